@@ -1,0 +1,82 @@
+// The CPU shape: one thread runs several warps as vectors of 16 lanes. A core has no other warps
+// to hide a read's latency behind, so it prefetches for all its lanes and comes back for the words.
+
+#ifdef SHAPE_CPU
+
+#if LANES_PER_THREAD % 32 != 0
+#error "the CPU shape needs a lanes_per_thread that is a multiple of 32"
+#endif
+
+#define WIDTH 16
+#define LANE_OFFSETS ((lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define THREAD_IN_GROUP LOCAL_ID
+#define DECLARE_EXCHANGE
+#define WHOLE_WARPS
+typedef uint16 lanes;
+typedef union { lanes all; u32 of[WIDTH]; } LaneArray;
+
+INLINE lanes mulhi(lanes a, lanes b) { return convert_uint16(convert_ulong16(a) * convert_ulong16(b) >> 32); }
+INLINE lanes rotl(lanes x, lanes bits) { return x << bits | x >> (32u - bits); }
+
+// OpenCL's own prefetch() does nothing on PoCL.
+INLINE void prefetch_words(GLOBAL const u32 *table, lanes index) {
+  volatile LaneArray at;
+  at.all = index;
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) __builtin_prefetch((const void *)(size_t)(table + at.of[lane]), 0, 3);
+}
+#define PREFETCH_WORDS prefetch_words
+
+INLINE lanes read_words(GLOBAL const u32 *table, lanes index) {
+  volatile LaneArray at;
+  LaneArray words;
+  at.all = index;
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) words.of[lane] = table[at.of[lane]];
+  return words.all;
+}
+
+// Turns a line per lane into a vector per word, or back. It beats 16 gathers by far.
+INLINE void transpose(lanes x[16]) {
+  UNROLL for (int round = 0; round < 4; round++) {
+    lanes y[16];
+    UNROLL for (int i = 0; i < 8; i++) {
+      y[i] = (lanes)(x[2 * i].even, x[2 * i + 1].even);
+      y[i + 8] = (lanes)(x[2 * i].odd, x[2 * i + 1].odd);
+    }
+    UNROLL for (int i = 0; i < 16; i++) x[i] = y[i];
+  }
+}
+
+INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, lanes line) {
+  volatile LaneArray at;
+  lanes y[16];
+  at.all = line;
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) y[lane] = ((GLOBAL const lanes *)table)[at.of[lane]];
+  transpose(y);
+  UNROLL for (int i = 0; i < 16; i++) x[i] ^= y[i];
+}
+
+INLINE void write_lines(GLOBAL u32 *table, lanes line, const lanes x[16]) {
+  LaneArray at = {line};
+  lanes y[16];
+  UNROLL for (int i = 0; i < 16; i++) y[i] = x[i];
+  transpose(y);
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) ((GLOBAL lanes *)table)[at.of[lane]] = y[lane];
+}
+
+INLINE void write_hashes(GLOBAL u64 *out, lanes low, lanes high) {
+  vstore16(convert_ulong16(high) << 32 | convert_ulong16(low), 0, out);
+}
+
+// k is a constant, so the compiler merges these into one permutation.
+INLINE lanes permute_xor(lanes x, u32 k) {
+  if (k & 1) x = x.s1032547698badcfe;
+  if (k & 2) x = x.s23016745ab89efcd;
+  if (k & 4) x = x.s45670123cdef89ab;
+  if (k & 8) x = x.s89abcdef01234567;
+  return x;
+}
+
+// The register as lane (this lane xor k) holds it. A warp is two neighbouring vectors.
+#define FROM_LANE_XOR(reg, v, k) permute_xor(reg[(v) ^ (k) / WIDTH], k)
+
+#endif

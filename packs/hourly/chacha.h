@@ -1,0 +1,26 @@
+// ChaCha's state and rounds, for every lane at once.
+
+// One register, or one index, for all the lanes of a thread.
+typedef struct { lanes of[VECTORS]; } Words;
+
+#define QUARTER_ROUND(a, b, c, d) \
+  x[a] += x[b], x[d] = rotl(x[d] ^ x[a], 16u), x[c] += x[d], x[b] = rotl(x[b] ^ x[c], 12u), \
+  x[a] += x[b], x[d] = rotl(x[d] ^ x[a], 8u), x[c] += x[d], x[b] = rotl(x[b] ^ x[c], 7u)
+
+INLINE void double_round(lanes x[16]) {
+  QUARTER_ROUND(0, 4, 8, 12), QUARTER_ROUND(1, 5, 9, 13), QUARTER_ROUND(2, 6, 10, 14), QUARTER_ROUND(3, 7, 11, 15);
+  QUARTER_ROUND(0, 5, 10, 15), QUARTER_ROUND(1, 6, 11, 12), QUARTER_ROUND(2, 7, 8, 13), QUARTER_ROUND(3, 4, 9, 14);
+}
+
+INLINE void set_state(lanes x[16], const lanes key[8], lanes a, lanes b, lanes c, lanes d) {
+  x[0] = 0x61707865u, x[1] = 0x3320646eu, x[2] = 0x79622d32u, x[3] = 0x6b206574u;
+  UNROLL for (int i = 0; i < 8; i++) x[4 + i] = key[i];
+  x[12] = a, x[13] = b, x[14] = c, x[15] = d;
+}
+
+INLINE void core(lanes x[16], int double_rounds) {
+  lanes original[16];
+  UNROLL for (int i = 0; i < 16; i++) original[i] = x[i];
+  NO_UNROLL for (int n = 0; n < double_rounds; n++) double_round(x);
+  UNROLL for (int i = 0; i < 16; i++) x[i] += original[i];
+}

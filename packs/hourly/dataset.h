@@ -1,0 +1,38 @@
+// How dataset words are computed. fill.c stores them; load-inline.h computes them at every read.
+
+#if MEMORY_HARD
+
+INLINE void set_dataset_state(lanes x[16], lanes a, lanes b, lanes c, lanes d) {
+  const lanes key[8] = {KEY_0, KEY_1, KEY_2, KEY_3, KEY_4, KEY_5, KEY_6, KEY_7};
+  set_state(x, key, a, b, c, d);
+}
+
+// The vectors take turns, so that one's cache lines arrive while the others compute.
+INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *cache, u32 cache_lines) {
+  EACH_VECTOR(v) {
+    set_dataset_state(x[v], item.of[v], 0u, 0u, 1u);
+    double_round(x[v]);
+    double_round(x[v]);
+    PREFETCH_WORDS(cache, mulhi(x[v][0], cache_lines) * 16u);
+  }
+  UNROLL for (int r = 0; r < 8; r++) EACH_VECTOR(v) {
+    xor_lines(x[v], cache, mulhi(x[v][r], cache_lines));
+    double_round(x[v]);
+    if (r < 7) { PREFETCH_WORDS(cache, mulhi(x[v][r + 1], cache_lines) * 16u); }
+  }
+}
+
+#else
+
+INLINE lanes avalanche(lanes h) {
+  h ^= h >> 16, h *= 0x85ebca6bu, h ^= h >> 13, h *= 0xc2b2ae35u;
+  return h ^ h >> 16;
+}
+
+INLINE lanes closed_form_word(lanes index) { return avalanche(avalanche(index ^ KEY_0) + KEY_1); }
+
+INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *cache, u32 cache_lines) {
+  EACH_VECTOR(v) UNROLL for (u32 i = 0; i < 16; i++) x[v][i] = closed_form_word(item.of[v] * 16u + i);
+}
+
+#endif

@@ -1,0 +1,45 @@
+package gpubench;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.stream.Stream;
+
+/**
+ * An error for the user. Its first line names the cause and the fix; a compiler's log may follow.
+ */
+public class BenchException extends RuntimeException {
+  private final Failure failure;
+
+  protected BenchException(Failure failure, String message) {
+    super(message);
+    this.failure = failure;
+  }
+
+  /** The error itself, or a one-line account of a fault in gpubench. */
+  public static BenchException from(Throwable thrown) {
+    if (thrown instanceof BenchException known) {
+      return known;
+    }
+    String place =
+        Stream.of(thrown.getStackTrace())
+            .map(String::valueOf)
+            .filter(frame -> frame.startsWith("gpubench."))
+            .findFirst()
+            .orElse("an unknown place");
+    return Failure.STOPPED.error(
+        "internal error: " + thrown + " in " + place + ". Please report it.");
+  }
+
+  public Failure failure() {
+    return failure;
+  }
+
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+
+  public String firstLine() {
+    return getMessage().lines().findFirst().orElse("");
+  }
+}

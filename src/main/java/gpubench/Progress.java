@@ -1,0 +1,22 @@
+package gpubench;
+
+import org.jspecify.annotations.Nullable;
+
+/** Where work reports what it is doing. Results never go here. */
+public interface Progress {
+  /** A line for the user. */
+  void note(String line);
+
+  /** A line for the run's log alone. */
+  void detail(String line);
+
+  /** The state of a step in hand; the next one replaces it. */
+  void working(Activity activity);
+
+  /** The rate is provisional: its hashes are checked when the step ends. */
+  record Activity(String step, @Nullable Double mhashPerS, @Nullable Double secondsLeft) {
+    public static Activity of(String step) {
+      return new Activity(step, null, null);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package gpubench.bench;
+
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that needs native code, one call for each step. Arguments and results are plain data,
+ * so that the calls can cross into a child process.
+ */
+public interface Bench extends AutoCloseable {
+  /** Marks a call that starts a driver or runs a compiler, and so may be silent for minutes. */
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface Slow {}
+
+  @Slow
+  Survey survey();
+
+  /** Opens the target's device, which the calls that take no device of their own then use. */
+  @Slow
+  DeviceInfo open();
+
+  /** Compiles and loads one of a pack's programs, and says how many milliseconds that took. */
+  @Slow
+  double build(Pack pack, Pack.Unit unit);
+
+  /** Builds a dataset of at least this size now, so that a lack of memory shows early. */
+  void reserve(Pack pack, int datasetMib);
+
+  /** Checks a kernel against the vectors. Only one that has passed can be timed. */
+  GateResult gate(Pack pack, Pack.Unit unit);
+
+  Rate timeSeconds(String step, Pack pack, int datasetMib, double seconds);
+
+  Rate timeBatches(String step, Pack pack, int datasetMib, int batches);
+
+  /** Times the inline and the honest kernel in turns. */
+  InlineResult timeInline(Pack pack, int datasetMib, int batches);
+
+  /** The hashes of whole warps from {@code firstNonce} on, with no gate. */
+  List<Long> hash(
+      Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count);
+
+  /** Times cold compiles for a card that either lane listed. Needs no {@link #open}. */
+  @Slow
+  CompileTiming timeCompiler(Compiler compiler, Pack pack, DeviceInfo card, int samples);
+
+  @Override
+  void close();
+
+  /** Where to run. A null architecture is the card's own, and a null shape the first that suits. */
+  record Target(DeviceChoice choice, @Nullable String cudaArchitecture, @Nullable String shape) {}
+
+  /** What this machine offers. {@code problems} says why a lane has no device. */
+  record Survey(
+      List<DeviceInfo> devices,
+      Map<String, String> problems,
+      List<Lane.Tool> tools,
+      @Nullable String gpuHardware) {}
+
+  /** The compilers that a run times. */
+  enum Compiler {
+    NVCC,
+    NVRTC,
+    OPENCL
+  }
+
+  /** Cold compiles of the honest kernel. The first of the process is kept out of the samples. */
+  record CompileTiming(
+      double medianMs, List<Double> samplesMs, double discardedMs, String version) {}
+
+  /** One step's figures, which exist only once its sampled hashes have proved right. */
+  record Rate(
+      int datasetMib,
+      long hashes,
+      double seconds,
+      double mhashPerS,
+      double wallMhashPerS,
+      int checkedHashes,
+      long batches,
+      int batchNonces,
+      String firstNonce) {}
+
+  /** Both rates, or in place of the inline one what was wrong with its hashes. */
+  record InlineResult(Rate honest, @Nullable Rate inline, @Nullable String wrong) {}
+}

@@ -1,0 +1,150 @@
+package gpubench.bench;
+
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.device.Device;
+import gpubench.pack.Pack;
+import gpubench.pack.Vectors;
+import gpubench.warpmix.Parameters;
+import gpubench.warpmix.Reference;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.LongStream;
+
+/** Checks a kernel against the vectors, and its tables against the CPU reference. */
+final class Gate {
+  private static final int CACHE_CHUNK_WORDS = 1 << 18;
+  private static final int DATASET_PLACES = 64;
+  private static final int WORDS_PER_PLACE = 256;
+
+  /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
+  static final class Verified {
+    final Session session;
+    final Pack.Unit unit;
+
+    private Verified(Session session, Pack.Unit unit) {
+      this.session = session;
+      this.unit = unit;
+    }
+  }
+
+  record Verdict(GateResult result, Optional<Verified> kernel) {}
+
+  private final Session session;
+  private final Pack.Unit unit;
+  private final Vectors vectors;
+  private final int datasetMib;
+  private final List<GateResult.Check> checks = new ArrayList<>();
+  private final Set<Integer> wrongVectors = new HashSet<>();
+
+  private Gate(Session session, Pack.Unit unit) {
+    this.session = session;
+    this.unit = unit;
+    vectors = session.pack().vectors();
+    datasetMib = session.pack().parameters().datasetMib();
+  }
+
+  static Verdict check(Session session, Pack.Unit unit) {
+    GateResult result = new Gate(session, unit).run();
+    return new Verdict(
+        result, result.ok() ? Optional.of(new Verified(session, unit)) : Optional.empty());
+  }
+
+  private GateResult run() {
+    if (unit == Pack.Unit.HONEST) {
+      session.reserve(datasetMib);
+    }
+    Reference reference = session.reference();
+    if (session.pack().parameters().hasCache()) {
+      checks.add(
+          GateResult.Check.of(
+              "cache check",
+              cacheDifference(reference),
+              "all " + reference.cache().capacity() + " words"));
+    }
+    if (unit == Pack.Unit.HONEST) {
+      checks.add(
+          GateResult.Check.of(
+              "dataset self-test",
+              datasetDifference(reference),
+              DATASET_PLACES * WORDS_PER_PLACE + " words sampled"));
+    }
+    int batch = session.batchSize(unit, datasetMib);
+    List<Integer> places = List.of(0, batch / 2, batch - Reference.WARP);
+    for (int warp = 0; warp < vectors.warps().size(); warp++) {
+      verifyWarp(warp, "standalone", 0, Reference.WARP);
+      verifyWarp(warp, "in batch", places.get(warp), batch);
+    }
+    // The spot checks trust the reference. Were it another hash, they would fail minutes later.
+    vectors
+        .firstDifference(reference, datasetMib)
+        .ifPresent(
+            difference ->
+                checks.add(
+                    new GateResult.Check(
+                        "CPU reference",
+                        false,
+                        "the vectors do not follow from pack.json's parameters; " + difference)));
+    int total = vectors.warps().size() * Reference.WARP;
+    return new GateResult(total - wrongVectors.size(), total, List.copyOf(checks));
+  }
+
+  private void verifyWarp(int index, String manner, int place, int count) {
+    session.workspace().progress().working(Progress.Activity.of("checking the vectors"));
+    Vectors.Warp warp = vectors.warps().get(index);
+    Device.Buffer out = session.workspace().poisonedOutput(count);
+    session
+        .launch(unit, datasetMib, out, vectors.header(), warp.nonce() - place, count)
+        .awaitNanos();
+    List<Long> actual = Workspace.readHashes(out, place, Reference.WARP);
+    for (int lane = 0; lane < Reference.WARP; lane++) {
+      if (!actual.get(lane).equals(warp.hashes().get(lane))) {
+        wrongVectors.add(index * Reference.WARP + lane);
+      }
+    }
+    String where = "nonce " + Text.hex(warp.nonce()) + " at " + place + " of " + count;
+    checks.add(
+        GateResult.Check.of(
+            "verify warp " + index + " (" + manner + ")", warp.firstDifference(actual), where));
+  }
+
+  private Optional<String> cacheDifference(Reference reference) {
+    IntBuffer expected = reference.cache();
+    LongStream starts =
+        LongStream.range(0, expected.capacity() / CACHE_CHUNK_WORDS)
+            .map(chunk -> chunk * CACHE_CHUNK_WORDS);
+    return difference(session.tables().cache(), starts, CACHE_CHUNK_WORDS, expected::get);
+  }
+
+  private Optional<String> datasetDifference(Reference reference) {
+    long lastStart = Integer.toUnsignedLong(Parameters.datasetWords(datasetMib)) - WORDS_PER_PLACE;
+    LongStream starts =
+        LongStream.concat(
+            LongStream.of(0, lastStart),
+            session.workspace().random().longs(DATASET_PLACES - 2, 0, lastStart));
+    return difference(
+        session.tables().dataset(datasetMib), starts, WORDS_PER_PLACE, reference::datasetWord);
+  }
+
+  private static Optional<String> difference(
+      Device.Buffer table, LongStream starts, int words, IntUnaryOperator expected) {
+    for (long start : starts.toArray()) {
+      int[] actual = table.read(start * Integer.BYTES, words);
+      for (int i = 0; i < words; i++) {
+        int wanted = expected.applyAsInt((int) (start + i));
+        if (actual[i] != wanted) {
+          return Optional.of(
+              String.format(
+                  Locale.ROOT, "word %d: expected %08x, got %08x", start + i, wanted, actual[i]));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,46 @@
+package gpubench.bench;
+
+import gpubench.Failure;
+import gpubench.pack.Pack;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A gate's verdict. A vector counts as passed when it was right both alone and in a batch. */
+public record GateResult(int passed, int total, List<Check> checks) {
+  /** One line of the gate. */
+  public record Check(String name, boolean ok, String detail) {
+    static Check of(String name, Optional<String> difference, String onSuccess) {
+      return new Check(name, difference.isEmpty(), difference.orElse(onSuccess));
+    }
+
+    String line() {
+      return name + (ok ? ": PASS (" : ": FAIL (") + detail + ")";
+    }
+  }
+
+  public boolean ok() {
+    return checks.stream().allMatch(Check::ok);
+  }
+
+  public List<String> lines() {
+    Check overall = new Check("OVERALL", ok(), passed + "/" + total);
+    return Stream.concat(checks.stream(), Stream.of(overall)).map(Check::line).toList();
+  }
+
+  public Optional<String> firstFailure() {
+    return checks.stream().filter(check -> !check.ok()).findFirst().map(Check::line);
+  }
+
+  public void requirePassed(Pack pack) {
+    if (!ok()) {
+      throw Failure.WRONG_RESULTS.error(
+          "pack "
+              + pack.name()
+              + " fails the gate: "
+              + firstFailure().orElseThrow()
+              + ". If the pack was edited, undo that; if not, the device or its compiler is at"
+              + " fault.");
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package gpubench.bench;
+
+import java.util.function.IntToLongFunction;
+
+/** Keeps launches short enough for a display's watchdog, and long enough to fill a card. */
+final class LaunchSize {
+  static final int SMALLEST = 512;
+  static final int LARGEST = 1 << 24;
+
+  // Below the limit of 250 ms, since launches vary.
+  private static final long TARGET_NANOS = 220_000_000;
+  // A short launch says little about a long one, so growth goes in steps.
+  private static final int MAX_GROWTH = 8;
+
+  private LaunchSize() {}
+
+  /** The power of two to try after a launch of this size took this long. */
+  static int next(int size, long nanos) {
+    double affordable = (double) size * TARGET_NANOS / Math.max(1, nanos);
+    return Integer.highestOneBit(
+        (int) Math.clamp(affordable, SMALLEST, Math.min(LARGEST, size * MAX_GROWTH)));
+  }
+
+  /** Launches until the size settles. The launches also warm the device up. */
+  static int settle(IntToLongFunction launchNanos) {
+    int size = SMALLEST;
+    while (true) {
+      int next = next(size, launchNanos.applyAsLong(size));
+      if (next <= size) {
+        // One stall of the host must not shrink every batch of the step.
+        next = next(size, launchNanos.applyAsLong(size));
+        if (next <= size) {
+          return next;
+        }
+      }
+      size = next;
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package gpubench.bench;
+
+import gpubench.Progress;
+import gpubench.device.Device;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+
+/** Runs series in turns, with launches queued ahead so that the device never waits for Java. */
+final class Timer {
+  private static final int QUEUE_DEPTH = 3;
+
+  private record Queued(Series series, Device.Launch launch) {}
+
+  /** When a step has had enough launches. */
+  private interface Plan {
+    /** How many there will be in all, as far as that can be told yet. */
+    double launches(double secondsPerLaunch);
+  }
+
+  private Timer() {}
+
+  static void forBatches(String step, List<Series> series, int batchesEach, Progress progress) {
+    run(step, series, _ -> (double) batchesEach * series.size(), progress);
+  }
+
+  static void forSeconds(String step, Series series, double seconds, Progress progress) {
+    run(step, List.of(series), secondsPerLaunch -> seconds / secondsPerLaunch, progress);
+  }
+
+  private static void run(String step, List<Series> series, Plan plan, Progress progress) {
+    Queue<Queued> queue = new ArrayDeque<>();
+    long launched = 0;
+    long finished = 0;
+    double planned = plan.launches(0);
+    long start = System.nanoTime();
+    long previous = start;
+    while (launched < planned || !queue.isEmpty()) {
+      while (launched < planned && queue.size() < QUEUE_DEPTH) {
+        Series next = series.get((int) (launched++ % series.size()));
+        queue.add(new Queued(next, next.launch()));
+      }
+      Queued oldest = queue.remove();
+      long eventNanos = oldest.launch().awaitNanos();
+      long now = System.nanoTime();
+      oldest.series().count(eventNanos, now - previous);
+      previous = now;
+      double secondsPerLaunch = (now - start) / 1e9 / ++finished;
+      planned = plan.launches(secondsPerLaunch);
+      progress.working(
+          new Progress.Activity(
+              step,
+              series.getFirst().provisionalMhashPerS(),
+              Math.max(0, planned - finished) * secondsPerLaunch));
+    }
+    series.getLast().sampleLastLaunch();
+  }
+}

@@ -1,0 +1,68 @@
+package gpubench.bench;
+
+import gpubench.device.Device;
+import gpubench.pack.Vectors;
+import gpubench.warpmix.Reference;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+
+/**
+ * Random warps from a step's own timed launches. They are copied aside on the device, in the same
+ * queue, so that sampling neither makes the device wait nor takes more memory as a run gets longer.
+ */
+final class WarpSample implements AutoCloseable {
+  static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
+  private static final int WARP_BYTES = Reference.WARP * Long.BYTES;
+
+  private final RandomGenerator random;
+  private final Device.Buffer kept;
+  private final long[] nonces = new long[WARPS];
+  private long launches;
+
+  WarpSample(Workspace workspace) {
+    random = workspace.random();
+    kept = workspace.allocate("sample buffer", WARPS * WARP_BYTES);
+  }
+
+  /** Reservoir sampling: every launch so far is as likely as any other to hold a given slot. */
+  void offer(Device.Buffer out, long firstNonce, int count) {
+    launches++;
+    for (int slot = 0; slot < WARPS; slot++) {
+      if (random.nextLong(launches) == 0) {
+        keep(slot, out, firstNonce, count);
+      }
+    }
+  }
+
+  /** Gives the last launch some slots for sure, since a fault that sets in late shows there. */
+  void offerLast(Device.Buffer out, long firstNonce, int count) {
+    for (int slot = 0; slot < WARPS; slot += 4) {
+      keep(slot, out, firstNonce, count);
+    }
+  }
+
+  Optional<String> firstDifference(Reference reference, String header, int datasetMib) {
+    return IntStream.range(0, WARPS)
+        .mapToObj(
+            slot ->
+                new Vectors.Warp(nonces[slot], reference.hashWarp(header, nonces[slot], datasetMib))
+                    .firstDifference(
+                        Workspace.readHashes(kept, (long) slot * Reference.WARP, Reference.WARP)))
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  @Override
+  public void close() {
+    kept.close();
+  }
+
+  // Each slot draws from its own part of the batch, so that no warp is counted twice.
+  private void keep(int slot, Device.Buffer out, long firstNonce, int count) {
+    int warpsPerSlot = count / Reference.WARP / WARPS;
+    long warp = (long) slot * warpsPerSlot + random.nextInt(warpsPerSlot);
+    nonces[slot] = firstNonce + warp * Reference.WARP;
+    out.copyTo(warp * WARP_BYTES, kept, (long) slot * WARP_BYTES, WARP_BYTES);
+  }
+}

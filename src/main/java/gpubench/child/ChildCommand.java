@@ -1,0 +1,89 @@
+package gpubench.child;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The child JVM's command line and environment. */
+final class ChildCommand {
+  // Options meant for the parent would override ours, and announce themselves on standard error.
+  private static final List<String> JAVA_OPTIONS =
+      List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
+  private static final Map<String, String> CACHES_OFF =
+      Map.of(
+          "POCL_KERNEL_CACHE",
+          "0",
+          "CUDA_CACHE_DISABLE",
+          "1",
+          "AMD_COMGR_CACHE",
+          "0",
+          "NEO_CACHE_PERSISTENT",
+          "0",
+          "MESA_SHADER_CACHE_DISABLE",
+          "true");
+
+  private ChildCommand() {}
+
+  static ProcessBuilder build(Path scratch, ChildBench.Caches caches) {
+    Path javaHome = Path.of(System.getProperty("java.home"));
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            javaHome.resolve("bin/java").toString(),
+            "--enable-native-access=ALL-UNNAMED",
+            // Room for two packs' largest caches; the small young generation keeps the rest flat.
+            "-XX:+UseSerialGC",
+            "-Xmx3400m",
+            "-Xms48m",
+            "-Xmn16m",
+            // Compilers recurse deeply on the calling thread.
+            "-Xss16m",
+            "-XX:-UsePerfData",
+            "-XX:-CreateCoredumpOnCrash",
+            "-XX:ErrorFile=" + scratch.resolve("crash.log"),
+            "-Djava.io.tmpdir=" + scratch,
+            "-cp",
+            System.getProperty("java.class.path"),
+            ChildMain.class.getName());
+    Map<String, String> environment = builder.environment();
+    JAVA_OPTIONS.forEach(environment::remove);
+    // A decimal comma in the locale has made drivers' compilers misread numbers.
+    environment.put("LC_ALL", "C.UTF-8");
+    environment.put("TMPDIR", scratch.toString());
+    // PoCL's handler would make Java's division by zero return a number.
+    environment.put("POCL_SIGFPE_HANDLER", "0");
+    signalChaining(javaHome, scratch)
+        .ifPresent(
+            library ->
+                environment.merge(
+                    "LD_PRELOAD", library.toString(), (theirs, ours) -> ours + ":" + theirs));
+    if (caches == ChildBench.Caches.OFF) {
+      environment.putAll(CACHES_OFF);
+      // With its cache off, PoCL still works in that folder.
+      environment.put("POCL_CACHE_DIR", scratch.toString());
+    }
+    return builder;
+  }
+
+  /** The JDK's libjsig, which keeps a driver's LLVM from taking over the JVM's signal handlers. */
+  private static Optional<Path> signalChaining(Path javaHome, Path scratch) {
+    Path library = javaHome.resolve("lib/libjsig.so");
+    if (!Files.exists(library)) {
+      return Optional.empty();
+    }
+    // LD_PRELOAD cannot quote a space or colon, so such a path is reached through a link.
+    Predicate<Path> plain = path -> !path.toString().matches(".*[ :].*");
+    try {
+      return Optional.of(
+              plain.test(library)
+                  ? library
+                  : Files.createSymbolicLink(scratch.resolve("libjsig.so"), library))
+          .filter(plain);
+    } catch (IOException noLinksHere) {
+      return Optional.empty();
+    }
+  }
+}

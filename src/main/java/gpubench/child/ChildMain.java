@@ -1,0 +1,119 @@
+package gpubench.child;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import gpubench.BenchException;
+import gpubench.Json;
+import gpubench.Progress;
+import gpubench.bench.Bench;
+import gpubench.bench.LocalBench;
+import gpubench.device.DriverException;
+import gpubench.device.cuda.CudaLane;
+import gpubench.device.opencl.OpenClLane;
+import gpubench.panama.PanamaBinding;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+
+/** The child JVM: reads a target, then answers calls until its input ends. */
+final class ChildMain implements Progress {
+  private static final long REPORT_NANOS = 250_000_000;
+
+  private final PrintStream out =
+      new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+  private long lastReport = System.nanoTime() - REPORT_NANOS;
+
+  private ChildMain() {}
+
+  static void main() throws JsonProcessingException, InterruptedException {
+    BlockingQueue<String> lines = new LinkedBlockingQueue<>();
+    Thread.ofPlatform().daemon().start(() -> readUntilParentIsGone(lines));
+    ChildMain child = new ChildMain();
+    Bench.Target target = Json.value(Json.parse(lines.take()), Bench.Target.class);
+    PanamaBinding binding = new PanamaBinding();
+    Bench bench =
+        new LocalBench(
+            target,
+            new CudaLane(binding, System.getenv(), target.cudaArchitecture()),
+            new OpenClLane(binding),
+            child);
+    // Every call runs on this one thread, because a CUDA context belongs to its thread.
+    while (true) {
+      child.send(child.answer(bench, Json.value(Json.parse(lines.take()), Call.class)));
+    }
+  }
+
+  // Its own thread, so that a child stuck in a driver still ends with its parent.
+  private static void readUntilParentIsGone(BlockingQueue<String> lines) {
+    try {
+      new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(lines::add);
+    } finally {
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private Message answer(Bench bench, Call call) {
+    lastReport -= REPORT_NANOS;
+    try {
+      Method method =
+          Stream.of(Bench.class.getMethods())
+              .filter(candidate -> candidate.getName().equals(call.method()))
+              .findFirst()
+              .orElseThrow();
+      Object[] arguments = new Object[call.arguments().size()];
+      Arrays.setAll(
+          arguments,
+          i -> Json.value(call.arguments().get(i), method.getGenericParameterTypes()[i]));
+      return new Message.Returned(Json.tree(method.invoke(bench, arguments)));
+    } catch (InvocationTargetException e) {
+      return threw(requireNonNull(e.getCause()));
+    } catch (IllegalAccessException | RuntimeException e) {
+      return threw(e);
+    }
+  }
+
+  private static Message threw(Throwable thrown) {
+    BenchException error = BenchException.from(thrown);
+    String text =
+        error instanceof DriverException
+            ? "the device failed: "
+                + error.getMessage()
+                + ". If the pack's kernel was edited, check its memory accesses; if not, check the"
+                + " card."
+            : error.getMessage();
+    return new Message.Threw(error.failure(), text);
+  }
+
+  @Override
+  public void note(String line) {
+    send(new Message.Said(line, false));
+  }
+
+  @Override
+  public void detail(String line) {
+    send(new Message.Said(line, true));
+  }
+
+  /** These reports also tell the parent that the device has not hung. */
+  @Override
+  public void working(Activity activity) {
+    if (System.nanoTime() - lastReport >= REPORT_NANOS) {
+      lastReport = System.nanoTime();
+      send(new Message.Working(activity));
+    }
+  }
+
+  private void send(Message message) {
+    out.writeBytes(message.toLine().getBytes(UTF_8));
+  }
+}

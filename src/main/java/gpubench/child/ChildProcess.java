@@ -1,0 +1,138 @@
+package gpubench.child;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Json;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+
+/** A running child JVM, with its output as messages. It does not outlive this process. */
+final class ChildProcess implements AutoCloseable {
+  private static final int SIGNAL_BASE = 128;
+  private static final Duration GRACE = Duration.ofSeconds(2);
+
+  private final Path scratch = Folders.temporary();
+  private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+  private final Process process;
+  private final Thread errorReader;
+  private final Thread shutdownHook = new Thread(this::abandon);
+  private volatile boolean abandoned;
+
+  ChildProcess(ChildBench.Caches caches) {
+    try {
+      process = ChildCommand.build(scratch, caches).start();
+    } catch (IOException e) {
+      Folders.discard(scratch);
+      throw Failure.UNAVAILABLE.error(
+          "cannot start a child JVM", e, "Check the limits on processes and memory.");
+    }
+    Runtime.getRuntime().addShutdownHook(shutdownHook);
+    errorReader =
+        Thread.ofPlatform()
+            .daemon()
+            .start(() -> forward(process.errorReader(UTF_8), ChildProcess::errorLine));
+    Thread.ofPlatform()
+        .daemon()
+        .start(
+            () -> {
+              forward(process.inputReader(UTF_8), Message::fromLine);
+              messages.add(new Message.Ended());
+            });
+  }
+
+  void send(Object request) {
+    try {
+      process.outputWriter(UTF_8).append(Json.tree(request).toString()).append('\n').flush();
+    } catch (IOException dead) {
+      messages.add(new Message.Ended());
+    }
+  }
+
+  /** The next message, or nothing once the time is up. */
+  Optional<Message> receive(Duration patience) {
+    try {
+      return Optional.ofNullable(messages.poll(patience.toNanos(), TimeUnit.NANOSECONDS));
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nothing interrupts this thread", e);
+    }
+  }
+
+  /** How the child died, once its output has ended. */
+  String causeOfDeath() {
+    int status = exited() ? process.exitValue() : -1;
+    // Ctrl-C reaches the child too. That is an interruption, so let our own shutdown go first.
+    if (abandoned || Set.of(1, 2, 15).contains(status - SIGNAL_BASE)) {
+      LockSupport.parkNanos(GRACE.toNanos());
+    }
+    return switch (status - SIGNAL_BASE) {
+      case 6, 7, 11 ->
+          "crashed in native code. If the pack's kernel was edited, check its memory accesses; if"
+              + " not, try another driver or lane";
+      case 9 ->
+          "was killed, most likely for lack of host memory. Free some, or choose smaller sizes";
+      default -> "ended with status " + status + ". Any lines above are its last words";
+    };
+  }
+
+  /** Ends the child's input, which tells it to exit, and kills it if it does not. */
+  @Override
+  public void close() {
+    try {
+      process.getOutputStream().close();
+      if (exited()) {
+        errorReader.join(GRACE);
+      }
+      Runtime.getRuntime().removeShutdownHook(shutdownHook);
+    } catch (IOException | InterruptedException | IllegalStateException _) {
+      // The child is dead already, or this JVM is shutting down. Either way only the kill is left.
+    }
+    kill();
+  }
+
+  private void abandon() {
+    abandoned = true;
+    kill();
+  }
+
+  private void kill() {
+    List<ProcessHandle> helpers = process.descendants().toList();
+    process.toHandle().destroyForcibly();
+    helpers.forEach(ProcessHandle::destroyForcibly);
+    exited();
+    Folders.discard(scratch);
+  }
+
+  private boolean exited() {
+    return process
+        .onExit()
+        .thenApply(_ -> true)
+        .completeOnTimeout(false, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+  }
+
+  // libjsig grumbles when NVRTC calls signal(), which is nothing a user can act on.
+  private static Message errorLine(String line) {
+    return new Message.Said(line, line.contains("signal chaining"));
+  }
+
+  private void forward(BufferedReader reader, Function<String, Message> parser) {
+    try {
+      reader.lines().filter(line -> !line.isBlank()).map(parser).forEach(messages::add);
+    } catch (UncheckedIOException e) {
+      messages.add(new Message.Said("lost the child's output: " + e.getMessage(), true));
+    }
+  }
+}

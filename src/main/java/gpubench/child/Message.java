@@ -1,0 +1,51 @@
+package gpubench.child;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Failure;
+import gpubench.Json;
+import gpubench.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** One line from the child. Drivers print to standard output too, so ours carry a mark. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+  @JsonSubTypes.Type(Message.Returned.class),
+  @JsonSubTypes.Type(Message.Threw.class),
+  @JsonSubTypes.Type(Message.Working.class),
+  @JsonSubTypes.Type(Message.Said.class)
+})
+sealed interface Message {
+  String MARK = "\u001egpubench ";
+
+  /** The call's result, or null for a void method. */
+  record Returned(@Nullable JsonNode value) implements Message {}
+
+  record Threw(Failure failure, String text) implements Message {}
+
+  record Working(Progress.Activity activity) implements Message {}
+
+  /** A line for the user, or for the log alone. */
+  record Said(String text, boolean logOnly) implements Message {}
+
+  /** The child's output has ended. Only the parent makes this. */
+  record Ended() implements Message {}
+
+  /** The opening newline ends any line that a driver left open. */
+  default String toLine() {
+    return "\n" + MARK + Json.tree(this) + "\n";
+  }
+
+  static Message fromLine(String line) {
+    if (line.startsWith(MARK)) {
+      try {
+        return Json.value(Json.parse(line.substring(MARK.length())), Message.class);
+      } catch (JsonProcessingException | IllegalArgumentException garbled) {
+        return new Said(line, true);
+      }
+    }
+    return new Said(line, true);
+  }
+}

@@ -1,0 +1,19 @@
+package gpubench.cli;
+
+import gpubench.bench.Bench;
+import gpubench.child.ChildBench;
+import picocli.CommandLine.Mixin;
+
+/** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
+abstract class BenchCommand implements Runnable {
+  @Mixin final Options options = new Options(System.getenv());
+  final Terminal terminal;
+
+  BenchCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  Bench startBench() {
+    return ChildBench.start(options.target(), ChildBench.Caches.ON, terminal);
+  }
+}

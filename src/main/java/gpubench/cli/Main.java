@@ -1,0 +1,131 @@
+package gpubench.cli;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Text;
+import java.nio.file.InvalidPathException;
+import java.util.Locale;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** The command line. Every error is printed here, once and with no stack trace. */
+@Command(
+    name = "gpubench",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    description =
+        "Checked GPU benchmarks for memory-hard hashes. With no command it does 'run'. Brackets"
+            + " give an option's variable and default.")
+public final class Main extends BenchCommand {
+  @Option(names = "--serve", description = "The same as the command 'serve'.")
+  private boolean serve;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Shows the version.")
+  boolean version;
+
+  private Main(Terminal terminal) {
+    super(terminal);
+  }
+
+  public static void main(String[] args) {
+    Locale.setDefault(Locale.ROOT);
+    Terminal terminal = Terminal.standard();
+    Runtime.getRuntime().addShutdownHook(new Thread(terminal::eraseActivity));
+    System.exit(execute(terminal, args));
+  }
+
+  @Override
+  public void run() {
+    if (serve) {
+      ServeCommand.serve(this);
+    } else {
+      RunCommand.run(options, terminal);
+    }
+  }
+
+  private static int execute(Terminal terminal, String[] args) {
+    try {
+      requireDecoded(args);
+      ParseResult parsed = commandLine(terminal).parseArgs(args);
+      if (!CommandLine.printHelpIfRequested(parsed)) {
+        if (parsed.hasSubcommand() && !parsed.matchedOptions().isEmpty()) {
+          throw Failure.BAD_INPUT.error(
+              parsed.matchedOptions().getFirst().longestName()
+                  + " stands before the command. Put the options after it.");
+        }
+        new CommandLine.RunLast().execute(parsed);
+      }
+      return 0;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      BenchException error = explain(e);
+      terminal.note("gpubench: " + error.getMessage());
+      return error.failure().exitStatus();
+    }
+  }
+
+  private static CommandLine commandLine(Terminal terminal) {
+    CommandLine line =
+        new CommandLine(new Main(terminal))
+            .addSubcommand(new RunCommand(terminal))
+            .addSubcommand(new GateCommand(terminal))
+            .addSubcommand(new HashCommand(terminal))
+            .addSubcommand(new DevicesCommand(terminal))
+            .addSubcommand(new ServeCommand(terminal))
+            .addSubcommand(
+                new CommandLine(new PackCommand(terminal))
+                    .addSubcommand(new PackNewCommand(terminal)));
+    line.getCommandSpec().version("gpubench " + Main.class.getPackage().getImplementationVersion());
+    // A label or seed that starts with @ is text, not the name of a file of arguments.
+    return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);
+  }
+
+  private static BenchException explain(Throwable thrown) {
+    return switch (thrown) {
+      case ParameterException e ->
+          Failure.BAD_INPUT.error(
+              Text.oneLine(String.valueOf(e.getMessage()))
+                  + ". See '"
+                  + e.getCommandLine().getCommandSpec().qualifiedName()
+                  + " --help'.");
+      case CommandLine.ExecutionException e when e.getCause() != null -> explain(e.getCause());
+      case InvalidPathException e ->
+          Failure.BAD_INPUT.error(
+              "cannot use the path '"
+                  + Text.oneLine(e.getInput())
+                  + "': "
+                  + e.getReason()
+                  + ". If it has accents, set LC_ALL=C.UTF-8.");
+      case OutOfMemoryError _ ->
+          Failure.OUT_OF_MEMORY.error(
+              "Java has too little memory for the CPU reference's cache. Start it as 'java -Xmx2g"
+                  + " -jar gpubench.jar'.");
+      default -> BenchException.from(thrown);
+    };
+  }
+
+  // Java has already replaced what the locale could not decode, which would silently alter a seed.
+  private static void requireDecoded(String[] args) {
+    for (String argument : args) {
+      if (argument.contains("\uFFFD")) {
+        throw Failure.BAD_INPUT.error(
+            "the argument '"
+                + Text.oneLine(argument)
+                + "' is not text in this locale's encoding. Write it in UTF-8 and set"
+                + " LC_ALL=C.UTF-8.");
+      }
+    }
+  }
+}

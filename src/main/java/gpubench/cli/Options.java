@@ -1,0 +1,216 @@
+package gpubench.cli;
+
+import gpubench.Text;
+import gpubench.bench.Bench;
+import gpubench.device.DeviceChoice;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.run.RunPlan;
+import gpubench.warpmix.Parameters;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * The options that run, gate, hash, serve and devices share, so that a script can pass one set to
+ * them all. A value is validated when a command asks for it.
+ */
+@Command(sortOptions = false)
+final class Options {
+  private static final double QUICK_MINUTES = 5.0 / 60;
+  private static final int MAX_SWEEP_POINTS = 256;
+  private static final String NONE = "none";
+
+  @Option(
+      names = "--pack",
+      paramLabel = "P",
+      description = "A pack's folder, a name under ./packs, or a built-in name (PACK; genesis-mh).")
+  private @Nullable String pack;
+
+  @Option(names = "--lane", paramLabel = "LANE", description = "auto, cuda or opencl (auto).")
+  private @Nullable String lane;
+
+  @Option(
+      names = "--device",
+      paramLabel = "N",
+      description = "The device, as 'devices' numbers it within the lane (0).")
+  private @Nullable String device;
+
+  @Option(
+      names = "--cuda-arch",
+      paramLabel = "sm_NN",
+      description = "What to compile CUDA for (CUDA_ARCH; native).")
+  private @Nullable String cudaArch;
+
+  @Option(
+      names = "--shape",
+      paramLabel = "NAME",
+      description = "One of the pack's kernel shapes (the first that suits the device).")
+  private @Nullable String shape;
+
+  @Option(names = "--json", description = "run, gate, devices: print one JSON document.")
+  private boolean json;
+
+  @Option(
+      names = "--label",
+      paramLabel = "L",
+      description = "run, serve: names the run (LABEL; from the card's name).")
+  private @Nullable String label;
+
+  @Option(
+      names = "--dataset-mib",
+      paramLabel = "N",
+      description = "run, hash: dataset size of the raw and inline runs, and of hash (the pack's).")
+  private @Nullable String datasetMib;
+
+  @Option(
+      names = "--quick",
+      description = "run: every step, shorter: 5 s raw, 3 batches, 1 compile sample.")
+  private boolean quick;
+
+  @Option(
+      names = "--minutes",
+      paramLabel = "M",
+      description = "run: length of the raw run (MINUTES; 10).")
+  private @Nullable String minutes;
+
+  @Option(
+      names = "--batches",
+      paramLabel = "N",
+      description = "run: timed batches for each sweep point, the second pack and inline (20).")
+  private @Nullable String batches;
+
+  @Option(
+      names = "--sweep",
+      paramLabel = "A,B,...",
+      description = "run: sweep sizes in MiB, or none (64,128,256,512,1024).")
+  private @Nullable String sweep;
+
+  @Option(
+      names = "--pack2",
+      paramLabel = "P",
+      description = "run: the second pack, or none (PACK2; hourly).")
+  private @Nullable String pack2;
+
+  @Option(
+      names = "--iter",
+      paramLabel = "N",
+      description = "run: samples for each compile timing (ITER; 3).")
+  private @Nullable String iter;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "run: where results.md and the run folder go (the current folder).")
+  private @Nullable String out;
+
+  private final Map<String, String> environment;
+
+  Options(Map<String, String> environment) {
+    this.environment = environment;
+  }
+
+  boolean json() {
+    return json;
+  }
+
+  Pack pack() {
+    return find(
+        Setting.of("--pack", pack, "PACK", environment)
+            .orElse(new Setting("--pack", "genesis-mh")));
+  }
+
+  Bench.Target target() {
+    Lane.Name laneName =
+        Setting.of("--lane", lane)
+            .filter(set -> !set.is("auto"))
+            .map(Options::laneName)
+            .orElse(null);
+    Integer index = Setting.of("--device", device).map(set -> set.integer(0, 9999)).orElse(null);
+    String architecture =
+        Setting.of("--cuda-arch", cudaArch, "CUDA_ARCH", environment)
+            .filter(set -> !set.is("native"))
+            .map(Options::architecture)
+            .orElse(null);
+    return new Bench.Target(new DeviceChoice(laneName, index), architecture, shape);
+  }
+
+  Optional<String> label() {
+    return Setting.of("--label", label, "LABEL", environment)
+        .map(Setting::text)
+        .filter(text -> !text.isBlank());
+  }
+
+  int datasetMib(Pack of) {
+    return Setting.of("--dataset-mib", datasetMib)
+        .map(set -> set.integer(1, Parameters.MAX_DATASET_MIB))
+        .orElse(of.parameters().datasetMib());
+  }
+
+  RunPlan runPlan() {
+    Pack first = pack();
+    Setting second =
+        Setting.of("--pack2", pack2, "PACK2", environment).orElse(new Setting("--pack2", "hourly"));
+    return new RunPlan(
+        target(),
+        first,
+        second.is(NONE) ? null : find(second),
+        Setting.of("--minutes", minutes, "MINUTES", environment)
+            .map(Setting::minutes)
+            .orElse(quick ? QUICK_MINUTES : 10),
+        Setting.of("--batches", batches)
+            .map(set -> set.integer(1, 1_000_000))
+            .orElse(quick ? 3 : 20),
+        datasetMib(first),
+        Setting.of("--sweep", sweep)
+            .map(Options::sweepSizes)
+            .orElse(List.of(64, 128, 256, 512, 1024)),
+        Setting.of("--iter", iter, "ITER", environment)
+            .map(set -> set.integer(1, 1000))
+            .orElse(quick ? 1 : 3),
+        label().orElse(null),
+        Setting.of("--out", out).map(Setting::path).orElse(Path.of(".")));
+  }
+
+  private static Pack find(Setting name) {
+    if (name.text().isEmpty()) {
+      throw name.invalid("a pack's folder or name");
+    }
+    return Packs.find(name.text(), name.source());
+  }
+
+  private static Lane.Name laneName(Setting setting) {
+    return Stream.of(Lane.Name.values())
+        .filter(name -> setting.is(Text.word(name)))
+        .findFirst()
+        .orElseThrow(() -> setting.invalid("auto, cuda or opencl"));
+  }
+
+  private static String architecture(Setting setting) {
+    if (!setting.text().strip().matches("sm_\\d{2,3}[af]?")) {
+      throw setting.invalid("native, or an architecture such as sm_90");
+    }
+    return setting.text().strip();
+  }
+
+  private static List<Integer> sweepSizes(Setting setting) {
+    if (setting.is(NONE)) {
+      return List.of();
+    }
+    List<String> sizes = List.of(setting.text().split(",", -1));
+    if (sizes.size() > MAX_SWEEP_POINTS
+        || !sizes.stream().allMatch(size -> size.strip().matches("0*[1-9]\\d{0,8}"))) {
+      throw setting.invalid(
+          "none, or up to "
+              + MAX_SWEEP_POINTS
+              + " sizes in MiB between commas, such as 64,256,1024");
+    }
+    return sizes.stream().map(String::strip).map(Integer::valueOf).distinct().sorted().toList();
+  }
+}

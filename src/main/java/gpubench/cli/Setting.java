@@ -1,0 +1,85 @@
+package gpubench.cli;
+
+import gpubench.BenchException;
+import gpubench.Text;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A value as the user wrote it, and the flag or variable that errors should name. */
+record Setting(String source, String text) {
+  private static final int MAX_MINUTES = 7 * 24 * 60;
+
+  static Optional<Setting> of(String flag, @Nullable String value) {
+    return Optional.ofNullable(value).map(text -> new Setting(flag, text));
+  }
+
+  /** The flag beats the variable, and an empty variable counts as unset. */
+  static Optional<Setting> of(
+      String flag, @Nullable String value, String variable, Map<String, String> environment) {
+    return of(flag, value)
+        .or(
+            () ->
+                of("the variable " + variable, environment.get(variable))
+                    .filter(set -> !set.text().isBlank()));
+  }
+
+  boolean is(String word) {
+    return text.strip().equalsIgnoreCase(word);
+  }
+
+  int integer(int min, int max) {
+    String digits = text.strip();
+    if (!digits.matches("\\d{1,10}")
+        || Long.parseLong(digits) < min
+        || Long.parseLong(digits) > max) {
+      throw invalid("a whole number from " + min + " to " + max);
+    }
+    return Integer.parseInt(digits);
+  }
+
+  double minutes() {
+    double minutes =
+        text.strip().matches("\\d{1,9}\\.?\\d{0,20}|\\.\\d{1,20}") ? Double.parseDouble(text) : 0;
+    if (minutes == 0 || minutes > MAX_MINUTES) {
+      throw invalid(
+          "a number above 0 and up to "
+              + MAX_MINUTES
+              + ", with a point for fractions, such as 0.5");
+    }
+    return minutes;
+  }
+
+  /** Decimal or 0x hex, up to 2^64 - 1. */
+  long unsignedLong() {
+    String digits = text.strip().toLowerCase(Locale.ROOT);
+    if (digits.matches("\\d{1,40}|0x\\p{XDigit}{1,40}")) {
+      BigInteger value =
+          digits.startsWith("0x")
+              ? new BigInteger(digits.substring(2), 16)
+              : new BigInteger(digits);
+      if (value.bitLength() <= Long.SIZE) {
+        return value.longValue();
+      }
+    }
+    throw invalid("a number from 0 to 2^64 - 1, in decimal or as 0x hex");
+  }
+
+  <E extends Enum<E>> E constant(Class<E> type) {
+    return Text.constant(type, text.strip(), source);
+  }
+
+  Path path() {
+    if (text.isEmpty()) {
+      throw invalid("a folder's name");
+    }
+    return Path.of(text);
+  }
+
+  BenchException invalid(String wanted) {
+    return Text.invalid(source, text, wanted);
+  }
+}

@@ -1,0 +1,103 @@
+package gpubench.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Progress;
+import gpubench.Text;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Standard output for results, and standard error for the rest. */
+final class Terminal implements Progress {
+  private static final String ERASE_LINE = "\r\u001b[K";
+  // Line wrapping is off for the moment, so that a narrow terminal still has one line to erase.
+  private static final String WRAP_OFF = "\u001b[?7l";
+  private static final String WRAP_ON = "\u001b[?7h";
+  private static final long LOG_INTERVAL_NANOS = 10_000_000_000L;
+
+  private final PrintStream out;
+  private final PrintStream err;
+  private final boolean interactive;
+  private boolean showingActivity;
+  private long lastLine = System.nanoTime();
+
+  Terminal(PrintStream out, PrintStream err, boolean interactive) {
+    this.out = out;
+    this.err = err;
+    this.interactive = interactive;
+  }
+
+  /** UTF-8 in every locale, since the files are. */
+  static Terminal standard() {
+    return new Terminal(stream(FileDescriptor.out), stream(FileDescriptor.err), errorIsTerminal());
+  }
+
+  /** Returns false once nobody reads the output any more. */
+  synchronized boolean print(String text) {
+    eraseActivity();
+    out.print(text);
+    return !out.checkError();
+  }
+
+  void println(String line) {
+    print(line + "\n");
+  }
+
+  @Override
+  public synchronized void note(String line) {
+    eraseActivity();
+    err.println(line);
+    lastLine = System.nanoTime();
+  }
+
+  @Override
+  public void detail(String line) {
+    // Only a run has a log.
+  }
+
+  /** A rate is shown only where it is erased again, since its hashes are not checked yet. */
+  @Override
+  public synchronized void working(Activity activity) {
+    Double secondsLeft = activity.secondsLeft();
+    String left = secondsLeft == null ? "" : ", " + duration(Math.round(secondsLeft)) + " left";
+    if (interactive) {
+      String rate =
+          activity.mhashPerS() == null
+              ? ""
+              : ": " + Text.rate(activity.mhashPerS()) + " Mhash/s so far";
+      err.print(ERASE_LINE + WRAP_OFF + activity.step() + rate + left + WRAP_ON);
+      showingActivity = true;
+    } else if (System.nanoTime() - lastLine >= LOG_INTERVAL_NANOS) {
+      note(activity.step() + ": running" + left);
+    }
+  }
+
+  synchronized void eraseActivity() {
+    if (showingActivity) {
+      err.print(ERASE_LINE);
+      showingActivity = false;
+    }
+  }
+
+  private static String duration(long seconds) {
+    return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
+  }
+
+  private static PrintStream stream(FileDescriptor descriptor) {
+    return new PrintStream(new FileOutputStream(descriptor), true, UTF_8);
+  }
+
+  // System.console() asks about standard input and output, which are often redirected.
+  private static boolean errorIsTerminal() {
+    try {
+      String target = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
+      return target.matches("/dev/(pts/|tty|console).*") && !"dumb".equals(System.getenv("TERM"));
+    } catch (IOException noProc) {
+      return false;
+    }
+  }
+}

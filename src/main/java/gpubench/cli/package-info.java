@@ -1,0 +1,5 @@
+/** The command line: options, commands, printing and exit statuses. */
+@NullMarked
+package gpubench.cli;
+
+import org.jspecify.annotations.NullMarked;

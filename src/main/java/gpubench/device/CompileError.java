@@ -1,0 +1,22 @@
+package gpubench.device;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+
+/** The wording of a failed compile, the same for every compiler. */
+public final class CompileError {
+  private CompileError() {}
+
+  public static BenchException of(String compiler, String title, String log) {
+    return Failure.COMPILE_ERROR.error(
+        title + " does not compile. Correct it by this log from " + compiler + ":\n" + log.strip());
+  }
+
+  public static BenchException missingKernel(String title, String kernel) {
+    return Failure.COMPILE_ERROR.error(
+        title
+            + " has no entry point named "
+            + kernel
+            + ". Add it; docs/packs.md lists the entry points.");
+  }
+}

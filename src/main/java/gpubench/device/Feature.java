@@ -1,0 +1,19 @@
+package gpubench.device;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import gpubench.Text;
+
+/** What a device can run. A pack's shapes each require one of these. */
+public enum Feature {
+  CUDA,
+  OPENCL,
+  OPENCL_CPU,
+  OPENCL_NVIDIA,
+  OPENCL_AMD,
+  OPENCL_SUB_GROUP_SHUFFLE;
+
+  @JsonValue
+  String word() {
+    return Text.word(this);
+  }
+}

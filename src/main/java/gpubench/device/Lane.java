@@ -1,0 +1,66 @@
+package gpubench.device;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import gpubench.BenchException;
+import gpubench.Text;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One way to reach devices. */
+public interface Lane {
+  /** The lanes there are. */
+  enum Name {
+    CUDA,
+    OPENCL;
+
+    @JsonValue
+    String word() {
+      return Text.word(this);
+    }
+  }
+
+  /**
+   * A lane's devices, or why it has none and what to do. {@code broken} means that a driver is
+   * there and fails, as against there being no driver or no card.
+   */
+  record Listing(List<DeviceInfo> devices, @Nullable String problem, boolean broken) {
+    public static Listing of(List<DeviceInfo> devices) {
+      return new Listing(List.copyOf(devices), null, false);
+    }
+
+    public static Listing absent(String problem) {
+      return new Listing(List.of(), problem, false);
+    }
+
+    public static Listing failing(String problem) {
+      return new Listing(List.of(), problem, true);
+    }
+  }
+
+  /** A library or compiler: where or which it is, or else what to do about its absence. */
+  record Tool(String name, boolean found, String detail) {
+    public static Tool probe(String name, Supplier<String> detail) {
+      try {
+        return new Tool(name, true, detail.get());
+      } catch (BenchException missing) {
+        return new Tool(name, false, missing.firstLine());
+      }
+    }
+  }
+
+  Listing list();
+
+  List<Tool> tools();
+
+  /** Takes one of this lane's listed devices. */
+  Device open(DeviceInfo device);
+
+  /** This lane's view of a card that either lane listed. */
+  default Optional<DeviceInfo> find(DeviceInfo card) {
+    return list().devices().stream()
+        .filter(device -> device.equals(card) || device.isSameCardAs(card))
+        .findFirst();
+  }
+}

@@ -1,0 +1,66 @@
+package gpubench.device.cuda;
+
+import gpubench.device.Argument;
+import gpubench.device.Handle;
+import java.util.List;
+
+/** The driver API, one method for each C call. A failure throws through {@link CudaStatus}. */
+public interface CudaApi {
+  void cuInit();
+
+  int cuDriverGetVersion();
+
+  int cuDeviceGetCount();
+
+  int cuDeviceGet(int ordinal);
+
+  String cuDeviceGetName(int device);
+
+  int cuDeviceGetAttribute(int attribute, int device);
+
+  long cuDeviceTotalMem(int device);
+
+  byte[] cuDeviceGetUuid(int device);
+
+  String cuDeviceGetPCIBusId(int device);
+
+  Handle cuDevicePrimaryCtxRetain(int device);
+
+  void cuDevicePrimaryCtxRelease(int device);
+
+  void cuCtxSetCurrent(Handle context);
+
+  void cuCtxSynchronize();
+
+  /** The free bytes. */
+  long cuMemGetInfo();
+
+  Handle cuMemAlloc(long bytes);
+
+  void cuMemFree(Handle memory);
+
+  void cuMemsetD32Async(Handle memory, int word, long words);
+
+  void cuMemcpyDtoDAsync(Handle target, long targetOffset, Handle source, long offset, long bytes);
+
+  int[] cuMemcpyDtoH(Handle source, long offset, int words);
+
+  Handle cuModuleLoadData(byte[] image);
+
+  Handle cuModuleGetFunction(Handle module, String name);
+
+  void cuModuleUnload(Handle module);
+
+  void cuLaunchKernel(Handle function, int blocks, int blockSize, List<Argument> arguments);
+
+  Handle cuEventCreate(int flags);
+
+  void cuEventRecord(Handle event);
+
+  void cuEventSynchronize(Handle event);
+
+  /** Milliseconds. */
+  float cuEventElapsedTime(Handle start, Handle end);
+
+  void cuEventDestroy(Handle event);
+}

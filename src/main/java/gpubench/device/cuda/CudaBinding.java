@@ -1,0 +1,15 @@
+package gpubench.device.cuda;
+
+/**
+ * Loads NVIDIA's libraries. One that does not load fails with {@code UNAVAILABLE} and the reason.
+ */
+public interface CudaBinding {
+  String name();
+
+  CudaApi driver();
+
+  NvmlApi nvml();
+
+  /** Takes a path, or a file name for the system's loader to find. */
+  NvrtcApi nvrtc(String library);
+}

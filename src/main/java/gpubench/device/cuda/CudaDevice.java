@@ -1,0 +1,151 @@
+package gpubench.device.cuda;
+
+import gpubench.Failure;
+import gpubench.device.Argument;
+import gpubench.device.CompileError;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.DriverException;
+import gpubench.device.Handle;
+import java.util.List;
+
+/** A card's primary context. All work goes to its default stream, and so runs in order. */
+final class CudaDevice implements Device {
+  // The host sleeps instead of spinning; the launches queued behind hide its waking up.
+  private static final int EVENT_BLOCKING_SYNC = 1;
+
+  private final CudaApi api;
+  private final DeviceInfo info;
+  private final CubinCompiler compiler;
+  private final int device;
+
+  CudaDevice(CudaApi api, DeviceInfo info, CubinCompiler compiler) {
+    this.api = api;
+    this.info = info;
+    this.compiler = compiler;
+    device = api.cuDeviceGet(info.index());
+    api.cuCtxSetCurrent(api.cuDevicePrimaryCtxRetain(device));
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return info;
+  }
+
+  @Override
+  public Program compile(String title, String source) {
+    byte[] cubin = compiler.compile(title, source, info.architecture());
+    try {
+      return new CudaProgram(title, api.cuModuleLoadData(cubin));
+    } catch (DriverException e) {
+      throw Failure.COMPILE_ERROR.error(
+          info.name()
+              + " refuses "
+              + title
+              + " as NVRTC "
+              + compiler.version()
+              + " compiled it for "
+              + info.architecture()
+              + ": "
+              + e.getMessage()
+              + ". Use --cuda-arch native, and an NVRTC no newer than the driver.");
+    }
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    try {
+      return new CudaBuffer(api.cuMemAlloc(bytes), bytes);
+    } catch (DriverException e) {
+      throw e.failure() == Failure.OUT_OF_MEMORY
+          ? e.failure().error("only " + (api.cuMemGetInfo() >> 20) + " MiB of its memory is free")
+          : e;
+    }
+  }
+
+  @Override
+  public void close() {
+    api.cuDevicePrimaryCtxRelease(device);
+  }
+
+  private Launch launch(Handle function, int blocks, int blockSize, List<Argument> arguments) {
+    Handle start = api.cuEventCreate(0);
+    Handle end = api.cuEventCreate(EVENT_BLOCKING_SYNC);
+    api.cuEventRecord(start);
+    api.cuLaunchKernel(function, blocks, blockSize, arguments);
+    api.cuEventRecord(end);
+    return () -> {
+      api.cuEventSynchronize(end);
+      float millis = api.cuEventElapsedTime(start, end);
+      api.cuEventDestroy(start);
+      api.cuEventDestroy(end);
+      return Math.round(millis * 1e6);
+    };
+  }
+
+  private final class CudaProgram implements Program {
+    private final String title;
+    private final Handle module;
+
+    CudaProgram(String title, Handle module) {
+      this.title = title;
+      this.module = module;
+    }
+
+    @Override
+    public Kernel kernel(String name) {
+      try {
+        Handle function = api.cuModuleGetFunction(module, name);
+        return (blocks, blockSize, arguments) -> launch(function, blocks, blockSize, arguments);
+      } catch (DriverException e) {
+        throw e.status() == CudaStatus.NOT_FOUND ? CompileError.missingKernel(title, name) : e;
+      }
+    }
+
+    @Override
+    public void close() {
+      api.cuModuleUnload(module);
+    }
+  }
+
+  private final class CudaBuffer implements Buffer {
+    private final Handle memory;
+    private final long bytes;
+
+    CudaBuffer(Handle memory, long bytes) {
+      this.memory = memory;
+      this.bytes = bytes;
+    }
+
+    @Override
+    public Handle handle() {
+      return memory;
+    }
+
+    @Override
+    public long bytes() {
+      return bytes;
+    }
+
+    @Override
+    public void fill(int word) {
+      api.cuMemsetD32Async(memory, word, bytes / Integer.BYTES);
+    }
+
+    @Override
+    public void copyTo(long offset, Buffer target, long targetOffset, long length) {
+      api.cuMemcpyDtoDAsync(target.handle(), targetOffset, memory, offset, length);
+    }
+
+    @Override
+    public int[] read(long offset, int words) {
+      return api.cuMemcpyDtoH(memory, offset, words);
+    }
+
+    @Override
+    public void close() {
+      api.cuCtxSynchronize();
+      api.cuMemFree(memory);
+    }
+  }
+}

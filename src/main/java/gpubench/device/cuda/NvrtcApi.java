@@ -1,0 +1,23 @@
+package gpubench.device.cuda;
+
+import gpubench.device.Handle;
+import java.util.List;
+
+/** NVRTC, one method for each C call or pair of size and content calls. */
+public interface NvrtcApi {
+  /** As CUDA counts versions: 12080 is 12.8. */
+  int nvrtcVersion();
+
+  List<Integer> nvrtcGetSupportedArchs();
+
+  Handle nvrtcCreateProgram(String source, String name);
+
+  /** Returns the status, because a failure has a log to read. */
+  int nvrtcCompileProgram(Handle program, List<String> options);
+
+  String nvrtcGetProgramLog(Handle program);
+
+  byte[] nvrtcGetCUBIN(Handle program);
+
+  void nvrtcDestroyProgram(Handle program);
+}

@@ -1,0 +1,119 @@
+package gpubench.device.opencl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
+import gpubench.device.Handle;
+import gpubench.device.Lane;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+
+/** Reads one device's facts, with each vendor's quirks. The numbers are from cl.h and cl_ext.h. */
+record DeviceQueries(OpenClApi api, Handle device) {
+  private static final int TYPE = 0x1000;
+  private static final int MAX_COMPUTE_UNITS = 0x1002;
+  private static final int MAX_MEM_ALLOC_SIZE = 0x1010;
+  private static final int GLOBAL_MEM_CACHE_SIZE = 0x101E;
+  private static final int GLOBAL_MEM_SIZE = 0x101F;
+  private static final int NAME = 0x102B;
+  private static final int DRIVER_VERSION = 0x102D;
+  private static final int VERSION = 0x102F;
+  private static final int EXTENSIONS = 0x1030;
+  private static final int UUID_KHR = 0x106A;
+  private static final int BOARD_NAME_AMD = 0x4038;
+  private static final int PCI_BUS_INFO_KHR = 0x410F;
+
+  private static final long TYPE_CPU = 2;
+  private static final long TYPE_GPU = 4;
+  private static final String AMD = "cl_amd_device_attribute_query";
+  private static final String SHUFFLE = "cl_khr_subgroup_shuffle";
+
+  DeviceInfo describe(String binding, int index) {
+    String boardName = has(AMD) ? text(BOARD_NAME_AMD) : "";
+    return new DeviceInfo(
+        Lane.Name.OPENCL,
+        binding,
+        index,
+        boardName.isEmpty() ? text(NAME) : boardName + " (" + text(NAME) + ")",
+        kind(),
+        text(DRIVER_VERSION),
+        "opencl",
+        text(VERSION),
+        bytes(MAX_COMPUTE_UNITS).getInt(),
+        bytes(GLOBAL_MEM_SIZE).getLong() >> 20,
+        bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10,
+        has("cl_khr_device_uuid")
+            ? HexFormat.of().formatHex(api.clGetDeviceInfo(device, UUID_KHR))
+            : null,
+        has("cl_khr_pci_bus_info") ? pciAddress() : null,
+        features());
+  }
+
+  /** A simulator such as Oclgrind claims to be a CPU and a GPU at once. */
+  DeviceInfo.Kind kind() {
+    long type = bytes(TYPE).getLong() & (TYPE_CPU | TYPE_GPU);
+    return type == TYPE_GPU
+        ? DeviceInfo.Kind.GPU
+        : type == TYPE_CPU ? DeviceInfo.Kind.CPU : DeviceInfo.Kind.OTHER;
+  }
+
+  long largestBuffer() {
+    return bytes(MAX_MEM_ALLOC_SIZE).getLong();
+  }
+
+  /** Compilers default to OpenCL C 1.2, where some do not declare the sub-group shuffles. */
+  String buildOptions() {
+    if (!has(SHUFFLE)) {
+      return "";
+    }
+    return text(VERSION).startsWith("OpenCL 2.")
+        ? "-cl-std=CL2.0"
+        : text(VERSION).startsWith("OpenCL 3.") ? "-cl-std=CL3.0" : "";
+  }
+
+  static String string(byte[] nulTerminated) {
+    return new String(nulTerminated, UTF_8).replace("\0", "").strip();
+  }
+
+  private List<Feature> features() {
+    List<Feature> features = new ArrayList<>(List.of(Feature.OPENCL));
+    if (kind() == DeviceInfo.Kind.CPU) {
+      features.add(Feature.OPENCL_CPU);
+    }
+    if (has("cl_nv_device_attribute_query")) {
+      features.add(Feature.OPENCL_NVIDIA);
+    }
+    // The permute instruction came with gfx8. Older cards go by names, such as Hawaii.
+    if (has(AMD) && text(NAME).matches("gfx([89]|1\\d).*")) {
+      features.add(Feature.OPENCL_AMD);
+    }
+    if (has(SHUFFLE) || has("cl_intel_subgroups")) {
+      features.add(Feature.OPENCL_SUB_GROUP_SHUFFLE);
+    }
+    return features;
+  }
+
+  private String pciAddress() {
+    IntBuffer parts = bytes(PCI_BUS_INFO_KHR).asIntBuffer();
+    return String.format(
+        Locale.ROOT, "%04x:%02x:%02x.%x", parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+  }
+
+  private boolean has(String extension) {
+    return (" " + text(EXTENSIONS) + " ").contains(" " + extension + " ");
+  }
+
+  private String text(int query) {
+    return string(api.clGetDeviceInfo(device, query));
+  }
+
+  private ByteBuffer bytes(int query) {
+    return ByteBuffer.wrap(api.clGetDeviceInfo(device, query)).order(ByteOrder.nativeOrder());
+  }
+}

@@ -1,0 +1,67 @@
+package gpubench.device.opencl;
+
+import gpubench.device.Argument;
+import gpubench.device.Handle;
+import java.util.List;
+
+/**
+ * OpenCL 1.2, one method for each C call or pair of size and content calls. A failure throws
+ * through {@link OpenClStatus}.
+ */
+public interface OpenClApi {
+  List<Handle> clGetPlatformIDs();
+
+  /** Devices of every type. */
+  List<Handle> clGetDeviceIDs(Handle platform);
+
+  byte[] clGetDeviceInfo(Handle device, int query);
+
+  Handle clCreateContext(Handle device);
+
+  void clReleaseContext(Handle context);
+
+  Handle clCreateCommandQueue(Handle context, Handle device, long properties);
+
+  void clReleaseCommandQueue(Handle queue);
+
+  /** {@code hostAddress} is 0 unless the flags ask for the host's memory. */
+  Handle clCreateBuffer(Handle context, long flags, long bytes, long hostAddress);
+
+  void clReleaseMemObject(Handle buffer);
+
+  void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long bytes);
+
+  void clEnqueueCopyBuffer(
+      Handle queue, Handle source, Handle target, long offset, long targetOffset, long bytes);
+
+  /** Blocks. */
+  int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words);
+
+  Handle clCreateProgramWithSource(Handle context, String source);
+
+  /** Returns the status, because a failure has a log to read. */
+  int clBuildProgram(Handle program, Handle device, String options);
+
+  byte[] clGetProgramBuildInfo(Handle program, Handle device, int query);
+
+  void clReleaseProgram(Handle program);
+
+  Handle clCreateKernel(Handle program, String name);
+
+  void clReleaseKernel(Handle kernel);
+
+  void clSetKernelArg(Handle kernel, int index, Argument argument);
+
+  /** Returns the launch's event. */
+  Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, long globalSize, long localSize);
+
+  void clFlush(Handle queue);
+
+  void clFinish(Handle queue);
+
+  void clWaitForEvents(Handle event);
+
+  long clGetEventProfilingInfo(Handle event, int query);
+
+  void clReleaseEvent(Handle event);
+}

@@ -1,0 +1,190 @@
+package gpubench.device.opencl;
+
+import gpubench.Failure;
+import gpubench.device.Argument;
+import gpubench.device.CompileError;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.DriverException;
+import gpubench.device.Handle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A context and an in-order, profiling queue on one device. */
+final class OpenClDevice implements Device {
+  private static final long QUEUE_PROFILING_ENABLE = 2;
+  private static final long MEM_READ_WRITE = 1;
+  private static final long MEM_USE_HOST_PTR = 8;
+  private static final int PROGRAM_BUILD_LOG = 0x1183;
+  private static final int PROFILING_COMMAND_START = 0x1282;
+  private static final int PROFILING_COMMAND_END = 0x1283;
+
+  private final OpenClApi api;
+  private final DeviceQueries queries;
+  private final DeviceInfo info;
+  private final MemoryApi hostMemory;
+  private final Handle context;
+  private final Handle queue;
+
+  OpenClDevice(DeviceQueries queries, DeviceInfo info, MemoryApi hostMemory) {
+    this.api = queries.api();
+    this.queries = queries;
+    this.info = info;
+    this.hostMemory = hostMemory;
+    context = api.clCreateContext(queries.device());
+    queue = api.clCreateCommandQueue(context, queries.device(), QUEUE_PROFILING_ENABLE);
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return info;
+  }
+
+  @Override
+  public Program compile(String title, String source) {
+    Handle program = api.clCreateProgramWithSource(context, source);
+    int status =
+        api.clBuildProgram(program, queries.device(), ("-w " + queries.buildOptions()).strip());
+    if (status != 0) {
+      String log =
+          DeviceQueries.string(
+              api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG));
+      api.clReleaseProgram(program);
+      throw CompileError.of("OpenCL (status " + status + ")", title, log);
+    }
+    return new OpenClProgram(title, program);
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    if (bytes > queries.largestBuffer()) {
+      throw Failure.OUT_OF_MEMORY.error(
+          "its driver allows at most " + (queries.largestBuffer() >> 20) + " MiB in one buffer");
+    }
+    HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? new HugePages(hostMemory, bytes) : null;
+    Handle memory = null;
+    try {
+      memory =
+          api.clCreateBuffer(
+              context,
+              MEM_READ_WRITE | (pages == null ? 0 : MEM_USE_HOST_PTR),
+              bytes,
+              pages == null ? 0 : pages.address());
+      // Drivers put off the allocation, and so its failure, until the first use.
+      api.clEnqueueFillBuffer(queue, memory, 0, Integer.BYTES);
+      api.clFinish(queue);
+      return new OpenClBuffer(memory, bytes, pages);
+    } catch (DriverException e) {
+      release(memory, pages);
+      throw e.status() == OpenClStatus.OUT_OF_RESOURCES
+          ? Failure.OUT_OF_MEMORY.error(e.getMessage())
+          : e;
+    }
+  }
+
+  @Override
+  public void close() {
+    api.clFinish(queue);
+    api.clReleaseCommandQueue(queue);
+    api.clReleaseContext(context);
+  }
+
+  private void release(@Nullable Handle memory, @Nullable HugePages pages) {
+    if (memory != null) {
+      api.clReleaseMemObject(memory);
+    }
+    if (pages != null) {
+      pages.close();
+    }
+  }
+
+  private Launch launch(Handle kernel, int groups, int groupSize, List<Argument> arguments) {
+    for (int i = 0; i < arguments.size(); i++) {
+      api.clSetKernelArg(kernel, i, arguments.get(i));
+    }
+    Handle event = api.clEnqueueNDRangeKernel(queue, kernel, (long) groups * groupSize, groupSize);
+    api.clFlush(queue);
+    return () -> {
+      api.clWaitForEvents(event);
+      long nanos =
+          api.clGetEventProfilingInfo(event, PROFILING_COMMAND_END)
+              - api.clGetEventProfilingInfo(event, PROFILING_COMMAND_START);
+      api.clReleaseEvent(event);
+      return nanos;
+    };
+  }
+
+  private final class OpenClProgram implements Program {
+    private final String title;
+    private final Handle program;
+    private final List<Handle> kernels = new ArrayList<>();
+
+    OpenClProgram(String title, Handle program) {
+      this.title = title;
+      this.program = program;
+    }
+
+    @Override
+    public Kernel kernel(String name) {
+      try {
+        Handle kernel = api.clCreateKernel(program, name);
+        kernels.add(kernel);
+        return (groups, groupSize, arguments) -> launch(kernel, groups, groupSize, arguments);
+      } catch (DriverException e) {
+        throw e.status() == OpenClStatus.INVALID_KERNEL_NAME
+            ? CompileError.missingKernel(title, name)
+            : e;
+      }
+    }
+
+    @Override
+    public void close() {
+      kernels.forEach(api::clReleaseKernel);
+      api.clReleaseProgram(program);
+    }
+  }
+
+  private final class OpenClBuffer implements Buffer {
+    private final Handle memory;
+    private final long bytes;
+    private final @Nullable HugePages pages;
+
+    OpenClBuffer(Handle memory, long bytes, @Nullable HugePages pages) {
+      this.memory = memory;
+      this.bytes = bytes;
+      this.pages = pages;
+    }
+
+    @Override
+    public Handle handle() {
+      return memory;
+    }
+
+    @Override
+    public long bytes() {
+      return bytes;
+    }
+
+    @Override
+    public void fill(int word) {
+      api.clEnqueueFillBuffer(queue, memory, word, bytes);
+    }
+
+    @Override
+    public void copyTo(long offset, Buffer target, long targetOffset, long length) {
+      api.clEnqueueCopyBuffer(queue, memory, target.handle(), offset, targetOffset, length);
+    }
+
+    @Override
+    public int[] read(long offset, int words) {
+      return api.clEnqueueReadBuffer(queue, memory, offset, words);
+    }
+
+    @Override
+    public void close() {
+      api.clFinish(queue);
+      release(memory, pages);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package gpubench.device.opencl;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.DriverException;
+import gpubench.device.Handle;
+import gpubench.device.Lane;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** The devices of every OpenCL platform, numbered with the GPUs first. */
+public final class OpenClLane implements Lane {
+  private final OpenClBinding binding;
+
+  public OpenClLane(OpenClBinding binding) {
+    this.binding = binding;
+  }
+
+  @Override
+  public Listing list() {
+    try {
+      List<DeviceQueries> devices = devices();
+      if (devices.isEmpty()) {
+        return Listing.absent(
+            "no driver offers a device. Install the card's OpenCL driver, or pocl-opencl-icd to use"
+                + " the CPU.");
+      }
+      return Listing.of(
+          IntStream.range(0, devices.size())
+              .mapToObj(index -> devices.get(index).describe(binding.name(), index))
+              .toList());
+    } catch (DriverException e) {
+      return Listing.failing(e.getMessage() + ". Check the drivers with clinfo.");
+    } catch (BenchException notLoaded) {
+      return Listing.absent(notLoaded.getMessage());
+    }
+  }
+
+  @Override
+  public List<Tool> tools() {
+    return List.of(
+        Tool.probe(
+            "OpenCL loader", () -> "libOpenCL.so.1, platforms: " + platforms(loader()).size()));
+  }
+
+  @Override
+  public Device open(DeviceInfo device) {
+    try {
+      return new OpenClDevice(devices().get(device.index()), device, binding.memory());
+    } catch (DriverException e) {
+      throw Failure.UNAVAILABLE.error(
+          "cannot open "
+              + device.name()
+              + ": "
+              + e.getMessage()
+              + ". Stop the other work on it, or choose another with --device.");
+    }
+  }
+
+  private OpenClApi loader() {
+    try {
+      return binding.loader();
+    } catch (BenchException notLoaded) {
+      throw Failure.UNAVAILABLE.error(
+          notLoaded.getMessage() + ". Install ocl-icd-libopencl1 and an OpenCL driver.");
+    }
+  }
+
+  private List<DeviceQueries> devices() {
+    OpenClApi api = loader();
+    return platforms(api).stream()
+        .flatMap(
+            platform ->
+                noneOn(OpenClStatus.DEVICE_NOT_FOUND, () -> api.clGetDeviceIDs(platform)).stream())
+        .map(device -> new DeviceQueries(api, device))
+        .sorted(Comparator.comparing(DeviceQueries::kind))
+        .toList();
+  }
+
+  private static List<Handle> platforms(OpenClApi api) {
+    return noneOn(OpenClStatus.PLATFORM_NOT_FOUND, api::clGetPlatformIDs);
+  }
+
+  // OpenCL reports an empty list as an error.
+  private static List<Handle> noneOn(int status, Supplier<List<Handle>> query) {
+    try {
+      return query.get();
+    } catch (DriverException e) {
+      if (e.status() == status) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+}

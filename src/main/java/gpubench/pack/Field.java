@@ -1,0 +1,124 @@
+package gpubench.pack;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Failure;
+import gpubench.Json;
+import gpubench.Text;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** A place in a JSON file that a user may have edited. Every error names the file and the field. */
+record Field(String file, String path, JsonNode node) {
+  static Field root(String file, String text) {
+    try {
+      JsonNode root = Json.parse(text);
+      if (!root.isObject()) {
+        throw Failure.BAD_INPUT.error(
+            file + " does not hold a JSON object. Compare it with one from 'gpubench pack new'.");
+      }
+      return new Field(file, "", root);
+    } catch (JsonProcessingException e) {
+      JsonLocation at = e.getLocation();
+      String place =
+          at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+      // What follows in brackets is about the parser, not about the file.
+      String cause =
+          Text.oneLine(e.getOriginalMessage())
+              .replaceFirst(" \\((start marker|for |bound as).*", "");
+      throw Failure.BAD_INPUT.error(
+          file + " is not valid JSON" + place + ": " + cause + ". Correct it there.");
+    }
+  }
+
+  boolean has(String name) {
+    return node.has(name);
+  }
+
+  Field get(String name) {
+    require(node.isObject(), "an object");
+    Field child = child(name);
+    if (!has(name)) {
+      throw Failure.BAD_INPUT.error(
+          child.source() + " is missing. Add it; docs/packs.md lists the fields.");
+    }
+    return child;
+  }
+
+  /** Refuses any other field, which is most likely a misspelling. */
+  Field allowing(String... names) {
+    for (String name : members().keySet()) {
+      if (!List.of(names).contains(name)) {
+        throw Failure.BAD_INPUT.error(
+            child(name).source()
+                + " is unknown. Remove it, or use one of "
+                + String.join(", ", names)
+                + ".");
+      }
+    }
+    return this;
+  }
+
+  Map<String, Field> members() {
+    require(node.isObject(), "an object");
+    Map<String, Field> members = new LinkedHashMap<>();
+    node.fieldNames().forEachRemaining(name -> members.put(name, child(name)));
+    return members;
+  }
+
+  List<Field> items(int min, int max) {
+    require(node.isArray(), "a list");
+    if (node.size() < min || node.size() > max) {
+      throw Failure.BAD_INPUT.error(
+          source()
+              + " has "
+              + node.size()
+              + " entries, but must have "
+              + (min == max ? min : min + " to " + max)
+              + ".");
+    }
+    return IntStream.range(0, node.size())
+        .mapToObj(i -> new Field(file, path + "[" + i + "]", node.get(i)))
+        .toList();
+  }
+
+  String text() {
+    require(node.isTextual(), "text in quotes");
+    return node.textValue();
+  }
+
+  int integer(int min, int max) {
+    boolean whole = node.canConvertToExactIntegral() && node.canConvertToInt();
+    require(
+        whole && node.intValue() >= min && node.intValue() <= max,
+        "a whole number from " + min + " to " + max + ", without quotes");
+    return node.intValue();
+  }
+
+  String hex(int bytes) {
+    return Text.hexBytes(text(), bytes, source());
+  }
+
+  long hexLong() {
+    return HexFormat.fromHexDigitsToLong(hex(Long.BYTES));
+  }
+
+  void require(boolean holds, String wanted) {
+    if (!holds) {
+      throw Text.invalid(source(), node.isTextual() ? node.textValue() : node.toString(), wanted);
+    }
+  }
+
+  String source() {
+    return file + ": field " + path;
+  }
+
+  private Field child(String name) {
+    return new Field(
+        file, (path.isEmpty() ? "" : path + ".") + Text.oneLine(name), node.path(name));
+  }
+}

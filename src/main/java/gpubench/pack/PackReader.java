@@ -1,0 +1,169 @@
+package gpubench.pack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Failure;
+import gpubench.Sha256;
+import gpubench.Text;
+import gpubench.device.Feature;
+import gpubench.warpmix.Parameters;
+import gpubench.warpmix.Reference;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Reads and validates a pack's files. docs/packs.md describes the format. */
+final class PackReader {
+  static final int FORMAT = 1;
+  static final String MANIFEST = "pack.json";
+  static final String FAMILY = "warpmix";
+
+  private static final int MAX_ENTRIES = 256;
+  private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*");
+
+  private final PackFiles files;
+  private final SortedMap<String, String> textByName = new TreeMap<>();
+
+  private PackReader(PackFiles files) {
+    this.files = files;
+  }
+
+  static Pack read(PackFiles files) {
+    return new PackReader(files).pack();
+  }
+
+  static String checkName(String name, String source) {
+    if (name.isBlank() || name.length() > 100 || !Text.oneLine(name).equals(name)) {
+      throw Text.invalid(source, name, "one line of 1 to 100 characters");
+    }
+    return name;
+  }
+
+  private Pack pack() {
+    Field manifest = json(MANIFEST);
+    int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
+    if (format > FORMAT) {
+      throw Failure.BAD_INPUT.error(
+          manifest.get("format").source()
+              + " is "
+              + format
+              + ", and this gpubench reads up to "
+              + FORMAT
+              + ". Use a newer gpubench.");
+    }
+    manifest.allowing("format", "name", "family", "parameters", "vectors", "sources", "shapes");
+    String name = checkName(manifest.get("name").text(), manifest.get("name").source());
+    manifest.get("family").require(manifest.get("family").text().equals(FAMILY), FAMILY);
+    Parameters parameters = parameters(manifest.get("parameters"));
+    Vectors vectors = vectors(json(fileName(manifest.get("vectors"))));
+    Map<Pack.Unit, String> sources = sources(manifest.get("sources"));
+    List<Pack.Shape> shapes =
+        manifest.get("shapes").items(1, MAX_ENTRIES).stream().map(PackReader::shape).toList();
+    return new Pack(name, digest(), parameters, vectors, sources, shapes);
+  }
+
+  private static Parameters parameters(Field field) {
+    field.allowing("dataset_kind", "dataset_seed", "program_seed", "cache_mib", "dataset_mib");
+    Field kindField = field.get("dataset_kind");
+    Parameters.DatasetKind kind =
+        Text.constant(Parameters.DatasetKind.class, kindField.text(), kindField.source());
+    boolean hasCache = kind == Parameters.DatasetKind.MEMORY_HARD;
+    if (!hasCache && field.has("cache_mib")) {
+      throw Failure.BAD_INPUT.error(
+          field.get("cache_mib").source()
+              + " has no meaning for a closed-form dataset. Remove it.");
+    }
+    return new Parameters(
+        kind,
+        field.get("dataset_seed").text(),
+        field.get("program_seed").text(),
+        hasCache ? field.get("cache_mib").integer(1, Parameters.MAX_CACHE_MIB) : 0,
+        field.get("dataset_mib").integer(1, Parameters.MAX_DATASET_MIB));
+  }
+
+  private static Vectors vectors(Field file) {
+    file.allowing("header", "warps");
+    return new Vectors(
+        file.get("header").hex(Vectors.HEADER_BYTES),
+        file.get("warps").items(Vectors.WARPS, Vectors.WARPS).stream()
+            .map(PackReader::warp)
+            .toList());
+  }
+
+  private static Vectors.Warp warp(Field field) {
+    Field nonce = field.allowing("nonce", "hashes").get("nonce");
+    nonce.require(nonce.hexLong() % Reference.WARP == 0, "a multiple of 32");
+    return new Vectors.Warp(
+        nonce.hexLong(),
+        field.get("hashes").items(Reference.WARP, Reference.WARP).stream()
+            .map(Field::hexLong)
+            .toList());
+  }
+
+  private Map<Pack.Unit, String> sources(Field field) {
+    String common = joined(field.allowing("common", "fill", "honest", "inline").get("common"));
+    Map<Pack.Unit, String> sources = new EnumMap<>(Pack.Unit.class);
+    for (Pack.Unit unit : Pack.Unit.values()) {
+      sources.put(unit, common + joined(field.get(Text.word(unit))));
+    }
+    return sources;
+  }
+
+  // The #line marks make a compiler's log point into the user's own files.
+  private String joined(Field names) {
+    return names.items(0, MAX_ENTRIES).stream()
+        .map(PackReader::fileName)
+        .map(name -> "#line 1 \"" + name.replaceAll("[^\\w. /+-]", "_") + "\"\n" + text(name))
+        .collect(Collectors.joining());
+  }
+
+  private static Pack.Shape shape(Field field) {
+    field.allowing("name", "requires", "group_size", "lanes_per_thread", "defines");
+    Map<String, Integer> defines = new TreeMap<>();
+    field
+        .get("defines")
+        .members()
+        .forEach(
+            (macro, value) -> {
+              field
+                  .get("defines")
+                  .require(MACRO.matcher(macro).matches(), "an object whose keys are macro names");
+              defines.put(macro, value.integer(Integer.MIN_VALUE, Integer.MAX_VALUE));
+            });
+    Field requires = field.get("requires");
+    return new Pack.Shape(
+        checkName(field.get("name").text(), field.get("name").source()),
+        Text.constant(Feature.class, requires.text(), requires.source()),
+        field.get("group_size").integer(1, 1024),
+        field.get("lanes_per_thread").integer(1, 1024),
+        defines);
+  }
+
+  private static String fileName(Field field) {
+    String name = checkName(field.text(), field.source());
+    field.require(
+        !name.startsWith("/") && !("/" + name + "/").contains("/../"),
+        "a file inside the pack's folder");
+    return name;
+  }
+
+  private Field json(String name) {
+    return Field.root(files.describe(name), text(name));
+  }
+
+  private String text(String name) {
+    return textByName.computeIfAbsent(name, files::read);
+  }
+
+  // The digest of what sha256sum prints for the files in name order.
+  private String digest() {
+    StringBuilder sums = new StringBuilder();
+    textByName.forEach(
+        (name, text) -> sums.append(Sha256.hex(text.getBytes(UTF_8)) + "  " + name + "\n"));
+    return Sha256.hex(sums.toString().getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,60 @@
+package gpubench.pack;
+
+import gpubench.Failure;
+import gpubench.Text;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Finds the pack that a user names. */
+public final class Packs {
+  private static final List<String> BUILT_IN = List.of("genesis-mh", "hourly", "tiny-mh");
+
+  private Packs() {}
+
+  public static List<Pack> builtIn() {
+    return BUILT_IN.stream().map(Packs::embedded).toList();
+  }
+
+  public static Pack inFolder(Path folder) {
+    return PackReader.read(new PackFiles.Folder(folder));
+  }
+
+  /** A folder, else a name under ./packs, else a built-in name. {@code source} is the option. */
+  public static Pack find(String name, String source) {
+    List<Path> folders = List.of(Path.of(name), Path.of("packs").resolve(name));
+    for (Path folder : folders) {
+      if (Files.exists(folder.resolve(PackReader.MANIFEST))) {
+        return inFolder(folder);
+      }
+    }
+    if (BUILT_IN.contains(name)) {
+      return embedded(name);
+    }
+    String cause =
+        folders.stream()
+            .filter(Files::isDirectory)
+            .findFirst()
+            .map(folder -> "the folder " + folder + " has no " + PackReader.MANIFEST)
+            .orElse("there is no pack '" + name + "'");
+    String igneum =
+        name.contains("igneum-")
+            ? " gpubench does not ship the Igneum project's packs: its own are different hashes,"
+                + " and their rates are not comparable with Igneum's."
+            : "";
+    throw Failure.BAD_INPUT.error(
+        Text.oneLine(
+            source
+                + ": "
+                + cause
+                + "."
+                + igneum
+                + " Give a pack's folder, a name under ./packs, or one of "
+                + String.join(", ", BUILT_IN)
+                + "."));
+  }
+
+  private static Pack embedded(String name) {
+    return PackReader.read(new PackFiles.Embedded("packs/" + name));
+  }
+}

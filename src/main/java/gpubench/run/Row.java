@@ -1,0 +1,123 @@
+package gpubench.run;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Text;
+import gpubench.bench.Bench;
+import gpubench.pack.Pack;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A complete run as one Markdown table row, with the header that describes it. */
+record Row(String header, String line) {
+  private static final String NONE = "n/a";
+  private static final String DEFAULT_PACK = "genesis-mh";
+  private static final int COLUMNS = 15;
+
+  // An underscore inside a word is no markup, and reads better left alone.
+  private static final Pattern MARKUP =
+      Pattern.compile("[\\\\|`*<>\\[\\]&~$]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})");
+
+  static Row of(RunRecord run) {
+    return new Row(joined(headings(run.plan)), joined(cells(run)));
+  }
+
+  /** A table of this row alone. */
+  List<String> table() {
+    return List.of(header, "|" + "---|".repeat(COLUMNS), line);
+  }
+
+  private static List<String> headings(RunPlan plan) {
+    String packName = plan.pack().name().equals(DEFAULT_PACK) ? "" : plan.pack().name() + " ";
+    String minutes =
+        new BigDecimal(Text.figure(plan.minutes(), 4)).stripTrailingZeros().toPlainString();
+    List<Integer> sizes = plan.sweepMib();
+    Pack pack2 = plan.pack2();
+    return List.of(
+        "card",
+        "driver / toolkit",
+        "date",
+        packName + "Mhash/s at " + size(plan.datasetMib()) + " (" + minutes + " min)",
+        "s",
+        (pack2 == null ? "second pack" : pack2.name()) + " Mhash/s",
+        "sweep MiB:Mhash/s "
+            + (sizes.isEmpty()
+                ? "none"
+                : sizes.stream().map(String::valueOf).collect(Collectors.joining(" / "))),
+        sizes.isEmpty()
+            ? "smallest over largest"
+            : size(sizes.getFirst()) + " over " + size(sizes.getLast()),
+        "inline Mhash/s",
+        "inline / honest",
+        "nvcc cubin ms",
+        "NVRTC ms",
+        "OpenCL build ms",
+        "vectors",
+        "build ms");
+  }
+
+  private static List<String> cells(RunRecord run) {
+    return List.of(
+        (run.plan.label() == null ? "" : run.plan.label() + ": ") + run.device.title(),
+        run.device.driver() + " / " + run.device.toolkit(),
+        LocalDate.ofInstant(run.started, ZoneOffset.UTC).toString(),
+        rate(run.raw),
+        cell(run.raw, raw -> Text.fixed(raw.seconds(), 1)),
+        rate(run.pack2),
+        run.sweep.isEmpty()
+            ? NONE
+            : run.sweep.entrySet().stream()
+                .map(point -> point.getKey() + ":" + rate(point.getValue()))
+                .collect(Collectors.joining(" / ")),
+        cliff(List.copyOf(run.sweep.values())),
+        cell(run.inline, inline -> Text.rate(inline.mhashPerS())),
+        cell(run.inline, inline -> Text.fixed(inline.ratio(), 3)),
+        compileMs(run, Bench.Compiler.NVCC),
+        compileMs(run, Bench.Compiler.NVRTC),
+        compileMs(run, Bench.Compiler.OPENCL),
+        cell(
+            run.gate, gate -> gate.passed() + "/" + gate.total() + (gate.ok() ? " PASS" : " FAIL")),
+        cell(run.build, build -> Text.fixed(build.totalMs(), 0)));
+  }
+
+  private static String cliff(List<Outcome<Bench.Rate>> points) {
+    if (points.size() < 2) {
+      return NONE;
+    }
+    return cell(
+        points.getFirst(),
+        small ->
+            cell(points.getLast(), large -> Text.fixed(small.mhashPerS() / large.mhashPerS(), 1)));
+  }
+
+  private static String compileMs(RunRecord run, Bench.Compiler compiler) {
+    return cell(
+        requireNonNull(run.recompile.get(compiler)), timing -> Text.fixed(timing.medianMs(), 0));
+  }
+
+  private static String rate(Outcome<Bench.Rate> outcome) {
+    return cell(outcome, rate -> Text.rate(rate.mhashPerS()));
+  }
+
+  private static <T> String cell(Outcome<T> outcome, Function<T, String> format) {
+    return outcome
+        .measured()
+        .map(format)
+        .orElse(outcome instanceof Outcome.Wrong<T> ? NONE + "(vectors)" : NONE);
+  }
+
+  private static String size(int mib) {
+    return mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
+  }
+
+  private static String joined(List<String> cells) {
+    return cells.stream()
+        .map(cell -> MARKUP.matcher(Text.oneLine(cell)).replaceAll("\\\\$0"))
+        .collect(Collectors.joining(" | ", "| ", " |"));
+  }
+}

@@ -1,0 +1,147 @@
+package gpubench.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Json;
+import gpubench.Sha256;
+import gpubench.Text;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's folder, kept up to date after every step. The first call to end it decides its status.
+ */
+final class RunFolder {
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+  private static final String CHECKSUMS = "SHA256SUMS";
+
+  private final Path path;
+  private final RunRecord run;
+  private final RunLog log;
+  private final Map<String, String> written = new HashMap<>();
+
+  RunFolder(RunRecord run, RunLog log) {
+    this.run = run;
+    this.log = log;
+    path = create(run.plan.out(), "results-" + STAMP.format(run.started));
+    log.writeTo(path.resolve("run.log"));
+    save();
+  }
+
+  Path path() {
+    return path;
+  }
+
+  synchronized void update(Consumer<RunRecord> change) {
+    if (run.status == RunRecord.Status.RUNNING) {
+      change.accept(run);
+      save();
+    }
+  }
+
+  synchronized String json() {
+    return Json.pretty(ResultJson.of(run));
+  }
+
+  /** Ends the run as complete, and adds its row to results.md. */
+  synchronized Row complete() {
+    Row row = Row.of(run);
+    if (run.status == RunRecord.Status.RUNNING) {
+      write("row.md", lines(row.table()));
+      end(RunRecord.Status.COMPLETE, null);
+      ResultsFile results = new ResultsFile(run.plan.out());
+      try {
+        results.append(row);
+      } catch (IOException e) {
+        throw Failure.STOPPED.error(
+            "cannot add the row to " + results.path(),
+            e,
+            "Copy it from " + path.resolve("row.md") + ".");
+      }
+    }
+    return row;
+  }
+
+  synchronized void fail(BenchException error) {
+    end(run.statusAfter(error), error.getMessage());
+  }
+
+  synchronized void interrupt() {
+    end(RunRecord.Status.INTERRUPTED, null);
+  }
+
+  private void end(RunRecord.Status status, @Nullable String error) {
+    if (run.status != RunRecord.Status.RUNNING) {
+      return;
+    }
+    run.status = status;
+    run.error = error;
+    log.detail("status: " + Text.word(status) + (error == null ? "" : ": " + error));
+    log.close();
+    save();
+    write(
+        CHECKSUMS,
+        lines(
+            Folders.list(path, "*").stream()
+                .filter(Files::isRegularFile)
+                .map(RunFolder::checksumLine)
+                .toList()));
+  }
+
+  private void save() {
+    StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
+    write("result.json", json());
+  }
+
+  private void write(String name, String text) {
+    if (text.equals(written.get(name))) {
+      return;
+    }
+    try {
+      AtomicFile.replace(path.resolve(name), text.getBytes(UTF_8));
+      written.put(name, text);
+    } catch (IOException e) {
+      throw Failure.STOPPED.error(
+          "cannot write " + path.resolve(name), e, "Free some space, or choose another --out.");
+    }
+  }
+
+  private static String checksumLine(Path file) {
+    try {
+      return Sha256.hex(Files.readAllBytes(file)) + "  " + file.getFileName();
+    } catch (IOException e) {
+      throw Failure.STOPPED.error("cannot read " + file + " back", e, "Check the disk.");
+    }
+  }
+
+  private static String lines(List<String> lines) {
+    return String.join("\n", lines) + "\n";
+  }
+
+  private static Path create(Path parent, String name) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return Files.createDirectory(parent.resolve(attempt == 1 ? name : name + "-" + attempt));
+      } catch (FileAlreadyExistsException _) {
+        // Another run started in the same second, so try the next suffix.
+      } catch (IOException e) {
+        throw Failure.BAD_INPUT.error(
+            "cannot make a run folder in " + parent, e, "Give --out a writable folder.");
+      }
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package gpubench.run;
+
+import gpubench.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Passes progress on to the user, and keeps a timed copy for run.log. */
+final class RunLog implements Progress {
+  private final Progress user;
+  private final List<String> pending = new ArrayList<>();
+  private @Nullable Path file;
+  private boolean closed;
+
+  RunLog(Progress user) {
+    this.user = user;
+  }
+
+  @Override
+  public void note(String line) {
+    user.note(line);
+    detail(line);
+  }
+
+  @Override
+  public synchronized void detail(String line) {
+    if (closed) {
+      return;
+    }
+    pending.add(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + line);
+    if (file != null) {
+      try {
+        Files.write(file, pending, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        pending.clear();
+      } catch (IOException _) {
+        // The lines wait for the next try, and saving the results will report a full disk.
+      }
+    }
+  }
+
+  @Override
+  public void working(Activity activity) {
+    user.working(activity);
+  }
+
+  /** Lines wait in memory until the run has a folder. */
+  synchronized void writeTo(Path logFile) {
+    file = logFile;
+  }
+
+  /** Nothing may follow the checksums. */
+  synchronized void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,94 @@
+package gpubench.run;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.bench.Bench;
+import gpubench.bench.GateResult;
+import gpubench.device.DeviceInfo;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Everything known about a run so far. Every file of the run folder is written from it. */
+final class RunRecord {
+  enum Status {
+    RUNNING,
+    COMPLETE,
+    GATE_FAILED,
+    WRONG_RESULTS,
+    FAILED,
+    INTERRUPTED
+  }
+
+  /** Compiling and loading, by kernel and in all. */
+  record Build(double totalMs, String shape, Map<String, Double> kernelsMs) {}
+
+  /** The ratio's honest rate is that of the batches in between, not the raw run's. */
+  record Inline(
+      double mhashPerS,
+      double honestMhashPerS,
+      double ratio,
+      int checkedHashes,
+      Bench.Rate inlineBatches,
+      Bench.Rate honestBatches) {
+    static Inline of(Bench.Rate inline, Bench.Rate honest) {
+      return new Inline(
+          inline.mhashPerS(),
+          honest.mhashPerS(),
+          inline.mhashPerS() / honest.mhashPerS(),
+          inline.checkedHashes() + honest.checkedHashes(),
+          inline,
+          honest);
+    }
+  }
+
+  final RunPlan plan;
+  final DeviceInfo device;
+  final Instant started;
+  final SortedMap<Integer, Outcome<Bench.Rate>> sweep = new TreeMap<>();
+  final Map<Bench.Compiler, Outcome<Bench.CompileTiming>> recompile =
+      new EnumMap<>(Bench.Compiler.class);
+  Status status = Status.RUNNING;
+  @Nullable String error;
+  List<String> workerReplies = List.of();
+  Outcome<Build> build = Outcome.notReached();
+  Outcome<GateResult> gate = Outcome.notReached();
+  Outcome<Bench.Rate> raw = Outcome.notReached();
+  Outcome<GateResult> pack2Gate = Outcome.notReached();
+  Outcome<Bench.Rate> pack2 = Outcome.notReached();
+  Outcome<GateResult> inlineGate = Outcome.notReached();
+  Outcome<Inline> inline = Outcome.notReached();
+
+  RunRecord(RunPlan plan, DeviceInfo device, Instant started) {
+    this.plan = plan;
+    this.device = device;
+    this.started = started;
+    plan.sweepMib().forEach(mib -> sweep.put(mib, Outcome.notReached()));
+    Stream.of(Bench.Compiler.values())
+        .forEach(compiler -> recompile.put(compiler, Outcome.notReached()));
+    if (plan.pack2() == null) {
+      pack2 = new Outcome.Skipped<>("no second pack was asked for");
+    }
+  }
+
+  String label() {
+    return plan.label() != null ? plan.label() : device.defaultLabel();
+  }
+
+  /** The status of a run that this error stopped. */
+  Status statusAfter(BenchException stopped) {
+    if (stopped.failure() != Failure.WRONG_RESULTS) {
+      return Status.FAILED;
+    }
+    boolean gateFailed =
+        Stream.of(gate, pack2Gate)
+            .flatMap(outcome -> outcome.measured().stream())
+            .anyMatch(result -> !result.ok());
+    return gateFailed ? Status.GATE_FAILED : Status.WRONG_RESULTS;
+  }
+}
