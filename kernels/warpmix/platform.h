@@ -6,7 +6,7 @@
 typedef unsigned int u32;
 typedef unsigned long long u64;
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE)
-#define INLINE static __device__ __forceinline__
+#define INLINE __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__
 #define GLOBAL
 #define GROUP_ID blockIdx.x

@@ -14,35 +14,50 @@
 #define WHOLE_WARPS
 typedef uint16 lanes;
 typedef union { lanes all; u32 of[WIDTH]; } LaneArray;
+typedef u32 __attribute__((may_alias)) lane_word;
 
 INLINE lanes mulhi(lanes a, lanes b) { return convert_uint16(convert_ulong16(a) * convert_ulong16(b) >> 32); }
 INLINE lanes rotl(lanes x, lanes bits) { return x << bits | x >> (32u - bits); }
 
+// k is a constant, so the compiler merges these into one permutation.
+INLINE lanes permute_xor(lanes x, u32 k) {
+  if (k & 1) x = x.s1032547698badcfe;
+  if (k & 2) x = x.s23016745ab89efcd;
+  if (k & 4) x = x.s45670123cdef89ab;
+  if (k & 8) x = x.s89abcdef01234567;
+  return x;
+}
+
 // OpenCL's own prefetch() does nothing on PoCL.
-INLINE void prefetch_words(GLOBAL const u32 *table, lanes index) {
-  volatile LaneArray at;
-  at.all = index;
-  UNROLL for (int lane = 0; lane < WIDTH; lane++) __builtin_prefetch((const void *)(size_t)(table + at.of[lane]), 0, 3);
-}
-#define PREFETCH_WORDS prefetch_words
+INLINE void prefetch_word(GLOBAL const u32 *word) { __builtin_prefetch((const void *)(size_t)word); }
 
-INLINE lanes read_words(GLOBAL const u32 *table, lanes index) {
-  volatile LaneArray at;
-  LaneArray words;
-  at.all = index;
-  UNROLL for (int lane = 0; lane < WIDTH; lane++) words.of[lane] = table[at.of[lane]];
-  return words.all;
+// Lane by lane, since gather instructions are slower. A load's target is the next load's address,
+// so each word is asked for as soon as it is known.
+INLINE void xor_words(lanes *target, const lanes *address, GLOBAL const u32 *table, u32 words) {
+  _Pragma("unroll 4") for (u32 lane = 0; lane < LANES_PER_THREAD; lane++) {
+    u32 next = ((lane_word *)target)[lane] ^= table[(u64)((const lane_word *)address)[lane] * words >> 32];
+    prefetch_word(table + ((u64)next * words >> 32));
+  }
 }
 
-// Turns a line per lane into a vector per word, or back. It beats 16 gathers by far.
+// `volatile` passes the lanes through memory, which is cheaper than extracting each from the vector.
+INLINE void prefetch_lines(GLOBAL const u32 *table, lanes line) {
+  volatile LaneArray at;
+  at.all = line;
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) prefetch_word(table + (u64)at.of[lane] * 16);
+}
+#define PREFETCH_LINES prefetch_lines
+
+// Turns a line per lane into a vector per word, or back, by swapping ever larger blocks.
 INLINE void transpose(lanes x[16]) {
-  UNROLL for (int round = 0; round < 4; round++) {
-    lanes y[16];
-    UNROLL for (int i = 0; i < 8; i++) {
-      y[i] = (lanes)(x[2 * i].even, x[2 * i + 1].even);
-      y[i + 8] = (lanes)(x[2 * i].odd, x[2 * i + 1].odd);
+  UNROLL for (u32 block = 1; block < 16; block *= 2) {
+    int16 second = (LANE_OFFSETS & block) != 0u;
+    UNROLL for (u32 i = 0; i < 16; i++) {
+      if (i & block) continue;
+      lanes upper = x[i], lower = x[i + block];
+      x[i] = second ? permute_xor(lower, block) : upper;
+      x[i + block] = second ? lower : permute_xor(upper, block);
     }
-    UNROLL for (int i = 0; i < 16; i++) x[i] = y[i];
   }
 }
 
@@ -65,15 +80,6 @@ INLINE void write_lines(GLOBAL u32 *table, lanes line, const lanes x[16]) {
 
 INLINE void write_hashes(GLOBAL u64 *out, lanes low, lanes high) {
   vstore16(convert_ulong16(high) << 32 | convert_ulong16(low), 0, out);
-}
-
-// k is a constant, so the compiler merges these into one permutation.
-INLINE lanes permute_xor(lanes x, u32 k) {
-  if (k & 1) x = x.s1032547698badcfe;
-  if (k & 2) x = x.s23016745ab89efcd;
-  if (k & 4) x = x.s45670123cdef89ab;
-  if (k & 8) x = x.s89abcdef01234567;
-  return x;
 }
 
 // The register as lane (this lane xor k) holds it. A warp is two neighbouring vectors.

@@ -23,9 +23,11 @@ INLINE lanes rotl(lanes x, lanes bits) { return rotate(x, bits); }
 #endif
 
 // Other warps hide a read's latency, so a GPU has no use for a prefetch.
-#define PREFETCH_WORDS(table, index)
+#define PREFETCH_LINES(table, line)
 
-INLINE lanes read_words(GLOBAL const u32 *table, lanes index) { return READ_ONLY(table + index); }
+INLINE void xor_words(lanes *target, const lanes *address, GLOBAL const u32 *table, u32 words) {
+  *target ^= READ_ONLY(table + mulhi(*address, words));
+}
 
 INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, lanes line) {
   GLOBAL const uint4 *quads = (GLOBAL const uint4 *)table + (u64)line * 4;
