@@ -43,10 +43,13 @@ final class ResultsTables {
   private static OptionalInt endOfTable(List<String> lines, List<String> header) {
     OptionalInt found = OptionalInt.empty();
     boolean inCodeBlock = false;
+    boolean inComment = false;
     for (int i = 0; i + 1 < lines.size(); i++) {
       String line = lines.get(i).replace(BYTE_ORDER_MARK, "").strip();
       inCodeBlock ^= line.startsWith("```") || line.startsWith("~~~");
+      inComment = (inComment || line.startsWith("<!--")) && !line.contains("-->");
       if (!inCodeBlock
+          && !inComment
           && cells(line).equals(header)
           && RULE.matcher(lines.get(i + 1).strip()).matches()) {
         int end = i + 2;

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Installs what the tests use, then lints, builds and tests. Arguments go to Maven.
+# A test whose tool cannot be had is skipped and listed; with CI=true it fails.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+cd "$root"
+
+optional() { conda_install "$@" || say "could not install ${*:2} from conda-forge, which takes micromamba, mamba or conda"; }
+
+need_jdk
+need_maven
+need_pocl
+apt_install shellcheck oclgrind
+optional nvrtc12 'cuda-nvrtc=12.8'
+optional nvrtc13 'cuda-nvrtc=13.0'
+# Debian's PoCL has no sub-groups.
+optional pocl7 'pocl-cpu=7.1'
+# cuda-sim builds itself with these.
+[[ ! -d ../shared/cuda-sim ]] || apt_install gcc libc6-dev binutils python3
+
+shellcheck -x .ci/run scripts/*.sh
+
+# Without clean, classes that scripts/run.sh compiled would escape the linter.
+maven clean spotless:check verify "$@"
+skipped=target/skipped-tests.txt
+if [[ -s $skipped ]]; then
+  echo "Skipped for lack of:"
+  sort "$skipped" | uniq -c
+fi

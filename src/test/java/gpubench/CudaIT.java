@@ -1,0 +1,138 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.testing.Cli;
+import gpubench.testing.Needs;
+import gpubench.testing.SavedRun;
+import gpubench.testing.TestPacks;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The CUDA lane against the simulated driver. No time or rate here means anything. */
+class CudaIT {
+  private static final String SHORT = "run --quick --minutes 0.005 --pack tiny-mh ";
+
+  @TempDir Path folder;
+
+  @Test
+  void theWholeRunPassesWithNoRefusedCallAndNoLeak() throws Exception {
+    Cli.Result result =
+        Cli.onCudaSim(folder, "--leaks", "--memory-mib", "256")
+            .run(SHORT + "--sweep 1,8,512 --pack2", TestPacks.closedForm(folder.resolve("second")))
+            .expect(0);
+    assertThat(
+            result
+                .err()
+                .lines()
+                .filter(line -> line.startsWith("cuda-sim:") && !line.contains("cuMemAlloc")))
+        .containsOnly("cuda-sim: end of leak report");
+    SavedRun run = SavedRun.in(folder);
+    assertThat(run.cells().subList(0, 2))
+        .containsExactly("Simulated GPU (cuda-sim)", "580.0.0 / 12.8");
+    assertThat(run.files())
+        .contains("nvcc.txt", "nvrtc.txt", "sweep-8.txt")
+        .doesNotContain("clbuild.txt", "sweep-512.txt");
+    assertThat(
+            Stream.of(
+                    "/raw/mhash_per_s",
+                    "/pack2/mhash_per_s",
+                    "/inline/ratio",
+                    "/recompile/nvcc/median_ms",
+                    "/recompile/nvrtc/median_ms")
+                .map(run::number))
+        .allMatch(figure -> figure > 0);
+    assertThat(run.text("/sweep/2/skipped")).contains("does not fit", "is free");
+    // PoCL is installed too, but it is not the card.
+    assertThat(run.text("/recompile/opencl/skipped")).contains("does not list the measured device");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--driver 12.4 --sm 75 --no-nvml", "--sm 120 --devices 2"})
+  void oldAndNewCardsPassTheGate(String machine) throws Exception {
+    String device = machine.contains("--devices") ? "1" : "0";
+    JsonNode json =
+        Cli.onCudaSim(folder, machine.split(" ", -1))
+            .run("gate --json --pack tiny-mh --device " + device)
+            .expect(0)
+            .json();
+    assertThat(machine).contains(json.at("/device/architecture").asText().replace("sm_", "--sm "));
+    assertThat(json.at("/device/index").asText()).isEqualTo(device);
+  }
+
+  @Test
+  void nvrtc13HashesLikeTheReferenceOnDeviceAndInline() throws Exception {
+    Cli.gpubench(folder).run("pack new fresh --cache-mib 3 --dataset-mib 5").expect(0);
+    String command =
+        "hash --pack fresh --nonce 4294967290 --count 200 --header " + "5a".repeat(32) + " --on ";
+    Cli cli = Cli.onCudaSim(folder).with("CUDA_SIM_NVRTC", Needs.nvrtc(13).getParent().toString());
+    String expected = Cli.gpubench(folder).run(command + "reference").expect(0).out();
+    assertThat(cli.run(command + "device").expect(0).out()).isEqualTo(expected);
+    assertThat(cli.run(command + "inline").expect(0).out()).isEqualTo(expected);
+  }
+
+  @Test
+  void anUnusableCardIsNeverReplacedByTheCpu() throws Exception {
+    Needs.pocl();
+    assertThat(Cli.onCudaSim(folder, "--init-error", "804", "--quiet").run(SHORT).refusal())
+        .contains("unusable", "(804)", "cuda-compat");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void aCubinForAnotherArchitectureIsRefusedWithTheFix() throws Exception {
+    assertThat(
+            Cli.onCudaSim(folder)
+                .with("CUDA_ARCH", "sm_75")
+                .run("gate --pack tiny-mh")
+                .expect(2)
+                .err())
+        .contains("NO_BINARY_FOR_GPU", "--cuda-arch native");
+  }
+
+  @Test
+  void anInlineKernelThatDoesNotCompileCostsOnlyTheRatio() throws Exception {
+    Files.writeString(
+        TestPacks.copyOfTiny(folder.resolve("pack")).resolve("load-inline.h"), "not_a_type x;\n");
+    assertThat(
+            Cli.onCudaSim(folder)
+                .run(SHORT + "--pack pack --pack2 none --sweep none")
+                .expect(0)
+                .err())
+        .contains("load-inline.h(1)", "not_a_type");
+    assertThat(SavedRun.in(folder).cells().subList(8, 10)).containsOnly("n/a");
+  }
+
+  @Test
+  void aFailedCompileIsNeverATime() throws Exception {
+    TestPacks.edit(
+        TestPacks.copyOfTiny(folder.resolve("pack")),
+        "hash.c",
+        "typedef struct",
+        "#ifndef __CUDACC_RTC__\n#error only NVRTC\n#endif\ntypedef struct");
+    Cli.onCudaSim(folder).run(SHORT + "--pack pack --pack2 none --sweep none").expect(0);
+    SavedRun run = SavedRun.in(folder);
+    assertThat(run.text("/recompile/nvcc/skipped")).contains("only NVRTC");
+    assertThat(run.cells().get(10)).isEqualTo("n/a");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--flip-bit,3,1,gate-failed,FAIL",
+    "--fail-launch,9,3,failed,the device failed",
+    "--hang-launch,9,3,failed,the device hung"
+  })
+  void aFaultyCardGivesNoRow(
+      String fault, String launch, int exitStatus, String status, String message) throws Exception {
+    assertThat(Cli.onCudaSim(folder, fault, launch).run(SHORT).expect(exitStatus).err())
+        .contains(message);
+    assertThat(SavedRun.in(folder).text("/status")).isEqualTo(status);
+  }
+}

@@ -1,0 +1,151 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.device.Feature;
+import gpubench.pack.Pack;
+import gpubench.testing.Cli;
+import gpubench.testing.Needs;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The OpenCL shapes for GPUs, as far as they can be checked without one. */
+class GpuShapesIT {
+  private static final String HASH =
+      "hash --pack pack --nonce 0xffffffe0 --count 64 --header " + "c3".repeat(32) + " --on ";
+
+  @TempDir Path folder;
+  private Path pack;
+
+  @BeforeEach
+  void copyPack() throws IOException {
+    pack = TestPacks.copyOfTiny(folder.resolve("pack"));
+  }
+
+  @Test
+  void theLocalMemoryShapePassesOnPocl() throws Exception {
+    assertRight(Cli.onPocl(folder), "local");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {16, 32, 64})
+  void theSubGroupShapePassesAtEveryWidth(int width) throws Exception {
+    TestPacks.edit(
+        pack,
+        "hash.c",
+        "KERNEL WHOLE_WARPS",
+        "KERNEL __attribute__((intel_reqd_sub_group_size(" + width + ")))");
+    // Makes every hash wrong unless the width is as asked, and the path is the one for that width.
+    TestPacks.edit(
+        pack, "hash.c", "pass < 8", "pass < 8 * (get_max_sub_group_size() == " + width + ")");
+    TestPacks.edit(
+        pack,
+        "lanes-gpu.h",
+        width < 32 ? "? sub_group_shuffle_xor" : ": exchange_xor",
+        width < 32 ? "? 1 + sub_group_shuffle_xor" : ": 1 + exchange_xor");
+    assertRight(Cli.onOpenCl(folder, Needs.poclWithSubGroups()), "sub-group");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {32, 64})
+  void theAmdShapePassesWithItsInstructionsModelledOnSubGroups(int wave) throws Exception {
+    TestPacks.edit(pack, "pack.json", "opencl-amd", "opencl");
+    TestPacks.edit(
+        pack,
+        "hash.c",
+        "KERNEL WHOLE_WARPS",
+        "KERNEL __attribute__((intel_reqd_sub_group_size(" + wave + ")))");
+    TestPacks.edit(
+        pack,
+        "platform.h",
+        "#define UNROLL",
+        """
+        #define __builtin_amdgcn_mbcnt_lo(mask, base) (base + min(get_sub_group_local_id(), 32u))
+        #define __builtin_amdgcn_mbcnt_hi(mask, base) (base + sub_sat(get_sub_group_local_id(), 32u))
+        #define __builtin_amdgcn_ds_bpermute(address, value) sub_group_shuffle(value, (address) / 4)
+        #define UNROLL\
+        """);
+    assertRight(Cli.onOpenCl(folder, Needs.poclWithSubGroups()), "amd");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"device", "inline"})
+  void oclgrindFindsNoRaceAndNoBadAccess(String place) throws Exception {
+    assertThat(underOclgrind().run(HASH + place + " --dataset-mib 1").expect(0).out())
+        .isEqualTo(Cli.gpubench(folder).run(HASH + "reference --dataset-mib 1").out());
+    assertThat(folder.resolve("oclgrind.log")).isEmptyFile();
+  }
+
+  @Test
+  void oclgrindWouldFindAMissingBarrier() throws Exception {
+    Folders.discard(pack);
+    TestPacks.edit(
+        TestPacks.closedForm(pack),
+        "lanes-gpu.h",
+        "barrier(CLK_LOCAL_MEM_FENCE);\n  return",
+        "return");
+    underOclgrind().run(HASH + "inline").expect(0);
+    assertThat(folder.resolve("oclgrind.log")).content().contains("data race");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gfx906", "gfx90a", "gfx1030", "gfx1100"})
+  void theAmdShapeCompilesToPermutes(String target) throws Exception {
+    for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
+      assertThat(
+              assembly(
+                  unit, Feature.OPENCL_AMD, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=" + target))
+          .contains("ds_bpermute_b32")
+          .doesNotContain("s_barrier");
+    }
+  }
+
+  @Test
+  void theNvidiaShapeAssemblesToShuffles() throws Exception {
+    String ptx =
+        assembly(
+            Pack.Unit.HONEST,
+            Feature.OPENCL_NVIDIA,
+            "-target nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature -Xclang +ptx63");
+    assertThat(ptx).contains("shfl.sync.bfly.b32");
+    new Cli(folder, Needs.program("ptxas").toString())
+        .run("-c -arch=sm_90 -o kernel.cubin", Files.writeString(folder.resolve("kernel.ptx"), ptx))
+        .expect(0);
+  }
+
+  private void assertRight(Cli cli, String shape) throws Exception {
+    assertThat(cli.run("gate --pack pack --shape " + shape).expect(0).out())
+        .contains("OVERALL: PASS");
+    assertThat(cli.run(HASH + "inline --shape " + shape).expect(0).out())
+        .isEqualTo(Cli.gpubench(folder).run(HASH + "reference").out());
+  }
+
+  private Cli underOclgrind() throws IOException {
+    Path icd = Files.writeString(folder.resolve("oclgrind.icd"), Needs.oclgrind() + "\n");
+    return Cli.onOpenCl(folder, icd)
+        .with("OCLGRIND_DATA_RACES", "1")
+        .with("OCLGRIND_LOG", folder.resolve("oclgrind.log").toString());
+  }
+
+  private String assembly(Pack.Unit unit, Feature vendor, String target) throws Exception {
+    Pack tiny = TestPacks.tiny();
+    Cli clang =
+        new Cli(
+            folder,
+            Needs.program("clang-15", "clang-16", "clang-17", "clang-18", "clang-19", "clang")
+                .toString());
+    return clang
+        .withInput(tiny.source(unit, tiny.shapeFor(List.of(vendor), null)))
+        .run("-x cl -cl-std=CL1.2 -O2 -S -o - " + target + " -")
+        .expect(0)
+        .out();
+  }
+}

@@ -1,0 +1,151 @@
+package gpubench.bench;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Handle;
+import gpubench.device.Lane;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import gpubench.warpmix.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Runs tiny-mh with the CPU reference, and records how it was driven. */
+final class FakeDevice implements Device {
+  static final long LAUNCH_NANOS = 200_000_000;
+  private static final Reference REFERENCE = new Reference(TestPacks.tiny().parameters());
+
+  /** {@code queuedBefore} is how many launches had not been waited for when this one came. */
+  record HashLaunch(boolean inline, long firstNonce, int count, int queuedBefore) {}
+
+  final List<HashLaunch> launches = new ArrayList<>();
+  Predicate<HashLaunch> writesNothing = _ -> false;
+  LongPredicate wrongNonce = _ -> false;
+  int wrongCacheWord = -1;
+  int openBuffers;
+  private int queued;
+
+  @Override
+  public DeviceInfo info() {
+    return TestDevices.info(Lane.Name.CUDA, 0, "Fake", DeviceInfo.Kind.GPU);
+  }
+
+  @Override
+  public Program compile(String title, String source) {
+    return new Program() {
+      @Override
+      public Kernel kernel(String name) {
+        return (_, _, arguments) -> {
+          execute(name, title.contains("inline"), arguments);
+          queued++;
+          return () -> {
+            queued--;
+            return LAUNCH_NANOS;
+          };
+        };
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    openBuffers++;
+    return new Words(new int[(int) (bytes / 4)]);
+  }
+
+  @Override
+  public void close() {}
+
+  private void execute(String kernel, boolean inline, List<Argument> arguments) {
+    int[] out = ((Words) ((Argument.Memory) arguments.getFirst()).handle()).words;
+    int count = value(arguments.getLast()).getInt();
+    ByteBuffer first = value(arguments.get(arguments.size() - 2));
+    if (kernel.equals("fill_cache")) {
+      IntStream.range(0, count * 1024)
+          .forEach(i -> out[i] = REFERENCE.cache().get(i) ^ (i == wrongCacheWord ? 1 : 0));
+    } else if (kernel.equals("fill_dataset")) {
+      IntStream.range(first.getInt(0) * 16, (first.getInt(0) + count) * 16)
+          .parallel()
+          .forEach(i -> out[i] = REFERENCE.datasetWord(i));
+    } else if (count > 0) {
+      HashLaunch launch = new HashLaunch(inline, first.getLong(), count, queued);
+      launches.add(launch);
+      if (!writesNothing.test(launch)) {
+        hash(
+            out,
+            launch,
+            HexFormat.of().formatHex(value(arguments.get(4)).array()),
+            value(arguments.get(2)).getInt() >> 18);
+      }
+    }
+  }
+
+  private void hash(int[] out, HashLaunch launch, String header, int datasetMib) {
+    for (int start = 0; start < launch.count(); start += 32) {
+      List<Long> warp = REFERENCE.hashWarp(header, launch.firstNonce() + start, datasetMib);
+      for (int i = start; i < start + 32; i++) {
+        long hash = warp.get(i % 32) ^ (wrongNonce.test(launch.firstNonce() + i) ? 1L << 63 : 0);
+        out[2 * i] = (int) hash;
+        out[2 * i + 1] = (int) (hash >>> 32);
+      }
+    }
+  }
+
+  private static ByteBuffer value(Argument argument) {
+    return ByteBuffer.wrap(((Argument.Value) argument).bytes()).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private final class Words implements Buffer, Handle {
+    private final int[] words;
+
+    Words(int[] words) {
+      this.words = words;
+    }
+
+    @Override
+    public Handle handle() {
+      return this;
+    }
+
+    @Override
+    public long bytes() {
+      return 4L * words.length;
+    }
+
+    @Override
+    public void fill(int word) {
+      Arrays.fill(words, word);
+    }
+
+    @Override
+    public void copyTo(long offset, Buffer target, long targetOffset, long length) {
+      System.arraycopy(
+          words,
+          (int) offset / 4,
+          ((Words) target).words,
+          (int) targetOffset / 4,
+          (int) length / 4);
+    }
+
+    @Override
+    public int[] read(long offset, int count) {
+      return Arrays.copyOfRange(words, (int) offset / 4, (int) offset / 4 + count);
+    }
+
+    @Override
+    public void close() {
+      openBuffers--;
+    }
+  }
+}

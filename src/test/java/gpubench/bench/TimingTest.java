@@ -1,0 +1,125 @@
+package gpubench.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.pack.Pack;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TimingTest {
+  private final FakeDevice device = new FakeDevice();
+  private final Workspace workspace = new Workspace(device, TestDevices.silent(), new Random(4));
+  private final Session session = new Session(workspace, TestPacks.tiny(), null);
+
+  private Series warmSeries(Pack.Unit unit) {
+    Series series = new Series(Gate.check(session, unit).kernel().orElseThrow(), 2);
+    device.launches.clear();
+    return series;
+  }
+
+  private void time(int batches, Series... series) {
+    Timer.forBatches("test", List.of(series), batches, TestDevices.silent());
+  }
+
+  @Test
+  void theRateIsTheTimedHashesOverTheirEventTime() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(5, series);
+    Bench.Rate rate = series.checkedRate();
+    assertThat(rate.hashes()).isEqualTo(5 * 512);
+    assertThat(rate.seconds()).isEqualTo(1.0);
+    assertThat(rate.mhashPerS()).isEqualTo(0.00256);
+    assertThat(rate.checkedHashes()).isEqualTo(512);
+  }
+
+  @Test
+  void kernelsTakeTurnsOnNewNoncesAndTheQueueNeverRunsDry() {
+    Series honest = warmSeries(Pack.Unit.HONEST);
+    time(3, warmSeries(Pack.Unit.INLINE), honest);
+    long first = device.launches.getFirst().firstNonce();
+    assertThat(device.launches)
+        .map(FakeDevice.HashLaunch::inline)
+        .containsExactly(true, false, true, false, true, false);
+    assertThat(device.launches)
+        .map(launch -> launch.firstNonce() - first)
+        .containsExactly(0L, 512L, 1024L, 1536L, 2048L, 2560L);
+    assertThat(device.launches)
+        .map(FakeDevice.HashLaunch::queuedBefore)
+        .containsExactly(0, 1, 2, 2, 2, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void aTimedLaunchThatDidNoWorkGivesNoRate(int lazyLaunch) {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    device.writesNothing = _ -> device.launches.size() == lazyLaunch;
+    time(4, series);
+    assertThatThrownBy(series::checkedRate)
+        .hasMessageContaining("spot check: FAIL for the honest kernel of pack tiny-mh at 2 MiB");
+  }
+
+  @Test
+  void theLastLaunchIsAlwaysChecked() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    // Launches that all but certainly hold no slot of the sample, followed by one that is wrong.
+    time(60, series);
+    device.wrongNonce = _ -> true;
+    time(1, series);
+    assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+  }
+
+  @Test
+  void everyBufferIsFreed() {
+    try (workspace;
+        session;
+        Series series = warmSeries(Pack.Unit.HONEST)) {
+      time(1, series);
+      assertThat(device.openBuffers).isPositive();
+    }
+    assertThat(device.openBuffers).isZero();
+  }
+
+  @Test
+  void batchesAreAsLargeAsAQuarterSecondAllows() {
+    Random random = new Random(5);
+    for (int i = 0; i < 500; i++) {
+      double nanosPerHash = Math.pow(10, random.nextDouble(-1, 5));
+      int size = LaunchSize.settle(count -> 50_000 + (long) (count * nanosPerHash));
+      assertThat(size * nanosPerHash).isLessThan(250e6);
+      assertThat(size).matches(n -> n == 1 << 24 || (n < 1 << 24 && n * nanosPerHash > 100e6));
+    }
+  }
+
+  @Test
+  void oneStallDoesNotShrinkTheBatch() {
+    AtomicInteger launches = new AtomicInteger();
+    assertThat(LaunchSize.settle(count -> launches.incrementAndGet() == 2 ? 3_000_000_000L : count))
+        .isEqualTo(1 << 24);
+  }
+
+  @Test
+  void eachCompileSampleIsANewSourceAndTheFirstIsDiscarded() {
+    Set<String> sources = new HashSet<>();
+    Pack pack = TestPacks.tiny();
+    Bench.CompileTiming timing =
+        CompileTimer.time(
+            entry ->
+                sources.add(
+                    PackProgram.source(pack, Pack.Unit.HONEST, pack.shapes().getFirst(), entry)),
+            "1",
+            3,
+            TestDevices.silent());
+    assertThat(sources).hasSize(4);
+    assertThat(timing.samplesMs()).hasSize(3).contains(timing.medianMs());
+    assertThat(CompileTimer.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
+  }
+}

@@ -1,0 +1,123 @@
+package gpubench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.bench.Bench;
+import gpubench.device.DeviceChoice;
+import gpubench.run.RunPlan;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+class OptionsTest {
+  private static RunPlan plan(Map<String, String> environment, String... arguments) {
+    return CommandLine.populateCommand(new Options(environment), arguments).runPlan();
+  }
+
+  @Test
+  void defaultsAreThoseOfTheManual() {
+    RunPlan plan = plan(Map.of("PACK", "", "MINUTES", "", "LABEL", ""));
+    assertThat(
+            List.of(
+                plan.pack().name(),
+                plan.pack2().name(),
+                plan.minutes(),
+                plan.batches(),
+                plan.datasetMib(),
+                plan.sweepMib(),
+                plan.compileSamples(),
+                plan.out()))
+        .isEqualTo(
+            List.of(
+                "genesis-mh",
+                "hourly",
+                10.0,
+                20,
+                1024,
+                List.of(64, 128, 256, 512, 1024),
+                3,
+                Path.of(".")));
+    assertThat(plan.label()).isNull();
+    assertThat(plan.target()).isEqualTo(new Bench.Target(new DeviceChoice(null, null), null, null));
+  }
+
+  @Test
+  void aFlagBeatsItsVariableAndBothBeatQuick() {
+    RunPlan quick = plan(Map.of(), "--quick");
+    assertThat(List.of(quick.minutes() * 60, quick.batches(), quick.compileSamples()))
+        .isEqualTo(List.of(5.0, 3, 1));
+    RunPlan plan =
+        plan(
+            Map.of("MINUTES", "nonsense", "ITER", "7\r", "PACK2", "none"),
+            "--quick",
+            "--minutes",
+            ".5",
+            "--sweep",
+            "8, 2,8");
+    assertThat(List.of(plan.minutes(), plan.compileSamples(), plan.sweepMib()))
+        .isEqualTo(List.of(0.5, 7, List.of(2, 8)));
+    assertThat(plan.pack2()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '=',
+      value = {
+        "MINUTES=0,5",
+        "MINUTES=0",
+        "MINUTES=-1",
+        "MINUTES=NaN",
+        "MINUTES=1d",
+        "ITER=0",
+        "ITER=1.5",
+        "ITER=99999999999",
+        "CUDA_ARCH=90",
+        "PACK=none",
+        "PACK2=nope"
+      })
+  void aBadVariableIsNamed(String variable, String value) {
+    assertThatThrownBy(() -> plan(Map.of(variable, value)))
+        .hasMessageContainingAll("the variable " + variable, "'" + value + "'");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--sweep=64,,128",
+        "--sweep=0",
+        "--sweep=1G",
+        "--lane=metal",
+        "--device=-1",
+        "--dataset-mib=16384",
+        "--batches=0"
+      })
+  void aBadFlagIsNamed(String argument) {
+    assertThatThrownBy(() -> plan(Map.of(), argument))
+        .hasMessageStartingWith(argument.replace("=", " is '") + "', but must be");
+  }
+
+  @Test
+  void noncesAreUnsigned64BitNumbers() {
+    new Random(7)
+        .longs(500)
+        .forEach(
+            nonce -> {
+              assertThat(new Setting("--nonce", Long.toUnsignedString(nonce)).unsignedLong())
+                  .isEqualTo(nonce);
+              assertThat(new Setting("--nonce", "0X" + Long.toHexString(nonce)).unsignedLong())
+                  .isEqualTo(nonce);
+            });
+    assertThat(new Setting("--nonce", "010").unsignedLong()).isEqualTo(10);
+    for (String bad : List.of("18446744073709551616", "-1", "0x", "ff")) {
+      assertThatThrownBy(() -> new Setting("--nonce", bad).unsignedLong())
+          .hasMessageContaining("0 to 2^64 - 1");
+    }
+  }
+}

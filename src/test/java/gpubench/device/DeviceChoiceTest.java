@@ -1,0 +1,109 @@
+package gpubench.device;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Json;
+import gpubench.testing.TestDevices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DeviceChoiceTest {
+  private static final DeviceInfo CARD =
+      TestDevices.info(Lane.Name.CUDA, 0, "H100", DeviceInfo.Kind.GPU);
+  private static final DeviceInfo RADEON =
+      TestDevices.info(Lane.Name.OPENCL, 0, "Radeon", DeviceInfo.Kind.GPU);
+  private static final DeviceInfo CPU =
+      TestDevices.info(Lane.Name.OPENCL, 0, "PoCL", DeviceInfo.Kind.CPU);
+  private static final Lane NO_CUDA = new Listed(Lane.Listing.absent("no libcuda."));
+  private static final DeviceChoice AUTO = new DeviceChoice(null, null);
+  private static final Optional<String> GPU_SEEN = Optional.of("/dev/nvidia0 exists");
+
+  private record Listed(Listing list) implements Lane {
+    @Override
+    public List<Tool> tools() {
+      return List.of();
+    }
+
+    @Override
+    public Device open(DeviceInfo device) {
+      throw new AssertionError("choosing opens nothing");
+    }
+  }
+
+  private static Lane lane(DeviceInfo... devices) {
+    return new Listed(Lane.Listing.of(List.of(devices)));
+  }
+
+  @Test
+  void autoTakesCudaThenOpenCl() {
+    assertThat(AUTO.resolve(lane(CARD), lane(RADEON), GPU_SEEN)).isEqualTo(CARD);
+    assertThat(AUTO.resolve(NO_CUDA, lane(RADEON), GPU_SEEN)).isEqualTo(RADEON);
+    assertThat(AUTO.resolve(NO_CUDA, lane(CPU), Optional.empty())).isEqualTo(CPU);
+  }
+
+  @Test
+  void aBrokenDriverStopsTheRunThoughACpuIsThere() {
+    Lane broken = new Listed(Lane.Listing.failing("cuInit failed."));
+    assertThatThrownBy(() -> AUTO.resolve(broken, lane(CPU), Optional.empty()))
+        .hasMessageContainingAll("unusable", "cuInit failed");
+  }
+
+  @Test
+  void aCardThatNoDriverListsIsNotReplacedByTheCpu() {
+    for (DeviceChoice choice :
+        List.of(AUTO, new DeviceChoice(Lane.Name.OPENCL, null), new DeviceChoice(null, 0))) {
+      assertThatThrownBy(() -> choice.resolve(NO_CUDA, lane(CPU), GPU_SEEN))
+          .hasMessageContainingAll("/dev/nvidia0", "--lane opencl --device");
+    }
+    assertThat(new DeviceChoice(Lane.Name.OPENCL, 0).resolve(NO_CUDA, lane(CPU), GPU_SEEN))
+        .isEqualTo(CPU);
+  }
+
+  @Test
+  void aLaneOrNumberThatIsAskedForIsNeverSubstituted() {
+    assertThatThrownBy(
+            () ->
+                new DeviceChoice(Lane.Name.CUDA, null)
+                    .resolve(NO_CUDA, lane(CPU), Optional.empty()))
+        .hasMessage("no CUDA device: no libcuda.");
+    assertThatThrownBy(
+            () -> new DeviceChoice(null, 1).resolve(lane(CARD), lane(RADEON, CPU), GPU_SEEN))
+        .hasMessageContainingAll("no CUDA device 1", "0 for H100");
+  }
+
+  @Test
+  void anotherLanesDeviceMatchesOnlyByIdentity() {
+    assertThat(lane(RADEON, CPU).find(CARD)).isEmpty();
+    DeviceInfo twin = identified(RADEON, "aa", "0000:01:00.0");
+    assertThat(
+            lane(identified(RADEON, "bb", "0000:02:00.0"), twin).find(identified(CARD, "aa", null)))
+        .contains(twin);
+    assertThat(lane(twin).find(identified(CARD, "cc", "0000:01:00.0"))).contains(twin);
+  }
+
+  @Test
+  void hardwareIsSeenByDeviceNodeOrPciClass(@TempDir Path root) throws IOException {
+    Path slot = Files.createDirectories(root.resolve("sys/bus/pci/devices/0000:03:00.0"));
+    Files.writeString(slot.resolve("vendor"), "0x1002\n");
+    Files.writeString(slot.resolve("class"), "0x040300\n");
+    Files.createFile(Files.createDirectory(root.resolve("dev")).resolve("nvidiactl"));
+    assertThat(GpuHardware.evidence(root)).isEmpty();
+    Files.writeString(slot.resolve("class"), "0x120000\n");
+    assertThat(GpuHardware.evidence(root)).contains("AMD card at PCI 0000:03:00.0");
+    Files.createFile(root.resolve("dev/nvidia3"));
+    assertThat(GpuHardware.evidence(root)).contains("/dev/nvidia3 exists");
+  }
+
+  private static DeviceInfo identified(DeviceInfo device, String uuid, String pciAddress) {
+    return Json.value(
+        ((ObjectNode) Json.tree(device)).put("uuid", uuid).put("pci_address", pciAddress),
+        DeviceInfo.class);
+  }
+}

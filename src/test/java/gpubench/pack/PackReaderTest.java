@@ -1,0 +1,119 @@
+package gpubench.pack;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PackReaderTest {
+  @TempDir Path folder;
+
+  @BeforeEach
+  void copyPack() throws IOException {
+    TestPacks.copyOfTiny(folder);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          pack.json    | "format": 1,            | ''                          | field format is missing
+          pack.json    | "format": 1             | "format": 2                 | Use a newer gpubench
+          pack.json    | "format": 1,            | "format": 1                 | not valid JSON at line 3
+          pack.json    | "format": 1,            | "format": 1, "format": 1,   | Duplicate field 'format'
+          pack.json    | "dataset_mib": 4        | "dataset_mib": "4"          | field parameters.dataset_mib is '4', but must be a whole number
+          pack.json    | "dataset_mib": 4        | "dataset_mib": 4.5          | field parameters.dataset_mib is '4.5'
+          pack.json    | "dataset_mib": 4        | "dataset_mib": 4294967300   | from 1 to 16383
+          pack.json    | "cache_mib"             | "cache_mb"                  | field parameters.cache_mb is unknown
+          pack.json    | memory-hard             | closed-form                 | field parameters.cache_mib has no meaning
+          pack.json    | "dataset_seed": "tiny"  | "dataset_seed": null        | field parameters.dataset_seed is 'null'
+          pack.json    | "warpmix"               | "sha3"                      | field family is 'sha3'
+          pack.json    | "fill.c"                | "../fill.c"                 | field sources.fill[2] is '../fill.c'
+          pack.json    | "vectors.json"          | "/vectors.json"             | inside the pack's folder
+          pack.json    | "requires": "cuda"      | "requires": "metal"         | field shapes[0].requires is 'metal'
+          pack.json    | "SHAPE_CUDA"            | "A B"                       | field shapes[0].defines
+          vectors.json | 0000000000001000        | 0000000000001001            | field warps[0].nonce is '0000000000001001', but must be a multiple of 32
+          vectors.json | "059c251ccc8c1f74",     | ''                          | field warps[1].hashes has 31 entries, but must have 32
+          vectors.json | 059c251ccc8c1f74        | 59c251ccc8c1f74             | field warps[1].hashes[0]
+          """)
+  void aMalformedFileIsRefusedInOneLineThatNamesFileAndField(
+      String file, String from, String to, String message) throws IOException {
+    TestPacks.edit(folder, file, from, to);
+    assertThatThrownBy(() -> Packs.inFolder(folder))
+        .hasMessageContainingAll(folder.resolve(file).toString(), message)
+        .hasMessageNotContaining("\n");
+  }
+
+  @Test
+  void aMissingSourceIsNamed() throws IOException {
+    Files.delete(folder.resolve("hash.c"));
+    assertThatThrownBy(() -> Packs.inFolder(folder)).hasMessageContaining("hash.c: No such file");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+  void filesSavedOnWindowsGiveTheSamePackAndDigest(String encoding) throws IOException {
+    for (Path file : Folders.list(folder, "*")) {
+      Files.writeString(
+          file,
+          "\uFEFF" + Files.readString(file).stripTrailing().replace("\n", "\r\n"),
+          Charset.forName(encoding));
+    }
+    assertThat(Packs.inFolder(folder)).isEqualTo(TestPacks.tiny());
+  }
+
+  @Test
+  void upperCaseAndPrefixedHexGiveTheSameVectors() throws IOException {
+    TestPacks.edit(folder, "vectors.json", TestPacks.A_TINY_VECTOR, "0x059C251CCC8C1F74");
+    assertThat(Packs.inFolder(folder).vectors()).isEqualTo(TestPacks.tiny().vectors());
+  }
+
+  @Test
+  void anEditedSourceChangesTheDigest() throws IOException {
+    TestPacks.edit(folder, "hash.c", "pass < 8", "pass < 9");
+    assertThat(Packs.inFolder(folder).sha256()).isNotEqualTo(TestPacks.tiny().sha256());
+  }
+
+  @Test
+  void aDamagedManifestIsEitherReadOrRefusedAsBadInput() throws IOException {
+    Path manifest = folder.resolve("pack.json");
+    byte[] original = Files.readAllBytes(manifest);
+    Random random = new Random(2);
+    int refused = 0;
+    for (int i = 0; i < 400; i++) {
+      byte[] damaged =
+          i % 4 == 0
+              ? Arrays.copyOf(original, 1 + random.nextInt(original.length))
+              : original.clone();
+      damaged[random.nextInt(damaged.length)] = (byte) random.nextInt(256);
+      Files.write(manifest, damaged);
+      try {
+        Packs.inFolder(folder);
+      } catch (BenchException e) {
+        assertThat(e.failure()).isEqualTo(Failure.BAD_INPUT);
+        assertThat(e.getMessage())
+            .contains(folder.toString())
+            .hasLineCount(1)
+            .doesNotContain("[Source:");
+        refused++;
+      }
+    }
+    assertThat(refused).isGreaterThan(300);
+  }
+}

@@ -1,0 +1,117 @@
+package gpubench.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.Folders;
+import gpubench.testing.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ResultsFileTest {
+  private static final Row ROW = new Row("| a | é |", "| 3 | 4 |");
+  private static final String NEW_TABLE = String.join("\n", ROW.table()) + "\n";
+
+  @TempDir Path folder;
+
+  private static String withRow(String before) {
+    return new String(ResultsTables.withRow(before.getBytes(UTF_8), ROW), UTF_8);
+  }
+
+  @Test
+  void aRowJoinsTheTableWithItsHeaderWhereverThatStands() {
+    String above = "# Notes\n\n| a | é |\n|---|---|\n| 1 | 2 |\n";
+    for (String below :
+        List.of(
+            "",
+            "\nMore notes",
+            "a note right below\n",
+            "\n| a | c |\n|---|---|\n| 5 | 6 |\n",
+            "| a | c |\n|---|---|\n")) {
+      assertThat(withRow(above + below)).isEqualTo(above + "| 3 | 4 |\n" + below);
+    }
+  }
+
+  @Test
+  void aFileFromAnEditorKeepsEveryByte() {
+    String saved = "\uFEFF|  a  | é   |\r\n| :-- | --: |\r\n| 1   | 2   |";
+    assertThat(withRow(saved)).isEqualTo(saved + "\r\n| 3 | 4 |\r\n");
+  }
+
+  @Test
+  void anotherHeaderOrAQuotedTableStartsANewOne() {
+    assertThat(withRow("")).isEqualTo(NEW_TABLE);
+    for (String before :
+        List.of(
+            "| a | c |\n|---|---|\n| 1 | 2 |\n",
+            "```\n" + NEW_TABLE + "```\n",
+            "<!--\n" + NEW_TABLE + "-->\n")) {
+      assertThat(withRow(before)).isEqualTo(before + "\n" + NEW_TABLE);
+    }
+  }
+
+  @Test
+  void anyBytesSurvive() {
+    Random random = new Random(6);
+    for (int i = 0; i < 300; i++) {
+      byte[] notes = new byte[1 + random.nextInt(200)];
+      random.nextBytes(notes);
+      assertThat(ResultsTables.withRow(notes, ROW))
+          .startsWith(notes)
+          .asString(UTF_8)
+          .contains(ROW.line());
+    }
+  }
+
+  @Test
+  void aLinkedFileStaysLinkedAndKeepsItsPermissions() throws IOException {
+    Path real = Files.writeString(folder.resolve("real.md"), "");
+    Files.setPosixFilePermissions(real, PosixFilePermissions.fromString("rw-rw----"));
+    Path link = Files.createSymbolicLink(folder.resolve("results.md"), real);
+    new ResultsFile(folder).append(ROW);
+    assertThat(link).isSymbolicLink();
+    assertThat(Files.readString(real)).isEqualTo(NEW_TABLE);
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
+        .isEqualTo("rw-rw----");
+  }
+
+  @Test
+  void processesThatAppendAtOnceLoseNoRow() throws Exception {
+    List<Cli.Running> writers = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      writers.add(
+          new Cli(
+                  folder,
+                  Cli.JAVA,
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  Appender.class.getName())
+              .start("writer" + i));
+    }
+    for (Cli.Running writer : writers) {
+      writer.await().expect(0);
+    }
+    assertThat(Files.readAllLines(folder.resolve("results.md")))
+        .hasSize(2 + 4 * 50)
+        .doesNotHaveDuplicates();
+    assertThat(Folders.list(folder, "*")).hasSize(1);
+  }
+
+  static final class Appender {
+    private Appender() {}
+
+    static void main(String[] args) throws IOException {
+      for (int i = 0; i < 50; i++) {
+        new ResultsFile(Path.of("."))
+            .append(new Row(ROW.header(), "| " + args[0] + " | " + i + " |"));
+      }
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package gpubench.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Folders;
+import gpubench.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Runs a program as a user would, in a folder of the test's own. */
+public final class Cli {
+  public static final String JAVA = Path.of(System.getProperty("java.home"), "bin/java").toString();
+  public static final String JAR = Path.of("target/gpubench.jar").toAbsolutePath().toString();
+  private static final Set<String> SETTINGS =
+      Set.of(
+          "PACK",
+          "PACK2",
+          "MINUTES",
+          "ITER",
+          "LABEL",
+          "CUDA_ARCH",
+          "GPUBENCH_NVRTC",
+          "JAVA_TOOL_OPTIONS");
+
+  private final Path folder;
+  private final List<String> command;
+  private final Map<String, String> environment = new HashMap<>();
+  private List<String> deviceOptions = List.of();
+  private String input = "";
+
+  public Cli(Path folder, String... command) {
+    this.folder = folder;
+    this.command = new ArrayList<>(List.of(command));
+  }
+
+  public static Cli gpubench(Path folder) {
+    return new Cli(folder, JAVA, "-jar", JAR);
+  }
+
+  /** With only the drivers that this .icd file or folder names, even beside a real card. */
+  public static Cli onOpenCl(Path folder, Path vendors) {
+    Cli cli = gpubench(folder).with("OCL_ICD_VENDORS", vendors.toString());
+    cli.deviceOptions = List.of("--lane", "opencl", "--device", "0");
+    return cli;
+  }
+
+  public static Cli onPocl(Path folder) {
+    return onOpenCl(folder, Needs.pocl());
+  }
+
+  public static Cli onCudaSim(Path folder, String... simulatorOptions) {
+    Cli cli =
+        new Cli(folder, Needs.cudaSim().toString())
+            .with("CUDA_SIM_NVRTC", Needs.nvrtc(12).getParent().toString());
+    cli.command.addAll(List.of(simulatorOptions));
+    cli.command.addAll(List.of("--", JAVA, "-jar", JAR));
+    return cli;
+  }
+
+  public Cli with(String variable, String value) {
+    environment.put(variable, value);
+    return this;
+  }
+
+  public Cli withInput(String text) {
+    input = text;
+    return this;
+  }
+
+  /** The words of {@code line}, then {@code more} as they are. */
+  public Result run(String line, Object... more) throws IOException, InterruptedException {
+    return start(line, more).await();
+  }
+
+  public Running start(String line, Object... more) throws IOException {
+    Stream<String> words = Pattern.compile(" ").splitAsStream(line).filter(word -> !word.isEmpty());
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Stream.of(
+                    command.stream(),
+                    words,
+                    Stream.of(more).map(String::valueOf),
+                    deviceOptions.stream())
+                .flatMap(part -> part)
+                .toList());
+    builder.environment().keySet().removeAll(SETTINGS);
+    builder.environment().put("LC_ALL", "C.UTF-8");
+    builder.environment().putAll(environment);
+    Path streams =
+        Files.createTempDirectory(Files.createDirectories(Path.of("target/test-output")), "")
+            .toAbsolutePath();
+    builder
+        .directory(folder.toFile())
+        .redirectInput(Files.writeString(streams.resolve("in"), input).toFile());
+    return new Running(
+        builder
+            .redirectOutput(streams.resolve("out").toFile())
+            .redirectError(streams.resolve("err").toFile())
+            .start(),
+        streams);
+  }
+
+  /** A program that has been started. */
+  public record Running(Process process, Path streams) {
+    public Result await() throws IOException, InterruptedException {
+      boolean ended = process.waitFor(4, TimeUnit.MINUTES);
+      process.destroyForcibly();
+      Result result =
+          new Result(
+              process.waitFor(),
+              Files.readString(streams.resolve("out")),
+              Files.readString(streams.resolve("err")));
+      Folders.discard(streams);
+      assertThat(ended).as("ends in time: %s", result).isTrue();
+      assertThat(result.err())
+          .as("no stack trace")
+          .doesNotContain("\tat ", "Exception in", "internal error");
+      return result;
+    }
+
+    public void awaitError(String text) throws IOException, InterruptedException {
+      while (!Files.readString(streams.resolve("err")).contains(text)) {
+        assertThat(process.waitFor(100, TimeUnit.MILLISECONDS))
+            .as("still runs: %s", Files.readString(streams.resolve("err")))
+            .isFalse();
+      }
+    }
+  }
+
+  /** What a program left. */
+  public record Result(int status, String out, String err) {
+    public Result expect(int expected) {
+      assertThat(status).as("exit status of %s", this).isEqualTo(expected);
+      return this;
+    }
+
+    public JsonNode json() throws JsonProcessingException {
+      return Json.parse(out);
+    }
+
+    /** Status 2, nothing on standard output, and one line on standard error. */
+    public String refusal() {
+      expect(2);
+      assertThat(out).isEmpty();
+      assertThat(err).hasLineCount(1).startsWith("gpubench: ");
+      return err;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package gpubench.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/** Tools that tests need. A missing one skips the test and is listed, or in CI fails it. */
+public final class Needs {
+  private static final Path TOOLS =
+      Optional.ofNullable(System.getenv("XDG_CACHE_HOME"))
+          .filter(value -> !value.isEmpty())
+          .map(Path::of)
+          .orElse(Path.of(System.getenv("HOME"), ".cache"))
+          .resolve("gpubench");
+
+  private Needs() {}
+
+  public static Path pocl() {
+    return file("PoCL (apt: pocl-opencl-icd)", Path.of("/etc/OpenCL/vendors/pocl.icd"));
+  }
+
+  public static Path poclWithSubGroups() {
+    return file("PoCL 7 (conda-forge: pocl-cpu)", TOOLS.resolve("pocl7/etc/OpenCL/vendors"));
+  }
+
+  public static Path oclgrind() {
+    return file("Oclgrind (apt: oclgrind)", Path.of("/usr/lib/oclgrind/liboclgrind-rt-icd.so"));
+  }
+
+  public static Path nvrtc(int major) {
+    return file(
+        "NVRTC " + major + " (conda-forge: cuda-nvrtc)",
+        TOOLS.resolve("nvrtc" + major + "/lib/libnvrtc.so." + major));
+  }
+
+  public static Path cudaSim() {
+    program("nvcc");
+    return file("../shared/cuda-sim", Path.of("../shared/cuda-sim/run").toAbsolutePath());
+  }
+
+  /** The first of the programs that is on PATH. */
+  public static Path program(String... names) {
+    Stream<Path> candidates =
+        Stream.of(names)
+            .flatMap(
+                name ->
+                    Pattern.compile(":")
+                        .splitAsStream(System.getenv("PATH"))
+                        .map(folder -> Path.of(folder, name)));
+    return found(names[0] + " on PATH", candidates.filter(Files::isExecutable).findFirst());
+  }
+
+  public static Path olderJava() {
+    Stream<Path> older =
+        Folders.list(Path.of("/usr/lib/jvm"), "java-{8,11,17,21}-*").stream()
+            .map(home -> home.resolve("bin/java"));
+    return found(
+        "a Java older than 25 (apt: default-jre-headless)",
+        older.filter(Files::isExecutable).findFirst());
+  }
+
+  private static Path file(String what, Path path) {
+    return found(what, Optional.of(path).filter(Files::exists));
+  }
+
+  private static Path found(String what, Optional<Path> path) {
+    if (path.isEmpty()) {
+      assertThat(System.getenv("CI"))
+          .as("CI may skip nothing, but lacks " + what)
+          .isNotEqualTo("true");
+      System.out.println("Skipped for lack of " + what);
+      try {
+        Files.writeString(
+            Path.of("target/skipped-tests.txt"),
+            what + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      Assumptions.abort("needs " + what);
+    }
+    return path.orElseThrow();
+  }
+}

@@ -1,0 +1,45 @@
+package gpubench.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Folders;
+import gpubench.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The one run folder in an output folder, with its checksums verified. */
+public record SavedRun(Path folder, JsonNode json) {
+  public static SavedRun in(Path out) throws IOException, InterruptedException {
+    List<Path> folders = Folders.list(out, "results-*");
+    assertThat(folders).singleElement().asString().matches(".*/results-\\d{8}-\\d{6}");
+    Path folder = folders.getFirst();
+    assertThat(new Cli(folder, "sha256sum").run("--strict -c SHA256SUMS").expect(0).out())
+        .hasLineCount(Folders.list(folder, "*").size() - 1);
+    SavedRun run =
+        new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
+    assertThat(Files.exists(out.resolve("results.md")))
+        .as("only a complete run has a row")
+        .isEqualTo(run.text("/status").equals("complete"));
+    return run;
+  }
+
+  public String text(String pointer) {
+    return json.requiredAt(pointer).asText();
+  }
+
+  public double number(String pointer) {
+    return json.requiredAt(pointer).doubleValue();
+  }
+
+  public List<String> files() {
+    return Folders.list(folder, "*").stream().map(file -> file.getFileName().toString()).toList();
+  }
+
+  public List<String> cells() throws IOException {
+    String row = Files.readAllLines(folder.resolve("row.md")).getLast();
+    return List.of(row.substring(2, row.length() - 2).split(" \\| ", -1));
+  }
+}

@@ -1,0 +1,56 @@
+package gpubench.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Folders;
+import gpubench.Json;
+import gpubench.pack.Pack;
+import gpubench.pack.PackWriter;
+import gpubench.pack.Packs;
+import gpubench.warpmix.Parameters;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Small packs for tests to edit. */
+public final class TestPacks {
+  /** Lane 0's hash in tiny-mh's second warp. */
+  public static final String A_TINY_VECTOR = "059c251ccc8c1f74";
+
+  private TestPacks() {}
+
+  public static Pack tiny() {
+    return Packs.inFolder(Path.of("packs/tiny-mh"));
+  }
+
+  public static Path copyOfTiny(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    for (Path file : Folders.list(Path.of("packs/tiny-mh"), "*")) {
+      Files.copy(file, folder.resolve(file.getFileName()));
+    }
+    return folder;
+  }
+
+  public static Path closedForm(Path folder) {
+    PackWriter.write(
+        folder,
+        "small-cf",
+        new Parameters(Parameters.DatasetKind.CLOSED_FORM, "a", "b", 0, 3),
+        null);
+    return folder;
+  }
+
+  public static Path edit(Path pack, String file, String from, String to) throws IOException {
+    String text = Files.readString(pack.resolve(file));
+    assertThat(text).contains(from);
+    Files.writeString(pack.resolve(file), text.replace(from, to));
+    return pack;
+  }
+
+  /** The published vectors of a built-in pack, which no code of this project made. */
+  public static JsonNode published(String name) throws IOException {
+    return Json.parse(
+        Files.readString(Path.of("src/test/resources/vectors/warpmix-" + name + ".json")));
+  }
+}
