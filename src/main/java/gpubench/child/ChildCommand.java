@@ -10,6 +10,8 @@ import java.util.function.Predicate;
 
 /** The child JVM's command line and environment. */
 final class ChildCommand {
+  static final String CRASH_REPORT = "crash.log";
+
   // Options meant for the parent would override ours, and announce themselves on standard error.
   private static final List<String> JAVA_OPTIONS =
       List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
@@ -43,7 +45,7 @@ final class ChildCommand {
             "-Xss16m",
             "-XX:-UsePerfData",
             "-XX:-CreateCoredumpOnCrash",
-            "-XX:ErrorFile=" + scratch.resolve("crash.log"),
+            "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
             "-Djava.io.tmpdir=" + scratch,
             "-cp",
             System.getProperty("java.class.path"),

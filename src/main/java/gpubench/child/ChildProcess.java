@@ -8,6 +8,7 @@ import gpubench.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -22,6 +23,9 @@ import java.util.function.Function;
 /** A running child JVM, with its output as messages. It does not outlive this process. */
 final class ChildProcess implements AutoCloseable {
   private static final int SIGNAL_BASE = 128;
+  private static final int SIGKILL = 9;
+  private static final Set<Integer> INTERRUPT_SIGNALS = Set.of(1, 2, 15);
+  private static final Set<Integer> CRASH_SIGNALS = Set.of(4, 6, 7, 8, 11);
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   private final Path scratch = Folders.temporary();
@@ -74,17 +78,18 @@ final class ChildProcess implements AutoCloseable {
   String causeOfDeath() {
     int status = exited() ? process.exitValue() : -1;
     // Ctrl-C reaches the child too. That is an interruption, so let our own shutdown go first.
-    if (abandoned || Set.of(1, 2, 15).contains(status - SIGNAL_BASE)) {
+    if (abandoned || INTERRUPT_SIGNALS.contains(status - SIGNAL_BASE)) {
       LockSupport.parkNanos(GRACE.toNanos());
     }
-    return switch (status - SIGNAL_BASE) {
-      case 6, 7, 11 ->
-          "crashed in native code. If the pack's kernel was edited, check its memory accesses; if"
-              + " not, try another driver or lane";
-      case 9 ->
-          "was killed, most likely for lack of host memory. Free some, or choose smaller sizes";
-      default -> "ended with status " + status + ". Any lines above are its last words";
-    };
+    // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
+    boolean reported = Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT));
+    if (reported || CRASH_SIGNALS.contains(status - SIGNAL_BASE)) {
+      return "crashed in native code. If the pack's kernel was edited, check its memory accesses;"
+          + " if not, try another driver or lane";
+    }
+    return status - SIGNAL_BASE == SIGKILL
+        ? "was killed, most likely for lack of host memory. Free some, or choose smaller sizes"
+        : "ended with status " + status + ". Any lines above are its last words";
   }
 
   /** Ends the child's input, which tells it to exit, and kills it if it does not. */
