@@ -32,6 +32,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final long TYPE_CPU = 2;
   private static final long TYPE_GPU = 4;
   private static final String AMD = "cl_amd_device_attribute_query";
+  private static final String NVIDIA = "cl_nv_device_attribute_query";
   private static final String SHUFFLE = "cl_khr_subgroup_shuffle";
 
   DeviceInfo describe(String binding, int index) {
@@ -67,14 +68,15 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return bytes(MAX_MEM_ALLOC_SIZE).getLong();
   }
 
-  /** Compilers default to OpenCL C 1.2, where some do not declare the sub-group shuffles. */
-  String buildOptions() {
-    if (!has(SHUFFLE)) {
-      return "";
+  /**
+   * The OpenCL C version to build with. Some compilers declare the sub-group shuffles only from 2.0
+   * on, whereas NVIDIA's has mistaken the address space of array arguments unless told 1.2.
+   */
+  String language() {
+    if (has(SHUFFLE) && !has(NVIDIA) && text(VERSION).matches("OpenCL [23]\\..*")) {
+      return text(VERSION).startsWith("OpenCL 2.") ? "CL2.0" : "CL3.0";
     }
-    return text(VERSION).startsWith("OpenCL 2.")
-        ? "-cl-std=CL2.0"
-        : text(VERSION).startsWith("OpenCL 3.") ? "-cl-std=CL3.0" : "";
+    return "CL1.2";
   }
 
   static String string(byte[] nulTerminated) {
@@ -86,7 +88,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
     if (kind() == DeviceInfo.Kind.CPU) {
       features.add(Feature.OPENCL_CPU);
     }
-    if (has("cl_nv_device_attribute_query")) {
+    if (has(NVIDIA)) {
       features.add(Feature.OPENCL_NVIDIA);
     }
     // The permute instruction came with gfx8. Older cards go by names, such as Hawaii.

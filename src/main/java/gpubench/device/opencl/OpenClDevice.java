@@ -44,8 +44,7 @@ final class OpenClDevice implements Device {
   @Override
   public Program compile(String title, String source) {
     Handle program = api.clCreateProgramWithSource(context, source);
-    int status =
-        api.clBuildProgram(program, queries.device(), ("-w " + queries.buildOptions()).strip());
+    int status = api.clBuildProgram(program, queries.device(), "-w -cl-std=" + queries.language());
     if (status != 0) {
       String log =
           DeviceQueries.string(

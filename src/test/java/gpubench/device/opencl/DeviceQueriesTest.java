@@ -51,6 +51,14 @@ class DeviceQueriesTest {
   }
 
   @Test
+  void onlySubGroupShufflesTakeALanguageNewerThan12() {
+    assertThat(queries("x", 4, "").language()).isEqualTo("CL1.2");
+    assertThat(queries("x", 4, "cl_khr_subgroup_shuffle").language()).isEqualTo("CL3.0");
+    assertThat(queries("x", 4, "cl_khr_subgroup_shuffle cl_nv_device_attribute_query").language())
+        .isEqualTo("CL1.2");
+  }
+
+  @Test
   void aDeviceOfEveryTypeIsNoGpu() {
     assertThat(describe("Simulator", 15, "").title()).isEqualTo("Simulator (not a GPU)");
     assertThat(describe("Host", 3, "").title()).isEqualTo("Host (CPU)");
@@ -70,20 +78,32 @@ class DeviceQueriesTest {
   }
 
   private static DeviceInfo describe(String name, int type, String extensions) {
+    return queries(name, type, extensions).describe("panama", 0);
+  }
+
+  private static DeviceQueries queries(String name, int type, String extensions) {
     Map<Integer, byte[]> answers =
         Map.of(
-            0x1000, Arrays.copyOf(new byte[] {(byte) type}, 8),
-            0x102B, (name + "\0").getBytes(UTF_8),
-            0x1030, (extensions + "\0").getBytes(UTF_8),
-            0x4038, "Board\0".getBytes(UTF_8),
-            0x106A, HexFormat.of().parseHex("ab".repeat(16)),
-            0x410F, HexFormat.of().parseHex("00000000c10000000000000000000000"));
+            0x1000,
+            Arrays.copyOf(new byte[] {(byte) type}, 8),
+            0x102B,
+            (name + "\0").getBytes(UTF_8),
+            0x102F,
+            "OpenCL 3.0 test\0".getBytes(UTF_8),
+            0x1030,
+            (extensions + "\0").getBytes(UTF_8),
+            0x4038,
+            "Board\0".getBytes(UTF_8),
+            0x106A,
+            HexFormat.of().parseHex("ab".repeat(16)),
+            0x410F,
+            HexFormat.of().parseHex("00000000c10000000000000000000000"));
     OpenClApi api =
         (OpenClApi)
             Proxy.newProxyInstance(
                 OpenClApi.class.getClassLoader(),
                 new Class<?>[] {OpenClApi.class},
                 (_, _, arguments) -> answers.getOrDefault(arguments[1], new byte[8]));
-    return new DeviceQueries(api, new Handle() {}).describe("panama", 0);
+    return new DeviceQueries(api, new Handle() {});
   }
 }
