@@ -1,5 +1,7 @@
 package gpubench.bench;
 
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
@@ -14,7 +16,7 @@ final class Tables implements AutoCloseable {
   private static final int LINE_BYTES = 64;
 
   private interface Slice {
-    Device.Launch launch(int first, int count);
+    Device.Launch launch(Device.Buffer table, int first, int count);
   }
 
   private final Workspace workspace;
@@ -32,13 +34,7 @@ final class Tables implements AutoCloseable {
   /** For a pack with no cache, a placeholder that the kernels do not read. */
   Device.Buffer cache() {
     if (cache == null) {
-      Device.Buffer buffer =
-          workspace.allocate("cache", Math.max(LINE_BYTES, (long) parameters.cacheMib() << 20));
-      cache = buffer;
-      inSlices(
-          "cache",
-          parameters.cacheMib() * CHAINS_PER_MIB,
-          (first, count) -> fill.get().fillCache(buffer, first, count));
+      cache = build("cache", parameters.cacheMib(), CHAINS_PER_MIB, fill.get()::fillCache);
     }
     return cache;
   }
@@ -50,13 +46,13 @@ final class Tables implements AutoCloseable {
     if (dataset == null || dataset.bytes() < (long) mib << 20) {
       closeDataset();
       Device.Buffer source = cache();
-      Device.Buffer buffer = workspace.allocate("dataset", (long) mib << 20);
-      dataset = buffer;
-      inSlices(
-          "dataset",
-          mib * ITEMS_PER_MIB,
-          (first, count) ->
-              fill.get().fillDataset(buffer, source, parameters.cacheLines(), first, count));
+      dataset =
+          build(
+              "dataset",
+              mib,
+              ITEMS_PER_MIB,
+              (buffer, first, count) ->
+                  fill.get().fillDataset(buffer, source, parameters.cacheLines(), first, count));
     }
     return dataset;
   }
@@ -85,12 +81,26 @@ final class Tables implements AutoCloseable {
     }
   }
 
-  private void inSlices(String what, int total, Slice slice) {
+  private Device.Buffer build(String what, int mib, int lanesPerMib, Slice slice) {
+    Device.Buffer table = workspace.allocate(what, Math.max(LINE_BYTES, (long) mib << 20));
+    try {
+      inSlices(what, table, mib * lanesPerMib, slice);
+      return table;
+    } catch (BenchException e) {
+      // The run goes on after a lack of memory, and must not find a half-built table.
+      if (e.failure() == Failure.OUT_OF_MEMORY) {
+        table.close();
+      }
+      throw e;
+    }
+  }
+
+  private void inSlices(String what, Device.Buffer table, int total, Slice slice) {
     int size = LaunchSize.SMALLEST;
     int done = 0;
     while (done < total) {
       int count = Math.min(size, total - done);
-      long nanos = slice.launch(done, count).awaitNanos();
+      long nanos = slice.launch(table, done, count).awaitNanos();
       done += count;
       size = LaunchSize.next(size, nanos);
       workspace

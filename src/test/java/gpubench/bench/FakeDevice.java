@@ -1,5 +1,6 @@
 package gpubench.bench;
 
+import gpubench.Failure;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
@@ -30,6 +31,7 @@ final class FakeDevice implements Device {
   Predicate<HashLaunch> writesNothing = _ -> false;
   LongPredicate wrongNonce = _ -> false;
   int wrongCacheWord = -1;
+  boolean fillLacksMemory;
   int openBuffers;
   private int queued;
 
@@ -75,6 +77,9 @@ final class FakeDevice implements Device {
       IntStream.range(0, count * 1024)
           .forEach(i -> out[i] = REFERENCE.cache().get(i) ^ (i == wrongCacheWord ? 1 : 0));
     } else if (kernel.equals("fill_dataset")) {
+      if (fillLacksMemory && first.getInt(0) > 0) {
+        throw Failure.OUT_OF_MEMORY.error("the driver put off the allocation");
+      }
       IntStream.range(first.getInt(0) * 16, (first.getInt(0) + count) * 16)
           .parallel()
           .forEach(i -> out[i] = REFERENCE.datasetWord(i));

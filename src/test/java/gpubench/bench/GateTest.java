@@ -1,6 +1,7 @@
 package gpubench.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Text;
 import gpubench.pack.Pack;
@@ -17,9 +18,11 @@ class GateTest {
   private final FakeDevice device = new FakeDevice();
 
   private Gate.Verdict gate(Pack pack) {
-    return Gate.check(
-        new Session(new Workspace(device, TestDevices.silent(), new Random(3)), pack, null),
-        Pack.Unit.HONEST);
+    return Gate.check(session(pack), Pack.Unit.HONEST);
+  }
+
+  private Session session(Pack pack) {
+    return new Session(new Workspace(device, TestDevices.silent(), new Random(3)), pack, null);
   }
 
   @Test
@@ -48,6 +51,16 @@ class GateTest {
             "verify warp 0 (in batch): FAIL (nonce 0000000000001000: expected 070ca80648984c72, got"
                 + " deadbeefdeadbeef)",
             "OVERALL: FAIL (64/96)");
+  }
+
+  @Test
+  void aDatasetWhoseBuildRanOutOfMemoryIsFreedAndBuiltAgain() {
+    Session session = session(TestPacks.tiny());
+    device.fillLacksMemory = true;
+    assertThatThrownBy(() -> session.reserve(4)).hasMessageContaining("put off");
+    assertThat(device.openBuffers).as("the cache alone").isOne();
+    device.fillLacksMemory = false;
+    assertThat(Gate.check(session, Pack.Unit.HONEST).kernel()).isPresent();
   }
 
   @Test
