@@ -97,7 +97,7 @@ need_pocl() { apt_install ocl-icd-libopencl1 pocl-opencl-icd; }
 
 # Beside a GPU, PoCL would only be a second device to measure by mistake.
 need_device() {
-  has_gpu || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || need_pocl
+  has_gpu || [[ -n ${OCL_ICD_VENDORS:-} || -e /etc/OpenCL/vendors/pocl.icd ]] || need_pocl
 }
 
 maven() {

@@ -112,6 +112,17 @@ class CommandsIT {
   }
 
   @Test
+  void theLargestDatasetHashesAlikeInlineAndOnTheReference() throws Exception {
+    String command =
+        "hash --pack tiny-mh --dataset-mib 16383 --nonce 0 --count 64 --header "
+            + HEADER
+            + " --on ";
+    assertThat(Cli.onPocl(folder).run(command + "inline").expect(0).out())
+        .hasLineCount(64)
+        .isEqualTo(Cli.gpubench(folder).run(command + "reference").out());
+  }
+
+  @Test
   void hashGivesThePublishedVectorsUpToTheLastNonce() throws Exception {
     JsonNode published = TestPacks.published("tiny-mh");
     String command = "hash --pack tiny-mh --header " + published.get("header").asText();

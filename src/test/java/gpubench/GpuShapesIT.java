@@ -110,11 +110,21 @@ class GpuShapesIT {
 
   @Test
   void theNvidiaShapeAssemblesToShuffles() throws Exception {
+    // Without the driver's library, ptxas would find these unresolved.
+    Files.writeString(
+        folder.resolve("builtins.h"),
+        """
+        #define get_group_id(axis) __nvvm_read_ptx_sreg_ctaid_x()
+        #define get_local_id(axis) __nvvm_read_ptx_sreg_tid_x()
+        #define mul_hi __nvvm_mulhi_ui
+        #define rotate __builtin_rotateleft32
+        """);
     String ptx =
         assembly(
             Pack.Unit.HONEST,
             Feature.OPENCL_NVIDIA,
-            "-target nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature -Xclang +ptx63");
+            "-target nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature -Xclang +ptx63"
+                + " -include builtins.h");
     assertThat(ptx).contains("shfl.sync.bfly.b32");
     new Cli(folder, Needs.program("ptxas").toString())
         .run("-c -arch=sm_90 -o kernel.cubin", Files.writeString(folder.resolve("kernel.ptx"), ptx))
