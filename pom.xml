@@ -10,6 +10,9 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A fixed time in the jar's entries makes the build reproducible. -->
+    <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
+    <jcuda.version>12.6.0</jcuda.version>
     <maven.compiler.release>25</maven.compiler.release>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=gpubench -XepOpt:NullAway:JSpecifyMode=true</errorprone>
   </properties>
@@ -24,6 +27,27 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.23.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jocl</groupId>
+      <artifactId>jocl</artifactId>
+      <version>2.0.6</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>${jcuda.version}</version>
+      <exclusions>
+        <!-- Its POM names the natives by properties that only its own build sets. -->
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda-natives</artifactId>
+      <version>${jcuda.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -135,6 +159,11 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <!-- Natives that gpubench never loads: 9 MB of 13. -->
+                    <exclude>lib/libJNvPTXCompiler*</exclude>
+                    <exclude>lib/libJCudaRuntime*</exclude>
+                    <exclude>lib/*.dll</exclude>
+                    <exclude>lib/*.dylib</exclude>
                   </excludes>
                 </filter>
               </filters>

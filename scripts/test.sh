@@ -11,13 +11,16 @@ optional() { conda_install "$@" || say "could not install ${*:2} from conda-forg
 need_jdk
 need_maven
 need_pocl
-apt_install shellcheck oclgrind
+apt_install shellcheck oclgrind locales binutils
 optional nvrtc12 'cuda-nvrtc=12.8'
 optional nvrtc13 'cuda-nvrtc=13.0'
+# The drivers' stubs list the symbols that real drivers have.
+optional stubs12 'cuda-driver-dev=12.2' 'cuda-nvml-dev=12.2'
+optional stubs13 'cuda-driver-dev=13' 'cuda-nvml-dev=13'
 # Debian's PoCL has no sub-groups.
 optional pocl7 'pocl-cpu=7.1'
 # cuda-sim builds itself with these.
-[[ ! -d ../shared/cuda-sim ]] || apt_install gcc libc6-dev binutils python3
+[[ ! -d ../shared/cuda-sim ]] || apt_install gcc libc6-dev python3
 
 shellcheck -x .ci/run scripts/*.sh
 

@@ -1,4 +1,4 @@
-// Builds the cache and the dataset, a slice for each launch. `count` is a multiple of 32.
+// Builds the cache and the dataset and checks the dataset, a slice for each launch. `count` is a multiple of 32.
 
 #if MEMORY_HARD
 
@@ -28,4 +28,20 @@ KERNEL void fill_dataset(GLOBAL u32 *dataset, GLOBAL const u32 *cache, u32 cache
   EACH_VECTOR(v) item.of[v] = first_item + LANE_NUMBER(v) + LANE_OFFSETS;
   compute_items(x, item, cache, cache_lines);
   EACH_VECTOR(v) if (LANE_NUMBER(v) < count) write_lines(dataset, item.of[v], x[v]);
+}
+
+// Recomputes each item and writes a word pair for it: the bits that differ from the stored item, and the item's
+// number, which shows the host that none was left out.
+KERNEL void check_dataset(GLOBAL u64 *out, GLOBAL const u32 *dataset, GLOBAL const u32 *cache, u32 cache_lines,
+                          u32 first_item, u32 count) {
+  Words item;
+  lanes x[VECTORS][16];
+  EACH_VECTOR(v) item.of[v] = first_item + LANE_NUMBER(v) + LANE_OFFSETS;
+  compute_items(x, item, cache, cache_lines);
+  EACH_VECTOR(v) if (LANE_NUMBER(v) < count) {
+    lanes differences = 0u;
+    xor_lines(x[v], dataset, item.of[v]);
+    UNROLL for (int i = 0; i < 16; i++) differences |= x[v][i];
+    write_hashes(out + LANE_NUMBER(v), differences, item.of[v]);
+  }
 }

@@ -13,6 +13,9 @@ public interface Progress {
   /** The state of a step in hand; the next one replaces it. */
   void working(Activity activity);
 
+  /** Longer than this without a call of {@link #working} means that the work has hung. */
+  default void expectNewsWithin(int seconds) {}
+
   /** The rate is provisional: its hashes are checked when the step ends. */
   record Activity(String step, @Nullable Double mhashPerS, @Nullable Double secondsLeft) {
     public static Activity of(String step) {

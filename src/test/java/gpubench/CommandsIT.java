@@ -193,16 +193,16 @@ class CommandsIT {
   }
 
   @Test
-  void aSeedThatTheLocaleCannotDecodeIsRefusedRatherThanAltered() throws Exception {
+  void aSeedThatIsNoTextInAnyKnownEncodingIsRefusedRatherThanAltered() throws Exception {
     Cli shell =
         new Cli(
             folder,
             "sh",
             "-c",
-            "exec \"$0\" -jar \"$1\" pack new x --program-seed \"$(printf '\\303\\251')\"",
+            "exec \"$0\" -jar \"$1\" pack new x --program-seed \"$(printf '\\351')\"",
             Cli.JAVA,
             Cli.JAR);
-    assertThat(shell.with("LC_ALL", "C").run("").refusal()).contains("LC_ALL=C.UTF-8");
+    assertThat(shell.with("LC_ALL", "C").run("").refusal()).contains("Write it in UTF-8");
   }
 
   @Test

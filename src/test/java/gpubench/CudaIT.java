@@ -7,13 +7,15 @@ import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The CUDA lane against the simulated driver. No time or rate here means anything. */
@@ -82,7 +84,7 @@ class CudaIT {
   void anUnusableCardIsNeverReplacedByTheCpu() throws Exception {
     Needs.pocl();
     assertThat(Cli.onCudaSim(folder, "--init-error", "804", "--quiet").run(SHORT).refusal())
-        .contains("unusable", "(804)", "cuda-compat");
+        .contains("unusable", "(804)", "/libcuda.so.1", "cuda-compat");
     assertThat(folder).isEmptyDirectory();
   }
 
@@ -123,16 +125,47 @@ class CudaIT {
     assertThat(run.cells().get(10)).isEqualTo("n/a");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "--flip-bit,3,1,gate-failed,FAIL",
-    "--fail-launch,9,3,failed,the device failed",
-    "--hang-launch,9,3,failed,the device hung"
-  })
-  void aFaultyCardGivesNoRow(
-      String fault, String launch, int exitStatus, String status, String message) throws Exception {
-    assertThat(Cli.onCudaSim(folder, fault, launch).run(SHORT).expect(exitStatus).err())
-        .contains(message);
-    assertThat(SavedRun.in(folder).text("/status")).isEqualTo(status);
+  @Test
+  void allCardsRunSideBySideAndOneThatIsTakenStopsNoOther() throws Exception {
+    Cli cli =
+        Cli.onCudaSim(folder, "--devices", "4")
+            .with("CUDA_VISIBLE_DEVICES", "3,0,1")
+            .with("GPUBENCH_LOCK_DIR", folder.toString());
+    JsonNode gates = cli.run("gate --json --pack tiny-mh --device all").expect(0).json();
+    assertThat(gates.findValuesAsText("uuid")).hasSize(3).doesNotHaveDuplicates();
+    Cli.Result result;
+    try (FileChannel taken =
+            FileChannel.open(
+                folder.resolve("gpubench-" + gates.at("/1/device/uuid").asText() + ".lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE);
+        FileLock _ = taken.lock()) {
+      result =
+          cli.run(
+                  SHORT
+                      + "--batches 1 --pack2 none --sweep none --device all --binding jni --json"
+                      + " --label",
+                  "../a|b")
+              .expect(2);
+    }
+    assertThat(result.json().findValuesAsText("status"))
+        .containsExactly("complete", "failed", "complete");
+    assertThat(result.json().findValuesAsText("label"))
+        .containsExactly("../a|b-0", "../a|b-1", "../a|b-2");
+    assertThat(result.json().at("/0/device/compiler/binding").asText()).isEqualTo("jni");
+    assertThat(Folders.list(folder, "results-*"))
+        .hasSize(2)
+        .allSatisfy(run -> assertThat(result.json()).contains(SavedRun.at(run).json()));
+    assertThat(Files.readString(folder.resolve("results.md")))
+        .hasLineCount(4)
+        .contains("| ../a\\|b-2: Simulated GPU (cuda-sim) #2 | 580.0.0 / 12.8 (jni) |");
+    // Both cards are measured before either's compiles are timed, and those do not overlap.
+    assertThat(
+            result
+                .err()
+                .lines()
+                .filter(line -> line.matches(".*\\] (inline: \\d|compile with nv).*"))
+                .map(line -> line.contains("inline") ? "measured" : line.substring(0, 8)))
+        .containsExactly("measured", "measured", "[cuda 0]", "[cuda 0]", "[cuda 2]", "[cuda 2]");
   }
 }

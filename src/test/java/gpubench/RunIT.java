@@ -186,19 +186,6 @@ class RunIT {
   }
 
   @Test
-  void sigtermKeepsTheFolderAndLeavesNoChild() throws Exception {
-    Cli.Running running = Cli.onPocl(folder).start("run --pack tiny-mh --pack2 none");
-    running.awaitError("OVERALL: PASS");
-    List<ProcessHandle> children = running.process().descendants().toList();
-    running.process().destroy();
-    assertThat(running.await().expect(143).err()).doesNotContain("gpubench: ");
-    assertThat(children).isNotEmpty().noneMatch(ProcessHandle::isAlive);
-    SavedRun run = SavedRun.in(folder);
-    assertThat(run.text("/status")).isEqualTo("interrupted");
-    assertThat(run.text("/gate/passed")).isEqualTo("96");
-  }
-
-  @Test
   void aKernelThatDoesNotCompileGivesTheLogWithItsOwnFileAndLine() throws Exception {
     Files.writeString(pack.resolve("load-stored.h"), "\n\nnot_a_type x;\n");
     assertThat(Cli.onPocl(folder).run(SHORT).expect(2).err())

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,5 +43,22 @@ class TextTest {
     assertThat(Text.hexBytes(" 0XAB0f", 2, "--header")).isEqualTo("ab0f");
     assertThatThrownBy(() -> Text.hexBytes("ab0", 2, "--header"))
         .hasMessage("--header is 'ab0', but must be 4 hex digits.");
+  }
+
+  @Test
+  void anyHexIsReadInEveryCaseAndNoOtherCharacterPassesForADigit() {
+    Random random = new Random(10);
+    for (int i = 0; i < 500; i++) {
+      byte[] bytes = new byte[1 + random.nextInt(40)];
+      random.nextBytes(bytes);
+      String hex = HexFormat.of().formatHex(bytes);
+      String written =
+          List.of("", "0x", "0X").get(i % 3)
+              + (random.nextBoolean() ? hex : hex.toUpperCase(Locale.ROOT));
+      assertThat(Text.hexBytes(written, bytes.length, "x")).isEqualTo(hex);
+      String foreign = (char) ('g' + random.nextInt(0xd000)) + hex.substring(1);
+      assertThatThrownBy(() -> Text.hexBytes(foreign, bytes.length, "x"))
+          .hasMessageContaining("hex digits");
+    }
   }
 }

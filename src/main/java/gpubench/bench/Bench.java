@@ -1,13 +1,13 @@
 package gpubench.bench;
 
+import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
-import java.lang.annotation.Retention;
-import java.lang.annotation.RetentionPolicy;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,19 +15,15 @@ import org.jspecify.annotations.Nullable;
  * so that the calls can cross into a child process.
  */
 public interface Bench extends AutoCloseable {
-  /** Marks a call that starts a driver or runs a compiler, and so may be silent for minutes. */
-  @Retention(RetentionPolicy.RUNTIME)
-  @interface Slow {}
-
-  @Slow
   Survey survey();
 
-  /** Opens the target's device, which the calls that take no device of their own then use. */
-  @Slow
-  DeviceInfo open();
+  /** The devices that the choice stands for. It opens none. */
+  List<DeviceInfo> choose(DeviceChoice choice);
+
+  /** Opens the device that the calls which take none of their own then use. */
+  void open(DeviceInfo device);
 
   /** Compiles and loads one of a pack's programs, and says how many milliseconds that took. */
-  @Slow
   double build(Pack pack, Pack.Unit unit);
 
   /** Builds a dataset of at least this size now, so that a lack of memory shows early. */
@@ -36,7 +32,8 @@ public interface Bench extends AutoCloseable {
   /** Checks a kernel against the vectors. Only one that has passed can be timed. */
   GateResult gate(Pack pack, Pack.Unit unit);
 
-  Rate timeSeconds(String step, Pack pack, int datasetMib, double seconds);
+  /** {@code soFar} gets a spot-checked rate every few seconds. */
+  Rate timeSeconds(String step, Pack pack, int datasetMib, double seconds, Consumer<Rate> soFar);
 
   Rate timeBatches(String step, Pack pack, int datasetMib, int batches);
 
@@ -48,14 +45,13 @@ public interface Bench extends AutoCloseable {
       Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count);
 
   /** Times cold compiles for a card that either lane listed. Needs no {@link #open}. */
-  @Slow
   CompileTiming timeCompiler(Compiler compiler, Pack pack, DeviceInfo card, int samples);
 
   @Override
   void close();
 
-  /** Where to run. A null architecture is the card's own, and a null shape the first that suits. */
-  record Target(DeviceChoice choice, @Nullable String cudaArchitecture, @Nullable String shape) {}
+  /** How to run. A null architecture is the card's own, and a null shape the first that suits. */
+  record Target(Binding.Name binding, @Nullable String cudaArchitecture, @Nullable String shape) {}
 
   /** What this machine offers. {@code problems} says why a lane has no device. */
   record Survey(
@@ -75,7 +71,10 @@ public interface Bench extends AutoCloseable {
   record CompileTiming(
       double medianMs, List<Double> samplesMs, double discardedMs, String version) {}
 
-  /** One step's figures, which exist only once its sampled hashes have proved right. */
+  /**
+   * One step's figures, which exist only once its sampled hashes have proved right. {@code
+   * checkedWords} counts the stored words that proved right after the step.
+   */
   record Rate(
       int datasetMib,
       long hashes,
@@ -83,6 +82,7 @@ public interface Bench extends AutoCloseable {
       double mhashPerS,
       double wallMhashPerS,
       int checkedHashes,
+      long checkedWords,
       long batches,
       int batchNonces,
       String firstNonce) {}

@@ -3,7 +3,7 @@ package gpubench.bench;
 import gpubench.Progress;
 import gpubench.Text;
 import gpubench.device.Device;
-import gpubench.device.cuda.CubinCompiler;
+import gpubench.device.cuda.CudaCompiler;
 import gpubench.pack.Pack;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ final class CompileTimer {
   private CompileTimer() {}
 
   static Bench.CompileTiming toCubin(
-      CubinCompiler compiler,
+      CudaCompiler compiler,
       Pack pack,
       Pack.Shape shape,
       String architecture,
@@ -30,7 +30,7 @@ final class CompileTimer {
         entry ->
             compiler.compile(
                 title, PackProgram.source(pack, Pack.Unit.HONEST, shape, entry), architecture),
-        compiler.version(),
+        compiler.version().toString(),
         samples,
         progress);
   }
@@ -40,7 +40,10 @@ final class CompileTimer {
     List<PackProgram> programs = new ArrayList<>();
     Bench.CompileTiming timing =
         time(
-            entry -> programs.add(new PackProgram(device, pack, Pack.Unit.HONEST, shape, entry)),
+            entry ->
+                programs.add(
+                    new PackProgram(
+                        device, new Watchdog(progress), pack, Pack.Unit.HONEST, shape, entry)),
             device.info().driver(),
             samples,
             progress);

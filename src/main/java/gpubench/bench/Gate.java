@@ -5,23 +5,15 @@ import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
-import gpubench.warpmix.Parameters;
 import gpubench.warpmix.Reference;
-import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.LongStream;
 
 /** Checks a kernel against the vectors, and its tables against the CPU reference. */
 final class Gate {
-  private static final int CACHE_CHUNK_WORDS = 1 << 18;
-  private static final int DATASET_PLACES = 64;
-  private static final int WORDS_PER_PLACE = 256;
 
   /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
   static final class Verified {
@@ -61,19 +53,18 @@ final class Gate {
       session.reserve(datasetMib);
     }
     Reference reference = session.reference();
+    MemoryCheck memory = new MemoryCheck(session, datasetMib);
     if (session.pack().parameters().hasCache()) {
       checks.add(
           GateResult.Check.of(
-              "cache check",
-              cacheDifference(reference),
-              "all " + reference.cache().capacity() + " words"));
+              "cache check", memory.cacheDifference(), "all " + memory.cacheWords() + " words"));
     }
     if (unit == Pack.Unit.HONEST) {
       checks.add(
           GateResult.Check.of(
               "dataset self-test",
-              datasetDifference(reference),
-              DATASET_PLACES * WORDS_PER_PLACE + " words sampled"));
+              memory.datasetDifference(),
+              "all " + memory.datasetWords() + " words"));
     }
     int batch = session.batchSize(unit, datasetMib);
     List<Integer> places = List.of(0, batch / 2, batch - Reference.WARP);
@@ -112,39 +103,5 @@ final class Gate {
     checks.add(
         GateResult.Check.of(
             "verify warp " + index + " (" + manner + ")", warp.firstDifference(actual), where));
-  }
-
-  private Optional<String> cacheDifference(Reference reference) {
-    IntBuffer expected = reference.cache();
-    LongStream starts =
-        LongStream.range(0, expected.capacity() / CACHE_CHUNK_WORDS)
-            .map(chunk -> chunk * CACHE_CHUNK_WORDS);
-    return difference(session.tables().cache(), starts, CACHE_CHUNK_WORDS, expected::get);
-  }
-
-  private Optional<String> datasetDifference(Reference reference) {
-    long lastStart = Integer.toUnsignedLong(Parameters.datasetWords(datasetMib)) - WORDS_PER_PLACE;
-    LongStream starts =
-        LongStream.concat(
-            LongStream.of(0, lastStart),
-            session.workspace().random().longs(DATASET_PLACES - 2, 0, lastStart));
-    return difference(
-        session.tables().dataset(datasetMib), starts, WORDS_PER_PLACE, reference::datasetWord);
-  }
-
-  private static Optional<String> difference(
-      Device.Buffer table, LongStream starts, int words, IntUnaryOperator expected) {
-    for (long start : starts.toArray()) {
-      int[] actual = table.read(start * Integer.BYTES, words);
-      for (int i = 0; i < words; i++) {
-        int wanted = expected.applyAsInt((int) (start + i));
-        if (actual[i] != wanted) {
-          return Optional.of(
-              String.format(
-                  Locale.ROOT, "word %d: expected %08x, got %08x", start + i, wanted, actual[i]));
-        }
-      }
-    }
-    return Optional.empty();
   }
 }

@@ -12,7 +12,22 @@ final class LaunchSize {
   // A short launch says little about a long one, so growth goes in steps.
   private static final int MAX_GROWTH = 8;
 
+  /** Launches {@code count} lanes from {@code first} on, waits, and gives the time. */
+  interface Slice {
+    long runNanos(int first, int count);
+  }
+
   private LaunchSize() {}
+
+  /** Covers {@code total} lanes with launches of at most {@code largest}. */
+  static void inSlices(int total, int largest, Slice slice) {
+    int size = SMALLEST;
+    for (int done = 0; done < total; ) {
+      int count = Math.min(size, total - done);
+      size = Math.min(largest, next(size, slice.runNanos(done, count)));
+      done += count;
+    }
+  }
 
   /** The power of two to try after a launch of this size took this long. */
   static int next(int size, long nanos) {

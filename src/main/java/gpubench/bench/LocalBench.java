@@ -7,6 +7,7 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.Text;
 import gpubench.device.Device;
+import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.GpuHardware;
 import gpubench.device.Lane;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The bench in this process. It loads drivers, so only a child process makes one. */
@@ -58,10 +60,13 @@ public final class LocalBench implements Bench {
   }
 
   @Override
-  public DeviceInfo open() {
-    DeviceInfo info = target.choice().resolve(cuda, openCl, gpuEvidence());
-    workspace = new Workspace(lane(info.lane()).open(info), progress, new SplittableRandom());
-    return info;
+  public List<DeviceInfo> choose(DeviceChoice choice) {
+    return choice.resolve(cuda, openCl, gpuEvidence());
+  }
+
+  @Override
+  public void open(DeviceInfo device) {
+    workspace = new Workspace(lane(device.lane()).open(device), progress, new SplittableRandom());
   }
 
   @Override
@@ -85,9 +90,12 @@ public final class LocalBench implements Bench {
   }
 
   @Override
-  public Rate timeSeconds(String step, Pack pack, int datasetMib, double seconds) {
+  public Rate timeSeconds(
+      String step, Pack pack, int datasetMib, double seconds, Consumer<Rate> soFar) {
+    long words = new MemoryCheck(session(pack), datasetMib).requireIntact("before timing");
+    progress.note("memory check before timing: PASS (all " + words + " words)");
     try (Series series = series(pack, Pack.Unit.HONEST, datasetMib)) {
-      Timer.forSeconds(step, series, seconds, progress);
+      Timer.forSeconds(step, series, seconds, soFar, progress);
       return series.checkedRate();
     }
   }
@@ -122,19 +130,17 @@ public final class LocalBench implements Bench {
       Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count) {
     Session session = session(pack);
     List<Long> hashes = new ArrayList<>();
-    int size = LaunchSize.SMALLEST;
-    while (hashes.size() < count) {
-      int slice = Math.min(size, count - hashes.size());
-      Device.Buffer out = workspace().poisonedOutput(slice);
-      size =
-          LaunchSize.next(
-              size,
-              session
-                  .launch(unit, datasetMib, out, header, firstNonce + hashes.size(), slice)
-                  .awaitNanos());
-      hashes.addAll(Workspace.readHashes(out, 0, slice));
-      progress.working(Progress.Activity.of("hashing"));
-    }
+    LaunchSize.inSlices(
+        count,
+        LaunchSize.LARGEST,
+        (first, slice) -> {
+          progress.working(Progress.Activity.of("hashing"));
+          Device.Buffer out = workspace().poisonedOutput(slice);
+          long nanos =
+              session.launch(unit, datasetMib, out, header, firstNonce + first, slice).awaitNanos();
+          hashes.addAll(Workspace.readHashes(out, 0, slice));
+          return nanos;
+        });
     return hashes;
   }
 
@@ -157,7 +163,7 @@ public final class LocalBench implements Bench {
       }
     }
     return CompileTimer.toCubin(
-        compiler == Compiler.NVCC ? cuda.nvcc() : cuda.nvrtc(card),
+        compiler == Compiler.NVCC ? cuda.nvcc(card) : cuda.nvrtc(card),
         pack,
         shape,
         card.architecture(),

@@ -21,13 +21,25 @@ final class PackProgram implements AutoCloseable {
   private final Pack.Shape shape;
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
   private final String hashEntry;
+  private final Watchdog watchdog;
+  private final long compileNanos;
 
   /** What a hash kernel reads: the dataset, or for the inline kernel the cache. */
   record Table(Device.Buffer buffer, int datasetWords, int cacheLines) {}
 
   /** {@code hashEntry} renames the hash kernel, which makes a source that no cache has seen. */
-  PackProgram(Device device, Pack pack, Pack.Unit unit, Pack.Shape shape, String hashEntry) {
-    this.program = device.compile(title(pack, unit), source(pack, unit, shape, hashEntry));
+  PackProgram(
+      Device device,
+      Watchdog watchdog,
+      Pack pack,
+      Pack.Unit unit,
+      Pack.Shape shape,
+      String hashEntry) {
+    watchdog.beforeCompile();
+    long start = System.nanoTime();
+    program = device.compile(title(pack, unit), source(pack, unit, shape, hashEntry));
+    compileNanos = System.nanoTime() - start;
+    this.watchdog = watchdog;
     this.shape = shape;
     this.hashEntry = hashEntry;
     try (Device.Buffer scratch = device.allocate(LINE_WORDS * Integer.BYTES)) {
@@ -65,6 +77,23 @@ final class PackProgram implements AutoCloseable {
         Argument.u32(firstItem));
   }
 
+  Device.Launch checkDataset(
+      Device.Buffer out,
+      Device.Buffer dataset,
+      Device.Buffer cache,
+      int cacheLines,
+      int firstItem,
+      int count) {
+    return launch(
+        "check_dataset",
+        count,
+        Argument.of(out),
+        Argument.of(dataset),
+        Argument.of(cache),
+        Argument.u32(cacheLines),
+        Argument.u32(firstItem));
+  }
+
   Device.Launch hash(Device.Buffer out, Table table, String header, long firstNonce, int count) {
     return launch(
         hashEntry,
@@ -92,6 +121,7 @@ final class PackProgram implements AutoCloseable {
       fillCache(scratch, 0, 0).awaitNanos();
     }
     fillDataset(scratch, scratch, 1, 0, 0).awaitNanos();
+    checkDataset(scratch, scratch, scratch, 1, 0, 0).awaitNanos();
   }
 
   // Every entry point takes the number of lanes as its last argument.
@@ -99,8 +129,11 @@ final class PackProgram implements AutoCloseable {
     int groups = Math.max(1, Math.ceilDiv(lanes, shape.groupSize() * shape.lanesPerThread()));
     List<Argument> arguments =
         Stream.concat(Stream.of(leading), Stream.of(Argument.u32(lanes))).toList();
-    return kernels
-        .computeIfAbsent(entry, program::kernel)
-        .launch(groups, shape.groupSize(), arguments);
+    return watchdog.watch(
+        () ->
+            kernels
+                .computeIfAbsent(entry, program::kernel)
+                .launch(groups, shape.groupSize(), arguments),
+        kernels.containsKey(entry) ? 0 : compileNanos);
   }
 }

@@ -1,12 +1,20 @@
 package gpubench.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
+import gpubench.pack.Vectors;
 import gpubench.warpmix.Reference;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 
 /** The timed launches of one kernel at one dataset size. */
 final class Series implements AutoCloseable {
@@ -20,6 +28,8 @@ final class Series implements AutoCloseable {
   private long batches;
   private long eventNanos;
   private long wallNanos;
+  private int sampledWarps;
+  private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
 
   /** Sizes the batch and warms the device up. */
   Series(Gate.Verified kernel, int datasetMib) {
@@ -59,11 +69,67 @@ final class Series implements AutoCloseable {
     return mhashPerS(eventNanos);
   }
 
-  /** Recomputes the sample on the CPU, and fails with {@code WRONG_RESULTS} if it differs. */
+  /**
+   * Takes the figures so far, with no launch in flight, and hands them over once another thread has
+   * checked their hashes. A wrong hash fails the next call, or {@link #checkedRate}.
+   */
+  void checkInBackground(Consumer<Bench.Rate> soFar) {
+    awaitInterimCheck();
+    sampleLastLaunch();
+    List<Vectors.Warp> warps = readSample(false);
+    Bench.Rate rate = rate(0);
+    Reference reference = session.reference();
+    interimCheck =
+        CompletableFuture.runAsync(
+            () -> {
+              requireRight(warps, reference);
+              soFar.accept(rate);
+            });
+  }
+
+  /**
+   * Checks the sample and the stored tables, and fails with {@code WRONG_RESULTS} if either
+   * differs.
+   */
   Bench.Rate checkedRate() {
+    awaitInterimCheck();
+    requireRight(readSample(true), session.reference());
+    // The inline kernel reads only the cache, which the honest series beside it covers.
+    return rate(
+        unit == Pack.Unit.HONEST
+            ? new MemoryCheck(session, datasetMib).requireIntact("after timing")
+            : 0);
+  }
+
+  @Override
+  public void close() {
+    sample.close();
+  }
+
+  private List<Vectors.Warp> readSample(boolean all) {
+    sampledWarps += sample.unreadWarps();
+    return sample.read(all);
+  }
+
+  private void awaitInterimCheck() {
+    try {
+      interimCheck.join();
+    } catch (CompletionException e) {
+      throw BenchException.from(requireNonNull(e.getCause()));
+    }
+  }
+
+  private void requireRight(List<Vectors.Warp> warps, Reference reference) {
     Pack pack = session.pack();
     Optional<String> difference =
-        sample.firstDifference(session.reference(), pack.vectors().header(), datasetMib);
+        warps.stream()
+            .flatMap(
+                warp ->
+                    new Vectors.Warp(
+                            warp.nonce(),
+                            reference.hashWarp(pack.vectors().header(), warp.nonce(), datasetMib))
+                        .firstDifference(warp.hashes()).stream())
+            .findFirst();
     if (difference.isPresent()) {
       throw Failure.WRONG_RESULTS.error(
           "spot check: FAIL for "
@@ -75,6 +141,9 @@ final class Series implements AutoCloseable {
               + "). It passed the vectors, so suspect an edit to the kernel, or the card's memory"
               + " and clocks.");
     }
+  }
+
+  private Bench.Rate rate(long checkedWords) {
     if (eventNanos <= 0) {
       throw Failure.STOPPED.error(
           "the device's events report no time, so there is no rate. Try the other lane or a newer"
@@ -86,15 +155,11 @@ final class Series implements AutoCloseable {
         eventNanos / 1e9,
         mhashPerS(eventNanos),
         mhashPerS(wallNanos),
-        WarpSample.WARPS * Reference.WARP,
+        sampledWarps * Reference.WARP,
+        checkedWords,
         batches,
         batch,
         Text.hex(firstNonce.orElseThrow()));
-  }
-
-  @Override
-  public void close() {
-    sample.close();
   }
 
   private double mhashPerS(long nanos) {

@@ -44,7 +44,15 @@ final class Session implements AutoCloseable {
 
   PackProgram program(Pack.Unit unit) {
     return programs.computeIfAbsent(
-        unit, _ -> new PackProgram(workspace.device(), pack, unit, shape, PackProgram.HASH_ENTRY));
+        unit,
+        _ ->
+            new PackProgram(
+                workspace.device(),
+                workspace.watchdog(),
+                pack,
+                unit,
+                shape,
+                PackProgram.HASH_ENTRY));
   }
 
   /** Builds the dataset while the host builds the reference's cache. */

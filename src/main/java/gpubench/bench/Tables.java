@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A pack's cache and dataset in device memory, built there when first needed. */
 final class Tables implements AutoCloseable {
   private static final int CHAINS_PER_MIB = 256;
-  private static final int ITEMS_PER_MIB = 16384;
+  static final int ITEMS_PER_MIB = 16384;
   private static final int LINE_BYTES = 64;
 
   private interface Slice {
@@ -84,7 +84,18 @@ final class Tables implements AutoCloseable {
   private Device.Buffer build(String what, int mib, int lanesPerMib, Slice slice) {
     Device.Buffer table = workspace.allocate(what, Math.max(LINE_BYTES, (long) mib << 20));
     try {
-      inSlices(what, table, mib * lanesPerMib, slice);
+      int total = mib * lanesPerMib;
+      LaunchSize.inSlices(
+          total,
+          LaunchSize.LARGEST,
+          (first, count) -> {
+            workspace
+                .progress()
+                .working(
+                    Progress.Activity.of(
+                        "building the " + what + ", " + 100L * first / total + "%"));
+            return slice.launch(table, first, count).awaitNanos();
+          });
       return table;
     } catch (BenchException e) {
       // The run goes on after a lack of memory, and must not find a half-built table.
@@ -92,20 +103,6 @@ final class Tables implements AutoCloseable {
         table.close();
       }
       throw e;
-    }
-  }
-
-  private void inSlices(String what, Device.Buffer table, int total, Slice slice) {
-    int size = LaunchSize.SMALLEST;
-    int done = 0;
-    while (done < total) {
-      int count = Math.min(size, total - done);
-      long nanos = slice.launch(table, done, count).awaitNanos();
-      done += count;
-      size = LaunchSize.next(size, nanos);
-      workspace
-          .progress()
-          .working(Progress.Activity.of("building the " + what + ", " + 100L * done / total + "%"));
     }
   }
 }

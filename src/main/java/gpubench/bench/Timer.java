@@ -1,14 +1,19 @@
 package gpubench.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.Progress;
 import gpubench.device.Device;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs series in turns, with launches queued ahead so that the device never waits for Java. */
 final class Timer {
   private static final int QUEUE_DEPTH = 3;
+  private static final long STRETCH_NANOS = 2_000_000_000L;
 
   private record Queued(Series series, Device.Launch launch) {}
 
@@ -21,22 +26,41 @@ final class Timer {
   private Timer() {}
 
   static void forBatches(String step, List<Series> series, int batchesEach, Progress progress) {
-    run(step, series, _ -> (double) batchesEach * series.size(), progress);
+    run(step, series, _ -> (double) batchesEach * series.size(), null, progress);
   }
 
-  static void forSeconds(String step, Series series, double seconds, Progress progress) {
-    run(step, List.of(series), secondsPerLaunch -> seconds / secondsPerLaunch, progress);
+  /** The queue runs dry for a moment every few seconds, to give {@code soFar} a checked rate. */
+  static void forSeconds(
+      String step, Series series, double seconds, Consumer<Bench.Rate> soFar, Progress progress) {
+    run(
+        step,
+        List.of(series),
+        secondsPerLaunch -> seconds / secondsPerLaunch,
+        () -> series.checkInBackground(soFar),
+        progress);
   }
 
-  private static void run(String step, List<Series> series, Plan plan, Progress progress) {
+  private static void run(
+      String step,
+      List<Series> series,
+      Plan plan,
+      @Nullable Runnable checkpoint,
+      Progress progress) {
     Queue<Queued> queue = new ArrayDeque<>();
     long launched = 0;
     long finished = 0;
     double planned = plan.launches(0);
     long start = System.nanoTime();
     long previous = start;
+    long stretchStart = start;
     while (launched < planned || !queue.isEmpty()) {
-      while (launched < planned && queue.size() < QUEUE_DEPTH) {
+      boolean draining = checkpoint != null && previous - stretchStart >= STRETCH_NANOS;
+      if (draining && queue.isEmpty()) {
+        requireNonNull(checkpoint).run();
+        stretchStart = previous;
+        draining = false;
+      }
+      while (!draining && launched < planned && queue.size() < QUEUE_DEPTH) {
         Series next = series.get((int) (launched++ % series.size()));
         queue.add(new Queued(next, next.launch()));
       }

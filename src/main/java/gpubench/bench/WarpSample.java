@@ -3,7 +3,8 @@ package gpubench.bench;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
 import gpubench.warpmix.Reference;
-import java.util.Optional;
+import java.util.BitSet;
+import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
@@ -18,6 +19,7 @@ final class WarpSample implements AutoCloseable {
   private final RandomGenerator random;
   private final Device.Buffer kept;
   private final long[] nonces = new long[WARPS];
+  private final BitSet unread = new BitSet(WARPS);
   private long launches;
 
   WarpSample(Workspace workspace) {
@@ -42,15 +44,25 @@ final class WarpSample implements AutoCloseable {
     }
   }
 
-  Optional<String> firstDifference(Reference reference, String header, int datasetMib) {
-    return IntStream.range(0, WARPS)
-        .mapToObj(
-            slot ->
-                new Vectors.Warp(nonces[slot], reference.hashWarp(header, nonces[slot], datasetMib))
-                    .firstDifference(
-                        Workspace.readHashes(kept, (long) slot * Reference.WARP, Reference.WARP)))
-        .flatMap(Optional::stream)
-        .findFirst();
+  /** How many warps have been kept since the last read. */
+  int unreadWarps() {
+    return unread.cardinality();
+  }
+
+  /** Waits for the device. Gives every kept warp, or only those that no earlier read gave. */
+  List<Vectors.Warp> read(boolean all) {
+    List<Long> hashes = Workspace.readHashes(kept, 0, WARPS * Reference.WARP);
+    List<Vectors.Warp> warps =
+        IntStream.range(0, WARPS)
+            .filter(slot -> all || unread.get(slot))
+            .mapToObj(
+                slot ->
+                    new Vectors.Warp(
+                        nonces[slot],
+                        hashes.subList(slot * Reference.WARP, (slot + 1) * Reference.WARP)))
+            .toList();
+    unread.clear();
+    return warps;
   }
 
   @Override
@@ -62,6 +74,7 @@ final class WarpSample implements AutoCloseable {
   private void keep(int slot, Device.Buffer out, long firstNonce, int count) {
     int warpsPerSlot = count / Reference.WARP / WARPS;
     long warp = (long) slot * warpsPerSlot + random.nextInt(warpsPerSlot);
+    unread.set(slot);
     nonces[slot] = firstNonce + warp * Reference.WARP;
     out.copyTo(warp * WARP_BYTES, kept, (long) slot * WARP_BYTES, WARP_BYTES);
   }

@@ -17,6 +17,7 @@ final class Workspace implements AutoCloseable {
   private final Device device;
   private final Progress progress;
   private final RandomGenerator random;
+  private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private long nextNonce;
 
@@ -24,6 +25,7 @@ final class Workspace implements AutoCloseable {
     this.device = device;
     this.progress = progress;
     this.random = random;
+    watchdog = new Watchdog(progress);
     nextNonce = (random.nextLong() >>> 1) & -Reference.WARP;
   }
 
@@ -33,6 +35,10 @@ final class Workspace implements AutoCloseable {
 
   Progress progress() {
     return progress;
+  }
+
+  Watchdog watchdog() {
+    return watchdog;
   }
 
   RandomGenerator random() {

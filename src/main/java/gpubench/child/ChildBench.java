@@ -7,19 +7,19 @@ import gpubench.Json;
 import gpubench.Progress;
 import gpubench.bench.Bench;
 import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Bench} whose calls run in a child JVM, and turns its death into an error. */
 public final class ChildBench {
-  // Launches last a quarter of a second, and each one is reported.
-  private static final Duration LAUNCH_PATIENCE = Duration.ofSeconds(30);
-  private static final Duration SLOW_PATIENCE = Duration.ofMinutes(5);
-  private static final Duration POLL = Duration.ofSeconds(1);
+  // For starting a driver. From then on the child says how long each wait may last.
+  private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
+  private static final Duration POLL = Duration.ofMillis(250);
 
   /** Whether drivers may keep and reuse compiled kernels. */
   public enum Caches {
@@ -29,7 +29,8 @@ public final class ChildBench {
 
   private final ChildProcess child;
   private final Progress progress;
-  private boolean usable = true;
+  private Duration patience = FIRST_PATIENCE;
+  private boolean answering = true;
 
   private ChildBench(ChildProcess child, Progress progress) {
     this.child = child;
@@ -46,51 +47,85 @@ public final class ChildBench {
             (_, method, arguments) ->
                 method.getName().equals("close")
                     ? remote.close(method)
-                    : remote.call(method, arguments));
+                    : remote.call(method, arguments == null ? List.of() : List.of(arguments)));
   }
 
-  private @Nullable Object call(Method method, Object @Nullable [] arguments) {
+  private @Nullable Object call(Method method, List<Object> arguments) {
+    answering = false;
     child.send(
         new Call(
             method.getName(),
-            arguments == null ? List.of() : Stream.of(arguments).map(Json::tree).toList()));
-    Duration patience =
-        method.isAnnotationPresent(Bench.Slow.class) ? SLOW_PATIENCE : LAUNCH_PATIENCE;
+            arguments.stream()
+                .filter(argument -> !(argument instanceof Consumer<?>))
+                .map(Json::tree)
+                .toList()));
     long silentNanos = 0;
     while (silentNanos < patience.toNanos()) {
       long start = System.nanoTime();
       Message message = child.receive(POLL).orElse(null);
       // Capped, so that time spent suspended by Ctrl-Z does not count as a hang.
-      silentNanos += Math.min(System.nanoTime() - start, POLL.toNanos());
+      silentNanos += Math.min(System.nanoTime() - start, 2 * POLL.toNanos());
       switch (message) {
         case null -> {}
         case Message.Returned(JsonNode value) -> {
+          answering = true;
           return value == null || value.isNull()
               ? null
               : Json.value(value, method.getGenericReturnType());
         }
-        case Message.Threw(Failure failure, String text) ->
-            throw failure == Failure.STOPPED ? fatal(text) : failure.error(text);
+        case Message.Threw(Failure failure, String text) -> {
+          answering = failure != Failure.STOPPED;
+          throw explained(failure, text);
+        }
         case Message.Ended() ->
-            throw fatal("the process that drives the device " + child.causeOfDeath() + ".");
+            throw explained(
+                Failure.STOPPED,
+                "the process that drives the device " + child.causeOfDeath() + ".");
+        case Message.Interim(JsonNode value) -> deliver(value, method, arguments.getLast());
         case Message.Said said -> relay(said);
+        case Message.Patience(int seconds) -> {
+          silentNanos = 0;
+          patience = Duration.ofSeconds(seconds);
+        }
         case Message.Working(Progress.Activity activity) -> {
           silentNanos = 0;
           progress.working(activity);
         }
       }
     }
-    throw fatal(
+    throw Failure.STOPPED.error(
         "the device hung: no answer for "
             + patience.toSeconds()
             + " s. If the pack's kernel was edited, check its loops; if not, check the card.");
   }
 
+  @SuppressWarnings("unchecked") // The value is converted to the parameter's own type argument.
+  private static void deliver(JsonNode value, Method method, Object consumer) {
+    ParameterizedType type =
+        (ParameterizedType) method.getGenericParameterTypes()[method.getParameterCount() - 1];
+    ((Consumer<Object>) consumer).accept(Json.value(value, type.getActualTypeArguments()[0]));
+  }
+
+  // Compilers that run out of room fail in many ways, few of which say so.
+  private BenchException explained(Failure failure, String text) {
+    return child
+        .fullTemporaryFolder()
+        .filter(_ -> failure != Failure.WRONG_RESULTS)
+        .map(
+            folder ->
+                Failure.STOPPED.error(
+                    "the disk that holds "
+                        + folder
+                        + " is full. Free some space, or set TMPDIR to another disk. It showed as: "
+                        + text))
+        .orElseGet(() -> failure.error(text));
+  }
+
   /** A failure to tidy up costs no result, so it is only logged. */
   private @Nullable Object close(Method close) {
     try (child) {
-      if (usable) {
-        call(close, null);
+      if (answering) {
+        call(close, List.of());
       }
     } catch (BenchException e) {
       progress.detail("while closing the device: " + e.getMessage());
@@ -111,10 +146,5 @@ public final class ChildBench {
     } else {
       progress.note(said.text());
     }
-  }
-
-  private BenchException fatal(String causeAndFix) {
-    usable = false;
-    return Failure.STOPPED.error(causeAndFix);
   }
 }

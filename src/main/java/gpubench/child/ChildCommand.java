@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 /** The child JVM's command line and environment. */
 final class ChildCommand {
   static final String CRASH_REPORT = "crash.log";
+  static final String SCRATCH_PROPERTY = "gpubench.scratch";
 
   // Options meant for the parent would override ours, and announce themselves on standard error.
   private static final List<String> JAVA_OPTIONS =
@@ -46,7 +47,9 @@ final class ChildCommand {
             "-XX:-UsePerfData",
             "-XX:-CreateCoredumpOnCrash",
             "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
+            // JOCL and JCuda unpack to fixed names here, and would load whatever stood there.
             "-Djava.io.tmpdir=" + scratch,
+            "-D" + SCRATCH_PROPERTY + "=" + scratch,
             "-cp",
             System.getProperty("java.class.path"),
             ChildMain.class.getName());

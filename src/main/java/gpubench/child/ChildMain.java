@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
+import gpubench.Folders;
 import gpubench.Json;
 import gpubench.Progress;
 import gpubench.bench.Bench;
 import gpubench.bench.LocalBench;
+import gpubench.device.Binding;
 import gpubench.device.DriverException;
+import gpubench.device.Installations;
 import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
+import gpubench.jni.JniBinding;
 import gpubench.panama.PanamaBinding;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -20,9 +24,12 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The child JVM: reads a target, then answers calls until its input ends. */
@@ -33,19 +40,25 @@ final class ChildMain implements Progress {
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
   private long lastReport = System.nanoTime() - REPORT_NANOS;
 
+  private int patienceSeconds;
+
   private ChildMain() {}
 
   static void main() throws JsonProcessingException, InterruptedException {
+    Binding panama = new PanamaBinding();
+    // In a session of its own, no signal from the terminal reaches a driver's handlers.
+    panama.libc().setsid();
     BlockingQueue<String> lines = new LinkedBlockingQueue<>();
     Thread.ofPlatform().daemon().start(() -> readUntilParentIsGone(lines));
     ChildMain child = new ChildMain();
     Bench.Target target = Json.value(Json.parse(lines.take()), Bench.Target.class);
-    PanamaBinding binding = new PanamaBinding();
+    Binding binding = target.binding() == Binding.Name.JNI ? new JniBinding(panama) : panama;
+    Installations installations = Installations.ofThisMachine();
     Bench bench =
         new LocalBench(
             target,
-            new CudaLane(binding, System.getenv(), target.cudaArchitecture()),
-            new OpenClLane(binding),
+            new CudaLane(binding, installations, target.cudaArchitecture()),
+            new OpenClLane(binding, installations),
             child);
     // Every call runs on this one thread, because a CUDA context belongs to its thread.
     while (true) {
@@ -57,6 +70,18 @@ final class ChildMain implements Progress {
   private static void readUntilParentIsGone(BlockingQueue<String> lines) {
     try {
       new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(lines::add);
+    } finally {
+      tidyUpAndHalt();
+    }
+  }
+
+  // A parent that was killed outright cannot do this.
+  private static void tidyUpAndHalt() {
+    try {
+      ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+      Optional.ofNullable(System.getProperty(ChildCommand.SCRATCH_PROPERTY))
+          .map(Path::of)
+          .ifPresent(Folders::discard);
     } finally {
       Runtime.getRuntime().halt(0);
     }
@@ -70,10 +95,14 @@ final class ChildMain implements Progress {
               .filter(candidate -> candidate.getName().equals(call.method()))
               .findFirst()
               .orElseThrow();
-      Object[] arguments = new Object[call.arguments().size()];
+      Consumer<Object> interim = value -> send(new Message.Interim(Json.tree(value)));
+      Object[] arguments = new Object[method.getParameterCount()];
       Arrays.setAll(
           arguments,
-          i -> Json.value(call.arguments().get(i), method.getGenericParameterTypes()[i]));
+          i ->
+              method.getParameterTypes()[i] == Consumer.class
+                  ? interim
+                  : Json.value(call.arguments().get(i), method.getGenericParameterTypes()[i]));
       return new Message.Returned(Json.tree(method.invoke(bench, arguments)));
     } catch (InvocationTargetException e) {
       return threw(requireNonNull(e.getCause()));
@@ -110,6 +139,14 @@ final class ChildMain implements Progress {
     if (System.nanoTime() - lastReport >= REPORT_NANOS) {
       lastReport = System.nanoTime();
       send(new Message.Working(activity));
+    }
+  }
+
+  @Override
+  public void expectNewsWithin(int seconds) {
+    if (seconds != patienceSeconds) {
+      patienceSeconds = seconds;
+      send(new Message.Patience(seconds));
     }
   }
 

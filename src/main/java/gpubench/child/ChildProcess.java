@@ -6,6 +6,7 @@ import gpubench.Failure;
 import gpubench.Folders;
 import gpubench.Json;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ final class ChildProcess implements AutoCloseable {
   private static final int SIGKILL = 9;
   private static final Set<Integer> INTERRUPT_SIGNALS = Set.of(1, 2, 15);
   private static final Set<Integer> CRASH_SIGNALS = Set.of(4, 6, 7, 8, 11);
+  private static final long ROOM_FOR_A_COMPILE = 4 << 20;
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   private final Path scratch = Folders.temporary();
@@ -43,7 +45,12 @@ final class ChildProcess implements AutoCloseable {
       throw Failure.UNAVAILABLE.error(
           "cannot start a child JVM", e, "Check the limits on processes and memory.");
     }
-    Runtime.getRuntime().addShutdownHook(shutdownHook);
+    try {
+      Runtime.getRuntime().addShutdownHook(shutdownHook);
+    } catch (IllegalStateException shuttingDown) {
+      abandon();
+      awaitHalt();
+    }
     errorReader =
         Thread.ofPlatform()
             .daemon()
@@ -77,9 +84,12 @@ final class ChildProcess implements AutoCloseable {
   /** How the child died, once its output has ended. */
   String causeOfDeath() {
     int status = exited() ? process.exitValue() : -1;
-    // Ctrl-C reaches the child too. That is an interruption, so let our own shutdown go first.
-    if (abandoned || INTERRUPT_SIGNALS.contains(status - SIGNAL_BASE)) {
+    // A signal to every process of a job is an interruption, so let our own shutdown go first.
+    if (INTERRUPT_SIGNALS.contains(status - SIGNAL_BASE)) {
       LockSupport.parkNanos(GRACE.toNanos());
+    }
+    if (abandoned) {
+      awaitHalt();
     }
     // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
     boolean reported = Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT));
@@ -90,6 +100,13 @@ final class ChildProcess implements AutoCloseable {
     return status - SIGNAL_BASE == SIGKILL
         ? "was killed, most likely for lack of host memory. Free some, or choose smaller sizes"
         : "ended with status " + status + ". Any lines above are its last words";
+  }
+
+  /** The parent of the child's scratch folder, if its disk has next to no room. */
+  Optional<Path> fullTemporaryFolder() {
+    File folder = scratch.toFile();
+    return Optional.ofNullable(scratch.getParent())
+        .filter(_ -> folder.getTotalSpace() > 0 && folder.getUsableSpace() < ROOM_FOR_A_COMPILE);
   }
 
   /** Ends the child's input, which tells it to exit, and kills it if it does not. */
@@ -105,6 +122,13 @@ final class ChildProcess implements AutoCloseable {
       // The child is dead already, or this JVM is shutting down. Either way only the kill is left.
     }
     kill();
+  }
+
+  // The shutdown has the last word on the run, so this thread must not report the child's death.
+  private static void awaitHalt() {
+    while (true) {
+      LockSupport.park();
+    }
   }
 
   private void abandon() {

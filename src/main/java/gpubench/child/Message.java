@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
   @JsonSubTypes.Type(Message.Returned.class),
   @JsonSubTypes.Type(Message.Threw.class),
+  @JsonSubTypes.Type(Message.Interim.class),
   @JsonSubTypes.Type(Message.Working.class),
+  @JsonSubTypes.Type(Message.Patience.class),
   @JsonSubTypes.Type(Message.Said.class)
 })
 sealed interface Message {
@@ -25,7 +27,13 @@ sealed interface Message {
 
   record Threw(Failure failure, String text) implements Message {}
 
+  /** A value for the {@code Consumer} that is the call's last argument. */
+  record Interim(JsonNode value) implements Message {}
+
   record Working(Progress.Activity activity) implements Message {}
+
+  /** How long a silence may last from now on. */
+  record Patience(int seconds) implements Message {}
 
   /** A line for the user, or for the log alone. */
   record Said(String text, boolean logOnly) implements Message {}
@@ -41,7 +49,8 @@ sealed interface Message {
   static Message fromLine(String line) {
     if (line.startsWith(MARK)) {
       try {
-        return Json.value(Json.parse(line.substring(MARK.length())), Message.class);
+        JsonNode json = Json.parse(line.substring(MARK.length()));
+        return json.isObject() ? Json.value(json, Message.class) : new Said(line, true);
       } catch (JsonProcessingException | IllegalArgumentException garbled) {
         return new Said(line, true);
       }

@@ -2,6 +2,7 @@ package gpubench.cli;
 
 import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
+import gpubench.device.DeviceInfo;
 import picocli.CommandLine.Mixin;
 
 /** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
@@ -15,5 +16,13 @@ abstract class BenchCommand implements Runnable {
 
   Bench startBench() {
     return ChildBench.start(options.target(), ChildBench.Caches.ON, terminal);
+  }
+
+  /** Opens the one device that the options choose. */
+  DeviceInfo open(Bench bench) {
+    DeviceInfo device = bench.choose(options.oneDevice()).getFirst();
+    bench.open(device);
+    device.notes().forEach(note -> terminal.note("note: " + note));
+    return device;
   }
 }

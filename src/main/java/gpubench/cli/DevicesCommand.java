@@ -35,6 +35,18 @@ final class DevicesCommand extends BenchCommand {
               + device.memoryMib()
               + " MiB, "
               + device.architecture());
+      if (device.compiler() != null) {
+        terminal.println(
+            "    compiler: "
+                + device.compiler().path()
+                + ", version "
+                + device.compiler().version()
+                + ", "
+                + device.compiler().output()
+                + " for "
+                + device.compiler().target());
+      }
+      device.notes().forEach(note -> terminal.println("    note: " + note));
     }
     survey
         .problems()

@@ -1,11 +1,17 @@
 package gpubench.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.BenchException;
 import gpubench.Json;
+import gpubench.Progress;
 import gpubench.bench.Bench;
 import gpubench.bench.GateResult;
+import gpubench.child.ChildBench;
+import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.run.DeviceGroup;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -19,25 +25,74 @@ final class GateCommand extends BenchCommand {
   @Override
   public void run() {
     Pack pack = options.pack();
+    DeviceChoice choice = options.devices();
+    DeviceGroup<Check> checks;
     try (Bench bench = startBench()) {
-      DeviceInfo device = bench.open();
-      terminal.note("device: " + device.summary());
-      bench.build(pack, Pack.Unit.FILL);
-      bench.build(pack, Pack.Unit.HONEST);
-      GateResult gate = bench.gate(pack, Pack.Unit.HONEST);
-      if (options.json()) {
-        terminal.print(Json.pretty(document(device, pack, gate)));
-      } else {
-        gate.lines().forEach(terminal::println);
-      }
-      gate.requirePassed(pack);
+      checks =
+          new DeviceGroup<>(
+              bench.choose(choice),
+              terminal,
+              (device, progress) -> new Check(pack, device, progress));
     }
+    checks.sideBySide(Check::run);
+    if (options.json()) {
+      terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
+    } else {
+      checks.all().forEach(check -> check.print(choice.all()));
+    }
+    checks.requireSuccess();
   }
 
-  private static ObjectNode document(DeviceInfo device, Pack pack, GateResult gate) {
-    ObjectNode json = Json.object().put("status", gate.ok() ? "complete" : "gate-failed");
-    json.set("device", Json.tree(device));
-    json.putObject("pack").put("name", pack.name()).put("sha256", pack.sha256());
-    return json.set("gate", Json.tree(gate));
+  /** The gate on one device. */
+  private final class Check {
+    private final Pack pack;
+    private final DeviceInfo device;
+    private final Progress progress;
+    private @Nullable GateResult gate;
+    private @Nullable String error;
+
+    Check(Pack pack, DeviceInfo device, Progress progress) {
+      this.pack = pack;
+      this.device = device;
+      this.progress = progress;
+    }
+
+    void run() {
+      try (Bench bench = ChildBench.start(options.target(), ChildBench.Caches.ON, progress)) {
+        bench.open(device);
+        device.announce(progress);
+        bench.build(pack, Pack.Unit.FILL);
+        bench.build(pack, Pack.Unit.HONEST);
+        gate = bench.gate(pack, Pack.Unit.HONEST);
+        gate.requirePassed(pack);
+      } catch (BenchException e) {
+        error = e.getMessage();
+        throw e;
+      }
+    }
+
+    void print(boolean headed) {
+      if (gate == null) {
+        return;
+      }
+      if (headed) {
+        terminal.println("device: " + device.summary());
+      }
+      gate.lines().forEach(terminal::println);
+    }
+
+    ObjectNode document() {
+      ObjectNode json =
+          Json.object()
+              .put("status", gate == null ? "failed" : gate.ok() ? "complete" : "gate-failed");
+      if (error != null) {
+        json.put("error", error);
+      }
+      json.set("device", Json.tree(device));
+      json.putObject("pack").put("name", pack.name()).put("sha256", pack.sha256());
+      return json.set(
+          "gate",
+          gate == null ? Json.object().put("skipped", "the gate could not run") : Json.tree(gate));
+    }
   }
 }

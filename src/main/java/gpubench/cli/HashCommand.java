@@ -78,7 +78,7 @@ final class HashCommand extends BenchCommand {
     }
     Pack.Unit unit = place == Place.INLINE ? Pack.Unit.INLINE : Pack.Unit.HONEST;
     try (Bench bench = startBench()) {
-      bench.open();
+      open(bench);
       bench.build(pack, Pack.Unit.FILL);
       bench.build(pack, unit);
       print(

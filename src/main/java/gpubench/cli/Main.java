@@ -1,10 +1,14 @@
 package gpubench.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Text;
+import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,8 +47,19 @@ public final class Main extends BenchCommand {
   public static void main(String[] args) {
     Locale.setDefault(Locale.ROOT);
     Terminal terminal = Terminal.standard();
-    Runtime.getRuntime().addShutdownHook(new Thread(terminal::eraseActivity));
-    System.exit(execute(terminal, args));
+    Shutdown.atExit(terminal::eraseActivity);
+    boolean handedOver = Boolean.getBoolean("gpubench.handedOver");
+    if (handedOver) {
+      Shutdown.followParent();
+    }
+    System.exit(
+        execute(
+            terminal,
+            handedOver
+                ? Stream.of(args)
+                    .map(argument -> URLDecoder.decode(argument, UTF_8))
+                    .toArray(String[]::new)
+                : args));
   }
 
   @Override

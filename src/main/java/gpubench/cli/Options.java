@@ -2,6 +2,7 @@ package gpubench.cli;
 
 import gpubench.Text;
 import gpubench.bench.Bench;
+import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -25,6 +26,7 @@ import picocli.CommandLine.Option;
 final class Options {
   private static final double QUICK_MINUTES = 5.0 / 60;
   private static final int MAX_SWEEP_POINTS = 256;
+  private static final int MAX_LABEL = 1000;
   private static final String NONE = "none";
 
   @Option(
@@ -39,8 +41,15 @@ final class Options {
   @Option(
       names = "--device",
       paramLabel = "N",
-      description = "The device, as 'devices' numbers it within the lane (0).")
+      description =
+          "The device, as 'devices' numbers it within the lane; for run and gate also all (0).")
   private @Nullable String device;
+
+  @Option(
+      names = "--binding",
+      paramLabel = "B",
+      description = "panama, or jni for JOCL and JCuda (panama).")
+  private @Nullable String binding;
 
   @Option(
       names = "--cuda-arch",
@@ -126,24 +135,44 @@ final class Options {
             .orElse(new Setting("--pack", "genesis-mh")));
   }
 
-  Bench.Target target() {
+  DeviceChoice devices() {
     Lane.Name laneName =
         Setting.of("--lane", lane)
             .filter(set -> !set.is("auto"))
             .map(Options::laneName)
             .orElse(null);
-    Integer index = Setting.of("--device", device).map(set -> set.integer(0, 9999)).orElse(null);
+    Optional<Setting> number = Setting.of("--device", device);
+    boolean all = number.filter(set -> set.is("all")).isPresent();
+    return new DeviceChoice(
+        laneName, all ? null : number.map(set -> set.integer(0, 9999)).orElse(null), all);
+  }
+
+  /** For a command that cannot take {@code all}. */
+  DeviceChoice oneDevice() {
+    if (devices().all()) {
+      throw Text.invalid(
+          "--device", "all", "one device's number, since only run and gate take all");
+    }
+    return devices();
+  }
+
+  Bench.Target target() {
     String architecture =
         Setting.of("--cuda-arch", cudaArch, "CUDA_ARCH", environment)
             .filter(set -> !set.is("native"))
             .map(Options::architecture)
             .orElse(null);
-    return new Bench.Target(new DeviceChoice(laneName, index), architecture, shape);
+    return new Bench.Target(
+        Setting.of("--binding", binding)
+            .map(set -> set.constant(Binding.Name.class))
+            .orElse(Binding.Name.PANAMA),
+        architecture,
+        shape);
   }
 
   Optional<String> label() {
     return Setting.of("--label", label, "LABEL", environment)
-        .map(Setting::text)
+        .map(set -> set.text(MAX_LABEL))
         .filter(text -> !text.isBlank());
   }
 
@@ -158,6 +187,7 @@ final class Options {
     Setting second =
         Setting.of("--pack2", pack2, "PACK2", environment).orElse(new Setting("--pack2", "hourly"));
     return new RunPlan(
+        devices(),
         target(),
         first,
         second.is(NONE) ? null : find(second),

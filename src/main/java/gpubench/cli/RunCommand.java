@@ -1,7 +1,8 @@
 package gpubench.cli;
 
-import gpubench.run.Runner;
-import java.util.List;
+import gpubench.run.Benchmark;
+import gpubench.run.RunPlan;
+import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -18,16 +19,29 @@ final class RunCommand extends BenchCommand {
   }
 
   static void run(Options options, Terminal terminal) {
-    Runner runner = new Runner(options.runPlan(), terminal);
+    RunPlan plan = options.runPlan();
+    Benchmark benchmark = new Benchmark(plan, terminal);
+    AtomicBoolean reported = new AtomicBoolean();
+    Runnable report =
+        () -> {
+          if (reported.getAndSet(true)) {
+            return;
+          }
+          if (options.json()) {
+            terminal.printDocuments(benchmark.results(), plan.devices().all());
+          } else {
+            benchmark.table().forEach(terminal::println);
+          }
+        };
+    Shutdown.atExit(
+        () -> {
+          benchmark.interrupt().forEach(terminal::note);
+          report.run();
+        });
     try {
-      List<String> table = runner.run();
-      if (!options.json()) {
-        table.forEach(terminal::println);
-      }
+      benchmark.run();
     } finally {
-      if (options.json()) {
-        runner.json().ifPresent(terminal::print);
-      }
+      report.run();
     }
   }
 }

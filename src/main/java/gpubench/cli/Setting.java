@@ -31,6 +31,13 @@ record Setting(String source, String text) {
     return text.strip().equalsIgnoreCase(word);
   }
 
+  String text(int maxLength) {
+    if (text.length() > maxLength) {
+      throw invalid("at most " + maxLength + " characters");
+    }
+    return text;
+  }
+
   int integer(int min, int max) {
     String digits = text.strip();
     if (!digits.matches("\\d{1,10}")

@@ -2,6 +2,8 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Json;
 import gpubench.Progress;
 import gpubench.Text;
 import java.io.FileDescriptor;
@@ -10,6 +12,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Standard output for results, and standard error for the rest. */
 final class Terminal implements Progress {
@@ -45,6 +48,11 @@ final class Terminal implements Progress {
 
   void println(String line) {
     print(line + "\n");
+  }
+
+  /** One JSON document for one device, and an array for {@code --device all}. */
+  void printDocuments(List<ObjectNode> documents, boolean asArray) {
+    print(Json.pretty(asArray ? documents : documents.getFirst()));
   }
 
   @Override

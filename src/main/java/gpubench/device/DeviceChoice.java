@@ -6,18 +6,20 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The user's --lane and --device. A null lane is auto, and a null index was not given. */
-public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index) {
+/** The user's --lane and --device. A null lane is auto, and a null index is 0 or all. */
+public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, boolean all) {
   private static final String CPU_ON_PURPOSE =
       " To measure the CPU on purpose, pass --lane opencl --device N.";
 
   /** Never settles for a CPU where a GPU is present, unless both options ask for it. */
-  public DeviceInfo resolve(Lane cuda, Lane openCl, Optional<String> gpuEvidence) {
+  public List<DeviceInfo> resolve(Lane cuda, Lane openCl, Optional<String> gpuEvidence) {
     String cudaProblem = "";
     if (lane != Lane.Name.OPENCL) {
       Lane.Listing cards = cuda.list();
       if (lane == Lane.Name.CUDA || !cards.devices().isEmpty()) {
-        return pick(cards, "CUDA");
+        return pick(cards, "CUDA").stream()
+            .map(card -> lane == null ? orThroughOpenCl(card, openCl) : card)
+            .toList();
       }
       if (cards.broken()) {
         throw Failure.UNAVAILABLE.error(
@@ -50,7 +52,22 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index) {
     return pick(listing, "OpenCL");
   }
 
-  private DeviceInfo pick(Lane.Listing listing, String laneTitle) {
+  // OpenCL brings its own compiler.
+  private static DeviceInfo orThroughOpenCl(DeviceInfo card, Lane openCl) {
+    if (card.compiler() != null) {
+      return card;
+    }
+    return openCl
+        .find(card)
+        .map(
+            twin ->
+                twin.withNote(
+                    "no NVRTC or nvcc suits this card, so it runs through OpenCL. 'gpubench"
+                        + " devices' says what to install for CUDA."))
+        .orElse(card);
+  }
+
+  private List<DeviceInfo> pick(Lane.Listing listing, String laneTitle) {
     List<DeviceInfo> devices = listing.devices();
     if (devices.isEmpty()) {
       throw Failure.UNAVAILABLE.error("no " + laneTitle + " device: " + listing.problem());
@@ -68,6 +85,6 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index) {
                   .collect(Collectors.joining(", "))
               + ".");
     }
-    return devices.get(wanted);
+    return all ? devices : List.of(devices.get(wanted));
   }
 }

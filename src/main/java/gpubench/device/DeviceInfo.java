@@ -1,12 +1,18 @@
 package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import gpubench.Progress;
 import gpubench.Text;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The facts of one device. {@code toolkit} is NVRTC's version, or "opencl". */
+/**
+ * The facts of one device. {@code toolkit} is the CUDA compiler's version, or "opencl". {@code
+ * notes} tell the user of each fallback that was taken.
+ */
 public record DeviceInfo(
     Lane.Name lane,
     String binding,
@@ -21,7 +27,22 @@ public record DeviceInfo(
     long cacheKib,
     @Nullable String uuid,
     @Nullable String pciAddress,
-    List<Feature> features) {
+    boolean migSlice,
+    List<Feature> features,
+    @Nullable Compiler compiler,
+    List<String> notes) {
+  private static final Pattern MIG = Pattern.compile("\\bMIG\\b");
+
+  /**
+   * What compiles for a CUDA card. {@code output} is "cubin" or "ptx"; a program has no binding.
+   */
+  public record Compiler(
+      String name,
+      String version,
+      String path,
+      @Nullable String binding,
+      String target,
+      String output) {}
 
   /** In the order in which a lane numbers its devices. */
   public enum Kind {
@@ -35,10 +56,15 @@ public record DeviceInfo(
     }
   }
 
-  /** The name, marked unless this is a GPU. */
+  /** Drivers call a slice "NVIDIA A100-SXM4-40GB MIG 1g.5gb". */
+  public static boolean namesMigSlice(String name) {
+    return MIG.matcher(name).find();
+  }
+
+  /** The name, marked unless this is a whole GPU. */
   public String title() {
     return switch (kind) {
-      case GPU -> name;
+      case GPU -> migSlice ? name + " (MIG slice)" : name;
       case CPU -> name + " (CPU)";
       case OTHER -> name + " (not a GPU)";
     };
@@ -46,7 +72,18 @@ public record DeviceInfo(
 
   /** As "cuda 0: NVIDIA H100, driver 580.65.06". */
   public String summary() {
-    return Text.word(lane) + " " + index + ": " + title() + ", driver " + driver;
+    return Text.oneLine(number() + ": " + title() + ", driver " + driver);
+  }
+
+  /** Tells the user which device this is, and of each fallback. */
+  public void announce(Progress progress) {
+    progress.note("device: " + summary());
+    notes.forEach(note -> progress.note("note: " + note));
+  }
+
+  /** As "cuda 0". */
+  public String number() {
+    return Text.word(lane) + " " + index;
   }
 
   /** The name as one lower-case word. */
@@ -58,7 +95,35 @@ public record DeviceInfo(
 
   /** Lanes number their cards differently, so only an identity can match them. */
   boolean isSameCardAs(DeviceInfo other) {
+    if (lane == other.lane) {
+      return index == other.index;
+    }
+    // The slices of one board share its PCI address.
     return (uuid != null && uuid.equals(other.uuid))
-        || (pciAddress != null && pciAddress.equals(other.pciAddress));
+        || (!migSlice
+            && !other.migSlice
+            && pciAddress != null
+            && pciAddress.equals(other.pciAddress));
+  }
+
+  DeviceInfo withNote(String note) {
+    return new DeviceInfo(
+        lane,
+        binding,
+        index,
+        name,
+        kind,
+        driver,
+        toolkit,
+        architecture,
+        computeUnits,
+        memoryMib,
+        cacheKib,
+        uuid,
+        pciAddress,
+        migSlice,
+        features,
+        compiler,
+        Stream.concat(notes.stream(), Stream.of(note)).toList());
   }
 }

@@ -17,4 +17,11 @@ public final class DriverException extends BenchException {
   public int status() {
     return status;
   }
+
+  /** The check for a library whose codes have no names here. */
+  public static void requireZero(String call, int status) {
+    if (status != 0) {
+      throw Failure.UNAVAILABLE.error(call + " failed with status " + status);
+    }
+  }
 }

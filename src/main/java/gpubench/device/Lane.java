@@ -59,8 +59,6 @@ public interface Lane {
 
   /** This lane's view of a card that either lane listed. */
   default Optional<DeviceInfo> find(DeviceInfo card) {
-    return list().devices().stream()
-        .filter(device -> device.equals(card) || device.isSameCardAs(card))
-        .findFirst();
+    return list().devices().stream().filter(card::isSameCardAs).findFirst();
   }
 }

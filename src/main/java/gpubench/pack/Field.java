@@ -2,6 +2,7 @@ package gpubench.pack;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Failure;
 import gpubench.Json;
@@ -22,6 +23,13 @@ record Field(String file, String path, JsonNode node) {
             file + " does not hold a JSON object. Compare it with one from 'gpubench pack new'.");
       }
       return new Field(file, "", root);
+    } catch (StreamConstraintsException e) {
+      throw Failure.BAD_INPUT.error(
+          file
+              + " is over a limit: at most "
+              + Json.MAX_DEPTH
+              + " levels of nesting, 1000 digits in a number and 50000 characters in a field's"
+              + " name. Compare it with one from 'gpubench pack new'.");
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
       String place =
@@ -29,7 +37,10 @@ record Field(String file, String path, JsonNode node) {
       // What follows in brackets is about the parser, not about the file.
       String cause =
           Text.oneLine(e.getOriginalMessage())
-              .replaceFirst(" \\((start marker|for |bound as).*", "");
+              .replaceFirst(
+                  "( \\((start marker|for |bound as|not recognized|consider enabling)|: enable"
+                      + " `).*",
+                  "");
       throw Failure.BAD_INPUT.error(
           file + " is not valid JSON" + place + ": " + cause + ". Correct it there.");
     }

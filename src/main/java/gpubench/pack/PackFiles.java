@@ -6,11 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.Failure;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 
 /** Where a pack's files lie. Text comes back the same however an editor saved it. */
 sealed interface PackFiles {
@@ -50,12 +53,32 @@ sealed interface PackFiles {
   record Folder(Path folder) implements PackFiles {
     @Override
     public InputStream open(String name) throws IOException {
-      return Files.newInputStream(folder.resolve(name));
+      Path file = fileNamed(name);
+      // Reading a pipe or a device might never end.
+      if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+        throw Failure.BAD_INPUT.error(
+            describe(name) + " is not a plain file. Put one in its place.");
+      }
+      if (!name.equals(PackReader.MANIFEST) && !file.toRealPath().startsWith(folder.toRealPath())) {
+        throw Failure.BAD_INPUT.error(
+            describe(name)
+                + " is a link that leads out of the pack's folder. Put a copy of the file in its"
+                + " place.");
+      }
+      return Files.newInputStream(file);
     }
 
     @Override
     public String describe(String name) {
-      return folder.resolve(name).toString();
+      return folder + "/" + name;
+    }
+
+    // A URI gives the name's UTF-8 bytes, where a string would be encoded by the locale.
+    private Path fileNamed(String name) {
+      return Path.of(
+          URI.create(
+              folder.toUri()
+                  + URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("%2F", "/")));
     }
   }
 

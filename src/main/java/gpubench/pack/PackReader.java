@@ -23,10 +23,12 @@ final class PackReader {
   static final String FAMILY = "warpmix";
 
   private static final int MAX_ENTRIES = 256;
+  private static final int MAX_SOURCE_MIB = 32;
   private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*");
 
   private final PackFiles files;
   private final SortedMap<String, String> textByName = new TreeMap<>();
+  private long sourceLength;
 
   private PackReader(PackFiles files) {
     this.files = files;
@@ -57,7 +59,7 @@ final class PackReader {
     }
     manifest.allowing("format", "name", "family", "parameters", "vectors", "sources", "shapes");
     String name = checkName(manifest.get("name").text(), manifest.get("name").source());
-    manifest.get("family").require(manifest.get("family").text().equals(FAMILY), FAMILY);
+    manifest.get("family").require(manifest.get("family").text().equalsIgnoreCase(FAMILY), FAMILY);
     Parameters parameters = parameters(manifest.get("parameters"));
     Vectors vectors = vectors(json(fileName(manifest.get("vectors"))));
     Map<Pack.Unit, String> sources = sources(manifest.get("sources"));
@@ -117,8 +119,22 @@ final class PackReader {
   private String joined(Field names) {
     return names.items(0, MAX_ENTRIES).stream()
         .map(PackReader::fileName)
-        .map(name -> "#line 1 \"" + name.replaceAll("[^\\w. /+-]", "_") + "\"\n" + text(name))
+        .map(
+            name ->
+                "#line 1 \"" + name.replaceAll("[^\\w. /+-]", "_") + "\"\n" + source(name, names))
         .collect(Collectors.joining());
+  }
+
+  private String source(String name, Field list) {
+    sourceLength += text(name).length();
+    if (sourceLength > MAX_SOURCE_MIB << 20) {
+      throw Failure.BAD_INPUT.error(
+          list.source()
+              + " takes the sources over the limit of "
+              + MAX_SOURCE_MIB
+              + " MiB in all. List fewer or shorter files.");
+    }
+    return text(name);
   }
 
   private static Pack.Shape shape(Field field) {

@@ -6,6 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gpubench.Failure;
+import gpubench.device.DriverException;
+import gpubench.device.MissingLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -47,18 +49,12 @@ final class Library {
     try {
       return new Library(name, SymbolLookup.libraryLookup(name, Arena.global()), statusCheck);
     } catch (IllegalArgumentException notLoaded) {
-      throw Failure.UNAVAILABLE.error(whyNotLoaded(name));
+      throw new MissingLibrary(whyNotLoaded(name));
     }
   }
 
   static Library libc() {
-    return new Library("libc", Linker.nativeLinker().defaultLookup(), Library::requireZero);
-  }
-
-  static void requireZero(String call, int status) {
-    if (status != 0) {
-      throw Failure.UNAVAILABLE.error(call + " failed with status " + status);
-    }
+    return new Library("libc", Linker.nativeLinker().defaultLookup(), DriverException::requireZero);
   }
 
   /** Runs the calls with scratch memory that does not outlive them. */
@@ -66,6 +62,18 @@ final class Library {
     try (Arena arena = Arena.ofConfined()) {
       return calls.apply(arena);
     }
+  }
+
+  /** The file that holds the symbol, which a bare library name does not tell. */
+  String pathOf(String symbol) {
+    return scratch(
+        arena -> {
+          // Dl_info is four pointers, of which the first is the file's name.
+          MemorySegment info = arena.allocate(ADDRESS, 4);
+          return libc().status("dladdr", find(symbol), info) == 0
+              ? name
+              : cString(info.get(JAVA_LONG, 0));
+        });
   }
 
   /** Calls a function that returns a status, and checks it. */
@@ -138,12 +146,19 @@ final class Library {
   }
 
   private MethodHandle link(String function, MemoryLayout result, Object[] values) {
-    MemorySegment symbol =
-        symbols
-            .find(function)
-            .orElseThrow(() -> Failure.UNAVAILABLE.error(name + " is too old to have " + function));
+
     MemoryLayout[] layouts = Stream.of(values).map(Library::layout).toArray(MemoryLayout[]::new);
-    return Linker.nativeLinker().downcallHandle(symbol, FunctionDescriptor.of(result, layouts));
+    return Linker.nativeLinker()
+        .downcallHandle(find(function), FunctionDescriptor.of(result, layouts));
+  }
+
+  private MemorySegment find(String symbol) {
+    return symbols
+        .find(symbol)
+        .orElseThrow(
+            () ->
+                Failure.UNAVAILABLE.error(
+                    name + " has no " + symbol + ", so it is too old or another library"));
   }
 
   private static MemoryLayout layout(Object value) {
@@ -162,8 +177,10 @@ final class Library {
     libc.pointer("dlerror");
     scratch(arena -> libc.pointer("dlopen", arena.allocateFrom(name), RTLD_LAZY));
     long message = libc.pointer("dlerror");
-    return message == 0
-        ? name + " does not load"
-        : MemorySegment.ofAddress(message).reinterpret(Integer.MAX_VALUE).getString(0);
+    return message == 0 ? name + " does not load" : cString(message);
+  }
+
+  private static String cString(long address) {
+    return MemorySegment.ofAddress(address).reinterpret(Integer.MAX_VALUE).getString(0);
   }
 }

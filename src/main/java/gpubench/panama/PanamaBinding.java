@@ -1,28 +1,31 @@
 package gpubench.panama;
 
+import gpubench.device.Binding;
+import gpubench.device.DriverException;
+import gpubench.device.LibcApi;
+import gpubench.device.MissingLibrary;
 import gpubench.device.cuda.CudaApi;
-import gpubench.device.cuda.CudaBinding;
 import gpubench.device.cuda.NvmlApi;
 import gpubench.device.cuda.NvrtcApi;
-import gpubench.device.opencl.MemoryApi;
 import gpubench.device.opencl.OpenClApi;
-import gpubench.device.opencl.OpenClBinding;
 
 /** Both lanes' libraries through Panama. */
-public final class PanamaBinding implements CudaBinding, OpenClBinding {
+public final class PanamaBinding implements Binding {
+  static final String NAME = "panama";
+
   @Override
   public String name() {
-    return "panama";
+    return NAME;
   }
 
   @Override
   public CudaApi driver() {
-    return new PanamaCuda();
+    return new PanamaCuda("libcuda.so.1");
   }
 
   @Override
   public NvmlApi nvml() {
-    return new PanamaNvml();
+    return new PanamaNvml("libnvidia-ml.so.1");
   }
 
   @Override
@@ -31,12 +34,22 @@ public final class PanamaBinding implements CudaBinding, OpenClBinding {
   }
 
   @Override
-  public OpenClApi loader() {
-    return new PanamaOpenCl();
+  public OpenClApi loader(String library) {
+    return new PanamaOpenCl(library);
   }
 
   @Override
-  public MemoryApi memory() {
-    return new PanamaMemory();
+  public boolean loads(String library) {
+    try {
+      Library.load(library, DriverException::requireZero);
+      return true;
+    } catch (MissingLibrary e) {
+      return false;
+    }
+  }
+
+  @Override
+  public LibcApi libc() {
+    return new PanamaLibc();
   }
 }

@@ -8,6 +8,7 @@ import gpubench.device.Argument;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.CudaStatus;
+import gpubench.device.cuda.CudaVersion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -21,7 +22,16 @@ final class PanamaCuda implements CudaApi {
   private static final int UUID_BYTES = 16;
   private static final MemorySegment DEFAULT_STREAM = NULL;
 
-  private final Library cuda = Library.load("libcuda.so.1", CudaStatus::check);
+  private final Library cuda;
+
+  PanamaCuda(String library) {
+    cuda = Library.load(library, CudaStatus::check);
+  }
+
+  @Override
+  public String path() {
+    return cuda.pathOf("cuInit");
+  }
 
   @Override
   public void cuInit() {
@@ -29,8 +39,8 @@ final class PanamaCuda implements CudaApi {
   }
 
   @Override
-  public int cuDriverGetVersion() {
-    return (int) cuda.output("cuDriverGetVersion", List::of);
+  public CudaVersion cuDriverGetVersion() {
+    return new CudaVersion((int) cuda.output("cuDriverGetVersion", List::of));
   }
 
   @Override

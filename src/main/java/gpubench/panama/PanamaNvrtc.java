@@ -4,7 +4,9 @@ import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gpubench.Folders;
+import gpubench.device.DriverException;
 import gpubench.device.Handle;
+import gpubench.device.cuda.CudaVersion;
 import gpubench.device.cuda.NvrtcApi;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
@@ -16,21 +18,28 @@ final class PanamaNvrtc implements NvrtcApi {
   private final Library nvrtc;
 
   PanamaNvrtc(String library) {
-    nvrtc = Library.load(library, Library::requireZero);
+    nvrtc = Library.load(library, DriverException::requireZero);
     // NVRTC opens its builtins by bare name, which fails in a folder off the loader's path.
-    Path folder = Path.of(library).getParent();
-    if (folder != null) {
-      String builtins =
-          "libnvrtc-builtins.so." + nvrtcVersion() / 1000 + "." + nvrtcVersion() % 1000 / 10;
-      Folders.list(folder, builtins)
-          .forEach(file -> Library.load(file.toString(), Library::requireZero));
-    }
+    Folders.list(
+            Path.of(path()).toAbsolutePath().resolveSibling(""),
+            "libnvrtc-builtins.so." + nvrtcVersion())
+        .forEach(file -> Library.load(file.toString(), DriverException::requireZero));
   }
 
   @Override
-  public int nvrtcVersion() {
+  public String path() {
+    return nvrtc.pathOf("nvrtcGetSupportedArchs");
+  }
+
+  @Override
+  public String binding() {
+    return PanamaBinding.NAME;
+  }
+
+  @Override
+  public CudaVersion nvrtcVersion() {
     int[] version = nvrtc.words("nvrtcVersion", 2, out -> List.of(out, out.asSlice(Integer.BYTES)));
-    return version[0] * 1000 + version[1] * 10;
+    return CudaVersion.of(version[0], version[1]);
   }
 
   @Override
@@ -80,6 +89,12 @@ final class PanamaNvrtc implements NvrtcApi {
   public byte[] nvrtcGetCUBIN(Handle program) {
     long size = nvrtc.output("nvrtcGetCUBINSize", out -> List.of(program, out));
     return nvrtc.bytes("nvrtcGetCUBIN", size, out -> List.of(program, out));
+  }
+
+  @Override
+  public String nvrtcGetPTX(Handle program) {
+    long size = nvrtc.output("nvrtcGetPTXSize", out -> List.of(program, out));
+    return nvrtc.text("nvrtcGetPTX", size, out -> List.of(program, out));
   }
 
   @Override

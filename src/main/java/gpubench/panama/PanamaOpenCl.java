@@ -23,7 +23,16 @@ final class PanamaOpenCl implements OpenClApi {
   private static final long DEVICE_TYPE_ALL = 0xFFFFFFFFL;
   private static final int BLOCKING = 1;
 
-  private final Library cl = Library.load("libOpenCL.so.1", OpenClStatus::check);
+  private final Library cl;
+
+  PanamaOpenCl(String library) {
+    cl = Library.load(library, OpenClStatus::check);
+  }
+
+  @Override
+  public String path() {
+    return cl.pathOf("clGetPlatformIDs");
+  }
 
   @Override
   public List<Handle> clGetPlatformIDs() {

@@ -25,6 +25,7 @@ final class Measurements {
   private final RunFolder folder;
   private final Progress log;
   private final Map<String, Double> buildMs = new LinkedHashMap<>();
+  private Optional<String> inlineProblem = Optional.empty();
 
   Measurements(Bench bench, RunPlan plan, RunFolder folder, Progress log) {
     this.bench = bench;
@@ -34,8 +35,8 @@ final class Measurements {
     this.log = log;
   }
 
+  /** Follows {@link #build}. */
   void takeAll() {
-    Optional<String> inlineProblem = build(bench.open());
     gate();
     raw();
     plan.sweepMib().forEach(this::sweepPoint);
@@ -49,13 +50,14 @@ final class Measurements {
     folder.update(run -> run.inline = inline);
   }
 
-  /** Builds every kernel before anything is timed. Returns why there is no inline kernel. */
-  private Optional<String> build(DeviceInfo device) {
+  /** Builds every kernel before anything is timed. */
+  void build(DeviceInfo device) {
+    bench.open(device);
     for (Pack each : Stream.concat(Stream.of(pack), Stream.ofNullable(plan.pack2())).toList()) {
       buildKernel(each, Pack.Unit.FILL);
       buildKernel(each, Pack.Unit.HONEST);
     }
-    Optional<String> inlineProblem = buildInline();
+    inlineProblem = buildInline();
     String shape = pack.shapeFor(device.features(), plan.target().shape()).name();
     double totalMs = buildMs.values().stream().mapToDouble(Double::doubleValue).sum();
     folder.update(
@@ -67,7 +69,6 @@ final class Measurements {
             + buildMs.size()
             + " kernels in the shape "
             + shape);
-    return inlineProblem;
   }
 
   private Optional<String> buildInline() {
@@ -96,9 +97,24 @@ final class Measurements {
   }
 
   private void raw() {
-    Outcome<Bench.Rate> raw =
-        announce("raw", bench.timeSeconds("raw", pack, plan.datasetMib(), plan.minutes() * 60));
-    folder.update(run -> run.raw = raw);
+    try {
+      Outcome<Bench.Rate> raw =
+          announce(
+              "raw",
+              bench.timeSeconds(
+                  "raw",
+                  pack,
+                  plan.datasetMib(),
+                  plan.minutes() * 60,
+                  soFar -> folder.update(run -> run.raw = new Outcome.Partial<>(soFar))));
+      folder.update(run -> run.raw = raw);
+    } catch (BenchException e) {
+      // Nobody knows when the fault set in, so the figures so far go too.
+      if (e.failure() == Failure.WRONG_RESULTS) {
+        folder.update(run -> run.raw = new Outcome.Wrong<>(e.getMessage()));
+      }
+      throw e;
+    }
   }
 
   private void sweepPoint(int mib) {
@@ -176,7 +192,9 @@ final class Measurements {
             + Text.fixed(rate.seconds(), 1)
             + " s; "
             + rate.checkedHashes()
-            + " hashes checked");
+            + " hashes and all "
+            + rate.checkedWords()
+            + " stored words checked");
     return new Outcome.Measured<>(rate);
   }
 

@@ -7,6 +7,9 @@ sealed interface Outcome<T> {
   /** Checked figures. */
   record Measured<T>(T figures) implements Outcome<T> {}
 
+  /** Spot-checked figures of a step that has not ended. */
+  record Partial<T>(T figures) implements Outcome<T> {}
+
   /** The step did not run, or could not. */
   record Skipped<T>(String reason) implements Outcome<T> {}
 

@@ -44,6 +44,7 @@ final class ResultJson {
   static <T> ObjectNode of(Outcome<T> outcome) {
     return switch (outcome) {
       case Outcome.Measured<T>(T figures) -> (ObjectNode) Json.tree(figures);
+      case Outcome.Partial<T>(T figures) -> ((ObjectNode) Json.tree(figures)).put("partial", true);
       case Outcome.Skipped<T>(String reason) -> Json.object().put("skipped", reason);
       case Outcome.Wrong<T>(String reason) ->
           Json.object().put("skipped", reason).put("wrong_results", true);

@@ -17,6 +17,8 @@ import java.util.List;
 
 /** The results.md of an output folder. */
 record ResultsFile(Path folder) {
+  private static final int MAX_MIB = 64;
+
   Path path() {
     return folder.resolve("results.md");
   }
@@ -31,6 +33,14 @@ record ResultsFile(Path folder) {
       Files.delete(Files.writeString(Files.createTempFile(folder, ".gpubench", ""), "probe"));
       failing = path();
       if (Files.exists(path(), LinkOption.NOFOLLOW_LINKS)) {
+        BasicFileAttributes file = Files.readAttributes(path(), BasicFileAttributes.class);
+        if (!file.isRegularFile() || file.size() > MAX_MIB << 20) {
+          throw Failure.BAD_INPUT.error(
+              path()
+                  + " is not a plain file of at most "
+                  + MAX_MIB
+                  + " MiB. Move it away, or choose another --out.");
+        }
         FileChannel.open(path(), StandardOpenOption.WRITE).close();
         if (Files.readString(path(), ISO_8859_1).contains("\0")) {
           throw Failure.BAD_INPUT.error(

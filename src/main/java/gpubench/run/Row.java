@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.Text;
 import gpubench.bench.Bench;
+import gpubench.device.Binding;
 import gpubench.pack.Pack;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -63,8 +64,11 @@ record Row(String header, String line) {
 
   private static List<String> cells(RunRecord run) {
     return List.of(
-        (run.plan.label() == null ? "" : run.plan.label() + ": ") + run.device.title(),
-        run.device.driver() + " / " + run.device.toolkit(),
+        run.card(),
+        run.device.driver()
+            + " / "
+            + run.device.toolkit()
+            + (run.plan.target().binding() == Binding.Name.JNI ? " (jni)" : ""),
         LocalDate.ofInstant(run.started, ZoneOffset.UTC).toString(),
         rate(run.raw),
         cell(run.raw, raw -> Text.fixed(raw.seconds(), 1)),

@@ -2,6 +2,7 @@ package gpubench.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Folders;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,14 +34,15 @@ final class RunFolder {
   private final Path path;
   private final RunRecord run;
   private final RunLog log;
+  private final ReservedSpace reserved;
   private final Map<String, String> written = new HashMap<>();
 
   RunFolder(RunRecord run, RunLog log) {
     this.run = run;
     this.log = log;
     path = create(run.plan.out(), "results-" + STAMP.format(run.started));
+    reserved = new ReservedSpace(path);
     log.writeTo(path.resolve("run.log"));
-    save();
   }
 
   Path path() {
@@ -53,41 +56,46 @@ final class RunFolder {
     }
   }
 
-  synchronized String json() {
-    return Json.pretty(ResultJson.of(run));
+  synchronized ObjectNode json() {
+    return ResultJson.of(run);
   }
 
-  /** Ends the run as complete, and adds its row to results.md. */
-  synchronized Row complete() {
-    Row row = Row.of(run);
-    if (run.status == RunRecord.Status.RUNNING) {
-      write("row.md", lines(row.table()));
-      end(RunRecord.Status.COMPLETE, null);
-      ResultsFile results = new ResultsFile(run.plan.out());
-      try {
-        results.append(row);
-      } catch (IOException e) {
-        throw Failure.STOPPED.error(
-            "cannot add the row to " + results.path(),
-            e,
-            "Copy it from " + path.resolve("row.md") + ".");
-      }
+  /** Ends the run as complete and adds its row to results.md, unless it was interrupted first. */
+  synchronized Optional<Row> complete() {
+    if (run.status != RunRecord.Status.RUNNING) {
+      return Optional.empty();
     }
-    return row;
+    Row row = Row.of(run);
+    write("row.md", lines(row.table()));
+    end(RunRecord.Status.COMPLETE, null);
+    ResultsFile results = new ResultsFile(run.plan.out());
+    try {
+      results.append(row);
+    } catch (IOException e) {
+      throw Failure.STOPPED.error(
+          "cannot add the row to " + results.path(),
+          e,
+          "Copy it from " + path.resolve("row.md") + ".");
+    }
+    return Optional.of(row);
   }
 
   synchronized void fail(BenchException error) {
     end(run.statusAfter(error), error.getMessage());
   }
 
-  synchronized void interrupt() {
+  /** Returns false if the run had ended already. */
+  synchronized boolean interrupt() {
+    boolean running = run.status == RunRecord.Status.RUNNING;
     end(RunRecord.Status.INTERRUPTED, null);
+    return running;
   }
 
   private void end(RunRecord.Status status, @Nullable String error) {
     if (run.status != RunRecord.Status.RUNNING) {
       return;
     }
+    reserved.release();
     run.status = status;
     run.error = error;
     log.detail("status: " + Text.word(status) + (error == null ? "" : ": " + error));
@@ -97,14 +105,14 @@ final class RunFolder {
         CHECKSUMS,
         lines(
             Folders.list(path, "*").stream()
-                .filter(Files::isRegularFile)
+                .filter(file -> Files.isRegularFile(file) && !file.toFile().isHidden())
                 .map(RunFolder::checksumLine)
                 .toList()));
   }
 
-  private void save() {
+  synchronized void save() {
     StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
-    write("result.json", json());
+    write("result.json", Json.pretty(json()));
   }
 
   private void write(String name, String text) {

@@ -1,6 +1,7 @@
 package gpubench.run;
 
 import gpubench.bench.Bench;
+import gpubench.device.DeviceChoice;
 import gpubench.pack.Pack;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a run is to do, validated. A null label is taken from the card's name. */
 public record RunPlan(
+    DeviceChoice devices,
     Bench.Target target,
     Pack pack,
     @Nullable Pack pack2,

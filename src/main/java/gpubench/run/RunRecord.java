@@ -77,7 +77,15 @@ final class RunRecord {
   }
 
   String label() {
-    return plan.label() != null ? plan.label() : device.defaultLabel();
+    String label = plan.label() != null ? plan.label() : device.defaultLabel();
+    return plan.devices().all() ? label + "-" + device.index() : label;
+  }
+
+  /** As the row's first cell. Cards of one model need their numbers to be told apart. */
+  String card() {
+    return (plan.label() == null ? "" : label() + ": ")
+        + device.title()
+        + (plan.devices().all() ? " #" + device.index() : "");
   }
 
   /** The status of a run that this error stopped. */

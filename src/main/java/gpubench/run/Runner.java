@@ -2,6 +2,7 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Progress;
 import gpubench.Text;
@@ -15,82 +16,122 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One whole benchmark. It owns the files, and leaves the device to child processes, one at a time.
+ * One device's run, as steps to call in order. It owns the files, and leaves the device to child
+ * processes, one at a time. A step that fails ends the run.
  */
-public final class Runner {
+final class Runner {
   private final RunPlan plan;
+  private final DeviceInfo device;
   private final RunLog log;
+  private final RunRecord record;
+  private final DeviceLock lock;
   private volatile @Nullable RunFolder folder;
+  private volatile @Nullable Row row;
+  private @Nullable Bench measuring;
+  private @Nullable Measurements measurements;
 
-  public Runner(RunPlan plan, Progress progress) {
+  Runner(RunPlan plan, DeviceInfo device, Progress progress) {
     this.plan = plan;
-    this.log = new RunLog(progress);
+    this.device = device;
+    log = new RunLog(progress);
+    record = new RunRecord(plan, device, Instant.now());
+    lock = new DeviceLock(device, System.getenv());
   }
 
-  /** Returns the row under its header. On an error the folder keeps what was measured. */
-  public List<String> run() {
-    new ResultsFile(plan.out()).requireWritable();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> end(RunFolder::interrupt)));
+  /**
+   * Runs the worker as {@code gpubench serve} does. The folder starts once the device has opened.
+   */
+  void checkWorker() {
+    step(
+        () -> {
+          lock.take(log);
+          try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.ON, log)) {
+            bench.open(device);
+            folder = new RunFolder(record, log);
+            folder().save();
+            device.announce(log);
+            log.note("run folder: " + folder().path());
+            List<String> replies = new ArrayList<>();
+            GateResult gate =
+                Serve.run(
+                    bench,
+                    device,
+                    record.label(),
+                    plan.pack(),
+                    new StringReader("quit\n"),
+                    replies::add);
+            if (!gate.ok()) {
+              folder().update(run -> run.gate = new Outcome.Measured<>(gate));
+              gate.lines().forEach(log::note);
+              gate.requirePassed(plan.pack());
+            }
+            folder().update(run -> run.workerReplies = replies);
+            replies.forEach(reply -> log.note("worker: " + reply));
+          }
+        });
+  }
+
+  void build() {
+    step(
+        () -> {
+          // With the caches off, "build ms" does not depend on what ran here before.
+          measuring = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log);
+          measurements = new Measurements(measuring, plan, folder(), log);
+          measurements.build(device);
+        });
+  }
+
+  void measure() {
+    step(
+        () -> {
+          requireNonNull(measurements).takeAll();
+          stopMeasuring();
+        });
+  }
+
+  void timeCompilersAndComplete() {
+    step(
+        () -> {
+          for (Bench.Compiler compiler : Bench.Compiler.values()) {
+            Outcome<Bench.CompileTiming> timing = timeCompiler(compiler);
+            folder().update(run -> run.recompile.put(compiler, timing));
+          }
+          row = folder().complete().orElse(null);
+          lock.release();
+          if (row != null) {
+            log.note(
+                "complete: "
+                    + folder().path()
+                    + ", and a row in "
+                    + new ResultsFile(plan.out()).path());
+          }
+        });
+  }
+
+  /** Prints nothing itself, since the terminal may be stuck. */
+  Optional<String> interrupt() {
     try {
-      DeviceInfo device = startAndCheckWorker();
-      // With the caches off, "build ms" does not depend on what ran here before.
-      try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log)) {
-        new Measurements(bench, plan, folder(), log).takeAll();
-      }
-      for (Bench.Compiler compiler : Bench.Compiler.values()) {
-        Outcome<Bench.CompileTiming> timing = timeCompiler(compiler, device);
-        folder().update(run -> run.recompile.put(compiler, timing));
-      }
-      Row row = folder().complete();
-      log.note(
-          "complete: " + folder().path() + ", and a row in " + new ResultsFile(plan.out()).path());
-      return row.table();
-    } catch (RuntimeException e) {
-      BenchException error = BenchException.from(e);
-      end(ended -> ended.fail(error));
-      throw error;
+      return Optional.ofNullable(folder)
+          .filter(RunFolder::interrupt)
+          .map(ended -> "interrupted: " + ended.path() + " keeps what was measured");
+    } catch (BenchException unsaved) {
+      return Optional.of("warning: " + unsaved.getMessage());
     }
   }
 
-  /** result.json, if the run got as far as a device. */
-  public Optional<String> json() {
-    return Optional.ofNullable(folder).map(RunFolder::json);
+  Optional<Row> row() {
+    return Optional.ofNullable(row);
   }
 
-  /** Runs the worker as {@code gpubench serve} does. Its device's facts start the run folder. */
-  private DeviceInfo startAndCheckWorker() {
-    try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.ON, log)) {
-      DeviceInfo device = bench.open();
-      RunRecord started = new RunRecord(plan, device, Instant.now());
-      folder = new RunFolder(started, log);
-      log.note("device: " + device.summary());
-      log.note("run folder: " + folder().path());
-      List<String> replies = new ArrayList<>();
-      GateResult gate =
-          Serve.run(
-              bench,
-              device,
-              started.label(),
-              plan.pack(),
-              new StringReader("quit\n"),
-              replies::add);
-      if (!gate.ok()) {
-        folder().update(run -> run.gate = new Outcome.Measured<>(gate));
-        gate.lines().forEach(log::note);
-        gate.requirePassed(plan.pack());
-      }
-      folder().update(run -> run.workerReplies = replies);
-      replies.forEach(reply -> log.note("worker: " + reply));
-      return device;
-    }
+  ObjectNode json() {
+    return Optional.ofNullable(folder).map(RunFolder::json).orElseGet(() -> ResultJson.of(record));
   }
 
   /** Each compiler gets a process of its own, so that whatever it does costs only its column. */
-  private Outcome<Bench.CompileTiming> timeCompiler(Bench.Compiler compiler, DeviceInfo device) {
+  private Outcome<Bench.CompileTiming> timeCompiler(Bench.Compiler compiler) {
     String step = "compile with " + Text.word(compiler);
     try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log)) {
       Bench.CompileTiming timing =
@@ -103,11 +144,35 @@ public final class Runner {
     }
   }
 
-  private void end(Consumer<RunFolder> ending) {
+  private void step(Runnable work) {
     try {
-      Optional.ofNullable(folder).ifPresent(ending);
+      work.run();
+    } catch (RuntimeException e) {
+      BenchException error = BenchException.from(e);
+      stopMeasuring();
+      fail(error);
+      lock.release();
+      throw error;
+    }
+  }
+
+  private void fail(BenchException error) {
+    try {
+      if (folder == null) {
+        record.status = RunRecord.Status.FAILED;
+        record.error = error.getMessage();
+      } else {
+        folder().fail(error);
+      }
     } catch (BenchException unsaved) {
       log.note("warning: " + unsaved.getMessage());
+    }
+  }
+
+  private void stopMeasuring() {
+    if (measuring != null) {
+      measuring.close();
+      measuring = null;
     }
   }
 

@@ -8,6 +8,7 @@ import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
+import gpubench.warpmix.Parameters;
 import gpubench.warpmix.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,6 +25,12 @@ final class FakeDevice implements Device {
   static final long LAUNCH_NANOS = 200_000_000;
   private static final Reference REFERENCE = new Reference(TestPacks.tiny().parameters());
 
+  private static final int[] DATASET =
+      IntStream.range(0, Parameters.datasetWords(4))
+          .parallel()
+          .map(REFERENCE::datasetWord)
+          .toArray();
+
   /** {@code queuedBefore} is how many launches had not been waited for when this one came. */
   record HashLaunch(boolean inline, long firstNonce, int count, int queuedBefore) {}
 
@@ -32,6 +39,9 @@ final class FakeDevice implements Device {
   LongPredicate wrongNonce = _ -> false;
   int wrongCacheWord = -1;
   boolean fillLacksMemory;
+  boolean checkWritesNothing;
+  int[] cache;
+  int[] dataset;
   int openBuffers;
   private int queued;
 
@@ -73,16 +83,25 @@ final class FakeDevice implements Device {
     int[] out = ((Words) ((Argument.Memory) arguments.getFirst()).handle()).words;
     int count = value(arguments.getLast()).getInt();
     ByteBuffer first = value(arguments.get(arguments.size() - 2));
-    if (kernel.equals("fill_cache")) {
+    if (kernel.equals("check_dataset")) {
+      for (int i = 0; i < count && !checkWritesNothing; i++) {
+        int item = first.getInt(0) + i;
+        out[2 * i] =
+            IntStream.range(16 * item, 16 * item + 16)
+                .map(word -> dataset[word] ^ DATASET[word])
+                .reduce(0, (a, b) -> a | b);
+        out[2 * i + 1] = item;
+      }
+    } else if (kernel.equals("fill_cache")) {
+      cache = out;
       IntStream.range(0, count * 1024)
           .forEach(i -> out[i] = REFERENCE.cache().get(i) ^ (i == wrongCacheWord ? 1 : 0));
     } else if (kernel.equals("fill_dataset")) {
       if (fillLacksMemory && first.getInt(0) > 0) {
         throw Failure.OUT_OF_MEMORY.error("the driver put off the allocation");
       }
-      IntStream.range(first.getInt(0) * 16, (first.getInt(0) + count) * 16)
-          .parallel()
-          .forEach(i -> out[i] = REFERENCE.datasetWord(i));
+      dataset = out;
+      System.arraycopy(DATASET, first.getInt(0) * 16, out, first.getInt(0) * 16, count * 16);
     } else if (count > 0) {
       HashLaunch launch = new HashLaunch(inline, first.getLong(), count, queued);
       launches.add(launch);

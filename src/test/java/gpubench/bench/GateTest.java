@@ -11,6 +11,7 @@ import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -77,6 +78,30 @@ class GateTest {
     assertThat(verdict.kernel()).isEmpty();
     assertThat(verdict.result().firstFailure().orElseThrow())
         .startsWith("cache check: FAIL (word 262143:");
+  }
+
+  @Test
+  void anyOneWrongDatasetWordFailsAndIsNamed() {
+    Session session = session(TestPacks.tiny());
+    session.reserve(4);
+    IntStream.concat(
+            IntStream.of(256, device.dataset.length - 257),
+            new Random(12).ints(6, 0, device.dataset.length))
+        .forEach(
+            word -> {
+              device.dataset[word] ^= 1 << word;
+              assertThat(
+                      Gate.check(session, Pack.Unit.HONEST).result().firstFailure().orElseThrow())
+                  .startsWith("dataset self-test: FAIL (word " + word + ": expected");
+              device.dataset[word] ^= 1 << word;
+            });
+  }
+
+  @Test
+  void aMemoryCheckThatDoesNoWorkCannotPass() {
+    device.checkWritesNothing = true;
+    assertThat(gate(TestPacks.tiny()).result().firstFailure().orElseThrow())
+        .contains("failed the device's own check");
   }
 
   @Test

@@ -3,14 +3,18 @@ package gpubench.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.Progress;
 import gpubench.pack.Pack;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,6 +79,57 @@ class TimingTest {
     device.wrongNonce = _ -> true;
     time(1, series);
     assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cache", "dataset"})
+  void oneWordThatGoesBadWhileTimingGivesNoRate(String table) {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(1, series);
+    (table.equals("cache") ? device.cache : device.dataset)[123_456] ^= 4;
+    assertThatThrownBy(series::checkedRate)
+        .hasMessageStartingWith("memory check after timing: FAIL (" + table + " word 123456:");
+  }
+
+  @Test
+  void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
+    List<Bench.Rate> handedOver = new CopyOnWriteArrayList<>();
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(2, series);
+    series.checkInBackground(handedOver::add);
+    device.wrongNonce = _ -> true;
+    time(1, series);
+    series.checkInBackground(handedOver::add);
+    assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+    assertThat(handedOver)
+        .singleElement()
+        .extracting("hashes", "checkedHashes")
+        .containsExactly(1024L, 512);
+  }
+
+  @Test
+  void theDeadlineFollowsTheRecentLaunches() {
+    List<Integer> seconds = new ArrayList<>();
+    Watchdog watchdog =
+        new Watchdog(
+            new Progress() {
+              @Override
+              public void note(String line) {}
+
+              @Override
+              public void detail(String line) {}
+
+              @Override
+              public void working(Activity activity) {}
+
+              @Override
+              public void expectNewsWithin(int limit) {
+                seconds.add(limit);
+              }
+            });
+    LongStream.concat(LongStream.of(250, 10_000), LongStream.generate(() -> 250).limit(17))
+        .forEach(millis -> watchdog.watch(() -> () -> millis * 1_000_000, 0).awaitNanos());
+    assertThat(seconds).startsWith(20, 25, 220).endsWith(220, 25);
   }
 
   @Test

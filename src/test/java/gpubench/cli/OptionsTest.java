@@ -3,13 +3,17 @@ package gpubench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.BenchException;
 import gpubench.bench.Bench;
+import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.run.RunPlan;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +49,8 @@ class OptionsTest {
                 3,
                 Path.of(".")));
     assertThat(plan.label()).isNull();
-    assertThat(plan.target()).isEqualTo(new Bench.Target(new DeviceChoice(null, null), null, null));
+    assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
+    assertThat(plan.target()).isEqualTo(new Bench.Target(Binding.Name.PANAMA, null, null));
   }
 
   @Test
@@ -94,6 +99,7 @@ class OptionsTest {
         "--sweep=0",
         "--sweep=1G",
         "--lane=metal",
+        "--binding=jna",
         "--device=-1",
         "--dataset-mib=16384",
         "--batches=0"
@@ -119,5 +125,76 @@ class OptionsTest {
       assertThatThrownBy(() -> new Setting("--nonce", bad).unsignedLong())
           .hasMessageContaining("0 to 2^64 - 1");
     }
+  }
+
+  @Test
+  void onlyRunAndGateTakeAllDevices() {
+    Options options = CommandLine.populateCommand(new Options(Map.of()), "--device", "ALL");
+    assertThat(options.devices()).isEqualTo(new DeviceChoice(null, null, true));
+    assertThatThrownBy(options::oneDevice).hasMessageContaining("only run and gate take all");
+  }
+
+  @Test
+  void minutesAreReadAsWrittenAndNeverWithAComma() {
+    Random random = new Random(8);
+    for (int i = 0; i < 500; i++) {
+      BigDecimal minutes = BigDecimal.valueOf(1 + random.nextInt(99_999), 1 + random.nextInt(4));
+      String text = minutes.toPlainString();
+      assertThat(new Setting("MINUTES", " " + text + "\r").minutes())
+          .isEqualTo(minutes.doubleValue());
+      assertThatThrownBy(() -> new Setting("MINUTES", text.replace('.', ',')).minutes())
+          .hasMessageContainingAll("MINUTES", "with a point");
+    }
+  }
+
+  @Test
+  void anySweepIsReadSortedUpToItsLimit() {
+    Random random = new Random(9);
+    for (int count : List.of(1, 2, 5, 40, 256)) {
+      List<Integer> sizes = random.ints(count, 1, 20_000).boxed().toList();
+      String text =
+          sizes.stream()
+              .map(String::valueOf)
+              .collect(Collectors.joining(random.nextBoolean() ? "," : " , "));
+      assertThat(plan(Map.of(), "--sweep", text).sweepMib()).isSorted().hasSameElementsAs(sizes);
+    }
+    assertThatThrownBy(() -> plan(Map.of(), "--sweep", "1,".repeat(256) + "1"))
+        .hasMessageContaining("up to 256 sizes");
+    assertThatThrownBy(() -> plan(Map.of("LABEL", "x".repeat(1001))))
+        .hasMessageContaining("at most 1000 characters");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--minutes",
+        "--batches",
+        "--iter",
+        "--sweep",
+        "--dataset-mib",
+        "--device",
+        "--lane",
+        "--binding",
+        "--cuda-arch"
+      })
+  void anyTextIsEitherReadOrRefusedInOneLineThatNamesTheFlag(String flag) {
+    Random random = new Random(flag.hashCode());
+    String alphabet = "0019.,-+ex_sm \n\u0663\u00a0\u0131";
+    int refused = 0;
+    for (int i = 0; i < 60; i++) {
+      String text =
+          random
+              .ints(random.nextInt(12), 0, alphabet.length())
+              .mapToObj(at -> alphabet.substring(at, at + 1))
+              .collect(Collectors.joining());
+      try {
+        plan(Map.of("PACK", "tiny-mh", "PACK2", "none"), flag + "=" + text);
+        assertThat(text).as("accepted").matches("\\s*([0-9., \n]+|sm_\\d+)\\s*");
+      } catch (BenchException e) {
+        assertThat(e.getMessage()).startsWith(flag + " is '").hasLineCount(1);
+        refused++;
+      }
+    }
+    assertThat(refused).isGreaterThan(40);
   }
 }

@@ -3,8 +3,6 @@ package gpubench.device;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
 import gpubench.testing.TestDevices;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +20,7 @@ class DeviceChoiceTest {
   private static final DeviceInfo CPU =
       TestDevices.info(Lane.Name.OPENCL, 0, "PoCL", DeviceInfo.Kind.CPU);
   private static final Lane NO_CUDA = new Listed(Lane.Listing.absent("no libcuda."));
-  private static final DeviceChoice AUTO = new DeviceChoice(null, null);
+  private static final DeviceChoice AUTO = new DeviceChoice(null, null, false);
   private static final Optional<String> GPU_SEEN = Optional.of("/dev/nvidia0 exists");
 
   private record Listed(Listing list) implements Lane {
@@ -43,9 +41,9 @@ class DeviceChoiceTest {
 
   @Test
   void autoTakesCudaThenOpenCl() {
-    assertThat(AUTO.resolve(lane(CARD), lane(RADEON), GPU_SEEN)).isEqualTo(CARD);
-    assertThat(AUTO.resolve(NO_CUDA, lane(RADEON), GPU_SEEN)).isEqualTo(RADEON);
-    assertThat(AUTO.resolve(NO_CUDA, lane(CPU), Optional.empty())).isEqualTo(CPU);
+    assertThat(AUTO.resolve(lane(CARD), lane(RADEON), GPU_SEEN)).containsExactly(CARD);
+    assertThat(AUTO.resolve(NO_CUDA, lane(RADEON), GPU_SEEN)).containsExactly(RADEON);
+    assertThat(AUTO.resolve(NO_CUDA, lane(CPU), Optional.empty())).containsExactly(CPU);
   }
 
   @Test
@@ -58,23 +56,26 @@ class DeviceChoiceTest {
   @Test
   void aCardThatNoDriverListsIsNotReplacedByTheCpu() {
     for (DeviceChoice choice :
-        List.of(AUTO, new DeviceChoice(Lane.Name.OPENCL, null), new DeviceChoice(null, 0))) {
+        List.of(
+            AUTO,
+            new DeviceChoice(Lane.Name.OPENCL, null, false),
+            new DeviceChoice(null, 0, false))) {
       assertThatThrownBy(() -> choice.resolve(NO_CUDA, lane(CPU), GPU_SEEN))
           .hasMessageContainingAll("/dev/nvidia0", "--lane opencl --device");
     }
-    assertThat(new DeviceChoice(Lane.Name.OPENCL, 0).resolve(NO_CUDA, lane(CPU), GPU_SEEN))
-        .isEqualTo(CPU);
+    assertThat(new DeviceChoice(Lane.Name.OPENCL, 0, false).resolve(NO_CUDA, lane(CPU), GPU_SEEN))
+        .containsExactly(CPU);
   }
 
   @Test
   void aLaneOrNumberThatIsAskedForIsNeverSubstituted() {
     assertThatThrownBy(
             () ->
-                new DeviceChoice(Lane.Name.CUDA, null)
+                new DeviceChoice(Lane.Name.CUDA, null, false)
                     .resolve(NO_CUDA, lane(CPU), Optional.empty()))
         .hasMessage("no CUDA device: no libcuda.");
     assertThatThrownBy(
-            () -> new DeviceChoice(null, 1).resolve(lane(CARD), lane(RADEON, CPU), GPU_SEEN))
+            () -> new DeviceChoice(null, 1, false).resolve(lane(CARD), lane(RADEON, CPU), GPU_SEEN))
         .hasMessageContainingAll("no CUDA device 1", "0 for H100");
   }
 
@@ -86,6 +87,38 @@ class DeviceChoiceTest {
             lane(identified(RADEON, "bb", "0000:02:00.0"), twin).find(identified(CARD, "aa", null)))
         .contains(twin);
     assertThat(lane(twin).find(identified(CARD, "cc", "0000:01:00.0"))).contains(twin);
+  }
+
+  @Test
+  void slicesOfOneBoardAreNotTheSameCard() {
+    DeviceInfo slice = TestDevices.with(identified(CARD, "aa", "0000:01:00.0"), "mig_slice", true);
+    assertThat(lane(identified(RADEON, "bb", "0000:01:00.0")).find(slice)).isEmpty();
+  }
+
+  @Test
+  void autoTakesACardWithoutACompilerThroughOpenClAndSaysSo() {
+    DeviceInfo bare = TestDevices.with(identified(CARD, "aa", null), "compiler", null);
+    Lane openCl =
+        lane(
+            identified(RADEON, "bb", null),
+            identified(TestDevices.with(RADEON, "index", 1), "aa", null));
+    DeviceInfo chosen = AUTO.resolve(lane(bare), openCl, GPU_SEEN).getFirst();
+    assertThat(chosen.number()).isEqualTo("opencl 1");
+    assertThat(chosen.notes()).singleElement().asString().contains("through OpenCL");
+    assertThat(AUTO.resolve(lane(bare), lane(RADEON, CPU), GPU_SEEN))
+        .as("never another device")
+        .containsExactly(bare);
+    assertThat(new DeviceChoice(Lane.Name.CUDA, null, false).resolve(lane(bare), openCl, GPU_SEEN))
+        .containsExactly(bare);
+  }
+
+  @Test
+  void allIsEveryDeviceOfOneLane() {
+    DeviceChoice all = new DeviceChoice(null, null, true);
+    DeviceInfo second = TestDevices.with(CARD, "index", 1);
+    assertThat(all.resolve(lane(CARD, second), lane(CPU), GPU_SEEN)).containsExactly(CARD, second);
+    assertThatThrownBy(() -> all.resolve(NO_CUDA, lane(CPU), GPU_SEEN))
+        .hasMessageContaining("unusable");
   }
 
   @Test
@@ -102,8 +135,6 @@ class DeviceChoiceTest {
   }
 
   private static DeviceInfo identified(DeviceInfo device, String uuid, String pciAddress) {
-    return Json.value(
-        ((ObjectNode) Json.tree(device)).put("uuid", uuid).put("pci_address", pciAddress),
-        DeviceInfo.class);
+    return TestDevices.with(TestDevices.with(device, "uuid", uuid), "pci_address", pciAddress);
   }
 }

@@ -91,8 +91,45 @@ class PackReaderTest {
   }
 
   @Test
-  void aDamagedManifestIsEitherReadOrRefusedAsBadInput() throws IOException {
-    Path manifest = folder.resolve("pack.json");
+  void aLinkMayNotLeadOutOfTheFolder(@TempDir Path outside) throws IOException {
+    Files.createSymbolicLink(folder.resolve("away"), outside);
+    Files.copy(folder.resolve("hash.c"), outside.resolve("hash.c"));
+    assertThat(Packs.inFolder(Files.createSymbolicLink(outside.resolve("pack"), folder)))
+        .isEqualTo(TestPacks.tiny());
+    TestPacks.edit(folder, "pack.json", "hash.c", "away/hash.c");
+    assertThatThrownBy(() -> Packs.inFolder(folder))
+        .hasMessageContaining("away/hash.c is a link that leads out");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"my hash+1%20#?.c", "sub folder/./hash.c", "a:b\\\\c.c"})
+  void aFileMayHaveAnyName(String name) throws IOException {
+    Path file = folder.resolve(name.replace("\\\\", "\\"));
+    Files.createDirectories(file.normalize().getParent());
+    Files.move(folder.resolve("hash.c"), file);
+    TestPacks.edit(folder, "pack.json", "hash.c", name);
+    assertThat(Packs.inFolder(folder).sources().get(Pack.Unit.HONEST)).contains("hash_nonces");
+  }
+
+  @Test
+  void whatIsBeyondALimitIsRefusedWithTheLimit() throws IOException {
+    Files.writeString(folder.resolve("hash.c"), "x".repeat(1 << 20));
+    TestPacks.edit(folder, "pack.json", "\"hash.c\"", "\"hash.c\",".repeat(40) + "\"hash.c\"");
+    assertThatThrownBy(() -> Packs.inFolder(folder))
+        .hasMessageContainingAll("sources.honest", "32 MiB in all");
+    Files.writeString(folder.resolve("vectors.json"), " ".repeat(17 << 20));
+    assertThatThrownBy(() -> Packs.inFolder(folder)).hasMessageContaining("limit of 16 MiB");
+    Files.writeString(folder.resolve("pack.json"), "[".repeat(65));
+    assertThatThrownBy(() -> Packs.inFolder(folder)).hasMessageContaining("at most 64 levels");
+    Files.delete(folder.resolve("pack.json"));
+    Files.createSymbolicLink(folder.resolve("pack.json"), Path.of("/dev/zero"));
+    assertThatThrownBy(() -> Packs.inFolder(folder)).hasMessageContaining("not a plain file");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pack.json", "vectors.json"})
+  void aDamagedFileIsEitherReadOrRefusedAsBadInput(String name) throws IOException {
+    Path manifest = folder.resolve(name);
     byte[] original = Files.readAllBytes(manifest);
     Random random = new Random(2);
     int refused = 0;
@@ -110,7 +147,7 @@ class PackReaderTest {
         assertThat(e.getMessage())
             .contains(folder.toString())
             .hasLineCount(1)
-            .doesNotContain("[Source:");
+            .doesNotContain("[Source:", "Feature");
         refused++;
       }
     }

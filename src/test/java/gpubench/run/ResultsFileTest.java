@@ -2,12 +2,16 @@ package gpubench.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Folders;
 import gpubench.testing.Cli;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,11 +89,12 @@ class ResultsFileTest {
   @Test
   void processesThatAppendAtOnceLoseNoRow() throws Exception {
     List<Cli.Running> writers = new ArrayList<>();
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 20; i++) {
       writers.add(
           new Cli(
                   folder,
                   Cli.JAVA,
+                  "-XX:TieredStopAtLevel=1",
                   "-cp",
                   System.getProperty("java.class.path"),
                   Appender.class.getName())
@@ -99,7 +104,7 @@ class ResultsFileTest {
       writer.await().expect(0);
     }
     assertThat(Files.readAllLines(folder.resolve("results.md")))
-        .hasSize(2 + 4 * 50)
+        .hasSize(2 + 20 * 10)
         .doesNotHaveDuplicates();
     assertThat(Folders.list(folder, "*")).hasSize(1);
   }
@@ -108,10 +113,23 @@ class ResultsFileTest {
     private Appender() {}
 
     static void main(String[] args) throws IOException {
-      for (int i = 0; i < 50; i++) {
+      for (int i = 0; i < 10; i++) {
         new ResultsFile(Path.of("."))
             .append(new Row(ROW.header(), "| " + args[0] + " | " + i + " |"));
       }
     }
+  }
+
+  @Test
+  void aFileBeyondTheLimitOrNoFileAtAllIsRefusedBeforeTheRun() throws IOException {
+    ResultsFile results = new ResultsFile(folder);
+    try (FileChannel huge =
+        FileChannel.open(results.path(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      huge.write(ByteBuffer.allocate(1), 64 << 20);
+    }
+    assertThatThrownBy(results::requireWritable).hasMessageContaining("at most 64 MiB");
+    Files.delete(results.path());
+    Files.createSymbolicLink(results.path(), Path.of("/dev/zero"));
+    assertThatThrownBy(results::requireWritable).hasMessageContaining("not a plain file");
   }
 }

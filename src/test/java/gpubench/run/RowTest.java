@@ -2,8 +2,10 @@ package gpubench.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.bench.GateResult;
+import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
@@ -14,6 +16,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +35,8 @@ class RowTest {
       DeviceInfo.Kind kind) {
     RunPlan plan =
         new RunPlan(
-            new Bench.Target(new DeviceChoice(null, null), null, null),
+            new DeviceChoice(null, null, false),
+            new Bench.Target(Binding.Name.PANAMA, null, null),
             Packs.find(pack, "test"),
             pack2 == null ? null : Packs.find(pack2, "test"),
             minutes,
@@ -48,7 +53,7 @@ class RowTest {
   }
 
   private static Bench.Rate rate(double mhashPerS) {
-    return new Bench.Rate(1, 1, 600.04, mhashPerS, 1, 512, 1, 512, "0");
+    return new Bench.Rate(1, 1, 600.04, mhashPerS, 1, 512, 1, 1, 512, "0");
   }
 
   @ParameterizedTest
@@ -109,5 +114,27 @@ class RowTest {
     assertThat(Row.of(run).line())
         .startsWith("| my_pod \\| \\<b\\>\\*x\\*\\</b\\>\\\\: Card (CPU) | ")
         .contains("| n/a(vectors) | n/a(vectors) |");
+  }
+
+  @Test
+  void anyLabelAndCardNameLeaveOneLineOfFifteenCells() {
+    Random random = new Random(11);
+    List<String> pieces =
+        List.of("|", "\\", "\"", "'", "\n", "\r", "\u2028", "../", "`", "a", " ", "<!--", "$1");
+    for (int i = 0; i < 200; i++) {
+      String text =
+          random
+              .ints(1 + random.nextInt(8), 0, pieces.size())
+              .mapToObj(pieces::get)
+              .collect(Collectors.joining());
+      RunPlan plan = run("tiny-mh", null, 1, 4, List.of(), text, DeviceInfo.Kind.GPU).plan;
+      DeviceInfo card = TestDevices.info(Lane.Name.CUDA, 0, text, DeviceInfo.Kind.GPU);
+      String line = Row.of(new RunRecord(plan, card, Instant.EPOCH)).line();
+      assertThat(line).doesNotContainPattern("\\R");
+      assertThat(line.replaceAll("\\\\.", "").chars().filter(c -> c == '|')).hasSize(16);
+      assertThat(line.replaceAll("\\\\(.)", "$1"))
+          .startsWith("| " + Text.oneLine(text + ": " + text) + " | ");
+      assertThat(card.defaultLabel()).matches("[a-z0-9-]+");
+    }
   }
 }

@@ -50,9 +50,7 @@ public final class Cli {
 
   /** With only the drivers that this .icd file or folder names, even beside a real card. */
   public static Cli onOpenCl(Path folder, Path vendors) {
-    Cli cli = gpubench(folder).with("OCL_ICD_VENDORS", vendors.toString());
-    cli.deviceOptions = List.of("--lane", "opencl", "--device", "0");
-    return cli;
+    return gpubench(folder).with("OCL_ICD_VENDORS", vendors.toString()).onDevice("0");
   }
 
   public static Cli onPocl(Path folder) {
@@ -66,6 +64,37 @@ public final class Cli {
     cli.command.addAll(List.of(simulatorOptions));
     cli.command.addAll(List.of("--", JAVA, "-jar", JAR));
     return cli;
+  }
+
+  /** Runs a test's own main class in the jar's place. */
+  public Cli running(Class<?> main) {
+    command.subList(command.indexOf("-jar"), command.size()).clear();
+    command.addAll(
+        List.of(
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName()));
+    deviceOptions = List.of();
+    return this;
+  }
+
+  /** Runs another way of starting gpubench in the place of Java and the jar. */
+  public Cli startedBy(String... starter) {
+    command.subList(command.indexOf(JAVA), command.size()).clear();
+    command.addAll(List.of(starter));
+    return this;
+  }
+
+  /** Puts a program, such as env, in front of the whole command. */
+  public Cli under(String... wrapper) {
+    command.addAll(0, List.of(wrapper));
+    return this;
+  }
+
+  public Cli onDevice(String number) {
+    deviceOptions = List.of("--lane", "opencl", "--device", number);
+    return this;
   }
 
   public Cli with(String variable, String value) {
@@ -96,10 +125,12 @@ public final class Cli {
                 .toList());
     builder.environment().keySet().removeAll(SETTINGS);
     builder.environment().put("LC_ALL", "C.UTF-8");
-    builder.environment().putAll(environment);
     Path streams =
         Files.createTempDirectory(Files.createDirectories(Path.of("target/test-output")), "")
             .toAbsolutePath();
+    // Tests run two at a time, and every simulated card has the same UUID.
+    builder.environment().put("GPUBENCH_LOCK_DIR", streams.toString());
+    builder.environment().putAll(environment);
     builder
         .directory(folder.toFile())
         .redirectInput(Files.writeString(streams.resolve("in"), input).toFile());
@@ -129,10 +160,13 @@ public final class Cli {
       return result;
     }
 
-    public void awaitError(String text) throws IOException, InterruptedException {
-      while (!Files.readString(streams.resolve("err")).contains(text)) {
+    /** Waits until a file of the run folder in {@code out} holds the text. */
+    public void awaitSaved(Path out, String file, String text)
+        throws IOException, InterruptedException {
+      while (Folders.list(out, "results-*").stream()
+          .noneMatch(run -> Folders.systemValue(run.resolve(file)).contains(text))) {
         assertThat(process.waitFor(100, TimeUnit.MILLISECONDS))
-            .as("still runs: %s", Files.readString(streams.resolve("err")))
+            .as("ended before %s: %s", text, Files.readString(streams.resolve("err")))
             .isFalse();
       }
     }

@@ -29,7 +29,8 @@ public final class Needs {
   }
 
   public static Path poclWithSubGroups() {
-    return file("PoCL 7 (conda-forge: pocl-cpu)", TOOLS.resolve("pocl7/etc/OpenCL/vendors"));
+    return file(
+        "PoCL 7 (conda-forge: pocl-cpu)", TOOLS.resolve("pocl7/etc/OpenCL/vendors/pocl.icd"));
   }
 
   public static Path oclgrind() {
@@ -40,6 +41,26 @@ public final class Needs {
     return file(
         "NVRTC " + major + " (conda-forge: cuda-nvrtc)",
         TOOLS.resolve("nvrtc" + major + "/lib/libnvrtc.so." + major));
+  }
+
+  public static Path driverStubs(int major) {
+    return file(
+        "the CUDA " + major + " stubs (conda-forge: cuda-driver-dev, cuda-nvml-dev)",
+        TOOLS.resolve("stubs" + major + "/targets/x86_64-linux/lib/stubs"));
+  }
+
+  public static Path localeSources() {
+    return file("locale sources (apt: locales)", Path.of("/usr/share/i18n/locales"));
+  }
+
+  /** The command that runs its arguments with mounts of their own. */
+  public static String[] mountNamespace() throws IOException, InterruptedException {
+    String[] unshare = {program("unshare").toString(), "--map-root-user", "--mount"};
+    int status = new Cli(Path.of("."), unshare).run("mount -t tmpfs none /mnt").status();
+    found(
+        "permission to make a mount namespace",
+        Optional.of(Path.of(unshare[0])).filter(_ -> status == 0));
+    return unshare;
   }
 
   public static Path cudaSim() {

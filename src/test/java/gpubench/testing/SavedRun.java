@@ -15,15 +15,17 @@ public record SavedRun(Path folder, JsonNode json) {
   public static SavedRun in(Path out) throws IOException, InterruptedException {
     List<Path> folders = Folders.list(out, "results-*");
     assertThat(folders).singleElement().asString().matches(".*/results-\\d{8}-\\d{6}");
-    Path folder = folders.getFirst();
-    assertThat(new Cli(folder, "sha256sum").run("--strict -c SHA256SUMS").expect(0).out())
-        .hasLineCount(Folders.list(folder, "*").size() - 1);
-    SavedRun run =
-        new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
+    SavedRun run = at(folders.getFirst());
     assertThat(Files.exists(out.resolve("results.md")))
         .as("only a complete run has a row")
         .isEqualTo(run.text("/status").equals("complete"));
     return run;
+  }
+
+  public static SavedRun at(Path folder) throws IOException, InterruptedException {
+    assertThat(new Cli(folder, "sha256sum").run("--strict -c SHA256SUMS").expect(0).out())
+        .hasLineCount(Folders.list(folder, "*").size() - 1);
+    return new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
   }
 
   public String text(String pointer) {

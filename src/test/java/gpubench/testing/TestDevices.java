@@ -1,10 +1,15 @@
 package gpubench.testing;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Json;
 import gpubench.Progress;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
+import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** Device facts for tests that need no device. */
 public final class TestDevices {
@@ -26,13 +31,47 @@ public final class TestDevices {
         64,
         null,
         null,
-        List.of(cuda ? Feature.CUDA : Feature.OPENCL));
+        false,
+        List.of(cuda ? Feature.CUDA : Feature.OPENCL),
+        cuda
+            ? new DeviceInfo.Compiler("nvrtc", "12.8", "libnvrtc.so.12", "panama", "sm_90", "cubin")
+            : null,
+        List.of());
+  }
+
+  /** The device with one field of its JSON form replaced. */
+  public static DeviceInfo with(DeviceInfo device, String field, Object value) {
+    return Json.value(
+        ((ObjectNode) Json.tree(device)).set(field, Json.tree(value)), DeviceInfo.class);
+  }
+
+  /**
+   * An interface whose methods answer by name. A missing answer is null, and an exception is
+   * thrown.
+   */
+  public static <T> T answering(Class<T> type, Map<String, Object> answers) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (_, method, _) -> {
+              if (answers.get(method.getName()) instanceof RuntimeException failure) {
+                throw failure;
+              }
+              return answers.get(method.getName());
+            }));
   }
 
   public static Progress silent() {
+    return noting(_ -> {});
+  }
+
+  public static Progress noting(Consumer<String> notes) {
     return new Progress() {
       @Override
-      public void note(String line) {}
+      public void note(String line) {
+        notes.accept(line);
+      }
 
       @Override
       public void detail(String line) {}

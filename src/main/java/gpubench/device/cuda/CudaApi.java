@@ -6,9 +6,12 @@ import java.util.List;
 
 /** The driver API, one method for each C call. A failure throws through {@link CudaStatus}. */
 public interface CudaApi {
+  /** The file that was loaded. */
+  String path();
+
   void cuInit();
 
-  int cuDriverGetVersion();
+  CudaVersion cuDriverGetVersion();
 
   int cuDeviceGetCount();
 

@@ -12,4 +12,9 @@ public interface CudaBinding {
 
   /** Takes a path, or a file name for the system's loader to find. */
   NvrtcApi nvrtc(String library);
+
+  /** Whether the binding can call this NVRTC itself, judging by the library's file name. */
+  default boolean prefersNvrtc(String library) {
+    return true;
+  }
 }

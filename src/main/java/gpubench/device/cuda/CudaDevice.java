@@ -16,13 +16,14 @@ final class CudaDevice implements Device {
 
   private final CudaApi api;
   private final DeviceInfo info;
-  private final CubinCompiler compiler;
+  private final Toolchain toolchain;
   private final int device;
 
-  CudaDevice(CudaApi api, DeviceInfo info, CubinCompiler compiler) {
+  CudaDevice(CudaApi api, DeviceInfo info, Toolchain toolchain) {
     this.api = api;
     this.info = info;
-    this.compiler = compiler;
+    this.toolchain = toolchain;
+    api.cuInit();
     device = api.cuDeviceGet(info.index());
     api.cuCtxSetCurrent(api.cuDevicePrimaryCtxRetain(device));
   }
@@ -34,21 +35,27 @@ final class CudaDevice implements Device {
 
   @Override
   public Program compile(String title, String source) {
-    byte[] cubin = compiler.compile(title, source, info.architecture());
+    byte[] image = toolchain.compile(title, source);
     try {
-      return new CudaProgram(title, api.cuModuleLoadData(cubin));
+      return new CudaProgram(title, api.cuModuleLoadData(image));
     } catch (DriverException e) {
+      if (e.failure() == Failure.OUT_OF_MEMORY) {
+        throw e.failure()
+            .error(
+                "no room on " + info.name() + " for " + title + ". " + CudaStatus.fix(e.status()));
+      }
       throw Failure.COMPILE_ERROR.error(
-          info.name()
+          "the driver of CUDA "
+              + api.cuDriverGetVersion()
               + " refuses "
               + title
-              + " as NVRTC "
-              + compiler.version()
+              + " as "
+              + toolchain.compiler().title()
               + " compiled it for "
-              + info.architecture()
+              + toolchain.target()
               + ": "
               + e.getMessage()
-              + ". Use --cuda-arch native, and an NVRTC no newer than the driver.");
+              + ". Use --cuda-arch native, and a compiler no newer than the driver.");
     }
   }
 

@@ -6,11 +6,20 @@ import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Feature;
+import gpubench.device.Installations;
 import gpubench.device.Lane;
+import gpubench.device.MissingLibrary;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +29,17 @@ public final class CudaLane implements Lane {
   private static final int L2_CACHE_SIZE = 38;
   private static final int COMPUTE_CAPABILITY_MAJOR = 75;
   private static final int COMPUTE_CAPABILITY_MINOR = 76;
-  private static final String DRIVER_FIX =
-      "For an NVIDIA card, install its driver or start the container with --gpus all.";
 
   private final CudaBinding binding;
-  private final Map<String, String> environment;
-  private final NvrtcFinder nvrtcFinder;
+  private final CompilerSearch search;
   private final @Nullable String forcedArchitecture;
+  private final Map<String, Toolchain> toolchainByArchitecture = new HashMap<>();
 
   /** {@code forcedArchitecture} is --cuda-arch, or null to compile for each card's own. */
   public CudaLane(
-      CudaBinding binding, Map<String, String> environment, @Nullable String forcedArchitecture) {
+      CudaBinding binding, Installations installations, @Nullable String forcedArchitecture) {
     this.binding = binding;
-    this.environment = environment;
-    this.nvrtcFinder = new NvrtcFinder(binding, environment);
+    this.search = new CompilerSearch(binding, installations);
     this.forcedArchitecture = forcedArchitecture;
   }
 
@@ -50,93 +56,148 @@ public final class CudaLane implements Lane {
           ? Listing.absent("the driver lists no card. " + CudaStatus.fix(CudaStatus.NO_DEVICE))
           : Listing.of(cards);
     } catch (DriverException e) {
-      String problem = e.getMessage() + ". " + CudaStatus.fix(e.status());
+      String problem =
+          e.getMessage() + " in " + driver().path() + ". " + CudaStatus.fix(e.status());
       boolean noCard = e.status() == CudaStatus.NO_DEVICE || e.status() == CudaStatus.STUB_LIBRARY;
       return noCard ? Listing.absent(problem) : Listing.failing(problem);
-    } catch (BenchException notLoaded) {
-      return Listing.absent(notLoaded.getMessage());
+    } catch (MissingLibrary e) {
+      return Listing.absent(e.getMessage());
+    } catch (BenchException e) {
+      return Listing.failing(e.getMessage());
     }
   }
 
   @Override
   public List<Tool> tools() {
+    Optional<ToolchainChoice> forFirstCard =
+        list().devices().stream().findFirst().map(card -> choice(card.architecture()));
     return List.of(
         Tool.probe(
-            "CUDA driver",
-            () -> "libcuda.so.1, CUDA " + Nvrtc.dotted(driver().cuDriverGetVersion())),
+            "CUDA driver", () -> driver().path() + ", CUDA " + driver().cuDriverGetVersion()),
+        Tool.probe("NVML", this::nvmlFacts),
         Tool.probe(
             "NVRTC",
-            () -> {
-              Nvrtc nvrtc =
-                  list().devices().stream()
-                      .findFirst()
-                      .map(card -> nvrtcFor(card.architecture()))
-                      .orElseGet(nvrtcFinder::any);
-              return nvrtc.library() + ", version " + nvrtc.version();
-            }),
-        Tool.probe(
-            "nvcc",
-            () -> {
-              Nvcc nvcc = Nvcc.find(environment);
-              return nvcc.program() + ", version " + nvcc.version();
-            }));
+            () ->
+                located(
+                    forFirstCard
+                        .map(choice -> choice.nvrtc().compiler())
+                        .orElseGet(this::anyNvrtc))),
+        Tool.probe("nvcc", () -> located(nvcc(_ -> true))));
   }
 
   @Override
   public Device open(DeviceInfo card) {
-    CubinCompiler compiler = nvrtc(card);
+    Toolchain toolchain = toolchain(card.architecture());
     try {
-      return new CudaDevice(driver(), card, compiler);
+      return new CudaDevice(driver(), card, toolchain);
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open " + card.name() + ": " + e.getMessage() + ". " + CudaStatus.fix(e.status()));
     }
   }
 
-  public CubinCompiler nvrtc(DeviceInfo card) {
-    return nvrtcFor(card.architecture());
+  /** An NVRTC that makes cubins for the card. */
+  public CudaCompiler nvrtc(DeviceInfo card) {
+    return new ToolchainChoice(search, driver().cuDriverGetVersion(), card.architecture(), true)
+        .nvrtc()
+        .compiler();
   }
 
-  public CubinCompiler nvcc() {
-    return Nvcc.find(environment);
+  /** An nvcc that makes cubins for the card. They are only timed, so the driver has no say. */
+  public CudaCompiler nvcc(DeviceInfo card) {
+    return nvcc(
+        found -> found.architectures().contains(ToolchainChoice.number(card.architecture())));
   }
 
-  private Nvrtc nvrtcFor(String architecture) {
-    return nvrtcFinder.suiting(driver().cuDriverGetVersion(), architecture);
+  private CudaCompiler nvcc(Predicate<CudaCompiler> knowsTheCard) {
+    Set<String> problems = new LinkedHashSet<>();
+    for (Iterator<CudaCompiler> found = search.nvcc(problems::add).iterator(); found.hasNext(); ) {
+      CudaCompiler nvcc = found.next();
+      if (knowsTheCard.test(nvcc)) {
+        return nvcc;
+      }
+      problems.add(nvcc.path() + " cannot compile for this card");
+    }
+    throw Failure.UNAVAILABLE.error(
+        ToolchainChoice.noNvcc(problems)
+            + ". Beside NVRTC, only its own compile column needs it; the CUDA toolkit and g++ fill"
+            + " that.");
+  }
+
+  private CudaCompiler anyNvrtc() {
+    Set<String> problems = new LinkedHashSet<>();
+    return search
+        .nvrtc(problems::add)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Failure.UNAVAILABLE.error(
+                    ToolchainChoice.noNvrtc(problems)
+                        + ". For an NVIDIA card, install pip's nvidia-cuda-nvrtc-cu12 or"
+                        + " conda-forge's cuda-nvrtc."));
+  }
+
+  private static String located(CudaCompiler compiler) {
+    return compiler.path() + ", version " + compiler.version();
+  }
+
+  private Toolchain toolchain(String architecture) {
+    return toolchainByArchitecture.computeIfAbsent(architecture, _ -> choice(architecture).best());
+  }
+
+  private ToolchainChoice choice(String architecture) {
+    return new ToolchainChoice(
+        search, driver().cuDriverGetVersion(), architecture, forcedArchitecture != null);
   }
 
   private CudaApi driver() {
     try {
       return binding.driver();
-    } catch (BenchException notLoaded) {
-      throw Failure.UNAVAILABLE.error(notLoaded.getMessage() + ". " + DRIVER_FIX);
+    } catch (MissingLibrary e) {
+      throw e.withFix(
+          "For an NVIDIA card, install its driver or start the container with --gpus all.");
     }
   }
 
   private DeviceInfo describe(CudaApi api, int index) {
     int device = api.cuDeviceGet(index);
+    String name = api.cuDeviceGetName(device).strip();
+    String busId = api.cuDeviceGetPCIBusId(device);
     String architecture =
         forcedArchitecture != null
             ? forcedArchitecture
             : "sm_"
                 + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MAJOR, device)
                 + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MINOR, device);
-    Tool nvrtc = Tool.probe("NVRTC", () -> nvrtcFor(architecture).version());
+    DeviceInfo.Compiler compiler = null;
+    List<String> notes;
+    try {
+      compiler = toolchain(architecture).facts();
+      notes = toolchain(architecture).notes();
+    } catch (BenchException noCompiler) {
+      notes = List.of(noCompiler.firstLine());
+    }
     return new DeviceInfo(
         Name.CUDA,
         binding.name(),
         index,
-        api.cuDeviceGetName(device).strip(),
+        name,
         DeviceInfo.Kind.GPU,
-        driverRelease(api),
-        nvrtc.found() ? nvrtc.detail() : "none",
+        askNvml(NvmlApi::nvmlSystemGetDriverVersion).orElse("CUDA " + api.cuDriverGetVersion()),
+        compiler == null ? "none" : compiler.version(),
         architecture,
         api.cuDeviceGetAttribute(MULTIPROCESSOR_COUNT, device),
         api.cuDeviceTotalMem(device) >> 20,
         api.cuDeviceGetAttribute(L2_CACHE_SIZE, device) >> 10,
         HexFormat.of().formatHex(api.cuDeviceGetUuid(device)),
-        pciAddress(api.cuDeviceGetPCIBusId(device)),
-        List.of(Feature.CUDA));
+        pciAddress(busId),
+        // On a card that is split, CUDA offers only slices.
+        DeviceInfo.namesMigSlice(name)
+            || askNvml(nvml -> nvml.nvmlDeviceGetMigMode(nvml.nvmlDeviceGetHandleByPciBusId(busId)))
+                .orElse(false),
+        List.of(Feature.CUDA),
+        compiler,
+        notes);
   }
 
   // The domain has four digits or eight, by driver.
@@ -144,18 +205,29 @@ public final class CudaLane implements Lane {
     return busId.toLowerCase(Locale.ROOT).replaceFirst("^0000(?=\\p{XDigit}{4}:)", "");
   }
 
-  // Only NVML knows the release, such as 580.65.06, and a container may lack it.
-  private String driverRelease(CudaApi api) {
+  private String nvmlFacts() {
+    return "driver "
+        + askNvml(NvmlApi::nvmlSystemGetDriverVersion)
+            .orElseThrow(
+                () ->
+                    Failure.UNAVAILABLE.error(
+                        "libnvidia-ml.so.1 is absent or does not start, so a row cannot name the"
+                            + " driver's release. In a container, add 'utility' to"
+                            + " NVIDIA_DRIVER_CAPABILITIES."));
+  }
+
+  // A container may lack NVML, and a slice may be refused any one query.
+  private <T> Optional<T> askNvml(Function<NvmlApi, T> query) {
     try {
       NvmlApi nvml = binding.nvml();
       nvml.nvmlInit();
       try {
-        return nvml.nvmlSystemGetDriverVersion();
+        return Optional.of(query.apply(nvml));
       } finally {
         nvml.nvmlShutdown();
       }
-    } catch (BenchException noNvml) {
-      return "CUDA " + Nvrtc.dotted(api.cuDriverGetVersion());
+    } catch (BenchException refused) {
+      return Optional.empty();
     }
   }
 }

@@ -45,6 +45,9 @@ public final class CudaStatus {
       case 201 -> "INVALID_CONTEXT";
       case 209 -> "NO_BINARY_FOR_GPU";
       case 214 -> "ECC_UNCORRECTABLE";
+      case 218 -> "INVALID_PTX";
+      case 221 -> "JIT_COMPILER_NOT_FOUND";
+      case 222 -> "UNSUPPORTED_PTX_VERSION";
       case 400 -> "INVALID_HANDLE";
       case NOT_FOUND -> "NOT_FOUND";
       case 700 -> "ILLEGAL_ADDRESS";

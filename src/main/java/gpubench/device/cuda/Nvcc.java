@@ -2,56 +2,92 @@ package gpubench.device.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Folders;
+import gpubench.Text;
 import gpubench.device.CompileError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The toolkit's offline compiler, run as {@code nvcc -cubin}. */
-record Nvcc(Path program) implements CubinCompiler {
-  private static final Pattern RELEASE = Pattern.compile("release (\\d+\\.\\d+)");
+/** The toolkit's offline compiler. */
+record Nvcc(Path program) implements CudaCompiler {
+  private static final Pattern RELEASE = Pattern.compile("release (\\d{1,3})\\.(\\d{1,2})");
+  private static final Pattern ARCHITECTURE = Pattern.compile("sm_(\\d{2,3})");
 
-  static Nvcc find(Map<String, String> environment) {
-    Stream<Path> onPath =
-        Pattern.compile(":")
-            .splitAsStream(environment.getOrDefault("PATH", ""))
-            .filter(entry -> !entry.isEmpty())
-            .map(Path::of);
-    Stream<Path> inToolkits =
-        NvrtcFinder.toolkits(environment).stream().map(toolkit -> toolkit.resolve("bin"));
-    return Stream.concat(onPath, inToolkits)
-        .map(folder -> folder.resolve("nvcc"))
-        .filter(Files::isExecutable)
-        .findFirst()
-        .map(Nvcc::new)
-        .orElseThrow(
-            () ->
-                Failure.UNAVAILABLE.error(
-                    "nvcc is not on PATH or in a CUDA toolkit. Only its own compile column needs"
-                        + " it; install the toolkit to fill that."));
+  @Override
+  public String name() {
+    return "nvcc";
   }
 
   @Override
-  public String version() {
-    Matcher release = RELEASE.matcher(run("nvcc --version", "--version"));
-    return release.find() ? release.group(1) : "unknown";
+  public CudaVersion version() {
+    Matcher release = RELEASE.matcher(ask("--version"));
+    if (!release.find()) {
+      throw Failure.UNAVAILABLE.error(program + " does not tell its version");
+    }
+    return CudaVersion.of(Integer.parseInt(release.group(1)), Integer.parseInt(release.group(2)));
   }
 
   @Override
-  public byte[] compile(String title, String source, String architecture) {
+  public String path() {
+    return program.toString();
+  }
+
+  @Override
+  public Optional<String> binding() {
+    return Optional.empty();
+  }
+
+  @Override
+  public List<Integer> architectures() {
+    return ARCHITECTURE
+        .matcher(ask("--list-gpu-code"))
+        .results()
+        .map(match -> Integer.valueOf(match.group(1)))
+        .toList();
+  }
+
+  @Override
+  public byte[] compile(String title, String source, String target) {
+    return compile(source, target, log -> CompileError.of(name(), title, log));
+  }
+
+  /** nvcc needs a host compiler even for a cubin, and a pod may have none. */
+  Nvcc working() {
+    compile(
+        "",
+        architectures().stream()
+            .findFirst()
+            .map(number -> "compute_" + number)
+            .orElseThrow(() -> broken("it lists no architecture")),
+        this::broken);
+    return this;
+  }
+
+  private byte[] compile(String source, String target, Function<String, BenchException> failure) {
+    boolean ptx = CudaCompiler.isPtx(target);
     Path folder = Folders.temporary();
     try {
       Path input = Files.writeString(folder.resolve("kernel.cu"), source);
-      Path output = folder.resolve("kernel.cubin");
-      run(title, "-cubin", "-arch=" + architecture, "-o", output.toString(), input.toString());
-      return Files.readAllBytes(output);
+      Path output = folder.resolve(ptx ? "kernel.ptx" : "kernel.cubin");
+      run(
+          failure,
+          ptx ? "-ptx" : "-cubin",
+          "-arch=" + target,
+          "-o",
+          output.toString(),
+          input.toString());
+      byte[] code = Files.readAllBytes(output);
+      return ptx ? Arrays.copyOf(code, code.length + 1) : code;
     } catch (IOException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot use nvcc's files in " + folder, e, "Set TMPDIR to a folder with room.");
@@ -60,7 +96,16 @@ record Nvcc(Path program) implements CubinCompiler {
     }
   }
 
-  private String run(String title, String... arguments) {
+  private String ask(String option) {
+    return run(this::broken, option);
+  }
+
+  private BenchException broken(String log) {
+    return Failure.UNAVAILABLE.error(
+        program + " does not work (" + Text.oneLine(log.strip()) + ")");
+  }
+
+  private String run(Function<String, BenchException> failure, String... arguments) {
     List<String> command =
         Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList();
     try {
@@ -68,7 +113,7 @@ record Nvcc(Path program) implements CubinCompiler {
       process.getOutputStream().close();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       if (process.onExit().join().exitValue() != 0) {
-        throw CompileError.of("nvcc", title, output);
+        throw failure.apply(output);
       }
       return output;
     } catch (IOException e) {

@@ -1,37 +1,57 @@
 package gpubench.device.cuda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gpubench.device.CompileError;
 import gpubench.device.Handle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** One NVRTC library. */
-record Nvrtc(String library, NvrtcApi api) implements CubinCompiler {
-  private static final int FIRST_VERSION_WITH_CACHE = 12090;
+record Nvrtc(NvrtcApi api) implements CudaCompiler {
+  private static final CudaVersion LAST_WITHOUT_CACHE = CudaVersion.of(12, 8);
 
-  static String dotted(int version) {
-    return version / 1000 + "." + version % 1000 / 10;
+  @Override
+  public String name() {
+    return "NVRTC";
   }
 
   @Override
-  public String version() {
-    return dotted(api.nvrtcVersion());
+  public CudaVersion version() {
+    return api.nvrtcVersion();
   }
 
   @Override
-  public byte[] compile(String title, String source, String architecture) {
-    List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + architecture));
-    // A cache hit would pass for a fast compile. Older versions have no cache and refuse the
-    // option.
-    if (api.nvrtcVersion() >= FIRST_VERSION_WITH_CACHE) {
+  public String path() {
+    return api.path();
+  }
+
+  @Override
+  public Optional<String> binding() {
+    return Optional.of(api.binding());
+  }
+
+  @Override
+  public List<Integer> architectures() {
+    return api.nvrtcGetSupportedArchs();
+  }
+
+  @Override
+  public byte[] compile(String title, String source, String target) {
+    List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
+    // A cache hit would pass for a fast compile. Versions with no cache refuse the option.
+    if (version().isNewerThan(LAST_WITHOUT_CACHE)) {
       options.add("--no-cache");
     }
     Handle program = api.nvrtcCreateProgram(source, "kernel.cu");
     try {
       if (api.nvrtcCompileProgram(program, options) != 0) {
-        throw CompileError.of("NVRTC " + version(), title, api.nvrtcGetProgramLog(program));
+        throw CompileError.of(title(), title, api.nvrtcGetProgramLog(program));
       }
-      return api.nvrtcGetCUBIN(program);
+      return CudaCompiler.isPtx(target)
+          ? (api.nvrtcGetPTX(program) + "\0").getBytes(UTF_8)
+          : api.nvrtcGetCUBIN(program);
     } finally {
       api.nvrtcDestroyProgram(program);
     }

@@ -5,8 +5,13 @@ import java.util.List;
 
 /** NVRTC, one method for each C call or pair of size and content calls. */
 public interface NvrtcApi {
-  /** As CUDA counts versions: 12080 is 12.8. */
-  int nvrtcVersion();
+  /** The file that was loaded. */
+  String path();
+
+  /** The binding that makes the calls. */
+  String binding();
+
+  CudaVersion nvrtcVersion();
 
   List<Integer> nvrtcGetSupportedArchs();
 
@@ -18,6 +23,8 @@ public interface NvrtcApi {
   String nvrtcGetProgramLog(Handle program);
 
   byte[] nvrtcGetCUBIN(Handle program);
+
+  String nvrtcGetPTX(Handle program);
 
   void nvrtcDestroyProgram(Handle program);
 }

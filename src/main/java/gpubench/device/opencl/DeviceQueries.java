@@ -53,7 +53,10 @@ record DeviceQueries(OpenClApi api, Handle device) {
             ? HexFormat.of().formatHex(api.clGetDeviceInfo(device, UUID_KHR))
             : null,
         has("cl_khr_pci_bus_info") ? pciAddress() : null,
-        features());
+        DeviceInfo.namesMigSlice(text(NAME)),
+        features(),
+        null,
+        List.of());
   }
 
   /** A simulator such as Oclgrind claims to be a CPU and a GPU at once. */

@@ -2,6 +2,7 @@ package gpubench.device.opencl;
 
 import gpubench.Failure;
 import gpubench.Folders;
+import gpubench.device.LibcApi;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -14,11 +15,11 @@ final class HugePages implements AutoCloseable {
   private static final Pattern AVAILABLE = Pattern.compile("MemAvailable:\\s+(\\d+) kB");
   private static final Pattern ANONYMOUS = Pattern.compile("(?m)^(?:anon|total_rss) (\\d+)");
 
-  private final MemoryApi api;
+  private final LibcApi api;
   private final long mapping;
   private final long mappedBytes;
 
-  HugePages(MemoryApi api, long bytes) {
+  HugePages(LibcApi api, long bytes) {
     // The kernel would grant more than it has, and kill the process on first touch.
     long available = available(Path.of("/"));
     if (bytes > available) {

@@ -9,6 +9,9 @@ import java.util.List;
  * through {@link OpenClStatus}.
  */
 public interface OpenClApi {
+  /** The file that was loaded. */
+  String path();
+
   List<Handle> clGetPlatformIDs();
 
   /** Devices of every type. */

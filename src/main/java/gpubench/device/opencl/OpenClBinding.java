@@ -1,12 +1,18 @@
 package gpubench.device.opencl;
 
+import gpubench.device.LibcApi;
+
 /**
  * Loads the libraries of the OpenCL lane. One that does not load fails with {@code UNAVAILABLE}.
  */
 public interface OpenClBinding {
   String name();
 
-  OpenClApi loader();
+  /** Takes a path, or a file name for the system's loader to find. */
+  OpenClApi loader(String library);
 
-  MemoryApi memory();
+  /** Whether the library is there and loads. */
+  boolean loads(String library);
+
+  LibcApi libc();
 }

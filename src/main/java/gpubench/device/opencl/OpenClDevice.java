@@ -7,6 +7,7 @@ import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
+import gpubench.device.LibcApi;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,11 @@ final class OpenClDevice implements Device {
   private final OpenClApi api;
   private final DeviceQueries queries;
   private final DeviceInfo info;
-  private final MemoryApi hostMemory;
+  private final LibcApi hostMemory;
   private final Handle context;
   private final Handle queue;
 
-  OpenClDevice(DeviceQueries queries, DeviceInfo info, MemoryApi hostMemory) {
+  OpenClDevice(DeviceQueries queries, DeviceInfo info, LibcApi hostMemory) {
     this.api = queries.api();
     this.queries = queries;
     this.info = info;

@@ -6,18 +6,26 @@ import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
+import gpubench.device.Installations;
 import gpubench.device.Lane;
+import gpubench.device.MissingLibrary;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The devices of every OpenCL platform, numbered with the GPUs first. */
 public final class OpenClLane implements Lane {
-  private final OpenClBinding binding;
+  private static final String LOADER = "libOpenCL.so.1";
 
-  public OpenClLane(OpenClBinding binding) {
+  private final OpenClBinding binding;
+  private final Installations installations;
+  private @Nullable Tool nvidia;
+
+  public OpenClLane(OpenClBinding binding, Installations installations) {
     this.binding = binding;
+    this.installations = installations;
   }
 
   @Override
@@ -44,13 +52,14 @@ public final class OpenClLane implements Lane {
   public List<Tool> tools() {
     return List.of(
         Tool.probe(
-            "OpenCL loader", () -> "libOpenCL.so.1, platforms: " + platforms(loader()).size()));
+            "OpenCL loader", () -> loader().path() + ", platforms: " + platforms(loader()).size()),
+        nvidia());
   }
 
   @Override
   public Device open(DeviceInfo device) {
     try {
-      return new OpenClDevice(devices().get(device.index()), device, binding.memory());
+      return new OpenClDevice(devices().get(device.index()), device, binding.libc());
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open "
@@ -62,12 +71,28 @@ public final class OpenClLane implements Lane {
   }
 
   private OpenClApi loader() {
+    var _ = nvidia();
+    // CUDA's and ROCm's toolkits bring a loader of their own.
+    String library =
+        binding.loads(LOADER)
+            ? LOADER
+            : installations.libraryFolders().stream()
+                .map(folder -> folder.resolve(LOADER).toString())
+                .filter(binding::loads)
+                .findFirst()
+                .orElse(LOADER);
     try {
-      return binding.loader();
-    } catch (BenchException notLoaded) {
-      throw Failure.UNAVAILABLE.error(
-          notLoaded.getMessage() + ". Install ocl-icd-libopencl1 and an OpenCL driver.");
+      return binding.loader(library);
+    } catch (MissingLibrary e) {
+      throw e.withFix("Install ocl-icd-libopencl1 and an OpenCL driver.");
     }
+  }
+
+  private Tool nvidia() {
+    if (nvidia == null) {
+      nvidia = NvidiaVendorFile.supply(binding, installations);
+    }
+    return nvidia;
   }
 
   private List<DeviceQueries> devices() {

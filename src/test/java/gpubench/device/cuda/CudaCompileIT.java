@@ -1,14 +1,19 @@
 package gpubench.device.cuda;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.device.Feature;
 import gpubench.device.Handle;
+import gpubench.device.Installations;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.panama.PanamaBinding;
+import gpubench.testing.Cli;
 import gpubench.testing.Needs;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +26,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real NVRTC and ptxas on the shipped kernels. Neither needs a card. */
 class CudaCompileIT {
-  private static final int NEWEST_DRIVER = 99000;
 
   @TempDir Path folder;
 
@@ -29,7 +33,7 @@ class CudaCompileIT {
   @ValueSource(strings = {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"})
   void everyKernelCompilesToACubin(String architecture) {
     for (int major : List.of(12, 13)) {
-      Nvrtc nvrtc = finder(Needs.nvrtc(major)).suiting(NEWEST_DRIVER, architecture);
+      Nvrtc nvrtc = new Nvrtc(load(major));
       for (Pack.Unit unit : Pack.Unit.values()) {
         assertThat(nvrtc.compile("test", source("genesis-mh", unit), architecture))
             .startsWith(0x7f, 'E', 'L', 'F');
@@ -41,7 +45,7 @@ class CudaCompileIT {
   @ValueSource(strings = {"genesis-mh", "hourly", "tiny-mh"})
   void onSm90NothingSpillsAndTheHonestKernelTakesAtMost32Registers(String pack) {
     for (int major : List.of(12, 13)) {
-      NvrtcApi api = finder(Needs.nvrtc(major)).any().api();
+      NvrtcApi api = load(major);
       for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
         Handle program = api.nvrtcCreateProgram(source(pack, unit), "kernel.cu");
         List<String> options =
@@ -61,30 +65,61 @@ class CudaCompileIT {
   }
 
   @Test
-  void anNvrtcThatSuitsNeitherDriverNorCardIsRefusedWithTheReason() {
-    NvrtcFinder finder = finder(Needs.nvrtc(13));
-    assertThatThrownBy(() -> finder.suiting(12080, "sm_90"))
-        .hasMessageContainingAll("version 13.0", "too new for a driver of CUDA 12.8");
-    assertThatThrownBy(() -> finder.suiting(13000, "sm_70"))
-        .hasMessageContaining("cannot compile for sm_70");
+  void nvrtcAndItsBuiltinsAreFoundInAPipFolderOffTheLoadersPath() throws Exception {
+    Path pip =
+        Files.createDirectories(
+            folder.resolve(".local/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"));
+    // Takes away the search path by which conda's build would find its builtins unaided.
+    String library = Files.readString(Needs.nvrtc(12), ISO_8859_1);
+    assertThat(library.contains("$ORIGIN")).isTrue();
+    Files.writeString(
+        pip.resolve("libnvrtc.so.12"), library.replace("$ORIGIN", "/absent"), ISO_8859_1);
+    Files.createSymbolicLink(
+        pip.resolve("libnvrtc-builtins.so.12.8"),
+        Needs.nvrtc(12).resolveSibling("libnvrtc-builtins.so.12.8"));
+    assertThat(
+            Cli.gpubench(folder)
+                .running(CompileWithTheNvrtcInHome.class)
+                .run("", folder)
+                .expect(0)
+                .out())
+        .isEqualTo("ELF");
   }
 
-  @Test
-  void theSearchPassesOverAnUnsuitableNvrtc() {
-    Map<String, String> environment =
-        Map.of(
-            "CUDA_HOME",
-            Needs.nvrtc(13).resolve("../..").normalize().toString(),
-            "CONDA_PREFIX",
-            Needs.nvrtc(12).resolve("../..").normalize().toString());
-    assertThat(new NvrtcFinder(new PanamaBinding(), environment).suiting(12080, "sm_90").version())
-        .startsWith("12.");
+  /** A process of its own, since this one has loaded the builtins already. */
+  static final class CompileWithTheNvrtcInHome {
+    private CompileWithTheNvrtcInHome() {}
+
+    static void main(String[] args) {
+      CudaCompiler nvrtc =
+          new CompilerSearch(
+                  new PanamaBinding(), new Installations(Map.of("HOME", args[0]), Path.of(args[0])))
+              .nvrtc(System.err::println)
+              .filter(found -> found.path().startsWith(args[0]))
+              .findFirst()
+              .orElseThrow();
+      System.out.print(
+          new String(nvrtc.compile("test", "__global__ void k() {}", "sm_90"), 1, 3, UTF_8));
+    }
   }
 
   @Test
   void aVariableThatNamesNoLibraryIsNamedWithTheLoadersReason() {
-    assertThatThrownBy(() -> finder(folder.resolve("none.so")).any())
+    CompilerSearch search =
+        new CompilerSearch(
+            new PanamaBinding(),
+            new Installations(Map.of("GPUBENCH_NVRTC", folder + "/none.so"), folder));
+    assertThatThrownBy(() -> search.nvrtc(_ -> {}).findFirst())
         .hasMessageContainingAll("GPUBENCH_NVRTC", "none.so", "No such file");
+  }
+
+  @Test
+  void nvccMakesPtxThatEndsInNul() {
+    assertThat(
+            new Nvcc(Needs.program("nvcc")).compile("test", "__global__ void k() {}", "compute_80"))
+        .endsWith(0)
+        .asString(UTF_8)
+        .contains(".target sm_80");
   }
 
   @Test
@@ -94,8 +129,8 @@ class CudaCompileIT {
         .hasMessageContainingAll("my kernel does not compile", "not_a_type");
   }
 
-  private static NvrtcFinder finder(Path library) {
-    return new NvrtcFinder(new PanamaBinding(), Map.of("GPUBENCH_NVRTC", library.toString()));
+  private static NvrtcApi load(int major) {
+    return new PanamaBinding().nvrtc(Needs.nvrtc(major).toString());
   }
 
   private static String source(String name, Pack.Unit unit) {

@@ -1,11 +1,12 @@
 package gpubench.panama;
 
-import gpubench.device.opencl.MemoryApi;
+import gpubench.device.LibcApi;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalLong;
 
-/** libc's mmap family. */
-final class PanamaMemory implements MemoryApi {
+/** The C library that the JVM itself uses. */
+final class PanamaLibc implements LibcApi {
   private static final int PROT_READ_WRITE = 0x3;
   private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
   private static final long MAP_FAILED = -1;
@@ -28,5 +29,17 @@ final class PanamaMemory implements MemoryApi {
   @Override
   public void munmap(long address, long bytes) {
     libc.call("munmap", new Address(address), bytes);
+  }
+
+  @Override
+  public void setenv(String name, String value) {
+    try (Arena arena = Arena.ofConfined()) {
+      libc.call("setenv", arena.allocateFrom(name), arena.allocateFrom(value), 1);
+    }
+  }
+
+  @Override
+  public void setsid() {
+    libc.status("setsid");
   }
 }

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Makes target/gpubench-linux-x64.tar.gz, or the file that the argument names: gpubench with a Java runtime of its own.
+# The same sources and the same JDK give the same bytes.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+limit_mib=40
+archive=${1:-$root/target/gpubench-linux-x64.tar.gz}
+
+[[ $(uname -sm) == 'Linux x86_64' ]] || die "the bundle takes its runtime from this machine's JDK, so make it on x86-64 Linux."
+need_jar
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+bundle=$stage/gpubench
+mkdir "$bundle"
+
+# JOCL and JCuda log through java.logging, and jdk.unsupported lets a run ignore SIGHUP.
+"$JAVA_HOME/bin/jlink" --output "$bundle/runtime" --add-modules java.base,java.logging,jdk.unsupported \
+  --strip-java-debug-attributes --no-header-files --no-man-pages --compress zip-6 >&2 ||
+  die "jlink could not make a runtime from $JAVA_HOME. Set JAVA_HOME to a complete JDK 25, such as Temurin's."
+cp "$jar" "$bundle/gpubench.jar"
+install "$root/scripts/bundle-launcher.sh" "$bundle/gpubench"
+cp "$root/docs/runpod.md" "$bundle/README.md"
+(cd "$bundle" && find . -type f -printf '%P\0' | LC_ALL=C sort -z | xargs -0 sha256sum) >"$stage/SHA256SUMS"
+mv "$stage/SHA256SUMS" "$bundle"
+
+tar -C "$stage" --create --format=gnu --sort=name --mtime=2000-01-01T00:00:00Z --owner=0 --group=0 --numeric-owner \
+  --mode='u=rwX,go=rX,a-s' gpubench | gzip -9 --no-name >"$stage/archive"
+size=$(stat -c %s "$stage/archive")
+((size < limit_mib << 20)) ||
+  die "the bundle has $((size >> 20)) MiB, and the limit is $limit_mib. Set JAVA_HOME to a JDK without debug symbols."
+mv "$stage/archive" "$archive"
+sha256sum "$archive"

@@ -1,0 +1,42 @@
+package gpubench.cli;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** The end of the process, for which a pod may give only a few seconds' notice. */
+final class Shutdown {
+  private static final Duration LIMIT = Duration.ofMillis(2500);
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final int TERMINATED = 143;
+
+  private Shutdown() {}
+
+  /** Runs at exit, but a stuck terminal or disk cannot hold the exit up for long. */
+  static void atExit(Runnable lastWork) {
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  try {
+                    Thread.ofPlatform().daemon().start(lastWork).join(LIMIT);
+                  } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                  }
+                }));
+  }
+
+  /** For a JVM that the launcher started: SIGKILL ends the launcher without a word to this one. */
+  static void followParent() {
+    Optional<ProcessHandle> parent = ProcessHandle.current().parent();
+    Thread.ofPlatform()
+        .daemon()
+        .start(
+            () -> {
+              while (ProcessHandle.current().parent().equals(parent)) {
+                LockSupport.parkNanos(POLL.toNanos());
+              }
+              System.exit(TERMINATED);
+            });
+  }
+}

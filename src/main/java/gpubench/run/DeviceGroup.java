@@ -1,0 +1,104 @@
+package gpubench.run;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.DeviceInfo;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One piece of work for each device. One that fails drops out, and the others go on. */
+public final class DeviceGroup<T> {
+  private static final class Member<T> {
+    final DeviceInfo device;
+    final Progress progress;
+    final T work;
+    volatile @Nullable BenchException failure;
+
+    Member(DeviceInfo device, Progress progress, T work) {
+      this.device = device;
+      this.progress = progress;
+      this.work = work;
+    }
+  }
+
+  private final List<Member<T>> members = new ArrayList<>();
+
+  public DeviceGroup(
+      List<DeviceInfo> devices, Progress progress, BiFunction<DeviceInfo, Progress, T> workFor) {
+    SharedProgress shared = new SharedProgress(progress);
+    for (DeviceInfo device : devices) {
+      Progress own = devices.size() == 1 ? progress : shared.of(device);
+      members.add(new Member<>(device, own, workFor.apply(device, own)));
+    }
+  }
+
+  public List<T> all() {
+    return members.stream().map(member -> member.work).toList();
+  }
+
+  /** Returns once the step has ended on every device. */
+  public void sideBySide(Consumer<T> step) {
+    try (ExecutorService threads = Executors.newCachedThreadPool()) {
+      members.forEach(member -> threads.execute(() -> attempt(member, step)));
+    }
+  }
+
+  void inTurn(Consumer<T> step) {
+    members.forEach(member -> attempt(member, step));
+  }
+
+  /** Throws the gravest failure: wrong results, then a stop part-way, then a failure to start. */
+  public void requireSuccess() {
+    List<Member<T>> failed = members.stream().filter(member -> member.failure != null).toList();
+    if (failed.isEmpty()) {
+      return;
+    }
+    BenchException gravest =
+        failed.stream()
+            .map(member -> requireNonNull(member.failure))
+            .max(
+                Comparator.comparing(
+                        (BenchException error) -> error.failure() == Failure.WRONG_RESULTS)
+                    .thenComparingInt(error -> error.failure().exitStatus()))
+            .orElseThrow();
+    throw members.size() == 1
+        ? gravest
+        : gravest
+            .failure()
+            .error(
+                failed.size()
+                    + " of "
+                    + members.size()
+                    + " devices failed ("
+                    + failed.stream()
+                        .map(member -> member.device.number())
+                        .collect(Collectors.joining(", "))
+                    + "): "
+                    + gravest.firstLine());
+  }
+
+  private void attempt(Member<T> member, Consumer<T> step) {
+    if (member.failure != null) {
+      return;
+    }
+    try {
+      step.accept(member.work);
+    } catch (RuntimeException | Error e) {
+      BenchException error = BenchException.from(e);
+      member.failure = error;
+      if (members.size() > 1) {
+        member.progress.note("failed: " + error.getMessage());
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package gpubench.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.device.DeviceInfo;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Keeps a second run off a device that is being measured. The system frees it if its holder dies.
+ */
+final class DeviceLock {
+  static final String VARIABLE = "GPUBENCH_LOCK_DIR";
+
+  // Closing any channel to a file drops the whole process's lock on it, so each is opened only
+  // once.
+  private static final Map<Path, FileChannel> HELD = new HashMap<>();
+
+  private final Path file;
+  private final DeviceInfo device;
+  private boolean mine;
+
+  /** The folder is the same for every user, which TMPDIR is not. */
+  DeviceLock(DeviceInfo device, Map<String, String> environment) {
+    String folder = environment.getOrDefault(VARIABLE, "");
+    String identity =
+        device.uuid() != null
+            ? device.uuid()
+            : device.pciAddress() != null ? device.pciAddress() : device.number();
+    this.file =
+        Path.of(
+            folder.isBlank() ? "/tmp" : folder,
+            "gpubench-" + identity.replaceAll("\\W", "-") + ".lock");
+    this.device = device;
+  }
+
+  /**
+   * Refuses a GPU that is taken. Another kind of device is shared by its nature, so that only
+   * warns.
+   */
+  void take(Progress progress) {
+    Optional<String> holder;
+    try {
+      holder = tryLock();
+    } catch (IOException e) {
+      progress.note(
+          "warning: "
+              + Failure.UNAVAILABLE
+                  .error(
+                      "cannot tell whether another run uses this device, for want of " + file,
+                      e,
+                      "Set " + VARIABLE + " to a writable folder.")
+                  .getMessage());
+      return;
+    }
+    if (holder.isPresent()) {
+      String taken =
+          Text.oneLine(
+              device.number()
+                  + " ("
+                  + device.title()
+                  + ") is already being measured by "
+                  + holder.get());
+      if (device.kind() == DeviceInfo.Kind.GPU) {
+        throw Failure.UNAVAILABLE.error(
+            taken
+                + ", and two runs would spoil each other's rates. Wait for that one, stop it, or"
+                + " choose another --device.");
+      }
+      progress.note("warning: " + taken + ", so both rates will be too low.");
+    }
+  }
+
+  void release() {
+    synchronized (HELD) {
+      try (FileChannel _ = mine ? HELD.remove(file) : null) {
+        mine = false;
+      } catch (IOException _) {
+        // The lock ends with the process at the latest.
+      }
+    }
+  }
+
+  /** Who holds the lock, or nothing once this object does. */
+  private Optional<String> tryLock() throws IOException {
+    synchronized (HELD) {
+      if (HELD.containsKey(file)) {
+        return Optional.of("this run, under another number");
+      }
+      FileChannel channel = open();
+      try {
+        if (channel.tryLock() == null) {
+          String pid = new String(Channels.newInputStream(channel).readNBytes(20), UTF_8);
+          return Optional.of(
+              "another gpubench run" + (pid.matches("\\d+") ? " (process " + pid + ")" : ""));
+        }
+        HELD.put(file, channel);
+        mine = true;
+        channel.truncate(0).write(UTF_8.encode(String.valueOf(ProcessHandle.current().pid())));
+        return Optional.empty();
+      } finally {
+        if (!mine) {
+          channel.close();
+        }
+      }
+    }
+  }
+
+  // In /tmp, Linux refuses to open another user's file with the flag that would create it.
+  private FileChannel open() throws IOException {
+    try {
+      Files.setPosixFilePermissions(
+          Files.createFile(file), PosixFilePermissions.fromString("rw-rw-rw-"));
+    } catch (FileAlreadyExistsException _) {
+      // Lock files stay, since deleting one would race with the next taker.
+    }
+    return FileChannel.open(
+        file, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+  }
+}

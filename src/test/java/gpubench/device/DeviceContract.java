@@ -1,0 +1,145 @@
+package gpubench.device;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.Failure;
+import gpubench.Json;
+import gpubench.device.cuda.CudaLane;
+import gpubench.device.opencl.OpenClLane;
+import gpubench.jni.JniBinding;
+import gpubench.panama.PanamaBinding;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What every lane and binding must do. It runs in a process of its own, as drivers always do. */
+final class DeviceContract {
+  private static final String SOURCE =
+      """
+      // Zażółć: a comment need not be ASCII.
+      #ifdef __CUDACC__
+      #define KERNEL extern "C" __global__
+      #define GLOBAL
+      #define ID (blockIdx.x * blockDim.x + threadIdx.x)
+      #define WIDE unsigned long long
+      #else
+      #define KERNEL __kernel
+      #define GLOBAL __global
+      #define ID get_global_id(0)
+      #define WIDE ulong
+      #endif
+      typedef struct { unsigned word[3]; } Triple;
+      KERNEL void mix_in(GLOBAL unsigned *out, unsigned narrow, Triple triple, WIDE wide) {
+        out[ID] = out[ID] * 2 + narrow + triple.word[2] + (unsigned)(wide >> 32) + ID;
+      }
+      """;
+
+  private final Device device;
+
+  private DeviceContract(Device device) {
+    this.device = device;
+  }
+
+  static List<Method> clauses() {
+    return Stream.of(DeviceContract.class.getDeclaredMethods())
+        .filter(method -> method.getModifiers() == 0)
+        .sorted(Comparator.comparing(Method::getName))
+        .toList();
+  }
+
+  /** Prints the device's facts, and then each clause's verdict. */
+  static void main(String[] args) throws IllegalAccessException {
+    Binding binding =
+        args[1].equals("jni") ? new JniBinding(new PanamaBinding()) : new PanamaBinding();
+    Installations installations = Installations.ofThisMachine();
+    Lane lane =
+        args[0].equals("cuda")
+            ? new CudaLane(binding, installations, null)
+            : new OpenClLane(binding, installations);
+    try (Device device = lane.open(lane.list().devices().getFirst())) {
+      System.out.println(Json.tree(device.info()));
+      for (Method clause : clauses()) {
+        try {
+          clause.invoke(new DeviceContract(device));
+          System.out.println(clause.getName() + " holds");
+        } catch (InvocationTargetException e) {
+          System.out.println(clause.getName() + " fails: " + e.getCause());
+        }
+      }
+    }
+  }
+
+  void fillsCopiesAndReadsTakeEffectInOrderAtTheirOffsets() {
+    try (Device.Buffer from = device.allocate(32);
+        Device.Buffer to = device.allocate(24)) {
+      from.fill(7);
+      to.fill(-2);
+      to.copyTo(0, from, 20, 4);
+      from.copyTo(16, to, 8, 12);
+      assertThat(to.read(4, 5)).containsExactly(-2, 7, -2, 7, -2);
+    }
+  }
+
+  void offsetsReachPastTwoGibibytes() {
+    long far = (2L << 30) + 64;
+    try (Device.Buffer small = device.allocate(4);
+        Device.Buffer large = device.allocate(far + 4)) {
+      small.fill(5);
+      small.copyTo(0, large, far, 4);
+      small.fill(6);
+      small.copyTo(0, large, 64, 4);
+      assertThat(large.read(far, 1)).containsExactly(5);
+    }
+  }
+
+  void queuedLaunchesKeepTheirOwnArgumentsAndTimes() {
+    try (Device.Program program = device.compile("test", SOURCE);
+        Device.Buffer out = device.allocate(6 * 4)) {
+      out.fill(0);
+      Device.Kernel kernel = program.kernel("mix_in");
+      Argument triple = new Argument.Value(new byte[] {0, 0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 0});
+      List<Device.Launch> launches =
+          Stream.of(100, 1000)
+              .map(
+                  narrow ->
+                      kernel.launch(
+                          3,
+                          2,
+                          List.of(
+                              Argument.of(out),
+                              Argument.u32(narrow),
+                              triple,
+                              Argument.u64(1L << 32))))
+              .toList();
+      assertThat(launches)
+          .map(Device.Launch::awaitNanos)
+          .allMatch(nanos -> nanos > 0 && nanos < 60e9);
+      assertThat(out.read(0, 6)).containsExactly(1233, 1236, 1239, 1242, 1245, 1248);
+    }
+  }
+
+  void aCompileErrorCarriesTheWholeLog() {
+    assertThatThrownBy(
+            () -> device.compile("my kernel", "#error " + "x".repeat(9000) + " zażółć\n"))
+        .hasMessageContainingAll("my kernel does not compile", "x zażółć")
+        .extracting("failure")
+        .isEqualTo(Failure.COMPILE_ERROR);
+  }
+
+  void aMissingEntryPointIsNamed() {
+    try (Device.Program program = device.compile("test", SOURCE)) {
+      assertThatThrownBy(() -> program.kernel("absent"))
+          .hasMessageContaining("no entry point named absent");
+    }
+  }
+
+  void tooLargeABufferIsRefusedAndLeavesTheDeviceUsable() {
+    assertThatThrownBy(() -> device.allocate(1L << 44))
+        .extracting("failure")
+        .isEqualTo(Failure.OUT_OF_MEMORY);
+    fillsCopiesAndReadsTakeEffectInOrderAtTheirOffsets();
+  }
+}

@@ -1,0 +1,57 @@
+package gpubench.device.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import gpubench.Failure;
+import gpubench.device.Installations;
+import gpubench.device.Lane;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CudaLaneTest {
+  @TempDir Path root;
+  private final FakeBinding binding = new FakeBinding();
+
+  private Lane.Listing list() {
+    return new CudaLane(binding, new Installations(Map.of(), root), null).list();
+  }
+
+  private String title() {
+    return list().devices().getFirst().title();
+  }
+
+  @Test
+  void aSliceIsNamedAsOneWhicheverLibraryTellsOfIt() {
+    assertThat(title()).isEqualTo("NVIDIA H100");
+    binding.nvml.put("nvmlDeviceGetMigMode", true);
+    assertThat(title()).isEqualTo("NVIDIA H100 (MIG slice)");
+    binding.nvml.put("nvmlDeviceGetMigMode", Failure.UNAVAILABLE.error("no permission"));
+    binding.driver.put("cuDeviceGetName", "NVIDIA H100 MIG 1g.10gb");
+    assertThat(title()).isEqualTo("NVIDIA H100 MIG 1g.10gb (MIG slice)");
+  }
+
+  @Test
+  void oneRefusedNvmlQueryCostsNoOther() {
+    binding.nvml.put("nvmlDeviceGetHandleByPciBusId", Failure.UNAVAILABLE.error("no permission"));
+    assertThat(list().devices())
+        .singleElement()
+        .extracting("driver", "migSlice")
+        .containsExactly("580.1", false);
+  }
+
+  @Test
+  void aDriverThatWillNotStartIsNamedByItsFile() {
+    binding.driver.put("cuInit", catchThrowable(() -> CudaStatus.check("cuInit", 804)));
+    assertThat(list().broken()).isTrue();
+    assertThat(list().problem()).contains("/compat/libcuda.so.1", "804", "cuda-compat");
+  }
+
+  @Test
+  void aBindingThatFailsBesideADriverIsNoReasonToTakeTheCpu() {
+    binding.driver.put("cuInit", Failure.UNAVAILABLE.error("the native library does not load"));
+    assertThat(list().broken()).isTrue();
+  }
+}
