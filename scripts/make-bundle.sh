@@ -16,10 +16,7 @@ trap 'rm -rf "$stage"' EXIT
 bundle=$stage/gpubench
 mkdir "$bundle"
 
-# JOCL and JCuda log through java.logging, and jdk.unsupported lets a run ignore SIGHUP.
-"$JAVA_HOME/bin/jlink" --output "$bundle/runtime" --add-modules java.base,java.logging,jdk.unsupported \
-  --strip-java-debug-attributes --no-header-files --no-man-pages --compress zip-6 >&2 ||
-  die "jlink could not make a runtime from $JAVA_HOME. Set JAVA_HOME to a complete JDK 25, such as Temurin's."
+"$root/scripts/make-runtime.sh" "$bundle/runtime"
 cp "$jar" "$bundle/gpubench.jar"
 install "$root/scripts/bundle-launcher.sh" "$bundle/gpubench"
 cp "$root/docs/runpod.md" "$bundle/README.md"

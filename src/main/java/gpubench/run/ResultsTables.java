@@ -6,12 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Puts a row into the text of a results.md, changing none of the bytes that are there. */
 final class ResultsTables {
   // Latin-1 maps each byte to one character and back, whatever the file's real encoding.
   private static final String BYTE_ORDER_MARK = latin1("\uFEFF");
-  private static final Pattern AFTER_LINE_END = Pattern.compile("(?<=\n)");
+  private static final Pattern AFTER_LINE_END = Pattern.compile("(?<=\n)|(?<=\r)(?!\n)");
   private static final Pattern CELL_BORDER = Pattern.compile("(?<!\\\\)\\|");
   private static final Pattern RULE = Pattern.compile("[-:| \t]*-[-:| \t]*");
 
@@ -20,12 +21,12 @@ final class ResultsTables {
   /** Adds the row to the last table with its header, or starts a table at the end. */
   static byte[] withRow(byte[] file, Row row) {
     String text = new String(file, ISO_8859_1);
-    String newline = text.contains("\r\n") ? "\r\n" : "\n";
+    String newline = Stream.of("\r\n", "\n", "\r").filter(text::contains).findFirst().orElse("\n");
     List<String> lines = AFTER_LINE_END.splitAsStream(text).toList();
     OptionalInt tableEnd = endOfTable(lines, cells(latin1(row.header())));
     int place = tableEnd.orElse(lines.size());
     StringBuilder result = new StringBuilder(String.join("", lines.subList(0, place)));
-    if (!text.isEmpty() && !lines.get(place - 1).endsWith("\n")) {
+    if (!text.isEmpty() && !lines.get(place - 1).matches("(?s).*[\r\n]")) {
       result.append(newline);
     }
     if (tableEnd.isEmpty() && !text.isEmpty() && !lines.getLast().isBlank()) {

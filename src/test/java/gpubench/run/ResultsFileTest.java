@@ -50,6 +50,12 @@ class ResultsFileTest {
   }
 
   @Test
+  void bareCarriageReturnsEndLinesToo() {
+    String saved = "| a | é |\r|---|---|\r| 1 | 2 |\r";
+    assertThat(withRow(saved + "\rnotes")).isEqualTo(saved + "| 3 | 4 |\r\rnotes");
+  }
+
+  @Test
   void anotherHeaderOrAQuotedTableStartsANewOne() {
     assertThat(withRow("")).isEqualTo(NEW_TABLE);
     for (String before :
