@@ -1,82 +1,92 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [quick] [memory]      (default: all three)
-# PAIRS is the number of alternating pairs, and GATHER the source of the random-read probe.
+# usage: scripts/bench.sh [rate] [start] [scaling] [run]      (default: all four)
+# PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 pairs=${PAIRS:-7}
 gather_source=${GATHER:-$root/../shared/tools/gather.c}
-readonly reads_per_hash=128 reads_per_inline_hash=1024 dataset_mib=1024 cache_mib=256
+export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd}
+device=(--pack genesis-mh --lane opencl --device 0)
 
 need_pocl
-apt_install gcc libc6-dev jq procps
+apt_install gcc libc6-dev jq
 need_jar
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# Starts a run in the background, so that its process id is known.
-start_run() {
-  OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd} "$JAVA_HOME/bin/java" -jar "$jar" \
-    run --quick --pack genesis-mh --lane opencl --device 0 --json --out "$work" "$@" >"$work/result.json" 2>"$work/log" &
-  run_pid=$!
-}
+gpubench() { "$JAVA_HOME/bin/java" -jar "$jar" "$1" "${device[@]}" "${@:2}"; }
 
-await_run() { wait "$run_pid" || die "the run failed: $(tail -n 1 "$work/log")"; }
+# Prints the run's result.json.
+result() { gpubench run --json --out "$work" "$@" 2>"$work/log" || die "the run failed: $(tail -n 1 "$work/log")"; }
 
-# summarize TITLE FILTER: the median and range of a jq expression over the pairs.
+# summarize FILE TITLE FILTER: the median and range of a jq expression over the file's documents.
 summarize() {
-  jq -rs --arg title "$1" "map($2) | sort | [(.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2, first, last]
-    | map(. * 1000 | round / 1000) | \"\(\$title): median \(.[0]), from \(.[1]) to \(.[2])\"" "$work/pairs"
+  jq -rs --arg title "$2" "map($3) | sort | [(.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2, first, last]
+    | map(. * 1000 | round / 1000) | \"\(\$title): median \(.[0]), from \(.[1]) to \(.[2])\"" "$work/$1"
 }
 
-best_gather() { "$work/gather" "$1" 6 | jq -s max; }
-
+# Three times the pairs, since differences of a percent are at stake.
 rate() {
-  [[ -r $gather_source ]] || die "cannot read $gather_source. Set GATHER to the probe's source."
+  [[ -r $gather_source ]] || die "cannot read $gather_source. Set GATHER to that program's source."
   gcc -O2 -pthread -o "$work/gather" "$gather_source"
-  local pair at_dataset at_cache
-  for ((pair = 1; pair <= pairs; pair++)); do
-    at_cache=$(best_gather $cache_mib)
-    at_dataset=$(best_gather $dataset_mib)
-    start_run --minutes 0.1 --batches 10 --sweep none --pack2 none
-    await_run
-    jq -c "{gather: $at_dataset, gather_at_cache: $at_cache, raw: .raw.mhash_per_s, wall: .raw.wall_mhash_per_s,
-      inline: .inline.mhash_per_s, inline_ratio: .inline.ratio}" "$work/result.json" | tee -a "$work/pairs" >&2
+  "$JAVA_HOME/bin/java" -cp "$jar" gpubench.figures.Figures "${device[@]}" \
+    --pairs $((3 * pairs)) --gather "$work/gather" --hosts "$root/scripts/hosts"
+}
+
+# Seconds until the command prints the gate's verdict, after which it is stopped.
+seconds_to_verdict() {
+  local start=$EPOCHREALTIME
+  coproc exec "$JAVA_HOME/bin/java" -jar "$jar" "$@" "${device[@]}" 2>&1
+  local pid=$COPROC_PID
+  grep -q '^OVERALL: PASS' <&"${COPROC[0]}" || die "the gate did not pass."
+  jq -n "$EPOCHREALTIME - $start"
+  kill "$pid" 2>/dev/null || true
+  wait "$pid" || true
+}
+
+start() {
+  local pair
+  gpubench gate >/dev/null 2>&1
+  for ((pair = 0; pair < pairs; pair++)); do
+    seconds_to_verdict gate >>"$work/gate"
+    seconds_to_verdict run --out "$work" >>"$work/run"
   done
-  summarize "probe, million reads/s" ".gather / 1e6"
-  summarize "genesis-mh, Mhash/s" ".raw"
-  summarize "honest reads / probe" ".raw * 1e6 * $reads_per_hash / .gather"
-  summarize "inline reads / probe at the cache's size" ".inline * 1e6 * $reads_per_inline_hash / .gather_at_cache"
-  summarize "inline / honest" ".inline_ratio"
-  summarize "wall rate / event rate" ".wall / .raw"
+  summarize gate "gate, kernels cached: seconds to the verdict" .
+  summarize run "run, which compiles cold: seconds to the verdict" .
 }
 
-quick() {
-  local start=$SECONDS
-  POCL_CACHE_DIR=$(mktemp -d -p "$work") start_run
-  await_run
-  echo "run --quick with no kernel cached: $((SECONDS - start)) s"
-}
-
+# PoCL allows a quarter of the memory in one buffer, so the largest size is 4000 MiB and the base a tenth of it.
 # On a CPU device the buffers are host memory too, so they are taken off.
-memory() {
-  local minutes resident peak
-  for minutes in 0.2 2; do
-    start_run --minutes $minutes
-    peak=0
-    while resident=$(ps -o rss= -p "$run_pid" --ppid "$run_pid" | jq -s 'add // 0'); do
-      peak=$((resident > peak ? resident : peak))
-      sleep 0.5
-    done
-    await_run
-    echo "--minutes $minutes: peak of $((peak / 1024 - dataset_mib - cache_mib)) MiB beyond the device's buffers, all processes together"
+scaling() {
+  local pair bare=(--pack "$work/small" --quick --sweep none --pack2 none --tune none --no-ceiling)
+  "$JAVA_HOME/bin/java" -jar "$jar" pack new "$work/small" --dataset-seed genesis --program-seed genesis --dataset-mib 400 >/dev/null
+  for ((pair = 0; pair < pairs; pair++)); do
+    {
+      result "${bare[@]}" --minutes 0.05
+      result "${bare[@]}" --minutes 0.5
+      result "${bare[@]}" --minutes 0.05 --dataset-mib 4000
+    } | jq -cs 'map(.provenance | {mib: (.peak_host_mib - .peak_device_mib), set_up: (.step_seconds | .dataset + .gate)})' >>"$work/scaling"
   done
+  summarize scaling "host MiB beyond the device's buffers" '.[0].mib'
+  summarize scaling "more MiB for ten times the minutes" '.[1].mib - .[0].mib'
+  summarize scaling "more MiB for ten times the dataset" '.[2].mib - .[0].mib'
+  summarize scaling "set-up time for ten times the dataset, as a ratio" '.[2].set_up / .[0].set_up'
 }
 
-(($#)) || set -- rate quick memory
+run() {
+  local start=$SECONDS
+  result --quick >/dev/null
+  echo "run --quick: $((SECONDS - start)) s"
+  result --minutes 0.2 | jq -r '
+    "tuning: \(.tuning.honest.seconds + .tuning.inline.seconds) s",
+    "inline cache lines / ceiling at 256 MiB: \(.inline.mhash_per_s * 1e6 * 1024 / (.sweep[] | select(.dataset_mib == 256) | .ceiling.reads_per_s))"'
+}
+
+(($#)) || set -- rate start scaling run
 for part; do
-  [[ $part =~ ^(rate|quick|memory)$ ]] || die "no benchmark is called '$part'. Choose from rate, quick and memory."
+  [[ $part =~ ^(rate|start|scaling|run)$ ]] || die "no benchmark is called '$part'. Choose from rate, start, scaling and run."
 done
 for part; do "$part"; done

@@ -11,7 +11,7 @@ optional() { conda_install "$@" || say "could not install ${*:2} from conda-forg
 need_jdk
 need_maven
 need_pocl
-apt_install shellcheck oclgrind locales binutils
+apt_install shellcheck oclgrind locales binutils gcc libc6-dev
 optional nvrtc12 'cuda-nvrtc=12.8'
 optional nvrtc13 'cuda-nvrtc=13.0'
 # The drivers' stubs list the symbols that real drivers have.
@@ -19,10 +19,11 @@ optional stubs12 'cuda-driver-dev=12.2' 'cuda-nvml-dev=12.2'
 optional stubs13 'cuda-driver-dev=13' 'cuda-nvml-dev=13'
 # Debian's PoCL has no sub-groups.
 optional pocl7 'pocl-cpu=7.1'
-# cuda-sim builds itself with these.
-[[ ! -d ../shared/cuda-sim ]] || apt_install gcc libc6-dev python3
+# cuda-sim builds itself with gcc and Python.
+[[ ! -d ../shared/cuda-sim ]] || apt_install python3
 
 shellcheck -x .ci/run scripts/*.sh
+gcc -Wall -Wextra -Werror -fsyntax-only scripts/hosts/*.c
 
 # Without clean, classes that scripts/run.sh compiled would escape the linter.
 maven clean spotless:check verify "$@"

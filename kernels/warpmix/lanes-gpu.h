@@ -1,32 +1,41 @@
-// The GPU shapes: one thread per lane. They differ only in how lanes exchange a register.
+// The GPU shapes: a thread is one lane of each of its warps. They differ only in how lanes exchange a register.
 
 #ifndef SHAPE_CPU
 
-#if LANES_PER_THREAD != 1 || GROUP_SIZE % 32 != 0
-#error "a GPU shape needs lanes_per_thread 1 and a group_size that is a multiple of 32"
+#if GROUP_SIZE % 32 != 0
+#error "a GPU shape needs a group_size that is a multiple of 32"
 #endif
 
 #define WIDTH 1
 #define LANE_OFFSETS 0u
+#define EACH_VECTOR(v) UNROLL for (u32 v = 0; v < VECTORS; v++)
+#define LANE_NUMBER(v) ((GROUP_ID * VECTORS + (v)) * GROUP_SIZE + THREAD_IN_GROUP)
 typedef u32 lanes;
 
 #ifdef __CUDACC__
 INLINE lanes mulhi(lanes a, lanes b) { return __umulhi(a, b); }
 INLINE lanes rotl(lanes x, lanes bits) { return __funnelshift_l(x, x, bits); }
-#define READ_ONLY(address) __ldg(address)
 #define QUAD make_uint4
 #else
 INLINE lanes mulhi(lanes a, lanes b) { return mul_hi(a, b); }
 INLINE lanes rotl(lanes x, lanes bits) { return rotate(x, bits); }
-#define READ_ONLY(address) (*(address))
 #define QUAD (uint4)
 #endif
 
 // Other warps hide a read's latency, so a GPU has no use for a prefetch.
 #define PREFETCH_LINES(table, line)
 
+// LOAD_FLAVOUR: 0 is the read-only path, 1 bypasses the first-level cache, and 2 is a plain load.
+#if LOAD_FLAVOUR == 1
+#define READ_WORD read_past_l1
+#elif LOAD_FLAVOUR == 2
+#define READ_WORD(address) (*(address))
+#else
+#define READ_WORD READ_ONLY
+#endif
+
 INLINE void xor_words(lanes *target, const lanes *address, GLOBAL const u32 *table, u32 words) {
-  *target ^= READ_ONLY(table + mulhi(*address, words));
+  EACH_VECTOR(v) target[v] ^= READ_WORD(table + mulhi(address[v], words));
 }
 
 INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, lanes line) {

@@ -11,6 +11,8 @@ typedef unsigned long long u64;
 #define GLOBAL
 #define GROUP_ID blockIdx.x
 #define LOCAL_ID threadIdx.x
+#define READ_ONLY(address) __ldg(address)
+#define ASM asm
 
 #else
 
@@ -22,16 +24,31 @@ typedef ulong u64;
 #define GLOBAL __global
 #define GROUP_ID ((u32)get_group_id(0))
 #define LOCAL_ID ((u32)get_local_id(0))
+#define READ_ONLY(address) (*(address))
+#define ASM __asm__
 
 #endif
 
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
-// A thread runs VECTORS vectors of WIDTH lanes each. lanes-gpu.h or lanes-cpu.h defines WIDTH and `lanes`,
-// the type that holds one word for each lane of a vector.
-#define VECTORS (LANES_PER_THREAD / WIDTH)
-#define EACH_VECTOR(v) for (u32 v = 0; v < VECTORS; v++)
+// A read that takes no line of the first-level cache, which a random read would never use again.
+INLINE u32 read_past_l1(GLOBAL const u32 *address) {
+#if defined(__CUDACC__) || defined(SHAPE_NVIDIA)
+  u32 word;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  ASM("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(word) : "l"(address));
+#else
+  ASM("ld.global.cg.u32 %0, [%1];" : "=r"(word) : "l"(address));
+#endif
+  return word;
+#elif defined(SHAPE_AMD)
+  return __builtin_nontemporal_load(address);
+#else
+  return *address;
+#endif
+}
 
-// The number, within the launch, of vector v's first lane.
-#define LANE_NUMBER(v) ((GROUP_ID * GROUP_SIZE + THREAD_IN_GROUP) * LANES_PER_THREAD + (v) * WIDTH)
+// A thread runs VECTORS vectors of WIDTH lanes each. lanes-gpu.h or lanes-cpu.h defines WIDTH; `lanes`, the type that
+// holds one word for each lane of a vector; and LANE_NUMBER(v), the number within the launch of vector v's first lane.
+#define VECTORS (LANES_PER_THREAD / WIDTH)

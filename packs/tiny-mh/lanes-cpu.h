@@ -9,7 +9,8 @@
 
 #define WIDTH 16
 #define LANE_OFFSETS ((lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-#define THREAD_IN_GROUP LOCAL_ID
+#define EACH_VECTOR(v) for (u32 v = 0; v < VECTORS; v++)
+#define LANE_NUMBER(v) ((GROUP_ID * GROUP_SIZE + LOCAL_ID) * LANES_PER_THREAD + (v) * WIDTH)
 #define DECLARE_EXCHANGE
 #define WHOLE_WARPS
 typedef uint16 lanes;
@@ -28,8 +29,13 @@ INLINE lanes permute_xor(lanes x, u32 k) {
   return x;
 }
 
-// OpenCL's own prefetch() does nothing on PoCL.
-INLINE void prefetch_word(GLOBAL const u32 *word) { __builtin_prefetch((const void *)(size_t)word); }
+// OpenCL's own prefetch() does nothing on PoCL. LOAD_FLAVOUR 1 asks for a line that the outer caches do not keep.
+#if LOAD_FLAVOUR == 1
+#define LOCALITY 0
+#else
+#define LOCALITY 3
+#endif
+INLINE void prefetch_word(GLOBAL const u32 *word) { __builtin_prefetch((const void *)(size_t)word, 0, LOCALITY); }
 
 // Lane by lane, since gather instructions are slower. A load's target is the next load's address,
 // so each word is asked for as soon as it is known.

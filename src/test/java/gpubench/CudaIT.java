@@ -3,6 +3,7 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
@@ -20,15 +21,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The CUDA lane against the simulated driver. No time or rate here means anything. */
 class CudaIT {
-  private static final String SHORT = "run --quick --minutes 0.005 --pack tiny-mh ";
+  private static final String SHORT =
+      "run --quick --minutes 0.005 --pack tiny-mh --tune none --no-ceiling ";
 
   @TempDir Path folder;
 
   @Test
   void theWholeRunPassesWithNoRefusedCallAndNoLeak() throws Exception {
     Cli.Result result =
-        Cli.onCudaSim(folder, "--leaks", "--memory-mib", "256")
-            .run(SHORT + "--sweep 1,8,512 --pack2", TestPacks.closedForm(folder.resolve("second")))
+        Cli.onCudaSim(folder, "--leaks", "--memory-mib", "256", "--devices", "2")
+            .run(
+                "--quick --minutes 0.03 --pack tiny-mh --sweep 1,8,512 --pack2",
+                TestPacks.closedForm(folder.resolve("second")))
             .expect(0);
     assertThat(
             result
@@ -47,11 +51,23 @@ class CudaIT {
                     "/raw/mhash_per_s",
                     "/pack2/mhash_per_s",
                     "/inline/ratio",
+                    "/ceiling/fraction",
+                    "/ceiling/streaming_gb_per_s",
+                    "/tuning/inline/candidates/0/mhash_per_s",
+                    "/telemetry/joules_per_mhash",
+                    "/provenance/binaries/tiny-mh honest/registers",
                     "/recompile/nvcc/median_ms",
                     "/recompile/nvrtc/median_ms")
                 .map(run::number))
         .allMatch(figure -> figure > 0);
     assertThat(run.text("/sweep/2/skipped")).contains("does not fit", "is free");
+    // NVML lists the two cards the other way round, and the idle one draws 70 W.
+    assertThat(run.number("/telemetry/mean_watts")).isGreaterThan(100);
+    assertThat(
+            Stream.of(
+                    "/telemetry/energy_from", "/telemetry/throttled", "/telemetry/other_processes")
+                .map(run::text))
+        .containsExactly("energy counter", "false", "0");
     // PoCL is installed too, but it is not the card.
     assertThat(run.text("/recompile/opencl/skipped")).contains("does not list the measured device");
   }
@@ -80,6 +96,51 @@ class CudaIT {
     assertThat(cli.run(command + "inline").expect(0).out()).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "lanes_per_thread=4,LOAD_FLAVOUR=1,group_size=64,l2_fetch_bytes=32",
+        "lanes_per_thread=2,LOAD_FLAVOUR=2,group_size=512"
+      })
+  void tuningCandidatesHashLikeTheReference(String variant) throws Exception {
+    String command =
+        "hash --pack tiny-mh --nonce 4294967000 --count 1500 --header "
+            + "5a".repeat(32)
+            + " --tune "
+            + variant
+            + " --tune-inline "
+            + variant
+            + " --on ";
+    String expected = Cli.gpubench(folder).run(command + "reference").expect(0).out();
+    assertThat(Cli.onCudaSim(folder).run(command + "device --binding jni").expect(0).out())
+        .isEqualTo(expected);
+    assertThat(Cli.onCudaSim(folder).run(command + "inline").expect(0).out()).isEqualTo(expected);
+  }
+
+  @Test
+  void aSettingOfTheUsersOwnIsNamedRatherThanWorkedAround() throws Exception {
+    assertThat(Cli.onCudaSim(folder).run("gate --cuda-arch sm_99").refusal())
+        .contains("--cuda-arch", "sm_99");
+    assertThat(Cli.onCudaSim(folder).with("CUDA_VISIBLE_DEVICES", "3").run("gate").refusal())
+        .contains("CUDA_VISIBLE_DEVICES");
+  }
+
+  @Test
+  void theFiguresComeOutAgainstTheCHost() throws Exception {
+    Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
+    ObjectNode manifest = (ObjectNode) Json.parse(Files.readString(pack.resolve("pack.json")));
+    manifest.get("shapes").forEach(shape -> ((ObjectNode) shape).remove("tuning"));
+    Files.writeString(pack.resolve("pack.json"), manifest.toString());
+    assertThat(
+            Cli.onCudaSim(folder)
+                .startedBy(Cli.JAVA, "-cp", Cli.JAR, "gpubench.figures.Figures")
+                .run("--pack pack --pairs 1 --hosts", Path.of("scripts/hosts").toAbsolutePath())
+                .expect(0)
+                .out())
+        .contains(
+            "hash reads / probe: median", "jni: wall rate / C host's: median", "C: one launch");
+  }
+
   @Test
   void anUnusableCardIsNeverReplacedByTheCpu() throws Exception {
     Needs.pocl();
@@ -104,11 +165,15 @@ class CudaIT {
     Files.writeString(
         TestPacks.copyOfTiny(folder.resolve("pack")).resolve("load-inline.h"), "not_a_type x;\n");
     assertThat(
-            Cli.onCudaSim(folder)
+            Cli.onCudaSim(folder, "--throttle", "--other-process")
                 .run(SHORT + "--pack pack --pack2 none --sweep none")
                 .expect(0)
                 .err())
-        .contains("load-inline.h(1)", "not_a_type");
+        .contains(
+            "load-inline.h(1)",
+            "not_a_type",
+            "the card was throttled (power cap, temperature)",
+            "the card was shared");
     assertThat(SavedRun.in(folder).cells().subList(8, 10)).containsOnly("n/a");
   }
 
@@ -119,8 +184,17 @@ class CudaIT {
         "hash.c",
         "typedef struct",
         "#ifndef __CUDACC_RTC__\n#error only NVRTC\n#endif\ntypedef struct");
-    Cli.onCudaSim(folder).run(SHORT + "--pack pack --pack2 none --sweep none").expect(0);
+    Cli.onCudaSim(folder, "--nvml-unsupported", "--memory-mib", "262")
+        .run(SHORT + "--pack pack --pack2 none --batches 1 --sweep auto")
+        .expect(0);
     SavedRun run = SavedRun.in(folder);
+    assertThat(run.json().get("sweep").findValuesAsText("dataset_mib"))
+        .as("the automatic sweep ends at what fits")
+        .containsExactly("4");
+    assertThat(run.json().get("telemetry").fieldNames())
+        .toIterable()
+        .as("missing sensors are absent")
+        .doesNotContain("mean_watts", "joules_per_mhash", "throttled");
     assertThat(run.text("/recompile/nvcc/skipped")).contains("only NVRTC");
     assertThat(run.cells().get(10)).isEqualTo("n/a");
   }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.device.Feature;
 import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Shape;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.TestPacks;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +35,9 @@ class GpuShapesIT {
 
   @Test
   void theLocalMemoryShapePassesOnPocl() throws Exception {
-    assertRight(Cli.onPocl(folder), "local");
+    assertRight(
+        Cli.onPocl(folder),
+        "local --tune lanes_per_thread=2,group_size=32 --tune-inline lanes_per_thread=4");
   }
 
   @ParameterizedTest
@@ -109,6 +114,20 @@ class GpuShapesIT {
   }
 
   @Test
+  void theProbeAndTheLoadPastTheCacheCompileForAmd() throws Exception {
+    Shape amd =
+        TestPacks.tiny()
+            .shapeFor(List.of(Feature.OPENCL_AMD), null)
+            .with("LOAD_FLAVOUR", 1, "test")
+            .with("lanes_per_thread", 2, "test");
+    for (String source :
+        List.of(TestPacks.tiny().source(Pack.Unit.HONEST, amd), probe("SHAPE_AMD"))) {
+      assertThat(assembly(source, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a"))
+          .containsPattern("global_load_dword .* slc");
+    }
+  }
+
+  @Test
   void theNvidiaShapeAssemblesToShuffles() throws Exception {
     // Without the driver's library, ptxas would find these unresolved.
     Files.writeString(
@@ -119,16 +138,29 @@ class GpuShapesIT {
         #define mul_hi __nvvm_mulhi_ui
         #define rotate __builtin_rotateleft32
         """);
-    String ptx =
-        assembly(
-            Pack.Unit.HONEST,
-            Feature.OPENCL_NVIDIA,
-            "-target nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature -Xclang +ptx63"
-                + " -include builtins.h");
-    assertThat(ptx).contains("shfl.sync.bfly.b32");
-    new Cli(folder, Needs.program("ptxas").toString())
-        .run("-c -arch=sm_90 -o kernel.cubin", Files.writeString(folder.resolve("kernel.ptx"), ptx))
-        .expect(0);
+    String target =
+        "-target nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature -Xclang +ptx63 -include"
+            + " builtins.h";
+    Shape nvidia =
+        TestPacks.tiny()
+            .shapeFor(List.of(Feature.OPENCL_NVIDIA), null)
+            .with("LOAD_FLAVOUR", 1, "test");
+    String hash = assembly(TestPacks.tiny().source(Pack.Unit.HONEST, nvidia), target);
+    assertThat(hash).contains("shfl.sync.bfly.b32");
+    for (String ptx : List.of(hash, assembly(probe("SHAPE_NVIDIA"), target))) {
+      assertThat(ptx).contains("ld.global.cg");
+      new Cli(folder, Needs.program("ptxas").toString())
+          .run(
+              "-c -arch=sm_90 -o kernel.cubin",
+              Files.writeString(folder.resolve("kernel.ptx"), ptx))
+          .expect(0);
+    }
+  }
+
+  private static String probe(String shape) {
+    return Shape.prelude(Map.of(shape, 1, "GROUP_SIZE", 64, "STEPS", 256, "CHUNK_WORDS", 16384))
+        + Packs.builtInSource("warpmix/platform.h")
+        + Packs.builtInSource("probe/probe.c");
   }
 
   private void assertRight(Cli cli, String shape) throws Exception {
@@ -147,13 +179,17 @@ class GpuShapesIT {
 
   private String assembly(Pack.Unit unit, Feature vendor, String target) throws Exception {
     Pack tiny = TestPacks.tiny();
+    return assembly(tiny.source(unit, tiny.shapeFor(List.of(vendor), null)), target);
+  }
+
+  private String assembly(String source, String target) throws Exception {
     Cli clang =
         new Cli(
             folder,
             Needs.program("clang-15", "clang-16", "clang-17", "clang-18", "clang-19", "clang")
                 .toString());
     return clang
-        .withInput(tiny.source(unit, tiny.shapeFor(List.of(vendor), null)))
+        .withInput(source)
         .run("-x cl -cl-std=CL1.2 -O2 -S -o - " + target + " -")
         .expect(0)
         .out();

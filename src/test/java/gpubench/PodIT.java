@@ -51,8 +51,8 @@ class PodIT {
                 Needs.pocl().toString())
             .onDevice("0");
     pod.run(
-            "--quick --minutes 0.005 --batches 1 --pack tiny-mh --pack2 none --sweep 2 --binding"
-                + " jni")
+            "--quick --tune none --minutes 0.005 --batches 1 --pack tiny-mh --pack2 none --sweep 2"
+                + " --binding jni")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.cells().get(1)).endsWith(" / opencl (jni)");

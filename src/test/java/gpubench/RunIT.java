@@ -17,7 +17,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Whole runs on PoCL, with small packs. */
 class RunIT {
-  private static final String SHORT = "run --minutes 0.005 --batches 1 --iter 1 --pack pack ";
+  private static final String SHORT =
+      "run --minutes 0.005 --batches 1 --iter 1 --tune none --no-ceiling --pack pack ";
   private static final String STORE = "if (LANE_NUMBER(v) < count) write_hashes";
 
   @TempDir Path folder;
@@ -38,8 +39,9 @@ class RunIT {
             .with("TMPDIR", scratch.toString());
     Cli.Result result =
         cli.run(
-                "--minutes 0.01 --batches 2 --iter 2 --pack tiny-mh --dataset-mib 6 --sweep 1,8"
-                    + " --json --out a/b --pack2",
+                "--quick --tune-inline lanes_per_thread=64 --price-per-hour 3.6 --minutes 0.01"
+                    + " --batches 2 --iter 2 --pack tiny-mh --dataset-mib 6 --sweep 1,8 --json"
+                    + " --out a/b --pack2",
                 TestPacks.closedForm(folder.resolve("second")))
             .expect(0);
 
@@ -51,6 +53,7 @@ class RunIT {
             "device.txt",
             "serve-ready.txt",
             "gate.txt",
+            "tuning.txt",
             "raw.txt",
             "sweep-1.txt",
             "sweep-8.txt",
@@ -97,6 +100,29 @@ class RunIT {
     assertThat(run.json().at("/recompile/opencl/samples_ms")).hasSize(2);
     assertThat(run.text("/recompile/nvrtc/skipped")).contains("does not list the measured device");
 
+    assertThat(run.number("/ceiling/fraction"))
+        .isCloseTo(
+            run.number("/raw/mhash_per_s") * 128e6 / run.number("/ceiling/reads_per_s"),
+            withinPercentage(1e-6));
+    assertThat(
+            Stream.of(
+                    "/ceiling/streaming_gb_per_s",
+                    "/sweep/0/ceiling/fraction",
+                    "/pack2/ceiling/fraction",
+                    "/raw/statistics/ci95_low_mhash_per_s",
+                    "/provenance/peak_host_mib",
+                    "/provenance/peak_device_mib",
+                    "/provenance/step_seconds/raw",
+                    "/provenance/binaries/tiny-mh inline/bytes")
+                .map(run::number))
+        .allMatch(figure -> figure > 0);
+    assertThat(run.number("/cost/per_terahash") * run.number("/raw/mhash_per_s"))
+        .isCloseTo(1000, withinPercentage(1e-6));
+    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(4);
+    assertThat(run.text("/tuning/inline/skipped")).isEqualTo("pinned to lanes_per_thread=64");
+    assertThat(run.text("/telemetry/skipped")).contains("sensors");
+    assertThat(run.text("/pack/files/hash.c"))
+        .isEqualTo(Sha256.hex(Files.readAllBytes(pack.resolve("hash.c"))));
     List<String> cells = run.cells();
     assertThat(cells)
         .hasSize(15)
@@ -133,7 +159,9 @@ class RunIT {
         "load-inline.h",
         "mulhi(address->of[v], dataset_words)",
         "mulhi(address->of[v], 1048576u)");
-    Cli.onPocl(folder).run(SHORT + "--pack2 none --sweep none --dataset-mib 2").expect(0);
+    Cli.onPocl(folder)
+        .run(SHORT + "--pack2 none --sweep none --dataset-mib 2 --tune-inline auto")
+        .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.text("/inline/gate/passed")).isEqualTo("96");
     assertThat(run.text("/inline/skipped")).contains("spot check: FAIL");

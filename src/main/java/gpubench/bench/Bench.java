@@ -1,10 +1,15 @@
 package gpubench.bench;
 
 import gpubench.device.Binding;
+import gpubench.device.Device;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.stats.Statistics;
+import gpubench.stats.TimeSeries;
+import gpubench.telemetry.Telemetry;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -23,8 +28,19 @@ public interface Bench extends AutoCloseable {
   /** Opens the device that the calls which take none of their own then use. */
   void open(DeviceInfo device);
 
-  /** Compiles and loads one of a pack's programs, and says how many milliseconds that took. */
-  double build(Pack pack, Pack.Unit unit);
+  /**
+   * Compiles and loads one of a pack's programs unless it is in use already, and says how many
+   * milliseconds that took. The fill program has no variants.
+   */
+  double build(Pack pack, Pack.Unit unit, Variant variant);
+
+  /** The fill program and one kernel. */
+  default double buildWithFill(Pack pack, Pack.Unit unit, Variant variant) {
+    return build(pack, Pack.Unit.FILL, Variant.DEFAULT) + build(pack, unit, variant);
+  }
+
+  /** About the largest dataset that would fit beside the pack's cache. */
+  int roomMib(Pack pack);
 
   /** Builds a dataset of at least this size now, so that a lack of memory shows early. */
   void reserve(Pack pack, int datasetMib);
@@ -32,13 +48,28 @@ public interface Bench extends AutoCloseable {
   /** Checks a kernel against the vectors. Only one that has passed can be timed. */
   GateResult gate(Pack pack, Pack.Unit unit);
 
+  /** Searches from a kernel that has passed the gate, and leaves the fastest variant in use. */
+  Tuning tune(Pack pack, Pack.Unit unit, int datasetMib, double seconds);
+
   /** {@code soFar} gets a spot-checked rate every few seconds. */
-  Rate timeSeconds(String step, Pack pack, int datasetMib, double seconds, Consumer<Rate> soFar);
+  Rate timeLength(String step, Pack pack, int datasetMib, Length length, Consumer<Rate> soFar);
 
   Rate timeBatches(String step, Pack pack, int datasetMib, int batches);
 
   /** Times the inline and the honest kernel in turns. */
   InlineResult timeInline(Pack pack, int datasetMib, int batches);
+
+  /** Probes the memory at the size of a rate that was just measured. */
+  Ceiling ceiling(Pack pack, Rate rate, int launches, boolean withStreaming);
+
+  /**
+   * The host's time for each of many launches that do nothing, each waited for. The pack must have
+   * a cache.
+   */
+  double emptyLaunchMicros(Pack pack, int launches);
+
+  /** What has been compiled and allocated so far. */
+  Usage usage();
 
   /** The hashes of whole warps from {@code firstNonce} on, with no gate. */
   List<Long> hash(
@@ -59,6 +90,17 @@ public interface Bench extends AutoCloseable {
       Map<String, String> problems,
       List<Lane.Tool> tools,
       @Nullable String gpuHardware) {}
+
+  /**
+   * How long to time: that many seconds, or until the rate is known to within {@code precision}.
+   */
+  record Length(double seconds, @Nullable Double precision) {}
+
+  /**
+   * The binaries in use by pack and program, and the peaks of the process that drives the device.
+   */
+  record Usage(
+      Map<String, Device.Binary> binaries, long peakDeviceMib, @Nullable Long peakHostMib) {}
 
   /** The compilers that a run times. */
   enum Compiler {
@@ -85,7 +127,10 @@ public interface Bench extends AutoCloseable {
       long checkedWords,
       long batches,
       int batchNonces,
-      String firstNonce) {}
+      String firstNonce,
+      @Nullable Statistics statistics,
+      TimeSeries.Points series,
+      @Nullable Telemetry telemetry) {}
 
   /** Both rates, or in place of the inline one what was wrong with its hashes. */
   record InlineResult(Rate honest, @Nullable Rate inline, @Nullable String wrong) {}

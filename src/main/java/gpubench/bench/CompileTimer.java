@@ -5,6 +5,8 @@ import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.stats.Quantiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -21,7 +23,7 @@ final class CompileTimer {
   static Bench.CompileTiming toCubin(
       CudaCompiler compiler,
       Pack pack,
-      Pack.Shape shape,
+      Shape shape,
       String architecture,
       int samples,
       Progress progress) {
@@ -36,7 +38,7 @@ final class CompileTimer {
   }
 
   static Bench.CompileTiming toFirstLaunch(
-      Device device, Pack pack, Pack.Shape shape, int samples, Progress progress) {
+      Device device, Pack pack, Shape shape, int samples, Progress progress) {
     List<PackProgram> programs = new ArrayList<>();
     Bench.CompileTiming timing =
         time(
@@ -64,11 +66,6 @@ final class CompileTimer {
       millis.add((System.nanoTime() - start) / 1e6);
     }
     double discarded = millis.removeFirst();
-    return new Bench.CompileTiming(median(millis), millis, discarded, version);
-  }
-
-  static double median(List<Double> values) {
-    List<Double> sorted = values.stream().sorted().toList();
-    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    return new Bench.CompileTiming(Quantiles.median(millis), millis, discarded, version);
   }
 }

@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 
 /** A gate's verdict. A vector counts as passed when it was right both alone and in a batch. */
 public record GateResult(int passed, int total, List<Check> checks) {
+  static final String CACHE_CHECK = "cache check";
+
   /** One line of the gate. */
   public record Check(String name, boolean ok, String detail) {
     static Check of(String name, Optional<String> difference, String onSuccess) {
@@ -26,6 +28,13 @@ public record GateResult(int passed, int total, List<Check> checks) {
   public List<String> lines() {
     Check overall = new Check("OVERALL", ok(), passed + "/" + total);
     return Stream.concat(checks.stream(), Stream.of(overall)).map(Check::line).toList();
+  }
+
+  /**
+   * Whether the stored cache was right, which says nothing of the kernel but much of the memory.
+   */
+  public boolean cacheIntact() {
+    return checks.stream().allMatch(check -> check.ok() || !check.name().equals(CACHE_CHECK));
   }
 
   public Optional<String> firstFailure() {

@@ -31,19 +31,27 @@ final class LaunchSize {
 
   /** The power of two to try after a launch of this size took this long. */
   static int next(int size, long nanos) {
-    double affordable = (double) size * TARGET_NANOS / Math.max(1, nanos);
+    return next(size, nanos, TARGET_NANOS);
+  }
+
+  private static int next(int size, long nanos, long targetNanos) {
+    double affordable = (double) size * targetNanos / Math.max(1, nanos);
     return Integer.highestOneBit(
         (int) Math.clamp(affordable, SMALLEST, Math.min(LARGEST, size * MAX_GROWTH)));
   }
 
   /** Launches until the size settles. The launches also warm the device up. */
   static int settle(IntToLongFunction launchNanos) {
+    return settle(TARGET_NANOS, launchNanos);
+  }
+
+  static int settle(long targetNanos, IntToLongFunction launchNanos) {
     int size = SMALLEST;
     while (true) {
-      int next = next(size, launchNanos.applyAsLong(size));
+      int next = next(size, launchNanos.applyAsLong(size), targetNanos);
       if (next <= size) {
         // One stall of the host must not shrink every batch of the step.
-        next = next(size, launchNanos.applyAsLong(size));
+        next = next(size, launchNanos.applyAsLong(size), targetNanos);
         if (next <= size) {
           return next;
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Host;
 import gpubench.Progress;
 import gpubench.Text;
 import gpubench.device.Device;
@@ -13,6 +14,10 @@ import gpubench.device.GpuHardware;
 import gpubench.device.Lane;
 import gpubench.device.cuda.CudaLane;
 import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.Variant;
+import gpubench.telemetry.Recording;
+import gpubench.telemetry.Sensors;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,21 +27,33 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The bench in this process. It loads drivers, so only a child process makes one. */
 public final class LocalBench implements Bench {
-  private record KernelKey(String packSha256, Pack.Unit unit) {}
+
+  // The largest batch's hashes, and as much again for the driver.
+  private static final long ROOM_FOR_OUTPUT_BYTES = 256 << 20;
 
   private final Bench.Target target;
   private final CudaLane cuda;
   private final Lane openCl;
   private final Progress progress;
   private final Map<String, Session> sessions = new HashMap<>();
-  private final Map<KernelKey, Gate.Verified> verified = new HashMap<>();
+  private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
+  private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
+  private Optional<Sensors> sensors = Optional.empty();
+  private @Nullable Probe probe;
   private @Nullable Workspace workspace;
 
-  public LocalBench(Bench.Target target, CudaLane cuda, Lane openCl, Progress progress) {
+  public LocalBench(
+      Bench.Target target,
+      CudaLane cuda,
+      Lane openCl,
+      Function<DeviceInfo, Optional<Sensors>> sensorsOf,
+      Progress progress) {
+    this.sensorsOf = sensorsOf;
     this.target = target;
     this.cuda = cuda;
     this.openCl = openCl;
@@ -67,14 +84,24 @@ public final class LocalBench implements Bench {
   @Override
   public void open(DeviceInfo device) {
     workspace = new Workspace(lane(device.lane()).open(device), progress, new SplittableRandom());
+    sensors = sensorsOf.apply(device);
   }
 
   @Override
-  public double build(Pack pack, Pack.Unit unit) {
-    progress.working(Progress.Activity.of("compiling " + PackProgram.title(pack, unit)));
-    long start = System.nanoTime();
-    session(pack).program(unit);
-    return (System.nanoTime() - start) / 1e6;
+  public double build(Pack pack, Pack.Unit unit, Variant variant) {
+    Session session = sessionKeepingTables(pack);
+    return (unit == Pack.Unit.FILL ? session.fill() : session.build(unit, variant).program)
+        .buildMs();
+  }
+
+  @Override
+  public int roomMib(Pack pack) {
+    Tables tables = session(pack).tables();
+    tables.cache();
+    return (int)
+        (Math.max(
+                0, workspace().device().roomBytes() - ROOM_FOR_OUTPUT_BYTES + tables.datasetBytes())
+            >> 20);
   }
 
   @Override
@@ -85,34 +112,41 @@ public final class LocalBench implements Bench {
   @Override
   public GateResult gate(Pack pack, Pack.Unit unit) {
     Gate.Verdict verdict = Gate.check(session(pack), unit);
-    verified.compute(new KernelKey(pack.sha256(), unit), (_, _) -> verdict.kernel().orElse(null));
+    verified.compute(session(pack).kernel(unit), (_, _) -> verdict.kernel().orElse(null));
     return verdict.result();
   }
 
   @Override
-  public Rate timeSeconds(
-      String step, Pack pack, int datasetMib, double seconds, Consumer<Rate> soFar) {
+  public Tuning tune(Pack pack, Pack.Unit unit, int datasetMib, double seconds) {
+    Tuner tuner = new Tuner(verified(pack, unit), datasetMib, seconds, target.shape() != null);
+    Tuning tuning = tuner.run();
+    tuner.replacement().ifPresent(winner -> verified.put(winner.kernel, winner));
+    return tuning;
+  }
+
+  @Override
+  public Rate timeLength(
+      String step, Pack pack, int datasetMib, Length length, Consumer<Rate> soFar) {
     long words = new MemoryCheck(session(pack), datasetMib).requireIntact("before timing");
     progress.note("memory check before timing: PASS (all " + words + " words)");
-    try (Series series = series(pack, Pack.Unit.HONEST, datasetMib)) {
-      Timer.forSeconds(step, series, seconds, soFar, progress);
-      return series.checkedRate();
-    }
+    return timeHonest(
+        pack, datasetMib, series -> Timer.forLength(step, series, length, soFar, progress));
   }
 
   @Override
   public Rate timeBatches(String step, Pack pack, int datasetMib, int batches) {
-    try (Series series = series(pack, Pack.Unit.HONEST, datasetMib)) {
-      Timer.forBatches(step, List.of(series), batches, progress);
-      return series.checkedRate();
-    }
+    return timeHonest(
+        pack, datasetMib, series -> Timer.forBatches(step, List.of(series), batches, progress));
   }
 
   @Override
   public InlineResult timeInline(Pack pack, int datasetMib, int batches) {
-    try (Series honest = series(pack, Pack.Unit.HONEST, datasetMib);
-        Series inline = series(pack, Pack.Unit.INLINE, datasetMib)) {
-      Timer.forBatches("inline", List.of(inline, honest), batches, progress);
+    Recording recording = new Recording(sensors);
+    try (Series honest = new Series(verified(pack, Pack.Unit.HONEST), datasetMib);
+        Series inline = new Series(verified(pack, Pack.Unit.INLINE), datasetMib)) {
+      inline.setTelemetry(_ -> recording.summary(0));
+      recording.during(
+          () -> Timer.forBatches("inline", List.of(inline, honest), batches, progress));
       Rate honestRate = honest.checkedRate();
       try {
         return new InlineResult(honestRate, inline.checkedRate(), null);
@@ -123,6 +157,43 @@ public final class LocalBench implements Bench {
         return new InlineResult(honestRate, null, e.getMessage());
       }
     }
+  }
+
+  @Override
+  public Ceiling ceiling(Pack pack, Rate rate, int launches, boolean withStreaming) {
+    if (probe == null) {
+      probe = new Probe(workspace());
+    }
+    return probe.ceilingOf(session(pack), rate, launches, withStreaming);
+  }
+
+  @Override
+  public double emptyLaunchMicros(Pack pack, int launches) {
+    Session session = session(pack);
+    Device.Buffer cache = session.tables().cache();
+    long start = System.nanoTime();
+    for (int i = 0; i < launches; i++) {
+      session.fill().fillCache(cache, 0, 0).awaitNanos();
+    }
+    return (System.nanoTime() - start) / 1e3 / launches;
+  }
+
+  @Override
+  public Usage usage() {
+    // Taken first, since a driver may compile again to give out a binary.
+    Long peakHostMib = Host.peakResidentMib().orElse(null);
+    Map<String, Device.Binary> binaries = new TreeMap<>();
+    sessions
+        .values()
+        .forEach(
+            session ->
+                session
+                    .programs()
+                    .forEach(
+                        (unit, program) ->
+                            binaries.put(
+                                session.pack().name() + " " + Text.word(unit), program.binary())));
+    return new Usage(binaries, Math.ceilDiv(workspace().peakBytes(), 1 << 20), peakHostMib);
   }
 
   @Override
@@ -137,7 +208,10 @@ public final class LocalBench implements Bench {
           progress.working(Progress.Activity.of("hashing"));
           Device.Buffer out = workspace().poisonedOutput(slice);
           long nanos =
-              session.launch(unit, datasetMib, out, header, firstNonce + first, slice).awaitNanos();
+              session
+                  .kernel(unit)
+                  .launch(datasetMib, out, header, firstNonce + first, slice)
+                  .awaitNanos();
           hashes.addAll(Workspace.readHashes(out, 0, slice));
           return nanos;
         });
@@ -155,7 +229,7 @@ public final class LocalBench implements Bench {
                 () ->
                     Failure.UNAVAILABLE.error(
                         "the " + Text.word(laneName) + " lane does not list the measured device"));
-    Pack.Shape shape =
+    Shape shape =
         pack.shapeFor(card.features(), laneName == measured.lane() ? target.shape() : null);
     if (compiler == Compiler.OPENCL) {
       try (Device device = openCl.open(card)) {
@@ -174,27 +248,37 @@ public final class LocalBench implements Bench {
   @Override
   public void close() {
     if (workspace != null) {
+      Optional.ofNullable(probe).ifPresent(Probe::close);
       sessions.values().forEach(Session::close);
       workspace.close();
       workspace.device().close();
     }
   }
 
-  private Series series(Pack pack, Pack.Unit unit, int datasetMib) {
-    Gate.Verified kernel = verified.get(new KernelKey(pack.sha256(), unit));
-    if (kernel == null) {
-      throw new IllegalStateException(PackProgram.title(pack, unit) + " has not passed the gate");
+  private Rate timeHonest(Pack pack, int datasetMib, Consumer<Series> timing) {
+    Recording recording = new Recording(sensors);
+    try (Series series = new Series(verified(pack, Pack.Unit.HONEST), datasetMib)) {
+      series.setTelemetry(recording::summary);
+      recording.during(() -> timing.accept(series));
+      return series.checkedRate();
     }
-    freeTablesExceptOf(kernel.session);
-    return new Series(kernel, datasetMib);
+  }
+
+  private Gate.Verified verified(Pack pack, Pack.Unit unit) {
+    return requireNonNull(
+        verified.get(session(pack).kernel(unit)),
+        () -> PackProgram.title(pack, unit) + " has not passed the gate");
   }
 
   private Session session(Pack pack) {
-    Session session =
-        sessions.computeIfAbsent(
-            pack.sha256(), _ -> new Session(workspace(), pack, target.shape()));
+    Session session = sessionKeepingTables(pack);
     freeTablesExceptOf(session);
     return session;
+  }
+
+  private Session sessionKeepingTables(Pack pack) {
+    return sessions.computeIfAbsent(
+        pack.sha256(), _ -> new Session(workspace(), pack, target.shape()));
   }
 
   // A rebuild takes a moment, whereas two datasets may not fit.

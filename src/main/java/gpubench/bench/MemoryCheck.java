@@ -3,7 +3,6 @@ package gpubench.bench;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
-import gpubench.pack.Pack;
 import gpubench.warpmix.Parameters;
 import java.util.Locale;
 import java.util.Optional;
@@ -94,7 +93,7 @@ final class MemoryCheck {
     Device.Buffer out = session.workspace().poisonedOutput(count);
     long nanos =
         session
-            .program(Pack.Unit.FILL)
+            .fill()
             .checkDataset(
                 out,
                 dataset,

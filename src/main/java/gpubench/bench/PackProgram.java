@@ -6,6 +6,7 @@ import gpubench.Text;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
+import gpubench.pack.Shape;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -18,23 +19,20 @@ final class PackProgram implements AutoCloseable {
   private static final int LINE_WORDS = 16;
 
   private final Device.Program program;
-  private final Pack.Shape shape;
+  private final Shape shape;
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
   private final String hashEntry;
   private final Watchdog watchdog;
   private final long compileNanos;
+  private final long buildNanos;
+  private final String mainEntry;
 
   /** What a hash kernel reads: the dataset, or for the inline kernel the cache. */
   record Table(Device.Buffer buffer, int datasetWords, int cacheLines) {}
 
   /** {@code hashEntry} renames the hash kernel, which makes a source that no cache has seen. */
   PackProgram(
-      Device device,
-      Watchdog watchdog,
-      Pack pack,
-      Pack.Unit unit,
-      Pack.Shape shape,
-      String hashEntry) {
+      Device device, Watchdog watchdog, Pack pack, Pack.Unit unit, Shape shape, String hashEntry) {
     watchdog.beforeCompile();
     long start = System.nanoTime();
     program = device.compile(title(pack, unit), source(pack, unit, shape, hashEntry));
@@ -50,13 +48,25 @@ final class PackProgram implements AutoCloseable {
       }
       throw e;
     }
+    buildNanos = System.nanoTime() - start;
+    mainEntry = unit == Pack.Unit.FILL ? "fill_dataset" : hashEntry;
+  }
+
+  /** Compiling and loading. */
+  double buildMs() {
+    return buildNanos / 1e6;
+  }
+
+  Device.Binary binary() {
+    watchdog.beforeCompile();
+    return program.binary(mainEntry);
   }
 
   static String title(Pack pack, Pack.Unit unit) {
     return "the " + Text.word(unit) + " kernel of pack " + pack.name();
   }
 
-  static String source(Pack pack, Pack.Unit unit, Pack.Shape shape, String hashEntry) {
+  static String source(Pack pack, Pack.Unit unit, Shape shape, String hashEntry) {
     String renaming =
         hashEntry.equals(HASH_ENTRY) ? "" : "#define " + HASH_ENTRY + " " + hashEntry + "\n";
     return renaming + pack.source(unit, shape);

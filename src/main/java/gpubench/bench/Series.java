@@ -8,6 +8,8 @@ import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
+import gpubench.stats.TimeSeries;
+import gpubench.telemetry.Telemetry;
 import gpubench.warpmix.Reference;
 import java.util.List;
 import java.util.Optional;
@@ -15,11 +17,14 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The timed launches of one kernel at one dataset size. */
 final class Series implements AutoCloseable {
   private final Session session;
-  private final Pack.Unit unit;
+  private final HashKernel kernel;
+  private final TimeSeries times;
   private final int datasetMib;
   private final int batch;
   private final WarpSample sample;
@@ -29,16 +34,35 @@ final class Series implements AutoCloseable {
   private long eventNanos;
   private long wallNanos;
   private int sampledWarps;
+  private LongFunction<@Nullable Telemetry> telemetry = _ -> null;
   private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
 
   /** Sizes the batch and warms the device up. */
-  Series(Gate.Verified kernel, int datasetMib) {
+  Series(Gate.Verified verified, int datasetMib) {
+    this(verified, datasetMib, verified.kernel.batchSize(datasetMib));
+  }
+
+  Series(Gate.Verified verified, int datasetMib, int batch) {
+    kernel = verified.kernel;
     session = kernel.session;
-    unit = kernel.unit;
     this.datasetMib = datasetMib;
-    batch = session.batchSize(unit, datasetMib);
-    session.runUntimed(unit, datasetMib, batch);
+    this.batch = batch;
+    times = new TimeSeries(batch);
+    kernel.runUntimed(datasetMib, batch);
     sample = new WarpSample(session.workspace());
+  }
+
+  /** Names what the sensors say of a number of hashes, for the rates to carry. */
+  void setTelemetry(LongFunction<@Nullable Telemetry> summary) {
+    telemetry = summary;
+  }
+
+  int l2FetchBytes() {
+    return kernel.shape.l2FetchBytes();
+  }
+
+  boolean reaches(double precision) {
+    return times.statistics().filter(statistics -> statistics.reaches(precision)).isPresent();
   }
 
   Device.Launch launch() {
@@ -48,7 +72,7 @@ final class Series implements AutoCloseable {
       firstNonce = OptionalLong.of(nonce);
     }
     Device.Launch launch =
-        session.launch(unit, datasetMib, out, session.pack().vectors().header(), nonce, batch);
+        kernel.launch(datasetMib, out, session.pack().vectors().header(), nonce, batch);
     sample.offer(out, nonce, batch);
     lastNonce = nonce;
     return launch;
@@ -61,6 +85,7 @@ final class Series implements AutoCloseable {
 
   void count(long launchEventNanos, long launchWallNanos) {
     batches++;
+    times.add(launchEventNanos);
     eventNanos += launchEventNanos;
     wallNanos += launchWallNanos;
   }
@@ -92,13 +117,18 @@ final class Series implements AutoCloseable {
    * differs.
    */
   Bench.Rate checkedRate() {
+    Bench.Rate rate = spotCheckedRate();
+    // The inline kernel reads only the cache, which the honest series beside it covers.
+    return kernel.unit == Pack.Unit.HONEST
+        ? rate(new MemoryCheck(session, datasetMib).requireIntact("after timing"))
+        : rate;
+  }
+
+  /** Checks the sample alone. */
+  Bench.Rate spotCheckedRate() {
     awaitInterimCheck();
     requireRight(readSample(true), session.reference());
-    // The inline kernel reads only the cache, which the honest series beside it covers.
-    return rate(
-        unit == Pack.Unit.HONEST
-            ? new MemoryCheck(session, datasetMib).requireIntact("after timing")
-            : 0);
+    return rate(0);
   }
 
   @Override
@@ -122,7 +152,7 @@ final class Series implements AutoCloseable {
   private void requireRight(List<Vectors.Warp> warps, Reference reference) {
     Pack pack = session.pack();
     Optional<String> difference =
-        warps.stream()
+        warps.parallelStream()
             .flatMap(
                 warp ->
                     new Vectors.Warp(
@@ -133,7 +163,7 @@ final class Series implements AutoCloseable {
     if (difference.isPresent()) {
       throw Failure.WRONG_RESULTS.error(
           "spot check: FAIL for "
-              + PackProgram.title(pack, unit)
+              + PackProgram.title(pack, kernel.unit)
               + " at "
               + datasetMib
               + " MiB ("
@@ -159,7 +189,10 @@ final class Series implements AutoCloseable {
         checkedWords,
         batches,
         batch,
-        Text.hex(firstNonce.orElseThrow()));
+        Text.hex(firstNonce.orElseThrow()),
+        times.statistics().orElse(null),
+        times.points(),
+        telemetry.apply(batches * batch));
   }
 
   private double mhashPerS(long nanos) {

@@ -1,33 +1,32 @@
 package gpubench.bench;
 
 import gpubench.Progress;
-import gpubench.device.Device;
 import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.Variant;
 import gpubench.warpmix.Reference;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One pack on one device: its programs, its tables and its CPU reference. */
+/** One pack on one device: its kernels, its tables and its CPU reference. */
 final class Session implements AutoCloseable {
-  private record Sizing(Pack.Unit unit, int datasetMib) {}
-
   private final Workspace workspace;
   private final Pack pack;
-  private final Pack.Shape shape;
+  private final @Nullable String shapeName;
   private final Tables tables;
-  private final Map<Pack.Unit, PackProgram> programs = new EnumMap<>(Pack.Unit.class);
-  private final Map<Sizing, Integer> batchSizes = new HashMap<>();
+  private final Map<Pack.Unit, HashKernel> kernels = new EnumMap<>(Pack.Unit.class);
+  private @Nullable PackProgram fill;
   private @Nullable CompletableFuture<Reference> reference;
 
   Session(Workspace workspace, Pack pack, @Nullable String shapeName) {
     this.workspace = workspace;
     this.pack = pack;
-    shape = pack.shapeFor(workspace.device().info().features(), shapeName);
-    tables = new Tables(workspace, pack.parameters(), () -> program(Pack.Unit.FILL));
+    this.shapeName = shapeName;
+    tables = new Tables(workspace, pack.parameters(), this::fill);
   }
 
   Workspace workspace() {
@@ -42,17 +41,56 @@ final class Session implements AutoCloseable {
     return tables;
   }
 
-  PackProgram program(Pack.Unit unit) {
-    return programs.computeIfAbsent(
-        unit,
-        _ ->
-            new PackProgram(
-                workspace.device(),
-                workspace.watchdog(),
-                pack,
-                unit,
-                shape,
-                PackProgram.HASH_ENTRY));
+  Shape shape(Pack.Unit unit, Variant variant) {
+    return pack.shapeFor(
+        workspace.device().info().features(),
+        shapeName,
+        variant,
+        unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune");
+  }
+
+  PackProgram compile(Pack.Unit unit, Shape shape) {
+    workspace
+        .progress()
+        .working(Progress.Activity.of("compiling " + PackProgram.title(pack, unit)));
+    return new PackProgram(
+        workspace.device(), workspace.watchdog(), pack, unit, shape, PackProgram.HASH_ENTRY);
+  }
+
+  PackProgram fill() {
+    if (fill == null) {
+      fill = compile(Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT));
+    }
+    return fill;
+  }
+
+  /** The variant in use, which is the default until another takes its place. */
+  HashKernel kernel(Pack.Unit unit) {
+    return kernels.computeIfAbsent(
+        unit, _ -> new HashKernel(this, unit, shape(unit, Variant.DEFAULT)));
+  }
+
+  /** Compiles the variant and puts it to use, unless it is in use already. */
+  HashKernel build(Pack.Unit unit, Variant variant) {
+    Shape wanted = shape(unit, variant);
+    if (!kernels.containsKey(unit) || !kernel(unit).shape.equals(wanted)) {
+      use(new HashKernel(this, unit, wanted));
+    }
+    return kernel(unit);
+  }
+
+  void use(HashKernel kernel) {
+    Optional.ofNullable(kernels.put(kernel.unit, kernel)).ifPresent(HashKernel::close);
+  }
+
+  /** The programs in use. */
+  Map<Pack.Unit, PackProgram> programs() {
+    Map<Pack.Unit, PackProgram> programs = new EnumMap<>(Pack.Unit.class);
+    if (fill != null) {
+      programs.put(Pack.Unit.FILL, fill);
+    }
+    kernels.forEach((unit, kernel) -> programs.put(unit, kernel.program));
+    return programs;
   }
 
   /** Builds the dataset while the host builds the reference's cache. */
@@ -69,40 +107,10 @@ final class Session implements AutoCloseable {
     return building.join();
   }
 
-  /** Queues one launch. The gate and the timed steps both launch through here. */
-  Device.Launch launch(
-      Pack.Unit unit,
-      int datasetMib,
-      Device.Buffer out,
-      String header,
-      long firstNonce,
-      int count) {
-    return program(unit).hash(out, tables.readBy(unit, datasetMib), header, firstNonce, count);
-  }
-
-  /** Hashes new nonces, waits, and gives the time by device events. */
-  long runUntimed(Pack.Unit unit, int datasetMib, int count) {
-    workspace.progress().working(Progress.Activity.of("warming up"));
-    return launch(
-            unit,
-            datasetMib,
-            workspace.output(count),
-            pack.vectors().header(),
-            workspace.newNonces(count),
-            count)
-        .awaitNanos();
-  }
-
-  int batchSize(Pack.Unit unit, int datasetMib) {
-    return batchSizes.computeIfAbsent(
-        new Sizing(unit, datasetMib),
-        _ -> LaunchSize.settle(count -> runUntimed(unit, datasetMib, count)));
-  }
-
   @Override
   public void close() {
     tables.close();
-    programs.values().forEach(PackProgram::close);
+    programs().values().forEach(PackProgram::close);
   }
 
   private CompletableFuture<Reference> startReference() {

@@ -7,6 +7,8 @@ import gpubench.device.Device;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Timer {
   private static final int QUEUE_DEPTH = 3;
   private static final long STRETCH_NANOS = 2_000_000_000L;
+  // One look could catch a lucky moment.
+  private static final int LOOKS_FOR_PRECISION = 2;
 
   private record Queued(Series series, Device.Launch launch) {}
 
@@ -30,22 +34,35 @@ final class Timer {
   }
 
   /** The queue runs dry for a moment every few seconds, to give {@code soFar} a checked rate. */
-  static void forSeconds(
-      String step, Series series, double seconds, Consumer<Bench.Rate> soFar, Progress progress) {
+  static void forLength(
+      String step,
+      Series series,
+      Bench.Length length,
+      Consumer<Bench.Rate> soFar,
+      Progress progress) {
+    AtomicInteger preciseLooks = new AtomicInteger();
     run(
         step,
         List.of(series),
-        secondsPerLaunch -> seconds / secondsPerLaunch,
-        () -> series.checkInBackground(soFar),
+        secondsPerLaunch -> length.seconds() / secondsPerLaunch,
+        () -> {
+          series.checkInBackground(soFar);
+          boolean precise = length.precision() != null && series.reaches(length.precision());
+          return preciseLooks.updateAndGet(looks -> precise ? looks + 1 : 0) == LOOKS_FOR_PRECISION;
+        },
         progress);
   }
 
+  /** {@code checkpoint} says whether to end early. */
   private static void run(
       String step,
       List<Series> series,
       Plan plan,
-      @Nullable Runnable checkpoint,
+      @Nullable BooleanSupplier checkpoint,
       Progress progress) {
+    // A change of the fetch size waits for the queue, which would book that time to the wrong
+    // series.
+    int depth = series.stream().map(Series::l2FetchBytes).distinct().count() == 1 ? QUEUE_DEPTH : 1;
     Queue<Queued> queue = new ArrayDeque<>();
     long launched = 0;
     long finished = 0;
@@ -56,11 +73,13 @@ final class Timer {
     while (launched < planned || !queue.isEmpty()) {
       boolean draining = checkpoint != null && previous - stretchStart >= STRETCH_NANOS;
       if (draining && queue.isEmpty()) {
-        requireNonNull(checkpoint).run();
+        if (requireNonNull(checkpoint).getAsBoolean()) {
+          break;
+        }
         stretchStart = previous;
         draining = false;
       }
-      while (!draining && launched < planned && queue.size() < QUEUE_DEPTH) {
+      while (!draining && launched < planned && queue.size() < depth) {
         Series next = series.get((int) (launched++ % series.size()));
         queue.add(new Queued(next, next.launch()));
       }

@@ -4,6 +4,7 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
+import gpubench.device.Handle;
 import gpubench.warpmix.Reference;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -20,6 +21,8 @@ final class Workspace implements AutoCloseable {
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private long nextNonce;
+  private long allocatedBytes;
+  private long peakBytes;
 
   Workspace(Device device, Progress progress, RandomGenerator random) {
     this.device = device;
@@ -70,7 +73,10 @@ final class Workspace implements AutoCloseable {
 
   Device.Buffer allocate(String what, long bytes) {
     try {
-      return device.allocate(bytes);
+      Device.Buffer buffer = new Counted(device.allocate(bytes));
+      allocatedBytes += bytes;
+      peakBytes = Math.max(peakBytes, allocatedBytes);
+      return buffer;
     } catch (BenchException e) {
       if (e.failure() != Failure.OUT_OF_MEMORY) {
         throw e;
@@ -89,6 +95,11 @@ final class Workspace implements AutoCloseable {
     }
   }
 
+  /** The most that its buffers have come to at one time. */
+  long peakBytes() {
+    return peakBytes;
+  }
+
   static List<Long> readHashes(Device.Buffer buffer, long first, int count) {
     int[] words = buffer.read(first * Long.BYTES, 2 * count);
     return IntStream.range(0, count)
@@ -101,6 +112,45 @@ final class Workspace implements AutoCloseable {
     if (output != null) {
       output.close();
       output = null;
+    }
+  }
+
+  private final class Counted implements Device.Buffer {
+    private final Device.Buffer buffer;
+
+    Counted(Device.Buffer buffer) {
+      this.buffer = buffer;
+    }
+
+    @Override
+    public Handle handle() {
+      return buffer.handle();
+    }
+
+    @Override
+    public long bytes() {
+      return buffer.bytes();
+    }
+
+    @Override
+    public void fill(int word) {
+      buffer.fill(word);
+    }
+
+    @Override
+    public void copyTo(long offset, Device.Buffer target, long targetOffset, long length) {
+      buffer.copyTo(offset, target, targetOffset, length);
+    }
+
+    @Override
+    public int[] read(long offset, int words) {
+      return buffer.read(offset, words);
+    }
+
+    @Override
+    public void close() {
+      allocatedBytes -= bytes();
+      buffer.close();
     }
   }
 }

@@ -6,6 +6,7 @@ import gpubench.Failure;
 import gpubench.Json;
 import gpubench.Progress;
 import gpubench.bench.Bench;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
@@ -44,10 +45,12 @@ public final class ChildBench {
         Proxy.newProxyInstance(
             Bench.class.getClassLoader(),
             new Class<?>[] {Bench.class},
-            (_, method, arguments) ->
-                method.getName().equals("close")
-                    ? remote.close(method)
-                    : remote.call(method, arguments == null ? List.of() : List.of(arguments)));
+            (proxy, method, arguments) ->
+                method.isDefault()
+                    ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                    : method.getName().equals("close")
+                        ? remote.close(method)
+                        : remote.call(method, arguments == null ? List.of() : List.of(arguments)));
   }
 
   private @Nullable Object call(Method method, List<Object> arguments) {

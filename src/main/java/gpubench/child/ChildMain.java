@@ -17,6 +17,7 @@ import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.jni.JniBinding;
 import gpubench.panama.PanamaBinding;
+import gpubench.telemetry.Sensors;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -59,6 +60,7 @@ final class ChildMain implements Progress {
             target,
             new CudaLane(binding, installations, target.cudaArchitecture()),
             new OpenClLane(binding, installations),
+            device -> Sensors.of(device, binding::nvml, installations.root()),
             child);
     // Every call runs on this one thread, because a CUDA context belongs to its thread.
     while (true) {

@@ -10,7 +10,9 @@ import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.pack.Variant;
 import gpubench.run.DeviceGroup;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
@@ -26,14 +28,13 @@ final class GateCommand extends BenchCommand {
   public void run() {
     Pack pack = options.pack();
     DeviceChoice choice = options.devices();
-    DeviceGroup<Check> checks;
-    try (Bench bench = startBench()) {
-      checks =
-          new DeviceGroup<>(
-              bench.choose(choice),
-              terminal,
-              (device, progress) -> new Check(pack, device, progress));
-    }
+    Variant variant = options.tuning().honest().variant();
+    DeviceGroup<Check> checks =
+        DeviceGroup.of(
+            choice,
+            terminal,
+            progress -> ChildBench.start(options.target(), ChildBench.Caches.ON, progress),
+            (device, progress, bench) -> new Check(pack, variant, device, progress, bench));
     checks.sideBySide(Check::run);
     if (options.json()) {
       terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
@@ -47,22 +48,26 @@ final class GateCommand extends BenchCommand {
   private final class Check {
     private final Pack pack;
     private final DeviceInfo device;
+    private final Variant variant;
     private final Progress progress;
+    private final Supplier<Bench> starter;
     private @Nullable GateResult gate;
     private @Nullable String error;
 
-    Check(Pack pack, DeviceInfo device, Progress progress) {
+    Check(
+        Pack pack, Variant variant, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
+      this.variant = variant;
+      this.starter = starter;
       this.pack = pack;
       this.device = device;
       this.progress = progress;
     }
 
     void run() {
-      try (Bench bench = ChildBench.start(options.target(), ChildBench.Caches.ON, progress)) {
+      try (Bench bench = starter.get()) {
         bench.open(device);
         device.announce(progress);
-        bench.build(pack, Pack.Unit.FILL);
-        bench.build(pack, Pack.Unit.HONEST);
+        bench.buildWithFill(pack, Pack.Unit.HONEST, variant);
         gate = bench.gate(pack, Pack.Unit.HONEST);
         gate.requirePassed(pack);
       } catch (BenchException e) {

@@ -79,8 +79,11 @@ final class HashCommand extends BenchCommand {
     Pack.Unit unit = place == Place.INLINE ? Pack.Unit.INLINE : Pack.Unit.HONEST;
     try (Bench bench = startBench()) {
       open(bench);
-      bench.build(pack, Pack.Unit.FILL);
-      bench.build(pack, unit);
+      bench.buildWithFill(
+          pack,
+          unit,
+          (unit == Pack.Unit.INLINE ? options.tuning().inline() : options.tuning().honest())
+              .variant());
       print(
           first,
           nonces,

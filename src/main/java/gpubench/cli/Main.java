@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Text;
+import gpubench.Version;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.util.Locale;
@@ -102,7 +103,7 @@ public final class Main extends BenchCommand {
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(new PackNewCommand(terminal)));
-    line.getCommandSpec().version("gpubench " + Main.class.getPackage().getImplementationVersion());
+    line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
     return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);
   }

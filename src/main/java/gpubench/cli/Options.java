@@ -7,7 +7,9 @@ import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.pack.Variant;
 import gpubench.run.RunPlan;
+import gpubench.run.TuningPlan;
 import gpubench.warpmix.Parameters;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,6 +92,34 @@ final class Options {
   private @Nullable String minutes;
 
   @Option(
+      names = "--precision",
+      paramLabel = "P",
+      description = "run: end the raw run once its rate is steady and known to within P percent.")
+  private @Nullable String precision;
+
+  @Option(
+      names = "--tune",
+      paramLabel = "T",
+      description =
+          "auto, none, or settings to pin, such as group_size=256 (auto; only run searches).")
+  private @Nullable String tune;
+
+  @Option(
+      names = "--tune-inline",
+      paramLabel = "T",
+      description = "The same for the inline kernel (auto where --tune is, else none).")
+  private @Nullable String tuneInline;
+
+  @Option(names = "--no-ceiling", description = "run: do not measure the memory's limit.")
+  private boolean noCeiling;
+
+  @Option(
+      names = "--price-per-hour",
+      paramLabel = "X",
+      description = "run: the card's rent, for the cost of 10^12 hashes.")
+  private @Nullable String pricePerHour;
+
+  @Option(
       names = "--batches",
       paramLabel = "N",
       description = "run: timed batches for each sweep point, the second pack and inline (20).")
@@ -98,7 +128,7 @@ final class Options {
   @Option(
       names = "--sweep",
       paramLabel = "A,B,...",
-      description = "run: sweep sizes in MiB, or none (64,128,256,512,1024).")
+      description = "run: sweep sizes in MiB, auto or none (64,128,256,512,1024).")
   private @Nullable String sweep;
 
   @Option(
@@ -182,6 +212,17 @@ final class Options {
         .orElse(of.parameters().datasetMib());
   }
 
+  TuningPlan tuning() {
+    TuningPlan.Choice honest =
+        Setting.of("--tune", tune).map(Options::tuningChoice).orElse(TuningPlan.Choice.AUTO);
+    return new TuningPlan(
+        honest,
+        Setting.of("--tune-inline", tuneInline)
+            .map(Options::tuningChoice)
+            .orElse(honest.search() ? honest : TuningPlan.Choice.NONE),
+        quick);
+  }
+
   RunPlan runPlan() {
     Pack first = pack();
     Setting second =
@@ -194,16 +235,19 @@ final class Options {
         Setting.of("--minutes", minutes, "MINUTES", environment)
             .map(Setting::minutes)
             .orElse(quick ? QUICK_MINUTES : 10),
+        Setting.of("--precision", precision).map(Setting::percentAsShare).orElse(null),
         Setting.of("--batches", batches)
             .map(set -> set.integer(1, 1_000_000))
             .orElse(quick ? 3 : 20),
         datasetMib(first),
-        Setting.of("--sweep", sweep)
-            .map(Options::sweepSizes)
-            .orElse(List.of(64, 128, 256, 512, 1024)),
+        sweepSizes(
+            Setting.of("--sweep", sweep).orElse(new Setting("--sweep", "64,128,256,512,1024"))),
         Setting.of("--iter", iter, "ITER", environment)
             .map(set -> set.integer(1, 1000))
             .orElse(quick ? 1 : 3),
+        tuning(),
+        !noCeiling,
+        Setting.of("--price-per-hour", pricePerHour).map(Setting::price).orElse(null),
         label().orElse(null),
         Setting.of("--out", out).map(Setting::path).orElse(Path.of(".")));
   }
@@ -229,7 +273,28 @@ final class Options {
     return setting.text().strip();
   }
 
-  private static List<Integer> sweepSizes(Setting setting) {
+  private static TuningPlan.Choice tuningChoice(Setting setting) {
+    if (setting.is("auto")) {
+      return TuningPlan.Choice.AUTO;
+    }
+    if (setting.is(NONE) || setting.is("off")) {
+      return TuningPlan.Choice.NONE;
+    }
+    return new TuningPlan.Choice(
+        false,
+        Variant.parse(setting.text())
+            .orElseThrow(
+                () ->
+                    setting.invalid(
+                        "auto, none, or settings between commas, such as"
+                            + " group_size=256,lanes_per_thread=2")));
+  }
+
+  /** Null for auto. */
+  private static @Nullable List<Integer> sweepSizes(Setting setting) {
+    if (setting.is("auto")) {
+      return null;
+    }
     if (setting.is(NONE)) {
       return List.of();
     }
@@ -237,7 +302,7 @@ final class Options {
     if (sizes.size() > MAX_SWEEP_POINTS
         || !sizes.stream().allMatch(size -> size.strip().matches("0*[1-9]\\d{0,8}"))) {
       throw setting.invalid(
-          "none, or up to "
+          "auto, none, or up to "
               + MAX_SWEEP_POINTS
               + " sizes in MiB between commas, such as 64,256,1024");
     }

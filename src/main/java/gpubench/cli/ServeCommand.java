@@ -26,6 +26,7 @@ final class ServeCommand extends BenchCommand {
     Pack pack = command.options.pack();
     try (Bench bench = command.startBench()) {
       DeviceInfo device = command.open(bench);
+      bench.buildWithFill(pack, Pack.Unit.HONEST, command.options.tuning().honest().variant());
       Reader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       Serve.run(
               bench,

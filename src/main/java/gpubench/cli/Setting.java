@@ -49,15 +49,28 @@ record Setting(String source, String text) {
   }
 
   double minutes() {
-    double minutes =
-        text.strip().matches("\\d{1,9}\\.?\\d{0,20}|\\.\\d{1,20}") ? Double.parseDouble(text) : 0;
-    if (minutes == 0 || minutes > MAX_MINUTES) {
+    return fraction(text, MAX_MINUTES, "0.5");
+  }
+
+  /** A percentage, with or without its sign. */
+  double percentAsShare() {
+    return fraction(text.strip().replaceFirst("%$", ""), 50, "0.5%") / 100;
+  }
+
+  double price() {
+    return fraction(text, 1_000_000_000, "2.49");
+  }
+
+  private double fraction(String digits, int max, String example) {
+    double number =
+        digits.strip().matches("\\d{1,10}\\.?\\d{0,20}|\\.\\d{1,20}")
+            ? Double.parseDouble(digits)
+            : 0;
+    if (number == 0 || number > max) {
       throw invalid(
-          "a number above 0 and up to "
-              + MAX_MINUTES
-              + ", with a point for fractions, such as 0.5");
+          "a number above 0 and up to " + max + ", with a point for fractions, such as " + example);
     }
-    return minutes;
+    return number;
   }
 
   /** Decimal or 0x hex, up to 2^64 - 1. */

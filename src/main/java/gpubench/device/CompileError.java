@@ -19,4 +19,13 @@ public final class CompileError {
             + kernel
             + ". Add it; docs/packs.md lists the entry points.");
   }
+
+  public static BenchException refusedLaunch(int groupSize, DriverException cause) {
+    return Failure.COMPILE_ERROR.error(
+        "the device refuses to launch this kernel in groups of "
+            + groupSize
+            + ": "
+            + cause.getMessage()
+            + ". Choose a smaller group_size.");
+  }
 }

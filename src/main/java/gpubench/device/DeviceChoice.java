@@ -18,19 +18,21 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
       Lane.Listing cards = cuda.list();
       if (lane == Lane.Name.CUDA || !cards.devices().isEmpty()) {
         return pick(cards, "CUDA").stream()
-            .map(card -> lane == null ? orThroughOpenCl(card, openCl) : card)
+            .map(
+                card ->
+                    lane == null && cuda.lacksCompiler(card) ? orThroughOpenCl(card, openCl) : card)
             .toList();
       }
-      if (cards.broken()) {
-        throw Failure.UNAVAILABLE.error(
-            "the NVIDIA driver is present but unusable: " + cards.problem() + CPU_ON_PURPOSE);
-      }
+      requireWorking(cards);
       cudaProblem = " CUDA: " + cards.problem();
     }
     Lane.Listing listing = openCl.list();
     boolean noGpuListed =
         listing.devices().stream().noneMatch(device -> device.kind() == DeviceInfo.Kind.GPU);
     boolean explicit = lane != null && index != null;
+    if (lane == Lane.Name.OPENCL && noGpuListed && !explicit) {
+      requireWorking(cuda.list());
+    }
     if (gpuEvidence.isPresent() && noGpuListed && !explicit) {
       String openClProblem =
           listing.problem() != null
@@ -52,11 +54,16 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     return pick(listing, "OpenCL");
   }
 
+  private static void requireWorking(Lane.Listing cards) {
+    if (cards.broken()) {
+      throw Failure.UNAVAILABLE.error(
+          "the NVIDIA driver is present but unusable: " + cards.problem() + CPU_ON_PURPOSE);
+    }
+  }
+
   // OpenCL brings its own compiler.
   private static DeviceInfo orThroughOpenCl(DeviceInfo card, Lane openCl) {
-    if (card.compiler() != null) {
-      return card;
-    }
+
     return openCl
         .find(card)
         .map(

@@ -57,6 +57,11 @@ public interface Lane {
   /** Takes one of this lane's listed devices. */
   Device open(DeviceInfo device);
 
+  /** Whether the card needs a compiler that the machine does not have. */
+  default boolean lacksCompiler(DeviceInfo card) {
+    return card.lane() == Name.CUDA && card.compiler() == null;
+  }
+
   /** This lane's view of a card that either lane listed. */
   default Optional<DeviceInfo> find(DeviceInfo card) {
     return list().devices().stream().filter(card::isSameCardAs).findFirst();

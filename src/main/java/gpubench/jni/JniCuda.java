@@ -115,6 +115,25 @@ final class JniCuda implements CudaApi {
   }
 
   @Override
+  public long cuCtxGetLimit(int limit) {
+    long[] value = new long[1];
+    check("cuCtxGetLimit", JCudaDriver.cuCtxGetLimit(value, limit));
+    return value[0];
+  }
+
+  @Override
+  public void cuCtxSetLimit(int limit, long value) {
+    check("cuCtxSetLimit", JCudaDriver.cuCtxSetLimit(limit, value));
+  }
+
+  @Override
+  public int cuFuncGetAttribute(int attribute, Handle function) {
+    return number(
+        "cuFuncGetAttribute",
+        out -> JCudaDriver.cuFuncGetAttribute(out, attribute, unwrap(function, CUfunction.class)));
+  }
+
+  @Override
   public long cuMemGetInfo() {
     long[] free = new long[1];
     check("cuMemGetInfo", JCudaDriver.cuMemGetInfo(free, new long[1]));

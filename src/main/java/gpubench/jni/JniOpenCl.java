@@ -178,6 +178,25 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
+  public byte[] clGetProgramInfoBinary(Handle program) {
+    long[] size = new long[1];
+    check(
+        "clGetProgramInfo",
+        CL.clGetProgramInfo(
+            program(program), CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null));
+    byte[] binary = new byte[Math.toIntExact(size[0])];
+    check(
+        "clGetProgramInfo",
+        CL.clGetProgramInfo(
+            program(program),
+            CL.CL_PROGRAM_BINARIES,
+            Sizeof.POINTER,
+            Pointer.to(new Pointer[] {Pointer.to(binary)}),
+            null));
+    return binary;
+  }
+
+  @Override
   public void clReleaseProgram(Handle program) {
     check("clReleaseProgram", CL.clReleaseProgram(program(program)));
   }

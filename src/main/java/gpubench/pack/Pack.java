@@ -8,7 +8,6 @@ import gpubench.device.Feature;
 import gpubench.warpmix.Parameters;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +17,7 @@ public record Pack(
     String sha256,
     Parameters parameters,
     Vectors vectors,
+    Map<String, String> fileSha256,
     Map<Unit, String> sources,
     List<Shape> shapes) {
 
@@ -28,22 +28,9 @@ public record Pack(
     INLINE
   }
 
-  /** One way to lay the lanes out on a device. It suits any device that has the feature. */
-  public record Shape(
-      String name,
-      Feature requires,
-      int groupSize,
-      int lanesPerThread,
-      Map<String, Integer> defines) {}
-
   /** The unit's source for one shape, as a compiler takes it. */
   public String source(Unit unit, Shape shape) {
-    Map<String, Integer> defines = new TreeMap<>(shape.defines());
-    defines.put("GROUP_SIZE", shape.groupSize());
-    defines.put("LANES_PER_THREAD", shape.lanesPerThread());
-    StringBuilder text = new StringBuilder();
-    defines.forEach((macro, value) -> text.append("#define " + macro + " " + value + "\n"));
-    return text.append(requireNonNull(sources.get(unit))).toString();
+    return shape.prelude() + requireNonNull(sources.get(unit));
   }
 
   /** The shape of that name, or with no name the first that suits the features. */
@@ -70,5 +57,28 @@ public record Pack(
                         + name
                         + " that suits this device: "
                         + suitable.stream().map(Shape::name).collect(Collectors.joining(", "))));
+  }
+
+  /**
+   * The variant's shape, else the one named, else the first that suits; with the variant's
+   * settings.
+   */
+  public Shape shapeFor(
+      List<Feature> features, @Nullable String shapeName, Variant variant, String source) {
+    Shape shape = shapeFor(features, variant.shape() != null ? variant.shape() : shapeName);
+    for (Map.Entry<String, Integer> setting : variant.settings().entrySet()) {
+      shape = shape.with(setting.getKey(), setting.getValue(), source);
+    }
+    return shape;
+  }
+
+  /** Whether this pack's own candidates include a variant that was chosen for another pack. */
+  public boolean offers(List<Feature> features, Variant variant) {
+    return shapes.stream()
+        .anyMatch(
+            shape ->
+                shape.name().equals(variant.shape())
+                    && features.contains(shape.requires())
+                    && shape.offers(variant.settings()));
   }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.Failure;
 import gpubench.Sha256;
 import gpubench.Text;
-import gpubench.device.Feature;
 import gpubench.warpmix.Parameters;
 import gpubench.warpmix.Reference;
 import java.util.EnumMap;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reads and validates a pack's files. docs/packs.md describes the format. */
@@ -22,9 +20,8 @@ final class PackReader {
   static final String MANIFEST = "pack.json";
   static final String FAMILY = "warpmix";
 
-  private static final int MAX_ENTRIES = 256;
+  static final int MAX_ENTRIES = 256;
   private static final int MAX_SOURCE_MIB = 32;
-  private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*");
 
   private final PackFiles files;
   private final SortedMap<String, String> textByName = new TreeMap<>();
@@ -63,9 +60,10 @@ final class PackReader {
     Parameters parameters = parameters(manifest.get("parameters"));
     Vectors vectors = vectors(json(fileName(manifest.get("vectors"))));
     Map<Pack.Unit, String> sources = sources(manifest.get("sources"));
-    List<Pack.Shape> shapes =
-        manifest.get("shapes").items(1, MAX_ENTRIES).stream().map(PackReader::shape).toList();
-    return new Pack(name, digest(), parameters, vectors, sources, shapes);
+    List<Shape> shapes = ShapeReader.shapes(manifest.get("shapes"));
+    SortedMap<String, String> sha256ByName = new TreeMap<>();
+    textByName.forEach((file, text) -> sha256ByName.put(file, Sha256.hex(text.getBytes(UTF_8))));
+    return new Pack(name, digest(sha256ByName), parameters, vectors, sha256ByName, sources, shapes);
   }
 
   private static Parameters parameters(Field field) {
@@ -137,28 +135,6 @@ final class PackReader {
     return text(name);
   }
 
-  private static Pack.Shape shape(Field field) {
-    field.allowing("name", "requires", "group_size", "lanes_per_thread", "defines");
-    Map<String, Integer> defines = new TreeMap<>();
-    field
-        .get("defines")
-        .members()
-        .forEach(
-            (macro, value) -> {
-              field
-                  .get("defines")
-                  .require(MACRO.matcher(macro).matches(), "an object whose keys are macro names");
-              defines.put(macro, value.integer(Integer.MIN_VALUE, Integer.MAX_VALUE));
-            });
-    Field requires = field.get("requires");
-    return new Pack.Shape(
-        checkName(field.get("name").text(), field.get("name").source()),
-        Text.constant(Feature.class, requires.text(), requires.source()),
-        field.get("group_size").integer(1, 1024),
-        field.get("lanes_per_thread").integer(1, 1024),
-        defines);
-  }
-
   private static String fileName(Field field) {
     String name = checkName(field.text(), field.source());
     field.require(
@@ -176,10 +152,9 @@ final class PackReader {
   }
 
   // The digest of what sha256sum prints for the files in name order.
-  private String digest() {
+  private static String digest(SortedMap<String, String> sha256ByName) {
     StringBuilder sums = new StringBuilder();
-    textByName.forEach(
-        (name, text) -> sums.append(Sha256.hex(text.getBytes(UTF_8)) + "  " + name + "\n"));
+    sha256ByName.forEach((name, sha256) -> sums.append(sha256 + "  " + name + "\n"));
     return Sha256.hex(sums.toString().getBytes(UTF_8));
   }
 }

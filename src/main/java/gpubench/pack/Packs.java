@@ -57,4 +57,17 @@ public final class Packs {
   private static Pack embedded(String name) {
     return PackReader.read(new PackFiles.Embedded("packs/" + name));
   }
+
+  /** A file under kernels/, as the jar embeds it. */
+  public static String builtInSource(String name) {
+    return new PackFiles.Embedded("kernels").read(name);
+  }
+
+  /** The pack's name, marked where a built-in pack of that name is another hash. */
+  public static String title(Pack pack) {
+    boolean impostor =
+        BUILT_IN.contains(pack.name())
+            && !embedded(pack.name()).parameters().equals(pack.parameters());
+    return impostor ? pack.name() + " (" + pack.sha256().substring(0, 8) + ")" : pack.name();
+  }
 }

@@ -99,6 +99,21 @@ final class PanamaCuda implements CudaApi {
   }
 
   @Override
+  public long cuCtxGetLimit(int limit) {
+    return cuda.output("cuCtxGetLimit", out -> List.of(out, limit));
+  }
+
+  @Override
+  public void cuCtxSetLimit(int limit, long value) {
+    cuda.call("cuCtxSetLimit", limit, value);
+  }
+
+  @Override
+  public int cuFuncGetAttribute(int attribute, Handle function) {
+    return (int) cuda.output("cuFuncGetAttribute", out -> List.of(out, attribute, function));
+  }
+
+  @Override
   public long cuMemGetInfo() {
     return Library.scratch(
         arena -> cuda.output("cuMemGetInfo_v2", free -> List.of(free, arena.allocate(JAVA_LONG))));

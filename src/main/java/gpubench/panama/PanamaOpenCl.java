@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 final class PanamaOpenCl implements OpenClApi {
   private static final long DEVICE_TYPE_ALL = 0xFFFFFFFFL;
   private static final int BLOCKING = 1;
+  private static final int PROGRAM_BINARY_SIZES = 0x1165;
+  private static final int PROGRAM_BINARIES = 0x1166;
 
   private final Library cl;
 
@@ -145,6 +147,26 @@ final class PanamaOpenCl implements OpenClApi {
         cl.output("clGetProgramBuildInfo", out -> List.of(program, device, query, 0L, NULL, out));
     return cl.bytes(
         "clGetProgramBuildInfo", size, out -> List.of(program, device, query, size, out, NULL));
+  }
+
+  @Override
+  public byte[] clGetProgramInfoBinary(Handle program) {
+    long size =
+        cl.output(
+            "clGetProgramInfo",
+            out -> List.of(program, PROGRAM_BINARY_SIZES, out.byteSize(), out, NULL));
+    return Library.scratch(
+        arena ->
+            cl.bytes(
+                "clGetProgramInfo",
+                size,
+                out ->
+                    List.of(
+                        program,
+                        PROGRAM_BINARIES,
+                        ADDRESS.byteSize(),
+                        arena.allocateFrom(ADDRESS, out),
+                        NULL)));
   }
 
   @Override

@@ -2,10 +2,9 @@ package gpubench.run;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Progress;
-import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The whole benchmark, on one device or on several side by side. */
 public final class Benchmark {
@@ -14,20 +13,21 @@ public final class Benchmark {
   /** Checks the output folder and chooses the devices. */
   public Benchmark(RunPlan plan, Progress progress) {
     new ResultsFile(plan.out()).requireWritable();
-    try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.ON, progress)) {
-      runners =
-          new DeviceGroup<>(
-              bench.choose(plan.devices()),
-              progress,
-              (device, own) -> new Runner(plan, device, own));
-    }
+    // With the caches off, "build ms" does not depend on what ran here before.
+    runners =
+        DeviceGroup.of(
+            plan.devices(),
+            progress,
+            log -> ChildBench.start(plan.target(), ChildBench.Caches.OFF, log),
+            (device, log, bench) -> new Runner(plan, device, log, bench));
   }
 
   /** On an error, each folder keeps what was measured. */
   public void run() {
-    runners.sideBySide(Runner::checkWorker);
-    // Compiles are timed, so they get the CPU to themselves.
-    runners.inTurn(Runner::build);
+    // Compiles are timed, so they run in turn and get the CPU to themselves.
+    runners.inTurn(Runner::openAndBuild);
+    runners.sideBySide(Runner::gate);
+    runners.inTurn(Runner::buildTheRest);
     runners.sideBySide(Runner::measure);
     runners.inTurn(Runner::timeCompilersAndComplete);
     runners.requireSuccess();
@@ -41,10 +41,21 @@ public final class Benchmark {
   /** The rows of the complete runs under their header, or nothing. */
   public List<String> table() {
     List<Row> rows = runners.all().stream().flatMap(runner -> runner.row().stream()).toList();
-    return rows.isEmpty()
-        ? List.of()
-        : Stream.concat(rows.getFirst().table().stream(), rows.stream().skip(1).map(Row::line))
-            .toList();
+    List<String> lines = new ArrayList<>();
+    String header = null;
+    for (Row row : rows) {
+      // Cards of different sizes have different automatic sweeps.
+      if (row.header().equals(header)) {
+        lines.add(row.line());
+        continue;
+      }
+      if (!lines.isEmpty()) {
+        lines.add("");
+      }
+      lines.addAll(row.table());
+      header = row.header();
+    }
+    return lines;
   }
 
   /** Each device's result.json, also where the run ended before it had a folder. */

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
+import gpubench.bench.Bench;
+import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,6 +15,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +37,41 @@ public final class DeviceGroup<T> {
 
   private final List<Member<T>> members = new ArrayList<>();
 
-  public DeviceGroup(
+  /** Makes one device's work. {@code bench} gives it a child process, which it must close. */
+  public interface Factory<T> {
+    T workFor(DeviceInfo device, RunLog log, Supplier<Bench> bench);
+  }
+
+  /** A lone device takes over the child that chose it, since starting a driver takes a second. */
+  public static <T> DeviceGroup<T> of(
+      DeviceChoice choice,
+      Progress progress,
+      Function<Progress, Bench> starter,
+      Factory<T> factory) {
+    RunLog firstLog = new RunLog(progress);
+    Bench first = starter.apply(firstLog);
+    List<DeviceInfo> devices;
+    try {
+      devices = first.choose(choice);
+    } catch (RuntimeException e) {
+      first.close();
+      throw e;
+    }
+    if (devices.size() == 1) {
+      return new DeviceGroup<>(
+          devices, progress, (device, _) -> factory.workFor(device, firstLog, () -> first));
+    }
+    first.close();
+    return new DeviceGroup<>(
+        devices,
+        progress,
+        (device, own) -> {
+          RunLog log = new RunLog(own);
+          return factory.workFor(device, log, () -> starter.apply(log));
+        });
+  }
+
+  DeviceGroup(
       List<DeviceInfo> devices, Progress progress, BiFunction<DeviceInfo, Progress, T> workFor) {
     SharedProgress shared = new SharedProgress(progress);
     for (DeviceInfo device : devices) {

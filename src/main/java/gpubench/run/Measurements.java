@@ -7,152 +7,207 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.Text;
 import gpubench.bench.Bench;
+import gpubench.bench.Ceiling;
 import gpubench.bench.GateResult;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.serve.Serve;
 import gpubench.warpmix.Parameters;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** The steps that run on the device, from the build to the inline shortcut. */
+/**
+ * The steps that run on the device, from the build to the inline shortcut, to be called in order.
+ */
 final class Measurements {
   private final Bench bench;
   private final RunPlan plan;
   private final Pack pack;
-  private final RunFolder folder;
+  private final DeviceInfo device;
+  private final Steps steps;
   private final Progress log;
-  private final Map<String, Double> buildMs = new LinkedHashMap<>();
+  private final Kernels kernels;
+  private List<Integer> sweepMib = List.of();
   private Optional<String> inlineProblem = Optional.empty();
 
-  Measurements(Bench bench, RunPlan plan, RunFolder folder, Progress log) {
+  Measurements(Bench bench, RunPlan plan, DeviceInfo device, Steps steps) {
     this.bench = bench;
     this.plan = plan;
     this.pack = plan.pack();
-    this.folder = folder;
-    this.log = log;
+    this.device = device;
+    this.steps = steps;
+    log = steps.log();
+    kernels = new Kernels(bench, plan, device, steps);
   }
 
-  /** Follows {@link #build}. */
-  void takeAll() {
-    gate();
-    raw();
-    plan.sweepMib().forEach(this::sweepPoint);
-    if (plan.pack2() != null) {
-      secondPack(plan.pack2());
+  /** No more than the gate needs, so that its verdict comes early. */
+  void buildForTheGate() {
+    kernels.build(pack, Pack.Unit.FILL, Variant.DEFAULT);
+    kernels.build(pack, Pack.Unit.HONEST, plan.tuning().honest().variant());
+  }
+
+  /** The worker gates its pack before it says {@code ready}, so one gate serves for both. */
+  void gate(String label) {
+    steps.timed("dataset", this::reserveDataset);
+    List<String> replies = new ArrayList<>();
+    GateResult gate =
+        steps.timed(
+            "gate",
+            () -> Serve.run(bench, device, label, pack, new StringReader("quit\n"), replies::add));
+    steps.update(
+        run -> {
+          run.gate = new Outcome.Measured<>(gate);
+          run.workerReplies = replies;
+        });
+    gate.lines().forEach(log::note);
+    gate.requirePassed(pack);
+    replies.forEach(reply -> log.note("worker: " + reply));
+  }
+
+  /** So that a compile error shows before anything is timed. */
+  void buildTheRest() {
+    Pack second = plan.pack2();
+    if (second != null && !second.equals(pack)) {
+      kernels.build(second, Pack.Unit.FILL, Variant.DEFAULT);
+      kernels.build(second, Pack.Unit.HONEST, Variant.DEFAULT);
     }
-    Outcome<RunRecord.Inline> inline =
-        inlineProblem.isPresent()
-            ? skip("inline", inlineProblem.get())
-            : ifItFits("inline", this::inline);
-    folder.update(run -> run.inline = inline);
-  }
-
-  /** Builds every kernel before anything is timed. */
-  void build(DeviceInfo device) {
-    bench.open(device);
-    for (Pack each : Stream.concat(Stream.of(pack), Stream.ofNullable(plan.pack2())).toList()) {
-      buildKernel(each, Pack.Unit.FILL);
-      buildKernel(each, Pack.Unit.HONEST);
-    }
-    inlineProblem = buildInline();
-    String shape = pack.shapeFor(device.features(), plan.target().shape()).name();
-    double totalMs = buildMs.values().stream().mapToDouble(Double::doubleValue).sum();
-    folder.update(
-        run -> run.build = new Outcome.Measured<>(new RunRecord.Build(totalMs, shape, buildMs)));
-    log.note(
-        "build: "
-            + Text.fixed(totalMs, 0)
-            + " ms for "
-            + buildMs.size()
-            + " kernels in the shape "
-            + shape);
-  }
-
-  private Optional<String> buildInline() {
     try {
-      buildKernel(pack, Pack.Unit.INLINE);
-      return Optional.empty();
+      kernels.build(pack, Pack.Unit.INLINE, plan.tuning().inline().variant());
     } catch (BenchException e) {
       if (e.failure() != Failure.COMPILE_ERROR) {
         throw e;
       }
       log.note("warning: " + e.getMessage());
-      return Optional.of("the inline kernel does not compile; run.log has the compiler's log");
+      inlineProblem =
+          Optional.of("the inline kernel does not compile; run.log has the compiler's log");
     }
+    kernels.announce();
   }
 
-  private void buildKernel(Pack of, Pack.Unit unit) {
-    buildMs.merge(of.name() + " " + Text.word(unit), bench.build(of, unit), Double::sum);
+  void takeAll() {
+    Variant tuned = kernels.tune(pack, Pack.Unit.HONEST, plan.datasetMib());
+    raw();
+    sweepMib.forEach(this::sweepPoint);
+    steps.folder().read(Findings::knee).ifPresent(log::note);
+    if (plan.pack2() != null) {
+      secondPack(plan.pack2(), tuned);
+    }
+    Outcome<RunRecord.Inline> inline =
+        inlineProblem.isPresent()
+            ? steps.skip("inline", inlineProblem.get())
+            : steps.ifItFits("inline", this::inline);
+    steps.update(run -> run.inline = inline);
+    Bench.Usage usage = steps.timed("provenance", bench::usage);
+    steps.update(run -> run.usage = usage);
   }
 
-  private void gate() {
-    bench.reserve(pack, Math.max(plan.datasetMib(), pack.parameters().datasetMib()));
-    GateResult gate = bench.gate(pack, Pack.Unit.HONEST);
-    folder.update(run -> run.gate = new Outcome.Measured<>(gate));
-    gate.lines().forEach(log::note);
-    gate.requirePassed(pack);
+  /**
+   * A smaller dataset is a prefix of a larger one, so one build serves the raw run and the sweep.
+   */
+  private int reserveDataset() {
+    int room = bench.roomMib(pack);
+    sweepMib = plan.sweepMib() != null ? plan.sweepMib() : Sweep.automatic(device.cacheKib(), room);
+    steps.update(run -> sweepMib.forEach(mib -> run.sweep.put(mib, Outcome.notReached())));
+    int needed = Math.max(plan.datasetMib(), pack.parameters().datasetMib());
+    int wanted =
+        sweepMib.stream()
+            .filter(mib -> mib <= Math.min(room, Parameters.MAX_DATASET_MIB))
+            .reduce(needed, Math::max);
+    try {
+      bench.reserve(pack, wanted);
+      return wanted;
+    } catch (BenchException e) {
+      if (e.failure() != Failure.OUT_OF_MEMORY || wanted == needed) {
+        throw e;
+      }
+      bench.reserve(pack, needed);
+      return needed;
+    }
   }
 
   private void raw() {
+    Bench.Length length = new Bench.Length(plan.minutes() * 60, plan.precision());
+    Bench.Rate rate;
     try {
-      Outcome<Bench.Rate> raw =
-          announce(
+      rate =
+          steps.timed(
               "raw",
-              bench.timeSeconds(
-                  "raw",
-                  pack,
-                  plan.datasetMib(),
-                  plan.minutes() * 60,
-                  soFar -> folder.update(run -> run.raw = new Outcome.Partial<>(soFar))));
-      folder.update(run -> run.raw = raw);
+              () ->
+                  bench.timeLength(
+                      "raw",
+                      pack,
+                      plan.datasetMib(),
+                      length,
+                      soFar -> steps.update(run -> run.raw = new Outcome.Partial<>(soFar))));
     } catch (BenchException e) {
       // Nobody knows when the fault set in, so the figures so far go too.
       if (e.failure() == Failure.WRONG_RESULTS) {
-        folder.update(run -> run.raw = new Outcome.Wrong<>(e.getMessage()));
+        steps.update(run -> run.raw = new Outcome.Wrong<>(e.getMessage()));
       }
       throw e;
     }
+    Outcome<Bench.Rate> raw = announce("raw", rate);
+    steps.update(run -> run.raw = raw);
+    Findings.aboutTheRawRun(rate, plan).forEach(line -> log.note("raw: " + line));
+    ceiling(RunRecord.RAW, pack, raw);
   }
 
   private void sweepPoint(int mib) {
-    String step = "sweep " + mib + " MiB";
+    String step = RunRecord.sweepStep(mib);
     Outcome<Bench.Rate> point =
         mib > Parameters.MAX_DATASET_MIB
-            ? skip(step, "a warpmix dataset has at most " + Parameters.MAX_DATASET_MIB + " MiB")
-            : ifItFits(
-                step, () -> announce(step, bench.timeBatches(step, pack, mib, plan.batches())));
-    folder.update(run -> run.sweep.put(mib, point));
+            ? steps.skip(
+                step, "a warpmix dataset has at most " + Parameters.MAX_DATASET_MIB + " MiB")
+            : steps.ifItFits(step, () -> timeBatches(step, pack, mib));
+    steps.update(run -> run.sweep.put(mib, point));
+    ceiling(step, pack, point);
   }
 
-  private void secondPack(Pack second) {
-    String step = "pack " + second.name();
+  /** It runs as the first pack was tuned, so that their rates differ by the hash alone. */
+  private void secondPack(Pack second, Variant tuned) {
+    String step = RunRecord.packStep(second);
     Outcome<Bench.Rate> rate =
-        ifItFits(
+        steps.ifItFits(
             step,
             () -> {
-              GateResult gate = bench.gate(second, Pack.Unit.HONEST);
-              folder.update(run -> run.pack2Gate = new Outcome.Measured<>(gate));
-              logBriefly(step, gate);
+              Variant variant =
+                  pack.shapeFor(device.features(), plan.target().shape(), tuned, "--tune")
+                      .variant();
+              if (second.offers(device.features(), variant)) {
+                kernels.build(second, Pack.Unit.HONEST, variant);
+              }
+              GateResult gate = gateBriefly(step, second, Pack.Unit.HONEST);
+              steps.update(run -> run.pack2Gate = new Outcome.Measured<>(gate));
               gate.requirePassed(second);
-              return announce(
-                  step,
-                  bench.timeBatches(
-                      step, second, second.parameters().datasetMib(), plan.batches()));
+              return timeBatches(step, second, second.parameters().datasetMib());
             });
-    folder.update(run -> run.pack2 = rate);
+    steps.update(run -> run.pack2 = rate);
+    ceiling(step, second, rate);
   }
 
   private Outcome<RunRecord.Inline> inline() {
-    GateResult gate = bench.gate(pack, Pack.Unit.INLINE);
-    folder.update(run -> run.inlineGate = new Outcome.Measured<>(gate));
-    logBriefly("inline", gate);
+    GateResult gate = gateBriefly("inline", pack, Pack.Unit.INLINE);
+    steps.update(run -> run.inlineGate = new Outcome.Measured<>(gate));
+    if (!gate.cacheIntact()) {
+      gate.requirePassed(pack);
+    }
     if (!gate.ok()) {
       return wrongInline("the inline kernel fails the gate: " + gate.firstFailure().orElseThrow());
     }
-    Bench.InlineResult result = bench.timeInline(pack, plan.datasetMib(), plan.batches());
+    try {
+      kernels.tune(pack, Pack.Unit.INLINE, plan.datasetMib());
+    } catch (BenchException e) {
+      if (e.failure() != Failure.WRONG_RESULTS) {
+        throw e;
+      }
+      // The timing below tells a wrong inline kernel from bad memory.
+      steps.update(run -> run.tuning.put(Pack.Unit.INLINE, new Outcome.Wrong<>(e.getMessage())));
+    }
+    Bench.InlineResult result =
+        steps.timed("inline", () -> bench.timeInline(pack, plan.datasetMib(), plan.batches()));
     if (result.inline() == null) {
       return wrongInline(requireNonNull(result.wrong()));
     }
@@ -170,15 +225,47 @@ final class Measurements {
     return new Outcome.Measured<>(inline);
   }
 
+  /** The probe is gpubench's own kernel, so a failure of it costs only the fraction. */
+  private void ceiling(String step, Pack of, Outcome<Bench.Rate> outcome) {
+    if (!plan.ceiling() || !(outcome instanceof Outcome.Measured<Bench.Rate>(Bench.Rate rate))) {
+      return;
+    }
+    try {
+      Ceiling ceiling =
+          steps.timed(
+              "ceiling", () -> bench.ceiling(of, rate, plan.batches(), step.equals(RunRecord.RAW)));
+      steps.update(run -> run.ceilingByStep.put(step, new Outcome.Measured<>(ceiling)));
+      log.note(step + ": " + Findings.about(ceiling));
+    } catch (BenchException e) {
+      if (e.failure() == Failure.STOPPED) {
+        throw e;
+      }
+      Outcome<Ceiling> none = steps.skip(step + ": ceiling", e.getMessage());
+      steps.update(run -> run.ceilingByStep.put(step, none));
+    }
+  }
+
   private Outcome<RunRecord.Inline> wrongInline(String reason) {
     log.note("warning: no inline ratio: " + reason);
     return new Outcome.Wrong<>(reason);
   }
 
-  private void logBriefly(String step, GateResult gate) {
+  private GateResult gateBriefly(String step, Pack of, Pack.Unit unit) {
+    GateResult gate = steps.timed(step, () -> bench.gate(of, unit));
     gate.lines().forEach(line -> log.detail(step + ": " + line));
     log.note(
-        step + ": vectors " + gate.passed() + "/" + gate.total() + (gate.ok() ? " PASS" : " FAIL"));
+        step
+            + ": vectors "
+            + gate.passed()
+            + "/"
+            + gate.total()
+            + (gate.ok() ? " PASS" : ", gate FAIL"));
+    return gate;
+  }
+
+  private Outcome<Bench.Rate> timeBatches(String step, Pack of, int mib) {
+    return announce(
+        step, steps.timed(step, () -> bench.timeBatches(step, of, mib, plan.batches())));
   }
 
   private Outcome<Bench.Rate> announce(String step, Bench.Rate rate) {
@@ -196,21 +283,5 @@ final class Measurements {
             + rate.checkedWords()
             + " stored words checked");
     return new Outcome.Measured<>(rate);
-  }
-
-  private <T> Outcome<T> ifItFits(String step, Supplier<Outcome<T>> measure) {
-    try {
-      return measure.get();
-    } catch (BenchException e) {
-      if (e.failure() != Failure.OUT_OF_MEMORY) {
-        throw e;
-      }
-      return skip(step, e.getMessage());
-    }
-  }
-
-  private <T> Outcome<T> skip(String step, String reason) {
-    log.note(step + ": n/a: " + reason);
-    return new Outcome.Skipped<>(reason);
   }
 }

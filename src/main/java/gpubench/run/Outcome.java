@@ -23,4 +23,9 @@ sealed interface Outcome<T> {
   default Optional<T> measured() {
     return this instanceof Measured<T>(T figures) ? Optional.of(figures) : Optional.empty();
   }
+
+  /** The figures, also of a step that has not ended. */
+  default Optional<T> soFar() {
+    return this instanceof Partial<T>(T figures) ? Optional.of(figures) : measured();
+  }
 }

@@ -47,7 +47,7 @@ final class ResultsTables {
     boolean inComment = false;
     for (int i = 0; i + 1 < lines.size(); i++) {
       String line = lines.get(i).replace(BYTE_ORDER_MARK, "").strip();
-      inCodeBlock ^= line.startsWith("```") || line.startsWith("~~~");
+      inCodeBlock ^= line.matches("```+[^`]*|~~~.*");
       inComment = (inComment || line.startsWith("<!--")) && !line.contains("-->");
       if (!inCodeBlock
           && !inComment

@@ -6,6 +6,7 @@ import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.device.Binding;
 import gpubench.pack.Pack;
+import gpubench.pack.Packs;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -25,7 +26,7 @@ record Row(String header, String line) {
       Pattern.compile("[\\\\|`*<>\\[\\]&~$]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})");
 
   static Row of(RunRecord run) {
-    return new Row(joined(headings(run.plan)), joined(cells(run)));
+    return new Row(joined(headings(run.plan, List.copyOf(run.sweep.keySet()))), joined(cells(run)));
   }
 
   /** A table of this row alone. */
@@ -33,19 +34,21 @@ record Row(String header, String line) {
     return List.of(header, "|" + "---|".repeat(COLUMNS), line);
   }
 
-  private static List<String> headings(RunPlan plan) {
-    String packName = plan.pack().name().equals(DEFAULT_PACK) ? "" : plan.pack().name() + " ";
-    String minutes =
-        new BigDecimal(Text.figure(plan.minutes(), 4)).stripTrailingZeros().toPlainString();
-    List<Integer> sizes = plan.sweepMib();
+  private static List<String> headings(RunPlan plan, List<Integer> sizes) {
+    String title = Packs.title(plan.pack());
+    String packName = title.equals(DEFAULT_PACK) ? "" : title + " ";
+    String length =
+        plan.precision() == null
+            ? plain(plan.minutes()) + " min"
+            : "up to " + plain(plan.minutes()) + " min, to " + plain(100 * plan.precision()) + "%";
     Pack pack2 = plan.pack2();
     return List.of(
         "card",
         "driver / toolkit",
         "date",
-        packName + "Mhash/s at " + size(plan.datasetMib()) + " (" + minutes + " min)",
+        packName + "Mhash/s at " + size(plan.datasetMib()) + " (" + length + ")",
         "s",
-        (pack2 == null ? "second pack" : pack2.name()) + " Mhash/s",
+        (pack2 == null ? "second pack" : Packs.title(pack2)) + " Mhash/s",
         "sweep MiB:Mhash/s "
             + (sizes.isEmpty()
                 ? "none"
@@ -113,6 +116,10 @@ record Row(String header, String line) {
         .measured()
         .map(format)
         .orElse(outcome instanceof Outcome.Wrong<T> ? NONE + "(vectors)" : NONE);
+  }
+
+  private static String plain(double number) {
+    return new BigDecimal(Text.figure(number, 4)).stripTrailingZeros().toPlainString();
   }
 
   private static String size(int mib) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Folders;
+import gpubench.Host;
 import gpubench.Json;
 import gpubench.Sha256;
 import gpubench.Text;
@@ -21,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +58,16 @@ final class RunFolder {
     }
   }
 
+  synchronized void addSeconds(String step, double seconds) {
+    if (run.status == RunRecord.Status.RUNNING) {
+      run.secondsByStep.merge(step, seconds, Double::sum);
+    }
+  }
+
+  synchronized <T> T read(Function<RunRecord, T> reader) {
+    return reader.apply(run);
+  }
+
   synchronized ObjectNode json() {
     return ResultJson.of(run);
   }
@@ -67,7 +79,6 @@ final class RunFolder {
     }
     Row row = Row.of(run);
     write("row.md", lines(row.table()));
-    end(RunRecord.Status.COMPLETE, null);
     ResultsFile results = new ResultsFile(run.plan.out());
     try {
       results.append(row);
@@ -77,6 +88,7 @@ final class RunFolder {
           e,
           "Copy it from " + path.resolve("row.md") + ".");
     }
+    end(RunRecord.Status.COMPLETE, null);
     return Optional.of(row);
   }
 
@@ -97,6 +109,7 @@ final class RunFolder {
     }
     reserved.release();
     run.status = status;
+    run.parentPeakMib = Host.peakResidentMib().orElse(null);
     run.error = error;
     log.detail("status: " + Text.word(status) + (error == null ? "" : ": " + error));
     log.close();

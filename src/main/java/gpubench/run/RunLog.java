@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Passes progress on to the user, and keeps a timed copy for run.log. */
-final class RunLog implements Progress {
+public final class RunLog implements Progress {
   private final Progress user;
   private final List<String> pending = new ArrayList<>();
   private @Nullable Path file;

@@ -2,13 +2,21 @@ package gpubench.run;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Host;
+import gpubench.Version;
 import gpubench.bench.Bench;
+import gpubench.bench.Ceiling;
 import gpubench.bench.GateResult;
+import gpubench.bench.Tuning;
 import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.telemetry.Telemetry;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -16,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything known about a run so far. Every file of the run folder is written from it. */
 final class RunRecord {
+  static final String RAW = "raw";
+
   enum Status {
     RUNNING,
     COMPLETE,
@@ -53,6 +63,19 @@ final class RunRecord {
   final SortedMap<Integer, Outcome<Bench.Rate>> sweep = new TreeMap<>();
   final Map<Bench.Compiler, Outcome<Bench.CompileTiming>> recompile =
       new EnumMap<>(Bench.Compiler.class);
+  final Map<Pack.Unit, Outcome<Tuning>> tuning =
+      new EnumMap<>(
+          Map.of(
+              Pack.Unit.HONEST,
+              Outcome.<Tuning>notReached(),
+              Pack.Unit.INLINE,
+              Outcome.<Tuning>notReached()));
+  final Map<String, Outcome<Ceiling>> ceilingByStep = new LinkedHashMap<>();
+  final Map<String, Double> secondsByStep = new LinkedHashMap<>();
+  final Host host = Host.here();
+  final Version version = Version.current();
+  Bench.@Nullable Usage usage;
+  @Nullable Long parentPeakMib;
   Status status = Status.RUNNING;
   @Nullable String error;
   List<String> workerReplies = List.of();
@@ -68,12 +91,41 @@ final class RunRecord {
     this.plan = plan;
     this.device = device;
     this.started = started;
-    plan.sweepMib().forEach(mib -> sweep.put(mib, Outcome.notReached()));
+    Stream.ofNullable(plan.sweepMib())
+        .flatMap(List::stream)
+        .forEach(mib -> sweep.put(mib, Outcome.notReached()));
     Stream.of(Bench.Compiler.values())
         .forEach(compiler -> recompile.put(compiler, Outcome.notReached()));
     if (plan.pack2() == null) {
       pack2 = new Outcome.Skipped<>("no second pack was asked for");
     }
+  }
+
+  static String sweepStep(int mib) {
+    return "sweep " + mib + " MiB";
+  }
+
+  static String packStep(Pack second) {
+    return "pack " + second.name();
+  }
+
+  Outcome<Ceiling> ceiling(String step) {
+    return ceilingByStep.getOrDefault(
+        step, plan.ceiling() ? Outcome.notReached() : new Outcome.Skipped<>("it was turned off"));
+  }
+
+  Map<String, Telemetry> telemetryByStep() {
+    Map<String, Optional<Bench.Rate>> rates = new LinkedHashMap<>(Map.of(RAW, raw.soFar()));
+    sweep.forEach((mib, point) -> rates.put(sweepStep(mib), point.measured()));
+    if (plan.pack2() != null) {
+      rates.put(packStep(plan.pack2()), pack2.measured());
+    }
+    rates.put("inline", inline.measured().map(Inline::inlineBatches));
+    Map<String, Telemetry> telemetry = new LinkedHashMap<>();
+    rates.forEach(
+        (step, rate) ->
+            rate.map(Bench.Rate::telemetry).ifPresent(readings -> telemetry.put(step, readings)));
+    return telemetry;
   }
 
   String label() {

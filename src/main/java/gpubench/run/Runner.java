@@ -4,18 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
-import gpubench.Progress;
+import gpubench.Failure;
 import gpubench.Text;
 import gpubench.bench.Bench;
-import gpubench.bench.GateResult;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
-import gpubench.serve.Serve;
-import java.io.StringReader;
+import gpubench.device.Lane;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,60 +25,43 @@ final class Runner {
   private final RunLog log;
   private final RunRecord record;
   private final DeviceLock lock;
+  private final Supplier<Bench> starter;
   private volatile @Nullable RunFolder folder;
   private volatile @Nullable Row row;
   private @Nullable Bench measuring;
   private @Nullable Measurements measurements;
 
-  Runner(RunPlan plan, DeviceInfo device, Progress progress) {
+  Runner(RunPlan plan, DeviceInfo device, RunLog log, Supplier<Bench> starter) {
+    this.starter = starter;
     this.plan = plan;
     this.device = device;
-    log = new RunLog(progress);
+    this.log = log;
     record = new RunRecord(plan, device, Instant.now());
     lock = new DeviceLock(device, System.getenv());
   }
 
-  /**
-   * Runs the worker as {@code gpubench serve} does. The folder starts once the device has opened.
-   */
-  void checkWorker() {
+  /** The folder starts once the device has opened. */
+  void openAndBuild() {
     step(
         () -> {
+          measuring = starter.get();
           lock.take(log);
-          try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.ON, log)) {
-            bench.open(device);
-            folder = new RunFolder(record, log);
-            folder().save();
-            device.announce(log);
-            log.note("run folder: " + folder().path());
-            List<String> replies = new ArrayList<>();
-            GateResult gate =
-                Serve.run(
-                    bench,
-                    device,
-                    record.label(),
-                    plan.pack(),
-                    new StringReader("quit\n"),
-                    replies::add);
-            if (!gate.ok()) {
-              folder().update(run -> run.gate = new Outcome.Measured<>(gate));
-              gate.lines().forEach(log::note);
-              gate.requirePassed(plan.pack());
-            }
-            folder().update(run -> run.workerReplies = replies);
-            replies.forEach(reply -> log.note("worker: " + reply));
-          }
+          measuring.open(device);
+          folder = new RunFolder(record, log);
+          folder().save();
+          device.announce(log);
+          log.note("run folder: " + folder().path());
+          measurements = new Measurements(measuring, plan, device, new Steps(folder(), log));
+          measurements.buildForTheGate();
         });
   }
 
-  void build() {
-    step(
-        () -> {
-          // With the caches off, "build ms" does not depend on what ran here before.
-          measuring = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log);
-          measurements = new Measurements(measuring, plan, folder(), log);
-          measurements.build(device);
-        });
+  void gate() {
+    step(() -> requireNonNull(measurements).gate(record.label()));
+  }
+
+  void buildTheRest() {
+    step(() -> requireNonNull(measurements).buildTheRest());
   }
 
   void measure() {
@@ -96,9 +76,12 @@ final class Runner {
     step(
         () -> {
           for (Bench.Compiler compiler : Bench.Compiler.values()) {
-            Outcome<Bench.CompileTiming> timing = timeCompiler(compiler);
+            Outcome<Bench.CompileTiming> timing =
+                new Steps(folder(), log)
+                    .timed("compile with " + Text.word(compiler), () -> timeCompiler(compiler));
             folder().update(run -> run.recompile.put(compiler, timing));
           }
+          folder().read(Findings::warnings).forEach(warning -> log.note("warning: " + warning));
           row = folder().complete().orElse(null);
           lock.release();
           if (row != null) {
@@ -139,6 +122,12 @@ final class Runner {
       log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return new Outcome.Measured<>(timing);
     } catch (BenchException e) {
+      // Only here does a compile timing launch through the driver that was measured.
+      if (e.failure() == Failure.STOPPED
+          && compiler == Bench.Compiler.OPENCL
+          && device.lane() == Lane.Name.OPENCL) {
+        throw e;
+      }
       log.note(step + ": n/a: " + e.getMessage());
       return new Outcome.Skipped<>(e.getMessage());
     }

@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Json;
 import gpubench.Text;
 import gpubench.bench.Bench;
+import gpubench.bench.Ceiling;
 import gpubench.bench.GateResult;
+import gpubench.bench.Tuning;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,10 +36,23 @@ final class StepFiles {
     files.add("device.txt", fields("", Json.tree(run.device)));
     files.add("serve-ready.txt", run.workerReplies);
     files.addGate("gate.txt", run.gate);
+    run.tuning.forEach(
+        (unit, tuning) ->
+            tuning
+                .measured()
+                .ifPresent(done -> files.add("tuning.txt", tuningLines(Text.word(unit), done))));
     files.addFigures("raw.txt", run.raw);
-    run.sweep.forEach((mib, point) -> files.addFigures("sweep-" + mib + ".txt", point));
+    files.addCeiling("raw.txt", run.ceiling(RunRecord.RAW));
+    run.sweep.forEach(
+        (mib, point) -> {
+          files.addFigures("sweep-" + mib + ".txt", point);
+          files.addCeiling("sweep-" + mib + ".txt", run.ceiling(RunRecord.sweepStep(mib)));
+        });
     files.addGate("pack2.txt", run.pack2Gate);
     files.addFigures("pack2.txt", run.pack2);
+    if (run.plan.pack2() != null) {
+      files.addCeiling("pack2.txt", run.ceiling(RunRecord.packStep(run.plan.pack2())));
+    }
     files.addGate("inline.txt", run.inlineGate);
     files.addFigures("inline.txt", run.inline);
     run.recompile.forEach(
@@ -56,16 +71,33 @@ final class StepFiles {
     }
   }
 
+  private void addCeiling(String file, Outcome<Ceiling> ceiling) {
+    ceiling.measured().ifPresent(found -> add(file, fields("ceiling.", Json.tree(found))));
+  }
+
+  private static List<String> tuningLines(String unit, Tuning tuning) {
+    return Stream.concat(
+            tuning.candidates().stream()
+                .map(candidate -> String.join("; ", fields("", Json.tree(candidate)))),
+            Stream.of("chosen: " + tuning.chosen()))
+        .map(line -> unit + " " + line)
+        .toList();
+  }
+
   private void add(String file, List<String> lines) {
     if (!lines.isEmpty()) {
       linesByFile.computeIfAbsent(file, _ -> new ArrayList<>()).addAll(lines);
     }
   }
 
-  /** One "name: value" line for each field, under the names that result.json uses. */
+  /**
+   * One "name: value" line for each field, under the names that result.json uses. Time series are
+   * left to it.
+   */
   private static List<String> fields(String prefix, JsonNode object) {
     return object
         .propertyStream()
+        .filter(field -> !field.getKey().equals("series"))
         .flatMap(
             field ->
                 field.getValue().isObject()

@@ -17,7 +17,10 @@ public final class Serve {
 
   private Serve() {}
 
-  /** Returns the gate's verdict. After a failed gate it has replied nothing. */
+  /**
+   * Takes a bench that has built the pack. Returns the gate's verdict. After a failed gate it has
+   * replied nothing.
+   */
   public static GateResult run(
       Bench bench,
       DeviceInfo device,
@@ -25,8 +28,7 @@ public final class Serve {
       Pack pack,
       Reader commands,
       Consumer<String> reply) {
-    bench.build(pack, Pack.Unit.FILL);
-    bench.build(pack, Pack.Unit.HONEST);
+
     GateResult gate = bench.gate(pack, Pack.Unit.HONEST);
     if (gate.ok()) {
       reply.accept(

@@ -11,6 +11,9 @@ public final class Reference {
   /** Nonces in a warp. */
   public static final int WARP = 32;
 
+  /** Dataset words that one hash reads, each at an address that the one before decides. */
+  public static final int READS_PER_HASH = 128;
+
   private static final int PASSES = 8;
 
   private final List<Instruction> program;

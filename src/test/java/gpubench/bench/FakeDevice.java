@@ -1,6 +1,9 @@
 package gpubench.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gpubench.Failure;
+import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
@@ -18,6 +21,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Runs tiny-mh with the CPU reference, and records how it was driven. */
@@ -38,12 +42,16 @@ final class FakeDevice implements Device {
   Predicate<HashLaunch> writesNothing = _ -> false;
   LongPredicate wrongNonce = _ -> false;
   int wrongCacheWord = -1;
+  String failsToCompile = "no source has this";
+  String hashesWrongly = "no source has this";
+  ToLongFunction<String> launchNanos = _ -> LAUNCH_NANOS;
   boolean fillLacksMemory;
   boolean checkWritesNothing;
   int[] cache;
   int[] dataset;
   int openBuffers;
   private int queued;
+  private boolean wrongVariant;
 
   @Override
   public DeviceInfo info() {
@@ -55,14 +63,25 @@ final class FakeDevice implements Device {
     return new Program() {
       @Override
       public Kernel kernel(String name) {
+        if (source.contains(failsToCompile)) {
+          throw Failure.COMPILE_ERROR.error("refused");
+        }
         return (_, _, arguments) -> {
+          wrongVariant = source.contains(hashesWrongly);
+          long nanos = launchNanos.applyAsLong(source);
           execute(name, title.contains("inline"), arguments);
           queued++;
           return () -> {
             queued--;
-            return LAUNCH_NANOS;
+            return nanos;
           };
         };
+      }
+
+      @Override
+      public Binary binary(String entry) {
+        return new Binary(
+            Sha256.hex(source.getBytes(UTF_8)), source.length(), "fake", List.of(), null);
       }
 
       @Override
@@ -79,10 +98,18 @@ final class FakeDevice implements Device {
   @Override
   public void close() {}
 
+  @Override
+  public long roomBytes() {
+    return 1L << 30;
+  }
+
   private void execute(String kernel, boolean inline, List<Argument> arguments) {
     int[] out = ((Words) ((Argument.Memory) arguments.getFirst()).handle()).words;
     int count = value(arguments.getLast()).getInt();
     ByteBuffer first = value(arguments.get(arguments.size() - 2));
+    if (kernel.startsWith("chase")) {
+      return;
+    }
     if (kernel.equals("check_dataset")) {
       for (int i = 0; i < count && !checkWritesNothing; i++) {
         int item = first.getInt(0) + i;
@@ -119,7 +146,9 @@ final class FakeDevice implements Device {
     for (int start = 0; start < launch.count(); start += 32) {
       List<Long> warp = REFERENCE.hashWarp(header, launch.firstNonce() + start, datasetMib);
       for (int i = start; i < start + 32; i++) {
-        long hash = warp.get(i % 32) ^ (wrongNonce.test(launch.firstNonce() + i) ? 1L << 63 : 0);
+        long hash =
+            warp.get(i % 32)
+                ^ (wrongVariant || wrongNonce.test(launch.firstNonce() + i) ? 1L << 63 : 0);
         out[2 * i] = (int) hash;
         out[2 * i + 1] = (int) (hash >>> 32);
       }
@@ -157,7 +186,7 @@ final class FakeDevice implements Device {
       System.arraycopy(
           words,
           (int) offset / 4,
-          ((Words) target).words,
+          ((Words) target.handle()).words,
           (int) targetOffset / 4,
           (int) length / 4);
     }

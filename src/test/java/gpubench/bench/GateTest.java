@@ -76,6 +76,7 @@ class GateTest {
     device.wrongCacheWord = 262143;
     Gate.Verdict verdict = gate(TestPacks.tiny());
     assertThat(verdict.kernel()).isEmpty();
+    assertThat(verdict.result().cacheIntact()).isFalse();
     assertThat(verdict.result().firstFailure().orElseThrow())
         .startsWith("cache check: FAIL (word 262143:");
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Progress;
 import gpubench.pack.Pack;
+import gpubench.stats.Quantiles;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.ArrayList;
@@ -133,6 +134,28 @@ class TimingTest {
   }
 
   @Test
+  void aSteadyRateEndsTheRunBeforeItsCap() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    AtomicInteger looks = new AtomicInteger();
+    Timer.forLength(
+        "test",
+        series,
+        new Bench.Length(604_800, 0.005),
+        _ -> assertThat(looks.incrementAndGet()).isLessThan(20),
+        TestDevices.silent());
+    assertThat(series.checkedRate().statistics().reaches(0.005)).isTrue();
+  }
+
+  @Test
+  void aProbeThatDoesNoWorkGivesNoCeiling() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(1, series);
+    Bench.Rate rate = series.checkedRate();
+    assertThatThrownBy(() -> new Probe(workspace).ceilingOf(session, rate, 2, false))
+        .hasMessageContainingAll("the probe is wrong", "got deadbeef");
+  }
+
+  @Test
   void everyBufferIsFreed() {
     try (workspace;
         session;
@@ -175,6 +198,6 @@ class TimingTest {
             TestDevices.silent());
     assertThat(sources).hasSize(4);
     assertThat(timing.samplesMs()).hasSize(3).contains(timing.medianMs());
-    assertThat(CompileTimer.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
+    assertThat(Quantiles.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
   }
 }

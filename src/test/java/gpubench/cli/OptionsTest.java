@@ -7,7 +7,9 @@ import gpubench.BenchException;
 import gpubench.bench.Bench;
 import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
+import gpubench.pack.Variant;
 import gpubench.run.RunPlan;
+import gpubench.run.TuningPlan;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +24,7 @@ import picocli.CommandLine;
 
 class OptionsTest {
   private static RunPlan plan(Map<String, String> environment, String... arguments) {
-    return CommandLine.populateCommand(new Options(environment), arguments).runPlan();
+    return TestPlans.of(environment, arguments);
   }
 
   @Test
@@ -99,6 +101,11 @@ class OptionsTest {
         "--sweep=0",
         "--sweep=1G",
         "--lane=metal",
+        "--precision=0,5%",
+        "--precision=0",
+        "--price-per-hour=$2",
+        "--tune=fast",
+        "--tune-inline=a,b",
         "--binding=jna",
         "--device=-1",
         "--dataset-mib=16384",
@@ -125,6 +132,30 @@ class OptionsTest {
       assertThatThrownBy(() -> new Setting("--nonce", bad).unsignedLong())
           .hasMessageContaining("0 to 2^64 - 1");
     }
+  }
+
+  @Test
+  void precisionIsAPercentageAndPinningOneKernelStopsTheSearchForBoth() {
+    RunPlan plan =
+        plan(
+            Map.of(),
+            "--precision",
+            "0.5%",
+            "--sweep",
+            "Auto",
+            "--tune",
+            "shape=my shape, group_size=64");
+    assertThat(plan.precision())
+        .isEqualTo(0.005)
+        .isEqualTo(plan(Map.of(), "--precision", ".5").precision());
+    assertThat(plan.sweepMib()).isNull();
+    assertThat(plan.tuning())
+        .isEqualTo(
+            new TuningPlan(
+                new TuningPlan.Choice(false, new Variant("my shape", Map.of("group_size", 64))),
+                TuningPlan.Choice.NONE,
+                false));
+    assertThat(plan(Map.of()).tuning().inline().search()).isTrue();
   }
 
   @Test

@@ -49,6 +49,11 @@ class DeviceChoiceTest {
   @Test
   void aBrokenDriverStopsTheRunThoughACpuIsThere() {
     Lane broken = new Listed(Lane.Listing.failing("cuInit failed."));
+    assertThatThrownBy(
+            () ->
+                new DeviceChoice(Lane.Name.OPENCL, null, false)
+                    .resolve(broken, lane(CPU), Optional.empty()))
+        .hasMessageContaining("cuInit failed");
     assertThatThrownBy(() -> AUTO.resolve(broken, lane(CPU), Optional.empty()))
         .hasMessageContainingAll("unusable", "cuInit failed");
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Failure;
 import gpubench.Json;
+import gpubench.Sha256;
 import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.jni.JniBinding;
@@ -118,6 +119,16 @@ final class DeviceContract {
           .map(Device.Launch::awaitNanos)
           .allMatch(nanos -> nanos > 0 && nanos < 60e9);
       assertThat(out.read(0, 6)).containsExactly(1233, 1236, 1239, 1242, 1245, 1248);
+    }
+  }
+
+  void aProgramHasABinaryThatFollowsItsSource() {
+    try (Device.Program one = device.compile("test", SOURCE);
+        Device.Program other = device.compile("test", SOURCE.replace("* 2", "* 3"))) {
+      assertThat(one.binary("mix_in").bytes()).isGreaterThan(100);
+      assertThat(one.binary("mix_in").sha256())
+          .isNotEqualTo(other.binary("mix_in").sha256())
+          .isNotEqualTo(Sha256.hex(new byte[one.binary("mix_in").bytes()]));
     }
   }
 

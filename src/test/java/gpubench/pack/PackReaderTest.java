@@ -48,6 +48,8 @@ class PackReaderTest {
           pack.json    | "vectors.json"          | "/vectors.json"             | inside the pack's folder
           pack.json    | "requires": "cuda"      | "requires": "metal"         | field shapes[0].requires is 'metal'
           pack.json    | "SHAPE_CUDA"            | "A B"                       | field shapes[0].defines
+          pack.json    | "l2_fetch_bytes"        | "l2_fetch"                  | shapes[0].tuning.l2_fetch[0] is 'l2_fetch=32', but must be a setting of the shape cuda
+          pack.json    | "name": "local"         | "name": "other"             | shapes[2].tuning.shape[0] is 'local'
           vectors.json | 0000000000001000        | 0000000000001001            | field warps[0].nonce is '0000000000001001', but must be a multiple of 32
           vectors.json | "059c251ccc8c1f74",     | ''                          | field warps[1].hashes has 31 entries, but must have 32
           vectors.json | 059c251ccc8c1f74        | 59c251ccc8c1f74             | field warps[1].hashes[0]

@@ -31,7 +31,7 @@ class ResultsFileTest {
 
   @Test
   void aRowJoinsTheTableWithItsHeaderWhereverThatStands() {
-    String above = "# Notes\n\n| a | é |\n|---|---|\n| 1 | 2 |\n";
+    String above = "```code``` in a line\n# Notes\n\n| a | é |\n|---|---|\n| 1 | 2 |\n";
     for (String below :
         List.of(
             "",

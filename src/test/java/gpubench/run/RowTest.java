@@ -5,20 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.bench.GateResult;
-import gpubench.device.Binding;
-import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
-import gpubench.pack.Packs;
 import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -34,18 +35,18 @@ class RowTest {
       String label,
       DeviceInfo.Kind kind) {
     RunPlan plan =
-        new RunPlan(
-            new DeviceChoice(null, null, false),
-            new Bench.Target(Binding.Name.PANAMA, null, null),
-            Packs.find(pack, "test"),
-            pack2 == null ? null : Packs.find(pack2, "test"),
-            minutes,
-            3,
-            datasetMib,
-            sweep,
-            1,
-            label,
-            Path.of("."));
+        TestRuns.plan(
+            "--pack",
+            pack,
+            "--pack2",
+            Objects.toString(pack2, "none"),
+            "--minutes",
+            String.valueOf(minutes),
+            "--dataset-mib",
+            String.valueOf(datasetMib),
+            "--sweep",
+            sweep.isEmpty() ? "none" : sweep.toString().replaceAll("[\\[\\]]", ""),
+            "--label=" + Objects.toString(label, ""));
     return new RunRecord(
         plan,
         TestDevices.info(Lane.Name.CUDA, 0, "Card", kind),
@@ -53,7 +54,7 @@ class RowTest {
   }
 
   private static Bench.Rate rate(double mhashPerS) {
-    return new Bench.Rate(1, 1, 600.04, mhashPerS, 1, 512, 1, 1, 512, "0");
+    return TestRuns.rate(1, mhashPerS);
   }
 
   @ParameterizedTest
@@ -107,6 +108,15 @@ class RowTest {
   }
 
   @Test
+  void anotherHashUnderABuiltInNameOrARunThatMayEndEarlyGetsAHeaderOfItsOwn(@TempDir Path folder)
+      throws IOException {
+    TestPacks.edit(TestPacks.copyOfTiny(folder), "pack.json", "tiny-mh", "genesis-mh");
+    assertThat(Row.of(TestRuns.record("--pack", folder.toString(), "--precision", "0.5%")).header())
+        .containsPattern(
+            "\\| genesis-mh \\(\\p{XDigit}{8}\\) Mhash/s at 4 MiB \\(up to 10 min, to 0.5%\\)");
+  }
+
+  @Test
   void aCpuIsLabelledAndALabelStaysText() {
     RunRecord run =
         run("tiny-mh", null, 1, 4, List.of(), "my_pod |\n<b>*x*</b>\\", DeviceInfo.Kind.CPU);
@@ -123,10 +133,11 @@ class RowTest {
         List.of("|", "\\", "\"", "'", "\n", "\r", "\u2028", "../", "`", "a", " ", "<!--", "$1");
     for (int i = 0; i < 200; i++) {
       String text =
-          random
-              .ints(1 + random.nextInt(8), 0, pieces.size())
-              .mapToObj(pieces::get)
-              .collect(Collectors.joining());
+          "x"
+              + random
+                  .ints(1 + random.nextInt(8), 0, pieces.size())
+                  .mapToObj(pieces::get)
+                  .collect(Collectors.joining());
       RunPlan plan = run("tiny-mh", null, 1, 4, List.of(), text, DeviceInfo.Kind.GPU).plan;
       DeviceInfo card = TestDevices.info(Lane.Name.CUDA, 0, text, DeviceInfo.Kind.GPU);
       String line = Row.of(new RunRecord(plan, card, Instant.EPOCH)).line();

@@ -35,6 +35,10 @@ public interface CudaApi {
 
   void cuCtxSynchronize();
 
+  long cuCtxGetLimit(int limit);
+
+  void cuCtxSetLimit(int limit, long value);
+
   /** The free bytes. */
   long cuMemGetInfo();
 
@@ -51,6 +55,8 @@ public interface CudaApi {
   Handle cuModuleLoadData(byte[] image);
 
   Handle cuModuleGetFunction(Handle module, String name);
+
+  int cuFuncGetAttribute(int attribute, Handle function);
 
   void cuModuleUnload(Handle module);
 

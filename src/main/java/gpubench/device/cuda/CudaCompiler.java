@@ -24,6 +24,9 @@ public interface CudaCompiler {
    */
   byte[] compile(String title, String source, String target);
 
+  /** The options of a compile for that target. */
+  List<String> flags(String target);
+
   default String title() {
     return name() + " " + version();
   }

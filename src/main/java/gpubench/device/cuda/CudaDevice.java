@@ -1,6 +1,7 @@
 package gpubench.device.cuda;
 
 import gpubench.Failure;
+import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
 import gpubench.device.Device;
@@ -13,11 +14,15 @@ import java.util.List;
 final class CudaDevice implements Device {
   // The host sleeps instead of spinning; the launches queued behind hide its waking up.
   private static final int EVENT_BLOCKING_SYNC = 1;
+  private static final int LIMIT_MAX_L2_FETCH_GRANULARITY = 5;
+  private static final int FUNC_ATTRIBUTE_NUM_REGS = 4;
 
   private final CudaApi api;
   private final DeviceInfo info;
   private final Toolchain toolchain;
   private final int device;
+  private int l2FetchBytes;
+  private long driversL2FetchBytes;
 
   CudaDevice(CudaApi api, DeviceInfo info, Toolchain toolchain) {
     this.api = api;
@@ -37,7 +42,7 @@ final class CudaDevice implements Device {
   public Program compile(String title, String source) {
     byte[] image = toolchain.compile(title, source);
     try {
-      return new CudaProgram(title, api.cuModuleLoadData(image));
+      return new CudaProgram(title, image, api.cuModuleLoadData(image));
     } catch (DriverException e) {
       if (e.failure() == Failure.OUT_OF_MEMORY) {
         throw e.failure()
@@ -71,6 +76,33 @@ final class CudaDevice implements Device {
   }
 
   @Override
+  public long roomBytes() {
+    return api.cuMemGetInfo();
+  }
+
+  @Override
+  public void setL2FetchBytes(int bytes) {
+    if (bytes == l2FetchBytes) {
+      return;
+    }
+    api.cuCtxSynchronize();
+    try {
+      if (l2FetchBytes == 0) {
+        driversL2FetchBytes = api.cuCtxGetLimit(LIMIT_MAX_L2_FETCH_GRANULARITY);
+      }
+      api.cuCtxSetLimit(LIMIT_MAX_L2_FETCH_GRANULARITY, bytes == 0 ? driversL2FetchBytes : bytes);
+    } catch (DriverException e) {
+      throw Failure.COMPILE_ERROR.error(
+          "the driver refuses l2_fetch_bytes="
+              + bytes
+              + ": "
+              + e.getMessage()
+              + ". Leave that setting out.");
+    }
+    l2FetchBytes = bytes;
+  }
+
+  @Override
   public void close() {
     api.cuDevicePrimaryCtxRelease(device);
   }
@@ -79,7 +111,16 @@ final class CudaDevice implements Device {
     Handle start = api.cuEventCreate(0);
     Handle end = api.cuEventCreate(EVENT_BLOCKING_SYNC);
     api.cuEventRecord(start);
-    api.cuLaunchKernel(function, blocks, blockSize, arguments);
+    try {
+      api.cuLaunchKernel(function, blocks, blockSize, arguments);
+    } catch (DriverException e) {
+      if (e.status() != CudaStatus.LAUNCH_OUT_OF_RESOURCES) {
+        throw e;
+      }
+      api.cuEventDestroy(start);
+      api.cuEventDestroy(end);
+      throw CompileError.refusedLaunch(blockSize, e);
+    }
     api.cuEventRecord(end);
     return () -> {
       api.cuEventSynchronize(end);
@@ -92,9 +133,11 @@ final class CudaDevice implements Device {
 
   private final class CudaProgram implements Program {
     private final String title;
+    private final byte[] image;
     private final Handle module;
 
-    CudaProgram(String title, Handle module) {
+    CudaProgram(String title, byte[] image, Handle module) {
+      this.image = image;
       this.title = title;
       this.module = module;
     }
@@ -107,6 +150,16 @@ final class CudaDevice implements Device {
       } catch (DriverException e) {
         throw e.status() == CudaStatus.NOT_FOUND ? CompileError.missingKernel(title, name) : e;
       }
+    }
+
+    @Override
+    public Binary binary(String entry) {
+      return new Binary(
+          Sha256.hex(image),
+          image.length,
+          toolchain.compiler().title(),
+          toolchain.compiler().flags(toolchain.target()),
+          api.cuFuncGetAttribute(FUNC_ATTRIBUTE_NUM_REGS, api.cuModuleGetFunction(module, entry)));
     }
 
     @Override

@@ -2,6 +2,7 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
@@ -29,6 +30,8 @@ public final class CudaLane implements Lane {
   private static final int L2_CACHE_SIZE = 38;
   private static final int COMPUTE_CAPABILITY_MAJOR = 75;
   private static final int COMPUTE_CAPABILITY_MINOR = 76;
+  // Every compiler from CUDA 11 on knows this one.
+  private static final String COMMON_ARCHITECTURE = "sm_80";
 
   private final CudaBinding binding;
   private final CompilerSearch search;
@@ -58,7 +61,9 @@ public final class CudaLane implements Lane {
     } catch (DriverException e) {
       String problem =
           e.getMessage() + " in " + driver().path() + ". " + CudaStatus.fix(e.status());
-      boolean noCard = e.status() == CudaStatus.NO_DEVICE || e.status() == CudaStatus.STUB_LIBRARY;
+      boolean hidden = search.installations().variable("CUDA_VISIBLE_DEVICES").isPresent();
+      boolean noCard =
+          (e.status() == CudaStatus.NO_DEVICE && !hidden) || e.status() == CudaStatus.STUB_LIBRARY;
       return noCard ? Listing.absent(problem) : Listing.failing(problem);
     } catch (MissingLibrary e) {
       return Listing.absent(e.getMessage());
@@ -93,6 +98,20 @@ public final class CudaLane implements Lane {
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open " + card.name() + ": " + e.getMessage() + ". " + CudaStatus.fix(e.status()));
+    }
+  }
+
+  /** Fails where the user's own setting is at fault, since no fallback should hide that. */
+  @Override
+  public boolean lacksCompiler(DeviceInfo card) {
+    try {
+      toolchain(card.architecture());
+      return false;
+    } catch (BenchException e) {
+      if (e.failure() != Failure.UNAVAILABLE) {
+        throw e;
+      }
+      return true;
     }
   }
 
@@ -142,7 +161,20 @@ public final class CudaLane implements Lane {
   }
 
   private Toolchain toolchain(String architecture) {
-    return toolchainByArchitecture.computeIfAbsent(architecture, _ -> choice(architecture).best());
+    try {
+      return toolchainByArchitecture.computeIfAbsent(
+          architecture, _ -> choice(architecture).best());
+    } catch (BenchException e) {
+      if (e.failure() == Failure.UNAVAILABLE
+          && forcedArchitecture != null
+          && Tool.probe("compiler", () -> choice(COMMON_ARCHITECTURE).best().target()).found()) {
+        throw Text.invalid(
+            "--cuda-arch (or CUDA_ARCH)",
+            architecture,
+            "native, or an architecture that an installed compiler knows");
+      }
+      throw e;
+    }
   }
 
   private ToolchainChoice choice(String architecture) {

@@ -7,6 +7,7 @@ public final class CudaStatus {
   static final int STUB_LIBRARY = 34;
   static final int NO_DEVICE = 100;
   static final int NOT_FOUND = 500;
+  static final int LAUNCH_OUT_OF_RESOURCES = 701;
   private static final int OUT_OF_MEMORY = 2;
 
   private CudaStatus() {}
@@ -51,7 +52,7 @@ public final class CudaStatus {
       case 400 -> "INVALID_HANDLE";
       case NOT_FOUND -> "NOT_FOUND";
       case 700 -> "ILLEGAL_ADDRESS";
-      case 701 -> "LAUNCH_OUT_OF_RESOURCES";
+      case LAUNCH_OUT_OF_RESOURCES -> "LAUNCH_OUT_OF_RESOURCES";
       case 702 -> "LAUNCH_TIMEOUT";
       case 715 -> "ILLEGAL_INSTRUCTION";
       case 716 -> "MISALIGNED_ADDRESS";

@@ -61,6 +61,11 @@ record Nvcc(Path program) implements CudaCompiler {
     return compile(source, target, log -> CompileError.of(name(), title, log));
   }
 
+  @Override
+  public List<String> flags(String target) {
+    return List.of(CudaCompiler.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target);
+  }
+
   /** nvcc needs a host compiler even for a cubin, and a pod may have none. */
   Nvcc working() {
     compile(
@@ -81,11 +86,9 @@ record Nvcc(Path program) implements CudaCompiler {
       Path output = folder.resolve(ptx ? "kernel.ptx" : "kernel.cubin");
       run(
           failure,
-          ptx ? "-ptx" : "-cubin",
-          "-arch=" + target,
-          "-o",
-          output.toString(),
-          input.toString());
+          Stream.concat(
+                  flags(target).stream(), Stream.of("-o", output.toString(), input.toString()))
+              .toArray(String[]::new));
       byte[] code = Files.readAllBytes(output);
       return ptx ? Arrays.copyOf(code, code.length + 1) : code;
     } catch (IOException e) {

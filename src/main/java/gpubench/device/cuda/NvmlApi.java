@@ -13,5 +13,33 @@ public interface NvmlApi {
   /** Whether the card is split into slices now. */
   boolean nvmlDeviceGetMigMode(Handle device);
 
+  Handle nvmlDeviceGetHandleByUUID(String uuid);
+
+  /** Megahertz. */
+  int nvmlDeviceGetClockInfo(Handle device, int clock);
+
+  /** Degrees Celsius on the chip. */
+  int nvmlDeviceGetTemperature(Handle device);
+
+  /** Milliwatts. */
+  int nvmlDeviceGetPowerUsage(Handle device);
+
+  /** Milliwatts. */
+  int nvmlDeviceGetEnforcedPowerLimit(Handle device);
+
+  /** Millijoules since the driver was loaded. */
+  long nvmlDeviceGetTotalEnergyConsumption(Handle device);
+
+  long nvmlDeviceGetCurrentClocksEventReasons(Handle device);
+
+  /** The name of the above before driver 535. */
+  long nvmlDeviceGetCurrentClocksThrottleReasons(Handle device);
+
+  /** The bytes in use. */
+  long nvmlDeviceGetMemoryInfo(Handle device);
+
+  /** How many there are. */
+  int nvmlDeviceGetComputeRunningProcesses(Handle device);
+
   void nvmlShutdown();
 }

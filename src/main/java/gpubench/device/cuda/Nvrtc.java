@@ -38,15 +38,20 @@ record Nvrtc(NvrtcApi api) implements CudaCompiler {
   }
 
   @Override
-  public byte[] compile(String title, String source, String target) {
+  public List<String> flags(String target) {
     List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
     // A cache hit would pass for a fast compile. Versions with no cache refuse the option.
     if (version().isNewerThan(LAST_WITHOUT_CACHE)) {
       options.add("--no-cache");
     }
+    return options;
+  }
+
+  @Override
+  public byte[] compile(String title, String source, String target) {
     Handle program = api.nvrtcCreateProgram(source, "kernel.cu");
     try {
-      if (api.nvrtcCompileProgram(program, options) != 0) {
+      if (api.nvrtcCompileProgram(program, flags(target)) != 0) {
         throw CompileError.of(title(), title, api.nvrtcGetProgramLog(program));
       }
       return CudaCompiler.isPtx(target)

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one device's facts, with each vendor's quirks. The numbers are from cl.h and cl_ext.h. */
 record DeviceQueries(OpenClApi api, Handle device) {
@@ -26,6 +27,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final int VERSION = 0x102F;
   private static final int EXTENSIONS = 0x1030;
   private static final int UUID_KHR = 0x106A;
+  private static final int TOPOLOGY_AMD = 0x4037;
   private static final int BOARD_NAME_AMD = 0x4038;
   private static final int PCI_BUS_INFO_KHR = 0x410F;
 
@@ -52,7 +54,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
         has("cl_khr_device_uuid")
             ? HexFormat.of().formatHex(api.clGetDeviceInfo(device, UUID_KHR))
             : null,
-        has("cl_khr_pci_bus_info") ? pciAddress() : null,
+        pciAddress(),
         DeviceInfo.namesMigSlice(text(NAME)),
         features(),
         null,
@@ -104,10 +106,21 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return features;
   }
 
-  private String pciAddress() {
-    IntBuffer parts = bytes(PCI_BUS_INFO_KHR).asIntBuffer();
-    return String.format(
-        Locale.ROOT, "%04x:%02x:%02x.%x", parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+  private @Nullable String pciAddress() {
+    if (has("cl_khr_pci_bus_info")) {
+      IntBuffer parts = bytes(PCI_BUS_INFO_KHR).asIntBuffer();
+      return pciAddress(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+    }
+    // AMD's own answer starts with 1 for PCIe, ends with bus, device and function, and has no
+    // domain.
+    ByteBuffer topology = has(AMD) ? bytes(TOPOLOGY_AMD) : ByteBuffer.allocate(0);
+    return topology.capacity() == 24 && topology.getInt(0) == 1
+        ? pciAddress(0, Byte.toUnsignedInt(topology.get(21)), topology.get(22), topology.get(23))
+        : null;
+  }
+
+  private static String pciAddress(int domain, int bus, int slot, int function) {
+    return String.format(Locale.ROOT, "%04x:%02x:%02x.%x", domain, bus, slot, function);
   }
 
   private boolean has(String extension) {

@@ -47,6 +47,9 @@ public interface OpenClApi {
 
   byte[] clGetProgramBuildInfo(Handle program, Handle device, int query);
 
+  /** The binary of a program that was built for one device. */
+  byte[] clGetProgramInfoBinary(Handle program);
+
   void clReleaseProgram(Handle program);
 
   Handle clCreateKernel(Handle program, String name);

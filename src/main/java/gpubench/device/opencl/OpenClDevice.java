@@ -1,6 +1,7 @@
 package gpubench.device.opencl;
 
 import gpubench.Failure;
+import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
 import gpubench.device.Device;
@@ -8,6 +9,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.LibcApi;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,7 @@ final class OpenClDevice implements Device {
   @Override
   public Program compile(String title, String source) {
     Handle program = api.clCreateProgramWithSource(context, source);
-    int status = api.clBuildProgram(program, queries.device(), "-w -cl-std=" + queries.language());
+    int status = api.clBuildProgram(program, queries.device(), String.join(" ", flags()));
     if (status != 0) {
       String log =
           DeviceQueries.string(
@@ -84,10 +86,24 @@ final class OpenClDevice implements Device {
   }
 
   @Override
+  public long roomBytes() {
+    // OpenCL does not tell how much is free.
+    long memory =
+        info.kind() == DeviceInfo.Kind.CPU
+            ? HugePages.available(Path.of("/"))
+            : info.memoryMib() << 20;
+    return Math.min(queries.largestBuffer(), memory / 4 * 3);
+  }
+
+  @Override
   public void close() {
     api.clFinish(queue);
     api.clReleaseCommandQueue(queue);
     api.clReleaseContext(context);
+  }
+
+  private List<String> flags() {
+    return List.of("-w", "-cl-std=" + queries.language());
   }
 
   private void release(@Nullable Handle memory, @Nullable HugePages pages) {
@@ -103,7 +119,14 @@ final class OpenClDevice implements Device {
     for (int i = 0; i < arguments.size(); i++) {
       api.clSetKernelArg(kernel, i, arguments.get(i));
     }
-    Handle event = api.clEnqueueNDRangeKernel(queue, kernel, (long) groups * groupSize, groupSize);
+    Handle event;
+    try {
+      event = api.clEnqueueNDRangeKernel(queue, kernel, (long) groups * groupSize, groupSize);
+    } catch (DriverException e) {
+      throw OpenClStatus.refusesTheGroupSize(e.status())
+          ? CompileError.refusedLaunch(groupSize, e)
+          : e;
+    }
     api.clFlush(queue);
     return () -> {
       api.clWaitForEvents(event);
@@ -136,6 +159,13 @@ final class OpenClDevice implements Device {
             ? CompileError.missingKernel(title, name)
             : e;
       }
+    }
+
+    @Override
+    public Binary binary(String entry) {
+      byte[] binary = api.clGetProgramInfoBinary(program);
+      return new Binary(
+          Sha256.hex(binary), binary.length, "OpenCL " + info.driver(), flags(), null);
     }
 
     @Override

@@ -10,6 +10,8 @@ public final class OpenClStatus {
   static final int INVALID_KERNEL_NAME = -46;
   static final int PLATFORM_NOT_FOUND = -1001;
   private static final int OUT_OF_HOST_MEMORY = -6;
+  private static final int INVALID_WORK_GROUP_SIZE = -54;
+  private static final int INVALID_WORK_ITEM_SIZE = -55;
   private static final int INVALID_BUFFER_SIZE = -61;
 
   private OpenClStatus() {}
@@ -22,6 +24,10 @@ public final class OpenClStatus {
               || status == INVALID_BUFFER_SIZE;
       throw new DriverException(call, status, "CL_" + name(status), outOfMemory);
     }
+  }
+
+  static boolean refusesTheGroupSize(int status) {
+    return status == INVALID_WORK_GROUP_SIZE || status == INVALID_WORK_ITEM_SIZE;
   }
 
   private static String name(int status) {
@@ -38,8 +44,8 @@ public final class OpenClStatus {
       case -49 -> "INVALID_ARG_INDEX";
       case -51 -> "INVALID_ARG_SIZE";
       case -52 -> "INVALID_KERNEL_ARGS";
-      case -54 -> "INVALID_WORK_GROUP_SIZE";
-      case -55 -> "INVALID_WORK_ITEM_SIZE";
+      case INVALID_WORK_GROUP_SIZE -> "INVALID_WORK_GROUP_SIZE";
+      case INVALID_WORK_ITEM_SIZE -> "INVALID_WORK_ITEM_SIZE";
       case INVALID_BUFFER_SIZE -> "INVALID_BUFFER_SIZE";
       case PLATFORM_NOT_FOUND -> "PLATFORM_NOT_FOUND_KHR";
       default -> "ERROR";

@@ -1,6 +1,7 @@
 package gpubench.device.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import gpubench.Failure;
@@ -40,6 +41,14 @@ class CudaLaneTest {
         .singleElement()
         .extracting("driver", "migSlice")
         .containsExactly("580.1", false);
+  }
+
+  @Test
+  void aBadVariableIsNotHiddenByAFallback() {
+    CudaLane lane =
+        new CudaLane(binding, new Installations(Map.of("GPUBENCH_NVRTC", "/typo"), root), null);
+    assertThatThrownBy(() -> lane.lacksCompiler(lane.list().devices().getFirst()))
+        .hasMessageContaining("GPUBENCH_NVRTC");
   }
 
   @Test

@@ -26,6 +26,7 @@ class DeviceQueriesTest {
             "cl_khr_fp64 cl_amd_device_attribute_query cl_khr_subgroups");
     assertThat(card.title()).isEqualTo("Board (gfx942:sramecc+:xnack-)");
     assertThat(card.features()).containsExactly(Feature.OPENCL, Feature.OPENCL_AMD);
+    assertThat(card.pciAddress()).isEqualTo("0000:c2:00.1");
     assertThat(describe("Hawaii", 4, "cl_amd_device_attribute_query").features())
         .containsExactly(Feature.OPENCL);
   }
@@ -94,6 +95,8 @@ class DeviceQueriesTest {
             (extensions + "\0").getBytes(UTF_8),
             0x4038,
             "Board\0".getBytes(UTF_8),
+            0x4037,
+            HexFormat.of().parseHex("01" + "00".repeat(20) + "c20001"),
             0x106A,
             HexFormat.of().parseHex("ab".repeat(16)),
             0x410F,

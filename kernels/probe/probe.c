@@ -1,0 +1,69 @@
+// The memory's limits, with as little else as possible. The host puts platform.h in front, and defines GROUP_SIZE,
+// STEPS, CHUNK_WORDS and the device's kind: SHAPE_CPU, SHAPE_NVIDIA, SHAPE_AMD or none.
+
+#define THREAD (GROUP_ID * GROUP_SIZE + LOCAL_ID)
+
+// A chain starts from its number, and each read decides the next address. Adding the number keeps chains apart.
+INLINE u32 start_of(u32 chain) {
+  chain ^= chain >> 16, chain *= 0x85ebca6bu, chain ^= chain >> 13, chain *= 0xc2b2ae35u;
+  return chain ^ chain >> 16;
+}
+#define WORD_AT(at) (table + ((u64)(at) * words >> 32))
+
+#if defined(SHAPE_CPU)
+
+// A core hides latency only by prefetching. Flavour 1 asks for a line that is not kept in the outer caches.
+#define READ(flavour, word) (*(word))
+#define PREFETCH(flavour, word) \
+  (flavour ? __builtin_prefetch((const void *)(size_t)(word), 0, 0) : __builtin_prefetch((const void *)(size_t)(word)))
+// Left to itself, the compiler would use gather instructions, which are slower.
+#define EACH_CHAIN _Pragma("clang loop vectorize(disable) unroll_count(4)") for (u32 c = 0; c < depth; c++)
+typedef uint16 wide;
+INLINE u32 sum_of(wide x) {
+  uint4 y = x.lo.lo + x.lo.hi + x.hi.lo + x.hi.hi;
+  return y.x + y.y + y.z + y.w;
+}
+
+#else
+
+#define READ(flavour, word) (flavour ? read_past_l1(word) : READ_ONLY(word))
+#define PREFETCH(flavour, word)
+#define EACH_CHAIN UNROLL for (u32 c = 0; c < depth; c++)
+typedef uint4 wide;
+INLINE u32 sum_of(wide x) { return x.x + x.y + x.z + x.w; }
+
+#endif
+
+// Each thread follows `depth` chains in turn, and writes where each ended.
+#define CHASE(name, chains, flavour) \
+  KERNEL void name(GLOBAL u32 *out, GLOBAL const u32 *table, u32 words, u32 first_chain) { \
+    const u32 depth = chains, mine = THREAD * depth; \
+    u32 at[chains]; \
+    EACH_CHAIN at[c] = start_of(first_chain + mine + c); \
+    NO_UNROLL for (u32 step = 0; step < STEPS; step++) EACH_CHAIN { \
+      at[c] += READ(flavour, WORD_AT(at[c])) + (mine + c); \
+      PREFETCH(flavour, WORD_AT(at[c])); \
+    } \
+    EACH_CHAIN out[mine + c] = at[c]; \
+  }
+#define DEPTH(chains) CHASE(chase_##chains##_0, chains, 0) CHASE(chase_##chains##_1, chains, 1)
+
+#ifdef SHAPE_CPU
+DEPTH(32) DEPTH(64) DEPTH(128) DEPTH(256)
+#else
+DEPTH(1) DEPTH(2) DEPTH(4) DEPTH(8)
+#endif
+
+// Each group reads one chunk, with neighbouring threads on neighbouring words, and each thread writes its sum.
+KERNEL void stream(GLOBAL u32 *out, GLOBAL const u32 *table, u32 chunks, u32 first_chunk) {
+  GLOBAL const wide *chunk = (GLOBAL const wide *)(table + (u64)((first_chunk + GROUP_ID) % chunks) * CHUNK_WORDS);
+  u32 sum = 0;
+#ifdef SHAPE_CPU
+  wide sums = 0u;
+  for (u32 i = LOCAL_ID; i < CHUNK_WORDS / 16; i += GROUP_SIZE) sums += chunk[i];
+  sum = sum_of(sums);
+#else
+  _Pragma("unroll 8") for (u32 i = 0; i < CHUNK_WORDS / 4 / GROUP_SIZE; i++) sum += sum_of(READ_ONLY(chunk + i * GROUP_SIZE + LOCAL_ID));
+#endif
+  out[THREAD] = sum;
+}

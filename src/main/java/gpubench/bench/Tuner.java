@@ -1,0 +1,182 @@
+package gpubench.bench;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
+import gpubench.pack.Shape;
+import gpubench.pack.Variant;
+import gpubench.stats.Quantiles;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Tries a pack's candidates one setting at a time, each against the best so far. The two take
+ * turns, so that a noisy host or a warming card favours neither.
+ */
+final class Tuner {
+
+  private static final double MARGIN = 1.003;
+
+  private final long launchNanos;
+  private final int pairs;
+  private final Session session;
+  private final HashKernel original;
+  private final int datasetMib;
+  private final boolean shapeIsPinned;
+  private final Progress progress;
+  private final long start = System.nanoTime();
+  private final double budgetSeconds;
+  private final List<Tuning.Candidate> candidates = new ArrayList<>();
+  private final Set<Variant> seen = new HashSet<>();
+  private Gate.Verified best;
+  private double longestTrySeconds;
+  private int batch;
+
+  /** Starts from a kernel that has passed the gate. */
+  Tuner(Gate.Verified gated, int datasetMib, double budgetSeconds, boolean shapeIsPinned) {
+    best = gated;
+    original = gated.kernel;
+    session = original.session;
+    progress = session.workspace().progress();
+    this.datasetMib = datasetMib;
+    this.budgetSeconds = budgetSeconds;
+    this.shapeIsPinned = shapeIsPinned;
+    // A GPU's timings are steady, whereas a CPU shares its cores and memory.
+    boolean gpu = session.workspace().device().info().kind() == DeviceInfo.Kind.GPU;
+    launchNanos = gpu ? 25_000_000 : 60_000_000;
+    pairs = gpu ? 4 : 6;
+    longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * launchNanos / 1e9;
+  }
+
+  /**
+   * Leaves the winner in use in the session. It has passed the vectors in the batches that will be
+   * timed.
+   */
+  Tuning run() {
+    batch = LaunchSize.settle(launchNanos, count -> original.runUntimed(datasetMib, count));
+    seen.add(original.shape.variant());
+    try (Series alone = new Series(best, datasetMib, batch)) {
+      Timer.forBatches("tuning", List.of(alone), 2, progress);
+      candidates.add(
+          new Tuning.Candidate(
+              original.shape.variant(),
+              alone.spotCheckedRate().mhashPerS(),
+              null,
+              true,
+              null,
+              null));
+    }
+    original
+        .shape
+        .tuning()
+        .forEach(
+            (setting, values) ->
+                values.forEach(
+                    value -> consider(best.kernel.shape.with(setting, value, "tuning"))));
+    List<Feature> features = session.workspace().device().info().features();
+    session.pack().shapes().stream()
+        .filter(
+            shape ->
+                !shapeIsPinned
+                    && original.shape.rivals().contains(shape.name())
+                    && features.contains(shape.requires()))
+        .forEach(this::consider);
+    if (!best.kernel.equals(original)) {
+      adoptWinner();
+    }
+    return new Tuning(session.kernel(original.unit).shape.variant(), elapsedSeconds(), candidates);
+  }
+
+  /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
+  Optional<Gate.Verified> replacement() {
+    return Optional.of(best).filter(winner -> winner.kernel.equals(session.kernel(original.unit)));
+  }
+
+  private void consider(Shape shape) {
+    if (!seen.add(shape.variant())) {
+      return;
+    }
+    // The winner's own gate takes about as long as one more try.
+    double before = elapsedSeconds();
+    if (before + 1.2 * longestTrySeconds + Math.min(longestTrySeconds, 1.5) > budgetSeconds) {
+      candidates.add(
+          new Tuning.Candidate(shape.variant(), null, null, false, null, "no time was left"));
+      return;
+    }
+    HashKernel loser = null;
+    try {
+      HashKernel kernel = new HashKernel(session, original.unit, shape);
+      loser = kernel;
+      Gate.Verified challenger = pass(kernel, batch);
+      if (beatsTheBest(challenger)) {
+        loser = best.kernel;
+        best = challenger;
+      }
+    } catch (BenchException e) {
+      drop(shape, e);
+    }
+    if (loser != null && !loser.equals(original)) {
+      loser.close();
+    }
+    longestTrySeconds = Math.max(longestTrySeconds, elapsedSeconds() - before);
+  }
+
+  private boolean beatsTheBest(Gate.Verified challenger) {
+    try (Series held = new Series(best, datasetMib, batch);
+        Series tried = new Series(challenger, datasetMib, batch)) {
+      Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
+      Bench.Rate rate = tried.spotCheckedRate();
+      List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
+      List<Double> ratios =
+          IntStream.range(0, pairs)
+              .mapToObj(i -> rate.series().mhashPerS().get(i) / heldRates.get(i))
+              .toList();
+      double ratio = Quantiles.median(ratios);
+      boolean wins =
+          ratio > MARGIN && ratios.stream().filter(each -> each > 1).count() >= pairs - 1;
+      candidates.add(
+          new Tuning.Candidate(
+              challenger.kernel.shape.variant(), rate.mhashPerS(), ratio, wins, null, null));
+      return wins;
+    }
+  }
+
+  private void adoptWinner() {
+    HashKernel winner = best.kernel;
+    try {
+      best = pass(winner, winner.batchSize(session.pack().parameters().datasetMib()));
+      session.use(winner);
+    } catch (BenchException e) {
+      drop(winner.shape, e);
+      winner.close();
+    }
+  }
+
+  private static Gate.Verified pass(HashKernel kernel, int batch) {
+    Gate.Verdict verdict = Gate.checkVariant(kernel, batch);
+    return verdict
+        .kernel()
+        .orElseThrow(
+            () -> Failure.WRONG_RESULTS.error(verdict.result().firstFailure().orElseThrow()));
+  }
+
+  // A fault has ruined the context, so only a refusal or a wrong hash lets the search go on.
+  private void drop(Shape shape, BenchException cause) {
+    if (cause.failure() == Failure.STOPPED) {
+      throw cause;
+    }
+    progress.detail(cause.getMessage());
+    candidates.add(
+        new Tuning.Candidate(shape.variant(), null, null, false, cause.getMessage(), null));
+  }
+
+  private double elapsedSeconds() {
+    return (System.nanoTime() - start) / 1e9;
+  }
+}

@@ -1,0 +1,235 @@
+package gpubench.figures;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.bench.Bench;
+import gpubench.bench.Ceiling;
+import gpubench.child.ChildBench;
+import gpubench.device.Binding;
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Variant;
+import gpubench.stats.Quantiles;
+import gpubench.warpmix.Reference;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * Measures gpubench against its yardsticks. Everything stays loaded and takes turns of about a
+ * second, so that a noisy host falls on both sides of each ratio alike.
+ */
+@Command(
+    name = "figures",
+    description = "Rates against the probe, a C host and gather.c, in alternating pairs.")
+final class Figures implements Callable<Integer> {
+  private static final int BATCHES = 5;
+  private static final int EMPTY_LAUNCHES = 1000;
+  private static final double TUNING_SECONDS = 11;
+  private static final double READS_PER_MHASH = 1e6 * Reference.READS_PER_HASH;
+
+  @Option(names = "--pack", description = "The pack (genesis-mh).")
+  private String packName = "genesis-mh";
+
+  @Option(names = "--lane", description = "cuda or opencl (auto).")
+  private Lane.@Nullable Name lane;
+
+  @Option(names = "--device", description = "The device's number.")
+  private @Nullable Integer index;
+
+  @Option(names = "--pairs", description = "How many pairs (7).")
+  private int pairs = 7;
+
+  @Option(names = "--hosts", description = "The folder with the C hosts' sources.")
+  private @Nullable Path hosts;
+
+  @Option(names = "--gather", description = "The built gather program, for a CPU device.")
+  private @Nullable Path gather;
+
+  private final Map<String, List<Double>> valuesByFigure = new LinkedHashMap<>();
+
+  private final Map<String, Integer> batchByBinding = new HashMap<>();
+
+  private Figures() {}
+
+  static void main(String[] args) {
+    Locale.setDefault(Locale.ROOT);
+    System.exit(
+        new CommandLine(new Figures())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler(
+                (thrown, _, _) -> {
+                  BenchException error = BenchException.from(thrown);
+                  System.err.println("figures: " + error.getMessage());
+                  return error.failure().exitStatus();
+                })
+            .execute(args));
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Pack pack = Packs.find(packName, "--pack");
+    if (!pack.parameters().hasCache() || pairs < 1) {
+      throw Failure.BAD_INPUT.error("give --pack a memory-hard pack, and --pairs at least 1.");
+    }
+    try (Bench panama = start(Binding.Name.PANAMA);
+        Bench jni = start(Binding.Name.JNI)) {
+      DeviceInfo device = prepare(panama, pack, Variant.DEFAULT);
+      Variant tuned =
+          panama
+              .tune(pack, Pack.Unit.HONEST, pack.parameters().datasetMib(), TUNING_SECONDS)
+              .chosen();
+      prepare(jni, pack, tuned);
+      System.out.println(
+          device.summary() + "; " + pack.name() + " as " + tuned + "; " + pairs + " pairs");
+      try (CHost host = startHost(panama, device, pack, tuned)) {
+        for (int pair = 0; pair < pairs; pair++) {
+          againstTheMemory(panama, pack);
+          againstC("panama", panama, host, pack, pair % 2 == 0);
+          againstC("jni", jni, host, pack, pair % 2 == 0);
+        }
+      }
+    }
+    valuesByFigure.forEach(
+        (figure, values) ->
+            System.out.println(
+                figure
+                    + ": median "
+                    + Text.figure(Quantiles.median(values), 3)
+                    + ", quartiles "
+                    + Text.figure(Quantiles.of(values, 0.25), 3)
+                    + " and "
+                    + Text.figure(Quantiles.of(values, 0.75), 3)
+                    + ", from "
+                    + Text.figure(Collections.min(values), 3)
+                    + " to "
+                    + Text.figure(Collections.max(values), 3)));
+    return 0;
+  }
+
+  private void againstTheMemory(Bench bench, Pack pack) throws IOException {
+    int mib = pack.parameters().datasetMib();
+    Optional<Double> gathered = gatherReadsPerS(mib);
+    Bench.Rate rate = bench.timeBatches("rate", pack, mib, BATCHES);
+    Ceiling ceiling = bench.ceiling(pack, rate, BATCHES, true);
+    note("Mhash/s", rate.mhashPerS());
+    note("probe, million reads/s", ceiling.readsPerS() / 1e6);
+    note("streaming, GB/s", requireNonNull(ceiling.streamingGbPerS()));
+    note("hash reads / probe", ceiling.fraction());
+    gathered.ifPresent(
+        readsPerS -> {
+          note("gather, million reads/s", readsPerS / 1e6);
+          note("hash reads / gather", rate.mhashPerS() * READS_PER_MHASH / readsPerS);
+          note("probe / gather", ceiling.readsPerS() / readsPerS);
+        });
+  }
+
+  private void againstC(
+      String binding, Bench bench, @Nullable CHost host, Pack pack, boolean javaFirst)
+      throws IOException {
+    int mib = pack.parameters().datasetMib();
+    int batch =
+        batchByBinding.computeIfAbsent(
+            binding, _ -> bench.timeBatches("size", pack, mib, 1).batchNonces());
+    CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES);
+    Bench.Rate rate = bench.timeBatches("rate", pack, mib, BATCHES);
+    note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
+    note(binding + ": one launch, microseconds", bench.emptyLaunchMicros(pack, EMPTY_LAUNCHES));
+    if (host == null) {
+      return;
+    }
+    inC = inC != null ? inC : host.run(batch, BATCHES);
+    if (bench
+            .hash(pack, Pack.Unit.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
+            .getFirst()
+        != inC.hash()) {
+      throw Failure.WRONG_RESULTS.error("the C host's hash differs from gpubench's.");
+    }
+    note(
+        binding + ": wall rate / C host's",
+        rate.wallMhashPerS() / (1e3 * batch * BATCHES / inC.nanos()));
+    note("C: one launch, microseconds", host.run(0, EMPTY_LAUNCHES).nanos() / 1e3 / EMPTY_LAUNCHES);
+  }
+
+  private DeviceInfo prepare(Bench bench, Pack pack, Variant variant) {
+    DeviceInfo device = bench.choose(new DeviceChoice(lane, index, false)).getFirst();
+    bench.open(device);
+    bench.buildWithFill(pack, Pack.Unit.HONEST, variant);
+    bench.gate(pack, Pack.Unit.HONEST).requirePassed(pack);
+    return device;
+  }
+
+  private @Nullable CHost startHost(Bench bench, DeviceInfo device, Pack pack, Variant tuned) {
+    if (hosts == null) {
+      return null;
+    }
+    try {
+      return new CHost(
+          hosts,
+          device,
+          pack,
+          pack.shapeFor(device.features(), null, tuned, "tuning"),
+          requireNonNull(bench.usage().binaries().get(pack.name() + " honest")).flags());
+    } catch (IOException e) {
+      System.out.println("no C host: " + e.getMessage());
+      return null;
+    }
+  }
+
+  /** The higher of its two figures. */
+  private Optional<Double> gatherReadsPerS(int mib) throws IOException {
+    if (gather == null) {
+      return Optional.empty();
+    }
+    Process process = new ProcessBuilder(gather.toString(), String.valueOf(mib), "6").start();
+    return Pattern.compile("\\d+")
+        .matcher(new String(process.getInputStream().readAllBytes(), UTF_8))
+        .results()
+        .map(number -> Double.valueOf(number.group()))
+        .max(Comparator.naturalOrder());
+  }
+
+  private void note(String figure, double value) {
+    valuesByFigure.computeIfAbsent(figure, _ -> new ArrayList<>()).add(value);
+  }
+
+  private static Bench start(Binding.Name binding) {
+    return ChildBench.start(
+        new Bench.Target(binding, null, null),
+        ChildBench.Caches.ON,
+        new Progress() {
+          @Override
+          public void note(String line) {
+            System.err.println(line);
+          }
+
+          @Override
+          public void detail(String line) {}
+
+          @Override
+          public void working(Activity activity) {}
+        });
+  }
+}

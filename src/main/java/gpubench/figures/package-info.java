@@ -1,0 +1,5 @@
+/** The benchmarks behind docs/performance.md. */
+@NullMarked
+package gpubench.figures;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,109 @@
+package gpubench.pack;
+
+import gpubench.Text;
+import gpubench.device.Feature;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One way to lay the lanes out on a device. It suits any device that has the feature. {@code
+ * tuning} lists the values worth trying for each setting, and {@code rivals} the other shapes worth
+ * trying. An {@code l2FetchBytes} of 0 leaves that to the driver.
+ */
+public record Shape(
+    String name,
+    Feature requires,
+    int groupSize,
+    int lanesPerThread,
+    int l2FetchBytes,
+    Map<String, Integer> defines,
+    Map<String, List<Integer>> tuning,
+    List<String> rivals) {
+  static final String GROUP_SIZE = "group_size";
+  static final String LANES_PER_THREAD = "lanes_per_thread";
+  static final String L2_FETCH_BYTES = "l2_fetch_bytes";
+  static final int MAX_SIZE = 1024;
+
+  /** The macros that stand ahead of the source. */
+  public String prelude() {
+    Map<String, Integer> macros = new TreeMap<>(defines);
+    macros.put("GROUP_SIZE", groupSize);
+    macros.put("LANES_PER_THREAD", lanesPerThread);
+    return prelude(macros);
+  }
+
+  public static String prelude(Map<String, Integer> macros) {
+    return macros.entrySet().stream()
+        .map(macro -> "#define " + macro.getKey() + " " + macro.getValue() + "\n")
+        .collect(Collectors.joining());
+  }
+
+  /** The name and every tunable setting, in the form that pins them. */
+  public Variant variant() {
+    Map<String, Integer> settings = new LinkedHashMap<>();
+    settings.put(GROUP_SIZE, groupSize);
+    settings.put(LANES_PER_THREAD, lanesPerThread);
+    defines.forEach(
+        (macro, value) -> {
+          if (tuning.containsKey(macro)) {
+            settings.put(macro, value);
+          }
+        });
+    if (l2FetchBytes != 0) {
+      settings.put(L2_FETCH_BYTES, l2FetchBytes);
+    }
+    return new Variant(name, settings);
+  }
+
+  /** {@code source} is where the setting was written. */
+  public Shape with(String setting, int value, String source) {
+    Optional<String> wanted = objection(setting, value);
+    if (wanted.isPresent()) {
+      throw Text.invalid(source, setting + "=" + value, wanted.get());
+    }
+    Map<String, Integer> macros = new TreeMap<>(defines);
+    macros.replace(setting, value);
+    return new Shape(
+        name,
+        requires,
+        setting.equals(GROUP_SIZE) ? value : groupSize,
+        setting.equals(LANES_PER_THREAD) ? value : lanesPerThread,
+        setting.equals(L2_FETCH_BYTES) ? value : l2FetchBytes,
+        macros,
+        tuning,
+        rivals);
+  }
+
+  /** Whether the pack itself offers every one of these settings. */
+  boolean offers(Map<String, Integer> settings) {
+    return settings.entrySet().stream()
+        .allMatch(
+            setting ->
+                setting.getValue().equals(variant().settings().get(setting.getKey()))
+                    || tuning
+                        .getOrDefault(setting.getKey(), List.of())
+                        .contains(setting.getValue()));
+  }
+
+  private Optional<String> objection(String setting, int value) {
+    boolean cuda = requires == Feature.CUDA;
+    if (setting.equals(GROUP_SIZE) || setting.equals(LANES_PER_THREAD)) {
+      return Optional.of("a size from 1 to " + MAX_SIZE).filter(_ -> value < 1 || value > MAX_SIZE);
+    }
+    if (setting.equals(L2_FETCH_BYTES) && cuda) {
+      return Optional.of("32, 64 or 128 bytes").filter(_ -> !List.of(32, 64, 128).contains(value));
+    }
+    Stream<String> known =
+        Stream.concat(
+            Stream.of(GROUP_SIZE, LANES_PER_THREAD, L2_FETCH_BYTES).limit(cuda ? 3 : 2),
+            defines.keySet().stream());
+    return Optional.of(
+            "a setting of the shape " + name + ": " + known.collect(Collectors.joining(", ")))
+        .filter(_ -> !defines.containsKey(setting));
+  }
+}

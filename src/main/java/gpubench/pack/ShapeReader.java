@@ -1,0 +1,77 @@
+package gpubench.pack;
+
+import gpubench.Text;
+import gpubench.device.Feature;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Reads a manifest's shapes and their tuning candidates. */
+final class ShapeReader {
+  private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*");
+
+  private ShapeReader() {}
+
+  static List<Shape> shapes(Field list) {
+    List<Field> fields = list.items(1, PackReader.MAX_ENTRIES);
+    List<String> names = fields.stream().map(field -> field.get("name").text()).toList();
+    return fields.stream().map(field -> shape(field, names)).toList();
+  }
+
+  private static Shape shape(Field field, List<String> names) {
+    field.allowing(
+        "name", "requires", Shape.GROUP_SIZE, Shape.LANES_PER_THREAD, "defines", "tuning");
+    Map<String, List<Integer>> tuning = new LinkedHashMap<>();
+    List<String> rivals = new ArrayList<>();
+    Field requires = field.get("requires");
+    field
+        .get("name")
+        .require(
+            !field.get("name").text().contains(",")
+                && field.get("name").text().equals(field.get("name").text().strip()),
+            "a name with no comma, and no space at either end");
+    Shape shape =
+        new Shape(
+            PackReader.checkName(field.get("name").text(), field.get("name").source()),
+            Text.constant(Feature.class, requires.text(), requires.source()),
+            field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
+            field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
+            0,
+            defines(field.get("defines")),
+            tuning,
+            rivals);
+    Map<String, Field> settings = field.has("tuning") ? field.get("tuning").members() : Map.of();
+    settings.forEach(
+        (setting, values) -> {
+          for (Field value : values.items(1, PackReader.MAX_ENTRIES)) {
+            if (setting.equals(Variant.SHAPE)) {
+              value.require(names.contains(value.text()), "the name of one of the pack's shapes");
+              rivals.add(value.text());
+            } else {
+              var _ = shape.with(setting, anyInteger(value), value.source());
+              tuning.computeIfAbsent(setting, _ -> new ArrayList<>()).add(anyInteger(value));
+            }
+          }
+        });
+    return shape;
+  }
+
+  private static Map<String, Integer> defines(Field field) {
+    Map<String, Integer> defines = new TreeMap<>();
+    field
+        .members()
+        .forEach(
+            (macro, value) -> {
+              field.require(MACRO.matcher(macro).matches(), "an object whose keys are macro names");
+              defines.put(macro, anyInteger(value));
+            });
+    return defines;
+  }
+
+  private static int anyInteger(Field value) {
+    return value.integer(Integer.MIN_VALUE, Integer.MAX_VALUE);
+  }
+}

@@ -1,0 +1,182 @@
+package gpubench.run;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Text;
+import gpubench.bench.Bench;
+import gpubench.bench.Ceiling;
+import gpubench.stats.Statistics;
+import gpubench.telemetry.Telemetry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** What a run's figures mean, in plain words. */
+final class Findings {
+  private static final double SECONDS_PER_HOUR = 3600;
+  private static final double MHASH_PER_TERAHASH = 1e6;
+
+  private Findings() {}
+
+  /** Every reason to doubt a figure of the run so far. */
+  static List<String> warnings(RunRecord run) {
+    List<String> warnings = new ArrayList<>();
+    run.tuning.forEach(
+        (unit, tuning) ->
+            tuning.measured().stream()
+                .flatMap(done -> done.candidates().stream())
+                .filter(candidate -> candidate.dropped() != null)
+                .forEach(
+                    candidate ->
+                        warnings.add(
+                            "the "
+                                + Text.word(unit)
+                                + " kernel's candidate "
+                                + candidate.variant()
+                                + " was dropped: "
+                                + requireNonNull(candidate.dropped())
+                                    .lines()
+                                    .findFirst()
+                                    .orElse(""))));
+    run.raw
+        .soFar()
+        .ifPresent(
+            raw -> {
+              Statistics statistics = raw.statistics();
+              if (statistics != null && statistics.drifted()) {
+                warnings.add(
+                    "the rate drifted: it was "
+                        + percent(Math.abs(statistics.drift()))
+                        + (statistics.drift() < 0 ? " lower" : " higher")
+                        + " in the raw run's last tenth than in its first.");
+              }
+              Double precision = run.plan.precision();
+              if (precision != null
+                  && run.raw.measured().isPresent()
+                  && (statistics == null || !statistics.reaches(precision))) {
+                warnings.add(
+                    "the raw run reached its cap of minutes before the rate was steady and known to"
+                        + " within "
+                        + percent(precision)
+                        + ".");
+              }
+            });
+    Map<String, Telemetry> telemetry = run.telemetryByStep();
+    List<String> throttled = stepsWhere(telemetry, step -> Objects.equals(step.throttled(), true));
+    if (!throttled.isEmpty()) {
+      warnings.add(
+          "the card was throttled ("
+              + telemetry.values().stream()
+                  .flatMap(step -> step.throttleReasons().stream())
+                  .distinct()
+                  .collect(Collectors.joining(", "))
+              + ") during: "
+              + String.join(", ", throttled)
+              + ". Those rates are its limits' as much as the card's.");
+    }
+    List<String> shared =
+        stepsWhere(telemetry, step -> step.otherProcesses() != null && step.otherProcesses() > 0);
+    if (!shared.isEmpty()) {
+      warnings.add(
+          "the card was shared with another process during: "
+              + String.join(", ", shared)
+              + ". Those rates may be too low, and the energy too high.");
+    }
+    List<String> beaten =
+        stepsWhere(
+            run.ceilingByStep, ceiling -> ceiling.measured().filter(Ceiling::beaten).isPresent());
+    if (!beaten.isEmpty()) {
+      warnings.add(
+          "the pack beat the measured ceiling by more than noise in: "
+              + String.join(", ", beaten)
+              + ". Either its reads are not all random, or the device was slower while the probe"
+              + " ran.");
+    }
+    return warnings;
+  }
+
+  static List<String> aboutTheRawRun(Bench.Rate raw, RunPlan plan) {
+    List<String> lines = new ArrayList<>();
+    Statistics spread = raw.statistics();
+    if (spread != null) {
+      lines.add(
+          "95% interval "
+              + Text.rate(spread.ci95LowMhashPerS())
+              + " to "
+              + Text.rate(spread.ci95HighMhashPerS())
+              + " ("
+              + percent(spread.ci95Relative())
+              + " either way); median "
+              + Text.rate(spread.medianMhashPerS())
+              + ", 5th to 95th percentile "
+              + Text.rate(spread.p5MhashPerS())
+              + " to "
+              + Text.rate(spread.p95MhashPerS())
+              + "; drift "
+              + percent(spread.drift()));
+    }
+    Telemetry telemetry = raw.telemetry();
+    if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
+      lines.add(
+          Text.fixed(telemetry.meanWatts(), 0)
+              + " W and "
+              + Text.figure(telemetry.joulesPerMhash(), 2)
+              + " J per Mhash, by "
+              + telemetry.energyFrom());
+    }
+    if (plan.pricePerHour() != null) {
+      lines.add(
+          "10^12 hashes cost "
+              + Text.figure(costPerTerahash(plan.pricePerHour(), raw), 2)
+              + " at "
+              + Text.figure(plan.pricePerHour(), 2)
+              + " an hour");
+    }
+    return lines;
+  }
+
+  static String about(Ceiling ceiling) {
+    return Text.fixed(ceiling.fraction(), 2)
+        + " of the ceiling of "
+        + Text.figure(ceiling.readsPerS() / 1e6, 0)
+        + " million random reads/s"
+        + (ceiling.streamingGbPerS() == null
+            ? ""
+            : "; streaming " + Text.figure(ceiling.streamingGbPerS(), 0) + " GB/s");
+  }
+
+  static Optional<String> knee(RunRecord run) {
+    return Sweep.knee(run.sweep)
+        .measured()
+        .map(
+            knee ->
+                "sweep: the knee is between "
+                    + knee.fromMib()
+                    + " and "
+                    + knee.toMib()
+                    + " MiB, and the rate falls "
+                    + Text.fixed(knee.fall(), 1)
+                    + " times in all; the device reports a cache of "
+                    + Text.figure(run.device.cacheKib() / 1024.0, 0)
+                    + " MiB");
+  }
+
+  static double costPerTerahash(double pricePerHour, Bench.Rate raw) {
+    return pricePerHour / SECONDS_PER_HOUR * MHASH_PER_TERAHASH / raw.mhashPerS();
+  }
+
+  private static <T> List<String> stepsWhere(Map<String, T> byStep, Predicate<T> test) {
+    return byStep.entrySet().stream()
+        .filter(step -> test.test(step.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private static String percent(double share) {
+    return Text.fixed(100 * share, 2) + "%";
+  }
+}

@@ -1,0 +1,63 @@
+package gpubench.stats;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/**
+ * The spread of a step's rate. {@code drift} is the last tenth's rate over the first's, less 1, and
+ * {@code ci95Relative} the interval's half-width as a share of the rate.
+ */
+public record Statistics(
+    double medianMhashPerS,
+    double p5MhashPerS,
+    double p95MhashPerS,
+    double drift,
+    boolean drifted,
+    double ci95LowMhashPerS,
+    double ci95HighMhashPerS,
+    double ci95Relative,
+    int points) {
+  private static final double NOTABLE_DRIFT = 0.02;
+  private static final int ENOUGH_POINTS = 20;
+
+  /** From the seconds of equal points. */
+  static Statistics of(double[] seconds, double mhashPerPoint, double rate) {
+    int n = seconds.length;
+    List<Double> rates = DoubleStream.of(seconds).mapToObj(each -> mhashPerPoint / each).toList();
+    int tenth = Math.max(1, n / 10);
+    double drift =
+        Interval.mean(Arrays.copyOf(seconds, tenth))
+                / Interval.mean(Arrays.copyOfRange(seconds, n - tenth, n))
+            - 1;
+    double mean = Interval.mean(seconds);
+    // Differences between neighbours show the noise without the drift.
+    double noise =
+        Math.sqrt(
+                IntStream.range(1, n)
+                        .mapToDouble(i -> Math.pow(seconds[i] - seconds[i - 1], 2))
+                        .average()
+                        .orElseThrow()
+                    / tenth)
+            / mean;
+    double relative = Interval.halfWidth(seconds) / mean;
+    return new Statistics(
+        Quantiles.median(rates),
+        Quantiles.of(rates, 0.05),
+        Quantiles.of(rates, 0.95),
+        drift,
+        n >= ENOUGH_POINTS && Math.abs(drift) > Math.max(NOTABLE_DRIFT, 3 * noise),
+        rate * Math.exp(-relative),
+        rate * Math.exp(relative),
+        relative,
+        n);
+  }
+
+  /** Whether the rate is steady, and known to within this share of itself. */
+  public boolean reaches(double precision) {
+    return points >= 2 * ENOUGH_POINTS
+        && ci95Relative <= precision
+        && Math.abs(drift) <= 2 * precision;
+  }
+}

@@ -1,0 +1,61 @@
+package gpubench.stats;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/**
+ * The times of equal batches. When it is full, neighbouring points merge, so its size is bounded.
+ */
+public final class TimeSeries {
+  private static final int MAX_POINTS = 512;
+
+  /**
+   * Each point's seconds and rate. All have {@code batchesPerPoint} batches, but the last may have
+   * fewer.
+   */
+  public record Points(long batchesPerPoint, List<Double> seconds, List<Double> mhashPerS) {}
+
+  private final double mhashPerBatch;
+  private final double[] seconds = new double[MAX_POINTS];
+  private long batchesPerPoint = 1;
+  private long batches;
+
+  public TimeSeries(long hashesPerBatch) {
+    mhashPerBatch = hashesPerBatch / 1e6;
+  }
+
+  public void add(long nanos) {
+    if (batches == MAX_POINTS * batchesPerPoint) {
+      Arrays.setAll(seconds, i -> i < MAX_POINTS / 2 ? seconds[2 * i] + seconds[2 * i + 1] : 0);
+      batchesPerPoint *= 2;
+    }
+    // A driver's clock may be too coarse for one batch.
+    seconds[(int) (batches++ / batchesPerPoint)] += Math.max(1, nanos) / 1e9;
+  }
+
+  public Points points() {
+    int count = (int) Math.ceilDiv(batches, batchesPerPoint);
+    return new Points(
+        batchesPerPoint,
+        Arrays.stream(seconds, 0, count).boxed().toList(),
+        IntStream.range(0, count)
+            .mapToObj(
+                i ->
+                    Math.min(batchesPerPoint, batches - i * batchesPerPoint)
+                        * mhashPerBatch
+                        / seconds[i])
+            .toList());
+  }
+
+  /** Nothing for a single batch. */
+  public Optional<Statistics> statistics() {
+    double[] whole = Arrays.copyOf(seconds, (int) (batches / batchesPerPoint));
+    double rate = batches * mhashPerBatch / DoubleStream.of(seconds).sum();
+    return whole.length < 2
+        ? Optional.empty()
+        : Optional.of(Statistics.of(whole, batchesPerPoint * mhashPerBatch, rate));
+  }
+}

@@ -1,0 +1,105 @@
+package gpubench.telemetry;
+
+import gpubench.BenchException;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Handle;
+import gpubench.device.cuda.NvmlApi;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An NVIDIA card's sensors. NVML numbers cards otherwise than CUDA does, so they match by identity.
+ */
+record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
+  private static final int CLOCK_SM = 1;
+  private static final int CLOCK_MEMORY = 2;
+  // Idling, and clocks that the owner has set, are no throttling.
+  private static final SortedMap<Long, String> THROTTLE_BITS =
+      new TreeMap<>(
+          Map.of(
+              0x4L,
+              "power cap",
+              0x8L,
+              "hardware slowdown",
+              0x60L,
+              "temperature",
+              0x80L,
+              "power brake"));
+
+  static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> library) {
+    return attempt(
+            () -> {
+              NvmlApi api = library.get();
+              api.nvmlInit();
+              return api;
+            })
+        .flatMap(
+            api -> find(api, device).map(card -> new NvmlSensors(api, card, device.migSlice())));
+  }
+
+  @Override
+  public String source() {
+    return "nvml";
+  }
+
+  @Override
+  public Reading read() {
+    // The board's power serves all its slices, so none is credited with it.
+    return new Reading(
+        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1),
+        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_MEMORY), 1),
+        scaled(() -> api.nvmlDeviceGetTemperature(card), 1),
+        slice ? null : scaled(() -> api.nvmlDeviceGetPowerUsage(card), 1000),
+        slice ? null : scaled(() -> api.nvmlDeviceGetEnforcedPowerLimit(card), 1000),
+        scaled(() -> api.nvmlDeviceGetMemoryInfo(card), 1 << 20),
+        slice ? null : scaled(() -> api.nvmlDeviceGetTotalEnergyConsumption(card), 1000),
+        // A container sees the host's process numbers or none, so all that counts is that one is
+        // ours.
+        attempt(() -> api.nvmlDeviceGetComputeRunningProcesses(card) - 1)
+            .filter(others -> others >= 0)
+            .orElse(null),
+        attempt(() -> api.nvmlDeviceGetCurrentClocksEventReasons(card))
+            .or(() -> attempt(() -> api.nvmlDeviceGetCurrentClocksThrottleReasons(card)))
+            .map(NvmlSensors::reasons)
+            .orElse(null));
+  }
+
+  private static Optional<Handle> find(NvmlApi api, DeviceInfo device) {
+    if (device.uuid() != null) {
+      String uuid =
+          (device.migSlice() ? "MIG-" : "GPU-")
+              + device.uuid().replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-");
+      return attempt(() -> api.nvmlDeviceGetHandleByUUID(uuid));
+    }
+    return Optional.ofNullable(device.pciAddress())
+        .flatMap(address -> attempt(() -> api.nvmlDeviceGetHandleByPciBusId(address)));
+  }
+
+  private static List<String> reasons(long bits) {
+    return THROTTLE_BITS.entrySet().stream()
+        .filter(reason -> (bits & reason.getKey()) != 0)
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  // Virtual cards answer 0 for what they do not have, and no working card has 0 of any of these.
+  private static @Nullable Double scaled(Supplier<Number> query, double divisor) {
+    return attempt(query)
+        .map(value -> value.doubleValue() / divisor)
+        .filter(value -> value > 0)
+        .orElse(null);
+  }
+
+  private static <T> Optional<T> attempt(Supplier<T> query) {
+    try {
+      return Optional.of(query.get());
+    } catch (BenchException refused) {
+      return Optional.empty();
+    }
+  }
+}

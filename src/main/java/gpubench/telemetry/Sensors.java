@@ -1,0 +1,23 @@
+package gpubench.telemetry;
+
+import gpubench.device.DeviceInfo;
+import gpubench.device.cuda.NvmlApi;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One card's sensors. Reading them changes nothing on the card. */
+public interface Sensors {
+  /** "nvml" or "amdgpu". */
+  String source();
+
+  Reading read();
+
+  /** The sensors of this very device, if it has any. */
+  static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> nvml, Path root) {
+    if (device.kind() != DeviceInfo.Kind.GPU) {
+      return Optional.empty();
+    }
+    return AmdSensors.of(device, root).or(() -> NvmlSensors.of(device, nvml));
+  }
+}

@@ -1,0 +1,28 @@
+package gpubench.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import gpubench.BenchException;
+import gpubench.testing.TestDevices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunFolderTest {
+  @TempDir Path out;
+
+  @Test
+  void aRunWhoseRowCannotBeAddedIsNotComplete() throws IOException {
+    RunFolder folder =
+        new RunFolder(TestRuns.record("--out", out.toString()), new RunLog(TestDevices.silent()));
+    Files.createDirectory(out.resolve("results.md"));
+    folder.fail((BenchException) catchThrowable(folder::complete));
+    assertThat(folder.path().resolve("result.json"))
+        .content()
+        .contains("\"status\": \"failed\"", "Copy it from");
+    assertThat(folder.path().resolve("row.md")).exists();
+  }
+}
