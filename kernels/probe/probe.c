@@ -12,10 +12,9 @@ INLINE u32 start_of(u32 chain) {
 
 #if defined(SHAPE_CPU)
 
-// A core hides latency only by prefetching. Flavour 1 asks for a line that is not kept in the outer caches.
+// A core hides latency only by prefetching.
 #define READ(flavour, word) (*(word))
-#define PREFETCH(flavour, word) \
-  (flavour ? __builtin_prefetch((const void *)(size_t)(word), 0, 0) : __builtin_prefetch((const void *)(size_t)(word)))
+#define PREFETCH PREFETCH_AS
 // Left to itself, the compiler would use gather instructions, which are slower.
 #define EACH_CHAIN _Pragma("clang loop vectorize(disable) unroll_count(4)") for (u32 c = 0; c < depth; c++)
 typedef uint16 wide;
@@ -39,7 +38,10 @@ INLINE u32 sum_of(wide x) { return x.x + x.y + x.z + x.w; }
   KERNEL void name(GLOBAL u32 *out, GLOBAL const u32 *table, u32 words, u32 first_chain) { \
     const u32 depth = chains, mine = THREAD * depth; \
     u32 at[chains]; \
-    EACH_CHAIN at[c] = start_of(first_chain + mine + c); \
+    EACH_CHAIN { \
+      at[c] = start_of(first_chain + mine + c); \
+      PREFETCH(flavour, WORD_AT(at[c])); \
+    } \
     NO_UNROLL for (u32 step = 0; step < STEPS; step++) EACH_CHAIN { \
       at[c] += READ(flavour, WORD_AT(at[c])) + (mine + c); \
       PREFETCH(flavour, WORD_AT(at[c])); \

@@ -15,7 +15,7 @@ INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *ca
     double_round(x[v]);
     PREFETCH_LINES(cache, mulhi(x[v][0], cache_lines));
   }
-  UNROLL for (int r = 0; r < 8; r++) EACH_VECTOR(v) {
+  UNROLL_FOR_REGISTERS for (int r = 0; r < 8; r++) EACH_VECTOR(v) {
     xor_lines(x[v], cache, mulhi(x[v][r], cache_lines));
     double_round(x[v]);
     if (r < 7) { PREFETCH_LINES(cache, mulhi(x[v][r + 1], cache_lines)); }

@@ -12,6 +12,8 @@
 #define EACH_VECTOR(v) for (u32 v = 0; v < VECTORS; v++)
 #define LANE_NUMBER(v) ((GROUP_ID * GROUP_SIZE + LOCAL_ID) * LANES_PER_THREAD + (v) * WIDTH)
 #define DECLARE_EXCHANGE
+// The state lies in memory anyway, so unrolling would only slow the compile.
+#define UNROLL_FOR_REGISTERS NO_UNROLL
 #define WHOLE_WARPS
 typedef uint16 lanes;
 typedef union { lanes all; u32 of[WIDTH]; } LaneArray;
@@ -29,13 +31,7 @@ INLINE lanes permute_xor(lanes x, u32 k) {
   return x;
 }
 
-// OpenCL's own prefetch() does nothing on PoCL. LOAD_FLAVOUR 1 asks for a line that the outer caches do not keep.
-#if LOAD_FLAVOUR == 1
-#define LOCALITY 0
-#else
-#define LOCALITY 3
-#endif
-INLINE void prefetch_word(GLOBAL const u32 *word) { __builtin_prefetch((const void *)(size_t)word, 0, LOCALITY); }
+INLINE void prefetch_word(GLOBAL const u32 *word) { PREFETCH_AS(LOAD_FLAVOUR, word); }
 
 // Lane by lane, since gather instructions are slower. A load's target is the next load's address,
 // so each word is asked for as soon as it is known.

@@ -8,6 +8,7 @@
 
 #define WIDTH 1
 #define LANE_OFFSETS 0u
+#define UNROLL_FOR_REGISTERS UNROLL
 #define EACH_VECTOR(v) UNROLL for (u32 v = 0; v < VECTORS; v++)
 #define LANE_NUMBER(v) ((GROUP_ID * VECTORS + (v)) * GROUP_SIZE + THREAD_IN_GROUP)
 typedef u32 lanes;

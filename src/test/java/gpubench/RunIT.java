@@ -118,7 +118,7 @@ class RunIT {
         .allMatch(figure -> figure > 0);
     assertThat(run.number("/cost/per_terahash") * run.number("/raw/mhash_per_s"))
         .isCloseTo(1000, withinPercentage(1e-6));
-    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(4);
+    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(5);
     assertThat(run.text("/tuning/inline/skipped")).isEqualTo("pinned to lanes_per_thread=64");
     assertThat(run.text("/telemetry/skipped")).contains("sensors");
     assertThat(run.text("/pack/files/hash.c"))

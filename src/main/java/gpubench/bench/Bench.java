@@ -42,6 +42,9 @@ public interface Bench extends AutoCloseable {
   /** About the largest dataset that would fit beside the pack's cache. */
   int roomMib(Pack pack);
 
+  /** Starts on the CPU reference, which a gate will need, and returns at once. */
+  void startReference(Pack pack);
+
   /** Builds a dataset of at least this size now, so that a lack of memory shows early. */
   void reserve(Pack pack, int datasetMib);
 
@@ -55,6 +58,12 @@ public interface Bench extends AutoCloseable {
   Rate timeLength(String step, Pack pack, int datasetMib, Length length, Consumer<Rate> soFar);
 
   Rate timeBatches(String step, Pack pack, int datasetMib, int batches);
+
+  /**
+   * As {@link #timeBatches} with no memory check, for many short turns that one such call then
+   * follows.
+   */
+  Rate timeTurn(Pack pack, int datasetMib, int batches);
 
   /** Times the inline and the honest kernel in turns. */
   InlineResult timeInline(Pack pack, int datasetMib, int batches);

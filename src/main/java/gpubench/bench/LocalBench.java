@@ -105,6 +105,11 @@ public final class LocalBench implements Bench {
   }
 
   @Override
+  public void startReference(Pack pack) {
+    var _ = session(pack).startReference();
+  }
+
+  @Override
   public void reserve(Pack pack, int datasetMib) {
     session(pack).reserve(datasetMib);
   }
@@ -137,6 +142,14 @@ public final class LocalBench implements Bench {
   public Rate timeBatches(String step, Pack pack, int datasetMib, int batches) {
     return timeHonest(
         pack, datasetMib, series -> Timer.forBatches(step, List.of(series), batches, progress));
+  }
+
+  @Override
+  public Rate timeTurn(Pack pack, int datasetMib, int batches) {
+    try (Series series = new Series(verified(pack, Pack.Unit.HONEST), datasetMib)) {
+      Timer.forBatches("turn", List.of(series), batches, progress);
+      return series.spotCheckedRate();
+    }
   }
 
   @Override

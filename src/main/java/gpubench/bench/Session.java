@@ -113,7 +113,7 @@ final class Session implements AutoCloseable {
     programs().values().forEach(PackProgram::close);
   }
 
-  private CompletableFuture<Reference> startReference() {
+  CompletableFuture<Reference> startReference() {
     if (reference == null) {
       reference = CompletableFuture.supplyAsync(() -> new Reference(pack.parameters()));
     }

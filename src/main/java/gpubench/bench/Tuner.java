@@ -59,7 +59,11 @@ final class Tuner {
    * timed.
    */
   Tuning run() {
-    batch = LaunchSize.settle(launchNanos, count -> original.runUntimed(datasetMib, count));
+    // A stall of the host must not shrink the batches until they no longer fill the device.
+    batch =
+        Math.max(
+            original.batchSize(datasetMib) / 8,
+            LaunchSize.settle(launchNanos, count -> original.runUntimed(datasetMib, count)));
     seen.add(original.shape.variant());
     try (Series alone = new Series(best, datasetMib, batch)) {
       Timer.forBatches("tuning", List.of(alone), 2, progress);

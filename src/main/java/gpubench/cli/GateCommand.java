@@ -67,6 +67,7 @@ final class GateCommand extends BenchCommand {
       try (Bench bench = starter.get()) {
         bench.open(device);
         device.announce(progress);
+        bench.startReference(pack);
         bench.buildWithFill(pack, Pack.Unit.HONEST, variant);
         gate = bench.gate(pack, Pack.Unit.HONEST);
         gate.requirePassed(pack);

@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -46,7 +47,9 @@ import picocli.CommandLine.Option;
     description = "Rates against the probe, a C host and gather.c, in alternating pairs.")
 final class Figures implements Callable<Integer> {
   private static final int BATCHES = 5;
-  private static final int EMPTY_LAUNCHES = 1000;
+  private static final int TURNS_PER_PAIR = 6;
+  private static final int BATCHES_PER_TURN = 2;
+  private static final int EMPTY_LAUNCHES = 500;
   private static final double TUNING_SECONDS = 11;
   private static final double READS_PER_MHASH = 1e6 * Reference.READS_PER_HASH;
 
@@ -107,9 +110,14 @@ final class Figures implements Callable<Integer> {
       try (CHost host = startHost(panama, device, pack, tuned)) {
         for (int pair = 0; pair < pairs; pair++) {
           againstTheMemory(panama, pack);
-          againstC("panama", panama, host, pack, pair % 2 == 0);
-          againstC("jni", jni, host, pack, pair % 2 == 0);
+          for (int turn = 0; turn < TURNS_PER_PAIR; turn++) {
+            againstC("panama", panama, host, pack, turn % 2 == 0);
+            againstC("jni", jni, host, pack, turn % 2 == 0);
+          }
         }
+        // The turns leave the memory check to this.
+        Stream.of(panama, jni)
+            .forEach(bench -> bench.timeBatches("check", pack, pack.parameters().datasetMib(), 1));
       }
     }
     valuesByFigure.forEach(
@@ -151,16 +159,15 @@ final class Figures implements Callable<Integer> {
       throws IOException {
     int mib = pack.parameters().datasetMib();
     int batch =
-        batchByBinding.computeIfAbsent(
-            binding, _ -> bench.timeBatches("size", pack, mib, 1).batchNonces());
-    CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES);
-    Bench.Rate rate = bench.timeBatches("rate", pack, mib, BATCHES);
+        batchByBinding.computeIfAbsent(binding, _ -> bench.timeTurn(pack, mib, 1).batchNonces());
+    CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
+    Bench.Rate rate = bench.timeTurn(pack, mib, BATCHES_PER_TURN);
     note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
     note(binding + ": one launch, microseconds", bench.emptyLaunchMicros(pack, EMPTY_LAUNCHES));
     if (host == null) {
       return;
     }
-    inC = inC != null ? inC : host.run(batch, BATCHES);
+    inC = inC != null ? inC : host.run(batch, BATCHES_PER_TURN);
     if (bench
             .hash(pack, Pack.Unit.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
             .getFirst()
@@ -169,7 +176,7 @@ final class Figures implements Callable<Integer> {
     }
     note(
         binding + ": wall rate / C host's",
-        rate.wallMhashPerS() / (1e3 * batch * BATCHES / inC.nanos()));
+        rate.wallMhashPerS() / (1e3 * batch * BATCHES_PER_TURN / inC.nanos()));
     note("C: one launch, microseconds", host.run(0, EMPTY_LAUNCHES).nanos() / 1e3 / EMPTY_LAUNCHES);
   }
 

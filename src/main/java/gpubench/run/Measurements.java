@@ -45,6 +45,7 @@ final class Measurements {
 
   /** No more than the gate needs, so that its verdict comes early. */
   void buildForTheGate() {
+    bench.startReference(pack);
     kernels.build(pack, Pack.Unit.FILL, Variant.DEFAULT);
     kernels.build(pack, Pack.Unit.HONEST, plan.tuning().honest().variant());
   }

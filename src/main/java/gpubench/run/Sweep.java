@@ -18,8 +18,8 @@ final class Sweep {
   private static final double NOTABLE_FALL = 1.25;
 
   /**
-   * The neighbouring sizes between which the rate has made half its fall, and that whole fall as a
-   * ratio.
+   * The neighbouring sizes between which the rate has halved or made half its fall, and that whole
+   * fall as a ratio.
    */
   record Knee(int fromMib, int toMib, double fall) {}
 
@@ -47,8 +47,8 @@ final class Sweep {
   }
 
   /**
-   * Half the fall is taken on a logarithmic scale, from the fastest size to the slowest one above
-   * it.
+   * The fall is from the fastest size to the slowest one above it, on a logarithmic scale. A
+   * second, deeper fall at several GiB must not hide the first, so half the top rate counts too.
    */
   static Outcome<Knee> knee(SortedMap<Integer, Outcome<Bench.Rate>> sweep) {
     List<Bench.Rate> points =
@@ -66,7 +66,7 @@ final class Sweep {
     }
     int below =
         IntStream.range(1, falling.size())
-            .filter(i -> falling.get(i).mhashPerS() <= Math.sqrt(top * bottom))
+            .filter(i -> falling.get(i).mhashPerS() <= Math.max(top / 2, Math.sqrt(top * bottom)))
             .findFirst()
             .orElseThrow();
     return new Outcome.Measured<>(

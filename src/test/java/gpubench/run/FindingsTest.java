@@ -36,6 +36,8 @@ class FindingsTest {
   void theKneeIsWhereHalfTheFallIsMadeAndAFlatSweepHasNone() {
     assertThat(Sweep.knee(swept(900, 1000, 950, 300, 210, 200).sweep).measured())
         .contains(new Sweep.Knee(32, 64, 5));
+    assertThat(Sweep.knee(swept(800, 700, 300, 290, 20).sweep).measured())
+        .contains(new Sweep.Knee(16, 32, 40));
     assertThat(Sweep.knee(swept(100, 95, 90).sweep).measured()).isEmpty();
     assertThat(Sweep.knee(swept(100, 200, 400).sweep).measured()).isEmpty();
   }
