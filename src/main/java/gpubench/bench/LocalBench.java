@@ -43,7 +43,7 @@ public final class LocalBench implements Bench {
   private final Map<String, Session> sessions = new HashMap<>();
   private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
   private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
-  private Optional<Sensors> sensors = Optional.empty();
+  private final Map<DeviceInfo, Optional<Sensors>> sensors = new HashMap<>();
   private @Nullable Probe probe;
   private @Nullable Workspace workspace;
 
@@ -84,7 +84,6 @@ public final class LocalBench implements Bench {
   @Override
   public void open(DeviceInfo device) {
     workspace = new Workspace(lane(device.lane()).open(device), progress, new SplittableRandom());
-    sensors = sensorsOf.apply(device);
   }
 
   @Override
@@ -154,7 +153,7 @@ public final class LocalBench implements Bench {
 
   @Override
   public InlineResult timeInline(Pack pack, int datasetMib, int batches) {
-    Recording recording = new Recording(sensors);
+    Recording recording = startRecording();
     try (Series honest = new Series(verified(pack, Pack.Unit.HONEST), datasetMib);
         Series inline = new Series(verified(pack, Pack.Unit.INLINE), datasetMib)) {
       inline.setTelemetry(_ -> recording.summary(0));
@@ -269,12 +268,17 @@ public final class LocalBench implements Bench {
   }
 
   private Rate timeHonest(Pack pack, int datasetMib, Consumer<Series> timing) {
-    Recording recording = new Recording(sensors);
+    Recording recording = startRecording();
     try (Series series = new Series(verified(pack, Pack.Unit.HONEST), datasetMib)) {
       series.setTelemetry(recording::summary);
       recording.during(() -> timing.accept(series));
       return series.checkedRate();
     }
+  }
+
+  // Starting NVML takes a moment, which a gate alone need not wait for.
+  private Recording startRecording() {
+    return new Recording(sensors.computeIfAbsent(workspace().device().info(), sensorsOf));
   }
 
   private Gate.Verified verified(Pack pack, Pack.Unit unit) {

@@ -111,6 +111,7 @@ final class Probe implements AutoCloseable {
         1, how.program().chase(session, mib, how, how.program().roundUp(chains, how.depth())));
   }
 
+  /** The sums that the threads write cross the same bus, so they count. */
   private double streamingGbPerS(Session session, int mib) {
     ProbeProgram program = programs.getLast();
     int most = (int) (MAX_STREAM_THREADS / program.groupSize());
@@ -127,7 +128,7 @@ final class Probe implements AutoCloseable {
         Stream.generate(
                 () ->
                     (double) chunks
-                        * ProbeProgram.CHUNK_WORDS
+                        * (ProbeProgram.CHUNK_WORDS + program.groupSize())
                         * Integer.BYTES
                         / Math.max(1, program.stream(session, mib, chunks)))
             .limit(3)

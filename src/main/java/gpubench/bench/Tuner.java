@@ -8,11 +8,16 @@ import gpubench.device.Feature;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
 import gpubench.stats.Quantiles;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -76,13 +81,26 @@ final class Tuner {
               null,
               null));
     }
+    // A value of every setting before the next of any, so that a short search still tries them all.
+    Map<String, Queue<Integer>> untried = new LinkedHashMap<>();
     original
         .shape
         .tuning()
         .forEach(
             (setting, values) ->
-                values.forEach(
-                    value -> consider(best.kernel.shape.with(setting, value, "tuning"))));
+                untried.put(
+                    setting,
+                    values.stream()
+                        .filter(
+                            value ->
+                                !value.equals(original.shape.variant().settings().get(setting)))
+                        .collect(Collectors.toCollection(ArrayDeque::new))));
+    while (untried.values().stream().anyMatch(values -> !values.isEmpty())) {
+      untried.forEach(
+          (setting, values) ->
+              Optional.ofNullable(values.poll())
+                  .ifPresent(value -> consider(best.kernel.shape.with(setting, value, "tuning"))));
+    }
     List<Feature> features = session.workspace().device().info().features();
     session.pack().shapes().stream()
         .filter(

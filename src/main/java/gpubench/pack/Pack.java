@@ -35,6 +35,10 @@ public record Pack(
 
   /** The shape of that name, or with no name the first that suits the features. */
   public Shape shapeFor(List<Feature> features, @Nullable String shapeName) {
+    return suitableShape(features, shapeName, "--shape");
+  }
+
+  private Shape suitableShape(List<Feature> features, @Nullable String shapeName, String source) {
     List<Shape> suitable =
         shapes.stream().filter(shape -> features.contains(shape.requires())).toList();
     if (suitable.isEmpty()) {
@@ -51,7 +55,7 @@ public record Pack(
         .orElseThrow(
             () ->
                 Text.invalid(
-                    "--shape",
+                    source,
                     String.valueOf(shapeName),
                     "a shape of pack "
                         + name
@@ -65,7 +69,10 @@ public record Pack(
    */
   public Shape shapeFor(
       List<Feature> features, @Nullable String shapeName, Variant variant, String source) {
-    Shape shape = shapeFor(features, variant.shape() != null ? variant.shape() : shapeName);
+    Shape shape =
+        variant.shape() == null
+            ? shapeFor(features, shapeName)
+            : suitableShape(features, variant.shape(), "the shape in " + source);
     for (Map.Entry<String, Integer> setting : variant.settings().entrySet()) {
       shape = shape.with(setting.getKey(), setting.getValue(), source);
     }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,6 +90,29 @@ class PacksTest {
     assertThat(pack.shapeFor(List.of(Feature.OPENCL), null).name()).isEqualTo("local");
     assertThatThrownBy(() -> pack.shapeFor(amd, "cuda"))
         .hasMessageContaining("amd, sub-group, local");
+  }
+
+  @Test
+  void anyVariantIsReadAsItIsPrintedAndOneThatThePackLacksIsNamed() {
+    Pack pack = TestPacks.tiny();
+    List<Feature> cuda = List.of(Feature.CUDA);
+    Random random = new Random(20);
+    for (int i = 0; i < 200; i++) {
+      Shape shape =
+          pack.shapeFor(cuda, null)
+              .with("group_size", 1 + random.nextInt(1024), "test")
+              .with("LOAD_FLAVOUR", random.nextInt(-99, 99), "test")
+              .with("l2_fetch_bytes", 32 << random.nextInt(3), "test");
+      assertThat(
+              pack.shapeFor(
+                  cuda, null, Variant.parse(shape.variant().toString()).orElseThrow(), "--tune"))
+          .isEqualTo(shape);
+    }
+    for (String bad : List.of("shape=amd", "group_size=0", "l2_fetch_bytes=48", "unroll=2")) {
+      assertThatThrownBy(
+              () -> pack.shapeFor(cuda, null, Variant.parse(bad).orElseThrow(), "--tune"))
+          .hasMessageContainingAll("--tune is '", "but must be");
+    }
   }
 
   private static Map<String, String> contents(Path pack) throws IOException {
