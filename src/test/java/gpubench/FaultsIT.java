@@ -137,13 +137,13 @@ class FaultsIT {
     assertThat(cli.run("gate --pack tiny-mh").expect(3).err()).contains("is full", "TMPDIR");
   }
 
-  // Building and gating take about 35 launches, so launch 55 falls in the raw run.
+  // Building and gating take about 30 launches, so launch 45 falls in the raw run.
   @ParameterizedTest
   @CsvSource({
     "--flip-bit 5,1,gate-failed,cache check: FAIL",
     "--flip-one-word --flip-min-kib 4096 --flip-bit 5,1,gate-failed,dataset self-test: FAIL (word"
         + " 349525:",
-    "--flip-one-word --flip-min-kib 4096 --flip-bit 55,1,wrong-results,check",
+    "--flip-one-word --flip-min-kib 4096 --flip-bit 45,1,wrong-results,check",
     "--fail-launch 9,3,failed,the device failed",
     "--hang-launch 9,3,failed,the device hung: no answer for 2"
   })
