@@ -35,11 +35,12 @@ public interface Bench extends AutoCloseable {
   double build(Pack pack, Pack.Unit unit, Variant variant);
 
   /** The fill program and one kernel. */
-  default double buildWithFill(Pack pack, Pack.Unit unit, Variant variant) {
-    return build(pack, Pack.Unit.FILL, Variant.DEFAULT) + build(pack, unit, variant);
+  default void buildWithFill(Pack pack, Pack.Unit unit, Variant variant) {
+    build(pack, Pack.Unit.FILL, Variant.DEFAULT);
+    build(pack, unit, variant);
   }
 
-  /** About the largest dataset that would fit beside the pack's cache. */
+  /** About the largest dataset that would fit beside the pack's cache. Ask before any is built. */
   int roomMib(Pack pack);
 
   /** Starts on the CPU reference, which a gate will need, and returns at once. */

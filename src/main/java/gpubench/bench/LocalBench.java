@@ -95,12 +95,8 @@ public final class LocalBench implements Bench {
 
   @Override
   public int roomMib(Pack pack) {
-    Tables tables = session(pack).tables();
-    tables.cache();
-    return (int)
-        (Math.max(
-                0, workspace().device().roomBytes() - ROOM_FOR_OUTPUT_BYTES + tables.datasetBytes())
-            >> 20);
+    session(pack).tables().cache();
+    return (int) (Math.max(0, workspace().device().roomBytes() - ROOM_FOR_OUTPUT_BYTES) >> 20);
   }
 
   @Override

@@ -7,10 +7,8 @@ import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** One of a pack's programs, loaded on a device. It alone knows the entry points' signatures. */
@@ -18,12 +16,11 @@ final class PackProgram implements AutoCloseable {
   static final String HASH_ENTRY = "hash_nonces";
   private static final int LINE_WORDS = 16;
 
-  private final Device.Program program;
+  private final WatchedProgram program;
   private final Shape shape;
-  private final Map<String, Device.Kernel> kernels = new HashMap<>();
+
   private final String hashEntry;
-  private final Watchdog watchdog;
-  private final long compileNanos;
+
   private final long buildNanos;
   private final String mainEntry;
 
@@ -33,11 +30,10 @@ final class PackProgram implements AutoCloseable {
   /** {@code hashEntry} renames the hash kernel, which makes a source that no cache has seen. */
   PackProgram(
       Device device, Watchdog watchdog, Pack pack, Pack.Unit unit, Shape shape, String hashEntry) {
-    watchdog.beforeCompile();
     long start = System.nanoTime();
-    program = device.compile(title(pack, unit), source(pack, unit, shape, hashEntry));
-    compileNanos = System.nanoTime() - start;
-    this.watchdog = watchdog;
+    program =
+        new WatchedProgram(
+            device, watchdog, title(pack, unit), source(pack, unit, shape, hashEntry));
     this.shape = shape;
     this.hashEntry = hashEntry;
     try (Device.Buffer scratch = device.allocate(LINE_WORDS * Integer.BYTES)) {
@@ -58,7 +54,6 @@ final class PackProgram implements AutoCloseable {
   }
 
   Device.Binary binary() {
-    watchdog.beforeCompile();
     return program.binary(mainEntry);
   }
 
@@ -139,11 +134,6 @@ final class PackProgram implements AutoCloseable {
     int groups = Math.max(1, Math.ceilDiv(lanes, shape.groupSize() * shape.lanesPerThread()));
     List<Argument> arguments =
         Stream.concat(Stream.of(leading), Stream.of(Argument.u32(lanes))).toList();
-    return watchdog.watch(
-        () ->
-            kernels
-                .computeIfAbsent(entry, program::kernel)
-                .launch(groups, shape.groupSize(), arguments),
-        kernels.containsKey(entry) ? 0 : compileNanos);
+    return program.launch(entry, groups, shape.groupSize(), arguments);
   }
 }

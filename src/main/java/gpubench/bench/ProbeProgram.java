@@ -9,7 +9,6 @@ import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.warpmix.Parameters;
 import gpubench.warpmix.Reference;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,23 +39,20 @@ final class ProbeProgram implements AutoCloseable {
 
   private final Workspace workspace;
   private final int groupSize;
-  private final Device.Program program;
-  private final long compileNanos;
-  private final Map<String, Device.Kernel> kernels = new HashMap<>();
+  private final WatchedProgram program;
 
   ProbeProgram(Workspace workspace, int groupSize) {
     this.workspace = workspace;
     this.groupSize = groupSize;
-    workspace.watchdog().beforeCompile();
-    long start = System.nanoTime();
     program =
-        workspace
-            .device()
-            .compile("the probe", source(workspace.device().info().features(), groupSize));
-    compileNanos = System.nanoTime() - start;
+        new WatchedProgram(
+            workspace.device(),
+            workspace.watchdog(),
+            "the probe",
+            source(workspace.device().info().features(), groupSize));
   }
 
-  static String source(List<Feature> features, int groupSize) {
+  private static String source(List<Feature> features, int groupSize) {
     Map<String, Integer> macros =
         new TreeMap<>(Map.of("GROUP_SIZE", groupSize, "STEPS", STEPS, "CHUNK_WORDS", CHUNK_WORDS));
     Map.of(
@@ -142,15 +138,7 @@ final class ProbeProgram implements AutoCloseable {
     workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
     List<Argument> arguments =
         List.of(Argument.of(out), Argument.of(table), Argument.u32(size), Argument.u32(first));
-    return workspace
-        .watchdog()
-        .watch(
-            () ->
-                kernels
-                    .computeIfAbsent(entry, program::kernel)
-                    .launch(groups, groupSize, arguments),
-            kernels.containsKey(entry) ? 0 : compileNanos)
-        .awaitNanos();
+    return program.launch(entry, groups, groupSize, arguments).awaitNanos();
   }
 
   private static int endOfChain(Reference reference, int words, int firstChain, int chain) {

@@ -57,11 +57,6 @@ final class Tables implements AutoCloseable {
     return dataset;
   }
 
-  /** What a larger dataset would free. */
-  long datasetBytes() {
-    return dataset == null ? 0 : dataset.bytes();
-  }
-
   PackProgram.Table readBy(Pack.Unit unit, int datasetMib) {
     return new PackProgram.Table(
         unit == Pack.Unit.INLINE ? cache() : dataset(datasetMib),
