@@ -16,3 +16,5 @@ make_pack() {
 make_pack genesis-mh --dataset-seed genesis --program-seed genesis --cache-mib 256 --dataset-mib 1024
 make_pack hourly --dataset-kind closed-form --dataset-seed hourly --program-seed hourly/0 --dataset-mib 1024
 make_pack tiny-mh --dataset-seed tiny --program-seed tiny --cache-mib 1 --dataset-mib 4
+make_pack ethash --family ethash --block 0
+make_pack kawpow --family kawpow --block 0

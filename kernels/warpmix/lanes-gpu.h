@@ -1,5 +1,10 @@
 // The GPU shapes: a thread is one lane of each of its warps. They differ only in how lanes exchange a register.
 
+// In every shape a thread runs VECTORS vectors of WIDTH lanes each. This file or lanes-cpu.h defines WIDTH; `lanes`, the
+// type that holds one word for each lane of a vector; and LANE_NUMBER(v), the number within the launch of vector v's
+// first lane.
+#define VECTORS (LANES_PER_THREAD / WIDTH)
+
 #ifndef SHAPE_CPU
 
 #if GROUP_SIZE % 32 != 0

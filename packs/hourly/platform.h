@@ -52,7 +52,3 @@ INLINE u32 read_past_l1(GLOBAL const u32 *address) {
 // OpenCL's own prefetch() does nothing on PoCL. Flavour 0 fetches into the second-level cache, which can wait for
 // more lines at once than the first; 1 fetches into the first; 2 asks that the outer caches not keep the line.
 #define PREFETCH_AS(flavour, word) __builtin_prefetch((const void *)(size_t)(word), 0, flavour == 0 ? 2 : flavour == 1 ? 3 : 0)
-
-// A thread runs VECTORS vectors of WIDTH lanes each. lanes-gpu.h or lanes-cpu.h defines WIDTH; `lanes`, the type that
-// holds one word for each lane of a vector; and LANE_NUMBER(v), the number within the launch of vector v's first lane.
-#define VECTORS (LANES_PER_THREAD / WIDTH)

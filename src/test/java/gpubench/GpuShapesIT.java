@@ -113,6 +113,24 @@ class GpuShapesIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"ethash", "kawpow"})
+  void theTeamKernelsCompileForBothVendors(String name) throws Exception {
+    Pack pack = Packs.find(name, "test");
+    for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
+      assertThat(
+              assembly(
+                  pack.source(unit, pack.shapeFor(List.of(Feature.OPENCL_AMD), null)).text(),
+                  "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a"))
+          .contains("ds_bpermute_b32", "global_load_dwordx4");
+      assertThat(
+              assembly(
+                  pack.source(unit, pack.shapeFor(List.of(Feature.OPENCL_NVIDIA), null)).text(),
+                  "-target nvptx64-nvidia-nvcl -march=sm_75"))
+          .contains("shfl.sync.idx.b32", "ld.global.v4.u32");
+    }
+  }
+
   @Test
   void theProbeAndTheLoadPastTheCacheCompileForAmd() throws Exception {
     Shape amd =
@@ -121,7 +139,7 @@ class GpuShapesIT {
             .with("LOAD_FLAVOUR", 1, "test")
             .with("lanes_per_thread", 2, "test");
     for (String source :
-        List.of(TestPacks.tiny().source(Pack.Unit.HONEST, amd), probe("SHAPE_AMD"))) {
+        List.of(TestPacks.tiny().source(Pack.Unit.HONEST, amd).text(), probe("SHAPE_AMD"))) {
       assertThat(assembly(source, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a"))
           .containsPattern("global_load_dword .* slc");
     }
@@ -145,7 +163,7 @@ class GpuShapesIT {
         TestPacks.tiny()
             .shapeFor(List.of(Feature.OPENCL_NVIDIA), null)
             .with("LOAD_FLAVOUR", 1, "test");
-    String hash = assembly(TestPacks.tiny().source(Pack.Unit.HONEST, nvidia), target);
+    String hash = assembly(TestPacks.tiny().source(Pack.Unit.HONEST, nvidia).text(), target);
     assertThat(hash).contains("shfl.sync.bfly.b32");
     for (String ptx : List.of(hash, assembly(probe("SHAPE_NVIDIA"), target))) {
       assertThat(ptx).contains("ld.global.cg");
@@ -158,8 +176,21 @@ class GpuShapesIT {
   }
 
   private static String probe(String shape) {
-    return Shape.prelude(Map.of(shape, 1, "GROUP_SIZE", 64, "STEPS", 256, "CHUNK_WORDS", 16384))
-        + Packs.builtInSource("warpmix/platform.h")
+    return Shape.prelude(
+            Map.of(
+                shape,
+                1,
+                "GROUP_SIZE",
+                64,
+                "STEPS",
+                256,
+                "CHUNK_WORDS",
+                16384,
+                "READ_WORDS",
+                1,
+                "PIECES",
+                1))
+        + Packs.builtInSource("common/platform.h")
         + Packs.builtInSource("probe/probe.c");
   }
 
@@ -179,7 +210,7 @@ class GpuShapesIT {
 
   private String assembly(Pack.Unit unit, Feature vendor, String target) throws Exception {
     Pack tiny = TestPacks.tiny();
-    return assembly(tiny.source(unit, tiny.shapeFor(List.of(vendor), null)), target);
+    return assembly(tiny.source(unit, tiny.shapeFor(List.of(vendor), null)).text(), target);
   }
 
   private String assembly(String source, String target) throws Exception {

@@ -30,7 +30,7 @@ public interface Bench extends AutoCloseable {
 
   /**
    * Compiles and loads one of a pack's programs unless it is in use already, and says how many
-   * milliseconds that took. The fill program has no variants.
+   * milliseconds that took. The fill program has no variants, and a custom pack may do without it.
    */
   double build(Pack pack, Pack.Unit unit, Variant variant);
 
@@ -73,8 +73,8 @@ public interface Bench extends AutoCloseable {
   Ceiling ceiling(Pack pack, Rate rate, int launches, boolean withStreaming);
 
   /**
-   * The host's time for each of many launches that do nothing, each waited for. The pack must have
-   * a cache.
+   * The host's time for each of many launches that do nothing, each waited for. The pack must be of
+   * a built-in family.
    */
   double emptyLaunchMicros(Pack pack, int launches);
 
@@ -82,8 +82,14 @@ public interface Bench extends AutoCloseable {
   Usage usage();
 
   /** The hashes of whole warps from {@code firstNonce} on, with no gate. */
-  List<Long> hash(
+  List<String> hash(
       Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count);
+
+  /**
+   * Compiles the pack's kernels for a lane where there is a compiler, and says what was checked.
+   * Needs no {@link #open}.
+   */
+  String checkKernels(Pack pack, Lane.Name lane);
 
   /** Times cold compiles for a card that either lane listed. Needs no {@link #open}. */
   CompileTiming timeCompiler(Compiler compiler, Pack pack, DeviceInfo card, int samples);
@@ -125,7 +131,9 @@ public interface Bench extends AutoCloseable {
 
   /**
    * One step's figures, which exist only once its sampled hashes have proved right. {@code
-   * checkedWords} counts the stored words that proved right after the step.
+   * checkedWords} counts the stored words that proved right after the step. {@code unverified} says
+   * why a custom pack's hashes could not be checked, and {@code caveat} what else a reader should
+   * know.
    */
   record Rate(
       int datasetMib,
@@ -140,7 +148,9 @@ public interface Bench extends AutoCloseable {
       String firstNonce,
       @Nullable Statistics statistics,
       TimeSeries.Points series,
-      @Nullable Telemetry telemetry) {}
+      @Nullable Telemetry telemetry,
+      @Nullable String unverified,
+      @Nullable String caveat) {}
 
   /** Both rates, or in place of the inline one what was wrong with its hashes. */
   record InlineResult(Rate honest, @Nullable Rate inline, @Nullable String wrong) {}

@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The device's best rate of dependent random reads at one size, and a hash rate as a fraction of
- * it. {@code beaten} means that the hash was faster by more than noise.
+ * it. {@code beaten} means that the hash was faster by more than noise. Only a hash that reads
+ * whole cache lines has a {@code streamingFraction}.
  */
 public record Ceiling(
     int datasetMib,
@@ -14,4 +15,5 @@ public record Ceiling(
     boolean beaten,
     String probe,
     int probesTried,
-    @Nullable Double streamingGbPerS) {}
+    @Nullable Double streamingGbPerS,
+    @Nullable Double streamingFraction) {}

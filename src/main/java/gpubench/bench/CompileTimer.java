@@ -2,7 +2,7 @@ package gpubench.bench;
 
 import gpubench.Progress;
 import gpubench.Text;
-import gpubench.device.Device;
+import gpubench.device.Source;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
@@ -13,44 +13,38 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Times cold compiles of the honest kernel alone. */
 final class CompileTimer {
-  /** Compiles with the entry point under the given name, and returns only on success. */
+  /** Compiles with one more line after the source, and gives the milliseconds. */
   interface Compile {
-    void run(String hashEntry);
+    double millis(String extra);
   }
 
   private CompileTimer() {}
 
   static Bench.CompileTiming toCubin(
-      CudaCompiler compiler,
-      Pack pack,
-      Shape shape,
-      String architecture,
-      int samples,
-      Progress progress) {
-    String title = PackProgram.title(pack, Pack.Unit.HONEST);
+      CudaCompiler compiler, Source source, String architecture, int samples, Progress progress) {
     return time(
-        entry ->
-            compiler.compile(
-                title, PackProgram.source(pack, Pack.Unit.HONEST, shape, entry), architecture),
+        extra -> millis(() -> compiler.compile(source.followedBy(extra), architecture)),
         compiler.version().toString(),
         samples,
         progress);
   }
 
-  static Bench.CompileTiming toFirstLaunch(
-      Device device, Pack pack, Shape shape, int samples, Progress progress) {
-    List<PackProgram> programs = new ArrayList<>();
-    Bench.CompileTiming timing =
-        time(
-            entry ->
-                programs.add(
-                    new PackProgram(
-                        device, new Watchdog(progress), pack, Pack.Unit.HONEST, shape, entry)),
-            device.info().driver(),
-            samples,
-            progress);
-    programs.forEach(PackProgram::close);
-    return timing;
+  static Bench.CompileTiming toFirstLaunch(Session session, Shape shape, int samples) {
+    boolean launchesEmpty = session.recipe().isBuiltIn();
+    int mib = session.pack().datasetMib();
+    if (!launchesEmpty) {
+      session.tables().prepare(session.recipe().honest(), mib);
+    }
+    return time(
+        extra -> {
+          try (HashKernel kernel = new HashKernel(session, Pack.Unit.HONEST, shape, extra)) {
+            return kernel.program.buildMs()
+                + (launchesEmpty ? 0 : millis(() -> kernel.runUntimed(mib, kernel.wholeGroups(1))));
+          }
+        },
+        session.workspace().device().info().driver(),
+        samples,
+        session.workspace().progress());
   }
 
   /** The first compile pays for loading the compiler, so it is discarded. */
@@ -58,14 +52,20 @@ final class CompileTimer {
     List<Double> millis = new ArrayList<>();
     for (int i = 0; i <= samples; i++) {
       progress.working(Progress.Activity.of("timing compile " + (i + 1) + " of " + (samples + 1)));
-      // A new name survives preprocessing, so even a cache that cannot be turned off misses.
-      String entry =
-          PackProgram.HASH_ENTRY + "_" + Text.hex(ThreadLocalRandom.current().nextLong());
-      long start = System.nanoTime();
-      compile.run(entry);
-      millis.add((System.nanoTime() - start) / 1e6);
+      // A new variable survives preprocessing, so even a cache that cannot be turned off misses.
+      millis.add(
+          compile.millis(
+              "#ifdef __CUDACC__\n__device__\n#else\n__constant\n#endif\nint cold_"
+                  + Text.hex(ThreadLocalRandom.current().nextLong())
+                  + " = 1;"));
     }
     double discarded = millis.removeFirst();
     return new Bench.CompileTiming(Quantiles.median(millis), millis, discarded, version);
+  }
+
+  private static double millis(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e6;
   }
 }

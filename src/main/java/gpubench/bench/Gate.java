@@ -5,15 +5,25 @@ import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
-import gpubench.warpmix.Reference;
+import gpubench.recipe.Reference;
+import gpubench.recipe.Result;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Checks a kernel against the vectors, and its tables against the CPU reference. */
 final class Gate {
+
+  // Each launch of a batch takes a fifth of a second.
+  private static final int MOST_WARPS_IN_BATCHES = 12;
+  private static final String DATASET_CHECK = "dataset self-test";
+  private static final String STANDALONE = "standalone";
 
   /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
   static final class Verified {
@@ -28,23 +38,28 @@ final class Gate {
 
   private final Session session;
   private final HashKernel kernel;
-  private final Vectors vectors;
+  private final List<Vectors.Warp> warps;
   private final int datasetMib;
   private final List<GateResult.Check> checks = new ArrayList<>();
+  private final Map<String, String> skipped = new LinkedHashMap<>();
   private final Set<Integer> wrongVectors = new HashSet<>();
 
   private Gate(HashKernel kernel) {
     this.kernel = kernel;
     session = kernel.session;
-    vectors = session.pack().vectors();
-    datasetMib = session.pack().parameters().datasetMib();
+    datasetMib = session.pack().datasetMib();
+    warps = session.vectors().at(datasetMib);
   }
 
   /** The whole gate, for the kernel that the session has in use. */
   static Verdict check(Session session, Pack.Unit unit) {
     Gate gate = new Gate(session.kernel(unit));
     gate.checkTables();
+    if (!session.recipe().isBuiltIn() && !session.recipe().setup().isEmpty()) {
+      LocalMemory.clear(session.workspace());
+    }
     gate.checkVectors(gate.kernel.batchSize(gate.datasetMib));
+    gate.checkWholeBatch();
     gate.checkReference();
     return gate.verdict();
   }
@@ -60,38 +75,66 @@ final class Gate {
 
   private void checkTables() {
     boolean honest = kernel.unit == Pack.Unit.HONEST;
-    if (honest) {
-      session.reserve(datasetMib);
-    }
-    MemoryCheck memory = new MemoryCheck(session, datasetMib);
-    if (session.pack().parameters().hasCache()) {
+    session.startReference();
+    MemoryCheck memory = new MemoryCheck(session, kernel.invocation, datasetMib);
+    if (memory.cacheWords() > 0) {
       checks.add(
           GateResult.Check.of(
               GateResult.CACHE_CHECK,
               memory.cacheDifference(),
               "all " + memory.cacheWords() + " words"));
     }
-    if (honest) {
+    if (honest && session.recipe().isBuiltIn()) {
       checks.add(
           GateResult.Check.of(
-              "dataset self-test",
+              DATASET_CHECK,
               memory.datasetDifference(),
               "all " + memory.datasetWords() + " words"));
+    } else if (honest) {
+      skipped.put(
+          DATASET_CHECK,
+          datasetMib == 0
+              ? "the pack has no dataset"
+              : "only the pack's own kernels know how its dataset is laid out");
     }
   }
 
   private void checkVectors(int batch) {
-    List<Integer> places = List.of(0, batch / 2, batch - Reference.WARP);
-    for (int warp = 0; warp < vectors.warps().size(); warp++) {
-      verifyWarp(warp, "standalone", 0, Reference.WARP);
-      verifyWarp(warp, "in batch", places.get(warp), batch);
+    List<Integer> places = List.of(0, (batch / 2) & -Reference.WARP, batch - Reference.WARP);
+    for (int warp = 0; warp < warps.size(); warp++) {
+      verifyWarp(warp, STANDALONE, 0, kernel.wholeGroups(Reference.WARP));
+      // With fewer than three warps, the last goes to the places that are left.
+      int lastPlace = warp == warps.size() - 1 ? Math.max(warp, places.size() - 1) : warp;
+      for (int place = warp; place <= lastPlace && place < MOST_WARPS_IN_BATCHES; place++) {
+        verifyWarp(warp, "in batch", places.get(place % places.size()), batch);
+      }
+    }
+  }
+
+  private void checkWholeBatch() {
+    if (session.recipe().result() instanceof Result.Found found) {
+      Vectors.Warp warp =
+          Collections.min(warps, Comparator.comparing(Vectors.Warp::nonce, Long::compareUnsigned));
+      Job job =
+          kernel
+              .jobAround(warp.header(), warp.start(), 0, kernel.batchSize(datasetMib))
+              .withTarget(found.target(Collections.min(warp.hashes())));
+      if (new FoundList(kernel, found, datasetMib).stopsAtAHit(job)) {
+        checks.add(
+            new GateResult.Check(
+                "whole batch",
+                false,
+                "a launch with an early hit takes under half as long as one with none, so the"
+                    + " kernel skips nonces; turn its early exit off"));
+      }
     }
   }
 
   // The spot checks trust the reference. Were it another hash, they would fail minutes later.
   private void checkReference() {
-    vectors
-        .firstDifference(session.reference(), datasetMib)
+    session
+        .reference()
+        .flatMap(session.vectors()::firstDifference)
         .ifPresent(
             difference ->
                 checks.add(
@@ -102,25 +145,63 @@ final class Gate {
   }
 
   private Verdict verdict() {
-    int total = vectors.warps().size() * Reference.WARP;
-    GateResult result = new GateResult(total - wrongVectors.size(), total, List.copyOf(checks));
+    int total = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
+    GateResult result =
+        new GateResult(total - wrongVectors.size(), total, List.copyOf(checks), skipped);
     return new Verdict(result, result.ok() ? Optional.of(new Verified(kernel)) : Optional.empty());
   }
 
   private void verifyWarp(int index, String manner, int place, int count) {
     session.workspace().progress().working(Progress.Activity.of("checking the vectors"));
-    Vectors.Warp warp = vectors.warps().get(index);
-    Device.Buffer out = session.workspace().poisonedOutput(count);
-    kernel.launch(datasetMib, out, vectors.header(), warp.nonce() - place, count).awaitNanos();
-    List<Long> actual = Workspace.readHashes(out, place, Reference.WARP);
-    for (int lane = 0; lane < Reference.WARP; lane++) {
-      if (!actual.get(lane).equals(warp.hashes().get(lane))) {
-        wrongVectors.add(index * Reference.WARP + lane);
-      }
-    }
-    String where = "nonce " + Text.hex(warp.nonce()) + " at " + place + " of " + count;
+    Vectors.Warp warp = warps.get(index);
+    Job job = kernel.jobAround(warp.header(), warp.start(), place, count);
+    Optional<String> difference =
+        switch (session.recipe().result()) {
+          case Result.Digest digest -> verifyDigests(index, job, digest);
+          case Result.Found found -> verifyFound(index, job, found, manner.equals(STANDALONE));
+        };
     checks.add(
         GateResult.Check.of(
-            "verify warp " + index + " (" + manner + ")", warp.firstDifference(actual), where));
+            "verify warp " + index + " (" + manner + ")",
+            difference,
+            "nonce "
+                + Text.hex(warp.nonce())
+                + " at "
+                + job.placeOf(warp.nonce())
+                + " of "
+                + count));
+  }
+
+  private Optional<String> verifyDigests(int index, Job job, Result.Digest digest) {
+    Vectors.Warp warp = warps.get(index);
+    Device.Buffer out = session.workspace().poisonedOutput((long) job.count() * digest.stride());
+    kernel.launch(datasetMib, job).awaitNanos();
+    List<String> actual =
+        kernel
+            .read(out, job.placeOf(warp.start()), Reference.WARP)
+            .subList((int) (warp.nonce() - warp.start()), Reference.WARP);
+    warp.differences(actual).forEach(lane -> wrongVectors.add(index * Reference.WARP + lane));
+    return warp.firstDifference(actual);
+  }
+
+  // Each vector takes two launches, so in a batch the lowest hash stands for its warp.
+  private Optional<String> verifyFound(
+      int index, Job job, Result.Found found, boolean everyVector) {
+    Vectors.Warp warp = warps.get(index);
+    FoundList list = new FoundList(kernel, found, datasetMib);
+    List<String> differences = new ArrayList<>();
+    for (int lane = 0; lane < warp.hashes().size(); lane++) {
+      String hash = warp.hashes().get(lane);
+      if (everyVector || hash.equals(Collections.min(warp.hashes()))) {
+        Job atItsHash = job.withTarget(found.target(hash));
+        Optional<String> difference =
+            list.compareWithOneLess(atItsHash, list.run(atItsHash), warp.nonce() + lane);
+        if (difference.isPresent()) {
+          differences.add(difference.get());
+          wrongVectors.add(index * Reference.WARP + lane);
+        }
+      }
+    }
+    return differences.stream().findFirst();
   }
 }

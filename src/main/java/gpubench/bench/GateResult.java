@@ -3,11 +3,16 @@ package gpubench.bench;
 import gpubench.Failure;
 import gpubench.pack.Pack;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A gate's verdict. A vector counts as passed when it was right both alone and in a batch. */
-public record GateResult(int passed, int total, List<Check> checks) {
+/**
+ * A gate's verdict. A vector counts as passed when it was right in every launch. {@code notChecked}
+ * gives the reason for each check that the pack rules out.
+ */
+public record GateResult(
+    int passed, int total, List<Check> checks, Map<String, String> notChecked) {
   static final String CACHE_CHECK = "cache check";
 
   /** One line of the gate. */
@@ -27,7 +32,11 @@ public record GateResult(int passed, int total, List<Check> checks) {
 
   public List<String> lines() {
     Check overall = new Check("OVERALL", ok(), passed + "/" + total);
-    return Stream.concat(checks.stream(), Stream.of(overall)).map(Check::line).toList();
+    return Stream.concat(
+            notChecked.entrySet().stream()
+                .map(check -> check.getKey() + ": n/a (" + check.getValue() + ")"),
+            Stream.concat(checks.stream(), Stream.of(overall)).map(Check::line))
+        .toList();
   }
 
   /**
@@ -48,8 +57,8 @@ public record GateResult(int passed, int total, List<Check> checks) {
               + pack.name()
               + " fails the gate: "
               + firstFailure().orElseThrow()
-              + ". If the pack was edited, undo that; if not, the device or its compiler is at"
-              + " fault.");
+              + ". If the pack is your own or was edited, check its kernel, manifest and vectors;"
+              + " if not, the device or its compiler is at fault.");
     }
   }
 }

@@ -1,55 +1,166 @@
 package gpubench.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.Progress;
+import gpubench.Words;
+import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Result;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Variable;
+import java.math.BigInteger;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** One variant of a pack's honest or inline kernel, compiled and loaded. */
 final class HashKernel implements AutoCloseable {
+  private static final int MAX_DIGESTS_BYTES = 512 << 20;
+
   final Session session;
   final Pack.Unit unit;
   final Shape shape;
   final PackProgram program;
+  final Invocation invocation;
+  private final Workspace workspace;
+  private final Recipe recipe;
   private final Map<Integer, Integer> batchByDatasetMib = new HashMap<>();
+  private int largestBatch;
 
   HashKernel(Session session, Pack.Unit unit, Shape shape) {
+    this(session, unit, shape, "");
+  }
+
+  /** {@code extra} follows the source. */
+  HashKernel(Session session, Pack.Unit unit, Shape shape, String extra) {
     this.session = session;
     this.unit = unit;
     this.shape = shape;
-    program = session.compile(unit, shape);
+    workspace = session.workspace();
+    recipe = session.recipe();
+    program = session.compile(unit, shape, extra);
+    invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
+    largestBatch =
+        recipe.result() instanceof Result.Digest digest
+            ? Math.min(
+                recipe.maxBatch(), Integer.highestOneBit(MAX_DIGESTS_BYTES / digest.stride()))
+            : recipe.maxBatch();
   }
 
   /** Queues one launch. The gate and the timed steps both launch through here. */
-  Device.Launch launch(
-      int datasetMib, Device.Buffer out, String header, long firstNonce, int count) {
-    PackProgram.Table table = session.tables().readBy(unit, datasetMib);
-    session.workspace().device().setL2FetchBytes(shape.l2FetchBytes());
-    return program.hash(out, table, header, firstNonce, count);
+  Device.Launch launch(int datasetMib, Job job) {
+    Scope scope =
+        session
+            .tables()
+            .prepare(invocation, datasetMib, job.header())
+            .with(Variable.NONCE, job.firstNonce())
+            .with(Variable.COUNT, job.count())
+            .with(Variable.TARGET, job.target());
+    Device.Buffer digests = recipe.result() instanceof Result.Digest ? output(job.count()) : null;
+    Function<Operand.Buffer, Argument> buffers =
+        session.tables().buffers().forLaunch(invocation, scope, digests);
+    workspace.device().setL2FetchBytes(shape.l2FetchBytes());
+    return program.launch(invocation, job.count(), scope, buffers);
+  }
+
+  /** For a kernel that writes digests. */
+  Result.Digest digest() {
+    return (Result.Digest) recipe.result();
+  }
+
+  /** Where a launch's digests go. */
+  Device.Buffer output(int count) {
+    return workspace.output((long) count * digest().stride());
+  }
+
+  /** The digests of whole warps, from that place in the buffer on. */
+  List<String> read(Device.Buffer buffer, int place, int count) {
+    return digest()
+        .hashes(
+            Words.bytes(
+                buffer.read(
+                    (long) place * digest().stride(), count * digest().stride() / Integer.BYTES)));
+  }
+
+  /**
+   * Nonces that this process has not hashed yet, as long as the pack's nonces are wide enough for
+   * that.
+   */
+  Job newJob(int count) {
+    return jobAround(
+        session.pack().vectors().header(), workspace.newNonces(count) & lastNonce(), 0, count);
+  }
+
+  /** A job with that warp as near to {@code place} as the ends of the nonces' range allow. */
+  Job jobAround(String header, long warpStart, int place, int count) {
+    long first = Long.compareUnsigned(warpStart, place) < 0 ? 0 : warpStart - place;
+    long lastFirst = lastNonce() - count + 1;
+    return new Job(
+        header,
+        Long.compareUnsigned(first, lastFirst) < 0 ? first : lastFirst,
+        count,
+        BigInteger.ZERO);
+  }
+
+  /** The least that it can hash at once, from that count up. */
+  int wholeGroups(int count) {
+    return program.wholeGroups(invocation, count);
+  }
+
+  /** The batch nearest to that count which the pack and the device's memory allow. */
+  int allowedBatch(int count) {
+    int step = wholeGroups(1);
+    return Math.max(
+        wholeGroups(recipe.minBatch()), Math.min(wholeGroups(count), largestBatch / step * step));
   }
 
   /** Hashes new nonces, waits, and gives the time by device events. */
   long runUntimed(int datasetMib, int count) {
-    Workspace workspace = session.workspace();
     workspace.progress().working(Progress.Activity.of("warming up"));
-    return launch(
-            datasetMib,
-            workspace.output(count),
-            session.pack().vectors().header(),
-            workspace.newNonces(count),
-            count)
-        .awaitNanos();
+    return launch(datasetMib, newJob(count)).awaitNanos();
   }
 
   int batchSize(int datasetMib) {
     return batchByDatasetMib.computeIfAbsent(
-        datasetMib, _ -> LaunchSize.settle(count -> runUntimed(datasetMib, count)));
+        datasetMib, _ -> batchOf(LaunchSize.TARGET_NANOS, datasetMib));
+  }
+
+  /** A batch that takes up to that long. */
+  int batchOf(long nanos, int datasetMib) {
+    session.tables().prepare(invocation, datasetMib);
+    return allowedBatch(LaunchSize.settle(nanos, count -> nanosFor(count, datasetMib)));
   }
 
   @Override
   public void close() {
     program.close();
+  }
+
+  // Beyond the batches that are allowed, a launch's time is scaled rather than taken.
+  private long nanosFor(int count, int datasetMib) {
+    int batch = allowedBatch(count);
+    try {
+      return Math.round((double) runUntimed(datasetMib, batch) * count / batch);
+    } catch (BenchException e) {
+      if (e.failure() != Failure.OUT_OF_MEMORY || batch == allowedBatch(0)) {
+        throw e;
+      }
+      largestBatch = batch / 2;
+      return nanosFor(count, datasetMib);
+    }
+  }
+
+  private long lastNonce() {
+    return Vectors.lastNonce(session.pack().design().nonceBits());
   }
 }

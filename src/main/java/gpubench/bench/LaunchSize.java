@@ -1,29 +1,33 @@
 package gpubench.bench;
 
+import gpubench.recipe.Recipe;
 import java.util.function.IntToLongFunction;
 
 /** Keeps launches short enough for a display's watchdog, and long enough to fill a card. */
 final class LaunchSize {
-  static final int SMALLEST = 512;
-  static final int LARGEST = 1 << 24;
+  static final int SMALLEST = Recipe.MIN_BATCH;
+  static final int LARGEST = Recipe.MAX_BATCH;
 
   // Below the limit of 250 ms, since launches vary.
-  private static final long TARGET_NANOS = 220_000_000;
+  static final long TARGET_NANOS = 220_000_000;
   // A short launch says little about a long one, so growth goes in steps.
   private static final int MAX_GROWTH = 8;
 
   /** Launches {@code count} lanes from {@code first} on, waits, and gives the time. */
   interface Slice {
-    long runNanos(int first, int count);
+    long runNanos(long first, int count);
   }
 
   private LaunchSize() {}
 
-  /** Covers {@code total} lanes with launches of at most {@code largest}. */
-  static void inSlices(int total, int largest, Slice slice) {
+  /**
+   * Covers {@code total} lanes with launches of up to about {@code largest}. Each but the last is a
+   * multiple of {@code step}.
+   */
+  static void inSlices(long total, int largest, int step, Slice slice) {
     int size = SMALLEST;
-    for (int done = 0; done < total; ) {
-      int count = Math.min(size, total - done);
+    for (long done = 0; done < total; ) {
+      int count = (int) Math.min(Math.max(1L, size / step) * step, total - done);
       size = Math.min(largest, next(size, slice.runNanos(done, count)));
       done += count;
     }
@@ -41,10 +45,6 @@ final class LaunchSize {
   }
 
   /** Launches until the size settles. The launches also warm the device up. */
-  static int settle(IntToLongFunction launchNanos) {
-    return settle(TARGET_NANOS, launchNanos);
-  }
-
   static int settle(long targetNanos, IntToLongFunction launchNanos) {
     int size = SMALLEST;
     while (true) {

@@ -16,10 +16,13 @@ import gpubench.device.cuda.CudaLane;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Invocation;
 import gpubench.telemetry.Recording;
 import gpubench.telemetry.Sensors;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +47,7 @@ public final class LocalBench implements Bench {
   private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
   private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
   private final Map<DeviceInfo, Optional<Sensors>> sensors = new HashMap<>();
-  private @Nullable Probe probe;
+  private final Map<Integer, Probe> probeByReadBytes = new HashMap<>();
   private @Nullable Workspace workspace;
 
   public LocalBench(
@@ -89,19 +92,32 @@ public final class LocalBench implements Bench {
   @Override
   public double build(Pack pack, Pack.Unit unit, Variant variant) {
     Session session = sessionKeepingTables(pack);
+    if (!pack.units(workspace().device().info().lane()).contains(unit)) {
+      if (unit == Pack.Unit.FILL) {
+        return 0;
+      }
+      throw Failure.BAD_INPUT.error(
+          "pack " + pack.name() + " has no inline kernel. Add one to its pack.json.");
+    }
     return (unit == Pack.Unit.FILL ? session.fill() : session.build(unit, variant).program)
         .buildMs();
   }
 
   @Override
   public int roomMib(Pack pack) {
-    session(pack).tables().cache();
-    return (int) (Math.max(0, workspace().device().roomBytes() - ROOM_FOR_OUTPUT_BYTES) >> 20);
+    Tables tables = session(pack).tables();
+    tables.prepareCache();
+    return (int)
+        (Math.max(
+                0,
+                Math.min(workspace().device().roomBytes(), tables.capacityBytes())
+                    - ROOM_FOR_OUTPUT_BYTES)
+            >> 20);
   }
 
   @Override
   public void startReference(Pack pack) {
-    var _ = session(pack).startReference();
+    session(pack).startReference();
   }
 
   @Override
@@ -127,8 +143,17 @@ public final class LocalBench implements Bench {
   @Override
   public Rate timeLength(
       String step, Pack pack, int datasetMib, Length length, Consumer<Rate> soFar) {
-    long words = new MemoryCheck(session(pack), datasetMib).requireIntact("before timing");
-    progress.note("memory check before timing: PASS (all " + words + " words)");
+    Session session = session(pack);
+    long words =
+        new MemoryCheck(session, session.recipe().honest(), datasetMib)
+            .requireIntact("before timing");
+    progress.note(
+        "memory check before timing: "
+            + (session.recipe().isBuiltIn()
+                ? "PASS (all " + words + " words)"
+                : words > 0
+                    ? "PASS (the cache's " + words + " words)"
+                    : "n/a (a custom pack's buffers cannot be recomputed)"));
     return timeHonest(
         pack, datasetMib, series -> Timer.forLength(step, series, length, soFar, progress));
   }
@@ -169,20 +194,23 @@ public final class LocalBench implements Bench {
 
   @Override
   public Ceiling ceiling(Pack pack, Rate rate, int launches, boolean withStreaming) {
-    if (probe == null) {
-      probe = new Probe(workspace());
-    }
-    return probe.ceilingOf(session(pack), rate, launches, withStreaming);
+    Algorithm.Reads reads =
+        Optional.ofNullable(pack.design().reads())
+            .orElseThrow(
+                () -> Failure.UNAVAILABLE.error("the pack does not say what a hash reads"));
+    return probeByReadBytes
+        .computeIfAbsent(reads.bytes(), bytes -> new Probe(workspace(), bytes))
+        .ceilingOf(session(pack), rate, launches, withStreaming);
   }
 
   @Override
   public double emptyLaunchMicros(Pack pack, int launches) {
     Session session = session(pack);
-    Device.Buffer cache = session.tables().cache();
+    List<Invocation> entries =
+        Collections.nCopies(launches, session.recipe().fillKernels().getFirst());
+    PackProgram fill = session.fill();
     long start = System.nanoTime();
-    for (int i = 0; i < launches; i++) {
-      session.fill().fillCache(cache, 0, 0).awaitNanos();
-    }
+    fill.launchEmpty(entries);
     return (System.nanoTime() - start) / 1e3 / launches;
   }
 
@@ -205,25 +233,30 @@ public final class LocalBench implements Bench {
   }
 
   @Override
-  public List<Long> hash(
+  public List<String> hash(
       Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count) {
-    Session session = session(pack);
-    List<Long> hashes = new ArrayList<>();
+    HashKernel kernel = session(pack).kernel(unit);
+    List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
         count,
-        LaunchSize.LARGEST,
+        kernel.allowedBatch(LaunchSize.LARGEST),
+        kernel.wholeGroups(1),
         (first, slice) -> {
           progress.working(Progress.Activity.of("hashing"));
-          Device.Buffer out = workspace().poisonedOutput(slice);
-          long nanos =
-              session
-                  .kernel(unit)
-                  .launch(datasetMib, out, header, firstNonce + first, slice)
-                  .awaitNanos();
-          hashes.addAll(Workspace.readHashes(out, 0, slice));
+          Job job = kernel.jobAround(header, firstNonce + first, 0, kernel.wholeGroups(slice));
+          Device.Buffer out =
+              workspace().poisonedOutput((long) job.count() * kernel.digest().stride());
+          long nanos = kernel.launch(datasetMib, job).awaitNanos();
+          hashes.addAll(kernel.read(out, job.placeOf(firstNonce + first), slice));
           return nanos;
         });
     return hashes;
+  }
+
+  @Override
+  public String checkKernels(Pack pack, Lane.Name lane) {
+    KernelCheck check = new KernelCheck(pack, target, progress);
+    return lane == Lane.Name.CUDA ? check.onCuda(cuda) : check.onOpenCl(openCl);
   }
 
   @Override
@@ -240,14 +273,15 @@ public final class LocalBench implements Bench {
     Shape shape =
         pack.shapeFor(card.features(), laneName == measured.lane() ? target.shape() : null);
     if (compiler == Compiler.OPENCL) {
-      try (Device device = openCl.open(card)) {
-        return CompileTimer.toFirstLaunch(device, pack, shape, samples, progress);
+      try (Device device = openCl.open(card);
+          Workspace own = new Workspace(device, progress, new SplittableRandom());
+          Session session = new Session(own, pack, shape.name())) {
+        return CompileTimer.toFirstLaunch(session, shape, samples);
       }
     }
     return CompileTimer.toCubin(
         compiler == Compiler.NVCC ? cuda.nvcc(card) : cuda.nvrtc(card),
-        pack,
-        shape,
+        pack.source(Pack.Unit.HONEST, shape),
         card.architecture(),
         samples,
         progress);
@@ -256,7 +290,7 @@ public final class LocalBench implements Bench {
   @Override
   public void close() {
     if (workspace != null) {
-      Optional.ofNullable(probe).ifPresent(Probe::close);
+      probeByReadBytes.values().forEach(Probe::close);
       sessions.values().forEach(Session::close);
       workspace.close();
       workspace.device().close();
@@ -280,7 +314,7 @@ public final class LocalBench implements Bench {
   private Gate.Verified verified(Pack pack, Pack.Unit unit) {
     return requireNonNull(
         verified.get(session(pack).kernel(unit)),
-        () -> PackProgram.title(pack, unit) + " has not passed the gate");
+        () -> pack.title(unit) + " has not passed the gate");
   }
 
   private Session session(Pack pack) {

@@ -1,12 +1,22 @@
 package gpubench.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
-import gpubench.warpmix.Parameters;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Reference;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Variable;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -17,18 +27,29 @@ import java.util.stream.LongStream;
 final class MemoryCheck {
   private static final int CACHE_CHUNK_WORDS = 1 << 18;
   private static final int DATASET_PLACES = 64;
-  private static final int WORDS_PER_PLACE = 256;
-  private static final int ITEM_WORDS = 16;
+  private static final int ITEMS_PER_PLACE = 16;
   // Keeps the verdicts of one launch to 1 MiB of the host's memory.
   private static final int MAX_ITEMS_PER_LAUNCH = 1 << 17;
 
   private final Session session;
-  private final int datasetMib;
+  private final Scope scope;
+  private final Map<Storage, IntBuffer> caches = new LinkedHashMap<>();
+  private final long items;
   private Optional<String> firstWrongItem = Optional.empty();
 
-  MemoryCheck(Session session, int datasetMib) {
+  /** Builds what the kernel reads. */
+  MemoryCheck(Session session, Invocation kernel, int datasetMib) {
     this.session = session;
-    this.datasetMib = datasetMib;
+    scope = session.tables().prepare(kernel, datasetMib);
+    items =
+        session.recipe().isBuiltIn()
+            ? session.pack().datasetBytes(datasetMib) / Table.ITEM_BYTES
+            : 0;
+    for (Storage storage : session.recipe().buffers()) {
+      if (storage.content() instanceof Storage.Cache cache) {
+        caches.put(storage, session.reference(cache.algorithm()).cache());
+      }
+    }
   }
 
   /**
@@ -52,93 +73,102 @@ final class MemoryCheck {
   }
 
   long cacheWords() {
-    return session.reference().cache().capacity();
+    return caches.values().stream().mapToLong(IntBuffer::capacity).sum();
   }
 
+  /** 0 for a custom pack, whose dataset the host cannot recompute. */
   long datasetWords() {
-    return Integer.toUnsignedLong(Parameters.datasetWords(datasetMib));
+    return items * Reference.ITEM_WORDS;
   }
 
   /** Every word, against the CPU reference. */
   Optional<String> cacheDifference() {
-    LongStream starts =
-        LongStream.range(0, cacheWords() / CACHE_CHUNK_WORDS)
-            .map(chunk -> chunk * CACHE_CHUNK_WORDS);
-    return difference(
-        session.tables().cache(), starts, CACHE_CHUNK_WORDS, session.reference().cache()::get);
+    for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
+      Table table = session.tables().buffers().table(cache.getKey(), scope);
+      for (int start = 0; start < cache.getValue().capacity(); start += CACHE_CHUNK_WORDS) {
+        int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.getValue().capacity() - start)];
+        cache.getValue().get(start, expected);
+        Optional<String> difference = difference(table, start, expected);
+        if (difference.isPresent()) {
+          return difference;
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /** A sample against the CPU reference, and every word against the device's own recomputation. */
   Optional<String> datasetDifference() {
-    long lastStart = datasetWords() - WORDS_PER_PLACE;
-    LongStream starts =
-        LongStream.concat(
+    if (items == 0) {
+      return Optional.empty();
+    }
+    long lastStart = items - ITEMS_PER_PLACE;
+    return LongStream.concat(
             LongStream.of(0, lastStart),
-            session.workspace().random().longs(DATASET_PLACES - 2, 0, lastStart));
-    return datasetDifference(starts, WORDS_PER_PLACE)
+            session.workspace().random().longs(DATASET_PLACES - 2, 0, lastStart))
+        .mapToObj(start -> itemsDifference(start, ITEMS_PER_PLACE))
+        .flatMap(Optional::stream)
+        .findFirst()
         .or(
             () -> {
-              LaunchSize.inSlices(
-                  datasetMib * Tables.ITEMS_PER_MIB, MAX_ITEMS_PER_LAUNCH, this::checkItems);
+              LaunchSize.inSlices(items, MAX_ITEMS_PER_LAUNCH, Reference.WARP, this::checkItems);
               return firstWrongItem;
             });
   }
 
-  private long checkItems(int first, int count) {
+  private long checkItems(long first, int count) {
     if (firstWrongItem.isPresent()) {
       return 0;
     }
     report();
-    Device.Buffer dataset = session.tables().dataset(datasetMib);
-    Device.Buffer out = session.workspace().poisonedOutput(count);
+    Invocation check = requireNonNull(session.recipe().check());
+    Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
+    Device.Buffer out = session.workspace().poisonedOutput((long) count * Long.BYTES);
     long nanos =
         session
             .fill()
-            .checkDataset(
-                out,
-                dataset,
-                session.tables().cache(),
-                session.pack().parameters().cacheLines(),
-                first,
-                count)
+            .launch(check, count, slice, session.tables().buffers().forLaunch(check, slice, out))
             .awaitNanos();
     int[] verdicts = out.read(0, 2 * count);
     firstWrongItem =
         IntStream.range(0, count)
             .filter(i -> verdicts[2 * i] != 0 || verdicts[2 * i + 1] != first + i)
-            .mapToObj(i -> describe((long) (first + i) * ITEM_WORDS))
+            .mapToObj(i -> describe(first + i))
             .findFirst();
     return nanos;
   }
 
-  private String describe(long firstWord) {
-    return datasetDifference(LongStream.of(firstWord), ITEM_WORDS)
+  private String describe(long item) {
+    return itemsDifference(item, 1)
         .orElse(
             "word "
-                + firstWord
+                + item * Reference.ITEM_WORDS
                 + " or one of the next 15 failed the device's own check, yet reads back right");
   }
 
-  private Optional<String> datasetDifference(LongStream starts, int words) {
+  private Optional<String> itemsDifference(long first, int count) {
+    Reference reference = session.reference().orElseThrow();
+    int[] expected =
+        IntStream.range(0, count)
+            .flatMap(i -> IntStream.of(reference.item((int) first + i)))
+            .toArray();
     return difference(
-        session.tables().dataset(datasetMib), starts, words, session.reference()::datasetWord);
+        session.tables().buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
   }
 
-  private Optional<String> difference(
-      Device.Buffer table, LongStream starts, int words, IntUnaryOperator expected) {
-    for (long start : starts.toArray()) {
-      report();
-      int[] actual = table.read(start * Integer.BYTES, words);
-      for (int i = 0; i < words; i++) {
-        int wanted = expected.applyAsInt((int) (start + i));
-        if (actual[i] != wanted) {
-          return Optional.of(
-              String.format(
-                  Locale.ROOT, "word %d: expected %08x, got %08x", start + i, wanted, actual[i]));
-        }
-      }
-    }
-    return Optional.empty();
+  private Optional<String> difference(Table table, long firstWord, int[] expected) {
+    report();
+    int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
+    return Optional.of(Arrays.mismatch(expected, actual))
+        .filter(i -> i >= 0)
+        .map(
+            i ->
+                String.format(
+                    Locale.ROOT,
+                    "word %d: expected %08x, got %08x",
+                    firstWord + i,
+                    expected[i],
+                    actual[i]));
   }
 
   private void report() {

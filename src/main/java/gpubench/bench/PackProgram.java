@@ -2,42 +2,58 @@ package gpubench.bench;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
-import java.util.HexFormat;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Reference;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Value;
+import gpubench.recipe.Variable;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.function.Function;
 
-/** One of a pack's programs, loaded on a device. It alone knows the entry points' signatures. */
+/** One of a pack's programs, loaded on a device. */
 final class PackProgram implements AutoCloseable {
-  static final String HASH_ENTRY = "hash_nonces";
-  private static final int LINE_WORDS = 16;
+  // Enough for every size that a built-in kernel divides by to be at least 1.
+  private static final int SCRATCH_BYTES = 256;
 
+  private final Device device;
   private final WatchedProgram program;
   private final Shape shape;
-
-  private final String hashEntry;
-
+  private final boolean builtIn;
+  private final List<Invocation> kernels;
+  private final Map<String, String> driverNames;
+  private final Map<String, Object> symbolValues = new HashMap<>();
   private final long buildNanos;
-  private final String mainEntry;
 
-  /** What a hash kernel reads: the dataset, or for the inline kernel the cache. */
-  record Table(Device.Buffer buffer, int datasetWords, int cacheLines) {}
-
-  /** {@code hashEntry} renames the hash kernel, which makes a source that no cache has seen. */
-  PackProgram(
-      Device device, Watchdog watchdog, Pack pack, Pack.Unit unit, Shape shape, String hashEntry) {
+  /** {@code extra} follows the source. */
+  PackProgram(Session session, Pack.Unit unit, Shape shape, String extra) {
+    this.shape = shape;
+    device = session.workspace().device();
+    builtIn = session.recipe().isBuiltIn();
+    kernels = session.pack().kernels(unit, device.info().lane());
+    Source source = session.pack().source(unit, shape);
+    Watchdog watchdog = session.workspace().watchdog();
+    // CUDA takes arguments on trust, and a wrong list would crash the process.
+    watchdog.beforeCompile();
+    driverNames =
+        builtIn ? Map.of() : Signatures.match(source, device.inspect(source), kernels, shape);
     long start = System.nanoTime();
     program =
-        new WatchedProgram(
-            device, watchdog, title(pack, unit), source(pack, unit, shape, hashEntry));
-    this.shape = shape;
-    this.hashEntry = hashEntry;
-    try (Device.Buffer scratch = device.allocate(LINE_WORDS * Integer.BYTES)) {
-      launchEmpty(pack, unit, scratch);
+        new WatchedProgram(device, watchdog, extra.isEmpty() ? source : source.followedBy(extra));
+    try {
+      // Drivers put off part of the compiling and loading until the first launch.
+      if (builtIn) {
+        launchEmpty(kernels);
+      }
     } catch (BenchException e) {
       if (e.failure() == Failure.COMPILE_ERROR) {
         program.close();
@@ -45,7 +61,6 @@ final class PackProgram implements AutoCloseable {
       throw e;
     }
     buildNanos = System.nanoTime() - start;
-    mainEntry = unit == Pack.Unit.FILL ? "fill_dataset" : hashEntry;
   }
 
   /** Compiling and loading. */
@@ -53,62 +68,57 @@ final class PackProgram implements AutoCloseable {
     return buildNanos / 1e6;
   }
 
+  /** With the registers of the hash kernel, or of the last set-up kernel. */
   Device.Binary binary() {
-    return program.binary(mainEntry);
+    return program.binary(
+        driverName(kernels.get(Math.max(0, kernels.size() - (builtIn ? 2 : 1))).entry()));
   }
 
-  static String title(Pack pack, Pack.Unit unit) {
-    return "the " + Text.word(unit) + " kernel of pack " + pack.name();
+  /** The least count from {@code lanes} up that is whole warps, and that the kernel can stop at. */
+  int wholeGroups(Invocation kernel, int lanes) {
+    int step =
+        builtIn
+            ? Reference.WARP
+            : lanesPerGroup(kernel)
+                * Math.max(1, Reference.WARP / Integer.lowestOneBit(lanesPerGroup(kernel)));
+    return Math.ceilDiv(lanes, step) * step;
   }
 
-  static String source(Pack pack, Pack.Unit unit, Shape shape, String hashEntry) {
-    String renaming =
-        hashEntry.equals(HASH_ENTRY) ? "" : "#define " + HASH_ENTRY + " " + hashEntry + "\n";
-    return renaming + pack.source(unit, shape);
+  Device.Launch launch(
+      Invocation kernel, int lanes, Scope scope, Function<Operand.Buffer, Argument> buffers) {
+    int groupSize = kernel.groupSize(shape.groupSize());
+    Scope all =
+        scope
+            .with(Variable.GROUP_SIZE, groupSize)
+            .with(Variable.NONCES_PER_THREAD, shape.lanesPerThread());
+    Function<Operand, Argument> argument =
+        operand ->
+            switch (operand) {
+              case Operand.Buffer buffer -> buffers.apply(buffer);
+              case Value value -> new Argument.Value(value.bytes(all));
+            };
+    kernel.symbols().forEach((name, operand) -> setSymbol(name, argument.apply(operand)));
+    return program.launch(
+        driverName(kernel.entry()),
+        Math.max(1, Math.ceilDiv(lanes, lanesPerGroup(kernel))),
+        groupSize,
+        kernel.globalOffset().value(all, Long.SIZE).longValue(),
+        kernel.arguments().stream().map(argument).toList());
   }
 
-  Device.Launch fillCache(Device.Buffer cache, int firstChain, int count) {
-    return launch("fill_cache", count, Argument.of(cache), Argument.u32(firstChain));
-  }
-
-  Device.Launch fillDataset(
-      Device.Buffer dataset, Device.Buffer cache, int cacheLines, int firstItem, int count) {
-    return launch(
-        "fill_dataset",
-        count,
-        Argument.of(dataset),
-        Argument.of(cache),
-        Argument.u32(cacheLines),
-        Argument.u32(firstItem));
-  }
-
-  Device.Launch checkDataset(
-      Device.Buffer out,
-      Device.Buffer dataset,
-      Device.Buffer cache,
-      int cacheLines,
-      int firstItem,
-      int count) {
-    return launch(
-        "check_dataset",
-        count,
-        Argument.of(out),
-        Argument.of(dataset),
-        Argument.of(cache),
-        Argument.u32(cacheLines),
-        Argument.u32(firstItem));
-  }
-
-  Device.Launch hash(Device.Buffer out, Table table, String header, long firstNonce, int count) {
-    return launch(
-        hashEntry,
-        count,
-        Argument.of(out),
-        Argument.of(table.buffer()),
-        Argument.u32(table.datasetWords()),
-        Argument.u32(table.cacheLines()),
-        new Argument.Value(HexFormat.of().parseHex(header)),
-        Argument.u64(firstNonce));
+  /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
+  void launchEmpty(List<Invocation> entries) {
+    Scope sizes =
+        Scope.of("00".repeat(Algorithm.HEADER_BYTES))
+            .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
+            .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
+            .with(Variable.PART_SHIFT, Table.UNSPLIT_SHIFT)
+            .with(Variable.NONCE, 0)
+            .with(Variable.FIRST, 0)
+            .with(Variable.COUNT, 0);
+    try (Device.Buffer scratch = device.allocate(SCRATCH_BYTES)) {
+      entries.forEach(kernel -> launch(kernel, 0, sizes, _ -> Argument.of(scratch)).awaitNanos());
+    }
   }
 
   @Override
@@ -116,24 +126,21 @@ final class PackProgram implements AutoCloseable {
     program.close();
   }
 
-  // Drivers put off part of the compiling and loading until the first launch.
-  private void launchEmpty(Pack pack, Pack.Unit unit, Device.Buffer scratch) {
-    if (unit != Pack.Unit.FILL) {
-      hash(scratch, new Table(scratch, LINE_WORDS, 1), pack.vectors().header(), 0, 0).awaitNanos();
-      return;
-    }
-    if (pack.parameters().hasCache()) {
-      fillCache(scratch, 0, 0).awaitNanos();
-    }
-    fillDataset(scratch, scratch, 1, 0, 0).awaitNanos();
-    checkDataset(scratch, scratch, scratch, 1, 0, 0).awaitNanos();
+  private int lanesPerGroup(Invocation kernel) {
+    return kernel.groupSize() != 0
+        ? kernel.groupSize()
+        : shape.groupSize() * shape.lanesPerThread();
   }
 
-  // Every entry point takes the number of lanes as its last argument.
-  private Device.Launch launch(String entry, int lanes, Argument... leading) {
-    int groups = Math.max(1, Math.ceilDiv(lanes, shape.groupSize() * shape.lanesPerThread()));
-    List<Argument> arguments =
-        Stream.concat(Stream.of(leading), Stream.of(Argument.u32(lanes))).toList();
-    return program.launch(entry, groups, shape.groupSize(), arguments);
+  private String driverName(String name) {
+    return driverNames.getOrDefault(name, name);
+  }
+
+  // Setting a symbol waits for the queue, so it is left out where it would change nothing.
+  private void setSymbol(String name, Argument value) {
+    Object content = value instanceof Argument.Value(byte[] bytes) ? ByteBuffer.wrap(bytes) : value;
+    if (!content.equals(symbolValues.put(name, content))) {
+      program.setSymbol(driverName(name), value);
+    }
   }
 }

@@ -1,14 +1,18 @@
 package gpubench.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import gpubench.device.Device;
 import gpubench.device.Feature;
+import gpubench.recipe.Algorithm;
 import gpubench.stats.Quantiles;
-import gpubench.warpmix.Reference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -20,22 +24,26 @@ final class Probe implements AutoCloseable {
   private static final int MAX_LAUNCHES = 10;
   private static final long MAX_STREAM_THREADS = 1 << 25;
   private static final double NOISE = 1.02;
+  // The probe numbers words in 32 bits.
+  private static final long MAX_TABLE_BYTES = 16383L << 20;
 
   private record Trial(ProbeProgram.Chase how, double readsPerS, double bestReadsPerS) {}
 
   private final List<ProbeProgram> programs = new ArrayList<>();
   private final List<ProbeProgram.Chase> ways = new ArrayList<>();
 
-  Probe(Workspace workspace) {
+  Probe(Workspace workspace, int readBytes) {
     List<Feature> features = workspace.device().info().features();
     boolean cpu = features.contains(Feature.OPENCL_CPU);
     for (int groupSize : cpu ? List.of(1) : List.of(64, 256)) {
-      ProbeProgram program = new ProbeProgram(workspace, groupSize);
+      ProbeProgram program = new ProbeProgram(workspace, groupSize, readBytes);
       programs.add(program);
       for (int l2FetchBytes : features.contains(Feature.CUDA) ? List.of(0, 32) : List.of(0)) {
         for (int depth : cpu ? List.of(32, 64, 128, 256) : List.of(1, 2, 4, 8)) {
           ways.add(new ProbeProgram.Chase(program, depth, 0, l2FetchBytes));
-          ways.add(new ProbeProgram.Chase(program, depth, 1, l2FetchBytes));
+          if (cpu || readBytes == Integer.BYTES) {
+            ways.add(new ProbeProgram.Chase(program, depth, 1, l2FetchBytes));
+          }
         }
       }
     }
@@ -43,34 +51,61 @@ final class Probe implements AutoCloseable {
 
   /** {@code launches} is how many full launches the best way gets. */
   Ceiling ceilingOf(Session session, Bench.Rate rate, int launches, boolean withStreaming) {
-    int mib = rate.datasetMib();
+    Workspace workspace = session.workspace();
+    long bytes =
+        Math.min(
+            session.pack().datasetBytes(rate.datasetMib()),
+            Math.min(MAX_TABLE_BYTES, workspace.device().largestBufferBytes()));
+    Algorithm.Reads reads = requireNonNull(session.pack().design().reads());
+    Optional<Device.Buffer> dataset = session.tables().unsplitDataset(rate.datasetMib());
+    if (dataset.isPresent()) {
+      return ceilingOf(
+          new ProbeProgram.Memory(dataset.get(), bytes), reads, rate, launches, withStreaming);
+    }
+    try (Device.Buffer standIn = workspace.allocate("probe's table", bytes)) {
+      standIn.fill(Workspace.POISON);
+      return ceilingOf(
+          new ProbeProgram.Memory(standIn, bytes), reads, rate, launches, withStreaming);
+    }
+  }
+
+  private Ceiling ceilingOf(
+      ProbeProgram.Memory memory,
+      Algorithm.Reads reads,
+      Bench.Rate rate,
+      int launches,
+      boolean withStreaming) {
     int trialChains =
-        LaunchSize.settle(TRIAL_NANOS, chains -> nanos(session, mib, ways.getFirst(), chains));
+        LaunchSize.settle(TRIAL_NANOS, chains -> nanos(memory, ways.getFirst(), chains));
     List<ProbeProgram.Chase> finalists =
-        fastest(session, mib, ways, trialChains, 1).limit(FINALISTS).map(Trial::how).toList();
-    Trial winner = fastest(session, mib, finalists, trialChains, 3).findFirst().orElseThrow();
+        fastest(memory, ways, trialChains, 1).limit(FINALISTS).map(Trial::how).toList();
+    Trial winner = fastest(memory, finalists, trialChains, 3).findFirst().orElseThrow();
     // The fastest of several noisy trials flatters itself, so the figure comes from new launches.
     int chains =
         LaunchSize.next(
             trialChains, Math.round(1e9 * trialChains * ProbeProgram.STEPS / winner.readsPerS()));
     List<Double> rates =
-        Stream.generate(() -> readsPerS(session, mib, winner.how(), chains))
+        Stream.generate(() -> readsPerS(memory, winner.how(), chains))
             .limit(Math.clamp(launches, 2, MAX_LAUNCHES))
             .toList();
     double readsPerS = rates.size() / rates.stream().mapToDouble(each -> 1 / each).sum();
-    double readsPerMhash = 1e6 * Reference.READS_PER_HASH;
+    double readsPerMhash = 1e6 * reads.perHash();
+    Double streaming = withStreaming ? streamingGbPerS(memory) : null;
     double slowMhashPerS =
         rate.statistics() == null ? rate.mhashPerS() : rate.statistics().p5MhashPerS();
     return new Ceiling(
-        mib,
-        Integer.BYTES,
+        (int) Math.ceilDiv(memory.bytes(), 1 << 20),
+        reads.bytes(),
         readsPerS,
         rate.mhashPerS() * readsPerMhash / readsPerS,
         slowMhashPerS * readsPerMhash
             > NOISE * Math.max(winner.bestReadsPerS(), Collections.max(rates)),
         winner.how().toString(),
         ways.size(),
-        withStreaming ? streamingGbPerS(session, mib) : null);
+        streaming,
+        streaming == null || reads.bytes() < Table.ITEM_BYTES
+            ? null
+            : rate.mhashPerS() * readsPerMhash * reads.bytes() / 1e9 / streaming);
   }
 
   @Override
@@ -80,14 +115,14 @@ final class Probe implements AutoCloseable {
 
   /** Best first. The ways take turns, and each counts by its median. */
   private static Stream<Trial> fastest(
-      Session session, int mib, List<ProbeProgram.Chase> ways, int chains, int rounds) {
+      ProbeProgram.Memory memory, List<ProbeProgram.Chase> ways, int chains, int rounds) {
     Map<ProbeProgram.Chase, List<Double>> rates = new LinkedHashMap<>();
     for (int round = 0; round < rounds; round++) {
       ways.forEach(
           how ->
               rates
                   .computeIfAbsent(how, _ -> new ArrayList<>())
-                  .add(readsPerS(session, mib, how, chains)));
+                  .add(readsPerS(memory, how, chains)));
     }
     return rates.entrySet().stream()
         .map(
@@ -99,20 +134,20 @@ final class Probe implements AutoCloseable {
         .sorted(Comparator.comparingDouble(Trial::readsPerS).reversed());
   }
 
-  private static double readsPerS(Session session, int mib, ProbeProgram.Chase how, int chains) {
+  private static double readsPerS(ProbeProgram.Memory memory, ProbeProgram.Chase how, int chains) {
     return 1e9
         * how.program().roundUp(chains, how.depth())
         * ProbeProgram.STEPS
-        / nanos(session, mib, how, chains);
+        / nanos(memory, how, chains);
   }
 
-  private static long nanos(Session session, int mib, ProbeProgram.Chase how, int chains) {
+  private static long nanos(ProbeProgram.Memory memory, ProbeProgram.Chase how, int chains) {
     return Math.max(
-        1, how.program().chase(session, mib, how, how.program().roundUp(chains, how.depth())));
+        1, how.program().chase(memory, how, how.program().roundUp(chains, how.depth())));
   }
 
   /** The sums that the threads write cross the same bus, so they count. */
-  private double streamingGbPerS(Session session, int mib) {
+  private double streamingGbPerS(ProbeProgram.Memory memory) {
     ProbeProgram program = programs.getLast();
     int most = (int) (MAX_STREAM_THREADS / program.groupSize());
     // Beyond the most that the output allows, a launch's time is scaled up rather than taken.
@@ -122,15 +157,14 @@ final class Probe implements AutoCloseable {
             LaunchSize.settle(
                 4 * TRIAL_NANOS,
                 count ->
-                    program.stream(session, mib, Math.min(count, most))
-                        * Math.max(1, count / most)));
+                    program.stream(memory, Math.min(count, most)) * Math.max(1, count / most)));
     List<Double> rates =
         Stream.generate(
                 () ->
                     (double) chunks
                         * (ProbeProgram.CHUNK_WORDS + program.groupSize())
                         * Integer.BYTES
-                        / Math.max(1, program.stream(session, mib, chunks)))
+                        / Math.max(1, program.stream(memory, chunks)))
             .limit(3)
             .toList();
     return Quantiles.median(rates);

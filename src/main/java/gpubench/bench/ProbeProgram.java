@@ -2,13 +2,13 @@ package gpubench.bench;
 
 import gpubench.Failure;
 import gpubench.Progress;
+import gpubench.Words;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Feature;
+import gpubench.device.Source;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.warpmix.Parameters;
-import gpubench.warpmix.Reference;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
-  private static final int CHAINS_CHECKED = 4;
+  private static final int CHAINS_CHECKED = 2;
+
+  /** The start of a buffer. */
+  record Memory(Device.Buffer buffer, long bytes) {}
 
   /** One way to chase: chains for each thread, kind of load, and fetch size. */
   record Chase(ProbeProgram program, int depth, int flavour, int l2FetchBytes) {
@@ -39,22 +42,38 @@ final class ProbeProgram implements AutoCloseable {
 
   private final Workspace workspace;
   private final int groupSize;
+  private final int readBytes;
+  private final int pieces;
+  private final int team;
   private final WatchedProgram program;
 
-  ProbeProgram(Workspace workspace, int groupSize) {
+  ProbeProgram(Workspace workspace, int groupSize, int readBytes) {
     this.workspace = workspace;
     this.groupSize = groupSize;
+    this.readBytes = readBytes;
+    List<Feature> features = workspace.device().info().features();
+    boolean cpu = features.contains(Feature.OPENCL_CPU);
+    pieces = Math.ceilDiv(readBytes, cpu ? 64 : 16);
+    team = cpu ? 1 : pieces;
     program =
         new WatchedProgram(
-            workspace.device(),
-            workspace.watchdog(),
-            "the probe",
-            source(workspace.device().info().features(), groupSize));
+            workspace.device(), workspace.watchdog(), Source.of("the probe", source(features)));
   }
 
-  private static String source(List<Feature> features, int groupSize) {
+  private String source(List<Feature> features) {
     Map<String, Integer> macros =
-        new TreeMap<>(Map.of("GROUP_SIZE", groupSize, "STEPS", STEPS, "CHUNK_WORDS", CHUNK_WORDS));
+        new TreeMap<>(
+            Map.of(
+                "GROUP_SIZE",
+                groupSize,
+                "STEPS",
+                STEPS,
+                "CHUNK_WORDS",
+                CHUNK_WORDS,
+                "READ_WORDS",
+                readBytes / Integer.BYTES,
+                "PIECES",
+                pieces));
     Map.of(
             Feature.OPENCL_CPU,
             "SHAPE_CPU",
@@ -69,57 +88,54 @@ final class ProbeProgram implements AutoCloseable {
               }
             });
     return Shape.prelude(macros)
-        + Packs.builtInSource("warpmix/platform.h")
+        + Packs.builtInSource("common/platform.h")
         + Packs.builtInSource("probe/probe.c");
   }
 
   /** The chains of a launch come in whole groups. */
   int roundUp(int chains, int depth) {
-    return Math.ceilDiv(chains, groupSize * depth) * groupSize * depth;
+    int perGroup = groupSize / team * depth;
+    return Math.ceilDiv(chains, perGroup) * perGroup;
   }
 
   /**
-   * Follows new chains, and fails with {@code WRONG_RESULTS} unless a few of them end where the CPU
-   * says.
+   * Follows new chains, and fails with {@code WRONG_RESULTS} unless a few of them end where the
+   * host's own reads lead.
    */
-  long chase(Session session, int datasetMib, Chase how, int chains) {
-    int words = Parameters.datasetWords(datasetMib);
+  long chase(Memory memory, Chase how, int chains) {
     int firstChain = workspace.random().nextInt();
     workspace.device().setL2FetchBytes(how.l2FetchBytes());
-    Device.Buffer out = workspace.poisonedOutput(Math.ceilDiv(chains, 2));
+    Device.Buffer out = workspace.poisonedOutput((long) chains * team * Integer.BYTES);
     long nanos =
         launch(
             "chase_" + how.depth() + "_" + how.flavour(),
-            chains / how.depth() / groupSize,
+            chains / how.depth() / (groupSize / team),
             out,
-            session.tables().dataset(datasetMib),
-            words,
+            memory.buffer(),
+            (int) (memory.bytes() / readBytes),
             firstChain);
     IntStream.concat(
             IntStream.of(chains - 1), workspace.random().ints(CHAINS_CHECKED - 1, 0, chains))
         .forEach(
             chain ->
                 require(
-                    out.read((long) chain * Integer.BYTES, 1)[0],
-                    endOfChain(session.reference(), words, firstChain, chain),
+                    sum(out, (long) chain * team, team),
+                    endOfChain(memory, firstChain, chain),
                     "chain " + chain + " of " + how));
     return nanos;
   }
 
-  /** Reads that many chunks in order, round and round the dataset, and checks the sum of one. */
-  long stream(Session session, int datasetMib, int chunks) {
-    int inDataset = Integer.divideUnsigned(Parameters.datasetWords(datasetMib), CHUNK_WORDS);
-    int firstChunk = workspace.random().nextInt(inDataset);
+  /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
+  long stream(Memory memory, int chunks) {
+    int inTable = (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS);
+    int firstChunk = workspace.random().nextInt(inTable);
     workspace.device().setL2FetchBytes(0);
-    Device.Buffer out = workspace.poisonedOutput(Math.ceilDiv(chunks * groupSize, 2));
-    long nanos =
-        launch("stream", chunks, out, session.tables().dataset(datasetMib), inDataset, firstChunk);
+    Device.Buffer out = workspace.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
+    long nanos = launch("stream", chunks, out, memory.buffer(), inTable, firstChunk);
     int group = workspace.random().nextInt(chunks);
-    int firstWord = (firstChunk + group) % inDataset * CHUNK_WORDS;
-    Reference reference = session.reference();
     require(
-        IntStream.of(out.read((long) group * groupSize * Integer.BYTES, groupSize)).sum(),
-        IntStream.range(0, CHUNK_WORDS).map(i -> reference.datasetWord(firstWord + i)).sum(),
+        sum(out, (long) group * groupSize, groupSize),
+        sum(memory.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
         "the sum of chunk " + group);
     return nanos;
   }
@@ -138,21 +154,30 @@ final class ProbeProgram implements AutoCloseable {
     workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
     List<Argument> arguments =
         List.of(Argument.of(out), Argument.of(table), Argument.u32(size), Argument.u32(first));
-    return program.launch(entry, groups, groupSize, arguments).awaitNanos();
+    return program.launch(entry, groups, groupSize, 0, arguments).awaitNanos();
   }
 
-  private static int endOfChain(Reference reference, int words, int firstChain, int chain) {
-    int at = firstChain + chain;
-    at = (at ^ (at >>> 16)) * 0x85ebca6b;
-    at = (at ^ (at >>> 13)) * 0xc2b2ae35;
-    at ^= at >>> 16;
+  private int endOfChain(Memory memory, int firstChain, int chain) {
+    int at = Words.scramble(firstChain + chain);
+    int sum = 0;
     for (int step = 0; step < STEPS; step++) {
-      at +=
-          reference.datasetWord(
-                  (int) ((Integer.toUnsignedLong(at) * Integer.toUnsignedLong(words)) >>> 32))
-              + chain;
+      int[] read =
+          memory
+              .buffer()
+              .read(
+                  Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes)))
+                      * readBytes,
+                  readBytes / Integer.BYTES);
+      at = at * 0x9e3779b1 + read[0] + chain;
+      for (int piece = 0; piece < pieces && pieces > 1; piece++) {
+        sum += read[piece * read.length / pieces];
+      }
     }
-    return at;
+    return team * at + sum;
+  }
+
+  private static int sum(Device.Buffer buffer, long firstWord, int words) {
+    return IntStream.of(buffer.read(firstWord * Integer.BYTES, words)).sum();
   }
 
   private static void require(int actual, int expected, String what) {

@@ -7,12 +7,8 @@ import gpubench.Failure;
 import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
-import gpubench.pack.Vectors;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
-import gpubench.warpmix.Reference;
-import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -27,13 +23,13 @@ final class Series implements AutoCloseable {
   private final TimeSeries times;
   private final int datasetMib;
   private final int batch;
-  private final WarpSample sample;
+  private final Sample sample;
   private OptionalLong firstNonce = OptionalLong.empty();
-  private long lastNonce;
+  private @Nullable Job lastJob;
   private long batches;
   private long eventNanos;
   private long wallNanos;
-  private int sampledWarps;
+  private int checkedHashes;
   private LongFunction<@Nullable Telemetry> telemetry = _ -> null;
   private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
 
@@ -42,14 +38,15 @@ final class Series implements AutoCloseable {
     this(verified, datasetMib, verified.kernel.batchSize(datasetMib));
   }
 
-  Series(Gate.Verified verified, int datasetMib, int batch) {
+  /** The batch is as near to that size as the kernel allows. */
+  Series(Gate.Verified verified, int datasetMib, int wantedBatch) {
     kernel = verified.kernel;
     session = kernel.session;
     this.datasetMib = datasetMib;
-    this.batch = batch;
+    batch = kernel.allowedBatch(wantedBatch);
     times = new TimeSeries(batch);
     kernel.runUntimed(datasetMib, batch);
-    sample = new WarpSample(session.workspace());
+    sample = Sample.of(kernel, datasetMib, batch);
   }
 
   /** Names what the sensors say of a number of hashes, for the rates to carry. */
@@ -66,21 +63,19 @@ final class Series implements AutoCloseable {
   }
 
   Device.Launch launch() {
-    Device.Buffer out = session.workspace().output(batch);
-    long nonce = session.workspace().newNonces(batch);
+    Job job = sample.nextJob();
     if (firstNonce.isEmpty()) {
-      firstNonce = OptionalLong.of(nonce);
+      firstNonce = OptionalLong.of(job.firstNonce());
     }
-    Device.Launch launch =
-        kernel.launch(datasetMib, out, session.pack().vectors().header(), nonce, batch);
-    sample.offer(out, nonce, batch);
-    lastNonce = nonce;
+    Device.Launch launch = kernel.launch(datasetMib, job);
+    sample.offer(job);
+    lastJob = job;
     return launch;
   }
 
   /** For the series that launched last, whose hashes are still in the output buffer. */
   void sampleLastLaunch() {
-    sample.offerLast(session.workspace().output(batch), lastNonce, batch);
+    sample.offerLast(requireNonNull(lastJob));
   }
 
   void count(long launchEventNanos, long launchWallNanos) {
@@ -101,13 +96,12 @@ final class Series implements AutoCloseable {
   void checkInBackground(Consumer<Bench.Rate> soFar) {
     awaitInterimCheck();
     sampleLastLaunch();
-    List<Vectors.Warp> warps = readSample(false);
+    Sample.Evidence evidence = readSample(false);
     Bench.Rate rate = rate(0);
-    Reference reference = session.reference();
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
-              requireRight(warps, reference);
+              requireRight(evidence);
               soFar.accept(rate);
             });
   }
@@ -120,14 +114,15 @@ final class Series implements AutoCloseable {
     Bench.Rate rate = spotCheckedRate();
     // The inline kernel reads only the cache, which the honest series beside it covers.
     return kernel.unit == Pack.Unit.HONEST
-        ? rate(new MemoryCheck(session, datasetMib).requireIntact("after timing"))
+        ? rate(
+            new MemoryCheck(session, kernel.invocation, datasetMib).requireIntact("after timing"))
         : rate;
   }
 
   /** Checks the sample alone. */
   Bench.Rate spotCheckedRate() {
     awaitInterimCheck();
-    requireRight(readSample(true), session.reference());
+    requireRight(readSample(true));
     return rate(0);
   }
 
@@ -136,9 +131,22 @@ final class Series implements AutoCloseable {
     sample.close();
   }
 
-  private List<Vectors.Warp> readSample(boolean all) {
-    sampledWarps += sample.unreadWarps();
-    return sample.read(all);
+  static BenchException spotCheckFailure(HashKernel kernel, int datasetMib, String difference) {
+    return Failure.WRONG_RESULTS.error(
+        "spot check: FAIL for "
+            + kernel.session.pack().title(kernel.unit)
+            + " at "
+            + datasetMib
+            + " MiB ("
+            + difference
+            + "). It passed the vectors, so suspect an edit to the kernel, or the card's memory and"
+            + " clocks.");
+  }
+
+  private Sample.Evidence readSample(boolean isFinal) {
+    Sample.Evidence evidence = sample.read(isFinal);
+    checkedHashes += evidence.newHashes();
+    return evidence;
   }
 
   private void awaitInterimCheck() {
@@ -149,28 +157,14 @@ final class Series implements AutoCloseable {
     }
   }
 
-  private void requireRight(List<Vectors.Warp> warps, Reference reference) {
-    Pack pack = session.pack();
-    Optional<String> difference =
-        warps.parallelStream()
-            .flatMap(
-                warp ->
-                    new Vectors.Warp(
-                            warp.nonce(),
-                            reference.hashWarp(pack.vectors().header(), warp.nonce(), datasetMib))
-                        .firstDifference(warp.hashes()).stream())
-            .findFirst();
-    if (difference.isPresent()) {
-      throw Failure.WRONG_RESULTS.error(
-          "spot check: FAIL for "
-              + PackProgram.title(pack, kernel.unit)
-              + " at "
-              + datasetMib
-              + " MiB ("
-              + difference.get()
-              + "). It passed the vectors, so suspect an edit to the kernel, or the card's memory"
-              + " and clocks.");
-    }
+  private void requireRight(Sample.Evidence evidence) {
+    evidence
+        .difference()
+        .get()
+        .ifPresent(
+            difference -> {
+              throw spotCheckFailure(kernel, datasetMib, difference);
+            });
   }
 
   private Bench.Rate rate(long checkedWords) {
@@ -185,14 +179,21 @@ final class Series implements AutoCloseable {
         eventNanos / 1e9,
         mhashPerS(eventNanos),
         mhashPerS(wallNanos),
-        sampledWarps * Reference.WARP,
+        checkedHashes,
         checkedWords,
         batches,
         batch,
         Text.hex(firstNonce.orElseThrow()),
         times.statistics().orElse(null),
         times.points(),
-        telemetry.apply(batches * batch));
+        telemetry.apply(batches * batch),
+        sample.unverified().orElse(null),
+        session
+            .pack()
+            .algorithm()
+            .flatMap(algorithm -> algorithm.caveat(datasetMib))
+            .or(sample::caveat)
+            .orElse(null));
   }
 
   private double mhashPerS(long nanos) {

@@ -4,8 +4,12 @@ import gpubench.Progress;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
-import gpubench.warpmix.Reference;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Reference;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -17,16 +21,19 @@ final class Session implements AutoCloseable {
   private final Workspace workspace;
   private final Pack pack;
   private final @Nullable String shapeName;
+  private final Recipe recipe;
   private final Tables tables;
   private final Map<Pack.Unit, HashKernel> kernels = new EnumMap<>(Pack.Unit.class);
+  private final Map<Algorithm, CompletableFuture<Reference>> references = new HashMap<>();
   private @Nullable PackProgram fill;
-  private @Nullable CompletableFuture<Reference> reference;
+  private @Nullable Vectors vectors;
 
   Session(Workspace workspace, Pack pack, @Nullable String shapeName) {
     this.workspace = workspace;
     this.pack = pack;
     this.shapeName = shapeName;
-    tables = new Tables(workspace, pack.parameters(), this::fill);
+    recipe = pack.recipe(workspace.device().info().lane());
+    tables = new Tables(this);
   }
 
   Workspace workspace() {
@@ -35,6 +42,21 @@ final class Session implements AutoCloseable {
 
   Pack pack() {
     return pack;
+  }
+
+  Recipe recipe() {
+    return recipe;
+  }
+
+  /** The pack's own, or where it leaves them to its reference, the reference's. */
+  Vectors vectors() {
+    if (vectors == null) {
+      vectors =
+          pack.vectors().lackHashes()
+              ? pack.vectors().computedBy(reference().orElseThrow())
+              : pack.vectors();
+    }
+    return vectors;
   }
 
   Tables tables() {
@@ -49,17 +71,15 @@ final class Session implements AutoCloseable {
         unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune");
   }
 
-  PackProgram compile(Pack.Unit unit, Shape shape) {
-    workspace
-        .progress()
-        .working(Progress.Activity.of("compiling " + PackProgram.title(pack, unit)));
-    return new PackProgram(
-        workspace.device(), workspace.watchdog(), pack, unit, shape, PackProgram.HASH_ENTRY);
+  /** {@code extra} follows the source. */
+  PackProgram compile(Pack.Unit unit, Shape shape, String extra) {
+    workspace.progress().working(Progress.Activity.of("compiling " + pack.title(unit)));
+    return new PackProgram(this, unit, shape, extra);
   }
 
   PackProgram fill() {
     if (fill == null) {
-      fill = compile(Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT));
+      fill = compile(Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT), "");
     }
     return fill;
   }
@@ -95,12 +115,17 @@ final class Session implements AutoCloseable {
 
   /** Builds the dataset while the host builds the reference's cache. */
   void reserve(int datasetMib) {
-    var _ = startReference();
-    tables.dataset(datasetMib);
+    startReference();
+    tables.prepare(recipe.honest(), datasetMib);
   }
 
-  Reference reference() {
-    CompletableFuture<Reference> building = startReference();
+  /** That of the pack's own hash. A custom pack may have none. */
+  Optional<Reference> reference() {
+    return pack.algorithm().map(this::reference);
+  }
+
+  Reference reference(Algorithm algorithm) {
+    CompletableFuture<Reference> building = startReference(algorithm);
     while (!building.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
       workspace.progress().working(Progress.Activity.of("building the CPU reference"));
     }
@@ -113,10 +138,12 @@ final class Session implements AutoCloseable {
     programs().values().forEach(PackProgram::close);
   }
 
-  CompletableFuture<Reference> startReference() {
-    if (reference == null) {
-      reference = CompletableFuture.supplyAsync(() -> new Reference(pack.parameters()));
-    }
-    return reference;
+  void startReference() {
+    var _ = pack.algorithm().map(this::startReference);
+  }
+
+  private CompletableFuture<Reference> startReference(Algorithm algorithm) {
+    return references.computeIfAbsent(
+        algorithm, _ -> CompletableFuture.supplyAsync(algorithm::newReference));
   }
 }

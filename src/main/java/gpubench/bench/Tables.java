@@ -4,105 +4,162 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
-import gpubench.pack.Pack;
-import gpubench.warpmix.Parameters;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Variable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** A pack's cache and dataset in device memory, built there when first needed. */
+/**
+ * Runs a pack's set-up kernels when a launch needs what they build, and again when that is out of
+ * date.
+ */
 final class Tables implements AutoCloseable {
-  private static final int CHAINS_PER_MIB = 256;
-  static final int ITEMS_PER_MIB = 16384;
-  private static final int LINE_BYTES = 64;
+  private static final int NOT_BUILT = -1;
 
-  private interface Slice {
-    Device.Launch launch(Device.Buffer table, int first, int count);
+  private final Session session;
+  private final Recipe recipe;
+  private final Buffers buffers;
+  private final Map<Integer, Long> bytesByMib = new HashMap<>();
+  private final long cacheBytes;
+  private String builtHeader;
+  private int builtMib = NOT_BUILT;
+  private int stepsDone;
+
+  Tables(Session session) {
+    this.session = session;
+    recipe = session.recipe();
+    buffers = new Buffers(session);
+    builtHeader = session.pack().vectors().header();
+    cacheBytes = session.pack().algorithm().map(Algorithm::cacheBytes).orElse(0L);
   }
 
-  private final Workspace workspace;
-  private final Parameters parameters;
-  private final Supplier<PackProgram> fill;
-  private Device.@Nullable Buffer cache;
-  private Device.@Nullable Buffer dataset;
-
-  Tables(Workspace workspace, Parameters parameters, Supplier<PackProgram> fill) {
-    this.workspace = workspace;
-    this.parameters = parameters;
-    this.fill = fill;
+  Buffers buffers() {
+    return buffers;
   }
 
-  /** For a pack with no cache, a placeholder that the kernels do not read. */
-  Device.Buffer cache() {
-    if (cache == null) {
-      cache = build("cache", parameters.cacheMib(), CHAINS_PER_MIB, fill.get()::fillCache);
+  /** Builds what comes before the dataset. */
+  void prepareCache() {
+    runSteps(recipe.stepsFreeOfTheDataset(), session.pack().datasetMib());
+  }
+
+  /** For the header that was used last. */
+  Scope prepare(Invocation kernel, int mib) {
+    return prepare(kernel, mib, builtHeader);
+  }
+
+  /** Builds what the kernel reads, and gives the variables that all its launches share. */
+  Scope prepare(Invocation kernel, int mib, String header) {
+    if (!header.equals(builtHeader)) {
+      builtHeader = header;
+      stepsDone = Math.min(stepsDone, recipe.stepsFreeOf(Variable.HEADER));
     }
-    return cache;
-  }
-
-  /**
-   * A smaller dataset is a prefix of a larger one, so one build serves every size up to its own.
-   */
-  Device.Buffer dataset(int mib) {
-    if (dataset == null || dataset.bytes() < (long) mib << 20) {
-      closeDataset();
-      Device.Buffer source = cache();
-      dataset =
-          build(
-              "dataset",
-              mib,
-              ITEMS_PER_MIB,
-              (buffer, first, count) ->
-                  fill.get().fillDataset(buffer, source, parameters.cacheLines(), first, count));
+    int steps = recipe.stepsBefore(kernel);
+    boolean readsTheDataset =
+        steps > recipe.stepsFreeOfTheDataset()
+            || ofTheDataset().anyMatch(storage -> kernel.buffers().contains(storage.name()));
+    // A built-in family's smaller dataset is a prefix of its larger one.
+    if (readsTheDataset && (recipe.isBuiltIn() ? mib > builtMib : mib != builtMib)) {
+      freeDataset();
+      builtMib = mib;
     }
-    return dataset;
+    try {
+      if (readsTheDataset) {
+        ofTheDataset()
+            .filter(storage -> !storage.followsTheBatch())
+            .forEach(storage -> buffers.table(storage, scope(builtMib)));
+      }
+      runSteps(steps, readsTheDataset ? builtMib : mib);
+    } catch (BenchException e) {
+      // The run goes on after a lack of memory, and must not find a half-built table.
+      if (e.failure() == Failure.OUT_OF_MEMORY) {
+        freeDataset();
+      }
+      throw e;
+    }
+    return scope(mib);
   }
 
-  PackProgram.Table readBy(Pack.Unit unit, int datasetMib) {
-    return new PackProgram.Table(
-        unit == Pack.Unit.INLINE ? cache() : dataset(datasetMib),
-        Parameters.datasetWords(datasetMib),
-        parameters.cacheLines());
+  /** The largest dataset that the device's limit for one buffer allows. */
+  long capacityBytes() {
+    long limit = Math.min(session.workspace().device().largestBufferBytes(), 1L << 48);
+    return ofTheDataset().mapToLong(storage -> Table.capacity(storage, limit)).sum();
+  }
+
+  /** The dataset at that size, if it lies in one buffer. */
+  Optional<Device.Buffer> unsplitDataset(int mib) {
+    Scope scope = prepare(recipe.honest(), mib);
+    return ofTheDataset()
+        .filter(storage -> !storage.followsTheBatch())
+        .map(storage -> buffers.table(storage, scope).part(0))
+        .filter(buffer -> buffer.bytes() >= session.pack().datasetBytes(mib))
+        .findFirst();
   }
 
   /** Frees the memory. A later use builds the tables again. */
   @Override
   public void close() {
-    closeDataset();
-    if (cache != null) {
-      cache.close();
-      cache = null;
+    buffers.close();
+    builtMib = NOT_BUILT;
+    stepsDone = 0;
+  }
+
+  private Scope scope(int mib) {
+    return Scope.of(builtHeader)
+        .with(Variable.DATASET_MIB, mib)
+        .with(Variable.DATASET_BYTES, bytesByMib.computeIfAbsent(mib, session.pack()::datasetBytes))
+        .with(Variable.CACHE_BYTES, cacheBytes)
+        .with(Variable.PART_SHIFT, buffers.partShift());
+  }
+
+  private Stream<Storage> ofTheDataset() {
+    return recipe.buffers().stream().filter(Storage::followsTheDataset);
+  }
+
+  private void freeDataset() {
+    ofTheDataset().forEach(buffers::free);
+    builtMib = NOT_BUILT;
+    stepsDone = Math.min(stepsDone, recipe.stepsFreeOfTheDataset());
+  }
+
+  private void runSteps(int steps, int mib) {
+    for (; stepsDone < steps; stepsDone++) {
+      run(recipe.setup().get(stepsDone), scope(mib));
     }
   }
 
-  private void closeDataset() {
-    if (dataset != null) {
-      dataset.close();
-      dataset = null;
-    }
-  }
-
-  private Device.Buffer build(String what, int mib, int lanesPerMib, Slice slice) {
-    Device.Buffer table = workspace.allocate(what, Math.max(LINE_BYTES, (long) mib << 20));
-    try {
-      int total = mib * lanesPerMib;
-      LaunchSize.inSlices(
-          total,
-          LaunchSize.LARGEST,
-          (first, count) -> {
-            workspace
-                .progress()
-                .working(
-                    Progress.Activity.of(
-                        "building the " + what + ", " + 100L * first / total + "%"));
-            return slice.launch(table, first, count).awaitNanos();
-          });
-      return table;
-    } catch (BenchException e) {
-      // The run goes on after a lack of memory, and must not find a half-built table.
-      if (e.failure() == Failure.OUT_OF_MEMORY) {
-        table.close();
-      }
-      throw e;
+  private void run(Recipe.Step step, Scope sizes) {
+    PackProgram fill = session.fill();
+    long total = step.items().size(sizes);
+    LaunchSize.Slice slice =
+        (first, count) -> {
+          session
+              .workspace()
+              .progress()
+              .working(
+                  Progress.Activity.of(
+                      "building the "
+                          + step.title()
+                          + ", "
+                          + 100 * first / Math.max(1, total)
+                          + "%"));
+          Scope scope = sizes.with(Variable.FIRST, first).with(Variable.COUNT, count);
+          return fill.launch(
+                  step.invocation(),
+                  count,
+                  scope,
+                  buffers.forLaunch(step.invocation(), scope, null))
+              .awaitNanos();
+        };
+    if (step.takesSlices()) {
+      LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.wholeGroups(step.invocation(), 1), slice);
+    } else {
+      slice.runNanos(0, step.items().value(sizes, Integer.SIZE - 1).intValue());
     }
   }
 }

@@ -65,10 +65,7 @@ final class Tuner {
    */
   Tuning run() {
     // A stall of the host must not shrink the batches until they no longer fill the device.
-    batch =
-        Math.max(
-            original.batchSize(datasetMib) / 8,
-            LaunchSize.settle(launchNanos, count -> original.runUntimed(datasetMib, count)));
+    batch = Math.max(original.batchSize(datasetMib) / 8, original.batchOf(launchNanos, datasetMib));
     seen.add(original.shape.variant());
     try (Series alone = new Series(best, datasetMib, batch)) {
       Timer.forBatches("tuning", List.of(alone), 2, progress);
@@ -135,7 +132,7 @@ final class Tuner {
     try {
       HashKernel kernel = new HashKernel(session, original.unit, shape);
       loser = kernel;
-      Gate.Verified challenger = pass(kernel, batch);
+      Gate.Verified challenger = pass(kernel, kernel.allowedBatch(batch));
       if (beatsTheBest(challenger)) {
         loser = best.kernel;
         best = challenger;
@@ -172,7 +169,7 @@ final class Tuner {
   private void adoptWinner() {
     HashKernel winner = best.kernel;
     try {
-      best = pass(winner, winner.batchSize(session.pack().parameters().datasetMib()));
+      best = pass(winner, winner.batchSize(session.pack().datasetMib()));
       session.use(winner);
     } catch (BenchException e) {
       drop(winner.shape, e);

@@ -2,67 +2,86 @@ package gpubench.bench;
 
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
-import gpubench.warpmix.Reference;
+import gpubench.recipe.Reference;
 import java.util.BitSet;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /**
- * Random warps from a step's own timed launches. They are copied aside on the device, in the same
- * queue, so that sampling neither makes the device wait nor takes more memory as a run gets longer.
+ * Random warps from launches on new nonces, for the CPU reference to recompute. It takes no more
+ * memory as a run gets longer.
  */
-final class WarpSample implements AutoCloseable {
-  static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
-  private static final int WARP_BYTES = Reference.WARP * Long.BYTES;
+final class WarpSample implements Sample {
+  private static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
 
+  private final HashKernel kernel;
+  private final int datasetMib;
+  private final int batch;
+  private final long warpBytes;
   private final RandomGenerator random;
   private final Device.Buffer kept;
   private final long[] nonces = new long[WARPS];
   private final BitSet unread = new BitSet(WARPS);
   private long launches;
 
-  WarpSample(Workspace workspace) {
-    random = workspace.random();
-    kept = workspace.allocate("sample buffer", WARPS * WARP_BYTES);
+  WarpSample(HashKernel kernel, int datasetMib, int batch) {
+    this.kernel = kernel;
+    this.datasetMib = datasetMib;
+    this.batch = batch;
+    warpBytes = (long) Reference.WARP * kernel.digest().stride();
+    random = kernel.session.workspace().random();
+    kept = kernel.session.workspace().allocate("sample buffer", WARPS * warpBytes);
+  }
+
+  @Override
+  public Job nextJob() {
+    return kernel.newJob(batch);
   }
 
   /** Reservoir sampling: every launch so far is as likely as any other to hold a given slot. */
-  void offer(Device.Buffer out, long firstNonce, int count) {
+  @Override
+  public void offer(Job job) {
     launches++;
     for (int slot = 0; slot < WARPS; slot++) {
       if (random.nextLong(launches) == 0) {
-        keep(slot, out, firstNonce, count);
+        keep(slot, job);
       }
     }
   }
 
   /** Gives the last launch some slots for sure, since a fault that sets in late shows there. */
-  void offerLast(Device.Buffer out, long firstNonce, int count) {
+  @Override
+  public void offerLast(Job job) {
     for (int slot = 0; slot < WARPS; slot += 4) {
-      keep(slot, out, firstNonce, count);
+      keep(slot, job);
     }
   }
 
-  /** How many warps have been kept since the last read. */
-  int unreadWarps() {
-    return unread.cardinality();
-  }
-
-  /** Waits for the device. Gives every kept warp, or only those that no earlier read gave. */
-  List<Vectors.Warp> read(boolean all) {
-    List<Long> hashes = Workspace.readHashes(kept, 0, WARPS * Reference.WARP);
+  /** Gives the warps that no earlier read gave, and in the end all. */
+  @Override
+  public Evidence read(boolean isFinal) {
+    List<String> hashes = kernel.read(kept, 0, WARPS * Reference.WARP);
     List<Vectors.Warp> warps =
         IntStream.range(0, WARPS)
-            .filter(slot -> all || unread.get(slot))
+            .filter(slot -> isFinal || unread.get(slot))
             .mapToObj(
                 slot ->
                     new Vectors.Warp(
+                        kernel.session.pack().vectors().header(),
+                        datasetMib,
                         nonces[slot],
                         hashes.subList(slot * Reference.WARP, (slot + 1) * Reference.WARP)))
             .toList();
+    int newHashes = unread.cardinality() * Reference.WARP;
     unread.clear();
-    return warps;
+    Reference reference = kernel.session.reference().orElseThrow();
+    return new Evidence(
+        newHashes,
+        () ->
+            warps.parallelStream()
+                .flatMap(warp -> warp.computedBy(reference).firstDifference(warp.hashes()).stream())
+                .findFirst());
   }
 
   @Override
@@ -71,11 +90,11 @@ final class WarpSample implements AutoCloseable {
   }
 
   // Each slot draws from its own part of the batch, so that no warp is counted twice.
-  private void keep(int slot, Device.Buffer out, long firstNonce, int count) {
-    int warpsPerSlot = count / Reference.WARP / WARPS;
+  private void keep(int slot, Job job) {
+    int warpsPerSlot = batch / Reference.WARP / WARPS;
     long warp = (long) slot * warpsPerSlot + random.nextInt(warpsPerSlot);
     unread.set(slot);
-    nonces[slot] = firstNonce + warp * Reference.WARP;
-    out.copyTo(warp * WARP_BYTES, kept, (long) slot * WARP_BYTES, WARP_BYTES);
+    nonces[slot] = job.firstNonce() + warp * Reference.WARP;
+    kernel.output(batch).copyTo(warp * warpBytes, kept, slot * warpBytes, warpBytes);
   }
 }

@@ -5,21 +5,21 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.device.Handle;
-import gpubench.warpmix.Reference;
-import java.util.List;
+import gpubench.recipe.Reference;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What all packs share on a device: the buffer that hashes go to, and the supply of new nonces. */
 final class Workspace implements AutoCloseable {
-  private static final int POISON = 0xdeadbeef;
+  static final int POISON = 0xdeadbeef;
 
   private final Device device;
   private final Progress progress;
   private final RandomGenerator random;
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
+  private @Nullable MessageWriter messageWriter;
   private long nextNonce;
   private long allocatedBytes;
   private long peakBytes;
@@ -55,18 +55,24 @@ final class Workspace implements AutoCloseable {
     return first;
   }
 
-  Device.Buffer output(int hashes) {
-    long bytes = (long) hashes * Long.BYTES;
+  MessageWriter messageWriter() {
+    if (messageWriter == null) {
+      messageWriter = new MessageWriter(this);
+    }
+    return messageWriter;
+  }
+
+  Device.Buffer output(long bytes) {
     if (output == null || output.bytes() < bytes) {
-      close();
+      freeOutput();
       output = allocate("output buffer", bytes);
     }
     return output;
   }
 
   /** So that a kernel that writes nothing cannot pass on what an earlier one left. */
-  Device.Buffer poisonedOutput(int hashes) {
-    Device.Buffer buffer = output(hashes);
+  Device.Buffer poisonedOutput(long bytes) {
+    Device.Buffer buffer = output(bytes);
     buffer.fill(POISON);
     return buffer;
   }
@@ -100,15 +106,13 @@ final class Workspace implements AutoCloseable {
     return peakBytes;
   }
 
-  static List<Long> readHashes(Device.Buffer buffer, long first, int count) {
-    int[] words = buffer.read(first * Long.BYTES, 2 * count);
-    return IntStream.range(0, count)
-        .mapToObj(i -> ((long) words[2 * i + 1] << 32) | Integer.toUnsignedLong(words[2 * i]))
-        .toList();
-  }
-
   @Override
   public void close() {
+    freeOutput();
+    Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
+  }
+
+  private void freeOutput() {
     if (output != null) {
       output.close();
       output = null;
@@ -140,6 +144,11 @@ final class Workspace implements AutoCloseable {
     @Override
     public void copyTo(long offset, Device.Buffer target, long targetOffset, long length) {
       buffer.copyTo(offset, target, targetOffset, length);
+    }
+
+    @Override
+    public void write(long offset, byte[] content) {
+      buffer.write(offset, content);
     }
 
     @Override

@@ -3,6 +3,7 @@ package gpubench.cli;
 import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
 import picocli.CommandLine.Mixin;
 
 /** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
@@ -19,8 +20,8 @@ abstract class BenchCommand implements Runnable {
   }
 
   /** Opens the one device that the options choose. */
-  DeviceInfo open(Bench bench) {
-    DeviceInfo device = bench.choose(options.oneDevice()).getFirst();
+  DeviceInfo open(Bench bench, Pack pack) {
+    DeviceInfo device = bench.choose(options.oneDevice(pack)).getFirst();
     bench.open(device);
     device.notes().forEach(note -> terminal.note("note: " + note));
     return device;

@@ -27,7 +27,7 @@ final class GateCommand extends BenchCommand {
   @Override
   public void run() {
     Pack pack = options.pack();
-    DeviceChoice choice = options.devices();
+    DeviceChoice choice = options.devices(pack);
     Variant variant = options.tuning().honest().variant();
     DeviceGroup<Check> checks =
         DeviceGroup.of(

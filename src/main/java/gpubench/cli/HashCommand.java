@@ -1,11 +1,13 @@
 package gpubench.cli;
 
 import gpubench.Failure;
+import gpubench.Setting;
 import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
-import gpubench.warpmix.Reference;
+import gpubench.recipe.Reference;
+import gpubench.recipe.Result;
 import java.util.List;
 import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
@@ -23,10 +25,14 @@ final class HashCommand extends BenchCommand {
 
   /** The hashes of whole warps. */
   private interface Hasher {
-    List<Long> hash(long firstNonce, int warps);
+    List<String> hash(long firstNonce, int warps);
   }
 
-  @Option(names = "--header", required = true, paramLabel = "HEX", description = "32 bytes.")
+  @Option(
+      names = "--header",
+      required = true,
+      paramLabel = "HEX",
+      description = "32 bytes, or as long as a custom pack's headers.")
   private String header = "";
 
   @Option(
@@ -51,19 +57,28 @@ final class HashCommand extends BenchCommand {
 
   @Override
   public void run() {
-    String headerHex = Text.hexBytes(header, Vectors.HEADER_BYTES, "--header");
+    Pack pack = options.pack();
+    String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
     long first = new Setting("--nonce", nonce).unsignedLong();
     int nonces = new Setting("--count", count).integer(1, Integer.MAX_VALUE);
-    if (Long.compareUnsigned(first + nonces - 1, first) < 0) {
-      throw Text.invalid(
-          "--count", count, "at most " + -first + ", where the nonces end at 2^64 - 1");
-    }
+    requireInRange(first, nonces, pack.design().nonceBits());
     Place place = new Setting("--on", on).constant(Place.class);
-    Pack pack = options.pack();
     int mib = options.datasetMib(pack);
+    pack.algorithm()
+        .flatMap(algorithm -> algorithm.caveat(mib))
+        .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
     if (place == Place.REFERENCE) {
-      Reference reference = new Reference(pack.parameters());
+      Reference reference =
+          pack.algorithm()
+              .orElseThrow(
+                  () ->
+                      Text.invalid(
+                          "--on",
+                          on,
+                          "device or inline, since pack " + pack.name() + " names no reference"))
+              .newReference();
       print(
+          pack,
           first,
           nonces,
           (from, warps) ->
@@ -72,41 +87,69 @@ final class HashCommand extends BenchCommand {
                   .boxed()
                   .flatMap(
                       warp ->
-                          reference.hashWarp(headerHex, from + warp * Reference.WARP, mib).stream())
+                          reference
+                              .hashes(headerHex, from + warp * Reference.WARP, Reference.WARP, mib)
+                              .stream())
                   .toList());
       return;
     }
     Pack.Unit unit = place == Place.INLINE ? Pack.Unit.INLINE : Pack.Unit.HONEST;
     try (Bench bench = startBench()) {
-      open(bench);
+      if (pack.recipe(open(bench, pack).lane()).result() instanceof Result.Found) {
+        throw Failure.BAD_INPUT.error(
+            "pack "
+                + pack.name()
+                + " only lists the nonces that meet a target, so its kernel has no hashes to show."
+                + " Use 'gate', or --on reference if the pack names one.");
+      }
       bench.buildWithFill(
           pack,
           unit,
           (unit == Pack.Unit.INLINE ? options.tuning().inline() : options.tuning().honest())
               .variant());
       print(
+          pack,
           first,
           nonces,
           (from, warps) -> bench.hash(pack, unit, mib, headerHex, from, warps * Reference.WARP));
     }
   }
 
-  // A lane's hash depends on its whole warp, so whole warps are hashed and the ends cut off.
-  private void print(long first, int nonces, Hasher hasher) {
+  private void requireInRange(long first, int nonces, int bits) {
+    long last = Vectors.lastNonce(bits);
+    if (Long.compareUnsigned(first, last) > 0) {
+      throw Text.invalid("--nonce", nonce, "at most 2^" + bits + " - 1 for this pack");
+    }
+    if (Long.compareUnsigned(nonces - 1, last - first) > 0) {
+      throw Text.invalid(
+          "--count",
+          count,
+          "at most " + (last - first + 1) + ", where the nonces end at 2^" + bits + " - 1");
+    }
+  }
+
+  // A lane's hash may depend on its whole warp, so whole warps are hashed and the ends cut off.
+  private void print(Pack pack, long first, int nonces, Hasher hasher) {
+    int hashDigits =
+        pack.algorithm().map(algorithm -> 2 * algorithm.hashBytes()).orElse(Integer.MAX_VALUE);
     long aligned = first & -Reference.WARP;
     long skipped = first - aligned;
     long end = skipped + nonces;
     for (long done = 0; done < end; done += WARPS_PER_CALL * Reference.WARP) {
-      List<Long> hashes =
+      List<String> hashes =
           hasher.hash(
               aligned + done,
               (int) Math.min(WARPS_PER_CALL, Math.ceilDiv(end - done, Reference.WARP)));
       StringBuilder lines = new StringBuilder();
       for (long i = Math.max(done, skipped); i < Math.min(end, done + hashes.size()); i++) {
+        String hash = hashes.get((int) (i - done));
         lines
             .append(Text.hex(aligned + i))
             .append(' ')
-            .append(Text.hex(hashes.get((int) (i - done))))
+            .append(
+                hash.length() > hashDigits
+                    ? hash.substring(0, hashDigits) + " " + hash.substring(hashDigits)
+                    : hash)
             .append('\n');
       }
       if (!terminal.print(lines.toString())) {

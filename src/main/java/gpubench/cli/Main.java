@@ -102,7 +102,8 @@ public final class Main extends BenchCommand {
             .addSubcommand(new ServeCommand(terminal))
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
-                    .addSubcommand(new PackNewCommand(terminal)));
+                    .addSubcommand(new PackNewCommand(terminal))
+                    .addSubcommand(new PackCheckCommand(terminal)));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
     return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);

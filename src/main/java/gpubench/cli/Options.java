@@ -1,5 +1,6 @@
 package gpubench.cli;
 
+import gpubench.Setting;
 import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.device.Binding;
@@ -10,11 +11,11 @@ import gpubench.pack.Packs;
 import gpubench.pack.Variant;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
-import gpubench.warpmix.Parameters;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -177,13 +178,25 @@ final class Options {
         laneName, all ? null : number.map(set -> set.integer(0, 9999)).orElse(null), all);
   }
 
+  /** Where the lane is auto and the pack has kernels for only one, that one. */
+  DeviceChoice devices(Pack of) {
+    DeviceChoice choice = devices();
+    Set<Lane.Name> lanes = of.design().recipes().keySet();
+    if (choice.lane() != null) {
+      var _ = of.recipe(choice.lane());
+    }
+    return choice.lane() == null && lanes.size() == 1
+        ? new DeviceChoice(lanes.iterator().next(), choice.index(), choice.all())
+        : choice;
+  }
+
   /** For a command that cannot take {@code all}. */
-  DeviceChoice oneDevice() {
+  DeviceChoice oneDevice(Pack of) {
     if (devices().all()) {
       throw Text.invalid(
           "--device", "all", "one device's number, since only run and gate take all");
     }
-    return devices();
+    return devices(of);
   }
 
   Bench.Target target() {
@@ -208,8 +221,8 @@ final class Options {
 
   int datasetMib(Pack of) {
     return Setting.of("--dataset-mib", datasetMib)
-        .map(set -> set.integer(1, Parameters.MAX_DATASET_MIB))
-        .orElse(of.parameters().datasetMib());
+        .map(set -> allowedSize(set, of))
+        .orElse(of.datasetMib());
   }
 
   TuningPlan tuning() {
@@ -228,7 +241,7 @@ final class Options {
     Setting second =
         Setting.of("--pack2", pack2, "PACK2", environment).orElse(new Setting("--pack2", "hourly"));
     return new RunPlan(
-        devices(),
+        devices(first),
         target(),
         first,
         second.is(NONE) ? null : find(second),
@@ -250,6 +263,19 @@ final class Options {
         Setting.of("--price-per-hour", pricePerHour).map(Setting::price).orElse(null),
         label().orElse(null),
         Setting.of("--out", out).map(Setting::path).orElse(Path.of(".")));
+  }
+
+  private static int allowedSize(Setting setting, Pack pack) {
+    if (pack.design().maxDatasetMib() > 0) {
+      return setting.integer(1, pack.design().maxDatasetMib());
+    }
+    int mib = setting.integer(1, Integer.MAX_VALUE);
+    pack.objectionTo(mib)
+        .ifPresent(
+            reason -> {
+              throw setting.invalid("left out, since " + reason);
+            });
+    return mib;
   }
 
   private static Pack find(Setting name) {

@@ -25,7 +25,7 @@ final class ServeCommand extends BenchCommand {
   static void serve(BenchCommand command) {
     Pack pack = command.options.pack();
     try (Bench bench = command.startBench()) {
-      DeviceInfo device = command.open(bench);
+      DeviceInfo device = command.open(bench, pack);
       bench.buildWithFill(pack, Pack.Unit.HONEST, command.options.tuning().honest().variant());
       Reader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       Serve.run(

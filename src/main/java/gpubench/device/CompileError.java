@@ -28,4 +28,15 @@ public final class CompileError {
             + cause.getMessage()
             + ". Choose a smaller group_size.");
   }
+
+  public static BenchException refusedArgument(String kernel, int index, DriverException cause) {
+    return Failure.COMPILE_ERROR.error(
+        "the device refuses argument "
+            + (index + 1)
+            + " of "
+            + kernel
+            + ": "
+            + cause.getMessage()
+            + ". Give it the type and size that the kernel declares.");
+  }
 }

@@ -7,17 +7,22 @@ import org.jspecify.annotations.Nullable;
 public interface Device extends AutoCloseable {
   DeviceInfo info();
 
-  /**
-   * Compiles and loads. Fails with {@code COMPILE_ERROR} and the log; {@code title} names the
-   * source there.
-   */
-  Program compile(String title, String source);
+  /** Compiles and loads. Fails with {@code COMPILE_ERROR} and the log. */
+  Program compile(Source source);
+
+  /** Compiles only to learn what the source declares. */
+  Declarations inspect(Source source);
 
   /** Fails with {@code OUT_OF_MEMORY} and the reason, leaving the device usable. */
   Buffer allocate(long bytes);
 
-  /** About the largest buffer that {@link #allocate} would give now. */
+  /** About how much more {@link #allocate} would give now, in all. */
   long roomBytes();
+
+  /** The driver's limit for one buffer, which may be far below the memory's size. */
+  default long largestBufferBytes() {
+    return Long.MAX_VALUE;
+  }
 
   /**
    * How much a miss in the L2 cache fetches, for this context alone; 0 is the driver's own choice.
@@ -31,6 +36,11 @@ public interface Device extends AutoCloseable {
   /** Loaded code. */
   interface Program extends AutoCloseable {
     Kernel kernel(String name);
+
+    /** Waits for everything queued, and sets a global variable. Only CUDA has them. */
+    default void setSymbol(String name, Argument value) {
+      throw new UnsupportedOperationException("symbols");
+    }
 
     /**
      * What the compiler made, with the registers of that entry point where the driver tells them.
@@ -47,8 +57,11 @@ public interface Device extends AutoCloseable {
 
   /** An entry point. It lives as long as its program. */
   interface Kernel {
-    /** Queues the launch and returns at once. A refused group size is a {@code COMPILE_ERROR}. */
-    Launch launch(int groups, int groupSize, List<Argument> arguments);
+    /**
+     * Queues the launch and returns at once. A refused group size is a {@code COMPILE_ERROR}. Only
+     * OpenCL has a global offset.
+     */
+    Launch launch(int groups, int groupSize, long globalOffset, List<Argument> arguments);
   }
 
   /** A queued launch. */
@@ -71,6 +84,9 @@ public interface Device extends AutoCloseable {
 
     /** Waits for everything queued, and reads. */
     int[] read(long offset, int words);
+
+    /** Waits for everything queued, and writes. */
+    void write(long offset, byte[] content);
 
     @Override
     void close();

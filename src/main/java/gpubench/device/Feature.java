@@ -12,6 +12,10 @@ public enum Feature {
   OPENCL_AMD,
   OPENCL_SUB_GROUP_SHUFFLE;
 
+  public Lane.Name lane() {
+    return this == CUDA ? Lane.Name.CUDA : Lane.Name.OPENCL;
+  }
+
   @JsonValue
   String word() {
     return Text.word(this);

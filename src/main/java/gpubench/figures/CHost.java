@@ -7,7 +7,7 @@ import gpubench.Folders;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
-import gpubench.pack.Vectors;
+import gpubench.recipe.Algorithm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The minimal C host of scripts/hosts, built and started for one kernel on one device. */
 final class CHost implements AutoCloseable {
-  static final String HEADER = "00".repeat(Vectors.HEADER_BYTES);
+  static final String HEADER = "00".repeat(Algorithm.HEADER_BYTES);
 
   /** The wall time of some launches, and the last one's first nonce and hash. */
   record Launches(long nanos, long nonce, long hash) {}
@@ -35,14 +35,16 @@ final class CHost implements AutoCloseable {
         new ArrayList<>(
             Stream.of(
                     program,
-                    Files.writeString(folder.resolve("fill"), pack.source(Pack.Unit.FILL, fill)),
-                    Files.writeString(folder.resolve("hash"), pack.source(Pack.Unit.HONEST, shape)),
+                    Files.writeString(
+                        folder.resolve("fill"), pack.source(Pack.Unit.FILL, fill).text()),
+                    Files.writeString(
+                        folder.resolve("hash"), pack.source(Pack.Unit.HONEST, shape).text()),
                     fill.groupSize(),
                     fill.lanesPerThread(),
                     shape.groupSize(),
                     shape.lanesPerThread(),
-                    pack.parameters().cacheMib(),
-                    pack.parameters().datasetMib())
+                    pack.algorithm().orElseThrow().cacheBytes() >> 20,
+                    pack.datasetMib())
                 .map(String::valueOf)
                 .toList());
     ProcessBuilder builder =

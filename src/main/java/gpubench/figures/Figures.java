@@ -17,8 +17,9 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Reference;
 import gpubench.stats.Quantiles;
-import gpubench.warpmix.Reference;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class Figures implements Callable<Integer> {
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
   private static final double TUNING_SECONDS = 11;
-  private static final double READS_PER_MHASH = 1e6 * Reference.READS_PER_HASH;
+  private static final int LINE_BYTES = 64;
 
   @Option(names = "--pack", description = "The pack (genesis-mh).")
   private String packName = "genesis-mh";
@@ -65,7 +66,9 @@ final class Figures implements Callable<Integer> {
   @Option(names = "--pairs", description = "How many pairs (7).")
   private int pairs = 7;
 
-  @Option(names = "--hosts", description = "The folder with the C hosts' sources.")
+  @Option(
+      names = "--hosts",
+      description = "The folder with the C hosts' sources, which drive only warpmix.")
   private @Nullable Path hosts;
 
   @Option(names = "--gather", description = "The built gather program, for a CPU device.")
@@ -94,16 +97,14 @@ final class Figures implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Pack pack = Packs.find(packName, "--pack");
-    if (!pack.parameters().hasCache() || pairs < 1) {
+    if (pack.algorithm().filter(algorithm -> algorithm.cacheBytes() > 0).isEmpty() || pairs < 1) {
       throw Failure.BAD_INPUT.error("give --pack a memory-hard pack, and --pairs at least 1.");
     }
     try (Bench panama = start(Binding.Name.PANAMA);
         Bench jni = start(Binding.Name.JNI)) {
       DeviceInfo device = prepare(panama, pack, Variant.DEFAULT);
       Variant tuned =
-          panama
-              .tune(pack, Pack.Unit.HONEST, pack.parameters().datasetMib(), TUNING_SECONDS)
-              .chosen();
+          panama.tune(pack, Pack.Unit.HONEST, pack.datasetMib(), TUNING_SECONDS).chosen();
       prepare(jni, pack, tuned);
       System.out.println(
           device.summary() + "; " + pack.name() + " as " + tuned + "; " + pairs + " pairs");
@@ -117,7 +118,7 @@ final class Figures implements Callable<Integer> {
         }
         // The turns leave the memory check to this.
         Stream.of(panama, jni)
-            .forEach(bench -> bench.timeBatches("check", pack, pack.parameters().datasetMib(), 1));
+            .forEach(bench -> bench.timeBatches("check", pack, pack.datasetMib(), 1));
       }
     }
     valuesByFigure.forEach(
@@ -138,7 +139,7 @@ final class Figures implements Callable<Integer> {
   }
 
   private void againstTheMemory(Bench bench, Pack pack) throws IOException {
-    int mib = pack.parameters().datasetMib();
+    int mib = pack.datasetMib();
     Optional<Double> gathered = gatherReadsPerS(mib);
     Bench.Rate rate = bench.timeBatches("rate", pack, mib, BATCHES);
     Ceiling ceiling = bench.ceiling(pack, rate, BATCHES, true);
@@ -146,18 +147,28 @@ final class Figures implements Callable<Integer> {
     note("probe, million reads/s", ceiling.readsPerS() / 1e6);
     note("streaming, GB/s", requireNonNull(ceiling.streamingGbPerS()));
     note("hash reads / probe", ceiling.fraction());
+    Optional.ofNullable(ceiling.streamingFraction())
+        .ifPresent(share -> note("hash bytes / streaming", share));
     gathered.ifPresent(
         readsPerS -> {
           note("gather, million reads/s", readsPerS / 1e6);
-          note("hash reads / gather", rate.mhashPerS() * READS_PER_MHASH / readsPerS);
-          note("probe / gather", ceiling.readsPerS() / readsPerS);
+          note("hash reads / gather", 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS);
+          note(
+              "probe / gather",
+              ceiling.readsPerS() * Math.ceilDiv(ceiling.readBytes(), LINE_BYTES) / readsPerS);
         });
+  }
+
+  // Each read of gather.c takes one cache line.
+  private static int linesPerHash(Pack pack) {
+    Algorithm.Reads reads = pack.algorithm().orElseThrow().reads();
+    return reads.perHash() * Math.ceilDiv(reads.bytes(), LINE_BYTES);
   }
 
   private void againstC(
       String binding, Bench bench, @Nullable CHost host, Pack pack, boolean javaFirst)
       throws IOException {
-    int mib = pack.parameters().datasetMib();
+    int mib = pack.datasetMib();
     int batch =
         batchByBinding.computeIfAbsent(binding, _ -> bench.timeTurn(pack, mib, 1).batchNonces());
     CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
@@ -168,10 +179,10 @@ final class Figures implements Callable<Integer> {
       return;
     }
     inC = inC != null ? inC : host.run(batch, BATCHES_PER_TURN);
-    if (bench
-            .hash(pack, Pack.Unit.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
-            .getFirst()
-        != inC.hash()) {
+    if (!bench
+        .hash(pack, Pack.Unit.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
+        .getFirst()
+        .equals(Text.hex(inC.hash()))) {
       throw Failure.WRONG_RESULTS.error("the C host's hash differs from gpubench's.");
     }
     note(

@@ -179,6 +179,23 @@ final class JniCuda implements CudaApi {
   }
 
   @Override
+  public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
+    long bytes = value instanceof Argument.Value(byte[] content) ? content.length : Long.BYTES;
+    check(
+        "cuMemcpyHtoD",
+        JCudaDriver.cuMemcpyHtoD(memory(target).withByteOffset(offset), pointerTo(value), bytes));
+  }
+
+  @Override
+  public Handle cuModuleGetGlobal(Handle module, String name) {
+    return create(
+        "cuModuleGetGlobal",
+        new CUdeviceptr(),
+        out ->
+            JCudaDriver.cuModuleGetGlobal(out, new long[1], unwrap(module, CUmodule.class), name));
+  }
+
+  @Override
   public Handle cuModuleLoadData(byte[] image) {
     return create(
         "cuModuleLoadData", new CUmodule(), out -> JCudaDriver.cuModuleLoadData(out, image));

@@ -156,6 +156,22 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
+  public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content) {
+    check(
+        "clEnqueueWriteBuffer",
+        CL.clEnqueueWriteBuffer(
+            queue(queue),
+            memory(buffer),
+            true,
+            offset,
+            content.length,
+            Pointer.to(content),
+            0,
+            null,
+            null));
+  }
+
+  @Override
   public Handle clCreateProgramWithSource(Handle context, String source) {
     return create(
         "clCreateProgramWithSource",
@@ -197,6 +213,13 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
+  public byte[] clGetProgramInfo(Handle program, int query) {
+    return answer(
+        "clGetProgramInfo",
+        (size, out, sizeOut) -> CL.clGetProgramInfo(program(program), query, size, out, sizeOut));
+  }
+
+  @Override
   public void clReleaseProgram(Handle program) {
     check("clReleaseProgram", CL.clReleaseProgram(program(program)));
   }
@@ -204,6 +227,29 @@ record JniOpenCl(String path) implements OpenClApi {
   @Override
   public Handle clCreateKernel(Handle program, String name) {
     return create("clCreateKernel", status -> CL.clCreateKernel(program(program), name, status));
+  }
+
+  @Override
+  public byte[] clGetKernelInfo(Handle kernel, int query) {
+    return answer(
+        "clGetKernelInfo",
+        (size, out, sizeOut) -> CL.clGetKernelInfo(kernel(kernel), query, size, out, sizeOut));
+  }
+
+  @Override
+  public byte[] clGetKernelArgInfo(Handle kernel, int index, int query) {
+    return answer(
+        "clGetKernelArgInfo",
+        (size, out, sizeOut) ->
+            CL.clGetKernelArgInfo(kernel(kernel), index, query, size, out, sizeOut));
+  }
+
+  @Override
+  public byte[] clGetKernelWorkGroupInfo(Handle kernel, Handle device, int query) {
+    return answer(
+        "clGetKernelWorkGroupInfo",
+        (size, out, sizeOut) ->
+            CL.clGetKernelWorkGroupInfo(kernel(kernel), device(device), query, size, out, sizeOut));
   }
 
   @Override
@@ -225,7 +271,7 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public Handle clEnqueueNDRangeKernel(
-      Handle queue, Handle kernel, long globalSize, long localSize) {
+      Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize) {
     cl_event event = new cl_event();
     check(
         "clEnqueueNDRangeKernel",
@@ -233,7 +279,7 @@ record JniOpenCl(String path) implements OpenClApi {
             queue(queue),
             kernel(kernel),
             1,
-            null,
+            globalOffset == 0 ? null : new long[] {globalOffset},
             new long[] {globalSize},
             new long[] {localSize},
             0,

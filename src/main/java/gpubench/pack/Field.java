@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Failure;
 import gpubench.Json;
 import gpubench.Text;
@@ -11,10 +12,11 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A place in a JSON file that a user may have edited. Every error names the file and the field. */
-record Field(String file, String path, JsonNode node) {
+public record Field(String file, String path, JsonNode node) {
   static Field root(String file, String text) {
     try {
       JsonNode root = Json.parse(text);
@@ -46,24 +48,39 @@ record Field(String file, String path, JsonNode node) {
     }
   }
 
-  boolean has(String name) {
+  public boolean has(String name) {
     return node.has(name);
   }
 
-  Field get(String name) {
+  public Optional<Field> find(String name) {
+    require(node.isObject(), "an object");
+    return has(name) ? Optional.of(child(name)) : Optional.empty();
+  }
+
+  /** The same object in the same place, less one field. */
+  public Field without(String name) {
+    return new Field(file, path, ((ObjectNode) node).deepCopy().without(name));
+  }
+
+  public Field get(String name) {
     require(node.isObject(), "an object");
     Field child = child(name);
     if (!has(name)) {
       throw Failure.BAD_INPUT.error(
-          child.source() + " is missing. Add it; docs/packs.md lists the fields.");
+          child.source()
+              + " is missing. Add it; docs/packs.md and docs/custom.md list the fields.");
     }
     return child;
   }
 
   /** Refuses any other field, which is most likely a misspelling. */
-  Field allowing(String... names) {
+  public Field allowing(String... names) {
+    return allowing(List.of(names));
+  }
+
+  public Field allowing(List<String> names) {
     for (String name : members().keySet()) {
-      if (!List.of(names).contains(name)) {
+      if (!names.contains(name)) {
         throw Failure.BAD_INPUT.error(
             child(name).source()
                 + " is unknown. Remove it, or use one of "
@@ -74,14 +91,14 @@ record Field(String file, String path, JsonNode node) {
     return this;
   }
 
-  Map<String, Field> members() {
+  public Map<String, Field> members() {
     require(node.isObject(), "an object");
     Map<String, Field> members = new LinkedHashMap<>();
     node.fieldNames().forEachRemaining(name -> members.put(name, child(name)));
     return members;
   }
 
-  List<Field> items(int min, int max) {
+  public List<Field> items(int min, int max) {
     require(node.isArray(), "a list");
     if (node.size() < min || node.size() > max) {
       throw Failure.BAD_INPUT.error(
@@ -97,12 +114,12 @@ record Field(String file, String path, JsonNode node) {
         .toList();
   }
 
-  String text() {
+  public String text() {
     require(node.isTextual(), "text in quotes");
     return node.textValue();
   }
 
-  int integer(int min, int max) {
+  public int integer(int min, int max) {
     boolean whole = node.canConvertToExactIntegral() && node.canConvertToInt();
     require(
         whole && node.intValue() >= min && node.intValue() <= max,
@@ -110,21 +127,30 @@ record Field(String file, String path, JsonNode node) {
     return node.intValue();
   }
 
-  String hex(int bytes) {
+  public boolean bool() {
+    require(node.isBoolean(), "true or false, without quotes");
+    return node.booleanValue();
+  }
+
+  public <E extends Enum<E>> E constant(Class<E> type) {
+    return Text.constant(type, text(), source());
+  }
+
+  public String hex(int bytes) {
     return Text.hexBytes(text(), bytes, source());
   }
 
-  long hexLong() {
+  public long hexLong() {
     return HexFormat.fromHexDigitsToLong(hex(Long.BYTES));
   }
 
-  void require(boolean holds, String wanted) {
+  public void require(boolean holds, String wanted) {
     if (!holds) {
       throw Text.invalid(source(), node.isTextual() ? node.textValue() : node.toString(), wanted);
     }
   }
 
-  String source() {
+  public String source() {
     return file + ": field " + path;
   }
 

@@ -1,26 +1,24 @@
 package gpubench.pack;
 
-import static java.util.Objects.requireNonNull;
-
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import gpubench.Failure;
 import gpubench.Text;
 import gpubench.device.Feature;
-import gpubench.warpmix.Parameters;
+import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Recipe;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A validated pack, whole and in memory, so that what runs is what the digest covers. */
-public record Pack(
-    String name,
-    String sha256,
-    Parameters parameters,
-    Vectors vectors,
-    Map<String, String> fileSha256,
-    Map<Unit, String> sources,
-    List<Shape> shapes) {
-
+/** A validated pack, held in memory, so that what runs is what the digest covers. */
+public final class Pack {
   /** The programs that a pack compiles to. */
   public enum Unit {
     FILL,
@@ -28,9 +26,132 @@ public record Pack(
     INLINE
   }
 
-  /** The unit's source for one shape, as a compiler takes it. */
-  public String source(Unit unit, Shape shape) {
-    return shape.prelude() + requireNonNull(sources.get(unit));
+  private final String name;
+  private final String sha256;
+  private final Map<String, String> fileSha256;
+  private final Design design;
+  private final Snapshot snapshot;
+
+  Pack(
+      String name,
+      String sha256,
+      Map<String, String> fileSha256,
+      Design design,
+      Snapshot snapshot) {
+    this.name = name;
+    this.sha256 = sha256;
+    this.fileSha256 = fileSha256;
+    this.design = design;
+    this.snapshot = snapshot;
+  }
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  static Pack from(Snapshot snapshot) {
+    return PackReader.read(snapshot);
+  }
+
+  @JsonValue
+  Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String sha256() {
+    return sha256;
+  }
+
+  public Map<String, String> fileSha256() {
+    return fileSha256;
+  }
+
+  public Design design() {
+    return design;
+  }
+
+  public Optional<Algorithm> algorithm() {
+    return Optional.ofNullable(design.algorithm());
+  }
+
+  public Vectors vectors() {
+    return design.vectors();
+  }
+
+  public List<Shape> shapes() {
+    return design.shapes();
+  }
+
+  /** The size at which it is gated. */
+  public int datasetMib() {
+    return design.datasetMib();
+  }
+
+  public long datasetBytes(int mib) {
+    return algorithm().map(algorithm -> algorithm.datasetBytes(mib)).orElse((long) mib << 20);
+  }
+
+  /** Why it cannot run at that size. */
+  public Optional<String> objectionTo(int mib) {
+    if (mib == datasetMib() || mib <= design.maxDatasetMib()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        datasetMib() == 0
+            ? "pack " + name + " has no dataset"
+            : design.maxDatasetMib() == 0
+                ? "the kernels of pack " + name + " do not take the dataset's size"
+                : "the dataset of pack "
+                    + name
+                    + " has at most "
+                    + design.maxDatasetMib()
+                    + " MiB");
+  }
+
+  public Recipe recipe(Lane.Name lane) {
+    return Optional.ofNullable(design.recipes().get(lane))
+        .orElseThrow(
+            () ->
+                Failure.BAD_INPUT.error(
+                    "pack "
+                        + name
+                        + " has no kernel for the "
+                        + Text.word(lane)
+                        + " lane. Add one to its pack.json, or choose the other --lane."));
+  }
+
+  /** The programs that it has on a lane. */
+  public List<Unit> units(Lane.Name lane) {
+    return Stream.of(Unit.values()).filter(unit -> !kernels(unit, lane).isEmpty()).toList();
+  }
+
+  /** The entry points of one program. The hash kernels' programs have one each. */
+  public List<Invocation> kernels(Unit unit, Lane.Name lane) {
+    Recipe recipe = recipe(lane);
+    return switch (unit) {
+      case FILL -> recipe.fillKernels();
+      case HONEST -> List.of(recipe.honest());
+      case INLINE -> Stream.ofNullable(recipe.inline()).toList();
+    };
+  }
+
+  public String title(Unit unit) {
+    return "the " + Text.word(unit) + " kernel of pack " + name;
+  }
+
+  public Source source(Unit unit, Shape shape) {
+    return design.sources().of(title(unit), unit, shape);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Pack pack && pack.sha256.equals(sha256);
+  }
+
+  @Override
+  public int hashCode() {
+    return sha256.hashCode();
   }
 
   /** The shape of that name, or with no name the first that suits the features. */
@@ -39,8 +160,9 @@ public record Pack(
   }
 
   private Shape suitableShape(List<Feature> features, @Nullable String shapeName, String source) {
+    var _ = recipe(features.getFirst().lane());
     List<Shape> suitable =
-        shapes.stream().filter(shape -> features.contains(shape.requires())).toList();
+        shapes().stream().filter(shape -> features.contains(shape.requires())).toList();
     if (suitable.isEmpty()) {
       throw Failure.BAD_INPUT.error(
           "pack "
@@ -81,7 +203,7 @@ public record Pack(
 
   /** Whether this pack's own candidates include a variant that was chosen for another pack. */
   public boolean offers(List<Feature> features, Variant variant) {
-    return shapes.stream()
+    return shapes().stream()
         .anyMatch(
             shape ->
                 shape.name().equals(variant.shape())

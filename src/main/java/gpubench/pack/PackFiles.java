@@ -1,11 +1,17 @@
 package gpubench.pack;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Sha256;
+import gpubench.recipe.Storage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
@@ -14,9 +20,12 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.security.DigestInputStream;
+import java.util.HexFormat;
+import java.util.List;
 
 /** Where a pack's files lie. Text comes back the same however an editor saved it. */
-sealed interface PackFiles {
+sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapshot {
   int MAX_BYTES = 16 << 20;
 
   InputStream open(String name) throws IOException;
@@ -24,28 +33,66 @@ sealed interface PackFiles {
   /** The file as errors name it. */
   String describe(String name);
 
+  boolean exists(String name);
+
+  default boolean lacksFolder(String name) {
+    return false;
+  }
+
+  /** The files directly in a folder of the pack. */
+  default List<String> list(String folder) {
+    return List.of();
+  }
+
+  /** A file that is not text, which may be of any size. */
+  default Storage.Loaded data(String name) {
+    throw Failure.BAD_INPUT.error(describe(name) + " cannot be read as data.");
+  }
+
   default String read(String name) {
+    try {
+      return decode(bytes(name));
+    } catch (CharacterCodingException e) {
+      throw Failure.BAD_INPUT.error(describe(name) + " is not UTF-8 text. Save it as UTF-8.");
+    }
+  }
+
+  /** Older sources have comments in one-byte encodings, which no compiler minds. */
+  default String readSource(String name) {
+    byte[] bytes = bytes(name);
+    try {
+      return decode(bytes);
+    } catch (CharacterCodingException e) {
+      return normalized(new String(bytes, ISO_8859_1));
+    }
+  }
+
+  private byte[] bytes(String name) {
     try (InputStream stream = open(name)) {
       byte[] bytes = stream.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
         throw Failure.BAD_INPUT.error(
             describe(name) + " is over the limit of 16 MiB for a pack's file. Shorten it.");
       }
-      return decode(bytes);
-    } catch (CharacterCodingException e) {
-      throw Failure.BAD_INPUT.error(describe(name) + " is not UTF-8 text. Save it as UTF-8.");
+      return bytes;
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
-          "cannot read " + describe(name),
-          e,
-          "Restore it, or make the pack again with 'gpubench pack new'.");
+      throw unreadable(name, e);
     }
+  }
+
+  default BenchException unreadable(String name, IOException cause) {
+    return Failure.BAD_INPUT.error(
+        "cannot read " + describe(name), cause, "Restore it, or correct its name in pack.json.");
   }
 
   private static String decode(byte[] bytes) throws CharacterCodingException {
     // Neither byte of a UTF-16 byte-order mark occurs in UTF-8.
     boolean utf16 = bytes.length > 0 && (bytes[0] == (byte) 0xff || bytes[0] == (byte) 0xfe);
-    String text = (utf16 ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    return normalized(
+        (utf16 ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+  }
+
+  private static String normalized(String text) {
     return text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n").stripTrailing() + "\n";
   }
 
@@ -59,7 +106,7 @@ sealed interface PackFiles {
         throw Failure.BAD_INPUT.error(
             describe(name) + " is not a plain file. Put one in its place.");
       }
-      if (!name.equals(PackReader.MANIFEST) && !file.toRealPath().startsWith(folder.toRealPath())) {
+      if (!name.equals(Packs.MANIFEST) && !file.toRealPath().startsWith(folder.toRealPath())) {
         throw Failure.BAD_INPUT.error(
             describe(name)
                 + " is a link that leads out of the pack's folder. Put a copy of the file in its"
@@ -71,6 +118,37 @@ sealed interface PackFiles {
     @Override
     public String describe(String name) {
       return folder + "/" + name;
+    }
+
+    @Override
+    public boolean exists(String name) {
+      return Files.isRegularFile(fileNamed(name));
+    }
+
+    @Override
+    public boolean lacksFolder(String name) {
+      return !Files.isDirectory(fileNamed(name));
+    }
+
+    @Override
+    public List<String> list(String inner) {
+      return Folders.list(fileNamed(inner), "*").stream()
+          .filter(Files::isRegularFile)
+          .map(file -> folder.toUri().relativize(file.toUri()).getPath())
+          .toList();
+    }
+
+    @Override
+    public Storage.Loaded data(String name) {
+      try (DigestInputStream stream = new DigestInputStream(open(name), Sha256.start())) {
+        long bytes = stream.transferTo(OutputStream.nullOutputStream());
+        return new Storage.Loaded(
+            fileNamed(name).toUri(),
+            bytes,
+            HexFormat.of().formatHex(stream.getMessageDigest().digest()));
+      } catch (IOException e) {
+        throw unreadable(name, e);
+      }
     }
 
     // A URI gives the name's UTF-8 bytes, where a string would be encoded by the locale.
@@ -96,6 +174,11 @@ sealed interface PackFiles {
     @Override
     public String describe(String name) {
       return "built-in " + folder + "/" + name;
+    }
+
+    @Override
+    public boolean exists(String name) {
+      return PackFiles.class.getResource("/gpubench/" + folder + "/" + name) != null;
     }
   }
 }

@@ -8,7 +8,10 @@ import java.util.List;
 
 /** Finds the pack that a user names. */
 public final class Packs {
-  private static final List<String> BUILT_IN = List.of("genesis-mh", "hourly", "tiny-mh");
+  public static final String MANIFEST = "pack.json";
+
+  private static final List<String> BUILT_IN =
+      List.of("genesis-mh", "hourly", "tiny-mh", "ethash", "kawpow");
 
   private Packs() {}
 
@@ -24,7 +27,7 @@ public final class Packs {
   public static Pack find(String name, String source) {
     List<Path> folders = List.of(Path.of(name), Path.of("packs").resolve(name));
     for (Path folder : folders) {
-      if (Files.exists(folder.resolve(PackReader.MANIFEST))) {
+      if (Files.exists(folder.resolve(MANIFEST))) {
         return inFolder(folder);
       }
     }
@@ -35,7 +38,7 @@ public final class Packs {
         folders.stream()
             .filter(Files::isDirectory)
             .findFirst()
-            .map(folder -> "the folder " + folder + " has no " + PackReader.MANIFEST)
+            .map(folder -> "the folder " + folder + " has no " + MANIFEST)
             .orElse("there is no pack '" + name + "'");
     String igneum =
         name.contains("igneum-")
@@ -67,7 +70,7 @@ public final class Packs {
   public static String title(Pack pack) {
     boolean impostor =
         BUILT_IN.contains(pack.name())
-            && !embedded(pack.name()).parameters().equals(pack.parameters());
+            && !embedded(pack.name()).algorithm().equals(pack.algorithm());
     return impostor ? pack.name() + " (" + pack.sha256().substring(0, 8) + ")" : pack.name();
   }
 }

@@ -24,10 +24,11 @@ public record Shape(
     Map<String, Integer> defines,
     Map<String, List<Integer>> tuning,
     List<String> rivals) {
+  public static final int MAX_SIZE = 1024;
+
   static final String GROUP_SIZE = "group_size";
   static final String LANES_PER_THREAD = "lanes_per_thread";
   static final String L2_FETCH_BYTES = "l2_fetch_bytes";
-  static final int MAX_SIZE = 1024;
 
   /** The macros that stand ahead of the source. */
   public String prelude() {
@@ -37,7 +38,7 @@ public record Shape(
     return prelude(macros);
   }
 
-  public static String prelude(Map<String, Integer> macros) {
+  public static String prelude(Map<String, ?> macros) {
     return macros.entrySet().stream()
         .map(macro -> "#define " + macro.getKey() + " " + macro.getValue() + "\n")
         .collect(Collectors.joining());
@@ -61,10 +62,11 @@ public record Shape(
   }
 
   /** {@code source} is where the setting was written. */
-  public Shape with(String setting, int value, String source) {
+  public Shape with(String spelling, int value, String source) {
+    String setting = canonical(spelling);
     Optional<String> wanted = objection(setting, value);
     if (wanted.isPresent()) {
-      throw Text.invalid(source, setting + "=" + value, wanted.get());
+      throw Text.invalid(source, spelling + "=" + value, wanted.get());
     }
     Map<String, Integer> macros = new TreeMap<>(defines);
     macros.replace(setting, value);
@@ -77,6 +79,11 @@ public record Shape(
         macros,
         tuning,
         rivals);
+  }
+
+  /** A custom pack has no lanes, and calls them nonces. */
+  static String canonical(String setting) {
+    return setting.equals("nonces_per_thread") ? LANES_PER_THREAD : setting;
   }
 
   /** Whether the pack itself offers every one of these settings. */

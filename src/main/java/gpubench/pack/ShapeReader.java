@@ -1,6 +1,5 @@
 package gpubench.pack;
 
-import gpubench.Text;
 import gpubench.device.Feature;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,13 +9,13 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Reads a manifest's shapes and their tuning candidates. */
-final class ShapeReader {
+public final class ShapeReader {
   private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*");
 
   private ShapeReader() {}
 
   static List<Shape> shapes(Field list) {
-    List<Field> fields = list.items(1, PackReader.MAX_ENTRIES);
+    List<Field> fields = list.items(1, PackContents.MAX_ENTRIES);
     List<String> names = fields.stream().map(field -> field.get("name").text()).toList();
     return fields.stream().map(field -> shape(field, names)).toList();
   }
@@ -24,9 +23,7 @@ final class ShapeReader {
   private static Shape shape(Field field, List<String> names) {
     field.allowing(
         "name", "requires", Shape.GROUP_SIZE, Shape.LANES_PER_THREAD, "defines", "tuning");
-    Map<String, List<Integer>> tuning = new LinkedHashMap<>();
-    List<String> rivals = new ArrayList<>();
-    Field requires = field.get("requires");
+
     field
         .get("name")
         .require(
@@ -36,38 +33,58 @@ final class ShapeReader {
     Shape shape =
         new Shape(
             PackReader.checkName(field.get("name").text(), field.get("name").source()),
-            Text.constant(Feature.class, requires.text(), requires.source()),
+            field.get("requires").constant(Feature.class),
             field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
             field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
             0,
             defines(field.get("defines")),
-            tuning,
-            rivals);
-    Map<String, Field> settings = field.has("tuning") ? field.get("tuning").members() : Map.of();
-    settings.forEach(
-        (setting, values) -> {
-          for (Field value : values.items(1, PackReader.MAX_ENTRIES)) {
-            if (setting.equals(Variant.SHAPE)) {
-              value.require(names.contains(value.text()), "the name of one of the pack's shapes");
-              rivals.add(value.text());
-            } else {
-              var _ = shape.with(setting, anyInteger(value), value.source());
-              tuning.computeIfAbsent(setting, _ -> new ArrayList<>()).add(anyInteger(value));
-            }
-          }
-        });
-    return shape;
+            Map.of(),
+            List.of());
+    return field.find("tuning").map(tuning -> withTuning(shape, tuning, names)).orElse(shape);
+  }
+
+  /** {@code names} are those of the pack's shapes. */
+  public static Shape withTuning(Shape shape, Field settings, List<String> names) {
+    Map<String, List<Integer>> tuning = new LinkedHashMap<>();
+    List<String> rivals = new ArrayList<>();
+    settings
+        .members()
+        .forEach(
+            (setting, values) -> {
+              for (Field value : values.items(1, PackContents.MAX_ENTRIES)) {
+                if (setting.equals(Variant.SHAPE)) {
+                  value.require(
+                      names.contains(value.text()), "the name of one of the pack's shapes");
+                  rivals.add(value.text());
+                } else {
+                  var _ = shape.with(setting, anyInteger(value), value.source());
+                  tuning
+                      .computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>())
+                      .add(anyInteger(value));
+                }
+              }
+            });
+    return new Shape(
+        shape.name(),
+        shape.requires(),
+        shape.groupSize(),
+        shape.lanesPerThread(),
+        0,
+        shape.defines(),
+        tuning,
+        rivals);
+  }
+
+  public static Map<String, Field> macros(Field defines) {
+    defines.require(
+        defines.members().keySet().stream().allMatch(MACRO.asMatchPredicate()),
+        "an object whose keys are macro names");
+    return defines.members();
   }
 
   private static Map<String, Integer> defines(Field field) {
     Map<String, Integer> defines = new TreeMap<>();
-    field
-        .members()
-        .forEach(
-            (macro, value) -> {
-              field.require(MACRO.matcher(macro).matches(), "an object whose keys are macro names");
-              defines.put(macro, anyInteger(value));
-            });
+    macros(field).forEach((macro, value) -> defines.put(macro, anyInteger(value)));
     return defines;
   }
 

@@ -1,40 +1,96 @@
 package gpubench.pack;
 
 import gpubench.Text;
-import gpubench.warpmix.Reference;
+import gpubench.recipe.Reference;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The known answers: three warps of one header, at the pack's own dataset size. */
+/** The known answers. {@code header} is the one that a run hashes where it has the choice. */
 public record Vectors(String header, List<Warp> warps) {
-  public static final int HEADER_BYTES = 32;
-  static final int WARPS = 3;
+  /**
+   * Hashes of neighbouring nonces within one warp, each followed by its mix digest if it has one.
+   */
+  public record Warp(String header, int datasetMib, long nonce, List<String> hashes) {
+    /** Where the whole warp starts. */
+    public long start() {
+      return nonce & -Reference.WARP;
+    }
 
-  /** The 32 hashes from {@code nonce} on. */
-  public record Warp(long nonce, List<Long> hashes) {
-    /** Names the first nonce whose hash is not this warp's, with both hashes. */
-    public Optional<String> firstDifference(List<Long> actual) {
+    /**
+     * Which of its hashes differ. Where one of the two lacks the mix digest, the hash alone counts.
+     */
+    public IntStream differences(List<String> actual) {
       return IntStream.range(0, hashes.size())
-          .filter(lane -> !hashes.get(lane).equals(actual.get(lane)))
+          .filter(
+              i ->
+                  !hashes.get(i).startsWith(actual.get(i))
+                      && !actual.get(i).startsWith(hashes.get(i)));
+    }
+
+    /** Names the first nonce whose hash is not this warp's, with both hashes. */
+    public Optional<String> firstDifference(List<String> actual) {
+      return differences(actual)
           .mapToObj(
-              lane ->
+              i ->
                   "nonce "
-                      + Text.hex(nonce + lane)
+                      + Text.hex(nonce + i)
                       + ": expected "
-                      + Text.hex(hashes.get(lane))
+                      + hashes.get(i)
                       + ", got "
-                      + Text.hex(actual.get(lane)))
+                      + actual.get(i))
           .findFirst();
+    }
+
+    /** The same nonces with the reference's hashes. */
+    public Warp computedBy(Reference reference) {
+      return new Warp(
+          header,
+          datasetMib,
+          nonce,
+          reference.hashes(
+              header, nonce, hashes.isEmpty() ? Reference.WARP : hashes.size(), datasetMib));
     }
   }
 
+  /**
+   * Three warps without their hashes: a plain one, the first past the carry into the upper half,
+   * and the last of all.
+   */
+  public static Vectors toBeComputed(String header, int datasetMib, int nonceBits) {
+    return new Vectors(
+        header,
+        Stream.of(4096L, 1L << (nonceBits / 2), lastNonce(nonceBits) & -Reference.WARP)
+            .map(nonce -> new Warp(header, datasetMib, nonce, List.of()))
+            .toList());
+  }
+
+  public static long lastNonce(int nonceBits) {
+    return -1L >>> (Long.SIZE - nonceBits);
+  }
+
+  public boolean lackHashes() {
+    return warps.getFirst().hashes().isEmpty();
+  }
+
+  public int headerBytes() {
+    return header.length() / 2;
+  }
+
+  public List<Warp> at(int datasetMib) {
+    return warps.stream().filter(warp -> warp.datasetMib() == datasetMib).toList();
+  }
+
+  public Vectors computedBy(Reference reference) {
+    return new Vectors(
+        header, warps.parallelStream().map(warp -> warp.computedBy(reference)).toList());
+  }
+
   /** Where the CPU reference first disagrees with these vectors. */
-  public Optional<String> firstDifference(Reference reference, int datasetMib) {
-    return warps.stream()
-        .flatMap(
-            warp ->
-                warp.firstDifference(reference.hashWarp(header, warp.nonce(), datasetMib)).stream())
+  public Optional<String> firstDifference(Reference reference) {
+    return warps.parallelStream()
+        .flatMap(warp -> warp.firstDifference(warp.computedBy(reference).hashes()).stream())
         .findFirst();
   }
 }

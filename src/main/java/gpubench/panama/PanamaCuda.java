@@ -152,6 +152,26 @@ final class PanamaCuda implements CudaApi {
   }
 
   @Override
+  public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment bytes = Address.pointerTo(value, arena);
+      cuda.call("cuMemcpyHtoD_v2", Address.of(target) + offset, bytes, bytes.byteSize());
+    }
+  }
+
+  @Override
+  public Handle cuModuleGetGlobal(Handle module, String name) {
+    return new Address(
+        Library.scratch(
+            arena ->
+                cuda.output(
+                    "cuModuleGetGlobal_v2",
+                    out ->
+                        List.of(
+                            out, arena.allocate(JAVA_LONG), module, arena.allocateFrom(name)))));
+  }
+
+  @Override
   public Handle cuModuleLoadData(byte[] image) {
     return new Address(
         Library.scratch(

@@ -2,6 +2,7 @@ package gpubench.panama;
 
 import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -52,8 +53,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public byte[] clGetDeviceInfo(Handle device, int query) {
-    long size = cl.output("clGetDeviceInfo", out -> List.of(device, query, 0L, NULL, out));
-    return cl.bytes("clGetDeviceInfo", size, out -> List.of(device, query, size, out, NULL));
+    return answer("clGetDeviceInfo", device, query);
   }
 
   @Override
@@ -120,6 +120,24 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
+  public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment bytes = arena.allocateFrom(JAVA_BYTE, content);
+      cl.call(
+          "clEnqueueWriteBuffer",
+          queue,
+          buffer,
+          BLOCKING,
+          offset,
+          bytes.byteSize(),
+          bytes,
+          0,
+          NULL,
+          NULL);
+    }
+  }
+
+  @Override
   public Handle clCreateProgramWithSource(Handle context, String source) {
     return create(
         "clCreateProgramWithSource",
@@ -143,10 +161,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public byte[] clGetProgramBuildInfo(Handle program, Handle device, int query) {
-    long size =
-        cl.output("clGetProgramBuildInfo", out -> List.of(program, device, query, 0L, NULL, out));
-    return cl.bytes(
-        "clGetProgramBuildInfo", size, out -> List.of(program, device, query, size, out, NULL));
+    return answer("clGetProgramBuildInfo", program, device, query);
   }
 
   @Override
@@ -170,6 +185,11 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
+  public byte[] clGetProgramInfo(Handle program, int query) {
+    return answer("clGetProgramInfo", program, query);
+  }
+
+  @Override
   public void clReleaseProgram(Handle program) {
     cl.call("clReleaseProgram", program);
   }
@@ -177,6 +197,21 @@ final class PanamaOpenCl implements OpenClApi {
   @Override
   public Handle clCreateKernel(Handle program, String name) {
     return create("clCreateKernel", arena -> List.of(program, arena.allocateFrom(name)));
+  }
+
+  @Override
+  public byte[] clGetKernelInfo(Handle kernel, int query) {
+    return answer("clGetKernelInfo", kernel, query);
+  }
+
+  @Override
+  public byte[] clGetKernelArgInfo(Handle kernel, int index, int query) {
+    return answer("clGetKernelArgInfo", kernel, index, query);
+  }
+
+  @Override
+  public byte[] clGetKernelWorkGroupInfo(Handle kernel, Handle device, int query) {
+    return answer("clGetKernelWorkGroupInfo", kernel, device, query);
   }
 
   @Override
@@ -194,14 +229,24 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public Handle clEnqueueNDRangeKernel(
-      Handle queue, Handle kernel, long globalSize, long localSize) {
+      Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment global = arena.allocateFrom(JAVA_LONG, globalSize);
       MemorySegment local = arena.allocateFrom(JAVA_LONG, localSize);
       return new Address(
           cl.output(
               "clEnqueueNDRangeKernel",
-              event -> List.of(queue, kernel, 1, NULL, global, local, 0, NULL, event)));
+              event ->
+                  List.of(
+                      queue,
+                      kernel,
+                      1,
+                      globalOffset == 0 ? NULL : arena.allocateFrom(JAVA_LONG, globalOffset),
+                      global,
+                      local,
+                      0,
+                      NULL,
+                      event)));
     }
   }
 
@@ -231,6 +276,17 @@ final class PanamaOpenCl implements OpenClApi {
   @Override
   public void clReleaseEvent(Handle event) {
     cl.call("clReleaseEvent", event);
+  }
+
+  /** The clGet calls end alike: the room for the answer, the answer, and its size. */
+  private byte[] answer(String function, Object... question) {
+    long size =
+        cl.output(
+            function, out -> Stream.concat(Stream.of(question), Stream.of(0L, NULL, out)).toList());
+    return cl.bytes(
+        function,
+        size,
+        out -> Stream.concat(Stream.of(question), Stream.of(size, out, NULL)).toList());
   }
 
   /** The clCreate calls return the object, and write their status through a last argument. */

@@ -65,6 +65,17 @@ final class Findings {
                         + ".");
               }
             });
+    List<String> unverified = stepsWhere(run.ratesByStep(), rate -> rate.unverified() != null);
+    if (!unverified.isEmpty()) {
+      warnings.add(
+          "no hash could be checked in: "
+              + String.join(", ", unverified)
+              + ". Give the pack vectors at those sizes, or a reference.");
+    }
+    run.raw
+        .soFar()
+        .map(Bench.Rate::caveat)
+        .ifPresent(caveat -> warnings.add("the raw run: " + caveat + "."));
     Map<String, Telemetry> telemetry = run.telemetryByStep();
     List<String> throttled = stepsWhere(telemetry, step -> Objects.equals(step.throttled(), true));
     if (!throttled.isEmpty()) {
@@ -139,14 +150,35 @@ final class Findings {
     return lines;
   }
 
-  static String about(Ceiling ceiling) {
+  /** What stands behind a rate. */
+  static String checks(Bench.Rate rate) {
+    return (rate.unverified() != null
+            ? "unverified: " + rate.unverified()
+            : rate.checkedHashes()
+                + " hashes"
+                + (rate.checkedWords() == 0 ? "" : " and " + rate.checkedWords() + " stored words")
+                + " checked")
+        + (rate.caveat() == null ? "" : "; " + rate.caveat());
+  }
+
+  static String about(Ceiling ceiling, Bench.Rate rate) {
     return Text.fixed(ceiling.fraction(), 2)
         + " of the ceiling of "
         + Text.figure(ceiling.readsPerS() / 1e6, 0)
         + " million random reads/s"
+        + (ceiling.readBytes() == Integer.BYTES ? "" : " of " + ceiling.readBytes() + " bytes")
+        + (ceiling.datasetMib() == rate.datasetMib()
+            ? ""
+            : ", probed at " + ceiling.datasetMib() + " MiB")
         + (ceiling.streamingGbPerS() == null
             ? ""
-            : "; streaming " + Text.figure(ceiling.streamingGbPerS(), 0) + " GB/s");
+            : "; "
+                + (ceiling.streamingFraction() == null
+                    ? ""
+                    : Text.fixed(ceiling.streamingFraction(), 2) + " of ")
+                + "streaming "
+                + Text.figure(ceiling.streamingGbPerS(), 0)
+                + " GB/s");
   }
 
   static Optional<String> knee(RunRecord run) {

@@ -40,6 +40,10 @@ final class Kernels {
 
   /** A variant takes the place of the one before it, in the build time too. */
   void build(Pack pack, Pack.Unit unit, Variant variant) {
+    if (!pack.units(device.lane()).contains(unit)) {
+      return;
+    }
+
     buildMs.put(
         pack.name() + " " + Text.word(unit),
         steps.timed("build", () -> bench.build(pack, unit, variant)));

@@ -13,7 +13,6 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.serve.Serve;
-import gpubench.warpmix.Parameters;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +74,15 @@ final class Measurements {
       kernels.build(second, Pack.Unit.FILL, Variant.DEFAULT);
       kernels.build(second, Pack.Unit.HONEST, Variant.DEFAULT);
     }
+    if (pack.units(device.lane()).contains(Pack.Unit.INLINE)) {
+      buildInline();
+    } else {
+      inlineProblem = Optional.of("the pack has no inline kernel");
+    }
+    kernels.announce();
+  }
+
+  private void buildInline() {
     try {
       kernels.build(pack, Pack.Unit.INLINE, plan.tuning().inline().variant());
     } catch (BenchException e) {
@@ -85,7 +93,6 @@ final class Measurements {
       inlineProblem =
           Optional.of("the inline kernel does not compile; run.log has the compiler's log");
     }
-    kernels.announce();
   }
 
   void takeAll() {
@@ -106,16 +113,21 @@ final class Measurements {
   }
 
   /**
-   * A smaller dataset is a prefix of a larger one, so one build serves the raw run and the sweep.
+   * A built-in family's smaller dataset is a prefix of its larger one, so one build serves the raw
+   * run and the sweep.
    */
   private int reserveDataset() {
     int room = bench.roomMib(pack);
     sweepMib = plan.sweepMib() != null ? plan.sweepMib() : Sweep.automatic(device.cacheKib(), room);
     steps.update(run -> sweepMib.forEach(mib -> run.sweep.put(mib, Outcome.notReached())));
-    int needed = Math.max(plan.datasetMib(), pack.parameters().datasetMib());
+    if (!pack.recipe(device.lane()).isBuiltIn()) {
+      bench.reserve(pack, pack.datasetMib());
+      return pack.datasetMib();
+    }
+    int needed = Math.max(plan.datasetMib(), pack.datasetMib());
     int wanted =
         sweepMib.stream()
-            .filter(mib -> mib <= Math.min(room, Parameters.MAX_DATASET_MIB))
+            .filter(mib -> mib <= room && pack.objectionTo(mib).isEmpty())
             .reduce(needed, Math::max);
     try {
       bench.reserve(pack, wanted);
@@ -159,10 +171,9 @@ final class Measurements {
   private void sweepPoint(int mib) {
     String step = RunRecord.sweepStep(mib);
     Outcome<Bench.Rate> point =
-        mib > Parameters.MAX_DATASET_MIB
-            ? steps.skip(
-                step, "a warpmix dataset has at most " + Parameters.MAX_DATASET_MIB + " MiB")
-            : steps.ifItFits(step, () -> timeBatches(step, pack, mib));
+        pack.objectionTo(mib)
+            .map(reason -> steps.<Bench.Rate>skip(step, reason))
+            .orElseGet(() -> steps.ifItFits(step, () -> timeBatches(step, pack, mib)));
     steps.update(run -> run.sweep.put(mib, point));
     ceiling(step, pack, point);
   }
@@ -183,7 +194,7 @@ final class Measurements {
               GateResult gate = gateBriefly(step, second, Pack.Unit.HONEST);
               steps.update(run -> run.pack2Gate = new Outcome.Measured<>(gate));
               gate.requirePassed(second);
-              return timeBatches(step, second, second.parameters().datasetMib());
+              return timeBatches(step, second, second.datasetMib());
             });
     steps.update(run -> run.pack2 = rate);
     ceiling(step, second, rate);
@@ -221,8 +232,9 @@ final class Measurements {
             + " of the honest "
             + Text.rate(inline.honestMhashPerS())
             + "; "
-            + inline.checkedHashes()
-            + " hashes checked");
+            + (result.inline().unverified() != null
+                ? "unverified"
+                : inline.checkedHashes() + " hashes checked"));
     return new Outcome.Measured<>(inline);
   }
 
@@ -236,7 +248,7 @@ final class Measurements {
           steps.timed(
               "ceiling", () -> bench.ceiling(of, rate, plan.batches(), step.equals(RunRecord.RAW)));
       steps.update(run -> run.ceilingByStep.put(step, new Outcome.Measured<>(ceiling)));
-      log.note(step + ": " + Findings.about(ceiling));
+      log.note(step + ": " + Findings.about(ceiling, rate));
     } catch (BenchException e) {
       if (e.failure() == Failure.STOPPED) {
         throw e;
@@ -279,10 +291,7 @@ final class Measurements {
             + ") over "
             + Text.fixed(rate.seconds(), 1)
             + " s; "
-            + rate.checkedHashes()
-            + " hashes and all "
-            + rate.checkedWords()
-            + " stored words checked");
+            + Findings.checks(rate));
     return new Outcome.Measured<>(rate);
   }
 }

@@ -121,6 +121,7 @@ final class ResultJson {
     return Json.object()
         .put("name", pack.name())
         .put("sha256", pack.sha256())
+        .put("summary", pack.design().summary())
         .set("files", Json.tree(pack.fileSha256()));
   }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A complete run as one Markdown table row, with the header that describes it. */
 record Row(String header, String line) {
@@ -35,7 +36,7 @@ record Row(String header, String line) {
   }
 
   private static List<String> headings(RunPlan plan, List<Integer> sizes) {
-    String title = Packs.title(plan.pack());
+    String title = title(plan.pack(), plan.datasetMib());
     String packName = title.equals(DEFAULT_PACK) ? "" : title + " ";
     String length =
         plan.precision() == null
@@ -48,7 +49,7 @@ record Row(String header, String line) {
         "date",
         packName + "Mhash/s at " + size(plan.datasetMib()) + " (" + length + ")",
         "s",
-        (pack2 == null ? "second pack" : Packs.title(pack2)) + " Mhash/s",
+        (pack2 == null ? "second pack" : title(pack2, pack2.datasetMib())) + " Mhash/s",
         "sweep MiB:Mhash/s "
             + (sizes.isEmpty()
                 ? "none"
@@ -70,7 +71,7 @@ record Row(String header, String line) {
         run.card(),
         run.device.driver()
             + " / "
-            + run.device.toolkit()
+            + run.toolkit()
             + (run.plan.target().binding() == Binding.Name.JNI ? " (jni)" : ""),
         LocalDate.ofInstant(run.started, ZoneOffset.UTC).toString(),
         rate(run.raw),
@@ -82,8 +83,8 @@ record Row(String header, String line) {
                 .map(point -> point.getKey() + ":" + rate(point.getValue()))
                 .collect(Collectors.joining(" / ")),
         cliff(List.copyOf(run.sweep.values())),
-        cell(run.inline, inline -> Text.rate(inline.mhashPerS())),
-        cell(run.inline, inline -> Text.fixed(inline.ratio(), 3)),
+        cell(run.inline, inline -> Text.rate(inline.mhashPerS()) + mark(inline.inlineBatches())),
+        cell(run.inline, inline -> Text.fixed(inline.ratio(), 3) + mark(inline.inlineBatches())),
         compileMs(run, Bench.Compiler.NVCC),
         compileMs(run, Bench.Compiler.NVRTC),
         compileMs(run, Bench.Compiler.OPENCL),
@@ -99,7 +100,10 @@ record Row(String header, String line) {
     return cell(
         points.getFirst(),
         small ->
-            cell(points.getLast(), large -> Text.fixed(small.mhashPerS() / large.mhashPerS(), 1)));
+            cell(
+                points.getLast(),
+                large ->
+                    Text.fixed(small.mhashPerS() / large.mhashPerS(), 1) + mark(small, large)));
   }
 
   private static String compileMs(RunRecord run, Bench.Compiler compiler) {
@@ -108,7 +112,18 @@ record Row(String header, String line) {
   }
 
   private static String rate(Outcome<Bench.Rate> outcome) {
-    return cell(outcome, rate -> Text.rate(rate.mhashPerS()));
+    return cell(outcome, rate -> Text.rate(rate.mhashPerS()) + mark(rate));
+  }
+
+  private static String mark(Bench.Rate... rates) {
+    return Stream.of(rates).anyMatch(rate -> rate.unverified() != null) ? "(unverified)" : "";
+  }
+
+  private static String title(Pack pack, int mib) {
+    return Packs.title(pack)
+        + (pack.algorithm().flatMap(algorithm -> algorithm.caveat(mib)).isPresent()
+            ? " (resized)"
+            : "");
   }
 
   private static <T> String cell(Outcome<T> outcome, Function<T, String> format) {
@@ -123,7 +138,7 @@ record Row(String header, String line) {
   }
 
   private static String size(int mib) {
-    return mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
+    return mib > 0 && mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
   }
 
   private static String joined(List<String> cells) {

@@ -1,14 +1,19 @@
 package gpubench.run;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Host;
+import gpubench.Text;
 import gpubench.Version;
 import gpubench.bench.Bench;
 import gpubench.bench.Ceiling;
 import gpubench.bench.GateResult;
 import gpubench.bench.Tuning;
+import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.telemetry.Telemetry;
 import java.time.Instant;
@@ -114,18 +119,35 @@ final class RunRecord {
         step, plan.ceiling() ? Outcome.notReached() : new Outcome.Skipped<>("it was turned off"));
   }
 
+  Map<String, Bench.Rate> ratesByStep() {
+    Map<String, Bench.Rate> rates = new LinkedHashMap<>();
+    raw.soFar().ifPresent(rate -> rates.put(RAW, rate));
+    sweep.forEach(
+        (mib, point) -> point.measured().ifPresent(rate -> rates.put(sweepStep(mib), rate)));
+    pack2.measured().ifPresent(rate -> rates.put(packStep(requireNonNull(plan.pack2())), rate));
+    inline.measured().ifPresent(both -> rates.put("inline", both.inlineBatches()));
+    return rates;
+  }
+
   Map<String, Telemetry> telemetryByStep() {
-    Map<String, Optional<Bench.Rate>> rates = new LinkedHashMap<>(Map.of(RAW, raw.soFar()));
-    sweep.forEach((mib, point) -> rates.put(sweepStep(mib), point.measured()));
-    if (plan.pack2() != null) {
-      rates.put(packStep(plan.pack2()), pack2.measured());
-    }
-    rates.put("inline", inline.measured().map(Inline::inlineBatches));
     Map<String, Telemetry> telemetry = new LinkedHashMap<>();
-    rates.forEach(
-        (step, rate) ->
-            rate.map(Bench.Rate::telemetry).ifPresent(readings -> telemetry.put(step, readings)));
+    ratesByStep()
+        .forEach(
+            (step, rate) ->
+                Optional.ofNullable(rate.telemetry())
+                    .ifPresent(readings -> telemetry.put(step, readings)));
     return telemetry;
+  }
+
+  /** The version of what compiled the honest kernel, which a pack may choose. */
+  String toolkit() {
+    Device.Binary honest =
+        usage == null
+            ? null
+            : usage.binaries().get(plan.pack().name() + " " + Text.word(Pack.Unit.HONEST));
+    return honest == null || device.lane() != Lane.Name.CUDA
+        ? device.toolkit()
+        : honest.compiler().replaceFirst(".* ", "");
   }
 
   String label() {

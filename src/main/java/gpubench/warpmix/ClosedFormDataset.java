@@ -1,6 +1,8 @@
 package gpubench.warpmix;
 
+import gpubench.Words;
 import java.nio.IntBuffer;
+import java.util.stream.IntStream;
 
 /** Each word is a formula of its index. */
 final class ClosedFormDataset implements Dataset {
@@ -12,17 +14,16 @@ final class ClosedFormDataset implements Dataset {
 
   @Override
   public int word(int index) {
-    return mix(mix(index ^ key[0]) + key[1]);
+    return Words.scramble(Words.scramble(index ^ key[0]) + key[1]);
+  }
+
+  @Override
+  public int[] item(int index) {
+    return IntStream.range(0, 16).map(i -> word(16 * index + i)).toArray();
   }
 
   @Override
   public IntBuffer cache() {
     return IntBuffer.allocate(0);
-  }
-
-  private static int mix(int input) {
-    int h = (input ^ (input >>> 16)) * 0x85ebca6b;
-    h = (h ^ (h >>> 13)) * 0xc2b2ae35;
-    return h ^ (h >>> 16);
   }
 }

@@ -6,5 +6,7 @@ import java.nio.IntBuffer;
 sealed interface Dataset permits MemoryHardDataset, ClosedFormDataset {
   int word(int index);
 
+  int[] item(int index);
+
   IntBuffer cache();
 }

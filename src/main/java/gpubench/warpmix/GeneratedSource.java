@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The two kernel files that depend on the seeds. The rest are the same in every pack. */
-public final class GeneratedSource {
+final class GeneratedSource {
   private GeneratedSource() {}
 
   /** Text by file name. Seeds stay out of it, since they may hold any character. */
-  public static Map<String, String> files(Parameters parameters) {
+  static Map<String, String> files(Parameters parameters) {
     return Map.of("key.h", key(parameters), "program.h", program(parameters));
   }
 

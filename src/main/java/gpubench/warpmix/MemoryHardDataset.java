@@ -1,5 +1,6 @@
 package gpubench.warpmix;
 
+import gpubench.Words;
 import java.nio.IntBuffer;
 import java.util.stream.IntStream;
 
@@ -20,14 +21,19 @@ final class MemoryHardDataset implements Dataset {
 
   @Override
   public int word(int index) {
-    int[] x = ChaCha.state(key, index >>> 4, 0, 0, 1);
+    return item(index >>> 4)[index & 15];
+  }
+
+  @Override
+  public int[] item(int index) {
+    int[] x = ChaCha.state(key, index, 0, 0, 1);
     ChaCha.doubleRound(x);
     ChaCha.doubleRound(x);
     for (int r = 0; r < 8; r++) {
       xorLine(x, Words.mulhi(x[r], lines));
       ChaCha.doubleRound(x);
     }
-    return x[index & 15];
+    return x;
   }
 
   @Override

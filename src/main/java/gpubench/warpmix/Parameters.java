@@ -1,30 +1,93 @@
 package gpubench.warpmix;
 
 import gpubench.Sha256;
+import gpubench.Text;
+import gpubench.Words;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Reference;
+import java.util.Map;
+import java.util.Optional;
 
 /** What fixes one warpmix hash. {@code cacheMib} is 0 for a closed-form dataset. */
-public record Parameters(
-    DatasetKind datasetKind, String datasetSeed, String programSeed, int cacheMib, int datasetMib) {
-  public static final int MAX_CACHE_MIB = 1024;
-  public static final int MAX_DATASET_MIB = 16383;
+record Parameters(
+    DatasetKind datasetKind, String datasetSeed, String programSeed, int cacheMib, int datasetMib)
+    implements Algorithm {
+  static final int MAX_CACHE_MIB = 1024;
+  static final int MAX_DATASET_MIB = 16383;
 
   /** Whether dataset words come from a cache or from a formula. */
-  public enum DatasetKind {
+  enum DatasetKind {
     MEMORY_HARD,
     CLOSED_FORM
   }
 
-  public boolean hasCache() {
+  @Override
+  public String summary() {
+    return "warpmix, "
+        + Text.word(datasetKind)
+        + (hasCache() ? ", cache " + cacheMib + " MiB" : "")
+        + ", dataset "
+        + datasetMib
+        + " MiB";
+  }
+
+  @Override
+  public int maxDatasetMib() {
+    return MAX_DATASET_MIB;
+  }
+
+  @Override
+  public long datasetBytes(int mib) {
+    return (long) mib << 20;
+  }
+
+  @Override
+  public long cacheBytes() {
+    return (long) cacheMib << 20;
+  }
+
+  @Override
+  public int hashBytes() {
+    return Long.BYTES;
+  }
+
+  @Override
+  public int mixBytes() {
+    return 0;
+  }
+
+  @Override
+  public Reads reads() {
+    return new Reads(128, Integer.BYTES);
+  }
+
+  @Override
+  public Optional<String> caveat(int mib) {
+    return Optional.empty();
+  }
+
+  @Override
+  public Reference newReference() {
+    return new WarpmixReference(this);
+  }
+
+  @Override
+  public Recipe recipe() {
+    return WarpmixRecipe.of(this);
+  }
+
+  @Override
+  public Map<String, String> generatedSource() {
+    return GeneratedSource.files(this);
+  }
+
+  boolean hasCache() {
     return datasetKind == DatasetKind.MEMORY_HARD;
   }
 
-  public int cacheLines() {
+  int cacheLines() {
     return cacheMib * 16384;
-  }
-
-  /** Unsigned: from 8192 MiB up the count needs all 32 bits. */
-  public static int datasetWords(int datasetMib) {
-    return datasetMib * 262144;
   }
 
   int[] key() {

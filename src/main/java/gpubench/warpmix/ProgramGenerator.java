@@ -1,6 +1,7 @@
 package gpubench.warpmix;
 
 import gpubench.Sha256;
+import gpubench.Words;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;

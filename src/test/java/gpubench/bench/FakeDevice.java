@@ -5,14 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.Failure;
 import gpubench.Sha256;
 import gpubench.device.Argument;
+import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.recipe.Reference;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
-import gpubench.warpmix.Parameters;
-import gpubench.warpmix.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -27,12 +28,14 @@ import java.util.stream.IntStream;
 /** Runs tiny-mh with the CPU reference, and records how it was driven. */
 final class FakeDevice implements Device {
   static final long LAUNCH_NANOS = 200_000_000;
-  private static final Reference REFERENCE = new Reference(TestPacks.tiny().parameters());
+  private static final Reference REFERENCE =
+      TestPacks.tiny().algorithm().orElseThrow().newReference();
 
   private static final int[] DATASET =
-      IntStream.range(0, Parameters.datasetWords(4))
+      IntStream.range(0, 4 << 14)
           .parallel()
-          .map(REFERENCE::datasetWord)
+          .mapToObj(REFERENCE::item)
+          .flatMapToInt(IntStream::of)
           .toArray();
 
   /** {@code queuedBefore} is how many launches had not been waited for when this one came. */
@@ -59,17 +62,23 @@ final class FakeDevice implements Device {
   }
 
   @Override
-  public Program compile(String title, String source) {
+  public Declarations inspect(Source source) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Program compile(Source given) {
+    String source = given.text();
     return new Program() {
       @Override
       public Kernel kernel(String name) {
         if (source.contains(failsToCompile)) {
           throw Failure.COMPILE_ERROR.error("refused");
         }
-        return (_, _, arguments) -> {
+        return (_, _, _, arguments) -> {
           wrongVariant = source.contains(hashesWrongly);
           long nanos = launchNanos.applyAsLong(source);
-          execute(name, title.contains("inline"), arguments);
+          execute(name, given.title().contains("inline"), arguments);
           queued++;
           return () -> {
             queued--;
@@ -144,10 +153,10 @@ final class FakeDevice implements Device {
 
   private void hash(int[] out, HashLaunch launch, String header, int datasetMib) {
     for (int start = 0; start < launch.count(); start += 32) {
-      List<Long> warp = REFERENCE.hashWarp(header, launch.firstNonce() + start, datasetMib);
+      List<String> warp = REFERENCE.hashes(header, launch.firstNonce() + start, 32, datasetMib);
       for (int i = start; i < start + 32; i++) {
         long hash =
-            warp.get(i % 32)
+            HexFormat.fromHexDigitsToLong(warp.get(i % 32))
                 ^ (wrongVariant || wrongNonce.test(launch.firstNonce() + i) ? 1L << 63 : 0);
         out[2 * i] = (int) hash;
         out[2 * i + 1] = (int) (hash >>> 32);
@@ -189,6 +198,11 @@ final class FakeDevice implements Device {
           ((Words) target.handle()).words,
           (int) targetOffset / 4,
           (int) length / 4);
+    }
+
+    @Override
+    public void write(long offset, byte[] content) {
+      throw new UnsupportedOperationException();
     }
 
     @Override

@@ -151,7 +151,7 @@ class TimingTest {
     Series series = warmSeries(Pack.Unit.HONEST);
     time(1, series);
     Bench.Rate rate = series.checkedRate();
-    assertThatThrownBy(() -> new Probe(workspace).ceilingOf(session, rate, 2, false))
+    assertThatThrownBy(() -> new Probe(workspace, 4).ceilingOf(session, rate, 2, false))
         .hasMessageContainingAll("the probe is wrong", "got deadbeef");
   }
 
@@ -171,7 +171,9 @@ class TimingTest {
     Random random = new Random(5);
     for (int i = 0; i < 500; i++) {
       double nanosPerHash = Math.pow(10, random.nextDouble(-1, 5));
-      int size = LaunchSize.settle(count -> 50_000 + (long) (count * nanosPerHash));
+      int size =
+          LaunchSize.settle(
+              LaunchSize.TARGET_NANOS, count -> 50_000 + (long) (count * nanosPerHash));
       assertThat(size * nanosPerHash).isLessThan(250e6);
       assertThat(size).matches(n -> n == 1 << 24 || (n < 1 << 24 && n * nanosPerHash > 100e6));
     }
@@ -180,24 +182,28 @@ class TimingTest {
   @Test
   void oneStallDoesNotShrinkTheBatch() {
     AtomicInteger launches = new AtomicInteger();
-    assertThat(LaunchSize.settle(count -> launches.incrementAndGet() == 2 ? 3_000_000_000L : count))
+    assertThat(
+            LaunchSize.settle(
+                LaunchSize.TARGET_NANOS,
+                count -> launches.incrementAndGet() == 2 ? 3_000_000_000L : count))
         .isEqualTo(1 << 24);
   }
 
   @Test
   void eachCompileSampleIsANewSourceAndTheFirstIsDiscarded() {
     Set<String> sources = new HashSet<>();
-    Pack pack = TestPacks.tiny();
     Bench.CompileTiming timing =
         CompileTimer.time(
-            entry ->
-                sources.add(
-                    PackProgram.source(pack, Pack.Unit.HONEST, pack.shapes().getFirst(), entry)),
+            extra -> {
+              sources.add(extra);
+              return 10 * sources.size();
+            },
             "1",
             3,
             TestDevices.silent());
     assertThat(sources).hasSize(4);
-    assertThat(timing.samplesMs()).hasSize(3).contains(timing.medianMs());
+    assertThat(timing.samplesMs()).containsExactly(20.0, 30.0, 40.0);
+    assertThat(timing.medianMs()).isEqualTo(30);
     assertThat(Quantiles.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
   }
 }

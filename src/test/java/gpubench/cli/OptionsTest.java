@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
+import gpubench.Setting;
 import gpubench.bench.Bench;
 import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
+import gpubench.testing.TestPacks;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
@@ -162,7 +164,8 @@ class OptionsTest {
   void onlyRunAndGateTakeAllDevices() {
     Options options = CommandLine.populateCommand(new Options(Map.of()), "--device", "ALL");
     assertThat(options.devices()).isEqualTo(new DeviceChoice(null, null, true));
-    assertThatThrownBy(options::oneDevice).hasMessageContaining("only run and gate take all");
+    assertThatThrownBy(() -> options.oneDevice(TestPacks.tiny()))
+        .hasMessageContaining("only run and gate take all");
   }
 
   @Test

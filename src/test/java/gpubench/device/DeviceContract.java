@@ -14,6 +14,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** What every lane and binding must do. It runs in a process of its own, as drivers always do. */
@@ -84,6 +85,56 @@ final class DeviceContract {
     }
   }
 
+  void aWriteOfAnyLengthComesAfterWhatIsQueued() {
+    try (Device.Buffer buffer = device.allocate(12)) {
+      buffer.fill(-1);
+      buffer.write(4, new byte[] {1, 2, 3, 4, 5});
+      assertThat(buffer.read(0, 3)).containsExactly(-1, 0x04030201, 0xffffff05);
+    }
+  }
+
+  void aSourceReachesItsFilesAndOptionsAndTellsItsParameters() {
+    Source source =
+        new Source(
+            "test",
+            Source.include("in a folder/main.c"),
+            List.of("-DFROM_OPTION=1"),
+            Map.of(
+                "in a folder/main.c",
+                "#include \"beside.h\"\n",
+                "in a folder/beside.h",
+                "#include <far.h>\n",
+                "far away/far.h",
+                "#if FROM_OPTION\n" + SOURCE + "#endif\n"),
+            List.of("far away"),
+            false);
+    assertThat(device.inspect(source).entries().get("mix_in").parameters())
+        .map(Declarations.Parameter::bytes)
+        .isEqualTo(
+            device.info().lane() == Lane.Name.CUDA ? List.of(8, 4, 12, 8) : List.of(0, 4, 0, 8));
+  }
+
+  void symbolsOrTheGlobalOffsetReachTheKernel() {
+    boolean cuda = device.info().lane() == Lane.Name.CUDA;
+    String source =
+        cuda
+            ? "__constant__ unsigned high, *out; extern \"C\" __global__ void put() { *out = high;"
+                + " }"
+            : "__kernel void put(__global uint *out) { *out = get_global_id(0) >> 32; }";
+    try (Device.Program program = device.compile(Source.of("test", source));
+        Device.Buffer out = device.allocate(4)) {
+      if (cuda) {
+        program.setSymbol("high", Argument.u32(9));
+        program.setSymbol("out", Argument.of(out));
+      }
+      program
+          .kernel("put")
+          .launch(1, 1, cuda ? 0 : 9L << 32, cuda ? List.of() : List.of(Argument.of(out)))
+          .awaitNanos();
+      assertThat(out.read(0, 1)).containsExactly(9);
+    }
+  }
+
   void offsetsReachPastTwoGibibytes() {
     long far = (2L << 30) + 64;
     try (Device.Buffer small = device.allocate(4);
@@ -97,7 +148,7 @@ final class DeviceContract {
   }
 
   void queuedLaunchesKeepTheirOwnArgumentsAndTimes() {
-    try (Device.Program program = device.compile("test", SOURCE);
+    try (Device.Program program = device.compile(Source.of("test", SOURCE));
         Device.Buffer out = device.allocate(6 * 4)) {
       out.fill(0);
       Device.Kernel kernel = program.kernel("mix_in");
@@ -109,6 +160,7 @@ final class DeviceContract {
                       kernel.launch(
                           3,
                           2,
+                          0,
                           List.of(
                               Argument.of(out),
                               Argument.u32(narrow),
@@ -123,8 +175,8 @@ final class DeviceContract {
   }
 
   void aProgramHasABinaryThatFollowsItsSource() {
-    try (Device.Program one = device.compile("test", SOURCE);
-        Device.Program other = device.compile("test", SOURCE.replace("* 2", "* 3"))) {
+    try (Device.Program one = device.compile(Source.of("test", SOURCE));
+        Device.Program other = device.compile(Source.of("test", SOURCE.replace("* 2", "* 3")))) {
       assertThat(one.binary("mix_in").bytes()).isGreaterThan(100);
       assertThat(one.binary("mix_in").sha256())
           .isNotEqualTo(other.binary("mix_in").sha256())
@@ -134,14 +186,15 @@ final class DeviceContract {
 
   void aCompileErrorCarriesTheWholeLog() {
     assertThatThrownBy(
-            () -> device.compile("my kernel", "#error " + "x".repeat(9000) + " zażółć\n"))
+            () ->
+                device.compile(Source.of("my kernel", "#error " + "x".repeat(9000) + " zażółć\n")))
         .hasMessageContainingAll("my kernel does not compile", "x zażółć")
         .extracting("failure")
         .isEqualTo(Failure.COMPILE_ERROR);
   }
 
   void aMissingEntryPointIsNamed() {
-    try (Device.Program program = device.compile("test", SOURCE)) {
+    try (Device.Program program = device.compile(Source.of("test", SOURCE))) {
       assertThatThrownBy(() -> program.kernel("absent"))
           .hasMessageContaining("no entry point named absent");
     }

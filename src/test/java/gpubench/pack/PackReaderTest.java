@@ -110,7 +110,9 @@ class PackReaderTest {
     Files.createDirectories(file.normalize().getParent());
     Files.move(folder.resolve("hash.c"), file);
     TestPacks.edit(folder, "pack.json", "hash.c", name);
-    assertThat(Packs.inFolder(folder).sources().get(Pack.Unit.HONEST)).contains("hash_nonces");
+    Pack pack = Packs.inFolder(folder);
+    assertThat(pack.source(Pack.Unit.HONEST, pack.shapes().getFirst()).text())
+        .contains("hash_nonces");
   }
 
   @Test

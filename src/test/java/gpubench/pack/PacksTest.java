@@ -6,17 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Folders;
 import gpubench.Json;
-import gpubench.Text;
 import gpubench.device.Feature;
 import gpubench.testing.TestPacks;
-import gpubench.warpmix.Parameters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,15 +29,12 @@ class PacksTest {
   @ValueSource(strings = {"tiny-mh", "hourly", "genesis-mh"})
   void shippedPacksAreFreshAndHoldThePublishedVectors(String name) throws IOException {
     JsonNode published = TestPacks.published(name);
-    Parameters parameters =
-        new Parameters(
-            Text.constant(
-                Parameters.DatasetKind.class, published.get("dataset_kind").asText(), "test"),
-            published.get("dataset_seed").asText(),
-            published.get("program_seed").asText(),
-            published.path("cache_mib").asInt(),
-            published.get("dataset_mib").asInt());
-    Pack fresh = PackWriter.write(folder, name, parameters, null);
+    Map<String, String> options = new HashMap<>();
+    Stream.of("dataset_kind", "dataset_seed", "program_seed", "cache_mib", "dataset_mib")
+        .filter(published::hasNonNull)
+        .forEach(
+            field -> options.put("--" + field.replace('_', '-'), published.get(field).asText()));
+    Pack fresh = TestPacks.make(folder, "warpmix", name, options);
 
     assertThat(contents(Path.of("packs", name)))
         .as("packs/ is stale: run scripts/make-packs.sh")
@@ -73,11 +70,50 @@ class PacksTest {
 
   @Test
   void seedsAreKeptAsTheyAreAndStayOutOfTheSource() {
-    Parameters parameters =
-        new Parameters(Parameters.DatasetKind.CLOSED_FORM, " zażółć\r\n#error */ \"", "", 0, 1);
-    Pack pack = PackWriter.write(folder, "odd", parameters, null);
-    assertThat(pack.parameters()).isEqualTo(parameters);
-    assertThat(pack.sources().values()).noneMatch(source -> source.contains("zażółć"));
+    String seed = " zażółć\r\n#error */ \"";
+    Pack pack =
+        TestPacks.make(
+            folder,
+            "warpmix",
+            "odd",
+            Map.of(
+                "--dataset-kind",
+                "closed-form",
+                "--dataset-seed",
+                seed,
+                "--program-seed",
+                "",
+                "--dataset-mib",
+                "1"));
+    assertThat(pack.algorithm().orElseThrow())
+        .extracting("datasetSeed", "programSeed")
+        .containsExactly(seed, "");
+    assertThat(Pack.Unit.values())
+        .noneMatch(unit -> pack.source(unit, pack.shapes().getFirst()).text().contains("zażółć"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ethash", "kawpow"})
+  void theShippedPacksOfBlockZeroAreFresh(String family) throws IOException {
+    Pack fresh = TestPacks.make(folder, family, family, Map.of());
+    assertThat(contents(Path.of("packs", family)))
+        .as("packs/ is stale: run scripts/make-packs.sh")
+        .isEqualTo(contents(folder));
+    assertThat(Packs.builtIn()).contains(fresh);
+  }
+
+  @Test
+  void anOptionOfAnotherFamilyIsRefusedBeforeAnythingIsWritten() {
+    assertThatThrownBy(
+            () -> TestPacks.make(folder.resolve("new"), "warpmix", "p", Map.of("--block", "7")))
+        .hasMessageContaining("--block has no meaning for --family warpmix");
+    assertThatThrownBy(
+            () ->
+                TestPacks.make(
+                    folder.resolve("new"), "kawpow", "p", Map.of("--block", "121920000")))
+        .hasMessageContaining(
+            "--block is '121920000', but must be a whole number from 0 to 121919999");
+    assertThat(folder).isEmptyDirectory();
   }
 
   @Test

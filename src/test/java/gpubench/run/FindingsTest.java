@@ -55,7 +55,7 @@ class FindingsTest {
                     .set("statistics", Json.tree(slowing.statistics().orElseThrow())),
                 Bench.Rate.class));
     run.ceilingByStep.put(
-        "raw", new Outcome.Measured<>(new Ceiling(1, 4, 1e9, 1.15, true, "", 1, null)));
+        "raw", new Outcome.Measured<>(new Ceiling(1, 4, 1e9, 1.15, true, "", 1, null, null)));
     run.tuning.put(
         Pack.Unit.INLINE,
         new Outcome.Measured<>(

@@ -36,7 +36,10 @@ class MeasurementsTest {
                 TestRuns.rate(1, 1),
                 "gate",
                 new GateResult(
-                    96, 96, List.of(new GateResult.Check(failingCheck, false, "differs")))));
+                    96,
+                    96,
+                    List.of(new GateResult.Check(failingCheck, false, "differs")),
+                    Map.of())));
     RunLog log = new RunLog(TestDevices.silent());
     return new Measurements(bench, run.plan, run.device, new Steps(new RunFolder(run, log), log));
   }

@@ -69,7 +69,7 @@ class RowTest {
     run.recompile.put(
         Bench.Compiler.NVRTC,
         new Outcome.Measured<>(new Bench.CompileTiming(141.6, List.of(), 999, "12.8")));
-    run.gate = new Outcome.Measured<>(new GateResult(96, 96, List.of()));
+    run.gate = new Outcome.Measured<>(new GateResult(96, 96, List.of(), Map.of()));
     run.build = new Outcome.Measured<>(new RunRecord.Build(1500.2, "cuda", Map.of()));
     Locale before = Locale.getDefault();
     Locale.setDefault(Locale.forLanguageTag(language));

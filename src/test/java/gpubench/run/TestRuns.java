@@ -38,6 +38,8 @@ final class TestRuns {
         "0",
         null,
         new TimeSeries(512).points(),
+        null,
+        null,
         null);
   }
 }

@@ -2,7 +2,9 @@ package gpubench.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Folders;
+import gpubench.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -61,6 +63,12 @@ public final class Needs {
         "permission to make a mount namespace",
         Optional.of(Path.of(unshare[0])).filter(_ -> status == 0));
     return unshare;
+  }
+
+  /** Published test values that are not this project's to hold. */
+  public static JsonNode publicVectors(String family) throws IOException {
+    Path file = Path.of("../shared/vectors", family + "-public.json");
+    return Json.parse(Files.readString(file(file.toString(), file.toAbsolutePath())));
   }
 
   public static Path cudaSim() {

@@ -5,13 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Folders;
 import gpubench.Json;
+import gpubench.pack.Choices;
+import gpubench.pack.Families;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Packs;
-import gpubench.warpmix.Parameters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** Small packs for tests to edit. */
 public final class TestPacks {
@@ -25,20 +27,46 @@ public final class TestPacks {
   }
 
   public static Path copyOfTiny(Path folder) throws IOException {
+    return copy(Path.of("packs/tiny-mh"), folder);
+  }
+
+  public static Path copy(Path pack, Path folder) throws IOException {
     Files.createDirectories(folder);
-    for (Path file : Folders.list(Path.of("packs/tiny-mh"), "*")) {
-      Files.copy(file, folder.resolve(file.getFileName()));
+    for (Path file : Folders.list(pack, "*")) {
+      Path target = folder.resolve(file.getFileName());
+      if (Files.isDirectory(file)) {
+        copy(file, target);
+      } else {
+        Files.copy(file, target);
+      }
     }
     return folder;
   }
 
+  public static Path example(String name, Path folder) throws IOException {
+    return copy(Path.of("examples", name), folder);
+  }
+
   public static Path closedForm(Path folder) {
-    PackWriter.write(
+    make(
         folder,
+        "warpmix",
         "small-cf",
-        new Parameters(Parameters.DatasetKind.CLOSED_FORM, "a", "b", 0, 3),
-        null);
+        Map.of(
+            "--dataset-kind",
+            "closed-form",
+            "--dataset-seed",
+            "a",
+            "--program-seed",
+            "b",
+            "--dataset-mib",
+            "3"));
     return folder;
+  }
+
+  public static Pack make(Path folder, String family, String name, Map<String, String> options) {
+    return PackWriter.write(
+        folder, Families.named(family, "test"), new Choices(name, options, _ -> {}));
   }
 
   public static Path edit(Path pack, String file, String from, String to) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Text;
 import gpubench.pack.Packs;
+import gpubench.recipe.Reference;
 import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.util.HexFormat;
@@ -21,8 +22,8 @@ class ReferenceTest {
   void reproducesEveryStageOfThePublishedVectors(String name) throws IOException {
     JsonNode file = TestPacks.published(name);
     JsonNode debug = file.get("debug");
-    Parameters parameters = Packs.find(name, "test").parameters();
-    Reference reference = new Reference(parameters);
+    Parameters parameters = (Parameters) Packs.find(name, "test").algorithm().orElseThrow();
+    Reference reference = parameters.newReference();
     String header = file.get("header").asText();
 
     assertThat(words(IntStream.of(parameters.key()))).isEqualTo(debug.get("K").asText());
@@ -35,20 +36,17 @@ class ReferenceTest {
           .isEqualTo(line.getValue().asText());
     }
     for (Map.Entry<String, JsonNode> word : debug.get("dataset_words").properties()) {
-      assertThat(
-              words(IntStream.of(reference.datasetWord(Integer.parseUnsignedInt(word.getKey())))))
+      int index = Integer.parseUnsignedInt(word.getKey());
+      assertThat(words(IntStream.of(reference.item(index >>> 4)[index & 15])))
           .isEqualTo(word.getValue().asText());
     }
     for (JsonNode warp : file.get("warps")) {
       long nonce = HexFormat.fromHexDigitsToLong(warp.get("nonce").asText());
-      assertThat(reference.hashWarp(header, nonce, parameters.datasetMib()))
-          .map(Text::hex)
+      assertThat(reference.hashes(header, nonce, 32, parameters.datasetMib()))
           .isEqualTo(texts(warp.get("hashes")));
     }
     for (Map.Entry<String, JsonNode> size : debug.get("lane0_hash_by_dataset_mib").properties()) {
-      assertThat(
-              Text.hex(
-                  reference.hashWarp(header, 4096, Integer.parseInt(size.getKey())).getFirst()))
+      assertThat(reference.hashes(header, 4096, 1, Integer.parseInt(size.getKey())).getFirst())
           .isEqualTo(size.getValue().asText());
     }
   }

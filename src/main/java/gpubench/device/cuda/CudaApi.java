@@ -52,7 +52,12 @@ public interface CudaApi {
 
   int[] cuMemcpyDtoH(Handle source, long offset, int words);
 
+  /** Copies the bytes, or for a buffer its address. */
+  void cuMemcpyHtoD(Handle target, long offset, Argument value);
+
   Handle cuModuleLoadData(byte[] image);
+
+  Handle cuModuleGetGlobal(Handle module, String name);
 
   Handle cuModuleGetFunction(Handle module, String name);
 

@@ -4,11 +4,15 @@ import gpubench.Failure;
 import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
+import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
+import gpubench.device.Source;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A card's primary context. All work goes to its default stream, and so runs in order. */
 final class CudaDevice implements Device {
@@ -19,15 +23,18 @@ final class CudaDevice implements Device {
 
   private final CudaApi api;
   private final DeviceInfo info;
-  private final Toolchain toolchain;
+  private final Toolchain usual;
+  private final Supplier<Toolchain> nvccSearch;
   private final int device;
+  private @Nullable Toolchain nvcc;
   private int l2FetchBytes;
   private long driversL2FetchBytes;
 
-  CudaDevice(CudaApi api, DeviceInfo info, Toolchain toolchain) {
+  CudaDevice(CudaApi api, DeviceInfo info, Toolchain usual, Supplier<Toolchain> nvccSearch) {
     this.api = api;
     this.info = info;
-    this.toolchain = toolchain;
+    this.usual = usual;
+    this.nvccSearch = nvccSearch;
     api.cuInit();
     device = api.cuDeviceGet(info.index());
     api.cuCtxSetCurrent(api.cuDevicePrimaryCtxRetain(device));
@@ -39,10 +46,17 @@ final class CudaDevice implements Device {
   }
 
   @Override
-  public Program compile(String title, String source) {
-    byte[] image = toolchain.compile(title, source);
+  public Declarations inspect(Source source) {
+    return toolchain(source).compiler().inspect(source, toolchain(source).target());
+  }
+
+  @Override
+  public Program compile(Source source) {
+    Toolchain toolchain = toolchain(source);
+    String title = source.title();
+    byte[] image = toolchain.compile(source);
     try {
-      return new CudaProgram(title, image, api.cuModuleLoadData(image));
+      return new CudaProgram(source, image, api.cuModuleLoadData(image));
     } catch (DriverException e) {
       if (e.failure() == Failure.OUT_OF_MEMORY) {
         throw e.failure()
@@ -107,6 +121,16 @@ final class CudaDevice implements Device {
     api.cuDevicePrimaryCtxRelease(device);
   }
 
+  private Toolchain toolchain(Source source) {
+    if (!source.needsNvcc()) {
+      return usual;
+    }
+    if (nvcc == null) {
+      nvcc = nvccSearch.get();
+    }
+    return nvcc;
+  }
+
   private Launch launch(Handle function, int blocks, int blockSize, List<Argument> arguments) {
     Handle start = api.cuEventCreate(0);
     Handle end = api.cuEventCreate(EVENT_BLOCKING_SYNC);
@@ -132,13 +156,13 @@ final class CudaDevice implements Device {
   }
 
   private final class CudaProgram implements Program {
-    private final String title;
+    private final Source source;
     private final byte[] image;
     private final Handle module;
 
-    CudaProgram(String title, byte[] image, Handle module) {
+    CudaProgram(Source source, byte[] image, Handle module) {
       this.image = image;
-      this.title = title;
+      this.source = source;
       this.module = module;
     }
 
@@ -146,19 +170,27 @@ final class CudaDevice implements Device {
     public Kernel kernel(String name) {
       try {
         Handle function = api.cuModuleGetFunction(module, name);
-        return (blocks, blockSize, arguments) -> launch(function, blocks, blockSize, arguments);
+        return (blocks, blockSize, _, arguments) -> launch(function, blocks, blockSize, arguments);
       } catch (DriverException e) {
-        throw e.status() == CudaStatus.NOT_FOUND ? CompileError.missingKernel(title, name) : e;
+        throw e.status() == CudaStatus.NOT_FOUND
+            ? CompileError.missingKernel(source.title(), name)
+            : e;
       }
     }
 
     @Override
+    public void setSymbol(String name, Argument value) {
+      api.cuMemcpyHtoD(api.cuModuleGetGlobal(module, name), 0, value);
+    }
+
+    @Override
     public Binary binary(String entry) {
+      Toolchain toolchain = toolchain(source);
       return new Binary(
           Sha256.hex(image),
           image.length,
           toolchain.compiler().title(),
-          toolchain.compiler().flags(toolchain.target()),
+          toolchain.compiler().flags(source, toolchain.target()),
           api.cuFuncGetAttribute(FUNC_ATTRIBUTE_NUM_REGS, api.cuModuleGetFunction(module, entry)));
     }
 
@@ -195,6 +227,11 @@ final class CudaDevice implements Device {
     @Override
     public void copyTo(long offset, Buffer target, long targetOffset, long length) {
       api.cuMemcpyDtoDAsync(target.handle(), targetOffset, memory, offset, length);
+    }
+
+    @Override
+    public void write(long offset, byte[] content) {
+      api.cuMemcpyHtoD(memory, offset, new Argument.Value(content));
     }
 
     @Override

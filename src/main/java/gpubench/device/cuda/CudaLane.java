@@ -10,6 +10,7 @@ import gpubench.device.Feature;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
+import gpubench.device.Source;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** NVIDIA cards through the driver API. */
@@ -94,7 +96,7 @@ public final class CudaLane implements Lane {
   public Device open(DeviceInfo card) {
     Toolchain toolchain = toolchain(card.architecture());
     try {
-      return new CudaDevice(driver(), card, toolchain);
+      return new CudaDevice(driver(), card, toolchain, () -> choice(card.architecture()).nvcc());
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open " + card.name() + ": " + e.getMessage() + ". " + CudaStatus.fix(e.status()));
@@ -113,6 +115,20 @@ public final class CudaLane implements Lane {
       }
       return true;
     }
+  }
+
+  /** A compiler that can take the source, whatever the cards and the driver. */
+  public CudaCompiler anyCompiler(Source source) {
+    Stream<CudaCompiler> nvrtc = source.needsNvcc() ? Stream.empty() : search.nvrtc(_ -> {});
+    return nvrtc
+        .findFirst()
+        .or(() -> search.nvcc(_ -> {}).findFirst())
+        .orElseThrow(
+            () ->
+                Failure.UNAVAILABLE.error(
+                    source.needsNvcc()
+                        ? "there is no usable nvcc"
+                        : "there is neither NVRTC nor nvcc"));
   }
 
   /** An NVRTC that makes cubins for the card. */

@@ -7,6 +7,7 @@ import gpubench.Failure;
 import gpubench.Folders;
 import gpubench.Text;
 import gpubench.device.CompileError;
+import gpubench.device.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,37 +58,49 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   @Override
-  public byte[] compile(String title, String source, String target) {
-    return compile(source, target, log -> CompileError.of(name(), title, log));
+  public byte[] compile(Source source, String target) {
+    return source.withFilesOnDisk(
+        onDisk ->
+            compile(
+                onDisk,
+                flags(source, target),
+                log -> CompileError.of(name(), source.title(), log)));
   }
 
   @Override
-  public List<String> flags(String target) {
-    return List.of(CudaCompiler.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target);
+  public List<String> flags(Source source, String target) {
+    return Stream.concat(
+            Stream.of(CudaCompiler.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target),
+            source.options().stream())
+        .toList();
   }
 
   /** nvcc needs a host compiler even for a cubin, and a pod may have none. */
   Nvcc working() {
-    compile(
-        "",
+    String target =
         architectures().stream()
             .findFirst()
             .map(number -> "compute_" + number)
-            .orElseThrow(() -> broken("it lists no architecture")),
-        this::broken);
+            .orElseThrow(() -> broken("it lists no architecture"));
+    compile(
+        new Source.OnDisk("", List.of()), flags(Source.of("nothing", ""), target), this::broken);
     return this;
   }
 
-  private byte[] compile(String source, String target, Function<String, BenchException> failure) {
-    boolean ptx = CudaCompiler.isPtx(target);
+  private byte[] compile(
+      Source.OnDisk source, List<String> flags, Function<String, BenchException> failure) {
+    boolean ptx = flags.contains("-ptx");
     Path folder = Folders.temporary();
     try {
-      Path input = Files.writeString(folder.resolve("kernel.cu"), source);
+      Path input = Files.writeString(folder.resolve("kernel.cu"), source.text());
       Path output = folder.resolve(ptx ? "kernel.ptx" : "kernel.cubin");
       run(
           failure,
-          Stream.concat(
-                  flags(target).stream(), Stream.of("-o", output.toString(), input.toString()))
+          Stream.of(
+                  flags.stream(),
+                  source.includeFolders().stream().map(included -> "-I" + included),
+                  Stream.of("-o", output.toString(), input.toString()))
+              .flatMap(part -> part)
               .toArray(String[]::new));
       byte[] code = Files.readAllBytes(output);
       return ptx ? Arrays.copyOf(code, code.length + 1) : code;

@@ -2,15 +2,24 @@ package gpubench.device.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.Failure;
 import gpubench.device.CompileError;
 import gpubench.device.Handle;
+import gpubench.device.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One NVRTC library. */
 record Nvrtc(NvrtcApi api) implements CudaCompiler {
   private static final CudaVersion LAST_WITHOUT_CACHE = CudaVersion.of(12, 8);
+  private static final Pattern HOST_CODE = Pattern.compile("open source file|host function");
+  private static final String HOST_CODE_FIX =
+      "\n"
+          + "NVRTC takes neither host headers nor host code. For those, give a custom pack"
+          + " \"compiler\": \"nvcc\".";
 
   @Override
   public String name() {
@@ -38,21 +47,36 @@ record Nvrtc(NvrtcApi api) implements CudaCompiler {
   }
 
   @Override
-  public List<String> flags(String target) {
+  public List<String> flags(Source source, String target) {
     List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
     // A cache hit would pass for a fast compile. Versions with no cache refuse the option.
     if (version().isNewerThan(LAST_WITHOUT_CACHE)) {
       options.add("--no-cache");
     }
+    options.addAll(source.options());
     return options;
   }
 
   @Override
-  public byte[] compile(String title, String source, String target) {
-    Handle program = api.nvrtcCreateProgram(source, "kernel.cu");
+  public byte[] compile(Source source, String target) {
+    if (source.needsNvcc()) {
+      throw Failure.UNAVAILABLE.error(source.title() + " is for nvcc alone");
+    }
+    return source.withFilesOnDisk(onDisk -> compile(source, target, onDisk));
+  }
+
+  private byte[] compile(Source source, String target, Source.OnDisk onDisk) {
+    List<String> options =
+        Stream.concat(
+                flags(source, target).stream(),
+                onDisk.includeFolders().stream().map(folder -> "--include-path=" + folder))
+            .toList();
+    Handle program = api.nvrtcCreateProgram(onDisk.text(), "kernel.cu");
     try {
-      if (api.nvrtcCompileProgram(program, flags(target)) != 0) {
-        throw CompileError.of(title(), title, api.nvrtcGetProgramLog(program));
+      if (api.nvrtcCompileProgram(program, options) != 0) {
+        String log = api.nvrtcGetProgramLog(program).strip();
+        throw CompileError.of(
+            title(), source.title(), HOST_CODE.matcher(log).find() ? log + HOST_CODE_FIX : log);
       }
       return CudaCompiler.isPtx(target)
           ? (api.nvrtcGetPTX(program) + "\0").getBytes(UTF_8)

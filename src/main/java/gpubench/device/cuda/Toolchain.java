@@ -1,14 +1,15 @@
 package gpubench.device.cuda;
 
 import gpubench.device.DeviceInfo;
+import gpubench.device.Source;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /** A compiler and what it is to compile for. {@code notes} explain any fallback. */
 record Toolchain(CudaCompiler compiler, String target, List<String> notes) {
-  byte[] compile(String title, String source) {
-    return compiler.compile(title, source, target);
+  byte[] compile(Source source) {
+    return compiler.compile(source, target);
   }
 
   boolean makesPtx() {

@@ -41,6 +41,20 @@ record ToolchainChoice(
     }
   }
 
+  /** For a source that NVRTC cannot take. */
+  Toolchain nvcc() {
+    Set<String> problems = new LinkedHashSet<>();
+    return among(search.nvcc(problems::add), problems)
+        .orElseThrow(
+            () ->
+                Failure.UNAVAILABLE.error(
+                    "the pack asks for nvcc, but there is "
+                        + noNvcc(problems)
+                        + ". Install g++ and the toolkit of CUDA "
+                        + driver.major()
+                        + "."));
+  }
+
   Toolchain nvrtc() {
     Set<String> problems = new LinkedHashSet<>();
     Toolchain found =

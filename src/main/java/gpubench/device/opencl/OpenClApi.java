@@ -40,6 +40,9 @@ public interface OpenClApi {
   /** Blocks. */
   int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words);
 
+  /** Blocks. */
+  void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content);
+
   Handle clCreateProgramWithSource(Handle context, String source);
 
   /** Returns the status, because a failure has a log to read. */
@@ -50,16 +53,25 @@ public interface OpenClApi {
   /** The binary of a program that was built for one device. */
   byte[] clGetProgramInfoBinary(Handle program);
 
+  byte[] clGetProgramInfo(Handle program, int query);
+
   void clReleaseProgram(Handle program);
 
   Handle clCreateKernel(Handle program, String name);
+
+  byte[] clGetKernelInfo(Handle kernel, int query);
+
+  byte[] clGetKernelArgInfo(Handle kernel, int index, int query);
+
+  byte[] clGetKernelWorkGroupInfo(Handle kernel, Handle device, int query);
 
   void clReleaseKernel(Handle kernel);
 
   void clSetKernelArg(Handle kernel, int index, Argument argument);
 
   /** Returns the launch's event. */
-  Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, long globalSize, long localSize);
+  Handle clEnqueueNDRangeKernel(
+      Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize);
 
   void clFlush(Handle queue);
 

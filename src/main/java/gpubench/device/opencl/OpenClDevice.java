@@ -4,14 +4,18 @@ import gpubench.Failure;
 import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
+import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.LibcApi;
+import gpubench.device.Source;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A context and an in-order, profiling queue on one device. */
@@ -45,17 +49,21 @@ final class OpenClDevice implements Device {
   }
 
   @Override
-  public Program compile(String title, String source) {
-    Handle program = api.clCreateProgramWithSource(context, source);
-    int status = api.clBuildProgram(program, queries.device(), String.join(" ", flags()));
-    if (status != 0) {
-      String log =
-          DeviceQueries.string(
-              api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG));
+  public Program compile(Source source) {
+    return new OpenClProgram(source, build(source, flags(source)));
+  }
+
+  @Override
+  public Declarations inspect(Source source) {
+    Handle program =
+        build(
+            source,
+            Stream.concat(flags(source).stream(), Stream.of(KernelQueries.OPTION)).toList());
+    try {
+      return new KernelQueries(api, queries.device()).declarations(program);
+    } finally {
       api.clReleaseProgram(program);
-      throw CompileError.of("OpenCL (status " + status + ")", title, log);
     }
-    return new OpenClProgram(title, program);
   }
 
   @Override
@@ -92,7 +100,12 @@ final class OpenClDevice implements Device {
         info.kind() == DeviceInfo.Kind.CPU
             ? HugePages.available(Path.of("/"))
             : info.memoryMib() << 20;
-    return Math.min(queries.largestBuffer(), memory / 4 * 3);
+    return memory / 4 * 3;
+  }
+
+  @Override
+  public long largestBufferBytes() {
+    return queries.largestBuffer();
   }
 
   @Override
@@ -102,8 +115,37 @@ final class OpenClDevice implements Device {
     api.clReleaseContext(context);
   }
 
-  private List<String> flags() {
-    return List.of("-w", "-cl-std=" + queries.language());
+  private List<String> flags(Source source) {
+    List<String> flags = new ArrayList<>(List.of("-w"));
+    if (source.options().stream().noneMatch(option -> option.contains("-cl-std="))) {
+      flags.add("-cl-std=" + queries.language());
+    }
+    flags.addAll(source.options());
+    return flags;
+  }
+
+  private Handle build(Source source, List<String> flags) {
+    return source.withFilesOnDisk(
+        onDisk -> {
+          // Not every driver takes quotes, so only a path that needs them has them.
+          Stream<String> includes =
+              onDisk.includeFolders().stream()
+                  .map(folder -> folder.contains(" ") ? "-I \"" + folder + "\"" : "-I " + folder);
+          Handle program = api.clCreateProgramWithSource(context, onDisk.text());
+          int status =
+              api.clBuildProgram(
+                  program,
+                  queries.device(),
+                  Stream.concat(flags.stream(), includes).collect(Collectors.joining(" ")));
+          if (status != 0) {
+            String log =
+                DeviceQueries.string(
+                    api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG));
+            api.clReleaseProgram(program);
+            throw CompileError.of("OpenCL (status " + status + ")", source.title(), log);
+          }
+          return program;
+        });
   }
 
   private void release(@Nullable Handle memory, @Nullable HugePages pages) {
@@ -115,13 +157,24 @@ final class OpenClDevice implements Device {
     }
   }
 
-  private Launch launch(Handle kernel, int groups, int groupSize, List<Argument> arguments) {
+  private void setArguments(Handle kernel, String name, List<Argument> arguments) {
     for (int i = 0; i < arguments.size(); i++) {
-      api.clSetKernelArg(kernel, i, arguments.get(i));
+      try {
+        api.clSetKernelArg(kernel, i, arguments.get(i));
+      } catch (DriverException e) {
+        throw e.status() == OpenClStatus.INVALID_ARG_SIZE
+            ? CompileError.refusedArgument(name, i, e)
+            : e;
+      }
     }
+  }
+
+  private Launch launch(Handle kernel, int groups, int groupSize, long globalOffset) {
     Handle event;
     try {
-      event = api.clEnqueueNDRangeKernel(queue, kernel, (long) groups * groupSize, groupSize);
+      event =
+          api.clEnqueueNDRangeKernel(
+              queue, kernel, globalOffset, (long) groups * groupSize, groupSize);
     } catch (DriverException e) {
       throw OpenClStatus.refusesTheGroupSize(e.status())
           ? CompileError.refusedLaunch(groupSize, e)
@@ -139,12 +192,12 @@ final class OpenClDevice implements Device {
   }
 
   private final class OpenClProgram implements Program {
-    private final String title;
+    private final Source source;
     private final Handle program;
     private final List<Handle> kernels = new ArrayList<>();
 
-    OpenClProgram(String title, Handle program) {
-      this.title = title;
+    OpenClProgram(Source source, Handle program) {
+      this.source = source;
       this.program = program;
     }
 
@@ -153,10 +206,13 @@ final class OpenClDevice implements Device {
       try {
         Handle kernel = api.clCreateKernel(program, name);
         kernels.add(kernel);
-        return (groups, groupSize, arguments) -> launch(kernel, groups, groupSize, arguments);
+        return (groups, groupSize, globalOffset, arguments) -> {
+          setArguments(kernel, name, arguments);
+          return launch(kernel, groups, groupSize, globalOffset);
+        };
       } catch (DriverException e) {
         throw e.status() == OpenClStatus.INVALID_KERNEL_NAME
-            ? CompileError.missingKernel(title, name)
+            ? CompileError.missingKernel(source.title(), name)
             : e;
       }
     }
@@ -165,7 +221,7 @@ final class OpenClDevice implements Device {
     public Binary binary(String entry) {
       byte[] binary = api.clGetProgramInfoBinary(program);
       return new Binary(
-          Sha256.hex(binary), binary.length, "OpenCL " + info.driver(), flags(), null);
+          Sha256.hex(binary), binary.length, "OpenCL " + info.driver(), flags(source), null);
     }
 
     @Override
@@ -204,6 +260,11 @@ final class OpenClDevice implements Device {
     @Override
     public void copyTo(long offset, Buffer target, long targetOffset, long length) {
       api.clEnqueueCopyBuffer(queue, memory, target.handle(), offset, targetOffset, length);
+    }
+
+    @Override
+    public void write(long offset, byte[] content) {
+      api.clEnqueueWriteBuffer(queue, memory, offset, content);
     }
 
     @Override

@@ -8,6 +8,7 @@ public final class OpenClStatus {
   static final int MEM_OBJECT_ALLOCATION_FAILURE = -4;
   static final int OUT_OF_RESOURCES = -5;
   static final int INVALID_KERNEL_NAME = -46;
+  static final int INVALID_ARG_SIZE = -51;
   static final int PLATFORM_NOT_FOUND = -1001;
   private static final int OUT_OF_HOST_MEMORY = -6;
   private static final int INVALID_WORK_GROUP_SIZE = -54;
@@ -42,7 +43,7 @@ public final class OpenClStatus {
       case -36 -> "INVALID_COMMAND_QUEUE";
       case INVALID_KERNEL_NAME -> "INVALID_KERNEL_NAME";
       case -49 -> "INVALID_ARG_INDEX";
-      case -51 -> "INVALID_ARG_SIZE";
+      case INVALID_ARG_SIZE -> "INVALID_ARG_SIZE";
       case -52 -> "INVALID_KERNEL_ARGS";
       case INVALID_WORK_GROUP_SIZE -> "INVALID_WORK_GROUP_SIZE";
       case INVALID_WORK_ITEM_SIZE -> "INVALID_WORK_ITEM_SIZE";

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.device.Feature;
 import gpubench.device.Handle;
 import gpubench.device.Installations;
+import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.panama.PanamaBinding;
@@ -15,6 +16,7 @@ import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -35,7 +37,7 @@ class CudaCompileIT {
     for (int major : List.of(12, 13)) {
       Nvrtc nvrtc = new Nvrtc(load(major));
       for (Pack.Unit unit : Pack.Unit.values()) {
-        assertThat(nvrtc.compile("test", source("genesis-mh", unit), architecture))
+        assertThat(nvrtc.compile(source("genesis-mh", unit), architecture))
             .startsWith(0x7f, 'E', 'L', 'F');
       }
     }
@@ -45,23 +47,40 @@ class CudaCompileIT {
   @ValueSource(strings = {"genesis-mh", "hourly", "tiny-mh"})
   void onSm90NothingSpillsAndTheHonestKernelTakesAtMost32Registers(String pack) {
     for (int major : List.of(12, 13)) {
-      NvrtcApi api = load(major);
       for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
-        Handle program = api.nvrtcCreateProgram(source(pack, unit), "kernel.cu");
-        List<String> options =
-            Stream.of("-arch=sm_90", "--ptxas-options=-v", "--no-cache")
-                .limit(major == 12 ? 2 : 3)
-                .toList();
-        assertThat(api.nvrtcCompileProgram(program, options)).isZero();
-        String log = api.nvrtcGetProgramLog(program);
-        api.nvrtcDestroyProgram(program);
-        assertThat(log).doesNotContain("warning");
-        assertThat(numbers("(\\d+) bytes (?:stack frame|spill)", log)).isNotEmpty().containsOnly(0);
-        assertThat(numbers("Used (\\d+) registers", log))
-            .singleElement()
-            .matches(used -> used <= (unit == Pack.Unit.HONEST ? 32 : 64), log);
+        assertThat(registersWithNoSpill(major, source(pack, unit)))
+            .isLessThanOrEqualTo(unit == Pack.Unit.HONEST ? 32 : 64);
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ethash", "kawpow"})
+  void onSm90TheTeamKernelsSpillNothingAndLoad16BytesAtOnce(String pack) {
+    for (int major : List.of(12, 13)) {
+      for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
+        assertThat(registersWithNoSpill(major, source(pack, unit)))
+            .isLessThanOrEqualTo(unit == Pack.Unit.HONEST ? 96 : 255);
+      }
+    }
+    assertThat(new Nvrtc(load(12)).compile(source(pack, Pack.Unit.HONEST), "compute_90"))
+        .asString(UTF_8)
+        .contains("ld.global.nc.v4.u32", "shfl.sync.idx");
+  }
+
+  private static int registersWithNoSpill(int major, Source source) {
+    NvrtcApi api = load(major);
+    Handle program = api.nvrtcCreateProgram(source.text(), "kernel.cu");
+    List<String> options =
+        Stream.of("-arch=sm_90", "--ptxas-options=-v", "--no-cache")
+            .limit(major == 12 ? 2 : 3)
+            .toList();
+    assertThat(api.nvrtcCompileProgram(program, options)).isZero();
+    String log = api.nvrtcGetProgramLog(program);
+    api.nvrtcDestroyProgram(program);
+    assertThat(log).doesNotContain("warning");
+    assertThat(numbers("(\\d+) bytes (?:stack frame|spill)", log)).isNotEmpty().containsOnly(0);
+    return Collections.max(numbers("Used (\\d+) registers", log));
   }
 
   @Test
@@ -99,7 +118,8 @@ class CudaCompileIT {
               .findFirst()
               .orElseThrow();
       System.out.print(
-          new String(nvrtc.compile("test", "__global__ void k() {}", "sm_90"), 1, 3, UTF_8));
+          new String(
+              nvrtc.compile(Source.of("test", "__global__ void k() {}"), "sm_90"), 1, 3, UTF_8));
     }
   }
 
@@ -116,7 +136,8 @@ class CudaCompileIT {
   @Test
   void nvccMakesPtxThatEndsInNul() {
     assertThat(
-            new Nvcc(Needs.program("nvcc")).compile("test", "__global__ void k() {}", "compute_80"))
+            new Nvcc(Needs.program("nvcc"))
+                .compile(Source.of("test", "__global__ void k() {}"), "compute_80"))
         .endsWith(0)
         .asString(UTF_8)
         .contains(".target sm_80");
@@ -125,7 +146,7 @@ class CudaCompileIT {
   @Test
   void aFailedNvccCompileGivesItsLog() {
     Nvcc nvcc = new Nvcc(Needs.program("nvcc"));
-    assertThatThrownBy(() -> nvcc.compile("my kernel", "not_a_type x;", "sm_90"))
+    assertThatThrownBy(() -> nvcc.compile(Source.of("my kernel", "not_a_type x;"), "sm_90"))
         .hasMessageContainingAll("my kernel does not compile", "not_a_type");
   }
 
@@ -133,7 +154,7 @@ class CudaCompileIT {
     return new PanamaBinding().nvrtc(Needs.nvrtc(major).toString());
   }
 
-  private static String source(String name, Pack.Unit unit) {
+  private static Source source(String name, Pack.Unit unit) {
     Pack pack = Packs.find(name, "test");
     return pack.source(unit, pack.shapeFor(List.of(Feature.CUDA), null));
   }

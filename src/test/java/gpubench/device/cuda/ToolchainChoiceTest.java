@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.device.Installations;
+import gpubench.device.Source;
 import gpubench.jni.JniBinding;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -173,7 +174,7 @@ class ToolchainChoiceTest {
                       case "nvrtcCompileProgram" -> options.addAll((List<?>) arguments[1]) ? 0 : 1;
                       default -> null;
                     });
-    new Nvrtc(api).compile("test", "", "sm_90");
+    new Nvrtc(api).compile(Source.of("test", ""), "sm_90");
     assertThat(options.contains("--no-cache")).isEqualTo(told);
   }
 }

@@ -1,26 +1,23 @@
 package gpubench.warpmix;
 
+import gpubench.Text;
+import gpubench.Words;
+import gpubench.recipe.Reference;
 import java.nio.IntBuffer;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The hash on the CPU, written for plainness. Everything a device computes is judged by it. */
-public final class Reference {
-  /** Nonces in a warp. */
-  public static final int WARP = 32;
-
-  /** Dataset words that one hash reads, each at an address that the one before decides. */
-  public static final int READS_PER_HASH = 128;
-
+/** The hash on the CPU, written for plainness. */
+final class WarpmixReference implements Reference {
+  private static final int WORDS_PER_MIB = 262144;
   private static final int PASSES = 8;
 
   private final List<Instruction> program;
   private final Dataset dataset;
 
   /** Builds the cache, which takes about a second for each 256 MiB. */
-  public Reference(Parameters parameters) {
+  WarpmixReference(Parameters parameters) {
     program = ProgramGenerator.generate(parameters.programSeed());
     dataset =
         parameters.hasCache()
@@ -28,19 +25,27 @@ public final class Reference {
             : new ClosedFormDataset(parameters);
   }
 
-  /** The cache's words; empty for a closed-form dataset. */
+  @Override
   public IntBuffer cache() {
     return dataset.cache();
   }
 
-  /** The index is unsigned. */
-  public int datasetWord(int index) {
-    return dataset.word(index);
+  @Override
+  public int[] item(int index) {
+    return dataset.item(index);
   }
 
-  /** The hashes of the warp that starts at {@code firstNonce}, a multiple of 32. */
-  public List<Long> hashWarp(String headerHex, long firstNonce, int datasetMib) {
-    int[] header = Words.of(HexFormat.of().parseHex(headerHex));
+  // A lane's hash depends on its whole warp.
+  @Override
+  public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
+    return hashWarp(Words.ofHex(header), firstNonce & -WARP, datasetMib).stream()
+        .skip(firstNonce & (WARP - 1))
+        .limit(count)
+        .map(Text::hex)
+        .toList();
+  }
+
+  private List<Long> hashWarp(int[] header, long firstNonce, int datasetMib) {
     int[][] registers = new int[WARP][];
     Arrays.setAll(registers, lane -> Arrays.copyOf(absorb(header, firstNonce + lane, 2), 8));
     for (int pass = 0; pass < PASSES; pass++) {
@@ -48,7 +53,7 @@ public final class Reference {
         // In place is safe: a shuffle never writes the register that it reads.
         for (int lane = 0; lane < WARP; lane++) {
           registers[lane][instruction.d()] =
-              execute(instruction, registers, lane, Parameters.datasetWords(datasetMib));
+              execute(instruction, registers, lane, datasetMib * WORDS_PER_MIB);
         }
       }
     }

@@ -1,7 +1,5 @@
-package gpubench.cli;
+package gpubench;
 
-import gpubench.BenchException;
-import gpubench.Text;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -10,15 +8,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A value as the user wrote it, and the flag or variable that errors should name. */
-record Setting(String source, String text) {
+public record Setting(String source, String text) {
   private static final int MAX_MINUTES = 7 * 24 * 60;
 
-  static Optional<Setting> of(String flag, @Nullable String value) {
+  public static Optional<Setting> of(String flag, @Nullable String value) {
     return Optional.ofNullable(value).map(text -> new Setting(flag, text));
   }
 
   /** The flag beats the variable, and an empty variable counts as unset. */
-  static Optional<Setting> of(
+  public static Optional<Setting> of(
       String flag, @Nullable String value, String variable, Map<String, String> environment) {
     return of(flag, value)
         .or(
@@ -27,18 +25,18 @@ record Setting(String source, String text) {
                     .filter(set -> !set.text().isBlank()));
   }
 
-  boolean is(String word) {
+  public boolean is(String word) {
     return text.strip().equalsIgnoreCase(word);
   }
 
-  String text(int maxLength) {
+  public String text(int maxLength) {
     if (text.length() > maxLength) {
       throw invalid("at most " + maxLength + " characters");
     }
     return text;
   }
 
-  int integer(int min, int max) {
+  public int integer(int min, int max) {
     String digits = text.strip();
     if (!digits.matches("\\d{1,10}")
         || Long.parseLong(digits) < min
@@ -48,16 +46,16 @@ record Setting(String source, String text) {
     return Integer.parseInt(digits);
   }
 
-  double minutes() {
+  public double minutes() {
     return fraction(text, MAX_MINUTES, "0.5");
   }
 
   /** A percentage, with or without its sign. */
-  double percentAsShare() {
+  public double percentAsShare() {
     return fraction(text.strip().replaceFirst("%$", ""), 50, "0.5%") / 100;
   }
 
-  double price() {
+  public double price() {
     return fraction(text, 1_000_000_000, "2.49");
   }
 
@@ -74,7 +72,7 @@ record Setting(String source, String text) {
   }
 
   /** Decimal or 0x hex, up to 2^64 - 1. */
-  long unsignedLong() {
+  public long unsignedLong() {
     String digits = text.strip().toLowerCase(Locale.ROOT);
     if (digits.matches("\\d{1,40}|0x\\p{XDigit}{1,40}")) {
       BigInteger value =
@@ -88,18 +86,18 @@ record Setting(String source, String text) {
     throw invalid("a number from 0 to 2^64 - 1, in decimal or as 0x hex");
   }
 
-  <E extends Enum<E>> E constant(Class<E> type) {
+  public <E extends Enum<E>> E constant(Class<E> type) {
     return Text.constant(type, text.strip(), source);
   }
 
-  Path path() {
+  public Path path() {
     if (text.isEmpty()) {
       throw invalid("a folder's name");
     }
     return Path.of(text);
   }
 
-  BenchException invalid(String wanted) {
+  public BenchException invalid(String wanted) {
     return Text.invalid(source, text, wanted);
   }
 }

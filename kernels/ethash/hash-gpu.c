@@ -1,0 +1,61 @@
+// Ethash on a GPU, in teams of 8 threads with 4 mix words each. load-stored.h makes it the honest kernel, and
+// load-inline.h the shortcut.
+
+#ifndef SHAPE_CPU
+
+#ifndef UNROLL_READS
+#define UNROLL_READS UNROLL
+#endif
+
+INLINE u32 word_of(unit quad, u32 i) { return i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w; }
+
+// Writes the final hash and the mix digest of `count` nonces.
+KERNEL void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
+  DECLARE_EXCHANGE;
+  DECLARE_READS;
+  // A thread past `count` may leave only with its whole group, since the others still need it.
+  if (GROUP_ID * GROUP_SIZE >= count) return;
+  const Table table = TABLE_FROM_PARAMETERS;
+  const Modulus pages = {page_count, page_reciprocal};
+  cell a[25];
+  u32 digest[8] = {0};
+
+  EACH(i, 4) a[i] = (u64)header.word[2 * i + 1] << 32 | header.word[2 * i];
+  a[4] = first_nonce + OWN_LANE;
+  K512(a, 5);
+
+  NO_UNROLL for (u32 owner = 0; owner < TEAM; owner += IN_FLIGHT) {
+    unit mix[IN_FLIGHT], page[IN_FLIGHT];
+    u32 seed_word[IN_FLIGHT], numbers[IN_FLIGHT];
+    EACH(n, IN_FLIGHT) EACH(i, 4) {
+      u32 x = FROM_MEMBER((u32)a[2 * i], owner + n), y = FROM_MEMBER((u32)(a[2 * i] >> 32), owner + n);
+      u32 z = FROM_MEMBER((u32)a[2 * i + 1], owner + n), w = FROM_MEMBER((u32)(a[2 * i + 1] >> 32), owner + n);
+      if (i == 0) seed_word[n] = x;
+      if (i == 0 || MEMBER % 4 == i) mix[n] = QUAD(x, y, z, w);
+    }
+
+    NO_UNROLL for (u32 first = 0; first < 64; first += 4) {
+      UNROLL_READS for (u32 i = 0; i < 4; i++) {
+        EACH(n, IN_FLIGHT) numbers[n] = FROM_MEMBER(modulo(FNV1((first + i) ^ seed_word[n], word_of(mix[n], i)), pages), first / 4 % TEAM);
+        READ_QUADS(page, &table, numbers, MEMBER);
+        EACH(n, IN_FLIGHT) mix[n] = QUAD(FNV1(mix[n].x, page[n].x), FNV1(mix[n].y, page[n].y), FNV1(mix[n].z, page[n].z), FNV1(mix[n].w, page[n].w));
+      }
+    }
+
+    EACH(n, IN_FLIGHT) {
+      u32 folded = FNV1(FNV1(FNV1(mix[n].x, mix[n].y), mix[n].z), mix[n].w);
+      EACH(k, 8) {
+        u32 word = FROM_MEMBER(folded, k);
+        if (MEMBER == owner + n) digest[k] = word;
+      }
+    }
+  }
+
+  u32 hash[8];
+  EACH(i, 4) a[8 + i] = (u64)digest[2 * i + 1] << 32 | digest[2 * i];
+  K256(a, 12);
+  EACH(i, 4) hash[2 * i] = (u32)a[i], hash[2 * i + 1] = (u32)(a[i] >> 32);
+  if (OWN_LANE < count) write_result(out + (u64)OWN_LANE * 4, hash, digest);
+}
+
+#endif

@@ -1,0 +1,59 @@
+// KawPow on a GPU, where a team of 16 threads is a nonce's 16 lanes. load-stored.h makes it the honest kernel, and
+// load-inline.h the shortcut.
+
+#ifndef SHAPE_CPU
+
+#define R(i) r[n][i]
+#define FROM_L1(i) l1[R(i) % L1_WORDS]
+#define LOADED(k) (k == 0 ? entry[n].x : k == 1 ? entry[n].y : k == 2 ? entry[n].z : entry[n].w)
+
+// Writes the final hash and the mix digest of `count` nonces.
+KERNEL void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
+                        Header header, u64 first_nonce, u32 count) {
+  DECLARE_EXCHANGE;
+  DECLARE_READS;
+  SHARED u32 l1[L1_WORDS];
+  // A thread past `count` may leave only with its whole group, since the others still need it.
+  if (GROUP_ID * GROUP_SIZE >= count) return;
+  const Table table = TABLE_FROM_PARAMETERS;
+  const Modulus entries = {entry_count, entry_reciprocal};
+  const u64 nonce = first_nonce + OWN_LANE;
+  u32 a[25], digest[8] = {0};
+
+  for (u32 i = LOCAL_ID; i < L1_WORDS; i += GROUP_SIZE) l1[i] = stored_l1[i];
+  EACH(i, 8) a[i] = header.word[i];
+  a[8] = (u32)nonce, a[9] = (u32)(nonce >> 32);
+  permute_padded(a, 10);
+  SYNC();
+
+  NO_UNROLL for (u32 owner = 0; owner < TEAM; owner += IN_FLIGHT) {
+    u32 r[IN_FLIGHT][32], numbers[IN_FLIGHT];
+    unit entry[IN_FLIGHT];
+    EACH(n, IN_FLIGHT) {
+      u32 seed_low = FROM_MEMBER(a[0], owner + n), seed_high = FROM_MEMBER(a[1], owner + n);
+      fill_registers(r[n], seed_low, seed_high, MEMBER);
+    }
+
+    // The program takes the entry last, so its other steps cover the load's latency.
+    NO_UNROLL for (u32 round = 0; round < 64; round++) {
+      EACH(n, IN_FLIGHT) numbers[n] = modulo(FROM_MEMBER(R(0), round % TEAM), entries);
+      READ_QUADS(entry, &table, numbers, (MEMBER ^ round) % TEAM);
+      EACH(n, IN_FLIGHT) { PROGRAM }
+    }
+
+    EACH(n, IN_FLIGHT) {
+      u32 summary = fold_registers(r[n]);
+      u32 folded = FNV1A(FNV1A(FNV_BASIS, summary), FROM_MEMBER(summary, MEMBER | 8));
+      EACH(k, 8) {
+        u32 word = FROM_MEMBER(folded, k);
+        if (MEMBER == owner + n) digest[k] = word;
+      }
+    }
+  }
+
+  EACH(i, 8) a[8 + i] = digest[i];
+  permute_padded(a, 16);
+  if (OWN_LANE < count) write_result(out + (u64)OWN_LANE * 4, a, digest);
+}
+
+#endif

@@ -1,0 +1,40 @@
+// The honest load, from the dataset. load-inline.h has the same names.
+
+typedef Dataset Table;
+#define TABLE_PARAMETERS DATASET_PARAMETERS
+#define TABLE_FROM_PARAMETERS DATASET_FROM_PARAMETERS
+
+#ifdef SHAPE_CPU
+
+// Each of the IN_FLIGHT reads is requested, then all are completed, and then each one's items can be taken.
+typedef struct { GLOBAL const unit *at[IN_FLIGHT]; } Reads;
+
+INLINE void request(Reads *reads, u32 n, const Table *table, u32 number) {
+  reads->at[n] = item_at(table, number * ITEMS_PER_READ);
+  UNROLL for (int i = 0; i < ITEMS_PER_READ; i++) PREFETCH_AS(LOAD_FLAVOUR, reads->at[n] + i);
+}
+
+INLINE void complete(Reads *reads, const Table *table) {}
+
+INLINE unit item_of(const Reads *reads, u32 n, u32 i) { return reads->at[n][i]; }
+
+#else
+
+// LOAD_FLAVOUR: 0 is the read-only path, and 1 takes no line of the first-level cache.
+INLINE unit read_quad(GLOBAL const unit *address) {
+#if LOAD_FLAVOUR == 1 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  unit quad;
+  ASM("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(quad.x), "=r"(quad.y), "=r"(quad.z), "=r"(quad.w) : "l"(address));
+  return quad;
+#elif LOAD_FLAVOUR == 1 && defined(SHAPE_AMD)
+  return __builtin_nontemporal_load(address);
+#else
+  return READ_ONLY(address);
+#endif
+}
+
+// Gives the thread quad number `quad` of each of its team's reads.
+#define DECLARE_READS
+#define READ_QUADS(quads, table, numbers, quad) EACH(n, IN_FLIGHT) quads[n] = read_quad(item_at(table, numbers[n] * ITEMS_PER_READ) + (quad))
+
+#endif

@@ -1,0 +1,100 @@
+package gpubench.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A pack's buffers on a device, each allocated and filled when a launch first needs it. */
+final class Buffers implements AutoCloseable {
+  private final Session session;
+  private final Workspace workspace;
+  private final Map<String, Table> tables = new HashMap<>();
+  private final Map<String, ByteBuffer> lastData = new HashMap<>();
+
+  Buffers(Session session) {
+    this.session = session;
+    workspace = session.workspace();
+  }
+
+  /**
+   * Brings each buffer of the launch up to date, and gives it as an argument. The hashes' buffer is
+   * the caller's.
+   */
+  Function<Operand.Buffer, Argument> forLaunch(
+      Invocation invocation, Scope scope, Device.@Nullable Buffer result) {
+    invocation
+        .buffers()
+        .forEach(
+            name -> session.recipe().buffer(name).ifPresent(storage -> refresh(storage, scope)));
+    return operand ->
+        Argument.of(
+            tables.containsKey(operand.name())
+                ? get(operand.name()).part(operand.part())
+                : requireNonNull(result));
+  }
+
+  /** One that a launch has used. */
+  Table get(String name) {
+    return requireNonNull(tables.get(name), name);
+  }
+
+  Table table(Storage storage, Scope scope) {
+    long bytes = storage.bytes().size(scope);
+    Table table = tables.get(storage.name());
+    if (table == null || table.bytes() < bytes) {
+      free(storage);
+      table = new Table(workspace, storage, bytes);
+      tables.put(storage.name(), table);
+      // A built-in family's kernels write every word, and clearing gibibytes takes a CPU a while.
+      if (!session.recipe().isBuiltIn()) {
+        table.clear();
+      }
+      if (storage.content() instanceof Storage.Loaded file) {
+        table.write(file, workspace.progress());
+      } else if (storage.content() instanceof Storage.Cache cache && cache.copied()) {
+        table.write(session.reference(cache.algorithm()).cache());
+      }
+    }
+    return table;
+  }
+
+  int partShift() {
+    return tables.values().stream().mapToInt(Table::partShift).min().orElse(Table.UNSPLIT_SHIFT);
+  }
+
+  void free(Storage storage) {
+    Optional.ofNullable(tables.remove(storage.name())).ifPresent(Table::close);
+    lastData.remove(storage.name());
+  }
+
+  @Override
+  public void close() {
+    session.recipe().buffers().forEach(this::free);
+  }
+
+  private void refresh(Storage storage, Scope scope) {
+    Table table = table(storage, scope);
+    if (storage.content() instanceof Storage.Cleared) {
+      table.clear();
+    } else if (storage.content() instanceof Storage.Messages messages) {
+      workspace.messageWriter().write(table.part(0), messages.template(), scope);
+    } else if (storage.content() instanceof Storage.Data data) {
+      // A write waits for the queue, so it is left out where it would change nothing.
+      ByteBuffer content = ByteBuffer.wrap(data.value().bytes(scope));
+      if (!content.equals(lastData.put(storage.name(), content))) {
+        table.part(0).write(0, content.array());
+      }
+    }
+  }
+}

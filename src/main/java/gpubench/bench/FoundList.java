@@ -1,0 +1,158 @@
+package gpubench.bench;
+
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.Words;
+import gpubench.device.Device;
+import gpubench.recipe.Result;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Variable;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Reads a kernel's list of the nonces that meet a target, and learns from it what a nonce's hash
+ * is.
+ */
+record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
+  private static final int MOST_READ = 1024;
+  private static final int MOST_TIES = 3;
+  private static final int EARLY_EXIT_FACTOR = 2;
+  private static final int EARLY_EXIT_TRIALS = 4;
+
+  /** {@code count} is the kernel's own, and may be more than the list holds. */
+  record Hits(long count, List<Long> nonces) {
+    boolean complete() {
+      return count == nonces.size();
+    }
+  }
+
+  Hits run(Job job) {
+    kernel.session.workspace().progress().working(Progress.Activity.of("checking the found list"));
+    kernel.launch(datasetMib, job).awaitNanos();
+    return read(job, counter(), layout.countAt(), list(), layout.firstAt());
+  }
+
+  /** The bytes that {@link #copyTo} takes for a job of that size. */
+  int copyBytes(int count) {
+    return Integer.BYTES + listBytes(capacity(count));
+  }
+
+  /** Queues a copy of the last launch's count and list. */
+  void copyTo(Device.Buffer kept, long offset, Job job) {
+    counter().copyTo(layout.countAt(), kept, offset, Integer.BYTES);
+    list().copyTo(layout.firstAt(), kept, offset + Integer.BYTES, listBytes(capacity(job.count())));
+  }
+
+  Hits readCopy(Device.Buffer kept, long offset, Job job) {
+    return read(job, kept, offset, kept, offset + Integer.BYTES);
+  }
+
+  int capacity(int count) {
+    return (int)
+        Math.min(MOST_READ, layout.capacity().size(Scope.of("").with(Variable.COUNT, count)));
+  }
+
+  /**
+   * Given the hits with a nonce's own hash as the target, runs the job at one less. A list that
+   * overflows may have lost the nonce, and then the two counts must tell them apart.
+   */
+  Optional<String> compareWithOneLess(Job job, Hits hits, long nonce) {
+    Optional<String> fault = fault(job, hits, nonce);
+    boolean listed = hits.nonces().contains(nonce);
+    if (fault.isPresent() || (listed && job.target().signum() == 0)) {
+      return fault;
+    }
+    Hits below =
+        job.target().signum() == 0
+            ? new Hits(0, List.of())
+            : run(job.withTarget(job.target().subtract(BigInteger.ONE)));
+    if (below.nonces().contains(nonce)) {
+      return Optional.of(expected(job, nonce) + ", but it is found below that");
+    }
+    // With a short target, other nonces of a large batch may have the very same value.
+    long ties = layout.hashBytes() < Long.BYTES ? MOST_TIES : 0;
+    long lost = hits.count() - below.count();
+    return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties)
+        ? Optional.empty()
+        : Optional.of(
+            expected(job, nonce)
+                + ", but the list overflows, and counts "
+                + hits.count()
+                + " with that as the target and "
+                + below.count()
+                + " with one less");
+  }
+
+  /**
+   * Given a job with a hit near its start. A kernel that stops there would be credited with nonces
+   * that it never hashed.
+   */
+  boolean stopsAtAHit(Job job) {
+    Job withNoHit = job.withTarget(BigInteger.ZERO);
+    // Only a difference in every trial counts, since a host may stall any one launch.
+    return IntStream.range(0, EARLY_EXIT_TRIALS)
+        .allMatch(
+            _ ->
+                EARLY_EXIT_FACTOR * kernel.launch(datasetMib, job).awaitNanos()
+                    < kernel.launch(datasetMib, withNoHit).awaitNanos());
+  }
+
+  /** What is plainly wrong with the hits that a nonce's own hash gave as the target. */
+  Optional<String> fault(Job job, Hits hits, long nonce) {
+    return stray(job, hits)
+        .or(
+            () ->
+                Optional.of(expected(job, nonce) + ", but it is not found with that as the target")
+                    .filter(_ -> hits.complete() && !hits.nonces().contains(nonce)));
+  }
+
+  static Optional<String> stray(Job job, Hits hits) {
+    return hits.nonces().stream()
+        .filter(nonce -> !job.covers(nonce))
+        .findFirst()
+        .map(nonce -> "the list has nonce " + Text.hex(nonce) + ", which is not in the launch");
+  }
+
+  private String expected(Job job, long nonce) {
+    return String.format(
+        Locale.ROOT,
+        "nonce %016x: expected %0" + 2 * layout.hashBytes() + "x",
+        nonce,
+        job.target());
+  }
+
+  private Hits read(
+      Job job, Device.Buffer counter, long countAt, Device.Buffer list, long firstAt) {
+    long count = Integer.toUnsignedLong(counter.read(countAt, 1)[0]);
+    int listed = (int) Math.min(count, capacity(job.count()));
+    ByteBuffer entries =
+        ByteBuffer.wrap(
+                listed == 0
+                    ? new byte[0]
+                    : Words.bytes(list.read(firstAt, listBytes(listed) / Integer.BYTES)))
+            .order(ByteOrder.LITTLE_ENDIAN);
+    return new Hits(
+        count,
+        IntStream.range(0, listed)
+            .mapToObj(i -> layout.entry().nonce(entries, i * layout.stride(), job.firstNonce()))
+            .toList());
+  }
+
+  private int listBytes(int entries) {
+    return (entries - 1) * layout.stride() + layout.entry().bytes();
+  }
+
+  private Device.Buffer counter() {
+    return kernel.session.tables().buffers().get(layout.countBuffer()).part(0);
+  }
+
+  private Device.Buffer list() {
+    return kernel.session.tables().buffers().get(Result.BUFFER).part(0);
+  }
+}

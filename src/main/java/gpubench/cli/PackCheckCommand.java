@@ -1,0 +1,66 @@
+package gpubench.cli;
+
+import gpubench.Failure;
+import gpubench.Text;
+import gpubench.bench.Bench;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "check",
+    description =
+        "Validates a pack, recomputes its vectors and compiles its kernels, without a card.")
+final class PackCheckCommand extends BenchCommand {
+  @CommandLine.Parameters(paramLabel = "DIR", description = "The pack's folder.")
+  private String folder = "";
+
+  PackCheckCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  public void run() {
+    Pack pack = Packs.find(folder, "pack check");
+    Lane.Name only = options.devices(pack).lane();
+    List<String> lines = new ArrayList<>(List.of(PackCommand.summary(pack)));
+    String vectors = checkVectors(pack);
+    try (Bench bench = startBench()) {
+      Stream.of(Lane.Name.values())
+          .filter(
+              lane ->
+                  (only == null || lane == only)
+                      && pack.shapes().stream().anyMatch(shape -> shape.requires().lane() == lane))
+          .forEach(lane -> lines.add(Text.word(lane) + ": " + bench.checkKernels(pack, lane)));
+    }
+    lines.forEach(terminal::println);
+    terminal.println("OK: the manifest is valid and " + vectors + "; sha256 " + pack.sha256());
+  }
+
+  private String checkVectors(Pack pack) {
+    if (pack.algorithm().isEmpty()) {
+      return "the vectors are well formed, though with no reference only a device can check them";
+    }
+    if (pack.vectors().lackHashes()) {
+      return "the CPU reference will supply the vectors";
+    }
+    pack.vectors()
+        .firstDifference(pack.algorithm().get().newReference())
+        .ifPresent(
+            difference -> {
+              throw Failure.WRONG_RESULTS.error(
+                  "the vectors in "
+                      + folder
+                      + " do not follow from pack.json's parameters ("
+                      + difference
+                      + "). Correct the one or the other, or make the pack again with 'gpubench"
+                      + " pack new'.");
+            });
+    return "the CPU reference reproduces the vectors";
+  }
+}

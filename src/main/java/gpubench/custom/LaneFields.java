@@ -1,0 +1,51 @@
+package gpubench.custom;
+
+import gpubench.device.Lane;
+import gpubench.pack.Field;
+import gpubench.pack.PackContents;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A lane's part of the manifest. What it does not say is taken from the top level, which both lanes
+ * share.
+ */
+record LaneFields(Lane.Name lane, Field own, Field shared) {
+  static final List<String> NAMES =
+      List.of(
+          "sources",
+          "includes",
+          "defines",
+          "options",
+          "group_size",
+          "nonces_per_thread",
+          "tuning",
+          "min_batch",
+          "max_batch",
+          "buffers",
+          "setup",
+          "hash",
+          "inline",
+          "digest",
+          "found");
+
+  LaneFields {
+    own.allowing(
+        lane == Lane.Name.CUDA
+            ? Stream.concat(NAMES.stream(), Stream.of("compiler")).toList()
+            : NAMES);
+  }
+
+  Optional<Field> find(String name) {
+    return own.find(name).or(() -> shared.find(name));
+  }
+
+  Field get(String name) {
+    return find(name).orElseGet(() -> own.get(name));
+  }
+
+  List<Field> list(String name) {
+    return find(name).map(field -> field.items(0, PackContents.MAX_ENTRIES)).orElse(List.of());
+  }
+}

@@ -1,0 +1,74 @@
+package gpubench.device;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * What a compiler is given. {@code text} reaches {@code files} by {@link #include}, and they reach
+ * each other as usual, also through {@code includeFolders}. {@code title} names the source in
+ * errors.
+ */
+public record Source(
+    String title,
+    String text,
+    List<String> options,
+    Map<String, String> files,
+    List<String> includeFolders,
+    boolean needsNvcc) {
+  private static final String ROOT = "<pack>";
+
+  /** The text and the folders to search, while the files lie on disk. */
+  public record OnDisk(String text, List<String> includeFolders) {}
+
+  /** By its full path, since compilers would look in the working folder first. */
+  public static String include(String file) {
+    return "#include \"" + ROOT + "/" + file + "\"\n";
+  }
+
+  public static Source of(String title, String text) {
+    return new Source(title, text, List.of(), Map.of(), List.of(), false);
+  }
+
+  public Source followedBy(String more) {
+    return new Source(title, text + "\n" + more + "\n", options, files, includeFolders, needsNvcc);
+  }
+
+  public <T> T withFilesOnDisk(Function<OnDisk, T> compile) {
+    if (files.isEmpty()) {
+      return compile.apply(new OnDisk(text, List.of()));
+    }
+    Path root = Folders.temporary();
+    try {
+      for (Map.Entry<String, String> file : files.entrySet()) {
+        Path path = root.resolve(file.getKey());
+        Files.createDirectories(path.resolveSibling(""));
+        Files.writeString(path, file.getValue());
+      }
+      return compile.apply(
+          new OnDisk(
+              text.replace(ROOT, root.toString()),
+              Stream.concat(Stream.of(root), includeFolders.stream().map(root::resolve))
+                  .map(Path::toString)
+                  .distinct()
+                  .toList()));
+    } catch (IOException e) {
+      throw Failure.UNAVAILABLE.error(
+          "cannot copy the sources to " + root, e, "Set TMPDIR to a folder with room.");
+    } catch (BenchException e) {
+      // The log should name the user's files, not the copies.
+      throw e.failure() == Failure.COMPILE_ERROR
+          ? e.failure().error(e.getMessage().replace(root + "/", ""))
+          : e;
+    } finally {
+      Folders.discard(root);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package gpubench.pack;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Json;
+import gpubench.Text;
+import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Recipe;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A family with a CPU reference and kernels of gpubench's own. docs/packs.md describes its
+ * manifest.
+ */
+public abstract class BuiltInFamily implements Family {
+  private static final String VECTORS = "vectors.json";
+
+  protected BuiltInFamily() {}
+
+  /** Reads the manifest's parameters. */
+  protected abstract Algorithm algorithm(Field parameters);
+
+  /** The parameters of a new pack. */
+  protected abstract ObjectNode parameters(Choices choices);
+
+  /** Where under kernels/ its files lie, with its own folder first. */
+  protected abstract List<String> kernelFolders();
+
+  @Override
+  public final Design read(Field manifest, PackContents contents) {
+    manifest.allowing(
+        Stream.concat(COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes"))
+            .toList());
+    Algorithm algorithm = algorithm(manifest.get("parameters"));
+    Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
+    Map<Pack.Unit, String> sources = sources(manifest.get("sources"), contents);
+    Recipe recipe = algorithm.recipe();
+    return new Design(
+        algorithm.summary(),
+        algorithm,
+        algorithm.datasetMib(),
+        algorithm.maxDatasetMib(),
+        Long.SIZE,
+        algorithm.reads(),
+        vectors,
+        ShapeReader.shapes(manifest.get("shapes")),
+        Map.of(Lane.Name.CUDA, recipe, Lane.Name.OPENCL, recipe),
+        (title, unit, shape) ->
+            Source.of(title, shape.prelude() + requireNonNull(sources.get(unit))));
+  }
+
+  @Override
+  public final Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
+    ObjectNode parameters = parameters(choices);
+    Algorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
+    Vectors vectors = Vectors.toBeComputed(choices.header(this), algorithm.datasetMib(), Long.SIZE);
+    manifest.set("parameters", parameters);
+    manifest
+        .put("vectors", VECTORS)
+        .setAll((ObjectNode) Field.root("kernels.json", template("kernels.json")).node());
+    Map<String, String> files = new TreeMap<>(algorithm.generatedSource());
+    for (JsonNode unit : manifest.path("sources")) {
+      unit.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
+    }
+    files.put(VECTORS, Json.pretty(json(vectors.computedBy(algorithm.newReference()), algorithm)));
+    files.put(Packs.MANIFEST, Json.pretty(manifest));
+    return files;
+  }
+
+  private String template(String name) {
+    return kernelFolders().stream()
+        .map(folder -> new PackFiles.Embedded("kernels/" + folder))
+        .filter(folder -> folder.exists(name))
+        .findFirst()
+        .orElseThrow()
+        .read(name);
+  }
+
+  private static ObjectNode json(Vectors vectors, Algorithm algorithm) {
+    ObjectNode json = Json.object().put("header", vectors.header());
+    int digits = 2 * algorithm.hashBytes();
+    for (Vectors.Warp warp : vectors.warps()) {
+      ObjectNode entry = json.withArray("warps").addObject().put("nonce", Text.hex(warp.nonce()));
+      for (String hash : warp.hashes()) {
+        entry.withArray("hashes").add(hash.substring(0, digits));
+        if (algorithm.mixBytes() > 0) {
+          entry.withArray("mixes").add(hash.substring(digits));
+        }
+      }
+    }
+    return json;
+  }
+
+  private static Map<Pack.Unit, String> sources(Field field, PackContents contents) {
+    String common =
+        joined(field.allowing("common", "fill", "honest", "inline").get("common"), contents);
+    Map<Pack.Unit, String> sources = new EnumMap<>(Pack.Unit.class);
+    for (Pack.Unit unit : Pack.Unit.values()) {
+      sources.put(unit, common + joined(field.get(Text.word(unit)), contents));
+    }
+    return sources;
+  }
+
+  // The #line marks make a compiler's log point into the user's own files.
+  private static String joined(Field names, PackContents contents) {
+    return names.items(0, PackContents.MAX_ENTRIES).stream()
+        .map(PackContents::fileName)
+        .map(
+            name ->
+                "#line 1 \""
+                    + name.replaceAll("[^\\w. /+-]", "_")
+                    + "\"\n"
+                    + contents.source(name, names))
+        .collect(Collectors.joining());
+  }
+}

@@ -1,0 +1,45 @@
+package gpubench.pack;
+
+import gpubench.Failure;
+import gpubench.Setting;
+import gpubench.Sha256;
+import gpubench.Text;
+import gpubench.recipe.Algorithm;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** What was asked of 'pack new': the name, and the other options by flag. */
+public record Choices(String name, Map<String, String> options, Consumer<String> warnings) {
+  public Optional<Setting> get(String flag) {
+    return Setting.of(flag, options.get(flag));
+  }
+
+  /** Every family takes --header as well. */
+  public void allowOnly(Family family, String... flags) {
+    List<String> allowed = Stream.concat(Stream.of(flags), Stream.of("--header")).toList();
+    options.keySet().stream()
+        .filter(flag -> !allowed.contains(flag))
+        .findFirst()
+        .ifPresent(
+            flag -> {
+              throw Failure.BAD_INPUT.error(
+                  flag
+                      + " has no meaning for --family "
+                      + family.name()
+                      + ", which takes "
+                      + String.join(", ", allowed)
+                      + ". Remove it, or choose another family.");
+            });
+  }
+
+  /** The vectors' header. */
+  public String header(Family family) {
+    return get("--header")
+        .map(header -> Text.hexBytes(header.text(), Algorithm.HEADER_BYTES, header.source()))
+        .orElseGet(() -> HexFormat.of().formatHex(Sha256.of(family.name() + " vectors " + name)));
+  }
+}

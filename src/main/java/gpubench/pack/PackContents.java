@@ -1,0 +1,89 @@
+package gpubench.pack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Failure;
+import gpubench.Sha256;
+import gpubench.recipe.Storage;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Reads a pack's files for its family, and remembers each, so that the digest covers all that runs.
+ */
+public final class PackContents {
+  public static final int MAX_ENTRIES = 256;
+  private static final int MAX_SOURCE_MIB = 32;
+
+  private final PackFiles files;
+  private final SortedMap<String, String> texts = new TreeMap<>();
+  private final SortedMap<String, Storage.Loaded> data = new TreeMap<>();
+  private long sourceLength;
+
+  PackContents(PackFiles files) {
+    this.files = files;
+  }
+
+  public static String fileName(Field field) {
+    String name = PackReader.checkName(field.text(), field.source());
+    field.require(
+        !name.startsWith("/") && !("/" + name + "/").contains("/../"),
+        "a file inside the pack's folder");
+    return name;
+  }
+
+  /** The JSON file that the field names. */
+  public Field json(Field name) {
+    return json(fileName(name));
+  }
+
+  /** {@code list} is where the file is named. */
+  public String source(String name, Field list) {
+    String text = texts.computeIfAbsent(name, files::readSource);
+    sourceLength += text.length();
+    if (sourceLength > MAX_SOURCE_MIB << 20) {
+      throw Failure.BAD_INPUT.error(
+          list.source()
+              + " takes the sources over the limit of "
+              + MAX_SOURCE_MIB
+              + " MiB in all. List fewer or shorter files.");
+    }
+    return text;
+  }
+
+  /** The file that the field names, as bytes. */
+  public Storage.Loaded data(Field name) {
+    return data.computeIfAbsent(fileName(name), files::data);
+  }
+
+  public boolean exists(String name) {
+    return files.exists(name);
+  }
+
+  public boolean lacksFolder(String name) {
+    return files.lacksFolder(name);
+  }
+
+  /**
+   * The files directly in a folder, by their names within the pack. The pack's own folder is "".
+   */
+  public List<String> list(String folder) {
+    return files.list(folder);
+  }
+
+  Field json(String name) {
+    return Field.root(files.describe(name), texts.computeIfAbsent(name, files::read));
+  }
+
+  SortedMap<String, String> sha256ByName() {
+    SortedMap<String, String> digests = new TreeMap<>();
+    texts.forEach((name, text) -> digests.put(name, Sha256.hex(text.getBytes(UTF_8))));
+    data.forEach((name, file) -> digests.put(name, file.sha256()));
+    return digests;
+  }
+
+  Snapshot snapshot() {
+    return new Snapshot(files.describe(""), texts, data);
+  }
+}

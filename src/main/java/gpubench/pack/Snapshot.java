@@ -1,0 +1,46 @@
+package gpubench.pack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import gpubench.recipe.Storage;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+
+/** A pack's files as they were read, from which another process makes the same pack. */
+record Snapshot(String prefix, Map<String, String> texts, Map<String, Storage.Loaded> dataFiles)
+    implements PackFiles {
+  @Override
+  public InputStream open(String name) throws IOException {
+    if (!exists(name)) {
+      throw new NoSuchFileException(name);
+    }
+    return new ByteArrayInputStream(requireNonNull(texts.get(name)).getBytes(UTF_8));
+  }
+
+  @Override
+  public String describe(String name) {
+    return prefix + name;
+  }
+
+  @Override
+  public boolean exists(String name) {
+    return texts.containsKey(name);
+  }
+
+  @Override
+  public List<String> list(String folder) {
+    return texts.keySet().stream()
+        .filter(name -> name.substring(0, Math.max(0, name.lastIndexOf('/'))).equals(folder))
+        .toList();
+  }
+
+  @Override
+  public Storage.Loaded data(String name) {
+    return requireNonNull(dataFiles.get(name));
+  }
+}

@@ -1,0 +1,45 @@
+package gpubench.recipe;
+
+import java.util.Map;
+import java.util.Optional;
+
+/** One hash of a built-in family, with its parameters fixed. Equal algorithms give equal hashes. */
+public interface Algorithm {
+  int HEADER_BYTES = 32;
+
+  /** Each hash makes {@code perHash} dependent reads of {@code bytes} each. */
+  record Reads(int perHash, int bytes) {}
+
+  /** The family and the parameters, in a few words. */
+  String summary();
+
+  /** The size at which it is defined. */
+  int datasetMib();
+
+  int maxDatasetMib();
+
+  /** The family's rule for a dataset of about that size. */
+  long datasetBytes(int mib);
+
+  /** 0 where there is no cache. */
+  long cacheBytes();
+
+  int hashBytes();
+
+  /** The bytes of the mix digest, which follow the hash's. */
+  int mixBytes();
+
+  Reads reads();
+
+  /** Why its hashes at that size should not go by the algorithm's name. */
+  Optional<String> caveat(int mib);
+
+  /** Builds the cache, which can take seconds. */
+  Reference newReference();
+
+  /** How its family's own kernels are driven. */
+  Recipe recipe();
+
+  /** The kernel files that depend on the parameters, by name. */
+  Map<String, String> generatedSource();
+}

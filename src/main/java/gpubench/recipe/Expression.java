@@ -1,0 +1,82 @@
+package gpubench.recipe;
+
+import gpubench.Failure;
+import gpubench.Text;
+import java.math.BigInteger;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Exact arithmetic on whole numbers. {@code origin} is where it was written. */
+public record Expression(
+    String origin, String text, Set<Variable> variables, Function<Scope, BigInteger> function) {
+  public static Expression of(long number) {
+    return new Expression(
+        "a constant", String.valueOf(number), Set.of(), _ -> BigInteger.valueOf(number));
+  }
+
+  /** One of gpubench's own, which may use every variable. */
+  public static Expression of(String text) {
+    return parse("a kernel argument", text, names(EnumSet.allOf(Variable.class)));
+  }
+
+  public static Expression parse(String origin, String text, Map<String, Expression> names) {
+    return new ExpressionParser(origin, text, names).whole();
+  }
+
+  /** The variables by their names, for {@link #parse}. */
+  public static Map<String, Expression> names(Set<Variable> variables) {
+    Map<String, Expression> names = new TreeMap<>();
+    variables.stream()
+        .filter(variable -> variable != Variable.HEADER)
+        .forEach(
+            variable ->
+                names.put(
+                    variable.identifier(),
+                    new Expression(
+                        "a variable",
+                        variable.identifier(),
+                        Set.of(variable),
+                        scope -> scope.get(variable))));
+    return names;
+  }
+
+  public Expression atLeast(Expression other) {
+    return new Expression(
+        origin,
+        text,
+        Stream.concat(variables.stream(), other.variables.stream()).collect(Collectors.toSet()),
+        scope -> function.apply(scope).max(other.function.apply(scope)));
+  }
+
+  /** Fails unless the value is an unsigned number of at most that many bits. */
+  public BigInteger value(Scope scope, int bits) {
+    BigInteger value = function.apply(scope);
+    if (value.signum() < 0 || value.bitLength() > bits) {
+      String hint =
+          !variables.contains(Variable.NONCE)
+              ? ""
+              : " For a kernel with 32-bit nonces, set nonce_bits to 32.";
+      throw Failure.BAD_INPUT.error(
+          origin
+              + " is '"
+              + Text.oneLine(text)
+              + "' and comes to "
+              + value
+              + ", but must be from 0 to 2^"
+              + bits
+              + " - 1."
+              + hint);
+    }
+    return value;
+  }
+
+  /** For sizes and counts. */
+  public long size(Scope scope) {
+    return value(scope, 48).longValue();
+  }
+}

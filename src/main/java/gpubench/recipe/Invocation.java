@@ -1,0 +1,59 @@
+package gpubench.recipe;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * How one entry point is launched. {@code origin} is where that was written. Unless {@code
+ * groupSize} is 0, it takes the shape's place, and a thread takes one item.
+ */
+public record Invocation(
+    String origin,
+    String entry,
+    List<Operand> arguments,
+    Map<String, Operand> symbols,
+    Expression globalOffset,
+    int groupSize) {
+  /** One of gpubench's own entry points, which all take the number of lanes last. */
+  public static Invocation of(String entry, Stream<? extends Operand> leading) {
+    return new Invocation(
+        "docs/packs.md",
+        entry,
+        Stream.<Operand>concat(leading, Stream.of(Value.u32("count"))).toList(),
+        Map.of(),
+        Expression.of(0),
+        0);
+  }
+
+  public int groupSize(int ofTheShape) {
+    return groupSize != 0 ? groupSize : ofTheShape;
+  }
+
+  public Stream<Operand> operands() {
+    return Stream.concat(arguments.stream(), symbols.values().stream());
+  }
+
+  public Set<String> buffers() {
+    return operands()
+        .flatMap(
+            operand ->
+                operand instanceof Operand.Buffer buffer
+                    ? Stream.of(buffer.name())
+                    : Stream.empty())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** Apart from those that reach it through a buffer. */
+  public Stream<Variable> variables() {
+    return Stream.concat(
+        globalOffset.variables().stream(),
+        operands()
+            .flatMap(
+                operand ->
+                    operand instanceof Value value ? value.variables().stream() : Stream.empty()));
+  }
+}

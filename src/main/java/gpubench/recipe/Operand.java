@@ -1,0 +1,11 @@
+package gpubench.recipe;
+
+/** What a kernel argument or a symbol is given. */
+public sealed interface Operand permits Operand.Buffer, Value {
+  /** A buffer by name, or one part of a split one. */
+  record Buffer(String name, int part) implements Operand {}
+
+  static Operand buffer(String name) {
+    return new Buffer(name, 0);
+  }
+}

@@ -1,0 +1,106 @@
+package gpubench.recipe;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a host must do to run a pack's kernels on one lane.
+ *
+ * <p>Only a built-in family's kernels have a {@code check}. They also keep the other conventions of
+ * docs/packs.md: they stop at {@code count}, and a smaller dataset is a prefix of a larger one.
+ */
+public record Recipe(
+    List<Storage> buffers,
+    List<Step> setup,
+    @Nullable Invocation check,
+    Invocation honest,
+    @Nullable Invocation inline,
+    Result result,
+    int minBatch,
+    int maxBatch) {
+  public static final String CACHE = "cache";
+  public static final String DATASET = "dataset";
+  public static final int MIN_BATCH = 512;
+  public static final int MAX_BATCH = 1 << 24;
+
+  /** A set-up kernel over that many items. {@code title} says what it builds. */
+  public record Step(String title, Invocation invocation, Expression items) {
+    public boolean takesSlices() {
+      return invocation.variables().anyMatch(Variable.FIRST::equals);
+    }
+  }
+
+  public static Recipe builtIn(
+      List<Storage> buffers,
+      List<Step> setup,
+      Invocation check,
+      Invocation honest,
+      Invocation inline,
+      Result result) {
+    return new Recipe(buffers, setup, check, honest, inline, result, MIN_BATCH, MAX_BATCH);
+  }
+
+  /** The set-up kernels and the check. */
+  public List<Invocation> fillKernels() {
+    return Stream.concat(setup.stream().map(Step::invocation), Stream.ofNullable(check)).toList();
+  }
+
+  public boolean isBuiltIn() {
+    return check != null;
+  }
+
+  public Optional<Storage> buffer(String name) {
+    return buffers.stream().filter(buffer -> buffer.name().equals(name)).findFirst();
+  }
+
+  /** Those that reach the kernel through its buffers too. */
+  public Set<Variable> variables(Invocation invocation) {
+    return Stream.concat(
+            invocation.variables(),
+            invocation.buffers().stream()
+                .flatMap(name -> buffer(name).stream())
+                .flatMap(Storage::variables))
+        .collect(Collectors.toSet());
+  }
+
+  /** How many steps come before the first that depends on one of the variables. */
+  public int stepsFreeOf(Variable... changing) {
+    return (int)
+        setup.stream()
+            .takeWhile(
+                step ->
+                    Stream.of(changing)
+                        .noneMatch(
+                            variable ->
+                                step.items().variables().contains(variable)
+                                    || variables(step.invocation()).contains(variable)))
+            .count();
+  }
+
+  public int stepsFreeOfTheDataset() {
+    return stepsFreeOf(Variable.DATASET_MIB, Variable.DATASET_BYTES);
+  }
+
+  /**
+   * How many steps must have run before this kernel does. An inline kernel can do without the
+   * dataset's.
+   */
+  public int stepsBefore(Invocation kernel) {
+    int early = stepsFreeOfTheDataset();
+    boolean needsLater =
+        isBuiltIn()
+            ? kernel.buffers().contains(DATASET)
+            : kernel.equals(honest)
+                || setup.stream()
+                    .skip(early)
+                    .flatMap(step -> step.invocation().buffers().stream())
+                    .filter(kernel.buffers()::contains)
+                    .flatMap(name -> buffer(name).stream())
+                    .anyMatch(shared -> shared.content() instanceof Storage.Zeroed);
+    return needsLater ? setup.size() : early;
+  }
+}

@@ -1,0 +1,60 @@
+package gpubench.recipe;
+
+import java.net.URI;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A buffer. One with several {@code parts} is split where a device limits a buffer's size. */
+public record Storage(String name, Expression bytes, Content content, int parts) {
+  /** What a buffer holds before any kernel has run. */
+  public sealed interface Content {}
+
+  /** Zeros, once. */
+  public record Zeroed() implements Content {}
+
+  /** Zeros, before every launch. */
+  public record Cleared() implements Content {}
+
+  /**
+   * A file of the pack. It is read when needed, so the digest says whether it is still the same.
+   */
+  public record Loaded(URI file, long bytes, String sha256) implements Content {}
+
+  /** Written again whenever it changes. */
+  public record Data(Value value) implements Content {}
+
+  /** One message for each nonce of the launch. */
+  public record Messages(Template template) implements Content {}
+
+  /** An algorithm's cache: copied from the host, or else built by a set-up kernel. */
+  public record Cache(Algorithm algorithm, boolean copied) implements Content {}
+
+  public static Storage zeroed(String name, String bytes) {
+    return new Storage(name, Expression.of(bytes), new Zeroed(), 1);
+  }
+
+  public boolean followsTheDataset() {
+    return Variable.anyIsTheDatasetSize(bytes.variables());
+  }
+
+  public boolean followsTheBatch() {
+    return bytes.variables().contains(Variable.COUNT);
+  }
+
+  /** Those of its size and of its content. */
+  public Stream<Variable> variables() {
+    Set<Variable> ofContent =
+        switch (content) {
+          case Data(Value value) -> value.variables();
+          case Messages(Template template) -> template.message().variables();
+          default -> Set.of();
+        };
+    return Stream.concat(bytes.variables().stream(), ofContent.stream());
+  }
+
+  /** A kernel argument for each part. */
+  public Stream<Operand> everyPart() {
+    return IntStream.range(0, parts).mapToObj(part -> new Operand.Buffer(name, part));
+  }
+}

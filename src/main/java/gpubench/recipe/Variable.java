@@ -1,0 +1,30 @@
+package gpubench.recipe;
+
+import java.util.Locale;
+import java.util.Set;
+
+/** What the host knows at a launch. In an expression each goes by its name in lower case. */
+public enum Variable {
+  HEADER,
+  NONCE,
+  COUNT,
+  TARGET,
+  /** The first item of a set-up kernel's slice. */
+  FIRST,
+  DATASET_MIB,
+  DATASET_BYTES,
+  /** The size of the reference's cache. */
+  CACHE_BYTES,
+  /** Each part of a split buffer holds 2 to this power of 64-byte items. */
+  PART_SHIFT,
+  GROUP_SIZE,
+  NONCES_PER_THREAD;
+
+  public String identifier() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public static boolean anyIsTheDatasetSize(Set<Variable> variables) {
+    return variables.contains(DATASET_MIB) || variables.contains(DATASET_BYTES);
+  }
+}

@@ -1,0 +1,166 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import gpubench.bench.Bench;
+import gpubench.child.ChildBench;
+import gpubench.device.Binding;
+import gpubench.device.DeviceChoice;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.testing.Cli;
+import gpubench.testing.Needs;
+import gpubench.testing.PublicCase;
+import gpubench.testing.SavedRun;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Ethash and KawPow on devices. */
+class EpochPacksIT {
+  private static final String HASH =
+      "hash --pack pack --nonce 0xffffffff --count 2 --header " + "c3".repeat(32) + " --on ";
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ethash", "kawpow"})
+  void everyPublicCasePassesOnPocl(String family) throws Exception {
+    Cli.Result result =
+        Cli.onPocl(folder)
+            .running(HashTheCases.class)
+            .run(
+                "",
+                Path.of("").toAbsolutePath(),
+                Files.writeString(
+                    folder.resolve("cases.json"), Json.pretty(PublicCase.of(family))));
+    assertThat(result.expect(0).out().lines())
+        .containsExactlyElementsOf(
+            PublicCase.of(family).stream().map(PublicCase::hashAndMix).toList());
+  }
+
+  /**
+   * One process for all cases. Those whose dataset is quick to build use it, and the rest the
+   * inline kernel.
+   */
+  static final class HashTheCases {
+    private HashTheCases() {}
+
+    static void main(String[] args) throws IOException {
+      try (Bench bench =
+          ChildBench.start(
+              new Bench.Target(Binding.Name.PANAMA, null, null),
+              ChildBench.Caches.ON,
+              TestDevices.silent())) {
+        bench.open(bench.choose(new DeviceChoice(Lane.Name.OPENCL, 0, false)).getFirst());
+        for (PublicCase each :
+            Json.value(Json.parse(Files.readString(Path.of(args[1]))), PublicCase[].class)) {
+          Pack.Unit unit = each.mib() <= 16 ? Pack.Unit.HONEST : Pack.Unit.INLINE;
+          System.out.println(
+              bench
+                  .hash(
+                      pack(each, Path.of(args[0])),
+                      unit,
+                      each.mib(),
+                      each.header(),
+                      each.nonce() & -32,
+                      32)
+                  .get((int) (each.nonce() & 31)));
+        }
+      }
+    }
+
+    // 'pack new' would also compute vectors, which this test has no use for.
+    private static Pack pack(PublicCase each, Path project) throws IOException {
+      Path pack = Path.of("block " + each.block());
+      if (!Files.exists(pack)) {
+        TestPacks.edit(
+            TestPacks.copy(project.resolve("packs").resolve(each.family()), pack),
+            "pack.json",
+            "\"block\": 0",
+            "\"block\": " + each.block());
+        for (Map.Entry<String, String> file : each.algorithm().generatedSource().entrySet()) {
+          Files.writeString(pack.resolve(file.getKey()), file.getValue());
+        }
+      }
+      return Packs.inFolder(pack);
+    }
+  }
+
+  @Test
+  void aWholeRunOfKawpowIsCheckedAndLabelledAsResized() throws Exception {
+    small("kawpow");
+    Cli.onPocl(folder)
+        .run(
+            "run --pack pack --minutes 0.005 --batches 1 --iter 1 --tune none --sweep 2,131072"
+                + " --pack2 none")
+        .expect(0);
+    SavedRun run = SavedRun.in(folder);
+    assertThat(run.text("/raw/caveat"))
+        .isEqualTo("not KawPow proper, whose dataset has 1024 MiB at this block");
+    assertThat(run.number("/raw/checked_hashes")).isEqualTo(512);
+    assertThat(run.number("/sweep/0/checked_words")).isEqualTo(262139 * 16 + 16381 * 32);
+    assertThat(run.text("/sweep/1/skipped")).contains("at most 131071 MiB");
+    assertThat(run.number("/inline/ratio")).isPositive();
+    assertThat(run.number("/ceiling/read_bytes")).isEqualTo(256);
+    assertThat(run.number("/ceiling/streaming_fraction"))
+        .isCloseTo(
+            run.number("/raw/mhash_per_s") * 16.384 / run.number("/ceiling/streaming_gb_per_s"),
+            within(1e-9));
+    assertThat(run.folder().resolve("row.md"))
+        .content()
+        .contains("small (resized) Mhash/s at 1 MiB", "96/96 PASS");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ethash", "kawpow"})
+  void theCudaShapeIsRight(String family) throws Exception {
+    small(family);
+    assertRight(Cli.onCudaSim(folder), "device --tune LOAD_FLAVOUR=1,group_size=64");
+    assertRight(Cli.onCudaSim(folder), "inline --tune-inline group_size=32");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ethash, local", "kawpow, sub-group"})
+  void theOpenClShapesForGpusAreRight(String family, String shape) throws Exception {
+    small(family);
+    assertRight(
+        Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
+        "device --tune group_size=32 --shape " + shape);
+  }
+
+  private void small(String family) {
+    TestPacks.make(
+        folder.resolve("pack"), family, "small", Map.of("--block", "50", "--dataset-mib", "1"));
+  }
+
+  private void assertRight(Cli cli, String place) throws Exception {
+    List<String> expected =
+        LongStream.of(0xffffffffL, 1L << 32)
+            .mapToObj(
+                nonce -> {
+                  String both =
+                      Packs.inFolder(folder.resolve("pack"))
+                          .algorithm()
+                          .orElseThrow()
+                          .newReference()
+                          .hashes("c3".repeat(32), nonce, 1, 1)
+                          .getFirst();
+                  return Text.hex(nonce) + " " + both.substring(0, 64) + " " + both.substring(64);
+                })
+            .toList();
+    assertThat(cli.run(HASH + place).expect(0).out().lines()).containsExactlyElementsOf(expected);
+  }
+}

@@ -1,0 +1,1 @@
+#define PUT(value) *out++ = (byte)(value)
