@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [start] [scaling] [run]      (default: all four)
+# usage: scripts/bench.sh [rate] [families] [start] [scaling] [run]      (default: all five)
 # PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
+# ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -28,12 +29,18 @@ summarize() {
     | map(. * 1000 | round / 1000) | \"\(\$title): median \(.[0]), from \(.[1]) to \(.[2])\"" "$work/$1"
 }
 
-# Three times the pairs, since differences of a percent are at stake.
-rate() {
+figures() {
   [[ -r $gather_source ]] || die "cannot read $gather_source. Set GATHER to that program's source."
   gcc -O2 -pthread -o "$work/gather" "$gather_source"
-  "$JAVA_HOME/bin/java" -cp "$jar" gpubench.figures.Figures "${device[@]}" \
-    --pairs $((3 * pairs)) --gather "$work/gather" --hosts "$root/scripts/hosts"
+  "$JAVA_HOME/bin/java" -cp "$jar" gpubench.figures.Figures --lane opencl --device 0 --gather "$work/gather" "$@"
+}
+
+# Three times the pairs, since differences of a percent are at stake.
+rate() { figures --pack genesis-mh --pairs $((3 * pairs)) --hosts "$root/scripts/hosts"; }
+
+families() {
+  figures --pack ethash --pairs "$pairs" ${ETHASH_RIVAL:+--rival "$ETHASH_RIVAL"}
+  figures --pack kawpow --pairs "$pairs" ${KAWPOW_RIVAL:+--rival "$KAWPOW_RIVAL"}
 }
 
 # Seconds until the command prints the gate's verdict, after which it is stopped.
@@ -85,8 +92,8 @@ run() {
     "inline cache lines / ceiling at 256 MiB: \(.inline.mhash_per_s * 1e6 * 1024 / (.sweep[] | select(.dataset_mib == 256) | .ceiling.reads_per_s))"'
 }
 
-(($#)) || set -- rate start scaling run
+(($#)) || set -- rate families start scaling run
 for part; do
-  [[ $part =~ ^(rate|start|scaling|run)$ ]] || die "no benchmark is called '$part'. Choose from rate, start, scaling and run."
+  [[ $part =~ ^(rate|families|start|scaling|run)$ ]] || die "no benchmark is called '$part'. Choose from rate, families, start, scaling and run."
 done
 for part; do "$part"; done

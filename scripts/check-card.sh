@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Everything that needs a real card, from the bundle, in under 8 minutes. It goes on after a failure and lists them all.
 # usage: check-card.sh [OUT]      (default: card-check; inside the bundle, or beside a checkout's built bundle)
-# LANES, PACK, PACKS, PAIRS and RUN_OPTIONS change what is run.
+# LANES, PACK, PACKS, FAMILIES, PAIRS and RUN_OPTIONS change what is run.
 set -uo pipefail
 
 out=${1:-card-check}
 read -ra lanes <<<"${LANES:-cuda opencl}"
-read -ra packs <<<"${PACKS:-genesis-mh hourly tiny-mh}"
+read -ra packs <<<"${PACKS:-genesis-mh hourly tiny-mh ethash kawpow}"
 read -ra run_options <<<"${RUN_OPTIONS:-}"
 export PACK=${PACK:-genesis-mh}
 pairs=${PAIRS:-7}
@@ -53,6 +53,10 @@ step figures "$bundle/runtime/bin/java" -cp "$bundle/gpubench.jar" gpubench.figu
 # shellcheck disable=SC2016 # The inner shell expands these.
 step seconds-to-verdict bash -c 'TIMEFORMAT=%R; for _ in $(seq "$0"); do time "$@" &>/dev/null || exit; done' \
   "$pairs" "$gpubench" gate --lane "${lanes[0]}"
+
+for pack in ${FAMILIES-ethash kawpow}; do
+  step "row-$pack" "$gpubench" --lane "${lanes[0]}" --pack "$pack" --quick --pack2 none --out "$out" "${run_options[@]}"
+done
 
 brief=(--quick --pack2 none --out "$out/brief" "${run_options[@]}")
 step sweep "$gpubench" --lane "${lanes[0]}" --binding jni --sweep auto "${brief[@]}"

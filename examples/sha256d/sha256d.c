@@ -33,12 +33,12 @@ CONSTANT const unsigned K[64] = {
 FUNCTION void compress(unsigned state[8], unsigned w[16]) {
   unsigned v[8];
   EACH(i, 8) v[i] = state[i];
-  EACH(t, 64) {
-    if (t >= 16) {
+  _Pragma("unroll 1") for (int first = 0; first < 64; first += 16) EACH(t, 16) {
+    if (first > 0) {
       unsigned x = w[(t + 1) % 16], y = w[(t + 14) % 16];
-      w[t % 16] += (ROTR(x, 7) ^ ROTR(x, 18) ^ x >> 3) + w[(t + 9) % 16] + (ROTR(y, 17) ^ ROTR(y, 19) ^ y >> 10);
+      w[t] += (ROTR(x, 7) ^ ROTR(x, 18) ^ x >> 3) + w[(t + 9) % 16] + (ROTR(y, 17) ^ ROTR(y, 19) ^ y >> 10);
     }
-    unsigned t1 = v[7] + (ROTR(v[4], 6) ^ ROTR(v[4], 11) ^ ROTR(v[4], 25)) + ((v[4] & v[5]) ^ (~v[4] & v[6])) + K[t] + w[t % 16];
+    unsigned t1 = v[7] + (ROTR(v[4], 6) ^ ROTR(v[4], 11) ^ ROTR(v[4], 25)) + ((v[4] & v[5]) ^ (~v[4] & v[6])) + K[first + t] + w[t];
     unsigned t2 = (ROTR(v[0], 2) ^ ROTR(v[0], 13) ^ ROTR(v[0], 22)) + ((v[0] & v[1]) ^ (v[0] & v[2]) ^ (v[1] & v[2]));
     EACH(i, 7) v[7 - i] = v[6 - i];
     v[4] += t1;

@@ -41,36 +41,37 @@ INLINE u32 shuffle_in_team(u32 mine, u32 member) {
 // The instruction takes the lane modulo the wave's width, be that 32 or 64.
 #define FROM_MEMBER(word, member) ((u32)__builtin_amdgcn_ds_bpermute((LOCAL_ID - MEMBER + (member)) % 64 * 4, word))
 
-#else
-
-INLINE u32 exchange_in_team(__local u32 *exchange, u32 thread, u32 mine, u32 member) {
-  exchange[thread] = mine;
-  SYNC();
-  u32 theirs = exchange[thread - thread % TEAM + member];
-  SYNC();
-  return theirs;
-}
-#define DECLARE_EXCHANGE __local u32 exchange[GROUP_SIZE]
-
-#ifdef SHAPE_SUB_GROUP
+#elif defined(SHAPE_SUB_GROUP)
 
 #ifndef cl_khr_subgroup_shuffle
 #define sub_group_shuffle intel_sub_group_shuffle
 #endif
+// Intel's compiler may otherwise pick sub-groups narrower than a team.
+#ifdef cl_intel_required_subgroup_size
+#define WHOLE_TEAMS __attribute__((intel_reqd_sub_group_size(16)))
+#endif
 // OpenCL does not say which work-items form a sub-group, so number the threads by sub-group.
 #define THREAD_IN_GROUP (get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id())
-// The compiler picks the width for each kernel, and it may be less than a team.
-#define FROM_MEMBER(word, member) \
-  (get_max_sub_group_size() % TEAM == 0 ? sub_group_shuffle(word, get_sub_group_local_id() - MEMBER + (member)) \
-                                        : exchange_in_team(exchange, THREAD_IN_GROUP, word, member))
+#define FROM_MEMBER(word, member) sub_group_shuffle(word, get_sub_group_local_id() - MEMBER + (member))
 
 #else
 
-#define FROM_MEMBER(word, member) exchange_in_team(exchange, LOCAL_ID, word, member)
+// Without `volatile`, PoCL 7 compiles this to wrong hashes.
+INLINE u32 exchange_in_team(volatile __local u32 *exchange, u32 mine, u32 member) {
+  exchange[LOCAL_ID] = mine;
+  SYNC();
+  u32 theirs = exchange[LOCAL_ID - LOCAL_ID % TEAM + member];
+  SYNC();
+  return theirs;
+}
+#define DECLARE_EXCHANGE __local u32 exchange[GROUP_SIZE]
+#define FROM_MEMBER(word, member) exchange_in_team(exchange, word, member)
 
 #endif
-#endif
 
+#ifndef WHOLE_TEAMS
+#define WHOLE_TEAMS
+#endif
 #ifndef THREAD_IN_GROUP
 #define THREAD_IN_GROUP LOCAL_ID
 #endif

@@ -7,14 +7,12 @@
 #define FROM_L1(i) l1[R(i) % L1_WORDS]
 #define LOADED(k) (k == 0 ? entry[n].x : k == 1 ? entry[n].y : k == 2 ? entry[n].z : entry[n].w)
 
-// Writes the final hash and the mix digest of `count` nonces.
-KERNEL void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
+// Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
+KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
                         Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   DECLARE_READS;
   SHARED u32 l1[L1_WORDS];
-  // A thread past `count` may leave only with its whole group, since the others still need it.
-  if (GROUP_ID * GROUP_SIZE >= count) return;
   const Table table = TABLE_FROM_PARAMETERS;
   const Modulus entries = {entry_count, entry_reciprocal};
   const u64 nonce = first_nonce + OWN_LANE;

@@ -9,12 +9,10 @@
 
 INLINE u32 word_of(unit quad, u32 i) { return i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w; }
 
-// Writes the final hash and the mix digest of `count` nonces.
-KERNEL void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
+// Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
+KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   DECLARE_READS;
-  // A thread past `count` may leave only with its whole group, since the others still need it.
-  if (GROUP_ID * GROUP_SIZE >= count) return;
   const Table table = TABLE_FROM_PARAMETERS;
   const Modulus pages = {page_count, page_reciprocal};
   cell a[25];

@@ -212,7 +212,7 @@ class CommandsIT {
             .with("JAVA_HOME", System.getProperty("java.home"));
     assertThat(older.run("pack list").expect(0).out().lines())
         .map(line -> line.replaceFirst(" .*", ""))
-        .containsExactly("genesis-mh", "hourly", "tiny-mh");
+        .containsExactly("genesis-mh", "hourly", "tiny-mh", "ethash", "kawpow");
     assertThat(older.run("--pack", "a b").refusal()).contains("no pack 'a b'");
   }
 }

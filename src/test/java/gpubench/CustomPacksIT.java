@@ -2,6 +2,7 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
@@ -85,11 +86,27 @@ class CustomPacksIT {
           > target  | >= target                  | but it is not found with that as the target
           > target  | >> 8 > target >> 8         | but it is found below that
           if (walk( | if (*(volatile __global uint *)count) return; if (walk( | whole batch: FAIL
+          = nonce;  | = get_global_offset(0);    | twice
           """)
-  void aFoundListThatIsOffByOneOrStopsEarlyFailsTheGate(String from, String to, String line)
-      throws Exception {
+  void aFoundListThatIsOffByOneStopsEarlyOrNamesOtherNoncesFailsTheGate(
+      String from, String to, String line) throws Exception {
     TestPacks.edit(TestPacks.example("found-list", folder.resolve("pack")), "search.cl", from, to);
     assertThat(Cli.onPocl(folder).run("gate --pack pack").expect(1).out()).contains(line);
+  }
+
+  @Test
+  void aVariantThatHashesOnlyTheStartOfItsBatchIsDroppedThoughItsVectorsPass() throws Exception {
+    Path pack = TestPacks.copy(Path.of("src/test/resources/every-field"), folder.resolve("pack"));
+    TestPacks.edit(pack, "pack.json", "\"${nonces_per_thread}\"", "3");
+    TestPacks.edit(pack, "pack.json", "[3, 1], \"SPARE\": [1, 2]", "[3, 6]");
+    ObjectNode vectors = (ObjectNode) Json.parse(Files.readString(pack.resolve("vectors.json")));
+    Files.writeString(
+        pack.resolve("vectors.json"), "{\"cases\": [" + vectors.at("/cases/0") + "]}");
+    SavedRun run = run("--tune auto --sweep none");
+    assertThat(run.text("/tuning/honest/candidates/1/dropped"))
+        .startsWith("whole batch: FAIL")
+        .contains("check nonces_per_thread");
+    assertThat(run.text("/tuning/honest/chosen")).endsWith("lanes_per_thread=3");
   }
 
   @Test

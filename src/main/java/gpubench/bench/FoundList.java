@@ -10,9 +10,11 @@ import gpubench.recipe.Variable;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -22,8 +24,6 @@ import java.util.stream.IntStream;
 record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   private static final int MOST_READ = 1024;
   private static final int MOST_TIES = 3;
-  private static final int EARLY_EXIT_FACTOR = 2;
-  private static final int EARLY_EXIT_TRIALS = 4;
 
   /** {@code count} is the kernel's own, and may be more than the list holds. */
   record Hits(long count, List<Long> nonces) {
@@ -75,10 +75,9 @@ record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
     if (below.nonces().contains(nonce)) {
       return Optional.of(expected(job, nonce) + ", but it is found below that");
     }
-    // With a short target, other nonces of a large batch may have the very same value.
-    long ties = layout.hashBytes() < Long.BYTES ? MOST_TIES : 0;
+
     long lost = hits.count() - below.count();
-    return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties)
+    return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties())
         ? Optional.empty()
         : Optional.of(
             expected(job, nonce)
@@ -90,17 +89,26 @@ record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   }
 
   /**
-   * Given a job with a hit near its start. A kernel that stops there would be credited with nonces
-   * that it never hashed.
+   * Runs the job with a target that every nonce meets. A kernel that skips some would be credited
+   * with hashes that it never computed.
    */
-  boolean stopsAtAHit(Job job) {
-    Job withNoHit = job.withTarget(BigInteger.ZERO);
-    // Only a difference in every trial counts, since a host may stall any one launch.
-    return IntStream.range(0, EARLY_EXIT_TRIALS)
-        .allMatch(
-            _ ->
-                EARLY_EXIT_FACTOR * kernel.launch(datasetMib, job).awaitNanos()
-                    < kernel.launch(datasetMib, withNoHit).awaitNanos());
+  Optional<String> skippedNonces(Job job) {
+    // One short of all ones, which leaves room for a manifest's "target + 1".
+    Hits hits =
+        run(
+            job.withTarget(
+                BigInteger.ONE.shiftLeft(Byte.SIZE * layout.hashBytes()).subtract(BigInteger.TWO)));
+    return stray(job, hits)
+        .or(
+            () ->
+                Optional.of(
+                        "all "
+                            + job.count()
+                            + " nonces meet the target, but the kernel counts "
+                            + hits.count()
+                            + "; it must hash every nonce, and count on when its list is full")
+                    .filter(
+                        _ -> hits.count() > job.count() || hits.count() < job.count() - ties()));
   }
 
   /** What is plainly wrong with the hits that a nonce's own hash gave as the target. */
@@ -113,10 +121,20 @@ record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   }
 
   static Optional<String> stray(Job job, Hits hits) {
+    Set<Long> seen = new HashSet<>();
     return hits.nonces().stream()
-        .filter(nonce -> !job.covers(nonce))
+        .filter(nonce -> !job.covers(nonce) || !seen.add(nonce))
         .findFirst()
-        .map(nonce -> "the list has nonce " + Text.hex(nonce) + ", which is not in the launch");
+        .map(
+            nonce ->
+                "the list has nonce "
+                    + Text.hex(nonce)
+                    + (job.covers(nonce) ? " twice" : ", which is not in the launch"));
+  }
+
+  // With a short target, other nonces of a large batch may have the very same value.
+  private int ties() {
+    return layout.hashBytes() < Long.BYTES ? MOST_TIES : 0;
   }
 
   private String expected(Job job, long nonce) {

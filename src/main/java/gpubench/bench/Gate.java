@@ -9,7 +9,6 @@ import gpubench.recipe.Reference;
 import gpubench.recipe.Result;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +43,8 @@ final class Gate {
   private final Map<String, String> skipped = new LinkedHashMap<>();
   private final Set<Integer> wrongVectors = new HashSet<>();
 
+  private boolean anyVectorListed;
+
   private Gate(HashKernel kernel) {
     this.kernel = kernel;
     session = kernel.session;
@@ -59,7 +60,7 @@ final class Gate {
       LocalMemory.clear(session.workspace());
     }
     gate.checkVectors(gate.kernel.batchSize(gate.datasetMib));
-    gate.checkWholeBatch();
+
     gate.checkReference();
     return gate.verdict();
   }
@@ -109,24 +110,15 @@ final class Gate {
         verifyWarp(warp, "in batch", places.get(place % places.size()), batch);
       }
     }
-  }
-
-  private void checkWholeBatch() {
-    if (session.recipe().result() instanceof Result.Found found) {
-      Vectors.Warp warp =
-          Collections.min(warps, Comparator.comparing(Vectors.Warp::nonce, Long::compareUnsigned));
-      Job job =
-          kernel
-              .jobAround(warp.header(), warp.start(), 0, kernel.batchSize(datasetMib))
-              .withTarget(found.target(Collections.min(warp.hashes())));
-      if (new FoundList(kernel, found, datasetMib).stopsAtAHit(job)) {
-        checks.add(
-            new GateResult.Check(
-                "whole batch",
-                false,
-                "a launch with an early hit takes under half as long as one with none, so the"
-                    + " kernel skips nonces; turn its early exit off"));
-      }
+    if (!session.recipe().isBuiltIn()) {
+      checks.add(
+          GateResult.Check.of(
+              "whole batch", WholeBatch.difference(kernel, datasetMib, batch), batch + " nonces"));
+    }
+    if (session.recipe().result() instanceof Result.Found && !anyVectorListed) {
+      skipped.put(
+          "list entries",
+          "no vector was seen in a list; the lower a vector's hash, the less its list overflows");
     }
   }
 
@@ -194,8 +186,9 @@ final class Gate {
       String hash = warp.hashes().get(lane);
       if (everyVector || hash.equals(Collections.min(warp.hashes()))) {
         Job atItsHash = job.withTarget(found.target(hash));
-        Optional<String> difference =
-            list.compareWithOneLess(atItsHash, list.run(atItsHash), warp.nonce() + lane);
+        FoundList.Hits hits = list.run(atItsHash);
+        anyVectorListed |= hits.nonces().contains(warp.nonce() + lane);
+        Optional<String> difference = list.compareWithOneLess(atItsHash, hits, warp.nonce() + lane);
         if (difference.isPresent()) {
           differences.add(difference.get());
           wrongVectors.add(index * Reference.WARP + lane);

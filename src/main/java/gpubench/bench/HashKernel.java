@@ -14,6 +14,7 @@ import gpubench.pack.Vectors;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Recipe;
+import gpubench.recipe.Reference;
 import gpubench.recipe.Result;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
@@ -36,6 +37,7 @@ final class HashKernel implements AutoCloseable {
   private final Recipe recipe;
   private final Map<Integer, Integer> batchByDatasetMib = new HashMap<>();
   private int largestBatch;
+  private long tablesVersion;
 
   HashKernel(Session session, Pack.Unit unit, Shape shape) {
     this(session, unit, shape, "");
@@ -48,6 +50,7 @@ final class HashKernel implements AutoCloseable {
     this.shape = shape;
     workspace = session.workspace();
     recipe = session.recipe();
+    recipe.requireABatchOf(shape.groupSize() * shape.lanesPerThread());
     program = session.compile(unit, shape, extra);
     invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
     largestBatch =
@@ -66,6 +69,10 @@ final class HashKernel implements AutoCloseable {
             .with(Variable.NONCE, job.firstNonce())
             .with(Variable.COUNT, job.count())
             .with(Variable.TARGET, job.target());
+    if (tablesVersion != session.tables().version()) {
+      tablesVersion = session.tables().version();
+      program.takeVariablesOf(session.fill());
+    }
     Device.Buffer digests = recipe.result() instanceof Result.Digest ? output(job.count()) : null;
     Function<Operand.Buffer, Argument> buffers =
         session.tables().buffers().forLaunch(invocation, scope, digests);
@@ -97,14 +104,24 @@ final class HashKernel implements AutoCloseable {
    * that.
    */
   Job newJob(int count) {
+    long first = workspace.newNonces(count) & lastNonce();
     return jobAround(
-        session.pack().vectors().header(), workspace.newNonces(count) & lastNonce(), 0, count);
+        session.pack().vectors().header(),
+        Long.compareUnsigned(lastNonce() - first, count) < 0 ? 0 : first,
+        0,
+        count);
   }
 
   /** A job with that warp as near to {@code place} as the ends of the nonces' range allow. */
   Job jobAround(String header, long warpStart, int place, int count) {
     long first = Long.compareUnsigned(warpStart, place) < 0 ? 0 : warpStart - place;
-    long lastFirst = lastNonce() - count + 1;
+    // A launch that takes the very last nonce ends at a number that its kernel may have no bits
+    // for.
+    long lastFirst =
+        lastNonce()
+            - count
+            + 1
+            - (warpStart == (lastNonce() & -Reference.WARP) ? 0 : Reference.WARP);
     return new Job(
         header,
         Long.compareUnsigned(first, lastFirst) < 0 ? first : lastFirst,

@@ -1,8 +1,11 @@
 package gpubench.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Argument;
+import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
@@ -22,14 +25,15 @@ import java.util.function.Function;
 
 /** One of a pack's programs, loaded on a device. */
 final class PackProgram implements AutoCloseable {
-  // Enough for every size that a built-in kernel divides by to be at least 1.
-  private static final int SCRATCH_BYTES = 256;
+  // Threads past the count still read, and this holds the largest table of a fixed size.
+  private static final int SCRATCH_BYTES = 16384;
 
   private final Device device;
   private final WatchedProgram program;
   private final Shape shape;
   private final boolean builtIn;
   private final List<Invocation> kernels;
+  private final Declarations declared;
   private final Map<String, String> driverNames;
   private final Map<String, Object> symbolValues = new HashMap<>();
   private final long buildNanos;
@@ -44,8 +48,8 @@ final class PackProgram implements AutoCloseable {
     Watchdog watchdog = session.workspace().watchdog();
     // CUDA takes arguments on trust, and a wrong list would crash the process.
     watchdog.beforeCompile();
-    driverNames =
-        builtIn ? Map.of() : Signatures.match(source, device.inspect(source), kernels, shape);
+    declared = builtIn ? Declarations.NONE : device.inspect(source);
+    driverNames = builtIn ? Map.of() : Signatures.match(source, declared, kernels, shape);
     long start = System.nanoTime();
     program =
         new WatchedProgram(device, watchdog, extra.isEmpty() ? source : source.followedBy(extra));
@@ -76,11 +80,7 @@ final class PackProgram implements AutoCloseable {
 
   /** The least count from {@code lanes} up that is whole warps, and that the kernel can stop at. */
   int wholeGroups(Invocation kernel, int lanes) {
-    int step =
-        builtIn
-            ? Reference.WARP
-            : lanesPerGroup(kernel)
-                * Math.max(1, Reference.WARP / Integer.lowestOneBit(lanesPerGroup(kernel)));
+    int step = builtIn ? Reference.WARP : Invocation.wholeWarps(lanesPerGroup(kernel));
     return Math.ceilDiv(lanes, step) * step;
   }
 
@@ -104,6 +104,23 @@ final class PackProgram implements AutoCloseable {
         groupSize,
         kernel.globalOffset().value(all, Long.SIZE).longValue(),
         kernel.arguments().stream().map(argument).toList());
+  }
+
+  /**
+   * Each program has its own global variables, so those that set-up kernels may have written are
+   * copied over.
+   */
+  void takeVariablesOf(PackProgram fill) {
+    declared
+        .symbols()
+        .forEach(
+            (name, symbol) -> {
+              if (!symbol.constant()
+                  && symbol.blank()
+                  && symbol.equals(fill.declared.symbols().get(name))) {
+                program.copySymbol(fill.program, name, symbol.bytes());
+              }
+            });
   }
 
   /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
@@ -136,10 +153,11 @@ final class PackProgram implements AutoCloseable {
     return driverNames.getOrDefault(name, name);
   }
 
-  // Setting a symbol waits for the queue, so it is left out where it would change nothing.
+  // Setting a symbol waits for the queue, so a constant that would not change is left alone.
   private void setSymbol(String name, Argument value) {
     Object content = value instanceof Argument.Value(byte[] bytes) ? ByteBuffer.wrap(bytes) : value;
-    if (!content.equals(symbolValues.put(name, content))) {
+    if (!content.equals(symbolValues.put(name, content))
+        || !requireNonNull(declared.symbols().get(driverName(name))).constant()) {
       program.setSymbol(driverName(name), value);
     }
   }

@@ -37,9 +37,9 @@ final class Signatures {
           .forEach(
               (symbol, operand) -> {
                 String name =
-                    resolve(symbol, declared.symbolBytes().keySet(), source.title(), "symbol");
+                    resolve(symbol, declared.symbols().keySet(), source.title(), "symbol");
                 names.put(symbol, name);
-                int room = requireNonNull(declared.symbolBytes().get(name));
+                int room = requireNonNull(declared.symbols().get(name)).bytes();
                 if (bytes(operand) > room) {
                   throw mismatch(
                       kernel,

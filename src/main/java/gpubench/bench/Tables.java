@@ -30,6 +30,7 @@ final class Tables implements AutoCloseable {
   private String builtHeader;
   private int builtMib = NOT_BUILT;
   private int stepsDone;
+  private long stepsEverRun;
 
   Tables(Session session) {
     this.session = session;
@@ -41,6 +42,11 @@ final class Tables implements AutoCloseable {
 
   Buffers buffers() {
     return buffers;
+  }
+
+  /** Changes whenever a set-up kernel has run. */
+  long version() {
+    return stepsEverRun;
   }
 
   /** Builds what comes before the dataset. */
@@ -55,17 +61,22 @@ final class Tables implements AutoCloseable {
 
   /** Builds what the kernel reads, and gives the variables that all its launches share. */
   Scope prepare(Invocation kernel, int mib, String header) {
-    if (!header.equals(builtHeader)) {
-      builtHeader = header;
-      stepsDone = Math.min(stepsDone, recipe.stepsFreeOf(Variable.HEADER));
+    // A user's set-up kernel may change any buffer that it takes, so nothing of an outdated build
+    // is kept.
+    if (!header.equals(builtHeader)
+        && recipe.stepsFreeOf(Variable.HEADER) < recipe.setup().size()) {
+      close();
     }
+    builtHeader = header;
     int steps = recipe.stepsBefore(kernel);
     boolean readsTheDataset =
         steps > recipe.stepsFreeOfTheDataset()
             || ofTheDataset().anyMatch(storage -> kernel.buffers().contains(storage.name()));
     // A built-in family's smaller dataset is a prefix of its larger one.
     if (readsTheDataset && (recipe.isBuiltIn() ? mib > builtMib : mib != builtMib)) {
-      freeDataset();
+      if (builtMib != NOT_BUILT) {
+        discard();
+      }
       builtMib = mib;
     }
     try {
@@ -78,7 +89,7 @@ final class Tables implements AutoCloseable {
     } catch (BenchException e) {
       // The run goes on after a lack of memory, and must not find a half-built table.
       if (e.failure() == Failure.OUT_OF_MEMORY) {
-        freeDataset();
+        discard();
       }
       throw e;
     }
@@ -121,7 +132,12 @@ final class Tables implements AutoCloseable {
     return recipe.buffers().stream().filter(Storage::followsTheDataset);
   }
 
-  private void freeDataset() {
+  private void discard() {
+    if (!recipe.isBuiltIn()) {
+      close();
+      return;
+    }
+
     ofTheDataset().forEach(buffers::free);
     builtMib = NOT_BUILT;
     stepsDone = Math.min(stepsDone, recipe.stepsFreeOfTheDataset());
@@ -130,6 +146,7 @@ final class Tables implements AutoCloseable {
   private void runSteps(int steps, int mib) {
     for (; stepsDone < steps; stepsDone++) {
       run(recipe.setup().get(stepsDone), scope(mib));
+      stepsEverRun++;
     }
   }
 

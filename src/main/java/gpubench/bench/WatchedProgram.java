@@ -2,6 +2,7 @@ package gpubench.bench;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
 import gpubench.device.Source;
 import java.util.HashMap;
 import java.util.List;
@@ -9,6 +10,9 @@ import java.util.Map;
 
 /** A compiled program whose compile and launches all have the watchdog's deadlines. */
 final class WatchedProgram implements AutoCloseable {
+  // PoCL generates the code at the first launch, which with many barriers dwarfs its compile.
+  private static final long CPU_COMPILE_NANOS = 20_000_000_000L;
+
   private final Watchdog watchdog;
   private final Device.Program program;
   private final long compileNanos;
@@ -19,7 +23,9 @@ final class WatchedProgram implements AutoCloseable {
     watchdog.beforeCompile();
     long start = System.nanoTime();
     program = device.compile(source);
-    compileNanos = System.nanoTime() - start;
+    long nanos = System.nanoTime() - start;
+    compileNanos =
+        device.info().kind() == DeviceInfo.Kind.CPU ? Math.max(nanos, CPU_COMPILE_NANOS) : nanos;
   }
 
   Device.Launch launch(
@@ -34,6 +40,10 @@ final class WatchedProgram implements AutoCloseable {
 
   void setSymbol(String name, Argument value) {
     program.setSymbol(name, value);
+  }
+
+  void copySymbol(WatchedProgram from, String name, int bytes) {
+    program.copySymbol(from.program, name, bytes);
   }
 
   /** A driver may compile again to give it out. */

@@ -18,7 +18,8 @@ import java.util.List;
 
 /** Reads the manifest's buffers. {@code sizes} knows the names that every expression may use. */
 record BufferReader(Subject subject, PackContents contents, ValueReader sizes) {
-  private static final List<String> CONTENTS = List.of("file", "data", "per_nonce", "cache");
+  private static final List<String> CONTENTS =
+      List.of("clear", "file", "data", "per_nonce", "cache");
 
   List<Storage> read(Field field) {
     List<Storage> buffers = new ArrayList<>();
@@ -45,11 +46,16 @@ record BufferReader(Subject subject, PackContents contents, ValueReader sizes) {
   }
 
   private Storage storage(String name, Field field, ValueReader values) {
-    field.allowing("bytes", "file", "data", "per_nonce", "cache");
+    field.allowing("bytes", "clear", "file", "data", "per_nonce", "cache");
     List<String> given = CONTENTS.stream().filter(field::has).toList();
     field.require(given.size() <= 1, "a buffer with at most one of " + String.join(", ", CONTENTS));
-    if (given.isEmpty()) {
-      return new Storage(name, values.expression(field.get("bytes")), new Storage.Zeroed(), 1);
+    if (given.isEmpty() || field.has("clear")) {
+      boolean cleared = field.find("clear").map(Field::bool).orElse(false);
+      return new Storage(
+          name,
+          values.expression(field.get("bytes")),
+          cleared ? new Storage.Cleared() : new Storage.Zeroed(),
+          1);
     }
     Storage.Content content =
         content(

@@ -17,6 +17,7 @@ import gpubench.pack.Vectors;
 import gpubench.pack.VectorsReader;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
+import gpubench.recipe.Reference;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HexFormat;
@@ -67,11 +68,25 @@ public final class CustomFamily implements Family {
               + " has neither a field cuda nor a field opencl. Add one for each lane that the"
               + " kernel runs on; {} will do.");
     }
+    for (String name : LaneFields.NAMES) {
+      if (manifest.has(name)
+          && recipes.keySet().stream().allMatch(lane -> manifest.get(Text.word(lane)).has(name))) {
+        throw Failure.BAD_INPUT.error(
+            manifest.get(name).source()
+                + " has no effect, since every lane has its own. Remove it.");
+      }
+    }
     int most = reference == null ? MAX_DATASET_MIB : reference.maxDatasetMib();
     int largestMib =
         Collections.min(
-            recipes.values().stream()
-                .map(recipe -> new SizeLimit(subject, recipe).largestMib(most))
+            recipes.entrySet().stream()
+                .map(
+                    lane ->
+                        new SizeLimit(
+                                subject,
+                                lane.getValue(),
+                                requireNonNull(builds.get(lane.getKey())).shape)
+                            .largestMib(most))
                 .toList());
     Algorithm.Reads reads =
         manifest
@@ -127,7 +142,10 @@ public final class CustomFamily implements Family {
           reference,
           mib,
           bits,
-          Vectors.toBeComputed(HexFormat.of().formatHex(Sha256.of("custom vectors")), mib, bits));
+          Vectors.toBeComputed(
+              HexFormat.of().formatHex(Sha256.of("custom vectors")),
+              mib,
+              Vectors.lastNonce(bits) - Reference.WARP));
     }
     Field file = manifest.get("vectors");
     Subject subject =
@@ -135,6 +153,9 @@ public final class CustomFamily implements Family {
     file.require(
         !subject.vectors().at(mib).isEmpty(),
         "a file with at least one vector at the pack's own dataset size, where it is gated");
+    file.require(
+        mib > 0 || subject.vectors().at(0).equals(subject.vectors().warps()),
+        "a file with no dataset_mib, since the pack has none");
     if (reference != null) {
       file.require(
           subject.vectors().headerBytes() == Algorithm.HEADER_BYTES

@@ -5,6 +5,7 @@ import gpubench.pack.Field;
 import gpubench.pack.VectorsReader;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Order;
+import gpubench.recipe.Recipe;
 import gpubench.recipe.Reference;
 import gpubench.recipe.Result;
 import gpubench.recipe.Scope;
@@ -90,6 +91,17 @@ record ResultReader(Result result, List<Storage> buffers) {
     int countAt = ownCounter ? 0 : words(field.get("count_at"), 0, MAX_OFFSET);
     int firstAt =
         ownCounter && !field.has("first_at") ? 0 : words(field.get("first_at"), 0, MAX_OFFSET);
+    long listEnd =
+        firstAt + capacity.size(Scope.of("").with(Variable.COUNT, Recipe.MAX_BATCH)) * stride;
+    if (!ownCounter) {
+      field
+          .get("count_at")
+          .require(
+              countAt < firstAt
+                  || countAt >= listEnd
+                  || (countAt - firstAt) % stride >= entry.bytes(),
+              "a place where no entry's nonce lies");
+    }
     Expression needed =
         Expression.parse(
                 field.source(), firstAt + " + capacity * " + stride, Map.of("capacity", capacity))

@@ -1,6 +1,7 @@
 package gpubench.custom;
 
 import gpubench.BenchException;
+import gpubench.pack.Shape;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Scope;
@@ -8,22 +9,29 @@ import gpubench.recipe.Storage;
 import gpubench.recipe.Value;
 import gpubench.recipe.Variable;
 import java.math.BigInteger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * Tries a recipe's expressions at each dataset size, so that a number that outgrows its argument
  * shows before a run.
  */
-record SizeLimit(Subject subject, Recipe recipe) {
+record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
   /**
-   * The largest size up to {@code most} that suits every expression, or 0 if the kernels never
-   * learn the size. Fails if the pack's own does not.
+   * The largest size up to {@code most} that suits every expression, or 0 if the hash kernel is
+   * never told the size. Fails if the pack's own does not.
    */
   int largestMib(int most) {
+    recipe.requireABatchOf(shape.groupSize() * shape.lanesPerThread());
     evaluate(subject.datasetMib());
+    // A kernel with the size compiled in would read past a smaller buffer.
+    Stream<Variable> inBuffers =
+        recipe.honest().buffers().stream()
+            .flatMap(name -> recipe.buffer(name).stream())
+            .flatMap(Storage::contentVariables);
     boolean resizable =
-        Variable.anyIsTheDatasetSize(recipe.variables(recipe.honest()))
-            || recipe.stepsFreeOfTheDataset() < recipe.setup().size();
+        Variable.anyIsTheDatasetSize(
+            Stream.concat(recipe.honest().variables(), inBuffers).collect(Collectors.toSet()));
     int good = subject.datasetMib();
     for (int bad = most + 1; resizable && bad - good > 1; ) {
       int middle = (good + bad) / 2;
@@ -55,7 +63,11 @@ record SizeLimit(Subject subject, Recipe recipe) {
     }
   }
 
-  private static void evaluate(Invocation kernel, Scope scope) {
+  private void evaluate(Invocation kernel, Scope launch) {
+    Scope scope =
+        launch
+            .with(Variable.GROUP_SIZE, kernel.groupSize(shape.groupSize()))
+            .with(Variable.NONCES_PER_THREAD, shape.lanesPerThread());
     var _ = kernel.globalOffset().value(scope, Long.SIZE);
     kernel
         .operands()

@@ -25,7 +25,8 @@ final class Starter {
 
   static Map<String, String> files(ObjectNode manifest, int datasetMib, String header) {
     ObjectNode vectors = Json.object().put("header", header);
-    for (Vectors.Warp warp : Vectors.toBeComputed(header, datasetMib, Long.SIZE).warps()) {
+    for (Vectors.Warp warp :
+        Vectors.toBeComputed(header, datasetMib, Vectors.lastNonce(Long.SIZE)).warps()) {
       addHashes(
           vectors.withArray("cases").addObject(), header, warp.nonce(), Reference.WARP, datasetMib);
     }

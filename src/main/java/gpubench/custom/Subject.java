@@ -2,7 +2,6 @@ package gpubench.custom;
 
 import gpubench.pack.Vectors;
 import gpubench.recipe.Algorithm;
-import gpubench.recipe.Recipe;
 import gpubench.recipe.Reference;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
@@ -30,16 +29,19 @@ record Subject(@Nullable Algorithm reference, int datasetMib, int nonceBits, Vec
 
   /** A launch with values as large as they get, to try expressions on before a device is rented. */
   Scope trial(int mib, int batch, int targetBytes) {
+    long last = Vectors.lastNonce(nonceBits);
+    boolean reachesTheEnd =
+        vectors.warps().stream().anyMatch(warp -> warp.start() == (last & -Reference.WARP));
     return Scope.of(vectors.header())
         .with(Variable.DATASET_MIB, mib)
         .with(
             Variable.DATASET_BYTES,
             reference == null ? (long) mib << 20 : reference.datasetBytes(mib))
-        .with(Variable.NONCE, Vectors.lastNonce(nonceBits) - 2L * Recipe.MAX_BATCH + 1)
+        .with(Variable.NONCE, last - batch + 1 - (reachesTheEnd ? 0 : Reference.WARP))
         .with(Variable.COUNT, batch)
         .with(Variable.FIRST, 0)
-        .with(Variable.TARGET, BigInteger.ONE.shiftLeft(Byte.SIZE * targetBytes - 1))
-        .with(Variable.GROUP_SIZE, Reference.WARP)
-        .with(Variable.NONCES_PER_THREAD, 1);
+        .with(
+            Variable.TARGET,
+            BigInteger.ONE.shiftLeft(Byte.SIZE * targetBytes).subtract(BigInteger.TWO));
   }
 }

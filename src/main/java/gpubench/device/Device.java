@@ -43,6 +43,14 @@ public interface Device extends AutoCloseable {
     }
 
     /**
+     * Queues a copy of a global variable from another program of the same source, unless the
+     * compiler has dropped it from either.
+     */
+    default void copySymbol(Program from, String name, int bytes) {
+      throw new UnsupportedOperationException("symbols");
+    }
+
+    /**
      * What the compiler made, with the registers of that entry point where the driver tells them.
      */
     Binary binary(String entry);

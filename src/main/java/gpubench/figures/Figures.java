@@ -21,6 +21,7 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Reference;
 import gpubench.stats.Quantiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -74,6 +75,11 @@ final class Figures implements Callable<Integer> {
   @Option(names = "--gather", description = "The built gather program, for a CPU device.")
   private @Nullable Path gather;
 
+  @Option(
+      names = "--rival",
+      description = "Another pack of the same hash, or a program that prints its Mhash/s.")
+  private @Nullable Path rivalPath;
+
   private final Map<String, List<Double>> valuesByFigure = new LinkedHashMap<>();
 
   private final Map<String, Integer> batchByBinding = new HashMap<>();
@@ -101,23 +107,25 @@ final class Figures implements Callable<Integer> {
       throw Failure.BAD_INPUT.error("give --pack a memory-hard pack, and --pairs at least 1.");
     }
     try (Bench panama = start(Binding.Name.PANAMA);
-        Bench jni = start(Binding.Name.JNI)) {
+        Bench jni = hosts == null ? null : start(Binding.Name.JNI);
+        Rival rival = startRival(pack)) {
       DeviceInfo device = prepare(panama, pack, Variant.DEFAULT);
-      Variant tuned =
-          panama.tune(pack, Pack.Unit.HONEST, pack.datasetMib(), TUNING_SECONDS).chosen();
-      prepare(jni, pack, tuned);
+      Variant tuned = tune(panama, pack);
+      if (jni != null) {
+        prepare(jni, pack, tuned);
+      }
       System.out.println(
           device.summary() + "; " + pack.name() + " as " + tuned + "; " + pairs + " pairs");
       try (CHost host = startHost(panama, device, pack, tuned)) {
         for (int pair = 0; pair < pairs; pair++) {
-          againstTheMemory(panama, pack);
-          for (int turn = 0; turn < TURNS_PER_PAIR; turn++) {
+          againstTheMemory(panama, pack, rival);
+          for (int turn = 0; turn < TURNS_PER_PAIR && jni != null; turn++) {
             againstC("panama", panama, host, pack, turn % 2 == 0);
             againstC("jni", jni, host, pack, turn % 2 == 0);
           }
         }
         // The turns leave the memory check to this.
-        Stream.of(panama, jni)
+        Stream.concat(Stream.of(panama), Stream.ofNullable(jni))
             .forEach(bench -> bench.timeBatches("check", pack, pack.datasetMib(), 1));
       }
     }
@@ -138,10 +146,15 @@ final class Figures implements Callable<Integer> {
     return 0;
   }
 
-  private void againstTheMemory(Bench bench, Pack pack) throws IOException {
+  private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
     Optional<Double> gathered = gatherReadsPerS(mib);
-    Bench.Rate rate = bench.timeBatches("rate", pack, mib, BATCHES);
+    Bench.Rate rate = bench.timeTurn(pack, mib, BATCHES);
+    if (rival != null) {
+      double theirs = rival.mhashPerS();
+      note("rival, Mhash/s", theirs);
+      note("hash / rival", rate.mhashPerS() / theirs);
+    }
     Ceiling ceiling = bench.ceiling(pack, rate, BATCHES, true);
     note("Mhash/s", rate.mhashPerS());
     note("probe, million reads/s", ceiling.readsPerS() / 1e6);
@@ -197,6 +210,24 @@ final class Figures implements Callable<Integer> {
     bench.buildWithFill(pack, Pack.Unit.HONEST, variant);
     bench.gate(pack, Pack.Unit.HONEST).requirePassed(pack);
     return device;
+  }
+
+  private static Variant tune(Bench bench, Pack pack) {
+    return bench.tune(pack, Pack.Unit.HONEST, pack.datasetMib(), TUNING_SECONDS).chosen();
+  }
+
+  private @Nullable Rival startRival(Pack ours) {
+    if (rivalPath == null || Files.isRegularFile(rivalPath)) {
+      return rivalPath == null ? null : new Rival.OfProgram(rivalPath);
+    }
+    Pack pack = Packs.find(rivalPath.toString(), "--rival");
+    if (!pack.algorithm().equals(ours.algorithm()) || pack.datasetMib() != ours.datasetMib()) {
+      throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.design().summary());
+    }
+    Bench bench = start(Binding.Name.PANAMA);
+    prepare(bench, pack, Variant.DEFAULT);
+    System.out.println("rival: " + pack.name() + " as " + tune(bench, pack));
+    return new Rival.OfPack(bench, pack, BATCHES);
   }
 
   private @Nullable CHost startHost(Bench bench, DeviceInfo device, Pack pack, Variant tuned) {

@@ -62,7 +62,9 @@ public abstract class BuiltInFamily implements Family {
   public final Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
     ObjectNode parameters = parameters(choices);
     Algorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
-    Vectors vectors = Vectors.toBeComputed(choices.header(this), algorithm.datasetMib(), Long.SIZE);
+    Vectors vectors =
+        Vectors.toBeComputed(
+            choices.header(this), algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
     manifest.set("parameters", parameters);
     manifest
         .put("vectors", VECTORS)

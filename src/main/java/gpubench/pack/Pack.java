@@ -101,7 +101,7 @@ public final class Pack {
         datasetMib() == 0
             ? "pack " + name + " has no dataset"
             : design.maxDatasetMib() == 0
-                ? "the kernels of pack " + name + " do not take the dataset's size"
+                ? "the hash kernel of pack " + name + " is not given the dataset's size"
                 : "the dataset of pack "
                     + name
                     + " has at most "

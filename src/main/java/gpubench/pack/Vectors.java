@@ -56,12 +56,15 @@ public record Vectors(String header, List<Warp> warps) {
 
   /**
    * Three warps without their hashes: a plain one, the first past the carry into the upper half,
-   * and the last of all.
+   * and the one with {@code highNonce}.
    */
-  public static Vectors toBeComputed(String header, int datasetMib, int nonceBits) {
+  public static Vectors toBeComputed(String header, int datasetMib, long highNonce) {
     return new Vectors(
         header,
-        Stream.of(4096L, 1L << (nonceBits / 2), lastNonce(nonceBits) & -Reference.WARP)
+        Stream.of(
+                4096L,
+                1L << ((Long.SIZE - Long.numberOfLeadingZeros(highNonce)) / 2),
+                highNonce & -Reference.WARP)
             .map(nonce -> new Warp(header, datasetMib, nonce, List.of()))
             .toList());
   }

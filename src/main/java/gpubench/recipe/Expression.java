@@ -59,6 +59,8 @@ public record Expression(
     if (value.signum() < 0 || value.bitLength() > bits) {
       String hint =
           !variables.contains(Variable.NONCE)
+                  || bits != Integer.SIZE
+                  || value.bitLength() < Long.SIZE
               ? ""
               : " For a kernel with 32-bit nonces, set nonce_bits to 32.";
       throw Failure.BAD_INPUT.error(

@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads numbers, names, brackets, C's binary operators with C's precedence, and two functions. */
 final class ExpressionParser {
@@ -86,8 +87,9 @@ final class ExpressionParser {
           origin
               + " uses '"
               + token
-              + "', which has no value there. Use numbers or "
-              + String.join(", ", names.keySet())
+              + "', which has no value there. Use "
+              + String.join(
+                  ", ", Stream.concat(Stream.of("numbers"), names.keySet().stream()).toList())
               + ".");
     }
     variables.addAll(named.variables());

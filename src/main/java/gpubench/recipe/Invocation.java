@@ -33,6 +33,11 @@ public record Invocation(
     return groupSize != 0 ? groupSize : ofTheShape;
   }
 
+  /** The least number of lanes that is both whole warps and whole groups. */
+  public static int wholeWarps(int lanesPerGroup) {
+    return lanesPerGroup * Math.max(1, Reference.WARP / Integer.lowestOneBit(lanesPerGroup));
+  }
+
   public Stream<Operand> operands() {
     return Stream.concat(arguments.stream(), symbols.values().stream());
   }

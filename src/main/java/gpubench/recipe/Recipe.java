@@ -1,5 +1,6 @@
 package gpubench.recipe;
 
+import gpubench.Failure;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,6 +48,22 @@ public record Recipe(
   /** The set-up kernels and the check. */
   public List<Invocation> fillKernels() {
     return Stream.concat(setup.stream().map(Step::invocation), Stream.ofNullable(check)).toList();
+  }
+
+  /** Fails unless some batch within the bounds is made of whole groups of that many nonces. */
+  public void requireABatchOf(int noncesPerGroup) {
+    int step = Invocation.wholeWarps(noncesPerGroup);
+    if (maxBatch / step * step < minBatch) {
+      throw Failure.BAD_INPUT.error(
+          honest.origin()
+              + " needs batches that are a multiple of "
+              + step
+              + ", but there is none from min_batch "
+              + minBatch
+              + " to max_batch "
+              + maxBatch
+              + ". Widen that range.");
+    }
   }
 
   public boolean isBuiltIn() {

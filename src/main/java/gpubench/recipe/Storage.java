@@ -44,13 +44,17 @@ public record Storage(String name, Expression bytes, Content content, int parts)
 
   /** Those of its size and of its content. */
   public Stream<Variable> variables() {
+    return Stream.concat(bytes.variables().stream(), contentVariables());
+  }
+
+  public Stream<Variable> contentVariables() {
     Set<Variable> ofContent =
         switch (content) {
           case Data(Value value) -> value.variables();
           case Messages(Template template) -> template.message().variables();
           default -> Set.of();
         };
-    return Stream.concat(bytes.variables().stream(), ofContent.stream());
+    return ofContent.stream();
   }
 
   /** A kernel argument for each part. */

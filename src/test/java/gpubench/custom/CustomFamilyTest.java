@@ -70,6 +70,10 @@ class CustomFamilyTest {
           pack.json    | "target_bits": 64           | "target_bits": 72               | at most the 64 bits of the pack's hashes
           pack.json    | {"bytes": "dataset_bytes"}  | {"cache": "reference"}          | "reference" in a pack that has one
           pack.json    | {"bytes": "dataset_bytes"}  | {"file": "table.bin"}           | table.bin: No such file
+          pack.json    | "first_at": 4               | "first_at": 0                   | a place where no entry's nonce lies
+          pack.json    | {"u32": "nonce"}            | {"u32": "nonce + count"}        | comes to 4294967296
+          pack.json    | "nonce_bits": 32            | "nonce_bits": 32, "hash": {}    | field hash has no effect
+          pack.json    | "group_size": 128,          | "group_size":96,"max_batch":512,| a multiple of 96
           vectors.json | "nonce": 0,                 | "nonce": "10",                  | cases[0].nonce is '10'
           vectors.json | "nonce": 0,                 | "nonce": 4294967296,            | from 0 to 2^32 - 1
           vectors.json | "nonce": 0,                 | "nonce": 4294967295,            | no other case of the same header and size covers
@@ -180,9 +184,11 @@ class CustomFamilyTest {
     assertThat(starter.objectionTo(16384))
         .contains("the dataset of pack starter has at most 16383 MiB");
     assertThat(
-            Packs.inFolder(TestPacks.edit(folder, "pack.json", "dataset_bytes", "67108864"))
+            Packs.inFolder(
+                    TestPacks.edit(
+                        folder, "pack.json", "\"u32\": \"dataset_bytes", "\"u32\": \"67108864"))
                 .objectionTo(32))
-        .contains("the kernels of pack starter do not take the dataset's size");
+        .contains("the hash kernel of pack starter is not given the dataset's size");
     assertThat(Packs.inFolder(Path.of("examples/sha256d")).objectionTo(32))
         .contains("pack sha256d has no dataset");
   }

@@ -3,6 +3,7 @@ package gpubench.panama;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.device.Argument;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.NvmlApi;
@@ -34,6 +35,8 @@ class DriverSymbolsIT {
           new Address(0),
           byte[].class,
           new byte[1],
+          Argument.class,
+          Argument.u32(0),
           List.class,
           List.of());
 

@@ -10,7 +10,9 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.Source;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -159,6 +161,7 @@ final class CudaDevice implements Device {
     private final Source source;
     private final byte[] image;
     private final Handle module;
+    private final Map<String, Handle> symbols = new HashMap<>();
 
     CudaProgram(Source source, byte[] image, Handle module) {
       this.image = image;
@@ -169,7 +172,7 @@ final class CudaDevice implements Device {
     @Override
     public Kernel kernel(String name) {
       try {
-        Handle function = api.cuModuleGetFunction(module, name);
+        Handle function = api.cuModuleGetFunction(module, StableNames.in(image, name));
         return (blocks, blockSize, _, arguments) -> launch(function, blocks, blockSize, arguments);
       } catch (DriverException e) {
         throw e.status() == CudaStatus.NOT_FOUND
@@ -180,7 +183,18 @@ final class CudaDevice implements Device {
 
     @Override
     public void setSymbol(String name, Argument value) {
-      api.cuMemcpyHtoD(api.cuModuleGetGlobal(module, name), 0, value);
+      api.cuMemcpyHtoD(symbol(name), 0, value);
+    }
+
+    @Override
+    public void copySymbol(Program from, String name, int bytes) {
+      try {
+        api.cuMemcpyDtoDAsync(symbol(name), 0, ((CudaProgram) from).symbol(name), 0, bytes);
+      } catch (DriverException e) {
+        if (e.status() != CudaStatus.NOT_FOUND) {
+          throw e;
+        }
+      }
     }
 
     @Override
@@ -191,12 +205,19 @@ final class CudaDevice implements Device {
           image.length,
           toolchain.compiler().title(),
           toolchain.compiler().flags(source, toolchain.target()),
-          api.cuFuncGetAttribute(FUNC_ATTRIBUTE_NUM_REGS, api.cuModuleGetFunction(module, entry)));
+          api.cuFuncGetAttribute(
+              FUNC_ATTRIBUTE_NUM_REGS,
+              api.cuModuleGetFunction(module, StableNames.in(image, entry))));
     }
 
     @Override
     public void close() {
       api.cuModuleUnload(module);
+    }
+
+    private Handle symbol(String name) {
+      return symbols.computeIfAbsent(
+          name, _ -> api.cuModuleGetGlobal(module, StableNames.in(image, name)));
     }
   }
 

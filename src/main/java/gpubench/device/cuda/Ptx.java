@@ -18,7 +18,9 @@ final class Ptx {
       Pattern.compile("\\.param\\s+(?:\\.align\\s+\\d+\\s+)?" + TYPED_NAME);
   private static final Pattern SYMBOL =
       Pattern.compile(
-          "(?m)^(?:\\.\\w+\\s+)?\\.(?:const|global)\\s+\\.align\\s+\\d+\\s+" + TYPED_NAME);
+          "(?m)^(?:\\.\\w+\\s+)?\\.(?<space>const|global)\\s+\\.align\\s+\\d+\\s+"
+              + TYPED_NAME
+              + "(?<end>;)?");
 
   private Ptx() {}
 
@@ -26,7 +28,7 @@ final class Ptx {
     Map<String, Declarations.Entry> entries = new TreeMap<>();
     for (Matcher entry = ENTRY.matcher(ptx); entry.find(); ) {
       entries.put(
-          entry.group(1),
+          StableNames.of(entry.group(1)),
           new Declarations.Entry(
               PARAMETER
                   .matcher(Objects.toString(entry.group(2), ""))
@@ -37,11 +39,18 @@ final class Ptx {
                   .toList(),
               0));
     }
-    Map<String, Integer> symbols = new TreeMap<>();
+    Map<String, Declarations.Symbol> symbols = new TreeMap<>();
     SYMBOL
         .matcher(ptx)
         .results()
-        .forEach(symbol -> symbols.put(symbol.group("name"), bytes(symbol)));
+        .forEach(
+            symbol ->
+                symbols.put(
+                    StableNames.of(symbol.group("name")),
+                    new Declarations.Symbol(
+                        bytes(symbol),
+                        symbol.group("space").equals("const"),
+                        symbol.group("end") != null)));
     return new Declarations(entries, symbols);
   }
 

@@ -127,16 +127,17 @@ final class OpenClDevice implements Device {
   private Handle build(Source source, List<String> flags) {
     return source.withFilesOnDisk(
         onDisk -> {
-          // Not every driver takes quotes, so only a path that needs them has them.
-          Stream<String> includes =
-              onDisk.includeFolders().stream()
-                  .map(folder -> folder.contains(" ") ? "-I \"" + folder + "\"" : "-I " + folder);
           Handle program = api.clCreateProgramWithSource(context, onDisk.text());
-          int status =
-              api.clBuildProgram(
-                  program,
-                  queries.device(),
-                  Stream.concat(flags.stream(), includes).collect(Collectors.joining(" ")));
+          int status;
+          try (IncludeOptions includes = new IncludeOptions()) {
+            status =
+                api.clBuildProgram(
+                    program,
+                    queries.device(),
+                    Stream.concat(
+                            flags.stream(), onDisk.includeFolders().stream().map(includes::option))
+                        .collect(Collectors.joining(" ")));
+          }
           if (status != 0) {
             String log =
                 DeviceQueries.string(

@@ -1,0 +1,52 @@
+package gpubench.device.opencl;
+
+import gpubench.Failure;
+import gpubench.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * OpenCL takes its options as one string, and not every driver takes quotes. So a folder with a
+ * space in its path is opened, and named through /proc.
+ */
+final class IncludeOptions implements AutoCloseable {
+  private final List<FileChannel> opened = new ArrayList<>();
+
+  String option(String folder) {
+    if (!folder.contains(" ")) {
+      return "-I " + folder;
+    }
+    try {
+      Path real = Files.createDirectories(Path.of(folder)).toRealPath();
+      opened.add(FileChannel.open(real));
+      for (Path descriptor : Folders.list(Path.of("/proc/self/fd").toRealPath(), "*")) {
+        if (Files.isDirectory(descriptor) && Files.isSameFile(descriptor, real)) {
+          return "-I " + descriptor;
+        }
+      }
+      throw new NoSuchFileException(folder);
+    } catch (IOException e) {
+      throw Failure.UNAVAILABLE.error(
+          "cannot name " + folder + " through /proc",
+          e,
+          "Keep spaces out of TMPDIR and the pack's folders.");
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      for (FileChannel folder : opened) {
+        folder.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package gpubench.figures;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Failure;
+import gpubench.bench.Bench;
+import gpubench.pack.Pack;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Another implementation of the same hash, which takes turns with gpubench's. */
+interface Rival extends AutoCloseable {
+  double mhashPerS() throws IOException;
+
+  @Override
+  void close();
+
+  /** A pack that has passed its gate on a bench of its own. */
+  record OfPack(Bench bench, Pack pack, int batches) implements Rival {
+    @Override
+    public double mhashPerS() {
+      return bench.timeTurn(pack, pack.datasetMib(), batches).mhashPerS();
+    }
+
+    @Override
+    public void close() {
+      bench.close();
+    }
+  }
+
+  /** A program that measures itself and prints one number. */
+  record OfProgram(Path program) implements Rival {
+    @Override
+    public double mhashPerS() throws IOException {
+      Process process =
+          new ProcessBuilder(program.toAbsolutePath().toString())
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start();
+      String printed = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+      if (process.onExit().join().exitValue() != 0 || !printed.matches("\\d+(\\.\\d+)?")) {
+        throw Failure.BAD_INPUT.error(
+            program
+                + " failed, or printed something other than its Mhash/s. Correct it, or leave"
+                + " --rival out.");
+      }
+      return Double.parseDouble(printed);
+    }
+
+    @Override
+    public void close() {}
+  }
+}
