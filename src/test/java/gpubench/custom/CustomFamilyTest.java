@@ -52,7 +52,7 @@ class CustomFamilyTest {
           pack.json    | "nonce_bits": 32,           | ''                              | cuda.hash.arguments[1].u32 is 'nonce' and comes to
           pack.json    | "nonce_bits": 32            | "nonce_bits": 48                | nonce_bits is '48', but must be 32 or 64
           pack.json    | "group_size": 128,          | ''                              | cuda.group_size is missing
-          pack.json    | "dataset_mib": 16,          | ''                              | uses 'dataset_bytes', which has no value there
+          pack.json    | "dataset_mib": 16,          | ''                              | a file with no dataset_mib, since the pack has none
           pack.json    | ["include"]                 | ["includes"]                    | includes[0] is 'includes', but must be a folder of the pack
           pack.json    | "search.cl"                 | "search.c"                      | search.c: No such file
           pack.json    | "search.cl"                 | "$(x).cl"                       | opencl.sources[0] is '$(x).cl'
