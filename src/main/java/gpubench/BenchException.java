@@ -2,12 +2,19 @@ package gpubench;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Comparator;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 
 /**
  * An error for the user. Its first line names the cause and the fix; a compiler's log may follow.
  */
 public class BenchException extends RuntimeException {
+  /** Wrong results are gravest, then a stop part-way, then a failure to start. */
+  public static final Comparator<BenchException> BY_GRAVITY =
+      Comparator.comparing((BenchException error) -> error.failure() == Failure.WRONG_RESULTS)
+          .thenComparingInt(error -> error.failure().exitStatus());
+
   private final Failure failure;
 
   protected BenchException(Failure failure, String message) {
@@ -19,6 +26,9 @@ public class BenchException extends RuntimeException {
   public static BenchException from(Throwable thrown) {
     if (thrown instanceof BenchException known) {
       return known;
+    }
+    if (thrown instanceof CompletionException && thrown.getCause() != null) {
+      return from(thrown.getCause());
     }
     String place =
         Stream.of(thrown.getStackTrace())

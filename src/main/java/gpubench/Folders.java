@@ -2,6 +2,7 @@ package gpubench;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,6 +34,17 @@ public final class Folders {
     } catch (IOException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot make a temporary folder in " + parent, e, "Set TMPDIR to a writable folder.");
+    }
+  }
+
+  /** Makes a folder of that name, or with a number after it where the name is taken. */
+  public static Path createNew(Path parent, String name) throws IOException {
+    for (int number = 1; ; number++) {
+      try {
+        return Files.createDirectory(parent.resolve(number == 1 ? name : name + "-" + number));
+      } catch (FileAlreadyExistsException _) {
+        // The next number may be free.
+      }
     }
   }
 

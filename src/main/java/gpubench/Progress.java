@@ -1,5 +1,6 @@
 package gpubench;
 
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where work reports what it is doing. Results never go here. */
@@ -15,6 +16,11 @@ public interface Progress {
 
   /** Longer than this without a call of {@link #working} means that the work has hung. */
   default void expectNewsWithin(int seconds) {}
+
+  /** Does long work that needs no device, which others may use meanwhile. */
+  default <T> T onTheHost(Supplier<T> work) {
+    return work.get();
+  }
 
   /** The rate is provisional: its hashes are checked when the step ends. */
   record Activity(String step, @Nullable Double mhashPerS, @Nullable Double secondsLeft) {

@@ -2,9 +2,13 @@ package gpubench;
 
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A value as the user wrote it, and the flag or variable that errors should name. */
@@ -27,6 +31,22 @@ public record Setting(String source, String text) {
 
   public boolean is(String word) {
     return text.strip().equalsIgnoreCase(word);
+  }
+
+  /** The values between commas. */
+  public List<Setting> items() {
+    return Stream.of(text.split(",", -1)).map(item -> new Setting(source, item)).toList();
+  }
+
+  /** A time as 90, 90s, 2m or 1h. */
+  public double seconds() {
+    Matcher time =
+        Pattern.compile("(\\d{1,9}\\.?\\d{0,9}|\\.\\d{1,9})\\s*(s?|m|min|h)").matcher(text.strip());
+    if (!time.matches() || Double.parseDouble(time.group(1)) == 0) {
+      throw invalid("a time above 0, in seconds or such as 2m or 1.5h");
+    }
+    return Double.parseDouble(time.group(1))
+        * (time.group(2).startsWith("m") ? 60 : time.group(2).equals("h") ? 3600 : 1);
   }
 
   public String text(int maxLength) {

@@ -145,13 +145,13 @@ class CommandsIT {
         Cli.onPocl(folder)
             .with("LABEL", "my pod")
             .withInput("\nhello\r\nquit\r\nnever read\n")
-            .run(command + " --pack tiny-mh")
+            .run(command + " --pack tiny-mh --tune none")
             .expect(0)
             .out();
     assertThat(replies.lines())
         .containsExactly(
             "ready opencl my_pod pack tiny-mh prepare 1",
-            "error the command is 'hello', but must be quit.");
+            "error the command is 'hello', but must be job, prepare, use or quit.");
   }
 
   @Test

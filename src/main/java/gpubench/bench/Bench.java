@@ -40,6 +40,13 @@ public interface Bench extends AutoCloseable {
     build(pack, unit, variant);
   }
 
+  /** Builds the honest kernel and what it reads, and gates it. */
+  default GateResult gateAfresh(Pack pack, Variant variant) {
+    startReference(pack);
+    buildWithFill(pack, Pack.Unit.HONEST, variant);
+    return gate(pack, Pack.Unit.HONEST);
+  }
+
   /** About the largest dataset that would fit beside the pack's cache. Ask before any is built. */
   int roomMib(Pack pack);
 
@@ -51,6 +58,12 @@ public interface Bench extends AutoCloseable {
 
   /** Checks a kernel against the vectors. Only one that has passed can be timed. */
   GateResult gate(Pack pack, Pack.Unit unit);
+
+  /**
+   * Compiles and gates another program over the dataset of a pack that has been gated, in that
+   * pack's variant, and keeps nothing.
+   */
+  GateResult gateProgram(Pack gated, Pack program);
 
   /** Searches from a kernel that has passed the gate, and leaves the fastest variant in use. */
   Tuning tune(Pack pack, Pack.Unit unit, int datasetMib, double seconds);
@@ -93,6 +106,11 @@ public interface Bench extends AutoCloseable {
 
   /** Times cold compiles for a card that either lane listed. Needs no {@link #open}. */
   CompileTiming timeCompiler(Compiler compiler, Pack pack, DeviceInfo card, int samples);
+
+  /** Needs an open device. */
+  Worker worker();
+
+  Recompiler recompiler();
 
   @Override
   void close();

@@ -1,7 +1,6 @@
 package gpubench.bench;
 
 import gpubench.Progress;
-import gpubench.Text;
 import gpubench.device.Source;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.pack.Pack;
@@ -13,9 +12,9 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Times cold compiles of the honest kernel alone. */
 final class CompileTimer {
-  /** Compiles with one more line after the source, and gives the milliseconds. */
+  /** Compiles the source with that salt, and gives the milliseconds. */
   interface Compile {
-    double millis(String extra);
+    double millis(long salt);
   }
 
   private CompileTimer() {}
@@ -23,7 +22,7 @@ final class CompileTimer {
   static Bench.CompileTiming toCubin(
       CudaCompiler compiler, Source source, String architecture, int samples, Progress progress) {
     return time(
-        extra -> millis(() -> compiler.compile(source.followedBy(extra), architecture)),
+        salt -> millis(() -> compiler.compile(source.salted(salt), architecture)),
         compiler.version().toString(),
         samples,
         progress);
@@ -36,8 +35,13 @@ final class CompileTimer {
       session.tables().prepare(session.recipe().honest(), mib);
     }
     return time(
-        extra -> {
-          try (HashKernel kernel = new HashKernel(session, Pack.Unit.HONEST, shape, extra)) {
+        salt -> {
+          try (HashKernel kernel =
+              new HashKernel(
+                  session,
+                  Pack.Unit.HONEST,
+                  shape,
+                  source -> session.workspace().device().compile(source.salted(salt)))) {
             return kernel.program.buildMs()
                 + (launchesEmpty ? 0 : millis(() -> kernel.runUntimed(mib, kernel.wholeGroups(1))));
           }
@@ -52,12 +56,7 @@ final class CompileTimer {
     List<Double> millis = new ArrayList<>();
     for (int i = 0; i <= samples; i++) {
       progress.working(Progress.Activity.of("timing compile " + (i + 1) + " of " + (samples + 1)));
-      // A new variable survives preprocessing, so even a cache that cannot be turned off misses.
-      millis.add(
-          compile.millis(
-              "#ifdef __CUDACC__\n__device__\n#else\n__constant\n#endif\nint cold_"
-                  + Text.hex(ThreadLocalRandom.current().nextLong())
-                  + " = 1;"));
+      millis.add(compile.millis(ThreadLocalRandom.current().nextLong()));
     }
     double discarded = millis.removeFirst();
     return new Bench.CompileTiming(Quantiles.median(millis), millis, discarded, version);

@@ -21,7 +21,7 @@ final class Gate {
 
   // Each launch of a batch takes a fifth of a second.
   private static final int MOST_WARPS_IN_BATCHES = 12;
-  private static final String DATASET_CHECK = "dataset self-test";
+
   private static final String STANDALONE = "standalone";
 
   /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
@@ -74,6 +74,23 @@ final class Gate {
     return gate.verdict();
   }
 
+  /**
+   * For another program over the sibling's tables, which have passed. Where it fails, they are
+   * checked again: bad memory must not be blamed on a program, nor a program's stray write go
+   * unnoticed.
+   */
+  static Verdict checkProgram(HashKernel kernel, HashKernel sibling) {
+    Gate gate = new Gate(kernel);
+    kernel.takeBatchOf(sibling, gate.datasetMib);
+    gate.checkVectors(kernel.batchSize(gate.datasetMib));
+    gate.checkReference();
+    Verdict verdict = gate.verdict();
+    if (!verdict.result().ok()) {
+      gate.checkTables();
+    }
+    return verdict.result().ok() ? verdict : gate.verdict();
+  }
+
   private void checkTables() {
     boolean honest = kernel.unit == Pack.Unit.HONEST;
     session.startReference();
@@ -88,12 +105,12 @@ final class Gate {
     if (honest && session.recipe().isBuiltIn()) {
       checks.add(
           GateResult.Check.of(
-              DATASET_CHECK,
+              GateResult.DATASET_CHECK,
               memory.datasetDifference(),
               "all " + memory.datasetWords() + " words"));
     } else if (honest) {
       skipped.put(
-          DATASET_CHECK,
+          GateResult.DATASET_CHECK,
           datasetMib == 0
               ? "the pack has no dataset"
               : "only the pack's own kernels know how its dataset is laid out");
@@ -125,8 +142,8 @@ final class Gate {
   // The spot checks trust the reference. Were it another hash, they would fail minutes later.
   private void checkReference() {
     session
-        .reference()
-        .flatMap(session.vectors()::firstDifference)
+        .withReference(session.vectors()::firstDifference)
+        .flatMap(difference -> difference)
         .ifPresent(
             difference ->
                 checks.add(

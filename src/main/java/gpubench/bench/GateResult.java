@@ -1,5 +1,6 @@
 package gpubench.bench;
 
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.pack.Pack;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 public record GateResult(
     int passed, int total, List<Check> checks, Map<String, String> notChecked) {
   static final String CACHE_CHECK = "cache check";
+  static final String DATASET_CHECK = "dataset self-test";
 
   /** One line of the gate. */
   public record Check(String name, boolean ok, String detail) {
@@ -46,19 +48,29 @@ public record GateResult(
     return checks.stream().allMatch(check -> check.ok() || !check.name().equals(CACHE_CHECK));
   }
 
+  /** Whether the stored dataset was right as well. */
+  public boolean tablesIntact() {
+    return cacheIntact()
+        && checks.stream().allMatch(check -> check.ok() || !check.name().equals(DATASET_CHECK));
+  }
+
   public Optional<String> firstFailure() {
     return checks.stream().filter(check -> !check.ok()).findFirst().map(Check::line);
   }
 
   public void requirePassed(Pack pack) {
     if (!ok()) {
-      throw Failure.WRONG_RESULTS.error(
-          "pack "
-              + pack.name()
-              + " fails the gate: "
-              + firstFailure().orElseThrow()
-              + ". If the pack is your own or was edited, check its kernel, manifest and vectors;"
-              + " if not, the device or its compiler is at fault.");
+      throw refusal(pack);
     }
+  }
+
+  BenchException refusal(Pack pack) {
+    return Failure.WRONG_RESULTS.error(
+        "pack "
+            + pack.name()
+            + " fails the gate: "
+            + firstFailure().orElseThrow()
+            + ". If the pack is your own or was edited, check its kernel, manifest and vectors;"
+            + " if not, the device or its compiler is at fault.");
   }
 }

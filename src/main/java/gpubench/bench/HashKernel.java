@@ -8,6 +8,7 @@ import gpubench.Progress;
 import gpubench.Words;
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /** One variant of a pack's honest or inline kernel, compiled and loaded. */
 final class HashKernel implements AutoCloseable {
@@ -40,18 +42,18 @@ final class HashKernel implements AutoCloseable {
   private long tablesVersion;
 
   HashKernel(Session session, Pack.Unit unit, Shape shape) {
-    this(session, unit, shape, "");
+    this(session, unit, shape, session.workspace().device()::compile);
   }
 
-  /** {@code extra} follows the source. */
-  HashKernel(Session session, Pack.Unit unit, Shape shape, String extra) {
+  HashKernel(
+      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
     this.session = session;
     this.unit = unit;
     this.shape = shape;
     workspace = session.workspace();
     recipe = session.recipe();
     recipe.requireABatchOf(shape.groupSize() * shape.lanesPerThread());
-    program = session.compile(unit, shape, extra);
+    program = session.compile(unit, shape, compiler);
     invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
     largestBatch =
         recipe.result() instanceof Result.Digest digest
@@ -60,8 +62,12 @@ final class HashKernel implements AutoCloseable {
             : recipe.maxBatch();
   }
 
-  /** Queues one launch. The gate and the timed steps both launch through here. */
   Device.Launch launch(int datasetMib, Job job) {
+    return launch(datasetMib, job, this::output);
+  }
+
+  /** Queues one launch. The gate, the timed steps and the worker all launch through here. */
+  Device.Launch launch(int datasetMib, Job job, IntFunction<Device.Buffer> digestsOfCount) {
     Scope scope =
         session
             .tables()
@@ -73,7 +79,8 @@ final class HashKernel implements AutoCloseable {
       tablesVersion = session.tables().version();
       program.takeVariablesOf(session.fill());
     }
-    Device.Buffer digests = recipe.result() instanceof Result.Digest ? output(job.count()) : null;
+    Device.Buffer digests =
+        recipe.result() instanceof Result.Digest ? digestsOfCount.apply(job.count()) : null;
     Function<Operand.Buffer, Argument> buffers =
         session.tables().buffers().forLaunch(invocation, scope, digests);
     workspace.device().setL2FetchBytes(shape.l2FetchBytes());
@@ -150,6 +157,16 @@ final class HashKernel implements AutoCloseable {
   int batchSize(int datasetMib) {
     return batchByDatasetMib.computeIfAbsent(
         datasetMib, _ -> batchOf(LaunchSize.TARGET_NANOS, datasetMib));
+  }
+
+  /**
+   * Spares the launches that would find a batch, where another program of the same family and shape
+   * has one.
+   */
+  void takeBatchOf(HashKernel sibling, int datasetMib) {
+    if (shape.equals(sibling.shape)) {
+      batchByDatasetMib.put(datasetMib, sibling.batchSize(datasetMib));
+    }
   }
 
   /** A batch that takes up to that long. */

@@ -42,13 +42,15 @@ public final class LocalBench implements Bench {
   private final Bench.Target target;
   private final CudaLane cuda;
   private final Lane openCl;
-  private final Progress progress;
+  private final Turns progress;
   private final Map<String, Session> sessions = new HashMap<>();
   private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
   private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
   private final Map<DeviceInfo, Optional<Sensors>> sensors = new HashMap<>();
   private final Map<Integer, Probe> probeByReadBytes = new HashMap<>();
   private @Nullable Workspace workspace;
+  private @Nullable LocalWorker worker;
+  private @Nullable LocalRecompiler recompiler;
 
   public LocalBench(
       Bench.Target target,
@@ -60,7 +62,7 @@ public final class LocalBench implements Bench {
     this.target = target;
     this.cuda = cuda;
     this.openCl = openCl;
-    this.progress = progress;
+    this.progress = new Turns(progress);
   }
 
   @Override
@@ -130,6 +132,18 @@ public final class LocalBench implements Bench {
     Gate.Verdict verdict = Gate.check(session(pack), unit);
     verified.compute(session(pack).kernel(unit), (_, _) -> verdict.kernel().orElse(null));
     return verdict.result();
+  }
+
+  @Override
+  public GateResult gateProgram(Pack gated, Pack program) {
+    HashKernel sibling = session(gated).kernel(Pack.Unit.HONEST);
+    // After a fault of the device, closing would only hide the cause.
+    Session session = new Session(sibling.session, program);
+    GateResult result =
+        Gate.checkProgram(session.build(Pack.Unit.HONEST, sibling.shape.variant()), sibling)
+            .result();
+    session.close();
+    return result;
   }
 
   @Override
@@ -280,7 +294,7 @@ public final class LocalBench implements Bench {
       }
     }
     return CompileTimer.toCubin(
-        compiler == Compiler.NVCC ? cuda.nvcc(card) : cuda.nvrtc(card),
+        compiler == Compiler.NVCC ? cuda.nvccFor(card.architecture()) : cuda.nvrtc(card),
         pack.source(Pack.Unit.HONEST, shape),
         card.architecture(),
         samples,
@@ -288,8 +302,26 @@ public final class LocalBench implements Bench {
   }
 
   @Override
+  public Worker worker() {
+    if (worker == null) {
+      worker = new LocalWorker(workspace(), progress, target.shape(), this::handOver);
+    }
+    return worker;
+  }
+
+  @Override
+  public Recompiler recompiler() {
+    if (recompiler == null) {
+      recompiler = new LocalRecompiler(cuda, openCl, this::workspace, progress);
+    }
+    return recompiler;
+  }
+
+  @Override
   public void close() {
     if (workspace != null) {
+      Optional.ofNullable(worker).ifPresent(LocalWorker::close);
+      Optional.ofNullable(recompiler).ifPresent(LocalRecompiler::close);
       probeByReadBytes.values().forEach(Probe::close);
       sessions.values().forEach(Session::close);
       workspace.close();
@@ -309,6 +341,13 @@ public final class LocalBench implements Bench {
   // Starting NVML takes a moment, which a gate alone need not wait for.
   private Recording startRecording() {
     return new Recording(sensors.computeIfAbsent(workspace().device().info(), sensorsOf));
+  }
+
+  private Gate.Verified handOver(Pack pack) {
+    Gate.Verified kernel = verified(pack, Pack.Unit.HONEST);
+    sessions.remove(pack.sha256());
+    verified.clear();
+    return kernel;
   }
 
   private Gate.Verified verified(Pack pack, Pack.Unit unit) {

@@ -3,15 +3,11 @@ package gpubench.bench;
 import gpubench.Words;
 import gpubench.device.Argument;
 import gpubench.device.Device;
-import gpubench.device.Source;
-import gpubench.pack.Packs;
-import gpubench.pack.Shape;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Template;
 import gpubench.recipe.Value;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Writes one message for each nonce on the device itself, since a host could not keep up with a
@@ -28,14 +24,7 @@ final class MessageWriter implements AutoCloseable {
   MessageWriter(Workspace workspace) {
     this.workspace = workspace;
     program =
-        new WatchedProgram(
-            workspace.device(),
-            workspace.watchdog(),
-            Source.of(
-                "the message writer",
-                Shape.prelude(Map.of("GROUP_SIZE", GROUP_SIZE))
-                    + Packs.builtInSource("common/platform.h")
-                    + Packs.builtInSource("custom/messages.c")));
+        WatchedProgram.helper(workspace, "the message writer", "custom/messages.c", GROUP_SIZE);
   }
 
   void write(Device.Buffer messages, Template template, Scope scope) {

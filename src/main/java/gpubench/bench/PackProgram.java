@@ -38,8 +38,8 @@ final class PackProgram implements AutoCloseable {
   private final Map<String, Object> symbolValues = new HashMap<>();
   private final long buildNanos;
 
-  /** {@code extra} follows the source. */
-  PackProgram(Session session, Pack.Unit unit, Shape shape, String extra) {
+  PackProgram(
+      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
     this.shape = shape;
     device = session.workspace().device();
     builtIn = session.recipe().isBuiltIn();
@@ -47,12 +47,10 @@ final class PackProgram implements AutoCloseable {
     Source source = session.pack().source(unit, shape);
     Watchdog watchdog = session.workspace().watchdog();
     // CUDA takes arguments on trust, and a wrong list would crash the process.
-    watchdog.beforeCompile();
-    declared = builtIn ? Declarations.NONE : device.inspect(source);
+    declared = builtIn ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
     driverNames = builtIn ? Map.of() : Signatures.match(source, declared, kernels, shape);
     long start = System.nanoTime();
-    program =
-        new WatchedProgram(device, watchdog, extra.isEmpty() ? source : source.followedBy(extra));
+    program = new WatchedProgram(device, watchdog, () -> compiler.apply(source));
     try {
       // Drivers put off part of the compiling and loading until the first launch.
       if (builtIn) {

@@ -153,7 +153,7 @@ final class Series implements AutoCloseable {
     try {
       interimCheck.join();
     } catch (CompletionException e) {
-      throw BenchException.from(requireNonNull(e.getCause()));
+      throw BenchException.from(e);
     }
   }
 

@@ -1,6 +1,8 @@
 package gpubench.bench;
 
 import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
@@ -9,14 +11,18 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Reference;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One pack on one device: its kernels, its tables and its CPU reference. */
+/**
+ * One pack on one device: its kernels, its tables and its CPU reference. The tables may be another
+ * session's.
+ */
 final class Session implements AutoCloseable {
   private final Workspace workspace;
   private final Pack pack;
@@ -24,7 +30,9 @@ final class Session implements AutoCloseable {
   private final Recipe recipe;
   private final Tables tables;
   private final Map<Pack.Unit, HashKernel> kernels = new EnumMap<>(Pack.Unit.class);
-  private final Map<Algorithm, CompletableFuture<Reference>> references = new HashMap<>();
+  private final Map<Algorithm, CompletableFuture<Reference>> references = new ConcurrentHashMap<>();
+  private final Session owner;
+  private int usersOfTables = 1;
   private @Nullable PackProgram fill;
   private @Nullable Vectors vectors;
 
@@ -33,7 +41,22 @@ final class Session implements AutoCloseable {
     this.pack = pack;
     this.shapeName = shapeName;
     recipe = pack.recipe(workspace.device().info().lane());
+    owner = this;
     tables = new Tables(this);
+  }
+
+  /**
+   * For a pack that shares the sibling's dataset. The tables stay until the last of their users is
+   * closed.
+   */
+  Session(Session sibling, Pack pack) {
+    this.pack = pack;
+    workspace = sibling.workspace;
+    shapeName = sibling.shapeName;
+    recipe = pack.recipe(workspace.device().info().lane());
+    owner = sibling.owner;
+    tables = owner.tables;
+    owner.usersOfTables++;
   }
 
   Workspace workspace() {
@@ -53,7 +76,7 @@ final class Session implements AutoCloseable {
     if (vectors == null) {
       vectors =
           pack.vectors().lackHashes()
-              ? pack.vectors().computedBy(reference().orElseThrow())
+              ? withReference(pack.vectors()::computedBy).orElseThrow()
               : pack.vectors();
     }
     return vectors;
@@ -71,15 +94,19 @@ final class Session implements AutoCloseable {
         unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune");
   }
 
-  /** {@code extra} follows the source. */
-  PackProgram compile(Pack.Unit unit, Shape shape, String extra) {
+  PackProgram compile(Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
     workspace.progress().working(Progress.Activity.of("compiling " + pack.title(unit)));
-    return new PackProgram(this, unit, shape, extra);
+    return new PackProgram(this, unit, shape, compiler);
   }
 
   PackProgram fill() {
+    if (!owner.equals(this)) {
+      return owner.fill();
+    }
     if (fill == null) {
-      fill = compile(Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT), "");
+      fill =
+          compile(
+              Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT), workspace.device()::compile);
     }
     return fill;
   }
@@ -124,18 +151,27 @@ final class Session implements AutoCloseable {
     return pack.algorithm().map(this::reference);
   }
 
+  /** For work that takes a while. */
+  <T> Optional<T> withReference(Function<Reference, T> work) {
+    return reference()
+        .map(reference -> workspace.progress().onTheHost(() -> work.apply(reference)));
+  }
+
   Reference reference(Algorithm algorithm) {
     CompletableFuture<Reference> building = startReference(algorithm);
-    while (!building.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
-      workspace.progress().working(Progress.Activity.of("building the CPU reference"));
-    }
-    return building.join();
+    return building.isDone()
+        ? building.join()
+        : workspace.progress().onTheHost(() -> await(building));
   }
 
   @Override
   public void close() {
-    tables.close();
-    programs().values().forEach(PackProgram::close);
+    kernels.values().forEach(HashKernel::close);
+    kernels.clear();
+    if (--owner.usersOfTables == 0) {
+      tables.close();
+      Optional.ofNullable(owner.fill).ifPresent(PackProgram::close);
+    }
   }
 
   void startReference() {
@@ -144,6 +180,19 @@ final class Session implements AutoCloseable {
 
   private CompletableFuture<Reference> startReference(Algorithm algorithm) {
     return references.computeIfAbsent(
-        algorithm, _ -> CompletableFuture.supplyAsync(algorithm::newReference));
+        algorithm,
+        _ ->
+            owner.equals(this)
+                ? CompletableFuture.supplyAsync(algorithm::newReference)
+                : owner
+                    .startReference(owner.pack.algorithm().orElseThrow())
+                    .thenApplyAsync(algorithm::referenceBeside));
+  }
+
+  private Reference await(CompletableFuture<Reference> building) {
+    while (!building.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
+      workspace.progress().working(Progress.Activity.of("building the CPU reference"));
+    }
+    return building.join();
   }
 }

@@ -7,7 +7,7 @@ import java.util.stream.LongStream;
 
 /** Says how long each wait for a device may last before it counts as a hang. */
 final class Watchdog {
-  private static final int COMPILE_SECONDS = 300;
+  static final int COMPILE_SECONDS = 300;
   // With launches of a quarter of a second these come to 25 s, which a busy host does not reach.
   private static final int LAUNCH_SECONDS = 20;
   private static final int LAUNCH_FACTOR = 20;
@@ -25,6 +25,11 @@ final class Watchdog {
 
   void beforeCompile() {
     progress.expectNewsWithin(COMPILE_SECONDS);
+  }
+
+  <T> T compiling(Supplier<T> compile) {
+    beforeCompile();
+    return progress.onTheHost(compile);
   }
 
   /** {@code compileNanos} is 0 unless this is a kernel's first launch. */

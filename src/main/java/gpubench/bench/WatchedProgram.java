@@ -4,9 +4,12 @@ import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Source;
+import gpubench.pack.Packs;
+import gpubench.pack.Shape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** A compiled program whose compile and launches all have the watchdog's deadlines. */
 final class WatchedProgram implements AutoCloseable {
@@ -19,13 +22,28 @@ final class WatchedProgram implements AutoCloseable {
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
 
   WatchedProgram(Device device, Watchdog watchdog, Source source) {
+    this(device, watchdog, () -> device.compile(source));
+  }
+
+  WatchedProgram(Device device, Watchdog watchdog, Supplier<Device.Program> compile) {
     this.watchdog = watchdog;
-    watchdog.beforeCompile();
     long start = System.nanoTime();
-    program = device.compile(source);
+    program = watchdog.compiling(compile);
     long nanos = System.nanoTime() - start;
     compileNanos =
         device.info().kind() == DeviceInfo.Kind.CPU ? Math.max(nanos, CPU_COMPILE_NANOS) : nanos;
+  }
+
+  /** A file under kernels/ that needs nothing but platform.h. */
+  static WatchedProgram helper(Workspace workspace, String title, String file, int groupSize) {
+    return new WatchedProgram(
+        workspace.device(),
+        workspace.watchdog(),
+        Source.of(
+            title,
+            Shape.prelude(Map.of("GROUP_SIZE", groupSize))
+                + Packs.builtInSource("common/platform.h")
+                + Packs.builtInSource(file)));
   }
 
   Device.Launch launch(

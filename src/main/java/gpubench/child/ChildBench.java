@@ -11,7 +11,9 @@ import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,16 @@ public final class ChildBench {
   /** Whether drivers may keep and reuse compiled kernels. */
   public enum Caches {
     ON,
-    OFF
+    OFF,
+    /** On, but empty at first and thrown away with the child. */
+    PRIVATE
+  }
+
+  /** A child that let its deadline pass. */
+  public static final class Hang extends BenchException {
+    private Hang(String message) {
+      super(Failure.STOPPED, message);
+    }
   }
 
   private final ChildProcess child;
@@ -39,18 +50,33 @@ public final class ChildBench {
   }
 
   public static Bench start(Bench.Target target, Caches caches, Progress progress) {
-    ChildBench remote = new ChildBench(new ChildProcess(caches), progress);
+    return start(target, caches, Map.of(), progress);
+  }
+
+  /** The child gets those environment variables too. */
+  public static Bench start(
+      Bench.Target target, Caches caches, Map<String, String> variables, Progress progress) {
+    ChildBench remote = new ChildBench(new ChildProcess(caches, variables), progress);
     remote.child.send(target);
-    return (Bench)
-        Proxy.newProxyInstance(
-            Bench.class.getClassLoader(),
-            new Class<?>[] {Bench.class},
-            (proxy, method, arguments) ->
-                method.isDefault()
-                    ? InvocationHandler.invokeDefault(proxy, method, arguments)
-                    : method.getName().equals("close")
-                        ? remote.close(method)
-                        : remote.call(method, arguments == null ? List.of() : List.of(arguments)));
+    return remote.proxy(Bench.class);
+  }
+
+  private <T> T proxy(Class<T> service) {
+    return service.cast(
+        Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, this::invoke));
+  }
+
+  private @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
+      throws Throwable {
+    if (method.isDefault()) {
+      return InvocationHandler.invokeDefault(proxy, method, arguments);
+    }
+    if (Call.SERVICES.containsKey(method.getReturnType())) {
+      return proxy(method.getReturnType());
+    }
+    return method.getName().equals("close")
+        ? close(method)
+        : call(method, arguments == null ? List.of() : Arrays.asList(arguments));
   }
 
   private @Nullable Object call(Method method, List<Object> arguments) {
@@ -96,7 +122,7 @@ public final class ChildBench {
         }
       }
     }
-    throw Failure.STOPPED.error(
+    throw new Hang(
         "the device hung: no answer for "
             + patience.toSeconds()
             + " s. If the pack's kernel was edited, check its loops; if not, check the card.");
@@ -124,7 +150,7 @@ public final class ChildBench {
         .orElseGet(() -> failure.error(text));
   }
 
-  /** A failure to tidy up costs no result, so it is only logged. */
+  /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */
   private @Nullable Object close(Method close) {
     try (child) {
       if (answering) {
@@ -133,6 +159,7 @@ public final class ChildBench {
     } catch (BenchException e) {
       progress.detail("while closing the device: " + e.getMessage());
     }
+    answering = false;
     for (Optional<Message> last = child.receive(Duration.ZERO);
         last.isPresent();
         last = child.receive(Duration.ZERO)) {

@@ -29,9 +29,18 @@ final class ChildCommand {
           "MESA_SHADER_CACHE_DISABLE",
           "true");
 
+  private static final List<String> CACHE_FOLDERS =
+      List.of(
+          "POCL_CACHE_DIR",
+          "CUDA_CACHE_PATH",
+          "AMD_COMGR_CACHE_DIR",
+          "NEO_CACHE_DIR",
+          "MESA_SHADER_CACHE_DIR");
+
   private ChildCommand() {}
 
-  static ProcessBuilder build(Path scratch, ChildBench.Caches caches) {
+  static ProcessBuilder build(
+      Path scratch, ChildBench.Caches caches, Map<String, String> variables) {
     Path javaHome = Path.of(System.getProperty("java.home"));
     ProcessBuilder builder =
         new ProcessBuilder(
@@ -65,11 +74,15 @@ final class ChildCommand {
             library ->
                 environment.merge(
                     "LD_PRELOAD", library.toString(), (theirs, ours) -> ours + ":" + theirs));
+    if (caches != ChildBench.Caches.ON) {
+      // With its cache off, PoCL still works in that folder.
+      CACHE_FOLDERS.forEach(variable -> environment.put(variable, scratch.toString()));
+      CACHES_OFF.keySet().forEach(environment::remove);
+    }
     if (caches == ChildBench.Caches.OFF) {
       environment.putAll(CACHES_OFF);
-      // With its cache off, PoCL still works in that folder.
-      environment.put("POCL_CACHE_DIR", scratch.toString());
     }
+    environment.putAll(variables);
     return builder;
   }
 

@@ -93,7 +93,8 @@ final class ChildMain implements Progress {
     lastReport -= REPORT_NANOS;
     try {
       Method method =
-          Stream.of(Bench.class.getMethods())
+          Call.SERVICES.keySet().stream()
+              .flatMap(service -> Stream.of(service.getMethods()))
               .filter(candidate -> candidate.getName().equals(call.method()))
               .findFirst()
               .orElseThrow();
@@ -105,7 +106,8 @@ final class ChildMain implements Progress {
               method.getParameterTypes()[i] == Consumer.class
                   ? interim
                   : Json.value(call.arguments().get(i), method.getGenericParameterTypes()[i]));
-      return new Message.Returned(Json.tree(method.invoke(bench, arguments)));
+      Object service = requireNonNull(Call.SERVICES.get(method.getDeclaringClass())).apply(bench);
+      return new Message.Returned(Json.tree(method.invoke(service, arguments)));
     } catch (InvocationTargetException e) {
       return threw(requireNonNull(e.getCause()));
     } catch (IllegalAccessException | RuntimeException e) {

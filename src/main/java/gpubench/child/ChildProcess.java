@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -37,9 +38,9 @@ final class ChildProcess implements AutoCloseable {
   private final Thread shutdownHook = new Thread(this::abandon);
   private volatile boolean abandoned;
 
-  ChildProcess(ChildBench.Caches caches) {
+  ChildProcess(ChildBench.Caches caches, Map<String, String> variables) {
     try {
-      process = ChildCommand.build(scratch, caches).start();
+      process = ChildCommand.build(scratch, caches, variables).start();
     } catch (IOException e) {
       Folders.discard(scratch);
       throw Failure.UNAVAILABLE.error(

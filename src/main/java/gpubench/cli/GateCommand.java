@@ -4,22 +4,36 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Json;
 import gpubench.Progress;
+import gpubench.Setting;
 import gpubench.bench.Bench;
 import gpubench.bench.GateResult;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
-import gpubench.pack.Variant;
+import gpubench.pack.Programs;
 import gpubench.run.DeviceGroup;
+import gpubench.run.ProgramGates;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "gate",
-    description = "Checks one pack's vectors on the device, and writes no files.")
+    description = "Checks one pack's vectors on the device, and measures nothing.")
 final class GateCommand extends BenchCommand {
+  private static final int MAX_PROGRAMS = 1_000_000;
+
+  @Option(
+      names = "--programs",
+      paramLabel = "N",
+      description =
+          "Gates N programs, the pack's own first, over one dataset. One that fails is stored under"
+              + " --out (1).")
+  private String programs = "1";
+
   GateCommand(Terminal terminal) {
     super(terminal);
   }
@@ -28,13 +42,13 @@ final class GateCommand extends BenchCommand {
   public void run() {
     Pack pack = options.pack();
     DeviceChoice choice = options.devices(pack);
-    Variant variant = options.tuning().honest().variant();
+    ProgramGates.Plan plan = plan(pack);
     DeviceGroup<Check> checks =
         DeviceGroup.of(
             choice,
             terminal,
             progress -> ChildBench.start(options.target(), ChildBench.Caches.ON, progress),
-            (device, progress, bench) -> new Check(pack, variant, device, progress, bench));
+            (device, progress, bench) -> new Check(plan, device, progress, bench));
     checks.sideBySide(Check::run);
     if (options.json()) {
       terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
@@ -44,21 +58,35 @@ final class GateCommand extends BenchCommand {
     checks.requireSuccess();
   }
 
+  private ProgramGates.Plan plan(Pack pack) {
+    Setting setting = new Setting("--programs", programs);
+    Programs series = new Programs(pack);
+    int count = setting.integer(1, MAX_PROGRAMS);
+    if (count > series.count()) {
+      throw setting.invalid(
+          series.count() == 1
+              ? "1, since pack " + pack.name() + " has no program generator"
+              : "at most " + series.count() + ", the programs that share this dataset");
+    }
+    return new ProgramGates.Plan(
+        pack, series, count, options.tuning().honest().variant(), options.out());
+  }
+
   /** The gate on one device. */
   private final class Check {
     private final Pack pack;
     private final DeviceInfo device;
-    private final Variant variant;
+    private final ProgramGates.Plan plan;
     private final Progress progress;
     private final Supplier<Bench> starter;
     private @Nullable GateResult gate;
     private @Nullable String error;
+    private List<ProgramGates.Verdict> later = List.of();
 
-    Check(
-        Pack pack, Variant variant, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
-      this.variant = variant;
+    Check(ProgramGates.Plan plan, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
+      this.plan = plan;
       this.starter = starter;
-      this.pack = pack;
+      pack = plan.first();
       this.device = device;
       this.progress = progress;
     }
@@ -67,14 +95,30 @@ final class GateCommand extends BenchCommand {
       try (Bench bench = starter.get()) {
         bench.open(device);
         device.announce(progress);
-        bench.startReference(pack);
-        bench.buildWithFill(pack, Pack.Unit.HONEST, variant);
-        gate = bench.gate(pack, Pack.Unit.HONEST);
-        gate.requirePassed(pack);
+        GateResult own = bench.gateAfresh(pack, plan.variant());
+        gate = own;
+        if (own.tablesIntact()) {
+          gateLaterPrograms(bench, own);
+        }
+        own.requirePassed(pack);
       } catch (BenchException e) {
         error = e.getMessage();
         throw e;
       }
+    }
+
+    private void gateLaterPrograms(Bench bench, GateResult own) {
+      Supplier<Bench> another =
+          () -> ChildBench.start(options.target(), ChildBench.Caches.ON, progress);
+      ProgramGates gates = new ProgramGates(plan, device, bench, another, progress);
+      try (gates) {
+        gates.run();
+      } finally {
+        gate = gates.addedTo(own);
+        later = gates.verdicts();
+      }
+      own.requirePassed(pack);
+      gates.requirePassed();
     }
 
     void print(boolean headed) {
@@ -96,6 +140,9 @@ final class GateCommand extends BenchCommand {
       }
       json.set("device", Json.tree(device));
       json.putObject("pack").put("name", pack.name()).put("sha256", pack.sha256());
+      if (plan.count() > 1) {
+        json.set("programs", Json.tree(later));
+      }
       return json.set(
           "gate",
           gate == null ? Json.object().put("skipped", "the gate could not run") : Json.tree(gate));

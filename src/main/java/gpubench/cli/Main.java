@@ -98,6 +98,7 @@ public final class Main extends BenchCommand {
             .addSubcommand(new RunCommand(terminal))
             .addSubcommand(new GateCommand(terminal))
             .addSubcommand(new HashCommand(terminal))
+            .addSubcommand(new RecompileCommand(terminal))
             .addSubcommand(new DevicesCommand(terminal))
             .addSubcommand(new ServeCommand(terminal))
             .addSubcommand(

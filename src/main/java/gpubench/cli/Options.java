@@ -9,9 +9,11 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
+import gpubench.recompile.Plan;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,8 +24,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /**
- * The options that run, gate, hash, serve and devices share, so that a script can pass one set to
- * them all. A value is validated when a command asks for it.
+ * The options that the commands with a device share, so that a script can pass one set to them all.
+ * A value is validated when a command asks for it.
  */
 @Command(sortOptions = false)
 final class Options {
@@ -52,13 +54,13 @@ final class Options {
       names = "--binding",
       paramLabel = "B",
       description = "panama, or jni for JOCL and JCuda (panama).")
-  private @Nullable String binding;
+  private List<String> bindings = new ArrayList<>();
 
   @Option(
       names = "--cuda-arch",
       paramLabel = "sm_NN",
       description = "What to compile CUDA for (CUDA_ARCH; native).")
-  private @Nullable String cudaArch;
+  private List<String> cudaArchs = new ArrayList<>();
 
   @Option(
       names = "--shape",
@@ -66,7 +68,7 @@ final class Options {
       description = "One of the pack's kernel shapes (the first that suits the device).")
   private @Nullable String shape;
 
-  @Option(names = "--json", description = "run, gate, devices: print one JSON document.")
+  @Option(names = "--json", description = "run, gate, recompile, devices: print one JSON document.")
   private boolean json;
 
   @Option(
@@ -102,7 +104,7 @@ final class Options {
       names = "--tune",
       paramLabel = "T",
       description =
-          "auto, none, or settings to pin, such as group_size=256 (auto; only run searches).")
+          "auto, none, or settings to pin, such as group_size=256 (auto; run and serve search).")
   private @Nullable String tune;
 
   @Option(
@@ -141,7 +143,7 @@ final class Options {
   @Option(
       names = "--iter",
       paramLabel = "N",
-      description = "run: samples for each compile timing (ITER; 3).")
+      description = "run, recompile: samples for each compile timing (ITER; 3).")
   private @Nullable String iter;
 
   @Option(
@@ -191,26 +193,65 @@ final class Options {
   }
 
   /** For a command that cannot take {@code all}. */
-  DeviceChoice oneDevice(Pack of) {
+  DeviceChoice oneDevice() {
     if (devices().all()) {
       throw Text.invalid(
           "--device", "all", "one device's number, since only run and gate take all");
     }
+    return devices();
+  }
+
+  DeviceChoice oneDevice(Pack of) {
+    var _ = oneDevice();
     return devices(of);
   }
 
   Bench.Target target() {
     String architecture =
-        Setting.of("--cuda-arch", cudaArch, "CUDA_ARCH", environment)
+        Setting.of("--cuda-arch", last(cudaArchs), "CUDA_ARCH", environment)
             .filter(set -> !set.is("native"))
             .map(Options::architecture)
             .orElse(null);
     return new Bench.Target(
-        Setting.of("--binding", binding)
+        Setting.of("--binding", last(bindings))
             .map(set -> set.constant(Binding.Name.class))
             .orElse(Binding.Name.PANAMA),
         architecture,
         shape);
+  }
+
+  /** For the one command that takes several. */
+  List<Binding.Name> bindings() {
+    return bindings.isEmpty()
+        ? List.of(Binding.Name.PANAMA)
+        : new Setting("--binding", String.join(",", bindings))
+            .items().stream()
+                .flatMap(
+                    set ->
+                        set.is("both") || set.is("all")
+                            ? Stream.of(Binding.Name.values())
+                            : Stream.of(set.constant(Binding.Name.class)))
+                .distinct()
+                .toList();
+  }
+
+  /** For the one command that takes several. They may include "native". */
+  List<String> architectures() {
+    return Setting.of(
+            "--cuda-arch",
+            cudaArchs.isEmpty() ? null : String.join(",", cudaArchs),
+            "CUDA_ARCH",
+            environment)
+        .map(
+            list ->
+                list.items().stream()
+                    .map(set -> set.is(Plan.NATIVE) ? Plan.NATIVE : architecture(set))
+                    .toList())
+        .orElse(List.of(Plan.NATIVE));
+  }
+
+  @Nullable String shape() {
+    return shape;
   }
 
   Optional<String> label() {
@@ -236,6 +277,16 @@ final class Options {
         quick);
   }
 
+  Path out() {
+    return Setting.of("--out", out).map(Setting::path).orElse(Path.of("."));
+  }
+
+  int compileSamples() {
+    return Setting.of("--iter", iter, "ITER", environment)
+        .map(set -> set.integer(1, 1000))
+        .orElse(quick ? 1 : 3);
+  }
+
   RunPlan runPlan() {
     Pack first = pack();
     Setting second =
@@ -255,14 +306,16 @@ final class Options {
         datasetMib(first),
         sweepSizes(
             Setting.of("--sweep", sweep).orElse(new Setting("--sweep", "64,128,256,512,1024"))),
-        Setting.of("--iter", iter, "ITER", environment)
-            .map(set -> set.integer(1, 1000))
-            .orElse(quick ? 1 : 3),
+        compileSamples(),
         tuning(),
         !noCeiling,
         Setting.of("--price-per-hour", pricePerHour).map(Setting::price).orElse(null),
         label().orElse(null),
-        Setting.of("--out", out).map(Setting::path).orElse(Path.of(".")));
+        out());
+  }
+
+  private static @Nullable String last(List<String> values) {
+    return values.isEmpty() ? null : values.getLast();
   }
 
   private static int allowedSize(Setting setting, Pack pack) {
@@ -278,7 +331,7 @@ final class Options {
     return mib;
   }
 
-  private static Pack find(Setting name) {
+  static Pack find(Setting name) {
     if (name.text().isEmpty()) {
       throw name.invalid("a pack's folder or name");
     }

@@ -2,7 +2,6 @@ package gpubench.cli;
 
 import gpubench.run.Benchmark;
 import gpubench.run.RunPlan;
-import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -21,27 +20,15 @@ final class RunCommand extends BenchCommand {
   static void run(Options options, Terminal terminal) {
     RunPlan plan = options.runPlan();
     Benchmark benchmark = new Benchmark(plan, terminal);
-    AtomicBoolean reported = new AtomicBoolean();
-    Runnable report =
+    Shutdown.reportAfter(
+        benchmark::run,
+        () -> benchmark.interrupt().forEach(terminal::note),
         () -> {
-          if (reported.getAndSet(true)) {
-            return;
-          }
           if (options.json()) {
             terminal.printDocuments(benchmark.results(), plan.devices().all());
           } else {
             benchmark.table().forEach(terminal::println);
           }
-        };
-    Shutdown.atExit(
-        () -> {
-          benchmark.interrupt().forEach(terminal::note);
-          report.run();
         });
-    try {
-      benchmark.run();
-    } finally {
-      report.run();
-    }
   }
 }

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.run.TuningPlan;
+import gpubench.serve.Rig;
 import gpubench.serve.Serve;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.io.Reader;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(name = "serve", description = "A worker on standard input and output.")
@@ -23,19 +26,36 @@ final class ServeCommand extends BenchCommand {
   }
 
   static void serve(BenchCommand command) {
-    Pack pack = command.options.pack();
-    try (Bench bench = command.startBench()) {
-      DeviceInfo device = command.open(bench, pack);
-      bench.buildWithFill(pack, Pack.Unit.HONEST, command.options.tuning().honest().variant());
-      Reader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    Options options = command.options;
+    Terminal terminal = command.terminal;
+    Pack pack = options.pack();
+    TuningPlan tuning = options.tuning();
+    Optional<String> label = options.label();
+    Bench bench = command.startBench();
+    try (bench;
+        Rig rig = start(command, bench, pack, tuning)) {
+      rig.warmUp();
+      terminal.hideActivity();
       Serve.run(
-              bench,
-              device,
-              command.options.label().orElse(device.defaultLabel()),
-              pack,
-              commands,
-              command.terminal::println)
-          .requirePassed(pack);
+          rig,
+          label.orElse(rig.device().defaultLabel()),
+          new BufferedReader(new InputStreamReader(System.in, UTF_8)),
+          terminal::print,
+          terminal);
     }
+  }
+
+  private static Rig start(BenchCommand command, Bench bench, Pack pack, TuningPlan tuning) {
+    DeviceInfo device = command.open(bench, pack);
+    Variant variant = tuning.honest().variant();
+    bench.gateAfresh(pack, variant).requirePassed(pack);
+    if (tuning.honest().search()) {
+      variant =
+          bench
+              .tune(pack, Pack.Unit.HONEST, pack.datasetMib(), tuning.honestSeconds(device))
+              .chosen();
+      command.terminal.note("tune: " + variant);
+    }
+    return new Rig(bench, device, pack, variant, command::startBench);
   }
 }

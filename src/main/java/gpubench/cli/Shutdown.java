@@ -2,6 +2,7 @@ package gpubench.cli;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /** The end of the process, for which a pod may give only a few seconds' notice. */
@@ -24,6 +25,30 @@ final class Shutdown {
                     Thread.currentThread().interrupt();
                   }
                 }));
+  }
+
+  /**
+   * Does the work, and reports once however it ends. Where a signal ends it, {@code interruption}
+   * comes before the report.
+   */
+  static void reportAfter(Runnable work, Runnable interruption, Runnable report) {
+    AtomicBoolean reported = new AtomicBoolean();
+    Runnable once =
+        () -> {
+          if (!reported.getAndSet(true)) {
+            report.run();
+          }
+        };
+    atExit(
+        () -> {
+          interruption.run();
+          once.run();
+        });
+    try {
+      work.run();
+    } finally {
+      once.run();
+    }
   }
 
   /** For a JVM that the launcher started: SIGKILL ends the launcher without a word to this one. */

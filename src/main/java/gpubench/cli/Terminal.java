@@ -26,6 +26,7 @@ final class Terminal implements Progress {
   private final PrintStream err;
   private final boolean interactive;
   private boolean showingActivity;
+  private boolean hidingActivity;
   private long lastLine = System.nanoTime();
 
   Terminal(PrintStream out, PrintStream err, boolean interactive) {
@@ -70,6 +71,9 @@ final class Terminal implements Progress {
   /** A rate is shown only where it is erased again, since its hashes are not checked yet. */
   @Override
   public synchronized void working(Activity activity) {
+    if (hidingActivity) {
+      return;
+    }
     Double secondsLeft = activity.secondsLeft();
     String left = secondsLeft == null ? "" : ", " + duration(Math.round(secondsLeft)) + " left";
     if (interactive) {
@@ -82,6 +86,12 @@ final class Terminal implements Progress {
     } else if (System.nanoTime() - lastLine >= LOG_INTERVAL_NANOS) {
       note(activity.step() + ": running" + left);
     }
+  }
+
+  /** From now on. */
+  synchronized void hideActivity() {
+    hidingActivity = true;
+    eraseActivity();
   }
 
   synchronized void eraseActivity() {

@@ -3,12 +3,20 @@ package gpubench.device;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An open device with one in-order queue. Use it from the thread that opened it. */
+/** An open device with one in-order queue. Threads must take turns with it, except to compile. */
 public interface Device extends AutoCloseable {
   DeviceInfo info();
 
   /** Compiles and loads. Fails with {@code COMPILE_ERROR} and the log. */
   Program compile(Source source);
+
+  /** Loads a cubin or PTX that another process made of the source. Only CUDA can. */
+  default Program load(Source source, byte[] image) {
+    throw new UnsupportedOperationException("images");
+  }
+
+  /** Any thread but the one that opened the device must call this first. */
+  default void attachThread() {}
 
   /** Compiles only to learn what the source declares. */
   Declarations inspect(Source source);

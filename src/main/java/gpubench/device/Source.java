@@ -3,6 +3,7 @@ package gpubench.device;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Folders;
+import gpubench.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,8 +38,29 @@ public record Source(
     return new Source(title, text, List.of(), Map.of(), List.of(), false);
   }
 
-  public Source followedBy(String more) {
+  private Source followedBy(String more) {
     return new Source(title, text + "\n" + more + "\n", options, files, includeFolders, needsNvcc);
+  }
+
+  public Source withOption(String option) {
+    return new Source(
+        title,
+        text,
+        Stream.concat(options.stream(), Stream.of(option)).toList(),
+        files,
+        includeFolders,
+        needsNvcc);
+  }
+
+  /**
+   * With a variable of that name. It survives preprocessing, so even a cache that cannot be turned
+   * off misses.
+   */
+  public Source salted(long salt) {
+    return followedBy(
+        "#ifdef __CUDACC__\n__device__\n#else\n__constant\n#endif\nint cold_"
+            + Text.hex(salt)
+            + " = 1;");
   }
 
   public <T> T withFilesOnDisk(Function<OnDisk, T> compile) {

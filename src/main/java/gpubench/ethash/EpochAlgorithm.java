@@ -2,6 +2,7 @@ package gpubench.ethash;
 
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Reference;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -47,6 +48,11 @@ public interface EpochAlgorithm extends Algorithm {
   @Override
   default long cacheBytes() {
     return (long) epoch().cacheRows() * Reference.ITEM_WORDS * Integer.BYTES;
+  }
+
+  @Override
+  default Object datasetKey() {
+    return List.of(epoch(), parents(), datasetMib());
   }
 
   @Override

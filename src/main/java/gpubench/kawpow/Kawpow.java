@@ -62,6 +62,18 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
             + "\n");
   }
 
+  @Override
+  public int programs() {
+    return EPOCH_BLOCKS / PERIOD_BLOCKS;
+  }
+
+  // After the epoch's last period comes its first, since the next epoch has another dataset.
+  @Override
+  public Map<String, Object> programAfter(int steps) {
+    return Map.of(
+        "block", block - block % EPOCH_BLOCKS + (block + PERIOD_BLOCKS * steps) % EPOCH_BLOCKS);
+  }
+
   List<Operation> program() {
     return KawpowProgram.generate(block / PERIOD_BLOCKS);
   }

@@ -87,7 +87,7 @@ public abstract class BuiltInFamily implements Family {
         .read(name);
   }
 
-  private static ObjectNode json(Vectors vectors, Algorithm algorithm) {
+  static ObjectNode json(Vectors vectors, Algorithm algorithm) {
     ObjectNode json = Json.object().put("header", vectors.header());
     int digits = 2 * algorithm.hashBytes();
     for (Vectors.Warp warp : vectors.warps()) {

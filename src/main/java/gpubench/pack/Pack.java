@@ -121,6 +121,27 @@ public final class Pack {
                         + " lane. Add one to its pack.json, or choose the other --lane."));
   }
 
+  /** The bytes of a hash that meet a target, which leaves out a mix digest. */
+  public int hashBytes() {
+    return algorithm()
+        .map(Algorithm::hashBytes)
+        .orElseGet(() -> vectors().warps().getFirst().hashes().getFirst().length() / 2);
+  }
+
+  /** Whether one stored dataset can serve both. Only a built-in family's has a known layout. */
+  public boolean sharesDatasetWith(Pack other) {
+    return isBuiltIn()
+        && other.isBuiltIn()
+        && algorithm()
+            .map(Algorithm::datasetKey)
+            .equals(other.algorithm().map(Algorithm::datasetKey));
+  }
+
+  /** Whether its kernels keep a built-in family's conventions. */
+  public boolean isBuiltIn() {
+    return design.recipes().values().stream().allMatch(Recipe::isBuiltIn);
+  }
+
   /** The programs that it has on a lane. */
   public List<Unit> units(Lane.Name lane) {
     return Stream.of(Unit.values()).filter(unit -> !kernels(unit, lane).isEmpty()).toList();

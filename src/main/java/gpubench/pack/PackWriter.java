@@ -26,15 +26,36 @@ public final class PackWriter {
                 .put("name", choices.name())
                 .put("family", family.name()),
             choices);
+    writeFiles(folder, files);
+    return Packs.inFolder(folder);
+  }
+
+  /**
+   * Stores a pack that has no data files in a new folder under {@code parent}, and gives that
+   * folder.
+   */
+  public static Path save(Pack pack, Path parent, String folderName) {
     try {
-      Files.createDirectories(folder);
+      Files.createDirectories(parent);
+      Path folder = Folders.createNew(parent, folderName);
+      writeFiles(folder, pack.snapshot().texts());
+      return folder;
+    } catch (IOException e) {
+      throw Failure.STOPPED.error(
+          "cannot write the pack under " + parent, e, "Give --out a writable folder.");
+    }
+  }
+
+  private static void writeFiles(Path folder, Map<String, String> files) {
+    try {
       for (Map.Entry<String, String> file : files.entrySet()) {
-        Files.writeString(folder.resolve(file.getKey()), file.getValue());
+        Path path = folder.resolve(file.getKey());
+        Files.createDirectories(path.resolveSibling(""));
+        Files.writeString(path, file.getValue());
       }
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
           "cannot write the pack to " + folder, e, "Choose a writable folder.");
     }
-    return Packs.inFolder(folder);
   }
 }

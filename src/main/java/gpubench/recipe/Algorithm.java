@@ -42,4 +42,22 @@ public interface Algorithm {
 
   /** The kernel files that depend on the parameters, by name. */
   Map<String, String> generatedSource();
+
+  /** Equal for two algorithms whose caches and datasets are the same. */
+  Object datasetKey();
+
+  /** As {@link #newReference}, with the cache of one that has the same {@link #datasetKey}. */
+  default Reference referenceBeside(Reference other) {
+    return newReference();
+  }
+
+  /** How many programs there are over its dataset: 1 where the family has no generator. */
+  default int programs() {
+    return 1;
+  }
+
+  /** The manifest's parameters that change for a later one of those programs. */
+  default Map<String, Object> programAfter(int steps) {
+    return Map.of();
+  }
 }

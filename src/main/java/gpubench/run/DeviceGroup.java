@@ -3,13 +3,11 @@ package gpubench.run;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.bench.Bench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -95,7 +93,7 @@ public final class DeviceGroup<T> {
     members.forEach(member -> attempt(member, step));
   }
 
-  /** Throws the gravest failure: wrong results, then a stop part-way, then a failure to start. */
+  /** Throws the gravest failure. */
   public void requireSuccess() {
     List<Member<T>> failed = members.stream().filter(member -> member.failure != null).toList();
     if (failed.isEmpty()) {
@@ -104,10 +102,7 @@ public final class DeviceGroup<T> {
     BenchException gravest =
         failed.stream()
             .map(member -> requireNonNull(member.failure))
-            .max(
-                Comparator.comparing(
-                        (BenchException error) -> error.failure() == Failure.WRONG_RESULTS)
-                    .thenComparingInt(error -> error.failure().exitStatus()))
+            .max(BenchException.BY_GRAVITY)
             .orElseThrow();
     throw members.size() == 1
         ? gravest

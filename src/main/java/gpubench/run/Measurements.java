@@ -12,6 +12,7 @@ import gpubench.bench.GateResult;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.serve.Rig;
 import gpubench.serve.Serve;
 import java.io.StringReader;
 import java.util.ArrayList;
@@ -49,14 +50,15 @@ final class Measurements {
     kernels.build(pack, Pack.Unit.HONEST, plan.tuning().honest().variant());
   }
 
-  /** The worker gates its pack before it says {@code ready}, so one gate serves for both. */
+  /** The worker needs a pack that has passed, so one gate serves for both. */
   void gate(String label) {
     steps.timed("dataset", this::reserveDataset);
     List<String> replies = new ArrayList<>();
-    GateResult gate =
-        steps.timed(
-            "gate",
-            () -> Serve.run(bench, device, label, pack, new StringReader("quit\n"), replies::add));
+    GateResult gate = steps.timed("gate", () -> bench.gate(pack, Pack.Unit.HONEST));
+    if (gate.ok()) {
+      Rig rig = new Rig(bench, device, pack, plan.tuning().honest().variant(), () -> bench);
+      Serve.run(rig, label, new StringReader("quit\n"), line -> replies.add(line.strip()), log);
+    }
     steps.update(
         run -> {
           run.gate = new Outcome.Measured<>(gate);

@@ -2,6 +2,7 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.Markdown;
 import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.device.Binding;
@@ -12,7 +13,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,12 +22,10 @@ record Row(String header, String line) {
   private static final String DEFAULT_PACK = "genesis-mh";
   private static final int COLUMNS = 15;
 
-  // An underscore inside a word is no markup, and reads better left alone.
-  private static final Pattern MARKUP =
-      Pattern.compile("[\\\\|`*<>\\[\\]&~$]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})");
-
   static Row of(RunRecord run) {
-    return new Row(joined(headings(run.plan, List.copyOf(run.sweep.keySet()))), joined(cells(run)));
+    return new Row(
+        Markdown.row(headings(run.plan, List.copyOf(run.sweep.keySet()))),
+        Markdown.row(cells(run)));
   }
 
   /** A table of this row alone. */
@@ -139,11 +137,5 @@ record Row(String header, String line) {
 
   private static String size(int mib) {
     return mib > 0 && mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
-  }
-
-  private static String joined(List<String> cells) {
-    return cells.stream()
-        .map(cell -> MARKUP.matcher(Text.oneLine(cell)).replaceAll("\\\\$0"))
-        .collect(Collectors.joining(" | ", "| ", " |"));
   }
 }

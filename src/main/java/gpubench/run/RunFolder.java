@@ -11,7 +11,6 @@ import gpubench.Json;
 import gpubench.Sha256;
 import gpubench.Text;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -154,15 +153,11 @@ final class RunFolder {
   }
 
   private static Path create(Path parent, String name) {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return Files.createDirectory(parent.resolve(attempt == 1 ? name : name + "-" + attempt));
-      } catch (FileAlreadyExistsException _) {
-        // Another run started in the same second, so try the next suffix.
-      } catch (IOException e) {
-        throw Failure.BAD_INPUT.error(
-            "cannot make a run folder in " + parent, e, "Give --out a writable folder.");
-      }
+    try {
+      return Folders.createNew(parent, name);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot make a run folder in " + parent, e, "Give --out a writable folder.");
     }
   }
 }

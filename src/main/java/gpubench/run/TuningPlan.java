@@ -26,7 +26,7 @@ public record TuningPlan(Choice honest, Choice inline, boolean quick) {
   }
 
   /** The inline kernel gets what this one leaves. */
-  double honestSeconds(DeviceInfo device) {
+  public double honestSeconds(DeviceInfo device) {
     return seconds(device) * HONEST_SHARE;
   }
 }

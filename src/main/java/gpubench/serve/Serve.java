@@ -1,80 +1,145 @@
 package gpubench.serve;
 
+import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Progress;
 import gpubench.Text;
-import gpubench.bench.Bench;
-import gpubench.bench.GateResult;
-import gpubench.device.DeviceInfo;
-import gpubench.pack.Pack;
-import java.io.IOException;
+import gpubench.bench.Worker;
 import java.io.Reader;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
-/** The worker: gates its pack, says {@code ready}, and takes commands until {@code quit}. */
+/** The worker: says {@code ready}, and carries out commands in order until {@code quit}. */
 public final class Serve {
-  private static final int MAX_LINE = 4096;
+  private static final Duration WHILE_PREPARING = Duration.ofMillis(10);
+  private static final Duration WHILE_IDLE = Duration.ofHours(1);
 
-  private Serve() {}
+  private final Rig rig;
+  private final Inbox inbox;
+  private final Replies replies;
+  private final Shelf shelf;
 
-  /**
-   * Takes a bench that has built the pack. Returns the gate's verdict. After a failed gate it has
-   * replied nothing.
-   */
-  public static GateResult run(
-      Bench bench,
-      DeviceInfo device,
-      String label,
-      Pack pack,
-      Reader commands,
-      Consumer<String> reply) {
-
-    GateResult gate = bench.gate(pack, Pack.Unit.HONEST);
-    if (gate.ok()) {
-      reply.accept(
-          "ready "
-              + Text.word(device.lane())
-              + " "
-              + word(label)
-              + " pack "
-              + word(pack.name())
-              + " prepare 1");
-      answer(commands, reply);
-    }
-    return gate;
+  private Serve(Rig rig, Reader commands, Replies replies) {
+    this.rig = rig;
+    this.replies = replies;
+    inbox = new Inbox(commands);
+    shelf = new Shelf(rig, replies);
   }
 
-  static void answer(Reader commands, Consumer<String> reply) {
-    for (String line = nextLine(commands);
-        line != null && !line.equals("quit");
-        line = nextLine(commands)) {
-      if (!line.isEmpty()) {
-        reply.accept("error " + Text.invalid("the command", line, "quit").getMessage());
-      }
-    }
-  }
-
-  // Replies are split at spaces.
-  private static String word(String text) {
-    return Text.oneLine(text).replaceAll("\\p{Z}", "_");
-  }
-
-  /** Null at the end of input. Whatever follows the first 4096 characters of a line is dropped. */
-  private static @Nullable String nextLine(Reader commands) {
-    StringBuilder line = new StringBuilder();
+  /** {@code client} writes and flushes whole lines, and says whether anyone still reads them. */
+  public static void run(
+      Rig rig, String label, Reader commands, Predicate<String> client, Progress progress) {
+    Replies replies = new Replies(client, progress);
+    replies.send(
+        "ready "
+            + Text.word(rig.device().lane())
+            + " "
+            + Replies.word(label)
+            + " pack "
+            + Shelf.nameOf(rig.firstPack())
+            + " prepare 1");
     try {
-      for (int c = commands.read(); c != '\n'; c = commands.read()) {
-        if (c < 0) {
-          return line.isEmpty() ? null : line.toString().strip();
+      new Serve(rig, commands, replies).answerUntilQuit();
+    } catch (BenchException e) {
+      replies.send("error the worker stops: " + Text.oneLine(e.firstLine()));
+      throw e;
+    }
+  }
+
+  private void answerUntilQuit() {
+    while (true) {
+      switch (inbox.take(shelf.isBusy() ? WHILE_PREPARING : WHILE_IDLE).orElse(null)) {
+        case null -> {}
+        case Command.Job job -> search(job);
+        case Command.Use(String name) -> use(Replies.word(name));
+        case Command.Prepare(String pack) -> {
+          prepareUntil(() -> !shelf.isFull());
+          shelf.prepare(pack);
         }
-        if (line.length() < MAX_LINE && c != '\uFEFF') {
-          line.append((char) c);
+        case Command.Bad(BenchException error) -> refuse("", error);
+        case Command.Quit() -> {
+          prepareUntil(() -> !shelf.isBusy());
+          return;
         }
       }
-    } catch (IOException e) {
-      throw Failure.STOPPED.error(
-          "cannot read commands", e, "Give the worker a pipe or a file as its standard input.");
+      shelf.advance();
+      replies.requireListener();
     }
-    return line.toString().strip();
+  }
+
+  private void search(Command.Job job) {
+    long start = System.nanoTime();
+    Optional<Worker.Range> rest;
+    try {
+      rest = JobRange.of(job, shelf.current());
+    } catch (BenchException e) {
+      refuse("job " + job.id() + ": ", e);
+      return;
+    }
+    while (rest.isPresent()) {
+      Worker.Range range = rest.get();
+      try {
+        Worker.Page page = rig.scan(shelf.current(), range);
+        replies.found(job.id(), page.hits());
+        rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());
+      } catch (BenchException e) {
+        if (!isFault(e) || !shelf.recoversFrom(e)) {
+          refuse("job " + job.id() + ": ", e);
+          return;
+        }
+      }
+      if (rest.isPresent()) {
+        replies.requireListener();
+        prepareMeanwhile();
+      }
+    }
+    replies.send(
+        "done " + job.id() + " " + new BigInteger(job.count()) + " " + Replies.millisSince(start));
+  }
+
+  private void prepareMeanwhile() {
+    if (!shelf.isFull()) {
+      inbox.takePrepareEarly().ifPresent(prepare -> shelf.prepare(prepare.pack()));
+    }
+    shelf.advance();
+  }
+
+  private void use(String name) {
+    prepareUntil(
+        () -> {
+          try {
+            boolean switched = shelf.use(name);
+            if (switched) {
+              replies.send("using " + name);
+            }
+            return switched;
+          } catch (BenchException e) {
+            replies.error("use " + name + ": ", e);
+            return true;
+          }
+        });
+  }
+
+  private void prepareUntil(BooleanSupplier done) {
+    while (!done.getAsBoolean()) {
+      LockSupport.parkNanos(WHILE_PREPARING.toNanos());
+      shelf.advance();
+    }
+  }
+
+  /** The worker goes on after a bad request, but not on a device that has failed or is wrong. */
+  private void refuse(String about, BenchException error) {
+    if (isFault(error)) {
+      throw error;
+    }
+    replies.error(about, error);
+  }
+
+  private static boolean isFault(BenchException error) {
+    return error.failure() == Failure.STOPPED || error.failure() == Failure.WRONG_RESULTS;
   }
 }

@@ -82,6 +82,26 @@ record Parameters(
     return GeneratedSource.files(this);
   }
 
+  @Override
+  public Object datasetKey() {
+    return new Parameters(datasetKind, datasetSeed, "", cacheMib, datasetMib);
+  }
+
+  @Override
+  public Reference referenceBeside(Reference other) {
+    return ((WarpmixReference) other).withProgram(programSeed);
+  }
+
+  @Override
+  public int programs() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public Map<String, Object> programAfter(int steps) {
+    return Map.of("program_seed", programSeed + "+" + steps);
+  }
+
   boolean hasCache() {
     return datasetKind == DatasetKind.MEMORY_HARD;
   }

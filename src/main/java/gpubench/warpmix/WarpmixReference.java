@@ -18,11 +18,20 @@ final class WarpmixReference implements Reference {
 
   /** Builds the cache, which takes about a second for each 256 MiB. */
   WarpmixReference(Parameters parameters) {
-    program = ProgramGenerator.generate(parameters.programSeed());
-    dataset =
+    this(
+        parameters.programSeed(),
         parameters.hasCache()
             ? new MemoryHardDataset(parameters)
-            : new ClosedFormDataset(parameters);
+            : new ClosedFormDataset(parameters));
+  }
+
+  private WarpmixReference(String programSeed, Dataset dataset) {
+    program = ProgramGenerator.generate(programSeed);
+    this.dataset = dataset;
+  }
+
+  WarpmixReference withProgram(String programSeed) {
+    return new WarpmixReference(programSeed, dataset);
   }
 
   @Override

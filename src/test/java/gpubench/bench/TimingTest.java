@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Progress;
+import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.stats.Quantiles;
 import gpubench.testing.TestDevices;
@@ -194,8 +195,8 @@ class TimingTest {
     Set<String> sources = new HashSet<>();
     Bench.CompileTiming timing =
         CompileTimer.time(
-            extra -> {
-              sources.add(extra);
+            salt -> {
+              sources.add(Source.of("test", "").salted(salt).text());
               return 10 * sources.size();
             },
             "1",

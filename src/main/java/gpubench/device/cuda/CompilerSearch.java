@@ -2,6 +2,7 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Setting;
 import gpubench.device.Installations;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Finds the CUDA compilers on this machine. Each is loaded only when its stream reaches it. */
 record CompilerSearch(CudaBinding binding, Installations installations) {
-  static final String VARIABLE = "GPUBENCH_NVRTC";
+  static final String VARIABLE = CudaLane.NVRTC_VARIABLE;
   private static final List<String> NVRTC_FILES =
       List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2");
 
@@ -24,7 +25,8 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
             NVRTC_FILES.stream(),
             installations.libraryFolders().stream().flatMap(CompilerSearch::inFolder));
     return Stream.concat(
-        installations.variable(VARIABLE).stream().map(this::named),
+        installations.variable(VARIABLE).stream()
+            .map(value -> named(new Setting("the variable " + VARIABLE, value))),
         searched
             .sorted(Comparator.comparing(library -> !binding.prefersNvrtc(library)))
             // Trying a bare name is only a search, and finding nothing is no news.
@@ -44,13 +46,14 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
     return installations.variable(VARIABLE).isPresent();
   }
 
-  private CudaCompiler named(String value) {
+  /** Takes the library or its folder. */
+  CudaCompiler named(Setting setting) {
+    String value = setting.text();
     try {
       return load(inFolder(Path.of(value)).findFirst().orElse(value));
     } catch (BenchException e) {
       throw Failure.BAD_INPUT.error(
-          "the variable "
-              + VARIABLE
+          setting.source()
               + " names no NVRTC: "
               + e.getMessage()
               + ". Set it to a libnvrtc.so file (conda-forge's cuda-nvrtc has one), or unset it.");

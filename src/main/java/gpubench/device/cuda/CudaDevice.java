@@ -28,6 +28,7 @@ final class CudaDevice implements Device {
   private final Toolchain usual;
   private final Supplier<Toolchain> nvccSearch;
   private final int device;
+  private final Handle context;
   private @Nullable Toolchain nvcc;
   private int l2FetchBytes;
   private long driversL2FetchBytes;
@@ -39,7 +40,23 @@ final class CudaDevice implements Device {
     this.nvccSearch = nvccSearch;
     api.cuInit();
     device = api.cuDeviceGet(info.index());
-    api.cuCtxSetCurrent(api.cuDevicePrimaryCtxRetain(device));
+    context = api.cuDevicePrimaryCtxRetain(device);
+    attachThread();
+  }
+
+  @Override
+  public void attachThread() {
+    api.cuCtxSetCurrent(context);
+  }
+
+  @Override
+  public Program load(Source source, byte[] image) {
+    try {
+      return new CudaProgram(source, image, api.cuModuleLoadData(image));
+    } catch (DriverException e) {
+      throw Failure.COMPILE_ERROR.error(
+          "the driver refuses " + source.title() + ": " + e.getMessage() + ".");
+    }
   }
 
   @Override

@@ -2,6 +2,7 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Setting;
 import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
@@ -11,6 +12,7 @@ import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
 import gpubench.device.Source;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -20,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -28,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** NVIDIA cards through the driver API. */
 public final class CudaLane implements Lane {
+  public static final String NVRTC_VARIABLE = "GPUBENCH_NVRTC";
   private static final int MULTIPROCESSOR_COUNT = 16;
   private static final int L2_CACHE_SIZE = 38;
   private static final int COMPUTE_CAPABILITY_MAJOR = 75;
@@ -89,7 +93,7 @@ public final class CudaLane implements Lane {
                     forFirstCard
                         .map(choice -> choice.nvrtc().compiler())
                         .orElseGet(this::anyNvrtc))),
-        Tool.probe("nvcc", () -> located(nvcc(_ -> true))));
+        Tool.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
   }
 
   @Override
@@ -138,25 +142,57 @@ public final class CudaLane implements Lane {
         .compiler();
   }
 
-  /** An nvcc that makes cubins for the card. They are only timed, so the driver has no say. */
-  public CudaCompiler nvcc(DeviceInfo card) {
+  /** An nvcc that makes cubins for the architecture, whatever the driver. */
+  public CudaCompiler nvccFor(String architecture) {
     return nvcc(
-        found -> found.architectures().contains(ToolchainChoice.number(card.architecture())));
+        found -> found.architectures().contains(ToolchainChoice.number(architecture)),
+        architecture);
   }
 
-  private CudaCompiler nvcc(Predicate<CudaCompiler> knowsTheCard) {
+  private CudaCompiler nvcc(Predicate<CudaCompiler> knowsTheCard, String architecture) {
     Set<String> problems = new LinkedHashSet<>();
     for (Iterator<CudaCompiler> found = search.nvcc(problems::add).iterator(); found.hasNext(); ) {
       CudaCompiler nvcc = found.next();
       if (knowsTheCard.test(nvcc)) {
         return nvcc;
       }
-      problems.add(nvcc.path() + " cannot compile for this card");
+      problems.add(nvcc.path() + " cannot compile for " + architecture);
     }
     throw Failure.UNAVAILABLE.error(
         ToolchainChoice.noNvcc(problems)
             + ". Beside NVRTC, only its own compile column needs it; the CUDA toolkit and g++ fill"
             + " that.");
+  }
+
+  /**
+   * The paths of the libraries named; with none, of the variable's; with neither, of one of each
+   * version found.
+   */
+  public List<String> nvrtcLibraries(List<Setting> named) {
+    if (!named.isEmpty()) {
+      return named.stream().map(search::named).map(CudaCompiler::path).distinct().toList();
+    }
+    CudaCompiler first = anyNvrtc();
+    Map<CudaVersion, String> byVersion =
+        new TreeMap<>(Comparator.comparingInt(CudaVersion::number));
+    (search.isNamed() ? Stream.of(first) : search.nvrtc(_ -> {}))
+        .forEach(nvrtc -> byVersion.putIfAbsent(nvrtc.version(), nvrtc.path()));
+    return List.copyOf(byVersion.values());
+  }
+
+  /**
+   * The first NVRTC, whatever the cards and the driver, provided that it knows the architecture.
+   */
+  public CudaCompiler nvrtcFor(String architecture) {
+    CudaCompiler nvrtc = anyNvrtc();
+    if (!nvrtc.architectures().contains(ToolchainChoice.number(architecture))) {
+      throw Failure.UNAVAILABLE.error(nvrtc.title() + " cannot compile for " + architecture);
+    }
+    return nvrtc;
+  }
+
+  public CudaVersion driverVersion() {
+    return driver().cuDriverGetVersion();
   }
 
   private CudaCompiler anyNvrtc() {

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +24,9 @@ import java.util.stream.Stream;
 record Nvcc(Path program) implements CudaCompiler {
   private static final Pattern RELEASE = Pattern.compile("release (\\d{1,3})\\.(\\d{1,2})");
   private static final Pattern ARCHITECTURE = Pattern.compile("sm_(\\d{2,3})");
+
+  // The parent logs what this process prints, so a compile that hangs has a log too.
+  private static final Consumer<String> ECHO = System.out::println;
 
   @Override
   public String name() {
@@ -58,7 +62,7 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   @Override
-  public byte[] compile(Source source, String target) {
+  public Output compileWithLog(Source source, String target) {
     return source.withFilesOnDisk(
         onDisk ->
             compile(
@@ -87,23 +91,25 @@ record Nvcc(Path program) implements CudaCompiler {
     return this;
   }
 
-  private byte[] compile(
+  private Output compile(
       Source.OnDisk source, List<String> flags, Function<String, BenchException> failure) {
     boolean ptx = flags.contains("-ptx");
     Path folder = Folders.temporary();
     try {
       Path input = Files.writeString(folder.resolve("kernel.cu"), source.text());
       Path output = folder.resolve(ptx ? "kernel.ptx" : "kernel.cubin");
-      run(
-          failure,
-          Stream.of(
-                  flags.stream(),
-                  source.includeFolders().stream().map(included -> "-I" + included),
-                  Stream.of("-o", output.toString(), input.toString()))
-              .flatMap(part -> part)
-              .toArray(String[]::new));
+      String log =
+          run(
+              failure,
+              ECHO,
+              Stream.of(
+                      flags.stream(),
+                      source.includeFolders().stream().map(included -> "-I" + included),
+                      Stream.of("-o", output.toString(), input.toString()))
+                  .flatMap(part -> part)
+                  .toArray(String[]::new));
       byte[] code = Files.readAllBytes(output);
-      return ptx ? Arrays.copyOf(code, code.length + 1) : code;
+      return new Output(ptx ? Arrays.copyOf(code, code.length + 1) : code, log);
     } catch (IOException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot use nvcc's files in " + folder, e, "Set TMPDIR to a folder with room.");
@@ -113,7 +119,7 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   private String ask(String option) {
-    return run(this::broken, option);
+    return run(this::broken, _ -> {}, option);
   }
 
   private BenchException broken(String log) {
@@ -121,17 +127,22 @@ record Nvcc(Path program) implements CudaCompiler {
         program + " does not work (" + Text.oneLine(log.strip()) + ")");
   }
 
-  private String run(Function<String, BenchException> failure, String... arguments) {
+  private String run(
+      Function<String, BenchException> failure, Consumer<String> eachLine, String... arguments) {
     List<String> command =
         Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList();
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       process.getOutputStream().close();
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      StringBuilder output = new StringBuilder();
+      process
+          .inputReader(UTF_8)
+          .lines()
+          .forEach(eachLine.andThen(line -> output.append(line).append('\n')));
       if (process.onExit().join().exitValue() != 0) {
-        throw failure.apply(output);
+        throw failure.apply(output.toString());
       }
-      return output;
+      return output.toString();
     } catch (IOException e) {
       throw Failure.UNAVAILABLE.error("cannot run " + program, e, "Repair the CUDA toolkit.");
     }

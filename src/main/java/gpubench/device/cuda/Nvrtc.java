@@ -13,13 +13,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One NVRTC library. */
-record Nvrtc(NvrtcApi api) implements CudaCompiler {
+record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
   private static final CudaVersion LAST_WITHOUT_CACHE = CudaVersion.of(12, 8);
   private static final Pattern HOST_CODE = Pattern.compile("open source file|host function");
   private static final String HOST_CODE_FIX =
       "\n"
           + "NVRTC takes neither host headers nor host code. For those, give a custom pack"
           + " \"compiler\": \"nvcc\".";
+
+  Nvrtc(NvrtcApi api) {
+    this(api, false);
+  }
+
+  @Override
+  public CudaCompiler caching() {
+    return new Nvrtc(api, true);
+  }
 
   @Override
   public String name() {
@@ -50,7 +59,7 @@ record Nvrtc(NvrtcApi api) implements CudaCompiler {
   public List<String> flags(Source source, String target) {
     List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
     // A cache hit would pass for a fast compile. Versions with no cache refuse the option.
-    if (version().isNewerThan(LAST_WITHOUT_CACHE)) {
+    if (!mayCache && version().isNewerThan(LAST_WITHOUT_CACHE)) {
       options.add("--no-cache");
     }
     options.addAll(source.options());
@@ -58,14 +67,14 @@ record Nvrtc(NvrtcApi api) implements CudaCompiler {
   }
 
   @Override
-  public byte[] compile(Source source, String target) {
+  public Output compileWithLog(Source source, String target) {
     if (source.needsNvcc()) {
       throw Failure.UNAVAILABLE.error(source.title() + " is for nvcc alone");
     }
     return source.withFilesOnDisk(onDisk -> compile(source, target, onDisk));
   }
 
-  private byte[] compile(Source source, String target, Source.OnDisk onDisk) {
+  private Output compile(Source source, String target, Source.OnDisk onDisk) {
     List<String> options =
         Stream.concat(
                 flags(source, target).stream(),
@@ -78,9 +87,11 @@ record Nvrtc(NvrtcApi api) implements CudaCompiler {
         throw CompileError.of(
             title(), source.title(), HOST_CODE.matcher(log).find() ? log + HOST_CODE_FIX : log);
       }
-      return CudaCompiler.isPtx(target)
-          ? (api.nvrtcGetPTX(program) + "\0").getBytes(UTF_8)
-          : api.nvrtcGetCUBIN(program);
+      return new Output(
+          CudaCompiler.isPtx(target)
+              ? (api.nvrtcGetPTX(program) + "\0").getBytes(UTF_8)
+              : api.nvrtcGetCUBIN(program),
+          api.nvrtcGetProgramLog(program));
     } finally {
       api.nvrtcDestroyProgram(program);
     }

@@ -1,0 +1,110 @@
+package gpubench.recompile;
+
+import gpubench.BenchException;
+import gpubench.Text;
+import gpubench.bench.Recompiler;
+import gpubench.child.ChildBench;
+import gpubench.device.Binding;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row: a pack, a compiler and a target, with what has been measured of them or why nothing was.
+ */
+final class Entry {
+  /** The stages of one sample. Those that were not timed are null. */
+  record Sample(
+      @Nullable Double generateMs,
+      double compileMs,
+      @Nullable Double loadMs,
+      @Nullable Double firstHashMs) {
+    double totalMs() {
+      return Stream.of(generateMs, compileMs, loadMs, firstHashMs)
+          .filter(Objects::nonNull)
+          .mapToDouble(Double::doubleValue)
+          .sum();
+    }
+  }
+
+  final Pack pack;
+  final Route route;
+  final Binding.Name binding;
+
+  /** The library of an NVRTC. */
+  final @Nullable String library;
+
+  /** Empty for OpenCL. */
+  final String architecture;
+
+  final List<Sample> cold = new CopyOnWriteArrayList<>();
+  final List<Sample> cached = new CopyOnWriteArrayList<>();
+  volatile @Nullable Sample first;
+  volatile Recompiler.@Nullable Tool tool;
+  volatile @Nullable DeviceInfo device;
+  volatile @Nullable String notLaunched;
+  volatile @Nullable Integer binaryBytes;
+  volatile @Nullable Integer registers;
+  volatile @Nullable BenchException problem;
+  volatile List<String> log = List.of();
+
+  Entry(
+      Pack pack, Route route, Binding.Name binding, @Nullable String library, String architecture) {
+    this.pack = pack;
+    this.route = route;
+    this.binding = binding;
+    this.library = library;
+    this.architecture = architecture;
+  }
+
+  /** "timed", or "skipped" for what is not there, or how it went wrong. */
+  String status() {
+    BenchException error = problem;
+    if (error == null) {
+      return cold.isEmpty() ? "skipped" : "timed";
+    }
+    return switch (error.failure()) {
+      case UNAVAILABLE -> "skipped";
+      case WRONG_RESULTS -> "wrong";
+      default -> error instanceof ChildBench.Hang ? "hung" : "failed";
+    };
+  }
+
+  boolean isTimed() {
+    return status().equals("timed");
+  }
+
+  boolean hasFailed() {
+    return !isTimed() && !status().equals("skipped");
+  }
+
+  String reason() {
+    return Optional.ofNullable(problem)
+        .map(BenchException::getMessage)
+        .orElse("it was not reached");
+  }
+
+  /** As "nvrtc-ptx 12.8 (jni)". */
+  String title() {
+    return Text.word(route)
+        + version().map(version -> " " + version).orElse("")
+        + (binding == Binding.Name.JNI ? " (jni)" : "");
+  }
+
+  Optional<String> version() {
+    return route == Route.OPENCL
+        ? Optional.ofNullable(device).map(DeviceInfo::driver)
+        : Optional.ofNullable(tool).map(found -> found.version().toString());
+  }
+
+  String target() {
+    return route == Route.OPENCL
+        ? Optional.ofNullable(device).map(DeviceInfo::title).orElse("none")
+        : route.target(architecture);
+  }
+}

@@ -1,0 +1,138 @@
+package gpubench.recompile;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.bench.Recompiler;
+import gpubench.child.ChildBench;
+import gpubench.device.Binding;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the entries that a plan stands for on this machine, and runs them heat by heat. */
+public final class Recompile {
+  private static final String USUAL_ARCHITECTURE = "sm_90";
+
+  private final Plan plan;
+  private final Progress progress;
+  private final Recompiler.Places places;
+  private final List<String> libraries = new ArrayList<>();
+  private final List<List<Entry>> heats = new ArrayList<>();
+  private @Nullable BenchException noLibrary;
+
+  /**
+   * Looks for devices and libraries, and refuses a plan that is at fault before anything is timed.
+   */
+  public Recompile(Plan plan, Progress progress) {
+    this.plan = plan;
+    this.progress = progress;
+    try (Station scout = new Station(Binding.Name.PANAMA, null, ChildBench.Caches.OFF, progress)) {
+      places = scout.recompiler().places(plan.device());
+      if (plan.routes().contains(Route.NVRTC) || plan.routes().contains(Route.NVRTC_PTX)) {
+        findLibraries(scout);
+      }
+    }
+    String own = places.card() == null ? USUAL_ARCHITECTURE : places.card().architecture();
+    List<String> architectures =
+        plan.architectures().stream()
+            .map(each -> each.equals(Plan.NATIVE) ? own : each)
+            .distinct()
+            .toList();
+    for (Pack pack : plan.packs()) {
+      for (String architecture : architectures) {
+        heats.add(
+            plan.routes().stream()
+                .filter(
+                    route -> route != Route.OPENCL || architecture.equals(architectures.getFirst()))
+                .flatMap(route -> entries(pack, route, architecture))
+                .toList());
+      }
+    }
+  }
+
+  public void run() {
+    Rounds rounds = null;
+    Pack drawnFor = null;
+    for (List<Entry> entries : heats) {
+      for (boolean cached : plan.cached() ? List.of(false, true) : List.of(false)) {
+        List<Entry> running = entries.stream().filter(entry -> entry.problem == null).toList();
+        if (running.isEmpty()) {
+          break;
+        }
+        if (rounds == null || !running.getFirst().pack.equals(drawnFor)) {
+          drawnFor = running.getFirst().pack;
+          rounds = new Rounds(drawnFor);
+        }
+        try (Heat heat = new Heat(plan, places, running, rounds, cached, progress)) {
+          heat.run();
+        }
+      }
+    }
+  }
+
+  /** As far as it has got. */
+  public Timings timings() {
+    return new Timings(heats.stream().flatMap(List::stream).toList(), plan.periodSeconds());
+  }
+
+  private void findLibraries(Station scout) {
+    try {
+      libraries.addAll(scout.recompiler().nvrtcLibraries(plan.libraries()));
+    } catch (BenchException e) {
+      if (e.failure() != Failure.UNAVAILABLE) {
+        throw e;
+      }
+      noLibrary = e;
+    }
+  }
+
+  private Stream<Entry> entries(Pack pack, Route route, String architecture) {
+    boolean library = route == Route.NVRTC || route == Route.NVRTC_PTX;
+    // With no card to load its code, no binding has a part in nvcc's time.
+    List<Binding.Name> bindings =
+        route == Route.NVCC && places.cuda() == null
+            ? List.of(Binding.Name.PANAMA)
+            : plan.bindings();
+    List<Entry> entries = new ArrayList<>();
+    for (int i = 0; i < (library ? Math.max(1, libraries.size()) : 1); i++) {
+      for (Binding.Name binding : bindings) {
+        Entry entry =
+            new Entry(
+                pack,
+                route,
+                binding,
+                library && noLibrary == null ? libraries.get(i) : null,
+                route == Route.OPENCL ? "" : architecture);
+        entry.problem = library ? noLibrary : null;
+        place(entry);
+        entries.add(entry);
+      }
+    }
+    return entries.stream();
+  }
+
+  private void place(Entry entry) {
+    Lane.Name lane = entry.route.lane();
+    DeviceInfo device = lane == Lane.Name.CUDA ? places.cuda() : places.openCl();
+    String absent = places.problems().get(lane);
+    if (!entry.pack.design().recipes().containsKey(lane)) {
+      entry.problem =
+          Failure.UNAVAILABLE.error("the pack has no kernel for the " + Text.word(lane) + " lane");
+    } else if (lane == Lane.Name.CUDA) {
+      entry.notLaunched = device == null ? absent : null;
+      var _ = plan.shapeFor(entry.pack, List.of(Feature.CUDA));
+    } else if (device == null) {
+      entry.problem = Failure.UNAVAILABLE.error(String.valueOf(absent));
+    } else {
+      entry.device = device;
+      var _ = plan.shapeFor(entry.pack, device.features());
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package gpubench.recompile;
+
+import gpubench.pack.Pack;
+import gpubench.pack.Programs;
+import gpubench.pack.Vectors;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the compilers of one pack are given in turn: in each round all get the same source, which no
+ * round before had.
+ */
+final class Rounds {
+  // The size is a kernel argument, so a small dataset proves the same binary and is built at once.
+  private static final int DATASET_MIB = 16;
+
+  /** {@code generateMs} is null where the pack has no generator. */
+  record Round(Pack pack, long salt, @Nullable Double generateMs, Vectors.Warp known) {}
+
+  private final Pack first;
+  private final Programs programs;
+
+  Rounds(Pack first) {
+    this.first = first;
+    programs = new Programs(first);
+  }
+
+  int datasetMib() {
+    return first.isBuiltIn() ? Math.min(DATASET_MIB, first.datasetMib()) : first.datasetMib();
+  }
+
+  /** From 0. */
+  Round round(int number) {
+    Optional<Programs.Drawn> drawn =
+        programs.count() > 1
+            ? Optional.of(programs.after(1 + number % (programs.count() - 1)))
+            : Optional.empty();
+    Pack pack = drawn.map(Programs.Drawn::pack).orElse(first);
+    return new Round(
+        pack,
+        ThreadLocalRandom.current().nextLong(),
+        drawn.map(Programs.Drawn::generateMs).orElse(null),
+        known(pack));
+  }
+
+  private Vectors.Warp known(Pack pack) {
+    Vectors.Warp warp = pack.vectors().at(pack.datasetMib()).getFirst();
+    return warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()
+        ? warp
+        : new Vectors.Warp(warp.header(), datasetMib(), warp.nonce(), warp.hashes())
+            .computedBy(programs.reference(pack.algorithm().orElseThrow()));
+  }
+}

@@ -1,0 +1,81 @@
+package gpubench.recompile;
+
+import gpubench.Progress;
+import gpubench.bench.Bench;
+import gpubench.bench.Recompiler;
+import gpubench.child.ChildBench;
+import gpubench.device.Binding;
+import gpubench.device.DeviceInfo;
+import gpubench.device.cuda.CudaLane;
+import gpubench.pack.Pack;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One child process of a heat, with the last that it printed. */
+final class Station implements Progress, AutoCloseable {
+  private static final int LINES_KEPT = 200;
+
+  private final Progress user;
+  private final Deque<String> printed = new ArrayDeque<>();
+  private final Bench bench;
+  private boolean hasTables;
+
+  /** {@code library} is the NVRTC that it is to use. */
+  Station(Binding.Name binding, @Nullable String library, ChildBench.Caches caches, Progress user) {
+    this.user = user;
+    bench =
+        ChildBench.start(
+            new Bench.Target(binding, null, null),
+            caches,
+            library == null ? Map.of() : Map.of(CudaLane.NVRTC_VARIABLE, library),
+            this);
+  }
+
+  Recompiler recompiler() {
+    return bench.recompiler();
+  }
+
+  void open(DeviceInfo device) {
+    bench.open(device);
+  }
+
+  void needTables(Pack first, int datasetMib) {
+    if (!hasTables) {
+      recompiler().buildTables(first, datasetMib);
+      hasTables = true;
+    }
+  }
+
+  /** Forgets them. */
+  List<String> takePrinted() {
+    List<String> lines = List.copyOf(printed);
+    printed.clear();
+    return lines;
+  }
+
+  @Override
+  public void note(String line) {
+    detail(line);
+  }
+
+  @Override
+  public void detail(String line) {
+    printed.add(line);
+    if (printed.size() > LINES_KEPT) {
+      printed.remove();
+    }
+  }
+
+  @Override
+  public void working(Activity activity) {
+    user.working(activity);
+  }
+
+  @Override
+  public void close() {
+    bench.close();
+  }
+}

@@ -1,0 +1,190 @@
+package gpubench.run;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.bench.Bench;
+import gpubench.bench.GateResult;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.pack.PackWriter;
+import gpubench.pack.Programs;
+import gpubench.pack.Variant;
+import gpubench.recipe.Reference;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gates the programs that follow a pack's own, over its dataset. Each that fails is stored as a
+ * pack.
+ */
+public final class ProgramGates implements AutoCloseable {
+  /**
+   * One program. It has no gate where it did not compile or the device failed, and a folder only
+   * where it failed.
+   */
+  public record Verdict(
+      int program,
+      String parameters,
+      boolean ok,
+      int passed,
+      int total,
+      @Nullable String error,
+      @Nullable String folder) {
+    GateResult.Check check() {
+      return new GateResult.Check(
+          "program " + program + " (" + parameters + ")",
+          ok,
+          error == null
+              ? passed + "/" + total
+              : error.lines().findFirst().orElse("")
+                  + (folder == null ? "" : "; its pack is " + folder));
+    }
+  }
+
+  /** Where the programs come from and go. */
+  public record Plan(Pack first, Programs programs, int count, Variant variant, Path out) {}
+
+  private final Plan plan;
+  private final DeviceInfo device;
+  private final Progress progress;
+  private final Supplier<Bench> starter;
+  private final List<Verdict> verdicts = new ArrayList<>();
+  private final List<BenchException> failures = new ArrayList<>();
+  private @Nullable Bench bench;
+
+  /**
+   * Takes a bench on which the first pack has been gated. {@code starter} replaces it after a
+   * fault.
+   */
+  public ProgramGates(
+      Plan plan, DeviceInfo device, Bench gated, Supplier<Bench> starter, Progress progress) {
+    this.plan = plan;
+    this.device = device;
+    this.starter = starter;
+    this.progress = progress;
+    bench = gated;
+  }
+
+  /** Goes on after a program that fails, but not on bad memory. */
+  public void run() {
+    for (int step = 1; step < plan.count(); step++) {
+      Programs.Drawn drawn = plan.programs().after(step);
+      Bench ready = bench != null ? bench : restart();
+      int total = drawn.pack().vectors().warps().size() * Reference.WARP;
+      int passed = 0;
+      try {
+        GateResult gate = ready.gateProgram(plan.first(), drawn.pack());
+        passed = gate.passed();
+        if (!gate.tablesIntact()) {
+          close();
+        }
+        if (!gate.ok()) {
+          throw Failure.WRONG_RESULTS.error(
+              gate.firstFailure().orElseThrow()
+                  + (gate.tablesIntact() ? "" : ", and the stored tables are damaged"));
+        }
+        add(new Verdict(step + 1, drawn.parameters(), true, passed, total, null, null));
+      } catch (BenchException e) {
+        if (e.failure() == Failure.STOPPED) {
+          close();
+        }
+        failures.add(e);
+        add(
+            new Verdict(
+                step + 1,
+                drawn.parameters(),
+                false,
+                passed,
+                total,
+                e.getMessage(),
+                save(drawn.pack(), step + 1)));
+        e.getMessage().lines().skip(1).forEach(progress::note);
+      }
+    }
+  }
+
+  public List<Verdict> verdicts() {
+    return verdicts;
+  }
+
+  /** The first pack's gate, with a line for each later program and the vectors of all. */
+  public GateResult addedTo(GateResult first) {
+    Stream<GateResult.Check> unfinished =
+        Stream.of(
+                new GateResult.Check(
+                    "programs",
+                    false,
+                    "only " + (verdicts.size() + 1) + " of " + plan.count() + " were gated"))
+            .filter(_ -> verdicts.size() + 1 < plan.count());
+    return new GateResult(
+        first.passed() + verdicts.stream().mapToInt(Verdict::passed).sum(),
+        first.total() + verdicts.stream().mapToInt(Verdict::total).sum(),
+        Stream.of(first.checks().stream(), verdicts.stream().map(Verdict::check), unfinished)
+            .flatMap(checks -> checks)
+            .toList(),
+        first.notChecked());
+  }
+
+  public void requirePassed() {
+    Optional<Verdict> failed = verdicts.stream().filter(verdict -> !verdict.ok()).findFirst();
+    if (failed.isPresent()) {
+      throw Collections.max(failures, BenchException.BY_GRAVITY)
+          .failure()
+          .error(
+              failures.size()
+                  + " of the "
+                  + verdicts.size()
+                  + " later programs failed, first "
+                  + failed.get().check().name()
+                  + (failed.get().folder() == null
+                      ? "."
+                      : ". To repeat it, gate the pack "
+                          + failed.get().folder()
+                          + " with the same options."));
+    }
+  }
+
+  @Override
+  public void close() {
+    Optional.ofNullable(bench).ifPresent(Bench::close);
+    bench = null;
+  }
+
+  private void add(Verdict verdict) {
+    verdicts.add(verdict);
+    progress.note(
+        "program "
+            + verdict.program()
+            + " of "
+            + plan.count()
+            + ": "
+            + (verdict.ok() ? "passed" : "failed"));
+  }
+
+  private Bench restart() {
+    Bench fresh = starter.get();
+    bench = fresh;
+    fresh.open(device);
+    GateResult gate = fresh.gateAfresh(plan.first(), plan.variant());
+    if (!gate.tablesIntact()) {
+      gate.requirePassed(plan.first());
+    }
+    return fresh;
+  }
+
+  private @Nullable String save(Pack pack, int program) {
+    try {
+      return PackWriter.save(pack, plan.out(), "failed-program-" + program).toString();
+    } catch (BenchException e) {
+      progress.note("warning: " + e.getMessage());
+      return null;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package gpubench.serve;
+
+import gpubench.Failure;
+import java.io.IOException;
+import java.io.Reader;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The client's commands in order. A thread reads ahead, so that a {@code prepare} need not wait for
+ * the jobs before it.
+ */
+final class Inbox {
+  private static final int READ_AHEAD = 4096;
+
+  private final Deque<Command> waiting = new ConcurrentLinkedDeque<>();
+  private final Semaphore room = new Semaphore(READ_AHEAD);
+  private final Thread owner = Thread.currentThread();
+
+  Inbox(Reader input) {
+    Thread.ofPlatform().daemon().start(() -> readUntilQuit(input));
+  }
+
+  /** Waits up to that long. */
+  Optional<Command> take(Duration patience) {
+    if (waiting.isEmpty()) {
+      LockSupport.parkNanos(patience.toNanos());
+    }
+    Optional<Command> first = Optional.ofNullable(waiting.poll());
+    first.ifPresent(_ -> room.release());
+    return first;
+  }
+
+  /**
+   * The first {@code prepare}, unless a {@code use} comes before it, which might mean an earlier
+   * pack of the same name.
+   */
+  Optional<Command.Prepare> takePrepareEarly() {
+    for (Iterator<Command> commands = waiting.iterator(); commands.hasNext(); ) {
+      Command command = commands.next();
+      if (command instanceof Command.Use) {
+        break;
+      }
+      if (command instanceof Command.Prepare prepare) {
+        commands.remove();
+        room.release();
+        return Optional.of(prepare);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void readUntilQuit(Reader input) {
+    try {
+      for (String line = nextLine(input); line != null; line = nextLine(input)) {
+        if (line.equals("quit")) {
+          break;
+        }
+        if (!line.isEmpty()) {
+          add(Command.parse(line));
+        }
+      }
+    } catch (IOException e) {
+      add(
+          new Command.Bad(
+              Failure.STOPPED.error(
+                  "cannot read commands",
+                  e,
+                  "Give the worker a pipe or a file as its standard input.")));
+    }
+    add(new Command.Quit());
+  }
+
+  private void add(Command command) {
+    room.acquireUninterruptibly();
+    waiting.add(command);
+    LockSupport.unpark(owner);
+  }
+
+  /** Null at the end of input. Of a line that is too long it keeps just enough to show that. */
+  private static @Nullable String nextLine(Reader input) throws IOException {
+    StringBuilder line = new StringBuilder();
+    int c = input.read();
+    for (; c >= 0 && c != '\n'; c = input.read()) {
+      if (line.length() <= Command.MAX_LINE && c != '\uFEFF') {
+        line.append((char) c);
+      }
+    }
+    return c < 0 && line.isEmpty()
+        ? null
+        : line.length() > Command.MAX_LINE ? line.toString() : line.toString().strip();
+  }
+}

@@ -1,0 +1,48 @@
+package gpubench.serve;
+
+import gpubench.Text;
+import gpubench.bench.Worker;
+import gpubench.pack.Pack;
+import java.math.BigInteger;
+import java.util.Optional;
+
+/** Reads a job's fields for one pack. */
+final class JobRange {
+  private JobRange() {}
+
+  /** None for a count of 0. */
+  static Optional<Worker.Range> of(Command.Job job, Pack pack) {
+    int bits = pack.design().nonceBits();
+    String header = Text.hexBytes(job.header(), pack.vectors().headerBytes(), "the header");
+    BigInteger target = hex(job.target(), Byte.SIZE * pack.hashBytes(), "the target");
+    BigInteger first = hex(job.firstNonce(), bits, "the first nonce");
+    BigInteger left = BigInteger.ONE.shiftLeft(bits).subtract(first);
+    if (!job.count().matches("\\d{1,40}")) {
+      throw Text.invalid("the count", job.count(), "a whole number in decimal");
+    }
+    BigInteger count = new BigInteger(job.count());
+    if (count.compareTo(left) > 0) {
+      throw Text.invalid(
+          "the count",
+          job.count(),
+          "at most " + left + ", where the nonces end at 2^" + bits + " - 1");
+    }
+    String digits = target.toString(16);
+    return Optional.of(
+            new Worker.Range(
+                header,
+                "0".repeat(2 * pack.hashBytes() - digits.length()) + digits,
+                first.longValue(),
+                first.add(count).longValue() - 1))
+        .filter(_ -> count.signum() > 0);
+  }
+
+  private static BigInteger hex(String text, int bits, String source) {
+    return Optional.of(text.replaceFirst("^0[xX]", ""))
+        .filter(digits -> digits.matches("\\p{XDigit}+"))
+        .map(digits -> new BigInteger(digits, 16))
+        .filter(number -> number.bitLength() <= bits)
+        .orElseThrow(
+            () -> Text.invalid(source, text, "a hex number of at most " + bits / 4 + " digits"));
+  }
+}

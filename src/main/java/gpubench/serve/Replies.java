@@ -1,0 +1,71 @@
+package gpubench.serve;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.bench.Worker;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** What the worker says: the protocol to the client, and the rest to standard error. */
+final class Replies {
+  private static final int MAX_ERROR = 1000;
+
+  private final Predicate<String> client;
+  private final Progress progress;
+  private boolean heard = true;
+
+  /** {@code client} writes and flushes the text, and says whether anyone still reads it. */
+  Replies(Predicate<String> client, Progress progress) {
+    this.client = client;
+    this.progress = progress;
+  }
+
+  void send(String line) {
+    heard &= client.test(line + "\n");
+  }
+
+  void found(String id, List<Worker.Hit> hits) {
+    if (!hits.isEmpty()) {
+      send(
+          hits.stream()
+              .map(hit -> "found " + id + " " + Text.hex(hit.nonce()) + " " + hit.hash())
+              .collect(Collectors.joining("\n")));
+    }
+  }
+
+  /**
+   * One line. Where that cannot hold it all, as with a compiler's log, the whole goes to standard
+   * error.
+   */
+  void error(String about, BenchException error) {
+    String whole = about + error.getMessage();
+    String line = Text.oneLine(whole);
+    if (line.length() > MAX_ERROR || !line.equals(whole)) {
+      note(whole);
+    }
+    send("error " + (line.length() > MAX_ERROR ? line.substring(0, MAX_ERROR) + "..." : line));
+  }
+
+  void note(String line) {
+    progress.note(line);
+  }
+
+  void requireListener() {
+    if (!heard) {
+      throw Failure.STOPPED.error("cannot reply: standard output is closed or its disk is full.");
+    }
+  }
+
+  // Replies are split at spaces.
+  static String word(String text) {
+    return Text.oneLine(text).replaceAll("\\p{Z}", "_");
+  }
+
+  /** Rounded up, so that a client can divide by it. */
+  static long millisSince(long nanoTime) {
+    return Math.ceilDiv(System.nanoTime() - nanoTime, 1_000_000);
+  }
+}
