@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [families] [start] [scaling] [run]      (default: all five)
+# usage: scripts/bench.sh [rate] [families] [recompile] [serve] [start] [scaling] [run]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
 # ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -41,6 +41,28 @@ rate() { figures --pack genesis-mh --pairs $((3 * pairs)) --hosts "$root/scripts
 families() {
   figures --pack ethash --pairs "$pairs" ${ETHASH_RIVAL:+--rival "$ETHASH_RIVAL"}
   figures --pack kawpow --pairs "$pairs" ${KAWPOW_RIVAL:+--rival "$KAWPOW_RIVAL"}
+}
+
+# Each sample is set against nvcc's of the same round.
+recompile() {
+  local major
+  have nvcc || die "the compile figures need nvcc on the path."
+  for major in 12.8 13.0; do
+    conda_install "nvrtc${major%.*}" "cuda-nvrtc=$major" || die "could not install NVRTC $major, which takes micromamba, mamba or conda."
+  done
+  gpubench recompile --json --iter $((3 * pairs)) --nvrtc "$tools/nvrtc12/lib" --nvrtc "$tools/nvrtc13/lib" >"$work/timings"
+  jq -r '.timings[] | "\(.compiler) \(.version): \([.stages[].median_ms, .median_ms, .first.total_ms, .cached.median_ms] | map(. * 10 | round / 10))"' "$work/timings"
+  echo "(milliseconds of each stage, then in all: cold, first in the process, and cached)"
+  for major in 12.8 13.0; do
+    jq -c --arg version "$major" '.timings | [.[0], (.[] | select(.compiler == "nvrtc" and .version == $version))]
+      | map(.stages.compile.samples_ms) | transpose[]' "$work/timings" >"$work/rounds"
+    summarize rounds "NVRTC $major / nvcc" '.[1] / .[0]'
+  done
+}
+
+serve() {
+  figures --pack genesis-mh --pairs $((3 * pairs)) --serve
+  figures --pack tiny-mh --serve-memory
 }
 
 # Seconds until the command prints the gate's verdict, after which it is stopped.
@@ -92,8 +114,9 @@ run() {
     "inline cache lines / ceiling at 256 MiB: \(.inline.mhash_per_s * 1e6 * 1024 / (.sweep[] | select(.dataset_mib == 256) | .ceiling.reads_per_s))"'
 }
 
-(($#)) || set -- rate families start scaling run
+parts=(rate families recompile serve start scaling run)
+(($#)) || set -- "${parts[@]}"
 for part; do
-  [[ $part =~ ^(rate|families|start|scaling|run)$ ]] || die "no benchmark is called '$part'. Choose from rate, families, start, scaling and run."
+  [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."
 done
 for part; do "$part"; done

@@ -54,6 +54,11 @@ step figures "$bundle/runtime/bin/java" -cp "$bundle/gpubench.jar" gpubench.figu
 step seconds-to-verdict bash -c 'TIMEFORMAT=%R; for _ in $(seq "$0"); do time "$@" &>/dev/null || exit; done' \
   "$pairs" "$gpubench" gate --lane "${lanes[0]}"
 
+step recompile "$gpubench" recompile --lane "${lanes[0]}" --binding both --period 3m
+step programs "$gpubench" gate --lane "${lanes[0]}" --programs 20 --out "$out"
+step serve "$bundle/runtime/bin/java" -cp "$bundle/gpubench.jar" gpubench.figures.Figures \
+  --lane "${lanes[0]}" --pack "$PACK" --pairs 2 --serve
+
 for pack in ${FAMILIES-ethash kawpow}; do
   step "row-$pack" "$gpubench" --lane "${lanes[0]}" --pack "$pack" --quick --pack2 none --out "$out" "${run_options[@]}"
 done
@@ -67,7 +72,7 @@ for lane in "${lanes[@]:1}"; do
 done
 
 echo
-cat "$out/figures.txt" "$out/results.md" 2>/dev/null
+cat "$out"/{figures,recompile,serve}.txt "$out/results.md" 2>/dev/null
 echo "seconds from start to the gate's verdict: $(sort -n "$out/seconds-to-verdict.txt" 2>/dev/null | xargs)"
 grep -rE '"peak_(host|device)_mib"' "$out" --include=result.json
 ((${#failed[@]} == 0)) || { echo "failed: ${failed[*]}"; exit 1; }

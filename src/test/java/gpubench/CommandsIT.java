@@ -44,7 +44,8 @@ class CommandsIT {
   @ParameterizedTest
   @ValueSource(strings = {"genesis-mh", "hourly"})
   void theFullSizePacksPassTheGate(String pack) throws Exception {
-    JsonNode json = Cli.onPocl(folder).run("gate --json --pack " + pack).expect(0).json();
+    JsonNode json =
+        Cli.onPocl(folder).unhurried().run("gate --json --pack " + pack).expect(0).json();
     assertThat(json.at("/gate/passed").asInt()).isEqualTo(96);
     assertThat(json.at("/pack/name").asText()).isEqualTo(pack);
   }

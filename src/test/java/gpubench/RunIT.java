@@ -34,6 +34,7 @@ class RunIT {
     Path scratch = Files.createDirectory(folder.resolve("my tmp"));
     Cli cli =
         Cli.onPocl(folder)
+            .unhurried()
             .with("POCL_MEMORY_LIMIT", "1")
             .with("API_KEY", "s3cret")
             .with("TMPDIR", scratch.toString());

@@ -156,7 +156,7 @@ final class HashKernel implements AutoCloseable {
 
   int batchSize(int datasetMib) {
     return batchByDatasetMib.computeIfAbsent(
-        datasetMib, _ -> batchOf(LaunchSize.TARGET_NANOS, datasetMib));
+        datasetMib, _ -> batchOf(LaunchSize.targetNanos(), datasetMib));
   }
 
   /**

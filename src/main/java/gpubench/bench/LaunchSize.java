@@ -1,5 +1,6 @@
 package gpubench.bench;
 
+import gpubench.Setting;
 import gpubench.recipe.Recipe;
 import java.util.function.IntToLongFunction;
 
@@ -9,7 +10,7 @@ final class LaunchSize {
   static final int LARGEST = Recipe.MAX_BATCH;
 
   // Below the limit of 250 ms, since launches vary.
-  static final long TARGET_NANOS = 220_000_000;
+  private static final int LONGEST_MILLIS = 220;
   // A short launch says little about a long one, so growth goes in steps.
   private static final int MAX_GROWTH = 8;
 
@@ -19,6 +20,14 @@ final class LaunchSize {
   }
 
   private LaunchSize() {}
+
+  /** A user may ask for shorter launches, as for a card that also draws the desktop. */
+  static long targetNanos() {
+    return 1_000_000L
+        * Setting.of("", null, "GPUBENCH_LAUNCH_MS", System.getenv())
+            .map(set -> set.integer(1, LONGEST_MILLIS))
+            .orElse(LONGEST_MILLIS);
+  }
 
   /**
    * Covers {@code total} lanes with launches of up to about {@code largest}. Each but the last is a
@@ -35,7 +44,7 @@ final class LaunchSize {
 
   /** The power of two to try after a launch of this size took this long. */
   static int next(int size, long nanos) {
-    return next(size, nanos, TARGET_NANOS);
+    return next(size, nanos, targetNanos());
   }
 
   private static int next(int size, long nanos, long targetNanos) {

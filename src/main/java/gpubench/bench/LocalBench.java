@@ -257,11 +257,19 @@ public final class LocalBench implements Bench {
         kernel.wholeGroups(1),
         (first, slice) -> {
           progress.working(Progress.Activity.of("hashing"));
-          Job job = kernel.jobAround(header, firstNonce + first, 0, kernel.wholeGroups(slice));
-          Device.Buffer out =
-              workspace().poisonedOutput((long) job.count() * kernel.digest().stride());
-          long nanos = kernel.launch(datasetMib, job).awaitNanos();
-          hashes.addAll(kernel.read(out, job.placeOf(firstNonce + first), slice));
+          long nanos = 0;
+          // The very last warp of nonces takes a launch of its own.
+          while (hashes.size() < first + slice) {
+            long start = firstNonce + hashes.size();
+            int wanted = (int) (first + slice - hashes.size());
+            Job job = kernel.jobAround(header, start, 0, kernel.wholeGroups(wanted));
+            Device.Buffer out =
+                workspace().poisonedOutput((long) job.count() * kernel.digest().stride());
+            nanos += kernel.launch(datasetMib, job).awaitNanos();
+            hashes.addAll(
+                kernel.read(
+                    out, job.placeOf(start), Math.min(wanted, job.count() - job.placeOf(start))));
+          }
           return nanos;
         });
     return hashes;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * reports progress.
  */
 final class Turns implements Progress {
-  private static final long GUEST_TURN_NANOS = LaunchSize.TARGET_NANOS / 2;
+
   private static final long POLL_MILLIS = 250;
 
   private final Progress progress;
@@ -97,7 +97,8 @@ final class Turns implements Progress {
       return;
     }
     guestsLastNews = System.nanoTime();
-    if (turn.isHeldByCurrentThread() && guestsLastNews - guestsTurnStart > GUEST_TURN_NANOS) {
+    if (turn.isHeldByCurrentThread()
+        && guestsLastNews - guestsTurnStart > LaunchSize.targetNanos() / 2) {
       turn.unlock();
       takeAsGuest();
     }

@@ -19,16 +19,11 @@ import gpubench.pack.Packs;
 import gpubench.pack.Variant;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Reference;
-import gpubench.stats.Quantiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -80,7 +75,17 @@ final class Figures implements Callable<Integer> {
       description = "Another pack of the same hash, or a program that prints its Mhash/s.")
   private @Nullable Path rivalPath;
 
-  private final Map<String, List<Double>> valuesByFigure = new LinkedHashMap<>();
+  @Option(
+      names = "--serve",
+      description = "Measures the worker against the raw rate, and nothing else.")
+  private boolean serve;
+
+  @Option(
+      names = "--serve-memory",
+      description = "Measures the worker's memory over many jobs and programs, and nothing else.")
+  private boolean serveMemory;
+
+  private final Tally tally = new Tally();
 
   private final Map<String, Integer> batchByBinding = new HashMap<>();
 
@@ -106,6 +111,32 @@ final class Figures implements Callable<Integer> {
     if (pack.algorithm().filter(algorithm -> algorithm.cacheBytes() > 0).isEmpty() || pairs < 1) {
       throw Failure.BAD_INPUT.error("give --pack a memory-hard pack, and --pairs at least 1.");
     }
+    if (serve || serveMemory) {
+      measureTheWorker(pack);
+    } else {
+      measureTheKernel(pack);
+    }
+    tally.print();
+    return 0;
+  }
+
+  private void measureTheWorker(Pack pack) throws IOException {
+    try (Bench bench = start(Binding.Name.PANAMA)) {
+      DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
+      Variant tuned = tune(bench, pack);
+      System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
+      try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
+        if (serve) {
+          worker.againstTheRawRate(bench, pairs);
+        }
+        if (serveMemory) {
+          worker.memory();
+        }
+      }
+    }
+  }
+
+  private void measureTheKernel(Pack pack) throws IOException {
     try (Bench panama = start(Binding.Name.PANAMA);
         Bench jni = hosts == null ? null : start(Binding.Name.JNI);
         Rival rival = startRival(pack)) {
@@ -129,21 +160,6 @@ final class Figures implements Callable<Integer> {
             .forEach(bench -> bench.timeBatches("check", pack, pack.datasetMib(), 1));
       }
     }
-    valuesByFigure.forEach(
-        (figure, values) ->
-            System.out.println(
-                figure
-                    + ": median "
-                    + Text.figure(Quantiles.median(values), 3)
-                    + ", quartiles "
-                    + Text.figure(Quantiles.of(values, 0.25), 3)
-                    + " and "
-                    + Text.figure(Quantiles.of(values, 0.75), 3)
-                    + ", from "
-                    + Text.figure(Collections.min(values), 3)
-                    + " to "
-                    + Text.figure(Collections.max(values), 3)));
-    return 0;
   }
 
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
@@ -152,21 +168,22 @@ final class Figures implements Callable<Integer> {
     Bench.Rate rate = bench.timeTurn(pack, mib, BATCHES);
     if (rival != null) {
       double theirs = rival.mhashPerS();
-      note("rival, Mhash/s", theirs);
-      note("hash / rival", rate.mhashPerS() / theirs);
+      tally.note("rival, Mhash/s", theirs);
+      tally.note("hash / rival", rate.mhashPerS() / theirs);
     }
     Ceiling ceiling = bench.ceiling(pack, rate, BATCHES, true);
-    note("Mhash/s", rate.mhashPerS());
-    note("probe, million reads/s", ceiling.readsPerS() / 1e6);
-    note("streaming, GB/s", requireNonNull(ceiling.streamingGbPerS()));
-    note("hash reads / probe", ceiling.fraction());
+    tally.note("Mhash/s", rate.mhashPerS());
+    tally.note("probe, million reads/s", ceiling.readsPerS() / 1e6);
+    tally.note("streaming, GB/s", requireNonNull(ceiling.streamingGbPerS()));
+    tally.note("hash reads / probe", ceiling.fraction());
     Optional.ofNullable(ceiling.streamingFraction())
-        .ifPresent(share -> note("hash bytes / streaming", share));
+        .ifPresent(share -> tally.note("hash bytes / streaming", share));
     gathered.ifPresent(
         readsPerS -> {
-          note("gather, million reads/s", readsPerS / 1e6);
-          note("hash reads / gather", 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS);
-          note(
+          tally.note("gather, million reads/s", readsPerS / 1e6);
+          tally.note(
+              "hash reads / gather", 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS);
+          tally.note(
               "probe / gather",
               ceiling.readsPerS() * Math.ceilDiv(ceiling.readBytes(), LINE_BYTES) / readsPerS);
         });
@@ -186,8 +203,9 @@ final class Figures implements Callable<Integer> {
         batchByBinding.computeIfAbsent(binding, _ -> bench.timeTurn(pack, mib, 1).batchNonces());
     CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
     Bench.Rate rate = bench.timeTurn(pack, mib, BATCHES_PER_TURN);
-    note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
-    note(binding + ": one launch, microseconds", bench.emptyLaunchMicros(pack, EMPTY_LAUNCHES));
+    tally.note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
+    tally.note(
+        binding + ": one launch, microseconds", bench.emptyLaunchMicros(pack, EMPTY_LAUNCHES));
     if (host == null) {
       return;
     }
@@ -198,10 +216,11 @@ final class Figures implements Callable<Integer> {
         .equals(Text.hex(inC.hash()))) {
       throw Failure.WRONG_RESULTS.error("the C host's hash differs from gpubench's.");
     }
-    note(
+    tally.note(
         binding + ": wall rate / C host's",
         rate.wallMhashPerS() / (1e3 * batch * BATCHES_PER_TURN / inC.nanos()));
-    note("C: one launch, microseconds", host.run(0, EMPTY_LAUNCHES).nanos() / 1e3 / EMPTY_LAUNCHES);
+    tally.note(
+        "C: one launch, microseconds", host.run(0, EMPTY_LAUNCHES).nanos() / 1e3 / EMPTY_LAUNCHES);
   }
 
   private DeviceInfo prepare(Bench bench, Pack pack, Variant variant) {
@@ -258,10 +277,6 @@ final class Figures implements Callable<Integer> {
         .results()
         .map(number -> Double.valueOf(number.group()))
         .max(Comparator.naturalOrder());
-  }
-
-  private void note(String figure, double value) {
-    valuesByFigure.computeIfAbsent(figure, _ -> new ArrayList<>()).add(value);
   }
 
   private static Bench start(Binding.Name binding) {

@@ -174,7 +174,7 @@ class TimingTest {
       double nanosPerHash = Math.pow(10, random.nextDouble(-1, 5));
       int size =
           LaunchSize.settle(
-              LaunchSize.TARGET_NANOS, count -> 50_000 + (long) (count * nanosPerHash));
+              LaunchSize.targetNanos(), count -> 50_000 + (long) (count * nanosPerHash));
       assertThat(size * nanosPerHash).isLessThan(250e6);
       assertThat(size).matches(n -> n == 1 << 24 || (n < 1 << 24 && n * nanosPerHash > 100e6));
     }
@@ -185,7 +185,7 @@ class TimingTest {
     AtomicInteger launches = new AtomicInteger();
     assertThat(
             LaunchSize.settle(
-                LaunchSize.TARGET_NANOS,
+                LaunchSize.targetNanos(),
                 count -> launches.incrementAndGet() == 2 ? 3_000_000_000L : count))
         .isEqualTo(1 << 24);
   }

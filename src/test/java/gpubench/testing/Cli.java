@@ -1,5 +1,6 @@
 package gpubench.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -13,8 +14,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -33,11 +36,15 @@ public final class Cli {
           "GPUBENCH_NVRTC",
           "JAVA_TOOL_OPTIONS");
 
+  // Short launches, and one PoCL binary for all group sizes, take a quarter off most tests.
+  private static final Map<String, String> HASTE =
+      Map.of("GPUBENCH_LAUNCH_MS", "20", "POCL_WORK_GROUP_SPECIALIZATION", "0");
+
   private final Path folder;
   private final List<String> command;
-  private final Map<String, String> environment = new HashMap<>();
+  private final Map<String, String> environment = new HashMap<>(HASTE);
   private List<String> deviceOptions = List.of();
-  private String input = "";
+  private Optional<String> input = Optional.of("");
 
   public Cli(Path folder, String... command) {
     this.folder = folder;
@@ -102,8 +109,20 @@ public final class Cli {
     return this;
   }
 
+  /** With launches and compiles as a user gets them. */
+  public Cli unhurried() {
+    environment.keySet().removeAll(HASTE.keySet());
+    return this;
+  }
+
   public Cli withInput(String text) {
-    input = text;
+    input = Optional.of(text);
+    return this;
+  }
+
+  /** Leaves standard input open, for {@link Running#say}. */
+  public Cli listening() {
+    input = Optional.empty();
     return this;
   }
 
@@ -117,7 +136,13 @@ public final class Cli {
     ProcessBuilder builder =
         new ProcessBuilder(
             Stream.of(
-                    command.stream(),
+                    command.stream()
+                        .flatMap(
+                            word ->
+                                word.equals("-jar")
+                                        && command.get(command.indexOf(word) - 1).equals(JAVA)
+                                    ? Stream.concat(QuickStart.OPTIONS.stream(), Stream.of(word))
+                                    : Stream.of(word)),
                     words,
                     Stream.of(more).map(String::valueOf),
                     deviceOptions.stream())
@@ -131,9 +156,10 @@ public final class Cli {
     // Tests run two at a time, and every simulated card has the same UUID.
     builder.environment().put("GPUBENCH_LOCK_DIR", streams.toString());
     builder.environment().putAll(environment);
-    builder
-        .directory(folder.toFile())
-        .redirectInput(Files.writeString(streams.resolve("in"), input).toFile());
+    builder.directory(folder.toFile());
+    if (input.isPresent()) {
+      builder.redirectInput(Files.writeString(streams.resolve("in"), input.get()).toFile());
+    }
     return new Running(
         builder
             .redirectOutput(streams.resolve("out").toFile())
@@ -158,6 +184,30 @@ public final class Cli {
           .as("no stack trace")
           .doesNotContain("\tat ", "Exception in", "internal error");
       return result;
+    }
+
+    public void say(String... lines) throws IOException {
+      process.outputWriter(UTF_8).append(String.join("\n", lines) + "\n").flush();
+    }
+
+    /** Waits for a whole line of standard output that starts so. */
+    public String awaitLine(String start) throws IOException, InterruptedException {
+      Pattern wanted = Pattern.compile("(?m)^" + Pattern.quote(start) + ".*(?=\n)");
+      for (int tries = 0; ; tries++) {
+        boolean over = process.waitFor(20, TimeUnit.MILLISECONDS) || tries > 6000;
+        String out = Files.readString(streams.resolve("out"));
+        Matcher line = wanted.matcher(out);
+        if (line.find()) {
+          return line.group();
+        }
+        assertThat(over)
+            .as(
+                "no line '%s' in %s%s",
+                start,
+                out.substring(Math.max(0, out.length() - 2000)),
+                Files.readString(streams.resolve("err")))
+            .isFalse();
+      }
     }
 
     /** Waits until a file of the run folder in {@code out} holds the text. */

@@ -64,6 +64,24 @@ public final class TestPacks {
     return folder;
   }
 
+  /** Another program over tiny-mh's dataset, named as its folder. */
+  public static Pack besideTiny(Path folder) {
+    String name = folder.getFileName().toString();
+    return make(
+        folder,
+        "warpmix",
+        name,
+        Map.of(
+            "--dataset-seed",
+            "tiny",
+            "--program-seed",
+            name,
+            "--cache-mib",
+            "1",
+            "--dataset-mib",
+            "4"));
+  }
+
   public static Pack make(Path folder, String family, String name, Map<String, String> options) {
     return PackWriter.write(
         folder, Families.named(family, "test"), new Choices(name, options, _ -> {}));

@@ -1,0 +1,35 @@
+package gpubench.figures;
+
+import gpubench.Text;
+import gpubench.stats.Quantiles;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Repeated measurements by name, printed with their spread. */
+final class Tally {
+  private final Map<String, List<Double>> valuesByFigure = new LinkedHashMap<>();
+
+  void note(String figure, double value) {
+    valuesByFigure.computeIfAbsent(figure, _ -> new ArrayList<>()).add(value);
+  }
+
+  void print() {
+    valuesByFigure.forEach(
+        (figure, values) ->
+            System.out.println(
+                figure
+                    + ": median "
+                    + Text.figure(Quantiles.median(values), 3)
+                    + ", quartiles "
+                    + Text.figure(Quantiles.of(values, 0.25), 3)
+                    + " and "
+                    + Text.figure(Quantiles.of(values, 0.75), 3)
+                    + ", from "
+                    + Text.figure(Collections.min(values), 3)
+                    + " to "
+                    + Text.figure(Collections.max(values), 3)));
+  }
+}

@@ -1,0 +1,175 @@
+package gpubench.figures;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Text;
+import gpubench.bench.Bench;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.pack.PackWriter;
+import gpubench.pack.Programs;
+import gpubench.pack.Variant;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/** Times {@code serve} from outside, as a client with its own clock. */
+final class WorkerFigures implements AutoCloseable {
+  private static final double JOB_SECONDS = 1;
+  private static final int TURNS_PER_PAIR = 6;
+  private static final int SWITCHES = 100;
+  private static final int WARM_UP_SWITCHES = 20;
+  private static final int JOBS_PER_SWITCH = 10;
+  private static final int SMALL_JOB = 1 << 16;
+
+  private final Pack pack;
+  private final Programs programs;
+  private final Tally tally;
+  private final Path folder = Folders.temporary();
+  private final Process worker;
+  private long nextNonce;
+  private int programsUsed;
+  private boolean prepared;
+
+  WorkerFigures(String packName, Pack pack, DeviceInfo device, Variant variant, Tally tally)
+      throws IOException {
+    this.pack = pack;
+    this.tally = tally;
+    programs = new Programs(pack);
+    if (programs.count() < 2 * SWITCHES) {
+      throw Text.invalid("--pack", packName, "a pack with a program generator");
+    }
+    worker =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-jar",
+                System.getProperty("java.class.path"),
+                "serve",
+                "--pack",
+                packName,
+                "--lane",
+                Text.word(device.lane()),
+                "--device",
+                String.valueOf(device.index()),
+                "--tune",
+                variant.toString())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    await("ready");
+  }
+
+  void againstTheRawRate(Bench bench, int pairs) throws IOException {
+    Bench.Rate one = bench.timeTurn(pack, pack.datasetMib(), 1);
+    int batches = (int) Math.ceil(JOB_SECONDS / one.seconds());
+    // Unaligned, and not whole launches, as a client's would be.
+    long count = (long) (JOB_SECONDS * one.mhashPerS() * 1e6) | 1;
+    for (int turn = 0; turn < TURNS_PER_PAIR * pairs; turn++) {
+      double early = turn % 2 == 0 ? seconds(job(count)) : 0;
+      double raw = bench.timeTurn(pack, pack.datasetMib(), batches).mhashPerS();
+      double seconds = turn % 2 == 0 ? early : seconds(job(count));
+      tally.note("a job, seconds", seconds);
+      tally.note("serve / raw", count / 1e6 / seconds / raw);
+    }
+    for (int pair = 0; pair < pairs; pair++) {
+      double before = seconds(job(count));
+      String name = startPreparing();
+      int jobs = 0;
+      long start = System.nanoTime();
+      for (; !prepared; jobs++) {
+        var _ = seconds(job(count));
+      }
+      double meanwhile = (System.nanoTime() - start) / 1e9;
+      tally.note("hashing lost to a prepare, seconds", meanwhile - jobs * before);
+      // The device cannot have idled between two jobs for longer than both took together.
+      double idleAtMost = seconds(job(1), "use " + name, job(1));
+      tally.note("idle at a switch at most, ms", 1e3 * idleAtMost);
+      tally.note("idle at a switch at most, launches", idleAtMost / one.seconds());
+      tally.note("the first job after a switch / the last before", before / seconds(job(count)));
+    }
+    // The turns leave the memory check to this.
+    bench.timeBatches("check", pack, pack.datasetMib(), 1);
+  }
+
+  void memory() throws IOException {
+    for (int done = 1; done <= WARM_UP_SWITCHES + SWITCHES; done++) {
+      var _ = seconds("use " + startPreparing(), job(SMALL_JOB));
+      for (int job = 1; job < JOBS_PER_SWITCH; job++) {
+        var _ = seconds(job(SMALL_JOB));
+      }
+      if (done % WARM_UP_SWITCHES == 0) {
+        System.out.println(
+            "resident MiB after "
+                + done
+                + " new programs and "
+                + done * JOBS_PER_SWITCH
+                + " jobs: "
+                + residentMib(worker.toHandle())
+                + " and "
+                + worker.children().mapToLong(WorkerFigures::residentMib).sum()
+                + " in the child");
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    worker.destroy();
+    Folders.discard(folder);
+  }
+
+  private String startPreparing() throws IOException {
+    Pack next = programs.after(++programsUsed).pack();
+    Path saved = PackWriter.save(next, folder, "program");
+    prepared = false;
+    send("prepare " + saved);
+    return next.name();
+  }
+
+  /** About one nonce in 65,536 is a hit. */
+  private String job(long count) {
+    nextNonce += count;
+    return String.join(
+        " ",
+        "job",
+        Text.hex(nextNonce),
+        pack.vectors().header(),
+        "ff".repeat(pack.hashBytes() - 2),
+        Text.hex(nextNonce - count),
+        String.valueOf(count));
+  }
+
+  /** From sending the lines to the end of the last job that was made. */
+  private double seconds(String... lines) throws IOException {
+    long start = System.nanoTime();
+    send(String.join("\n", lines));
+    await("done " + Text.hex(nextNonce));
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  private void send(String lines) throws IOException {
+    worker.outputWriter(UTF_8).append(lines).append('\n').flush();
+  }
+
+  private void await(String start) throws IOException {
+    String reply;
+    do {
+      reply = worker.inputReader(UTF_8).readLine();
+      if (reply == null || reply.startsWith("error ")) {
+        throw Failure.STOPPED.error(
+            "the worker failed: " + Objects.toString(reply, "any lines above say why."));
+      }
+      prepared |= reply.startsWith("prepared ");
+    } while (!reply.startsWith(start));
+  }
+
+  private static long residentMib(ProcessHandle process) {
+    return Pattern.compile("VmRSS:\\s*(\\d+)")
+        .matcher(Folders.systemValue(Path.of("/proc/" + process.pid() + "/status")))
+        .results()
+        .mapToLong(kib -> Long.parseLong(kib.group(1)) >> 10)
+        .sum();
+  }
+}

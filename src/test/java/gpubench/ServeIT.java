@@ -1,0 +1,259 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Reference;
+import gpubench.testing.Cli;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The worker as a client sees it. Every job's hits are compared with all that the CPU reference
+ * finds.
+ */
+class ServeIT {
+  private static final String HEADER = "c3".repeat(32);
+  private static final String ALL = "ffffffffffffffff";
+  private static final String RARE = "007fffffffffffff";
+  private static final String SERVE = "serve --tune none --pack ";
+
+  @TempDir Path folder;
+
+  private final Map<String, List<String>> foundByJob = new LinkedHashMap<>();
+  private final Map<String, Integer> countByJob = new HashMap<>();
+
+  @Test
+  void noHitIsLostAcrossEdgesBadLinesAndSwitches() throws Exception {
+    Pack tiny = TestPacks.tiny();
+    Pack next = TestPacks.besideTiny(folder.resolve("next"));
+    Pack other = Packs.inFolder(TestPacks.closedForm(folder.resolve("other one")));
+    TestPacks.edit(
+        TestPacks.copy(folder.resolve("next"), folder.resolve("wrong")), "program.h", "0x", "1+0x");
+    TestPacks.edit(
+        folder.resolve("wrong"), "pack.json", "\"name\": \"next\"", "\"name\": \"wrong\"");
+    Cli.Running worker = Cli.onPocl(folder).listening().start(SERVE + "tiny-mh");
+    worker.awaitLine("ready opencl ");
+
+    String exact = hashes(tiny, HEADER, 77, 1).getFirst();
+    worker.say(
+        job(tiny, "at", exact, 70, 20),
+        job(tiny, "below", Text.hex(Long.parseUnsignedLong(exact, 16) - 1), 70, 20));
+    worker.awaitLine("done below ");
+    assertThat(foundByJob.get("at")).hasSize(foundByJob.get("below").size() + 1);
+    assertThat(socketsOf(worker.process().toHandle())).isEmpty();
+
+    worker.say(
+        "prepare next",
+        job(tiny, "overflow", ALL, 0xffff_d003L, 30_001),
+        job(tiny, "last", ALL, -45, 45),
+        job(tiny, "none", ALL, 9, 0),
+        "job beyond " + HEADER + " " + ALL + " " + ALL + " 2",
+        "job \0\1\2",
+        "x".repeat(100_000),
+        "prepare wrong",
+        "use wrong",
+        job(tiny, "still", RARE, 3, 3000),
+        "prepare other one",
+        "use next",
+        job(next, "switched", RARE, 1, 3000),
+        "use small-cf",
+        job(other, "elsewhere", RARE, -3001, 3000),
+        "use tiny-mh",
+        job(tiny, "back", RARE, 31, 3000),
+        "quit");
+    List<String> replies = checkedReplies(worker.await());
+    assertThat(replies)
+        .filteredOn(line -> line.startsWith("error "))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("job beyond", "2^64"),
+            line -> assertThat(line).contains("control characters"),
+            line -> assertThat(line).contains("at most 8192"),
+            line -> assertThat(line).contains("prepare wrong", "gate"),
+            line -> assertThat(line).contains("use wrong", "tiny-mh stays in use"));
+    assertThat(replies)
+        .containsSubsequence(
+            "prepared next",
+            "using next",
+            "done switched",
+            "using small-cf",
+            "done elsewhere",
+            "using tiny-mh");
+  }
+
+  @Test
+  void aJobGoesOnWhileOnePackIsPreparedAndAnotherCrashesTheDevice() throws Exception {
+    TestPacks.besideTiny(folder.resolve("next"));
+    TestPacks.besideTiny(folder.resolve("crash"));
+    TestPacks.edit(
+        folder.resolve("crash"), "hash.c", "Words r[8];", "Words r[8]; out += 1ul << 44;");
+    Cli.Running worker = Cli.onPocl(folder).listening().start(SERVE + "tiny-mh");
+    worker.say(
+        "job long " + HEADER + " 00000fffffffffff 0 1000000000000",
+        "prepare crash",
+        "prepare next");
+    worker.awaitLine("error prepare crash: ");
+    worker.awaitLine("prepared next ");
+    worker.process().destroy();
+    List<String> found =
+        worker
+            .await()
+            .expect(143)
+            .out()
+            .lines()
+            .filter(line -> line.startsWith("found long "))
+            .toList();
+    assertThat(found).isNotEmpty().isSorted().doesNotHaveDuplicates();
+    Reference reference = TestPacks.tiny().algorithm().orElseThrow().newReference();
+    for (String line : found) {
+      assertThat(line)
+          .endsWith(
+              " "
+                  + reference
+                      .hashes(HEADER, HexFormat.fromHexDigitsToLong(line, 11, 27), 1, 4)
+                      .getFirst());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"panama", "jni"})
+  void onCudaASwitchSharesTheDatasetAndLeaksNothing(String binding) throws Exception {
+    Pack tiny = TestPacks.tiny();
+    Pack next = TestPacks.besideTiny(folder.resolve("next"));
+    List<String> lines =
+        new ArrayList<>(List.of("prepare next", job(tiny, "all", ALL, 0xffff_f001L, 9000)));
+    for (int i = 0; i < 10; i++) {
+      Pack pack = i % 2 == 0 ? next : tiny;
+      lines.addAll(
+          List.of("use " + pack.name(), job(pack, "j" + i, "0fffffffffffffff", 7L * i, 100)));
+    }
+    Cli.Result result =
+        Cli.onCudaSim(folder, "--leaks")
+            .withInput(String.join("\n", lines))
+            .run(SERVE + "tiny-mh --binding " + binding);
+    assertThat(checkedReplies(result))
+        .contains("prepared next")
+        .noneMatch(line -> line.startsWith("error"));
+    assertThat(result.err().lines().filter(line -> line.startsWith("cuda-sim:")))
+        .containsOnly("cuda-sim: end of leak report");
+  }
+
+  @Test
+  void aWrongHashEndsTheWorker() throws Exception {
+    TestPacks.edit(
+        TestPacks.copyOfTiny(folder),
+        "hash.c",
+        "key[i] = header.word[i];",
+        "key[i] = header.word[i] + (header.word[0] == 0xc3c3c3c3u);");
+    Cli.Result result =
+        Cli.onPocl(folder)
+            .withInput("job 1 " + HEADER + " " + ALL + " 0 64\n")
+            .run(SERVE + ".")
+            .expect(1);
+    assertThat(result.out().lines().skip(1))
+        .singleElement()
+        .asString()
+        .startsWith("error the worker stops: spot check: FAIL");
+  }
+
+  @Test
+  void aCustomPacksLongDigestsAreComparedInTheirOwnByteOrder() throws Exception {
+    Pack pack = Packs.inFolder(TestPacks.example("sha256d", folder));
+    Vectors.Warp known = pack.vectors().warps().getFirst();
+    String target = known.hashes().stream().sorted().toList().get(1);
+    String line = job("known", known.header(), target, known.nonce(), known.hashes());
+    assertThat(foundByJob.get("known")).hasSize(2);
+    assertThat(
+            checkedReplies(
+                    Cli.onPocl(folder)
+                        .withInput(line + "\njob x " + known.header() + " 0 ffffffff 2")
+                        .run(SERVE + "."))
+                .getLast())
+        .contains("error job x", "2^32");
+  }
+
+  private String job(Pack pack, String id, String target, long first, int count) {
+    return job(id, HEADER, target, first, hashes(pack, HEADER, first, count));
+  }
+
+  private String job(String id, String header, String target, long first, List<String> hashes) {
+    countByJob.put(id, hashes.size());
+    foundByJob.put(
+        id,
+        IntStream.range(0, hashes.size())
+            .filter(
+                i -> new BigInteger(hashes.get(i), 16).compareTo(new BigInteger(target, 16)) <= 0)
+            .mapToObj(i -> "found " + id + " " + Text.hex(first + i) + " " + hashes.get(i))
+            .toList());
+    return String.join(
+        " ", "job", id, header, target, Long.toHexString(first), String.valueOf(hashes.size()));
+  }
+
+  /** The lines other than hits, without their numbers. */
+  private List<String> checkedReplies(Cli.Result result) {
+    assertThat(result.status()).as(result.err()).isZero();
+    List<String> lines = result.out().lines().toList();
+    assertThat(
+            lines.stream()
+                .filter(line -> line.matches("(found|done) .*"))
+                .map(line -> line.startsWith("done") ? line.replaceFirst(" \\d+$", "") : line)
+                .toList())
+        .isEqualTo(
+            foundByJob.keySet().stream()
+                .flatMap(
+                    id ->
+                        Stream.concat(
+                            foundByJob.get(id).stream(),
+                            Stream.of("done " + id + " " + countByJob.get(id))))
+                .toList());
+    assertThat(lines).allMatch(line -> line.matches("(ready|found|done|prepared|using|error) .*"));
+    return lines.stream()
+        .filter(line -> !line.startsWith("found "))
+        .map(line -> line.replaceFirst("( \\d+)+$", ""))
+        .toList();
+  }
+
+  private static List<String> hashes(Pack pack, String header, long first, int count) {
+    Reference reference = pack.algorithm().orElseThrow().newReference();
+    int skipped = (int) (first & 31);
+    return IntStream.range(0, Math.ceilDiv(skipped + count, 32))
+        .parallel()
+        .mapToObj(
+            warp -> reference.hashes(header, first - skipped + 32L * warp, 32, pack.datasetMib()))
+        .flatMap(List::stream)
+        .toList()
+        .subList(skipped, skipped + count);
+  }
+
+  private static List<String> socketsOf(ProcessHandle worker) throws IOException {
+    List<String> targets = new ArrayList<>();
+    for (ProcessHandle process : Stream.concat(Stream.of(worker), worker.descendants()).toList()) {
+      for (Path descriptor : Folders.list(Path.of("/proc/" + process.pid() + "/fd"), "*")) {
+        try {
+          targets.add(Files.readSymbolicLink(descriptor).toString());
+        } catch (NoSuchFileException _) { // It was closed meanwhile.
+        }
+      }
+    }
+    assertThat(targets).anyMatch(target -> target.startsWith("pipe:"));
+    return targets.stream().filter(target -> target.startsWith("socket:")).toList();
+  }
+}
