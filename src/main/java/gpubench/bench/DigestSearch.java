@@ -72,8 +72,11 @@ final class DigestSearch implements Search {
 
   @Override
   public Worker.Page nextPage() {
+    long hashingNanos = 0;
     if (queued.isEmpty()) {
       select();
+    } else {
+      hashingNanos = queued.removeFirst().awaitNanos();
     }
     int found = awaitFound();
     while (Integer.compareUnsigned(found, Selector.CAPACITY) > 0) {
@@ -92,7 +95,9 @@ final class DigestSearch implements Search {
     pageStart = next;
     next = Math.min(end, next + window);
     return new Worker.Page(
-        selector.hits(found, slice.job().firstNonce()), slice.job().firstNonce() + next - 1);
+        selector.hits(found, slice.job().firstNonce()),
+        slice.job().firstNonce() + next - 1,
+        hashingNanos);
   }
 
   @Override

@@ -113,7 +113,8 @@ final class ListSearch implements Search {
   private Worker.Page page(Slice slice, List<Worker.Hit> candidates) {
     return new Worker.Page(
         candidates.stream().filter(hit -> Search.meets(hit.hash(), range.target())).toList(),
-        slice.last());
+        slice.last(),
+        0);
   }
 
   private void refuse(String fault) {

@@ -36,6 +36,7 @@ final class LocalWorker implements Worker {
   private @Nullable Preparation preparation;
   private @Nullable Search running;
   private long lastSpotCheck;
+  private String lastCheckedSha256 = "";
 
   LocalWorker(
       Workspace workspace,
@@ -111,7 +112,8 @@ final class LocalWorker implements Worker {
   public Page scan(String sha256, Range range) {
     HashKernel kernel = requireNonNull(readyBySha256.get(sha256)).kernel;
     Search search = running;
-    boolean checks = search == null || System.nanoTime() - lastSpotCheck > SPOT_CHECK_NANOS;
+    boolean checks =
+        !sha256.equals(lastCheckedSha256) || System.nanoTime() - lastSpotCheck > SPOT_CHECK_NANOS;
     running = null;
     try {
       if (search == null) {
@@ -188,6 +190,7 @@ final class LocalWorker implements Worker {
 
   private void spotCheck(HashKernel kernel, Range range, Hit hit) {
     lastSpotCheck = System.nanoTime();
+    lastCheckedSha256 = kernel.session.pack().sha256();
     int mib = kernel.session.pack().datasetMib();
     Vectors.Warp fromDevice =
         new Vectors.Warp(range.header(), mib, hit.nonce(), List.of(hit.hash()));

@@ -19,8 +19,11 @@ public interface Worker {
   /** A nonce whose hash is at most the target. */
   record Hit(long nonce, String hash) {}
 
-  /** Every hit from a range's first nonce to {@code last}, in order. */
-  record Page(List<Hit> hits, long last) {}
+  /**
+   * Every hit from a range's first nonce to {@code last}, in order, and the hash kernel's time for
+   * it by device events, which a found list leaves at 0.
+   */
+  record Page(List<Hit> hits, long last, long hashingNanos) {}
 
   /** Takes over a pack whose honest kernel has passed the bench's gate. */
   void adopt(Pack pack);

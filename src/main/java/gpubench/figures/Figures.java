@@ -48,6 +48,7 @@ final class Figures implements Callable<Integer> {
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
   private static final double TUNING_SECONDS = 11;
+  private static final int MOST_SWITCHES = 7;
   private static final int LINE_BYTES = 64;
 
   @Option(names = "--pack", description = "The pack (genesis-mh).")
@@ -125,9 +126,15 @@ final class Figures implements Callable<Integer> {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       Variant tuned = tune(bench, pack);
       System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
+      Bench.Rate one = bench.timeTurn(pack, pack.datasetMib(), 1);
+      if (serve) {
+        try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
+          worker.againstTheRawRate(bench, one, pairs);
+        }
+      }
       try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
         if (serve) {
-          worker.againstTheRawRate(bench, pairs);
+          worker.switches(one, Math.min(pairs, MOST_SWITCHES));
         }
         if (serveMemory) {
           worker.memory();

@@ -14,12 +14,14 @@ import gpubench.pack.Variant;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
 /** Times {@code serve} from outside, as a client with its own clock. */
 final class WorkerFigures implements AutoCloseable {
   private static final double JOB_SECONDS = 1;
   private static final int TURNS_PER_PAIR = 6;
+  private static final int WARM_UP_JOBS = 10;
   private static final int SWITCHES = 100;
   private static final int WARM_UP_SWITCHES = 20;
   private static final int JOBS_PER_SWITCH = 10;
@@ -61,11 +63,14 @@ final class WorkerFigures implements AutoCloseable {
     await("ready");
   }
 
-  void againstTheRawRate(Bench bench, int pairs) throws IOException {
-    Bench.Rate one = bench.timeTurn(pack, pack.datasetMib(), 1);
+  /** {@code one} is the rate of one launch. */
+  void againstTheRawRate(Bench bench, Bench.Rate one, int pairs) throws IOException {
     int batches = (int) Math.ceil(JOB_SECONDS / one.seconds());
-    // Unaligned, and not whole launches, as a client's would be.
-    long count = (long) (JOB_SECONDS * one.mhashPerS() * 1e6) | 1;
+    long count = countFor(one);
+    // Java's own compiler takes a core for a while, which on a CPU device slows the kernel.
+    for (int job = 0; job < WARM_UP_JOBS; job++) {
+      var _ = seconds(job(count));
+    }
     for (int turn = 0; turn < TURNS_PER_PAIR * pairs; turn++) {
       double early = turn % 2 == 0 ? seconds(job(count)) : 0;
       double raw = bench.timeTurn(pack, pack.datasetMib(), batches).mhashPerS();
@@ -73,6 +78,12 @@ final class WorkerFigures implements AutoCloseable {
       tally.note("a job, seconds", seconds);
       tally.note("serve / raw", count / 1e6 / seconds / raw);
     }
+    // The turns leave the memory check to this.
+    bench.timeBatches("check", pack, pack.datasetMib(), 1);
+  }
+
+  void switches(Bench.Rate one, int pairs) throws IOException {
+    long count = countFor(one);
     for (int pair = 0; pair < pairs; pair++) {
       double before = seconds(job(count));
       String name = startPreparing();
@@ -89,8 +100,6 @@ final class WorkerFigures implements AutoCloseable {
       tally.note("idle at a switch at most, launches", idleAtMost / one.seconds());
       tally.note("the first job after a switch / the last before", before / seconds(job(count)));
     }
-    // The turns leave the memory check to this.
-    bench.timeBatches("check", pack, pack.datasetMib(), 1);
   }
 
   void memory() throws IOException {
@@ -116,8 +125,20 @@ final class WorkerFigures implements AutoCloseable {
 
   @Override
   public void close() {
+    try {
+      // At the end of its input the worker says how busy it kept the device.
+      worker.getOutputStream().close();
+      worker.onExit().completeOnTimeout(worker, 1, TimeUnit.MINUTES).join();
+    } catch (IOException _) {
+      // It has ended already.
+    }
     worker.destroy();
     Folders.discard(folder);
+  }
+
+  // Unaligned, and not whole launches, as a client's would be.
+  private static long countFor(Bench.Rate rate) {
+    return (long) (JOB_SECONDS * rate.mhashPerS() * 1e6) | 1;
   }
 
   private String startPreparing() throws IOException {

@@ -22,6 +22,8 @@ public final class Serve {
   private final Inbox inbox;
   private final Replies replies;
   private final Shelf shelf;
+  private long jobsNanos;
+  private long hashingNanos;
 
   private Serve(Rig rig, Reader commands, Replies replies) {
     this.rig = rig;
@@ -63,6 +65,14 @@ public final class Serve {
         case Command.Bad(BenchException error) -> refuse("", error);
         case Command.Quit() -> {
           prepareUntil(() -> !shelf.isBusy());
+          if (hashingNanos > 0) {
+            replies.note(
+                "serve: the hash kernel ran for "
+                    + Text.fixed((double) hashingNanos / jobsNanos, 4)
+                    + " of the jobs' "
+                    + Text.figure(jobsNanos / 1e9, 1)
+                    + " s");
+          }
           return;
         }
       }
@@ -85,6 +95,7 @@ public final class Serve {
       try {
         Worker.Page page = rig.scan(shelf.current(), range);
         replies.found(job.id(), page.hits());
+        hashingNanos += page.hashingNanos();
         rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());
       } catch (BenchException e) {
         if (!isFault(e) || !shelf.recoversFrom(e)) {
@@ -97,6 +108,7 @@ public final class Serve {
         prepareMeanwhile();
       }
     }
+    jobsNanos += System.nanoTime() - start;
     replies.send(
         "done " + job.id() + " " + new BigInteger(job.count()) + " " + Replies.millisSince(start));
   }

@@ -139,6 +139,8 @@ final class Shelf {
     keepUnused(MOST_UNUSED - 1);
     rig.startPreparing(pack);
     preparing = true;
+    // Left to itself, this process would let its heap grow for a hundred packs before it collects.
+    System.gc();
   }
 
   private void finish(Order order) {
