@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [families] [recompile] [serve] [start] [scaling] [run]      (default: all)
+# usage: scripts/bench.sh [rate] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
 # ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -114,7 +114,54 @@ run() {
     "inline cache lines / ceiling at 256 MiB: \(.inline.mhash_per_s * 1e6 * 1024 / (.sweep[] | select(.dataset_mib == 256) | .ceiling.reads_per_s))"'
 }
 
-parts=(rate families recompile serve start scaling run)
+# The stored run, stretched to what ten minutes on a card leave: full series of rates and sensors, and noise of its own.
+report() {
+  local count pair start
+  mkdir "$work/runs"
+  jq -c 'def noise: (. * 12.9898 | sin) * 43758.5453 | . - floor;
+    def sensors($seed; $count): [range($count) | {seconds: (. * 2.35), watts: (300 + (. + $seed | noise) * 9), core_mhz: 1980, memory_mhz: 2619, celsius: 61}];
+    range(1000) as $n | .label = "pod-\($n)" | .raw.mhash_per_s += $n / 1000
+    | .raw.series = {batches_per_point: 8, seconds: [range(512) | 1.1 + (. + $n | noise) / 9], mhash_per_s: [range(512) | 2 + (. - $n | noise)]}
+    | .telemetry = {mean_watts: 304, joules_per_mhash: 150, series: sensors($n; 255)} | .sweep[].telemetry = {series: sensors($n; 25)}' \
+    "$root"/src/test/resources/stored/schema-1/*/result.json | split -l 1 -d -a 3 - "$work/runs/"
+  for ((pair = 0; pair < pairs; pair++)); do
+    for count in '0??' '???'; do
+      start=$EPOCHREALTIME
+      # shellcheck disable=SC2086 # The count is a pattern.
+      "$JAVA_HOME/bin/java" -jar "$jar" report "$work"/runs/$count --out "$work/page.html" 2>/dev/null
+      echo "{\"seconds\": $(jq -n "$EPOCHREALTIME - $start"), \"bytes\": $(stat -c %s "$work/page.html")}"
+    done | jq -cs . >>"$work/pages"
+  done
+  summarize pages "100 runs, seconds" '.[0].seconds'
+  summarize pages "100 runs, MiB" '.[0].bytes / 1048576'
+  summarize pages "1,000 runs over 100, in time" '.[1].seconds / .[0].seconds'
+  summarize pages "1,000 runs over 100, in size" '.[1].bytes / .[0].bytes'
+}
+
+# alarms TITLE BASES NEWS: every run of one folder against every other run of the second.
+alarms() {
+  local base new
+  for base in "$work/$2"/results-*; do
+    for new in "$work/$3"/results-*; do
+      [[ $base == "$new" ]] || "$JAVA_HOME/bin/java" -jar "$jar" compare --json "$base" "$new" 2>/dev/null || (($? == 4))
+    done
+  done | jq -rs --arg title "$1" '"\($title): status 4 in \(map(select(.regression)) | length) of \(length) pairs; by the threshold alone it would be \(map(select(any(.figures[]; .guards and .change < -0.03))) | length)"'
+}
+
+# The slow variant has too few lanes to hide the memory's latency.
+compare() {
+  local number options=(--minutes 0.2 --batches 5 --iter 1 --sweep "64,1024" --pack2 none --no-ceiling)
+  for ((number = 0; number < 2 * pairs; number++)); do
+    result "${options[@]}" --tune lanes_per_thread=128 --out "$work/same" >>"$work/rates"
+    ((number % 5 != 2)) || result "${options[@]}" --tune lanes_per_thread=16 --out "$work/slow" >>"$work/slow-rates"
+  done
+  summarize rates "Mhash/s" .raw.mhash_per_s
+  summarize slow-rates "Mhash/s of the slow variant" .raw.mhash_per_s
+  alarms "nothing changed" same same
+  alarms "the slow variant" same slow
+}
+
+parts=(rate families recompile serve start scaling run report compare)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

@@ -6,8 +6,8 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 output=${1:?name a folder for the runtime}
-# JOCL and JCuda log through java.logging, and jdk.unsupported lets a run ignore SIGHUP.
-others=(java.logging jdk.unsupported)
+# JOCL and JCuda log through java.logging, java.net.http uploads, and jdk.unsupported lets a run ignore SIGHUP.
+others=(java.logging java.net.http jdk.unsupported)
 
 need_jdk
 tool() { "$JAVA_HOME/bin/$1" "${@:2}"; }
@@ -27,7 +27,7 @@ link_from_image() {
   tool jimage extract --dir "$work/classes" --include "regex:/($(IFS='|'; echo "java.base|${others[*]}"))/.*" "$JAVA_HOME/lib/modules"
   rm "$work"/classes/java.base/jdk/internal/module/SystemModules\$*
   cp "$JAVA_HOME/bin/java" "$work/bin"
-  (cd "$JAVA_HOME/lib" && cp -L --parents jrt-fs.jar jspawnhelper jvm.cfg tzdb.dat server/libjvm.so \
+  (cd "$JAVA_HOME/lib" && cp -L --parents jrt-fs.jar jspawnhelper jvm.cfg tzdb.dat server/libjvm.so security/* \
     lib{java,jimage,jli,jsig,net,nio,syslookup,verify,zip}.so "$work/lib")
   for module in "${others[@]}"; do
     tool jmod create --class-path "$work/classes/$module" "$work/jmods/$module.jmod"

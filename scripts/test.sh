@@ -11,7 +11,10 @@ optional() { conda_install "$@" || say "could not install ${*:2} from conda-forg
 need_jdk
 need_maven
 need_pocl
-apt_install shellcheck oclgrind locales binutils gcc libc6-dev
+apt_install shellcheck oclgrind locales binutils gcc libc6-dev chromium-headless-shell
+# Debian starts a server as soon as it is installed, which nobody should get unasked.
+[[ ${CI:-} != true ]] || apt_install nginx-light
+optional deno 'deno=2.8'
 optional nvrtc12 'cuda-nvrtc=12.8'
 optional nvrtc13 'cuda-nvrtc=13.0'
 # The drivers' stubs list the symbols that real drivers have.
@@ -24,6 +27,14 @@ optional pocl7 'pocl-cpu=7.1'
 
 shellcheck -x .ci/run scripts/*.sh
 gcc -Wall -Wextra -Werror -fsyntax-only scripts/hosts/*.c
+deno=$tools/deno/bin/deno
+if [[ -x $deno || ${CI:-} == true ]]; then
+  export DENO_NO_UPDATE_CHECK=1 DENO_DIR=$tools/deno/cache
+  "$deno" lint --quiet src/main/resources/gpubench/report/report.js
+  "$deno" check --quiet src/main/resources/gpubench/report/report.js
+else
+  say "the page's script is not checked without deno"
+fi
 
 # Without clean, classes that scripts/run.sh compiled would escape the linter.
 maven clean spotless:check verify "$@"

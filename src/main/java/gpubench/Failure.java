@@ -14,7 +14,8 @@ public enum Failure {
   UNAVAILABLE(2),
   COMPILE_ERROR(2),
   OUT_OF_MEMORY(2),
-  STOPPED(3);
+  STOPPED(3),
+  REGRESSION(4);
 
   private final int exitStatus;
 

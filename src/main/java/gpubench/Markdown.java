@@ -14,6 +14,8 @@ public final class Markdown {
   private static final Pattern MARKUP =
       Pattern.compile("[\\\\|`*<>\\[\\]&~$]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})");
 
+  private static final Pattern CELL = Pattern.compile("\\|((?:[^|\\\\]++|\\\\.)*+)(?=\\|)");
+
   private Markdown() {}
 
   public static String row(List<String> cells) {
@@ -36,6 +38,14 @@ public final class Markdown {
     }
     lines.add(1, joined(IntStream.of(widths).mapToObj("-"::repeat)));
     return lines;
+  }
+
+  /** Undoes {@link #row}. */
+  public static List<String> cells(String row) {
+    return CELL.matcher(row.strip())
+        .results()
+        .map(cell -> cell.group(1).replaceAll("\\\\(.)", "$1").strip())
+        .toList();
   }
 
   public static String escaped(String text) {

@@ -75,6 +75,12 @@ public record Setting(String source, String text) {
     return fraction(text.strip().replaceFirst("%$", ""), 50, "0.5%") / 100;
   }
 
+  /** As {@link #percentAsShare}, from 0 to 100. */
+  public double thresholdAsShare() {
+    String digits = text.strip().replaceFirst("%$", "");
+    return digits.matches("0+(\\.0*)?") ? 0 : fraction(digits, 100, "2.5%") / 100;
+  }
+
   public double price() {
     return fraction(text, 1_000_000_000, "2.49");
   }

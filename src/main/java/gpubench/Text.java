@@ -29,6 +29,16 @@ public final class Text {
     return figure(mhashPerS, 1);
   }
 
+  public static String size(int mib) {
+    return mib > 0 && mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
+  }
+
+  /** A URL's query or password may be all that it takes to write there. */
+  public static String withoutUrlSecrets(String text) {
+    return text.replaceAll("(?i)(://)[^\\s/?]*@", "$1")
+        .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
+  }
+
   public static String hex(long value) {
     return HexFormat.of().toHexDigits(value);
   }

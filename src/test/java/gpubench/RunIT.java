@@ -63,6 +63,7 @@ class RunIT {
             "clbuild.txt",
             "row.md",
             "result.json",
+            "report.html",
             "SHA256SUMS");
     assertThat(folder.resolve("a/b/results.md"))
         .hasSameTextualContentAs(run.folder().resolve("row.md"));
@@ -133,7 +134,9 @@ class RunIT {
     assertThat(cells.get(3)).isEqualTo(Text.rate(run.number("/raw/mhash_per_s")));
     assertThat(Folders.list(run.folder(), "*"))
         .allSatisfy(file -> assertThat(file).content().doesNotContain("s3cret"));
-    assertThat(result.err()).doesNotContain("\r", "\u001b");
+    assertThat(result.err())
+        .doesNotContain("\r", "\u001b")
+        .contains("runs tiny-mh on 6 MiB at " + cells.get(3), "8 MiB █");
     assertThat(scratch).isEmptyDirectory();
   }
 

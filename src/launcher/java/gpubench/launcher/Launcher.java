@@ -24,6 +24,7 @@ final class Launcher {
     String running = System.getProperty("java.specification.version");
     boolean newEnough = JavaFinder.major(running) >= NEEDED;
     RawCommandLine line = RawCommandLine.ofThisProcess();
+    SecretArguments.hide();
     Optional<List<String>> garbled = line.garbledArguments(args.length);
     if (newEnough && !garbled.isPresent()) {
       Class.forName(MAIN).getMethod("main", String[].class).invoke(null, (Object) args);
@@ -85,7 +86,13 @@ final class Launcher {
     try {
       // Encoded, since this JVM may be unable to pass on anything but ASCII.
       for (String argument : arguments) {
-        command.add(URLEncoder.encode(argument, "UTF-8"));
+        String encoded = URLEncoder.encode(argument, "UTF-8");
+        if (SecretArguments.holdsOne(argument)) {
+          String variable = "GPUBENCH_ARGUMENT_" + command.size();
+          builder.environment().put(variable, encoded);
+          encoded = "$" + variable;
+        }
+        command.add(encoded);
       }
       Process process = builder.start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(process)));

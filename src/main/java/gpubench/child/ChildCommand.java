@@ -64,6 +64,10 @@ final class ChildCommand {
             ChildMain.class.getName());
     Map<String, String> environment = builder.environment();
     JAVA_OPTIONS.forEach(environment::remove);
+    // Drivers and compilers have no business with these.
+    environment
+        .keySet()
+        .removeIf(name -> name.matches("UPLOAD_(URL|TOKEN)|GPUBENCH_ARGUMENT_\\d+"));
     // A decimal comma in the locale has made drivers' compilers misread numbers.
     environment.put("LC_ALL", "C.UTF-8");
     environment.put("TMPDIR", scratch.toString());

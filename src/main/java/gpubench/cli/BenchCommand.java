@@ -9,6 +9,7 @@ import picocli.CommandLine.Mixin;
 /** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
 abstract class BenchCommand implements Runnable {
   @Mixin final Options options = new Options(System.getenv());
+  @Mixin final UploadOptions upload = new UploadOptions(System.getenv());
   final Terminal terminal;
 
   BenchCommand(Terminal terminal) {

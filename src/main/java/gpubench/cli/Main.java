@@ -58,6 +58,11 @@ public final class Main extends BenchCommand {
             terminal,
             handedOver
                 ? Stream.of(args)
+                    .map(
+                        argument ->
+                            argument.startsWith("$")
+                                ? System.getenv().getOrDefault(argument.substring(1), "")
+                                : argument)
                     .map(argument -> URLDecoder.decode(argument, UTF_8))
                     .toArray(String[]::new)
                 : args));
@@ -68,7 +73,7 @@ public final class Main extends BenchCommand {
     if (serve) {
       ServeCommand.serve(this);
     } else {
-      RunCommand.run(options, terminal);
+      RunCommand.run(this);
     }
   }
 
@@ -87,7 +92,7 @@ public final class Main extends BenchCommand {
       return 0;
     } catch (RuntimeException | OutOfMemoryError e) {
       BenchException error = explain(e);
-      terminal.note("gpubench: " + error.getMessage());
+      terminal.note("gpubench: " + Text.withoutUrlSecrets(error.getMessage()));
       return error.failure().exitStatus();
     }
   }
@@ -101,6 +106,10 @@ public final class Main extends BenchCommand {
             .addSubcommand(new RecompileCommand(terminal))
             .addSubcommand(new DevicesCommand(terminal))
             .addSubcommand(new ServeCommand(terminal))
+            .addSubcommand(new ReportCommand(terminal))
+            .addSubcommand(new CompareCommand(terminal))
+            .addSubcommand(new VerifyCommand(terminal))
+            .addSubcommand(new UploadCommand(terminal))
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(new PackNewCommand(terminal))

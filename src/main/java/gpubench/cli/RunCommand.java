@@ -1,7 +1,14 @@
 package gpubench.cli;
 
+import gpubench.BenchException;
 import gpubench.run.Benchmark;
 import gpubench.run.RunPlan;
+import gpubench.stored.Runs;
+import gpubench.upload.Destination;
+import gpubench.upload.Upload;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -14,21 +21,41 @@ final class RunCommand extends BenchCommand {
 
   @Override
   public void run() {
-    run(options, terminal);
+    run(this);
   }
 
-  static void run(Options options, Terminal terminal) {
-    RunPlan plan = options.runPlan();
+  static void run(BenchCommand command) {
+    Terminal terminal = command.terminal;
+    RunPlan plan = command.options.runPlan();
+    Optional<Destination> destination = command.upload.afterARun();
     Benchmark benchmark = new Benchmark(plan, terminal);
-    Shutdown.reportAfter(
-        benchmark::run,
-        () -> benchmark.interrupt().forEach(terminal::note),
-        () -> {
-          if (options.json()) {
-            terminal.printDocuments(benchmark.results(), plan.devices().all());
-          } else {
-            benchmark.table().forEach(terminal::println);
-          }
-        });
+    try {
+      Shutdown.reportAfter(
+          benchmark::run,
+          () -> benchmark.interrupt().forEach(terminal::note),
+          () -> {
+            benchmark.summaries().forEach(terminal::note);
+            if (command.options.json()) {
+              terminal.printDocuments(benchmark.results(), plan.devices().all());
+            } else {
+              benchmark.table().forEach(terminal::println);
+            }
+          });
+    } finally {
+      // A failed run goes home too, since its folder is all that will say why.
+      destination.ifPresent(home -> upload(benchmark.folders(), home, terminal));
+    }
+  }
+
+  private static void upload(List<Path> folders, Destination destination, Terminal terminal) {
+    try {
+      Upload.send(
+              folders.stream().flatMap(folder -> Runs.at(folder).stream()).toList(),
+              destination,
+              terminal)
+          .forEach(failure -> terminal.note("warning: " + failure));
+    } catch (BenchException e) {
+      terminal.note("warning: the upload failed: " + e.getMessage());
+    }
   }
 }

@@ -63,10 +63,14 @@ public record DeviceInfo(
 
   /** The name, marked unless this is a whole GPU. */
   public String title() {
+    return title(name, kind.word(), migSlice);
+  }
+
+  public static String title(String name, String kind, boolean migSlice) {
     return switch (kind) {
-      case GPU -> migSlice ? name + " (MIG slice)" : name;
-      case CPU -> name + " (CPU)";
-      case OTHER -> name + " (not a GPU)";
+      case "gpu" -> migSlice ? name + " (MIG slice)" : name;
+      case "cpu" -> name + " (CPU)";
+      default -> name + " (not a GPU)";
     };
   }
 

@@ -19,6 +19,11 @@ record Ethash(int block, int datasetMib) implements EpochAlgorithm {
   }
 
   @Override
+  public String identity() {
+    return "ethash " + epoch().number();
+  }
+
+  @Override
   public int parents() {
     return 256;
   }

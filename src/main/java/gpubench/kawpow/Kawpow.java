@@ -27,6 +27,11 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
   }
 
   @Override
+  public String identity() {
+    return "kawpow " + block / PERIOD_BLOCKS;
+  }
+
+  @Override
   public int parents() {
     return 512;
   }

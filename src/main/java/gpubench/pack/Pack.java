@@ -1,8 +1,11 @@
 package gpubench.pack;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import gpubench.Failure;
+import gpubench.Sha256;
 import gpubench.Text;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
@@ -61,6 +64,22 @@ public final class Pack {
 
   public String sha256() {
     return sha256;
+  }
+
+  /**
+   * The same for every pack of one hash, whatever its kernels. One with no reference is known by
+   * its first vector.
+   */
+  public String hashId() {
+    Vectors.Warp first = vectors().warps().getFirst();
+    return Sha256.hex(
+        algorithm()
+            .map(Algorithm::identity)
+            .orElseGet(
+                () ->
+                    String.join(
+                        " ", first.header(), Text.hex(first.nonce()), first.hashes().getFirst()))
+            .getBytes(UTF_8));
   }
 
   public Map<String, String> fileSha256() {

@@ -43,6 +43,12 @@ public interface Algorithm {
   /** The kernel files that depend on the parameters, by name. */
   Map<String, String> generatedSource();
 
+  /**
+   * Names the hash apart from its dataset's size. Stored runs hold a digest of this, so it must
+   * never change.
+   */
+  String identity();
+
   /** Equal for two algorithms whose caches and datasets are the same. */
   Object datasetKey();
 

@@ -3,6 +3,7 @@ package gpubench.run;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Progress;
 import gpubench.child.ChildBench;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -56,6 +57,15 @@ public final class Benchmark {
       header = row.header();
     }
     return lines;
+  }
+
+  /** The verdict of each complete run, for the terminal. */
+  public List<String> summaries() {
+    return runners.all().stream().flatMap(runner -> runner.summary().stream()).toList();
+  }
+
+  public List<Path> folders() {
+    return runners.all().stream().flatMap(runner -> runner.path().stream()).toList();
   }
 
   /** Each device's result.json, also where the run ended before it had a folder. */

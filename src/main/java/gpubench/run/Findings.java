@@ -6,6 +6,7 @@ import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.bench.Ceiling;
 import gpubench.stats.Statistics;
+import gpubench.stored.RunResult;
 import gpubench.telemetry.Telemetry;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +18,6 @@ import java.util.stream.Collectors;
 
 /** What a run's figures mean, in plain words. */
 final class Findings {
-  private static final double SECONDS_PER_HOUR = 3600;
-  private static final double MHASH_PER_TERAHASH = 1e6;
 
   private Findings() {}
 
@@ -198,7 +197,7 @@ final class Findings {
   }
 
   static double costPerTerahash(double pricePerHour, Bench.Rate raw) {
-    return pricePerHour / SECONDS_PER_HOUR * MHASH_PER_TERAHASH / raw.mhashPerS();
+    return RunResult.Cost.of(pricePerHour, raw.mhashPerS()).perTerahash();
   }
 
   private static <T> List<String> stepsWhere(Map<String, T> byStep, Predicate<T> test) {

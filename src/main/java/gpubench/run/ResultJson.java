@@ -9,17 +9,19 @@ import gpubench.bench.Bench;
 import gpubench.bench.Ceiling;
 import gpubench.bench.GateResult;
 import gpubench.pack.Pack;
+import gpubench.stored.ResultReader;
+import gpubench.stored.RunResult;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 
 /** result.json, as docs/results.md describes it. */
 final class ResultJson {
-  private static final int SCHEMA = 1;
 
   private ResultJson() {}
 
   static ObjectNode of(RunRecord run) {
-    ObjectNode json = Json.object().put("schema", SCHEMA).put("status", Text.word(run.status));
+    ObjectNode json =
+        Json.object().put("schema", RunResult.SCHEMA).put("status", Text.word(run.status));
     if (run.error != null) {
       json.put("error", run.error);
     }
@@ -56,6 +58,11 @@ final class ResultJson {
     run.recompile.forEach((compiler, timing) -> recompile.set(Text.word(compiler), of(timing)));
     json.set("provenance", provenance(run));
     return json;
+  }
+
+  /** As a reader of the stored run will see it. */
+  static RunResult readBack(RunRecord run) {
+    return ResultReader.of(of(run), RunResult.FILE);
   }
 
   static <T> ObjectNode of(Outcome<T> outcome) {
@@ -121,6 +128,7 @@ final class ResultJson {
     return Json.object()
         .put("name", pack.name())
         .put("sha256", pack.sha256())
+        .put("hash_id", pack.hashId())
         .put("summary", pack.design().summary())
         .set("files", Json.tree(pack.fileSha256()));
   }

@@ -2,6 +2,7 @@ package gpubench.run;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import gpubench.AtomicFile;
 import gpubench.Failure;
 import java.io.IOException;
 import java.nio.channels.Channels;

@@ -3,6 +3,7 @@ package gpubench.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.AtomicFile;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Folders;
@@ -10,6 +11,10 @@ import gpubench.Host;
 import gpubench.Json;
 import gpubench.Sha256;
 import gpubench.Text;
+import gpubench.report.Report;
+import gpubench.stored.RunResult;
+import gpubench.stored.Runs;
+import gpubench.stored.Verifier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 final class RunFolder {
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
-  private static final String CHECKSUMS = "SHA256SUMS";
 
   private final Path path;
   private final RunRecord run;
@@ -77,7 +81,7 @@ final class RunFolder {
       return Optional.empty();
     }
     Row row = Row.of(run);
-    write("row.md", lines(row.table()));
+    write(Verifier.ROW, lines(row.table()));
     ResultsFile results = new ResultsFile(run.plan.out());
     try {
       results.append(row);
@@ -85,7 +89,7 @@ final class RunFolder {
       throw Failure.STOPPED.error(
           "cannot add the row to " + results.path(),
           e,
-          "Copy it from " + path.resolve("row.md") + ".");
+          "Copy it from " + path.resolve(Verifier.ROW) + ".");
     }
     end(RunRecord.Status.COMPLETE, null);
     return Optional.of(row);
@@ -113,8 +117,9 @@ final class RunFolder {
     log.detail("status: " + Text.word(status) + (error == null ? "" : ": " + error));
     log.close();
     save();
+    writeReport();
     write(
-        CHECKSUMS,
+        Verifier.CHECKSUMS,
         lines(
             Folders.list(path, "*").stream()
                 .filter(file -> Files.isRegularFile(file) && !file.toFile().isHidden())
@@ -124,7 +129,23 @@ final class RunFolder {
 
   synchronized void save() {
     StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
-    write("result.json", Json.pretty(json()));
+    write(RunResult.FILE, Json.pretty(json()));
+  }
+
+  private void writeReport() {
+    try {
+      write(
+          Report.FILE,
+          new Report(
+                  List.of(
+                      new Runs.Loaded(
+                          String.valueOf(path.getFileName()), ResultJson.readBack(run))),
+                  Map.of())
+              .as(Report.Format.HTML));
+    } catch (BenchException e) {
+      // On a full disk the checksums matter more.
+      log.note("warning: " + e.getMessage() + " 'gpubench report' can make the page later.");
+    }
   }
 
   private void write(String name, String text) {

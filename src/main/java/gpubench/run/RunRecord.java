@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Host;
-import gpubench.Text;
 import gpubench.Version;
 import gpubench.bench.Bench;
 import gpubench.bench.Ceiling;
 import gpubench.bench.GateResult;
 import gpubench.bench.Tuning;
-import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
-import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.telemetry.Telemetry;
 import java.time.Instant;
@@ -137,17 +134,6 @@ final class RunRecord {
                 Optional.ofNullable(rate.telemetry())
                     .ifPresent(readings -> telemetry.put(step, readings)));
     return telemetry;
-  }
-
-  /** The version of what compiled the honest kernel, which a pack may choose. */
-  String toolkit() {
-    Device.Binary honest =
-        usage == null
-            ? null
-            : usage.binaries().get(plan.pack().name() + " " + Text.word(Pack.Unit.HONEST));
-    return honest == null || device.lane() != Lane.Name.CUDA
-        ? device.toolkit()
-        : honest.compiler().replaceFirst(".* ", "");
   }
 
   String label() {

@@ -10,9 +10,14 @@ import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
+import gpubench.report.Report;
+import gpubench.report.Verdict;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,6 +112,21 @@ final class Runner {
 
   Optional<Row> row() {
     return Optional.ofNullable(row);
+  }
+
+  Optional<Path> path() {
+    return Optional.ofNullable(folder).map(RunFolder::path);
+  }
+
+  List<String> summary() {
+    return row == null
+        ? List.of()
+        : Stream.of(
+                List.of(""),
+                Verdict.summary(folder().read(ResultJson::readBack)),
+                List.of("  Plots: " + folder().path().resolve(Report.FILE), ""))
+            .flatMap(List::stream)
+            .toList();
   }
 
   ObjectNode json() {

@@ -54,6 +54,12 @@ public record Statistics(
         n);
   }
 
+  /** The half-width of a 95% interval for the mean of two or more samples, as a share of it. */
+  public static double relativeNoise(List<Double> samples) {
+    double[] values = samples.stream().mapToDouble(Double::doubleValue).toArray();
+    return Interval.halfWidth(values) / Interval.mean(values);
+  }
+
   /** Whether the rate is steady, and known to within this share of itself. */
   public boolean reaches(double precision) {
     return points >= 2 * ENOUGH_POINTS

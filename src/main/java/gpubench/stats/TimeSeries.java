@@ -27,6 +27,21 @@ public final class TimeSeries {
     mhashPerBatch = hashesPerBatch / 1e6;
   }
 
+  /** Takes up a stored series again, unless it is not one of that many batches. */
+  public static Optional<TimeSeries> restored(Points points, long batches, long hashesPerBatch) {
+    if (points.batchesPerPoint() < 1
+        || points.seconds().size() > MAX_POINTS
+        || batches < 1
+        || points.seconds().size() != Math.ceilDiv(batches, points.batchesPerPoint())) {
+      return Optional.empty();
+    }
+    TimeSeries series = new TimeSeries(hashesPerBatch);
+    series.batchesPerPoint = points.batchesPerPoint();
+    series.batches = batches;
+    Arrays.setAll(series.seconds, i -> i < points.seconds().size() ? points.seconds().get(i) : 0);
+    return Optional.of(series);
+  }
+
   public void add(long nanos) {
     if (batches == MAX_POINTS * batchesPerPoint) {
       Arrays.setAll(seconds, i -> i < MAX_POINTS / 2 ? seconds[2 * i] + seconds[2 * i + 1] : 0);

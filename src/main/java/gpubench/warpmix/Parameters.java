@@ -83,6 +83,19 @@ record Parameters(
   }
 
   @Override
+  public String identity() {
+    return "warpmix "
+        + Text.word(datasetKind)
+        + " "
+        + cacheMib
+        + " "
+        + datasetSeed.length()
+        + " "
+        + datasetSeed
+        + programSeed;
+  }
+
+  @Override
   public Object datasetKey() {
     return new Parameters(datasetKind, datasetSeed, "", cacheMib, datasetMib);
   }

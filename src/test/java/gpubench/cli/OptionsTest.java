@@ -25,6 +25,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 class OptionsTest {
+  @ParameterizedTest
+  @CsvSource({"'',true", "1,true", "0,false"})
+  void aRunUploadsOnlyWithAUrlAndUnlessToldNotTo(String upload, boolean uploads) {
+    assertThat(
+            new UploadOptions(Map.of("UPLOAD", upload, "UPLOAD_URL", "http://127.0.0.1/"))
+                .afterARun()
+                .isPresent())
+        .isEqualTo(uploads);
+    assertThat(new UploadOptions(Map.of("UPLOAD", upload, "UPLOAD_URL", "")).afterARun()).isEmpty();
+  }
+
   private static RunPlan plan(Map<String, String> environment, String... arguments) {
     return TestPlans.of(environment, arguments);
   }

@@ -63,7 +63,8 @@ class RowTest {
     RunRecord run = run("genesis-mh", "hourly", 10, 1024, DEFAULT_SWEEP, null, DeviceInfo.Kind.GPU);
     run.raw = new Outcome.Measured<>(rate(1234.56));
     run.pack2 = new Outcome.Measured<>(rate(0.012345));
-    DEFAULT_SWEEP.forEach(mib -> run.sweep.put(mib, new Outcome.Measured<>(rate(51993.6 / mib))));
+    DEFAULT_SWEEP.forEach(
+        mib -> run.sweep.put(mib, new Outcome.Measured<>(TestRuns.rate(mib, 51993.6 / mib))));
     run.sweep.put(256, new Outcome.Skipped<>("does not fit"));
     run.inline = new Outcome.Measured<>(RunRecord.Inline.of(rate(25), rate(200)));
     run.recompile.put(

@@ -34,6 +34,9 @@ public final class Cli {
           "LABEL",
           "CUDA_ARCH",
           "GPUBENCH_NVRTC",
+          "UPLOAD",
+          "UPLOAD_URL",
+          "UPLOAD_TOKEN",
           "JAVA_TOOL_OPTIONS");
 
   // Short launches, and one PoCL binary for all group sizes, take a quarter off most tests.

@@ -51,6 +51,11 @@ public final class Needs {
         TOOLS.resolve("stubs" + major + "/targets/x86_64-linux/lib/stubs"));
   }
 
+  /** A server, which Debian keeps off an ordinary user's path. */
+  public static Path daemon(String name, String debianPackage) {
+    return file(name + " (apt: " + debianPackage + ")", Path.of("/usr/sbin", name));
+  }
+
   public static Path localeSources() {
     return file("locale sources (apt: locales)", Path.of("/usr/share/i18n/locales"));
   }

@@ -3,14 +3,20 @@ package gpubench.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SpecVersion;
+import com.networknt.schema.ValidationMessage;
 import gpubench.Folders;
 import gpubench.Json;
+import gpubench.stored.Runs;
+import gpubench.stored.Verifier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 
-/** The one run folder in an output folder, with its checksums verified. */
+/** The one run folder in an output folder, verified and held to the schema. */
 public record SavedRun(Path folder, JsonNode json) {
   public static SavedRun in(Path out) throws IOException, InterruptedException {
     List<Path> folders = Folders.list(out, "results-*");
@@ -25,7 +31,17 @@ public record SavedRun(Path folder, JsonNode json) {
   public static SavedRun at(Path folder) throws IOException, InterruptedException {
     assertThat(new Cli(folder, "sha256sum").run("--strict -c SHA256SUMS").expect(0).out())
         .hasLineCount(Folders.list(folder, "*").size() - 1);
-    return new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
+    SavedRun run =
+        new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
+    assertThat(Verifier.faults(Runs.at(folder).getFirst())).isEmpty();
+    assertThat(schemaFaults(run.json())).isEmpty();
+    return run;
+  }
+
+  public static Set<ValidationMessage> schemaFaults(JsonNode result) throws IOException {
+    return JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
+        .getSchema(Files.readString(Path.of("docs/result.schema.json")))
+        .validate(result);
   }
 
   public String text(String pointer) {

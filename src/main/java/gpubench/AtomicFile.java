@@ -1,4 +1,4 @@
-package gpubench.run;
+package gpubench;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,10 +8,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 
 /** Replaces a file so that a reader, or a crash, sees either the old content or the new. */
-final class AtomicFile {
+public final class AtomicFile {
   private AtomicFile() {}
 
-  static void replace(Path file, byte[] content) throws IOException {
+  public static void replace(Path file, byte[] content) throws IOException {
     Path temporary = file.resolveSibling("." + file.getFileName() + "." + UUID.randomUUID());
     try {
       Files.write(temporary, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);

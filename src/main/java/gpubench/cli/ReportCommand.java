@@ -1,0 +1,101 @@
+package gpubench.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.AtomicFile;
+import gpubench.Failure;
+import gpubench.Setting;
+import gpubench.Text;
+import gpubench.report.Report;
+import gpubench.stored.RunResult;
+import gpubench.stored.Runs;
+import gpubench.stored.Verifier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "report",
+    sortOptions = false,
+    description = "One page of tables and plots, or the table as Markdown or CSV.")
+final class ReportCommand implements Runnable {
+  @CommandLine.Parameters(
+      paramLabel = "RUN",
+      arity = "1..*",
+      description = "A run's folder, result.json or zip, or a folder of runs.")
+  private List<Path> paths = new ArrayList<>();
+
+  @Option(
+      names = "--out",
+      paramLabel = "FILE",
+      description = "Ends in .html, .md or .csv (report.html).")
+  private String out = Report.FILE;
+
+  @Option(
+      names = "--price",
+      paramLabel = "LABEL=X",
+      description =
+          "The rent per hour of the runs with that label; repeat it for others (what each run"
+              + " recorded).")
+  private List<String> prices = new ArrayList<>();
+
+  private final Terminal terminal;
+
+  ReportCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Setting target = new Setting("--out", out);
+    Report.Format format =
+        Stream.of(Report.Format.values())
+            .filter(
+                each -> out.matches("(?is).*\\." + each + (each == Report.Format.HTML ? "?" : "")))
+            .findFirst()
+            .orElseThrow(() -> target.invalid("a file's name that ends in .html, .md or .csv"));
+    Path file = target.path().toAbsolutePath();
+    if (file.endsWith("results.md")
+        || (Files.exists(file.resolveSibling(RunResult.FILE))
+            && Files.exists(file.resolveSibling(Verifier.CHECKSUMS)))) {
+      throw target.invalid("outside a run folder and other than results.md, which it would spoil");
+    }
+    List<Runs.Loaded> runs = Runs.load(paths);
+    byte[] report = new Report(runs, priceByLabel(runs)).as(format).getBytes(UTF_8);
+    try {
+      if (!Files.isDirectory(file.resolveSibling(""))) {
+        Files.createDirectories(file.resolveSibling(""));
+      }
+      AtomicFile.replace(Files.exists(file) ? file.toRealPath() : file, report);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot write " + out, e, "Give --out a file in a writable folder.");
+    }
+    terminal.note("report: " + out + ", of " + runs.size() + (runs.size() == 1 ? " run" : " runs"));
+  }
+
+  private Map<String, Double> priceByLabel(List<Runs.Loaded> runs) {
+    Map<String, Double> byLabel = new HashMap<>();
+    for (String pair : prices) {
+      String label = pair.substring(0, Math.max(0, pair.lastIndexOf('=')));
+      if (runs.stream().noneMatch(run -> run.result().label().equals(label))) {
+        throw Text.invalid(
+            "--price",
+            pair,
+            "a run's label and its price, such as '"
+                + Text.oneLine(runs.getFirst().result().label())
+                + "=2.49'");
+      }
+      byLabel.put(label, new Setting("--price", pair.substring(label.length() + 1)).price());
+    }
+    return byLabel;
+  }
+}

@@ -1,0 +1,92 @@
+package gpubench.report;
+
+import gpubench.Text;
+import gpubench.stored.RunResult;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** Runs of one hash at one size, fastest first. Only these may be ranked together. */
+record Group(String title, List<Entrant> entrants) {
+  static List<Group> of(List<Entrant> all) {
+    List<List<Entrant>> groups = new ArrayList<>();
+    // Those with an id go first, so that an earlier file, which has none, cannot join two hashes.
+    for (Entrant entrant :
+        all.stream()
+            .sorted(Comparator.comparing(each -> each.run().pack().hashId().isEmpty()))
+            .toList()) {
+      groups.stream()
+          .filter(group -> group.getFirst().run().measuresTheSameAs(entrant.run()))
+          .findFirst()
+          .ifPresentOrElse(
+              group -> group.add(entrant), () -> groups.add(new ArrayList<>(List.of(entrant))));
+    }
+    List<String> subjects =
+        groups.stream().map(group -> Verdict.subject(group.getFirst().run())).toList();
+    return groups.stream()
+        .map(
+            group -> {
+              RunResult first = group.getFirst().run();
+              String subject = Verdict.subject(first);
+              return new Group(
+                  Text.oneLine(
+                      subject
+                          + (Collections.frequency(subjects, subject) > 1
+                              ? String.format(Locale.ROOT, " (pack %.8s)", first.pack().sha256())
+                              : "")),
+                  group.stream()
+                      .sorted(Comparator.comparingDouble(Entrant::rate).reversed())
+                      .toList());
+            })
+        .toList();
+  }
+
+  /** Who leads by each measure that any run has. */
+  List<String> leaders() {
+    return Stream.of(
+            leader("Fastest", Entrant::rate, "Mhash/s"),
+            leader("Most per joule", Entrant::mhashPerJoule, "Mhash/J"),
+            leader("Most for the money", Entrant::ghashPerUnitOfMoney, "Ghash per unit"))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private Optional<String> leader(String title, ToDoubleFunction<Entrant> measure, String unit) {
+    List<Entrant> ranked =
+        entrants.stream()
+            .filter(each -> measure.applyAsDouble(each) > 0)
+            .sorted(Comparator.comparingDouble(measure).reversed())
+            .toList();
+    if (ranked.isEmpty()) {
+      return Optional.empty();
+    }
+    Entrant best = ranked.getFirst();
+    String line =
+        title
+            + ": "
+            + best.name()
+            + ", with "
+            + Text.rate(measure.applyAsDouble(best))
+            + " "
+            + unit;
+    if (ranked.size() == 1) {
+      return Optional.of(line + ". No other run has this figure.");
+    }
+    Entrant second = ranked.get(1);
+    double lead = measure.applyAsDouble(best) / measure.applyAsDouble(second);
+    return Optional.of(
+        line
+            + ", "
+            + Text.fixed(100 * (lead - 1), 1)
+            + "% ahead of "
+            + second.name()
+            + (Math.log(lead) <= Math.hypot(best.noise(), second.noise())
+                ? ", which is within the noise."
+                : "."));
+  }
+}

@@ -1,0 +1,140 @@
+package gpubench.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.samskivert.mustache.Mustache;
+import gpubench.Json;
+import gpubench.stored.RowText;
+import gpubench.stored.RunResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** The self-contained HTML page. The template escapes whatever came from a run. */
+final class Page {
+  private static final String CHART_LIBRARY =
+      "/META-INF/resources/webjars/chart.js/4.5.1/dist/chart.umd.min.js";
+
+  private record Heading(String text, boolean numeric) {}
+
+  private record Cell(String text, boolean numeric, String sortKey) {}
+
+  private record Line(List<Cell> cells) {}
+
+  private record Fact(String name, String value) {}
+
+  private record Story(
+      String name,
+      String headline,
+      List<String> findings,
+      List<String> warnings,
+      List<Fact> facts) {}
+
+  private record Figure(String title, String caption, int number) {}
+
+  private record Section(
+      String title,
+      List<String> leaders,
+      List<Heading> headings,
+      List<Line> lines,
+      List<Figure> figures,
+      List<Story> stories) {}
+
+  private Page() {}
+
+  static String of(List<Group> groups) {
+    List<Plot> plots = new ArrayList<>();
+    List<Section> sections = new ArrayList<>();
+    groups.forEach(group -> sections.add(section(group, plots)));
+    int runs = groups.stream().mapToInt(group -> group.entrants().size()).sum();
+    Map<String, Object> page =
+        Map.of(
+            "title", runs == 1 ? groups.getFirst().entrants().getFirst().name() : runs + " runs",
+            "several", runs > 1,
+            "sections", Json.value(Json.tree(sections), Object.class),
+            // No text in a script element may look like a tag.
+            "plots", Json.tree(plots).toString().replace("<", "\\u003c"),
+            "style", resource("report.css"),
+            "library", resource(CHART_LIBRARY).replaceAll("(?m)^//# sourceMappingURL=.*", ""),
+            "script", resource("report.js"));
+    return Mustache.compiler()
+        .emptyStringIsFalse(true)
+        .compile(resource("report.mustache"))
+        .execute(page);
+  }
+
+  private static Section section(Group group, List<Plot> plots) {
+    List<Column> columns = Column.usedBy(group);
+    List<Figure> figures = new ArrayList<>();
+    for (Plot plot : Plot.of(group)) {
+      figures.add(new Figure(plot.title(), plot.caption(), plots.size()));
+      plots.add(plot);
+    }
+    return new Section(
+        group.title(),
+        group.entrants().size() > 1
+            ? group.leaders()
+            : List.of(Verdict.headline(group.entrants().getFirst().run())),
+        columns.stream()
+            .map(column -> new Heading(column.heading(), column.figure() != null))
+            .toList(),
+        group.entrants().stream()
+            .map(
+                entrant -> new Line(columns.stream().map(column -> cell(column, entrant)).toList()))
+            .toList(),
+        figures,
+        group.entrants().stream().map(Page::story).toList());
+  }
+
+  private static Cell cell(Column column, Entrant entrant) {
+    ToDoubleFunction<Entrant> figure = column.figure();
+    return new Cell(
+        column.text().apply(entrant),
+        figure != null,
+        figure == null ? "" : String.valueOf((float) figure.applyAsDouble(entrant)));
+  }
+
+  private static Story story(Entrant entrant) {
+    RunResult run = entrant.run();
+    return new Story(
+        entrant.name(),
+        Verdict.headline(run),
+        Verdict.findings(run),
+        Verdict.warnings(run),
+        Stream.of(
+                new Fact("pack", run.pack().summary()),
+                new Fact(
+                    "second pack",
+                    run.pack2().isMeasured()
+                        ? run.pack2().name() + " at " + RowText.rate(run.pack2()) + " Mhash/s"
+                        : ""),
+                new Fact("lane", run.device().lane()),
+                new Fact("driver / toolkit", run.driverAndToolkit()),
+                new Fact(
+                    "tuning",
+                    Optional.ofNullable(run.tuning().get("honest"))
+                        .map(search -> search.chosen() + search.skipped())
+                        .orElse("")),
+                new Fact("host", run.provenance().host().cpu()),
+                new Fact("started", run.started()),
+                new Fact("gpubench", run.provenance().version()),
+                new Fact("read from", entrant.source()))
+            .filter(fact -> !fact.value().isEmpty())
+            .toList());
+  }
+
+  private static String resource(String path) {
+    try (InputStream stream = requireNonNull(Page.class.getResourceAsStream(path), path)) {
+      return new String(stream.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

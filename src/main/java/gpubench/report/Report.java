@@ -1,0 +1,87 @@
+package gpubench.report;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import gpubench.Markdown;
+import gpubench.stored.Runs;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs as a page, or as the page's table in Markdown or CSV. */
+public final class Report {
+  public static final String FILE = "report.html";
+
+  /** By the ending of the file's name. */
+  public enum Format {
+    HTML,
+    MD,
+    CSV
+  }
+
+  private final List<Group> groups;
+
+  /** A price here beats the one that a run recorded. */
+  public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
+    groups = Group.of(Entrant.of(runs, priceByLabel));
+  }
+
+  public String as(Format format) {
+    return switch (format) {
+      case HTML -> Page.of(groups);
+      case MD -> groups.stream().map(Report::markdown).collect(Collectors.joining("\n"));
+      case CSV -> csv();
+    };
+  }
+
+  private static String markdown(Group group) {
+    List<Column> columns = Column.usedBy(group);
+    Stream<List<String>> rows =
+        Stream.concat(
+            Stream.of(columns.stream().map(Column::heading).toList()),
+            group.entrants().stream().map(entrant -> cells(columns, entrant).toList()));
+    return "## "
+        + Markdown.escaped(group.title())
+        + "\n\n"
+        + String.join("\n", Markdown.table(rows.toList()))
+        + "\n";
+  }
+
+  private String csv() {
+    StringWriter text = new StringWriter();
+    try (CsvWriter csv = CsvWriter.builder().build(text)) {
+      csv.writeRecord(
+          Stream.of(
+                  Stream.of("group"), Column.ALL.stream().map(Column::heading), Stream.of("source"))
+              .flatMap(part -> part)
+              .toList());
+      for (Group group : groups) {
+        for (Entrant entrant : group.entrants()) {
+          csv.writeRecord(
+              Stream.of(
+                      Stream.of(group.title()),
+                      cells(Column.ALL, entrant),
+                      Stream.of(entrant.source()))
+                  .flatMap(part -> part)
+                  .map(Report::noFormula)
+                  .toList());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static Stream<String> cells(List<Column> columns, Entrant entrant) {
+    return columns.stream().map(column -> column.text().apply(entrant));
+  }
+
+  // A spreadsheet that splits at semicolons starts a cell there too.
+  private static String noFormula(String cell) {
+    return cell.replaceAll("(^|;)(?=[\\s\"]*[=+\\-@＝＋－＠])", "$1'");
+  }
+}

@@ -1,0 +1,150 @@
+package gpubench.stored;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.zip.CRC32;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+
+/** Runs as a zip. It is read in place and within bounds, and never unpacked. */
+public final class RunZip {
+  private static final int MAX_ENTRIES = 100_000;
+  private static final long MAX_TOTAL_MIB = 2048;
+
+  private RunZip() {}
+
+  /** Each run in a folder of its own. */
+  public static byte[] of(List<StoredRun> runs) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Set<String> folders = new HashSet<>();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      for (StoredRun run : runs) {
+        String wanted = run.folderName().isEmpty() ? "results" : run.folderName();
+        String folder = wanted;
+        for (int number = 2; !folders.add(folder); number++) {
+          folder = wanted + "-" + number;
+        }
+        for (String name : run.names().stream().filter(name -> !name.startsWith("../")).toList()) {
+          zip.putNextEntry(new ZipEntry(folder + "/" + name));
+          zip.write(run.read(name));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  static boolean startsLikeOne(Path file) throws IOException {
+    try (InputStream stream = Files.newInputStream(file)) {
+      return new String(stream.readNBytes(2), ISO_8859_1).equals("PK");
+    }
+  }
+
+  /** In a zip of one run, a file outside its folder counts as one of its own. */
+  static List<StoredRun> read(Path file) throws IOException {
+    NavigableMap<String, ZipEntry> entries = entries(file);
+    List<String> folders = new ArrayList<>();
+    entries.keySet().stream()
+        .filter(name -> name.matches("(?s)(.*/)?(result\\.json|run\\.log)"))
+        .map(name -> name.substring(0, name.lastIndexOf('/') + 1))
+        .sorted()
+        .filter(folder -> folders.isEmpty() || !folder.startsWith(folders.getLast()))
+        .forEachOrdered(folders::add);
+    List<StoredRun> runs = new ArrayList<>();
+    for (String folder : folders.reversed()) {
+      Map<String, ZipEntry> own = new HashMap<>();
+      Map<String, ZipEntry> inFolder = entries.subMap(folder, folder + Character.MAX_VALUE);
+      inFolder.forEach((name, entry) -> own.put(name.substring(folder.length()), entry));
+      inFolder.clear();
+      if (folders.size() == 1) {
+        entries.forEach((name, entry) -> own.put("../" + name, entry));
+      }
+      String inner = folder.replaceFirst("/$", "");
+      runs.addFirst(
+          new StoredRun(
+              file + (inner.isEmpty() ? "" : ":" + inner),
+              inner.substring(inner.lastIndexOf('/') + 1),
+              own.keySet(),
+              name -> bytes(file, requireNonNull(own.get(name)))));
+    }
+    return runs;
+  }
+
+  private static NavigableMap<String, ZipEntry> entries(Path file) throws IOException {
+    NavigableMap<String, ZipEntry> entries = new TreeMap<>();
+    try (ZipFile zip = open(file)) {
+      if (zip.size() > MAX_ENTRIES
+          || zip.stream().mapToDouble(ZipEntry::getSize).sum() > MAX_TOTAL_MIB << 20) {
+        throw refusal(
+            file, "it would unpack to over " + MAX_TOTAL_MIB + " MiB or " + MAX_ENTRIES + " files");
+      }
+      for (ZipEntry entry : Collections.list(zip.entries())) {
+        // Some of Windows's tools write backslashes.
+        String name = entry.getName().replace('\\', '/').replaceFirst("^\\./", "");
+        if (name.matches("(?s)/.*|\\p{Alpha}:.*|(.*/)?\\.\\.(/.*)?")) {
+          throw refusal(file, "its entry " + name + " leads out of the folder");
+        }
+        if (!name.isEmpty()
+            && !name.endsWith("/")
+            && !Runs.isLitter(name)
+            && entries.put(name, entry) != null) {
+          throw refusal(file, "it has two entries called " + name);
+        }
+      }
+    } catch (ZipException | EOFException e) {
+      throw refusal(file, "it is cut short or damaged");
+    }
+    return entries;
+  }
+
+  private static byte[] bytes(Path file, ZipEntry entry) throws IOException {
+    if (entry.getSize() > StoredRun.MAX_FILE_MIB << 20) {
+      throw new IOException("It would unpack to over " + StoredRun.MAX_FILE_MIB + " MiB");
+    }
+    try (ZipFile zip = open(file);
+        InputStream stream = zip.getInputStream(entry)) {
+      // No more than it declares, and ZipFile checks neither that nor the CRC.
+      byte[] bytes = stream.readNBytes((int) entry.getSize() + 1);
+      CRC32 crc = new CRC32();
+      crc.update(bytes);
+      if (bytes.length != entry.getSize() || crc.getValue() != entry.getCrc()) {
+        throw new IOException("It is damaged");
+      }
+      return bytes;
+    }
+  }
+
+  // Names that are not marked as UTF-8 may be in any encoding.
+  private static ZipFile open(Path file) throws IOException {
+    return new ZipFile(file.toFile(), ISO_8859_1);
+  }
+
+  private static BenchException refusal(Path file, String why) {
+    return Failure.BAD_INPUT.error(
+        Text.oneLine(
+            file + " cannot be used: " + why + ". Copy it again, or zip the run folder anew."));
+  }
+}

@@ -1,0 +1,164 @@
+package gpubench.stored;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Finds the runs that a user names: a run's folder, result.json or zip, or a folder or zip that
+ * holds several.
+ */
+public final class Runs {
+  private static final int MAX_DEPTH = 4;
+
+  // What file managers leave behind is no part of a run.
+  private static final Pattern LITTER =
+      Pattern.compile("(?s)(.*/)?(\\.DS_Store|\\._[^/]*|Thumbs\\.db|desktop\\.ini|__MACOSX/.*)");
+
+  /** One run's figures, and where they came from. */
+  public record Loaded(String source, RunResult result) {}
+
+  private Runs() {}
+
+  /** At least one. */
+  public static List<StoredRun> at(Path path) {
+    try {
+      List<StoredRun> runs =
+          Files.readAttributes(path, BasicFileAttributes.class).isDirectory()
+              ? inFolder(path, MAX_DEPTH)
+              : inFile(path);
+      if (runs.isEmpty()) {
+        throw Failure.BAD_INPUT.error(
+            Text.oneLine(
+                path
+                    + " holds no run: it has no "
+                    + RunResult.FILE
+                    + ". Name a run's folder, result.json or zip."));
+      }
+      return runs;
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot read " + Text.oneLine(path.toString()),
+          e,
+          "Name a run's folder, result.json or zip.");
+    }
+  }
+
+  /** Each run once, in the order given. Refuses with a line for every file at fault. */
+  public static List<Loaded> load(List<Path> paths) {
+    Set<String> problems = new ConcurrentSkipListSet<>();
+    Set<RunResult> seen = new HashSet<>();
+    List<Loaded> loaded =
+        paths.stream().flatMap(path -> noting(problems, () -> at(path))).toList().parallelStream()
+            .flatMap(
+                run ->
+                    noting(problems, run::results).map(result -> new Loaded(run.title(), result)))
+            .toList();
+    if (!problems.isEmpty()) {
+      throw Failure.BAD_INPUT.error(String.join("\n", problems));
+    }
+    return loaded.stream().filter(run -> seen.add(run.result())).toList();
+  }
+
+  public static Loaded loadOne(Path path) {
+    List<Loaded> runs = load(List.of(path));
+    if (runs.size() > 1) {
+      throw Failure.BAD_INPUT.error(
+          Text.oneLine(
+              path
+                  + " holds "
+                  + runs.size()
+                  + " runs. Name one run's own folder, such as "
+                  + runs.getLast().source()
+                  + "."));
+    }
+    return runs.getFirst();
+  }
+
+  static boolean isLitter(String name) {
+    return LITTER.matcher(name).matches();
+  }
+
+  private static <T> Stream<T> noting(Set<String> problems, Supplier<List<T>> reading) {
+    try {
+      return reading.get().stream();
+    } catch (BenchException e) {
+      problems.add(e.getMessage());
+      return Stream.empty();
+    }
+  }
+
+  private static List<StoredRun> inFile(Path file) throws IOException {
+    if (Files.isRegularFile(file) && RunZip.startsLikeOne(file)) {
+      return RunZip.read(file);
+    }
+    Path folder = file.getParent() == null ? Path.of(".") : file.getParent();
+    return file.endsWith(RunResult.FILE) && hasRunFiles(folder)
+        ? List.of(ofFolder(folder))
+        : List.of(new StoredRun(file.toString(), _ -> bytes(file)));
+  }
+
+  private static List<StoredRun> inFolder(Path folder, int depth) throws IOException {
+    if (Files.exists(folder.resolve(RunResult.FILE)) || hasRunFiles(folder)) {
+      return List.of(ofFolder(folder));
+    }
+    List<StoredRun> runs = new ArrayList<>();
+    for (Path inner : Folders.list(folder, "[!.]*")) {
+      if (depth > 0 && Files.isDirectory(inner)) {
+        runs.addAll(inFolder(inner, depth - 1));
+      }
+    }
+    return runs;
+  }
+
+  private static boolean hasRunFiles(Path folder) {
+    return Stream.of("run.log", "device.txt").anyMatch(name -> Files.exists(folder.resolve(name)));
+  }
+
+  private static StoredRun ofFolder(Path folder) throws IOException {
+    Path real = folder.toRealPath();
+    try (Stream<Path> files = Files.walk(real, MAX_DEPTH)) {
+      return new StoredRun(
+          folder.toString(),
+          String.valueOf(real.getFileName()),
+          files
+              .filter(file -> !Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS))
+              .map(file -> real.relativize(file).toString())
+              .filter(name -> !isLitter(name))
+              .toList(),
+          name -> bytes(inside(real, name)));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  // Otherwise a run that somebody sent could make an upload carry off any file.
+  private static Path inside(Path folder, String name) throws IOException {
+    if (!folder.resolve(name).toRealPath().startsWith(folder)) {
+      throw new IOException("It is a link that leads out of the folder");
+    }
+    return folder.resolve(name);
+  }
+
+  private static byte[] bytes(Path file) throws IOException {
+    if (!Files.isRegularFile(file) || Files.size(file) > StoredRun.MAX_FILE_MIB << 20) {
+      throw new IOException("It is not a plain file of at most " + StoredRun.MAX_FILE_MIB + " MiB");
+    }
+    return Files.readAllBytes(file);
+  }
+}

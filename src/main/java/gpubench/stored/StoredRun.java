@@ -1,0 +1,84 @@
+package gpubench.stored;
+
+import gpubench.Failure;
+import gpubench.Text;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * The files of one run, wherever they lie. Their names are relative, with slashes, and the title is
+ * the place as errors name it.
+ */
+public final class StoredRun {
+  static final int MAX_FILE_MIB = 64;
+
+  /** Reads one of the files. */
+  interface Source {
+    byte[] read(String name) throws IOException;
+  }
+
+  private final String title;
+  private final String folderName;
+  private final SortedSet<String> names;
+  private final Source source;
+  private final boolean lone;
+
+  StoredRun(String title, String folderName, Collection<String> names, Source source) {
+    this(title, folderName, names, source, false);
+  }
+
+  /** For a result that has no folder, under any name. */
+  StoredRun(String file, Source source) {
+    this(file, "", List.of(RunResult.FILE), source, true);
+  }
+
+  private StoredRun(
+      String title, String folderName, Collection<String> names, Source source, boolean lone) {
+    this.lone = lone;
+    this.title = Text.oneLine(title);
+    this.folderName = folderName;
+    this.names = new TreeSet<>(names);
+    this.source = source;
+  }
+
+  public String title() {
+    return title;
+  }
+
+  /** As "results-20300102-235959", or empty where the run has lost that name. */
+  public String folderName() {
+    return folderName.matches("results-\\d{8}-\\d{6}(-\\d{1,9})?") ? folderName : "";
+  }
+
+  public SortedSet<String> names() {
+    return names;
+  }
+
+  public byte[] read(String name) {
+    try {
+      if (!names.contains(name)) {
+        throw new NoSuchFileException(name);
+      }
+      return source.read(name);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error("cannot read " + describe(name), e, "Copy the run again.");
+    }
+  }
+
+  /** Several only in a file that {@code --device all --json} printed. */
+  public List<RunResult> results() {
+    return ResultReader.all(read(RunResult.FILE), describe(RunResult.FILE));
+  }
+
+  boolean isLone() {
+    return lone;
+  }
+
+  private String describe(String name) {
+    return lone ? title : title + "/" + Text.oneLine(name);
+  }
+}

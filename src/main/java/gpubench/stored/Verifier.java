@@ -1,0 +1,156 @@
+package gpubench.stored;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.BenchException;
+import gpubench.Markdown;
+import gpubench.Sha256;
+import gpubench.Text;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds what is damaged, missing, extra or inconsistent in a stored run. */
+public final class Verifier {
+  public static final String CHECKSUMS = "SHA256SUMS";
+  public static final String ROW = "row.md";
+
+  private static final Pattern CHECKSUM_LINE =
+      Pattern.compile("(\\p{XDigit}{64}) [ *](?:\\./)?(.+)");
+
+  private final StoredRun run;
+  private final Set<String> faults = new LinkedHashSet<>();
+
+  private Verifier(StoredRun run) {
+    this.run = run;
+  }
+
+  /**
+   * Every fault, a line each. Refuses a file that is no run, and an intact run of a newer schema.
+   */
+  public static List<String> faults(StoredRun run) {
+    Verifier verifier = new Verifier(run);
+    verifier.checkFiles();
+    verifier.checkFigures();
+    return verifier.faults.stream().map(Text::oneLine).toList();
+  }
+
+  private void checkFiles() {
+    if (!run.names().contains(CHECKSUMS)) {
+      faults.add(CHECKSUMS + " is missing, as it is from a run that was killed or still goes on");
+      return;
+    }
+    Set<String> listed = new HashSet<>(Set.of(CHECKSUMS));
+    List<String> lines = lines(CHECKSUMS);
+    for (int i = 0; i < lines.size(); i++) {
+      Matcher line = CHECKSUM_LINE.matcher(lines.get(i));
+      if (line.matches()) {
+        listed.add(line.group(2));
+        checkFile(line.group(2), line.group(1));
+      } else if (!lines.get(i).isBlank()) {
+        faults.add("line " + (i + 1) + " of " + CHECKSUMS + " is not a checksum");
+      }
+    }
+    run.names().stream()
+        .filter(name -> !listed.contains(name))
+        .forEach(name -> faults.add(name + " is extra: " + CHECKSUMS + " does not list it"));
+  }
+
+  private void checkFile(String name, String sha256) {
+    read(name)
+        .filter(bytes -> !Sha256.hex(bytes).equalsIgnoreCase(sha256))
+        .ifPresent(
+            bytes -> {
+              byte[] unixLines =
+                  new String(bytes, ISO_8859_1).replace("\r\n", "\n").getBytes(ISO_8859_1);
+              faults.add(
+                  name
+                      + " differs from its checksum"
+                      + (Sha256.hex(unixLines).equalsIgnoreCase(sha256)
+                          ? ", though only in its line endings"
+                          : ""));
+            });
+  }
+
+  private void checkFigures() {
+    if (read(RunResult.FILE).isEmpty()) {
+      return;
+    }
+    try {
+      for (RunResult result : run.results()) {
+        FigureCheck.faults(result).forEach(fault -> faults.add(RunResult.FILE + ": " + fault));
+        if (result.isComplete() && !run.isLone()) {
+          checkRow(result);
+        }
+      }
+    } catch (BenchException e) {
+      if (run.isLone() || (faults.isEmpty() && e instanceof ResultReader.NewerSchema)) {
+        throw e;
+      }
+      faults.add(e.getMessage());
+    }
+  }
+
+  private void checkRow(RunResult result) {
+    List<List<String>> table =
+        lines(ROW).stream().filter(line -> !line.isBlank()).map(Markdown::cells).toList();
+    if (table.size() != 3 || table.stream().anyMatch(cells -> cells.size() != RowText.COLUMNS)) {
+      if (run.names().contains(ROW)) {
+        faults.add(ROW + " is not one row of " + RowText.COLUMNS + " cells under its header");
+      }
+      return;
+    }
+    List<String> headings = RowText.headings(result, "", "");
+    List<String> cells = RowText.cells(result, result.device().title());
+    for (int i = 0; i < RowText.COLUMNS; i++) {
+      String heading = table.getFirst().get(i);
+      String cell = table.getLast().get(i);
+      String derived = Text.oneLine(cells.get(i)).strip();
+      // A pack's name may stand before a heading, and a label and a number around the card.
+      if (!heading.endsWith(headings.get(i))) {
+        faults.add(
+            ROW
+                + " has the heading '"
+                + heading
+                + "', but "
+                + RunResult.FILE
+                + " gives '"
+                + headings.get(i)
+                + "'");
+      }
+      if (i == 0 ? !cell.contains(derived) : !cell.equals(derived)) {
+        faults.add(
+            ROW
+                + " has '"
+                + cell
+                + "' under '"
+                + heading
+                + "', but "
+                + RunResult.FILE
+                + " gives '"
+                + derived
+                + "'");
+      }
+    }
+  }
+
+  private List<String> lines(String name) {
+    return read(name)
+        .map(bytes -> new String(bytes, UTF_8).replaceFirst("^\uFEFF", "").lines().toList())
+        .orElse(List.of());
+  }
+
+  private Optional<byte[]> read(String name) {
+    try {
+      return Optional.of(run.read(name));
+    } catch (BenchException e) {
+      faults.add(run.names().contains(name) ? e.getMessage() : name + " is missing");
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package gpubench.upload;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.Version;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/** One file's way to a server, with retries and redirects. */
+final class Put {
+  private static final int ATTEMPTS = 4;
+  private static final int MAX_REDIRECTS = 5;
+  private static final int MAX_RETRY_AFTER_SECONDS = 30;
+  private static final Set<Integer> REDIRECTS = Set.of(301, 302, 307, 308);
+
+  /** The pause doubles after each attempt. */
+  record Patience(Duration attempt, Duration firstPause) {
+    static final Patience USUAL = new Patience(Duration.ofSeconds(30), Duration.ofSeconds(1));
+  }
+
+  /**
+   * Why an attempt failed. {@code pause} is the least that the server asks for, or null where
+   * trying again is pointless.
+   */
+  private record Setback(String reason, @Nullable Duration pause) {}
+
+  private final Destination destination;
+  private final Patience patience;
+  private final Progress progress;
+
+  Put(Destination destination, Patience patience, Progress progress) {
+    this.destination = destination;
+    this.patience = patience;
+    this.progress = progress;
+  }
+
+  /** Gives the reason where it fails. */
+  Optional<String> send(URI target, byte[] zip) {
+    HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    try {
+      for (int attempt = 1; ; attempt++) {
+        Setback setback = attempt(client, target, zip);
+        if (setback == null || setback.pause() == null || attempt == ATTEMPTS) {
+          return Optional.ofNullable(setback).map(Setback::reason);
+        }
+        progress.note("upload: " + setback.reason() + "; trying again");
+        Thread.sleep(
+            Collections.max(
+                List.of(setback.pause(), patience.firstPause().multipliedBy(1L << (attempt - 1)))));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.of("it was interrupted");
+    } finally {
+      client.shutdownNow();
+    }
+  }
+
+  private @Nullable Setback attempt(HttpClient client, URI first, byte[] zip)
+      throws InterruptedException {
+    URI target = first;
+    try {
+      for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+        HttpResponse<InputStream> response =
+            client.send(request(target, zip), HttpResponse.BodyHandlers.ofInputStream());
+        // The body is never read: it might not end, and might repeat the secrets.
+        response.body().close();
+        if (!REDIRECTS.contains(response.statusCode())) {
+          return judge(response);
+        }
+        target = redirected(target, response.headers().firstValue("Location").orElse(""));
+      }
+      return new Setback("the server redirects in a circle", null);
+    } catch (BenchException e) {
+      return new Setback(e.getMessage(), null);
+    } catch (SSLHandshakeException e) {
+      boolean untrusted = e.getCause() instanceof GeneralSecurityException;
+      return untrusted
+          ? new Setback("the server's certificate is not trusted", null)
+          : new Setback("the secure connection failed", Duration.ZERO);
+    } catch (IOException e) {
+      return new Setback(
+          e instanceof HttpTimeoutException
+              ? "no answer in time"
+              : e instanceof ConnectException
+                  ? "the server cannot be reached"
+                  : "the connection broke",
+          Duration.ZERO);
+    }
+  }
+
+  private HttpRequest request(URI target, byte[] zip) {
+    // The time covers the sending too, so a large file gets a second more for each 64 KiB.
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(target)
+            .timeout(patience.attempt().plusSeconds(zip.length >> 16))
+            .header("Content-Type", "application/zip")
+            .header("User-Agent", "gpubench/" + Version.current().version())
+            .PUT(HttpRequest.BodyPublishers.ofByteArray(zip));
+    destination.authorizationFor(target).ifPresent(value -> request.header("Authorization", value));
+    return request.build();
+  }
+
+  private static URI redirected(URI from, String location) {
+    Optional<URI> next;
+    try {
+      next =
+          location.isBlank()
+              ? Optional.empty()
+              : Destination.parse(from.resolve(location).toString());
+    } catch (IllegalArgumentException e) {
+      next = Optional.empty();
+    }
+    return next.filter(
+            to ->
+                from.getScheme().equalsIgnoreCase("http")
+                    || to.getScheme().equalsIgnoreCase("https"))
+        .orElseThrow(
+            () ->
+                Failure.STOPPED.error(
+                    "the server redirects to an address that is malformed or not encrypted"));
+  }
+
+  private static @Nullable Setback judge(HttpResponse<?> response) {
+    int status = response.statusCode();
+    if (status / 100 == 2) {
+      return null;
+    }
+    String reason = "the server answers " + status;
+    if (status == 408 || status == 429 || status / 100 == 5) {
+      return new Setback(
+          reason,
+          Duration.ofSeconds(
+              Math.min(
+                  MAX_RETRY_AFTER_SECONDS,
+                  response
+                      .headers()
+                      .firstValue("Retry-After")
+                      .filter(text -> text.matches("\\d{1,9}"))
+                      .map(Integer::valueOf)
+                      .orElse(0))));
+    }
+    return new Setback(
+        reason
+            + switch (status) {
+              case 400, 401, 403 ->
+                  " (check "
+                      + Destination.TOKEN_VARIABLE
+                      + ", which a presigned URL must be without, and that the URL has not"
+                      + " expired)";
+              case 404, 405, 409 -> " (check that the folder exists there and takes PUT)";
+              case 413 -> " (the file is too large for it)";
+              default -> "";
+            },
+        null);
+  }
+}

@@ -1,0 +1,61 @@
+package gpubench.upload;
+
+import gpubench.Progress;
+import gpubench.stored.RunResult;
+import gpubench.stored.RunZip;
+import gpubench.stored.StoredRun;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Zips runs and sends them. */
+public final class Upload {
+  private static final int MAX_LABEL = 100;
+
+  private Upload() {}
+
+  /**
+   * A zip for each run where the URL is a folder. Any other URL takes one file, which then holds
+   * them all. Gives a line for each failure.
+   */
+  public static List<String> send(
+      List<StoredRun> runs, Destination destination, Progress progress) {
+    List<String> failures = new ArrayList<>();
+    for (List<StoredRun> together :
+        destination.isFolder() || runs.isEmpty()
+            ? runs.stream().map(List::of).toList()
+            : List.of(runs)) {
+      URI target = destination.target(fileName(together.getFirst()));
+      String kept = together.stream().map(StoredRun::title).collect(Collectors.joining(", "));
+      new Put(destination, Put.Patience.USUAL, progress)
+          .send(target, RunZip.of(together))
+          .ifPresentOrElse(
+              reason ->
+                  failures.add(
+                      "the upload to "
+                          + Destination.shown(target)
+                          + " failed: "
+                          + reason
+                          + ". The run is kept in "
+                          + kept
+                          + ", and 'gpubench upload' sends it later."),
+              () -> progress.note("uploaded: " + Destination.shown(target)));
+    }
+    return failures;
+  }
+
+  static String fileName(StoredRun run) {
+    RunResult result = run.results().getFirst();
+    String label = result.label().replaceAll("[^A-Za-z0-9._-]+", "-");
+    String stamp =
+        run.folderName().isEmpty()
+            ? result.started().replaceAll("[^0-9T]", "").replace('T', '-')
+            : run.folderName().substring("results-".length());
+    return "gpubench-"
+        + label.substring(0, Math.min(MAX_LABEL, label.length()))
+        + "-"
+        + stamp
+        + ".zip";
+  }
+}

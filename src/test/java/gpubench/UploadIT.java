@@ -1,0 +1,135 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.stored.Runs;
+import gpubench.stored.Verifier;
+import gpubench.testing.Cli;
+import gpubench.testing.Needs;
+import gpubench.testing.SavedRun;
+import gpubench.testing.Server;
+import gpubench.testing.StoredRuns;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Uploads to nginx's WebDAV. */
+class UploadIT {
+  @TempDir Path folder;
+
+  private Server nginx;
+  private String url;
+
+  @BeforeEach
+  void startNginx() throws Exception {
+    int port = Server.freePort();
+    url = "http://127.0.0.1:" + port;
+    Path config =
+        Files.writeString(
+            folder.resolve("nginx.conf"),
+            """
+            daemon off; master_process off; user %s; pid nginx.pid; events {}
+            http {
+              access_log off;
+              client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+              server {
+                listen 127.0.0.1:%d; root www; dav_methods PUT; create_full_put_path on;
+                location /dav/ { if ($http_authorization != "Bearer t0ken") { return 401; } }
+                location /signed/ { set $all $args$http_authorization; if ($all != "sig=s3cret%%2F&v=4") { return 403; } }
+              }
+            }
+            """
+                .formatted(System.getProperty("user.name"), port));
+    nginx =
+        Server.start(
+                folder.resolve("nginx.log"),
+                Map.of(),
+                Needs.daemon("nginx", "nginx-light"),
+                "-p",
+                folder,
+                "-e",
+                "stderr",
+                "-c",
+                config)
+            .listeningOn(port);
+  }
+
+  @AfterEach
+  void stopNginx() {
+    Optional.ofNullable(nginx).ifPresent(Server::close);
+  }
+
+  @Test
+  void aRunGoesHomeAndItsSecretsShowNowhere() throws Exception {
+    Cli.Running running =
+        Cli.onCudaSim(folder)
+            .startedBy(Needs.olderJava().toString(), "-jar", Cli.JAR)
+            .with("JAVA_HOME", System.getProperty("java.home"))
+            .with("UPLOAD_TOKEN", "t0ken")
+            .start(
+                "--quick --minutes 0.005 --tune none --no-ceiling --pack tiny-mh --pack2 none"
+                    + " --sweep none --json --label",
+                "../my pod?",
+                "--upload-url",
+                url + "/dav/?sig=s3cret");
+    running.awaitSaved(folder, "run.log", "run folder");
+    assertThat(
+            Stream.concat(Stream.of(running.process().toHandle()), running.process().descendants())
+                .map(
+                    process -> Folders.systemValue(Path.of("/proc/" + process.pid() + "/cmdline"))))
+        .anyMatch(line -> line.contains("/dav/?**********"))
+        .noneMatch(line -> line.contains("s3cret") || line.contains("t0ken"));
+    Cli.Result result = running.await().expect(0);
+    SavedRun run = SavedRun.in(folder);
+    Path zip =
+        folder.resolve(
+            "www/dav/gpubench-..-my-pod--"
+                + run.folder().getFileName().toString().replace("results-", "")
+                + ".zip");
+    assertThat(Cli.gpubench(folder).run("verify", zip).expect(0).out())
+        .contains(": OK (" + run.files().size() + " files");
+    assertThat(result.toString()).doesNotContain("s3cret", "t0ken");
+    assertThat(Folders.list(run.folder(), "*"))
+        .allSatisfy(file -> assertThat(file).content().doesNotContain("s3cret", "t0ken"));
+  }
+
+  @Test
+  void aRefusedUploadIsAWarningThatLeavesTheRunsOwnStatus() throws Exception {
+    Cli.Result result =
+        Cli.onCudaSim(folder, "--flip-bit", "5")
+            .with("UPLOAD_URL", url + "/dav/")
+            .run("--quick --pack tiny-mh --pack2 none --sweep none")
+            .expect(1);
+    assertThat(result.err())
+        .contains(
+            "warning: the upload",
+            "answers 401",
+            "kept in ./" + SavedRun.in(folder).folder().getFileName());
+  }
+
+  @Test
+  void aPresignedUrlIsUsedAsItIs() throws Exception {
+    Cli.gpubench(folder)
+        .with("UPLOAD_URL", url + "/signed/exact.bin?sig=s3cret%2F&v=4")
+        .run("upload", StoredRuns.REAL.resolve("result.json"))
+        .expect(0);
+    assertThat(Runs.at(folder.resolve("www/signed/exact.bin")))
+        .singleElement()
+        .satisfies(run -> assertThat(Verifier.faults(run)).isEmpty());
+    assertThat(
+            Cli.gpubench(folder)
+                .run("upload --upload-url", url + "/signed/a?sig=s3cret", StoredRuns.REAL)
+                .expect(3)
+                .err())
+        .contains("403")
+        .doesNotContain("s3cret");
+    assertThat(Cli.gpubench(folder).run("--uplod-url", url + "/a?sig=s3cret").refusal())
+        .doesNotContain("s3cret");
+  }
+}

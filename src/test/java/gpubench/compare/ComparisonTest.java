@@ -1,0 +1,174 @@
+package gpubench.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Sha256;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.stored.Runs;
+import gpubench.testing.StoredRuns;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ComparisonTest {
+  @ParameterizedTest
+  @CsvSource({
+    "100,0.001,same",
+    "98,0.001,same",
+    "97.1,0.001,unclear",
+    "96.9,0.001,slower",
+    "104,0.001,faster",
+    "90,0.2,unclear",
+    "101,0.05,unclear",
+    "50,0.2,slower"
+  })
+  void aChangeMustPassBothTheThresholdAndTheNoise(double rate, double noise, String verdict) {
+    Comparison comparison =
+        compare(
+            StoredRuns.steady("base", 100),
+            StoredRuns.with(
+                StoredRuns.steady("new", rate), "/raw/statistics/ci95_relative", noise));
+    assertThat(comparison.changes().getFirst().verdict()).isEqualTo(verdict);
+    assertThat(comparison.regressions()).hasSize(verdict.equals("slower") ? 1 : 0);
+  }
+
+  @Test
+  void aShortStepIsNoSurerThanTheRawRunIsSteady() {
+    ObjectNode base =
+        StoredRuns.with(
+            StoredRuns.steady("base", 100),
+            "/sweep/0/mhash_per_s",
+            100,
+            "/sweep/0/statistics/ci95_relative",
+            0.001);
+    ObjectNode later = StoredRuns.with(base.deepCopy(), "/sweep/0/mhash_per_s", 90);
+    assertThat(compare(base, later).regressions()).containsExactly("sweep 64 MiB -10.0%");
+    assertThat(
+            compare(base, StoredRuns.with(later, "/raw/statistics/p5_mhash_per_s", 70))
+                .regressions())
+        .isEmpty();
+  }
+
+  @Test
+  void oneBatchGivesNoVerdict() {
+    Change raw =
+        compare(
+                StoredRuns.steady("base", 100),
+                StoredRuns.with(StoredRuns.steady("new", 10), "/raw/statistics", null))
+            .changes()
+            .getFirst();
+    assertThat(raw.cells()).endsWith("-90.0%", "unknown", "unclear");
+  }
+
+  @Test
+  void compileTimesGuardOnlyWhenAsked() {
+    Function<Integer, Runs.Loaded> taking =
+        ms ->
+            StoredRuns.loaded(
+                StoredRuns.with(
+                    StoredRuns.json(),
+                    "/recompile/opencl/median_ms",
+                    ms,
+                    "/recompile/opencl/samples_ms",
+                    List.of(ms - 1, ms, ms + 1)));
+    assertThat(
+            new Comparison(taking.apply(500), taking.apply(600), Comparison.Rules.DEFAULT)
+                .regressions())
+        .isEmpty();
+    assertThat(
+            new Comparison(taking.apply(500), taking.apply(600), new Comparison.Rules(0.03, true))
+                .regressions())
+        .containsExactly("opencl compile +20.0%");
+    assertThat(
+            new Comparison(taking.apply(600), taking.apply(500), new Comparison.Rules(0.03, true))
+                .regressions())
+        .isEmpty();
+  }
+
+  @Test
+  void aNewKernelOrDriverIsComparedAndNamed() {
+    ObjectNode later =
+        StoredRuns.with(
+            StoredRuns.json(),
+            "/pack/sha256",
+            "1".repeat(64),
+            "/pack/hash_id",
+            "2".repeat(64),
+            "/pack/files/hash.c",
+            "3".repeat(64),
+            "/device/driver",
+            "9.9",
+            "/tuning/honest/chosen",
+            "group_size=7");
+    assertThat(compare(StoredRuns.json(), later).json().get("set_up").findValuesAsText("what"))
+        .containsExactly("driver", "tuning of the honest kernel", "source hash.c");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/pack/hash_id,b,different hashes",
+    "/raw/dataset_mib,512,different dataset sizes",
+    "/status,wrong-results,no rate to compare"
+  })
+  void unlikeRunsAreRefusedByName(String pointer, String value, String message) {
+    ObjectNode base = StoredRuns.with(StoredRuns.steady("base", 1), "/pack/hash_id", "a");
+    ObjectNode later =
+        StoredRuns.with(
+            base.deepCopy(),
+            "/label",
+            "new",
+            pointer,
+            value.matches("\\d+") ? Integer.valueOf(value) : value);
+    assertThatThrownBy(() -> compare(base, later)).hasMessageContainingAll(message, "new.json");
+  }
+
+  @Test
+  void anInterruptedRunIsComparedAsFarAsItGot() {
+    Comparison comparison =
+        compare(
+            StoredRuns.json(),
+            StoredRuns.with(
+                StoredRuns.json(),
+                "/status",
+                "interrupted",
+                "/inline",
+                Map.of("skipped", "not reached")));
+    assertThat(comparison.lines())
+        .contains("- Only the base run has: inline.")
+        .anyMatch(line -> line.contains("as far as it got"));
+  }
+
+  @Test
+  void aHashKeepsItsIdWhateverItsKernels(@TempDir Path folder) throws IOException {
+    Path edited =
+        TestPacks.edit(
+            TestPacks.copyOfTiny(folder.resolve("edited")), "hash.c", "NO_UNROLL", "UNROLL");
+    assertThat(Packs.inFolder(edited).hashId())
+        .isEqualTo(TestPacks.tiny().hashId())
+        .isEqualTo(Sha256.hex("warpmix memory-hard 1 4 tinytiny".getBytes(UTF_8)));
+    assertThat(
+            Stream.concat(
+                    Packs.builtIn().stream(),
+                    Stream.of(TestPacks.besideTiny(folder.resolve("other"))))
+                .map(Pack::hashId))
+        .doesNotHaveDuplicates()
+        .contains(Sha256.hex("ethash 0".getBytes(UTF_8)), Sha256.hex("kawpow 0".getBytes(UTF_8)));
+  }
+
+  private static Comparison compare(ObjectNode base, ObjectNode later) {
+    return new Comparison(
+        StoredRuns.loaded(base), StoredRuns.loaded(later), Comparison.Rules.DEFAULT);
+  }
+}

@@ -1,0 +1,174 @@
+package gpubench.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import gpubench.Markdown;
+import gpubench.Text;
+import gpubench.stored.RunResult;
+import gpubench.stored.Runs;
+import gpubench.testing.StoredRuns;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ReportTest {
+  @Test
+  void onlyLikeAndRightRunsAreRankedTogether() {
+    List<Group> groups =
+        Group.of(
+            Entrant.of(
+                loaded(
+                    StoredRuns.steady("slow", 100),
+                    StoredRuns.with(StoredRuns.steady("fast", 200), "/cost/price_per_hour", 4),
+                    StoredRuns.with(StoredRuns.steady("wrong", 900), "/status", "gate-failed"),
+                    StoredRuns.with(
+                        StoredRuns.steady("unchecked", 900), "/raw/unverified", "no vectors"),
+                    StoredRuns.with(StoredRuns.steady("smaller", 900), "/raw/dataset_mib", 64),
+                    StoredRuns.with(
+                        StoredRuns.steady("impostor", 900),
+                        "/pack/files/vectors.json",
+                        "0",
+                        "/pack/sha256",
+                        "1234567890")),
+                Map.of("slow", 1.0)));
+    assertThat(groups)
+        .extracting(group -> group.entrants().stream().map(Entrant::name).toList())
+        .containsExactly(
+            List.of("fast", "slow", "wrong", "unchecked"), List.of("smaller"), List.of("impostor"));
+    assertThat(groups.getLast().title()).isEqualTo("genesis-mh on 1 GiB (pack 12345678)");
+    assertThat(groups.getFirst().leaders())
+        .containsExactly(
+            "Fastest: fast, with 200.0 Mhash/s, 100.0% ahead of slow.",
+            "Most for the money: slow, with 360.0 Ghash per unit, 100.0% ahead of fast.");
+  }
+
+  @Test
+  void anyLabelStaysTextInEveryFormat() throws IOException {
+    Random random = new Random(5);
+    List<String> pieces =
+        List.of(
+            "=1+1",
+            "@x",
+            "-",
+            "</script>",
+            "<!--",
+            "<img src=x>",
+            "|",
+            "\"",
+            ",",
+            ";=",
+            "\n",
+            "\t",
+            "{{title}}",
+            "&amp;",
+            "`",
+            "é",
+            "\\");
+    int tags = tagsIn(report("a", Report.Format.HTML));
+    for (int i = 0; i < 40; i++) {
+      String label =
+          random
+                  .ints(1 + random.nextInt(5), 0, pieces.size())
+                  .mapToObj(pieces::get)
+                  .collect(Collectors.joining())
+              + "z";
+      String shown = Text.oneLine(label);
+      assertThat(tagsIn(report(label, Report.Format.HTML))).isEqualTo(tags);
+      assertThat(
+              Markdown.cells(report(label, Report.Format.MD).lines().toList().get(4)).subList(0, 3))
+          .containsExactly(shown.strip(), (shown + " (CPU)").strip(), "2.00");
+      try (CsvReader<NamedCsvRecord> csv =
+          CsvReader.builder().ofNamedCsvRecord(report(label, Report.Format.CSV))) {
+        NamedCsvRecord first = csv.iterator().next();
+        assertThat(first.getFields()).noneMatch(cell -> cell.matches("(.*;)?\\s*[=+@-].*"));
+        assertThat(first.getField("run").replace("'", "")).isEqualTo(shown);
+      }
+    }
+  }
+
+  @Test
+  void aRunThatLacksAnyOneFieldIsStillShown() {
+    List<String> pointers = new ArrayList<>();
+    StoredRuns.json()
+        .propertyStream()
+        .forEach(
+            field -> {
+              pointers.add("/" + field.getKey());
+              field
+                  .getValue()
+                  .fieldNames()
+                  .forEachRemaining(inner -> pointers.add("/" + field.getKey() + "/" + inner));
+            });
+    pointers.removeAll(
+        List.of(
+            "/schema",
+            "/status",
+            "/label",
+            "/device",
+            "/device/name",
+            "/pack",
+            "/pack/name",
+            "/pack/sha256"));
+    for (String pointer : pointers) {
+      List<Runs.Loaded> runs = loaded(StoredRuns.with(StoredRuns.json(), pointer, null));
+      assertThat(new Report(runs, Map.of()).as(Report.Format.HTML))
+          .as(pointer)
+          .contains("<h1>")
+          .doesNotContain("NaN Mhash");
+    }
+  }
+
+  @Test
+  void theSummaryDrawsTheSweepToScale() {
+    RunResult run =
+        StoredRuns.loaded(
+                StoredRuns.with(
+                    StoredRuns.json(),
+                    "/sweep",
+                    List.of(
+                        Map.of("dataset_mib", 64, "mhash_per_s", 800),
+                        Map.of("dataset_mib", 512, "skipped", "no room"),
+                        Map.of("dataset_mib", 1024, "mhash_per_s", 100))))
+            .result();
+    assertThat(Verdict.summary(run))
+        .anyMatch(line -> line.contains("at 64 MiB it is 8.0 times as fast as at 1 GiB"))
+        .endsWith(
+            "     64 MiB " + "█".repeat(40) + " 800.0",
+            "    512 MiB n/a",
+            "   1024 MiB █████ 100.0");
+  }
+
+  private static String report(String text, Report.Format format) {
+    return new Report(
+            loaded(
+                StoredRuns.with(
+                    StoredRuns.steady(text, 2),
+                    "/device/name",
+                    text,
+                    "/device/driver",
+                    text,
+                    "/warnings",
+                    List.of(text),
+                    "/pack/summary",
+                    text),
+                StoredRuns.steady("other", 1)),
+            Map.of())
+        .as(format);
+  }
+
+  private static int tagsIn(String page) {
+    return (int) page.chars().filter(c -> c == '<').count();
+  }
+
+  private static List<Runs.Loaded> loaded(ObjectNode... runs) {
+    return Stream.of(runs).map(StoredRuns::loaded).toList();
+  }
+}

@@ -1,0 +1,156 @@
+package gpubench.stored;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.BenchException;
+import gpubench.Folders;
+import gpubench.testing.SavedRun;
+import gpubench.testing.StoredRuns;
+import gpubench.testing.TestPacks;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RunsTest {
+  @TempDir Path folder;
+
+  @Test
+  void theStoredRunOfEverySchemaOpensWholeAndVerifies() throws Exception {
+    for (int schema = 1; schema <= RunResult.SCHEMA; schema++) {
+      Path stored =
+          Folders.list(Path.of("src/test/resources/stored/schema-" + schema), "results-*")
+              .getFirst();
+      SavedRun saved = SavedRun.at(stored);
+      RunResult run = Runs.loadOne(stored).result();
+      assertThat(saved.number("/schema")).isEqualTo(schema);
+      assertThat(RowText.cells(run, run.device().title())).isEqualTo(saved.cells());
+    }
+    assertThat(SavedRun.schemaFaults(StoredRuns.with(StoredRuns.json(), "/raw/mhash_per_s", null)))
+        .isNotEmpty();
+  }
+
+  @Test
+  void everyWayOfKeepingARunGivesTheSameRun() throws IOException {
+    String text = Files.readString(StoredRuns.REAL.resolve("result.json"));
+    Map<String, byte[]> fromAMac = StoredRuns.entries("my runs/results-20300102-030405/");
+    fromAMac.put("__MACOSX/my runs/._result.json", new byte[3]);
+    fromAMac.put("my runs/.DS_Store", new byte[3]);
+    Path copy = StoredRuns.copy(folder.resolve("a/b"));
+    Files.createFile(copy.resolve(".DS_Store"));
+    List<Path> whole =
+        List.of(
+            copy,
+            copy.resolve("result.json"),
+            folder.resolve("a"),
+            Files.createSymbolicLink(folder.resolve("link"), copy),
+            StoredRuns.zip(folder.resolve("flat.zip"), StoredRuns.entries("")),
+            StoredRuns.zip(folder.resolve("windows.ZIP"), StoredRuns.entries("run\\")),
+            StoredRuns.zip(folder.resolve("mac"), fromAMac),
+            Files.write(folder.resolve("ours.zip"), RunZip.of(Runs.at(copy))));
+    List<Path> lone =
+        List.of(
+            Files.writeString(folder.resolve("bom.json"), "\uFEFF" + text.replace("\n", "\r\n")),
+            Files.writeString(folder.resolve("wide.json"), text, UTF_16),
+            Files.writeString(folder.resolve("all.json"), "[" + text + "]"),
+            Files.writeString(
+                folder.resolve("later.json"),
+                StoredRuns.with(
+                        StoredRuns.json(), "/novel", List.of(1e300), "/raw/statistics/novel", "x")
+                    .toString()));
+    assertThat(whole)
+        .allSatisfy(path -> assertThat(Verifier.faults(Runs.at(path).getFirst())).isEmpty());
+    assertThat(Runs.load(Stream.concat(whole.stream(), lone.stream()).toList()))
+        .singleElement()
+        .extracting(Runs.Loaded::result)
+        .isEqualTo(Runs.loadOne(StoredRuns.REAL).result());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "schema": 1         | "schema": 2            | has schema 2, and this gpubench reads up to 1
+          "schema": 1         | "format": 1            | no schema number
+          "label"             | "name"                 | it has no label
+          "passed": 96        | "passed": "many"       | gate.passed is of the wrong type
+          "sweep": [          | "sweep": [null,        | is of the wrong type
+          "price_per_hour": 0 | "price_per_hour": 1e999, "x": 0 | holds the number
+          "provenance"        | provenance             | cut short, damaged or not JSON
+          """)
+  void aForeignOrNewerFileIsNamedAndRefused(String from, String to, String message)
+      throws IOException {
+    Path run = TestPacks.edit(StoredRuns.copy(folder), "result.json", from, to);
+    assertThatThrownBy(() -> Runs.load(List.of(run, folder.resolve("absent"))))
+        .isInstanceOf(BenchException.class)
+        .hasMessageContainingAll(
+            run + "/result.json", message, folder.resolve("absent") + ": No such file");
+  }
+
+  @Test
+  void aFileCutAnywhereIsRefusedByName() throws IOException {
+    Random random = new Random(7);
+    for (byte[] whole :
+        List.of(
+            Files.readAllBytes(StoredRuns.REAL.resolve("result.json")),
+            RunZip.of(Runs.at(StoredRuns.REAL)))) {
+      for (int i = 0; i < 40; i++) {
+        Path cut =
+            Files.write(
+                folder.resolve("cut"),
+                Arrays.copyOf(whole, i < 4 ? i : random.nextInt(whole.length - 2)));
+        assertThatThrownBy(() -> Runs.loadOne(cut))
+            .isInstanceOf(BenchException.class)
+            .hasMessageStartingWith(cut.toString());
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"../evil", "/etc/evil", "run/../../evil", "..\\evil", "C:/evil"})
+  void aZipThatLeadsOutOfItsFolderIsRefused(String name) throws IOException {
+    Map<String, byte[]> entries = StoredRuns.entries("run/");
+    entries.put(name, new byte[1]);
+    Path zip = StoredRuns.zip(folder.resolve("evil.zip"), entries);
+    assertThatThrownBy(() -> Runs.at(zip)).hasMessageContaining("leads out of the folder");
+  }
+
+  @Test
+  void aZipIsNotUnpackedBeyondItsBoundsOrWhatItDeclares() throws IOException {
+    Path zip =
+        StoredRuns.zip(
+            folder.resolve("bomb.zip"),
+            Map.of("result.json", new byte[(StoredRun.MAX_FILE_MIB << 20) + 1]));
+    assertThatThrownBy(() -> Runs.loadOne(zip)).hasMessageContaining("over 64 MiB");
+    byte[] bytes = Files.readAllBytes(zip);
+    int declaredSize = new String(bytes, ISO_8859_1).lastIndexOf("PK\1\2") + 24;
+    Files.write(
+        zip,
+        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(declaredSize, 100).array());
+    assertThatThrownBy(() -> Runs.loadOne(zip)).hasMessageContaining("It is damaged");
+  }
+
+  @Test
+  void aLinkCannotPutAnotherFileIntoAZip() throws IOException {
+    Path run = StoredRuns.copy(folder);
+    Files.createSymbolicLink(
+        run.resolve("notes.txt"), Files.writeString(folder.resolve("private"), "x"));
+    assertThatThrownBy(() -> RunZip.of(Runs.at(run)))
+        .hasMessageContaining("leads out of the folder");
+  }
+}
