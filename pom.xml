@@ -109,6 +109,16 @@
         <directory>kernels</directory>
         <targetPath>gpubench/kernels</targetPath>
       </resource>
+      <resource>
+        <!-- With these, a fleet makes its own bundle. -->
+        <directory>scripts</directory>
+        <targetPath>gpubench/fleet</targetPath>
+        <includes>
+          <include>setup.sh</include>
+          <include>make-runtime.sh</include>
+          <include>bundle-launcher.sh</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare]      (default: all)
+# usage: scripts/bench.sh [rate] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare] [fleet]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
 # ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -148,12 +148,12 @@ alarms() {
   done | jq -rs --arg title "$1" '"\($title): status 4 in \(map(select(.regression)) | length) of \(length) pairs; by the threshold alone it would be \(map(select(any(.figures[]; .guards and .change < -0.03))) | length)"'
 }
 
-# The slow variant has too few lanes to hide the memory's latency.
+# The slow variant prefetches in a way that costs it about 40%.
 compare() {
   local number options=(--minutes 0.2 --batches 5 --iter 1 --sweep "64,1024" --pack2 none --no-ceiling)
   for ((number = 0; number < 2 * pairs; number++)); do
-    result "${options[@]}" --tune lanes_per_thread=128 --out "$work/same" >>"$work/rates"
-    ((number % 5 != 2)) || result "${options[@]}" --tune lanes_per_thread=16 --out "$work/slow" >>"$work/slow-rates"
+    result "${options[@]}" --tune none --out "$work/same" >>"$work/rates"
+    ((number % 5 != 2)) || result "${options[@]}" --tune LOAD_FLAVOUR=2 --out "$work/slow" >>"$work/slow-rates"
   done
   summarize rates "Mhash/s" .raw.mhash_per_s
   summarize slow-rates "Mhash/s of the slow variant" .raw.mhash_per_s
@@ -161,7 +161,38 @@ compare() {
   alarms "the slow variant" same slow
 }
 
-parts=(rate families recompile serve start scaling run report compare)
+# One sshd on loopback plays every host, so this machine's cores do the work of both ends. WAIT is the fixed wait in seconds.
+fleet() {
+  local pair count start sshd port=${PORT:-22422} wait=${WAIT:-30}
+  [[ -x /usr/sbin/sshd ]] || die "the fleet's figure needs sshd (apt: openssh-server)."
+  ((EUID != 0)) || mkdir -p /run/sshd
+  mkdir -p "$work/stand-in/gpubench"
+  printf '#!/bin/sh\nsleep %q; mkdir out; cp -r %q/results-* out\n' "$wait" "$root/src/test/resources/stored/schema-1" |
+    install /dev/stdin "$work/stand-in/gpubench/gpubench"
+  tar -czf "$work/bundle.tar.gz" -C "$work/stand-in" gpubench
+  ssh-keygen -q -t ed25519 -N '' -f "$work/key"
+  printf 'UserKnownHostsFile %s\nIdentitiesOnly yes\nIdentityFile %s\n' "$work/known" "$work/key" >"$work/ssh_config"
+  /usr/sbin/sshd -D -f /dev/null -h "$work/key" -o "ListenAddress 127.0.0.1:$port" -o "AuthorizedKeysFile $work/key.pub" -o "SetEnv HOME=$work" \
+    -o 'StrictModes no' -o 'PasswordAuthentication no' -o 'MaxStartups 100' -o 'PidFile none' &
+  sshd=$!
+  # shellcheck disable=SC2064 # The function's variables are gone by then.
+  trap "kill $sshd; rm -rf '$work'" EXIT
+  for ((pair = 0; pair < pairs; pair++)); do
+    for count in 1 32; do
+      seq -f "ssh://127.0.0.1:$port pod-%g" "$count" >"$work/hosts"
+      rm -rf "$work/gpubench-fleet"
+      start=$EPOCHREALTIME
+      "$JAVA_HOME/bin/java" -jar "$jar" fleet --hosts "$work/hosts" --ssh-config "$work/ssh_config" --bundle "$work/bundle.tar.gz" --out "$work" &>"$work/log" ||
+        die "the fleet failed: $(tail -n 1 "$work/log")"
+      jq -n "$EPOCHREALTIME - $start"
+    done | jq -cs . >>"$work/fleets"
+  done
+  summarize fleets "one host, seconds" '.[0]'
+  summarize fleets "32 hosts, seconds" '.[1]'
+  summarize fleets "32 hosts over one" '.[1] / .[0]'
+}
+
+parts=(rate families recompile serve start scaling run report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

@@ -11,9 +11,9 @@ optional() { conda_install "$@" || say "could not install ${*:2} from conda-forg
 need_jdk
 need_maven
 need_pocl
-apt_install shellcheck oclgrind locales binutils gcc libc6-dev chromium-headless-shell
+apt_install shellcheck oclgrind locales binutils gcc libc6-dev openssh-client chromium-headless-shell
 # Debian starts a server as soon as it is installed, which nobody should get unasked.
-[[ ${CI:-} != true ]] || apt_install nginx-light
+[[ ${CI:-} != true ]] || apt_install nginx-light openssh-server munge slurmctld slurmd slurm-client
 optional deno 'deno=2.8'
 optional nvrtc12 'cuda-nvrtc=12.8'
 optional nvrtc13 'cuda-nvrtc=13.0'
@@ -25,7 +25,7 @@ optional pocl7 'pocl-cpu=7.1'
 # cuda-sim builds itself with gcc and Python.
 [[ ! -d ../shared/cuda-sim ]] || apt_install python3
 
-shellcheck -x .ci/run scripts/*.sh
+shellcheck -x .ci/run scripts/*.sh src/main/resources/gpubench/fleet/host.sh
 gcc -Wall -Wextra -Werror -fsyntax-only scripts/hosts/*.c
 deno=$tools/deno/bin/deno
 if [[ -x $deno || ${CI:-} == true ]]; then

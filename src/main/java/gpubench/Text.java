@@ -39,6 +39,10 @@ public final class Text {
         .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
   }
 
+  public static String duration(long seconds) {
+    return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
+  }
+
   public static String hex(long value) {
     return HexFormat.of().toHexDigits(value);
   }

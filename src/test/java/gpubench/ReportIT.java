@@ -36,7 +36,7 @@ class ReportIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"1280,900", "500,800"})
+  @ValueSource(strings = {"1280,900", "390,800"})
   void thePageDrawsSortsAndFitsItsWindow(String window) throws Exception {
     save(
         "fast.json",

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * in turns.
  */
 final class LocalWorker implements Worker {
-  private static final long SPOT_CHECK_NANOS = 1_000_000_000;
+  private static final long SPOT_CHECK_NANOS = 3_000_000_000L;
 
   private record Preparation(Session session, CompletableFuture<Gate.Verified> kernel) {}
 

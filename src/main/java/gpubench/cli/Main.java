@@ -110,6 +110,7 @@ public final class Main extends BenchCommand {
             .addSubcommand(new CompareCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
             .addSubcommand(new UploadCommand(terminal))
+            .addSubcommand(new FleetCommand(terminal))
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(new PackNewCommand(terminal))

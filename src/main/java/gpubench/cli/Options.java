@@ -29,6 +29,9 @@ import picocli.CommandLine.Option;
  */
 @Command(sortOptions = false)
 final class Options {
+  static final String DEFAULT_PACK = "genesis-mh";
+  static final String DEFAULT_PACK2 = "hourly";
+
   private static final double QUICK_MINUTES = 5.0 / 60;
   private static final int MAX_SWEEP_POINTS = 256;
   private static final int MAX_LABEL = 1000;
@@ -165,7 +168,7 @@ final class Options {
   Pack pack() {
     return find(
         Setting.of("--pack", pack, "PACK", environment)
-            .orElse(new Setting("--pack", "genesis-mh")));
+            .orElse(new Setting("--pack", DEFAULT_PACK)));
   }
 
   DeviceChoice devices() {
@@ -290,7 +293,8 @@ final class Options {
   RunPlan runPlan() {
     Pack first = pack();
     Setting second =
-        Setting.of("--pack2", pack2, "PACK2", environment).orElse(new Setting("--pack2", "hourly"));
+        Setting.of("--pack2", pack2, "PACK2", environment)
+            .orElse(new Setting("--pack2", DEFAULT_PACK2));
     return new RunPlan(
         devices(first),
         target(),

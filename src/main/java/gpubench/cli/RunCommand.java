@@ -47,7 +47,8 @@ final class RunCommand extends BenchCommand {
     }
   }
 
-  private static void upload(List<Path> folders, Destination destination, Terminal terminal) {
+  /** Whatever fails is only a warning. */
+  static void upload(List<Path> folders, Destination destination, Terminal terminal) {
     try {
       Upload.send(
               folders.stream().flatMap(folder -> Runs.at(folder).stream()).toList(),

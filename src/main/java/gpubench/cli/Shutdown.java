@@ -15,12 +15,16 @@ final class Shutdown {
 
   /** Runs at exit, but a stuck terminal or disk cannot hold the exit up for long. */
   static void atExit(Runnable lastWork) {
+    atExit(lastWork, LIMIT);
+  }
+
+  static void atExit(Runnable lastWork, Duration limit) {
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
                   try {
-                    Thread.ofPlatform().daemon().start(lastWork).join(LIMIT);
+                    Thread.ofPlatform().daemon().start(lastWork).join(limit);
                   } catch (InterruptedException e) {
                     Thread.currentThread().interrupt();
                   }

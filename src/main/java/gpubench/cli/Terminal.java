@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Json;
-import gpubench.Progress;
 import gpubench.Text;
+import gpubench.fleet.Board;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -15,8 +15,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Standard output for results, and standard error for the rest. */
-final class Terminal implements Progress {
+final class Terminal implements Board.Screen {
   private static final String ERASE_LINE = "\r\u001b[K";
+  private static final String LINE_UP = "\u001b[A";
   // Line wrapping is off for the moment, so that a narrow terminal still has one line to erase.
   private static final String WRAP_OFF = "\u001b[?7l";
   private static final String WRAP_ON = "\u001b[?7h";
@@ -26,6 +27,7 @@ final class Terminal implements Progress {
   private final PrintStream err;
   private final boolean interactive;
   private boolean showingActivity;
+  private int linesToErase;
   private boolean hidingActivity;
   private long lastLine = System.nanoTime();
 
@@ -75,7 +77,8 @@ final class Terminal implements Progress {
       return;
     }
     Double secondsLeft = activity.secondsLeft();
-    String left = secondsLeft == null ? "" : ", " + duration(Math.round(secondsLeft)) + " left";
+    String left =
+        secondsLeft == null ? "" : ", " + Text.duration(Math.round(secondsLeft)) + " left";
     if (interactive) {
       String rate =
           activity.mhashPerS() == null
@@ -88,6 +91,16 @@ final class Terminal implements Progress {
     }
   }
 
+  @Override
+  public synchronized boolean redraw(List<String> lines) {
+    if (interactive) {
+      eraseActivity();
+      lines.forEach(line -> err.println(WRAP_OFF + line + WRAP_ON));
+      linesToErase = lines.size();
+    }
+    return interactive;
+  }
+
   /** From now on. */
   synchronized void hideActivity() {
     hidingActivity = true;
@@ -95,14 +108,12 @@ final class Terminal implements Progress {
   }
 
   synchronized void eraseActivity() {
+    err.print((LINE_UP + ERASE_LINE).repeat(linesToErase));
+    linesToErase = 0;
     if (showingActivity) {
       err.print(ERASE_LINE);
       showingActivity = false;
     }
-  }
-
-  private static String duration(long seconds) {
-    return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
   }
 
   private static PrintStream stream(FileDescriptor descriptor) {

@@ -101,6 +101,16 @@ public final class Comparison {
     return changes;
   }
 
+  /** The raw rate's verdict and any regressions, as one sentence. */
+  public String headline() {
+    Change raw = changes.getFirst();
+    return raw.verdict()
+        + " ("
+        + Change.percent(raw.change())
+        + ")"
+        + (regressions().isEmpty() ? "." : "; slower in " + String.join(", ", regressions()) + ".");
+  }
+
   /** As "raw -12.0%". */
   public List<String> regressions() {
     return changes.stream()

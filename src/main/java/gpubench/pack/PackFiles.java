@@ -1,12 +1,11 @@
 package gpubench.pack;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Folders;
+import gpubench.SavedText;
 import gpubench.Sha256;
 import gpubench.recipe.Storage;
 import java.io.IOException;
@@ -14,7 +13,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -51,7 +49,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
 
   default String read(String name) {
     try {
-      return decode(bytes(name));
+      return SavedText.decode(bytes(name));
     } catch (CharacterCodingException e) {
       throw Failure.BAD_INPUT.error(describe(name) + " is not UTF-8 text. Save it as UTF-8.");
     }
@@ -59,12 +57,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
 
   /** Older sources have comments in one-byte encodings, which no compiler minds. */
   default String readSource(String name) {
-    byte[] bytes = bytes(name);
-    try {
-      return decode(bytes);
-    } catch (CharacterCodingException e) {
-      return normalized(new String(bytes, ISO_8859_1));
-    }
+    return SavedText.decodeOrLatin1(bytes(name));
   }
 
   private byte[] bytes(String name) {
@@ -83,17 +76,6 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
   default BenchException unreadable(String name, IOException cause) {
     return Failure.BAD_INPUT.error(
         "cannot read " + describe(name), cause, "Restore it, or correct its name in pack.json.");
-  }
-
-  private static String decode(byte[] bytes) throws CharacterCodingException {
-    // Neither byte of a UTF-16 byte-order mark occurs in UTF-8.
-    boolean utf16 = bytes.length > 0 && (bytes[0] == (byte) 0xff || bytes[0] == (byte) 0xfe);
-    return normalized(
-        (utf16 ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
-  }
-
-  private static String normalized(String text) {
-    return text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n").stripTrailing() + "\n";
   }
 
   /** A folder on disk. */

@@ -5,6 +5,8 @@ import gpubench.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds the pack that a user names. */
 public final class Packs {
@@ -25,17 +27,15 @@ public final class Packs {
 
   /** A folder, else a name under ./packs, else a built-in name. {@code source} is the option. */
   public static Pack find(String name, String source) {
-    List<Path> folders = List.of(Path.of(name), Path.of("packs").resolve(name));
-    for (Path folder : folders) {
-      if (Files.exists(folder.resolve(MANIFEST))) {
-        return inFolder(folder);
-      }
+    Optional<Path> local = folderOf(name);
+    if (local.isPresent()) {
+      return inFolder(local.get());
     }
     if (BUILT_IN.contains(name)) {
       return embedded(name);
     }
     String cause =
-        folders.stream()
+        places(name)
             .filter(Files::isDirectory)
             .findFirst()
             .map(folder -> "the folder " + folder + " has no " + MANIFEST)
@@ -55,6 +55,15 @@ public final class Packs {
                 + " Give a pack's folder, a name under ./packs, or one of "
                 + String.join(", ", BUILT_IN)
                 + "."));
+  }
+
+  /** None where {@link #find} would take a built-in pack. */
+  public static Optional<Path> folderOf(String name) {
+    return places(name).filter(folder -> Files.exists(folder.resolve(MANIFEST))).findFirst();
+  }
+
+  private static Stream<Path> places(String name) {
+    return Stream.of(Path.of(name), Path.of("packs").resolve(name));
   }
 
   private static Pack embedded(String name) {

@@ -15,11 +15,11 @@ record Column(
   static final List<Column> ALL =
       List.of(
           words("run", Entrant::name),
-          words("card", entrant -> entrant.run().device().title()),
           figure("Mhash/s", Entrant::rate, 1),
           figure("± %", entrant -> entrant.isRanked() ? 100 * entrant.noise() : 0, 1),
           figure("Mhash/J", Entrant::mhashPerJoule, 2),
           figure("Ghash per unit of money", Entrant::ghashPerUnitOfMoney, 1),
+          words("card", entrant -> entrant.run().device().title()),
           figure("price per hour", Entrant::pricePerHour, 2),
           figure("watts", entrant -> entrant.run().telemetry().meanWatts(), 0),
           figure("of ceiling", entrant -> entrant.run().ceiling().fraction(), 2),

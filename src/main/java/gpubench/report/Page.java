@@ -1,15 +1,10 @@
 package gpubench.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import com.samskivert.mustache.Mustache;
 import gpubench.Json;
+import gpubench.Resources;
 import gpubench.stored.RowText;
 import gpubench.stored.RunResult;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -130,11 +125,7 @@ final class Page {
             .toList());
   }
 
-  private static String resource(String path) {
-    try (InputStream stream = requireNonNull(Page.class.getResourceAsStream(path), path)) {
-      return new String(stream.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private static String resource(String name) {
+    return Resources.text(Page.class, name);
   }
 }

@@ -1,9 +1,11 @@
 package gpubench.run;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.AtomicFile;
 import gpubench.Failure;
+import gpubench.Markdown;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -17,7 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The results.md of an output folder. */
-record ResultsFile(Path folder) {
+public record ResultsFile(Path folder) {
   private static final int MAX_MIB = 64;
 
   Path path() {
@@ -25,7 +27,7 @@ record ResultsFile(Path folder) {
   }
 
   /** Finds out before the run what would otherwise fail after it. */
-  void requireWritable() {
+  public void requireWritable() {
     Path failing = folder;
     try {
       if (!Files.isDirectory(folder)) {
@@ -60,6 +62,23 @@ record ResultsFile(Path folder) {
   void append(Row row) throws IOException {
     while (!tryAppend(row)) {
       Thread.onSpinWait();
+    }
+  }
+
+  /**
+   * Takes the lines of a verified row.md. Its cells are escaped anew, since another machine wrote
+   * them.
+   */
+  public void appendStored(List<String> table, boolean unlessThere) throws IOException {
+    List<String> lines =
+        table.stream()
+            .filter(line -> !line.isBlank())
+            .map(line -> Markdown.row(Markdown.cells(line)))
+            .toList();
+    if (!unlessThere
+        || !Files.exists(path())
+        || !new String(Files.readAllBytes(path()), UTF_8).contains(lines.getLast())) {
+      append(new Row(lines.getFirst(), lines.getLast()));
     }
   }
 

@@ -1,10 +1,10 @@
 package gpubench.stored;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.BenchException;
 import gpubench.Markdown;
+import gpubench.SavedText;
 import gpubench.Sha256;
 import gpubench.Text;
 import java.util.HashSet;
@@ -141,7 +141,7 @@ public final class Verifier {
 
   private List<String> lines(String name) {
     return read(name)
-        .map(bytes -> new String(bytes, UTF_8).replaceFirst("^\uFEFF", "").lines().toList())
+        .map(bytes -> SavedText.decodeOrLatin1(bytes).lines().toList())
         .orElse(List.of());
   }
 

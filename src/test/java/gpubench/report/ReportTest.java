@@ -82,9 +82,8 @@ class ReportTest {
               + "z";
       String shown = Text.oneLine(label);
       assertThat(tagsIn(report(label, Report.Format.HTML))).isEqualTo(tags);
-      assertThat(
-              Markdown.cells(report(label, Report.Format.MD).lines().toList().get(4)).subList(0, 3))
-          .containsExactly(shown.strip(), (shown + " (CPU)").strip(), "2.00");
+      assertThat(Markdown.cells(report(label, Report.Format.MD).lines().toList().get(4)))
+          .containsSubsequence(shown.strip(), "2.00", (shown + " (CPU)").strip());
       try (CsvReader<NamedCsvRecord> csv =
           CsvReader.builder().ofNamedCsvRecord(report(label, Report.Format.CSV))) {
         NamedCsvRecord first = csv.iterator().next();

@@ -1,0 +1,216 @@
+package gpubench.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Failure;
+import gpubench.Setting;
+import gpubench.Text;
+import gpubench.fleet.Fleet;
+import gpubench.fleet.FleetPlan;
+import gpubench.fleet.HostsFile;
+import gpubench.fleet.SlurmRequest;
+import gpubench.run.RunPlan;
+import gpubench.upload.Destination;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "fleet",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    description = "The benchmark on many machines at once, over SSH or through Slurm.")
+final class FleetCommand implements Runnable {
+  private static final Duration TO_STOP_AND_FETCH = Duration.ofMinutes(2);
+  private static final double USUAL_WAIT_SECONDS = 120;
+
+  @Option(
+      names = "--hosts",
+      paramLabel = "FILE",
+      description =
+          "One host a line: user@host, user@host:label, ssh://user@host:port label, an alias, or an"
+              + " ssh command.")
+  private @Nullable Path hosts;
+
+  @Option(
+      names = "--slurm",
+      description = "Submits jobs with sbatch instead. The nodes must see --out.")
+  private boolean slurm;
+
+  @Option(
+      names = "--resume",
+      paramLabel = "DIR",
+      description = "Goes on with that fleet's folder, and repeats nothing that finished.")
+  private @Nullable Path resume;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where results.md and the fleet's folder go (the current folder).")
+  private @Nullable String out;
+
+  @Option(
+      names = "--ssh-config",
+      paramLabel = "FILE",
+      description = "A configuration for ssh (your own).")
+  private @Nullable Path sshConfig;
+
+  @Option(
+      names = "--remote-dir",
+      paramLabel = "DIR",
+      description = "Where a host keeps the folder gpubench-fleet (the home folder).")
+  private String remoteDir = "";
+
+  @Option(
+      names = "--bundle",
+      paramLabel = "FILE",
+      description = "The bundle to send (this program's own, or a new one).")
+  private @Nullable Path bundle;
+
+  @Option(names = "--parallel", paramLabel = "N", description = "Hosts at a time (64).")
+  private String parallel = "64";
+
+  @Option(
+      names = "--wait",
+      paramLabel = "T",
+      description =
+          "How long to wait for a host's sshd (120 seconds), or for a job to leave the queue (no"
+              + " limit).")
+  private @Nullable String wait;
+
+  @Option(
+      names = "--deadline",
+      paramLabel = "T",
+      description = "When a remote run ends by itself, such as 30m (worked out from the run).")
+  private @Nullable String deadline;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "DIR",
+      description = "Compares each host with its run in that earlier folder.")
+  private @Nullable Path baseline;
+
+  @Mixin private final CompareOptions compareOptions = new CompareOptions();
+  @Mixin private final SlurmOptions slurmOptions = new SlurmOptions();
+
+  @CommandLine.Parameters(
+      paramLabel = "RUN-OPTION",
+      description = "After --: the options of each host's run, such as --quick or --device all.")
+  private List<String> runOptions = new ArrayList<>();
+
+  @CommandLine.Spec @Nullable CommandSpec spec;
+
+  private final Terminal terminal;
+
+  FleetCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    requireOneSource();
+    RemoteRun run = RemoteRun.parse(runOptions, System.getenv());
+    Optional<Destination> destination = run.upload.afterARun();
+    CompletableFuture<Boolean> concluded = new CompletableFuture<>();
+    try (Fleet fleet = resume != null ? Fleet.resume(resume, terminal) : create(run)) {
+      Shutdown.atExit(
+          () -> {
+            fleet.stop();
+            if (!concluded.isDone()) {
+              terminal.note("interrupted: stopping the runs, and fetching what they measured");
+            }
+            concluded.join();
+          },
+          TO_STOP_AND_FETCH);
+      fleet.run().forEach(terminal::println);
+      terminal.note("fleet folder: " + fleet.path());
+      concluded.complete(true);
+      destination.ifPresent(home -> RunCommand.upload(fleet.runs(), home, terminal));
+      fleet.requireSuccess();
+    } finally {
+      concluded.complete(true);
+    }
+  }
+
+  private void requireOneSource() {
+    if (Stream.of(hosts != null, slurm, resume != null).filter(given -> given).count() != 1) {
+      throw Failure.BAD_INPUT.error(
+          "fleet takes one of --hosts FILE, --slurm and --resume DIR. See 'gpubench fleet"
+              + " --help'.");
+    }
+    if (resume != null
+        && (!runOptions.isEmpty()
+            || requireNonNull(spec).commandLine().getParseResult().matchedOptions().size() > 1)) {
+      throw Failure.BAD_INPUT.error(
+          "--resume goes on with the options that the fleet was started with. Leave the others"
+              + " out.");
+    }
+    if (!slurm && slurmOptions.anyGiven()) {
+      throw Failure.BAD_INPUT.error(
+          "--partition, --nodes, --gpus, --gpu-type and --sbatch are for --slurm. Over SSH, put"
+              + " --device all after -- for every card.");
+    }
+    if (slurm && (sshConfig != null || !remoteDir.isEmpty())) {
+      throw Failure.BAD_INPUT.error(
+          "--ssh-config and --remote-dir are for --hosts. Slurm's jobs work under --out.");
+    }
+  }
+
+  private Fleet create(RemoteRun run) {
+    RunPlan runPlan = run.options.runPlan();
+    Double deadlineSeconds = Setting.of("--deadline", deadline).map(Setting::seconds).orElse(null);
+    Optional<Double> waitSeconds =
+        Setting.of("--wait", wait).map(set -> set.is("0") ? 0 : set.seconds());
+    if (sshConfig != null
+        && !sshConfig.toString().matches("none|/dev/null")
+        && !Files.isRegularFile(sshConfig)) {
+      throw Text.invalid("--ssh-config", sshConfig.toString(), "a file");
+    }
+    SlurmRequest.Jobs jobs =
+        slurm
+            ? slurmOptions
+                .request()
+                .resolve(
+                    run.labelPrefix(),
+                    FleetPlan.Run.of(runPlan, List.of(), "", deadlineSeconds).deadlineSeconds())
+            : null;
+    if (jobs != null && jobs.gpus() > 1) {
+      run.useEveryCard();
+    }
+    FleetPlan plan =
+        new FleetPlan(
+            jobs != null
+                ? jobs.targets()
+                : HostsFile.read(requireNonNull(hosts), run.labelPrefix()),
+            FleetPlan.Run.of(runPlan, run.travelling(), run.labelPrefix(), deadlineSeconds),
+            sshConfig == null
+                ? null
+                : sshConfig.toString().equals("none")
+                    ? "none"
+                    : sshConfig.toAbsolutePath().toString(),
+            remoteDir,
+            jobs == null ? null : jobs.options(),
+            new Setting("--parallel", parallel).integer(1, 1024),
+            waitSeconds.or(() -> Optional.of(USUAL_WAIT_SECONDS).filter(_ -> !slurm)).orElse(null),
+            baseline == null ? null : baseline.toAbsolutePath().toString(),
+            compareOptions.rules());
+    return Fleet.create(
+        plan,
+        bundle,
+        run.localPacks(),
+        Setting.of("--out", out).map(Setting::path).orElse(runPlan.out()),
+        terminal);
+  }
+}

@@ -1,0 +1,52 @@
+package gpubench.fleet;
+
+import gpubench.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How ssh reaches a host. What is null is left to the SSH configuration. */
+public record Address(
+    @Nullable String user, String host, @Nullable Integer port, List<String> keys) {
+  // Neither can pass for an option, nor break out of a ProxyCommand that names it.
+  private static final Pattern USER = Pattern.compile("\\w[\\w.@+-]*");
+  private static final Pattern HOST =
+      Pattern.compile("\\w[\\w.-]*|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*");
+
+  public Address {
+    if (user != null && !USER.matcher(user).matches()) {
+      throw Text.invalid("the user", user, "a login name");
+    }
+    if (!HOST.matcher(host).matches()) {
+      throw Text.invalid(
+          "the host", host, "a name, an address or an alias from the SSH configuration");
+    }
+  }
+
+  /** From {@code host} or {@code user@host}. */
+  static Address of(String destination, @Nullable Integer port, List<String> keys) {
+    int at = destination.lastIndexOf('@');
+    return new Address(
+        at < 0 ? null : destination.substring(0, at),
+        destination.substring(at + 1).replaceFirst("^\\[(.*)]$", "$1"),
+        port,
+        keys);
+  }
+
+  /** Those of ssh, the host last. */
+  List<String> arguments() {
+    List<String> arguments = new ArrayList<>();
+    Optional.ofNullable(user).ifPresent(name -> arguments.addAll(List.of("-l", name)));
+    Optional.ofNullable(port)
+        .ifPresent(number -> arguments.addAll(List.of("-p", number.toString())));
+    keys.forEach(key -> arguments.addAll(List.of("-i", key)));
+    arguments.addAll(List.of("--", host));
+    return arguments;
+  }
+
+  String defaultLabel() {
+    return port == null || port == 22 ? host : host + "-" + port;
+  }
+}

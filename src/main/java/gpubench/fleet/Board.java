@@ -1,0 +1,110 @@
+package gpubench.fleet;
+
+import gpubench.Progress;
+import gpubench.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Shows how the hosts stand: as a table that is drawn anew on a terminal, and elsewhere as a line
+ * for each change.
+ */
+public final class Board {
+  private static final int MOST_ROWS = 20;
+  private static final long REPEAT_NANOS = Duration.ofSeconds(30).toNanos();
+
+  /** Where it goes. */
+  public interface Screen extends Progress {
+    /** Puts the lines in the place of the last ones. Gives false where that cannot be done. */
+    boolean redraw(List<String> lines);
+  }
+
+  private record Said(String about, long nanoTime) {}
+
+  private record Row(
+      Member.State state, String host, String step, String rate, String left, String reason) {
+    static Row of(Member member) {
+      return new Row(
+          member.state,
+          Text.oneLine(member.label),
+          member.step.isEmpty() ? member.state.word() : member.step,
+          member.mhashPerS == null ? "" : Text.rate(member.mhashPerS),
+          member.secondsLeft == null ? "" : Text.duration(member.secondsLeft),
+          member.reason);
+    }
+  }
+
+  private final Screen screen;
+  private final Map<String, Said> saidByHost = new HashMap<>();
+
+  Board(Screen screen) {
+    this.screen = screen;
+  }
+
+  void show(FleetFolder folder) {
+    List<Row> rows = folder.read(() -> folder.members.stream().map(Row::of).toList());
+    if (!screen.redraw(table(rows))) {
+      rows.stream().filter(row -> row.state() != Member.State.WAITING).forEach(this::say);
+    }
+  }
+
+  // A table taller than the terminal could not be erased, so the busy hosts come first.
+  private static List<String> table(List<Row> rows) {
+    List<Row> shown =
+        rows.size() <= MOST_ROWS
+            ? rows
+            : rows.stream()
+                .sorted(
+                    Comparator.comparing(
+                        row -> row.state().isEnd() || row.state() == Member.State.WAITING))
+                .limit(MOST_ROWS)
+                .toList();
+    String format =
+        "%-"
+            + Math.clamp(shown.stream().mapToInt(row -> row.host().length()).max().orElse(0), 4, 30)
+            + ".30s  %-13s  %9s  %11s  %s";
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                String.format(Locale.ROOT, format, "host", "step", "Mhash/s", "time left", "")));
+    shown.forEach(
+        row ->
+            lines.add(
+                String.format(
+                    Locale.ROOT,
+                    format,
+                    row.host(),
+                    row.step(),
+                    row.rate(),
+                    row.left(),
+                    row.reason())));
+    lines.add(
+        rows.stream().filter(row -> row.state().isEnd()).count()
+            + " of "
+            + rows.size()
+            + " hosts have ended");
+    return lines;
+  }
+
+  private void say(Row row) {
+    Said last = saidByHost.get(row.host());
+    String about = row.step() + (row.reason().isEmpty() ? "" : ": " + row.reason());
+    if (last == null
+        || !last.about().equals(about)
+        || (!row.state().isEnd() && System.nanoTime() - last.nanoTime() > REPEAT_NANOS)) {
+      saidByHost.put(row.host(), new Said(about, System.nanoTime()));
+      screen.note(
+          "["
+              + row.host()
+              + "] "
+              + about
+              + (row.rate().isEmpty() ? "" : ", " + row.rate() + " Mhash/s")
+              + (row.left().isEmpty() ? "" : ", about " + row.left() + " left"));
+    }
+  }
+}

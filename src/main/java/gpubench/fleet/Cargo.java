@@ -1,0 +1,127 @@
+package gpubench.fleet;
+
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every host needs: the bundle, which runs on that {@code system} as uname tells it, and the
+ * local packs.
+ */
+public record Cargo(String system, List<Parcel> parcels) {
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
+  private static final String LAUNCHER = "gpubench/gpubench";
+  private static final int ELF_MACHINE_AT = 18;
+  private static final int ELF_ARM64 = 0xb7;
+
+  /** A pack's folder, and the option that names it. */
+  public record LocalPack(String flag, Path folder, Pack pack) {}
+
+  /** A null {@code bundle} is the one that this program runs from, or else a new one. */
+  static Cargo gather(
+      @Nullable Path bundle, List<LocalPack> packs, Path folder, Progress progress) {
+    Path archive = folder.resolve("archive");
+    try {
+      Files.createDirectories(folder);
+      if (bundle == null) {
+        OwnBundle.write(archive, progress);
+      } else {
+        requireBundle(bundle);
+        Files.copy(bundle, archive);
+      }
+      String system = system(archive);
+      List<Parcel> parcels = new ArrayList<>(List.of(Parcel.of("", archive, folder)));
+      for (LocalPack pack : packs) {
+        // Only what the pack's digest covers, since its folder may hold anything, keys included.
+        archive(
+            archive,
+            pack.folder(),
+            Stream.concat(Stream.of(Packs.MANIFEST), pack.pack().fileSha256().keySet().stream())
+                .distinct()
+                .toList());
+        parcels.add(Parcel.of(pack.flag(), archive, folder));
+      }
+      return new Cargo(system, parcels);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot write to " + folder, e, "Give --out a writable folder with room for the bundle.");
+    }
+  }
+
+  Parcel bundle() {
+    return parcels.getFirst();
+  }
+
+  /** As a job's own folder sees them. */
+  List<String> packOptions() {
+    return parcels.stream()
+        .skip(1)
+        .map(pack -> pack.flag() + "=../../store/" + pack.sha256())
+        .toList();
+  }
+
+  /** The same files give the same bytes, so that a host that has them is spared the transfer. */
+  static void archive(Path archive, Path folder, List<String> names, String... options) {
+    new Tool(
+            Stream.concat(
+                    Stream.of(
+                        "tar",
+                        "--create",
+                        "--file=" + archive.toAbsolutePath(),
+                        "--use-compress-program=gzip -1 --no-name",
+                        "--format=gnu",
+                        "--sort=name",
+                        "--mtime=@946684800",
+                        "--owner=0",
+                        "--group=0",
+                        "--numeric-owner",
+                        "--mode=u=rwX,go=rX",
+                        "--dereference",
+                        "--hard-dereference",
+                        "--no-unquote"),
+                    Stream.concat(
+                        Stream.of(options),
+                        Stream.of(
+                            "--directory=" + folder.toAbsolutePath(), "--null", "--files-from=-")))
+                .toList())
+        .reading(String.join("\0", names))
+        .within(PATIENCE, () -> false)
+        .require("cannot pack " + folder, "It takes GNU tar and gzip.");
+  }
+
+  private static void requireBundle(Path bundle) {
+    String fix = "Give --bundle what scripts/make-bundle.sh made, or leave it out.";
+    if (!Tool.of("tar", "-tzf", bundle.toAbsolutePath())
+        .require("cannot read " + bundle, fix)
+        .lines()
+        .anyMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
+      throw Failure.BAD_INPUT.error(bundle + " holds no " + LAUNCHER + ". " + fix);
+    }
+  }
+
+  private static String system(Path archive) throws IOException {
+    try (Tool.Ended java =
+        Tool.of(
+                "tar",
+                "-xzOf",
+                archive.toAbsolutePath(),
+                "--occurrence",
+                "gpubench/runtime/bin/java")
+            .run()) {
+      byte[] program = Files.readAllBytes(java.output());
+      return program.length > ELF_MACHINE_AT
+              && Byte.toUnsignedInt(program[ELF_MACHINE_AT]) == ELF_ARM64
+          ? "Linux aarch64"
+          : "Linux x86_64";
+    }
+  }
+}

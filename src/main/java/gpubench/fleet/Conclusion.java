@@ -1,0 +1,152 @@
+package gpubench.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.AtomicFile;
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Markdown;
+import gpubench.Progress;
+import gpubench.Text;
+import gpubench.compare.Comparison;
+import gpubench.report.Report;
+import gpubench.run.ResultsFile;
+import gpubench.stored.Runs;
+import gpubench.stored.Verifier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a fleet leaves when its hosts have ended: the rows, the report and the summary. */
+final class Conclusion {
+  private static final String SUMMARY = "summary.md";
+
+  private final FleetFolder folder;
+  private final Progress progress;
+  private final List<String> findings = new ArrayList<>();
+
+  Conclusion(FleetFolder folder, Progress progress) {
+    this.folder = folder;
+    this.progress = progress;
+  }
+
+  /** Gives the summary's lines. */
+  List<String> draw() {
+    try {
+      for (Member member : folder.members) {
+        addRows(member);
+      }
+      List<Runs.Loaded> runs =
+          readable(
+              folder.members.stream()
+                  .flatMap(member -> member.runs.stream().map(folder.of(member)::resolve))
+                  .toList());
+      if (!runs.isEmpty()) {
+        write(Report.FILE, new Report(runs, Map.of()).as(Report.Format.HTML));
+      }
+      findings.addAll(
+          Standing.laggards(readable(soundRuns()).stream().map(Runs.Loaded::result).toList()));
+      compareWithBaseline();
+      List<String> lines = summary();
+      write(SUMMARY, String.join("\n", lines) + "\n");
+      return lines;
+    } catch (IOException e) {
+      throw Failure.STOPPED.error(
+          "cannot write results.md or the files of " + folder.path,
+          e,
+          "Free some space, and go on with --resume.");
+    }
+  }
+
+  private List<Path> soundRuns() {
+    return folder.members.stream()
+        .flatMap(member -> member.soundRuns.stream().map(folder.of(member)::resolve))
+        .toList();
+  }
+
+  private void addRows(Member member) throws IOException {
+    if (member.rowsAdded || member.soundRuns.isEmpty()) {
+      return;
+    }
+    boolean mayBeThere = member.rowsBegun;
+    folder.commit(() -> member.rowsBegun = true);
+    for (String run : member.soundRuns) {
+      new ResultsFile(folder.path.toRealPath().resolveSibling(""))
+          .appendStored(
+              Files.readAllLines(folder.of(member).resolve(run).resolve(Verifier.ROW)), mayBeThere);
+    }
+    folder.commit(() -> member.rowsAdded = true);
+  }
+
+  private void compareWithBaseline() throws IOException {
+    String baseline = folder.plan().baseline();
+    if (baseline == null) {
+      return;
+    }
+    List<Runs.Loaded> earlier = readable(List.of(Path.of(baseline)));
+    for (Path path : soundRuns()) {
+      for (Runs.Loaded run : readable(List.of(path))) {
+        findings.add(
+            run.result().label()
+                + " against the baseline: "
+                + compared(run, earlier, path.resolveSibling(path.getFileName() + "-compare.md")));
+      }
+    }
+  }
+
+  private String compared(Runs.Loaded run, List<Runs.Loaded> earlier, Path details)
+      throws IOException {
+    Optional<Runs.Loaded> base = Standing.baselineOf(run.result(), earlier);
+    try {
+      if (base.isEmpty()) {
+        return "it has no complete run with that label or card.";
+      }
+      Comparison comparison = new Comparison(base.get(), run, folder.plan().rules());
+      Files.write(details, comparison.lines());
+      return comparison.headline() + " See " + folder.path.relativize(details) + ".";
+    } catch (BenchException refusal) {
+      return refusal.getMessage();
+    }
+  }
+
+  private List<String> summary() {
+    List<List<String>> rows =
+        new ArrayList<>(List.of(List.of("host", "outcome", "Mhash/s", "runs", "reason")));
+    folder.members.forEach(
+        member ->
+            rows.add(
+                List.of(
+                    member.label,
+                    member.state.word(),
+                    member.mhashPerS == null ? "n/a" : Text.rate(member.mhashPerS),
+                    String.valueOf(member.runs.size()),
+                    member.reason)));
+    List<String> lines = new ArrayList<>(Markdown.table(rows));
+    if (!findings.isEmpty()) {
+      lines.add("");
+      findings.forEach(finding -> lines.add("- " + Markdown.escaped(finding)));
+    }
+    return lines;
+  }
+
+  /** One run that cannot be read must not cost the others their report. */
+  private List<Runs.Loaded> readable(List<Path> paths) {
+    List<Runs.Loaded> runs = new ArrayList<>();
+    for (Path path : paths) {
+      try {
+        runs.addAll(Runs.load(List.of(path)));
+      } catch (BenchException e) {
+        progress.note("warning: " + e.getMessage());
+      }
+    }
+    return runs;
+  }
+
+  private void write(String name, String text) throws IOException {
+    AtomicFile.replace(folder.path.resolve(name), text.getBytes(UTF_8));
+  }
+}

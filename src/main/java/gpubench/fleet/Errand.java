@@ -1,0 +1,274 @@
+package gpubench.fleet;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Text;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One host's part from start to end, or from where an earlier process left it. */
+final class Errand {
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
+  private static final int LEAST_SECONDS_TO_RECONNECT = 10;
+  private static final int USUAL_SECONDS_TO_RECONNECT = 300;
+
+  private final FleetFolder folder;
+  private final FleetPlan plan;
+  private final FleetPlan.Target target;
+  private final Member member;
+  private final int number;
+  private final BooleanSupplier stopping;
+  private boolean stoppedFromHere;
+
+  Errand(FleetFolder folder, int number, BooleanSupplier stopping) {
+    this.folder = folder;
+    this.number = number;
+    this.stopping = stopping;
+    plan = folder.plan();
+    target = plan.targets().get(number);
+    member = folder.members.get(number);
+  }
+
+  /** Whatever goes wrong becomes the member's state. */
+  void run() {
+    try (Shell shell =
+        target.address() == null ? Shell.LOCAL : new SshShell(target.address(), plan.sshConfig())) {
+      Path parent = folder.cargo().toAbsolutePath();
+      Remote remote =
+          new Remote(
+              shell,
+              target.address() == null ? parent.toString() : plan.remoteParent(),
+              folder.stored.id() + "-" + (number + 1) + "-" + (member.attempts + 1));
+      List<String> slurm = plan.slurmOptions();
+      Engine engine =
+          slurm == null
+              ? new Engine.Detached(remote)
+              : new SlurmJob(
+                  remote,
+                  parent,
+                  Stream.concat(
+                          slurm.stream(),
+                          Stream.ofNullable(target.node()).map(node -> "--nodelist=" + node))
+                      .toList(),
+                  stopping);
+      if (!member.launched || patiently(() -> engine.poll(false)).state() == Member.State.WAITING) {
+        folder.change(() -> member.launched = false);
+        launch(remote, engine);
+      }
+      collect(remote, watch(engine));
+    } catch (RuntimeException e) {
+      giveUp(BenchException.from(e));
+    }
+  }
+
+  static void pause(Duration length, BooleanSupplier cutShort) {
+    for (long end = System.nanoTime() + length.toNanos();
+        System.nanoTime() - end < 0 && !cutShort.getAsBoolean(); ) {
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+  }
+
+  private void launch(Remote remote, Engine engine) {
+    Cargo cargo = folder.stored.cargo();
+    requireGoingOn();
+    enter(Member.State.CONNECTING, "");
+    for (Parcel parcel : patiently(() -> remote.probe(cargo, stopping))) {
+      enter(Member.State.SENDING, parcel.flag().isEmpty() ? "the bundle" : "a pack");
+      patientlyDo(() -> remote.send(parcel, folder.cargo(), stopping));
+    }
+    requireGoingOn();
+    List<String> work =
+        Stream.of(
+                List.of(
+                    String.valueOf(plan.run().deadlineSeconds()),
+                    cargo.bundle().sha256(),
+                    target.address() == null ? plan.run().labelPrefix() : member.label),
+                plan.run().options(),
+                cargo.packOptions())
+            .flatMap(List::stream)
+            .toList();
+    // Recorded first, so that no run is ever started without a trace here.
+    folder.commit(
+        () -> {
+          member.launched = true;
+          member.mhashPerS = null;
+        });
+    try {
+      patientlyDo(() -> engine.start(work));
+    } catch (BenchException e) {
+      folder.change(() -> member.launched = e instanceof Unreachable);
+      throw e;
+    }
+  }
+
+  private Engine.News watch(Engine engine) {
+    Stage stage = Stage.GATE;
+    long start = System.nanoTime();
+    Engine.News overdue = null;
+    for (boolean first = true; ; first = false) {
+      boolean waits = !first;
+      Engine.News news = patiently(() -> engine.poll(waits));
+      if (news.state() != Member.State.PENDING && news.state() != Member.State.RUNNING) {
+        return overdue != null ? overdue : news;
+      }
+      stage = stage.after(news.answer());
+      show(news, stage);
+      if (news.state() == Member.State.PENDING
+          && plan.waitSeconds() != null
+          && System.nanoTime() - start > plan.waitSeconds() * 1e9) {
+        overdue =
+            new Engine.News(
+                Member.State.SKIPPED,
+                "still pending after --wait, and withdrawn (" + news.reason() + ")",
+                news.answer());
+      }
+      stoppedFromHere |= stopping.getAsBoolean();
+      if (stoppedFromHere || overdue != null) {
+        patientlyDo(engine::stop);
+        pause(Duration.ofMillis(500), () -> false);
+      }
+    }
+  }
+
+  private void show(Engine.News news, Stage stage) {
+    Remote.Answer answer = news.answer();
+    folder.change(
+        () -> {
+          member.enter(news.state(), news.reason());
+          if (news.state() == Member.State.RUNNING) {
+            member.step = Text.word(stage).replace('-', ' ');
+            member.secondsLeft = stage.secondsLeft(plan.run(), answer);
+            // A saved rate has been spot-checked, unless it says otherwise.
+            double rate =
+                answer.all("unverified").isEmpty() ? answer.numbers("mhash_per_s").sum() : 0;
+            member.mhashPerS = rate > 0 ? rate : null;
+          }
+        });
+  }
+
+  private void collect(Remote remote, Engine.News last) {
+    if (last.state() == Member.State.WAITING) {
+      finish(
+          new Harvest.Ending(
+              Member.State.FAILED, "the job has left no trace. Its host may have been replaced"),
+          new Harvest(List.of(), List.of(), List.of(), List.of()));
+      return;
+    }
+    enter(Member.State.FETCHING, "");
+    Harvest harvest = patiently(() -> Harvest.fetch(remote, folder.of(member)));
+    finish(harvest.ending(last, stoppedFromHere), harvest);
+    try {
+      if (!harvest.isDamaged()) {
+        remote.clean();
+      }
+    } catch (BenchException _) {
+      // The results are safe, and a leftover folder harms nothing.
+    }
+  }
+
+  private void finish(Harvest.Ending ending, Harvest harvest) {
+    double rate =
+        harvest.results().stream()
+            .filter(run -> run.raw().unverified().isEmpty())
+            .mapToDouble(run -> run.raw().mhashPerS())
+            .sum();
+    folder.commit(
+        () -> {
+          member.enter(ending.state(), ending.reason());
+          member.mhashPerS =
+              rate > 0 && ending.state() != Member.State.WRONG_RESULTS && !harvest.isDamaged()
+                  ? rate
+                  : null;
+          member.runs =
+              Stream.concat(member.runs.stream(), harvest.runs().stream()).distinct().toList();
+          member.soundRuns = harvest.soundRuns();
+          member.launched = false;
+          member.attempts++;
+        });
+  }
+
+  private void giveUp(BenchException error) {
+    if (member.launched) {
+      enter(
+          Member.State.LOST,
+          error.firstLine().replaceFirst("\\.$", "")
+              + ". Its run may go on, and --resume fetches it");
+    } else if (stopping.getAsBoolean()) {
+      enter(Member.State.INTERRUPTED, "it had not started");
+    } else {
+      boolean portMeant =
+          error instanceof Unreachable
+              && target.address() != null
+              && target.address().port() == null
+              && member.label.matches("(.*-)?\\d{2,5}");
+      enter(
+          Member.State.SKIPPED,
+          error.firstLine()
+              + (portMeant
+                  ? ". If its label was meant as a port, write ssh://user@host:port"
+                  : ""));
+    }
+  }
+
+  private void patientlyDo(Runnable call) {
+    var _ =
+        patiently(
+            () -> {
+              call.run();
+              return true;
+            });
+  }
+
+  /** Tries again while there is no answer, as a fresh pod and a dropped connection both need. */
+  private <T> T patiently(Supplier<T> call) {
+    long firstFailure = 0;
+    for (int tries = 1; ; tries++) {
+      long start = System.nanoTime();
+      try {
+        return call.get();
+      } catch (Unreachable e) {
+        // A call that was cut off may have worked for a long time before that.
+        firstFailure =
+            tries > 1
+                ? firstFailure
+                : member.state == Member.State.CONNECTING ? start : System.nanoTime();
+        double left = secondsToKeepTrying() - (System.nanoTime() - firstFailure) / 1e9;
+        if (tries >= e.tries || left <= 0) {
+          throw e;
+        }
+        folder.change(() -> member.reason = "trying again: " + e.getMessage());
+        pause(
+            Duration.ofMillis(
+                (long)
+                    Math.min(
+                        1e3 * left, (double) Math.min(LONGEST_PAUSE.toMillis(), 500L * tries))),
+            () -> stopping.getAsBoolean() && !member.launched);
+      }
+    }
+  }
+
+  private double secondsToKeepTrying() {
+    if (stopping.getAsBoolean()) {
+      return member.launched ? LEAST_SECONDS_TO_RECONNECT : 0;
+    }
+    double wait = plan.waitSeconds() == null ? USUAL_SECONDS_TO_RECONNECT : plan.waitSeconds();
+    return member.state == Member.State.CONNECTING
+        ? wait
+        : Math.max(LEAST_SECONDS_TO_RECONNECT, wait);
+  }
+
+  private void requireGoingOn() {
+    if (stopping.getAsBoolean()) {
+      throw Failure.STOPPED.error("interrupted");
+    }
+  }
+
+  private void enter(Member.State state, String reason) {
+    folder.change(() -> member.enter(state, reason));
+  }
+}

@@ -1,0 +1,138 @@
+package gpubench.fleet;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.run.ResultsFile;
+import gpubench.stored.Runs;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The hosts' errands side by side, with a heartbeat, and then the conclusion. */
+public final class Fleet implements AutoCloseable {
+  private static final long REDRAW_MILLIS = 500;
+  private static final int REDRAWS_PER_HEARTBEAT = 4;
+
+  private final FleetFolder folder;
+  private final Board.Screen screen;
+  private volatile boolean stopping;
+
+  private Fleet(FleetFolder folder, Board.Screen screen) {
+    this.folder = folder;
+    this.screen = screen;
+  }
+
+  /** Checks all that can be checked here, and makes the fleet's folder under {@code out}. */
+  public static Fleet create(
+      FleetPlan plan,
+      @Nullable Path bundle,
+      List<Cargo.LocalPack> packs,
+      Path out,
+      Board.Screen screen) {
+    if (plan.slurmOptions() == null) {
+      SshShell.requireInstalled();
+    }
+    if (plan.baseline() != null) {
+      var _ = Runs.load(List.of(Path.of(plan.baseline())));
+    }
+    new ResultsFile(out).requireWritable();
+    return new Fleet(
+        FleetFolder.create(out, plan, cargo -> Cargo.gather(bundle, packs, cargo, screen)), screen);
+  }
+
+  public static Fleet resume(Path folder, Board.Screen screen) {
+    return new Fleet(FleetFolder.open(folder), screen);
+  }
+
+  /** Gives the summary. */
+  public List<String> run() {
+    screen.note("fleet folder: " + folder.path);
+    // Runs that are under way come first, since an interruption must reach them.
+    List<Integer> due =
+        IntStream.range(0, folder.members.size())
+            .boxed()
+            .filter(number -> !folder.members.get(number).hasResult())
+            .sorted(Comparator.comparing(number -> !folder.members.get(number).launched))
+            .toList();
+    folder.commit(
+        () -> due.forEach(number -> folder.members.get(number).enter(Member.State.WAITING, "")));
+    Board board = new Board(screen);
+    try (ExecutorService threads = Executors.newFixedThreadPool(folder.plan().parallel())) {
+      due.forEach(
+          number -> threads.execute(() -> new Errand(folder, number, () -> stopping).run()));
+      threads.shutdown();
+      for (int redraws = 1;
+          !threads.awaitTermination(REDRAW_MILLIS, TimeUnit.MILLISECONDS);
+          redraws++) {
+        board.show(folder);
+        if (redraws % REDRAWS_PER_HEARTBEAT == 0) {
+          beat();
+        }
+      }
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nothing interrupts this thread", e);
+    }
+    board.show(folder);
+    var _ = screen.redraw(List.of());
+    List<String> summary = new Conclusion(folder, screen).draw();
+    folder.end(stopping ? "interrupted" : "ended");
+    if (folder.members.stream().allMatch(Member::hasResult)) {
+      Folders.discard(folder.cargo());
+    }
+    return summary;
+  }
+
+  /** Makes {@link #run} stop the remote runs, fetch what they have, and return. */
+  public void stop() {
+    stopping = true;
+  }
+
+  public Path path() {
+    return folder.path;
+  }
+
+  public List<Path> runs() {
+    return folder.members.stream()
+        .flatMap(member -> member.runs.stream().map(folder.of(member)::resolve))
+        .toList();
+  }
+
+  public void requireSuccess() {
+    List<Member> unfinished =
+        folder.members.stream().filter(member -> member.state != Member.State.FINISHED).toList();
+    long wrong =
+        unfinished.stream().filter(member -> member.state == Member.State.WRONG_RESULTS).count();
+    if (!unfinished.isEmpty()) {
+      throw (wrong > 0 ? Failure.WRONG_RESULTS : Failure.STOPPED)
+          .error(
+              unfinished.size()
+                  + " of "
+                  + folder.members.size()
+                  + " hosts did not finish"
+                  + (wrong > 0 ? ", and " + wrong + " of those gave wrong results." : ".")
+                  + (unfinished.stream().allMatch(Member::hasResult)
+                      ? ""
+                      : " To try again, use: gpubench fleet --resume "
+                          + Shell.quoted(List.of(folder.path.toString()))));
+    }
+  }
+
+  @Override
+  public void close() {
+    folder.close();
+  }
+
+  private void beat() {
+    try {
+      folder.save();
+    } catch (BenchException _) {
+      // The runs go on, and the next change that matters reports the disk.
+    }
+  }
+}

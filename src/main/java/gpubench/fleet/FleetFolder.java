@@ -1,0 +1,219 @@
+package gpubench.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import gpubench.AtomicFile;
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Json;
+import gpubench.Text;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * A fleet's folder: its plan, and the status that lets it be resumed. One process holds it at a
+ * time.
+ */
+final class FleetFolder implements AutoCloseable {
+  private static final int FORMAT = 1;
+  private static final String PLAN = "plan.json";
+  private static final String STATUS = "status.json";
+  private static final int MAX_FOLDER_NAME = 60;
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  /** The id keeps this fleet's jobs apart from any other's on the same host. */
+  record Stored(int format, String id, FleetPlan plan, Cargo cargo) {
+    Stored {
+      if (format != FORMAT || !id.matches("[\\w-]+")) {
+        throw new IllegalArgumentException("another format");
+      }
+    }
+  }
+
+  private record Status(String state, String heartbeat, long pid, List<Member> hosts) {}
+
+  final Path path;
+  final Stored stored;
+  final List<Member> members;
+  private final FileChannel lock;
+  private String state = "running";
+
+  private FleetFolder(Path path, Stored stored, List<Member> members, FileChannel lock) {
+    this.path = path;
+    this.stored = stored;
+    this.members = members;
+    this.lock = lock;
+  }
+
+  /** Leaves nothing behind where the cargo cannot be had. */
+  static FleetFolder create(Path out, FleetPlan plan, Function<Path, Cargo> gather) {
+    String stamp = STAMP.format(Instant.now());
+    Path path = null;
+    try {
+      path = Folders.createNew(out, "fleet-" + stamp);
+      Stored stored =
+          new Stored(
+              FORMAT,
+              stamp + "-" + Text.hex(ThreadLocalRandom.current().nextLong()).substring(8),
+              plan,
+              gather.apply(cargoIn(path)));
+      AtomicFile.replace(path.resolve(PLAN), Json.pretty(stored).getBytes(UTF_8));
+      FleetFolder folder = new FleetFolder(path, stored, members(plan), locked(path));
+      folder.save();
+      return folder;
+    } catch (IOException | BenchException e) {
+      Optional.ofNullable(path).ifPresent(Folders::discard);
+      throw e instanceof IOException cause
+          ? Failure.BAD_INPUT.error(
+              "cannot make a fleet's folder in " + out, cause, "Give --out a writable folder.")
+          : BenchException.from(e);
+    }
+  }
+
+  static FleetFolder open(Path path) {
+    try {
+      Stored stored = Json.value(Json.parse(Files.readString(path.resolve(PLAN))), Stored.class);
+      FileChannel lock = locked(path);
+      List<Member> members =
+          Json.value(Json.parse(Files.readString(path.resolve(STATUS))), Status.class).hosts();
+      if (!members.stream()
+          .map(member -> member.folder)
+          .toList()
+          .equals(members(stored.plan()).stream().map(member -> member.folder).toList())) {
+        throw new IllegalArgumentException("other hosts");
+      }
+      return new FleetFolder(path, stored, members, lock);
+    } catch (JsonProcessingException | IllegalArgumentException | NullPointerException e) {
+      throw Failure.BAD_INPUT.error(
+          path
+              + " has a "
+              + PLAN
+              + " or "
+              + STATUS
+              + " that is damaged, or of a newer gpubench. Resume it with the gpubench that started"
+              + " it, or start a new fleet.");
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot resume " + path,
+          e,
+          "Give --resume a fleet-<date> folder, which holds " + PLAN + ".");
+    }
+  }
+
+  FleetPlan plan() {
+    return stored.plan();
+  }
+
+  Path cargo() {
+    return cargoIn(path);
+  }
+
+  Path of(Member member) {
+    return path.resolve(member.folder);
+  }
+
+  /** For what need not outlive a crash. The next heartbeat saves it. */
+  synchronized void change(Runnable change) {
+    change.run();
+  }
+
+  /** For what a resumed fleet must know. */
+  synchronized void commit(Runnable change) {
+    change.run();
+    save();
+  }
+
+  synchronized <T> T read(Supplier<T> reader) {
+    return reader.get();
+  }
+
+  synchronized void end(String how) {
+    state = how;
+    save();
+  }
+
+  synchronized void save() {
+    try {
+      AtomicFile.replace(
+          path.resolve(STATUS),
+          Json.pretty(
+                  new Status(
+                      state,
+                      Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                      ProcessHandle.current().pid(),
+                      members))
+              .getBytes(UTF_8));
+    } catch (IOException e) {
+      throw Failure.STOPPED.error(
+          "cannot write " + path.resolve(STATUS), e, "Free some space, and go on with --resume.");
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      lock.close();
+    } catch (IOException _) {
+      // The lock ends with the process at the latest.
+    }
+  }
+
+  private static Path cargoIn(Path path) {
+    return path.resolve(".cargo");
+  }
+
+  private static List<Member> members(FleetPlan plan) {
+    Set<String> taken = new HashSet<>();
+    List<Member> members = new ArrayList<>();
+    for (FleetPlan.Target target : plan.targets()) {
+      Member member = new Member();
+      member.label = target.label();
+      // With no dot, it cannot be hidden, lead upwards or take the name of one of the fleet's
+      // files.
+      String plain = target.label().replaceAll("[^A-Za-z0-9_]+", "-").replaceAll("^-|-$", "");
+      String wanted =
+          plain.isEmpty() ? "host" : plain.substring(0, Math.min(MAX_FOLDER_NAME, plain.length()));
+      member.folder = wanted;
+      for (int number = 2; !taken.add(member.folder.toLowerCase(Locale.ROOT)); number++) {
+        member.folder = wanted + "-" + number;
+      }
+      members.add(member);
+    }
+    return members;
+  }
+
+  private static FileChannel locked(Path path) throws IOException {
+    FileChannel channel =
+        FileChannel.open(
+            path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    if (channel.tryLock() == null) {
+      channel.close();
+      throw Failure.UNAVAILABLE.error(
+          "another gpubench is still driving "
+              + path
+              + ". Let it finish, or end the process that "
+              + STATUS
+              + " names.");
+    }
+    return channel;
+  }
+}

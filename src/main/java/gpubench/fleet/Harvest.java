@@ -1,0 +1,137 @@
+package gpubench.fleet;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.stored.RunResult;
+import gpubench.stored.Runs;
+import gpubench.stored.StoredRun;
+import gpubench.stored.Verifier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What came back from a host: stored in its folder, verified and judged. */
+record Harvest(
+    List<String> runs, List<String> soundRuns, List<RunResult> results, List<String> faults) {
+  private static final String LOG = "output.log";
+  private static final String TIMED_OUT = "124";
+
+  /** Takes nothing from the host but its log and the plain files of run folders. */
+  static Harvest fetch(Remote remote, Path folder) {
+    Path incoming = folder.resolve(".incoming");
+    Harvest harvest =
+        new Harvest(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    try {
+      Folders.discard(incoming);
+      remote.fetch(Files.createDirectories(incoming));
+      if (Files.isRegularFile(incoming.resolve("log"), LinkOption.NOFOLLOW_LINKS)) {
+        Files.move(
+            incoming.resolve("log"), folder.resolve(LOG), StandardCopyOption.REPLACE_EXISTING);
+      }
+      for (Path run :
+          Files.isSymbolicLink(incoming.resolve("out"))
+              ? List.<Path>of()
+              : Folders.list(incoming.resolve("out"), "results-[0-9]*")) {
+        if (Files.isDirectory(run, LinkOption.NOFOLLOW_LINKS)) {
+          harvest.check(keep(run, folder));
+        }
+      }
+      return harvest;
+    } catch (IOException e) {
+      throw Failure.STOPPED.error("cannot write to " + folder, e, "Free some space");
+    } finally {
+      Folders.discard(incoming);
+    }
+  }
+
+  /** How the host's part ended. {@code news} is the engine's last. */
+  Ending ending(Engine.News news, boolean stoppedFromHere) {
+    String exit = news.answer().one("exit");
+    List<String> log = news.answer().all("log");
+    String error =
+        log.reversed().stream()
+            .filter(line -> line.startsWith("gpubench: "))
+            .findFirst()
+            .map(line -> line.substring("gpubench: ".length()))
+            .orElse("");
+    Optional<RunResult> wrong = results.stream().filter(RunResult::gaveWrongResults).findFirst();
+    if (wrong.isPresent()) {
+      return new Ending(
+          Member.State.WRONG_RESULTS, wrong.get().error().lines().findFirst().orElse(error));
+    }
+    // A run that was stopped after its last step has finished all the same.
+    if (!runs.isEmpty()
+        && soundRuns.size() == runs.size()
+        && (exit.equals("0") || (error.isEmpty() && runs.size() == 1))) {
+      return new Ending(Member.State.FINISHED, "");
+    }
+    if (stoppedFromHere) {
+      return new Ending(
+          Member.State.INTERRUPTED,
+          runs.isEmpty() ? "it had measured nothing" : "what it had measured was fetched");
+    }
+    if (news.state().isEnd()) {
+      return new Ending(news.state(), news.reason());
+    }
+    if (exit.equals(TIMED_OUT)) {
+      return new Ending(Member.State.TIMED_OUT, "the run reached its deadline. Raise --deadline");
+    }
+    return new Ending(
+        Member.State.FAILED,
+        switch (exit) {
+          case "0" ->
+              faults.isEmpty()
+                  ? "it left no complete run"
+                  : "its results do not verify: " + faults.getFirst();
+          case "", "137" -> "the run was killed, or its host restarted";
+          case "130", "143" -> "the run was stopped by a signal on the host";
+          default ->
+              !error.isEmpty()
+                  ? error
+                  : "status " + exit + (log.isEmpty() ? "" : ": " + log.getLast());
+        });
+  }
+
+  record Ending(Member.State state, String reason) {}
+
+  /** Whether the host's copy is still worth having. */
+  boolean isDamaged() {
+    return !faults.isEmpty();
+  }
+
+  private static Path keep(Path run, Path folder) throws IOException {
+    for (Path file : Folders.list(run, "*")) {
+      if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+        Folders.discard(file);
+      }
+    }
+    Path kept = folder.resolve(run.getFileName());
+    // An earlier fetch of the same run, which was cut off before it was recorded.
+    Folders.discard(kept);
+    return Files.move(run, kept);
+  }
+
+  private void check(Path folder) {
+    String name = String.valueOf(folder.getFileName());
+    runs.add(name);
+    try {
+      StoredRun run = Runs.at(folder).getFirst();
+      RunResult result = run.results().getFirst();
+      results.add(result);
+      // A killed run has no checksums, and its status says so already.
+      List<String> found = result.status().equals("running") ? List.of() : Verifier.faults(run);
+      faults.addAll(found);
+      if (found.isEmpty() && result.isComplete()) {
+        soundRuns.add(name);
+      }
+    } catch (BenchException e) {
+      faults.add(e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package gpubench.fleet;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.SavedText;
+import gpubench.Setting;
+import gpubench.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The list of hosts, as people write it. */
+public final class HostsFile {
+  private static final int MAX_BYTES = 1 << 20;
+  private static final int MAX_LABEL = 200;
+
+  private HostsFile() {}
+
+  /** Refuses with a line for every fault. {@code prefix} goes before each label. */
+  public static List<FleetPlan.Target> read(Path file, String prefix) {
+    List<FleetPlan.Target> targets = new ArrayList<>();
+    List<String> faults = new ArrayList<>();
+    Map<String, Integer> lineByLabel = new HashMap<>();
+    List<String> lines = text(file).lines().toList();
+    for (int number = 1; number <= lines.size(); number++) {
+      // A line copied from a web page may have other spaces than it shows.
+      String line =
+          lines
+              .get(number - 1)
+              .replaceAll("[\\p{Zs}\\t]", " ")
+              .replaceAll("[\\u200B\\uFEFF]", "")
+              .replaceFirst("(?s)(^| )#.*", "")
+              .strip();
+      try {
+        if (!line.isEmpty()) {
+          HostLine host = HostLine.parse(line);
+          String label =
+              new Setting(
+                      "the label",
+                      host.label().isEmpty() ? host.address().defaultLabel() : host.label())
+                  .text(MAX_LABEL);
+          Integer earlier = lineByLabel.putIfAbsent(label, number);
+          if (earlier != null) {
+            throw Text.invalid(
+                "the label",
+                label,
+                "other than that of line " + earlier + ". Give it one of its own, or remove it");
+          }
+          targets.add(new FleetPlan.Target(prefix + label, host.address(), null));
+        }
+      } catch (BenchException | InvalidPathException e) {
+        faults.add(Text.oneLine(file + ", line " + number + ": " + e.getMessage()));
+      }
+    }
+    if (!faults.isEmpty() || targets.isEmpty()) {
+      throw Failure.BAD_INPUT.error(
+          faults.isEmpty()
+              ? file + " names no host. Write one a line, such as root@203.0.113.7."
+              : String.join("\n", faults));
+    }
+    return targets;
+  }
+
+  private static String text(Path file) {
+    try (InputStream stream = Files.newInputStream(file)) {
+      byte[] bytes = stream.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new IOException("It has over 1 MiB");
+      }
+      return SavedText.decodeOrLatin1(bytes);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot read " + file, e, "Give --hosts a text file with one host a line.");
+    }
+  }
+}

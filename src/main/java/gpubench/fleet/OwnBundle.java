@@ -1,0 +1,63 @@
+package gpubench.fleet;
+
+import gpubench.Failure;
+import gpubench.Folders;
+import gpubench.Progress;
+import gpubench.Resources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** This very program as a bundle. */
+final class OwnBundle {
+  private static final List<String> PARTS =
+      List.of("gpubench/gpubench", "gpubench/gpubench.jar", "gpubench/runtime");
+
+  private OwnBundle() {}
+
+  static void write(Path archive, Progress progress) throws IOException {
+    Path runtime = Path.of(System.getProperty("java.home"));
+    Path stage = Folders.temporary();
+    try {
+      Path bundle = Files.createDirectory(stage.resolve("gpubench"));
+      Files.createSymbolicLink(
+          bundle.resolve("gpubench.jar"),
+          Path.of(System.getProperty("java.class.path")).toAbsolutePath());
+      script("bundle-launcher.sh", bundle.resolve("gpubench"));
+      if (runtime.endsWith("runtime") && Files.exists(runtime.resolveSibling("gpubench.jar"))) {
+        Files.createSymbolicLink(bundle.resolve("runtime"), runtime);
+      } else {
+        progress.note("making a bundle, which --bundle would spare");
+        link(runtime, stage, bundle.resolve("runtime"));
+      }
+      Cargo.archive(archive, stage, PARTS);
+    } finally {
+      Folders.discard(stage);
+    }
+  }
+
+  private static void link(Path jdk, Path stage, Path runtime) throws IOException {
+    if (!Stream.of("bin/javac", "bin/jlink").map(jdk::resolve).allMatch(Files::isExecutable)) {
+      throw Failure.UNAVAILABLE.error(
+          "cannot make a bundle, since "
+              + jdk
+              + " is not a whole JDK. Give --bundle, or start gpubench with a JDK.");
+    }
+    script("setup.sh", stage.resolve("setup.sh"));
+    var _ =
+        Tool.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
+            .with("JAVA_HOME", jdk.toString())
+            .within(Duration.ofMinutes(5), () -> false)
+            .require("cannot make a bundle", "Give --bundle.");
+  }
+
+  private static Path script(String name, Path copy) throws IOException {
+    return Files.setPosixFilePermissions(
+        Files.writeString(copy, Resources.text(OwnBundle.class, name)),
+        PosixFilePermissions.fromString("rwxr-xr-x"));
+  }
+}

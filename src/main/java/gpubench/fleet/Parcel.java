@@ -1,0 +1,40 @@
+package gpubench.fleet;
+
+import gpubench.Sha256;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.DigestInputStream;
+import java.util.HexFormat;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * A .tar.gz that hosts keep under its checksum. {@code flag} is the option that names it as a pack,
+ * and empty for the bundle.
+ */
+record Parcel(String flag, String sha256, long neededKib) {
+  /** Moves the archive into the folder. */
+  static Parcel of(String flag, Path archive, Path folder) throws IOException {
+    long unpacked;
+    try (DigestInputStream packed =
+            new DigestInputStream(Files.newInputStream(archive), Sha256.start());
+        InputStream content = new GZIPInputStream(packed, 1 << 16)) {
+      unpacked = content.transferTo(OutputStream.nullOutputStream());
+      packed.transferTo(OutputStream.nullOutputStream());
+      Parcel parcel =
+          new Parcel(
+              flag,
+              HexFormat.of().formatHex(packed.getMessageDigest().digest()),
+              (Files.size(archive) + unpacked) >> 10);
+      Files.move(archive, parcel.in(folder), StandardCopyOption.REPLACE_EXISTING);
+      return parcel;
+    }
+  }
+
+  Path in(Path folder) {
+    return folder.resolve(sha256 + ".tar.gz");
+  }
+}

@@ -1,0 +1,191 @@
+package gpubench.fleet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import gpubench.Failure;
+import gpubench.Resources;
+import gpubench.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** One job's folder on a host, through the verbs of host.sh. */
+final class Remote {
+  private static final String SCRIPT = Resources.text(Remote.class, "host.sh");
+  private static final String MARKER = "\ngpubench-reply\n";
+  private static final Duration FOR_A_TRANSFER = Duration.ofHours(1);
+
+  // For the run folders, and the compilers' temporary files.
+  private static final long WORKING_KIB = 64 << 10;
+
+  /** The lines of an answer, by their first words. */
+  record Answer(Map<String, List<String>> valuesByWord) {
+    List<String> all(String word) {
+      return valuesByWord.getOrDefault(word, List.of());
+    }
+
+    String one(String word) {
+      return all(word).stream().findFirst().orElse("");
+    }
+
+    DoubleStream numbers(String word) {
+      return all(word).stream()
+          .filter(value -> value.matches("\\d{1,18}(\\.\\d+)?(E-?\\d)?"))
+          .mapToDouble(Double::parseDouble);
+    }
+  }
+
+  private final Shell shell;
+  private final String parent;
+  private final String job;
+
+  Remote(Shell shell, String parent, String job) {
+    this.shell = shell;
+    this.parent = parent;
+    this.job = job;
+  }
+
+  String job() {
+    return job;
+  }
+
+  /** The parcels that the host lacks. Refuses a host that cannot take the run. */
+  List<Parcel> probe(Cargo cargo, BooleanSupplier abandoned) {
+    Answer answer =
+        answer(
+            "look at the host",
+            tool("probe", cargo.parcels().stream().map(Parcel::sha256).toList())
+                .within(Duration.ofMinutes(1), abandoned));
+    if (!answer.one("system").equals(cargo.system())) {
+      throw Failure.UNAVAILABLE.error(
+          "it is "
+              + answer.one("system")
+              + ", and the bundle is for "
+              + cargo.system()
+              + ". Give --bundle one for that system");
+    }
+    if (!answer.all("lacks").isEmpty()) {
+      throw Failure.UNAVAILABLE.error(
+          "it lacks "
+              + String.join(", ", answer.all("lacks"))
+              + ". Install tar, gzip, coreutils and util-linux there");
+    }
+    List<Parcel> lacking =
+        cargo.parcels().stream()
+            .filter(parcel -> !answer.all("has").contains(parcel.sha256()))
+            .toList();
+    long needed = WORKING_KIB + lacking.stream().mapToLong(Parcel::neededKib).sum();
+    long free = (long) answer.numbers("free").findFirst().orElse(Double.MAX_VALUE);
+    if (free < needed) {
+      throw Failure.UNAVAILABLE.error(
+          "it is out of disk: "
+              + (free >> 10)
+              + " MiB are free, and the run takes "
+              + Math.ceilDiv(needed, 1024)
+              + ". Free some, or name another disk with --remote-dir");
+    }
+    return lacking;
+  }
+
+  void send(Parcel parcel, Path folder, BooleanSupplier abandoned) {
+    var _ =
+        answer(
+            "send a file",
+            tool("receive", List.of(parcel.sha256()))
+                .reading(parcel.in(folder), 0)
+                .within(FOR_A_TRANSFER, abandoned));
+  }
+
+  /** Does nothing where the job has been started. */
+  void start(List<String> work) {
+    var _ =
+        answer(
+            "start the run",
+            tool("start", Stream.concat(Stream.of(SCRIPT), work.stream()).toList()));
+  }
+
+  Answer poll(int patienceSeconds) {
+    return answer("ask after the run", tool("poll", List.of(String.valueOf(patienceSeconds))));
+  }
+
+  void stop() {
+    var _ = answer("stop the run", tool("stop", List.of()));
+  }
+
+  /** Unpacks the job's log and its folder "out". */
+  void fetch(Path into) throws IOException {
+    try (Tool.Ended ended = tool("fetch", List.of()).within(FOR_A_TRANSFER, () -> false).run();
+        InputStream output = Files.newInputStream(ended.output())) {
+      int start =
+          requireDone(
+              "fetch the results", ended, new String(output.readNBytes(1 << 20), ISO_8859_1));
+      var _ =
+          Tool.of(
+                  "tar",
+                  "-xf",
+                  "-",
+                  "--no-same-owner",
+                  "--no-same-permissions",
+                  "--no-unquote",
+                  "-C",
+                  into.toAbsolutePath())
+              .reading(ended.output(), start)
+              .require("cannot unpack the results", "");
+    }
+  }
+
+  void clean() {
+    var _ = answer("remove the job's folder", tool("clean", List.of()));
+  }
+
+  /** As a whole script. */
+  String script(String verb, List<String> arguments) {
+    return "set -- "
+        + Shell.quoted(Stream.concat(Stream.of(verb, parent, job), arguments.stream()).toList())
+        + "\n"
+        + SCRIPT;
+  }
+
+  private Tool tool(String verb, List<String> arguments) {
+    return new Tool(shell.command()).reading(Shell.firstLine(script(verb, arguments)));
+  }
+
+  private Answer answer(String errand, Tool tool) {
+    try (Tool.Ended ended = tool.run()) {
+      String text = ended.text();
+      return new Answer(
+          text.substring(requireDone(errand, ended, text))
+              .lines()
+              .map(line -> Text.oneLine(line).split(" ", 2))
+              .filter(words -> words.length == 2)
+              .collect(
+                  Collectors.groupingBy(
+                      words -> words[0],
+                      Collectors.mapping(words -> words[1], Collectors.toList()))));
+    }
+  }
+
+  /** Gives where the answer starts in the output. */
+  private int requireDone(String errand, Tool.Ended ended, String output) {
+    shell.requireReached(ended);
+    if (!output.contains(MARKER) && ended.status() >= 0) {
+      throw Failure.UNAVAILABLE.error(
+          "it does not run commands ('"
+              + Text.oneLine(
+                  (output + ended.errors()).strip().lines().findFirst().orElse("no answer"))
+              + "'). Use a direct SSH address, not a provider's proxy");
+    }
+    if (ended.status() != 0) {
+      throw Failure.UNAVAILABLE.error("cannot " + errand + ": " + ended.complaint());
+    }
+    return output.indexOf(MARKER) + MARKER.length();
+  }
+}

@@ -1,0 +1,158 @@
+package gpubench.fleet;
+
+import gpubench.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/**
+ * One run as a Slurm job, found by its name. It needs no accounting. Its folder lies on a disk that
+ * the node shares.
+ */
+final class SlurmJob implements Engine {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+
+  // A shared disk may show a node's last files late.
+  private static final int POLLS_FOR_LATE_FILES = 5;
+
+  private final Remote remote;
+  private final Path folder;
+  private final List<String> options;
+  private final BooleanSupplier stopping;
+  private final long born = System.nanoTime();
+  private int latePolls;
+
+  SlurmJob(Remote remote, Path parent, List<String> options, BooleanSupplier stopping) {
+    this.remote = remote;
+    this.options = options;
+    this.stopping = stopping;
+    folder = parent.resolve("gpubench-fleet/jobs").resolve(remote.job());
+  }
+
+  @Override
+  public void start(List<String> work) {
+    if (!queued().isEmpty() || Files.exists(folder.resolve("run.pid"))) {
+      return;
+    }
+    try {
+      Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw Failure.STOPPED.error("cannot make " + folder, e, "Free some space");
+    }
+    // Slurm would expand these in the log's whole path.
+    String log = folder.toString().matches("(?s).*[%\\\\].*") ? "/dev/null" : "slurm.log";
+    var _ =
+        new Tool(
+                Stream.of(
+                        List.of("sbatch"),
+                        options,
+                        List.of(
+                            "--job-name=" + name(),
+                            "--chdir=" + folder,
+                            "--output=" + log,
+                            "--no-requeue"))
+                    .flatMap(List::stream)
+                    .toList())
+            .reading("#!/bin/sh\n" + remote.script("granted", work))
+            .require("sbatch refuses the job", "");
+  }
+
+  @Override
+  public News poll(boolean patiently) {
+    if (patiently) {
+      // A controller serves many users, so a long job is asked after less often.
+      Errand.pause(
+          FIRST_PAUSE.plusNanos(Math.min(LONGEST_PAUSE.toNanos(), (System.nanoTime() - born) / 30)),
+          stopping);
+    }
+    String queued = queued();
+    Remote.Answer answer = remote.poll(0);
+    News news = news(queued, answer);
+    boolean late =
+        queued.contains("|COMPLETED|")
+            && answer.one("exit").isEmpty()
+            && ++latePolls <= POLLS_FOR_LATE_FILES;
+    return late ? new News(Member.State.RUNNING, "", answer) : news;
+  }
+
+  @Override
+  public void stop() {
+    String queued = queued();
+    if (!queued.isEmpty()) {
+      var _ = ask("scancel", queued.substring(0, queued.indexOf('|')));
+    }
+  }
+
+  /** From squeue's "id|state|reason", or where Slurm has forgotten the job, from its folder. */
+  static News news(String queued, Remote.Answer answer) {
+    String log = String.join("\n", answer.all("log"));
+    List<String> fields =
+        queued.isEmpty()
+            ? List.of(
+                "",
+                log.contains("DUE TO TIME LIMIT")
+                    ? "TIMEOUT"
+                    : log.contains(" CANCELLED AT ")
+                        ? "CANCELLED"
+                        : log.isEmpty() && answer.one("exit").isEmpty() ? "" : "COMPLETED",
+                "")
+            : List.of(queued.split("\\|", 3));
+    String job = ("Slurm job " + fields.getFirst()).strip();
+    return switch (fields.get(1)) {
+      case "" -> new News(Member.State.WAITING, "", answer);
+      case "PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD" ->
+          new News(Member.State.PENDING, job + ": " + fields.getLast(), answer);
+      case "COMPLETED" -> new News(Member.State.FETCHING, "", answer);
+      case "FAILED" ->
+          answer.one("exit").isEmpty()
+              ? new News(
+                  Member.State.FAILED,
+                  job
+                      + " failed ("
+                      + fields.getLast()
+                      + "). Check that the node sees the fleet's folder",
+                  answer)
+              : new News(Member.State.FETCHING, "", answer);
+      case "TIMEOUT", "DEADLINE" ->
+          new News(
+              Member.State.TIMED_OUT, job + " reached its time limit. Raise --deadline", answer);
+      case "CANCELLED" -> new News(Member.State.CANCELLED, job + " was cancelled", answer);
+      case "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED" ->
+          new News(Member.State.FAILED, job + " ended as " + fields.get(1), answer);
+      default -> new News(Member.State.RUNNING, "", answer);
+    };
+  }
+
+  private String name() {
+    return "gpubench-" + remote.job();
+  }
+
+  // By name, since asking by number is an error once the job is forgotten.
+  private String queued() {
+    return ask(
+            "squeue",
+            "--noheader",
+            "--all",
+            "--states=all",
+            "--name=" + name(),
+            "--format=%i|%T|%r")
+        .lines()
+        .filter(line -> line.matches("\\d+\\|.*\\|.*"))
+        .findFirst()
+        .orElse("");
+  }
+
+  private static String ask(String... command) {
+    try (Tool.Ended ended = new Tool(List.of(command)).run()) {
+      if (ended.status() != 0) {
+        throw new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS);
+      }
+      return ended.text();
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package gpubench.fleet;
+
+import gpubench.Failure;
+import gpubench.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A host's shell through the system's ssh. All calls share one connection. */
+final class SshShell implements Shell {
+  private static final int MAX_SOCKET_FOLDER = 60;
+
+  // A fresh pod may get its keys a moment after its sshd, but many tries would get this machine
+  // banned.
+  private static final int LOGIN_TRIES = 4;
+
+  private static final List<String> SETTINGS =
+      List.of(
+          "BatchMode=yes",
+          "StrictHostKeyChecking=accept-new",
+          "ConnectTimeout=10",
+          "ServerAliveInterval=5",
+          "ServerAliveCountMax=4",
+          "ForwardAgent=no",
+          "ForwardX11=no",
+          "ClearAllForwardings=yes",
+          "PermitLocalCommand=no",
+          "RemoteCommand=none",
+          "LogLevel=ERROR",
+          "ControlMaster=auto",
+          "ControlPersist=10");
+
+  private final Address address;
+  private final @Nullable String config;
+  private final Path sockets = socketFolder();
+
+  SshShell(Address address, @Nullable String config) {
+    this.address = address;
+    this.config = config;
+  }
+
+  static void requireInstalled() {
+    var _ =
+        Tool.of("ssh", "-V")
+            .require("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
+  }
+
+  @Override
+  public List<String> command() {
+    return Stream.concat(ssh("-T").stream(), Stream.of("sh -c '" + BOOTSTRAP + "'")).toList();
+  }
+
+  @Override
+  public void requireReached(Tool.Ended ended) {
+    // ssh fails with 255, or dies of a signal such as the terminal's Ctrl-C.
+    if (ended.status() >= 0 && ended.status() <= 128) {
+      return;
+    }
+    String errors = ended.errors();
+    if (errors.contains("Host key verification failed")) {
+      throw new Unreachable(
+          "its host key has changed or cannot be recorded. If the pod is a new one at an old"
+              + " address, remove the old key with 'ssh-keygen -R'",
+          1);
+    }
+    throw new Unreachable(
+        ended.complaint().replaceFirst("\\.$", ""),
+        errors.matches("(?si).*(bad configuration|bad owner).*")
+            ? 1
+            : errors.matches("(?s).*(Permission denied|authentication failures).*")
+                ? LOGIN_TRIES
+                : Unreachable.UNTIL_THE_WAIT_ENDS);
+  }
+
+  @Override
+  public void close() {
+    if (Files.exists(sockets.resolve("s"))) {
+      new Tool(ssh("-Oexit")).within(Duration.ofSeconds(5), () -> false).run().close();
+    }
+    Folders.discard(sockets);
+  }
+
+  private List<String> ssh(String mode) {
+    List<String> command =
+        new ArrayList<>(List.of("ssh", mode, "-S", sockets.resolve("s").toString()));
+    Optional.ofNullable(config).ifPresent(file -> command.addAll(List.of("-F", file)));
+    SETTINGS.forEach(setting -> command.addAll(List.of("-o", setting)));
+    command.addAll(address.arguments());
+    return command;
+  }
+
+  // A socket's path has room for about 100 bytes, and ssh expands some characters in it.
+  private static Path socketFolder() {
+    Path folder = Folders.temporary();
+    if (folder.toString().matches("[\\w/.-]{1," + MAX_SOCKET_FOLDER + "}")) {
+      return folder;
+    }
+    Folders.discard(folder);
+    try {
+      return Files.createTempDirectory(Path.of("/tmp"), "gpubench-");
+    } catch (IOException e) {
+      throw Failure.UNAVAILABLE.error(
+          "cannot make a folder in /tmp", e, "Set TMPDIR to a folder with a short, plain name.");
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package gpubench.fleet;
+
+import gpubench.Text;
+import gpubench.stats.Quantiles;
+import gpubench.stored.RunResult;
+import gpubench.stored.Runs;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Sets each complete run against its baseline, and against the other cards of its model. */
+final class Standing {
+  private static final double FAR_BELOW = 0.85;
+
+  private Standing() {}
+
+  static List<String> laggards(List<RunResult> runs) {
+    List<String> lines = new ArrayList<>();
+    for (int i = 0; i < runs.size(); i++) {
+      RunResult run = runs.get(i);
+      List<Double> others =
+          Stream.concat(runs.subList(0, i).stream(), runs.subList(i + 1, runs.size()).stream())
+              .filter(
+                  other ->
+                      other.device().title().equals(run.device().title())
+                          && other.measuresTheSameAs(run))
+              .map(other -> other.raw().mhashPerS())
+              .toList();
+      double share = others.isEmpty() ? 1 : run.raw().mhashPerS() / Quantiles.median(others);
+      if (share < FAR_BELOW) {
+        lines.add(
+            run.label()
+                + " is far below the "
+                + (others.size() == 1 ? "other " : others.size() + " others of ")
+                + run.device().title()
+                + ": "
+                + Text.fixed(100 * (1 - share), 0)
+                + "% under "
+                + Text.rate(Quantiles.median(others))
+                + " Mhash/s."
+                + run.warnings().stream()
+                    .findFirst()
+                    .map(warning -> " It warns: " + warning)
+                    .orElse(""));
+      }
+    }
+    return lines;
+  }
+
+  /** The latest complete run of that label, or else of the same card. */
+  static Optional<Runs.Loaded> baselineOf(RunResult run, List<Runs.Loaded> earlier) {
+    Comparator<Runs.Loaded> best =
+        Comparator.comparing((Runs.Loaded each) -> each.result().measuresTheSameAs(run))
+            .thenComparing(each -> each.result().label().equals(run.label()))
+            .thenComparing(each -> each.result().started());
+    return earlier.stream()
+        .filter(each -> each.result().isComplete() && !each.result().equals(run))
+        .filter(
+            each ->
+                each.result().label().equals(run.label())
+                    || (!run.device().uuid().isEmpty()
+                        && each.result().device().uuid().equals(run.device().uuid())))
+        .max(best);
+  }
+}

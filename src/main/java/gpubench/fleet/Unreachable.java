@@ -1,0 +1,16 @@
+package gpubench.fleet;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+
+/** No answer from a host or from Slurm's controller, which is worth up to that many tries. */
+final class Unreachable extends BenchException {
+  static final int UNTIL_THE_WAIT_ENDS = Integer.MAX_VALUE;
+
+  final int tries;
+
+  Unreachable(String reason, int tries) {
+    super(Failure.STOPPED, reason);
+    this.tries = tries;
+  }
+}

@@ -1,0 +1,74 @@
+package gpubench.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.compare.Comparison;
+import gpubench.testing.StoredRuns;
+import gpubench.testing.TestDevices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConclusionTest {
+  @TempDir Path out;
+
+  @Test
+  void eachHostIsSetAgainstItsBaselineAndItsModel() throws IOException {
+    Path baseline = Files.createDirectory(out.resolve("earlier"));
+    store(baseline.resolve("1"), StoredRuns.with(StoredRuns.steady("a", 50), "/started", "2020"));
+    store(baseline.resolve("2"), StoredRuns.with(StoredRuns.steady("a", 101), "/started", "2021"));
+    store(baseline.resolve("3"), StoredRuns.steady("b", 100));
+    List<ObjectNode> runs =
+        List.of(
+            StoredRuns.steady("a", 100),
+            StoredRuns.steady("b", 70),
+            StoredRuns.steady("c", 98),
+            StoredRuns.with(StoredRuns.steady("d", 9), "/device/name", "Other"));
+    FleetPlan plan =
+        new FleetPlan(
+            runs.stream()
+                .map(run -> new FleetPlan.Target(run.get("label").asText(), null, null))
+                .toList(),
+            new FleetPlan.Run(List.of(), "", 1, 1, 1),
+            null,
+            "",
+            null,
+            1,
+            null,
+            baseline.toString(),
+            Comparison.Rules.DEFAULT);
+    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Cargo("", List.of()))) {
+      for (int i = 0; i < runs.size(); i++) {
+        Member member = folder.members.get(i);
+        member.runs =
+            member.soundRuns =
+                List.of(store(folder.of(member), runs.get(i)).getFileName().toString());
+      }
+      assertThat(new Conclusion(folder, TestDevices.silent()).draw())
+          .filteredOn(line -> line.startsWith("- "))
+          .satisfiesExactly(
+              line ->
+                  assertThat(line)
+                      .startsWith("- b is far below the 2 others")
+                      .contains("29% under 99.0"),
+              line -> assertThat(line).startsWith("- a against the baseline: same (-1.0%)"),
+              line -> assertThat(line).startsWith("- b against the baseline: slower (-30.0%)"),
+              line -> assertThat(line).contains("c against", "no complete run"),
+              line -> assertThat(line).contains("d against", "no complete run"));
+      // As after a crash between adding a row and recording that.
+      folder.members.getFirst().rowsAdded = false;
+      new Conclusion(folder, TestDevices.silent()).draw();
+      assertThat(out.resolve("results.md")).content().hasLineCount(2 + runs.size());
+    }
+  }
+
+  private static Path store(Path parent, ObjectNode result) throws IOException {
+    Path run = StoredRuns.copy(parent);
+    Files.writeString(run.resolve("result.json"), result.toString());
+    return run;
+  }
+}

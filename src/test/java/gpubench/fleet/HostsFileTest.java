@@ -1,0 +1,142 @@
+package gpubench.fleet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HostsFileTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          root@pod.example                                   | -l root -- pod.example         | pod.example
+          root@pod.example:RTX 4090: spot                    | -l root -- pod.example         | RTX 4090: spot
+          ssh://root@203.0.113.7:2222 a#1 # rented           | -l root -p 2222 -- 203.0.113.7 | a#1
+          ssh://[2001:db8::1]:2222/                          | -p 2222 -- 2001:db8::1         | 2001:db8::1-2222
+          me@corp@[::1]:x                                    | -l me@corp -- ::1              | x
+          my_alias                                           | -- my_alias                    | my_alias
+          ssh root@pod -p 40022 -i 'KEY'                     | -l root -p 40022 -i KEY -- pod | pod-40022
+          $ ssh -tt -p22 -lme pod -L 8080:localhost:8080 big | -l me -p 22 -- pod             | big
+          root@pod -p 99 -o StrictHostKeyChecking=no         | -l root -p 99 -- pod           | pod-99
+          pod:-oProxyCommand=x                               | -- pod                         | -oProxyCommand=x
+          """)
+  void everyFormOfALineIsRead(String line, String arguments, String label) throws IOException {
+    String key = Files.createFile(folder.resolve("my $key")).toString();
+    assertThat(read((line.replace("KEY", key) + "\n").getBytes(UTF_8)))
+        .singleElement()
+        .satisfies(
+            target -> {
+              assertThat(String.join(" ", target.address().arguments()))
+                  .isEqualTo(arguments.replace("KEY", key));
+              assertThat(target.label()).isEqualTo(label);
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-oProxyCommand=x",
+        "me@-oProxyCommand=x",
+        "-oX=y@pod",
+        "ssh pod -o ProxyCommand=x",
+        "ssh -oLocalCommand=x pod",
+        "ssh -F file pod",
+        "ssh -J hop pod",
+        "ssh://-oX",
+        "a`x`b",
+        "$(x)@pod",
+        "ssh://pod:99999",
+        "ssh pod -p",
+        "ssh pod -i absent",
+        "ssh 'pod",
+        "ssh -p 22",
+        "https://pod",
+        "me@2001:db8::1",
+        "first"
+      })
+  void aBadLineIsNamedAndCanSetNoOption(String line) {
+    assertThatThrownBy(() -> read(("first\n\n" + line).getBytes(UTF_8)))
+        .isInstanceOf(BenchException.class)
+        .hasMessageContaining("hosts, line 3: ");
+  }
+
+  @Test
+  void noLineBecomesAnOptionOfSsh() {
+    Random random = new Random(3);
+    List<String> pieces =
+        List.of(
+            "ssh ",
+            "ssh://",
+            "-o",
+            "-l",
+            "-p",
+            " ",
+            "@",
+            ":",
+            "pod",
+            "22",
+            "'",
+            "\"",
+            "[",
+            "]",
+            "ProxyCommand=x",
+            "%",
+            ";",
+            "\\",
+            "-",
+            "$1");
+    int accepted = 0;
+    for (int i = 0; i < 5000; i++) {
+      String line =
+          random
+              .ints(1 + random.nextInt(6), 0, pieces.size())
+              .mapToObj(pieces::get)
+              .collect(Collectors.joining())
+              .strip();
+      try {
+        assertThat(String.join(" ", HostLine.parse(line).address().arguments()))
+            .matches("(-l \\w[\\w@-]* )?(-p \\d+ )?-- [\\w:][\\w:-]*");
+        accepted++;
+      } catch (BenchException refused) {
+        assertThat(refused.failure()).isEqualTo(Failure.BAD_INPUT);
+      }
+    }
+    assertThat(accepted).isGreaterThan(100);
+  }
+
+  @Test
+  void theFileReadsAlikeHoweverItWasSaved() throws IOException {
+    String clean = "# pods\nme@a:é\n\nssh b -p 2\n";
+    for (byte[] saved :
+        List.of(
+            ("\uFEFF" + clean.replace("\n", " \t\r\n")).getBytes(UTF_8),
+            clean.getBytes(UTF_16),
+            clean.getBytes(ISO_8859_1),
+            clean.replace('\n', '\r').replace(' ', '\u00a0').strip().getBytes(UTF_8))) {
+      assertThat(read(saved)).hasSize(2).isEqualTo(read(clean.getBytes(UTF_8)));
+    }
+  }
+
+  private List<FleetPlan.Target> read(byte[] content) throws IOException {
+    return HostsFile.read(Files.write(folder.resolve("hosts"), content), "");
+  }
+}

@@ -1,0 +1,34 @@
+package gpubench.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ShellTest {
+  @Test
+  void anyWordsReachTheScriptAsTheyAreAndTheRestOfTheInputFollows() {
+    Random random = new Random(9);
+    List<String> pieces =
+        List.of(
+            "'", "\"", "\\", "\\n", "\\c", "\\0", "\n", " ", "\t", "$(id)", "`", "%s", "*", "é",
+            "!", "-n", ";", "\r");
+    List<String> words =
+        Stream.generate(
+                () ->
+                    random
+                        .ints(random.nextInt(6), 0, pieces.size())
+                        .mapToObj(pieces::get)
+                        .collect(Collectors.joining()))
+            .limit(300)
+            .toList();
+    assertThat(
+            new Tool(Shell.LOCAL.command())
+                .reading(Shell.firstLine("printf '%s/' " + Shell.quoted(words) + "\ncat") + "rest")
+                .require("sh failed", ""))
+        .isEqualTo(String.join("/", words) + "/rest");
+  }
+}
