@@ -187,6 +187,8 @@
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
           <!-- Compiling a kernel keeps only one core busy. -->
           <forkCount>2</forkCount>
+          <!-- That puts the short classes last, so both forks end together. -->
+          <runOrder>alphabetical</runOrder>
         </configuration>
         <executions>
           <execution>

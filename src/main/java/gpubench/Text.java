@@ -5,6 +5,7 @@ import java.math.RoundingMode;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -35,12 +36,23 @@ public final class Text {
 
   /** A URL's query or password may be all that it takes to write there. */
   public static String withoutUrlSecrets(String text) {
-    return text.replaceAll("(?i)(://)[^\\s/?]*@", "$1")
+    return text.replaceAll("(?i)(https?:/+)[^\\s/?]*@", "$1")
         .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
   }
 
   public static String duration(long seconds) {
     return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
+  }
+
+  /**
+   * The name, or with a number after it where it is taken in any case. It is taken from then on.
+   */
+  public static String unused(String name, Set<String> takenInLowerCase) {
+    String unused = name;
+    for (int number = 2; !takenInLowerCase.add(unused.toLowerCase(Locale.ROOT)); number++) {
+      unused = name + "-" + number;
+    }
+    return unused;
   }
 
   public static String hex(long value) {

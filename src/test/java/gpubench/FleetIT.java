@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -172,13 +173,23 @@ class FleetIT {
                 + " ]; do sleep 0.1; done; "
                 + Fleets.COPY);
     hosts(Sshd.url(port) + " quick", Sshd.url(port) + " slow");
-    Cli.Running fleet = start("--deadline 200 --bundle", bundle, "--remote-dir", "it's $here");
+    // Under an older Java the fleet is a second process, which a kill reaches only indirectly.
+    Cli.Running fleet =
+        new Cli(folder, Needs.olderJava().toString(), "-jar", Cli.JAR)
+            .with("JAVA_HOME", System.getProperty("java.home"))
+            .start(
+                "fleet --hosts hosts --ssh-config " + sshd.config() + " --deadline 200 --bundle",
+                bundle,
+                "--remote-dir",
+                "it's $here");
     Fleets.await(fleet, () -> Fleets.outcomes(folder).equals(List.of("finished: ", "running: ")));
     sshd.stop(port);
     Fleets.await(fleet, () -> Fleets.outcomes(folder).getLast().contains("trying again"));
     sshd.start(port, "", "");
     Fleets.await(fleet, () -> Fleets.outcomes(folder).getLast().equals("running: "));
-    fleet.process().destroyForcibly().waitFor();
+    ProcessHandle second = fleet.process().children().findFirst().orElseThrow();
+    fleet.process().destroyForcibly();
+    second.onExit().get(1, TimeUnit.MINUTES);
     Files.createFile(go);
 
     for (int resumes = 0; resumes < 2; resumes++) {

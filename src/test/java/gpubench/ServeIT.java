@@ -19,6 +19,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -107,11 +108,12 @@ class ServeIT {
         folder.resolve("crash"), "hash.c", "Words r[8];", "Words r[8]; out += 1ul << 44;");
     Cli.Running worker = Cli.onPocl(folder).listening().start(SERVE + "tiny-mh");
     worker.say(
-        "job long " + HEADER + " 00000fffffffffff 0 1000000000000",
+        "job long " + HEADER + " 0000ffffffffffff 0 1000000000000",
         "prepare crash",
         "prepare next");
     worker.awaitLine("error prepare crash: ");
     worker.awaitLine("prepared next ");
+    worker.awaitLine("found long ");
     worker.process().destroy();
     List<String> found =
         worker
@@ -131,6 +133,46 @@ class ServeIT {
                       .hashes(HEADER, HexFormat.fromHexDigitsToLong(line, 11, 27), 1, 4)
                       .getFirst());
     }
+  }
+
+  @Test
+  void aPreparedKernelThatWritesIntoTheDatasetCostsTheJobsNoHit() throws Exception {
+    TestPacks.besideTiny(folder.resolve("stray"));
+    TestPacks.edit(
+        folder.resolve("stray"),
+        "hash.c",
+        "Words r[8];",
+        "Words r[8]; if (count && !GROUP_ID) ((GLOBAL u32 *)table)[12345] = 7;");
+    TestPacks.copyOfTiny(folder.resolve("first"));
+    Cli.Running worker = Cli.onPocl(folder).listening().start(SERVE + "first");
+    String job = " " + HEADER + " 00ffffffffffffff 0 200000";
+    worker.say("job clean" + job);
+    worker.awaitLine("done clean");
+    worker.say("prepare stray");
+    int jobs = 0;
+    for (;
+        !Files.readString(worker.streams().resolve("out")).matches("(?s).*\n(error|prepared) .*");
+        jobs++) {
+      worker.say("job " + jobs + job);
+      worker.awaitLine("done " + jobs + " ");
+    }
+    Files.writeString(folder.resolve("first/pack.json"), "{");
+    worker.say("job after" + job, "prepare ./first/", "use tiny-mh", "quit");
+    List<String> lines = worker.await().expect(0).out().lines().toList();
+    assertThat(lines)
+        .filteredOn(line -> line.startsWith("error"))
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("error prepare stray: the dataset was damaged"),
+            line -> assertThat(line).startsWith("error prepare ./first/: "),
+            line -> assertThat(line).startsWith("error use tiny-mh: its prepare failed"));
+    Map<String, List<String>> hits =
+        lines.stream()
+            .filter(line -> line.startsWith("found "))
+            .map(line -> line.split(" ", 3))
+            .collect(
+                Collectors.groupingBy(
+                    words -> words[1], Collectors.mapping(words -> words[2], Collectors.toList())));
+    assertThat(hits.values()).hasSize(jobs + 2).containsOnly(hits.get("clean"));
   }
 
   @ParameterizedTest

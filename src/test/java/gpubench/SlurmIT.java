@@ -166,6 +166,25 @@ Name=gpu Type=big File=/dev/random
   }
 
   @Test
+  void aJobThatSbatchTookWithoutSayingSoIsNeitherLostNorDoubled() throws Exception {
+    Path calls = folder.resolve("calls");
+    Path sbatch =
+        Files.writeString(
+            folder.resolve("sbatch"),
+            "#!/bin/sh\n"
+                + Needs.program("sbatch")
+                + " \"$@\" >>"
+                + calls
+                + "; echo Socket timed out >&2; exit 1\n");
+    assertThat(sbatch.toFile().setExecutable(true)).isTrue();
+    slurm(Cli.gpubench(folder))
+        .with("PATH", folder + ":" + System.getenv("PATH"))
+        .run("fleet --slurm --bundle", Fleets.bundle(folder, Fleets.COPY))
+        .expect(0);
+    assertThat(calls).content().hasLineCount(1);
+  }
+
+  @Test
   void pendingFailedAndImpossibleJobsAreReportedAsSuch() throws Exception {
     Cli cli = slurm(Cli.gpubench(folder));
     String fleet =

@@ -11,6 +11,7 @@ import gpubench.testing.Server;
 import gpubench.testing.StoredRuns;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -114,6 +115,19 @@ class UploadIT {
   }
 
   @Test
+  void runsOfOneLabelAndSecondDoNotOverwriteEachOther() throws Exception {
+    for (String host : List.of("a", "b")) {
+      StoredRuns.copy(folder.resolve("fleet").resolve(host));
+    }
+    Cli.gpubench(folder)
+        .with("UPLOAD_URL", url + "/dav/")
+        .with("UPLOAD_TOKEN", "t0ken")
+        .run("upload fleet")
+        .expect(0);
+    assertThat(Runs.at(folder.resolve("www"))).hasSize(2);
+  }
+
+  @Test
   void aPresignedUrlIsUsedAsItIs() throws Exception {
     Cli.gpubench(folder)
         .with("UPLOAD_URL", url + "/signed/exact.bin?sig=s3cret%2F&v=4")
@@ -129,7 +143,10 @@ class UploadIT {
                 .err())
         .contains("403")
         .doesNotContain("s3cret");
-    assertThat(Cli.gpubench(folder).run("--uplod-url", url + "/a?sig=s3cret").refusal())
+    assertThat(
+            Cli.gpubench(folder)
+                .run("verify", url.replace("//", "//me:s3cret@") + "/a?sig=s3cret")
+                .refusal())
         .doesNotContain("s3cret");
   }
 }

@@ -10,6 +10,7 @@ import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -67,6 +68,16 @@ final class Buffers implements AutoCloseable {
       }
     }
     return table;
+  }
+
+  /** Of the tables that set-up kernels have built, and no later launch should change. */
+  List<Device.Buffer> parts() {
+    return session.recipe().setup().stream()
+        .flatMap(step -> step.invocation().buffers().stream())
+        .distinct()
+        .filter(tables::containsKey)
+        .flatMap(name -> get(name).parts().stream())
+        .toList();
   }
 
   int partShift() {

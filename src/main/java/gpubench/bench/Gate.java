@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Checks a kernel against the vectors, and its tables against the CPU reference. */
 final class Gate {
@@ -75,20 +76,19 @@ final class Gate {
   }
 
   /**
-   * For another program over the sibling's tables, which have passed. Where it fails, they are
-   * checked again: bad memory must not be blamed on a program, nor a program's stray write go
-   * unnoticed.
+   * For another program over the sibling's tables, which have passed. Where it fails or they are no
+   * longer {@code untouched}, they are checked again: bad memory must not be blamed on a program,
+   * nor a program's stray write go unnoticed.
    */
-  static Verdict checkProgram(HashKernel kernel, HashKernel sibling) {
+  static Verdict checkProgram(HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
     Gate gate = new Gate(kernel);
     kernel.takeBatchOf(sibling, gate.datasetMib);
     gate.checkVectors(kernel.batchSize(gate.datasetMib));
     gate.checkReference();
-    Verdict verdict = gate.verdict();
-    if (!verdict.result().ok()) {
+    if (!gate.verdict().result().ok() || !untouched.getAsBoolean()) {
       gate.checkTables();
     }
-    return verdict.result().ok() ? verdict : gate.verdict();
+    return gate.verdict();
   }
 
   private void checkTables() {

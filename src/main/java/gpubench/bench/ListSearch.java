@@ -1,6 +1,5 @@
 package gpubench.bench;
 
-import gpubench.Failure;
 import gpubench.Text;
 import gpubench.pack.Pack;
 import gpubench.recipe.Reference;
@@ -29,17 +28,7 @@ final class ListSearch implements Search {
     this.batch = batch;
     list = new FoundList(kernel, layout, pack.datasetMib());
     leadingTarget = layout.target(range.target());
-    reference =
-        kernel
-            .session
-            .reference()
-            .orElseThrow(
-                () ->
-                    Failure.BAD_INPUT.error(
-                        "pack "
-                            + pack.name()
-                            + " lists nonces without their hashes. Give it a reference, or a kernel"
-                            + " that writes digests."));
+    reference = kernel.session.reference().orElseThrow();
   }
 
   @Override

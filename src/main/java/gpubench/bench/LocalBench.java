@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -139,8 +140,10 @@ public final class LocalBench implements Bench {
     HashKernel sibling = session(gated).kernel(Pack.Unit.HONEST);
     // After a fault of the device, closing would only hide the cause.
     Session session = new Session(sibling.session, program);
+    BooleanSupplier untouched = workspace().seal().over(session.tables());
     GateResult result =
-        Gate.checkProgram(session.build(Pack.Unit.HONEST, sibling.shape.variant()), sibling)
+        Gate.checkProgram(
+                session.build(Pack.Unit.HONEST, sibling.shape.variant()), sibling, untouched)
             .result();
     session.close();
     return result;

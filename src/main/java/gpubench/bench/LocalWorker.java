@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ final class LocalWorker implements Worker {
   private final Map<String, Gate.Verified> readyBySha256 = new HashMap<>();
   private @Nullable Preparation preparation;
   private @Nullable Search running;
+  private boolean damaged;
   private long lastSpotCheck;
   private String lastCheckedSha256 = "";
 
@@ -53,6 +55,7 @@ final class LocalWorker implements Worker {
 
   @Override
   public void adopt(Pack pack) {
+    requireServable(pack);
     Gate.Verified verified = gated.apply(pack);
     readyBySha256.put(pack.sha256(), verified);
     proveSelection(verified.kernel);
@@ -70,6 +73,7 @@ final class LocalWorker implements Worker {
 
   @Override
   public void startPreparing(Pack pack, Variant variant) {
+    requireServable(pack);
     Optional<HashKernel> sibling =
         readyBySha256.values().stream()
             .map(verified -> verified.kernel)
@@ -148,20 +152,58 @@ final class LocalWorker implements Worker {
       Session session, Variant variant, Optional<HashKernel> sibling) {
     workspace.device().attachThread();
     session.startReference();
+    BooleanSupplier untouched =
+        sibling.isPresent() ? workspace.seal().over(session.tables()) : () -> true;
     HashKernel kernel = session.build(Pack.Unit.HONEST, variant);
     Gate.Verdict verdict =
         sibling
-            .map(other -> Gate.checkProgram(kernel, other))
+            .map(other -> gateBeside(kernel, other, untouched))
             .orElseGet(() -> Gate.check(session, Pack.Unit.HONEST));
-    if (sibling.isPresent() && !verdict.result().tablesIntact()) {
-      throw Failure.STOPPED.error(
-          "it fails the gate, and the dataset is damaged. Check its kernel's memory accesses, and"
-              + " the card.");
-    }
     Gate.Verified verified =
         verdict.kernel().orElseThrow(() -> verdict.result().refusal(session.pack()));
     proveSelection(kernel);
+    if (sibling.isPresent()) {
+      requireIntact(untouched);
+    }
     return verified;
+  }
+
+  /**
+   * The new kernel runs on the tables that jobs are reading, so no job gets its turn back until
+   * they have proved untouched.
+   */
+  private Gate.Verdict gateBeside(
+      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
+    turns.endEachTurnWith(() -> requireIntact(untouched));
+    Gate.Verdict verdict = Gate.checkProgram(kernel, sibling, () -> true);
+    if (!verdict.result().ok()) {
+      requireIntact(() -> verdict.result().tablesIntact() && untouched.getAsBoolean());
+    }
+    return verdict;
+  }
+
+  private void requireIntact(BooleanSupplier untouched) {
+    damaged = damaged || !untouched.getAsBoolean();
+    requireUndamaged();
+  }
+
+  private void requireUndamaged() {
+    if (damaged) {
+      throw Failure.STOPPED.error(
+          "the dataset was damaged while its kernel ran. Check the kernel's memory accesses, and"
+              + " the card.");
+    }
+  }
+
+  private void requireServable(Pack pack) {
+    if (pack.algorithm().isEmpty()
+        && pack.recipe(workspace.device().info().lane()).result() instanceof Result.Found) {
+      throw Failure.BAD_INPUT.error(
+          "pack "
+              + pack.name()
+              + " lists nonces without their hashes. Give it a reference, or a kernel that writes"
+              + " digests.");
+    }
   }
 
   // With buffers of its own, since a job may take the turn in between.
@@ -174,6 +216,7 @@ final class LocalWorker implements Worker {
   }
 
   private Search search(HashKernel kernel, Range range) {
+    requireUndamaged();
     int batch = kernel.batchSize(kernel.session.pack().datasetMib());
     return kernel.session.recipe().result() instanceof Result.Found layout
         ? new ListSearch(kernel, layout, range, batch)

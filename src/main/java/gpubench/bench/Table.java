@@ -64,6 +64,10 @@ final class Table implements AutoCloseable {
     return parts.get(index < parts.size() ? index : 0);
   }
 
+  List<Device.Buffer> parts() {
+    return parts;
+  }
+
   int partShift() {
     return parts.size() == 1 ? UNSPLIT_SHIFT : Long.numberOfTrailingZeros(partBytes / ITEM_BYTES);
   }

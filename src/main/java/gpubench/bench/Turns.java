@@ -24,12 +24,14 @@ final class Turns implements Progress {
   private volatile long guestsLastNews;
   private volatile int guestsPatienceSeconds;
   private long guestsTurnStart;
+  private Runnable beforeTheGuestGivesWay = () -> {};
 
   Turns(Progress progress) {
     this.progress = progress;
   }
 
   <T> CompletableFuture<T> startGuest(Supplier<T> work) {
+    beforeTheGuestGivesWay = () -> {};
     guestWaits = true;
     guestsPatienceSeconds = Watchdog.COMPILE_SECONDS;
     return CompletableFuture.supplyAsync(
@@ -47,6 +49,14 @@ final class Turns implements Progress {
           guest = thread;
           thread.start();
         });
+  }
+
+  /**
+   * For the guest, until it ends. The check runs at the close of each of its turns but the last,
+   * and may throw.
+   */
+  void endEachTurnWith(Runnable check) {
+    beforeTheGuestGivesWay = check;
   }
 
   void take() {
@@ -99,6 +109,7 @@ final class Turns implements Progress {
     guestsLastNews = System.nanoTime();
     if (turn.isHeldByCurrentThread()
         && guestsLastNews - guestsTurnStart > LaunchSize.targetNanos() / 2) {
+      beforeTheGuestGivesWay.run();
       turn.unlock();
       takeAsGuest();
     }
@@ -119,6 +130,7 @@ final class Turns implements Progress {
     if (!isGuest() || !turn.isHeldByCurrentThread()) {
       return work.get();
     }
+    beforeTheGuestGivesWay.run();
     turn.unlock();
     try {
       return work.get();

@@ -20,6 +20,7 @@ final class Workspace implements AutoCloseable {
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
+  private @Nullable Seal seal;
   private long nextNonce;
   private long allocatedBytes;
   private long peakBytes;
@@ -60,6 +61,13 @@ final class Workspace implements AutoCloseable {
       messageWriter = new MessageWriter(this);
     }
     return messageWriter;
+  }
+
+  Seal seal() {
+    if (seal == null) {
+      seal = new Seal(this);
+    }
+    return seal;
   }
 
   Device.Buffer output(long bytes) {
@@ -110,6 +118,7 @@ final class Workspace implements AutoCloseable {
   public void close() {
     freeOutput();
     Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
+    Optional.ofNullable(seal).ifPresent(Seal::close);
   }
 
   private void freeOutput() {

@@ -13,6 +13,9 @@ final class ChildCommand {
   static final String CRASH_REPORT = "crash.log";
   static final String SCRATCH_PROPERTY = "gpubench.scratch";
 
+  // More Java options for children, one a line.
+  private static final String OPTIONS_PROPERTY = "gpubench.childOptions";
+
   // Options meant for the parent would override ours, and announce themselves on standard error.
   private static final List<String> JAVA_OPTIONS =
       List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
@@ -62,6 +65,7 @@ final class ChildCommand {
             "-cp",
             System.getProperty("java.class.path"),
             ChildMain.class.getName());
+    builder.command().addAll(1, System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
     Map<String, String> environment = builder.environment();
     JAVA_OPTIONS.forEach(environment::remove);
     // Drivers and compilers have no business with these.

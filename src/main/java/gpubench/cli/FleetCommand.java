@@ -127,6 +127,10 @@ final class FleetCommand implements Runnable {
     try (Fleet fleet = resume != null ? Fleet.resume(resume, terminal) : create(run)) {
       Shutdown.atExit(
           () -> {
+            // The remote runs outlive a command that is killed.
+            if (Shutdown.isOrphaned()) {
+              return;
+            }
             fleet.stop();
             if (!concluded.isDone()) {
               terminal.note("interrupted: stopping the runs, and fetching what they measured");
@@ -136,8 +140,13 @@ final class FleetCommand implements Runnable {
           TO_STOP_AND_FETCH);
       fleet.run().forEach(terminal::println);
       terminal.note("fleet folder: " + fleet.path());
-      concluded.complete(true);
-      destination.ifPresent(home -> RunCommand.upload(fleet.runs(), home, terminal));
+      if (destination.isPresent()) {
+        RunCommand.upload(fleet.runs(), destination.get(), terminal);
+      } else if (fleet.wasToUpload()) {
+        terminal.note(
+            "warning: nothing was uploaded, since the URL is never stored. Use 'gpubench upload' on"
+                + " the fleet's folder.");
+      }
       fleet.requireSuccess();
     } finally {
       concluded.complete(true);
@@ -151,11 +160,12 @@ final class FleetCommand implements Runnable {
               + " --help'.");
     }
     if (resume != null
-        && (!runOptions.isEmpty()
+        && (!runOptions.stream()
+                .allMatch(word -> word.matches("(?s)--upload-url(=.*)?|https?://.*"))
             || requireNonNull(spec).commandLine().getParseResult().matchedOptions().size() > 1)) {
       throw Failure.BAD_INPUT.error(
-          "--resume goes on with the options that the fleet was started with. Leave the others"
-              + " out.");
+          "--resume goes on with the options that the fleet was started with. Leave out all others"
+              + " but -- --upload-url.");
     }
     if (!slurm && slurmOptions.anyGiven()) {
       throw Failure.BAD_INPUT.error(
@@ -205,7 +215,8 @@ final class FleetCommand implements Runnable {
             new Setting("--parallel", parallel).integer(1, 1024),
             waitSeconds.or(() -> Optional.of(USUAL_WAIT_SECONDS).filter(_ -> !slurm)).orElse(null),
             baseline == null ? null : baseline.toAbsolutePath().toString(),
-            compareOptions.rules());
+            compareOptions.rules(),
+            run.upload.afterARun().isPresent());
     return Fleet.create(
         plan,
         bundle,

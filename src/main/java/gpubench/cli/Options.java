@@ -166,9 +166,12 @@ final class Options {
   }
 
   Pack pack() {
-    return find(
-        Setting.of("--pack", pack, "PACK", environment)
-            .orElse(new Setting("--pack", DEFAULT_PACK)));
+    return find(packName());
+  }
+
+  Setting packName() {
+    return Setting.of("--pack", pack, "PACK", environment)
+        .orElse(new Setting("--pack", DEFAULT_PACK));
   }
 
   DeviceChoice devices() {

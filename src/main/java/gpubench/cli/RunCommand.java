@@ -1,6 +1,7 @@
 package gpubench.cli;
 
 import gpubench.BenchException;
+import gpubench.Text;
 import gpubench.run.Benchmark;
 import gpubench.run.RunPlan;
 import gpubench.stored.Runs;
@@ -55,8 +56,10 @@ final class RunCommand extends BenchCommand {
               destination,
               terminal)
           .forEach(failure -> terminal.note("warning: " + failure));
-    } catch (BenchException e) {
-      terminal.note("warning: the upload failed: " + e.getMessage());
+    } catch (RuntimeException e) {
+      terminal.note(
+          "warning: the upload failed: "
+              + Text.withoutUrlSecrets(BenchException.from(e).getMessage()));
     }
   }
 }

@@ -38,6 +38,7 @@ final class ServeCommand extends BenchCommand {
       terminal.hideActivity();
       Serve.run(
           rig,
+          options.packName().text(),
           label.orElse(rig.device().defaultLabel()),
           new BufferedReader(new InputStreamReader(System.in, UTF_8)),
           terminal::print,

@@ -11,7 +11,14 @@ final class Shutdown {
   private static final Duration POLL = Duration.ofMillis(200);
   private static final int TERMINATED = 143;
 
+  private static volatile boolean orphaned;
+
   private Shutdown() {}
+
+  /** Whether the exit stands for a SIGKILL of the launcher. */
+  static boolean isOrphaned() {
+    return orphaned;
+  }
 
   /** Runs at exit, but a stuck terminal or disk cannot hold the exit up for long. */
   static void atExit(Runnable lastWork) {
@@ -65,6 +72,7 @@ final class Shutdown {
               while (ProcessHandle.current().parent().equals(parent)) {
                 LockSupport.parkNanos(POLL.toNanos());
               }
+              orphaned = true;
               System.exit(TERMINATED);
             });
   }

@@ -21,6 +21,7 @@ final class Terminal implements Board.Screen {
   // Line wrapping is off for the moment, so that a narrow terminal still has one line to erase.
   private static final String WRAP_OFF = "\u001b[?7l";
   private static final String WRAP_ON = "\u001b[?7h";
+  private static final int USUAL_HEIGHT = 24;
   private static final long LOG_INTERVAL_NANOS = 10_000_000_000L;
 
   private final PrintStream out;
@@ -92,13 +93,28 @@ final class Terminal implements Board.Screen {
   }
 
   @Override
-  public synchronized boolean redraw(List<String> lines) {
-    if (interactive) {
-      eraseActivity();
-      lines.forEach(line -> err.println(WRAP_OFF + line + WRAP_ON));
-      linesToErase = lines.size();
+  public synchronized void redraw(List<String> lines) {
+    eraseActivity();
+    lines.forEach(line -> err.println(WRAP_OFF + line + WRAP_ON));
+    linesToErase = lines.size();
+  }
+
+  @Override
+  public int height() {
+    if (!interactive) {
+      return 0;
     }
-    return interactive;
+    try {
+      Process stty =
+          new ProcessBuilder("stty", "size")
+              .redirectInput(Path.of("/proc/self/fd/2").toFile())
+              .start();
+      String rows =
+          new String(stty.getInputStream().readAllBytes(), UTF_8).replaceFirst("(?s) .*", "");
+      return rows.matches("[1-9]\\d{0,3}") ? Integer.parseInt(rows) : USUAL_HEIGHT;
+    } catch (IOException e) {
+      return USUAL_HEIGHT;
+    }
   }
 
   /** From now on. */

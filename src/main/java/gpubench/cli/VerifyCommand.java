@@ -53,8 +53,10 @@ final class VerifyCommand implements Runnable {
         run.title()
             + (faults.isEmpty()
                 ? ": OK ("
-                    + run.names().size()
-                    + " files, status "
+                    + (run.isLone()
+                        ? "the figures alone, since it has no folder"
+                        : run.names().size() + " files")
+                    + ", status "
                     + Text.oneLine(run.results().getFirst().status())
                     + ")"
                 : ": FAIL"));

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -38,7 +39,7 @@ public final class Comparison {
     base = baseRun.result();
     later = laterRun.result();
     requireComparable();
-    add("raw", "Mhash/s", true, run -> reading(run.raw(), run));
+    add("raw", "Mhash/s", true, run -> reading(run.raw()));
     Stream.concat(base.sweep().stream(), later.sweep().stream())
         .map(RunResult.Rate::datasetMib)
         .distinct()
@@ -53,23 +54,23 @@ public final class Comparison {
                         run.sweep().stream()
                             .filter(point -> point.datasetMib() == mib)
                             .findFirst()
-                            .flatMap(point -> reading(point, run))));
+                            .flatMap(this::reading)));
     secondPack();
     add(
         "inline",
         "Mhash/s",
         true,
-        run -> scaled(run.inline().mhashPerS(), run.inline().inlineBatches(), run));
+        run -> scaled(run.inline().mhashPerS(), run.inline().inlineBatches()));
     add(
         "inline / honest",
         "",
         false,
-        run -> scaled(run.inline().ratio(), run.inline().inlineBatches(), run));
+        run -> scaled(run.inline().ratio(), run.inline().inlineBatches()));
     add(
         "ceiling",
         "million reads/s",
         false,
-        run -> scaled(run.ceiling().readsPerS() / 1e6, run.raw(), run));
+        run -> scaled(run.ceiling().readsPerS() / 1e6, run.raw()));
     add(
         "efficiency",
         "Mhash/J",
@@ -77,15 +78,14 @@ public final class Comparison {
         run ->
             scaled(
                 run.telemetry().joulesPerMhash() > 0 ? 1 / run.telemetry().joulesPerMhash() : 0,
-                run.raw(),
-                run));
+                run.raw()));
     RunResult.COMPILERS.forEach(
         compiler ->
             add(
                 compiler + " compile",
                 "ms",
                 rules.guardsCompiles(),
-                run -> run.compile(compiler).map(Comparison::reading)));
+                run -> run.compile(compiler).map(Comparison::compileTime)));
     add(
         "build",
         "ms",
@@ -201,7 +201,7 @@ public final class Comparison {
               + after.name()
               + ", differ in hash or size, and are not compared.");
     } else {
-      add("second pack", "Mhash/s", true, run -> reading(run.pack2(), run));
+      add("second pack", "Mhash/s", true, run -> reading(run.pack2()));
     }
   }
 
@@ -227,28 +227,30 @@ public final class Comparison {
     run.warnings().forEach(warning -> notes.add("The " + side + " run warns: " + warning));
   }
 
-  private static Optional<Change.Reading> reading(RunResult.Rate rate, RunResult run) {
-    return scaled(rate.mhashPerS(), rate, run);
+  private Optional<Change.Reading> reading(RunResult.Rate rate) {
+    return scaled(rate.mhashPerS(), rate);
   }
 
   /**
-   * A value that is as noisy as the step. A step's own interval cannot see swings that outlast it,
-   * and the next run may fall anywhere in them, so the noise is never less than the raw run's
-   * spread.
+   * A value that is as noisy as the step. A step's own interval cannot see the host's swings that
+   * outlast it, so the noise is never less than those. They are taken from the steadier run, since
+   * stalls that only one run has are the very thing to find.
    */
-  private static Optional<Change.Reading> scaled(double value, RunResult.Rate step, RunResult run) {
-    Statistics raw = run.raw().statistics();
+  private Optional<Change.Reading> scaled(double value, RunResult.Rate step) {
+    OptionalDouble swing =
+        Stream.of(base, later)
+            .map(run -> run.raw().statistics())
+            .filter(raw -> raw.p5MhashPerS() > 0 && raw.p95MhashPerS() > 0)
+            .mapToDouble(raw -> Math.log(raw.p95MhashPerS() / raw.p5MhashPerS()) / 2)
+            .min();
     Double noise =
-        raw.p5MhashPerS() <= 0 || raw.p95MhashPerS() <= 0
+        swing.isEmpty() || step.statistics().points() == 0
             ? null
-            : Math.max(
-                step.statistics().ci95Relative(),
-                Math.log(raw.p95MhashPerS() / raw.p5MhashPerS()) / 2);
-    return Optional.of(new Change.Reading(value, step.statistics().points() == 0 ? null : noise))
-        .filter(_ -> value > 0);
+            : Math.max(step.statistics().ci95Relative(), swing.getAsDouble());
+    return Optional.of(new Change.Reading(value, noise)).filter(_ -> value > 0);
   }
 
-  private static Change.Reading reading(RunResult.Compile timing) {
+  private static Change.Reading compileTime(RunResult.Compile timing) {
     List<Double> samples = timing.samplesMs().stream().filter(millis -> millis > 0).toList();
     return new Change.Reading(
         timing.medianMs(), samples.size() < 2 ? null : Statistics.relativeNoise(samples));

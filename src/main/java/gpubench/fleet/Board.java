@@ -15,13 +15,17 @@ import java.util.Map;
  * for each change.
  */
 public final class Board {
-  private static final int MOST_ROWS = 20;
+  // The heading, the count and the cursor.
+  private static final int OTHER_ROWS = 3;
   private static final long REPEAT_NANOS = Duration.ofSeconds(30).toNanos();
 
   /** Where it goes. */
   public interface Screen extends Progress {
-    /** Puts the lines in the place of the last ones. Gives false where that cannot be done. */
-    boolean redraw(List<String> lines);
+    /** Puts the lines in the place of the last ones. */
+    void redraw(List<String> lines);
+
+    /** 0 where nothing can be redrawn. */
+    int height();
   }
 
   private record Said(String about, long nanoTime) {}
@@ -40,29 +44,33 @@ public final class Board {
   }
 
   private final Screen screen;
+  private final int height;
   private final Map<String, Said> saidByHost = new HashMap<>();
 
   Board(Screen screen) {
     this.screen = screen;
+    height = screen.height();
   }
 
   void show(FleetFolder folder) {
     List<Row> rows = folder.read(() -> folder.members.stream().map(Row::of).toList());
-    if (!screen.redraw(table(rows))) {
+    if (height > 0) {
+      screen.redraw(table(rows, Math.max(1, height - OTHER_ROWS)));
+    } else {
       rows.stream().filter(row -> row.state() != Member.State.WAITING).forEach(this::say);
     }
   }
 
   // A table taller than the terminal could not be erased, so the busy hosts come first.
-  private static List<String> table(List<Row> rows) {
+  private static List<String> table(List<Row> rows, int most) {
     List<Row> shown =
-        rows.size() <= MOST_ROWS
+        rows.size() <= most
             ? rows
             : rows.stream()
                 .sorted(
                     Comparator.comparing(
                         row -> row.state().isEnd() || row.state() == Member.State.WAITING))
-                .limit(MOST_ROWS)
+                .limit(most)
                 .toList();
     String format =
         "%-"

@@ -205,7 +205,7 @@ final class Errand {
           error instanceof Unreachable
               && target.address() != null
               && target.address().port() == null
-              && member.label.matches("(.*-)?\\d{2,5}");
+              && member.label.matches("(.*-)?\\d{2,5}( .*)?");
       enter(
           Member.State.SKIPPED,
           error.firstLine()

@@ -79,7 +79,7 @@ public final class Fleet implements AutoCloseable {
       throw new IllegalStateException("nothing interrupts this thread", e);
     }
     board.show(folder);
-    var _ = screen.redraw(List.of());
+    screen.redraw(List.of());
     List<String> summary = new Conclusion(folder, screen).draw();
     folder.end(stopping ? "interrupted" : "ended");
     if (folder.members.stream().allMatch(Member::hasResult)) {
@@ -91,6 +91,10 @@ public final class Fleet implements AutoCloseable {
   /** Makes {@link #run} stop the remote runs, fetch what they have, and return. */
   public void stop() {
     stopping = true;
+  }
+
+  public boolean wasToUpload() {
+    return folder.plan().uploads();
   }
 
   public Path path() {

@@ -192,10 +192,7 @@ final class FleetFolder implements AutoCloseable {
       String plain = target.label().replaceAll("[^A-Za-z0-9_]+", "-").replaceAll("^-|-$", "");
       String wanted =
           plain.isEmpty() ? "host" : plain.substring(0, Math.min(MAX_FOLDER_NAME, plain.length()));
-      member.folder = wanted;
-      for (int number = 2; !taken.add(member.folder.toLowerCase(Locale.ROOT)); number++) {
-        member.folder = wanted + "-" + number;
-      }
+      member.folder = Text.unused(wanted, taken);
       members.add(member);
     }
     return members;
@@ -210,9 +207,9 @@ final class FleetFolder implements AutoCloseable {
       throw Failure.UNAVAILABLE.error(
           "another gpubench is still driving "
               + path
-              + ". Let it finish, or end the process that "
+              + ". Let it finish, or kill -9 the process that "
               + STATUS
-              + " names.");
+              + " names, which leaves its runs going.");
     }
     return channel;
   }

@@ -19,7 +19,8 @@ public record FleetPlan(
     int parallel,
     @Nullable Double waitSeconds,
     @Nullable String baseline,
-    Comparison.Rules rules) {
+    Comparison.Rules rules,
+    boolean uploads) {
   /** A host, or a Slurm job, which may be tied to a node. */
   public record Target(String label, @Nullable Address address, @Nullable String node) {}
 

@@ -89,12 +89,18 @@ record Harvest(
               faults.isEmpty()
                   ? "it left no complete run"
                   : "its results do not verify: " + faults.getFirst();
-          case "", "137" -> "the run was killed, or its host restarted";
+          case "", "137" -> error.isEmpty() ? "the run was killed, or its host restarted" : error;
           case "130", "143" -> "the run was stopped by a signal on the host";
           default ->
               !error.isEmpty()
                   ? error
-                  : "status " + exit + (log.isEmpty() ? "" : ": " + log.getLast());
+                  : "status "
+                      + exit
+                      + (log.isEmpty() ? "" : ": " + log.getLast())
+                      + (runs.isEmpty()
+                          ? ". If the bundle's Java does not start there, give --bundle one that"
+                              + " was made with Temurin's JDK"
+                          : "");
         });
   }
 

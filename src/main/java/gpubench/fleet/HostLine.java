@@ -18,7 +18,8 @@ record HostLine(Address address, String label) {
   private static final Pattern URL =
       Pattern.compile("ssh://" + DESTINATION + "(?::([^\\s/]*))?/?(?:\\s+(.*))?");
   private static final Pattern PLAIN = Pattern.compile(DESTINATION + "(?:[:\\s](.*))?");
-  private static final Pattern WORD = Pattern.compile("(?:[^\\s'\"]++|'[^']*+'|\"[^\"]*+\")++");
+  private static final Pattern WORD =
+      Pattern.compile("(?:[^\\s'\"]++|'[^']*+'|\"[^\"]*+\"|['\"])++");
 
   // Providers' pages show these. A fleet forwards nothing, and keeps its own checks of the host's
   // key.
@@ -27,6 +28,16 @@ record HostLine(Address address, String label) {
       Pattern.compile(
           "(?i)(StrictHostKeyChecking|UserKnownHostsFile|ServerAlive\\w+|IdentitiesOnly|ConnectTimeout)[="
               + " ].*");
+
+  HostLine {
+    if (label.matches("(.*\\s)?\\p{Pd}[pil]\\s+\\S.*")) {
+      throw Text.invalid(
+          "the label",
+          label,
+          "without ssh's options. Put them before it, with a plain hyphen: ssh user@host -p PORT"
+              + " label");
+    }
+  }
 
   static HostLine parse(String line) {
     if (line.matches("(\\$\\s+)?ssh\\s.*")) {
@@ -55,9 +66,7 @@ record HostLine(Address address, String label) {
 
   /** The command is read, never run. Words after the host make the label. */
   private static HostLine ofCommand(String arguments) {
-    if (!WORD.matcher(arguments).replaceAll("").isBlank()) {
-      throw Text.invalid("the command", arguments.strip(), "one whose quotes are closed");
-    }
+
     Queue<String> words =
         new ArrayDeque<>(
             WORD.matcher(arguments)
@@ -70,7 +79,7 @@ record HostLine(Address address, String label) {
     String user = "";
     while (!words.isEmpty()) {
       String word = words.remove();
-      if (!word.startsWith("-")) {
+      if (!word.matches("-.+")) {
         plain.add(word);
       } else if (!IDLE_FLAGS.matcher(word).matches()) {
         String value = word.length() > 2 ? word.substring(2) : Objects.toString(words.poll(), "");

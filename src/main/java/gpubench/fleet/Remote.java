@@ -181,7 +181,8 @@ final class Remote {
           "it does not run commands ('"
               + Text.oneLine(
                   (output + ended.errors()).strip().lines().findFirst().orElse("no answer"))
-              + "'). Use a direct SSH address, not a provider's proxy");
+              + "'). Check the user's name, and use a direct SSH address rather than a provider's"
+              + " proxy");
     }
     if (ended.status() != 0) {
       throw Failure.UNAVAILABLE.error("cannot " + errand + ": " + ended.complaint());

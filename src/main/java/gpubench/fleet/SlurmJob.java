@@ -20,12 +20,15 @@ final class SlurmJob implements Engine {
   // A shared disk may show a node's last files late.
   private static final int POLLS_FOR_LATE_FILES = 5;
 
+  private static final int POLLS_WHILE_COMPLETING = 20;
+
   private final Remote remote;
   private final Path folder;
   private final List<String> options;
   private final BooleanSupplier stopping;
   private final long born = System.nanoTime();
   private int latePolls;
+  private int completingPolls;
 
   SlurmJob(Remote remote, Path parent, List<String> options, BooleanSupplier stopping) {
     this.remote = remote;
@@ -46,20 +49,27 @@ final class SlurmJob implements Engine {
     }
     // Slurm would expand these in the log's whole path.
     String log = folder.toString().matches("(?s).*[%\\\\].*") ? "/dev/null" : "slurm.log";
-    var _ =
+    Tool sbatch =
         new Tool(
-                Stream.of(
-                        List.of("sbatch"),
-                        options,
-                        List.of(
-                            "--job-name=" + name(),
-                            "--chdir=" + folder,
-                            "--output=" + log,
-                            "--no-requeue"))
-                    .flatMap(List::stream)
-                    .toList())
-            .reading("#!/bin/sh\n" + remote.script("granted", work))
-            .require("sbatch refuses the job", "");
+            Stream.of(
+                    List.of("sbatch"),
+                    options,
+                    List.of(
+                        "--job-name=" + name(),
+                        "--chdir=" + folder,
+                        "--output=" + log,
+                        "--no-requeue"))
+                .flatMap(List::stream)
+                .toList());
+    try (Tool.Ended ended = sbatch.reading("#!/bin/sh\n" + remote.script("granted", work)).run()) {
+      // A busy controller may take the job and still fail to say so.
+      if (ended.status() != 0 && queued().isEmpty()) {
+        throw ended.status() < 0
+                || ended.errors().matches("(?si).*(timed out|unable to contact|temporarily).*")
+            ? new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS)
+            : Failure.UNAVAILABLE.error("sbatch refuses the job: " + ended.complaint());
+      }
+    }
   }
 
   @Override
@@ -72,6 +82,13 @@ final class SlurmJob implements Engine {
     }
     String queued = queued();
     Remote.Answer answer = remote.poll(0);
+    // An epilogue can hang for good, as on a card that is stuck. Only a job that was signalled is
+    // worth a wait, for Slurm's reason.
+    if (queued.contains("|COMPLETING|")
+        && (!answer.one("exit").matches("|137|143")
+            || ++completingPolls > POLLS_WHILE_COMPLETING)) {
+      return news("", answer);
+    }
     News news = news(queued, answer);
     boolean late =
         queued.contains("|COMPLETED|")
@@ -82,10 +99,7 @@ final class SlurmJob implements Engine {
 
   @Override
   public void stop() {
-    String queued = queued();
-    if (!queued.isEmpty()) {
-      var _ = ask("scancel", queued.substring(0, queued.indexOf('|')));
-    }
+    var _ = ask("scancel", "--name=" + name());
   }
 
   /** From squeue's "id|state|reason", or where Slurm has forgotten the job, from its folder. */
@@ -140,6 +154,7 @@ final class SlurmJob implements Engine {
             "--all",
             "--states=all",
             "--name=" + name(),
+            "--sort=i",
             "--format=%i|%T|%r")
         .lines()
         .filter(line -> line.matches("\\d+\\|.*\\|.*"))

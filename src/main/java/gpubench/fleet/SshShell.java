@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A host's shell through the system's ssh. All calls share one connection. */
 final class SshShell implements Shell {
+  private static final int SSH_FAILED = 255;
   private static final int MAX_SOCKET_FOLDER = 60;
 
   // A fresh pod may get its keys a moment after its sshd, but many tries would get this machine
@@ -58,8 +59,7 @@ final class SshShell implements Shell {
 
   @Override
   public void requireReached(Tool.Ended ended) {
-    // ssh fails with 255, or dies of a signal such as the terminal's Ctrl-C.
-    if (ended.status() >= 0 && ended.status() <= 128) {
+    if (ended.status() >= 0 && ended.status() != SSH_FAILED) {
       return;
     }
     String errors = ended.errors();

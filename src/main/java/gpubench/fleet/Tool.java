@@ -71,7 +71,9 @@ final class Tool {
   private BooleanSupplier abandoned = () -> false;
 
   Tool(List<String> command) {
-    builder = new ProcessBuilder(command);
+    // In a session of its own, it can neither prompt on the terminal nor be cut off by its Ctrl-C.
+    builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList());
+    builder.environment().put("SSH_ASKPASS_REQUIRE", "never");
     // Slurm hands the whole environment to the job, and tar takes options from it.
     builder
         .environment()
@@ -79,7 +81,7 @@ final class Tool {
         .removeIf(
             name ->
                 name.matches(
-                    "UPLOAD_(URL|TOKEN)|GPUBENCH_ARGUMENT_\\d+|TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS|SQUEUE_\\w+|SINFO_\\w+"));
+                    "UPLOAD_(URL|TOKEN)|GPUBENCH_ARGUMENT_\\d+|TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS|SCANCEL_\\w+|SQUEUE_\\w+|SINFO_\\w+"));
   }
 
   static Tool of(Object... command) {
@@ -132,7 +134,7 @@ final class Tool {
     } catch (IOException e) {
       Folders.discard(folder);
       throw Failure.UNAVAILABLE.error(
-          "cannot run " + builder.command().getFirst(), e, "Install it, or put it on the path.");
+          "cannot run " + builder.command().getFirst(), e, "Install util-linux.");
     } catch (InterruptedException e) {
       throw new IllegalStateException("nothing interrupts this thread", e);
     }

@@ -153,7 +153,12 @@ public final class Pack {
         && other.isBuiltIn()
         && algorithm()
             .map(Algorithm::datasetKey)
-            .equals(other.algorithm().map(Algorithm::datasetKey));
+            .equals(other.algorithm().map(Algorithm::datasetKey))
+        && fillSource().equals(other.fillSource());
+  }
+
+  private Source fillSource() {
+    return design.sources().of("", Unit.FILL, shapes().getFirst());
   }
 
   /** Whether its kernels keep a built-in family's conventions. */

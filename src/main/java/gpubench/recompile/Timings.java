@@ -10,6 +10,7 @@ import gpubench.Json;
 import gpubench.Markdown;
 import gpubench.Text;
 import gpubench.bench.Recompiler;
+import gpubench.pack.Pack;
 import gpubench.stats.Quantiles;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -131,7 +132,7 @@ public final class Timings {
   }
 
   private List<String> cells(Entry entry, int columns) {
-    List<String> cells = new ArrayList<>(List.of(entry.pack.name(), entry.title(), entry.target()));
+    List<String> cells = new ArrayList<>(List.of(title(entry.pack), entry.title(), entry.target()));
     if (entry.isTimed()) {
       Spread total = total(entry.cold).orElseThrow();
       STAGES.forEach(stage -> cells.add(median(Spread.of(entry.cold, stage.millis()))));
@@ -148,6 +149,13 @@ public final class Timings {
       cells.addAll(Collections.nCopies(columns - cells.size(), ""));
     }
     return cells;
+  }
+
+  private String title(Pack pack) {
+    boolean hasNamesake =
+        entries.stream()
+            .anyMatch(entry -> entry.pack.name().equals(pack.name()) && !entry.pack.equals(pack));
+    return pack.name() + (hasNamesake ? " (" + pack.sha256().substring(0, 8) + ")" : "");
   }
 
   private static Stream<String> remarks(Entry entry) {
@@ -210,6 +218,7 @@ public final class Timings {
     ObjectNode json =
         Json.object()
             .put("pack", entry.pack.name())
+            .put("pack_sha256", entry.pack.sha256())
             .put("compiler", Text.word(entry.route))
             .put("binding", Text.word(entry.binding))
             .put("target", entry.target());

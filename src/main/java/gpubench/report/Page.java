@@ -101,13 +101,13 @@ final class Page {
     return new Story(
         entrant.name(),
         Verdict.headline(run),
-        Verdict.findings(run),
+        Verdict.findings(run, entrant.pricePerHour()),
         Verdict.warnings(run),
         Stream.of(
                 new Fact("pack", run.pack().summary()),
                 new Fact(
                     "second pack",
-                    run.pack2().isMeasured()
+                    run.pack2().isMeasured() && !run.gaveWrongResults()
                         ? run.pack2().name() + " at " + RowText.rate(run.pack2()) + " Mhash/s"
                         : ""),
                 new Fact("lane", run.device().lane()),

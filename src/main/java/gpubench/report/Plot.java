@@ -42,9 +42,7 @@ record Plot(
   /** Those that have anything to show. */
   static List<Plot> of(Group group) {
     List<Entrant> runs =
-        group.entrants().stream()
-            .filter(entrant -> !entrant.run().gaveWrongResults() || group.entrants().size() == 1)
-            .toList();
+        group.entrants().stream().filter(entrant -> !entrant.run().gaveWrongResults()).toList();
     return Stream.of(
             sweep(runs),
             overTime("Rate over time", "Mhash/s", runs, run -> ratePoints(run.raw().series())),

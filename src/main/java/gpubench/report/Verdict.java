@@ -19,7 +19,7 @@ public final class Verdict {
   /** For the terminal: the verdict, and the sweep as bars. */
   public static List<String> summary(RunResult run) {
     List<String> lines = new ArrayList<>(List.of(headline(run)));
-    findings(run).forEach(finding -> lines.add("  " + finding));
+    findings(run, run.cost().pricePerHour()).forEach(finding -> lines.add("  " + finding));
     double top = run.sweep().stream().mapToDouble(RunResult.Rate::mhashPerS).max().orElse(0);
     for (RunResult.Rate point : top > 0 ? run.sweep() : List.<RunResult.Rate>of()) {
       String bar =
@@ -34,6 +34,12 @@ public final class Verdict {
 
   static String headline(RunResult run) {
     RunResult.Rate raw = run.raw();
+    if (run.gaveWrongResults()) {
+      return run.device().title()
+          + " gave wrong results, so it has no rate for "
+          + subject(run)
+          + ".";
+    }
     if (!raw.isMeasured()) {
       return run.device().title() + " has no rate for " + subject(run) + ".";
     }
@@ -57,7 +63,11 @@ public final class Verdict {
     return run.pack().name() + (run.datasetMib() == 0 ? "" : " on " + Text.size(run.datasetMib()));
   }
 
-  static List<String> findings(RunResult run) {
+  /** A price of 0 is unknown. */
+  static List<String> findings(RunResult run, double pricePerHour) {
+    if (run.gaveWrongResults()) {
+      return List.of();
+    }
     List<String> lines = new ArrayList<>();
     double fraction = run.ceiling().fraction();
     if (fraction > 0) {
@@ -101,12 +111,12 @@ public final class Verdict {
               + Text.figure(run.telemetry().joulesPerMhash(), 2)
               + " J per Mhash.");
     }
-    if (run.cost().perTerahash() > 0) {
+    if (pricePerHour > 0 && run.raw().isMeasured()) {
       lines.add(
           "10^12 hashes cost "
-              + Text.figure(run.cost().perTerahash(), 2)
+              + Text.figure(RunResult.Cost.of(pricePerHour, run.raw().mhashPerS()).perTerahash(), 2)
               + " at "
-              + Text.figure(run.cost().pricePerHour(), 2)
+              + Text.figure(pricePerHour, 2)
               + " an hour.");
     }
     if (run.gate().total() > 0) {

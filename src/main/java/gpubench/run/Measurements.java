@@ -57,7 +57,13 @@ final class Measurements {
     GateResult gate = steps.timed("gate", () -> bench.gate(pack, Pack.Unit.HONEST));
     if (gate.ok()) {
       Rig rig = new Rig(bench, device, pack, plan.tuning().honest().variant(), () -> bench);
-      Serve.run(rig, label, new StringReader("quit\n"), line -> replies.add(line.strip()), log);
+      Serve.run(
+          rig,
+          pack.name(),
+          label,
+          new StringReader("quit\n"),
+          line -> replies.add(line.strip()),
+          log);
     }
     steps.update(
         run -> {

@@ -25,16 +25,24 @@ public final class Serve {
   private long jobsNanos;
   private long hashingNanos;
 
-  private Serve(Rig rig, Reader commands, Replies replies) {
+  private Serve(Rig rig, String firstWhere, Reader commands, Replies replies) {
     this.rig = rig;
     this.replies = replies;
     inbox = new Inbox(commands);
-    shelf = new Shelf(rig, replies);
+    shelf = new Shelf(rig, firstWhere, replies);
   }
 
-  /** {@code client} writes and flushes whole lines, and says whether anyone still reads them. */
+  /**
+   * {@code firstWhere} is the first pack as the user named it. {@code client} writes and flushes
+   * whole lines, and says whether anyone still reads them.
+   */
   public static void run(
-      Rig rig, String label, Reader commands, Predicate<String> client, Progress progress) {
+      Rig rig,
+      String firstWhere,
+      String label,
+      Reader commands,
+      Predicate<String> client,
+      Progress progress) {
     Replies replies = new Replies(client, progress);
     replies.send(
         "ready "
@@ -45,7 +53,7 @@ public final class Serve {
             + Shelf.nameOf(rig.firstPack())
             + " prepare 1");
     try {
-      new Serve(rig, commands, replies).answerUntilQuit();
+      new Serve(rig, firstWhere, commands, replies).answerUntilQuit();
     } catch (BenchException e) {
       replies.send("error the worker stops: " + Text.oneLine(e.firstLine()));
       throw e;
@@ -82,6 +90,7 @@ public final class Serve {
   }
 
   private void search(Command.Job job) {
+    prepareMeanwhile();
     long start = System.nanoTime();
     Optional<Worker.Range> rest;
     try {
@@ -98,7 +107,7 @@ public final class Serve {
         hashingNanos += page.hashingNanos();
         rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());
       } catch (BenchException e) {
-        if (!isFault(e) || !shelf.recoversFrom(e)) {
+        if (e.failure() != Failure.STOPPED || !shelf.recoversFrom(e)) {
           refuse("job " + job.id() + ": ", e);
           return;
         }

@@ -7,7 +7,9 @@ import gpubench.Failure;
 import gpubench.Text;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import java.io.IOException;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -26,7 +28,10 @@ final class Shelf {
   private static final int MOST_UNUSED = 8;
   private static final int MOST_REMEMBERED = 4096;
 
-  /** {@code where} is as {@code prepare} had it. The digest is null after a failure. */
+  /**
+   * {@code where} is the pack's real folder, or a built-in name. The digest is null after a
+   * failure.
+   */
   private record Known(String where, @Nullable String sha256) {}
 
   /** A pack on its way. One that is only being brought back gets no reply of its own. */
@@ -42,11 +47,11 @@ final class Shelf {
   private long preparingSince;
   private Pack current;
 
-  Shelf(Rig rig, Replies replies) {
+  Shelf(Rig rig, String firstWhere, Replies replies) {
     this.rig = rig;
     this.replies = replies;
     current = rig.firstPack();
-    knownByName.put(nameOf(current), new Known("", current.sha256()));
+    knownByName.put(nameOf(current), new Known(place(firstWhere), current.sha256()));
     readyBySha256.put(current.sha256(), current);
   }
 
@@ -62,14 +67,17 @@ final class Shelf {
     return orders.size() >= MOST_QUEUED;
   }
 
-  void prepare(String where) {
+  void prepare(String named) {
+    String where = place(named);
     try {
-      orders.add(new Order(find(where), where, true));
+      orders.add(new Order(find(named), where, true));
     } catch (BenchException e) {
       // The folder was meant to hold something new, so its old pack must not pass for that.
       knownByName.replaceAll(
           (_, known) -> known.where().equals(where) ? new Known(where, null) : known);
-      replies.error("", e);
+      replies.error(
+          "prepare " + named + ": ",
+          Failure.BAD_INPUT.error(e.getMessage().replaceFirst("^prepare: ", "")));
     }
   }
 
@@ -195,6 +203,15 @@ final class Shelf {
           "it has left the device, and " + known.where() + " has changed since. Prepare it again.");
     }
     return pack;
+  }
+
+  /** The same however a client spells it, and even once its manifest is gone. */
+  private static String place(String named) {
+    try {
+      return Packs.folderOf(named).orElse(Path.of(named)).toRealPath().toString();
+    } catch (IOException | InvalidPathException e) {
+      return named;
+    }
   }
 
   private static Pack find(String where) {

@@ -44,6 +44,7 @@ final class FigureCheck {
           RunResult.Cost.of(run.cost().pricePerHour(), run.raw().mhashPerS()).perTerahash());
     }
     check.knee(run);
+    check.energy(run);
     if (run.isComplete()
         && (!run.gate().ok()
             || run.gate().total() == 0
@@ -126,6 +127,15 @@ final class FigureCheck {
         inline.honestBatches().isMeasured()
             ? inline.inlineBatches().mhashPerS() / inline.honestBatches().mhashPerS()
             : 0);
+  }
+
+  // The sensors' own stretch of time is not stored, and is only about that of the wall rate.
+  private void energy(RunResult run) {
+    double joules = run.telemetry().joulesPerMhash();
+    double derived = run.telemetry().meanWatts() / run.raw().wallMhashPerS();
+    if (joules != 0 && !(joules > derived / 2 && joules < derived * 2)) {
+      same("telemetry.joules_per_mhash", joules, derived);
+    }
   }
 
   private void knee(RunResult run) {

@@ -117,6 +117,12 @@ public final class ResultReader {
     }
     if (type instanceof ParameterizedType collection) {
       Type element = List.of(collection.getActualTypeArguments()).getLast();
+      if (node instanceof ObjectNode byName
+          && element instanceof Class<?> kind
+          && kind.isRecord()) {
+        // Among the compilers, say, a later release may have put a field of another kind.
+        byName.removeIf(each -> !each.isObject());
+      }
       node.forEach(each -> complete(each, element, file));
     } else if (type instanceof Class<?> record
         && record.isRecord()

@@ -97,6 +97,7 @@ public record RunResult(
       long hashes,
       double seconds,
       double mhashPerS,
+      double wallMhashPerS,
       long batches,
       int batchNonces,
       Statistics statistics,

@@ -35,18 +35,16 @@ public final class RunZip {
 
   private RunZip() {}
 
-  /** Each run in a folder of its own. */
+  /** Each run in a folder of its own, without any hidden files and subfolders, which no run has. */
   public static byte[] of(List<StoredRun> runs) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Set<String> folders = new HashSet<>();
     try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
       for (StoredRun run : runs) {
-        String wanted = run.folderName().isEmpty() ? "results" : run.folderName();
-        String folder = wanted;
-        for (int number = 2; !folders.add(folder); number++) {
-          folder = wanted + "-" + number;
-        }
-        for (String name : run.names().stream().filter(name -> !name.startsWith("../")).toList()) {
+        String folder =
+            Text.unused(run.folderName().isEmpty() ? "results" : run.folderName(), folders);
+        for (String name :
+            run.names().stream().filter(name -> name.matches("[^./][^/]*")).toList()) {
           zip.putNextEntry(new ZipEntry(folder + "/" + name));
           zip.write(run.read(name));
         }
@@ -65,7 +63,10 @@ public final class RunZip {
 
   /** In a zip of one run, a file outside its folder counts as one of its own. */
   static List<StoredRun> read(Path file) throws IOException {
-    NavigableMap<String, ZipEntry> entries = entries(file);
+    // It stays open for as long as its runs are in use, since each opening reads the whole
+    // directory.
+    ZipFile zip = open(file);
+    NavigableMap<String, ZipEntry> entries = entries(file, zip);
     List<String> folders = new ArrayList<>();
     entries.keySet().stream()
         .filter(name -> name.matches("(?s)(.*/)?(result\\.json|run\\.log)"))
@@ -88,44 +89,39 @@ public final class RunZip {
               file + (inner.isEmpty() ? "" : ":" + inner),
               inner.substring(inner.lastIndexOf('/') + 1),
               own.keySet(),
-              name -> bytes(file, requireNonNull(own.get(name)))));
+              name -> bytes(zip, requireNonNull(own.get(name)))));
     }
     return runs;
   }
 
-  private static NavigableMap<String, ZipEntry> entries(Path file) throws IOException {
+  private static NavigableMap<String, ZipEntry> entries(Path file, ZipFile zip) {
     NavigableMap<String, ZipEntry> entries = new TreeMap<>();
-    try (ZipFile zip = open(file)) {
-      if (zip.size() > MAX_ENTRIES
-          || zip.stream().mapToDouble(ZipEntry::getSize).sum() > MAX_TOTAL_MIB << 20) {
-        throw refusal(
-            file, "it would unpack to over " + MAX_TOTAL_MIB + " MiB or " + MAX_ENTRIES + " files");
+    if (zip.size() > MAX_ENTRIES
+        || zip.stream().mapToDouble(ZipEntry::getSize).sum() > MAX_TOTAL_MIB << 20) {
+      throw refusal(
+          file, "it would unpack to over " + MAX_TOTAL_MIB + " MiB or " + MAX_ENTRIES + " files");
+    }
+    for (ZipEntry entry : Collections.list(zip.entries())) {
+      // Some of Windows's tools write backslashes.
+      String name = entry.getName().replace('\\', '/').replaceFirst("^\\./", "");
+      if (name.matches("(?s)/.*|\\p{Alpha}:.*|(.*/)?\\.\\.(/.*)?")) {
+        throw refusal(file, "its entry " + name + " leads out of the folder");
       }
-      for (ZipEntry entry : Collections.list(zip.entries())) {
-        // Some of Windows's tools write backslashes.
-        String name = entry.getName().replace('\\', '/').replaceFirst("^\\./", "");
-        if (name.matches("(?s)/.*|\\p{Alpha}:.*|(.*/)?\\.\\.(/.*)?")) {
-          throw refusal(file, "its entry " + name + " leads out of the folder");
-        }
-        if (!name.isEmpty()
-            && !name.endsWith("/")
-            && !Runs.isLitter(name)
-            && entries.put(name, entry) != null) {
-          throw refusal(file, "it has two entries called " + name);
-        }
+      if (!name.isEmpty()
+          && !name.endsWith("/")
+          && !Runs.isLitter(name)
+          && entries.put(name, entry) != null) {
+        throw refusal(file, "it has two entries called " + name);
       }
-    } catch (ZipException | EOFException e) {
-      throw refusal(file, "it is cut short or damaged");
     }
     return entries;
   }
 
-  private static byte[] bytes(Path file, ZipEntry entry) throws IOException {
+  private static byte[] bytes(ZipFile zip, ZipEntry entry) throws IOException {
     if (entry.getSize() > StoredRun.MAX_FILE_MIB << 20) {
       throw new IOException("It would unpack to over " + StoredRun.MAX_FILE_MIB + " MiB");
     }
-    try (ZipFile zip = open(file);
-        InputStream stream = zip.getInputStream(entry)) {
+    try (InputStream stream = zip.getInputStream(entry)) {
       // No more than it declares, and ZipFile checks neither that nor the CRC.
       byte[] bytes = stream.readNBytes((int) entry.getSize() + 1);
       CRC32 crc = new CRC32();
@@ -139,7 +135,11 @@ public final class RunZip {
 
   // Names that are not marked as UTF-8 may be in any encoding.
   private static ZipFile open(Path file) throws IOException {
-    return new ZipFile(file.toFile(), ISO_8859_1);
+    try {
+      return new ZipFile(file.toFile(), ISO_8859_1);
+    } catch (ZipException | EOFException e) {
+      throw refusal(file, "it is cut short or damaged");
+    }
   }
 
   private static BenchException refusal(Path file, String why) {

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -108,26 +109,54 @@ public final class Runs {
       return RunZip.read(file);
     }
     Path folder = file.getParent() == null ? Path.of(".") : file.getParent();
-    return file.endsWith(RunResult.FILE) && hasRunFiles(folder)
+    return file.endsWith(RunResult.FILE) && isRunFolder(folder)
         ? List.of(ofFolder(folder))
         : List.of(new StoredRun(file.toString(), _ -> bytes(file)));
   }
 
   private static List<StoredRun> inFolder(Path folder, int depth) throws IOException {
-    if (Files.exists(folder.resolve(RunResult.FILE)) || hasRunFiles(folder)) {
+    if (isRunFolder(folder)) {
       return List.of(ofFolder(folder));
     }
     List<StoredRun> runs = new ArrayList<>();
     for (Path inner : Folders.list(folder, "[!.]*")) {
-      if (depth > 0 && Files.isDirectory(inner)) {
-        runs.addAll(inFolder(inner, depth - 1));
+      if (Files.isDirectory(inner)) {
+        runs.addAll(depth > 0 ? inFolder(inner, depth - 1) : List.of());
+      } else if (Files.isRegularFile(inner) && inner.toString().matches("(?is).*\\.zip")) {
+        runs.addAll(inNestedZip(inner));
       }
     }
-    return runs;
+    Path result = folder.resolve(RunResult.FILE);
+    return runs.isEmpty() && Files.exists(result)
+        ? List.of(new StoredRun(folder.toString(), "", List.of(RunResult.FILE), _ -> bytes(result)))
+        : runs;
   }
 
-  private static boolean hasRunFiles(Path folder) {
-    return Stream.of("run.log", "device.txt").anyMatch(name -> Files.exists(folder.resolve(name)));
+  /**
+   * One that is refused stands as a run that cannot be read, so that the others are still looked
+   * at.
+   */
+  private static List<StoredRun> inNestedZip(Path zip) throws IOException {
+    try {
+      return RunZip.read(zip);
+    } catch (BenchException refusal) {
+      return List.of(
+          new StoredRun(
+              zip.toString(),
+              _ -> {
+                throw refusal;
+              }));
+    }
+  }
+
+  // A result.json or a run.log alone may be output that somebody redirected into a folder full of
+  // other things.
+  private static boolean isRunFolder(Path folder) throws IOException {
+    Predicate<String> has = name -> Files.exists(folder.resolve(name));
+    return StoredRun.FOLDER_NAME
+            .matcher(String.valueOf(folder.toRealPath().getFileName()))
+            .matches()
+        || Stream.of(RunResult.FILE, "device.txt", Verifier.CHECKSUMS).filter(has).count() > 1;
   }
 
   private static StoredRun ofFolder(Path folder) throws IOException {

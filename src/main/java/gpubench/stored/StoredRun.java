@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * The files of one run, wherever they lie. Their names are relative, with slashes, and the title is
@@ -15,6 +16,7 @@ import java.util.TreeSet;
  */
 public final class StoredRun {
   static final int MAX_FILE_MIB = 64;
+  static final Pattern FOLDER_NAME = Pattern.compile("results-\\d{8}-\\d{6}(-\\d{1,9})?");
 
   /** Reads one of the files. */
   interface Source {
@@ -51,7 +53,7 @@ public final class StoredRun {
 
   /** As "results-20300102-235959", or empty where the run has lost that name. */
   public String folderName() {
-    return folderName.matches("results-\\d{8}-\\d{6}(-\\d{1,9})?") ? folderName : "";
+    return FOLDER_NAME.matcher(folderName).matches() ? folderName : "";
   }
 
   public SortedSet<String> names() {
@@ -74,7 +76,8 @@ public final class StoredRun {
     return ResultReader.all(read(RunResult.FILE), describe(RunResult.FILE));
   }
 
-  boolean isLone() {
+  /** Whether it is a result with no folder, and so with no checksums and no row. */
+  public boolean isLone() {
     return lone;
   }
 

@@ -35,7 +35,9 @@ public final class Verifier {
    */
   public static List<String> faults(StoredRun run) {
     Verifier verifier = new Verifier(run);
-    verifier.checkFiles();
+    if (!run.isLone()) {
+      verifier.checkFiles();
+    }
     verifier.checkFigures();
     return verifier.faults.stream().map(Text::oneLine).toList();
   }
@@ -78,7 +80,7 @@ public final class Verifier {
   }
 
   private void checkFigures() {
-    if (read(RunResult.FILE).isEmpty()) {
+    if (!run.isLone() && read(RunResult.FILE).isEmpty()) {
       return;
     }
     try {

@@ -46,7 +46,7 @@ public final class Destination {
     return url.getRawPath().isEmpty() || url.getRawPath().endsWith("/");
   }
 
-  /** The name is for a folder alone, and must need no escaping. */
+  /** The name is for a folder alone, and must be escaped already. */
   URI target(String name) {
     return URI.create(
         origin(url)

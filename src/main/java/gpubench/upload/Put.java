@@ -26,7 +26,8 @@ final class Put {
   private static final int ATTEMPTS = 4;
   private static final int MAX_REDIRECTS = 5;
   private static final int MAX_RETRY_AFTER_SECONDS = 30;
-  private static final Set<Integer> REDIRECTS = Set.of(301, 302, 307, 308);
+  // A 302 mostly leads to a sign-in page, which would answer 200 and store nothing.
+  private static final Set<Integer> REDIRECTS = Set.of(301, 307, 308);
 
   /** The pause doubles after each attempt. */
   record Patience(Duration attempt, Duration firstPause) {
@@ -88,6 +89,8 @@ final class Put {
       return new Setback("the server redirects in a circle", null);
     } catch (BenchException e) {
       return new Setback(e.getMessage(), null);
+    } catch (IllegalArgumentException e) {
+      return new Setback("the server's answer is malformed", Duration.ZERO);
     } catch (SSLHandshakeException e) {
       boolean untrusted = e.getCause() instanceof GeneralSecurityException;
       return untrusted
@@ -105,11 +108,11 @@ final class Put {
   }
 
   private HttpRequest request(URI target, byte[] zip) {
+    // It names no content type, since a presigned URL may have signed that it has none.
     // The time covers the sending too, so a large file gets a second more for each 64 KiB.
     HttpRequest.Builder request =
         HttpRequest.newBuilder(target)
             .timeout(patience.attempt().plusSeconds(zip.length >> 16))
-            .header("Content-Type", "application/zip")
             .header("User-Agent", "gpubench/" + Version.current().version())
             .PUT(HttpRequest.BodyPublishers.ofByteArray(zip));
     destination.authorizationFor(target).ifPresent(value -> request.header("Authorization", value));
@@ -164,6 +167,7 @@ final class Put {
                       + ", which a presigned URL must be without, and that the URL has not"
                       + " expired)";
               case 404, 405, 409 -> " (check that the folder exists there and takes PUT)";
+              case 302, 303 -> " (it may want a sign-in; give the address that takes the PUT)";
               case 413 -> " (the file is too large for it)";
               default -> "";
             },

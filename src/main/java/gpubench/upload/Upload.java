@@ -1,17 +1,23 @@
 package gpubench.upload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gpubench.Progress;
+import gpubench.Text;
 import gpubench.stored.RunResult;
 import gpubench.stored.RunZip;
 import gpubench.stored.StoredRun;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Zips runs and sends them. */
 public final class Upload {
-  private static final int MAX_LABEL = 100;
+  private static final int MAX_LABEL = 60;
 
   private Upload() {}
 
@@ -22,11 +28,14 @@ public final class Upload {
   public static List<String> send(
       List<StoredRun> runs, Destination destination, Progress progress) {
     List<String> failures = new ArrayList<>();
+    Set<String> taken = new HashSet<>();
     for (List<StoredRun> together :
         destination.isFolder() || runs.isEmpty()
             ? runs.stream().map(List::of).toList()
             : List.of(runs)) {
-      URI target = destination.target(fileName(together.getFirst()));
+      URI target =
+          destination.target(
+              URLEncoder.encode(Text.unused(stem(together.getFirst()), taken), UTF_8) + ".zip");
       String kept = together.stream().map(StoredRun::title).collect(Collectors.joining(", "));
       new Put(destination, Put.Patience.USUAL, progress)
           .send(target, RunZip.of(together))
@@ -45,17 +54,13 @@ public final class Upload {
     return failures;
   }
 
-  static String fileName(StoredRun run) {
+  private static String stem(StoredRun run) {
     RunResult result = run.results().getFirst();
-    String label = result.label().replaceAll("[^A-Za-z0-9._-]+", "-");
+    String label = result.label().replaceAll("[^\\p{L}\\p{N}._-]+", "-");
     String stamp =
         run.folderName().isEmpty()
             ? result.started().replaceAll("[^0-9T]", "").replace('T', '-')
             : run.folderName().substring("results-".length());
-    return "gpubench-"
-        + label.substring(0, Math.min(MAX_LABEL, label.length()))
-        + "-"
-        + stamp
-        + ".zip";
+    return "gpubench-" + label.substring(0, Math.min(MAX_LABEL, label.length())) + "-" + stamp;
   }
 }

@@ -6,7 +6,7 @@ verb=$1
 parent=${2:-$HOME}
 id=$3
 shift 3
-case $parent in /*) ;; *) parent=$HOME/${parent#"~/"} ;; esac
+case $parent in /*) ;; \~) parent=$HOME ;; *) parent=$HOME/${parent#\~/} ;; esac
 own=$parent/gpubench-fleet
 job=$own/jobs/$id
 
@@ -44,7 +44,10 @@ work() {
   seconds=$1 bundle=$2 label=$3
   shift 3
   unset PACK PACK2 MINUTES ITER LABEL CUDA_ARCH UPLOAD_URL UPLOAD_TOKEN
-  export TMPDIR="$job/tmp" GPUBENCH_LOCK_DIR="${GPUBENCH_LOCK_DIR:-$own}"
+  # Hosts may share this folder, and their cards' addresses may be alike.
+  locks=$own/locks/$(uname -n)
+  mkdir -p -- "$locks"
+  export TMPDIR="$job/tmp" GPUBENCH_LOCK_DIR="${GPUBENCH_LOCK_DIR:-$locks}"
   timeout -k 15 "$seconds" env "JOB=$id" "../../store/$bundle/gpubench/gpubench" run --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &
   run=$!
   echo "$run" >run.pid

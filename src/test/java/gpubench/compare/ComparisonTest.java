@@ -45,7 +45,7 @@ class ComparisonTest {
   }
 
   @Test
-  void aShortStepIsNoSurerThanTheRawRunIsSteady() {
+  void aShortStepIsNoSurerThanTheHostIsSteady() {
     ObjectNode base =
         StoredRuns.with(
             StoredRuns.steady("base", 100),
@@ -55,8 +55,12 @@ class ComparisonTest {
             0.001);
     ObjectNode later = StoredRuns.with(base.deepCopy(), "/sweep/0/mhash_per_s", 90);
     assertThat(compare(base, later).regressions()).containsExactly("sweep 64 MiB -10.0%");
+    StoredRuns.with(later, "/raw/statistics/p5_mhash_per_s", 70);
+    assertThat(compare(base, later).regressions())
+        .as("a run cannot hide behind stalls of its own")
+        .hasSize(1);
     assertThat(
-            compare(base, StoredRuns.with(later, "/raw/statistics/p5_mhash_per_s", 70))
+            compare(StoredRuns.with(base, "/raw/statistics/p5_mhash_per_s", 70), later)
                 .regressions())
         .isEmpty();
   }

@@ -40,7 +40,8 @@ class ConclusionTest {
             1,
             null,
             baseline.toString(),
-            Comparison.Rules.DEFAULT);
+            Comparison.Rules.DEFAULT,
+            false);
     try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Cargo("", List.of()))) {
       for (int i = 0; i < runs.size(); i++) {
         Member member = folder.members.get(i);

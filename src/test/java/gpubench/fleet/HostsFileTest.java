@@ -28,16 +28,17 @@ class HostsFileTest {
       delimiter = '|',
       textBlock =
           """
-          root@pod.example                                   | -l root -- pod.example         | pod.example
-          root@pod.example:RTX 4090: spot                    | -l root -- pod.example         | RTX 4090: spot
-          ssh://root@203.0.113.7:2222 a#1 # rented           | -l root -p 2222 -- 203.0.113.7 | a#1
-          ssh://[2001:db8::1]:2222/                          | -p 2222 -- 2001:db8::1         | 2001:db8::1-2222
-          me@corp@[::1]:x                                    | -l me@corp -- ::1              | x
+              root@pod.example                                   | -l root -- pod.example         | pod.example
+              root@pod.example:RTX 4090: spot                    | -l root -- pod.example         | RTX 4090: spot
+              ssh://root@203.0.113.7:2222 a#1 # rented           | -l root -p 2222 -- 203.0.113.7 | a#1
+              ssh://[2001:db8::1]:2222/                          | -p 2222 -- 2001:db8::1         | 2001:db8::1-2222
+              me@corp@[::1]:x                                    | -l me@corp -- ::1              | x
+              ssh pod -p 2 Bob's - spot | -p 2 -- pod | Bob's - spot
           my_alias                                           | -- my_alias                    | my_alias
-          ssh root@pod -p 40022 -i 'KEY'                     | -l root -p 40022 -i KEY -- pod | pod-40022
-          $ ssh -tt -p22 -lme pod -L 8080:localhost:8080 big | -l me -p 22 -- pod             | big
-          root@pod -p 99 -o StrictHostKeyChecking=no         | -l root -p 99 -- pod           | pod-99
-          pod:-oProxyCommand=x                               | -- pod                         | -oProxyCommand=x
+              ssh root@pod -p 40022 -i 'KEY'                     | -l root -p 40022 -i KEY -- pod | pod-40022
+              $ ssh -tt -p22 -lme pod -L 8080:localhost:8080 big | -l me -p 22 -- pod             | big
+              root@pod -p 99 -o StrictHostKeyChecking=no         | -l root -p 99 -- pod           | pod-99
+              pod:-oProxyCommand=x                               | -- pod                         | -oProxyCommand=x
           """)
   void everyFormOfALineIsRead(String line, String arguments, String label) throws IOException {
     String key = Files.createFile(folder.resolve("my $key")).toString();
@@ -69,6 +70,8 @@ class HostsFileTest {
         "ssh pod -i absent",
         "ssh 'pod",
         "ssh -p 22",
+        "me@pod:H100 -p 2222",
+        "ssh me@pod \u2013p 2222",
         "https://pod",
         "me@2001:db8::1",
         "first"

@@ -23,6 +23,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PacksTest {
+  @Test
+  void packsShareADatasetOnlyWithTheSameParametersAndFillKernels(@TempDir Path packs)
+      throws IOException {
+    assertThat(TestPacks.besideTiny(packs.resolve("next")).sharesDatasetWith(TestPacks.tiny()))
+        .isTrue();
+    assertThat(
+            Packs.inFolder(TestPacks.edit(packs.resolve("next"), "fill.c", "line, 6", "line, 5"))
+                .sharesDatasetWith(TestPacks.tiny()))
+        .isFalse();
+    Pack kawpow = Packs.builtIn().getLast();
+    assertThat(new Programs(kawpow).after(1).pack().sharesDatasetWith(kawpow)).isTrue();
+  }
+
   @TempDir Path folder;
 
   @ParameterizedTest

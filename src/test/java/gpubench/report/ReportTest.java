@@ -51,6 +51,22 @@ class ReportTest {
   }
 
   @Test
+  void aPageTakesTheGivenPriceAndShowsNoRateOfAWrongRun() {
+    assertThat(
+            new Report(loaded(StoredRuns.steady("a", 100)), Map.of("a", 3.6))
+                .as(Report.Format.HTML))
+        .contains("hashes cost 10.00 at 3.60");
+    assertThat(
+            new Report(
+                    loaded(
+                        StoredRuns.with(StoredRuns.steady("a", 987.6), "/status", "wrong-results")),
+                    Map.of())
+                .as(Report.Format.HTML))
+        .contains("gave wrong results")
+        .doesNotContain("987.6", "<canvas");
+  }
+
+  @Test
   void anyLabelStaysTextInEveryFormat() throws IOException {
     Random random = new Random(5);
     List<String> pieces =

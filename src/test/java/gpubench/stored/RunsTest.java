@@ -70,7 +70,13 @@ class RunsTest {
             Files.writeString(
                 folder.resolve("later.json"),
                 StoredRuns.with(
-                        StoredRuns.json(), "/novel", List.of(1e300), "/raw/statistics/novel", "x")
+                        StoredRuns.json(),
+                        "/novel",
+                        List.of(1e300),
+                        "/recompile/cold",
+                        true,
+                        "/raw/statistics/novel",
+                        "x")
                     .toString()));
     assertThat(whole)
         .allSatisfy(path -> assertThat(Verifier.faults(Runs.at(path).getFirst())).isEmpty());
@@ -143,6 +149,23 @@ class RunsTest {
         zip,
         ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(declaredSize, 100).array());
     assertThatThrownBy(() -> Runs.loadOne(zip)).hasMessageContaining("It is damaged");
+  }
+
+  @Test
+  void aFolderWithRedirectedOutputIsNoRunButTheRunsAndZipsInItAre() throws IOException {
+    Path run = StoredRuns.copy(folder);
+    Path lone = Files.copy(run.resolve("result.json"), folder.resolve("result.json"));
+    Files.createFile(folder.resolve("run.log"));
+    Files.writeString(folder.resolve("cut.zip"), "PK");
+    StoredRuns.zip(folder.resolve("good.zip"), StoredRuns.entries(""));
+    StoredRuns.zip(folder.resolve("photos.zip"), Map.of("a.png", new byte[1]));
+    assertThat(Runs.at(folder))
+        .extracting(StoredRun::title)
+        .containsExactly(folder + "/cut.zip", folder + "/good.zip", run.toString());
+    assertThatThrownBy(() -> Runs.load(List.of(folder)))
+        .hasMessageContaining("cut.zip cannot be used");
+    assertThat(Runs.at(lone).getFirst().names()).containsExactly("result.json");
+    assertThat(Verifier.faults(Runs.at(lone).getFirst())).isEmpty();
   }
 
   @Test

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +88,21 @@ class VerifierTest {
                 StoredRuns.json().requiredAt(pointer).doubleValue() * 1.037)
             .toString());
     assertThat(faults(resealed(run))).anyMatch(fault -> fault.startsWith("result.json: "));
+  }
+
+  @Test
+  void energyMustFollowFromThePowerAndTheRate() {
+    double joules = 300 / StoredRuns.json().at("/raw/wall_mhash_per_s").doubleValue();
+    assertThat(
+            Stream.of(1.05, 0.1)
+                .map(
+                    factor ->
+                        StoredRuns.with(
+                            StoredRuns.json(),
+                            "/telemetry",
+                            Map.of("mean_watts", 300, "joules_per_mhash", factor * joules)))
+                .map(json -> FigureCheck.faults(StoredRuns.loaded(json).result()).size()))
+        .containsExactly(0, 1);
   }
 
   @Test

@@ -42,7 +42,7 @@ class PutTest {
     "stall 201,2,",
     "500 500 500 500 201,4,answers 500",
     "403 201,1,answers 403",
-    "303,1,answers 303"
+    "302,1,answers 302"
   })
   void onlyWhatMayPassIsTriedAgain(String answers, int tries, String failure) throws IOException {
     Optional<String> outcome = send(serve(answers.split(" ", -1)) + "/a%20b/?sig=s3cret");
@@ -109,6 +109,7 @@ class PutTest {
                       + " "
                       + new String(exchange.getRequestBody().readAllBytes(), UTF_8));
               String answer = answers.remove();
+              assertThat(exchange.getRequestHeaders().containsKey("Content-Type")).isFalse();
               if (answer.startsWith("to ")) {
                 exchange.getResponseHeaders().add("Location", answer.substring(3));
                 exchange.sendResponseHeaders(307, -1);

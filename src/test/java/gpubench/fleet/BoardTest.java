@@ -1,0 +1,52 @@
+package gpubench.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.compare.Comparison;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BoardTest {
+  @Test
+  void theTableFitsTheTerminalAndShowsTheBusyHosts(@TempDir Path out) {
+    List<String> drawn = new ArrayList<>();
+    Board.Screen screen =
+        (Board.Screen)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Board.Screen.class},
+                (_, method, arguments) ->
+                    method.getName().equals("height")
+                        ? (Object) 5
+                        : drawn.addAll(
+                            ((List<?>) arguments[0]).stream().map(String::valueOf).toList()));
+    FleetPlan plan =
+        new FleetPlan(
+            IntStream.range(0, 9)
+                .mapToObj(i -> new FleetPlan.Target("pod\u001b" + i, null, null))
+                .toList(),
+            new FleetPlan.Run(List.of(), "", 1, 1, 1),
+            null,
+            "",
+            null,
+            1,
+            null,
+            null,
+            Comparison.Rules.DEFAULT,
+            false);
+    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Cargo("", List.of()))) {
+      Member busy = folder.members.getLast();
+      busy.enter(Member.State.RUNNING, "");
+      busy.step = "raw";
+      busy.mhashPerS = 812.44;
+      busy.secondsLeft = 65L;
+      new Board(screen).show(folder);
+    }
+    assertThat(drawn).hasSize(4).element(1).asString().matches("pod 8 +raw +812.4 +1 min 5 s *");
+  }
+}
