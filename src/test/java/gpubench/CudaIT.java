@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,6 +127,7 @@ class CudaIT {
   }
 
   @Test
+  @Tag("slow")
   void theFiguresComeOutAgainstTheCHost() throws Exception {
     Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
     ObjectNode manifest = (ObjectNode) Json.parse(Files.readString(pack.resolve("pack.json")));

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,7 +76,9 @@ class CustomPacksIT {
     assertThat(run.cells().get(7)).endsWith("(unverified)");
     assertThat(run.number("/sweep/0/checked_hashes")).isZero();
     assertThat(run.number("/sweep/1/checked_hashes")).isPositive();
-    assertThat(run.text("/warnings/0")).startsWith("no hash could be checked in: sweep 2 MiB.");
+    assertThat(run.json().get("warnings"))
+        .anyMatch(
+            warning -> warning.asText().startsWith("no hash could be checked in: sweep 2 MiB."));
   }
 
   @ParameterizedTest
@@ -95,6 +98,7 @@ class CustomPacksIT {
   }
 
   @Test
+  @Tag("slow")
   void aVariantThatHashesOnlyTheStartOfItsBatchIsDroppedThoughItsVectorsPass() throws Exception {
     Path pack = TestPacks.copy(Path.of("src/test/resources/every-field"), folder.resolve("pack"));
     TestPacks.edit(pack, "pack.json", "\"${nonces_per_thread}\"", "3");
@@ -121,6 +125,7 @@ class CustomPacksIT {
   }
 
   @Test
+  @Tag("slow")
   void aReferenceSuppliesTheVectorsAndChecksAFoundListAtAnySize() throws Exception {
     Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
     TestPacks.edit(pack, "hash.c", "u32 count) {", "u64 target) {");

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,7 @@ class EpochPacksIT {
   }
 
   @Test
+  @Tag("slow")
   void aWholeRunOfKawpowIsCheckedAndLabelledAsResized() throws Exception {
     small("kawpow");
     Cli.onPocl(folder)

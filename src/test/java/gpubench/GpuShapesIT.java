@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +84,7 @@ class GpuShapesIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"device", "inline"})
+  @Tag("slow")
   void oclgrindFindsNoRaceAndNoBadAccess(String place) throws Exception {
     assertThat(underOclgrind().run(HASH + place + " --dataset-mib 1").expect(0).out())
         .isEqualTo(Cli.gpubench(folder).run(HASH + "reference --dataset-mib 1").out());

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -157,6 +158,7 @@ class RunIT {
   }
 
   @Test
+  @Tag("slow")
   void anInlineKernelThatIsWrongOnlyWhenTimedCostsOnlyTheRatio() throws Exception {
     TestPacks.edit(
         pack,

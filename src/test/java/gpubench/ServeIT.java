@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -196,6 +197,43 @@ class ServeIT {
         .noneMatch(line -> line.startsWith("error"));
     assertThat(result.err().lines().filter(line -> line.startsWith("cuda-sim:")))
         .containsOnly("cuda-sim: end of leak report");
+  }
+
+  @Test
+  void launchesThatShareAListLoseNoHit() throws Exception {
+    Pack tiny = TestPacks.tiny();
+    Cli cli = Cli.onPocl(folder).with("GPUBENCH_LAUNCH_MS", "1");
+    checkedReplies(
+        cli.withInput(
+                job(tiny, "across", "003fffffffffffff", 0xffff_8003L, 70_001)
+                    + "\n"
+                    + job(tiny, "end", "003fffffffffffff", -20_005, 20_005))
+            .run(SERVE + "tiny-mh"));
+    assertThat(foundByJob.values()).allMatch(hits -> hits.size() > 5);
+  }
+
+  @Test
+  void aHashThatIsFarFromEvenLosesNoHitEither() throws Exception {
+    Files.writeString(
+        folder.resolve("k.cl"),
+        "__kernel void k(__global ulong *out, ulong first) { out[get_global_id(0)] = first +"
+            + " get_global_id(0); }");
+    Files.writeString(
+        folder.resolve("vectors.json"),
+        """
+        {"header": "00", "cases": [{"nonce": 32, "hashes": ["0000000000000020", "0000000000000021"]}]}\
+        """);
+    Files.writeString(
+        folder.resolve("pack.json"),
+        """
+        {"format": 1, "name": "identity", "family": "custom", "vectors": "vectors.json",
+         "opencl": {"sources": ["k.cl"], "group_size": 32, "max_batch": 4096, "digest": {"bytes": 8, "order": "little"},
+                    "hash": {"entry": "k", "arguments": [{"buffer": "result"}, {"u64": "nonce"}]}}}\
+        """);
+    String line =
+        job("low", "00", "4e20", 5, LongStream.range(5, 30_000).mapToObj(Text::hex).toList());
+    assertThat(foundByJob.get("low")).hasSize(19_996);
+    checkedReplies(Cli.onPocl(folder).withInput(line).run(SERVE + "."));
   }
 
   @Test

@@ -105,32 +105,45 @@ final class DigestSearch implements Search {
     return next == end;
   }
 
-  /**
-   * As often a hit as any other nonce. Either must be listed if and only if its digest meets the
-   * target.
-   */
   @Override
   public Optional<Worker.Hit> sample(Worker.Page page) {
+    return Optional.of(
+        sample(
+            kernel,
+            digests,
+            new Slice(slice.job(), slice.job().firstNonce() + pageStart, page.last()),
+            page,
+            target));
+  }
+
+  /**
+   * From the part of the page whose digests are still there, and as often a hit as any other nonce.
+   * Either must be listed if and only if its digest meets the target.
+   */
+  static Worker.Hit sample(
+      HashKernel kernel, Device.Buffer digests, Slice part, Worker.Page page, String target) {
     RandomGenerator random = kernel.session.workspace().random();
-    int place =
-        page.hits().isEmpty() || random.nextBoolean()
-            ? random.nextInt(pageStart, next)
-            : slice.job().placeOf(page.hits().get(random.nextInt(page.hits().size())).nonce());
+    List<Worker.Hit> hits = page.hits().stream().filter(hit -> part.wants(hit.nonce())).toList();
+    long nonce =
+        hits.isEmpty() || random.nextBoolean()
+            ? part.first() + random.nextInt(part.count())
+            : hits.get(random.nextInt(hits.size())).nonce();
+    int place = part.job().placeOf(nonce);
     String digest =
         kernel.read(digests, place & -Reference.WARP, Reference.WARP).get(place % Reference.WARP);
-    Worker.Hit sample =
-        new Worker.Hit(slice.job().firstNonce() + place, digest.substring(0, target.length()));
-    if (page.hits().contains(sample) != Search.meets(sample.hash(), target)) {
+    Worker.Hit sample = new Worker.Hit(nonce, digest.substring(0, target.length()));
+    if (hits.contains(sample) != Search.meets(sample.hash(), target)) {
       throw Series.spotCheckFailure(
           kernel,
           kernel.session.pack().datasetMib(),
-          "the list of hits is wrong about nonce " + Text.hex(sample.nonce()));
+          "the list of hits is wrong about nonce " + Text.hex(nonce));
     }
-    return Optional.of(sample);
+    return sample;
   }
 
   private void select() {
-    queued.add(selector.launch(kernel.digest(), next, Math.min(window, end - next)));
+    selector.emptyTheList();
+    queued.add(selector.launch(kernel.digest(), next, Math.min(window, end - next), 0));
   }
 
   private int awaitFound() {

@@ -66,7 +66,10 @@ final class LocalWorker implements Worker {
           search(
                   verified.kernel,
                   new Range(
-                      pack.vectors().header(), "00".repeat(pack.hashBytes()), 0, Integer.MAX_VALUE))
+                      pack.vectors().header(),
+                      "00".repeat(pack.hashBytes()),
+                      0,
+                      verified.kernel.batchSize(pack.datasetMib()) - 1))
               .nextPage();
     }
   }
@@ -218,8 +221,12 @@ final class LocalWorker implements Worker {
   private Search search(HashKernel kernel, Range range) {
     requireUndamaged();
     int batch = kernel.batchSize(kernel.session.pack().datasetMib());
-    return kernel.session.recipe().result() instanceof Result.Found layout
-        ? new ListSearch(kernel, layout, range, batch)
+    if (kernel.session.recipe().result() instanceof Result.Found layout) {
+      return new ListSearch(kernel, layout, range, batch);
+    }
+    // While a pack is being prepared, the turn must come round after every launch.
+    return preparation == null && SparseSearch.suits(range.target(), batch)
+        ? new SparseSearch(kernel, selector, range, batch)
         : new DigestSearch(kernel, selector, range, batch);
   }
 

@@ -3,7 +3,7 @@ package gpubench.bench;
 import gpubench.recipe.Reference;
 import java.util.Optional;
 
-/** One launch of a worker's job, from when it is queued until all its hits have been given out. */
+/** A stretch of a worker's job, from when it is queued until all its hits have been given out. */
 interface Search {
   /** Waits for the device. A launch with very many hits takes several pages. */
   Worker.Page nextPage();
@@ -27,6 +27,10 @@ interface Search {
           kernel.jobAround(
               range.header(), start, 0, kernel.wholeGroups((int) Math.min(last - start + 1, most)));
       return new Slice(job, range.first(), lower(last, job.firstNonce() + job.count() - 1));
+    }
+
+    int count() {
+      return (int) (last - first + 1);
     }
 
     boolean wants(long nonce) {

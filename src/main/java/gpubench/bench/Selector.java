@@ -64,10 +64,16 @@ final class Selector implements AutoCloseable {
     }
   }
 
-  /** Queues the comparison of that many digests from the place {@code first} on. */
-  Device.Launch launch(Result.Digest layout, int first, int count) {
-    boolean reversed = layout.order() == Order.LITTLE;
+  void emptyTheList() {
     counter.fill(0);
+  }
+
+  /**
+   * Queues the comparison of that many digests from the place {@code first} on. Their hits join the
+   * list, at {@code base} plus their places.
+   */
+  Device.Launch launch(Result.Digest layout, int first, int count, int base) {
+    boolean reversed = layout.order() == Order.LITTLE;
     return program.launch(
         "select_hits",
         Math.ceilDiv(count, GROUP_SIZE),
@@ -85,10 +91,11 @@ final class Selector implements AutoCloseable {
             Argument.u32(reversed ? layout.hashBytes() - 1 : 0),
             Argument.of(target),
             Argument.u32(first),
-            Argument.u32(count)));
+            Argument.u32(count),
+            Argument.u32(base)));
   }
 
-  /** Of the last comparison. Beyond {@link #CAPACITY} the list is incomplete. */
+  /** Since the list was emptied. Beyond {@link #CAPACITY} the list is incomplete. */
   int found() {
     return counter.read(0, 1)[0];
   }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** Times {@code serve} from outside, as a client with its own clock. */
 final class WorkerFigures implements AutoCloseable {
-  private static final double JOB_SECONDS = 1;
+  private static final double JOB_SECONDS = 1.2;
   private static final int TURNS_PER_PAIR = 6;
   private static final int WARM_UP_JOBS = 10;
   private static final int SWITCHES = 100;

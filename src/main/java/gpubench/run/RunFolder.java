@@ -117,22 +117,8 @@ final class RunFolder {
     log.detail("status: " + Text.word(status) + (error == null ? "" : ": " + error));
     log.close();
     save();
-    writeReport();
-    write(
-        Verifier.CHECKSUMS,
-        lines(
-            Folders.list(path, "*").stream()
-                .filter(file -> Files.isRegularFile(file) && !file.toFile().isHidden())
-                .map(RunFolder::checksumLine)
-                .toList()));
-  }
-
-  synchronized void save() {
-    StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
-    write(RunResult.FILE, Json.pretty(json()));
-  }
-
-  private void writeReport() {
+    // On a disk that is nearly full the checksums matter more, so they take their room first.
+    writeChecksums();
     try {
       write(
           Report.FILE,
@@ -142,10 +128,30 @@ final class RunFolder {
                           String.valueOf(path.getFileName()), ResultJson.readBack(run))),
                   Map.of())
               .as(Report.Format.HTML));
+      writeChecksums();
     } catch (BenchException e) {
-      // On a full disk the checksums matter more.
+      Folders.discard(path.resolve(Report.FILE));
       log.note("warning: " + e.getMessage() + " 'gpubench report' can make the page later.");
     }
+  }
+
+  private void writeChecksums() {
+    write(
+        Verifier.CHECKSUMS,
+        lines(
+            Folders.list(path, "*").stream()
+                .filter(
+                    file ->
+                        Files.isRegularFile(file)
+                            && !file.toFile().isHidden()
+                            && !file.endsWith(Verifier.CHECKSUMS))
+                .map(RunFolder::checksumLine)
+                .toList()));
+  }
+
+  synchronized void save() {
+    StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
+    write(RunResult.FILE, Json.pretty(json()));
   }
 
   private void write(String name, String text) {

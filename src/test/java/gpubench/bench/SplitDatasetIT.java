@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,6 +26,7 @@ class SplitDatasetIT {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void aDatasetInSeveralPartsPassesTheGate() throws Exception {
     TestPacks.make(folder.resolve("pack"), "ethash", "split", Map.of("--dataset-mib", "15"));
     assertThat(Cli.onPocl(folder).running(WithALimit.class).run("").expect(0).out().lines())
