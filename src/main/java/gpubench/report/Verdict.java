@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 /** What one run found, in plain words. */
 public final class Verdict {
   private static final double NEAR_THE_CEILING = 0.8;
+  private static final double BEYOND_THE_CEILING = 1.1;
   private static final int BAR_WIDTH = 40;
 
   private Verdict() {}
@@ -74,10 +75,12 @@ public final class Verdict {
       lines.add(
           "That is "
               + Text.fixed(100 * fraction, 0)
-              + "% of the ceiling, so the limit is "
-              + (fraction >= NEAR_THE_CEILING
-                  ? "the memory."
-                  : "more the arithmetic or the kernel than the memory."));
+              + "% of the ceiling, so "
+              + (fraction > BEYOND_THE_CEILING
+                  ? "the probe did not find the memory's limit."
+                  : fraction >= NEAR_THE_CEILING
+                      ? "the limit is the memory."
+                      : "the limit is more the arithmetic or the kernel than the memory."));
     }
     run.cliff()
         .ifPresent(

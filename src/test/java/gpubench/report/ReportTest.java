@@ -18,6 +18,8 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportTest {
   @Test
@@ -139,6 +141,19 @@ class ReportTest {
           .contains("<h1>")
           .doesNotContain("NaN Mhash");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0.3,the arithmetic", "0.95,the limit is the memory", "1.55,the probe did not find"})
+  void theShareOfTheCeilingIsPutInWords(double fraction, String words) {
+    assertThat(
+            Verdict.findings(
+                    StoredRuns.loaded(
+                            StoredRuns.with(StoredRuns.json(), "/ceiling/fraction", fraction))
+                        .result(),
+                    0)
+                .getFirst())
+        .contains(words);
   }
 
   @Test
