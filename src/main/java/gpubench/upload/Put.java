@@ -92,7 +92,10 @@ final class Put {
     } catch (IllegalArgumentException e) {
       return new Setback("the server's answer is malformed", Duration.ZERO);
     } catch (SSLHandshakeException e) {
-      boolean untrusted = e.getCause() instanceof GeneralSecurityException;
+      boolean untrusted = false;
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        untrusted |= cause instanceof GeneralSecurityException;
+      }
       return untrusted
           ? new Setback("the server's certificate is not trusted", null)
           : new Setback("the secure connection failed", Duration.ZERO);
