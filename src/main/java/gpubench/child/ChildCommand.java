@@ -1,5 +1,6 @@
 package gpubench.child;
 
+import gpubench.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,10 +69,7 @@ final class ChildCommand {
     builder.command().addAll(1, System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
     Map<String, String> environment = builder.environment();
     JAVA_OPTIONS.forEach(environment::remove);
-    // Drivers and compilers have no business with these.
-    environment
-        .keySet()
-        .removeIf(name -> name.matches("UPLOAD_(URL|TOKEN)|GPUBENCH_ARGUMENT_\\d+"));
+    Secrets.removeFrom(environment);
     // A decimal comma in the locale has made drivers' compilers misread numbers.
     environment.put("LC_ALL", "C.UTF-8");
     environment.put("TMPDIR", scratch.toString());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
 import gpubench.Folders;
+import gpubench.Secrets;
 import gpubench.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -74,6 +75,7 @@ final class Tool {
     // In a session of its own, it can neither prompt on the terminal nor be cut off by its Ctrl-C.
     builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList());
     builder.environment().put("SSH_ASKPASS_REQUIRE", "never");
+    Secrets.removeFrom(builder.environment());
     // Slurm hands the whole environment to the job, and tar takes options from it.
     builder
         .environment()
@@ -81,7 +83,7 @@ final class Tool {
         .removeIf(
             name ->
                 name.matches(
-                    "UPLOAD_(URL|TOKEN)|GPUBENCH_ARGUMENT_\\d+|TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS|SCANCEL_\\w+|SQUEUE_\\w+|SINFO_\\w+"));
+                    "TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS|SCANCEL_\\w+|SQUEUE_\\w+|SINFO_\\w+"));
   }
 
   static Tool of(Object... command) {
