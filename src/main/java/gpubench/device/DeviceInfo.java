@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The facts of one device. {@code toolkit} is the CUDA compiler's version, or "opencl". {@code
- * notes} tell the user of each fallback that was taken.
+ * cacheKib} is the last cache, or 0 where that is unknown. {@code notes} tell the user of each
+ * fallback that was taken.
  */
 public record DeviceInfo(
     Lane.Name lane,
@@ -110,7 +111,7 @@ public record DeviceInfo(
             && pciAddress.equals(other.pciAddress));
   }
 
-  DeviceInfo withNote(String note) {
+  public DeviceInfo withNote(String note) {
     return new DeviceInfo(
         lane,
         binding,

@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one device's facts, with each vendor's quirks. The numbers are from cl.h and cl_ext.h. */
@@ -37,7 +39,30 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final String NVIDIA = "cl_nv_device_attribute_query";
   private static final String SHUFFLE = "cl_khr_subgroup_shuffle";
 
-  DeviceInfo describe(String binding, int index) {
+  /** Describes device {@code index} of the lane. The others tell apart cards at one location. */
+  static DeviceInfo describe(List<DeviceQueries> all, int index, String binding, KfdTopology amd) {
+    DeviceQueries device = all.get(index);
+    Optional<Integer> location = device.amdLocation();
+    if (location.isEmpty()) {
+      return device.describe(binding, index, device.cacheKib(), device.pciAddress());
+    }
+    List<Integer> alike =
+        IntStream.range(0, all.size())
+            .filter(i -> all.get(i).amdLocation().equals(location))
+            .boxed()
+            .toList();
+    Optional<String> address = amd.pciAddress(location.get(), alike.indexOf(index), alike.size());
+    DeviceInfo card =
+        device.describe(binding, index, amd.lastCacheKib(location.get()), address.orElse(null));
+    return address.isPresent()
+        ? card
+        : card.withNote(
+            "its sensors are not read, since the driver does not say which whole card on the PCI"
+                + " bus it is");
+  }
+
+  private DeviceInfo describe(
+      String binding, int index, long cacheKib, @Nullable String pciAddress) {
     String boardName = has(AMD) ? text(BOARD_NAME_AMD) : "";
     return new DeviceInfo(
         Lane.Name.OPENCL,
@@ -50,11 +75,11 @@ record DeviceQueries(OpenClApi api, Handle device) {
         text(VERSION),
         bytes(MAX_COMPUTE_UNITS).getInt(),
         bytes(GLOBAL_MEM_SIZE).getLong() >> 20,
-        bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10,
+        cacheKib,
         has("cl_khr_device_uuid")
             ? HexFormat.of().formatHex(api.clGetDeviceInfo(device, UUID_KHR))
             : null,
-        pciAddress(),
+        pciAddress,
         DeviceInfo.namesMigSlice(text(NAME)),
         features(),
         null,
@@ -106,21 +131,30 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return features;
   }
 
-  private @Nullable String pciAddress() {
-    if (has("cl_khr_pci_bus_info")) {
-      IntBuffer parts = bytes(PCI_BUS_INFO_KHR).asIntBuffer();
-      return pciAddress(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
-    }
-    // AMD's own answer starts with 1 for PCIe, ends with bus, device and function, and has no
-    // domain.
-    ByteBuffer topology = has(AMD) ? bytes(TOPOLOGY_AMD) : ByteBuffer.allocate(0);
-    return topology.capacity() == 24 && topology.getInt(0) == 1
-        ? pciAddress(0, Byte.toUnsignedInt(topology.get(21)), topology.get(22), topology.get(23))
-        : null;
+  /**
+   * For a GPU, ROCm reports one first-level cache and NVIDIA the sum of them, so its last is
+   * unknown.
+   */
+  private long cacheKib() {
+    return kind() == DeviceInfo.Kind.GPU ? 0 : bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10;
   }
 
-  private static String pciAddress(int domain, int bus, int slot, int function) {
-    return String.format(Locale.ROOT, "%04x:%02x:%02x.%x", domain, bus, slot, function);
+  private @Nullable String pciAddress() {
+    if (!has("cl_khr_pci_bus_info")) {
+      return null;
+    }
+    IntBuffer parts = bytes(PCI_BUS_INFO_KHR).asIntBuffer();
+    return String.format(
+        Locale.ROOT, "%04x:%02x:%02x.%x", parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+  }
+
+  /** AMD's answer starts with 1 for PCIe, ends with bus, device and function, and has no domain. */
+  private Optional<Integer> amdLocation() {
+    ByteBuffer topology = has(AMD) ? bytes(TOPOLOGY_AMD) : ByteBuffer.allocate(0);
+    return topology.capacity() == 24 && topology.getInt(0) == 1
+        ? Optional.of(
+            Byte.toUnsignedInt(topology.get(21)) << 8 | topology.get(22) << 3 | topology.get(23))
+        : Optional.empty();
   }
 
   private boolean has(String extension) {

@@ -37,9 +37,10 @@ public final class OpenClLane implements Lane {
             "no driver offers a device. Install the card's OpenCL driver, or pocl-opencl-icd to use"
                 + " the CPU.");
       }
+      KfdTopology amd = new KfdTopology(installations.environment(), installations.root());
       return Listing.of(
           IntStream.range(0, devices.size())
-              .mapToObj(index -> devices.get(index).describe(binding.name(), index))
+              .mapToObj(index -> DeviceQueries.describe(devices, index, binding.name(), amd))
               .toList());
     } catch (DriverException e) {
       return Listing.failing(e.getMessage() + ". Check the drivers with clinfo.");
