@@ -21,6 +21,7 @@ final class CudaDevice implements Device {
   // The host sleeps instead of spinning; the launches queued behind hide its waking up.
   private static final int EVENT_BLOCKING_SYNC = 1;
   private static final int LIMIT_MAX_L2_FETCH_GRANULARITY = 5;
+  private static final int FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
   private static final int FUNC_ATTRIBUTE_NUM_REGS = 4;
 
   private final CudaApi api;
@@ -157,7 +158,13 @@ final class CudaDevice implements Device {
     try {
       api.cuLaunchKernel(function, blocks, blockSize, arguments);
     } catch (DriverException e) {
-      if (e.status() != CudaStatus.LAUNCH_OUT_OF_RESOURCES) {
+      // A block beyond the kernel's launch bounds is only an "invalid value".
+      boolean tooLarge =
+          e.status() == CudaStatus.LAUNCH_OUT_OF_RESOURCES
+              || (e.status() == CudaStatus.INVALID_VALUE
+                  && blockSize
+                      > api.cuFuncGetAttribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
+      if (!tooLarge) {
         throw e;
       }
       api.cuEventDestroy(start);

@@ -4,6 +4,7 @@ import gpubench.device.DriverException;
 
 /** The driver's error codes. Its own cuGetErrorName fails just when the driver is broken. */
 public final class CudaStatus {
+  static final int INVALID_VALUE = 1;
   static final int STUB_LIBRARY = 34;
   static final int NO_DEVICE = 100;
   static final int NOT_FOUND = 500;
@@ -35,7 +36,7 @@ public final class CudaStatus {
 
   private static String name(int status) {
     return switch (status) {
-      case 1 -> "INVALID_VALUE";
+      case INVALID_VALUE -> "INVALID_VALUE";
       case OUT_OF_MEMORY -> "OUT_OF_MEMORY";
       case 3 -> "NOT_INITIALIZED";
       case STUB_LIBRARY -> "STUB_LIBRARY";

@@ -177,9 +177,12 @@ final class OpenClDevice implements Device {
           api.clEnqueueNDRangeKernel(
               queue, kernel, globalOffset, (long) groups * groupSize, groupSize);
     } catch (DriverException e) {
-      throw OpenClStatus.refusesTheGroupSize(e.status())
-          ? CompileError.refusedLaunch(groupSize, e)
-          : e;
+      if (!OpenClStatus.refusesTheGroupSize(e.status())) {
+        throw e;
+      }
+      // NVIDIA also says OUT_OF_RESOURCES after an earlier kernel's fault, and then this fails too.
+      api.clFinish(queue);
+      throw CompileError.refusedLaunch(groupSize, e);
     }
     api.clFlush(queue);
     return () -> {

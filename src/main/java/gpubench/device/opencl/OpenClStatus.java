@@ -28,7 +28,9 @@ public final class OpenClStatus {
   }
 
   static boolean refusesTheGroupSize(int status) {
-    return status == INVALID_WORK_GROUP_SIZE || status == INVALID_WORK_ITEM_SIZE;
+    return status == INVALID_WORK_GROUP_SIZE
+        || status == INVALID_WORK_ITEM_SIZE
+        || status == OUT_OF_RESOURCES;
   }
 
   private static String name(int status) {
