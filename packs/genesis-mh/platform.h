@@ -49,6 +49,9 @@ INLINE u32 read_past_l1(GLOBAL const u32 *address) {
 #endif
 }
 
+// On a GPU, flavour 0 is the read-only path, 1 bypasses the first-level cache, and 2 is a plain load.
+#define READ_AS(flavour, word) (flavour == 0 ? READ_ONLY(word) : flavour == 1 ? read_past_l1(word) : *(word))
+
 // OpenCL's own prefetch() does nothing on PoCL. Flavour 0 fetches into the second-level cache, which can wait for
 // more lines at once than the first; 1 fetches into the first; 2 asks that the outer caches not keep the line.
 #define PREFETCH_AS(flavour, word) __builtin_prefetch((const void *)(size_t)(word), 0, flavour == 0 ? 2 : flavour == 1 ? 3 : 0)

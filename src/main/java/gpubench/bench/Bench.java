@@ -149,14 +149,16 @@ public interface Bench extends AutoCloseable {
 
   /**
    * One step's figures, which exist only once its sampled hashes have proved right. {@code
-   * checkedWords} counts the stored words that proved right after the step. {@code unverified} says
-   * why a custom pack's hashes could not be checked, and {@code caveat} what else a reader should
-   * know.
+   * checkedWords} counts the stored words that proved right after the step, and {@code
+   * messageSeconds} is the time that writing a custom pack's messages took beside {@code seconds}.
+   * {@code unverified} says why a custom pack's hashes could not be checked, {@code partlyIdle} why
+   * the launches did not fill the device, and {@code caveat} what else a reader should know.
    */
   record Rate(
       int datasetMib,
       long hashes,
       double seconds,
+      @Nullable Double messageSeconds,
       double mhashPerS,
       double wallMhashPerS,
       int checkedHashes,
@@ -168,7 +170,8 @@ public interface Bench extends AutoCloseable {
       TimeSeries.Points series,
       @Nullable Telemetry telemetry,
       @Nullable String unverified,
-      @Nullable String caveat) {}
+      @Nullable String caveat,
+      @Nullable String partlyIdle) {}
 
   /** Both rates, or in place of the inline one what was wrong with its hashes. */
   record InlineResult(Rate honest, @Nullable Rate inline, @Nullable String wrong) {}

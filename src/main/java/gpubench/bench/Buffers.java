@@ -9,6 +9,7 @@ import gpubench.recipe.Operand;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,23 @@ final class Buffers implements AutoCloseable {
             tables.containsKey(operand.name())
                 ? get(operand.name()).part(operand.part())
                 : requireNonNull(result));
+  }
+
+  /**
+   * Queues the writing of the launch's messages, once {@link #forLaunch} has made their buffers.
+   */
+  List<Device.Launch> writeMessages(Invocation invocation, Scope scope) {
+    List<Device.Launch> writers = new ArrayList<>();
+    for (Storage storage : session.recipe().buffers()) {
+      if (storage.content() instanceof Storage.Messages messages
+          && invocation.buffers().contains(storage.name())) {
+        writers.add(
+            workspace
+                .messageWriter()
+                .write(get(storage.name()).part(0), messages.template(), scope));
+      }
+    }
+    return writers;
   }
 
   /** One that a launch has used. */
@@ -98,8 +116,6 @@ final class Buffers implements AutoCloseable {
     Table table = table(storage, scope);
     if (storage.content() instanceof Storage.Cleared) {
       table.clear();
-    } else if (storage.content() instanceof Storage.Messages messages) {
-      workspace.messageWriter().write(table.part(0), messages.template(), scope);
     } else if (storage.content() instanceof Storage.Data data) {
       // A write waits for the queue, so it is left out where it would change nothing.
       ByteBuffer content = ByteBuffer.wrap(data.value().bytes(scope));

@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   private static final int MOST_READ = 1024;
   private static final int MOST_TIES = 3;
+  private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
 
   /** {@code count} is the kernel's own, and may be more than the list holds. */
   record Hits(long count, List<Long> nonces) {
@@ -77,7 +78,7 @@ record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
     }
 
     long lost = hits.count() - below.count();
-    return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties())
+    return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties(job))
         ? Optional.empty()
         : Optional.of(
             expected(job, nonce)
@@ -108,7 +109,7 @@ record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
                             + hits.count()
                             + "; it must hash every nonce, and count on when its list is full")
                     .filter(
-                        _ -> hits.count() > job.count() || hits.count() < job.count() - ties()));
+                        _ -> hits.count() > job.count() || hits.count() < job.count() - ties(job)));
   }
 
   /** What is plainly wrong with the hits that a nonce's own hash gave as the target. */
@@ -133,8 +134,8 @@ record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   }
 
   // With a short target, other nonces of a large batch may have the very same value.
-  private int ties() {
-    return layout.hashBytes() < Long.BYTES ? MOST_TIES : 0;
+  private int ties(Job job) {
+    return layout.hashBytes() < Long.BYTES ? MOST_TIES + job.count() / NONCES_PER_EXTRA_TIE : 0;
   }
 
   private String expected(Job job, long nonce) {

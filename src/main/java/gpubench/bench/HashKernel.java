@@ -2,8 +2,6 @@ package gpubench.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.Words;
 import gpubench.device.Argument;
@@ -20,26 +18,22 @@ import gpubench.recipe.Result;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import java.math.BigInteger;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /** One variant of a pack's honest or inline kernel, compiled and loaded. */
 final class HashKernel implements AutoCloseable {
-  private static final int MAX_DIGESTS_BYTES = 512 << 20;
-
   final Session session;
   final Pack.Unit unit;
   final Shape shape;
   final PackProgram program;
   final Invocation invocation;
+  final Batches batches;
   private final Workspace workspace;
   private final Recipe recipe;
-  private final Map<Integer, Integer> batchByDatasetMib = new HashMap<>();
-  private int largestBatch;
   private long tablesVersion;
+  private long messageNanos;
 
   HashKernel(Session session, Pack.Unit unit, Shape shape) {
     this(session, unit, shape, session.workspace().device()::compile);
@@ -47,19 +41,49 @@ final class HashKernel implements AutoCloseable {
 
   HashKernel(
       Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+    this(session, unit, shape, compile(session, unit, shape, compiler));
+  }
+
+  private HashKernel(Session session, Pack.Unit unit, Shape shape, PackProgram program) {
     this.session = session;
     this.unit = unit;
     this.shape = shape;
+    this.program = program;
     workspace = session.workspace();
     recipe = session.recipe();
-    recipe.requireABatchOf(shape.groupSize() * shape.lanesPerThread());
-    program = session.compile(unit, shape, compiler);
     invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
-    largestBatch =
-        recipe.result() instanceof Result.Digest digest
-            ? Math.min(
-                recipe.maxBatch(), Integer.highestOneBit(MAX_DIGESTS_BYTES / digest.stride()))
-            : recipe.maxBatch();
+    batches =
+        new Batches(
+            workspace.device().info(),
+            recipe,
+            shape.groupSize() * shape.lanesPerThread(),
+            program.wholeGroups(invocation, 1),
+            this::runUntimed);
+  }
+
+  private static PackProgram compile(
+      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+    session.recipe().requireABatchOf(shape.groupSize() * shape.lanesPerThread());
+    return session.compile(unit, shape, compiler);
+  }
+
+  /** Returns another variant, which shares this one's program if only the fetch size differs. */
+  HashKernel variant(Shape other) {
+    if (!other.name().equals(shape.name()) || !other.prelude().equals(shape.prelude())) {
+      return new HashKernel(session, unit, other);
+    }
+    HashKernel twin = new HashKernel(session, unit, other, program.shared());
+    twin.batches.takeWaveOf(batches);
+    return twin;
+  }
+
+  /** Whether the program would be the same whatever value that setting had. */
+  boolean ignores(String setting, Shape changed) {
+    if (!shape.defines().containsKey(setting)) {
+      return false;
+    }
+    Source source = session.pack().source(unit, changed);
+    return source.equals(session.pack().source(unit, shape)) || !source.uses(setting);
   }
 
   Device.Launch launch(int datasetMib, Job job) {
@@ -84,7 +108,17 @@ final class HashKernel implements AutoCloseable {
     Function<Operand.Buffer, Argument> buffers =
         session.tables().buffers().forLaunch(invocation, scope, digests);
     workspace.device().setL2FetchBytes(shape.l2FetchBytes());
-    return program.launch(invocation, job.count(), scope, buffers);
+    List<Device.Launch> writers = session.tables().buffers().writeMessages(invocation, scope);
+    Device.Launch hashing = program.launch(invocation, job.count(), scope, buffers);
+    return () -> {
+      writers.forEach(writer -> messageNanos += writer.awaitNanos());
+      return hashing.awaitNanos();
+    };
+  }
+
+  /** Returns the device's time for writing the messages of all launches that have been awaited. */
+  long messageNanos() {
+    return messageNanos;
   }
 
   /** For a kernel that writes digests. */
@@ -141,57 +175,29 @@ final class HashKernel implements AutoCloseable {
     return program.wholeGroups(invocation, count);
   }
 
-  /** The batch nearest to that count which the pack and the device's memory allow. */
-  int allowedBatch(int count) {
-    int step = wholeGroups(1);
-    return Math.max(
-        wholeGroups(recipe.minBatch()), Math.min(wholeGroups(count), largestBatch / step * step));
-  }
-
   /** Hashes new nonces, waits, and gives the time by device events. */
   long runUntimed(int datasetMib, int count) {
     workspace.progress().working(Progress.Activity.of("warming up"));
     return launch(datasetMib, newJob(count)).awaitNanos();
   }
 
+  /** Returns the batch of the timed steps. */
   int batchSize(int datasetMib) {
-    return batchByDatasetMib.computeIfAbsent(
-        datasetMib, _ -> batchOf(LaunchSize.targetNanos(), datasetMib));
+    // A dataset that does not fit must not be taken for a batch that does not.
+    session.tables().prepare(invocation, datasetMib);
+    return batches.timed(datasetMib);
   }
 
-  /**
-   * Spares the launches that would find a batch, where another program of the same family and shape
-   * has one.
-   */
+  /** For another program of the same family. */
   void takeBatchOf(HashKernel sibling, int datasetMib) {
     if (shape.equals(sibling.shape)) {
-      batchByDatasetMib.put(datasetMib, sibling.batchSize(datasetMib));
+      batches.copy(sibling.batches, datasetMib);
     }
-  }
-
-  /** A batch that takes up to that long. */
-  int batchOf(long nanos, int datasetMib) {
-    session.tables().prepare(invocation, datasetMib);
-    return allowedBatch(LaunchSize.settle(nanos, count -> nanosFor(count, datasetMib)));
   }
 
   @Override
   public void close() {
     program.close();
-  }
-
-  // Beyond the batches that are allowed, a launch's time is scaled rather than taken.
-  private long nanosFor(int count, int datasetMib) {
-    int batch = allowedBatch(count);
-    try {
-      return Math.round((double) runUntimed(datasetMib, batch) * count / batch);
-    } catch (BenchException e) {
-      if (e.failure() != Failure.OUT_OF_MEMORY || batch == allowedBatch(0)) {
-        throw e;
-      }
-      largestBatch = batch / 2;
-      return nanosFor(count, datasetMib);
-    }
   }
 
   private long lastNonce() {

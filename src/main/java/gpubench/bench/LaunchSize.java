@@ -3,8 +3,9 @@ package gpubench.bench;
 import gpubench.Setting;
 import gpubench.recipe.Recipe;
 import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
 
-/** Keeps launches short enough for a display's watchdog, and long enough to fill a card. */
+/** Keeps launches short enough for a display's watchdog, as far as a full card allows. */
 final class LaunchSize {
   static final int SMALLEST = Recipe.MIN_BATCH;
   static final int LARGEST = Recipe.MAX_BATCH;
@@ -31,41 +32,56 @@ final class LaunchSize {
 
   /**
    * Covers {@code total} lanes with launches of up to about {@code largest}. Each but the last is a
-   * multiple of {@code step}.
+   * multiple of {@code step}. They grow past the usual length for as long as that raises the rate.
    */
   static void inSlices(long total, int largest, int step, Slice slice) {
+    long targetNanos = targetNanos();
     int size = SMALLEST;
+    int full = 0;
+    double bestRate = 0;
     for (long done = 0; done < total; ) {
       int count = (int) Math.min(Math.max(1L, size / step) * step, total - done);
-      size = Math.min(largest, next(size, slice.runNanos(done, count)));
+      long nanos = slice.runNanos(done, count);
       done += count;
+      double rate = (double) count / Math.max(1, nanos);
+      boolean rising = size > full && rate > Wave.GAIN * bestRate;
+      if (rising) {
+        full = size;
+        bestRate = rate;
+      }
+      long least = rising ? 2L * Math.max(size, step) : full;
+      size = (int) Math.min(largest, Math.max(least, next(size, nanos, targetNanos, SMALLEST)));
     }
   }
 
-  /** The power of two to try after a launch of this size took this long. */
-  static int next(int size, long nanos) {
-    return next(size, nanos, targetNanos());
-  }
-
-  private static int next(int size, long nanos, long targetNanos) {
-    double affordable = (double) size * targetNanos / Math.max(1, nanos);
-    return Integer.highestOneBit(
-        (int) Math.clamp(affordable, SMALLEST, Math.min(LARGEST, size * MAX_GROWTH)));
-  }
-
-  /** Launches until the size settles. The launches also warm the device up. */
-  static int settle(long targetNanos, IntToLongFunction launchNanos) {
-    int size = SMALLEST;
+  /**
+   * Launches until the size settles at the most waves that take up to that long, or at one. {@code
+   * allowed} brings a size within the caller's bounds.
+   */
+  static int settle(
+      long targetNanos, Wave wave, IntUnaryOperator allowed, IntToLongFunction launchNanos) {
+    IntUnaryOperator after =
+        size ->
+            allowed.applyAsInt(
+                next(size, launchNanos.applyAsLong(size), targetNanos, wave.lanes()));
+    int size = allowed.applyAsInt(wave.lanes());
     while (true) {
-      int next = next(size, launchNanos.applyAsLong(size), targetNanos);
+      int next = after.applyAsInt(size);
       if (next <= size) {
         // One stall of the host must not shrink every batch of the step.
-        next = next(size, launchNanos.applyAsLong(size), targetNanos);
+        next = after.applyAsInt(size);
         if (next <= size) {
           return next;
         }
       }
       size = next;
     }
+  }
+
+  /** Returns the size to try after a launch took this long: a power of two times the unit. */
+  private static int next(int size, long nanos, long targetNanos, int unit) {
+    double affordable = size * Math.min(MAX_GROWTH, (double) targetNanos / Math.max(1, nanos));
+    long units = Long.highestOneBit(Math.max(1, (long) (affordable / unit)));
+    return (int) Math.min(Recipe.HIGHEST_MAX_BATCH, units * unit);
   }
 }

@@ -256,7 +256,7 @@ public final class LocalBench implements Bench {
     List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
         count,
-        kernel.allowedBatch(LaunchSize.LARGEST),
+        kernel.batches.allowed(LaunchSize.LARGEST),
         kernel.wholeGroups(1),
         (first, slice) -> {
           progress.working(Progress.Activity.of("hashing"));

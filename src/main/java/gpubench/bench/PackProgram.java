@@ -37,6 +37,7 @@ final class PackProgram implements AutoCloseable {
   private final Map<String, String> driverNames;
   private final Map<String, Object> symbolValues = new HashMap<>();
   private final long buildNanos;
+  private int users = 1;
 
   PackProgram(
       Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
@@ -63,6 +64,12 @@ final class PackProgram implements AutoCloseable {
       throw e;
     }
     buildNanos = System.nanoTime() - start;
+  }
+
+  /** Adds a user. The program stays loaded until each has closed it. */
+  PackProgram shared() {
+    users++;
+    return this;
   }
 
   /** Compiling and loading. */
@@ -138,7 +145,9 @@ final class PackProgram implements AutoCloseable {
 
   @Override
   public void close() {
-    program.close();
+    if (--users == 0) {
+      program.close();
+    }
   }
 
   private int lanesPerGroup(Invocation kernel) {

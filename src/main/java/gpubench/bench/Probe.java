@@ -2,17 +2,19 @@ package gpubench.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.device.Device;
-import gpubench.device.Feature;
+import gpubench.device.DeviceInfo;
 import gpubench.recipe.Algorithm;
 import gpubench.stats.Quantiles;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
@@ -20,38 +22,28 @@ import java.util.stream.Stream;
  */
 final class Probe implements AutoCloseable {
   private static final long TRIAL_NANOS = 25_000_000;
-  private static final int FINALISTS = 3;
   private static final int MAX_LAUNCHES = 10;
   private static final long MAX_STREAM_THREADS = 1 << 25;
   private static final double NOISE = 1.02;
   // The probe numbers words in 32 bits.
   private static final long MAX_TABLE_BYTES = 16383L << 20;
 
-  private record Trial(ProbeProgram.Chase how, double readsPerS, double bestReadsPerS) {}
+  private record Limit(Chase how, double readsPerS) {}
 
-  private final List<ProbeProgram> programs = new ArrayList<>();
-  private final List<ProbeProgram.Chase> ways = new ArrayList<>();
+  private final Workspace workspace;
+  private final DeviceInfo device;
+  private final int readBytes;
+  private final Map<Integer, ProbeProgram> programByGroupSize = new HashMap<>();
+  private final Set<Chase> refused = new HashSet<>();
 
   Probe(Workspace workspace, int readBytes) {
-    List<Feature> features = workspace.device().info().features();
-    boolean cpu = features.contains(Feature.OPENCL_CPU);
-    for (int groupSize : cpu ? List.of(1) : List.of(64, 256)) {
-      ProbeProgram program = new ProbeProgram(workspace, groupSize, readBytes);
-      programs.add(program);
-      for (int l2FetchBytes : features.contains(Feature.CUDA) ? List.of(0, 32) : List.of(0)) {
-        for (int depth : cpu ? List.of(32, 64, 128, 256) : List.of(1, 2, 4, 8)) {
-          ways.add(new ProbeProgram.Chase(program, depth, 0, l2FetchBytes));
-          if (cpu || readBytes == Integer.BYTES) {
-            ways.add(new ProbeProgram.Chase(program, depth, 1, l2FetchBytes));
-          }
-        }
-      }
-    }
+    this.workspace = workspace;
+    this.readBytes = readBytes;
+    device = workspace.device().info();
   }
 
   /** {@code launches} is how many full launches the best way gets. */
   Ceiling ceilingOf(Session session, Bench.Rate rate, int launches, boolean withStreaming) {
-    Workspace workspace = session.workspace();
     long bytes =
         Math.min(
             session.pack().datasetBytes(rate.datasetMib()),
@@ -75,96 +67,144 @@ final class Probe implements AutoCloseable {
       Bench.Rate rate,
       int launches,
       boolean withStreaming) {
-    int trialChains =
-        LaunchSize.settle(TRIAL_NANOS, chains -> nanos(memory, ways.getFirst(), chains));
-    List<ProbeProgram.Chase> finalists =
-        fastest(memory, ways, trialChains, 1).limit(FINALISTS).map(Trial::how).toList();
-    Trial winner = fastest(memory, finalists, trialChains, 3).findFirst().orElseThrow();
-    // The fastest of several noisy trials flatters itself, so the figure comes from new launches.
-    int chains =
-        LaunchSize.next(
-            trialChains, Math.round(1e9 * trialChains * ProbeProgram.STEPS / winner.readsPerS()));
-    List<Double> rates =
-        Stream.generate(() -> readsPerS(memory, winner.how(), chains))
-            .limit(Math.clamp(launches, 2, MAX_LAUNCHES))
-            .toList();
-    double readsPerS = rates.size() / rates.stream().mapToDouble(each -> 1 / each).sum();
     double readsPerMhash = 1e6 * reads.perHash();
-    Double streaming = withStreaming ? streamingGbPerS(memory) : null;
+    double hashReadsPerS = rate.mhashPerS() * readsPerMhash;
+    Search search = new Search(memory, launches);
+    Limit limit = search.run();
+    // A slow spell of the host can only lower a limit, and the hash has just shown this one too
+    // low.
+    if (limit.readsPerS() < hashReadsPerS) {
+      Limit again = search.run();
+      limit = again.readsPerS() > limit.readsPerS() ? again : limit;
+    }
+    Double streaming =
+        withStreaming ? streamingGbPerS(memory, program(search.ways.getFirst())) : null;
     double slowMhashPerS =
         rate.statistics() == null ? rate.mhashPerS() : rate.statistics().p5MhashPerS();
     return new Ceiling(
         (int) Math.ceilDiv(memory.bytes(), 1 << 20),
         reads.bytes(),
-        readsPerS,
-        rate.mhashPerS() * readsPerMhash / readsPerS,
-        slowMhashPerS * readsPerMhash
-            > NOISE * Math.max(winner.bestReadsPerS(), Collections.max(rates)),
-        winner.how().toString(),
-        ways.size(),
+        limit.readsPerS(),
+        hashReadsPerS / limit.readsPerS(),
+        slowMhashPerS * readsPerMhash > NOISE * search.bestReadsPerS,
+        limit.how().toString(),
+        search.tried.size(),
         streaming,
         streaming == null || reads.bytes() < Table.ITEM_BYTES
             ? null
-            : rate.mhashPerS() * readsPerMhash * reads.bytes() / 1e9 / streaming);
+            : hashReadsPerS * reads.bytes() / 1e9 / streaming);
   }
 
   @Override
   public void close() {
-    programs.forEach(ProbeProgram::close);
+    programByGroupSize.values().forEach(ProbeProgram::close);
   }
 
-  /** Best first. The ways take turns, and each counts by its median. */
-  private static Stream<Trial> fastest(
-      ProbeProgram.Memory memory, List<ProbeProgram.Chase> ways, int chains, int rounds) {
-    Map<ProbeProgram.Chase, List<Double>> rates = new LinkedHashMap<>();
-    for (int round = 0; round < rounds; round++) {
-      ways.forEach(
-          how ->
-              rates
-                  .computeIfAbsent(how, _ -> new ArrayList<>())
-                  .add(readsPerS(memory, how, chains)));
+  /** The launches at one size. None that is compared or counted is less than a full device. */
+  private final class Search {
+    private final ProbeProgram.Memory memory;
+    private final int launches;
+    private final List<Chase> ways = Chase.waysToRead(device.features());
+    private final Set<Chase> tried = new HashSet<>();
+    private final int fullThreads;
+    private final int trialChains;
+    private double bestReadsPerS;
+
+    Search(ProbeProgram.Memory memory, int launches) {
+      this.memory = memory;
+      this.launches = Math.clamp(launches, 2, MAX_LAUNCHES);
+      // The way with the fewest chains in a thread needs the most threads to fill the device.
+      Chase shallowest = ways.getFirst();
+      Wave wave = wave(shallowest);
+      fullThreads = wave.lanes() / shallowest.depth();
+      trialChains =
+          chainsLasting(Math.min(TRIAL_NANOS, LaunchSize.targetNanos()), shallowest, wave);
     }
-    return rates.entrySet().stream()
-        .map(
-            way ->
-                new Trial(
-                    way.getKey(),
-                    Quantiles.median(way.getValue()),
-                    Collections.max(way.getValue())))
-        .sorted(Comparator.comparingDouble(Trial::readsPerS).reversed());
+
+    Limit run() {
+      Chase winner = fastest(fastest(ways).waysToLaunch(device.features()));
+      // The fastest of several noisy trials flatters itself, so the figure comes from new launches.
+      int chains = chainsLasting(LaunchSize.targetNanos(), winner, wave(winner));
+      double secondsPerRead =
+          DoubleStream.generate(
+                  () -> 1 / noteRate(chains, program(winner).chase(memory, winner, chains)))
+              .limit(launches)
+              .sum();
+      return new Limit(winner, launches / secondsPerRead);
+    }
+
+    // A GPU's timings are steady, whereas a CPU shares its cores and memory.
+    private Chase fastest(List<Chase> candidates) {
+      int trials = device.kind() == DeviceInfo.Kind.CPU ? 2 * launches : 1;
+      return Knockout.winner(candidates, trials, this::trial);
+    }
+
+    private double trial(Chase how) {
+      if (refused.contains(how)) {
+        return 0;
+      }
+      try {
+        int group = program(how).chainsPerGroup(how);
+        int chains = Math.ceilDiv(Math.max(trialChains, fullThreads * how.depth()), group) * group;
+        double rate = noteRate(chains, program(how).trial(memory, how, chains));
+        tried.add(how);
+        return rate;
+      } catch (BenchException e) {
+        // A driver may refuse a group size or a fetch size, and the other ways still count.
+        if (e.failure() != Failure.COMPILE_ERROR) {
+          throw e;
+        }
+        refused.add(how);
+        return 0;
+      }
+    }
+
+    private double noteRate(int chains, long nanos) {
+      double readsPerS = 1e9 * chains * ProbeProgram.STEPS / nanos;
+      bestReadsPerS = Math.max(bestReadsPerS, readsPerS);
+      return readsPerS;
+    }
+
+    private Wave wave(Chase how) {
+      return Wave.of(
+          device,
+          program(how).chainsPerGroup(how),
+          LaunchSize.LARGEST,
+          chains -> program(how).trial(memory, how, chains));
+    }
+
+    private int chainsLasting(long nanos, Chase how, Wave wave) {
+      int most = Math.max(1, LaunchSize.LARGEST / wave.lanes()) * wave.lanes();
+      return LaunchSize.settle(
+          nanos,
+          wave,
+          chains -> Math.min(chains, most),
+          chains -> program(how).trial(memory, how, chains));
+    }
   }
 
-  private static double readsPerS(ProbeProgram.Memory memory, ProbeProgram.Chase how, int chains) {
-    return 1e9
-        * how.program().roundUp(chains, how.depth())
-        * ProbeProgram.STEPS
-        / nanos(memory, how, chains);
-  }
-
-  private static long nanos(ProbeProgram.Memory memory, ProbeProgram.Chase how, int chains) {
-    return Math.max(
-        1, how.program().chase(memory, how, how.program().roundUp(chains, how.depth())));
+  private ProbeProgram program(Chase how) {
+    return programByGroupSize.computeIfAbsent(
+        how.groupSize(), size -> new ProbeProgram(workspace, size, readBytes));
   }
 
   /** The sums that the threads write cross the same bus, so they count. */
-  private double streamingGbPerS(ProbeProgram.Memory memory) {
-    ProbeProgram program = programs.getLast();
+  private double streamingGbPerS(ProbeProgram.Memory memory, ProbeProgram program) {
     int most = (int) (MAX_STREAM_THREADS / program.groupSize());
-    // Beyond the most that the output allows, a launch's time is scaled up rather than taken.
+    // A wave of chunks takes under a millisecond, so a launch of this length has very many.
     int chunks =
-        Math.min(
-            most,
-            LaunchSize.settle(
-                4 * TRIAL_NANOS,
-                count ->
-                    program.stream(memory, Math.min(count, most)) * Math.max(1, count / most)));
+        LaunchSize.settle(
+            4 * TRIAL_NANOS,
+            new Wave(LaunchSize.SMALLEST, false),
+            count -> Math.min(count, most),
+            count -> program.stream(memory, count));
     List<Double> rates =
         Stream.generate(
                 () ->
                     (double) chunks
                         * (ProbeProgram.CHUNK_WORDS + program.groupSize())
                         * Integer.BYTES
-                        / Math.max(1, program.stream(memory, chunks)))
+                        / program.stream(memory, chunks))
             .limit(3)
             .toList();
     return Quantiles.median(rates);

@@ -9,6 +9,7 @@ import gpubench.device.Feature;
 import gpubench.device.Source;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,27 +23,19 @@ final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
   private static final int CHAINS_CHECKED = 2;
+  private static final Map<Feature, String> SHAPES =
+      Map.of(
+          Feature.OPENCL_CPU, "SHAPE_CPU",
+          Feature.OPENCL_NVIDIA, "SHAPE_NVIDIA",
+          Feature.OPENCL_AMD, "SHAPE_AMD");
 
   /** The start of a buffer. */
   record Memory(Device.Buffer buffer, long bytes) {}
 
-  /** One way to chase: chains for each thread, kind of load, and fetch size. */
-  record Chase(ProbeProgram program, int depth, int flavour, int l2FetchBytes) {
-    @Override
-    public String toString() {
-      return "group_size="
-          + program.groupSize
-          + ",depth="
-          + depth
-          + ",flavour="
-          + flavour
-          + (l2FetchBytes == 0 ? "" : ",l2_fetch_bytes=" + l2FetchBytes);
-    }
-  }
-
   private final Workspace workspace;
   private final int groupSize;
   private final int readBytes;
+  private final boolean cpu;
   private final int pieces;
   private final int team;
   private final WatchedProgram program;
@@ -52,50 +45,48 @@ final class ProbeProgram implements AutoCloseable {
     this.groupSize = groupSize;
     this.readBytes = readBytes;
     List<Feature> features = workspace.device().info().features();
-    boolean cpu = features.contains(Feature.OPENCL_CPU);
-    pieces = Math.ceilDiv(readBytes, cpu ? 64 : 16);
+    cpu = features.contains(Feature.OPENCL_CPU);
+    pieces = pieces(features, readBytes);
     team = cpu ? 1 : pieces;
     program =
         new WatchedProgram(
-            workspace.device(), workspace.watchdog(), Source.of("the probe", source(features)));
+            workspace.device(), workspace.watchdog(), source(features, groupSize, readBytes));
   }
 
-  private String source(List<Feature> features) {
-    Map<String, Integer> macros =
-        new TreeMap<>(
-            Map.of(
-                "GROUP_SIZE",
-                groupSize,
-                "STEPS",
-                STEPS,
-                "CHUNK_WORDS",
-                CHUNK_WORDS,
-                "READ_WORDS",
-                readBytes / Integer.BYTES,
-                "PIECES",
-                pieces));
-    Map.of(
-            Feature.OPENCL_CPU,
-            "SHAPE_CPU",
-            Feature.OPENCL_NVIDIA,
-            "SHAPE_NVIDIA",
-            Feature.OPENCL_AMD,
-            "SHAPE_AMD")
-        .forEach(
-            (feature, macro) -> {
-              if (features.contains(feature)) {
-                macros.put(macro, 1);
-              }
-            });
-    return Shape.prelude(macros)
-        + Packs.builtInSource("common/platform.h")
-        + Packs.builtInSource("probe/probe.c");
+  static Source source(List<Feature> features, int groupSize, int readBytes) {
+    Map<String, Integer> macros = new TreeMap<>();
+    macros.put("GROUP_SIZE", groupSize);
+    macros.put("STEPS", STEPS);
+    macros.put("CHUNK_WORDS", CHUNK_WORDS);
+    macros.put("READ_WORDS", readBytes / Integer.BYTES);
+    macros.put("PIECES", pieces(features, readBytes));
+    features.stream().filter(SHAPES::containsKey).forEach(kind -> macros.put(SHAPES.get(kind), 1));
+    return Source.of(
+        "the probe",
+        Shape.prelude(macros)
+            + Packs.builtInSource("common/platform.h")
+            + Packs.builtInSource("probe/probe.c")
+            + Packs.builtInSource(
+                features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c"));
   }
 
-  /** The chains of a launch come in whole groups. */
-  int roundUp(int chains, int depth) {
-    int perGroup = groupSize / team * depth;
-    return Math.ceilDiv(chains, perGroup) * perGroup;
+  /** A CPU reads a cache line at a time, and a GPU's thread 16 bytes. */
+  private static int pieces(List<Feature> features, int readBytes) {
+    return Math.ceilDiv(readBytes, features.contains(Feature.OPENCL_CPU) ? 64 : 16);
+  }
+
+  int chainsPerGroup(Chase how) {
+    return groupSize / team * how.depth();
+  }
+
+  /** Follows new chains, which must be whole groups. A trial needs no check. */
+  long trial(Memory memory, Chase how, int chains) {
+    return follow(
+        memory,
+        how,
+        chains,
+        workspace.random().nextInt(),
+        workspace.output((long) chains * team * Integer.BYTES));
   }
 
   /**
@@ -104,25 +95,37 @@ final class ProbeProgram implements AutoCloseable {
    */
   long chase(Memory memory, Chase how, int chains) {
     int firstChain = workspace.random().nextInt();
-    workspace.device().setL2FetchBytes(how.l2FetchBytes());
     Device.Buffer out = workspace.poisonedOutput((long) chains * team * Integer.BYTES);
-    long nanos =
-        launch(
-            "chase_" + how.depth() + "_" + how.flavour(),
-            chains / how.depth() / (groupSize / team),
-            out,
-            memory.buffer(),
-            (int) (memory.bytes() / readBytes),
-            firstChain);
+    long nanos = follow(memory, how, chains, firstChain, out);
     IntStream.concat(
             IntStream.of(chains - 1), workspace.random().ints(CHAINS_CHECKED - 1, 0, chains))
         .forEach(
             chain ->
                 require(
                     sum(out, (long) chain * team, team),
-                    endOfChain(memory, firstChain, chain),
+                    endOfChain(memory, firstChain + chain),
                     "chain " + chain + " of " + how));
     return nanos;
+  }
+
+  private long follow(Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
+    workspace.device().setL2FetchBytes(how.l2FetchBytes());
+    String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
+    return launch(
+        "chase_" + form + "_" + how.flavour(),
+        chains / chainsPerGroup(how),
+        out,
+        memory.buffer(),
+        (int) (memory.bytes() / readBytes),
+        firstChain,
+        cpu ? how.depth() : addressMask());
+  }
+
+  /**
+   * The bits of a loaded word that go into the next address. chase-gpu.c says why a team has none.
+   */
+  private int addressMask() {
+    return team == 1 ? -1 : 0;
   }
 
   /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
@@ -150,28 +153,24 @@ final class ProbeProgram implements AutoCloseable {
   }
 
   private long launch(
-      String entry, int groups, Device.Buffer out, Device.Buffer table, int size, int first) {
+      String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
     workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
-    List<Argument> arguments =
-        List.of(Argument.of(out), Argument.of(table), Argument.u32(size), Argument.u32(first));
-    return program.launch(entry, groups, groupSize, 0, arguments).awaitNanos();
+    List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
+    IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
+    return Math.max(1, program.launch(entry, groups, groupSize, 0, arguments).awaitNanos());
   }
 
-  private int endOfChain(Memory memory, int firstChain, int chain) {
-    int at = Words.scramble(firstChain + chain);
+  /** Returns the sum of what the chain's threads should have written. */
+  private int endOfChain(Memory memory, int chain) {
+    int at = Words.scramble(chain);
     int sum = 0;
     for (int step = 0; step < STEPS; step++) {
-      int[] read =
-          memory
-              .buffer()
-              .read(
-                  Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes)))
-                      * readBytes,
-                  readBytes / Integer.BYTES);
-      at = at * 0x9e3779b1 + read[0] + chain;
-      for (int piece = 0; piece < pieces && pieces > 1; piece++) {
-        sum += read[piece * read.length / pieces];
-      }
+      long offset =
+          Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes))) * readBytes;
+      int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
+      int words = IntStream.range(0, pieces).map(piece -> read[piece * read.length / pieces]).sum();
+      at = at * 9 + (words & addressMask());
+      sum += words & ~addressMask();
     }
     return team * at + sum;
   }

@@ -28,6 +28,7 @@ final class Series implements AutoCloseable {
   private @Nullable Job lastJob;
   private long batches;
   private long eventNanos;
+  private long messageNanos;
   private long wallNanos;
   private int checkedHashes;
   private LongFunction<@Nullable Telemetry> telemetry = _ -> null;
@@ -43,7 +44,7 @@ final class Series implements AutoCloseable {
     kernel = verified.kernel;
     session = kernel.session;
     this.datasetMib = datasetMib;
-    batch = kernel.allowedBatch(wantedBatch);
+    batch = kernel.batches.allowed(wantedBatch);
     times = new TimeSeries(batch);
     kernel.runUntimed(datasetMib, batch);
     sample = Sample.of(kernel, datasetMib, batch);
@@ -70,7 +71,12 @@ final class Series implements AutoCloseable {
     Device.Launch launch = kernel.launch(datasetMib, job);
     sample.offer(job);
     lastJob = job;
-    return launch;
+    return () -> {
+      long before = kernel.messageNanos();
+      long nanos = launch.awaitNanos();
+      messageNanos += kernel.messageNanos() - before;
+      return nanos;
+    };
   }
 
   /** For the series that launched last, whose hashes are still in the output buffer. */
@@ -177,6 +183,7 @@ final class Series implements AutoCloseable {
         datasetMib,
         batches * batch,
         eventNanos / 1e9,
+        messageNanos == 0 ? null : messageNanos / 1e9,
         mhashPerS(eventNanos),
         mhashPerS(wallNanos),
         checkedHashes,
@@ -186,14 +193,16 @@ final class Series implements AutoCloseable {
         Text.hex(firstNonce.orElseThrow()),
         times.statistics().orElse(null),
         times.points(),
-        telemetry.apply(batches * batch),
+        // The sensors cover the message writer too, which is charged its share of the time.
+        telemetry.apply(Math.round(batches * batch * (1 + (double) messageNanos / eventNanos))),
         sample.unverified().orElse(null),
         session
             .pack()
             .algorithm()
             .flatMap(algorithm -> algorithm.caveat(datasetMib))
             .or(sample::caveat)
-            .orElse(null));
+            .orElse(null),
+        kernel.batches.whyIdle(batch).orElse(null));
   }
 
   private double mhashPerS(long nanos) {

@@ -88,10 +88,11 @@ final class Session implements AutoCloseable {
 
   Shape shape(Pack.Unit unit, Variant variant) {
     return pack.shapeFor(
-        workspace.device().info().features(),
-        shapeName,
-        variant,
-        unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune");
+            workspace.device().info().features(),
+            shapeName,
+            variant,
+            unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune")
+        .tunedAs(unit);
   }
 
   PackProgram compile(Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {

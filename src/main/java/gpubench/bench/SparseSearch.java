@@ -31,7 +31,9 @@ final class SparseSearch implements Search {
     this.range = range;
     this.batch = batch;
     slices.add(Slice.of(kernel, range, batch));
-    while (slices.size() < MOST_LAUNCHES && slices.getLast().last() != range.last()) {
+    // A hit's place in the range must fit an int.
+    int launches = Math.min(MOST_LAUNCHES, Integer.MAX_VALUE / batch);
+    while (slices.size() < launches && slices.getLast().last() != range.last()) {
       slices.add(Slice.of(kernel, range.after(slices.getLast().last()), batch));
     }
     digests =

@@ -27,7 +27,9 @@ import java.util.stream.IntStream;
 final class Tuner {
 
   private static final double MARGIN = 1.003;
+  private static final int MOST_STRETCH = 6;
 
+  private final boolean gpu;
   private final long launchNanos;
   private final int pairs;
   private final Session session;
@@ -36,10 +38,10 @@ final class Tuner {
   private final boolean shapeIsPinned;
   private final Progress progress;
   private final long start = System.nanoTime();
-  private final double budgetSeconds;
   private final List<Tuning.Candidate> candidates = new ArrayList<>();
   private final Set<Variant> seen = new HashSet<>();
   private Gate.Verified best;
+  private double budgetSeconds;
   private double longestTrySeconds;
   private int batch;
 
@@ -53,7 +55,7 @@ final class Tuner {
     this.budgetSeconds = budgetSeconds;
     this.shapeIsPinned = shapeIsPinned;
     // A GPU's timings are steady, whereas a CPU shares its cores and memory.
-    boolean gpu = session.workspace().device().info().kind() == DeviceInfo.Kind.GPU;
+    gpu = session.workspace().device().info().kind() == DeviceInfo.Kind.GPU;
     launchNanos = gpu ? 25_000_000 : 60_000_000;
     pairs = gpu ? 4 : 6;
     longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * launchNanos / 1e9;
@@ -65,24 +67,27 @@ final class Tuner {
    */
   Tuning run() {
     // A stall of the host must not shrink the batches until they no longer fill the device.
-    batch = Math.max(original.batchSize(datasetMib) / 8, original.batchOf(launchNanos, datasetMib));
+    batch =
+        Math.max(
+            original.batchSize(datasetMib) / 8, original.batches.lasting(launchNanos, datasetMib));
     seen.add(original.shape.variant());
-    try (Series alone = new Series(best, datasetMib, batch)) {
+    try (Series alone = series(best)) {
       Timer.forBatches("tuning", List.of(alone), 2, progress);
+      Bench.Rate rate = alone.spotCheckedRate();
       candidates.add(
-          new Tuning.Candidate(
-              original.shape.variant(),
-              alone.spotCheckedRate().mhashPerS(),
-              null,
-              true,
-              null,
-              null));
+          new Tuning.Candidate(original.shape.variant(), rate.mhashPerS(), null, true, null, null));
+      if (gpu) {
+        // No trial is less than a wave, so a kernel with long waves needs more time for its search.
+        budgetSeconds *=
+            Math.clamp(1e9 * rate.seconds() / rate.batches() / launchNanos, 1, MOST_STRETCH);
+      }
     }
     // A value of every setting before the next of any, so that a short search still tries them all.
     Map<String, Queue<Integer>> untried = new LinkedHashMap<>();
     original
         .shape
         .tuning()
+        .settings()
         .forEach(
             (setting, values) ->
                 untried.put(
@@ -95,17 +100,16 @@ final class Tuner {
     while (untried.values().stream().anyMatch(values -> !values.isEmpty())) {
       untried.forEach(
           (setting, values) ->
-              Optional.ofNullable(values.poll())
-                  .ifPresent(value -> consider(best.kernel.shape.with(setting, value, "tuning"))));
+              Optional.ofNullable(values.poll()).ifPresent(value -> consider(setting, value)));
     }
     List<Feature> features = session.workspace().device().info().features();
     session.pack().shapes().stream()
         .filter(
             shape ->
                 !shapeIsPinned
-                    && original.shape.rivals().contains(shape.name())
+                    && original.shape.tuning().rivals().contains(shape.name())
                     && features.contains(shape.requires()))
-        .forEach(this::consider);
+        .forEach(shape -> consider(shape.tunedAs(original.unit)));
     if (!best.kernel.equals(original)) {
       adoptWinner();
     }
@@ -117,6 +121,19 @@ final class Tuner {
     return Optional.of(best).filter(winner -> winner.kernel.equals(session.kernel(original.unit)));
   }
 
+  private void consider(String setting, int value) {
+    Shape shape = best.kernel.shape.with(setting, value, "tuning");
+    if (!seen.contains(shape.variant()) && best.kernel.ignores(setting, shape)) {
+      skip(shape, "the kernel ignores " + setting);
+    } else {
+      consider(shape);
+    }
+  }
+
+  private void skip(Shape shape, String reason) {
+    candidates.add(new Tuning.Candidate(shape.variant(), null, null, false, null, reason));
+  }
+
   private void consider(Shape shape) {
     if (!seen.add(shape.variant())) {
       return;
@@ -124,15 +141,14 @@ final class Tuner {
     // The winner's own gate takes about as long as one more try.
     double before = elapsedSeconds();
     if (before + 1.2 * longestTrySeconds + Math.min(longestTrySeconds, 1.5) > budgetSeconds) {
-      candidates.add(
-          new Tuning.Candidate(shape.variant(), null, null, false, null, "no time was left"));
+      skip(shape, "no time was left");
       return;
     }
     HashKernel loser = null;
     try {
-      HashKernel kernel = new HashKernel(session, original.unit, shape);
+      HashKernel kernel = best.kernel.variant(shape);
       loser = kernel;
-      Gate.Verified challenger = pass(kernel, kernel.allowedBatch(batch));
+      Gate.Verified challenger = pass(kernel, kernel.batches.near(batch, datasetMib));
       if (beatsTheBest(challenger)) {
         loser = best.kernel;
         best = challenger;
@@ -147,8 +163,8 @@ final class Tuner {
   }
 
   private boolean beatsTheBest(Gate.Verified challenger) {
-    try (Series held = new Series(best, datasetMib, batch);
-        Series tried = new Series(challenger, datasetMib, batch)) {
+    try (Series held = series(best);
+        Series tried = series(challenger)) {
       Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
       Bench.Rate rate = tried.spotCheckedRate();
       List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
@@ -164,6 +180,11 @@ final class Tuner {
               challenger.kernel.shape.variant(), rate.mhashPerS(), ratio, wins, null, null));
       return wins;
     }
+  }
+
+  // Each variant has waves of its own, and would lose on a launch that left one half empty.
+  private Series series(Gate.Verified variant) {
+    return new Series(variant, datasetMib, variant.kernel.batches.near(batch, datasetMib));
   }
 
   private void adoptWinner() {

@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
  */
 final class WarpSample implements Sample {
   private static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
+  private static final int LAST_EVERY = 4;
+  private static final int OWNED = WARPS - WARPS / LAST_EVERY;
 
   private final HashKernel kernel;
   private final int datasetMib;
@@ -39,12 +41,17 @@ final class WarpSample implements Sample {
     return kernel.newJob(batch);
   }
 
-  /** Reservoir sampling: every launch so far is as likely as any other to hold a given slot. */
+  /**
+   * Each of the first launches gets a slot for sure, so that a short step has every launch checked.
+   * After that, every launch so far is as likely as any other to be in the sample.
+   */
   @Override
   public void offer(Job job) {
     launches++;
     for (int slot = 0; slot < WARPS; slot++) {
-      if (random.nextLong(launches) == 0) {
+      int owner = slot % LAST_EVERY == 0 ? 0 : slot - slot / LAST_EVERY;
+      boolean open = launches < owner || launches > OWNED || owner == 0;
+      if (launches == owner || (open && random.nextLong(launches) == 0)) {
         keep(slot, job);
       }
     }
@@ -53,7 +60,7 @@ final class WarpSample implements Sample {
   /** Gives the last launch some slots for sure, since a fault that sets in late shows there. */
   @Override
   public void offerLast(Job job) {
-    for (int slot = 0; slot < WARPS; slot += 4) {
+    for (int slot = 0; slot < WARPS; slot += LAST_EVERY) {
       keep(slot, job);
     }
   }
@@ -91,8 +98,8 @@ final class WarpSample implements Sample {
 
   // Each slot draws from its own part of the batch, so that no warp is counted twice.
   private void keep(int slot, Job job) {
-    int warpsPerSlot = batch / Reference.WARP / WARPS;
-    long warp = (long) slot * warpsPerSlot + random.nextInt(warpsPerSlot);
+    long warps = batch / Reference.WARP;
+    long warp = random.nextLong(slot * warps / WARPS, (slot + 1) * warps / WARPS);
     unread.set(slot);
     nonces[slot] = job.firstNonce() + warp * Reference.WARP;
     kernel.output(batch).copyTo(warp * warpBytes, kept, slot * warpBytes, warpBytes);

@@ -62,7 +62,7 @@ final class LaneBuild {
           }
         });
     Shape plain =
-        new Shape(
+        Shape.untuned(
             Text.word(fields.lane()),
             fields.lane() == Lane.Name.CUDA ? Feature.CUDA : Feature.OPENCL,
             fields.get("group_size").integer(1, Shape.MAX_SIZE),
@@ -70,15 +70,8 @@ final class LaneBuild {
                 .find("nonces_per_thread")
                 .map(field -> field.integer(1, Shape.MAX_SIZE))
                 .orElse(1),
-            0,
-            tunable,
-            Map.of(),
-            List.of());
-    shape =
-        fields
-            .find("tuning")
-            .map(tuning -> ShapeReader.withTuning(plain, tuning, List.of()))
-            .orElse(plain);
+            tunable);
+    shape = ShapeReader.withTuning(plain, fields::find, List.of());
     // A bad macro should show now, not at the compile.
     var _ = source("", Pack.Unit.INLINE, shape);
   }

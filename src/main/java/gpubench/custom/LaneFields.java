@@ -3,6 +3,7 @@ package gpubench.custom;
 import gpubench.device.Lane;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
+import gpubench.recipe.Recipe;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ record LaneFields(Lane.Name lane, Field own, Field shared) {
           "group_size",
           "nonces_per_thread",
           "tuning",
+          "inline_tuning",
           "min_batch",
           "max_batch",
           "buffers",
@@ -43,6 +45,18 @@ record LaneFields(Lane.Name lane, Field own, Field shared) {
 
   Field get(String name) {
     return find(name).orElseGet(() -> own.get(name));
+  }
+
+  int minBatch() {
+    return find("min_batch")
+        .map(field -> field.integer(Recipe.MIN_BATCH, Recipe.MAX_BATCH))
+        .orElse(Recipe.MIN_BATCH);
+  }
+
+  int maxBatch() {
+    return find("max_batch")
+        .map(field -> field.integer(minBatch(), Recipe.HIGHEST_MAX_BATCH))
+        .orElse(Recipe.MAX_BATCH);
   }
 
   List<Field> list(String name) {

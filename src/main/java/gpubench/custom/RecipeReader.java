@@ -46,11 +46,6 @@ final class RecipeReader {
   }
 
   Recipe recipe() {
-    int minBatch =
-        fields
-            .find("min_batch")
-            .map(field -> field.integer(Recipe.MIN_BATCH, Recipe.MAX_BATCH))
-            .orElse(Recipe.MIN_BATCH);
     Recipe recipe =
         new Recipe(
             Stream.concat(buffers.stream(), result.buffers().stream()).toList(),
@@ -62,11 +57,8 @@ final class RecipeReader {
                 .map(field -> hashKernel(field.allowing(launchFieldsAnd("defines"))))
                 .orElse(null),
             result.result(),
-            minBatch,
-            fields
-                .find("max_batch")
-                .map(field -> field.integer(minBatch, Recipe.MAX_BATCH))
-                .orElse(Recipe.MAX_BATCH));
+            fields.minBatch(),
+            fields.maxBatch());
     Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
         .forEach(kernel -> requireWholeJob(recipe, kernel));
     return recipe;

@@ -5,7 +5,6 @@ import gpubench.pack.Field;
 import gpubench.pack.VectorsReader;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Order;
-import gpubench.recipe.Recipe;
 import gpubench.recipe.Reference;
 import gpubench.recipe.Result;
 import gpubench.recipe.Scope;
@@ -33,7 +32,7 @@ record ResultReader(Result result, List<Storage> buffers) {
     }
     return owner.has("digest")
         ? digest(owner.get("digest"), subject)
-        : found(owner.get("found"), subject);
+        : found(owner.get("found"), subject, fields.maxBatch());
   }
 
   /** Those that the hash kernel must be given. */
@@ -64,7 +63,7 @@ record ResultReader(Result result, List<Storage> buffers) {
         List.of());
   }
 
-  private static ResultReader found(Field field, Subject subject) {
+  private static ResultReader found(Field field, Subject subject, int maxBatch) {
     field.allowing("target_bits", "capacity", "entry", "first_at", "stride", "count_at", "bytes");
     int bits =
         field.get("target_bits").integer(Integer.SIZE, Byte.SIZE * VectorsReader.MAX_HASH_BYTES);
@@ -91,8 +90,7 @@ record ResultReader(Result result, List<Storage> buffers) {
     int countAt = ownCounter ? 0 : words(field.get("count_at"), 0, MAX_OFFSET);
     int firstAt =
         ownCounter && !field.has("first_at") ? 0 : words(field.get("first_at"), 0, MAX_OFFSET);
-    long listEnd =
-        firstAt + capacity.size(Scope.of("").with(Variable.COUNT, Recipe.MAX_BATCH)) * stride;
+    long listEnd = firstAt + capacity.size(Scope.of("").with(Variable.COUNT, maxBatch)) * stride;
     if (!ownCounter) {
       field
           .get("count_at")

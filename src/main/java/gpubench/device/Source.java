@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -40,6 +41,17 @@ public record Source(
 
   private Source followedBy(String more) {
     return new Source(title, text + "\n" + more + "\n", options, files, includeFolders, needsNvcc);
+  }
+
+  /**
+   * Whether a macro that the text defines is named anywhere else. Pasting tokens could spell any
+   * name, so that counts too.
+   */
+  public boolean uses(String macro) {
+    String all =
+        String.join("\n", text, String.join("\n", options), String.join("\n", files.values()));
+    return Pattern.compile("\\b" + Pattern.quote(macro) + "\\b").matcher(all).results().count() > 1
+        || all.contains("##");
   }
 
   public Source withOption(String option) {

@@ -38,12 +38,20 @@ public abstract class BuiltInFamily implements Family {
   @Override
   public final Design read(Field manifest, PackContents contents) {
     manifest.allowing(
-        Stream.concat(COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes"))
+        Stream.concat(
+                COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes", "max_batch"))
             .toList());
     Algorithm algorithm = algorithm(manifest.get("parameters"));
     Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
     Map<Pack.Unit, String> sources = sources(manifest.get("sources"), contents);
-    Recipe recipe = algorithm.recipe();
+    Recipe recipe =
+        algorithm
+            .recipe()
+            .withMaxBatch(
+                manifest
+                    .find("max_batch")
+                    .map(field -> field.integer(Recipe.MIN_BATCH, Recipe.HIGHEST_MAX_BATCH))
+                    .orElse(Recipe.MAX_BATCH));
     return new Design(
         algorithm.summary(),
         algorithm,

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 
 /**
  * One way to lay the lanes out on a device. It suits any device that has the feature. {@code
- * tuning} lists the values worth trying for each setting, and {@code rivals} the other shapes worth
- * trying. An {@code l2FetchBytes} of 0 leaves that to the driver.
+ * tuning} is what the search tries, and {@code inlineTuning} what it tries for the inline kernel.
+ * An {@code l2FetchBytes} of 0 leaves that to the driver.
  */
 public record Shape(
     String name,
@@ -22,13 +22,39 @@ public record Shape(
     int lanesPerThread,
     int l2FetchBytes,
     Map<String, Integer> defines,
-    Map<String, List<Integer>> tuning,
-    List<String> rivals) {
+    Candidates tuning,
+    Candidates inlineTuning) {
   public static final int MAX_SIZE = 1024;
 
   static final String GROUP_SIZE = "group_size";
   static final String LANES_PER_THREAD = "lanes_per_thread";
   static final String L2_FETCH_BYTES = "l2_fetch_bytes";
+
+  /** The values worth trying for each setting, and the other shapes worth trying. */
+  public record Candidates(Map<String, List<Integer>> settings, List<String> rivals) {
+    public static final Candidates NONE = new Candidates(Map.of(), List.of());
+  }
+
+  /** A shape with one variant. */
+  public static Shape untuned(
+      String name,
+      Feature requires,
+      int groupSize,
+      int lanesPerThread,
+      Map<String, Integer> defines) {
+    return new Shape(
+        name, requires, groupSize, lanesPerThread, 0, defines, Candidates.NONE, Candidates.NONE);
+  }
+
+  public Shape withTuning(Candidates honest, Candidates inline) {
+    return new Shape(
+        name, requires, groupSize, lanesPerThread, l2FetchBytes, defines, honest, inline);
+  }
+
+  /** Returns this shape with the candidates of that program as its {@code tuning}. */
+  public Shape tunedAs(Pack.Unit unit) {
+    return unit == Pack.Unit.INLINE ? withTuning(inlineTuning, inlineTuning) : this;
+  }
 
   /** The macros that stand ahead of the source. */
   public String prelude() {
@@ -51,7 +77,7 @@ public record Shape(
     settings.put(LANES_PER_THREAD, lanesPerThread);
     defines.forEach(
         (macro, value) -> {
-          if (tuning.containsKey(macro)) {
+          if (tuning.settings().containsKey(macro)) {
             settings.put(macro, value);
           }
         });
@@ -78,7 +104,7 @@ public record Shape(
         setting.equals(L2_FETCH_BYTES) ? value : l2FetchBytes,
         macros,
         tuning,
-        rivals);
+        inlineTuning);
   }
 
   /** A custom pack has no lanes, and calls them nonces. */
@@ -93,6 +119,7 @@ public record Shape(
             setting ->
                 setting.getValue().equals(variant().settings().get(setting.getKey()))
                     || tuning
+                        .settings()
                         .getOrDefault(setting.getKey(), List.of())
                         .contains(setting.getValue()));
   }

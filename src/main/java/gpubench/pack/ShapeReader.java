@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads a manifest's shapes and their tuning candidates. */
@@ -22,7 +24,13 @@ public final class ShapeReader {
 
   private static Shape shape(Field field, List<String> names) {
     field.allowing(
-        "name", "requires", Shape.GROUP_SIZE, Shape.LANES_PER_THREAD, "defines", "tuning");
+        "name",
+        "requires",
+        Shape.GROUP_SIZE,
+        Shape.LANES_PER_THREAD,
+        "defines",
+        "tuning",
+        "inline_tuning");
 
     field
         .get("name")
@@ -31,20 +39,26 @@ public final class ShapeReader {
                 && field.get("name").text().equals(field.get("name").text().strip()),
             "a name with no comma, and no space at either end");
     Shape shape =
-        new Shape(
+        Shape.untuned(
             PackReader.checkName(field.get("name").text(), field.get("name").source()),
             field.get("requires").constant(Feature.class),
             field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
             field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
-            0,
-            defines(field.get("defines")),
-            Map.of(),
-            List.of());
-    return field.find("tuning").map(tuning -> withTuning(shape, tuning, names)).orElse(shape);
+            defines(field.get("defines")));
+    return withTuning(shape, field::find, names);
   }
 
-  /** {@code names} are those of the pack's shapes. */
-  public static Shape withTuning(Shape shape, Field settings, List<String> names) {
+  /**
+   * Reads {@code tuning} and {@code inline_tuning}. {@code names} are those of the pack's shapes.
+   */
+  public static Shape withTuning(
+      Shape shape, Function<String, Optional<Field>> fields, List<String> names) {
+    Function<Field, Shape.Candidates> read = field -> candidates(shape, field, names);
+    Shape.Candidates honest = fields.apply("tuning").map(read).orElse(Shape.Candidates.NONE);
+    return shape.withTuning(honest, fields.apply("inline_tuning").map(read).orElse(honest));
+  }
+
+  private static Shape.Candidates candidates(Shape shape, Field settings, List<String> names) {
     Map<String, List<Integer>> tuning = new LinkedHashMap<>();
     List<String> rivals = new ArrayList<>();
     settings
@@ -64,15 +78,7 @@ public final class ShapeReader {
                 }
               }
             });
-    return new Shape(
-        shape.name(),
-        shape.requires(),
-        shape.groupSize(),
-        shape.lanesPerThread(),
-        0,
-        shape.defines(),
-        tuning,
-        rivals);
+    return new Shape.Candidates(tuning, rivals);
   }
 
   public static Map<String, Field> macros(Field defines) {

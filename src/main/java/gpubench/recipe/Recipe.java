@@ -26,7 +26,11 @@ public record Recipe(
   public static final String CACHE = "cache";
   public static final String DATASET = "dataset";
   public static final int MIN_BATCH = 512;
+
+  /** The cap on a batch, unless the pack's {@code max_batch} says otherwise. */
   public static final int MAX_BATCH = 1 << 24;
+
+  public static final int HIGHEST_MAX_BATCH = 1 << 30;
 
   /** A set-up kernel over that many items. {@code title} says what it builds. */
   public record Step(String title, Invocation invocation, Expression items) {
@@ -43,6 +47,10 @@ public record Recipe(
       Invocation inline,
       Result result) {
     return new Recipe(buffers, setup, check, honest, inline, result, MIN_BATCH, MAX_BATCH);
+  }
+
+  public Recipe withMaxBatch(int nonces) {
+    return new Recipe(buffers, setup, check, honest, inline, result, minBatch, nonces);
   }
 
   /** The set-up kernels and the check. */

@@ -81,7 +81,7 @@ final class Kernels {
     String step = "tune " + Text.word(unit);
     double seconds = honest ? plan.honestSeconds(device) : plan.seconds(device) - tunedSeconds;
     Tuning tuning = steps.timed(step, () -> bench.tune(pack, unit, datasetMib, seconds));
-    tunedSeconds += tuning.seconds();
+    tunedSeconds += Math.min(tuning.seconds(), seconds);
     steps.update(run -> run.tuning.put(unit, new Outcome.Measured<>(tuning)));
     long tried =
         tuning.candidates().stream().filter(candidate -> candidate.skipped() == null).count();

@@ -27,6 +27,7 @@ final class FigureCheck {
     run.sweep()
         .forEach(
             point -> check.rate("sweep " + point.datasetMib() + " MiB", point, point.ceiling()));
+    check.rate("in_cache", run.inCache(), run.inCache().ceiling());
     check.rate("pack2", run.pack2(), run.pack2().ceiling());
     check.inline(run.inline());
     run.recompile()
@@ -132,7 +133,10 @@ final class FigureCheck {
   // The sensors' own stretch of time is not stored, and is only about that of the wall rate.
   private void energy(RunResult run) {
     double joules = run.telemetry().joulesPerMhash();
-    double derived = run.telemetry().meanWatts() / run.raw().wallMhashPerS();
+    double derived =
+        run.telemetry().meanWatts()
+            / run.raw().wallMhashPerS()
+            / (1 + run.raw().messageSeconds() / run.raw().seconds());
     if (joules != 0 && !(joules > derived / 2 && joules < derived * 2)) {
       same("telemetry.joules_per_mhash", joules, derived);
     }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /**
  * What readers use of a result.json. Nothing is null unless marked: what the file lacks is 0,
@@ -30,6 +31,7 @@ public record RunResult(
     Sensors telemetry,
     Cost cost,
     List<Rate> sweep,
+    Rate inCache,
     Knee knee,
     Rate pack2,
     Inline inline,
@@ -96,6 +98,7 @@ public record RunResult(
       int datasetMib,
       long hashes,
       double seconds,
+      double messageSeconds,
       double mhashPerS,
       double wallMhashPerS,
       long batches,
@@ -172,6 +175,22 @@ public record RunResult(
 
   public Optional<Compile> compile(String compiler) {
     return Optional.ofNullable(recompile.get(compiler)).filter(timing -> timing.medianMs() > 0);
+  }
+
+  /** Returns the sweep's points, after the one inside the cache if that was measured. */
+  public List<Rate> bySize() {
+    return Stream.concat(Stream.of(inCache).filter(Rate::isMeasured), sweep.stream()).toList();
+  }
+
+  /**
+   * Returns the device's last cache, or 0 if that is unknown. Files with no {@code in_cache} are of
+   * a release that took an OpenCL GPU's first-level cache for it.
+   */
+  public long lastCacheKib() {
+    boolean early = !inCache.isMeasured() && inCache.skipped().isEmpty();
+    return early && device.lane().equals("opencl") && device.kind().equals("gpu")
+        ? 0
+        : device.cacheKib();
   }
 
   /** The rate at the sweep's smallest size over that at its largest. */

@@ -22,10 +22,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
-/** Runs tiny-mh with the CPU reference, and records how it was driven. */
+/**
+ * Runs tiny-mh with the CPU reference, and records how it was driven. Like a GPU, it takes as long
+ * for part of a wave as for a whole one.
+ */
 final class FakeDevice implements Device {
   static final long LAUNCH_NANOS = 200_000_000;
   private static final Reference REFERENCE =
@@ -41,6 +45,9 @@ final class FakeDevice implements Device {
   /** {@code queuedBefore} is how many launches had not been waited for when this one came. */
   record HashLaunch(boolean inline, long firstNonce, int count, int queuedBefore) {}
 
+  record ChaseLaunch(String entry, int groupSize, int threads, int l2FetchBytes) {}
+
+  final List<ChaseLaunch> chases = new ArrayList<>();
   final List<HashLaunch> launches = new ArrayList<>();
   Predicate<HashLaunch> writesNothing = _ -> false;
   LongPredicate wrongNonce = _ -> false;
@@ -48,12 +55,16 @@ final class FakeDevice implements Device {
   String failsToCompile = "no source has this";
   String hashesWrongly = "no source has this";
   ToLongFunction<String> launchNanos = _ -> LAUNCH_NANOS;
+  ToIntFunction<String> wave = _ -> 512;
+  int openPrograms;
+  int compiles;
   boolean fillLacksMemory;
   boolean checkWritesNothing;
   int[] cache;
   int[] dataset;
   int openBuffers;
   private int queued;
+  private int l2FetchBytes;
   private boolean wrongVariant;
 
   @Override
@@ -69,15 +80,24 @@ final class FakeDevice implements Device {
   @Override
   public Program compile(Source given) {
     String source = given.text();
+    compiles++;
+    openPrograms++;
     return new Program() {
       @Override
       public Kernel kernel(String name) {
         if (source.contains(failsToCompile)) {
           throw Failure.COMPILE_ERROR.error("refused");
         }
-        return (_, _, _, arguments) -> {
+        return (groups, groupSize, _, arguments) -> {
           wrongVariant = source.contains(hashesWrongly);
-          long nanos = launchNanos.applyAsLong(source);
+          int lanes =
+              name.startsWith("chase") ? groups * groupSize : value(arguments.getLast()).getInt();
+          long nanos =
+              launchNanos.applyAsLong(source)
+                  * Math.max(1, Math.ceilDiv(lanes, wave.applyAsInt(source)));
+          if (name.startsWith("chase")) {
+            chases.add(new ChaseLaunch(name, groupSize, lanes, l2FetchBytes));
+          }
           execute(name, given.title().contains("inline"), arguments);
           queued++;
           return () -> {
@@ -94,7 +114,9 @@ final class FakeDevice implements Device {
       }
 
       @Override
-      public void close() {}
+      public void close() {
+        openPrograms--;
+      }
     };
   }
 
@@ -106,6 +128,11 @@ final class FakeDevice implements Device {
 
   @Override
   public void close() {}
+
+  @Override
+  public void setL2FetchBytes(int bytes) {
+    l2FetchBytes = bytes;
+  }
 
   @Override
   public long roomBytes() {

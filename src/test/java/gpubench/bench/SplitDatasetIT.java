@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,7 +25,6 @@ class SplitDatasetIT {
   @TempDir Path folder;
 
   @Test
-  @Tag("slow")
   void aDatasetInSeveralPartsPassesTheGate() throws Exception {
     TestPacks.make(folder.resolve("pack"), "ethash", "split", Map.of("--dataset-mib", "15"));
     assertThat(Cli.onPocl(folder).running(WithALimit.class).run("").expect(0).out().lines())

@@ -64,11 +64,11 @@ class TimingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4})
+  @ValueSource(ints = {1, 2, 3, 4, 7, 11, 12})
   void aTimedLaunchThatDidNoWorkGivesNoRate(int lazyLaunch) {
     Series series = warmSeries(Pack.Unit.HONEST);
     device.writesNothing = _ -> device.launches.size() == lazyLaunch;
-    time(4, series);
+    time(12, series);
     assertThatThrownBy(series::checkedRate)
         .hasMessageContaining("spot check: FAIL for the honest kernel of pack tiny-mh at 2 MiB");
   }
@@ -148,15 +148,6 @@ class TimingTest {
   }
 
   @Test
-  void aProbeThatDoesNoWorkGivesNoCeiling() {
-    Series series = warmSeries(Pack.Unit.HONEST);
-    time(1, series);
-    Bench.Rate rate = series.checkedRate();
-    assertThatThrownBy(() -> new Probe(workspace, 4).ceilingOf(session, rate, 2, false))
-        .hasMessageContainingAll("the probe is wrong", "got deadbeef");
-  }
-
-  @Test
   void everyBufferIsFreed() {
     try (workspace;
         session;
@@ -165,29 +156,6 @@ class TimingTest {
       assertThat(device.openBuffers).isPositive();
     }
     assertThat(device.openBuffers).isZero();
-  }
-
-  @Test
-  void batchesAreAsLargeAsAQuarterSecondAllows() {
-    Random random = new Random(5);
-    for (int i = 0; i < 500; i++) {
-      double nanosPerHash = Math.pow(10, random.nextDouble(-1, 5));
-      int size =
-          LaunchSize.settle(
-              LaunchSize.targetNanos(), count -> 50_000 + (long) (count * nanosPerHash));
-      assertThat(size * nanosPerHash).isLessThan(250e6);
-      assertThat(size).matches(n -> n == 1 << 24 || (n < 1 << 24 && n * nanosPerHash > 100e6));
-    }
-  }
-
-  @Test
-  void oneStallDoesNotShrinkTheBatch() {
-    AtomicInteger launches = new AtomicInteger();
-    assertThat(
-            LaunchSize.settle(
-                LaunchSize.targetNanos(),
-                count -> launches.incrementAndGet() == 2 ? 3_000_000_000L : count))
-        .isEqualTo(1 << 24);
   }
 
   @Test

@@ -29,6 +29,7 @@ final class TestRuns {
         datasetMib,
         1,
         600.04,
+        null,
         mhashPerS,
         1,
         512,
@@ -38,6 +39,7 @@ final class TestRuns {
         "0",
         null,
         new TimeSeries(512).points(),
+        null,
         null,
         null,
         null);
