@@ -58,14 +58,14 @@ record Plot(
     List<Curve> curves = new ArrayList<>();
     double top =
         runs.stream()
-            .flatMap(entrant -> entrant.run().sweep().stream())
+            .flatMap(entrant -> entrant.run().bySize().stream())
             .mapToDouble(point -> Math.max(point.mhashPerS(), ceiling(point)))
             .max()
             .orElse(0);
     for (int place = 0; place < runs.size(); place++) {
       Entrant entrant = runs.get(place);
       List<RunResult.Rate> sweep =
-          entrant.run().sweep().stream()
+          entrant.run().bySize().stream()
               .filter(point -> point.isMeasured() && point.datasetMib() > 0)
               .toList();
       add(
@@ -84,7 +84,7 @@ record Plot(
                 .filter(point -> ceiling(point) > 0)
                 .map(point -> new Point(point.datasetMib(), ceiling(point)))
                 .toList());
-        double cacheMib = entrant.run().device().cacheKib() / 1024.0;
+        double cacheMib = entrant.run().lastCacheKib() / 1024.0;
         add(
             curves,
             entrant.name() + ": cache of " + Verdict.cacheSize(entrant.run()),

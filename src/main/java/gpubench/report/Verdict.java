@@ -21,8 +21,8 @@ public final class Verdict {
   public static List<String> summary(RunResult run) {
     List<String> lines = new ArrayList<>(List.of(headline(run)));
     findings(run, run.cost().pricePerHour()).forEach(finding -> lines.add("  " + finding));
-    double top = run.sweep().stream().mapToDouble(RunResult.Rate::mhashPerS).max().orElse(0);
-    for (RunResult.Rate point : top > 0 ? run.sweep() : List.<RunResult.Rate>of()) {
+    double top = run.bySize().stream().mapToDouble(RunResult.Rate::mhashPerS).max().orElse(0);
+    for (RunResult.Rate point : top > 0 ? run.bySize() : List.<RunResult.Rate>of()) {
       String bar =
           point.isMeasured()
               ? "█".repeat((int) Math.ceil(point.mhashPerS() / top * BAR_WIDTH)) + " "
@@ -93,9 +93,19 @@ public final class Verdict {
                         + " times as fast as at "
                         + Text.size(run.sweep().getLast().datasetMib())
                         + "."
-                        + (run.device().cacheKib() <= 0
-                            ? ""
-                            : " The device reports a cache of " + cacheSize(run) + ".")));
+                        + aboutTheCache(run)));
+    RunResult.Rate inCache = run.inCache();
+    if (inCache.isMeasured() && run.raw().isMeasured()) {
+      lines.add(
+          "Inside the cache, at "
+              + Text.size(inCache.datasetMib())
+              + ", it is "
+              + Text.fixed(inCache.mhashPerS() / run.raw().mhashPerS(), 1)
+              + RowText.mark(inCache, run.raw())
+              + " times as fast as at "
+              + Text.size(run.datasetMib())
+              + ".");
+    }
     double ratio = run.inline().ratio();
     if (ratio > 0) {
       lines.add(
@@ -153,8 +163,18 @@ public final class Verdict {
         .toList();
   }
 
+  private static String aboutTheCache(RunResult run) {
+    if (run.lastCacheKib() <= 0) {
+      return "";
+    }
+    boolean bothMiss = run.sweep().getFirst().datasetMib() * 1024L > run.lastCacheKib();
+    return " The device reports a cache of "
+        + cacheSize(run)
+        + (bothMiss ? ", which holds neither size." : ".");
+  }
+
   static String cacheSize(RunResult run) {
-    long kib = run.device().cacheKib();
+    long kib = run.lastCacheKib();
     return kib < 1024 ? kib + " KiB" : Text.fixed(kib / 1024.0, kib % 1024 == 0 ? 0 : 1) + " MiB";
   }
 }

@@ -75,6 +75,15 @@ final class Findings {
         .soFar()
         .map(Bench.Rate::caveat)
         .ifPresent(caveat -> warnings.add("the raw run: " + caveat + "."));
+    List<String> idle = stepsWhere(run.ratesByStep(), rate -> rate.partlyIdle() != null);
+    if (!idle.isEmpty()) {
+      warnings.add(
+          "part of the device was idle in: "
+              + String.join(", ", idle)
+              + ". Those rates may be too low, since "
+              + requireNonNull(run.ratesByStep().get(idle.getFirst())).partlyIdle()
+              + ".");
+    }
     Map<String, Telemetry> telemetry = run.telemetryByStep();
     List<String> throttled = stepsWhere(telemetry, step -> Objects.equals(step.throttled(), true));
     if (!throttled.isEmpty()) {
@@ -191,9 +200,12 @@ final class Findings {
                     + knee.toMib()
                     + " MiB, and the rate falls "
                     + Text.fixed(knee.fall(), 1)
-                    + " times in all; the device reports a cache of "
-                    + Text.figure(run.device.cacheKib() / 1024.0, 0)
-                    + " MiB");
+                    + " times in all"
+                    + (run.device.cacheKib() == 0
+                        ? ""
+                        : "; the device reports a cache of "
+                            + Text.figure(run.device.cacheKib() / 1024.0, 0)
+                            + " MiB"));
   }
 
   static double costPerTerahash(double pricePerHour, Bench.Rate raw) {

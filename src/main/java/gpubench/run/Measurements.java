@@ -16,6 +16,7 @@ import gpubench.serve.Rig;
 import gpubench.serve.Serve;
 import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -108,6 +109,7 @@ final class Measurements {
     raw();
     sweepMib.forEach(this::sweepPoint);
     steps.folder().read(Findings::knee).ifPresent(log::note);
+    inCache();
     if (plan.pack2() != null) {
       secondPack(plan.pack2(), tuned);
     }
@@ -184,6 +186,36 @@ final class Measurements {
             .orElseGet(() -> steps.ifItFits(step, () -> timeBatches(step, pack, mib)));
     steps.update(run -> run.sweep.put(mib, point));
     ceiling(step, pack, point);
+  }
+
+  /**
+   * A sweep that starts above the cache compares sizes that all miss it, so this adds one that
+   * hits.
+   */
+  private void inCache() {
+    String step = RunRecord.IN_CACHE;
+    int mib = Sweep.insideTheCache(device.cacheKib());
+    Outcome<Bench.Rate> point =
+        reasonToSkipInCache(mib)
+            .<Outcome<Bench.Rate>>map(Outcome.Skipped::new)
+            .orElseGet(() -> steps.ifPossible(step, () -> timeBatches(step, pack, mib)));
+    steps.update(run -> run.inCache = point);
+    ceiling(step, pack, point);
+  }
+
+  private Optional<String> reasonToSkipInCache(int mib) {
+    if (sweepMib.isEmpty()) {
+      return Optional.of("no sweep was asked for");
+    }
+    if (Collections.min(sweepMib) <= mib) {
+      return Optional.of("the sweep starts inside the cache");
+    }
+    if (pack.objectionTo(mib).isEmpty()
+        && pack.algorithm().isEmpty()
+        && pack.vectors().at(mib).isEmpty()) {
+      return Optional.of("the pack has no reference, and no vectors at " + mib + " MiB");
+    }
+    return pack.objectionTo(mib);
   }
 
   /** It runs as the first pack was tuned, so that their rates differ by the hash alone. */

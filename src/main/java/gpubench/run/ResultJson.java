@@ -43,6 +43,7 @@ final class ResultJson {
                 .addObject()
                 .put("dataset_mib", mib)
                 .setAll(withCeiling(point, run.ceiling(RunRecord.sweepStep(mib)))));
+    json.set("in_cache", withCeiling(run.inCache, run.ceiling(RunRecord.IN_CACHE)));
     json.set("knee", of(Sweep.knee(run.sweep)));
     Pack pack2 = run.plan.pack2();
     json.set(

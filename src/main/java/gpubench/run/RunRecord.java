@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Everything known about a run so far. Every file of the run folder is written from it. */
 final class RunRecord {
   static final String RAW = "raw";
+  static final String IN_CACHE = "in cache";
 
   enum Status {
     RUNNING,
@@ -84,6 +85,7 @@ final class RunRecord {
   Outcome<Build> build = Outcome.notReached();
   Outcome<GateResult> gate = Outcome.notReached();
   Outcome<Bench.Rate> raw = Outcome.notReached();
+  Outcome<Bench.Rate> inCache = Outcome.notReached();
   Outcome<GateResult> pack2Gate = Outcome.notReached();
   Outcome<Bench.Rate> pack2 = Outcome.notReached();
   Outcome<GateResult> inlineGate = Outcome.notReached();
@@ -121,6 +123,7 @@ final class RunRecord {
     raw.soFar().ifPresent(rate -> rates.put(RAW, rate));
     sweep.forEach(
         (mib, point) -> point.measured().ifPresent(rate -> rates.put(sweepStep(mib), rate)));
+    inCache.measured().ifPresent(rate -> rates.put(IN_CACHE, rate));
     pack2.measured().ifPresent(rate -> rates.put(packStep(requireNonNull(plan.pack2())), rate));
     inline.measured().ifPresent(both -> rates.put("inline", both.inlineBatches()));
     return rates;

@@ -48,6 +48,8 @@ final class StepFiles {
           files.addFigures("sweep-" + mib + ".txt", point);
           files.addCeiling("sweep-" + mib + ".txt", run.ceiling(RunRecord.sweepStep(mib)));
         });
+    files.addFigures("in-cache.txt", run.inCache);
+    files.addCeiling("in-cache.txt", run.ceiling(RunRecord.IN_CACHE));
     files.addGate("pack2.txt", run.pack2Gate);
     files.addFigures("pack2.txt", run.pack2);
     if (run.plan.pack2() != null) {

@@ -3,6 +3,7 @@ package gpubench.run;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -22,10 +23,19 @@ record Steps(RunFolder folder, Progress log) {
 
   /** A lack of memory costs only this step. */
   <T> Outcome<T> ifItFits(String step, Supplier<Outcome<T>> work) {
+    return skipOn(Set.of(Failure.OUT_OF_MEMORY), step, work);
+  }
+
+  /** For a size that the user did not ask for, which the pack's expressions may refuse too. */
+  <T> Outcome<T> ifPossible(String step, Supplier<Outcome<T>> work) {
+    return skipOn(Set.of(Failure.OUT_OF_MEMORY, Failure.BAD_INPUT), step, work);
+  }
+
+  private <T> Outcome<T> skipOn(Set<Failure> failures, String step, Supplier<Outcome<T>> work) {
     try {
       return work.get();
     } catch (BenchException e) {
-      if (e.failure() != Failure.OUT_OF_MEMORY) {
+      if (!failures.contains(e.failure())) {
         throw e;
       }
       return skip(step, e.getMessage());

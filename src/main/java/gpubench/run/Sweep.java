@@ -25,6 +25,14 @@ final class Sweep {
 
   private Sweep() {}
 
+  /**
+   * Returns a size well inside the last cache: a quarter of it at most, since data-centre cards
+   * split theirs in halves. 1 MiB fits where the cache is unknown.
+   */
+  static int insideTheCache(long cacheKib) {
+    return Integer.highestOneBit(Math.max(1, (int) (cacheKib / 1024 / 4)));
+  }
+
   /** Doubles from an eighth of the cache on, with half steps where the knee is likely. */
   static List<Integer> automatic(long cacheKib, int roomMib) {
     double cacheMib = cacheKib / 1024.0;

@@ -106,7 +106,7 @@ public final class RowText {
     return wrong ? NONE + "(vectors)" : NONE;
   }
 
-  private static String mark(RunResult.Rate... rates) {
+  public static String mark(RunResult.Rate... rates) {
     return Stream.of(rates).allMatch(rate -> rate.unverified().isEmpty()) ? "" : "(unverified)";
   }
 
