@@ -7,7 +7,11 @@
 #define UNROLL_READS UNROLL
 #endif
 
-INLINE u32 word_of(unit quad, u32 i) { return i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w; }
+// With this many nonces in flight, the assembler would spill to fit more groups.
+#if defined(__CUDACC__) && IN_FLIGHT > 4
+#undef KERNEL
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1)
+#endif
 
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
 KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
@@ -36,7 +40,7 @@ KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page
       UNROLL_READS for (u32 i = 0; i < 4; i++) {
         EACH(n, IN_FLIGHT) numbers[n] = FROM_MEMBER(modulo(FNV1((first + i) ^ seed_word[n], word_of(mix[n], i)), pages), first / 4 % TEAM);
         READ_QUADS(page, &table, numbers, MEMBER);
-        EACH(n, IN_FLIGHT) mix[n] = QUAD(FNV1(mix[n].x, page[n].x), FNV1(mix[n].y, page[n].y), FNV1(mix[n].z, page[n].z), FNV1(mix[n].w, page[n].w));
+        EACH(n, IN_FLIGHT) mix[n] = fnv_quads(mix[n], page[n]);
       }
     }
 

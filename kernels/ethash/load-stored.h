@@ -20,9 +20,11 @@ INLINE unit item_of(const Reads *reads, u32 n, u32 i) { return reads->at[n][i]; 
 
 #else
 
-// LOAD_FLAVOUR: 0 is the read-only path, and 1 takes no line of the first-level cache.
+// LOAD_FLAVOUR: 0 is the read-only path, 1 takes no line of the first-level cache, and 2 is a plain load.
 INLINE unit read_quad(GLOBAL const unit *address) {
-#if LOAD_FLAVOUR == 1 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+#if LOAD_FLAVOUR == 2
+  return *address;
+#elif LOAD_FLAVOUR == 1 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   unit quad;
   ASM("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(quad.x), "=r"(quad.y), "=r"(quad.z), "=r"(quad.w) : "l"(address));
   return quad;
@@ -34,7 +36,17 @@ INLINE unit read_quad(GLOBAL const unit *address) {
 }
 
 // Gives the thread quad number `quad` of each of its team's reads.
+INLINE void read_quads(unit quads[IN_FLIGHT], const Table *table, const u32 numbers[IN_FLIGHT], u32 quad) {
+  GLOBAL const unit *at[IN_FLIGHT];
+  // Choosing among the parts takes longer than the mixing, so a dataset in one buffer skips it.
+  if (__builtin_expect(IS_IN_ONE_BUFFER(table), 1)) {
+    EACH(n, IN_FLIGHT) at[n] = table->part[0] + quad + (u64)numbers[n] * TEAM;
+  } else {
+    EACH(n, IN_FLIGHT) at[n] = item_at(table, numbers[n] * ITEMS_PER_READ) + quad;
+  }
+  EACH(n, IN_FLIGHT) quads[n] = read_quad(at[n]);
+}
 #define DECLARE_READS
-#define READ_QUADS(quads, table, numbers, quad) EACH(n, IN_FLIGHT) quads[n] = read_quad(item_at(table, numbers[n] * ITEMS_PER_READ) + (quad))
+#define READ_QUADS read_quads
 
 #endif

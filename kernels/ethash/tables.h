@@ -42,9 +42,15 @@ typedef struct { GLOBAL unit *part[8]; u32 shift; } Dataset;
       GLOBAL unit *part6, GLOBAL unit *part7, u32 part_shift
 #define DATASET_FROM_PARAMETERS {{part0, part1, part2, part3, part4, part5, part6, part7}, part_shift}
 
+// CUDA has no such limit.
+#ifdef __CUDACC__
+#define IS_IN_ONE_BUFFER(dataset) 1
+#else
+#define IS_IN_ONE_BUFFER(dataset) ((dataset)->shift == 31)
+#endif
+
 INLINE GLOBAL unit *item_at(const Dataset *dataset, u32 item) {
 #if defined(__CUDACC__)
-  // CUDA has no such limit.
   return dataset->part[0] + (u64)item * UNITS_PER_ITEM;
 #else
   u32 number = item >> dataset->shift;

@@ -79,6 +79,10 @@ INLINE u32 exchange_in_team(volatile __local u32 *exchange, u32 mine, u32 member
 #define DECLARE_EXCHANGE
 #endif
 
+INLINE u32 word_of(unit quad, u32 i) { return i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w; }
+
+INLINE unit fnv_quads(unit a, unit b) { return QUAD(FNV1(a.x, b.x), FNV1(a.y, b.y), FNV1(a.z, b.z), FNV1(a.w, b.w)); }
+
 // The final hash and the mix digest.
 INLINE void write_result(GLOBAL uint4 *out, const u32 hash[8], const u32 digest[8]) {
   EACH(i, 2) {

@@ -3,9 +3,19 @@
 
 #ifndef SHAPE_CPU
 
+// NVIDIA's assembler moves the entry's use up to its load, where the thread then waits. It moves nothing across a
+// fence, even across these, which never run because `count` is even. The cap of 64 registers keeps 32 warps resident.
+#if EARLY_LOAD
+#define FENCE() (count & 1 ? __threadfence_block() : (void)0)
+#undef KERNEL
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, IN_FLIGHT > 1 ? 1 : 1024 / GROUP_SIZE)
+#else
+#define FENCE() (void)0
+#endif
+
 #define R(i) r[n][i]
 #define FROM_L1(i) l1[R(i) % L1_WORDS]
-#define LOADED(k) (k == 0 ? entry[n].x : k == 1 ? entry[n].y : k == 2 ? entry[n].z : entry[n].w)
+#define LOADED(k) (k == 0 ? (FENCE(), entry[n].x) : k == 1 ? entry[n].y : k == 2 ? entry[n].z : entry[n].w)
 
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
 KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
@@ -36,6 +46,7 @@ KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l
     NO_UNROLL for (u32 round = 0; round < 64; round++) {
       EACH(n, IN_FLIGHT) numbers[n] = modulo(FROM_MEMBER(R(0), round % TEAM), entries);
       READ_QUADS(entry, &table, numbers, (MEMBER ^ round) % TEAM);
+      FENCE();
       EACH(n, IN_FLIGHT) { PROGRAM }
     }
 

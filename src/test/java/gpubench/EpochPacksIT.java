@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,7 +100,6 @@ class EpochPacksIT {
   }
 
   @Test
-  @Tag("slow")
   void aWholeRunOfKawpowIsCheckedAndLabelledAsResized() throws Exception {
     small("kawpow");
     Cli.onPocl(folder)
@@ -132,6 +130,7 @@ class EpochPacksIT {
     small(family);
     assertRight(Cli.onCudaSim(folder), "device --tune LOAD_FLAVOUR=1,group_size=64");
     assertRight(Cli.onCudaSim(folder), "inline --tune-inline group_size=32");
+    assertRight(Cli.onCudaSim(folder), "inline --tune-inline group_size=32,THREADS_PER_ROW=1");
   }
 
   @ParameterizedTest
@@ -141,6 +140,14 @@ class EpochPacksIT {
     assertRight(
         Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
         "device --tune group_size=32 --shape " + shape);
+  }
+
+  @Test
+  void fourThreadsShareACacheRowOnSubGroupsToo() throws Exception {
+    small("ethash");
+    assertRight(
+        Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
+        "inline --tune-inline group_size=32 --shape sub-group");
   }
 
   private void small(String family) {

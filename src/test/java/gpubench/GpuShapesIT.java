@@ -12,10 +12,12 @@ import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,7 +86,6 @@ class GpuShapesIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"device", "inline"})
-  @Tag("slow")
   void oclgrindFindsNoRaceAndNoBadAccess(String place) throws Exception {
     assertThat(underOclgrind().run(HASH + place + " --dataset-mib 1").expect(0).out())
         .isEqualTo(Cli.gpubench(folder).run(HASH + "reference --dataset-mib 1").out());
@@ -177,6 +178,53 @@ class GpuShapesIT {
     }
   }
 
+  @Test
+  void onAmdADatasetInOneBufferSkipsTheChoiceAmongParts() throws Exception {
+    Pack ethash = Packs.find("ethash", "test");
+    String source =
+        ethash.source(Pack.Unit.HONEST, ethash.shapeFor(List.of(Feature.OPENCL_AMD), null)).text();
+    String target = "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx940";
+    String inParts = source.replace("((dataset)->shift == 31)", "0");
+    assertThat(3 * stepsBetweenReads(assembly(source, target)))
+        .isLessThan(2 * stepsBetweenReads(assembly(inParts, target)));
+  }
+
+  /**
+   * Counts the instructions on the shortest way from one read of Ethash's four nonces to the next.
+   * It takes either side of a branch that the whole wave decides, and has some lane need every
+   * other block.
+   */
+  private static int stepsBetweenReads(String assembly) {
+    List<String> code =
+        assembly
+            .lines()
+            .map(line -> line.replaceFirst(";.*", "").strip())
+            .filter(line -> !line.isEmpty())
+            .toList();
+    List<Integer> loads =
+        IntStream.range(0, code.size())
+            .filter(i -> code.get(i).startsWith("global_load_dwordx4"))
+            .boxed()
+            .toList();
+    Set<Integer> reached = Set.of(loads.get(7) + 1);
+    int steps = 0;
+    for (; reached.stream().noneMatch(loads::contains); steps++) {
+      Set<Integer> next = new HashSet<>();
+      for (int at : reached) {
+        String[] words = code.get(at).split(" ", -1);
+        if (words[0].matches("s_branch|s_cbranch_(scc.|vcc.*|execnz)")) {
+          next.add(code.indexOf(words[1] + ":"));
+        }
+        if (!words[0].matches("s_branch|s_cbranch_execnz|s_endpgm")) {
+          next.add(at + 1);
+        }
+      }
+      reached = next;
+      assertThat(steps).isLessThan(code.size());
+    }
+    return steps;
+  }
+
   private static String probe(String shape) {
     return Shape.prelude(
             Map.of(
@@ -193,7 +241,8 @@ class GpuShapesIT {
                 "PIECES",
                 1))
         + Packs.builtInSource("common/platform.h")
-        + Packs.builtInSource("probe/probe.c");
+        + Packs.builtInSource("probe/probe.c")
+        + Packs.builtInSource("probe/chase-gpu.c");
   }
 
   private void assertRight(Cli cli, String shape) throws Exception {
