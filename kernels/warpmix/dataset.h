@@ -9,16 +9,18 @@ INLINE void set_dataset_state(lanes x[16], lanes a, lanes b, lanes c, lanes d) {
 
 // The vectors take turns, so that one's cache lines arrive while the others compute.
 INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *cache, u32 cache_lines) {
+  Words line;
   EACH_VECTOR(v) {
     set_dataset_state(x[v], item.of[v], 0u, 0u, 1u);
     double_round(x[v]);
     double_round(x[v]);
-    PREFETCH_LINES(cache, mulhi(x[v][0], cache_lines));
+    line.of[v] = mulhi(x[v][0], cache_lines);
+    if (v + 1 < VECTORS) request_lines(cache, &line.of[v]);
   }
   UNROLL_FOR_REGISTERS for (int r = 0; r < 8; r++) EACH_VECTOR(v) {
-    xor_lines(x[v], cache, mulhi(x[v][r], cache_lines));
+    xor_lines(x[v], cache, &line.of[v], &line.of[(v + VECTORS - 1) % VECTORS]);
     double_round(x[v]);
-    if (r < 7) { PREFETCH_LINES(cache, mulhi(x[v][r + 1], cache_lines)); }
+    if (r < 7) line.of[v] = mulhi(x[v][r + 1], cache_lines);
   }
 }
 

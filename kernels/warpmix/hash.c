@@ -2,17 +2,22 @@
 
 typedef struct { u32 word[8]; } Header;
 
-// The instructions that program.h is written in.
+// The instructions that program.h is written in. A thread's vectors run them in turns, VECTORS_PER_TURN at a time, and
+// a turn lasts from one load to the next. LOAD therefore ends one loop over the turns and starts another.
+#define EACH_TURN UNROLL_FOR_REGISTERS for (u32 turn = 0; turn < VECTORS; turn += VECTORS_PER_TURN)
+#define IN_TURN(v) \
+  PREFETCH_A_FEW(requested.of, turn, &prefetched, table); \
+  UNROLL_A_WARP for (u32 done = 0, v = turn; done < VECTORS_PER_TURN; done++, v++)
 #define R(n) r[n].of[v]
-#define ADD(d, s, imm) EACH_VECTOR(v) R(d) += R(s) + imm;
-#define SUB(d, s) EACH_VECTOR(v) R(d) -= R(s);
-#define XROT(d, s, k) EACH_VECTOR(v) R(d) = rotl(R(d) ^ R(s), (u32)k);
-#define MAD(d, s, t) EACH_VECTOR(v) R(d) += R(s) * R(t);
-#define MULHI(d, s, t) EACH_VECTOR(v) R(d) ^= mulhi(R(s), R(t));
-#define MUL(d, s) EACH_VECTOR(v) R(d) *= R(s) | 1u;
-#define ROTR(d, s) EACH_VECTOR(v) R(d) = rotl(R(d), 0u - R(s));
-#define SHFL(d, s, k) EACH_VECTOR(v) R(d) ^= FROM_LANE_XOR(r[s].of, v, k);
-#define LOAD(d, s) load(&r[d], &r[s], table, dataset_words, cache_lines);
+#define ADD(d, s, imm) IN_TURN(v) R(d) += R(s) + imm;
+#define SUB(d, s) IN_TURN(v) R(d) -= R(s);
+#define XROT(d, s, k) IN_TURN(v) R(d) = rotl(R(d) ^ R(s), (u32)k);
+#define MAD(d, s, t) IN_TURN(v) R(d) += R(s) * R(t);
+#define MULHI(d, s, t) IN_TURN(v) R(d) ^= mulhi(R(s), R(t));
+#define MUL(d, s) IN_TURN(v) R(d) *= R(s) | 1u;
+#define ROTR(d, s) IN_TURN(v) R(d) = rotl(R(d), 0u - R(s));
+#define SHFL(d, s, k) IN_TURN(v) R(d) ^= FROM_LANE_XOR(r[s].of, v, k);
+#define LOAD(d, s) load(&r[d], &r[s], &requested, turn, prefetched, table, dataset_words, cache_lines), prefetched = 0; } EACH_TURN {
 
 // A vector's nonces share their upper word, because a launch starts at a whole warp.
 INLINE void absorb(lanes x[16], const lanes key[8], u64 vector_nonce, u32 domain) {
@@ -25,15 +30,19 @@ KERNEL WHOLE_WARPS void hash_nonces(GLOBAL u64 *out, GLOBAL const u32 *table, u3
                                     Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   Words r[8];
+  // A CPU keeps the indexes of the words that it reads next, and counts those that this turn has prefetched.
+  Words requested;
+  u32 prefetched = 0;
   lanes key[8], x[16];
 
   EACH_VECTOR(v) {
     UNROLL for (int i = 0; i < 8; i++) key[i] = header.word[i];
     absorb(x, key, first_nonce + LANE_NUMBER(v), 2u);
     UNROLL for (int i = 0; i < 8; i++) R(i) = x[i];
+    REQUEST_WORDS(&requested.of[v], R(FIRST_ADDRESS), table, dataset_words);
   }
 
-  NO_UNROLL for (int pass = 0; pass < 8; pass++) { PROGRAM }
+  NO_UNROLL for (int pass = 0; pass < 8; pass++) { EACH_TURN { PROGRAM } }
 
   EACH_VECTOR(v) {
     UNROLL for (int i = 0; i < 8; i++) key[i] = R(i);

@@ -9,17 +9,25 @@
 
 #define WIDTH 16
 #define LANE_OFFSETS ((lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-#define EACH_VECTOR(v) for (u32 v = 0; v < VECTORS; v++)
+#define UNROLL_A_WARP _Pragma("unroll 2")
+// One warp at a time reads and then computes, so that the other warps' prefetches keep the memory busy meanwhile.
+#define VECTORS_PER_READ 2
 #define LANE_NUMBER(v) ((GROUP_ID * GROUP_SIZE + LOCAL_ID) * LANES_PER_THREAD + (v) * WIDTH)
 #define DECLARE_EXCHANGE
 // The state lies in memory anyway, so unrolling would only slow the compile.
 #define UNROLL_FOR_REGISTERS NO_UNROLL
 #define WHOLE_WARPS
 typedef uint16 lanes;
-typedef union { lanes all; u32 of[WIDTH]; } LaneArray;
 typedef u32 __attribute__((may_alias)) lane_word;
 
-INLINE lanes mulhi(lanes a, lanes b) { return convert_uint16(convert_ulong16(a) * convert_ulong16(b) >> 32); }
+// `volatile` passes the lanes through memory, which is cheaper than extracting each from the vector.
+#define LANE_OF(vector, lane) ((volatile const lane_word *)(vector))[lane]
+
+// Multiplying the even and the odd lanes apart spares widening and narrowing them.
+INLINE lanes mulhi(lanes a, lanes b) {
+  ulong8 even = (as_ulong8(a) & 0xffffffffu) * (as_ulong8(b) & 0xffffffffu), odd = (as_ulong8(a) >> 32) * (as_ulong8(b) >> 32);
+  return (LANE_OFFSETS & 1u) != 0u ? as_uint16(odd) : as_uint16(even >> 32);
+}
 INLINE lanes rotl(lanes x, lanes bits) { return x << bits | x >> (32u - bits); }
 
 // k is a constant, so the compiler merges these into one permutation.
@@ -33,22 +41,51 @@ INLINE lanes permute_xor(lanes x, u32 k) {
 
 INLINE void prefetch_word(GLOBAL const u32 *word) { PREFETCH_AS(LOAD_FLAVOUR, word); }
 
-// Lane by lane, since gather instructions are slower. A load's target is the next load's address,
-// so each word is asked for as soon as it is known.
-INLINE void xor_words(lanes *target, const lanes *address, GLOBAL const u32 *table, u32 words) {
-  _Pragma("unroll 4") for (u32 lane = 0; lane < LANES_PER_THREAD; lane++) {
+INLINE void request_words(lanes *index, lanes address, GLOBAL const u32 *table, u32 words) {
+  *index = mulhi(address, words);
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) prefetch_word(table + LANE_OF(index, lane));
+}
+
+// With VECTOR_INDEXES, a warp's next indexes are computed a vector at a time, and the following warp's turn prefetches
+// them. `first` is the first vector of the warp whose turn it is.
+INLINE void prefetch_for_last_warp(const lanes *index, u32 first, u32 lane, GLOBAL const u32 *table) {
+  prefetch_word(table + LANE_OF(index + (first + VECTORS - 2) % VECTORS, lane));
+}
+
+// A few prefetches go with each instruction, since the memory falls idle during a long stretch without any.
+INLINE void prefetch_a_few(const lanes *index, u32 first, u32 *prefetched, GLOBAL const u32 *table) {
+#if VECTOR_INDEXES
+  UNROLL for (int i = 0; i < 4; i++) prefetch_for_last_warp(index, first, (*prefetched)++ % 32, table);
+#endif
+}
+
+// Reads lane by lane, since gather instructions are slower. A load's target is the next load's address.
+// Inlined at all 16 loads, this would double the compile time and gain nothing.
+NOINLINE void xor_words(lanes *target, const lanes *address, lanes *index, u32 first, u32 prefetched, GLOBAL const u32 *table, u32 words) {
+#if VECTOR_INDEXES
+  UNROLL for (u32 i = 0; i < 2; i++) {
+    const u32 v = first + i;
+    lanes loaded;
+    UNROLL for (u32 lane = 0; lane < WIDTH; lane++) {
+      if (i * WIDTH + lane >= prefetched) prefetch_for_last_warp(index, first, i * WIDTH + lane, table);
+      loaded[lane] = table[LANE_OF(index + v, lane)];
+    }
+    target[v] ^= loaded;
+    index[v] = mulhi(target[v], words);
+  }
+#else
+  _Pragma("clang loop vectorize(disable) unroll_count(8)") for (u32 lane = first * WIDTH; lane < (first + 2) * WIDTH; lane++) {
     u32 next = ((lane_word *)target)[lane] ^= table[(u64)((const lane_word *)address)[lane] * words >> 32];
     prefetch_word(table + ((u64)next * words >> 32));
   }
+#endif
 }
 
-// `volatile` passes the lanes through memory, which is cheaper than extracting each from the vector.
-INLINE void prefetch_lines(GLOBAL const u32 *table, lanes line) {
-  volatile LaneArray at;
-  at.all = line;
-  UNROLL for (int lane = 0; lane < WIDTH; lane++) prefetch_word(table + (u64)at.of[lane] * 16);
+INLINE void prefetch_line(GLOBAL const u32 *table, const lanes *line, int lane) { prefetch_word(table + (u64)LANE_OF(line, lane) * 16); }
+
+INLINE void request_lines(GLOBAL const u32 *table, const lanes *line) {
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) prefetch_line(table, line, lane);
 }
-#define PREFETCH_LINES prefetch_lines
 
 // Turns a line per lane into a vector per word, or back, by swapping ever larger blocks.
 INLINE void transpose(lanes x[16]) {
@@ -63,21 +100,23 @@ INLINE void transpose(lanes x[16]) {
   }
 }
 
-INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, lanes line) {
-  volatile LaneArray at;
+// The prefetches of the `upcoming` lines are spread out, since a core stalls once too many are waiting.
+INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, const lanes *line, const lanes *upcoming) {
   lanes y[16];
-  at.all = line;
-  UNROLL for (int lane = 0; lane < WIDTH; lane++) y[lane] = ((GLOBAL const lanes *)table)[at.of[lane]];
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) {
+    if (lane % 2 == 0) prefetch_line(table, upcoming, lane / 2);
+    y[lane] = ((GLOBAL const lanes *)table)[LANE_OF(line, lane)];
+  }
   transpose(y);
   UNROLL for (int i = 0; i < 16; i++) x[i] ^= y[i];
+  UNROLL for (int lane = WIDTH / 2; lane < WIDTH; lane++) prefetch_line(table, upcoming, lane);
 }
 
 INLINE void write_lines(GLOBAL u32 *table, lanes line, const lanes x[16]) {
-  LaneArray at = {line};
   lanes y[16];
   UNROLL for (int i = 0; i < 16; i++) y[i] = x[i];
   transpose(y);
-  UNROLL for (int lane = 0; lane < WIDTH; lane++) ((GLOBAL lanes *)table)[at.of[lane]] = y[lane];
+  UNROLL for (int lane = 0; lane < WIDTH; lane++) ((GLOBAL lanes *)table)[line[lane]] = y[lane];
 }
 
 INLINE void write_hashes(GLOBAL u64 *out, lanes low, lanes high) {

@@ -1,5 +1,9 @@
 // The shortcut's load: `table` is the cache, and every word is computed afresh.
 
+#define VECTORS_PER_TURN VECTORS
+#define REQUEST_WORDS(index, address, table, words)
+#define PREFETCH_A_FEW(index, first, prefetched, table)
+
 #if MEMORY_HARD
 
 // x[index mod 16] by halving. Indexing with a variable would move x from registers to the stack.
@@ -29,7 +33,8 @@ INLINE Words compute_words(Words index, GLOBAL const u32 *cache, u32 cache_lines
 
 #endif
 
-INLINE void load(Words *target, const Words *address, GLOBAL const u32 *table, u32 dataset_words, u32 cache_lines) {
+INLINE void load(Words *target, const Words *address, Words *requested, u32 turn, u32 prefetched, GLOBAL const u32 *table,
+                 u32 dataset_words, u32 cache_lines) {
   Words index;
   EACH_VECTOR(v) index.of[v] = mulhi(address->of[v], dataset_words);
   Words words = compute_words(index, table, cache_lines);

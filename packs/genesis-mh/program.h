@@ -1,5 +1,6 @@
 // The program, from pack.json's program_seed. hash.c defines the instructions.
 
+#define FIRST_ADDRESS 1
 #define PROGRAM \
   MAD(7, 2, 0) \
   SUB(0, 3) \

@@ -40,7 +40,7 @@ KERNEL void check_dataset(GLOBAL u64 *out, GLOBAL const u32 *dataset, GLOBAL con
   compute_items(x, item, cache, cache_lines);
   EACH_VECTOR(v) if (LANE_NUMBER(v) < count) {
     lanes differences = 0u;
-    xor_lines(x[v], dataset, item.of[v]);
+    xor_lines(x[v], dataset, &item.of[v], &item.of[(v + 1) % VECTORS]);
     UNROLL for (int i = 0; i < 16; i++) differences |= x[v][i];
     write_hashes(out + LANE_NUMBER(v), differences, item.of[v]);
   }

@@ -4,6 +4,7 @@
 // type that holds one word for each lane of a vector; and LANE_NUMBER(v), the number within the launch of vector v's
 // first lane.
 #define VECTORS (LANES_PER_THREAD / WIDTH)
+#define EACH_VECTOR(v) UNROLL_FOR_REGISTERS for (u32 v = 0; v < VECTORS; v++)
 
 #ifndef SHAPE_CPU
 
@@ -14,7 +15,8 @@
 #define WIDTH 1
 #define LANE_OFFSETS 0u
 #define UNROLL_FOR_REGISTERS UNROLL
-#define EACH_VECTOR(v) UNROLL for (u32 v = 0; v < VECTORS; v++)
+#define UNROLL_A_WARP UNROLL
+#define VECTORS_PER_READ VECTORS
 #define LANE_NUMBER(v) ((GROUP_ID * VECTORS + (v)) * GROUP_SIZE + THREAD_IN_GROUP)
 typedef u32 lanes;
 
@@ -29,23 +31,20 @@ INLINE lanes rotl(lanes x, lanes bits) { return rotate(x, bits); }
 #endif
 
 // Other warps hide a read's latency, so a GPU has no use for a prefetch.
-#define PREFETCH_LINES(table, line)
+INLINE void request_words(lanes *index, lanes address, GLOBAL const u32 *table, u32 words) {}
+INLINE void prefetch_a_few(const lanes *index, u32 first, u32 *prefetched, GLOBAL const u32 *table) {}
+INLINE void request_lines(GLOBAL const u32 *table, const lanes *line) {}
 
-// LOAD_FLAVOUR: 0 is the read-only path, 1 bypasses the first-level cache, and 2 is a plain load.
-#if LOAD_FLAVOUR == 1
-#define READ_WORD read_past_l1
-#elif LOAD_FLAVOUR == 2
-#define READ_WORD(address) (*(address))
-#else
-#define READ_WORD READ_ONLY
+#ifndef LOAD_FLAVOUR
+#define LOAD_FLAVOUR 0
 #endif
 
-INLINE void xor_words(lanes *target, const lanes *address, GLOBAL const u32 *table, u32 words) {
-  EACH_VECTOR(v) target[v] ^= READ_WORD(table + mulhi(address[v], words));
+INLINE void xor_words(lanes *target, const lanes *address, lanes *index, u32 first, u32 prefetched, GLOBAL const u32 *table, u32 words) {
+  EACH_VECTOR(v) target[v] ^= READ_AS(LOAD_FLAVOUR, table + mulhi(address[v], words));
 }
 
-INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, lanes line) {
-  GLOBAL const uint4 *quads = (GLOBAL const uint4 *)table + (u64)line * 4;
+INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, const lanes *line, const lanes *upcoming) {
+  GLOBAL const uint4 *quads = (GLOBAL const uint4 *)table + (u64)*line * 4;
   UNROLL for (int i = 0; i < 4; i++) {
     uint4 quad = READ_ONLY(quads + i);
     x[4 * i] ^= quad.x, x[4 * i + 1] ^= quad.y, x[4 * i + 2] ^= quad.z, x[4 * i + 3] ^= quad.w;

@@ -1,5 +1,6 @@
 // The program, from pack.json's program_seed. hash.c defines the instructions.
 
+#define FIRST_ADDRESS 2
 #define PROGRAM \
   MAD(1, 0, 6) \
   XROT(1, 3, 13) \

@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -121,7 +120,7 @@ class RunIT {
         .allMatch(figure -> figure > 0);
     assertThat(run.number("/cost/per_terahash") * run.number("/raw/mhash_per_s"))
         .isCloseTo(1000, withinPercentage(1e-6));
-    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(5);
+    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(6);
     assertThat(run.text("/tuning/inline/skipped")).isEqualTo("pinned to lanes_per_thread=64");
     assertThat(run.text("/telemetry/skipped")).contains("sensors");
     assertThat(run.text("/pack/files/hash.c"))
@@ -158,7 +157,6 @@ class RunIT {
   }
 
   @Test
-  @Tag("slow")
   void anInlineKernelThatIsWrongOnlyWhenTimedCostsOnlyTheRatio() throws Exception {
     TestPacks.edit(
         pack,

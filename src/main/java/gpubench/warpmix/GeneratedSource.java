@@ -1,6 +1,7 @@
 package gpubench.warpmix;
 
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -26,7 +27,10 @@ final class GeneratedSource {
   }
 
   private static String program(Parameters parameters) {
-    return ProgramGenerator.generate(parameters.programSeed()).stream()
+    List<Instruction> program = ProgramGenerator.generate(parameters.programSeed());
+    Instruction firstLoad =
+        program.stream().filter(each -> each.op() == Instruction.Op.LOAD).findFirst().orElseThrow();
+    return program.stream()
         .map(
             instruction ->
                 instruction.op()
@@ -41,6 +45,7 @@ final class GeneratedSource {
                 " \\\n  ",
                 "// The program, from pack.json's program_seed. hash.c defines the"
                     + " instructions.\n\n"
+                    + ("#define FIRST_ADDRESS " + firstLoad.s() + "\n")
                     + "#define PROGRAM \\\n"
                     + "  ",
                 "\n"));
