@@ -17,6 +17,7 @@ apt_install shellcheck oclgrind locales binutils gcc libc6-dev openssh-client ch
 optional deno 'deno=2.8'
 optional nvrtc12 'cuda-nvrtc=12.8'
 optional nvrtc13 'cuda-nvrtc=13.0'
+optional sass 'cuda-cuobjdump=13.0' 'cuda-nvdisasm=13.0'
 # The drivers' stubs list the symbols that real drivers have.
 optional stubs12 'cuda-driver-dev=12.2' 'cuda-nvml-dev=12.2'
 optional stubs13 'cuda-driver-dev=13' 'cuda-nvml-dev=13'

@@ -45,6 +45,12 @@ public final class Needs {
         TOOLS.resolve("nvrtc" + major + "/lib/libnvrtc.so." + major));
   }
 
+  public static Path cuobjdump() {
+    return file(
+        "NVIDIA's disassembler (conda-forge: cuda-cuobjdump, cuda-nvdisasm)",
+        TOOLS.resolve("sass/bin/cuobjdump"));
+  }
+
   public static Path driverStubs(int major) {
     return file(
         "the CUDA " + major + " stubs (conda-forge: cuda-driver-dev, cuda-nvml-dev)",

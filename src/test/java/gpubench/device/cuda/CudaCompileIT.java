@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.device.Feature;
-import gpubench.device.Handle;
 import gpubench.device.Installations;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
@@ -16,11 +15,8 @@ import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,46 +37,6 @@ class CudaCompileIT {
             .startsWith(0x7f, 'E', 'L', 'F');
       }
     }
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"genesis-mh", "hourly", "tiny-mh"})
-  void onSm90NothingSpillsAndTheHonestKernelTakesAtMost32Registers(String pack) {
-    for (int major : List.of(12, 13)) {
-      for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
-        assertThat(registersWithNoSpill(major, source(pack, unit)))
-            .isLessThanOrEqualTo(unit == Pack.Unit.HONEST ? 32 : 64);
-      }
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"ethash", "kawpow"})
-  void onSm90TheTeamKernelsSpillNothingAndLoad16BytesAtOnce(String pack) {
-    for (int major : List.of(12, 13)) {
-      for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
-        assertThat(registersWithNoSpill(major, source(pack, unit)))
-            .isLessThanOrEqualTo(unit == Pack.Unit.HONEST ? 96 : 255);
-      }
-    }
-    assertThat(new Nvrtc(load(12)).compile(source(pack, Pack.Unit.HONEST), "compute_90"))
-        .asString(UTF_8)
-        .contains("ld.global.nc.v4.u32", "shfl.sync.idx");
-  }
-
-  private static int registersWithNoSpill(int major, Source source) {
-    NvrtcApi api = load(major);
-    Handle program = api.nvrtcCreateProgram(source.text(), "kernel.cu");
-    List<String> options =
-        Stream.of("-arch=sm_90", "--ptxas-options=-v", "--no-cache")
-            .limit(major == 12 ? 2 : 3)
-            .toList();
-    assertThat(api.nvrtcCompileProgram(program, options)).isZero();
-    String log = api.nvrtcGetProgramLog(program);
-    api.nvrtcDestroyProgram(program);
-    assertThat(log).doesNotContain("warning");
-    assertThat(numbers("(\\d+) bytes (?:stack frame|spill)", log)).isNotEmpty().containsOnly(0);
-    return Collections.max(numbers("Used (\\d+) registers", log));
   }
 
   @Test
@@ -157,13 +113,5 @@ class CudaCompileIT {
   private static Source source(String name, Pack.Unit unit) {
     Pack pack = Packs.find(name, "test");
     return pack.source(unit, pack.shapeFor(List.of(Feature.CUDA), null));
-  }
-
-  private static List<Integer> numbers(String pattern, String log) {
-    return Pattern.compile(pattern)
-        .matcher(log)
-        .results()
-        .map(match -> Integer.valueOf(match.group(1)))
-        .toList();
   }
 }
