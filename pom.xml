@@ -12,8 +12,6 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A fixed time in the jar's entries makes the build reproducible. -->
     <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
-    <!-- The tag of the tests that would take CI past its time. -DleftOut=none runs them too. -->
-    <leftOut>slow</leftOut>
     <jcuda.version>12.6.0</jcuda.version>
     <maven.compiler.release>25</maven.compiler.release>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=gpubench -XepOpt:NullAway:JSpecifyMode=true</errorprone>
@@ -191,7 +189,6 @@
           <forkCount>2</forkCount>
           <!-- That puts the short classes last, so both forks end together. -->
           <runOrder>alphabetical</runOrder>
-          <excludedGroups>${leftOut}</excludedGroups>
         </configuration>
         <executions>
           <execution>

@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,6 +118,36 @@ class CudaIT {
   }
 
   @Test
+  void aGroupBeyondTheLaunchBoundsIsDroppedAndSmallBatchesAreNamed() throws Exception {
+    Path pack = TestPacks.example("sha256d", folder.resolve("pack"));
+    TestPacks.edit(pack, "sha256d.c", "__global__", "__global__ __launch_bounds__(128)");
+    TestPacks.edit(
+        pack, "pack.json", "\"group_size\": 128,", "\"group_size\": 128, \"max_batch\": 512,");
+    assertThat(
+            Cli.onCudaSim(folder)
+                .run("run --minutes 0.005 --batches 1 --iter 1 --pack pack")
+                .expect(0)
+                .err())
+        .contains("part of the device was idle in: raw", "max_batch holds a launch to 512 nonces");
+    assertThat(SavedRun.in(folder).json().at("/tuning/honest").findValuesAsText("dropped"))
+        .singleElement()
+        .asString()
+        .contains("256");
+  }
+
+  @Test
+  void aSweepAboveTheCacheGetsOneSizeInsideIt() throws Exception {
+    Cli.onCudaSim(folder).run(SHORT + "--batches 1 --pack2 none --sweep 51,52").expect(0);
+    SavedRun run = SavedRun.in(folder);
+    assertThat(run.number("/in_cache/dataset_mib")).isEqualTo(8);
+    assertThat(run.number("/in_cache/checked_hashes")).isPositive();
+    assertThat(run.files()).contains("in-cache.txt");
+    assertThat(String.join("|", run.cells())).contains("51:", "52:").doesNotContain(" 8:", "|8:");
+    assertThat(Files.readString(run.folder().resolve("report.html")))
+        .contains("holds neither size");
+  }
+
+  @Test
   void aSettingOfTheUsersOwnIsNamedRatherThanWorkedAround() throws Exception {
     assertThat(Cli.onCudaSim(folder).run("gate --cuda-arch sm_99").refusal())
         .contains("--cuda-arch", "sm_99");
@@ -127,7 +156,6 @@ class CudaIT {
   }
 
   @Test
-  @Tag("slow")
   void theFiguresComeOutAgainstTheCHost() throws Exception {
     Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
     ObjectNode manifest = (ObjectNode) Json.parse(Files.readString(pack.resolve("pack.json")));

@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,7 +97,6 @@ class CustomPacksIT {
   }
 
   @Test
-  @Tag("slow")
   void aVariantThatHashesOnlyTheStartOfItsBatchIsDroppedThoughItsVectorsPass() throws Exception {
     Path pack = TestPacks.copy(Path.of("src/test/resources/every-field"), folder.resolve("pack"));
     TestPacks.edit(pack, "pack.json", "\"${nonces_per_thread}\"", "3");
@@ -125,7 +123,6 @@ class CustomPacksIT {
   }
 
   @Test
-  @Tag("slow")
   void aReferenceSuppliesTheVectorsAndChecksAFoundListAtAnySize() throws Exception {
     Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
     TestPacks.edit(pack, "hash.c", "u32 count) {", "u64 target) {");
