@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare] [fleet]      (default: all)
+# usage: scripts/bench.sh [rate] [inline] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare] [fleet]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
 # ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -37,6 +37,8 @@ figures() {
 
 # Three times the pairs, since differences of a percent are at stake.
 rate() { figures --pack genesis-mh --pairs $((3 * pairs)) --hosts "$root/scripts/hosts"; }
+
+inline() { figures --pack genesis-mh --pairs $((3 * pairs)) --inline; }
 
 families() {
   figures --pack ethash --pairs "$pairs" ${ETHASH_RIVAL:+--rival "$ETHASH_RIVAL"}
@@ -109,9 +111,7 @@ run() {
   local start=$SECONDS
   result --quick >/dev/null
   echo "run --quick: $((SECONDS - start)) s"
-  result --minutes 0.2 | jq -r '
-    "tuning: \(.tuning.honest.seconds + .tuning.inline.seconds) s",
-    "inline cache lines / ceiling at 256 MiB: \(.inline.mhash_per_s * 1e6 * 1024 / (.sweep[] | select(.dataset_mib == 256) | .ceiling.reads_per_s))"'
+  result --minutes 0.2 | jq -r '"tuning: \(.tuning.honest.seconds + .tuning.inline.seconds) s"'
 }
 
 # The stored run, stretched to what ten minutes on a card leave: full series of rates and sensors, and noise of its own.
@@ -192,7 +192,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(rate families recompile serve start scaling run report compare fleet)
+parts=(rate inline families recompile serve start scaling run report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

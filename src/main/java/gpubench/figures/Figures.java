@@ -50,6 +50,7 @@ final class Figures implements Callable<Integer> {
   private static final double TUNING_SECONDS = 11;
   private static final int MOST_SWITCHES = 7;
   private static final int LINE_BYTES = 64;
+  private static final int LINES_PER_ITEM = 8;
 
   @Option(names = "--pack", description = "The pack (genesis-mh).")
   private String packName = "genesis-mh";
@@ -86,6 +87,11 @@ final class Figures implements Callable<Integer> {
       description = "Measures the worker's memory over many jobs and programs, and nothing else.")
   private boolean serveMemory;
 
+  @Option(
+      names = "--inline",
+      description = "Measures warpmix's inline kernel against the probe, and nothing else.")
+  private boolean inline;
+
   private final Tally tally = new Tally();
 
   private final Map<String, Integer> batchByBinding = new HashMap<>();
@@ -114,6 +120,8 @@ final class Figures implements Callable<Integer> {
     }
     if (serve || serveMemory) {
       measureTheWorker(pack);
+    } else if (inline) {
+      measureTheShortcut(pack);
     } else {
       measureTheKernel(pack);
     }
@@ -139,6 +147,28 @@ final class Figures implements Callable<Integer> {
         if (serveMemory) {
           worker.memory();
         }
+      }
+    }
+  }
+
+  /** The shortcut reads the cache alone, so the probe runs at the cache's size. */
+  private void measureTheShortcut(Pack pack) {
+    int cacheMib = (int) (pack.algorithm().orElseThrow().cacheBytes() >> 20);
+    try (Bench bench = start(Binding.Name.PANAMA)) {
+      DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
+      bench.gate(pack, Pack.Unit.INLINE).requirePassed(pack);
+      Variant tuned = bench.tune(pack, Pack.Unit.INLINE, cacheMib, TUNING_SECONDS).chosen();
+      System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
+      for (int pair = 0; pair < pairs; pair++) {
+        Bench.InlineResult both = bench.timeInline(pack, cacheMib, BATCHES);
+        if (both.inline() == null) {
+          throw Failure.WRONG_RESULTS.error(requireNonNull(both.wrong()));
+        }
+        double linesPerS = 1e6 * both.inline().mhashPerS() * LINES_PER_ITEM * linesPerHash(pack);
+        tally.note("inline, Mhash/s", both.inline().mhashPerS());
+        tally.note(
+            "inline lines / probe",
+            linesPerS / bench.ceiling(pack, both.honest(), BATCHES, false).readsPerS());
       }
     }
   }
@@ -188,8 +218,11 @@ final class Figures implements Callable<Integer> {
     gathered.ifPresent(
         readsPerS -> {
           tally.note("gather, million reads/s", readsPerS / 1e6);
+          double overGather = 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS;
+          tally.note("hash reads / gather", overGather);
           tally.note(
-              "hash reads / gather", 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS);
+              "hash reads / the higher of probe and gather",
+              Math.min(overGather, ceiling.fraction()));
           tally.note(
               "probe / gather",
               ceiling.readsPerS() * Math.ceilDiv(ceiling.readBytes(), LINE_BYTES) / readsPerS);
