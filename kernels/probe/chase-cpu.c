@@ -5,8 +5,8 @@
 #define EACH_PIECE UNROLL for (u32 piece = 0; piece < PIECES; piece++)
 #define REQUEST(flavour, read) EACH_PIECE PREFETCH_AS(flavour, PIECE_AT(read, piece))
 #define PARAMETERS GLOBAL u32 *out, GLOBAL const u32 *table, u32 reads, u32 first_chain, u32 depth
-// Left to itself, the compiler would use gather instructions, which are slower.
-#define EACH_CHAIN _Pragma("clang loop vectorize(disable) unroll_count(4)") for (u32 c = 0; c < (depth & ~31u); c++)
+// Left to itself, the compiler would vectorize or unroll this, and either is slower.
+#define EACH_CHAIN _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)") for (u32 c = 0; c < (depth & ~31u); c++)
 
 typedef union { uint16 vector[MOST_CHAINS / 16]; u32 of[MOST_CHAINS]; } Chains;
 

@@ -11,7 +11,8 @@ INLINE u32 start_of(u32 chain) {
 }
 
 // The multiplication keeps the addresses scattered even in a table of zeros, and a factor of 9 costs one instruction.
-#define NEXT(at, word) ((at) * 9u + (word))
+// Without the step, a chain that met another's path would follow it from there on, through lines still in the cache.
+#define NEXT(at, word) ((at) * 9u + step + (word))
 #define PIECE_AT(read, piece) (table + (u64)(read) * READ_WORDS + (piece) * (READ_WORDS / PIECES))
 #define READ_FOR(at) ((u64)(at) * reads >> 32)
 

@@ -169,10 +169,15 @@ final class ProbeProgram implements AutoCloseable {
           Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes))) * readBytes;
       int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
       int words = IntStream.range(0, pieces).map(piece -> read[piece * read.length / pieces]).sum();
-      at = at * 9 + (words & addressMask());
+      at = next(at, step, words & addressMask());
       sum += words & ~addressMask();
     }
     return team * at + sum;
+  }
+
+  /** The same as NEXT in probe.c. */
+  static int next(int at, int step, int word) {
+    return at * 9 + step + word;
   }
 
   private static int sum(Device.Buffer buffer, long firstWord, int words) {

@@ -3,6 +3,7 @@ package gpubench.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.Words;
 import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -84,5 +85,19 @@ class ProbeTest {
             .count();
     // The best of one trial each is right in about 45% of these.
     assertThat(found).isGreaterThan(450);
+  }
+
+  @Test
+  void chainsDoNotFallIntoEachOthersPaths() {
+    int[] places = new int[4096 * ProbeProgram.STEPS];
+    for (int i = 0; i < places.length; i++) {
+      int step = i % ProbeProgram.STEPS;
+      places[i] =
+          step == 0
+              ? Words.scramble(i / ProbeProgram.STEPS)
+              : ProbeProgram.next(places[i - 1], step - 1, Words.scramble(places[i - 1] >>> 4));
+    }
+    // Chance alone repeats about 130 places, and chains that merged would repeat about 10,000.
+    assertThat(places.length - IntStream.of(places).distinct().count()).isLessThan(1000);
   }
 }
