@@ -60,9 +60,9 @@ INLINE void prefetch_a_few(const lanes *index, u32 first, u32 *prefetched, GLOBA
 }
 
 // Reads lane by lane, since gather instructions are slower. A load's target is the next load's address.
+#if VECTOR_INDEXES
 // Inlined at all 16 loads, this would double the compile time and gain nothing.
 NOINLINE void xor_words(lanes *target, const lanes *address, lanes *index, u32 first, u32 prefetched, GLOBAL const u32 *table, u32 words) {
-#if VECTOR_INDEXES
   UNROLL for (u32 i = 0; i < 2; i++) {
     const u32 v = first + i;
     lanes loaded;
@@ -73,13 +73,15 @@ NOINLINE void xor_words(lanes *target, const lanes *address, lanes *index, u32 f
     target[v] ^= loaded;
     index[v] = mulhi(target[v], words);
   }
+}
 #else
-  _Pragma("clang loop vectorize(disable) unroll_count(8)") for (u32 lane = first * WIDTH; lane < (first + 2) * WIDTH; lane++) {
+INLINE void xor_words(lanes *target, const lanes *address, lanes *index, u32 first, u32 prefetched, GLOBAL const u32 *table, u32 words) {
+  _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)") for (u32 lane = first * WIDTH; lane < (first + 2) * WIDTH; lane++) {
     u32 next = ((lane_word *)target)[lane] ^= table[(u64)((const lane_word *)address)[lane] * words >> 32];
     prefetch_word(table + ((u64)next * words >> 32));
   }
-#endif
 }
+#endif
 
 INLINE void prefetch_line(GLOBAL const u32 *table, const lanes *line, int lane) { prefetch_word(table + (u64)LANE_OF(line, lane) * 16); }
 

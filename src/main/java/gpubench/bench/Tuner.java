@@ -27,10 +27,10 @@ import java.util.stream.IntStream;
 final class Tuner {
 
   private static final double MARGIN = 1.003;
+  private static final long LAUNCH_NANOS = 25_000_000;
   private static final int MOST_STRETCH = 6;
 
   private final boolean gpu;
-  private final long launchNanos;
   private final int pairs;
   private final Session session;
   private final HashKernel original;
@@ -54,11 +54,10 @@ final class Tuner {
     this.datasetMib = datasetMib;
     this.budgetSeconds = budgetSeconds;
     this.shapeIsPinned = shapeIsPinned;
-    // A GPU's timings are steady, whereas a CPU shares its cores and memory.
+    // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
     gpu = session.workspace().device().info().kind() == DeviceInfo.Kind.GPU;
-    launchNanos = gpu ? 25_000_000 : 60_000_000;
-    pairs = gpu ? 4 : 6;
-    longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * launchNanos / 1e9;
+    pairs = gpu ? 4 : 16;
+    longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
   }
 
   /**
@@ -69,7 +68,7 @@ final class Tuner {
     // A stall of the host must not shrink the batches until they no longer fill the device.
     batch =
         Math.max(
-            original.batchSize(datasetMib) / 8, original.batches.lasting(launchNanos, datasetMib));
+            original.batchSize(datasetMib) / 8, original.batches.lasting(LAUNCH_NANOS, datasetMib));
     seen.add(original.shape.variant());
     try (Series alone = series(best)) {
       Timer.forBatches("tuning", List.of(alone), 2, progress);
@@ -79,7 +78,7 @@ final class Tuner {
       if (gpu) {
         // No trial is less than a wave, so a kernel with long waves needs more time for its search.
         budgetSeconds *=
-            Math.clamp(1e9 * rate.seconds() / rate.batches() / launchNanos, 1, MOST_STRETCH);
+            Math.clamp(1e9 * rate.seconds() / rate.batches() / LAUNCH_NANOS, 1, MOST_STRETCH);
       }
     }
     // A value of every setting before the next of any, so that a short search still tries them all.
@@ -174,7 +173,7 @@ final class Tuner {
               .toList();
       double ratio = Quantiles.median(ratios);
       boolean wins =
-          ratio > MARGIN && ratios.stream().filter(each -> each > 1).count() >= pairs - 1;
+          ratio > MARGIN && ratios.stream().filter(each -> each > 1).count() >= pairs * 3 / 4;
       candidates.add(
           new Tuning.Candidate(
               challenger.kernel.shape.variant(), rate.mhashPerS(), ratio, wins, null, null));
