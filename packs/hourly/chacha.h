@@ -7,10 +7,15 @@ typedef struct { lanes of[VECTORS]; } Words;
   x[a] += x[b], x[d] = rotl(x[d] ^ x[a], 16u), x[c] += x[d], x[b] = rotl(x[b] ^ x[c], 12u), \
   x[a] += x[b], x[d] = rotl(x[d] ^ x[a], 8u), x[c] += x[d], x[b] = rotl(x[b] ^ x[c], 7u)
 
-INLINE void double_round(lanes x[16]) {
-  QUARTER_ROUND(0, 4, 8, 12), QUARTER_ROUND(1, 5, 9, 13), QUARTER_ROUND(2, 6, 10, 14), QUARTER_ROUND(3, 7, 11, 15);
-  QUARTER_ROUND(0, 5, 10, 15), QUARTER_ROUND(1, 6, 11, 12), QUARTER_ROUND(2, 7, 8, 13), QUARTER_ROUND(3, 4, 9, 14);
-}
+// AFTER(n) follows quarter round number n.
+#define DOUBLE_ROUND(AFTER) \
+  QUARTER_ROUND(0, 4, 8, 12), AFTER(0), QUARTER_ROUND(1, 5, 9, 13), AFTER(1), \
+  QUARTER_ROUND(2, 6, 10, 14), AFTER(2), QUARTER_ROUND(3, 7, 11, 15), AFTER(3), \
+  QUARTER_ROUND(0, 5, 10, 15), AFTER(4), QUARTER_ROUND(1, 6, 11, 12), AFTER(5), \
+  QUARTER_ROUND(2, 7, 8, 13), AFTER(6), QUARTER_ROUND(3, 4, 9, 14), AFTER(7)
+#define NOTHING(n) (void)0
+
+INLINE void double_round(lanes x[16]) { DOUBLE_ROUND(NOTHING); }
 
 INLINE void set_state(lanes x[16], const lanes key[8], lanes a, lanes b, lanes c, lanes d) {
   x[0] = 0x61707865u, x[1] = 0x3320646eu, x[2] = 0x79622d32u, x[3] = 0x6b206574u;

@@ -7,6 +7,12 @@ INLINE void set_dataset_state(lanes x[16], lanes a, lanes b, lanes c, lanes d) {
   set_state(x, key, a, b, c, d);
 }
 
+INLINE void absorb_lines(lanes x[16], GLOBAL const u32 *cache, const lanes *line, const lanes *upcoming, const lanes *next) {
+  xor_lines(x, cache, line, upcoming);
+#define PREFETCH_AN_EIGHTH(n) prefetch_an_eighth(cache, upcoming, next, n)
+  DOUBLE_ROUND(PREFETCH_AN_EIGHTH);
+}
+
 // The vectors take turns, so that one's cache lines arrive while the others compute.
 INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *cache, u32 cache_lines) {
   Words line;
@@ -18,8 +24,7 @@ INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *ca
     if (v + 1 < VECTORS) request_lines(cache, &line.of[v]);
   }
   UNROLL_FOR_REGISTERS for (int r = 0; r < 8; r++) EACH_VECTOR(v) {
-    xor_lines(x[v], cache, &line.of[v], &line.of[(v + VECTORS - 1) % VECTORS]);
-    double_round(x[v]);
+    absorb_lines(x[v], cache, &line.of[v], &line.of[(v + VECTORS - 1) % VECTORS], &line.of[(v + 1) % VECTORS]);
     if (r < 7) line.of[v] = mulhi(x[v][r + 1], cache_lines);
   }
 }

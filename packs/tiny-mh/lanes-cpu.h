@@ -102,16 +102,25 @@ INLINE void transpose(lanes x[16]) {
   }
 }
 
-// The prefetches of the `upcoming` lines are spread out, since a core stalls once too many are waiting.
+// The prefetches of the `upcoming` lines are spread out, since a core stalls once too many are waiting. Half go here,
+// and prefetch_an_eighth has the rest.
 INLINE void xor_lines(lanes x[16], GLOBAL const u32 *table, const lanes *line, const lanes *upcoming) {
   lanes y[16];
   UNROLL for (int lane = 0; lane < WIDTH; lane++) {
-    if (lane % 2 == 0) prefetch_line(table, upcoming, lane / 2);
+    if (lane % 4 == 0) prefetch_line(table, upcoming, lane / 4);
     y[lane] = ((GLOBAL const lanes *)table)[LANE_OF(line, lane)];
   }
   transpose(y);
   UNROLL for (int i = 0; i < 16; i++) x[i] ^= y[i];
-  UNROLL for (int lane = WIDTH / 2; lane < WIDTH; lane++) prefetch_line(table, upcoming, lane);
+  UNROLL for (int lane = 4; lane < 8; lane++) prefetch_line(table, upcoming, lane);
+}
+
+// Lines that were fetched into the second-level cache are also moved to the first, just before the `next` vector reads them.
+INLINE void prefetch_an_eighth(GLOBAL const u32 *table, const lanes *upcoming, const lanes *next, int n) {
+  prefetch_line(table, upcoming, 8 + n);
+#if LOAD_FLAVOUR == 0
+  UNROLL for (int i = 0; i < 2; i++) PREFETCH_AS(1, table + (u64)LANE_OF(next, 2 * n + i) * 16);
+#endif
 }
 
 INLINE void write_lines(GLOBAL u32 *table, lanes line, const lanes x[16]) {

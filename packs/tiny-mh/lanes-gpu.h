@@ -34,6 +34,7 @@ INLINE lanes rotl(lanes x, lanes bits) { return rotate(x, bits); }
 INLINE void request_words(lanes *index, lanes address, GLOBAL const u32 *table, u32 words) {}
 INLINE void prefetch_a_few(const lanes *index, u32 first, u32 *prefetched, GLOBAL const u32 *table) {}
 INLINE void request_lines(GLOBAL const u32 *table, const lanes *line) {}
+INLINE void prefetch_an_eighth(GLOBAL const u32 *table, const lanes *upcoming, const lanes *next, int n) {}
 
 #ifndef LOAD_FLAVOUR
 #define LOAD_FLAVOUR 0
