@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -126,9 +126,8 @@ final class Probe implements AutoCloseable {
       // The fastest of several noisy trials flatters itself, so the figure comes from new launches.
       int chains = chainsLasting(LaunchSize.targetNanos(), winner, wave(winner));
       double secondsPerRead =
-          DoubleStream.generate(
-                  () -> 1 / noteRate(chains, program(winner).chase(memory, winner, chains)))
-              .limit(launches)
+          LongStream.of(program(winner).chase(memory, winner, chains, launches))
+              .mapToDouble(nanos -> 1 / noteRate(chains, nanos))
               .sum();
       return new Limit(winner, launches / secondsPerRead);
     }

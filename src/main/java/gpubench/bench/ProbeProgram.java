@@ -81,22 +81,24 @@ final class ProbeProgram implements AutoCloseable {
 
   /** Follows new chains, which must be whole groups. A trial needs no check. */
   long trial(Memory memory, Chase how, int chains) {
-    return follow(
-        memory,
-        how,
-        chains,
-        workspace.random().nextInt(),
-        workspace.output((long) chains * team * Integer.BYTES));
+    Device.Buffer out = workspace.output((long) chains * team * Integer.BYTES);
+    return follow(memory, how, chains, workspace.random().nextInt(), out).awaitNanos();
   }
 
   /**
-   * Follows new chains, and fails with {@code WRONG_RESULTS} unless a few of them end where the
-   * host's own reads lead.
+   * Follows new chains in launches that are queued together, as a hash's are, and returns their
+   * times. Fails with {@code WRONG_RESULTS} unless a few chains of the last end where the host's
+   * own reads lead.
    */
-  long chase(Memory memory, Chase how, int chains) {
-    int firstChain = workspace.random().nextInt();
+  long[] chase(Memory memory, Chase how, int chains, int launches) {
+    int[] firstChains = workspace.random().ints(launches).toArray();
+    int firstChain = firstChains[launches - 1];
     Device.Buffer out = workspace.poisonedOutput((long) chains * team * Integer.BYTES);
-    long nanos = follow(memory, how, chains, firstChain, out);
+    List<Device.Launch> queued =
+        IntStream.of(firstChains)
+            .mapToObj(first -> follow(memory, how, chains, first, out))
+            .toList();
+    long[] nanos = queued.stream().mapToLong(Device.Launch::awaitNanos).toArray();
     IntStream.concat(
             IntStream.of(chains - 1), workspace.random().ints(CHAINS_CHECKED - 1, 0, chains))
         .forEach(
@@ -108,7 +110,8 @@ final class ProbeProgram implements AutoCloseable {
     return nanos;
   }
 
-  private long follow(Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
+  private Device.Launch follow(
+      Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
     workspace.device().setL2FetchBytes(how.l2FetchBytes());
     String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
     return launch(
@@ -134,7 +137,7 @@ final class ProbeProgram implements AutoCloseable {
     int firstChunk = workspace.random().nextInt(inTable);
     workspace.device().setL2FetchBytes(0);
     Device.Buffer out = workspace.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
-    long nanos = launch("stream", chunks, out, memory.buffer(), inTable, firstChunk);
+    long nanos = launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos();
     int group = workspace.random().nextInt(chunks);
     require(
         sum(out, (long) group * groupSize, groupSize),
@@ -152,12 +155,15 @@ final class ProbeProgram implements AutoCloseable {
     program.close();
   }
 
-  private long launch(
+  private Device.Launch launch(
       String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
-    workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
     List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
     IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
-    return Math.max(1, program.launch(entry, groups, groupSize, 0, arguments).awaitNanos());
+    Device.Launch launch = program.launch(entry, groups, groupSize, 0, arguments);
+    return () -> {
+      workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
+      return Math.max(1, launch.awaitNanos());
+    };
   }
 
   /** Returns the sum of what the chain's threads should have written. */
