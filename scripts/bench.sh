@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
 # usage: scripts/bench.sh [rate] [inline] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare] [fleet]      (default: all)
-# PAIRS is the number of alternating pairs, and GATHER the source of the random-read yardstick.
+# PAIRS is the number of alternating pairs, and GATHER another source for the random-read yardstick.
 # ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 pairs=${PAIRS:-7}
-gather_source=${GATHER:-$root/../shared/tools/gather.c}
+gather_source=${GATHER:-$root/src/bench/c/gather.c}
 export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd}
 device=(--pack genesis-mh --lane opencl --device 0)
 
@@ -36,7 +36,7 @@ figures() {
 }
 
 # Three times the pairs, since differences of a percent are at stake.
-rate() { figures --pack genesis-mh --pairs $((3 * pairs)) --hosts "$root/scripts/hosts"; }
+rate() { figures --pack genesis-mh --pairs $((3 * pairs)) --hosts "$root/src/bench/c"; }
 
 inline() { figures --pack genesis-mh --pairs $((3 * pairs)) --inline; }
 
@@ -48,7 +48,7 @@ families() {
 # Each sample is set against nvcc's of the same round.
 recompile() {
   local major
-  have nvcc || die "the compile figures need nvcc on the path."
+  need_nvcc || die "could not install nvcc, which takes micromamba, mamba or conda."
   for major in 12.8 13.0; do
     conda_install "nvrtc${major%.*}" "cuda-nvrtc=$major" || die "could not install NVRTC $major, which takes micromamba, mamba or conda."
   done

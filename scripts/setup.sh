@@ -83,6 +83,13 @@ need_jdk() {
 
 need_maven() { have mvn || apt_install maven; }
 
+# Puts conda-forge's nvcc on the path where there is none. Its folder has other programs, so it goes last.
+need_nvcc() {
+  have nvcc && return 0
+  apt_install g++
+  conda_install nvcc 'cuda-nvcc-impl=13.0' && export PATH=$PATH:$tools/nvcc/bin
+}
+
 # The same evidence as GpuHardware.java uses.
 has_gpu() {
   local card

@@ -11,7 +11,7 @@ optional() { conda_install "$@" || say "could not install ${*:2} from conda-forg
 need_jdk
 need_maven
 need_pocl
-apt_install shellcheck oclgrind locales binutils gcc libc6-dev openssh-client chromium-headless-shell
+apt_install shellcheck oclgrind locales binutils gcc g++ libc6-dev python3 openssh-client chromium-headless-shell
 # Debian starts a server as soon as it is installed, which nobody should get unasked.
 [[ ${CI:-} != true ]] || apt_install nginx-light openssh-server munge slurmctld slurmd slurm-client
 optional deno 'deno=2.8'
@@ -23,11 +23,16 @@ optional stubs12 'cuda-driver-dev=12.2' 'cuda-nvml-dev=12.2'
 optional stubs13 'cuda-driver-dev=13' 'cuda-nvml-dev=13'
 # Debian's PoCL has no sub-groups.
 optional pocl7 'pocl-cpu=7.1'
-# cuda-sim builds itself with gcc and Python.
-[[ ! -d ../shared/cuda-sim ]] || apt_install python3
+optional ruff 'ruff=0.14'
+need_nvcc || say "could not install nvcc from conda-forge, which takes micromamba, mamba or conda"
 
 shellcheck -x .ci/run scripts/*.sh src/main/resources/gpubench/fleet/host.sh
-gcc -Wall -Wextra -Werror -fsyntax-only scripts/hosts/*.c
+gcc -Wall -Wextra -Werror -fsyntax-only src/bench/c/*.c
+if [[ -x $tools/ruff/bin/ruff || ${CI:-} == true ]]; then
+  "$tools/ruff/bin/ruff" check --quiet --no-cache src/test/cuda-sim{,/run,/selftest}
+else
+  say "the simulator's Python is not checked without ruff"
+fi
 deno=$tools/deno/bin/deno
 if [[ -x $deno || ${CI:-} == true ]]; then
   export DENO_NO_UPDATE_CHECK=1 DENO_DIR=$tools/deno/cache

@@ -164,7 +164,7 @@ class CudaIT {
     assertThat(
             Cli.onCudaSim(folder)
                 .startedBy(Cli.JAVA, "-cp", Cli.JAR, "gpubench.figures.Figures")
-                .run("--pack pack --pairs 1 --hosts", Path.of("scripts/hosts").toAbsolutePath())
+                .run("--pack pack --pairs 1 --hosts", Path.of("src/bench/c").toAbsolutePath())
                 .expect(0)
                 .out())
         .contains(

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The minimal C host of scripts/hosts, built and started for one kernel on one device. */
+/** The minimal C host of src/bench/c, built and started for one kernel on one device. */
 final class CHost implements AutoCloseable {
   static final String HEADER = "00".repeat(Algorithm.HEADER_BYTES);
 
