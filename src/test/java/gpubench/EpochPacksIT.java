@@ -91,9 +91,6 @@ class EpochPacksIT {
             "pack.json",
             "\"block\": 0",
             "\"block\": " + each.block());
-        for (Map.Entry<String, String> file : each.algorithm().generatedSource().entrySet()) {
-          Files.writeString(pack.resolve(file.getKey()), file.getValue());
-        }
       }
       return Packs.inFolder(pack);
     }

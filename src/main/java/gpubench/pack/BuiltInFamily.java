@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  */
 public abstract class BuiltInFamily implements Family {
   private static final String VECTORS = "vectors.json";
+  private static final String KERNELS = "kernels.json";
 
   protected BuiltInFamily() {}
 
@@ -43,7 +44,11 @@ public abstract class BuiltInFamily implements Family {
             .toList());
     Algorithm algorithm = algorithm(manifest.get("parameters"));
     Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
-    Map<Pack.Unit, String> sources = sources(manifest.get("sources"), contents);
+    Field kernels =
+        manifest.has("sources") || manifest.has("shapes")
+            ? manifest
+            : suppliedKernels(algorithm, contents);
+    Map<Pack.Unit, String> sources = sources(kernels.get("sources"), contents);
     Recipe recipe =
         algorithm
             .recipe()
@@ -60,7 +65,7 @@ public abstract class BuiltInFamily implements Family {
         Long.SIZE,
         algorithm.reads(),
         vectors,
-        ShapeReader.shapes(manifest.get("shapes")),
+        ShapeReader.shapes(kernels.get("shapes")),
         Map.of(Lane.Name.CUDA, recipe, Lane.Name.OPENCL, recipe),
         (title, unit, shape) ->
             Source.of(title, shape.prelude() + requireNonNull(sources.get(unit))));
@@ -74,15 +79,29 @@ public abstract class BuiltInFamily implements Family {
         Vectors.toBeComputed(
             choices.header(this), algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
     manifest.set("parameters", parameters);
-    manifest
-        .put("vectors", VECTORS)
-        .setAll((ObjectNode) Field.root("kernels.json", template("kernels.json")).node());
-    Map<String, String> files = new TreeMap<>(algorithm.generatedSource());
-    for (JsonNode unit : manifest.path("sources")) {
-      unit.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
-    }
+    manifest.put("vectors", VECTORS).setAll(ownKernels());
+    Map<String, String> files = kernelFiles(algorithm);
     files.put(VECTORS, Json.pretty(json(vectors.computedBy(algorithm.newReference()), algorithm)));
     files.put(Packs.MANIFEST, Json.pretty(manifest));
+    return files;
+  }
+
+  /** Gives the family's own kernels to a manifest that lists none. A file in its folder wins. */
+  private Field suppliedKernels(Algorithm algorithm, PackContents contents) {
+    kernelFiles(algorithm).forEach(contents::supply);
+    contents.supply(KERNELS, template(KERNELS));
+    return contents.json(KERNELS).allowing("sources", "shapes");
+  }
+
+  private ObjectNode ownKernels() {
+    return (ObjectNode) Field.root(KERNELS, template(KERNELS)).node();
+  }
+
+  private Map<String, String> kernelFiles(Algorithm algorithm) {
+    Map<String, String> files = new TreeMap<>(algorithm.generatedSource());
+    for (JsonNode unit : ownKernels().path("sources")) {
+      unit.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
+    }
     return files;
   }
 

@@ -72,6 +72,13 @@ public final class PackContents {
     return files.list(folder);
   }
 
+  /** Makes that text the file's content, unless the pack has such a file of its own. */
+  void supply(String name, String text) {
+    if (!files.exists(name)) {
+      texts.put(name, text);
+    }
+  }
+
   Field json(String name) {
     return Field.root(files.describe(name), texts.computeIfAbsent(name, files::read));
   }

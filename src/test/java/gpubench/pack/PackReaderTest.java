@@ -23,9 +23,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PackReaderTest {
   @TempDir Path folder;
 
+  private Pack clean;
+
   @BeforeEach
-  void copyPack() throws IOException {
-    TestPacks.copyOfTiny(folder);
+  void copyPack() {
+    clean = Packs.inFolder(TestPacks.copyOfTiny(folder));
   }
 
   @ParameterizedTest
@@ -77,19 +79,19 @@ class PackReaderTest {
           "\uFEFF" + Files.readString(file).stripTrailing().replace("\n", "\r\n"),
           Charset.forName(encoding));
     }
-    assertThat(Packs.inFolder(folder)).isEqualTo(TestPacks.tiny());
+    assertThat(Packs.inFolder(folder)).isEqualTo(clean);
   }
 
   @Test
   void upperCaseAndPrefixedHexGiveTheSameVectors() throws IOException {
     TestPacks.edit(folder, "vectors.json", TestPacks.A_TINY_VECTOR, "0x059C251CCC8C1F74");
-    assertThat(Packs.inFolder(folder).vectors()).isEqualTo(TestPacks.tiny().vectors());
+    assertThat(Packs.inFolder(folder).vectors()).isEqualTo(clean.vectors());
   }
 
   @Test
   void anEditedSourceChangesTheDigest() throws IOException {
     TestPacks.edit(folder, "hash.c", "pass < 8", "pass < 9");
-    assertThat(Packs.inFolder(folder).sha256()).isNotEqualTo(TestPacks.tiny().sha256());
+    assertThat(Packs.inFolder(folder).sha256()).isNotEqualTo(clean.sha256());
   }
 
   @Test
@@ -97,7 +99,7 @@ class PackReaderTest {
     Files.createSymbolicLink(folder.resolve("away"), outside);
     Files.copy(folder.resolve("hash.c"), outside.resolve("hash.c"));
     assertThat(Packs.inFolder(Files.createSymbolicLink(outside.resolve("pack"), folder)))
-        .isEqualTo(TestPacks.tiny());
+        .isEqualTo(clean);
     TestPacks.edit(folder, "pack.json", "hash.c", "away/hash.c");
     assertThatThrownBy(() -> Packs.inFolder(folder))
         .hasMessageContaining("away/hash.c is a link that leads out");

@@ -40,7 +40,7 @@ class PacksTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"tiny-mh", "hourly", "genesis-mh"})
-  void shippedPacksAreFreshAndHoldThePublishedVectors(String name) throws IOException {
+  void shippedPacksAreAsNewOnesAndHoldThePublishedVectors(String name) throws IOException {
     JsonNode published = TestPacks.published(name);
     Map<String, String> options = new HashMap<>();
     Stream.of("dataset_kind", "dataset_seed", "program_seed", "cache_mib", "dataset_mib")
@@ -49,10 +49,7 @@ class PacksTest {
             field -> options.put("--" + field.replace('_', '-'), published.get(field).asText()));
     Pack fresh = TestPacks.make(folder, "warpmix", name, options);
 
-    assertThat(contents(Path.of("packs", name)))
-        .as("packs/ is stale: run scripts/make-packs.sh")
-        .isEqualTo(contents(folder));
-    assertThat(Packs.builtIn()).contains(fresh);
+    assertSameKernelsAndVectors(Packs.find(name, "test"), fresh);
     JsonNode vectors = Json.parse(Files.readString(folder.resolve("vectors.json")));
     assertThat(vectors.get("header")).isEqualTo(published.get("header"));
     assertThat(vectors.get("warps")).isEqualTo(published.get("warps"));
@@ -107,12 +104,9 @@ class PacksTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"ethash", "kawpow"})
-  void theShippedPacksOfBlockZeroAreFresh(String family) throws IOException {
+  void theShippedPacksOfBlockZeroAreAsNewOnes(String family) {
     Pack fresh = TestPacks.make(folder, family, family, Map.of());
-    assertThat(contents(Path.of("packs", family)))
-        .as("packs/ is stale: run scripts/make-packs.sh")
-        .isEqualTo(contents(folder));
-    assertThat(Packs.builtIn()).contains(fresh);
+    assertSameKernelsAndVectors(Packs.find(family, "test"), fresh);
   }
 
   @Test
@@ -164,11 +158,24 @@ class PacksTest {
     }
   }
 
-  private static Map<String, String> contents(Path pack) throws IOException {
-    Map<String, String> contents = new TreeMap<>();
-    for (Path file : Folders.list(pack, "*")) {
-      contents.put(file.getFileName().toString(), Files.readString(file));
-    }
-    return contents;
+  @Test
+  void aManifestThatListsNoSourcesGetsItsFamilysUnlessItsFolderHasThem() throws IOException {
+    TestPacks.copy(Path.of("packs/tiny-mh"), folder);
+    assertThat(Packs.builtIn())
+        .contains(Packs.inFolder(folder))
+        .allSatisfy(pack -> assertThat(Pack.from(pack.snapshot())).isEqualTo(pack));
+    Files.writeString(folder.resolve("hash.c"), "my work");
+    Pack edited = Packs.inFolder(folder);
+    assertThat(edited).isNotEqualTo(TestPacks.tiny());
+    assertThat(edited.source(Pack.Unit.HONEST, edited.shapes().getFirst()).text())
+        .endsWith("my work\n");
+  }
+
+  private static void assertSameKernelsAndVectors(Pack shipped, Pack fresh) {
+    Map<String, String> files = new TreeMap<>(fresh.fileSha256());
+    files.remove("pack.json");
+    assertThat(shipped.fileSha256()).containsAllEntriesOf(files).containsKey("vectors.json");
+    assertThat(shipped.shapes()).isEqualTo(fresh.shapes());
+    assertThat(shipped.algorithm()).isEqualTo(fresh.algorithm());
   }
 }

@@ -26,8 +26,14 @@ public final class TestPacks {
     return Packs.inFolder(Path.of("packs/tiny-mh"));
   }
 
-  public static Path copyOfTiny(Path folder) throws IOException {
-    return copy(Path.of("packs/tiny-mh"), folder);
+  /** tiny-mh as a whole folder, with its kernels. */
+  public static Path copyOfTiny(Path folder) {
+    make(
+        folder,
+        "warpmix",
+        "tiny-mh",
+        Map.of("--dataset-seed", "tiny", "--program-seed", "tiny", "--cache-mib", "1", "--dataset-mib", "4"));
+    return folder;
   }
 
   public static Path copy(Path pack, Path folder) throws IOException {

@@ -1,4 +1,0 @@
-// From pack.json's family.
-
-#define PARENTS 512
-#define READ_BYTES 256
