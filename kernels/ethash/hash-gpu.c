@@ -14,7 +14,7 @@
 #endif
 
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
-KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
+KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   DECLARE_READS;
   const Table table = TABLE_FROM_PARAMETERS;

@@ -18,7 +18,7 @@
 #define LOADED(k) (k == 0 ? (FENCE(), entry[n].x) : k == 1 ? entry[n].y : k == 2 ? entry[n].z : entry[n].w)
 
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
-KERNEL WHOLE_TEAMS void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
+KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
                         Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   DECLARE_READS;

@@ -26,7 +26,7 @@ INLINE void absorb(lanes x[16], const lanes key[8], u64 vector_nonce, u32 domain
 }
 
 // Writes `count` hashes. `first_nonce` and `count` are multiples of 32.
-KERNEL WHOLE_WARPS void hash_nonces(GLOBAL u64 *out, GLOBAL const u32 *table, u32 dataset_words, u32 cache_lines,
+KERNEL SUB_GROUPS_OF(32) void hash_nonces(GLOBAL u64 *out, GLOBAL const u32 *table, u32 dataset_words, u32 cache_lines,
                                     Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   Words r[8];

@@ -13,10 +13,8 @@
 // One warp at a time reads and then computes, so that the other warps' prefetches keep the memory busy meanwhile.
 #define VECTORS_PER_READ 2
 #define LANE_NUMBER(v) ((GROUP_ID * GROUP_SIZE + LOCAL_ID) * LANES_PER_THREAD + (v) * WIDTH)
-#define DECLARE_EXCHANGE
 // The state lies in memory anyway, so unrolling would only slow the compile.
 #define UNROLL_FOR_REGISTERS NO_UNROLL
-#define WHOLE_WARPS
 typedef uint16 lanes;
 typedef u32 __attribute__((may_alias)) lane_word;
 

@@ -1,4 +1,4 @@
-// The GPU shapes: a thread is one lane of each of its warps. They differ only in how lanes exchange a register.
+// The GPU shapes: a thread is one lane of each of its warps.
 
 // In every shape a thread runs VECTORS vectors of WIDTH lanes each. This file or lanes-cpu.h defines WIDTH; `lanes`, the
 // type that holds one word for each lane of a vector; and LANE_NUMBER(v), the number within the launch of vector v's
@@ -7,10 +7,6 @@
 #define EACH_VECTOR(v) UNROLL_FOR_REGISTERS for (u32 v = 0; v < VECTORS; v++)
 
 #ifndef SHAPE_CPU
-
-#if GROUP_SIZE % 32 != 0
-#error "a GPU shape needs a group_size that is a multiple of 32"
-#endif
 
 #define WIDTH 1
 #define LANE_OFFSETS 0u
@@ -59,71 +55,7 @@ INLINE void write_lines(GLOBAL u32 *table, lanes line, const lanes x[16]) {
 
 INLINE void write_hashes(GLOBAL u64 *out, lanes low, lanes high) { *out = (u64)high << 32 | low; }
 
-// FROM_LANE_XOR(reg, v, k) is the register as lane (this lane xor k) holds it.
-
-#if defined(SHAPE_CUDA)
-
-#define FROM_LANE_XOR(reg, v, k) __shfl_xor_sync(0xffffffffu, reg[v], k)
-
-#elif defined(SHAPE_NVIDIA)
-
-INLINE u32 shuffle_xor(u32 mine, u32 k) {
-  u32 theirs;
-  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(theirs) : "r"(mine), "r"(k));
-  return theirs;
-}
-#define FROM_LANE_XOR(reg, v, k) shuffle_xor(reg[v], k)
-
-#elif defined(SHAPE_AMD)
-
-// k is below 32, so the two warps in a wave of 64 never meet.
-INLINE u32 shuffle_xor(u32 mine, u32 k) {
-  u32 lane_in_wave = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0u));
-  return __builtin_amdgcn_ds_bpermute((lane_in_wave ^ k) * 4, mine);
-}
-#define FROM_LANE_XOR(reg, v, k) shuffle_xor(reg[v], k)
-
-#else
-
-INLINE u32 exchange_xor(__local u32 *exchange, u32 thread, u32 mine, u32 k) {
-  exchange[thread] = mine;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  u32 theirs = exchange[thread ^ k];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return theirs;
-}
-#define DECLARE_EXCHANGE __local u32 exchange[GROUP_SIZE]
-
-#ifdef SHAPE_SUB_GROUP
-
-#ifndef cl_khr_subgroup_shuffle
-#define sub_group_shuffle_xor intel_sub_group_shuffle_xor
-#endif
-#ifdef cl_intel_required_subgroup_size
-#define WHOLE_WARPS __attribute__((intel_reqd_sub_group_size(32)))
-#endif
-// OpenCL does not say which work-items form a sub-group, so number the threads by sub-group.
-#define THREAD_IN_GROUP (get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id())
-// The compiler picks the width for each kernel, and it may be less than a warp.
-#define FROM_LANE_XOR(reg, v, k) \
-  (get_max_sub_group_size() % 32 == 0 ? sub_group_shuffle_xor(reg[v], (u32)(k)) \
-                                      : exchange_xor(exchange, THREAD_IN_GROUP, reg[v], k))
-
-#else
-
-#define FROM_LANE_XOR(reg, v, k) exchange_xor(exchange, LOCAL_ID, reg[v], k)
-
-#endif
-#endif
-
-#ifndef THREAD_IN_GROUP
-#define THREAD_IN_GROUP LOCAL_ID
-#endif
-#ifndef DECLARE_EXCHANGE
-#define DECLARE_EXCHANGE
-#endif
-#ifndef WHOLE_WARPS
-#define WHOLE_WARPS
-#endif
+// The register as lane (this lane xor k) holds it.
+#define FROM_LANE_XOR(reg, v, k) FROM_XOR(reg[v], k)
 
 #endif

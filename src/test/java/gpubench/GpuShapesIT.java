@@ -49,16 +49,16 @@ class GpuShapesIT {
     TestPacks.edit(
         pack,
         "hash.c",
-        "KERNEL WHOLE_WARPS",
+        "KERNEL SUB_GROUPS_OF(32)",
         "KERNEL __attribute__((intel_reqd_sub_group_size(" + width + ")))");
     // Makes every hash wrong unless the width is as asked, and the path is the one for that width.
     TestPacks.edit(
         pack, "hash.c", "pass < 8", "pass < 8 * (get_max_sub_group_size() == " + width + ")");
     TestPacks.edit(
         pack,
-        "lanes-gpu.h",
-        width < 32 ? "? sub_group_shuffle_xor" : ": exchange_xor",
-        width < 32 ? "? 1 + sub_group_shuffle_xor" : ": 1 + exchange_xor");
+        "exchange.h",
+        width < 32 ? "? sub_group_shuffle_xor" : ": through_memory",
+        width < 32 ? "? 1 + sub_group_shuffle_xor" : ": 1 + through_memory");
     assertRight(Cli.onOpenCl(folder, Needs.poclWithSubGroups()), "sub-group");
   }
 
@@ -69,7 +69,7 @@ class GpuShapesIT {
     TestPacks.edit(
         pack,
         "hash.c",
-        "KERNEL WHOLE_WARPS",
+        "KERNEL SUB_GROUPS_OF(32)",
         "KERNEL __attribute__((intel_reqd_sub_group_size(" + wave + ")))");
     TestPacks.edit(
         pack,
@@ -97,8 +97,8 @@ class GpuShapesIT {
     Folders.discard(pack);
     TestPacks.edit(
         TestPacks.closedForm(pack),
-        "lanes-gpu.h",
-        "barrier(CLK_LOCAL_MEM_FENCE);\n  return",
+        "exchange.h",
+        "SYNC();\n  return",
         "return");
     underOclgrind().run(HASH + "inline").expect(0);
     assertThat(folder.resolve("oclgrind.log")).content().contains("data race");
