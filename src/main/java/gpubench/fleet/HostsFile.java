@@ -73,7 +73,7 @@ public final class HostsFile {
       if (bytes.length > MAX_BYTES) {
         throw new IOException("It has over 1 MiB");
       }
-      return SavedText.decodeOrLatin1(bytes);
+      return SavedText.decode(bytes);
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
           "cannot read " + file, e, "Give --hosts a text file with one host a line.");

@@ -40,7 +40,7 @@ public final class PackContents {
 
   /** {@code list} is where the file is named. */
   public String source(String name, Field list) {
-    String text = texts.computeIfAbsent(name, files::readSource);
+    String text = texts.computeIfAbsent(name, files::read);
     sourceLength += text.length();
     if (sourceLength > MAX_SOURCE_MIB << 20) {
       throw Failure.BAD_INPUT.error(

@@ -48,16 +48,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
   }
 
   default String read(String name) {
-    try {
-      return SavedText.decode(bytes(name));
-    } catch (CharacterCodingException e) {
-      throw Failure.BAD_INPUT.error(describe(name) + " is not UTF-8 text. Save it as UTF-8.");
-    }
-  }
-
-  /** Older sources have comments in one-byte encodings, which no compiler minds. */
-  default String readSource(String name) {
-    return SavedText.decodeOrLatin1(bytes(name));
+    return SavedText.decode(bytes(name));
   }
 
   private byte[] bytes(String name) {

@@ -143,7 +143,7 @@ public final class Verifier {
 
   private List<String> lines(String name) {
     return read(name)
-        .map(bytes -> SavedText.decodeOrLatin1(bytes).lines().toList())
+        .map(bytes -> SavedText.decode(bytes).lines().toList())
         .orElse(List.of());
   }
 

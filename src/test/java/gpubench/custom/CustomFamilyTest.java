@@ -1,4 +1,5 @@
 package gpubench.custom;
+import static java.nio.charset.StandardCharsets.UTF_16;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -173,8 +174,10 @@ class CustomFamilyTest {
     String text = Files.readString(header) + "// caf\u00e9\n";
     Files.writeString(header, text);
     Pack edited = Packs.inFolder(folder);
-    Files.writeString(header, text.replace("\n", "\r\n"), ISO_8859_1);
+    Files.writeString(header, text.replace("\n", "\r\n"), UTF_16);
     assertThat(Packs.inFolder(folder)).isEqualTo(edited).isNotEqualTo(clean);
+    Files.writeString(header, text, ISO_8859_1);
+    assertThat(Packs.inFolder(folder).hashId()).isEqualTo(clean.hashId());
   }
 
   @Test

@@ -133,7 +133,7 @@ class HostsFileTest {
         List.of(
             ("\uFEFF" + clean.replace("\n", " \t\r\n")).getBytes(UTF_8),
             clean.getBytes(UTF_16),
-            clean.getBytes(ISO_8859_1),
+            ("# caf\u00e9\n" + clean.replace("\u00e9", "\u00c3\u00a9")).getBytes(ISO_8859_1),
             clean.replace('\n', '\r').replace(' ', '\u00a0').strip().getBytes(UTF_8))) {
       assertThat(read(saved)).hasSize(2).isEqualTo(read(clean.getBytes(UTF_8)));
     }
