@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
@@ -75,8 +76,8 @@ final class Buffers implements AutoCloseable {
       free(storage);
       table = new Table(workspace, storage, bytes);
       tables.put(storage.name(), table);
-      // A built-in family's kernels write every word, and clearing gibibytes takes a CPU a while.
-      if (!session.recipe().isBuiltIn()) {
+      // Clearing gibibytes takes a CPU a while, so it is left out where it cannot matter.
+      if (!session.recipe().guarantees(Guarantee.CLEAN_SETUP)) {
         table.clear();
       }
       if (storage.content() instanceof Storage.Loaded file) {

@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import gpubench.Progress;
 import gpubench.device.Source;
@@ -29,7 +30,7 @@ final class CompileTimer {
   }
 
   static Bench.CompileTiming toFirstLaunch(Session session, Shape shape, int samples) {
-    boolean launchesEmpty = session.recipe().isBuiltIn();
+    boolean launchesEmpty = session.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
     int mib = session.pack().datasetMib();
     if (!launchesEmpty) {
       session.tables().prepare(session.recipe().honest(), mib);

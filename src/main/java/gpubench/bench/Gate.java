@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import gpubench.Progress;
 import gpubench.Text;
@@ -57,7 +58,7 @@ final class Gate {
   static Verdict check(Session session, Pack.Unit unit) {
     Gate gate = new Gate(session.kernel(unit));
     gate.checkTables();
-    if (!session.recipe().isBuiltIn() && !session.recipe().setup().isEmpty()) {
+    if (!session.recipe().guarantees(Guarantee.CLEAN_SETUP) && !session.recipe().setup().isEmpty()) {
       LocalMemory.clear(session.workspace());
     }
     gate.checkVectors(gate.kernel.batchSize(gate.datasetMib));
@@ -102,7 +103,7 @@ final class Gate {
               memory.cacheDifference(),
               "all " + memory.cacheWords() + " words"));
     }
-    if (honest && session.recipe().isBuiltIn()) {
+    if (honest && session.recipe().check() != null) {
       checks.add(
           GateResult.Check.of(
               GateResult.DATASET_CHECK,
@@ -127,7 +128,7 @@ final class Gate {
         verifyWarp(warp, "in batch", places.get(place % places.size()), batch);
       }
     }
-    if (!session.recipe().isBuiltIn()) {
+    if (!session.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
       checks.add(
           GateResult.Check.of(
               "whole batch", WholeBatch.difference(kernel, datasetMib, batch), batch + " nonces"));

@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
@@ -166,7 +167,7 @@ public final class LocalBench implements Bench {
             .requireIntact("before timing");
     progress.note(
         "memory check before timing: "
-            + (session.recipe().isBuiltIn()
+            + (session.recipe().check() != null
                 ? "PASS (all " + words + " words)"
                 : words > 0
                     ? "PASS (the cache's " + words + " words)"

@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
@@ -123,7 +124,7 @@ final class LocalRecompiler implements Recompiler {
     Session session = new Session(workspace.get(), first, null);
     tablesOwner = session;
     session.tables().prepare(session.recipe().honest(), datasetMib);
-    if (!first.isBuiltIn() && !session.recipe().setup().isEmpty()) {
+    if (!first.guarantees(Guarantee.CLEAN_SETUP) && !session.recipe().setup().isEmpty()) {
       LocalMemory.clear(session.workspace());
     }
   }

@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,7 +43,7 @@ final class MemoryCheck {
     this.session = session;
     scope = session.tables().prepare(kernel, datasetMib);
     items =
-        session.recipe().isBuiltIn()
+        session.recipe().check() != null
             ? session.pack().datasetBytes(datasetMib) / Table.ITEM_BYTES
             : 0;
     for (Storage storage : session.recipe().buffers()) {

@@ -1,4 +1,6 @@
 package gpubench.bench;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
@@ -31,7 +33,7 @@ final class PackProgram implements AutoCloseable {
   private final Device device;
   private final WatchedProgram program;
   private final Shape shape;
-  private final boolean builtIn;
+  private final Recipe recipe;
   private final List<Invocation> kernels;
   private final Declarations declared;
   private final Map<String, String> driverNames;
@@ -43,18 +45,19 @@ final class PackProgram implements AutoCloseable {
       Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
     this.shape = shape;
     device = session.workspace().device();
-    builtIn = session.recipe().isBuiltIn();
+    recipe = session.recipe();
+    boolean known = recipe.guarantees(Guarantee.KNOWN_ARGUMENTS);
     kernels = session.pack().kernels(unit, device.info().lane());
     Source source = session.pack().source(unit, shape);
     Watchdog watchdog = session.workspace().watchdog();
     // CUDA takes arguments on trust, and a wrong list would crash the process.
-    declared = builtIn ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
-    driverNames = builtIn ? Map.of() : Signatures.match(source, declared, kernels, shape);
+    declared = known ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
+    driverNames = known ? Map.of() : Signatures.match(source, declared, kernels, shape);
     long start = System.nanoTime();
     program = new WatchedProgram(device, watchdog, () -> compiler.apply(source));
     try {
       // Drivers put off part of the compiling and loading until the first launch.
-      if (builtIn) {
+      if (recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
         launchEmpty(kernels);
       }
     } catch (BenchException e) {
@@ -80,12 +83,12 @@ final class PackProgram implements AutoCloseable {
   /** With the registers of the hash kernel, or of the last set-up kernel. */
   Device.Binary binary() {
     return program.binary(
-        driverName(kernels.get(Math.max(0, kernels.size() - (builtIn ? 2 : 1))).entry()));
+        driverName(kernels.get(Math.max(0, kernels.size() - (recipe.check() != null ? 2 : 1))).entry()));
   }
 
   /** The least count from {@code lanes} up that is whole warps, and that the kernel can stop at. */
   int wholeGroups(Invocation kernel, int lanes) {
-    int step = builtIn ? Reference.WARP : Invocation.wholeWarps(lanesPerGroup(kernel));
+    int step = recipe.guarantees(Guarantee.STOPS_AT_COUNT) ? Reference.WARP : Invocation.wholeWarps(lanesPerGroup(kernel));
     return Math.ceilDiv(lanes, step) * step;
   }
 

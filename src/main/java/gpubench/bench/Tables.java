@@ -1,4 +1,5 @@
 package gpubench.bench;
+import gpubench.recipe.Guarantee;
 
 import gpubench.BenchException;
 import gpubench.Failure;
@@ -72,8 +73,7 @@ final class Tables implements AutoCloseable {
     boolean readsTheDataset =
         steps > recipe.stepsFreeOfTheDataset()
             || ofTheDataset().anyMatch(storage -> kernel.buffers().contains(storage.name()));
-    // A built-in family's smaller dataset is a prefix of its larger one.
-    if (readsTheDataset && (recipe.isBuiltIn() ? mib > builtMib : mib != builtMib)) {
+    if (readsTheDataset && (recipe.guarantees(Guarantee.PREFIX_DATASET) ? mib > builtMib : mib != builtMib)) {
       if (builtMib != NOT_BUILT) {
         discard();
       }
@@ -133,7 +133,7 @@ final class Tables implements AutoCloseable {
   }
 
   private void discard() {
-    if (!recipe.isBuiltIn()) {
+    if (!recipe.guarantees(Guarantee.SEPARATE_DATASET)) {
       close();
       return;
     }

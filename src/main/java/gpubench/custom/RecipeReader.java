@@ -58,7 +58,7 @@ final class RecipeReader {
                 .orElse(null),
             result.result(),
             fields.minBatch(),
-            fields.maxBatch());
+            fields.maxBatch(), Set.of());
     Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
         .forEach(kernel -> requireWholeJob(recipe, kernel));
     return recipe;

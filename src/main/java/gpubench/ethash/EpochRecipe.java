@@ -73,7 +73,7 @@ public final class EpochRecipe {
             invocation("fill_dataset", List.of(stored, cache, first)),
             Expression.of("dataset_bytes / 64")));
     int digestBytes = algorithm.hashBytes() + algorithm.mixBytes();
-    return Recipe.builtIn(
+    return Recipe.withEveryGuarantee(
         buffers,
         setup,
         invocation("check_dataset", List.of(List.of(RESULT), stored, cache, first)),

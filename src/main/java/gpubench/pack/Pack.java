@@ -1,4 +1,5 @@
 package gpubench.pack;
+import gpubench.recipe.Guarantee;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -147,10 +148,10 @@ public final class Pack {
         .orElseGet(() -> vectors().warps().getFirst().hashes().getFirst().length() / 2);
   }
 
-  /** Whether one stored dataset can serve both. Only a built-in family's has a known layout. */
+  /** Whether one stored dataset can serve both. */
   public boolean sharesDatasetWith(Pack other) {
-    return isBuiltIn()
-        && other.isBuiltIn()
+    return guarantees(Guarantee.SEPARATE_DATASET)
+        && other.guarantees(Guarantee.SEPARATE_DATASET)
         && algorithm()
             .map(Algorithm::datasetKey)
             .equals(other.algorithm().map(Algorithm::datasetKey))
@@ -161,9 +162,9 @@ public final class Pack {
     return design.sources().of("", Unit.FILL, shapes().getFirst());
   }
 
-  /** Whether its kernels keep a built-in family's conventions. */
-  public boolean isBuiltIn() {
-    return design.recipes().values().stream().allMatch(Recipe::isBuiltIn);
+  /** Whether its kernels promise that on every lane. */
+  public boolean guarantees(Guarantee guarantee) {
+    return design.recipes().values().stream().allMatch(recipe -> recipe.guarantees(guarantee));
   }
 
   /** The programs that it has on a lane. */

@@ -1,4 +1,5 @@
 package gpubench.pack;
+import gpubench.recipe.Guarantee;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Json;
@@ -35,7 +36,7 @@ public final class Programs {
     Algorithm algorithm = first.design().algorithm();
     // A pack that has done away with a generated file would go on running its old program.
     return algorithm != null
-            && first.isBuiltIn()
+            && first.guarantees(Guarantee.SEPARATE_DATASET)
             && first.snapshot().texts().keySet().containsAll(algorithm.generatedSource().keySet())
         ? algorithm.programs()
         : 1;

@@ -1,4 +1,5 @@
 package gpubench.recipe;
+import java.util.EnumSet;
 
 import gpubench.Failure;
 import java.util.List;
@@ -11,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that a host must do to run a pack's kernels on one lane.
  *
- * <p>Only a built-in family's kernels have a {@code check}. They also keep the other conventions of
- * docs/packs.md: they stop at {@code count}, and a smaller dataset is a prefix of a larger one.
+ * <p>{@code check} recomputes the dataset on the device, where the pack has such a kernel.
  */
 public record Recipe(
     List<Storage> buffers,
@@ -22,7 +22,8 @@ public record Recipe(
     @Nullable Invocation inline,
     Result result,
     int minBatch,
-    int maxBatch) {
+    int maxBatch,
+    Set<Guarantee> guarantees) {
   public static final String CACHE = "cache";
   public static final String DATASET = "dataset";
   public static final int MIN_BATCH = 512;
@@ -39,18 +40,19 @@ public record Recipe(
     }
   }
 
-  public static Recipe builtIn(
+  /** Returns the recipe of kernels that keep every convention of docs/packs.md. */
+  public static Recipe withEveryGuarantee(
       List<Storage> buffers,
       List<Step> setup,
       Invocation check,
       Invocation honest,
       Invocation inline,
       Result result) {
-    return new Recipe(buffers, setup, check, honest, inline, result, MIN_BATCH, MAX_BATCH);
+    return new Recipe(buffers, setup, check, honest, inline, result, MIN_BATCH, MAX_BATCH, EnumSet.allOf(Guarantee.class));
   }
 
   public Recipe withMaxBatch(int nonces) {
-    return new Recipe(buffers, setup, check, honest, inline, result, minBatch, nonces);
+    return new Recipe(buffers, setup, check, honest, inline, result, minBatch, nonces, guarantees);
   }
 
   /** The set-up kernels and the check. */
@@ -74,15 +76,15 @@ public record Recipe(
     }
   }
 
-  public boolean isBuiltIn() {
-    return check != null;
+  public boolean guarantees(Guarantee guarantee) {
+    return guarantees.contains(guarantee);
   }
 
   public Optional<Storage> buffer(String name) {
     return buffers.stream().filter(buffer -> buffer.name().equals(name)).findFirst();
   }
 
-  /** Those that reach the kernel through its buffers too. */
+  /** Returns every variable that the launch depends on, directly or through one of its buffers. */
   public Set<Variable> variables(Invocation invocation) {
     return Stream.concat(
             invocation.variables(),
@@ -117,7 +119,7 @@ public record Recipe(
   public int stepsBefore(Invocation kernel) {
     int early = stepsFreeOfTheDataset();
     boolean needsLater =
-        isBuiltIn()
+        guarantees(Guarantee.SEPARATE_DATASET)
             ? kernel.buffers().contains(DATASET)
             : kernel.equals(honest)
                 || setup.stream()

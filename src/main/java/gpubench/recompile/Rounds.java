@@ -1,4 +1,5 @@
 package gpubench.recompile;
+import gpubench.recipe.Guarantee;
 
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
@@ -27,7 +28,7 @@ final class Rounds {
   }
 
   int datasetMib() {
-    return first.isBuiltIn() ? Math.min(DATASET_MIB, first.datasetMib()) : first.datasetMib();
+    return first.guarantees(Guarantee.SEPARATE_DATASET) ? Math.min(DATASET_MIB, first.datasetMib()) : first.datasetMib();
   }
 
   /** From 0. */

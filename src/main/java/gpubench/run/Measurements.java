@@ -1,4 +1,5 @@
 package gpubench.run;
+import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
@@ -130,7 +131,7 @@ final class Measurements {
     int room = bench.roomMib(pack);
     sweepMib = plan.sweepMib() != null ? plan.sweepMib() : Sweep.automatic(device.cacheKib(), room);
     steps.update(run -> sweepMib.forEach(mib -> run.sweep.put(mib, Outcome.notReached())));
-    if (!pack.recipe(device.lane()).isBuiltIn()) {
+    if (!pack.recipe(device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {
       bench.reserve(pack, pack.datasetMib());
       return pack.datasetMib();
     }

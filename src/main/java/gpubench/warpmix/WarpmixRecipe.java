@@ -39,7 +39,7 @@ final class WarpmixRecipe {
             ? new Storage(
                 Recipe.CACHE, Expression.of("cache_bytes"), new Storage.Cache(parameters, false), 1)
             : Storage.zeroed(Recipe.CACHE, "64");
-    return Recipe.builtIn(
+    return Recipe.withEveryGuarantee(
         List.of(cache, Storage.zeroed(Recipe.DATASET, "dataset_bytes")),
         parameters.hasCache() ? List.of(fillCache, fillDataset) : List.of(fillDataset),
         Invocation.of("check_dataset", Stream.of(RESULT, DATASET, CACHE, CACHE_LINES, FIRST)),

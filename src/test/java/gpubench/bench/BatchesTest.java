@@ -34,7 +34,7 @@ class BatchesTest {
     Recipe tiny = TestPacks.tiny().recipe(Lane.Name.CUDA);
     Recipe recipe =
         new Recipe(
-            List.of(), List.of(), null, tiny.honest(), null, tiny.result(), minBatch, maxBatch);
+            List.of(), List.of(), null, tiny.honest(), null, tiny.result(), minBatch, maxBatch, tiny.guarantees());
     return new Batches(CARD, recipe, GROUP, GROUP, (_, count) -> time.applyAsLong(count));
   }
 
