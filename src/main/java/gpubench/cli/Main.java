@@ -113,7 +113,7 @@ public final class Main extends BenchCommand {
             .addSubcommand(new FleetCommand(terminal))
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
-                    .addSubcommand(new PackNewCommand(terminal))
+                    .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
                     .addSubcommand(new PackCheckCommand(terminal)));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.

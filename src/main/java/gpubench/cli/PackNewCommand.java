@@ -1,4 +1,8 @@
 package gpubench.cli;
+import picocli.CommandLine.Model.OptionSpec;
+import java.util.stream.Stream;
+import java.util.List;
+import java.util.Iterator;
 
 import gpubench.Setting;
 import gpubench.pack.Choices;
@@ -25,73 +29,32 @@ final class PackNewCommand implements Runnable {
   @Option(
       names = "--family",
       paramLabel = "F",
-      description = "warpmix, ethash, kawpow or custom (warpmix).")
+      completionCandidates = FamilyNames.class,
+      description = "One of ${COMPLETION-CANDIDATES} (warpmix).")
   private String family = "warpmix";
 
   @Option(names = "--name", paramLabel = "NAME", description = "The pack's name (the folder's).")
   private @Nullable String name;
 
   private final Terminal terminal;
-  private final Map<String, String> forTheFamily = new LinkedHashMap<>();
+  private final List<OptionSpec> forTheFamily = optionsOfTheFamilies();
 
-  PackNewCommand(Terminal terminal) {
+  private static final class FamilyNames implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Families.all().stream().map(Family::name).iterator();
+    }
+  }
+
+  private PackNewCommand(Terminal terminal) {
     this.terminal = terminal;
   }
 
-  @Option(
-      names = "--block",
-      paramLabel = "N",
-      description = "ethash, kawpow: the block's number (0).")
-  void block(@Nullable String value) {
-    give("--block", value);
-  }
-
-  @Option(
-      names = "--dataset-seed",
-      paramLabel = "TEXT",
-      description = "warpmix: fixes the cache and the dataset (the pack's name).")
-  void datasetSeed(@Nullable String value) {
-    give("--dataset-seed", value);
-  }
-
-  @Option(
-      names = "--program-seed",
-      paramLabel = "TEXT",
-      description = "warpmix: fixes the program (the pack's name).")
-  void programSeed(@Nullable String value) {
-    give("--program-seed", value);
-  }
-
-  @Option(
-      names = "--dataset-kind",
-      paramLabel = "KIND",
-      description = "warpmix: memory-hard or closed-form (memory-hard).")
-  void datasetKind(@Nullable String value) {
-    give("--dataset-kind", value);
-  }
-
-  @Option(
-      names = "--cache-mib",
-      paramLabel = "N",
-      description = "warpmix, memory-hard: 1 to 1024 (256).")
-  void cacheMib(@Nullable String value) {
-    give("--cache-mib", value);
-  }
-
-  @Option(
-      names = "--dataset-mib",
-      paramLabel = "N",
-      description = "The dataset's size (warpmix: 1024; ethash, kawpow: the block's; custom: 64).")
-  void datasetMib(@Nullable String value) {
-    give("--dataset-mib", value);
-  }
-
-  @Option(
-      names = "--header",
-      paramLabel = "HEX",
-      description = "The vectors' header (SHA-256 of 'FAMILY vectors NAME').")
-  void header(@Nullable String value) {
-    give("--header", value);
+  static CommandLine withEveryFamilysOptions(Terminal terminal) {
+    PackNewCommand command = new PackNewCommand(terminal);
+    CommandLine line = new CommandLine(command);
+    command.forTheFamily.forEach(line.getCommandSpec()::addOption);
+    return line;
   }
 
   @Override
@@ -100,12 +63,35 @@ final class PackNewCommand implements Runnable {
     Path path = new Setting("DIR", folder).path();
     String packName =
         name != null ? name : Objects.toString(path.toAbsolutePath().normalize().getFileName(), "");
+    Map<String, String> given = new LinkedHashMap<>();
+    forTheFamily.forEach(option -> given.compute(option.longestName(), (_, _) -> option.getValue()));
     Choices choices =
-        new Choices(packName, forTheFamily, warning -> terminal.note("warning: " + warning));
+        new Choices(packName, given, warning -> terminal.note("warning: " + warning));
     terminal.println(PackCommand.summary(PackWriter.write(path, chosen, choices)));
   }
 
-  private void give(String flag, @Nullable String value) {
-    forTheFamily.compute(flag, (_, _) -> value);
+  /** Families may share a flag, and its help then has a line for each. */
+  private static List<OptionSpec> optionsOfTheFamilies() {
+    Map<String, OptionSpec.Builder> byFlag = new LinkedHashMap<>();
+    for (Family each : Families.all()) {
+      for (Family.Parameter parameter : each.parameters()) {
+        OptionSpec.Builder option =
+            byFlag.computeIfAbsent(parameter.flag(), flag -> option(flag, parameter.label()));
+        option.description(
+            Stream.concat(
+                    Stream.of(option.description()),
+                    Stream.of(each.name() + ": " + parameter.help() + "."))
+                .toArray(String[]::new));
+      }
+    }
+    OptionSpec.Builder header =
+        option("--header", "HEX", "The vectors' header (SHA-256 of 'FAMILY vectors NAME').");
+    return Stream.concat(byFlag.values().stream(), Stream.of(header))
+        .map(OptionSpec.Builder::build)
+        .toList();
+  }
+
+  private static OptionSpec.Builder option(String flag, String label, String... help) {
+    return OptionSpec.builder(flag).paramLabel(label).type(String.class).description(help);
   }
 }

@@ -108,8 +108,12 @@ public final class CustomFamily implements Family {
   }
 
   @Override
+  public List<Parameter> parameters() {
+    return List.of(new Parameter("--dataset-mib", "N", "the dataset's size (64)"));
+  }
+
+  @Override
   public Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
-    choices.allowOnly(this, "--dataset-mib");
     return Starter.files(
         manifest,
         choices.get("--dataset-mib").map(mib -> mib.integer(1, Starter.MAX_DATASET_MIB)).orElse(64),

@@ -1,4 +1,5 @@
 package gpubench.ethash;
+import java.util.List;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Json;
@@ -18,6 +19,18 @@ public abstract class EpochFamily extends BuiltInFamily {
   protected abstract EpochAlgorithm at(int block, int datasetMib);
 
   @Override
+  public final List<Parameter> parameters() {
+    return List.of(
+        new Parameter("--block", "N", "the block's number (0)"),
+        new Parameter("--dataset-mib", "N", "the dataset's size (the block's)"));
+  }
+
+  @Override
+  public final List<String> builtInPacks() {
+    return List.of(name());
+  }
+
+  @Override
   protected final Algorithm algorithm(Field parameters) {
     int block = parameters.allowing("block", "dataset_mib").get("block").integer(0, lastBlock());
     return at(
@@ -29,8 +42,7 @@ public abstract class EpochFamily extends BuiltInFamily {
   }
 
   @Override
-  protected final ObjectNode parameters(Choices choices) {
-    choices.allowOnly(this, "--block", "--dataset-mib");
+  protected final ObjectNode chosen(Choices choices) {
     ObjectNode parameters =
         Json.object()
             .put(

@@ -30,8 +30,8 @@ public abstract class BuiltInFamily implements Family {
   /** Reads the manifest's parameters. */
   protected abstract Algorithm algorithm(Field parameters);
 
-  /** The parameters of a new pack. */
-  protected abstract ObjectNode parameters(Choices choices);
+  /** Returns the parameters of a new pack, as its manifest holds them. */
+  protected abstract ObjectNode chosen(Choices choices);
 
   /** Where under kernels/ its files lie, with its own folder first. */
   protected abstract List<String> kernelFolders();
@@ -73,7 +73,7 @@ public abstract class BuiltInFamily implements Family {
 
   @Override
   public final Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
-    ObjectNode parameters = parameters(choices);
+    ObjectNode parameters = chosen(choices);
     Algorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
     Vectors vectors =
         Vectors.toBeComputed(

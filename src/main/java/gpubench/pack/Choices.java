@@ -19,8 +19,8 @@ public record Choices(String name, Map<String, String> options, Consumer<String>
   }
 
   /** Every family takes --header as well. */
-  public void allowOnly(Family family, String... flags) {
-    List<String> allowed = Stream.concat(Stream.of(flags), Stream.of("--header")).toList();
+  void requireKnownTo(Family family) {
+    List<String> allowed = Stream.concat(family.parameters().stream().map(Family.Parameter::flag), Stream.of("--header")).toList();
     options.keySet().stream()
         .filter(flag -> !allowed.contains(flag))
         .findFirst()

@@ -15,6 +15,10 @@ public final class Families {
 
   private Families() {}
 
+  public static List<Family> all() {
+    return ALL;
+  }
+
   /** {@code source} is where the name was written. */
   public static Family named(String name, String source) {
     return among(ALL, name, source);

@@ -12,6 +12,17 @@ public interface Family {
   /** As pack.json and --family have it. */
   String name();
 
+  /** An option of 'pack new'. The help ends with the default in brackets. */
+  record Parameter(String flag, String label, String help) {}
+
+  /** Returns the options that 'pack new' takes for it, besides the header. */
+  List<Parameter> parameters();
+
+  /** Returns the names of its folders in packs/. */
+  default List<String> builtInPacks() {
+    return List.of();
+  }
+
   Design read(Field manifest, PackContents contents);
 
   /** The files of a new pack, by name. {@code manifest} has its format, name and family already. */

@@ -19,6 +19,7 @@ public final class PackWriter {
       throw Failure.BAD_INPUT.error(
           folder + " is not empty. Choose a new folder, or delete this one first.");
     }
+    choices.requireKnownTo(family);
     Map<String, String> files =
         family.newFiles(
             Json.object()

@@ -13,7 +13,7 @@ public final class Packs {
   public static final String MANIFEST = "pack.json";
 
   private static final List<String> BUILT_IN =
-      List.of("genesis-mh", "hourly", "tiny-mh", "ethash", "kawpow");
+      Families.all().stream().flatMap(family -> family.builtInPacks().stream()).toList();
 
   private Packs() {}
 

@@ -21,6 +21,21 @@ public final class WarpmixFamily extends BuiltInFamily {
   }
 
   @Override
+  public List<Parameter> parameters() {
+    return List.of(
+        new Parameter("--dataset-seed", "TEXT", "fixes the cache and the dataset (the pack's name)"),
+        new Parameter("--program-seed", "TEXT", "fixes the program (the pack's name)"),
+        new Parameter("--dataset-kind", "KIND", "memory-hard or closed-form (memory-hard)"),
+        new Parameter("--cache-mib", "N", "the size of a memory-hard dataset's cache, 1 to 1024 (256)"),
+        new Parameter("--dataset-mib", "N", "the dataset's size (1024)"));
+  }
+
+  @Override
+  public List<String> builtInPacks() {
+    return List.of("genesis-mh", "hourly", "tiny-mh");
+  }
+
+  @Override
   protected List<String> kernelFolders() {
     return List.of("warpmix", "common");
   }
@@ -44,9 +59,7 @@ public final class WarpmixFamily extends BuiltInFamily {
   }
 
   @Override
-  protected ObjectNode parameters(Choices choices) {
-    choices.allowOnly(
-        this, "--dataset-seed", "--program-seed", "--dataset-kind", "--cache-mib", "--dataset-mib");
+  protected ObjectNode chosen(Choices choices) {
     Parameters.DatasetKind kind =
         choices
             .get("--dataset-kind")
