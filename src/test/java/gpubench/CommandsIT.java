@@ -216,4 +216,18 @@ class CommandsIT {
         .containsExactly("genesis-mh", "hourly", "tiny-mh", "ethash", "kawpow");
     assertThat(older.run("--pack", "a b").refusal()).contains("no pack 'a b'");
   }
+
+  @Test
+  void aCommandsHelpListsOnlyWhatItUsesThoughItAcceptsTheRest() throws Exception {
+    Cli cli = Cli.gpubench(folder);
+    assertThat(cli.run("hash --help").expect(0).out())
+        .contains("--nonce", "--tune-inline")
+        .doesNotContain("--minutes", "--upload-url", "--json");
+    assertThat(cli.run("run --help").expect(0).out()).contains("--minutes", "--upload-url");
+    assertThat(cli.run("pack new --help").expect(0).out())
+        .contains("warpmix, ethash, kawpow, custom", "kawpow: the block's number (0).");
+    String hash = "hash --pack tiny-mh --on reference --nonce 1 --header " + "00".repeat(32);
+    assertThat(cli.run(hash + " --minutes soon --quick --sweep 1 --upload-url x").expect(0).out())
+        .isEqualTo(cli.run(hash).out());
+  }
 }

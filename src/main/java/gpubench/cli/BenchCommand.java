@@ -1,4 +1,7 @@
 package gpubench.cli;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine;
+import java.util.List;
 
 import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
@@ -12,8 +15,24 @@ abstract class BenchCommand implements Runnable {
   @Mixin final UploadOptions upload = new UploadOptions(System.getenv());
   final Terminal terminal;
 
-  BenchCommand(Terminal terminal) {
+  private final List<String> used;
+
+  /** {@code used} names the shared options that have an effect. With none named, all do. */
+  BenchCommand(Terminal terminal, String... used) {
     this.terminal = terminal;
+    this.used = List.of(used);
+  }
+
+  /** Returns the command, with the shared options that it ignores left out of its help. */
+  CommandLine withOwnHelp() {
+    CommandLine line = new CommandLine(this);
+    CommandSpec spec = line.getCommandSpec();
+    spec.mixins().values().stream()
+        .flatMap(mixin -> mixin.options().stream())
+        .filter(option -> !used.isEmpty() && !used.contains(option.longestName()))
+        .toList()
+        .forEach(option -> spec.remove(option).addOption(option.toBuilder().hidden(true).build()));
+    return line;
   }
 
   Bench startBench() {

@@ -35,7 +35,7 @@ final class GateCommand extends BenchCommand {
   private String programs = "1";
 
   GateCommand(Terminal terminal) {
-    super(terminal);
+    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--json", "--out");
   }
 
   @Override

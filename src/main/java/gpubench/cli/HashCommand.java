@@ -52,7 +52,7 @@ final class HashCommand extends BenchCommand {
   private String on = "device";
 
   HashCommand(Terminal terminal) {
-    super(terminal);
+    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--tune-inline", "--dataset-mib");
   }
 
   @Override

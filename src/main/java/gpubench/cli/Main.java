@@ -101,11 +101,11 @@ public final class Main extends BenchCommand {
     CommandLine line =
         new CommandLine(new Main(terminal))
             .addSubcommand(new RunCommand(terminal))
-            .addSubcommand(new GateCommand(terminal))
-            .addSubcommand(new HashCommand(terminal))
-            .addSubcommand(new RecompileCommand(terminal))
-            .addSubcommand(new DevicesCommand(terminal))
-            .addSubcommand(new ServeCommand(terminal))
+            .addSubcommand(new GateCommand(terminal).withOwnHelp())
+            .addSubcommand(new HashCommand(terminal).withOwnHelp())
+            .addSubcommand(new RecompileCommand(terminal).withOwnHelp())
+            .addSubcommand(new DevicesCommand(terminal).withOwnHelp())
+            .addSubcommand(new ServeCommand(terminal).withOwnHelp())
             .addSubcommand(new ReportCommand(terminal))
             .addSubcommand(new CompareCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
@@ -114,7 +114,7 @@ public final class Main extends BenchCommand {
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
-                    .addSubcommand(new PackCheckCommand(terminal)));
+                    .addSubcommand(new PackCheckCommand(terminal).withOwnHelp()));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
     return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);

@@ -71,36 +71,36 @@ final class Options {
       description = "One of the pack's kernel shapes (the first that suits the device).")
   private @Nullable String shape;
 
-  @Option(names = "--json", description = "run, gate, recompile, devices: print one JSON document.")
+  @Option(names = "--json", description = "Print one JSON document.")
   private boolean json;
 
   @Option(
       names = "--label",
       paramLabel = "L",
-      description = "run, serve: names the run (LABEL; from the card's name).")
+      description = "Names the run (LABEL; from the card's name).")
   private @Nullable String label;
 
   @Option(
       names = "--dataset-mib",
       paramLabel = "N",
-      description = "run, hash: dataset size of the raw and inline runs, and of hash (the pack's).")
+      description = "Dataset size of the raw and inline runs, and of hash (the pack's).")
   private @Nullable String datasetMib;
 
   @Option(
       names = "--quick",
-      description = "run: every step, shorter: 5 s raw, 3 batches, 1 compile sample.")
+      description = "Every step, shorter: 5 s raw, 3 batches, 1 compile sample.")
   private boolean quick;
 
   @Option(
       names = "--minutes",
       paramLabel = "M",
-      description = "run: length of the raw run (MINUTES; 10).")
+      description = "Length of the raw run (MINUTES; 10).")
   private @Nullable String minutes;
 
   @Option(
       names = "--precision",
       paramLabel = "P",
-      description = "run: end the raw run once its rate is steady and known to within P percent.")
+      description = "End the raw run once its rate is steady and known to within P percent.")
   private @Nullable String precision;
 
   @Option(
@@ -116,43 +116,43 @@ final class Options {
       description = "The same for the inline kernel (auto where --tune is, else none).")
   private @Nullable String tuneInline;
 
-  @Option(names = "--no-ceiling", description = "run: do not measure the memory's limit.")
+  @Option(names = "--no-ceiling", description = "Do not measure the memory's limit.")
   private boolean noCeiling;
 
   @Option(
       names = "--price-per-hour",
       paramLabel = "X",
-      description = "run: the card's rent, for the cost of 10^12 hashes.")
+      description = "The card's rent, for the cost of 10^12 hashes.")
   private @Nullable String pricePerHour;
 
   @Option(
       names = "--batches",
       paramLabel = "N",
-      description = "run: timed batches for each sweep point, the second pack and inline (20).")
+      description = "Timed batches for each sweep point, the second pack and inline (20).")
   private @Nullable String batches;
 
   @Option(
       names = "--sweep",
       paramLabel = "A,B,...",
-      description = "run: sweep sizes in MiB, auto or none (64,128,256,512,1024).")
+      description = "Sweep sizes in MiB, auto or none (64,128,256,512,1024).")
   private @Nullable String sweep;
 
   @Option(
       names = "--pack2",
       paramLabel = "P",
-      description = "run: the second pack, or none (PACK2; hourly).")
+      description = "The second pack, or none (PACK2; hourly).")
   private @Nullable String pack2;
 
   @Option(
       names = "--iter",
       paramLabel = "N",
-      description = "run, recompile: samples for each compile timing (ITER; 3).")
+      description = "Samples for each compile timing (ITER; 3).")
   private @Nullable String iter;
 
   @Option(
       names = "--out",
       paramLabel = "DIR",
-      description = "run: where results.md and the run folder go (the current folder).")
+      description = "Where results.md, the run folder or a failing program go (the current folder).")
   private @Nullable String out;
 
   private final Map<String, String> environment;

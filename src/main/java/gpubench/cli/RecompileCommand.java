@@ -55,7 +55,7 @@ final class RecompileCommand extends BenchCommand {
   private String timeout = "60";
 
   RecompileCommand(Terminal terminal) {
-    super(terminal);
+    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--json", "--iter");
   }
 
   @Override

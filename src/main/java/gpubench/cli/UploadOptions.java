@@ -13,7 +13,7 @@ final class UploadOptions {
       names = "--upload-url",
       paramLabel = "URL",
       description =
-          "run, upload: where to PUT the zipped run folder, with any token in UPLOAD_TOKEN"
+          "Where to PUT the zipped run folder, with any token in UPLOAD_TOKEN"
               + " (UPLOAD_URL; nowhere).")
   private @Nullable String url;
 
