@@ -53,7 +53,7 @@ public final class Folders {
     if (!Files.isSymbolicLink(path)) {
       list(path, "*").forEach(Folders::discard);
     }
-    var _ = path.toFile().delete();
+    path.toFile().delete();
   }
 
   /** A one-line system file's text, or "" where there is none. */

@@ -49,7 +49,7 @@ record KernelCheck(Pack pack, Bench.Target target, Progress progress) {
         compiler.title() + " for " + architecture,
         source -> {
           // The assembler has limits of its own, such as that on shared memory.
-          var _ = compiler.compile(source, architecture);
+          compiler.compile(source, architecture);
           return compiler.inspect(source, architecture);
         });
   }

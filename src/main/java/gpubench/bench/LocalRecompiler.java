@@ -149,7 +149,7 @@ final class LocalRecompiler implements Recompiler {
     Job job =
         kernel.jobAround(known.header(), known.start(), 0, kernel.wholeGroups(Reference.WARP));
     if (session.recipe().result() instanceof Result.Digest digest) {
-      var _ = session.workspace().poisonedOutput((long) job.count() * digest.stride());
+      session.workspace().poisonedOutput((long) job.count() * digest.stride());
     }
     long start = System.nanoTime();
     Optional<String> difference = hash(kernel, job, known);

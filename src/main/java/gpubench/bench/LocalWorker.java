@@ -62,8 +62,7 @@ final class LocalWorker implements Worker {
     if (verified.kernel.session.recipe().result() instanceof Result.Digest) {
       // So that the first job pays neither for the buffer nor for code that a driver generates
       // late.
-      var _ =
-          search(
+      search(
                   verified.kernel,
                   new Range(
                       pack.vectors().header(),

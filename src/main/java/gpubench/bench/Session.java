@@ -176,7 +176,7 @@ final class Session implements AutoCloseable {
   }
 
   void startReference() {
-    var _ = pack.algorithm().map(this::startReference);
+    pack.algorithm().ifPresent(this::startReference);
   }
 
   private CompletableFuture<Reference> startReference(Algorithm algorithm) {

@@ -191,7 +191,7 @@ final class Options {
     DeviceChoice choice = devices();
     Set<Lane.Name> lanes = of.design().recipes().keySet();
     if (choice.lane() != null) {
-      var _ = of.recipe(choice.lane());
+      of.requireKernelsFor(choice.lane());
     }
     return choice.lane() == null && lanes.size() == 1
         ? new DeviceChoice(lanes.iterator().next(), choice.index(), choice.all())
@@ -200,16 +200,19 @@ final class Options {
 
   /** For a command that cannot take {@code all}. */
   DeviceChoice oneDevice() {
-    if (devices().all()) {
-      throw Text.invalid(
-          "--device", "all", "one device's number, since only run and gate take all");
-    }
-    return devices();
+    return single(devices());
   }
 
   DeviceChoice oneDevice(Pack of) {
-    var _ = oneDevice();
-    return devices(of);
+    return single(devices(of));
+  }
+
+  private static DeviceChoice single(DeviceChoice choice) {
+    if (choice.all()) {
+      throw Text.invalid(
+          "--device", "all", "one device's number, since only run and gate take all");
+    }
+    return choice;
   }
 
   Bench.Target target() {

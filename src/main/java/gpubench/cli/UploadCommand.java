@@ -41,7 +41,7 @@ final class UploadCommand implements Runnable {
                         "there is nowhere to upload to. Set "
                             + Destination.URL_VARIABLE
                             + ", or give --upload-url."));
-    var _ = Runs.load(paths);
+    Runs.requireReadable(paths);
     List<String> failures =
         Upload.send(
             paths.stream().flatMap(path -> Runs.at(path).stream()).toList(), destination, terminal);

@@ -72,8 +72,12 @@ final class LaneBuild {
                 .orElse(1),
             tunable);
     shape = ShapeReader.withTuning(plain, fields::find, List.of());
-    // A bad macro should show now, not at the compile.
-    var _ = source("", Pack.Unit.INLINE, shape);
+    requireSoundMacros();
+  }
+
+  /** A bad macro should show when the pack is read, not at the compile. */
+  private void requireSoundMacros() {
+    source("", Pack.Unit.INLINE, shape);
   }
 
   Source source(String title, Pack.Unit unit, Shape variant) {

@@ -1,4 +1,5 @@
 package gpubench.custom;
+import gpubench.recipe.Expression;
 
 import gpubench.BenchException;
 import gpubench.pack.Shape;
@@ -48,9 +49,9 @@ record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
   private void evaluate(int mib) {
     Scope scope = subject.trial(mib, recipe.maxBatch(), recipe.result().hashBytes());
     for (Storage buffer : recipe.buffers()) {
-      var _ = buffer.bytes().size(scope);
+      buffer.bytes().requireFits(scope, Expression.SIZE_BITS);
       if (buffer.content() instanceof Storage.Data data) {
-        var _ = data.value().bytes(scope);
+        data.value().requireFits(scope);
       }
     }
     Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
@@ -68,10 +69,10 @@ record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
         launch
             .with(Variable.GROUP_SIZE, kernel.groupSize(shape.groupSize()))
             .with(Variable.NONCES_PER_THREAD, shape.lanesPerThread());
-    var _ = kernel.globalOffset().value(scope, Long.SIZE);
+    kernel.globalOffset().requireFits(scope, Long.SIZE);
     kernel
         .operands()
         .filter(Value.class::isInstance)
-        .forEach(value -> ((Value) value).bytes(scope));
+        .forEach(value -> ((Value) value).requireFits(scope));
   }
 }

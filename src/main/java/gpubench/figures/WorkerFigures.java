@@ -69,7 +69,7 @@ final class WorkerFigures implements AutoCloseable {
     long count = countFor(one);
     // Java's own compiler takes a core for a while, which on a CPU device slows the kernel.
     for (int job = 0; job < WARM_UP_JOBS; job++) {
-      var _ = seconds(job(count));
+      seconds(job(count));
     }
     for (int turn = 0; turn < TURNS_PER_PAIR * pairs; turn++) {
       double early = turn % 2 == 0 ? seconds(job(count)) : 0;
@@ -90,7 +90,7 @@ final class WorkerFigures implements AutoCloseable {
       int jobs = 0;
       long start = System.nanoTime();
       for (; !prepared; jobs++) {
-        var _ = seconds(job(count));
+        seconds(job(count));
       }
       double meanwhile = (System.nanoTime() - start) / 1e9;
       tally.note("hashing lost to a prepare, seconds", meanwhile - jobs * before);
@@ -104,9 +104,9 @@ final class WorkerFigures implements AutoCloseable {
 
   void memory() throws IOException {
     for (int done = 1; done <= WARM_UP_SWITCHES + SWITCHES; done++) {
-      var _ = seconds("use " + startPreparing(), job(SMALL_JOB));
+      seconds("use " + startPreparing(), job(SMALL_JOB));
       for (int job = 1; job < JOBS_PER_SWITCH; job++) {
-        var _ = seconds(job(SMALL_JOB));
+        seconds(job(SMALL_JOB));
       }
       if (done % WARM_UP_SWITCHES == 0) {
         System.out.println(

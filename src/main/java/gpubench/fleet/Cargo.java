@@ -95,13 +95,13 @@ public record Cargo(String system, List<Parcel> parcels) {
                 .toList())
         .reading(String.join("\0", names))
         .within(PATIENCE, () -> false)
-        .require("cannot pack " + folder, "It takes GNU tar and gzip.");
+        .requireSuccess("cannot pack " + folder, "It takes GNU tar and gzip.");
   }
 
   private static void requireBundle(Path bundle) {
     String fix = "Give --bundle what scripts/make-bundle.sh made, or leave it out.";
     if (!Tool.of("tar", "-tzf", bundle.toAbsolutePath())
-        .require("cannot read " + bundle, fix)
+        .output("cannot read " + bundle, fix)
         .lines()
         .anyMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
       throw Failure.BAD_INPUT.error(bundle + " holds no " + LAUNCHER + ". " + fix);

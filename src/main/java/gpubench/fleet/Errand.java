@@ -216,8 +216,7 @@ final class Errand {
   }
 
   private void patientlyDo(Runnable call) {
-    var _ =
-        patiently(
+    patiently(
             () -> {
               call.run();
               return true;

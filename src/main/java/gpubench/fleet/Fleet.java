@@ -39,7 +39,7 @@ public final class Fleet implements AutoCloseable {
       SshShell.requireInstalled();
     }
     if (plan.baseline() != null) {
-      var _ = Runs.load(List.of(Path.of(plan.baseline())));
+      Runs.requireReadable(List.of(Path.of(plan.baseline())));
     }
     new ResultsFile(out).requireWritable();
     return new Fleet(

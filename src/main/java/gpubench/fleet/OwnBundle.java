@@ -48,11 +48,10 @@ final class OwnBundle {
               + " is not a whole JDK. Give --bundle, or start gpubench with a JDK.");
     }
     script("setup.sh", stage.resolve("setup.sh"));
-    var _ =
-        Tool.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
+    Tool.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
             .with("JAVA_HOME", jdk.toString())
             .within(Duration.ofMinutes(5), () -> false)
-            .require("cannot make a bundle", "Give --bundle.");
+            .requireSuccess("cannot make a bundle", "Give --bundle.");
   }
 
   private static Path script(String name, Path copy) throws IOException {

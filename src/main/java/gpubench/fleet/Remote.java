@@ -96,8 +96,7 @@ final class Remote {
   }
 
   void send(Parcel parcel, Path folder, BooleanSupplier abandoned) {
-    var _ =
-        answer(
+    answer(
             "send a file",
             tool("receive", List.of(parcel.sha256()))
                 .reading(parcel.in(folder), 0)
@@ -106,8 +105,7 @@ final class Remote {
 
   /** Does nothing where the job has been started. */
   void start(List<String> work) {
-    var _ =
-        answer(
+    answer(
             "start the run",
             tool("start", Stream.concat(Stream.of(SCRIPT), work.stream()).toList()));
   }
@@ -117,7 +115,7 @@ final class Remote {
   }
 
   void stop() {
-    var _ = answer("stop the run", tool("stop", List.of()));
+    answer("stop the run", tool("stop", List.of()));
   }
 
   /** Unpacks the job's log and its folder "out". */
@@ -127,8 +125,7 @@ final class Remote {
       int start =
           requireDone(
               "fetch the results", ended, new String(output.readNBytes(1 << 20), ISO_8859_1));
-      var _ =
-          Tool.of(
+      Tool.of(
                   "tar",
                   "-xf",
                   "-",
@@ -138,12 +135,12 @@ final class Remote {
                   "-C",
                   into.toAbsolutePath())
               .reading(ended.output(), start)
-              .require("cannot unpack the results", "");
+              .requireSuccess("cannot unpack the results", "");
     }
   }
 
   void clean() {
-    var _ = answer("remove the job's folder", tool("clean", List.of()));
+    answer("remove the job's folder", tool("clean", List.of()));
   }
 
   /** As a whole script. */

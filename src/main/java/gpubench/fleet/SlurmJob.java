@@ -99,7 +99,7 @@ final class SlurmJob implements Engine {
 
   @Override
   public void stop() {
-    var _ = ask("scancel", "--name=" + name());
+    ask("scancel", "--name=" + name());
   }
 
   /** From squeue's "id|state|reason", or where Slurm has forgotten the job, from its folder. */

@@ -43,12 +43,12 @@ public record SlurmRequest(
   public Jobs resolve(String labelPrefix, long deadlineSeconds) {
     String listing =
         Tool.of("sinfo", "--noheader", "--all", "--Node", "--format=%N|%P|%t|%c|%m|%G")
-            .require("Slurm does not answer", "Start the fleet where sbatch works.");
+            .output("Slurm does not answer", "Start the fleet where sbatch works.");
     List<String> named =
         nodes.matches("\\d+")
             ? List.of()
             : Tool.of("scontrol", "show", "hostnames", nodes)
-                .require(
+                .output(
                     "--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].")
                 .lines()
                 .distinct()

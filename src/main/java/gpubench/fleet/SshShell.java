@@ -47,9 +47,8 @@ final class SshShell implements Shell {
   }
 
   static void requireInstalled() {
-    var _ =
-        Tool.of("ssh", "-V")
-            .require("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
+    Tool.of("ssh", "-V")
+            .requireSuccess("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
   }
 
   @Override

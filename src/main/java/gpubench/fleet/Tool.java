@@ -142,8 +142,13 @@ final class Tool {
     }
   }
 
-  /** Its standard output, or an error that reads "{@code failure}: its complaint. {@code fix}". */
-  String require(String failure, String fix) {
+  /** Runs it, or fails with "{@code failure}: its complaint. {@code fix}". */
+  void requireSuccess(String failure, String fix) {
+    output(failure, fix);
+  }
+
+  /** Returns its standard output, or fails as {@link #requireSuccess} does. */
+  String output(String failure, String fix) {
     try (Ended ended = run()) {
       if (ended.status() != 0) {
         throw Failure.UNAVAILABLE.error(

@@ -52,7 +52,7 @@ final class JniCuda implements CudaApi {
   /** JCuda hides the driver's own number, so the ordinal stands for the device. */
   @Override
   public int cuDeviceGet(int ordinal) {
-    var _ = device(ordinal);
+    device(ordinal);
     return ordinal;
   }
 

@@ -1,4 +1,5 @@
 package gpubench.pack;
+import static java.util.Objects.requireNonNull;
 import gpubench.recipe.Guarantee;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -130,15 +131,15 @@ public final class Pack {
   }
 
   public Recipe recipe(Lane.Name lane) {
-    return Optional.ofNullable(design.recipes().get(lane))
-        .orElseThrow(
-            () ->
-                Failure.BAD_INPUT.error(
-                    "pack "
-                        + name
-                        + " has no kernel for the "
-                        + Text.word(lane)
-                        + " lane. Add one to its pack.json, or choose the other --lane."));
+    requireKernelsFor(lane);
+    return requireNonNull(design.recipes().get(lane));
+  }
+
+  public void requireKernelsFor(Lane.Name lane) {
+    if (!design.recipes().containsKey(lane)) {
+      throw Failure.BAD_INPUT.error(
+          "pack " + name + " has no kernel for the " + Text.word(lane) + " lane. Add one to its pack.json, or choose the other --lane.");
+    }
   }
 
   /** The bytes of a hash that meet a target, which leaves out a mix digest. */
@@ -206,7 +207,7 @@ public final class Pack {
   }
 
   private Shape suitableShape(List<Feature> features, @Nullable String shapeName, String source) {
-    var _ = recipe(features.getFirst().lane());
+    requireKernelsFor(features.getFirst().lane());
     List<Shape> suitable =
         shapes().stream().filter(shape -> features.contains(shape.requires())).toList();
     if (suitable.isEmpty()) {
@@ -229,6 +230,12 @@ public final class Pack {
                         + name
                         + " that suits this device: "
                         + suitable.stream().map(Shape::name).collect(Collectors.joining(", "))));
+  }
+
+  /** Fails unless a device with those features can run that variant. */
+  public void requireVariant(
+      List<Feature> features, @Nullable String shapeName, Variant variant, String source) {
+    shapeFor(features, shapeName, variant, source);
   }
 
   /**

@@ -87,6 +87,10 @@ public record Shape(
     return new Variant(name, settings);
   }
 
+  void requireSettable(String spelling, int value, String source) {
+    with(spelling, value, source);
+  }
+
   /** {@code source} is where the setting was written. */
   public Shape with(String spelling, int value, String source) {
     String setting = canonical(spelling);

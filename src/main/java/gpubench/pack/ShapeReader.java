@@ -71,7 +71,7 @@ public final class ShapeReader {
                       names.contains(value.text()), "the name of one of the pack's shapes");
                   rivals.add(value.text());
                 } else {
-                  var _ = shape.with(setting, anyInteger(value), value.source());
+                  shape.requireSettable(setting, anyInteger(value), value.source());
                   tuning
                       .computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>())
                       .add(anyInteger(value));

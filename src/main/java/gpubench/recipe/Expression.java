@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 /** Exact arithmetic on whole numbers. {@code origin} is where it was written. */
 public record Expression(
     String origin, String text, Set<Variable> variables, Function<Scope, BigInteger> function) {
+  public static final int SIZE_BITS = 48;
+
   public static Expression of(long number) {
     return new Expression(
         "a constant", String.valueOf(number), Set.of(), _ -> BigInteger.valueOf(number));
@@ -77,8 +79,13 @@ public record Expression(
     return value;
   }
 
+  /** Fails where {@link #value} would. */
+  public void requireFits(Scope scope, int bits) {
+    value(scope, bits);
+  }
+
   /** For sizes and counts. */
   public long size(Scope scope) {
-    return value(scope, 48).longValue();
+    return value(scope, SIZE_BITS).longValue();
   }
 }

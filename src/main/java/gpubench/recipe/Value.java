@@ -15,6 +15,11 @@ public sealed interface Value extends Operand {
 
   byte[] bytes(Scope scope);
 
+  /** Fails where a number is too large for its bytes. */
+  default void requireFits(Scope scope) {
+    bytes(scope);
+  }
+
   static Value u32(String expression) {
     return new Numeric(Expression.of(expression), Integer.BYTES, Order.LITTLE);
   }

@@ -136,7 +136,7 @@ final class Heat implements AutoCloseable {
 
   private Entry.Sample sample(Entry entry, Rounds.Round round, boolean withFacts) {
     Station compiler = requireNonNull(compilers.get(entry));
-    var _ = compiler.takePrinted();
+    compiler.takePrinted();
     boolean openCl = entry.route == Route.OPENCL;
     Shape shape =
         plan.shapeFor(

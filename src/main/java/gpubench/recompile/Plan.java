@@ -28,6 +28,10 @@ public record Plan(
     @Nullable Double periodSeconds) {
   public static final String NATIVE = "native";
 
+  void requireAShapeFor(Pack pack, List<Feature> features) {
+    shapeFor(pack, features);
+  }
+
   /** A shape that is named counts on the lane that has it. The other lane takes its default. */
   Shape shapeFor(Pack pack, List<Feature> features) {
     String named = variant.shape() != null ? variant.shape() : shape;

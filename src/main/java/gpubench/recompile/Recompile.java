@@ -127,12 +127,12 @@ public final class Recompile {
           Failure.UNAVAILABLE.error("the pack has no kernel for the " + Text.word(lane) + " lane");
     } else if (lane == Lane.Name.CUDA) {
       entry.notLaunched = device == null ? absent : null;
-      var _ = plan.shapeFor(entry.pack, List.of(Feature.CUDA));
+      plan.requireAShapeFor(entry.pack, List.of(Feature.CUDA));
     } else if (device == null) {
       entry.problem = Failure.UNAVAILABLE.error(String.valueOf(absent));
     } else {
       entry.device = device;
-      var _ = plan.shapeFor(entry.pack, device.features());
+      plan.requireAShapeFor(entry.pack, device.features());
     }
   }
 }

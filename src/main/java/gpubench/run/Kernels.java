@@ -29,9 +29,7 @@ final class Kernels {
             .shapeFor(
                 device.features(), plan.target().shape(), this.plan.honest().variant(), "--tune")
             .name();
-    var _ =
-        plan.pack()
-            .shapeFor(
+    plan.pack().requireVariant(
                 device.features(),
                 plan.target().shape(),
                 this.plan.inline().variant(),

@@ -36,7 +36,7 @@ public final class Rig implements AutoCloseable {
 
   /** Does now what the first job would otherwise wait for. */
   public void warmUp() {
-    var _ = worker();
+    worker();
   }
 
   @Override

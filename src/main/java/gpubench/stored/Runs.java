@@ -31,6 +31,11 @@ public final class Runs {
   private static final Pattern LITTER =
       Pattern.compile("(?s)(.*/)?(\\.DS_Store|\\._[^/]*|Thumbs\\.db|desktop\\.ini|__MACOSX/.*)");
 
+  /** Fails unless every path holds runs that can be read. */
+  public static void requireReadable(List<Path> paths) {
+    load(paths);
+  }
+
   /** One run's figures, and where they came from. */
   public record Loaded(String source, RunResult result) {}
 

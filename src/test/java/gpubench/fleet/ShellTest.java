@@ -28,7 +28,7 @@ class ShellTest {
     assertThat(
             new Tool(Shell.LOCAL.command())
                 .reading(Shell.firstLine("printf '%s/' " + Shell.quoted(words) + "\ncat") + "rest")
-                .require("sh failed", ""))
+                .output("sh failed", ""))
         .isEqualTo(String.join("/", words) + "/rest");
   }
 }

@@ -72,7 +72,7 @@ public final class OpenClLane implements Lane {
   }
 
   private OpenClApi loader() {
-    var _ = nvidia();
+    nvidia();
     // CUDA's and ROCm's toolkits bring a loader of their own.
     String library =
         binding.loads(LOADER)
