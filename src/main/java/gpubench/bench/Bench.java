@@ -125,54 +125,9 @@ public interface Bench extends AutoCloseable {
       List<Lane.Tool> tools,
       @Nullable String gpuHardware) {}
 
-  /**
-   * How long to time: that many seconds, or until the rate is known to within {@code precision}.
-   */
-  record Length(double seconds, @Nullable Double precision) {}
 
-  /**
-   * The binaries in use by pack and program, and the peaks of the process that drives the device.
-   */
-  record Usage(
-      Map<String, Device.Binary> binaries, long peakDeviceMib, @Nullable Long peakHostMib) {}
 
-  /** The compilers that a run times. */
-  enum Compiler {
-    NVCC,
-    NVRTC,
-    OPENCL
-  }
 
-  /** Cold compiles of the honest kernel. The first of the process is kept out of the samples. */
-  record CompileTiming(
-      double medianMs, List<Double> samplesMs, double discardedMs, String version) {}
 
-  /**
-   * One step's figures, which exist only once its sampled hashes have proved right. {@code
-   * checkedWords} counts the stored words that proved right after the step, and {@code
-   * messageSeconds} is the time that writing a custom pack's messages took beside {@code seconds}.
-   * {@code unverified} says why a custom pack's hashes could not be checked, {@code partlyIdle} why
-   * the launches did not fill the device, and {@code caveat} what else a reader should know.
-   */
-  record Rate(
-      int datasetMib,
-      long hashes,
-      double seconds,
-      @Nullable Double messageSeconds,
-      double mhashPerS,
-      double wallMhashPerS,
-      int checkedHashes,
-      long checkedWords,
-      long batches,
-      int batchNonces,
-      String firstNonce,
-      @Nullable Statistics statistics,
-      TimeSeries.Points series,
-      @Nullable Telemetry telemetry,
-      @Nullable String unverified,
-      @Nullable String caveat,
-      @Nullable String partlyIdle) {}
 
-  /** Both rates, or in place of the inline one what was wrong with its hashes. */
-  record InlineResult(Rate honest, @Nullable Rate inline, @Nullable String wrong) {}
 }

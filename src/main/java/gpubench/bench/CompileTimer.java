@@ -20,7 +20,7 @@ final class CompileTimer {
 
   private CompileTimer() {}
 
-  static Bench.CompileTiming toCubin(
+  static CompileTiming toCubin(
       CudaCompiler compiler, Source source, String architecture, int samples, Progress progress) {
     return time(
         salt -> millis(() -> compiler.compile(source.salted(salt), architecture)),
@@ -29,7 +29,7 @@ final class CompileTimer {
         progress);
   }
 
-  static Bench.CompileTiming toFirstLaunch(Session session, Shape shape, int samples) {
+  static CompileTiming toFirstLaunch(Session session, Shape shape, int samples) {
     boolean launchesEmpty = session.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
     int mib = session.pack().datasetMib();
     if (!launchesEmpty) {
@@ -53,14 +53,14 @@ final class CompileTimer {
   }
 
   /** The first compile pays for loading the compiler, so it is discarded. */
-  static Bench.CompileTiming time(Compile compile, String version, int samples, Progress progress) {
+  static CompileTiming time(Compile compile, String version, int samples, Progress progress) {
     List<Double> millis = new ArrayList<>();
     for (int i = 0; i <= samples; i++) {
       progress.working(Progress.Activity.of("timing compile " + (i + 1) + " of " + (samples + 1)));
       millis.add(compile.millis(ThreadLocalRandom.current().nextLong()));
     }
     double discarded = millis.removeFirst();
-    return new Bench.CompileTiming(Quantiles.median(millis), millis, discarded, version);
+    return new CompileTiming(Quantiles.median(millis), millis, discarded, version);
   }
 
   private static double millis(Runnable work) {

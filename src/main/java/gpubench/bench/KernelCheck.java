@@ -1,4 +1,5 @@
 package gpubench.bench;
+import org.jspecify.annotations.Nullable;
 
 import gpubench.BenchException;
 import gpubench.Failure;
@@ -24,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Compiles a pack's programs with whatever compilers there are, and runs nothing. */
-record KernelCheck(Pack pack, Bench.Target target, Progress progress) {
+record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress progress) {
   private static final int USUAL_ARCHITECTURE = 90;
   private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
 
@@ -42,7 +43,7 @@ record KernelCheck(Pack pack, Bench.Target target, Progress progress) {
     }
     String architecture =
         Objects.requireNonNullElseGet(
-            target.cudaArchitecture(),
+            cudaArchitecture,
             () -> "sm_" + Math.min(USUAL_ARCHITECTURE, Collections.max(compiler.architectures())));
     return compileAll(
         shape,

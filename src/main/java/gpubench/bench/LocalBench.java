@@ -281,7 +281,7 @@ public final class LocalBench implements Bench {
 
   @Override
   public String checkKernels(Pack pack, Lane.Name lane) {
-    KernelCheck check = new KernelCheck(pack, target, progress);
+    KernelCheck check = new KernelCheck(pack, target.cudaArchitecture(), progress);
     return lane == Lane.Name.CUDA ? check.onCuda(cuda) : check.onOpenCl(openCl);
   }
 

@@ -86,10 +86,10 @@ final class LocalRecompiler implements Recompiler {
 
   @Override
   public Tool chooseCompiler(
-      Bench.Compiler kind, String architecture, boolean caching, int patienceSeconds) {
+      Compiler kind, String architecture, boolean caching, int patienceSeconds) {
     progress.expectNewsWithin(patienceSeconds);
     CudaCompiler found =
-        kind == Bench.Compiler.NVCC ? cuda.nvccFor(architecture) : cuda.nvrtcFor(architecture);
+        kind == Compiler.NVCC ? cuda.nvccFor(architecture) : cuda.nvrtcFor(architecture);
     compiler = caching ? found.caching() : found;
     return new Tool(found.title(), found.version(), found.path(), found.binding().orElse(null));
   }

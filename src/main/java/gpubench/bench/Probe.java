@@ -43,7 +43,7 @@ final class Probe implements AutoCloseable {
   }
 
   /** {@code launches} is how many full launches the best way gets. */
-  Ceiling ceilingOf(Session session, Bench.Rate rate, int launches, boolean withStreaming) {
+  Ceiling ceilingOf(Session session, Rate rate, int launches, boolean withStreaming) {
     long bytes =
         Math.min(
             session.pack().datasetBytes(rate.datasetMib()),
@@ -64,7 +64,7 @@ final class Probe implements AutoCloseable {
   private Ceiling ceilingOf(
       ProbeProgram.Memory memory,
       Algorithm.Reads reads,
-      Bench.Rate rate,
+      Rate rate,
       int launches,
       boolean withStreaming) {
     double readsPerMhash = 1e6 * reads.perHash();

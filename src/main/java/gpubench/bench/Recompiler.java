@@ -49,7 +49,7 @@ public interface Recompiler {
 
   /** Finds nvcc, or loads the first NVRTC, for {@link #compileForCuda}. */
   Tool chooseCompiler(
-      Bench.Compiler kind, String architecture, boolean caching, int patienceSeconds);
+      Compiler kind, String architecture, boolean caching, int patienceSeconds);
 
   /** Needs no card. */
   Compiled compileForCuda(Attempt attempt, String target);

@@ -99,11 +99,11 @@ final class Series implements AutoCloseable {
    * Takes the figures so far, with no launch in flight, and hands them over once another thread has
    * checked their hashes. A wrong hash fails the next call, or {@link #checkedRate}.
    */
-  void checkInBackground(Consumer<Bench.Rate> soFar) {
+  void checkInBackground(Consumer<Rate> soFar) {
     awaitInterimCheck();
     sampleLastLaunch();
     Sample.Evidence evidence = readSample(false);
-    Bench.Rate rate = rate(0);
+    Rate rate = rate(0);
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
@@ -116,8 +116,8 @@ final class Series implements AutoCloseable {
    * Checks the sample and the stored tables, and fails with {@code WRONG_RESULTS} if either
    * differs.
    */
-  Bench.Rate checkedRate() {
-    Bench.Rate rate = spotCheckedRate();
+  Rate checkedRate() {
+    Rate rate = spotCheckedRate();
     // The inline kernel reads only the cache, which the honest series beside it covers.
     return kernel.unit == Pack.Unit.HONEST
         ? rate(
@@ -126,7 +126,7 @@ final class Series implements AutoCloseable {
   }
 
   /** Checks the sample alone. */
-  Bench.Rate spotCheckedRate() {
+  Rate spotCheckedRate() {
     awaitInterimCheck();
     requireRight(readSample(true));
     return rate(0);
@@ -173,13 +173,13 @@ final class Series implements AutoCloseable {
             });
   }
 
-  private Bench.Rate rate(long checkedWords) {
+  private Rate rate(long checkedWords) {
     if (eventNanos <= 0) {
       throw Failure.STOPPED.error(
           "the device's events report no time, so there is no rate. Try the other lane or a newer"
               + " driver.");
     }
-    return new Bench.Rate(
+    return new Rate(
         datasetMib,
         batches * batch,
         eventNanos / 1e9,

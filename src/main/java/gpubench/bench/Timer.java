@@ -37,8 +37,8 @@ final class Timer {
   static void forLength(
       String step,
       Series series,
-      Bench.Length length,
-      Consumer<Bench.Rate> soFar,
+      Length length,
+      Consumer<Rate> soFar,
       Progress progress) {
     AtomicInteger preciseLooks = new AtomicInteger();
     run(

@@ -72,7 +72,7 @@ final class Tuner {
     seen.add(original.shape.variant());
     try (Series alone = series(best)) {
       Timer.forBatches("tuning", List.of(alone), 2, progress);
-      Bench.Rate rate = alone.spotCheckedRate();
+      Rate rate = alone.spotCheckedRate();
       candidates.add(
           new Tuning.Candidate(original.shape.variant(), rate.mhashPerS(), null, true, null, null));
       if (gpu) {
@@ -165,7 +165,7 @@ final class Tuner {
     try (Series held = series(best);
         Series tried = series(challenger)) {
       Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
-      Bench.Rate rate = tried.spotCheckedRate();
+      Rate rate = tried.spotCheckedRate();
       List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
       List<Double> ratios =
           IntStream.range(0, pairs)

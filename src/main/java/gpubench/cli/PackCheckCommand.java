@@ -21,7 +21,7 @@ final class PackCheckCommand extends BenchCommand {
   private String folder = "";
 
   PackCheckCommand(Terminal terminal) {
-    super(terminal, "--lane", "--binding", "--cuda-arch", "--shape");
+    super(terminal, "--lane", "--binding", "--cuda-arch");
   }
 
   @Override

@@ -1,4 +1,6 @@
 package gpubench.figures;
+import gpubench.bench.Rate;
+import gpubench.bench.InlineResult;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -134,7 +136,7 @@ final class Figures implements Callable<Integer> {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       Variant tuned = tune(bench, pack);
       System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
-      Bench.Rate one = bench.timeTurn(pack, pack.datasetMib(), 1);
+      Rate one = bench.timeTurn(pack, pack.datasetMib(), 1);
       if (serve) {
         try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
           worker.againstTheRawRate(bench, one, pairs);
@@ -160,7 +162,7 @@ final class Figures implements Callable<Integer> {
       Variant tuned = bench.tune(pack, Pack.Unit.INLINE, cacheMib, TUNING_SECONDS).chosen();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
-        Bench.InlineResult both = bench.timeInline(pack, cacheMib, BATCHES);
+        InlineResult both = bench.timeInline(pack, cacheMib, BATCHES);
         if (both.inline() == null) {
           throw Failure.WRONG_RESULTS.error(requireNonNull(both.wrong()));
         }
@@ -202,7 +204,7 @@ final class Figures implements Callable<Integer> {
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
     Optional<Double> gathered = gatherReadsPerS(mib);
-    Bench.Rate rate = bench.timeTurn(pack, mib, BATCHES);
+    Rate rate = bench.timeTurn(pack, mib, BATCHES);
     if (rival != null) {
       double theirs = rival.mhashPerS();
       tally.note("rival, Mhash/s", theirs);
@@ -242,7 +244,7 @@ final class Figures implements Callable<Integer> {
     int batch =
         batchByBinding.computeIfAbsent(binding, _ -> bench.timeTurn(pack, mib, 1).batchNonces());
     CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
-    Bench.Rate rate = bench.timeTurn(pack, mib, BATCHES_PER_TURN);
+    Rate rate = bench.timeTurn(pack, mib, BATCHES_PER_TURN);
     tally.note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
     tally.note(
         binding + ": one launch, microseconds", bench.emptyLaunchMicros(pack, EMPTY_LAUNCHES));

@@ -1,4 +1,5 @@
 package gpubench.figures;
+import gpubench.bench.Rate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -64,7 +65,7 @@ final class WorkerFigures implements AutoCloseable {
   }
 
   /** {@code one} is the rate of one launch. */
-  void againstTheRawRate(Bench bench, Bench.Rate one, int pairs) throws IOException {
+  void againstTheRawRate(Bench bench, Rate one, int pairs) throws IOException {
     int batches = (int) Math.ceil(JOB_SECONDS / one.seconds());
     long count = countFor(one);
     // Java's own compiler takes a core for a while, which on a CPU device slows the kernel.
@@ -82,7 +83,7 @@ final class WorkerFigures implements AutoCloseable {
     bench.timeBatches("check", pack, pack.datasetMib(), 1);
   }
 
-  void switches(Bench.Rate one, int pairs) throws IOException {
+  void switches(Rate one, int pairs) throws IOException {
     long count = countFor(one);
     for (int pair = 0; pair < pairs; pair++) {
       double before = seconds(job(count));
@@ -137,7 +138,7 @@ final class WorkerFigures implements AutoCloseable {
   }
 
   // Unaligned, and not whole launches, as a client's would be.
-  private static long countFor(Bench.Rate rate) {
+  private static long countFor(Rate rate) {
     return (long) (JOB_SECONDS * rate.mhashPerS() * 1e6) | 1;
   }
 

@@ -1,4 +1,5 @@
 package gpubench.recompile;
+import gpubench.bench.Compiler;
 
 import static java.util.Objects.requireNonNull;
 
@@ -123,7 +124,7 @@ final class Heat implements AutoCloseable {
         station
             .recompiler()
             .chooseCompiler(
-                entry.route == Route.NVCC ? Bench.Compiler.NVCC : Bench.Compiler.NVRTC,
+                entry.route == Route.NVCC ? Compiler.NVCC : Compiler.NVRTC,
                 entry.architecture,
                 cached,
                 plan.patienceSeconds());

@@ -1,4 +1,5 @@
 package gpubench.run;
+import gpubench.bench.Rate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -73,7 +74,7 @@ final class Findings {
     }
     run.raw
         .soFar()
-        .map(Bench.Rate::caveat)
+        .map(Rate::caveat)
         .ifPresent(caveat -> warnings.add("the raw run: " + caveat + "."));
     List<String> idle = stepsWhere(run.ratesByStep(), rate -> rate.partlyIdle() != null);
     if (!idle.isEmpty()) {
@@ -118,7 +119,7 @@ final class Findings {
     return warnings;
   }
 
-  static List<String> aboutTheRawRun(Bench.Rate raw, RunPlan plan) {
+  static List<String> aboutTheRawRun(Rate raw, RunPlan plan) {
     List<String> lines = new ArrayList<>();
     Statistics spread = raw.statistics();
     if (spread != null) {
@@ -159,7 +160,7 @@ final class Findings {
   }
 
   /** What stands behind a rate. */
-  static String checks(Bench.Rate rate) {
+  static String checks(Rate rate) {
     return (rate.unverified() != null
             ? "unverified: " + rate.unverified()
             : rate.checkedHashes()
@@ -169,7 +170,7 @@ final class Findings {
         + (rate.caveat() == null ? "" : "; " + rate.caveat());
   }
 
-  static String about(Ceiling ceiling, Bench.Rate rate) {
+  static String about(Ceiling ceiling, Rate rate) {
     return Text.fixed(ceiling.fraction(), 2)
         + " of the ceiling of "
         + Text.figure(ceiling.readsPerS() / 1e6, 0)
@@ -208,7 +209,7 @@ final class Findings {
                             + " MiB"));
   }
 
-  static double costPerTerahash(double pricePerHour, Bench.Rate raw) {
+  static double costPerTerahash(double pricePerHour, Rate raw) {
     return RunResult.Cost.of(pricePerHour, raw.mhashPerS()).perTerahash();
   }
 

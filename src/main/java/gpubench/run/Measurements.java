@@ -1,4 +1,8 @@
 package gpubench.run;
+import gpubench.bench.Rate;
+import gpubench.bench.Length;
+import gpubench.bench.InlineResult;
+import gpubench.bench.Usage;
 import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
@@ -119,7 +123,7 @@ final class Measurements {
             ? steps.skip("inline", inlineProblem.get())
             : steps.ifItFits("inline", this::inline);
     steps.update(run -> run.inline = inline);
-    Bench.Usage usage = steps.timed("provenance", bench::usage);
+    Usage usage = steps.timed("provenance", bench::usage);
     steps.update(run -> run.usage = usage);
   }
 
@@ -153,8 +157,8 @@ final class Measurements {
   }
 
   private void raw() {
-    Bench.Length length = new Bench.Length(plan.minutes() * 60, plan.precision());
-    Bench.Rate rate;
+    Length length = new Length(plan.minutes() * 60, plan.precision());
+    Rate rate;
     try {
       rate =
           steps.timed(
@@ -173,7 +177,7 @@ final class Measurements {
       }
       throw e;
     }
-    Outcome<Bench.Rate> raw = announce("raw", rate);
+    Outcome<Rate> raw = announce("raw", rate);
     steps.update(run -> run.raw = raw);
     Findings.aboutTheRawRun(rate, plan).forEach(line -> log.note("raw: " + line));
     ceiling(RunRecord.RAW, pack, raw);
@@ -181,9 +185,9 @@ final class Measurements {
 
   private void sweepPoint(int mib) {
     String step = RunRecord.sweepStep(mib);
-    Outcome<Bench.Rate> point =
+    Outcome<Rate> point =
         pack.objectionTo(mib)
-            .map(reason -> steps.<Bench.Rate>skip(step, reason))
+            .map(reason -> steps.<Rate>skip(step, reason))
             .orElseGet(() -> steps.ifItFits(step, () -> timeBatches(step, pack, mib)));
     steps.update(run -> run.sweep.put(mib, point));
     ceiling(step, pack, point);
@@ -196,9 +200,9 @@ final class Measurements {
   private void inCache() {
     String step = RunRecord.IN_CACHE;
     int mib = Sweep.insideTheCache(device.cacheKib());
-    Outcome<Bench.Rate> point =
+    Outcome<Rate> point =
         reasonToSkipInCache(mib)
-            .<Outcome<Bench.Rate>>map(Outcome.Skipped::new)
+            .<Outcome<Rate>>map(Outcome.Skipped::new)
             .orElseGet(() -> steps.ifPossible(step, () -> timeBatches(step, pack, mib)));
     steps.update(run -> run.inCache = point);
     ceiling(step, pack, point);
@@ -222,7 +226,7 @@ final class Measurements {
   /** It runs as the first pack was tuned, so that their rates differ by the hash alone. */
   private void secondPack(Pack second, Variant tuned) {
     String step = RunRecord.packStep(second);
-    Outcome<Bench.Rate> rate =
+    Outcome<Rate> rate =
         steps.ifItFits(
             step,
             () -> {
@@ -259,7 +263,7 @@ final class Measurements {
       // The timing below tells a wrong inline kernel from bad memory.
       steps.update(run -> run.tuning.put(Pack.Unit.INLINE, new Outcome.Wrong<>(e.getMessage())));
     }
-    Bench.InlineResult result =
+    InlineResult result =
         steps.timed("inline", () -> bench.timeInline(pack, plan.datasetMib(), plan.batches()));
     if (result.inline() == null) {
       return wrongInline(requireNonNull(result.wrong()));
@@ -280,8 +284,8 @@ final class Measurements {
   }
 
   /** The probe is gpubench's own kernel, so a failure of it costs only the fraction. */
-  private void ceiling(String step, Pack of, Outcome<Bench.Rate> outcome) {
-    if (!plan.ceiling() || !(outcome instanceof Outcome.Measured<Bench.Rate>(Bench.Rate rate))) {
+  private void ceiling(String step, Pack of, Outcome<Rate> outcome) {
+    if (!plan.ceiling() || !(outcome instanceof Outcome.Measured<Rate>(Rate rate))) {
       return;
     }
     try {
@@ -317,12 +321,12 @@ final class Measurements {
     return gate;
   }
 
-  private Outcome<Bench.Rate> timeBatches(String step, Pack of, int mib) {
+  private Outcome<Rate> timeBatches(String step, Pack of, int mib) {
     return announce(
         step, steps.timed(step, () -> bench.timeBatches(step, of, mib, plan.batches())));
   }
 
-  private Outcome<Bench.Rate> announce(String step, Bench.Rate rate) {
+  private Outcome<Rate> announce(String step, Rate rate) {
     log.note(
         step
             + ": "

@@ -1,4 +1,6 @@
 package gpubench.run;
+import gpubench.bench.Rate;
+import gpubench.bench.Usage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -101,7 +103,7 @@ final class ResultJson {
   private static ObjectNode provenance(RunRecord run) {
     ObjectNode json = (ObjectNode) Json.tree(run.version);
     json.set("host", Json.tree(run.host));
-    Bench.Usage usage = run.usage;
+    Usage usage = run.usage;
     if (usage != null) {
       json.set("binaries", Json.tree(usage.binaries()));
       json.put("peak_device_mib", usage.peakDeviceMib());
@@ -112,7 +114,7 @@ final class ResultJson {
     return json.set("step_seconds", Json.tree(run.secondsByStep));
   }
 
-  private static ObjectNode withCeiling(Outcome<Bench.Rate> rate, Outcome<Ceiling> ceiling) {
+  private static ObjectNode withCeiling(Outcome<Rate> rate, Outcome<Ceiling> ceiling) {
     return rate.measured().isEmpty() ? of(rate) : of(rate).set("ceiling", of(ceiling));
   }
 

@@ -1,4 +1,8 @@
 package gpubench.run;
+import gpubench.bench.Compiler;
+import gpubench.bench.Rate;
+import gpubench.bench.CompileTiming;
+import gpubench.bench.Usage;
 
 import static java.util.Objects.requireNonNull;
 
@@ -47,9 +51,9 @@ final class RunRecord {
       double honestMhashPerS,
       double ratio,
       int checkedHashes,
-      Bench.Rate inlineBatches,
-      Bench.Rate honestBatches) {
-    static Inline of(Bench.Rate inline, Bench.Rate honest) {
+      Rate inlineBatches,
+      Rate honestBatches) {
+    static Inline of(Rate inline, Rate honest) {
       return new Inline(
           inline.mhashPerS(),
           honest.mhashPerS(),
@@ -63,9 +67,9 @@ final class RunRecord {
   final RunPlan plan;
   final DeviceInfo device;
   final Instant started;
-  final SortedMap<Integer, Outcome<Bench.Rate>> sweep = new TreeMap<>();
-  final Map<Bench.Compiler, Outcome<Bench.CompileTiming>> recompile =
-      new EnumMap<>(Bench.Compiler.class);
+  final SortedMap<Integer, Outcome<Rate>> sweep = new TreeMap<>();
+  final Map<Compiler, Outcome<CompileTiming>> recompile =
+      new EnumMap<>(Compiler.class);
   final Map<Pack.Unit, Outcome<Tuning>> tuning =
       new EnumMap<>(
           Map.of(
@@ -77,17 +81,17 @@ final class RunRecord {
   final Map<String, Double> secondsByStep = new LinkedHashMap<>();
   final Host host = Host.here();
   final Version version = Version.current();
-  Bench.@Nullable Usage usage;
+  @Nullable Usage usage;
   @Nullable Long parentPeakMib;
   Status status = Status.RUNNING;
   @Nullable String error;
   List<String> workerReplies = List.of();
   Outcome<Build> build = Outcome.notReached();
   Outcome<GateResult> gate = Outcome.notReached();
-  Outcome<Bench.Rate> raw = Outcome.notReached();
-  Outcome<Bench.Rate> inCache = Outcome.notReached();
+  Outcome<Rate> raw = Outcome.notReached();
+  Outcome<Rate> inCache = Outcome.notReached();
   Outcome<GateResult> pack2Gate = Outcome.notReached();
-  Outcome<Bench.Rate> pack2 = Outcome.notReached();
+  Outcome<Rate> pack2 = Outcome.notReached();
   Outcome<GateResult> inlineGate = Outcome.notReached();
   Outcome<Inline> inline = Outcome.notReached();
 
@@ -98,7 +102,7 @@ final class RunRecord {
     Stream.ofNullable(plan.sweepMib())
         .flatMap(List::stream)
         .forEach(mib -> sweep.put(mib, Outcome.notReached()));
-    Stream.of(Bench.Compiler.values())
+    Stream.of(Compiler.values())
         .forEach(compiler -> recompile.put(compiler, Outcome.notReached()));
     if (plan.pack2() == null) {
       pack2 = new Outcome.Skipped<>("no second pack was asked for");
@@ -118,8 +122,8 @@ final class RunRecord {
         step, plan.ceiling() ? Outcome.notReached() : new Outcome.Skipped<>("it was turned off"));
   }
 
-  Map<String, Bench.Rate> ratesByStep() {
-    Map<String, Bench.Rate> rates = new LinkedHashMap<>();
+  Map<String, Rate> ratesByStep() {
+    Map<String, Rate> rates = new LinkedHashMap<>();
     raw.soFar().ifPresent(rate -> rates.put(RAW, rate));
     sweep.forEach(
         (mib, point) -> point.measured().ifPresent(rate -> rates.put(sweepStep(mib), rate)));

@@ -1,4 +1,6 @@
 package gpubench.run;
+import gpubench.bench.Compiler;
+import gpubench.bench.CompileTiming;
 
 import static java.util.Objects.requireNonNull;
 
@@ -80,8 +82,8 @@ final class Runner {
   void timeCompilersAndComplete() {
     step(
         () -> {
-          for (Bench.Compiler compiler : Bench.Compiler.values()) {
-            Outcome<Bench.CompileTiming> timing =
+          for (Compiler compiler : Compiler.values()) {
+            Outcome<CompileTiming> timing =
                 new Steps(folder(), log)
                     .timed("compile with " + Text.word(compiler), () -> timeCompiler(compiler));
             folder().update(run -> run.recompile.put(compiler, timing));
@@ -134,17 +136,17 @@ final class Runner {
   }
 
   /** Each compiler gets a process of its own, so that whatever it does costs only its column. */
-  private Outcome<Bench.CompileTiming> timeCompiler(Bench.Compiler compiler) {
+  private Outcome<CompileTiming> timeCompiler(Compiler compiler) {
     String step = "compile with " + Text.word(compiler);
     try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log)) {
-      Bench.CompileTiming timing =
+      CompileTiming timing =
           bench.timeCompiler(compiler, plan.pack(), device, plan.compileSamples());
       log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return new Outcome.Measured<>(timing);
     } catch (BenchException e) {
       // Only here does a compile timing launch through the driver that was measured.
       if (e.failure() == Failure.STOPPED
-          && compiler == Bench.Compiler.OPENCL
+          && compiler == Compiler.OPENCL
           && device.lane() == Lane.Name.OPENCL) {
         throw e;
       }

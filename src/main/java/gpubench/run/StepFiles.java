@@ -1,4 +1,5 @@
 package gpubench.run;
+import gpubench.bench.Compiler;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,13 +19,13 @@ import java.util.stream.Stream;
 
 /** The run folder's text files: one for each step that ran. */
 final class StepFiles {
-  private static final Map<Bench.Compiler, String> COMPILER_FILES =
+  private static final Map<Compiler, String> COMPILER_FILES =
       Map.of(
-          Bench.Compiler.NVCC,
+          Compiler.NVCC,
           "nvcc.txt",
-          Bench.Compiler.NVRTC,
+          Compiler.NVRTC,
           "nvrtc.txt",
-          Bench.Compiler.OPENCL,
+          Compiler.OPENCL,
           "clbuild.txt");
 
   private final Map<String, List<String>> linesByFile = new TreeMap<>();

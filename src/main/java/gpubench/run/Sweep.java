@@ -1,4 +1,5 @@
 package gpubench.run;
+import gpubench.bench.Rate;
 
 import gpubench.bench.Bench;
 import java.util.Collections;
@@ -58,14 +59,14 @@ final class Sweep {
    * The fall is from the fastest size to the slowest one above it, on a logarithmic scale. A
    * second, deeper fall at several GiB must not hide the first, so half the top rate counts too.
    */
-  static Outcome<Knee> knee(SortedMap<Integer, Outcome<Bench.Rate>> sweep) {
-    List<Bench.Rate> points =
+  static Outcome<Knee> knee(SortedMap<Integer, Outcome<Rate>> sweep) {
+    List<Rate> points =
         sweep.values().stream().flatMap(point -> point.measured().stream()).toList();
     if (points.size() < 3) {
       return new Outcome.Skipped<>("it takes at least three sizes");
     }
-    Comparator<Bench.Rate> byRate = Comparator.comparingDouble(Bench.Rate::mhashPerS);
-    List<Bench.Rate> falling =
+    Comparator<Rate> byRate = Comparator.comparingDouble(Rate::mhashPerS);
+    List<Rate> falling =
         points.subList(points.indexOf(Collections.max(points, byRate)), points.size());
     double top = falling.getFirst().mhashPerS();
     double bottom = Collections.min(falling, byRate).mhashPerS();

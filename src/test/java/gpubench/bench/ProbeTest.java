@@ -28,7 +28,7 @@ class ProbeTest {
     Session session = new Session(workspace, TestPacks.tiny(), null);
     Series series = new Series(Gate.check(session, Pack.Unit.HONEST).kernel().orElseThrow(), 2);
     Timer.forBatches("test", List.of(series), 1, TestDevices.silent());
-    Bench.Rate rate = series.checkedRate();
+    Rate rate = series.checkedRate();
 
     assertThatThrownBy(() -> new Probe(workspace, 4).ceilingOf(session, rate, 2, false))
         .hasMessageContainingAll("the probe is wrong", "got deadbeef");

@@ -40,7 +40,7 @@ class TimingTest {
   void theRateIsTheTimedHashesOverTheirEventTime() {
     Series series = warmSeries(Pack.Unit.HONEST);
     time(5, series);
-    Bench.Rate rate = series.checkedRate();
+    Rate rate = series.checkedRate();
     assertThat(rate.hashes()).isEqualTo(5 * 512);
     assertThat(rate.seconds()).isEqualTo(1.0);
     assertThat(rate.mhashPerS()).isEqualTo(0.00256);
@@ -95,7 +95,7 @@ class TimingTest {
 
   @Test
   void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
-    List<Bench.Rate> handedOver = new CopyOnWriteArrayList<>();
+    List<Rate> handedOver = new CopyOnWriteArrayList<>();
     Series series = warmSeries(Pack.Unit.HONEST);
     time(2, series);
     series.checkInBackground(handedOver::add);
@@ -141,7 +141,7 @@ class TimingTest {
     Timer.forLength(
         "test",
         series,
-        new Bench.Length(604_800, 0.005),
+        new Length(604_800, 0.005),
         _ -> assertThat(looks.incrementAndGet()).isLessThan(20),
         TestDevices.silent());
     assertThat(series.checkedRate().statistics().reaches(0.005)).isTrue();
@@ -161,7 +161,7 @@ class TimingTest {
   @Test
   void eachCompileSampleIsANewSourceAndTheFirstIsDiscarded() {
     Set<String> sources = new HashSet<>();
-    Bench.CompileTiming timing =
+    CompileTiming timing =
         CompileTimer.time(
             salt -> {
               sources.add(Source.of("test", "").salted(salt).text());

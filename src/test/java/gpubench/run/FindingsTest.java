@@ -1,4 +1,5 @@
 package gpubench.run;
+import gpubench.bench.Rate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -53,7 +54,7 @@ class FindingsTest {
             Json.value(
                 ((ObjectNode) Json.tree(TestRuns.rate(1, 9)))
                     .set("statistics", Json.tree(slowing.statistics().orElseThrow())),
-                Bench.Rate.class));
+                Rate.class));
     run.ceilingByStep.put(
         "raw", new Outcome.Measured<>(new Ceiling(1, 4, 1e9, 1.15, true, "", 1, null, null)));
     run.tuning.put(

@@ -1,4 +1,7 @@
 package gpubench.run;
+import gpubench.bench.Compiler;
+import gpubench.bench.Rate;
+import gpubench.bench.CompileTiming;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -53,7 +56,7 @@ class RowTest {
         Instant.parse("2030-01-02T23:59:59Z"));
   }
 
-  private static Bench.Rate rate(double mhashPerS) {
+  private static Rate rate(double mhashPerS) {
     return TestRuns.rate(1, mhashPerS);
   }
 
@@ -68,8 +71,8 @@ class RowTest {
     run.sweep.put(256, new Outcome.Skipped<>("does not fit"));
     run.inline = new Outcome.Measured<>(RunRecord.Inline.of(rate(25), rate(200)));
     run.recompile.put(
-        Bench.Compiler.NVRTC,
-        new Outcome.Measured<>(new Bench.CompileTiming(141.6, List.of(), 999, "12.8")));
+        Compiler.NVRTC,
+        new Outcome.Measured<>(new CompileTiming(141.6, List.of(), 999, "12.8")));
     run.gate = new Outcome.Measured<>(new GateResult(96, 96, List.of(), Map.of()));
     run.build = new Outcome.Measured<>(new RunRecord.Build(1500.2, "cuda", Map.of()));
     Locale before = Locale.getDefault();

@@ -1,4 +1,5 @@
 package gpubench.run;
+import gpubench.bench.Rate;
 
 import gpubench.bench.Bench;
 import gpubench.cli.TestPlans;
@@ -24,8 +25,8 @@ final class TestRuns {
         Instant.parse("2030-01-02T23:59:59Z"));
   }
 
-  static Bench.Rate rate(int datasetMib, double mhashPerS) {
-    return new Bench.Rate(
+  static Rate rate(int datasetMib, double mhashPerS) {
+    return new Rate(
         datasetMib,
         1,
         600.04,

@@ -1,0 +1,20 @@
+package gpubench.bench;
+
+import gpubench.device.Binding;
+import gpubench.device.Device;
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.stats.Statistics;
+import gpubench.stats.TimeSeries;
+import gpubench.telemetry.Telemetry;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+  /** Cold compiles of the honest kernel. The first of the process is kept out of the samples. */
+public   record CompileTiming(
+      double medianMs, List<Double> samplesMs, double discardedMs, String version) {}

@@ -1,0 +1,22 @@
+package gpubench.bench;
+
+import gpubench.device.Binding;
+import gpubench.device.Device;
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.stats.Statistics;
+import gpubench.stats.TimeSeries;
+import gpubench.telemetry.Telemetry;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+  /**
+   * The binaries in use by pack and program, and the peaks of the process that drives the device.
+   */
+public   record Usage(
+      Map<String, Device.Binary> binaries, long peakDeviceMib, @Nullable Long peakHostMib) {}
