@@ -107,7 +107,6 @@ final class Errand {
   }
 
   private Engine.News watch(Engine engine) {
-    Stage stage = Stage.GATE;
     long start = System.nanoTime();
     Engine.News overdue = null;
     for (boolean first = true; ; first = false) {
@@ -116,8 +115,7 @@ final class Errand {
       if (news.state() != Member.State.PENDING && news.state() != Member.State.RUNNING) {
         return overdue != null ? overdue : news;
       }
-      stage = stage.after(news.answer());
-      show(news, stage);
+      show(news);
       if (news.state() == Member.State.PENDING
           && plan.waitSeconds() != null
           && System.nanoTime() - start > plan.waitSeconds() * 1e9) {
@@ -135,17 +133,20 @@ final class Errand {
     }
   }
 
-  private void show(Engine.News news, Stage stage) {
+  private void show(Engine.News news) {
     Remote.Answer answer = news.answer();
     folder.change(
         () -> {
           member.enter(news.state(), news.reason());
-          if (news.state() == Member.State.RUNNING) {
-            member.step = Text.word(stage).replace('-', ' ');
-            member.secondsLeft = stage.secondsLeft(plan.run(), answer);
-            // A saved rate has been spot-checked, unless it says otherwise.
-            double rate =
-                answer.all("unverified").isEmpty() ? answer.numbers("mhash_per_s").sum() : 0;
+          // A run has no progress.txt until its device has opened, and none once it has ended.
+          if (news.state() == Member.State.RUNNING
+              && (member.step.isEmpty() || !answer.all("step").isEmpty())) {
+            member.step = answer.all("step").stream().findFirst().orElse("gate");
+            member.secondsLeft =
+                Math.round(
+                    answer.numbers("raw_seconds_left").max().orElse(plan.run().rawSeconds())
+                        + answer.numbers("share_left").max().orElse(1) * plan.run().otherSeconds());
+            double rate = answer.numbers("mhash_per_s").sum();
             member.mhashPerS = rate > 0 ? rate : null;
           }
         });

@@ -110,14 +110,19 @@ final class Measurements {
   }
 
   void takeAll() {
+    steps.enter(Stage.TUNING);
     Variant tuned = kernels.tune(pack, Pack.Unit.HONEST, plan.datasetMib());
+    steps.enter(Stage.RAW);
     raw();
+    steps.enter(Stage.SWEEP);
     sweepMib.forEach(this::sweepPoint);
     steps.folder().read(Findings::knee).ifPresent(log::note);
     inCache();
     if (plan.pack2() != null) {
+      steps.enter(Stage.SECOND_PACK);
       secondPack(plan.pack2(), tuned);
     }
+    steps.enter(Stage.INLINE);
     Outcome<RunRecord.Inline> inline =
         inlineProblem.isPresent()
             ? steps.skip("inline", inlineProblem.get())
@@ -125,6 +130,7 @@ final class Measurements {
     steps.update(run -> run.inline = inline);
     Usage usage = steps.timed("provenance", bench::usage);
     steps.update(run -> run.usage = usage);
+    steps.enter(Stage.COMPILE_TIMES);
   }
 
   /**

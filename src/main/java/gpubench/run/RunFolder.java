@@ -111,6 +111,7 @@ final class RunFolder {
       return;
     }
     reserved.release();
+    Folders.discard(path.resolve(Stage.FILE));
     run.status = status;
     run.parentPeakMib = Host.peakResidentMib().orElse(null);
     run.error = error;
@@ -152,6 +153,9 @@ final class RunFolder {
   synchronized void save() {
     StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
     write(RunResult.FILE, Json.pretty(json()));
+    if (run.status == RunRecord.Status.RUNNING) {
+      write(Stage.FILE, lines(run.stage.lines(run)));
+    }
   }
 
   private void write(String name, String text) {

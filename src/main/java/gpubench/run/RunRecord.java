@@ -84,6 +84,7 @@ final class RunRecord {
   @Nullable Usage usage;
   @Nullable Long parentPeakMib;
   Status status = Status.RUNNING;
+  Stage stage = Stage.GATE;
   @Nullable String error;
   List<String> workerReplies = List.of();
   Outcome<Build> build = Outcome.notReached();

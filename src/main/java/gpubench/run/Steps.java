@@ -13,6 +13,10 @@ record Steps(RunFolder folder, Progress log) {
     folder.update(change);
   }
 
+  void enter(Stage stage) {
+    update(run -> run.stage = stage);
+  }
+
   /** The seconds are saved with the step's own update, which follows. */
   <T> T timed(String step, Supplier<T> work) {
     long start = System.nanoTime();

@@ -91,7 +91,7 @@ poll() {
   if running; then echo "state running"; elif [ -e "$job/keeper.pid" ]; then echo "state ended"; else echo "state absent"; fi
   cd -- "$job" 2>/dev/null || return 0
   sed 's/^/exit /' status 2>/dev/null
-  sed -nE '/^  "raw": \{/,/^  \}/s/^    "(mhash_per_s|seconds|unverified)": ([^,]*),?$/\1 \2/p' out/*/result.json 2>/dev/null
+  cat out/*/progress.txt 2>/dev/null
   tail -qn 12 log slurm.log 2>/dev/null | cut -c1-1000 | sed 's/^/log /'
 }
 
