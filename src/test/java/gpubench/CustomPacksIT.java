@@ -7,6 +7,7 @@ import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
+import gpubench.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;

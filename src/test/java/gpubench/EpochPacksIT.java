@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import gpubench.bench.Bench;
+import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.device.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -16,6 +16,8 @@ import gpubench.testing.PublicCase;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

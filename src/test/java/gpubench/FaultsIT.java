@@ -2,9 +2,11 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
+import gpubench.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

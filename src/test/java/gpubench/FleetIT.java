@@ -3,6 +3,7 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.stored.Runs;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;
 import gpubench.testing.Needs;
@@ -10,6 +11,7 @@ import gpubench.testing.SavedRun;
 import gpubench.testing.Server;
 import gpubench.testing.Sshd;
 import gpubench.testing.TestPacks;
+import gpubench.text.Markdown;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.TestPacks;
@@ -95,11 +96,7 @@ class GpuShapesIT {
   @Test
   void oclgrindWouldFindAMissingBarrier() throws Exception {
     Folders.discard(pack);
-    TestPacks.edit(
-        TestPacks.closedForm(pack),
-        "exchange.h",
-        "SYNC();\n  return",
-        "return");
+    TestPacks.edit(TestPacks.closedForm(pack), "exchange.h", "SYNC();\n  return", "return");
     underOclgrind().run(HASH + "inline").expect(0);
     assertThat(folder.resolve("oclgrind.log")).content().contains("data race");
   }

@@ -3,6 +3,7 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;

@@ -3,9 +3,12 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import gpubench.hash.Sha256;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

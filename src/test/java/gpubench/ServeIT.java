@@ -2,12 +2,14 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Reference;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.TestPacks;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;

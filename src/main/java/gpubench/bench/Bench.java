@@ -1,15 +1,22 @@
 package gpubench.bench;
 
-import gpubench.device.Binding;
-import gpubench.device.Device;
+import gpubench.binding.Binding;
+import gpubench.compiler.Recompiler;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
-import gpubench.stats.Statistics;
-import gpubench.stats.TimeSeries;
-import gpubench.telemetry.Telemetry;
+import gpubench.result.Ceiling;
+import gpubench.result.CompileTiming;
+import gpubench.result.Compiler;
+import gpubench.result.GateResult;
+import gpubench.result.InlineResult;
+import gpubench.result.Rate;
+import gpubench.result.Tuning;
+import gpubench.result.Usage;
+import gpubench.timing.Length;
+import gpubench.worker.Worker;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -124,10 +131,4 @@ public interface Bench extends AutoCloseable {
       Map<String, String> problems,
       List<Lane.Tool> tools,
       @Nullable String gpuHardware) {}
-
-
-
-
-
-
 }

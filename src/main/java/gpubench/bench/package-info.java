@@ -1,4 +1,4 @@
-/** The gate and the measurements, on one device and in one process. */
+/** The calls that a child process answers. */
 @NullMarked
 package gpubench.bench;
 

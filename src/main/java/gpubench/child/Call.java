@@ -2,8 +2,8 @@ package gpubench.child;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.bench.Bench;
-import gpubench.bench.Recompiler;
-import gpubench.bench.Worker;
+import gpubench.compiler.Recompiler;
+import gpubench.worker.Worker;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -1,6 +1,6 @@
 package gpubench.child;
 
-import gpubench.Secrets;
+import gpubench.system.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

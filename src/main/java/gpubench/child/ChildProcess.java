@@ -3,8 +3,8 @@ package gpubench.child;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Json;
+import gpubench.system.Folders;
+import gpubench.text.Json;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;

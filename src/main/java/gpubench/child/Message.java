@@ -5,8 +5,8 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Failure;
-import gpubench.Json;
 import gpubench.Progress;
+import gpubench.text.Json;
 import org.jspecify.annotations.Nullable;
 
 /** One line from the child. Drivers print to standard output too, so ours carry a mark. */

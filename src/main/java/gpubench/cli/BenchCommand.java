@@ -1,13 +1,13 @@
 package gpubench.cli;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine;
-import java.util.List;
 
 import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import java.util.List;
+import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
 abstract class BenchCommand implements Runnable {

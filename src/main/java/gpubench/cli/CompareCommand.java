@@ -1,9 +1,9 @@
 package gpubench.cli;
 
 import gpubench.Failure;
-import gpubench.Json;
 import gpubench.compare.Comparison;
 import gpubench.stored.Runs;
+import gpubench.text.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

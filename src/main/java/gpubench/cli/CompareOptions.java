@@ -1,7 +1,7 @@
 package gpubench.cli;
 
-import gpubench.Setting;
 import gpubench.compare.Comparison;
+import gpubench.text.Setting;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -1,8 +1,8 @@
 package gpubench.cli;
 
-import gpubench.Json;
 import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
+import gpubench.text.Json;
 import picocli.CommandLine.Command;
 
 @Command(

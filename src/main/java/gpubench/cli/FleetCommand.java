@@ -3,13 +3,13 @@ package gpubench.cli;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.Failure;
-import gpubench.Setting;
-import gpubench.Text;
 import gpubench.fleet.Fleet;
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.HostsFile;
 import gpubench.fleet.SlurmRequest;
 import gpubench.run.RunPlan;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import gpubench.upload.Destination;
 import java.nio.file.Files;
 import java.nio.file.Path;

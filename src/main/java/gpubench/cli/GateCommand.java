@@ -2,18 +2,18 @@ package gpubench.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
-import gpubench.Json;
 import gpubench.Progress;
-import gpubench.Setting;
 import gpubench.bench.Bench;
-import gpubench.bench.GateResult;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
+import gpubench.result.GateResult;
 import gpubench.run.DeviceGroup;
 import gpubench.run.ProgramGates;
+import gpubench.text.Json;
+import gpubench.text.Setting;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,17 @@ final class GateCommand extends BenchCommand {
   private String programs = "1";
 
   GateCommand(Terminal terminal) {
-    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--json", "--out");
+    super(
+        terminal,
+        "--pack",
+        "--lane",
+        "--device",
+        "--binding",
+        "--cuda-arch",
+        "--shape",
+        "--tune",
+        "--json",
+        "--out");
   }
 
   @Override

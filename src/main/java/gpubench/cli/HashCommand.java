@@ -1,13 +1,13 @@
 package gpubench.cli;
 
 import gpubench.Failure;
-import gpubench.Setting;
-import gpubench.Text;
 import gpubench.bench.Bench;
+import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Reference;
 import gpubench.recipe.Result;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
@@ -52,7 +52,17 @@ final class HashCommand extends BenchCommand {
   private String on = "device";
 
   HashCommand(Terminal terminal) {
-    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--tune-inline", "--dataset-mib");
+    super(
+        terminal,
+        "--pack",
+        "--lane",
+        "--device",
+        "--binding",
+        "--cuda-arch",
+        "--shape",
+        "--tune",
+        "--tune-inline",
+        "--dataset-mib");
   }
 
   @Override

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
 import gpubench.Version;
+import gpubench.text.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.util.Locale;

@@ -1,9 +1,7 @@
 package gpubench.cli;
 
-import gpubench.Setting;
-import gpubench.Text;
 import gpubench.bench.Bench;
-import gpubench.device.Binding;
+import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -12,6 +10,8 @@ import gpubench.pack.Variant;
 import gpubench.recompile.Plan;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -152,7 +152,8 @@ final class Options {
   @Option(
       names = "--out",
       paramLabel = "DIR",
-      description = "Where results.md, the run folder or a failing program go (the current folder).")
+      description =
+          "Where results.md, the run folder or a failing program go (the current folder).")
   private @Nullable String out;
 
   private final Map<String, String> environment;

@@ -1,11 +1,11 @@
 package gpubench.cli;
 
 import gpubench.Failure;
-import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,21 +1,21 @@
 package gpubench.cli;
-import picocli.CommandLine.Model.OptionSpec;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Iterator;
 
-import gpubench.Setting;
 import gpubench.pack.Choices;
 import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.PackWriter;
+import gpubench.text.Setting;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -64,9 +64,9 @@ final class PackNewCommand implements Runnable {
     String packName =
         name != null ? name : Objects.toString(path.toAbsolutePath().normalize().getFileName(), "");
     Map<String, String> given = new LinkedHashMap<>();
-    forTheFamily.forEach(option -> given.compute(option.longestName(), (_, _) -> option.getValue()));
-    Choices choices =
-        new Choices(packName, given, warning -> terminal.note("warning: " + warning));
+    forTheFamily.forEach(
+        option -> given.compute(option.longestName(), (_, _) -> option.getValue()));
+    Choices choices = new Choices(packName, given, warning -> terminal.note("warning: " + warning));
     terminal.println(PackCommand.summary(PackWriter.write(path, chosen, choices)));
   }
 

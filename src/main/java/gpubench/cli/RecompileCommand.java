@@ -1,10 +1,10 @@
 package gpubench.cli;
 
-import gpubench.Json;
-import gpubench.Setting;
 import gpubench.recompile.Plan;
 import gpubench.recompile.Recompile;
 import gpubench.recompile.Route;
+import gpubench.text.Json;
+import gpubench.text.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,17 @@ final class RecompileCommand extends BenchCommand {
   private String timeout = "60";
 
   RecompileCommand(Terminal terminal) {
-    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--json", "--iter");
+    super(
+        terminal,
+        "--pack",
+        "--lane",
+        "--device",
+        "--binding",
+        "--cuda-arch",
+        "--shape",
+        "--tune",
+        "--json",
+        "--iter");
   }
 
   @Override

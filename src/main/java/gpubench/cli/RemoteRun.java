@@ -2,9 +2,9 @@ package gpubench.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Setting;
 import gpubench.fleet.Cargo;
 import gpubench.pack.Packs;
+import gpubench.text.Setting;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

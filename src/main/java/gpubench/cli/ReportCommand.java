@@ -2,14 +2,14 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.AtomicFile;
 import gpubench.Failure;
-import gpubench.Setting;
-import gpubench.Text;
 import gpubench.report.Report;
 import gpubench.stored.RunResult;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
+import gpubench.system.AtomicFile;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

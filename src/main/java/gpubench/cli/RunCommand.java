@@ -1,10 +1,10 @@
 package gpubench.cli;
 
 import gpubench.BenchException;
-import gpubench.Text;
 import gpubench.run.Benchmark;
 import gpubench.run.RunPlan;
 import gpubench.stored.Runs;
+import gpubench.text.Text;
 import gpubench.upload.Destination;
 import gpubench.upload.Upload;
 import java.nio.file.Path;

@@ -17,7 +17,16 @@ import picocli.CommandLine.Command;
 @Command(name = "serve", description = "A worker on standard input and output.")
 final class ServeCommand extends BenchCommand {
   ServeCommand(Terminal terminal) {
-    super(terminal, "--pack", "--lane", "--device", "--binding", "--cuda-arch", "--shape", "--tune", "--label");
+    super(
+        terminal,
+        "--pack",
+        "--lane",
+        "--device",
+        "--binding",
+        "--cuda-arch",
+        "--shape",
+        "--tune",
+        "--label");
   }
 
   @Override

@@ -1,8 +1,8 @@
 package gpubench.cli;
 
-import gpubench.Setting;
-import gpubench.Text;
 import gpubench.fleet.SlurmRequest;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -3,9 +3,9 @@ package gpubench.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
-import gpubench.Text;
 import gpubench.fleet.Board;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.Setting;
+import gpubench.text.Setting;
 import gpubench.upload.Destination;
 import java.util.Map;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package gpubench.cli;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
 import gpubench.stored.Runs;
 import gpubench.stored.StoredRun;
 import gpubench.stored.Verifier;
+import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

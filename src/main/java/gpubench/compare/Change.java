@@ -1,7 +1,7 @@
 package gpubench.compare;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

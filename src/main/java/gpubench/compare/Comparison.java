@@ -2,12 +2,12 @@ package gpubench.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Failure;
-import gpubench.Json;
-import gpubench.Markdown;
-import gpubench.Text;
 import gpubench.stats.Statistics;
 import gpubench.stored.RunResult;
 import gpubench.stored.Runs;
+import gpubench.text.Json;
+import gpubench.text.Markdown;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

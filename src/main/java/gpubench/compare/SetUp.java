@@ -1,8 +1,8 @@
 package gpubench.compare;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import gpubench.Text;
 import gpubench.stored.RunResult;
+import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;

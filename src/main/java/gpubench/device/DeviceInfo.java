@@ -2,7 +2,7 @@ package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import gpubench.Progress;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;

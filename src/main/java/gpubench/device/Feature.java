@@ -1,7 +1,7 @@
 package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import gpubench.Text;
+import gpubench.text.Text;
 
 /** What a device can run. A pack's shapes each require one of these. */
 public enum Feature {

@@ -1,6 +1,6 @@
 package gpubench.device;
 
-import gpubench.Folders;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import gpubench.BenchException;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;

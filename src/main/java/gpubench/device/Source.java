@@ -2,8 +2,8 @@ package gpubench.device;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Text;
+import gpubench.system.Folders;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package gpubench.figures;
 
-import gpubench.Text;
 import gpubench.stats.Quantiles;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -1,17 +1,17 @@
 package gpubench.figures;
-import gpubench.bench.Rate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
+import gpubench.result.Rate;
+import gpubench.system.Folders;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;

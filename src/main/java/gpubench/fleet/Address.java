@@ -1,6 +1,6 @@
 package gpubench.fleet;
 
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
 import gpubench.Progress;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

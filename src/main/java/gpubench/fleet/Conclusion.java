@@ -2,17 +2,17 @@ package gpubench.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.AtomicFile;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Markdown;
 import gpubench.Progress;
-import gpubench.Text;
 import gpubench.compare.Comparison;
 import gpubench.report.Report;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
+import gpubench.system.AtomicFile;
+import gpubench.text.Markdown;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

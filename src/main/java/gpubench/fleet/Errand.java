@@ -2,7 +2,6 @@ package gpubench.fleet;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -218,10 +217,10 @@ final class Errand {
 
   private void patientlyDo(Runnable call) {
     patiently(
-            () -> {
-              call.run();
-              return true;
-            });
+        () -> {
+          call.run();
+          return true;
+        });
   }
 
   /** Tries again while there is no answer, as a fresh pod and a dropped connection both need. */

@@ -2,9 +2,9 @@ package gpubench.fleet;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;

@@ -3,12 +3,12 @@ package gpubench.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import gpubench.AtomicFile;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Json;
-import gpubench.Text;
+import gpubench.system.AtomicFile;
+import gpubench.system.Folders;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -2,11 +2,11 @@ package gpubench.fleet;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
 import gpubench.stored.RunResult;
 import gpubench.stored.Runs;
 import gpubench.stored.StoredRun;
 import gpubench.stored.Verifier;
+import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.Setting;
-import gpubench.Text;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -2,9 +2,9 @@ package gpubench.fleet;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.SavedText;
-import gpubench.Setting;
-import gpubench.Text;
+import gpubench.text.SavedText;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

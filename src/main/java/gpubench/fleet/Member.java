@@ -2,7 +2,7 @@ package gpubench.fleet;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonValue;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

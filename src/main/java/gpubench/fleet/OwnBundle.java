@@ -1,9 +1,9 @@
 package gpubench.fleet;
 
 import gpubench.Failure;
-import gpubench.Folders;
 import gpubench.Progress;
-import gpubench.Resources;
+import gpubench.system.Folders;
+import gpubench.system.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,9 +49,9 @@ final class OwnBundle {
     }
     script("setup.sh", stage.resolve("setup.sh"));
     Tool.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
-            .with("JAVA_HOME", jdk.toString())
-            .within(Duration.ofMinutes(5), () -> false)
-            .requireSuccess("cannot make a bundle", "Give --bundle.");
+        .with("JAVA_HOME", jdk.toString())
+        .within(Duration.ofMinutes(5), () -> false)
+        .requireSuccess("cannot make a bundle", "Give --bundle.");
   }
 
   private static Path script(String name, Path copy) throws IOException {

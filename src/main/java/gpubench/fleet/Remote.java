@@ -3,8 +3,8 @@ package gpubench.fleet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import gpubench.Failure;
-import gpubench.Resources;
-import gpubench.Text;
+import gpubench.system.Resources;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -97,17 +97,16 @@ final class Remote {
 
   void send(Parcel parcel, Path folder, BooleanSupplier abandoned) {
     answer(
-            "send a file",
-            tool("receive", List.of(parcel.sha256()))
-                .reading(parcel.in(folder), 0)
-                .within(FOR_A_TRANSFER, abandoned));
+        "send a file",
+        tool("receive", List.of(parcel.sha256()))
+            .reading(parcel.in(folder), 0)
+            .within(FOR_A_TRANSFER, abandoned));
   }
 
   /** Does nothing where the job has been started. */
   void start(List<String> work) {
     answer(
-            "start the run",
-            tool("start", Stream.concat(Stream.of(SCRIPT), work.stream()).toList()));
+        "start the run", tool("start", Stream.concat(Stream.of(SCRIPT), work.stream()).toList()));
   }
 
   Answer poll(int patienceSeconds) {
@@ -126,16 +125,16 @@ final class Remote {
           requireDone(
               "fetch the results", ended, new String(output.readNBytes(1 << 20), ISO_8859_1));
       Tool.of(
-                  "tar",
-                  "-xf",
-                  "-",
-                  "--no-same-owner",
-                  "--no-same-permissions",
-                  "--no-unquote",
-                  "-C",
-                  into.toAbsolutePath())
-              .reading(ended.output(), start)
-              .requireSuccess("cannot unpack the results", "");
+              "tar",
+              "-xf",
+              "-",
+              "--no-same-owner",
+              "--no-same-permissions",
+              "--no-unquote",
+              "-C",
+              into.toAbsolutePath())
+          .reading(ended.output(), start)
+          .requireSuccess("cannot unpack the results", "");
     }
   }
 

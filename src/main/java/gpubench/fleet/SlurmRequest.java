@@ -1,8 +1,8 @@
 package gpubench.fleet;
 
 import gpubench.Failure;
-import gpubench.Setting;
-import gpubench.Text;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -48,8 +48,7 @@ public record SlurmRequest(
         nodes.matches("\\d+")
             ? List.of()
             : Tool.of("scontrol", "show", "hostnames", nodes)
-                .output(
-                    "--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].")
+                .output("--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].")
                 .lines()
                 .distinct()
                 .toList();

@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
 import gpubench.Failure;
-import gpubench.Folders;
+import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ final class SshShell implements Shell {
 
   static void requireInstalled() {
     Tool.of("ssh", "-V")
-            .requireSuccess("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
+        .requireSuccess("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
   }
 
   @Override

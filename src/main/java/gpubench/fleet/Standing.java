@@ -1,9 +1,9 @@
 package gpubench.fleet;
 
-import gpubench.Text;
 import gpubench.stats.Quantiles;
 import gpubench.stored.RunResult;
 import gpubench.stored.Runs;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

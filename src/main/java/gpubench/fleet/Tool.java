@@ -3,9 +3,9 @@ package gpubench.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Secrets;
-import gpubench.Text;
+import gpubench.system.Folders;
+import gpubench.system.Secrets;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
-import gpubench.Text;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;

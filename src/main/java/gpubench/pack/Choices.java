@@ -1,10 +1,10 @@
 package gpubench.pack;
 
 import gpubench.Failure;
-import gpubench.Setting;
-import gpubench.Sha256;
-import gpubench.Text;
+import gpubench.hash.Sha256;
 import gpubench.recipe.Algorithm;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,10 @@ public record Choices(String name, Map<String, String> options, Consumer<String>
 
   /** Every family takes --header as well. */
   void requireKnownTo(Family family) {
-    List<String> allowed = Stream.concat(family.parameters().stream().map(Family.Parameter::flag), Stream.of("--header")).toList();
+    List<String> allowed =
+        Stream.concat(
+                family.parameters().stream().map(Family.Parameter::flag), Stream.of("--header"))
+            .toList();
     options.keySet().stream()
         .filter(flag -> !allowed.contains(flag))
         .findFirst()

@@ -1,7 +1,7 @@
 package gpubench.pack;
 
-import gpubench.Text;
 import gpubench.recipe.Algorithm;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.stream.Collectors;

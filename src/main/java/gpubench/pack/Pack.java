@@ -1,20 +1,20 @@
 package gpubench.pack;
-import static java.util.Objects.requireNonNull;
-import gpubench.recipe.Guarantee;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import gpubench.Failure;
-import gpubench.Sha256;
-import gpubench.Text;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
+import gpubench.hash.Sha256;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Guarantee;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -138,7 +138,11 @@ public final class Pack {
   public void requireKernelsFor(Lane.Name lane) {
     if (!design.recipes().containsKey(lane)) {
       throw Failure.BAD_INPUT.error(
-          "pack " + name + " has no kernel for the " + Text.word(lane) + " lane. Add one to its pack.json, or choose the other --lane.");
+          "pack "
+              + name
+              + " has no kernel for the "
+              + Text.word(lane)
+              + " lane. Add one to its pack.json, or choose the other --lane.");
     }
   }
 

@@ -3,7 +3,7 @@ package gpubench.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.Sha256;
+import gpubench.hash.Sha256;
 import gpubench.recipe.Storage;
 import java.util.List;
 import java.util.SortedMap;

@@ -3,8 +3,8 @@ package gpubench.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.Sha256;
-import gpubench.Text;
+import gpubench.hash.Sha256;
+import gpubench.text.Text;
 import java.util.SortedMap;
 
 /** Reads what every manifest has, and leaves the rest to its family. */

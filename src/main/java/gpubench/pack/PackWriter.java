@@ -1,8 +1,8 @@
 package gpubench.pack;
 
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Json;
+import gpubench.system.Folders;
+import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

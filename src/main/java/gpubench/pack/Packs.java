@@ -1,7 +1,7 @@
 package gpubench.pack;
 
 import gpubench.Failure;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

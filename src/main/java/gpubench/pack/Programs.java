@@ -1,11 +1,11 @@
 package gpubench.pack;
-import gpubench.recipe.Guarantee;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
-import gpubench.Text;
+import gpubench.hash.Reference;
 import gpubench.recipe.Algorithm;
-import gpubench.recipe.Reference;
+import gpubench.recipe.Guarantee;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;

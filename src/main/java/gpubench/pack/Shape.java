@@ -1,7 +1,7 @@
 package gpubench.pack;
 
-import gpubench.Text;
 import gpubench.device.Feature;
+import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package gpubench.pack;
 
-import gpubench.Text;
-import gpubench.recipe.Reference;
+import gpubench.hash.Reference;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

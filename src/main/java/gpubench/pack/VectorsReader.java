@@ -1,7 +1,7 @@
 package gpubench.pack;
 
+import gpubench.hash.Reference;
 import gpubench.recipe.Algorithm;
-import gpubench.recipe.Reference;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,5 +1,6 @@
 package gpubench.recipe;
 
+import gpubench.hash.Reference;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package gpubench.recipe;
 
 import gpubench.Failure;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.EnumSet;
 import java.util.Map;

@@ -1,7 +1,8 @@
 package gpubench.recipe;
 
 import gpubench.Failure;
-import gpubench.Text;
+import gpubench.hash.Primes;
+import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.EnumSet;

@@ -1,5 +1,6 @@
 package gpubench.recipe;
 
+import gpubench.hash.Reference;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package gpubench.recipe;
-import java.util.EnumSet;
 
 import gpubench.Failure;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +48,16 @@ public record Recipe(
       Invocation honest,
       Invocation inline,
       Result result) {
-    return new Recipe(buffers, setup, check, honest, inline, result, MIN_BATCH, MAX_BATCH, EnumSet.allOf(Guarantee.class));
+    return new Recipe(
+        buffers,
+        setup,
+        check,
+        honest,
+        inline,
+        result,
+        MIN_BATCH,
+        MAX_BATCH,
+        EnumSet.allOf(Guarantee.class));
   }
 
   public Recipe withMaxBatch(int nonces) {

@@ -1,12 +1,12 @@
 package gpubench.recompile;
 
 import gpubench.BenchException;
-import gpubench.Text;
-import gpubench.bench.Recompiler;
+import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.device.Binding;
+import gpubench.compiler.Recompiler;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,17 +1,16 @@
 package gpubench.recompile;
-import gpubench.bench.Compiler;
 
 import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.bench.Bench;
-import gpubench.bench.Recompiler;
+import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.device.Binding;
+import gpubench.compiler.Recompiler;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
+import gpubench.result.Compiler;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;

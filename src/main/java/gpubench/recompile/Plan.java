@@ -1,12 +1,12 @@
 package gpubench.recompile;
 
-import gpubench.Setting;
-import gpubench.device.Binding;
+import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
+import gpubench.text.Setting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

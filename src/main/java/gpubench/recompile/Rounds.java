@@ -1,9 +1,9 @@
 package gpubench.recompile;
-import gpubench.recipe.Guarantee;
 
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
 import gpubench.pack.Vectors;
+import gpubench.recipe.Guarantee;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,9 @@ final class Rounds {
   }
 
   int datasetMib() {
-    return first.guarantees(Guarantee.SEPARATE_DATASET) ? Math.min(DATASET_MIB, first.datasetMib()) : first.datasetMib();
+    return first.guarantees(Guarantee.SEPARATE_DATASET)
+        ? Math.min(DATASET_MIB, first.datasetMib())
+        : first.datasetMib();
   }
 
   /** From 0. */

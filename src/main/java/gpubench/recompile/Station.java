@@ -2,9 +2,9 @@ package gpubench.recompile;
 
 import gpubench.Progress;
 import gpubench.bench.Bench;
-import gpubench.bench.Recompiler;
+import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.device.Binding;
+import gpubench.compiler.Recompiler;
 import gpubench.device.DeviceInfo;
 import gpubench.device.cuda.CudaLane;
 import gpubench.pack.Pack;

@@ -1,6 +1,6 @@
 package gpubench.report;
 
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;

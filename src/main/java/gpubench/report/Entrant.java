@@ -1,8 +1,8 @@
 package gpubench.report;
 
-import gpubench.Text;
 import gpubench.stored.RunResult;
 import gpubench.stored.Runs;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

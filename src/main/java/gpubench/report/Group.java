@@ -1,7 +1,7 @@
 package gpubench.report;
 
-import gpubench.Text;
 import gpubench.stored.RunResult;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,10 +1,10 @@
 package gpubench.report;
 
 import com.samskivert.mustache.Mustache;
-import gpubench.Json;
-import gpubench.Resources;
 import gpubench.stored.RowText;
 import gpubench.stored.RunResult;
+import gpubench.system.Resources;
+import gpubench.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

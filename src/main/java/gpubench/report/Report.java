@@ -1,8 +1,8 @@
 package gpubench.report;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import gpubench.Markdown;
 import gpubench.stored.Runs;
+import gpubench.text.Markdown;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

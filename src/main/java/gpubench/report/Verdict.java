@@ -1,9 +1,9 @@
 package gpubench.report;
 
-import gpubench.Text;
 import gpubench.stats.Statistics;
 import gpubench.stored.RowText;
 import gpubench.stored.RunResult;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.Text;
 import gpubench.device.DeviceInfo;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;

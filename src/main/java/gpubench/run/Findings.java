@@ -1,14 +1,13 @@
 package gpubench.run;
-import gpubench.bench.Rate;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Text;
-import gpubench.bench.Bench;
-import gpubench.bench.Ceiling;
+import gpubench.result.Ceiling;
+import gpubench.result.Rate;
 import gpubench.stats.Statistics;
 import gpubench.stored.RunResult;
 import gpubench.telemetry.Telemetry;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

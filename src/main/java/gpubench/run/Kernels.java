@@ -1,11 +1,11 @@
 package gpubench.run;
 
-import gpubench.Text;
 import gpubench.bench.Bench;
-import gpubench.bench.Tuning;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.result.Tuning;
+import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -29,11 +29,12 @@ final class Kernels {
             .shapeFor(
                 device.features(), plan.target().shape(), this.plan.honest().variant(), "--tune")
             .name();
-    plan.pack().requireVariant(
-                device.features(),
-                plan.target().shape(),
-                this.plan.inline().variant(),
-                "--tune-inline");
+    plan.pack()
+        .requireVariant(
+            device.features(),
+            plan.target().shape(),
+            this.plan.inline().variant(),
+            "--tune-inline");
   }
 
   /** A variant takes the place of the one before it, in the build time too. */

@@ -1,24 +1,24 @@
 package gpubench.run;
-import gpubench.bench.Rate;
-import gpubench.bench.Length;
-import gpubench.bench.InlineResult;
-import gpubench.bench.Usage;
-import gpubench.recipe.Guarantee;
 
 import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.Text;
 import gpubench.bench.Bench;
-import gpubench.bench.Ceiling;
-import gpubench.bench.GateResult;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.recipe.Guarantee;
+import gpubench.result.Ceiling;
+import gpubench.result.GateResult;
+import gpubench.result.InlineResult;
+import gpubench.result.Rate;
+import gpubench.result.Usage;
 import gpubench.serve.Rig;
 import gpubench.serve.Serve;
+import gpubench.text.Text;
+import gpubench.timing.Length;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,18 +1,17 @@
 package gpubench.run;
-import gpubench.bench.Rate;
-import gpubench.bench.Usage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
-import gpubench.Text;
-import gpubench.bench.Bench;
-import gpubench.bench.Ceiling;
-import gpubench.bench.GateResult;
 import gpubench.pack.Pack;
+import gpubench.result.Ceiling;
+import gpubench.result.GateResult;
+import gpubench.result.Rate;
+import gpubench.result.Usage;
 import gpubench.stored.ResultReader;
 import gpubench.stored.RunResult;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 

@@ -3,9 +3,9 @@ package gpubench.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.AtomicFile;
 import gpubench.Failure;
-import gpubench.Markdown;
+import gpubench.system.AtomicFile;
+import gpubench.text.Markdown;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;

@@ -1,10 +1,10 @@
 package gpubench.run;
 
-import gpubench.Markdown;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.stored.RowText;
 import gpubench.stored.RunResult;
+import gpubench.text.Markdown;
 import java.util.List;
 
 /** A complete run as one Markdown table row, with the header that describes it. */

@@ -1,21 +1,20 @@
 package gpubench.run;
-import gpubench.bench.Compiler;
-import gpubench.bench.Rate;
-import gpubench.bench.CompileTiming;
-import gpubench.bench.Usage;
 
 import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Host;
 import gpubench.Version;
-import gpubench.bench.Bench;
-import gpubench.bench.Ceiling;
-import gpubench.bench.GateResult;
-import gpubench.bench.Tuning;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.result.Ceiling;
+import gpubench.result.CompileTiming;
+import gpubench.result.Compiler;
+import gpubench.result.GateResult;
+import gpubench.result.Rate;
+import gpubench.result.Tuning;
+import gpubench.result.Usage;
+import gpubench.system.Host;
 import gpubench.telemetry.Telemetry;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -68,8 +67,7 @@ final class RunRecord {
   final DeviceInfo device;
   final Instant started;
   final SortedMap<Integer, Outcome<Rate>> sweep = new TreeMap<>();
-  final Map<Compiler, Outcome<CompileTiming>> recompile =
-      new EnumMap<>(Compiler.class);
+  final Map<Compiler, Outcome<CompileTiming>> recompile = new EnumMap<>(Compiler.class);
   final Map<Pack.Unit, Outcome<Tuning>> tuning =
       new EnumMap<>(
           Map.of(
@@ -103,8 +101,7 @@ final class RunRecord {
     Stream.ofNullable(plan.sweepMib())
         .flatMap(List::stream)
         .forEach(mib -> sweep.put(mib, Outcome.notReached()));
-    Stream.of(Compiler.values())
-        .forEach(compiler -> recompile.put(compiler, Outcome.notReached()));
+    Stream.of(Compiler.values()).forEach(compiler -> recompile.put(compiler, Outcome.notReached()));
     if (plan.pack2() == null) {
       pack2 = new Outcome.Skipped<>("no second pack was asked for");
     }

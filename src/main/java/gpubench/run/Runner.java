@@ -1,19 +1,19 @@
 package gpubench.run;
-import gpubench.bench.Compiler;
-import gpubench.bench.CompileTiming;
 
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
 import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.report.Report;
 import gpubench.report.Verdict;
+import gpubench.result.CompileTiming;
+import gpubench.result.Compiler;
+import gpubench.text.Text;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

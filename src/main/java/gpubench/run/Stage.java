@@ -1,7 +1,7 @@
 package gpubench.run;
 
-import gpubench.Text;
-import gpubench.bench.Rate;
+import gpubench.result.Rate;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 

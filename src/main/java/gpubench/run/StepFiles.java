@@ -1,15 +1,14 @@
 package gpubench.run;
-import gpubench.bench.Compiler;
 
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Json;
-import gpubench.Text;
-import gpubench.bench.Bench;
-import gpubench.bench.Ceiling;
-import gpubench.bench.GateResult;
-import gpubench.bench.Tuning;
+import gpubench.result.Ceiling;
+import gpubench.result.Compiler;
+import gpubench.result.GateResult;
+import gpubench.result.Tuning;
+import gpubench.text.Json;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +20,7 @@ import java.util.stream.Stream;
 final class StepFiles {
   private static final Map<Compiler, String> COMPILER_FILES =
       Map.of(
-          Compiler.NVCC,
-          "nvcc.txt",
-          Compiler.NVRTC,
-          "nvrtc.txt",
-          Compiler.OPENCL,
-          "clbuild.txt");
+          Compiler.NVCC, "nvcc.txt", Compiler.NVRTC, "nvrtc.txt", Compiler.OPENCL, "clbuild.txt");
 
   private final Map<String, List<String>> linesByFile = new TreeMap<>();
 

@@ -1,7 +1,6 @@
 package gpubench.run;
-import gpubench.bench.Rate;
 
-import gpubench.bench.Bench;
+import gpubench.result.Rate;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package gpubench.serve;
 
 import gpubench.BenchException;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.util.List;
 
 /** One line from the client. */

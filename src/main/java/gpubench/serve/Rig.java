@@ -1,10 +1,10 @@
 package gpubench.serve;
 
 import gpubench.bench.Bench;
-import gpubench.bench.Worker;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.worker.Worker;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

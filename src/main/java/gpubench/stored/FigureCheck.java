@@ -1,9 +1,9 @@
 package gpubench.stored;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Json;
 import gpubench.stats.Quantiles;
 import gpubench.stats.TimeSeries;
+import gpubench.text.Json;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;

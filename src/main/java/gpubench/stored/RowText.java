@@ -1,6 +1,6 @@
 package gpubench.stored;
 
-import gpubench.Text;
+import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;

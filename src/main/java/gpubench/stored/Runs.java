@@ -2,8 +2,8 @@ package gpubench.stored;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Text;
+import gpubench.system.Folders;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

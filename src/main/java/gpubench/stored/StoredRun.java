@@ -1,7 +1,7 @@
 package gpubench.stored;
 
 import gpubench.Failure;
-import gpubench.Text;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;

@@ -3,10 +3,10 @@ package gpubench.stored;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import gpubench.BenchException;
-import gpubench.Markdown;
-import gpubench.SavedText;
-import gpubench.Sha256;
-import gpubench.Text;
+import gpubench.hash.Sha256;
+import gpubench.text.Markdown;
+import gpubench.text.SavedText;
+import gpubench.text.Text;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -142,9 +142,7 @@ public final class Verifier {
   }
 
   private List<String> lines(String name) {
-    return read(name)
-        .map(bytes -> SavedText.decode(bytes).lines().toList())
-        .orElse(List.of());
+    return read(name).map(bytes -> SavedText.decode(bytes).lines().toList()).orElse(List.of());
   }
 
   private Optional<byte[]> read(String name) {

@@ -1,7 +1,7 @@
 package gpubench.telemetry;
 
-import gpubench.Folders;
 import gpubench.device.DeviceInfo;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;

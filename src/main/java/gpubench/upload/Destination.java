@@ -3,7 +3,7 @@ package gpubench.upload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.Setting;
+import gpubench.text.Setting;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Base64;

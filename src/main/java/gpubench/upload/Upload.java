@@ -3,10 +3,10 @@ package gpubench.upload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Progress;
-import gpubench.Text;
 import gpubench.stored.RunResult;
 import gpubench.stored.RunZip;
 import gpubench.stored.StoredRun;
+import gpubench.text.Text;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.ArrayList;

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
-import gpubench.Setting;
 import gpubench.bench.Bench;
-import gpubench.device.Binding;
+import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
 import gpubench.testing.TestPacks;
+import gpubench.text.Setting;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;

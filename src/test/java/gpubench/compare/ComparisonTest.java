@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Sha256;
+import gpubench.hash.Sha256;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.stored.Runs;

@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Failure;
-import gpubench.Json;
-import gpubench.Sha256;
+import gpubench.binding.Binding;
+import gpubench.binding.jni.JniBinding;
+import gpubench.binding.panama.PanamaBinding;
 import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
-import gpubench.jni.JniBinding;
-import gpubench.panama.PanamaBinding;
+import gpubench.hash.Sha256;
+import gpubench.text.Json;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Comparator;

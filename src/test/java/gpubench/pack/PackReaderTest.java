@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
+import gpubench.system.Folders;
 import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.charset.Charset;

@@ -1,16 +1,15 @@
 package gpubench.run;
-import gpubench.bench.Rate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
-import gpubench.bench.Bench;
-import gpubench.bench.Ceiling;
-import gpubench.bench.Tuning;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.result.Ceiling;
+import gpubench.result.Rate;
+import gpubench.result.Tuning;
 import gpubench.stats.TimeSeries;
+import gpubench.text.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Failure;
 import gpubench.bench.Bench;
-import gpubench.bench.GateResult;
+import gpubench.result.GateResult;
 import gpubench.testing.TestDevices;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,17 +1,16 @@
 package gpubench.run;
-import gpubench.bench.Compiler;
-import gpubench.bench.Rate;
-import gpubench.bench.CompileTiming;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.Text;
-import gpubench.bench.Bench;
-import gpubench.bench.GateResult;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
+import gpubench.result.CompileTiming;
+import gpubench.result.Compiler;
+import gpubench.result.GateResult;
+import gpubench.result.Rate;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -71,8 +70,7 @@ class RowTest {
     run.sweep.put(256, new Outcome.Skipped<>("does not fit"));
     run.inline = new Outcome.Measured<>(RunRecord.Inline.of(rate(25), rate(200)));
     run.recompile.put(
-        Compiler.NVRTC,
-        new Outcome.Measured<>(new CompileTiming(141.6, List.of(), 999, "12.8")));
+        Compiler.NVRTC, new Outcome.Measured<>(new CompileTiming(141.6, List.of(), 999, "12.8")));
     run.gate = new Outcome.Measured<>(new GateResult(96, 96, List.of(), Map.of()));
     run.build = new Outcome.Measured<>(new RunRecord.Build(1500.2, "cuda", Map.of()));
     Locale before = Locale.getDefault();

@@ -1,10 +1,9 @@
 package gpubench.run;
-import gpubench.bench.Rate;
 
-import gpubench.bench.Bench;
 import gpubench.cli.TestPlans;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
+import gpubench.result.Rate;
 import gpubench.stats.TimeSeries;
 import gpubench.testing.TestDevices;
 import java.time.Instant;

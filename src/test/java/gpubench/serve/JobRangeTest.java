@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
-import gpubench.bench.Worker;
 import gpubench.pack.Pack;
 import gpubench.testing.TestPacks;
+import gpubench.worker.Worker;
 import java.util.Locale;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

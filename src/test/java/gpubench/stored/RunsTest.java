@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
-import gpubench.Folders;
+import gpubench.system.Folders;
 import gpubench.testing.SavedRun;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestPacks;

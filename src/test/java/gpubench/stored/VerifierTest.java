@@ -3,11 +3,11 @@ package gpubench.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.Folders;
-import gpubench.Markdown;
-import gpubench.Sha256;
+import gpubench.hash.Sha256;
+import gpubench.system.Folders;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestPacks;
+import gpubench.text.Markdown;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package gpubench.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Folders;
-import gpubench.Json;
+import gpubench.system.Folders;
+import gpubench.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,10 +1,10 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Json;
 import gpubench.pack.Families;
 import gpubench.pack.Field;
 import gpubench.recipe.Algorithm;
+import gpubench.text.Json;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,6 +1,6 @@
 package gpubench.testing;
 
-import gpubench.Folders;
+import gpubench.system.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,10 +1,10 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Folders;
-import gpubench.Json;
 import gpubench.stored.ResultReader;
 import gpubench.stored.Runs;
+import gpubench.system.Folders;
+import gpubench.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

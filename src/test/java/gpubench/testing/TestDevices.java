@@ -1,11 +1,11 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Json;
 import gpubench.Progress;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
+import gpubench.text.Json;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;

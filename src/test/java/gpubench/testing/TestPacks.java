@@ -3,13 +3,13 @@ package gpubench.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Folders;
-import gpubench.Json;
 import gpubench.pack.Choices;
 import gpubench.pack.Families;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Packs;
+import gpubench.system.Folders;
+import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,15 @@ public final class TestPacks {
         folder,
         "warpmix",
         "tiny-mh",
-        Map.of("--dataset-seed", "tiny", "--program-seed", "tiny", "--cache-mib", "1", "--dataset-mib", "4"));
+        Map.of(
+            "--dataset-seed",
+            "tiny",
+            "--program-seed",
+            "tiny",
+            "--cache-mib",
+            "1",
+            "--dataset-mib",
+            "4"));
     return folder;
   }
 

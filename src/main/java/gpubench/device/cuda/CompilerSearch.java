@@ -2,8 +2,8 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Setting;
 import gpubench.device.Installations;
+import gpubench.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;

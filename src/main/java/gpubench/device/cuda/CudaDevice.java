@@ -1,7 +1,6 @@
 package gpubench.device.cuda;
 
 import gpubench.Failure;
-import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
 import gpubench.device.Declarations;
@@ -10,6 +9,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.Source;
+import gpubench.hash.Sha256;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

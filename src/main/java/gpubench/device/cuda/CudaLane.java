@@ -2,8 +2,6 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Setting;
-import gpubench.Text;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
@@ -12,6 +10,8 @@ import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
 import gpubench.device.Source;
+import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.Folders;
-import gpubench.Text;
 import gpubench.device.CompileError;
 import gpubench.device.Source;
+import gpubench.system.Folders;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

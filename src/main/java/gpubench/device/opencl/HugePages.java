@@ -1,8 +1,8 @@
 package gpubench.device.opencl;
 
 import gpubench.Failure;
-import gpubench.Folders;
 import gpubench.device.LibcApi;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;

@@ -1,7 +1,7 @@
 package gpubench.device.opencl;
 
 import gpubench.Failure;
-import gpubench.Folders;
+import gpubench.system.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

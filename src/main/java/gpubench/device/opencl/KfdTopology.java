@@ -1,6 +1,6 @@
 package gpubench.device.opencl;
 
-import gpubench.Folders;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;

@@ -1,9 +1,9 @@
 package gpubench.device.opencl;
 
 import gpubench.Failure;
-import gpubench.Folders;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
+import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package gpubench.device.opencl;
 
 import gpubench.Failure;
-import gpubench.Sha256;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
 import gpubench.device.Declarations;
@@ -11,6 +10,7 @@ import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.LibcApi;
 import gpubench.device.Source;
+import gpubench.hash.Sha256;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.binding.panama.PanamaBinding;
 import gpubench.device.Feature;
 import gpubench.device.Installations;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
-import gpubench.panama.PanamaBinding;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import java.nio.file.Files;

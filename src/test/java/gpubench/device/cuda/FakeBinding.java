@@ -1,7 +1,7 @@
 package gpubench.device.cuda;
 
-import gpubench.Folders;
 import gpubench.device.MissingLibrary;
+import gpubench.system.Folders;
 import gpubench.testing.TestDevices;
 import java.nio.file.Path;
 import java.util.HashMap;

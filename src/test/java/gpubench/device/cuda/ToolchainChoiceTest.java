@@ -3,9 +3,9 @@ package gpubench.device.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.binding.jni.JniBinding;
 import gpubench.device.Installations;
 import gpubench.device.Source;
-import gpubench.jni.JniBinding;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;

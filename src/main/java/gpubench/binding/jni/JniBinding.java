@@ -1,0 +1,74 @@
+package gpubench.binding.jni;
+
+import gpubench.binding.Binding;
+import gpubench.device.LibcApi;
+import gpubench.device.cuda.CudaApi;
+import gpubench.device.cuda.NvmlApi;
+import gpubench.device.cuda.NvrtcApi;
+import gpubench.device.opencl.OpenClApi;
+
+/**
+ * Both lanes through JOCL and JCuda. Panama loads each driver library first: it can take a full
+ * path, and says why one does not load. It also serves for NVML and libc, which those two lack.
+ */
+public final class JniBinding implements Binding {
+  static final String NAME = "jni";
+  private static final int JNVRTC_MAJOR = 12;
+
+  private final Binding panama;
+
+  public JniBinding(Binding panama) {
+    this.panama = panama;
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public CudaApi driver() {
+    CudaApi loaded = panama.driver();
+    Natives.JCUDA.load();
+    return new JniCuda(loaded);
+  }
+
+  @Override
+  public NvmlApi nvml() {
+    return panama.nvml();
+  }
+
+  @Override
+  public NvrtcApi nvrtc(String library) {
+    NvrtcApi loaded = panama.nvrtc(library);
+    if (loaded.nvrtcVersion().major() != JNVRTC_MAJOR) {
+      return loaded;
+    }
+    Natives.JNVRTC.load();
+    // JNvrtc links to the first NVRTC 12 that the process loaded, which may be another.
+    NvrtcApi linked = new JniNvrtc(loaded.path());
+    return linked.nvrtcVersion().equals(loaded.nvrtcVersion()) ? linked : loaded;
+  }
+
+  @Override
+  public boolean prefersNvrtc(String library) {
+    return library.endsWith(".so." + JNVRTC_MAJOR);
+  }
+
+  @Override
+  public OpenClApi loader(String library) {
+    String path = panama.loader(library).path();
+    Natives.JOCL.load();
+    return new JniOpenCl(path);
+  }
+
+  @Override
+  public boolean loads(String library) {
+    return panama.loads(library);
+  }
+
+  @Override
+  public LibcApi libc() {
+    return panama.libc();
+  }
+}

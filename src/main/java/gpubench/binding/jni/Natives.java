@@ -1,0 +1,56 @@
+package gpubench.binding.jni;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.text.Text;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The native half of one of the JNI libraries, which its class unpacks and loads. */
+final class Natives {
+  static final Natives JCUDA =
+      new Natives("JCuda", () -> jcuda.driver.JCudaDriver.setExceptionsEnabled(false));
+  static final Natives JNVRTC =
+      new Natives("JNvrtc", () -> jcuda.nvrtc.JNvrtc.setExceptionsEnabled(false));
+  static final Natives JOCL = new Natives("JOCL", () -> org.jocl.CL.setExceptionsEnabled(false));
+
+  // The real cause is the last of the stack traces inside the error's message.
+  private static final Pattern CAUSE =
+      Pattern.compile("(?m)^java\\.[\\w.]+: (?:/.*: (?=lib))?(.*)");
+
+  private final String name;
+  private final Runnable firstUse;
+  private @Nullable BenchException failure;
+
+  private Natives(String name, Runnable firstUse) {
+    this.name = name;
+    this.firstUse = firstUse;
+  }
+
+  /** Only the first attempt to load a class tells why it failed, so that answer is kept. */
+  synchronized void load() {
+    if (failure == null) {
+      try {
+        firstUse.run();
+        return;
+      } catch (LinkageError e) {
+        String message = String.valueOf(e.getMessage());
+        String cause =
+            CAUSE
+                .matcher(message)
+                .results()
+                .map(match -> match.group(1))
+                .reduce((_, later) -> later)
+                .orElse(message);
+        failure =
+            Failure.UNAVAILABLE.error(
+                name
+                    + "'s native library does not load: "
+                    + Text.oneLine(cause)
+                    + ". It needs libstdc++6, and a TMPDIR that has room and allows programs;"
+                    + " --binding panama needs neither.");
+      }
+    }
+    throw failure;
+  }
+}

@@ -1,0 +1,55 @@
+package gpubench.binding.panama;
+
+import gpubench.binding.Binding;
+import gpubench.device.DriverException;
+import gpubench.device.LibcApi;
+import gpubench.device.MissingLibrary;
+import gpubench.device.cuda.CudaApi;
+import gpubench.device.cuda.NvmlApi;
+import gpubench.device.cuda.NvrtcApi;
+import gpubench.device.opencl.OpenClApi;
+
+/** Both lanes' libraries through Panama. */
+public final class PanamaBinding implements Binding {
+  static final String NAME = "panama";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public CudaApi driver() {
+    return new PanamaCuda("libcuda.so.1");
+  }
+
+  @Override
+  public NvmlApi nvml() {
+    return new PanamaNvml("libnvidia-ml.so.1");
+  }
+
+  @Override
+  public NvrtcApi nvrtc(String library) {
+    return new PanamaNvrtc(library);
+  }
+
+  @Override
+  public OpenClApi loader(String library) {
+    return new PanamaOpenCl(library);
+  }
+
+  @Override
+  public boolean loads(String library) {
+    try {
+      Library.load(library, DriverException::requireZero);
+      return true;
+    } catch (MissingLibrary e) {
+      return false;
+    }
+  }
+
+  @Override
+  public LibcApi libc() {
+    return new PanamaLibc();
+  }
+}

@@ -1,0 +1,75 @@
+package gpubench.compiler;
+
+import gpubench.Progress;
+import gpubench.device.Source;
+import gpubench.device.cuda.CudaCompiler;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Session;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.recipe.Guarantee;
+import gpubench.result.CompileTiming;
+import gpubench.stats.Quantiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Times cold compiles of the honest kernel alone. */
+public final class CompileTimer {
+  /** Compiles the source with that salt, and gives the milliseconds. */
+  public interface Compile {
+    double millis(long salt);
+  }
+
+  private CompileTimer() {}
+
+  public static CompileTiming toCubin(
+      CudaCompiler compiler, Source source, String architecture, int samples, Progress progress) {
+    return time(
+        salt -> millis(() -> compiler.compile(source.salted(salt), architecture)),
+        compiler.version().toString(),
+        samples,
+        progress);
+  }
+
+  public static CompileTiming toFirstLaunch(Session session, Shape shape, int samples) {
+    boolean launchesEmpty = session.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
+    int mib = session.pack().datasetMib();
+    if (!launchesEmpty) {
+      session.tables().prepare(session.recipe().honest(), mib);
+    }
+    return time(
+        salt -> {
+          try (HashKernel kernel =
+              new HashKernel(
+                  session,
+                  Pack.Unit.HONEST,
+                  shape,
+                  source -> session.workspace().device().compile(source.salted(salt)))) {
+            return kernel.program.buildMs()
+                + (launchesEmpty ? 0 : millis(() -> kernel.runUntimed(mib, kernel.wholeGroups(1))));
+          }
+        },
+        session.workspace().device().info().driver(),
+        samples,
+        session.workspace().progress());
+  }
+
+  /** The first compile pays for loading the compiler, so it is discarded. */
+  public static CompileTiming time(
+      Compile compile, String version, int samples, Progress progress) {
+    List<Double> millis = new ArrayList<>();
+    for (int i = 0; i <= samples; i++) {
+      progress.working(Progress.Activity.of("timing compile " + (i + 1) + " of " + (samples + 1)));
+      millis.add(compile.millis(ThreadLocalRandom.current().nextLong()));
+    }
+    double discarded = millis.removeFirst();
+    return new CompileTiming(Quantiles.median(millis), millis, discarded, version);
+  }
+
+  private static double millis(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e6;
+  }
+}

@@ -1,0 +1,111 @@
+package gpubench.family.custom;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Failure;
+import gpubench.pack.Families;
+import gpubench.pack.Field;
+import gpubench.pack.PackContents;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Result;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Template;
+import gpubench.recipe.Variable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads the manifest's buffers. {@code sizes} knows the names that every expression may use. */
+record BufferReader(Subject subject, PackContents contents, ValueReader sizes) {
+  private static final List<String> CONTENTS =
+      List.of("clear", "file", "data", "per_nonce", "cache");
+
+  List<Storage> read(Field field) {
+    List<Storage> buffers = new ArrayList<>();
+    field.require(
+        field.members().size() <= PackContents.MAX_ENTRIES,
+        "at most " + PackContents.MAX_ENTRIES + " buffers");
+    field
+        .members()
+        .forEach(
+            (name, buffer) -> {
+              if (!name.matches("[A-Za-z_]\\w*")
+                  || List.of(Result.BUFFER, ResultReader.COUNT_BUFFER).contains(name)) {
+                throw Failure.BAD_INPUT.error(
+                    buffer.source()
+                        + " needs another name: one of letters, digits and _, and not "
+                        + Result.BUFFER
+                        + " or "
+                        + ResultReader.COUNT_BUFFER
+                        + ", which gpubench makes itself.");
+              }
+              buffers.add(storage(name, buffer, sizes.withSizesOf(buffers).with(Variable.COUNT)));
+            });
+    return buffers;
+  }
+
+  private Storage storage(String name, Field field, ValueReader values) {
+    field.allowing("bytes", "clear", "file", "data", "per_nonce", "cache");
+    List<String> given = CONTENTS.stream().filter(field::has).toList();
+    field.require(given.size() <= 1, "a buffer with at most one of " + String.join(", ", CONTENTS));
+    if (given.isEmpty() || field.has("clear")) {
+      boolean cleared = field.find("clear").map(Field::bool).orElse(false);
+      return new Storage(
+          name,
+          values.expression(field.get("bytes")),
+          cleared ? new Storage.Cleared() : new Storage.Zeroed(),
+          1);
+    }
+    Storage.Content content =
+        content(
+            given.getFirst(),
+            field.get(given.getFirst()),
+            values.with(Variable.NONCE, Variable.TARGET));
+    Expression needed =
+        switch (content) {
+          case Storage.Loaded file -> Expression.of(file.bytes());
+          case Storage.Data data -> Expression.of(data.value().length());
+          case Storage.Messages messages ->
+              Expression.of("count * " + messages.template().message().length());
+          case Storage.Cache cache -> Expression.of(cache.algorithm().cacheBytes());
+          default -> throw new IllegalStateException(content.toString());
+        };
+    return new Storage(
+        name,
+        field.find("bytes").map(bytes -> values.expression(bytes).atLeast(needed)).orElse(needed),
+        content,
+        1);
+  }
+
+  private Storage.Content content(String kind, Field field, ValueReader values) {
+    return switch (kind) {
+      case "file" -> contents.data(field);
+      case "data" -> new Storage.Data(values.value(field));
+      case "per_nonce" -> messages(field, values);
+      default -> cache(field);
+    };
+  }
+
+  private Storage.Content messages(Field field, ValueReader values) {
+    Template template = new Template(values.value(field), subject.nonceBits());
+    field.require(
+        template.onlyCopiesTheNonce(
+            subject.trial(subject.datasetMib(), Recipe.MIN_BATCH, sizes.targetBytes())),
+        "a message that holds the nonce's bytes as they are, without calculating with them");
+    return new Storage.Messages(template);
+  }
+
+  private Storage.Content cache(Field field) {
+    boolean ofTheReference =
+        field.node().asText().equals("reference") && subject.reference() != null;
+    field.require(
+        ofTheReference || field.node().isObject(),
+        "\"reference\" in a pack that has one, or a family such as {\"family\": \"ethash\","
+            + " \"block\": 0}");
+    Algorithm algorithm =
+        ofTheReference ? requireNonNull(subject.reference()) : Families.algorithm(field);
+    field.require(algorithm.cacheBytes() > 0, "an algorithm that has a cache");
+    return new Storage.Cache(algorithm, true);
+  }
+}

@@ -1,0 +1,78 @@
+package gpubench.family.custom;
+
+import gpubench.BenchException;
+import gpubench.pack.Shape;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Value;
+import gpubench.recipe.Variable;
+import java.math.BigInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Tries a recipe's expressions at each dataset size, so that a number that outgrows its argument
+ * shows before a run.
+ */
+record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
+  /**
+   * The largest size up to {@code most} that suits every expression, or 0 if the hash kernel is
+   * never told the size. Fails if the pack's own does not.
+   */
+  int largestMib(int most) {
+    recipe.requireABatchOf(shape.groupSize() * shape.lanesPerThread());
+    evaluate(subject.datasetMib());
+    // A kernel with the size compiled in would read past a smaller buffer.
+    Stream<Variable> inBuffers =
+        recipe.honest().buffers().stream()
+            .flatMap(name -> recipe.buffer(name).stream())
+            .flatMap(Storage::contentVariables);
+    boolean resizable =
+        Variable.anyIsTheDatasetSize(
+            Stream.concat(recipe.honest().variables(), inBuffers).collect(Collectors.toSet()));
+    int good = subject.datasetMib();
+    for (int bad = most + 1; resizable && bad - good > 1; ) {
+      int middle = (good + bad) / 2;
+      try {
+        evaluate(middle);
+        good = middle;
+      } catch (BenchException tooLarge) {
+        bad = middle;
+      }
+    }
+    return resizable ? good : 0;
+  }
+
+  private void evaluate(int mib) {
+    Scope scope = subject.trial(mib, recipe.maxBatch(), recipe.result().hashBytes());
+    for (Storage buffer : recipe.buffers()) {
+      buffer.bytes().requireFits(scope, Expression.SIZE_BITS);
+      if (buffer.content() instanceof Storage.Data data) {
+        data.value().requireFits(scope);
+      }
+    }
+    Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
+        .forEach(kernel -> evaluate(kernel, scope));
+    for (Recipe.Step step : recipe.setup()) {
+      BigInteger items = step.items().value(scope, step.takesSlices() ? 48 : Integer.SIZE - 1);
+      evaluate(
+          step.invocation(),
+          scope.with(Variable.FIRST, items.subtract(BigInteger.ONE).max(BigInteger.ZERO)));
+    }
+  }
+
+  private void evaluate(Invocation kernel, Scope launch) {
+    Scope scope =
+        launch
+            .with(Variable.GROUP_SIZE, kernel.groupSize(shape.groupSize()))
+            .with(Variable.NONCES_PER_THREAD, shape.lanesPerThread());
+    kernel.globalOffset().requireFits(scope, Long.SIZE);
+    kernel
+        .operands()
+        .filter(Value.class::isInstance)
+        .forEach(value -> ((Value) value).requireFits(scope));
+  }
+}

@@ -1,0 +1,47 @@
+package gpubench.family.custom;
+
+import gpubench.hash.Reference;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Variable;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What the two lanes of a pack agree on: the hash that they compute. */
+record Subject(@Nullable Algorithm reference, int datasetMib, int nonceBits, Vectors vectors) {
+  /** Those that are known before any launch. */
+  Set<Variable> sizes() {
+    return datasetMib == 0 ? Set.of() : Set.of(Variable.DATASET_MIB, Variable.DATASET_BYTES);
+  }
+
+  /** The lengths that a digest may have: that of a hash, and with a mix digest that of both. */
+  SortedSet<Integer> hashLengths() {
+    return new TreeSet<>(
+        reference == null
+            ? List.of(vectors.warps().getFirst().hashes().getFirst().length() / 2)
+            : List.of(reference.hashBytes(), reference.hashBytes() + reference.mixBytes()));
+  }
+
+  /** A launch with values as large as they get, to try expressions on before a device is rented. */
+  Scope trial(int mib, int batch, int targetBytes) {
+    long last = Vectors.lastNonce(nonceBits);
+    boolean reachesTheEnd =
+        vectors.warps().stream().anyMatch(warp -> warp.start() == (last & -Reference.WARP));
+    return Scope.of(vectors.header())
+        .with(Variable.DATASET_MIB, mib)
+        .with(
+            Variable.DATASET_BYTES,
+            reference == null ? (long) mib << 20 : reference.datasetBytes(mib))
+        .with(Variable.NONCE, last - batch + 1 - (reachesTheEnd ? 0 : Reference.WARP))
+        .with(Variable.COUNT, batch)
+        .with(Variable.FIRST, 0)
+        .with(
+            Variable.TARGET,
+            BigInteger.ONE.shiftLeft(Byte.SIZE * targetBytes).subtract(BigInteger.TWO));
+  }
+}

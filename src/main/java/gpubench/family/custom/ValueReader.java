@@ -1,0 +1,114 @@
+package gpubench.family.custom;
+
+import gpubench.pack.Field;
+import gpubench.pack.PackContents;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Order;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Value;
+import gpubench.recipe.Variable;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads numbers and values where these names have a meaning. */
+record ValueReader(Map<String, Expression> names, int headerBytes, int targetBytes) {
+  private static final int MAX_BYTES = 1 << 16;
+  private static final List<String> KINDS = List.of("bool", "u32", "u64", "bytes");
+  private static final Pattern HEADER = Pattern.compile("header(?:\\[(\\d{1,4}):(\\d{1,4})\\])?");
+
+  ValueReader with(Variable... variables) {
+    Map<String, Expression> more = new TreeMap<>(names);
+    more.putAll(Expression.names(Set.of(variables)));
+    return new ValueReader(more, headerBytes, targetBytes);
+  }
+
+  /** Gives the buffers' sizes names, as far as they have a meaning here. */
+  ValueReader withSizesOf(Collection<Storage> buffers) {
+    Map<String, Expression> more = new TreeMap<>(names);
+    buffers.stream()
+        .filter(
+            buffer -> !buffer.followsTheBatch() || names.containsKey(Variable.NONCE.identifier()))
+        .forEach(buffer -> more.put(buffer.name() + ".bytes", buffer.bytes()));
+    return new ValueReader(more, headerBytes, targetBytes);
+  }
+
+  Expression expression(Field field) {
+    field.require(
+        field.node().isTextual() || field.node().isIntegralNumber(),
+        "a whole number, or an expression in quotes");
+    return Expression.parse(field.source(), field.node().asText(), names);
+  }
+
+  Operand operand(Field field, Collection<String> buffers) {
+    if (!field.node().has("buffer")) {
+      return value(field);
+    }
+    Field name = field.allowing("buffer").get("buffer");
+    name.require(
+        buffers.contains(name.text()),
+        buffers.isEmpty()
+            ? "left out, since no buffer is usable there"
+            : "one of the buffers that are usable there: " + String.join(", ", buffers));
+    return Operand.buffer(name.text());
+  }
+
+  Value value(Field field) {
+    field.require(field.node().isObject(), "an object such as {\"u32\": \"count\"}");
+    field.allowing("bool", "u32", "u64", "bytes", "buffer", "order");
+    List<String> kinds = KINDS.stream().filter(field::has).toList();
+    field.require(
+        kinds.size() == 1 && !field.has("buffer"),
+        "an object with one of " + String.join(", ", KINDS));
+    Field content = field.get(kinds.getFirst());
+    Order order =
+        field
+            .find("order")
+            .map(word -> word.constant(Order.class))
+            .orElse(kinds.contains("bytes") ? Order.BIG : Order.LITTLE);
+    Value value =
+        switch (kinds.getFirst()) {
+          case "bool" -> new Value.Literal(content.bool() ? "01" : "00", order);
+          case "u32" -> new Value.Numeric(expression(content), Integer.BYTES, order);
+          case "u64" -> new Value.Numeric(expression(content), Long.BYTES, order);
+          default -> bytes(content, order);
+        };
+    content.require(
+        value.length() > 0 && value.length() <= MAX_BYTES, "1 to " + MAX_BYTES + " bytes long");
+    content.require(
+        order != Order.WORDS || value.length() % Integer.BYTES == 0,
+        "a multiple of 4 bytes long to have the order words");
+    return value;
+  }
+
+  private Value bytes(Field field, Order order) {
+    if (field.node().isArray()) {
+      return new Value.Joined(
+          field.items(1, PackContents.MAX_ENTRIES).stream().map(this::value).toList(), order);
+    }
+    String text = field.text().replaceAll("\\s", "");
+    if (text.equals(Variable.TARGET.identifier())) {
+      return new Value.Numeric(expression(field), targetBytes, order);
+    }
+    Matcher header = HEADER.matcher(text);
+    if (header.matches()) {
+      int from = header.group(1) == null ? 0 : Integer.parseInt(header.group(1));
+      int to = header.group(2) == null ? headerBytes : Integer.parseInt(header.group(2));
+      field.require(
+          from < to && to <= headerBytes,
+          "within the " + headerBytes + " bytes of the vectors' header");
+      return new Value.Header(from, to - from, order);
+    }
+    String hex = text.replaceFirst("(?i)^0x", "");
+    field.require(
+        hex.length() % 2 == 0 && hex.chars().allMatch(HexFormat::isHexDigit),
+        "hex bytes, header, header[from:to], target, or a list of values");
+    return new Value.Literal(hex, order);
+  }
+}

@@ -1,0 +1,84 @@
+package gpubench.family.ethash;
+
+import gpubench.hash.Reference;
+import gpubench.hash.Words;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Computes dataset items from the cache when they are needed, so the host never holds a dataset.
+ */
+public abstract class LightReference implements Reference {
+  private static final int FNV_PRIME = 0x01000193;
+
+  private final int[] cache;
+  private final int rows;
+  private final int parents;
+
+  protected LightReference(EpochAlgorithm algorithm) {
+    cache = algorithm.epoch().cache();
+    rows = cache.length / ITEM_WORDS;
+    parents = algorithm.parents();
+  }
+
+  /** The final hash's 8 words, and then the mix digest's. */
+  protected abstract int[] hash(int[] headerAndNonce, int pages);
+
+  @Override
+  public final IntBuffer cache() {
+    return IntBuffer.wrap(cache).asReadOnlyBuffer();
+  }
+
+  @Override
+  public final int[] item(int index) {
+    return items(index, 1);
+  }
+
+  @Override
+  public final List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
+    int pages = Epoch.pages(datasetMib);
+    return IntStream.range(0, count)
+        .mapToLong(i -> firstNonce + i)
+        .mapToObj(
+            nonce ->
+                Words.hex(
+                    hash(
+                        Words.joined(
+                            Words.ofHex(header), new int[] {(int) nonce, (int) (nonce >>> 32)}),
+                        pages)))
+        .toList();
+  }
+
+  /** The words of neighbouring items. They take turns, so that their reads of the cache overlap. */
+  protected final int[] items(int first, int count) {
+    int[][] mixes = new int[count][];
+    Arrays.setAll(mixes, i -> start(first + i));
+    for (int j = 0; j < parents; j++) {
+      for (int i = 0; i < count; i++) {
+        int[] mix = mixes[i];
+        int parent = rowStart(fnv1((first + i) ^ j, mix[j % ITEM_WORDS]));
+        for (int k = 0; k < ITEM_WORDS; k++) {
+          mix[k] = fnv1(mix[k], cache[parent + k]);
+        }
+      }
+    }
+    return Stream.of(mixes).map(Keccak::hash512).flatMapToInt(IntStream::of).toArray();
+  }
+
+  static int fnv1(int a, int b) {
+    return (a * FNV_PRIME) ^ b;
+  }
+
+  private int[] start(int index) {
+    int[] row = Arrays.copyOfRange(cache, rowStart(index), rowStart(index) + ITEM_WORDS);
+    row[0] ^= index;
+    return Keccak.hash512(row);
+  }
+
+  private int rowStart(int number) {
+    return Integer.remainderUnsigned(number, rows) * ITEM_WORDS;
+  }
+}

@@ -1,0 +1,5 @@
+/** Ethash, and the cache and dataset that KawPow shares with it. */
+@NullMarked
+package gpubench.family.ethash;
+
+import org.jspecify.annotations.NullMarked;

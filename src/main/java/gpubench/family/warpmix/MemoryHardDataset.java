@@ -1,0 +1,60 @@
+package gpubench.family.warpmix;
+
+import gpubench.hash.Words;
+import java.nio.IntBuffer;
+import java.util.stream.IntStream;
+
+/** Each item of 16 words takes eight dependent reads of the cache. */
+final class MemoryHardDataset implements Dataset {
+  private static final int LINES_PER_CHAIN = 64;
+
+  private final int[] key;
+  private final int lines;
+  private final int[] cache;
+
+  MemoryHardDataset(Parameters parameters) {
+    key = parameters.key();
+    lines = parameters.cacheLines();
+    cache = new int[lines * 16];
+    IntStream.range(0, lines / LINES_PER_CHAIN).parallel().forEach(this::fillChain);
+  }
+
+  @Override
+  public int word(int index) {
+    return item(index >>> 4)[index & 15];
+  }
+
+  @Override
+  public int[] item(int index) {
+    int[] x = ChaCha.state(key, index, 0, 0, 1);
+    ChaCha.doubleRound(x);
+    ChaCha.doubleRound(x);
+    for (int r = 0; r < 8; r++) {
+      xorLine(x, Words.mulhi(x[r], lines));
+      ChaCha.doubleRound(x);
+    }
+    return x;
+  }
+
+  @Override
+  public IntBuffer cache() {
+    return IntBuffer.wrap(cache).asReadOnlyBuffer();
+  }
+
+  private void fillChain(int chain) {
+    for (int step = 0; step < LINES_PER_CHAIN; step++) {
+      int line = chain * LINES_PER_CHAIN + step;
+      int[] x = ChaCha.state(key, chain, step, 0, 0);
+      if (step > 0) {
+        xorLine(x, line - 1);
+      }
+      System.arraycopy(ChaCha.core(x, 6), 0, cache, line * 16, 16);
+    }
+  }
+
+  private void xorLine(int[] x, int line) {
+    for (int i = 0; i < 16; i++) {
+      x[i] ^= cache[line * 16 + i];
+    }
+  }
+}

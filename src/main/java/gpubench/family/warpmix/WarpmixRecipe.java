@@ -1,0 +1,62 @@
+package gpubench.family.warpmix;
+
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Order;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Result;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Value;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The entry points of kernels/warpmix. */
+final class WarpmixRecipe {
+  private static final Operand RESULT = Operand.buffer(Result.BUFFER);
+  private static final Operand CACHE = Operand.buffer(Recipe.CACHE);
+  private static final Operand DATASET = Operand.buffer(Recipe.DATASET);
+  private static final Operand CACHE_LINES = Value.u32("cache_bytes / 64");
+  private static final Operand FIRST = Value.u32("first");
+
+  private WarpmixRecipe() {}
+
+  static Recipe of(Parameters parameters) {
+    Recipe.Step fillCache =
+        new Recipe.Step(
+            Recipe.CACHE,
+            Invocation.of("fill_cache", Stream.of(CACHE, FIRST)),
+            Expression.of("cache_bytes / 4096"));
+    Recipe.Step fillDataset =
+        new Recipe.Step(
+            Recipe.DATASET,
+            Invocation.of("fill_dataset", Stream.of(DATASET, CACHE, CACHE_LINES, FIRST)),
+            Expression.of("dataset_bytes / 64"));
+    // With no cache the kernels still take one, and do not read it.
+    Storage cache =
+        parameters.hasCache()
+            ? new Storage(
+                Recipe.CACHE, Expression.of("cache_bytes"), new Storage.Cache(parameters, false), 1)
+            : Storage.zeroed(Recipe.CACHE, "64");
+    return Recipe.withEveryGuarantee(
+        List.of(cache, Storage.zeroed(Recipe.DATASET, "dataset_bytes")),
+        parameters.hasCache() ? List.of(fillCache, fillDataset) : List.of(fillDataset),
+        Invocation.of("check_dataset", Stream.of(RESULT, DATASET, CACHE, CACHE_LINES, FIRST)),
+        hash(DATASET),
+        hash(CACHE),
+        new Result.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
+  }
+
+  private static Invocation hash(Operand table) {
+    return Invocation.of(
+        "hash_nonces",
+        Stream.of(
+            RESULT,
+            table,
+            Value.u32("dataset_bytes / 4"),
+            CACHE_LINES,
+            new Value.Header(0, Algorithm.HEADER_BYTES, Order.BIG),
+            Value.u64("nonce")));
+  }
+}

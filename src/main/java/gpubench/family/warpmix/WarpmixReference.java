@@ -1,0 +1,95 @@
+package gpubench.family.warpmix;
+
+import gpubench.hash.Reference;
+import gpubench.hash.Words;
+import gpubench.text.Text;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The hash on the CPU, written for plainness. */
+final class WarpmixReference implements Reference {
+  private static final int WORDS_PER_MIB = 262144;
+  private static final int PASSES = 8;
+
+  private final List<Instruction> program;
+  private final Dataset dataset;
+
+  /** Builds the cache, which takes about a second for each 256 MiB. */
+  WarpmixReference(Parameters parameters) {
+    this(
+        parameters.programSeed(),
+        parameters.hasCache()
+            ? new MemoryHardDataset(parameters)
+            : new ClosedFormDataset(parameters));
+  }
+
+  private WarpmixReference(String programSeed, Dataset dataset) {
+    program = ProgramGenerator.generate(programSeed);
+    this.dataset = dataset;
+  }
+
+  WarpmixReference withProgram(String programSeed) {
+    return new WarpmixReference(programSeed, dataset);
+  }
+
+  @Override
+  public IntBuffer cache() {
+    return dataset.cache();
+  }
+
+  @Override
+  public int[] item(int index) {
+    return dataset.item(index);
+  }
+
+  // A lane's hash depends on its whole warp.
+  @Override
+  public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
+    return hashWarp(Words.ofHex(header), firstNonce & -WARP, datasetMib).stream()
+        .skip(firstNonce & (WARP - 1))
+        .limit(count)
+        .map(Text::hex)
+        .toList();
+  }
+
+  private List<Long> hashWarp(int[] header, long firstNonce, int datasetMib) {
+    int[][] registers = new int[WARP][];
+    Arrays.setAll(registers, lane -> Arrays.copyOf(absorb(header, firstNonce + lane, 2), 8));
+    for (int pass = 0; pass < PASSES; pass++) {
+      for (Instruction instruction : program) {
+        // In place is safe: a shuffle never writes the register that it reads.
+        for (int lane = 0; lane < WARP; lane++) {
+          registers[lane][instruction.d()] =
+              execute(instruction, registers, lane, datasetMib * WORDS_PER_MIB);
+        }
+      }
+    }
+    return IntStream.range(0, WARP)
+        .mapToObj(lane -> absorb(registers[lane], firstNonce + lane, 3))
+        .map(y -> ((long) y[1] << 32) | Integer.toUnsignedLong(y[0]))
+        .toList();
+  }
+
+  private static int[] absorb(int[] key, long nonce, int domain) {
+    return ChaCha.core(ChaCha.state(key, (int) nonce, (int) (nonce >>> 32), 0, domain), 4);
+  }
+
+  private int execute(Instruction instruction, int[][] registers, int lane, int datasetWords) {
+    int d = registers[lane][instruction.d()];
+    int s = registers[lane][instruction.s()];
+    int t = registers[lane][instruction.t()];
+    return switch (instruction.op()) {
+      case ADD -> d + s + instruction.imm();
+      case SUB -> d - s;
+      case XROT -> Integer.rotateLeft(d ^ s, instruction.k());
+      case MAD -> d + s * t;
+      case MULHI -> d ^ Words.mulhi(s, t);
+      case MUL -> d * (s | 1);
+      case ROTR -> Integer.rotateRight(d, s);
+      case SHFL -> d ^ registers[lane ^ instruction.k()][instruction.s()];
+      case LOAD -> d ^ dataset.word(Words.mulhi(s, datasetWords));
+    };
+  }
+}

@@ -1,0 +1,226 @@
+package gpubench.gate;
+
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.hash.Reference;
+import gpubench.kernel.FoundList;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Job;
+import gpubench.kernel.LocalMemory;
+import gpubench.kernel.Session;
+import gpubench.pack.Pack;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Guarantee;
+import gpubench.recipe.Result;
+import gpubench.result.GateResult;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** Checks a kernel against the vectors, and its tables against the CPU reference. */
+public final class Gate {
+
+  // Each launch of a batch takes a fifth of a second.
+  private static final int MOST_WARPS_IN_BATCHES = 12;
+
+  private static final String STANDALONE = "standalone";
+
+  /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
+  public static final class Verified {
+    public final HashKernel kernel;
+
+    private Verified(HashKernel kernel) {
+      this.kernel = kernel;
+    }
+  }
+
+  public record Verdict(GateResult result, Optional<Verified> kernel) {}
+
+  private final Session session;
+  private final HashKernel kernel;
+  private final List<Vectors.Warp> warps;
+  private final int datasetMib;
+  private final List<GateResult.Check> checks = new ArrayList<>();
+  private final Map<String, String> skipped = new LinkedHashMap<>();
+  private final Set<Integer> wrongVectors = new HashSet<>();
+
+  private boolean anyVectorListed;
+
+  private Gate(HashKernel kernel) {
+    this.kernel = kernel;
+    session = kernel.session;
+    datasetMib = session.pack().datasetMib();
+    warps = session.vectors().at(datasetMib);
+  }
+
+  /** The whole gate, for the kernel that the session has in use. */
+  public static Verdict check(Session session, Pack.Unit unit) {
+    Gate gate = new Gate(session.kernel(unit));
+    gate.checkTables();
+    if (!session.recipe().guarantees(Guarantee.CLEAN_SETUP)
+        && !session.recipe().setup().isEmpty()) {
+      LocalMemory.clear(session.workspace());
+    }
+    gate.checkVectors(gate.kernel.batchSize(gate.datasetMib));
+
+    gate.checkReference();
+    return gate.verdict();
+  }
+
+  /**
+   * The vectors alone, in batches of this size, for another variant over tables that have passed.
+   */
+  public static Verdict checkVariant(HashKernel kernel, int batch) {
+    Gate gate = new Gate(kernel);
+    gate.checkVectors(batch);
+    return gate.verdict();
+  }
+
+  /**
+   * For another program over the sibling's tables, which have passed. Where it fails or they are no
+   * longer {@code untouched}, they are checked again: bad memory must not be blamed on a program,
+   * nor a program's stray write go unnoticed.
+   */
+  public static Verdict checkProgram(
+      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
+    Gate gate = new Gate(kernel);
+    kernel.takeBatchOf(sibling, gate.datasetMib);
+    gate.checkVectors(kernel.batchSize(gate.datasetMib));
+    gate.checkReference();
+    if (!gate.verdict().result().ok() || !untouched.getAsBoolean()) {
+      gate.checkTables();
+    }
+    return gate.verdict();
+  }
+
+  private void checkTables() {
+    boolean honest = kernel.unit == Pack.Unit.HONEST;
+    session.startReference();
+    MemoryCheck memory = new MemoryCheck(session, kernel.invocation, datasetMib);
+    if (memory.cacheWords() > 0) {
+      checks.add(
+          GateResult.Check.of(
+              GateResult.CACHE_CHECK,
+              memory.cacheDifference(),
+              "all " + memory.cacheWords() + " words"));
+    }
+    if (honest && session.recipe().check() != null) {
+      checks.add(
+          GateResult.Check.of(
+              GateResult.DATASET_CHECK,
+              memory.datasetDifference(),
+              "all " + memory.datasetWords() + " words"));
+    } else if (honest) {
+      skipped.put(
+          GateResult.DATASET_CHECK,
+          datasetMib == 0
+              ? "the pack has no dataset"
+              : "only the pack's own kernels know how its dataset is laid out");
+    }
+  }
+
+  private void checkVectors(int batch) {
+    List<Integer> places = List.of(0, (batch / 2) & -Reference.WARP, batch - Reference.WARP);
+    for (int warp = 0; warp < warps.size(); warp++) {
+      verifyWarp(warp, STANDALONE, 0, kernel.wholeGroups(Reference.WARP));
+      // With fewer than three warps, the last goes to the places that are left.
+      int lastPlace = warp == warps.size() - 1 ? Math.max(warp, places.size() - 1) : warp;
+      for (int place = warp; place <= lastPlace && place < MOST_WARPS_IN_BATCHES; place++) {
+        verifyWarp(warp, "in batch", places.get(place % places.size()), batch);
+      }
+    }
+    if (!session.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
+      checks.add(
+          GateResult.Check.of(
+              "whole batch", WholeBatch.difference(kernel, datasetMib, batch), batch + " nonces"));
+    }
+    if (session.recipe().result() instanceof Result.Found && !anyVectorListed) {
+      skipped.put(
+          "list entries",
+          "no vector was seen in a list; the lower a vector's hash, the less its list overflows");
+    }
+  }
+
+  // The spot checks trust the reference. Were it another hash, they would fail minutes later.
+  private void checkReference() {
+    session
+        .withReference(session.vectors()::firstDifference)
+        .flatMap(difference -> difference)
+        .ifPresent(
+            difference ->
+                checks.add(
+                    new GateResult.Check(
+                        "CPU reference",
+                        false,
+                        "the vectors do not follow from pack.json's parameters; " + difference)));
+  }
+
+  private Verdict verdict() {
+    int total = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
+    GateResult result =
+        new GateResult(total - wrongVectors.size(), total, List.copyOf(checks), skipped);
+    return new Verdict(result, result.ok() ? Optional.of(new Verified(kernel)) : Optional.empty());
+  }
+
+  private void verifyWarp(int index, String manner, int place, int count) {
+    session.workspace().progress().working(Progress.Activity.of("checking the vectors"));
+    Vectors.Warp warp = warps.get(index);
+    Job job = kernel.jobAround(warp.header(), warp.start(), place, count);
+    Optional<String> difference =
+        switch (session.recipe().result()) {
+          case Result.Digest digest -> verifyDigests(index, job, digest);
+          case Result.Found found -> verifyFound(index, job, found, manner.equals(STANDALONE));
+        };
+    checks.add(
+        GateResult.Check.of(
+            "verify warp " + index + " (" + manner + ")",
+            difference,
+            "nonce "
+                + Text.hex(warp.nonce())
+                + " at "
+                + job.placeOf(warp.nonce())
+                + " of "
+                + count));
+  }
+
+  private Optional<String> verifyDigests(int index, Job job, Result.Digest digest) {
+    Vectors.Warp warp = warps.get(index);
+    Device.Buffer out = session.workspace().poisonedOutput((long) job.count() * digest.stride());
+    kernel.launch(datasetMib, job).awaitNanos();
+    List<String> actual =
+        kernel
+            .read(out, job.placeOf(warp.start()), Reference.WARP)
+            .subList((int) (warp.nonce() - warp.start()), Reference.WARP);
+    warp.differences(actual).forEach(lane -> wrongVectors.add(index * Reference.WARP + lane));
+    return warp.firstDifference(actual);
+  }
+
+  // Each vector takes two launches, so in a batch the lowest hash stands for its warp.
+  private Optional<String> verifyFound(
+      int index, Job job, Result.Found found, boolean everyVector) {
+    Vectors.Warp warp = warps.get(index);
+    FoundList list = new FoundList(kernel, found, datasetMib);
+    List<String> differences = new ArrayList<>();
+    for (int lane = 0; lane < warp.hashes().size(); lane++) {
+      String hash = warp.hashes().get(lane);
+      if (everyVector || hash.equals(Collections.min(warp.hashes()))) {
+        Job atItsHash = job.withTarget(found.target(hash));
+        FoundList.Hits hits = list.run(atItsHash);
+        anyVectorListed |= hits.nonces().contains(warp.nonce() + lane);
+        Optional<String> difference = list.compareWithOneLess(atItsHash, hits, warp.nonce() + lane);
+        if (difference.isPresent()) {
+          differences.add(difference.get());
+          wrongVectors.add(index * Reference.WARP + lane);
+        }
+      }
+    }
+    return differences.stream().findFirst();
+  }
+}

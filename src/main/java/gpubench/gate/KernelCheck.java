@@ -1,0 +1,141 @@
+package gpubench.gate;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.Declarations;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
+import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.device.cuda.CudaCompiler;
+import gpubench.device.cuda.CudaLane;
+import gpubench.kernel.Signatures;
+import gpubench.kernel.Watchdog;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.recipe.Invocation;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles a pack's programs with whatever compilers there are, and runs nothing. */
+public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress progress) {
+  private static final int USUAL_ARCHITECTURE = 90;
+  private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
+
+  /** Says what was checked. */
+  public String onCuda(CudaLane lane) {
+    Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
+    CudaCompiler compiler;
+    try {
+      compiler = lane.anyCompiler(pack.source(Pack.Unit.HONEST, shape));
+    } catch (BenchException e) {
+      if (e.failure() != Failure.UNAVAILABLE) {
+        throw e;
+      }
+      return byReading(shape, e.getMessage());
+    }
+    String architecture =
+        Objects.requireNonNullElseGet(
+            cudaArchitecture,
+            () -> "sm_" + Math.min(USUAL_ARCHITECTURE, Collections.max(compiler.architectures())));
+    return compileAll(
+        shape,
+        compiler.title() + " for " + architecture,
+        source -> {
+          // The assembler has limits of its own, such as that on shared memory.
+          compiler.compile(source, architecture);
+          return compiler.inspect(source, architecture);
+        });
+  }
+
+  /** Says what was checked. */
+  public String onOpenCl(Lane lane) {
+    Optional<DeviceInfo> suitable =
+        lane.list().devices().stream()
+            .filter(
+                device ->
+                    pack.shapes().stream()
+                        .anyMatch(shape -> device.features().contains(shape.requires())))
+            .findFirst();
+    if (suitable.isEmpty()) {
+      return byReading(
+          pack.shapeFor(
+              Stream.of(Feature.values()).filter(feature -> feature != Feature.CUDA).toList(),
+              null),
+          "no OpenCL driver offers a device for it");
+    }
+    try (Device device = lane.open(suitable.get())) {
+      return compileAll(
+          pack.shapeFor(device.info().features(), null),
+          "the driver of " + device.info().title(),
+          device::inspect);
+    }
+  }
+
+  private String compileAll(
+      Shape shape, String compiler, Function<Source, Declarations> inspector) {
+    for (Pack.Unit unit : pack.units(shape.requires().lane())) {
+      new Watchdog(progress).beforeCompile();
+      progress.working(Progress.Activity.of("compiling " + pack.title(unit)));
+      Source source = pack.source(unit, shape);
+      Signatures.match(
+          source, inspector.apply(source), pack.kernels(unit, shape.requires().lane()), shape);
+    }
+    return "the shape "
+        + shape.name()
+        + " compiles with "
+        + compiler
+        + ", and its kernels take the arguments given";
+  }
+
+  private String byReading(Shape shape, String why) {
+    int counted = 0;
+    for (Pack.Unit unit : pack.units(shape.requires().lane())) {
+      Source source = pack.source(unit, shape);
+      for (Invocation kernel : pack.kernels(unit, shape.requires().lane())) {
+        OptionalInt parameters =
+            parameterCount(
+                source.text() + String.join("", source.files().values()), kernel.entry());
+        parameters.ifPresent(count -> Signatures.requireCount(kernel, count));
+        counted += parameters.isPresent() ? 1 : 0;
+      }
+    }
+    return "not compiled, since "
+        + why
+        + "; argument counts read from the source and found right: "
+        + counted;
+  }
+
+  /**
+   * Gives none unless every definition of that name has the same count and hides none behind a
+   * macro.
+   */
+  static OptionalInt parameterCount(String source, String entry) {
+    List<String> lists =
+        Pattern.compile("\\bvoid\\s+" + Pattern.quote(entry) + "\\s*\\(([^;{}]*)\\)\\s*\\{")
+            .matcher(COMMENT.matcher(source).replaceAll(" "))
+            .results()
+            .map(match -> match.group(1).strip())
+            .toList();
+    List<List<String>> split =
+        lists.stream()
+            .map(list -> list.matches("(void)?") ? List.<String>of() : List.of(list.split(",", -1)))
+            .toList();
+    boolean plain =
+        split.stream()
+            .flatMap(List::stream)
+            .allMatch(
+                parameter -> parameter.strip().matches("[\\w\\s*&:]+[\\s*&]\\w+\\s*(\\[\\w*\\])?"));
+    List<Integer> counts = split.stream().map(List::size).distinct().toList();
+    return plain && counts.size() == 1 ? OptionalInt.of(counts.getFirst()) : OptionalInt.empty();
+  }
+}

@@ -1,0 +1,180 @@
+package gpubench.gate;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.hash.Reference;
+import gpubench.kernel.LaunchSize;
+import gpubench.kernel.Session;
+import gpubench.kernel.Table;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Variable;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Compares a pack's stored tables with recomputed ones. Vectors and spot checks read too few words
+ * to find a bad one.
+ */
+public final class MemoryCheck {
+  private static final int CACHE_CHUNK_WORDS = 1 << 18;
+  private static final int DATASET_PLACES = 64;
+  private static final int ITEMS_PER_PLACE = 16;
+  // Keeps the verdicts of one launch to 1 MiB of the host's memory.
+  private static final int MAX_ITEMS_PER_LAUNCH = 1 << 17;
+
+  private final Session session;
+  private final Scope scope;
+  private final Map<Storage, IntBuffer> caches = new LinkedHashMap<>();
+  private final long items;
+  private Optional<String> firstWrongItem = Optional.empty();
+
+  /** Builds what the kernel reads. */
+  public MemoryCheck(Session session, Invocation kernel, int datasetMib) {
+    this.session = session;
+    scope = session.tables().prepare(kernel, datasetMib);
+    items =
+        session.recipe().check() != null
+            ? session.pack().datasetBytes(datasetMib) / Table.ITEM_BYTES
+            : 0;
+    for (Storage storage : session.recipe().buffers()) {
+      if (storage.content() instanceof Storage.Cache cache) {
+        caches.put(storage, session.reference(cache.algorithm()).cache());
+      }
+    }
+  }
+
+  /**
+   * Returns how many words it found right, and fails with {@code WRONG_RESULTS} at one that is not.
+   */
+  public long requireIntact(String when) {
+    Optional<String> difference =
+        cacheDifference()
+            .map(word -> "cache " + word)
+            .or(() -> datasetDifference().map(word -> "dataset " + word));
+    if (difference.isPresent()) {
+      throw Failure.WRONG_RESULTS.error(
+          "memory check "
+              + when
+              + ": FAIL ("
+              + difference.get()
+              + "). The device's memory does not keep what was stored. Undo any overclock, or use"
+              + " another card.");
+    }
+    return cacheWords() + datasetWords();
+  }
+
+  long cacheWords() {
+    return caches.values().stream().mapToLong(IntBuffer::capacity).sum();
+  }
+
+  /** 0 for a custom pack, whose dataset the host cannot recompute. */
+  long datasetWords() {
+    return items * Reference.ITEM_WORDS;
+  }
+
+  /** Every word, against the CPU reference. */
+  Optional<String> cacheDifference() {
+    for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
+      Table table = session.tables().buffers().table(cache.getKey(), scope);
+      for (int start = 0; start < cache.getValue().capacity(); start += CACHE_CHUNK_WORDS) {
+        int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.getValue().capacity() - start)];
+        cache.getValue().get(start, expected);
+        Optional<String> difference = difference(table, start, expected);
+        if (difference.isPresent()) {
+          return difference;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A sample against the CPU reference, and every word against the device's own recomputation. */
+  Optional<String> datasetDifference() {
+    if (items == 0) {
+      return Optional.empty();
+    }
+    long lastStart = items - ITEMS_PER_PLACE;
+    return LongStream.concat(
+            LongStream.of(0, lastStart),
+            session.workspace().random().longs(DATASET_PLACES - 2, 0, lastStart))
+        .mapToObj(start -> itemsDifference(start, ITEMS_PER_PLACE))
+        .flatMap(Optional::stream)
+        .findFirst()
+        .or(
+            () -> {
+              LaunchSize.inSlices(items, MAX_ITEMS_PER_LAUNCH, Reference.WARP, this::checkItems);
+              return firstWrongItem;
+            });
+  }
+
+  private long checkItems(long first, int count) {
+    if (firstWrongItem.isPresent()) {
+      return 0;
+    }
+    report();
+    Invocation check = requireNonNull(session.recipe().check());
+    Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
+    Device.Buffer out = session.workspace().poisonedOutput((long) count * Long.BYTES);
+    long nanos =
+        session
+            .fill()
+            .launch(check, count, slice, session.tables().buffers().forLaunch(check, slice, out))
+            .awaitNanos();
+    int[] verdicts = out.read(0, 2 * count);
+    firstWrongItem =
+        IntStream.range(0, count)
+            .filter(i -> verdicts[2 * i] != 0 || verdicts[2 * i + 1] != first + i)
+            .mapToObj(i -> describe(first + i))
+            .findFirst();
+    return nanos;
+  }
+
+  private String describe(long item) {
+    return itemsDifference(item, 1)
+        .orElse(
+            "word "
+                + item * Reference.ITEM_WORDS
+                + " or one of the next 15 failed the device's own check, yet reads back right");
+  }
+
+  private Optional<String> itemsDifference(long first, int count) {
+    Reference reference = session.reference().orElseThrow();
+    int[] expected =
+        IntStream.range(0, count)
+            .flatMap(i -> IntStream.of(reference.item((int) first + i)))
+            .toArray();
+    return difference(
+        session.tables().buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
+  }
+
+  private Optional<String> difference(Table table, long firstWord, int[] expected) {
+    report();
+    int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
+    return Optional.of(Arrays.mismatch(expected, actual))
+        .filter(i -> i >= 0)
+        .map(
+            i ->
+                String.format(
+                    Locale.ROOT,
+                    "word %d: expected %08x, got %08x",
+                    firstWord + i,
+                    expected[i],
+                    actual[i]));
+  }
+
+  private void report() {
+    session.workspace().progress().working(Progress.Activity.of("checking the memory"));
+  }
+}

@@ -1,0 +1,73 @@
+package gpubench.gate;
+
+import gpubench.device.Device;
+import gpubench.hash.Reference;
+import gpubench.kernel.FoundList;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Job;
+import gpubench.kernel.Workspace;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Result;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Vectors with low nonces lie at the start of any launch, so they cannot show that a user's kernel
+ * hashes the rest.
+ */
+final class WholeBatch {
+  private static final int RANDOM_WARPS = 6;
+
+  private WholeBatch() {}
+
+  static Optional<String> difference(HashKernel kernel, int datasetMib, int batch) {
+    Job job = kernel.newJob(batch);
+    return kernel.session.recipe().result() instanceof Result.Found found
+        ? new FoundList(kernel, found, datasetMib).skippedNonces(job)
+        : digestsDifference(kernel, datasetMib, job);
+  }
+
+  // Hashes from all over the batch must be those that the same nonces get at the start of a launch,
+  // where the vectors have proved them.
+  private static Optional<String> digestsDifference(HashKernel kernel, int datasetMib, Job job) {
+    Workspace workspace = kernel.session.workspace();
+    Device.Buffer out = workspace.poisonedOutput((long) job.count() * kernel.digest().stride());
+    kernel.launch(datasetMib, job).awaitNanos();
+    int warps = job.count() / Reference.WARP;
+    List<Vectors.Warp> inBatch =
+        IntStream.concat(IntStream.of(warps - 1), workspace.random().ints(RANDOM_WARPS, 0, warps))
+            .map(warp -> warp * Reference.WARP)
+            .mapToObj(
+                place ->
+                    new Vectors.Warp(
+                        job.header(),
+                        datasetMib,
+                        job.firstNonce() + place,
+                        kernel.read(out, place, Reference.WARP)))
+            .toList();
+    // Another poison, so that a digest which neither launch writes differs too.
+    out.fill(~Workspace.POISON);
+    for (Vectors.Warp warp : inBatch) {
+      Job alone = kernel.jobAround(job.header(), warp.nonce(), 0, kernel.wholeGroups(1));
+      kernel.launch(datasetMib, alone).awaitNanos();
+      Optional<String> difference =
+          new Vectors.Warp(
+                  job.header(),
+                  datasetMib,
+                  warp.nonce(),
+                  kernel.read(out, alone.placeOf(warp.nonce()), Reference.WARP))
+              .firstDifference(warp.hashes());
+      if (difference.isPresent()) {
+        return Optional.of(
+            difference.get()
+                + " at "
+                + job.placeOf(warp.nonce())
+                + " of "
+                + job.count()
+                + "; check nonces_per_thread");
+      }
+    }
+    return Optional.empty();
+  }
+}

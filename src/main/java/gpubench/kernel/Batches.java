@@ -1,0 +1,147 @@
+package gpubench.kernel;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.device.DeviceInfo;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Result;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses how many nonces a kernel's launches take: whole waves, within the pack's bounds. */
+public final class Batches {
+  private static final int MAX_DIGESTS_BYTES = 512 << 20;
+  private static final double NEARLY_FULL = 0.9;
+
+  /** Hashes that many new nonces, waits, and gives the time by device events. */
+  interface Launcher {
+    long runNanos(int datasetMib, int count);
+  }
+
+  private final DeviceInfo device;
+  private final Launcher launcher;
+  private final int step;
+  private final int group;
+  private final int least;
+  private final Map<Integer, Integer> byDatasetMib = new HashMap<>();
+  private int most;
+  private String limit = "the pack's max_batch";
+  private @Nullable Wave wave;
+
+  /** The kernel can stop at any multiple of {@code step}. */
+  Batches(DeviceInfo device, Recipe recipe, int noncesPerGroup, int step, Launcher launcher) {
+    this.device = device;
+    this.launcher = launcher;
+    this.step = step;
+    group = Invocation.wholeWarps(noncesPerGroup);
+    least = Math.ceilDiv(recipe.minBatch(), step) * step;
+    most = recipe.maxBatch();
+    // A pack that raises the usual cap has asked for the larger buffer too.
+    if (recipe.result() instanceof Result.Digest digest && most <= Recipe.MAX_BATCH) {
+      most = Math.min(most, Integer.highestOneBit(MAX_DIGESTS_BYTES / digest.stride()));
+    }
+  }
+
+  /** Returns the batch nearest to that count which the pack and the device's memory allow. */
+  public int allowed(int count) {
+    return Math.max(least, Math.min(Math.ceilDiv(count, step), most / step) * step);
+  }
+
+  /** Returns the batch of the timed steps. The first call for a size also warms the device up. */
+  int timed(int datasetMib) {
+    return byDatasetMib.computeIfAbsent(
+        datasetMib, _ -> lasting(LaunchSize.targetNanos(), datasetMib));
+  }
+
+  /** Returns a batch that takes up to that long, or else one wave. */
+  public int lasting(long nanos, int datasetMib) {
+    return withinMemory(
+        () ->
+            LaunchSize.settle(
+                nanos,
+                wave(datasetMib),
+                count -> wholeWaves(count, datasetMib),
+                count -> launch(datasetMib, count)));
+  }
+
+  /** Returns the whole waves that fit in that count, and at least one. */
+  public int near(int count, int datasetMib) {
+    return withinMemory(() -> wholeWaves(count, datasetMib));
+  }
+
+  /** Spares the launches that would find a batch, where a kernel of the same shape has one. */
+  void copy(Batches other, int datasetMib) {
+    byDatasetMib.put(datasetMib, other.timed(datasetMib));
+    takeWaveOf(other);
+  }
+
+  void takeWaveOf(Batches other) {
+    wave = other.wave;
+    most = other.most;
+    limit = other.limit;
+  }
+
+  /** Says why launches of that size leave part of the device idle, if they do. */
+  public Optional<String> whyIdle(int batch) {
+    if (wave == null) {
+      return Optional.empty();
+    }
+    String held = limit + " holds a launch to " + batch + " nonces, ";
+    if (most / group < device.computeUnits()) {
+      return Optional.of(
+          held + "too few for one group on each of " + device.computeUnits() + " compute units");
+    }
+    if (wave.stillRising() && batch < Recipe.MAX_BATCH) {
+      return Optional.of(held + "and the rate was still rising with their number");
+    }
+    return Optional.of(
+            "the bounds on a batch leave no whole number of waves: a launch has "
+                + batch
+                + " nonces, and a wave "
+                + wave.lanes())
+        .filter(_ -> wave != null && wave.filledBy(batch) < NEARLY_FULL);
+  }
+
+  private Wave wave(int datasetMib) {
+    if (wave == null) {
+      wave = Wave.of(device, group, allowed(most), count -> launch(datasetMib, count));
+    }
+    return wave;
+  }
+
+  private int wholeWaves(int count, int datasetMib) {
+    int lanes = wave(datasetMib).lanes();
+    int waves = Math.min(Math.max(count / lanes, Math.ceilDiv(least, lanes)), most / lanes);
+    return allowed(waves * lanes >= least ? waves * lanes : most);
+  }
+
+  private long launch(int datasetMib, int count) {
+    try {
+      return launcher.runNanos(datasetMib, count);
+    } catch (BenchException e) {
+      if (e.failure() == Failure.OUT_OF_MEMORY && count > least) {
+        most = Math.max(least, count / 2);
+        limit = "the device's memory";
+      }
+      throw e;
+    }
+  }
+
+  /** Starts the sizing again for as long as a lack of memory lowers the limit. */
+  private int withinMemory(IntSupplier sizing) {
+    while (true) {
+      int before = most;
+      try {
+        return sizing.getAsInt();
+      } catch (BenchException e) {
+        if (most >= before) {
+          throw e;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package gpubench.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.recipe.Guarantee;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A pack's buffers on a device, each allocated and filled when a launch first needs it. */
+public final class Buffers implements AutoCloseable {
+  private final Session session;
+  private final Workspace workspace;
+  private final Map<String, Table> tables = new HashMap<>();
+  private final Map<String, ByteBuffer> lastData = new HashMap<>();
+
+  Buffers(Session session) {
+    this.session = session;
+    workspace = session.workspace();
+  }
+
+  /**
+   * Brings each buffer of the launch up to date, and gives it as an argument. The hashes' buffer is
+   * the caller's.
+   */
+  public Function<Operand.Buffer, Argument> forLaunch(
+      Invocation invocation, Scope scope, Device.@Nullable Buffer result) {
+    invocation
+        .buffers()
+        .forEach(
+            name -> session.recipe().buffer(name).ifPresent(storage -> refresh(storage, scope)));
+    return operand ->
+        Argument.of(
+            tables.containsKey(operand.name())
+                ? get(operand.name()).part(operand.part())
+                : requireNonNull(result));
+  }
+
+  /**
+   * Queues the writing of the launch's messages, once {@link #forLaunch} has made their buffers.
+   */
+  List<Device.Launch> writeMessages(Invocation invocation, Scope scope) {
+    List<Device.Launch> writers = new ArrayList<>();
+    for (Storage storage : session.recipe().buffers()) {
+      if (storage.content() instanceof Storage.Messages messages
+          && invocation.buffers().contains(storage.name())) {
+        writers.add(
+            workspace
+                .messageWriter()
+                .write(get(storage.name()).part(0), messages.template(), scope));
+      }
+    }
+    return writers;
+  }
+
+  /** One that a launch has used. */
+  public Table get(String name) {
+    return requireNonNull(tables.get(name), name);
+  }
+
+  public Table table(Storage storage, Scope scope) {
+    long bytes = storage.bytes().size(scope);
+    Table table = tables.get(storage.name());
+    if (table == null || table.bytes() < bytes) {
+      free(storage);
+      table = new Table(workspace, storage, bytes);
+      tables.put(storage.name(), table);
+      // Clearing gibibytes takes a CPU a while, so it is left out where it cannot matter.
+      if (!session.recipe().guarantees(Guarantee.CLEAN_SETUP)) {
+        table.clear();
+      }
+      if (storage.content() instanceof Storage.Loaded file) {
+        table.write(file, workspace.progress());
+      } else if (storage.content() instanceof Storage.Cache cache && cache.copied()) {
+        table.write(session.reference(cache.algorithm()).cache());
+      }
+    }
+    return table;
+  }
+
+  /** Of the tables that set-up kernels have built, and no later launch should change. */
+  List<Device.Buffer> parts() {
+    return session.recipe().setup().stream()
+        .flatMap(step -> step.invocation().buffers().stream())
+        .distinct()
+        .filter(tables::containsKey)
+        .flatMap(name -> get(name).parts().stream())
+        .toList();
+  }
+
+  int partShift() {
+    return tables.values().stream().mapToInt(Table::partShift).min().orElse(Table.UNSPLIT_SHIFT);
+  }
+
+  void free(Storage storage) {
+    Optional.ofNullable(tables.remove(storage.name())).ifPresent(Table::close);
+    lastData.remove(storage.name());
+  }
+
+  @Override
+  public void close() {
+    session.recipe().buffers().forEach(this::free);
+  }
+
+  private void refresh(Storage storage, Scope scope) {
+    Table table = table(storage, scope);
+    if (storage.content() instanceof Storage.Cleared) {
+      table.clear();
+    } else if (storage.content() instanceof Storage.Data data) {
+      // A write waits for the queue, so it is left out where it would change nothing.
+      ByteBuffer content = ByteBuffer.wrap(data.value().bytes(scope));
+      if (!content.equals(lastData.put(storage.name(), content))) {
+        table.part(0).write(0, content.array());
+      }
+    }
+  }
+}

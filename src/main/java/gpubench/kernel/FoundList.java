@@ -1,0 +1,177 @@
+package gpubench.kernel;
+
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.hash.Words;
+import gpubench.recipe.Result;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Variable;
+import gpubench.text.Text;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Reads a kernel's list of the nonces that meet a target, and learns from it what a nonce's hash
+ * is.
+ */
+public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
+  private static final int MOST_READ = 1024;
+  private static final int MOST_TIES = 3;
+  private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
+
+  /** {@code count} is the kernel's own, and may be more than the list holds. */
+  public record Hits(long count, List<Long> nonces) {
+    public boolean complete() {
+      return count == nonces.size();
+    }
+  }
+
+  public Hits run(Job job) {
+    kernel.session.workspace().progress().working(Progress.Activity.of("checking the found list"));
+    kernel.launch(datasetMib, job).awaitNanos();
+    return read(job, counter(), layout.countAt(), list(), layout.firstAt());
+  }
+
+  /** The bytes that {@link #copyTo} takes for a job of that size. */
+  public int copyBytes(int count) {
+    return Integer.BYTES + listBytes(capacity(count));
+  }
+
+  /** Queues a copy of the last launch's count and list. */
+  public void copyTo(Device.Buffer kept, long offset, Job job) {
+    counter().copyTo(layout.countAt(), kept, offset, Integer.BYTES);
+    list().copyTo(layout.firstAt(), kept, offset + Integer.BYTES, listBytes(capacity(job.count())));
+  }
+
+  public Hits readCopy(Device.Buffer kept, long offset, Job job) {
+    return read(job, kept, offset, kept, offset + Integer.BYTES);
+  }
+
+  public int capacity(int count) {
+    return (int)
+        Math.min(MOST_READ, layout.capacity().size(Scope.of("").with(Variable.COUNT, count)));
+  }
+
+  /**
+   * Given the hits with a nonce's own hash as the target, runs the job at one less. A list that
+   * overflows may have lost the nonce, and then the two counts must tell them apart.
+   */
+  public Optional<String> compareWithOneLess(Job job, Hits hits, long nonce) {
+    Optional<String> fault = fault(job, hits, nonce);
+    boolean listed = hits.nonces().contains(nonce);
+    if (fault.isPresent() || (listed && job.target().signum() == 0)) {
+      return fault;
+    }
+    Hits below =
+        job.target().signum() == 0
+            ? new Hits(0, List.of())
+            : run(job.withTarget(job.target().subtract(BigInteger.ONE)));
+    if (below.nonces().contains(nonce)) {
+      return Optional.of(expected(job, nonce) + ", but it is found below that");
+    }
+
+    long lost = hits.count() - below.count();
+    return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties(job))
+        ? Optional.empty()
+        : Optional.of(
+            expected(job, nonce)
+                + ", but the list overflows, and counts "
+                + hits.count()
+                + " with that as the target and "
+                + below.count()
+                + " with one less");
+  }
+
+  /**
+   * Runs the job with a target that every nonce meets. A kernel that skips some would be credited
+   * with hashes that it never computed.
+   */
+  public Optional<String> skippedNonces(Job job) {
+    // One short of all ones, which leaves room for a manifest's "target + 1".
+    Hits hits =
+        run(
+            job.withTarget(
+                BigInteger.ONE.shiftLeft(Byte.SIZE * layout.hashBytes()).subtract(BigInteger.TWO)));
+    return stray(job, hits)
+        .or(
+            () ->
+                Optional.of(
+                        "all "
+                            + job.count()
+                            + " nonces meet the target, but the kernel counts "
+                            + hits.count()
+                            + "; it must hash every nonce, and count on when its list is full")
+                    .filter(
+                        _ -> hits.count() > job.count() || hits.count() < job.count() - ties(job)));
+  }
+
+  /** What is plainly wrong with the hits that a nonce's own hash gave as the target. */
+  public Optional<String> fault(Job job, Hits hits, long nonce) {
+    return stray(job, hits)
+        .or(
+            () ->
+                Optional.of(expected(job, nonce) + ", but it is not found with that as the target")
+                    .filter(_ -> hits.complete() && !hits.nonces().contains(nonce)));
+  }
+
+  public static Optional<String> stray(Job job, Hits hits) {
+    Set<Long> seen = new HashSet<>();
+    return hits.nonces().stream()
+        .filter(nonce -> !job.covers(nonce) || !seen.add(nonce))
+        .findFirst()
+        .map(
+            nonce ->
+                "the list has nonce "
+                    + Text.hex(nonce)
+                    + (job.covers(nonce) ? " twice" : ", which is not in the launch"));
+  }
+
+  // With a short target, other nonces of a large batch may have the very same value.
+  private int ties(Job job) {
+    return layout.hashBytes() < Long.BYTES ? MOST_TIES + job.count() / NONCES_PER_EXTRA_TIE : 0;
+  }
+
+  private String expected(Job job, long nonce) {
+    return String.format(
+        Locale.ROOT,
+        "nonce %016x: expected %0" + 2 * layout.hashBytes() + "x",
+        nonce,
+        job.target());
+  }
+
+  private Hits read(
+      Job job, Device.Buffer counter, long countAt, Device.Buffer list, long firstAt) {
+    long count = Integer.toUnsignedLong(counter.read(countAt, 1)[0]);
+    int listed = (int) Math.min(count, capacity(job.count()));
+    ByteBuffer entries =
+        ByteBuffer.wrap(
+                listed == 0
+                    ? new byte[0]
+                    : Words.bytes(list.read(firstAt, listBytes(listed) / Integer.BYTES)))
+            .order(ByteOrder.LITTLE_ENDIAN);
+    return new Hits(
+        count,
+        IntStream.range(0, listed)
+            .mapToObj(i -> layout.entry().nonce(entries, i * layout.stride(), job.firstNonce()))
+            .toList());
+  }
+
+  private int listBytes(int entries) {
+    return (entries - 1) * layout.stride() + layout.entry().bytes();
+  }
+
+  private Device.Buffer counter() {
+    return kernel.session.tables().buffers().get(layout.countBuffer()).part(0);
+  }
+
+  private Device.Buffer list() {
+    return kernel.session.tables().buffers().get(Result.BUFFER).part(0);
+  }
+}

@@ -1,0 +1,206 @@
+package gpubench.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Progress;
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.device.Source;
+import gpubench.hash.Reference;
+import gpubench.hash.Words;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Result;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Variable;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+
+/** One variant of a pack's honest or inline kernel, compiled and loaded. */
+public final class HashKernel implements AutoCloseable {
+  public final Session session;
+  public final Pack.Unit unit;
+  public final Shape shape;
+  public final PackProgram program;
+  public final Invocation invocation;
+  public final Batches batches;
+  private final Workspace workspace;
+  private final Recipe recipe;
+  private long tablesVersion;
+  private long messageNanos;
+
+  HashKernel(Session session, Pack.Unit unit, Shape shape) {
+    this(session, unit, shape, session.workspace().device()::compile);
+  }
+
+  public HashKernel(
+      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+    this(session, unit, shape, compile(session, unit, shape, compiler));
+  }
+
+  private HashKernel(Session session, Pack.Unit unit, Shape shape, PackProgram program) {
+    this.session = session;
+    this.unit = unit;
+    this.shape = shape;
+    this.program = program;
+    workspace = session.workspace();
+    recipe = session.recipe();
+    invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
+    batches =
+        new Batches(
+            workspace.device().info(),
+            recipe,
+            shape.groupSize() * shape.lanesPerThread(),
+            program.wholeGroups(invocation, 1),
+            this::runUntimed);
+  }
+
+  private static PackProgram compile(
+      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+    session.recipe().requireABatchOf(shape.groupSize() * shape.lanesPerThread());
+    return session.compile(unit, shape, compiler);
+  }
+
+  /** Returns another variant, which shares this one's program if only the fetch size differs. */
+  public HashKernel variant(Shape other) {
+    if (!other.name().equals(shape.name()) || !other.prelude().equals(shape.prelude())) {
+      return new HashKernel(session, unit, other);
+    }
+    HashKernel twin = new HashKernel(session, unit, other, program.shared());
+    twin.batches.takeWaveOf(batches);
+    return twin;
+  }
+
+  /** Whether the program would be the same whatever value that setting had. */
+  public boolean ignores(String setting, Shape changed) {
+    if (!shape.defines().containsKey(setting)) {
+      return false;
+    }
+    Source source = session.pack().source(unit, changed);
+    return source.equals(session.pack().source(unit, shape)) || !source.uses(setting);
+  }
+
+  public Device.Launch launch(int datasetMib, Job job) {
+    return launch(datasetMib, job, this::output);
+  }
+
+  /** Queues one launch. The gate, the timed steps and the worker all launch through here. */
+  public Device.Launch launch(int datasetMib, Job job, IntFunction<Device.Buffer> digestsOfCount) {
+    Scope scope =
+        session
+            .tables()
+            .prepare(invocation, datasetMib, job.header())
+            .with(Variable.NONCE, job.firstNonce())
+            .with(Variable.COUNT, job.count())
+            .with(Variable.TARGET, job.target());
+    if (tablesVersion != session.tables().version()) {
+      tablesVersion = session.tables().version();
+      program.takeVariablesOf(session.fill());
+    }
+    Device.Buffer digests =
+        recipe.result() instanceof Result.Digest ? digestsOfCount.apply(job.count()) : null;
+    Function<Operand.Buffer, Argument> buffers =
+        session.tables().buffers().forLaunch(invocation, scope, digests);
+    workspace.device().setL2FetchBytes(shape.l2FetchBytes());
+    List<Device.Launch> writers = session.tables().buffers().writeMessages(invocation, scope);
+    Device.Launch hashing = program.launch(invocation, job.count(), scope, buffers);
+    return () -> {
+      writers.forEach(writer -> messageNanos += writer.awaitNanos());
+      return hashing.awaitNanos();
+    };
+  }
+
+  /** Returns the device's time for writing the messages of all launches that have been awaited. */
+  public long messageNanos() {
+    return messageNanos;
+  }
+
+  /** For a kernel that writes digests. */
+  public Result.Digest digest() {
+    return (Result.Digest) recipe.result();
+  }
+
+  /** Where a launch's digests go. */
+  public Device.Buffer output(int count) {
+    return workspace.output((long) count * digest().stride());
+  }
+
+  /** The digests of whole warps, from that place in the buffer on. */
+  public List<String> read(Device.Buffer buffer, int place, int count) {
+    return digest()
+        .hashes(
+            Words.bytes(
+                buffer.read(
+                    (long) place * digest().stride(), count * digest().stride() / Integer.BYTES)));
+  }
+
+  /**
+   * Nonces that this process has not hashed yet, as long as the pack's nonces are wide enough for
+   * that.
+   */
+  public Job newJob(int count) {
+    long first = workspace.newNonces(count) & lastNonce();
+    return jobAround(
+        session.pack().vectors().header(),
+        Long.compareUnsigned(lastNonce() - first, count) < 0 ? 0 : first,
+        0,
+        count);
+  }
+
+  /** A job with that warp as near to {@code place} as the ends of the nonces' range allow. */
+  public Job jobAround(String header, long warpStart, int place, int count) {
+    long first = Long.compareUnsigned(warpStart, place) < 0 ? 0 : warpStart - place;
+    // A launch that takes the very last nonce ends at a number that its kernel may have no bits
+    // for.
+    long lastFirst =
+        lastNonce()
+            - count
+            + 1
+            - (warpStart == (lastNonce() & -Reference.WARP) ? 0 : Reference.WARP);
+    return new Job(
+        header,
+        Long.compareUnsigned(first, lastFirst) < 0 ? first : lastFirst,
+        count,
+        BigInteger.ZERO);
+  }
+
+  /** The least that it can hash at once, from that count up. */
+  public int wholeGroups(int count) {
+    return program.wholeGroups(invocation, count);
+  }
+
+  /** Hashes new nonces, waits, and gives the time by device events. */
+  public long runUntimed(int datasetMib, int count) {
+    workspace.progress().working(Progress.Activity.of("warming up"));
+    return launch(datasetMib, newJob(count)).awaitNanos();
+  }
+
+  /** Returns the batch of the timed steps. */
+  public int batchSize(int datasetMib) {
+    // A dataset that does not fit must not be taken for a batch that does not.
+    session.tables().prepare(invocation, datasetMib);
+    return batches.timed(datasetMib);
+  }
+
+  /** For another program of the same family. */
+  public void takeBatchOf(HashKernel sibling, int datasetMib) {
+    if (shape.equals(sibling.shape)) {
+      batches.copy(sibling.batches, datasetMib);
+    }
+  }
+
+  @Override
+  public void close() {
+    program.close();
+  }
+
+  private long lastNonce() {
+    return Vectors.lastNonce(session.pack().design().nonceBits());
+  }
+}

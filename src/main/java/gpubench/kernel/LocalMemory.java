@@ -1,0 +1,41 @@
+package gpubench.kernel;
+
+import gpubench.device.Argument;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Source;
+import gpubench.pack.Packs;
+import java.util.List;
+
+/**
+ * A kernel that lacks a barrier reads what an earlier kernel left in local memory. On a CPU device
+ * such a word, used as an index, would crash the process, whereas a zero gives a wrong hash that
+ * the gate can name.
+ */
+public final class LocalMemory {
+  // Enough for every worker thread to get some, even on a busy host.
+  private static final int GROUPS_PER_CORE = 8192;
+
+  private LocalMemory() {}
+
+  public static void clear(Workspace workspace) {
+    DeviceInfo device = workspace.device().info();
+    if (device.kind() == DeviceInfo.Kind.CPU) {
+      try (WatchedProgram program =
+          new WatchedProgram(
+              workspace.device(),
+              workspace.watchdog(),
+              Source.of(
+                  "the kernel that clears local memory",
+                  Packs.builtInSource("custom/clear-local.c")))) {
+        program
+            .launch(
+                "clear_local",
+                GROUPS_PER_CORE * device.computeUnits(),
+                1,
+                0,
+                List.of(Argument.u32(0)))
+            .awaitNanos();
+      }
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package gpubench.kernel;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.hash.Words;
+import gpubench.pack.PackContents;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Template;
+import gpubench.recipe.Value;
+import java.nio.IntBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+
+/**
+ * Writes one message for each nonce on the device itself, since a host could not keep up with a
+ * card.
+ */
+final class MessageWriter implements AutoCloseable {
+  private static final int GROUP_SIZE = 64;
+  private static final int TEMPLATES_KEPT = PackContents.MAX_ENTRIES;
+  private static final Value NONCE = Value.u64("nonce");
+  private static final Expression COUNT = Expression.of("count");
+
+  private final Workspace workspace;
+  private final WatchedProgram program;
+  private final SequencedMap<IntBuffer, Device.Buffer> templates = new LinkedHashMap<>();
+
+  MessageWriter(Workspace workspace) {
+    this.workspace = workspace;
+    program =
+        WatchedProgram.helper(workspace, "the message writer", "custom/messages.c", GROUP_SIZE);
+  }
+
+  /** Queues the writing. Only a new template, as for another header, waits for the device. */
+  Device.Launch write(Device.Buffer messages, Template template, Scope scope) {
+    int[] codes = template.codes(scope);
+    long words = COUNT.size(scope) * codes.length / Integer.BYTES;
+    return program.launch(
+        "write_messages",
+        (int) Math.ceilDiv(words, GROUP_SIZE),
+        GROUP_SIZE,
+        0,
+        List.of(
+            Argument.of(messages),
+            Argument.of(stored(codes)),
+            Argument.u32(codes.length),
+            new Argument.Value(NONCE.bytes(scope)),
+            Argument.u64(words)));
+  }
+
+  @Override
+  public void close() {
+    templates.values().forEach(Device.Buffer::close);
+    program.close();
+  }
+
+  private Device.Buffer stored(int[] codes) {
+    IntBuffer key = IntBuffer.wrap(codes);
+    Device.Buffer buffer = templates.get(key);
+    if (buffer == null) {
+      if (templates.size() == TEMPLATES_KEPT) {
+        templates.pollFirstEntry().getValue().close();
+      }
+      buffer = workspace.allocate("message template", (long) codes.length * Integer.BYTES);
+      buffer.write(0, Words.bytes(codes));
+    }
+    templates.putLast(key, buffer);
+    return buffer;
+  }
+}

@@ -1,0 +1,165 @@
+package gpubench.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.device.Declarations;
+import gpubench.device.Source;
+import gpubench.pack.Shape;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Value;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Holds what a manifest says of its kernels against what their source declares. */
+public final class Signatures {
+  private Signatures() {}
+
+  /**
+   * Gives the driver's name for each entry point and symbol, or fails with {@code COMPILE_ERROR}.
+   */
+  public static Map<String, String> match(
+      Source source, Declarations declared, List<Invocation> kernels, Shape shape) {
+    Map<String, String> names = new HashMap<>();
+    for (Invocation kernel : kernels) {
+      String entry =
+          resolve(kernel.entry(), declared.entries().keySet(), source.title(), "entry point");
+      names.put(kernel.entry(), entry);
+      check(kernel, requireNonNull(declared.entries().get(entry)), shape);
+      kernel
+          .symbols()
+          .forEach(
+              (symbol, operand) -> {
+                String name =
+                    resolve(symbol, declared.symbols().keySet(), source.title(), "symbol");
+                names.put(symbol, name);
+                int room = requireNonNull(declared.symbols().get(name)).bytes();
+                if (bytes(operand) > room) {
+                  throw mismatch(
+                      kernel,
+                      "gives the symbol "
+                          + symbol
+                          + " "
+                          + bytes(operand)
+                          + " bytes, but it has "
+                          + room);
+                }
+              });
+    }
+    return names;
+  }
+
+  public static void requireCount(Invocation kernel, int parameters) {
+    if (parameters != kernel.arguments().size()) {
+      throw mismatch(
+          kernel,
+          "has "
+              + kernel.arguments().size()
+              + " arguments, but "
+              + kernel.entry()
+              + " takes "
+              + parameters);
+    }
+  }
+
+  private static void check(Invocation kernel, Declarations.Entry entry, Shape shape) {
+    requireCount(kernel, entry.parameters().size());
+    int groupSize = kernel.groupSize(shape.groupSize());
+    if (entry.groupSize() != 0 && entry.groupSize() != groupSize) {
+      throw mismatch(
+          kernel,
+          "runs in a group_size of "
+              + groupSize
+              + ", but "
+              + kernel.entry()
+              + " requires "
+              + entry.groupSize());
+    }
+    for (int i = 0; i < entry.parameters().size(); i++) {
+      Operand given = kernel.arguments().get(i);
+      Declarations.Parameter wanted = entry.parameters().get(i);
+      boolean buffer = given instanceof Operand.Buffer;
+      boolean sized = wanted.bytes() == 0 || wanted.bytes() == bytes(given);
+      boolean fits =
+          switch (wanted.kind()) {
+            case BUFFER -> buffer;
+            case VALUE -> !buffer && sized;
+            case LOCAL_MEMORY -> false;
+            case UNKNOWN -> sized;
+          };
+      if (!fits) {
+        throw mismatch(
+            kernel,
+            "has "
+                + (buffer ? "a buffer" : bytes(given) + " bytes")
+                + " as arguments["
+                + i
+                + "], but "
+                + kernel.entry()
+                + " takes "
+                + describe(wanted)
+                + " there");
+      }
+    }
+  }
+
+  private static String describe(Declarations.Parameter parameter) {
+    return switch (parameter.kind()) {
+      case BUFFER -> "a buffer";
+      case LOCAL_MEMORY -> "local memory, which a manifest cannot give,";
+      case VALUE, UNKNOWN -> parameter.bytes() == 0 ? "a value" : parameter.bytes() + " bytes";
+    };
+  }
+
+  private static int bytes(Operand operand) {
+    return operand instanceof Value value ? value.length() : Long.BYTES;
+  }
+
+  /** The name itself, or the one C++ name that is made of it. */
+  private static String resolve(String name, Set<String> declared, String title, String what) {
+    if (declared.contains(name)) {
+      return name;
+    }
+    String encoded =
+        Pattern.quote(
+            Pattern.compile("::")
+                .splitAsStream(name)
+                .map(part -> part.length() + part)
+                .collect(Collectors.joining()));
+    List<String> mangled =
+        declared.stream()
+            .filter(each -> each.matches("_ZL?" + encoded + ".*|_ZN.*" + encoded + "[EI].*"))
+            .toList();
+    if (mangled.size() == 1) {
+      return mangled.getFirst();
+    }
+    throw Failure.COMPILE_ERROR.error(
+        mangled.isEmpty()
+            ? title
+                + " has no "
+                + what
+                + " named "
+                + name
+                + ". Correct the name in pack.json; the source has "
+                + (declared.isEmpty() ? "none" : String.join(", ", declared))
+                + "."
+            : title
+                + " has more than one "
+                + what
+                + " named "
+                + name
+                + ". In pack.json, write one of "
+                + String.join(", ", mangled)
+                + ".");
+  }
+
+  private static BenchException mismatch(Invocation kernel, String what) {
+    return Failure.COMPILE_ERROR.error(kernel.origin() + " " + what + ". Make the two agree.");
+  }
+}

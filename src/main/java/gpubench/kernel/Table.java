@@ -1,0 +1,117 @@
+package gpubench.kernel;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.hash.Reference;
+import gpubench.hash.Sha256;
+import gpubench.hash.Words;
+import gpubench.recipe.Storage;
+import java.io.IOException;
+import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+
+/** One of a pack's buffers on a device, in several parts where the device allows none so large. */
+public final class Table implements AutoCloseable {
+  public static final int ITEM_BYTES = Reference.ITEM_WORDS * Integer.BYTES;
+  static final int UNSPLIT_SHIFT = 31;
+
+  private static final int CHUNK_WORDS = 1 << 20;
+
+  private final List<Device.Buffer> parts = new ArrayList<>();
+  private final long bytes;
+  private final long partBytes;
+
+  Table(Workspace workspace, Storage storage, long wantedBytes) {
+    bytes = Math.max(1, Math.ceilDiv(wantedBytes, Integer.BYTES)) * Integer.BYTES;
+    long limit = workspace.device().largestBufferBytes();
+    // What fits in no way is asked for whole, so that the device's own refusal explains it.
+    partBytes =
+        bytes <= limit || bytes > capacity(storage, limit) ? bytes : Long.highestOneBit(limit);
+    try {
+      for (long start = 0; start < bytes; start += partBytes) {
+        parts.add(workspace.allocate(storage.name(), Math.min(partBytes, bytes - start)));
+      }
+    } catch (BenchException e) {
+      if (e.failure() == Failure.OUT_OF_MEMORY) {
+        close();
+      }
+      throw e;
+    }
+  }
+
+  /** The most that the storage can hold where one buffer has that limit. */
+  static long capacity(Storage storage, long limit) {
+    return Math.max(limit, Math.min(Long.highestOneBit(limit), 1L << 48) * storage.parts());
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /**
+   * A kernel takes every part that there may be, and gets the first in place of those that there
+   * are not.
+   */
+  Device.Buffer part(int index) {
+    return parts.get(index < parts.size() ? index : 0);
+  }
+
+  List<Device.Buffer> parts() {
+    return parts;
+  }
+
+  int partShift() {
+    return parts.size() == 1 ? UNSPLIT_SHIFT : Long.numberOfTrailingZeros(partBytes / ITEM_BYTES);
+  }
+
+  public int[] read(long offset, int words) {
+    int here = (int) Math.min(words, (partBytes - offset % partBytes) / Integer.BYTES);
+    int[] first = part((int) (offset / partBytes)).read(offset % partBytes, here);
+    return here == words
+        ? first
+        : Words.joined(first, read(offset + (long) here * Integer.BYTES, words - here));
+  }
+
+  void clear() {
+    parts.forEach(part -> part.fill(0));
+  }
+
+  void write(IntBuffer content) {
+    for (int start = 0; start < content.capacity(); start += CHUNK_WORDS) {
+      int[] chunk = new int[Math.min(CHUNK_WORDS, content.capacity() - start)];
+      content.get(start, chunk);
+      part(0).write((long) start * Integer.BYTES, Words.bytes(chunk));
+    }
+  }
+
+  void write(Storage.Loaded content, Progress progress) {
+    Path file = Path.of(content.file());
+    try (DigestInputStream stream =
+        new DigestInputStream(Files.newInputStream(file), Sha256.start())) {
+      for (long start = 0; start < content.bytes(); start += CHUNK_WORDS) {
+        progress.working(Progress.Activity.of("loading a file"));
+        int length = (int) Math.min(CHUNK_WORDS, content.bytes() - start);
+        part(0).write(start, Arrays.copyOf(stream.readNBytes(length), length));
+      }
+      if (!HexFormat.of().formatHex(stream.getMessageDigest().digest()).equals(content.sha256())) {
+        throw Failure.BAD_INPUT.error(
+            file + " has changed since the pack was read. Leave it alone, and start again.");
+      }
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error("cannot read " + file, e, "Restore it, and start again.");
+    }
+  }
+
+  @Override
+  public void close() {
+    parts.forEach(Device.Buffer::close);
+  }
+}

@@ -1,0 +1,174 @@
+package gpubench.kernel;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.device.Handle;
+import gpubench.hash.Reference;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** What all packs share on a device: the buffer that hashes go to, and the supply of new nonces. */
+public final class Workspace implements AutoCloseable {
+  public static final int POISON = 0xdeadbeef;
+
+  private final Device device;
+  private final Progress progress;
+  private final RandomGenerator random;
+  private final Watchdog watchdog;
+  private Device.@Nullable Buffer output;
+  private @Nullable MessageWriter messageWriter;
+  private @Nullable Seal seal;
+  private long nextNonce;
+  private long allocatedBytes;
+  private long peakBytes;
+
+  public Workspace(Device device, Progress progress, RandomGenerator random) {
+    this.device = device;
+    this.progress = progress;
+    this.random = random;
+    watchdog = new Watchdog(progress);
+    nextNonce = (random.nextLong() >>> 1) & -Reference.WARP;
+  }
+
+  public Device device() {
+    return device;
+  }
+
+  public Progress progress() {
+    return progress;
+  }
+
+  public Watchdog watchdog() {
+    return watchdog;
+  }
+
+  public RandomGenerator random() {
+    return random;
+  }
+
+  /** The first of {@code count} nonces that this process has not hashed before. */
+  long newNonces(int count) {
+    long first = nextNonce;
+    nextNonce += count;
+    return first;
+  }
+
+  MessageWriter messageWriter() {
+    if (messageWriter == null) {
+      messageWriter = new MessageWriter(this);
+    }
+    return messageWriter;
+  }
+
+  public Seal seal() {
+    if (seal == null) {
+      seal = new Seal(this);
+    }
+    return seal;
+  }
+
+  public Device.Buffer output(long bytes) {
+    if (output == null || output.bytes() < bytes) {
+      freeOutput();
+      output = allocate("output buffer", bytes);
+    }
+    return output;
+  }
+
+  /** So that a kernel that writes nothing cannot pass on what an earlier one left. */
+  public Device.Buffer poisonedOutput(long bytes) {
+    Device.Buffer buffer = output(bytes);
+    buffer.fill(POISON);
+    return buffer;
+  }
+
+  public Device.Buffer allocate(String what, long bytes) {
+    try {
+      Device.Buffer buffer = new Counted(device.allocate(bytes));
+      allocatedBytes += bytes;
+      peakBytes = Math.max(peakBytes, allocatedBytes);
+      return buffer;
+    } catch (BenchException e) {
+      if (e.failure() != Failure.OUT_OF_MEMORY) {
+        throw e;
+      }
+      throw e.failure()
+          .error(
+              "the "
+                  + Math.ceilDiv(bytes, 1 << 20)
+                  + " MiB "
+                  + what
+                  + " does not fit on "
+                  + device.info().title()
+                  + ": "
+                  + e.getMessage()
+                  + ". Choose a smaller size or pack, or stop the other work on the device.");
+    }
+  }
+
+  /** The most that its buffers have come to at one time. */
+  public long peakBytes() {
+    return peakBytes;
+  }
+
+  @Override
+  public void close() {
+    freeOutput();
+    Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
+    Optional.ofNullable(seal).ifPresent(Seal::close);
+  }
+
+  private void freeOutput() {
+    if (output != null) {
+      output.close();
+      output = null;
+    }
+  }
+
+  private final class Counted implements Device.Buffer {
+    private final Device.Buffer buffer;
+
+    Counted(Device.Buffer buffer) {
+      this.buffer = buffer;
+    }
+
+    @Override
+    public Handle handle() {
+      return buffer.handle();
+    }
+
+    @Override
+    public long bytes() {
+      return buffer.bytes();
+    }
+
+    @Override
+    public void fill(int word) {
+      buffer.fill(word);
+    }
+
+    @Override
+    public void copyTo(long offset, Device.Buffer target, long targetOffset, long length) {
+      buffer.copyTo(offset, target, targetOffset, length);
+    }
+
+    @Override
+    public void write(long offset, byte[] content) {
+      buffer.write(offset, content);
+    }
+
+    @Override
+    public int[] read(long offset, int words) {
+      return buffer.read(offset, words);
+    }
+
+    @Override
+    public void close() {
+      allocatedBytes -= bytes();
+      buffer.close();
+    }
+  }
+}

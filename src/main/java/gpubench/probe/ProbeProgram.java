@@ -1,0 +1,206 @@
+package gpubench.probe;
+
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.device.Feature;
+import gpubench.device.Source;
+import gpubench.hash.Words;
+import gpubench.kernel.WatchedProgram;
+import gpubench.kernel.Workspace;
+import gpubench.pack.Packs;
+import gpubench.pack.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * kernels/probe on a device. Each method launches once, waits, and gives the time by device events.
+ */
+final class ProbeProgram implements AutoCloseable {
+  static final int STEPS = 256;
+  static final int CHUNK_WORDS = 16384;
+  private static final int CHAINS_CHECKED = 2;
+  private static final Map<Feature, String> SHAPES =
+      Map.of(
+          Feature.OPENCL_CPU, "SHAPE_CPU",
+          Feature.OPENCL_NVIDIA, "SHAPE_NVIDIA",
+          Feature.OPENCL_AMD, "SHAPE_AMD");
+
+  /** The start of a buffer. */
+  record Memory(Device.Buffer buffer, long bytes) {}
+
+  private final Workspace workspace;
+  private final int groupSize;
+  private final int readBytes;
+  private final boolean cpu;
+  private final int pieces;
+  private final int team;
+  private final WatchedProgram program;
+
+  ProbeProgram(Workspace workspace, int groupSize, int readBytes) {
+    this.workspace = workspace;
+    this.groupSize = groupSize;
+    this.readBytes = readBytes;
+    List<Feature> features = workspace.device().info().features();
+    cpu = features.contains(Feature.OPENCL_CPU);
+    pieces = pieces(features, readBytes);
+    team = cpu ? 1 : pieces;
+    program =
+        new WatchedProgram(
+            workspace.device(), workspace.watchdog(), source(features, groupSize, readBytes));
+  }
+
+  static Source source(List<Feature> features, int groupSize, int readBytes) {
+    Map<String, Integer> macros = new TreeMap<>();
+    macros.put("GROUP_SIZE", groupSize);
+    macros.put("STEPS", STEPS);
+    macros.put("CHUNK_WORDS", CHUNK_WORDS);
+    macros.put("READ_WORDS", readBytes / Integer.BYTES);
+    macros.put("PIECES", pieces(features, readBytes));
+    features.stream().filter(SHAPES::containsKey).forEach(kind -> macros.put(SHAPES.get(kind), 1));
+    return Source.of(
+        "the probe",
+        Shape.prelude(macros)
+            + Packs.builtInSource("common/platform.h")
+            + Packs.builtInSource("probe/probe.c")
+            + Packs.builtInSource(
+                features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c"));
+  }
+
+  /** A CPU reads a cache line at a time, and a GPU's thread 16 bytes. */
+  private static int pieces(List<Feature> features, int readBytes) {
+    return Math.ceilDiv(readBytes, features.contains(Feature.OPENCL_CPU) ? 64 : 16);
+  }
+
+  int chainsPerGroup(Chase how) {
+    return groupSize / team * how.depth();
+  }
+
+  /** Follows new chains, which must be whole groups. A trial needs no check. */
+  long trial(Memory memory, Chase how, int chains) {
+    Device.Buffer out = workspace.output((long) chains * team * Integer.BYTES);
+    return follow(memory, how, chains, workspace.random().nextInt(), out).awaitNanos();
+  }
+
+  /**
+   * Follows new chains in launches that are queued together, as a hash's are, and returns their
+   * times. Fails with {@code WRONG_RESULTS} unless a few chains of the last end where the host's
+   * own reads lead.
+   */
+  long[] chase(Memory memory, Chase how, int chains, int launches) {
+    int[] firstChains = workspace.random().ints(launches).toArray();
+    int firstChain = firstChains[launches - 1];
+    Device.Buffer out = workspace.poisonedOutput((long) chains * team * Integer.BYTES);
+    List<Device.Launch> queued =
+        IntStream.of(firstChains)
+            .mapToObj(first -> follow(memory, how, chains, first, out))
+            .toList();
+    long[] nanos = queued.stream().mapToLong(Device.Launch::awaitNanos).toArray();
+    IntStream.concat(
+            IntStream.of(chains - 1), workspace.random().ints(CHAINS_CHECKED - 1, 0, chains))
+        .forEach(
+            chain ->
+                require(
+                    sum(out, (long) chain * team, team),
+                    endOfChain(memory, firstChain + chain),
+                    "chain " + chain + " of " + how));
+    return nanos;
+  }
+
+  private Device.Launch follow(
+      Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
+    workspace.device().setL2FetchBytes(how.l2FetchBytes());
+    String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
+    return launch(
+        "chase_" + form + "_" + how.flavour(),
+        chains / chainsPerGroup(how),
+        out,
+        memory.buffer(),
+        (int) (memory.bytes() / readBytes),
+        firstChain,
+        cpu ? how.depth() : addressMask());
+  }
+
+  /**
+   * The bits of a loaded word that go into the next address. chase-gpu.c says why a team has none.
+   */
+  private int addressMask() {
+    return team == 1 ? -1 : 0;
+  }
+
+  /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
+  long stream(Memory memory, int chunks) {
+    int inTable = (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS);
+    int firstChunk = workspace.random().nextInt(inTable);
+    workspace.device().setL2FetchBytes(0);
+    Device.Buffer out = workspace.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
+    long nanos = launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos();
+    int group = workspace.random().nextInt(chunks);
+    require(
+        sum(out, (long) group * groupSize, groupSize),
+        sum(memory.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
+        "the sum of chunk " + group);
+    return nanos;
+  }
+
+  int groupSize() {
+    return groupSize;
+  }
+
+  @Override
+  public void close() {
+    program.close();
+  }
+
+  private Device.Launch launch(
+      String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
+    List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
+    IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
+    Device.Launch launch = program.launch(entry, groups, groupSize, 0, arguments);
+    return () -> {
+      workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
+      return Math.max(1, launch.awaitNanos());
+    };
+  }
+
+  /** Returns the sum of what the chain's threads should have written. */
+  private int endOfChain(Memory memory, int chain) {
+    int at = Words.scramble(chain);
+    int sum = 0;
+    for (int step = 0; step < STEPS; step++) {
+      long offset =
+          Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes))) * readBytes;
+      int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
+      int words = IntStream.range(0, pieces).map(piece -> read[piece * read.length / pieces]).sum();
+      at = next(at, step, words & addressMask());
+      sum += words & ~addressMask();
+    }
+    return team * at + sum;
+  }
+
+  /** The same as NEXT in probe.c. */
+  static int next(int at, int step, int word) {
+    return at * 9 + step + word;
+  }
+
+  private static int sum(Device.Buffer buffer, long firstWord, int words) {
+    return IntStream.of(buffer.read(firstWord * Integer.BYTES, words)).sum();
+  }
+
+  private static void require(int actual, int expected, String what) {
+    if (actual != expected) {
+      throw Failure.WRONG_RESULTS.error(
+          String.format(
+              Locale.ROOT,
+              "the probe is wrong at %s: expected %08x, got %08x",
+              what,
+              expected,
+              actual));
+    }
+  }
+}

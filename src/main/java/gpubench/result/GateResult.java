@@ -1,0 +1,76 @@
+package gpubench.result;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.pack.Pack;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A gate's verdict. A vector counts as passed when it was right in every launch. {@code notChecked}
+ * gives the reason for each check that the pack rules out.
+ */
+public record GateResult(
+    int passed, int total, List<Check> checks, Map<String, String> notChecked) {
+  public static final String CACHE_CHECK = "cache check";
+  public static final String DATASET_CHECK = "dataset self-test";
+
+  /** One line of the gate. */
+  public record Check(String name, boolean ok, String detail) {
+    public static Check of(String name, Optional<String> difference, String onSuccess) {
+      return new Check(name, difference.isEmpty(), difference.orElse(onSuccess));
+    }
+
+    String line() {
+      return name + (ok ? ": PASS (" : ": FAIL (") + detail + ")";
+    }
+  }
+
+  public boolean ok() {
+    return checks.stream().allMatch(Check::ok);
+  }
+
+  public List<String> lines() {
+    Check overall = new Check("OVERALL", ok(), passed + "/" + total);
+    return Stream.concat(
+            notChecked.entrySet().stream()
+                .map(check -> check.getKey() + ": n/a (" + check.getValue() + ")"),
+            Stream.concat(checks.stream(), Stream.of(overall)).map(Check::line))
+        .toList();
+  }
+
+  /**
+   * Whether the stored cache was right, which says nothing of the kernel but much of the memory.
+   */
+  public boolean cacheIntact() {
+    return checks.stream().allMatch(check -> check.ok() || !check.name().equals(CACHE_CHECK));
+  }
+
+  /** Whether the stored dataset was right as well. */
+  public boolean tablesIntact() {
+    return cacheIntact()
+        && checks.stream().allMatch(check -> check.ok() || !check.name().equals(DATASET_CHECK));
+  }
+
+  public Optional<String> firstFailure() {
+    return checks.stream().filter(check -> !check.ok()).findFirst().map(Check::line);
+  }
+
+  public void requirePassed(Pack pack) {
+    if (!ok()) {
+      throw refusal(pack);
+    }
+  }
+
+  public BenchException refusal(Pack pack) {
+    return Failure.WRONG_RESULTS.error(
+        "pack "
+            + pack.name()
+            + " fails the gate: "
+            + firstFailure().orElseThrow()
+            + ". If the pack is your own or was edited, check its kernel, manifest and vectors;"
+            + " if not, the device or its compiler is at fault.");
+  }
+}

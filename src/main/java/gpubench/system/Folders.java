@@ -1,0 +1,68 @@
+package gpubench.system;
+
+import gpubench.Failure;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Folder chores that the JDK leaves out. */
+public final class Folders {
+  private Folders() {}
+
+  /** The entries that match the glob, sorted; none where the folder cannot be read. */
+  public static List<Path> list(Path folder, String glob) {
+    List<Path> entries = new ArrayList<>();
+    try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder, glob)) {
+      stream.forEach(entries::add);
+    } catch (IOException e) {
+      return List.of();
+    }
+    Collections.sort(entries);
+    return entries;
+  }
+
+  /** A new private folder under TMPDIR, or else under Java's temporary folder. */
+  public static Path temporary() {
+    String chosen = System.getenv().getOrDefault("TMPDIR", "");
+    Path parent = Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen);
+    try {
+      return Files.createTempDirectory(parent.toAbsolutePath(), "gpubench-");
+    } catch (IOException e) {
+      throw Failure.UNAVAILABLE.error(
+          "cannot make a temporary folder in " + parent, e, "Set TMPDIR to a writable folder.");
+    }
+  }
+
+  /** Makes a folder of that name, or with a number after it where the name is taken. */
+  public static Path createNew(Path parent, String name) throws IOException {
+    for (int number = 1; ; number++) {
+      try {
+        return Files.createDirectory(parent.resolve(number == 1 ? name : name + "-" + number));
+      } catch (FileAlreadyExistsException _) {
+        // The next number may be free.
+      }
+    }
+  }
+
+  /** Deletes what it can. Leftover scratch files are no reason to fail. */
+  public static void discard(Path path) {
+    if (!Files.isSymbolicLink(path)) {
+      list(path, "*").forEach(Folders::discard);
+    }
+    path.toFile().delete();
+  }
+
+  /** A one-line system file's text, or "" where there is none. */
+  public static String systemValue(Path file) {
+    try {
+      return Files.readString(file).strip();
+    } catch (IOException e) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package gpubench.text;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Tables whose cells stay text, whatever they hold. */
+public final class Markdown {
+  // An underscore inside a word is no markup, and reads better left alone.
+  private static final Pattern MARKUP =
+      Pattern.compile("[\\\\|`*<>\\[\\]&~$]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})");
+
+  private static final Pattern CELL = Pattern.compile("\\|((?:[^|\\\\]++|\\\\.)*+)(?=\\|)");
+
+  private Markdown() {}
+
+  public static String row(List<String> cells) {
+    return joined(cells.stream().map(Markdown::escaped));
+  }
+
+  /**
+   * The first row holds the headings. Columns are padded, so that it reads well in a terminal too.
+   */
+  public static List<String> table(List<List<String>> rows) {
+    int[] widths = new int[rows.getFirst().size()];
+    rows.forEach(
+        cells -> Arrays.setAll(widths, i -> Math.max(widths[i], escaped(cells.get(i)).length())));
+    List<String> lines = new ArrayList<>();
+    for (List<String> cells : rows) {
+      lines.add(
+          joined(
+              IntStream.range(0, widths.length)
+                  .mapToObj(i -> padded(escaped(cells.get(i)), widths[i]))));
+    }
+    lines.add(1, joined(IntStream.of(widths).mapToObj("-"::repeat)));
+    return lines;
+  }
+
+  /** Undoes {@link #row}. */
+  public static List<String> cells(String row) {
+    return CELL.matcher(row.strip())
+        .results()
+        .map(cell -> cell.group(1).replaceAll("\\\\(.)", "$1").strip())
+        .toList();
+  }
+
+  public static String escaped(String text) {
+    return MARKUP.matcher(Text.oneLine(text)).replaceAll("\\\\$0");
+  }
+
+  private static String padded(String cell, int width) {
+    return cell + " ".repeat(width - cell.length());
+  }
+
+  private static String joined(Stream<String> cells) {
+    return cells.collect(Collectors.joining(" | ", "| ", " |"));
+  }
+}

@@ -1,0 +1,130 @@
+package gpubench.text;
+
+import gpubench.BenchException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A value as the user wrote it, and the flag or variable that errors should name. */
+public record Setting(String source, String text) {
+  private static final int MAX_MINUTES = 7 * 24 * 60;
+
+  public static Optional<Setting> of(String flag, @Nullable String value) {
+    return Optional.ofNullable(value).map(text -> new Setting(flag, text));
+  }
+
+  /** The flag beats the variable, and an empty variable counts as unset. */
+  public static Optional<Setting> of(
+      String flag, @Nullable String value, String variable, Map<String, String> environment) {
+    return of(flag, value)
+        .or(
+            () ->
+                of("the variable " + variable, environment.get(variable))
+                    .filter(set -> !set.text().isBlank()));
+  }
+
+  public boolean is(String word) {
+    return text.strip().equalsIgnoreCase(word);
+  }
+
+  /** The values between commas. */
+  public List<Setting> items() {
+    return Stream.of(text.split(",", -1)).map(item -> new Setting(source, item)).toList();
+  }
+
+  /** A time as 90, 90s, 2m or 1h. */
+  public double seconds() {
+    Matcher time =
+        Pattern.compile("(\\d{1,9}\\.?\\d{0,9}|\\.\\d{1,9})\\s*(s?|m|min|h)").matcher(text.strip());
+    if (!time.matches() || Double.parseDouble(time.group(1)) == 0) {
+      throw invalid("a time above 0, in seconds or such as 2m or 1.5h");
+    }
+    return Double.parseDouble(time.group(1))
+        * (time.group(2).startsWith("m") ? 60 : time.group(2).equals("h") ? 3600 : 1);
+  }
+
+  public String text(int maxLength) {
+    if (text.length() > maxLength) {
+      throw invalid("at most " + maxLength + " characters");
+    }
+    return text;
+  }
+
+  public int integer(int min, int max) {
+    String digits = text.strip();
+    if (!digits.matches("\\d{1,10}")
+        || Long.parseLong(digits) < min
+        || Long.parseLong(digits) > max) {
+      throw invalid("a whole number from " + min + " to " + max);
+    }
+    return Integer.parseInt(digits);
+  }
+
+  public double minutes() {
+    return fraction(text, MAX_MINUTES, "0.5");
+  }
+
+  /** A percentage, with or without its sign. */
+  public double percentAsShare() {
+    return fraction(text.strip().replaceFirst("%$", ""), 50, "0.5%") / 100;
+  }
+
+  /** As {@link #percentAsShare}, from 0 to 100. */
+  public double thresholdAsShare() {
+    String digits = text.strip().replaceFirst("%$", "");
+    return digits.matches("0+(\\.0*)?") ? 0 : fraction(digits, 100, "2.5%") / 100;
+  }
+
+  public double price() {
+    return fraction(text, 1_000_000_000, "2.49");
+  }
+
+  private double fraction(String digits, int max, String example) {
+    double number =
+        digits.strip().matches("\\d{1,10}\\.?\\d{0,20}|\\.\\d{1,20}")
+            ? Double.parseDouble(digits)
+            : 0;
+    if (number == 0 || number > max) {
+      throw invalid(
+          "a number above 0 and up to " + max + ", with a point for fractions, such as " + example);
+    }
+    return number;
+  }
+
+  /** Decimal or 0x hex, up to 2^64 - 1. */
+  public long unsignedLong() {
+    String digits = text.strip().toLowerCase(Locale.ROOT);
+    if (digits.matches("\\d{1,40}|0x\\p{XDigit}{1,40}")) {
+      BigInteger value =
+          digits.startsWith("0x")
+              ? new BigInteger(digits.substring(2), 16)
+              : new BigInteger(digits);
+      if (value.bitLength() <= Long.SIZE) {
+        return value.longValue();
+      }
+    }
+    throw invalid("a number from 0 to 2^64 - 1, in decimal or as 0x hex");
+  }
+
+  public <E extends Enum<E>> E constant(Class<E> type) {
+    return Text.constant(type, text.strip(), source);
+  }
+
+  public Path path() {
+    if (text.isEmpty()) {
+      throw invalid("a folder's name");
+    }
+    return Path.of(text);
+  }
+
+  public BenchException invalid(String wanted) {
+    return Text.invalid(source, text, wanted);
+  }
+}

@@ -1,0 +1,102 @@
+package gpubench.text;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Numbers and names as they are printed, the same in every locale. */
+public final class Text {
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]+");
+
+  private Text() {}
+
+  /** With the given decimals, and more where it would otherwise keep under three digits. */
+  public static String figure(double value, int decimals) {
+    BigDecimal exact = BigDecimal.valueOf(value);
+    int forThreeDigits = value == 0 ? 0 : 3 - exact.precision() + exact.scale();
+    return fixed(value, Math.max(decimals, forThreeDigits));
+  }
+
+  public static String fixed(double value, int decimals) {
+    return BigDecimal.valueOf(value).setScale(decimals, RoundingMode.HALF_UP).toPlainString();
+  }
+
+  public static String rate(double mhashPerS) {
+    return figure(mhashPerS, 1);
+  }
+
+  public static String size(int mib) {
+    return mib > 0 && mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
+  }
+
+  /** A URL's query or password may be all that it takes to write there. */
+  public static String withoutUrlSecrets(String text) {
+    return text.replaceAll("(?i)(https?:/+)[^\\s/?]*@", "$1")
+        .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
+  }
+
+  public static String duration(long seconds) {
+    return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
+  }
+
+  /**
+   * The name, or with a number after it where it is taken in any case. It is taken from then on.
+   */
+  public static String unused(String name, Set<String> takenInLowerCase) {
+    String unused = name;
+    for (int number = 2; !takenInLowerCase.add(unused.toLowerCase(Locale.ROOT)); number++) {
+      unused = name + "-" + number;
+    }
+    return unused;
+  }
+
+  public static String hex(long value) {
+    return HexFormat.of().toHexDigits(value);
+  }
+
+  public static String oneLine(String text) {
+    return CONTROL.matcher(text).replaceAll(" ");
+  }
+
+  /** The constant as users write it: {@code MEMORY_HARD} is "memory-hard". */
+  public static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** The constant for one of the users' words. {@code source} is where the word was written. */
+  public static <E extends Enum<E>> E constant(Class<E> type, String word, String source) {
+    List<E> constants = List.of(type.getEnumConstants());
+    return constants.stream()
+        .filter(constant -> word(constant).equalsIgnoreCase(word))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                invalid(
+                    source,
+                    word,
+                    "one of "
+                        + constants.stream().map(Text::word).collect(Collectors.joining(", "))));
+  }
+
+  /** Exactly {@code bytes} bytes of hex in either case, with or without 0x, made lower-case. */
+  public static String hexBytes(String text, int bytes, String source) {
+    String digits = text.strip().toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
+    if (digits.length() != 2 * bytes || !digits.chars().allMatch(HexFormat::isHexDigit)) {
+      throw invalid(source, text, 2 * bytes + " hex digits");
+    }
+    return digits;
+  }
+
+  public static BenchException invalid(String source, String found, String wanted) {
+    String shown = found.length() > 80 ? found.substring(0, 77) + "..." : found;
+    return Failure.BAD_INPUT.error(
+        source + " is '" + oneLine(shown) + "', but must be " + wanted + ".");
+  }
+}

@@ -1,0 +1,218 @@
+package gpubench.timing;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.device.Device;
+import gpubench.gate.Gate;
+import gpubench.gate.MemoryCheck;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Job;
+import gpubench.kernel.Session;
+import gpubench.pack.Pack;
+import gpubench.result.Rate;
+import gpubench.stats.TimeSeries;
+import gpubench.telemetry.Telemetry;
+import gpubench.text.Text;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The timed launches of one kernel at one dataset size. */
+public final class Series implements AutoCloseable {
+  private final Session session;
+  private final HashKernel kernel;
+  private final TimeSeries times;
+  private final int datasetMib;
+  private final int batch;
+  private final Sample sample;
+  private OptionalLong firstNonce = OptionalLong.empty();
+  private @Nullable Job lastJob;
+  private long batches;
+  private long eventNanos;
+  private long messageNanos;
+  private long wallNanos;
+  private int checkedHashes;
+  private LongFunction<@Nullable Telemetry> telemetry = _ -> null;
+  private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
+
+  /** Sizes the batch and warms the device up. */
+  public Series(Gate.Verified verified, int datasetMib) {
+    this(verified, datasetMib, verified.kernel.batchSize(datasetMib));
+  }
+
+  /** The batch is as near to that size as the kernel allows. */
+  Series(Gate.Verified verified, int datasetMib, int wantedBatch) {
+    kernel = verified.kernel;
+    session = kernel.session;
+    this.datasetMib = datasetMib;
+    batch = kernel.batches.allowed(wantedBatch);
+    times = new TimeSeries(batch);
+    kernel.runUntimed(datasetMib, batch);
+    sample = Sample.of(kernel, datasetMib, batch);
+  }
+
+  /** Names what the sensors say of a number of hashes, for the rates to carry. */
+  public void setTelemetry(LongFunction<@Nullable Telemetry> summary) {
+    telemetry = summary;
+  }
+
+  int l2FetchBytes() {
+    return kernel.shape.l2FetchBytes();
+  }
+
+  boolean reaches(double precision) {
+    return times.statistics().filter(statistics -> statistics.reaches(precision)).isPresent();
+  }
+
+  Device.Launch launch() {
+    Job job = sample.nextJob();
+    if (firstNonce.isEmpty()) {
+      firstNonce = OptionalLong.of(job.firstNonce());
+    }
+    Device.Launch launch = kernel.launch(datasetMib, job);
+    sample.offer(job);
+    lastJob = job;
+    return () -> {
+      long before = kernel.messageNanos();
+      long nanos = launch.awaitNanos();
+      messageNanos += kernel.messageNanos() - before;
+      return nanos;
+    };
+  }
+
+  /** For the series that launched last, whose hashes are still in the output buffer. */
+  void sampleLastLaunch() {
+    sample.offerLast(requireNonNull(lastJob));
+  }
+
+  void count(long launchEventNanos, long launchWallNanos) {
+    batches++;
+    times.add(launchEventNanos);
+    eventNanos += launchEventNanos;
+    wallNanos += launchWallNanos;
+  }
+
+  double provisionalMhashPerS() {
+    return mhashPerS(eventNanos);
+  }
+
+  /**
+   * Takes the figures so far, with no launch in flight, and hands them over once another thread has
+   * checked their hashes. A wrong hash fails the next call, or {@link #checkedRate}.
+   */
+  void checkInBackground(Consumer<Rate> soFar) {
+    awaitInterimCheck();
+    sampleLastLaunch();
+    Sample.Evidence evidence = readSample(false);
+    Rate rate = rate(0);
+    interimCheck =
+        CompletableFuture.runAsync(
+            () -> {
+              requireRight(evidence);
+              soFar.accept(rate);
+            });
+  }
+
+  /**
+   * Checks the sample and the stored tables, and fails with {@code WRONG_RESULTS} if either
+   * differs.
+   */
+  public Rate checkedRate() {
+    Rate rate = spotCheckedRate();
+    // The inline kernel reads only the cache, which the honest series beside it covers.
+    return kernel.unit == Pack.Unit.HONEST
+        ? rate(
+            new MemoryCheck(session, kernel.invocation, datasetMib).requireIntact("after timing"))
+        : rate;
+  }
+
+  /** Checks the sample alone. */
+  public Rate spotCheckedRate() {
+    awaitInterimCheck();
+    requireRight(readSample(true));
+    return rate(0);
+  }
+
+  @Override
+  public void close() {
+    sample.close();
+  }
+
+  public static BenchException spotCheckFailure(
+      HashKernel kernel, int datasetMib, String difference) {
+    return Failure.WRONG_RESULTS.error(
+        "spot check: FAIL for "
+            + kernel.session.pack().title(kernel.unit)
+            + " at "
+            + datasetMib
+            + " MiB ("
+            + difference
+            + "). It passed the vectors, so suspect an edit to the kernel, or the card's memory and"
+            + " clocks.");
+  }
+
+  private Sample.Evidence readSample(boolean isFinal) {
+    Sample.Evidence evidence = sample.read(isFinal);
+    checkedHashes += evidence.newHashes();
+    return evidence;
+  }
+
+  private void awaitInterimCheck() {
+    try {
+      interimCheck.join();
+    } catch (CompletionException e) {
+      throw BenchException.from(e);
+    }
+  }
+
+  private void requireRight(Sample.Evidence evidence) {
+    evidence
+        .difference()
+        .get()
+        .ifPresent(
+            difference -> {
+              throw spotCheckFailure(kernel, datasetMib, difference);
+            });
+  }
+
+  private Rate rate(long checkedWords) {
+    if (eventNanos <= 0) {
+      throw Failure.STOPPED.error(
+          "the device's events report no time, so there is no rate. Try the other lane or a newer"
+              + " driver.");
+    }
+    return new Rate(
+        datasetMib,
+        batches * batch,
+        eventNanos / 1e9,
+        messageNanos == 0 ? null : messageNanos / 1e9,
+        mhashPerS(eventNanos),
+        mhashPerS(wallNanos),
+        checkedHashes,
+        checkedWords,
+        batches,
+        batch,
+        Text.hex(firstNonce.orElseThrow()),
+        times.statistics().orElse(null),
+        times.points(),
+        // The sensors cover the message writer too, which is charged its share of the time.
+        telemetry.apply(Math.round(batches * batch * (1 + (double) messageNanos / eventNanos))),
+        sample.unverified().orElse(null),
+        session
+            .pack()
+            .algorithm()
+            .flatMap(algorithm -> algorithm.caveat(datasetMib))
+            .or(sample::caveat)
+            .orElse(null),
+        kernel.batches.whyIdle(batch).orElse(null));
+  }
+
+  private double mhashPerS(long nanos) {
+    return batches * batch * 1e3 / Math.max(1, nanos);
+  }
+}

@@ -1,0 +1,226 @@
+package gpubench.timing;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
+import gpubench.gate.Gate;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Session;
+import gpubench.pack.Shape;
+import gpubench.pack.Variant;
+import gpubench.result.Rate;
+import gpubench.result.Tuning;
+import gpubench.stats.Quantiles;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Tries a pack's candidates one setting at a time, each against the best so far. The two take
+ * turns, so that a noisy host or a warming card favours neither.
+ */
+public final class Tuner {
+
+  private static final double MARGIN = 1.003;
+  private static final long LAUNCH_NANOS = 25_000_000;
+  private static final int MOST_STRETCH = 6;
+
+  private final boolean gpu;
+  private final int pairs;
+  private final Session session;
+  private final HashKernel original;
+  private final int datasetMib;
+  private final boolean shapeIsPinned;
+  private final Progress progress;
+  private final long start = System.nanoTime();
+  private final List<Tuning.Candidate> candidates = new ArrayList<>();
+  private final Set<Variant> seen = new HashSet<>();
+  private Gate.Verified best;
+  private double budgetSeconds;
+  private double longestTrySeconds;
+  private int batch;
+
+  /** Starts from a kernel that has passed the gate. */
+  public Tuner(Gate.Verified gated, int datasetMib, double budgetSeconds, boolean shapeIsPinned) {
+    best = gated;
+    original = gated.kernel;
+    session = original.session;
+    progress = session.workspace().progress();
+    this.datasetMib = datasetMib;
+    this.budgetSeconds = budgetSeconds;
+    this.shapeIsPinned = shapeIsPinned;
+    // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
+    gpu = session.workspace().device().info().kind() == DeviceInfo.Kind.GPU;
+    pairs = gpu ? 4 : 16;
+    longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
+  }
+
+  /**
+   * Leaves the winner in use in the session. It has passed the vectors in the batches that will be
+   * timed.
+   */
+  public Tuning run() {
+    // A stall of the host must not shrink the batches until they no longer fill the device.
+    batch =
+        Math.max(
+            original.batchSize(datasetMib) / 8, original.batches.lasting(LAUNCH_NANOS, datasetMib));
+    seen.add(original.shape.variant());
+    try (Series alone = series(best)) {
+      Timer.forBatches("tuning", List.of(alone), 2, progress);
+      Rate rate = alone.spotCheckedRate();
+      candidates.add(
+          new Tuning.Candidate(original.shape.variant(), rate.mhashPerS(), null, true, null, null));
+      if (gpu) {
+        // No trial is less than a wave, so a kernel with long waves needs more time for its search.
+        budgetSeconds *=
+            Math.clamp(1e9 * rate.seconds() / rate.batches() / LAUNCH_NANOS, 1, MOST_STRETCH);
+      }
+    }
+    // A value of every setting before the next of any, so that a short search still tries them all.
+    Map<String, Queue<Integer>> untried = new LinkedHashMap<>();
+    original
+        .shape
+        .tuning()
+        .settings()
+        .forEach(
+            (setting, values) ->
+                untried.put(
+                    setting,
+                    values.stream()
+                        .filter(
+                            value ->
+                                !value.equals(original.shape.variant().settings().get(setting)))
+                        .collect(Collectors.toCollection(ArrayDeque::new))));
+    while (untried.values().stream().anyMatch(values -> !values.isEmpty())) {
+      untried.forEach(
+          (setting, values) ->
+              Optional.ofNullable(values.poll()).ifPresent(value -> consider(setting, value)));
+    }
+    List<Feature> features = session.workspace().device().info().features();
+    session.pack().shapes().stream()
+        .filter(
+            shape ->
+                !shapeIsPinned
+                    && original.shape.tuning().rivals().contains(shape.name())
+                    && features.contains(shape.requires()))
+        .forEach(shape -> consider(shape.tunedAs(original.unit)));
+    if (!best.kernel.equals(original)) {
+      adoptWinner();
+    }
+    return new Tuning(session.kernel(original.unit).shape.variant(), elapsedSeconds(), candidates);
+  }
+
+  /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
+  public Optional<Gate.Verified> replacement() {
+    return Optional.of(best).filter(winner -> winner.kernel.equals(session.kernel(original.unit)));
+  }
+
+  private void consider(String setting, int value) {
+    Shape shape = best.kernel.shape.with(setting, value, "tuning");
+    if (!seen.contains(shape.variant()) && best.kernel.ignores(setting, shape)) {
+      skip(shape, "the kernel ignores " + setting);
+    } else {
+      consider(shape);
+    }
+  }
+
+  private void skip(Shape shape, String reason) {
+    candidates.add(new Tuning.Candidate(shape.variant(), null, null, false, null, reason));
+  }
+
+  private void consider(Shape shape) {
+    if (!seen.add(shape.variant())) {
+      return;
+    }
+    // The winner's own gate takes about as long as one more try.
+    double before = elapsedSeconds();
+    if (before + 1.2 * longestTrySeconds + Math.min(longestTrySeconds, 1.5) > budgetSeconds) {
+      skip(shape, "no time was left");
+      return;
+    }
+    HashKernel loser = null;
+    try {
+      HashKernel kernel = best.kernel.variant(shape);
+      loser = kernel;
+      Gate.Verified challenger = pass(kernel, kernel.batches.near(batch, datasetMib));
+      if (beatsTheBest(challenger)) {
+        loser = best.kernel;
+        best = challenger;
+      }
+    } catch (BenchException e) {
+      drop(shape, e);
+    }
+    if (loser != null && !loser.equals(original)) {
+      loser.close();
+    }
+    longestTrySeconds = Math.max(longestTrySeconds, elapsedSeconds() - before);
+  }
+
+  private boolean beatsTheBest(Gate.Verified challenger) {
+    try (Series held = series(best);
+        Series tried = series(challenger)) {
+      Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
+      Rate rate = tried.spotCheckedRate();
+      List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
+      List<Double> ratios =
+          IntStream.range(0, pairs)
+              .mapToObj(i -> rate.series().mhashPerS().get(i) / heldRates.get(i))
+              .toList();
+      double ratio = Quantiles.median(ratios);
+      boolean wins =
+          ratio > MARGIN && ratios.stream().filter(each -> each > 1).count() >= pairs * 3 / 4;
+      candidates.add(
+          new Tuning.Candidate(
+              challenger.kernel.shape.variant(), rate.mhashPerS(), ratio, wins, null, null));
+      return wins;
+    }
+  }
+
+  // Each variant has waves of its own, and would lose on a launch that left one half empty.
+  private Series series(Gate.Verified variant) {
+    return new Series(variant, datasetMib, variant.kernel.batches.near(batch, datasetMib));
+  }
+
+  private void adoptWinner() {
+    HashKernel winner = best.kernel;
+    try {
+      best = pass(winner, winner.batchSize(session.pack().datasetMib()));
+      session.use(winner);
+    } catch (BenchException e) {
+      drop(winner.shape, e);
+      winner.close();
+    }
+  }
+
+  private static Gate.Verified pass(HashKernel kernel, int batch) {
+    Gate.Verdict verdict = Gate.checkVariant(kernel, batch);
+    return verdict
+        .kernel()
+        .orElseThrow(
+            () -> Failure.WRONG_RESULTS.error(verdict.result().firstFailure().orElseThrow()));
+  }
+
+  // A fault has ruined the context, so only a refusal or a wrong hash lets the search go on.
+  private void drop(Shape shape, BenchException cause) {
+    if (cause.failure() == Failure.STOPPED) {
+      throw cause;
+    }
+    progress.detail(cause.getMessage());
+    candidates.add(
+        new Tuning.Candidate(shape.variant(), null, null, false, cause.getMessage(), null));
+  }
+
+  private double elapsedSeconds() {
+    return (System.nanoTime() - start) / 1e9;
+  }
+}

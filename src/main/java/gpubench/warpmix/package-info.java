@@ -1,5 +1,0 @@
-/** The warpmix hash of docs/warpmix.md: its program generator and CPU reference. */
-@NullMarked
-package gpubench.warpmix;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,261 @@
+package gpubench.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.gate.Gate;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Session;
+import gpubench.kernel.WatchedProgram;
+import gpubench.kernel.Workspace;
+import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Result;
+import gpubench.timing.Series;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The worker in this process. Jobs run on the caller's thread, and a pack is prepared on another,
+ * in turns.
+ */
+public final class LocalWorker implements Worker {
+  private static final long SPOT_CHECK_NANOS = 3_000_000_000L;
+
+  private record Preparation(Session session, CompletableFuture<Gate.Verified> kernel) {}
+
+  private final Workspace workspace;
+  private final Turns turns;
+  private final @Nullable String shapeName;
+  private final Function<Pack, Gate.Verified> gated;
+  private final WatchedProgram selectKernel;
+  private final Selector selector;
+  private final Map<String, Gate.Verified> readyBySha256 = new HashMap<>();
+  private @Nullable Preparation preparation;
+  private @Nullable Search running;
+  private boolean damaged;
+  private long lastSpotCheck;
+  private String lastCheckedSha256 = "";
+
+  public LocalWorker(
+      Workspace workspace,
+      Turns turns,
+      @Nullable String shapeName,
+      Function<Pack, Gate.Verified> gated) {
+    this.workspace = workspace;
+    this.turns = turns;
+    this.shapeName = shapeName;
+    this.gated = gated;
+    selectKernel = Selector.compile(workspace);
+    selector = new Selector(workspace, selectKernel);
+  }
+
+  @Override
+  public void adopt(Pack pack) {
+    requireServable(pack);
+    Gate.Verified verified = gated.apply(pack);
+    readyBySha256.put(pack.sha256(), verified);
+    proveSelection(verified.kernel);
+    if (verified.kernel.session.recipe().result() instanceof Result.Digest) {
+      // So that the first job pays neither for the buffer nor for code that a driver generates
+      // late.
+      search(
+              verified.kernel,
+              new Range(
+                  pack.vectors().header(),
+                  "00".repeat(pack.hashBytes()),
+                  0,
+                  verified.kernel.batchSize(pack.datasetMib()) - 1))
+          .nextPage();
+    }
+  }
+
+  @Override
+  public void startPreparing(Pack pack, Variant variant) {
+    requireServable(pack);
+    Optional<HashKernel> sibling =
+        readyBySha256.values().stream()
+            .map(verified -> verified.kernel)
+            .filter(kernel -> kernel.session.pack().sharesDatasetWith(pack))
+            .findFirst();
+    Session session =
+        sibling
+            .map(kernel -> new Session(kernel.session, pack))
+            .orElseGet(() -> new Session(workspace, pack, shapeName));
+    preparation =
+        new Preparation(session, turns.startGuest(() -> compileAndGate(session, variant, sibling)));
+  }
+
+  @Override
+  public boolean isPrepared() {
+    Preparation ended = requireNonNull(preparation);
+    if (!ended.kernel().isDone()) {
+      turns.requireNewsOfGuest();
+      return false;
+    }
+    preparation = null;
+    try {
+      readyBySha256.put(ended.session().pack().sha256(), ended.kernel().join());
+      return true;
+    } catch (CompletionException e) {
+      BenchException error = BenchException.from(e);
+      if (error.failure() != Failure.STOPPED) {
+        ended.session().close();
+      }
+      throw error;
+    }
+  }
+
+  @Override
+  public void drop(String sha256) {
+    requireNonNull(readyBySha256.remove(sha256)).kernel.session.close();
+  }
+
+  @Override
+  public Page scan(String sha256, Range range) {
+    HashKernel kernel = requireNonNull(readyBySha256.get(sha256)).kernel;
+    Search search = running;
+    boolean checks =
+        !sha256.equals(lastCheckedSha256) || System.nanoTime() - lastSpotCheck > SPOT_CHECK_NANOS;
+    running = null;
+    try {
+      if (search == null) {
+        turns.take();
+        search = search(kernel, range);
+      }
+      Page page = search.nextPage();
+      Optional<Hit> sample = checks ? search.sample(page) : Optional.empty();
+      Search following = search.isExhausted() ? searchAfter(kernel, range, page) : search;
+      // The device is at work again by now.
+      sample.ifPresent(hit -> spotCheck(kernel, range, hit));
+      running = following;
+      return page;
+    } finally {
+      if (running == null) {
+        turns.give();
+      }
+    }
+  }
+
+  /** Fails where a thread is still at work, and the process is then simply ended. */
+  public void close() {
+    if (preparation != null) {
+      throw Failure.STOPPED.error("a pack is still being prepared");
+    }
+    List.copyOf(readyBySha256.keySet()).forEach(this::drop);
+    selector.close();
+    selectKernel.close();
+  }
+
+  private Gate.Verified compileAndGate(
+      Session session, Variant variant, Optional<HashKernel> sibling) {
+    workspace.device().attachThread();
+    session.startReference();
+    BooleanSupplier untouched =
+        sibling.isPresent() ? workspace.seal().over(session.tables()) : () -> true;
+    HashKernel kernel = session.build(Pack.Unit.HONEST, variant);
+    Gate.Verdict verdict =
+        sibling
+            .map(other -> gateBeside(kernel, other, untouched))
+            .orElseGet(() -> Gate.check(session, Pack.Unit.HONEST));
+    Gate.Verified verified =
+        verdict.kernel().orElseThrow(() -> verdict.result().refusal(session.pack()));
+    proveSelection(kernel);
+    if (sibling.isPresent()) {
+      requireIntact(untouched);
+    }
+    return verified;
+  }
+
+  /**
+   * The new kernel runs on the tables that jobs are reading, so no job gets its turn back until
+   * they have proved untouched.
+   */
+  private Gate.Verdict gateBeside(
+      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
+    turns.endEachTurnWith(() -> requireIntact(untouched));
+    Gate.Verdict verdict = Gate.checkProgram(kernel, sibling, () -> true);
+    if (!verdict.result().ok()) {
+      requireIntact(() -> verdict.result().tablesIntact() && untouched.getAsBoolean());
+    }
+    return verdict;
+  }
+
+  private void requireIntact(BooleanSupplier untouched) {
+    damaged = damaged || !untouched.getAsBoolean();
+    requireUndamaged();
+  }
+
+  private void requireUndamaged() {
+    if (damaged) {
+      throw Failure.STOPPED.error(
+          "the dataset was damaged while its kernel ran. Check the kernel's memory accesses, and"
+              + " the card.");
+    }
+  }
+
+  private void requireServable(Pack pack) {
+    if (pack.algorithm().isEmpty()
+        && pack.recipe(workspace.device().info().lane()).result() instanceof Result.Found) {
+      throw Failure.BAD_INPUT.error(
+          "pack "
+              + pack.name()
+              + " lists nonces without their hashes. Give it a reference, or a kernel that writes"
+              + " digests.");
+    }
+  }
+
+  // With buffers of its own, since a job may take the turn in between.
+  private void proveSelection(HashKernel kernel) {
+    if (kernel.session.recipe().result() instanceof Result.Digest) {
+      try (Selector own = new Selector(workspace, selectKernel)) {
+        DigestSearch.requireRightSelection(kernel, own);
+      }
+    }
+  }
+
+  private Search search(HashKernel kernel, Range range) {
+    requireUndamaged();
+    int batch = kernel.batchSize(kernel.session.pack().datasetMib());
+    if (kernel.session.recipe().result() instanceof Result.Found layout) {
+      return new ListSearch(kernel, layout, range, batch);
+    }
+    // While a pack is being prepared, the turn must come round after every launch.
+    return preparation == null && SparseSearch.suits(range.target(), batch)
+        ? new SparseSearch(kernel, selector, range, batch)
+        : new DigestSearch(kernel, selector, range, batch);
+  }
+
+  /** Null at the range's end, and where it is the other thread's turn. */
+  private @Nullable Search searchAfter(HashKernel kernel, Range range, Page page) {
+    turns.give();
+    return page.last() != range.last() && turns.tryToTake()
+        ? search(kernel, range.after(page.last()))
+        : null;
+  }
+
+  private void spotCheck(HashKernel kernel, Range range, Hit hit) {
+    lastSpotCheck = System.nanoTime();
+    lastCheckedSha256 = kernel.session.pack().sha256();
+    int mib = kernel.session.pack().datasetMib();
+    Vectors.Warp fromDevice =
+        new Vectors.Warp(range.header(), mib, hit.nonce(), List.of(hit.hash()));
+    kernel
+        .session
+        .reference()
+        .flatMap(reference -> fromDevice.computedBy(reference).firstDifference(fromDevice.hashes()))
+        .ifPresent(
+            difference -> {
+              throw Series.spotCheckFailure(kernel, mib, difference);
+            });
+  }
+}

@@ -1,0 +1,145 @@
+package gpubench.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.hash.Words;
+import gpubench.kernel.WatchedProgram;
+import gpubench.kernel.Workspace;
+import gpubench.pack.VectorsReader;
+import gpubench.recipe.Order;
+import gpubench.recipe.Result;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a launch's digests with a target on the device, so that only the hits cross to the host.
+ */
+final class Selector implements AutoCloseable {
+  static final int CAPACITY = 8192;
+  private static final int GROUP_SIZE = 256;
+
+  private final Workspace workspace;
+  private final WatchedProgram program;
+  private final Device.Buffer counter;
+  private final Device.Buffer entries;
+  private final Device.Buffer target;
+  private Device.@Nullable Buffer digests;
+  private String storedTarget = "";
+
+  /** Takes what {@link #compile} gave, which several may share. */
+  Selector(Workspace workspace, WatchedProgram program) {
+    this.workspace = workspace;
+    this.program = program;
+    counter = workspace.allocate("count of hits", Integer.BYTES);
+    target = workspace.allocate("target", VectorsReader.MAX_HASH_BYTES);
+    entries =
+        workspace.allocate(
+            "list of hits", (long) CAPACITY * entryBytes(VectorsReader.MAX_HASH_BYTES));
+  }
+
+  static WatchedProgram compile(Workspace workspace) {
+    return WatchedProgram.helper(
+        workspace, "the kernel that selects hits", "serve/select.c", GROUP_SIZE);
+  }
+
+  /** Where a launch's digests must go. */
+  Device.Buffer digests(long bytes) {
+    if (digests == null || digests.bytes() < bytes) {
+      freeDigests();
+      digests = workspace.allocate("output buffer", bytes);
+    }
+    return digests;
+  }
+
+  /** As hex. A change waits for the queue. */
+  void setTarget(String hex) {
+    if (!hex.equals(storedTarget)) {
+      target.write(0, Arrays.copyOf(HexFormat.of().parseHex(hex), VectorsReader.MAX_HASH_BYTES));
+      storedTarget = hex;
+    }
+  }
+
+  void emptyTheList() {
+    counter.fill(0);
+  }
+
+  /**
+   * Queues the comparison of that many digests from the place {@code first} on. Their hits join the
+   * list, at {@code base} plus their places.
+   */
+  Device.Launch launch(Result.Digest layout, int first, int count, int base) {
+    boolean reversed = layout.order() == Order.LITTLE;
+    return program.launch(
+        "select_hits",
+        Math.ceilDiv(count, GROUP_SIZE),
+        GROUP_SIZE,
+        0,
+        List.of(
+            Argument.of(counter),
+            Argument.of(entries),
+            Argument.u32(CAPACITY),
+            Argument.of(requireNonNull(digests)),
+            Argument.u32(layout.stride()),
+            Argument.u32(hashBytes()),
+            Argument.u32(layout.order() == Order.WORDS ? 3 : 0),
+            Argument.u32(reversed ? -1 : 1),
+            Argument.u32(reversed ? layout.hashBytes() - 1 : 0),
+            Argument.of(target),
+            Argument.u32(first),
+            Argument.u32(count),
+            Argument.u32(base)));
+  }
+
+  /** Since the list was emptied. Beyond {@link #CAPACITY} the list is incomplete. */
+  int found() {
+    return counter.read(0, 1)[0];
+  }
+
+  /** In order. {@code firstNonce} is that of place 0. */
+  List<Worker.Hit> hits(int found, long firstNonce) {
+    if (found == 0) {
+      return List.of();
+    }
+    int size = entryBytes(hashBytes());
+    int[] words = entries.read(0, found * size / Integer.BYTES);
+    byte[] bytes = Words.bytes(words);
+    return IntStream.range(0, found)
+        .mapToObj(
+            i ->
+                new Worker.Hit(
+                    firstNonce + words[i * size / Integer.BYTES],
+                    HexFormat.of()
+                        .formatHex(
+                            bytes,
+                            i * size + Integer.BYTES,
+                            i * size + Integer.BYTES + hashBytes())))
+        .sorted(Comparator.comparingLong(hit -> hit.nonce() - firstNonce))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    freeDigests();
+    List.of(counter, entries, target).forEach(Device.Buffer::close);
+  }
+
+  private void freeDigests() {
+    Optional.ofNullable(digests).ifPresent(Device.Buffer::close);
+    digests = null;
+  }
+
+  private int hashBytes() {
+    return storedTarget.length() / 2;
+  }
+
+  private static int entryBytes(int hashBytes) {
+    return Integer.BYTES * (1 + Math.ceilDiv(hashBytes, Integer.BYTES));
+  }
+}

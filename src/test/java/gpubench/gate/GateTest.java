@@ -1,0 +1,122 @@
+package gpubench.gate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.kernel.Session;
+import gpubench.kernel.Workspace;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.testing.FakeDevice;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import gpubench.text.Text;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GateTest {
+  private final FakeDevice device = new FakeDevice();
+
+  private Gate.Verdict gate(Pack pack) {
+    return Gate.check(session(pack), Pack.Unit.HONEST);
+  }
+
+  private Session session(Pack pack) {
+    return new Session(new Workspace(device, TestDevices.silent(), new Random(3)), pack, null);
+  }
+
+  @Test
+  void checksEachWarpAloneAndThenFirstInTheMiddleAndLastOfABatch() {
+    Gate.Verdict verdict = gate(TestPacks.tiny());
+    assertThat(verdict.kernel()).isPresent();
+    assertThat(verdict.result().lines().getLast()).isEqualTo("OVERALL: PASS (96/96)");
+    assertThat(device.launches.subList(device.launches.size() - 6, device.launches.size()))
+        .map(launch -> Text.hex(launch.firstNonce()) + " x" + launch.count())
+        .containsExactly(
+            "0000000000001000 x32",
+            "0000000000001000 x512",
+            "0000000100000000 x32",
+            "00000000ffffff00 x512",
+            "ffffffffffffffe0 x32",
+            "fffffffffffffe00 x512");
+  }
+
+  @Test
+  void aBatchThatWritesNothingCannotPassOnTheStandaloneRunsHashes() {
+    device.writesNothing = launch -> launch.firstNonce() == 4096 && launch.count() > 32;
+    Gate.Verdict verdict = gate(TestPacks.tiny());
+    assertThat(verdict.kernel()).isEmpty();
+    assertThat(verdict.result().lines())
+        .contains(
+            "verify warp 0 (in batch): FAIL (nonce 0000000000001000: expected 070ca80648984c72, got"
+                + " deadbeefdeadbeef)",
+            "OVERALL: FAIL (64/96)");
+  }
+
+  @Test
+  void aDatasetWhoseBuildRanOutOfMemoryIsFreedAndBuiltAgain() {
+    Session session = session(TestPacks.tiny());
+    device.fillLacksMemory = true;
+    assertThatThrownBy(() -> session.reserve(4)).hasMessageContaining("put off");
+    assertThat(device.openBuffers).as("the cache alone").isOne();
+    device.fillLacksMemory = false;
+    assertThat(Gate.check(session, Pack.Unit.HONEST).kernel()).isPresent();
+  }
+
+  @Test
+  void oneWrongBitOfOneHashFails() {
+    device.wrongNonce = nonce -> nonce == -1;
+    assertThat(gate(TestPacks.tiny()).result().lines().getLast())
+        .isEqualTo("OVERALL: FAIL (95/96)");
+  }
+
+  @Test
+  void oneWrongCacheWordFailsThoughTheVectorsPass() {
+    device.wrongCacheWord = 262143;
+    Gate.Verdict verdict = gate(TestPacks.tiny());
+    assertThat(verdict.kernel()).isEmpty();
+    assertThat(verdict.result().cacheIntact()).isFalse();
+    assertThat(verdict.result().firstFailure().orElseThrow())
+        .startsWith("cache check: FAIL (word 262143:");
+  }
+
+  @Test
+  void anyOneWrongDatasetWordFailsAndIsNamed() {
+    Session session = session(TestPacks.tiny());
+    session.reserve(4);
+    IntStream.concat(
+            IntStream.of(256, device.dataset.length - 257),
+            new Random(12).ints(6, 0, device.dataset.length))
+        .forEach(
+            word -> {
+              device.dataset[word] ^= 1 << word;
+              assertThat(
+                      Gate.check(session, Pack.Unit.HONEST).result().firstFailure().orElseThrow())
+                  .startsWith("dataset self-test: FAIL (word " + word + ": expected");
+              device.dataset[word] ^= 1 << word;
+            });
+  }
+
+  @Test
+  void aMemoryCheckThatDoesNoWorkCannotPass() {
+    device.checkWritesNothing = true;
+    assertThat(gate(TestPacks.tiny()).result().firstFailure().orElseThrow())
+        .contains("failed the device's own check");
+  }
+
+  @Test
+  void aManifestThatDescribesAnotherProgramFailsBeforeAnythingIsTimed(@TempDir Path folder)
+      throws IOException {
+    TestPacks.edit(
+        TestPacks.copyOfTiny(folder),
+        "pack.json",
+        "\"program_seed\": \"tiny\"",
+        "\"program_seed\": \"other\"");
+    assertThat(gate(Packs.inFolder(folder)).result().firstFailure().orElseThrow())
+        .startsWith("CPU reference: FAIL");
+  }
+}

@@ -1,0 +1,70 @@
+package gpubench.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.binding.panama.PanamaBinding;
+import gpubench.device.Device;
+import gpubench.device.Installations;
+import gpubench.device.Lane;
+import gpubench.device.opencl.OpenClLane;
+import gpubench.gate.Gate;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.testing.Cli;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real device that claims a small limit for one buffer. */
+class SplitDatasetIT {
+  @TempDir Path folder;
+
+  @Test
+  void aDatasetInSeveralPartsPassesTheGate() throws Exception {
+    TestPacks.make(folder.resolve("pack"), "ethash", "split", Map.of("--dataset-mib", "15"));
+    assertThat(Cli.onPocl(folder).running(WithALimit.class).run("").expect(0).out().lines())
+        .containsSubsequence(
+            "cpu: OVERALL: PASS (96/96), parts of 2^15 items",
+            "local: OVERALL: PASS (96/96), parts of 2^15 items",
+            "capacity: 16 MiB");
+  }
+
+  static final class WithALimit {
+    private static final long LIMIT = 3 << 20;
+
+    private WithALimit() {}
+
+    static void main() {
+      Lane lane = new OpenClLane(new PanamaBinding(), Installations.ofThisMachine());
+      Device real = lane.open(lane.list().devices().getFirst());
+      Device limited =
+          (Device)
+              Proxy.newProxyInstance(
+                  Device.class.getClassLoader(),
+                  new Class<?>[] {Device.class},
+                  (_, method, arguments) ->
+                      method.getName().equals("largestBufferBytes")
+                          ? LIMIT
+                          : method.invoke(real, arguments));
+      Workspace workspace = new Workspace(limited, TestDevices.silent(), new Random(1));
+      for (String shape : List.of("cpu", "local")) {
+        try (Session session = new Session(workspace, Packs.inFolder(Path.of("pack")), shape)) {
+          System.out.println(
+              shape
+                  + ": "
+                  + Gate.check(session, Pack.Unit.HONEST).result().lines().getLast()
+                  + ", parts of 2^"
+                  + session.tables().buffers().partShift()
+                  + " items");
+          System.out.println("capacity: " + (session.tables().capacityBytes() >> 20) + " MiB");
+        }
+      }
+    }
+  }
+}

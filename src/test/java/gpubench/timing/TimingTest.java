@@ -1,0 +1,186 @@
+package gpubench.timing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.Progress;
+import gpubench.compiler.CompileTimer;
+import gpubench.device.Source;
+import gpubench.gate.Gate;
+import gpubench.kernel.Session;
+import gpubench.kernel.Watchdog;
+import gpubench.kernel.Workspace;
+import gpubench.pack.Pack;
+import gpubench.result.CompileTiming;
+import gpubench.result.Rate;
+import gpubench.stats.Quantiles;
+import gpubench.testing.FakeDevice;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TimingTest {
+  private final FakeDevice device = new FakeDevice();
+  private final Workspace workspace = new Workspace(device, TestDevices.silent(), new Random(4));
+  private final Session session = new Session(workspace, TestPacks.tiny(), null);
+
+  private Series warmSeries(Pack.Unit unit) {
+    Series series = new Series(Gate.check(session, unit).kernel().orElseThrow(), 2);
+    device.launches.clear();
+    return series;
+  }
+
+  private void time(int batches, Series... series) {
+    Timer.forBatches("test", List.of(series), batches, TestDevices.silent());
+  }
+
+  @Test
+  void theRateIsTheTimedHashesOverTheirEventTime() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(5, series);
+    Rate rate = series.checkedRate();
+    assertThat(rate.hashes()).isEqualTo(5 * 512);
+    assertThat(rate.seconds()).isEqualTo(1.0);
+    assertThat(rate.mhashPerS()).isEqualTo(0.00256);
+    assertThat(rate.checkedHashes()).isEqualTo(512);
+  }
+
+  @Test
+  void kernelsTakeTurnsOnNewNoncesAndTheQueueNeverRunsDry() {
+    Series honest = warmSeries(Pack.Unit.HONEST);
+    time(3, warmSeries(Pack.Unit.INLINE), honest);
+    long first = device.launches.getFirst().firstNonce();
+    assertThat(device.launches)
+        .map(FakeDevice.HashLaunch::inline)
+        .containsExactly(true, false, true, false, true, false);
+    assertThat(device.launches)
+        .map(launch -> launch.firstNonce() - first)
+        .containsExactly(0L, 512L, 1024L, 1536L, 2048L, 2560L);
+    assertThat(device.launches)
+        .map(FakeDevice.HashLaunch::queuedBefore)
+        .containsExactly(0, 1, 2, 2, 2, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 7, 11, 12})
+  void aTimedLaunchThatDidNoWorkGivesNoRate(int lazyLaunch) {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    device.writesNothing = _ -> device.launches.size() == lazyLaunch;
+    time(12, series);
+    assertThatThrownBy(series::checkedRate)
+        .hasMessageContaining("spot check: FAIL for the honest kernel of pack tiny-mh at 2 MiB");
+  }
+
+  @Test
+  void theLastLaunchIsAlwaysChecked() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    // Launches that all but certainly hold no slot of the sample, followed by one that is wrong.
+    time(60, series);
+    device.wrongNonce = _ -> true;
+    time(1, series);
+    assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cache", "dataset"})
+  void oneWordThatGoesBadWhileTimingGivesNoRate(String table) {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(1, series);
+    (table.equals("cache") ? device.cache : device.dataset)[123_456] ^= 4;
+    assertThatThrownBy(series::checkedRate)
+        .hasMessageStartingWith("memory check after timing: FAIL (" + table + " word 123456:");
+  }
+
+  @Test
+  void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
+    List<Rate> handedOver = new CopyOnWriteArrayList<>();
+    Series series = warmSeries(Pack.Unit.HONEST);
+    time(2, series);
+    series.checkInBackground(handedOver::add);
+    device.wrongNonce = _ -> true;
+    time(1, series);
+    series.checkInBackground(handedOver::add);
+    assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+    assertThat(handedOver)
+        .singleElement()
+        .extracting("hashes", "checkedHashes")
+        .containsExactly(1024L, 512);
+  }
+
+  @Test
+  void theDeadlineFollowsTheRecentLaunches() {
+    List<Integer> seconds = new ArrayList<>();
+    Watchdog watchdog =
+        new Watchdog(
+            new Progress() {
+              @Override
+              public void note(String line) {}
+
+              @Override
+              public void detail(String line) {}
+
+              @Override
+              public void working(Activity activity) {}
+
+              @Override
+              public void expectNewsWithin(int limit) {
+                seconds.add(limit);
+              }
+            });
+    LongStream.concat(LongStream.of(250, 10_000), LongStream.generate(() -> 250).limit(17))
+        .forEach(millis -> watchdog.watch(() -> () -> millis * 1_000_000, 0).awaitNanos());
+    assertThat(seconds).startsWith(20, 25, 220).endsWith(220, 25);
+  }
+
+  @Test
+  void aSteadyRateEndsTheRunBeforeItsCap() {
+    Series series = warmSeries(Pack.Unit.HONEST);
+    AtomicInteger looks = new AtomicInteger();
+    Timer.forLength(
+        "test",
+        series,
+        new Length(604_800, 0.005),
+        _ -> assertThat(looks.incrementAndGet()).isLessThan(20),
+        TestDevices.silent());
+    assertThat(series.checkedRate().statistics().reaches(0.005)).isTrue();
+  }
+
+  @Test
+  void everyBufferIsFreed() {
+    try (workspace;
+        session;
+        Series series = warmSeries(Pack.Unit.HONEST)) {
+      time(1, series);
+      assertThat(device.openBuffers).isPositive();
+    }
+    assertThat(device.openBuffers).isZero();
+  }
+
+  @Test
+  void eachCompileSampleIsANewSourceAndTheFirstIsDiscarded() {
+    Set<String> sources = new HashSet<>();
+    CompileTiming timing =
+        CompileTimer.time(
+            salt -> {
+              sources.add(Source.of("test", "").salted(salt).text());
+              return 10 * sources.size();
+            },
+            "1",
+            3,
+            TestDevices.silent());
+    assertThat(sources).hasSize(4);
+    assertThat(timing.samplesMs()).containsExactly(20.0, 30.0, 40.0);
+    assertThat(timing.medianMs()).isEqualTo(30);
+    assertThat(Quantiles.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
+  }
+}

@@ -1,0 +1,121 @@
+package gpubench.timing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.gate.Gate;
+import gpubench.kernel.Session;
+import gpubench.kernel.Workspace;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.result.Tuning;
+import gpubench.testing.FakeDevice;
+import gpubench.testing.TestDevices;
+import gpubench.testing.TestPacks;
+import gpubench.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TunerTest {
+  private final FakeDevice device = new FakeDevice();
+  private final Session session =
+      new Session(
+          new Workspace(device, TestDevices.silent(), new Random(16)), TestPacks.tiny(), null);
+
+  private Tuning tune(double seconds) {
+    return tune(session, Pack.Unit.HONEST, seconds);
+  }
+
+  private static Tuning tune(Session session, Pack.Unit unit, double seconds) {
+    return new Tuner(Gate.check(session, unit).kernel().orElseThrow(), 4, seconds, false).run();
+  }
+
+  private Session edited(Path folder, Consumer<ObjectNode> changeTheShape) throws IOException {
+    Path file = TestPacks.copyOfTiny(folder).resolve("pack.json");
+    JsonNode manifest = Json.parse(Files.readString(file));
+    changeTheShape.accept((ObjectNode) manifest.at("/shapes/0"));
+    Files.writeString(file, manifest.toString());
+    return new Session(session.workspace(), Packs.inFolder(folder), null);
+  }
+
+  @Test
+  void eachVariantIsTimedOnWholeWavesOfItsOwn(@TempDir Path folder) throws IOException {
+    Session own =
+        edited(folder, shape -> shape.putObject("tuning").putArray("lanes_per_thread").add(2));
+    // Three times the lanes in twice the time only wins on a launch that fills its wave.
+    device.wave = source -> source.contains("#define LANES_PER_THREAD 2") ? 1536 : 512;
+    device.launchNanos =
+        source -> source.contains("#define LANES_PER_THREAD 2") ? 400_000_000 : 200_000_000;
+    assertThat(tune(own, Pack.Unit.HONEST, 1000).candidates().getLast())
+        .extracting(Tuning.Candidate::adopted, candidate -> Math.round(100 * candidate.overBest()))
+        .containsExactly(true, 150L);
+    assertThat(own.kernel(Pack.Unit.HONEST).batchSize(4)).isEqualTo(1536);
+  }
+
+  @Test
+  void neitherAFetchSizeNorAMacroThatIsNeverReadCostsACompile(@TempDir Path folder)
+      throws IOException {
+    Session own =
+        edited(
+            folder,
+            shape -> {
+              shape.withObjectProperty("defines").put("UNUSED", 0);
+              ObjectNode tuning = shape.putObject("tuning");
+              tuning.putArray("UNUSED").add(1);
+              tuning.putArray("l2_fetch_bytes").add(32).add(128);
+            });
+    assertThat(tune(own, Pack.Unit.HONEST, 1000).candidates().subList(1, 4))
+        .map(candidate -> candidate.overBest() != null ? "timed" : candidate.skipped())
+        .containsExactly("the kernel ignores UNUSED", "timed", "timed");
+    assertThat(device.compiles).as("the fill program and the default").isEqualTo(2);
+    assertThat(device.openPrograms).isEqualTo(2);
+    own.close();
+    assertThat(device.openPrograms).isZero();
+  }
+
+  @Test
+  void theInlineKernelTriesItsOwnCandidatesWithTheGroupSizeFirst() {
+    assertThat(tune(session, Pack.Unit.INLINE, 0).candidates())
+        .map(candidate -> candidate.variant().toString())
+        .startsWith(
+            "shape=cuda,group_size=128,lanes_per_thread=1",
+            "shape=cuda,group_size=256,lanes_per_thread=1")
+        .noneMatch(variant -> variant.contains("LOAD_FLAVOUR"));
+  }
+
+  @Test
+  void theFastestSettingsAreCombinedAndOnlyRightOnesAreTimed() {
+    device.hashesWrongly = "#define LOAD_FLAVOUR 2";
+    device.failsToCompile = "#define GROUP_SIZE 512";
+    List<String> faster =
+        List.of("#define LANES_PER_THREAD 2", "#define GROUP_SIZE 256", device.hashesWrongly);
+    device.launchNanos =
+        source -> 200_000_000 - 20_000_000 * faster.stream().filter(source::contains).count();
+    Tuning tuning = tune(1000);
+    assertThat(tuning.chosen())
+        .hasToString("shape=cuda,group_size=256,lanes_per_thread=2,LOAD_FLAVOUR=0")
+        .isEqualTo(session.kernel(Pack.Unit.HONEST).shape.variant());
+    assertThat(tuning.candidates())
+        .hasSize(11)
+        .filteredOn(candidate -> candidate.mhashPerS() == null)
+        .map(candidate -> candidate.dropped().replaceFirst(":.*", ""))
+        .containsExactly("verify warp 0 (standalone)", "refused");
+  }
+
+  @Test
+  void withNoTimeEveryCandidateIsRecordedAndTheDefaultStays() {
+    Tuning tuning = tune(0);
+    assertThat(tuning.chosen()).isEqualTo(tuning.candidates().getFirst().variant());
+    assertThat(tuning.candidates())
+        .hasSize(11)
+        .filteredOn(candidate -> candidate.skipped() != null)
+        .hasSize(10);
+  }
+}
