@@ -15,7 +15,7 @@ import gpubench.result.InlineResult;
 import gpubench.result.Rate;
 import gpubench.result.Tuning;
 import gpubench.result.Usage;
-import gpubench.timing.Length;
+import gpubench.timing.RunLength;
 import gpubench.worker.Worker;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +76,7 @@ public interface Bench extends AutoCloseable {
   Tuning tune(Pack pack, Pack.Unit unit, int datasetMib, double seconds);
 
   /** {@code soFar} gets a spot-checked rate every few seconds. */
-  Rate timeLength(String step, Pack pack, int datasetMib, Length length, Consumer<Rate> soFar);
+  Rate timeLength(String step, Pack pack, int datasetMib, RunLength length, Consumer<Rate> soFar);
 
   Rate timeBatches(String step, Pack pack, int datasetMib, int batches);
 

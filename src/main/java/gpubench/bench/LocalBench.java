@@ -20,10 +20,10 @@ import gpubench.gate.MemoryCheck;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.LaunchSize;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
 import gpubench.kernel.PackProgram;
-import gpubench.kernel.Session;
-import gpubench.kernel.Tables;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.SetupRunner;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
@@ -42,12 +42,12 @@ import gpubench.system.Host;
 import gpubench.telemetry.Recording;
 import gpubench.telemetry.Sensors;
 import gpubench.text.Text;
-import gpubench.timing.Length;
-import gpubench.timing.Series;
+import gpubench.timing.RunLength;
+import gpubench.timing.TimedLaunches;
 import gpubench.timing.Timer;
 import gpubench.timing.Tuner;
+import gpubench.worker.DeviceTurnLock;
 import gpubench.worker.LocalWorker;
-import gpubench.worker.Turns;
 import gpubench.worker.Worker;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,13 +72,13 @@ public final class LocalBench implements Bench {
   private final Bench.Target target;
   private final CudaLane cuda;
   private final Lane openCl;
-  private final Turns progress;
-  private final Map<String, Session> sessions = new HashMap<>();
+  private final DeviceTurnLock progress;
+  private final Map<String, LoadedPack> loadedPacks = new HashMap<>();
   private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
   private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
   private final Map<DeviceInfo, Optional<Sensors>> sensors = new HashMap<>();
   private final Map<Integer, Probe> probeByReadBytes = new HashMap<>();
-  private @Nullable Workspace workspace;
+  private @Nullable OpenDevice workspace;
   private @Nullable LocalWorker worker;
   private @Nullable LocalRecompiler recompiler;
 
@@ -92,7 +92,7 @@ public final class LocalBench implements Bench {
     this.target = target;
     this.cuda = cuda;
     this.openCl = openCl;
-    this.progress = new Turns(progress);
+    this.progress = new DeviceTurnLock(progress);
   }
 
   @Override
@@ -118,63 +118,62 @@ public final class LocalBench implements Bench {
 
   @Override
   public void open(DeviceInfo device) {
-    workspace = new Workspace(lane(device.lane()).open(device), progress, new SplittableRandom());
+    workspace = new OpenDevice(lane(device.lane()).open(device), progress, new SplittableRandom());
   }
 
   @Override
   public double build(Pack pack, Pack.Unit unit, Variant variant) {
-    Session session = sessionKeepingTables(pack);
-    if (!pack.units(workspace().device().info().lane()).contains(unit)) {
+    LoadedPack loaded = loadedKeepingTables(pack);
+    if (!pack.units(openDevice().device().info().lane()).contains(unit)) {
       if (unit == Pack.Unit.FILL) {
         return 0;
       }
       throw Failure.BAD_INPUT.error(
           "pack " + pack.name() + " has no inline kernel. Add one to its pack.json.");
     }
-    return (unit == Pack.Unit.FILL ? session.fill() : session.build(unit, variant).program)
-        .buildMs();
+    return (unit == Pack.Unit.FILL ? loaded.fill() : loaded.build(unit, variant).program).buildMs();
   }
 
   @Override
   public int roomMib(Pack pack) {
-    Tables tables = session(pack).tables();
-    tables.prepareCache();
+    SetupRunner setup = loaded(pack).setup();
+    setup.prepareCache();
     return (int)
         (Math.max(
                 0,
-                Math.min(workspace().device().roomBytes(), tables.capacityBytes())
+                Math.min(openDevice().device().roomBytes(), setup.capacityBytes())
                     - ROOM_FOR_OUTPUT_BYTES)
             >> 20);
   }
 
   @Override
   public void startReference(Pack pack) {
-    session(pack).startReference();
+    loaded(pack).startReference();
   }
 
   @Override
   public void reserve(Pack pack, int datasetMib) {
-    session(pack).reserve(datasetMib);
+    loaded(pack).reserve(datasetMib);
   }
 
   @Override
   public GateResult gate(Pack pack, Pack.Unit unit) {
-    Gate.Verdict verdict = Gate.check(session(pack), unit);
-    verified.compute(session(pack).kernel(unit), (_, _) -> verdict.kernel().orElse(null));
+    Gate.Verdict verdict = Gate.check(loaded(pack), unit);
+    verified.compute(loaded(pack).kernel(unit), (_, _) -> verdict.kernel().orElse(null));
     return verdict.result();
   }
 
   @Override
   public GateResult gateProgram(Pack gated, Pack program) {
-    HashKernel sibling = session(gated).kernel(Pack.Unit.HONEST);
+    HashKernel sibling = loaded(gated).kernel(Pack.Unit.HONEST);
     // After a fault of the device, closing would only hide the cause.
-    Session session = new Session(sibling.session, program);
-    BooleanSupplier untouched = workspace().seal().over(session.tables());
+    LoadedPack loaded = new LoadedPack(sibling.loaded, program);
+    BooleanSupplier untouched = openDevice().checksum().over(loaded.setup());
     GateResult result =
         Gate.checkProgram(
-                session.build(Pack.Unit.HONEST, sibling.shape.variant()), sibling, untouched)
+                loaded.build(Pack.Unit.HONEST, sibling.shape.variant()), sibling, untouched)
             .result();
-    session.close();
+    loaded.close();
     return result;
   }
 
@@ -188,41 +187,41 @@ public final class LocalBench implements Bench {
 
   @Override
   public Rate timeLength(
-      String step, Pack pack, int datasetMib, Length length, Consumer<Rate> soFar) {
-    Session session = session(pack);
+      String step, Pack pack, int datasetMib, RunLength length, Consumer<Rate> soFar) {
+    LoadedPack loaded = loaded(pack);
     long words =
-        new MemoryCheck(session, session.recipe().honest(), datasetMib)
+        new MemoryCheck(loaded, loaded.recipe().honest(), datasetMib)
             .requireIntact("before timing");
     progress.note(
         "memory check before timing: "
-            + (session.recipe().check() != null
+            + (loaded.recipe().check() != null
                 ? "PASS (all " + words + " words)"
                 : words > 0
                     ? "PASS (the cache's " + words + " words)"
                     : "n/a (a custom pack's buffers cannot be recomputed)"));
     return timeHonest(
-        pack, datasetMib, series -> Timer.forLength(step, series, length, soFar, progress));
+        pack, datasetMib, timed -> Timer.forLength(step, timed, length, soFar, progress));
   }
 
   @Override
   public Rate timeBatches(String step, Pack pack, int datasetMib, int batches) {
     return timeHonest(
-        pack, datasetMib, series -> Timer.forBatches(step, List.of(series), batches, progress));
+        pack, datasetMib, timed -> Timer.forBatches(step, List.of(timed), batches, progress));
   }
 
   @Override
   public Rate timeTurn(Pack pack, int datasetMib, int batches) {
-    try (Series series = new Series(verified(pack, Pack.Unit.HONEST), datasetMib)) {
-      Timer.forBatches("turn", List.of(series), batches, progress);
-      return series.spotCheckedRate();
+    try (TimedLaunches timed = new TimedLaunches(verified(pack, Pack.Unit.HONEST), datasetMib)) {
+      Timer.forBatches("turn", List.of(timed), batches, progress);
+      return timed.spotCheckedRate();
     }
   }
 
   @Override
   public InlineResult timeInline(Pack pack, int datasetMib, int batches) {
     Recording recording = startRecording();
-    try (Series honest = new Series(verified(pack, Pack.Unit.HONEST), datasetMib);
-        Series inline = new Series(verified(pack, Pack.Unit.INLINE), datasetMib)) {
+    try (TimedLaunches honest = new TimedLaunches(verified(pack, Pack.Unit.HONEST), datasetMib);
+        TimedLaunches inline = new TimedLaunches(verified(pack, Pack.Unit.INLINE), datasetMib)) {
       inline.setTelemetry(_ -> recording.summary(0));
       recording.during(
           () -> Timer.forBatches("inline", List.of(inline, honest), batches, progress));
@@ -245,16 +244,16 @@ public final class LocalBench implements Bench {
             .orElseThrow(
                 () -> Failure.UNAVAILABLE.error("the pack does not say what a hash reads"));
     return probeByReadBytes
-        .computeIfAbsent(reads.bytes(), bytes -> new Probe(workspace(), bytes))
-        .ceilingOf(session(pack), rate, launches, withStreaming);
+        .computeIfAbsent(reads.bytes(), bytes -> new Probe(openDevice(), bytes))
+        .ceilingOf(loaded(pack), rate, launches, withStreaming);
   }
 
   @Override
   public double emptyLaunchMicros(Pack pack, int launches) {
-    Session session = session(pack);
+    LoadedPack loaded = loaded(pack);
     List<Invocation> entries =
-        Collections.nCopies(launches, session.recipe().fillKernels().getFirst());
-    PackProgram fill = session.fill();
+        Collections.nCopies(launches, loaded.recipe().fillKernels().getFirst());
+    PackProgram fill = loaded.fill();
     long start = System.nanoTime();
     fill.launchEmpty(entries);
     return (System.nanoTime() - start) / 1e3 / launches;
@@ -265,23 +264,23 @@ public final class LocalBench implements Bench {
     // Taken first, since a driver may compile again to give out a binary.
     Long peakHostMib = Host.peakResidentMib().orElse(null);
     Map<String, Device.Binary> binaries = new TreeMap<>();
-    sessions
+    loadedPacks
         .values()
         .forEach(
-            session ->
-                session
+            loaded ->
+                loaded
                     .programs()
                     .forEach(
                         (unit, program) ->
                             binaries.put(
-                                session.pack().name() + " " + Text.word(unit), program.binary())));
-    return new Usage(binaries, Math.ceilDiv(workspace().peakBytes(), 1 << 20), peakHostMib);
+                                loaded.pack().name() + " " + Text.word(unit), program.binary())));
+    return new Usage(binaries, Math.ceilDiv(openDevice().peakBytes(), 1 << 20), peakHostMib);
   }
 
   @Override
   public List<String> hash(
       Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count) {
-    HashKernel kernel = session(pack).kernel(unit);
+    HashKernel kernel = loaded(pack).kernel(unit);
     List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
         count,
@@ -296,7 +295,7 @@ public final class LocalBench implements Bench {
             int wanted = (int) (first + slice - hashes.size());
             Job job = kernel.jobAround(header, start, 0, kernel.wholeGroups(wanted));
             Device.Buffer out =
-                workspace().poisonedOutput((long) job.count() * kernel.digest().stride());
+                openDevice().poisonedOutput((long) job.count() * kernel.digest().stride());
             nanos += kernel.launch(datasetMib, job).awaitNanos();
             hashes.addAll(
                 kernel.read(
@@ -328,9 +327,9 @@ public final class LocalBench implements Bench {
         pack.shapeFor(card.features(), laneName == measured.lane() ? target.shape() : null);
     if (compiler == Compiler.OPENCL) {
       try (Device device = openCl.open(card);
-          Workspace own = new Workspace(device, progress, new SplittableRandom());
-          Session session = new Session(own, pack, shape.name())) {
-        return CompileTimer.toFirstLaunch(session, shape, samples);
+          OpenDevice own = new OpenDevice(device, progress, new SplittableRandom());
+          LoadedPack loaded = new LoadedPack(own, pack, shape.name())) {
+        return CompileTimer.toFirstLaunch(loaded, shape, samples);
       }
     }
     return CompileTimer.toCubin(
@@ -344,7 +343,7 @@ public final class LocalBench implements Bench {
   @Override
   public Worker worker() {
     if (worker == null) {
-      worker = new LocalWorker(workspace(), progress, target.shape(), this::handOver);
+      worker = new LocalWorker(openDevice(), progress, target.shape(), this::handOver);
     }
     return worker;
   }
@@ -352,7 +351,7 @@ public final class LocalBench implements Bench {
   @Override
   public Recompiler recompiler() {
     if (recompiler == null) {
-      recompiler = new LocalRecompiler(cuda, openCl, this::workspace, progress);
+      recompiler = new LocalRecompiler(cuda, openCl, this::openDevice, progress);
     }
     return recompiler;
   }
@@ -363,58 +362,58 @@ public final class LocalBench implements Bench {
       Optional.ofNullable(worker).ifPresent(LocalWorker::close);
       Optional.ofNullable(recompiler).ifPresent(LocalRecompiler::close);
       probeByReadBytes.values().forEach(Probe::close);
-      sessions.values().forEach(Session::close);
+      loadedPacks.values().forEach(LoadedPack::close);
       workspace.close();
       workspace.device().close();
     }
   }
 
-  private Rate timeHonest(Pack pack, int datasetMib, Consumer<Series> timing) {
+  private Rate timeHonest(Pack pack, int datasetMib, Consumer<TimedLaunches> timing) {
     Recording recording = startRecording();
-    try (Series series = new Series(verified(pack, Pack.Unit.HONEST), datasetMib)) {
-      series.setTelemetry(recording::summary);
-      recording.during(() -> timing.accept(series));
-      return series.checkedRate();
+    try (TimedLaunches timed = new TimedLaunches(verified(pack, Pack.Unit.HONEST), datasetMib)) {
+      timed.setTelemetry(recording::summary);
+      recording.during(() -> timing.accept(timed));
+      return timed.checkedRate();
     }
   }
 
   // Starting NVML takes a moment, which a gate alone need not wait for.
   private Recording startRecording() {
-    return new Recording(sensors.computeIfAbsent(workspace().device().info(), sensorsOf));
+    return new Recording(sensors.computeIfAbsent(openDevice().device().info(), sensorsOf));
   }
 
   private Gate.Verified handOver(Pack pack) {
     Gate.Verified kernel = verified(pack, Pack.Unit.HONEST);
-    sessions.remove(pack.sha256());
+    loadedPacks.remove(pack.sha256());
     verified.clear();
     return kernel;
   }
 
   private Gate.Verified verified(Pack pack, Pack.Unit unit) {
     return requireNonNull(
-        verified.get(session(pack).kernel(unit)),
+        verified.get(loaded(pack).kernel(unit)),
         () -> pack.title(unit) + " has not passed the gate");
   }
 
-  private Session session(Pack pack) {
-    Session session = sessionKeepingTables(pack);
-    freeTablesExceptOf(session);
-    return session;
+  private LoadedPack loaded(Pack pack) {
+    LoadedPack loaded = loadedKeepingTables(pack);
+    freeTablesExceptOf(loaded);
+    return loaded;
   }
 
-  private Session sessionKeepingTables(Pack pack) {
-    return sessions.computeIfAbsent(
-        pack.sha256(), _ -> new Session(workspace(), pack, target.shape()));
+  private LoadedPack loadedKeepingTables(Pack pack) {
+    return loadedPacks.computeIfAbsent(
+        pack.sha256(), _ -> new LoadedPack(openDevice(), pack, target.shape()));
   }
 
   // A rebuild takes a moment, whereas two datasets may not fit.
-  private void freeTablesExceptOf(Session current) {
-    sessions.values().stream()
+  private void freeTablesExceptOf(LoadedPack current) {
+    loadedPacks.values().stream()
         .filter(other -> !other.equals(current))
-        .forEach(other -> other.tables().close());
+        .forEach(other -> other.setup().close());
   }
 
-  private Workspace workspace() {
+  private OpenDevice openDevice() {
     return requireNonNull(workspace, "no device is open");
   }
 

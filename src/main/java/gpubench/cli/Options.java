@@ -346,7 +346,7 @@ final class Options {
     if (name.text().isEmpty()) {
       throw name.invalid("a pack's folder or name");
     }
-    return Packs.find(name.text(), name.source());
+    return Packs.find(name.text(), name.origin());
   }
 
   private static Lane.Name laneName(Setting setting) {

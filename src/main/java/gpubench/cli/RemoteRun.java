@@ -2,7 +2,7 @@ package gpubench.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.fleet.Cargo;
+import gpubench.fleet.Uploads;
 import gpubench.pack.Packs;
 import gpubench.text.Setting;
 import java.util.List;
@@ -83,7 +83,7 @@ final class RemoteRun {
     valueByFlag.putIfAbsent("--device", "all");
   }
 
-  List<Cargo.LocalPack> localPacks() {
+  List<Uploads.LocalPack> localPacks() {
     return Stream.of("--pack", "--pack2")
         .filter(
             flag ->
@@ -92,14 +92,14 @@ final class RemoteRun {
         .flatMap(
             flag ->
                 Packs.folderOf(requireNonNull(valueByFlag.get(flag)))
-                    .map(folder -> new Cargo.LocalPack(flag, folder, Packs.inFolder(folder)))
+                    .map(folder -> new Uploads.LocalPack(flag, folder, Packs.inFolder(folder)))
                     .stream())
         .toList();
   }
 
   /** Those for each host's run, but for its label and the local packs. */
   List<String> travelling() {
-    List<String> local = localPacks().stream().map(Cargo.LocalPack::flag).toList();
+    List<String> local = localPacks().stream().map(Uploads.LocalPack::flag).toList();
     return valueByFlag.entrySet().stream()
         .filter(option -> !local.contains(option.getKey()))
         .map(

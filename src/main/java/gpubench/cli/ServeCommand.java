@@ -7,8 +7,8 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.run.TuningPlan;
-import gpubench.serve.Rig;
 import gpubench.serve.Serve;
+import gpubench.serve.WorkerProcess;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.Optional;
@@ -42,20 +42,21 @@ final class ServeCommand extends BenchCommand {
     Optional<String> label = options.label();
     Bench bench = command.startBench();
     try (bench;
-        Rig rig = start(command, bench, pack, tuning)) {
-      rig.warmUp();
+        WorkerProcess process = start(command, bench, pack, tuning)) {
+      process.warmUp();
       terminal.hideActivity();
       Serve.run(
-          rig,
+          process,
           options.packName().text(),
-          label.orElse(rig.device().defaultLabel()),
+          label.orElse(process.device().defaultLabel()),
           new BufferedReader(new InputStreamReader(System.in, UTF_8)),
           terminal::print,
           terminal);
     }
   }
 
-  private static Rig start(BenchCommand command, Bench bench, Pack pack, TuningPlan tuning) {
+  private static WorkerProcess start(
+      BenchCommand command, Bench bench, Pack pack, TuningPlan tuning) {
     DeviceInfo device = command.open(bench, pack);
     Variant variant = tuning.honest().variant();
     bench.gateAfresh(pack, variant).requirePassed(pack);
@@ -66,6 +67,6 @@ final class ServeCommand extends BenchCommand {
               .chosen();
       command.terminal.note("tune: " + variant);
     }
-    return new Rig(bench, device, pack, variant, command::startBench);
+    return new WorkerProcess(bench, device, pack, variant, command::startBench);
   }
 }

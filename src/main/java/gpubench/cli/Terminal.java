@@ -3,7 +3,7 @@ package gpubench.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.fleet.Board;
+import gpubench.fleet.StatusTable;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.FileDescriptor;
@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Standard output for results, and standard error for the rest. */
-final class Terminal implements Board.Screen {
+final class Terminal implements StatusTable.Screen {
   private static final String ERASE_LINE = "\r\u001b[K";
   private static final String LINE_UP = "\u001b[A";
   // Line wrapping is off for the moment, so that a narrow terminal still has one line to erase.

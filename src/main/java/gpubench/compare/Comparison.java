@@ -154,8 +154,8 @@ public final class Comparison {
   public ObjectNode json() {
     ObjectNode json =
         Json.object()
-            .put("base", baseRun.source())
-            .put("new", laterRun.source())
+            .put("base", baseRun.origin())
+            .put("new", laterRun.origin())
             .put("threshold", rules.threshold())
             .put("regression", !regressions().isEmpty());
     json.set("figures", Json.tree(changes));
@@ -168,7 +168,7 @@ public final class Comparison {
       if (each.result().gaveWrongResults() || !each.result().raw().isMeasured()) {
         throw Failure.BAD_INPUT.error(
             Text.oneLine(
-                each.source()
+                each.origin()
                     + " has no rate to compare: its status is "
                     + each.result().status()
                     + ". Run it again."));
@@ -257,7 +257,7 @@ public final class Comparison {
   }
 
   private static String title(Runs.Loaded run) {
-    return run.source() + " (" + run.result().label() + ", " + run.result().started() + ")";
+    return run.origin() + " (" + run.result().label() + ", " + run.result().started() + ")";
   }
 
   private static String subject(Runs.Loaded run) {
@@ -265,7 +265,7 @@ public final class Comparison {
     return String.format(
         Locale.ROOT,
         "%s has %s (pack %.8s) at %d MiB",
-        run.source(),
+        run.origin(),
         pack.name(),
         pack.sha256(),
         run.result().datasetMib());

@@ -4,7 +4,7 @@ import gpubench.Progress;
 import gpubench.device.Source;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.kernel.HashKernel;
-import gpubench.kernel.Session;
+import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Guarantee;
@@ -32,27 +32,27 @@ public final class CompileTimer {
         progress);
   }
 
-  public static CompileTiming toFirstLaunch(Session session, Shape shape, int samples) {
-    boolean launchesEmpty = session.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
-    int mib = session.pack().datasetMib();
+  public static CompileTiming toFirstLaunch(LoadedPack loaded, Shape shape, int samples) {
+    boolean launchesEmpty = loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
+    int mib = loaded.pack().datasetMib();
     if (!launchesEmpty) {
-      session.tables().prepare(session.recipe().honest(), mib);
+      loaded.setup().prepare(loaded.recipe().honest(), mib);
     }
     return time(
         salt -> {
           try (HashKernel kernel =
               new HashKernel(
-                  session,
+                  loaded,
                   Pack.Unit.HONEST,
                   shape,
-                  source -> session.workspace().device().compile(source.salted(salt)))) {
+                  source -> loaded.openDevice().device().compile(source.salted(salt)))) {
             return kernel.program.buildMs()
                 + (launchesEmpty ? 0 : millis(() -> kernel.runUntimed(mib, kernel.wholeGroups(1))));
           }
         },
-        session.workspace().device().info().driver(),
+        loaded.openDevice().device().info().driver(),
         samples,
-        session.workspace().progress());
+        loaded.openDevice().progress());
   }
 
   /** The first compile pays for loading the compiler, so it is discarded. */

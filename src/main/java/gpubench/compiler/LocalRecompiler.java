@@ -16,9 +16,9 @@ import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
+import gpubench.kernel.LoadedPack;
 import gpubench.kernel.LocalMemory;
-import gpubench.kernel.Session;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Guarantee;
@@ -38,17 +38,17 @@ import org.jspecify.annotations.Nullable;
 public final class LocalRecompiler implements Recompiler {
   private final CudaLane cuda;
   private final Lane openCl;
-  private final Supplier<Workspace> workspace;
+  private final Supplier<OpenDevice> openDevice;
   private final Progress progress;
   private @Nullable CudaCompiler compiler;
   private Device.@Nullable Program built;
-  private @Nullable Session tablesOwner;
+  private @Nullable LoadedPack tablesOwner;
 
   public LocalRecompiler(
-      CudaLane cuda, Lane openCl, Supplier<Workspace> workspace, Progress progress) {
+      CudaLane cuda, Lane openCl, Supplier<OpenDevice> openDevice, Progress progress) {
     this.cuda = cuda;
     this.openCl = openCl;
-    this.workspace = workspace;
+    this.openDevice = openDevice;
     this.progress = progress;
   }
 
@@ -123,41 +123,41 @@ public final class LocalRecompiler implements Recompiler {
     Source source = source(attempt);
     progress.expectNewsWithin(attempt.patienceSeconds());
     long start = System.nanoTime();
-    built = workspace.get().device().compile(source);
+    built = openDevice.get().device().compile(source);
     return new Compiled(millisSince(start), "", null, null);
   }
 
   @Override
   public void buildTables(Pack first, int datasetMib) {
-    Session session = new Session(workspace.get(), first, null);
-    tablesOwner = session;
-    session.tables().prepare(session.recipe().honest(), datasetMib);
-    if (!first.guarantees(Guarantee.CLEAN_SETUP) && !session.recipe().setup().isEmpty()) {
-      LocalMemory.clear(session.workspace());
+    LoadedPack loaded = new LoadedPack(openDevice.get(), first, null);
+    tablesOwner = loaded;
+    loaded.setup().prepare(loaded.recipe().honest(), datasetMib);
+    if (!first.guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
+      LocalMemory.clear(loaded.openDevice());
     }
   }
 
   @Override
   public Launched firstHash(Attempt attempt, String image, Vectors.Warp known, boolean withBinary) {
-    Session session = new Session(requireNonNull(tablesOwner), attempt.pack());
+    LoadedPack loaded = new LoadedPack(requireNonNull(tablesOwner), attempt.pack());
     byte[] code = Base64.getDecoder().decode(image);
     HashKernel kernel =
         new HashKernel(
-            session,
+            loaded,
             Pack.Unit.HONEST,
             attempt.shape(),
             source -> {
               progress.expectNewsWithin(attempt.patienceSeconds());
               return code.length == 0
                   ? requireNonNull(built)
-                  : workspace.get().device().load(source, code);
+                  : openDevice.get().device().load(source, code);
             });
-    session.use(kernel);
-    session.tables().prepare(kernel.invocation, known.datasetMib(), known.header());
+    loaded.use(kernel);
+    loaded.setup().prepare(kernel.invocation, known.datasetMib(), known.header());
     Job job =
         kernel.jobAround(known.header(), known.start(), 0, kernel.wholeGroups(Reference.WARP));
-    if (session.recipe().result() instanceof Result.Digest digest) {
-      session.workspace().poisonedOutput((long) job.count() * digest.stride());
+    if (loaded.recipe().result() instanceof Result.Digest digest) {
+      loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
     }
     long start = System.nanoTime();
     Optional<String> difference = hash(kernel, job, known);
@@ -165,7 +165,7 @@ public final class LocalRecompiler implements Recompiler {
     Launched launched =
         new Launched(
             kernel.program.buildMs(), firstHashMs, withBinary ? kernel.program.binary() : null);
-    session.close();
+    loaded.close();
     if (difference.isPresent()) {
       throw Failure.WRONG_RESULTS.error(
           attempt.pack().title(Pack.Unit.HONEST) + " is wrong at " + difference.get());
@@ -174,11 +174,11 @@ public final class LocalRecompiler implements Recompiler {
   }
 
   public void close() {
-    Optional.ofNullable(tablesOwner).ifPresent(Session::close);
+    Optional.ofNullable(tablesOwner).ifPresent(LoadedPack::close);
   }
 
   private static Optional<String> hash(HashKernel kernel, Job job, Vectors.Warp known) {
-    if (kernel.session.recipe().result() instanceof Result.Found found) {
+    if (kernel.loaded.recipe().result() instanceof Result.Found found) {
       FoundList list = new FoundList(kernel, found, known.datasetMib());
       String lowest = Collections.min(known.hashes());
       Job atItsHash = job.withTarget(found.target(lowest));

@@ -40,9 +40,9 @@ final class CHost implements AutoCloseable {
                     Files.writeString(
                         folder.resolve("hash"), pack.source(Pack.Unit.HONEST, shape).text()),
                     fill.groupSize(),
-                    fill.lanesPerThread(),
+                    fill.noncesPerThread(),
                     shape.groupSize(),
-                    shape.lanesPerThread(),
+                    shape.noncesPerThread(),
                     pack.algorithm().orElseThrow().cacheBytes() >> 20,
                     pack.datasetMib())
                 .map(String::valueOf)

@@ -49,7 +49,7 @@ final class Conclusion {
         write(Report.FILE, new Report(runs, Map.of()).as(Report.Format.HTML));
       }
       findings.addAll(
-          Standing.laggards(readable(soundRuns()).stream().map(Runs.Loaded::result).toList()));
+          BaselineCheck.laggards(readable(soundRuns()).stream().map(Runs.Loaded::result).toList()));
       compareWithBaseline();
       List<String> lines = summary();
       write(SUMMARY, String.join("\n", lines) + "\n");
@@ -100,7 +100,7 @@ final class Conclusion {
 
   private String compared(Runs.Loaded run, List<Runs.Loaded> earlier, Path details)
       throws IOException {
-    Optional<Runs.Loaded> base = Standing.baselineOf(run.result(), earlier);
+    Optional<Runs.Loaded> base = BaselineCheck.baselineOf(run.result(), earlier);
     try {
       if (base.isEmpty()) {
         return "it has no complete run with that label or card.";

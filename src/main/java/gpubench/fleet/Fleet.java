@@ -14,16 +14,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The hosts' errands side by side, with a heartbeat, and then the conclusion. */
+/** The hosts' jobs side by side, with a heartbeat, and then the conclusion. */
 public final class Fleet implements AutoCloseable {
   private static final long REDRAW_MILLIS = 500;
   private static final int REDRAWS_PER_HEARTBEAT = 4;
 
   private final FleetFolder folder;
-  private final Board.Screen screen;
+  private final StatusTable.Screen screen;
   private volatile boolean stopping;
 
-  private Fleet(FleetFolder folder, Board.Screen screen) {
+  private Fleet(FleetFolder folder, StatusTable.Screen screen) {
     this.folder = folder;
     this.screen = screen;
   }
@@ -32,9 +32,9 @@ public final class Fleet implements AutoCloseable {
   public static Fleet create(
       FleetPlan plan,
       @Nullable Path bundle,
-      List<Cargo.LocalPack> packs,
+      List<Uploads.LocalPack> packs,
       Path out,
-      Board.Screen screen) {
+      StatusTable.Screen screen) {
     if (plan.slurmOptions() == null) {
       SshShell.requireInstalled();
     }
@@ -43,10 +43,12 @@ public final class Fleet implements AutoCloseable {
     }
     new ResultsFile(out).requireWritable();
     return new Fleet(
-        FleetFolder.create(out, plan, cargo -> Cargo.gather(bundle, packs, cargo, screen)), screen);
+        FleetFolder.create(
+            out, plan, uploadsFolder -> Uploads.gather(bundle, packs, uploadsFolder, screen)),
+        screen);
   }
 
-  public static Fleet resume(Path folder, Board.Screen screen) {
+  public static Fleet resume(Path folder, StatusTable.Screen screen) {
     return new Fleet(FleetFolder.open(folder), screen);
   }
 
@@ -62,15 +64,15 @@ public final class Fleet implements AutoCloseable {
             .toList();
     folder.commit(
         () -> due.forEach(number -> folder.members.get(number).enter(Member.State.WAITING, "")));
-    Board board = new Board(screen);
+    StatusTable statusTable = new StatusTable(screen);
     try (ExecutorService threads = Executors.newFixedThreadPool(folder.plan().parallel())) {
       due.forEach(
-          number -> threads.execute(() -> new Errand(folder, number, () -> stopping).run()));
+          number -> threads.execute(() -> new HostJob(folder, number, () -> stopping).run()));
       threads.shutdown();
       for (int redraws = 1;
           !threads.awaitTermination(REDRAW_MILLIS, TimeUnit.MILLISECONDS);
           redraws++) {
-        board.show(folder);
+        statusTable.show(folder);
         if (redraws % REDRAWS_PER_HEARTBEAT == 0) {
           beat();
         }
@@ -78,12 +80,12 @@ public final class Fleet implements AutoCloseable {
     } catch (InterruptedException e) {
       throw new IllegalStateException("nothing interrupts this thread", e);
     }
-    board.show(folder);
+    statusTable.show(folder);
     screen.redraw(List.of());
     List<String> summary = new Conclusion(folder, screen).draw();
     folder.end(stopping ? "interrupted" : "ended");
     if (folder.members.stream().allMatch(Member::hasResult)) {
-      Folders.discard(folder.cargo());
+      Folders.discard(folder.uploadsFolder());
     }
     return summary;
   }

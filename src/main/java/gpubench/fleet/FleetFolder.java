@@ -2,6 +2,7 @@ package gpubench.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
 import gpubench.Failure;
@@ -41,7 +42,7 @@ final class FleetFolder implements AutoCloseable {
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   /** The id keeps this fleet's jobs apart from any other's on the same host. */
-  record Stored(int format, String id, FleetPlan plan, Cargo cargo) {
+  record Stored(int format, String id, FleetPlan plan, @JsonProperty("cargo") Uploads uploads) {
     Stored {
       if (format != FORMAT || !id.matches("[\\w-]+")) {
         throw new IllegalArgumentException("another format");
@@ -64,8 +65,8 @@ final class FleetFolder implements AutoCloseable {
     this.lock = lock;
   }
 
-  /** Leaves nothing behind where the cargo cannot be had. */
-  static FleetFolder create(Path out, FleetPlan plan, Function<Path, Cargo> gather) {
+  /** Leaves nothing behind where the uploads cannot be gathered. */
+  static FleetFolder create(Path out, FleetPlan plan, Function<Path, Uploads> gather) {
     String stamp = STAMP.format(Instant.now());
     Path path = null;
     try {
@@ -75,7 +76,7 @@ final class FleetFolder implements AutoCloseable {
               FORMAT,
               stamp + "-" + Text.hex(ThreadLocalRandom.current().nextLong()).substring(8),
               plan,
-              gather.apply(cargoIn(path)));
+              gather.apply(uploadsIn(path)));
       AtomicFile.replace(path.resolve(PLAN), Json.pretty(stored).getBytes(UTF_8));
       FleetFolder folder = new FleetFolder(path, stored, members(plan), locked(path));
       folder.save();
@@ -123,8 +124,8 @@ final class FleetFolder implements AutoCloseable {
     return stored.plan();
   }
 
-  Path cargo() {
-    return cargoIn(path);
+  Path uploadsFolder() {
+    return uploadsIn(path);
   }
 
   Path of(Member member) {
@@ -177,7 +178,7 @@ final class FleetFolder implements AutoCloseable {
     }
   }
 
-  private static Path cargoIn(Path path) {
+  private static Path uploadsIn(Path path) {
     return path.resolve(".cargo");
   }
 

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One host's part in a fleet, as status.json keeps it. Only its errand changes it, through {@link
+ * One host's part in a fleet, as status.json keeps it. Only its job changes it, through {@link
  * FleetFolder#change}.
  */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)

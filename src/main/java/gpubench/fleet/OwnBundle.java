@@ -34,7 +34,7 @@ final class OwnBundle {
         progress.note("making a bundle, which --bundle would spare");
         link(runtime, stage, bundle.resolve("runtime"));
       }
-      Cargo.archive(archive, stage, PARTS);
+      Uploads.archive(archive, stage, PARTS);
     } finally {
       Folders.discard(stage);
     }

@@ -57,19 +57,19 @@ final class Remote {
     return job;
   }
 
-  /** The parcels that the host lacks. Refuses a host that cannot take the run. */
-  List<Parcel> probe(Cargo cargo, BooleanSupplier abandoned) {
+  /** Returns the archives that the host lacks. Refuses a host that cannot take the run. */
+  List<Archive> probe(Uploads uploads, BooleanSupplier abandoned) {
     Answer answer =
         answer(
             "look at the host",
-            tool("probe", cargo.parcels().stream().map(Parcel::sha256).toList())
+            tool("probe", uploads.archives().stream().map(Archive::sha256).toList())
                 .within(Duration.ofMinutes(1), abandoned));
-    if (!answer.one("system").equals(cargo.system())) {
+    if (!answer.one("system").equals(uploads.system())) {
       throw Failure.UNAVAILABLE.error(
           "it is "
               + answer.one("system")
               + ", and the bundle is for "
-              + cargo.system()
+              + uploads.system()
               + ". Give --bundle one for that system");
     }
     if (!answer.all("lacks").isEmpty()) {
@@ -78,11 +78,11 @@ final class Remote {
               + String.join(", ", answer.all("lacks"))
               + ". Install tar, gzip, coreutils and util-linux there");
     }
-    List<Parcel> lacking =
-        cargo.parcels().stream()
-            .filter(parcel -> !answer.all("has").contains(parcel.sha256()))
+    List<Archive> lacking =
+        uploads.archives().stream()
+            .filter(archive -> !answer.all("has").contains(archive.sha256()))
             .toList();
-    long needed = WORKING_KIB + lacking.stream().mapToLong(Parcel::neededKib).sum();
+    long needed = WORKING_KIB + lacking.stream().mapToLong(Archive::neededKib).sum();
     long free = (long) answer.numbers("free").findFirst().orElse(Double.MAX_VALUE);
     if (free < needed) {
       throw Failure.UNAVAILABLE.error(
@@ -95,11 +95,11 @@ final class Remote {
     return lacking;
   }
 
-  void send(Parcel parcel, Path folder, BooleanSupplier abandoned) {
+  void send(Archive archive, Path folder, BooleanSupplier abandoned) {
     answer(
         "send a file",
-        tool("receive", List.of(parcel.sha256()))
-            .reading(parcel.in(folder), 0)
+        tool("receive", List.of(archive.sha256()))
+            .reading(archive.in(folder), 0)
             .within(FOR_A_TRANSFER, abandoned));
   }
 
@@ -154,11 +154,11 @@ final class Remote {
     return new Tool(shell.command()).reading(Shell.firstLine(script(verb, arguments)));
   }
 
-  private Answer answer(String errand, Tool tool) {
+  private Answer answer(String action, Tool tool) {
     try (Tool.Ended ended = tool.run()) {
       String text = ended.text();
       return new Answer(
-          text.substring(requireDone(errand, ended, text))
+          text.substring(requireDone(action, ended, text))
               .lines()
               .map(line -> Text.oneLine(line).split(" ", 2))
               .filter(words -> words.length == 2)
@@ -170,7 +170,7 @@ final class Remote {
   }
 
   /** Gives where the answer starts in the output. */
-  private int requireDone(String errand, Tool.Ended ended, String output) {
+  private int requireDone(String action, Tool.Ended ended, String output) {
     shell.requireReached(ended);
     if (!output.contains(MARKER) && ended.status() >= 0) {
       throw Failure.UNAVAILABLE.error(
@@ -181,7 +181,7 @@ final class Remote {
               + " proxy");
     }
     if (ended.status() != 0) {
-      throw Failure.UNAVAILABLE.error("cannot " + errand + ": " + ended.complaint());
+      throw Failure.UNAVAILABLE.error("cannot " + action + ": " + ended.complaint());
     }
     return output.indexOf(MARKER) + MARKER.length();
   }

@@ -76,7 +76,7 @@ final class SlurmJob implements Engine {
   public News poll(boolean patiently) {
     if (patiently) {
       // A controller serves many users, so a long job is asked after less often.
-      Errand.pause(
+      HostJob.pause(
           FIRST_PAUSE.plusNanos(Math.min(LONGEST_PAUSE.toNanos(), (System.nanoTime() - born) / 30)),
           stopping);
     }

@@ -6,8 +6,8 @@ import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
+import gpubench.kernel.LoadedPack;
 import gpubench.kernel.LocalMemory;
-import gpubench.kernel.Session;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Guarantee;
@@ -43,7 +43,7 @@ public final class Gate {
 
   public record Verdict(GateResult result, Optional<Verified> kernel) {}
 
-  private final Session session;
+  private final LoadedPack loaded;
   private final HashKernel kernel;
   private final List<Vectors.Warp> warps;
   private final int datasetMib;
@@ -55,18 +55,17 @@ public final class Gate {
 
   private Gate(HashKernel kernel) {
     this.kernel = kernel;
-    session = kernel.session;
-    datasetMib = session.pack().datasetMib();
-    warps = session.vectors().at(datasetMib);
+    loaded = kernel.loaded;
+    datasetMib = loaded.pack().datasetMib();
+    warps = loaded.vectors().at(datasetMib);
   }
 
-  /** The whole gate, for the kernel that the session has in use. */
-  public static Verdict check(Session session, Pack.Unit unit) {
-    Gate gate = new Gate(session.kernel(unit));
+  /** The whole gate, for the kernel that the pack has in use. */
+  public static Verdict check(LoadedPack loaded, Pack.Unit unit) {
+    Gate gate = new Gate(loaded.kernel(unit));
     gate.checkTables();
-    if (!session.recipe().guarantees(Guarantee.CLEAN_SETUP)
-        && !session.recipe().setup().isEmpty()) {
-      LocalMemory.clear(session.workspace());
+    if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
+      LocalMemory.clear(loaded.openDevice());
     }
     gate.checkVectors(gate.kernel.batchSize(gate.datasetMib));
 
@@ -102,8 +101,8 @@ public final class Gate {
 
   private void checkTables() {
     boolean honest = kernel.unit == Pack.Unit.HONEST;
-    session.startReference();
-    MemoryCheck memory = new MemoryCheck(session, kernel.invocation, datasetMib);
+    loaded.startReference();
+    MemoryCheck memory = new MemoryCheck(loaded, kernel.invocation, datasetMib);
     if (memory.cacheWords() > 0) {
       checks.add(
           GateResult.Check.of(
@@ -111,7 +110,7 @@ public final class Gate {
               memory.cacheDifference(),
               "all " + memory.cacheWords() + " words"));
     }
-    if (honest && session.recipe().check() != null) {
+    if (honest && loaded.recipe().check() != null) {
       checks.add(
           GateResult.Check.of(
               GateResult.DATASET_CHECK,
@@ -136,12 +135,12 @@ public final class Gate {
         verifyWarp(warp, "in batch", places.get(place % places.size()), batch);
       }
     }
-    if (!session.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
+    if (!loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
       checks.add(
           GateResult.Check.of(
               "whole batch", WholeBatch.difference(kernel, datasetMib, batch), batch + " nonces"));
     }
-    if (session.recipe().result() instanceof Result.Found && !anyVectorListed) {
+    if (loaded.recipe().result() instanceof Result.Found && !anyVectorListed) {
       skipped.put(
           "list entries",
           "no vector was seen in a list; the lower a vector's hash, the less its list overflows");
@@ -150,8 +149,8 @@ public final class Gate {
 
   // The spot checks trust the reference. Were it another hash, they would fail minutes later.
   private void checkReference() {
-    session
-        .withReference(session.vectors()::firstDifference)
+    loaded
+        .withReference(loaded.vectors()::firstDifference)
         .flatMap(difference -> difference)
         .ifPresent(
             difference ->
@@ -170,11 +169,11 @@ public final class Gate {
   }
 
   private void verifyWarp(int index, String manner, int place, int count) {
-    session.workspace().progress().working(Progress.Activity.of("checking the vectors"));
+    loaded.openDevice().progress().working(Progress.Activity.of("checking the vectors"));
     Vectors.Warp warp = warps.get(index);
     Job job = kernel.jobAround(warp.header(), warp.start(), place, count);
     Optional<String> difference =
-        switch (session.recipe().result()) {
+        switch (loaded.recipe().result()) {
           case Result.Digest digest -> verifyDigests(index, job, digest);
           case Result.Found found -> verifyFound(index, job, found, manner.equals(STANDALONE));
         };
@@ -192,7 +191,7 @@ public final class Gate {
 
   private Optional<String> verifyDigests(int index, Job job, Result.Digest digest) {
     Vectors.Warp warp = warps.get(index);
-    Device.Buffer out = session.workspace().poisonedOutput((long) job.count() * digest.stride());
+    Device.Buffer out = loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
     kernel.launch(datasetMib, job).awaitNanos();
     List<String> actual =
         kernel

@@ -7,8 +7,8 @@ import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.hash.Reference;
 import gpubench.kernel.LaunchSize;
-import gpubench.kernel.Session;
-import gpubench.kernel.Table;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.SplitBuffer;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Scope;
@@ -34,23 +34,23 @@ public final class MemoryCheck {
   // Keeps the verdicts of one launch to 1 MiB of the host's memory.
   private static final int MAX_ITEMS_PER_LAUNCH = 1 << 17;
 
-  private final Session session;
+  private final LoadedPack loaded;
   private final Scope scope;
   private final Map<Storage, IntBuffer> caches = new LinkedHashMap<>();
   private final long items;
   private Optional<String> firstWrongItem = Optional.empty();
 
   /** Builds what the kernel reads. */
-  public MemoryCheck(Session session, Invocation kernel, int datasetMib) {
-    this.session = session;
-    scope = session.tables().prepare(kernel, datasetMib);
+  public MemoryCheck(LoadedPack loaded, Invocation kernel, int datasetMib) {
+    this.loaded = loaded;
+    scope = loaded.setup().prepare(kernel, datasetMib);
     items =
-        session.recipe().check() != null
-            ? session.pack().datasetBytes(datasetMib) / Table.ITEM_BYTES
+        loaded.recipe().check() != null
+            ? loaded.pack().datasetBytes(datasetMib) / SplitBuffer.ITEM_BYTES
             : 0;
-    for (Storage storage : session.recipe().buffers()) {
+    for (Storage storage : loaded.recipe().buffers()) {
       if (storage.content() instanceof Storage.Cache cache) {
-        caches.put(storage, session.reference(cache.algorithm()).cache());
+        caches.put(storage, loaded.reference(cache.algorithm()).cache());
       }
     }
   }
@@ -87,7 +87,7 @@ public final class MemoryCheck {
   /** Every word, against the CPU reference. */
   Optional<String> cacheDifference() {
     for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
-      Table table = session.tables().buffers().table(cache.getKey(), scope);
+      SplitBuffer table = loaded.setup().buffers().table(cache.getKey(), scope);
       for (int start = 0; start < cache.getValue().capacity(); start += CACHE_CHUNK_WORDS) {
         int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.getValue().capacity() - start)];
         cache.getValue().get(start, expected);
@@ -108,7 +108,7 @@ public final class MemoryCheck {
     long lastStart = items - ITEMS_PER_PLACE;
     return LongStream.concat(
             LongStream.of(0, lastStart),
-            session.workspace().random().longs(DATASET_PLACES - 2, 0, lastStart))
+            loaded.openDevice().random().longs(DATASET_PLACES - 2, 0, lastStart))
         .mapToObj(start -> itemsDifference(start, ITEMS_PER_PLACE))
         .flatMap(Optional::stream)
         .findFirst()
@@ -124,13 +124,13 @@ public final class MemoryCheck {
       return 0;
     }
     report();
-    Invocation check = requireNonNull(session.recipe().check());
+    Invocation check = requireNonNull(loaded.recipe().check());
     Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
-    Device.Buffer out = session.workspace().poisonedOutput((long) count * Long.BYTES);
+    Device.Buffer out = loaded.openDevice().poisonedOutput((long) count * Long.BYTES);
     long nanos =
-        session
+        loaded
             .fill()
-            .launch(check, count, slice, session.tables().buffers().forLaunch(check, slice, out))
+            .launch(check, count, slice, loaded.setup().buffers().forLaunch(check, slice, out))
             .awaitNanos();
     int[] verdicts = out.read(0, 2 * count);
     firstWrongItem =
@@ -150,16 +150,16 @@ public final class MemoryCheck {
   }
 
   private Optional<String> itemsDifference(long first, int count) {
-    Reference reference = session.reference().orElseThrow();
+    Reference reference = loaded.reference().orElseThrow();
     int[] expected =
         IntStream.range(0, count)
             .flatMap(i -> IntStream.of(reference.item((int) first + i)))
             .toArray();
     return difference(
-        session.tables().buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
+        loaded.setup().buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
   }
 
-  private Optional<String> difference(Table table, long firstWord, int[] expected) {
+  private Optional<String> difference(SplitBuffer table, long firstWord, int[] expected) {
     report();
     int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
     return Optional.of(Arrays.mismatch(expected, actual))
@@ -175,6 +175,6 @@ public final class MemoryCheck {
   }
 
   private void report() {
-    session.workspace().progress().working(Progress.Activity.of("checking the memory"));
+    loaded.openDevice().progress().working(Progress.Activity.of("checking the memory"));
   }
 }

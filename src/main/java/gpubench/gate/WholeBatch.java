@@ -5,7 +5,7 @@ import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.OpenDevice;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
 import java.util.List;
@@ -23,7 +23,7 @@ final class WholeBatch {
 
   static Optional<String> difference(HashKernel kernel, int datasetMib, int batch) {
     Job job = kernel.newJob(batch);
-    return kernel.session.recipe().result() instanceof Result.Found found
+    return kernel.loaded.recipe().result() instanceof Result.Found found
         ? new FoundList(kernel, found, datasetMib).skippedNonces(job)
         : digestsDifference(kernel, datasetMib, job);
   }
@@ -31,12 +31,12 @@ final class WholeBatch {
   // Hashes from all over the batch must be those that the same nonces get at the start of a launch,
   // where the vectors have proved them.
   private static Optional<String> digestsDifference(HashKernel kernel, int datasetMib, Job job) {
-    Workspace workspace = kernel.session.workspace();
-    Device.Buffer out = workspace.poisonedOutput((long) job.count() * kernel.digest().stride());
+    OpenDevice openDevice = kernel.loaded.openDevice();
+    Device.Buffer out = openDevice.poisonedOutput((long) job.count() * kernel.digest().stride());
     kernel.launch(datasetMib, job).awaitNanos();
     int warps = job.count() / Reference.WARP;
     List<Vectors.Warp> inBatch =
-        IntStream.concat(IntStream.of(warps - 1), workspace.random().ints(RANDOM_WARPS, 0, warps))
+        IntStream.concat(IntStream.of(warps - 1), openDevice.random().ints(RANDOM_WARPS, 0, warps))
             .map(warp -> warp * Reference.WARP)
             .mapToObj(
                 place ->
@@ -47,7 +47,7 @@ final class WholeBatch {
                         kernel.read(out, place, Reference.WARP)))
             .toList();
     // Another poison, so that a digest which neither launch writes differs too.
-    out.fill(~Workspace.POISON);
+    out.fill(~OpenDevice.POISON);
     for (Vectors.Warp warp : inBatch) {
       Job alone = kernel.jobAround(job.header(), warp.nonce(), 0, kernel.wholeGroups(1));
       kernel.launch(datasetMib, alone).awaitNanos();

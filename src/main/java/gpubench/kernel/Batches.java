@@ -102,7 +102,7 @@ public final class Batches {
             "the bounds on a batch leave no whole number of waves: a launch has "
                 + batch
                 + " nonces, and a wave "
-                + wave.lanes())
+                + wave.size())
         .filter(_ -> wave != null && wave.filledBy(batch) < NEARLY_FULL);
   }
 
@@ -114,9 +114,9 @@ public final class Batches {
   }
 
   private int wholeWaves(int count, int datasetMib) {
-    int lanes = wave(datasetMib).lanes();
-    int waves = Math.min(Math.max(count / lanes, Math.ceilDiv(least, lanes)), most / lanes);
-    return allowed(waves * lanes >= least ? waves * lanes : most);
+    int nonces = wave(datasetMib).size();
+    int waves = Math.min(Math.max(count / nonces, Math.ceilDiv(least, nonces)), most / nonces);
+    return allowed(waves * nonces >= least ? waves * nonces : most);
   }
 
   private long launch(int datasetMib, int count) {

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A pack's buffers on a device, each allocated and filled when a launch first needs it. */
 public final class Buffers implements AutoCloseable {
-  private final Session session;
-  private final Workspace workspace;
-  private final Map<String, Table> tables = new HashMap<>();
+  private final LoadedPack loaded;
+  private final OpenDevice openDevice;
+  private final Map<String, SplitBuffer> tables = new HashMap<>();
   private final Map<String, ByteBuffer> lastData = new HashMap<>();
 
-  Buffers(Session session) {
-    this.session = session;
-    workspace = session.workspace();
+  Buffers(LoadedPack loaded) {
+    this.loaded = loaded;
+    openDevice = loaded.openDevice();
   }
 
   /**
@@ -39,7 +39,7 @@ public final class Buffers implements AutoCloseable {
     invocation
         .buffers()
         .forEach(
-            name -> session.recipe().buffer(name).ifPresent(storage -> refresh(storage, scope)));
+            name -> loaded.recipe().buffer(name).ifPresent(storage -> refresh(storage, scope)));
     return operand ->
         Argument.of(
             tables.containsKey(operand.name())
@@ -52,11 +52,11 @@ public final class Buffers implements AutoCloseable {
    */
   List<Device.Launch> writeMessages(Invocation invocation, Scope scope) {
     List<Device.Launch> writers = new ArrayList<>();
-    for (Storage storage : session.recipe().buffers()) {
+    for (Storage storage : loaded.recipe().buffers()) {
       if (storage.content() instanceof Storage.Messages messages
           && invocation.buffers().contains(storage.name())) {
         writers.add(
-            workspace
+            openDevice
                 .messageWriter()
                 .write(get(storage.name()).part(0), messages.template(), scope));
       }
@@ -65,25 +65,25 @@ public final class Buffers implements AutoCloseable {
   }
 
   /** One that a launch has used. */
-  public Table get(String name) {
+  public SplitBuffer get(String name) {
     return requireNonNull(tables.get(name), name);
   }
 
-  public Table table(Storage storage, Scope scope) {
+  public SplitBuffer table(Storage storage, Scope scope) {
     long bytes = storage.bytes().size(scope);
-    Table table = tables.get(storage.name());
+    SplitBuffer table = tables.get(storage.name());
     if (table == null || table.bytes() < bytes) {
       free(storage);
-      table = new Table(workspace, storage, bytes);
+      table = new SplitBuffer(openDevice, storage, bytes);
       tables.put(storage.name(), table);
       // Clearing gibibytes takes a CPU a while, so it is left out where it cannot matter.
-      if (!session.recipe().guarantees(Guarantee.CLEAN_SETUP)) {
+      if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP)) {
         table.clear();
       }
       if (storage.content() instanceof Storage.Loaded file) {
-        table.write(file, workspace.progress());
+        table.write(file, openDevice.progress());
       } else if (storage.content() instanceof Storage.Cache cache && cache.copied()) {
-        table.write(session.reference(cache.algorithm()).cache());
+        table.write(loaded.reference(cache.algorithm()).cache());
       }
     }
     return table;
@@ -91,7 +91,7 @@ public final class Buffers implements AutoCloseable {
 
   /** Of the tables that set-up kernels have built, and no later launch should change. */
   List<Device.Buffer> parts() {
-    return session.recipe().setup().stream()
+    return loaded.recipe().setup().stream()
         .flatMap(step -> step.invocation().buffers().stream())
         .distinct()
         .filter(tables::containsKey)
@@ -100,21 +100,24 @@ public final class Buffers implements AutoCloseable {
   }
 
   int partShift() {
-    return tables.values().stream().mapToInt(Table::partShift).min().orElse(Table.UNSPLIT_SHIFT);
+    return tables.values().stream()
+        .mapToInt(SplitBuffer::partShift)
+        .min()
+        .orElse(SplitBuffer.UNSPLIT_SHIFT);
   }
 
   void free(Storage storage) {
-    Optional.ofNullable(tables.remove(storage.name())).ifPresent(Table::close);
+    Optional.ofNullable(tables.remove(storage.name())).ifPresent(SplitBuffer::close);
     lastData.remove(storage.name());
   }
 
   @Override
   public void close() {
-    session.recipe().buffers().forEach(this::free);
+    loaded.recipe().buffers().forEach(this::free);
   }
 
   private void refresh(Storage storage, Scope scope) {
-    Table table = table(storage, scope);
+    SplitBuffer table = table(storage, scope);
     if (storage.content() instanceof Storage.Cleared) {
       table.clear();
     } else if (storage.content() instanceof Storage.Data data) {

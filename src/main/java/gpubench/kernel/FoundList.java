@@ -34,7 +34,7 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
   }
 
   public Hits run(Job job) {
-    kernel.session.workspace().progress().working(Progress.Activity.of("checking the found list"));
+    kernel.loaded.openDevice().progress().working(Progress.Activity.of("checking the found list"));
     kernel.launch(datasetMib, job).awaitNanos();
     return read(job, counter(), layout.countAt(), list(), layout.firstAt());
   }
@@ -168,10 +168,10 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
   }
 
   private Device.Buffer counter() {
-    return kernel.session.tables().buffers().get(layout.countBuffer()).part(0);
+    return kernel.loaded.setup().buffers().get(layout.countBuffer()).part(0);
   }
 
   private Device.Buffer list() {
-    return kernel.session.tables().buffers().get(Result.BUFFER).part(0);
+    return kernel.loaded.setup().buffers().get(Result.BUFFER).part(0);
   }
 }

@@ -24,55 +24,55 @@ import java.util.function.IntFunction;
 
 /** One variant of a pack's honest or inline kernel, compiled and loaded. */
 public final class HashKernel implements AutoCloseable {
-  public final Session session;
+  public final LoadedPack loaded;
   public final Pack.Unit unit;
   public final Shape shape;
   public final PackProgram program;
   public final Invocation invocation;
   public final Batches batches;
-  private final Workspace workspace;
+  private final OpenDevice openDevice;
   private final Recipe recipe;
   private long tablesVersion;
   private long messageNanos;
 
-  HashKernel(Session session, Pack.Unit unit, Shape shape) {
-    this(session, unit, shape, session.workspace().device()::compile);
+  HashKernel(LoadedPack loaded, Pack.Unit unit, Shape shape) {
+    this(loaded, unit, shape, loaded.openDevice().device()::compile);
   }
 
   public HashKernel(
-      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
-    this(session, unit, shape, compile(session, unit, shape, compiler));
+      LoadedPack loaded, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+    this(loaded, unit, shape, compile(loaded, unit, shape, compiler));
   }
 
-  private HashKernel(Session session, Pack.Unit unit, Shape shape, PackProgram program) {
-    this.session = session;
+  private HashKernel(LoadedPack loaded, Pack.Unit unit, Shape shape, PackProgram program) {
+    this.loaded = loaded;
     this.unit = unit;
     this.shape = shape;
     this.program = program;
-    workspace = session.workspace();
-    recipe = session.recipe();
+    openDevice = loaded.openDevice();
+    recipe = loaded.recipe();
     invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
     batches =
         new Batches(
-            workspace.device().info(),
+            openDevice.device().info(),
             recipe,
-            shape.groupSize() * shape.lanesPerThread(),
+            shape.groupSize() * shape.noncesPerThread(),
             program.wholeGroups(invocation, 1),
             this::runUntimed);
   }
 
   private static PackProgram compile(
-      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
-    session.recipe().requireABatchOf(shape.groupSize() * shape.lanesPerThread());
-    return session.compile(unit, shape, compiler);
+      LoadedPack loaded, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+    loaded.recipe().requireABatchOf(shape.groupSize() * shape.noncesPerThread());
+    return loaded.compile(unit, shape, compiler);
   }
 
   /** Returns another variant, which shares this one's program if only the fetch size differs. */
   public HashKernel variant(Shape other) {
     if (!other.name().equals(shape.name()) || !other.prelude().equals(shape.prelude())) {
-      return new HashKernel(session, unit, other);
+      return new HashKernel(loaded, unit, other);
     }
-    HashKernel twin = new HashKernel(session, unit, other, program.shared());
+    HashKernel twin = new HashKernel(loaded, unit, other, program.shared());
     twin.batches.takeWaveOf(batches);
     return twin;
   }
@@ -82,8 +82,8 @@ public final class HashKernel implements AutoCloseable {
     if (!shape.defines().containsKey(setting)) {
       return false;
     }
-    Source source = session.pack().source(unit, changed);
-    return source.equals(session.pack().source(unit, shape)) || !source.uses(setting);
+    Source source = loaded.pack().source(unit, changed);
+    return source.equals(loaded.pack().source(unit, shape)) || !source.uses(setting);
   }
 
   public Device.Launch launch(int datasetMib, Job job) {
@@ -93,22 +93,22 @@ public final class HashKernel implements AutoCloseable {
   /** Queues one launch. The gate, the timed steps and the worker all launch through here. */
   public Device.Launch launch(int datasetMib, Job job, IntFunction<Device.Buffer> digestsOfCount) {
     Scope scope =
-        session
-            .tables()
+        loaded
+            .setup()
             .prepare(invocation, datasetMib, job.header())
             .with(Variable.NONCE, job.firstNonce())
             .with(Variable.COUNT, job.count())
             .with(Variable.TARGET, job.target());
-    if (tablesVersion != session.tables().version()) {
-      tablesVersion = session.tables().version();
-      program.takeVariablesOf(session.fill());
+    if (tablesVersion != loaded.setup().version()) {
+      tablesVersion = loaded.setup().version();
+      program.takeVariablesOf(loaded.fill());
     }
     Device.Buffer digests =
         recipe.result() instanceof Result.Digest ? digestsOfCount.apply(job.count()) : null;
     Function<Operand.Buffer, Argument> buffers =
-        session.tables().buffers().forLaunch(invocation, scope, digests);
-    workspace.device().setL2FetchBytes(shape.l2FetchBytes());
-    List<Device.Launch> writers = session.tables().buffers().writeMessages(invocation, scope);
+        loaded.setup().buffers().forLaunch(invocation, scope, digests);
+    openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
+    List<Device.Launch> writers = loaded.setup().buffers().writeMessages(invocation, scope);
     Device.Launch hashing = program.launch(invocation, job.count(), scope, buffers);
     return () -> {
       writers.forEach(writer -> messageNanos += writer.awaitNanos());
@@ -128,7 +128,7 @@ public final class HashKernel implements AutoCloseable {
 
   /** Where a launch's digests go. */
   public Device.Buffer output(int count) {
-    return workspace.output((long) count * digest().stride());
+    return openDevice.output((long) count * digest().stride());
   }
 
   /** The digests of whole warps, from that place in the buffer on. */
@@ -145,9 +145,9 @@ public final class HashKernel implements AutoCloseable {
    * that.
    */
   public Job newJob(int count) {
-    long first = workspace.newNonces(count) & lastNonce();
+    long first = openDevice.newNonces(count) & lastNonce();
     return jobAround(
-        session.pack().vectors().header(),
+        loaded.pack().vectors().header(),
         Long.compareUnsigned(lastNonce() - first, count) < 0 ? 0 : first,
         0,
         count);
@@ -177,14 +177,14 @@ public final class HashKernel implements AutoCloseable {
 
   /** Hashes new nonces, waits, and gives the time by device events. */
   public long runUntimed(int datasetMib, int count) {
-    workspace.progress().working(Progress.Activity.of("warming up"));
+    openDevice.progress().working(Progress.Activity.of("warming up"));
     return launch(datasetMib, newJob(count)).awaitNanos();
   }
 
   /** Returns the batch of the timed steps. */
   public int batchSize(int datasetMib) {
     // A dataset that does not fit must not be taken for a batch that does not.
-    session.tables().prepare(invocation, datasetMib);
+    loaded.setup().prepare(invocation, datasetMib);
     return batches.timed(datasetMib);
   }
 
@@ -201,6 +201,6 @@ public final class HashKernel implements AutoCloseable {
   }
 
   private long lastNonce() {
-    return Vectors.lastNonce(session.pack().design().nonceBits());
+    return Vectors.lastNonce(loaded.pack().design().nonceBits());
   }
 }

@@ -15,7 +15,7 @@ public final class LaunchSize {
   // A short launch says little about a long one, so growth goes in steps.
   private static final int MAX_GROWTH = 8;
 
-  /** Launches {@code count} lanes from {@code first} on, waits, and gives the time. */
+  /** Launches {@code count} items from {@code first} on, waits, and gives the time. */
   public interface Slice {
     long runNanos(long first, int count);
   }
@@ -31,7 +31,7 @@ public final class LaunchSize {
   }
 
   /**
-   * Covers {@code total} lanes with launches of up to about {@code largest}. Each but the last is a
+   * Covers {@code total} items with launches of up to about {@code largest}. Each but the last is a
    * multiple of {@code step}. They grow past the usual length for as long as that raises the rate.
    */
   public static void inSlices(long total, int largest, int step, Slice slice) {
@@ -62,9 +62,8 @@ public final class LaunchSize {
       long targetNanos, Wave wave, IntUnaryOperator allowed, IntToLongFunction launchNanos) {
     IntUnaryOperator after =
         size ->
-            allowed.applyAsInt(
-                next(size, launchNanos.applyAsLong(size), targetNanos, wave.lanes()));
-    int size = allowed.applyAsInt(wave.lanes());
+            allowed.applyAsInt(next(size, launchNanos.applyAsLong(size), targetNanos, wave.size()));
+    int size = allowed.applyAsInt(wave.size());
     while (true) {
       int next = after.applyAsInt(size);
       if (next <= size) {

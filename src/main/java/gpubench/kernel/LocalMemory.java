@@ -17,13 +17,13 @@ public final class LocalMemory {
 
   private LocalMemory() {}
 
-  public static void clear(Workspace workspace) {
-    DeviceInfo device = workspace.device().info();
+  public static void clear(OpenDevice openDevice) {
+    DeviceInfo device = openDevice.device().info();
     if (device.kind() == DeviceInfo.Kind.CPU) {
       try (WatchedProgram program =
           new WatchedProgram(
-              workspace.device(),
-              workspace.watchdog(),
+              openDevice.device(),
+              openDevice.watchdog(),
               Source.of(
                   "the kernel that clears local memory",
                   Packs.builtInSource("custom/clear-local.c")))) {

@@ -23,14 +23,14 @@ final class MessageWriter implements AutoCloseable {
   private static final Value NONCE = Value.u64("nonce");
   private static final Expression COUNT = Expression.of("count");
 
-  private final Workspace workspace;
+  private final OpenDevice openDevice;
   private final WatchedProgram program;
   private final SequencedMap<IntBuffer, Device.Buffer> templates = new LinkedHashMap<>();
 
-  MessageWriter(Workspace workspace) {
-    this.workspace = workspace;
+  MessageWriter(OpenDevice openDevice) {
+    this.openDevice = openDevice;
     program =
-        WatchedProgram.helper(workspace, "the message writer", "custom/messages.c", GROUP_SIZE);
+        WatchedProgram.helper(openDevice, "the message writer", "custom/messages.c", GROUP_SIZE);
   }
 
   /** Queues the writing. Only a new template, as for another header, waits for the device. */
@@ -63,7 +63,7 @@ final class MessageWriter implements AutoCloseable {
       if (templates.size() == TEMPLATES_KEPT) {
         templates.pollFirstEntry().getValue().close();
       }
-      buffer = workspace.allocate("message template", (long) codes.length * Integer.BYTES);
+      buffer = openDevice.allocate("message template", (long) codes.length * Integer.BYTES);
       buffer.write(0, Words.bytes(codes));
     }
     templates.putLast(key, buffer);

@@ -42,14 +42,14 @@ public final class PackProgram implements AutoCloseable {
   private int users = 1;
 
   PackProgram(
-      Session session, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+      LoadedPack loaded, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
     this.shape = shape;
-    device = session.workspace().device();
-    recipe = session.recipe();
+    device = loaded.openDevice().device();
+    recipe = loaded.recipe();
     boolean known = recipe.guarantees(Guarantee.KNOWN_ARGUMENTS);
-    kernels = session.pack().kernels(unit, device.info().lane());
-    Source source = session.pack().source(unit, shape);
-    Watchdog watchdog = session.workspace().watchdog();
+    kernels = loaded.pack().kernels(unit, device.info().lane());
+    Source source = loaded.pack().source(unit, shape);
+    Watchdog watchdog = loaded.openDevice().watchdog();
     // CUDA takes arguments on trust, and a wrong list would crash the process.
     declared = known ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
     driverNames = known ? Map.of() : Signatures.match(source, declared, kernels, shape);
@@ -87,22 +87,24 @@ public final class PackProgram implements AutoCloseable {
             kernels.get(Math.max(0, kernels.size() - (recipe.check() != null ? 2 : 1))).entry()));
   }
 
-  /** The least count from {@code lanes} up that is whole warps, and that the kernel can stop at. */
-  int wholeGroups(Invocation kernel, int lanes) {
+  /**
+   * The least count from {@code nonces} up that is whole warps, and that the kernel can stop at.
+   */
+  int wholeGroups(Invocation kernel, int nonces) {
     int step =
         recipe.guarantees(Guarantee.STOPS_AT_COUNT)
             ? Reference.WARP
-            : Invocation.wholeWarps(lanesPerGroup(kernel));
-    return Math.ceilDiv(lanes, step) * step;
+            : Invocation.wholeWarps(noncesPerGroup(kernel));
+    return Math.ceilDiv(nonces, step) * step;
   }
 
   public Device.Launch launch(
-      Invocation kernel, int lanes, Scope scope, Function<Operand.Buffer, Argument> buffers) {
+      Invocation kernel, int nonces, Scope scope, Function<Operand.Buffer, Argument> buffers) {
     int groupSize = kernel.groupSize(shape.groupSize());
     Scope all =
         scope
             .with(Variable.GROUP_SIZE, groupSize)
-            .with(Variable.NONCES_PER_THREAD, shape.lanesPerThread());
+            .with(Variable.NONCES_PER_THREAD, shape.noncesPerThread());
     Function<Operand, Argument> argument =
         operand ->
             switch (operand) {
@@ -112,7 +114,7 @@ public final class PackProgram implements AutoCloseable {
     kernel.symbols().forEach((name, operand) -> setSymbol(name, argument.apply(operand)));
     return program.launch(
         driverName(kernel.entry()),
-        Math.max(1, Math.ceilDiv(lanes, lanesPerGroup(kernel))),
+        Math.max(1, Math.ceilDiv(nonces, noncesPerGroup(kernel))),
         groupSize,
         kernel.globalOffset().value(all, Long.SIZE).longValue(),
         kernel.arguments().stream().map(argument).toList());
@@ -141,7 +143,7 @@ public final class PackProgram implements AutoCloseable {
         Scope.of("00".repeat(Algorithm.HEADER_BYTES))
             .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
             .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
-            .with(Variable.PART_SHIFT, Table.UNSPLIT_SHIFT)
+            .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT)
             .with(Variable.NONCE, 0)
             .with(Variable.FIRST, 0)
             .with(Variable.COUNT, 0);
@@ -157,10 +159,10 @@ public final class PackProgram implements AutoCloseable {
     }
   }
 
-  private int lanesPerGroup(Invocation kernel) {
+  private int noncesPerGroup(Invocation kernel) {
     return kernel.groupSize() != 0
         ? kernel.groupSize()
-        : shape.groupSize() * shape.lanesPerThread();
+        : shape.groupSize() * shape.noncesPerThread();
   }
 
   private String driverName(String name) {

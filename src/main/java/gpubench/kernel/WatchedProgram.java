@@ -36,10 +36,10 @@ public final class WatchedProgram implements AutoCloseable {
 
   /** A file under kernels/ that needs nothing but platform.h. */
   public static WatchedProgram helper(
-      Workspace workspace, String title, String file, int groupSize) {
+      OpenDevice openDevice, String title, String file, int groupSize) {
     return new WatchedProgram(
-        workspace.device(),
-        workspace.watchdog(),
+        openDevice.device(),
+        openDevice.watchdog(),
         Source.of(
             title,
             Shape.prelude(Map.of("GROUP_SIZE", groupSize))

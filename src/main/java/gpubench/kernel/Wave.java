@@ -5,11 +5,11 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /**
- * The number of lanes that a device runs at once. On a GPU a smaller launch takes just as long, and
- * a slightly larger one twice as long. {@code stillRising} means that the rate rose up to the
- * largest launch allowed, so the real wave may be larger.
+ * The number of nonces or chains that a device runs at once. On a GPU a smaller launch takes just
+ * as long, and a slightly larger one twice as long. {@code stillRising} means that the rate rose up
+ * to the largest launch allowed, so the real wave may be larger.
  */
-public record Wave(int lanes, boolean stillRising) {
+public record Wave(int size, boolean stillRising) {
   /** A doubling that raises the rate by less than this factor has found the device full. */
   static final double GAIN = 1.15;
 
@@ -17,8 +17,9 @@ public record Wave(int lanes, boolean stillRising) {
   private static final int PRECISION = 32;
 
   /**
-   * Launches from a few groups up to {@code most} lanes. A GPU's wave is measured, because OpenCL
-   * does not tell how many groups fit, and a shared or sliced card may offer fewer than it claims.
+   * Launches from a few groups up to a size of {@code most}. A GPU's wave is measured, because
+   * OpenCL does not tell how many groups fit, and a shared or sliced card may offer fewer than it
+   * claims.
    */
   public static Wave of(DeviceInfo device, int group, int most, IntToLongFunction launchNanos) {
     int round = device.computeUnits() * group;
@@ -27,9 +28,9 @@ public record Wave(int lanes, boolean stillRising) {
         : new Search(group, round, launchNanos).upTo(most);
   }
 
-  /** The share of its waves that a launch of that many lanes fills. */
+  /** The share of its waves that a launch of that size fills. */
   double filledBy(int count) {
-    return (double) count / Math.ceilDiv(count, lanes) / lanes;
+    return (double) count / Math.ceilDiv(count, size) / size;
   }
 
   private static final class Search {

@@ -42,7 +42,7 @@ public record Choices(String name, Map<String, String> options, Consumer<String>
   /** The vectors' header. */
   public String header(Family family) {
     return get("--header")
-        .map(header -> Text.hexBytes(header.text(), Algorithm.HEADER_BYTES, header.source()))
+        .map(header -> Text.hexBytes(header.text(), Algorithm.HEADER_BYTES, header.origin()))
         .orElseGet(() -> HexFormat.of().formatHex(Sha256.of(family.name() + " vectors " + name)));
   }
 }

@@ -19,9 +19,9 @@ public final class Families {
     return ALL;
   }
 
-  /** {@code source} is where the name was written. */
-  public static Family named(String name, String source) {
-    return among(ALL, name, source);
+  /** {@code origin} is where the name was written. */
+  public static Family named(String name, String origin) {
+    return among(ALL, name, origin);
   }
 
   /** Reads an object that holds a built-in family's name and its parameters. */
@@ -31,18 +31,18 @@ public final class Families {
             .filter(BuiltInFamily.class::isInstance)
             .map(BuiltInFamily.class::cast)
             .toList();
-    return among(builtIn, field.get("family").text(), field.get("family").source())
+    return among(builtIn, field.get("family").text(), field.get("family").origin())
         .algorithm(field.without("family"));
   }
 
-  private static <F extends Family> F among(List<F> families, String name, String source) {
+  private static <F extends Family> F among(List<F> families, String name, String origin) {
     return families.stream()
         .filter(family -> family.name().equalsIgnoreCase(name.strip()))
         .findFirst()
         .orElseThrow(
             () ->
                 Text.invalid(
-                    source,
+                    origin,
                     name,
                     "one of "
                         + families.stream().map(Family::name).collect(Collectors.joining(", "))));

@@ -67,7 +67,7 @@ public record Field(String file, String path, JsonNode node) {
     Field child = child(name);
     if (!has(name)) {
       throw Failure.BAD_INPUT.error(
-          child.source()
+          child.origin()
               + " is missing. Add it; docs/packs.md and docs/custom.md list the fields.");
     }
     return child;
@@ -82,7 +82,7 @@ public record Field(String file, String path, JsonNode node) {
     for (String name : members().keySet()) {
       if (!names.contains(name)) {
         throw Failure.BAD_INPUT.error(
-            child(name).source()
+            child(name).origin()
                 + " is unknown. Remove it, or use one of "
                 + String.join(", ", names)
                 + ".");
@@ -102,7 +102,7 @@ public record Field(String file, String path, JsonNode node) {
     require(node.isArray(), "a list");
     if (node.size() < min || node.size() > max) {
       throw Failure.BAD_INPUT.error(
-          source()
+          origin()
               + " has "
               + node.size()
               + " entries, but must have "
@@ -133,11 +133,11 @@ public record Field(String file, String path, JsonNode node) {
   }
 
   public <E extends Enum<E>> E constant(Class<E> type) {
-    return Text.constant(type, text(), source());
+    return Text.constant(type, text(), origin());
   }
 
   public String hex(int bytes) {
-    return Text.hexBytes(text(), bytes, source());
+    return Text.hexBytes(text(), bytes, origin());
   }
 
   public long hexLong() {
@@ -146,11 +146,11 @@ public record Field(String file, String path, JsonNode node) {
 
   public void require(boolean holds, String wanted) {
     if (!holds) {
-      throw Text.invalid(source(), node.isTextual() ? node.textValue() : node.toString(), wanted);
+      throw Text.invalid(origin(), node.isTextual() ? node.textValue() : node.toString(), wanted);
     }
   }
 
-  public String source() {
+  public String origin() {
     return file + ": field " + path;
   }
 

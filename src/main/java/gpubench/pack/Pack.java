@@ -210,7 +210,7 @@ public final class Pack {
     return suitableShape(features, shapeName, "--shape");
   }
 
-  private Shape suitableShape(List<Feature> features, @Nullable String shapeName, String source) {
+  private Shape suitableShape(List<Feature> features, @Nullable String shapeName, String origin) {
     requireKernelsFor(features.getFirst().lane());
     List<Shape> suitable =
         shapes().stream().filter(shape -> features.contains(shape.requires())).toList();
@@ -228,7 +228,7 @@ public final class Pack {
         .orElseThrow(
             () ->
                 Text.invalid(
-                    source,
+                    origin,
                     String.valueOf(shapeName),
                     "a shape of pack "
                         + name
@@ -238,8 +238,8 @@ public final class Pack {
 
   /** Fails unless a device with those features can run that variant. */
   public void requireVariant(
-      List<Feature> features, @Nullable String shapeName, Variant variant, String source) {
-    shapeFor(features, shapeName, variant, source);
+      List<Feature> features, @Nullable String shapeName, Variant variant, String origin) {
+    shapeFor(features, shapeName, variant, origin);
   }
 
   /**
@@ -247,13 +247,13 @@ public final class Pack {
    * settings.
    */
   public Shape shapeFor(
-      List<Feature> features, @Nullable String shapeName, Variant variant, String source) {
+      List<Feature> features, @Nullable String shapeName, Variant variant, String origin) {
     Shape shape =
         variant.shape() == null
             ? shapeFor(features, shapeName)
-            : suitableShape(features, variant.shape(), "the shape in " + source);
+            : suitableShape(features, variant.shape(), "the shape in " + origin);
     for (Map.Entry<String, Integer> setting : variant.settings().entrySet()) {
-      shape = shape.with(setting.getKey(), setting.getValue(), source);
+      shape = shape.with(setting.getKey(), setting.getValue(), origin);
     }
     return shape;
   }

@@ -26,7 +26,7 @@ public final class PackContents {
   }
 
   public static String fileName(Field field) {
-    String name = PackReader.checkName(field.text(), field.source());
+    String name = PackReader.checkName(field.text(), field.origin());
     field.require(
         !name.startsWith("/") && !("/" + name + "/").contains("/../"),
         "a file inside the pack's folder");
@@ -44,7 +44,7 @@ public final class PackContents {
     sourceLength += text.length();
     if (sourceLength > MAX_SOURCE_MIB << 20) {
       throw Failure.BAD_INPUT.error(
-          list.source()
+          list.origin()
               + " takes the sources over the limit of "
               + MAX_SOURCE_MIB
               + " MiB in all. List fewer or shorter files.");

@@ -19,7 +19,7 @@ final class PackReader {
     int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
     if (format > FORMAT) {
       throw Failure.BAD_INPUT.error(
-          manifest.get("format").source()
+          manifest.get("format").origin()
               + " is "
               + format
               + ", and this gpubench reads up to "
@@ -27,16 +27,16 @@ final class PackReader {
               + ". Use a newer gpubench.");
     }
     Design design =
-        Families.named(manifest.get("family").text(), manifest.get("family").source())
+        Families.named(manifest.get("family").text(), manifest.get("family").origin())
             .read(manifest, contents);
-    String name = checkName(manifest.get("name").text(), manifest.get("name").source());
+    String name = checkName(manifest.get("name").text(), manifest.get("name").origin());
     SortedMap<String, String> sha256ByName = contents.sha256ByName();
     return new Pack(name, digest(sha256ByName), sha256ByName, design, contents.snapshot());
   }
 
-  static String checkName(String name, String source) {
+  static String checkName(String name, String origin) {
     if (name.isBlank() || name.length() > 100 || !Text.oneLine(name).equals(name)) {
-      throw Text.invalid(source, name, "one line of 1 to 100 characters");
+      throw Text.invalid(origin, name, "one line of 1 to 100 characters");
     }
     return name;
   }

@@ -25,8 +25,8 @@ public final class Packs {
     return PackReader.read(new PackFiles.Folder(folder));
   }
 
-  /** A folder, else a name under ./packs, else a built-in name. {@code source} is the option. */
-  public static Pack find(String name, String source) {
+  /** A folder, else a name under ./packs, else a built-in name. {@code origin} is the option. */
+  public static Pack find(String name, String origin) {
     Optional<Path> local = folderOf(name);
     if (local.isPresent()) {
       return inFolder(local.get());
@@ -47,7 +47,7 @@ public final class Packs {
             : "";
     throw Failure.BAD_INPUT.error(
         Text.oneLine(
-            source
+            origin
                 + ": "
                 + cause
                 + "."

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One way to lay the lanes out on a device. It suits any device that has the feature. {@code
+ * One way to lay the nonces out on a device. It suits any device that has the feature. {@code
  * tuning} is what the search tries, and {@code inlineTuning} what it tries for the inline kernel.
  * An {@code l2FetchBytes} of 0 leaves that to the driver.
  */
@@ -19,7 +19,7 @@ public record Shape(
     String name,
     Feature requires,
     int groupSize,
-    int lanesPerThread,
+    int noncesPerThread,
     int l2FetchBytes,
     Map<String, Integer> defines,
     Candidates tuning,
@@ -40,15 +40,15 @@ public record Shape(
       String name,
       Feature requires,
       int groupSize,
-      int lanesPerThread,
+      int noncesPerThread,
       Map<String, Integer> defines) {
     return new Shape(
-        name, requires, groupSize, lanesPerThread, 0, defines, Candidates.NONE, Candidates.NONE);
+        name, requires, groupSize, noncesPerThread, 0, defines, Candidates.NONE, Candidates.NONE);
   }
 
   public Shape withTuning(Candidates honest, Candidates inline) {
     return new Shape(
-        name, requires, groupSize, lanesPerThread, l2FetchBytes, defines, honest, inline);
+        name, requires, groupSize, noncesPerThread, l2FetchBytes, defines, honest, inline);
   }
 
   /** Returns this shape with the candidates of that program as its {@code tuning}. */
@@ -60,7 +60,7 @@ public record Shape(
   public String prelude() {
     Map<String, Integer> macros = new TreeMap<>(defines);
     macros.put("GROUP_SIZE", groupSize);
-    macros.put("LANES_PER_THREAD", lanesPerThread);
+    macros.put("LANES_PER_THREAD", noncesPerThread);
     return prelude(macros);
   }
 
@@ -74,7 +74,7 @@ public record Shape(
   public Variant variant() {
     Map<String, Integer> settings = new LinkedHashMap<>();
     settings.put(GROUP_SIZE, groupSize);
-    settings.put(LANES_PER_THREAD, lanesPerThread);
+    settings.put(LANES_PER_THREAD, noncesPerThread);
     defines.forEach(
         (macro, value) -> {
           if (tuning.settings().containsKey(macro)) {
@@ -87,16 +87,16 @@ public record Shape(
     return new Variant(name, settings);
   }
 
-  void requireSettable(String spelling, int value, String source) {
-    with(spelling, value, source);
+  void requireSettable(String spelling, int value, String origin) {
+    with(spelling, value, origin);
   }
 
-  /** {@code source} is where the setting was written. */
-  public Shape with(String spelling, int value, String source) {
+  /** {@code origin} is where the setting was written. */
+  public Shape with(String spelling, int value, String origin) {
     String setting = canonical(spelling);
     Optional<String> wanted = objection(setting, value);
     if (wanted.isPresent()) {
-      throw Text.invalid(source, spelling + "=" + value, wanted.get());
+      throw Text.invalid(origin, spelling + "=" + value, wanted.get());
     }
     Map<String, Integer> macros = new TreeMap<>(defines);
     macros.replace(setting, value);
@@ -104,14 +104,14 @@ public record Shape(
         name,
         requires,
         setting.equals(GROUP_SIZE) ? value : groupSize,
-        setting.equals(LANES_PER_THREAD) ? value : lanesPerThread,
+        setting.equals(LANES_PER_THREAD) ? value : noncesPerThread,
         setting.equals(L2_FETCH_BYTES) ? value : l2FetchBytes,
         macros,
         tuning,
         inlineTuning);
   }
 
-  /** A custom pack has no lanes, and calls them nonces. */
+  /** A custom pack's manifest says nonces_per_thread for the same setting. */
   static String canonical(String setting) {
     return setting.equals("nonces_per_thread") ? LANES_PER_THREAD : setting;
   }

@@ -40,7 +40,7 @@ public final class ShapeReader {
             "a name with no comma, and no space at either end");
     Shape shape =
         Shape.untuned(
-            PackReader.checkName(field.get("name").text(), field.get("name").source()),
+            PackReader.checkName(field.get("name").text(), field.get("name").origin()),
             field.get("requires").constant(Feature.class),
             field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
             field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
@@ -71,7 +71,7 @@ public final class ShapeReader {
                       names.contains(value.text()), "the name of one of the pack's shapes");
                   rivals.add(value.text());
                 } else {
-                  shape.requireSettable(setting, anyInteger(value), value.source());
+                  shape.requireSettable(setting, anyInteger(value), value.origin());
                   tuning
                       .computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>())
                       .add(anyInteger(value));

@@ -7,10 +7,10 @@ import gpubench.Failure;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.kernel.LaunchSize;
-import gpubench.kernel.Session;
-import gpubench.kernel.Table;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
+import gpubench.kernel.SplitBuffer;
 import gpubench.kernel.Wave;
-import gpubench.kernel.Workspace;
 import gpubench.recipe.Algorithm;
 import gpubench.result.Ceiling;
 import gpubench.result.Rate;
@@ -37,32 +37,32 @@ public final class Probe implements AutoCloseable {
 
   private record Limit(Chase how, double readsPerS) {}
 
-  private final Workspace workspace;
+  private final OpenDevice openDevice;
   private final DeviceInfo device;
   private final int readBytes;
   private final Map<Integer, ProbeProgram> programByGroupSize = new HashMap<>();
   private final Set<Chase> refused = new HashSet<>();
 
-  public Probe(Workspace workspace, int readBytes) {
-    this.workspace = workspace;
+  public Probe(OpenDevice openDevice, int readBytes) {
+    this.openDevice = openDevice;
     this.readBytes = readBytes;
-    device = workspace.device().info();
+    device = openDevice.device().info();
   }
 
   /** {@code launches} is how many full launches the best way gets. */
-  public Ceiling ceilingOf(Session session, Rate rate, int launches, boolean withStreaming) {
+  public Ceiling ceilingOf(LoadedPack loaded, Rate rate, int launches, boolean withStreaming) {
     long bytes =
         Math.min(
-            session.pack().datasetBytes(rate.datasetMib()),
-            Math.min(MAX_TABLE_BYTES, workspace.device().largestBufferBytes()));
-    Algorithm.Reads reads = requireNonNull(session.pack().design().reads());
-    Optional<Device.Buffer> dataset = session.tables().unsplitDataset(rate.datasetMib());
+            loaded.pack().datasetBytes(rate.datasetMib()),
+            Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes()));
+    Algorithm.Reads reads = requireNonNull(loaded.pack().design().reads());
+    Optional<Device.Buffer> dataset = loaded.setup().unsplitDataset(rate.datasetMib());
     if (dataset.isPresent()) {
       return ceilingOf(
           new ProbeProgram.Memory(dataset.get(), bytes), reads, rate, launches, withStreaming);
     }
-    try (Device.Buffer standIn = workspace.allocate("probe's table", bytes)) {
-      standIn.fill(Workspace.POISON);
+    try (Device.Buffer standIn = openDevice.allocate("probe's table", bytes)) {
+      standIn.fill(OpenDevice.POISON);
       return ceilingOf(
           new ProbeProgram.Memory(standIn, bytes), reads, rate, launches, withStreaming);
     }
@@ -97,7 +97,7 @@ public final class Probe implements AutoCloseable {
         limit.how().toString(),
         search.tried.size(),
         streaming,
-        streaming == null || reads.bytes() < Table.ITEM_BYTES
+        streaming == null || reads.bytes() < SplitBuffer.ITEM_BYTES
             ? null
             : hashReadsPerS * reads.bytes() / 1e9 / streaming);
   }
@@ -123,7 +123,7 @@ public final class Probe implements AutoCloseable {
       // The way with the fewest chains in a thread needs the most threads to fill the device.
       Chase shallowest = ways.getFirst();
       Wave wave = wave(shallowest);
-      fullThreads = wave.lanes() / shallowest.depth();
+      fullThreads = wave.size() / shallowest.depth();
       trialChains =
           chainsLasting(Math.min(TRIAL_NANOS, LaunchSize.targetNanos()), shallowest, wave);
     }
@@ -180,7 +180,7 @@ public final class Probe implements AutoCloseable {
     }
 
     private int chainsLasting(long nanos, Chase how, Wave wave) {
-      int most = Math.max(1, LaunchSize.LARGEST / wave.lanes()) * wave.lanes();
+      int most = Math.max(1, LaunchSize.LARGEST / wave.size()) * wave.size();
       return LaunchSize.settle(
           nanos,
           wave,
@@ -191,7 +191,7 @@ public final class Probe implements AutoCloseable {
 
   private ProbeProgram program(Chase how) {
     return programByGroupSize.computeIfAbsent(
-        how.groupSize(), size -> new ProbeProgram(workspace, size, readBytes));
+        how.groupSize(), size -> new ProbeProgram(openDevice, size, readBytes));
   }
 
   /** The sums that the threads write cross the same bus, so they count. */

@@ -7,8 +7,8 @@ import gpubench.device.Device;
 import gpubench.device.Feature;
 import gpubench.device.Source;
 import gpubench.hash.Words;
+import gpubench.kernel.OpenDevice;
 import gpubench.kernel.WatchedProgram;
-import gpubench.kernel.Workspace;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class ProbeProgram implements AutoCloseable {
   /** The start of a buffer. */
   record Memory(Device.Buffer buffer, long bytes) {}
 
-  private final Workspace workspace;
+  private final OpenDevice openDevice;
   private final int groupSize;
   private final int readBytes;
   private final boolean cpu;
@@ -42,17 +42,17 @@ final class ProbeProgram implements AutoCloseable {
   private final int team;
   private final WatchedProgram program;
 
-  ProbeProgram(Workspace workspace, int groupSize, int readBytes) {
-    this.workspace = workspace;
+  ProbeProgram(OpenDevice openDevice, int groupSize, int readBytes) {
+    this.openDevice = openDevice;
     this.groupSize = groupSize;
     this.readBytes = readBytes;
-    List<Feature> features = workspace.device().info().features();
+    List<Feature> features = openDevice.device().info().features();
     cpu = features.contains(Feature.OPENCL_CPU);
     pieces = pieces(features, readBytes);
     team = cpu ? 1 : pieces;
     program =
         new WatchedProgram(
-            workspace.device(), workspace.watchdog(), source(features, groupSize, readBytes));
+            openDevice.device(), openDevice.watchdog(), source(features, groupSize, readBytes));
   }
 
   static Source source(List<Feature> features, int groupSize, int readBytes) {
@@ -83,8 +83,8 @@ final class ProbeProgram implements AutoCloseable {
 
   /** Follows new chains, which must be whole groups. A trial needs no check. */
   long trial(Memory memory, Chase how, int chains) {
-    Device.Buffer out = workspace.output((long) chains * team * Integer.BYTES);
-    return follow(memory, how, chains, workspace.random().nextInt(), out).awaitNanos();
+    Device.Buffer out = openDevice.output((long) chains * team * Integer.BYTES);
+    return follow(memory, how, chains, openDevice.random().nextInt(), out).awaitNanos();
   }
 
   /**
@@ -93,16 +93,16 @@ final class ProbeProgram implements AutoCloseable {
    * own reads lead.
    */
   long[] chase(Memory memory, Chase how, int chains, int launches) {
-    int[] firstChains = workspace.random().ints(launches).toArray();
+    int[] firstChains = openDevice.random().ints(launches).toArray();
     int firstChain = firstChains[launches - 1];
-    Device.Buffer out = workspace.poisonedOutput((long) chains * team * Integer.BYTES);
+    Device.Buffer out = openDevice.poisonedOutput((long) chains * team * Integer.BYTES);
     List<Device.Launch> queued =
         IntStream.of(firstChains)
             .mapToObj(first -> follow(memory, how, chains, first, out))
             .toList();
     long[] nanos = queued.stream().mapToLong(Device.Launch::awaitNanos).toArray();
     IntStream.concat(
-            IntStream.of(chains - 1), workspace.random().ints(CHAINS_CHECKED - 1, 0, chains))
+            IntStream.of(chains - 1), openDevice.random().ints(CHAINS_CHECKED - 1, 0, chains))
         .forEach(
             chain ->
                 require(
@@ -114,7 +114,7 @@ final class ProbeProgram implements AutoCloseable {
 
   private Device.Launch follow(
       Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
-    workspace.device().setL2FetchBytes(how.l2FetchBytes());
+    openDevice.device().setL2FetchBytes(how.l2FetchBytes());
     String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
     return launch(
         "chase_" + form + "_" + how.flavour(),
@@ -136,11 +136,11 @@ final class ProbeProgram implements AutoCloseable {
   /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
   long stream(Memory memory, int chunks) {
     int inTable = (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS);
-    int firstChunk = workspace.random().nextInt(inTable);
-    workspace.device().setL2FetchBytes(0);
-    Device.Buffer out = workspace.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
+    int firstChunk = openDevice.random().nextInt(inTable);
+    openDevice.device().setL2FetchBytes(0);
+    Device.Buffer out = openDevice.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
     long nanos = launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos();
-    int group = workspace.random().nextInt(chunks);
+    int group = openDevice.random().nextInt(chunks);
     require(
         sum(out, (long) group * groupSize, groupSize),
         sum(memory.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
@@ -163,7 +163,7 @@ final class ProbeProgram implements AutoCloseable {
     IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
     Device.Launch launch = program.launch(entry, groups, groupSize, 0, arguments);
     return () -> {
-      workspace.progress().working(Progress.Activity.of("measuring the memory's limit"));
+      openDevice.progress().working(Progress.Activity.of("measuring the memory's limit"));
       return Math.max(1, launch.awaitNanos());
     };
   }

@@ -19,7 +19,7 @@ public record Invocation(
     Map<String, Operand> symbols,
     Expression globalOffset,
     int groupSize) {
-  /** One of gpubench's own entry points, which all take the number of lanes last. */
+  /** One of gpubench's own entry points, which all take the number of nonces last. */
   public static Invocation of(String entry, Stream<? extends Operand> leading) {
     return new Invocation(
         "docs/packs.md",
@@ -34,9 +34,9 @@ public record Invocation(
     return groupSize != 0 ? groupSize : ofTheShape;
   }
 
-  /** The least number of lanes that is both whole warps and whole groups. */
-  public static int wholeWarps(int lanesPerGroup) {
-    return lanesPerGroup * Math.max(1, Reference.WARP / Integer.lowestOneBit(lanesPerGroup));
+  /** The least number of nonces that is both whole warps and whole groups. */
+  public static int wholeWarps(int noncesPerGroup) {
+    return noncesPerGroup * Math.max(1, Reference.WARP / Integer.lowestOneBit(noncesPerGroup));
   }
 
   public Stream<Operand> operands() {
@@ -53,7 +53,7 @@ public record Invocation(
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  /** Apart from those that reach it through a buffer. */
+  /** Returns the variables of its own arguments, without those that its buffers depend on. */
   public Stream<Variable> variables() {
     return Stream.concat(
         globalOffset.variables().stream(),

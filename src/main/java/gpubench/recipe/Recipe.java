@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Recipe(
     List<Storage> buffers,
-    List<Step> setup,
+    List<SetupKernel> setup,
     @Nullable Invocation check,
     Invocation honest,
     @Nullable Invocation inline,
@@ -34,7 +34,7 @@ public record Recipe(
   public static final int HIGHEST_MAX_BATCH = 1 << 30;
 
   /** A set-up kernel over that many items. {@code title} says what it builds. */
-  public record Step(String title, Invocation invocation, Expression items) {
+  public record SetupKernel(String title, Invocation invocation, Expression items) {
     public boolean takesSlices() {
       return invocation.variables().anyMatch(Variable.FIRST::equals);
     }
@@ -43,7 +43,7 @@ public record Recipe(
   /** Returns the recipe of kernels that keep every convention of docs/packs.md. */
   public static Recipe withEveryGuarantee(
       List<Storage> buffers,
-      List<Step> setup,
+      List<SetupKernel> setup,
       Invocation check,
       Invocation honest,
       Invocation inline,
@@ -66,7 +66,8 @@ public record Recipe(
 
   /** The set-up kernels and the check. */
   public List<Invocation> fillKernels() {
-    return Stream.concat(setup.stream().map(Step::invocation), Stream.ofNullable(check)).toList();
+    return Stream.concat(setup.stream().map(SetupKernel::invocation), Stream.ofNullable(check))
+        .toList();
   }
 
   /** Fails unless some batch within the bounds is made of whole groups of that many nonces. */
@@ -103,37 +104,37 @@ public record Recipe(
         .collect(Collectors.toSet());
   }
 
-  /** How many steps come before the first that depends on one of the variables. */
-  public int stepsFreeOf(Variable... changing) {
+  /** How many set-up kernels come before the first that depends on one of the variables. */
+  public int setupFreeOf(Variable... changing) {
     return (int)
         setup.stream()
             .takeWhile(
-                step ->
+                each ->
                     Stream.of(changing)
                         .noneMatch(
                             variable ->
-                                step.items().variables().contains(variable)
-                                    || variables(step.invocation()).contains(variable)))
+                                each.items().variables().contains(variable)
+                                    || variables(each.invocation()).contains(variable)))
             .count();
   }
 
-  public int stepsFreeOfTheDataset() {
-    return stepsFreeOf(Variable.DATASET_MIB, Variable.DATASET_BYTES);
+  public int setupFreeOfTheDataset() {
+    return setupFreeOf(Variable.DATASET_MIB, Variable.DATASET_BYTES);
   }
 
   /**
-   * How many steps must have run before this kernel does. An inline kernel can do without the
-   * dataset's.
+   * How many set-up kernels must have run before this kernel does. An inline kernel can do without
+   * the dataset's.
    */
-  public int stepsBefore(Invocation kernel) {
-    int early = stepsFreeOfTheDataset();
+  public int setupBefore(Invocation kernel) {
+    int early = setupFreeOfTheDataset();
     boolean needsLater =
         guarantees(Guarantee.SEPARATE_DATASET)
             ? kernel.buffers().contains(DATASET)
             : kernel.equals(honest)
                 || setup.stream()
                     .skip(early)
-                    .flatMap(step -> step.invocation().buffers().stream())
+                    .flatMap(each -> each.invocation().buffers().stream())
                     .filter(kernel.buffers()::contains)
                     .flatMap(name -> buffer(name).stream())
                     .anyMatch(shared -> shared.content() instanceof Storage.Zeroed);

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the entries that a plan stands for on this machine, and runs them heat by heat. */
+/**
+ * Lists the rows that a plan stands for on this machine, and measures them one comparison at a
+ * time.
+ */
 public final class Recompile {
   private static final String USUAL_ARCHITECTURE = "sm_90";
 
@@ -24,7 +27,7 @@ public final class Recompile {
   private final Progress progress;
   private final Recompiler.Places places;
   private final List<String> libraries = new ArrayList<>();
-  private final List<List<Entry>> heats = new ArrayList<>();
+  private final List<List<CompilerRow>> heats = new ArrayList<>();
   private @Nullable BenchException noLibrary;
 
   /**
@@ -33,7 +36,8 @@ public final class Recompile {
   public Recompile(Plan plan, Progress progress) {
     this.plan = plan;
     this.progress = progress;
-    try (Station scout = new Station(Binding.Name.PANAMA, null, ChildBench.Caches.OFF, progress)) {
+    try (CompilerProcess scout =
+        new CompilerProcess(Binding.Name.PANAMA, null, ChildBench.Caches.OFF, progress)) {
       places = scout.recompiler().places(plan.device());
       if (plan.routes().contains(Route.NVRTC) || plan.routes().contains(Route.NVRTC_PTX)) {
         findLibraries(scout);
@@ -51,7 +55,7 @@ public final class Recompile {
             plan.routes().stream()
                 .filter(
                     route -> route != Route.OPENCL || architecture.equals(architectures.getFirst()))
-                .flatMap(route -> entries(pack, route, architecture))
+                .flatMap(route -> rows(pack, route, architecture))
                 .toList());
       }
     }
@@ -60,9 +64,9 @@ public final class Recompile {
   public void run() {
     Rounds rounds = null;
     Pack drawnFor = null;
-    for (List<Entry> entries : heats) {
+    for (List<CompilerRow> rows : heats) {
       for (boolean cached : plan.cached() ? List.of(false, true) : List.of(false)) {
-        List<Entry> running = entries.stream().filter(entry -> entry.problem == null).toList();
+        List<CompilerRow> running = rows.stream().filter(row -> row.problem == null).toList();
         if (running.isEmpty()) {
           break;
         }
@@ -70,8 +74,9 @@ public final class Recompile {
           drawnFor = running.getFirst().pack;
           rounds = new Rounds(drawnFor);
         }
-        try (Heat heat = new Heat(plan, places, running, rounds, cached, progress)) {
-          heat.run();
+        try (CompilerComparison comparison =
+            new CompilerComparison(plan, places, running, rounds, cached, progress)) {
+          comparison.run();
         }
       }
     }
@@ -82,7 +87,7 @@ public final class Recompile {
     return new Timings(heats.stream().flatMap(List::stream).toList(), plan.periodSeconds());
   }
 
-  private void findLibraries(Station scout) {
+  private void findLibraries(CompilerProcess scout) {
     try {
       libraries.addAll(scout.recompiler().nvrtcLibraries(plan.libraries()));
     } catch (BenchException e) {
@@ -93,46 +98,46 @@ public final class Recompile {
     }
   }
 
-  private Stream<Entry> entries(Pack pack, Route route, String architecture) {
+  private Stream<CompilerRow> rows(Pack pack, Route route, String architecture) {
     boolean library = route == Route.NVRTC || route == Route.NVRTC_PTX;
     // With no card to load its code, no binding has a part in nvcc's time.
     List<Binding.Name> bindings =
         route == Route.NVCC && places.cuda() == null
             ? List.of(Binding.Name.PANAMA)
             : plan.bindings();
-    List<Entry> entries = new ArrayList<>();
+    List<CompilerRow> rows = new ArrayList<>();
     for (int i = 0; i < (library ? Math.max(1, libraries.size()) : 1); i++) {
       for (Binding.Name binding : bindings) {
-        Entry entry =
-            new Entry(
+        CompilerRow row =
+            new CompilerRow(
                 pack,
                 route,
                 binding,
                 library && noLibrary == null ? libraries.get(i) : null,
                 route == Route.OPENCL ? "" : architecture);
-        entry.problem = library ? noLibrary : null;
-        place(entry);
-        entries.add(entry);
+        row.problem = library ? noLibrary : null;
+        place(row);
+        rows.add(row);
       }
     }
-    return entries.stream();
+    return rows.stream();
   }
 
-  private void place(Entry entry) {
-    Lane.Name lane = entry.route.lane();
+  private void place(CompilerRow row) {
+    Lane.Name lane = row.route.lane();
     DeviceInfo device = lane == Lane.Name.CUDA ? places.cuda() : places.openCl();
     String absent = places.problems().get(lane);
-    if (!entry.pack.design().recipes().containsKey(lane)) {
-      entry.problem =
+    if (!row.pack.design().recipes().containsKey(lane)) {
+      row.problem =
           Failure.UNAVAILABLE.error("the pack has no kernel for the " + Text.word(lane) + " lane");
     } else if (lane == Lane.Name.CUDA) {
-      entry.notLaunched = device == null ? absent : null;
-      plan.requireAShapeFor(entry.pack, List.of(Feature.CUDA));
+      row.notLaunched = device == null ? absent : null;
+      plan.requireAShapeFor(row.pack, List.of(Feature.CUDA));
     } else if (device == null) {
-      entry.problem = Failure.UNAVAILABLE.error(String.valueOf(absent));
+      row.problem = Failure.UNAVAILABLE.error(String.valueOf(absent));
     } else {
-      entry.device = device;
-      plan.requireAShapeFor(entry.pack, device.features());
+      row.device = device;
+      plan.requireAShapeFor(row.pack, device.features());
     }
   }
 }

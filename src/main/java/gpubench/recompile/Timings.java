@@ -22,14 +22,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The entries as a table and as JSON. */
+/** The rows as a table and as JSON. */
 public final class Timings {
   private static final String NONE = "n/a";
 
   /** One figure over the samples. */
   private record Spread(double medianMs, double minMs, double maxMs, List<Double> samplesMs) {
     static Optional<Spread> of(
-        List<Entry.Sample> samples, Function<Entry.Sample, @Nullable Double> figure) {
+        List<CompilerRow.Sample> samples, Function<CompilerRow.Sample, @Nullable Double> figure) {
       List<Double> millis =
           samples.stream().flatMap(sample -> Stream.ofNullable(figure.apply(sample))).toList();
       return millis.isEmpty()
@@ -43,21 +43,21 @@ public final class Timings {
     }
   }
 
-  private record Stage(String name, Function<Entry.Sample, @Nullable Double> millis) {}
+  private record Stage(String name, Function<CompilerRow.Sample, @Nullable Double> millis) {}
 
   private static final List<Stage> STAGES =
       List.of(
-          new Stage("generate", Entry.Sample::generateMs),
-          new Stage("compile", Entry.Sample::compileMs),
-          new Stage("load", Entry.Sample::loadMs),
-          new Stage("first hash", Entry.Sample::firstHashMs));
+          new Stage("generate", CompilerRow.Sample::generateMs),
+          new Stage("compile", CompilerRow.Sample::compileMs),
+          new Stage("load", CompilerRow.Sample::loadMs),
+          new Stage("first hash", CompilerRow.Sample::firstHashMs));
 
-  private final List<Entry> entries;
+  private final List<CompilerRow> rows;
   private final @Nullable Double periodSeconds;
   private final Host host = Host.here();
 
-  Timings(List<Entry> entries, @Nullable Double periodSeconds) {
-    this.entries = entries;
+  Timings(List<CompilerRow> rows, @Nullable Double periodSeconds) {
+    this.rows = rows;
     this.periodSeconds = periodSeconds;
   }
 
@@ -72,8 +72,7 @@ public final class Timings {
         new ArrayList<>(
             Markdown.table(
                 Stream.concat(
-                        Stream.of(headings),
-                        entries.stream().map(entry -> cells(entry, headings.size())))
+                        Stream.of(headings), rows.stream().map(row -> cells(row, headings.size())))
                     .toList()));
     lines.add("");
     lines.add(
@@ -81,7 +80,7 @@ public final class Timings {
             + " the same source again.");
     lines.add(
         "Host: " + Objects.toString(host.cpu(), "unknown CPU") + ", " + host.cores() + " cores.");
-    entries.stream().flatMap(Timings::remarks).distinct().forEach(lines::add);
+    rows.stream().flatMap(Timings::remarks).distinct().forEach(lines::add);
     return lines;
   }
 
@@ -92,12 +91,11 @@ public final class Timings {
     }
     ArrayNode timings = json.putArray("timings");
     ArrayNode others = json.putArray("not_timed");
-    for (Entry entry : entries) {
-      if (entry.isTimed()) {
-        timings.add(timed(entry));
+    for (CompilerRow row : rows) {
+      if (row.isTimed()) {
+        timings.add(timed(row));
       } else {
-        others.add(
-            identity(entry).put("status", entry.status()).put("reason", reasonAndLog(entry)));
+        others.add(identity(row).put("status", row.status()).put("reason", reasonAndLog(row)));
       }
     }
     return json;
@@ -105,22 +103,16 @@ public final class Timings {
 
   /** Throws where a compiler failed, hung or was wrong, or where there was none. */
   public void requireSuccess() {
-    List<Entry> failed = entries.stream().filter(Entry::hasFailed).toList();
-    boolean anyTimed = entries.stream().anyMatch(Entry::isTimed);
+    List<CompilerRow> failed = rows.stream().filter(CompilerRow::hasFailed).toList();
+    boolean anyTimed = rows.stream().anyMatch(CompilerRow::isTimed);
     if (!failed.isEmpty()) {
-      boolean wrong = failed.stream().anyMatch(entry -> entry.status().equals("wrong"));
+      boolean wrong = failed.stream().anyMatch(row -> row.status().equals("wrong"));
       throw (wrong ? Failure.WRONG_RESULTS : anyTimed ? Failure.STOPPED : Failure.COMPILE_ERROR)
           .error(
               "no timing for "
                   + failed.stream()
                       .map(
-                          entry ->
-                              entry.title()
-                                  + " on "
-                                  + entry.pack.name()
-                                  + " ("
-                                  + entry.status()
-                                  + ")")
+                          row -> row.title() + " on " + row.pack.name() + " (" + row.status() + ")")
                       .distinct()
                       .collect(Collectors.joining(", "))
                   + ". The output has the logs.");
@@ -131,21 +123,20 @@ public final class Timings {
     }
   }
 
-  private List<String> cells(Entry entry, int columns) {
-    List<String> cells = new ArrayList<>(List.of(title(entry.pack), entry.title(), entry.target()));
-    if (entry.isTimed()) {
-      Spread total = total(entry.cold).orElseThrow();
-      STAGES.forEach(stage -> cells.add(median(Spread.of(entry.cold, stage.millis()))));
-      Stream.of(
-              total.medianMs(), total.minMs(), total.maxMs(), requireNonNull(entry.first).totalMs())
+  private List<String> cells(CompilerRow row, int columns) {
+    List<String> cells = new ArrayList<>(List.of(title(row.pack), row.title(), row.target()));
+    if (row.isTimed()) {
+      Spread total = total(row.cold).orElseThrow();
+      STAGES.forEach(stage -> cells.add(median(Spread.of(row.cold, stage.millis()))));
+      Stream.of(total.medianMs(), total.minMs(), total.maxMs(), requireNonNull(row.first).totalMs())
           .forEach(millis -> cells.add(Text.fixed(millis, 1)));
-      cells.add(median(total(entry.cached)));
-      cells.add(Objects.toString(entry.binaryBytes, NONE));
-      cells.add(Objects.toString(entry.registers, NONE));
+      cells.add(median(total(row.cached)));
+      cells.add(Objects.toString(row.binaryBytes, NONE));
+      cells.add(Objects.toString(row.registers, NONE));
       shareOfPeriod(total).ifPresent(share -> cells.add(Text.figure(100 * share, 1) + "%"));
     } else {
       cells.addAll(Collections.nCopies(STAGES.size(), ""));
-      cells.add(entry.status());
+      cells.add(row.status());
       cells.addAll(Collections.nCopies(columns - cells.size(), ""));
     }
     return cells;
@@ -153,33 +144,33 @@ public final class Timings {
 
   private String title(Pack pack) {
     boolean hasNamesake =
-        entries.stream()
-            .anyMatch(entry -> entry.pack.name().equals(pack.name()) && !entry.pack.equals(pack));
+        rows.stream()
+            .anyMatch(row -> row.pack.name().equals(pack.name()) && !row.pack.equals(pack));
     return pack.name() + (hasNamesake ? " (" + pack.sha256().substring(0, 8) + ")" : "");
   }
 
-  private static Stream<String> remarks(Entry entry) {
-    if (!entry.isTimed()) {
+  private static Stream<String> remarks(CompilerRow row) {
+    if (!row.isTimed()) {
       return Stream.of(
-          entry.title()
-              + (entry.hasFailed() ? " on " + entry.pack.name() + " for " + entry.target() : "")
+          row.title()
+              + (row.hasFailed() ? " on " + row.pack.name() + " for " + row.target() : "")
               + " "
-              + entry.status()
+              + row.status()
               + ": "
-              + reasonAndLog(entry));
+              + reasonAndLog(row));
     }
     return Stream.concat(
-        Stream.ofNullable(entry.notLaunched)
+        Stream.ofNullable(row.notLaunched)
             .map(
                 why ->
                     "Load and launch were not timed for "
-                        + entry.target()
+                        + row.target()
                         + ", so no hash was checked: "
                         + why
                         + "."),
-        Stream.ofNullable(entry.tool)
+        Stream.ofNullable(row.tool)
             .filter(
-                tool -> tool.binding() != null && !tool.binding().equals(Text.word(entry.binding)))
+                tool -> tool.binding() != null && !tool.binding().equals(Text.word(row.binding)))
             .map(
                 tool ->
                     "The jni binding cannot call "
@@ -189,49 +180,49 @@ public final class Timings {
                         + "."));
   }
 
-  private static String reasonAndLog(Entry entry) {
+  private static String reasonAndLog(CompilerRow row) {
     String reason =
-        entry.status().equals("hung")
+        row.status().equals("hung")
             ? "no answer in time. If it is only slow, raise --timeout."
-            : entry.reason();
-    return entry.hasFailed()
-        ? Stream.concat(Stream.of(reason), entry.log.stream()).collect(Collectors.joining("\n"))
+            : row.reason();
+    return row.hasFailed()
+        ? Stream.concat(Stream.of(reason), row.log.stream()).collect(Collectors.joining("\n"))
         : reason;
   }
 
-  private ObjectNode timed(Entry entry) {
-    ObjectNode json = identity(entry).setAll(figures(entry.cold));
-    json.set("first", Json.tree(entry.first));
-    json.withObjectProperty("first").put("total_ms", requireNonNull(entry.first).totalMs());
-    if (!entry.cached.isEmpty()) {
-      json.set("cached", figures(entry.cached));
+  private ObjectNode timed(CompilerRow row) {
+    ObjectNode json = identity(row).setAll(figures(row.cold));
+    json.set("first", Json.tree(row.first));
+    json.withObjectProperty("first").put("total_ms", requireNonNull(row.first).totalMs());
+    if (!row.cached.isEmpty()) {
+      json.set("cached", figures(row.cached));
     }
-    Optional.ofNullable(entry.binaryBytes).ifPresent(bytes -> json.put("binary_bytes", bytes));
-    Optional.ofNullable(entry.registers).ifPresent(registers -> json.put("registers", registers));
-    Optional.ofNullable(entry.notLaunched).ifPresent(why -> json.put("not_launched", why));
-    shareOfPeriod(total(entry.cold).orElseThrow())
+    Optional.ofNullable(row.binaryBytes).ifPresent(bytes -> json.put("binary_bytes", bytes));
+    Optional.ofNullable(row.registers).ifPresent(registers -> json.put("registers", registers));
+    Optional.ofNullable(row.notLaunched).ifPresent(why -> json.put("not_launched", why));
+    shareOfPeriod(total(row.cold).orElseThrow())
         .ifPresent(share -> json.put("share_of_period", share));
     return json;
   }
 
-  private static ObjectNode identity(Entry entry) {
+  private static ObjectNode identity(CompilerRow row) {
     ObjectNode json =
         Json.object()
-            .put("pack", entry.pack.name())
-            .put("pack_sha256", entry.pack.sha256())
-            .put("compiler", Text.word(entry.route))
-            .put("binding", Text.word(entry.binding))
-            .put("target", entry.target());
-    entry.version().ifPresent(version -> json.put("version", version));
-    Optional.ofNullable(entry.tool)
+            .put("pack", row.pack.name())
+            .put("pack_sha256", row.pack.sha256())
+            .put("compiler", Text.word(row.route))
+            .put("binding", Text.word(row.binding))
+            .put("target", row.target());
+    row.version().ifPresent(version -> json.put("version", version));
+    Optional.ofNullable(row.tool)
         .map(Recompiler.Tool::path)
-        .or(() -> Optional.ofNullable(entry.library))
+        .or(() -> Optional.ofNullable(row.library))
         .ifPresent(path -> json.put("path", path));
-    Optional.ofNullable(entry.device).ifPresent(device -> json.put("device", device.title()));
+    Optional.ofNullable(row.device).ifPresent(device -> json.put("device", device.title()));
     return json;
   }
 
-  private static ObjectNode figures(List<Entry.Sample> samples) {
+  private static ObjectNode figures(List<CompilerRow.Sample> samples) {
     ObjectNode json = (ObjectNode) Json.tree(total(samples).orElseThrow());
     ObjectNode stages = json.putObject("stages");
     STAGES.forEach(
@@ -246,8 +237,8 @@ public final class Timings {
     return Optional.ofNullable(periodSeconds).map(seconds -> total.medianMs() / 1e3 / seconds);
   }
 
-  private static Optional<Spread> total(List<Entry.Sample> samples) {
-    return Spread.of(samples, Entry.Sample::totalMs);
+  private static Optional<Spread> total(List<CompilerRow.Sample> samples) {
+    return Spread.of(samples, CompilerRow.Sample::totalMs);
   }
 
   private static String median(Optional<Spread> spread) {

@@ -11,44 +11,46 @@ import org.jspecify.annotations.Nullable;
  * unknown, and its cell empty.
  */
 record Column(
-    String heading, Function<Entrant, String> text, @Nullable ToDoubleFunction<Entrant> figure) {
+    String heading,
+    Function<ReportedRun, String> text,
+    @Nullable ToDoubleFunction<ReportedRun> figure) {
   static final List<Column> ALL =
       List.of(
-          words("run", Entrant::name),
-          figure("Mhash/s", Entrant::rate, 1),
-          figure("± %", entrant -> entrant.isRanked() ? 100 * entrant.noise() : 0, 1),
-          figure("Mhash/J", Entrant::mhashPerJoule, 2),
-          figure("Ghash per unit of money", Entrant::ghashPerUnitOfMoney, 1),
-          words("card", entrant -> entrant.run().device().title()),
-          figure("price per hour", Entrant::pricePerHour, 2),
-          figure("watts", entrant -> entrant.run().telemetry().meanWatts(), 0),
-          figure("of ceiling", entrant -> entrant.run().ceiling().fraction(), 2),
-          figure("inline / honest", entrant -> entrant.run().inline().ratio(), 3),
-          figure("s", entrant -> entrant.run().raw().seconds(), 1),
-          words("driver / toolkit", entrant -> entrant.run().driverAndToolkit()),
-          words("date", entrant -> entrant.run().date()),
-          words("notes", Entrant::note));
+          words("run", ReportedRun::name),
+          figure("Mhash/s", ReportedRun::rate, 1),
+          figure("± %", reported -> reported.isRanked() ? 100 * reported.noise() : 0, 1),
+          figure("Mhash/J", ReportedRun::mhashPerJoule, 2),
+          figure("Ghash per unit of money", ReportedRun::ghashPerUnitOfMoney, 1),
+          words("card", reported -> reported.run().device().title()),
+          figure("price per hour", ReportedRun::pricePerHour, 2),
+          figure("watts", reported -> reported.run().telemetry().meanWatts(), 0),
+          figure("of ceiling", reported -> reported.run().ceiling().fraction(), 2),
+          figure("inline / honest", reported -> reported.run().inline().ratio(), 3),
+          figure("s", reported -> reported.run().raw().seconds(), 1),
+          words("driver / toolkit", reported -> reported.run().driverAndToolkit()),
+          words("date", reported -> reported.run().date()),
+          words("notes", ReportedRun::note));
 
   /** Those that any of the runs has something in. */
   static List<Column> usedBy(Group group) {
     return ALL.stream()
         .filter(
             column ->
-                group.entrants().stream()
-                    .anyMatch(entrant -> !column.text().apply(entrant).isEmpty()))
+                group.members().stream()
+                    .anyMatch(reported -> !column.text().apply(reported).isEmpty()))
         .toList();
   }
 
-  private static Column words(String heading, Function<Entrant, String> text) {
+  private static Column words(String heading, Function<ReportedRun, String> text) {
     return new Column(heading, text.andThen(Text::oneLine), null);
   }
 
-  private static Column figure(String heading, ToDoubleFunction<Entrant> figure, int decimals) {
+  private static Column figure(String heading, ToDoubleFunction<ReportedRun> figure, int decimals) {
     return new Column(
         heading,
-        entrant ->
-            figure.applyAsDouble(entrant) > 0
-                ? Text.figure(figure.applyAsDouble(entrant), decimals)
+        reported ->
+            figure.applyAsDouble(reported) > 0
+                ? Text.figure(figure.applyAsDouble(reported), decimals)
                 : "",
         figure);
   }

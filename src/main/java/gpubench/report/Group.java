@@ -12,19 +12,19 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Runs of one hash at one size, fastest first. Only these may be ranked together. */
-record Group(String title, List<Entrant> entrants) {
-  static List<Group> of(List<Entrant> all) {
-    List<List<Entrant>> groups = new ArrayList<>();
+record Group(String title, List<ReportedRun> members) {
+  static List<Group> of(List<ReportedRun> all) {
+    List<List<ReportedRun>> groups = new ArrayList<>();
     // Those with an id go first, so that an earlier file, which has none, cannot join two hashes.
-    for (Entrant entrant :
+    for (ReportedRun reported :
         all.stream()
             .sorted(Comparator.comparing(each -> each.run().pack().hashId().isEmpty()))
             .toList()) {
       groups.stream()
-          .filter(group -> group.getFirst().run().measuresTheSameAs(entrant.run()))
+          .filter(group -> group.getFirst().run().measuresTheSameAs(reported.run()))
           .findFirst()
           .ifPresentOrElse(
-              group -> group.add(entrant), () -> groups.add(new ArrayList<>(List.of(entrant))));
+              group -> group.add(reported), () -> groups.add(new ArrayList<>(List.of(reported))));
     }
     List<String> subjects =
         groups.stream().map(group -> Verdict.subject(group.getFirst().run())).toList();
@@ -40,7 +40,7 @@ record Group(String title, List<Entrant> entrants) {
                               ? String.format(Locale.ROOT, " (pack %.8s)", first.pack().sha256())
                               : "")),
                   group.stream()
-                      .sorted(Comparator.comparingDouble(Entrant::rate).reversed())
+                      .sorted(Comparator.comparingDouble(ReportedRun::rate).reversed())
                       .toList());
             })
         .toList();
@@ -49,23 +49,24 @@ record Group(String title, List<Entrant> entrants) {
   /** Who leads by each measure that any run has. */
   List<String> leaders() {
     return Stream.of(
-            leader("Fastest", Entrant::rate, "Mhash/s"),
-            leader("Most per joule", Entrant::mhashPerJoule, "Mhash/J"),
-            leader("Most for the money", Entrant::ghashPerUnitOfMoney, "Ghash per unit"))
+            leader("Fastest", ReportedRun::rate, "Mhash/s"),
+            leader("Most per joule", ReportedRun::mhashPerJoule, "Mhash/J"),
+            leader("Most for the money", ReportedRun::ghashPerUnitOfMoney, "Ghash per unit"))
         .flatMap(Optional::stream)
         .toList();
   }
 
-  private Optional<String> leader(String title, ToDoubleFunction<Entrant> measure, String unit) {
-    List<Entrant> ranked =
-        entrants.stream()
+  private Optional<String> leader(
+      String title, ToDoubleFunction<ReportedRun> measure, String unit) {
+    List<ReportedRun> ranked =
+        members.stream()
             .filter(each -> measure.applyAsDouble(each) > 0)
             .sorted(Comparator.comparingDouble(measure).reversed())
             .toList();
     if (ranked.isEmpty()) {
       return Optional.empty();
     }
-    Entrant best = ranked.getFirst();
+    ReportedRun best = ranked.getFirst();
     String line =
         title
             + ": "
@@ -77,7 +78,7 @@ record Group(String title, List<Entrant> entrants) {
     if (ranked.size() == 1) {
       return Optional.of(line + ". No other run has this figure.");
     }
-    Entrant second = ranked.get(1);
+    ReportedRun second = ranked.get(1);
     double lead = measure.applyAsDouble(best) / measure.applyAsDouble(second);
     return Optional.of(
         line

@@ -48,10 +48,10 @@ final class Page {
     List<Plot> plots = new ArrayList<>();
     List<Section> sections = new ArrayList<>();
     groups.forEach(group -> sections.add(section(group, plots)));
-    int runs = groups.stream().mapToInt(group -> group.entrants().size()).sum();
+    int runs = groups.stream().mapToInt(group -> group.members().size()).sum();
     Map<String, Object> page =
         Map.of(
-            "title", runs == 1 ? groups.getFirst().entrants().getFirst().name() : runs + " runs",
+            "title", runs == 1 ? groups.getFirst().members().getFirst().name() : runs + " runs",
             "several", runs > 1,
             "sections", Json.value(Json.tree(sections), Object.class),
             // No text in a script element may look like a tag.
@@ -74,34 +74,35 @@ final class Page {
     }
     return new Section(
         group.title(),
-        group.entrants().size() > 1
+        group.members().size() > 1
             ? group.leaders()
-            : List.of(Verdict.headline(group.entrants().getFirst().run())),
+            : List.of(Verdict.headline(group.members().getFirst().run())),
         columns.stream()
             .map(column -> new Heading(column.heading(), column.figure() != null))
             .toList(),
-        group.entrants().stream()
+        group.members().stream()
             .map(
-                entrant -> new Line(columns.stream().map(column -> cell(column, entrant)).toList()))
+                reported ->
+                    new Line(columns.stream().map(column -> cell(column, reported)).toList()))
             .toList(),
         figures,
-        group.entrants().stream().map(Page::story).toList());
+        group.members().stream().map(Page::story).toList());
   }
 
-  private static Cell cell(Column column, Entrant entrant) {
-    ToDoubleFunction<Entrant> figure = column.figure();
+  private static Cell cell(Column column, ReportedRun reported) {
+    ToDoubleFunction<ReportedRun> figure = column.figure();
     return new Cell(
-        column.text().apply(entrant),
+        column.text().apply(reported),
         figure != null,
-        figure == null ? "" : String.valueOf((float) figure.applyAsDouble(entrant)));
+        figure == null ? "" : String.valueOf((float) figure.applyAsDouble(reported)));
   }
 
-  private static Story story(Entrant entrant) {
-    RunResult run = entrant.run();
+  private static Story story(ReportedRun reported) {
+    RunResult run = reported.run();
     return new Story(
-        entrant.name(),
+        reported.name(),
         Verdict.headline(run),
-        Verdict.findings(run, entrant.pricePerHour()),
+        Verdict.findings(run, reported.pricePerHour()),
         Verdict.warnings(run),
         Stream.of(
                 new Fact("pack", run.pack().summary()),
@@ -120,7 +121,7 @@ final class Page {
                 new Fact("host", run.provenance().host().cpu()),
                 new Fact("started", run.started()),
                 new Fact("gpubench", run.provenance().version()),
-                new Fact("read from", entrant.source()))
+                new Fact("read from", reported.origin()))
             .filter(fact -> !fact.value().isEmpty())
             .toList());
   }

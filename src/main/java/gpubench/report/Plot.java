@@ -41,8 +41,8 @@ record Plot(
 
   /** Those that have anything to show. */
   static List<Plot> of(Group group) {
-    List<Entrant> runs =
-        group.entrants().stream().filter(entrant -> !entrant.run().gaveWrongResults()).toList();
+    List<ReportedRun> runs =
+        group.members().stream().filter(reported -> !reported.run().gaveWrongResults()).toList();
     return Stream.of(
             sweep(runs),
             overTime("Rate over time", "Mhash/s", runs, run -> ratePoints(run.raw().series())),
@@ -54,40 +54,40 @@ record Plot(
         .toList();
   }
 
-  private static Plot sweep(List<Entrant> runs) {
+  private static Plot sweep(List<ReportedRun> runs) {
     List<Curve> curves = new ArrayList<>();
     double top =
         runs.stream()
-            .flatMap(entrant -> entrant.run().bySize().stream())
+            .flatMap(reported -> reported.run().bySize().stream())
             .mapToDouble(point -> Math.max(point.mhashPerS(), ceiling(point)))
             .max()
             .orElse(0);
     for (int place = 0; place < runs.size(); place++) {
-      Entrant entrant = runs.get(place);
+      ReportedRun reported = runs.get(place);
       List<RunResult.Rate> sweep =
-          entrant.run().bySize().stream()
+          reported.run().bySize().stream()
               .filter(point -> point.isMeasured() && point.datasetMib() > 0)
               .toList();
       add(
           curves,
-          entrant.name(),
+          reported.name(),
           place,
           "measured",
           sweep.stream().map(point -> new Point(point.datasetMib(), point.mhashPerS())).toList());
       if (place < COLOURS && !sweep.isEmpty()) {
         add(
             curves,
-            entrant.name() + ": ceiling",
+            reported.name() + ": ceiling",
             place,
             "ceiling",
             sweep.stream()
                 .filter(point -> ceiling(point) > 0)
                 .map(point -> new Point(point.datasetMib(), ceiling(point)))
                 .toList());
-        double cacheMib = entrant.run().lastCacheKib() / 1024.0;
+        double cacheMib = reported.run().lastCacheKib() / 1024.0;
         add(
             curves,
-            entrant.name() + ": cache of " + Verdict.cacheSize(entrant.run()),
+            reported.name() + ": cache of " + Verdict.cacheSize(reported.run()),
             place,
             "cache",
             cacheMib > 0 ? List.of(new Point(cacheMib, 0), new Point(cacheMib, top)) : List.of());
@@ -109,7 +109,7 @@ record Plot(
   }
 
   private static Plot overTime(
-      String title, String unit, List<Entrant> runs, Function<RunResult, List<Point>> points) {
+      String title, String unit, List<ReportedRun> runs, Function<RunResult, List<Point>> points) {
     List<Curve> curves = new ArrayList<>();
     for (int place = 0; place < runs.size(); place++) {
       add(
@@ -124,13 +124,14 @@ record Plot(
     return new Plot(title, "", "seconds of the raw run", unit, false, List.of(), curves);
   }
 
-  private static Plot compiles(List<Entrant> runs) {
-    List<Entrant> shown = runs.subList(0, Math.min(COLOURS, runs.size()));
+  private static Plot compiles(List<ReportedRun> runs) {
+    List<ReportedRun> shown = runs.subList(0, Math.min(COLOURS, runs.size()));
     List<String> compilers =
         RunResult.COMPILERS.stream()
             .filter(
                 compiler ->
-                    shown.stream().anyMatch(entrant -> entrant.run().compile(compiler).isPresent()))
+                    shown.stream()
+                        .anyMatch(reported -> reported.run().compile(compiler).isPresent()))
             .toList();
     List<Curve> bars = new ArrayList<>();
     for (int place = 0; place < shown.size(); place++) {

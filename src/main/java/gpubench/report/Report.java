@@ -26,7 +26,7 @@ public final class Report {
 
   /** A price here beats the one that a run recorded. */
   public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
-    groups = Group.of(Entrant.of(runs, priceByLabel));
+    groups = Group.of(ReportedRun.of(runs, priceByLabel));
   }
 
   public String as(Format format) {
@@ -42,7 +42,7 @@ public final class Report {
     Stream<List<String>> rows =
         Stream.concat(
             Stream.of(columns.stream().map(Column::heading).toList()),
-            group.entrants().stream().map(entrant -> cells(columns, entrant).toList()));
+            group.members().stream().map(reported -> cells(columns, reported).toList()));
     return "## "
         + Markdown.escaped(group.title())
         + "\n\n"
@@ -59,12 +59,12 @@ public final class Report {
               .flatMap(part -> part)
               .toList());
       for (Group group : groups) {
-        for (Entrant entrant : group.entrants()) {
+        for (ReportedRun reported : group.members()) {
           csv.writeRecord(
               Stream.of(
                       Stream.of(group.title()),
-                      cells(Column.ALL, entrant),
-                      Stream.of(entrant.source()))
+                      cells(Column.ALL, reported),
+                      Stream.of(reported.origin()))
                   .flatMap(part -> part)
                   .map(Report::noFormula)
                   .toList());
@@ -76,8 +76,8 @@ public final class Report {
     return text.toString();
   }
 
-  private static Stream<String> cells(List<Column> columns, Entrant entrant) {
-    return columns.stream().map(column -> column.text().apply(entrant));
+  private static Stream<String> cells(List<Column> columns, ReportedRun reported) {
+    return columns.stream().map(column -> column.text().apply(reported));
   }
 
   // A spreadsheet that splits at semicolons starts a cell there too.

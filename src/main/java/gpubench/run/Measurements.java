@@ -15,10 +15,10 @@ import gpubench.result.GateResult;
 import gpubench.result.InlineResult;
 import gpubench.result.Rate;
 import gpubench.result.Usage;
-import gpubench.serve.Rig;
 import gpubench.serve.Serve;
+import gpubench.serve.WorkerProcess;
 import gpubench.text.Text;
-import gpubench.timing.Length;
+import gpubench.timing.RunLength;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,9 +62,10 @@ final class Measurements {
     List<String> replies = new ArrayList<>();
     GateResult gate = steps.timed("gate", () -> bench.gate(pack, Pack.Unit.HONEST));
     if (gate.ok()) {
-      Rig rig = new Rig(bench, device, pack, plan.tuning().honest().variant(), () -> bench);
+      WorkerProcess process =
+          new WorkerProcess(bench, device, pack, plan.tuning().honest().variant(), () -> bench);
       Serve.run(
-          rig,
+          process,
           pack.name(),
           label,
           new StringReader("quit\n"),
@@ -163,7 +164,7 @@ final class Measurements {
   }
 
   private void raw() {
-    Length length = new Length(plan.minutes() * 60, plan.precision());
+    RunLength length = new RunLength(plan.minutes() * 60, plan.precision());
     Rate rate;
     try {
       rate =

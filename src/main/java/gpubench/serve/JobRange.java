@@ -37,12 +37,12 @@ final class JobRange {
         .filter(_ -> count.signum() > 0);
   }
 
-  private static BigInteger hex(String text, int bits, String source) {
+  private static BigInteger hex(String text, int bits, String origin) {
     return Optional.of(text.replaceFirst("^0[xX]", ""))
         .filter(digits -> digits.matches("\\p{XDigit}+"))
         .map(digits -> new BigInteger(digits, 16))
         .filter(number -> number.bitLength() <= bits)
         .orElseThrow(
-            () -> Text.invalid(source, text, "a hex number of at most " + bits / 4 + " digits"));
+            () -> Text.invalid(origin, text, "a hex number of at most " + bits / 4 + " digits"));
   }
 }

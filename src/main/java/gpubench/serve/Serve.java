@@ -18,18 +18,18 @@ public final class Serve {
   private static final Duration WHILE_PREPARING = Duration.ofMillis(10);
   private static final Duration WHILE_IDLE = Duration.ofHours(1);
 
-  private final Rig rig;
+  private final WorkerProcess process;
   private final Inbox inbox;
   private final Replies replies;
-  private final Shelf shelf;
+  private final PreparedPacks preparedPacks;
   private long jobsNanos;
   private long hashingNanos;
 
-  private Serve(Rig rig, String firstWhere, Reader commands, Replies replies) {
-    this.rig = rig;
+  private Serve(WorkerProcess process, String firstWhere, Reader commands, Replies replies) {
+    this.process = process;
     this.replies = replies;
     inbox = new Inbox(commands);
-    shelf = new Shelf(rig, firstWhere, replies);
+    preparedPacks = new PreparedPacks(process, firstWhere, replies);
   }
 
   /**
@@ -37,7 +37,7 @@ public final class Serve {
    * whole lines, and says whether anyone still reads them.
    */
   public static void run(
-      Rig rig,
+      WorkerProcess process,
       String firstWhere,
       String label,
       Reader commands,
@@ -46,14 +46,14 @@ public final class Serve {
     Replies replies = new Replies(client, progress);
     replies.send(
         "ready "
-            + Text.word(rig.device().lane())
+            + Text.word(process.device().lane())
             + " "
             + Replies.word(label)
             + " pack "
-            + Shelf.nameOf(rig.firstPack())
+            + PreparedPacks.nameOf(process.firstPack())
             + " prepare 1");
     try {
-      new Serve(rig, firstWhere, commands, replies).answerUntilQuit();
+      new Serve(process, firstWhere, commands, replies).answerUntilQuit();
     } catch (BenchException e) {
       replies.send("error the worker stops: " + Text.oneLine(e.firstLine()));
       throw e;
@@ -62,17 +62,17 @@ public final class Serve {
 
   private void answerUntilQuit() {
     while (true) {
-      switch (inbox.take(shelf.isBusy() ? WHILE_PREPARING : WHILE_IDLE).orElse(null)) {
+      switch (inbox.take(preparedPacks.isBusy() ? WHILE_PREPARING : WHILE_IDLE).orElse(null)) {
         case null -> {}
         case Command.Job job -> search(job);
         case Command.Use(String name) -> use(Replies.word(name));
         case Command.Prepare(String pack) -> {
-          prepareUntil(() -> !shelf.isFull());
-          shelf.prepare(pack);
+          prepareUntil(() -> !preparedPacks.isFull());
+          preparedPacks.prepare(pack);
         }
         case Command.Bad(BenchException error) -> refuse("", error);
         case Command.Quit() -> {
-          prepareUntil(() -> !shelf.isBusy());
+          prepareUntil(() -> !preparedPacks.isBusy());
           if (hashingNanos > 0) {
             replies.note(
                 "serve: the hash kernel ran for "
@@ -84,7 +84,7 @@ public final class Serve {
           return;
         }
       }
-      shelf.advance();
+      preparedPacks.advance();
       replies.requireListener();
     }
   }
@@ -94,7 +94,7 @@ public final class Serve {
     long start = System.nanoTime();
     Optional<Worker.Range> rest;
     try {
-      rest = JobRange.of(job, shelf.current());
+      rest = JobRange.of(job, preparedPacks.current());
     } catch (BenchException e) {
       refuse("job " + job.id() + ": ", e);
       return;
@@ -102,12 +102,12 @@ public final class Serve {
     while (rest.isPresent()) {
       Worker.Range range = rest.get();
       try {
-        Worker.Page page = rig.scan(shelf.current(), range);
+        Worker.Page page = process.scan(preparedPacks.current(), range);
         replies.found(job.id(), page.hits());
         hashingNanos += page.hashingNanos();
         rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());
       } catch (BenchException e) {
-        if (e.failure() != Failure.STOPPED || !shelf.recoversFrom(e)) {
+        if (e.failure() != Failure.STOPPED || !preparedPacks.recoversFrom(e)) {
           refuse("job " + job.id() + ": ", e);
           return;
         }
@@ -123,17 +123,17 @@ public final class Serve {
   }
 
   private void prepareMeanwhile() {
-    if (!shelf.isFull()) {
-      inbox.takePrepareEarly().ifPresent(prepare -> shelf.prepare(prepare.pack()));
+    if (!preparedPacks.isFull()) {
+      inbox.takePrepareEarly().ifPresent(prepare -> preparedPacks.prepare(prepare.pack()));
     }
-    shelf.advance();
+    preparedPacks.advance();
   }
 
   private void use(String name) {
     prepareUntil(
         () -> {
           try {
-            boolean switched = shelf.use(name);
+            boolean switched = preparedPacks.use(name);
             if (switched) {
               replies.send("using " + name);
             }
@@ -148,7 +148,7 @@ public final class Serve {
   private void prepareUntil(BooleanSupplier done) {
     while (!done.getAsBoolean()) {
       LockSupport.parkNanos(WHILE_PREPARING.toNanos());
-      shelf.advance();
+      preparedPacks.advance();
     }
   }
 

@@ -37,7 +37,7 @@ public final class Runs {
   }
 
   /** One run's figures, and where they came from. */
-  public record Loaded(String source, RunResult result) {}
+  public record Loaded(String origin, RunResult result) {}
 
   private Runs() {}
 
@@ -90,7 +90,7 @@ public final class Runs {
                   + " holds "
                   + runs.size()
                   + " runs. Name one run's own folder, such as "
-                  + runs.getLast().source()
+                  + runs.getLast().origin()
                   + "."));
     }
     return runs.getFirst();

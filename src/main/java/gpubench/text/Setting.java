@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A value as the user wrote it, and the flag or variable that errors should name. */
-public record Setting(String source, String text) {
+public record Setting(String origin, String text) {
   private static final int MAX_MINUTES = 7 * 24 * 60;
 
   public static Optional<Setting> of(String flag, @Nullable String value) {
@@ -36,7 +36,7 @@ public record Setting(String source, String text) {
 
   /** The values between commas. */
   public List<Setting> items() {
-    return Stream.of(text.split(",", -1)).map(item -> new Setting(source, item)).toList();
+    return Stream.of(text.split(",", -1)).map(item -> new Setting(origin, item)).toList();
   }
 
   /** A time as 90, 90s, 2m or 1h. */
@@ -114,7 +114,7 @@ public record Setting(String source, String text) {
   }
 
   public <E extends Enum<E>> E constant(Class<E> type) {
-    return Text.constant(type, text.strip(), source);
+    return Text.constant(type, text.strip(), origin);
   }
 
   public Path path() {
@@ -125,6 +125,6 @@ public record Setting(String source, String text) {
   }
 
   public BenchException invalid(String wanted) {
-    return Text.invalid(source, text, wanted);
+    return Text.invalid(origin, text, wanted);
   }
 }

@@ -70,8 +70,8 @@ public final class Text {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** The constant for one of the users' words. {@code source} is where the word was written. */
-  public static <E extends Enum<E>> E constant(Class<E> type, String word, String source) {
+  /** The constant for one of the users' words. {@code origin} is where the word was written. */
+  public static <E extends Enum<E>> E constant(Class<E> type, String word, String origin) {
     List<E> constants = List.of(type.getEnumConstants());
     return constants.stream()
         .filter(constant -> word(constant).equalsIgnoreCase(word))
@@ -79,24 +79,24 @@ public final class Text {
         .orElseThrow(
             () ->
                 invalid(
-                    source,
+                    origin,
                     word,
                     "one of "
                         + constants.stream().map(Text::word).collect(Collectors.joining(", "))));
   }
 
   /** Exactly {@code bytes} bytes of hex in either case, with or without 0x, made lower-case. */
-  public static String hexBytes(String text, int bytes, String source) {
+  public static String hexBytes(String text, int bytes, String origin) {
     String digits = text.strip().toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
     if (digits.length() != 2 * bytes || !digits.chars().allMatch(HexFormat::isHexDigit)) {
-      throw invalid(source, text, 2 * bytes + " hex digits");
+      throw invalid(origin, text, 2 * bytes + " hex digits");
     }
     return digits;
   }
 
-  public static BenchException invalid(String source, String found, String wanted) {
+  public static BenchException invalid(String origin, String found, String wanted) {
     String shown = found.length() > 80 ? found.substring(0, 77) + "..." : found;
     return Failure.BAD_INPUT.error(
-        source + " is '" + oneLine(shown) + "', but must be " + wanted + ".");
+        origin + " is '" + oneLine(shown) + "', but must be " + wanted + ".");
   }
 }

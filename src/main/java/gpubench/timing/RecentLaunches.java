@@ -31,7 +31,7 @@ final class RecentLaunches implements AutoCloseable {
     this.kernel = kernel;
     this.batch = batch;
     this.slotBytes = slotBytes;
-    buffer = kernel.session.workspace().allocate("sample buffer", SLOTS * slotBytes);
+    buffer = kernel.loaded.openDevice().allocate("sample buffer", SLOTS * slotBytes);
   }
 
   Device.Buffer buffer() {
@@ -40,7 +40,7 @@ final class RecentLaunches implements AutoCloseable {
 
   Launch next(Vectors.Warp known, BigInteger target) {
     int place =
-        kernel.session.workspace().random().nextInt(batch / Reference.WARP) * Reference.WARP;
+        kernel.loaded.openDevice().random().nextInt(batch / Reference.WARP) * Reference.WARP;
     if (unread.size() == SLOTS) {
       unread.removeFirst();
     }

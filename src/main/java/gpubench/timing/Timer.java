@@ -13,14 +13,14 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs series in turns, with launches queued ahead so that the device never waits for Java. */
+/** Times kernels in turns, with launches queued ahead so that the device never waits for Java. */
 public final class Timer {
   private static final int QUEUE_DEPTH = 3;
   private static final long STRETCH_NANOS = 2_000_000_000L;
   // One look could catch a lucky moment.
   private static final int LOOKS_FOR_PRECISION = 2;
 
-  private record Queued(Series series, Device.Launch launch) {}
+  private record Queued(TimedLaunches timed, Device.Launch launch) {}
 
   /** When a step has had enough launches. */
   private interface Plan {
@@ -31,21 +31,21 @@ public final class Timer {
   private Timer() {}
 
   public static void forBatches(
-      String step, List<Series> series, int batchesEach, Progress progress) {
-    run(step, series, _ -> (double) batchesEach * series.size(), null, progress);
+      String step, List<TimedLaunches> timed, int batchesEach, Progress progress) {
+    run(step, timed, _ -> (double) batchesEach * timed.size(), null, progress);
   }
 
   /** The queue runs dry for a moment every few seconds, to give {@code soFar} a checked rate. */
   public static void forLength(
-      String step, Series series, Length length, Consumer<Rate> soFar, Progress progress) {
+      String step, TimedLaunches timed, RunLength length, Consumer<Rate> soFar, Progress progress) {
     AtomicInteger preciseLooks = new AtomicInteger();
     run(
         step,
-        List.of(series),
+        List.of(timed),
         secondsPerLaunch -> length.seconds() / secondsPerLaunch,
         () -> {
-          series.checkInBackground(soFar);
-          boolean precise = length.precision() != null && series.reaches(length.precision());
+          timed.checkInBackground(soFar);
+          boolean precise = length.precision() != null && timed.reaches(length.precision());
           return preciseLooks.updateAndGet(looks -> precise ? looks + 1 : 0) == LOOKS_FOR_PRECISION;
         },
         progress);
@@ -54,13 +54,14 @@ public final class Timer {
   /** {@code checkpoint} says whether to end early. */
   private static void run(
       String step,
-      List<Series> series,
+      List<TimedLaunches> timed,
       Plan plan,
       @Nullable BooleanSupplier checkpoint,
       Progress progress) {
     // A change of the fetch size waits for the queue, which would book that time to the wrong
-    // series.
-    int depth = series.stream().map(Series::l2FetchBytes).distinct().count() == 1 ? QUEUE_DEPTH : 1;
+    // kernel.
+    int depth =
+        timed.stream().map(TimedLaunches::l2FetchBytes).distinct().count() == 1 ? QUEUE_DEPTH : 1;
     Queue<Queued> queue = new ArrayDeque<>();
     long launched = 0;
     long finished = 0;
@@ -78,22 +79,22 @@ public final class Timer {
         draining = false;
       }
       while (!draining && launched < planned && queue.size() < depth) {
-        Series next = series.get((int) (launched++ % series.size()));
+        TimedLaunches next = timed.get((int) (launched++ % timed.size()));
         queue.add(new Queued(next, next.launch()));
       }
       Queued oldest = queue.remove();
       long eventNanos = oldest.launch().awaitNanos();
       long now = System.nanoTime();
-      oldest.series().count(eventNanos, now - previous);
+      oldest.timed().count(eventNanos, now - previous);
       previous = now;
       double secondsPerLaunch = (now - start) / 1e9 / ++finished;
       planned = plan.launches(secondsPerLaunch);
       progress.working(
           new Progress.Activity(
               step,
-              series.getFirst().provisionalMhashPerS(),
+              timed.getFirst().provisionalMhashPerS(),
               Math.max(0, planned - finished) * secondsPerLaunch));
     }
-    series.getLast().sampleLastLaunch();
+    timed.getLast().sampleLastLaunch();
   }
 }

@@ -7,7 +7,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.gate.Gate;
 import gpubench.kernel.HashKernel;
-import gpubench.kernel.Session;
+import gpubench.kernel.LoadedPack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
 import gpubench.result.Rate;
@@ -37,7 +37,7 @@ public final class Tuner {
 
   private final boolean gpu;
   private final int pairs;
-  private final Session session;
+  private final LoadedPack loaded;
   private final HashKernel original;
   private final int datasetMib;
   private final boolean shapeIsPinned;
@@ -54,28 +54,25 @@ public final class Tuner {
   public Tuner(Gate.Verified gated, int datasetMib, double budgetSeconds, boolean shapeIsPinned) {
     best = gated;
     original = gated.kernel;
-    session = original.session;
-    progress = session.workspace().progress();
+    loaded = original.loaded;
+    progress = loaded.openDevice().progress();
     this.datasetMib = datasetMib;
     this.budgetSeconds = budgetSeconds;
     this.shapeIsPinned = shapeIsPinned;
     // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
-    gpu = session.workspace().device().info().kind() == DeviceInfo.Kind.GPU;
+    gpu = loaded.openDevice().device().info().kind() == DeviceInfo.Kind.GPU;
     pairs = gpu ? 4 : 16;
     longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
   }
 
-  /**
-   * Leaves the winner in use in the session. It has passed the vectors in the batches that will be
-   * timed.
-   */
+  /** Leaves the winner in use. It has passed the vectors in the batches that will be timed. */
   public Tuning run() {
     // A stall of the host must not shrink the batches until they no longer fill the device.
     batch =
         Math.max(
             original.batchSize(datasetMib) / 8, original.batches.lasting(LAUNCH_NANOS, datasetMib));
     seen.add(original.shape.variant());
-    try (Series alone = series(best)) {
+    try (TimedLaunches alone = timed(best)) {
       Timer.forBatches("tuning", List.of(alone), 2, progress);
       Rate rate = alone.spotCheckedRate();
       candidates.add(
@@ -106,8 +103,8 @@ public final class Tuner {
           (setting, values) ->
               Optional.ofNullable(values.poll()).ifPresent(value -> consider(setting, value)));
     }
-    List<Feature> features = session.workspace().device().info().features();
-    session.pack().shapes().stream()
+    List<Feature> features = loaded.openDevice().device().info().features();
+    loaded.pack().shapes().stream()
         .filter(
             shape ->
                 !shapeIsPinned
@@ -117,12 +114,12 @@ public final class Tuner {
     if (!best.kernel.equals(original)) {
       adoptWinner();
     }
-    return new Tuning(session.kernel(original.unit).shape.variant(), elapsedSeconds(), candidates);
+    return new Tuning(loaded.kernel(original.unit).shape.variant(), elapsedSeconds(), candidates);
   }
 
   /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
   public Optional<Gate.Verified> replacement() {
-    return Optional.of(best).filter(winner -> winner.kernel.equals(session.kernel(original.unit)));
+    return Optional.of(best).filter(winner -> winner.kernel.equals(loaded.kernel(original.unit)));
   }
 
   private void consider(String setting, int value) {
@@ -167,8 +164,8 @@ public final class Tuner {
   }
 
   private boolean beatsTheBest(Gate.Verified challenger) {
-    try (Series held = series(best);
-        Series tried = series(challenger)) {
+    try (TimedLaunches held = timed(best);
+        TimedLaunches tried = timed(challenger)) {
       Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
       Rate rate = tried.spotCheckedRate();
       List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
@@ -187,15 +184,15 @@ public final class Tuner {
   }
 
   // Each variant has waves of its own, and would lose on a launch that left one half empty.
-  private Series series(Gate.Verified variant) {
-    return new Series(variant, datasetMib, variant.kernel.batches.near(batch, datasetMib));
+  private TimedLaunches timed(Gate.Verified variant) {
+    return new TimedLaunches(variant, datasetMib, variant.kernel.batches.near(batch, datasetMib));
   }
 
   private void adoptWinner() {
     HashKernel winner = best.kernel;
     try {
-      best = pass(winner, winner.batchSize(session.pack().datasetMib()));
-      session.use(winner);
+      best = pass(winner, winner.batchSize(loaded.pack().datasetMib()));
+      loaded.use(winner);
     } catch (BenchException e) {
       drop(winner.shape, e);
       winner.close();

@@ -24,7 +24,7 @@ public final class Destination {
             .orElseThrow(
                 () ->
                     Failure.BAD_INPUT.error(
-                        address.source()
+                        address.origin()
                             + " is not an http:// or https:// URL. Quote it for the shell, and"
                             + " write spaces as %20. It is not shown here, since it may be"
                             + " secret."));

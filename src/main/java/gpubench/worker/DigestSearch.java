@@ -7,7 +7,7 @@ import gpubench.kernel.HashKernel;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.text.Text;
-import gpubench.timing.Series;
+import gpubench.timing.TimedLaunches;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ final class DigestSearch implements Search {
     window = end - next;
     digests = selector.digests((long) slice.job().count() * kernel.digest().stride());
     selector.setTarget(target);
-    queued.add(kernel.launch(kernel.session.pack().datasetMib(), slice.job(), _ -> digests));
+    queued.add(kernel.launch(kernel.loaded.pack().datasetMib(), slice.job(), _ -> digests));
     select();
   }
 
@@ -49,8 +49,8 @@ final class DigestSearch implements Search {
    * hash, and no higher one.
    */
   static void requireRightSelection(HashKernel kernel, Selector selector) {
-    Pack pack = kernel.session.pack();
-    Vectors.Warp known = kernel.session.vectors().at(pack.datasetMib()).getFirst();
+    Pack pack = kernel.loaded.pack();
+    Vectors.Warp known = kernel.loaded.vectors().at(pack.datasetMib()).getFirst();
     List<Worker.Hit> all =
         IntStream.range(0, known.hashes().size())
             .mapToObj(
@@ -83,8 +83,8 @@ final class DigestSearch implements Search {
     int found = awaitFound();
     while (Integer.compareUnsigned(found, Selector.CAPACITY) > 0) {
       if (window <= Selector.CAPACITY) {
-        throw Series.spotCheckFailure(
-            kernel, kernel.session.pack().datasetMib(), "the device counts more hits than nonces");
+        throw TimedLaunches.spotCheckFailure(
+            kernel, kernel.loaded.pack().datasetMib(), "the device counts more hits than nonces");
       }
       window =
           (int)
@@ -124,7 +124,7 @@ final class DigestSearch implements Search {
    */
   static Worker.Hit sample(
       HashKernel kernel, Device.Buffer digests, Slice part, Worker.Page page, String target) {
-    RandomGenerator random = kernel.session.workspace().random();
+    RandomGenerator random = kernel.loaded.openDevice().random();
     List<Worker.Hit> hits = page.hits().stream().filter(hit -> part.wants(hit.nonce())).toList();
     long nonce =
         hits.isEmpty() || random.nextBoolean()
@@ -135,9 +135,9 @@ final class DigestSearch implements Search {
         kernel.read(digests, place & -Reference.WARP, Reference.WARP).get(place % Reference.WARP);
     Worker.Hit sample = new Worker.Hit(nonce, digest.substring(0, target.length()));
     if (hits.contains(sample) != Search.meets(sample.hash(), target)) {
-      throw Series.spotCheckFailure(
+      throw TimedLaunches.spotCheckFailure(
           kernel,
-          kernel.session.pack().datasetMib(),
+          kernel.loaded.pack().datasetMib(),
           "the list of hits is wrong about nonce " + Text.hex(nonce));
     }
     return sample;

@@ -7,7 +7,7 @@ import gpubench.kernel.Job;
 import gpubench.pack.Pack;
 import gpubench.recipe.Result;
 import gpubench.text.Text;
-import gpubench.timing.Series;
+import gpubench.timing.TimedLaunches;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
@@ -27,12 +27,12 @@ final class ListSearch implements Search {
   private final int batch;
 
   ListSearch(HashKernel kernel, Result.Found layout, Worker.Range range, int batch) {
-    Pack pack = kernel.session.pack();
+    Pack pack = kernel.loaded.pack();
     this.range = range;
     this.batch = batch;
     list = new FoundList(kernel, layout, pack.datasetMib());
     leadingTarget = layout.target(range.target());
-    reference = kernel.session.reference().orElseThrow();
+    reference = kernel.loaded.reference().orElseThrow();
   }
 
   @Override
@@ -111,6 +111,6 @@ final class ListSearch implements Search {
   }
 
   private void refuse(String fault) {
-    throw Series.spotCheckFailure(list.kernel(), list.datasetMib(), fault);
+    throw TimedLaunches.spotCheckFailure(list.kernel(), list.datasetMib(), fault);
   }
 }

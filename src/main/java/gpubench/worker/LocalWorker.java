@@ -6,14 +6,14 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.gate.Gate;
 import gpubench.kernel.HashKernel;
-import gpubench.kernel.Session;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
 import gpubench.kernel.WatchedProgram;
-import gpubench.kernel.Workspace;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
-import gpubench.timing.Series;
+import gpubench.timing.TimedLaunches;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 public final class LocalWorker implements Worker {
   private static final long SPOT_CHECK_NANOS = 3_000_000_000L;
 
-  private record Preparation(Session session, CompletableFuture<Gate.Verified> kernel) {}
+  private record Preparation(LoadedPack loaded, CompletableFuture<Gate.Verified> kernel) {}
 
-  private final Workspace workspace;
-  private final Turns turns;
+  private final OpenDevice openDevice;
+  private final DeviceTurnLock turns;
   private final @Nullable String shapeName;
   private final Function<Pack, Gate.Verified> gated;
   private final WatchedProgram selectKernel;
@@ -47,16 +47,16 @@ public final class LocalWorker implements Worker {
   private String lastCheckedSha256 = "";
 
   public LocalWorker(
-      Workspace workspace,
-      Turns turns,
+      OpenDevice openDevice,
+      DeviceTurnLock turns,
       @Nullable String shapeName,
       Function<Pack, Gate.Verified> gated) {
-    this.workspace = workspace;
+    this.openDevice = openDevice;
     this.turns = turns;
     this.shapeName = shapeName;
     this.gated = gated;
-    selectKernel = Selector.compile(workspace);
-    selector = new Selector(workspace, selectKernel);
+    selectKernel = Selector.compile(openDevice);
+    selector = new Selector(openDevice, selectKernel);
   }
 
   @Override
@@ -65,7 +65,7 @@ public final class LocalWorker implements Worker {
     Gate.Verified verified = gated.apply(pack);
     readyBySha256.put(pack.sha256(), verified);
     proveSelection(verified.kernel);
-    if (verified.kernel.session.recipe().result() instanceof Result.Digest) {
+    if (verified.kernel.loaded.recipe().result() instanceof Result.Digest) {
       // So that the first job pays neither for the buffer nor for code that a driver generates
       // late.
       search(
@@ -85,14 +85,14 @@ public final class LocalWorker implements Worker {
     Optional<HashKernel> sibling =
         readyBySha256.values().stream()
             .map(verified -> verified.kernel)
-            .filter(kernel -> kernel.session.pack().sharesDatasetWith(pack))
+            .filter(kernel -> kernel.loaded.pack().sharesDatasetWith(pack))
             .findFirst();
-    Session session =
+    LoadedPack loaded =
         sibling
-            .map(kernel -> new Session(kernel.session, pack))
-            .orElseGet(() -> new Session(workspace, pack, shapeName));
+            .map(kernel -> new LoadedPack(kernel.loaded, pack))
+            .orElseGet(() -> new LoadedPack(openDevice, pack, shapeName));
     preparation =
-        new Preparation(session, turns.startGuest(() -> compileAndGate(session, variant, sibling)));
+        new Preparation(loaded, turns.startGuest(() -> compileAndGate(loaded, variant, sibling)));
   }
 
   @Override
@@ -104,12 +104,12 @@ public final class LocalWorker implements Worker {
     }
     preparation = null;
     try {
-      readyBySha256.put(ended.session().pack().sha256(), ended.kernel().join());
+      readyBySha256.put(ended.loaded().pack().sha256(), ended.kernel().join());
       return true;
     } catch (CompletionException e) {
       BenchException error = BenchException.from(e);
       if (error.failure() != Failure.STOPPED) {
-        ended.session().close();
+        ended.loaded().close();
       }
       throw error;
     }
@@ -117,7 +117,7 @@ public final class LocalWorker implements Worker {
 
   @Override
   public void drop(String sha256) {
-    requireNonNull(readyBySha256.remove(sha256)).kernel.session.close();
+    requireNonNull(readyBySha256.remove(sha256)).kernel.loaded.close();
   }
 
   @Override
@@ -157,18 +157,18 @@ public final class LocalWorker implements Worker {
   }
 
   private Gate.Verified compileAndGate(
-      Session session, Variant variant, Optional<HashKernel> sibling) {
-    workspace.device().attachThread();
-    session.startReference();
+      LoadedPack loaded, Variant variant, Optional<HashKernel> sibling) {
+    openDevice.device().attachThread();
+    loaded.startReference();
     BooleanSupplier untouched =
-        sibling.isPresent() ? workspace.seal().over(session.tables()) : () -> true;
-    HashKernel kernel = session.build(Pack.Unit.HONEST, variant);
+        sibling.isPresent() ? openDevice.checksum().over(loaded.setup()) : () -> true;
+    HashKernel kernel = loaded.build(Pack.Unit.HONEST, variant);
     Gate.Verdict verdict =
         sibling
             .map(other -> gateBeside(kernel, other, untouched))
-            .orElseGet(() -> Gate.check(session, Pack.Unit.HONEST));
+            .orElseGet(() -> Gate.check(loaded, Pack.Unit.HONEST));
     Gate.Verified verified =
-        verdict.kernel().orElseThrow(() -> verdict.result().refusal(session.pack()));
+        verdict.kernel().orElseThrow(() -> verdict.result().refusal(loaded.pack()));
     proveSelection(kernel);
     if (sibling.isPresent()) {
       requireIntact(untouched);
@@ -205,7 +205,7 @@ public final class LocalWorker implements Worker {
 
   private void requireServable(Pack pack) {
     if (pack.algorithm().isEmpty()
-        && pack.recipe(workspace.device().info().lane()).result() instanceof Result.Found) {
+        && pack.recipe(openDevice.device().info().lane()).result() instanceof Result.Found) {
       throw Failure.BAD_INPUT.error(
           "pack "
               + pack.name()
@@ -216,8 +216,8 @@ public final class LocalWorker implements Worker {
 
   // With buffers of its own, since a job may take the turn in between.
   private void proveSelection(HashKernel kernel) {
-    if (kernel.session.recipe().result() instanceof Result.Digest) {
-      try (Selector own = new Selector(workspace, selectKernel)) {
+    if (kernel.loaded.recipe().result() instanceof Result.Digest) {
+      try (Selector own = new Selector(openDevice, selectKernel)) {
         DigestSearch.requireRightSelection(kernel, own);
       }
     }
@@ -225,8 +225,8 @@ public final class LocalWorker implements Worker {
 
   private Search search(HashKernel kernel, Range range) {
     requireUndamaged();
-    int batch = kernel.batchSize(kernel.session.pack().datasetMib());
-    if (kernel.session.recipe().result() instanceof Result.Found layout) {
+    int batch = kernel.batchSize(kernel.loaded.pack().datasetMib());
+    if (kernel.loaded.recipe().result() instanceof Result.Found layout) {
       return new ListSearch(kernel, layout, range, batch);
     }
     // While a pack is being prepared, the turn must come round after every launch.
@@ -245,17 +245,17 @@ public final class LocalWorker implements Worker {
 
   private void spotCheck(HashKernel kernel, Range range, Hit hit) {
     lastSpotCheck = System.nanoTime();
-    lastCheckedSha256 = kernel.session.pack().sha256();
-    int mib = kernel.session.pack().datasetMib();
+    lastCheckedSha256 = kernel.loaded.pack().sha256();
+    int mib = kernel.loaded.pack().datasetMib();
     Vectors.Warp fromDevice =
         new Vectors.Warp(range.header(), mib, hit.nonce(), List.of(hit.hash()));
     kernel
-        .session
+        .loaded
         .reference()
         .flatMap(reference -> fromDevice.computedBy(reference).firstDifference(fromDevice.hashes()))
         .ifPresent(
             difference -> {
-              throw Series.spotCheckFailure(kernel, mib, difference);
+              throw TimedLaunches.spotCheckFailure(kernel, mib, difference);
             });
   }
 }

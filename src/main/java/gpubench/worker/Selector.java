@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.hash.Words;
+import gpubench.kernel.OpenDevice;
 import gpubench.kernel.WatchedProgram;
-import gpubench.kernel.Workspace;
 import gpubench.pack.VectorsReader;
 import gpubench.recipe.Order;
 import gpubench.recipe.Result;
@@ -25,7 +25,7 @@ final class Selector implements AutoCloseable {
   static final int CAPACITY = 8192;
   private static final int GROUP_SIZE = 256;
 
-  private final Workspace workspace;
+  private final OpenDevice openDevice;
   private final WatchedProgram program;
   private final Device.Buffer counter;
   private final Device.Buffer entries;
@@ -34,26 +34,26 @@ final class Selector implements AutoCloseable {
   private String storedTarget = "";
 
   /** Takes what {@link #compile} gave, which several may share. */
-  Selector(Workspace workspace, WatchedProgram program) {
-    this.workspace = workspace;
+  Selector(OpenDevice openDevice, WatchedProgram program) {
+    this.openDevice = openDevice;
     this.program = program;
-    counter = workspace.allocate("count of hits", Integer.BYTES);
-    target = workspace.allocate("target", VectorsReader.MAX_HASH_BYTES);
+    counter = openDevice.allocate("count of hits", Integer.BYTES);
+    target = openDevice.allocate("target", VectorsReader.MAX_HASH_BYTES);
     entries =
-        workspace.allocate(
+        openDevice.allocate(
             "list of hits", (long) CAPACITY * entryBytes(VectorsReader.MAX_HASH_BYTES));
   }
 
-  static WatchedProgram compile(Workspace workspace) {
+  static WatchedProgram compile(OpenDevice openDevice) {
     return WatchedProgram.helper(
-        workspace, "the kernel that selects hits", "serve/select.c", GROUP_SIZE);
+        openDevice, "the kernel that selects hits", "serve/select.c", GROUP_SIZE);
   }
 
   /** Where a launch's digests must go. */
   Device.Buffer digests(long bytes) {
     if (digests == null || digests.bytes() < bytes) {
       freeDigests();
-      digests = workspace.allocate("output buffer", bytes);
+      digests = openDevice.allocate("output buffer", bytes);
     }
     return digests;
   }

@@ -2,7 +2,7 @@ package gpubench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.fleet.Cargo;
+import gpubench.fleet.Uploads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ class RemoteRunTest {
     assertThat(run.travelling())
         .containsExactly("--binding=jni", "--iter=7", "--minutes=2", "--pack2=none", "--quick");
     assertThat(run.localPacks())
-        .extracting(Cargo.LocalPack::folder)
+        .extracting(Uploads.LocalPack::folder)
         .containsExactly(Path.of("examples/sha256d"));
     assertThat(run.labelPrefix()).isEqualTo("night-");
   }

@@ -42,7 +42,7 @@ class ConclusionTest {
             baseline.toString(),
             Comparison.Rules.DEFAULT,
             false);
-    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Cargo("", List.of()))) {
+    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Uploads("", List.of()))) {
       for (int i = 0; i < runs.size(); i++) {
         Member member = folder.members.get(i);
         member.runs =

@@ -3,8 +3,8 @@ package gpubench.gate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.kernel.Session;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.testing.FakeDevice;
@@ -22,11 +22,11 @@ class GateTest {
   private final FakeDevice device = new FakeDevice();
 
   private Gate.Verdict gate(Pack pack) {
-    return Gate.check(session(pack), Pack.Unit.HONEST);
+    return Gate.check(loaded(pack), Pack.Unit.HONEST);
   }
 
-  private Session session(Pack pack) {
-    return new Session(new Workspace(device, TestDevices.silent(), new Random(3)), pack, null);
+  private LoadedPack loaded(Pack pack) {
+    return new LoadedPack(new OpenDevice(device, TestDevices.silent(), new Random(3)), pack, null);
   }
 
   @Test
@@ -59,12 +59,12 @@ class GateTest {
 
   @Test
   void aDatasetWhoseBuildRanOutOfMemoryIsFreedAndBuiltAgain() {
-    Session session = session(TestPacks.tiny());
+    LoadedPack loaded = loaded(TestPacks.tiny());
     device.fillLacksMemory = true;
-    assertThatThrownBy(() -> session.reserve(4)).hasMessageContaining("put off");
+    assertThatThrownBy(() -> loaded.reserve(4)).hasMessageContaining("put off");
     assertThat(device.openBuffers).as("the cache alone").isOne();
     device.fillLacksMemory = false;
-    assertThat(Gate.check(session, Pack.Unit.HONEST).kernel()).isPresent();
+    assertThat(Gate.check(loaded, Pack.Unit.HONEST).kernel()).isPresent();
   }
 
   @Test
@@ -86,16 +86,15 @@ class GateTest {
 
   @Test
   void anyOneWrongDatasetWordFailsAndIsNamed() {
-    Session session = session(TestPacks.tiny());
-    session.reserve(4);
+    LoadedPack loaded = loaded(TestPacks.tiny());
+    loaded.reserve(4);
     IntStream.concat(
             IntStream.of(256, device.dataset.length - 257),
             new Random(12).ints(6, 0, device.dataset.length))
         .forEach(
             word -> {
               device.dataset[word] ^= 1 << word;
-              assertThat(
-                      Gate.check(session, Pack.Unit.HONEST).result().firstFailure().orElseThrow())
+              assertThat(Gate.check(loaded, Pack.Unit.HONEST).result().firstFailure().orElseThrow())
                   .startsWith("dataset self-test: FAIL (word " + word + ": expected");
               device.dataset[word] ^= 1 << word;
             });

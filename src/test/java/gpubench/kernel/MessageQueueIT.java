@@ -39,15 +39,15 @@ class MessageQueueIT {
     static void main() {
       List<String> calls = new ArrayList<>();
       Lane lane = new OpenClLane(noting(calls), Installations.ofThisMachine());
-      Workspace workspace =
-          new Workspace(
+      OpenDevice openDevice =
+          new OpenDevice(
               lane.open(lane.list().devices().getFirst()), TestDevices.silent(), new Random(1));
-      try (Session session = new Session(workspace, Packs.inFolder(Path.of("pack")), null)) {
-        HashKernel kernel = session.kernel(Pack.Unit.HONEST);
+      try (LoadedPack loaded = new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), null)) {
+        HashKernel kernel = loaded.kernel(Pack.Unit.HONEST);
         Job first = kernel.newJob(1024);
-        kernel.launch(session.pack().datasetMib(), first).awaitNanos();
+        kernel.launch(loaded.pack().datasetMib(), first).awaitNanos();
         calls.clear();
-        var second = kernel.launch(session.pack().datasetMib(), kernel.newJob(1024));
+        var second = kernel.launch(loaded.pack().datasetMib(), kernel.newJob(1024));
         calls.forEach(System.out::println);
         second.awaitNanos();
       }

@@ -52,17 +52,18 @@ class SplitDatasetIT {
                       method.getName().equals("largestBufferBytes")
                           ? LIMIT
                           : method.invoke(real, arguments));
-      Workspace workspace = new Workspace(limited, TestDevices.silent(), new Random(1));
+      OpenDevice openDevice = new OpenDevice(limited, TestDevices.silent(), new Random(1));
       for (String shape : List.of("cpu", "local")) {
-        try (Session session = new Session(workspace, Packs.inFolder(Path.of("pack")), shape)) {
+        try (LoadedPack loaded =
+            new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), shape)) {
           System.out.println(
               shape
                   + ": "
-                  + Gate.check(session, Pack.Unit.HONEST).result().lines().getLast()
+                  + Gate.check(loaded, Pack.Unit.HONEST).result().lines().getLast()
                   + ", parts of 2^"
-                  + session.tables().buffers().partShift()
+                  + loaded.setup().buffers().partShift()
                   + " items");
-          System.out.println("capacity: " + (session.tables().capacityBytes() >> 20) + " MiB");
+          System.out.println("capacity: " + (loaded.setup().capacityBytes() >> 20) + " MiB");
         }
       }
     }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.device.Feature;
 import gpubench.gate.Gate;
 import gpubench.hash.Words;
-import gpubench.kernel.Session;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
@@ -15,7 +15,7 @@ import gpubench.result.Rate;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
-import gpubench.timing.Series;
+import gpubench.timing.TimedLaunches;
 import gpubench.timing.Timer;
 import java.util.List;
 import java.util.Map;
@@ -31,13 +31,14 @@ class ProbeTest {
     FakeDevice device = new FakeDevice();
     device.wave = source -> source.contains("chase_") ? 4096 : 512;
     device.failsToCompile = "#define GROUP_SIZE 512";
-    Workspace workspace = new Workspace(device, TestDevices.silent(), new Random(4));
-    Session session = new Session(workspace, TestPacks.tiny(), null);
-    Series series = new Series(Gate.check(session, Pack.Unit.HONEST).kernel().orElseThrow(), 2);
-    Timer.forBatches("test", List.of(series), 1, TestDevices.silent());
-    Rate rate = series.checkedRate();
+    OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
+    LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
+    TimedLaunches timed =
+        new TimedLaunches(Gate.check(loaded, Pack.Unit.HONEST).kernel().orElseThrow(), 2);
+    Timer.forBatches("test", List.of(timed), 1, TestDevices.silent());
+    Rate rate = timed.checkedRate();
 
-    assertThatThrownBy(() -> new Probe(workspace, 4).ceilingOf(session, rate, 2, false))
+    assertThatThrownBy(() -> new Probe(openDevice, 4).ceilingOf(loaded, rate, 2, false))
         .hasMessageContainingAll("the probe is wrong", "got deadbeef");
     List<FakeDevice.ChaseLaunch> full =
         device.chases.stream().filter(launch -> launch.threads() >= 4096).toList();

@@ -26,7 +26,7 @@ class ReportTest {
   void onlyLikeAndRightRunsAreRankedTogether() {
     List<Group> groups =
         Group.of(
-            Entrant.of(
+            ReportedRun.of(
                 loaded(
                     StoredRuns.steady("slow", 100),
                     StoredRuns.with(StoredRuns.steady("fast", 200), "/cost/price_per_hour", 4),
@@ -42,7 +42,7 @@ class ReportTest {
                         "1234567890")),
                 Map.of("slow", 1.0)));
     assertThat(groups)
-        .extracting(group -> group.entrants().stream().map(Entrant::name).toList())
+        .extracting(group -> group.members().stream().map(ReportedRun::name).toList())
         .containsExactly(
             List.of("fast", "slow", "wrong", "unchecked"), List.of("smaller"), List.of("impostor"));
     assertThat(groups.getLast().title()).isEqualTo("genesis-mh on 1 GiB (pack 12345678)");

@@ -7,9 +7,9 @@ import gpubench.Progress;
 import gpubench.compiler.CompileTimer;
 import gpubench.device.Source;
 import gpubench.gate.Gate;
-import gpubench.kernel.Session;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
 import gpubench.kernel.Watchdog;
-import gpubench.kernel.Workspace;
 import gpubench.pack.Pack;
 import gpubench.result.CompileTiming;
 import gpubench.result.Rate;
@@ -31,24 +31,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TimingTest {
   private final FakeDevice device = new FakeDevice();
-  private final Workspace workspace = new Workspace(device, TestDevices.silent(), new Random(4));
-  private final Session session = new Session(workspace, TestPacks.tiny(), null);
+  private final OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
+  private final LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
-  private Series warmSeries(Pack.Unit unit) {
-    Series series = new Series(Gate.check(session, unit).kernel().orElseThrow(), 2);
+  private TimedLaunches warmedUp(Pack.Unit unit) {
+    TimedLaunches timed = new TimedLaunches(Gate.check(loaded, unit).kernel().orElseThrow(), 2);
     device.launches.clear();
-    return series;
+    return timed;
   }
 
-  private void time(int batches, Series... series) {
-    Timer.forBatches("test", List.of(series), batches, TestDevices.silent());
+  private void time(int batches, TimedLaunches... timed) {
+    Timer.forBatches("test", List.of(timed), batches, TestDevices.silent());
   }
 
   @Test
   void theRateIsTheTimedHashesOverTheirEventTime() {
-    Series series = warmSeries(Pack.Unit.HONEST);
-    time(5, series);
-    Rate rate = series.checkedRate();
+    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    time(5, timed);
+    Rate rate = timed.checkedRate();
     assertThat(rate.hashes()).isEqualTo(5 * 512);
     assertThat(rate.seconds()).isEqualTo(1.0);
     assertThat(rate.mhashPerS()).isEqualTo(0.00256);
@@ -57,8 +57,8 @@ class TimingTest {
 
   @Test
   void kernelsTakeTurnsOnNewNoncesAndTheQueueNeverRunsDry() {
-    Series honest = warmSeries(Pack.Unit.HONEST);
-    time(3, warmSeries(Pack.Unit.INLINE), honest);
+    TimedLaunches honest = warmedUp(Pack.Unit.HONEST);
+    time(3, warmedUp(Pack.Unit.INLINE), honest);
     long first = device.launches.getFirst().firstNonce();
     assertThat(device.launches)
         .map(FakeDevice.HashLaunch::inline)
@@ -74,43 +74,43 @@ class TimingTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 7, 11, 12})
   void aTimedLaunchThatDidNoWorkGivesNoRate(int lazyLaunch) {
-    Series series = warmSeries(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
     device.writesNothing = _ -> device.launches.size() == lazyLaunch;
-    time(12, series);
-    assertThatThrownBy(series::checkedRate)
+    time(12, timed);
+    assertThatThrownBy(timed::checkedRate)
         .hasMessageContaining("spot check: FAIL for the honest kernel of pack tiny-mh at 2 MiB");
   }
 
   @Test
   void theLastLaunchIsAlwaysChecked() {
-    Series series = warmSeries(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
     // Launches that all but certainly hold no slot of the sample, followed by one that is wrong.
-    time(60, series);
+    time(60, timed);
     device.wrongNonce = _ -> true;
-    time(1, series);
-    assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+    time(1, timed);
+    assertThatThrownBy(timed::checkedRate).hasMessageContaining("spot check: FAIL");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"cache", "dataset"})
   void oneWordThatGoesBadWhileTimingGivesNoRate(String table) {
-    Series series = warmSeries(Pack.Unit.HONEST);
-    time(1, series);
+    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    time(1, timed);
     (table.equals("cache") ? device.cache : device.dataset)[123_456] ^= 4;
-    assertThatThrownBy(series::checkedRate)
+    assertThatThrownBy(timed::checkedRate)
         .hasMessageStartingWith("memory check after timing: FAIL (" + table + " word 123456:");
   }
 
   @Test
   void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
     List<Rate> handedOver = new CopyOnWriteArrayList<>();
-    Series series = warmSeries(Pack.Unit.HONEST);
-    time(2, series);
-    series.checkInBackground(handedOver::add);
+    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    time(2, timed);
+    timed.checkInBackground(handedOver::add);
     device.wrongNonce = _ -> true;
-    time(1, series);
-    series.checkInBackground(handedOver::add);
-    assertThatThrownBy(series::checkedRate).hasMessageContaining("spot check: FAIL");
+    time(1, timed);
+    timed.checkInBackground(handedOver::add);
+    assertThatThrownBy(timed::checkedRate).hasMessageContaining("spot check: FAIL");
     assertThat(handedOver)
         .singleElement()
         .extracting("hashes", "checkedHashes")
@@ -144,23 +144,23 @@ class TimingTest {
 
   @Test
   void aSteadyRateEndsTheRunBeforeItsCap() {
-    Series series = warmSeries(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
     AtomicInteger looks = new AtomicInteger();
     Timer.forLength(
         "test",
-        series,
-        new Length(604_800, 0.005),
+        timed,
+        new RunLength(604_800, 0.005),
         _ -> assertThat(looks.incrementAndGet()).isLessThan(20),
         TestDevices.silent());
-    assertThat(series.checkedRate().statistics().reaches(0.005)).isTrue();
+    assertThat(timed.checkedRate().statistics().reaches(0.005)).isTrue();
   }
 
   @Test
   void everyBufferIsFreed() {
-    try (workspace;
-        session;
-        Series series = warmSeries(Pack.Unit.HONEST)) {
-      time(1, series);
+    try (openDevice;
+        loaded;
+        TimedLaunches timed = warmedUp(Pack.Unit.HONEST)) {
+      time(1, timed);
       assertThat(device.openBuffers).isPositive();
     }
     assertThat(device.openBuffers).isZero();

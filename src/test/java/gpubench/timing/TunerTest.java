@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.gate.Gate;
-import gpubench.kernel.Session;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.result.Tuning;
@@ -25,29 +25,29 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TunerTest {
   private final FakeDevice device = new FakeDevice();
-  private final Session session =
-      new Session(
-          new Workspace(device, TestDevices.silent(), new Random(16)), TestPacks.tiny(), null);
+  private final LoadedPack loaded =
+      new LoadedPack(
+          new OpenDevice(device, TestDevices.silent(), new Random(16)), TestPacks.tiny(), null);
 
   private Tuning tune(double seconds) {
-    return tune(session, Pack.Unit.HONEST, seconds);
+    return tune(loaded, Pack.Unit.HONEST, seconds);
   }
 
-  private static Tuning tune(Session session, Pack.Unit unit, double seconds) {
-    return new Tuner(Gate.check(session, unit).kernel().orElseThrow(), 4, seconds, false).run();
+  private static Tuning tune(LoadedPack loaded, Pack.Unit unit, double seconds) {
+    return new Tuner(Gate.check(loaded, unit).kernel().orElseThrow(), 4, seconds, false).run();
   }
 
-  private Session edited(Path folder, Consumer<ObjectNode> changeTheShape) throws IOException {
+  private LoadedPack edited(Path folder, Consumer<ObjectNode> changeTheShape) throws IOException {
     Path file = TestPacks.copyOfTiny(folder).resolve("pack.json");
     JsonNode manifest = Json.parse(Files.readString(file));
     changeTheShape.accept((ObjectNode) manifest.at("/shapes/0"));
     Files.writeString(file, manifest.toString());
-    return new Session(session.workspace(), Packs.inFolder(folder), null);
+    return new LoadedPack(loaded.openDevice(), Packs.inFolder(folder), null);
   }
 
   @Test
   void eachVariantIsTimedOnWholeWavesOfItsOwn(@TempDir Path folder) throws IOException {
-    Session own =
+    LoadedPack own =
         edited(folder, shape -> shape.putObject("tuning").putArray("lanes_per_thread").add(2));
     // Three times the lanes in twice the time only wins on a launch that fills its wave.
     device.wave = source -> source.contains("#define LANES_PER_THREAD 2") ? 1536 : 512;
@@ -62,7 +62,7 @@ class TunerTest {
   @Test
   void neitherAFetchSizeNorAMacroThatIsNeverReadCostsACompile(@TempDir Path folder)
       throws IOException {
-    Session own =
+    LoadedPack own =
         edited(
             folder,
             shape -> {
@@ -82,7 +82,7 @@ class TunerTest {
 
   @Test
   void theInlineKernelTriesItsOwnCandidatesWithTheGroupSizeFirst() {
-    assertThat(tune(session, Pack.Unit.INLINE, 0).candidates())
+    assertThat(tune(loaded, Pack.Unit.INLINE, 0).candidates())
         .map(candidate -> candidate.variant().toString())
         .startsWith(
             "shape=cuda,group_size=128,lanes_per_thread=1",
@@ -101,7 +101,7 @@ class TunerTest {
     Tuning tuning = tune(1000);
     assertThat(tuning.chosen())
         .hasToString("shape=cuda,group_size=256,lanes_per_thread=2,LOAD_FLAVOUR=0")
-        .isEqualTo(session.kernel(Pack.Unit.HONEST).shape.variant());
+        .isEqualTo(loaded.kernel(Pack.Unit.HONEST).shape.variant());
     assertThat(tuning.candidates())
         .hasSize(11)
         .filteredOn(candidate -> candidate.mhashPerS() == null)

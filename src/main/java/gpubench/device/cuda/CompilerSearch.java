@@ -53,7 +53,7 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
       return load(inFolder(Path.of(value)).findFirst().orElse(value));
     } catch (BenchException e) {
       throw Failure.BAD_INPUT.error(
-          setting.source()
+          setting.origin()
               + " names no NVRTC: "
               + e.getMessage()
               + ". Set it to a libnvrtc.so file (conda-forge's cuda-nvrtc has one), or unset it.");

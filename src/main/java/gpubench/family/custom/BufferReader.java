@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reads the manifest's buffers. {@code sizes} knows the names that every expression may use. */
-record BufferReader(Subject subject, PackContents contents, ValueReader sizes) {
+record BufferReader(HashDescription described, PackContents contents, ValueReader sizes) {
   private static final List<String> CONTENTS =
       List.of("clear", "file", "data", "per_nonce", "cache");
 
@@ -31,13 +31,13 @@ record BufferReader(Subject subject, PackContents contents, ValueReader sizes) {
         .forEach(
             (name, buffer) -> {
               if (!name.matches("[A-Za-z_]\\w*")
-                  || List.of(Result.BUFFER, ResultReader.COUNT_BUFFER).contains(name)) {
+                  || List.of(Result.BUFFER, ResultLayoutReader.COUNT_BUFFER).contains(name)) {
                 throw Failure.BAD_INPUT.error(
-                    buffer.source()
+                    buffer.origin()
                         + " needs another name: one of letters, digits and _, and not "
                         + Result.BUFFER
                         + " or "
-                        + ResultReader.COUNT_BUFFER
+                        + ResultLayoutReader.COUNT_BUFFER
                         + ", which gpubench makes itself.");
               }
               buffers.add(storage(name, buffer, sizes.withSizesOf(buffers).with(Variable.COUNT)));
@@ -88,23 +88,23 @@ record BufferReader(Subject subject, PackContents contents, ValueReader sizes) {
   }
 
   private Storage.Content messages(Field field, ValueReader values) {
-    Template template = new Template(values.value(field), subject.nonceBits());
+    Template template = new Template(values.value(field), described.nonceBits());
     field.require(
         template.onlyCopiesTheNonce(
-            subject.trial(subject.datasetMib(), Recipe.MIN_BATCH, sizes.targetBytes())),
+            described.trial(described.datasetMib(), Recipe.MIN_BATCH, sizes.targetBytes())),
         "a message that holds the nonce's bytes as they are, without calculating with them");
     return new Storage.Messages(template);
   }
 
   private Storage.Content cache(Field field) {
     boolean ofTheReference =
-        field.node().asText().equals("reference") && subject.reference() != null;
+        field.node().asText().equals("reference") && described.reference() != null;
     field.require(
         ofTheReference || field.node().isObject(),
         "\"reference\" in a pack that has one, or a family such as {\"family\": \"ethash\","
             + " \"block\": 0}");
     Algorithm algorithm =
-        ofTheReference ? requireNonNull(subject.reference()) : Families.algorithm(field);
+        ofTheReference ? requireNonNull(described.reference()) : Families.algorithm(field);
     field.require(algorithm.cacheBytes() > 0, "an algorithm that has a cache");
     return new Storage.Cache(algorithm, true);
   }

@@ -48,8 +48,8 @@ public final class CustomFamily implements Family {
 
   @Override
   public Design read(Field manifest, PackContents contents) {
-    Subject subject = subject(manifest.allowing(FIELDS), contents);
-    Algorithm reference = subject.reference();
+    HashDescription described = described(manifest.allowing(FIELDS), contents);
+    Algorithm reference = described.reference();
     Map<Lane.Name, Recipe> recipes = new EnumMap<>(Lane.Name.class);
     Map<Lane.Name, LaneBuild> builds = new EnumMap<>(Lane.Name.class);
     for (Lane.Name lane : Lane.Name.values()) {
@@ -58,7 +58,7 @@ public final class CustomFamily implements Family {
           .map(own -> new LaneFields(lane, own, manifest))
           .ifPresent(
               fields -> {
-                recipes.put(lane, new RecipeReader(fields, subject, contents).recipe());
+                recipes.put(lane, new RecipeReader(fields, described, contents).recipe());
                 builds.put(lane, new LaneBuild(fields, contents));
               });
     }
@@ -72,7 +72,7 @@ public final class CustomFamily implements Family {
       if (manifest.has(name)
           && recipes.keySet().stream().allMatch(lane -> manifest.get(Text.word(lane)).has(name))) {
         throw Failure.BAD_INPUT.error(
-            manifest.get(name).source()
+            manifest.get(name).origin()
                 + " has no effect, since every lane has its own. Remove it.");
       }
     }
@@ -83,7 +83,7 @@ public final class CustomFamily implements Family {
                 .map(
                     lane ->
                         new SizeLimit(
-                                subject,
+                                described,
                                 lane.getValue(),
                                 requireNonNull(builds.get(lane.getKey())).shape)
                             .largestMib(most))
@@ -91,16 +91,16 @@ public final class CustomFamily implements Family {
     Algorithm.Reads reads =
         manifest
             .find("reads")
-            .map(field -> reads(field, subject))
+            .map(field -> reads(field, described))
             .orElse(reference == null ? null : reference.reads());
     return new Design(
-        summary(subject, recipes.keySet()),
+        summary(described, recipes.keySet()),
         reference,
-        subject.datasetMib(),
+        described.datasetMib(),
         largestMib,
-        subject.nonceBits(),
+        described.nonceBits(),
         reads,
-        subject.vectors(),
+        described.vectors(),
         builds.values().stream().map(build -> build.shape).toList(),
         recipes,
         (title, unit, shape) ->
@@ -120,7 +120,7 @@ public final class CustomFamily implements Family {
         choices.header(this));
   }
 
-  private static Subject subject(Field manifest, PackContents contents) {
+  private static HashDescription described(Field manifest, PackContents contents) {
     Algorithm reference = manifest.find("reference").map(Families::algorithm).orElse(null);
     int mib =
         manifest
@@ -142,7 +142,7 @@ public final class CustomFamily implements Family {
             .map(field -> field.integer(Integer.SIZE, Long.SIZE))
             .orElse(Long.SIZE);
     if (reference != null && !manifest.has("vectors")) {
-      return new Subject(
+      return new HashDescription(
           reference,
           mib,
           bits,
@@ -152,49 +152,51 @@ public final class CustomFamily implements Family {
               Vectors.lastNonce(bits) - Reference.WARP));
     }
     Field file = manifest.get("vectors");
-    Subject subject =
-        new Subject(reference, mib, bits, VectorsReader.anyCases(contents.json(file), mib, bits));
+    HashDescription described =
+        new HashDescription(
+            reference, mib, bits, VectorsReader.anyCases(contents.json(file), mib, bits));
     file.require(
-        !subject.vectors().at(mib).isEmpty(),
+        !described.vectors().at(mib).isEmpty(),
         "a file with at least one vector at the pack's own dataset size, where it is gated");
     file.require(
-        mib > 0 || subject.vectors().at(0).equals(subject.vectors().warps()),
+        mib > 0 || described.vectors().at(0).equals(described.vectors().warps()),
         "a file with no dataset_mib, since the pack has none");
     if (reference != null) {
       file.require(
-          subject.vectors().headerBytes() == Algorithm.HEADER_BYTES
-              && subject
+          described.vectors().headerBytes() == Algorithm.HEADER_BYTES
+              && described
                   .hashLengths()
-                  .contains(subject.vectors().warps().getFirst().hashes().getFirst().length() / 2),
+                  .contains(
+                      described.vectors().warps().getFirst().hashes().getFirst().length() / 2),
           "a file with the reference's headers of "
               + Algorithm.HEADER_BYTES
               + " bytes and hashes of "
               + reference.hashBytes());
       file.require(
-          subject.vectors().warps().stream()
+          described.vectors().warps().stream()
               .allMatch(warp -> warp.datasetMib() <= reference.maxDatasetMib()),
           "a file with no size above " + reference.maxDatasetMib() + " MiB");
     }
-    return subject;
+    return described;
   }
 
-  private static Algorithm.Reads reads(Field field, Subject subject) {
+  private static Algorithm.Reads reads(Field field, HashDescription described) {
     field
         .allowing("per_hash", "bytes")
-        .require(subject.datasetMib() > 0, "left out of a pack with no dataset_mib");
+        .require(described.datasetMib() > 0, "left out of a pack with no dataset_mib");
     int bytes = field.get("bytes").integer(4, 256);
     field.get("bytes").require(Integer.bitCount(bytes) == 1, "a power of two");
     return new Algorithm.Reads(field.get("per_hash").integer(1, Integer.MAX_VALUE), bytes);
   }
 
-  private static String summary(Subject subject, Set<Lane.Name> lanes) {
+  private static String summary(HashDescription described, Set<Lane.Name> lanes) {
     return "custom, for "
         + lanes.stream().map(Text::word).collect(Collectors.joining(" and "))
-        + (subject.datasetMib() == 0
+        + (described.datasetMib() == 0
             ? ", no dataset"
-            : ", dataset " + subject.datasetMib() + " MiB")
-        + (subject.reference() == null
+            : ", dataset " + described.datasetMib() + " MiB")
+        + (described.reference() == null
             ? ", no reference"
-            : "; its reference is " + subject.reference().summary());
+            : "; its reference is " + described.reference().summary());
   }
 }

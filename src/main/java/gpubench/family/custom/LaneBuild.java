@@ -98,13 +98,13 @@ final class LaneBuild {
     Scope scope =
         Scope.of("")
             .with(Variable.GROUP_SIZE, variant.groupSize())
-            .with(Variable.NONCES_PER_THREAD, variant.lanesPerThread());
+            .with(Variable.NONCES_PER_THREAD, variant.noncesPerThread());
     return PLACEHOLDER
         .matcher(line(value))
         .replaceAll(
             found ->
                 String.valueOf(
-                    Expression.parse(value.source(), found.group(1), NAMES).size(scope)));
+                    Expression.parse(value.origin(), found.group(1), NAMES).size(scope)));
   }
 
   private static String line(Field field) {

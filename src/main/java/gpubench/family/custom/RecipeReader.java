@@ -28,21 +28,22 @@ final class RecipeReader {
       Set.of(Variable.NONCE, Variable.COUNT, Variable.TARGET);
 
   private final LaneFields fields;
-  private final ResultReader result;
+  private final ResultLayoutReader result;
   private final ValueReader sizes;
   private final List<Storage> buffers = new ArrayList<>();
 
-  RecipeReader(LaneFields fields, Subject subject, PackContents contents) {
+  RecipeReader(LaneFields fields, HashDescription described, PackContents contents) {
     this.fields = fields;
-    result = ResultReader.read(fields, subject);
+    result = ResultLayoutReader.read(fields, described);
     sizes =
         new ValueReader(
-            Expression.names(subject.sizes()),
-            subject.vectors().headerBytes(),
+            Expression.names(described.sizes()),
+            described.vectors().headerBytes(),
             result.result().hashBytes());
     fields
         .find("buffers")
-        .ifPresent(field -> buffers.addAll(new BufferReader(subject, contents, sizes).read(field)));
+        .ifPresent(
+            field -> buffers.addAll(new BufferReader(described, contents, sizes).read(field)));
   }
 
   Recipe recipe() {
@@ -65,7 +66,7 @@ final class RecipeReader {
     return recipe;
   }
 
-  private Recipe.Step step(Field field) {
+  private Recipe.SetupKernel step(Field field) {
     field.allowing(launchFieldsAnd("items", "group_size"));
     List<String> lasting =
         buffers.stream()
@@ -84,7 +85,7 @@ final class RecipeReader {
             values.with(Variable.FIRST, Variable.COUNT, Variable.GROUP_SIZE),
             lasting,
             groupSize);
-    return new Recipe.Step(
+    return new Recipe.SetupKernel(
         "buffers with " + kernel.entry(), kernel, values.expression(field.get("items")));
   }
 
@@ -113,7 +114,7 @@ final class RecipeReader {
         .ifPresent(
             foreign -> {
               throw Failure.BAD_INPUT.error(
-                  foreign.source()
+                  foreign.origin()
                       + " does not exist on the "
                       + Text.word(fields.lane())
                       + " lane. Give that lane a kernel entry of its own, and pass the value as an"
@@ -133,7 +134,7 @@ final class RecipeReader {
                         (name, value) ->
                             symbols.put(Text.oneLine(name), values.operand(value, usable))));
     return new Invocation(
-        field.source(),
+        field.origin(),
         entry.text(),
         field.get("arguments").items(0, PackContents.MAX_ENTRIES).stream()
             .map(argument -> values.operand(argument, usable))

@@ -17,14 +17,14 @@ import java.util.stream.Stream;
  * Tries a recipe's expressions at each dataset size, so that a number that outgrows its argument
  * shows before a run.
  */
-record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
+record SizeLimit(HashDescription described, Recipe recipe, Shape shape) {
   /**
    * The largest size up to {@code most} that suits every expression, or 0 if the hash kernel is
    * never told the size. Fails if the pack's own does not.
    */
   int largestMib(int most) {
-    recipe.requireABatchOf(shape.groupSize() * shape.lanesPerThread());
-    evaluate(subject.datasetMib());
+    recipe.requireABatchOf(shape.groupSize() * shape.noncesPerThread());
+    evaluate(described.datasetMib());
     // A kernel with the size compiled in would read past a smaller buffer.
     Stream<Variable> inBuffers =
         recipe.honest().buffers().stream()
@@ -33,7 +33,7 @@ record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
     boolean resizable =
         Variable.anyIsTheDatasetSize(
             Stream.concat(recipe.honest().variables(), inBuffers).collect(Collectors.toSet()));
-    int good = subject.datasetMib();
+    int good = described.datasetMib();
     for (int bad = most + 1; resizable && bad - good > 1; ) {
       int middle = (good + bad) / 2;
       try {
@@ -47,7 +47,7 @@ record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
   }
 
   private void evaluate(int mib) {
-    Scope scope = subject.trial(mib, recipe.maxBatch(), recipe.result().hashBytes());
+    Scope scope = described.trial(mib, recipe.maxBatch(), recipe.result().hashBytes());
     for (Storage buffer : recipe.buffers()) {
       buffer.bytes().requireFits(scope, Expression.SIZE_BITS);
       if (buffer.content() instanceof Storage.Data data) {
@@ -56,7 +56,7 @@ record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
     }
     Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
         .forEach(kernel -> evaluate(kernel, scope));
-    for (Recipe.Step step : recipe.setup()) {
+    for (Recipe.SetupKernel step : recipe.setup()) {
       BigInteger items = step.items().value(scope, step.takesSlices() ? 48 : Integer.SIZE - 1);
       evaluate(
           step.invocation(),
@@ -68,7 +68,7 @@ record SizeLimit(Subject subject, Recipe recipe, Shape shape) {
     Scope scope =
         launch
             .with(Variable.GROUP_SIZE, kernel.groupSize(shape.groupSize()))
-            .with(Variable.NONCES_PER_THREAD, shape.lanesPerThread());
+            .with(Variable.NONCES_PER_THREAD, shape.noncesPerThread());
     kernel.globalOffset().requireFits(scope, Long.SIZE);
     kernel
         .operands()

@@ -43,7 +43,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
     field.require(
         field.node().isTextual() || field.node().isIntegralNumber(),
         "a whole number, or an expression in quotes");
-    return Expression.parse(field.source(), field.node().asText(), names);
+    return Expression.parse(field.origin(), field.node().asText(), names);
   }
 
   Operand operand(Field field, Collection<String> buffers) {

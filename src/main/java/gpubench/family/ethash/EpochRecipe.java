@@ -51,7 +51,7 @@ public final class EpochRecipe {
                     new Storage.Cache(algorithm, true),
                     1),
                 dataset));
-    List<Recipe.Step> setup = new ArrayList<>();
+    List<Recipe.SetupKernel> setup = new ArrayList<>();
     List<Operand> leading = new ArrayList<>(List.of(RESULT));
     if (prefixBytes > 0) {
       buffers.add(Storage.zeroed(PREFIX, String.valueOf(prefixBytes)));
@@ -62,13 +62,13 @@ public final class EpochRecipe {
                   Stream.of(Value.u32("31")))
               .toList();
       setup.add(
-          new Recipe.Step(
+          new Recipe.SetupKernel(
               "dataset's start",
               invocation("fill_dataset", List.of(unsplit, cache, first)),
               Expression.of(prefixBytes / 64)));
     }
     setup.add(
-        new Recipe.Step(
+        new Recipe.SetupKernel(
             Recipe.DATASET,
             invocation("fill_dataset", List.of(stored, cache, first)),
             Expression.of("dataset_bytes / 64")));

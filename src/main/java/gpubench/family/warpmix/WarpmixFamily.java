@@ -49,7 +49,7 @@ public final class WarpmixFamily extends BuiltInFamily {
     boolean hasCache = kind == Parameters.DatasetKind.MEMORY_HARD;
     if (!hasCache && field.has("cache_mib")) {
       throw Failure.BAD_INPUT.error(
-          field.get("cache_mib").source()
+          field.get("cache_mib").origin()
               + " has no meaning for a closed-form dataset. Remove it.");
     }
     return new Parameters(

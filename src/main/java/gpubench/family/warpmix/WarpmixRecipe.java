@@ -23,13 +23,13 @@ final class WarpmixRecipe {
   private WarpmixRecipe() {}
 
   static Recipe of(Parameters parameters) {
-    Recipe.Step fillCache =
-        new Recipe.Step(
+    Recipe.SetupKernel fillCache =
+        new Recipe.SetupKernel(
             Recipe.CACHE,
             Invocation.of("fill_cache", Stream.of(CACHE, FIRST)),
             Expression.of("cache_bytes / 4096"));
-    Recipe.Step fillDataset =
-        new Recipe.Step(
+    Recipe.SetupKernel fillDataset =
+        new Recipe.SetupKernel(
             Recipe.DATASET,
             Invocation.of("fill_dataset", Stream.of(DATASET, CACHE, CACHE_LINES, FIRST)),
             Expression.of("dataset_bytes / 64"));

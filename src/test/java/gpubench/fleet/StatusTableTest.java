@@ -11,15 +11,15 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class BoardTest {
+class StatusTableTest {
   @Test
   void theTableFitsTheTerminalAndShowsTheBusyHosts(@TempDir Path out) {
     List<String> drawn = new ArrayList<>();
-    Board.Screen screen =
-        (Board.Screen)
+    StatusTable.Screen screen =
+        (StatusTable.Screen)
             Proxy.newProxyInstance(
                 getClass().getClassLoader(),
-                new Class<?>[] {Board.Screen.class},
+                new Class<?>[] {StatusTable.Screen.class},
                 (_, method, arguments) ->
                     method.getName().equals("height")
                         ? (Object) 5
@@ -39,13 +39,13 @@ class BoardTest {
             null,
             Comparison.Rules.DEFAULT,
             false);
-    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Cargo("", List.of()))) {
+    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Uploads("", List.of()))) {
       Member busy = folder.members.getLast();
       busy.enter(Member.State.RUNNING, "");
       busy.step = "raw";
       busy.mhashPerS = 812.44;
       busy.secondsLeft = 65L;
-      new Board(screen).show(folder);
+      new StatusTable(screen).show(folder);
     }
     assertThat(drawn).hasSize(4).element(1).asString().matches("pod 8 +raw +812.4 +1 min 5 s *");
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * may use the device and all that describes its state. The guest offers the turn whenever it
  * reports progress.
  */
-public final class Turns implements Progress {
+public final class DeviceTurnLock implements Progress {
 
   private static final long POLL_MILLIS = 250;
 
@@ -28,7 +28,7 @@ public final class Turns implements Progress {
   private long guestsTurnStart;
   private Runnable beforeTheGuestGivesWay = () -> {};
 
-  public Turns(Progress progress) {
+  public DeviceTurnLock(Progress progress) {
     this.progress = progress;
   }
 

@@ -20,25 +20,25 @@ import java.util.stream.Stream;
  * Runs a pack's set-up kernels when a launch needs what they build, and again when that is out of
  * date.
  */
-public final class Tables implements AutoCloseable {
+public final class SetupRunner implements AutoCloseable {
   private static final int NOT_BUILT = -1;
 
-  private final Session session;
+  private final LoadedPack loaded;
   private final Recipe recipe;
   private final Buffers buffers;
   private final Map<Integer, Long> bytesByMib = new HashMap<>();
   private final long cacheBytes;
   private String builtHeader;
   private int builtMib = NOT_BUILT;
-  private int stepsDone;
-  private long stepsEverRun;
+  private int kernelsDone;
+  private long kernelsEverRun;
 
-  Tables(Session session) {
-    this.session = session;
-    recipe = session.recipe();
-    buffers = new Buffers(session);
-    builtHeader = session.pack().vectors().header();
-    cacheBytes = session.pack().algorithm().map(Algorithm::cacheBytes).orElse(0L);
+  SetupRunner(LoadedPack loaded) {
+    this.loaded = loaded;
+    recipe = loaded.recipe();
+    buffers = new Buffers(loaded);
+    builtHeader = loaded.pack().vectors().header();
+    cacheBytes = loaded.pack().algorithm().map(Algorithm::cacheBytes).orElse(0L);
   }
 
   public Buffers buffers() {
@@ -47,12 +47,12 @@ public final class Tables implements AutoCloseable {
 
   /** Changes whenever a set-up kernel has run. */
   long version() {
-    return stepsEverRun;
+    return kernelsEverRun;
   }
 
   /** Builds what comes before the dataset. */
   public void prepareCache() {
-    runSteps(recipe.stepsFreeOfTheDataset(), session.pack().datasetMib());
+    runKernels(recipe.setupFreeOfTheDataset(), loaded.pack().datasetMib());
   }
 
   /** For the header that was used last. */
@@ -65,13 +65,13 @@ public final class Tables implements AutoCloseable {
     // A user's set-up kernel may change any buffer that it takes, so nothing of an outdated build
     // is kept.
     if (!header.equals(builtHeader)
-        && recipe.stepsFreeOf(Variable.HEADER) < recipe.setup().size()) {
+        && recipe.setupFreeOf(Variable.HEADER) < recipe.setup().size()) {
       close();
     }
     builtHeader = header;
-    int steps = recipe.stepsBefore(kernel);
+    int kernels = recipe.setupBefore(kernel);
     boolean readsTheDataset =
-        steps > recipe.stepsFreeOfTheDataset()
+        kernels > recipe.setupFreeOfTheDataset()
             || ofTheDataset().anyMatch(storage -> kernel.buffers().contains(storage.name()));
     if (readsTheDataset
         && (recipe.guarantees(Guarantee.PREFIX_DATASET) ? mib > builtMib : mib != builtMib)) {
@@ -86,7 +86,7 @@ public final class Tables implements AutoCloseable {
             .filter(storage -> !storage.followsTheBatch())
             .forEach(storage -> buffers.table(storage, scope(builtMib)));
       }
-      runSteps(steps, readsTheDataset ? builtMib : mib);
+      runKernels(kernels, readsTheDataset ? builtMib : mib);
     } catch (BenchException e) {
       // The run goes on after a lack of memory, and must not find a half-built table.
       if (e.failure() == Failure.OUT_OF_MEMORY) {
@@ -99,8 +99,8 @@ public final class Tables implements AutoCloseable {
 
   /** The largest dataset that the device's limit for one buffer allows. */
   public long capacityBytes() {
-    long limit = Math.min(session.workspace().device().largestBufferBytes(), 1L << 48);
-    return ofTheDataset().mapToLong(storage -> Table.capacity(storage, limit)).sum();
+    long limit = Math.min(loaded.openDevice().device().largestBufferBytes(), 1L << 48);
+    return ofTheDataset().mapToLong(storage -> SplitBuffer.capacity(storage, limit)).sum();
   }
 
   /** The dataset at that size, if it lies in one buffer. */
@@ -109,7 +109,7 @@ public final class Tables implements AutoCloseable {
     return ofTheDataset()
         .filter(storage -> !storage.followsTheBatch())
         .map(storage -> buffers.table(storage, scope).part(0))
-        .filter(buffer -> buffer.bytes() >= session.pack().datasetBytes(mib))
+        .filter(buffer -> buffer.bytes() >= loaded.pack().datasetBytes(mib))
         .findFirst();
   }
 
@@ -118,13 +118,13 @@ public final class Tables implements AutoCloseable {
   public void close() {
     buffers.close();
     builtMib = NOT_BUILT;
-    stepsDone = 0;
+    kernelsDone = 0;
   }
 
   private Scope scope(int mib) {
     return Scope.of(builtHeader)
         .with(Variable.DATASET_MIB, mib)
-        .with(Variable.DATASET_BYTES, bytesByMib.computeIfAbsent(mib, session.pack()::datasetBytes))
+        .with(Variable.DATASET_BYTES, bytesByMib.computeIfAbsent(mib, loaded.pack()::datasetBytes))
         .with(Variable.CACHE_BYTES, cacheBytes)
         .with(Variable.PART_SHIFT, buffers.partShift());
   }
@@ -141,43 +141,44 @@ public final class Tables implements AutoCloseable {
 
     ofTheDataset().forEach(buffers::free);
     builtMib = NOT_BUILT;
-    stepsDone = Math.min(stepsDone, recipe.stepsFreeOfTheDataset());
+    kernelsDone = Math.min(kernelsDone, recipe.setupFreeOfTheDataset());
   }
 
-  private void runSteps(int steps, int mib) {
-    for (; stepsDone < steps; stepsDone++) {
-      run(recipe.setup().get(stepsDone), scope(mib));
-      stepsEverRun++;
+  private void runKernels(int kernels, int mib) {
+    for (; kernelsDone < kernels; kernelsDone++) {
+      run(recipe.setup().get(kernelsDone), scope(mib));
+      kernelsEverRun++;
     }
   }
 
-  private void run(Recipe.Step step, Scope sizes) {
-    PackProgram fill = session.fill();
-    long total = step.items().size(sizes);
+  private void run(Recipe.SetupKernel kernel, Scope sizes) {
+    PackProgram fill = loaded.fill();
+    long total = kernel.items().size(sizes);
     LaunchSize.Slice slice =
         (first, count) -> {
-          session
-              .workspace()
+          loaded
+              .openDevice()
               .progress()
               .working(
                   Progress.Activity.of(
                       "building the "
-                          + step.title()
+                          + kernel.title()
                           + ", "
                           + 100 * first / Math.max(1, total)
                           + "%"));
           Scope scope = sizes.with(Variable.FIRST, first).with(Variable.COUNT, count);
           return fill.launch(
-                  step.invocation(),
+                  kernel.invocation(),
                   count,
                   scope,
-                  buffers.forLaunch(step.invocation(), scope, null))
+                  buffers.forLaunch(kernel.invocation(), scope, null))
               .awaitNanos();
         };
-    if (step.takesSlices()) {
-      LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.wholeGroups(step.invocation(), 1), slice);
+    if (kernel.takesSlices()) {
+      LaunchSize.inSlices(
+          total, LaunchSize.LARGEST, fill.wholeGroups(kernel.invocation(), 1), slice);
     } else {
-      slice.runNanos(0, step.items().value(sizes, Integer.SIZE - 1).intValue());
+      slice.runNanos(0, kernel.items().value(sizes, Integer.SIZE - 1).intValue());
     }
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.pack.Pack;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What every host needs: the bundle, which runs on that {@code system} as uname tells it, and the
  * local packs.
  */
-public record Cargo(String system, List<Parcel> parcels) {
+public record Uploads(String system, @JsonProperty("parcels") List<Archive> archives) {
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final String LAUNCHER = "gpubench/gpubench";
   private static final int ELF_MACHINE_AT = 18;
@@ -27,7 +28,7 @@ public record Cargo(String system, List<Parcel> parcels) {
   public record LocalPack(String flag, Path folder, Pack pack) {}
 
   /** A null {@code bundle} is the one that this program runs from, or else a new one. */
-  static Cargo gather(
+  static Uploads gather(
       @Nullable Path bundle, List<LocalPack> packs, Path folder, Progress progress) {
     Path archive = folder.resolve("archive");
     try {
@@ -39,7 +40,7 @@ public record Cargo(String system, List<Parcel> parcels) {
         Files.copy(bundle, archive);
       }
       String system = system(archive);
-      List<Parcel> parcels = new ArrayList<>(List.of(Parcel.of("", archive, folder)));
+      List<Archive> archives = new ArrayList<>(List.of(Archive.of("", archive, folder)));
       for (LocalPack pack : packs) {
         // Only what the pack's digest covers, since its folder may hold anything, keys included.
         archive(
@@ -48,22 +49,22 @@ public record Cargo(String system, List<Parcel> parcels) {
             Stream.concat(Stream.of(Packs.MANIFEST), pack.pack().fileSha256().keySet().stream())
                 .distinct()
                 .toList());
-        parcels.add(Parcel.of(pack.flag(), archive, folder));
+        archives.add(Archive.of(pack.flag(), archive, folder));
       }
-      return new Cargo(system, parcels);
+      return new Uploads(system, archives);
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
           "cannot write to " + folder, e, "Give --out a writable folder with room for the bundle.");
     }
   }
 
-  Parcel bundle() {
-    return parcels.getFirst();
+  Archive bundle() {
+    return archives.getFirst();
   }
 
   /** As a job's own folder sees them. */
   List<String> packOptions() {
-    return parcels.stream()
+    return archives.stream()
         .skip(1)
         .map(pack -> pack.flag() + "=../../store/" + pack.sha256())
         .toList();

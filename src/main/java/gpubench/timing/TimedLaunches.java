@@ -9,7 +9,7 @@ import gpubench.gate.Gate;
 import gpubench.gate.MemoryCheck;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
-import gpubench.kernel.Session;
+import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.result.Rate;
 import gpubench.stats.TimeSeries;
@@ -23,13 +23,13 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The timed launches of one kernel at one dataset size. */
-public final class Series implements AutoCloseable {
-  private final Session session;
+public final class TimedLaunches implements AutoCloseable {
+  private final LoadedPack loaded;
   private final HashKernel kernel;
   private final TimeSeries times;
   private final int datasetMib;
   private final int batch;
-  private final Sample sample;
+  private final SpotCheck spotCheck;
   private OptionalLong firstNonce = OptionalLong.empty();
   private @Nullable Job lastJob;
   private long batches;
@@ -41,19 +41,19 @@ public final class Series implements AutoCloseable {
   private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
 
   /** Sizes the batch and warms the device up. */
-  public Series(Gate.Verified verified, int datasetMib) {
+  public TimedLaunches(Gate.Verified verified, int datasetMib) {
     this(verified, datasetMib, verified.kernel.batchSize(datasetMib));
   }
 
   /** The batch is as near to that size as the kernel allows. */
-  Series(Gate.Verified verified, int datasetMib, int wantedBatch) {
+  TimedLaunches(Gate.Verified verified, int datasetMib, int wantedBatch) {
     kernel = verified.kernel;
-    session = kernel.session;
+    loaded = kernel.loaded;
     this.datasetMib = datasetMib;
     batch = kernel.batches.allowed(wantedBatch);
     times = new TimeSeries(batch);
     kernel.runUntimed(datasetMib, batch);
-    sample = Sample.of(kernel, datasetMib, batch);
+    spotCheck = SpotCheck.of(kernel, datasetMib, batch);
   }
 
   /** Names what the sensors say of a number of hashes, for the rates to carry. */
@@ -70,12 +70,12 @@ public final class Series implements AutoCloseable {
   }
 
   Device.Launch launch() {
-    Job job = sample.nextJob();
+    Job job = spotCheck.nextJob();
     if (firstNonce.isEmpty()) {
       firstNonce = OptionalLong.of(job.firstNonce());
     }
     Device.Launch launch = kernel.launch(datasetMib, job);
-    sample.offer(job);
+    spotCheck.offer(job);
     lastJob = job;
     return () -> {
       long before = kernel.messageNanos();
@@ -85,9 +85,9 @@ public final class Series implements AutoCloseable {
     };
   }
 
-  /** For the series that launched last, whose hashes are still in the output buffer. */
+  /** Call this on the kernel that launched last, whose hashes are still in the output buffer. */
   void sampleLastLaunch() {
-    sample.offerLast(requireNonNull(lastJob));
+    spotCheck.offerLast(requireNonNull(lastJob));
   }
 
   void count(long launchEventNanos, long launchWallNanos) {
@@ -108,7 +108,7 @@ public final class Series implements AutoCloseable {
   void checkInBackground(Consumer<Rate> soFar) {
     awaitInterimCheck();
     sampleLastLaunch();
-    Sample.Evidence evidence = readSample(false);
+    SpotCheck.Evidence evidence = readSample(false);
     Rate rate = rate(0);
     interimCheck =
         CompletableFuture.runAsync(
@@ -124,10 +124,9 @@ public final class Series implements AutoCloseable {
    */
   public Rate checkedRate() {
     Rate rate = spotCheckedRate();
-    // The inline kernel reads only the cache, which the honest series beside it covers.
+    // The inline kernel reads only the cache, which the honest kernel beside it covers.
     return kernel.unit == Pack.Unit.HONEST
-        ? rate(
-            new MemoryCheck(session, kernel.invocation, datasetMib).requireIntact("after timing"))
+        ? rate(new MemoryCheck(loaded, kernel.invocation, datasetMib).requireIntact("after timing"))
         : rate;
   }
 
@@ -140,14 +139,14 @@ public final class Series implements AutoCloseable {
 
   @Override
   public void close() {
-    sample.close();
+    spotCheck.close();
   }
 
   public static BenchException spotCheckFailure(
       HashKernel kernel, int datasetMib, String difference) {
     return Failure.WRONG_RESULTS.error(
         "spot check: FAIL for "
-            + kernel.session.pack().title(kernel.unit)
+            + kernel.loaded.pack().title(kernel.unit)
             + " at "
             + datasetMib
             + " MiB ("
@@ -156,8 +155,8 @@ public final class Series implements AutoCloseable {
             + " clocks.");
   }
 
-  private Sample.Evidence readSample(boolean isFinal) {
-    Sample.Evidence evidence = sample.read(isFinal);
+  private SpotCheck.Evidence readSample(boolean isFinal) {
+    SpotCheck.Evidence evidence = spotCheck.read(isFinal);
     checkedHashes += evidence.newHashes();
     return evidence;
   }
@@ -170,7 +169,7 @@ public final class Series implements AutoCloseable {
     }
   }
 
-  private void requireRight(Sample.Evidence evidence) {
+  private void requireRight(SpotCheck.Evidence evidence) {
     evidence
         .difference()
         .get()
@@ -202,12 +201,12 @@ public final class Series implements AutoCloseable {
         times.points(),
         // The sensors cover the message writer too, which is charged its share of the time.
         telemetry.apply(Math.round(batches * batch * (1 + (double) messageNanos / eventNanos))),
-        sample.unverified().orElse(null),
-        session
+        spotCheck.unverified().orElse(null),
+        loaded
             .pack()
             .algorithm()
             .flatMap(algorithm -> algorithm.caveat(datasetMib))
-            .or(sample::caveat)
+            .or(spotCheck::caveat)
             .orElse(null),
         kernel.batches.whyIdle(batch).orElse(null));
   }

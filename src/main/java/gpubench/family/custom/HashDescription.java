@@ -13,7 +13,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What the two lanes of a pack agree on: the hash that they compute. */
-record Subject(@Nullable Algorithm reference, int datasetMib, int nonceBits, Vectors vectors) {
+record HashDescription(
+    @Nullable Algorithm reference, int datasetMib, int nonceBits, Vectors vectors) {
   /** Those that are known before any launch. */
   Set<Variable> sizes() {
     return datasetMib == 0 ? Set.of() : Set.of(Variable.DATASET_MIB, Variable.DATASET_BYTES);

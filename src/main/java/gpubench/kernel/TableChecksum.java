@@ -9,22 +9,23 @@ import java.util.function.BooleanSupplier;
  * A checksum of stored tables, taken on the device at its streaming speed. It shows whether a
  * kernel that shares them has written into them.
  */
-public final class Seal implements AutoCloseable {
+public final class TableChecksum implements AutoCloseable {
   private static final int GROUP_SIZE = 64;
   private static final int WORDS_PER_THREAD = 1024;
 
   private final WatchedProgram program;
   private final Device.Buffer total;
 
-  Seal(Workspace workspace) {
+  TableChecksum(OpenDevice openDevice) {
     program =
-        WatchedProgram.helper(workspace, "the kernel that sums tables", "serve/seal.c", GROUP_SIZE);
-    total = workspace.allocate("checksum", Integer.BYTES);
+        WatchedProgram.helper(
+            openDevice, "the kernel that sums tables", "serve/seal.c", GROUP_SIZE);
+    total = openDevice.allocate("checksum", Integer.BYTES);
   }
 
   /** Says, each time that it is asked, whether the tables are as they are now. */
-  public BooleanSupplier over(Tables tables) {
-    List<Device.Buffer> parts = tables.buffers().parts();
+  public BooleanSupplier over(SetupRunner setup) {
+    List<Device.Buffer> parts = setup.buffers().parts();
     int sealed = sum(parts);
     return () -> sum(parts) == sealed;
   }

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * Random warps from launches on new nonces, for the CPU reference to recompute. It takes no more
  * memory as a run gets longer.
  */
-final class WarpSample implements Sample {
+final class WarpSpotCheck implements SpotCheck {
   private static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
   private static final int LAST_EVERY = 4;
   private static final int OWNED = WARPS - WARPS / LAST_EVERY;
@@ -30,13 +30,13 @@ final class WarpSample implements Sample {
   private final BitSet unread = new BitSet(WARPS);
   private long launches;
 
-  WarpSample(HashKernel kernel, int datasetMib, int batch) {
+  WarpSpotCheck(HashKernel kernel, int datasetMib, int batch) {
     this.kernel = kernel;
     this.datasetMib = datasetMib;
     this.batch = batch;
     warpBytes = (long) Reference.WARP * kernel.digest().stride();
-    random = kernel.session.workspace().random();
-    kept = kernel.session.workspace().allocate("sample buffer", WARPS * warpBytes);
+    random = kernel.loaded.openDevice().random();
+    kept = kernel.loaded.openDevice().allocate("sample buffer", WARPS * warpBytes);
   }
 
   @Override
@@ -78,14 +78,14 @@ final class WarpSample implements Sample {
             .mapToObj(
                 slot ->
                     new Vectors.Warp(
-                        kernel.session.pack().vectors().header(),
+                        kernel.loaded.pack().vectors().header(),
                         datasetMib,
                         nonces[slot],
                         hashes.subList(slot * Reference.WARP, (slot + 1) * Reference.WARP)))
             .toList();
     int newHashes = unread.cardinality() * Reference.WARP;
     unread.clear();
-    Reference reference = kernel.session.reference().orElseThrow();
+    Reference reference = kernel.loaded.reference().orElseThrow();
     return new Evidence(
         newHashes,
         () ->

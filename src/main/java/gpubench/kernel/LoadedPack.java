@@ -21,46 +21,46 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One pack on one device: its kernels, its tables and its CPU reference. The tables may be another
- * session's.
+ * pack's.
  */
-public final class Session implements AutoCloseable {
-  private final Workspace workspace;
+public final class LoadedPack implements AutoCloseable {
+  private final OpenDevice openDevice;
   private final Pack pack;
   private final @Nullable String shapeName;
   private final Recipe recipe;
-  private final Tables tables;
+  private final SetupRunner setup;
   private final Map<Pack.Unit, HashKernel> kernels = new EnumMap<>(Pack.Unit.class);
   private final Map<Algorithm, CompletableFuture<Reference>> references = new ConcurrentHashMap<>();
-  private final Session owner;
+  private final LoadedPack owner;
   private int usersOfTables = 1;
   private @Nullable PackProgram fill;
   private @Nullable Vectors vectors;
 
-  public Session(Workspace workspace, Pack pack, @Nullable String shapeName) {
-    this.workspace = workspace;
+  public LoadedPack(OpenDevice openDevice, Pack pack, @Nullable String shapeName) {
+    this.openDevice = openDevice;
     this.pack = pack;
     this.shapeName = shapeName;
-    recipe = pack.recipe(workspace.device().info().lane());
+    recipe = pack.recipe(openDevice.device().info().lane());
     owner = this;
-    tables = new Tables(this);
+    setup = new SetupRunner(this);
   }
 
   /**
    * For a pack that shares the sibling's dataset. The tables stay until the last of their users is
    * closed.
    */
-  public Session(Session sibling, Pack pack) {
+  public LoadedPack(LoadedPack sibling, Pack pack) {
     this.pack = pack;
-    workspace = sibling.workspace;
+    openDevice = sibling.openDevice;
     shapeName = sibling.shapeName;
-    recipe = pack.recipe(workspace.device().info().lane());
+    recipe = pack.recipe(openDevice.device().info().lane());
     owner = sibling.owner;
-    tables = owner.tables;
+    setup = owner.setup;
     owner.usersOfTables++;
   }
 
-  public Workspace workspace() {
-    return workspace;
+  public OpenDevice openDevice() {
+    return openDevice;
   }
 
   public Pack pack() {
@@ -71,7 +71,7 @@ public final class Session implements AutoCloseable {
     return recipe;
   }
 
-  /** The pack's own, or where it leaves them to its reference, the reference's. */
+  /** Returns the pack's vectors, with hashes from the reference where the pack lists none. */
   public Vectors vectors() {
     if (vectors == null) {
       vectors =
@@ -82,13 +82,13 @@ public final class Session implements AutoCloseable {
     return vectors;
   }
 
-  public Tables tables() {
-    return tables;
+  public SetupRunner setup() {
+    return setup;
   }
 
   Shape shape(Pack.Unit unit, Variant variant) {
     return pack.shapeFor(
-            workspace.device().info().features(),
+            openDevice.device().info().features(),
             shapeName,
             variant,
             unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune")
@@ -96,7 +96,7 @@ public final class Session implements AutoCloseable {
   }
 
   PackProgram compile(Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
-    workspace.progress().working(Progress.Activity.of("compiling " + pack.title(unit)));
+    openDevice.progress().working(Progress.Activity.of("compiling " + pack.title(unit)));
     return new PackProgram(this, unit, shape, compiler);
   }
 
@@ -107,7 +107,7 @@ public final class Session implements AutoCloseable {
     if (fill == null) {
       fill =
           compile(
-              Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT), workspace.device()::compile);
+              Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT), openDevice.device()::compile);
     }
     return fill;
   }
@@ -144,25 +144,25 @@ public final class Session implements AutoCloseable {
   /** Builds the dataset while the host builds the reference's cache. */
   public void reserve(int datasetMib) {
     startReference();
-    tables.prepare(recipe.honest(), datasetMib);
+    setup.prepare(recipe.honest(), datasetMib);
   }
 
-  /** That of the pack's own hash. A custom pack may have none. */
+  /** Returns the CPU reference for this pack's hash, or empty if a custom pack names none. */
   public Optional<Reference> reference() {
     return pack.algorithm().map(this::reference);
   }
 
-  /** For work that takes a while. */
+  /** Runs slow work on the reference, during which the device is free for others. */
   public <T> Optional<T> withReference(Function<Reference, T> work) {
     return reference()
-        .map(reference -> workspace.progress().onTheHost(() -> work.apply(reference)));
+        .map(reference -> openDevice.progress().onTheHost(() -> work.apply(reference)));
   }
 
   public Reference reference(Algorithm algorithm) {
     CompletableFuture<Reference> building = startReference(algorithm);
     return building.isDone()
         ? building.join()
-        : workspace.progress().onTheHost(() -> await(building));
+        : openDevice.progress().onTheHost(() -> await(building));
   }
 
   @Override
@@ -170,13 +170,13 @@ public final class Session implements AutoCloseable {
     kernels.values().forEach(HashKernel::close);
     kernels.clear();
     if (--owner.usersOfTables == 0) {
-      tables.close();
+      setup.close();
       Optional.ofNullable(owner.fill).ifPresent(PackProgram::close);
     }
   }
 
   public void startReference() {
-    pack.algorithm().ifPresent(this::startReference);
+    var _ = pack.algorithm().map(this::startReference);
   }
 
   private CompletableFuture<Reference> startReference(Algorithm algorithm) {
@@ -192,7 +192,7 @@ public final class Session implements AutoCloseable {
 
   private Reference await(CompletableFuture<Reference> building) {
     while (!building.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
-      workspace.progress().working(Progress.Activity.of("building the CPU reference"));
+      openDevice.progress().working(Progress.Activity.of("building the CPU reference"));
     }
     return building.join();
   }

@@ -19,7 +19,7 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** One of a pack's buffers on a device, in several parts where the device allows none so large. */
-public final class Table implements AutoCloseable {
+public final class SplitBuffer implements AutoCloseable {
   public static final int ITEM_BYTES = Reference.ITEM_WORDS * Integer.BYTES;
   static final int UNSPLIT_SHIFT = 31;
 
@@ -29,15 +29,15 @@ public final class Table implements AutoCloseable {
   private final long bytes;
   private final long partBytes;
 
-  Table(Workspace workspace, Storage storage, long wantedBytes) {
+  SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes) {
     bytes = Math.max(1, Math.ceilDiv(wantedBytes, Integer.BYTES)) * Integer.BYTES;
-    long limit = workspace.device().largestBufferBytes();
+    long limit = openDevice.device().largestBufferBytes();
     // What fits in no way is asked for whole, so that the device's own refusal explains it.
     partBytes =
         bytes <= limit || bytes > capacity(storage, limit) ? bytes : Long.highestOneBit(limit);
     try {
       for (long start = 0; start < bytes; start += partBytes) {
-        parts.add(workspace.allocate(storage.name(), Math.min(partBytes, bytes - start)));
+        parts.add(openDevice.allocate(storage.name(), Math.min(partBytes, bytes - start)));
       }
     } catch (BenchException e) {
       if (e.failure() == Failure.OUT_OF_MEMORY) {

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One child process of a heat, with the last that it printed. */
-final class Station implements Progress, AutoCloseable {
+/** One child process of a comparison, with its latest output. */
+final class CompilerProcess implements Progress, AutoCloseable {
   private static final int LINES_KEPT = 200;
 
   private final Progress user;
@@ -24,7 +24,8 @@ final class Station implements Progress, AutoCloseable {
   private boolean hasTables;
 
   /** {@code library} is the NVRTC that it is to use. */
-  Station(Binding.Name binding, @Nullable String library, ChildBench.Caches caches, Progress user) {
+  CompilerProcess(
+      Binding.Name binding, @Nullable String library, ChildBench.Caches caches, Progress user) {
     this.user = user;
     bench =
         ChildBench.start(

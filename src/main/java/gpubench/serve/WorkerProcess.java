@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The process that drives the worker's device, and the packs that are ready in it. It can be
  * replaced by a new one.
  */
-public final class Rig implements AutoCloseable {
+public final class WorkerProcess implements AutoCloseable {
   private final DeviceInfo device;
   private final Pack first;
   private final Variant variant;
@@ -25,7 +25,8 @@ public final class Rig implements AutoCloseable {
   private @Nullable Worker worker;
 
   /** Takes a bench on which the pack has passed the gate in that variant. */
-  public Rig(Bench bench, DeviceInfo device, Pack first, Variant variant, Supplier<Bench> starter) {
+  public WorkerProcess(
+      Bench bench, DeviceInfo device, Pack first, Variant variant, Supplier<Bench> starter) {
     this.bench = bench;
     this.device = device;
     this.first = first;

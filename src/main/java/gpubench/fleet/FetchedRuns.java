@@ -17,16 +17,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** What came back from a host: stored in its folder, verified and judged. */
-record Harvest(
+record FetchedRuns(
     List<String> runs, List<String> soundRuns, List<RunResult> results, List<String> faults) {
   private static final String LOG = "output.log";
   private static final String TIMED_OUT = "124";
 
   /** Takes nothing from the host but its log and the plain files of run folders. */
-  static Harvest fetch(Remote remote, Path folder) {
+  static FetchedRuns fetch(Remote remote, Path folder) {
     Path incoming = folder.resolve(".incoming");
-    Harvest harvest =
-        new Harvest(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    FetchedRuns fetched =
+        new FetchedRuns(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     try {
       Folders.discard(incoming);
       remote.fetch(Files.createDirectories(incoming));
@@ -39,10 +39,10 @@ record Harvest(
               ? List.<Path>of()
               : Folders.list(incoming.resolve("out"), "results-[0-9]*")) {
         if (Files.isDirectory(run, LinkOption.NOFOLLOW_LINKS)) {
-          harvest.check(keep(run, folder));
+          fetched.check(keep(run, folder));
         }
       }
-      return harvest;
+      return fetched;
     } catch (IOException e) {
       throw Failure.STOPPED.error("cannot write to " + folder, e, "Free some space");
     } finally {

@@ -3,7 +3,7 @@ package gpubench.timing;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.Job;
-import gpubench.kernel.Session;
+import gpubench.kernel.LoadedPack;
 import gpubench.pack.Vectors;
 import gpubench.text.Text;
 import java.math.BigInteger;
@@ -19,7 +19,7 @@ import java.util.Set;
  * For a found list: every timed launch covers one nonce with a low hash, has that hash as its
  * target, and must find it. A reference, where there is one, judges the other hits too.
  */
-final class HitSample implements Sample {
+final class HitSpotCheck implements SpotCheck {
   private static final int MOST_SEARCHES = 30;
   private static final int MOST_HITS_WANTED = 8;
   private static final int MOST_RECOMPUTED = 128;
@@ -32,12 +32,12 @@ final class HitSample implements Sample {
   private final BigInteger target;
   private final RecentLaunches launches;
 
-  HitSample(FoundList list, int batch) {
+  HitSpotCheck(FoundList list, int batch) {
     this.list = list;
-    Session session = list.kernel().session;
-    reference = session.reference();
+    LoadedPack loaded = list.kernel().loaded;
+    reference = loaded.reference();
     allHashes = BigInteger.ONE.shiftLeft(Byte.SIZE * list.layout().hashBytes());
-    known = lowest(reference.isPresent() ? search(batch) : session.vectors().at(list.datasetMib()));
+    known = lowest(reference.isPresent() ? search(batch) : loaded.vectors().at(list.datasetMib()));
     target = list.layout().target(known.hashes().getFirst());
     launches = new RecentLaunches(list.kernel(), batch, list.copyBytes(batch));
   }
@@ -114,13 +114,13 @@ final class HitSample implements Sample {
           .or(() -> aboveTarget(found, easy))
           .ifPresent(
               fault -> {
-                throw Series.spotCheckFailure(list.kernel(), list.datasetMib(), fault);
+                throw TimedLaunches.spotCheckFailure(list.kernel(), list.datasetMib(), fault);
               });
       if (!found.isEmpty()) {
         return found;
       }
     }
-    throw Series.spotCheckFailure(
+    throw TimedLaunches.spotCheckFailure(
         list.kernel(),
         list.datasetMib(),
         "it finds nothing where about " + wanted * MOST_SEARCHES + " nonces meet the target");

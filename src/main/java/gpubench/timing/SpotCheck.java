@@ -11,26 +11,26 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Chooses what a series' launches hash, and keeps enough of their results to judge them by. It
+ * Chooses what the timed launches hash, and keeps enough of their results to judge them by. It
  * keeps them on the device, in the same queue, so that the device does not wait.
  */
-interface Sample extends AutoCloseable {
+interface SpotCheck extends AutoCloseable {
   /** What was read back: how many hashes are new in it, and a check that needs no device. */
   record Evidence(int newHashes, Supplier<Optional<String>> difference) {}
 
   /** The strongest that the pack allows at that size. */
-  static Sample of(HashKernel kernel, int datasetMib, int batch) {
-    Optional<Reference> reference = kernel.session.reference();
-    List<Vectors.Warp> vectors = kernel.session.vectors().at(datasetMib);
+  static SpotCheck of(HashKernel kernel, int datasetMib, int batch) {
+    Optional<Reference> reference = kernel.loaded.reference();
+    List<Vectors.Warp> vectors = kernel.loaded.vectors().at(datasetMib);
     if (reference.isEmpty() && vectors.isEmpty()) {
       return new Blind(kernel, batch);
     }
-    return switch (kernel.session.recipe().result()) {
-      case Result.Found found -> new HitSample(new FoundList(kernel, found, datasetMib), batch);
+    return switch (kernel.loaded.recipe().result()) {
+      case Result.Found found -> new HitSpotCheck(new FoundList(kernel, found, datasetMib), batch);
       case Result.Digest _ ->
           reference.isPresent()
-              ? new WarpSample(kernel, datasetMib, batch)
-              : new VectorSample(kernel, vectors, batch);
+              ? new WarpSpotCheck(kernel, datasetMib, batch)
+              : new VectorSpotCheck(kernel, vectors, batch);
     };
   }
 
@@ -63,7 +63,7 @@ interface Sample extends AutoCloseable {
   void close();
 
   /** For a size at which nothing is known of the hash. */
-  record Blind(HashKernel kernel, int batch) implements Sample {
+  record Blind(HashKernel kernel, int batch) implements SpotCheck {
     @Override
     public Job nextJob() {
       return kernel.newJob(batch);

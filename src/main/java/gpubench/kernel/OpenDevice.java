@@ -11,7 +11,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** What all packs share on a device: the buffer that hashes go to, and the supply of new nonces. */
-public final class Workspace implements AutoCloseable {
+public final class OpenDevice implements AutoCloseable {
   public static final int POISON = 0xdeadbeef;
 
   private final Device device;
@@ -20,12 +20,12 @@ public final class Workspace implements AutoCloseable {
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
-  private @Nullable Seal seal;
+  private @Nullable TableChecksum seal;
   private long nextNonce;
   private long allocatedBytes;
   private long peakBytes;
 
-  public Workspace(Device device, Progress progress, RandomGenerator random) {
+  public OpenDevice(Device device, Progress progress, RandomGenerator random) {
     this.device = device;
     this.progress = progress;
     this.random = random;
@@ -63,9 +63,9 @@ public final class Workspace implements AutoCloseable {
     return messageWriter;
   }
 
-  public Seal seal() {
+  public TableChecksum checksum() {
     if (seal == null) {
-      seal = new Seal(this);
+      seal = new TableChecksum(this);
     }
     return seal;
   }
@@ -118,7 +118,7 @@ public final class Workspace implements AutoCloseable {
   public void close() {
     freeOutput();
     Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
-    Optional.ofNullable(seal).ifPresent(Seal::close);
+    Optional.ofNullable(seal).ifPresent(TableChecksum::close);
   }
 
   private void freeOutput() {

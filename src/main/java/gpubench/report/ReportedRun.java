@@ -11,26 +11,26 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A run in a report, under a name that no other has. A price of 0 is unknown. */
-record Entrant(String name, String source, RunResult run, double pricePerHour) {
-  static List<Entrant> of(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
+record ReportedRun(String name, String origin, RunResult run, double pricePerHour) {
+  static List<ReportedRun> of(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
     Map<String, Long> uses =
         runs.stream()
             .collect(Collectors.groupingBy(each -> each.result().label(), Collectors.counting()));
     Map<String, Integer> seen = new HashMap<>();
-    List<Entrant> entrants = new ArrayList<>();
+    List<ReportedRun> members = new ArrayList<>();
     for (Runs.Loaded each : runs) {
       String label = each.result().label();
-      entrants.add(
-          new Entrant(
+      members.add(
+          new ReportedRun(
               Text.oneLine(label)
                   + (uses.getOrDefault(label, 1L) > 1
                       ? " #" + seen.merge(label, 1, Integer::sum)
                       : ""),
-              each.source(),
+              each.origin(),
               each.result(),
               priceByLabel.getOrDefault(label, each.result().cost().pricePerHour())));
     }
-    return entrants;
+    return members;
   }
 
   /**

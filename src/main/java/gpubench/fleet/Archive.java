@@ -15,22 +15,22 @@ import java.util.zip.GZIPInputStream;
  * A .tar.gz that hosts keep under its checksum. {@code flag} is the option that names it as a pack,
  * and empty for the bundle.
  */
-record Parcel(String flag, String sha256, long neededKib) {
+record Archive(String flag, String sha256, long neededKib) {
   /** Moves the archive into the folder. */
-  static Parcel of(String flag, Path archive, Path folder) throws IOException {
+  static Archive of(String flag, Path file, Path folder) throws IOException {
     long unpacked;
     try (DigestInputStream packed =
-            new DigestInputStream(Files.newInputStream(archive), Sha256.start());
+            new DigestInputStream(Files.newInputStream(file), Sha256.start());
         InputStream content = new GZIPInputStream(packed, 1 << 16)) {
       unpacked = content.transferTo(OutputStream.nullOutputStream());
       packed.transferTo(OutputStream.nullOutputStream());
-      Parcel parcel =
-          new Parcel(
+      Archive archive =
+          new Archive(
               flag,
               HexFormat.of().formatHex(packed.getMessageDigest().digest()),
-              (Files.size(archive) + unpacked) >> 10);
-      Files.move(archive, parcel.in(folder), StandardCopyOption.REPLACE_EXISTING);
-      return parcel;
+              (Files.size(file) + unpacked) >> 10);
+      Files.move(file, archive.in(folder), StandardCopyOption.REPLACE_EXISTING);
+      return archive;
     }
   }
 

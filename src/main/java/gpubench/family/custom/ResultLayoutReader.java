@@ -15,24 +15,24 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Reads how the hash kernel reports: a result, and the buffers that a found list lies in. */
-record ResultReader(Result result, List<Storage> buffers) {
+record ResultLayoutReader(Result result, List<Storage> buffers) {
   static final String COUNT_BUFFER = "result_count";
 
   private static final int MAX_STRIDE = 4096;
   private static final int MAX_OFFSET = 1 << 28;
 
-  static ResultReader read(LaneFields fields, Subject subject) {
+  static ResultLayoutReader read(LaneFields fields, HashDescription described) {
     Field owner =
         fields.own().has("digest") || fields.own().has("found") ? fields.own() : fields.shared();
     if (owner.has("digest") == owner.has("found")) {
       throw Failure.BAD_INPUT.error(
-          fields.own().source()
+          fields.own().origin()
               + " needs exactly one of digest and found, there or at the top level. docs/custom.md"
               + " describes both.");
     }
     return owner.has("digest")
-        ? digest(owner.get("digest"), subject)
-        : found(owner.get("found"), subject, fields.maxBatch());
+        ? digest(owner.get("digest"), described)
+        : found(owner.get("found"), described, fields.maxBatch());
   }
 
   /** Those that the hash kernel must be given. */
@@ -42,20 +42,20 @@ record ResultReader(Result result, List<Storage> buffers) {
         : buffers.stream().map(Storage::name).toList();
   }
 
-  private static ResultReader digest(Field field, Subject subject) {
+  private static ResultLayoutReader digest(Field field, HashDescription described) {
     Field length = field.allowing("bytes", "order", "stride").get("bytes");
     int bytes = length.integer(1, VectorsReader.MAX_HASH_BYTES);
     length.require(
-        subject.hashLengths().contains(bytes),
+        described.hashLengths().contains(bytes),
         "the length of the pack's hashes: "
-            + subject.hashLengths().stream()
+            + described.hashLengths().stream()
                 .map(String::valueOf)
                 .collect(Collectors.joining(" or ")));
     Order order = field.find("order").map(word -> word.constant(Order.class)).orElse(Order.BIG);
     length.require(
         order != Order.WORDS || bytes % Integer.BYTES == 0,
         "a multiple of 4 to have the order words");
-    return new ResultReader(
+    return new ResultLayoutReader(
         new Result.Digest(
             bytes,
             field.find("stride").map(stride -> stride.integer(bytes, MAX_STRIDE)).orElse(bytes),
@@ -63,11 +63,11 @@ record ResultReader(Result result, List<Storage> buffers) {
         List.of());
   }
 
-  private static ResultReader found(Field field, Subject subject, int maxBatch) {
+  private static ResultLayoutReader found(Field field, HashDescription described, int maxBatch) {
     field.allowing("target_bits", "capacity", "entry", "first_at", "stride", "count_at", "bytes");
     int bits =
         field.get("target_bits").integer(Integer.SIZE, Byte.SIZE * VectorsReader.MAX_HASH_BYTES);
-    int hashBits = Byte.SIZE * subject.hashLengths().getFirst();
+    int hashBits = Byte.SIZE * described.hashLengths().getFirst();
     field
         .get("target_bits")
         .require(
@@ -102,7 +102,7 @@ record ResultReader(Result result, List<Storage> buffers) {
     }
     Expression needed =
         Expression.parse(
-                field.source(), firstAt + " + capacity * " + stride, Map.of("capacity", capacity))
+                field.origin(), firstAt + " + capacity * " + stride, Map.of("capacity", capacity))
             .atLeast(Expression.of(countAt + Integer.BYTES));
     Storage list =
         new Storage(
@@ -113,7 +113,7 @@ record ResultReader(Result result, List<Storage> buffers) {
                 .orElse(needed),
             new Storage.Cleared(),
             1);
-    return new ResultReader(
+    return new ResultLayoutReader(
         new Result.Found(
             bits / Byte.SIZE,
             capacity,

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row: a pack, a compiler and a target, with what has been measured of them or why nothing was.
  */
-final class Entry {
+final class CompilerRow {
   /** The stages of one sample. Those that were not timed are null. */
   record Sample(
       @Nullable Double generateMs,
@@ -53,7 +53,7 @@ final class Entry {
   volatile @Nullable BenchException problem;
   volatile List<String> log = List.of();
 
-  Entry(
+  CompilerRow(
       Pack pack, Route route, Binding.Name binding, @Nullable String library, String architecture) {
     this.pack = pack;
     this.route = route;

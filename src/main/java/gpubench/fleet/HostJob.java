@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One host's part from start to end, or from where an earlier process left it. */
-final class Errand {
+final class HostJob {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
   private static final int LEAST_SECONDS_TO_RECONNECT = 10;
   private static final int USUAL_SECONDS_TO_RECONNECT = 300;
@@ -24,7 +24,7 @@ final class Errand {
   private final BooleanSupplier stopping;
   private boolean stoppedFromHere;
 
-  Errand(FleetFolder folder, int number, BooleanSupplier stopping) {
+  HostJob(FleetFolder folder, int number, BooleanSupplier stopping) {
     this.folder = folder;
     this.number = number;
     this.stopping = stopping;
@@ -37,7 +37,7 @@ final class Errand {
   void run() {
     try (Shell shell =
         target.address() == null ? Shell.LOCAL : new SshShell(target.address(), plan.sshConfig())) {
-      Path parent = folder.cargo().toAbsolutePath();
+      Path parent = folder.uploadsFolder().toAbsolutePath();
       Remote remote =
           new Remote(
               shell,
@@ -73,22 +73,22 @@ final class Errand {
   }
 
   private void launch(Remote remote, Engine engine) {
-    Cargo cargo = folder.stored.cargo();
+    Uploads uploads = folder.stored.uploads();
     requireGoingOn();
     enter(Member.State.CONNECTING, "");
-    for (Parcel parcel : patiently(() -> remote.probe(cargo, stopping))) {
-      enter(Member.State.SENDING, parcel.flag().isEmpty() ? "the bundle" : "a pack");
-      patientlyDo(() -> remote.send(parcel, folder.cargo(), stopping));
+    for (Archive archive : patiently(() -> remote.probe(uploads, stopping))) {
+      enter(Member.State.SENDING, archive.flag().isEmpty() ? "the bundle" : "a pack");
+      patientlyDo(() -> remote.send(archive, folder.uploadsFolder(), stopping));
     }
     requireGoingOn();
     List<String> work =
         Stream.of(
                 List.of(
                     String.valueOf(plan.run().deadlineSeconds()),
-                    cargo.bundle().sha256(),
+                    uploads.bundle().sha256(),
                     target.address() == null ? plan.run().labelPrefix() : member.label),
                 plan.run().options(),
-                cargo.packOptions())
+                uploads.packOptions())
             .flatMap(List::stream)
             .toList();
     // Recorded first, so that no run is ever started without a trace here.
@@ -154,16 +154,16 @@ final class Errand {
   private void collect(Remote remote, Engine.News last) {
     if (last.state() == Member.State.WAITING) {
       finish(
-          new Harvest.Ending(
+          new FetchedRuns.Ending(
               Member.State.FAILED, "the job has left no trace. Its host may have been replaced"),
-          new Harvest(List.of(), List.of(), List.of(), List.of()));
+          new FetchedRuns(List.of(), List.of(), List.of(), List.of()));
       return;
     }
     enter(Member.State.FETCHING, "");
-    Harvest harvest = patiently(() -> Harvest.fetch(remote, folder.of(member)));
-    finish(harvest.ending(last, stoppedFromHere), harvest);
+    FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.of(member)));
+    finish(fetched.ending(last, stoppedFromHere), fetched);
     try {
-      if (!harvest.isDamaged()) {
+      if (!fetched.isDamaged()) {
         remote.clean();
       }
     } catch (BenchException _) {
@@ -171,9 +171,9 @@ final class Errand {
     }
   }
 
-  private void finish(Harvest.Ending ending, Harvest harvest) {
+  private void finish(FetchedRuns.Ending ending, FetchedRuns fetched) {
     double rate =
-        harvest.results().stream()
+        fetched.results().stream()
             .filter(run -> run.raw().unverified().isEmpty())
             .mapToDouble(run -> run.raw().mhashPerS())
             .sum();
@@ -181,12 +181,12 @@ final class Errand {
         () -> {
           member.enter(ending.state(), ending.reason());
           member.mhashPerS =
-              rate > 0 && ending.state() != Member.State.WRONG_RESULTS && !harvest.isDamaged()
+              rate > 0 && ending.state() != Member.State.WRONG_RESULTS && !fetched.isDamaged()
                   ? rate
                   : null;
           member.runs =
-              Stream.concat(member.runs.stream(), harvest.runs().stream()).distinct().toList();
-          member.soundRuns = harvest.soundRuns();
+              Stream.concat(member.runs.stream(), fetched.runs().stream()).distinct().toList();
+          member.soundRuns = fetched.soundRuns();
           member.launched = false;
           member.attempts++;
         });

@@ -4,37 +4,37 @@ import gpubench.device.Device;
 import gpubench.hash.Reference;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
-import gpubench.kernel.Workspace;
+import gpubench.kernel.OpenDevice;
 import gpubench.pack.Vectors;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 
 /** For digests with no reference: every timed launch covers one warp of the vectors. */
-final class VectorSample implements Sample {
+final class VectorSpotCheck implements SpotCheck {
   private final HashKernel kernel;
   private final List<Vectors.Warp> warps;
   private final long warpBytes;
   private final RecentLaunches launches;
   private final Device.Buffer poison;
 
-  VectorSample(HashKernel kernel, List<Vectors.Warp> vectors, int batch) {
+  VectorSpotCheck(HashKernel kernel, List<Vectors.Warp> vectors, int batch) {
     this.kernel = kernel;
-    Workspace workspace = kernel.session.workspace();
-    // A change of header may wait for the queue, so a series keeps to one.
-    String header = vectors.get(workspace.random().nextInt(vectors.size())).header();
+    OpenDevice openDevice = kernel.loaded.openDevice();
+    // A change of header may wait for the queue, so a timed step keeps to one.
+    String header = vectors.get(openDevice.random().nextInt(vectors.size())).header();
     warps = vectors.stream().filter(warp -> warp.header().equals(header)).toList();
     warpBytes = (long) Reference.WARP * kernel.digest().stride();
     launches = new RecentLaunches(kernel, batch, warpBytes);
-    poison = workspace.allocate("sample buffer", warpBytes);
-    poison.fill(Workspace.POISON);
+    poison = openDevice.allocate("sample buffer", warpBytes);
+    poison.fill(OpenDevice.POISON);
   }
 
   @Override
   public Job nextJob() {
     RecentLaunches.Launch launch =
         launches.next(
-            warps.get(kernel.session.workspace().random().nextInt(warps.size())), BigInteger.ZERO);
+            warps.get(kernel.loaded.openDevice().random().nextInt(warps.size())), BigInteger.ZERO);
     // An earlier launch may have left the right answer in that very place.
     poison.copyTo(0, kernel.output(launch.job().count()), offsetOfKnown(launch), warpBytes);
     return launch.job();

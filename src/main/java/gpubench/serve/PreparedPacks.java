@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The packs that the client has named, and the one in use. They are prepared one after another. The
  * device keeps only a few, and one that it has let go is prepared again when it is used.
  */
-final class Shelf {
+final class PreparedPacks {
   private static final int MOST_QUEUED = 16;
   private static final int MOST_UNUSED = 8;
   private static final int MOST_REMEMBERED = 4096;
@@ -37,7 +37,7 @@ final class Shelf {
   /** A pack on its way. One that is only being brought back gets no reply of its own. */
   private record Order(Pack pack, String where, boolean announced) {}
 
-  private final Rig rig;
+  private final WorkerProcess process;
   private final Replies replies;
   private final SequencedMap<String, Known> knownByName = new LinkedHashMap<>();
   private final Map<String, Pack> readyBySha256 = new HashMap<>();
@@ -47,10 +47,10 @@ final class Shelf {
   private long preparingSince;
   private Pack current;
 
-  Shelf(Rig rig, String firstWhere, Replies replies) {
-    this.rig = rig;
+  PreparedPacks(WorkerProcess process, String firstWhere, Replies replies) {
+    this.process = process;
     this.replies = replies;
-    current = rig.firstPack();
+    current = process.firstPack();
     knownByName.put(nameOf(current), new Known(place(firstWhere), current.sha256()));
     readyBySha256.put(current.sha256(), current);
   }
@@ -94,7 +94,7 @@ final class Shelf {
               + current.name()
               + " stays in use.");
     }
-    if (!rig.isReady(known.sha256())) {
+    if (!process.isReady(known.sha256())) {
       orders.add(new Order(bringBack(known), known.where(), false));
       return false;
     }
@@ -113,7 +113,7 @@ final class Shelf {
       if (!preparing) {
         preparingSince = System.nanoTime();
       }
-      if (preparing ? rig.isPrepared(order.pack()) : rig.isReady(order.pack().sha256())) {
+      if (preparing ? process.isPrepared(order.pack()) : process.isReady(order.pack().sha256())) {
         finish(order);
       } else if (!preparing) {
         start(order.pack());
@@ -145,7 +145,7 @@ final class Shelf {
 
   private void start(Pack pack) {
     keepUnused(MOST_UNUSED - 1);
-    rig.startPreparing(pack);
+    process.startPreparing(pack);
     preparing = true;
     // Left to itself, this process would let its heap grow for a hundred packs before it collects.
     System.gc();
@@ -168,7 +168,7 @@ final class Shelf {
     replies.error("prepare " + nameOf(order.pack()) + ": ", error);
     if (restarts) {
       replies.note("starting the device afresh with pack " + current.name());
-      rig.restart(current);
+      process.restart(current);
     }
   }
 
@@ -192,12 +192,14 @@ final class Shelf {
     readyBySha256
         .keySet()
         .removeIf(sha256 -> !sha256.equals(current.sha256()) && !unusedSha256.contains(sha256));
-    return rig.keepOnly(readyBySha256.keySet());
+    return process.keepOnly(readyBySha256.keySet());
   }
 
   private Pack bringBack(Known known) {
     Pack pack =
-        rig.firstPack().sha256().equals(known.sha256()) ? rig.firstPack() : find(known.where());
+        process.firstPack().sha256().equals(known.sha256())
+            ? process.firstPack()
+            : find(known.where());
     if (!pack.sha256().equals(known.sha256())) {
       throw Failure.BAD_INPUT.error(
           "it has left the device, and " + known.where() + " has changed since. Prepare it again.");

@@ -11,10 +11,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Sets each complete run against its baseline, and against the other cards of its model. */
-final class Standing {
+final class BaselineCheck {
   private static final double FAR_BELOW = 0.85;
 
-  private Standing() {}
+  private BaselineCheck() {}
 
   static List<String> laggards(List<RunResult> runs) {
     List<String> lines = new ArrayList<>();

@@ -14,7 +14,7 @@ import java.util.Map;
  * Shows how the hosts stand: as a table that is drawn anew on a terminal, and elsewhere as a line
  * for each change.
  */
-public final class Board {
+public final class StatusTable {
   // The heading, the count and the cursor.
   private static final int OTHER_ROWS = 3;
   private static final long REPEAT_NANOS = Duration.ofSeconds(30).toNanos();
@@ -47,7 +47,7 @@ public final class Board {
   private final int height;
   private final Map<String, Said> saidByHost = new HashMap<>();
 
-  Board(Screen screen) {
+  StatusTable(Screen screen) {
     this.screen = screen;
     height = screen.height();
   }
