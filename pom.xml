@@ -168,6 +168,15 @@
         <version>3.16.0</version>
         <executions>
           <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/main/java</root>
+                <root>${project.basedir}/src/bench/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+          <execution>
             <!-- The jar's entry point has to load on an old Java to find a new one. -->
             <id>launcher</id>
             <phase>compile</phase>
@@ -208,6 +217,27 @@
           <!-- Otherwise a rebuild shades the last shaded jar. -->
           <forceCreation>true</forceCreation>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <excludes><exclude>gpubench/figures/**</exclude></excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The benchmarks of gpubench itself, which run beside the product's jar. -->
+            <id>figures</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>figures</classifier>
+              <includes><include>gpubench/figures/**</include></includes>
+              <archive>
+                <manifest><mainClass>gpubench.figures.Figures</mainClass></manifest>
+                <manifestEntries><Class-Path>gpubench.jar</Class-Path></manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

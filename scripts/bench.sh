@@ -32,7 +32,7 @@ summarize() {
 figures() {
   [[ -r $gather_source ]] || die "cannot read $gather_source. Set GATHER to that program's source."
   gcc -O2 -pthread -o "$work/gather" "$gather_source"
-  "$JAVA_HOME/bin/java" -cp "$jar" gpubench.figures.Figures --lane opencl --device 0 --gather "$work/gather" "$@"
+  "$JAVA_HOME/bin/java" -jar "$root/target/gpubench-figures.jar" --lane opencl --device 0 --gather "$work/gather" "$@"
 }
 
 # Three times the pairs, since differences of a percent are at stake.

@@ -28,7 +28,7 @@ if [[ ! -d $bundle/runtime ]]; then
   bundle=$unpacked/gpubench
 fi
 gpubench=$bundle/gpubench
-figures=("$bundle/runtime/bin/java" -cp "$bundle/gpubench.jar" gpubench.figures.Figures)
+figures=("$bundle/runtime/bin/java" -jar "$bundle/gpubench-figures.jar")
 mkdir -p "$out" || exit 2
 # The table must never show what an earlier check left in this folder.
 rm -f "$out"/{figures,figures-ethash,figures-kawpow,seconds-to-verdict,recompile,serve}.txt

@@ -115,7 +115,7 @@ maven() {
 
 need_jar() {
   need_jdk
-  if [[ -e $jar && -z $(find "$root"/{pom.xml,src/main,src/launcher,kernels,packs,scripts} -newer "$jar" -print -quit) ]]; then
+  if [[ -e $jar && -z $(find "$root"/{pom.xml,src/main,src/launcher,src/bench,kernels,packs,scripts} -newer "$jar" -print -quit) ]]; then
     return 0
   fi
   need_maven
