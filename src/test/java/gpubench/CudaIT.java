@@ -165,7 +165,8 @@ class CudaIT {
     Files.writeString(pack.resolve("pack.json"), manifest.toString());
     assertThat(
             Cli.onCudaSim(folder)
-                .startedBy(Cli.JAVA, "-jar", Cli.JAR.replace("gpubench.jar", "gpubench-figures.jar"))
+                .startedBy(
+                    Cli.JAVA, "-jar", Cli.JAR.replace("gpubench.jar", "gpubench-figures.jar"))
                 .run("--pack pack --pairs 1 --hosts", Path.of("src/bench/c").toAbsolutePath())
                 .expect(0)
                 .out())

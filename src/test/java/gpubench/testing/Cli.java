@@ -142,7 +142,9 @@ public final class Cli {
                     command.stream()
                         .flatMap(
                             word ->
-                                word.equals("-jar") && command.contains(JAR) && command.get(command.indexOf(word) - 1).equals(JAVA)
+                                word.equals("-jar")
+                                        && command.contains(JAR)
+                                        && command.get(command.indexOf(word) - 1).equals(JAVA)
                                     ? Stream.concat(QuickStart.OPTIONS.stream(), Stream.of(word))
                                     : Stream.of(word)),
                     words,
