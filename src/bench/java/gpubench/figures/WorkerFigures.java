@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
 import gpubench.bench.Bench;
+import gpubench.cli.Main;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
@@ -48,8 +49,9 @@ final class WorkerFigures implements AutoCloseable {
     worker =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "-jar",
+                "-cp",
                 System.getProperty("java.class.path"),
+                Main.class.getName(),
                 "serve",
                 "--pack",
                 packName,
