@@ -10,6 +10,7 @@ import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Role;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;
@@ -69,12 +70,12 @@ class EpochPacksIT {
         bench.open(bench.choose(new DeviceChoice(Lane.Name.OPENCL, 0, false)).getFirst());
         for (PublicCase each :
             Json.value(Json.parse(Files.readString(Path.of(args[1]))), PublicCase[].class)) {
-          Pack.Unit unit = each.mib() <= 16 ? Pack.Unit.HONEST : Pack.Unit.INLINE;
+          Role role = each.mib() <= 16 ? Role.HONEST : Role.INLINE;
           System.out.println(
               bench
                   .hash(
                       pack(each, Path.of(args[0])),
-                      unit,
+                      role,
                       each.mib(),
                       each.header(),
                       each.nonce() & -32,

@@ -6,6 +6,7 @@ import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
+import gpubench.recipe.Role;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
@@ -104,10 +105,10 @@ class GpuShapesIT {
   @ParameterizedTest
   @ValueSource(strings = {"gfx906", "gfx90a", "gfx1030", "gfx1100"})
   void theAmdShapeCompilesToPermutes(String target) throws Exception {
-    for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
+    for (Role role : List.of(Role.HONEST, Role.INLINE)) {
       assertThat(
               assembly(
-                  unit, Feature.OPENCL_AMD, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=" + target))
+                  role, Feature.OPENCL_AMD, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=" + target))
           .contains("ds_bpermute_b32")
           .doesNotContain("s_barrier");
     }
@@ -117,15 +118,15 @@ class GpuShapesIT {
   @ValueSource(strings = {"ethash", "kawpow"})
   void theTeamKernelsCompileForBothVendors(String name) throws Exception {
     Pack pack = Packs.find(name, "test");
-    for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
+    for (Role role : List.of(Role.HONEST, Role.INLINE)) {
       assertThat(
               assembly(
-                  pack.source(unit, pack.shapeFor(List.of(Feature.OPENCL_AMD), null)).text(),
+                  pack.source(role, pack.shapeFor(List.of(Feature.OPENCL_AMD), null)).text(),
                   "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a"))
           .contains("ds_bpermute_b32", "global_load_dwordx4");
       assertThat(
               assembly(
-                  pack.source(unit, pack.shapeFor(List.of(Feature.OPENCL_NVIDIA), null)).text(),
+                  pack.source(role, pack.shapeFor(List.of(Feature.OPENCL_NVIDIA), null)).text(),
                   "-target nvptx64-nvidia-nvcl -march=sm_75"))
           .contains("shfl.sync.idx.b32", "ld.global.v4.u32");
     }
@@ -139,7 +140,7 @@ class GpuShapesIT {
             .with("LOAD_FLAVOUR", 1, "test")
             .with("lanes_per_thread", 2, "test");
     for (String source :
-        List.of(TestPacks.tiny().source(Pack.Unit.HONEST, amd).text(), probe("SHAPE_AMD"))) {
+        List.of(TestPacks.tiny().source(Role.HONEST, amd).text(), probe("SHAPE_AMD"))) {
       assertThat(assembly(source, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a"))
           .containsPattern("global_load_dword .* slc");
     }
@@ -163,7 +164,7 @@ class GpuShapesIT {
         TestPacks.tiny()
             .shapeFor(List.of(Feature.OPENCL_NVIDIA), null)
             .with("LOAD_FLAVOUR", 1, "test");
-    String hash = assembly(TestPacks.tiny().source(Pack.Unit.HONEST, nvidia).text(), target);
+    String hash = assembly(TestPacks.tiny().source(Role.HONEST, nvidia).text(), target);
     assertThat(hash).contains("shfl.sync.bfly.b32");
     for (String ptx : List.of(hash, assembly(probe("SHAPE_NVIDIA"), target))) {
       assertThat(ptx).contains("ld.global.cg");
@@ -179,7 +180,7 @@ class GpuShapesIT {
   void onAmdADatasetInOneBufferSkipsTheChoiceAmongParts() throws Exception {
     Pack ethash = Packs.find("ethash", "test");
     String source =
-        ethash.source(Pack.Unit.HONEST, ethash.shapeFor(List.of(Feature.OPENCL_AMD), null)).text();
+        ethash.source(Role.HONEST, ethash.shapeFor(List.of(Feature.OPENCL_AMD), null)).text();
     String target = "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx940";
     String inParts = source.replace("((dataset)->shift == 31)", "0");
     assertThat(3 * stepsBetweenReads(assembly(source, target)))
@@ -256,9 +257,9 @@ class GpuShapesIT {
         .with("OCLGRIND_LOG", folder.resolve("oclgrind.log").toString());
   }
 
-  private String assembly(Pack.Unit unit, Feature vendor, String target) throws Exception {
+  private String assembly(Role role, Feature vendor, String target) throws Exception {
     Pack tiny = TestPacks.tiny();
-    return assembly(tiny.source(unit, tiny.shapeFor(List.of(vendor), null)).text(), target);
+    return assembly(tiny.source(role, tiny.shapeFor(List.of(vendor), null)).text(), target);
   }
 
   private String assembly(String source, String target) throws Exception {

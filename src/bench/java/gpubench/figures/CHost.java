@@ -7,6 +7,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Role;
 import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,10 +36,9 @@ final class CHost implements AutoCloseable {
         new ArrayList<>(
             Stream.of(
                     program,
+                    Files.writeString(folder.resolve("fill"), pack.source(Role.FILL, fill).text()),
                     Files.writeString(
-                        folder.resolve("fill"), pack.source(Pack.Unit.FILL, fill).text()),
-                    Files.writeString(
-                        folder.resolve("hash"), pack.source(Pack.Unit.HONEST, shape).text()),
+                        folder.resolve("hash"), pack.source(Role.HONEST, shape).text()),
                     fill.groupSize(),
                     fill.noncesPerThread(),
                     shape.groupSize(),

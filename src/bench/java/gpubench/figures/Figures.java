@@ -17,6 +17,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.InlineResult;
 import gpubench.result.Rate;
@@ -158,8 +159,8 @@ final class Figures implements Callable<Integer> {
     int cacheMib = (int) (pack.algorithm().orElseThrow().cacheBytes() >> 20);
     try (Bench bench = start(Binding.Name.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
-      bench.gate(pack, Pack.Unit.INLINE).requirePassed(pack);
-      Variant tuned = bench.tune(pack, Pack.Unit.INLINE, cacheMib, TUNING_SECONDS).chosen();
+      bench.gate(pack, Role.INLINE).requirePassed(pack);
+      Variant tuned = bench.tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS).chosen();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
         InlineResult both = bench.timeInline(pack, cacheMib, BATCHES);
@@ -253,7 +254,7 @@ final class Figures implements Callable<Integer> {
     }
     inC = inC != null ? inC : host.run(batch, BATCHES_PER_TURN);
     if (!bench
-        .hash(pack, Pack.Unit.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
+        .hash(pack, Role.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
         .getFirst()
         .equals(Text.hex(inC.hash()))) {
       throw Failure.WRONG_RESULTS.error("the C host's hash differs from gpubench's.");
@@ -268,13 +269,13 @@ final class Figures implements Callable<Integer> {
   private DeviceInfo prepare(Bench bench, Pack pack, Variant variant) {
     DeviceInfo device = bench.choose(new DeviceChoice(lane, index, false)).getFirst();
     bench.open(device);
-    bench.buildWithFill(pack, Pack.Unit.HONEST, variant);
-    bench.gate(pack, Pack.Unit.HONEST).requirePassed(pack);
+    bench.buildWithFill(pack, Role.HONEST, variant);
+    bench.gate(pack, Role.HONEST).requirePassed(pack);
     return device;
   }
 
   private static Variant tune(Bench bench, Pack pack) {
-    return bench.tune(pack, Pack.Unit.HONEST, pack.datasetMib(), TUNING_SECONDS).chosen();
+    return bench.tune(pack, Role.HONEST, pack.datasetMib(), TUNING_SECONDS).chosen();
   }
 
   private @Nullable Rival startRival(Pack ours) {

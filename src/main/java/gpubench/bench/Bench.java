@@ -7,6 +7,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.CompileTiming;
 import gpubench.result.Compiler;
@@ -39,19 +40,19 @@ public interface Bench extends AutoCloseable {
    * Compiles and loads one of a pack's programs unless it is in use already, and says how many
    * milliseconds that took. The fill program has no variants, and a custom pack may do without it.
    */
-  double build(Pack pack, Pack.Unit unit, Variant variant);
+  double build(Pack pack, Role role, Variant variant);
 
   /** The fill program and one kernel. */
-  default void buildWithFill(Pack pack, Pack.Unit unit, Variant variant) {
-    build(pack, Pack.Unit.FILL, Variant.DEFAULT);
-    build(pack, unit, variant);
+  default void buildWithFill(Pack pack, Role role, Variant variant) {
+    build(pack, Role.FILL, Variant.DEFAULT);
+    build(pack, role, variant);
   }
 
   /** Builds the honest kernel and what it reads, and gates it. */
   default GateResult gateAfresh(Pack pack, Variant variant) {
     startReference(pack);
-    buildWithFill(pack, Pack.Unit.HONEST, variant);
-    return gate(pack, Pack.Unit.HONEST);
+    buildWithFill(pack, Role.HONEST, variant);
+    return gate(pack, Role.HONEST);
   }
 
   /** About the largest dataset that would fit beside the pack's cache. Ask before any is built. */
@@ -64,7 +65,7 @@ public interface Bench extends AutoCloseable {
   void reserve(Pack pack, int datasetMib);
 
   /** Checks a kernel against the vectors. Only one that has passed can be timed. */
-  GateResult gate(Pack pack, Pack.Unit unit);
+  GateResult gate(Pack pack, Role role);
 
   /**
    * Compiles and gates another program over the dataset of a pack that has been gated, in that
@@ -73,7 +74,7 @@ public interface Bench extends AutoCloseable {
   GateResult gateProgram(Pack gated, Pack program);
 
   /** Searches from a kernel that has passed the gate, and leaves the fastest variant in use. */
-  Tuning tune(Pack pack, Pack.Unit unit, int datasetMib, double seconds);
+  Tuning tune(Pack pack, Role role, int datasetMib, double seconds);
 
   /** {@code soFar} gets a spot-checked rate every few seconds. */
   Rate timeLength(String step, Pack pack, int datasetMib, RunLength length, Consumer<Rate> soFar);
@@ -103,7 +104,7 @@ public interface Bench extends AutoCloseable {
 
   /** The hashes of whole warps from {@code firstNonce} on, with no gate. */
   List<String> hash(
-      Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count);
+      Pack pack, Role role, int datasetMib, String header, long firstNonce, int count);
 
   /**
    * Compiles the pack's kernels for a lane where there is a compiler, and says what was checked.

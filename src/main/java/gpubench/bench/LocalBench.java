@@ -30,6 +30,7 @@ import gpubench.pack.Variant;
 import gpubench.probe.Probe;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Invocation;
+import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.CompileTiming;
 import gpubench.result.Compiler;
@@ -122,16 +123,16 @@ public final class LocalBench implements Bench {
   }
 
   @Override
-  public double build(Pack pack, Pack.Unit unit, Variant variant) {
+  public double build(Pack pack, Role role, Variant variant) {
     LoadedPack loaded = loadedKeepingTables(pack);
-    if (!pack.units(openDevice().device().info().lane()).contains(unit)) {
-      if (unit == Pack.Unit.FILL) {
+    if (!pack.roles(openDevice().device().info().lane()).contains(role)) {
+      if (role.equals(Role.FILL)) {
         return 0;
       }
       throw Failure.BAD_INPUT.error(
           "pack " + pack.name() + " has no inline kernel. Add one to its pack.json.");
     }
-    return (unit == Pack.Unit.FILL ? loaded.fill() : loaded.build(unit, variant).program).buildMs();
+    return (role.equals(Role.FILL) ? loaded.fill() : loaded.build(role, variant).program).buildMs();
   }
 
   @Override
@@ -157,29 +158,28 @@ public final class LocalBench implements Bench {
   }
 
   @Override
-  public GateResult gate(Pack pack, Pack.Unit unit) {
-    Gate.Verdict verdict = Gate.check(loaded(pack), unit);
-    verified.compute(loaded(pack).kernel(unit), (_, _) -> verdict.kernel().orElse(null));
+  public GateResult gate(Pack pack, Role role) {
+    Gate.Verdict verdict = Gate.check(loaded(pack), role);
+    verified.compute(loaded(pack).kernel(role), (_, _) -> verdict.kernel().orElse(null));
     return verdict.result();
   }
 
   @Override
   public GateResult gateProgram(Pack gated, Pack program) {
-    HashKernel sibling = loaded(gated).kernel(Pack.Unit.HONEST);
+    HashKernel sibling = loaded(gated).kernel(Role.HONEST);
     // After a fault of the device, closing would only hide the cause.
     LoadedPack loaded = new LoadedPack(sibling.loaded, program);
     BooleanSupplier untouched = openDevice().checksum().over(loaded.setup());
     GateResult result =
-        Gate.checkProgram(
-                loaded.build(Pack.Unit.HONEST, sibling.shape.variant()), sibling, untouched)
+        Gate.checkProgram(loaded.build(Role.HONEST, sibling.shape.variant()), sibling, untouched)
             .result();
     loaded.close();
     return result;
   }
 
   @Override
-  public Tuning tune(Pack pack, Pack.Unit unit, int datasetMib, double seconds) {
-    Tuner tuner = new Tuner(verified(pack, unit), datasetMib, seconds, target.shape() != null);
+  public Tuning tune(Pack pack, Role role, int datasetMib, double seconds) {
+    Tuner tuner = new Tuner(verified(pack, role), datasetMib, seconds, target.shape() != null);
     Tuning tuning = tuner.run();
     tuner.replacement().ifPresent(winner -> verified.put(winner.kernel, winner));
     return tuning;
@@ -211,7 +211,7 @@ public final class LocalBench implements Bench {
 
   @Override
   public Rate timeTurn(Pack pack, int datasetMib, int batches) {
-    try (TimedLaunches timed = new TimedLaunches(verified(pack, Pack.Unit.HONEST), datasetMib)) {
+    try (TimedLaunches timed = new TimedLaunches(verified(pack, Role.HONEST), datasetMib)) {
       Timer.forBatches("turn", List.of(timed), batches, progress);
       return timed.spotCheckedRate();
     }
@@ -220,8 +220,8 @@ public final class LocalBench implements Bench {
   @Override
   public InlineResult timeInline(Pack pack, int datasetMib, int batches) {
     Recording recording = startRecording();
-    try (TimedLaunches honest = new TimedLaunches(verified(pack, Pack.Unit.HONEST), datasetMib);
-        TimedLaunches inline = new TimedLaunches(verified(pack, Pack.Unit.INLINE), datasetMib)) {
+    try (TimedLaunches honest = new TimedLaunches(verified(pack, Role.HONEST), datasetMib);
+        TimedLaunches inline = new TimedLaunches(verified(pack, Role.INLINE), datasetMib)) {
       inline.setTelemetry(_ -> recording.summary(0));
       recording.during(
           () -> Timer.forBatches("inline", List.of(inline, honest), batches, progress));
@@ -271,16 +271,16 @@ public final class LocalBench implements Bench {
                 loaded
                     .programs()
                     .forEach(
-                        (unit, program) ->
+                        (role, program) ->
                             binaries.put(
-                                loaded.pack().name() + " " + Text.word(unit), program.binary())));
+                                loaded.pack().name() + " " + role.name(), program.binary())));
     return new Usage(binaries, Math.ceilDiv(openDevice().peakBytes(), 1 << 20), peakHostMib);
   }
 
   @Override
   public List<String> hash(
-      Pack pack, Pack.Unit unit, int datasetMib, String header, long firstNonce, int count) {
-    HashKernel kernel = loaded(pack).kernel(unit);
+      Pack pack, Role role, int datasetMib, String header, long firstNonce, int count) {
+    HashKernel kernel = loaded(pack).kernel(role);
     List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
         count,
@@ -334,7 +334,7 @@ public final class LocalBench implements Bench {
     }
     return CompileTimer.toCubin(
         compiler == Compiler.NVCC ? cuda.nvccFor(card.architecture()) : cuda.nvrtc(card),
-        pack.source(Pack.Unit.HONEST, shape),
+        pack.source(Role.HONEST, shape),
         card.architecture(),
         samples,
         progress);
@@ -370,7 +370,7 @@ public final class LocalBench implements Bench {
 
   private Rate timeHonest(Pack pack, int datasetMib, Consumer<TimedLaunches> timing) {
     Recording recording = startRecording();
-    try (TimedLaunches timed = new TimedLaunches(verified(pack, Pack.Unit.HONEST), datasetMib)) {
+    try (TimedLaunches timed = new TimedLaunches(verified(pack, Role.HONEST), datasetMib)) {
       timed.setTelemetry(recording::summary);
       recording.during(() -> timing.accept(timed));
       return timed.checkedRate();
@@ -383,16 +383,16 @@ public final class LocalBench implements Bench {
   }
 
   private Gate.Verified handOver(Pack pack) {
-    Gate.Verified kernel = verified(pack, Pack.Unit.HONEST);
+    Gate.Verified kernel = verified(pack, Role.HONEST);
     loadedPacks.remove(pack.sha256());
     verified.clear();
     return kernel;
   }
 
-  private Gate.Verified verified(Pack pack, Pack.Unit unit) {
+  private Gate.Verified verified(Pack pack, Role role) {
     return requireNonNull(
-        verified.get(loaded(pack).kernel(unit)),
-        () -> pack.title(unit) + " has not passed the gate");
+        verified.get(loaded(pack).kernel(role)),
+        () -> pack.title(role) + " has not passed the gate");
   }
 
   private LoadedPack loaded(Pack pack) {

@@ -6,6 +6,7 @@ import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.List;
@@ -103,7 +104,7 @@ final class HashCommand extends BenchCommand {
                   .toList());
       return;
     }
-    Pack.Unit unit = place == Place.INLINE ? Pack.Unit.INLINE : Pack.Unit.HONEST;
+    Role role = place == Place.INLINE ? Role.INLINE : Role.HONEST;
     try (Bench bench = startBench()) {
       if (pack.recipe(open(bench, pack).lane()).result() instanceof Result.Found) {
         throw Failure.BAD_INPUT.error(
@@ -114,14 +115,14 @@ final class HashCommand extends BenchCommand {
       }
       bench.buildWithFill(
           pack,
-          unit,
-          (unit == Pack.Unit.INLINE ? options.tuning().inline() : options.tuning().honest())
+          role,
+          (role.equals(Role.INLINE) ? options.tuning().inline() : options.tuning().honest())
               .variant());
       print(
           pack,
           first,
           nonces,
-          (from, warps) -> bench.hash(pack, unit, mib, headerHex, from, warps * Reference.WARP));
+          (from, warps) -> bench.hash(pack, role, mib, headerHex, from, warps * Reference.WARP));
     }
   }
 

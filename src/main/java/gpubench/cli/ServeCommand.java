@@ -6,6 +6,7 @@ import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.recipe.Role;
 import gpubench.run.TuningPlan;
 import gpubench.serve.Serve;
 import gpubench.serve.WorkerProcess;
@@ -62,9 +63,7 @@ final class ServeCommand extends BenchCommand {
     bench.gateAfresh(pack, variant).requirePassed(pack);
     if (tuning.honest().search()) {
       variant =
-          bench
-              .tune(pack, Pack.Unit.HONEST, pack.datasetMib(), tuning.honestSeconds(device))
-              .chosen();
+          bench.tune(pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device)).chosen();
       command.terminal.note("tune: " + variant);
     }
     return new WorkerProcess(bench, device, pack, variant, command::startBench);

@@ -5,9 +5,9 @@ import gpubench.device.Source;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.LoadedPack;
-import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Guarantee;
+import gpubench.recipe.Role;
 import gpubench.result.CompileTiming;
 import gpubench.stats.Quantiles;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ public final class CompileTimer {
           try (HashKernel kernel =
               new HashKernel(
                   loaded,
-                  Pack.Unit.HONEST,
+                  Role.HONEST,
                   shape,
                   source -> loaded.openDevice().device().compile(source.salted(salt)))) {
             return kernel.program.buildMs()

@@ -23,6 +23,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.result.Compiler;
 import gpubench.text.Setting;
 import java.util.Base64;
@@ -115,7 +116,9 @@ public final class LocalRecompiler implements Recompiler {
         millisSince(start),
         Base64.getEncoder().encodeToString(output.image()),
         output.image().length,
-        output.registers(attempt.pack().recipe(Lane.Name.CUDA).honest().entry()).orElse(null));
+        output
+            .registers(attempt.pack().recipe(Lane.Name.CUDA).honest().last().entry())
+            .orElse(null));
   }
 
   @Override
@@ -144,7 +147,7 @@ public final class LocalRecompiler implements Recompiler {
     HashKernel kernel =
         new HashKernel(
             loaded,
-            Pack.Unit.HONEST,
+            Role.HONEST,
             attempt.shape(),
             source -> {
               progress.expectNewsWithin(attempt.patienceSeconds());
@@ -153,7 +156,7 @@ public final class LocalRecompiler implements Recompiler {
                   : openDevice.get().device().load(source, code);
             });
     loaded.use(kernel);
-    loaded.setup().prepare(kernel.invocation, known.datasetMib(), known.header());
+    loaded.setup().prepare(kernel.pipeline, known.datasetMib(), known.header());
     Job job =
         kernel.jobAround(known.header(), known.start(), 0, kernel.wholeGroups(Reference.WARP));
     if (loaded.recipe().result() instanceof Result.Digest digest) {
@@ -168,7 +171,7 @@ public final class LocalRecompiler implements Recompiler {
     loaded.close();
     if (difference.isPresent()) {
       throw Failure.WRONG_RESULTS.error(
-          attempt.pack().title(Pack.Unit.HONEST) + " is wrong at " + difference.get());
+          attempt.pack().title(Role.HONEST) + " is wrong at " + difference.get());
     }
     return launched;
   }
@@ -193,7 +196,7 @@ public final class LocalRecompiler implements Recompiler {
   }
 
   private static Source source(Attempt attempt) {
-    return attempt.pack().source(Pack.Unit.HONEST, attempt.shape()).salted(attempt.salt());
+    return attempt.pack().source(Role.HONEST, attempt.shape()).salted(attempt.salt());
   }
 
   private static double millisSince(long start) {

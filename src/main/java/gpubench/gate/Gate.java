@@ -8,10 +8,11 @@ import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.LocalMemory;
-import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Guarantee;
+import gpubench.recipe.Memory;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.result.GateResult;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -61,8 +62,8 @@ public final class Gate {
   }
 
   /** The whole gate, for the kernel that the pack has in use. */
-  public static Verdict check(LoadedPack loaded, Pack.Unit unit) {
-    Gate gate = new Gate(loaded.kernel(unit));
+  public static Verdict check(LoadedPack loaded, Role role) {
+    Gate gate = new Gate(loaded.kernel(role));
     gate.checkTables();
     if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
       LocalMemory.clear(loaded.openDevice());
@@ -100,9 +101,9 @@ public final class Gate {
   }
 
   private void checkTables() {
-    boolean honest = kernel.unit == Pack.Unit.HONEST;
+    boolean honest = kernel.role.equals(Role.HONEST);
     loaded.startReference();
-    MemoryCheck memory = new MemoryCheck(loaded, kernel.invocation, datasetMib);
+    MemoryCheck memory = new MemoryCheck(loaded, kernel.pipeline, datasetMib);
     if (memory.cacheWords() > 0) {
       checks.add(
           GateResult.Check.of(
@@ -119,7 +120,7 @@ public final class Gate {
     } else if (honest) {
       skipped.put(
           GateResult.DATASET_CHECK,
-          datasetMib == 0
+          loaded.recipe().memory() != Memory.SHARED_DATASET
               ? "the pack has no dataset"
               : "only the pack's own kernels know how its dataset is laid out");
     }

@@ -16,6 +16,7 @@ import gpubench.kernel.Watchdog;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Invocation;
+import gpubench.recipe.Role;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +37,7 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
     Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
     CudaCompiler compiler;
     try {
-      compiler = lane.anyCompiler(pack.source(Pack.Unit.HONEST, shape));
+      compiler = lane.anyCompiler(pack.source(Role.HONEST, shape));
     } catch (BenchException e) {
       if (e.failure() != Failure.UNAVAILABLE) {
         throw e;
@@ -83,12 +84,12 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
 
   private String compileAll(
       Shape shape, String compiler, Function<Source, Declarations> inspector) {
-    for (Pack.Unit unit : pack.units(shape.requires().lane())) {
+    for (Role role : pack.roles(shape.requires().lane())) {
       new Watchdog(progress).beforeCompile();
-      progress.working(Progress.Activity.of("compiling " + pack.title(unit)));
-      Source source = pack.source(unit, shape);
+      progress.working(Progress.Activity.of("compiling " + pack.title(role)));
+      Source source = pack.source(role, shape);
       Signatures.match(
-          source, inspector.apply(source), pack.kernels(unit, shape.requires().lane()), shape);
+          source, inspector.apply(source), pack.kernels(role, shape.requires().lane()), shape);
     }
     return "the shape "
         + shape.name()
@@ -99,9 +100,9 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
 
   private String byReading(Shape shape, String why) {
     int counted = 0;
-    for (Pack.Unit unit : pack.units(shape.requires().lane())) {
-      Source source = pack.source(unit, shape);
-      for (Invocation kernel : pack.kernels(unit, shape.requires().lane())) {
+    for (Role role : pack.roles(shape.requires().lane())) {
+      Source source = pack.source(role, shape);
+      for (Invocation kernel : pack.kernels(role, shape.requires().lane())) {
         OptionalInt parameters =
             parameterCount(
                 source.text() + String.join("", source.files().values()), kernel.entry());

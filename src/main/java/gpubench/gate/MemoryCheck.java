@@ -10,6 +10,7 @@ import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.SplitBuffer;
 import gpubench.recipe.Invocation;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
@@ -41,7 +42,7 @@ public final class MemoryCheck {
   private Optional<String> firstWrongItem = Optional.empty();
 
   /** Builds what the kernel reads. */
-  public MemoryCheck(LoadedPack loaded, Invocation kernel, int datasetMib) {
+  public MemoryCheck(LoadedPack loaded, Pipeline kernel, int datasetMib) {
     this.loaded = loaded;
     scope = loaded.setup().prepare(kernel, datasetMib);
     items =
@@ -130,7 +131,11 @@ public final class MemoryCheck {
     long nanos =
         loaded
             .fill()
-            .launch(check, count, slice, loaded.setup().buffers().forLaunch(check, slice, out))
+            .launch(
+                check,
+                count,
+                slice,
+                loaded.setup().buffers().forLaunch(check.buffers(), slice, out))
             .awaitNanos();
     int[] verdicts = out.read(0, 2 * count);
     firstWrongItem =

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.recipe.Guarantee;
-import gpubench.recipe.Invocation;
 import gpubench.recipe.Operand;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +36,9 @@ public final class Buffers implements AutoCloseable {
    * the caller's.
    */
   public Function<Operand.Buffer, Argument> forLaunch(
-      Invocation invocation, Scope scope, Device.@Nullable Buffer result) {
-    invocation
-        .buffers()
-        .forEach(
-            name -> loaded.recipe().buffer(name).ifPresent(storage -> refresh(storage, scope)));
+      Collection<String> names, Scope scope, Device.@Nullable Buffer result) {
+    names.forEach(
+        name -> loaded.recipe().buffer(name).ifPresent(storage -> refresh(storage, scope)));
     return operand ->
         Argument.of(
             tables.containsKey(operand.name())
@@ -50,11 +49,11 @@ public final class Buffers implements AutoCloseable {
   /**
    * Queues the writing of the launch's messages, once {@link #forLaunch} has made their buffers.
    */
-  List<Device.Launch> writeMessages(Invocation invocation, Scope scope) {
+  List<Device.Launch> writeMessages(Pipeline pipeline, Scope scope) {
     List<Device.Launch> writers = new ArrayList<>();
     for (Storage storage : loaded.recipe().buffers()) {
       if (storage.content() instanceof Storage.Messages messages
-          && invocation.buffers().contains(storage.name())) {
+          && pipeline.buffers().contains(storage.name())) {
         writers.add(
             openDevice
                 .messageWriter()
@@ -92,7 +91,7 @@ public final class Buffers implements AutoCloseable {
   /** Of the tables that set-up kernels have built, and no later launch should change. */
   List<Device.Buffer> parts() {
     return loaded.recipe().setup().stream()
-        .flatMap(step -> step.invocation().buffers().stream())
+        .flatMap(kernel -> kernel.invocation().buffers().stream())
         .distinct()
         .filter(tables::containsKey)
         .flatMap(name -> get(name).parts().stream())

@@ -1,20 +1,18 @@
 package gpubench.kernel;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.Progress;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Source;
 import gpubench.hash.Reference;
 import gpubench.hash.Words;
-import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Invocation;
 import gpubench.recipe.Operand;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import java.math.BigInteger;
@@ -22,57 +20,57 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** One variant of a pack's honest or inline kernel, compiled and loaded. */
+/** One variant of one of a pack's ways to hash, compiled and loaded. */
 public final class HashKernel implements AutoCloseable {
   public final LoadedPack loaded;
-  public final Pack.Unit unit;
+  public final Role role;
   public final Shape shape;
   public final PackProgram program;
-  public final Invocation invocation;
+  public final Pipeline pipeline;
   public final Batches batches;
   private final OpenDevice openDevice;
   private final Recipe recipe;
   private long tablesVersion;
   private long messageNanos;
 
-  HashKernel(LoadedPack loaded, Pack.Unit unit, Shape shape) {
-    this(loaded, unit, shape, loaded.openDevice().device()::compile);
+  HashKernel(LoadedPack loaded, Role role, Shape shape) {
+    this(loaded, role, shape, loaded.openDevice().device()::compile);
   }
 
   public HashKernel(
-      LoadedPack loaded, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
-    this(loaded, unit, shape, compile(loaded, unit, shape, compiler));
+      LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
+    this(loaded, role, shape, compile(loaded, role, shape, compiler));
   }
 
-  private HashKernel(LoadedPack loaded, Pack.Unit unit, Shape shape, PackProgram program) {
+  private HashKernel(LoadedPack loaded, Role role, Shape shape, PackProgram program) {
     this.loaded = loaded;
-    this.unit = unit;
+    this.role = role;
     this.shape = shape;
     this.program = program;
     openDevice = loaded.openDevice();
     recipe = loaded.recipe();
-    invocation = unit == Pack.Unit.INLINE ? requireNonNull(recipe.inline()) : recipe.honest();
+    pipeline = recipe.hash(role);
     batches =
         new Batches(
             openDevice.device().info(),
             recipe,
             shape.groupSize() * shape.noncesPerThread(),
-            program.wholeGroups(invocation, 1),
+            wholeGroups(1),
             this::runUntimed);
   }
 
   private static PackProgram compile(
-      LoadedPack loaded, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+      LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
     loaded.recipe().requireABatchOf(shape.groupSize() * shape.noncesPerThread());
-    return loaded.compile(unit, shape, compiler);
+    return loaded.compile(role, shape, compiler);
   }
 
   /** Returns another variant, which shares this one's program if only the fetch size differs. */
   public HashKernel variant(Shape other) {
     if (!other.name().equals(shape.name()) || !other.prelude().equals(shape.prelude())) {
-      return new HashKernel(loaded, unit, other);
+      return new HashKernel(loaded, role, other);
     }
-    HashKernel twin = new HashKernel(loaded, unit, other, program.shared());
+    HashKernel twin = new HashKernel(loaded, role, other, program.shared());
     twin.batches.takeWaveOf(batches);
     return twin;
   }
@@ -82,8 +80,8 @@ public final class HashKernel implements AutoCloseable {
     if (!shape.defines().containsKey(setting)) {
       return false;
     }
-    Source source = loaded.pack().source(unit, changed);
-    return source.equals(loaded.pack().source(unit, shape)) || !source.uses(setting);
+    Source source = loaded.pack().source(role, changed);
+    return source.equals(loaded.pack().source(role, shape)) || !source.uses(setting);
   }
 
   public Device.Launch launch(int datasetMib, Job job) {
@@ -95,7 +93,7 @@ public final class HashKernel implements AutoCloseable {
     Scope scope =
         loaded
             .setup()
-            .prepare(invocation, datasetMib, job.header())
+            .prepare(pipeline, datasetMib, job.header())
             .with(Variable.NONCE, job.firstNonce())
             .with(Variable.COUNT, job.count())
             .with(Variable.TARGET, job.target());
@@ -106,13 +104,16 @@ public final class HashKernel implements AutoCloseable {
     Device.Buffer digests =
         recipe.result() instanceof Result.Digest ? digestsOfCount.apply(job.count()) : null;
     Function<Operand.Buffer, Argument> buffers =
-        loaded.setup().buffers().forLaunch(invocation, scope, digests);
+        loaded.setup().buffers().forLaunch(pipeline.buffers(), scope, digests);
     openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
-    List<Device.Launch> writers = loaded.setup().buffers().writeMessages(invocation, scope);
-    Device.Launch hashing = program.launch(invocation, job.count(), scope, buffers);
+    List<Device.Launch> writers = loaded.setup().buffers().writeMessages(pipeline, scope);
+    List<Device.Launch> stages =
+        pipeline.stages().stream()
+            .map(stage -> program.launch(stage, job.count(), scope, buffers))
+            .toList();
     return () -> {
       writers.forEach(writer -> messageNanos += writer.awaitNanos());
-      return hashing.awaitNanos();
+      return stages.stream().mapToLong(Device.Launch::awaitNanos).sum();
     };
   }
 
@@ -172,7 +173,7 @@ public final class HashKernel implements AutoCloseable {
 
   /** The least that it can hash at once, from that count up. */
   public int wholeGroups(int count) {
-    return program.wholeGroups(invocation, count);
+    return program.wholeGroups(pipeline.last(), count);
   }
 
   /** Hashes new nonces, waits, and gives the time by device events. */
@@ -184,7 +185,7 @@ public final class HashKernel implements AutoCloseable {
   /** Returns the batch of the timed steps. */
   public int batchSize(int datasetMib) {
     // A dataset that does not fit must not be taken for a batch that does not.
-    loaded.setup().prepare(invocation, datasetMib);
+    loaded.setup().prepare(pipeline, datasetMib);
     return batches.timed(datasetMib);
   }
 

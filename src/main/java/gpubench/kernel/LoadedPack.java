@@ -10,9 +10,10 @@ import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
-import java.util.EnumMap;
+import gpubench.recipe.Role;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -29,7 +30,7 @@ public final class LoadedPack implements AutoCloseable {
   private final @Nullable String shapeName;
   private final Recipe recipe;
   private final SetupRunner setup;
-  private final Map<Pack.Unit, HashKernel> kernels = new EnumMap<>(Pack.Unit.class);
+  private final Map<Role, HashKernel> kernels = new TreeMap<>();
   private final Map<Algorithm, CompletableFuture<Reference>> references = new ConcurrentHashMap<>();
   private final LoadedPack owner;
   private int usersOfTables = 1;
@@ -86,18 +87,18 @@ public final class LoadedPack implements AutoCloseable {
     return setup;
   }
 
-  Shape shape(Pack.Unit unit, Variant variant) {
+  Shape shape(Role role, Variant variant) {
     return pack.shapeFor(
             openDevice.device().info().features(),
             shapeName,
             variant,
-            unit == Pack.Unit.INLINE ? "--tune-inline" : "--tune")
-        .tunedAs(unit);
+            role.equals(Role.INLINE) ? "--tune-inline" : "--tune")
+        .tunedAs(role);
   }
 
-  PackProgram compile(Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
-    openDevice.progress().working(Progress.Activity.of("compiling " + pack.title(unit)));
-    return new PackProgram(this, unit, shape, compiler);
+  PackProgram compile(Role role, Shape shape, Function<Source, Device.Program> compiler) {
+    openDevice.progress().working(Progress.Activity.of("compiling " + pack.title(role)));
+    return new PackProgram(this, role, shape, compiler);
   }
 
   public PackProgram fill() {
@@ -105,39 +106,37 @@ public final class LoadedPack implements AutoCloseable {
       return owner.fill();
     }
     if (fill == null) {
-      fill =
-          compile(
-              Pack.Unit.FILL, shape(Pack.Unit.FILL, Variant.DEFAULT), openDevice.device()::compile);
+      fill = compile(Role.FILL, shape(Role.FILL, Variant.DEFAULT), openDevice.device()::compile);
     }
     return fill;
   }
 
   /** The variant in use, which is the default until another takes its place. */
-  public HashKernel kernel(Pack.Unit unit) {
+  public HashKernel kernel(Role role) {
     return kernels.computeIfAbsent(
-        unit, _ -> new HashKernel(this, unit, shape(unit, Variant.DEFAULT)));
+        role, _ -> new HashKernel(this, role, shape(role, Variant.DEFAULT)));
   }
 
   /** Compiles the variant and puts it to use, unless it is in use already. */
-  public HashKernel build(Pack.Unit unit, Variant variant) {
-    Shape wanted = shape(unit, variant);
-    if (!kernels.containsKey(unit) || !kernel(unit).shape.equals(wanted)) {
-      use(new HashKernel(this, unit, wanted));
+  public HashKernel build(Role role, Variant variant) {
+    Shape wanted = shape(role, variant);
+    if (!kernels.containsKey(role) || !kernel(role).shape.equals(wanted)) {
+      use(new HashKernel(this, role, wanted));
     }
-    return kernel(unit);
+    return kernel(role);
   }
 
   public void use(HashKernel kernel) {
-    Optional.ofNullable(kernels.put(kernel.unit, kernel)).ifPresent(HashKernel::close);
+    Optional.ofNullable(kernels.put(kernel.role, kernel)).ifPresent(HashKernel::close);
   }
 
   /** The programs in use. */
-  public Map<Pack.Unit, PackProgram> programs() {
-    Map<Pack.Unit, PackProgram> programs = new EnumMap<>(Pack.Unit.class);
+  public Map<Role, PackProgram> programs() {
+    Map<Role, PackProgram> programs = new TreeMap<>();
     if (fill != null) {
-      programs.put(Pack.Unit.FILL, fill);
+      programs.put(Role.FILL, fill);
     }
-    kernels.forEach((unit, kernel) -> programs.put(unit, kernel.program));
+    kernels.forEach((role, kernel) -> programs.put(role, kernel.program));
     return programs;
   }
 

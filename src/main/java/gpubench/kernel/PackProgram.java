@@ -9,13 +9,13 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.Source;
 import gpubench.hash.Reference;
-import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Recipe;
+import gpubench.recipe.Role;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Value;
 import gpubench.recipe.Variable;
@@ -34,7 +34,7 @@ public final class PackProgram implements AutoCloseable {
   private final WatchedProgram program;
   private final Shape shape;
   private final Recipe recipe;
-  private final List<Invocation> kernels;
+  private final String mainEntry;
   private final Declarations declared;
   private final Map<String, String> driverNames;
   private final Map<String, Object> symbolValues = new HashMap<>();
@@ -42,13 +42,18 @@ public final class PackProgram implements AutoCloseable {
   private int users = 1;
 
   PackProgram(
-      LoadedPack loaded, Pack.Unit unit, Shape shape, Function<Source, Device.Program> compiler) {
+      LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
     this.shape = shape;
     device = loaded.openDevice().device();
     recipe = loaded.recipe();
     boolean known = recipe.guarantees(Guarantee.KNOWN_ARGUMENTS);
-    kernels = loaded.pack().kernels(unit, device.info().lane());
-    Source source = loaded.pack().source(unit, shape);
+    List<Invocation> kernels = loaded.pack().kernels(role, device.info().lane());
+    mainEntry =
+        (role.equals(Role.FILL) && !recipe.setup().isEmpty()
+                ? recipe.setup().getLast().invocation()
+                : kernels.getLast())
+            .entry();
+    Source source = loaded.pack().source(role, shape);
     Watchdog watchdog = loaded.openDevice().watchdog();
     // CUDA takes arguments on trust, and a wrong list would crash the process.
     declared = known ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
@@ -80,11 +85,9 @@ public final class PackProgram implements AutoCloseable {
     return buildNanos / 1e6;
   }
 
-  /** With the registers of the hash kernel, or of the last set-up kernel. */
+  /** Returns its facts, with the registers of the last stage or the last set-up kernel. */
   public Device.Binary binary() {
-    return program.binary(
-        driverName(
-            kernels.get(Math.max(0, kernels.size() - (recipe.check() != null ? 2 : 1))).entry()));
+    return program.binary(driverName(mainEntry));
   }
 
   /**

@@ -6,7 +6,7 @@ import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Guarantee;
-import gpubench.recipe.Invocation;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
@@ -56,12 +56,12 @@ public final class SetupRunner implements AutoCloseable {
   }
 
   /** For the header that was used last. */
-  public Scope prepare(Invocation kernel, int mib) {
+  public Scope prepare(Pipeline kernel, int mib) {
     return prepare(kernel, mib, builtHeader);
   }
 
   /** Builds what the kernel reads, and gives the variables that all its launches share. */
-  public Scope prepare(Invocation kernel, int mib, String header) {
+  public Scope prepare(Pipeline kernel, int mib, String header) {
     // A user's set-up kernel may change any buffer that it takes, so nothing of an outdated build
     // is kept.
     if (!header.equals(builtHeader)
@@ -171,7 +171,7 @@ public final class SetupRunner implements AutoCloseable {
                   kernel.invocation(),
                   count,
                   scope,
-                  buffers.forLaunch(kernel.invocation(), scope, null))
+                  buffers.forLaunch(kernel.invocation().buffers(), scope, null))
               .awaitNanos();
         };
     if (kernel.takesSlices()) {

@@ -8,9 +8,9 @@ import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
+import gpubench.recipe.Role;
 import gpubench.text.Json;
 import gpubench.text.Text;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -48,7 +48,7 @@ public abstract class BuiltInFamily implements Family {
         manifest.has("sources") || manifest.has("shapes")
             ? manifest
             : suppliedKernels(algorithm, contents);
-    Map<Pack.Unit, String> sources = sources(kernels.get("sources"), contents);
+
     Recipe recipe =
         algorithm
             .recipe()
@@ -57,6 +57,7 @@ public abstract class BuiltInFamily implements Family {
                     .find("max_batch")
                     .map(field -> field.integer(Recipe.MIN_BATCH, Recipe.HIGHEST_MAX_BATCH))
                     .orElse(Recipe.MAX_BATCH));
+    Map<Role, String> sources = sources(kernels.get("sources"), recipe, contents);
     return new Design(
         algorithm.summary(),
         algorithm,
@@ -67,8 +68,8 @@ public abstract class BuiltInFamily implements Family {
         vectors,
         ShapeReader.shapes(kernels.get("shapes")),
         Map.of(Lane.Name.CUDA, recipe, Lane.Name.OPENCL, recipe),
-        (title, unit, shape) ->
-            Source.of(title, shape.prelude() + requireNonNull(sources.get(unit))));
+        (title, role, shape) ->
+            Source.of(title, shape.prelude() + requireNonNull(sources.get(role))));
   }
 
   @Override
@@ -99,8 +100,8 @@ public abstract class BuiltInFamily implements Family {
 
   private Map<String, String> kernelFiles(Algorithm algorithm) {
     Map<String, String> files = new TreeMap<>(algorithm.generatedSource());
-    for (JsonNode unit : ownKernels().path("sources")) {
-      unit.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
+    for (JsonNode role : ownKernels().path("sources")) {
+      role.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
     }
     return files;
   }
@@ -129,14 +130,15 @@ public abstract class BuiltInFamily implements Family {
     return json;
   }
 
-  private static Map<Pack.Unit, String> sources(Field field, PackContents contents) {
-    String common =
-        joined(field.allowing("common", "fill", "honest", "inline").get("common"), contents);
-    Map<Pack.Unit, String> sources = new EnumMap<>(Pack.Unit.class);
-    for (Pack.Unit unit : Pack.Unit.values()) {
-      sources.put(unit, common + joined(field.get(Text.word(unit)), contents));
-    }
-    return sources;
+  private static Map<Role, String> sources(Field field, Recipe recipe, PackContents contents) {
+    List<Role> roles =
+        Stream.concat(Stream.of(Role.FILL), recipe.hashes().keySet().stream().sorted()).toList();
+    field.allowing(Stream.concat(Stream.of("common"), roles.stream().map(Role::name)).toList());
+    String common = joined(field.get("common"), contents);
+    return roles.stream()
+        .collect(
+            Collectors.toMap(
+                role -> role, role -> common + joined(field.get(role.name()), contents)));
   }
 
   // The #line marks make a compiler's log point into the user's own files.

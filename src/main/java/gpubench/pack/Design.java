@@ -4,6 +4,7 @@ import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
+import gpubench.recipe.Role;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,6 @@ public record Design(
     Sources sources) {
   /** The source of one program in one shape. */
   public interface Sources {
-    Source of(String title, Pack.Unit unit, Shape shape);
+    Source of(String title, Role role, Shape shape);
   }
 }

@@ -14,6 +14,7 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
+import gpubench.recipe.Role;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A validated pack, held in memory, so that what runs is what the digest covers. */
 public final class Pack {
-  /** The programs that a pack compiles to. */
-  public enum Unit {
-    FILL,
-    HONEST,
-    INLINE
-  }
 
   private final String name;
   private final String sha256;
@@ -164,7 +159,7 @@ public final class Pack {
   }
 
   private Source fillSource() {
-    return design.sources().of("", Unit.FILL, shapes().getFirst());
+    return design.sources().of("", Role.FILL, shapes().getFirst());
   }
 
   /** Whether its kernels promise that on every lane. */
@@ -172,27 +167,24 @@ public final class Pack {
     return design.recipes().values().stream().allMatch(recipe -> recipe.guarantees(guarantee));
   }
 
-  /** The programs that it has on a lane. */
-  public List<Unit> units(Lane.Name lane) {
-    return Stream.of(Unit.values()).filter(unit -> !kernels(unit, lane).isEmpty()).toList();
+  /** Returns the programs that it has on a lane. */
+  public List<Role> roles(Lane.Name lane) {
+    return Stream.concat(Stream.of(Role.FILL), recipe(lane).hashes().keySet().stream().sorted())
+        .filter(role -> !kernels(role, lane).isEmpty())
+        .toList();
   }
 
-  /** The entry points of one program. The hash kernels' programs have one each. */
-  public List<Invocation> kernels(Unit unit, Lane.Name lane) {
-    Recipe recipe = recipe(lane);
-    return switch (unit) {
-      case FILL -> recipe.fillKernels();
-      case HONEST -> List.of(recipe.honest());
-      case INLINE -> Stream.ofNullable(recipe.inline()).toList();
-    };
+  /** Returns the entry points of one program. */
+  public List<Invocation> kernels(Role role, Lane.Name lane) {
+    return role.equals(Role.FILL) ? recipe(lane).fillKernels() : recipe(lane).hash(role).stages();
   }
 
-  public String title(Unit unit) {
-    return "the " + Text.word(unit) + " kernel of pack " + name;
+  public String title(Role role) {
+    return "the " + role.name() + " kernel of pack " + name;
   }
 
-  public Source source(Unit unit, Shape shape) {
-    return design.sources().of(title(unit), unit, shape);
+  public Source source(Role role, Shape shape) {
+    return design.sources().of(title(role), role, shape);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package gpubench.pack;
 
 import gpubench.device.Feature;
+import gpubench.recipe.Role;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,8 +53,8 @@ public record Shape(
   }
 
   /** Returns this shape with the candidates of that program as its {@code tuning}. */
-  public Shape tunedAs(Pack.Unit unit) {
-    return unit == Pack.Unit.INLINE ? withTuning(inlineTuning, inlineTuning) : this;
+  public Shape tunedAs(Role role) {
+    return role.equals(Role.INLINE) ? withTuning(inlineTuning, inlineTuning) : this;
   }
 
   /** The macros that stand ahead of the source. */

@@ -1,8 +1,11 @@
 package gpubench.recipe;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.Failure;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -12,14 +15,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that a host must do to run a pack's kernels on one lane.
  *
- * <p>{@code check} recomputes the dataset on the device, where the pack has such a kernel.
+ * <p>{@code check} recomputes the dataset on the device, where the pack has such a kernel. {@code
+ * hashes} has the honest way to compute the hash, and any others.
  */
 public record Recipe(
+    Memory memory,
     List<Storage> buffers,
     List<SetupKernel> setup,
     @Nullable Invocation check,
-    Invocation honest,
-    @Nullable Invocation inline,
+    Map<Role, Pipeline> hashes,
     Result result,
     int minBatch,
     int maxBatch,
@@ -42,26 +46,26 @@ public record Recipe(
 
   /** Returns the recipe of kernels that keep every convention of docs/packs.md. */
   public static Recipe withEveryGuarantee(
+      Memory memory,
       List<Storage> buffers,
       List<SetupKernel> setup,
-      Invocation check,
-      Invocation honest,
-      Invocation inline,
+      @Nullable Invocation check,
+      Map<Role, Pipeline> hashes,
       Result result) {
-    return new Recipe(
-        buffers,
-        setup,
-        check,
-        honest,
-        inline,
-        result,
-        MIN_BATCH,
-        MAX_BATCH,
-        EnumSet.allOf(Guarantee.class));
+    Set<Guarantee> all = EnumSet.allOf(Guarantee.class);
+    return new Recipe(memory, buffers, setup, check, hashes, result, MIN_BATCH, MAX_BATCH, all);
+  }
+
+  public Pipeline hash(Role role) {
+    return requireNonNull(hashes.get(role), role::name);
+  }
+
+  public Pipeline honest() {
+    return hash(Role.HONEST);
   }
 
   public Recipe withMaxBatch(int nonces) {
-    return new Recipe(buffers, setup, check, honest, inline, result, minBatch, nonces, guarantees);
+    return new Recipe(memory, buffers, setup, check, hashes, result, minBatch, nonces, guarantees);
   }
 
   /** The set-up kernels and the check. */
@@ -75,7 +79,7 @@ public record Recipe(
     int step = Invocation.wholeWarps(noncesPerGroup);
     if (maxBatch / step * step < minBatch) {
       throw Failure.BAD_INPUT.error(
-          honest.origin()
+          honest().last().origin()
               + " needs batches that are a multiple of "
               + step
               + ", but there is none from min_batch "
@@ -126,12 +130,12 @@ public record Recipe(
    * How many set-up kernels must have run before this kernel does. An inline kernel can do without
    * the dataset's.
    */
-  public int setupBefore(Invocation kernel) {
+  public int setupBefore(Pipeline kernel) {
     int early = setupFreeOfTheDataset();
     boolean needsLater =
         guarantees(Guarantee.SEPARATE_DATASET)
             ? kernel.buffers().contains(DATASET)
-            : kernel.equals(honest)
+            : kernel.equals(honest())
                 || setup.stream()
                     .skip(early)
                     .flatMap(each -> each.invocation().buffers().stream())

@@ -25,7 +25,7 @@ final class Findings {
   static List<String> warnings(RunRecord run) {
     List<String> warnings = new ArrayList<>();
     run.tuning.forEach(
-        (unit, tuning) ->
+        (role, tuning) ->
             tuning.measured().stream()
                 .flatMap(done -> done.candidates().stream())
                 .filter(candidate -> candidate.dropped() != null)
@@ -33,7 +33,7 @@ final class Findings {
                     candidate ->
                         warnings.add(
                             "the "
-                                + Text.word(unit)
+                                + role.name()
                                 + " kernel's candidate "
                                 + candidate.variant()
                                 + " was dropped: "

@@ -4,6 +4,7 @@ import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.recipe.Role;
 import gpubench.result.Tuning;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
@@ -38,14 +39,14 @@ final class Kernels {
   }
 
   /** A variant takes the place of the one before it, in the build time too. */
-  void build(Pack pack, Pack.Unit unit, Variant variant) {
-    if (!pack.units(device.lane()).contains(unit)) {
+  void build(Pack pack, Role role, Variant variant) {
+    if (!pack.roles(device.lane()).contains(role)) {
       return;
     }
 
     buildMs.put(
-        pack.name() + " " + Text.word(unit),
-        steps.timed("build", () -> bench.build(pack, unit, variant)));
+        pack.name() + " " + role.name(),
+        steps.timed("build", () -> bench.build(pack, role, variant)));
     RunRecord.Build build = new RunRecord.Build(totalMs(), shape, new LinkedHashMap<>(buildMs));
     steps.update(run -> run.build = new Outcome.Measured<>(build));
   }
@@ -63,25 +64,25 @@ final class Kernels {
   }
 
   /** For a kernel that has passed the gate. Returns the variant that is in use afterwards. */
-  Variant tune(Pack pack, Pack.Unit unit, int datasetMib) {
-    boolean honest = unit == Pack.Unit.HONEST;
+  Variant tune(Pack pack, Role role, int datasetMib) {
+    boolean honest = role.equals(Role.HONEST);
     TuningPlan.Choice choice = honest ? plan.honest() : plan.inline();
     if (!choice.search()) {
       steps.update(
           run ->
               run.tuning.put(
-                  unit,
+                  role,
                   new Outcome.Skipped<>(
                       choice.equals(TuningPlan.Choice.NONE)
                           ? "it was turned off"
                           : "pinned to " + choice)));
       return choice.variant();
     }
-    String step = "tune " + Text.word(unit);
+    String step = "tune " + role.name();
     double seconds = honest ? plan.honestSeconds(device) : plan.seconds(device) - tunedSeconds;
-    Tuning tuning = steps.timed(step, () -> bench.tune(pack, unit, datasetMib, seconds));
+    Tuning tuning = steps.timed(step, () -> bench.tune(pack, role, datasetMib, seconds));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
-    steps.update(run -> run.tuning.put(unit, new Outcome.Measured<>(tuning)));
+    steps.update(run -> run.tuning.put(role, new Outcome.Measured<>(tuning)));
     long tried =
         tuning.candidates().stream().filter(candidate -> candidate.skipped() == null).count();
     steps
@@ -95,7 +96,7 @@ final class Kernels {
                 + " in "
                 + Text.fixed(tuning.seconds(), 1)
                 + " s");
-    build(pack, unit, tuning.chosen());
+    build(pack, role, tuning.chosen());
     return tuning.chosen();
   }
 

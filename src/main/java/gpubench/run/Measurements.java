@@ -10,6 +10,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.recipe.Guarantee;
+import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.GateResult;
 import gpubench.result.InlineResult;
@@ -52,15 +53,15 @@ final class Measurements {
   /** No more than the gate needs, so that its verdict comes early. */
   void buildForTheGate() {
     bench.startReference(pack);
-    kernels.build(pack, Pack.Unit.FILL, Variant.DEFAULT);
-    kernels.build(pack, Pack.Unit.HONEST, plan.tuning().honest().variant());
+    kernels.build(pack, Role.FILL, Variant.DEFAULT);
+    kernels.build(pack, Role.HONEST, plan.tuning().honest().variant());
   }
 
   /** The worker needs a pack that has passed, so one gate serves for both. */
   void gate(String label) {
     steps.timed("dataset", this::reserveDataset);
     List<String> replies = new ArrayList<>();
-    GateResult gate = steps.timed("gate", () -> bench.gate(pack, Pack.Unit.HONEST));
+    GateResult gate = steps.timed("gate", () -> bench.gate(pack, Role.HONEST));
     if (gate.ok()) {
       WorkerProcess process =
           new WorkerProcess(bench, device, pack, plan.tuning().honest().variant(), () -> bench);
@@ -86,10 +87,10 @@ final class Measurements {
   void buildTheRest() {
     Pack second = plan.pack2();
     if (second != null && !second.equals(pack)) {
-      kernels.build(second, Pack.Unit.FILL, Variant.DEFAULT);
-      kernels.build(second, Pack.Unit.HONEST, Variant.DEFAULT);
+      kernels.build(second, Role.FILL, Variant.DEFAULT);
+      kernels.build(second, Role.HONEST, Variant.DEFAULT);
     }
-    if (pack.units(device.lane()).contains(Pack.Unit.INLINE)) {
+    if (pack.roles(device.lane()).contains(Role.INLINE)) {
       buildInline();
     } else {
       inlineProblem = Optional.of("the pack has no inline kernel");
@@ -99,7 +100,7 @@ final class Measurements {
 
   private void buildInline() {
     try {
-      kernels.build(pack, Pack.Unit.INLINE, plan.tuning().inline().variant());
+      kernels.build(pack, Role.INLINE, plan.tuning().inline().variant());
     } catch (BenchException e) {
       if (e.failure() != Failure.COMPILE_ERROR) {
         throw e;
@@ -112,7 +113,7 @@ final class Measurements {
 
   void takeAll() {
     steps.enter(Stage.TUNING);
-    Variant tuned = kernels.tune(pack, Pack.Unit.HONEST, plan.datasetMib());
+    Variant tuned = kernels.tune(pack, Role.HONEST, plan.datasetMib());
     steps.enter(Stage.RAW);
     raw();
     steps.enter(Stage.SWEEP);
@@ -241,9 +242,9 @@ final class Measurements {
                   pack.shapeFor(device.features(), plan.target().shape(), tuned, "--tune")
                       .variant();
               if (second.offers(device.features(), variant)) {
-                kernels.build(second, Pack.Unit.HONEST, variant);
+                kernels.build(second, Role.HONEST, variant);
               }
-              GateResult gate = gateBriefly(step, second, Pack.Unit.HONEST);
+              GateResult gate = gateBriefly(step, second, Role.HONEST);
               steps.update(run -> run.pack2Gate = new Outcome.Measured<>(gate));
               gate.requirePassed(second);
               return timeBatches(step, second, second.datasetMib());
@@ -253,7 +254,7 @@ final class Measurements {
   }
 
   private Outcome<RunRecord.Inline> inline() {
-    GateResult gate = gateBriefly("inline", pack, Pack.Unit.INLINE);
+    GateResult gate = gateBriefly("inline", pack, Role.INLINE);
     steps.update(run -> run.inlineGate = new Outcome.Measured<>(gate));
     if (!gate.cacheIntact()) {
       gate.requirePassed(pack);
@@ -262,13 +263,13 @@ final class Measurements {
       return wrongInline("the inline kernel fails the gate: " + gate.firstFailure().orElseThrow());
     }
     try {
-      kernels.tune(pack, Pack.Unit.INLINE, plan.datasetMib());
+      kernels.tune(pack, Role.INLINE, plan.datasetMib());
     } catch (BenchException e) {
       if (e.failure() != Failure.WRONG_RESULTS) {
         throw e;
       }
       // The timing below tells a wrong inline kernel from bad memory.
-      steps.update(run -> run.tuning.put(Pack.Unit.INLINE, new Outcome.Wrong<>(e.getMessage())));
+      steps.update(run -> run.tuning.put(Role.INLINE, new Outcome.Wrong<>(e.getMessage())));
     }
     InlineResult result =
         steps.timed("inline", () -> bench.timeInline(pack, plan.datasetMib(), plan.batches()));
@@ -315,8 +316,8 @@ final class Measurements {
     return new Outcome.Wrong<>(reason);
   }
 
-  private GateResult gateBriefly(String step, Pack of, Pack.Unit unit) {
-    GateResult gate = steps.timed(step, () -> bench.gate(of, unit));
+  private GateResult gateBriefly(String step, Pack of, Role role) {
+    GateResult gate = steps.timed(step, () -> bench.gate(of, role));
     gate.lines().forEach(line -> log.detail(step + ": " + line));
     log.note(
         step

@@ -35,7 +35,7 @@ final class ResultJson {
     json.set("build", of(run.build));
     json.set("gate", of(run.gate));
     ObjectNode tuning = json.putObject("tuning");
-    run.tuning.forEach((unit, search) -> tuning.set(Text.word(unit), of(search)));
+    run.tuning.forEach((role, search) -> tuning.set(role.name(), of(search)));
     addRaw(json, run);
     ArrayNode sweep = json.putArray("sweep");
     run.sweep.forEach(

@@ -7,6 +7,7 @@ import gpubench.Failure;
 import gpubench.Version;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.CompileTiming;
 import gpubench.result.Compiler;
@@ -68,12 +69,12 @@ final class RunRecord {
   final Instant started;
   final SortedMap<Integer, Outcome<Rate>> sweep = new TreeMap<>();
   final Map<Compiler, Outcome<CompileTiming>> recompile = new EnumMap<>(Compiler.class);
-  final Map<Pack.Unit, Outcome<Tuning>> tuning =
-      new EnumMap<>(
+  final Map<Role, Outcome<Tuning>> tuning =
+      new TreeMap<>(
           Map.of(
-              Pack.Unit.HONEST,
+              Role.HONEST,
               Outcome.<Tuning>notReached(),
-              Pack.Unit.INLINE,
+              Role.INLINE,
               Outcome.<Tuning>notReached()));
   final Map<String, Outcome<Ceiling>> ceilingByStep = new LinkedHashMap<>();
   final Map<String, Double> secondsByStep = new LinkedHashMap<>();

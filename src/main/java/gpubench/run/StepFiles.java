@@ -32,10 +32,10 @@ final class StepFiles {
     files.add("serve-ready.txt", run.workerReplies);
     files.addGate("gate.txt", run.gate);
     run.tuning.forEach(
-        (unit, tuning) ->
+        (role, tuning) ->
             tuning
                 .measured()
-                .ifPresent(done -> files.add("tuning.txt", tuningLines(Text.word(unit), done))));
+                .ifPresent(done -> files.add("tuning.txt", tuningLines(role.name(), done))));
     files.addFigures("raw.txt", run.raw);
     files.addCeiling("raw.txt", run.ceiling(RunRecord.RAW));
     run.sweep.forEach(
@@ -72,12 +72,12 @@ final class StepFiles {
     ceiling.measured().ifPresent(found -> add(file, fields("ceiling.", Json.tree(found))));
   }
 
-  private static List<String> tuningLines(String unit, Tuning tuning) {
+  private static List<String> tuningLines(String role, Tuning tuning) {
     return Stream.concat(
             tuning.candidates().stream()
                 .map(candidate -> String.join("; ", fields("", Json.tree(candidate)))),
             Stream.of("chosen: " + tuning.chosen()))
-        .map(line -> unit + " " + line)
+        .map(line -> role + " " + line)
         .toList();
   }
 

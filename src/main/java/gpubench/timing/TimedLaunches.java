@@ -10,7 +10,7 @@ import gpubench.gate.MemoryCheck;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
-import gpubench.pack.Pack;
+import gpubench.recipe.Role;
 import gpubench.result.Rate;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
@@ -125,8 +125,8 @@ public final class TimedLaunches implements AutoCloseable {
   public Rate checkedRate() {
     Rate rate = spotCheckedRate();
     // The inline kernel reads only the cache, which the honest kernel beside it covers.
-    return kernel.unit == Pack.Unit.HONEST
-        ? rate(new MemoryCheck(loaded, kernel.invocation, datasetMib).requireIntact("after timing"))
+    return kernel.role.equals(Role.HONEST)
+        ? rate(new MemoryCheck(loaded, kernel.pipeline, datasetMib).requireIntact("after timing"))
         : rate;
   }
 
@@ -146,7 +146,7 @@ public final class TimedLaunches implements AutoCloseable {
       HashKernel kernel, int datasetMib, String difference) {
     return Failure.WRONG_RESULTS.error(
         "spot check: FAIL for "
-            + kernel.loaded.pack().title(kernel.unit)
+            + kernel.loaded.pack().title(kernel.role)
             + " at "
             + datasetMib
             + " MiB ("

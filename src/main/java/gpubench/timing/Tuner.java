@@ -110,16 +110,16 @@ public final class Tuner {
                 !shapeIsPinned
                     && original.shape.tuning().rivals().contains(shape.name())
                     && features.contains(shape.requires()))
-        .forEach(shape -> consider(shape.tunedAs(original.unit)));
+        .forEach(shape -> consider(shape.tunedAs(original.role)));
     if (!best.kernel.equals(original)) {
       adoptWinner();
     }
-    return new Tuning(loaded.kernel(original.unit).shape.variant(), elapsedSeconds(), candidates);
+    return new Tuning(loaded.kernel(original.role).shape.variant(), elapsedSeconds(), candidates);
   }
 
   /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
   public Optional<Gate.Verified> replacement() {
-    return Optional.of(best).filter(winner -> winner.kernel.equals(loaded.kernel(original.unit)));
+    return Optional.of(best).filter(winner -> winner.kernel.equals(loaded.kernel(original.role)));
   }
 
   private void consider(String setting, int value) {

@@ -13,6 +13,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.timing.TimedLaunches;
 import java.util.HashMap;
 import java.util.List;
@@ -162,11 +163,11 @@ public final class LocalWorker implements Worker {
     loaded.startReference();
     BooleanSupplier untouched =
         sibling.isPresent() ? openDevice.checksum().over(loaded.setup()) : () -> true;
-    HashKernel kernel = loaded.build(Pack.Unit.HONEST, variant);
+    HashKernel kernel = loaded.build(Role.HONEST, variant);
     Gate.Verdict verdict =
         sibling
             .map(other -> gateBeside(kernel, other, untouched))
-            .orElseGet(() -> Gate.check(loaded, Pack.Unit.HONEST));
+            .orElseGet(() -> Gate.check(loaded, Role.HONEST));
     Gate.Verified verified =
         verdict.kernel().orElseThrow(() -> verdict.result().refusal(loaded.pack()));
     proveSelection(kernel);

@@ -7,6 +7,7 @@ import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Role;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
@@ -22,7 +23,7 @@ class GateTest {
   private final FakeDevice device = new FakeDevice();
 
   private Gate.Verdict gate(Pack pack) {
-    return Gate.check(loaded(pack), Pack.Unit.HONEST);
+    return Gate.check(loaded(pack), Role.HONEST);
   }
 
   private LoadedPack loaded(Pack pack) {
@@ -64,7 +65,7 @@ class GateTest {
     assertThatThrownBy(() -> loaded.reserve(4)).hasMessageContaining("put off");
     assertThat(device.openBuffers).as("the cache alone").isOne();
     device.fillLacksMemory = false;
-    assertThat(Gate.check(loaded, Pack.Unit.HONEST).kernel()).isPresent();
+    assertThat(Gate.check(loaded, Role.HONEST).kernel()).isPresent();
   }
 
   @Test
@@ -94,7 +95,7 @@ class GateTest {
         .forEach(
             word -> {
               device.dataset[word] ^= 1 << word;
-              assertThat(Gate.check(loaded, Pack.Unit.HONEST).result().firstFailure().orElseThrow())
+              assertThat(Gate.check(loaded, Role.HONEST).result().firstFailure().orElseThrow())
                   .startsWith("dataset self-test: FAIL (word " + word + ": expected");
               device.dataset[word] ^= 1 << word;
             });

@@ -34,11 +34,11 @@ class BatchesTest {
     Recipe tiny = TestPacks.tiny().recipe(Lane.Name.CUDA);
     Recipe recipe =
         new Recipe(
+            tiny.memory(),
             List.of(),
             List.of(),
             null,
-            tiny.honest(),
-            null,
+            tiny.hashes(),
             tiny.result(),
             minBatch,
             maxBatch,

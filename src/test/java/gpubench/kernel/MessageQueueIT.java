@@ -8,8 +8,8 @@ import gpubench.device.Lane;
 import gpubench.device.opencl.OpenClApi;
 import gpubench.device.opencl.OpenClBinding;
 import gpubench.device.opencl.OpenClLane;
-import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Role;
 import gpubench.testing.Cli;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
@@ -43,7 +43,7 @@ class MessageQueueIT {
           new OpenDevice(
               lane.open(lane.list().devices().getFirst()), TestDevices.silent(), new Random(1));
       try (LoadedPack loaded = new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), null)) {
-        HashKernel kernel = loaded.kernel(Pack.Unit.HONEST);
+        HashKernel kernel = loaded.kernel(Role.HONEST);
         Job first = kernel.newJob(1024);
         kernel.launch(loaded.pack().datasetMib(), first).awaitNanos();
         calls.clear();

@@ -8,8 +8,8 @@ import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.gate.Gate;
-import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Role;
 import gpubench.testing.Cli;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
@@ -59,7 +59,7 @@ class SplitDatasetIT {
           System.out.println(
               shape
                   + ": "
-                  + Gate.check(loaded, Pack.Unit.HONEST).result().lines().getLast()
+                  + Gate.check(loaded, Role.HONEST).result().lines().getLast()
                   + ", parts of 2^"
                   + loaded.setup().buffers().partShift()
                   + " items");

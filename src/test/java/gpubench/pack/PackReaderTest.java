@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.recipe.Role;
 import gpubench.system.Folders;
 import gpubench.testing.TestPacks;
 import java.io.IOException;
@@ -113,8 +114,7 @@ class PackReaderTest {
     Files.move(folder.resolve("hash.c"), file);
     TestPacks.edit(folder, "pack.json", "hash.c", name);
     Pack pack = Packs.inFolder(folder);
-    assertThat(pack.source(Pack.Unit.HONEST, pack.shapes().getFirst()).text())
-        .contains("hash_nonces");
+    assertThat(pack.source(Role.HONEST, pack.shapes().getFirst()).text()).contains("hash_nonces");
   }
 
   @Test

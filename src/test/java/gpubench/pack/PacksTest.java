@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.device.Feature;
+import gpubench.recipe.Role;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import java.io.IOException;
@@ -97,8 +98,8 @@ class PacksTest {
     assertThat(pack.algorithm().orElseThrow())
         .extracting("datasetSeed", "programSeed")
         .containsExactly(seed, "");
-    assertThat(Pack.Unit.values())
-        .noneMatch(unit -> pack.source(unit, pack.shapes().getFirst()).text().contains("zażółć"));
+    assertThat(List.of(Role.FILL, Role.HONEST, Role.INLINE))
+        .noneMatch(role -> pack.source(role, pack.shapes().getFirst()).text().contains("zażółć"));
   }
 
   @ParameterizedTest
@@ -166,8 +167,7 @@ class PacksTest {
     Files.writeString(folder.resolve("hash.c"), "my work");
     Pack edited = Packs.inFolder(folder);
     assertThat(edited).isNotEqualTo(TestPacks.tiny());
-    assertThat(edited.source(Pack.Unit.HONEST, edited.shapes().getFirst()).text())
-        .endsWith("my work\n");
+    assertThat(edited.source(Role.HONEST, edited.shapes().getFirst()).text()).endsWith("my work\n");
   }
 
   private static void assertSameKernelsAndVectors(Pack shipped, Pack fresh) {

@@ -12,6 +12,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Shape;
+import gpubench.recipe.Role;
 import gpubench.testing.MachineCode;
 import gpubench.testing.TestPacks;
 import java.nio.file.Path;
@@ -36,14 +37,14 @@ class MachineCodeIT {
   void theDefaultsKeepToTheirRegisters(String name, int honest, int inline) {
     Pack pack = Packs.find(name, "test");
     for (int nvrtc : List.of(12, 13)) {
-      Map.of(Pack.Unit.HONEST, honest, Pack.Unit.INLINE, inline)
+      Map.of(Role.HONEST, honest, Role.INLINE, inline)
           .forEach(
-              (unit, most) -> {
-                MachineCode code = MachineCode.of(source(pack, unit), nvrtc, "sm_90");
+              (role, most) -> {
+                MachineCode code = MachineCode.of(source(pack, role), nvrtc, "sm_90");
                 assertThat(code.report).doesNotContain("warning");
                 assertThat(code.spilledBytes()).isZero();
                 assertThat(code.registers())
-                    .as("%s with NVRTC %d", unit, nvrtc)
+                    .as("%s with NVRTC %d", role, nvrtc)
                     .isLessThanOrEqualTo(most);
               });
     }
@@ -54,23 +55,23 @@ class MachineCodeIT {
   void noCandidateSpillsOrRepeatsAnother(String name) {
     Pack pack = Packs.find(name, "test");
     SoftAssertions all = new SoftAssertions();
-    for (Pack.Unit unit : List.of(Pack.Unit.HONEST, Pack.Unit.INLINE)) {
+    for (Role role : List.of(Role.HONEST, Role.INLINE)) {
       for (String target :
           System.getProperty("targets", "12:sm_90,13:sm_86,13:sm_120").split(",", -1)) {
-        List<Shape> variants = everyCombination(pack.shapeFor(CUDA, null).tunedAs(unit));
+        List<Shape> variants = everyCombination(pack.shapeFor(CUDA, null).tunedAs(role));
         List<MachineCode> codes =
             variants.parallelStream()
                 .map(
                     shape ->
                         MachineCode.of(
-                            pack.source(unit, shape),
+                            pack.source(role, shape),
                             Integer.parseInt(target, 0, 2, 10),
                             target.substring(3)))
                 .toList();
         all.assertThat(variants)
             .filteredOn(shape -> codes.get(variants.indexOf(shape)).spilledBytes() > 0)
             .map(Shape::variant)
-            .as("%s variants that spill on %s", unit, target)
+            .as("%s variants that spill on %s", role, target)
             .isEmpty();
         all.assertThat(codes).map(code -> Sha256.hex(code.cubin)).doesNotHaveDuplicates();
       }
@@ -85,7 +86,7 @@ class MachineCodeIT {
     Programs programs = new Programs(first);
     for (int period = 0; period < 6; period++) {
       Pack pack = period == 0 ? first : programs.after(period).pack();
-      MachineCode code = MachineCode.of(source(pack, Pack.Unit.HONEST), 12 + period % 2, "sm_90");
+      MachineCode code = MachineCode.of(source(pack, Role.HONEST), 12 + period % 2, "sm_90");
       List<String> round = loopWith("LDG.*128", code.instructions(HASH, folder));
       assertThat(code.registers()).isLessThanOrEqualTo(64);
       assertThat(code.spilledBytes()).isZero();
@@ -97,8 +98,8 @@ class MachineCodeIT {
 
   @Test
   void everyReadOfTheDatasetIsOneLoad() throws Exception {
-    assertThat(count("LDG", loop("genesis-mh", Pack.Unit.HONEST))).as("a pass").isEqualTo(16);
-    List<String> ethash = loop("ethash", Pack.Unit.HONEST);
+    assertThat(count("LDG", loop("genesis-mh", Role.HONEST))).as("a pass").isEqualTo(16);
+    List<String> ethash = loop("ethash", Role.HONEST);
     assertThat(count("LDG", ethash)).as("4 reads of 4 nonces").isEqualTo(16);
     assertThat(count("LDG.*128", whileTheLoadIsUnderWay(ethash)))
         .as("the other nonces'")
@@ -110,7 +111,7 @@ class MachineCodeIT {
   void anInlineKernelLoadsEachCacheRowOnceAndMeetsNoBarrier(String name, int items)
       throws Exception {
     List<String> code =
-        MachineCode.of(source(Packs.find(name, "test"), Pack.Unit.INLINE), 13, "sm_90")
+        MachineCode.of(source(Packs.find(name, "test"), Role.INLINE), 13, "sm_90")
             .instructions(HASH, folder);
     assertThat(count("LDG", loopWith("LDG.*128", code)))
         .as("4 rows of each item")
@@ -132,15 +133,15 @@ class MachineCodeIT {
     }
   }
 
-  private List<String> loop(String name, Pack.Unit unit) throws Exception {
+  private List<String> loop(String name, Role role) throws Exception {
     return loopWith(
         "LDG",
-        MachineCode.of(source(Packs.find(name, "test"), unit), 13, "sm_90")
+        MachineCode.of(source(Packs.find(name, "test"), role), 13, "sm_90")
             .instructions(HASH, folder));
   }
 
-  private static Source source(Pack pack, Pack.Unit unit) {
-    return pack.source(unit, pack.shapeFor(CUDA, null));
+  private static Source source(Pack pack, Role role) {
+    return pack.source(role, pack.shapeFor(CUDA, null));
   }
 
   /** The search keeps each setting that wins, so it can reach any of these. */

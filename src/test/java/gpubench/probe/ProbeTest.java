@@ -11,6 +11,7 @@ import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
+import gpubench.recipe.Role;
 import gpubench.result.Rate;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
@@ -34,7 +35,7 @@ class ProbeTest {
     OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
     LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
     TimedLaunches timed =
-        new TimedLaunches(Gate.check(loaded, Pack.Unit.HONEST).kernel().orElseThrow(), 2);
+        new TimedLaunches(Gate.check(loaded, Role.HONEST).kernel().orElseThrow(), 2);
     Timer.forBatches("test", List.of(timed), 1, TestDevices.silent());
     Rate rate = timed.checkedRate();
 

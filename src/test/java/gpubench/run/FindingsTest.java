@@ -3,8 +3,8 @@ package gpubench.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.Rate;
 import gpubench.result.Tuning;
@@ -57,7 +57,7 @@ class FindingsTest {
     run.ceilingByStep.put(
         "raw", new Outcome.Measured<>(new Ceiling(1, 4, 1e9, 1.15, true, "", 1, null, null)));
     run.tuning.put(
-        Pack.Unit.INLINE,
+        Role.INLINE,
         new Outcome.Measured<>(
             new Tuning(
                 Variant.DEFAULT,

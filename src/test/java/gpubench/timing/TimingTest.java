@@ -10,7 +10,7 @@ import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
 import gpubench.kernel.Watchdog;
-import gpubench.pack.Pack;
+import gpubench.recipe.Role;
 import gpubench.result.CompileTiming;
 import gpubench.result.Rate;
 import gpubench.stats.Quantiles;
@@ -34,8 +34,8 @@ class TimingTest {
   private final OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
   private final LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
-  private TimedLaunches warmedUp(Pack.Unit unit) {
-    TimedLaunches timed = new TimedLaunches(Gate.check(loaded, unit).kernel().orElseThrow(), 2);
+  private TimedLaunches warmedUp(Role role) {
+    TimedLaunches timed = new TimedLaunches(Gate.check(loaded, role).kernel().orElseThrow(), 2);
     device.launches.clear();
     return timed;
   }
@@ -46,7 +46,7 @@ class TimingTest {
 
   @Test
   void theRateIsTheTimedHashesOverTheirEventTime() {
-    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Role.HONEST);
     time(5, timed);
     Rate rate = timed.checkedRate();
     assertThat(rate.hashes()).isEqualTo(5 * 512);
@@ -57,8 +57,8 @@ class TimingTest {
 
   @Test
   void kernelsTakeTurnsOnNewNoncesAndTheQueueNeverRunsDry() {
-    TimedLaunches honest = warmedUp(Pack.Unit.HONEST);
-    time(3, warmedUp(Pack.Unit.INLINE), honest);
+    TimedLaunches honest = warmedUp(Role.HONEST);
+    time(3, warmedUp(Role.INLINE), honest);
     long first = device.launches.getFirst().firstNonce();
     assertThat(device.launches)
         .map(FakeDevice.HashLaunch::inline)
@@ -74,7 +74,7 @@ class TimingTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 7, 11, 12})
   void aTimedLaunchThatDidNoWorkGivesNoRate(int lazyLaunch) {
-    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Role.HONEST);
     device.writesNothing = _ -> device.launches.size() == lazyLaunch;
     time(12, timed);
     assertThatThrownBy(timed::checkedRate)
@@ -83,7 +83,7 @@ class TimingTest {
 
   @Test
   void theLastLaunchIsAlwaysChecked() {
-    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Role.HONEST);
     // Launches that all but certainly hold no slot of the sample, followed by one that is wrong.
     time(60, timed);
     device.wrongNonce = _ -> true;
@@ -94,7 +94,7 @@ class TimingTest {
   @ParameterizedTest
   @ValueSource(strings = {"cache", "dataset"})
   void oneWordThatGoesBadWhileTimingGivesNoRate(String table) {
-    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Role.HONEST);
     time(1, timed);
     (table.equals("cache") ? device.cache : device.dataset)[123_456] ^= 4;
     assertThatThrownBy(timed::checkedRate)
@@ -104,7 +104,7 @@ class TimingTest {
   @Test
   void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
     List<Rate> handedOver = new CopyOnWriteArrayList<>();
-    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Role.HONEST);
     time(2, timed);
     timed.checkInBackground(handedOver::add);
     device.wrongNonce = _ -> true;
@@ -144,7 +144,7 @@ class TimingTest {
 
   @Test
   void aSteadyRateEndsTheRunBeforeItsCap() {
-    TimedLaunches timed = warmedUp(Pack.Unit.HONEST);
+    TimedLaunches timed = warmedUp(Role.HONEST);
     AtomicInteger looks = new AtomicInteger();
     Timer.forLength(
         "test",
@@ -159,7 +159,7 @@ class TimingTest {
   void everyBufferIsFreed() {
     try (openDevice;
         loaded;
-        TimedLaunches timed = warmedUp(Pack.Unit.HONEST)) {
+        TimedLaunches timed = warmedUp(Role.HONEST)) {
       time(1, timed);
       assertThat(device.openBuffers).isPositive();
     }

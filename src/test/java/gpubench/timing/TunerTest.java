@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
-import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Role;
 import gpubench.result.Tuning;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
@@ -30,11 +30,11 @@ class TunerTest {
           new OpenDevice(device, TestDevices.silent(), new Random(16)), TestPacks.tiny(), null);
 
   private Tuning tune(double seconds) {
-    return tune(loaded, Pack.Unit.HONEST, seconds);
+    return tune(loaded, Role.HONEST, seconds);
   }
 
-  private static Tuning tune(LoadedPack loaded, Pack.Unit unit, double seconds) {
-    return new Tuner(Gate.check(loaded, unit).kernel().orElseThrow(), 4, seconds, false).run();
+  private static Tuning tune(LoadedPack loaded, Role role, double seconds) {
+    return new Tuner(Gate.check(loaded, role).kernel().orElseThrow(), 4, seconds, false).run();
   }
 
   private LoadedPack edited(Path folder, Consumer<ObjectNode> changeTheShape) throws IOException {
@@ -53,10 +53,10 @@ class TunerTest {
     device.wave = source -> source.contains("#define LANES_PER_THREAD 2") ? 1536 : 512;
     device.launchNanos =
         source -> source.contains("#define LANES_PER_THREAD 2") ? 400_000_000 : 200_000_000;
-    assertThat(tune(own, Pack.Unit.HONEST, 1000).candidates().getLast())
+    assertThat(tune(own, Role.HONEST, 1000).candidates().getLast())
         .extracting(Tuning.Candidate::adopted, candidate -> Math.round(100 * candidate.overBest()))
         .containsExactly(true, 150L);
-    assertThat(own.kernel(Pack.Unit.HONEST).batchSize(4)).isEqualTo(1536);
+    assertThat(own.kernel(Role.HONEST).batchSize(4)).isEqualTo(1536);
   }
 
   @Test
@@ -71,7 +71,7 @@ class TunerTest {
               tuning.putArray("UNUSED").add(1);
               tuning.putArray("l2_fetch_bytes").add(32).add(128);
             });
-    assertThat(tune(own, Pack.Unit.HONEST, 1000).candidates().subList(1, 4))
+    assertThat(tune(own, Role.HONEST, 1000).candidates().subList(1, 4))
         .map(candidate -> candidate.overBest() != null ? "timed" : candidate.skipped())
         .containsExactly("the kernel ignores UNUSED", "timed", "timed");
     assertThat(device.compiles).as("the fill program and the default").isEqualTo(2);
@@ -82,7 +82,7 @@ class TunerTest {
 
   @Test
   void theInlineKernelTriesItsOwnCandidatesWithTheGroupSizeFirst() {
-    assertThat(tune(loaded, Pack.Unit.INLINE, 0).candidates())
+    assertThat(tune(loaded, Role.INLINE, 0).candidates())
         .map(candidate -> candidate.variant().toString())
         .startsWith(
             "shape=cuda,group_size=128,lanes_per_thread=1",
@@ -101,7 +101,7 @@ class TunerTest {
     Tuning tuning = tune(1000);
     assertThat(tuning.chosen())
         .hasToString("shape=cuda,group_size=256,lanes_per_thread=2,LOAD_FLAVOUR=0")
-        .isEqualTo(loaded.kernel(Pack.Unit.HONEST).shape.variant());
+        .isEqualTo(loaded.kernel(Role.HONEST).shape.variant());
     assertThat(tuning.candidates())
         .hasSize(11)
         .filteredOn(candidate -> candidate.mhashPerS() == null)

@@ -103,8 +103,8 @@ public final class CustomFamily implements Family {
         described.vectors(),
         builds.values().stream().map(build -> build.shape).toList(),
         recipes,
-        (title, unit, shape) ->
-            requireNonNull(builds.get(shape.requires().lane())).source(title, unit, shape));
+        (title, role, shape) ->
+            requireNonNull(builds.get(shape.requires().lane())).source(title, role, shape));
   }
 
   @Override

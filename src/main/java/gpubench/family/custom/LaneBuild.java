@@ -4,11 +4,11 @@ import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.Field;
-import gpubench.pack.Pack;
 import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
 import gpubench.recipe.Expression;
+import gpubench.recipe.Role;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import gpubench.text.Text;
@@ -77,14 +77,14 @@ final class LaneBuild {
 
   /** A bad macro should show when the pack is read, not at the compile. */
   private void requireSoundMacros() {
-    source("", Pack.Unit.INLINE, shape);
+    source("", Role.INLINE, shape);
   }
 
-  Source source(String title, Pack.Unit unit, Shape variant) {
+  Source source(String title, Role role, Shape variant) {
     Map<String, Object> macros = new LinkedHashMap<>();
     defines.forEach((macro, value) -> macros.put(macro, expanded(value, variant)));
     macros.putAll(variant.defines());
-    if (unit == Pack.Unit.INLINE) {
+    if (role.equals(Role.INLINE)) {
       inlineDefines.forEach((macro, value) -> macros.put(macro, expanded(value, variant)));
     }
     return tree.source(title, Shape.prelude(macros), options, needsNvcc);

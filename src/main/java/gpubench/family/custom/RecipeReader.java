@@ -7,9 +7,12 @@ import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Invocation;
+import gpubench.recipe.Memory;
 import gpubench.recipe.Operand;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.recipe.Storage;
 import gpubench.recipe.Variable;
 import gpubench.text.Text;
@@ -18,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Reads how one lane's kernels are driven. */
@@ -30,6 +34,7 @@ final class RecipeReader {
   private final LaneFields fields;
   private final ResultLayoutReader result;
   private final ValueReader sizes;
+  private final Memory memory;
   private final List<Storage> buffers = new ArrayList<>();
 
   RecipeReader(LaneFields fields, HashDescription described, PackContents contents) {
@@ -44,29 +49,42 @@ final class RecipeReader {
         .find("buffers")
         .ifPresent(
             field -> buffers.addAll(new BufferReader(described, contents, sizes).read(field)));
+    boolean scratch =
+        buffers.stream()
+            .anyMatch(
+                buffer ->
+                    buffer.followsTheBatch() && buffer.contentVariables().findAny().isEmpty());
+    memory =
+        described.datasetMib() > 0
+            ? Memory.SHARED_DATASET
+            : scratch ? Memory.PER_HASH : Memory.NONE;
   }
 
   Recipe recipe() {
+    List<Recipe.SetupKernel> setup = fields.list("setup").stream().map(this::setupKernel).toList();
+    Map<Role, Pipeline> hashes = new TreeMap<>();
+    hashes.put(Role.HONEST, hashKernel(fields.get("hash").allowing(LAUNCH_FIELDS)));
+    fields
+        .find("inline")
+        .ifPresent(
+            field ->
+                hashes.put(Role.INLINE, hashKernel(field.allowing(launchFieldsAnd("defines")))));
     Recipe recipe =
         new Recipe(
+            memory,
             Stream.concat(buffers.stream(), result.buffers().stream()).toList(),
-            fields.list("setup").stream().map(this::step).toList(),
+            setup,
             null,
-            hashKernel(fields.get("hash").allowing(LAUNCH_FIELDS)),
-            fields
-                .find("inline")
-                .map(field -> hashKernel(field.allowing(launchFieldsAnd("defines"))))
-                .orElse(null),
+            hashes,
             result.result(),
             fields.minBatch(),
             fields.maxBatch(),
             Set.of());
-    Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
-        .forEach(kernel -> requireWholeJob(recipe, kernel));
+    hashes.values().forEach(hash -> requireWholeJob(recipe, hash.last()));
     return recipe;
   }
 
-  private Recipe.SetupKernel step(Field field) {
+  private Recipe.SetupKernel setupKernel(Field field) {
     field.allowing(launchFieldsAnd("items", "group_size"));
     List<String> lasting =
         buffers.stream()
@@ -89,7 +107,7 @@ final class RecipeReader {
         "buffers with " + kernel.entry(), kernel, values.expression(field.get("items")));
   }
 
-  private Invocation hashKernel(Field field) {
+  private Pipeline hashKernel(Field field) {
     ValueReader values =
         sizes
             .with(
@@ -99,11 +117,13 @@ final class RecipeReader {
                 Variable.GROUP_SIZE,
                 Variable.NONCES_PER_THREAD)
             .withSizesOf(buffers);
-    return invocation(
-        field,
-        values,
-        Stream.concat(result.bufferNames().stream(), buffers.stream().map(Storage::name)).toList(),
-        0);
+    return Pipeline.of(
+        invocation(
+            field,
+            values,
+            Stream.concat(result.bufferNames().stream(), buffers.stream().map(Storage::name))
+                .toList(),
+            0));
   }
 
   private Invocation invocation(

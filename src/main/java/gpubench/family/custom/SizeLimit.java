@@ -32,7 +32,8 @@ record SizeLimit(HashDescription described, Recipe recipe, Shape shape) {
             .flatMap(Storage::contentVariables);
     boolean resizable =
         Variable.anyIsTheDatasetSize(
-            Stream.concat(recipe.honest().variables(), inBuffers).collect(Collectors.toSet()));
+            Stream.concat(recipe.honest().last().variables(), inBuffers)
+                .collect(Collectors.toSet()));
     int good = described.datasetMib();
     for (int bad = most + 1; resizable && bad - good > 1; ) {
       int middle = (good + bad) / 2;
@@ -54,12 +55,13 @@ record SizeLimit(HashDescription described, Recipe recipe, Shape shape) {
         data.value().requireFits(scope);
       }
     }
-    Stream.concat(Stream.of(recipe.honest()), Stream.ofNullable(recipe.inline()))
+    recipe.hashes().values().stream()
+        .flatMap(hash -> hash.stages().stream())
         .forEach(kernel -> evaluate(kernel, scope));
-    for (Recipe.SetupKernel step : recipe.setup()) {
-      BigInteger items = step.items().value(scope, step.takesSlices() ? 48 : Integer.SIZE - 1);
+    for (Recipe.SetupKernel kernel : recipe.setup()) {
+      BigInteger items = kernel.items().value(scope, kernel.takesSlices() ? 48 : Integer.SIZE - 1);
       evaluate(
-          step.invocation(),
+          kernel.invocation(),
           scope.with(Variable.FIRST, items.subtract(BigInteger.ONE).max(BigInteger.ZERO)));
     }
   }

@@ -3,15 +3,19 @@ package gpubench.family.ethash;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Invocation;
+import gpubench.recipe.Memory;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Order;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.recipe.Storage;
 import gpubench.recipe.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The entry points of kernels/ethash, and of kernels/kawpow, which builds on them. */
@@ -74,11 +78,15 @@ public final class EpochRecipe {
             Expression.of("dataset_bytes / 64")));
     int digestBytes = algorithm.hashBytes() + algorithm.mixBytes();
     return Recipe.withEveryGuarantee(
+        Memory.SHARED_DATASET,
         buffers,
         setup,
         invocation("check_dataset", List.of(List.of(RESULT), stored, cache, first)),
-        invocation("hash_nonces", List.of(leading, stored, job)),
-        invocation("hash_nonces", List.of(leading, cache, job)),
+        Map.of(
+            Role.HONEST,
+            Pipeline.of(invocation("hash_nonces", List.of(leading, stored, job))),
+            Role.INLINE,
+            Pipeline.of(invocation("hash_nonces", List.of(leading, cache, job)))),
         new Result.Digest(digestBytes, digestBytes, Order.BIG));
   }
 

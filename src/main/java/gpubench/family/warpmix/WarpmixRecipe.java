@@ -3,13 +3,17 @@ package gpubench.family.warpmix;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Invocation;
+import gpubench.recipe.Memory;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Order;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
+import gpubench.recipe.Role;
 import gpubench.recipe.Storage;
 import gpubench.recipe.Value;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The entry points of kernels/warpmix. */
@@ -40,11 +44,11 @@ final class WarpmixRecipe {
                 Recipe.CACHE, Expression.of("cache_bytes"), new Storage.Cache(parameters, false), 1)
             : Storage.zeroed(Recipe.CACHE, "64");
     return Recipe.withEveryGuarantee(
+        Memory.SHARED_DATASET,
         List.of(cache, Storage.zeroed(Recipe.DATASET, "dataset_bytes")),
         parameters.hasCache() ? List.of(fillCache, fillDataset) : List.of(fillDataset),
         Invocation.of("check_dataset", Stream.of(RESULT, DATASET, CACHE, CACHE_LINES, FIRST)),
-        hash(DATASET),
-        hash(CACHE),
+        Map.of(Role.HONEST, Pipeline.of(hash(DATASET)), Role.INLINE, Pipeline.of(hash(CACHE))),
         new Result.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
   }
 

@@ -8,11 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.binding.panama.PanamaBinding;
 import gpubench.device.Feature;
 import gpubench.device.Installations;
+import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Role;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
+import gpubench.testing.TestPacks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,8 +35,8 @@ class CudaCompileIT {
   void everyKernelCompilesToACubin(String architecture) {
     for (int major : List.of(12, 13)) {
       Nvrtc nvrtc = new Nvrtc(load(major));
-      for (Pack.Unit unit : Pack.Unit.values()) {
-        assertThat(nvrtc.compile(source("genesis-mh", unit), architecture))
+      for (Role role : TestPacks.tiny().roles(Lane.Name.CUDA)) {
+        assertThat(nvrtc.compile(source("genesis-mh", role), architecture))
             .startsWith(0x7f, 'E', 'L', 'F');
       }
     }
@@ -110,8 +113,8 @@ class CudaCompileIT {
     return new PanamaBinding().nvrtc(Needs.nvrtc(major).toString());
   }
 
-  private static Source source(String name, Pack.Unit unit) {
+  private static Source source(String name, Role role) {
     Pack pack = Packs.find(name, "test");
-    return pack.source(unit, pack.shapeFor(List.of(Feature.CUDA), null));
+    return pack.source(role, pack.shapeFor(List.of(Feature.CUDA), null));
   }
 }
