@@ -23,15 +23,15 @@ class ArchitectureTest {
       recipe device
       pack telemetry binding
       family result kernel
-      gate probe compiler
+      gate probe
       timing
-      worker
-      bench
-      child serve stored
-      recompile report compare upload
+      task
+      child worker stored
+      serve recompile report compare upload
       run
       fleet
-      cli figures
+      cli
+      figures
       """
           .lines()
           .toList();

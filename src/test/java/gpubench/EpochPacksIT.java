@@ -3,7 +3,6 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import gpubench.bench.Bench;
 import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
@@ -11,6 +10,11 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.recipe.Role;
+import gpubench.task.Bench;
+import gpubench.task.ChooseDevices;
+import gpubench.task.HashNonces;
+import gpubench.task.Open;
+import gpubench.task.Target;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;
@@ -64,22 +68,27 @@ class EpochPacksIT {
     static void main(String[] args) throws IOException {
       try (Bench bench =
           ChildBench.start(
-              new Bench.Target(Binding.Name.PANAMA, null, null),
+              new Target(Binding.Name.PANAMA, null, null),
               ChildBench.Caches.ON,
               TestDevices.silent())) {
-        bench.open(bench.choose(new DeviceChoice(Lane.Name.OPENCL, 0, false)).getFirst());
+        bench.call(
+            new Open(
+                bench
+                    .call(new ChooseDevices(new DeviceChoice(Lane.Name.OPENCL, 0, false)))
+                    .getFirst()));
         for (PublicCase each :
             Json.value(Json.parse(Files.readString(Path.of(args[1]))), PublicCase[].class)) {
           Role role = each.mib() <= 16 ? Role.HONEST : Role.INLINE;
           System.out.println(
               bench
-                  .hash(
-                      pack(each, Path.of(args[0])),
-                      role,
-                      each.mib(),
-                      each.header(),
-                      each.nonce() & -32,
-                      32)
+                  .call(
+                      new HashNonces(
+                          pack(each, Path.of(args[0])),
+                          role,
+                          each.mib(),
+                          each.header(),
+                          each.nonce() & -32,
+                          32))
                   .get((int) (each.nonce() & 31)));
         }
       }

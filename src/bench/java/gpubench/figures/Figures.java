@@ -6,27 +6,44 @@ import static java.util.Objects.requireNonNull;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.bench.Bench;
 import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.hash.Reference;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.PackProgram;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Invocation;
 import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
 import gpubench.result.InlineResult;
 import gpubench.result.Rate;
+import gpubench.run.TimeInline;
+import gpubench.task.Bench;
+import gpubench.task.BuildAndGate;
+import gpubench.task.ChooseDevices;
+import gpubench.task.DeviceContext;
+import gpubench.task.GateKernel;
+import gpubench.task.HashNonces;
+import gpubench.task.MeasureCeiling;
+import gpubench.task.Open;
+import gpubench.task.Target;
+import gpubench.task.Task;
+import gpubench.task.TimeBatches;
+import gpubench.task.Tune;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -137,7 +154,7 @@ final class Figures implements Callable<Integer> {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       Variant tuned = tune(bench, pack);
       System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
-      Rate one = bench.timeTurn(pack, pack.datasetMib(), 1);
+      Rate one = bench.call(new TimeTurn(pack, pack.datasetMib(), 1));
       if (serve) {
         try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
           worker.againstTheRawRate(bench, one, pairs);
@@ -159,11 +176,11 @@ final class Figures implements Callable<Integer> {
     int cacheMib = (int) (pack.algorithm().orElseThrow().cacheBytes() >> 20);
     try (Bench bench = start(Binding.Name.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
-      bench.gate(pack, Role.INLINE).requirePassed(pack);
-      Variant tuned = bench.tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS).chosen();
+      bench.call(new GateKernel(pack, Role.INLINE)).requirePassed(pack);
+      Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).chosen();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
-        InlineResult both = bench.timeInline(pack, cacheMib, BATCHES);
+        InlineResult both = bench.call(new TimeInline(pack, cacheMib, BATCHES));
         if (both.inline() == null) {
           throw Failure.WRONG_RESULTS.error(requireNonNull(both.wrong()));
         }
@@ -171,7 +188,8 @@ final class Figures implements Callable<Integer> {
         tally.note("inline, Mhash/s", both.inline().mhashPerS());
         tally.note(
             "inline lines / probe",
-            linesPerS / bench.ceiling(pack, both.honest(), BATCHES, false).readsPerS());
+            linesPerS
+                / bench.call(new MeasureCeiling(pack, both.honest(), BATCHES, false)).readsPerS());
       }
     }
   }
@@ -197,7 +215,7 @@ final class Figures implements Callable<Integer> {
         }
         // The turns leave the memory check to this.
         Stream.concat(Stream.of(panama), Stream.ofNullable(jni))
-            .forEach(bench -> bench.timeBatches("check", pack, pack.datasetMib(), 1));
+            .forEach(bench -> bench.call(new TimeBatches("check", pack, pack.datasetMib(), 1)));
       }
     }
   }
@@ -205,13 +223,13 @@ final class Figures implements Callable<Integer> {
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
     Optional<Double> gathered = gatherReadsPerS(mib);
-    Rate rate = bench.timeTurn(pack, mib, BATCHES);
+    Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES));
     if (rival != null) {
       double theirs = rival.mhashPerS();
       tally.note("rival, Mhash/s", theirs);
       tally.note("hash / rival", rate.mhashPerS() / theirs);
     }
-    Ceiling ceiling = bench.ceiling(pack, rate, BATCHES, true);
+    Ceiling ceiling = bench.call(new MeasureCeiling(pack, rate, BATCHES, true));
     tally.note("Mhash/s", rate.mhashPerS());
     tally.note("probe, million reads/s", ceiling.readsPerS() / 1e6);
     tally.note("streaming, GB/s", requireNonNull(ceiling.streamingGbPerS()));
@@ -243,18 +261,20 @@ final class Figures implements Callable<Integer> {
       throws IOException {
     int mib = pack.datasetMib();
     int batch =
-        batchByBinding.computeIfAbsent(binding, _ -> bench.timeTurn(pack, mib, 1).batchNonces());
+        batchByBinding.computeIfAbsent(
+            binding, _ -> bench.call(new TimeTurn(pack, mib, 1)).batchNonces());
     CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
-    Rate rate = bench.timeTurn(pack, mib, BATCHES_PER_TURN);
+    Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES_PER_TURN));
     tally.note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
     tally.note(
-        binding + ": one launch, microseconds", bench.emptyLaunchMicros(pack, EMPTY_LAUNCHES));
+        binding + ": one launch, microseconds",
+        bench.call(new EmptyLaunches(pack, EMPTY_LAUNCHES)));
     if (host == null) {
       return;
     }
     inC = inC != null ? inC : host.run(batch, BATCHES_PER_TURN);
     if (!bench
-        .hash(pack, Role.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP)
+        .call(new HashNonces(pack, Role.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP))
         .getFirst()
         .equals(Text.hex(inC.hash()))) {
       throw Failure.WRONG_RESULTS.error("the C host's hash differs from gpubench's.");
@@ -267,15 +287,15 @@ final class Figures implements Callable<Integer> {
   }
 
   private DeviceInfo prepare(Bench bench, Pack pack, Variant variant) {
-    DeviceInfo device = bench.choose(new DeviceChoice(lane, index, false)).getFirst();
-    bench.open(device);
-    bench.buildWithFill(pack, Role.HONEST, variant);
-    bench.gate(pack, Role.HONEST).requirePassed(pack);
+    DeviceInfo device =
+        bench.call(new ChooseDevices(new DeviceChoice(lane, index, false))).getFirst();
+    bench.call(new Open(device));
+    bench.call(new BuildAndGate(pack, variant)).requirePassed(pack);
     return device;
   }
 
   private static Variant tune(Bench bench, Pack pack) {
-    return bench.tune(pack, Role.HONEST, pack.datasetMib(), TUNING_SECONDS).chosen();
+    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_SECONDS)).chosen();
   }
 
   private @Nullable Rival startRival(Pack ours) {
@@ -302,7 +322,7 @@ final class Figures implements Callable<Integer> {
           device,
           pack,
           pack.shapeFor(device.features(), null, tuned, "tuning"),
-          requireNonNull(bench.usage().binaries().get(pack.name() + " honest")).flags());
+          bench.call(new CompilerFlags(pack)));
     } catch (IOException e) {
       System.out.println("no C host: " + e.getMessage());
       return null;
@@ -324,7 +344,7 @@ final class Figures implements Callable<Integer> {
 
   private static Bench start(Binding.Name binding) {
     return ChildBench.start(
-        new Bench.Target(binding, null, null),
+        new Target(binding, null, null),
         ChildBench.Caches.ON,
         new Progress() {
           @Override
@@ -338,5 +358,28 @@ final class Figures implements Callable<Integer> {
           @Override
           public void working(Activity activity) {}
         });
+  }
+
+  /** Gives the host's microseconds for each of many launches that do nothing, each waited for. */
+  private record EmptyLaunches(Pack pack, int launches) implements Task<Double> {
+
+    @Override
+    public Double run(DeviceContext context) {
+      LoadedPack loaded = context.loaded(pack);
+      List<Invocation> entries =
+          Collections.nCopies(launches, loaded.recipe().fillKernels().getFirst());
+      PackProgram fill = loaded.fill();
+      long start = System.nanoTime();
+      fill.launchEmpty(entries);
+      return (System.nanoTime() - start) / 1e3 / launches;
+    }
+  }
+
+  private record CompilerFlags(Pack pack) implements Task<List<String>> {
+
+    @Override
+    public List<String> run(DeviceContext context) {
+      return context.loaded(pack).kernel(Role.HONEST).program.binary().flags();
+    }
   }
 }

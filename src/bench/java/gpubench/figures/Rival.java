@@ -3,8 +3,8 @@ package gpubench.figures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.bench.Bench;
 import gpubench.pack.Pack;
+import gpubench.task.Bench;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -19,7 +19,7 @@ interface Rival extends AutoCloseable {
   record OfPack(Bench bench, Pack pack, int batches) implements Rival {
     @Override
     public double mhashPerS() {
-      return bench.timeTurn(pack, pack.datasetMib(), batches).mhashPerS();
+      return bench.call(new TimeTurn(pack, pack.datasetMib(), batches)).mhashPerS();
     }
 
     @Override

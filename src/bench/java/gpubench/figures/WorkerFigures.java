@@ -3,7 +3,6 @@ package gpubench.figures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
-import gpubench.bench.Bench;
 import gpubench.cli.Main;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
@@ -12,6 +11,8 @@ import gpubench.pack.Programs;
 import gpubench.pack.Variant;
 import gpubench.result.Rate;
 import gpubench.system.Folders;
+import gpubench.task.Bench;
+import gpubench.task.TimeBatches;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -76,13 +77,13 @@ final class WorkerFigures implements AutoCloseable {
     }
     for (int turn = 0; turn < TURNS_PER_PAIR * pairs; turn++) {
       double early = turn % 2 == 0 ? seconds(job(count)) : 0;
-      double raw = bench.timeTurn(pack, pack.datasetMib(), batches).mhashPerS();
+      double raw = bench.call(new TimeTurn(pack, pack.datasetMib(), batches)).mhashPerS();
       double seconds = turn % 2 == 0 ? early : seconds(job(count));
       tally.note("a job, seconds", seconds);
       tally.note("serve / raw", count / 1e6 / seconds / raw);
     }
     // The turns leave the memory check to this.
-    bench.timeBatches("check", pack, pack.datasetMib(), 1);
+    bench.call(new TimeBatches("check", pack, pack.datasetMib(), 1));
   }
 
   void switches(Rate one, int pairs) throws IOException {

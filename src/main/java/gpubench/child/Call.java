@@ -1,24 +1,25 @@
 package gpubench.child;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.bench.Bench;
-import gpubench.compiler.Recompiler;
-import gpubench.worker.Worker;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import gpubench.text.Json;
 
-/**
- * One line to the child: a method of one of the {@link #SERVICES}, by its name, which no two share.
- */
-record Call(String method, List<JsonNode> arguments) {
-  /** Each interface, and how a bench gives it. */
-  static final Map<Class<?>, Function<Bench, Object>> SERVICES =
-      Map.of(
-          Bench.class,
-          bench -> bench,
-          Worker.class,
-          Bench::worker,
-          Recompiler.class,
-          Bench::recompiler);
+/** One line to the child: a task, and the name of its class. */
+record Call(String type, JsonNode fields) {
+  /** Frees the device. */
+  record Close() implements Task.Action {
+    @Override
+    public void perform(DeviceContext context) {
+      context.close();
+    }
+  }
+
+  static Call of(Task<?> task) {
+    return new Call(task.getClass().getName(), Json.tree(task));
+  }
+
+  Task<?> task() throws ClassNotFoundException {
+    return Json.value(fields, Class.forName(type).asSubclass(Task.class));
+  }
 }

@@ -1,25 +1,22 @@
 package gpubench.child;
 
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.type.TypeFactory;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.bench.Bench;
+import gpubench.task.Bench;
+import gpubench.task.Target;
+import gpubench.task.Task;
 import gpubench.text.Json;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** Makes a {@link Bench} whose calls run in a child JVM, and turns its death into an error. */
-public final class ChildBench {
+/** Runs tasks in a child JVM, and turns its death into an error. */
+public final class ChildBench implements Bench {
   // For starting a driver. From then on the child says how long each wait may last.
   private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(250);
@@ -49,45 +46,26 @@ public final class ChildBench {
     this.progress = progress;
   }
 
-  public static Bench start(Bench.Target target, Caches caches, Progress progress) {
+  public static Bench start(Target target, Caches caches, Progress progress) {
     return start(target, caches, Map.of(), progress);
   }
 
   /** The child gets those environment variables too. */
   public static Bench start(
-      Bench.Target target, Caches caches, Map<String, String> variables, Progress progress) {
+      Target target, Caches caches, Map<String, String> variables, Progress progress) {
     ChildBench remote = new ChildBench(new ChildProcess(caches, variables), progress);
     remote.child.send(target);
-    return remote.proxy(Bench.class);
+    return remote;
   }
 
-  private <T> T proxy(Class<T> service) {
-    return service.cast(
-        Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, this::invoke));
-  }
-
-  private @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
-      throws Throwable {
-    if (method.isDefault()) {
-      return InvocationHandler.invokeDefault(proxy, method, arguments);
-    }
-    if (Call.SERVICES.containsKey(method.getReturnType())) {
-      return proxy(method.getReturnType());
-    }
-    return method.getName().equals("close")
-        ? close(method)
-        : call(method, arguments == null ? List.of() : Arrays.asList(arguments));
-  }
-
-  private @Nullable Object call(Method method, List<Object> arguments) {
+  @Override
+  public <T> T call(Task<T> task, Consumer<T> soFar) {
+    JavaType type =
+        TypeFactory.defaultInstance()
+            .constructType(task.getClass())
+            .findTypeParameters(Task.class)[0];
     answering = false;
-    child.send(
-        new Call(
-            method.getName(),
-            arguments.stream()
-                .filter(argument -> !(argument instanceof Consumer<?>))
-                .map(Json::tree)
-                .toList()));
+    child.send(Call.of(task));
     long silentNanos = 0;
     while (silentNanos < patience.toNanos()) {
       long start = System.nanoTime();
@@ -98,9 +76,7 @@ public final class ChildBench {
         case null -> {}
         case Message.Returned(JsonNode value) -> {
           answering = true;
-          return value == null || value.isNull()
-              ? null
-              : Json.value(value, method.getGenericReturnType());
+          return Json.value(value, type);
         }
         case Message.Threw(Failure failure, String text) -> {
           answering = failure != Failure.STOPPED;
@@ -110,7 +86,7 @@ public final class ChildBench {
             throw explained(
                 Failure.STOPPED,
                 "the process that drives the device " + child.causeOfDeath() + ".");
-        case Message.Interim(JsonNode value) -> deliver(value, method, arguments.getLast());
+        case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
         case Message.Said said -> relay(said);
         case Message.Patience(int seconds) -> {
           silentNanos = 0;
@@ -126,13 +102,6 @@ public final class ChildBench {
         "the device hung: no answer for "
             + patience.toSeconds()
             + " s. If the pack's kernel was edited, check its loops; if not, check the card.");
-  }
-
-  @SuppressWarnings("unchecked") // The value is converted to the parameter's own type argument.
-  private static void deliver(JsonNode value, Method method, Object consumer) {
-    ParameterizedType type =
-        (ParameterizedType) method.getGenericParameterTypes()[method.getParameterCount() - 1];
-    ((Consumer<Object>) consumer).accept(Json.value(value, type.getActualTypeArguments()[0]));
   }
 
   // Compilers that run out of room fail in many ways, few of which say so.
@@ -151,10 +120,11 @@ public final class ChildBench {
   }
 
   /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */
-  private @Nullable Object close(Method close) {
+  @Override
+  public void close() {
     try (child) {
       if (answering) {
-        call(close, List.of());
+        call(new Call.Close());
       }
     } catch (BenchException e) {
       progress.detail("while closing the device: " + e.getMessage());
@@ -167,7 +137,6 @@ public final class ChildBench {
         relay(said);
       }
     }
-    return null;
   }
 
   private void relay(Message.Said said) {

@@ -1,13 +1,10 @@
 package gpubench.child;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
 import gpubench.Progress;
-import gpubench.bench.Bench;
-import gpubench.bench.LocalBench;
 import gpubench.binding.Binding;
 import gpubench.binding.jni.JniBinding;
 import gpubench.binding.panama.PanamaBinding;
@@ -16,6 +13,8 @@ import gpubench.device.Installations;
 import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.system.Folders;
+import gpubench.task.DeviceContext;
+import gpubench.task.Target;
 import gpubench.telemetry.Sensors;
 import gpubench.text.Json;
 import java.io.BufferedReader;
@@ -23,15 +22,10 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The child JVM: reads a target, then answers calls until its input ends. */
 final class ChildMain implements Progress {
@@ -52,19 +46,20 @@ final class ChildMain implements Progress {
     BlockingQueue<String> lines = new LinkedBlockingQueue<>();
     Thread.ofPlatform().daemon().start(() -> readUntilParentIsGone(lines));
     ChildMain child = new ChildMain();
-    Bench.Target target = Json.value(Json.parse(lines.take()), Bench.Target.class);
+    Target target = Json.value(Json.parse(lines.take()), Target.class);
     Binding binding = target.binding() == Binding.Name.JNI ? new JniBinding(panama) : panama;
     Installations installations = Installations.ofThisMachine();
-    Bench bench =
-        new LocalBench(
+    DeviceContext context =
+        new DeviceContext(
             target,
             new CudaLane(binding, installations, target.cudaArchitecture()),
             new OpenClLane(binding, installations),
             device -> Sensors.of(device, binding::nvml, installations.root()),
-            child);
+            child,
+            soFar -> child.send(new Message.Interim(Json.tree(soFar))));
     // Every call runs on this one thread, because a CUDA context belongs to its thread.
     while (true) {
-      child.send(child.answer(bench, Json.value(Json.parse(lines.take()), Call.class)));
+      child.send(child.answer(context, Json.value(Json.parse(lines.take()), Call.class)));
     }
   }
 
@@ -89,28 +84,11 @@ final class ChildMain implements Progress {
     }
   }
 
-  private Message answer(Bench bench, Call call) {
+  private Message answer(DeviceContext context, Call call) {
     lastReport -= REPORT_NANOS;
     try {
-      Method method =
-          Call.SERVICES.keySet().stream()
-              .flatMap(service -> Stream.of(service.getMethods()))
-              .filter(candidate -> candidate.getName().equals(call.method()))
-              .findFirst()
-              .orElseThrow();
-      Consumer<Object> interim = value -> send(new Message.Interim(Json.tree(value)));
-      Object[] arguments = new Object[method.getParameterCount()];
-      Arrays.setAll(
-          arguments,
-          i ->
-              method.getParameterTypes()[i] == Consumer.class
-                  ? interim
-                  : Json.value(call.arguments().get(i), method.getGenericParameterTypes()[i]));
-      Object service = requireNonNull(Call.SERVICES.get(method.getDeclaringClass())).apply(bench);
-      return new Message.Returned(Json.tree(method.invoke(service, arguments)));
-    } catch (InvocationTargetException e) {
-      return threw(requireNonNull(e.getCause()));
-    } catch (IllegalAccessException | RuntimeException e) {
+      return new Message.Returned(Json.tree(call.task().run(context)));
+    } catch (ClassNotFoundException | RuntimeException | Error e) {
       return threw(e);
     }
   }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.text.Json;
-import org.jspecify.annotations.Nullable;
 
 /** One line from the child. Drivers print to standard output too, so ours carry a mark. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
@@ -22,12 +21,11 @@ import org.jspecify.annotations.Nullable;
 sealed interface Message {
   String MARK = "\u001egpubench ";
 
-  /** The call's result, or null for a void method. */
-  record Returned(@Nullable JsonNode value) implements Message {}
+  record Returned(JsonNode value) implements Message {}
 
   record Threw(Failure failure, String text) implements Message {}
 
-  /** A value for the {@code Consumer} that is the call's last argument. */
+  /** The task's result so far. */
   record Interim(JsonNode value) implements Message {}
 
   record Working(Progress.Activity activity) implements Message {}

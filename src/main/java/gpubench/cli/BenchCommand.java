@@ -1,9 +1,11 @@
 package gpubench.cli;
 
-import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.task.Bench;
+import gpubench.task.ChooseDevices;
+import gpubench.task.Open;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -41,8 +43,8 @@ abstract class BenchCommand implements Runnable {
 
   /** Opens the one device that the options choose. */
   DeviceInfo open(Bench bench, Pack pack) {
-    DeviceInfo device = bench.choose(options.oneDevice(pack)).getFirst();
-    bench.open(device);
+    DeviceInfo device = bench.call(new ChooseDevices(options.oneDevice(pack))).getFirst();
+    bench.call(new Open(device));
     device.notes().forEach(note -> terminal.note("note: " + note));
     return device;
   }

@@ -1,8 +1,19 @@
 package gpubench.cli;
 
-import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
+import gpubench.device.GpuHardware;
+import gpubench.device.Lane;
+import gpubench.task.Bench;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
 import gpubench.text.Json;
+import gpubench.text.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -16,9 +27,9 @@ final class DevicesCommand extends BenchCommand {
 
   @Override
   public void run() {
-    Bench.Survey survey;
+    Survey survey;
     try (Bench bench = startBench()) {
-      survey = bench.survey();
+      survey = bench.call(new TakeSurvey());
     }
     if (options.json()) {
       terminal.print(Json.pretty(survey));
@@ -63,5 +74,31 @@ final class DevicesCommand extends BenchCommand {
             tool ->
                 terminal.println(
                     "  " + tool.name() + (tool.found() ? ": " : ": missing: ") + tool.detail()));
+  }
+
+  /** What this machine offers. {@code problems} says why a lane has no device. */
+  private record Survey(
+      List<DeviceInfo> devices,
+      Map<String, String> problems,
+      List<Lane.Tool> tools,
+      @Nullable String gpuHardware) {}
+
+  private record TakeSurvey() implements Task<Survey> {
+
+    @Override
+    public Survey run(DeviceContext context) {
+      List<DeviceInfo> devices = new ArrayList<>();
+      Map<String, String> problems = new TreeMap<>();
+      List<Lane.Tool> tools = new ArrayList<>();
+      for (Lane.Name name : Lane.Name.values()) {
+        Lane.Listing listing = context.lane(name).list();
+        devices.addAll(listing.devices());
+        if (listing.problem() != null) {
+          problems.put(Text.word(name), listing.problem());
+        }
+        tools.addAll(context.lane(name).tools());
+      }
+      return new Survey(devices, problems, tools, GpuHardware.evidence(Path.of("/")).orElse(null));
+    }
   }
 }

@@ -3,7 +3,6 @@ package gpubench.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Progress;
-import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
@@ -12,6 +11,9 @@ import gpubench.pack.Programs;
 import gpubench.result.GateResult;
 import gpubench.run.DeviceGroup;
 import gpubench.run.ProgramGates;
+import gpubench.task.Bench;
+import gpubench.task.BuildAndGate;
+import gpubench.task.Open;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import java.util.List;
@@ -103,9 +105,9 @@ final class GateCommand extends BenchCommand {
 
     void run() {
       try (Bench bench = starter.get()) {
-        bench.open(device);
+        bench.call(new Open(device));
         device.announce(progress);
-        GateResult own = bench.gateAfresh(pack, plan.variant());
+        GateResult own = bench.call(new BuildAndGate(pack, plan.variant()));
         gate = own;
         if (own.tablesIntact()) {
           gateLaterPrograms(bench, own);

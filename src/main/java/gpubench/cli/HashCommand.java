@@ -1,12 +1,15 @@
 package gpubench.cli;
 
 import gpubench.Failure;
-import gpubench.bench.Bench;
 import gpubench.hash.Reference;
 import gpubench.pack.Pack;
+import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
+import gpubench.task.Bench;
+import gpubench.task.Build;
+import gpubench.task.HashNonces;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.List;
@@ -113,16 +116,19 @@ final class HashCommand extends BenchCommand {
                 + " only lists the nonces that meet a target, so its kernel has no hashes to show."
                 + " Use 'gate', or --on reference if the pack names one.");
       }
-      bench.buildWithFill(
-          pack,
-          role,
-          (role.equals(Role.INLINE) ? options.tuning().inline() : options.tuning().honest())
-              .variant());
+      bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
+      bench.call(
+          new Build(
+              pack,
+              role,
+              (role.equals(Role.INLINE) ? options.tuning().inline() : options.tuning().honest())
+                  .variant()));
       print(
           pack,
           first,
           nonces,
-          (from, warps) -> bench.hash(pack, role, mib, headerHex, from, warps * Reference.WARP));
+          (from, warps) ->
+              bench.call(new HashNonces(pack, role, mib, headerHex, from, warps * Reference.WARP)));
     }
   }
 

@@ -1,6 +1,5 @@
 package gpubench.cli;
 
-import gpubench.bench.Bench;
 import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
@@ -10,6 +9,7 @@ import gpubench.pack.Variant;
 import gpubench.recompile.Plan;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
+import gpubench.task.Target;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -216,13 +216,13 @@ final class Options {
     return choice;
   }
 
-  Bench.Target target() {
+  Target target() {
     String architecture =
         Setting.of("--cuda-arch", last(cudaArchs), "CUDA_ARCH", environment)
             .filter(set -> !set.is("native"))
             .map(Options::architecture)
             .orElse(null);
-    return new Bench.Target(
+    return new Target(
         Setting.of("--binding", last(bindings))
             .map(set -> set.constant(Binding.Name.class))
             .orElse(Binding.Name.PANAMA),

@@ -1,10 +1,13 @@
 package gpubench.cli;
 
 import gpubench.Failure;
-import gpubench.bench.Bench;
 import gpubench.device.Lane;
+import gpubench.gate.KernelCheck;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.task.Bench;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +39,8 @@ final class PackCheckCommand extends BenchCommand {
               lane ->
                   (only == null || lane == only)
                       && pack.shapes().stream().anyMatch(shape -> shape.requires().lane() == lane))
-          .forEach(lane -> lines.add(Text.word(lane) + ": " + bench.checkKernels(pack, lane)));
+          .forEach(
+              lane -> lines.add(Text.word(lane) + ": " + bench.call(new CheckKernels(pack, lane))));
     }
     lines.forEach(terminal::println);
     terminal.println("OK: the manifest is valid and " + vectors + "; sha256 " + pack.sha256());
@@ -62,5 +66,16 @@ final class PackCheckCommand extends BenchCommand {
                       + " pack new'.");
             });
     return "the CPU reference reproduces the vectors";
+  }
+
+  /** Compiles the kernels of a lane where there is a compiler, and says what was checked. */
+  private record CheckKernels(Pack pack, Lane.Name lane) implements Task<String> {
+
+    @Override
+    public String run(DeviceContext context) {
+      KernelCheck check =
+          new KernelCheck(pack, context.target.cudaArchitecture(), context.progress);
+      return lane == Lane.Name.CUDA ? check.onCuda(context.cuda) : check.onOpenCl(context.openCl);
+    }
   }
 }

@@ -2,7 +2,6 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
@@ -10,6 +9,9 @@ import gpubench.recipe.Role;
 import gpubench.run.TuningPlan;
 import gpubench.serve.Serve;
 import gpubench.serve.WorkerProcess;
+import gpubench.task.Bench;
+import gpubench.task.BuildAndGate;
+import gpubench.task.Tune;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.Optional;
@@ -60,10 +62,12 @@ final class ServeCommand extends BenchCommand {
       BenchCommand command, Bench bench, Pack pack, TuningPlan tuning) {
     DeviceInfo device = command.open(bench, pack);
     Variant variant = tuning.honest().variant();
-    bench.gateAfresh(pack, variant).requirePassed(pack);
+    bench.call(new BuildAndGate(pack, variant)).requirePassed(pack);
     if (tuning.honest().search()) {
       variant =
-          bench.tune(pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device)).chosen();
+          bench
+              .call(new Tune(pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device)))
+              .chosen();
       command.terminal.note("tune: " + variant);
     }
     return new WorkerProcess(bench, device, pack, variant, command::startBench);

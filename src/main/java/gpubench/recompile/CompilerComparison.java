@@ -7,10 +7,10 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.compiler.Recompiler;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
 import gpubench.result.Compiler;
+import gpubench.task.Open;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -27,7 +27,7 @@ import java.util.function.Consumer;
  */
 final class CompilerComparison implements AutoCloseable {
   private final Plan plan;
-  private final Recompiler.Places places;
+  private final Places places;
   private final List<CompilerRow> rows;
   private final Rounds rounds;
   private final boolean cached;
@@ -38,7 +38,7 @@ final class CompilerComparison implements AutoCloseable {
   /** With {@code cached}, every round has the same source and the caches are on. */
   CompilerComparison(
       Plan plan,
-      Recompiler.Places places,
+      Places places,
       List<CompilerRow> rows,
       Rounds rounds,
       boolean cached,
@@ -116,17 +116,16 @@ final class CompilerComparison implements AutoCloseable {
     CompilerProcess process = new CompilerProcess(row.binding, row.library, caches(), progress);
     compilers.put(row, process);
     if (row.route == Route.OPENCL) {
-      process.open(requireNonNull(row.device));
+      process.call(new Open(requireNonNull(row.device)));
       return;
     }
-    Recompiler.Tool tool =
-        process
-            .recompiler()
-            .chooseCompiler(
+    Stages.Tool tool =
+        process.call(
+            new Stages.ChooseCompiler(
                 row.route == Route.NVCC ? Compiler.NVCC : Compiler.NVRTC,
                 row.architecture,
                 cached,
-                plan.patienceSeconds());
+                plan.patienceSeconds()));
     row.tool = tool;
     if (row.notLaunched == null) {
       row.notLaunched =
@@ -141,12 +140,12 @@ final class CompilerComparison implements AutoCloseable {
     Shape shape =
         plan.shapeFor(
             round.pack(), openCl ? requireNonNull(row.device).features() : List.of(Feature.CUDA));
-    Recompiler.Attempt attempt =
-        new Recompiler.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
-    Recompiler.Compiled compiled =
+    Stages.Attempt attempt =
+        new Stages.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
+    Stages.Compiled compiled =
         openCl
-            ? compiler.recompiler().compileForOpenCl(attempt)
-            : compiler.recompiler().compileForCuda(attempt, row.target());
+            ? compiler.call(new Stages.CompileForOpenCl(attempt))
+            : compiler.call(new Stages.CompileForCuda(attempt, row.target()));
     if (withFacts) {
       row.binaryBytes = compiled.bytes();
       row.registers = compiled.registers();
@@ -157,8 +156,8 @@ final class CompilerComparison implements AutoCloseable {
     }
     try {
       loader.needTables(row.pack, rounds.datasetMib());
-      Recompiler.Launched launched =
-          loader.recompiler().firstHash(attempt, compiled.image(), round.known(), withFacts);
+      Stages.Launched launched =
+          loader.call(new Stages.FirstHash(attempt, compiled.image(), round.known(), withFacts));
       if (launched.binary() != null) {
         row.binaryBytes = launched.binary().bytes();
         row.registers = launched.binary().registers();
@@ -183,7 +182,7 @@ final class CompilerComparison implements AutoCloseable {
     if (!loaders.containsKey(row.binding)) {
       CompilerProcess loader = new CompilerProcess(row.binding, row.library, caches(), progress);
       try {
-        loader.open(requireNonNull(places.cuda()));
+        loader.call(new Open(requireNonNull(places.cuda())));
         loader.needTables(row.pack, rounds.datasetMib());
       } catch (BenchException e) {
         loader.close();

@@ -1,13 +1,13 @@
 package gpubench.recompile;
 
 import gpubench.Progress;
-import gpubench.bench.Bench;
 import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.compiler.Recompiler;
-import gpubench.device.DeviceInfo;
 import gpubench.device.cuda.CudaLane;
 import gpubench.pack.Pack;
+import gpubench.task.Bench;
+import gpubench.task.Target;
+import gpubench.task.Task;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -29,23 +29,19 @@ final class CompilerProcess implements Progress, AutoCloseable {
     this.user = user;
     bench =
         ChildBench.start(
-            new Bench.Target(binding, null, null),
+            new Target(binding, null, null),
             caches,
             library == null ? Map.of() : Map.of(CudaLane.NVRTC_VARIABLE, library),
             this);
   }
 
-  Recompiler recompiler() {
-    return bench.recompiler();
-  }
-
-  void open(DeviceInfo device) {
-    bench.open(device);
+  <T> T call(Task<T> task) {
+    return bench.call(task);
   }
 
   void needTables(Pack first, int datasetMib) {
     if (!hasTables) {
-      recompiler().buildTables(first, datasetMib);
+      call(new Stages.BuildTables(first, datasetMib));
       hasTables = true;
     }
   }

@@ -3,7 +3,6 @@ package gpubench.recompile;
 import gpubench.BenchException;
 import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.compiler.Recompiler;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.text.Text;
@@ -45,7 +44,7 @@ final class CompilerRow {
   final List<Sample> cold = new CopyOnWriteArrayList<>();
   final List<Sample> cached = new CopyOnWriteArrayList<>();
   volatile @Nullable Sample first;
-  volatile Recompiler.@Nullable Tool tool;
+  volatile Stages.@Nullable Tool tool;
   volatile @Nullable DeviceInfo device;
   volatile @Nullable String notLaunched;
   volatile @Nullable Integer binaryBytes;

@@ -5,11 +5,13 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
-import gpubench.compiler.Recompiler;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +27,7 @@ public final class Recompile {
 
   private final Plan plan;
   private final Progress progress;
-  private final Recompiler.Places places;
+  private final Places places;
   private final List<String> libraries = new ArrayList<>();
   private final List<List<CompilerRow>> heats = new ArrayList<>();
   private @Nullable BenchException noLibrary;
@@ -38,7 +40,7 @@ public final class Recompile {
     this.progress = progress;
     try (CompilerProcess scout =
         new CompilerProcess(Binding.Name.PANAMA, null, ChildBench.Caches.OFF, progress)) {
-      places = scout.recompiler().places(plan.device());
+      places = scout.call(new Places.Find(plan.device()));
       if (plan.routes().contains(Route.NVRTC) || plan.routes().contains(Route.NVRTC_PTX)) {
         findLibraries(scout);
       }
@@ -89,7 +91,7 @@ public final class Recompile {
 
   private void findLibraries(CompilerProcess scout) {
     try {
-      libraries.addAll(scout.recompiler().nvrtcLibraries(plan.libraries()));
+      libraries.addAll(scout.call(new FindLibraries(plan.libraries())));
     } catch (BenchException e) {
       if (e.failure() != Failure.UNAVAILABLE) {
         throw e;
@@ -138,6 +140,15 @@ public final class Recompile {
     } else {
       row.device = device;
       plan.requireAShapeFor(row.pack, device.features());
+    }
+  }
+
+  /** Gives the paths of the NVRTCs named, or else of one of each version found. */
+  private record FindLibraries(List<Setting> named) implements Task<List<String>> {
+
+    @Override
+    public List<String> run(DeviceContext context) {
+      return context.cuda.nvrtcLibraries(named);
     }
   }
 }

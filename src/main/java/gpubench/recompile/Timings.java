@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Failure;
-import gpubench.compiler.Recompiler;
 import gpubench.pack.Pack;
 import gpubench.stats.Quantiles;
 import gpubench.system.Host;
@@ -215,7 +214,7 @@ public final class Timings {
             .put("target", row.target());
     row.version().ifPresent(version -> json.put("version", version));
     Optional.ofNullable(row.tool)
-        .map(Recompiler.Tool::path)
+        .map(Stages.Tool::path)
         .or(() -> Optional.ofNullable(row.library))
         .ifPresent(path -> json.put("path", path));
     Optional.ofNullable(row.device).ifPresent(device -> json.put("device", device.title()));

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
 import gpubench.Progress;
-import gpubench.bench.Bench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
+import gpubench.task.Bench;
+import gpubench.task.ChooseDevices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -50,7 +51,7 @@ public final class DeviceGroup<T> {
     Bench first = starter.apply(firstLog);
     List<DeviceInfo> devices;
     try {
-      devices = first.choose(choice);
+      devices = first.call(new ChooseDevices(choice));
     } catch (RuntimeException e) {
       first.close();
       throw e;

@@ -1,11 +1,13 @@
 package gpubench.run;
 
-import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.recipe.Role;
 import gpubench.result.Tuning;
+import gpubench.task.Bench;
+import gpubench.task.Build;
+import gpubench.task.Tune;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -46,7 +48,7 @@ final class Kernels {
 
     buildMs.put(
         pack.name() + " " + role.name(),
-        steps.timed("build", () -> bench.build(pack, role, variant)));
+        steps.timed("build", () -> bench.call(new Build(pack, role, variant))));
     RunRecord.Build build = new RunRecord.Build(totalMs(), shape, new LinkedHashMap<>(buildMs));
     steps.update(run -> run.build = new Outcome.Measured<>(build));
   }
@@ -80,7 +82,7 @@ final class Kernels {
     }
     String step = "tune " + role.name();
     double seconds = honest ? plan.honestSeconds(device) : plan.seconds(device) - tunedSeconds;
-    Tuning tuning = steps.timed(step, () -> bench.tune(pack, role, datasetMib, seconds));
+    Tuning tuning = steps.timed(step, () -> bench.call(new Tune(pack, role, datasetMib, seconds)));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
     steps.update(run -> run.tuning.put(role, new Outcome.Measured<>(tuning)));
     long tried =

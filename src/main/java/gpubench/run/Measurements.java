@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.bench.Bench;
+import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.kernel.SetupRunner;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.recipe.Guarantee;
@@ -18,13 +19,23 @@ import gpubench.result.Rate;
 import gpubench.result.Usage;
 import gpubench.serve.Serve;
 import gpubench.serve.WorkerProcess;
+import gpubench.task.Bench;
+import gpubench.task.DeviceContext;
+import gpubench.task.GateKernel;
+import gpubench.task.MeasureCeiling;
+import gpubench.task.ReleasePack;
+import gpubench.task.Task;
+import gpubench.task.TimeBatches;
 import gpubench.text.Text;
 import gpubench.timing.RunLength;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The steps that run on the device, from the build to the inline shortcut, to be called in order.
@@ -52,7 +63,7 @@ final class Measurements {
 
   /** No more than the gate needs, so that its verdict comes early. */
   void buildForTheGate() {
-    bench.startReference(pack);
+    bench.call(new StartReference(pack));
     kernels.build(pack, Role.FILL, Variant.DEFAULT);
     kernels.build(pack, Role.HONEST, plan.tuning().honest().variant());
   }
@@ -61,7 +72,7 @@ final class Measurements {
   void gate(String label) {
     steps.timed("dataset", this::reserveDataset);
     List<String> replies = new ArrayList<>();
-    GateResult gate = steps.timed("gate", () -> bench.gate(pack, Role.HONEST));
+    GateResult gate = steps.timed("gate", () -> bench.call(new GateKernel(pack, Role.HONEST)));
     if (gate.ok()) {
       WorkerProcess process =
           new WorkerProcess(bench, device, pack, plan.tuning().honest().variant(), () -> bench);
@@ -130,8 +141,17 @@ final class Measurements {
             ? steps.skip("inline", inlineProblem.get())
             : steps.ifItFits("inline", this::inline);
     steps.update(run -> run.inline = inline);
-    Usage usage = steps.timed("provenance", bench::usage);
-    steps.update(run -> run.usage = usage);
+    Map<String, Device.Binary> binaries = new TreeMap<>();
+    Stream.concat(Stream.of(pack), Stream.ofNullable(plan.pack2()))
+        .distinct()
+        .forEach(
+            each -> {
+              Usage usage = steps.timed("provenance", () -> bench.call(new ReleasePack(each)));
+              binaries.putAll(usage.binaries());
+              steps.update(
+                  run ->
+                      run.usage = new Usage(binaries, usage.peakDeviceMib(), usage.peakHostMib()));
+            });
     steps.enter(Stage.COMPILE_TIMES);
   }
 
@@ -140,11 +160,11 @@ final class Measurements {
    * run and the sweep.
    */
   private int reserveDataset() {
-    int room = bench.roomMib(pack);
+    int room = bench.call(new FindRoom(pack));
     sweepMib = plan.sweepMib() != null ? plan.sweepMib() : Sweep.automatic(device.cacheKib(), room);
     steps.update(run -> sweepMib.forEach(mib -> run.sweep.put(mib, Outcome.notReached())));
     if (!pack.recipe(device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {
-      bench.reserve(pack, pack.datasetMib());
+      bench.call(new Reserve(pack, pack.datasetMib()));
       return pack.datasetMib();
     }
     int needed = Math.max(plan.datasetMib(), pack.datasetMib());
@@ -153,13 +173,13 @@ final class Measurements {
             .filter(mib -> mib <= room && pack.objectionTo(mib).isEmpty())
             .reduce(needed, Math::max);
     try {
-      bench.reserve(pack, wanted);
+      bench.call(new Reserve(pack, wanted));
       return wanted;
     } catch (BenchException e) {
       if (e.failure() != Failure.OUT_OF_MEMORY || wanted == needed) {
         throw e;
       }
-      bench.reserve(pack, needed);
+      bench.call(new Reserve(pack, needed));
       return needed;
     }
   }
@@ -172,11 +192,8 @@ final class Measurements {
           steps.timed(
               "raw",
               () ->
-                  bench.timeLength(
-                      "raw",
-                      pack,
-                      plan.datasetMib(),
-                      length,
+                  bench.call(
+                      new TimeLength(pack, plan.datasetMib(), length),
                       soFar -> steps.update(run -> run.raw = new Outcome.Partial<>(soFar))));
     } catch (BenchException e) {
       // Nobody knows when the fault set in, so the figures so far go too.
@@ -272,7 +289,8 @@ final class Measurements {
       steps.update(run -> run.tuning.put(Role.INLINE, new Outcome.Wrong<>(e.getMessage())));
     }
     InlineResult result =
-        steps.timed("inline", () -> bench.timeInline(pack, plan.datasetMib(), plan.batches()));
+        steps.timed(
+            "inline", () -> bench.call(new TimeInline(pack, plan.datasetMib(), plan.batches())));
     if (result.inline() == null) {
       return wrongInline(requireNonNull(result.wrong()));
     }
@@ -299,7 +317,10 @@ final class Measurements {
     try {
       Ceiling ceiling =
           steps.timed(
-              "ceiling", () -> bench.ceiling(of, rate, plan.batches(), step.equals(RunRecord.RAW)));
+              "ceiling",
+              () ->
+                  bench.call(
+                      new MeasureCeiling(of, rate, plan.batches(), step.equals(RunRecord.RAW))));
       steps.update(run -> run.ceilingByStep.put(step, new Outcome.Measured<>(ceiling)));
       log.note(step + ": " + Findings.about(ceiling, rate));
     } catch (BenchException e) {
@@ -317,7 +338,7 @@ final class Measurements {
   }
 
   private GateResult gateBriefly(String step, Pack of, Role role) {
-    GateResult gate = steps.timed(step, () -> bench.gate(of, role));
+    GateResult gate = steps.timed(step, () -> bench.call(new GateKernel(of, role)));
     gate.lines().forEach(line -> log.detail(step + ": " + line));
     log.note(
         step
@@ -331,7 +352,7 @@ final class Measurements {
 
   private Outcome<Rate> timeBatches(String step, Pack of, int mib) {
     return announce(
-        step, steps.timed(step, () -> bench.timeBatches(step, of, mib, plan.batches())));
+        step, steps.timed(step, () -> bench.call(new TimeBatches(step, of, mib, plan.batches()))));
   }
 
   private Outcome<Rate> announce(String step, Rate rate) {
@@ -346,5 +367,41 @@ final class Measurements {
             + " s; "
             + Findings.checks(rate));
     return new Outcome.Measured<>(rate);
+  }
+
+  /** Gives about the largest dataset that would fit beside the pack's cache. */
+  private record FindRoom(Pack pack) implements Task<Integer> {
+    // The largest batch's hashes, and as much again for the driver.
+    private static final long ROOM_FOR_OUTPUT_BYTES = 256 << 20;
+
+    @Override
+    public Integer run(DeviceContext context) {
+      SetupRunner setup = context.loaded(pack).setup();
+      setup.prepareCache();
+      return (int)
+          (Math.max(
+                  0,
+                  Math.min(context.device().device().roomBytes(), setup.capacityBytes())
+                      - ROOM_FOR_OUTPUT_BYTES)
+              >> 20);
+    }
+  }
+
+  /** Starts on the CPU reference, which the gate will need, and returns at once. */
+  private record StartReference(Pack pack) implements Task.Action {
+
+    @Override
+    public void perform(DeviceContext context) {
+      context.loaded(pack).startReference();
+    }
+  }
+
+  /** Builds a dataset of at least this size now, so that a lack of memory shows early. */
+  private record Reserve(Pack pack, int datasetMib) implements Task.Action {
+
+    @Override
+    public void perform(DeviceContext context) {
+      context.loaded(pack).reserve(datasetMib);
+    }
   }
 }

@@ -3,19 +3,28 @@ package gpubench.run;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
+import gpubench.gate.Gate;
 import gpubench.hash.Reference;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
+import gpubench.recipe.Role;
 import gpubench.result.GateResult;
+import gpubench.task.Bench;
+import gpubench.task.BuildAndGate;
+import gpubench.task.DeviceContext;
+import gpubench.task.Open;
+import gpubench.task.Task;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +89,7 @@ public final class ProgramGates implements AutoCloseable {
       int total = drawn.pack().vectors().warps().size() * Reference.WARP;
       int passed = 0;
       try {
-        GateResult gate = ready.gateProgram(plan.first(), drawn.pack());
+        GateResult gate = ready.call(new GateProgram(plan.first(), drawn.pack()));
         passed = gate.passed();
         if (!gate.tablesIntact()) {
           close();
@@ -171,8 +180,8 @@ public final class ProgramGates implements AutoCloseable {
   private Bench restart() {
     Bench fresh = starter.get();
     bench = fresh;
-    fresh.open(device);
-    GateResult gate = fresh.gateAfresh(plan.first(), plan.variant());
+    fresh.call(new Open(device));
+    GateResult gate = fresh.call(new BuildAndGate(plan.first(), plan.variant()));
     if (!gate.tablesIntact()) {
       gate.requirePassed(plan.first());
     }
@@ -185,6 +194,23 @@ public final class ProgramGates implements AutoCloseable {
     } catch (BenchException e) {
       progress.note("warning: " + e.getMessage());
       return null;
+    }
+  }
+
+  /** Compiles and gates another program in the gated pack's variant, and keeps nothing. */
+  private record GateProgram(Pack gated, Pack program) implements Task<GateResult> {
+
+    @Override
+    public GateResult run(DeviceContext context) {
+      HashKernel sibling = context.loaded(gated).kernel(Role.HONEST);
+      // After a fault of the device, closing would only hide the cause.
+      LoadedPack loaded = new LoadedPack(sibling.loaded, program);
+      BooleanSupplier untouched = context.device().checksum().over(loaded.setup());
+      GateResult result =
+          Gate.checkProgram(loaded.build(Role.HONEST, sibling.shape.variant()), sibling, untouched)
+              .result();
+      loaded.close();
+      return result;
     }
   }
 }

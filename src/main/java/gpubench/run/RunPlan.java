@@ -1,8 +1,8 @@
 package gpubench.run;
 
-import gpubench.bench.Bench;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Pack;
+import gpubench.task.Target;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RunPlan(
     DeviceChoice devices,
-    Bench.Target target,
+    Target target,
     Pack pack,
     @Nullable Pack pack2,
     double minutes,

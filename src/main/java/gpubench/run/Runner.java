@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.bench.Bench;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
@@ -13,6 +12,8 @@ import gpubench.report.Report;
 import gpubench.report.Verdict;
 import gpubench.result.CompileTiming;
 import gpubench.result.Compiler;
+import gpubench.task.Bench;
+import gpubench.task.Open;
 import gpubench.text.Text;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -53,7 +54,7 @@ final class Runner {
         () -> {
           measuring = starter.get();
           lock.take(log);
-          measuring.open(device);
+          measuring.call(new Open(device));
           folder = new RunFolder(record, log);
           folder().save();
           device.announce(log);
@@ -140,7 +141,7 @@ final class Runner {
     String step = "compile with " + Text.word(compiler);
     try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log)) {
       CompileTiming timing =
-          bench.timeCompiler(compiler, plan.pack(), device, plan.compileSamples());
+          bench.call(new TimeCompiler(compiler, plan.pack(), device, plan.compileSamples()));
       log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return new Outcome.Measured<>(timing);
     } catch (BenchException e) {

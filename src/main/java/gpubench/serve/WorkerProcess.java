@@ -1,15 +1,18 @@
 package gpubench.serve;
 
-import gpubench.bench.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.task.Bench;
+import gpubench.task.BuildAndGate;
+import gpubench.task.DeviceContext;
+import gpubench.task.Open;
+import gpubench.task.Task;
 import gpubench.worker.Worker;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The process that drives the worker's device, and the packs that are ready in it. It can be
@@ -22,7 +25,7 @@ public final class WorkerProcess implements AutoCloseable {
   private final Supplier<Bench> starter;
   private final Set<String> readySha256 = new HashSet<>();
   private Bench bench;
-  private @Nullable Worker worker;
+  private boolean adopted;
 
   /** Takes a bench on which the pack has passed the gate in that variant. */
   public WorkerProcess(
@@ -58,12 +61,12 @@ public final class WorkerProcess implements AutoCloseable {
   }
 
   void startPreparing(Pack pack) {
-    worker().startPreparing(pack, variantOf(pack));
+    worker().call(new StartPreparing(pack, variantOf(pack)));
   }
 
   /** For the pack that was started last. */
   boolean isPrepared(Pack pack) {
-    boolean prepared = worker().isPrepared();
+    boolean prepared = worker().call(new IsPrepared());
     if (prepared) {
       readySha256.add(pack.sha256());
     }
@@ -74,12 +77,12 @@ public final class WorkerProcess implements AutoCloseable {
   boolean keepOnly(Collection<String> sha256) {
     readySha256.stream()
         .filter(ready -> !sha256.contains(ready))
-        .forEach(ready -> worker().drop(ready));
+        .forEach(ready -> worker().call(new Drop(ready)));
     return readySha256.retainAll(sha256);
   }
 
   Worker.Page scan(Pack pack, Worker.Range range) {
-    return worker().scan(pack.sha256(), range);
+    return worker().call(new Scan(pack.sha256(), range));
   }
 
   /**
@@ -89,26 +92,67 @@ public final class WorkerProcess implements AutoCloseable {
   void restart(Pack pack) {
     bench.close();
     bench = starter.get();
-    bench.open(device);
-    bench.gateAfresh(pack, variantOf(pack)).requirePassed(pack);
+    bench.call(new Open(device));
+    bench.call(new BuildAndGate(pack, variantOf(pack))).requirePassed(pack);
     adopt(pack);
     readySha256.retainAll(Set.of(pack.sha256()));
   }
 
-  private Worker worker() {
-    return worker != null ? worker : adopt(first);
+  private Bench worker() {
+    if (!adopted) {
+      adopt(first);
+    }
+    return bench;
   }
 
-  private Worker adopt(Pack pack) {
-    Worker started = bench.worker();
-    started.adopt(pack);
-    worker = started;
-    return started;
+  private void adopt(Pack pack) {
+    bench.call(new Adopt(pack));
+    adopted = true;
   }
 
   private Variant variantOf(Pack pack) {
     return pack.shapes().equals(first.shapes()) || pack.offers(device.features(), variant)
         ? variant
         : Variant.DEFAULT;
+  }
+
+  private record Adopt(Pack pack) implements Task.Action {
+
+    @Override
+    public void perform(DeviceContext context) {
+      Worker.of(context).adopt(pack);
+    }
+  }
+
+  private record StartPreparing(Pack pack, Variant variant) implements Task.Action {
+
+    @Override
+    public void perform(DeviceContext context) {
+      Worker.of(context).startPreparing(pack, variant);
+    }
+  }
+
+  private record IsPrepared() implements Task<Boolean> {
+
+    @Override
+    public Boolean run(DeviceContext context) {
+      return Worker.of(context).isPrepared();
+    }
+  }
+
+  private record Drop(String sha256) implements Task.Action {
+
+    @Override
+    public void perform(DeviceContext context) {
+      Worker.of(context).drop(sha256);
+    }
+  }
+
+  private record Scan(String sha256, Worker.Range range) implements Task<Worker.Page> {
+
+    @Override
+    public Worker.Page run(DeviceContext context) {
+      return Worker.of(context).scan(sha256, range);
+    }
   }
 }

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -18,7 +19,6 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -58,9 +58,9 @@ public final class Json {
     return MAPPER.convertValue(tree, type);
   }
 
-  /** For generic types, such as a method's parameters. */
-  public static Object value(JsonNode tree, Type type) {
-    return MAPPER.convertValue(tree, MAPPER.constructType(type));
+  @SuppressWarnings("TypeParameterUnusedInFormals") // The caller has worked the type out.
+  public static <T> T value(JsonNode tree, JavaType type) {
+    return MAPPER.convertValue(tree, type);
   }
 
   /** Indented, with a final newline. */

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
-import gpubench.bench.Bench;
 import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;
 import gpubench.run.RunPlan;
 import gpubench.run.TuningPlan;
+import gpubench.task.Target;
 import gpubench.testing.TestPacks;
 import gpubench.text.Setting;
 import java.math.BigDecimal;
@@ -65,7 +65,7 @@ class OptionsTest {
                 Path.of(".")));
     assertThat(plan.label()).isNull();
     assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
-    assertThat(plan.target()).isEqualTo(new Bench.Target(Binding.Name.PANAMA, null, null));
+    assertThat(plan.target()).isEqualTo(new Target(Binding.Name.PANAMA, null, null));
   }
 
   @Test

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Failure;
-import gpubench.bench.Bench;
 import gpubench.result.GateResult;
+import gpubench.result.Usage;
+import gpubench.task.Bench;
+import gpubench.task.GateKernel;
+import gpubench.task.ReleasePack;
 import gpubench.testing.TestDevices;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,18 +31,16 @@ class MeasurementsTest {
             "--no-ceiling",
             "--out",
             out.toString());
-    Bench bench =
-        TestDevices.answering(
-            Bench.class,
-            Map.of(
-                "timeLength",
-                TestRuns.rate(1, 1),
-                "gate",
-                new GateResult(
-                    96,
-                    96,
-                    List.of(new GateResult.Check(failingCheck, false, "differs")),
-                    Map.of())));
+    Map<Class<?>, Object> answers =
+        Map.of(
+            TimeLength.class,
+            TestRuns.rate(1, 1),
+            ReleasePack.class,
+            new Usage(Map.of(), 1, null),
+            GateKernel.class,
+            new GateResult(
+                96, 96, List.of(new GateResult.Check(failingCheck, false, "differs")), Map.of()));
+    Bench bench = TestDevices.bench(answers);
     RunLog log = new RunLog(TestDevices.silent());
     return new Measurements(bench, run.plan, run.device, new Steps(new RunFolder(run, log), log));
   }

@@ -5,6 +5,8 @@ import gpubench.Progress;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
+import gpubench.task.Bench;
+import gpubench.task.Task;
 import gpubench.text.Json;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -78,6 +80,20 @@ public final class TestDevices {
 
       @Override
       public void working(Activity activity) {}
+    };
+  }
+
+  /** A bench that answers each task by its class. */
+  public static Bench bench(Map<Class<?>, Object> answers) {
+    return new Bench() {
+      @Override
+      @SuppressWarnings("unchecked")
+      public <T> T call(Task<T> task, Consumer<T> soFar) {
+        return (T) answers.get(task.getClass());
+      }
+
+      @Override
+      public void close() {}
     };
   }
 }

@@ -4,24 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Progress;
-import gpubench.compiler.CompileTimer;
-import gpubench.device.Source;
 import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
 import gpubench.kernel.Watchdog;
 import gpubench.recipe.Role;
-import gpubench.result.CompileTiming;
 import gpubench.result.Rate;
-import gpubench.stats.Quantiles;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
@@ -164,23 +158,5 @@ class TimingTest {
       assertThat(device.openBuffers).isPositive();
     }
     assertThat(device.openBuffers).isZero();
-  }
-
-  @Test
-  void eachCompileSampleIsANewSourceAndTheFirstIsDiscarded() {
-    Set<String> sources = new HashSet<>();
-    CompileTiming timing =
-        CompileTimer.time(
-            salt -> {
-              sources.add(Source.of("test", "").salted(salt).text());
-              return 10 * sources.size();
-            },
-            "1",
-            3,
-            TestDevices.silent());
-    assertThat(sources).hasSize(4);
-    assertThat(timing.samplesMs()).containsExactly(20.0, 30.0, 40.0);
-    assertThat(timing.medianMs()).isEqualTo(30);
-    assertThat(Quantiles.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
   }
 }

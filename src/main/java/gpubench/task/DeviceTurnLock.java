@@ -1,4 +1,4 @@
-package gpubench.worker;
+package gpubench.task;
 
 import gpubench.Failure;
 import gpubench.Progress;
@@ -32,7 +32,7 @@ public final class DeviceTurnLock implements Progress {
     this.progress = progress;
   }
 
-  <T> CompletableFuture<T> startGuest(Supplier<T> work) {
+  public <T> CompletableFuture<T> startGuest(Supplier<T> work) {
     beforeTheGuestGivesWay = () -> {};
     guestWaits = true;
     guestsPatienceSeconds = Watchdog.COMPILE_SECONDS;
@@ -57,11 +57,11 @@ public final class DeviceTurnLock implements Progress {
    * For the guest, until it ends. The check runs at the close of each of its turns but the last,
    * and may throw.
    */
-  void endEachTurnWith(Runnable check) {
+  public void endEachTurnWith(Runnable check) {
     beforeTheGuestGivesWay = check;
   }
 
-  void take() {
+  public void take() {
     while (!takeWithin(POLL_MILLIS)) {
       requireNewsOfGuest();
       progress.working(Activity.of("preparing a pack"));
@@ -69,19 +69,19 @@ public final class DeviceTurnLock implements Progress {
   }
 
   /** Fails where the guest is waiting for the turn. */
-  boolean tryToTake() {
+  public boolean tryToTake() {
     return takeWithin(0);
   }
 
   /** Does nothing for a thread that does not have the turn. */
-  void give() {
+  public void give() {
     if (turn.isHeldByCurrentThread()) {
       turn.unlock();
     }
   }
 
   /** The parent's deadlines cover only the thread that answers its calls. */
-  void requireNewsOfGuest() {
+  public void requireNewsOfGuest() {
     if (guest != null
         && !guestWaits
         && System.nanoTime() - guestsLastNews > guestsPatienceSeconds * 1e9) {

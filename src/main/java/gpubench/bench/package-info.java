@@ -1,5 +1,0 @@
-/** The calls that a child process answers. */
-@NullMarked
-package gpubench.bench;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package gpubench.recompile;
+
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.device.cuda.CudaCard;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where each lane would launch. A lane with no device has the reason instead. */
+record Places(
+    @Nullable DeviceInfo cuda,
+    @Nullable CudaCard card,
+    @Nullable DeviceInfo openCl,
+    Map<Lane.Name, String> problems) {
+  record Find(DeviceChoice choice) implements Task<Places> {
+
+    @Override
+    public Places run(DeviceContext context) {
+      Lane.Listing cards = context.cuda.list();
+      Lane.Listing others = context.openCl.list();
+      boolean onCuda =
+          choice.lane() == Lane.Name.CUDA || (choice.lane() == null && !cards.devices().isEmpty());
+      List<DeviceInfo> listed = (onCuda ? cards : others).devices();
+      Optional<DeviceInfo> chosen =
+          choice.index() == null
+              ? listed.stream().findFirst()
+              : Optional.of(
+                  new DeviceChoice(
+                          onCuda ? Lane.Name.CUDA : Lane.Name.OPENCL, choice.index(), false)
+                      .resolve(context.cuda, context.openCl, Optional.empty())
+                      .getFirst());
+      DeviceInfo card = chosen.flatMap(context.cuda::find).orElse(null);
+      DeviceInfo twin =
+          chosen
+              .flatMap(context.openCl::find)
+              .or(() -> others.devices().stream().findFirst().filter(_ -> choice.lane() == null))
+              .orElse(null);
+      String elsewhere = "the chosen device is not on that lane";
+      return new Places(
+          card,
+          card == null ? null : new CudaCard(card.architecture(), context.cuda.driverVersion()),
+          twin,
+          Map.of(
+              Lane.Name.CUDA,
+              cards.problem() == null
+                  ? elsewhere
+                  : "there is no NVIDIA card"
+                      + (cards.broken() ? " that works: " + cards.problem() : ""),
+              Lane.Name.OPENCL,
+              Objects.requireNonNullElse(others.problem(), elsewhere)));
+    }
+  }
+}

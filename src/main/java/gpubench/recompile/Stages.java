@@ -1,0 +1,190 @@
+package gpubench.recompile;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Failure;
+import gpubench.device.Device;
+import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.device.cuda.CudaCompiler;
+import gpubench.device.cuda.CudaVersion;
+import gpubench.hash.Reference;
+import gpubench.kernel.FoundList;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Job;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.LocalMemory;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Guarantee;
+import gpubench.recipe.Result;
+import gpubench.recipe.Role;
+import gpubench.result.Compiler;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The child's side: each stage from a new source to its first hash, timed by itself. */
+final class Stages implements DeviceContext.Kept {
+  /** {@code binding} is the one that calls a library. */
+  record Tool(String title, CudaVersion version, String path, @Nullable String binding) {}
+
+  /**
+   * One program in one shape, made unlike any other by the salt. Each wait for a compiler may take
+   * that many seconds.
+   */
+  record Attempt(Pack pack, Shape shape, long salt, int patienceSeconds) {}
+
+  /** The image is in Base64. An OpenCL program has none, and stays in the process. */
+  record Compiled(
+      double millis, String image, @Nullable Integer bytes, @Nullable Integer registers) {}
+
+  /** What followed the compile. The hash was right. */
+  record Launched(double loadMs, double firstHashMs, Device.@Nullable Binary binary) {}
+
+  /** Finds nvcc, or loads the first NVRTC, for {@link CompileForCuda}. */
+  record ChooseCompiler(Compiler kind, String architecture, boolean caching, int patienceSeconds)
+      implements Task<Tool> {
+
+    @Override
+    public Tool run(DeviceContext context) {
+      context.progress.expectNewsWithin(patienceSeconds);
+      CudaCompiler found =
+          kind == Compiler.NVCC
+              ? context.cuda.nvccFor(architecture)
+              : context.cuda.nvrtcFor(architecture);
+      of(context).compiler = caching ? found.caching() : found;
+      return new Tool(found.title(), found.version(), found.path(), found.binding().orElse(null));
+    }
+  }
+
+  /** Compiles for a target, which needs no card. */
+  record CompileForCuda(Attempt attempt, String target) implements Task<Compiled> {
+
+    @Override
+    public Compiled run(DeviceContext context) {
+      Source source =
+          CudaCompiler.isPtx(target)
+              ? source(attempt)
+              : source(attempt).withOption(CudaCompiler.VERBOSE);
+      context.progress.expectNewsWithin(attempt.patienceSeconds());
+      long start = System.nanoTime();
+      CudaCompiler.Output output =
+          requireNonNull(of(context).compiler).compileWithLog(source, target);
+      return new Compiled(
+          millisSince(start),
+          Base64.getEncoder().encodeToString(output.image()),
+          output.image().length,
+          output
+              .registers(attempt.pack().recipe(Lane.Name.CUDA).honest().last().entry())
+              .orElse(null));
+    }
+  }
+
+  record CompileForOpenCl(Attempt attempt) implements Task<Compiled> {
+
+    @Override
+    public Compiled run(DeviceContext context) {
+      Source source = source(attempt);
+      context.progress.expectNewsWithin(attempt.patienceSeconds());
+      long start = System.nanoTime();
+      of(context).built = context.device().device().compile(source);
+      return new Compiled(millisSince(start), "", null, null);
+    }
+  }
+
+  /** Builds the pack's tables on the open device, for it and its later programs. */
+  record BuildTables(Pack first, int datasetMib) implements Task.Action {
+
+    @Override
+    public void perform(DeviceContext context) {
+      LoadedPack loaded = new LoadedPack(context.device(), first, null);
+      of(context).tablesOwner = loaded;
+      loaded.setup().prepare(loaded.recipe().honest(), datasetMib);
+      if (!first.guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
+        LocalMemory.clear(loaded.openDevice());
+      }
+    }
+  }
+
+  /** Loads what was compiled and hashes a known warp, or fails with {@code WRONG_RESULTS}. */
+  record FirstHash(Attempt attempt, String image, Vectors.Warp known, boolean withBinary)
+      implements Task<Launched> {
+
+    @Override
+    public Launched run(DeviceContext context) {
+      LoadedPack loaded = new LoadedPack(requireNonNull(of(context).tablesOwner), attempt.pack());
+      byte[] code = Base64.getDecoder().decode(image);
+      HashKernel kernel =
+          new HashKernel(
+              loaded,
+              Role.HONEST,
+              attempt.shape(),
+              source -> {
+                context.progress.expectNewsWithin(attempt.patienceSeconds());
+                return code.length == 0
+                    ? requireNonNull(of(context).built)
+                    : context.device().device().load(source, code);
+              });
+      loaded.use(kernel);
+      loaded.setup().prepare(kernel.pipeline, known.datasetMib(), known.header());
+      Job job =
+          kernel.jobAround(known.header(), known.start(), 0, kernel.wholeGroups(Reference.WARP));
+      if (loaded.recipe().result() instanceof Result.Digest digest) {
+        loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
+      }
+      long start = System.nanoTime();
+      Optional<String> difference = hash(kernel, job, known);
+      double firstHashMs = millisSince(start);
+      Launched launched =
+          new Launched(
+              kernel.program.buildMs(), firstHashMs, withBinary ? kernel.program.binary() : null);
+      loaded.close();
+      if (difference.isPresent()) {
+        throw Failure.WRONG_RESULTS.error(
+            attempt.pack().title(Role.HONEST) + " is wrong at " + difference.get());
+      }
+      return launched;
+    }
+  }
+
+  private @Nullable CudaCompiler compiler;
+  private Device.@Nullable Program built;
+  private @Nullable LoadedPack tablesOwner;
+
+  private static Stages of(DeviceContext context) {
+    return context.kept(Stages.class, Stages::new);
+  }
+
+  @Override
+  public void close() {
+    Optional.ofNullable(tablesOwner).ifPresent(LoadedPack::close);
+  }
+
+  private static Optional<String> hash(HashKernel kernel, Job job, Vectors.Warp known) {
+    if (kernel.loaded.recipe().result() instanceof Result.Found found) {
+      FoundList list = new FoundList(kernel, found, known.datasetMib());
+      String lowest = Collections.min(known.hashes());
+      Job atItsHash = job.withTarget(found.target(lowest));
+      return list.compareWithOneLess(
+          atItsHash, list.run(atItsHash), known.nonce() + known.hashes().indexOf(lowest));
+    }
+    kernel.launch(known.datasetMib(), job).awaitNanos();
+    return known.firstDifference(
+        kernel
+            .read(kernel.output(job.count()), job.placeOf(known.start()), Reference.WARP)
+            .subList((int) (known.nonce() - known.start()), Reference.WARP));
+  }
+
+  private static Source source(Attempt attempt) {
+    return attempt.pack().source(Role.HONEST, attempt.shape()).salted(attempt.salt());
+  }
+
+  private static double millisSince(long start) {
+    return (System.nanoTime() - start) / 1e6;
+  }
+}

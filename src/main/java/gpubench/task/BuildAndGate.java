@@ -1,0 +1,18 @@
+package gpubench.task;
+
+import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import gpubench.recipe.Role;
+import gpubench.result.GateResult;
+
+/** Builds the honest kernel and what it reads, and gates it. */
+public record BuildAndGate(Pack pack, Variant variant) implements Task<GateResult> {
+
+  @Override
+  public GateResult run(DeviceContext context) {
+    context.loaded(pack).startReference();
+    new Build(pack, Role.FILL, Variant.DEFAULT).run(context);
+    new Build(pack, Role.HONEST, variant).run(context);
+    return new GateKernel(pack, Role.HONEST).run(context);
+  }
+}

@@ -1,0 +1,135 @@
+package gpubench.task;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.Progress;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.device.cuda.CudaLane;
+import gpubench.gate.Gate;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
+import gpubench.pack.Pack;
+import gpubench.recipe.Role;
+import gpubench.result.Rate;
+import gpubench.telemetry.Recording;
+import gpubench.telemetry.Sensors;
+import gpubench.timing.TimedLaunches;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What outlives a task in the child: the lanes, the open device and the packs on it. */
+public final class DeviceContext {
+  /** A task's own state, which is closed before the device. */
+  public interface Kept {
+    void close();
+  }
+
+  public final Target target;
+  public final CudaLane cuda;
+  public final Lane openCl;
+  public final DeviceTurnLock progress;
+  private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
+  private final Consumer<Object> reports;
+  private final Map<DeviceInfo, Optional<Sensors>> sensors = new HashMap<>();
+  private final Map<Pack, LoadedPack> loadedPacks = new HashMap<>();
+  private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
+  private final Map<Class<?>, Kept> kept = new LinkedHashMap<>();
+  private @Nullable OpenDevice device;
+
+  public DeviceContext(
+      Target target,
+      CudaLane cuda,
+      Lane openCl,
+      Function<DeviceInfo, Optional<Sensors>> sensorsOf,
+      Progress progress,
+      Consumer<Object> reports) {
+    this.target = target;
+    this.cuda = cuda;
+    this.openCl = openCl;
+    this.sensorsOf = sensorsOf;
+    this.progress = new DeviceTurnLock(progress);
+    this.reports = reports;
+  }
+
+  public Lane lane(Lane.Name name) {
+    return name == Lane.Name.CUDA ? cuda : openCl;
+  }
+
+  void open(DeviceInfo info) {
+    device = new OpenDevice(lane(info.lane()).open(info), progress, new SplittableRandom());
+  }
+
+  public OpenDevice device() {
+    return requireNonNull(device, "no device is open");
+  }
+
+  /** Gives the caller a result so far. Any thread may call this. */
+  public void report(Object soFar) {
+    reports.accept(soFar);
+  }
+
+  public <S extends Kept> S kept(Class<S> type, Supplier<S> make) {
+    return type.cast(kept.computeIfAbsent(type, _ -> make.get()));
+  }
+
+  /** Frees the other packs' tables, since a rebuild takes a moment and two may not fit. */
+  public LoadedPack loaded(Pack pack) {
+    loadedPacks.values().stream()
+        .filter(other -> !other.pack().equals(pack))
+        .forEach(other -> other.setup().close());
+    return loadedBesideOthers(pack);
+  }
+
+  LoadedPack loadedBesideOthers(Pack pack) {
+    return loadedPacks.computeIfAbsent(pack, _ -> new LoadedPack(device(), pack, target.shape()));
+  }
+
+  /** Forgets a pack, which whoever still uses it must close. */
+  public void forget(Pack pack) {
+    loadedPacks.remove(pack);
+    verified.keySet().removeIf(kernel -> kernel.loaded.pack().equals(pack));
+  }
+
+  public Gate.Verified verified(Pack pack, Role role) {
+    return requireNonNull(
+        verified.get(loaded(pack).kernel(role)),
+        () -> pack.title(role) + " has not passed the gate");
+  }
+
+  void noteVerdict(HashKernel kernel, Optional<Gate.Verified> passed) {
+    verified.compute(kernel, (_, _) -> passed.orElse(null));
+  }
+
+  /** Starting NVML takes a moment, so it is put off until something is timed. */
+  public Recording startRecording() {
+    return new Recording(sensors.computeIfAbsent(device().device().info(), sensorsOf));
+  }
+
+  /** Times the honest kernel with the sensors on, and checks its hashes and the memory. */
+  public Rate timeHonest(Pack pack, int datasetMib, Consumer<TimedLaunches> timing) {
+    Recording recording = startRecording();
+    try (TimedLaunches timed = new TimedLaunches(verified(pack, Role.HONEST), datasetMib)) {
+      timed.setTelemetry(recording::summary);
+      recording.during(() -> timing.accept(timed));
+      return timed.checkedRate();
+    }
+  }
+
+  public void close() {
+    if (device != null) {
+      kept.values().forEach(Kept::close);
+      loadedPacks.values().forEach(LoadedPack::close);
+      device.close();
+      device.device().close();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package gpubench.task;
+
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Job;
+import gpubench.kernel.LaunchSize;
+import gpubench.pack.Pack;
+import gpubench.recipe.Role;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gives the hashes of whole warps from {@code firstNonce} on, with no gate. */
+public record HashNonces(
+    Pack pack, Role role, int datasetMib, String header, long firstNonce, int count)
+    implements Task<List<String>> {
+
+  @Override
+  public List<String> run(DeviceContext context) {
+    HashKernel kernel = context.loaded(pack).kernel(role);
+    List<String> hashes = new ArrayList<>();
+    LaunchSize.inSlices(
+        count,
+        kernel.batches.allowed(LaunchSize.LARGEST),
+        kernel.wholeGroups(1),
+        (first, slice) -> {
+          context.progress.working(Progress.Activity.of("hashing"));
+          long nanos = 0;
+          // The very last warp of nonces takes a launch of its own.
+          while (hashes.size() < first + slice) {
+            long start = firstNonce + hashes.size();
+            int wanted = (int) (first + slice - hashes.size());
+            Job job = kernel.jobAround(header, start, 0, kernel.wholeGroups(wanted));
+            Device.Buffer out =
+                context.device().poisonedOutput((long) job.count() * kernel.digest().stride());
+            nanos += kernel.launch(datasetMib, job).awaitNanos();
+            hashes.addAll(
+                kernel.read(
+                    out, job.placeOf(start), Math.min(wanted, job.count() - job.placeOf(start))));
+          }
+          return nanos;
+        });
+    return hashes;
+  }
+}
