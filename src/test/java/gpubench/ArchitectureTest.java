@@ -19,15 +19,18 @@ class ArchitectureTest {
       """
       gpubench launcher
       text system stats
-      hash
+      hash option
       recipe device
       pack telemetry binding
       family result kernel
       gate probe
       timing
       task
-      child worker stored
-      serve recompile report compare upload
+      child worker
+      serve recompile
+      step
+      stored
+      report compare upload
       run
       fleet
       cli
@@ -55,6 +58,19 @@ class ArchitectureTest {
         .onlyHaveDependentClassesThat()
         .resideInAPackage("gpubench.family..")
         .check(PRODUCT);
+  }
+
+  @Test
+  void nothingInTheProductNamesAStep() {
+    assertThat(PRODUCT.stream().flatMap(each -> each.getDirectDependenciesFromSelf().stream()))
+        .filteredOn(use -> use.getTargetClass().getPackageName().startsWith("gpubench.step."))
+        .filteredOn(use -> !top(use.getOriginClass()).equals("figures"))
+        .isNotEmpty()
+        .allMatch(
+            use ->
+                use.getOriginClass()
+                    .getPackageName()
+                    .equals(use.getTargetClass().getPackageName()));
   }
 
   @Test

@@ -21,9 +21,10 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
-import gpubench.result.InlineResult;
+import gpubench.result.Outcome;
 import gpubench.result.Rate;
-import gpubench.run.TimeInline;
+import gpubench.step.inline.Shortcut;
+import gpubench.step.inline.TimeInline;
 import gpubench.task.Bench;
 import gpubench.task.BuildAndGate;
 import gpubench.task.ChooseDevices;
@@ -177,19 +178,22 @@ final class Figures implements Callable<Integer> {
     try (Bench bench = start(Binding.Name.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       bench.call(new GateKernel(pack, Role.INLINE)).requirePassed(pack);
-      Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).chosen();
+      Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).winner();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
-        InlineResult both = bench.call(new TimeInline(pack, cacheMib, BATCHES));
-        if (both.inline() == null) {
-          throw Failure.WRONG_RESULTS.error(requireNonNull(both.wrong()));
-        }
-        double linesPerS = 1e6 * both.inline().mhashPerS() * LINES_PER_ITEM * linesPerHash(pack);
-        tally.note("inline, Mhash/s", both.inline().mhashPerS());
+        Outcome<Shortcut> outcome = bench.call(new TimeInline(pack, cacheMib, BATCHES));
+        Shortcut both =
+            outcome
+                .figures()
+                .orElseThrow(() -> Failure.WRONG_RESULTS.error(requireNonNull(outcome.skipped())));
+        double linesPerS = 1e6 * both.mhashPerS() * LINES_PER_ITEM * linesPerHash(pack);
+        tally.note("inline, Mhash/s", both.mhashPerS());
         tally.note(
             "inline lines / probe",
             linesPerS
-                / bench.call(new MeasureCeiling(pack, both.honest(), BATCHES, false)).readsPerS());
+                / bench
+                    .call(new MeasureCeiling(pack, both.honestBatches(), BATCHES, false))
+                    .readsPerS());
       }
     }
   }
@@ -295,7 +299,7 @@ final class Figures implements Callable<Integer> {
   }
 
   private static Variant tune(Bench bench, Pack pack) {
-    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_SECONDS)).chosen();
+    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_SECONDS)).winner();
   }
 
   private @Nullable Rival startRival(Pack ours) {

@@ -31,7 +31,7 @@ final class DevicesCommand extends BenchCommand {
     try (Bench bench = startBench()) {
       survey = bench.call(new TakeSurvey());
     }
-    if (options.json()) {
+    if (output().json) {
       terminal.print(Json.pretty(survey));
       return;
     }

@@ -7,7 +7,7 @@ import gpubench.fleet.Fleet;
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.HostsFile;
 import gpubench.fleet.SlurmRequest;
-import gpubench.run.RunPlan;
+import gpubench.step.RunPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import gpubench.upload.Destination;
@@ -57,9 +57,10 @@ final class FleetCommand implements Runnable {
 
   @Option(
       names = "--out",
+      converter = OutputOptions.Folder.class,
       paramLabel = "DIR",
       description = "Where results.md and the fleet's folder go (the current folder).")
-  private @Nullable String out;
+  private @Nullable Path out;
 
   @Option(
       names = "--ssh-config",
@@ -92,9 +93,10 @@ final class FleetCommand implements Runnable {
 
   @Option(
       names = "--deadline",
+      converter = Seconds.class,
       paramLabel = "T",
       description = "When a remote run ends by itself, such as 30m (worked out from the run).")
-  private @Nullable String deadline;
+  private @Nullable Double deadlineSeconds;
 
   @Option(
       names = "--baseline",
@@ -121,7 +123,7 @@ final class FleetCommand implements Runnable {
   @Override
   public void run() {
     requireOneSource();
-    RemoteRun run = RemoteRun.parse(runOptions, System.getenv());
+    RemoteRun run = new RemoteRun(runOptions, System.getenv());
     Optional<Destination> destination = run.upload.afterARun();
     CompletableFuture<Boolean> concluded = new CompletableFuture<>();
     try (Fleet fleet = resume != null ? Fleet.resume(resume, terminal) : create(run)) {
@@ -179,8 +181,8 @@ final class FleetCommand implements Runnable {
   }
 
   private Fleet create(RemoteRun run) {
-    RunPlan runPlan = run.options.runPlan();
-    Double deadlineSeconds = Setting.of("--deadline", deadline).map(Setting::seconds).orElse(null);
+    RunPlan runPlan = RunOptions.plan(run.arguments);
+
     Optional<Double> waitSeconds =
         Setting.of("--wait", wait).map(set -> set.is("0") ? 0 : set.seconds());
     if (sshConfig != null
@@ -218,10 +220,6 @@ final class FleetCommand implements Runnable {
             compareOptions.rules(),
             run.upload.afterARun().isPresent());
     return Fleet.create(
-        plan,
-        bundle,
-        run.localPacks(),
-        Setting.of("--out", out).map(Setting::path).orElse(runPlan.out()),
-        terminal);
+        plan, bundle, run.localPacks(), out != null ? out : runPlan.out(), terminal);
   }
 }

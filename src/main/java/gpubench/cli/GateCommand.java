@@ -3,7 +3,6 @@ package gpubench.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Progress;
-import gpubench.child.ChildBench;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
@@ -52,17 +51,17 @@ final class GateCommand extends BenchCommand {
 
   @Override
   public void run() {
-    Pack pack = options.pack();
-    DeviceChoice choice = options.devices(pack);
+    Pack pack = packs().pack();
+    DeviceChoice choice = devices().suiting(pack);
     ProgramGates.Plan plan = plan(pack);
     DeviceGroup<Check> checks =
         DeviceGroup.of(
             choice,
             terminal,
-            progress -> ChildBench.start(options.target(), ChildBench.Caches.ON, progress),
+            this::startBench,
             (device, progress, bench) -> new Check(plan, device, progress, bench));
     checks.sideBySide(Check::run);
-    if (options.json()) {
+    if (output().json) {
       terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
     } else {
       checks.all().forEach(check -> check.print(choice.all()));
@@ -80,8 +79,7 @@ final class GateCommand extends BenchCommand {
               ? "1, since pack " + pack.name() + " has no program generator"
               : "at most " + series.count() + ", the programs that share this dataset");
     }
-    return new ProgramGates.Plan(
-        pack, series, count, options.tuning().honest().variant(), options.out());
+    return new ProgramGates.Plan(pack, series, count, tuning().honest().variant(), output().out);
   }
 
   /** The gate on one device. */
@@ -120,9 +118,9 @@ final class GateCommand extends BenchCommand {
     }
 
     private void gateLaterPrograms(Bench bench, GateResult own) {
-      Supplier<Bench> another =
-          () -> ChildBench.start(options.target(), ChildBench.Caches.ON, progress);
-      ProgramGates gates = new ProgramGates(plan, device, bench, another, progress);
+
+      ProgramGates gates =
+          new ProgramGates(plan, device, bench, () -> startBench(progress), progress);
       try (gates) {
         gates.run();
       } finally {

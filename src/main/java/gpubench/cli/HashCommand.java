@@ -71,13 +71,13 @@ final class HashCommand extends BenchCommand {
 
   @Override
   public void run() {
-    Pack pack = options.pack();
+    Pack pack = packs().pack();
     String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
     long first = new Setting("--nonce", nonce).unsignedLong();
     int nonces = new Setting("--count", count).integer(1, Integer.MAX_VALUE);
     requireInRange(first, nonces, pack.design().nonceBits());
     Place place = new Setting("--on", on).constant(Place.class);
-    int mib = options.datasetMib(pack);
+    int mib = packs().datasetMib(pack);
     pack.algorithm()
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
@@ -121,8 +121,7 @@ final class HashCommand extends BenchCommand {
           new Build(
               pack,
               role,
-              (role.equals(Role.INLINE) ? options.tuning().inline() : options.tuning().honest())
-                  .variant()));
+              (role.equals(Role.INLINE) ? tuning().inline() : tuning().honest()).variant()));
       print(
           pack,
           first,

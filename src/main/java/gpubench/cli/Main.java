@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Version;
+import gpubench.option.Converter;
 import gpubench.text.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
@@ -12,6 +13,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -99,13 +101,14 @@ public final class Main extends BenchCommand {
 
   private static CommandLine commandLine(Terminal terminal) {
     CommandLine line =
-        new CommandLine(new Main(terminal))
-            .addSubcommand(new RunCommand(terminal))
-            .addSubcommand(new GateCommand(terminal).withOwnHelp())
-            .addSubcommand(new HashCommand(terminal).withOwnHelp())
-            .addSubcommand(new RecompileCommand(terminal).withOwnHelp())
-            .addSubcommand(new DevicesCommand(terminal).withOwnHelp())
-            .addSubcommand(new ServeCommand(terminal).withOwnHelp())
+        new Main(terminal)
+            .withSharedOptions()
+            .addSubcommand(new RunCommand(terminal).withSharedOptions())
+            .addSubcommand(new GateCommand(terminal).withSharedOptions())
+            .addSubcommand(new HashCommand(terminal).withSharedOptions())
+            .addSubcommand(new RecompileCommand(terminal).withSharedOptions())
+            .addSubcommand(new DevicesCommand(terminal).withSharedOptions())
+            .addSubcommand(new ServeCommand(terminal).withSharedOptions())
             .addSubcommand(new ReportCommand(terminal))
             .addSubcommand(new CompareCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
@@ -114,7 +117,7 @@ public final class Main extends BenchCommand {
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
-                    .addSubcommand(new PackCheckCommand(terminal).withOwnHelp()));
+                    .addSubcommand(new PackCheckCommand(terminal).withSharedOptions()));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
     return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);
@@ -122,6 +125,13 @@ public final class Main extends BenchCommand {
 
   private static BenchException explain(Throwable thrown) {
     return switch (thrown) {
+      case ParameterException e
+          when e.getCause() instanceof BenchException refusal
+              && e.getArgSpec() instanceof OptionSpec option ->
+          refusal
+              .failure()
+              .error(
+                  refusal.getMessage().replaceFirst("^" + Converter.UNNAMED, option.longestName()));
       case ParameterException e ->
           Failure.BAD_INPUT.error(
               Text.oneLine(String.valueOf(e.getMessage()))

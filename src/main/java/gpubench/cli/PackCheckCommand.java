@@ -30,7 +30,7 @@ final class PackCheckCommand extends BenchCommand {
   @Override
   public void run() {
     Pack pack = Packs.find(folder, "pack check");
-    Lane.Name only = options.devices(pack).lane();
+    Lane.Name only = devices().suiting(pack).lane();
     List<String> lines = new ArrayList<>(List.of(PackCommand.summary(pack)));
     String vectors = checkVectors(pack);
     try (Bench bench = startBench()) {

@@ -1,12 +1,18 @@
 package gpubench.cli;
 
+import gpubench.binding.Binding;
+import gpubench.option.Converter;
+import gpubench.option.FromVariable;
+import gpubench.pack.Packs;
 import gpubench.recompile.Plan;
 import gpubench.recompile.Recompile;
 import gpubench.recompile.Route;
+import gpubench.recompile.SampleOptions;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -40,19 +46,21 @@ final class RecompileCommand extends BenchCommand {
 
   @Option(
       names = "--period",
+      converter = Seconds.class,
       paramLabel = "T",
       description =
           "How long a program lasts, such as 180, 3m or 1h, for the share of it that is lost.")
-  private @Nullable String period;
+  private @Nullable Double period;
 
   @Option(names = "--cold-only", description = "Leaves out the cached samples.")
   private boolean coldOnly;
 
   @Option(
       names = "--timeout",
+      converter = Seconds.class,
       paramLabel = "T",
       description = "How long a compile may take before it counts as hung (60).")
-  private String timeout = "60";
+  private double timeout = 60;
 
   RecompileCommand(Terminal terminal) {
     super(
@@ -65,6 +73,7 @@ final class RecompileCommand extends BenchCommand {
         "--shape",
         "--tune",
         "--json",
+        "--quick",
         "--iter");
   }
 
@@ -75,7 +84,7 @@ final class RecompileCommand extends BenchCommand {
         recompile::run,
         () -> {},
         () -> {
-          if (options.json()) {
+          if (output().json) {
             terminal.print(Json.pretty(recompile.timings().json()));
           } else {
             recompile.timings().lines().forEach(terminal::println);
@@ -85,26 +94,58 @@ final class RecompileCommand extends BenchCommand {
   }
 
   private Plan plan() {
+    Several several = arguments().into(new Several());
     return new Plan(
         packs.isEmpty()
-            ? List.of(options.pack())
-            : packs.stream()
-                .map(name -> Options.find(new Setting("PACK", name)))
-                .distinct()
-                .toList(),
+            ? List.of(packs().pack())
+            : packs.stream().map(name -> Packs.find(new Setting("PACK", name))).distinct().toList(),
         compilers.isEmpty()
             ? List.of(Route.values())
             : new Setting("--compiler", String.join(",", compilers))
                 .items().stream().map(set -> set.constant(Route.class)).distinct().toList(),
         libraries.stream().map(path -> new Setting("--nvrtc", path)).toList(),
-        options.bindings(),
-        options.architectures(),
-        options.oneDevice(),
-        options.shape(),
-        options.tuning().honest().variant(),
-        options.compileSamples(),
+        several.bindings,
+        several.architectures,
+        DeviceOptions.single(devices().any()),
+        several.shape == null ? null : several.shape.text(),
+        tuning().honest().variant(),
+        arguments().into(new SampleOptions()).samples(tuning().quick()),
         !coldOnly,
-        (int) Math.min(MAX_TIMEOUT_SECONDS, Math.ceil(new Setting("--timeout", timeout).seconds())),
-        Setting.of("--period", period).map(Setting::seconds).orElse(null));
+        (int) Math.min(MAX_TIMEOUT_SECONDS, Math.ceil(timeout)),
+        period);
+  }
+
+  /** The shared options, as this one command reads them. */
+  private static final class Several {
+    @Option(names = "--binding", converter = Bindings.class)
+    List<Binding.Name> bindings = List.of(Binding.Name.PANAMA);
+
+    @FromVariable("CUDA_ARCH")
+    @Option(names = "--cuda-arch", converter = Architectures.class)
+    List<String> architectures = List.of(Plan.NATIVE);
+
+    @Option(names = "--shape")
+    @Nullable Setting shape;
+  }
+
+  static final class Bindings implements Converter<List<Binding.Name>> {
+    @Override
+    public List<Binding.Name> read(Setting setting) {
+      return setting.items().stream()
+          .flatMap(
+              set ->
+                  set.is("both") || set.is("all")
+                      ? Stream.of(Binding.Name.values())
+                      : Stream.of(set.constant(Binding.Name.class)))
+          .distinct()
+          .toList();
+    }
+  }
+
+  static final class Architectures implements Converter<List<String>> {
+    @Override
+    public List<String> read(Setting setting) {
+      return setting.items().stream().map(new TargetOptions.Architecture()::read).toList();
+    }
   }
 }

@@ -3,18 +3,19 @@ package gpubench.cli;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.fleet.Uploads;
+import gpubench.option.Arguments;
+import gpubench.option.FromVariable;
 import gpubench.pack.Packs;
 import gpubench.text.Setting;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
 
 /**
  * The options after a fleet's {@code --}: checked here as {@code run} would, and sorted into what
@@ -22,60 +23,36 @@ import picocli.CommandLine.Model.OptionSpec;
  */
 @Command(name = "gpubench run")
 final class RemoteRun {
-  private static final Set<String> STAYING = Set.of("--label", "--out", "--upload-url", "--json");
-  private static final Map<String, String> FLAG_BY_VARIABLE =
-      Map.of(
-          "PACK",
-          "--pack",
-          "PACK2",
-          "--pack2",
-          "MINUTES",
-          "--minutes",
-          "ITER",
-          "--iter",
-          "CUDA_ARCH",
-          "--cuda-arch");
+  private static final Set<String> STAYING = Set.of("--label", "--out", "--json");
 
-  @Mixin final Options options;
+  final Arguments arguments;
   @Mixin final UploadOptions upload;
 
   /** An empty value is a switch. */
   private final Map<String, String> valueByFlag = new TreeMap<>();
 
-  private RemoteRun(Map<String, String> environment) {
-    options = new Options(environment);
+  RemoteRun(List<String> words, Map<String, String> environment) {
     upload = new UploadOptions(environment);
-    valueByFlag.putAll(Map.of("--pack", Options.DEFAULT_PACK, "--pack2", Options.DEFAULT_PACK2));
-    FLAG_BY_VARIABLE.forEach(
-        (variable, flag) ->
-            Setting.of(flag, null, variable, environment)
-                .ifPresent(set -> valueByFlag.put(flag, set.text())));
-  }
-
-  static RemoteRun parse(List<String> arguments, Map<String, String> environment) {
-    RemoteRun run = new RemoteRun(environment);
-    List<String> options =
-        !arguments.isEmpty() && arguments.getFirst().equals("run")
-            ? arguments.subList(1, arguments.size())
-            : arguments;
-    for (OptionSpec option :
-        new CommandLine(run)
-            .setExpandAtFiles(false)
+    CommandLine line = new CommandLine(this);
+    arguments = new Arguments(line.getCommandSpec(), RunOptions.ALL, _ -> true, environment);
+    boolean named = !words.isEmpty() && words.getFirst().equals("run");
+    ParseResult parsed =
+        line.setExpandAtFiles(false)
             .setOverwrittenOptionsAllowed(true)
-            .parseArgs(options.toArray(String[]::new))
-            .matchedOptions()) {
+            .parseArgs(words.stream().skip(named ? 1 : 0).toArray(String[]::new));
+    for (OptionSpec option : RunOptions.ALL) {
+      String flag = option.longestName();
       if (option.arity().max() > 0) {
-        run.valueByFlag.put(option.longestName(), option.originalStringValues().getLast());
-      } else if (Objects.equals(option.getValue(), true)) {
-        run.valueByFlag.put(option.longestName(), "");
+        arguments.setting(option).ifPresent(setting -> valueByFlag.put(flag, setting.text()));
+      } else if (parsed.matchedOptionValue(flag, false)) {
+        valueByFlag.put(flag, "");
       }
     }
-    run.valueByFlag.keySet().removeAll(STAYING);
-    return run;
+    valueByFlag.keySet().removeAll(STAYING);
   }
 
   String labelPrefix() {
-    return options.label().map(label -> label + "-").orElse("");
+    return arguments.into(new OutputOptions()).label.map(label -> label + "-").orElse("");
   }
 
   /** Unless the user has chosen a device. */
@@ -84,10 +61,12 @@ final class RemoteRun {
   }
 
   List<Uploads.LocalPack> localPacks() {
-    return Stream.of("--pack", "--pack2")
+    return RunOptions.ALL.stream()
+        .filter(option -> Arguments.variableOf(option).filter(FromVariable::namesAPack).isPresent())
+        .map(OptionSpec::longestName)
         .filter(
             flag ->
-                !flag.equals("--pack2")
+                flag.equals("--pack")
                     || !new Setting(flag, requireNonNull(valueByFlag.get(flag))).is("none"))
         .flatMap(
             flag ->
@@ -97,7 +76,7 @@ final class RemoteRun {
         .toList();
   }
 
-  /** Those for each host's run, but for its label and the local packs. */
+  /** Returns the options of each host's run, apart from its label and the local packs. */
   List<String> travelling() {
     List<String> local = localPacks().stream().map(Uploads.LocalPack::flag).toList();
     return valueByFlag.entrySet().stream()

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
 import gpubench.report.Report;
-import gpubench.stored.RunResult;
+import gpubench.result.Run;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
 import gpubench.system.AtomicFile;
@@ -64,7 +64,7 @@ final class ReportCommand implements Runnable {
             .orElseThrow(() -> target.invalid("a file's name that ends in .html, .md or .csv"));
     Path file = target.path().toAbsolutePath();
     if (file.endsWith("results.md")
-        || (Files.exists(file.resolveSibling(RunResult.FILE))
+        || (Files.exists(file.resolveSibling(Run.FILE))
             && Files.exists(file.resolveSibling(Verifier.CHECKSUMS)))) {
       throw target.invalid("outside a run folder and other than results.md, which it would spoil");
     }

@@ -2,7 +2,7 @@ package gpubench.cli;
 
 import gpubench.BenchException;
 import gpubench.run.Benchmark;
-import gpubench.run.RunPlan;
+import gpubench.step.RunPlan;
 import gpubench.stored.Runs;
 import gpubench.text.Text;
 import gpubench.upload.Destination;
@@ -27,7 +27,7 @@ final class RunCommand extends BenchCommand {
 
   static void run(BenchCommand command) {
     Terminal terminal = command.terminal;
-    RunPlan plan = command.options.runPlan();
+    RunPlan plan = RunOptions.plan(command.arguments());
     Optional<Destination> destination = command.upload.afterARun();
     Benchmark benchmark = new Benchmark(plan, terminal);
     try {
@@ -36,7 +36,7 @@ final class RunCommand extends BenchCommand {
           () -> benchmark.interrupt().forEach(terminal::note),
           () -> {
             benchmark.summaries().forEach(terminal::note);
-            if (command.options.json()) {
+            if (command.output().json) {
               terminal.printDocuments(benchmark.results(), plan.devices().all());
             } else {
               benchmark.table().forEach(terminal::println);

@@ -6,9 +6,9 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.recipe.Role;
-import gpubench.run.TuningPlan;
 import gpubench.serve.Serve;
 import gpubench.serve.WorkerProcess;
+import gpubench.step.TuningPlan;
 import gpubench.task.Bench;
 import gpubench.task.BuildAndGate;
 import gpubench.task.Tune;
@@ -28,6 +28,7 @@ final class ServeCommand extends BenchCommand {
         "--binding",
         "--cuda-arch",
         "--shape",
+        "--quick",
         "--tune",
         "--label");
   }
@@ -38,11 +39,11 @@ final class ServeCommand extends BenchCommand {
   }
 
   static void serve(BenchCommand command) {
-    Options options = command.options;
+
     Terminal terminal = command.terminal;
-    Pack pack = options.pack();
-    TuningPlan tuning = options.tuning();
-    Optional<String> label = options.label();
+    Pack pack = command.packs().pack();
+    TuningPlan tuning = command.tuning();
+    Optional<String> label = command.output().label;
     Bench bench = command.startBench();
     try (bench;
         WorkerProcess process = start(command, bench, pack, tuning)) {
@@ -50,7 +51,7 @@ final class ServeCommand extends BenchCommand {
       terminal.hideActivity();
       Serve.run(
           process,
-          options.packName().text(),
+          command.packs().name.text(),
           label.orElse(process.device().defaultLabel()),
           new BufferedReader(new InputStreamReader(System.in, UTF_8)),
           terminal::print,
@@ -67,7 +68,7 @@ final class ServeCommand extends BenchCommand {
       variant =
           bench
               .call(new Tune(pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device)))
-              .chosen();
+              .winner();
       command.terminal.note("tune: " + variant);
     }
     return new WorkerProcess(bench, device, pack, variant, command::startBench);

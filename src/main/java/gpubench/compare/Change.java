@@ -1,6 +1,7 @@
 package gpubench.compare;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import gpubench.result.Figure;
 import gpubench.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,10 @@ public record Change(
   /** A value, and the half-width of its interval on a logarithmic scale. */
   record Reading(double value, @Nullable Double noise) {}
 
-  /** {@code threshold} is a share. A figure in "ms" is the better for being lower. */
-  static Change of(
-      String figure, String unit, Reading base, Reading later, double threshold, boolean guards) {
+  /** {@code threshold} is a share. */
+  static Change of(Figure of, Reading base, Reading later, double threshold, boolean guards) {
+    String figure = of.name();
+    String unit = of.unit();
     double ratio = later.value() / base.value();
     if (base.noise() == null || later.noise() == null) {
       return new Change(
@@ -38,7 +40,7 @@ public record Change(
     double high = ratio * spread - 1;
     String verdict;
     if (Math.abs(ratio - 1) > threshold && (low > 0 || high < 0)) {
-      verdict = (ratio < 1) == unit.equals("ms") ? "faster" : "slower";
+      verdict = (ratio < 1) == of.isTime() ? "faster" : "slower";
     } else {
       verdict = ratio == 1 || (low >= -threshold && high <= threshold) ? "same" : "unclear";
     }

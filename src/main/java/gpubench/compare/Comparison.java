@@ -2,19 +2,24 @@ package gpubench.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Failure;
-import gpubench.stats.Statistics;
-import gpubench.stored.RunResult;
+import gpubench.result.Description;
+import gpubench.result.Figure;
+import gpubench.result.PackId;
+import gpubench.result.Rate;
+import gpubench.result.Run;
 import gpubench.stored.Runs;
 import gpubench.text.Json;
 import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
 import java.util.OptionalDouble;
-import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Two runs of one hash at one size, figure by figure. */
 public final class Comparison {
@@ -25,8 +30,8 @@ public final class Comparison {
 
   private final Runs.Loaded baseRun;
   private final Runs.Loaded laterRun;
-  private final RunResult base;
-  private final RunResult later;
+  private final Run base;
+  private final Run later;
   private final Rules rules;
   private final List<Change> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
@@ -39,60 +44,14 @@ public final class Comparison {
     base = baseRun.result();
     later = laterRun.result();
     requireComparable();
-    add("raw", "Mhash/s", true, run -> reading(run.raw()));
-    Stream.concat(base.sweep().stream(), later.sweep().stream())
-        .map(RunResult.Rate::datasetMib)
-        .distinct()
-        .sorted()
-        .forEach(
-            mib ->
-                add(
-                    "sweep " + mib + " MiB",
-                    "Mhash/s",
-                    true,
-                    run ->
-                        run.sweep().stream()
-                            .filter(point -> point.datasetMib() == mib)
-                            .findFirst()
-                            .flatMap(this::reading)));
-    secondPack();
-    add(
-        "inline",
-        "Mhash/s",
-        true,
-        run -> scaled(run.inline().mhashPerS(), run.inline().inlineBatches()));
-    add(
-        "inline / honest",
-        "",
-        false,
-        run -> scaled(run.inline().ratio(), run.inline().inlineBatches()));
-    add(
-        "ceiling",
-        "million reads/s",
-        false,
-        run -> scaled(run.ceiling().readsPerS() / 1e6, run.raw()));
-    add(
-        "efficiency",
-        "Mhash/J",
-        false,
-        run ->
-            scaled(
-                run.telemetry().joulesPerMhash() > 0 ? 1 / run.telemetry().joulesPerMhash() : 0,
-                run.raw()));
-    RunResult.COMPILERS.forEach(
-        compiler ->
-            add(
-                compiler + " compile",
-                "ms",
-                rules.guardsCompiles(),
-                run -> run.compile(compiler).map(Comparison::compileTime)));
-    add(
-        "build",
-        "ms",
-        false,
-        run ->
-            Optional.of(new Change.Reading(run.build().totalMs(), null))
-                .filter(reading -> reading.value() > 0));
+    Map<String, Figure> before = figures(base);
+    Map<String, Figure> after = figures(later);
+    Map<String, Figure> either = new LinkedHashMap<>(before);
+    either.putAll(after);
+    either.values().stream()
+        .sorted(Comparator.comparing(Figure::isTime))
+        .map(Figure::name)
+        .forEach(name -> add(name, before.get(name), after.get(name)));
     noteDoubts("base", base);
     noteDoubts("new", later);
   }
@@ -101,12 +60,12 @@ public final class Comparison {
     return changes;
   }
 
-  /** The raw rate's verdict and any regressions, as one sentence. */
+  /** Returns the main rate's verdict and any regressions, as one sentence. */
   public String headline() {
-    Change raw = changes.getFirst();
-    return raw.verdict()
+    Change main = changes.getFirst();
+    return main.verdict()
         + " ("
-        + Change.percent(raw.change())
+        + Change.percent(main.change())
         + ")"
         + (regressions().isEmpty() ? "." : "; slower in " + String.join(", ", regressions()) + ".");
   }
@@ -165,7 +124,7 @@ public final class Comparison {
 
   private void requireComparable() {
     for (Runs.Loaded each : List.of(baseRun, laterRun)) {
-      if (each.result().gaveWrongResults() || !each.result().raw().isMeasured()) {
+      if (each.result().gaveWrongResults() || each.result().rate().isEmpty()) {
         throw Failure.BAD_INPUT.error(
             Text.oneLine(
                 each.origin()
@@ -187,39 +146,33 @@ public final class Comparison {
     }
   }
 
-  private void secondPack() {
-    RunResult.Rate before = base.pack2();
-    RunResult.Rate after = later.pack2();
-    if (before.isMeasured()
-        && after.isMeasured()
-        && (!before.pack().isSameHashAs(after.pack())
-            || before.datasetMib() != after.datasetMib())) {
+  private static Map<String, Figure> figures(Run run) {
+    Map<String, Figure> byName = new LinkedHashMap<>();
+    new Description(run).figures.forEach(figure -> byName.putIfAbsent(figure.name(), figure));
+    return byName;
+  }
+
+  private void add(String name, @Nullable Figure before, @Nullable Figure after) {
+    if (before == null || after == null) {
+      notes.add("Only the " + (before != null ? "base" : "new") + " run has: " + name + ".");
+    } else if (before.subject() != null
+        && after.subject() != null
+        && !before.subject().isSameAs(after.subject())) {
       notes.add(
-          "The second packs, "
-              + before.name()
+          "The "
+              + name
+              + "s, "
+              + before.subject().pack().name()
               + " and "
-              + after.name()
+              + after.subject().pack().name()
               + ", differ in hash or size, and are not compared.");
     } else {
-      add("second pack", "Mhash/s", true, run -> reading(run.pack2()));
+      boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
+      changes.add(Change.of(before, reading(before), reading(after), rules.threshold(), guards));
     }
   }
 
-  private void add(
-      String figure,
-      String unit,
-      boolean guards,
-      Function<RunResult, Optional<Change.Reading>> reader) {
-    Optional<Change.Reading> before = reader.apply(base);
-    Optional<Change.Reading> after = reader.apply(later);
-    if (before.isPresent() && after.isPresent()) {
-      changes.add(Change.of(figure, unit, before.get(), after.get(), rules.threshold(), guards));
-    } else if (before.isPresent() || after.isPresent()) {
-      notes.add("Only the " + (before.isPresent() ? "base" : "new") + " run has: " + figure + ".");
-    }
-  }
-
-  private void noteDoubts(String side, RunResult run) {
+  private void noteDoubts(String side, Run run) {
     if (!run.isComplete()) {
       notes.add(
           "The " + side + " run is compared as far as it got: its status is " + run.status() + ".");
@@ -227,33 +180,23 @@ public final class Comparison {
     run.warnings().forEach(warning -> notes.add("The " + side + " run warns: " + warning));
   }
 
-  private Optional<Change.Reading> reading(RunResult.Rate rate) {
-    return scaled(rate.mhashPerS(), rate);
-  }
-
   /**
-   * A value that is as noisy as the step. A step's own interval cannot see the host's swings that
-   * outlast it, so the noise is never less than those. They are taken from the steadier run, since
-   * stalls that only one run has are the very thing to find.
+   * A rate's own interval cannot see the host's swings that outlast it, so its noise is never less
+   * than those. They are taken from the steadier run, since stalls that only one run has are the
+   * very thing to find.
    */
-  private Optional<Change.Reading> scaled(double value, RunResult.Rate step) {
+  private Change.Reading reading(Figure figure) {
     OptionalDouble swing =
         Stream.of(base, later)
-            .map(run -> run.raw().statistics())
-            .filter(raw -> raw.p5MhashPerS() > 0 && raw.p95MhashPerS() > 0)
-            .mapToDouble(raw -> Math.log(raw.p95MhashPerS() / raw.p5MhashPerS()) / 2)
+            .flatMap(run -> run.rate().flatMap(Rate::spread).stream())
+            .filter(spread -> spread.p5MhashPerS() > 0 && spread.p95MhashPerS() > 0)
+            .mapToDouble(spread -> Math.log(spread.p95MhashPerS() / spread.p5MhashPerS()) / 2)
             .min();
-    Double noise =
-        swing.isEmpty() || step.statistics().points() == 0
-            ? null
-            : Math.max(step.statistics().ci95Relative(), swing.getAsDouble());
-    return Optional.of(new Change.Reading(value, noise)).filter(_ -> value > 0);
-  }
-
-  private static Change.Reading compileTime(RunResult.Compile timing) {
-    List<Double> samples = timing.samplesMs().stream().filter(millis -> millis > 0).toList();
-    return new Change.Reading(
-        timing.medianMs(), samples.size() < 2 ? null : Statistics.relativeNoise(samples));
+    Double noise = figure.noise();
+    if (!figure.isTime() && noise != null) {
+      noise = swing.isEmpty() ? null : Math.max(noise, swing.getAsDouble());
+    }
+    return new Change.Reading(figure.value(), noise);
   }
 
   private static String title(Runs.Loaded run) {
@@ -261,7 +204,7 @@ public final class Comparison {
   }
 
   private static String subject(Runs.Loaded run) {
-    RunResult.PackId pack = run.result().pack();
+    PackId pack = run.result().pack();
     return String.format(
         Locale.ROOT,
         "%s has %s (pack %.8s) at %d MiB",

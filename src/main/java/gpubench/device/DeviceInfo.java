@@ -1,6 +1,8 @@
 package gpubench.device;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.annotation.Nulls;
 import gpubench.Progress;
 import gpubench.text.Text;
 import java.util.List;
@@ -29,7 +31,7 @@ public record DeviceInfo(
     @Nullable String uuid,
     @Nullable String pciAddress,
     boolean migSlice,
-    List<Feature> features,
+    @JsonSetter(contentNulls = Nulls.SKIP) List<Feature> features,
     @Nullable Compiler compiler,
     List<String> notes) {
   private static final Pattern MIG = Pattern.compile("\\bMIG\\b");
@@ -64,14 +66,10 @@ public record DeviceInfo(
 
   /** The name, marked unless this is a whole GPU. */
   public String title() {
-    return title(name, kind.word(), migSlice);
-  }
-
-  public static String title(String name, String kind, boolean migSlice) {
     return switch (kind) {
-      case "gpu" -> migSlice ? name + " (MIG slice)" : name;
-      case "cpu" -> name + " (CPU)";
-      default -> name + " (not a GPU)";
+      case GPU -> migSlice ? name + " (MIG slice)" : name;
+      case CPU -> name + " (CPU)";
+      case OTHER -> name + " (not a GPU)";
     };
   }
 

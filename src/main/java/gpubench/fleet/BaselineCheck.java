@@ -1,7 +1,8 @@
 package gpubench.fleet;
 
+import gpubench.result.Rate;
+import gpubench.result.Run;
 import gpubench.stats.Quantiles;
-import gpubench.stored.RunResult;
 import gpubench.stored.Runs;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -16,19 +17,21 @@ final class BaselineCheck {
 
   private BaselineCheck() {}
 
-  static List<String> laggards(List<RunResult> runs) {
+  static List<String> laggards(List<Run> runs) {
     List<String> lines = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
-      RunResult run = runs.get(i);
+      Run run = runs.get(i);
       List<Double> others =
           Stream.concat(runs.subList(0, i).stream(), runs.subList(i + 1, runs.size()).stream())
               .filter(
                   other ->
                       other.device().title().equals(run.device().title())
                           && other.measuresTheSameAs(run))
-              .map(other -> other.raw().mhashPerS())
+              .flatMap(other -> other.rate().stream())
+              .map(Rate::mhashPerS)
               .toList();
-      double share = others.isEmpty() ? 1 : run.raw().mhashPerS() / Quantiles.median(others);
+      double share =
+          others.isEmpty() ? 1 : run.rate().orElseThrow().mhashPerS() / Quantiles.median(others);
       if (share < FAR_BELOW) {
         lines.add(
             run.label()
@@ -50,7 +53,7 @@ final class BaselineCheck {
   }
 
   /** The latest complete run of that label, or else of the same card. */
-  static Optional<Runs.Loaded> baselineOf(RunResult run, List<Runs.Loaded> earlier) {
+  static Optional<Runs.Loaded> baselineOf(Run run, List<Runs.Loaded> earlier) {
     Comparator<Runs.Loaded> best =
         Comparator.comparing((Runs.Loaded each) -> each.result().measuresTheSameAs(run))
             .thenComparing(each -> each.result().label().equals(run.label()))
@@ -60,8 +63,8 @@ final class BaselineCheck {
         .filter(
             each ->
                 each.result().label().equals(run.label())
-                    || (!run.device().uuid().isEmpty()
-                        && each.result().device().uuid().equals(run.device().uuid())))
+                    || (run.device().uuid() != null
+                        && run.device().uuid().equals(each.result().device().uuid())))
         .max(best);
   }
 }

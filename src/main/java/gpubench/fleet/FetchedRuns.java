@@ -2,7 +2,7 @@ package gpubench.fleet;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.stored.RunResult;
+import gpubench.result.Run;
 import gpubench.stored.Runs;
 import gpubench.stored.StoredRun;
 import gpubench.stored.Verifier;
@@ -14,11 +14,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** What came back from a host: stored in its folder, verified and judged. */
 record FetchedRuns(
-    List<String> runs, List<String> soundRuns, List<RunResult> results, List<String> faults) {
+    List<String> runs, List<String> soundRuns, List<Run> results, List<String> faults) {
   private static final String LOG = "output.log";
   private static final String TIMED_OUT = "124";
 
@@ -60,10 +61,11 @@ record FetchedRuns(
             .findFirst()
             .map(line -> line.substring("gpubench: ".length()))
             .orElse("");
-    Optional<RunResult> wrong = results.stream().filter(RunResult::gaveWrongResults).findFirst();
+    Optional<Run> wrong = results.stream().filter(Run::gaveWrongResults).findFirst();
     if (wrong.isPresent()) {
       return new Ending(
-          Member.State.WRONG_RESULTS, wrong.get().error().lines().findFirst().orElse(error));
+          Member.State.WRONG_RESULTS,
+          Objects.toString(wrong.get().error(), "").lines().findFirst().orElse(error));
     }
     // A run that was stopped after its last step has finished all the same.
     if (!runs.isEmpty()
@@ -128,10 +130,10 @@ record FetchedRuns(
     runs.add(name);
     try {
       StoredRun run = Runs.at(folder).getFirst();
-      RunResult result = run.results().getFirst();
+      Run result = run.results().getFirst();
       results.add(result);
       // A killed run has no checksums, and its status says so already.
-      List<String> found = result.status().equals("running") ? List.of() : Verifier.faults(run);
+      List<String> found = result.status().equals(Run.RUNNING) ? List.of() : Verifier.faults(run);
       faults.addAll(found);
       if (found.isEmpty() && result.isComplete()) {
         soundRuns.add(name);

@@ -1,7 +1,9 @@
 package gpubench.fleet;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.compare.Comparison;
-import gpubench.run.RunPlan;
+import gpubench.step.RunPlan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +33,6 @@ public record FleetPlan(
       double rawSeconds,
       double otherSeconds,
       long deadlineSeconds) {
-    private static final int SECONDS_PER_STEP = 5;
-    private static final double SECONDS_PER_BATCH = 0.3;
-    private static final int SIZES_OF_AN_AUTOMATIC_SWEEP = 16;
     private static final int SPARE_SECONDS = 600;
 
     /**
@@ -42,12 +41,8 @@ public record FleetPlan(
      */
     public static Run of(
         RunPlan plan, List<String> options, String labelPrefix, @Nullable Double deadlineSeconds) {
-      int steps =
-          3 + (plan.sweepMib() == null ? SIZES_OF_AN_AUTOMATIC_SWEEP : plan.sweepMib().size());
-      double raw = 60 * plan.minutes();
-      double other =
-          steps * (SECONDS_PER_STEP + SECONDS_PER_BATCH * plan.batches())
-              + SECONDS_PER_STEP * (1 + plan.compileSamples());
+      double raw = 60 * (double) requireNonNull(plan.options().get("minutes"));
+      double other = plan.steps().stream().mapToDouble(step -> step.usualSeconds(plan)).sum();
       return new Run(
           options,
           labelPrefix,

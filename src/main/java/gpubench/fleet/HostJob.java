@@ -2,6 +2,7 @@ package gpubench.fleet;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.result.Rate;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -174,8 +175,9 @@ final class HostJob {
   private void finish(FetchedRuns.Ending ending, FetchedRuns fetched) {
     double rate =
         fetched.results().stream()
-            .filter(run -> run.raw().unverified().isEmpty())
-            .mapToDouble(run -> run.raw().mhashPerS())
+            .flatMap(run -> run.rate().stream())
+            .filter(each -> each.unverified() == null)
+            .mapToDouble(Rate::mhashPerS)
             .sum();
     folder.commit(
         () -> {

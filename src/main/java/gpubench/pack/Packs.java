@@ -1,6 +1,7 @@
 package gpubench.pack;
 
 import gpubench.Failure;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 /** Finds the pack that a user names. */
 public final class Packs {
   public static final String MANIFEST = "pack.json";
+  public static final String DEFAULT = "genesis-mh";
 
   private static final List<String> BUILT_IN =
       Families.all().stream().flatMap(family -> family.builtInPacks().stream()).toList();
@@ -23,6 +25,13 @@ public final class Packs {
 
   public static Pack inFolder(Path folder) {
     return PackReader.read(new PackFiles.Folder(folder));
+  }
+
+  public static Pack find(Setting name) {
+    if (name.text().isEmpty()) {
+      throw name.invalid("a pack's folder or name");
+    }
+    return find(name.text(), name.origin());
   }
 
   /** A folder, else a name under ./packs, else a built-in name. {@code origin} is the option. */

@@ -9,7 +9,6 @@ import gpubench.binding.Binding;
 import gpubench.child.ChildBench;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
-import gpubench.result.Compiler;
 import gpubench.task.Open;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -20,7 +20,6 @@ import gpubench.pack.Vectors;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
-import gpubench.result.Compiler;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
 import java.util.Base64;

@@ -1,6 +1,9 @@
 package gpubench.report;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -14,26 +17,37 @@ record Column(
     String heading,
     Function<ReportedRun, String> text,
     @Nullable ToDoubleFunction<ReportedRun> figure) {
-  static final List<Column> ALL =
-      List.of(
-          words("run", ReportedRun::name),
-          figure("Mhash/s", ReportedRun::rate, 1),
-          figure("± %", reported -> reported.isRanked() ? 100 * reported.noise() : 0, 1),
-          figure("Mhash/J", ReportedRun::mhashPerJoule, 2),
-          figure("Ghash per unit of money", ReportedRun::ghashPerUnitOfMoney, 1),
-          words("card", reported -> reported.run().device().title()),
-          figure("price per hour", ReportedRun::pricePerHour, 2),
-          figure("watts", reported -> reported.run().telemetry().meanWatts(), 0),
-          figure("of ceiling", reported -> reported.run().ceiling().fraction(), 2),
-          figure("inline / honest", reported -> reported.run().inline().ratio(), 3),
-          figure("s", reported -> reported.run().raw().seconds(), 1),
-          words("driver / toolkit", reported -> reported.run().driverAndToolkit()),
-          words("date", reported -> reported.run().date()),
-          words("notes", ReportedRun::note));
+  /** Returns every column. All runs declare the same ones, so any will do. */
+  static List<Column> all(ReportedRun any) {
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                words("run", ReportedRun::name),
+                figure("Mhash/s", ReportedRun::rate, 1),
+                figure("± %", reported -> reported.isRanked() ? 100 * reported.noise() : 0, 1),
+                figure("Mhash/J", ReportedRun::mhashPerJoule, 2),
+                figure("Ghash per unit of money", ReportedRun::ghashPerUnitOfMoney, 1),
+                words("card", reported -> reported.run().device().title()),
+                figure("price per hour", ReportedRun::pricePerHour, 2)));
+    any.description()
+        .columns
+        .forEach(
+            (heading, declared) ->
+                columns.add(
+                    figure(
+                        heading,
+                        reported ->
+                            requireNonNull(reported.description().columns.get(heading)).value(),
+                        declared.decimals())));
+    columns.add(words("driver / toolkit", reported -> reported.run().driverAndToolkit()));
+    columns.add(words("date", reported -> reported.run().date()));
+    columns.add(words("notes", ReportedRun::note));
+    return columns;
+  }
 
-  /** Those that any of the runs has something in. */
+  /** Returns those that any of the runs has something in. */
   static List<Column> usedBy(Group group) {
-    return ALL.stream()
+    return all(group.members().getFirst()).stream()
         .filter(
             column ->
                 group.members().stream()

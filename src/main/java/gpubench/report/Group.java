@@ -1,6 +1,6 @@
 package gpubench.report;
 
-import gpubench.stored.RunResult;
+import gpubench.result.Run;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,7 +18,7 @@ record Group(String title, List<ReportedRun> members) {
     // Those with an id go first, so that an earlier file, which has none, cannot join two hashes.
     for (ReportedRun reported :
         all.stream()
-            .sorted(Comparator.comparing(each -> each.run().pack().hashId().isEmpty()))
+            .sorted(Comparator.comparing(each -> each.run().pack().hashId() == null))
             .toList()) {
       groups.stream()
           .filter(group -> group.getFirst().run().measuresTheSameAs(reported.run()))
@@ -31,7 +31,7 @@ record Group(String title, List<ReportedRun> members) {
     return groups.stream()
         .map(
             group -> {
-              RunResult first = group.getFirst().run();
+              Run first = group.getFirst().run();
               String subject = Verdict.subject(first);
               return new Group(
                   Text.oneLine(

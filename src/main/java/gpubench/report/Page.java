@@ -1,16 +1,16 @@
 package gpubench.report;
 
 import com.samskivert.mustache.Mustache;
-import gpubench.stored.RowText;
-import gpubench.stored.RunResult;
+import gpubench.result.Run;
 import gpubench.system.Resources;
 import gpubench.text.Json;
+import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /** The self-contained HTML page. The template escapes whatever came from a run. */
 final class Page {
@@ -98,31 +98,23 @@ final class Page {
   }
 
   private static Story story(ReportedRun reported) {
-    RunResult run = reported.run();
+    Run run = reported.run();
+    Map<String, String> facts = new LinkedHashMap<>(Map.of("pack", run.pack().summary()));
+    facts.putAll(reported.description().details);
+    facts.put("lane", Text.word(run.device().lane()));
+    facts.put("driver / toolkit", run.driverAndToolkit());
+    facts.put("host", Objects.toString(run.provenance().host().cpu(), ""));
+    facts.put("started", run.started());
+    facts.put("gpubench", run.provenance().gpubench().version());
+    facts.put("read from", reported.origin());
     return new Story(
         reported.name(),
         Verdict.headline(run),
-        Verdict.findings(run, reported.pricePerHour()),
+        Verdict.findings(run, reported.description()),
         Verdict.warnings(run),
-        Stream.of(
-                new Fact("pack", run.pack().summary()),
-                new Fact(
-                    "second pack",
-                    run.pack2().isMeasured() && !run.gaveWrongResults()
-                        ? run.pack2().name() + " at " + RowText.rate(run.pack2()) + " Mhash/s"
-                        : ""),
-                new Fact("lane", run.device().lane()),
-                new Fact("driver / toolkit", run.driverAndToolkit()),
-                new Fact(
-                    "tuning",
-                    Optional.ofNullable(run.tuning().get("honest"))
-                        .map(search -> search.chosen() + search.skipped())
-                        .orElse("")),
-                new Fact("host", run.provenance().host().cpu()),
-                new Fact("started", run.started()),
-                new Fact("gpubench", run.provenance().version()),
-                new Fact("read from", reported.origin()))
-            .filter(fact -> !fact.value().isEmpty())
+        facts.entrySet().stream()
+            .filter(fact -> !fact.getValue().isEmpty())
+            .map(fact -> new Fact(fact.getKey(), fact.getValue()))
             .toList());
   }
 

@@ -1,15 +1,15 @@
 package gpubench.report;
 
-import gpubench.stats.TimeSeries;
-import gpubench.stored.RunResult;
-import gpubench.telemetry.Telemetry;
+import gpubench.result.Curve;
+import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,188 +24,107 @@ record Plot(
     String up,
     boolean logarithmic,
     List<String> categories,
-    List<Curve> curves) {
+    List<Line> curves) {
   private static final int COLOURS = 10;
   private static final int POINTS_ALONE = 512;
   private static final int POINTS_AMONG_MANY = 100;
   private static final MathContext DIGITS = new MathContext(5);
 
   /**
-   * {@code role} is "measured", "ceiling" or "cache". A run has the same {@code colour} in every
-   * plot, or none beyond the tenth.
+   * {@code role} is the curve's style. A run has the same {@code colour} in every plot, or none
+   * beyond the tenth.
    */
-  record Curve(
+  record Line(
       String name, @Nullable Integer colour, String role, List<BigDecimal> x, List<BigDecimal> y) {}
 
-  private record Point(double x, double y) {}
-
-  /** Those that have anything to show. */
+  /** Returns those that have anything to show. */
   static List<Plot> of(Group group) {
     List<ReportedRun> runs =
         group.members().stream().filter(reported -> !reported.run().gaveWrongResults()).toList();
-    return Stream.of(
-            sweep(runs),
-            overTime("Rate over time", "Mhash/s", runs, run -> ratePoints(run.raw().series())),
-            overTime("Power", "watts", runs, run -> sensor(run, Telemetry.Sample::watts)),
-            overTime("Core clock", "MHz", runs, run -> sensor(run, Telemetry.Sample::coreMhz)),
-            overTime("Memory clock", "MHz", runs, run -> sensor(run, Telemetry.Sample::memoryMhz)),
-            compiles(runs))
+    return runs.stream()
+        .flatMap(reported -> reported.description().curves.stream())
+        .map(Curve::chart)
+        .distinct()
+        .sorted(Comparator.comparing(Curve.Chart::kind))
+        .map(
+            chart ->
+                of(
+                    chart,
+                    chart.kind() == Curve.Kind.BARS ? runs.stream().limit(COLOURS).toList() : runs,
+                    runs.size()))
         .filter(plot -> !plot.curves().isEmpty())
         .toList();
   }
 
-  private static Plot sweep(List<ReportedRun> runs) {
-    List<Curve> curves = new ArrayList<>();
-    double top =
+  private static Plot of(Curve.Chart chart, List<ReportedRun> runs, int ofRuns) {
+    List<Curve.Point> all =
         runs.stream()
-            .flatMap(reported -> reported.run().bySize().stream())
-            .mapToDouble(point -> Math.max(point.mhashPerS(), ceiling(point)))
-            .max()
-            .orElse(0);
+            .flatMap(reported -> curves(reported, chart))
+            .flatMap(curve -> curve.points().stream())
+            .toList();
+    double top = all.stream().mapToDouble(Curve.Point::y).max().orElse(0);
+    List<Integer> usedCategories =
+        IntStream.range(0, chart.categories().size())
+            .filter(place -> all.stream().anyMatch(point -> point.x() == place))
+            .boxed()
+            .toList();
+    List<Line> lines = new ArrayList<>();
     for (int place = 0; place < runs.size(); place++) {
-      ReportedRun reported = runs.get(place);
-      List<RunResult.Rate> sweep =
-          reported.run().bySize().stream()
-              .filter(point -> point.isMeasured() && point.datasetMib() > 0)
-              .toList();
-      add(
-          curves,
-          reported.name(),
-          place,
-          "measured",
-          sweep.stream().map(point -> new Point(point.datasetMib(), point.mhashPerS())).toList());
-      if (place < COLOURS && !sweep.isEmpty()) {
-        add(
-            curves,
-            reported.name() + ": ceiling",
-            place,
-            "ceiling",
-            sweep.stream()
-                .filter(point -> ceiling(point) > 0)
-                .map(point -> new Point(point.datasetMib(), ceiling(point)))
-                .toList());
-        double cacheMib = reported.run().lastCacheKib() / 1024.0;
-        add(
-            curves,
-            reported.name() + ": cache of " + Verdict.cacheSize(reported.run()),
-            place,
-            "cache",
-            cacheMib > 0 ? List.of(new Point(cacheMib, 0), new Point(cacheMib, top)) : List.of());
+      for (Curve curve : curves(runs.get(place), chart).toList()) {
+        List<Curve.Point> points = curve.points();
+        if (points.isEmpty() || (place >= COLOURS && curve.style() != Curve.Style.MEASURED)) {
+          continue;
+        }
+        points =
+            switch (chart.kind()) {
+              case LOGARITHMIC ->
+                  curve.style() == Curve.Style.CACHE
+                      ? List.of(points.getFirst(), new Curve.Point(points.getFirst().x(), top))
+                      : points;
+              case OVER_TIME ->
+                  thinned(points, runs.size() == 1 ? POINTS_ALONE : POINTS_AMONG_MANY);
+              case BARS ->
+                  points.stream()
+                      .map(bar -> new Curve.Point(usedCategories.indexOf((int) bar.x()), bar.y()))
+                      .toList();
+            };
+        lines.add(
+            new Line(
+                runs.get(place).name() + curve.suffix(),
+                place < COLOURS ? place : null,
+                Text.word(curve.style()),
+                rounded(points, Curve.Point::x),
+                rounded(points, Curve.Point::y)));
       }
     }
     return new Plot(
-        "Rate against dataset size",
-        "Dashed: the ceiling, as the rate that the memory's random reads would allow. Dotted: the"
-            + " cache size that the device reports.",
-        "dataset, MiB",
-        "Mhash/s",
-        true,
-        List.of(),
-        curves);
+        chart.title(),
+        runs.size() < ofRuns ? "Of the " + COLOURS + " fastest runs." : chart.caption(),
+        chart.across(),
+        chart.up(),
+        chart.kind() == Curve.Kind.LOGARITHMIC,
+        usedCategories.stream().map(chart.categories()::get).toList(),
+        lines);
   }
 
-  private static double ceiling(RunResult.Rate point) {
-    return point.ceiling().fraction() > 0 ? point.mhashPerS() / point.ceiling().fraction() : 0;
+  private static Stream<Curve> curves(ReportedRun reported, Curve.Chart chart) {
+    return reported.description().curves.stream().filter(curve -> curve.chart().equals(chart));
   }
 
-  private static Plot overTime(
-      String title, String unit, List<ReportedRun> runs, Function<RunResult, List<Point>> points) {
-    List<Curve> curves = new ArrayList<>();
-    for (int place = 0; place < runs.size(); place++) {
-      add(
-          curves,
-          runs.get(place).name(),
-          place,
-          "measured",
-          thinned(
-              points.apply(runs.get(place).run()),
-              runs.size() == 1 ? POINTS_ALONE : POINTS_AMONG_MANY));
-    }
-    return new Plot(title, "", "seconds of the raw run", unit, false, List.of(), curves);
-  }
-
-  private static Plot compiles(List<ReportedRun> runs) {
-    List<ReportedRun> shown = runs.subList(0, Math.min(COLOURS, runs.size()));
-    List<String> compilers =
-        RunResult.COMPILERS.stream()
-            .filter(
-                compiler ->
-                    shown.stream()
-                        .anyMatch(reported -> reported.run().compile(compiler).isPresent()))
-            .toList();
-    List<Curve> bars = new ArrayList<>();
-    for (int place = 0; place < shown.size(); place++) {
-      RunResult run = shown.get(place).run();
-      add(
-          bars,
-          shown.get(place).name(),
-          place,
-          "measured",
-          compilers.stream()
-              .flatMap(
-                  compiler ->
-                      run
-                          .compile(compiler)
-                          .map(timing -> new Point(compilers.indexOf(compiler), timing.medianMs()))
-                          .stream())
-              .toList());
-    }
-    return new Plot(
-        "Cold compile times",
-        shown.size() < runs.size() ? "Of the " + COLOURS + " fastest runs." : "",
-        "compiler",
-        "median ms",
-        false,
-        compilers,
-        bars);
-  }
-
-  private static List<Point> ratePoints(TimeSeries.Points series) {
-    List<Point> points = new ArrayList<>();
-    double elapsed = 0;
-    for (int i = 0; i < Math.min(series.seconds().size(), series.mhashPerS().size()); i++) {
-      elapsed += series.seconds().get(i);
-      points.add(new Point(elapsed, series.mhashPerS().get(i)));
-    }
-    return points;
-  }
-
-  private static List<Point> sensor(
-      RunResult run, Function<Telemetry.Sample, @Nullable Double> reading) {
-    return run.telemetry().series().stream()
-        .flatMap(
-            sample ->
-                Stream.ofNullable(reading.apply(sample))
-                    .map(value -> new Point(sample.seconds(), value)))
-        .toList();
-  }
-
-  /** The means of neighbours, where there are too many. */
-  private static List<Point> thinned(List<Point> points, int most) {
+  /** Returns the means of neighbours, where there are too many points. */
+  private static List<Curve.Point> thinned(List<Curve.Point> points, int most) {
     return points.stream()
-        .gather(Gatherers.windowFixed(Math.max(1, Math.ceilDiv(points.size(), most))))
+        .gather(Gatherers.windowFixed(Math.ceilDiv(points.size(), most)))
         .map(
             window ->
-                new Point(
-                    window.stream().mapToDouble(Point::x).average().orElseThrow(),
-                    window.stream().mapToDouble(Point::y).average().orElseThrow()))
+                new Curve.Point(
+                    window.stream().mapToDouble(Curve.Point::x).average().orElseThrow(),
+                    window.stream().mapToDouble(Curve.Point::y).average().orElseThrow()))
         .toList();
   }
 
-  private static void add(
-      List<Curve> curves, String name, int place, String role, List<Point> points) {
-    if (!points.isEmpty()) {
-      curves.add(
-          new Curve(
-              name,
-              place < COLOURS ? place : null,
-              role,
-              rounded(points, Point::x),
-              rounded(points, Point::y)));
-    }
-  }
-
-  private static List<BigDecimal> rounded(List<Point> points, ToDoubleFunction<Point> coordinate) {
+  private static List<BigDecimal> rounded(
+      List<Curve.Point> points, ToDoubleFunction<Curve.Point> coordinate) {
     return points.stream()
         .map(point -> new BigDecimal(coordinate.applyAsDouble(point), DIGITS))
         .toList();

@@ -51,11 +51,11 @@ public final class Report {
   }
 
   private String csv() {
+    List<Column> columns = Column.all(groups.getFirst().members().getFirst());
     StringWriter text = new StringWriter();
     try (CsvWriter csv = CsvWriter.builder().build(text)) {
       csv.writeRecord(
-          Stream.of(
-                  Stream.of("group"), Column.ALL.stream().map(Column::heading), Stream.of("source"))
+          Stream.of(Stream.of("group"), columns.stream().map(Column::heading), Stream.of("source"))
               .flatMap(part -> part)
               .toList());
       for (Group group : groups) {
@@ -63,7 +63,7 @@ public final class Report {
           csv.writeRecord(
               Stream.of(
                       Stream.of(group.title()),
-                      cells(Column.ALL, reported),
+                      cells(columns, reported),
                       Stream.of(reported.origin()))
                   .flatMap(part -> part)
                   .map(Report::noFormula)

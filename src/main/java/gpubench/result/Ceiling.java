@@ -1,5 +1,6 @@
 package gpubench.result;
 
+import gpubench.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,4 +17,17 @@ public record Ceiling(
     String probe,
     int probesTried,
     @Nullable Double streamingGbPerS,
-    @Nullable Double streamingFraction) {}
+    @Nullable Double streamingFraction) {
+  public String inWords(Rate rate) {
+    String share = streamingFraction == null ? "" : Text.fixed(streamingFraction, 2) + " of ";
+    return Text.fixed(fraction, 2)
+        + " of the ceiling of "
+        + Text.figure(readsPerS / 1e6, 0)
+        + " million random reads/s"
+        + (readBytes == Integer.BYTES ? "" : " of " + readBytes + " bytes")
+        + (datasetMib == rate.datasetMib() ? "" : ", probed at " + datasetMib + " MiB")
+        + (streamingGbPerS == null
+            ? ""
+            : "; " + share + "streaming " + Text.figure(streamingGbPerS, 0) + " GB/s");
+  }
+}

@@ -29,7 +29,7 @@ public record GateResult(
   }
 
   public boolean ok() {
-    return checks.stream().allMatch(Check::ok);
+    return passed == total && checks.stream().allMatch(Check::ok);
   }
 
   public List<String> lines() {

@@ -3,6 +3,9 @@ package gpubench.result;
 import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
+import gpubench.text.Text;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,4 +32,62 @@ public record Rate(
     @Nullable Telemetry telemetry,
     @Nullable String unverified,
     @Nullable String caveat,
-    @Nullable String partlyIdle) {}
+    @Nullable String partlyIdle,
+    @Nullable Outcome<Ceiling> ceiling) {
+
+  /** Returns the outcome's rate, unless it has none or a stored file lacks it. */
+  public static Optional<Rate> of(Outcome<Rate> outcome) {
+    return outcome.figures().filter(rate -> rate.mhashPerS > 0);
+  }
+
+  /** Returns what must follow any figure that is drawn from these rates. */
+  public static String mark(Rate... rates) {
+    return Stream.of(rates).allMatch(rate -> rate.unverified == null) ? "" : "(unverified)";
+  }
+
+  public Rate with(@Nullable Telemetry sensors, @Nullable Outcome<Ceiling> probed) {
+    return new Rate(
+        datasetMib,
+        hashes,
+        seconds,
+        messageSeconds,
+        mhashPerS,
+        wallMhashPerS,
+        checkedHashes,
+        checkedWords,
+        batches,
+        batchNonces,
+        firstNonce,
+        statistics,
+        series,
+        sensors,
+        unverified,
+        caveat,
+        partlyIdle,
+        probed);
+  }
+
+  public Optional<Ceiling> probed() {
+    return Optional.ofNullable(ceiling).flatMap(Outcome::figures);
+  }
+
+  /** Returns the spread, which takes two batches. */
+  public Optional<Statistics> spread() {
+    return Optional.ofNullable(statistics).filter(spread -> spread.points() > 0);
+  }
+
+  public String text() {
+    return Text.rate(mhashPerS) + mark(this);
+  }
+
+  /** Says what stands behind it. */
+  public String checks() {
+    return (unverified != null
+            ? "unverified: " + unverified
+            : checkedHashes
+                + " hashes"
+                + (checkedWords == 0 ? "" : " and " + checkedWords + " stored words")
+                + " checked")
+        + (caveat == null ? "" : "; " + caveat);
+  }
+}

@@ -1,4 +1,4 @@
-/** What the device hands back, as plain data. */
+/** The one model of a run, and what its steps say of their results. */
 @NullMarked
 package gpubench.result;
 

@@ -3,6 +3,8 @@ package gpubench.run;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Progress;
 import gpubench.child.ChildBench;
+import gpubench.step.RunPlan;
+import gpubench.stored.Row;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +32,7 @@ public final class Benchmark {
     runners.sideBySide(Runner::gate);
     runners.inTurn(Runner::buildTheRest);
     runners.sideBySide(Runner::measure);
-    runners.inTurn(Runner::timeCompilersAndComplete);
+    runners.inTurn(Runner::runAloneAndComplete);
     runners.requireSuccess();
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
+import gpubench.stored.Row;
 import gpubench.system.AtomicFile;
 import gpubench.text.Markdown;
 import java.io.IOException;

@@ -2,50 +2,62 @@ package gpubench.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.hash.Sha256;
 import gpubench.report.Report;
-import gpubench.stored.RunResult;
+import gpubench.result.MainRate;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.result.Run;
+import gpubench.result.StepFiles;
+import gpubench.result.StepResult;
+import gpubench.result.Warnings;
+import gpubench.step.RunPlan;
+import gpubench.step.StepContext;
+import gpubench.stored.Row;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
 import gpubench.system.AtomicFile;
 import gpubench.system.Folders;
-import gpubench.system.Host;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A run's folder, kept up to date after every step. The first call to end it decides its status.
  */
-final class RunFolder {
+final class RunFolder implements StepContext.Recorder {
+  private static final String PROGRESS = "progress.txt";
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
+  private final RunPlan plan;
   private final Path path;
-  private final RunRecord run;
   private final RunLog log;
   private final ReservedSpace reserved;
   private final Map<String, String> written = new HashMap<>();
+  private volatile Run run;
+  private List<String> place = List.of();
 
-  RunFolder(RunRecord run, RunLog log) {
+  RunFolder(RunPlan plan, Run run, RunLog log) {
+    this.plan = plan;
     this.run = run;
     this.log = log;
-    path = create(run.plan.out(), "results-" + STAMP.format(run.started));
+    path = create(plan.out(), "results-" + STAMP.format(Instant.parse(run.started())));
     reserved = new ReservedSpace(path);
     log.writeTo(path.resolve("run.log"));
   }
@@ -54,35 +66,42 @@ final class RunFolder {
     return path;
   }
 
-  synchronized void update(Consumer<RunRecord> change) {
-    if (run.status == RunRecord.Status.RUNNING) {
-      change.accept(run);
+  @Override
+  public Run run() {
+    return run;
+  }
+
+  @Override
+  public synchronized void update(UnaryOperator<Run> change) {
+    if (isRunning()) {
+      Run changed = change.apply(run);
+      run = changed.withWarnings(Warnings.of(changed));
       save();
+      write(PROGRESS, lines(progress()));
     }
   }
 
-  synchronized void addSeconds(String step, double seconds) {
-    if (run.status == RunRecord.Status.RUNNING) {
-      run.secondsByStep.merge(step, seconds, Double::sum);
+  /** Tells a fleet where the run is. The share is of all the work but the raw run's minutes. */
+  synchronized void enter(String step, double shareLeft) {
+    place = List.of("step " + step, "share_left " + Text.fixed(shareLeft, 2));
+    update(UnaryOperator.identity());
+  }
+
+  /** Adds a file that does not follow from result.json. */
+  synchronized void add(String name, List<String> lines) {
+    if (isRunning()) {
+      write(name, lines(lines));
     }
-  }
-
-  synchronized <T> T read(Function<RunRecord, T> reader) {
-    return reader.apply(run);
-  }
-
-  synchronized ObjectNode json() {
-    return ResultJson.of(run);
   }
 
   /** Ends the run as complete and adds its row to results.md, unless it was interrupted first. */
   synchronized Optional<Row> complete() {
-    if (run.status != RunRecord.Status.RUNNING) {
+    if (!isRunning()) {
       return Optional.empty();
     }
-    Row row = Row.of(run);
+    Row row = Row.of(run, plan.cardOf(run.device()));
     write(Verifier.ROW, lines(row.table()));
-    ResultsFile results = new ResultsFile(run.plan.out());
+    ResultsFile results = new ResultsFile(plan.out());
     try {
       results.append(row);
     } catch (IOException e) {
@@ -91,44 +110,58 @@ final class RunFolder {
           e,
           "Copy it from " + path.resolve(Verifier.ROW) + ".");
     }
-    end(RunRecord.Status.COMPLETE, null);
+    end(Run.COMPLETE, null);
     return Optional.of(row);
   }
 
   synchronized void fail(BenchException error) {
-    end(run.statusAfter(error), error.getMessage());
+    String wrong =
+        run.results().stream().anyMatch(StepResult::failedItsGate)
+            ? Run.GATE_FAILED
+            : Run.WRONG_RESULTS;
+    end(error.failure() == Failure.WRONG_RESULTS ? wrong : Run.FAILED, error.getMessage());
   }
 
   /** Returns false if the run had ended already. */
   synchronized boolean interrupt() {
-    boolean running = run.status == RunRecord.Status.RUNNING;
-    end(RunRecord.Status.INTERRUPTED, null);
+    boolean running = isRunning();
+    end(Run.INTERRUPTED, null);
     return running;
   }
 
-  private void end(RunRecord.Status status, @Nullable String error) {
-    if (run.status != RunRecord.Status.RUNNING) {
+  private boolean isRunning() {
+    return run.status().equals(Run.RUNNING);
+  }
+
+  private List<String> progress() {
+    Outcome<Rate> raw = run.result(MainRate.class).raw();
+    double left =
+        raw.isPending() || raw.isPartial()
+            ? 60 * run.option("minutes") - raw.number(Rate::seconds)
+            : 0;
+    List<String> lines = new ArrayList<>(place);
+    lines.add("raw_seconds_left " + Text.fixed(Math.max(0, left), 1));
+    run.rate()
+        .filter(rate -> rate.unverified() == null)
+        .ifPresent(rate -> lines.add("mhash_per_s " + rate.mhashPerS()));
+    return lines;
+  }
+
+  private void end(String status, @Nullable String error) {
+    if (!isRunning()) {
       return;
     }
     reserved.release();
-    Folders.discard(path.resolve(Stage.FILE));
-    run.status = status;
-    run.parentPeakMib = Host.peakResidentMib().orElse(null);
-    run.error = error;
-    log.detail("status: " + Text.word(status) + (error == null ? "" : ": " + error));
+    Folders.discard(path.resolve(PROGRESS));
+    run = run.endedAs(status, error).with(run.provenance().plusOwnPeak());
+    log.detail("status: " + status + (error == null ? "" : ": " + error));
     log.close();
     save();
     // On a disk that is nearly full the checksums matter more, so they take their room first.
     writeChecksums();
     try {
-      write(
-          Report.FILE,
-          new Report(
-                  List.of(
-                      new Runs.Loaded(
-                          String.valueOf(path.getFileName()), ResultJson.readBack(run))),
-                  Map.of())
-              .as(Report.Format.HTML));
+      Runs.Loaded alone = new Runs.Loaded(String.valueOf(path.getFileName()), run);
+      write(Report.FILE, new Report(List.of(alone), Map.of()).as(Report.Format.HTML));
       writeChecksums();
     } catch (BenchException e) {
       Folders.discard(path.resolve(Report.FILE));
@@ -150,12 +183,9 @@ final class RunFolder {
                 .toList()));
   }
 
-  synchronized void save() {
+  private void save() {
     StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
-    write(RunResult.FILE, Json.pretty(json()));
-    if (run.status == RunRecord.Status.RUNNING) {
-      write(Stage.FILE, lines(run.stage.lines(run)));
-    }
+    write(Run.FILE, Json.pretty(run.json()));
   }
 
   private void write(String name, String text) {

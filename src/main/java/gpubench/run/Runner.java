@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
-import gpubench.device.Lane;
+import gpubench.recipe.Role;
 import gpubench.report.Report;
 import gpubench.report.Verdict;
-import gpubench.result.CompileTiming;
-import gpubench.result.Compiler;
+import gpubench.result.Run;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.stored.Row;
 import gpubench.task.Bench;
 import gpubench.task.Open;
-import gpubench.text.Text;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,72 +24,76 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One device's run, as steps to call in order. It owns the files, and leaves the device to child
- * processes, one at a time. A step that fails ends the run.
+ * One device's run, as phases to call in order. It owns the files, and leaves the device to child
+ * processes, one at a time. A phase that fails ends the run.
  */
 final class Runner {
+  private static final double SHARE_AFTER_THE_GATE = 0.85;
+
   private final RunPlan plan;
   private final DeviceInfo device;
   private final RunLog log;
-  private final RunRecord record;
   private final DeviceLock lock;
   private final Supplier<Bench> starter;
+  private volatile Run unstarted;
   private volatile @Nullable RunFolder folder;
   private volatile @Nullable Row row;
   private @Nullable Bench measuring;
-  private @Nullable Measurements measurements;
+  private @Nullable StepContext context;
 
   Runner(RunPlan plan, DeviceInfo device, RunLog log, Supplier<Bench> starter) {
     this.starter = starter;
     this.plan = plan;
     this.device = device;
     this.log = log;
-    record = new RunRecord(plan, device, Instant.now());
+    unstarted = plan.start(device, Instant.now());
     lock = new DeviceLock(device, System.getenv());
   }
 
   /** The folder starts once the device has opened. */
   void openAndBuild() {
-    step(
+    phase(
         () -> {
           measuring = starter.get();
           lock.take(log);
           measuring.call(new Open(device));
-          folder = new RunFolder(record, log);
-          folder().save();
+          folder = new RunFolder(plan, unstarted, log);
+          folder().enter("gate", 1);
           device.announce(log);
           log.note("run folder: " + folder().path());
-          measurements = new Measurements(measuring, plan, device, new Steps(folder(), log));
-          measurements.buildForTheGate();
+          context = new StepContext(plan, measuring, folder(), log);
+          new GateRun(context).build();
         });
   }
 
   void gate() {
-    step(() -> requireNonNull(measurements).gate(record.label()));
+    phase(() -> new GateRun(context()).gate(folder()));
   }
 
   void buildTheRest() {
-    step(() -> requireNonNull(measurements).buildTheRest());
+    phase(
+        () -> {
+          plan.steps().forEach(step -> step.build(context()));
+          context().kernels.announce();
+        });
   }
 
   void measure() {
-    step(
+    phase(
         () -> {
-          requireNonNull(measurements).takeAll();
+          folder().enter("tuning", SHARE_AFTER_THE_GATE);
+          context().kernels.tune(Role.HONEST, plan.tuning().honest());
+          plan.steps().stream().filter(step -> !step.runsAlone()).forEach(this::run);
+          context().release(plan.pack());
           stopMeasuring();
         });
   }
 
-  void timeCompilersAndComplete() {
-    step(
+  void runAloneAndComplete() {
+    phase(
         () -> {
-          for (Compiler compiler : Compiler.values()) {
-            Outcome<CompileTiming> timing =
-                new Steps(folder(), log)
-                    .timed("compile with " + Text.word(compiler), () -> timeCompiler(compiler));
-            folder().update(run -> run.recompile.put(compiler, timing));
-          }
-          folder().read(Findings::warnings).forEach(warning -> log.note("warning: " + warning));
+          plan.steps().stream().filter(Step::runsAlone).forEach(this::run);
+          folder().run().warnings().forEach(warning -> log.note("warning: " + warning));
           row = folder().complete().orElse(null);
           lock.release();
           if (row != null) {
@@ -126,37 +130,23 @@ final class Runner {
         ? List.of()
         : Stream.of(
                 List.of(""),
-                Verdict.summary(folder().read(ResultJson::readBack)),
+                Verdict.summary(folder().run()),
                 List.of("  Plots: " + folder().path().resolve(Report.FILE), ""))
             .flatMap(List::stream)
             .toList();
   }
 
   ObjectNode json() {
-    return Optional.ofNullable(folder).map(RunFolder::json).orElseGet(() -> ResultJson.of(record));
+    return Optional.ofNullable(folder).map(RunFolder::run).orElse(unstarted).json();
   }
 
-  /** Each compiler gets a process of its own, so that whatever it does costs only its column. */
-  private Outcome<CompileTiming> timeCompiler(Compiler compiler) {
-    String step = "compile with " + Text.word(compiler);
-    try (Bench bench = ChildBench.start(plan.target(), ChildBench.Caches.OFF, log)) {
-      CompileTiming timing =
-          bench.call(new TimeCompiler(compiler, plan.pack(), device, plan.compileSamples()));
-      log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
-      return new Outcome.Measured<>(timing);
-    } catch (BenchException e) {
-      // Only here does a compile timing launch through the driver that was measured.
-      if (e.failure() == Failure.STOPPED
-          && compiler == Compiler.OPENCL
-          && device.lane() == Lane.Name.OPENCL) {
-        throw e;
-      }
-      log.note(step + ": n/a: " + e.getMessage());
-      return new Outcome.Skipped<>(e.getMessage());
-    }
+  private void run(Step<?> step) {
+    double done = (plan.steps().indexOf(step) + 1.0) / (plan.steps().size() + 1);
+    folder().enter(step.name(), SHARE_AFTER_THE_GATE * (1 - done));
+    step.run(context());
   }
 
-  private void step(Runnable work) {
+  private void phase(Runnable work) {
     try {
       work.run();
     } catch (RuntimeException e) {
@@ -171,8 +161,7 @@ final class Runner {
   private void fail(BenchException error) {
     try {
       if (folder == null) {
-        record.status = RunRecord.Status.FAILED;
-        record.error = error.getMessage();
+        unstarted = unstarted.endedAs(Run.FAILED, error.getMessage());
       } else {
         folder().fail(error);
       }
@@ -190,5 +179,9 @@ final class Runner {
 
   private RunFolder folder() {
     return requireNonNull(folder);
+  }
+
+  private StepContext context() {
+    return requireNonNull(context);
   }
 }

@@ -4,43 +4,31 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.text.Json;
+import gpubench.result.Preparation;
+import gpubench.result.Run;
+import gpubench.step.Step;
 import gpubench.text.Text;
 import java.io.IOException;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
-import java.lang.reflect.Type;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads result.json, and refuses by name what is not one. */
 public final class ResultReader {
-  private static final ObjectMapper MAPPER = Json.forStoredFiles();
-  private static final PropertyNamingStrategies.NamingBase NAMES =
-      new PropertyNamingStrategies.SnakeCaseStrategy();
+  private static final ObjectMapper MAPPER = LenientRecords.mapper();
   private static final List<String> REQUIRED =
-      List.of("/status", "/label", "/device/name", "/pack/name", "/pack/sha256");
-
-  private static final ClassValue<Map<String, Type>> FIELDS =
-      new ClassValue<>() {
-        @Override
-        protected Map<String, Type> computeValue(Class<?> record) {
-          return Stream.of(record.getRecordComponents())
-              .collect(
-                  Collectors.toMap(
-                      field -> NAMES.translate(field.getName()), RecordComponent::getGenericType));
-        }
-      };
-
-  // Within this, no ratio of two figures overflows.
-  private static final double EXTREME = 1e60;
+      List.of(
+          "/status",
+          "/label",
+          "/device/name",
+          "/device/lane",
+          "/device/kind",
+          "/pack/name",
+          "/pack/sha256");
+  private static final List<Step<?>> STEPS = Step.all();
 
   /** The file is sound, but of a later release. */
   static final class NewerSchema extends BenchException {
@@ -51,7 +39,7 @@ public final class ResultReader {
               + " has schema "
               + schema
               + ", and this gpubench reads up to "
-              + RunResult.SCHEMA
+              + Run.SCHEMA
               + ". Use a newer gpubench.");
     }
   }
@@ -59,7 +47,7 @@ public final class ResultReader {
   private ResultReader() {}
 
   /** One run's document, or the array that {@code --device all --json} prints. */
-  static List<RunResult> all(byte[] bytes, String file) {
+  static List<Run> all(byte[] bytes, String file) {
     try {
       JsonNode tree = MAPPER.readTree(bytes);
       return (tree.isArray() && !tree.isEmpty() ? tree.valueStream() : Stream.of(tree))
@@ -73,10 +61,9 @@ public final class ResultReader {
     }
   }
 
-  /** Changes the document. */
-  public static RunResult of(JsonNode document, String file) {
+  public static Run of(JsonNode document, String file) {
     JsonNode schema = document.path("schema");
-    if (schema.isIntegralNumber() && schema.doubleValue() > RunResult.SCHEMA) {
+    if (schema.isIntegralNumber() && schema.doubleValue() > Run.SCHEMA) {
       throw new NewerSchema(file, schema.asText());
     }
     if (!schema.isIntegralNumber() || schema.intValue() < 1) {
@@ -87,10 +74,20 @@ public final class ResultReader {
         throw foreign(file, "it has no " + pointer.substring(1).replace('/', '.'));
       }
     }
-    complete(document, RunResult.class, file);
+
     try {
-      return MAPPER.treeToValue(document, RunResult.class);
+      Run run =
+          MAPPER
+              .treeToValue(document, Run.class)
+              .with(MAPPER.treeToValue(document, Preparation.class));
+      for (Step<?> step : STEPS) {
+        run = run.with(MAPPER.treeToValue(document, step.resultType()));
+      }
+      return run;
     } catch (JsonProcessingException e) {
+      if (e.getCause() instanceof ArithmeticException extreme) {
+        throw foreign(file, String.valueOf(extreme.getMessage()));
+      }
       throw foreign(
           file,
           (e instanceof JsonMappingException at
@@ -102,39 +99,6 @@ public final class ResultReader {
                       .collect(Collectors.joining("."))
                   : "a field")
               + " is of the wrong type");
-    }
-  }
-
-  /**
-   * Gives every absent record an empty object, and checks the range of the numbers that will be
-   * read.
-   */
-  private static void complete(JsonNode node, Type type, String file) {
-    if (node.isNumber()
-        && node.doubleValue() != 0
-        && Math.abs(Math.log(Math.abs(node.doubleValue()))) > Math.log(EXTREME)) {
-      throw foreign(file, "it holds the number " + node.asText());
-    }
-    if (type instanceof ParameterizedType collection) {
-      Type element = List.of(collection.getActualTypeArguments()).getLast();
-      if (node instanceof ObjectNode byName
-          && element instanceof Class<?> kind
-          && kind.isRecord()) {
-        // Among the compilers, say, a later release may have put a field of another kind.
-        byName.removeIf(each -> !each.isObject());
-      }
-      node.forEach(each -> complete(each, element, file));
-    } else if (type instanceof Class<?> record
-        && record.isRecord()
-        && node instanceof ObjectNode object) {
-      for (Map.Entry<String, Type> field : FIELDS.get(record).entrySet()) {
-        if (field.getValue() instanceof Class<?> inner
-            && inner.isRecord()
-            && !object.hasNonNull(field.getKey())) {
-          object.putObject(field.getKey());
-        }
-        complete(object.path(field.getKey()), field.getValue(), file);
-      }
     }
   }
 

@@ -2,6 +2,7 @@ package gpubench.stored;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.result.Run;
 import gpubench.system.Folders;
 import gpubench.text.Text;
 import java.io.IOException;
@@ -37,7 +38,7 @@ public final class Runs {
   }
 
   /** One run's figures, and where they came from. */
-  public record Loaded(String origin, RunResult result) {}
+  public record Loaded(String origin, Run result) {}
 
   private Runs() {}
 
@@ -53,7 +54,7 @@ public final class Runs {
             Text.oneLine(
                 path
                     + " holds no run: it has no "
-                    + RunResult.FILE
+                    + Run.FILE
                     + ". Name a run's folder, result.json or zip."));
       }
       return runs;
@@ -68,7 +69,7 @@ public final class Runs {
   /** Each run once, in the order given. Refuses with a line for every file at fault. */
   public static List<Loaded> load(List<Path> paths) {
     Set<String> problems = new ConcurrentSkipListSet<>();
-    Set<RunResult> seen = new HashSet<>();
+    Set<Run> seen = new HashSet<>();
     List<Loaded> loaded =
         paths.stream().flatMap(path -> noting(problems, () -> at(path))).toList().parallelStream()
             .flatMap(
@@ -114,7 +115,7 @@ public final class Runs {
       return RunZip.read(file);
     }
     Path folder = file.getParent() == null ? Path.of(".") : file.getParent();
-    return file.endsWith(RunResult.FILE) && isRunFolder(folder)
+    return file.endsWith(Run.FILE) && isRunFolder(folder)
         ? List.of(ofFolder(folder))
         : List.of(new StoredRun(file.toString(), _ -> bytes(file)));
   }
@@ -131,9 +132,9 @@ public final class Runs {
         runs.addAll(inNestedZip(inner));
       }
     }
-    Path result = folder.resolve(RunResult.FILE);
+    Path result = folder.resolve(Run.FILE);
     return runs.isEmpty() && Files.exists(result)
-        ? List.of(new StoredRun(folder.toString(), "", List.of(RunResult.FILE), _ -> bytes(result)))
+        ? List.of(new StoredRun(folder.toString(), "", List.of(Run.FILE), _ -> bytes(result)))
         : runs;
   }
 
@@ -161,7 +162,7 @@ public final class Runs {
     return StoredRun.FOLDER_NAME
             .matcher(String.valueOf(folder.toRealPath().getFileName()))
             .matches()
-        || Stream.of(RunResult.FILE, "device.txt", Verifier.CHECKSUMS).filter(has).count() > 1;
+        || Stream.of(Run.FILE, "device.txt", Verifier.CHECKSUMS).filter(has).count() > 1;
   }
 
   private static StoredRun ofFolder(Path folder) throws IOException {

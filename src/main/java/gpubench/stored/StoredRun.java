@@ -1,6 +1,7 @@
 package gpubench.stored;
 
 import gpubench.Failure;
+import gpubench.result.Run;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -35,7 +36,7 @@ public final class StoredRun {
 
   /** For a result that has no folder, under any name. */
   StoredRun(String file, Source source) {
-    this(file, "", List.of(RunResult.FILE), source, true);
+    this(file, "", List.of(Run.FILE), source, true);
   }
 
   private StoredRun(
@@ -72,8 +73,8 @@ public final class StoredRun {
   }
 
   /** Several only in a file that {@code --device all --json} printed. */
-  public List<RunResult> results() {
-    return ResultReader.all(read(RunResult.FILE), describe(RunResult.FILE));
+  public List<Run> results() {
+    return ResultReader.all(read(Run.FILE), describe(Run.FILE));
   }
 
   /** Whether it is a result with no folder, and so with no checksums and no row. */

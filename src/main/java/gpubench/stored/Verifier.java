@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import gpubench.BenchException;
 import gpubench.hash.Sha256;
+import gpubench.result.Description;
+import gpubench.result.FigureCheck;
+import gpubench.result.Run;
 import gpubench.text.Markdown;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
@@ -80,12 +83,12 @@ public final class Verifier {
   }
 
   private void checkFigures() {
-    if (!run.isLone() && read(RunResult.FILE).isEmpty()) {
+    if (!run.isLone() && read(Run.FILE).isEmpty()) {
       return;
     }
     try {
-      for (RunResult result : run.results()) {
-        FigureCheck.faults(result).forEach(fault -> faults.add(RunResult.FILE + ": " + fault));
+      for (Run result : run.results()) {
+        FigureCheck.faults(result).forEach(fault -> faults.add(Run.FILE + ": " + fault));
         if (result.isComplete() && !run.isLone()) {
           checkRow(result);
         }
@@ -98,31 +101,31 @@ public final class Verifier {
     }
   }
 
-  private void checkRow(RunResult result) {
+  private void checkRow(Run result) {
     List<List<String>> table =
         lines(ROW).stream().filter(line -> !line.isBlank()).map(Markdown::cells).toList();
-    if (table.size() != 3 || table.stream().anyMatch(cells -> cells.size() != RowText.COLUMNS)) {
+    if (table.size() != 3 || table.stream().anyMatch(cells -> cells.size() != Row.COLUMNS)) {
       if (run.names().contains(ROW)) {
-        faults.add(ROW + " is not one row of " + RowText.COLUMNS + " cells under its header");
+        faults.add(ROW + " is not one row of " + Row.COLUMNS + " cells under its header");
       }
       return;
     }
-    List<String> headings = RowText.headings(result, "", "");
-    List<String> cells = RowText.cells(result, result.device().title());
-    for (int i = 0; i < RowText.COLUMNS; i++) {
+    List<Description.Cell> cells = Row.cells(result, result.device().title());
+    for (int i = 0; i < Row.COLUMNS; i++) {
       String heading = table.getFirst().get(i);
       String cell = table.getLast().get(i);
-      String derived = Text.oneLine(cells.get(i)).strip();
-      // A pack's name may stand before a heading, and a label and a number around the card.
-      if (!heading.endsWith(headings.get(i))) {
+      String derived = Text.oneLine(cells.get(i).text()).strip();
+      String derivedHeading = Text.oneLine(cells.get(i).heading()).strip();
+      // Earlier files lack the pack's title before a heading. A label may stand before the card.
+      if (!heading.endsWith(derivedHeading)) {
         faults.add(
             ROW
                 + " has the heading '"
                 + heading
                 + "', but "
-                + RunResult.FILE
+                + Run.FILE
                 + " gives '"
-                + headings.get(i)
+                + derivedHeading
                 + "'");
       }
       if (i == 0 ? !cell.contains(derived) : !cell.equals(derived)) {
@@ -133,7 +136,7 @@ public final class Verifier {
                 + "' under '"
                 + heading
                 + "', but "
-                + RunResult.FILE
+                + Run.FILE
                 + " gives '"
                 + derived
                 + "'");

@@ -1,8 +1,6 @@
 package gpubench.text;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -14,14 +12,10 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one JSON dialect of every file and message: snake_case, no nulls, no duplicate keys. */
@@ -36,6 +30,7 @@ public final class Json {
                   .build())
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .defaultPropertyInclusion(JsonInclude.Value.ALL_NON_NULL)
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .build();
@@ -84,24 +79,8 @@ public final class Json {
     }
   }
 
-  /**
-   * For files that a later release may have added to: ignores unknown fields, and makes absent
-   * texts and collections empty.
-   */
-  public static ObjectMapper forStoredFiles() {
-    JsonMapper.Builder builder =
-        MAPPER
-            .rebuild()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS);
-    Stream.of(String.class, List.class, Map.class)
-        .forEach(
-            type ->
-                builder.withConfigOverride(
-                    type,
-                    override ->
-                        override.setSetterInfo(
-                            JsonSetter.Value.construct(Nulls.AS_EMPTY, Nulls.FAIL))));
-    return builder.build();
+  /** Returns a copy of the dialect to adapt. */
+  public static JsonMapper.Builder builder() {
+    return MAPPER.rebuild();
   }
 }

@@ -99,4 +99,18 @@ public final class Text {
     return Failure.BAD_INPUT.error(
         origin + " is '" + oneLine(shown) + "', but must be " + wanted + ".");
   }
+
+  /** Returns a figure without the zeros that would follow its point. */
+  public static String plain(double value, int decimals) {
+    return new BigDecimal(figure(value, decimals)).stripTrailingZeros().toPlainString();
+  }
+
+  public static String percent(double share) {
+    return fixed(100 * share, 2) + "%";
+  }
+
+  /** Returns enough of a digest to tell it from others. */
+  public static String brief(String digest) {
+    return digest.substring(0, Math.min(12, digest.length()));
+  }
 }

@@ -208,7 +208,8 @@ public final class TimedLaunches implements AutoCloseable {
             .flatMap(algorithm -> algorithm.caveat(datasetMib))
             .or(spotCheck::caveat)
             .orElse(null),
-        kernel.batches.whyIdle(batch).orElse(null));
+        kernel.batches.whyIdle(batch).orElse(null),
+        null);
   }
 
   private double mhashPerS(long nanos) {

@@ -76,7 +76,8 @@ public final class Tuner {
       Timer.forBatches("tuning", List.of(alone), 2, progress);
       Rate rate = alone.spotCheckedRate();
       candidates.add(
-          new Tuning.Candidate(original.shape.variant(), rate.mhashPerS(), null, true, null, null));
+          new Tuning.Candidate(
+              original.shape.variant().toString(), rate.mhashPerS(), null, true, null, null));
       if (gpu) {
         // No trial is less than a wave, so a kernel with long waves needs more time for its search.
         budgetSeconds *=
@@ -114,7 +115,8 @@ public final class Tuner {
     if (!best.kernel.equals(original)) {
       adoptWinner();
     }
-    return new Tuning(loaded.kernel(original.role).shape.variant(), elapsedSeconds(), candidates);
+    return new Tuning(
+        loaded.kernel(original.role).shape.variant().toString(), elapsedSeconds(), candidates);
   }
 
   /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
@@ -132,7 +134,8 @@ public final class Tuner {
   }
 
   private void skip(Shape shape, String reason) {
-    candidates.add(new Tuning.Candidate(shape.variant(), null, null, false, null, reason));
+    candidates.add(
+        new Tuning.Candidate(shape.variant().toString(), null, null, false, null, reason));
   }
 
   private void consider(Shape shape) {
@@ -178,7 +181,12 @@ public final class Tuner {
           ratio > MARGIN && ratios.stream().filter(each -> each > 1).count() >= pairs * 3 / 4;
       candidates.add(
           new Tuning.Candidate(
-              challenger.kernel.shape.variant(), rate.mhashPerS(), ratio, wins, null, null));
+              challenger.kernel.shape.variant().toString(),
+              rate.mhashPerS(),
+              ratio,
+              wins,
+              null,
+              null));
       return wins;
     }
   }
@@ -214,7 +222,8 @@ public final class Tuner {
     }
     progress.detail(cause.getMessage());
     candidates.add(
-        new Tuning.Candidate(shape.variant(), null, null, false, cause.getMessage(), null));
+        new Tuning.Candidate(
+            shape.variant().toString(), null, null, false, cause.getMessage(), null));
   }
 
   private double elapsedSeconds() {

@@ -3,7 +3,7 @@ package gpubench.upload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Progress;
-import gpubench.stored.RunResult;
+import gpubench.result.Run;
 import gpubench.stored.RunZip;
 import gpubench.stored.StoredRun;
 import gpubench.text.Text;
@@ -55,7 +55,7 @@ public final class Upload {
   }
 
   private static String stem(StoredRun run) {
-    RunResult result = run.results().getFirst();
+    Run result = run.results().getFirst();
     String label = result.label().replaceAll("[^\\p{L}\\p{N}._-]+", "-");
     String stamp =
         run.folderName().isEmpty()

@@ -7,22 +7,23 @@ import gpubench.BenchException;
 import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;
-import gpubench.run.RunPlan;
-import gpubench.run.TuningPlan;
+import gpubench.step.RunPlan;
+import gpubench.step.TuningPlan;
 import gpubench.task.Target;
-import gpubench.testing.TestPacks;
+import gpubench.testing.TestRuns;
 import gpubench.text.Setting;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 class OptionsTest {
   @ParameterizedTest
@@ -40,29 +41,33 @@ class OptionsTest {
     return TestPlans.of(environment, arguments);
   }
 
+  private static List<Object> options(RunPlan plan, String... names) {
+    return Stream.of(names).map(plan.options()::get).toList();
+  }
+
+  private static String secondPack(RunPlan plan) {
+    return TestRuns.start(plan).json().at("/pack2/name").asText();
+  }
+
+  @Test
+  void aCommandAcceptsAnyValueOfAnOptionThatItIgnoresOrThatALaterOneReplaces() {
+    DevicesCommand devices = new DevicesCommand(null);
+    devices
+        .withSharedOptions()
+        .setOverwrittenOptionsAllowed(true)
+        .parseArgs("--out=", "--minutes=x", "--json", "--binding=x", "--binding=jni");
+    assertThat(devices.output().json).isTrue();
+    assertThat(devices.arguments().into(new TargetOptions()).target().binding())
+        .isEqualTo(Binding.Name.JNI);
+  }
+
   @Test
   void defaultsAreThoseOfTheManual() {
     RunPlan plan = plan(Map.of("PACK", "", "MINUTES", "", "LABEL", ""));
-    assertThat(
-            List.of(
-                plan.pack().name(),
-                plan.pack2().name(),
-                plan.minutes(),
-                plan.batches(),
-                plan.datasetMib(),
-                plan.sweepMib(),
-                plan.compileSamples(),
-                plan.out()))
-        .isEqualTo(
-            List.of(
-                "genesis-mh",
-                "hourly",
-                10.0,
-                20,
-                1024,
-                List.of(64, 128, 256, 512, 1024),
-                3,
-                Path.of(".")));
+    assertThat(List.of(plan.pack().name(), secondPack(plan), plan.out()))
+        .isEqualTo(List.of("genesis-mh", "hourly", Path.of(".")));
+    assertThat(options(plan, "minutes", "batches", "dataset_mib", "sweep", "iter"))
+        .containsExactly(10.0, 20, 1024, List.of(64, 128, 256, 512, 1024), 3);
     assertThat(plan.label()).isNull();
     assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
     assertThat(plan.target()).isEqualTo(new Target(Binding.Name.PANAMA, null, null));
@@ -71,8 +76,7 @@ class OptionsTest {
   @Test
   void aFlagBeatsItsVariableAndBothBeatQuick() {
     RunPlan quick = plan(Map.of(), "--quick");
-    assertThat(List.of(quick.minutes() * 60, quick.batches(), quick.compileSamples()))
-        .isEqualTo(List.of(5.0, 3, 1));
+    assertThat(options(quick, "minutes", "batches", "iter")).containsExactly(5.0 / 60, 3, 1);
     RunPlan plan =
         plan(
             Map.of("MINUTES", "nonsense", "ITER", "7\r", "PACK2", "none"),
@@ -81,9 +85,8 @@ class OptionsTest {
             ".5",
             "--sweep",
             "8, 2,8");
-    assertThat(List.of(plan.minutes(), plan.compileSamples(), plan.sweepMib()))
-        .isEqualTo(List.of(0.5, 7, List.of(2, 8)));
-    assertThat(plan.pack2()).isNull();
+    assertThat(options(plan, "minutes", "iter", "sweep")).isEqualTo(List.of(0.5, 7, List.of(2, 8)));
+    assertThat(secondPack(plan)).isEmpty();
   }
 
   @ParameterizedTest
@@ -158,10 +161,10 @@ class OptionsTest {
             "Auto",
             "--tune",
             "shape=my shape, group_size=64");
-    assertThat(plan.precision())
+    assertThat(plan.options().get("precision"))
         .isEqualTo(0.005)
-        .isEqualTo(plan(Map.of(), "--precision", ".5").precision());
-    assertThat(plan.sweepMib()).isNull();
+        .isEqualTo(plan(Map.of(), "--precision", ".5").options().get("precision"));
+    assertThat(plan.options()).containsEntry("sweep", "auto");
     assertThat(plan.tuning())
         .isEqualTo(
             new TuningPlan(
@@ -173,9 +176,9 @@ class OptionsTest {
 
   @Test
   void onlyRunAndGateTakeAllDevices() {
-    Options options = CommandLine.populateCommand(new Options(Map.of()), "--device", "ALL");
-    assertThat(options.devices()).isEqualTo(new DeviceChoice(null, null, true));
-    assertThatThrownBy(() -> options.oneDevice(TestPacks.tiny()))
+    DeviceChoice choice = plan(Map.of(), "--device", "ALL").devices();
+    assertThat(choice).isEqualTo(new DeviceChoice(null, null, true));
+    assertThatThrownBy(() -> DeviceOptions.single(choice))
         .hasMessageContaining("only run and gate take all");
   }
 
@@ -201,7 +204,8 @@ class OptionsTest {
           sizes.stream()
               .map(String::valueOf)
               .collect(Collectors.joining(random.nextBoolean() ? "," : " , "));
-      assertThat(plan(Map.of(), "--sweep", text).sweepMib()).isSorted().hasSameElementsAs(sizes);
+      assertThat(plan(Map.of(), "--sweep", text).options())
+          .containsEntry("sweep", List.copyOf(new TreeSet<>(sizes)));
     }
     assertThatThrownBy(() -> plan(Map.of(), "--sweep", "1,".repeat(256) + "1"))
         .hasMessageContaining("up to 256 sizes");

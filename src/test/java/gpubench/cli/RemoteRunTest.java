@@ -12,7 +12,7 @@ class RemoteRunTest {
   @Test
   void variablesTravelAsFlagsAndSecretsAndLocalPathsStay() {
     RemoteRun run =
-        RemoteRun.parse(
+        new RemoteRun(
             List.of(
                 "--quick",
                 "--minutes",

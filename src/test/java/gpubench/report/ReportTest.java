@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
-import gpubench.stored.RunResult;
+import gpubench.result.Run;
 import gpubench.stored.Runs;
 import gpubench.testing.StoredRuns;
 import gpubench.text.Markdown;
@@ -131,6 +131,8 @@ class ReportTest {
             "/label",
             "/device",
             "/device/name",
+            "/device/lane",
+            "/device/kind",
             "/pack",
             "/pack/name",
             "/pack/sha256"));
@@ -147,18 +149,17 @@ class ReportTest {
   @CsvSource({"0.3,the arithmetic", "0.95,the limit is the memory", "1.55,the probe did not find"})
   void theShareOfTheCeilingIsPutInWords(double fraction, String words) {
     assertThat(
-            Verdict.findings(
+            Verdict.summary(
                     StoredRuns.loaded(
                             StoredRuns.with(StoredRuns.json(), "/ceiling/fraction", fraction))
-                        .result(),
-                    0)
-                .getFirst())
+                        .result())
+                .get(1))
         .contains(words);
   }
 
   @Test
   void theSummaryDrawsTheSweepToScale() {
-    RunResult run =
+    Run run =
         StoredRuns.loaded(
                 StoredRuns.with(
                     StoredRuns.json(),

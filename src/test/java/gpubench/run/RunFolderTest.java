@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import gpubench.BenchException;
+import gpubench.step.RunPlan;
 import gpubench.testing.TestDevices;
+import gpubench.testing.TestRuns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +18,8 @@ class RunFolderTest {
 
   @Test
   void aRunWhoseRowCannotBeAddedIsNotComplete() throws IOException {
-    RunFolder folder =
-        new RunFolder(TestRuns.record("--out", out.toString()), new RunLog(TestDevices.silent()));
+    RunPlan plan = TestRuns.plan("--out", out.toString());
+    RunFolder folder = new RunFolder(plan, TestRuns.start(plan), new RunLog(TestDevices.silent()));
     Files.createDirectory(out.resolve("results.md"));
     folder.fail((BenchException) catchThrowable(folder::complete));
     assertThat(folder.path().resolve("result.json"))

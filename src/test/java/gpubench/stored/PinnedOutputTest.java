@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.compare.Comparison;
 import gpubench.report.Report;
 import gpubench.report.Verdict;
+import gpubench.result.FigureCheck;
 import gpubench.testing.StoredRuns;
 import gpubench.text.Json;
 import java.io.IOException;
@@ -48,7 +49,7 @@ class PinnedOutputTest {
       case "summary.txt" -> lines(run -> Verdict.summary(run.result()));
       case "compare.md" ->
           lines(run -> new Comparison(RUNS.get(1), run, Comparison.Rules.DEFAULT).lines());
-      default -> lines(run -> FigureCheck.faults(run.result()));
+      default -> lines(run -> FigureCheck.faults(run.result()).stream().sorted().toList());
     };
   }
 

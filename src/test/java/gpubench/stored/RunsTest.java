@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.BenchException;
+import gpubench.result.Run;
 import gpubench.system.Folders;
 import gpubench.testing.SavedRun;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestPacks;
+import gpubench.text.Markdown;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -31,14 +33,14 @@ class RunsTest {
 
   @Test
   void theStoredRunOfEverySchemaOpensWholeAndVerifies() throws Exception {
-    for (int schema = 1; schema <= RunResult.SCHEMA; schema++) {
+    for (int schema = 1; schema <= Run.SCHEMA; schema++) {
       Path stored =
           Folders.list(Path.of("src/test/resources/stored/schema-" + schema), "results-*")
               .getFirst();
       SavedRun saved = SavedRun.at(stored);
-      RunResult run = Runs.loadOne(stored).result();
+      Run run = Runs.loadOne(stored).result();
       assertThat(saved.number("/schema")).isEqualTo(schema);
-      assertThat(RowText.cells(run, run.device().title())).isEqualTo(saved.cells());
+      assertThat(Markdown.cells(Row.of(run, run.device().title()).line())).isEqualTo(saved.cells());
     }
     assertThat(SavedRun.schemaFaults(StoredRuns.with(StoredRuns.json(), "/raw/mhash_per_s", null)))
         .isNotEmpty();

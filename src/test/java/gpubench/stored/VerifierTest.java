@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.hash.Sha256;
+import gpubench.result.FigureCheck;
 import gpubench.system.Folders;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestPacks;
@@ -109,7 +110,7 @@ class VerifierTest {
   void everyCellOfTheRowMustFollowFromTheResult() throws IOException {
     Path run = StoredRuns.copy(folder);
     List<String> table = Files.readAllLines(run.resolve("row.md"));
-    for (int column = 0; column < RowText.COLUMNS; column++) {
+    for (int column = 0; column < Row.COLUMNS; column++) {
       List<String> cells = new ArrayList<>(Markdown.cells(table.getLast()));
       cells.set(column, "9");
       Files.write(run.resolve("row.md"), List.of(table.get(0), table.get(1), Markdown.row(cells)));

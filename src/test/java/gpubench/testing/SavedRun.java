@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import com.networknt.schema.ValidationMessage;
+import gpubench.result.Run;
+import gpubench.result.StepFiles;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
 import gpubench.system.Folders;
@@ -35,6 +37,13 @@ public record SavedRun(Path folder, JsonNode json) {
         new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
     assertThat(Verifier.faults(Runs.at(folder).getFirst())).isEmpty();
     assertThat(schemaFaults(run.json())).isEmpty();
+    Run readBack = Runs.loadOne(folder).result();
+    assertThat(Json.parse(readBack.json().toString()))
+        .as("read back and written again")
+        .isEqualTo(run.json());
+    StepFiles.of(readBack)
+        .forEach(
+            (name, lines) -> assertThat(folder.resolve(name)).hasContent(String.join("\n", lines)));
     return run;
   }
 

@@ -83,7 +83,7 @@ class TunerTest {
   @Test
   void theInlineKernelTriesItsOwnCandidatesWithTheGroupSizeFirst() {
     assertThat(tune(loaded, Role.INLINE, 0).candidates())
-        .map(candidate -> candidate.variant().toString())
+        .map(Tuning.Candidate::variant)
         .startsWith(
             "shape=cuda,group_size=128,lanes_per_thread=1",
             "shape=cuda,group_size=256,lanes_per_thread=1")
@@ -99,7 +99,7 @@ class TunerTest {
     device.launchNanos =
         source -> 200_000_000 - 20_000_000 * faster.stream().filter(source::contains).count();
     Tuning tuning = tune(1000);
-    assertThat(tuning.chosen())
+    assertThat(tuning.winner())
         .hasToString("shape=cuda,group_size=256,lanes_per_thread=2,LOAD_FLAVOUR=0")
         .isEqualTo(loaded.kernel(Role.HONEST).shape.variant());
     assertThat(tuning.candidates())

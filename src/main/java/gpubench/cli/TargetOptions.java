@@ -1,0 +1,59 @@
+package gpubench.cli;
+
+import gpubench.binding.Binding;
+import gpubench.option.Converter;
+import gpubench.option.FromVariable;
+import gpubench.recompile.Plan;
+import gpubench.task.Target;
+import gpubench.text.Setting;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How the kernels are compiled and called. */
+final class TargetOptions {
+  @Option(
+      names = "--binding",
+      converter = BindingName.class,
+      paramLabel = "B",
+      description = "panama, or jni for JOCL and JCuda (panama).")
+  private Binding.Name binding = Binding.Name.PANAMA;
+
+  @FromVariable("CUDA_ARCH")
+  @Option(
+      names = "--cuda-arch",
+      converter = Architecture.class,
+      paramLabel = "sm_NN",
+      description = "What to compile CUDA for (CUDA_ARCH; native).")
+  private String architecture = Plan.NATIVE;
+
+  @Option(
+      names = "--shape",
+      paramLabel = "NAME",
+      description = "One of the pack's kernel shapes (the first that suits the device).")
+  private @Nullable Setting shape;
+
+  Target target() {
+    return new Target(
+        binding,
+        architecture.equals(Plan.NATIVE) ? null : architecture,
+        shape == null ? null : shape.text());
+  }
+
+  static final class BindingName implements Converter<Binding.Name> {
+    @Override
+    public Binding.Name read(Setting setting) {
+      return setting.constant(Binding.Name.class);
+    }
+  }
+
+  static final class Architecture implements Converter<String> {
+    @Override
+    public String read(Setting setting) {
+      if (!setting.is(Plan.NATIVE) && !setting.text().strip().matches("sm_\\d{2,3}[af]?")) {
+        throw setting.invalid("native, or an architecture such as sm_90");
+      }
+      return setting.text().strip().toLowerCase(Locale.ROOT);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package gpubench.option;
+
+import gpubench.text.Setting;
+import java.lang.reflect.AnnotatedElement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * The shared options of one command line. They are parsed as text, and converted only when their
+ * mixin is asked for, so that a script can pass one set of options and variables to every command.
+ */
+public final class Arguments {
+  private final Map<String, OptionSpec> usedByFlag = new HashMap<>();
+  private final Map<String, String> environment;
+
+  /** Adds the options to a command. Those that it does not use are accepted, hidden and ignored. */
+  public Arguments(
+      CommandSpec command,
+      List<OptionSpec> shared,
+      Predicate<String> isUsed,
+      Map<String, String> environment) {
+    this.environment = environment;
+    for (OptionSpec typed : shared) {
+      OptionSpec text =
+          OptionSpec.builder(typed.names())
+              .type(typed.type() == boolean.class ? boolean.class : String.class)
+              .paramLabel(typed.paramLabel())
+              .description(typed.description())
+              .hidden(!isUsed.test(typed.longestName()))
+              .build();
+      command.addOption(text);
+      if (!text.hidden()) {
+        usedByFlag.put(text.longestName(), text);
+      }
+    }
+  }
+
+  public static List<OptionSpec> optionsOf(Object mixin) {
+    return CommandSpec.forAnnotatedObjectLenient(mixin).options();
+  }
+
+  public static Optional<FromVariable> variableOf(OptionSpec option) {
+    return Optional.ofNullable(
+        ((AnnotatedElement) option.userObject()).getAnnotation(FromVariable.class));
+  }
+
+  /** Sets the mixin's fields, and returns it. A field with no converter is a {@link Setting}. */
+  public <T> T into(T mixin) {
+    for (OptionSpec option : optionsOf(mixin)) {
+      if (option.type() == boolean.class) {
+        OptionSpec given = usedByFlag.get(option.longestName());
+        option.setValue(given != null && Objects.equals(given.getValue(), true));
+      } else {
+        setting(option).ifPresent(setting -> option.setValue(converted(option, setting)));
+      }
+    }
+    return mixin;
+  }
+
+  /**
+   * Returns the flag's last value, or all of them for a list; else the variable's or the default.
+   */
+  public Optional<Setting> setting(OptionSpec option) {
+    String flag = option.longestName();
+    OptionSpec given = usedByFlag.get(flag);
+    if (given == null) {
+      return Optional.empty();
+    }
+    List<String> texts = given.originalStringValues();
+    return Setting.of(
+            flag,
+            texts.isEmpty()
+                ? null
+                : option.isMultiValue() ? String.join(",", texts) : texts.getLast())
+        .or(
+            () ->
+                variableOf(option)
+                    .flatMap(variable -> Setting.of(flag, null, variable.value(), environment)))
+        .or(() -> Setting.of(flag, option.defaultValue()));
+  }
+
+  private static Object converted(OptionSpec option, Setting setting) {
+    return option.converters().length > 0
+            && option.converters()[0] instanceof Converter<?> converter
+        ? converter.read(setting)
+        : setting;
+  }
+}

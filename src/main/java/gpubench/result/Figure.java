@@ -1,0 +1,49 @@
+package gpubench.result;
+
+import gpubench.stats.Statistics;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A number that two runs can be compared by. {@code noise} is the half-width of its 95% interval as
+ * a share of it, where that is known. One that {@code guards} makes a regression of getting worse.
+ * Only a figure of some other hash than the run's own has a {@code subject}.
+ */
+public record Figure(
+    String name,
+    String unit,
+    double value,
+    @Nullable Double noise,
+    boolean guards,
+    @Nullable Subject subject) {
+  public static final String MILLISECONDS = "ms";
+
+  /** A hash at one size. */
+  public record Subject(PackId pack, int datasetMib) {
+    public boolean isSameAs(Subject other) {
+      return datasetMib == other.datasetMib && pack.isSameHashAs(other.pack);
+    }
+  }
+
+  public static Figure of(String name, Rate rate) {
+    return beside(rate, name, "Mhash/s", rate.mhashPerS()).guarding();
+  }
+
+  /** Returns a figure that is as noisy as the rate, and guards nothing. */
+  public static Figure beside(Rate rate, String name, String unit, double value) {
+    return new Figure(
+        name, unit, value, rate.spread().map(Statistics::ci95Relative).orElse(null), false, null);
+  }
+
+  public Figure guarding() {
+    return new Figure(name, unit, value, noise, true, subject);
+  }
+
+  public Figure about(Subject other) {
+    return new Figure(name, unit, value, noise, guards, other);
+  }
+
+  /** A time is the better for being lower. */
+  public boolean isTime() {
+    return unit.equals(MILLISECONDS);
+  }
+}

@@ -1,0 +1,226 @@
+package gpubench.result;
+
+import gpubench.pack.Packs;
+import gpubench.stats.Statistics;
+import gpubench.stats.TimeSeries;
+import gpubench.telemetry.Telemetry;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The raw run. Its rate is the run's own, so its ceiling and sensors stand at the top level. */
+public record MainRate(
+    Outcome<Rate> raw, Outcome<Ceiling> ceiling, Outcome<Telemetry> telemetry, @Nullable Cost cost)
+    implements StepResult {
+  public static final String NAME = "raw";
+
+  private static final double NEAR_THE_CEILING = 0.8;
+  private static final double BEYOND_THE_CEILING = 1.1;
+
+  public record Cost(double pricePerHour, @Nullable Double perTerahash) {}
+
+  public static MainRate of(Outcome<Rate> raw, Outcome<Ceiling> ceiling, double pricePerHour) {
+    Outcome<Telemetry> sensors =
+        raw.figures()
+            .map(Rate::telemetry)
+            .map(Outcome::of)
+            .orElse(
+                Outcome.ofSkipped(
+                    raw.value() != null
+                        ? "neither NVML nor amdgpu has sensors for this device"
+                        : "the raw run has no figures"));
+    return new MainRate(raw.map(rate -> rate.with(null, null)), ceiling, sensors, null)
+        .at(pricePerHour);
+  }
+
+  /** A price of 0 is unknown. */
+  public MainRate at(double pricePerHour) {
+    Double perTerahash =
+        rate().map(rate -> pricePerHour / 3600 * 1e6 / rate.mhashPerS()).orElse(null);
+    return new MainRate(
+        raw, ceiling, telemetry, pricePerHour > 0 ? new Cost(pricePerHour, perTerahash) : null);
+  }
+
+  public Optional<Rate> rate() {
+    return Rate.of(raw).map(rate -> rate.with(telemetry.value(), ceiling));
+  }
+
+  public double pricePerHour() {
+    return cost == null ? 0 : cost.pricePerHour();
+  }
+
+  /** Returns the price of 10^12 hashes, or 0 if that is unknown. */
+  public double perTerahash() {
+    return Optional.ofNullable(at(pricePerHour()).cost).map(Cost::perTerahash).orElse(0.0);
+  }
+
+  /** Returns 0 if the energy is unknown. */
+  public double mhashPerJoule() {
+    return joulesPerMhash() > 0 ? 1 / joulesPerMhash() : 0;
+  }
+
+  @Override
+  public void describe(Run run, Description out) {
+    rate()
+        .ifPresent(
+            rate -> {
+              out.rate(NAME, rate);
+              warn(rate, run.option("precision"), out.warnings);
+              addCurves(rate, out.curves);
+            });
+    double fraction = ceiling.number(Ceiling::fraction);
+    if (fraction > 0) {
+      out.findings.add(
+          "That is "
+              + Text.fixed(100 * fraction, 0)
+              + "% of the ceiling, so "
+              + (fraction > BEYOND_THE_CEILING
+                  ? "the probe did not find the memory's limit."
+                  : fraction >= NEAR_THE_CEILING
+                      ? "the limit is the memory."
+                      : "the limit is more the arithmetic or the kernel than the memory."));
+    }
+    out.column("watts", watts(), 0);
+    out.column("of ceiling", fraction, 2);
+    out.cell(3, heading(run), raw.cell(Rate::text));
+    out.cell(4, "s", raw.cell(rate -> Text.fixed(rate.seconds(), 1)));
+  }
+
+  @Override
+  public void conclude(Run run, Description out) {
+    rate()
+        .ifPresent(
+            rate -> {
+              out.figures.add(
+                  Figure.beside(
+                      rate,
+                      "ceiling",
+                      "million reads/s",
+                      ceiling.number(Ceiling::readsPerS) / 1e6));
+              out.figures.add(Figure.beside(rate, "efficiency", "Mhash/J", mhashPerJoule()));
+            });
+    if (joulesPerMhash() > 0) {
+      out.findings.add(
+          "It draws "
+              + Text.fixed(watts(), 0)
+              + " W, or "
+              + Text.figure(joulesPerMhash(), 2)
+              + " J per Mhash.");
+    }
+    if (perTerahash() > 0) {
+      out.findings.add(
+          "10^12 hashes cost "
+              + Text.figure(perTerahash(), 2)
+              + " at "
+              + Text.figure(pricePerHour(), 2)
+              + " an hour.");
+    }
+    out.column("s", raw.number(Rate::seconds), 1);
+  }
+
+  @Override
+  public void check(Run run, FigureCheck check) {
+    check.rate(NAME, withEverything());
+    if (cost != null && cost.perTerahash() != null) {
+      check.same("cost.per_terahash", cost.perTerahash(), perTerahash());
+    }
+    // The sensors' own stretch of time is not stored, and is only about that of the wall rate.
+    double derived =
+        watts()
+            / raw.number(
+                rate ->
+                    rate.wallMhashPerS()
+                        * (1
+                            + Objects.requireNonNullElse(rate.messageSeconds(), 0.0)
+                                / rate.seconds()));
+    if (joulesPerMhash() != 0
+        && !(joulesPerMhash() > derived / 2 && joulesPerMhash() < derived * 2)) {
+      check.same("telemetry.joules_per_mhash", joulesPerMhash(), derived);
+    }
+  }
+
+  @Override
+  public void write(StepFiles files) {
+    files.addFigures("raw.txt", withEverything());
+  }
+
+  private Outcome<Rate> withEverything() {
+    return raw.map(rate -> rate.with(telemetry.value(), ceiling));
+  }
+
+  private double watts() {
+    return telemetry.figures().map(Telemetry::meanWatts).orElse(0.0);
+  }
+
+  private double joulesPerMhash() {
+    return telemetry.figures().map(Telemetry::joulesPerMhash).orElse(0.0);
+  }
+
+  private static String heading(Run run) {
+    String title = run.pack().title();
+    String length = Text.plain(run.option("minutes"), 4) + " min";
+    double precision = run.option("precision");
+    return (title == null || title.equals(Packs.DEFAULT) ? "" : title + " ")
+        + "Mhash/s at "
+        + Text.size((int) run.option("dataset_mib"))
+        + " ("
+        + (precision == 0
+            ? length
+            : "up to " + length + ", to " + Text.plain(100 * precision, 4) + "%")
+        + ")";
+  }
+
+  private void warn(Rate rate, double precision, List<String> warnings) {
+    rate.spread()
+        .filter(Statistics::drifted)
+        .ifPresent(
+            spread ->
+                warnings.add(
+                    "the rate drifted: it was "
+                        + Text.percent(Math.abs(spread.drift()))
+                        + (spread.drift() < 0 ? " lower" : " higher")
+                        + " in the raw run's last tenth than in its first."));
+    if (precision > 0
+        && !raw.isPartial()
+        && rate.spread().filter(spread -> spread.reaches(precision)).isEmpty()) {
+      warnings.add(
+          "the raw run reached its cap of minutes before the rate was steady and known to within "
+              + Text.percent(precision)
+              + ".");
+    }
+  }
+
+  private void addCurves(Rate rate, List<Curve> curves) {
+    TimeSeries.Points series = rate.series();
+    List<Curve.Point> points = new ArrayList<>();
+    double elapsed = 0;
+    for (int i = 0; i < Math.min(series.seconds().size(), series.mhashPerS().size()); i++) {
+      elapsed += series.seconds().get(i);
+      points.add(new Curve.Point(elapsed, series.mhashPerS().get(i)));
+    }
+    curves.add(overTime("Rate over time", "Mhash/s", points));
+    curves.add(overTime("Power", "watts", sensor(Telemetry.Sample::watts)));
+    curves.add(overTime("Core clock", "MHz", sensor(Telemetry.Sample::coreMhz)));
+    curves.add(overTime("Memory clock", "MHz", sensor(Telemetry.Sample::memoryMhz)));
+  }
+
+  private static Curve overTime(String title, String unit, List<Curve.Point> points) {
+    return new Curve(
+        new Curve.Chart(Curve.Kind.OVER_TIME, title, "", "seconds of the raw run", unit, List.of()),
+        points);
+  }
+
+  private List<Curve.Point> sensor(Function<Telemetry.Sample, @Nullable Double> reading) {
+    return telemetry.figures().map(Telemetry::series).orElse(List.of()).stream()
+        .flatMap(
+            sample ->
+                Stream.ofNullable(reading.apply(sample))
+                    .map(value -> new Curve.Point(sample.seconds(), value)))
+        .toList();
+  }
+}

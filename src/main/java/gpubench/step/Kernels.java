@@ -1,0 +1,119 @@
+package gpubench.step;
+
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.Variant;
+import gpubench.recipe.Role;
+import gpubench.result.GateResult;
+import gpubench.result.Outcome;
+import gpubench.result.Preparation;
+import gpubench.result.Tuning;
+import gpubench.task.Build;
+import gpubench.task.GateKernel;
+import gpubench.task.Tune;
+import gpubench.text.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A run's kernels: builds, gates and tunes them, and keeps the record of that. */
+public final class Kernels {
+  private final StepContext context;
+  private final Shape shape;
+  private final Map<String, Double> buildMs = new LinkedHashMap<>();
+  private Variant honest;
+  private double tunedSeconds;
+
+  Kernels(StepContext context) {
+    this.context = context;
+    honest = context.plan.tuning().honest().variant();
+    shape = honestShape();
+    context.pack.requireVariant(
+        context.device.features(),
+        context.plan.target().shape(),
+        context.plan.tuning().inline().variant(),
+        "--tune-inline");
+  }
+
+  /** Returns the shape in which the honest kernel of the run's pack is in use. */
+  public Shape honestShape() {
+    return context.pack.shapeFor(
+        context.device.features(), context.plan.target().shape(), honest, "--tune");
+  }
+
+  /** A variant takes the place of the one before it, in the build time too. */
+  public void build(Pack pack, Role role, Variant variant) {
+    if (pack.roles(context.device.lane()).contains(role)) {
+      buildMs.put(pack.name() + " " + role, context.timed("build", new Build(pack, role, variant)));
+      Preparation before = context.result(Preparation.class);
+      Preparation.Build build =
+          new Preparation.Build(totalMs(), shape.name(), new LinkedHashMap<>(buildMs));
+      context.save(new Preparation(Outcome.of(build), before.gate(), before.tuning()));
+    }
+  }
+
+  public void announce() {
+    context.log.note(
+        "build: "
+            + Text.fixed(totalMs(), 0)
+            + " ms for "
+            + buildMs.size()
+            + " kernels in the shape "
+            + shape.name());
+  }
+
+  /** Gates a later step's kernel, with the details in the log alone. */
+  public GateResult gate(String step, Pack pack, Role role) {
+    GateResult gate = context.timed(step, new GateKernel(pack, role));
+    gate.lines().forEach(line -> context.log.detail(step + ": " + line));
+    context.log.note(
+        step
+            + ": vectors "
+            + gate.passed()
+            + "/"
+            + gate.total()
+            + (gate.ok() ? " PASS" : ", gate FAIL"));
+    return gate;
+  }
+
+  /** Tunes a kernel of the run's pack that has passed the gate. */
+  public void tune(Role role, TuningPlan.Choice choice) {
+    if (!choice.search()) {
+      saveTuning(
+          role,
+          Outcome.ofSkipped(
+              choice.equals(TuningPlan.Choice.NONE) ? "it was turned off" : "pinned to " + choice));
+      return;
+    }
+    String step = "tune " + role;
+    TuningPlan plan = context.plan.tuning();
+    double seconds =
+        role.equals(Role.HONEST)
+            ? plan.honestSeconds(context.device)
+            : plan.seconds(context.device) - tunedSeconds;
+    Tuning tuning =
+        context.timed(step, new Tune(context.pack, role, context.plan.datasetMib(), seconds));
+    tunedSeconds += Math.min(tuning.seconds(), seconds);
+    saveTuning(role, Outcome.of(tuning));
+    long tried =
+        tuning.candidates().stream().filter(candidate -> candidate.skipped() == null).count();
+    context.log.note(
+        step
+            + ": "
+            + tuning.chosen()
+            + ", the best of "
+            + tried
+            + " in "
+            + Text.fixed(tuning.seconds(), 1)
+            + " s");
+    build(context.pack, role, tuning.winner());
+    honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
+  }
+
+  public void saveTuning(Role role, Outcome<Tuning> search) {
+    context.save(context.result(Preparation.class).withTuning(role, search));
+  }
+
+  private double totalMs() {
+    return buildMs.values().stream().mapToDouble(Double::doubleValue).sum();
+  }
+}

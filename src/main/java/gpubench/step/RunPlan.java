@@ -1,0 +1,88 @@
+package gpubench.step;
+
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.result.Ceiling;
+import gpubench.result.Outcome;
+import gpubench.result.PackId;
+import gpubench.result.Preparation;
+import gpubench.result.Provenance;
+import gpubench.result.Run;
+import gpubench.result.StepResult;
+import gpubench.task.Target;
+import gpubench.text.Text;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a run is to do, validated. A null label is taken from the card's name. */
+public record RunPlan(
+    DeviceChoice devices,
+    Target target,
+    Pack pack,
+    int datasetMib,
+    int batches,
+    TuningPlan tuning,
+    boolean ceiling,
+    @Nullable String label,
+    Path out,
+    List<Step<?>> steps) {
+  /** Returns the options as result.json has them. */
+  public Map<String, Object> options() {
+    Map<String, Object> options = new LinkedHashMap<>();
+    options.put("lane", devices.lane() == null ? "auto" : Text.word(devices.lane()));
+    options.put("device", devices.all() ? "all" : Objects.toString(devices.index(), "0"));
+    options.put("binding", Text.word(target.binding()));
+    options.put("cuda_arch", Objects.toString(target.cudaArchitecture(), "native"));
+    options.compute("shape", (_, _) -> target.shape());
+    options.put("batches", batches);
+    options.put("dataset_mib", datasetMib);
+    options.put("tune", tuning.honest().toString());
+    options.put("tune_inline", tuning.inline().toString());
+    options.put("quick", tuning.quick());
+    options.put("ceiling", ceiling);
+    steps.forEach(step -> options.putAll(step.options(this)));
+    return options;
+  }
+
+  /** Returns the run on one device, before any of its work. */
+  public Run start(DeviceInfo device, Instant now) {
+    List<StepResult> results = new ArrayList<>(List.of(Preparation.pending()));
+    steps.forEach(step -> results.add(step.pending(this)));
+    return new Run(
+        Run.RUNNING,
+        null,
+        labelOf(device),
+        now.truncatedTo(ChronoUnit.SECONDS).toString(),
+        List.of(),
+        options(),
+        device,
+        PackId.of(pack, datasetMib),
+        List.copyOf(results),
+        Provenance.ofThisProcess());
+  }
+
+  /** Returns the row's first cell. Cards of one model need their numbers to be told apart. */
+  public String cardOf(DeviceInfo device) {
+    return (label == null ? "" : labelOf(device) + ": ")
+        + device.title()
+        + (devices.all() ? " #" + device.index() : "");
+  }
+
+  /** Returns the ceiling of a rate that the probe has not seen. */
+  public Outcome<Ceiling> unprobed() {
+    return ceiling ? Outcome.pending() : Outcome.ofSkipped("it was turned off");
+  }
+
+  private String labelOf(DeviceInfo device) {
+    return (label != null ? label : device.defaultLabel())
+        + (devices.all() ? "-" + device.index() : "");
+  }
+}

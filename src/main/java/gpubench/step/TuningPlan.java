@@ -1,0 +1,32 @@
+package gpubench.step;
+
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Variant;
+
+/** The user's --tune and --tune-inline. */
+public record TuningPlan(Choice honest, Choice inline, boolean quick) {
+  private static final double GPU_SECONDS = 10;
+  private static final double OTHER_SECONDS = 20;
+  private static final double HONEST_SHARE = 0.6;
+
+  /** A search from the pack's default, or else the one variant to use. */
+  public record Choice(boolean search, Variant variant) {
+    public static final Choice AUTO = new Choice(true, Variant.DEFAULT);
+    public static final Choice NONE = new Choice(false, Variant.DEFAULT);
+
+    @Override
+    public String toString() {
+      return search ? "auto" : equals(NONE) ? "none" : variant.toString();
+    }
+  }
+
+  /** For both kernels together. */
+  double seconds(DeviceInfo device) {
+    return (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
+  }
+
+  /** The inline kernel gets what this one leaves. */
+  public double honestSeconds(DeviceInfo device) {
+    return seconds(device) * HONEST_SHARE;
+  }
+}

@@ -1,0 +1,84 @@
+package gpubench.step.compile;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.child.ChildBench;
+import gpubench.device.Lane;
+import gpubench.recompile.Compiler;
+import gpubench.recompile.SampleOptions;
+import gpubench.result.Outcome;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.task.Bench;
+import gpubench.text.Text;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+
+/** Times each compiler in a process of its own, so that whatever it does costs only its column. */
+public final class CompileStep implements Step<CompileResult> {
+  @Mixin private final SampleOptions sampling = new SampleOptions();
+
+  @Override
+  public String name() {
+    return "compile times";
+  }
+
+  @Override
+  public Class<CompileResult> resultType() {
+    return CompileResult.class;
+  }
+
+  @Override
+  public CompileResult pending(RunPlan plan) {
+    return new CompileResult(
+        new CompileResult.Timings(Outcome.pending(), Outcome.pending(), Outcome.pending()));
+  }
+
+  @Override
+  public Map<String, Object> options(RunPlan plan) {
+    return Map.of("iter", samples(plan));
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return USUAL_SECONDS * (1 + samples(plan));
+  }
+
+  @Override
+  public boolean runsAlone() {
+    return true;
+  }
+
+  @Override
+  public void run(StepContext context) {
+    for (Compiler compiler : Compiler.values()) {
+      String step = "compile with " + Text.word(compiler);
+      Outcome<CompileTiming> timing = context.timed(step, () -> time(step, compiler, context));
+      context.save(context.result(CompileResult.class).with(compiler, timing));
+    }
+  }
+
+  private Outcome<CompileTiming> time(String step, Compiler compiler, StepContext context) {
+    try (Bench bench =
+        ChildBench.start(context.plan.target(), ChildBench.Caches.OFF, context.log)) {
+      CompileTiming timing =
+          bench.call(
+              new TimeCompiler(compiler, context.pack, context.device, samples(context.plan)));
+      context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
+      return Outcome.of(timing);
+    } catch (BenchException e) {
+      // Only here does a compile timing launch through the driver that was measured.
+      if (e.failure() == Failure.STOPPED
+          && compiler == Compiler.OPENCL
+          && context.device.lane() == Lane.Name.OPENCL) {
+        throw e;
+      }
+      return context.skip(step, e.getMessage());
+    }
+  }
+
+  private int samples(RunPlan plan) {
+    return sampling.samples(plan.tuning().quick());
+  }
+}

@@ -1,0 +1,101 @@
+package gpubench.step.compile;
+
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.device.cuda.CudaCompiler;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.LoadedPack;
+import gpubench.kernel.OpenDevice;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.recipe.Guarantee;
+import gpubench.recipe.Role;
+import gpubench.recompile.Compiler;
+import gpubench.stats.Quantiles;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongToDoubleFunction;
+
+/** Times cold compiles of the honest kernel, for a card that either lane listed. */
+record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int samples)
+    implements Task<CompileTiming> {
+
+  @Override
+  public CompileTiming run(DeviceContext context) {
+    Lane.Name laneName = compiler == Compiler.OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
+    DeviceInfo card =
+        context
+            .lane(laneName)
+            .find(measured)
+            .orElseThrow(
+                () ->
+                    Failure.UNAVAILABLE.error(
+                        "the " + Text.word(laneName) + " lane does not list the measured device"));
+    Shape shape =
+        pack.shapeFor(card.features(), laneName == measured.lane() ? context.target.shape() : null);
+    if (compiler == Compiler.OPENCL) {
+      try (Device device = context.openCl.open(card);
+          OpenDevice own = new OpenDevice(device, context.progress, new SplittableRandom());
+          LoadedPack loaded = new LoadedPack(own, pack, shape.name())) {
+        return toFirstLaunch(loaded, shape);
+      }
+    }
+    CudaCompiler tool =
+        compiler == Compiler.NVCC
+            ? context.cuda.nvccFor(card.architecture())
+            : context.cuda.nvrtc(card);
+    Source source = pack.source(Role.HONEST, shape);
+    return time(
+        salt -> millis(() -> tool.compile(source.salted(salt), card.architecture())),
+        tool.version().toString(),
+        context.progress);
+  }
+
+  private CompileTiming toFirstLaunch(LoadedPack loaded, Shape shape) {
+    boolean launchesEmpty = loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
+    int mib = loaded.pack().datasetMib();
+    if (!launchesEmpty) {
+      loaded.setup().prepare(loaded.recipe().honest(), mib);
+    }
+    return time(
+        salt -> {
+          try (HashKernel kernel =
+              new HashKernel(
+                  loaded,
+                  Role.HONEST,
+                  shape,
+                  source -> loaded.openDevice().device().compile(source.salted(salt)))) {
+            return kernel.program.buildMs()
+                + (launchesEmpty ? 0 : millis(() -> kernel.runUntimed(mib, kernel.wholeGroups(1))));
+          }
+        },
+        loaded.openDevice().device().info().driver(),
+        loaded.openDevice().progress());
+  }
+
+  /** The first compile pays for loading the compiler, so it is discarded. */
+  CompileTiming time(LongToDoubleFunction millisOfSalt, String version, Progress progress) {
+    List<Double> millis = new ArrayList<>();
+    for (int i = 0; i <= samples; i++) {
+      progress.working(Progress.Activity.of("timing compile " + (i + 1) + " of " + (samples + 1)));
+      millis.add(millisOfSalt.applyAsDouble(ThreadLocalRandom.current().nextLong()));
+    }
+    double discarded = millis.removeFirst();
+    return new CompileTiming(Quantiles.median(millis), millis, discarded, version);
+  }
+
+  private static double millis(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e6;
+  }
+}

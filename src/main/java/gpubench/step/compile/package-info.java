@@ -1,0 +1,5 @@
+/** Cold compile times. */
+@NullMarked
+package gpubench.step.compile;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,83 @@
+package gpubench.step.inline;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.result.Description;
+import gpubench.result.Figure;
+import gpubench.result.FigureCheck;
+import gpubench.result.GateResult;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.result.Run;
+import gpubench.result.StepFiles;
+import gpubench.result.StepResult;
+import gpubench.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/** The inline kernel's gate, and its rate beside the honest one. */
+record InlineResult(Entry inline) implements StepResult {
+  static final String NAME = "inline";
+
+  private static final String RATIO = "inline / honest";
+
+  record Entry(@JsonUnwrapped Outcome<Shortcut> shortcut, @Nullable GateResult gate) {}
+
+  static InlineResult of(Outcome<Shortcut> shortcut, @Nullable GateResult gate) {
+    return new InlineResult(new Entry(shortcut, gate));
+  }
+
+  @Override
+  public void describe(Run run, Description out) {
+    Outcome<Shortcut> outcome = inline.shortcut();
+    out.cell(
+        8,
+        "inline Mhash/s",
+        outcome.cell(found -> Text.rate(found.mhashPerS()) + Rate.mark(found.inlineBatches())));
+    out.cell(
+        9,
+        RATIO,
+        outcome.cell(found -> Text.fixed(found.ratio(), 3) + Rate.mark(found.inlineBatches())));
+    out.column(RATIO, outcome.number(Shortcut::ratio), 3);
+    outcome
+        .figures()
+        .filter(found -> found.ratio() > 0)
+        .ifPresent(
+            found -> {
+              Rate batches = found.inlineBatches();
+              out.rates.put(NAME, batches);
+              out.figures.add(
+                  Figure.beside(batches, NAME, "Mhash/s", found.mhashPerS()).guarding());
+              out.figures.add(Figure.beside(batches, RATIO, "", found.ratio()));
+              out.findings.add(
+                  "The shortcut of recomputing the dataset reaches "
+                      + Text.fixed(found.ratio(), 3)
+                      + " of the honest rate, so storing it "
+                      + (found.ratio() < 1 ? "pays." : "does not pay."));
+            });
+    if (outcome.isWrong()) {
+      out.findings.add("The shortcut has no ratio, since its kernel gave wrong hashes.");
+    }
+  }
+
+  @Override
+  public void check(Run run, FigureCheck check) {
+    inline
+        .shortcut()
+        .figures()
+        .ifPresent(
+            stored -> {
+              Shortcut derived = Shortcut.of(stored.inlineBatches(), stored.honestBatches());
+              check.rate("inline.inline_batches", Outcome.of(stored.inlineBatches()));
+              check.rate("inline.honest_batches", Outcome.of(stored.honestBatches()));
+              check.same("inline.mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
+              check.same(
+                  "inline.honest_mhash_per_s", stored.honestMhashPerS(), derived.honestMhashPerS());
+              check.same("inline.ratio", stored.ratio(), derived.ratio());
+            });
+  }
+
+  @Override
+  public void write(StepFiles files) {
+    files.addGate("inline.txt", inline.gate());
+    files.addFigures("inline.txt", inline.shortcut());
+  }
+}

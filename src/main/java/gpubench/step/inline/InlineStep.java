@@ -1,0 +1,110 @@
+package gpubench.step.inline;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.recipe.Role;
+import gpubench.result.GateResult;
+import gpubench.result.Outcome;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.text.Text;
+import java.util.Set;
+
+/** Gates, tunes and times the kernel that recomputes the dataset. */
+public final class InlineStep implements Step<InlineResult> {
+
+  @Override
+  public String name() {
+    return InlineResult.NAME;
+  }
+
+  @Override
+  public Class<InlineResult> resultType() {
+    return InlineResult.class;
+  }
+
+  @Override
+  public InlineResult pending(RunPlan plan) {
+    return InlineResult.of(Outcome.pending(), null);
+  }
+
+  @Override
+  public void build(StepContext context) {
+    if (!context.pack.roles(context.device.lane()).contains(Role.INLINE)) {
+      save(context, context.skip(name(), "the pack has no inline kernel"));
+      return;
+    }
+    try {
+      context.kernels.build(context.pack, Role.INLINE, context.plan.tuning().inline().variant());
+    } catch (BenchException e) {
+      if (e.failure() != Failure.COMPILE_ERROR) {
+        throw e;
+      }
+      context.log.note("warning: " + e.getMessage());
+      save(
+          context,
+          context.skip(
+              name(), "the inline kernel does not compile; run.log has the compiler's log"));
+    }
+  }
+
+  @Override
+  public void run(StepContext context) {
+    if (context.result(InlineResult.class).inline().shortcut().isPending()) {
+      context.<Shortcut>skipOn(
+          Set.of(Failure.OUT_OF_MEMORY),
+          name(),
+          skipped -> save(context, skipped),
+          () -> {
+            Outcome<Shortcut> outcome = measure(context);
+            context.log.note(
+                outcome
+                    .figures()
+                    .map(InlineStep::inWords)
+                    .orElse("warning: no inline ratio: " + outcome.skipped()));
+            save(context, outcome);
+          });
+    }
+  }
+
+  private Outcome<Shortcut> measure(StepContext context) {
+    GateResult gate = context.kernels.gate(name(), context.pack, Role.INLINE);
+    context.save(InlineResult.of(Outcome.pending(), gate));
+    if (!gate.cacheIntact()) {
+      gate.requirePassed(context.pack);
+    }
+    if (!gate.ok()) {
+      return Outcome.ofWrong(
+          "the inline kernel fails the gate: " + gate.firstFailure().orElseThrow());
+    }
+    try {
+      context.kernels.tune(Role.INLINE, context.plan.tuning().inline());
+    } catch (BenchException e) {
+      if (e.failure() != Failure.WRONG_RESULTS) {
+        throw e;
+      }
+      // The timing below tells a wrong inline kernel from bad memory.
+      context.kernels.saveTuning(Role.INLINE, Outcome.ofWrong(e.getMessage()));
+    }
+    return context.timed(
+        name(), new TimeInline(context.pack, context.plan.datasetMib(), context.plan.batches()));
+  }
+
+  private static void save(StepContext context, Outcome<Shortcut> outcome) {
+    context.save(InlineResult.of(outcome, context.result(InlineResult.class).inline().gate()));
+  }
+
+  private static String inWords(Shortcut shortcut) {
+    return "inline: "
+        + Text.rate(shortcut.mhashPerS())
+        + " Mhash/s, "
+        + Text.fixed(shortcut.ratio(), 3)
+        + " of the honest "
+        + Text.rate(shortcut.honestMhashPerS())
+        + "; "
+        + (shortcut.inlineBatches().unverified() != null
+            ? "unverified"
+            : shortcut.checkedHashes() + " hashes checked");
+  }
+}

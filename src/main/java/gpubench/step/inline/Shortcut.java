@@ -1,0 +1,22 @@
+package gpubench.step.inline;
+
+import gpubench.result.Rate;
+
+/** The ratio's honest rate is that of the batches in between, not the raw run's. */
+public record Shortcut(
+    double mhashPerS,
+    double honestMhashPerS,
+    double ratio,
+    int checkedHashes,
+    Rate inlineBatches,
+    Rate honestBatches) {
+  static Shortcut of(Rate inline, Rate honest) {
+    return new Shortcut(
+        inline.mhashPerS(),
+        honest.mhashPerS(),
+        inline.mhashPerS() / honest.mhashPerS(),
+        inline.checkedHashes() + honest.checkedHashes(),
+        inline,
+        honest);
+  }
+}

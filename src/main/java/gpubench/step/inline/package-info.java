@@ -1,0 +1,5 @@
+/** The shortcut of recomputing the dataset. */
+@NullMarked
+package gpubench.step.inline;
+
+import org.jspecify.annotations.NullMarked;

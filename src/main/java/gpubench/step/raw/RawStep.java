@@ -1,0 +1,162 @@
+package gpubench.step.raw;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.option.Converter;
+import gpubench.option.FromVariable;
+import gpubench.result.MainRate;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.telemetry.Telemetry;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import gpubench.timing.RunLength;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Times the tuned kernel for minutes. */
+public final class RawStep implements Step<MainRate> {
+  private static final double QUICK_MINUTES = 5.0 / 60;
+
+  @FromVariable("MINUTES")
+  @Option(
+      names = "--minutes",
+      converter = Minutes.class,
+      paramLabel = "M",
+      description = "Length of the raw run (MINUTES; 10).")
+  private @Nullable Double minutes;
+
+  @Option(
+      names = "--precision",
+      converter = Share.class,
+      paramLabel = "P",
+      description = "End the raw run once its rate is steady and known to within P percent.")
+  private @Nullable Double precision;
+
+  @Option(
+      names = "--price-per-hour",
+      converter = Price.class,
+      paramLabel = "X",
+      description = "The card's rent, for the cost of 10^12 hashes.")
+  private double pricePerHour;
+
+  @Override
+  public String name() {
+    return MainRate.NAME;
+  }
+
+  @Override
+  public Class<MainRate> resultType() {
+    return MainRate.class;
+  }
+
+  @Override
+  public MainRate pending(RunPlan plan) {
+    return MainRate.of(Outcome.pending(), plan.unprobed(), pricePerHour);
+  }
+
+  @Override
+  public Map<String, Object> options(RunPlan plan) {
+    Map<String, Object> options = new TreeMap<>(Map.of("minutes", minutes(plan)));
+    options.compute("precision", (_, _) -> precision);
+    return options;
+  }
+
+  @Override
+  public void run(StepContext context) {
+    RunPlan plan = context.plan;
+    Consumer<Outcome<Rate>> save =
+        raw -> context.save(MainRate.of(raw, plan.unprobed(), pricePerHour));
+    TimeLength task =
+        new TimeLength(
+            context.pack, plan.datasetMib(), new RunLength(minutes(plan) * 60, precision));
+    Rate rate;
+    try {
+      rate =
+          context.timed(
+              name(),
+              () -> context.bench.call(task, soFar -> save.accept(Outcome.ofPartial(soFar))));
+    } catch (BenchException e) {
+      // Nobody knows when the fault set in, so the figures so far go too.
+      if (e.failure() == Failure.WRONG_RESULTS) {
+        save.accept(Outcome.ofWrong(e.getMessage()));
+      }
+      throw e;
+    }
+    context.announce(name(), rate);
+    save.accept(Outcome.of(rate));
+    announce(rate, context.result(MainRate.class), line -> context.log.note(name() + ": " + line));
+    context.save(
+        MainRate.of(
+            Outcome.of(rate), context.ceiling(name(), context.pack, rate, true), pricePerHour));
+  }
+
+  private double minutes(RunPlan plan) {
+    return minutes != null ? minutes : plan.tuning().quick() ? QUICK_MINUTES : 10;
+  }
+
+  private void announce(Rate rate, MainRate result, Consumer<String> note) {
+    rate.spread()
+        .ifPresent(
+            spread ->
+                note.accept(
+                    "95% interval "
+                        + Text.rate(spread.ci95LowMhashPerS())
+                        + " to "
+                        + Text.rate(spread.ci95HighMhashPerS())
+                        + " ("
+                        + Text.percent(spread.ci95Relative())
+                        + " either way); median "
+                        + Text.rate(spread.medianMhashPerS())
+                        + ", 5th to 95th percentile "
+                        + Text.rate(spread.p5MhashPerS())
+                        + " to "
+                        + Text.rate(spread.p95MhashPerS())
+                        + "; drift "
+                        + Text.percent(spread.drift())));
+    Telemetry telemetry = rate.telemetry();
+    if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
+      note.accept(
+          Text.fixed(telemetry.meanWatts(), 0)
+              + " W and "
+              + Text.figure(telemetry.joulesPerMhash(), 2)
+              + " J per Mhash, by "
+              + telemetry.energyFrom());
+    }
+    if (pricePerHour > 0) {
+      note.accept(
+          "10^12 hashes cost "
+              + Text.figure(result.perTerahash(), 2)
+              + " at "
+              + Text.figure(pricePerHour, 2)
+              + " an hour");
+    }
+  }
+
+  static final class Minutes implements Converter<Double> {
+    @Override
+    public Double read(Setting setting) {
+      return setting.minutes();
+    }
+  }
+
+  static final class Share implements Converter<Double> {
+    @Override
+    public Double read(Setting setting) {
+      return setting.percentAsShare();
+    }
+  }
+
+  static final class Price implements Converter<Double> {
+    @Override
+    public Double read(Setting setting) {
+      return setting.price();
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package gpubench.step.raw;
+
+import gpubench.gate.MemoryCheck;
+import gpubench.kernel.LoadedPack;
+import gpubench.pack.Pack;
+import gpubench.result.Rate;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import gpubench.timing.RunLength;
+import gpubench.timing.Timer;
+
+/** Times the honest kernel for a length of time, and reports a checked rate every few seconds. */
+record TimeLength(Pack pack, int datasetMib, RunLength length) implements Task<Rate> {
+
+  @Override
+  public Rate run(DeviceContext context) {
+    LoadedPack loaded = context.loaded(pack);
+    long words =
+        new MemoryCheck(loaded, loaded.recipe().honest(), datasetMib)
+            .requireIntact("before timing");
+    context.progress.note(
+        "memory check before timing: "
+            + (loaded.recipe().check() != null
+                ? "PASS (all " + words + " words)"
+                : words > 0
+                    ? "PASS (the cache's " + words + " words)"
+                    : "n/a (a custom pack's buffers cannot be recomputed)"));
+    return context.timeHonest(
+        pack,
+        datasetMib,
+        timed -> Timer.forLength("raw", timed, length, context::report, context.progress));
+  }
+}

@@ -1,0 +1,72 @@
+package gpubench.step.second;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.pack.Pack;
+import gpubench.result.Description;
+import gpubench.result.Figure;
+import gpubench.result.FigureCheck;
+import gpubench.result.GateResult;
+import gpubench.result.Outcome;
+import gpubench.result.PackId;
+import gpubench.result.Rate;
+import gpubench.result.Run;
+import gpubench.result.StepFiles;
+import gpubench.result.StepResult;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The second pack's gate and rate. */
+record SecondPackResult(Entry pack2) implements StepResult {
+  private static final String NAME = "second pack";
+
+  record Entry(
+      @JsonUnwrapped @Nullable PackId pack,
+      @JsonUnwrapped Outcome<Rate> rate,
+      @Nullable GateResult gate) {
+    Entry {
+      // Reading makes an empty pack of one that is not there.
+      pack = pack == null || pack.name().isEmpty() ? null : pack;
+    }
+  }
+
+  static SecondPackResult of(Pack pack, Outcome<Rate> rate, @Nullable GateResult gate) {
+    return new SecondPackResult(new Entry(PackId.of(pack, pack.datasetMib()), rate, gate));
+  }
+
+  @Override
+  public void describe(Run run, Description out) {
+    PackId pack = pack2.pack();
+    String title = pack == null ? NAME : Objects.toString(pack.title(), "");
+    out.cell(5, title + " Mhash/s", pack2.rate().cell(Rate::text));
+    if (pack == null) {
+      return;
+    }
+    out.sources(NAME + "'s source ", pack);
+    Rate.of(pack2.rate())
+        .ifPresent(
+            rate -> {
+              out.rates.put("pack " + pack.name(), rate);
+              out.figures.add(
+                  Figure.of(NAME, rate).about(new Figure.Subject(pack, rate.datasetMib())));
+              out.details.put(
+                  NAME,
+                  run.gaveWrongResults() ? "" : pack.name() + " at " + rate.text() + " Mhash/s");
+            });
+  }
+
+  @Override
+  public void check(Run run, FigureCheck check) {
+    check.rate("pack2", pack2.rate());
+  }
+
+  @Override
+  public void write(StepFiles files) {
+    files.addGate("pack2.txt", pack2.gate());
+    files.addFigures("pack2.txt", pack2.rate());
+  }
+
+  @Override
+  public boolean failedItsGate() {
+    return pack2.gate() != null && !pack2.gate().ok();
+  }
+}

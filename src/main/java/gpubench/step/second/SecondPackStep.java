@@ -1,0 +1,97 @@
+package gpubench.step.second;
+
+import gpubench.Failure;
+import gpubench.option.Converter;
+import gpubench.option.FromVariable;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Variant;
+import gpubench.recipe.Role;
+import gpubench.result.GateResult;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.text.Setting;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** Times another pack as the first was tuned, so that their rates differ by the hash alone. */
+public final class SecondPackStep implements Step<SecondPackResult> {
+  @FromVariable(value = "PACK2", namesAPack = true)
+  @Option(
+      names = "--pack2",
+      defaultValue = "hourly",
+      converter = PackOrNone.class,
+      paramLabel = "P",
+      description = "The second pack, or none (PACK2; hourly).")
+  private Optional<Pack> pack = Optional.empty();
+
+  @Override
+  public String name() {
+    return "second pack";
+  }
+
+  @Override
+  public Class<SecondPackResult> resultType() {
+    return SecondPackResult.class;
+  }
+
+  @Override
+  public SecondPackResult pending(RunPlan plan) {
+    return pack.map(second -> SecondPackResult.of(second, Outcome.pending(), null))
+        .orElse(
+            new SecondPackResult(
+                new SecondPackResult.Entry(
+                    null, Outcome.ofSkipped("no second pack was asked for"), null)));
+  }
+
+  @Override
+  public void build(StepContext context) {
+    pack.filter(second -> !second.equals(context.pack))
+        .ifPresent(
+            second -> {
+              context.kernels.build(second, Role.FILL, Variant.DEFAULT);
+              context.kernels.build(second, Role.HONEST, Variant.DEFAULT);
+            });
+  }
+
+  @Override
+  public void run(StepContext context) {
+    pack.ifPresent(second -> time(second, context));
+    pack.filter(second -> !second.equals(context.pack)).ifPresent(context::release);
+  }
+
+  private static void time(Pack second, StepContext context) {
+    String step = "pack " + second.name();
+    Consumer<Outcome<Rate>> save =
+        rate ->
+            context.save(
+                SecondPackResult.of(
+                    second, rate, context.result(SecondPackResult.class).pack2().gate()));
+    context.skipOn(
+        Set.of(Failure.OUT_OF_MEMORY),
+        step,
+        save,
+        () -> {
+          Variant variant = context.kernels.honestShape().variant();
+          if (second.offers(context.device.features(), variant)) {
+            context.kernels.build(second, Role.HONEST, variant);
+          }
+          GateResult gate = context.kernels.gate(step, second, Role.HONEST);
+          context.save(SecondPackResult.of(second, Outcome.pending(), gate));
+          gate.requirePassed(second);
+          context.timeBatches(step, second, second.datasetMib(), save);
+        });
+  }
+
+  static final class PackOrNone implements Converter<Optional<Pack>> {
+    @Override
+    public Optional<Pack> read(Setting setting) {
+      return setting.is("none") ? Optional.empty() : Optional.of(Packs.find(setting));
+    }
+  }
+}

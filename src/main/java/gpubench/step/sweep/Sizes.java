@@ -1,0 +1,66 @@
+package gpubench.step.sweep;
+
+import gpubench.option.Converter;
+import gpubench.text.Setting;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** The sizes of a sweep in MiB. An automatic one has none until the device is known. */
+record Sizes(boolean isAutomatic, List<Integer> mib) {
+  private static final int MOST = 256;
+  private static final int LARGEST_MIB = 8192;
+  // Coarse, so that the memory in use by others seldom changes the sizes.
+  private static final int LAST_STEP_MIB = 512;
+
+  /**
+   * Returns a size well inside the last cache: a quarter of it at most, since data-centre cards
+   * split theirs in halves. 1 MiB fits where the cache is unknown.
+   */
+  static int insideTheCache(long cacheKib) {
+    return Integer.highestOneBit(Math.max(1, (int) (cacheKib / 1024 / 4)));
+  }
+
+  /** Doubles from an eighth of the cache on, with half steps where the knee is likely. */
+  static List<Integer> automatic(long cacheKib, int roomMib) {
+    double cacheMib = cacheKib / 1024.0;
+    int largest =
+        Math.min(
+            LARGEST_MIB,
+            roomMib >= LAST_STEP_MIB
+                ? roomMib / LAST_STEP_MIB * LAST_STEP_MIB
+                : Integer.highestOneBit(Math.max(1, roomMib)));
+    SortedSet<Integer> sizes = new TreeSet<>(Set.of(largest));
+    for (int mib = Integer.highestOneBit(Math.max(1, (int) (cacheMib / 8)));
+        mib < largest;
+        mib *= 2) {
+      sizes.add(mib);
+      if (mib >= cacheMib / 2 && mib <= 2 * cacheMib) {
+        sizes.add(Math.min(largest, mib * 3 / 2));
+      }
+    }
+    return List.copyOf(sizes);
+  }
+
+  static final class Reader implements Converter<Sizes> {
+    @Override
+    public Sizes read(Setting setting) {
+      if (setting.is("auto")) {
+        return new Sizes(true, List.of());
+      }
+      if (setting.is("none")) {
+        return new Sizes(false, List.of());
+      }
+      List<String> sizes = List.of(setting.text().split(",", -1));
+      if (sizes.size() > MOST
+          || !sizes.stream().allMatch(size -> size.strip().matches("0*[1-9]\\d{0,8}"))) {
+        throw setting.invalid(
+            "auto, none, or up to " + MOST + " sizes in MiB between commas, such as 64,256,1024");
+      }
+      return new Sizes(
+          false,
+          sizes.stream().map(String::strip).map(Integer::valueOf).distinct().sorted().toList());
+    }
+  }
+}

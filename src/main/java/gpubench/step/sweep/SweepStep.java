@@ -1,0 +1,163 @@
+package gpubench.step.sweep;
+
+import gpubench.Failure;
+import gpubench.kernel.SetupRunner;
+import gpubench.pack.Pack;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** Times each size of the sweep, and one more inside the cache. */
+public final class SweepStep implements Step<SweepResult> {
+  private static final int AUTOMATIC_SIZES = 16;
+
+  @Option(
+      names = "--sweep",
+      converter = Sizes.Reader.class,
+      paramLabel = "A,B,...",
+      description = "Sweep sizes in MiB, auto or none (64,128,256,512,1024).")
+  private Sizes sizes = new Sizes(false, List.of(64, 128, 256, 512, 1024));
+
+  @Override
+  public String name() {
+    return "sweep";
+  }
+
+  @Override
+  public Class<SweepResult> resultType() {
+    return SweepResult.class;
+  }
+
+  @Override
+  public SweepResult pending(RunPlan plan) {
+    return SweepResult.pending(sizes.mib());
+  }
+
+  @Override
+  public Map<String, Object> options(RunPlan plan) {
+    return Map.of("sweep", sizes.isAutomatic() ? "auto" : sizes.mib());
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return (sizes.isAutomatic() ? AUTOMATIC_SIZES : sizes.mib().size())
+        * Step.super.usualSeconds(plan);
+  }
+
+  @Override
+  public int largestDatasetMib(StepContext context) {
+    int room = context.bench.call(new FindRoom(context.pack));
+    List<Integer> chosen =
+        sizes.isAutomatic() ? Sizes.automatic(context.device.cacheKib(), room) : sizes.mib();
+    context.save(SweepResult.pending(chosen));
+    return chosen.stream()
+        .filter(mib -> mib <= room && context.pack.objectionTo(mib).isEmpty())
+        .reduce(0, Math::max);
+  }
+
+  @Override
+  public void run(StepContext context) {
+    Pack pack = context.pack;
+    List<Integer> chosen = context.result(SweepResult.class).sizes();
+    for (int mib : chosen) {
+      String step = SweepResult.nameOf(mib);
+      Consumer<Outcome<Rate>> save =
+          rate -> context.save(context.result(SweepResult.class).with(mib, rate));
+      pack.objectionTo(mib)
+          .ifPresentOrElse(
+              reason -> save.accept(context.skip(step, reason)),
+              () ->
+                  context.skipOn(
+                      Set.of(Failure.OUT_OF_MEMORY),
+                      step,
+                      save,
+                      () -> context.timeBatches(step, pack, mib, save)));
+    }
+    context
+        .result(SweepResult.class)
+        .knee()
+        .figures()
+        .ifPresent(knee -> context.log.note(inWords(knee, context.device.cacheKib())));
+    timeInsideTheCache(context, chosen);
+  }
+
+  /**
+   * A sweep that starts above the cache compares sizes that all miss it, so this adds one that
+   * hits.
+   */
+  private static void timeInsideTheCache(StepContext context, List<Integer> swept) {
+    SweepResult before = context.result(SweepResult.class);
+    Consumer<Outcome<Rate>> save =
+        rate -> context.save(new SweepResult(before.sweep(), rate, before.knee()));
+    int mib = Sizes.insideTheCache(context.device.cacheKib());
+    // The user did not ask for this size, so the pack's expressions may refuse it too.
+    Set<Failure> harmless = Set.of(Failure.OUT_OF_MEMORY, Failure.BAD_INPUT);
+    String step = SweepResult.IN_CACHE;
+    reasonToSkip(context.pack, mib, swept)
+        .ifPresentOrElse(
+            reason -> save.accept(Outcome.ofSkipped(reason)),
+            () ->
+                context.skipOn(
+                    harmless,
+                    step,
+                    save,
+                    () -> context.timeBatches(step, context.pack, mib, save)));
+  }
+
+  private static Optional<String> reasonToSkip(Pack pack, int mib, List<Integer> swept) {
+    if (swept.isEmpty()) {
+      return Optional.of("no sweep was asked for");
+    }
+    if (swept.getFirst() <= mib) {
+      return Optional.of("the sweep starts inside the cache");
+    }
+    if (pack.objectionTo(mib).isEmpty()
+        && pack.algorithm().isEmpty()
+        && pack.vectors().at(mib).isEmpty()) {
+      return Optional.of("the pack has no reference, and no vectors at " + mib + " MiB");
+    }
+    return pack.objectionTo(mib);
+  }
+
+  private static String inWords(Knee knee, long cacheKib) {
+    return "sweep: the knee is between "
+        + knee.fromMib()
+        + " and "
+        + knee.toMib()
+        + " MiB, and the rate falls "
+        + Text.fixed(knee.fall(), 1)
+        + " times in all"
+        + (cacheKib == 0
+            ? ""
+            : "; the device reports a cache of " + Text.figure(cacheKib / 1024.0, 0) + " MiB");
+  }
+
+  /** Gives about the largest dataset that would fit beside the pack's cache. */
+  private record FindRoom(Pack pack) implements Task<Integer> {
+    // The largest batch's hashes, and as much again for the driver.
+    private static final long ROOM_FOR_OUTPUT_BYTES = 256 << 20;
+
+    @Override
+    public Integer run(DeviceContext context) {
+      SetupRunner setup = context.loaded(pack).setup();
+      setup.prepareCache();
+      return (int)
+          (Math.max(
+                  0,
+                  Math.min(context.device().device().roomBytes(), setup.capacityBytes())
+                      - ROOM_FOR_OUTPUT_BYTES)
+              >> 20);
+    }
+  }
+}

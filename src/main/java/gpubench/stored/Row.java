@@ -1,0 +1,32 @@
+package gpubench.stored;
+
+import gpubench.result.Description;
+import gpubench.result.Run;
+import gpubench.text.Markdown;
+import java.util.List;
+
+/** A run as one Markdown table row, with the header that describes it. */
+public record Row(String header, String line) {
+  public static final int COLUMNS = 15;
+
+  /** {@code card} is the first cell. */
+  public static Row of(Run run, String card) {
+    List<Description.Cell> cells = cells(run, card);
+    return new Row(
+        Markdown.row(cells.stream().map(Description.Cell::heading).toList()),
+        Markdown.row(cells.stream().map(Description.Cell::text).toList()));
+  }
+
+  static List<Description.Cell> cells(Run run, String card) {
+    Description description = new Description(run);
+    description.cell(0, "card", card);
+    description.cell(1, "driver / toolkit", run.driverAndToolkit());
+    description.cell(2, "date", run.date());
+    return List.copyOf(description.cells.values());
+  }
+
+  /** Returns a table of this row alone. */
+  public List<String> table() {
+    return List.of(header, "|" + "---|".repeat(COLUMNS), line);
+  }
+}
