@@ -14,6 +14,7 @@
     <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
     <jcuda.version>12.6.0</jcuda.version>
     <maven.compiler.release>25</maven.compiler.release>
+    <errorprone.version>2.53.0</errorprone.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=gpubench -XepOpt:NullAway:JSpecifyMode=true</errorprone>
   </properties>
 
@@ -78,6 +79,12 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>${errorprone.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -342,7 +349,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.53.0</version>
+                  <version>${errorprone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

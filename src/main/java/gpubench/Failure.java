@@ -1,5 +1,6 @@
 package gpubench;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -29,6 +30,12 @@ public enum Failure {
 
   public BenchException error(String causeAndFix) {
     return new BenchException(this, causeAndFix);
+  }
+
+  /** The user's text belongs among the values, never in the format. */
+  @FormatMethod
+  public BenchException error(String format, Object... values) {
+    return error(String.format(format, values));
   }
 
   /** Reads "{@code action}: Permission denied. {@code fix}". */

@@ -20,16 +20,13 @@ final class Tally {
     valuesByFigure.forEach(
         (figure, values) ->
             System.out.println(
-                figure
-                    + ": median "
-                    + Text.figure(Quantiles.median(values), 3)
-                    + ", quartiles "
-                    + Text.figure(Quantiles.of(values, 0.25), 3)
-                    + " and "
-                    + Text.figure(Quantiles.of(values, 0.75), 3)
-                    + ", from "
-                    + Text.figure(Collections.min(values), 3)
-                    + " to "
-                    + Text.figure(Collections.max(values), 3)));
+                String.format(
+                    "%s: median %s, quartiles %s and %s, from %s to %s",
+                    figure,
+                    Text.figure(Quantiles.median(values), 3),
+                    Text.figure(Quantiles.of(values, 0.25), 3),
+                    Text.figure(Quantiles.of(values, 0.75), 3),
+                    Text.figure(Collections.min(values), 3),
+                    Text.figure(Collections.max(values), 3))));
   }
 }

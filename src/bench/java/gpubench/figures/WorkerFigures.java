@@ -114,15 +114,12 @@ final class WorkerFigures implements AutoCloseable {
       }
       if (done % WARM_UP_SWITCHES == 0) {
         System.out.println(
-            "resident MiB after "
-                + done
-                + " new programs and "
-                + done * JOBS_PER_SWITCH
-                + " jobs: "
-                + residentMib(worker.toHandle())
-                + " and "
-                + worker.children().mapToLong(WorkerFigures::residentMib).sum()
-                + " in the child");
+            String.format(
+                "resident MiB after %s new programs and %s jobs: %s and %s in the child",
+                done,
+                done * JOBS_PER_SWITCH,
+                residentMib(worker.toHandle()),
+                worker.children().mapToLong(WorkerFigures::residentMib).sum()));
       }
     }
   }

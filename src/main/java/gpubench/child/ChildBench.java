@@ -112,10 +112,9 @@ public final class ChildBench implements Bench {
         .map(
             folder ->
                 Failure.STOPPED.error(
-                    "the disk that holds "
-                        + folder
-                        + " is full. Free some space, or set TMPDIR to another disk. It showed as: "
-                        + text))
+                    "the disk that holds %s is full. Free some space, or set TMPDIR to another"
+                        + " disk. It showed as: %s",
+                    folder, text))
         .orElseGet(() -> failure.error(text));
   }
 

@@ -38,24 +38,17 @@ final class DevicesCommand extends BenchCommand {
     terminal.println("Devices");
     for (DeviceInfo device : survey.devices()) {
       terminal.println(
-          "  "
-              + device.summary()
-              + ", "
-              + device.computeUnits()
-              + " compute units, "
-              + device.memoryMib()
-              + " MiB, "
-              + device.architecture());
+          String.format(
+              "  %s, %s compute units, %s MiB, %s",
+              device.summary(), device.computeUnits(), device.memoryMib(), device.architecture()));
       if (device.compiler() != null) {
         terminal.println(
-            "    compiler: "
-                + device.compiler().path()
-                + ", version "
-                + device.compiler().version()
-                + ", "
-                + device.compiler().output()
-                + " for "
-                + device.compiler().target());
+            String.format(
+                "    compiler: %s, version %s, %s for %s",
+                device.compiler().path(),
+                device.compiler().version(),
+                device.compiler().output(),
+                device.compiler().target()));
       }
       device.notes().forEach(note -> terminal.println("    note: " + note));
     }

@@ -111,10 +111,9 @@ final class HashCommand extends BenchCommand {
     try (Bench bench = startBench()) {
       if (pack.recipe(open(bench, pack).lane()).result() instanceof Result.Found) {
         throw Failure.BAD_INPUT.error(
-            "pack "
-                + pack.name()
-                + " only lists the nonces that meet a target, so its kernel has no hashes to show."
-                + " Use 'gate', or --on reference if the pack names one.");
+            "pack %s only lists the nonces that meet a target, so its kernel has no hashes to show."
+                + " Use 'gate', or --on reference if the pack names one.",
+            pack.name());
       }
       bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
       bench.call(

@@ -141,11 +141,8 @@ public final class Main extends BenchCommand {
       case CommandLine.ExecutionException e when e.getCause() != null -> explain(e.getCause());
       case InvalidPathException e ->
           Failure.BAD_INPUT.error(
-              "cannot use the path '"
-                  + Text.oneLine(e.getInput())
-                  + "': "
-                  + e.getReason()
-                  + ". If it has accents, set LC_ALL=C.UTF-8.");
+              "cannot use the path '%s': %s. If it has accents, set LC_ALL=C.UTF-8.",
+              Text.oneLine(e.getInput()), e.getReason());
       case OutOfMemoryError _ ->
           Failure.OUT_OF_MEMORY.error(
               "Java has too little memory for the CPU reference's cache. Start it as 'java -Xmx2g"
@@ -159,10 +156,9 @@ public final class Main extends BenchCommand {
     for (String argument : args) {
       if (argument.contains("\uFFFD")) {
         throw Failure.BAD_INPUT.error(
-            "the argument '"
-                + Text.oneLine(argument)
-                + "' is not text in this locale's encoding. Write it in UTF-8 and set"
-                + " LC_ALL=C.UTF-8.");
+            "the argument '%s' is not text in this locale's encoding. Write it in UTF-8 and set"
+                + " LC_ALL=C.UTF-8.",
+            Text.oneLine(argument));
       }
     }
   }

@@ -58,12 +58,9 @@ final class PackCheckCommand extends BenchCommand {
         .ifPresent(
             difference -> {
               throw Failure.WRONG_RESULTS.error(
-                  "the vectors in "
-                      + folder
-                      + " do not follow from pack.json's parameters ("
-                      + difference
-                      + "). Correct the one or the other, or make the pack again with 'gpubench"
-                      + " pack new'.");
+                  "the vectors in %s do not follow from pack.json's parameters (%s). Correct the"
+                      + " one or the other, or make the pack again with 'gpubench pack new'.",
+                  folder, difference);
             });
     return "the CPU reference reproduces the vectors";
   }

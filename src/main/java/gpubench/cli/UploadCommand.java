@@ -38,9 +38,8 @@ final class UploadCommand implements Runnable {
             .orElseThrow(
                 () ->
                     Failure.BAD_INPUT.error(
-                        "there is nowhere to upload to. Set "
-                            + Destination.URL_VARIABLE
-                            + ", or give --upload-url."));
+                        "there is nowhere to upload to. Set %s, or give --upload-url.",
+                        Destination.URL_VARIABLE));
     Runs.requireReadable(paths);
     List<String> failures =
         Upload.send(

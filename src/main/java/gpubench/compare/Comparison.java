@@ -127,22 +127,20 @@ public final class Comparison {
       if (each.result().gaveWrongResults() || each.result().rate().isEmpty()) {
         throw Failure.BAD_INPUT.error(
             Text.oneLine(
-                each.origin()
-                    + " has no rate to compare: its status is "
-                    + each.result().status()
-                    + ". Run it again."));
+                String.format(
+                    "%s has no rate to compare: its status is %s. Run it again.",
+                    each.origin(), each.result().status())));
       }
     }
     if (!base.measuresTheSameAs(later)) {
       throw Failure.BAD_INPUT.error(
           Text.oneLine(
-              "the runs are of different "
-                  + (base.pack().isSameHashAs(later.pack()) ? "dataset sizes: " : "hashes: ")
-                  + subject(baseRun)
-                  + ", but "
-                  + subject(laterRun)
-                  + ". Repeat one with the other's --pack and --dataset-mib, or see both in a"
-                  + " report."));
+              String.format(
+                  "the runs are of different %s%s, but %s. Repeat one with the other's --pack and"
+                      + " --dataset-mib, or see both in a report.",
+                  base.pack().isSameHashAs(later.pack()) ? "dataset sizes: " : "hashes: ",
+                  subject(baseRun),
+                  subject(laterRun))));
     }
   }
 
@@ -159,13 +157,9 @@ public final class Comparison {
         && after.subject() != null
         && !before.subject().isSameAs(after.subject())) {
       notes.add(
-          "The "
-              + name
-              + "s, "
-              + before.subject().pack().name()
-              + " and "
-              + after.subject().pack().name()
-              + ", differ in hash or size, and are not compared.");
+          String.format(
+              "The %ss, %s and %s, differ in hash or size, and are not compared.",
+              name, before.subject().pack().name(), after.subject().pack().name()));
     } else {
       boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
       changes.add(Change.of(before, reading(before), reading(after), rules.threshold(), guards));

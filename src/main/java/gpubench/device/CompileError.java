@@ -14,29 +14,21 @@ public final class CompileError {
 
   public static BenchException missingKernel(String title, String kernel) {
     return Failure.COMPILE_ERROR.error(
-        title
-            + " has no entry point named "
-            + kernel
-            + ". Add it; docs/packs.md lists the entry points.");
+        "%s has no entry point named %s. Add it; docs/packs.md lists the entry points.",
+        title, kernel);
   }
 
   public static BenchException refusedLaunch(int groupSize, DriverException cause) {
     return Failure.COMPILE_ERROR.error(
-        "the device refuses to launch this kernel in groups of "
-            + groupSize
-            + ": "
-            + cause.getMessage()
-            + ". Choose a smaller group_size.");
+        "the device refuses to launch this kernel in groups of %s: %s. Choose a smaller"
+            + " group_size.",
+        groupSize, cause.getMessage());
   }
 
   public static BenchException refusedArgument(String kernel, int index, DriverException cause) {
     return Failure.COMPILE_ERROR.error(
-        "the device refuses argument "
-            + (index + 1)
-            + " of "
-            + kernel
-            + ": "
-            + cause.getMessage()
-            + ". Give it the type and size that the kernel declares.");
+        "the device refuses argument %s of %s: %s. Give it the type and size that the kernel"
+            + " declares.",
+        index + 1, kernel, cause.getMessage());
   }
 }

@@ -39,13 +39,8 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
               ? listing.problem()
               : "no GPU is listed. Install the card's OpenCL driver.";
       throw Failure.UNAVAILABLE.error(
-          "a GPU is present ("
-              + gpuEvidence.get()
-              + ") but unusable."
-              + cudaProblem
-              + " OpenCL: "
-              + openClProblem
-              + CPU_ON_PURPOSE);
+          "a GPU is present (%s) but unusable.%s OpenCL: %s%s",
+          gpuEvidence.get(), cudaProblem, openClProblem, CPU_ON_PURPOSE);
     }
     if (listing.devices().isEmpty()) {
       throw Failure.UNAVAILABLE.error(
@@ -82,11 +77,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     int wanted = index == null ? 0 : index;
     if (wanted >= devices.size()) {
       throw Failure.UNAVAILABLE.error(
-          "there is no "
-              + laneTitle
-              + " device "
-              + wanted
-              + ". Give --device one of these: "
+          String.format("there is no %s device %s. Give --device one of these: ", laneTitle, wanted)
               + devices.stream()
                   .map(device -> device.index() + " for " + device.title())
                   .collect(Collectors.joining(", "))

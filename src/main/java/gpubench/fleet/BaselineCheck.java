@@ -34,15 +34,13 @@ final class BaselineCheck {
           others.isEmpty() ? 1 : run.rate().orElseThrow().mhashPerS() / Quantiles.median(others);
       if (share < FAR_BELOW) {
         lines.add(
-            run.label()
-                + " is far below the "
-                + (others.size() == 1 ? "other " : others.size() + " others of ")
-                + run.device().title()
-                + ": "
-                + Text.fixed(100 * (1 - share), 0)
-                + "% under "
-                + Text.rate(Quantiles.median(others))
-                + " Mhash/s."
+            String.format(
+                    "%s is far below the %s%s: %s%% under %s Mhash/s.",
+                    run.label(),
+                    others.size() == 1 ? "other " : others.size() + " others of ",
+                    run.device().title(),
+                    Text.fixed(100 * (1 - share), 0),
+                    Text.rate(Quantiles.median(others)))
                 + run.warnings().stream()
                     .findFirst()
                     .map(warning -> " It warns: " + warning)

@@ -117,10 +117,8 @@ public final class Fleet implements AutoCloseable {
     if (!unfinished.isEmpty()) {
       throw (wrong > 0 ? Failure.WRONG_RESULTS : Failure.STOPPED)
           .error(
-              unfinished.size()
-                  + " of "
-                  + folder.members.size()
-                  + " hosts did not finish"
+              String.format(
+                      "%s of %s hosts did not finish", unfinished.size(), folder.members.size())
                   + (wrong > 0 ? ", and " + wrong + " of those gave wrong results." : ".")
                   + (unfinished.stream().allMatch(Member::hasResult)
                       ? ""

@@ -105,13 +105,9 @@ final class FleetFolder implements AutoCloseable {
       return new FleetFolder(path, stored, members, lock);
     } catch (JsonProcessingException | IllegalArgumentException | NullPointerException e) {
       throw Failure.BAD_INPUT.error(
-          path
-              + " has a "
-              + PLAN
-              + " or "
-              + STATUS
-              + " that is damaged, or of a newer gpubench. Resume it with the gpubench that started"
-              + " it, or start a new fleet.");
+          "%s has a %s or %s that is damaged, or of a newer gpubench. Resume it with the gpubench"
+              + " that started it, or start a new fleet.",
+          path, PLAN, STATUS);
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
           "cannot resume " + path,
@@ -206,11 +202,9 @@ final class FleetFolder implements AutoCloseable {
     if (channel.tryLock() == null) {
       channel.close();
       throw Failure.UNAVAILABLE.error(
-          "another gpubench is still driving "
-              + path
-              + ". Let it finish, or kill -9 the process that "
-              + STATUS
-              + " names, which leaves its runs going.");
+          "another gpubench is still driving %s. Let it finish, or kill -9 the process that %s"
+              + " names, which leaves its runs going.",
+          path, STATUS);
     }
     return channel;
   }

@@ -66,17 +66,13 @@ final class Remote {
                 .within(Duration.ofMinutes(1), abandoned));
     if (!answer.one("system").equals(uploads.system())) {
       throw Failure.UNAVAILABLE.error(
-          "it is "
-              + answer.one("system")
-              + ", and the bundle is for "
-              + uploads.system()
-              + ". Give --bundle one for that system");
+          "it is %s, and the bundle is for %s. Give --bundle one for that system",
+          answer.one("system"), uploads.system());
     }
     if (!answer.all("lacks").isEmpty()) {
       throw Failure.UNAVAILABLE.error(
-          "it lacks "
-              + String.join(", ", answer.all("lacks"))
-              + ". Install tar, gzip, coreutils and util-linux there");
+          "it lacks %s. Install tar, gzip, coreutils and util-linux there",
+          String.join(", ", answer.all("lacks")));
     }
     List<Archive> lacking =
         uploads.archives().stream()
@@ -86,11 +82,9 @@ final class Remote {
     long free = (long) answer.numbers("free").findFirst().orElse(Double.MAX_VALUE);
     if (free < needed) {
       throw Failure.UNAVAILABLE.error(
-          "it is out of disk: "
-              + (free >> 10)
-              + " MiB are free, and the run takes "
-              + Math.ceilDiv(needed, 1024)
-              + ". Free some, or name another disk with --remote-dir");
+          "it is out of disk: %s MiB are free, and the run takes %s. Free some, or name another"
+              + " disk with --remote-dir",
+          free >> 10, Math.ceilDiv(needed, 1024));
     }
     return lacking;
   }

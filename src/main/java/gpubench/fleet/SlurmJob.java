@@ -126,10 +126,9 @@ final class SlurmJob implements Engine {
           answer.one("exit").isEmpty()
               ? new News(
                   Member.State.FAILED,
-                  job
-                      + " failed ("
-                      + fields.getLast()
-                      + "). Check that the node sees the fleet's folder",
+                  String.format(
+                      "%s failed (%s). Check that the node sees the fleet's folder",
+                      job, fields.getLast()),
                   answer)
               : new News(Member.State.FETCHING, "", answer);
       case "TIMEOUT", "DEADLINE" ->

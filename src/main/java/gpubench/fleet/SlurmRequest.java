@@ -97,16 +97,14 @@ public record SlurmRequest(
     if (suitable.isEmpty() || (named.isEmpty() && count > 1 && working.size() < count)) {
       throw Failure.UNAVAILABLE.error(
           Text.oneLine(
-              (partition == null ? "the default partition" : "partition " + partition)
-                  + " has "
-                  + working.size()
-                  + " working nodes"
-                  + (named.isEmpty() ? "" : " among those named")
-                  + (cards == 0 ? "" : " with " + gres(cards))
-                  + ", and the fleet needs "
-                  + count
-                  + ". See 'sinfo -N -o \"%N %P %t %G\"', and change --partition, --nodes, --gpus"
-                  + " or --gpu-type."));
+              String.format(
+                  "%s has %s working nodes%s%s, and the fleet needs %s. See 'sinfo -N -o \"%%N %%P"
+                      + " %%t %%G\"', and change --partition, --nodes, --gpus or --gpu-type.",
+                  partition == null ? "the default partition" : "partition " + partition,
+                  working.size(),
+                  named.isEmpty() ? "" : " among those named",
+                  cards == 0 ? "" : " with " + gres(cards),
+                  count)));
     }
     // Separate jobs might all land on one node, so several are tied to theirs.
     List<FleetPlan.Target> targets =

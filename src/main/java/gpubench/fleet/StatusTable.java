@@ -92,10 +92,9 @@ public final class StatusTable {
                     row.left(),
                     row.reason())));
     lines.add(
-        rows.stream().filter(row -> row.state().isEnd()).count()
-            + " of "
-            + rows.size()
-            + " hosts have ended");
+        String.format(
+            "%s of %s hosts have ended",
+            rows.stream().filter(row -> row.state().isEnd()).count(), rows.size()));
     return lines;
   }
 

@@ -91,11 +91,9 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
       Signatures.match(
           source, inspector.apply(source), pack.kernels(role, shape.requires().lane()), shape);
     }
-    return "the shape "
-        + shape.name()
-        + " compiles with "
-        + compiler
-        + ", and its kernels take the arguments given";
+    return String.format(
+        "the shape %s compiles with %s, and its kernels take the arguments given",
+        shape.name(), compiler);
   }
 
   private String byReading(Shape shape, String why) {
@@ -110,10 +108,9 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
         counted += parameters.isPresent() ? 1 : 0;
       }
     }
-    return "not compiled, since "
-        + why
-        + "; argument counts read from the source and found right: "
-        + counted;
+    return String.format(
+        "not compiled, since %s; argument counts read from the source and found right: %s",
+        why, counted);
   }
 
   /**

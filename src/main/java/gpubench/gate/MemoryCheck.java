@@ -66,12 +66,9 @@ public final class MemoryCheck {
             .or(() -> datasetDifference().map(word -> "dataset " + word));
     if (difference.isPresent()) {
       throw Failure.WRONG_RESULTS.error(
-          "memory check "
-              + when
-              + ": FAIL ("
-              + difference.get()
-              + "). The device's memory does not keep what was stored. Undo any overclock, or use"
-              + " another card.");
+          "memory check %s: FAIL (%s). The device's memory does not keep what was stored. Undo any"
+              + " overclock, or use another card.",
+          when, difference.get());
     }
     return cacheWords() + datasetWords();
   }

@@ -60,12 +60,9 @@ final class WholeBatch {
               .firstDifference(warp.hashes());
       if (difference.isPresent()) {
         return Optional.of(
-            difference.get()
-                + " at "
-                + job.placeOf(warp.nonce())
-                + " of "
-                + job.count()
-                + "; check nonces_per_thread");
+            String.format(
+                "%s at %s of %s; check nonces_per_thread",
+                difference.get(), job.placeOf(warp.nonce()), job.count()));
       }
     }
     return Optional.empty();

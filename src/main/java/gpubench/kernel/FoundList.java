@@ -81,12 +81,10 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     return (listed && below.complete()) || (lost >= 1 && lost <= 1 + ties(job))
         ? Optional.empty()
         : Optional.of(
-            expected(job, nonce)
-                + ", but the list overflows, and counts "
-                + hits.count()
-                + " with that as the target and "
-                + below.count()
-                + " with one less");
+            String.format(
+                "%s, but the list overflows, and counts %s with that as the target and %s with one"
+                    + " less",
+                expected(job, nonce), hits.count(), below.count()));
   }
 
   /**
@@ -103,11 +101,10 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
         .or(
             () ->
                 Optional.of(
-                        "all "
-                            + job.count()
-                            + " nonces meet the target, but the kernel counts "
-                            + hits.count()
-                            + "; it must hash every nonce, and count on when its list is full")
+                        String.format(
+                            "all %s nonces meet the target, but the kernel counts %s; it must hash"
+                                + " every nonce, and count on when its list is full",
+                            job.count(), hits.count()))
                     .filter(
                         _ -> hits.count() > job.count() || hits.count() < job.count() - ties(job)));
   }

@@ -97,15 +97,9 @@ public final class OpenDevice implements AutoCloseable {
       }
       throw e.failure()
           .error(
-              "the "
-                  + Math.ceilDiv(bytes, 1 << 20)
-                  + " MiB "
-                  + what
-                  + " does not fit on "
-                  + device.info().title()
-                  + ": "
-                  + e.getMessage()
-                  + ". Choose a smaller size or pack, or stop the other work on the device.");
+              "the %s MiB %s does not fit on %s: %s. Choose a smaller size or pack, or stop the"
+                  + " other work on the device.",
+              Math.ceilDiv(bytes, 1 << 20), what, device.info().title(), e.getMessage());
     }
   }
 

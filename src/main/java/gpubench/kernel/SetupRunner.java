@@ -161,11 +161,9 @@ public final class SetupRunner implements AutoCloseable {
               .progress()
               .working(
                   Progress.Activity.of(
-                      "building the "
-                          + kernel.title()
-                          + ", "
-                          + 100 * first / Math.max(1, total)
-                          + "%"));
+                      String.format(
+                          "building the %s, %s%%",
+                          kernel.title(), 100 * first / Math.max(1, total))));
           Scope scope = sizes.with(Variable.FIRST, first).with(Variable.COUNT, count);
           return fill.launch(
                   kernel.invocation(),

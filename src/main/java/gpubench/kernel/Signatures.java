@@ -43,12 +43,9 @@ public final class Signatures {
                 if (bytes(operand) > room) {
                   throw mismatch(
                       kernel,
-                      "gives the symbol "
-                          + symbol
-                          + " "
-                          + bytes(operand)
-                          + " bytes, but it has "
-                          + room);
+                      String.format(
+                          "gives the symbol %s %s bytes, but it has %s",
+                          symbol, bytes(operand), room));
                 }
               });
     }
@@ -59,12 +56,9 @@ public final class Signatures {
     if (parameters != kernel.arguments().size()) {
       throw mismatch(
           kernel,
-          "has "
-              + kernel.arguments().size()
-              + " arguments, but "
-              + kernel.entry()
-              + " takes "
-              + parameters);
+          String.format(
+              "has %s arguments, but %s takes %s",
+              kernel.arguments().size(), kernel.entry(), parameters));
     }
   }
 
@@ -74,12 +68,9 @@ public final class Signatures {
     if (entry.groupSize() != 0 && entry.groupSize() != groupSize) {
       throw mismatch(
           kernel,
-          "runs in a group_size of "
-              + groupSize
-              + ", but "
-              + kernel.entry()
-              + " requires "
-              + entry.groupSize());
+          String.format(
+              "runs in a group_size of %s, but %s requires %s",
+              groupSize, kernel.entry(), entry.groupSize()));
     }
     for (int i = 0; i < entry.parameters().size(); i++) {
       Operand given = kernel.arguments().get(i);
@@ -96,15 +87,12 @@ public final class Signatures {
       if (!fits) {
         throw mismatch(
             kernel,
-            "has "
-                + (buffer ? "a buffer" : bytes(given) + " bytes")
-                + " as arguments["
-                + i
-                + "], but "
-                + kernel.entry()
-                + " takes "
-                + describe(wanted)
-                + " there");
+            String.format(
+                "has %s as arguments[%s], but %s takes %s there",
+                buffer ? "a buffer" : bytes(given) + " bytes",
+                i,
+                kernel.entry(),
+                describe(wanted)));
       }
     }
   }
@@ -141,22 +129,12 @@ public final class Signatures {
     }
     throw Failure.COMPILE_ERROR.error(
         mangled.isEmpty()
-            ? title
-                + " has no "
-                + what
-                + " named "
-                + name
-                + ". Correct the name in pack.json; the source has "
-                + (declared.isEmpty() ? "none" : String.join(", ", declared))
-                + "."
-            : title
-                + " has more than one "
-                + what
-                + " named "
-                + name
-                + ". In pack.json, write one of "
-                + String.join(", ", mangled)
-                + ".");
+            ? String.format(
+                "%s has no %s named %s. Correct the name in pack.json; the source has %s.",
+                title, what, name, declared.isEmpty() ? "none" : String.join(", ", declared))
+            : String.format(
+                "%s has more than one %s named %s. In pack.json, write one of %s.",
+                title, what, name, String.join(", ", mangled)));
   }
 
   private static BenchException mismatch(Invocation kernel, String what) {

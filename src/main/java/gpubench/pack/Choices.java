@@ -30,12 +30,9 @@ public record Choices(String name, Map<String, String> options, Consumer<String>
         .ifPresent(
             flag -> {
               throw Failure.BAD_INPUT.error(
-                  flag
-                      + " has no meaning for --family "
-                      + family.name()
-                      + ", which takes "
-                      + String.join(", ", allowed)
-                      + ". Remove it, or choose another family.");
+                  "%s has no meaning for --family %s, which takes %s. Remove it, or choose another"
+                      + " family.",
+                  flag, family.name(), String.join(", ", allowed));
             });
   }
 

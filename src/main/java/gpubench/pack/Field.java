@@ -27,11 +27,9 @@ public record Field(String file, String path, JsonNode node) {
       return new Field(file, "", root);
     } catch (StreamConstraintsException e) {
       throw Failure.BAD_INPUT.error(
-          file
-              + " is over a limit: at most "
-              + Json.MAX_DEPTH
-              + " levels of nesting, 1000 digits in a number and 50000 characters in a field's"
-              + " name. Compare it with one from 'gpubench pack new'.");
+          "%s is over a limit: at most %s levels of nesting, 1000 digits in a number and 50000"
+              + " characters in a field's name. Compare it with one from 'gpubench pack new'.",
+          file, Json.MAX_DEPTH);
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
       String place =
@@ -82,10 +80,8 @@ public record Field(String file, String path, JsonNode node) {
     for (String name : members().keySet()) {
       if (!names.contains(name)) {
         throw Failure.BAD_INPUT.error(
-            child(name).origin()
-                + " is unknown. Remove it, or use one of "
-                + String.join(", ", names)
-                + ".");
+            "%s is unknown. Remove it, or use one of %s.",
+            child(name).origin(), String.join(", ", names));
       }
     }
     return this;
@@ -102,12 +98,8 @@ public record Field(String file, String path, JsonNode node) {
     require(node.isArray(), "a list");
     if (node.size() < min || node.size() > max) {
       throw Failure.BAD_INPUT.error(
-          origin()
-              + " has "
-              + node.size()
-              + " entries, but must have "
-              + (min == max ? min : min + " to " + max)
-              + ".");
+          "%s has %s entries, but must have %s.",
+          origin(), node.size(), min == max ? min : min + " to " + max);
     }
     return IntStream.range(0, node.size())
         .mapToObj(i -> new Field(file, path + "[" + i + "]", node.get(i)))

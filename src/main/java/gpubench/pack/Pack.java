@@ -118,11 +118,8 @@ public final class Pack {
             ? "pack " + name + " has no dataset"
             : design.maxDatasetMib() == 0
                 ? "the hash kernel of pack " + name + " is not given the dataset's size"
-                : "the dataset of pack "
-                    + name
-                    + " has at most "
-                    + design.maxDatasetMib()
-                    + " MiB");
+                : String.format(
+                    "the dataset of pack %s has at most %s MiB", name, design.maxDatasetMib()));
   }
 
   public Recipe recipe(Lane.Name lane) {
@@ -133,11 +130,9 @@ public final class Pack {
   public void requireKernelsFor(Lane.Name lane) {
     if (!design.recipes().containsKey(lane)) {
       throw Failure.BAD_INPUT.error(
-          "pack "
-              + name
-              + " has no kernel for the "
-              + Text.word(lane)
-              + " lane. Add one to its pack.json, or choose the other --lane.");
+          "pack %s has no kernel for the %s lane. Add one to its pack.json, or choose the other"
+              + " --lane.",
+          name, Text.word(lane));
     }
   }
 
@@ -208,11 +203,8 @@ public final class Pack {
         shapes().stream().filter(shape -> features.contains(shape.requires())).toList();
     if (suitable.isEmpty()) {
       throw Failure.BAD_INPUT.error(
-          "pack "
-              + name
-              + " has no shape for this device. Add one to its pack.json that requires "
-              + features.stream().map(Text::word).collect(Collectors.joining(" or "))
-              + ".");
+          "pack %s has no shape for this device. Add one to its pack.json that requires %s.",
+          name, features.stream().map(Text::word).collect(Collectors.joining(" or ")));
     }
     return suitable.stream()
         .filter(shape -> shapeName == null || shape.name().equals(shapeName))
@@ -222,10 +214,10 @@ public final class Pack {
                 Text.invalid(
                     origin,
                     String.valueOf(shapeName),
-                    "a shape of pack "
-                        + name
-                        + " that suits this device: "
-                        + suitable.stream().map(Shape::name).collect(Collectors.joining(", "))));
+                    String.format(
+                        "a shape of pack %s that suits this device: %s",
+                        name,
+                        suitable.stream().map(Shape::name).collect(Collectors.joining(", ")))));
   }
 
   /** Fails unless a device with those features can run that variant. */

@@ -44,10 +44,8 @@ public final class PackContents {
     sourceLength += text.length();
     if (sourceLength > MAX_SOURCE_MIB << 20) {
       throw Failure.BAD_INPUT.error(
-          list.origin()
-              + " takes the sources over the limit of "
-              + MAX_SOURCE_MIB
-              + " MiB in all. List fewer or shorter files.");
+          "%s takes the sources over the limit of %s MiB in all. List fewer or shorter files.",
+          list.origin(), MAX_SOURCE_MIB);
     }
     return text;
   }

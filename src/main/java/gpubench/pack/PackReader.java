@@ -19,12 +19,8 @@ final class PackReader {
     int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
     if (format > FORMAT) {
       throw Failure.BAD_INPUT.error(
-          manifest.get("format").origin()
-              + " is "
-              + format
-              + ", and this gpubench reads up to "
-              + FORMAT
-              + ". Use a newer gpubench.");
+          "%s is %s, and this gpubench reads up to %s. Use a newer gpubench.",
+          manifest.get("format").origin(), format, FORMAT);
     }
     Design design =
         Families.named(manifest.get("family").text(), manifest.get("family").origin())

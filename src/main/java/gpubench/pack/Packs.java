@@ -56,14 +56,9 @@ public final class Packs {
             : "";
     throw Failure.BAD_INPUT.error(
         Text.oneLine(
-            origin
-                + ": "
-                + cause
-                + "."
-                + igneum
-                + " Give a pack's folder, a name under ./packs, or one of "
-                + String.join(", ", BUILT_IN)
-                + "."));
+            String.format(
+                "%s: %s.%s Give a pack's folder, a name under ./packs, or one of %s.",
+                origin, cause, igneum, String.join(", ", BUILT_IN))));
   }
 
   /** None where {@link #find} would take a built-in pack. */

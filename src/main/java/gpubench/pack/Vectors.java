@@ -34,12 +34,9 @@ public record Vectors(String header, List<Warp> warps) {
       return differences(actual)
           .mapToObj(
               i ->
-                  "nonce "
-                      + Text.hex(nonce + i)
-                      + ": expected "
-                      + hashes.get(i)
-                      + ", got "
-                      + actual.get(i))
+                  String.format(
+                      "nonce %s: expected %s, got %s",
+                      Text.hex(nonce + i), hashes.get(i), actual.get(i)))
           .findFirst();
     }
 

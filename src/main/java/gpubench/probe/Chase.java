@@ -44,13 +44,9 @@ record Chase(int groupSize, int depth, int flavour, boolean vectorIndexes, int l
 
   @Override
   public String toString() {
-    return "group_size="
-        + groupSize
-        + ",depth="
-        + depth
-        + ",flavour="
-        + flavour
-        + (vectorIndexes ? ",vector_indexes=1" : "")
+    return String.format(
+            "group_size=%s,depth=%s,flavour=%s%s",
+            groupSize, depth, flavour, vectorIndexes ? ",vector_indexes=1" : "")
         + (l2FetchBytes == 0 ? "" : ",l2_fetch_bytes=" + l2FetchBytes);
   }
 }

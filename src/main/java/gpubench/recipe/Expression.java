@@ -66,15 +66,8 @@ public record Expression(
               ? ""
               : " For a kernel with 32-bit nonces, set nonce_bits to 32.";
       throw Failure.BAD_INPUT.error(
-          origin
-              + " is '"
-              + Text.oneLine(text)
-              + "' and comes to "
-              + value
-              + ", but must be from 0 to 2^"
-              + bits
-              + " - 1."
-              + hint);
+          "%s is '%s' and comes to %s, but must be from 0 to 2^%s - 1.%s",
+          origin, Text.oneLine(text), value, bits, hint);
     }
     return value;
   }

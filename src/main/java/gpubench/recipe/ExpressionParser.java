@@ -85,10 +85,7 @@ final class ExpressionParser {
     Expression named = names.get(token);
     if (named == null) {
       throw Failure.BAD_INPUT.error(
-          origin
-              + " uses '"
-              + token
-              + "', which has no value there. Use "
+          String.format("%s uses '%s', which has no value there. Use ", origin, token)
               + String.join(
                   ", ", Stream.concat(Stream.of("numbers"), names.keySet().stream()).toList())
               + ".");

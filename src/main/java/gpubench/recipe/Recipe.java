@@ -79,14 +79,9 @@ public record Recipe(
     int step = Invocation.wholeWarps(noncesPerGroup);
     if (maxBatch / step * step < minBatch) {
       throw Failure.BAD_INPUT.error(
-          honest().last().origin()
-              + " needs batches that are a multiple of "
-              + step
-              + ", but there is none from min_batch "
-              + minBatch
-              + " to max_batch "
-              + maxBatch
-              + ". Widen that range.");
+          "%s needs batches that are a multiple of %s, but there is none from min_batch %s to"
+              + " max_batch %s. Widen that range.",
+          honest().last().origin(), step, minBatch, maxBatch);
     }
   }
 

@@ -162,21 +162,17 @@ public final class Timings {
         Stream.ofNullable(row.notLaunched)
             .map(
                 why ->
-                    "Load and launch were not timed for "
-                        + row.target()
-                        + ", so no hash was checked: "
-                        + why
-                        + "."),
+                    String.format(
+                        "Load and launch were not timed for %s, so no hash was checked: %s.",
+                        row.target(), why)),
         Stream.ofNullable(row.tool)
             .filter(
                 tool -> tool.binding() != null && !tool.binding().equals(Text.word(row.binding)))
             .map(
                 tool ->
-                    "The jni binding cannot call "
-                        + tool.title()
-                        + ", so that compile goes through "
-                        + tool.binding()
-                        + "."));
+                    String.format(
+                        "The jni binding cannot call %s, so that compile goes through %s.",
+                        tool.title(), tool.binding())));
   }
 
   private static String reasonAndLog(CompilerRow row) {

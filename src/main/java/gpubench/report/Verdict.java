@@ -75,11 +75,9 @@ public final class Verdict {
     return rate.spread()
         .map(
             spread ->
-                " (95% interval "
-                    + Text.rate(spread.ci95LowMhashPerS())
-                    + " to "
-                    + Text.rate(spread.ci95HighMhashPerS())
-                    + ").")
+                String.format(
+                    " (95%% interval %s to %s).",
+                    Text.rate(spread.ci95LowMhashPerS()), Text.rate(spread.ci95HighMhashPerS())))
         .orElse(", with too few batches for an interval.");
   }
 }

@@ -20,10 +20,9 @@ public record Ceiling(
     @Nullable Double streamingFraction) {
   public String inWords(Rate rate) {
     String share = streamingFraction == null ? "" : Text.fixed(streamingFraction, 2) + " of ";
-    return Text.fixed(fraction, 2)
-        + " of the ceiling of "
-        + Text.figure(readsPerS / 1e6, 0)
-        + " million random reads/s"
+    return String.format(
+            "%s of the ceiling of %s million random reads/s",
+            Text.fixed(fraction, 2), Text.figure(readsPerS / 1e6, 0))
         + (readBytes == Integer.BYTES ? "" : " of " + readBytes + " bytes")
         + (datasetMib == rate.datasetMib() ? "" : ", probed at " + datasetMib + " MiB")
         + (streamingGbPerS == null

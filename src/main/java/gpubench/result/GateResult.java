@@ -66,11 +66,8 @@ public record GateResult(
 
   public BenchException refusal(Pack pack) {
     return Failure.WRONG_RESULTS.error(
-        "pack "
-            + pack.name()
-            + " fails the gate: "
-            + firstFailure().orElseThrow()
-            + ". If the pack is your own or was edited, check its kernel, manifest and vectors;"
-            + " if not, the device or its compiler is at fault.");
+        "pack %s fails the gate: %s. If the pack is your own or was edited, check its kernel,"
+            + " manifest and vectors; if not, the device or its compiler is at fault.",
+        pack.name(), firstFailure().orElseThrow());
   }
 }

@@ -106,19 +106,15 @@ public record MainRate(
             });
     if (joulesPerMhash() > 0) {
       out.findings.add(
-          "It draws "
-              + Text.fixed(watts(), 0)
-              + " W, or "
-              + Text.figure(joulesPerMhash(), 2)
-              + " J per Mhash.");
+          String.format(
+              "It draws %s W, or %s J per Mhash.",
+              Text.fixed(watts(), 0), Text.figure(joulesPerMhash(), 2)));
     }
     if (perTerahash() > 0) {
       out.findings.add(
-          "10^12 hashes cost "
-              + Text.figure(perTerahash(), 2)
-              + " at "
-              + Text.figure(pricePerHour(), 2)
-              + " an hour.");
+          String.format(
+              "10^12 hashes cost %s at %s an hour.",
+              Text.figure(perTerahash(), 2), Text.figure(pricePerHour(), 2)));
     }
     out.column("s", raw.number(Rate::seconds), 1);
   }

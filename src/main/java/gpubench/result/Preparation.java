@@ -36,12 +36,11 @@ public record Preparation(
               search.figures().map(Tuning::candidates).orElse(List.of())) {
             if (candidate.dropped() != null) {
               out.warnings.add(
-                  "the "
-                      + role
-                      + " kernel's candidate "
-                      + candidate.variant()
-                      + " was dropped: "
-                      + candidate.dropped().lines().findFirst().orElse(""));
+                  String.format(
+                      "the %s kernel's candidate %s was dropped: %s",
+                      role,
+                      candidate.variant(),
+                      candidate.dropped().lines().findFirst().orElse("")));
             }
           }
         });

@@ -110,10 +110,7 @@ public final class DeviceGroup<T> {
         : gravest
             .failure()
             .error(
-                failed.size()
-                    + " of "
-                    + members.size()
-                    + " devices failed ("
+                String.format("%s of %s devices failed (", failed.size(), members.size())
                     + failed.stream()
                         .map(member -> member.device.number())
                         .collect(Collectors.joining(", "))

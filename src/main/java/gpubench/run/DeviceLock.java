@@ -69,11 +69,9 @@ final class DeviceLock {
     if (holder.isPresent()) {
       String taken =
           Text.oneLine(
-              device.number()
-                  + " ("
-                  + device.title()
-                  + ") is already being measured by "
-                  + holder.get());
+              String.format(
+                  "%s (%s) is already being measured by %s",
+                  device.number(), device.title(), holder.get()));
       if (device.kind() == DeviceInfo.Kind.GPU) {
         throw Failure.UNAVAILABLE.error(
             taken

@@ -147,11 +147,9 @@ public final class ProgramGates implements AutoCloseable {
       throw Collections.max(failures, BenchException.BY_GRAVITY)
           .failure()
           .error(
-              failures.size()
-                  + " of the "
-                  + verdicts.size()
-                  + " later programs failed, first "
-                  + failed.get().check().name()
+              String.format(
+                      "%s of the %s later programs failed, first %s",
+                      failures.size(), verdicts.size(), failed.get().check().name())
                   + (failed.get().folder() == null
                       ? "."
                       : ". To repeat it, gate the pack "

@@ -40,10 +40,8 @@ public record ResultsFile(Path folder) {
         BasicFileAttributes file = Files.readAttributes(path(), BasicFileAttributes.class);
         if (!file.isRegularFile() || file.size() > MAX_MIB << 20) {
           throw Failure.BAD_INPUT.error(
-              path()
-                  + " is not a plain file of at most "
-                  + MAX_MIB
-                  + " MiB. Move it away, or choose another --out.");
+              "%s is not a plain file of at most %s MiB. Move it away, or choose another --out.",
+              path(), MAX_MIB);
         }
         FileChannel.open(path(), StandardOpenOption.WRITE).close();
         if (Files.readString(path(), ISO_8859_1).contains("\0")) {

@@ -98,10 +98,9 @@ final class Runner {
           lock.release();
           if (row != null) {
             log.note(
-                "complete: "
-                    + folder().path()
-                    + ", and a row in "
-                    + new ResultsFile(plan.out()).path());
+                String.format(
+                    "complete: %s, and a row in %s",
+                    folder().path(), new ResultsFile(plan.out()).path()));
           }
         });
   }

@@ -89,10 +89,9 @@ final class PreparedPacks {
     Known known = knownByName.get(name);
     if (known == null || known.sha256() == null) {
       throw Failure.BAD_INPUT.error(
-          (known == null ? "no pack of that name has been prepared" : "its prepare failed")
-              + ". Pack "
-              + current.name()
-              + " stays in use.");
+          "%s. Pack %s stays in use.",
+          known == null ? "no pack of that name has been prepared" : "its prepare failed",
+          current.name());
     }
     if (!process.isReady(known.sha256())) {
       orders.add(new Order(bringBack(known), known.where(), false));

@@ -45,13 +45,11 @@ public final class Serve {
       Progress progress) {
     Replies replies = new Replies(client, progress);
     replies.send(
-        "ready "
-            + Text.word(process.device().lane())
-            + " "
-            + Replies.word(label)
-            + " pack "
-            + PreparedPacks.nameOf(process.firstPack())
-            + " prepare 1");
+        String.format(
+            "ready %s %s pack %s prepare 1",
+            Text.word(process.device().lane()),
+            Replies.word(label),
+            PreparedPacks.nameOf(process.firstPack())));
     try {
       new Serve(process, firstWhere, commands, replies).answerUntilQuit();
     } catch (BenchException e) {
@@ -75,11 +73,10 @@ public final class Serve {
           prepareUntil(() -> !preparedPacks.isBusy());
           if (hashingNanos > 0) {
             replies.note(
-                "serve: the hash kernel ran for "
-                    + Text.fixed((double) hashingNanos / jobsNanos, 4)
-                    + " of the jobs' "
-                    + Text.figure(jobsNanos / 1e9, 1)
-                    + " s");
+                String.format(
+                    "serve: the hash kernel ran for %s of the jobs' %s s",
+                    Text.fixed((double) hashingNanos / jobsNanos, 4),
+                    Text.figure(jobsNanos / 1e9, 1)));
           }
           return;
         }

@@ -53,12 +53,9 @@ public final class Kernels {
 
   public void announce() {
     context.log.note(
-        "build: "
-            + Text.fixed(totalMs(), 0)
-            + " ms for "
-            + buildMs.size()
-            + " kernels in the shape "
-            + shape.name());
+        String.format(
+            "build: %s ms for %s kernels in the shape %s",
+            Text.fixed(totalMs(), 0), buildMs.size(), shape.name()));
   }
 
   /** Gates a later step's kernel, with the details in the log alone. */
@@ -97,14 +94,9 @@ public final class Kernels {
     long tried =
         tuning.candidates().stream().filter(candidate -> candidate.skipped() == null).count();
     context.log.note(
-        step
-            + ": "
-            + tuning.chosen()
-            + ", the best of "
-            + tried
-            + " in "
-            + Text.fixed(tuning.seconds(), 1)
-            + " s");
+        String.format(
+            "%s: %s, the best of %s in %s s",
+            step, tuning.chosen(), tried, Text.fixed(tuning.seconds(), 1)));
     build(context.pack, role, tuning.winner());
     honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
   }

@@ -100,15 +100,13 @@ public final class StepContext {
 
   public void announce(String step, Rate rate) {
     log.note(
-        step
-            + ": "
-            + Text.rate(rate.mhashPerS())
-            + " Mhash/s (wall clock "
-            + Text.rate(rate.wallMhashPerS())
-            + ") over "
-            + Text.fixed(rate.seconds(), 1)
-            + " s; "
-            + rate.checks());
+        String.format(
+            "%s: %s Mhash/s (wall clock %s) over %s s; %s",
+            step,
+            Text.rate(rate.mhashPerS()),
+            Text.rate(rate.wallMhashPerS()),
+            Text.fixed(rate.seconds(), 1),
+            rate.checks()));
   }
 
   /** The probe is gpubench's own kernel, so a failure of it costs only the fraction. */

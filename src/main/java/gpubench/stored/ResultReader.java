@@ -35,12 +35,9 @@ public final class ResultReader {
     NewerSchema(String file, String schema) {
       super(
           Failure.BAD_INPUT,
-          file
-              + " has schema "
-              + schema
-              + ", and this gpubench reads up to "
-              + Run.SCHEMA
-              + ". Use a newer gpubench.");
+          String.format(
+              "%s has schema %s, and this gpubench reads up to %s. Use a newer gpubench.",
+              file, schema, Run.SCHEMA));
     }
   }
 
@@ -104,9 +101,7 @@ public final class ResultReader {
 
   private static BenchException foreign(String file, String why) {
     return Failure.BAD_INPUT.error(
-        file
-            + " is not a result of gpubench: "
-            + Text.oneLine(why)
-            + ". Name a run's folder, result.json or zip.");
+        "%s is not a result of gpubench: %s. Name a run's folder, result.json or zip.",
+        file, Text.oneLine(why));
   }
 }

@@ -52,10 +52,9 @@ public final class Runs {
       if (runs.isEmpty()) {
         throw Failure.BAD_INPUT.error(
             Text.oneLine(
-                path
-                    + " holds no run: it has no "
-                    + Run.FILE
-                    + ". Name a run's folder, result.json or zip."));
+                String.format(
+                    "%s holds no run: it has no %s. Name a run's folder, result.json or zip.",
+                    path, Run.FILE)));
       }
       return runs;
     } catch (IOException e) {
@@ -87,12 +86,9 @@ public final class Runs {
     if (runs.size() > 1) {
       throw Failure.BAD_INPUT.error(
           Text.oneLine(
-              path
-                  + " holds "
-                  + runs.size()
-                  + " runs. Name one run's own folder, such as "
-                  + runs.getLast().origin()
-                  + "."));
+              String.format(
+                  "%s holds %s runs. Name one run's own folder, such as %s.",
+                  path, runs.size(), runs.getLast().origin())));
     }
     return runs.getFirst();
   }

@@ -119,27 +119,15 @@ public final class Verifier {
       // Earlier files lack the pack's title before a heading. A label may stand before the card.
       if (!heading.endsWith(derivedHeading)) {
         faults.add(
-            ROW
-                + " has the heading '"
-                + heading
-                + "', but "
-                + Run.FILE
-                + " gives '"
-                + derivedHeading
-                + "'");
+            String.format(
+                "%s has the heading '%s', but %s gives '%s'",
+                ROW, heading, Run.FILE, derivedHeading));
       }
       if (i == 0 ? !cell.contains(derived) : !cell.equals(derived)) {
         faults.add(
-            ROW
-                + " has '"
-                + cell
-                + "' under '"
-                + heading
-                + "', but "
-                + Run.FILE
-                + " gives '"
-                + derived
-                + "'");
+            String.format(
+                "%s has '%s' under '%s', but %s gives '%s'",
+                ROW, cell, heading, Run.FILE, derived));
       }
     }
   }

@@ -86,9 +86,8 @@ public final class DeviceTurnLock implements Progress {
         && !guestWaits
         && System.nanoTime() - guestsLastNews > guestsPatienceSeconds * 1e9) {
       throw Failure.STOPPED.error(
-          "its compile or its kernel hung: no answer for "
-              + guestsPatienceSeconds
-              + " s. Check the kernel's loops.");
+          "its compile or its kernel hung: no answer for %s s. Check the kernel's loops.",
+          guestsPatienceSeconds);
     }
   }
 

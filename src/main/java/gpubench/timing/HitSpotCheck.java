@@ -144,11 +144,9 @@ final class HitSpotCheck implements SpotCheck {
         .findFirst()
         .map(
             hit ->
-                "nonce "
-                    + Text.hex(hit.nonce())
-                    + " is listed, but its hash "
-                    + hit.hashes().getFirst()
-                    + " does not meet the target");
+                String.format(
+                    "nonce %s is listed, but its hash %s does not meet the target",
+                    Text.hex(hit.nonce()), hit.hashes().getFirst()));
   }
 
   private static Vectors.Warp lowest(List<Vectors.Warp> warps) {

@@ -145,14 +145,9 @@ public final class TimedLaunches implements AutoCloseable {
   public static BenchException spotCheckFailure(
       HashKernel kernel, int datasetMib, String difference) {
     return Failure.WRONG_RESULTS.error(
-        "spot check: FAIL for "
-            + kernel.loaded.pack().title(kernel.role)
-            + " at "
-            + datasetMib
-            + " MiB ("
-            + difference
-            + "). It passed the vectors, so suspect an edit to the kernel, or the card's memory and"
-            + " clocks.");
+        "spot check: FAIL for %s at %s MiB (%s). It passed the vectors, so suspect an edit to the"
+            + " kernel, or the card's memory and clocks.",
+        kernel.loaded.pack().title(kernel.role), datasetMib, difference);
   }
 
   private SpotCheck.Evidence readSample(boolean isFinal) {

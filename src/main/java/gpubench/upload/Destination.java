@@ -24,10 +24,9 @@ public final class Destination {
             .orElseThrow(
                 () ->
                     Failure.BAD_INPUT.error(
-                        address.origin()
-                            + " is not an http:// or https:// URL. Quote it for the shell, and"
-                            + " write spaces as %20. It is not shown here, since it may be"
-                            + " secret."));
+                        "%s is not an http:// or https:// URL. Quote it for the shell, and write"
+                            + " spaces as %%20. It is not shown here, since it may be secret.",
+                        address.origin()));
     if (!token.strip().matches("[ -~]*")) {
       throw Failure.BAD_INPUT.error(
           "the variable "

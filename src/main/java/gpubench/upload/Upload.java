@@ -42,13 +42,10 @@ public final class Upload {
           .ifPresentOrElse(
               reason ->
                   failures.add(
-                      "the upload to "
-                          + Destination.shown(target)
-                          + " failed: "
-                          + reason
-                          + ". The run is kept in "
-                          + kept
-                          + ", and 'gpubench upload' sends it later."),
+                      String.format(
+                          "the upload to %s failed: %s. The run is kept in %s, and 'gpubench"
+                              + " upload' sends it later.",
+                          Destination.shown(target), reason, kept)),
               () -> progress.note("uploaded: " + Destination.shown(target)));
     }
     return failures;

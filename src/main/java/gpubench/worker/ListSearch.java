@@ -59,10 +59,9 @@ final class ListSearch implements Search {
             .forEach(
                 hit ->
                     refuse(
-                        "nonce "
-                            + Text.hex(hit.nonce())
-                            + " is listed, but its hash is "
-                            + hit.hash()));
+                        String.format(
+                            "nonce %s is listed, but its hash is %s",
+                            Text.hex(hit.nonce()), hit.hash())));
         return page(slice, candidates);
       }
       if (size == group) {

@@ -231,10 +231,9 @@ public final class Worker implements DeviceContext.Kept {
     if (pack.algorithm().isEmpty()
         && pack.recipe(openDevice.device().info().lane()).result() instanceof Result.Found) {
       throw Failure.BAD_INPUT.error(
-          "pack "
-              + pack.name()
-              + " lists nonces without their hashes. Give it a reference, or a kernel that writes"
-              + " digests.");
+          "pack %s lists nonces without their hashes. Give it a reference, or a kernel that writes"
+              + " digests.",
+          pack.name());
     }
   }
 

@@ -44,11 +44,9 @@ final class Natives {
                 .orElse(message);
         failure =
             Failure.UNAVAILABLE.error(
-                name
-                    + "'s native library does not load: "
-                    + Text.oneLine(cause)
-                    + ". It needs libstdc++6, and a TMPDIR that has room and allows programs;"
-                    + " --binding panama needs neither.");
+                "%s's native library does not load: %s. It needs libstdc++6, and a TMPDIR that has"
+                    + " room and allows programs; --binding panama needs neither.",
+                name, Text.oneLine(cause));
       }
     }
     throw failure;

@@ -53,10 +53,9 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
       return load(inFolder(Path.of(value)).findFirst().orElse(value));
     } catch (BenchException e) {
       throw Failure.BAD_INPUT.error(
-          setting.origin()
-              + " names no NVRTC: "
-              + e.getMessage()
-              + ". Set it to a libnvrtc.so file (conda-forge's cuda-nvrtc has one), or unset it.");
+          "%s names no NVRTC: %s. Set it to a libnvrtc.so file (conda-forge's cuda-nvrtc has one),"
+              + " or unset it.",
+          setting.origin(), e.getMessage());
     }
   }
 

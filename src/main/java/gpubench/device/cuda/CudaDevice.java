@@ -84,17 +84,13 @@ final class CudaDevice implements Device {
                 "no room on " + info.name() + " for " + title + ". " + CudaStatus.fix(e.status()));
       }
       throw Failure.COMPILE_ERROR.error(
-          "the driver of CUDA "
-              + api.cuDriverGetVersion()
-              + " refuses "
-              + title
-              + " as "
-              + toolchain.compiler().title()
-              + " compiled it for "
-              + toolchain.target()
-              + ": "
-              + e.getMessage()
-              + ". Use --cuda-arch native, and a compiler no newer than the driver.");
+          "the driver of CUDA %s refuses %s as %s compiled it for %s: %s. Use --cuda-arch native,"
+              + " and a compiler no newer than the driver.",
+          api.cuDriverGetVersion(),
+          title,
+          toolchain.compiler().title(),
+          toolchain.target(),
+          e.getMessage());
     }
   }
 
@@ -127,11 +123,8 @@ final class CudaDevice implements Device {
       api.cuCtxSetLimit(LIMIT_MAX_L2_FETCH_GRANULARITY, bytes == 0 ? driversL2FetchBytes : bytes);
     } catch (DriverException e) {
       throw Failure.COMPILE_ERROR.error(
-          "the driver refuses l2_fetch_bytes="
-              + bytes
-              + ": "
-              + e.getMessage()
-              + ". Leave that setting out.");
+          "the driver refuses l2_fetch_bytes=%s: %s. Leave that setting out.",
+          bytes, e.getMessage());
     }
     l2FetchBytes = bytes;
   }

@@ -48,11 +48,9 @@ record ToolchainChoice(
         .orElseThrow(
             () ->
                 Failure.UNAVAILABLE.error(
-                    "the pack asks for nvcc, but there is "
-                        + noNvcc(problems)
-                        + ". Install g++ and the toolkit of CUDA "
-                        + driver.major()
-                        + "."));
+                    "the pack asks for nvcc, but there is %s. Install g++ and the toolkit of CUDA"
+                        + " %s.",
+                    noNvcc(problems), driver.major()));
   }
 
   Toolchain nvrtc() {
@@ -63,25 +61,18 @@ record ToolchainChoice(
     if (search.isNamed() && !problems.isEmpty()) {
       found =
           found.withNote(
-              found.compiler().path()
-                  + " takes the place of "
-                  + CompilerSearch.VARIABLE
-                  + ": "
-                  + String.join("; ", problems)
-                  + ".");
+              String.format(
+                  "%s takes the place of %s: %s.",
+                  found.compiler().path(), CompilerSearch.VARIABLE, String.join("; ", problems)));
     }
     String binding = search.binding().name();
     String used = found.compiler().binding().orElse(binding);
     return used.equals(binding)
         ? found
         : found.withNote(
-            "the "
-                + binding
-                + " binding cannot call "
-                + found.compiler().title()
-                + ", so the compiles alone go through "
-                + used
-                + ".");
+            String.format(
+                "the %s binding cannot call %s, so the compiles alone go through %s.",
+                binding, found.compiler().title(), used));
   }
 
   static String noNvrtc(Collection<String> problems) {
@@ -134,12 +125,10 @@ record ToolchainChoice(
               compiler,
               target,
               List.of(
-                  compiler.title()
-                      + " does not know "
-                      + architecture
-                      + ", so it makes PTX for "
-                      + target
-                      + ", which the driver's JIT compiles.")));
+                  String.format(
+                      "%s does not know %s, so it makes PTX for %s, which the driver's JIT"
+                          + " compiles.",
+                      compiler.title(), architecture, target))));
     }
     return Optional.empty();
   }
@@ -147,13 +136,12 @@ record ToolchainChoice(
   // NVRTC 13 has dropped the cards before sm_75.
   private String nvrtcFix() {
     int major = number(architecture) < 75 ? Math.min(driver.major(), 12) : driver.major();
-    return "Install one with 'pip install "
-        + (major > 12 ? "nvidia-cuda-nvrtc==" + major + ".*" : "nvidia-cuda-nvrtc-cu" + major)
-        + "' or conda-forge's cuda-nvrtc="
-        + major
-        + ", or set "
-        + CompilerSearch.VARIABLE
-        + " to a libnvrtc.so file.";
+    return String.format(
+        "Install one with 'pip install %s' or conda-forge's cuda-nvrtc=%s, or set %s to a"
+            + " libnvrtc.so file.",
+        major > 12 ? "nvidia-cuda-nvrtc==" + major + ".*" : "nvidia-cuda-nvrtc-cu" + major,
+        major,
+        CompilerSearch.VARIABLE);
   }
 
   static int number(String architecture) {

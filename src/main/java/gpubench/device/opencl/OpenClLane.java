@@ -63,11 +63,8 @@ public final class OpenClLane implements Lane {
       return new OpenClDevice(devices().get(device.index()), device, binding.libc());
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
-          "cannot open "
-              + device.name()
-              + ": "
-              + e.getMessage()
-              + ". Stop the other work on it, or choose another with --device.");
+          "cannot open %s: %s. Stop the other work on it, or choose another with --device.",
+          device.name(), e.getMessage());
     }
   }
 

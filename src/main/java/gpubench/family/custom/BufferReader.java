@@ -33,12 +33,9 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
               if (!name.matches("[A-Za-z_]\\w*")
                   || List.of(Result.BUFFER, ResultLayoutReader.COUNT_BUFFER).contains(name)) {
                 throw Failure.BAD_INPUT.error(
-                    buffer.origin()
-                        + " needs another name: one of letters, digits and _, and not "
-                        + Result.BUFFER
-                        + " or "
-                        + ResultLayoutReader.COUNT_BUFFER
-                        + ", which gpubench makes itself.");
+                    "%s needs another name: one of letters, digits and _, and not %s or %s, which"
+                        + " gpubench makes itself.",
+                    buffer.origin(), Result.BUFFER, ResultLayoutReader.COUNT_BUFFER);
               }
               buffers.add(storage(name, buffer, sizes.withSizesOf(buffers).with(Variable.COUNT)));
             });

@@ -168,10 +168,9 @@ public final class CustomFamily implements Family {
                   .hashLengths()
                   .contains(
                       described.vectors().warps().getFirst().hashes().getFirst().length() / 2),
-          "a file with the reference's headers of "
-              + Algorithm.HEADER_BYTES
-              + " bytes and hashes of "
-              + reference.hashBytes());
+          String.format(
+              "a file with the reference's headers of %s bytes and hashes of %s",
+              Algorithm.HEADER_BYTES, reference.hashBytes()));
       file.require(
           described.vectors().warps().stream()
               .allMatch(warp -> warp.datasetMib() <= reference.maxDatasetMib()),

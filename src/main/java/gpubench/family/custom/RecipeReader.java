@@ -134,11 +134,9 @@ final class RecipeReader {
         .ifPresent(
             foreign -> {
               throw Failure.BAD_INPUT.error(
-                  foreign.origin()
-                      + " does not exist on the "
-                      + Text.word(fields.lane())
-                      + " lane. Give that lane a kernel entry of its own, and pass the value as an"
-                      + " argument.");
+                  "%s does not exist on the %s lane. Give that lane a kernel entry of its own, and"
+                      + " pass the value as an argument.",
+                  foreign.origin(), Text.word(fields.lane()));
             });
     Field entry = field.get("entry");
     entry.require(
@@ -179,10 +177,8 @@ final class RecipeReader {
         .ifPresent(
             missing -> {
               throw Failure.BAD_INPUT.error(
-                  kernel.origin()
-                      + " never gives the kernel "
-                      + missing
-                      + ". Add it; docs/custom.md shows how.");
+                  "%s never gives the kernel %s. Add it; docs/custom.md shows how.",
+                  kernel.origin(), missing);
             });
   }
 

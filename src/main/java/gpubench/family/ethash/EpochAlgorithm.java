@@ -22,17 +22,14 @@ public interface EpochAlgorithm extends Algorithm {
 
   @Override
   default String summary() {
-    return title().toLowerCase(Locale.ROOT)
-        + ", block "
-        + block()
-        + ", epoch "
-        + epoch().number()
-        + ", cache "
-        + Math.ceilDiv(cacheBytes(), 1 << 20)
-        + " MiB, dataset "
-        + datasetMib()
-        + " MiB"
-        + (caveat(datasetMib()).isPresent() ? " (resized)" : "");
+    return String.format(
+        "%s, block %s, epoch %s, cache %s MiB, dataset %s MiB%s",
+        title().toLowerCase(Locale.ROOT),
+        block(),
+        epoch().number(),
+        Math.ceilDiv(cacheBytes(), 1 << 20),
+        datasetMib(),
+        caveat(datasetMib()).isPresent() ? " (resized)" : "");
   }
 
   @Override
@@ -68,20 +65,16 @@ public interface EpochAlgorithm extends Algorithm {
   @Override
   default Optional<String> caveat(int mib) {
     return Optional.of(
-            "not "
-                + title()
-                + " proper, whose dataset has "
-                + epoch().datasetMib()
-                + " MiB at this block")
+            String.format(
+                "not %s proper, whose dataset has %s MiB at this block",
+                title(), epoch().datasetMib()))
         .filter(_ -> mib != epoch().datasetMib());
   }
 
   /** What dataset.h and the hash kernels need to know of the algorithm. */
   default String algorithmHeader() {
-    return "// From pack.json's family.\n\n#define PARENTS "
-        + parents()
-        + "\n#define READ_BYTES "
-        + reads().bytes()
-        + "\n";
+    return String.format(
+        "// From pack.json's family.\n\n#define PARENTS %s\n#define READ_BYTES %s\n",
+        parents(), reads().bytes());
   }
 }

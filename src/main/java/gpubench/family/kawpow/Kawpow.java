@@ -59,12 +59,12 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
         "algorithm.h",
         algorithmHeader(),
         "program.h",
-        "// The program of the period that holds pack.json's block. operations.h defines the"
-            + " steps.\n\n"
-            + "#define PROGRAM \\\n"
-            + "  "
-            + program
-            + "\n");
+        String.format(
+            "// The program of the period that holds pack.json's block. operations.h defines the"
+                + " steps.\n\n"
+                + "#define PROGRAM \\\n"
+                + "  %s\n",
+            program));
   }
 
   @Override

@@ -43,11 +43,12 @@ final class GeneratedSource {
         .collect(
             Collectors.joining(
                 " \\\n  ",
-                "// The program, from pack.json's program_seed. hash.c defines the"
-                    + " instructions.\n\n"
-                    + ("#define FIRST_ADDRESS " + firstLoad.s() + "\n")
-                    + "#define PROGRAM \\\n"
-                    + "  ",
+                String.format(
+                    "// The program, from pack.json's program_seed. hash.c defines the"
+                        + " instructions.\n\n"
+                        + "%s#define PROGRAM \\\n"
+                        + "  ",
+                    "#define FIRST_ADDRESS " + firstLoad.s() + "\n"),
                 "\n"));
   }
 

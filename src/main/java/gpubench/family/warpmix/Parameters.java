@@ -24,12 +24,9 @@ record Parameters(
 
   @Override
   public String summary() {
-    return "warpmix, "
-        + Text.word(datasetKind)
-        + (hasCache() ? ", cache " + cacheMib + " MiB" : "")
-        + ", dataset "
-        + datasetMib
-        + " MiB";
+    return String.format(
+        "warpmix, %s%s, dataset %s MiB",
+        Text.word(datasetKind), hasCache() ? ", cache " + cacheMib + " MiB" : "", datasetMib);
   }
 
   @Override

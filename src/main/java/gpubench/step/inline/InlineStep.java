@@ -96,13 +96,11 @@ public final class InlineStep implements Step<InlineResult> {
   }
 
   private static String inWords(Shortcut shortcut) {
-    return "inline: "
-        + Text.rate(shortcut.mhashPerS())
-        + " Mhash/s, "
-        + Text.fixed(shortcut.ratio(), 3)
-        + " of the honest "
-        + Text.rate(shortcut.honestMhashPerS())
-        + "; "
+    return String.format(
+            "inline: %s Mhash/s, %s of the honest %s; ",
+            Text.rate(shortcut.mhashPerS()),
+            Text.fixed(shortcut.ratio(), 3),
+            Text.rate(shortcut.honestMhashPerS()))
         + (shortcut.inlineBatches().unverified() != null
             ? "unverified"
             : shortcut.checkedHashes() + " hashes checked");

@@ -106,19 +106,15 @@ public final class RawStep implements Step<MainRate> {
         .ifPresent(
             spread ->
                 note.accept(
-                    "95% interval "
-                        + Text.rate(spread.ci95LowMhashPerS())
-                        + " to "
-                        + Text.rate(spread.ci95HighMhashPerS())
-                        + " ("
-                        + Text.percent(spread.ci95Relative())
-                        + " either way); median "
-                        + Text.rate(spread.medianMhashPerS())
-                        + ", 5th to 95th percentile "
-                        + Text.rate(spread.p5MhashPerS())
-                        + " to "
-                        + Text.rate(spread.p95MhashPerS())
-                        + "; drift "
+                    String.format(
+                            "95%% interval %s to %s (%s either way); median %s, 5th to 95th"
+                                + " percentile %s to %s; drift ",
+                            Text.rate(spread.ci95LowMhashPerS()),
+                            Text.rate(spread.ci95HighMhashPerS()),
+                            Text.percent(spread.ci95Relative()),
+                            Text.rate(spread.medianMhashPerS()),
+                            Text.rate(spread.p5MhashPerS()),
+                            Text.rate(spread.p95MhashPerS()))
                         + Text.percent(spread.drift())));
     Telemetry telemetry = rate.telemetry();
     if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
@@ -131,11 +127,9 @@ public final class RawStep implements Step<MainRate> {
     }
     if (pricePerHour > 0) {
       note.accept(
-          "10^12 hashes cost "
-              + Text.figure(result.perTerahash(), 2)
-              + " at "
-              + Text.figure(pricePerHour, 2)
-              + " an hour");
+          String.format(
+              "10^12 hashes cost %s at %s an hour",
+              Text.figure(result.perTerahash(), 2), Text.figure(pricePerHour, 2)));
     }
   }
 

@@ -86,14 +86,12 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
                   .ifPresent(
                       main ->
                           out.findings.add(
-                              "Inside the cache, at "
-                                  + Text.size(rate.datasetMib())
-                                  + ", it is "
-                                  + Text.fixed(rate.mhashPerS() / main.mhashPerS(), 1)
-                                  + Rate.mark(rate, main)
-                                  + " times as fast as at "
-                                  + Text.size(run.datasetMib())
-                                  + "."));
+                              String.format(
+                                  "Inside the cache, at %s, it is %s%s times as fast as at %s.",
+                                  Text.size(rate.datasetMib()),
+                                  Text.fixed(rate.mhashPerS() / main.mhashPerS(), 1),
+                                  Rate.mark(rate, main),
+                                  Text.size(run.datasetMib()))));
             });
     draw(bySize, out.drawing);
     addCurves(
@@ -135,13 +133,9 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     out.cell(7, heading, cliff + Rate.mark(first, last));
     long cacheKib = lastCacheKib(run.device());
     out.findings.add(
-        "The cliff: at "
-            + Text.size(first.datasetMib())
-            + " it is "
-            + cliff
-            + " times as fast as at "
-            + Text.size(last.datasetMib())
-            + "."
+        String.format(
+                "The cliff: at %s it is %s times as fast as at %s.",
+                Text.size(first.datasetMib()), cliff, Text.size(last.datasetMib()))
             + (cacheKib <= 0
                 ? ""
                 : " The device reports a cache of "

@@ -131,13 +131,9 @@ public final class SweepStep implements Step<SweepResult> {
   }
 
   private static String inWords(Knee knee, long cacheKib) {
-    return "sweep: the knee is between "
-        + knee.fromMib()
-        + " and "
-        + knee.toMib()
-        + " MiB, and the rate falls "
-        + Text.fixed(knee.fall(), 1)
-        + " times in all"
+    return String.format(
+            "sweep: the knee is between %s and %s MiB, and the rate falls %s times in all",
+            knee.fromMib(), knee.toMib(), Text.fixed(knee.fall(), 1))
         + (cacheKib == 0
             ? ""
             : "; the device reports a cache of " + Text.figure(cacheKib / 1024.0, 0) + " MiB");
