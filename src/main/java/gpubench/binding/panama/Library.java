@@ -6,7 +6,9 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gpubench.Failure;
+import gpubench.device.Argument;
 import gpubench.device.DriverException;
+import gpubench.device.Handle;
 import gpubench.device.MissingLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -23,9 +25,13 @@ import java.util.stream.Stream;
 
 /**
  * A shared library, called by symbol name. The C signature is read off the Java arguments: Integer
- * is a 32-bit integer, Long a 64-bit one, and a MemorySegment or Handle a pointer.
+ * is a 32-bit integer, Long a 64-bit one, and a MemorySegment or Handle a pointer. A String, an
+ * array or a kernel argument is passed as a pointer to a copy, and a List as an array of pointers.
  */
 final class Library {
+  /** Stands among the arguments for the pointer that the function writes its answer through. */
+  static final Object OUT = new Object();
+
   private static final int RTLD_LAZY = 1;
 
   /** Turns a call's error code into an exception. */
@@ -90,59 +96,68 @@ final class Library {
     return ((MemorySegment) invoke(function, ADDRESS, arguments)).address();
   }
 
-  /** Calls a function that writes at most 8 bytes through the pointer it is given. */
-  long output(String function, Function<MemorySegment, List<Object>> arguments) {
-    return scratch(
-        arena -> {
-          MemorySegment result = arena.allocate(JAVA_LONG);
-          call(function, arguments.apply(result).toArray());
-          return result.get(JAVA_LONG, 0);
-        });
+  /** Calls a function that writes at most 8 bytes through {@link #OUT}. */
+  long output(String function, Object... arguments) {
+    return filled(function, Long.BYTES, arguments, result -> result.get(JAVA_LONG, 0));
   }
 
-  /** Calls a function that fills a buffer of {@code size} bytes. */
-  byte[] bytes(String function, long size, Function<MemorySegment, List<Object>> arguments) {
+  Handle handle(String function, Object... arguments) {
+    return new Address(output(function, arguments));
+  }
+
+  /** Calls a function that fills {@code size} bytes. */
+  byte[] bytes(String function, long size, Object... arguments) {
     return filled(function, size, arguments, result -> result.toArray(JAVA_BYTE));
   }
 
-  int[] words(String function, int count, Function<MemorySegment, List<Object>> arguments) {
-    return filled(
-        function, (long) count * Integer.BYTES, arguments, result -> result.toArray(JAVA_INT));
+  int[] words(String function, long size, Object... arguments) {
+    return filled(function, size, arguments, result -> result.toArray(JAVA_INT));
   }
 
   /** Calls a function that writes a C string of at most {@code size} bytes. */
-  String text(String function, long size, Function<MemorySegment, List<Object>> arguments) {
+  String text(String function, long size, Object... arguments) {
     return filled(function, size + 1, arguments, result -> result.getString(0));
   }
 
   private <T> T filled(
-      String function,
-      long size,
-      Function<MemorySegment, List<Object>> arguments,
-      Function<MemorySegment, T> reader) {
-    return scratch(
-        arena -> {
-          MemorySegment result = arena.allocate(size, Long.BYTES);
-          call(function, arguments.apply(result).toArray());
-          return reader.apply(result);
-        });
+      String function, long size, Object[] arguments, Function<MemorySegment, T> reader) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment result = arena.allocate(size, Long.BYTES);
+      call(function, Stream.of(arguments).map(each -> each.equals(OUT) ? result : each).toArray());
+      return reader.apply(result);
+    }
   }
 
   private Object invoke(String function, MemoryLayout result, Object... arguments) {
-    Object[] values =
-        Stream.of(arguments)
-            .map(
-                value ->
-                    value instanceof Address address
-                        ? MemorySegment.ofAddress(address.value())
-                        : value)
-            .toArray();
-    MethodHandle handle = functions.computeIfAbsent(function, _ -> link(function, result, values));
-    try {
-      return handle.invokeWithArguments(values);
-    } catch (Throwable e) {
-      throw new IllegalStateException("bad downcall to " + function, e);
+    try (Arena arena = Arena.ofConfined()) {
+      Object[] values = Stream.of(arguments).map(value -> inC(value, arena)).toArray();
+      MethodHandle handle =
+          functions.computeIfAbsent(function, _ -> link(function, result, values));
+      try {
+        return handle.invokeWithArguments(values);
+      } catch (Throwable e) {
+        throw new IllegalStateException("bad downcall to " + function, e);
+      }
     }
+  }
+
+  private static Object inC(Object value, Arena arena) {
+    return switch (value) {
+      case Address(long address) -> MemorySegment.ofAddress(address);
+      case String text -> arena.allocateFrom(text);
+      case long[] numbers -> arena.allocateFrom(JAVA_LONG, numbers);
+      case byte[] bytes ->
+          arena.allocate(bytes.length, Long.BYTES).copyFrom(MemorySegment.ofArray(bytes));
+      case Argument.Value(byte[] bytes) -> inC(bytes, arena);
+      case Argument.Memory(Handle handle) -> inC(List.of(handle), arena);
+      case List<?> pointers ->
+          inC(
+              pointers.stream()
+                  .mapToLong(each -> ((MemorySegment) inC(each, arena)).address())
+                  .toArray(),
+              arena);
+      default -> value;
+    };
   }
 
   private MethodHandle link(String function, MemoryLayout result, Object[] values) {
@@ -175,7 +190,7 @@ final class Library {
     Library libc = libc();
     // Linking dlerror after the failure would clear the very message that it is to fetch.
     libc.pointer("dlerror");
-    scratch(arena -> libc.pointer("dlopen", arena.allocateFrom(name), RTLD_LAZY));
+    libc.pointer("dlopen", name, RTLD_LAZY);
     long message = libc.pointer("dlerror");
     return message == 0 ? name + " does not load" : cString(message);
   }

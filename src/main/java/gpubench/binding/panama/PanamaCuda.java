@@ -1,15 +1,13 @@
 package gpubench.binding.panama;
 
+import static gpubench.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gpubench.device.Argument;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.CudaStatus;
 import gpubench.device.cuda.CudaVersion;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -40,47 +38,47 @@ final class PanamaCuda implements CudaApi {
 
   @Override
   public CudaVersion cuDriverGetVersion() {
-    return new CudaVersion((int) cuda.output("cuDriverGetVersion", List::of));
+    return new CudaVersion((int) cuda.output("cuDriverGetVersion", OUT));
   }
 
   @Override
   public int cuDeviceGetCount() {
-    return (int) cuda.output("cuDeviceGetCount", List::of);
+    return (int) cuda.output("cuDeviceGetCount", OUT);
   }
 
   @Override
   public int cuDeviceGet(int ordinal) {
-    return (int) cuda.output("cuDeviceGet", out -> List.of(out, ordinal));
+    return (int) cuda.output("cuDeviceGet", OUT, ordinal);
   }
 
   @Override
   public String cuDeviceGetName(int device) {
-    return cuda.text("cuDeviceGetName", TEXT_BYTES, out -> List.of(out, TEXT_BYTES, device));
+    return cuda.text("cuDeviceGetName", TEXT_BYTES, OUT, TEXT_BYTES, device);
   }
 
   @Override
   public int cuDeviceGetAttribute(int attribute, int device) {
-    return (int) cuda.output("cuDeviceGetAttribute", out -> List.of(out, attribute, device));
+    return (int) cuda.output("cuDeviceGetAttribute", OUT, attribute, device);
   }
 
   @Override
   public long cuDeviceTotalMem(int device) {
-    return cuda.output("cuDeviceTotalMem_v2", out -> List.of(out, device));
+    return cuda.output("cuDeviceTotalMem_v2", OUT, device);
   }
 
   @Override
   public byte[] cuDeviceGetUuid(int device) {
-    return cuda.bytes("cuDeviceGetUuid_v2", UUID_BYTES, out -> List.of(out, device));
+    return cuda.bytes("cuDeviceGetUuid_v2", UUID_BYTES, OUT, device);
   }
 
   @Override
   public String cuDeviceGetPCIBusId(int device) {
-    return cuda.text("cuDeviceGetPCIBusId", TEXT_BYTES, out -> List.of(out, TEXT_BYTES, device));
+    return cuda.text("cuDeviceGetPCIBusId", TEXT_BYTES, OUT, TEXT_BYTES, device);
   }
 
   @Override
   public Handle cuDevicePrimaryCtxRetain(int device) {
-    return new Address(cuda.output("cuDevicePrimaryCtxRetain", out -> List.of(out, device)));
+    return cuda.handle("cuDevicePrimaryCtxRetain", OUT, device);
   }
 
   @Override
@@ -100,7 +98,7 @@ final class PanamaCuda implements CudaApi {
 
   @Override
   public long cuCtxGetLimit(int limit) {
-    return cuda.output("cuCtxGetLimit", out -> List.of(out, limit));
+    return cuda.output("cuCtxGetLimit", OUT, limit);
   }
 
   @Override
@@ -110,18 +108,17 @@ final class PanamaCuda implements CudaApi {
 
   @Override
   public int cuFuncGetAttribute(int attribute, Handle function) {
-    return (int) cuda.output("cuFuncGetAttribute", out -> List.of(out, attribute, function));
+    return (int) cuda.output("cuFuncGetAttribute", OUT, attribute, function);
   }
 
   @Override
   public long cuMemGetInfo() {
-    return Library.scratch(
-        arena -> cuda.output("cuMemGetInfo_v2", free -> List.of(free, arena.allocate(JAVA_LONG))));
+    return cuda.output("cuMemGetInfo_v2", OUT, new long[1]);
   }
 
   @Override
   public Handle cuMemAlloc(long bytes) {
-    return new Address(cuda.output("cuMemAlloc_v2", out -> List.of(out, bytes)));
+    return cuda.handle("cuMemAlloc_v2", OUT, bytes);
   }
 
   @Override
@@ -147,47 +144,28 @@ final class PanamaCuda implements CudaApi {
 
   @Override
   public int[] cuMemcpyDtoH(Handle source, long offset, int words) {
-    return cuda.words(
-        "cuMemcpyDtoH_v2", words, out -> List.of(out, Address.of(source) + offset, out.byteSize()));
+    long bytes = (long) words * Integer.BYTES;
+    return cuda.words("cuMemcpyDtoH_v2", bytes, OUT, Address.of(source) + offset, bytes);
   }
 
   @Override
   public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment bytes = Address.pointerTo(value, arena);
-      cuda.call("cuMemcpyHtoD_v2", Address.of(target) + offset, bytes, bytes.byteSize());
-    }
+    cuda.call("cuMemcpyHtoD_v2", Address.of(target) + offset, value, Address.sizeOf(value));
   }
 
   @Override
   public Handle cuModuleGetGlobal(Handle module, String name) {
-    return new Address(
-        Library.scratch(
-            arena ->
-                cuda.output(
-                    "cuModuleGetGlobal_v2",
-                    out ->
-                        List.of(
-                            out, arena.allocate(JAVA_LONG), module, arena.allocateFrom(name)))));
+    return cuda.handle("cuModuleGetGlobal_v2", OUT, new long[1], module, name);
   }
 
   @Override
   public Handle cuModuleLoadData(byte[] image) {
-    return new Address(
-        Library.scratch(
-            arena ->
-                cuda.output(
-                    "cuModuleLoadData",
-                    out -> List.of(out, arena.allocateFrom(JAVA_BYTE, image)))));
+    return cuda.handle("cuModuleLoadData", OUT, image);
   }
 
   @Override
   public Handle cuModuleGetFunction(Handle module, String name) {
-    return new Address(
-        Library.scratch(
-            arena ->
-                cuda.output(
-                    "cuModuleGetFunction", out -> List.of(out, module, arena.allocateFrom(name)))));
+    return cuda.handle("cuModuleGetFunction", OUT, module, name);
   }
 
   @Override
@@ -196,31 +174,25 @@ final class PanamaCuda implements CudaApi {
   }
 
   @Override
-  public void cuLaunchKernel(Handle function, int blocks, int blockSize, List<Argument> arguments) {
-    try (Arena arena = Arena.ofConfined()) {
-      long[] pointers =
-          arguments.stream()
-              .mapToLong(argument -> Address.pointerTo(argument, arena).address())
-              .toArray();
-      cuda.call(
-          "cuLaunchKernel",
-          function,
-          blocks,
-          1,
-          1,
-          blockSize,
-          1,
-          1,
-          0,
-          DEFAULT_STREAM,
-          arena.allocateFrom(JAVA_LONG, pointers),
-          NULL);
-    }
+  public void cuLaunchKernel(Handle kernel, int blocks, int blockSize, List<Argument> arguments) {
+    cuda.call(
+        "cuLaunchKernel",
+        kernel,
+        blocks,
+        1,
+        1,
+        blockSize,
+        1,
+        1,
+        0,
+        DEFAULT_STREAM,
+        arguments,
+        NULL);
   }
 
   @Override
   public Handle cuEventCreate(int flags) {
-    return new Address(cuda.output("cuEventCreate", out -> List.of(out, flags)));
+    return cuda.handle("cuEventCreate", OUT, flags);
   }
 
   @Override
@@ -235,8 +207,7 @@ final class PanamaCuda implements CudaApi {
 
   @Override
   public float cuEventElapsedTime(Handle start, Handle end) {
-    return Float.intBitsToFloat(
-        (int) cuda.output("cuEventElapsedTime", out -> List.of(out, start, end)));
+    return Float.intBitsToFloat((int) cuda.output("cuEventElapsedTime", OUT, start, end));
   }
 
   @Override

@@ -1,7 +1,6 @@
 package gpubench.binding.panama;
 
 import gpubench.device.LibcApi;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalLong;
 
@@ -33,9 +32,7 @@ final class PanamaLibc implements LibcApi {
 
   @Override
   public void setenv(String name, String value) {
-    try (Arena arena = Arena.ofConfined()) {
-      libc.call("setenv", arena.allocateFrom(name), arena.allocateFrom(value), 1);
-    }
+    libc.call("setenv", name, value, 1);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package gpubench.binding.panama;
 
+import static gpubench.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -8,7 +9,6 @@ import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.cuda.NvmlApi;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
 
 /** libnvidia-ml.so.1. */
 final class PanamaNvml implements NvmlApi {
@@ -29,71 +29,57 @@ final class PanamaNvml implements NvmlApi {
 
   @Override
   public String nvmlSystemGetDriverVersion() {
-    return nvml.text(
-        "nvmlSystemGetDriverVersion", VERSION_BYTES, out -> List.of(out, VERSION_BYTES));
+    return nvml.text("nvmlSystemGetDriverVersion", VERSION_BYTES, OUT, VERSION_BYTES);
   }
 
   @Override
   public Handle nvmlDeviceGetHandleByPciBusId(String address) {
-    return new Address(
-        Library.scratch(
-            arena ->
-                nvml.output(
-                    "nvmlDeviceGetHandleByPciBusId_v2",
-                    out -> List.of(arena.allocateFrom(address), out))));
+    return nvml.handle("nvmlDeviceGetHandleByPciBusId_v2", address, OUT);
   }
 
   @Override
   public boolean nvmlDeviceGetMigMode(Handle device) {
-    return nvml.words(
-                "nvmlDeviceGetMigMode", 2, out -> List.of(device, out, out.asSlice(Integer.BYTES)))[
-            0]
-        != 0;
+    return nvml.output("nvmlDeviceGetMigMode", device, OUT, new long[1]) != 0;
   }
 
   @Override
   public Handle nvmlDeviceGetHandleByUUID(String uuid) {
-    return new Address(
-        Library.scratch(
-            arena ->
-                nvml.output(
-                    "nvmlDeviceGetHandleByUUID", out -> List.of(arena.allocateFrom(uuid), out))));
+    return nvml.handle("nvmlDeviceGetHandleByUUID", uuid, OUT);
   }
 
   @Override
   public int nvmlDeviceGetClockInfo(Handle device, int clock) {
-    return (int) nvml.output("nvmlDeviceGetClockInfo", out -> List.of(device, clock, out));
+    return (int) nvml.output("nvmlDeviceGetClockInfo", device, clock, OUT);
   }
 
   @Override
   public int nvmlDeviceGetTemperature(Handle device) {
-    return (int)
-        nvml.output("nvmlDeviceGetTemperature", out -> List.of(device, TEMPERATURE_GPU, out));
+    return (int) nvml.output("nvmlDeviceGetTemperature", device, TEMPERATURE_GPU, OUT);
   }
 
   @Override
   public int nvmlDeviceGetPowerUsage(Handle device) {
-    return (int) query("nvmlDeviceGetPowerUsage", device);
+    return (int) nvml.output("nvmlDeviceGetPowerUsage", device, OUT);
   }
 
   @Override
   public int nvmlDeviceGetEnforcedPowerLimit(Handle device) {
-    return (int) query("nvmlDeviceGetEnforcedPowerLimit", device);
+    return (int) nvml.output("nvmlDeviceGetEnforcedPowerLimit", device, OUT);
   }
 
   @Override
   public long nvmlDeviceGetTotalEnergyConsumption(Handle device) {
-    return query("nvmlDeviceGetTotalEnergyConsumption", device);
+    return nvml.output("nvmlDeviceGetTotalEnergyConsumption", device, OUT);
   }
 
   @Override
   public long nvmlDeviceGetCurrentClocksEventReasons(Handle device) {
-    return query("nvmlDeviceGetCurrentClocksEventReasons", device);
+    return nvml.output("nvmlDeviceGetCurrentClocksEventReasons", device, OUT);
   }
 
   @Override
   public long nvmlDeviceGetCurrentClocksThrottleReasons(Handle device) {
-    return query("nvmlDeviceGetCurrentClocksThrottleReasons", device);
+    return nvml.output("nvmlDeviceGetCurrentClocksThrottleReasons", device, OUT);
   }
 
   @Override
@@ -122,9 +108,5 @@ final class PanamaNvml implements NvmlApi {
   @Override
   public void nvmlShutdown() {
     nvml.call("nvmlShutdown");
-  }
-
-  private long query(String function, Handle device) {
-    return nvml.output(function, out -> List.of(device, out));
   }
 }

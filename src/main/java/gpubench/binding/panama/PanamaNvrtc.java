@@ -1,14 +1,13 @@
 package gpubench.binding.panama;
 
+import static gpubench.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaVersion;
 import gpubench.device.cuda.NvrtcApi;
 import gpubench.system.Folders;
-import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,69 +37,46 @@ final class PanamaNvrtc implements NvrtcApi {
 
   @Override
   public CudaVersion nvrtcVersion() {
-    int[] version = nvrtc.words("nvrtcVersion", 2, out -> List.of(out, out.asSlice(Integer.BYTES)));
-    return CudaVersion.of(version[0], version[1]);
+    int major = (int) nvrtc.output("nvrtcVersion", OUT, new long[1]);
+    return CudaVersion.of(major, (int) nvrtc.output("nvrtcVersion", new long[1], OUT));
   }
 
   @Override
   public List<Integer> nvrtcGetSupportedArchs() {
-    int count = (int) nvrtc.output("nvrtcGetNumSupportedArchs", List::of);
-    return IntStream.of(nvrtc.words("nvrtcGetSupportedArchs", count, List::of)).boxed().toList();
+    long bytes = Integer.BYTES * nvrtc.output("nvrtcGetNumSupportedArchs", OUT);
+    return IntStream.of(nvrtc.words("nvrtcGetSupportedArchs", bytes, OUT)).boxed().toList();
   }
 
   @Override
   public Handle nvrtcCreateProgram(String source, String name) {
-    return new Address(
-        Library.scratch(
-            arena ->
-                nvrtc.output(
-                    "nvrtcCreateProgram",
-                    out ->
-                        List.of(
-                            out,
-                            arena.allocateFrom(source),
-                            arena.allocateFrom(name),
-                            0,
-                            NULL,
-                            NULL))));
+    return nvrtc.handle("nvrtcCreateProgram", OUT, source, name, 0, NULL, NULL);
   }
 
   @Override
   public int nvrtcCompileProgram(Handle program, List<String> options) {
-    return Library.scratch(
-        arena -> {
-          long[] pointers =
-              options.stream().mapToLong(option -> arena.allocateFrom(option).address()).toArray();
-          return nvrtc.status(
-              "nvrtcCompileProgram",
-              program,
-              pointers.length,
-              arena.allocateFrom(JAVA_LONG, pointers));
-        });
+    return nvrtc.status("nvrtcCompileProgram", program, options.size(), options);
   }
 
   @Override
   public String nvrtcGetProgramLog(Handle program) {
-    long size = nvrtc.output("nvrtcGetProgramLogSize", out -> List.of(program, out));
-    return nvrtc.text("nvrtcGetProgramLog", size, out -> List.of(program, out));
+    long size = nvrtc.output("nvrtcGetProgramLogSize", program, OUT);
+    return nvrtc.text("nvrtcGetProgramLog", size, program, OUT);
   }
 
   @Override
   public byte[] nvrtcGetCUBIN(Handle program) {
-    long size = nvrtc.output("nvrtcGetCUBINSize", out -> List.of(program, out));
-    return nvrtc.bytes("nvrtcGetCUBIN", size, out -> List.of(program, out));
+    long size = nvrtc.output("nvrtcGetCUBINSize", program, OUT);
+    return nvrtc.bytes("nvrtcGetCUBIN", size, program, OUT);
   }
 
   @Override
   public String nvrtcGetPTX(Handle program) {
-    long size = nvrtc.output("nvrtcGetPTXSize", out -> List.of(program, out));
-    return nvrtc.text("nvrtcGetPTX", size, out -> List.of(program, out));
+    long size = nvrtc.output("nvrtcGetPTXSize", program, OUT);
+    return nvrtc.text("nvrtcGetPTX", size, program, OUT);
   }
 
   @Override
   public void nvrtcDestroyProgram(Handle program) {
-    try (Arena arena = Arena.ofConfined()) {
-      nvrtc.call("nvrtcDestroyProgram", arena.allocateFrom(JAVA_LONG, Address.of(program)));
-    }
+    nvrtc.call("nvrtcDestroyProgram", List.of(program));
   }
 }

@@ -1,10 +1,10 @@
 package gpubench.binding.panama;
 
+import static gpubench.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import gpubench.device.Argument;
 import gpubench.device.Handle;
@@ -12,17 +12,15 @@ import gpubench.device.opencl.OpenClApi;
 import gpubench.device.opencl.OpenClStatus;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** libOpenCL.so.1, the ICD loader. */
 final class PanamaOpenCl implements OpenClApi {
   private static final long DEVICE_TYPE_ALL = 0xFFFFFFFFL;
   private static final int BLOCKING = 1;
+  private static final long WORD = Long.BYTES;
   private static final int PROGRAM_BINARY_SIZES = 0x1165;
   private static final int PROGRAM_BINARIES = 0x1166;
 
@@ -39,16 +37,12 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public List<Handle> clGetPlatformIDs() {
-    int count = (int) cl.output("clGetPlatformIDs", out -> List.of(0, NULL, out));
-    return handles("clGetPlatformIDs", count, out -> List.of(count, out, NULL));
+    return handles("clGetPlatformIDs");
   }
 
   @Override
   public List<Handle> clGetDeviceIDs(Handle platform) {
-    int count =
-        (int) cl.output("clGetDeviceIDs", out -> List.of(platform, DEVICE_TYPE_ALL, 0, NULL, out));
-    return handles(
-        "clGetDeviceIDs", count, out -> List.of(platform, DEVICE_TYPE_ALL, count, out, NULL));
+    return handles("clGetDeviceIDs", platform, DEVICE_TYPE_ALL);
   }
 
   @Override
@@ -58,7 +52,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public Handle clCreateContext(Handle device) {
-    return create("clCreateContext", arena -> List.of(NULL, 1, listOf(device, arena), NULL, NULL));
+    return create("clCreateContext", NULL, 1, List.of(device), NULL, NULL);
   }
 
   @Override
@@ -68,7 +62,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public Handle clCreateCommandQueue(Handle context, Handle device, long properties) {
-    return create("clCreateCommandQueue", _ -> List.of(context, device, properties));
+    return create("clCreateCommandQueue", context, device, properties);
   }
 
   @Override
@@ -78,7 +72,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public Handle clCreateBuffer(Handle context, long flags, long bytes, long hostAddress) {
-    return create("clCreateBuffer", _ -> List.of(context, flags, bytes, new Address(hostAddress)));
+    return create("clCreateBuffer", context, flags, bytes, new Address(hostAddress));
   }
 
   @Override
@@ -88,20 +82,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long bytes) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment pattern = arena.allocateFrom(JAVA_INT, word);
-      cl.call(
-          "clEnqueueFillBuffer",
-          queue,
-          buffer,
-          pattern,
-          pattern.byteSize(),
-          0L,
-          bytes,
-          0,
-          NULL,
-          NULL);
-    }
+    cl.call("clEnqueueFillBuffer", queue, buffer, Argument.u32(word), 4L, 0L, bytes, 0, NULL, NULL);
   }
 
   @Override
@@ -113,50 +94,25 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words) {
+    long bytes = (long) words * Integer.BYTES;
     return cl.words(
-        "clEnqueueReadBuffer",
-        words,
-        out -> List.of(queue, buffer, BLOCKING, offset, out.byteSize(), out, 0, NULL, NULL));
+        "clEnqueueReadBuffer", bytes, queue, buffer, BLOCKING, offset, bytes, OUT, 0, NULL, NULL);
   }
 
   @Override
   public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment bytes = arena.allocateFrom(JAVA_BYTE, content);
-      cl.call(
-          "clEnqueueWriteBuffer",
-          queue,
-          buffer,
-          BLOCKING,
-          offset,
-          bytes.byteSize(),
-          bytes,
-          0,
-          NULL,
-          NULL);
-    }
+    long bytes = content.length;
+    cl.call("clEnqueueWriteBuffer", queue, buffer, BLOCKING, offset, bytes, content, 0, NULL, NULL);
   }
 
   @Override
   public Handle clCreateProgramWithSource(Handle context, String source) {
-    return create(
-        "clCreateProgramWithSource",
-        arena ->
-            List.of(context, 1, arena.allocateFrom(ADDRESS, arena.allocateFrom(source)), NULL));
+    return create("clCreateProgramWithSource", context, 1, List.of(source), NULL);
   }
 
   @Override
   public int clBuildProgram(Handle program, Handle device, String options) {
-    return Library.scratch(
-        arena ->
-            cl.status(
-                "clBuildProgram",
-                program,
-                1,
-                listOf(device, arena),
-                arena.allocateFrom(options),
-                NULL,
-                NULL));
+    return cl.status("clBuildProgram", program, 1, List.of(device), options, NULL, NULL);
   }
 
   @Override
@@ -166,22 +122,12 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public byte[] clGetProgramInfoBinary(Handle program) {
-    long size =
-        cl.output(
-            "clGetProgramInfo",
-            out -> List.of(program, PROGRAM_BINARY_SIZES, out.byteSize(), out, NULL));
-    return Library.scratch(
-        arena ->
-            cl.bytes(
-                "clGetProgramInfo",
-                size,
-                out ->
-                    List.of(
-                        program,
-                        PROGRAM_BINARIES,
-                        ADDRESS.byteSize(),
-                        arena.allocateFrom(ADDRESS, out),
-                        NULL)));
+    long size = cl.output("clGetProgramInfo", program, PROGRAM_BINARY_SIZES, WORD, OUT, NULL);
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment binary = arena.allocate(size);
+      cl.call("clGetProgramInfo", program, PROGRAM_BINARIES, WORD, List.of(binary), NULL);
+      return binary.toArray(JAVA_BYTE);
+    }
   }
 
   @Override
@@ -196,7 +142,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public Handle clCreateKernel(Handle program, String name) {
-    return create("clCreateKernel", arena -> List.of(program, arena.allocateFrom(name)));
+    return create("clCreateKernel", program, name);
   }
 
   @Override
@@ -221,33 +167,17 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public void clSetKernelArg(Handle kernel, int index, Argument argument) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment value = Address.pointerTo(argument, arena);
-      cl.call("clSetKernelArg", kernel, index, value.byteSize(), value);
-    }
+    cl.call("clSetKernelArg", kernel, index, Address.sizeOf(argument), argument);
   }
 
   @Override
   public Handle clEnqueueNDRangeKernel(
       Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment global = arena.allocateFrom(JAVA_LONG, globalSize);
-      MemorySegment local = arena.allocateFrom(JAVA_LONG, localSize);
-      return new Address(
-          cl.output(
-              "clEnqueueNDRangeKernel",
-              event ->
-                  List.of(
-                      queue,
-                      kernel,
-                      1,
-                      globalOffset == 0 ? NULL : arena.allocateFrom(JAVA_LONG, globalOffset),
-                      global,
-                      local,
-                      0,
-                      NULL,
-                      event)));
-    }
+    Object offset = globalOffset == 0 ? NULL : new long[] {globalOffset};
+    long[] global = {globalSize};
+    long[] local = {localSize};
+    return cl.handle(
+        "clEnqueueNDRangeKernel", queue, kernel, 1, offset, global, local, 0, NULL, OUT);
   }
 
   @Override
@@ -262,15 +192,12 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public void clWaitForEvents(Handle event) {
-    try (Arena arena = Arena.ofConfined()) {
-      cl.call("clWaitForEvents", 1, listOf(event, arena));
-    }
+    cl.call("clWaitForEvents", 1, List.of(event));
   }
 
   @Override
   public long clGetEventProfilingInfo(Handle event, int query) {
-    return cl.output(
-        "clGetEventProfilingInfo", out -> List.of(event, query, out.byteSize(), out, NULL));
+    return cl.output("clGetEventProfilingInfo", event, query, WORD, OUT, NULL);
   }
 
   @Override
@@ -280,43 +207,32 @@ final class PanamaOpenCl implements OpenClApi {
 
   /** The clGet calls end alike: the room for the answer, the answer, and its size. */
   private byte[] answer(String function, Object... question) {
-    long size =
-        cl.output(
-            function, out -> Stream.concat(Stream.of(question), Stream.of(0L, NULL, out)).toList());
-    return cl.bytes(
-        function,
-        size,
-        out -> Stream.concat(Stream.of(question), Stream.of(size, out, NULL)).toList());
+    long size = cl.output(function, followedBy(question, 0L, NULL, OUT));
+    return cl.bytes(function, size, followedBy(question, size, OUT, NULL));
   }
 
-  /** The clCreate calls return the object, and write their status through a last argument. */
-  private Handle create(String function, Function<Arena, List<Object>> arguments) {
-    return Library.scratch(
-        arena -> {
-          MemorySegment status = arena.allocate(JAVA_INT);
-          long object =
-              cl.pointer(
-                  function,
-                  Stream.concat(arguments.apply(arena).stream(), Stream.of(status)).toArray());
-          OpenClStatus.check(function, status.get(JAVA_INT, 0));
-          return new Address(object);
-        });
-  }
-
-  private List<Handle> handles(
-      String function, int count, Function<MemorySegment, List<Object>> arguments) {
+  private List<Handle> handles(String function, Object... question) {
+    int count = (int) cl.output(function, followedBy(question, 0, NULL, OUT));
     if (count == 0) {
       return List.of();
     }
-    ByteBuffer pointers =
-        ByteBuffer.wrap(cl.bytes(function, (long) count * Long.BYTES, arguments))
-            .order(ByteOrder.nativeOrder());
-    return IntStream.range(0, count)
-        .<Handle>mapToObj(i -> new Address(pointers.getLong(i * Long.BYTES)))
+    byte[] bytes = cl.bytes(function, count * WORD, followedBy(question, count, OUT, NULL));
+    return LongStream.of(MemorySegment.ofArray(bytes).toArray(JAVA_LONG_UNALIGNED))
+        .<Handle>mapToObj(Address::new)
         .toList();
   }
 
-  private static MemorySegment listOf(Handle only, Arena arena) {
-    return arena.allocateFrom(JAVA_LONG, Address.of(only));
+  /** The clCreate calls return the object, and write their status through a last argument. */
+  private Handle create(String function, Object... arguments) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment status = arena.allocate(JAVA_INT);
+      long object = cl.pointer(function, followedBy(arguments, status));
+      OpenClStatus.check(function, status.get(JAVA_INT, 0));
+      return new Address(object);
+    }
+  }
+
+  private static Object[] followedBy(Object[] first, Object... last) {
+    return Stream.concat(Stream.of(first), Stream.of(last)).toArray();
   }
 }
