@@ -6,9 +6,7 @@ import java.util.Comparator;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 
-/**
- * An error for the user. Its first line names the cause and the fix; a compiler's log may follow.
- */
+/** An error for the user. Its first line names the cause and the fix, and a log may follow. */
 public class BenchException extends RuntimeException {
   /** Wrong results are gravest, then a stop part-way, then a failure to start. */
   public static final Comparator<BenchException> BY_GRAVITY =

@@ -19,16 +19,19 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
 abstract class BenchCommand implements Runnable {
+  static final String TO_LOAD_A_PACK =
+      "--pack --lane --device --binding --cuda-arch --shape --tune";
+
   final UploadOptions upload = new UploadOptions(System.getenv());
   final Terminal terminal;
 
-  private final List<String> used;
+  private final String used;
   private @Nullable Arguments arguments;
 
-  /** {@code used} names the shared options that have an effect. With none named, all do. */
-  BenchCommand(Terminal terminal, String... used) {
+  /** {@code used} names the shared options that have an effect. If it is empty, all do. */
+  BenchCommand(Terminal terminal, String used) {
     this.terminal = terminal;
-    this.used = List.of(used);
+    this.used = used;
   }
 
   CommandLine withSharedOptions() {
@@ -36,7 +39,10 @@ abstract class BenchCommand implements Runnable {
     CommandSpec spec = line.getCommandSpec();
     arguments =
         new Arguments(
-            spec, RunOptions.ALL, flag -> used.isEmpty() || used.contains(flag), System.getenv());
+            spec,
+            RunOptions.ALL,
+            flag -> used.isEmpty() || List.of(used.split(" ", -1)).contains(flag),
+            System.getenv());
     Arguments.optionsOf(upload)
         .forEach(option -> spec.addOption(option.toBuilder().hidden(!used.isEmpty()).build()));
     return line;

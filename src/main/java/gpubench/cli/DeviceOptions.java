@@ -32,7 +32,7 @@ final class DeviceOptions {
     return new DeviceChoice(lane.orElse(null), number.index(), number.all());
   }
 
-  /** Where the lane is auto and the pack has kernels for only one, this chooses that one. */
+  /** Chooses the pack's lane if it has kernels for only one. */
   DeviceChoice suiting(Pack pack) {
     lane.ifPresent(pack::requireKernelsFor);
     Set<Lane.Name> lanes = pack.design().recipes().keySet();

@@ -22,7 +22,7 @@ import picocli.CommandLine.Command;
         "Lists the devices, libraries and compilers, and what to do about each that is missing.")
 final class DevicesCommand extends BenchCommand {
   DevicesCommand(Terminal terminal) {
-    super(terminal, "--binding", "--cuda-arch", "--json");
+    super(terminal, "--binding --cuda-arch --json");
   }
 
   @Override

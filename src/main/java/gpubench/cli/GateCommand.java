@@ -36,17 +36,7 @@ final class GateCommand extends BenchCommand {
   private String programs = "1";
 
   GateCommand(Terminal terminal) {
-    super(
-        terminal,
-        "--pack",
-        "--lane",
-        "--device",
-        "--binding",
-        "--cuda-arch",
-        "--shape",
-        "--tune",
-        "--json",
-        "--out");
+    super(terminal, TO_LOAD_A_PACK + " --json --out");
   }
 
   @Override

@@ -56,17 +56,7 @@ final class HashCommand extends BenchCommand {
   private String on = "device";
 
   HashCommand(Terminal terminal) {
-    super(
-        terminal,
-        "--pack",
-        "--lane",
-        "--device",
-        "--binding",
-        "--cuda-arch",
-        "--shape",
-        "--tune",
-        "--tune-inline",
-        "--dataset-mib");
+    super(terminal, TO_LOAD_A_PACK + " --tune-inline --dataset-mib");
   }
 
   @Override

@@ -44,7 +44,7 @@ public final class Main extends BenchCommand {
   boolean version;
 
   private Main(Terminal terminal) {
-    super(terminal);
+    super(terminal, "");
   }
 
   public static void main(String[] args) {

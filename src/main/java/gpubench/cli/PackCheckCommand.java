@@ -24,7 +24,7 @@ final class PackCheckCommand extends BenchCommand {
   private String folder = "";
 
   PackCheckCommand(Terminal terminal) {
-    super(terminal, "--lane", "--binding", "--cuda-arch");
+    super(terminal, "--lane --binding --cuda-arch");
   }
 
   @Override

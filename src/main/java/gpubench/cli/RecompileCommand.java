@@ -63,18 +63,7 @@ final class RecompileCommand extends BenchCommand {
   private double timeout = 60;
 
   RecompileCommand(Terminal terminal) {
-    super(
-        terminal,
-        "--pack",
-        "--lane",
-        "--device",
-        "--binding",
-        "--cuda-arch",
-        "--shape",
-        "--tune",
-        "--json",
-        "--quick",
-        "--iter");
+    super(terminal, TO_LOAD_A_PACK + " --json --quick --iter");
   }
 
   @Override

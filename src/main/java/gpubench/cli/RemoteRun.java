@@ -17,10 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
-/**
- * The options after a fleet's {@code --}: checked here as {@code run} would, and sorted into what
- * travels and what stays.
- */
+/** Checks the options after a fleet's {@code --}, and picks those that travel to the hosts. */
 @Command(name = "gpubench run")
 final class RemoteRun {
   private static final Set<String> STAYING = Set.of("--label", "--out", "--json");
@@ -55,7 +52,7 @@ final class RemoteRun {
     return arguments.into(new OutputOptions()).label.map(label -> label + "-").orElse("");
   }
 
-  /** Unless the user has chosen a device. */
+  /** Measures all cards, unless the user has chosen a device. */
   void useEveryCard() {
     valueByFlag.putIfAbsent("--device", "all");
   }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Command;
     description = "The whole benchmark: writes a run folder and adds a row to results.md.")
 final class RunCommand extends BenchCommand {
   RunCommand(Terminal terminal) {
-    super(terminal);
+    super(terminal, "");
   }
 
   @Override

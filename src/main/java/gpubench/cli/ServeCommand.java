@@ -20,17 +20,7 @@ import picocli.CommandLine.Command;
 @Command(name = "serve", description = "A worker on standard input and output.")
 final class ServeCommand extends BenchCommand {
   ServeCommand(Terminal terminal) {
-    super(
-        terminal,
-        "--pack",
-        "--lane",
-        "--device",
-        "--binding",
-        "--cuda-arch",
-        "--shape",
-        "--quick",
-        "--tune",
-        "--label");
+    super(terminal, TO_LOAD_A_PACK + " --quick --label");
   }
 
   @Override

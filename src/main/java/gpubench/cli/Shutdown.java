@@ -62,7 +62,7 @@ final class Shutdown {
     }
   }
 
-  /** For a JVM that the launcher started: SIGKILL ends the launcher without a word to this one. */
+  /** Ends this JVM with its launcher, which SIGKILL would otherwise end without a word. */
   static void followParent() {
     Optional<ProcessHandle> parent = ProcessHandle.current().parent();
     Thread.ofPlatform()

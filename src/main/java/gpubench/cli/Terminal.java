@@ -54,7 +54,7 @@ final class Terminal implements StatusTable.Screen {
     print(line + "\n");
   }
 
-  /** One JSON document for one device, and an array for {@code --device all}. */
+  /** Prints one JSON document for one device, and an array for {@code --device all}. */
   void printDocuments(List<ObjectNode> documents, boolean asArray) {
     print(Json.pretty(asArray ? documents : documents.getFirst()));
   }
@@ -117,7 +117,7 @@ final class Terminal implements StatusTable.Screen {
     }
   }
 
-  /** From now on. */
+  /** Stops showing the line of the work in hand. */
   synchronized void hideActivity() {
     hidingActivity = true;
     eraseActivity();

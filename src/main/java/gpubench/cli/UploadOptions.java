@@ -29,7 +29,7 @@ final class UploadOptions {
         .map(set -> new Destination(set, environment.getOrDefault(Destination.TOKEN_VARIABLE, "")));
   }
 
-  /** None with UPLOAD=0. */
+  /** Returns where a finished run goes, or empty with UPLOAD=0. */
   Optional<Destination> afterARun() {
     return environment.getOrDefault("UPLOAD", "").strip().matches("(?i)0|no|off|false")
         ? Optional.empty()

@@ -58,9 +58,7 @@ public interface Device extends AutoCloseable {
       throw new UnsupportedOperationException("symbols");
     }
 
-    /**
-     * What the compiler made, with the registers of that entry point where the driver tells them.
-     */
+    /** Returns the binary's facts, with that entry point's registers if the driver tells them. */
     Binary binary(String entry);
 
     @Override

@@ -36,9 +36,7 @@ public record DeviceInfo(
     List<String> notes) {
   private static final Pattern MIG = Pattern.compile("\\bMIG\\b");
 
-  /**
-   * What compiles for a CUDA card. {@code output} is "cubin" or "ptx"; a program has no binding.
-   */
+  /** The compiler for a CUDA card. {@code output} is "cubin" or "ptx". nvcc has no binding. */
   public record Compiler(
       String name,
       String version,

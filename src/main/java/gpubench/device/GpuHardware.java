@@ -12,9 +12,7 @@ public final class GpuHardware {
 
   private GpuHardware() {}
 
-  /**
-   * What shows that a GPU is present under this file system root. scripts/setup.sh has the twin.
-   */
+  /** Returns a sign of a GPU under that file system root. scripts/setup.sh looks for the same. */
   public static Optional<String> evidence(Path root) {
     Stream<String> nodes =
         Folders.list(root.resolve("dev"), "{nvidia[0-9]*,kfd,dxg}").stream()

@@ -7,7 +7,7 @@ public interface LibcApi {
   /** Anonymous memory: the address, or nothing where the kernel refuses. */
   OptionalLong mmap(long bytes);
 
-  /** Only advice, so a refusal is ignored. */
+  /** Ignores a refusal, since this is only advice. */
   void madvise(long address, long bytes, int advice);
 
   void munmap(long address, long bytes);

@@ -65,8 +65,8 @@ public record Source(
   }
 
   /**
-   * With a variable of that name. It survives preprocessing, so even a cache that cannot be turned
-   * off misses.
+   * Adds a variable named after the salt. It survives preprocessing, so even a compiler's cache
+   * that cannot be turned off misses.
    */
   public Source salted(long salt) {
     return followedBy(

@@ -25,7 +25,7 @@ public record Address(
     }
   }
 
-  /** From {@code host} or {@code user@host}. */
+  /** Parses {@code host} or {@code user@host}. */
   static Address of(String destination, @Nullable Integer port, List<String> keys) {
     int at = destination.lastIndexOf('@');
     return new Address(
@@ -35,7 +35,7 @@ public record Address(
         keys);
   }
 
-  /** Those of ssh, the host last. */
+  /** Returns ssh's arguments, with the host last. */
   List<String> arguments() {
     List<String> arguments = new ArrayList<>();
     Optional.ofNullable(user).ifPresent(name -> arguments.addAll(List.of("-l", name)));

@@ -11,10 +11,7 @@ import java.security.DigestInputStream;
 import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 
-/**
- * A .tar.gz that hosts keep under its checksum. {@code flag} is the option that names it as a pack,
- * and empty for the bundle.
- */
+/** A .tar.gz that hosts keep under its checksum. A pack's has the {@code flag} that names it. */
 record Archive(String flag, String sha256, long neededKib) {
   /** Moves the archive into the folder. */
   static Archive of(String flag, Path file, Path folder) throws IOException {

@@ -29,10 +29,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/**
- * A fleet's folder: its plan, and the status that lets it be resumed. One process holds it at a
- * time.
- */
+/** A fleet's plan, and the status that lets it resume. One process holds the folder at a time. */
 final class FleetFolder implements AutoCloseable {
   private static final int FORMAT = 1;
   private static final String PLAN = "plan.json";
@@ -128,12 +125,12 @@ final class FleetFolder implements AutoCloseable {
     return path.resolve(member.folder);
   }
 
-  /** For what need not outlive a crash. The next heartbeat saves it. */
+  /** Makes a change that need not outlive a crash. The next heartbeat saves it. */
   synchronized void change(Runnable change) {
     change.run();
   }
 
-  /** For what a resumed fleet must know. */
+  /** Makes and saves a change that a resumed fleet must know of. */
   synchronized void commit(Runnable change) {
     change.run();
     save();

@@ -35,10 +35,7 @@ public record FleetPlan(
       long deadlineSeconds) {
     private static final int SPARE_SECONDS = 600;
 
-    /**
-     * The deadline allows the steps around the raw run three times their usual length, and ten
-     * minutes on top.
-     */
+    /** The deadline gives the other steps three times their usual length, and ten minutes more. */
     public static Run of(
         RunPlan plan, List<String> options, String labelPrefix, @Nullable Double deadlineSeconds) {
       double raw = 60 * (double) requireNonNull(plan.options().get("minutes"));

@@ -102,7 +102,7 @@ final class SlurmJob implements Engine {
     ask("scancel", "--name=" + name());
   }
 
-  /** From squeue's "id|state|reason", or where Slurm has forgotten the job, from its folder. */
+  /** Parses squeue's "id|state|reason", or reads the folder of a job that Slurm has forgotten. */
   static News news(String queued, Remote.Answer answer) {
     String log = String.join("\n", answer.all("log"));
     List<String> fields =

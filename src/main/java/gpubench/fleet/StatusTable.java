@@ -10,10 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/**
- * Shows how the hosts stand: as a table that is drawn anew on a terminal, and elsewhere as a line
- * for each change.
- */
+/** Shows the hosts as a live table on a terminal, and elsewhere as a line for each change. */
 public final class StatusTable {
   // The heading, the count and the cursor.
   private static final int OTHER_ROWS = 3;
@@ -24,7 +21,7 @@ public final class StatusTable {
     /** Puts the lines in the place of the last ones. */
     void redraw(List<String> lines);
 
-    /** 0 where nothing can be redrawn. */
+    /** Returns the terminal's height, or 0 where nothing can be redrawn. */
     int height();
   }
 

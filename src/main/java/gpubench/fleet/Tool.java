@@ -100,7 +100,7 @@ final class Tool {
     return this;
   }
 
-  /** After any text, from that byte on. */
+  /** Feeds it the file from that byte on, after any text. */
   Tool reading(Path input, long from) {
     file = input;
     offset = from;

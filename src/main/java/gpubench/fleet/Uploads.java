@@ -14,10 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What every host needs: the bundle, which runs on that {@code system} as uname tells it, and the
- * local packs.
- */
+/** The bundle and the local packs. {@code system} is what the bundle runs on, as uname says it. */
 public record Uploads(String system, @JsonProperty("parcels") List<Archive> archives) {
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final String LAUNCHER = "gpubench/gpubench";

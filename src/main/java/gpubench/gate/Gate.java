@@ -74,9 +74,7 @@ public final class Gate {
     return gate.verdict();
   }
 
-  /**
-   * The vectors alone, in batches of this size, for another variant over tables that have passed.
-   */
+  /** Checks only the vectors of another variant, over tables that have passed. */
   public static Verdict checkVariant(HashKernel kernel, int batch) {
     Gate gate = new Gate(kernel);
     gate.checkVectors(batch);
@@ -84,9 +82,8 @@ public final class Gate {
   }
 
   /**
-   * For another program over the sibling's tables, which have passed. Where it fails or they are no
-   * longer {@code untouched}, they are checked again: bad memory must not be blamed on a program,
-   * nor a program's stray write go unnoticed.
+   * Gates another program over the sibling's tables. They are checked again if it fails or they
+   * have changed, so that bad memory is not blamed on the program and a stray write is noticed.
    */
   public static Verdict checkProgram(
       HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {

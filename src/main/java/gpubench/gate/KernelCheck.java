@@ -113,10 +113,7 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
         why, counted);
   }
 
-  /**
-   * Gives none unless every definition of that name has the same count and hides none behind a
-   * macro.
-   */
+  /** Counts the parameters, unless the definitions of that name differ or use macros for them. */
   static OptionalInt parameterCount(String source, String entry) {
     List<String> lists =
         Pattern.compile("\\bvoid\\s+" + Pattern.quote(entry) + "\\s*\\(([^;{}]*)\\)\\s*\\{")

@@ -24,10 +24,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/**
- * Compares a pack's stored tables with recomputed ones. Vectors and spot checks read too few words
- * to find a bad one.
- */
+/** Recomputes a pack's stored tables, since hashes read too few words to find a bad one. */
 public final class MemoryCheck {
   private static final int CACHE_CHUNK_WORDS = 1 << 18;
   private static final int DATASET_PLACES = 64;
@@ -56,9 +53,7 @@ public final class MemoryCheck {
     }
   }
 
-  /**
-   * Returns how many words it found right, and fails with {@code WRONG_RESULTS} at one that is not.
-   */
+  /** Returns the number of words checked, or fails with {@code WRONG_RESULTS} at a wrong one. */
   public long requireIntact(String when) {
     Optional<String> difference =
         cacheDifference()
@@ -77,7 +72,7 @@ public final class MemoryCheck {
     return caches.values().stream().mapToLong(IntBuffer::capacity).sum();
   }
 
-  /** 0 for a custom pack, whose dataset the host cannot recompute. */
+  /** Returns 0 for a custom pack, whose dataset the host cannot recompute. */
   long datasetWords() {
     return items * Reference.ITEM_WORDS;
   }

@@ -12,10 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/**
- * Vectors with low nonces lie at the start of any launch, so they cannot show that a user's kernel
- * hashes the rest.
- */
+/** Shows that a user's kernel hashes a whole launch, which vectors with low nonces cannot. */
 final class WholeBatch {
   private static final int RANDOM_WARPS = 6;
 

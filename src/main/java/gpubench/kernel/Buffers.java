@@ -31,10 +31,7 @@ public final class Buffers implements AutoCloseable {
     openDevice = loaded.openDevice();
   }
 
-  /**
-   * Brings each buffer of the launch up to date, and gives it as an argument. The hashes' buffer is
-   * the caller's.
-   */
+  /** Updates the named buffers, and returns them as arguments. The caller owns {@code result}. */
   public Function<Operand.Buffer, Argument> forLaunch(
       Collection<String> names, Scope scope, Device.@Nullable Buffer result) {
     names.forEach(
@@ -46,9 +43,7 @@ public final class Buffers implements AutoCloseable {
                 : requireNonNull(result));
   }
 
-  /**
-   * Queues the writing of the launch's messages, once {@link #forLaunch} has made their buffers.
-   */
+  /** Queues the writing of the messages, into buffers that {@link #forLaunch} has made. */
   List<Device.Launch> writeMessages(Pipeline pipeline, Scope scope) {
     List<Device.Launch> writers = new ArrayList<>();
     for (Storage storage : loaded.recipe().buffers()) {
@@ -63,7 +58,7 @@ public final class Buffers implements AutoCloseable {
     return writers;
   }
 
-  /** One that a launch has used. */
+  /** Returns a buffer that a launch has used. */
   public SplitBuffer get(String name) {
     return requireNonNull(tables.get(name), name);
   }
@@ -88,7 +83,7 @@ public final class Buffers implements AutoCloseable {
     return table;
   }
 
-  /** Of the tables that set-up kernels have built, and no later launch should change. */
+  /** Returns the parts of the tables that set-up kernels built, which no hash should change. */
   List<Device.Buffer> parts() {
     return loaded.recipe().setup().stream()
         .flatMap(kernel -> kernel.invocation().buffers().stream())

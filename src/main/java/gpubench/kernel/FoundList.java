@@ -17,10 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/**
- * Reads a kernel's list of the nonces that meet a target, and learns from it what a nonce's hash
- * is.
- */
+/** Reads a kernel's list of the nonces that meet a target, and infers their hashes from it. */
 public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   private static final int MOST_READ = 1024;
   private static final int MOST_TIES = 3;

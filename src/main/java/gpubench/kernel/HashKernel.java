@@ -122,12 +122,12 @@ public final class HashKernel implements AutoCloseable {
     return messageNanos;
   }
 
-  /** For a kernel that writes digests. */
+  /** Returns the layout of the digests, for a kernel that writes them. */
   public Result.Digest digest() {
     return (Result.Digest) recipe.result();
   }
 
-  /** Where a launch's digests go. */
+  /** Returns the buffer that a launch's digests go to. */
   public Device.Buffer output(int count) {
     return openDevice.output((long) count * digest().stride());
   }
@@ -141,10 +141,7 @@ public final class HashKernel implements AutoCloseable {
                     (long) place * digest().stride(), count * digest().stride() / Integer.BYTES)));
   }
 
-  /**
-   * Nonces that this process has not hashed yet, as long as the pack's nonces are wide enough for
-   * that.
-   */
+  /** Returns a job of nonces that this process has not hashed, if the pack has enough nonces. */
   public Job newJob(int count) {
     long first = openDevice.newNonces(count) & lastNonce();
     return jobAround(
@@ -189,7 +186,7 @@ public final class HashKernel implements AutoCloseable {
     return batches.timed(datasetMib);
   }
 
-  /** For another program of the same family. */
+  /** Takes over the batch size of another program of the same family. */
   public void takeBatchOf(HashKernel sibling, int datasetMib) {
     if (shape.equals(sibling.shape)) {
       batches.copy(sibling.batches, datasetMib);

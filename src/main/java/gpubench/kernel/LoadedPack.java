@@ -20,10 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One pack on one device: its kernels, its tables and its CPU reference. The tables may be another
- * pack's.
- */
+/** One pack on one device: its kernels, its CPU reference, and tables that it may share. */
 public final class LoadedPack implements AutoCloseable {
   private final OpenDevice openDevice;
   private final Pack pack;
@@ -46,10 +43,7 @@ public final class LoadedPack implements AutoCloseable {
     setup = new SetupRunner(this);
   }
 
-  /**
-   * For a pack that shares the sibling's dataset. The tables stay until the last of their users is
-   * closed.
-   */
+  /** Shares the sibling's tables, which stay until the last of their users is closed. */
   public LoadedPack(LoadedPack sibling, Pack pack) {
     this.pack = pack;
     openDevice = sibling.openDevice;

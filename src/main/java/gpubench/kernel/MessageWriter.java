@@ -13,10 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 
-/**
- * Writes one message for each nonce on the device itself, since a host could not keep up with a
- * card.
- */
+/** Writes each nonce's message on the device, since a host could not keep up with a card. */
 final class MessageWriter implements AutoCloseable {
   private static final int GROUP_SIZE = 64;
   private static final int TEMPLATES_KEPT = PackContents.MAX_ENTRIES;

@@ -90,9 +90,7 @@ public final class PackProgram implements AutoCloseable {
     return program.binary(driverName(mainEntry));
   }
 
-  /**
-   * The least count from {@code nonces} up that is whole warps, and that the kernel can stop at.
-   */
+  /** Rounds the count up to whole warps at which the kernel can stop. */
   int wholeGroups(Invocation kernel, int nonces) {
     int step =
         recipe.guarantees(Guarantee.STOPS_AT_COUNT)
@@ -124,8 +122,7 @@ public final class PackProgram implements AutoCloseable {
   }
 
   /**
-   * Each program has its own global variables, so those that set-up kernels may have written are
-   * copied over.
+   * Copies over the globals that set-up kernels may have written, since each program has its own.
    */
   void takeVariablesOf(PackProgram fill) {
     declared

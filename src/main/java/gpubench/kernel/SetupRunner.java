@@ -16,10 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Runs a pack's set-up kernels when a launch needs what they build, and again when that is out of
- * date.
- */
+/** Runs a pack's set-up kernels whenever a launch needs tables that are missing or outdated. */
 public final class SetupRunner implements AutoCloseable {
   private static final int NOT_BUILT = -1;
 
@@ -55,7 +52,7 @@ public final class SetupRunner implements AutoCloseable {
     runKernels(recipe.setupFreeOfTheDataset(), loaded.pack().datasetMib());
   }
 
-  /** For the header that was used last. */
+  /** Builds what the kernel reads, for the header that was used last. */
   public Scope prepare(Pipeline kernel, int mib) {
     return prepare(kernel, mib, builtHeader);
   }

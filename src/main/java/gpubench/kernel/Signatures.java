@@ -21,9 +21,7 @@ import java.util.stream.Collectors;
 public final class Signatures {
   private Signatures() {}
 
-  /**
-   * Gives the driver's name for each entry point and symbol, or fails with {@code COMPILE_ERROR}.
-   */
+  /** Returns the driver's name for each entry and symbol, or fails with {@code COMPILE_ERROR}. */
   public static Map<String, String> match(
       Source source, Declarations declared, List<Invocation> kernels, Shape shape) {
     Map<String, String> names = new HashMap<>();

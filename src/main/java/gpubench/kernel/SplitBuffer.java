@@ -56,10 +56,7 @@ public final class SplitBuffer implements AutoCloseable {
     return bytes;
   }
 
-  /**
-   * A kernel takes every part that there may be, and gets the first in place of those that there
-   * are not.
-   */
+  /** Kernels take every possible part, so the first stands in for those that do not exist. */
   Device.Buffer part(int index) {
     return parts.get(index < parts.size() ? index : 0);
   }

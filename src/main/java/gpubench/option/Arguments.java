@@ -63,9 +63,7 @@ public final class Arguments {
     return mixin;
   }
 
-  /**
-   * Returns the flag's last value, or all of them for a list; else the variable's or the default.
-   */
+  /** Returns the flag's last value (all of them for a list), the variable's, or the default. */
   public Optional<Setting> setting(OptionSpec option) {
     String flag = option.longestName();
     OptionSpec given = usedByFlag.get(flag);

@@ -17,10 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * A family with a CPU reference and kernels of gpubench's own. docs/packs.md describes its
- * manifest.
- */
+/** A family with a CPU reference and kernels of gpubench's own. docs/packs.md has its manifest. */
 public abstract class BuiltInFamily implements Family {
   private static final String VECTORS = "vectors.json";
   private static final String KERNELS = "kernels.json";
@@ -33,7 +30,7 @@ public abstract class BuiltInFamily implements Family {
   /** Returns the parameters of a new pack, as its manifest holds them. */
   protected abstract ObjectNode chosen(Choices choices);
 
-  /** Where under kernels/ its files lie, with its own folder first. */
+  /** Returns the folders under kernels/ that hold its files, with its own first. */
   protected abstract List<String> kernelFolders();
 
   @Override

@@ -63,10 +63,7 @@ public final class Pack {
     return sha256;
   }
 
-  /**
-   * The same for every pack of one hash, whatever its kernels. One with no reference is known by
-   * its first vector.
-   */
+  /** Identifies the hash, whatever its kernels: by its reference, or else by its first vector. */
   public String hashId() {
     Vectors.Warp first = vectors().warps().getFirst();
     return Sha256.hex(
@@ -226,10 +223,7 @@ public final class Pack {
     shapeFor(features, shapeName, variant, origin);
   }
 
-  /**
-   * The variant's shape, else the one named, else the first that suits; with the variant's
-   * settings.
-   */
+  /** Returns the variant's shape, the named one or the first that suits, with its settings. */
   public Shape shapeFor(
       List<Feature> features, @Nullable String shapeName, Variant variant, String origin) {
     Shape shape =

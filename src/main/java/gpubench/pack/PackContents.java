@@ -9,9 +9,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/**
- * Reads a pack's files for its family, and remembers each, so that the digest covers all that runs.
- */
+/** Reads a pack's files, and remembers each so that the digest covers all that runs. */
 public final class PackContents {
   public static final int MAX_ENTRIES = 256;
   private static final int MAX_SOURCE_MIB = 32;
@@ -63,9 +61,7 @@ public final class PackContents {
     return files.lacksFolder(name);
   }
 
-  /**
-   * The files directly in a folder, by their names within the pack. The pack's own folder is "".
-   */
+  /** Lists the files directly in a folder of the pack. The pack's own folder is "". */
   public List<String> list(String folder) {
     return files.list(folder);
   }

@@ -31,10 +31,7 @@ public final class PackWriter {
     return Packs.inFolder(folder);
   }
 
-  /**
-   * Stores a pack that has no data files in a new folder under {@code parent}, and gives that
-   * folder.
-   */
+  /** Stores a pack without data files in a new folder under {@code parent}, and returns that. */
   public static Path save(Pack pack, Path parent, String folderName) {
     try {
       Files.createDirectories(parent);

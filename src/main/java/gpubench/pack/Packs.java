@@ -61,7 +61,7 @@ public final class Packs {
                 origin, cause, igneum, String.join(", ", BUILT_IN))));
   }
 
-  /** None where {@link #find} would take a built-in pack. */
+  /** Returns the pack's folder, or empty where {@link #find} would take a built-in pack. */
   public static Optional<Path> folderOf(String name) {
     return places(name).filter(folder -> Files.exists(folder.resolve(MANIFEST))).findFirst();
   }

@@ -11,10 +11,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The programs that follow a pack's own over the same dataset, each as a whole pack with the first
- * one's kernels.
- */
+/** The later programs over a pack's dataset, each as a whole pack with the same kernels. */
 public final class Programs {
   private static final int NAME_ROOM = 90;
 
@@ -77,7 +74,7 @@ public final class Programs {
         generateMs);
   }
 
-  /** For the first pack's algorithm or a later one's. They all share one cache. */
+  /** Returns the reference of any of the programs, which all share one cache. */
   public synchronized Reference reference(Algorithm algorithm) {
     if (firstReference == null) {
       firstReference = first.algorithm().orElseThrow().newReference();

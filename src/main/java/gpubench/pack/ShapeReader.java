@@ -48,9 +48,7 @@ public final class ShapeReader {
     return withTuning(shape, field::find, names);
   }
 
-  /**
-   * Reads {@code tuning} and {@code inline_tuning}. {@code names} are those of the pack's shapes.
-   */
+  /** Reads {@code tuning} and {@code inline_tuning}, given the names of the pack's shapes. */
   public static Shape withTuning(
       Shape shape, Function<String, Optional<Field>> fields, List<String> names) {
     Function<Field, Shape.Candidates> read = field -> candidates(shape, field, names);

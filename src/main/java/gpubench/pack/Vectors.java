@@ -9,18 +9,14 @@ import java.util.stream.Stream;
 
 /** The known answers. {@code header} is the one that a run hashes where it has the choice. */
 public record Vectors(String header, List<Warp> warps) {
-  /**
-   * Hashes of neighbouring nonces within one warp, each followed by its mix digest if it has one.
-   */
+  /** Hashes of neighbouring nonces within one warp, each followed by any mix digest. */
   public record Warp(String header, int datasetMib, long nonce, List<String> hashes) {
-    /** Where the whole warp starts. */
+    /** Returns the first nonce of the whole warp. */
     public long start() {
       return nonce & -Reference.WARP;
     }
 
-    /**
-     * Which of its hashes differ. Where one of the two lacks the mix digest, the hash alone counts.
-     */
+    /** Returns which of its hashes differ. A mix digest counts only if both sides have one. */
     public IntStream differences(List<String> actual) {
       return IntStream.range(0, hashes.size())
           .filter(
@@ -87,7 +83,7 @@ public record Vectors(String header, List<Warp> warps) {
         header, warps.parallelStream().map(warp -> warp.computedBy(reference)).toList());
   }
 
-  /** Where the CPU reference first disagrees with these vectors. */
+  /** Says where the CPU reference first disagrees with these vectors. */
   public Optional<String> firstDifference(Reference reference) {
     return warps.parallelStream()
         .flatMap(warp -> warp.firstDifference(warp.computedBy(reference).hashes()).stream())

@@ -24,9 +24,7 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/**
- * Finds the memory's limits: tries every way of chasing briefly, and then times the best afresh.
- */
+/** Finds the memory's limits: tries each way of chasing briefly, then times the best afresh. */
 public final class Probe implements AutoCloseable {
   private static final long TRIAL_NANOS = 25_000_000;
   private static final int MAX_LAUNCHES = 10;

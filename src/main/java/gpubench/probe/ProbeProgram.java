@@ -18,9 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/**
- * kernels/probe on a device. Each method launches once, waits, and gives the time by device events.
- */
+/** kernels/probe on a device. Its methods wait, and give the time by device events. */
 final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
@@ -126,9 +124,7 @@ final class ProbeProgram implements AutoCloseable {
         cpu ? how.depth() : addressMask());
   }
 
-  /**
-   * The bits of a loaded word that go into the next address. chase-gpu.c says why a team has none.
-   */
+  /** Returns the bits of a word that go into the next address. chase-gpu.c says why. */
   private int addressMask() {
     return team == 1 ? -1 : 0;
   }

@@ -22,7 +22,7 @@ public interface Algorithm {
   /** The family's rule for a dataset of about that size. */
   long datasetBytes(int mib);
 
-  /** 0 where there is no cache. */
+  /** Returns 0 for a hash with no cache. */
   long cacheBytes();
 
   int hashBytes();
@@ -53,7 +53,7 @@ public interface Algorithm {
   /** Equal for two algorithms whose caches and datasets are the same. */
   Object datasetKey();
 
-  /** As {@link #newReference}, with the cache of one that has the same {@link #datasetKey}. */
+  /** Makes a reference that shares the cache of one with the same {@link #datasetKey}. */
   default Reference referenceBeside(Reference other) {
     return newReference();
   }

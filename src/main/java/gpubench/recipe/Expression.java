@@ -21,7 +21,7 @@ public record Expression(
         "a constant", String.valueOf(number), Set.of(), _ -> BigInteger.valueOf(number));
   }
 
-  /** One of gpubench's own, which may use every variable. */
+  /** Parses one of gpubench's own expressions, which may use every variable. */
   public static Expression of(String text) {
     return parse("a kernel argument", text, names(EnumSet.allOf(Variable.class)));
   }
@@ -77,7 +77,7 @@ public record Expression(
     value(scope, bits);
   }
 
-  /** For sizes and counts. */
+  /** Evaluates a size or a count. */
   public long size(Scope scope) {
     return value(scope, SIZE_BITS).longValue();
   }

@@ -17,8 +17,6 @@ public enum Guarantee {
    */
   SEPARATE_DATASET,
 
-  /**
-   * A smaller dataset is a prefix of a larger one, so one build serves every size up to its own.
-   */
+  /** A smaller dataset is a prefix of a larger one, so one build serves all smaller sizes. */
   PREFIX_DATASET
 }

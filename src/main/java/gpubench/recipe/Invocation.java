@@ -19,7 +19,7 @@ public record Invocation(
     Map<String, Operand> symbols,
     Expression globalOffset,
     int groupSize) {
-  /** One of gpubench's own entry points, which all take the number of nonces last. */
+  /** Describes an entry point of gpubench's own, which all take the number of nonces last. */
   public static Invocation of(String entry, Stream<? extends Operand> leading) {
     return new Invocation(
         "docs/packs.md",

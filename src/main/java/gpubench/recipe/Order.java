@@ -7,7 +7,7 @@ public enum Order {
   /** Each four bytes are one of the device's own 32-bit numbers. */
   WORDS;
 
-  /** From the written order to the stored one, or back. */
+  /** Converts from the written order to the stored one, or back. */
   public byte[] arrange(byte[] bytes) {
     byte[] arranged = new byte[bytes.length];
     for (int i = 0; i < bytes.length; i++) {

@@ -121,10 +121,7 @@ public record Recipe(
     return setupFreeOf(Variable.DATASET_MIB, Variable.DATASET_BYTES);
   }
 
-  /**
-   * How many set-up kernels must have run before this kernel does. An inline kernel can do without
-   * the dataset's.
-   */
+  /** Counts the set-up kernels that must run first. An inline kernel needs no dataset. */
   public int setupBefore(Pipeline kernel) {
     int early = setupFreeOfTheDataset();
     boolean needsLater =

@@ -16,9 +16,7 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   /** Zeros, before every launch. */
   public record Cleared() implements Content {}
 
-  /**
-   * A file of the pack. It is read when needed, so the digest says whether it is still the same.
-   */
+  /** A file of the pack. It is read only when needed, and must then still have this digest. */
   public record Loaded(URI file, long bytes, String sha256) implements Content {}
 
   /** Written again whenever it changes. */
@@ -42,7 +40,7 @@ public record Storage(String name, Expression bytes, Content content, int parts)
     return bytes.variables().contains(Variable.COUNT);
   }
 
-  /** Those of its size and of its content. */
+  /** Returns the variables that its size and its content depend on. */
   public Stream<Variable> variables() {
     return Stream.concat(bytes.variables().stream(), contentVariables());
   }

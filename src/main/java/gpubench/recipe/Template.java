@@ -3,15 +3,12 @@ package gpubench.recipe;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/**
- * A message in which each byte is fixed or is one of the nonce's, so that a device can write one
- * for each nonce.
- */
+/** A message whose bytes are fixed or the nonce's, so that a device can write it for each nonce. */
 public record Template(Value message, int nonceBits) {
   private static final int FIRST_NONCE_CODE = 256;
   private static final long NUMBERED_BYTES = 0x0807060504030201L;
 
-  /** For each byte its value, or 256 + k for the nonce's byte k. */
+  /** Returns each byte's value, or 256 + k for the nonce's byte k. */
   public int[] codes(Scope scope) {
     byte[] blank = bytes(scope, 0);
     byte[] marked = bytes(scope, NUMBERED_BYTES);
@@ -24,9 +21,7 @@ public record Template(Value message, int nonceBits) {
         .toArray();
   }
 
-  /**
-   * Whether the codes describe the message, which they do not once it calculates with the nonce.
-   */
+  /** Whether the message only copies the nonce's bytes, so that the codes describe it. */
   public boolean onlyCopiesTheNonce(Scope scope) {
     int[] codes = codes(scope);
     return LongStream.of(-1, 0x9e3779b97f4a7c15L)

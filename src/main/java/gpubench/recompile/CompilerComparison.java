@@ -173,7 +173,7 @@ final class CompilerComparison implements AutoCloseable {
     }
   }
 
-  /** None where the card cannot take the entry's code, or cannot be had. */
+  /** Returns the process that loads the row's code, or empty if no card can take that code. */
   private Optional<CompilerProcess> loaderFor(CompilerRow row) {
     if (row.notLaunched != null) {
       return Optional.empty();

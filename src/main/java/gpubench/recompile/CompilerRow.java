@@ -13,9 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One row: a pack, a compiler and a target, with what has been measured of them or why nothing was.
- */
+/** A pack, a compiler and a target, with what was measured of them or why nothing was. */
 final class CompilerRow {
   /** The stages of one sample. Those that were not timed are null. */
   record Sample(

@@ -10,9 +10,7 @@ import gpubench.text.Setting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What {@code recompile} was asked for. With no {@code libraries}, it takes those that it finds.
- */
+/** What {@code recompile} was asked for. With no {@code libraries}, it takes all it finds. */
 public record Plan(
     List<Pack> packs,
     List<Route> routes,

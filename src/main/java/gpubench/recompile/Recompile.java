@@ -18,10 +18,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lists the rows that a plan stands for on this machine, and measures them one comparison at a
- * time.
- */
+/** Lists the rows that a plan stands for here, and measures them one comparison at a time. */
 public final class Recompile {
   private static final String USUAL_ARCHITECTURE = "sm_90";
 
@@ -32,9 +29,7 @@ public final class Recompile {
   private final List<List<CompilerRow>> heats = new ArrayList<>();
   private @Nullable BenchException noLibrary;
 
-  /**
-   * Looks for devices and libraries, and refuses a plan that is at fault before anything is timed.
-   */
+  /** Finds the devices and libraries, and refuses a faulty plan before anything is timed. */
   public Recompile(Plan plan, Progress progress) {
     this.plan = plan;
     this.progress = progress;

@@ -8,10 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the compilers of one pack are given in turn: in each round all get the same source, which no
- * round before had.
- */
+/** The sources that a pack's compilers get: the same for all, and a new one in each round. */
 final class Rounds {
   // The size is a kernel argument, so a small dataset proves the same binary and is built at once.
   private static final int DATASET_MIB = 16;
@@ -33,7 +30,7 @@ final class Rounds {
         : first.datasetMib();
   }
 
-  /** From 0. */
+  /** Rounds are numbered from 0. */
   Round round(int number) {
     Optional<Programs.Drawn> drawn =
         programs.count() > 1

@@ -13,10 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What one chart shows. report.js draws it. With {@code categories} it has bars, and otherwise
- * curves.
- */
+/** What report.js draws as one chart: bars if it has {@code categories}, and else curves. */
 record Plot(
     String title,
     String caption,
@@ -30,10 +27,7 @@ record Plot(
   private static final int POINTS_AMONG_MANY = 100;
   private static final MathContext DIGITS = new MathContext(5);
 
-  /**
-   * {@code role} is the curve's style. A run has the same {@code colour} in every plot, or none
-   * beyond the tenth.
-   */
+  /** {@code role} is the curve's style. Only the ten fastest runs have a {@code colour}. */
   record Line(
       String name, @Nullable Integer colour, String role, List<BigDecimal> x, List<BigDecimal> y) {}
 

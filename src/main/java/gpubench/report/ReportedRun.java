@@ -39,9 +39,7 @@ record ReportedRun(String name, String origin, Run run, Description description)
     return members;
   }
 
-  /**
-   * A rate counts in a ranking only if its hashes were checked, and nothing in the run was wrong.
-   */
+  /** A rate is ranked only if its hashes were checked, and nothing in the run was wrong. */
   boolean isRanked() {
     return run.rate().filter(rate -> rate.unverified() == null).isPresent()
         && !run.gaveWrongResults();

@@ -41,9 +41,7 @@ public record GateResult(
         .toList();
   }
 
-  /**
-   * Whether the stored cache was right, which says nothing of the kernel but much of the memory.
-   */
+  /** Whether the stored cache was right, which is a test of the memory and not of the kernel. */
   public boolean cacheIntact() {
     return checks.stream().allMatch(check -> check.ok() || !check.name().equals(CACHE_CHECK));
   }

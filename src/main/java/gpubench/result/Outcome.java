@@ -8,10 +8,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What came of some work: its figures, or the reason why it was {@code skipped}. Figures are {@code
- * partial} until the work has ended.
- */
+/** A step's figures, {@code partial} until it has ended, or the reason why it has none. */
 public record Outcome<T>(
     @JsonUnwrapped @Nullable T value,
     @Nullable Boolean partial,
@@ -36,7 +33,7 @@ public record Outcome<T>(
     return new Outcome<>(null, null, reason, null);
   }
 
-  /** For a kernel that gave wrong hashes, and so has no figures. */
+  /** Stands for a kernel that gave wrong hashes, and so has no figures. */
   public static <T> Outcome<T> ofWrong(String reason) {
     return new Outcome<>(null, null, reason, true);
   }

@@ -5,10 +5,7 @@ import gpubench.pack.Packs;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a run keeps of a pack. Files of the first release lack {@code title}, and may lack {@code
- * hashId}.
- */
+/** What a run keeps of a pack. Early files lack {@code title} and {@code hashId}. */
 public record PackId(
     String name,
     @Nullable String title,
@@ -30,7 +27,8 @@ public record PackId(
   }
 
   public boolean isSameHashAs(PackId other) {
-    return (hashId == null || other.hashId == null) ? vectorsId().equals(other.vectorsId())
+    return (hashId == null || other.hashId == null)
+        ? vectorsId().equals(other.vectorsId())
         : hashId.equals(other.hashId);
   }
 

@@ -1,8 +1,6 @@
 package gpubench.result;
 
-/**
- * One step's part of a run. It is a record, whose components are top-level fields of result.json.
- */
+/** One step's part of a run: a record whose components are top-level fields of result.json. */
 public interface StepResult {
   /** Declares what the summary, the row, the report and {@code compare} show of it. */
   void describe(Run run, Description out);

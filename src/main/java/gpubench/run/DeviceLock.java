@@ -19,9 +19,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Keeps a second run off a device that is being measured. The system frees it if its holder dies.
- */
+/** Keeps a second run off a device. The system frees the lock if its holder dies. */
 final class DeviceLock {
   static final String VARIABLE = "GPUBENCH_LOCK_DIR";
 
@@ -47,10 +45,7 @@ final class DeviceLock {
     this.device = device;
   }
 
-  /**
-   * Refuses a GPU that is taken. Another kind of device is shared by its nature, so that only
-   * warns.
-   */
+  /** Refuses a GPU that is taken. Other devices are shared anyway, so they only get a warning. */
   void take(Progress progress) {
     Optional<String> holder;
     try {

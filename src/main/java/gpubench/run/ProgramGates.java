@@ -29,15 +29,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gates the programs that follow a pack's own, over its dataset. Each that fails is stored as a
- * pack.
- */
+/** Gates the later programs over a pack's dataset, and stores each that fails as a pack. */
 public final class ProgramGates implements AutoCloseable {
-  /**
-   * One program. It has no gate where it did not compile or the device failed, and a folder only
-   * where it failed.
-   */
+  /** One program's verdict. Only a program that failed has an error and a folder. */
   public record Verdict(
       int program,
       String parameters,
@@ -68,10 +62,7 @@ public final class ProgramGates implements AutoCloseable {
   private final List<BenchException> failures = new ArrayList<>();
   private @Nullable Bench bench;
 
-  /**
-   * Takes a bench on which the first pack has been gated. {@code starter} replaces it after a
-   * fault.
-   */
+  /** Takes a bench where the first pack has passed. {@code starter} replaces it after a fault. */
   public ProgramGates(
       Plan plan, DeviceInfo device, Bench gated, Supplier<Bench> starter, Progress progress) {
     this.plan = plan;

@@ -64,10 +64,7 @@ public record ResultsFile(Path folder) {
     }
   }
 
-  /**
-   * Takes the lines of a verified row.md. Its cells are escaped anew, since another machine wrote
-   * them.
-   */
+  /** Adds a verified row.md, and escapes its cells anew since another machine wrote them. */
   public void appendStored(List<String> table, boolean unlessThere) throws IOException {
     List<String> lines =
         table.stream()

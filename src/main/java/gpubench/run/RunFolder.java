@@ -37,9 +37,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A run's folder, kept up to date after every step. The first call to end it decides its status.
- */
+/** A run's folder, updated after every step. The first call that ends it decides its status. */
 final class RunFolder implements StepContext.Recorder {
   private static final String PROGRESS = "progress.txt";
   private static final DateTimeFormatter STAMP =

@@ -54,7 +54,7 @@ public final class RunLog implements Progress {
     file = logFile;
   }
 
-  /** Nothing may follow the checksums. */
+  /** Ends the log, which must not change once the checksums are written. */
   synchronized void close() {
     closed = true;
   }

@@ -9,10 +9,7 @@ sealed interface Command {
   int MAX_LINE = 8192;
   int MAX_ID = 200;
 
-  /**
-   * The fields are as they were written, since only the pack in use when its turn comes can judge
-   * them.
-   */
+  /** The fields stay text, since only the pack in use when the job starts can judge them. */
   record Job(String id, String header, String target, String firstNonce, String count)
       implements Command {}
 

@@ -83,7 +83,7 @@ final class Inbox {
     LockSupport.unpark(owner);
   }
 
-  /** Null at the end of input. Of a line that is too long it keeps just enough to show that. */
+  /** Returns null at the end of input. An overlong line is cut to just over the limit. */
   private static @Nullable String nextLine(Reader input) throws IOException {
     StringBuilder line = new StringBuilder();
     int c = input.read();

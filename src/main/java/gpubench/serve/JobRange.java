@@ -10,7 +10,7 @@ import java.util.Optional;
 final class JobRange {
   private JobRange() {}
 
-  /** None for a count of 0. */
+  /** Returns empty for a count of 0. */
   static Optional<Worker.Range> of(Command.Job job, Pack pack) {
     int bits = pack.design().nonceBits();
     String header = Text.hexBytes(job.header(), pack.vectors().headerBytes(), "the header");

@@ -28,10 +28,7 @@ final class PreparedPacks {
   private static final int MOST_UNUSED = 8;
   private static final int MOST_REMEMBERED = 4096;
 
-  /**
-   * {@code where} is the pack's real folder, or a built-in name. The digest is null after a
-   * failure.
-   */
+  /** {@code where} is the real folder or a built-in name. A failed pack has no digest. */
   private record Known(String where, @Nullable String sha256) {}
 
   /** A pack on its way. One that is only being brought back gets no reply of its own. */
@@ -126,10 +123,7 @@ final class PreparedPacks {
     }
   }
 
-  /**
-   * Lays a job's fault at the door of the pack that was being prepared, if there is one, and starts
-   * afresh without it.
-   */
+  /** Blames a job's fault on the pack being prepared, if any, and starts afresh without it. */
   boolean recoversFrom(BenchException fault) {
     boolean suspect = preparing;
     if (suspect) {
@@ -180,10 +174,7 @@ final class PreparedPacks {
     }
   }
 
-  /**
-   * Frees the packs that have had their turn, and the oldest of those that have not. Says whether
-   * there were any.
-   */
+  /** Frees the used packs and all but the newest unused ones, and says whether it freed any. */
   private boolean keepUnused(int most) {
     while (unusedSha256.size() > most) {
       unusedSha256.removeLast();

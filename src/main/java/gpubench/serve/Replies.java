@@ -36,10 +36,7 @@ final class Replies {
     }
   }
 
-  /**
-   * One line. Where that cannot hold it all, as with a compiler's log, the whole goes to standard
-   * error.
-   */
+  /** Replies in one line, and sends a longer error, such as a compiler's log, to the user too. */
   void error(String about, BenchException error) {
     String whole = about + error.getMessage();
     String line = Text.oneLine(whole);

@@ -14,10 +14,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/**
- * The process that drives the worker's device, and the packs that are ready in it. It can be
- * replaced by a new one.
- */
+/** The replaceable process that drives the worker's device, and the packs that are ready in it. */
 public final class WorkerProcess implements AutoCloseable {
   private final DeviceInfo device;
   private final Pack first;
@@ -64,7 +61,7 @@ public final class WorkerProcess implements AutoCloseable {
     worker().call(new StartPreparing(pack, variantOf(pack)));
   }
 
-  /** For the pack that was started last. */
+  /** Asks after the pack that was started last. */
   boolean isPrepared(Pack pack) {
     boolean prepared = worker().call(new IsPrepared());
     if (prepared) {
@@ -85,10 +82,7 @@ public final class WorkerProcess implements AutoCloseable {
     return worker().call(new Scan(pack.sha256(), range));
   }
 
-  /**
-   * After a fault, which may have ruined the context or the dataset. Only that pack is ready
-   * afterwards.
-   */
+  /** Starts afresh with only that pack, since a fault may ruin the context or the dataset. */
   void restart(Pack pack) {
     bench.close();
     bench = starter.get();

@@ -22,7 +22,7 @@ public record Statistics(
   private static final double NOTABLE_DRIFT = 0.02;
   private static final int ENOUGH_POINTS = 20;
 
-  /** From the seconds of equal points. */
+  /** Works them out from the seconds of points of equal work. */
   static Statistics of(double[] seconds, double mhashPerPoint, double rate) {
     int n = seconds.length;
     List<Double> rates = DoubleStream.of(seconds).mapToObj(each -> mhashPerPoint / each).toList();

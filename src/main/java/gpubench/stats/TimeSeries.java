@@ -6,16 +6,11 @@ import java.util.Optional;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/**
- * The times of equal batches. When it is full, neighbouring points merge, so its size is bounded.
- */
+/** The times of equal batches. Neighbouring points merge when it is full, to bound its size. */
 public final class TimeSeries {
   private static final int MAX_POINTS = 512;
 
-  /**
-   * Each point's seconds and rate. All have {@code batchesPerPoint} batches, but the last may have
-   * fewer.
-   */
+  /** Each point's seconds and rate. Only the last point may have fewer batches than the others. */
   public record Points(long batchesPerPoint, List<Double> seconds, List<Double> mhashPerS) {}
 
   private final double mhashPerBatch;
@@ -65,7 +60,7 @@ public final class TimeSeries {
             .toList());
   }
 
-  /** Nothing for a single batch. */
+  /** Returns empty for a single batch. */
   public Optional<Statistics> statistics() {
     double[] whole = Arrays.copyOf(seconds, (int) (batches / batchesPerPoint));
     double rate = batches * mhashPerBatch / DoubleStream.of(seconds).sum();

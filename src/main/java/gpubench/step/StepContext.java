@@ -70,9 +70,7 @@ public final class StepContext {
     return timed(step, () -> bench.call(task));
   }
 
-  /**
-   * Saves the work's outcome as skipped if it fails in one of those ways, and lets the run go on.
-   */
+  /** Saves the work as skipped if it fails in one of those ways, and lets the run go on. */
   public <T> void skipOn(
       Set<Failure> failures, String step, Consumer<Outcome<T>> save, Runnable work) {
     try {

@@ -20,7 +20,7 @@ public record TuningPlan(Choice honest, Choice inline, boolean quick) {
     }
   }
 
-  /** For both kernels together. */
+  /** Returns the time for both kernels' searches together. */
   double seconds(DeviceInfo device) {
     return (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
   }

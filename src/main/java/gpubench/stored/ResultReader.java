@@ -43,7 +43,7 @@ public final class ResultReader {
 
   private ResultReader() {}
 
-  /** One run's document, or the array that {@code --device all --json} prints. */
+  /** Reads one run's document, or the array that {@code --device all --json} prints. */
   static List<Run> all(byte[] bytes, String file) {
     try {
       JsonNode tree = MAPPER.readTree(bytes);

@@ -21,10 +21,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Finds the runs that a user names: a run's folder, result.json or zip, or a folder or zip that
- * holds several.
- */
+/** Finds the runs that a user names: a folder, result.json or zip, which may hold several. */
 public final class Runs {
   private static final int MAX_DEPTH = 4;
 
@@ -42,7 +39,7 @@ public final class Runs {
 
   private Runs() {}
 
-  /** At least one. */
+  /** Returns the runs at that path, or fails if there are none. */
   public static List<StoredRun> at(Path path) {
     try {
       List<StoredRun> runs =
@@ -134,10 +131,7 @@ public final class Runs {
         : runs;
   }
 
-  /**
-   * One that is refused stands as a run that cannot be read, so that the others are still looked
-   * at.
-   */
+  /** A refused zip becomes a run that cannot be read, so that the others are still looked at. */
   private static List<StoredRun> inNestedZip(Path zip) throws IOException {
     try {
       return RunZip.read(zip);

@@ -34,7 +34,7 @@ public final class StoredRun {
     this(title, folderName, names, source, false);
   }
 
-  /** For a result that has no folder, under any name. */
+  /** Stands for a result file with no folder, under any name. */
   StoredRun(String file, Source source) {
     this(file, "", List.of(Run.FILE), source, true);
   }
@@ -72,7 +72,7 @@ public final class StoredRun {
     }
   }
 
-  /** Several only in a file that {@code --device all --json} printed. */
+  /** Returns one run, or several from a file that {@code --device all --json} printed. */
   public List<Run> results() {
     return ResultReader.all(read(Run.FILE), describe(Run.FILE));
   }

@@ -33,9 +33,7 @@ public final class Verifier {
     this.run = run;
   }
 
-  /**
-   * Every fault, a line each. Refuses a file that is no run, and an intact run of a newer schema.
-   */
+  /** Lists every fault. It refuses a file that is no run, and an intact run of a newer schema. */
   public static List<String> faults(StoredRun run) {
     Verifier verifier = new Verifier(run);
     if (!run.isLone()) {

@@ -2,10 +2,7 @@ package gpubench.system;
 
 import java.util.Map;
 
-/**
- * The variables that may hold an upload's URL or token, which no program started from here has any
- * business with.
- */
+/** The variables that may hold an upload's URL or token, which no other program should get. */
 public final class Secrets {
   private Secrets() {}
 

@@ -53,10 +53,7 @@ public final class DeviceTurnLock implements Progress {
         });
   }
 
-  /**
-   * For the guest, until it ends. The check runs at the close of each of its turns but the last,
-   * and may throw.
-   */
+  /** Makes the guest run this check, which may throw, at the end of each turn but its last. */
   public void endEachTurnWith(Runnable check) {
     beforeTheGuestGivesWay = check;
   }

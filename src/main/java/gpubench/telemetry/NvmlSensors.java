@@ -12,9 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An NVIDIA card's sensors. NVML numbers cards otherwise than CUDA does, so they match by identity.
- */
+/** An NVIDIA card's sensors. NVML and CUDA number cards differently, so they match by identity. */
 record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
   private static final int CLOCK_SM = 1;
   private static final int CLOCK_MEMORY = 2;

@@ -6,9 +6,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a card's sensors before one step, on a thread of its own while that is timed, and after.
- */
+/** Reads a card's sensors before a step, after it, and on a thread of its own meanwhile. */
 public final class Recording {
   private static final long PERIOD_MILLIS = 200;
 
@@ -48,7 +46,7 @@ public final class Recording {
     }
   }
 
-  /** Null where there are no sensors. {@code hashes} is 0 where several kernels took turns. */
+  /** Returns null without sensors. {@code hashes} is 0 where several kernels took turns. */
   public @Nullable Telemetry summary(long hashes) {
     StepLog started = log;
     return started == null ? null : started.summary(hashes);

@@ -22,9 +22,7 @@ public final class Markdown {
     return joined(cells.stream().map(Markdown::escaped));
   }
 
-  /**
-   * The first row holds the headings. Columns are padded, so that it reads well in a terminal too.
-   */
+  /** Returns a table under the first row's headings, padded to read well in a terminal too. */
   public static List<String> table(List<List<String>> rows) {
     int[] widths = new int[rows.getFirst().size()];
     rows.forEach(

@@ -76,7 +76,7 @@ public record Setting(String origin, String text) {
     return fraction(text.strip().replaceFirst("%$", ""), 50, "0.5%") / 100;
   }
 
-  /** As {@link #percentAsShare}, from 0 to 100. */
+  /** Reads a percentage from 0 to 100. */
   public double thresholdAsShare() {
     String digits = text.strip().replaceFirst("%$", "");
     return digits.matches("0+(\\.0*)?") ? 0 : fraction(digits, 100, "2.5%") / 100;

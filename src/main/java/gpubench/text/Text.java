@@ -17,7 +17,7 @@ public final class Text {
 
   private Text() {}
 
-  /** With the given decimals, and more where it would otherwise keep under three digits. */
+  /** Prints the given decimals, and more where fewer than three digits would be left. */
   public static String figure(double value, int decimals) {
     BigDecimal exact = BigDecimal.valueOf(value);
     int forThreeDigits = value == 0 ? 0 : 3 - exact.precision() + exact.scale();
@@ -46,9 +46,7 @@ public final class Text {
     return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
   }
 
-  /**
-   * The name, or with a number after it where it is taken in any case. It is taken from then on.
-   */
+  /** Takes the name, or the name with a number if it is taken in upper or lower case. */
   public static String unused(String name, Set<String> takenInLowerCase) {
     String unused = name;
     for (int number = 2; !takenInLowerCase.add(unused.toLowerCase(Locale.ROOT)); number++) {

@@ -10,10 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/**
- * Launches that each have a known answer at a random place, and a slot on the device for what the
- * latest ones gave.
- */
+/** Launches with a known answer at a random place, and slots on the device for their results. */
 final class RecentLaunches implements AutoCloseable {
   private static final int SLOTS = 64;
 

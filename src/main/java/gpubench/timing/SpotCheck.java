@@ -40,13 +40,10 @@ interface SpotCheck extends AutoCloseable {
   /** Called once the job is queued. */
   void offer(Job job);
 
-  /** For a sample that might otherwise miss the last launch, whose results are still in place. */
+  /** Lets the sample take from the last launch, whose results are still in place. */
   default void offerLast(Job job) {}
 
-  /**
-   * Waits for the device. Unless {@code isFinal}, a sample may check less, to spare a CPU that is
-   * being timed.
-   */
+  /** Waits for the device. An interim read may check less, to spare a CPU that is being timed. */
   Evidence read(boolean isFinal);
 
   /** Why the sample cannot judge the launches at all. */

@@ -118,10 +118,7 @@ public final class TimedLaunches implements AutoCloseable {
             });
   }
 
-  /**
-   * Checks the sample and the stored tables, and fails with {@code WRONG_RESULTS} if either
-   * differs.
-   */
+  /** Checks the sample and the stored tables, or fails with {@code WRONG_RESULTS}. */
   public Rate checkedRate() {
     Rate rate = spotCheckedRate();
     // The inline kernel reads only the cache, which the honest kernel beside it covers.

@@ -11,10 +11,7 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
-/**
- * Random warps from launches on new nonces, for the CPU reference to recompute. It takes no more
- * memory as a run gets longer.
- */
+/** Keeps a fixed number of random warps from the launches, for the CPU reference to recompute. */
 final class WarpSpotCheck implements SpotCheck {
   private static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
   private static final int LAST_EVERY = 4;

@@ -54,7 +54,7 @@ public final class Destination {
             + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()));
   }
 
-  /** None for any other scheme, host or port. */
+  /** Returns the login, but never for another scheme, host or port. */
   Optional<String> authorizationFor(URI target) {
     return authorization.filter(_ -> origin(target).equalsIgnoreCase(origin(url)));
   }

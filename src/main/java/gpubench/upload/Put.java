@@ -34,10 +34,7 @@ final class Put {
     static final Patience USUAL = new Patience(Duration.ofSeconds(30), Duration.ofSeconds(1));
   }
 
-  /**
-   * Why an attempt failed. {@code pause} is the least that the server asks for, or null where
-   * trying again is pointless.
-   */
+  /** Why an attempt failed, and the server's least pause, or null if a retry is pointless. */
   private record Setback(String reason, @Nullable Duration pause) {}
 
   private final Destination destination;

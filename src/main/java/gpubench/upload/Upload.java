@@ -21,10 +21,7 @@ public final class Upload {
 
   private Upload() {}
 
-  /**
-   * A zip for each run where the URL is a folder. Any other URL takes one file, which then holds
-   * them all. Gives a line for each failure.
-   */
+  /** Sends a zip of each run to a folder's URL, or one of all to another. Returns the failures. */
   public static List<String> send(
       List<StoredRun> runs, Destination destination, Progress progress) {
     List<String> failures = new ArrayList<>();

@@ -14,10 +14,7 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
-/**
- * For a kernel that writes every digest. They stay on the device, so a list that overflows is made
- * again in parts.
- */
+/** Searches a kernel's digests on the device. A list that overflows is made again in parts. */
 final class DigestSearch implements Search {
   private final HashKernel kernel;
   private final Selector selector;
@@ -119,8 +116,8 @@ final class DigestSearch implements Search {
   }
 
   /**
-   * From the part of the page whose digests are still there, and as often a hit as any other nonce.
-   * Either must be listed if and only if its digest meets the target.
+   * Picks a nonce whose digest is still on the device, as often a hit as not. It must be listed if
+   * and only if its digest meets the target.
    */
   static Worker.Hit sample(
       HashKernel kernel, Device.Buffer digests, Slice part, Worker.Page page, String target) {

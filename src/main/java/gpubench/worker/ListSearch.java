@@ -14,9 +14,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/**
- * For a kernel with a found list, which names nonces alone. The CPU reference gives their hashes.
- */
+/** Searches with a kernel's found list, and takes the listed nonces' hashes from the reference. */
 final class ListSearch implements Search {
   private static final int ROOM_FOR_LUCK = 4;
 

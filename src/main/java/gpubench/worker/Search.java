@@ -15,10 +15,7 @@ interface Search {
   /** A hash from the device for the CPU reference to recompute. Ask before the next launch. */
   Optional<Worker.Hit> sample(Worker.Page page);
 
-  /**
-   * A launch, and the part of it that was asked for. Launches are whole warps and groups, and
-   * ranges need not be.
-   */
+  /** A launch of whole warps and groups, and the part of it that the range asked for. */
   record Slice(Job job, long first, long last) {
     /** The start of the range, in a launch of up to about {@code most} nonces. */
     static Slice of(HashKernel kernel, Worker.Range range, int most) {

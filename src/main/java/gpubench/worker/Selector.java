@@ -18,9 +18,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares a launch's digests with a target on the device, so that only the hits cross to the host.
- */
+/** Compares a launch's digests with a target on the device, so that only hits reach the host. */
 final class Selector implements AutoCloseable {
   static final int CAPACITY = 8192;
   private static final int GROUP_SIZE = 256;
@@ -49,7 +47,7 @@ final class Selector implements AutoCloseable {
         openDevice, "the kernel that selects hits", "serve/select.c", GROUP_SIZE);
   }
 
-  /** Where a launch's digests must go. */
+  /** Returns the buffer that a launch's digests must go to. */
   Device.Buffer digests(long bytes) {
     if (digests == null || digests.bytes() < bytes) {
       freeDigests();
@@ -102,7 +100,7 @@ final class Selector implements AutoCloseable {
     return counter.read(0, 1)[0];
   }
 
-  /** In order. {@code firstNonce} is that of place 0. */
+  /** Returns the hits in order. {@code firstNonce} is the nonce of the first digest. */
   List<Worker.Hit> hits(int found, long firstNonce) {
     if (found == 0) {
       return List.of();

@@ -31,10 +31,7 @@ import org.jspecify.annotations.Nullable;
  * another, in turns.
  */
 public final class Worker implements DeviceContext.Kept {
-  /**
-   * The nonces from {@code first} to {@code last}, which are unsigned. The target is hex, as long
-   * as a hash.
-   */
+  /** The unsigned nonces from {@code first} to {@code last}. The hex target is a hash long. */
   public record Range(String header, String target, long first, long last) {
     public Range after(long nonce) {
       return new Range(header, target, nonce + 1, last);
@@ -258,7 +255,7 @@ public final class Worker implements DeviceContext.Kept {
         : new DigestSearch(kernel, selector, range, batch);
   }
 
-  /** Null at the range's end, and where it is the other thread's turn. */
+  /** Returns the next search, or null at the range's end and on the other thread's turn. */
   private @Nullable Search searchAfter(HashKernel kernel, Range range, Page page) {
     turns.give();
     return page.last() != range.last() && turns.tryToTake()

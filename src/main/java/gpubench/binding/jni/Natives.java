@@ -27,7 +27,7 @@ final class Natives {
     this.firstUse = firstUse;
   }
 
-  /** Only the first attempt to load a class tells why it failed, so that answer is kept. */
+  /** Keeps the first attempt's answer, since only that one says why a class failed to load. */
   synchronized void load() {
     if (failure == null) {
       try {

@@ -1,8 +1,6 @@
 package gpubench.device.cuda;
 
-/**
- * Loads NVIDIA's libraries. One that does not load fails with {@code UNAVAILABLE} and the reason.
- */
+/** Loads NVIDIA's libraries, or fails with {@code UNAVAILABLE} and the reason. */
 public interface CudaBinding {
   String name();
 

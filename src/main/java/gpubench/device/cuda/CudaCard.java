@@ -4,10 +4,7 @@ import java.util.Optional;
 
 /** What decides which compiled code a card takes. */
 public record CudaCard(String architecture, CudaVersion driver) {
-  /**
-   * Why it cannot load what a compiler of that version makes for a target such as "sm_90" or
-   * "compute_90".
-   */
+  /** Says why the card cannot load that compiler's code for a target such as "sm_90". */
   public Optional<String> objectionTo(CudaVersion compiler, String target) {
     boolean ptx = CudaCompiler.isPtx(target);
     int card = ToolchainChoice.number(architecture);

@@ -16,10 +16,7 @@ public interface CudaCompiler {
   /** What a compile gave. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Output(byte[] image, String log) {
-    /**
-     * Of the entry point with that name, plain or mangled, from a {@link #VERBOSE} compile to a
-     * cubin.
-     */
+    /** Reads an entry point's registers from the log of a {@link #VERBOSE} compile to a cubin. */
     public Optional<Integer> registers(String entry) {
       String last = entry.substring(entry.lastIndexOf(':') + 1);
       return Pattern.compile("(?s)entry function '([^']+)'.*?Used (\\d+) registers")

@@ -164,10 +164,7 @@ public final class CudaLane implements Lane {
             + " that.");
   }
 
-  /**
-   * The paths of the libraries named; with none, of the variable's; with neither, of one of each
-   * version found.
-   */
+  /** Returns the libraries named, or else the variable's, or else one of each version found. */
   public List<String> nvrtcLibraries(List<Setting> named) {
     if (!named.isEmpty()) {
       return named.stream().map(search::named).map(CudaCompiler::path).distinct().toList();
@@ -180,9 +177,7 @@ public final class CudaLane implements Lane {
     return List.copyOf(byVersion.values());
   }
 
-  /**
-   * The first NVRTC, whatever the cards and the driver, provided that it knows the architecture.
-   */
+  /** Returns the first NVRTC that knows the architecture, whatever the cards and the driver. */
   public CudaCompiler nvrtcFor(String architecture) {
     CudaCompiler nvrtc = anyNvrtc();
     if (!nvrtc.architectures().contains(ToolchainChoice.number(architecture))) {

@@ -16,7 +16,7 @@ final class StableNames {
 
   private StableNames() {}
 
-  /** Without the parts that change. */
+  /** Removes the parts of a name that change from compile to compile. */
   static String of(String name) {
     if (!name.startsWith("_ZN")) {
       return name;

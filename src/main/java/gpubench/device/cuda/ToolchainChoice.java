@@ -41,7 +41,7 @@ record ToolchainChoice(
     }
   }
 
-  /** For a source that NVRTC cannot take. */
+  /** Finds nvcc, for a source that NVRTC cannot take. */
   Toolchain nvcc() {
     Set<String> problems = new LinkedHashSet<>();
     return among(search.nvcc(problems::add), problems)

@@ -131,10 +131,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return features;
   }
 
-  /**
-   * For a GPU, ROCm reports one first-level cache and NVIDIA the sum of them, so its last is
-   * unknown.
-   */
+  /** Returns the last cache. For a GPU, OpenCL drivers report only first-level caches. */
   private long cacheKib() {
     return kind() == DeviceInfo.Kind.GPU ? 0 : bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10;
   }

@@ -55,9 +55,7 @@ record KfdTopology(Map<String, String> environment, Path root) {
         .filter(_ -> partitions == 1);
   }
 
-  /**
-   * Returns the largest cache beyond the first level, or 0 unless all cards at that location agree.
-   */
+  /** Returns the largest cache past the first level, or 0 if the cards at that place differ. */
   long lastCacheKib(int location) {
     List<Long> sizes =
         nodes().stream()

@@ -2,9 +2,7 @@ package gpubench.device.opencl;
 
 import gpubench.device.LibcApi;
 
-/**
- * Loads the libraries of the OpenCL lane. One that does not load fails with {@code UNAVAILABLE}.
- */
+/** Loads the OpenCL lane's libraries, or fails with {@code UNAVAILABLE}. */
 public interface OpenClBinding {
   String name();
 

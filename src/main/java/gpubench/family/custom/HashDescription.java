@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** What the two lanes of a pack agree on: the hash that they compute. */
 record HashDescription(
     @Nullable Algorithm reference, int datasetMib, int nonceBits, Vectors vectors) {
-  /** Those that are known before any launch. */
+  /** Returns the variables that are known before any launch. */
   Set<Variable> sizes() {
     return datasetMib == 0 ? Set.of() : Set.of(Variable.DATASET_MIB, Variable.DATASET_BYTES);
   }

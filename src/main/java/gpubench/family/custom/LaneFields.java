@@ -8,10 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * A lane's part of the manifest. What it does not say is taken from the top level, which both lanes
- * share.
- */
+/** A lane's part of the manifest. Fields that it lacks are taken from the top level. */
 record LaneFields(Lane.Name lane, Field own, Field shared) {
   static final List<String> NAMES =
       List.of(

@@ -35,7 +35,7 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
         : found(owner.get("found"), described, fields.maxBatch());
   }
 
-  /** Those that the hash kernel must be given. */
+  /** Returns the buffers that the hash kernel must be given. */
   List<String> bufferNames() {
     return buffers.isEmpty()
         ? List.of(Result.BUFFER)

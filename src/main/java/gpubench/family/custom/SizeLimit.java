@@ -13,10 +13,7 @@ import java.math.BigInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * Tries a recipe's expressions at each dataset size, so that a number that outgrows its argument
- * shows before a run.
- */
+/** Tries a recipe at each dataset size, to find a number that outgrows its argument early. */
 record SizeLimit(HashDescription described, Recipe recipe, Shape shape) {
   /**
    * The largest size up to {@code most} that suits every expression, or 0 if the hash kernel is

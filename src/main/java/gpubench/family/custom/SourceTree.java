@@ -83,7 +83,7 @@ final class SourceTree {
     return normalized(name).orElseThrow();
   }
 
-  /** None if it leads out of the pack. */
+  /** Returns the path within the pack, or empty if it leads out of the pack. */
   private static Optional<String> normalized(String path) {
     List<String> parts = new ArrayList<>();
     for (String part : path.split("/", -1)) {

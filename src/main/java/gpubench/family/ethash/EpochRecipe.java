@@ -26,10 +26,7 @@ public final class EpochRecipe {
 
   private EpochRecipe() {}
 
-  /**
-   * Unless {@code prefixBytes} is 0, the hash kernels also take a copy of that much of the
-   * dataset's start.
-   */
+  /** The hash kernels also take a copy of the dataset's first {@code prefixBytes}, if any. */
   public static Recipe of(EpochAlgorithm algorithm, int prefixBytes) {
     Storage dataset =
         new Storage(Recipe.DATASET, Expression.of("dataset_bytes"), new Storage.Zeroed(), PARTS);

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Computes dataset items from the cache when they are needed, so the host never holds a dataset.
- */
+/** Computes dataset items from the cache as needed, so that the host never holds a dataset. */
 public abstract class LightReference implements Reference {
   private static final int FNV_PRIME = 0x01000193;
 

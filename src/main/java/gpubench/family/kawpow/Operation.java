@@ -3,10 +3,7 @@ package gpubench.family.kawpow;
 import gpubench.hash.Words;
 import java.util.List;
 
-/**
- * One step of a program: it merges an input into register {@code target}, in the way that {@code
- * selector} picks.
- */
+/** An instruction, which merges an input into {@code target} in the way {@code selector} picks. */
 record Operation(Input input, int target, int selector) {
   private static final List<String> MERGES = List.of("MUL_ADD", "XOR_MUL", "ROTL_XOR", "ROTR_XOR");
 
@@ -65,7 +62,7 @@ record Operation(Input input, int target, int selector) {
     };
   }
 
-  /** In the macros of kernels/kawpow/operations.h. */
+  /** Returns the instruction in the macros of kernels/kawpow/operations.h. */
   String source() {
     String value =
         switch (input) {

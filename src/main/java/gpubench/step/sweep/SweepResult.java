@@ -192,10 +192,7 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     }
   }
 
-  /**
-   * The first release took an OpenCL GPU's first-level cache for its last, so that counts as
-   * unknown.
-   */
+  /** Returns 0 if unknown. The first release stored an OpenCL GPU's first-level cache here. */
   private long lastCacheKib(DeviceInfo device) {
     return inCache == null
             && device.lane() == Lane.Name.OPENCL

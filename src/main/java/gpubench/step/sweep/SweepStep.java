@@ -92,10 +92,7 @@ public final class SweepStep implements Step<SweepResult> {
     timeInsideTheCache(context, chosen);
   }
 
-  /**
-   * A sweep that starts above the cache compares sizes that all miss it, so this adds one that
-   * hits.
-   */
+  /** Adds a size that hits the cache, to a sweep whose sizes may all miss it. */
   private static void timeInsideTheCache(StepContext context, List<Integer> swept) {
     SweepResult before = context.result(SweepResult.class);
     Consumer<Outcome<Rate>> save =
