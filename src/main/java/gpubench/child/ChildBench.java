@@ -2,7 +2,6 @@ package gpubench.child;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.type.TypeFactory;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
@@ -60,10 +59,7 @@ public final class ChildBench implements Bench {
 
   @Override
   public <T> T call(Task<T> task, Consumer<T> soFar) {
-    JavaType type =
-        TypeFactory.defaultInstance()
-            .constructType(task.getClass())
-            .findTypeParameters(Task.class)[0];
+    JavaType type = Json.typeArgument(task.getClass(), Task.class);
     answering = false;
     child.send(Call.of(task));
     long silentNanos = 0;

@@ -24,6 +24,9 @@ public interface Device extends AutoCloseable {
   /** Fails with {@code OUT_OF_MEMORY} and the reason, leaving the device usable. */
   Buffer allocate(long bytes);
 
+  /** Returns the size of all buffers that are open. */
+  long allocatedBytes();
+
   /** About how much more {@link #allocate} would give now, in all. */
   long roomBytes();
 

@@ -11,10 +11,14 @@ public interface Reference {
   int ITEM_WORDS = 16;
 
   /** Returns the cache, which is empty for a hash that has none. */
-  IntBuffer cache();
+  default IntBuffer cache() {
+    return IntBuffer.allocate(0);
+  }
 
   /** Returns the dataset's item at that unsigned index. */
-  int[] item(int index);
+  default int[] item(int index) {
+    throw new UnsupportedOperationException("the hash has no dataset");
+  }
 
   /** Returns the hashes of nonces within one warp, each followed by any mix digest. */
   List<String> hashes(String header, long firstNonce, int count, int datasetMib);

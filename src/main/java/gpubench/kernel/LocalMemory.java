@@ -2,8 +2,6 @@ package gpubench.kernel;
 
 import gpubench.device.Argument;
 import gpubench.device.DeviceInfo;
-import gpubench.device.Source;
-import gpubench.pack.Packs;
 import java.util.List;
 
 /**
@@ -21,12 +19,8 @@ public final class LocalMemory {
     DeviceInfo device = openDevice.device().info();
     if (device.kind() == DeviceInfo.Kind.CPU) {
       try (WatchedProgram program =
-          new WatchedProgram(
-              openDevice.device(),
-              openDevice.watchdog(),
-              Source.of(
-                  "the kernel that clears local memory",
-                  Packs.builtInSource("custom/clear-local.c")))) {
+          WatchedProgram.helper(
+              openDevice, "the kernel that clears local memory", "custom/clear-local.c", 1)) {
         program
             .launch(
                 "clear_local",

@@ -4,7 +4,6 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
-import gpubench.device.Handle;
 import gpubench.hash.Reference;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
@@ -20,9 +19,9 @@ public final class OpenDevice implements AutoCloseable {
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
-  private @Nullable TableChecksum seal;
+  private @Nullable TableChecksum checksum;
   private long nextNonce;
-  private long allocatedBytes;
+
   private long peakBytes;
 
   public OpenDevice(Device device, Progress progress, RandomGenerator random) {
@@ -64,10 +63,10 @@ public final class OpenDevice implements AutoCloseable {
   }
 
   public TableChecksum checksum() {
-    if (seal == null) {
-      seal = new TableChecksum(this);
+    if (checksum == null) {
+      checksum = new TableChecksum(this);
     }
-    return seal;
+    return checksum;
   }
 
   public Device.Buffer output(long bytes) {
@@ -87,9 +86,8 @@ public final class OpenDevice implements AutoCloseable {
 
   public Device.Buffer allocate(String what, long bytes) {
     try {
-      Device.Buffer buffer = new Counted(device.allocate(bytes));
-      allocatedBytes += bytes;
-      peakBytes = Math.max(peakBytes, allocatedBytes);
+      Device.Buffer buffer = device.allocate(bytes);
+      peakBytes = Math.max(peakBytes, device.allocatedBytes());
       return buffer;
     } catch (BenchException e) {
       if (e.failure() != Failure.OUT_OF_MEMORY) {
@@ -112,57 +110,13 @@ public final class OpenDevice implements AutoCloseable {
   public void close() {
     freeOutput();
     Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
-    Optional.ofNullable(seal).ifPresent(TableChecksum::close);
+    Optional.ofNullable(checksum).ifPresent(TableChecksum::close);
   }
 
   private void freeOutput() {
     if (output != null) {
       output.close();
       output = null;
-    }
-  }
-
-  private final class Counted implements Device.Buffer {
-    private final Device.Buffer buffer;
-
-    Counted(Device.Buffer buffer) {
-      this.buffer = buffer;
-    }
-
-    @Override
-    public Handle handle() {
-      return buffer.handle();
-    }
-
-    @Override
-    public long bytes() {
-      return buffer.bytes();
-    }
-
-    @Override
-    public void fill(int word) {
-      buffer.fill(word);
-    }
-
-    @Override
-    public void copyTo(long offset, Device.Buffer target, long targetOffset, long length) {
-      buffer.copyTo(offset, target, targetOffset, length);
-    }
-
-    @Override
-    public void write(long offset, byte[] content) {
-      buffer.write(offset, content);
-    }
-
-    @Override
-    public int[] read(long offset, int words) {
-      return buffer.read(offset, words);
-    }
-
-    @Override
-    public void close() {
-      allocatedBytes -= bytes();
-      buffer.close();
     }
   }
 }

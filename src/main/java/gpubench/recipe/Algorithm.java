@@ -14,16 +14,24 @@ public interface Algorithm {
   /** The family and the parameters, in a few words. */
   String summary();
 
-  /** The size at which it is defined. */
-  int datasetMib();
+  /** Returns the size at which it is defined, or 0 if it has no dataset. */
+  default int datasetMib() {
+    return 0;
+  }
 
-  int maxDatasetMib();
+  default int maxDatasetMib() {
+    return 0;
+  }
 
   /** The family's rule for a dataset of about that size. */
-  long datasetBytes(int mib);
+  default long datasetBytes(int mib) {
+    return (long) mib << 20;
+  }
 
   /** Returns 0 for a hash with no cache. */
-  long cacheBytes();
+  default long cacheBytes() {
+    return 0;
+  }
 
   int hashBytes();
 
@@ -33,7 +41,9 @@ public interface Algorithm {
   Reads reads();
 
   /** Why its hashes at that size should not go by the algorithm's name. */
-  Optional<String> caveat(int mib);
+  default Optional<String> caveat(int mib) {
+    return Optional.empty();
+  }
 
   /** Builds the cache, which can take seconds. */
   Reference newReference();
@@ -51,7 +61,9 @@ public interface Algorithm {
   String identity();
 
   /** Equal for two algorithms whose caches and datasets are the same. */
-  Object datasetKey();
+  default Object datasetKey() {
+    return this;
+  }
 
   /** Makes a reference that shares the cache of one with the same {@link #datasetKey}. */
   default Reference referenceBeside(Reference other) {

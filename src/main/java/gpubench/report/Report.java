@@ -54,26 +54,22 @@ public final class Report {
     List<Column> columns = Column.all(groups.getFirst().members().getFirst());
     StringWriter text = new StringWriter();
     try (CsvWriter csv = CsvWriter.builder().build(text)) {
-      csv.writeRecord(
-          Stream.of(Stream.of("group"), columns.stream().map(Column::heading), Stream.of("source"))
-              .flatMap(part -> part)
-              .toList());
+      csv.writeRecord(record("group", columns.stream().map(Column::heading), "source"));
       for (Group group : groups) {
         for (ReportedRun reported : group.members()) {
-          csv.writeRecord(
-              Stream.of(
-                      Stream.of(group.title()),
-                      cells(columns, reported),
-                      Stream.of(reported.origin()))
-                  .flatMap(part -> part)
-                  .map(Report::noFormula)
-                  .toList());
+          csv.writeRecord(record(group.title(), cells(columns, reported), reported.origin()));
         }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return text.toString();
+  }
+
+  private static List<String> record(String first, Stream<String> cells, String last) {
+    return Stream.concat(Stream.concat(Stream.of(first), cells), Stream.of(last))
+        .map(Report::noFormula)
+        .toList();
   }
 
   private static Stream<String> cells(List<Column> columns, ReportedRun reported) {

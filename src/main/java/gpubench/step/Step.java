@@ -1,6 +1,7 @@
 package gpubench.step;
 
 import gpubench.result.StepResult;
+import gpubench.text.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -23,7 +24,9 @@ public interface Step<R extends StepResult> {
   /** Returns the name under which a fleet shows it. */
   String name();
 
-  Class<R> resultType();
+  default Class<? extends StepResult> resultType() {
+    return Json.typeArgument(getClass(), Step.class).getRawClass().asSubclass(StepResult.class);
+  }
 
   /** Returns its result before it has run. */
   R pending(RunPlan plan);

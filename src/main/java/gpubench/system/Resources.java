@@ -1,11 +1,9 @@
 package gpubench.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** Files that the jar embeds. */
 public final class Resources {
@@ -13,10 +11,6 @@ public final class Resources {
 
   /** A name with no leading slash lies beside the class. */
   public static String text(Class<?> owner, String name) {
-    try (InputStream stream = requireNonNull(owner.getResourceAsStream(name), name)) {
-      return new String(stream.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> IOUtils.toString(owner.getResource(name), UTF_8));
   }
 }

@@ -15,7 +15,7 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** The one JSON dialect of every file and message: snake_case, no nulls, no duplicate keys. */
@@ -66,17 +66,16 @@ public final class Json {
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
             .withObjectEmptySeparator("")
             .withArrayEmptySeparator("");
-    try {
-      return MAPPER
-              .writer(
-                  new DefaultPrettyPrinter(separators)
-                      .withObjectIndenter(indenter)
-                      .withArrayIndenter(indenter))
-              .writeValueAsString(value)
-          + "\n";
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    DefaultPrettyPrinter printer =
+        new DefaultPrettyPrinter(separators)
+            .withObjectIndenter(indenter)
+            .withArrayIndenter(indenter);
+    return Uncheck.get(() -> MAPPER.writer(printer).writeValueAsString(value)) + "\n";
+  }
+
+  /** Returns the type that a class gives to an interface's first type parameter. */
+  public static JavaType typeArgument(Class<?> type, Class<?> generic) {
+    return MAPPER.constructType(type).findTypeParameters(generic)[0];
   }
 
   /** Returns a copy of the dialect to adapt. */

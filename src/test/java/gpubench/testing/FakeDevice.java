@@ -133,6 +133,11 @@ public final class FakeDevice implements Device {
   }
 
   @Override
+  public long allocatedBytes() {
+    return 0;
+  }
+
+  @Override
   public long roomBytes() {
     return 1L << 30;
   }

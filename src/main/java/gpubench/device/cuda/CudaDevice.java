@@ -31,6 +31,7 @@ final class CudaDevice implements Device {
   private final int device;
   private final Handle context;
   private @Nullable Toolchain nvcc;
+  private long allocatedBytes;
   private int l2FetchBytes;
   private long driversL2FetchBytes;
 
@@ -103,6 +104,11 @@ final class CudaDevice implements Device {
           ? e.failure().error("only " + (api.cuMemGetInfo() >> 20) + " MiB of its memory is free")
           : e;
     }
+  }
+
+  @Override
+  public long allocatedBytes() {
+    return allocatedBytes;
   }
 
   @Override
@@ -245,6 +251,7 @@ final class CudaDevice implements Device {
     CudaBuffer(Handle memory, long bytes) {
       this.memory = memory;
       this.bytes = bytes;
+      allocatedBytes += bytes;
     }
 
     @Override
@@ -279,6 +286,7 @@ final class CudaDevice implements Device {
 
     @Override
     public void close() {
+      allocatedBytes -= bytes;
       api.cuCtxSynchronize();
       api.cuMemFree(memory);
     }

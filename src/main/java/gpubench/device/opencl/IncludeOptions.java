@@ -3,13 +3,13 @@ package gpubench.device.opencl;
 import gpubench.Failure;
 import gpubench.system.Folders;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * OpenCL takes its options as one string, and not every driver takes quotes. So a folder with a
@@ -41,12 +41,6 @@ final class IncludeOptions implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      for (FileChannel folder : opened) {
-        folder.close();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    opened.forEach(folder -> Uncheck.run(folder::close));
   }
 }

@@ -33,6 +33,7 @@ final class OpenClDevice implements Device {
   private final LibcApi hostMemory;
   private final Handle context;
   private final Handle queue;
+  private long allocatedBytes;
 
   OpenClDevice(DeviceQueries queries, DeviceInfo info, LibcApi hostMemory) {
     this.api = queries.api();
@@ -91,6 +92,11 @@ final class OpenClDevice implements Device {
           ? Failure.OUT_OF_MEMORY.error(e.getMessage())
           : e;
     }
+  }
+
+  @Override
+  public long allocatedBytes() {
+    return allocatedBytes;
   }
 
   @Override
@@ -244,6 +250,7 @@ final class OpenClDevice implements Device {
       this.memory = memory;
       this.bytes = bytes;
       this.pages = pages;
+      allocatedBytes += bytes;
     }
 
     @Override
@@ -278,6 +285,7 @@ final class OpenClDevice implements Device {
 
     @Override
     public void close() {
+      allocatedBytes -= bytes;
       api.clFinish(queue);
       release(memory, pages);
     }

@@ -7,7 +7,6 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
 import gpubench.text.Text;
 import java.util.Map;
-import java.util.Optional;
 
 /** What fixes one warpmix hash. {@code cacheMib} is 0 for a closed-form dataset. */
 record Parameters(
@@ -35,11 +34,6 @@ record Parameters(
   }
 
   @Override
-  public long datasetBytes(int mib) {
-    return (long) mib << 20;
-  }
-
-  @Override
   public long cacheBytes() {
     return (long) cacheMib << 20;
   }
@@ -57,11 +51,6 @@ record Parameters(
   @Override
   public Reads reads() {
     return new Reads(128, Integer.BYTES);
-  }
-
-  @Override
-  public Optional<String> caveat(int mib) {
-    return Optional.empty();
   }
 
   @Override

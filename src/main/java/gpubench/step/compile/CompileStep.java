@@ -25,11 +25,6 @@ public final class CompileStep implements Step<CompileResult> {
   }
 
   @Override
-  public Class<CompileResult> resultType() {
-    return CompileResult.class;
-  }
-
-  @Override
   public CompileResult pending(RunPlan plan) {
     return new CompileResult(
         new CompileResult.Timings(Outcome.pending(), Outcome.pending(), Outcome.pending()));

@@ -20,11 +20,6 @@ public final class InlineStep implements Step<InlineResult> {
   }
 
   @Override
-  public Class<InlineResult> resultType() {
-    return InlineResult.class;
-  }
-
-  @Override
   public InlineResult pending(RunPlan plan) {
     return InlineResult.of(Outcome.pending(), null);
   }

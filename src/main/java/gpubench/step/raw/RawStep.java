@@ -52,11 +52,6 @@ public final class RawStep implements Step<MainRate> {
   }
 
   @Override
-  public Class<MainRate> resultType() {
-    return MainRate.class;
-  }
-
-  @Override
   public MainRate pending(RunPlan plan) {
     return MainRate.of(Outcome.pending(), plan.unprobed(), pricePerHour);
   }

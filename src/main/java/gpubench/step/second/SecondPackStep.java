@@ -36,11 +36,6 @@ public final class SecondPackStep implements Step<SecondPackResult> {
   }
 
   @Override
-  public Class<SecondPackResult> resultType() {
-    return SecondPackResult.class;
-  }
-
-  @Override
   public SecondPackResult pending(RunPlan plan) {
     return pack.map(second -> SecondPackResult.of(second, Outcome.pending(), null))
         .orElse(

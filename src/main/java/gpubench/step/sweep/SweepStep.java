@@ -35,11 +35,6 @@ public final class SweepStep implements Step<SweepResult> {
   }
 
   @Override
-  public Class<SweepResult> resultType() {
-    return SweepResult.class;
-  }
-
-  @Override
   public SweepResult pending(RunPlan plan) {
     return SweepResult.pending(sizes.mib());
   }
