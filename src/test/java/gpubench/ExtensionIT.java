@@ -1,0 +1,66 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.cli.Main;
+import gpubench.system.Folders;
+import gpubench.testing.Cli;
+import gpubench.testing.Needs;
+import gpubench.testing.StoredRuns;
+import gpubench.testing.TestPacks;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The recipes of docs/development.md: a family and a step that only add files to the jar's. */
+class ExtensionIT {
+  @TempDir Path folder;
+
+  private Cli extended() {
+    String path =
+        Stream.of(Cli.JAR, "target/test-classes", "src/test/resources/extension")
+            .map(entry -> Path.of(entry).toAbsolutePath().toString())
+            .collect(Collectors.joining(":"));
+    return Cli.gpubench(folder)
+        .with("OCL_ICD_VENDORS", Needs.pocl().toString())
+        .startedBy(Cli.JAVA, "-cp", path, Main.class.getName());
+  }
+
+  @Test
+  void aNewFamilyAndANewStepReachEveryCommand() throws Exception {
+    extended().run("pack new toy --family toy --words 8").expect(0);
+    assertThat(extended().run("--toy-batches 0").refusal()).contains("--toy-batches is '0'");
+    JsonNode run =
+        extended()
+            .run(
+                "--lane opencl --device 0 --pack toy --pack2 none --minutes 0.01 --iter 1"
+                    + " --toy-batches 3 --json")
+            .expect(0)
+            .json();
+    assertThat(run.at("/gate/passed").asInt()).isEqualTo(96);
+    assertThat(run.at("/raw/checked_hashes").asInt()).isPositive();
+    assertThat(run.at("/ceiling/skipped").asText()).contains("share a dataset");
+    assertThat(run.at("/toy/batches").asInt()).isEqualTo(3);
+
+    Path stored = Folders.list(folder, "results-*").getFirst();
+    extended().run("verify", stored).expect(0);
+    Cli.gpubench(folder).run("verify", stored).expect(0);
+    extended().run("report --out both.md", stored, StoredRuns.REAL).expect(0);
+assertThat(folder.resolve("both.md")).content().containsOnlyOnce("toy Mhash/s");
+    Path changed =
+        Files.writeString(
+            folder.resolve("changed.json"),
+            StoredRuns.with((ObjectNode) run, "/toy/mhash_per_s", 1e9).toString());
+    assertThat(extended().run("compare", stored, changed).expect(0).out())
+        .contains("| toy, Mhash/s");
+    assertThat(extended().run("verify", changed).expect(1).out()).contains("toy.mhash_per_s is");
+
+    TestPacks.edit(folder.resolve("toy"), "toy.c", "FILL(pads + (u64)MINE * WORDS)", "{}");
+    extended().run("gate --lane opencl --device 0 --pack toy").expect(1);
+  }
+}

@@ -1,0 +1,132 @@
+package gpubench.family.toy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.hash.Reference;
+import gpubench.pack.BuiltInFamily;
+import gpubench.pack.Choices;
+import gpubench.pack.Field;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Invocation;
+import gpubench.recipe.Memory;
+import gpubench.recipe.Operand;
+import gpubench.recipe.Order;
+import gpubench.recipe.Pipeline;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Result;
+import gpubench.recipe.Role;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Value;
+import gpubench.text.Json;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** A hash unlike the built-in ones: two kernels, memory of its own, and a third role. */
+public final class ToyFamily extends BuiltInFamily {
+  public static final Role PRIVATE = new Role("private");
+
+  @Override
+  public String name() {
+    return "toy";
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return List.of(new Parameter("--words", "N", "the words that a hash fills (16)"));
+  }
+
+  @Override
+  protected List<String> kernelFolders() {
+    return List.of("toy", "common");
+  }
+
+  @Override
+  protected Algorithm algorithm(Field parameters) {
+    return new Toy(parameters.allowing("words").get("words").integer(1, 64));
+  }
+
+  @Override
+  protected ObjectNode chosen(Choices choices) {
+    return Json.object()
+        .put("words", choices.get("--words").map(words -> words.integer(1, 64)).orElse(16));
+  }
+
+  private record Toy(int words) implements Algorithm, Reference {
+    private static final long FACTOR = 6364136223846793005L;
+
+    @Override
+    public String summary() {
+      return identity();
+    }
+
+    @Override
+    public String identity() {
+      return "toy " + words;
+    }
+
+    @Override
+    public int hashBytes() {
+      return Long.BYTES;
+    }
+
+    @Override
+    public int mixBytes() {
+      return 0;
+    }
+
+    @Override
+    public Reads reads() {
+      return new Reads(words, Long.BYTES);
+    }
+
+    @Override
+    public Reference newReference() {
+      return this;
+    }
+
+    @Override
+    public Map<String, String> generatedSource() {
+      return Map.of("words.h", "#define WORDS " + words + "\n");
+    }
+
+    @Override
+    public Recipe recipe() {
+      Operand result = Operand.buffer(Result.BUFFER);
+      Operand pads = Operand.buffer("pads");
+      Operand seed = new Value.Header(0, Long.BYTES, Order.LITTLE);
+      Operand nonce = Value.u64("nonce");
+      return Recipe.withEveryGuarantee(
+          Memory.PER_HASH,
+          List.of(Storage.zeroed("pads", "count * 8 * " + words)),
+          List.of(),
+          null,
+          Map.of(
+              Role.HONEST,
+              Pipeline.of(
+                  Invocation.of("fill_pads", Stream.of(pads, seed, nonce)),
+                  Invocation.of("walk_pads", Stream.of(result, pads))),
+              PRIVATE,
+              Pipeline.of(Invocation.of("fill_and_walk", Stream.of(result, seed, nonce)))),
+          new Result.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
+    }
+
+    @Override
+    public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
+      long seed = Long.parseUnsignedLong(header.substring(0, 16), 16);
+      return LongStream.range(0, count)
+          .mapToObj(i -> Text.hex(hash(seed ^ (firstNonce + i))))
+          .toList();
+    }
+
+    private long hash(long start) {
+      long[] pad = LongStream.iterate(start, x -> x * FACTOR + 1).skip(1).limit(words).toArray();
+      long x = 0;
+      for (int i = 0; i < words; i++) {
+        x = x * FACTOR + pad[(int) ((x >>> 32) % words)];
+      }
+      return x;
+    }
+  }
+}
