@@ -51,7 +51,7 @@ class ExtensionIT {
     extended().run("verify", stored).expect(0);
     Cli.gpubench(folder).run("verify", stored).expect(0);
     extended().run("report --out both.md", stored, StoredRuns.REAL).expect(0);
-assertThat(folder.resolve("both.md")).content().containsOnlyOnce("toy Mhash/s");
+    assertThat(folder.resolve("both.md")).content().containsOnlyOnce("toy Mhash/s");
     Path changed =
         Files.writeString(
             folder.resolve("changed.json"),

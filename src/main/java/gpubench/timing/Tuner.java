@@ -32,6 +32,8 @@ import java.util.stream.IntStream;
 public final class Tuner {
 
   private static final double MARGIN = 1.003;
+  // On a noisy host, passing over a lead like this costs more than adopting a lucky equal.
+  private static final double CLEAR_MARGIN = 1.02;
   private static final long LAUNCH_NANOS = 25_000_000;
   private static final int MOST_STRETCH = 6;
 
@@ -177,8 +179,8 @@ public final class Tuner {
               .mapToObj(i -> rate.series().mhashPerS().get(i) / heldRates.get(i))
               .toList();
       double ratio = Quantiles.median(ratios);
-      boolean wins =
-          ratio > MARGIN && ratios.stream().filter(each -> each > 1).count() >= pairs * 3 / 4;
+      long ahead = ratios.stream().filter(each -> each > 1).count();
+      boolean wins = ratio > CLEAR_MARGIN || (ratio > MARGIN && ahead >= pairs * 3 / 4);
       candidates.add(
           new Tuning.Candidate(
               challenger.kernel.shape.variant().toString(),
