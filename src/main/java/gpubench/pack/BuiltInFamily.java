@@ -22,8 +22,6 @@ public abstract class BuiltInFamily implements Family {
   private static final String VECTORS = "vectors.json";
   private static final String KERNELS = "kernels.json";
 
-  protected BuiltInFamily() {}
-
   /** Reads the manifest's parameters. */
   protected abstract Algorithm algorithm(Field parameters);
 

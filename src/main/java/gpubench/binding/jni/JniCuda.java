@@ -106,7 +106,7 @@ final class JniCuda implements CudaApi {
 
   @Override
   public void cuCtxSetCurrent(Handle context) {
-    check("cuCtxSetCurrent", JCudaDriver.cuCtxSetCurrent(unwrap(context, CUcontext.class)));
+    check("cuCtxSetCurrent", JCudaDriver.cuCtxSetCurrent(unwrap(context)));
   }
 
   @Override
@@ -130,7 +130,7 @@ final class JniCuda implements CudaApi {
   public int cuFuncGetAttribute(int attribute, Handle function) {
     return number(
         "cuFuncGetAttribute",
-        out -> JCudaDriver.cuFuncGetAttribute(out, attribute, unwrap(function, CUfunction.class)));
+        out -> JCudaDriver.cuFuncGetAttribute(out, attribute, unwrap(function)));
   }
 
   @Override
@@ -191,8 +191,7 @@ final class JniCuda implements CudaApi {
     return create(
         "cuModuleGetGlobal",
         new CUdeviceptr(),
-        out ->
-            JCudaDriver.cuModuleGetGlobal(out, new long[1], unwrap(module, CUmodule.class), name));
+        out -> JCudaDriver.cuModuleGetGlobal(out, new long[1], unwrap(module), name));
   }
 
   @Override
@@ -206,12 +205,12 @@ final class JniCuda implements CudaApi {
     return create(
         "cuModuleGetFunction",
         new CUfunction(),
-        out -> JCudaDriver.cuModuleGetFunction(out, unwrap(module, CUmodule.class), name));
+        out -> JCudaDriver.cuModuleGetFunction(out, unwrap(module), name));
   }
 
   @Override
   public void cuModuleUnload(Handle module) {
-    check("cuModuleUnload", JCudaDriver.cuModuleUnload(unwrap(module, CUmodule.class)));
+    check("cuModuleUnload", JCudaDriver.cuModuleUnload(unwrap(module)));
   }
 
   @Override
@@ -221,17 +220,7 @@ final class JniCuda implements CudaApi {
     check(
         "cuLaunchKernel",
         JCudaDriver.cuLaunchKernel(
-            unwrap(function, CUfunction.class),
-            blocks,
-            1,
-            1,
-            blockSize,
-            1,
-            1,
-            0,
-            null,
-            pointers,
-            null));
+            unwrap(function), blocks, 1, 1, blockSize, 1, 1, 0, null, pointers, null));
   }
 
   @Override
@@ -241,24 +230,24 @@ final class JniCuda implements CudaApi {
 
   @Override
   public void cuEventRecord(Handle event) {
-    check("cuEventRecord", JCudaDriver.cuEventRecord(event(event), null));
+    check("cuEventRecord", JCudaDriver.cuEventRecord(unwrap(event), null));
   }
 
   @Override
   public void cuEventSynchronize(Handle event) {
-    check("cuEventSynchronize", JCudaDriver.cuEventSynchronize(event(event)));
+    check("cuEventSynchronize", JCudaDriver.cuEventSynchronize(unwrap(event)));
   }
 
   @Override
   public float cuEventElapsedTime(Handle start, Handle end) {
     float[] millis = new float[1];
-    check("cuEventElapsedTime", JCudaDriver.cuEventElapsedTime(millis, event(start), event(end)));
+    check("cuEventElapsedTime", JCudaDriver.cuEventElapsedTime(millis, unwrap(start), unwrap(end)));
     return millis[0];
   }
 
   @Override
   public void cuEventDestroy(Handle event) {
-    check("cuEventDestroy", JCudaDriver.cuEventDestroy(event(event)));
+    check("cuEventDestroy", JCudaDriver.cuEventDestroy(unwrap(event)));
   }
 
   private static int number(String call, ToIntFunction<int[]> writer) {
@@ -274,16 +263,11 @@ final class JniCuda implements CudaApi {
 
   private static CUdevice device(int ordinal) {
     return unwrap(
-        create("cuDeviceGet", new CUdevice(), out -> JCudaDriver.cuDeviceGet(out, ordinal)),
-        CUdevice.class);
+        create("cuDeviceGet", new CUdevice(), out -> JCudaDriver.cuDeviceGet(out, ordinal)));
   }
 
   private static CUdeviceptr memory(Handle handle) {
-    return unwrap(handle, CUdeviceptr.class);
-  }
-
-  private static CUevent event(Handle handle) {
-    return unwrap(handle, CUevent.class);
+    return unwrap(handle);
   }
 
   private static Pointer pointerTo(Argument argument) {

@@ -77,7 +77,7 @@ record JniNvrtc(String path) implements NvrtcApi {
   }
 
   private static nvrtcProgram program(Handle handle) {
-    return unwrap(handle, nvrtcProgram.class);
+    return unwrap(handle);
   }
 
   private static void check(String call, int status) {

@@ -15,14 +15,10 @@ import java.util.stream.Stream;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
-import org.jocl.cl_command_queue;
-import org.jocl.cl_context;
 import org.jocl.cl_device_id;
 import org.jocl.cl_event;
-import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
 import org.jocl.cl_platform_id;
-import org.jocl.cl_program;
 import org.jspecify.annotations.Nullable;
 
 /** The ICD loader through JOCL. */
@@ -44,7 +40,7 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public List<Handle> clGetDeviceIDs(Handle platform) {
-    cl_platform_id id = unwrap(platform, cl_platform_id.class);
+    cl_platform_id id = unwrap(platform);
     int[] count = new int[1];
     check("clGetDeviceIDs", CL.clGetDeviceIDs(id, CL.CL_DEVICE_TYPE_ALL, 0, null, count));
     return handles(
@@ -57,7 +53,7 @@ record JniOpenCl(String path) implements OpenClApi {
   public byte[] clGetDeviceInfo(Handle device, int query) {
     return answer(
         "clGetDeviceInfo",
-        (size, out, sizeOut) -> CL.clGetDeviceInfo(device(device), query, size, out, sizeOut));
+        (size, out, sizeOut) -> CL.clGetDeviceInfo(unwrap(device), query, size, out, sizeOut));
   }
 
   @Override
@@ -65,12 +61,12 @@ record JniOpenCl(String path) implements OpenClApi {
     return create(
         "clCreateContext",
         status ->
-            CL.clCreateContext(null, 1, new cl_device_id[] {device(device)}, null, null, status));
+            CL.clCreateContext(null, 1, new cl_device_id[] {unwrap(device)}, null, null, status));
   }
 
   @Override
   public void clReleaseContext(Handle context) {
-    check("clReleaseContext", CL.clReleaseContext(context(context)));
+    check("clReleaseContext", CL.clReleaseContext(unwrap(context)));
   }
 
   @SuppressWarnings("deprecation") // Its successor needs OpenCL 2.0.
@@ -78,12 +74,12 @@ record JniOpenCl(String path) implements OpenClApi {
   public Handle clCreateCommandQueue(Handle context, Handle device, long properties) {
     return create(
         "clCreateCommandQueue",
-        status -> CL.clCreateCommandQueue(context(context), device(device), properties, status));
+        status -> CL.clCreateCommandQueue(unwrap(context), unwrap(device), properties, status));
   }
 
   @Override
   public void clReleaseCommandQueue(Handle queue) {
-    check("clReleaseCommandQueue", CL.clReleaseCommandQueue(queue(queue)));
+    check("clReleaseCommandQueue", CL.clReleaseCommandQueue(unwrap(queue)));
   }
 
   @Override
@@ -94,13 +90,12 @@ record JniOpenCl(String path) implements OpenClApi {
             ? null
             : Pointer.to(MemorySegment.ofAddress(hostAddress).reinterpret(1).asByteBuffer());
     return create(
-        "clCreateBuffer",
-        status -> CL.clCreateBuffer(context(context), flags, bytes, host, status));
+        "clCreateBuffer", status -> CL.clCreateBuffer(unwrap(context), flags, bytes, host, status));
   }
 
   @Override
   public void clReleaseMemObject(Handle buffer) {
-    check("clReleaseMemObject", CL.clReleaseMemObject(memory(buffer)));
+    check("clReleaseMemObject", CL.clReleaseMemObject(unwrap(buffer)));
   }
 
   @Override
@@ -108,8 +103,8 @@ record JniOpenCl(String path) implements OpenClApi {
     check(
         "clEnqueueFillBuffer",
         CL.clEnqueueFillBuffer(
-            queue(queue),
-            memory(buffer),
+            unwrap(queue),
+            unwrap(buffer),
             Pointer.to(new int[] {word}),
             Integer.BYTES,
             0,
@@ -125,9 +120,9 @@ record JniOpenCl(String path) implements OpenClApi {
     check(
         "clEnqueueCopyBuffer",
         CL.clEnqueueCopyBuffer(
-            queue(queue),
-            memory(source),
-            memory(target),
+            unwrap(queue),
+            unwrap(source),
+            unwrap(target),
             offset,
             targetOffset,
             bytes,
@@ -144,8 +139,8 @@ record JniOpenCl(String path) implements OpenClApi {
             check(
                 "clEnqueueReadBuffer",
                 CL.clEnqueueReadBuffer(
-                    queue(queue),
-                    memory(buffer),
+                    unwrap(queue),
+                    unwrap(buffer),
                     true,
                     offset,
                     out.capacity(),
@@ -160,8 +155,8 @@ record JniOpenCl(String path) implements OpenClApi {
     check(
         "clEnqueueWriteBuffer",
         CL.clEnqueueWriteBuffer(
-            queue(queue),
-            memory(buffer),
+            unwrap(queue),
+            unwrap(buffer),
             true,
             offset,
             content.length,
@@ -176,13 +171,13 @@ record JniOpenCl(String path) implements OpenClApi {
     return create(
         "clCreateProgramWithSource",
         status ->
-            CL.clCreateProgramWithSource(context(context), 1, new String[] {source}, null, status));
+            CL.clCreateProgramWithSource(unwrap(context), 1, new String[] {source}, null, status));
   }
 
   @Override
   public int clBuildProgram(Handle program, Handle device, String options) {
     return CL.clBuildProgram(
-        program(program), 1, new cl_device_id[] {device(device)}, options, null, null);
+        unwrap(program), 1, new cl_device_id[] {unwrap(device)}, options, null, null);
   }
 
   @Override
@@ -190,7 +185,7 @@ record JniOpenCl(String path) implements OpenClApi {
     return answer(
         "clGetProgramBuildInfo",
         (size, out, sizeOut) ->
-            CL.clGetProgramBuildInfo(program(program), device(device), query, size, out, sizeOut));
+            CL.clGetProgramBuildInfo(unwrap(program), unwrap(device), query, size, out, sizeOut));
   }
 
   @Override
@@ -199,12 +194,12 @@ record JniOpenCl(String path) implements OpenClApi {
     check(
         "clGetProgramInfo",
         CL.clGetProgramInfo(
-            program(program), CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null));
+            unwrap(program), CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null));
     byte[] binary = new byte[Math.toIntExact(size[0])];
     check(
         "clGetProgramInfo",
         CL.clGetProgramInfo(
-            program(program),
+            unwrap(program),
             CL.CL_PROGRAM_BINARIES,
             Sizeof.POINTER,
             Pointer.to(new Pointer[] {Pointer.to(binary)}),
@@ -216,24 +211,24 @@ record JniOpenCl(String path) implements OpenClApi {
   public byte[] clGetProgramInfo(Handle program, int query) {
     return answer(
         "clGetProgramInfo",
-        (size, out, sizeOut) -> CL.clGetProgramInfo(program(program), query, size, out, sizeOut));
+        (size, out, sizeOut) -> CL.clGetProgramInfo(unwrap(program), query, size, out, sizeOut));
   }
 
   @Override
   public void clReleaseProgram(Handle program) {
-    check("clReleaseProgram", CL.clReleaseProgram(program(program)));
+    check("clReleaseProgram", CL.clReleaseProgram(unwrap(program)));
   }
 
   @Override
   public Handle clCreateKernel(Handle program, String name) {
-    return create("clCreateKernel", status -> CL.clCreateKernel(program(program), name, status));
+    return create("clCreateKernel", status -> CL.clCreateKernel(unwrap(program), name, status));
   }
 
   @Override
   public byte[] clGetKernelInfo(Handle kernel, int query) {
     return answer(
         "clGetKernelInfo",
-        (size, out, sizeOut) -> CL.clGetKernelInfo(kernel(kernel), query, size, out, sizeOut));
+        (size, out, sizeOut) -> CL.clGetKernelInfo(unwrap(kernel), query, size, out, sizeOut));
   }
 
   @Override
@@ -241,7 +236,7 @@ record JniOpenCl(String path) implements OpenClApi {
     return answer(
         "clGetKernelArgInfo",
         (size, out, sizeOut) ->
-            CL.clGetKernelArgInfo(kernel(kernel), index, query, size, out, sizeOut));
+            CL.clGetKernelArgInfo(unwrap(kernel), index, query, size, out, sizeOut));
   }
 
   @Override
@@ -249,12 +244,12 @@ record JniOpenCl(String path) implements OpenClApi {
     return answer(
         "clGetKernelWorkGroupInfo",
         (size, out, sizeOut) ->
-            CL.clGetKernelWorkGroupInfo(kernel(kernel), device(device), query, size, out, sizeOut));
+            CL.clGetKernelWorkGroupInfo(unwrap(kernel), unwrap(device), query, size, out, sizeOut));
   }
 
   @Override
   public void clReleaseKernel(Handle kernel) {
-    check("clReleaseKernel", CL.clReleaseKernel(kernel(kernel)));
+    check("clReleaseKernel", CL.clReleaseKernel(unwrap(kernel)));
   }
 
   @Override
@@ -263,9 +258,10 @@ record JniOpenCl(String path) implements OpenClApi {
         "clSetKernelArg",
         switch (argument) {
           case Argument.Memory(Handle handle) ->
-              CL.clSetKernelArg(kernel(kernel), index, Sizeof.cl_mem, Pointer.to(memory(handle)));
+              CL.clSetKernelArg(
+                  unwrap(kernel), index, Sizeof.cl_mem, Pointer.to(Wrapped.<cl_mem>unwrap(handle)));
           case Argument.Value(byte[] bytes) ->
-              CL.clSetKernelArg(kernel(kernel), index, bytes.length, Pointer.to(bytes));
+              CL.clSetKernelArg(unwrap(kernel), index, bytes.length, Pointer.to(bytes));
         });
   }
 
@@ -276,8 +272,8 @@ record JniOpenCl(String path) implements OpenClApi {
     check(
         "clEnqueueNDRangeKernel",
         CL.clEnqueueNDRangeKernel(
-            queue(queue),
-            kernel(kernel),
+            unwrap(queue),
+            unwrap(kernel),
             1,
             globalOffset == 0 ? null : new long[] {globalOffset},
             new long[] {globalSize},
@@ -290,17 +286,17 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public void clFlush(Handle queue) {
-    check("clFlush", CL.clFlush(queue(queue)));
+    check("clFlush", CL.clFlush(unwrap(queue)));
   }
 
   @Override
   public void clFinish(Handle queue) {
-    check("clFinish", CL.clFinish(queue(queue)));
+    check("clFinish", CL.clFinish(unwrap(queue)));
   }
 
   @Override
   public void clWaitForEvents(Handle event) {
-    check("clWaitForEvents", CL.clWaitForEvents(1, new cl_event[] {event(event)}));
+    check("clWaitForEvents", CL.clWaitForEvents(1, new cl_event[] {unwrap(event)}));
   }
 
   @Override
@@ -308,13 +304,13 @@ record JniOpenCl(String path) implements OpenClApi {
     long[] nanos = new long[1];
     check(
         "clGetEventProfilingInfo",
-        CL.clGetEventProfilingInfo(event(event), query, Long.BYTES, Pointer.to(nanos), null));
+        CL.clGetEventProfilingInfo(unwrap(event), query, Long.BYTES, Pointer.to(nanos), null));
     return nanos[0];
   }
 
   @Override
   public void clReleaseEvent(Handle event) {
-    check("clReleaseEvent", CL.clReleaseEvent(event(event)));
+    check("clReleaseEvent", CL.clReleaseEvent(unwrap(event)));
   }
 
   private static Handle create(String call, Function<int[], @Nullable Object> creator) {
@@ -337,33 +333,5 @@ record JniOpenCl(String path) implements OpenClApi {
     byte[] bytes = new byte[Math.toIntExact(size[0])];
     check(call, query.ask(bytes.length, Pointer.to(bytes), null));
     return bytes;
-  }
-
-  private static cl_device_id device(Handle handle) {
-    return unwrap(handle, cl_device_id.class);
-  }
-
-  private static cl_context context(Handle handle) {
-    return unwrap(handle, cl_context.class);
-  }
-
-  private static cl_command_queue queue(Handle handle) {
-    return unwrap(handle, cl_command_queue.class);
-  }
-
-  private static cl_mem memory(Handle handle) {
-    return unwrap(handle, cl_mem.class);
-  }
-
-  private static cl_program program(Handle handle) {
-    return unwrap(handle, cl_program.class);
-  }
-
-  private static cl_kernel kernel(Handle handle) {
-    return unwrap(handle, cl_kernel.class);
-  }
-
-  private static cl_event event(Handle handle) {
-    return unwrap(handle, cl_event.class);
   }
 }

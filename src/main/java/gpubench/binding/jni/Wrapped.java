@@ -10,8 +10,9 @@ import java.util.function.Consumer;
 
 /** One of the objects in which JOCL and JCuda keep a C pointer. */
 record Wrapped(Object pointer) implements Handle {
-  static <T> T unwrap(Handle handle, Class<T> type) {
-    return type.cast(((Wrapped) handle).pointer());
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The C call fixes the type.
+  static <T> T unwrap(Handle handle) {
+    return (T) ((Wrapped) handle).pointer();
   }
 
   /**

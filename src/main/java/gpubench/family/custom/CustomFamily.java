@@ -39,8 +39,6 @@ public final class CustomFamily implements Family {
           .flatMap(List::stream)
           .toList();
 
-  public CustomFamily() {}
-
   @Override
   public String name() {
     return "custom";

@@ -13,8 +13,6 @@ import java.util.List;
 
 /** This project's own hash, which docs/warpmix.md specifies. */
 public final class WarpmixFamily extends BuiltInFamily {
-  public WarpmixFamily() {}
-
   @Override
   public String name() {
     return "warpmix";
