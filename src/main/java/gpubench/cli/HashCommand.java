@@ -133,7 +133,7 @@ final class HashCommand extends BenchCommand {
     }
   }
 
-  // A lane's hash may depend on its whole warp, so whole warps are hashed and the ends cut off.
+  // A nonce's hash may depend on its whole warp, so whole warps are hashed and the ends cut off.
   private void print(Pack pack, long first, int nonces, Hasher hasher) {
     int hashDigits =
         pack.algorithm().map(algorithm -> 2 * algorithm.hashBytes()).orElse(Integer.MAX_VALUE);

@@ -195,7 +195,7 @@ public final class Gate {
         kernel
             .read(out, job.placeOf(warp.start()), Reference.WARP)
             .subList((int) (warp.nonce() - warp.start()), Reference.WARP);
-    warp.differences(actual).forEach(lane -> wrongVectors.add(index * Reference.WARP + lane));
+    warp.differences(actual).forEach(place -> wrongVectors.add(index * Reference.WARP + place));
     return warp.firstDifference(actual);
   }
 
@@ -205,16 +205,17 @@ public final class Gate {
     Vectors.Warp warp = warps.get(index);
     FoundList list = new FoundList(kernel, found, datasetMib);
     List<String> differences = new ArrayList<>();
-    for (int lane = 0; lane < warp.hashes().size(); lane++) {
-      String hash = warp.hashes().get(lane);
+    for (int place = 0; place < warp.hashes().size(); place++) {
+      String hash = warp.hashes().get(place);
       if (everyVector || hash.equals(Collections.min(warp.hashes()))) {
         Job atItsHash = job.withTarget(found.target(hash));
         FoundList.Hits hits = list.run(atItsHash);
-        anyVectorListed |= hits.nonces().contains(warp.nonce() + lane);
-        Optional<String> difference = list.compareWithOneLess(atItsHash, hits, warp.nonce() + lane);
+        anyVectorListed |= hits.nonces().contains(warp.nonce() + place);
+        Optional<String> difference =
+            list.compareWithOneLess(atItsHash, hits, warp.nonce() + place);
         if (difference.isPresent()) {
           differences.add(difference.get());
-          wrongVectors.add(index * Reference.WARP + lane);
+          wrongVectors.add(index * Reference.WARP + place);
         }
       }
     }

@@ -24,7 +24,7 @@ public final class Batches {
 
   private final DeviceInfo device;
   private final Launcher launcher;
-  private final int step;
+  private final int multiple;
   private final int group;
   private final int least;
   private final Map<Integer, Integer> byDatasetMib = new HashMap<>();
@@ -32,13 +32,13 @@ public final class Batches {
   private String limit = "the pack's max_batch";
   private @Nullable Wave wave;
 
-  /** The kernel can stop at any multiple of {@code step}. */
-  Batches(DeviceInfo device, Recipe recipe, int noncesPerGroup, int step, Launcher launcher) {
+  /** The kernel can stop after any {@code multiple} nonces. */
+  Batches(DeviceInfo device, Recipe recipe, int noncesPerGroup, int multiple, Launcher launcher) {
     this.device = device;
     this.launcher = launcher;
-    this.step = step;
+    this.multiple = multiple;
     group = Invocation.wholeWarps(noncesPerGroup);
-    least = Math.ceilDiv(recipe.minBatch(), step) * step;
+    least = Math.ceilDiv(recipe.minBatch(), multiple) * multiple;
     most = recipe.maxBatch();
     // A pack that raises the usual cap has asked for the larger buffer too.
     if (recipe.result() instanceof Result.Digest digest && most <= Recipe.MAX_BATCH) {
@@ -48,7 +48,7 @@ public final class Batches {
 
   /** Returns the batch nearest to that count which the pack and the device's memory allow. */
   public int allowed(int count) {
-    return Math.max(least, Math.min(Math.ceilDiv(count, step), most / step) * step);
+    return Math.max(least, Math.min(Math.ceilDiv(count, multiple), most / multiple) * multiple);
   }
 
   /** Returns the batch of the timed steps. The first call for a size also warms the device up. */

@@ -32,15 +32,16 @@ public final class LaunchSize {
 
   /**
    * Covers {@code total} items with launches of up to about {@code largest}. Each but the last is a
-   * multiple of {@code step}. They grow past the usual length for as long as that raises the rate.
+   * whole number of times {@code multiple}. They grow past the usual length for as long as that
+   * raises the rate.
    */
-  public static void inSlices(long total, int largest, int step, Slice slice) {
+  public static void inSlices(long total, int largest, int multiple, Slice slice) {
     long targetNanos = targetNanos();
     int size = SMALLEST;
     int full = 0;
     double bestRate = 0;
     for (long done = 0; done < total; ) {
-      int count = (int) Math.min(Math.max(1L, size / step) * step, total - done);
+      int count = (int) Math.min(Math.max(1L, size / multiple) * multiple, total - done);
       long nanos = slice.runNanos(done, count);
       done += count;
       double rate = (double) count / Math.max(1, nanos);
@@ -49,7 +50,7 @@ public final class LaunchSize {
         full = size;
         bestRate = rate;
       }
-      long least = rising ? 2L * Math.max(size, step) : full;
+      long least = rising ? 2L * Math.max(size, multiple) : full;
       size = (int) Math.min(largest, Math.max(least, next(size, nanos, targetNanos, SMALLEST)));
     }
   }

@@ -92,11 +92,11 @@ public final class PackProgram implements AutoCloseable {
 
   /** Rounds the count up to whole warps at which the kernel can stop. */
   int wholeGroups(Invocation kernel, int nonces) {
-    int step =
+    int multiple =
         recipe.guarantees(Guarantee.STOPS_AT_COUNT)
             ? Reference.WARP
             : Invocation.wholeWarps(noncesPerGroup(kernel));
-    return Math.ceilDiv(nonces, step) * step;
+    return Math.ceilDiv(nonces, multiple) * multiple;
   }
 
   public Device.Launch launch(

@@ -40,10 +40,10 @@ public final class Programs {
   }
 
   /** Takes from 1 to one less than {@link #count}. */
-  public Drawn after(int steps) {
-    Map<String, Object> changed = first.algorithm().orElseThrow().programAfter(steps);
+  public Drawn after(int places) {
+    Map<String, Object> changed = first.algorithm().orElseThrow().programAfter(places);
     Field stored = Field.root(Packs.MANIFEST, first.snapshot().read(Packs.MANIFEST));
-    ObjectNode manifest = ((ObjectNode) stored.node()).put("name", shortName() + "+" + steps);
+    ObjectNode manifest = ((ObjectNode) stored.node()).put("name", shortName() + "+" + places);
     ObjectNode parameters =
         manifest.withObjectProperty("parameters").setAll((ObjectNode) Json.tree(changed));
     Algorithm algorithm =

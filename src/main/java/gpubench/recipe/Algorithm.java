@@ -76,7 +76,7 @@ public interface Algorithm {
   }
 
   /** The manifest's parameters that change for a later one of those programs. */
-  default Map<String, Object> programAfter(int steps) {
+  default Map<String, Object> programAfter(int places) {
     return Map.of();
   }
 }

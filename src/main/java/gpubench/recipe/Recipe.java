@@ -76,12 +76,12 @@ public record Recipe(
 
   /** Fails unless some batch within the bounds is made of whole groups of that many nonces. */
   public void requireABatchOf(int noncesPerGroup) {
-    int step = Invocation.wholeWarps(noncesPerGroup);
-    if (maxBatch / step * step < minBatch) {
+    int multiple = Invocation.wholeWarps(noncesPerGroup);
+    if (maxBatch / multiple * multiple < minBatch) {
       throw Failure.BAD_INPUT.error(
           "%s needs batches that are a multiple of %s, but there is none from min_batch %s to"
               + " max_batch %s. Widen that range.",
-          honest().last().origin(), step, minBatch, maxBatch);
+          honest().last().origin(), multiple, minBatch, maxBatch);
     }
   }
 

@@ -74,8 +74,8 @@ public final class ProgramGates implements AutoCloseable {
 
   /** Goes on after a program that fails, but not on bad memory. */
   public void run() {
-    for (int step = 1; step < plan.count(); step++) {
-      Programs.Drawn drawn = plan.programs().after(step);
+    for (int number = 1; number < plan.count(); number++) {
+      Programs.Drawn drawn = plan.programs().after(number);
       Bench ready = bench != null ? bench : restart();
       int total = drawn.pack().vectors().warps().size() * Reference.WARP;
       int passed = 0;
@@ -90,7 +90,7 @@ public final class ProgramGates implements AutoCloseable {
               gate.firstFailure().orElseThrow()
                   + (gate.tablesIntact() ? "" : ", and the stored tables are damaged"));
         }
-        add(new Verdict(step + 1, drawn.parameters(), true, passed, total, null, null));
+        add(new Verdict(number + 1, drawn.parameters(), true, passed, total, null, null));
       } catch (BenchException e) {
         if (e.failure() == Failure.STOPPED) {
           close();
@@ -98,13 +98,13 @@ public final class ProgramGates implements AutoCloseable {
         failures.add(e);
         add(
             new Verdict(
-                step + 1,
+                number + 1,
                 drawn.parameters(),
                 false,
                 passed,
                 total,
                 e.getMessage(),
-                save(drawn.pack(), step + 1)));
+                save(drawn.pack(), number + 1)));
         e.getMessage().lines().skip(1).forEach(progress::note);
       }
     }

@@ -20,32 +20,32 @@ public final class StoredRun {
   static final Pattern FOLDER_NAME = Pattern.compile("results-\\d{8}-\\d{6}(-\\d{1,9})?");
 
   /** Reads one of the files. */
-  interface Source {
+  interface Reader {
     byte[] read(String name) throws IOException;
   }
 
   private final String title;
   private final String folderName;
   private final SortedSet<String> names;
-  private final Source source;
+  private final Reader reader;
   private final boolean lone;
 
-  StoredRun(String title, String folderName, Collection<String> names, Source source) {
-    this(title, folderName, names, source, false);
+  StoredRun(String title, String folderName, Collection<String> names, Reader reader) {
+    this(title, folderName, names, reader, false);
   }
 
   /** Stands for a result file with no folder, under any name. */
-  StoredRun(String file, Source source) {
-    this(file, "", List.of(Run.FILE), source, true);
+  StoredRun(String file, Reader reader) {
+    this(file, "", List.of(Run.FILE), reader, true);
   }
 
   private StoredRun(
-      String title, String folderName, Collection<String> names, Source source, boolean lone) {
+      String title, String folderName, Collection<String> names, Reader reader, boolean lone) {
     this.lone = lone;
     this.title = Text.oneLine(title);
     this.folderName = folderName;
     this.names = new TreeSet<>(names);
-    this.source = source;
+    this.reader = reader;
   }
 
   public String title() {
@@ -66,7 +66,7 @@ public final class StoredRun {
       if (!names.contains(name)) {
         throw new NoSuchFileException(name);
       }
-      return source.read(name);
+      return reader.read(name);
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error("cannot read " + describe(name), e, "Copy the run again.");
     }

@@ -129,8 +129,8 @@ public final class Keccak {
   private static long[] roundConstants() {
     long[] constants = new long[24];
     int register = 1;
-    for (int step = 0; step < 7 * constants.length; step++) {
-      constants[step / 7] |= (long) (register & 1) << ((1 << (step % 7)) - 1);
+    for (int bit = 0; bit < 7 * constants.length; bit++) {
+      constants[bit / 7] |= (long) (register & 1) << ((1 << (bit % 7)) - 1);
       register = (register << 1) ^ ((register >> 7) * 0x171);
     }
     return constants;

@@ -74,9 +74,9 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
 
   // After the epoch's last period comes its first, since the next epoch has another dataset.
   @Override
-  public Map<String, Object> programAfter(int steps) {
+  public Map<String, Object> programAfter(int places) {
     return Map.of(
-        "block", block - block % EPOCH_BLOCKS + (block + PERIOD_BLOCKS * steps) % EPOCH_BLOCKS);
+        "block", block - block % EPOCH_BLOCKS + (block + PERIOD_BLOCKS * places) % EPOCH_BLOCKS);
   }
 
   List<Operation> program() {

@@ -30,8 +30,8 @@ final class KawpowReference extends LightReference {
     int[][] registers = new int[LANES][];
     Arrays.setAll(
         registers,
-        lane ->
-            IntStream.generate(Kiss99.seeded(seed[0], seed[1], lane, lane)::next)
+        thread ->
+            IntStream.generate(Kiss99.seeded(seed[0], seed[1], thread, thread)::next)
                 .limit(KawpowProgram.REGISTERS)
                 .toArray());
     for (int round = 0; round < EpochAlgorithm.READS_PER_HASH; round++) {
@@ -39,8 +39,8 @@ final class KawpowReference extends LightReference {
           items(
               ITEMS_PER_ENTRY * Integer.remainderUnsigned(registers[round % LANES][0], pages / 2),
               ITEMS_PER_ENTRY);
-      for (int lane = 0; lane < LANES; lane++) {
-        run(registers[lane], entry, KawpowProgram.LOADS * ((lane ^ round) % LANES));
+      for (int thread = 0; thread < LANES; thread++) {
+        run(registers[thread], entry, KawpowProgram.LOADS * ((thread ^ round) % LANES));
       }
     }
     int[] digest =

@@ -15,7 +15,7 @@ record Operation(Input input, int target, int selector) {
   /** A function of two registers. */
   record Calculated(Arithmetic function, int a, int b) implements Input {}
 
-  /** One of the lane's four dataset words. */
+  /** One of the thread's four dataset words. */
   record Loaded(int word) implements Input {}
 
   /** In the order of their selectors. */

@@ -42,10 +42,10 @@ final class MemoryHardDataset implements Dataset {
   }
 
   private void fillChain(int chain) {
-    for (int step = 0; step < LINES_PER_CHAIN; step++) {
-      int line = chain * LINES_PER_CHAIN + step;
-      int[] x = ChaCha.state(key, chain, step, 0, 0);
-      if (step > 0) {
+    for (int link = 0; link < LINES_PER_CHAIN; link++) {
+      int line = chain * LINES_PER_CHAIN + link;
+      int[] x = ChaCha.state(key, chain, link, 0, 0);
+      if (link > 0) {
         xorLine(x, line - 1);
       }
       System.arraycopy(ChaCha.core(x, 6), 0, cache, line * 16, 16);

@@ -97,8 +97,8 @@ record Parameters(
   }
 
   @Override
-  public Map<String, Object> programAfter(int steps) {
-    return Map.of("program_seed", programSeed + "+" + steps);
+  public Map<String, Object> programAfter(int places) {
+    return Map.of("program_seed", programSeed + "+" + places);
   }
 
   boolean hasCache() {

@@ -44,7 +44,7 @@ final class WarpmixReference implements Reference {
     return dataset.item(index);
   }
 
-  // A lane's hash depends on its whole warp.
+  // A thread's hash depends on its whole warp.
   @Override
   public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
     return hashWarp(Words.ofHex(header), firstNonce & -WARP, datasetMib).stream()
@@ -56,18 +56,18 @@ final class WarpmixReference implements Reference {
 
   private List<Long> hashWarp(int[] header, long firstNonce, int datasetMib) {
     int[][] registers = new int[WARP][];
-    Arrays.setAll(registers, lane -> Arrays.copyOf(absorb(header, firstNonce + lane, 2), 8));
+    Arrays.setAll(registers, thread -> Arrays.copyOf(absorb(header, firstNonce + thread, 2), 8));
     for (int pass = 0; pass < PASSES; pass++) {
       for (Instruction instruction : program) {
         // In place is safe: a shuffle never writes the register that it reads.
-        for (int lane = 0; lane < WARP; lane++) {
-          registers[lane][instruction.d()] =
-              execute(instruction, registers, lane, datasetMib * WORDS_PER_MIB);
+        for (int thread = 0; thread < WARP; thread++) {
+          registers[thread][instruction.d()] =
+              execute(instruction, registers, thread, datasetMib * WORDS_PER_MIB);
         }
       }
     }
     return IntStream.range(0, WARP)
-        .mapToObj(lane -> absorb(registers[lane], firstNonce + lane, 3))
+        .mapToObj(thread -> absorb(registers[thread], firstNonce + thread, 3))
         .map(y -> ((long) y[1] << 32) | Integer.toUnsignedLong(y[0]))
         .toList();
   }
@@ -76,10 +76,10 @@ final class WarpmixReference implements Reference {
     return ChaCha.core(ChaCha.state(key, (int) nonce, (int) (nonce >>> 32), 0, domain), 4);
   }
 
-  private int execute(Instruction instruction, int[][] registers, int lane, int datasetWords) {
-    int d = registers[lane][instruction.d()];
-    int s = registers[lane][instruction.s()];
-    int t = registers[lane][instruction.t()];
+  private int execute(Instruction instruction, int[][] registers, int thread, int datasetWords) {
+    int d = registers[thread][instruction.d()];
+    int s = registers[thread][instruction.s()];
+    int t = registers[thread][instruction.t()];
     return switch (instruction.op()) {
       case ADD -> d + s + instruction.imm();
       case SUB -> d - s;
@@ -88,7 +88,7 @@ final class WarpmixReference implements Reference {
       case MULHI -> d ^ Words.mulhi(s, t);
       case MUL -> d * (s | 1);
       case ROTR -> Integer.rotateRight(d, s);
-      case SHFL -> d ^ registers[lane ^ instruction.k()][instruction.s()];
+      case SHFL -> d ^ registers[thread ^ instruction.k()][instruction.s()];
       case LOAD -> d ^ dataset.word(Words.mulhi(s, datasetWords));
     };
   }
