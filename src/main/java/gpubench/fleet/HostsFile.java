@@ -35,6 +35,8 @@ public final class HostsFile {
               .get(number - 1)
               .replaceAll("[\\p{Zs}\\t]", " ")
               .replaceAll("[\\u200B\\uFEFF]", "")
+              // The remote run would refuse this mark of a byte that was not UTF-8.
+              .replace('\uFFFD', '_')
               .replaceFirst("(?s)(^| )#.*", "")
               .strip();
       try {

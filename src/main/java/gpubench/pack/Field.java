@@ -108,6 +108,7 @@ public record Field(String file, String path, JsonNode node) {
 
   public String text() {
     require(node.isTextual(), "text in quotes");
+    require(!node.textValue().contains("\uFFFD"), "UTF-8 text. Save the file as UTF-8");
     return node.textValue();
   }
 

@@ -139,6 +139,13 @@ class HostsFileTest {
     }
   }
 
+  @Test
+  void aLabelInAnOlderEncodingCanStillBePassedToTheRun() throws IOException {
+    assertThat(read("root@pod:caf\u00e9\n".getBytes(ISO_8859_1)))
+        .extracting(FleetPlan.Target::label)
+        .containsExactly("caf_");
+  }
+
   private List<FleetPlan.Target> read(byte[] content) throws IOException {
     return HostsFile.read(Files.write(folder.resolve("hosts"), content), "");
   }

@@ -1,5 +1,6 @@
 package gpubench.pack;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -176,5 +177,14 @@ class PacksTest {
     assertThat(shipped.fileSha256()).containsAllEntriesOf(files).containsKey("vectors.json");
     assertThat(shipped.shapes()).isEqualTo(fresh.shapes());
     assertThat(shipped.algorithm()).isEqualTo(fresh.algorithm());
+  }
+
+  @Test
+  void aSeedInAnOlderEncodingIsNotTakenForAnotherSeed(@TempDir Path copy) throws IOException {
+    Path manifest = TestPacks.copyOfTiny(copy).resolve("pack.json");
+    Files.writeString(
+        manifest, Files.readString(manifest).replace("\"tiny\"", "\"caf\u00e9\""), ISO_8859_1);
+    assertThatThrownBy(() -> Packs.inFolder(copy))
+        .hasMessageContainingAll("dataset_seed", "Save the file as UTF-8");
   }
 }
