@@ -14,8 +14,8 @@ public interface Progress {
   /** The state of a step in hand; the next one replaces it. */
   void working(Activity activity);
 
-  /** Longer than this without a call of {@link #working} means that the work has hung. */
-  default void expectNewsWithin(int seconds) {}
+  /** Longer than this without a call of {@link #working} means that what is awaited has hung. */
+  default void expect(Awaited awaited, int withinSeconds) {}
 
   /** Does long work that needs no device, which others may use meanwhile. */
   default <T> T onTheHost(Supplier<T> work) {

@@ -2,6 +2,7 @@ package gpubench.child;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Awaited;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
@@ -38,6 +39,7 @@ public final class ChildBench implements Bench {
   private final ChildProcess child;
   private final Progress progress;
   private Duration patience = FIRST_PATIENCE;
+  private Awaited awaited = Awaited.DRIVER;
   private boolean answering = true;
 
   private ChildBench(ChildProcess child, Progress progress) {
@@ -68,6 +70,9 @@ public final class ChildBench implements Bench {
       Message message = child.receive(POLL).orElse(null);
       // Capped, so that time spent suspended by Ctrl-Z does not count as a hang.
       silentNanos += Math.min(System.nanoTime() - start, 2 * POLL.toNanos());
+      if (message == null && child.isSuspended()) {
+        silentNanos = 0;
+      }
       switch (message) {
         case null -> {}
         case Message.Returned(JsonNode value) -> {
@@ -81,10 +86,11 @@ public final class ChildBench implements Bench {
         case Message.Ended() ->
             throw explained(
                 Failure.STOPPED,
-                "the process that drives the device " + child.causeOfDeath() + ".");
+                "the process that drives the device " + child.causeOfDeath(awaited));
         case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
         case Message.Said said -> relay(said);
-        case Message.Patience(int seconds) -> {
+        case Message.Patience(Awaited next, int seconds) -> {
+          awaited = next;
           silentNanos = 0;
           patience = Duration.ofSeconds(seconds);
         }
@@ -94,10 +100,7 @@ public final class ChildBench implements Bench {
         }
       }
     }
-    throw new Hang(
-        "the device hung: no answer for "
-            + patience.toSeconds()
-            + " s. If the pack's kernel was edited, check its loops; if not, check the card.");
+    throw new Hang(awaited.hung(patience.toSeconds()));
   }
 
   // Compilers that run out of room fail in many ways, few of which say so.

@@ -3,6 +3,7 @@ package gpubench.child;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import gpubench.Awaited;
 import gpubench.BenchException;
 import gpubench.Progress;
 import gpubench.binding.Binding;
@@ -35,7 +36,7 @@ final class ChildMain implements Progress {
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
   private long lastReport = System.nanoTime() - REPORT_NANOS;
 
-  private int patienceSeconds;
+  private Message.Patience patience = new Message.Patience(Awaited.DRIVER, 0);
 
   private ChildMain() {}
 
@@ -125,10 +126,11 @@ final class ChildMain implements Progress {
   }
 
   @Override
-  public void expectNewsWithin(int seconds) {
-    if (seconds != patienceSeconds) {
-      patienceSeconds = seconds;
-      send(new Message.Patience(seconds));
+  public void expect(Awaited awaited, int withinSeconds) {
+    Message.Patience next = new Message.Patience(awaited, withinSeconds);
+    if (!next.equals(patience)) {
+      patience = next;
+      send(next);
     }
   }
 

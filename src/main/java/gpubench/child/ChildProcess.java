@@ -2,6 +2,7 @@ package gpubench.child;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.system.Folders;
 import gpubench.text.Json;
@@ -83,7 +84,7 @@ final class ChildProcess implements AutoCloseable {
   }
 
   /** How the child died, once its output has ended. */
-  String causeOfDeath() {
+  String causeOfDeath(Awaited awaited) {
     int status = exited() ? process.exitValue() : -1;
     // A signal to every process of a job is an interruption, so let our own shutdown go first.
     if (INTERRUPT_SIGNALS.contains(status - SIGNAL_BASE)) {
@@ -95,12 +96,19 @@ final class ChildProcess implements AutoCloseable {
     // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
     boolean reported = Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT));
     if (reported || CRASH_SIGNALS.contains(status - SIGNAL_BASE)) {
-      return "crashed in native code. If the pack's kernel was edited, check its memory accesses;"
-          + " if not, try another driver or lane";
+      return "crashed in native code " + awaited.during() + ". " + awaited.advice();
     }
-    return status - SIGNAL_BASE == SIGKILL
-        ? "was killed, most likely for lack of host memory. Free some, or choose smaller sizes"
-        : "ended with status " + status + ". Any lines above are its last words";
+    return String.format(
+        status - SIGNAL_BASE == SIGKILL
+            ? "was killed %s, most likely for lack of host memory. Free some, or choose smaller"
+                + " sizes."
+            : "ended with status " + status + " %s. Any lines above are its last words.",
+        awaited.during());
+  }
+
+  /** Whether a signal has stopped the child, which is then no hang. */
+  boolean isSuspended() {
+    return Folders.systemValue(Path.of("/proc/" + process.pid() + "/status")).contains("State:\tT");
   }
 
   /** The parent of the child's scratch folder, if its disk has next to no room. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.text.Json;
@@ -30,8 +31,8 @@ sealed interface Message {
 
   record Working(Progress.Activity activity) implements Message {}
 
-  /** How long a silence may last from now on. */
-  record Patience(int seconds) implements Message {}
+  /** What the child waits for, and how long a silence may last from now on. */
+  record Patience(Awaited awaited, int seconds) implements Message {}
 
   /** A line for the user, or for the log alone. */
   record Said(String text, boolean logOnly) implements Message {}

@@ -16,8 +16,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One pack on one device: its kernels, its CPU reference, and tables that it may share. */
@@ -147,15 +147,16 @@ public final class LoadedPack implements AutoCloseable {
 
   /** Runs slow work on the reference, during which the device is free for others. */
   public <T> Optional<T> withReference(Function<Reference, T> work) {
-    return reference()
-        .map(reference -> openDevice.progress().onTheHost(() -> work.apply(reference)));
+    return reference().map(reference -> onTheHost(() -> work.apply(reference)));
   }
 
   public Reference reference(Algorithm algorithm) {
     CompletableFuture<Reference> building = startReference(algorithm);
-    return building.isDone()
-        ? building.join()
-        : openDevice.progress().onTheHost(() -> await(building));
+    if (building.isDone()) {
+      return building.join();
+    }
+    openDevice.progress().working(Progress.Activity.of("building the CPU reference"));
+    return onTheHost(building::join);
   }
 
   @Override
@@ -183,10 +184,7 @@ public final class LoadedPack implements AutoCloseable {
                     .thenApplyAsync(algorithm::referenceBeside));
   }
 
-  private Reference await(CompletableFuture<Reference> building) {
-    while (!building.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
-      openDevice.progress().working(Progress.Activity.of("building the CPU reference"));
-    }
-    return building.join();
+  private <T> T onTheHost(Supplier<T> work) {
+    return openDevice.progress().onTheHost(() -> openDevice.watchdog().awaitReference(work));
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.kernel;
 
+import gpubench.Awaited;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
@@ -15,9 +16,11 @@ import java.util.function.Supplier;
 public final class WatchedProgram implements AutoCloseable {
   // PoCL generates the code at the first launch, which with many barriers dwarfs its compile.
   private static final long CPU_COMPILE_NANOS = 20_000_000_000L;
+  private static final int CPU_COMPILE_FACTOR = 10;
 
   private final Watchdog watchdog;
   private final Device.Program program;
+  private final boolean cpu;
   private final long compileNanos;
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
 
@@ -30,8 +33,8 @@ public final class WatchedProgram implements AutoCloseable {
     long start = System.nanoTime();
     program = watchdog.compiling(compile);
     long nanos = System.nanoTime() - start;
-    compileNanos =
-        device.info().kind() == DeviceInfo.Kind.CPU ? Math.max(nanos, CPU_COMPILE_NANOS) : nanos;
+    cpu = device.info().kind() == DeviceInfo.Kind.CPU;
+    compileNanos = cpu ? CPU_COMPILE_NANOS + CPU_COMPILE_FACTOR * nanos : nanos;
   }
 
   /** A file under kernels/ that needs nothing but platform.h. */
@@ -49,12 +52,14 @@ public final class WatchedProgram implements AutoCloseable {
 
   public Device.Launch launch(
       String entry, int groups, int groupSize, long globalOffset, List<Argument> arguments) {
+    boolean first = !kernels.containsKey(entry);
     return watchdog.watch(
         () ->
             kernels
                 .computeIfAbsent(entry, program::kernel)
                 .launch(groups, groupSize, globalOffset, arguments),
-        kernels.containsKey(entry) ? 0 : compileNanos);
+        first && cpu ? Awaited.FIRST_LAUNCH : Awaited.LAUNCH,
+        first ? compileNanos : 0);
   }
 
   void setSymbol(String name, Argument value) {

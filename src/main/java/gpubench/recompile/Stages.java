@@ -2,6 +2,7 @@ package gpubench.recompile;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.device.Device;
 import gpubench.device.Lane;
@@ -51,7 +52,7 @@ final class Stages implements DeviceContext.Kept {
 
     @Override
     public Tool run(DeviceContext context) {
-      context.progress.expectNewsWithin(patienceSeconds);
+      context.progress.expect(Awaited.COMPILER, patienceSeconds);
       CudaCompiler found =
           kind == Compiler.NVCC
               ? context.cuda.nvccFor(architecture)
@@ -70,7 +71,7 @@ final class Stages implements DeviceContext.Kept {
           CudaCompiler.isPtx(target)
               ? source(attempt)
               : source(attempt).withOption(CudaCompiler.VERBOSE);
-      context.progress.expectNewsWithin(attempt.patienceSeconds());
+      context.progress.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = System.nanoTime();
       CudaCompiler.Output output =
           requireNonNull(of(context).compiler).compileWithLog(source, target);
@@ -89,7 +90,7 @@ final class Stages implements DeviceContext.Kept {
     @Override
     public Compiled run(DeviceContext context) {
       Source source = source(attempt);
-      context.progress.expectNewsWithin(attempt.patienceSeconds());
+      context.progress.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = System.nanoTime();
       of(context).built = context.device().device().compile(source);
       return new Compiled(millisSince(start), "", null, null);
@@ -124,7 +125,7 @@ final class Stages implements DeviceContext.Kept {
               Role.HONEST,
               attempt.shape(),
               source -> {
-                context.progress.expectNewsWithin(attempt.patienceSeconds());
+                context.progress.expect(Awaited.COMPILER, attempt.patienceSeconds());
                 return code.length == 0
                     ? requireNonNull(of(context).built)
                     : context.device().device().load(source, code);

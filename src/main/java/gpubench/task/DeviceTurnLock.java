@@ -1,5 +1,6 @@
 package gpubench.task;
 
+import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.kernel.LaunchSize;
@@ -25,6 +26,7 @@ public final class DeviceTurnLock implements Progress {
   private volatile boolean guestWaits;
   private volatile long guestsLastNews;
   private volatile int guestsPatienceSeconds;
+  private volatile Awaited guestAwaits = Awaited.COMPILER;
   private long guestsTurnStart;
   private Runnable beforeTheGuestGivesWay = () -> {};
 
@@ -82,9 +84,7 @@ public final class DeviceTurnLock implements Progress {
     if (guest != null
         && !guestWaits
         && System.nanoTime() - guestsLastNews > guestsPatienceSeconds * 1e9) {
-      throw Failure.STOPPED.error(
-          "its compile or its kernel hung: no answer for %s s. Check the kernel's loops.",
-          guestsPatienceSeconds);
+      throw Failure.STOPPED.error(guestAwaits.hung(guestsPatienceSeconds));
     }
   }
 
@@ -114,12 +114,13 @@ public final class DeviceTurnLock implements Progress {
   }
 
   @Override
-  public void expectNewsWithin(int seconds) {
+  public void expect(Awaited awaited, int withinSeconds) {
     if (isGuest()) {
       guestsLastNews = System.nanoTime();
-      guestsPatienceSeconds = seconds;
+      guestAwaits = awaited;
+      guestsPatienceSeconds = withinSeconds;
     } else {
-      progress.expectNewsWithin(seconds);
+      progress.expect(awaited, withinSeconds);
     }
   }
 

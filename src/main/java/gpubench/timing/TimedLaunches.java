@@ -155,7 +155,7 @@ public final class TimedLaunches implements AutoCloseable {
 
   private void awaitInterimCheck() {
     try {
-      interimCheck.join();
+      loaded.openDevice().watchdog().awaitReference(interimCheck::join);
     } catch (CompletionException e) {
       throw BenchException.from(e);
     }

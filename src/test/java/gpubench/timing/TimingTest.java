@@ -3,6 +3,7 @@ package gpubench.timing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.Awaited;
 import gpubench.Progress;
 import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
@@ -127,13 +128,15 @@ class TimingTest {
               public void working(Activity activity) {}
 
               @Override
-              public void expectNewsWithin(int limit) {
+              public void expect(Awaited awaited, int limit) {
                 seconds.add(limit);
               }
             });
     LongStream.concat(LongStream.of(250, 10_000), LongStream.generate(() -> 250).limit(17))
-        .forEach(millis -> watchdog.watch(() -> () -> millis * 1_000_000, 0).awaitNanos());
-    assertThat(seconds).startsWith(20, 25, 220).endsWith(220, 25);
+        .forEach(
+            millis ->
+                watchdog.watch(() -> () -> millis * 1_000_000, Awaited.LAUNCH, 0).awaitNanos());
+    assertThat(seconds).startsWith(20, 20, 25, 25, 220).endsWith(220, 25, 25);
   }
 
   @Test
