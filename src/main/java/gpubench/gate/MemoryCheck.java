@@ -77,27 +77,53 @@ public final class MemoryCheck {
     return items * Reference.ITEM_WORDS;
   }
 
-  /** Every word, against the CPU reference. */
   Optional<String> cacheDifference() {
-    for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
-      SplitBuffer table = loaded.setup().buffers().table(cache.getKey(), scope);
-      for (int start = 0; start < cache.getValue().capacity(); start += CACHE_CHUNK_WORDS) {
-        int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.getValue().capacity() - start)];
-        cache.getValue().get(start, expected);
-        Optional<String> difference = difference(table, start, expected);
-        if (difference.isPresent()) {
-          return difference;
-        }
+    return caches.entrySet().stream()
+        .flatMap(
+            cache -> {
+              SplitBuffer table = loaded.setup().buffers().table(cache.getKey(), scope);
+              IntBuffer words = cache.getValue();
+              return loaded
+                  .setup()
+                  .proved()
+                  .difference(
+                      cache.getKey().name(),
+                      table,
+                      words.capacity(),
+                      () -> proveCache(table, words))
+                  .stream();
+            })
+        .findFirst();
+  }
+
+  Optional<String> datasetDifference() {
+    return items == 0
+        ? Optional.empty()
+        : loaded
+            .setup()
+            .proved()
+            .difference(
+                Recipe.DATASET,
+                loaded.setup().buffers().get(Recipe.DATASET),
+                datasetWords(),
+                this::proveDataset);
+  }
+
+  /** Every word, against the CPU reference. */
+  private Optional<String> proveCache(SplitBuffer table, IntBuffer cache) {
+    for (int start = 0; start < cache.capacity(); start += CACHE_CHUNK_WORDS) {
+      int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.capacity() - start)];
+      cache.get(start, expected);
+      Optional<String> difference = difference(table, start, expected);
+      if (difference.isPresent()) {
+        return difference;
       }
     }
     return Optional.empty();
   }
 
   /** A sample against the CPU reference, and every word against the device's own recomputation. */
-  Optional<String> datasetDifference() {
-    if (items == 0) {
-      return Optional.empty();
-    }
+  private Optional<String> proveDataset() {
     long lastStart = items - ITEMS_PER_PLACE;
     return LongStream.concat(
             LongStream.of(0, lastStart),

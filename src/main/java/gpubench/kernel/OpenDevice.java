@@ -19,7 +19,7 @@ public final class OpenDevice implements AutoCloseable {
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
-  private @Nullable TableChecksum checksum;
+  private @Nullable CheckKernels checks;
   private long nextNonce;
 
   private long peakBytes;
@@ -62,11 +62,11 @@ public final class OpenDevice implements AutoCloseable {
     return messageWriter;
   }
 
-  public TableChecksum checksum() {
-    if (checksum == null) {
-      checksum = new TableChecksum(this);
+  public CheckKernels checks() {
+    if (checks == null) {
+      checks = new CheckKernels(this);
     }
-    return checksum;
+    return checks;
   }
 
   public Device.Buffer output(long bytes) {
@@ -110,7 +110,7 @@ public final class OpenDevice implements AutoCloseable {
   public void close() {
     freeOutput();
     Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
-    Optional.ofNullable(checksum).ifPresent(TableChecksum::close);
+    Optional.ofNullable(checks).ifPresent(CheckKernels::close);
   }
 
   private void freeOutput() {

@@ -23,6 +23,7 @@ public final class SetupRunner implements AutoCloseable {
   private final LoadedPack loaded;
   private final Recipe recipe;
   private final Buffers buffers;
+  private final ProvedTables proved;
   private final Map<Integer, Long> bytesByMib = new HashMap<>();
   private final long cacheBytes;
   private String builtHeader;
@@ -34,12 +35,17 @@ public final class SetupRunner implements AutoCloseable {
     this.loaded = loaded;
     recipe = loaded.recipe();
     buffers = new Buffers(loaded);
+    proved = new ProvedTables(loaded.openDevice());
     builtHeader = loaded.pack().vectors().header();
     cacheBytes = loaded.pack().algorithm().map(Algorithm::cacheBytes).orElse(0L);
   }
 
   public Buffers buffers() {
     return buffers;
+  }
+
+  public ProvedTables proved() {
+    return proved;
   }
 
   /** Changes whenever a set-up kernel has run. */

@@ -194,7 +194,7 @@ public final class ProgramGates implements AutoCloseable {
       HashKernel sibling = context.loaded(gated).kernel(Role.HONEST);
       // After a fault of the device, closing would only hide the cause.
       LoadedPack loaded = new LoadedPack(sibling.loaded, program);
-      BooleanSupplier untouched = context.device().checksum().over(loaded.setup());
+      BooleanSupplier untouched = context.device().checks().seal(loaded.setup());
       GateResult result =
           Gate.checkProgram(loaded.build(Role.HONEST, sibling.shape.variant()), sibling, untouched)
               .result();

@@ -182,7 +182,7 @@ public final class Worker implements DeviceContext.Kept {
     openDevice.device().attachThread();
     loaded.startReference();
     BooleanSupplier untouched =
-        sibling.isPresent() ? openDevice.checksum().over(loaded.setup()) : () -> true;
+        sibling.isPresent() ? openDevice.checks().seal(loaded.setup()) : () -> true;
     HashKernel kernel = loaded.build(Role.HONEST, variant);
     Gate.Verdict verdict =
         sibling

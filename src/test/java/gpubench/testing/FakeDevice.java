@@ -56,6 +56,7 @@ public final class FakeDevice implements Device {
   public ToIntFunction<String> wave = _ -> 512;
   public int openPrograms;
   public int compiles;
+  public int itemsRecomputed;
   public boolean fillLacksMemory;
   public boolean checkWritesNothing;
   public int[] cache;
@@ -78,8 +79,9 @@ public final class FakeDevice implements Device {
   @Override
   public Program compile(Source given) {
     String source = given.text();
-    compiles++;
-    openPrograms++;
+    int ofAPack = source.contains("sum_words") ? 0 : 1;
+    compiles += ofAPack;
+    openPrograms += ofAPack;
     return new Program() {
       @Override
       public Kernel kernel(String name) {
@@ -87,6 +89,10 @@ public final class FakeDevice implements Device {
           throw Failure.COMPILE_ERROR.error("refused");
         }
         return (groups, groupSize, _, arguments) -> {
+          if (source.contains("sum_words")) {
+            check(name, arguments);
+            return () -> 1000;
+          }
           wrongVariant = source.contains(hashesWrongly);
           int lanes =
               name.startsWith("chase") ? groups * groupSize : value(arguments.getLast()).getInt();
@@ -113,7 +119,7 @@ public final class FakeDevice implements Device {
 
       @Override
       public void close() {
-        openPrograms--;
+        openPrograms -= ofAPack;
       }
     };
   }
@@ -143,13 +149,14 @@ public final class FakeDevice implements Device {
   }
 
   private void execute(String kernel, boolean inline, List<Argument> arguments) {
-    int[] out = ((Words) ((Argument.Memory) arguments.getFirst()).handle()).words;
+    int[] out = words(arguments.getFirst());
     int count = value(arguments.getLast()).getInt();
     ByteBuffer first = value(arguments.get(arguments.size() - 2));
     if (kernel.startsWith("chase")) {
       return;
     }
     if (kernel.equals("check_dataset")) {
+      itemsRecomputed += count;
       for (int i = 0; i < count && !checkWritesNothing; i++) {
         int item = first.getInt(0) + i;
         out[2 * i] =
@@ -179,6 +186,20 @@ public final class FakeDevice implements Device {
             value(arguments.get(2)).getInt() >> 18);
       }
     }
+  }
+
+  /** The kernels of checks.c, for digests of 8 bytes. */
+  private void check(String kernel, List<Argument> arguments) {
+    int[] out = words(arguments.getFirst());
+    int items = (int) value(arguments.get(arguments.size() - 2)).getLong();
+    switch (kernel) {
+      case "sum_words" -> out[0] += Arrays.hashCode(Arrays.copyOf(words(arguments.get(1)), items));
+      default -> throw new UnsupportedOperationException(kernel);
+    }
+  }
+
+  private static int[] words(Argument argument) {
+    return ((Words) ((Argument.Memory) argument).handle()).words;
   }
 
   private void hash(int[] out, HashLaunch launch, String header, int datasetMib) {

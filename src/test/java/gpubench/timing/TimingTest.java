@@ -97,6 +97,16 @@ class TimingTest {
   }
 
   @Test
+  void wordsThatTheGateHasProvedAreNotRecomputed() {
+    TimedLaunches timed = warmedUp(Role.HONEST);
+    assertThat(device.itemsRecomputed).isEqualTo(4 << 14);
+    time(1, timed);
+
+    assertThat(timed.checkedRate().checkedWords()).isEqualTo(3 << 18);
+    assertThat(device.itemsRecomputed).isEqualTo(4 << 14);
+  }
+
+  @Test
   void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
     List<Rate> handedOver = new CopyOnWriteArrayList<>();
     TimedLaunches timed = warmedUp(Role.HONEST);
