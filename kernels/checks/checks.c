@@ -26,3 +26,31 @@ KERNEL void sum_words(GLOBAL u32 *total, GLOBAL const u32 *table, u64 words, u32
   }
   if (count) ADD_TO(total, sum);
 }
+
+KERNEL void poison_words(GLOBAL u32 *digests, u32 poison, u64 words, u32 run) {
+  u32 count = own_items(words, run);
+  for (u32 i = 0; i < count; i++) digests[THREAD * run + i] = poison;
+}
+
+// Counts the digests that are still poison in every byte.
+KERNEL void count_unwritten(GLOBAL u32 *total, GLOBAL const unsigned char *digests, u32 poison, u32 stride, u32 hash_bytes,
+                            u64 nonces, u32 run) {
+  u32 count = own_items(nonces, run), unwritten = 0;
+  for (u32 i = 0; i < count; i++) {
+    u64 at = (THREAD * run + i) * stride, end = at + hash_bytes;
+    while (at < end && digests[at] == (unsigned char)(poison >> 8 * (at & 3))) at++;
+    unwritten += at == end;
+  }
+  if (unwritten) ADD_TO(total, unwritten);
+}
+
+// Copies the warps first, first + step, and so on, round and round the launch's warps. An item is one word.
+KERNEL void keep_warps(GLOBAL u32 *kept, GLOBAL const u32 *digests, u32 kept_at, u32 first, u32 step, u32 warps, u32 warp_words,
+                       u64 words, u32 run) {
+  u32 count = own_items(words, run);
+  for (u32 i = 0; i < count; i++) {
+    u32 word = (u32)THREAD * run + i;
+    u64 warp = (first + (u64)(word / warp_words) * step) % warps;
+    kept[kept_at + word] = digests[warp * warp_words + word % warp_words];
+  }
+}

@@ -38,6 +38,7 @@ import gpubench.task.Task;
 import gpubench.task.TimeBatches;
 import gpubench.task.Tune;
 import gpubench.text.Text;
+import gpubench.timing.SampleSize;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -181,7 +182,8 @@ final class Figures implements Callable<Integer> {
       Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).winner();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
-        Outcome<Shortcut> outcome = bench.call(new TimeInline(pack, cacheMib, BATCHES));
+        Outcome<Shortcut> outcome =
+            bench.call(new TimeInline(pack, cacheMib, BATCHES, SampleSize.LEAST));
         Shortcut both =
             outcome
                 .figures()
@@ -219,7 +221,10 @@ final class Figures implements Callable<Integer> {
         }
         // The turns leave the memory check to this.
         Stream.concat(Stream.of(panama), Stream.ofNullable(jni))
-            .forEach(bench -> bench.call(new TimeBatches("check", pack, pack.datasetMib(), 1)));
+            .forEach(
+                bench ->
+                    bench.call(
+                        new TimeBatches("check", pack, pack.datasetMib(), 1, SampleSize.LEAST)));
       }
     }
   }

@@ -12,7 +12,6 @@ import gpubench.pack.Variant;
 import gpubench.result.Rate;
 import gpubench.system.Folders;
 import gpubench.task.Bench;
-import gpubench.task.TimeBatches;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -83,7 +82,7 @@ final class WorkerFigures implements AutoCloseable {
       tally.note("serve / raw", count / 1e6 / seconds / raw);
     }
     // The turns leave the memory check to this.
-    bench.call(new TimeBatches("check", pack, pack.datasetMib(), 1));
+    bench.call(new TimeTurn(pack, pack.datasetMib(), 1));
   }
 
   void switches(Rate one, int pairs) throws IOException {

@@ -83,6 +83,8 @@ public interface Device extends AutoCloseable {
 
   /** A queued launch. */
   interface Launch {
+    Launch NONE = () -> 0;
+
     /** Waits, and gives the time by device events. Call it exactly once. */
     long awaitNanos();
   }

@@ -1,7 +1,11 @@
 package gpubench.hash;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.IntBuffer;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A hash on the CPU, by which a device's results are judged. Headers and hashes are hex. */
 public interface Reference {
@@ -22,4 +26,24 @@ public interface Reference {
 
   /** Returns the hashes of nonces within one warp, each followed by any mix digest. */
   List<String> hashes(String header, long firstNonce, int count, int datasetMib);
+
+  /** Returns how many neighbouring nonces cost no more to hash than one of them. */
+  default int hashedTogether() {
+    return 1;
+  }
+
+  /** Returns the hashes of any nonces, in their order, and uses every core. */
+  default List<String> hashesOf(String header, List<Long> nonces, int datasetMib) {
+    int together = hashedTogether();
+    Map<Long, List<String>> byFirst =
+        nonces.stream().map(nonce -> nonce & -together).distinct().toList().parallelStream()
+            .collect(
+                Collectors.toMap(
+                    first -> first, first -> hashes(header, first, together, datasetMib)));
+    return nonces.stream()
+        .map(
+            nonce ->
+                requireNonNull(byFirst.get(nonce & -together)).get((int) (nonce & (together - 1))))
+        .toList();
+  }
 }

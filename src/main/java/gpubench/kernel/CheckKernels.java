@@ -2,6 +2,8 @@ package gpubench.kernel;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.hash.Reference;
+import gpubench.recipe.Result;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -38,6 +40,44 @@ public final class CheckKernels implements AutoCloseable {
       left -= here;
     }
     return total.read(0, 1)[0];
+  }
+
+  Device.Launch poison(Device.Buffer digests, long words, int poison) {
+    return launch("poison_words", words, Argument.of(digests), Argument.u32(poison));
+  }
+
+  /** Adds to the counter the digests that are still poison. */
+  Device.Launch countUnwritten(
+      Device.Buffer counter, Device.Buffer digests, Result.Digest layout, int nonces, int poison) {
+    return launch(
+        "count_unwritten",
+        nonces,
+        Argument.of(counter),
+        Argument.of(digests),
+        Argument.u32(poison),
+        Argument.u32(layout.stride()),
+        Argument.u32(layout.hashBytes()));
+  }
+
+  /** Copies the first {@code count} warps of the order, to the place {@code keptAt} in warps. */
+  public Device.Launch keepWarps(
+      Device.Buffer kept,
+      int keptAt,
+      Device.Buffer digests,
+      Result.Digest layout,
+      WarpOrder order,
+      int count) {
+    int warpWords = Reference.WARP * layout.stride() / Integer.BYTES;
+    return launch(
+        "keep_warps",
+        (long) count * warpWords,
+        Argument.of(kept),
+        Argument.of(digests),
+        Argument.u32(keptAt * warpWords),
+        Argument.u32(order.first()),
+        Argument.u32(order.step()),
+        Argument.u32(order.warps()),
+        Argument.u32(warpWords));
   }
 
   @Override

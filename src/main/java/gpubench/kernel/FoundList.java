@@ -7,6 +7,7 @@ import gpubench.recipe.Result;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import gpubench.text.Text;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 /** Reads a kernel's list of the nonces that meet a target, and infers their hashes from it. */
 public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   private static final int MOST_READ = 1024;
+  private static final double SOME_NONCES = 1.0 / 8;
   private static final int MOST_TIES = 3;
   private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
 
@@ -34,6 +36,15 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     kernel.loaded.openDevice().progress().working(Progress.Activity.of("checking the found list"));
     kernel.launch(datasetMib, job).awaitNanos();
     return read(job, counter(), layout.countAt(), list(), layout.firstAt());
+  }
+
+  /** Returns the target that about that share of evenly spread hashes meets. */
+  public BigInteger targetFor(double share) {
+    return BigDecimal.valueOf(Math.scalb(share, Byte.SIZE * layout.hashBytes())).toBigInteger();
+  }
+
+  double shareThatMeets(BigInteger target) {
+    return Math.scalb(target.doubleValue() + 1, -Byte.SIZE * layout.hashBytes());
   }
 
   /** The bytes that {@link #copyTo} takes for a job of that size. */
@@ -85,8 +96,8 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
   }
 
   /**
-   * Runs the job with a target that every nonce meets. A kernel that skips some would be credited
-   * with hashes that it never computed.
+   * Runs the job with a target that every nonce meets, and with one that only some do. A kernel
+   * that skips nonces would be credited with hashes that it never computed.
    */
   public Optional<String> skippedNonces(Job job) {
     // One short of all ones, which leaves room for a manifest's "target + 1".
@@ -103,16 +114,33 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
                                 + " every nonce, and count on when its list is full",
                             job.count(), hits.count()))
                     .filter(
-                        _ -> hits.count() > job.count() || hits.count() < job.count() - ties(job)));
+                        _ -> hits.count() > job.count() || hits.count() < job.count() - ties(job)))
+        .or(
+            () -> {
+              Job some = job.withTarget(targetFor(SOME_NONCES));
+              return new HitTally(kernel.loaded).add(this, some, run(some));
+            });
   }
 
   /** What is plainly wrong with the hits that a nonce's own hash gave as the target. */
-  public Optional<String> fault(Job job, Hits hits, long nonce) {
+  private Optional<String> fault(Job job, Hits hits, long nonce) {
     return stray(job, hits)
         .or(
             () ->
                 Optional.of(expected(job, nonce) + ", but it is not found with that as the target")
                     .filter(_ -> hits.complete() && !hits.nonces().contains(nonce)));
+  }
+
+  /** Names the first listed nonce whose true hash does not meet the target. */
+  public Optional<String> firstAbove(BigInteger target, List<Long> nonces, List<String> hashes) {
+    return IntStream.range(0, nonces.size())
+        .filter(i -> layout.target(hashes.get(i)).compareTo(target) > 0)
+        .mapToObj(
+            i ->
+                String.format(
+                    "nonce %s is listed, but its hash %s does not meet the target",
+                    Text.hex(nonces.get(i)), hashes.get(i)))
+        .findFirst();
   }
 
   public static Optional<String> stray(Job job, Hits hits) {

@@ -1,6 +1,7 @@
 package gpubench.result;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.stats.Chance;
 import gpubench.stats.TimeSeries;
 import gpubench.text.Json;
 import java.math.BigDecimal;
@@ -40,6 +41,9 @@ public final class FigureCheck {
     same(step + ".hashes", (double) rate.hashes(), hashes);
     same(step + ".seconds", rate.seconds(), seconds);
     same(step + ".mhash_per_s", rate.mhashPerS(), hashes / 1e6 / seconds);
+    if (rate.errorBound() != null) {
+      same(step + ".error_bound", rate.errorBound(), Chance.errorBound(rate.checkedHashes()));
+    }
     TimeSeries.restored(rate.series(), rate.batches(), rate.batchNonces())
         .filter(series -> series.points().mhashPerS().size() == rate.series().mhashPerS().size())
         .ifPresentOrElse(

@@ -85,6 +85,7 @@ public record MainRate(
                       ? "the limit is the memory."
                       : "the limit is more the arithmetic or the kernel than the memory."));
     }
+    rate().flatMap(Rate::basis).ifPresent(out.findings::add);
     out.column("watts", watts(), 0);
     out.column("of ceiling", fraction, 2);
     out.cell(3, heading(run), raw.cell(Rate::text));

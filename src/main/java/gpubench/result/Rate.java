@@ -24,6 +24,8 @@ public record Rate(
     double wallMhashPerS,
     int checkedHashes,
     long checkedWords,
+    @Nullable String checkedBy,
+    @Nullable Double errorBound,
     long batches,
     int batchNonces,
     String firstNonce,
@@ -34,6 +36,9 @@ public record Rate(
     @Nullable String caveat,
     @Nullable String partlyIdle,
     @Nullable Outcome<Ceiling> ceiling) {
+
+  public static final String BY_REFERENCE = "reference";
+  public static final String BY_VECTORS = "vectors";
 
   /** Returns the outcome's rate, unless it has none or a stored file lacks it. */
   public static Optional<Rate> of(Outcome<Rate> outcome) {
@@ -55,6 +60,8 @@ public record Rate(
         wallMhashPerS,
         checkedHashes,
         checkedWords,
+        checkedBy,
+        errorBound,
         batches,
         batchNonces,
         firstNonce,
@@ -80,6 +87,20 @@ public record Rate(
     return Text.rate(mhashPerS) + mark(this);
   }
 
+  /** Says in a sentence what its hashes rest on, unless an earlier release measured it. */
+  public Optional<String> basis() {
+    return Optional.ofNullable(checkedBy)
+        .map(
+            _ ->
+                errorBound == null
+                    ? "It rests on the pack's vectors alone, since there is no reference: a kernel"
+                        + " that is right only near them would pass."
+                    : String.format(
+                        "The CPU reference recomputed %s of its hashes, which would catch an error"
+                            + " in %s%% of them.",
+                        checkedHashes, Text.figure(100 * errorBound, 0)));
+  }
+
   /** Says what stands behind it. */
   public String checks() {
     return (unverified != null
@@ -87,7 +108,8 @@ public record Rate(
             : checkedHashes
                 + " hashes"
                 + (checkedWords == 0 ? "" : " and " + checkedWords + " stored words")
-                + " checked")
+                + " checked"
+                + (checkedBy == null ? "" : " by the " + checkedBy))
         + (caveat == null ? "" : "; " + caveat);
   }
 }

@@ -12,6 +12,7 @@ import gpubench.result.Run;
 import gpubench.result.StepResult;
 import gpubench.task.Target;
 import gpubench.text.Text;
+import gpubench.timing.SampleSize;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -74,6 +75,10 @@ public record RunPlan(
     return (label == null ? "" : labelOf(device) + ": ")
         + device.title()
         + (devices.all() ? " #" + device.index() : "");
+  }
+
+  public SampleSize sampleSize() {
+    return SampleSize.ofOtherRates(tuning.quick());
   }
 
   /** Returns the ceiling of a rate that the probe has not seen. */

@@ -90,7 +90,7 @@ public final class StepContext {
 
   /** Times the honest kernel for the plan's batches, and then probes the ceiling. */
   public void timeBatches(String step, Pack of, int mib, Consumer<Outcome<Rate>> save) {
-    Rate rate = timed(step, new TimeBatches(step, of, mib, plan.batches()));
+    Rate rate = timed(step, new TimeBatches(step, of, mib, plan.batches(), plan.sampleSize()));
     announce(step, rate);
     save.accept(Outcome.of(rate.with(rate.telemetry(), plan.unprobed())));
     save.accept(Outcome.of(rate.with(rate.telemetry(), ceiling(step, of, rate, false))));

@@ -15,6 +15,7 @@ import gpubench.recipe.Role;
 import gpubench.result.Rate;
 import gpubench.telemetry.Recording;
 import gpubench.telemetry.Sensors;
+import gpubench.timing.SampleSize;
 import gpubench.timing.TimedLaunches;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -115,9 +116,10 @@ public final class DeviceContext {
   }
 
   /** Times the honest kernel with the sensors on, and checks its hashes and the memory. */
-  public Rate timeHonest(Pack pack, int datasetMib, Consumer<TimedLaunches> timing) {
+  public Rate timeHonest(
+      Pack pack, int datasetMib, SampleSize sample, Consumer<TimedLaunches> timing) {
     Recording recording = startRecording();
-    try (TimedLaunches timed = new TimedLaunches(verified(pack, Role.HONEST), datasetMib)) {
+    try (TimedLaunches timed = new TimedLaunches(verified(pack, Role.HONEST), datasetMib, sample)) {
       timed.setTelemetry(recording::summary);
       recording.during(() -> timing.accept(timed));
       return timed.checkedRate();

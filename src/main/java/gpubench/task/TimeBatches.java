@@ -2,11 +2,12 @@ package gpubench.task;
 
 import gpubench.pack.Pack;
 import gpubench.result.Rate;
+import gpubench.timing.SampleSize;
 import gpubench.timing.Timer;
 import java.util.List;
 
 /** Times the honest kernel. {@code step} names the work in progress reports. */
-public record TimeBatches(String step, Pack pack, int datasetMib, int batches)
+public record TimeBatches(String step, Pack pack, int datasetMib, int batches, SampleSize sample)
     implements Task<Rate> {
 
   @Override
@@ -14,6 +15,7 @@ public record TimeBatches(String step, Pack pack, int datasetMib, int batches)
     return context.timeHonest(
         pack,
         datasetMib,
+        sample,
         timed -> Timer.forBatches(step, List.of(timed), batches, context.progress));
   }
 }

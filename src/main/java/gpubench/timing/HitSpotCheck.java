@@ -1,98 +1,75 @@
 package gpubench.timing;
 
+import gpubench.device.Device;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
+import gpubench.kernel.HitTally;
 import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
 import gpubench.pack.Vectors;
-import gpubench.text.Text;
 import java.math.BigInteger;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * For a found list: every timed launch covers one nonce with a low hash, has that hash as its
- * target, and must find it. A reference, where there is one, judges the other hits too.
+ * For a found list: the timed launches get a target that many nonces meet, and must count as many
+ * as it predicts. A reference, where there is one, recomputes those that are listed.
  */
 final class HitSpotCheck implements SpotCheck {
-  private static final int MOST_SEARCHES = 30;
-  private static final int MOST_HITS_WANTED = 8;
-  private static final int MOST_RECOMPUTED = 128;
-  private static final int BUSY_LIST_NONCES = 1000;
+  // No device notices this many, and half a second of them shows a shortfall of a tenth.
+  private static final double HITS_PER_SECOND = 20_000;
+  private static final double LEAST_HITS_PER_LAUNCH = 256;
+  private static final double LARGEST_SHARE = 0.25;
+  private static final int HITS_PER_READ = 32;
 
   private final FoundList list;
-  private final Optional<Reference> reference;
-  private final BigInteger allHashes;
-  private final Vectors.Warp known;
+  private final LoadedPack loaded;
+  private final int batch;
   private final BigInteger target;
-  private final RecentLaunches launches;
+  private final HitTally tally;
+  private final RecentLaunches<Job> launches;
+  private final List<Long> listed = new ArrayList<>();
+  private @Nullable Job lastJob;
 
-  HitSpotCheck(FoundList list, int batch) {
+  HitSpotCheck(FoundList list, int batch, long launchNanos) {
     this.list = list;
-    LoadedPack loaded = list.kernel().loaded;
-    reference = loaded.reference();
-    allHashes = BigInteger.ONE.shiftLeft(Byte.SIZE * list.layout().hashBytes());
-    known = lowest(reference.isPresent() ? search(batch) : loaded.vectors().at(list.datasetMib()));
-    target = list.layout().target(known.hashes().getFirst());
-    launches = new RecentLaunches(list.kernel(), batch, list.copyBytes(batch));
+    this.batch = batch;
+    loaded = list.kernel().loaded;
+    double hits = Math.max(LEAST_HITS_PER_LAUNCH, HITS_PER_SECOND * launchNanos / 1e9);
+    target = list.targetFor(Math.min(LARGEST_SHARE, hits / batch));
+    tally = new HitTally(loaded);
+    launches = new RecentLaunches<>(loaded.openDevice(), list.copyBytes(batch));
   }
 
   @Override
   public Job nextJob() {
-    return launches.next(known, target).job();
+    return list.kernel().newJob(batch).withTarget(target);
   }
 
   @Override
-  public void offer(Job job) {
-    list.copyTo(launches.buffer(), launches.last().offset(), job);
+  public Device.Launch offer(Job job) {
+    list.copyTo(launches.buffer(), launches.add(job), job);
+    lastJob = job;
+    return Device.Launch.NONE;
   }
 
   @Override
   public Evidence read(boolean isFinal) {
-    int confirmed = 0;
-    Set<Long> others = new LinkedHashSet<>();
-    for (RecentLaunches.Launch launch : launches.takeUnread()) {
-      FoundList.Hits hits = list.readCopy(launches.buffer(), launch.offset(), launch.job());
-      boolean listed = hits.nonces().contains(known.nonce());
-      // A list that overflowed takes a second launch to judge, which only the latest gets.
-      boolean again = !hits.complete() && confirmed == 0;
-      Optional<String> fault =
-          again
-              ? list.compareWithOneLess(launch.job(), hits, known.nonce())
-              : list.fault(launch.job(), hits, known.nonce());
-      if (fault.isPresent()) {
-        return new Evidence(0, () -> fault);
-      }
-      confirmed += listed || again ? 1 : 0;
-      hits.nonces().stream()
-          .filter(
-              nonce ->
-                  nonce != known.nonce()
-                      && reference.isPresent()
-                      && others.size() < MOST_RECOMPUTED)
-          .forEach(others::add);
-    }
+    Optional<String> fault = countNewLaunches();
+    Optional<Vectors.Warp> chosen =
+        isFinal && fault.isEmpty() ? takeChosenWarp() : Optional.empty();
+    Optional<String> onTheDevice = fault.or(() -> chosen.flatMap(this::missesItsLowest));
+    List<Long> next = listed.subList(0, Math.min(HITS_PER_READ, listed.size()));
+    List<Long> nonces = List.copyOf(next);
+    next.clear();
+    Optional<Reference> reference = loaded.reference();
     return new Evidence(
-        confirmed + others.size(), () -> aboveTarget(recomputed(known.header(), others), target));
-  }
-
-  @Override
-  public Optional<String> caveat() {
-    BigInteger noncesPerHit = allHashes.divide(target.add(BigInteger.ONE));
-    return Optional.of(
-            "one nonce in "
-                + noncesPerHit
-                + " met the target, and listing them may have slowed the kernel; a vector with a"
-                + " lower hash would mend that")
-        .filter(
-            _ ->
-                reference.isEmpty()
-                    && noncesPerHit.compareTo(BigInteger.valueOf(BUSY_LIST_NONCES)) < 0);
+        nonces.size() + (chosen.isPresent() ? 1 : 0),
+        () -> onTheDevice.or(() -> reference.flatMap(judge -> aboveTarget(judge, nonces))));
   }
 
   @Override
@@ -100,63 +77,59 @@ final class HitSpotCheck implements SpotCheck {
     launches.close();
   }
 
-  /** Has the kernel find a few low hashes, which the reference then confirms. */
-  private List<Vectors.Warp> search(int batch) {
-    int wanted = Math.clamp(list.capacity(batch) / 2, 1, MOST_HITS_WANTED);
-    BigInteger easy =
-        allHashes.multiply(BigInteger.valueOf(wanted)).divide(BigInteger.valueOf(batch));
-    for (int search = 0; search < MOST_SEARCHES; search++) {
-      Job job = list.kernel().newJob(batch).withTarget(easy);
-      FoundList.Hits hits = list.run(job);
-      List<Vectors.Warp> found =
-          recomputed(job.header(), hits.nonces().stream().limit(MOST_RECOMPUTED).toList());
-      FoundList.stray(job, hits)
-          .or(() -> aboveTarget(found, easy))
-          .ifPresent(
-              fault -> {
-                throw TimedLaunches.spotCheckFailure(list.kernel(), list.datasetMib(), fault);
-              });
-      if (!found.isEmpty()) {
-        return found;
-      }
+  private Optional<String> countNewLaunches() {
+    List<RecentLaunches.Slot<Job>> unread = launches.takeUnread();
+    if (unread.isEmpty()) {
+      return Optional.empty();
     }
-    throw TimedLaunches.spotCheckFailure(
-        list.kernel(),
-        list.datasetMib(),
-        "it finds nothing where about " + wanted * MOST_SEARCHES + " nonces meet the target");
+    listed.clear();
+    for (RecentLaunches.Slot<Job> slot : unread) {
+      FoundList.Hits hits = list.readCopy(launches.buffer(), slot.offset(), slot.launch());
+      Optional<String> fault = tally.add(list, slot.launch(), hits);
+      if (fault.isPresent()) {
+        return fault;
+      }
+      loaded.reference().ifPresent(_ -> listed.addAll(hits.nonces()));
+    }
+    Collections.shuffle(listed, loaded.openDevice().random());
+    return Optional.empty();
   }
 
-  private List<Vectors.Warp> recomputed(String header, Collection<Long> nonces) {
-    return nonces.parallelStream()
-        .map(
-            nonce ->
-                new Vectors.Warp(
-                    header,
-                    list.datasetMib(),
-                    nonce,
-                    reference.orElseThrow().hashes(header, nonce, 1, list.datasetMib())))
-        .toList();
+  /** Returns, once, a random warp of the last launch by the reference, or else of the vectors. */
+  private Optional<Vectors.Warp> takeChosenWarp() {
+    Job job = lastJob;
+    lastJob = null;
+    if (job == null) {
+      return Optional.empty();
+    }
+    RandomGenerator random = loaded.openDevice().random();
+    long nonce = job.firstNonce() + (long) random.nextInt(batch / Reference.WARP) * Reference.WARP;
+    List<Vectors.Warp> vectors = loaded.vectors().at(list.datasetMib());
+    return loaded
+        .withReference(
+            new Vectors.Warp(job.header(), list.datasetMib(), nonce, List.of())::computedBy)
+        .or(
+            () ->
+                vectors.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(vectors.get(random.nextInt(vectors.size()))));
   }
 
-  private Optional<String> aboveTarget(List<Vectors.Warp> hits, BigInteger limit) {
-    return hits.stream()
-        .filter(hit -> list.layout().target(hit.hashes().getFirst()).compareTo(limit) > 0)
-        .findFirst()
-        .map(
-            hit ->
-                String.format(
-                    "nonce %s is listed, but its hash %s does not meet the target",
-                    Text.hex(hit.nonce()), hit.hashes().getFirst()));
+  /** Two more full launches show whether the kernel gives that nonce its very hash. */
+  private Optional<String> missesItsLowest(Vectors.Warp warp) {
+    String lowest = Collections.min(warp.hashes());
+    int place = loaded.openDevice().random().nextInt(batch / Reference.WARP) * Reference.WARP;
+    Job job =
+        list.kernel()
+            .jobAround(warp.header(), warp.start(), place, batch)
+            .withTarget(list.layout().target(lowest));
+    return list.compareWithOneLess(
+        job, list.run(job), warp.nonce() + warp.hashes().indexOf(lowest));
   }
 
-  private static Vectors.Warp lowest(List<Vectors.Warp> warps) {
-    Vectors.Warp warp =
-        Collections.min(warps, Comparator.comparing(each -> Collections.min(each.hashes())));
-    String hash = Collections.min(warp.hashes());
-    return new Vectors.Warp(
-        warp.header(),
-        warp.datasetMib(),
-        warp.nonce() + warp.hashes().indexOf(hash),
-        List.of(hash));
+  private Optional<String> aboveTarget(Reference reference, List<Long> nonces) {
+    List<String> hashes =
+        reference.hashesOf(loaded.pack().vectors().header(), nonces, list.datasetMib());
+    return list.firstAbove(target, nonces, hashes);
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.timing;
 
+import gpubench.device.Device;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
@@ -19,42 +20,32 @@ interface SpotCheck extends AutoCloseable {
   record Evidence(int newHashes, Supplier<Optional<String>> difference) {}
 
   /** The strongest that the pack allows at that size. */
-  static SpotCheck of(HashKernel kernel, int datasetMib, int batch) {
+  static SpotCheck of(
+      HashKernel kernel, int datasetMib, int batch, long launchNanos, SampleSize size) {
     Optional<Reference> reference = kernel.loaded.reference();
     List<Vectors.Warp> vectors = kernel.loaded.vectors().at(datasetMib);
-    if (reference.isEmpty() && vectors.isEmpty()) {
-      return new Blind(kernel, batch);
+    if (kernel.loaded.recipe().result() instanceof Result.Found found) {
+      return new HitSpotCheck(new FoundList(kernel, found, datasetMib), batch, launchNanos);
     }
-    return switch (kernel.loaded.recipe().result()) {
-      case Result.Found found -> new HitSpotCheck(new FoundList(kernel, found, datasetMib), batch);
-      case Result.Digest _ ->
-          reference.isPresent()
-              ? new WarpSpotCheck(kernel, datasetMib, batch)
-              : new VectorSpotCheck(kernel, vectors, batch);
-    };
+    if (reference.isPresent()) {
+      return new WarpSpotCheck(kernel, datasetMib, batch, size);
+    }
+    return vectors.isEmpty()
+        ? new Blind(kernel, batch)
+        : new VectorSpotCheck(kernel, vectors, batch);
   }
 
   /** Called just before each launch. */
   Job nextJob();
 
-  /** Called once the job is queued. */
-  void offer(Job job);
+  /** Called once the job is queued. Returns any kernel that it has queued behind the job. */
+  Device.Launch offer(Job job);
 
-  /** Lets the sample take from the last launch, whose results are still in place. */
-  default void offerLast(Job job) {}
-
-  /** Waits for the device. An interim read may check less, to spare a CPU that is being timed. */
+  /**
+   * Waits for the device, and gives a little that no earlier call gave. An interim read may give
+   * less, to spare a CPU that is being timed.
+   */
   Evidence read(boolean isFinal);
-
-  /** Why the sample cannot judge the launches at all. */
-  default Optional<String> unverified() {
-    return Optional.empty();
-  }
-
-  /** Why sampling may have changed the rate. */
-  default Optional<String> caveat() {
-    return Optional.empty();
-  }
 
   @Override
   void close();
@@ -67,16 +58,13 @@ interface SpotCheck extends AutoCloseable {
     }
 
     @Override
-    public void offer(Job job) {}
+    public Device.Launch offer(Job job) {
+      return Device.Launch.NONE;
+    }
 
     @Override
     public Evidence read(boolean isFinal) {
       return new Evidence(0, Optional::empty);
-    }
-
-    @Override
-    public Optional<String> unverified() {
-      return Optional.of("the pack has no reference, and no vectors at this size");
     }
 
     @Override

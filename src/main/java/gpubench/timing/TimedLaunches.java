@@ -1,7 +1,5 @@
 package gpubench.timing;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Device;
@@ -10,11 +8,15 @@ import gpubench.gate.MemoryCheck;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
+import gpubench.kernel.WriteCheck;
+import gpubench.recipe.Result;
 import gpubench.recipe.Role;
 import gpubench.result.Rate;
+import gpubench.stats.Chance;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Text;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -29,9 +31,11 @@ public final class TimedLaunches implements AutoCloseable {
   private final TimeSeries times;
   private final int datasetMib;
   private final int batch;
+  private final SampleSize sampleSize;
   private final SpotCheck spotCheck;
+  private final @Nullable WriteCheck writeCheck;
   private OptionalLong firstNonce = OptionalLong.empty();
-  private @Nullable Job lastJob;
+
   private long batches;
   private long eventNanos;
   private long messageNanos;
@@ -41,19 +45,24 @@ public final class TimedLaunches implements AutoCloseable {
   private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
 
   /** Sizes the batch and warms the device up. */
-  public TimedLaunches(Gate.Verified verified, int datasetMib) {
-    this(verified, datasetMib, verified.kernel.batchSize(datasetMib));
+  public TimedLaunches(Gate.Verified verified, int datasetMib, SampleSize sampleSize) {
+    this(verified, datasetMib, verified.kernel.batchSize(datasetMib), sampleSize);
   }
 
   /** The batch is as near to that size as the kernel allows. */
-  TimedLaunches(Gate.Verified verified, int datasetMib, int wantedBatch) {
+  TimedLaunches(Gate.Verified verified, int datasetMib, int wantedBatch, SampleSize sampleSize) {
+    this.sampleSize = sampleSize;
     kernel = verified.kernel;
     loaded = kernel.loaded;
     this.datasetMib = datasetMib;
     batch = kernel.batches.allowed(wantedBatch);
     times = new TimeSeries(batch);
-    kernel.runUntimed(datasetMib, batch);
-    spotCheck = SpotCheck.of(kernel, datasetMib, batch);
+    writeCheck =
+        loaded.recipe().result() instanceof Result.Digest
+            ? new WriteCheck(loaded.openDevice())
+            : null;
+    long warmUpNanos = kernel.runUntimed(datasetMib, batch);
+    spotCheck = SpotCheck.of(kernel, datasetMib, batch, warmUpNanos, sampleSize);
   }
 
   /** Names what the sensors say of a number of hashes, for the rates to carry. */
@@ -74,20 +83,18 @@ public final class TimedLaunches implements AutoCloseable {
     if (firstNonce.isEmpty()) {
       firstNonce = OptionalLong.of(job.firstNonce());
     }
-    Device.Launch launch = kernel.launch(datasetMib, job);
-    spotCheck.offer(job);
-    lastJob = job;
+    Device.Launch launch =
+        writeCheck == null
+            ? kernel.launch(datasetMib, job)
+            : writeCheck.launch(kernel, datasetMib, job, kernel.output(batch));
+    Device.Launch keeping = spotCheck.offer(job);
     return () -> {
       long before = kernel.messageNanos();
       long nanos = launch.awaitNanos();
       messageNanos += kernel.messageNanos() - before;
+      keeping.awaitNanos();
       return nanos;
     };
-  }
-
-  /** Call this on the kernel that launched last, whose hashes are still in the output buffer. */
-  void sampleLastLaunch() {
-    spotCheck.offerLast(requireNonNull(lastJob));
   }
 
   void count(long launchEventNanos, long launchWallNanos) {
@@ -107,13 +114,13 @@ public final class TimedLaunches implements AutoCloseable {
    */
   void checkInBackground(Consumer<Rate> soFar) {
     awaitInterimCheck();
-    sampleLastLaunch();
+    requireAllWritten();
     SpotCheck.Evidence evidence = readSample(false);
     Rate rate = rate(0);
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
-              requireRight(evidence);
+              evidence.difference().get().ifPresent(this::fail);
               soFar.accept(rate);
             });
   }
@@ -130,13 +137,25 @@ public final class TimedLaunches implements AutoCloseable {
   /** Checks the sample alone. */
   public Rate spotCheckedRate() {
     awaitInterimCheck();
-    requireRight(readSample(true));
+    requireAllWritten();
+    long end = System.nanoTime() + (long) (sampleSize.seconds() * 1e9);
+    int enough = checkedHashes + sampleSize.hashes();
+    SpotCheck.Evidence evidence;
+    do {
+      SpotCheck.Evidence read = readSample(true);
+      loaded
+          .withReference(_ -> read.difference().get())
+          .orElseGet(read.difference())
+          .ifPresent(this::fail);
+      evidence = read;
+    } while (evidence.newHashes() > 0 && checkedHashes < enough && System.nanoTime() - end < 0);
     return rate(0);
   }
 
   @Override
   public void close() {
     spotCheck.close();
+    Optional.ofNullable(writeCheck).ifPresent(WriteCheck::close);
   }
 
   public static BenchException spotCheckFailure(
@@ -161,14 +180,12 @@ public final class TimedLaunches implements AutoCloseable {
     }
   }
 
-  private void requireRight(SpotCheck.Evidence evidence) {
-    evidence
-        .difference()
-        .get()
-        .ifPresent(
-            difference -> {
-              throw spotCheckFailure(kernel, datasetMib, difference);
-            });
+  private void requireAllWritten() {
+    Optional.ofNullable(writeCheck).flatMap(WriteCheck::fault).ifPresent(this::fail);
+  }
+
+  private void fail(String difference) {
+    throw spotCheckFailure(kernel, datasetMib, difference);
   }
 
   private Rate rate(long checkedWords) {
@@ -177,6 +194,8 @@ public final class TimedLaunches implements AutoCloseable {
           "the device's events report no time, so there is no rate. Try the other lane or a newer"
               + " driver.");
     }
+    boolean byReference = loaded.pack().algorithm().isPresent();
+    boolean verified = byReference || !loaded.vectors().at(datasetMib).isEmpty();
     return new Rate(
         datasetMib,
         batches * batch,
@@ -186,6 +205,8 @@ public final class TimedLaunches implements AutoCloseable {
         mhashPerS(wallNanos),
         checkedHashes,
         checkedWords,
+        byReference ? Rate.BY_REFERENCE : verified ? Rate.BY_VECTORS : null,
+        byReference && checkedHashes > 0 ? Chance.errorBound(checkedHashes) : null,
         batches,
         batch,
         Text.hex(firstNonce.orElseThrow()),
@@ -193,13 +214,8 @@ public final class TimedLaunches implements AutoCloseable {
         times.points(),
         // The sensors cover the message writer too, which is charged its share of the time.
         telemetry.apply(Math.round(batches * batch * (1 + (double) messageNanos / eventNanos))),
-        spotCheck.unverified().orElse(null),
-        loaded
-            .pack()
-            .algorithm()
-            .flatMap(algorithm -> algorithm.caveat(datasetMib))
-            .or(spotCheck::caveat)
-            .orElse(null),
+        verified ? null : "the pack has no reference, and no vectors at this size",
+        loaded.pack().algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).orElse(null),
         kernel.batches.whyIdle(batch).orElse(null),
         null);
   }

@@ -95,6 +95,5 @@ public final class Timer {
               timed.getFirst().provisionalMhashPerS(),
               Math.max(0, planned - finished) * secondsPerLaunch));
     }
-    timed.getLast().sampleLastLaunch();
   }
 }

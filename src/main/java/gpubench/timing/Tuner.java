@@ -195,7 +195,8 @@ public final class Tuner {
 
   // Each variant has waves of its own, and would lose on a launch that left one half empty.
   private TimedLaunches timed(Gate.Verified variant) {
-    return new TimedLaunches(variant, datasetMib, variant.kernel.batches.near(batch, datasetMib));
+    return new TimedLaunches(
+        variant, datasetMib, variant.kernel.batches.near(batch, datasetMib), SampleSize.LEAST);
   }
 
   private void adoptWinner() {

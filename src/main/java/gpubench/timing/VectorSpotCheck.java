@@ -6,17 +6,19 @@ import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.OpenDevice;
 import gpubench.pack.Vectors;
-import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.random.RandomGenerator;
 
 /** For digests with no reference: every timed launch covers one warp of the vectors. */
 final class VectorSpotCheck implements SpotCheck {
   private final HashKernel kernel;
   private final List<Vectors.Warp> warps;
   private final long warpBytes;
-  private final RecentLaunches launches;
+  private final int batch;
+  private final RecentLaunches<Vectors.Warp> launches;
   private final Device.Buffer poison;
+  private Vectors.Warp covered;
 
   VectorSpotCheck(HashKernel kernel, List<Vectors.Warp> vectors, int batch) {
     this.kernel = kernel;
@@ -25,36 +27,39 @@ final class VectorSpotCheck implements SpotCheck {
     String header = vectors.get(openDevice.random().nextInt(vectors.size())).header();
     warps = vectors.stream().filter(warp -> warp.header().equals(header)).toList();
     warpBytes = (long) Reference.WARP * kernel.digest().stride();
-    launches = new RecentLaunches(kernel, batch, warpBytes);
+    this.batch = batch;
+    covered = warps.getFirst();
+    launches = new RecentLaunches<>(openDevice, warpBytes);
     poison = openDevice.allocate("sample buffer", warpBytes);
     poison.fill(OpenDevice.POISON);
   }
 
   @Override
   public Job nextJob() {
-    RecentLaunches.Launch launch =
-        launches.next(
-            warps.get(kernel.loaded.openDevice().random().nextInt(warps.size())), BigInteger.ZERO);
+    RandomGenerator random = kernel.loaded.openDevice().random();
+    covered = warps.get(random.nextInt(warps.size()));
+    int place = random.nextInt(batch / Reference.WARP) * Reference.WARP;
+    Job job = kernel.jobAround(covered.header(), covered.start(), place, batch);
     // An earlier launch may have left the right answer in that very place.
-    poison.copyTo(0, kernel.output(launch.job().count()), offsetOfKnown(launch), warpBytes);
-    return launch.job();
+    poison.copyTo(0, kernel.output(batch), offsetOfCovered(job), warpBytes);
+    return job;
   }
 
   @Override
-  public void offer(Job job) {
+  public Device.Launch offer(Job job) {
     kernel
-        .output(job.count())
-        .copyTo(
-            offsetOfKnown(launches.last()), launches.buffer(), launches.last().offset(), warpBytes);
+        .output(batch)
+        .copyTo(offsetOfCovered(job), launches.buffer(), launches.add(covered), warpBytes);
+    return Device.Launch.NONE;
   }
 
   @Override
   public Evidence read(boolean isFinal) {
-    List<RecentLaunches.Launch> unread = launches.takeUnread();
+    List<RecentLaunches.Slot<Vectors.Warp>> unread = launches.takeUnread();
     Optional<String> difference =
-        unread.stream().flatMap(launch -> difference(launch).stream()).findFirst();
+        unread.stream().flatMap(slot -> difference(slot).stream()).findFirst();
     return new Evidence(
-        unread.stream().mapToInt(launch -> launch.known().hashes().size()).sum(), () -> difference);
+        unread.stream().mapToInt(slot -> slot.launch().hashes().size()).sum(), () -> difference);
   }
 
   @Override
@@ -63,16 +68,16 @@ final class VectorSpotCheck implements SpotCheck {
     poison.close();
   }
 
-  private Optional<String> difference(RecentLaunches.Launch launch) {
-    Vectors.Warp known = launch.known();
+  private Optional<String> difference(RecentLaunches.Slot<Vectors.Warp> slot) {
+    Vectors.Warp known = slot.launch();
     List<String> warp =
         kernel.read(
-            launches.buffer(), (int) (launch.offset() / kernel.digest().stride()), Reference.WARP);
+            launches.buffer(), (int) (slot.offset() / kernel.digest().stride()), Reference.WARP);
     return known.firstDifference(
         warp.subList((int) (known.nonce() - known.start()), Reference.WARP));
   }
 
-  private long offsetOfKnown(RecentLaunches.Launch launch) {
-    return (long) launch.job().placeOf(launch.known().start()) * kernel.digest().stride();
+  private long offsetOfCovered(Job job) {
+    return (long) job.placeOf(covered.start()) * kernel.digest().stride();
   }
 }

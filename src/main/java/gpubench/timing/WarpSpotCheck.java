@@ -5,35 +5,73 @@ import gpubench.hash.Reference;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.LaunchSize;
+import gpubench.kernel.OpenDevice;
+import gpubench.kernel.WarpOrder;
 import gpubench.pack.Vectors;
-import java.util.BitSet;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 
-/** Keeps a fixed number of random warps from the launches, for the CPU reference to recompute. */
+/** Keeps random warps of the launches, for the CPU reference to recompute as many as it can. */
 final class WarpSpotCheck implements SpotCheck {
-  private static final int WARPS = LaunchSize.SMALLEST / Reference.WARP;
-  private static final int LAST_EVERY = 4;
-  private static final int OWNED = WARPS - WARPS / LAST_EVERY;
+  private static final int WARPS_PER_READ = LaunchSize.SMALLEST / Reference.WARP;
+  private static final int WARPS_PER_INTERIM_READ = 4;
+  // A step of this many launches keeps enough for its whole sample.
+  private static final int LAUNCHES_FOR_A_SAMPLE = 3;
+  private static final int LEAST_SLOTS = WARPS_PER_READ;
+
+  /** What is kept of one launch. {@code at} is its first warp's place in the buffer. */
+  private static final class Kept {
+    final Job job;
+    final WarpOrder order;
+    final int at;
+    final int warps;
+    int warpsRead;
+
+    Kept(Job job, WarpOrder order, int at, int warps) {
+      this.job = job;
+      this.order = order;
+      this.at = at;
+      this.warps = warps;
+    }
+  }
 
   private final HashKernel kernel;
   private final int datasetMib;
   private final int batch;
-  private final long warpBytes;
+  private final int slots;
+  private final int warpsPerSlot;
   private final RandomGenerator random;
-  private final Device.Buffer kept;
-  private final long[] nonces = new long[WARPS];
-  private final BitSet unread = new BitSet(WARPS);
+  private final Device.Buffer buffer;
+  // The latest launch is first, and one that has given a warp goes to the end.
+  private final Deque<Kept> kept = new ArrayDeque<>();
   private long launches;
+  private boolean wasRead;
 
-  WarpSpotCheck(HashKernel kernel, int datasetMib, int batch) {
+  WarpSpotCheck(HashKernel kernel, int datasetMib, int batch, SampleSize size) {
     this.kernel = kernel;
     this.datasetMib = datasetMib;
     this.batch = batch;
-    warpBytes = (long) Reference.WARP * kernel.digest().stride();
-    random = kernel.loaded.openDevice().random();
-    kept = kernel.loaded.openDevice().allocate("sample buffer", WARPS * warpBytes);
+    int wanted = size.hashes() / Reference.WARP;
+    warpsPerSlot =
+        Math.clamp(
+            Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), WARPS_PER_READ, batch / Reference.WARP);
+    slots = Math.max(LEAST_SLOTS, wanted / warpsPerSlot);
+    OpenDevice openDevice = kernel.loaded.openDevice();
+    random = openDevice.random();
+    buffer =
+        openDevice.allocate(
+            "sample buffer",
+            ((long) slots * warpsPerSlot + WARPS_PER_READ)
+                * Reference.WARP
+                * kernel.digest().stride());
+    // A driver may generate the code at a kernel's first launch, which must not be a timed one.
+    openDevice
+        .checks()
+        .keepWarps(buffer, 0, buffer, kernel.digest(), WarpOrder.of(1, random), 0)
+        .awaitNanos();
   }
 
   @Override
@@ -42,66 +80,54 @@ final class WarpSpotCheck implements SpotCheck {
   }
 
   /**
-   * Each of the first launches gets a slot for sure, so that a short step has every launch checked.
-   * After that, every launch so far is as likely as any other to be in the sample.
+   * Every launch so far is as likely as any other to hold a slot. The latest has a small one for
+   * sure, since a fault that sets in late shows there.
    */
   @Override
-  public void offer(Job job) {
+  public Device.Launch offer(Job job) {
+    int slot = (int) Math.min(slots, launches < slots ? launches : random.nextLong(launches + 1));
     launches++;
-    for (int slot = 0; slot < WARPS; slot++) {
-      int owner = slot % LAST_EVERY == 0 ? 0 : slot - slot / LAST_EVERY;
-      boolean open = launches < owner || launches > OWNED || owner == 0;
-      if (launches == owner || (open && random.nextLong(launches) == 0)) {
-        keep(slot, job);
-      }
-    }
+    Kept latest =
+        new Kept(
+            job,
+            WarpOrder.of(batch / Reference.WARP, random),
+            slot * warpsPerSlot,
+            slot < slots ? warpsPerSlot : WARPS_PER_READ);
+    kept.removeIf(other -> other.at == latest.at);
+    kept.addFirst(latest);
+    return kernel
+        .loaded
+        .openDevice()
+        .checks()
+        .keepWarps(
+            buffer, latest.at, kernel.output(batch), kernel.digest(), latest.order, latest.warps);
   }
 
-  /** Gives the last launch some slots for sure, since a fault that sets in late shows there. */
-  @Override
-  public void offerLast(Job job) {
-    for (int slot = 0; slot < WARPS; slot += LAST_EVERY) {
-      keep(slot, job);
-    }
-  }
-
-  /** Gives the warps that no earlier read gave, and in the end all. */
   @Override
   public Evidence read(boolean isFinal) {
-    List<String> hashes = kernel.read(kept, 0, WARPS * Reference.WARP);
-    List<Vectors.Warp> warps =
-        IntStream.range(0, WARPS)
-            .filter(slot -> isFinal || unread.get(slot))
-            .mapToObj(
-                slot ->
-                    new Vectors.Warp(
-                        kernel.loaded.pack().vectors().header(),
-                        datasetMib,
-                        nonces[slot],
-                        hashes.subList(slot * Reference.WARP, (slot + 1) * Reference.WARP)))
-            .toList();
-    int newHashes = unread.cardinality() * Reference.WARP;
-    unread.clear();
+    int wanted = isFinal || !wasRead ? WARPS_PER_READ : WARPS_PER_INTERIM_READ;
+    wasRead = true;
+    List<Vectors.Warp> warps = new ArrayList<>();
+    while (warps.size() < wanted && !kept.isEmpty()) {
+      Kept launch = kept.removeFirst();
+      int place = launch.warpsRead++;
+      warps.add(
+          new Vectors.Warp(
+              launch.job.header(),
+              datasetMib,
+              launch.job.firstNonce() + (long) launch.order.warp(place) * Reference.WARP,
+              kernel.read(buffer, (launch.at + place) * Reference.WARP, Reference.WARP)));
+      if (launch.warpsRead < launch.warps) {
+        kept.addLast(launch);
+      }
+    }
     Reference reference = kernel.loaded.reference().orElseThrow();
     return new Evidence(
-        newHashes,
-        () ->
-            warps.parallelStream()
-                .flatMap(warp -> warp.computedBy(reference).firstDifference(warp.hashes()).stream())
-                .findFirst());
+        warps.size() * Reference.WARP, () -> new Vectors("", warps).firstDifference(reference));
   }
 
   @Override
   public void close() {
-    kept.close();
-  }
-
-  // Each slot draws from its own part of the batch, so that no warp is counted twice.
-  private void keep(int slot, Job job) {
-    long warps = batch / Reference.WARP;
-    long warp = random.nextLong(slot * warps / WARPS, (slot + 1) * warps / WARPS);
-    unread.set(slot);
-    nonces[slot] = job.firstNonce() + warp * Reference.WARP;
-    kernel.output(batch).copyTo(warp * warpBytes, kept, slot * warpBytes, warpBytes);
+    buffer.close();
   }
 }

@@ -16,6 +16,7 @@ import gpubench.result.Rate;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
+import gpubench.timing.SampleSize;
 import gpubench.timing.TimedLaunches;
 import gpubench.timing.Timer;
 import java.util.List;
@@ -35,7 +36,8 @@ class ProbeTest {
     OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
     LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
     TimedLaunches timed =
-        new TimedLaunches(Gate.check(loaded, Role.HONEST).kernel().orElseThrow(), 2);
+        new TimedLaunches(
+            Gate.check(loaded, Role.HONEST).kernel().orElseThrow(), 2, SampleSize.LEAST);
     Timer.forBatches("test", List.of(timed), 1, TestDevices.silent());
     Rate rate = timed.checkedRate();
 

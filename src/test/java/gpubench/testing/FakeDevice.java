@@ -12,6 +12,7 @@ import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.hash.Reference;
 import gpubench.hash.Sha256;
+import gpubench.kernel.WarpOrder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -49,6 +50,7 @@ public final class FakeDevice implements Device {
   public final List<HashLaunch> launches = new ArrayList<>();
   public Predicate<HashLaunch> writesNothing = _ -> false;
   public LongPredicate wrongNonce = _ -> false;
+  public LongPredicate skippedNonce = _ -> false;
   public int wrongCacheWord = -1;
   public String failsToCompile = "no source has this";
   public String hashesWrongly = "no source has this";
@@ -194,7 +196,25 @@ public final class FakeDevice implements Device {
     int items = (int) value(arguments.get(arguments.size() - 2)).getLong();
     switch (kernel) {
       case "sum_words" -> out[0] += Arrays.hashCode(Arrays.copyOf(words(arguments.get(1)), items));
-      default -> throw new UnsupportedOperationException(kernel);
+      case "poison_words" -> Arrays.fill(out, 0, items, value(arguments.get(1)).getInt());
+      case "count_unwritten" -> {
+        int[] digests = words(arguments.get(1));
+        int poison = value(arguments.get(2)).getInt();
+        out[0] +=
+            (int)
+                IntStream.range(0, items)
+                    .filter(i -> digests[2 * i] == poison && digests[2 * i + 1] == poison)
+                    .count();
+      }
+      default -> {
+        int[] numbers =
+            arguments.subList(2, 6).stream().mapToInt(each -> value(each).getInt()).toArray();
+        WarpOrder order = new WarpOrder(numbers[1], numbers[2], numbers[3]);
+        for (int i = 0; i < items / 64; i++) {
+          System.arraycopy(
+              words(arguments.get(1)), 64 * order.warp(i), out, numbers[0] + 64 * i, 64);
+        }
+      }
     }
   }
 
@@ -209,8 +229,10 @@ public final class FakeDevice implements Device {
         long hash =
             HexFormat.fromHexDigitsToLong(warp.get(i % 32))
                 ^ (wrongVariant || wrongNonce.test(launch.firstNonce() + i) ? 1L << 63 : 0);
-        out[2 * i] = (int) hash;
-        out[2 * i + 1] = (int) (hash >>> 32);
+        if (!skippedNonce.test(launch.firstNonce() + i)) {
+          out[2 * i] = (int) hash;
+          out[2 * i + 1] = (int) (hash >>> 32);
+        }
       }
     }
   }

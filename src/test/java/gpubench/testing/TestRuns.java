@@ -41,6 +41,8 @@ public final class TestRuns {
         1,
         512,
         1,
+        null,
+        null,
         1,
         512,
         "0",

@@ -2,6 +2,7 @@ package gpubench.timing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import gpubench.Awaited;
 import gpubench.Progress;
@@ -30,7 +31,8 @@ class TimingTest {
   private final LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
   private TimedLaunches warmedUp(Role role) {
-    TimedLaunches timed = new TimedLaunches(Gate.check(loaded, role).kernel().orElseThrow(), 2);
+    TimedLaunches timed =
+        new TimedLaunches(Gate.check(loaded, role).kernel().orElseThrow(), 2, SampleSize.LEAST);
     device.launches.clear();
     return timed;
   }
@@ -74,6 +76,29 @@ class TimingTest {
     time(12, timed);
     assertThatThrownBy(timed::checkedRate)
         .hasMessageContaining("spot check: FAIL for the honest kernel of pack tiny-mh at 2 MiB");
+  }
+
+  @Test
+  void oneNonceThatIsSkippedGivesNoRate() {
+    TimedLaunches timed = warmedUp(Role.HONEST);
+    device.skippedNonce = nonce -> device.launches.size() == 40 && nonce % 512 == 77;
+    time(60, timed);
+
+    assertThatThrownBy(timed::checkedRate)
+        .hasMessageContaining("it wrote no digest for 1 of 30720 nonces");
+  }
+
+  @Test
+  void theSampleGrowsWhileThereIsTimeAndStatesWhatItWouldCatch() {
+    TimedLaunches timed =
+        new TimedLaunches(
+            Gate.check(loaded, Role.HONEST).kernel().orElseThrow(), 2, new SampleSize(4096, 600));
+    time(20, timed);
+    Rate rate = timed.checkedRate();
+
+    assertThat(rate.checkedHashes()).isEqualTo(4096);
+    assertThat(rate.checkedBy()).isEqualTo("reference");
+    assertThat(Math.pow(1 - rate.errorBound(), 4096)).isCloseTo(0.05, within(1e-9));
   }
 
   @Test

@@ -46,6 +46,11 @@ final class WarpmixReference implements Reference {
 
   // A thread's hash depends on its whole warp.
   @Override
+  public int hashedTogether() {
+    return WARP;
+  }
+
+  @Override
   public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
     return hashWarp(Words.ofHex(header), firstNonce & -WARP, datasetMib).stream()
         .skip(firstNonce & (WARP - 1))

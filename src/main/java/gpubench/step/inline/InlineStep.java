@@ -83,7 +83,12 @@ public final class InlineStep implements Step<InlineResult> {
       context.kernels.saveTuning(Role.INLINE, Outcome.ofWrong(e.getMessage()));
     }
     return context.timed(
-        name(), new TimeInline(context.pack, context.plan.datasetMib(), context.plan.batches()));
+        name(),
+        new TimeInline(
+            context.pack,
+            context.plan.datasetMib(),
+            context.plan.batches(),
+            context.plan.sampleSize()));
   }
 
   private static void save(StepContext context, Outcome<Shortcut> outcome) {

@@ -1,6 +1,7 @@
 package gpubench.step.inline;
 
 import gpubench.result.Rate;
+import org.jspecify.annotations.Nullable;
 
 /** The ratio's honest rate is that of the batches in between, not the raw run's. */
 public record Shortcut(
@@ -8,6 +9,8 @@ public record Shortcut(
     double honestMhashPerS,
     double ratio,
     int checkedHashes,
+    @Nullable String checkedBy,
+    @Nullable Double errorBound,
     Rate inlineBatches,
     Rate honestBatches) {
   static Shortcut of(Rate inline, Rate honest) {
@@ -16,6 +19,8 @@ public record Shortcut(
         honest.mhashPerS(),
         inline.mhashPerS() / honest.mhashPerS(),
         inline.checkedHashes() + honest.checkedHashes(),
+        inline.checkedBy(),
+        inline.errorBound(),
         inline,
         honest);
   }

@@ -9,19 +9,22 @@ import gpubench.result.Rate;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
 import gpubench.telemetry.Recording;
+import gpubench.timing.SampleSize;
 import gpubench.timing.TimedLaunches;
 import gpubench.timing.Timer;
 import java.util.List;
 
 /** Times the inline and the honest kernel in turns. */
-public record TimeInline(Pack pack, int datasetMib, int batches)
+public record TimeInline(Pack pack, int datasetMib, int batches, SampleSize sample)
     implements Task<Outcome<Shortcut>> {
 
   @Override
   public Outcome<Shortcut> run(DeviceContext context) {
     Recording recording = context.startRecording();
-    try (TimedLaunches honest = new TimedLaunches(context.verified(pack, Role.HONEST), datasetMib);
-        TimedLaunches inline = new TimedLaunches(context.verified(pack, Role.INLINE), datasetMib)) {
+    try (TimedLaunches honest =
+            new TimedLaunches(context.verified(pack, Role.HONEST), datasetMib, sample);
+        TimedLaunches inline =
+            new TimedLaunches(context.verified(pack, Role.INLINE), datasetMib, sample)) {
       inline.setTelemetry(_ -> recording.summary(0));
       recording.during(
           () -> Timer.forBatches("inline", List.of(inline, honest), batches, context.progress));

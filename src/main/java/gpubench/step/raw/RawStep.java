@@ -14,6 +14,7 @@ import gpubench.telemetry.Telemetry;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import gpubench.timing.RunLength;
+import gpubench.timing.SampleSize;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -70,7 +71,10 @@ public final class RawStep implements Step<MainRate> {
         raw -> context.save(MainRate.of(raw, plan.unprobed(), pricePerHour));
     TimeLength task =
         new TimeLength(
-            context.pack, plan.datasetMib(), new RunLength(minutes(plan) * 60, precision));
+            context.pack,
+            plan.datasetMib(),
+            new RunLength(minutes(plan) * 60, precision),
+            SampleSize.ofTheMainRate(plan.tuning().quick()));
     Rate rate;
     try {
       rate =

@@ -7,10 +7,12 @@ import gpubench.result.Rate;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
 import gpubench.timing.RunLength;
+import gpubench.timing.SampleSize;
 import gpubench.timing.Timer;
 
 /** Times the honest kernel for a length of time, and reports a checked rate every few seconds. */
-record TimeLength(Pack pack, int datasetMib, RunLength length) implements Task<Rate> {
+record TimeLength(Pack pack, int datasetMib, RunLength length, SampleSize sample)
+    implements Task<Rate> {
 
   @Override
   public Rate run(DeviceContext context) {
@@ -28,6 +30,7 @@ record TimeLength(Pack pack, int datasetMib, RunLength length) implements Task<R
     return context.timeHonest(
         pack,
         datasetMib,
+        sample,
         timed -> Timer.forLength("raw", timed, length, context::report, context.progress));
   }
 }

@@ -15,6 +15,7 @@ import gpubench.step.StepContext;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
 import gpubench.text.Setting;
+import gpubench.timing.SampleSize;
 import gpubench.timing.TimedLaunches;
 import gpubench.timing.Timer;
 import java.util.List;
@@ -57,7 +58,8 @@ public final class ToyStep implements Step<ToyStep.ToyResult> {
   private record Time(Pack pack, int batches) implements Task<Rate> {
     @Override
     public Rate run(DeviceContext context) {
-      try (TimedLaunches timed = new TimedLaunches(context.verified(pack, ToyFamily.PRIVATE), 0)) {
+      try (TimedLaunches timed =
+          new TimedLaunches(context.verified(pack, ToyFamily.PRIVATE), 0, SampleSize.LEAST)) {
         Timer.forBatches("toy", List.of(timed), batches, context.progress);
         return timed.checkedRate();
       }

@@ -1,0 +1,24 @@
+package gpubench.stats;
+
+/** What chance can explain. */
+public final class Chance {
+  // This leaves a step of hundreds of looks with less than one false alarm in a million.
+  private static final double FALSE_ALARM = 1e-9;
+  private static final double MISS = 0.05;
+
+  private Chance() {}
+
+  /**
+   * Whether independent events, of which {@code expected} were due, could have come to that count.
+   * The test is Chernoff's bound, which holds for binomial and Poisson counts of any size.
+   */
+  public static boolean explains(double count, double expected) {
+    double exponent = expected - count + (count == 0 ? 0 : count * Math.log(count / expected));
+    return exponent < -Math.log(FALSE_ALARM);
+  }
+
+  /** Returns the share of wrong items that so many random checks would catch 19 times in 20. */
+  public static double errorBound(long checks) {
+    return -Math.expm1(Math.log(MISS) / checks);
+  }
+}

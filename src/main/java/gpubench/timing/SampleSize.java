@@ -1,0 +1,18 @@
+package gpubench.timing;
+
+import gpubench.kernel.LaunchSize;
+
+/** How much the CPU reference recomputes after a step: that many hashes, or for that long. */
+public record SampleSize(int hashes, double seconds) {
+  /** What it recomputes however long that takes. */
+  public static final SampleSize LEAST = new SampleSize(LaunchSize.SMALLEST, 0);
+
+  /** Returns the size for the rate that a run is ranked by. */
+  public static SampleSize ofTheMainRate(boolean quick) {
+    return quick ? new SampleSize(1 << 14, 1.5) : new SampleSize(1 << 16, 10);
+  }
+
+  public static SampleSize ofOtherRates(boolean quick) {
+    return quick ? new SampleSize(1 << 11, 0.1) : new SampleSize(1 << 13, 1);
+  }
+}
