@@ -37,7 +37,7 @@ final class DigestSearch implements Search {
     window = end - next;
     digests = selector.digests((long) slice.job().count() * kernel.digest().stride());
     selector.setTarget(target);
-    queued.add(kernel.launch(kernel.loaded.pack().datasetMib(), slice.job(), _ -> digests));
+    queued.add(selector.hash(kernel, slice.job()));
     select();
   }
 

@@ -1,36 +1,40 @@
 package gpubench.worker;
 
-import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.pack.Pack;
 import gpubench.recipe.Result;
-import gpubench.text.Text;
 import gpubench.timing.TimedLaunches;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Searches with a kernel's found list, and takes the listed nonces' hashes from the reference. */
 final class ListSearch implements Search {
   private static final int ROOM_FOR_LUCK = 4;
+  private static final double LEAST_HITS_PER_LAUNCH = 4;
 
   private final FoundList list;
-  private final Reference reference;
+  private final ShareCount shares;
   private final Worker.Range range;
   private final BigInteger leadingTarget;
   private final int batch;
 
-  ListSearch(HashKernel kernel, Result.Found layout, Worker.Range range, int batch) {
+  ListSearch(
+      HashKernel kernel, Result.Found layout, Worker.Range range, int batch, ShareCount shares) {
     Pack pack = kernel.loaded.pack();
     this.range = range;
     this.batch = batch;
     list = new FoundList(kernel, layout, pack.datasetMib());
-    leadingTarget = layout.target(range.target());
-    reference = kernel.loaded.reference().orElseThrow();
+    this.shares = shares;
+    // A hard target finds too little to tell whether the kernel works, so an easier one stands in.
+    double hits = Math.min(LEAST_HITS_PER_LAUNCH, (double) list.capacity(batch) / ROOM_FOR_LUCK);
+    leadingTarget =
+        layout.target(range.target()).max(list.targetFor(hits / batch).subtract(BigInteger.ONE));
   }
 
   @Override
@@ -49,17 +53,14 @@ final class ListSearch implements Search {
       Slice slice = Slice.of(list.kernel(), range, size);
       Job job = slice.job().withTarget(leadingTarget);
       FoundList.Hits listed = list.run(job);
-      FoundList.stray(job, listed).ifPresent(this::refuse);
+      shares.add(list, job, listed).ifPresent(this::refuse);
       if (listed.complete()) {
         List<Worker.Hit> candidates = recomputed(slice, listed.nonces().stream());
-        candidates.stream()
-            .filter(hit -> list.layout().target(hit.hash()).compareTo(leadingTarget) > 0)
-            .forEach(
-                hit ->
-                    refuse(
-                        String.format(
-                            "nonce %s is listed, but its hash is %s",
-                            Text.hex(hit.nonce()), hit.hash())));
+        list.firstAbove(
+                leadingTarget,
+                candidates.stream().map(Worker.Hit::nonce).toList(),
+                candidates.stream().map(Worker.Hit::hash).toList())
+            .ifPresent(this::refuse);
         return page(slice, candidates);
       }
       if (size == group) {
@@ -84,19 +85,17 @@ final class ListSearch implements Search {
     return Optional.empty();
   }
 
-  private List<Worker.Hit> recomputed(Slice slice, Stream<Long> nonces) {
-    return nonces
-        .filter(slice::wants)
-        .sorted(Long::compareUnsigned)
-        .parallel()
-        .map(
-            nonce ->
-                new Worker.Hit(
-                    nonce,
-                    reference
-                        .hashes(range.header(), nonce, 1, list.datasetMib())
-                        .getFirst()
-                        .substring(0, range.target().length())))
+  private List<Worker.Hit> recomputed(Slice slice, Stream<Long> candidates) {
+    List<Long> nonces = candidates.filter(slice::wants).sorted(Long::compareUnsigned).toList();
+    List<String> hashes =
+        list.kernel()
+            .loaded
+            .withReference(
+                reference -> reference.hashesOf(range.header(), nonces, list.datasetMib()))
+            .orElseThrow();
+    return IntStream.range(0, nonces.size())
+        .mapToObj(
+            i -> new Worker.Hit(nonces.get(i), hashes.get(i).substring(0, range.target().length())))
         .toList();
   }
 

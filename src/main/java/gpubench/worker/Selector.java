@@ -5,11 +5,15 @@ import static java.util.Objects.requireNonNull;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.hash.Words;
+import gpubench.kernel.HashKernel;
+import gpubench.kernel.Job;
 import gpubench.kernel.OpenDevice;
 import gpubench.kernel.WatchedProgram;
+import gpubench.kernel.WriteCheck;
 import gpubench.pack.VectorsReader;
 import gpubench.recipe.Order;
 import gpubench.recipe.Result;
+import gpubench.timing.TimedLaunches;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -28,13 +32,16 @@ final class Selector implements AutoCloseable {
   private final Device.Buffer counter;
   private final Device.Buffer entries;
   private final Device.Buffer target;
+  private final WriteCheck writeCheck;
   private Device.@Nullable Buffer digests;
+  private @Nullable HashKernel lastKernel;
   private String storedTarget = "";
 
   /** Takes what {@link #compile} gave, which several may share. */
   Selector(OpenDevice openDevice, WatchedProgram program) {
     this.openDevice = openDevice;
     this.program = program;
+    writeCheck = new WriteCheck(openDevice);
     counter = openDevice.allocate("count of hits", Integer.BYTES);
     target = openDevice.allocate("target", VectorsReader.MAX_HASH_BYTES);
     entries =
@@ -54,6 +61,16 @@ final class Selector implements AutoCloseable {
       digests = openDevice.allocate("output buffer", bytes);
     }
     return digests;
+  }
+
+  /** Queues a launch into the buffer that {@link #digests} gave last. */
+  Device.Launch hash(HashKernel kernel, Job job) {
+    if (!kernel.equals(lastKernel)) {
+      writeCheck.checkNext();
+      lastKernel = kernel;
+    }
+    return writeCheck.launch(
+        kernel, kernel.loaded.pack().datasetMib(), job, requireNonNull(digests));
   }
 
   /** As hex. A change waits for the queue. */
@@ -95,8 +112,19 @@ final class Selector implements AutoCloseable {
             Argument.u32(base)));
   }
 
-  /** Since the list was emptied. Beyond {@link #CAPACITY} the list is incomplete. */
+  /**
+   * Returns the hits since the list was emptied, of which it holds up to {@link #CAPACITY}. Fails
+   * if a launch left digests unwritten, since the hits among those are lost.
+   */
   int found() {
+    HashKernel kernel = requireNonNull(lastKernel);
+    writeCheck
+        .fault()
+        .ifPresent(
+            fault -> {
+              throw TimedLaunches.spotCheckFailure(
+                  kernel, kernel.loaded.pack().datasetMib(), fault);
+            });
     return counter.read(0, 1)[0];
   }
 
@@ -125,6 +153,7 @@ final class Selector implements AutoCloseable {
   @Override
   public void close() {
     freeDigests();
+    writeCheck.close();
     List.of(counter, entries, target).forEach(Device.Buffer::close);
   }
 

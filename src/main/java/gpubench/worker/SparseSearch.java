@@ -44,7 +44,7 @@ final class SparseSearch implements Search {
     selector.setTarget(range.target());
     selector.emptyTheList();
     for (Slice slice : slices) {
-      hashing.add(kernel.launch(kernel.loaded.pack().datasetMib(), slice.job(), _ -> digests));
+      hashing.add(selector.hash(kernel, slice.job()));
       selecting.add(
           selector.launch(
               kernel.digest(),

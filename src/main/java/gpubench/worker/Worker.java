@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,7 @@ public final class Worker implements DeviceContext.Kept {
   private final WatchedProgram selectKernel;
   private final Selector selector;
   private final Map<String, Gate.Verified> readyBySha256 = new HashMap<>();
+  private final ShareCount shares = new ShareCount();
   private @Nullable Preparation preparation;
   private @Nullable Search running;
   private boolean damaged;
@@ -156,7 +158,13 @@ public final class Worker implements DeviceContext.Kept {
       Optional<Hit> sample = checks ? search.sample(page) : Optional.empty();
       Search following = search.isExhausted() ? searchAfter(kernel, range, page) : search;
       // The device is at work again by now.
-      sample.ifPresent(hit -> spotCheck(kernel, range, hit));
+      if (kernel.loaded.recipe().result() instanceof Result.Digest) {
+        requireRight(kernel, range, Stream.concat(sample.stream(), page.hits().stream()).toList());
+      }
+      if (checks) {
+        lastSpotCheck = System.nanoTime();
+        lastCheckedSha256 = sha256;
+      }
       running = following;
       return page;
     } finally {
@@ -247,7 +255,7 @@ public final class Worker implements DeviceContext.Kept {
     requireUndamaged();
     int batch = kernel.batchSize(kernel.loaded.pack().datasetMib());
     if (kernel.loaded.recipe().result() instanceof Result.Found layout) {
-      return new ListSearch(kernel, layout, range, batch);
+      return new ListSearch(kernel, layout, range, batch, shares);
     }
     // While a pack is being prepared, the turn must come round after every launch.
     return preparation == null && SparseSearch.suits(range.target(), batch)
@@ -263,19 +271,24 @@ public final class Worker implements DeviceContext.Kept {
         : null;
   }
 
-  private void spotCheck(HashKernel kernel, Range range, Hit hit) {
-    lastSpotCheck = System.nanoTime();
-    lastCheckedSha256 = kernel.loaded.pack().sha256();
+  private static void requireRight(HashKernel kernel, Range range, List<Hit> hits) {
+    if (hits.isEmpty()) {
+      return;
+    }
     int mib = kernel.loaded.pack().datasetMib();
-    Vectors.Warp fromDevice =
-        new Vectors.Warp(range.header(), mib, hit.nonce(), List.of(hit.hash()));
-    kernel
-        .loaded
-        .reference()
-        .flatMap(reference -> fromDevice.computedBy(reference).firstDifference(fromDevice.hashes()))
-        .ifPresent(
-            difference -> {
-              throw TimedLaunches.spotCheckFailure(kernel, mib, difference);
-            });
+    List<Long> nonces = hits.stream().map(Hit::nonce).toList();
+    List<String> hashes =
+        kernel
+            .loaded
+            .withReference(reference -> reference.hashesOf(range.header(), nonces, mib))
+            .orElse(List.of());
+    for (int i = 0; i < hashes.size(); i++) {
+      new Vectors.Warp(range.header(), mib, nonces.get(i), List.of(hashes.get(i)))
+          .firstDifference(List.of(hits.get(i).hash()))
+          .ifPresent(
+              difference -> {
+                throw TimedLaunches.spotCheckFailure(kernel, mib, difference);
+              });
+    }
   }
 }
