@@ -33,7 +33,7 @@ class CudaIT {
     Cli.Result result =
         Cli.onCudaSim(folder, "--leaks", "--memory-mib", "256", "--devices", "2")
             .run(
-                "--quick --minutes 0.03 --pack tiny-mh --sweep 1,8,512 --pack2",
+                "--quick --minutes 0.06 --pack tiny-mh --sweep 1,8,512 --pack2",
                 TestPacks.closedForm(folder.resolve("second")))
             .expect(0);
     assertThat(
@@ -127,7 +127,7 @@ class CudaIT {
         pack, "pack.json", "\"group_size\": 128,", "\"group_size\": 128, \"max_batch\": 512,");
     assertThat(
             Cli.onCudaSim(folder)
-                .run("run --minutes 0.005 --batches 1 --iter 1 --pack pack")
+                .run("run --minutes 0.005 --batches 1 --iter 1 --tune-seconds 600 --pack pack")
                 .expect(0)
                 .err())
         .contains("part of the device was idle in: raw", "max_batch holds a launch to 512 nonces");
@@ -206,7 +206,9 @@ class CudaIT {
             "load-inline.h(1)",
             "not_a_type",
             "the card was throttled (power cap, temperature)",
-            "the card was shared");
+            "the card was shared",
+            "the card was in use before the run began: it was 100% busy");
+    assertThat(SavedRun.in(folder).cells().getFirst()).endsWith("(shared, throttled)");
     assertThat(SavedRun.in(folder).cells().subList(8, 10)).containsOnly("n/a");
   }
 

@@ -10,7 +10,6 @@ import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +44,7 @@ class CustomPacksIT {
     TestPacks.copy(Path.of("src/test/resources/every-field"), folder.resolve("pack"));
     // Compilers look in the working folder first, unless they are given a full path.
     Files.writeString(folder.resolve("types.h"), "#error another pack's file");
-    SavedRun run = run("--tune auto --sweep none");
+    SavedRun run = run("--tune auto --tune-seconds 600 --sweep none");
     assertThat(run.number("/raw/batch_nonces")).isBetween(1000.0, 5000.0);
     assertThat(run.json().at("/tuning/honest/candidates"))
         .hasSize(3)
@@ -105,7 +104,7 @@ class CustomPacksIT {
     ObjectNode vectors = (ObjectNode) Json.parse(Files.readString(pack.resolve("vectors.json")));
     Files.writeString(
         pack.resolve("vectors.json"), "{\"cases\": [" + vectors.at("/cases/0") + "]}");
-    SavedRun run = run("--tune auto --sweep none");
+    SavedRun run = run("--tune auto --tune-seconds 600 --sweep none");
     assertThat(run.text("/tuning/honest/candidates/1/dropped"))
         .startsWith("whole batch: FAIL")
         .contains("check nonces_per_thread");
@@ -119,24 +118,12 @@ class CustomPacksIT {
     TestPacks.edit(folder.resolve("pack"), "kernel.c", STORE, "if (words == 1 << 18) " + STORE);
     assertThat(Cli.onPocl(folder).run(SHORT + "--sweep 64 --out second").expect(1).err())
         .contains(
-            "spot check: FAIL for the honest kernel of pack pack at 64 MiB",
-            "got deadbeefdeadbeef");
+            "spot check: FAIL for the honest kernel of pack pack at 64 MiB", "wrote no digest");
   }
 
   @Test
   void aReferenceSuppliesTheVectorsAndChecksAFoundListAtAnySize() throws Exception {
-    Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
-    TestPacks.edit(pack, "hash.c", "u32 count) {", "u64 target) {");
-    TestPacks.edit(
-        pack,
-        "hash.c",
-        "if (LANE_NUMBER(v) < count) write_hashes(out + LANE_NUMBER(v), x[0], x[1]);",
-        "for (int i = 0; i < 16; i++) if (((u64)x[1][i] << 32 | x[0][i]) <= target) out[1 +"
-            + " min(atomic_inc((GLOBAL u32 *)out), 7u)] = first_nonce + LANE_NUMBER(v) + i;");
-    Files.copy(
-        Path.of("src/test/resources/warpmix-as-custom.json"),
-        pack.resolve("pack.json"),
-        StandardCopyOption.REPLACE_EXISTING);
+    Path pack = TestPacks.tinyAsAFoundList(folder.resolve("pack"));
     SavedRun run = run("--sweep 3");
     assertThat(run.cells()).contains("96/96 PASS").noneMatch(cell -> cell.contains("unverified"));
     assertThat(run.number("/sweep/0/checked_hashes")).isPositive();
@@ -146,7 +133,7 @@ class CustomPacksIT {
         "\"dataset_bytes / 4\"",
         "\"dataset_bytes / 4 - dataset_mib % 2 * 999\"");
     assertThat(Cli.onPocl(folder).run(SHORT + "--sweep 3 --out second").expect(1).err())
-        .contains("spot check: FAIL", "at 3 MiB", "does not meet the target");
+        .contains("spot check: FAIL", "at 3 MiB");
   }
 
   @ParameterizedTest

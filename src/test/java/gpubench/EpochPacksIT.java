@@ -10,6 +10,8 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.recipe.Role;
+import gpubench.report.Verdict;
+import gpubench.stored.Runs;
 import gpubench.task.Bench;
 import gpubench.task.ChooseDevices;
 import gpubench.task.HashNonces;
@@ -117,6 +119,8 @@ class EpochPacksIT {
                 + " --pack2 none")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
+    assertThat(Verdict.summary(Runs.loadOne(run.folder()).result()))
+        .anyMatch(line -> line.matches("  The pack: .*, block \\d+, epoch \\d+, .*"));
     assertThat(run.text("/raw/caveat"))
         .isEqualTo("not KawPow proper, whose dataset has 1024 MiB at this block");
     assertThat(run.number("/raw/checked_hashes")).isEqualTo(512);

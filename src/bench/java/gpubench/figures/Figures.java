@@ -31,11 +31,10 @@ import gpubench.task.ChooseDevices;
 import gpubench.task.DeviceContext;
 import gpubench.task.GateKernel;
 import gpubench.task.HashNonces;
-import gpubench.task.MeasureCeiling;
 import gpubench.task.Open;
+import gpubench.task.Probes;
 import gpubench.task.Target;
 import gpubench.task.Task;
-import gpubench.task.TimeBatches;
 import gpubench.task.Tune;
 import gpubench.text.Text;
 import gpubench.timing.SampleSize;
@@ -51,7 +50,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -66,6 +64,7 @@ import picocli.CommandLine.Option;
     description = "Rates against the probe, a C host and gather.c, in alternating pairs.")
 final class Figures implements Callable<Integer> {
   private static final int BATCHES = 5;
+  private static final int PROBE_TRIALS = 24;
   private static final int TURNS_PER_PAIR = 6;
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
@@ -165,6 +164,7 @@ final class Figures implements Callable<Integer> {
       try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
         if (serve) {
           worker.switches(one, Math.min(pairs, MOST_SWITCHES));
+          worker.atTheEasiestTarget(Math.min(pairs, MOST_SWITCHES));
         }
         if (serveMemory) {
           worker.memory();
@@ -182,6 +182,7 @@ final class Figures implements Callable<Integer> {
       Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).winner();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
+        bench.call(new Probes.Search(pack, cacheMib, PROBE_TRIALS));
         Outcome<Shortcut> outcome =
             bench.call(new TimeInline(pack, cacheMib, BATCHES, SampleSize.LEAST));
         Shortcut both =
@@ -193,9 +194,7 @@ final class Figures implements Callable<Integer> {
         tally.note(
             "inline lines / probe",
             linesPerS
-                / bench
-                    .call(new MeasureCeiling(pack, both.honestBatches(), BATCHES, false))
-                    .readsPerS());
+                / ceilingOf(bench.call(new TimeTurn(pack, cacheMib, BATCHES, true))).readsPerS());
       }
     }
   }
@@ -219,26 +218,21 @@ final class Figures implements Callable<Integer> {
             againstC("jni", jni, host, pack, turn % 2 == 0);
           }
         }
-        // The turns leave the memory check to this.
-        Stream.concat(Stream.of(panama), Stream.ofNullable(jni))
-            .forEach(
-                bench ->
-                    bench.call(
-                        new TimeBatches("check", pack, pack.datasetMib(), 1, SampleSize.LEAST)));
       }
     }
   }
 
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
+    bench.call(new Probes.Search(pack, mib, PROBE_TRIALS));
     Optional<Double> gathered = gatherReadsPerS(mib);
-    Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES));
+    Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES, true));
     if (rival != null) {
       double theirs = rival.mhashPerS();
       tally.note("rival, Mhash/s", theirs);
       tally.note("hash / rival", rate.mhashPerS() / theirs);
     }
-    Ceiling ceiling = bench.call(new MeasureCeiling(pack, rate, BATCHES, true));
+    Ceiling ceiling = ceilingOf(rate);
     tally.note("Mhash/s", rate.mhashPerS());
     tally.note("probe, million reads/s", ceiling.readsPerS() / 1e6);
     tally.note("streaming, GB/s", requireNonNull(ceiling.streamingGbPerS()));
@@ -257,6 +251,11 @@ final class Figures implements Callable<Integer> {
               "probe / gather",
               ceiling.readsPerS() * Math.ceilDiv(ceiling.readBytes(), LINE_BYTES) / readsPerS);
         });
+  }
+
+  private static Ceiling ceilingOf(Rate rate) {
+    return rate.probed()
+        .orElseThrow(() -> Failure.STOPPED.error("the probe failed: " + rate.ceiling()));
   }
 
   // Each read of gather.c takes one cache line.

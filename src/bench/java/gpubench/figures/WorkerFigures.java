@@ -81,8 +81,14 @@ final class WorkerFigures implements AutoCloseable {
       tally.note("a job, seconds", seconds);
       tally.note("serve / raw", count / 1e6 / seconds / raw);
     }
-    // The turns leave the memory check to this.
-    bench.call(new TimeTurn(pack, pack.datasetMib(), 1));
+  }
+
+  /** Where every hash is a hit, the CPU reference recomputes them all. */
+  void atTheEasiestTarget(int pairs) throws IOException {
+    for (int pair = 0; pair < pairs; pair++) {
+      double seconds = seconds(job(SMALL_JOB, pack.hashBytes()));
+      tally.note("hits a second where every hash is one", SMALL_JOB / seconds);
+    }
   }
 
   void switches(Rate one, int pairs) throws IOException {
@@ -151,13 +157,17 @@ final class WorkerFigures implements AutoCloseable {
 
   /** About one nonce in 65,536 is a hit. */
   private String job(long count) {
+    return job(count, pack.hashBytes() - 2);
+  }
+
+  private String job(long count, int targetBytes) {
     nextNonce += count;
     return String.join(
         " ",
         "job",
         Text.hex(nextNonce),
         pack.vectors().header(),
-        "ff".repeat(pack.hashBytes() - 2),
+        "ff".repeat(targetBytes),
         Text.hex(nextNonce - count),
         String.valueOf(count));
   }

@@ -29,9 +29,19 @@ final class TuningOptions {
       description = "The same for the inline kernel (auto where --tune is, else none).")
   private TuningPlan.@Nullable Choice inline;
 
+  @Option(
+      names = "--tune-seconds",
+      converter = Seconds.class,
+      paramLabel = "S",
+      description = "The most time for both searches (10 on a GPU, else 20).")
+  private @Nullable Double seconds;
+
   TuningPlan plan() {
     return new TuningPlan(
-        honest, inline != null ? inline : honest.search() ? honest : TuningPlan.Choice.NONE, quick);
+        honest,
+        inline != null ? inline : honest.search() ? honest : TuningPlan.Choice.NONE,
+        quick,
+        seconds);
   }
 
   static final class Search implements Converter<TuningPlan.Choice> {

@@ -2,14 +2,16 @@ package gpubench.compare;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.result.Figure;
+import gpubench.result.Rate;
 import gpubench.text.Text;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One figure in both runs. {@code change}, {@code low} and {@code high} are shares of the base, and
  * the last two, its 95% interval, are null where the noise is unknown. A figure that {@code guards}
- * makes a regression of being slower.
+ * makes a regression of being slower. A side has a mark where it is unverified or doubtful.
  */
 public record Change(
     String figure,
@@ -20,32 +22,44 @@ public record Change(
     @Nullable Double low,
     @Nullable Double high,
     String verdict,
-    boolean guards) {
+    boolean guards,
+    @Nullable String baseMark,
+    @Nullable String newMark) {
   private static final double MOST_NOISE = 10;
 
-  /** A value, and the half-width of its interval on a logarithmic scale. */
-  record Reading(double value, @Nullable Double noise) {}
+  /** A value, the half-width of its interval on a logarithmic scale, and its mark. */
+  record Reading(double value, @Nullable Double noise, String mark) {}
 
-  /** {@code threshold} is a share. */
+  /** {@code threshold} is a share. A doubtful figure has no interval, and so gives no verdict. */
   static Change of(Figure of, Reading base, Reading later, double threshold, boolean guards) {
-    String figure = of.name();
-    String unit = of.unit();
     double ratio = later.value() / base.value();
-    if (base.noise() == null || later.noise() == null) {
-      return new Change(
-          figure, unit, base.value(), later.value(), ratio - 1, null, null, "unclear", guards);
-    }
-    double spread = Math.exp(Math.min(MOST_NOISE, Math.hypot(base.noise(), later.noise())));
-    double low = ratio / spread - 1;
-    double high = ratio * spread - 1;
-    String verdict;
-    if (Math.abs(ratio - 1) > threshold && (low > 0 || high < 0)) {
-      verdict = (ratio < 1) == of.isTime() ? "faster" : "slower";
-    } else {
-      verdict = ratio == 1 || (low >= -threshold && high <= threshold) ? "same" : "unclear";
+    Double low = null;
+    Double high = null;
+    String verdict = "unclear";
+    if (base.noise() != null
+        && later.noise() != null
+        && !(base.mark() + later.mark()).contains(Rate.DOUBTFUL)) {
+      double spread = Math.exp(Math.min(MOST_NOISE, Math.hypot(base.noise(), later.noise())));
+      low = ratio / spread - 1;
+      high = ratio * spread - 1;
+      if (Math.abs(ratio - 1) > threshold && (low > 0 || high < 0)) {
+        verdict = (ratio < 1) == of.isBetterLow() ? "faster" : "slower";
+      } else if (ratio == 1 || (low >= -threshold && high <= threshold)) {
+        verdict = "same";
+      }
     }
     return new Change(
-        figure, unit, base.value(), later.value(), ratio - 1, low, high, verdict, guards);
+        of.name(),
+        of.unit(),
+        base.value(),
+        later.value(),
+        ratio - 1,
+        low,
+        high,
+        verdict,
+        guards,
+        base.mark().isEmpty() ? null : base.mark(),
+        later.mark().isEmpty() ? null : later.mark());
   }
 
   boolean regresses() {
@@ -55,8 +69,8 @@ public record Change(
   List<String> cells() {
     return List.of(
         figure + (unit.isEmpty() ? "" : ", " + unit),
-        Text.rate(base),
-        Text.rate(later),
+        Text.rate(base) + Objects.toString(baseMark, ""),
+        Text.rate(later) + Objects.toString(newMark, ""),
         percent(change),
         low == null || high == null ? "unknown" : percent(low) + " to " + percent(high),
         verdict + (guards || !verdict.equals("slower") ? "" : " (not guarded)"));

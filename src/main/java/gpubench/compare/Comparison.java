@@ -3,6 +3,7 @@ package gpubench.compare;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Failure;
 import gpubench.result.Description;
+import gpubench.result.Doubt;
 import gpubench.result.Figure;
 import gpubench.result.PackId;
 import gpubench.result.Rate;
@@ -60,14 +61,16 @@ public final class Comparison {
     return changes;
   }
 
-  /** Returns the main rate's verdict and any regressions, as one sentence. */
+  /** Returns the main rate's verdict, any regressions and any doubts. */
   public String headline() {
     Change main = changes.getFirst();
     return main.verdict()
         + " ("
         + Change.percent(main.change())
         + ")"
-        + (regressions().isEmpty() ? "." : "; slower in " + String.join(", ", regressions()) + ".");
+        + (regressions().isEmpty() ? "." : "; slower in " + String.join(", ", regressions()) + ".")
+        + doubtsInBrief("base", base)
+        + doubtsInBrief("new", later);
   }
 
   /** As "raw -12.0%". */
@@ -166,6 +169,14 @@ public final class Comparison {
     }
   }
 
+  private static String doubtsInBrief(String side, Run run) {
+    String kinds =
+        run.doubts().isEmpty()
+            ? run.rate().map(rate -> Rate.mark(rate).replaceAll("[()]", "")).orElse("")
+            : Doubt.kinds(run.doubts().stream());
+    return kinds.isEmpty() ? "" : " Doubts about the " + side + " run: " + kinds + ".";
+  }
+
   private void noteDoubts(String side, Run run) {
     if (!run.isComplete()) {
       notes.add(
@@ -190,7 +201,7 @@ public final class Comparison {
     if (!figure.isTime() && noise != null) {
       noise = swing.isEmpty() ? null : Math.max(noise, swing.getAsDouble());
     }
-    return new Change.Reading(figure.value(), noise);
+    return new Change.Reading(figure.value(), noise, figure.mark());
   }
 
   private static String title(Runs.Loaded run) {

@@ -12,12 +12,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What two runs were measured with. */
 final class SetUp {
   /** A side that lacks the item has "none". */
   record Difference(String what, String base, @JsonProperty("new") String later) {}
+
+  // These options are also listed as the run settled them.
+  private static final Set<String> SETTLED = Set.of("lane", "binding", "shape");
 
   private SetUp() {}
 
@@ -53,9 +57,16 @@ final class SetUp {
     facts.put("lane", Text.word(device.lane()));
     facts.put("binding", device.binding());
     facts.put("pack", run.pack().name());
+    facts.put("pack's summary", run.pack().summary());
     facts.putAll(new Description(run).setUp);
-    facts.put("minutes", figure(run.option("minutes")));
-    facts.put("batches", figure(run.option("batches")));
+    run.options()
+        .forEach(
+            (name, value) ->
+                facts.put(
+                    SETTLED.contains(name) ? name + " asked for" : name,
+                    value instanceof Number number
+                        ? Text.plain(number.doubleValue(), 6)
+                        : value.toString()));
     facts.put("host CPU", Objects.toString(host.cpu(), ""));
     facts.put("host cores", figure(host.cores()));
     facts.put("system", host.os());

@@ -17,7 +17,9 @@ final class BaselineCheck {
 
   private BaselineCheck() {}
 
-  static List<String> laggards(List<Run> runs) {
+  static List<String> laggards(List<Run> complete) {
+    List<Run> runs =
+        complete.stream().filter(run -> run.rate().filter(Rate::isTrusted).isPresent()).toList();
     List<String> lines = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       Run run = runs.get(i);

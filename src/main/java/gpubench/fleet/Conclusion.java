@@ -7,6 +7,8 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.compare.Comparison;
 import gpubench.report.Report;
+import gpubench.result.Doubt;
+import gpubench.result.Run;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
@@ -48,8 +50,18 @@ final class Conclusion {
       if (!runs.isEmpty()) {
         write(Report.FILE, new Report(runs, Map.of()).as(Report.Format.HTML));
       }
-      findings.addAll(
-          BaselineCheck.laggards(readable(soundRuns()).stream().map(Runs.Loaded::result).toList()));
+      List<Run> sound = readable(soundRuns()).stream().map(Runs.Loaded::result).toList();
+      sound.stream()
+          .filter(run -> !run.doubts().isEmpty())
+          .forEach(
+              run ->
+                  findings.add(
+                      "Doubts about "
+                          + run.label()
+                          + ": "
+                          + Doubt.kinds(run.doubts().stream())
+                          + "."));
+      findings.addAll(BaselineCheck.laggards(sound));
       compareWithBaseline();
       List<String> lines = summary();
       write(SUMMARY, String.join("\n", lines) + "\n");

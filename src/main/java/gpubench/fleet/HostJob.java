@@ -176,7 +176,7 @@ final class HostJob {
     double rate =
         fetched.results().stream()
             .flatMap(run -> run.rate().stream())
-            .filter(each -> each.unverified() == null)
+            .filter(Rate::isTrusted)
             .mapToDouble(Rate::mhashPerS)
             .sum();
     folder.commit(

@@ -176,7 +176,7 @@ public final class HashKernel implements AutoCloseable {
   /** Hashes new nonces, waits, and gives the time by device events. */
   public long runUntimed(int datasetMib, int count) {
     openDevice.progress().working(Progress.Activity.of("warming up"));
-    return launch(datasetMib, newJob(count)).awaitNanos();
+    return openDevice.awaitForSizing(launch(datasetMib, newJob(count)));
   }
 
   /** Returns the batch of the timed steps. */

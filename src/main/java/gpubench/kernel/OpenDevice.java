@@ -5,6 +5,7 @@ import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.hash.Reference;
+import gpubench.system.HostClock;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +14,13 @@ import org.jspecify.annotations.Nullable;
 public final class OpenDevice implements AutoCloseable {
   public static final int POISON = 0xdeadbeef;
 
+  private static final long LONG_LAUNCH_NANOS = 250_000_000;
+  private static final int FAR_TOO_SHORT = 4;
+
   private final Device device;
   private final Progress progress;
   private final RandomGenerator random;
+  private final HostClock clock;
   private final Watchdog watchdog;
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
@@ -23,8 +28,10 @@ public final class OpenDevice implements AutoCloseable {
   private long nextNonce;
 
   private long peakBytes;
+  private boolean timerWasWrong;
 
-  public OpenDevice(Device device, Progress progress, RandomGenerator random) {
+  public OpenDevice(Device device, Progress progress, RandomGenerator random, HostClock clock) {
+    this.clock = clock;
     this.device = device;
     this.progress = progress;
     this.random = random;
@@ -42,6 +49,30 @@ public final class OpenDevice implements AutoCloseable {
 
   public Watchdog watchdog() {
     return watchdog;
+  }
+
+  public HostClock clock() {
+    return clock;
+  }
+
+  /** Whether the wall clock has contradicted the device's events in some step. */
+  public boolean timerWasWrong() {
+    return timerWasWrong;
+  }
+
+  public void noteWrongTimer() {
+    timerWasWrong = true;
+  }
+
+  /**
+   * Waits for a launch that sizes others. A timer that runs far too short would let those grow
+   * until they passed for a hang, so the wall clock then stands in.
+   */
+  public long awaitForSizing(Device.Launch launch) {
+    long start = clock.nanos();
+    long event = launch.awaitNanos();
+    long wall = clock.nanos() - start;
+    return wall > Math.max(LONG_LAUNCH_NANOS, FAR_TOO_SHORT * event) ? wall : event;
   }
 
   public RandomGenerator random() {

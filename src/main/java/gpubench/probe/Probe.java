@@ -9,11 +9,8 @@ import gpubench.device.DeviceInfo;
 import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
-import gpubench.kernel.SplitBuffer;
 import gpubench.kernel.Wave;
 import gpubench.recipe.Algorithm;
-import gpubench.result.Ceiling;
-import gpubench.result.Rate;
 import gpubench.stats.Quantiles;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,25 +18,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the memory's limits: tries each way of chasing briefly, then times the best afresh. */
+/** Finds the fastest way to chase through the memory, by a brief trial of each. */
 public final class Probe implements AutoCloseable {
   private static final long TRIAL_NANOS = 25_000_000;
-  private static final int MAX_LAUNCHES = 10;
+
   private static final long MAX_STREAM_THREADS = 1 << 25;
-  private static final double NOISE = 1.02;
+
   // The probe numbers words in 32 bits.
   private static final long MAX_TABLE_BYTES = 16383L << 20;
 
-  private record Limit(Chase how, double readsPerS) {}
+  /** A launch of that many chains takes about half as long as a batch. */
+  private record Winner(Chase how, int chains, Chaser.Found found) {}
 
   private final OpenDevice openDevice;
   private final DeviceInfo device;
   private final int readBytes;
   private final Map<Integer, ProbeProgram> programByGroupSize = new HashMap<>();
   private final Set<Chase> refused = new HashSet<>();
+  private final Map<Long, Winner> winnerByBytes = new HashMap<>();
+  private Device.@Nullable Buffer standIn;
 
   public Probe(OpenDevice openDevice, int readBytes) {
     this.openDevice = openDevice;
@@ -47,77 +47,92 @@ public final class Probe implements AutoCloseable {
     device = openDevice.device().info();
   }
 
-  /** {@code launches} is how many full launches the best way gets. */
-  public Ceiling ceilingOf(LoadedPack loaded, Rate rate, int launches, boolean withStreaming) {
-    long bytes =
-        Math.min(
-            loaded.pack().datasetBytes(rate.datasetMib()),
-            Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes()));
-    Algorithm.Reads reads = requireNonNull(loaded.pack().design().reads());
-    Optional<Device.Buffer> dataset = loaded.setup().unsplitDataset(rate.datasetMib());
-    if (dataset.isPresent()) {
-      return ceilingOf(
-          new ProbeProgram.Memory(dataset.get(), bytes), reads, rate, launches, withStreaming);
-    }
-    try (Device.Buffer standIn = openDevice.allocate("probe's table", bytes)) {
-      standIn.fill(OpenDevice.POISON);
-      return ceilingOf(
-          new ProbeProgram.Memory(standIn, bytes), reads, rate, launches, withStreaming);
-    }
+  /** Searches afresh. On a CPU each round of the search has that many trials. */
+  public void search(LoadedPack loaded, int mib, int trials, boolean withStreaming) {
+    ProbeProgram.Memory memory = memory(loaded, mib);
+    winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(withStreaming));
   }
 
-  private Ceiling ceilingOf(
-      ProbeProgram.Memory memory,
-      Algorithm.Reads reads,
-      Rate rate,
-      int launches,
-      boolean withStreaming) {
-    double readsPerMhash = 1e6 * reads.perHash();
-    double hashReadsPerS = rate.mhashPerS() * readsPerMhash;
-    Search search = new Search(memory, launches);
-    Limit limit = search.run();
-    // A slow spell of the host can only lower a limit, and the hash has just shown this one too
-    // low.
-    if (limit.readsPerS() < hashReadsPerS) {
-      Limit again = search.run();
-      limit = again.readsPerS() > limit.readsPerS() ? again : limit;
-    }
-    Double streaming =
-        withStreaming ? streamingGbPerS(memory, program(search.ways.getFirst())) : null;
-    double slowMhashPerS =
-        rate.statistics() == null ? rate.mhashPerS() : rate.statistics().p5MhashPerS();
-    return new Ceiling(
-        (int) Math.ceilDiv(memory.bytes(), 1 << 20),
-        reads.bytes(),
-        limit.readsPerS(),
-        hashReadsPerS / limit.readsPerS(),
-        slowMhashPerS * readsPerMhash > NOISE * search.bestReadsPerS,
-        limit.how().toString(),
-        search.tried.size(),
-        streaming,
-        streaming == null || reads.bytes() < SplitBuffer.ITEM_BYTES
-            ? null
-            : hashReadsPerS * reads.bytes() / 1e9 / streaming);
+  /** Searches unless that size has had its search, and proves the winner on one launch. */
+  public Chaser chaser(LoadedPack loaded, int mib, int trials) {
+    ProbeProgram.Memory memory = memory(loaded, mib);
+    Winner winner =
+        winnerByBytes.computeIfAbsent(memory.bytes(), _ -> new Search(memory, trials).run(false));
+    ProbeProgram program = program(winner.how());
+    program.prove(memory, winner.how(), winner.chains());
+    return new Chaser() {
+      @Override
+      public Found found() {
+        return winner.found();
+      }
+
+      @Override
+      public Algorithm.Reads readsOfAHash() {
+        return requireNonNull(loaded.pack().design().reads());
+      }
+
+      @Override
+      public long reads() {
+        return (long) winner.chains() * ProbeProgram.STEPS;
+      }
+
+      @Override
+      public int l2FetchBytes() {
+        return winner.how().l2FetchBytes();
+      }
+
+      @Override
+      public Device.Launch launch() {
+        return program.launch(memory(loaded, mib), winner.how(), winner.chains());
+      }
+    };
+  }
+
+  /** Frees the table that stood in for a dataset in several buffers. */
+  public void freeOwnTable() {
+    Optional.ofNullable(standIn).ifPresent(Device.Buffer::close);
+    standIn = null;
   }
 
   @Override
   public void close() {
+    freeOwnTable();
     programByGroupSize.values().forEach(ProbeProgram::close);
+  }
+
+  private ProbeProgram.Memory memory(LoadedPack loaded, int mib) {
+    long bytes =
+        Math.min(
+            loaded.pack().datasetBytes(mib),
+            Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes()));
+    return new ProbeProgram.Memory(
+        loaded.setup().unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
+  }
+
+  private Device.Buffer ownTable(long bytes) {
+    if (standIn == null || standIn.bytes() < bytes) {
+      freeOwnTable();
+      standIn = openDevice.allocate("probe's table", bytes);
+      standIn.fill(OpenDevice.POISON);
+    }
+    return standIn;
   }
 
   /** The launches at one size. None that is compared or counted is less than a full device. */
   private final class Search {
     private final ProbeProgram.Memory memory;
-    private final int launches;
+    private final int trials;
     private final List<Chase> ways = Chase.waysToRead(device.features());
-    private final Set<Chase> tried = new HashSet<>();
+
+    private final Map<Chase, Double> latestRates = new HashMap<>();
     private final int fullThreads;
     private final int trialChains;
     private double bestReadsPerS;
 
-    Search(ProbeProgram.Memory memory, int launches) {
+    Search(ProbeProgram.Memory memory, int trials) {
       this.memory = memory;
-      this.launches = Math.clamp(launches, 2, MAX_LAUNCHES);
+      // A GPU's timings are steady, whereas a CPU shares its cores and memory.
+      this.trials = device.kind() == DeviceInfo.Kind.CPU ? trials : 1;
       // The way with the fewest chains in a thread needs the most threads to fill the device.
       Chase shallowest = ways.getFirst();
       Wave wave = wave(shallowest);
@@ -126,20 +141,24 @@ public final class Probe implements AutoCloseable {
           chainsLasting(Math.min(TRIAL_NANOS, LaunchSize.targetNanos()), shallowest, wave);
     }
 
-    Limit run() {
-      Chase winner = fastest(fastest(ways).waysToLaunch(device.features()));
-      // The fastest of several noisy trials flatters itself, so the figure comes from new launches.
-      int chains = chainsLasting(LaunchSize.targetNanos(), winner, wave(winner));
-      double secondsPerRead =
-          LongStream.of(program(winner).chase(memory, winner, chains, launches))
-              .mapToDouble(nanos -> 1 / noteRate(chains, nanos))
-              .sum();
-      return new Limit(winner, launches / secondsPerRead);
+    Winner run(boolean withStreaming) {
+      Chase how = fastest(fastest(ways).waysToLaunch(device.features()));
+      int wave = wave(how).size();
+      double affordable =
+          latestRates.getOrDefault(how, 0.0) / ProbeProgram.STEPS * LaunchSize.targetNanos() / 2e9;
+      int waves = Math.clamp((long) (affordable / wave), 1, Math.max(1, LaunchSize.LARGEST / wave));
+      return new Winner(
+          how,
+          waves * wave,
+          new Chaser.Found(
+              (int) Math.ceilDiv(memory.bytes(), 1 << 20),
+              how.toString(),
+              latestRates.size(),
+              bestReadsPerS,
+              withStreaming ? streamingGbPerS(memory, program(ways.getFirst())) : null));
     }
 
-    // A GPU's timings are steady, whereas a CPU shares its cores and memory.
     private Chase fastest(List<Chase> candidates) {
-      int trials = device.kind() == DeviceInfo.Kind.CPU ? 2 * launches : 1;
       return Knockout.winner(candidates, trials, this::trial);
     }
 
@@ -150,8 +169,9 @@ public final class Probe implements AutoCloseable {
       try {
         int group = program(how).chainsPerGroup(how);
         int chains = Math.ceilDiv(Math.max(trialChains, fullThreads * how.depth()), group) * group;
-        double rate = noteRate(chains, program(how).trial(memory, how, chains));
-        tried.add(how);
+        double rate = 1e9 * chains * ProbeProgram.STEPS / program(how).trial(memory, how, chains);
+        bestReadsPerS = Math.max(bestReadsPerS, rate);
+        latestRates.put(how, rate);
         return rate;
       } catch (BenchException e) {
         // A driver may refuse a group size or a fetch size, and the other ways still count.
@@ -161,12 +181,6 @@ public final class Probe implements AutoCloseable {
         refused.add(how);
         return 0;
       }
-    }
-
-    private double noteRate(int chains, long nanos) {
-      double readsPerS = 1e9 * chains * ProbeProgram.STEPS / nanos;
-      bestReadsPerS = Math.max(bestReadsPerS, readsPerS);
-      return readsPerS;
     }
 
     private Wave wave(Chase how) {

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** kernels/probe on a device. Its methods wait, and give the time by device events. */
+/** kernels/probe on a device. Times are by device events. */
 final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
@@ -79,26 +79,23 @@ final class ProbeProgram implements AutoCloseable {
     return groupSize / team * how.depth();
   }
 
-  /** Follows new chains, which must be whole groups. A trial needs no check. */
-  long trial(Memory memory, Chase how, int chains) {
+  /** Queues new chains, which must be whole groups. */
+  Device.Launch launch(Memory memory, Chase how, int chains) {
     Device.Buffer out = openDevice.output((long) chains * team * Integer.BYTES);
-    return follow(memory, how, chains, openDevice.random().nextInt(), out).awaitNanos();
+    return follow(memory, how, chains, openDevice.random().nextInt(), out);
   }
 
-  /**
-   * Follows new chains in launches that are queued together, as a hash's are, and returns their
-   * times. Fails with {@code WRONG_RESULTS} unless a few chains of the last end where the host's
-   * own reads lead.
-   */
-  long[] chase(Memory memory, Chase how, int chains, int launches) {
-    int[] firstChains = openDevice.random().ints(launches).toArray();
-    int firstChain = firstChains[launches - 1];
+  long trial(Memory memory, Chase how, int chains) {
+    report();
+    return Math.max(1, openDevice.awaitForSizing(launch(memory, how, chains)));
+  }
+
+  /** Fails with {@code WRONG_RESULTS} unless a few chains end where the host's own reads lead. */
+  void prove(Memory memory, Chase how, int chains) {
+    report();
+    int firstChain = openDevice.random().nextInt();
     Device.Buffer out = openDevice.poisonedOutput((long) chains * team * Integer.BYTES);
-    List<Device.Launch> queued =
-        IntStream.of(firstChains)
-            .mapToObj(first -> follow(memory, how, chains, first, out))
-            .toList();
-    long[] nanos = queued.stream().mapToLong(Device.Launch::awaitNanos).toArray();
+    follow(memory, how, chains, firstChain, out).awaitNanos();
     IntStream.concat(
             IntStream.of(chains - 1), openDevice.random().ints(CHAINS_CHECKED - 1, 0, chains))
         .forEach(
@@ -107,7 +104,6 @@ final class ProbeProgram implements AutoCloseable {
                     sum(out, (long) chain * team, team),
                     endOfChain(memory, firstChain + chain),
                     "chain " + chain + " of " + how));
-    return nanos;
   }
 
   private Device.Launch follow(
@@ -135,7 +131,10 @@ final class ProbeProgram implements AutoCloseable {
     int firstChunk = openDevice.random().nextInt(inTable);
     openDevice.device().setL2FetchBytes(0);
     Device.Buffer out = openDevice.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
-    long nanos = launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos();
+    report();
+    long nanos =
+        Math.max(
+            1, launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos());
     int group = openDevice.random().nextInt(chunks);
     require(
         sum(out, (long) group * groupSize, groupSize),
@@ -157,11 +156,11 @@ final class ProbeProgram implements AutoCloseable {
       String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
     List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
     IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
-    Device.Launch launch = program.launch(entry, groups, groupSize, 0, arguments);
-    return () -> {
-      openDevice.progress().working(Progress.Activity.of("measuring the memory's limit"));
-      return Math.max(1, launch.awaitNanos());
-    };
+    return program.launch(entry, groups, groupSize, 0, arguments);
+  }
+
+  private void report() {
+    openDevice.progress().working(Progress.Activity.of("measuring the memory's limit"));
   }
 
   /** Returns the sum of what the chain's threads should have written. */

@@ -2,11 +2,14 @@ package gpubench.report;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.result.Doubt;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +20,8 @@ record Column(
     String heading,
     Function<ReportedRun, String> text,
     @Nullable ToDoubleFunction<ReportedRun> figure) {
-  /** Returns every column. All runs declare the same ones, so any will do. */
-  static List<Column> all(ReportedRun any) {
+  /** Returns the first release's columns. All runs declare the same ones, so any will do. */
+  static List<Column> first(ReportedRun any) {
     List<Column> columns =
         new ArrayList<>(
             List.of(
@@ -45,9 +48,20 @@ record Column(
     return columns;
   }
 
+  /** Returns the columns that were added since. In CSV they come last, so that no other moves. */
+  static List<Column> added() {
+    return List.of(
+        words(
+            "pack",
+            reported ->
+                Objects.requireNonNullElse(
+                    reported.run().pack().title(), reported.run().pack().name())),
+        words("doubts", reported -> Doubt.kinds(reported.run().doubts().stream())));
+  }
+
   /** Returns those that any of the runs has something in. */
   static List<Column> usedBy(Group group) {
-    return all(group.members().getFirst()).stream()
+    return Stream.concat(first(group.members().getFirst()).stream(), added().stream())
         .filter(
             column ->
                 group.members().stream()
@@ -55,7 +69,7 @@ record Column(
         .toList();
   }
 
-  private static Column words(String heading, Function<ReportedRun, String> text) {
+  static Column words(String heading, Function<ReportedRun, String> text) {
     return new Column(heading, text.andThen(Text::oneLine), null);
   }
 

@@ -70,7 +70,7 @@ record Group(String title, List<ReportedRun> members) {
     String line =
         title
             + ": "
-            + best.name()
+            + best.nameWithDoubts()
             + ", with "
             + Text.rate(measure.applyAsDouble(best))
             + " "
@@ -85,7 +85,7 @@ record Group(String title, List<ReportedRun> members) {
             + ", "
             + Text.fixed(100 * (lead - 1), 1)
             + "% ahead of "
-            + second.name()
+            + second.nameWithDoubts()
             + (Math.log(lead) <= Math.hypot(best.noise(), second.noise())
                 ? ", which is within the noise."
                 : "."));

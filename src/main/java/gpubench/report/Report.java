@@ -6,6 +6,7 @@ import gpubench.text.Markdown;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -51,13 +52,18 @@ public final class Report {
   }
 
   private String csv() {
-    List<Column> columns = Column.all(groups.getFirst().members().getFirst());
+    List<Column> columns = new ArrayList<>(Column.first(groups.getFirst().members().getFirst()));
+    columns.add(Column.words("source", ReportedRun::origin));
+    columns.addAll(Column.added());
+    columns.add(Column.words("pack summary", reported -> reported.run().pack().summary()));
+    columns.add(
+        Column.words("warnings", reported -> String.join(" ", Verdict.warnings(reported.run()))));
     StringWriter text = new StringWriter();
     try (CsvWriter csv = CsvWriter.builder().build(text)) {
-      csv.writeRecord(record("group", columns.stream().map(Column::heading), "source"));
+      csv.writeRecord(record("group", columns.stream().map(Column::heading)));
       for (Group group : groups) {
         for (ReportedRun reported : group.members()) {
-          csv.writeRecord(record(group.title(), cells(columns, reported), reported.origin()));
+          csv.writeRecord(record(group.title(), cells(columns, reported)));
         }
       }
     } catch (IOException e) {
@@ -66,10 +72,8 @@ public final class Report {
     return text.toString();
   }
 
-  private static List<String> record(String first, Stream<String> cells, String last) {
-    return Stream.concat(Stream.concat(Stream.of(first), cells), Stream.of(last))
-        .map(Report::noFormula)
-        .toList();
+  private static List<String> record(String first, Stream<String> cells) {
+    return Stream.concat(Stream.of(first), cells).map(Report::noFormula).toList();
   }
 
   private static Stream<String> cells(List<Column> columns, ReportedRun reported) {

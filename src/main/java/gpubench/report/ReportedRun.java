@@ -1,6 +1,7 @@
 package gpubench.report;
 
 import gpubench.result.Description;
+import gpubench.result.Doubt;
 import gpubench.result.MainRate;
 import gpubench.result.Rate;
 import gpubench.result.Run;
@@ -39,10 +40,22 @@ record ReportedRun(String name, String origin, Run run, Description description)
     return members;
   }
 
-  /** A rate is ranked only if its hashes were checked, and nothing in the run was wrong. */
+  /** A rate is ranked only if it has no mark, and its run neither failed nor gave wrong results. */
   boolean isRanked() {
-    return run.rate().filter(rate -> rate.unverified() == null).isPresent()
-        && !run.gaveWrongResults();
+    return run.rate().filter(Rate::isTrusted).isPresent()
+        && !run.gaveWrongResults()
+        && !run.status().equals(Run.FAILED);
+  }
+
+  /** Returns the name, with whatever a reader of a ranking should know about its rate. */
+  String nameWithDoubts() {
+    String kinds =
+        Doubt.kinds(
+            run.doubts().stream()
+                .filter(doubt -> List.of(MainRate.NAME, Doubt.ALL).contains(doubt.step())));
+    String words =
+        joined(run.isComplete() ? "" : run.status(), run.doubts().isEmpty() ? warnings() : kinds);
+    return words.isEmpty() ? name : name + " (" + Text.oneLine(words) + ")";
   }
 
   double rate() {
@@ -66,12 +79,19 @@ record ReportedRun(String name, String origin, Run run, Description description)
   }
 
   String note() {
-    int warnings = run.warnings().size();
-    return Stream.of(
-            run.isComplete() ? "" : run.status(),
-            run.rate().map(Rate::unverified).isEmpty() ? "" : "unverified",
-            warnings == 0 ? "" : warnings + (warnings == 1 ? " warning" : " warnings"))
-        .filter(part -> !part.isEmpty())
-        .collect(Collectors.joining(", "));
+    return joined(
+        run.isComplete() ? "" : run.status(),
+        run.rate().map(Rate::unverified).isEmpty() ? "" : "unverified",
+        run.rate().flatMap(Rate::whyDoubtful).isEmpty() ? "" : "doubtful",
+        warnings());
+  }
+
+  private String warnings() {
+    int count = run.warnings().size();
+    return count == 0 ? "" : count + (count == 1 ? " warning" : " warnings");
+  }
+
+  private static String joined(String... parts) {
+    return Stream.of(parts).filter(part -> !part.isEmpty()).collect(Collectors.joining(", "));
   }
 }

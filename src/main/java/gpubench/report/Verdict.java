@@ -1,6 +1,7 @@
 package gpubench.report;
 
 import gpubench.result.Description;
+import gpubench.result.Doubt;
 import gpubench.result.MainRate;
 import gpubench.result.Rate;
 import gpubench.result.Run;
@@ -19,6 +20,10 @@ public final class Verdict {
     Description description = new Description(run);
     List<String> lines = new ArrayList<>(List.of(headline(run)));
     findings(run, description).forEach(finding -> lines.add("  " + finding));
+    if (!run.doubts().isEmpty()) {
+      lines.add(
+          "  Doubts: " + Doubt.kinds(run.doubts().stream()) + ". The warnings above explain them.");
+    }
     lines.addAll(description.drawing);
     return lines.stream().map(Text::oneLine).toList();
   }

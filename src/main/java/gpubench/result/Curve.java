@@ -27,4 +27,8 @@ public record Curve(Chart chart, Style style, String suffix, List<Point> points)
   public Curve(Chart chart, List<Point> points) {
     this(chart, Style.MEASURED, "", points);
   }
+
+  public Curve marked(String mark) {
+    return new Curve(chart, style, (suffix + " " + mark).stripTrailing(), points);
+  }
 }

@@ -42,8 +42,8 @@ public final class Description {
   /** Every timed rate, by the name under which a warning mentions it. */
   public final Map<String, Rate> rates = new LinkedHashMap<>();
 
-  /** The step's own warnings, besides those that any rate may get. */
-  public final List<String> warnings = new ArrayList<>();
+  /** The step's own doubts, besides those that any rate may get. */
+  public final List<Doubt> doubts = new ArrayList<>();
 
   public Description(Run run) {
     run.results().forEach(result -> result.describe(run, this));

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A number that two runs can be compared by. {@code noise} is the half-width of its 95% interval as
  * a share of it, where that is known. One that {@code guards} makes a regression of getting worse.
- * Only a figure of some other hash than the run's own has a {@code subject}.
+ * Only a figure of some other hash than the run's own has a {@code subject}. {@code mark} is that
+ * of the rates that it is drawn from.
  */
 public record Figure(
     String name,
@@ -14,8 +15,10 @@ public record Figure(
     double value,
     @Nullable Double noise,
     boolean guards,
-    @Nullable Subject subject) {
-  public static final String MILLISECONDS = "ms";
+    @Nullable Subject subject,
+    String mark) {
+  public static final String MICROJOULES = "µJ";
+  private static final String MILLISECONDS = "ms";
 
   /** A hash at one size. */
   public record Subject(PackId pack, int datasetMib) {
@@ -28,22 +31,39 @@ public record Figure(
     return beside(rate, name, "Mhash/s", rate.mhashPerS()).guarding();
   }
 
-  /** Returns a figure that is as noisy as the rate, and guards nothing. */
+  /** Returns a figure that is as noisy and as doubtful as the rate, and guards nothing. */
   public static Figure beside(Rate rate, String name, String unit, double value) {
     return new Figure(
-        name, unit, value, rate.spread().map(Statistics::ci95Relative).orElse(null), false, null);
+        name,
+        unit,
+        value,
+        rate.spread().map(Statistics::ci95Relative).orElse(null),
+        false,
+        null,
+        Rate.mark(rate));
+  }
+
+  public static Figure ofTime(String name, double millis, @Nullable Double noise) {
+    return new Figure(name, MILLISECONDS, millis, noise, false, null, "");
   }
 
   public Figure guarding() {
-    return new Figure(name, unit, value, noise, true, subject);
+    return new Figure(name, unit, value, noise, true, subject, mark);
   }
 
   public Figure about(Subject other) {
-    return new Figure(name, unit, value, noise, guards, other);
+    return new Figure(name, unit, value, noise, guards, other, mark);
   }
 
-  /** A time is the better for being lower. */
+  public Figure marked(String other) {
+    return new Figure(name, unit, value, noise, guards, subject, other);
+  }
+
   public boolean isTime() {
     return unit.equals(MILLISECONDS);
+  }
+
+  public boolean isBetterLow() {
+    return isTime() || unit.equals(MICROJOULES);
   }
 }

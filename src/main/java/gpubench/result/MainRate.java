@@ -1,5 +1,6 @@
 package gpubench.result;
 
+import gpubench.device.DeviceInfo;
 import gpubench.pack.Packs;
 import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
@@ -19,9 +20,6 @@ public record MainRate(
     implements StepResult {
   public static final String NAME = "raw";
 
-  private static final double NEAR_THE_CEILING = 0.8;
-  private static final double BEYOND_THE_CEILING = 1.1;
-
   public record Cost(double pricePerHour, @Nullable Double perTerahash) {}
 
   public static MainRate of(Outcome<Rate> raw, Outcome<Ceiling> ceiling, double pricePerHour) {
@@ -38,10 +36,9 @@ public record MainRate(
         .at(pricePerHour);
   }
 
-  /** A price of 0 is unknown. */
+  /** A price of 0 is unknown. A marked rate has no cost. */
   public MainRate at(double pricePerHour) {
-    Double perTerahash =
-        rate().map(rate -> pricePerHour / 3600 * 1e6 / rate.mhashPerS()).orElse(null);
+    Double perTerahash = trustedRate().map(rate -> perTerahash(pricePerHour, rate)).orElse(null);
     return new MainRate(
         raw, ceiling, telemetry, pricePerHour > 0 ? new Cost(pricePerHour, perTerahash) : null);
   }
@@ -70,25 +67,20 @@ public record MainRate(
         .ifPresent(
             rate -> {
               out.rate(NAME, rate);
-              warn(rate, run.option("precision"), out.warnings);
+              addDoubts(rate, run.option("precision"), out.doubts);
               addCurves(rate, out.curves);
+              rate.whyDoubtful()
+                  .ifPresent(why -> out.findings.add("The rate is doubtful, since " + why + "."));
+              Optional.ofNullable(rate.unverified())
+                  .ifPresent(why -> out.findings.add("The rate is unverified, since " + why + "."));
             });
-    double fraction = ceiling.number(Ceiling::fraction);
-    if (fraction > 0) {
-      out.findings.add(
-          "That is "
-              + Text.fixed(100 * fraction, 0)
-              + "% of the ceiling, so "
-              + (fraction > BEYOND_THE_CEILING
-                  ? "the probe did not find the memory's limit."
-                  : fraction >= NEAR_THE_CEILING
-                      ? "the limit is the memory."
-                      : "the limit is more the arithmetic or the kernel than the memory."));
-    }
+    Optional<Ceiling> probed =
+        trustedRate().flatMap(Rate::probed).filter(found -> found.fraction() > 0);
+    probed.map(Ceiling::verdict).ifPresent(out.findings::add);
     rate().flatMap(Rate::basis).ifPresent(out.findings::add);
     out.column("watts", watts(), 0);
-    out.column("of ceiling", fraction, 2);
-    out.cell(3, heading(run), raw.cell(Rate::text));
+    out.column("of ceiling", probed.map(Ceiling::fraction).orElse(0.0), 2);
+    out.cell(3, heading(run), withEverything().cell(Rate::text));
     out.cell(4, "s", raw.cell(rate -> Text.fixed(rate.seconds(), 1)));
   }
 
@@ -104,13 +96,27 @@ public record MainRate(
                       "million reads/s",
                       ceiling.number(Ceiling::readsPerS) / 1e6));
               out.figures.add(Figure.beside(rate, "efficiency", "Mhash/J", mhashPerJoule()));
+              out.figures.add(
+                  Figure.beside(rate, "joules per hash", Figure.MICROJOULES, joulesPerMhash()));
+              if (joulesPerMhash() > 0) {
+                out.findings.add(
+                    String.format(
+                        "It draws %s W, or %s%s J per Mhash.",
+                        Text.fixed(watts(), 0), Text.figure(joulesPerMhash(), 2), Rate.mark(rate)));
+              }
+              if (run.device().kind() == DeviceInfo.Kind.GPU) {
+                List<String> unknown =
+                    telemetry
+                        .figures()
+                        .map(Telemetry::unknown)
+                        .orElse(List.of("power", "throttling", "other processes"));
+                if (!unknown.isEmpty()) {
+                  out.findings.add(
+                      "Unknown for want of sensors: " + String.join(", ", unknown) + ".");
+                }
+              }
             });
-    if (joulesPerMhash() > 0) {
-      out.findings.add(
-          String.format(
-              "It draws %s W, or %s J per Mhash.",
-              Text.fixed(watts(), 0), Text.figure(joulesPerMhash(), 2)));
-    }
+    out.setUp.put("price per hour", pricePerHour() > 0 ? Text.plain(pricePerHour(), 4) : "");
     if (perTerahash() > 0) {
       out.findings.add(
           String.format(
@@ -124,7 +130,10 @@ public record MainRate(
   public void check(Run run, FigureCheck check) {
     check.rate(NAME, withEverything());
     if (cost != null && cost.perTerahash() != null) {
-      check.same("cost.per_terahash", cost.perTerahash(), perTerahash());
+      check.same(
+          "cost.per_terahash",
+          cost.perTerahash(),
+          raw.number(rate -> perTerahash(cost.pricePerHour(), rate)));
     }
     // The sensors' own stretch of time is not stored, and is only about that of the wall rate.
     double derived =
@@ -144,6 +153,14 @@ public record MainRate(
   @Override
   public void write(StepFiles files) {
     files.addFigures("raw.txt", withEverything());
+  }
+
+  private Optional<Rate> trustedRate() {
+    return rate().filter(Rate::isTrusted);
+  }
+
+  private static double perTerahash(double pricePerHour, Rate rate) {
+    return pricePerHour / 3600 * 1e6 / rate.mhashPerS();
   }
 
   private Outcome<Rate> withEverything() {
@@ -172,23 +189,36 @@ public record MainRate(
         + ")";
   }
 
-  private void warn(Rate rate, double precision, List<String> warnings) {
+  private void addDoubts(Rate rate, double precision, List<Doubt> doubts) {
     rate.spread()
         .filter(Statistics::drifted)
         .ifPresent(
             spread ->
-                warnings.add(
-                    "the rate drifted: it was "
-                        + Text.percent(Math.abs(spread.drift()))
-                        + (spread.drift() < 0 ? " lower" : " higher")
-                        + " in the raw run's last tenth than in its first."));
-    if (precision > 0
-        && !raw.isPartial()
-        && rate.spread().filter(spread -> spread.reaches(precision)).isEmpty()) {
-      warnings.add(
-          "the raw run reached its cap of minutes before the rate was steady and known to within "
-              + Text.percent(precision)
-              + ".");
+                doubts.add(
+                    Doubt.Kind.DRIFT.about(
+                        NAME,
+                        "the rate drifted: it was "
+                            + Text.percent(Math.abs(spread.drift()))
+                            + (spread.drift() < 0 ? " lower" : " higher")
+                            + " in the raw run's last tenth than in its first.")));
+    if (precision == 0 || raw.isPartial()) {
+      return;
+    }
+    if (rate.spread().filter(spread -> spread.reaches(precision)).isEmpty()) {
+      doubts.add(
+          Doubt.Kind.PRECISION.about(
+              NAME,
+              "the raw run reached its cap of minutes before the rate was steady and known to"
+                  + " within "
+                  + Text.percent(precision)
+                  + "."));
+    }
+    if (!telemetry.figures().map(Telemetry::hasSettled).orElse(true)) {
+      doubts.add(
+          Doubt.Kind.WARMING.about(
+              NAME,
+              "the raw run reached its cap of minutes before the card's temperature had settled, so"
+                  + " a sustained rate may be lower."));
     }
   }
 
@@ -200,8 +230,9 @@ public record MainRate(
       elapsed += series.seconds().get(i);
       points.add(new Curve.Point(elapsed, series.mhashPerS().get(i)));
     }
-    curves.add(overTime("Rate over time", "Mhash/s", points));
-    curves.add(overTime("Power", "watts", sensor(Telemetry.Sample::watts)));
+    curves.add(overTime("Rate over time", "Mhash/s", points).marked(Rate.mark(rate)));
+    curves.add(
+        overTime("Power", "watts", watts() > 0 ? sensor(Telemetry.Sample::watts) : List.of()));
     curves.add(overTime("Core clock", "MHz", sensor(Telemetry.Sample::coreMhz)));
     curves.add(overTime("Memory clock", "MHz", sensor(Telemetry.Sample::memoryMhz)));
   }

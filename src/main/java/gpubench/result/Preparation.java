@@ -35,12 +35,14 @@ public record Preparation(
           for (Tuning.Candidate candidate :
               search.figures().map(Tuning::candidates).orElse(List.of())) {
             if (candidate.dropped() != null) {
-              out.warnings.add(
-                  String.format(
-                      "the %s kernel's candidate %s was dropped: %s",
-                      role,
-                      candidate.variant(),
-                      candidate.dropped().lines().findFirst().orElse("")));
+              out.doubts.add(
+                  Doubt.Kind.TUNING.about(
+                      "tuning",
+                      String.format(
+                          "the %s kernel's candidate %s was dropped: %s",
+                          role,
+                          candidate.variant(),
+                          candidate.dropped().lines().findFirst().orElse(""))));
             }
           }
         });
@@ -49,8 +51,10 @@ public record Preparation(
 
   @Override
   public void conclude(Run run, Description out) {
-    out.figures.add(
-        new Figure("build", Figure.MILLISECONDS, build.number(Build::totalMs), null, false, null));
+    out.figures.add(Figure.ofTime("build", build.number(Build::totalMs), null));
+    if (!run.pack().summary().isEmpty()) {
+      out.findings.add("The pack: " + run.pack().summary() + ".");
+    }
     gate.figures()
         .ifPresent(
             verdict ->

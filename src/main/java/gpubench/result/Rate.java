@@ -4,6 +4,7 @@ import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Text;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * One step's figures, which exist only once its sampled hashes have proved right. {@code
  * checkedWords} counts the stored words that proved right after the step, and {@code
  * messageSeconds} is the time that writing a custom pack's messages took beside {@code seconds}.
- * {@code unverified} says why a custom pack's hashes could not be checked, {@code partlyIdle} why
- * the launches did not fill the device, and {@code caveat} what else a reader should know.
+ * {@code unverified} says why a custom pack's hashes could not be checked, {@code doubtful} what in
+ * the run contradicts the rate, {@code partlyIdle} why the launches did not fill the device, and
+ * {@code caveat} what else a reader should know.
  */
 public record Rate(
     int datasetMib,
@@ -33,12 +35,27 @@ public record Rate(
     TimeSeries.Points series,
     @Nullable Telemetry telemetry,
     @Nullable String unverified,
+    @Nullable String doubtful,
+    @Nullable LeftOut leftOut,
     @Nullable String caveat,
     @Nullable String partlyIdle,
     @Nullable Outcome<Ceiling> ceiling) {
 
+  // One batch has no spread, and on a shared host two such differ by up to a half.
+  private static final double NOISE_OF_ONE_BATCH = Math.log(1.5);
+  private static final double CLEAR_GAP = 1.25;
+  private static final int LEAST_POINTS_FOR_A_GAP = 3;
+
+  public static final String DOUBTFUL = "(doubtful)";
+  public static final String UNVERIFIED = "(unverified)";
   public static final String BY_REFERENCE = "reference";
   public static final String BY_VECTORS = "vectors";
+
+  /**
+   * The launches that do not count: those that a pause of the process took in, and those with
+   * impossible times.
+   */
+  public record LeftOut(long paused, long impossible) {}
 
   /** Returns the outcome's rate, unless it has none or a stored file lacks it. */
   public static Optional<Rate> of(Outcome<Rate> outcome) {
@@ -47,7 +64,27 @@ public record Rate(
 
   /** Returns what must follow any figure that is drawn from these rates. */
   public static String mark(Rate... rates) {
-    return Stream.of(rates).allMatch(rate -> rate.unverified == null) ? "" : "(unverified)";
+    return (Stream.of(rates).allMatch(rate -> rate.unverified == null) ? "" : UNVERIFIED)
+        + (Stream.of(rates).allMatch(rate -> rate.whyDoubtful().isEmpty()) ? "" : DOUBTFUL);
+  }
+
+  /** Whether it may be ranked, and a verdict drawn from it. */
+  public boolean isTrusted() {
+    return mark(this).isEmpty();
+  }
+
+  /**
+   * The first release stored no such reason, so its rates are judged by the figures that it did.
+   */
+  public Optional<String> whyDoubtful() {
+    if (doubtful != null || checkedBy != null || unverified != null) {
+      return Optional.ofNullable(doubtful);
+    }
+    double deviceSeconds = seconds + Objects.requireNonNullElse(messageSeconds, 0.0);
+    double wallSeconds = wallMhashPerS > 0 ? hashes / 1e6 / wallMhashPerS : 0;
+    return wallSeconds > 2 * deviceSeconds + 1 + batches / 1e3
+        ? Optional.of("the wall clock gives " + Text.rate(wallMhashPerS) + " Mhash/s")
+        : probed().flatMap(Ceiling::contradiction);
   }
 
   public Rate with(@Nullable Telemetry sensors, @Nullable Outcome<Ceiling> probed) {
@@ -69,6 +106,8 @@ public record Rate(
         series,
         sensors,
         unverified,
+        doubtful,
+        leftOut,
         caveat,
         partlyIdle,
         probed);
@@ -81,6 +120,23 @@ public record Rate(
   /** Returns the spread, which takes two batches. */
   public Optional<Statistics> spread() {
     return Optional.ofNullable(statistics).filter(spread -> spread.points() > 0);
+  }
+
+  /**
+   * Whether it is the higher of the two by more than noise. The interval of a few batches is very
+   * wide, so a clear gap between the batches themselves counts too.
+   */
+  public boolean isClearlyAbove(Rate other) {
+    boolean gap =
+        statistics != null
+            && other.statistics != null
+            && Math.min(statistics.points(), other.statistics.points()) >= LEAST_POINTS_FOR_A_GAP
+            && statistics.p5MhashPerS() > CLEAR_GAP * other.statistics.p95MhashPerS();
+    return gap || Math.log(mhashPerS / other.mhashPerS) > noise() + other.noise();
+  }
+
+  private double noise() {
+    return spread().map(Statistics::ci95Relative).orElse(NOISE_OF_ONE_BATCH);
   }
 
   public String text() {

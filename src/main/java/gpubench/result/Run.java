@@ -1,6 +1,7 @@
 package gpubench.result;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Device;
@@ -26,6 +27,7 @@ public record Run(
     String label,
     String started,
     List<String> warnings,
+    @JsonProperty("doubts") @Nullable List<Doubt> storedDoubts,
     Map<String, Object> options,
     DeviceInfo device,
     PackId pack,
@@ -52,6 +54,7 @@ public record Run(
         label,
         started,
         warnings,
+        storedDoubts,
         options,
         device,
         pack,
@@ -60,17 +63,45 @@ public record Run(
   }
 
   public Run with(Provenance other) {
-    return new Run(status, error, label, started, warnings, options, device, pack, results, other);
+    return new Run(
+        status,
+        error,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        pack,
+        results,
+        other);
   }
 
-  public Run withWarnings(List<String> others) {
+  /** Files of the first release have none, but only their warnings. */
+  public List<Doubt> doubts() {
+    return storedDoubts == null ? List.of() : storedDoubts;
+  }
+
+  /** The warnings become the doubts' messages. */
+  public Run withDoubts(List<Doubt> found) {
+    List<String> messages = found.stream().map(Doubt::message).distinct().toList();
     return new Run(
-        status, error, label, started, others, options, device, pack, results, provenance);
+        status, error, label, started, messages, found, options, device, pack, results, provenance);
   }
 
   public Run endedAs(String end, @Nullable String reason) {
     return new Run(
-        end, reason, label, started, warnings, options, device, pack, results, provenance);
+        end,
+        reason,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        pack,
+        results,
+        provenance);
   }
 
   public ObjectNode json() {

@@ -18,11 +18,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a second run off a device. The system frees the lock if its holder dies. */
 final class DeviceLock {
   static final String VARIABLE = "GPUBENCH_LOCK_DIR";
 
+  private static final String OWN_ID = String.valueOf(ProcessHandle.current().pid());
   // Closing any channel to a file drops the whole process's lock on it, so each is opened only
   // once.
   private static final Map<Path, FileChannel> HELD = new HashMap<>();
@@ -30,6 +32,8 @@ final class DeviceLock {
   private final Path file;
   private final DeviceInfo device;
   private boolean mine;
+  private boolean visiting;
+  private @Nullable String sharing;
 
   /** The folder is the same for every user, which TMPDIR is not. */
   DeviceLock(DeviceInfo device, Map<String, String> environment) {
@@ -73,7 +77,28 @@ final class DeviceLock {
                 + ", and two runs would spoil each other's rates. Wait for that one, stop it, or"
                 + " choose another --device.");
       }
-      progress.note("warning: " + taken + ", so both rates will be too low.");
+      visiting = true;
+      sharing = taken + ", so both rates will be too low.";
+      progress.note("warning: " + sharing);
+    }
+  }
+
+  /** Says so if another run has used the device at any time since {@link #take}. */
+  Optional<String> sharing() {
+    synchronized (HELD) {
+      try {
+        FileChannel held = mine ? HELD.get(file) : null;
+        if (held != null && sharing == null && held.size() > OWN_ID.length()) {
+          sharing =
+              "another gpubench run began on the same device meanwhile, so both rates will be too"
+                  + " low.";
+        }
+        // The lock may have passed to a third run, which should know as well.
+        visiting = visiting && tryLock().isPresent();
+      } catch (IOException _) {
+        // What was known before still holds.
+      }
+      return Optional.ofNullable(sharing);
     }
   }
 
@@ -81,6 +106,7 @@ final class DeviceLock {
     synchronized (HELD) {
       try (FileChannel _ = mine ? HELD.remove(file) : null) {
         mine = false;
+        visiting = false;
       } catch (IOException _) {
         // The lock ends with the process at the latest.
       }
@@ -96,13 +122,17 @@ final class DeviceLock {
       FileChannel channel = open();
       try {
         if (channel.tryLock() == null) {
-          String pid = new String(Channels.newInputStream(channel).readNBytes(20), UTF_8);
+          String pid = new String(Channels.newInputStream(channel).readNBytes(20), UTF_8).strip();
+          if (device.kind() != DeviceInfo.Kind.GPU) {
+            // This run goes on, and a line break after the holder's id tells the holder so.
+            channel.write(UTF_8.encode("\n"), pid.length());
+          }
           return Optional.of(
               "another gpubench run" + (pid.matches("\\d+") ? " (process " + pid + ")" : ""));
         }
         HELD.put(file, channel);
         mine = true;
-        channel.truncate(0).write(UTF_8.encode(String.valueOf(ProcessHandle.current().pid())));
+        channel.truncate(0).write(UTF_8.encode(OWN_ID));
         return Optional.empty();
       } finally {
         if (!mine) {

@@ -6,13 +6,14 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.hash.Sha256;
 import gpubench.report.Report;
+import gpubench.result.Doubt;
+import gpubench.result.Doubts;
 import gpubench.result.MainRate;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StepFiles;
 import gpubench.result.StepResult;
-import gpubench.result.Warnings;
 import gpubench.step.RunPlan;
 import gpubench.step.StepContext;
 import gpubench.stored.Row;
@@ -34,7 +35,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A run's folder, updated after every step. The first call that ends it decides its status. */
@@ -48,10 +51,13 @@ final class RunFolder implements StepContext.Recorder {
   private final RunLog log;
   private final ReservedSpace reserved;
   private final Map<String, String> written = new HashMap<>();
+  private final Supplier<List<Doubt>> observed;
   private volatile Run run;
   private List<String> place = List.of();
 
-  RunFolder(RunPlan plan, Run run, RunLog log) {
+  /** {@code observed} gives the doubts that do not follow from the figures. */
+  RunFolder(RunPlan plan, Run run, RunLog log, Supplier<List<Doubt>> observed) {
+    this.observed = observed;
     this.plan = plan;
     this.run = run;
     this.log = log;
@@ -73,7 +79,9 @@ final class RunFolder implements StepContext.Recorder {
   public synchronized void update(UnaryOperator<Run> change) {
     if (isRunning()) {
       Run changed = change.apply(run);
-      run = changed.withWarnings(Warnings.of(changed));
+      run =
+          changed.withDoubts(
+              Stream.concat(observed.get().stream(), Doubts.of(changed).stream()).toList());
       save();
       write(PROGRESS, lines(progress()));
     }
@@ -140,7 +148,7 @@ final class RunFolder implements StepContext.Recorder {
     List<String> lines = new ArrayList<>(place);
     lines.add("raw_seconds_left " + Text.fixed(Math.max(0, left), 1));
     run.rate()
-        .filter(rate -> rate.unverified() == null)
+        .filter(Rate::isTrusted)
         .ifPresent(rate -> lines.add("mhash_per_s " + rate.mhashPerS()));
     return lines;
   }

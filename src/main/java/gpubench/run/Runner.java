@@ -8,12 +8,14 @@ import gpubench.device.DeviceInfo;
 import gpubench.recipe.Role;
 import gpubench.report.Report;
 import gpubench.report.Verdict;
+import gpubench.result.Doubt;
 import gpubench.result.Run;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.stored.Row;
 import gpubench.task.Bench;
+import gpubench.task.FindSignsOfUse;
 import gpubench.task.Open;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -56,8 +58,9 @@ final class Runner {
         () -> {
           measuring = starter.get();
           lock.take(log);
+          List<String> signs = measuring.call(new FindSignsOfUse(device));
           measuring.call(new Open(device));
-          folder = new RunFolder(plan, unstarted, log);
+          folder = new RunFolder(plan, unstarted, log, () -> doubtsOfSharing(signs));
           folder().enter("gate", 1);
           device.announce(log);
           log.note("run folder: " + folder().path());
@@ -137,6 +140,19 @@ final class Runner {
 
   ObjectNode json() {
     return Optional.ofNullable(folder).map(RunFolder::run).orElse(unstarted).json();
+  }
+
+  private List<Doubt> doubtsOfSharing(List<String> signsOfUse) {
+    Optional<String> inUse =
+        Optional.of(
+                "the card was in use before the run began: "
+                    + String.join(", and ", signsOfUse)
+                    + ". The rates may be too low, and the energy too high.")
+            .filter(_ -> !signsOfUse.isEmpty());
+    return Stream.of(inUse, lock.sharing())
+        .flatMap(Optional::stream)
+        .map(message -> Doubt.Kind.SHARED.about(Doubt.ALL, message))
+        .toList();
   }
 
   private void run(Step<?> step) {

@@ -2,6 +2,7 @@ package gpubench.step;
 
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
+import gpubench.kernel.LaunchSize;
 import gpubench.pack.Pack;
 import gpubench.result.Ceiling;
 import gpubench.result.Outcome;
@@ -35,6 +36,8 @@ public record RunPlan(
     @Nullable String label,
     Path out,
     List<Step<?>> steps) {
+  private static final double PROBED_SECONDS = 10;
+
   /** Returns the options as result.json has them. */
   public Map<String, Object> options() {
     Map<String, Object> options = new LinkedHashMap<>();
@@ -47,8 +50,10 @@ public record RunPlan(
     options.put("dataset_mib", datasetMib);
     options.put("tune", tuning.honest().toString());
     options.put("tune_inline", tuning.inline().toString());
+    options.compute("tune_seconds", (_, _) -> tuning.givenSeconds());
     options.put("quick", tuning.quick());
     options.put("ceiling", ceiling);
+    options.put("launch_ms", (int) (LaunchSize.targetNanos() / 1_000_000));
     steps.forEach(step -> options.putAll(step.options(this)));
     return options;
   }
@@ -62,6 +67,7 @@ public record RunPlan(
         null,
         labelOf(device),
         now.truncatedTo(ChronoUnit.SECONDS).toString(),
+        List.of(),
         List.of(),
         options(),
         device,
@@ -79,6 +85,16 @@ public record RunPlan(
 
   public SampleSize sampleSize() {
     return SampleSize.ofOtherRates(tuning.quick());
+  }
+
+  /**
+   * Returns the probe's launches for each of the kernel's, in a step of about that length. A GPU's
+   * timings are steady, and its watts should be the hash's, so there the probe gets few.
+   */
+  public @Nullable Double probeShare(DeviceInfo device, double seconds) {
+    return ceiling
+        ? Math.min(device.kind() == DeviceInfo.Kind.GPU ? 0.2 : 1, PROBED_SECONDS / seconds)
+        : null;
   }
 
   /** Returns the ceiling of a rate that the probe has not seen. */

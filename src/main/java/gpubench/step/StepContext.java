@@ -12,18 +12,26 @@ import gpubench.result.Run;
 import gpubench.result.StepResult;
 import gpubench.result.Usage;
 import gpubench.task.Bench;
-import gpubench.task.MeasureCeiling;
+import gpubench.task.Measurement;
 import gpubench.task.ReleasePack;
 import gpubench.task.Task;
-import gpubench.task.TimeBatches;
+import gpubench.task.TimeSizes;
 import gpubench.text.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** What the steps on one device work with. */
 public final class StepContext {
+  private static final int PROBE_TRIALS = 12;
+
   /** Keeps the run, and saves it after each change. */
   public interface Recorder {
     Run run();
@@ -88,12 +96,39 @@ public final class StepContext {
     return Outcome.ofSkipped(reason);
   }
 
-  /** Times the honest kernel for the plan's batches, and then probes the ceiling. */
-  public void timeBatches(String step, Pack of, int mib, Consumer<Outcome<Rate>> save) {
-    Rate rate = timed(step, new TimeBatches(step, of, mib, plan.batches(), plan.sampleSize()));
-    announce(step, rate);
-    save.accept(Outcome.of(rate.with(rate.telemetry(), plan.unprobed())));
-    save.accept(Outcome.of(rate.with(rate.telemetry(), ceiling(step, of, rate, false))));
+  /**
+   * Times the honest kernel for the plan's batches at each size, in turns with the probe. {@code
+   * save} gets each size's outcome once, as soon as it is known.
+   */
+  public void timeSizes(
+      String step, Pack of, List<TimeSizes.Size> sizes, BiConsumer<Integer, Outcome<Rate>> save) {
+    Measurement.Plan each =
+        new Measurement.Plan(
+            plan.sampleSize(),
+            plan.probeShare(device, 0.2 * plan.batches()),
+            Math.min(PROBE_TRIALS, plan.batches()));
+    Set<Integer> saved = new HashSet<>();
+    Consumer<Map<Integer, Outcome<Rate>>> saveTheNew =
+        rates -> {
+          for (TimeSizes.Size size : sizes) {
+            Outcome<Rate> outcome = rates.get(size.mib());
+            if (outcome != null && saved.add(size.mib())) {
+              outcome
+                  .figures()
+                  .ifPresentOrElse(
+                      rate -> announce(size.step(), rate),
+                      () -> log.note(size.step() + ": n/a: " + outcome.skipped()));
+              save.accept(
+                  size.mib(), outcome.map(rate -> rate.with(rate.telemetry(), ceilingOf(rate))));
+            }
+          }
+        };
+    saveTheNew.accept(
+        timed(step, () -> bench.call(new TimeSizes(of, sizes, plan.batches(), each), saveTheNew)));
+  }
+
+  private Outcome<Ceiling> ceilingOf(Rate rate) {
+    return Objects.requireNonNullElse(rate.ceiling(), plan.unprobed());
   }
 
   public void announce(String step, Rate rate) {
@@ -101,28 +136,18 @@ public final class StepContext {
         String.format(
             "%s: %s Mhash/s (wall clock %s) over %s s; %s",
             step,
-            Text.rate(rate.mhashPerS()),
+            rate.text(),
             Text.rate(rate.wallMhashPerS()),
             Text.fixed(rate.seconds(), 1),
             rate.checks()));
-  }
-
-  /** The probe is gpubench's own kernel, so a failure of it costs only the fraction. */
-  public Outcome<Ceiling> ceiling(String step, Pack of, Rate rate, boolean withStreaming) {
-    if (!plan.ceiling()) {
-      return plan.unprobed();
-    }
-    try {
-      Ceiling ceiling =
-          timed("ceiling", new MeasureCeiling(of, rate, plan.batches(), withStreaming));
-      log.note(step + ": " + ceiling.inWords(rate));
-      return Outcome.of(ceiling);
-    } catch (BenchException e) {
-      if (e.failure() == Failure.STOPPED) {
-        throw e;
-      }
-      return skip(step + ": ceiling", e.getMessage());
-    }
+    Optional.ofNullable(rate.ceiling())
+        .map(
+            ceiling ->
+                ceiling
+                    .figures()
+                    .map(found -> found.inWords(rate))
+                    .orElse("ceiling: n/a: " + ceiling.skipped()))
+        .ifPresent(line -> log.note(step + ": " + line));
   }
 
   /** Frees a pack that no later step needs, and keeps the facts of its binaries. */

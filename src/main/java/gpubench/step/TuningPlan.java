@@ -2,9 +2,11 @@ package gpubench.step;
 
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Variant;
+import org.jspecify.annotations.Nullable;
 
-/** The user's --tune and --tune-inline. */
-public record TuningPlan(Choice honest, Choice inline, boolean quick) {
+/** The user's --tune, --tune-inline and any --tune-seconds. */
+public record TuningPlan(
+    Choice honest, Choice inline, boolean quick, @Nullable Double givenSeconds) {
   private static final double GPU_SECONDS = 10;
   private static final double OTHER_SECONDS = 20;
   private static final double HONEST_SHARE = 0.6;
@@ -22,7 +24,9 @@ public record TuningPlan(Choice honest, Choice inline, boolean quick) {
 
   /** Returns the time for both kernels' searches together. */
   double seconds(DeviceInfo device) {
-    return (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
+    return givenSeconds != null
+        ? givenSeconds
+        : (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
   }
 
   /** The inline kernel gets what this one leaves. */

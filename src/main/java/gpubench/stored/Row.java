@@ -1,6 +1,7 @@
 package gpubench.stored;
 
 import gpubench.result.Description;
+import gpubench.result.Doubt;
 import gpubench.result.Run;
 import gpubench.text.Markdown;
 import java.util.List;
@@ -11,10 +12,16 @@ public record Row(String header, String line) {
 
   /** {@code card} is the first cell. */
   public static Row of(Run run, String card) {
-    List<Description.Cell> cells = cells(run, card);
+    List<Description.Cell> cells = cells(run, card + doubtsOf(run));
     return new Row(
         Markdown.row(cells.stream().map(Description.Cell::heading).toList()),
         Markdown.row(cells.stream().map(Description.Cell::text).toList()));
+  }
+
+  /** Returns what follows the card, as " (throttled)". The rates' cells stay plain numbers. */
+  static String doubtsOf(Run run) {
+    String kinds = Doubt.kinds(run.doubts().stream().filter(Doubt::lowersRates));
+    return kinds.isEmpty() ? "" : " (" + kinds + ")";
   }
 
   static List<Description.Cell> cells(Run run, String card) {

@@ -6,6 +6,7 @@ import gpubench.BenchException;
 import gpubench.hash.Sha256;
 import gpubench.result.Description;
 import gpubench.result.FigureCheck;
+import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.text.Markdown;
 import gpubench.text.SavedText;
@@ -113,6 +114,10 @@ public final class Verifier {
       String heading = table.getFirst().get(i);
       String cell = table.getLast().get(i);
       String derived = Text.oneLine(cells.get(i).text()).strip();
+      // The first release did not mark a doubtful rate.
+      if (result.rate().map(Rate::checkedBy).isEmpty() && !cell.contains(Rate.DOUBTFUL)) {
+        derived = derived.replace(Rate.DOUBTFUL, "");
+      }
       String derivedHeading = Text.oneLine(cells.get(i).heading()).strip();
       // Earlier files lack the pack's title before a heading. A label may stand before the card.
       if (!heading.endsWith(derivedHeading)) {
@@ -121,11 +126,13 @@ public final class Verifier {
                 "%s has the heading '%s', but %s gives '%s'",
                 ROW, heading, Run.FILE, derivedHeading));
       }
-      if (i == 0 ? !cell.contains(derived) : !cell.equals(derived)) {
+      if (i == 0
+          ? !cell.contains(derived) || !cell.endsWith(Row.doubtsOf(result))
+          : !cell.equals(derived)) {
         faults.add(
             String.format(
                 "%s has '%s' under '%s', but %s gives '%s'",
-                ROW, cell, heading, Run.FILE, derived));
+                ROW, cell, heading, Run.FILE, derived + (i == 0 ? Row.doubtsOf(result) : "")));
       }
     }
   }

@@ -10,13 +10,12 @@ import gpubench.gate.Gate;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
+import gpubench.kernel.Watchdog;
 import gpubench.pack.Pack;
 import gpubench.recipe.Role;
-import gpubench.result.Rate;
+import gpubench.system.HostClock;
 import gpubench.telemetry.Recording;
 import gpubench.telemetry.Sensors;
-import gpubench.timing.SampleSize;
-import gpubench.timing.TimedLaunches;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -66,7 +65,12 @@ public final class DeviceContext {
   }
 
   void open(DeviceInfo info) {
-    device = new OpenDevice(lane(info.lane()).open(info), progress, new SplittableRandom());
+    device =
+        new OpenDevice(
+            lane(info.lane()).open(info),
+            progress,
+            new SplittableRandom(),
+            HostClock.ofThisProcess());
   }
 
   public OpenDevice device() {
@@ -110,20 +114,14 @@ public final class DeviceContext {
     verified.compute(kernel, (_, _) -> passed.orElse(null));
   }
 
-  /** Starting NVML takes a moment, so it is put off until something is timed. */
   public Recording startRecording() {
-    return new Recording(sensors.computeIfAbsent(device().device().info(), sensorsOf));
+    Watchdog watchdog = device().watchdog();
+    return new Recording(
+        sensors(device().device().info(), watchdog), card -> watchdog.awaitSensors(card::read));
   }
 
-  /** Times the honest kernel with the sensors on, and checks its hashes and the memory. */
-  public Rate timeHonest(
-      Pack pack, int datasetMib, SampleSize sample, Consumer<TimedLaunches> timing) {
-    Recording recording = startRecording();
-    try (TimedLaunches timed = new TimedLaunches(verified(pack, Role.HONEST), datasetMib, sample)) {
-      timed.setTelemetry(recording::summary);
-      recording.during(() -> timing.accept(timed));
-      return timed.checkedRate();
-    }
+  Optional<Sensors> sensors(DeviceInfo of, Watchdog watchdog) {
+    return watchdog.awaitSensors(() -> sensors.computeIfAbsent(of, sensorsOf));
   }
 
   public void close() {

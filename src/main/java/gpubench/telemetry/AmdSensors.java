@@ -4,11 +4,14 @@ import gpubench.device.DeviceInfo;
 import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The amdgpu driver's files. They tell neither throttle reasons nor other processes. */
 record AmdSensors(Path card) implements Sensors {
+  private static final Pattern LEVEL = Pattern.compile("(?i)(\\d+)mhz");
+
   static Optional<Sensors> of(DeviceInfo device, Path root) {
     return Optional.ofNullable(device.pciAddress())
         .map(root.resolve("sys/bus/pci/devices")::resolve)
@@ -33,7 +36,25 @@ record AmdSensors(Path card) implements Sensors {
         first(Stream.of(card.resolve("mem_info_vram_used")), 1 << 20),
         monitor(1e6, "energy1_input"),
         null,
-        null);
+        null,
+        Optional.of(Folders.systemValue(card.resolve("gpu_busy_percent")))
+            .filter(text -> text.matches("\\d+"))
+            .map(Double::valueOf)
+            .orElse(null),
+        new Reading.Normal(
+            highestMhz("pp_dpm_sclk"),
+            highestMhz("pp_dpm_mclk"),
+            monitor(1e6, "power1_cap_default")));
+  }
+
+  /** The file has a line such as "2: 2100Mhz *" for each level. */
+  private @Nullable Double highestMhz(String file) {
+    return LEVEL
+        .matcher(Folders.systemValue(card.resolve(file)))
+        .results()
+        .map(level -> Double.valueOf(level.group(1)))
+        .max(Double::compare)
+        .orElse(null);
   }
 
   private @Nullable Double monitor(double divisor, String... files) {

@@ -16,18 +16,28 @@ import org.jspecify.annotations.Nullable;
 record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
   private static final int CLOCK_SM = 1;
   private static final int CLOCK_MEMORY = 2;
-  // Idling, and clocks that the owner has set, are no throttling.
+  // Application clocks and locked clocks.
+  private static final long SET_BY_THE_OWNER = 0x2;
+  private static final double FULL_CLOCK = 0.98;
   private static final SortedMap<Long, String> THROTTLE_BITS =
       new TreeMap<>(
           Map.of(
+              SET_BY_THE_OWNER,
+              "clocks set by the owner",
               0x4L,
               "power cap",
               0x8L,
               "hardware slowdown",
+              0x10L,
+              "sync boost",
               0x60L,
               "temperature",
               0x80L,
-              "power brake"));
+              "power brake",
+              0x100L,
+              "display clock",
+              ~0x1ffL,
+              "an unknown reason"));
 
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> library) {
     return attempt(
@@ -47,9 +57,17 @@ record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
 
   @Override
   public Reading read() {
+    Double coreMhz = scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1);
+    Reading.Normal normal =
+        new Reading.Normal(
+            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_SM), 1),
+            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_MEMORY), 1),
+            slice ? null : scaled(() -> api.nvmlDeviceGetPowerManagementDefaultLimit(card), 1000));
+    // Many owners set the clocks to their highest, which holds nothing back.
+    long harmless = Reading.isAtLeast(coreMhz, FULL_CLOCK, normal.coreMhz()) ? SET_BY_THE_OWNER : 0;
     // The board's power serves all its slices, so none is credited with it.
     return new Reading(
-        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1),
+        coreMhz,
         scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_MEMORY), 1),
         scaled(() -> api.nvmlDeviceGetTemperature(card), 1),
         slice ? null : scaled(() -> api.nvmlDeviceGetPowerUsage(card), 1000),
@@ -63,8 +81,10 @@ record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
             .orElse(null),
         attempt(() -> api.nvmlDeviceGetCurrentClocksEventReasons(card))
             .or(() -> attempt(() -> api.nvmlDeviceGetCurrentClocksThrottleReasons(card)))
-            .map(NvmlSensors::reasons)
-            .orElse(null));
+            .map(bits -> reasons(bits & ~harmless))
+            .orElse(null),
+        attempt(() -> (double) api.nvmlDeviceGetUtilizationRates(card)).orElse(null),
+        normal);
   }
 
   private static Optional<Handle> find(NvmlApi api, DeviceInfo device) {

@@ -9,11 +9,15 @@ import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.WriteCheck;
+import gpubench.probe.Chaser;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
+import gpubench.result.Ceiling;
+import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.stats.Chance;
 import gpubench.stats.TimeSeries;
+import gpubench.system.HostClock;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Text;
 import java.util.Optional;
@@ -22,10 +26,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The timed launches of one kernel at one dataset size. */
-public final class TimedLaunches implements AutoCloseable {
+public final class TimedLaunches extends Timed implements AutoCloseable {
+  final ClockCheck clocks;
+
   private final LoadedPack loaded;
   private final HashKernel kernel;
   private final TimeSeries times;
@@ -36,8 +43,7 @@ public final class TimedLaunches implements AutoCloseable {
   private final @Nullable WriteCheck writeCheck;
   private OptionalLong firstNonce = OptionalLong.empty();
 
-  private long batches;
-  private long eventNanos;
+  private Optional<TimedProbe> probe = Optional.empty();
   private long messageNanos;
   private long wallNanos;
   private int checkedHashes;
@@ -61,8 +67,9 @@ public final class TimedLaunches implements AutoCloseable {
         loaded.recipe().result() instanceof Result.Digest
             ? new WriteCheck(loaded.openDevice())
             : null;
-    long warmUpNanos = kernel.runUntimed(datasetMib, batch);
-    spotCheck = SpotCheck.of(kernel, datasetMib, batch, warmUpNanos, sampleSize);
+    clocks = new ClockCheck(loaded.openDevice());
+    latestNanos = kernel.launch(datasetMib, kernel.newJob(batch)).awaitNanos();
+    spotCheck = SpotCheck.of(kernel, datasetMib, batch, latestNanos, sampleSize);
   }
 
   /** Names what the sensors say of a number of hashes, for the rates to carry. */
@@ -70,6 +77,40 @@ public final class TimedLaunches implements AutoCloseable {
     telemetry = summary;
   }
 
+  /** Lets the probe take turns with the kernel, that many times for each launch of the kernel's. */
+  public void alternateWith(Chaser chaser, double share) {
+    probe = Optional.of(new TimedProbe(chaser, share, this));
+  }
+
+  /** Builds the dataset again if another size has taken its place. */
+  public void prepare() {
+    loaded.setup().prepare(kernel.pipeline, datasetMib);
+  }
+
+  HostClock clock() {
+    return loaded.openDevice().clock();
+  }
+
+  Optional<Timed> probeIfDue(double planned) {
+    return probe.filter(other -> other.isDue(planned)).map(Timed.class::cast);
+  }
+
+  /** Returns how many launches there will be in all, as far as that can be told yet. */
+  double launchesWithin(double seconds) {
+    return counted == 0
+        ? Math.max(1, seconds * 1e9 / Math.max(1, latestNanos))
+        : counted + (seconds * 1e9 - spentNanos) / Math.max(1, wallNanos / counted);
+  }
+
+  double secondsUntil(double planned) {
+    long spent = spentNanos + probe.map(other -> other.spentNanos).orElse(0L);
+    return Math.max(0, planned - (double) counted)
+        * (double) spent
+        / 1e9
+        / (double) Math.max(1, counted);
+  }
+
+  @Override
   int l2FetchBytes() {
     return kernel.shape.l2FetchBytes();
   }
@@ -78,7 +119,8 @@ public final class TimedLaunches implements AutoCloseable {
     return times.statistics().filter(statistics -> statistics.reaches(precision)).isPresent();
   }
 
-  Device.Launch launch() {
+  @Override
+  Supplier<Elapsed> launch() {
     Job job = spotCheck.nextJob();
     if (firstNonce.isEmpty()) {
       firstNonce = OptionalLong.of(job.firstNonce());
@@ -89,18 +131,21 @@ public final class TimedLaunches implements AutoCloseable {
             : writeCheck.launch(kernel, datasetMib, job, kernel.output(batch));
     Device.Launch keeping = spotCheck.offer(job);
     return () -> {
-      long before = kernel.messageNanos();
+      long messagesBefore = kernel.messageNanos();
+      long checksBefore = checkNanos();
       long nanos = launch.awaitNanos();
-      messageNanos += kernel.messageNanos() - before;
-      keeping.awaitNanos();
-      return nanos;
+      return new Elapsed(
+          nanos,
+          kernel.messageNanos() - messagesBefore,
+          checkNanos() - checksBefore + keeping.awaitNanos());
     };
   }
 
-  void count(long launchEventNanos, long launchWallNanos) {
-    batches++;
-    times.add(launchEventNanos);
-    eventNanos += launchEventNanos;
+  @Override
+  void count(Elapsed elapsed, long launchWallNanos) {
+    super.count(elapsed, launchWallNanos);
+    times.add(elapsed.nanos());
+    messageNanos += elapsed.messageNanos();
     wallNanos += launchWallNanos;
   }
 
@@ -113,10 +158,14 @@ public final class TimedLaunches implements AutoCloseable {
    * checked their hashes. A wrong hash fails the next call, or {@link #checkedRate}.
    */
   void checkInBackground(Consumer<Rate> soFar) {
+    // The device must not wait for a slow reference.
+    if (!interimCheck.isDone()) {
+      return;
+    }
     awaitInterimCheck();
     requireAllWritten();
     SpotCheck.Evidence evidence = readSample(false);
-    Rate rate = rate(0);
+    Rate rate = rate(0, null);
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
@@ -127,15 +176,22 @@ public final class TimedLaunches implements AutoCloseable {
 
   /** Checks the sample and the stored tables, or fails with {@code WRONG_RESULTS}. */
   public Rate checkedRate() {
-    Rate rate = spotCheckedRate();
+    checkTheSample();
     // The inline kernel reads only the cache, which the honest kernel beside it covers.
-    return kernel.role.equals(Role.HONEST)
-        ? rate(new MemoryCheck(loaded, kernel.pipeline, datasetMib).requireIntact("after timing"))
-        : rate;
+    return rate(
+        kernel.role.equals(Role.HONEST)
+            ? new MemoryCheck(loaded, kernel.pipeline, datasetMib).requireIntact("after timing")
+            : 0,
+        ceiling());
   }
 
   /** Checks the sample alone. */
   public Rate spotCheckedRate() {
+    checkTheSample();
+    return rate(0, ceiling());
+  }
+
+  private void checkTheSample() {
     awaitInterimCheck();
     requireAllWritten();
     long end = System.nanoTime() + (long) (sampleSize.seconds() * 1e9);
@@ -149,7 +205,6 @@ public final class TimedLaunches implements AutoCloseable {
           .ifPresent(this::fail);
       evidence = read;
     } while (evidence.newHashes() > 0 && checkedHashes < enough && System.nanoTime() - end < 0);
-    return rate(0);
   }
 
   @Override
@@ -188,7 +243,17 @@ public final class TimedLaunches implements AutoCloseable {
     throw spotCheckFailure(kernel, datasetMib, difference);
   }
 
-  private Rate rate(long checkedWords) {
+  private long checkNanos() {
+    return writeCheck == null ? 0 : writeCheck.nanos();
+  }
+
+  private @Nullable Ceiling ceiling() {
+    return probe
+        .map(other -> other.ceiling(mhashPerS(eventNanos), times.statistics().orElse(null)))
+        .orElse(null);
+  }
+
+  private Rate rate(long checkedWords, @Nullable Ceiling ceiling) {
     if (eventNanos <= 0) {
       throw Failure.STOPPED.error(
           "the device's events report no time, so there is no rate. Try the other lane or a newer"
@@ -196,9 +261,13 @@ public final class TimedLaunches implements AutoCloseable {
     }
     boolean byReference = loaded.pack().algorithm().isPresent();
     boolean verified = byReference || !loaded.vectors().at(datasetMib).isEmpty();
+    // The sensors cover the message writer and the probe too, which are charged their share of the
+    // time.
+    double otherShare =
+        (double) (messageNanos + probe.map(other -> other.eventNanos).orElse(0L)) / eventNanos;
     return new Rate(
         datasetMib,
-        batches * batch,
+        counted * batch,
         eventNanos / 1e9,
         messageNanos == 0 ? null : messageNanos / 1e9,
         mhashPerS(eventNanos),
@@ -207,20 +276,30 @@ public final class TimedLaunches implements AutoCloseable {
         checkedWords,
         byReference ? Rate.BY_REFERENCE : verified ? Rate.BY_VECTORS : null,
         byReference && checkedHashes > 0 ? Chance.errorBound(checkedHashes) : null,
-        batches,
+        counted,
         batch,
         Text.hex(firstNonce.orElseThrow()),
         times.statistics().orElse(null),
         times.points(),
-        // The sensors cover the message writer too, which is charged its share of the time.
-        telemetry.apply(Math.round(batches * batch * (1 + (double) messageNanos / eventNanos))),
+        telemetry.apply(Math.round((counted + impossible) * batch * (1 + otherShare))),
         verified ? null : "the pack has no reference, and no vectors at this size",
+        clocks
+            .disagreement()
+            .or(() -> Optional.ofNullable(ceiling).flatMap(Ceiling::contradiction))
+            .orElse(null),
+        leftOut(),
         loaded.pack().algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).orElse(null),
         kernel.batches.whyIdle(batch).orElse(null),
-        null);
+        ceiling == null ? null : Outcome.of(ceiling));
+  }
+
+  private Rate.@Nullable LeftOut leftOut() {
+    long allPaused = paused + probe.map(other -> other.paused).orElse(0L);
+    long allImpossible = impossible + probe.map(other -> other.impossible).orElse(0L);
+    return allPaused + allImpossible == 0 ? null : new Rate.LeftOut(allPaused, allImpossible);
   }
 
   private double mhashPerS(long nanos) {
-    return batches * batch * 1e3 / Math.max(1, nanos);
+    return counted * batch * 1e3 / Math.max(1, nanos);
   }
 }

@@ -1,17 +1,17 @@
 package gpubench.timing;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.Progress;
-import gpubench.device.Device;
 import gpubench.result.Rate;
+import gpubench.system.HostClock;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 
 /** Times kernels in turns, with launches queued ahead so that the device never waits for Java. */
 public final class Timer {
@@ -20,80 +20,124 @@ public final class Timer {
   // One look could catch a lucky moment.
   private static final int LOOKS_FOR_PRECISION = 2;
 
-  private record Queued(TimedLaunches timed, Device.Launch launch) {}
+  private record Queued(Timed timed, Supplier<Timed.Elapsed> launch, long at, long pausedBefore) {}
 
-  /** When a step has had enough launches. */
-  private interface Plan {
-    /** How many there will be in all, as far as that can be told yet. */
-    double launches(double secondsPerLaunch);
+  private final String step;
+  private final List<TimedLaunches> timed;
+  private final Progress progress;
+  private final HostClock clock;
+  private final Queue<Queued> queue = new ArrayDeque<>();
+  private DoubleSupplier plannedEach;
+  private long previous;
+  private long pausedAtPrevious;
+
+  private Timer(
+      String step, List<TimedLaunches> timed, DoubleSupplier plannedEach, Progress progress) {
+    this.step = step;
+    this.timed = timed;
+    this.plannedEach = plannedEach;
+    this.progress = progress;
+
+    clock = timed.getFirst().clock();
+    pausedAtPrevious = clock.pausedNanos();
+    previous = clock.nanos();
   }
 
-  private Timer() {}
-
+  /** Adds that many batches to each, which must all have had the same number so far. */
   public static void forBatches(
       String step, List<TimedLaunches> timed, int batchesEach, Progress progress) {
-    run(step, timed, _ -> (double) batchesEach * timed.size(), null, progress);
+    long planned = timed.getFirst().counted + batchesEach;
+    new Timer(step, timed, () -> (double) planned, progress).runFor(Long.MAX_VALUE);
   }
 
-  /** The queue runs dry for a moment every few seconds, to give {@code soFar} a checked rate. */
+  /**
+   * The queue runs dry for a moment every few seconds, to give {@code soFar} a checked rate. A
+   * precise rate ends the step early only once the card has {@code settled}.
+   */
   public static void forLength(
-      String step, TimedLaunches timed, RunLength length, Consumer<Rate> soFar, Progress progress) {
-    AtomicInteger preciseLooks = new AtomicInteger();
-    run(
-        step,
-        List.of(timed),
-        secondsPerLaunch -> length.seconds() / secondsPerLaunch,
-        () -> {
-          timed.checkInBackground(soFar);
-          boolean precise = length.precision() != null && timed.reaches(length.precision());
-          return preciseLooks.updateAndGet(looks -> precise ? looks + 1 : 0) == LOOKS_FOR_PRECISION;
-        },
-        progress);
+      String step,
+      TimedLaunches timed,
+      RunLength length,
+      BooleanSupplier settled,
+      Consumer<Rate> soFar,
+      Progress progress) {
+    Timer timer =
+        new Timer(step, List.of(timed), () -> timed.launchesWithin(length.seconds()), progress);
+    int preciseLooks = 0;
+    while (timer.runFor(STRETCH_NANOS)) {
+      timed.checkInBackground(soFar);
+      boolean precise =
+          length.precision() != null && timed.reaches(length.precision()) && settled.getAsBoolean();
+      preciseLooks = precise ? preciseLooks + 1 : 0;
+      if (preciseLooks == LOOKS_FOR_PRECISION) {
+        timer.plannedEach = () -> (double) timed.counted;
+      }
+    }
   }
 
-  /** {@code checkpoint} says whether to end early. */
-  private static void run(
-      String step,
-      List<TimedLaunches> timed,
-      Plan plan,
-      @Nullable BooleanSupplier checkpoint,
-      Progress progress) {
-    // A change of the fetch size waits for the queue, which would book that time to the wrong
-    // kernel.
-    int depth =
-        timed.stream().map(TimedLaunches::l2FetchBytes).distinct().count() == 1 ? QUEUE_DEPTH : 1;
-    Queue<Queued> queue = new ArrayDeque<>();
-    long launched = 0;
-    long finished = 0;
-    double planned = plan.launches(0);
-    long start = System.nanoTime();
-    long previous = start;
-    long stretchStart = start;
-    while (launched < planned || !queue.isEmpty()) {
-      boolean draining = checkpoint != null && previous - stretchStart >= STRETCH_NANOS;
-      if (draining && queue.isEmpty()) {
-        if (requireNonNull(checkpoint).getAsBoolean()) {
+  /** Queues launches for up to that long, waits for them all, and says whether more are due. */
+  private boolean runFor(long nanos) {
+    long start = clock.nanos();
+    do {
+      while (queue.size() < QUEUE_DEPTH && (queue.isEmpty() || clock.nanos() - start < nanos)) {
+        Timed next = due().filter(this::fitsTheQueue).orElse(null);
+        if (next == null) {
           break;
         }
-        stretchStart = previous;
-        draining = false;
+        next.launched++;
+        long paused = clock.pausedNanos();
+        long now = clock.nanos();
+        queue.add(new Queued(next, next.launch(), now, paused));
       }
-      while (!draining && launched < planned && queue.size() < depth) {
-        TimedLaunches next = timed.get((int) (launched++ % timed.size()));
-        queue.add(new Queued(next, next.launch()));
+      if (!queue.isEmpty()) {
+        await(queue.remove());
       }
-      Queued oldest = queue.remove();
-      long eventNanos = oldest.launch().awaitNanos();
-      long now = System.nanoTime();
-      oldest.timed().count(eventNanos, now - previous);
-      previous = now;
-      double secondsPerLaunch = (now - start) / 1e9 / ++finished;
-      planned = plan.launches(secondsPerLaunch);
-      progress.working(
-          new Progress.Activity(
-              step,
-              timed.getFirst().provisionalMhashPerS(),
-              Math.max(0, planned - finished) * secondsPerLaunch));
+    } while (!queue.isEmpty() || (clock.nanos() - start < nanos && due().isPresent()));
+    return due().isPresent();
+  }
+
+  /** Returns whose turn it is: that of the kernel with the fewest launches, or of its probe. */
+  private Optional<Timed> due() {
+    double planned = plannedEach.getAsDouble();
+    return timed.stream()
+        .flatMap(each -> each.probeIfDue(planned).stream())
+        .findFirst()
+        .or(
+            () ->
+                timed.stream()
+                    .filter(each -> each.launched < planned)
+                    .min(Comparator.comparingLong(each -> each.launched)));
+  }
+
+  // A change of the fetch size waits for the queue, which would book that time to the wrong kernel.
+  private boolean fitsTheQueue(Timed next) {
+    return queue.stream().allMatch(queued -> queued.timed().l2FetchBytes() == next.l2FetchBytes());
+  }
+
+  private void await(Queued oldest) {
+    Timed owner = oldest.timed();
+    Timed.Elapsed elapsed = oldest.launch().get();
+    long now = clock.nanos();
+    long wall = now - previous;
+    long busy = Math.min(wall, now - oldest.at());
+    previous = now;
+    long paused = clock.pausedNanos();
+    if (paused != Math.min(oldest.pausedBefore(), pausedAtPrevious)) {
+      owner.leaveOutAsPaused();
+    } else if (ClockCheck.isImpossible(
+        elapsed.nanos(), owner.latestNanos, now - oldest.at(), busy)) {
+      owner.leaveOutAsImpossible(elapsed.nanos(), wall);
+    } else {
+      owner.count(elapsed, wall);
+      // A late host books one kernel's time to the next, so the clocks are compared over them all.
+      timed.forEach(each -> each.clocks.add(elapsed.all(), busy));
     }
+    pausedAtPrevious = paused;
+    TimedLaunches first = timed.getFirst();
+    progress.working(
+        new Progress.Activity(
+            step,
+            first.provisionalMhashPerS(),
+            timed.size() * first.secondsUntil(plannedEach.getAsDouble())));
   }
 }

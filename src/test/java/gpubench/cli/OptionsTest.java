@@ -170,7 +170,8 @@ class OptionsTest {
             new TuningPlan(
                 new TuningPlan.Choice(false, new Variant("my shape", Map.of("group_size", 64))),
                 TuningPlan.Choice.NONE,
-                false));
+                false,
+                null));
     assertThat(plan(Map.of()).tuning().inline().search()).isTrue();
   }
 

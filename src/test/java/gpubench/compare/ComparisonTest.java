@@ -66,6 +66,43 @@ class ComparisonTest {
   }
 
   @Test
+  void aDoubtfulBaselineGivesNoVerdictAndSaysWhy() {
+    Comparison comparison =
+        compare(
+            StoredRuns.with(StoredRuns.steady("base", 900), "/raw/doubtful", "it is so"),
+            StoredRuns.steady("new", 100));
+    assertThat(comparison.changes().getFirst().cells()).contains("900.0(doubtful)", "unclear");
+    assertThat(comparison.regressions()).isEmpty();
+    assertThat(comparison.headline()).endsWith("Doubts about the base run: doubtful.");
+  }
+
+  @Test
+  void joulesAreComparedAndEveryOptionThatDiffersIsListed() {
+    ObjectNode base =
+        StoredRuns.with(
+            StoredRuns.steady("base", 100), "/telemetry", Map.of("joules_per_mhash", 3));
+    Comparison comparison =
+        compare(
+            base,
+            StoredRuns.with(
+                base.deepCopy(),
+                "/telemetry/joules_per_mhash",
+                2,
+                "/options/cuda_arch",
+                "sm_80",
+                "/options/lane",
+                "cuda",
+                "/options/sweep",
+                List.of(1)));
+    assertThat(comparison.changes())
+        .map(Change::cells)
+        .anySatisfy(
+            cells -> assertThat(cells).contains("joules per hash, µJ", "3.00", "2.00", "faster"));
+    assertThat(comparison.json().get("set_up").findValuesAsText("what"))
+        .containsExactlyInAnyOrder("cuda_arch", "lane asked for", "sweep");
+  }
+
+  @Test
   void oneBatchGivesNoVerdict() {
     Change raw =
         compare(

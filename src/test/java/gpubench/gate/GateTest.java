@@ -27,7 +27,8 @@ class GateTest {
   }
 
   private LoadedPack loaded(Pack pack) {
-    return new LoadedPack(new OpenDevice(device, TestDevices.silent(), new Random(3)), pack, null);
+    return new LoadedPack(
+        new OpenDevice(device, TestDevices.silent(), new Random(3), device.clock), pack, null);
   }
 
   @Test

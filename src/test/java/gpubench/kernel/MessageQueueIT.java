@@ -10,6 +10,7 @@ import gpubench.device.opencl.OpenClBinding;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.pack.Packs;
 import gpubench.recipe.Role;
+import gpubench.system.HostClock;
 import gpubench.testing.Cli;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
@@ -41,7 +42,10 @@ class MessageQueueIT {
       Lane lane = new OpenClLane(noting(calls), Installations.ofThisMachine());
       OpenDevice openDevice =
           new OpenDevice(
-              lane.open(lane.list().devices().getFirst()), TestDevices.silent(), new Random(1));
+              lane.open(lane.list().devices().getFirst()),
+              TestDevices.silent(),
+              new Random(1),
+              HostClock.ofThisProcess());
       try (LoadedPack loaded = new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), null)) {
         HashKernel kernel = loaded.kernel(Role.HONEST);
         Job first = kernel.newJob(1024);

@@ -10,6 +10,7 @@ import gpubench.device.opencl.OpenClLane;
 import gpubench.gate.Gate;
 import gpubench.pack.Packs;
 import gpubench.recipe.Role;
+import gpubench.system.HostClock;
 import gpubench.testing.Cli;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
@@ -52,7 +53,8 @@ class SplitDatasetIT {
                       method.getName().equals("largestBufferBytes")
                           ? LIMIT
                           : method.invoke(real, arguments));
-      OpenDevice openDevice = new OpenDevice(limited, TestDevices.silent(), new Random(1));
+      OpenDevice openDevice =
+          new OpenDevice(limited, TestDevices.silent(), new Random(1), HostClock.ofThisProcess());
       for (String shape : List.of("cpu", "local")) {
         try (LoadedPack loaded =
             new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), shape)) {

@@ -4,21 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.device.Feature;
-import gpubench.gate.Gate;
 import gpubench.hash.Words;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.recipe.Role;
-import gpubench.result.Rate;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
-import gpubench.timing.SampleSize;
-import gpubench.timing.TimedLaunches;
-import gpubench.timing.Timer;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -33,15 +27,10 @@ class ProbeTest {
     FakeDevice device = new FakeDevice();
     device.wave = source -> source.contains("chase_") ? 4096 : 512;
     device.failsToCompile = "#define GROUP_SIZE 512";
-    OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
+    OpenDevice openDevice =
+        new OpenDevice(device, TestDevices.silent(), new Random(4), device.clock);
     LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
-    TimedLaunches timed =
-        new TimedLaunches(
-            Gate.check(loaded, Role.HONEST).kernel().orElseThrow(), 2, SampleSize.LEAST);
-    Timer.forBatches("test", List.of(timed), 1, TestDevices.silent());
-    Rate rate = timed.checkedRate();
-
-    assertThatThrownBy(() -> new Probe(openDevice, 4).ceilingOf(loaded, rate, 2, false))
+    assertThatThrownBy(() -> new Probe(openDevice, 4).chaser(loaded, 2, 2))
         .hasMessageContainingAll("the probe is wrong", "got deadbeef");
     List<FakeDevice.ChaseLaunch> full =
         device.chases.stream().filter(launch -> launch.threads() >= 4096).toList();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import gpubench.result.Doubt;
 import gpubench.result.Run;
 import gpubench.stored.Runs;
 import gpubench.testing.StoredRuns;
@@ -50,6 +51,38 @@ class ReportTest {
         .containsExactly(
             "Fastest: fast, with 200.0 Mhash/s, 100.0% ahead of slow.",
             "Most for the money: slow, with 360.0 Ghash per unit, 100.0% ahead of fast.");
+  }
+
+  @Test
+  void aDoubtfulOrFailedRunIsNotRankedAndALeadersDoubtsAreNamed() throws IOException {
+    List<Runs.Loaded> runs =
+        loaded(
+            StoredRuns.with(StoredRuns.steady("odd", 900), "/raw/doubtful", "it is so"),
+            StoredRuns.with(StoredRuns.steady("broke", 800), "/status", "failed"),
+            StoredRuns.with(
+                StoredRuns.steady("hot", 200),
+                "/warnings",
+                List.of("too hot."),
+                "/doubts",
+                List.of(Doubt.Kind.THROTTLED.about("raw", "too hot."))),
+            StoredRuns.steady("plain", 100));
+    assertThat(Group.of(ReportedRun.of(runs, Map.of())).getFirst().leaders())
+        .startsWith("Fastest: hot (throttled), with 200.0 Mhash/s, 100.0% ahead of plain.");
+    try (CsvReader<NamedCsvRecord> csv =
+        CsvReader.builder().ofNamedCsvRecord(new Report(runs, Map.of()).as(Report.Format.CSV))) {
+      assertThat(
+              csv.stream()
+                  .map(
+                      line ->
+                          Stream.of("run", "Mhash/s", "notes", "pack", "doubts")
+                              .map(line::getField)
+                              .collect(Collectors.joining("|"))))
+          .containsExactly(
+              "hot|200.0|1 warning|genesis-mh|throttled",
+              "plain|100.0||genesis-mh|",
+              "odd||doubtful|genesis-mh|",
+              "broke||failed|genesis-mh|");
+    }
   }
 
   @Test
@@ -146,12 +179,23 @@ class ReportTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0.3,the arithmetic", "0.95,the limit is the memory", "1.55,the probe did not find"})
-  void theShareOfTheCeilingIsPutInWords(double fraction, String words) {
+  @CsvSource({
+    "0.3,0.1,the arithmetic",
+    "0.95,0.1,the limit is the memory",
+    "1.55,0.1,the probe did not find",
+    "0.85,0.1,does not tell",
+    "0.75,0.1,does not tell"
+  })
+  void theShareOfTheCeilingIsPutInWords(double fraction, double noise, String words) {
     assertThat(
             Verdict.summary(
                     StoredRuns.loaded(
-                            StoredRuns.with(StoredRuns.json(), "/ceiling/fraction", fraction))
+                            StoredRuns.with(
+                                StoredRuns.json(),
+                                "/ceiling/fraction",
+                                fraction,
+                                "/ceiling/fraction_ci95_relative",
+                                noise))
                         .result())
                 .get(1))
         .contains(words);

@@ -42,7 +42,9 @@ class DeviceLockTest {
   @Test
   void aCpuOnlyWarns() {
     DeviceLock first = take(Lane.Name.OPENCL, DeviceInfo.Kind.CPU, null);
-    take(Lane.Name.OPENCL, DeviceInfo.Kind.CPU, null).release();
+    DeviceLock second = take(Lane.Name.OPENCL, DeviceInfo.Kind.CPU, null);
+    assertThat(second.sharing()).get().asString().endsWith("both rates will be too low.");
+    second.release();
     first.release();
     assertThat(notes).singleElement().asString().startsWith("warning: opencl 0");
   }

@@ -10,6 +10,7 @@ import gpubench.testing.TestRuns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -19,7 +20,8 @@ class RunFolderTest {
   @Test
   void aRunWhoseRowCannotBeAddedIsNotComplete() throws IOException {
     RunPlan plan = TestRuns.plan("--out", out.toString());
-    RunFolder folder = new RunFolder(plan, TestRuns.start(plan), new RunLog(TestDevices.silent()));
+    RunFolder folder =
+        new RunFolder(plan, TestRuns.start(plan), new RunLog(TestDevices.silent()), List::of);
     Files.createDirectory(out.resolve("results.md"));
     folder.fail((BenchException) catchThrowable(folder::complete));
     assertThat(folder.path().resolve("result.json"))

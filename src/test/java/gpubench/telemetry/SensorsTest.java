@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,14 +59,17 @@ class SensorsTest {
               "nvmlDeviceGetCurrentClocksThrottleReasons",
               0x23L));
 
+  @BeforeEach
+  void addWhatIsNormal() {
+    nvml.put("nvmlDeviceGetMaxClockInfo", 1500);
+    nvml.put("nvmlDeviceGetUtilizationRates", 0);
+    nvml.put("nvmlDeviceGetPowerManagementDefaultLimit", 700_000);
+  }
+
   private Reading read(DeviceInfo device) {
     return Sensors.of(device, () -> TestDevices.answering(NvmlApi.class, nvml), root)
         .orElseThrow()
         .read();
-  }
-
-  private static Reading power(Double watts, Double joules, List<String> reasons) {
-    return new Reading(null, null, null, watts, null, null, joules, null, reasons);
   }
 
   @Test
@@ -72,7 +77,24 @@ class SensorsTest {
     assertThat(read(CARD))
         .isEqualTo(
             new Reading(
-                1500.0, 1500.0, 60.0, 300.5, 700.0, 1024.0, 9.0, 2, List.of("temperature")));
+                1500.0,
+                1500.0,
+                60.0,
+                300.5,
+                700.0,
+                1024.0,
+                9.0,
+                2,
+                List.of("temperature"),
+                0.0,
+                new Reading.Normal(1500.0, 1500.0, 700.0)));
+  }
+
+  @Test
+  void clocksThatTheOwnerHasLoweredAreThrottling() {
+    nvml.put("nvmlDeviceGetMaxClockInfo", 1980);
+    assertThat(read(CARD).throttleReasons())
+        .containsExactly("clocks set by the owner", "temperature");
   }
 
   @ParameterizedTest
@@ -83,6 +105,7 @@ class SensorsTest {
     "MemoryInfo,memory_used_mib",
     "TotalEnergyConsumption,energy_counter_joules",
     "ComputeRunningProcesses,other_processes",
+    "UtilizationRates,busy_percent",
     "CurrentClocksEventReasons,nothing"
   })
   void oneRefusedSensorIsAbsentAndCostsNoOther(String query, String field) {
@@ -107,6 +130,10 @@ class SensorsTest {
         Map.of(
                 "vendor",
                 "0x1002",
+                "gpu_busy_percent",
+                "0",
+                "pp_dpm_sclk",
+                "0: 500Mhz\n1: 2100Mhz *",
                 "mem_info_vram_used",
                 "2097152",
                 "hwmon/hwmon4/freq1_input",
@@ -121,32 +148,33 @@ class SensorsTest {
       Files.writeString(card.resolve(file.getKey()), file.getValue() + "\n");
     }
     assertThat(read(CARD))
-        .isEqualTo(new Reading(2100.0, null, 61.0, 412.0, null, 2.0, null, null, null));
+        .isEqualTo(
+            new Reading(
+                2100.0,
+                null,
+                61.0,
+                412.0,
+                null,
+                2.0,
+                null,
+                null,
+                null,
+                0.0,
+                new Reading.Normal(2100.0, null, null)));
   }
 
-  @Test
-  void energyComesFromTheCounterAndTheLogStaysBounded() {
-    StepLog log = new StepLog("test", power(70.0, 0.0, null), 5, power(70.0, 100.0, null));
-    for (int i = 0; i < 10_000; i++) {
-      log.add(5 + i / 1000.0, power(250.0, null, i % 4 == 0 ? List.of("power cap") : List.of()));
-    }
-    log.end(15, power(70.0, 3100.0, null));
-    Telemetry telemetry = log.summary(2_000_000_000L);
-    assertThat(telemetry)
-        .extracting("meanWatts", "joulesPerMhash", "energyFrom", "throttled", "throttledShare")
-        .containsExactly(300.0, 1.5, "energy counter", true, 0.25);
-    assertThat(telemetry.series()).hasSizeBetween(128, 256);
-  }
-
-  @Test
-  void withoutACounterThePowerSamplesServeAndAShortStepHasNoEnergy() {
-    for (double seconds : List.of(10.0, 0.5)) {
-      StepLog log = new StepLog("test", power(70.0, null, null), 0, power(70.0, null, null));
-      log.add(0.2, power(200.0, null, null));
-      log.end(seconds, power(70.0, null, null));
-      assertThat(log.summary(1_000_000_000))
-          .extracting("joulesPerMhash", "energyFrom", "throttled")
-          .containsExactly(seconds > 1 ? 2.0 : null, "power samples", null);
-    }
+  @ParameterizedTest
+  @CsvSource({
+    "0,600,70,",
+    "80,600,70,it was 80% busy",
+    "0,30000,70,30000 MiB of its memory were taken",
+    "0,600,400,it drew 400 W"
+  })
+  void aCardThatIsInUseShowsItWhateverItsProcessList(int busy, long mib, int watts, String sign) {
+    nvml.put("nvmlDeviceGetComputeRunningProcesses", 0);
+    nvml.put("nvmlDeviceGetUtilizationRates", busy);
+    nvml.put("nvmlDeviceGetMemoryInfo", mib << 20);
+    nvml.put("nvmlDeviceGetPowerUsage", 1000 * watts);
+    assertThat(read(CARD).signsOfUse(81_000)).isEqualTo(Stream.ofNullable(sign).toList());
   }
 }

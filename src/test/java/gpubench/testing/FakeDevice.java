@@ -13,6 +13,7 @@ import gpubench.device.Source;
 import gpubench.hash.Reference;
 import gpubench.hash.Sha256;
 import gpubench.kernel.WarpOrder;
+import gpubench.system.HostClock;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
@@ -64,6 +66,26 @@ public final class FakeDevice implements Device {
   public int[] cache;
   public int[] dataset;
   public int openBuffers;
+  public long now;
+  public long paused;
+
+  /** What the events report of a launch's true time. */
+  public LongUnaryOperator timer = nanos -> nanos;
+
+  /** Time passes only while a launch is awaited. */
+  public final HostClock clock =
+      new HostClock() {
+        @Override
+        public long nanos() {
+          return now;
+        }
+
+        @Override
+        public long pausedNanos() {
+          return paused;
+        }
+      };
+
   private int queued;
   private int l2FetchBytes;
   private boolean wrongVariant;
@@ -108,7 +130,8 @@ public final class FakeDevice implements Device {
           queued++;
           return () -> {
             queued--;
-            return nanos;
+            now += nanos;
+            return timer.applyAsLong(nanos);
           };
         };
       }

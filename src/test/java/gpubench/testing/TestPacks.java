@@ -13,6 +13,7 @@ import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Map;
 
 /** Small packs for tests to edit. */
@@ -42,6 +43,25 @@ public final class TestPacks {
             "--dataset-mib",
             "4"));
     return folder;
+  }
+
+  /**
+   * tiny-mh as a custom pack for OpenCL that lists its hits, and names warpmix as its reference.
+   */
+  public static Path tinyAsAFoundList(Path folder) throws IOException {
+    Path pack = copyOfTiny(folder);
+    edit(pack, "hash.c", "u32 count) {", "u64 target) {");
+    edit(
+        pack,
+        "hash.c",
+        "if (LANE_NUMBER(v) < count) write_hashes(out + LANE_NUMBER(v), x[0], x[1]);",
+        "for (int i = 0; i < 16; i++) if (((u64)x[1][i] << 32 | x[0][i]) <= target) out[1 +"
+            + " min(atomic_inc((GLOBAL u32 *)out), 7u)] = first_nonce + LANE_NUMBER(v) + i;");
+    Files.copy(
+        Path.of("src/test/resources/warpmix-as-custom.json"),
+        pack.resolve("pack.json"),
+        StandardCopyOption.REPLACE_EXISTING);
+    return pack;
   }
 
   public static Path copy(Path pack, Path folder) throws IOException {

@@ -52,6 +52,8 @@ public final class TestRuns {
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 }

@@ -27,7 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TimingTest {
   private final FakeDevice device = new FakeDevice();
-  private final OpenDevice openDevice = new OpenDevice(device, TestDevices.silent(), new Random(4));
+  private final OpenDevice openDevice =
+      new OpenDevice(device, TestDevices.silent(), new Random(4), device.clock);
   private final LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
   private TimedLaunches warmedUp(Role role) {
@@ -175,15 +176,18 @@ class TimingTest {
   }
 
   @Test
-  void aSteadyRateEndsTheRunBeforeItsCap() {
+  void aSteadyRateEndsTheRunBeforeItsCapOnceTheCardHasSettled() {
+    AtomicInteger asked = new AtomicInteger();
     TimedLaunches timed = warmedUp(Role.HONEST);
     AtomicInteger looks = new AtomicInteger();
     Timer.forLength(
         "test",
         timed,
         new RunLength(604_800, 0.005),
+        () -> asked.incrementAndGet() > 3,
         _ -> assertThat(looks.incrementAndGet()).isLessThan(20),
         TestDevices.silent());
+    assertThat(asked).hasValue(5);
     assertThat(timed.checkedRate().statistics().reaches(0.005)).isTrue();
   }
 

@@ -27,7 +27,9 @@ class TunerTest {
   private final FakeDevice device = new FakeDevice();
   private final LoadedPack loaded =
       new LoadedPack(
-          new OpenDevice(device, TestDevices.silent(), new Random(16)), TestPacks.tiny(), null);
+          new OpenDevice(device, TestDevices.silent(), new Random(16), device.clock),
+          TestPacks.tiny(),
+          null);
 
   private Tuning tune(double seconds) {
     return tune(loaded, Role.HONEST, seconds);

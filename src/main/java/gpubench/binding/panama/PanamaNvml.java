@@ -53,6 +53,22 @@ final class PanamaNvml implements NvmlApi {
   }
 
   @Override
+  public int nvmlDeviceGetMaxClockInfo(Handle device, int clock) {
+    return (int) nvml.output("nvmlDeviceGetMaxClockInfo", device, clock, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetUtilizationRates(Handle device) {
+    // The answer is two 32-bit numbers, of which the low one is the chip's.
+    return (int) nvml.output("nvmlDeviceGetUtilizationRates", device, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetPowerManagementDefaultLimit(Handle device) {
+    return (int) nvml.output("nvmlDeviceGetPowerManagementDefaultLimit", device, OUT);
+  }
+
+  @Override
   public int nvmlDeviceGetTemperature(Handle device) {
     return (int) nvml.output("nvmlDeviceGetTemperature", device, TEMPERATURE_GPU, OUT);
   }

@@ -18,6 +18,15 @@ public interface NvmlApi {
   /** Megahertz. */
   int nvmlDeviceGetClockInfo(Handle device, int clock);
 
+  /** Megahertz. */
+  int nvmlDeviceGetMaxClockInfo(Handle device, int clock);
+
+  /** The percentage of the last second or less in which a kernel ran. */
+  int nvmlDeviceGetUtilizationRates(Handle device);
+
+  /** Milliwatts. */
+  int nvmlDeviceGetPowerManagementDefaultLimit(Handle device);
+
   /** Degrees Celsius on the chip. */
   int nvmlDeviceGetTemperature(Handle device);
 

@@ -55,13 +55,8 @@ record CompileResult(Timings recompile) implements StepResult {
                         timing.samplesMs().stream().filter(millis -> millis > 0).toList();
                     Double noise = samples.size() < 2 ? null : Statistics.relativeNoise(samples);
                     out.figures.add(
-                        new Figure(
-                            NAMES.get(place) + " compile",
-                            Figure.MILLISECONDS,
-                            timing.medianMs(),
-                            noise,
-                            true,
-                            null));
+                        Figure.ofTime(NAMES.get(place) + " compile", timing.medianMs(), noise)
+                            .guarding());
                     out.setUp.put(NAMES.get(place) + " version", timing.version());
                     bars.add(new Curve.Point(place, timing.medianMs()));
                   });

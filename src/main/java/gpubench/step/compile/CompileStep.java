@@ -3,6 +3,7 @@ package gpubench.step.compile;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.child.ChildBench;
+import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.recompile.Compiler;
 import gpubench.recompile.SampleOptions;
@@ -55,6 +56,10 @@ public final class CompileStep implements Step<CompileResult> {
   }
 
   private Outcome<CompileTiming> time(String step, Compiler compiler, StepContext context) {
+    // Finding this out in a process of its own would take a second or two.
+    if (compiler != Compiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
+      return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
+    }
     try (Bench bench =
         ChildBench.start(context.plan.target(), ChildBench.Caches.OFF, context.log)) {
       CompileTiming timing =

@@ -16,6 +16,7 @@ import gpubench.recipe.Guarantee;
 import gpubench.recipe.Role;
 import gpubench.recompile.Compiler;
 import gpubench.stats.Quantiles;
+import gpubench.system.HostClock;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
 import gpubench.text.Text;
@@ -36,15 +37,14 @@ record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int sampl
         context
             .lane(laneName)
             .find(measured)
-            .orElseThrow(
-                () ->
-                    Failure.UNAVAILABLE.error(
-                        "the " + Text.word(laneName) + " lane does not list the measured device"));
+            .orElseThrow(() -> Failure.UNAVAILABLE.error(notListed(laneName)));
     Shape shape =
         pack.shapeFor(card.features(), laneName == measured.lane() ? context.target.shape() : null);
     if (compiler == Compiler.OPENCL) {
       try (Device device = context.openCl.open(card);
-          OpenDevice own = new OpenDevice(device, context.progress, new SplittableRandom());
+          OpenDevice own =
+              new OpenDevice(
+                  device, context.progress, new SplittableRandom(), HostClock.ofThisProcess());
           LoadedPack loaded = new LoadedPack(own, pack, shape.name())) {
         return toFirstLaunch(loaded, shape);
       }
@@ -58,6 +58,10 @@ record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int sampl
         salt -> millis(() -> tool.compile(source.salted(salt), card.architecture())),
         tool.version().toString(),
         context.progress);
+  }
+
+  static String notListed(Lane.Name lane) {
+    return "the " + Text.word(lane) + " lane does not list the measured device";
   }
 
   private CompileTiming toFirstLaunch(LoadedPack loaded, Shape shape) {

@@ -32,11 +32,8 @@ record InlineResult(Entry inline) implements StepResult {
         8,
         "inline Mhash/s",
         outcome.cell(found -> Text.rate(found.mhashPerS()) + Rate.mark(found.inlineBatches())));
-    out.cell(
-        9,
-        RATIO,
-        outcome.cell(found -> Text.fixed(found.ratio(), 3) + Rate.mark(found.inlineBatches())));
-    out.column(RATIO, outcome.number(Shortcut::ratio), 3);
+    out.cell(9, RATIO, outcome.cell(found -> Text.fixed(found.ratio(), 3) + found.ratioMark()));
+    out.column(RATIO, outcome.number(found -> found.ratioMark().isEmpty() ? found.ratio() : 0), 3);
     outcome
         .figures()
         .filter(found -> found.ratio() > 0)
@@ -44,14 +41,12 @@ record InlineResult(Entry inline) implements StepResult {
             found -> {
               Rate batches = found.inlineBatches();
               out.rates.put(NAME, batches);
+              out.rates.put("honest beside inline", found.honestBatches());
               out.figures.add(
                   Figure.beside(batches, NAME, "Mhash/s", found.mhashPerS()).guarding());
-              out.figures.add(Figure.beside(batches, RATIO, "", found.ratio()));
-              out.findings.add(
-                  "The shortcut of recomputing the dataset reaches "
-                      + Text.fixed(found.ratio(), 3)
-                      + " of the honest rate, so storing it "
-                      + (found.ratio() < 1 ? "pays." : "does not pay."));
+              out.figures.add(
+                  Figure.beside(batches, RATIO, "", found.ratio()).marked(found.ratioMark()));
+              out.findings.add(verdict(found));
             });
     if (outcome.isWrong()) {
       out.findings.add("The shortcut has no ratio, since its kernel gave wrong hashes.");
@@ -79,5 +74,23 @@ record InlineResult(Entry inline) implements StepResult {
   public void write(StepFiles files) {
     files.addGate("inline.txt", inline.gate());
     files.addFigures("inline.txt", inline.shortcut());
+  }
+
+  private static String verdict(Shortcut found) {
+    String ratio =
+        "The shortcut of recomputing the dataset reaches "
+            + Text.fixed(found.ratio(), 3)
+            + found.ratioMark()
+            + " of the honest rate";
+    if (!found.ratioMark().isEmpty()) {
+      return ratio + ".";
+    }
+    if (found.honestBatches().isClearlyAbove(found.inlineBatches())) {
+      return ratio + ", so storing it pays.";
+    }
+    return ratio
+        + (found.inlineBatches().isClearlyAbove(found.honestBatches())
+            ? ", so storing it does not pay."
+            : ", which is the same within the noise.");
   }
 }

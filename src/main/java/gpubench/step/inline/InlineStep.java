@@ -98,9 +98,9 @@ public final class InlineStep implements Step<InlineResult> {
   private static String inWords(Shortcut shortcut) {
     return String.format(
             "inline: %s Mhash/s, %s of the honest %s; ",
-            Text.rate(shortcut.mhashPerS()),
+            shortcut.inlineBatches().text(),
             Text.fixed(shortcut.ratio(), 3),
-            Text.rate(shortcut.honestMhashPerS()))
+            shortcut.honestBatches().text())
         + (shortcut.inlineBatches().unverified() != null
             ? "unverified"
             : shortcut.checkedHashes() + " hashes checked");

@@ -11,6 +11,7 @@ public record Shortcut(
     int checkedHashes,
     @Nullable String checkedBy,
     @Nullable Double errorBound,
+    @Nullable String doubtful,
     Rate inlineBatches,
     Rate honestBatches) {
   static Shortcut of(Rate inline, Rate honest) {
@@ -21,7 +22,12 @@ public record Shortcut(
         inline.checkedHashes() + honest.checkedHashes(),
         inline.checkedBy(),
         inline.errorBound(),
+        inline.doubtful(),
         inline,
         honest);
+  }
+
+  String ratioMark() {
+    return Rate.mark(inlineBatches, honestBatches);
   }
 }

@@ -4,12 +4,15 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.option.Converter;
 import gpubench.option.FromVariable;
+import gpubench.result.Ceiling;
 import gpubench.result.MainRate;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
+import gpubench.task.Measurement;
+import gpubench.task.Probes;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -24,6 +27,9 @@ import picocli.CommandLine.Option;
 /** Times the tuned kernel for minutes. */
 public final class RawStep implements Step<MainRate> {
   private static final double QUICK_MINUTES = 5.0 / 60;
+  private static final int PROBE_TRIALS = 24;
+  // A run that ends by its precision usually takes about this long.
+  private static final double PRECISE_SECONDS = 60;
 
   @FromVariable("MINUTES")
   @Option(
@@ -67,14 +73,24 @@ public final class RawStep implements Step<MainRate> {
   @Override
   public void run(StepContext context) {
     RunPlan plan = context.plan;
+    Outcome<Ceiling> unprobed = searchForTheProbe(context);
     Consumer<Outcome<Rate>> save =
-        raw -> context.save(MainRate.of(raw, plan.unprobed(), pricePerHour));
+        raw ->
+            context.save(
+                MainRate.of(raw, raw.figures().map(Rate::ceiling).orElse(unprobed), pricePerHour));
+    double seconds = minutes(plan) * 60;
+    Double probeShare =
+        plan.probeShare(
+            context.device, precision == null ? seconds : Math.min(seconds, PRECISE_SECONDS));
     TimeLength task =
         new TimeLength(
             context.pack,
             plan.datasetMib(),
-            new RunLength(minutes(plan) * 60, precision),
-            SampleSize.ofTheMainRate(plan.tuning().quick()));
+            new RunLength(seconds, precision),
+            new Measurement.Plan(
+                SampleSize.ofTheMainRate(plan.tuning().quick()),
+                unprobed.isPending() ? probeShare : null,
+                0));
     Rate rate;
     try {
       rate =
@@ -91,9 +107,25 @@ public final class RawStep implements Step<MainRate> {
     context.announce(name(), rate);
     save.accept(Outcome.of(rate));
     announce(rate, context.result(MainRate.class), line -> context.log.note(name() + ": " + line));
-    context.save(
-        MainRate.of(
-            Outcome.of(rate), context.ceiling(name(), context.pack, rate, true), pricePerHour));
+  }
+
+  /** Returns the ceiling as it stands before the timing: pending, or why there will be none. */
+  private Outcome<Ceiling> searchForTheProbe(StepContext context) {
+    RunPlan plan = context.plan;
+    try {
+      if (plan.ceiling()) {
+        context.timed(
+            "ceiling",
+            new Probes.Search(
+                context.pack, plan.datasetMib(), Math.min(PROBE_TRIALS, 4 * plan.batches())));
+      }
+      return plan.unprobed();
+    } catch (BenchException e) {
+      if (e.failure() == Failure.STOPPED) {
+        throw e;
+      }
+      return context.skip(name() + ": ceiling", e.getMessage());
+    }
   }
 
   private double minutes(RunPlan plan) {
@@ -121,10 +153,11 @@ public final class RawStep implements Step<MainRate> {
           Text.fixed(telemetry.meanWatts(), 0)
               + " W and "
               + Text.figure(telemetry.joulesPerMhash(), 2)
+              + Rate.mark(rate)
               + " J per Mhash, by "
               + telemetry.energyFrom());
     }
-    if (pricePerHour > 0) {
+    if (result.perTerahash() > 0) {
       note.accept(
           String.format(
               "10^12 hashes cost %s at %s an hour",

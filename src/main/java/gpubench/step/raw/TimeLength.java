@@ -5,13 +5,14 @@ import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.result.Rate;
 import gpubench.task.DeviceContext;
+import gpubench.task.Measurement;
+import gpubench.task.Probes;
 import gpubench.task.Task;
 import gpubench.timing.RunLength;
-import gpubench.timing.SampleSize;
 import gpubench.timing.Timer;
 
 /** Times the honest kernel for a length of time, and reports a checked rate every few seconds. */
-record TimeLength(Pack pack, int datasetMib, RunLength length, SampleSize sample)
+record TimeLength(Pack pack, int datasetMib, RunLength length, Measurement.Plan plan)
     implements Task<Rate> {
 
   @Override
@@ -27,10 +28,19 @@ record TimeLength(Pack pack, int datasetMib, RunLength length, SampleSize sample
                 : words > 0
                     ? "PASS (the cache's " + words + " words)"
                     : "n/a (a custom pack's buffers cannot be recomputed)"));
-    return context.timeHonest(
-        pack,
-        datasetMib,
-        sample,
-        timed -> Timer.forLength("raw", timed, length, context::report, context.progress));
+    try (Measurement measurement = new Measurement(context, pack, datasetMib, plan)) {
+      measurement.time(
+          timed ->
+              Timer.forLength(
+                  "raw",
+                  timed,
+                  length,
+                  measurement.recording::hasSettled,
+                  context::report,
+                  context.progress));
+      Rate rate = measurement.checkedRate();
+      Probes.freeTables(context);
+      return rate;
+    }
   }
 }

@@ -41,6 +41,7 @@ record SecondPackResult(Entry pack2) implements StepResult {
     if (pack == null) {
       return;
     }
+    out.setUp.put(NAME, pack.name());
     out.sources(NAME + "'s source ", pack);
     Rate.of(pack2.rate())
         .ifPresent(
@@ -48,9 +49,10 @@ record SecondPackResult(Entry pack2) implements StepResult {
               out.rates.put("pack " + pack.name(), rate);
               out.figures.add(
                   Figure.of(NAME, rate).about(new Figure.Subject(pack, rate.datasetMib())));
-              out.details.put(
-                  NAME,
-                  run.gaveWrongResults() ? "" : pack.name() + " at " + rate.text() + " Mhash/s");
+              out.findings.add(
+                  String.format(
+                      "The second pack, %s, runs at %s Mhash/s: %s.",
+                      pack.name(), rate.text(), pack.summary()));
             });
   }
 

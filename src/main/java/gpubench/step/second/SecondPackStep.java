@@ -13,7 +13,9 @@ import gpubench.result.Rate;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
+import gpubench.task.TimeSizes;
 import gpubench.text.Setting;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -79,7 +81,11 @@ public final class SecondPackStep implements Step<SecondPackResult> {
           GateResult gate = context.kernels.gate(step, second, Role.HONEST);
           context.save(SecondPackResult.of(second, Outcome.pending(), gate));
           gate.requirePassed(second);
-          context.timeBatches(step, second, second.datasetMib(), save);
+          context.timeSizes(
+              step,
+              second,
+              List.of(new TimeSizes.Size(step, second.datasetMib(), false)),
+              (_, rate) -> save.accept(rate));
         });
   }
 

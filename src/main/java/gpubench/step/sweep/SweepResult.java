@@ -63,6 +63,10 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     return new SweepResult(points, inCache, Knee.of(rates(points)));
   }
 
+  SweepResult withInCache(Outcome<Rate> rate) {
+    return new SweepResult(sweep, rate, knee);
+  }
+
   List<Integer> sizes() {
     return sweep.stream().map(Point::mib).toList();
   }
@@ -83,14 +87,14 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
               bySize.addFirst(new Point(new Size(rate.datasetMib()), Outcome.of(rate)));
               out.rates.put(IN_CACHE, rate);
               run.rate()
+                  .filter(main -> main.isTrusted() && rate.isTrusted())
                   .ifPresent(
                       main ->
                           out.findings.add(
                               String.format(
-                                  "Inside the cache, at %s, it is %s%s times as fast as at %s.",
+                                  "Inside the cache, at %s, it is %s times as fast as at %s.",
                                   Text.size(rate.datasetMib()),
                                   Text.fixed(rate.mhashPerS() / main.mhashPerS(), 1),
-                                  Rate.mark(rate, main),
                                   Text.size(run.datasetMib()))));
             });
     draw(bySize, out.drawing);
@@ -131,11 +135,18 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     Rate last = ends.getLast();
     String cliff = Text.fixed(first.mhashPerS() / last.mhashPerS(), 1);
     out.cell(7, heading, cliff + Rate.mark(first, last));
+    if (!first.isTrusted() || !last.isTrusted()) {
+      return;
+    }
     long cacheKib = lastCacheKib(run.device());
+    String verdict =
+        first.mhashPerS() < Knee.NOTABLE_FALL * last.mhashPerS()
+            ? "No cliff"
+            : first.isClearlyAbove(last) ? "The cliff" : "No cliff beyond the noise";
     out.findings.add(
         String.format(
-                "The cliff: at %s it is %s times as fast as at %s.",
-                Text.size(first.datasetMib()), cliff, Text.size(last.datasetMib()))
+                "%s: at %s it is %s times as fast as at %s.",
+                verdict, Text.size(first.datasetMib()), cliff, Text.size(last.datasetMib()))
             + (cacheKib <= 0
                 ? ""
                 : " The device reports a cache of "
@@ -161,10 +172,11 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
   private static void addCurves(List<Rate> rates, long cacheKib, List<Curve> curves) {
     curves.add(
         new Curve(
-            CHART,
-            rates.stream()
-                .map(rate -> new Curve.Point(rate.datasetMib(), rate.mhashPerS()))
-                .toList()));
+                CHART,
+                rates.stream()
+                    .map(rate -> new Curve.Point(rate.datasetMib(), rate.mhashPerS()))
+                    .toList())
+            .marked(Rate.mark(rates.toArray(Rate[]::new))));
     curves.add(
         new Curve(
             CHART,

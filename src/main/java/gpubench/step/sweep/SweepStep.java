@@ -1,6 +1,5 @@
 package gpubench.step.sweep;
 
-import gpubench.Failure;
 import gpubench.kernel.SetupRunner;
 import gpubench.pack.Pack;
 import gpubench.result.Outcome;
@@ -10,12 +9,12 @@ import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
+import gpubench.task.TimeSizes;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
 /** Times each size of the sweep, and one more inside the cache. */
@@ -64,47 +63,40 @@ public final class SweepStep implements Step<SweepResult> {
   @Override
   public void run(StepContext context) {
     Pack pack = context.pack;
-    List<Integer> chosen = context.result(SweepResult.class).sizes();
-    for (int mib : chosen) {
-      String step = SweepResult.nameOf(mib);
-      Consumer<Outcome<Rate>> save =
-          rate -> context.save(context.result(SweepResult.class).with(mib, rate));
-      pack.objectionTo(mib)
-          .ifPresentOrElse(
-              reason -> save.accept(context.skip(step, reason)),
-              () ->
-                  context.skipOn(
-                      Set.of(Failure.OUT_OF_MEMORY),
-                      step,
-                      save,
-                      () -> context.timeBatches(step, pack, mib, save)));
+    SweepResult result = context.result(SweepResult.class);
+    List<TimeSizes.Size> timed = new ArrayList<>();
+    for (int mib : result.sizes()) {
+      Optional<String> objection = pack.objectionTo(mib);
+      if (objection.isPresent()) {
+        result = result.with(mib, context.skip(SweepResult.nameOf(mib), objection.get()));
+      } else {
+        timed.add(new TimeSizes.Size(SweepResult.nameOf(mib), mib, false));
+      }
+    }
+    // A sweep's sizes may all miss the cache. The user did not ask for this one, so it is optional.
+    int inCache = Sizes.insideTheCache(context.device.cacheKib());
+    Optional<String> whyNotInCache = reasonToSkip(pack, inCache, result.sizes());
+    if (whyNotInCache.isEmpty()) {
+      timed.add(new TimeSizes.Size(SweepResult.IN_CACHE, inCache, true));
+    }
+    context.save(
+        whyNotInCache.map(Outcome::<Rate>ofSkipped).map(result::withInCache).orElse(result));
+    if (!timed.isEmpty()) {
+      context.timeSizes(
+          name(),
+          pack,
+          timed,
+          (mib, rate) -> {
+            SweepResult before = context.result(SweepResult.class);
+            context.save(
+                before.sizes().contains(mib) ? before.with(mib, rate) : before.withInCache(rate));
+          });
     }
     context
         .result(SweepResult.class)
         .knee()
         .figures()
         .ifPresent(knee -> context.log.note(inWords(knee, context.device.cacheKib())));
-    timeInsideTheCache(context, chosen);
-  }
-
-  /** Adds a size that hits the cache, to a sweep whose sizes may all miss it. */
-  private static void timeInsideTheCache(StepContext context, List<Integer> swept) {
-    SweepResult before = context.result(SweepResult.class);
-    Consumer<Outcome<Rate>> save =
-        rate -> context.save(new SweepResult(before.sweep(), rate, before.knee()));
-    int mib = Sizes.insideTheCache(context.device.cacheKib());
-    // The user did not ask for this size, so the pack's expressions may refuse it too.
-    Set<Failure> harmless = Set.of(Failure.OUT_OF_MEMORY, Failure.BAD_INPUT);
-    String step = SweepResult.IN_CACHE;
-    reasonToSkip(context.pack, mib, swept)
-        .ifPresentOrElse(
-            reason -> save.accept(Outcome.ofSkipped(reason)),
-            () ->
-                context.skipOn(
-                    harmless,
-                    step,
-                    save,
-                    () -> context.timeBatches(step, context.pack, mib, save)));
   }
 
   private static Optional<String> reasonToSkip(Pack pack, int mib, List<Integer> swept) {

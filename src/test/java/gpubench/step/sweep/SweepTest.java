@@ -2,10 +2,15 @@ package gpubench.step.sweep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.result.Rate;
+import gpubench.stats.TimeSeries;
 import gpubench.testing.TestRuns;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SweepTest {
   private static Optional<Knee> knee(double... rates) {
@@ -30,5 +35,33 @@ class SweepTest {
     assertThat(knee(800, 700, 300, 290, 20)).contains(new Knee(16, 32, 40));
     assertThat(knee(100, 95, 90)).isEmpty();
     assertThat(knee(100, 200, 400)).isEmpty();
+  }
+
+  @Test
+  void aDipAndAFallWithinTheNoiseAreNoKnee() {
+    assertThat(knee(330, 209, 268)).isEmpty();
+    assertThat(knee(1000, 100, 900)).isEmpty();
+    assertThat(knee(300, 290, 200)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"70,true", "100,false"})
+  void threeNoisyBatchesShowAFallOnlyIfAllAreWellBelow(long slowestMillis, boolean clear) {
+    assertThat(ofBatches(40, 50, slowestMillis).isClearlyAbove(ofBatches(95, 120, 160)))
+        .isEqualTo(clear);
+  }
+
+  private static Rate ofBatches(long... millis) {
+    TimeSeries series = new TimeSeries(1000);
+    LongStream.of(millis).forEach(each -> series.add(1_000_000 * each));
+    Rate plain = TestRuns.rate(1, (double) millis.length / LongStream.of(millis).sum());
+    return TestRuns.with(
+            TestRuns.start(TestRuns.plan()),
+            "/raw",
+            plain,
+            "/raw/statistics",
+            series.statistics().orElseThrow())
+        .rate()
+        .orElseThrow();
   }
 }

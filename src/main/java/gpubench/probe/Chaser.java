@@ -1,0 +1,24 @@
+package gpubench.probe;
+
+import gpubench.device.Device;
+import gpubench.recipe.Algorithm;
+import org.jspecify.annotations.Nullable;
+
+/** The probe's best way at one size, ready to be timed. */
+public interface Chaser {
+  /** What the search found. {@code bestReadsPerS} is the fastest of all its launches. */
+  record Found(
+      int mib, String way, int waysTried, double bestReadsPerS, @Nullable Double streamingGbPerS) {}
+
+  Found found();
+
+  Algorithm.Reads readsOfAHash();
+
+  /** Returns the reads of one launch. */
+  long reads();
+
+  int l2FetchBytes();
+
+  /** Queues a launch of new chains. */
+  Device.Launch launch();
+}

@@ -1,0 +1,21 @@
+package gpubench.task;
+
+import gpubench.Awaited;
+import gpubench.device.DeviceInfo;
+import gpubench.kernel.Watchdog;
+import java.util.List;
+
+/** Says what shows a card to be in use. It must come before {@link Open}, which takes memory. */
+public record FindSignsOfUse(DeviceInfo device) implements Task<List<String>> {
+  @Override
+  public List<String> run(DeviceContext context) {
+    Watchdog watchdog = new Watchdog(context.progress);
+    List<String> signs =
+        context
+            .sensors(device, watchdog)
+            .map(card -> watchdog.awaitSensors(card::read).signsOfUse(device.memoryMib()))
+            .orElse(List.of());
+    context.progress.expect(Awaited.DRIVER, Watchdog.COMPILE_SECONDS);
+    return signs;
+  }
+}

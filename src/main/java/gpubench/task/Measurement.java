@@ -1,0 +1,63 @@
+package gpubench.task;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.pack.Pack;
+import gpubench.recipe.Role;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.telemetry.Recording;
+import gpubench.timing.SampleSize;
+import gpubench.timing.TimedLaunches;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One rate of the honest kernel in the making: its launches, its sensors and its probe. */
+public final class Measurement implements AutoCloseable {
+  /** Without a {@code probeShare} no probe takes turns with the kernel. */
+  public record Plan(SampleSize sample, @Nullable Double probeShare, int probeTrials) {}
+
+  public final Recording recording;
+  private final TimedLaunches timed;
+  private @Nullable String whyNoCeiling;
+
+  public Measurement(DeviceContext context, Pack pack, int datasetMib, Plan plan) {
+    recording = context.startRecording();
+    timed = new TimedLaunches(context.verified(pack, Role.HONEST), datasetMib, plan.sample());
+    timed.setTelemetry(recording::summary);
+    if (plan.probeShare() == null) {
+      return;
+    }
+    try {
+      timed.alternateWith(
+          Probes.probeFor(pack, context)
+              .chaser(context.loaded(pack), datasetMib, plan.probeTrials()),
+          plan.probeShare());
+    } catch (BenchException e) {
+      // The probe is gpubench's own kernel, so a failure of it costs only the fraction.
+      if (e.failure() == Failure.STOPPED) {
+        throw e;
+      }
+      whyNoCeiling = e.getMessage();
+    }
+  }
+
+  /** Times with the sensors on. Several calls add up. */
+  public void time(Consumer<TimedLaunches> timing) {
+    timed.prepare();
+    recording.during(() -> timing.accept(timed));
+  }
+
+  /** Checks the hashes and the memory. */
+  public Rate checkedRate() {
+    Rate rate = timed.checkedRate();
+    return whyNoCeiling == null
+        ? rate
+        : rate.with(rate.telemetry(), Outcome.ofSkipped(whyNoCeiling));
+  }
+
+  @Override
+  public void close() {
+    timed.close();
+  }
+}

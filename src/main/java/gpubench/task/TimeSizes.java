@@ -1,0 +1,63 @@
+package gpubench.task;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.pack.Pack;
+import gpubench.recipe.Guarantee;
+import gpubench.result.Outcome;
+import gpubench.result.Rate;
+import gpubench.timing.Timer;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Times the honest kernel at sizes that take turns, so that a slow spell of the host falls on all
+ * of them. A size that does not fit is skipped, as is an {@code optional} one that the pack
+ * refuses. It reports the rates so far as each size ends.
+ */
+public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Plan plan)
+    implements Task<Map<Integer, Outcome<Rate>>> {
+  private static final int ROUNDS = 5;
+  private static final int ROUNDS_THAT_REBUILD = 3;
+
+  /** {@code step} names the work in progress reports. */
+  public record Size(String step, int mib, boolean optional) {}
+
+  @Override
+  public Map<Integer, Outcome<Rate>> run(DeviceContext context) {
+    int most =
+        context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET)
+            ? ROUNDS
+            : ROUNDS_THAT_REBUILD;
+    int rounds = sizes.size() == 1 ? 1 : Math.min(batches, most);
+    Map<Integer, Outcome<Rate>> rates = new HashMap<>();
+    Map<Size, Measurement> open = new HashMap<>();
+    List<Size> order = sizes.stream().sorted(Comparator.comparingInt(Size::mib)).toList();
+    for (int round = 0; round < rounds; round++, order = order.reversed()) {
+      int turn = (int) ((round + 1L) * batches / rounds - (long) round * batches / rounds);
+      for (Size size : order.stream().filter(each -> !rates.containsKey(each.mib)).toList()) {
+        try {
+          Measurement measurement =
+              open.computeIfAbsent(size, _ -> new Measurement(context, pack, size.mib, plan));
+          measurement.time(
+              timed -> Timer.forBatches(size.step, List.of(timed), turn, context.progress));
+          if (round == rounds - 1) {
+            rates.put(size.mib, Outcome.of(measurement.checkedRate()));
+            context.report(rates);
+          }
+        } catch (BenchException e) {
+          if (e.failure() != Failure.OUT_OF_MEMORY
+              && !(size.optional && e.failure() == Failure.BAD_INPUT)) {
+            throw e;
+          }
+          rates.put(size.mib, Outcome.ofSkipped(e.getMessage()));
+        }
+      }
+    }
+    open.values().forEach(Measurement::close);
+    Probes.freeTables(context);
+    return rates;
+  }
+}
