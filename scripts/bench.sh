@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [inline] [families] [recompile] [serve] [start] [scaling] [run] [report] [compare] [fleet]      (default: all)
+# usage: scripts/bench.sh [rate] [inline] [families] [recompile] [serve] [start] [scaling] [run] [quick] [report] [compare] [fleet]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER another source for the random-read yardstick.
 # ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -10,7 +10,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 pairs=${PAIRS:-7}
 gather_source=${GATHER:-$root/src/bench/c/gather.c}
 export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors/pocl.icd}
-device=(--pack genesis-mh --lane opencl --device 0)
+export PACK=genesis-mh
+device=(--lane opencl --device 0)
 
 need_pocl
 apt_install gcc libc6-dev jq
@@ -109,9 +110,26 @@ scaling() {
 
 run() {
   local start=$SECONDS
-  result --quick >/dev/null
-  echo "run --quick: $((SECONDS - start)) s"
-  result --minutes 0.2 | jq -r '"tuning: \(.tuning.honest.seconds + .tuning.inline.seconds) s"'
+  result --quick --pack ethash >/dev/null
+  echo "run --quick --pack ethash: $((SECONDS - start)) s"
+  result --minutes 0.2 | jq -r '"tuning: \(.tuning.honest.seconds + .tuning.inline.seconds) s; error bound of a full run: \(100 * .raw.error_bound)%"'
+}
+
+# Honest runs should agree on the fraction of the ceiling, and raise no alarm.
+quick() {
+  local start
+  for _ in {1..10}; do
+    start=$EPOCHREALTIME
+    result --quick >"$work/one"
+    jq -c --argjson start "$start" '.took = now - $start' "$work/one" >>"$work/quick"
+  done
+  summarize quick "run --quick, seconds" .took
+  summarize quick "fraction of the ceiling" .ceiling.fraction
+  summarize quick "error bound, %" '100 * .raw.error_bound'
+  summarize quick "wall rate over event rate" '.raw | .wall_mhash_per_s / .mhash_per_s'
+  jq -rs 'map(.ceiling.fraction) | sort | ((.[4] + .[5]) / 2) as $median
+    | "fractions within 0.05 of their median: \(map(select(. - $median | fabs <= 0.05)) | length) of 10"' "$work/quick"
+  jq -rs '"runs by kind of doubt: \(map([.doubts[].kind] | unique[]) | group_by(.) | map("\(.[0]) \(length)") | join(", "))"' "$work/quick"
 }
 
 # The stored run, stretched to what ten minutes on a card leave: full series of rates and sensors, and noise of its own.
@@ -192,7 +210,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(rate inline families recompile serve start scaling run report compare fleet)
+parts=(rate inline families recompile serve start scaling run quick report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."
