@@ -5,6 +5,7 @@ import gpubench.kernel.SplitBuffer;
 import gpubench.probe.Chaser;
 import gpubench.recipe.Algorithm;
 import gpubench.result.Ceiling;
+import gpubench.stats.Quantiles;
 import gpubench.stats.Statistics;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,10 @@ final class TimedProbe extends Timed {
 
   Ceiling ceiling(double mhashPerS, @Nullable Statistics spread) {
     Algorithm.Reads reads = chaser.readsOfAHash();
-    double readsPerS = 1e9 * chaser.reads() * counted / Math.max(1, eventNanos);
+    // A stall of the host falls on one launch of a pair, so the median pair says how the two
+    // compare.
+    double nanos = Quantiles.median(overTheHash) * hash.eventNanos / hash.counted;
+    double readsPerS = 1e9 * chaser.reads() / Math.max(1, nanos);
     double readsPerMhash = 1e6 * reads.perHash();
     double slowMhashPerS =
         spread == null

@@ -17,6 +17,9 @@ import java.util.function.Supplier;
 public final class Timer {
   private static final int QUEUE_DEPTH = 3;
   private static final long STRETCH_NANOS = 2_000_000_000L;
+  // On a CPU device the first such check takes a core for most of a second, which a short step
+  // would show.
+  private static final double LEAST_SECONDS_FOR_INTERIM_CHECKS = 6;
   // One look could catch a lucky moment.
   private static final int LOOKS_FOR_PRECISION = 2;
 
@@ -65,7 +68,9 @@ public final class Timer {
         new Timer(step, List.of(timed), () -> timed.launchesWithin(length.seconds()), progress);
     int preciseLooks = 0;
     while (timer.runFor(STRETCH_NANOS)) {
-      timed.checkInBackground(soFar);
+      if (length.seconds() >= LEAST_SECONDS_FOR_INTERIM_CHECKS) {
+        timed.checkInBackground(soFar);
+      }
       boolean precise =
           length.precision() != null && timed.reaches(length.precision()) && settled.getAsBoolean();
       preciseLooks = precise ? preciseLooks + 1 : 0;
