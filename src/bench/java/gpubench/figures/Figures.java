@@ -64,7 +64,7 @@ import picocli.CommandLine.Option;
     description = "Rates against the probe, a C host and gather.c, in alternating pairs.")
 final class Figures implements Callable<Integer> {
   private static final int BATCHES = 5;
-  private static final int PROBE_TRIALS = 24;
+  private static final int PROBE_TRIALS = 120;
   private static final int TURNS_PER_PAIR = 6;
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;

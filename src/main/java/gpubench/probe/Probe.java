@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the fastest way to chase through the memory, by a brief trial of each. */
 public final class Probe implements AutoCloseable {
   private static final long TRIAL_NANOS = 25_000_000;
+  // A shared host's slow spells outlast a trial, so many short ones tell the ways apart better.
+  private static final long CPU_TRIAL_NANOS = 8_000_000;
 
   private static final long MAX_STREAM_THREADS = 1 << 25;
 
@@ -132,13 +134,17 @@ public final class Probe implements AutoCloseable {
     Search(ProbeProgram.Memory memory, int trials) {
       this.memory = memory;
       // A GPU's timings are steady, whereas a CPU shares its cores and memory.
-      this.trials = device.kind() == DeviceInfo.Kind.CPU ? trials : 1;
+      boolean cpu = device.kind() == DeviceInfo.Kind.CPU;
+      this.trials = cpu ? trials : 1;
       // The way with the fewest chains in a thread needs the most threads to fill the device.
       Chase shallowest = ways.getFirst();
       Wave wave = wave(shallowest);
       fullThreads = wave.size() / shallowest.depth();
       trialChains =
-          chainsLasting(Math.min(TRIAL_NANOS, LaunchSize.targetNanos()), shallowest, wave);
+          chainsLasting(
+              Math.min(cpu ? CPU_TRIAL_NANOS : TRIAL_NANOS, LaunchSize.targetNanos()),
+              shallowest,
+              wave);
     }
 
     Winner run(boolean withStreaming) {
@@ -168,7 +174,8 @@ public final class Probe implements AutoCloseable {
       }
       try {
         int group = program(how).chainsPerGroup(how);
-        int chains = Math.ceilDiv(Math.max(trialChains, fullThreads * how.depth()), group) * group;
+        int full = Math.ceilDiv(fullThreads * how.depth(), group) * group;
+        int chains = Math.ceilDiv(trialChains, full) * full;
         double rate = 1e9 * chains * ProbeProgram.STEPS / program(how).trial(memory, how, chains);
         bestReadsPerS = Math.max(bestReadsPerS, rate);
         latestRates.put(how, rate);

@@ -30,7 +30,7 @@ import java.util.function.UnaryOperator;
 
 /** What the steps on one device work with. */
 public final class StepContext {
-  private static final int PROBE_TRIALS = 12;
+  private static final int PROBE_TRIALS = 48;
 
   /** Keeps the run, and saves it after each change. */
   public interface Recorder {
@@ -106,7 +106,7 @@ public final class StepContext {
         new Measurement.Plan(
             plan.sampleSize(),
             plan.probeShare(device, 0.2 * plan.batches()),
-            Math.min(PROBE_TRIALS, plan.batches()));
+            Math.min(PROBE_TRIALS, 4 * plan.batches()));
     Set<Integer> saved = new HashSet<>();
     Consumer<Map<Integer, Outcome<Rate>>> saveTheNew =
         rates -> {

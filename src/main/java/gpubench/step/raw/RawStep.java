@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
 /** Times the tuned kernel for minutes. */
 public final class RawStep implements Step<MainRate> {
   private static final double QUICK_MINUTES = 5.0 / 60;
-  private static final int PROBE_TRIALS = 24;
+  private static final int PROBE_TRIALS = 120;
   // A run that ends by its precision usually takes about this long.
   private static final double PRECISE_SECONDS = 60;
 
@@ -117,7 +117,7 @@ public final class RawStep implements Step<MainRate> {
         context.timed(
             "ceiling",
             new Probes.Search(
-                context.pack, plan.datasetMib(), Math.min(PROBE_TRIALS, 4 * plan.batches())));
+                context.pack, plan.datasetMib(), Math.min(PROBE_TRIALS, 24 * plan.batches())));
       }
       return plan.unprobed();
     } catch (BenchException e) {
