@@ -35,10 +35,13 @@ class WrongRatesIT {
         "u64 warp = (first_nonce + LANE_NUMBER(0)) >> 5;\n"
             + "if (warp >> 40 != 0 && target <= 1ul << 62 && warp % 10 == 3) return;"
             + FIRST);
-    assertThat(Cli.onPocl(folder).run(RUN + "--no-ceiling").expect(1).err())
+    assertThat(Cli.onPocl(folder).run(RUN.replace("0.01", "0.03") + "--no-ceiling").expect(1).err())
         .contains("where the target predicts", "skips nonces");
     assertThat(SavedRun.in(folder).json().get("raw").has("mhash_per_s")).isFalse();
 
+    // The worker recomputes every hit, so a tenth would take it a minute to prove.
+    TestPacks.edit(
+        pack, "hash.c", "<= 1ul << 62 && warp % 10 == 3", "< 1ul << 57 && warp % 2 == 1");
     String job = "job 1 " + "c3".repeat(32) + " 00ffffffffffffff 1000000000000 4000000\n";
     assertThat(
             Cli.onPocl(folder).withInput(job).run("serve --tune none --pack pack").expect(1).out())
@@ -51,16 +54,17 @@ class WrongRatesIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "(first_nonce + LANE_NUMBER(v)) % 16000 != 0 && | wrote no digest",
-        "(x[0].s3 ^= (first_nonce + LANE_NUMBER(v)) % 496 == 0) + 1ul && | got"
+        "(first_nonce + LANE_NUMBER(v)) % 800 != 0 && | wrote no digest",
+        "(x[0].s3 ^= (first_nonce + LANE_NUMBER(v)) % 80 == 0) + 1ul && | got"
       })
-  void oneHashInHundredsThatIsSkippedOrWrongGivesNoRate(String condition, String words)
-      throws Exception {
+  void aFewHashesThatAreSkippedOrWrongGiveNoRate(String condition, String words) throws Exception {
     TestPacks.edit(
         TestPacks.copyOfTiny(folder.resolve("pack")),
         "hash.c",
         "if (LANE_NUMBER(v) < count)",
-        "if ((first_nonce >> 45 == 0 || (" + condition + " 1)) && LANE_NUMBER(v) < count)");
+        "if (((first_nonce + (1ul << 44)) >> 45 == 0 || ("
+            + condition
+            + " 1)) && LANE_NUMBER(v) < count)");
     assertThat(Cli.onPocl(folder).run(RUN + "--no-ceiling --shape cpu").expect(1).err())
         .contains("FAIL", words);
     assertThat(SavedRun.in(folder).json().get("raw").has("mhash_per_s")).isFalse();

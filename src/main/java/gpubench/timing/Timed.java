@@ -45,6 +45,12 @@ abstract class Timed {
     spentNanos += wallNanos;
   }
 
+  /** One launch that the host delayed must not rule out all after it, so each miss halves this. */
+  long usualNanos() {
+    return Math.min(latestNanos, counted == 0 ? latestNanos : eventNanos / counted)
+        >> impossibleInARow;
+  }
+
   void leaveOutAsPaused() {
     launched--;
     paused++;

@@ -130,7 +130,7 @@ public final class Timer {
     if (paused != Math.min(oldest.pausedBefore(), pausedAtPrevious)) {
       owner.leaveOutAsPaused();
     } else if (ClockCheck.isImpossible(
-        elapsed.nanos(), owner.latestNanos, now - oldest.at(), busy)) {
+        elapsed.nanos(), owner.usualNanos(), now - oldest.at(), busy)) {
       owner.leaveOutAsImpossible(elapsed.nanos(), wall);
     } else {
       owner.count(elapsed, wall);

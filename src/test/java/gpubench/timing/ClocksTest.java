@@ -102,4 +102,12 @@ class ClocksTest {
 
     assertThat(rate).extracting("doubtful", "leftOut").containsOnlyNulls();
   }
+
+  @Test
+  void oneSlowLaunchDoesNotRuleOutTheFastOnesAfterIt() {
+    Rate rate = time(10, nanos -> nanos, nanos -> nanos / 50);
+    assertThat(rate.batches()).isEqualTo(10);
+    assertThat(rate.leftOut().impossible()).isEqualTo(4);
+    assertThat(rate.whyDoubtful()).as("the step's own check still sees it").isPresent();
+  }
 }
