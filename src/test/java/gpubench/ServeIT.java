@@ -85,14 +85,19 @@ class ServeIT {
         job(tiny, "back", RARE, 31, 3000),
         "quit");
     List<String> replies = checkedReplies(worker.await());
+    // A prepare runs beside the jobs, so its error may come at any time before the use.
     assertThat(replies)
-        .filteredOn(line -> line.startsWith("error "))
+        .filteredOn(line -> line.startsWith("error ") && !line.contains("prepare wrong"))
         .satisfiesExactly(
             line -> assertThat(line).contains("job beyond", "2^64"),
             line -> assertThat(line).contains("control characters"),
             line -> assertThat(line).contains("at most 8192"),
-            line -> assertThat(line).contains("prepare wrong", "gate"),
-            line -> assertThat(line).contains("use wrong", "tiny-mh stays in use"));
+            line -> assertThat(line).contains("use wrong"));
+    assertThat(replies)
+        .filteredOn(line -> line.contains(" wrong: "))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("error prepare wrong", "gate"),
+            line -> assertThat(line).contains("error use wrong", "tiny-mh stays in use"));
     assertThat(replies)
         .containsSubsequence(
             "prepared next",
