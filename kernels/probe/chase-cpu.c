@@ -8,7 +8,7 @@
 // Left to itself, the compiler would vectorize or unroll this, and either is slower.
 #define EACH_CHAIN _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)") for (u32 c = 0; c < (depth & ~31u); c++)
 
-typedef union { uint16 vector[MOST_CHAINS / 16]; u32 of[MOST_CHAINS]; } Chains;
+typedef union { uint8 vector[MOST_CHAINS / 8]; u32 of[MOST_CHAINS]; } Chains;
 
 INLINE u32 sum_of_pieces(GLOBAL const u32 *table, u64 read) {
   u32 sum = 0;
@@ -30,9 +30,10 @@ INLINE u32 sum_of_pieces(GLOBAL const u32 *table, u64 read) {
     EACH_CHAIN out[THREAD * depth + c] = at[c]; \
   }
 
-INLINE uint16 reads_for(uint16 at, u32 reads) {
-  ulong8 even = (as_ulong8(at) & 0xffffffffu) * reads, odd = (as_ulong8(at) >> 32) * reads;
-  return as_uint16(even >> 32 | (odd & 0xffffffff00000000ul));
+// Wider vectors would save nothing that matters here, and they slow some cores' clocks.
+INLINE uint8 reads_for(uint8 at, u32 reads) {
+  ulong4 even = (as_ulong4(at) & 0xffffffffu) * reads, odd = (as_ulong4(at) >> 32) * reads;
+  return as_uint8(even >> 32 | (odd & 0xffffffff00000000ul));
 }
 
 // Each read goes with a prefetch for the chains 32 places before, whose addresses are the newest that have been stored.
@@ -46,12 +47,12 @@ INLINE uint16 reads_for(uint16 at, u32 reads) {
       REQUEST(flavour, read.of[c]); \
     } \
     NO_UNROLL for (u32 step = 0; step < STEPS; step++) { \
-      NO_UNROLL for (u64 v = 0, upcoming = depth / 16 - 2; v < depth / 16; upcoming = v, v += 2) UNROLL for (u32 i = 0; i < 2; i++) { \
-        uint16 words; \
-        UNROLL for (u32 lane = 0; lane < 16; lane++) { \
-          const u32 wanted = read.of[(upcoming + i) * 16 + lane]; \
+      NO_UNROLL for (u64 v = 0, upcoming = depth / 8 - 4; v < depth / 8; upcoming = v, v += 4) UNROLL for (u32 i = 0; i < 4; i++) { \
+        uint8 words; \
+        UNROLL for (u32 lane = 0; lane < 8; lane++) { \
+          const u32 wanted = read.of[(upcoming + i) * 8 + lane]; \
           REQUEST(flavour, wanted); \
-          words[lane] = sum_of_pieces(table, read.of[(v + i) * 16 + lane]); \
+          words[lane] = sum_of_pieces(table, read.of[(v + i) * 8 + lane]); \
         } \
         at.vector[v + i] = NEXT(at.vector[v + i], words); \
         read.vector[v + i] = reads_for(at.vector[v + i], reads); \
