@@ -95,6 +95,13 @@ class WrongRatesIT {
     assertThat(run.cells().get(3)).endsWith("(doubtful)");
     assertThat(run.text("/raw/checked_by")).isEqualTo("vectors");
     assertThat(run.json().get("doubts").findValuesAsText("kind")).contains("doubtful");
+
+    Path cut = folder.resolve("cut short");
+    Cli.Running endless = Cli.onPocl(folder).start(RUN.replace("0.01", "10") + "--out", cut);
+    endless.awaitSaved(cut, "result.json", "partial");
+    endless.process().destroy();
+    endless.await().expect(143);
+    assertThat(SavedRun.in(cut).text("/raw/doubtful")).contains("times the ceiling");
   }
 
   @Test

@@ -64,7 +64,6 @@ import picocli.CommandLine.Option;
     description = "Rates against the probe, a C host and gather.c, in alternating pairs.")
 final class Figures implements Callable<Integer> {
   private static final int BATCHES = 5;
-  private static final int PROBE_TRIALS = 120;
   private static final int TURNS_PER_PAIR = 6;
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
@@ -182,7 +181,7 @@ final class Figures implements Callable<Integer> {
       Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).winner();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
-        bench.call(new Probes.Search(pack, cacheMib, PROBE_TRIALS));
+        bench.call(new Probes.Search(pack, cacheMib, Probes.MOST_TRIALS));
         Outcome<Shortcut> outcome =
             bench.call(new TimeInline(pack, cacheMib, BATCHES, SampleSize.LEAST));
         Shortcut both =
@@ -224,7 +223,7 @@ final class Figures implements Callable<Integer> {
 
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
-    bench.call(new Probes.Search(pack, mib, PROBE_TRIALS));
+    bench.call(new Probes.Search(pack, mib, Probes.MOST_TRIALS));
     Optional<Double> gathered = gatherReadsPerS(mib);
     Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES, true));
     if (rival != null) {

@@ -4,6 +4,7 @@ import gpubench.pack.Pack;
 import gpubench.result.Rate;
 import gpubench.task.DeviceContext;
 import gpubench.task.Measurement;
+import gpubench.task.Probes;
 import gpubench.task.Task;
 import gpubench.timing.SampleSize;
 import gpubench.timing.Timer;
@@ -22,7 +23,9 @@ record TimeTurn(Pack pack, int datasetMib, int batches, boolean probed) implemen
             context,
             pack,
             datasetMib,
-            new Measurement.Plan(SampleSize.LEAST, probed ? 1.0 : null, 0))) {
+            new Measurement.Plan(
+                SampleSize.LEAST,
+                probed ? new Measurement.Probing(1, Probes.MOST_TRIALS) : null))) {
       turn.time(timed -> Timer.forBatches("turn", List.of(timed), batches, context.progress));
       return turn.checkedRate();
     }

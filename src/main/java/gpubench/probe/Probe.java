@@ -32,8 +32,15 @@ public final class Probe implements AutoCloseable {
   // The probe numbers words in 32 bits.
   private static final long MAX_TABLE_BYTES = 16383L << 20;
 
-  /** A launch of that many chains takes about half as long as a batch. */
-  private record Winner(Chase how, int chains, Chaser.Found found) {}
+  private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.Found found) {
+
+    /** Returns the whole waves that take up to that long, and at least one. */
+    int chainsLasting(long nanos) {
+      double affordable = readsPerS / ProbeProgram.STEPS * nanos / 1e9;
+      return wave
+          * Math.clamp((long) (affordable / wave), 1, Math.max(1, LaunchSize.LARGEST / wave));
+    }
+  }
 
   private final OpenDevice openDevice;
   private final DeviceInfo device;
@@ -49,20 +56,21 @@ public final class Probe implements AutoCloseable {
     device = openDevice.device().info();
   }
 
-  /** Searches afresh. On a CPU each round of the search has that many trials. */
-  public void search(LoadedPack loaded, int mib, int trials, boolean withStreaming) {
+  /** Searches afresh and measures streaming. On a CPU each round has that many trials. */
+  public void search(LoadedPack loaded, int mib, int trials) {
     ProbeProgram.Memory memory = memory(loaded, mib);
-    winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(withStreaming));
+    winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(true));
   }
 
   /** Searches unless that size has had its search, and proves the winner on one launch. */
-  public Chaser chaser(LoadedPack loaded, int mib, int trials) {
+  public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
     ProbeProgram.Memory memory = memory(loaded, mib);
     Winner winner =
         winnerByBytes.computeIfAbsent(memory.bytes(), _ -> new Search(memory, trials).run(false));
     ProbeProgram program = program(winner.how());
-    program.prove(memory, winner.how(), winner.chains());
-    return new Chaser() {
+    int chains = winner.chainsLasting(launchNanos);
+    program.prove(memory, winner.how(), chains);
+    return new ChosenProbe() {
       @Override
       public Found found() {
         return winner.found();
@@ -75,7 +83,7 @@ public final class Probe implements AutoCloseable {
 
       @Override
       public long reads() {
-        return (long) winner.chains() * ProbeProgram.STEPS;
+        return (long) chains * ProbeProgram.STEPS;
       }
 
       @Override
@@ -85,7 +93,7 @@ public final class Probe implements AutoCloseable {
 
       @Override
       public Device.Launch launch() {
-        return program.launch(memory(loaded, mib), winner.how(), winner.chains());
+        return program.launch(memory(loaded, mib), winner.how(), chains);
       }
     };
   }
@@ -149,14 +157,11 @@ public final class Probe implements AutoCloseable {
 
     Winner run(boolean withStreaming) {
       Chase how = fastest(fastest(ways).waysToLaunch(device.features()));
-      int wave = wave(how).size();
-      double affordable =
-          latestRates.getOrDefault(how, 0.0) / ProbeProgram.STEPS * LaunchSize.targetNanos() / 2e9;
-      int waves = Math.clamp((long) (affordable / wave), 1, Math.max(1, LaunchSize.LARGEST / wave));
       return new Winner(
           how,
-          waves * wave,
-          new Chaser.Found(
+          wave(how).size(),
+          latestRates.getOrDefault(how, 0.0),
+          new ChosenProbe.Found(
               (int) Math.ceilDiv(memory.bytes(), 1 << 20),
               how.toString(),
               latestRates.size(),

@@ -127,10 +127,10 @@ public final class Doubts {
     SequencedMap<String, T> found = new LinkedHashMap<>();
     description.rates.forEach(
         (step, rate) -> evidence.apply(rate).ifPresent(each -> found.put(step, each)));
-    for (String step : found.keySet()) {
+    if (!found.isEmpty()) {
       String message =
           wording.apply(String.join(", ", found.keySet()), found.firstEntry().getValue());
-      description.doubts.add(kind.about(step, message));
+      found.keySet().forEach(step -> description.doubts.add(kind.about(step, message)));
     }
   }
 

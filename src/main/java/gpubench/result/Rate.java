@@ -42,7 +42,7 @@ public record Rate(
     @Nullable Outcome<Ceiling> ceiling) {
 
   // One batch has no spread, and on a shared host two such differ by up to a half.
-  private static final double NOISE_OF_ONE_BATCH = Math.log(1.5);
+  public static final double SWING_OF_ONE_BATCH = 1.5;
   private static final double CLEAR_GAP = 1.25;
   private static final int LEAST_POINTS_FOR_A_GAP = 3;
 
@@ -136,7 +136,7 @@ public record Rate(
   }
 
   private double noise() {
-    return spread().map(Statistics::ci95Relative).orElse(NOISE_OF_ONE_BATCH);
+    return spread().map(Statistics::ci95Relative).orElse(Math.log(SWING_OF_ONE_BATCH));
   }
 
   public String text() {

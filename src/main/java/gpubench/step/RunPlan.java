@@ -11,6 +11,7 @@ import gpubench.result.Preparation;
 import gpubench.result.Provenance;
 import gpubench.result.Run;
 import gpubench.result.StepResult;
+import gpubench.task.Measurement;
 import gpubench.task.Target;
 import gpubench.text.Text;
 import gpubench.timing.SampleSize;
@@ -88,12 +89,14 @@ public record RunPlan(
   }
 
   /**
-   * Returns the probe's launches for each of the kernel's, in a step of about that length. A GPU's
-   * timings are steady, and its watts should be the hash's, so there the probe gets few.
+   * Returns the probe's part in a step of about that length. A GPU's timings are steady, and its
+   * watts should be the hash's, so there the probe gets few.
    */
-  public @Nullable Double probeShare(DeviceInfo device, double seconds) {
+  public Measurement.@Nullable Probing probing(DeviceInfo device, double seconds, int trials) {
     return ceiling
-        ? Math.min(device.kind() == DeviceInfo.Kind.GPU ? 0.2 : 1, PROBED_SECONDS / seconds)
+        ? new Measurement.Probing(
+            Math.min(device.kind() == DeviceInfo.Kind.GPU ? 0.2 : 1, PROBED_SECONDS / seconds),
+            trials)
         : null;
   }
 

@@ -105,8 +105,7 @@ public final class StepContext {
     Measurement.Plan each =
         new Measurement.Plan(
             plan.sampleSize(),
-            plan.probeShare(device, 0.2 * plan.batches()),
-            Math.min(PROBE_TRIALS, 4 * plan.batches()));
+            plan.probing(device, 0.2 * plan.batches(), Math.min(PROBE_TRIALS, 4 * plan.batches())));
     Set<Integer> saved = new HashSet<>();
     Consumer<Map<Integer, Outcome<Rate>>> saveTheNew =
         rates -> {

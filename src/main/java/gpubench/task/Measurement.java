@@ -2,6 +2,7 @@ package gpubench.task;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.kernel.LaunchSize;
 import gpubench.pack.Pack;
 import gpubench.recipe.Role;
 import gpubench.result.Outcome;
@@ -14,25 +15,44 @@ import org.jspecify.annotations.Nullable;
 
 /** One rate of the honest kernel in the making: its launches, its sensors and its probe. */
 public final class Measurement implements AutoCloseable {
-  /** Without a {@code probeShare} no probe takes turns with the kernel. */
-  public record Plan(SampleSize sample, @Nullable Double probeShare, int probeTrials) {}
+  /**
+   * The probe gets {@code share} launches for each of the kernel's, after a search of so many
+   * trials.
+   */
+  public record Probing(double share, int trials) {}
+
+  /** Without {@code probing} no probe takes turns with the kernel. */
+  public record Plan(SampleSize sample, @Nullable Probing probing) {}
 
   public final Recording recording;
   private final TimedLaunches timed;
   private @Nullable String whyNoCeiling;
 
   public Measurement(DeviceContext context, Pack pack, int datasetMib, Plan plan) {
+    this(context, pack, datasetMib, plan, LaunchSize.targetNanos());
+  }
+
+  /** Launches last up to that long, which may be less than usual. */
+  public Measurement(
+      DeviceContext context, Pack pack, int datasetMib, Plan plan, long launchNanos) {
     recording = context.startRecording();
-    timed = new TimedLaunches(context.verified(pack, Role.HONEST), datasetMib, plan.sample());
+    timed =
+        TimedLaunches.lasting(
+            launchNanos, context.verified(pack, Role.HONEST), datasetMib, plan.sample());
     timed.setTelemetry(recording::summary);
-    if (plan.probeShare() == null) {
+    Probing probing = plan.probing();
+    if (probing == null) {
       return;
     }
     try {
       timed.alternateWith(
           Probes.probeFor(pack, context)
-              .chaser(context.loaded(pack), datasetMib, plan.probeTrials()),
-          plan.probeShare());
+              .chosen(
+                  context.loaded(pack),
+                  datasetMib,
+                  probing.trials(),
+                  Math.min(launchNanos, LaunchSize.targetNanos() / 2)),
+          probing.share());
     } catch (BenchException e) {
       // The probe is gpubench's own kernel, so a failure of it costs only the fraction.
       if (e.failure() == Failure.STOPPED) {

@@ -10,13 +10,16 @@ import java.util.Map;
 
 /** The device's probes, which keep what their searches have found from one step to the next. */
 public final class Probes implements DeviceContext.Kept {
+  /** The trials in each round of a thorough search on a CPU. */
+  public static final int MOST_TRIALS = 120;
+
   private final Map<Integer, Probe> byReadBytes = new HashMap<>();
 
   /** Searches afresh for the best way at one size, and measures the streaming bandwidth. */
   public record Search(Pack pack, int datasetMib, int trials) implements Task.Action {
     @Override
     public void perform(DeviceContext context) {
-      probeFor(pack, context).search(context.loaded(pack), datasetMib, trials, true);
+      probeFor(pack, context).search(context.loaded(pack), datasetMib, trials);
     }
   }
 

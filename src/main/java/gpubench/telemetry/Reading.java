@@ -24,7 +24,7 @@ public record Reading(
     @Nullable Normal normal) {
   static final double BUSY_PERCENT = 10;
 
-  // A sound card's boost can end a fifth below the highest clock that it lists.
+  // A healthy card's boost can end a fifth below the highest clock that it lists.
   private static final double LOW_CORE = 0.75;
   // A consumer card computes with its memory a few percent below its highest clock.
   private static final double LOW_MEMORY = 0.9;

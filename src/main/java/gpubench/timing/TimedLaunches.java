@@ -7,9 +7,10 @@ import gpubench.gate.Gate;
 import gpubench.gate.MemoryCheck;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
+import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.WriteCheck;
-import gpubench.probe.Chaser;
+import gpubench.probe.ChosenProbe;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
 import gpubench.result.Ceiling;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The timed launches of one kernel at one dataset size. */
-public final class TimedLaunches extends Timed implements AutoCloseable {
+public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
   final ClockCheck clocks;
 
   private final LoadedPack loaded;
@@ -72,14 +73,23 @@ public final class TimedLaunches extends Timed implements AutoCloseable {
     spotCheck = SpotCheck.of(kernel, datasetMib, batch, latestNanos, sampleSize);
   }
 
+  /** Its launches last up to that long, where that is less than usual. */
+  public static TimedLaunches lasting(
+      long nanos, Gate.Verified verified, int datasetMib, SampleSize sampleSize) {
+    return nanos < LaunchSize.targetNanos()
+        ? new TimedLaunches(
+            verified, datasetMib, verified.kernel.batches.lasting(nanos, datasetMib), sampleSize)
+        : new TimedLaunches(verified, datasetMib, sampleSize);
+  }
+
   /** Names what the sensors say of a number of hashes, for the rates to carry. */
   public void setTelemetry(LongFunction<@Nullable Telemetry> summary) {
     telemetry = summary;
   }
 
   /** Lets the probe take turns with the kernel, that many times for each launch of the kernel's. */
-  public void alternateWith(Chaser chaser, double share) {
-    probe = Optional.of(new TimedProbe(chaser, share, this));
+  public void alternateWith(ChosenProbe chosen, double share) {
+    probe = Optional.of(new TimedProbe(chosen, share, this));
   }
 
   /** Builds the dataset again if another size has taken its place. */
@@ -91,8 +101,8 @@ public final class TimedLaunches extends Timed implements AutoCloseable {
     return loaded.openDevice().clock();
   }
 
-  Optional<Timed> probeIfDue(double planned) {
-    return probe.filter(other -> other.isDue(planned)).map(Timed.class::cast);
+  Optional<LaunchSeries> probeIfDue(double planned) {
+    return probe.filter(other -> other.isDue(planned)).map(LaunchSeries.class::cast);
   }
 
   /** Returns how many launches there will be in all, as far as that can be told yet. */
@@ -165,7 +175,7 @@ public final class TimedLaunches extends Timed implements AutoCloseable {
     awaitInterimCheck();
     requireAllWritten();
     SpotCheck.Evidence evidence = readSample(false);
-    Rate rate = rate(0, null);
+    Rate rate = rate(0);
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
@@ -181,14 +191,13 @@ public final class TimedLaunches extends Timed implements AutoCloseable {
     return rate(
         kernel.role.equals(Role.HONEST)
             ? new MemoryCheck(loaded, kernel.pipeline, datasetMib).requireIntact("after timing")
-            : 0,
-        ceiling());
+            : 0);
   }
 
   /** Checks the sample alone. */
   public Rate spotCheckedRate() {
     checkTheSample();
-    return rate(0, ceiling());
+    return rate(0);
   }
 
   private void checkTheSample() {
@@ -249,16 +258,18 @@ public final class TimedLaunches extends Timed implements AutoCloseable {
 
   private @Nullable Ceiling ceiling() {
     return probe
+        .filter(other -> other.counted > 0)
         .map(other -> other.ceiling(mhashPerS(eventNanos), times.statistics().orElse(null)))
         .orElse(null);
   }
 
-  private Rate rate(long checkedWords, @Nullable Ceiling ceiling) {
+  private Rate rate(long checkedWords) {
     if (eventNanos <= 0) {
       throw Failure.STOPPED.error(
           "the device's events report no time, so there is no rate. Try the other lane or a newer"
               + " driver.");
     }
+    Ceiling ceiling = ceiling();
     boolean byReference = loaded.pack().algorithm().isPresent();
     boolean verified = byReference || !loaded.vectors().at(datasetMib).isEmpty();
     // The sensors cover the message writer and the probe too, which are charged their share of the

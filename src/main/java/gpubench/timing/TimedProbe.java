@@ -2,9 +2,10 @@ package gpubench.timing;
 
 import gpubench.device.Device;
 import gpubench.kernel.SplitBuffer;
-import gpubench.probe.Chaser;
+import gpubench.probe.ChosenProbe;
 import gpubench.recipe.Algorithm;
 import gpubench.result.Ceiling;
+import gpubench.result.Rate;
 import gpubench.stats.Quantiles;
 import gpubench.stats.Statistics;
 import java.util.ArrayList;
@@ -15,71 +16,70 @@ import org.jspecify.annotations.Nullable;
 /**
  * The probe's launches between those of a kernel, so that both see the same clocks and neighbours.
  */
-final class TimedProbe extends Timed {
+final class TimedProbe extends LaunchSeries {
   private static final int LEAST_LAUNCHES = 2;
   private static final double NOISE = 1.02;
-  private static final double NOISE_OF_ONE_BATCH = 1.5;
 
-  private final Chaser chaser;
+  private final ChosenProbe chosen;
   private final double share;
-  private final Timed hash;
-  private final List<Double> overTheHash = new ArrayList<>();
+  private final LaunchSeries hash;
+  private final List<Double> probeTimeOverHashTime = new ArrayList<>();
   private double bestReadsPerS;
 
-  TimedProbe(Chaser chaser, double share, Timed hash) {
-    this.chaser = chaser;
+  TimedProbe(ChosenProbe chosen, double share, LaunchSeries hash) {
+    this.chosen = chosen;
     this.share = share;
     this.hash = hash;
-    bestReadsPerS = chaser.found().bestReadsPerS();
+    bestReadsPerS = chosen.found().bestReadsPerS();
   }
 
-  /** Its launches are spread evenly over the kernel's, and a short step still gets two. */
+  /** Its launches are spread evenly from the kernel's first on, and a short step still gets two. */
   boolean isDue(double planned) {
     double each = Math.max(share, Math.min(1, LEAST_LAUNCHES / Math.max(1, planned)));
-    return launched + 0.5 <= each * hash.launched;
+    return hash.launched > 0 && launched <= each * (hash.launched - 1);
   }
 
   @Override
   Supplier<Elapsed> launch() {
-    Device.Launch launch = chaser.launch();
+    Device.Launch launch = chosen.launch();
     return () -> new Elapsed(launch.awaitNanos(), 0, 0);
   }
 
   @Override
   int l2FetchBytes() {
-    return chaser.l2FetchBytes();
+    return chosen.l2FetchBytes();
   }
 
   @Override
   void count(Elapsed elapsed, long wallNanos) {
     super.count(elapsed, wallNanos);
-    bestReadsPerS = Math.max(bestReadsPerS, 1e9 * chaser.reads() / Math.max(1, elapsed.nanos()));
-    overTheHash.add((double) elapsed.nanos() / Math.max(1, hash.latestNanos));
+    bestReadsPerS = Math.max(bestReadsPerS, 1e9 * chosen.reads() / Math.max(1, elapsed.nanos()));
+    probeTimeOverHashTime.add((double) elapsed.nanos() / Math.max(1, hash.latestNanos));
   }
 
   Ceiling ceiling(double mhashPerS, @Nullable Statistics spread) {
-    Algorithm.Reads reads = chaser.readsOfAHash();
+    Algorithm.Reads reads = chosen.readsOfAHash();
     // A stall of the host falls on one launch of a pair, so the median pair says how the two
     // compare.
-    double nanos = Quantiles.median(overTheHash) * hash.eventNanos / hash.counted;
-    double readsPerS = 1e9 * chaser.reads() / Math.max(1, nanos);
+    double nanos = Quantiles.median(probeTimeOverHashTime) * hash.eventNanos / hash.counted;
+    double readsPerS = 1e9 * chosen.reads() / Math.max(1, nanos);
     double readsPerMhash = 1e6 * reads.perHash();
     double slowMhashPerS =
         spread == null
-            ? mhashPerS / NOISE_OF_ONE_BATCH
+            ? mhashPerS / Rate.SWING_OF_ONE_BATCH
             : Math.min(spread.p5MhashPerS(), spread.ci95LowMhashPerS());
     double fraction = mhashPerS * readsPerMhash / readsPerS;
-    Double streaming = chaser.found().streamingGbPerS();
+    Double streaming = chosen.found().streamingGbPerS();
     return new Ceiling(
-        chaser.found().mib(),
+        chosen.found().mib(),
         reads.bytes(),
         readsPerS,
         fraction,
-        counted < 2 ? null : Statistics.relativeNoise(overTheHash),
+        counted < 2 ? null : Statistics.relativeNoise(probeTimeOverHashTime),
         slowMhashPerS * readsPerMhash > NOISE * bestReadsPerS
             || Ceiling.isFarBeyond(mhashPerS * readsPerMhash / bestReadsPerS),
-        chaser.found().way(),
-        chaser.found().waysTried(),
+        chosen.found().way(),
+        chosen.found().waysTried(),
         streaming,
         streaming == null || reads.bytes() < SplitBuffer.ITEM_BYTES
             ? null

@@ -23,7 +23,8 @@ public final class Timer {
   // One look could catch a lucky moment.
   private static final int LOOKS_FOR_PRECISION = 2;
 
-  private record Queued(Timed timed, Supplier<Timed.Elapsed> launch, long at, long pausedBefore) {}
+  private record Queued(
+      LaunchSeries timed, Supplier<LaunchSeries.Elapsed> launch, long at, long pausedBefore) {}
 
   private final String step;
   private final List<TimedLaunches> timed;
@@ -85,7 +86,7 @@ public final class Timer {
     long start = clock.nanos();
     do {
       while (queue.size() < QUEUE_DEPTH && (queue.isEmpty() || clock.nanos() - start < nanos)) {
-        Timed next = due().filter(this::fitsTheQueue).orElse(null);
+        LaunchSeries next = due().filter(this::fitsTheQueue).orElse(null);
         if (next == null) {
           break;
         }
@@ -102,7 +103,7 @@ public final class Timer {
   }
 
   /** Returns whose turn it is: that of the kernel with the fewest launches, or of its probe. */
-  private Optional<Timed> due() {
+  private Optional<LaunchSeries> due() {
     double planned = plannedEach.getAsDouble();
     return timed.stream()
         .flatMap(each -> each.probeIfDue(planned).stream())
@@ -115,13 +116,13 @@ public final class Timer {
   }
 
   // A change of the fetch size waits for the queue, which would book that time to the wrong kernel.
-  private boolean fitsTheQueue(Timed next) {
+  private boolean fitsTheQueue(LaunchSeries next) {
     return queue.stream().allMatch(queued -> queued.timed().l2FetchBytes() == next.l2FetchBytes());
   }
 
   private void await(Queued oldest) {
-    Timed owner = oldest.timed();
-    Timed.Elapsed elapsed = oldest.launch().get();
+    LaunchSeries owner = oldest.timed();
+    LaunchSeries.Elapsed elapsed = oldest.launch().get();
     long now = clock.nanos();
     long wall = now - previous;
     long busy = Math.min(wall, now - oldest.at());

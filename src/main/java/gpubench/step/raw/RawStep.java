@@ -27,7 +27,6 @@ import picocli.CommandLine.Option;
 /** Times the tuned kernel for minutes. */
 public final class RawStep implements Step<MainRate> {
   private static final double QUICK_MINUTES = 5.0 / 60;
-  private static final int PROBE_TRIALS = 120;
   // A run that ends by its precision usually takes about this long.
   private static final double PRECISE_SECONDS = 60;
 
@@ -79,9 +78,11 @@ public final class RawStep implements Step<MainRate> {
             context.save(
                 MainRate.of(raw, raw.figures().map(Rate::ceiling).orElse(unprobed), pricePerHour));
     double seconds = minutes(plan) * 60;
-    Double probeShare =
-        plan.probeShare(
-            context.device, precision == null ? seconds : Math.min(seconds, PRECISE_SECONDS));
+    Measurement.Probing probing =
+        plan.probing(
+            context.device,
+            precision == null ? seconds : Math.min(seconds, PRECISE_SECONDS),
+            probeTrials(plan));
     TimeLength task =
         new TimeLength(
             context.pack,
@@ -89,8 +90,7 @@ public final class RawStep implements Step<MainRate> {
             new RunLength(seconds, precision),
             new Measurement.Plan(
                 SampleSize.ofTheMainRate(plan.tuning().quick()),
-                unprobed.isPending() ? probeShare : null,
-                0));
+                unprobed.isPending() ? probing : null));
     Rate rate;
     try {
       rate =
@@ -115,9 +115,7 @@ public final class RawStep implements Step<MainRate> {
     try {
       if (plan.ceiling()) {
         context.timed(
-            "ceiling",
-            new Probes.Search(
-                context.pack, plan.datasetMib(), Math.min(PROBE_TRIALS, 24 * plan.batches())));
+            "ceiling", new Probes.Search(context.pack, plan.datasetMib(), probeTrials(plan)));
       }
       return plan.unprobed();
     } catch (BenchException e) {
@@ -126,6 +124,10 @@ public final class RawStep implements Step<MainRate> {
       }
       return context.skip(name() + ": ceiling", e.getMessage());
     }
+  }
+
+  private static int probeTrials(RunPlan plan) {
+    return Math.min(Probes.MOST_TRIALS, 24 * plan.batches());
   }
 
   private double minutes(RunPlan plan) {

@@ -5,7 +5,7 @@ import gpubench.recipe.Algorithm;
 import org.jspecify.annotations.Nullable;
 
 /** The probe's best way at one size, ready to be timed. */
-public interface Chaser {
+public interface ChosenProbe {
   /** What the search found. {@code bestReadsPerS} is the fastest of all its launches. */
   record Found(
       int mib, String way, int waysTried, double bestReadsPerS, @Nullable Double streamingGbPerS) {}

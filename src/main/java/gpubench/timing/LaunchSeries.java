@@ -5,7 +5,7 @@ import gpubench.text.Text;
 import java.util.function.Supplier;
 
 /** Equal launches that the {@link Timer} times, and the count of them. */
-abstract class Timed {
+abstract class LaunchSeries {
   private static final int MOST_IMPOSSIBLE_IN_A_ROW = 8;
   private static final int MOST_PAUSED_IN_A_ROW = 30;
 
