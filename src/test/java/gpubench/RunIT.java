@@ -123,12 +123,13 @@ class RunIT {
         .allMatch(figure -> figure > 0);
     assertThat(run.number("/cost/per_terahash") * run.number("/raw/mhash_per_s"))
         .isCloseTo(1000, withinPercentage(1e-6));
-    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(6);
+    assertThat(run.json().at("/tuning/honest/candidates")).hasSize(8);
     assertThat(run.text("/tuning/inline/skipped")).isEqualTo("pinned to lanes_per_thread=64");
     assertThat(run.text("/telemetry/skipped")).contains("sensors");
     assertThat(run.text("/pack/files/hash.c"))
         .isEqualTo(Sha256.hex(Files.readAllBytes(pack.resolve("hash.c"))));
     List<String> cells = run.cells();
+    assertThat(cells.getLast()).matches("\\d+");
     assertThat(cells)
         .hasSize(15)
         .filteredOn(cell -> cell.contains("n/a"))
@@ -154,6 +155,7 @@ class RunIT {
     SavedRun run = SavedRun.in(folder);
     assertThat(result.out()).isEqualTo(Files.readString(folder.resolve("results.md")));
     assertThat(run.cells().subList(7, 10)).containsExactly("n/a", "n/a(vectors)", "n/a(vectors)");
+    assertThat(run.cells().getLast()).matches("\\d+\\(cached\\)");
     assertThat(run.cells().get(6)).matches("2:[0-9.]+ / 2048:n/a / 99999:n/a");
     assertThat(run.text("/sweep/1/skipped")).contains("2048 MiB dataset does not fit");
     assertThat(run.json().get("inline").has("mhash_per_s")).isFalse();

@@ -11,6 +11,9 @@ import java.util.Objects;
 public record Preparation(
     Outcome<Build> build, Outcome<GateResult> gate, Map<String, Outcome<Tuning>> tuning)
     implements StepResult {
+  /** The option of a run whose build may have come from a driver's cache. */
+  public static final String CACHED = "kernel_cache";
+
   /** Compiling and loading, by kernel and in all. */
   public record Build(double totalMs, String shape, Map<String, Double> kernelsMs) {}
 
@@ -51,7 +54,8 @@ public record Preparation(
 
   @Override
   public void conclude(Run run, Description out) {
-    out.figures.add(Figure.ofTime("build", build.number(Build::totalMs), null));
+    boolean cached = run.options().containsKey(CACHED);
+    out.figures.add(Figure.ofTime("build", cached ? 0 : build.number(Build::totalMs), null));
     if (!run.pack().summary().isEmpty()) {
       out.findings.add("The pack: " + run.pack().summary() + ".");
     }
@@ -66,7 +70,10 @@ public record Preparation(
         gate.cell(
             verdict ->
                 verdict.passed() + "/" + verdict.total() + (verdict.ok() ? " PASS" : " FAIL")));
-    out.cell(14, "build ms", build.cell(built -> Text.fixed(built.totalMs(), 0)));
+    out.cell(
+        14,
+        "build ms",
+        build.cell(built -> Text.fixed(built.totalMs(), 0) + (cached ? "(cached)" : "")));
     out.details.put("tuning", choice(Role.HONEST.name()));
     for (String role : tuning.keySet()) {
       run.binary(role)

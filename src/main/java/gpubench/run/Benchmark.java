@@ -16,12 +16,13 @@ public final class Benchmark {
   /** Checks the output folder and chooses the devices. */
   public Benchmark(RunPlan plan, Progress progress) {
     new ResultsFile(plan.out()).requireWritable();
-    // With the caches off, "build ms" does not depend on what ran here before.
+    ChildBench.Caches caches =
+        plan.mayUseCachedKernels() ? ChildBench.Caches.ON : ChildBench.Caches.OFF;
     runners =
         DeviceGroup.of(
             plan.devices(),
             progress,
-            log -> ChildBench.start(plan.target(), ChildBench.Caches.OFF, log),
+            log -> ChildBench.start(plan.target(), caches, log),
             (device, log, bench) -> new Runner(plan, device, log, bench));
   }
 

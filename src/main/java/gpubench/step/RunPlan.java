@@ -13,6 +13,7 @@ import gpubench.result.Run;
 import gpubench.result.StepResult;
 import gpubench.task.Measurement;
 import gpubench.task.Target;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import gpubench.timing.SampleSize;
 import java.nio.file.Path;
@@ -55,8 +56,19 @@ public record RunPlan(
     options.put("quick", tuning.quick());
     options.put("ceiling", ceiling);
     options.put("launch_ms", (int) (LaunchSize.targetNanos() / 1_000_000));
+    options.compute(Preparation.CACHED, (_, _) -> mayUseCachedKernels() ? true : null);
     steps.forEach(step -> options.putAll(step.options(this)));
     return options;
+  }
+
+  /**
+   * The drivers' caches are off unless asked for, so that "build ms" does not depend on what ran
+   * before.
+   */
+  public boolean mayUseCachedKernels() {
+    return Setting.of("", null, "GPUBENCH_KERNEL_CACHE", System.getenv())
+        .map(set -> set.integer(0, 1) == 1)
+        .orElse(false);
   }
 
   /** Returns the run on one device, before any of its work. */

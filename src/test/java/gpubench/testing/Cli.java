@@ -39,9 +39,15 @@ public final class Cli {
           "UPLOAD_TOKEN",
           "JAVA_TOOL_OPTIONS");
 
-  // Short launches, and one PoCL binary for all group sizes, take a quarter off most tests.
+  // Short launches, and one cached PoCL binary for all group sizes, shorten most tests.
   private static final Map<String, String> HASTE =
-      Map.of("GPUBENCH_LAUNCH_MS", "20", "POCL_WORK_GROUP_SPECIALIZATION", "0");
+      Map.of(
+          "GPUBENCH_LAUNCH_MS",
+          "20",
+          "GPUBENCH_KERNEL_CACHE",
+          "1",
+          "POCL_WORK_GROUP_SPECIALIZATION",
+          "0");
 
   private final Path folder;
   private final List<String> command;

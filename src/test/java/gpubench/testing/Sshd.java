@@ -60,8 +60,11 @@ public final class Sshd implements AutoCloseable {
                 "PermitUserRC no",
                 "SetEnv HOME="
                     + Files.createDirectories(home(port))
-                    + " GPUBENCH_LAUNCH_MS=20 POCL_WORK_GROUP_SPECIALIZATION=0 OCL_ICD_VENDORS="
+                    + " GPUBENCH_LAUNCH_MS=20 GPUBENCH_KERNEL_CACHE=1"
+                    + " POCL_WORK_GROUP_SPECIALIZATION=0 OCL_ICD_VENDORS="
                     + Needs.pocl()
+                    + " POCL_CACHE_DIR="
+                    + Path.of("target/pocl-cache").toAbsolutePath()
                     + " "
                     + variables,
                 settings,
