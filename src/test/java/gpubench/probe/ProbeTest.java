@@ -30,7 +30,7 @@ class ProbeTest {
     OpenDevice openDevice =
         new OpenDevice(device, TestDevices.silent(), new Random(4), device.clock);
     LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
-    assertThatThrownBy(() -> new Probe(openDevice, 4).chosen(loaded, 2, 2))
+    assertThatThrownBy(() -> new Probe(openDevice, 4).chosen(loaded, 2, 2, 110_000_000))
         .hasMessageContainingAll("the probe is wrong", "got deadbeef");
     List<FakeDevice.ChaseLaunch> full =
         device.chases.stream().filter(launch -> launch.threads() >= 4096).toList();
