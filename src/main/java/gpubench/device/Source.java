@@ -39,19 +39,19 @@ public record Source(
     return new Source(title, text, List.of(), Map.of(), List.of(), false);
   }
 
-  private Source followedBy(String more) {
+  public Source followedBy(String more) {
     return new Source(title, text + "\n" + more + "\n", options, files, includeFolders, needsNvcc);
   }
 
   /**
    * Whether a macro that the text defines is named anywhere else. Pasting tokens could spell any
-   * name, so that counts too.
+   * name, so that counts too, unless it adds a digit and the name has none.
    */
   public boolean uses(String macro) {
     String all =
         String.join("\n", text, String.join("\n", options), String.join("\n", files.values()));
     return Pattern.compile("\\b" + Pattern.quote(macro) + "\\b").matcher(all).results().count() > 1
-        || all.contains("##");
+        || Pattern.compile(macro.matches(".*\\d.*") ? "##" : "##\\s*+\\D").matcher(all).find();
   }
 
   public Source withOption(String option) {
