@@ -45,6 +45,8 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
             pack.folder(),
             Stream.concat(Stream.of(Packs.MANIFEST), pack.pack().fileSha256().keySet().stream())
                 .distinct()
+                // The host supplies a family's own kernels and a generated file itself.
+                .filter(name -> Files.exists(pack.folder().resolve(name)))
                 .toList());
         archives.add(Archive.of(pack.flag(), archive, folder));
       }
