@@ -11,7 +11,7 @@ optional() { conda_install "$@" || say "could not install ${*:2} from conda-forg
 need_jdk
 need_maven
 need_pocl
-apt_install shellcheck oclgrind locales binutils gcc g++ libc6-dev python3 openssh-client chromium-headless-shell
+apt_install shellcheck oclgrind locales binutils gcc g++ libc6-dev python3 mypy openssh-client chromium-headless-shell
 # Debian starts a server as soon as it is installed, which nobody should get unasked.
 [[ ${CI:-} != true ]] || apt_install nginx-light openssh-server munge slurmctld slurmd slurm-client
 optional deno 'deno=2.8'
@@ -28,10 +28,11 @@ need_nvcc || say "could not install nvcc from conda-forge, which takes micromamb
 
 shellcheck -x .ci/run scripts/*.sh src/main/resources/gpubench/fleet/host.sh
 gcc -Wall -Wextra -Werror -fsyntax-only src/bench/c/*.c
+mypy --strict --no-error-summary --cache-dir=/dev/null examples/*/*.py
 if [[ -x $tools/ruff/bin/ruff || ${CI:-} == true ]]; then
-  "$tools/ruff/bin/ruff" check --quiet --no-cache src/test/cuda-sim{,/run,/selftest}
+  "$tools/ruff/bin/ruff" check --quiet --no-cache examples src/test/cuda-sim{,/run,/selftest}
 else
-  say "the simulator's Python is not checked without ruff"
+  say "the Python is not linted without ruff"
 fi
 deno=$tools/deno/bin/deno
 if [[ -x $deno || ${CI:-} == true ]]; then

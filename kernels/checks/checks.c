@@ -54,3 +54,13 @@ KERNEL void keep_warps(GLOBAL u32 *kept, GLOBAL const u32 *digests, u32 kept_at,
     kept[kept_at + word] = digests[warp * warp_words + word % warp_words];
   }
 }
+
+// Copies digests from a kernel's own buffer to their places in a batch, or the other way.
+KERNEL void move_digests(GLOBAL unsigned char *digests, u32 place, u32 stride, u32 hash_bytes, GLOBAL unsigned char *own, u64 own_first_at,
+                         u64 own_stride, u32 joining, u64 nonces, u32 run) {
+  u32 count = own_items(nonces, run);
+  for (u64 n = THREAD * run; n < THREAD * run + count; n++) {
+    GLOBAL unsigned char *placed = digests + (place + n) * stride, *apart = own + own_first_at + n * own_stride;
+    for (u32 i = 0; i < hash_bytes; i++) (joining ? placed : apart)[i] = (joining ? apart : placed)[i];
+  }
+}

@@ -52,7 +52,12 @@ public enum Awaited {
     return "while waiting for " + what;
   }
 
-  public String advice() {
-    return advice;
+  public boolean isALaunch() {
+    return this == LAUNCH || this == FIRST_LAUNCH;
+  }
+
+  /** A sentence about a user's own kernel says more than the usual advice on a launch. */
+  public String advice(String suspect) {
+    return isALaunch() && !suspect.isEmpty() ? suspect : advice;
   }
 }

@@ -17,6 +17,9 @@ public interface Progress {
   /** Longer than this without a call of {@link #working} means that what is awaited has hung. */
   default void expect(Awaited awaited, int withinSeconds) {}
 
+  /** Says which of a user's kernels a fault would most likely come from, or "" for none. */
+  default void suspect(String sentence) {}
+
   /** Does long work that needs no device, which others may use meanwhile. */
   default <T> T onTheHost(Supplier<T> work) {
     return work.get();

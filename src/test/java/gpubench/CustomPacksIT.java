@@ -117,8 +117,7 @@ class CustomPacksIT {
     assertThat(run("--sweep none").number("/inline/ratio")).isPositive();
     TestPacks.edit(folder.resolve("pack"), "kernel.c", STORE, "if (words == 1 << 18) " + STORE);
     assertThat(Cli.onPocl(folder).run(SHORT + "--sweep 64 --out second").expect(1).err())
-        .contains(
-            "spot check: FAIL for the honest kernel of pack pack at 64 MiB", "wrote no digest");
+        .contains("spot check: FAIL for the hash kernel of pack pack at 64 MiB", "wrote no digest");
   }
 
   @Test

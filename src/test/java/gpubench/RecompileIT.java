@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
@@ -151,11 +152,7 @@ class RecompileIT {
     String constant =
         Pattern.compile("0x\\p{XDigit}{8}u")
             .matcher(
-                programs
-                    .after(2)
-                    .pack()
-                    .algorithm()
-                    .orElseThrow()
+                ((BuiltInAlgorithm) programs.after(2).pack().algorithm().orElseThrow())
                     .generatedSource()
                     .get("program.h"))
             .results()

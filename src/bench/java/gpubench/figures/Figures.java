@@ -259,7 +259,7 @@ final class Figures implements Callable<Integer> {
 
   // Each read of gather.c takes one cache line.
   private static int linesPerHash(Pack pack) {
-    Algorithm.Reads reads = pack.algorithm().orElseThrow().reads();
+    Algorithm.Reads reads = requireNonNull(pack.design().reads());
     return reads.perHash() * Math.ceilDiv(reads.bytes(), LINE_BYTES);
   }
 

@@ -40,6 +40,7 @@ public final class ChildBench implements Bench {
   private final Progress progress;
   private Duration patience = FIRST_PATIENCE;
   private Awaited awaited = Awaited.DRIVER;
+  private String suspect = "";
   private boolean answering = true;
 
   private ChildBench(ChildProcess child, Progress progress) {
@@ -86,7 +87,9 @@ public final class ChildBench implements Bench {
         case Message.Ended() ->
             throw explained(
                 Failure.STOPPED,
-                "the process that drives the device " + child.causeOfDeath(awaited));
+                "the process that drives the device "
+                    + child.causeOfDeath(awaited, awaited.advice(suspect)));
+        case Message.Suspect(String sentence) -> suspect = sentence;
         case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
         case Message.Said said -> relay(said);
         case Message.Patience(Awaited next, int seconds) -> {
@@ -100,7 +103,9 @@ public final class ChildBench implements Bench {
         }
       }
     }
-    throw new Hang(awaited.hung(patience.toSeconds()));
+    throw new Hang(
+        awaited.hung(patience.toSeconds())
+            + (awaited.isALaunch() ? (" " + suspect).stripTrailing() : ""));
   }
 
   // Compilers that run out of room fail in many ways, few of which say so.

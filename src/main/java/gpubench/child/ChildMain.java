@@ -38,6 +38,8 @@ final class ChildMain implements Progress {
 
   private Message.Patience patience = new Message.Patience(Awaited.DRIVER, 0);
 
+  private volatile String suspect = "";
+
   private ChildMain() {}
 
   static void main() throws JsonProcessingException, InterruptedException {
@@ -87,6 +89,7 @@ final class ChildMain implements Progress {
 
   private Message answer(DeviceContext context, Call call) {
     lastReport -= REPORT_NANOS;
+    suspect("");
     try {
       return new Message.Returned(Json.tree(call.task().run(context)));
     } catch (ClassNotFoundException | RuntimeException | Error e) {
@@ -94,14 +97,17 @@ final class ChildMain implements Progress {
     }
   }
 
-  private static Message threw(Throwable thrown) {
+  private Message threw(Throwable thrown) {
     BenchException error = BenchException.from(thrown);
     String text =
         error instanceof DriverException
             ? "the device failed: "
                 + error.getMessage()
-                + ". If the pack's kernel was edited, check its memory accesses; if not, check the"
-                + " card."
+                + ". "
+                + (suspect.isEmpty()
+                    ? "If the pack's kernel was edited, check its memory accesses; if not, check"
+                        + " the card."
+                    : suspect)
             : error.getMessage();
     return new Message.Threw(error.failure(), text);
   }
@@ -131,6 +137,14 @@ final class ChildMain implements Progress {
     if (!next.equals(patience)) {
       patience = next;
       send(next);
+    }
+  }
+
+  @Override
+  public void suspect(String sentence) {
+    if (!sentence.equals(suspect)) {
+      suspect = sentence;
+      send(new Message.Suspect(sentence));
     }
   }
 

@@ -84,7 +84,7 @@ final class ChildProcess implements AutoCloseable {
   }
 
   /** How the child died, once its output has ended. */
-  String causeOfDeath(Awaited awaited) {
+  String causeOfDeath(Awaited awaited, String advice) {
     int status = exited() ? process.exitValue() : -1;
     // A signal to every process of a job is an interruption, so let our own shutdown go first.
     if (INTERRUPT_SIGNALS.contains(status - SIGNAL_BASE)) {
@@ -96,7 +96,7 @@ final class ChildProcess implements AutoCloseable {
     // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
     boolean reported = Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT));
     if (reported || CRASH_SIGNALS.contains(status - SIGNAL_BASE)) {
-      return "crashed in native code " + awaited.during() + ". " + awaited.advice();
+      return "crashed in native code " + awaited.during() + ". " + advice;
     }
     return String.format(
         status - SIGNAL_BASE == SIGKILL

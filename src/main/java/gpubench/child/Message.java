@@ -17,6 +17,7 @@ import gpubench.text.Json;
   @JsonSubTypes.Type(Message.Interim.class),
   @JsonSubTypes.Type(Message.Working.class),
   @JsonSubTypes.Type(Message.Patience.class),
+  @JsonSubTypes.Type(Message.Suspect.class),
   @JsonSubTypes.Type(Message.Said.class)
 })
 sealed interface Message {
@@ -33,6 +34,9 @@ sealed interface Message {
 
   /** What the child waits for, and how long a silence may last from now on. */
   record Patience(Awaited awaited, int seconds) implements Message {}
+
+  /** What to say if the child now crashes or hangs. */
+  record Suspect(String sentence) implements Message {}
 
   /** A line for the user, or for the log alone. */
   record Said(String text, boolean logOnly) implements Message {}

@@ -20,7 +20,7 @@ import picocli.CommandLine.Model.CommandSpec;
 /** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
 abstract class BenchCommand implements Runnable {
   static final String TO_LOAD_A_PACK =
-      "--pack --lane --device --binding --cuda-arch --shape --tune";
+      "--pack --set --lane --device --binding --cuda-arch --shape --tune";
 
   final UploadOptions upload = new UploadOptions(System.getenv());
   final Terminal terminal;

@@ -31,8 +31,7 @@ final class GateCommand extends BenchCommand {
       names = "--programs",
       paramLabel = "N",
       description =
-          "Gates N programs, the pack's own first, over one dataset. One that fails is stored under"
-              + " --out (1).")
+          "Gates N programs, the pack's own first. One that fails is stored under" + " --out (1).")
   private String programs = "1";
 
   GateCommand(Terminal terminal) {

@@ -5,13 +5,17 @@ import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
 import gpubench.task.Bench;
 import gpubench.task.Build;
 import gpubench.task.HashNonces;
+import gpubench.task.SearchHashes;
 import gpubench.text.Setting;
 import gpubench.text.Text;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
@@ -19,7 +23,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "hash", description = "Prints one line for each nonce: the nonce and its hash.")
 final class HashCommand extends BenchCommand {
-  private static final int WARPS_PER_CALL = 512;
+  private static final int NONCES_PER_CALL = 1 << 14;
 
   private enum Place {
     DEVICE,
@@ -27,9 +31,8 @@ final class HashCommand extends BenchCommand {
     REFERENCE
   }
 
-  /** The hashes of whole warps. */
   private interface Hasher {
-    List<String> hash(long firstNonce, int warps);
+    List<String> hash(long firstNonce, int count);
   }
 
   @Option(
@@ -43,7 +46,8 @@ final class HashCommand extends BenchCommand {
       names = "--nonce",
       required = true,
       paramLabel = "N",
-      description = "The first nonce, in decimal or as 0x hex.")
+      description =
+          "The first nonce, in decimal, as 0x hex, or as 16 hex digits with a letter among them.")
   private String nonce = "";
 
   @Option(names = "--count", paramLabel = "K", description = "How many nonces (1).")
@@ -63,7 +67,7 @@ final class HashCommand extends BenchCommand {
   public void run() {
     Pack pack = packs().pack();
     String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
-    long first = new Setting("--nonce", nonce).unsignedLong();
+    long first = firstNonce();
     int nonces = new Setting("--count", count).integer(1, Integer.MAX_VALUE);
     requireInRange(first, nonces, pack.design().nonceBits());
     Place place = new Setting("--on", on).constant(Place.class);
@@ -72,38 +76,32 @@ final class HashCommand extends BenchCommand {
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
     if (place == Place.REFERENCE) {
-      Reference reference =
+      Algorithm algorithm =
           pack.algorithm()
               .orElseThrow(
                   () ->
                       Text.invalid(
                           "--on",
                           on,
-                          "device or inline, since pack " + pack.name() + " names no reference"))
-              .newReference();
-      print(
-          pack,
-          first,
-          nonces,
-          (from, warps) ->
-              LongStream.range(0, warps)
-                  .parallel()
-                  .boxed()
-                  .flatMap(
-                      warp ->
-                          reference
-                              .hashes(headerHex, from + warp * Reference.WARP, Reference.WARP, mib)
-                              .stream())
-                  .toList());
+                          "device or inline, since pack " + pack.name() + " names no reference"));
+      try (Reference reference = algorithm.newReference()) {
+        print(
+            pack,
+            first,
+            nonces,
+            NONCES_PER_CALL,
+            (from, some) ->
+                reference.hashesOf(
+                    headerHex, LongStream.range(0, some).map(i -> from + i).boxed().toList(), mib));
+      }
       return;
     }
     Role role = place == Place.INLINE ? Role.INLINE : Role.HONEST;
     try (Bench bench = startBench()) {
-      if (pack.recipe(open(bench, pack).lane()).result() instanceof Result.Found) {
-        throw Failure.BAD_INPUT.error(
-            "pack %s only lists the nonces that meet a target, so its kernel has no hashes to show."
-                + " Use 'gate', or --on reference if the pack names one.",
-            pack.name());
+      Recipe recipe = pack.recipe(open(bench, pack).lane());
+      if (!recipe.hashes().containsKey(role)) {
+        throw Text.invalid(
+            "--on", on, "device or reference, since pack " + pack.name() + " has no inline kernel");
       }
       bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
       bench.call(
@@ -111,13 +109,56 @@ final class HashCommand extends BenchCommand {
               pack,
               role,
               (role.equals(Role.INLINE) ? tuning().inline() : tuning().honest()).variant()));
+      if (recipe.result() instanceof Result.Found found) {
+        terminal.note(
+            "note: this kernel only compares, so these are the "
+                + Byte.SIZE * found.hashBytes()
+                + " leading bits that a search of its target finds.");
+        print(
+            pack,
+            first,
+            nonces,
+            1,
+            (from, some) -> bench.call(new SearchHashes(pack, role, mib, headerHex, from, some)));
+        return;
+      }
       print(
           pack,
           first,
           nonces,
-          (from, warps) ->
-              bench.call(new HashNonces(pack, role, mib, headerHex, from, warps * Reference.WARP)));
+          NONCES_PER_CALL,
+          (from, some) -> {
+            // A nonce's hash may depend on its whole warp, so whole warps are hashed and the ends
+            // cut off.
+            int skipped = (int) (from & (Reference.WARP - 1));
+            return bench
+                .call(
+                    new HashNonces(
+                        pack,
+                        role,
+                        mib,
+                        headerHex,
+                        from - skipped,
+                        Math.ceilDiv(skipped + some, Reference.WARP) * Reference.WARP))
+                .subList(skipped, skipped + some);
+          });
     }
+  }
+
+  /** Sixteen digits with no letter are decimal, as they have always been. */
+  private long firstNonce() {
+    String digits = nonce.strip();
+    if (digits.matches("\\d{16}")) {
+      terminal.note(
+          "warning: --nonce "
+              + digits
+              + " is read as decimal. If it is hex, as the gate prints a nonce, write 0x"
+              + digits
+              + ".");
+    } else if (digits.matches("\\p{XDigit}{16}")) {
+      return HexFormat.fromHexDigitsToLong(digits);
+    }
+    return new Setting("--nonce", nonce).unsignedLong();
   }
 
   private void requireInRange(long first, int nonces, int bits) {
@@ -133,23 +174,19 @@ final class HashCommand extends BenchCommand {
     }
   }
 
-  // A nonce's hash may depend on its whole warp, so whole warps are hashed and the ends cut off.
-  private void print(Pack pack, long first, int nonces, Hasher hasher) {
+  private void print(Pack pack, long first, int nonces, int atOnce, Hasher hasher) {
     int hashDigits =
-        pack.algorithm().map(algorithm -> 2 * algorithm.hashBytes()).orElse(Integer.MAX_VALUE);
-    long aligned = first & -Reference.WARP;
-    long skipped = first - aligned;
-    long end = skipped + nonces;
-    for (long done = 0; done < end; done += WARPS_PER_CALL * Reference.WARP) {
-      List<String> hashes =
-          hasher.hash(
-              aligned + done,
-              (int) Math.min(WARPS_PER_CALL, Math.ceilDiv(end - done, Reference.WARP)));
+        pack.algorithm()
+            .filter(algorithm -> algorithm.mixBytes() > 0)
+            .map(algorithm -> 2 * algorithm.hashBytes())
+            .orElse(Integer.MAX_VALUE);
+    for (long done = 0; done < nonces; done += atOnce) {
+      List<String> hashes = hasher.hash(first + done, (int) Math.min(atOnce, nonces - done));
       StringBuilder lines = new StringBuilder();
-      for (long i = Math.max(done, skipped); i < Math.min(end, done + hashes.size()); i++) {
-        String hash = hashes.get((int) (i - done));
+      for (int i = 0; i < hashes.size(); i++) {
+        String hash = hashes.get(i);
         lines
-            .append(Text.hex(aligned + i))
+            .append(Text.hex(first + done + i))
             .append(' ')
             .append(
                 hash.length() > hashDigits

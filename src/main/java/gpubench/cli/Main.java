@@ -117,7 +117,8 @@ public final class Main extends BenchCommand {
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
-                    .addSubcommand(new PackCheckCommand(terminal).withSharedOptions()));
+                    .addSubcommand(new PackCheckCommand(terminal).withSharedOptions())
+                    .addSubcommand(new PackVectorsCommand(terminal)));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
     return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);

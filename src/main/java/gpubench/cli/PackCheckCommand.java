@@ -3,6 +3,8 @@ package gpubench.cli;
 import gpubench.Failure;
 import gpubench.device.Lane;
 import gpubench.gate.KernelCheck;
+import gpubench.hash.Reference;
+import gpubench.pack.Design;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.task.Bench;
@@ -24,14 +26,19 @@ final class PackCheckCommand extends BenchCommand {
   private String folder = "";
 
   PackCheckCommand(Terminal terminal) {
-    super(terminal, "--lane --binding --cuda-arch");
+    super(terminal, "--set --lane --binding --cuda-arch");
   }
 
   @Override
   public void run() {
-    Pack pack = Packs.find(folder, "pack check");
+    Pack pack = packs().revised(Packs.find(folder, "pack check"));
     Lane.Name only = devices().suiting(pack).lane();
     List<String> lines = new ArrayList<>(List.of(PackCommand.summary(pack)));
+    pack.design()
+        .commands()
+        .forEach(
+            (purpose, words) ->
+                lines.add(Text.oneLine(purpose + ": runs " + String.join(" ", words))));
     String vectors = checkVectors(pack);
     try (Bench bench = startBench()) {
       Stream.of(Lane.Name.values())
@@ -50,19 +57,45 @@ final class PackCheckCommand extends BenchCommand {
     if (pack.algorithm().isEmpty()) {
       return "the vectors are well formed, though with no reference only a device can check them";
     }
-    if (pack.vectors().lackHashes()) {
+    boolean own = pack.design().commands().containsKey(Design.REFERENCE);
+    if (pack.vectors().lackHashes() && !own) {
       return "the CPU reference will supply the vectors";
     }
-    pack.vectors()
-        .firstDifference(pack.algorithm().get().newReference())
-        .ifPresent(
-            difference -> {
-              throw Failure.WRONG_RESULTS.error(
-                  "the vectors in %s do not follow from pack.json's parameters (%s). Correct the"
-                      + " one or the other, or make the pack again with 'gpubench pack new'.",
-                  folder, difference);
-            });
-    return "the CPU reference reproduces the vectors";
+    try (Reference reference = pack.algorithm().get().newReference()) {
+      if (pack.vectors().lackHashes()) {
+        pack.vectors()
+            .computedBy(reference)
+            .firstDifference(reference)
+            .ifPresent(
+                difference -> {
+                  throw Failure.BAD_INPUT.error(
+                      "the reference of pack %s gives two answers for %s. Make it depend on its"
+                          + " input alone.",
+                      pack.name(), difference);
+                });
+        return "its reference supplies the vectors";
+      }
+      pack.vectors()
+          .firstDifference(reference)
+          .ifPresent(
+              difference -> {
+                throw Failure.WRONG_RESULTS.error(
+                    "the vectors in %s do not follow from pack.json's parameters (%s). Correct the"
+                        + " one or the other, or make %s.",
+                    folder,
+                    difference,
+                    own
+                        ? "them again with 'gpubench pack vectors'"
+                        : "the pack again with 'gpubench pack new'");
+              });
+      return "the CPU reference reproduces the vectors";
+    } catch (Reference.Missing missing) {
+      if (pack.vectors().lackHashes()) {
+        throw missing;
+      }
+      terminal.note("warning: " + missing.getMessage());
+      return "the vectors are well formed, though their reference cannot run here";
+    }
   }
 
   /** Compiles the kernels of a lane where there is a compiler, and says what was checked. */

@@ -6,7 +6,7 @@ import gpubench.pack.Packs;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 
-@Command(name = "pack", description = "Lists, makes and checks packs.")
+@Command(name = "pack", description = "Lists, makes and checks packs, and stores their vectors.")
 final class PackCommand implements Runnable {
   private final Terminal terminal;
 
@@ -17,7 +17,8 @@ final class PackCommand implements Runnable {
   @Override
   public void run() {
     throw Failure.BAD_INPUT.error(
-        "'pack' needs a command. Use 'pack list', 'pack new DIR' or 'pack check DIR'.");
+        "'pack' needs a command. Use 'pack list', 'pack new DIR', 'pack check DIR' or 'pack vectors"
+            + " DIR'.");
   }
 
   @Command(name = "list", description = "The built-in packs.")

@@ -1,10 +1,14 @@
 package gpubench.cli;
 
+import gpubench.option.Converter;
 import gpubench.option.FromVariable;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.pack.Revision;
 import gpubench.text.Setting;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -18,6 +22,14 @@ final class PackOptions {
       description = "A pack's folder, a name under ./packs, or a built-in name (PACK; genesis-mh).")
   Setting name = new Setting("--pack", Packs.DEFAULT);
 
+  @Option(
+      names = "--set",
+      paramLabel = "NAME=VALUE",
+      type = String.class,
+      converter = Assignments.class,
+      description = "Changes one of the pack's parameters for this command. It may be repeated.")
+  private List<Setting> assignments = List.of();
+
   // Its range depends on the pack.
   @Option(
       names = "--dataset-mib",
@@ -26,7 +38,21 @@ final class PackOptions {
   private @Nullable Setting datasetMib;
 
   Pack pack() {
-    return Packs.find(name);
+    return revised(Packs.find(name));
+  }
+
+  Pack revised(Pack pack) {
+    return assignments.isEmpty() ? pack : Revision.of(pack, assignments);
+  }
+
+  static final class Assignments implements Converter<List<Setting>> {
+    // A seed may hold a comma, so only one before another NAME= ends a value.
+    @Override
+    public List<Setting> read(Setting setting) {
+      return Stream.of(setting.text().split(",(?=\\s*[\\w-]+\\s*=)", -1))
+          .map(text -> new Setting(setting.origin(), text))
+          .toList();
+    }
   }
 
   int datasetMib(Pack pack) {

@@ -87,7 +87,10 @@ final class RecompileCommand extends BenchCommand {
     return new Plan(
         packs.isEmpty()
             ? List.of(packs().pack())
-            : packs.stream().map(name -> Packs.find(new Setting("PACK", name))).distinct().toList(),
+            : packs.stream()
+                .map(name -> packs().revised(Packs.find(new Setting("PACK", name))))
+                .distinct()
+                .toList(),
         compilers.isEmpty()
             ? List.of(Route.values())
             : new Setting("--compiler", String.join(",", compilers))

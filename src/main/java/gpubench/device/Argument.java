@@ -12,6 +12,9 @@ public sealed interface Argument {
   @SuppressWarnings("ArrayRecordComponent") // Made for one launch and never compared.
   record Value(byte[] bytes) implements Argument {}
 
+  /** That much of OpenCL's local memory. */
+  record Local(int bytes) implements Argument {}
+
   static Argument of(Device.Buffer buffer) {
     return new Memory(buffer.handle());
   }

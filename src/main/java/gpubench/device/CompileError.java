@@ -31,4 +31,11 @@ public final class CompileError {
             + " declares.",
         index + 1, kernel, cause.getMessage());
   }
+
+  public static BenchException tooMuchMemory(String kind, long bytes, String limit) {
+    return Failure.COMPILE_ERROR.error(
+        "the device refuses %s bytes of %s memory for a group: %s. Ask for less, or choose a"
+            + " smaller group_size.",
+        bytes, kind, limit);
+  }
 }

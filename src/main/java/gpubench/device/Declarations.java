@@ -2,16 +2,25 @@ package gpubench.device;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A source's entry points and the symbols that a host can set, under the driver's names. */
 public record Declarations(Map<String, Entry> entries, Map<String, Symbol> symbols) {
+  /** The macro that CUDA source sees when it is compiled only to be read. */
+  public static final String INSPECTING = "GPUBENCH_INSPECTING";
+
   public static final Declarations NONE = new Declarations(Map.of(), Map.of());
 
   /** Kernels may write a symbol that is not constant. A blank symbol has no initializer. */
   public record Symbol(int bytes, boolean constant, boolean blank) {}
 
-  /** {@code groupSize} is the only one that the kernel allows, or 0 if it names none. */
-  public record Entry(List<Parameter> parameters, int groupSize) {}
+  /**
+   * {@code groupSize} is the only one that the kernel allows, or 0 if it names none. {@code
+   * sizedAtLaunch} means that it uses extern shared memory, and {@code pointee} is the first C++
+   * name whose address it takes.
+   */
+  public record Entry(
+      List<Parameter> parameters, int groupSize, boolean sizedAtLaunch, @Nullable String pointee) {}
 
   /** {@code bytes} is 0 where the compiler does not tell. */
   public record Parameter(Kind kind, int bytes) {}

@@ -1,6 +1,7 @@
 package gpubench.device;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An open device with one in-order queue. Threads must take turns with it, except to compile. */
@@ -41,6 +42,14 @@ public interface Device extends AutoCloseable {
    */
   default void setL2FetchBytes(int bytes) {}
 
+  /**
+   * Queues several launches as one, whose time runs from the start of the first to the end of the
+   * last.
+   */
+  default Launch asOne(Supplier<Launch> queueing) {
+    return queueing.get();
+  }
+
   @Override
   void close();
 
@@ -74,11 +83,8 @@ public interface Device extends AutoCloseable {
 
   /** An entry point. It lives as long as its program. */
   interface Kernel {
-    /**
-     * Queues the launch and returns at once. A refused group size is a {@code COMPILE_ERROR}. Only
-     * OpenCL has a global offset.
-     */
-    Launch launch(int groups, int groupSize, long globalOffset, List<Argument> arguments);
+    /** Queues the launch and returns at once. A refused grid is a {@code COMPILE_ERROR}. */
+    Launch launch(Grid grid, List<Argument> arguments);
   }
 
   /** A queued launch. */

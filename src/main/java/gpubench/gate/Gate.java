@@ -1,11 +1,13 @@
 package gpubench.gate;
 
+import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
+import gpubench.kernel.ListBound;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.LocalMemory;
 import gpubench.pack.Vectors;
@@ -21,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -31,14 +34,53 @@ public final class Gate {
   // Each launch of a batch takes a fifth of a second.
   private static final int MOST_WARPS_IN_BATCHES = 12;
 
+  private static final String NO_LOW_VECTOR = "no vector is low enough for this list";
   private static final String STANDALONE = "standalone";
 
   /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
   public static final class Verified {
     public final HashKernel kernel;
 
+    private final Set<Integer> gatedSizes = new HashSet<>();
+
     private Verified(HashKernel kernel) {
       this.kernel = kernel;
+      gatedSizes.add(kernel.loaded.pack().datasetMib());
+    }
+
+    /**
+     * Gates the binary of another size, where the size is compiled in. With no hashes to hold it
+     * to, its rate will be marked.
+     */
+    public void requireAt(int datasetMib) {
+      LoadedPack loaded = kernel.loaded;
+      if (!kernel.program.followsTheDataset() || gatedSizes.contains(datasetMib)) {
+        return;
+      }
+      List<Vectors.Warp> known = loaded.vectors().at(datasetMib);
+      if (known.isEmpty()) {
+        known =
+            loaded
+                .withReference(
+                    loaded.vectors().warps().getLast().toBeComputedAt(datasetMib)::computedBy)
+                .stream()
+                .toList();
+      }
+      if (!known.isEmpty()) {
+        Gate gate = new Gate(kernel, datasetMib, known);
+        gate.checkVectors(kernel.batchSize(datasetMib));
+        gate.checks.stream()
+            .filter(check -> !check.ok() && !check.detail().startsWith(NO_LOW_VECTOR))
+            .findFirst()
+            .ifPresent(
+                failed -> {
+                  throw Failure.WRONG_RESULTS.error(
+                      "%s fails the gate as compiled for %s MiB (%s: %s). Check the macros that"
+                          + " hold the size.",
+                      loaded.pack().title(kernel.role), datasetMib, failed.name(), failed.detail());
+                });
+      }
+      gatedSizes.add(datasetMib);
     }
   }
 
@@ -53,12 +95,22 @@ public final class Gate {
   private final Set<Integer> wrongVectors = new HashSet<>();
 
   private boolean anyVectorListed;
+  private int total;
+  private int unproved;
 
   private Gate(HashKernel kernel) {
+    this(
+        kernel,
+        kernel.loaded.pack().datasetMib(),
+        kernel.loaded.vectors().at(kernel.loaded.pack().datasetMib()));
+  }
+
+  private Gate(HashKernel kernel, int datasetMib, List<Vectors.Warp> warps) {
     this.kernel = kernel;
+    this.datasetMib = datasetMib;
+    this.warps = warps;
     loaded = kernel.loaded;
-    datasetMib = loaded.pack().datasetMib();
-    warps = loaded.vectors().at(datasetMib);
+    total = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
   }
 
   /** The whole gate, for the kernel that the pack has in use. */
@@ -124,6 +176,19 @@ public final class Gate {
   }
 
   private void checkVectors(int batch) {
+    if (loaded.recipe().result() instanceof Result.Found found) {
+      FoundList list = new FoundList(kernel, found, datasetMib);
+      if (!found.takesAnyTarget()) {
+        checkLowHashes(list, batch);
+        return;
+      }
+      Optional<String> overflow = ListBound.overflow(list, batch);
+      if (overflow.isPresent()) {
+        checks.add(GateResult.Check.of("list bound", overflow, ""));
+        unproved = total;
+        return;
+      }
+    }
     List<Integer> places = List.of(0, (batch / 2) & -Reference.WARP, batch - Reference.WARP);
     for (int warp = 0; warp < warps.size(); warp++) {
       verifyWarp(warp, STANDALONE, 0, kernel.wholeGroups(Reference.WARP));
@@ -145,8 +210,52 @@ public final class Gate {
     }
   }
 
+  private void checkLowHashes(FoundList list, int batch) {
+    LowHashes low = new LowHashes(list, warps, batch, LowHashes.Effort.GATE);
+    if (low.vectorsProved() < total) {
+      skipped.put(
+          "high vectors",
+          (total - low.vectorsProved())
+              + " of "
+              + total
+              + " cannot be shown in a list of this kind");
+    }
+    if (low.moved() == 0) {
+      skipped.put("whole batch", "no hit was found that could be moved about in a batch");
+    }
+    double share =
+        1.0 / kernel.wholeGroups(1) * Math.min(1, list.layout().mostHits(kernel.wholeGroups(1)));
+    checks.add(
+        GateResult.Check.of(
+            "low hashes",
+            low.fault()
+                .or(
+                    () ->
+                        Optional.of(
+                                String.format(
+                                    "%s; add some whose hashes start below %s, or a reference",
+                                    NO_LOW_VECTOR,
+                                    String.format(
+                                        "%0" + 2 * list.layout().hashBytes() + "x",
+                                        Objects.requireNonNullElse(
+                                            list.layout().fixedTarget(), list.targetFor(share)))))
+                            .filter(_ -> low.proved() == 0)),
+            low.proved()
+                + " proved, and "
+                + low.moved()
+                + " found at random places among "
+                + batch
+                + " nonces"));
+    unproved = low.wrongHashes();
+    total = low.proved() + unproved;
+  }
+
   // The spot checks trust the reference. Were it another hash, they would fail minutes later.
   private void checkReference() {
+    if (loaded.pack().vectors().lackHashes()) {
+      return;
+    }
+    loaded.whyNoReference().ifPresent(why -> skipped.put("CPU reference", why));
     loaded
         .withReference(loaded.vectors()::firstDifference)
         .flatMap(difference -> difference)
@@ -160,9 +269,8 @@ public final class Gate {
   }
 
   private Verdict verdict() {
-    int total = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
     GateResult result =
-        new GateResult(total - wrongVectors.size(), total, List.copyOf(checks), skipped);
+        new GateResult(total - unproved - wrongVectors.size(), total, List.copyOf(checks), skipped);
     return new Verdict(result, result.ok() ? Optional.of(new Verified(kernel)) : Optional.empty());
   }
 

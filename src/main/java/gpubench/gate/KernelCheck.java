@@ -1,5 +1,7 @@
 package gpubench.gate;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
@@ -16,14 +18,16 @@ import gpubench.kernel.Watchdog;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Invocation;
-import gpubench.recipe.Role;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,27 +39,40 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
   /** Says what was checked. */
   public String onCuda(CudaLane lane) {
     Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
-    CudaCompiler compiler;
+    Map<Source, CudaCompiler> compilers = new LinkedHashMap<>();
     try {
-      compiler = lane.anyCompiler(pack.source(Role.HONEST, shape));
+      sources(shape).keySet().forEach(source -> compilers.put(source, lane.anyCompiler(source)));
     } catch (BenchException e) {
       if (e.failure() != Failure.UNAVAILABLE) {
         throw e;
       }
       return byReading(shape, e.getMessage());
     }
-    String architecture =
-        Objects.requireNonNullElseGet(
-            cudaArchitecture,
-            () -> "sm_" + Math.min(USUAL_ARCHITECTURE, Collections.max(compiler.architectures())));
     return compileAll(
         shape,
-        compiler.title() + " for " + architecture,
+        compilers.values().stream()
+            .map(compiler -> compiler.title() + " for " + architecture(compiler))
+            .distinct()
+            .collect(Collectors.joining(" and ")),
         source -> {
+          CudaCompiler compiler = requireNonNull(compilers.get(source));
           // The assembler has limits of its own, such as that on shared memory.
-          compiler.compile(source, architecture);
-          return compiler.inspect(source, architecture);
+          compiler.compile(source, architecture(compiler));
+          return compiler.inspect(source, architecture(compiler));
         });
+  }
+
+  private String architecture(CudaCompiler compiler) {
+    return Objects.requireNonNullElseGet(
+        cudaArchitecture,
+        () -> "sm_" + Math.min(USUAL_ARCHITECTURE, Collections.max(compiler.architectures())));
+  }
+
+  private Map<Source, List<Invocation>> sources(Shape shape) {
+    Map<Source, List<Invocation>> all = new LinkedHashMap<>();
+    pack.roles(shape.requires().lane())
+        .forEach(role -> all.putAll(pack.sources(role, shape, pack.datasetMib())));
+    return all;
   }
 
   /** Says what was checked. */
@@ -84,13 +101,13 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
 
   private String compileAll(
       Shape shape, String compiler, Function<Source, Declarations> inspector) {
-    for (Role role : pack.roles(shape.requires().lane())) {
-      new Watchdog(progress).beforeCompile();
-      progress.working(Progress.Activity.of("compiling " + pack.title(role)));
-      Source source = pack.source(role, shape);
-      Signatures.match(
-          source, inspector.apply(source), pack.kernels(role, shape.requires().lane()), shape);
-    }
+    sources(shape)
+        .forEach(
+            (source, kernels) -> {
+              new Watchdog(progress).beforeCompile();
+              progress.working(Progress.Activity.of("compiling " + source.title()));
+              Signatures.match(source, inspector.apply(source), kernels, shape);
+            });
     return String.format(
         "the shape %s compiles with %s, and its kernels take the arguments given",
         shape.name(), compiler);
@@ -98,12 +115,12 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
 
   private String byReading(Shape shape, String why) {
     int counted = 0;
-    for (Role role : pack.roles(shape.requires().lane())) {
-      Source source = pack.source(role, shape);
-      for (Invocation kernel : pack.kernels(role, shape.requires().lane())) {
+    for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
+      Source source = each.getKey();
+      for (Invocation kernel : each.getValue()) {
         OptionalInt parameters =
             parameterCount(
-                source.text() + String.join("", source.files().values()), kernel.entry());
+                source.text() + String.join("", source.files().values()), kernel.plainEntry());
         parameters.ifPresent(count -> Signatures.requireCount(kernel, count));
         counted += parameters.isPresent() ? 1 : 0;
       }

@@ -2,13 +2,22 @@ package gpubench.hash;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.BenchException;
+import gpubench.Failure;
 import java.nio.IntBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A hash on the CPU, by which a device's results are judged. Headers and hashes are hex. */
-public interface Reference {
+public interface Reference extends AutoCloseable {
+  /** A pack's own reference program that ends, or cannot start, before its first answer. */
+  final class Missing extends BenchException {
+    public Missing(String message) {
+      super(Failure.BAD_INPUT, message);
+    }
+  }
+
   /** Nonces in a warp. Every launch starts at a multiple of it. */
   int WARP = 32;
 
@@ -46,4 +55,15 @@ public interface Reference {
                 requireNonNull(byFirst.get(nonce & -together)).get((int) (nonce & (together - 1))))
         .toList();
   }
+
+  /**
+   * Returns about how many hashes it gives in a second, where that may be too few for the usual
+   * samples.
+   */
+  default int hashesPerSecond() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  default void close() {}
 }

@@ -25,11 +25,14 @@ public final class Batches {
   private final DeviceInfo device;
   private final Launcher launcher;
   private final int multiple;
+  private final int noncesPerGroup;
+  private final boolean fixed;
   private final int group;
   private final int least;
+  private final int leastAtOnce;
   private final Map<Integer, Integer> byDatasetMib = new HashMap<>();
   private int most;
-  private String limit = "the pack's max_batch";
+  private String limit;
   private @Nullable Wave wave;
 
   /** The kernel can stop after any {@code multiple} nonces. */
@@ -37,11 +40,20 @@ public final class Batches {
     this.device = device;
     this.launcher = launcher;
     this.multiple = multiple;
-    group = Invocation.wholeWarps(noncesPerGroup);
+    this.noncesPerGroup = noncesPerGroup;
+    fixed = recipe.honest().fixedBatch() > 0;
+    limit = fixed ? "the pack's batch" : "the pack's max_batch";
+    group = fixed ? multiple : Invocation.wholeWarps(noncesPerGroup);
     least = Math.ceilDiv(recipe.minBatch(), multiple) * multiple;
     most = recipe.maxBatch();
+    leastAtOnce =
+        fixed
+            ? most
+            : recipe.result() instanceof Result.Digest && recipe.minBatch() < multiple
+                ? Math.ceilDiv(recipe.minBatch(), noncesPerGroup) * noncesPerGroup
+                : least;
     // A pack that raises the usual cap has asked for the larger buffer too.
-    if (recipe.result() instanceof Result.Digest digest && most <= Recipe.MAX_BATCH) {
+    if (recipe.result() instanceof Result.Digest digest && !fixed && most <= Recipe.MAX_BATCH) {
       most = Math.min(most, Integer.highestOneBit(MAX_DIGESTS_BYTES / digest.stride()));
     }
   }
@@ -49,6 +61,18 @@ public final class Batches {
   /** Returns the batch nearest to that count which the pack and the device's memory allow. */
   public int allowed(int count) {
     return Math.max(least, Math.min(Math.ceilDiv(count, multiple), most / multiple) * multiple);
+  }
+
+  /**
+   * Returns the most nonces of one launch. Where that is less than whole warps, a batch takes
+   * several launches.
+   */
+  int mostAtOnce() {
+    int piece = multiple;
+    while (piece > most && piece / 2 % noncesPerGroup == 0 && piece % 2 == 0) {
+      piece /= 2;
+    }
+    return fixed ? most : piece < multiple ? piece : Integer.MAX_VALUE;
   }
 
   /** Returns the batch of the timed steps. The first call for a size also warms the device up. */
@@ -73,6 +97,13 @@ public final class Batches {
     return withinMemory(() -> wholeWaves(count, datasetMib));
   }
 
+  /**
+   * Hashes as few nonces as the kernel can, and so finds how many of them fit in memory at once.
+   */
+  public void runTheLeast(int datasetMib) {
+    withinMemory(() -> (int) Math.min(1, launch(datasetMib, multiple)));
+  }
+
   /** Spares the launches that would find a batch, where a kernel of the same shape has one. */
   void copy(Batches other, int datasetMib) {
     byDatasetMib.put(datasetMib, other.timed(datasetMib));
@@ -90,10 +121,14 @@ public final class Batches {
     if (wave == null) {
       return Optional.empty();
     }
-    String held = limit + " holds a launch to " + batch + " nonces, ";
-    if (most / group < device.computeUnits()) {
+    String held = limit + " holds a launch to " + Math.min(batch, mostAtOnce()) + " nonces, ";
+    if (most / noncesPerGroup < device.computeUnits()) {
       return Optional.of(
           held + "too few for one group on each of " + device.computeUnits() + " compute units");
+    }
+    if (batch >= mostAtOnce()) {
+      // No other size could be tried.
+      return Optional.empty();
     }
     if (wave.stillRising() && batch < Recipe.MAX_BATCH) {
       return Optional.of(held + "and the rate was still rising with their number");
@@ -123,8 +158,9 @@ public final class Batches {
     try {
       return launcher.runNanos(datasetMib, count);
     } catch (BenchException e) {
-      if (e.failure() == Failure.OUT_OF_MEMORY && count > least) {
-        most = Math.max(least, count / 2);
+      int atOnce = Math.min(count, mostAtOnce());
+      if (e.failure() == Failure.OUT_OF_MEMORY && atOnce > leastAtOnce) {
+        most = Math.max(leastAtOnce, atOnce / 2);
         limit = "the device's memory";
       }
       throw e;

@@ -72,7 +72,7 @@ public final class Buffers implements AutoCloseable {
       tables.put(storage.name(), table);
       // Clearing gibibytes takes a CPU a while, so it is left out where it cannot matter.
       if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP)) {
-        table.clear();
+        table.fill(0);
       }
       if (storage.content() instanceof Storage.Loaded file) {
         table.write(file, openDevice.progress());
@@ -107,13 +107,15 @@ public final class Buffers implements AutoCloseable {
 
   @Override
   public void close() {
-    loaded.recipe().buffers().forEach(this::free);
+    tables.values().forEach(SplitBuffer::close);
+    tables.clear();
+    lastData.clear();
   }
 
   private void refresh(Storage storage, Scope scope) {
     SplitBuffer table = table(storage, scope);
-    if (storage.content() instanceof Storage.Cleared) {
-      table.clear();
+    if (storage.content() instanceof Storage.Cleared(int word)) {
+      table.fill(word);
     } else if (storage.content() instanceof Storage.Data data) {
       // A write waits for the queue, so it is left out where it would change nothing.
       ByteBuffer content = ByteBuffer.wrap(data.value().bytes(scope));

@@ -2,6 +2,7 @@ package gpubench.kernel;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.Grid;
 import gpubench.hash.Reference;
 import gpubench.recipe.Result;
 import java.util.List;
@@ -80,6 +81,31 @@ public final class CheckKernels implements AutoCloseable {
         Argument.u32(warpWords));
   }
 
+  /**
+   * Copies that many digests between a kernel's own buffer and that place among a batch's, which
+   * they leave or join.
+   */
+  Device.Launch moveDigests(
+      Device.Buffer digests,
+      int place,
+      Result.Digest layout,
+      Device.Buffer own,
+      Result.Spread spread,
+      int count,
+      boolean joining) {
+    return launch(
+        "move_digests",
+        count,
+        Argument.of(digests),
+        Argument.u32(place),
+        Argument.u32(layout.stride()),
+        Argument.u32(layout.hashBytes()),
+        Argument.of(own),
+        Argument.u64(spread.firstAt()),
+        Argument.u64(spread.stride()),
+        Argument.u32(joining ? 1 : 0));
+  }
+
   @Override
   public void close() {
     total.close();
@@ -91,9 +117,7 @@ public final class CheckKernels implements AutoCloseable {
     int run = (int) Math.max(LEAST_RUN, Math.ceilDiv(items, MOST_THREADS));
     return program.launch(
         entry,
-        (int) Math.max(1, Math.ceilDiv(items, (long) run * GROUP_SIZE)),
-        GROUP_SIZE,
-        0,
+        Grid.line((int) Math.max(1, Math.ceilDiv(items, (long) run * GROUP_SIZE)), GROUP_SIZE),
         Stream.concat(Stream.of(arguments), Stream.of(Argument.u64(items), Argument.u32(run)))
             .toList());
   }

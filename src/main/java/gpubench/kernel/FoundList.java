@@ -4,33 +4,31 @@ import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.hash.Words;
 import gpubench.recipe.Result;
-import gpubench.recipe.Scope;
-import gpubench.recipe.Variable;
 import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Reads a kernel's list of the nonces that meet a target, and infers their hashes from it. */
 public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
-  private static final int MOST_READ = 1024;
+  private static final double LARGEST_SHARE = 0.25;
   private static final double SOME_NONCES = 1.0 / 8;
   private static final int MOST_TIES = 3;
   private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
 
-  /** {@code count} is the kernel's own, and may be more than the list holds. */
-  public record Hits(long count, List<Long> nonces) {
-    public boolean complete() {
-      return count == nonces.size();
-    }
-  }
+  /**
+   * {@code count} is the kernel's own, where it keeps one. The list is {@code complete} if it can
+   * have lost no hit.
+   */
+  public record Hits(long count, List<Long> nonces, boolean complete) {}
 
   public Hits run(Job job) {
     kernel.loaded.openDevice().progress().working(Progress.Activity.of("checking the found list"));
@@ -43,8 +41,29 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     return BigDecimal.valueOf(Math.scalb(share, Byte.SIZE * layout.hashBytes())).toBigInteger();
   }
 
-  double shareThatMeets(BigInteger target) {
-    return Math.scalb(target.doubleValue() + 1, -Byte.SIZE * layout.hashBytes());
+  /** Returns the target for that many hits in a launch, or as near to it as the list allows. */
+  public BigInteger targetForHits(double hits, int count) {
+    return Objects.requireNonNullElseGet(
+        layout.fixedTarget(),
+        () -> targetFor(Math.min(LARGEST_SHARE, Math.min(hits, layout.mostHits(count)) / count)));
+  }
+
+  /** Whether the job cannot make the kernel write past its list. */
+  public boolean isSafe(Job job) {
+    return layout.whenFull() != Result.WhenFull.OVERFLOW
+        || job.target().compareTo(targetFor(layout.mostHits(job.count()) / job.count())) <= 0;
+  }
+
+  /** Whether the nonce's entry would look like an unused slot. */
+  public boolean hides(Job job, long nonce) {
+    Integer empty = layout.empty();
+    return empty != null
+        && nonce
+            == layout
+                .entry()
+                .nonce(
+                    Arrays.copyOf(Words.bytes(empty, empty), layout.entry().bytes()),
+                    job.firstNonce());
   }
 
   /** The bytes that {@link #copyTo} takes for a job of that size. */
@@ -63,8 +82,7 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
   }
 
   public int capacity(int count) {
-    return (int)
-        Math.min(MOST_READ, layout.capacity().size(Scope.of("").with(Variable.COUNT, count)));
+    return (int) Math.min(Result.Found.MOST_READ, layout.slots(count));
   }
 
   /**
@@ -79,7 +97,7 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     }
     Hits below =
         job.target().signum() == 0
-            ? new Hits(0, List.of())
+            ? new Hits(0, List.of(), true)
             : run(job.withTarget(job.target().subtract(BigInteger.ONE)));
     if (below.nonces().contains(nonce)) {
       return Optional.of(expected(job, nonce) + ", but it is found below that");
@@ -100,18 +118,15 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
    * that skips nonces would be credited with hashes that it never computed.
    */
   public Optional<String> skippedNonces(Job job) {
-    // One short of all ones, which leaves room for a manifest's "target + 1".
-    Hits hits =
-        run(
-            job.withTarget(
-                BigInteger.ONE.shiftLeft(Byte.SIZE * layout.hashBytes()).subtract(BigInteger.TWO)));
+    Hits hits = run(job.withTarget(layout.easiestTarget()));
     return stray(job, hits)
         .or(
             () ->
                 Optional.of(
                         String.format(
                             "all %s nonces meet the target, but the kernel counts %s; it must hash"
-                                + " every nonce, and count on when its list is full",
+                                + " every nonce, and count on when its list is full unless"
+                                + " found.when_full says otherwise",
                             job.count(), hits.count()))
                     .filter(
                         _ -> hits.count() > job.count() || hits.count() < job.count() - ties(job)))
@@ -160,7 +175,7 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     return layout.hashBytes() < Long.BYTES ? MOST_TIES + job.count() / NONCES_PER_EXTRA_TIE : 0;
   }
 
-  private String expected(Job job, long nonce) {
+  public String expected(Job job, long nonce) {
     return String.format(
         Locale.ROOT,
         "nonce %016x: expected %0" + 2 * layout.hashBytes() + "x",
@@ -170,19 +185,28 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
 
   private Hits read(
       Job job, Device.Buffer counter, long countAt, Device.Buffer list, long firstAt) {
-    long count = Integer.toUnsignedLong(counter.read(countAt, 1)[0]);
-    int listed = (int) Math.min(count, capacity(job.count()));
-    ByteBuffer entries =
-        ByteBuffer.wrap(
-                listed == 0
-                    ? new byte[0]
-                    : Words.bytes(list.read(firstAt, listBytes(listed) / Integer.BYTES)))
-            .order(ByteOrder.LITTLE_ENDIAN);
+    long count = layout.empty() != null ? 0 : Integer.toUnsignedLong(counter.read(countAt, 1)[0]);
+    int slots = capacity(job.count());
+    // Where the count may be too low or is not kept, every slot that has changed holds a hit.
+    boolean scanned = layout.whenFull() == Result.WhenFull.WRAP || layout.empty() != null;
+    int read = scanned ? slots : (int) Math.min(count, slots);
+    byte[] entries =
+        read == 0 ? new byte[0] : Words.bytes(list.read(firstAt, listBytes(read) / Integer.BYTES));
+    int unused = Objects.requireNonNullElse(layout.empty(), 0);
+    List<Long> nonces = new ArrayList<>();
+    for (int slot = 0; slot < read; slot++) {
+      byte[] entry =
+          Arrays.copyOfRange(
+              entries, slot * layout.stride(), slot * layout.stride() + layout.entry().bytes());
+      if (slot < count || IntStream.of(Words.of(entry)).anyMatch(word -> word != unused)) {
+        nonces.add(layout.entry().nonce(entry, job.firstNonce()));
+      }
+    }
+    long hits = Math.max(count, nonces.size());
+    boolean counted =
+        layout.whenFull() == Result.WhenFull.COUNT || layout.whenFull() == Result.WhenFull.OVERFLOW;
     return new Hits(
-        count,
-        IntStream.range(0, listed)
-            .mapToObj(i -> layout.entry().nonce(entries, i * layout.stride(), job.firstNonce()))
-            .toList());
+        hits, nonces, hits == nonces.size() && (counted || hits < layout.mostSeen(job.count())));
   }
 
   private int listBytes(int entries) {
@@ -193,7 +217,7 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     return kernel.loaded.setup().buffers().get(layout.countBuffer()).part(0);
   }
 
-  private Device.Buffer list() {
+  Device.Buffer list() {
     return kernel.loaded.setup().buffers().get(Result.BUFFER).part(0);
   }
 }

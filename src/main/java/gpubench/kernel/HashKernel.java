@@ -1,24 +1,36 @@
 package gpubench.kernel;
 
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Source;
 import gpubench.hash.Reference;
 import gpubench.hash.Words;
+import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Guarantee;
+import gpubench.recipe.Invocation;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Pipeline;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
 import gpubench.recipe.Scope;
+import gpubench.recipe.Storage;
 import gpubench.recipe.Variable;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One variant of one of a pack's ways to hash, compiled and loaded. */
 public final class HashKernel implements AutoCloseable {
@@ -30,6 +42,8 @@ public final class HashKernel implements AutoCloseable {
   public final Batches batches;
   private final OpenDevice openDevice;
   private final Recipe recipe;
+  private final StageLauncher stages;
+  private final int multiple;
   private long tablesVersion;
   private long messageNanos;
 
@@ -50,18 +64,19 @@ public final class HashKernel implements AutoCloseable {
     openDevice = loaded.openDevice();
     recipe = loaded.recipe();
     pipeline = recipe.hash(role);
+    stages = new StageLauncher(loaded, program, pipeline);
+    int noncesPerGroup = pipeline.noncesPerGroup(shape.settings());
+    multiple =
+        recipe.guarantees(Guarantee.STOPS_AT_COUNT)
+            ? Reference.WARP
+            : Invocation.wholeWarps(Math.max(noncesPerGroup, pipeline.fixedBatch()));
     batches =
-        new Batches(
-            openDevice.device().info(),
-            recipe,
-            shape.groupSize() * shape.noncesPerThread(),
-            wholeGroups(1),
-            this::runUntimed);
+        new Batches(openDevice.device().info(), recipe, noncesPerGroup, multiple, this::runUntimed);
   }
 
   private static PackProgram compile(
       LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
-    loaded.recipe().requireABatchOf(shape.groupSize() * shape.noncesPerThread());
+    loaded.recipe().requireABatch(loaded.recipe().hash(role), shape.settings());
     return loaded.compile(role, shape, compiler);
   }
 
@@ -80,8 +95,10 @@ public final class HashKernel implements AutoCloseable {
     if (!shape.defines().containsKey(setting)) {
       return false;
     }
-    Source source = loaded.pack().source(role, changed);
-    return source.equals(loaded.pack().source(role, shape)) || !source.uses(setting);
+    Pack pack = loaded.pack();
+    Set<Source> sources = pack.sources(role, changed, pack.datasetMib()).keySet();
+    return sources.equals(pack.sources(role, shape, pack.datasetMib()).keySet())
+        || sources.stream().noneMatch(source -> source.uses(setting));
   }
 
   public Device.Launch launch(int datasetMib, Job job) {
@@ -94,32 +111,75 @@ public final class HashKernel implements AutoCloseable {
         loaded
             .setup()
             .prepare(pipeline, datasetMib, job.header())
-            .with(Variable.NONCE, job.firstNonce())
-            .with(Variable.COUNT, job.count())
             .with(Variable.TARGET, job.target());
     if (tablesVersion != loaded.setup().version()) {
       tablesVersion = loaded.setup().version();
-      program.takeVariablesOf(loaded.fill());
+      program.takeVariablesOf(loaded.fill(), scope);
     }
-    Device.Buffer digests =
-        recipe.result() instanceof Result.Digest ? digestsOfCount.apply(job.count()) : null;
+    if (!(recipe.result() instanceof Result.Digest layout)) {
+      return launch(scope, job.firstNonce(), job.count(), null);
+    }
+    Device.Buffer digests = digestsOfCount.apply(job.count());
+    int piece = Math.min(job.count(), batches.mostAtOnce());
+    if (piece == job.count() && layout.spread() == null) {
+      return launch(scope, job.firstNonce(), piece, digests);
+    }
+    // The kernel gets a buffer of its own. The digests go in as well as out, so that one that it
+    // skips stays poisoned.
+    Result.Spread spread =
+        Objects.requireNonNullElse(layout.spread(), new Result.Spread(0, layout.stride()));
+    Device.Buffer own =
+        loaded
+            .setup()
+            .buffers()
+            .table(ownDigests(spread.firstAt() + piece * spread.stride()), scope)
+            .part(0);
+    List<Device.Launch> launches = new ArrayList<>();
+    for (int place = 0; place < job.count(); place += piece) {
+      launches.add(
+          aside(
+              openDevice.checks().moveDigests(digests, place, layout, own, spread, piece, false)));
+      launches.add(launch(scope, job.firstNonce() + place, piece, own));
+      launches.add(
+          aside(openDevice.checks().moveDigests(digests, place, layout, own, spread, piece, true)));
+    }
+    return stages.inOrder(launches);
+  }
+
+  private Device.Launch launch(
+      Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
+    Scope scope = shared.with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
     Function<Operand.Buffer, Argument> buffers =
         loaded.setup().buffers().forLaunch(pipeline.buffers(), scope, digests);
     openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
     List<Device.Launch> writers = loaded.setup().buffers().writeMessages(pipeline, scope);
-    List<Device.Launch> stages =
-        pipeline.stages().stream()
-            .map(stage -> program.launch(stage, job.count(), scope, buffers))
-            .toList();
+    return stages.inOrder(
+        List.of(aside(stages.inOrder(writers)), stages.launch(scope, count, buffers)));
+  }
+
+  /** Books the time of gpubench's own work for a launch apart from the hash's. */
+  private Device.Launch aside(Device.Launch launch) {
     return () -> {
-      writers.forEach(writer -> messageNanos += writer.awaitNanos());
-      return stages.stream().mapToLong(Device.Launch::awaitNanos).sum();
+      messageNanos += launch.awaitNanos();
+      return 0;
     };
   }
 
-  /** Returns the device's time for writing the messages of all launches that have been awaited. */
+  private static Storage ownDigests(long bytes) {
+    return new Storage("buffer of digests", Expression.of(bytes), new Storage.Zeroed(), 1);
+  }
+
+  /**
+   * Returns the device's time for writing messages and gathering digests, in all launches that have
+   * been awaited.
+   */
   public long messageNanos() {
     return messageNanos;
+  }
+
+  /** Returns the same for each stage of the hash. */
+  public List<Long> stageNanos() {
+    return stages.stageNanos();
   }
 
   /** Returns the layout of the digests, for a kernel that writes them. */
@@ -170,13 +230,24 @@ public final class HashKernel implements AutoCloseable {
 
   /** The least that it can hash at once, from that count up. */
   public int wholeGroups(int count) {
-    return program.wholeGroups(pipeline.last(), count);
+    return Math.ceilDiv(count, multiple) * multiple;
   }
 
   /** Hashes new nonces, waits, and gives the time by device events. */
   public long runUntimed(int datasetMib, int count) {
     openDevice.progress().working(Progress.Activity.of("warming up"));
-    return openDevice.awaitForSizing(launch(datasetMib, newJob(count)));
+    try {
+      return openDevice.awaitForSizing(launch(datasetMib, newJob(count)));
+    } catch (BenchException e) {
+      // The buffers that did fit would take the room that a smaller batch needs.
+      if (e.failure() == Failure.OUT_OF_MEMORY) {
+        Stream.concat(
+                recipe.buffers().stream().filter(Storage::followsTheBatch),
+                Stream.of(ownDigests(0)))
+            .forEach(loaded.setup().buffers()::free);
+      }
+      throw e;
+    }
   }
 
   /** Returns the batch of the timed steps. */

@@ -17,8 +17,11 @@ public final class HitTally {
   /** Adds a launch of nonces that no earlier one had, unless the pack has run out of them. */
   public Optional<String> add(FoundList list, Job job, FoundList.Hits found) {
     nonces += job.count();
-    hits += (double) found.count();
-    due += job.count() * list.shareThatMeets(job.target());
+    long seen = list.layout().mostSeen(job.count());
+    double all = job.count() * list.layout().shareThatMeets(job.target());
+    boolean capped = seen < job.count();
+    hits += (double) (capped ? Math.min(seen, found.count()) : found.count());
+    due += capped ? Chance.meanUpTo(seen, all) : all;
     // A nonce that is hashed again gives the same answer, and is no new evidence.
     double repeats = Math.ceil(2 * nonces / allNonces);
     return FoundList.stray(job, found)

@@ -37,7 +37,7 @@ public final class LaunchSize {
    */
   public static void inSlices(long total, int largest, int multiple, Slice slice) {
     long targetNanos = targetNanos();
-    int size = SMALLEST;
+    int size = Math.min(SMALLEST, largest);
     int full = 0;
     double bestRate = 0;
     for (long done = 0; done < total; ) {

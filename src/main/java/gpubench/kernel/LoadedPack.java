@@ -1,5 +1,6 @@
 package gpubench.kernel;
 
+import gpubench.BenchException;
 import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.device.Source;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -33,6 +35,7 @@ public final class LoadedPack implements AutoCloseable {
   private int usersOfTables = 1;
   private @Nullable PackProgram fill;
   private @Nullable Vectors vectors;
+  private @Nullable String missingReference;
 
   public LoadedPack(OpenDevice openDevice, Pack pack, @Nullable String shapeName) {
     this.openDevice = openDevice;
@@ -140,9 +143,28 @@ public final class LoadedPack implements AutoCloseable {
     setup.prepare(recipe.honest(), datasetMib);
   }
 
-  /** Returns the CPU reference for this pack's hash, or empty if a custom pack names none. */
+  /**
+   * Returns the CPU reference for this pack's hash, or empty if a custom pack names none or must do
+   * without.
+   */
   public Optional<Reference> reference() {
-    return pack.algorithm().map(this::reference);
+    try {
+      return pack.algorithm().filter(_ -> missingReference == null).map(this::reference);
+    } catch (CompletionException e) {
+      if (!(e.getCause() instanceof Reference.Missing missing) || pack.vectors().lackHashes()) {
+        throw BenchException.from(e);
+      }
+      missingReference = missing.getMessage();
+      openDevice
+          .progress()
+          .note("warning: only the stored vectors check this pack, since " + missingReference);
+      return Optional.empty();
+    }
+  }
+
+  /** Says why the pack's own reference program cannot run here, if so. */
+  public Optional<String> whyNoReference() {
+    return reference().isPresent() ? Optional.empty() : Optional.ofNullable(missingReference);
   }
 
   /** Runs slow work on the reference, during which the device is free for others. */
@@ -163,6 +185,12 @@ public final class LoadedPack implements AutoCloseable {
   public void close() {
     kernels.values().forEach(HashKernel::close);
     kernels.clear();
+    references
+        .values()
+        .forEach(
+            started -> {
+              var _ = started.thenAccept(Reference::close);
+            });
     if (--owner.usersOfTables == 0) {
       setup.close();
       Optional.ofNullable(owner.fill).ifPresent(PackProgram::close);

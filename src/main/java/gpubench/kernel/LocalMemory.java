@@ -2,6 +2,7 @@ package gpubench.kernel;
 
 import gpubench.device.Argument;
 import gpubench.device.DeviceInfo;
+import gpubench.device.Grid;
 import java.util.List;
 
 /**
@@ -24,9 +25,7 @@ public final class LocalMemory {
         program
             .launch(
                 "clear_local",
-                GROUPS_PER_CORE * device.computeUnits(),
-                1,
-                0,
+                Grid.line(GROUPS_PER_CORE * device.computeUnits(), 1),
                 List.of(Argument.u32(0)))
             .awaitNanos();
       }

@@ -2,6 +2,7 @@ package gpubench.kernel;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.Grid;
 import gpubench.hash.Words;
 import gpubench.pack.PackContents;
 import gpubench.recipe.Expression;
@@ -33,12 +34,10 @@ final class MessageWriter implements AutoCloseable {
   /** Queues the writing. Only a new template, as for another header, waits for the device. */
   Device.Launch write(Device.Buffer messages, Template template, Scope scope) {
     int[] codes = template.codes(scope);
-    long words = COUNT.size(scope) * codes.length / Integer.BYTES;
+    long words = Math.ceilDiv(COUNT.size(scope) * codes.length, Integer.BYTES);
     return program.launch(
         "write_messages",
-        (int) Math.ceilDiv(words, GROUP_SIZE),
-        GROUP_SIZE,
-        0,
+        Grid.line((int) Math.ceilDiv(words, GROUP_SIZE), GROUP_SIZE),
         List.of(
             Argument.of(messages),
             Argument.of(stored(codes)),

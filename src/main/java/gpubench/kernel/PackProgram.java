@@ -5,73 +5,76 @@ import static java.util.Objects.requireNonNull;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Argument;
-import gpubench.device.Declarations;
 import gpubench.device.Device;
+import gpubench.device.Grid;
 import gpubench.device.Source;
 import gpubench.hash.Reference;
+import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Expression;
+import gpubench.recipe.Geometry;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Operand;
-import gpubench.recipe.Recipe;
+import gpubench.recipe.Pipeline;
 import gpubench.recipe.Role;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Value;
 import gpubench.recipe.Variable;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** One of a pack's programs, loaded on a device. */
+/**
+ * The kernels of one role, loaded on a device. Where macros hold the dataset's size, each size is
+ * compiled when it is first launched.
+ */
 public final class PackProgram implements AutoCloseable {
   // Threads past the count still read, and this holds the largest table of a fixed size.
   private static final int SCRATCH_BYTES = 16384;
+  private static final Expression DATASET_MIB = Expression.of("dataset_mib");
+  private static final int MEMORY_BITS = 30;
 
+  private final LoadedPack loaded;
   private final Device device;
-  private final WatchedProgram program;
+  private final Role role;
   private final Shape shape;
-  private final Recipe recipe;
-  private final String mainEntry;
-  private final Declarations declared;
-  private final Map<String, String> driverNames;
-  private final Map<String, Object> symbolValues = new HashMap<>();
-  private final long buildNanos;
+  private final Invocation main;
+  private final boolean followsTheDataset;
+  private final Map<Source, CompiledSource> compiled = new HashMap<>();
+  private final Map<Integer, Map<String, CompiledSource>> byOriginBySize = new HashMap<>();
+  private final long emptyLaunchNanos;
   private int users = 1;
 
+  /** {@code compiler} gets only the main kernel's source. */
   PackProgram(
       LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
+    this.loaded = loaded;
+    this.role = role;
     this.shape = shape;
     device = loaded.openDevice().device();
-    recipe = loaded.recipe();
-    boolean known = recipe.guarantees(Guarantee.KNOWN_ARGUMENTS);
-    List<Invocation> kernels = loaded.pack().kernels(role, device.info().lane());
-    mainEntry =
-        (role.equals(Role.FILL) && !recipe.setup().isEmpty()
-                ? recipe.setup().getLast().invocation()
-                : kernels.getLast())
-            .entry();
-    Source source = loaded.pack().source(role, shape);
-    Watchdog watchdog = loaded.openDevice().watchdog();
-    // CUDA takes arguments on trust, and a wrong list would crash the process.
-    declared = known ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
-    driverNames = known ? Map.of() : Signatures.match(source, declared, kernels, shape);
-    long start = System.nanoTime();
-    program = new WatchedProgram(device, watchdog, () -> compiler.apply(source));
+    Pack pack = loaded.pack();
+    List<Invocation> kernels = pack.kernels(role, device.info().lane());
+    main = pack.mainKernel(role, device.info().lane());
+    followsTheDataset =
+        kernels.stream().anyMatch(kernel -> Variable.anyIsTheDatasetSize(kernel.compiledIn()));
     try {
+      byOriginBySize.put(pack.datasetMib(), compile(pack.datasetMib(), compiler));
+      long start = System.nanoTime();
       // Drivers put off part of the compiling and loading until the first launch.
-      if (recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
+      if (loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
         launchEmpty(kernels);
       }
+      emptyLaunchNanos = System.nanoTime() - start;
     } catch (BenchException e) {
       if (e.failure() == Failure.COMPILE_ERROR) {
-        program.close();
+        compiled.values().forEach(CompiledSource::close);
       }
       throw e;
     }
-    buildNanos = System.nanoTime() - start;
   }
 
   /** Adds a user. The program stays loaded until each has closed it. */
@@ -80,61 +83,71 @@ public final class PackProgram implements AutoCloseable {
     return this;
   }
 
-  /** Compiling and loading. */
+  /** Whether each dataset size has binaries of its own. */
+  public boolean followsTheDataset() {
+    return followsTheDataset;
+  }
+
+  /** Compiling and loading, at the pack's own size. */
   public double buildMs() {
-    return buildNanos / 1e6;
+    return (emptyLaunchNanos
+            + atItsOwnSize().values().stream()
+                .distinct()
+                .mapToLong(CompiledSource::buildNanos)
+                .sum())
+        / 1e6;
   }
 
-  /** Returns its facts, with the registers of the last stage or the last set-up kernel. */
+  /** The same for the main kernel's source alone. */
+  public double mainBuildMs() {
+    return (emptyLaunchNanos + mainSource().buildNanos()) / 1e6;
+  }
+
+  /** Returns the facts of the main kernel's binary. */
   public Device.Binary binary() {
-    return program.binary(driverName(mainEntry));
+    return mainSource().binary(main.entry());
   }
 
-  /** Rounds the count up to whole warps at which the kernel can stop. */
-  int wholeGroups(Invocation kernel, int nonces) {
-    int multiple =
-        recipe.guarantees(Guarantee.STOPS_AT_COUNT)
-            ? Reference.WARP
-            : Invocation.wholeWarps(noncesPerGroup(kernel));
-    return Math.ceilDiv(nonces, multiple) * multiple;
+  /** Returns the fewest items, in whole warps, at which a set-up kernel can stop. */
+  int leastSlice(Invocation kernel) {
+    return loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)
+        ? Reference.WARP
+        : Invocation.wholeWarps(Pipeline.of(kernel).noncesPerGroup(shape.settings()));
   }
 
   public Device.Launch launch(
-      Invocation kernel, int nonces, Scope scope, Function<Operand.Buffer, Argument> buffers) {
-    int groupSize = kernel.groupSize(shape.groupSize());
-    Scope all =
-        scope
-            .with(Variable.GROUP_SIZE, groupSize)
-            .with(Variable.NONCES_PER_THREAD, shape.noncesPerThread());
+      Invocation kernel, int count, Scope scope, Function<Operand.Buffer, Argument> buffers) {
+    Geometry geometry = kernel.geometry();
+    Scope settings = shape.in(scope);
+    Scope all = geometry.within(settings);
     Function<Operand, Argument> argument =
         operand ->
             switch (operand) {
               case Operand.Buffer buffer -> buffers.apply(buffer);
+              case Operand.Local local ->
+                  new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
               case Value value -> new Argument.Value(value.bytes(all));
             };
-    kernel.symbols().forEach((name, operand) -> setSymbol(name, argument.apply(operand)));
-    return program.launch(
-        driverName(kernel.entry()),
-        Math.max(1, Math.ceilDiv(nonces, noncesPerGroup(kernel))),
-        groupSize,
-        kernel.globalOffset().value(all, Long.SIZE).longValue(),
+    CompiledSource source = requireNonNull(at(scope).get(kernel.origin()));
+    kernel.symbols().forEach((name, operand) -> source.setSymbol(name, argument.apply(operand)));
+    Expression shared = geometry.sharedBytes();
+    return source.launch(
+        kernel.entry(),
+        new Grid(
+            geometry.groups(settings, count),
+            geometry.groupSizes(settings),
+            geometry.offset().stream().map(axis -> axis.value(all, Long.SIZE).longValue()).toList(),
+            shared == null ? 0 : shared.value(all, MEMORY_BITS).intValue()),
         kernel.arguments().stream().map(argument).toList());
   }
 
   /**
    * Copies over the globals that set-up kernels may have written, since each program has its own.
    */
-  void takeVariablesOf(PackProgram fill) {
-    declared
-        .symbols()
-        .forEach(
-            (name, symbol) -> {
-              if (!symbol.constant()
-                  && symbol.blank()
-                  && symbol.equals(fill.declared.symbols().get(name))) {
-                program.copySymbol(fill.program, name, symbol.bytes());
-              }
-            });
+  void takeVariablesOf(PackProgram fill, Scope scope) {
+    at(scope).values().stream()
+        .distinct()
+        .forEach(own -> fill.at(scope).values().stream().distinct().forEach(own::takeVariablesOf));
   }
 
   /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
@@ -155,26 +168,44 @@ public final class PackProgram implements AutoCloseable {
   @Override
   public void close() {
     if (--users == 0) {
-      program.close();
+      compiled.values().forEach(CompiledSource::close);
     }
   }
 
-  private int noncesPerGroup(Invocation kernel) {
-    return kernel.groupSize() != 0
-        ? kernel.groupSize()
-        : shape.groupSize() * shape.noncesPerThread();
+  private Map<String, CompiledSource> at(Scope scope) {
+    return followsTheDataset
+        ? byOriginBySize.computeIfAbsent(
+            (int) DATASET_MIB.size(scope), mib -> compile(mib, device::compile))
+        : atItsOwnSize();
   }
 
-  private String driverName(String name) {
-    return driverNames.getOrDefault(name, name);
+  private Map<String, CompiledSource> atItsOwnSize() {
+    return requireNonNull(byOriginBySize.get(loaded.pack().datasetMib()));
   }
 
-  // Setting a symbol waits for the queue, so a constant that would not change is left alone.
-  private void setSymbol(String name, Argument value) {
-    Object content = value instanceof Argument.Value(byte[] bytes) ? ByteBuffer.wrap(bytes) : value;
-    if (!content.equals(symbolValues.put(name, content))
-        || !requireNonNull(declared.symbols().get(driverName(name))).constant()) {
-      program.setSymbol(driverName(name), value);
-    }
+  private CompiledSource mainSource() {
+    return requireNonNull(atItsOwnSize().get(main.origin()));
+  }
+
+  private Map<String, CompiledSource> compile(int mib, Function<Source, Device.Program> ofTheMain) {
+    Map<String, CompiledSource> byOrigin = new LinkedHashMap<>();
+    loaded
+        .pack()
+        .sources(role, shape, mib)
+        .forEach(
+            (source, kernels) -> {
+              CompiledSource program =
+                  compiled.computeIfAbsent(
+                      source,
+                      _ ->
+                          new CompiledSource(
+                              loaded,
+                              source,
+                              kernels,
+                              shape,
+                              kernels.contains(main) ? ofTheMain : device::compile));
+              kernels.forEach(kernel -> byOrigin.put(kernel.origin(), program));
+            });
+    return byOrigin;
   }
 }

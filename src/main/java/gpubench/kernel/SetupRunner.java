@@ -175,11 +175,12 @@ public final class SetupRunner implements AutoCloseable {
                   buffers.forLaunch(kernel.invocation().buffers(), scope, null))
               .awaitNanos();
         };
+    loaded.openDevice().progress().suspect(Blame.forSetup(recipe, kernel.invocation()));
     if (kernel.takesSlices()) {
-      LaunchSize.inSlices(
-          total, LaunchSize.LARGEST, fill.wholeGroups(kernel.invocation(), 1), slice);
+      LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.leastSlice(kernel.invocation()), slice);
     } else {
       slice.runNanos(0, kernel.items().value(sizes, Integer.SIZE - 1).intValue());
     }
+    loaded.openDevice().progress().suspect("");
   }
 }

@@ -27,7 +27,17 @@ public final class Signatures {
     Map<String, String> names = new HashMap<>();
     for (Invocation kernel : kernels) {
       String entry =
-          resolve(kernel.entry(), declared.entries().keySet(), source.title(), "entry point");
+          kernel
+              .instanceMarker()
+              .map(declared.entries()::get)
+              .map(Declarations.Entry::pointee)
+              .orElseGet(
+                  () ->
+                      resolve(
+                          kernel.plainEntry(),
+                          declared.entries().keySet(),
+                          source.title(),
+                          "entry point"));
       names.put(kernel.entry(), entry);
       check(kernel, requireNonNull(declared.entries().get(entry)), shape);
       kernel
@@ -62,7 +72,14 @@ public final class Signatures {
 
   private static void check(Invocation kernel, Declarations.Entry entry, Shape shape) {
     requireCount(kernel, entry.parameters().size());
-    int groupSize = kernel.groupSize(shape.groupSize());
+    if (entry.sizedAtLaunch() && kernel.geometry().sharedBytes() == null) {
+      throw mismatch(
+          kernel,
+          "has no shared_bytes, but "
+              + kernel.entry()
+              + " uses extern __shared__ memory, which is sized at launch");
+    }
+    long groupSize = kernel.geometry().groupThreads(shape.settings());
     if (entry.groupSize() != 0 && entry.groupSize() != groupSize) {
       throw mismatch(
           kernel,
@@ -78,8 +95,8 @@ public final class Signatures {
       boolean fits =
           switch (wanted.kind()) {
             case BUFFER -> buffer;
-            case VALUE -> !buffer && sized;
-            case LOCAL_MEMORY -> false;
+            case VALUE -> given instanceof Value && sized;
+            case LOCAL_MEMORY -> given instanceof Operand.Local;
             case UNKNOWN -> sized;
           };
       if (!fits) {
@@ -87,7 +104,9 @@ public final class Signatures {
             kernel,
             String.format(
                 "has %s as arguments[%s], but %s takes %s there",
-                buffer ? "a buffer" : bytes(given) + " bytes",
+                buffer
+                    ? "a buffer"
+                    : given instanceof Operand.Local ? "local memory" : bytes(given) + " bytes",
                 i,
                 kernel.entry(),
                 describe(wanted)));
@@ -98,7 +117,7 @@ public final class Signatures {
   private static String describe(Declarations.Parameter parameter) {
     return switch (parameter.kind()) {
       case BUFFER -> "a buffer";
-      case LOCAL_MEMORY -> "local memory, which a manifest cannot give,";
+      case LOCAL_MEMORY -> "local memory, as {\"local\": BYTES},";
       case VALUE, UNKNOWN -> parameter.bytes() == 0 ? "a value" : parameter.bytes() + " bytes";
     };
   }

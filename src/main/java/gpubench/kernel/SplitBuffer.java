@@ -77,8 +77,8 @@ public final class SplitBuffer implements AutoCloseable {
         : Words.joined(first, read(offset + (long) here * Integer.BYTES, words - here));
   }
 
-  void clear() {
-    parts.forEach(part -> part.fill(0));
+  void fill(int word) {
+    parts.forEach(part -> part.fill(word));
   }
 
   void write(IntBuffer content) {

@@ -4,6 +4,7 @@ import gpubench.Awaited;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.device.Grid;
 import gpubench.device.Source;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
@@ -50,14 +51,10 @@ public final class WatchedProgram implements AutoCloseable {
                 + Packs.builtInSource(file)));
   }
 
-  public Device.Launch launch(
-      String entry, int groups, int groupSize, long globalOffset, List<Argument> arguments) {
+  public Device.Launch launch(String entry, Grid grid, List<Argument> arguments) {
     boolean first = !kernels.containsKey(entry);
     return watchdog.watch(
-        () ->
-            kernels
-                .computeIfAbsent(entry, program::kernel)
-                .launch(groups, groupSize, globalOffset, arguments),
+        () -> kernels.computeIfAbsent(entry, program::kernel).launch(grid, arguments),
         first && cpu ? Awaited.FIRST_LAUNCH : Awaited.LAUNCH,
         first ? compileNanos : 0);
   }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Role;
 import gpubench.text.Json;
@@ -23,7 +24,7 @@ public abstract class BuiltInFamily implements Family {
   private static final String KERNELS = "kernels.json";
 
   /** Reads the manifest's parameters. */
-  protected abstract Algorithm algorithm(Field parameters);
+  protected abstract BuiltInAlgorithm algorithm(Field parameters);
 
   /** Returns the parameters of a new pack, as its manifest holds them. */
   protected abstract ObjectNode chosen(Choices choices);
@@ -37,7 +38,7 @@ public abstract class BuiltInFamily implements Family {
         Stream.concat(
                 COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes", "max_batch"))
             .toList());
-    Algorithm algorithm = algorithm(manifest.get("parameters"));
+    BuiltInAlgorithm algorithm = algorithm(manifest.get("parameters"));
     Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
     Field kernels =
         manifest.has("sources") || manifest.has("shapes")
@@ -63,14 +64,15 @@ public abstract class BuiltInFamily implements Family {
         vectors,
         ShapeReader.shapes(kernels.get("shapes")),
         Map.of(Lane.Name.CUDA, recipe, Lane.Name.OPENCL, recipe),
-        (title, role, shape) ->
-            Source.of(title, shape.prelude() + requireNonNull(sources.get(role))));
+        (title, role, _, shape, _) ->
+            Source.of(title, shape.prelude() + requireNonNull(sources.get(role))),
+        Map.of());
   }
 
   @Override
   public final Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
     ObjectNode parameters = chosen(choices);
-    Algorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
+    BuiltInAlgorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
     Vectors vectors =
         Vectors.toBeComputed(
             choices.header(this), algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
@@ -82,10 +84,52 @@ public abstract class BuiltInFamily implements Family {
     return files;
   }
 
+  @Override
+  public final List<String> settable(Field manifest) {
+    return parameters().stream()
+        .map(parameter -> parameter.flag().substring(2).replace('-', '_'))
+        .toList();
+  }
+
+  @Override
+  public final void revise(Revision draft, Map<String, String> values) {
+    Map<String, String> byFlag = new TreeMap<>();
+    draft
+        .manifest()
+        .get("parameters")
+        .members()
+        .forEach((name, value) -> byFlag.put(flag(name), value.node().asText()));
+    values.forEach((name, value) -> byFlag.put(flag(name), value));
+    draft
+        .json()
+        .set(
+            "parameters",
+            chosen(
+                new Choices(
+                    draft.original().name(),
+                    byFlag,
+                    _ -> {},
+                    flag -> "--set " + flag.substring(2).replace('-', '_'))));
+    BuiltInAlgorithm algorithm = algorithm(draft.manifest().get("parameters"));
+    draft.generate(algorithm::generatedSource);
+    Vectors old = draft.original().vectors();
+    Vectors resized =
+        new Vectors(
+            old.header(),
+            old.warps().stream().map(warp -> warp.toBeComputedAt(algorithm.datasetMib())).toList());
+    draft.put(
+        PackContents.fileName(draft.manifest().get("vectors")),
+        Json.pretty(json(resized.computedBy(draft.reference(algorithm)), algorithm)));
+  }
+
+  private static String flag(String parameter) {
+    return "--" + parameter.replace('_', '-');
+  }
+
   /** Gives the family's own kernels to a manifest that lists none. A file in its folder wins. */
-  private Field suppliedKernels(Algorithm algorithm, PackContents contents) {
-    kernelFiles(algorithm).forEach(contents::supply);
-    contents.supply(KERNELS, template(KERNELS));
+  private Field suppliedKernels(BuiltInAlgorithm algorithm, PackContents contents) {
+    kernelFiles(algorithm).forEach((name, text) -> contents.supply(name, () -> text));
+    contents.supply(KERNELS, () -> template(KERNELS));
     return contents.json(KERNELS).allowing("sources", "shapes");
   }
 
@@ -93,7 +137,7 @@ public abstract class BuiltInFamily implements Family {
     return (ObjectNode) Field.root(KERNELS, template(KERNELS)).node();
   }
 
-  private Map<String, String> kernelFiles(Algorithm algorithm) {
+  private Map<String, String> kernelFiles(BuiltInAlgorithm algorithm) {
     Map<String, String> files = new TreeMap<>(algorithm.generatedSource());
     for (JsonNode role : ownKernels().path("sources")) {
       role.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
@@ -110,17 +154,13 @@ public abstract class BuiltInFamily implements Family {
         .read(name);
   }
 
-  static ObjectNode json(Vectors vectors, Algorithm algorithm) {
+  private static ObjectNode json(Vectors vectors, Algorithm algorithm) {
     ObjectNode json = Json.object().put("header", vectors.header());
-    int digits = 2 * algorithm.hashBytes();
     for (Vectors.Warp warp : vectors.warps()) {
-      ObjectNode entry = json.withArray("warps").addObject().put("nonce", Text.hex(warp.nonce()));
-      for (String hash : warp.hashes()) {
-        entry.withArray("hashes").add(hash.substring(0, digits));
-        if (algorithm.mixBytes() > 0) {
-          entry.withArray("mixes").add(hash.substring(digits));
-        }
-      }
+      VectorsWriter.addHashes(
+          json.withArray("warps").addObject().put("nonce", Text.hex(warp.nonce())),
+          warp,
+          algorithm);
     }
     return json;
   }

@@ -10,12 +10,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** What was asked of 'pack new': the name, and the other options by flag. */
-public record Choices(String name, Map<String, String> options, Consumer<String> warnings) {
+/** What was asked of 'pack new' or by --set: the name, and the other options by flag. */
+public record Choices(
+    String name,
+    Map<String, String> options,
+    Consumer<String> warnings,
+    UnaryOperator<String> originOfFlag) {
+  public Choices(String name, Map<String, String> options, Consumer<String> warnings) {
+    this(name, options, warnings, flag -> flag);
+  }
+
   public Optional<Setting> get(String flag) {
-    return Setting.of(flag, options.get(flag));
+    return Setting.of(originOfFlag.apply(flag), options.get(flag));
   }
 
   /** Every family takes --header as well. */

@@ -1,6 +1,6 @@
 package gpubench.pack;
 
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -25,7 +25,7 @@ public final class Families {
   }
 
   /** Reads an object that holds a built-in family's name and its parameters. */
-  public static Algorithm algorithm(Field field) {
+  public static BuiltInAlgorithm algorithm(Field field) {
     List<BuiltInFamily> builtIn =
         ALL.stream()
             .filter(BuiltInFamily.class::isInstance)

@@ -25,6 +25,12 @@ public interface Family {
 
   Design read(Field manifest, PackContents contents);
 
+  /** Returns the names that --set takes for that pack. */
+  List<String> settable(Field manifest);
+
+  /** Gives some of those parameters new values, and rewrites the files that follow from them. */
+  void revise(Revision draft, Map<String, String> values);
+
   /** The files of a new pack, by name. {@code manifest} has its format, name and family already. */
   Map<String, String> newFiles(ObjectNode manifest, Choices choices);
 }

@@ -16,6 +16,7 @@ import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Role;
 import gpubench.text.Text;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +58,11 @@ public final class Pack {
 
   public String name() {
     return name;
+  }
+
+  /** Returns the parameters that --set has changed, or "". */
+  public String changes() {
+    return snapshot.changes();
   }
 
   public String sha256() {
@@ -151,7 +157,10 @@ public final class Pack {
   }
 
   private Source fillSource() {
-    return design.sources().of("", Role.FILL, shapes().getFirst());
+    Shape shape = shapes().getFirst();
+    return design
+        .sources()
+        .of("", Role.FILL, mainKernel(Role.FILL, shape.requires().lane()), shape, datasetMib());
   }
 
   /** Whether its kernels promise that on every lane. */
@@ -171,12 +180,37 @@ public final class Pack {
     return role.equals(Role.FILL) ? recipe(lane).fillKernels() : recipe(lane).hash(role).stages();
   }
 
-  public String title(Role role) {
-    return "the " + role.name() + " kernel of pack " + name;
+  /** Returns the last stage of a hash, or the last kernel of the set-up. */
+  public Invocation mainKernel(Role role, Lane.Name lane) {
+    return role.equals(Role.FILL) && !recipe(lane).setup().isEmpty()
+        ? recipe(lane).setup().getLast().invocation()
+        : kernels(role, lane).getLast();
   }
 
+  /** A custom pack's kernels go by the names that its manifest has for them. */
+  public String title(Role role) {
+    Map<Role, String> names =
+        guarantees(Guarantee.KNOWN_ARGUMENTS)
+            ? Map.of()
+            : Map.of(Role.FILL, "setup", Role.HONEST, "hash");
+    return "the " + names.getOrDefault(role, role.name()) + " kernel of pack " + name;
+  }
+
+  /** Returns the source of the main kernel at the pack's own size. */
   public Source source(Role role, Shape shape) {
-    return design.sources().of(title(role), role, shape);
+    return design
+        .sources()
+        .of(title(role), role, mainKernel(role, shape.requires().lane()), shape, datasetMib());
+  }
+
+  /** Returns each source that is compiled apart, with the kernels that come from it. */
+  public Map<Source, List<Invocation>> sources(Role role, Shape shape, int datasetMib) {
+    return kernels(role, shape.requires().lane()).stream()
+        .collect(
+            Collectors.groupingBy(
+                kernel -> design.sources().of(title(role), role, kernel, shape, datasetMib),
+                LinkedHashMap::new,
+                Collectors.toList()));
   }
 
   @Override

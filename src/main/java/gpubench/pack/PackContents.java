@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.Failure;
 import gpubench.hash.Sha256;
 import gpubench.recipe.Storage;
+import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** Reads a pack's files, and remembers each so that the digest covers all that runs. */
 public final class PackContents {
@@ -19,8 +22,9 @@ public final class PackContents {
   private final SortedMap<String, Storage.Loaded> data = new TreeMap<>();
   private long sourceLength;
 
-  PackContents(PackFiles files) {
+  PackContents(PackFiles files, Map<String, String> replaced) {
     this.files = files;
+    texts.putAll(replaced);
   }
 
   public static String fileName(Field field) {
@@ -53,8 +57,12 @@ public final class PackContents {
     return data.computeIfAbsent(fileName(name), files::data);
   }
 
+  public URI location() {
+    return files.location();
+  }
+
   public boolean exists(String name) {
-    return files.exists(name);
+    return texts.containsKey(name) || files.exists(name);
   }
 
   public boolean lacksFolder(String name) {
@@ -67,13 +75,13 @@ public final class PackContents {
   }
 
   /** Makes that text the file's content, unless the pack has such a file of its own. */
-  void supply(String name, String text) {
+  public void supply(String name, Supplier<String> text) {
     if (!files.exists(name)) {
-      texts.put(name, text);
+      texts.put(name, text.get());
     }
   }
 
-  Field json(String name) {
+  public Field json(String name) {
     return Field.root(files.describe(name), texts.computeIfAbsent(name, files::read));
   }
 
@@ -85,6 +93,6 @@ public final class PackContents {
   }
 
   Snapshot snapshot() {
-    return new Snapshot(files.describe(""), texts, data);
+    return new Snapshot(files.describe(""), location(), texts, data, files.changes());
   }
 }

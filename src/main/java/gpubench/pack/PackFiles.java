@@ -32,6 +32,15 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
 
   boolean exists(String name);
 
+  /** Returns the folder in which the pack's commands start. */
+  default URI location() {
+    return Path.of("").toUri();
+  }
+
+  default String changes() {
+    return "";
+  }
+
   default boolean lacksFolder(String name) {
     return false;
   }
@@ -95,6 +104,11 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     @Override
     public boolean exists(String name) {
       return Files.isRegularFile(fileNamed(name));
+    }
+
+    @Override
+    public URI location() {
+      return folder.toUri();
     }
 
     @Override

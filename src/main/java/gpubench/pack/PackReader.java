@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.Failure;
 import gpubench.hash.Sha256;
 import gpubench.text.Text;
+import java.util.Map;
 import java.util.SortedMap;
 
 /** Reads what every manifest has, and leaves the rest to its family. */
@@ -14,7 +15,12 @@ final class PackReader {
   private PackReader() {}
 
   static Pack read(PackFiles files) {
-    PackContents contents = new PackContents(files);
+    return read(files, Map.of());
+  }
+
+  /** Takes those texts in place of the files of their names. */
+  static Pack read(PackFiles files, Map<String, String> replaced) {
+    PackContents contents = new PackContents(files, replaced);
     Field manifest = contents.json(Packs.MANIFEST);
     int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
     if (format > FORMAT) {

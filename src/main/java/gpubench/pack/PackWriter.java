@@ -1,11 +1,13 @@
 package gpubench.pack;
 
 import gpubench.Failure;
+import gpubench.recipe.Storage;
 import gpubench.system.Folders;
 import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Map;
 
 /** Makes a new pack. */
@@ -31,12 +33,17 @@ public final class PackWriter {
     return Packs.inFolder(folder);
   }
 
-  /** Stores a pack without data files in a new folder under {@code parent}, and returns that. */
+  /** Stores a pack in a new folder under {@code parent}, and returns that. */
   public static Path save(Pack pack, Path parent, String folderName) {
     try {
       Files.createDirectories(parent);
       Path folder = Folders.createNew(parent, folderName);
       writeFiles(folder, pack.snapshot().texts());
+      for (Map.Entry<String, Storage.Loaded> file : pack.snapshot().dataFiles().entrySet()) {
+        Path copy = folder.resolve(file.getKey());
+        Files.createDirectories(copy.resolveSibling(""));
+        Files.copy(Path.of(file.getValue().file()), copy, StandardCopyOption.REPLACE_EXISTING);
+      }
       return folder;
     } catch (IOException e) {
       throw Failure.STOPPED.error(

@@ -79,8 +79,14 @@ public final class Packs {
     return new PackFiles.Embedded("kernels").read(name);
   }
 
-  /** The pack's name, marked where a built-in pack of that name is another hash. */
+  /**
+   * The pack's name, marked where --set has changed it or a built-in pack of that name is another
+   * hash.
+   */
   public static String title(Pack pack) {
+    if (!pack.changes().isEmpty()) {
+      return pack.name() + " (" + pack.changes() + ")";
+    }
     boolean impostor =
         BUILT_IN.contains(pack.name())
             && !embedded(pack.name()).algorithm().equals(pack.algorithm());

@@ -1,17 +1,16 @@
 package gpubench.pack;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.hash.Reference;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Guarantee;
-import gpubench.text.Json;
 import gpubench.text.Text;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The later programs over a pack's dataset, each as a whole pack with the same kernels. */
+/** A pack's later programs, each as a whole pack with the same kernels. */
 public final class Programs {
   private static final int NAME_ROOM = 90;
 
@@ -30,9 +29,11 @@ public final class Programs {
 
   /** The pack's own included. */
   public int count() {
-    Algorithm algorithm = first.design().algorithm();
+    if (first.design().commands().containsKey(Design.GENERATOR)) {
+      return Integer.MAX_VALUE;
+    }
     // A pack that has done away with a generated file would go on running its old program.
-    return algorithm != null
+    return first.design().algorithm() instanceof BuiltInAlgorithm algorithm
             && first.guarantees(Guarantee.SEPARATE_DATASET)
             && first.snapshot().texts().keySet().containsAll(algorithm.generatedSource().keySet())
         ? algorithm.programs()
@@ -41,41 +42,31 @@ public final class Programs {
 
   /** Takes from 1 to one less than {@link #count}. */
   public Drawn after(int places) {
-    Map<String, Object> changed = first.algorithm().orElseThrow().programAfter(places);
-    Field stored = Field.root(Packs.MANIFEST, first.snapshot().read(Packs.MANIFEST));
-    ObjectNode manifest = ((ObjectNode) stored.node()).put("name", shortName() + "+" + places);
-    ObjectNode parameters =
-        manifest.withObjectProperty("parameters").setAll((ObjectNode) Json.tree(changed));
-    Algorithm algorithm =
-        Families.algorithm(
-            new Field(
-                Packs.MANIFEST,
-                "parameters",
-                parameters.deepCopy().set("family", manifest.get("family"))));
-
-    long start = System.nanoTime();
-    Map<String, String> generated = algorithm.generatedSource();
-    double generateMs = (System.nanoTime() - start) / 1e6;
-
-    Map<String, String> texts = new TreeMap<>(first.snapshot().texts());
-    texts.putAll(generated);
-    texts.put(Packs.MANIFEST, Json.pretty(manifest));
-    texts.put(
-        PackContents.fileName(stored.get("vectors")),
-        Json.pretty(
-            BuiltInFamily.json(first.vectors().computedBy(reference(algorithm)), algorithm)));
+    Revision draft = new Revision(first, this::reference);
+    Map<String, String> changed = new LinkedHashMap<>();
+    if (first.design().algorithm() instanceof BuiltInAlgorithm algorithm
+        && !first.design().commands().containsKey(Design.GENERATOR)) {
+      algorithm.programAfter(places).forEach((name, value) -> changed.put(name, value.toString()));
+    } else {
+      changed.put(
+          Design.PROGRAM,
+          String.valueOf(draft.json().path("parameters").path(Design.PROGRAM).asLong() + places));
+    }
+    draft.json().put("name", shortName() + "+" + places);
+    Pack pack = draft.apply(changed, "");
     return new Drawn(
-        Pack.from(new Snapshot("", texts, Map.of())),
+        pack,
         changed.entrySet().stream()
-            .map(
-                parameter ->
-                    parameter.getKey() + " " + Text.oneLine(parameter.getValue().toString()))
+            .map(parameter -> parameter.getKey() + " " + Text.oneLine(parameter.getValue()))
             .collect(Collectors.joining(", ")),
-        generateMs);
+        draft.generateMs());
   }
 
-  /** Returns the reference of any of the programs, which all share one cache. */
+  /** Returns the reference of any of the programs. A built-in family's all share one cache. */
   public synchronized Reference reference(Algorithm algorithm) {
+    if (!(algorithm instanceof BuiltInAlgorithm)) {
+      return algorithm.newReference();
+    }
     if (firstReference == null) {
       firstReference = first.algorithm().orElseThrow().newReference();
     }

@@ -2,6 +2,8 @@ package gpubench.pack;
 
 import gpubench.device.Feature;
 import gpubench.recipe.Role;
+import gpubench.recipe.Scope;
+import gpubench.recipe.Variable;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,6 +57,17 @@ public record Shape(
   /** Returns this shape with the candidates of that program as its {@code tuning}. */
   public Shape tunedAs(Role role) {
     return role.equals(Role.INLINE) ? withTuning(inlineTuning, inlineTuning) : this;
+  }
+
+  /** Adds this variant's settings to the variables. */
+  public Scope in(Scope scope) {
+    return scope
+        .with(Variable.GROUP_SIZE, groupSize)
+        .with(Variable.NONCES_PER_THREAD, noncesPerThread);
+  }
+
+  public Scope settings() {
+    return in(Scope.of(""));
   }
 
   /** The macros that stand ahead of the source. */

@@ -7,16 +7,25 @@ import gpubench.recipe.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 
-/** A pack's files as they were read, from which another process makes the same pack. */
-record Snapshot(String prefix, Map<String, String> texts, Map<String, Storage.Loaded> dataFiles)
+/**
+ * A pack's files as they were read, from which another process makes the same pack. {@code changes}
+ * says how --set has made it differ from its folder.
+ */
+record Snapshot(
+    String prefix,
+    URI location,
+    Map<String, String> texts,
+    Map<String, Storage.Loaded> dataFiles,
+    String changes)
     implements PackFiles {
   @Override
   public InputStream open(String name) throws IOException {
-    if (!exists(name)) {
+    if (!texts.containsKey(name)) {
       throw new NoSuchFileException(name);
     }
     return new ByteArrayInputStream(requireNonNull(texts.get(name)).getBytes(UTF_8));
@@ -29,7 +38,7 @@ record Snapshot(String prefix, Map<String, String> texts, Map<String, Storage.Lo
 
   @Override
   public boolean exists(String name) {
-    return texts.containsKey(name);
+    return texts.containsKey(name) || dataFiles.containsKey(name);
   }
 
   @Override

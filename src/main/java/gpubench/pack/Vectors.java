@@ -1,7 +1,9 @@
 package gpubench.pack;
 
 import gpubench.hash.Reference;
+import gpubench.hash.Sha256;
 import gpubench.text.Text;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -36,6 +38,11 @@ public record Vectors(String header, List<Warp> warps) {
           .findFirst();
     }
 
+    /** Returns the whole warp at another size, without its hashes. */
+    public Warp toBeComputedAt(int mib) {
+      return new Warp(header, mib, start(), List.of());
+    }
+
     /** The same nonces with the reference's hashes. */
     public Warp computedBy(Reference reference) {
       return new Warp(
@@ -60,6 +67,11 @@ public record Vectors(String header, List<Warp> warps) {
                 highNonce & -Reference.WARP)
             .map(nonce -> new Warp(header, datasetMib, nonce, List.of()))
             .toList());
+  }
+
+  /** Returns the header of a custom pack that names none. */
+  public static String usualHeader() {
+    return HexFormat.of().formatHex(Sha256.of("custom vectors"));
   }
 
   public static long lastNonce(int nonceBits) {

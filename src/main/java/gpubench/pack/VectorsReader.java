@@ -83,6 +83,12 @@ public final class VectorsReader {
     return new Vectors(reader.warps.getFirst().header(), reader.warps);
   }
 
+  /** Reads a file that leaves its hashes to a reference. */
+  public static String headerAlone(Field file) {
+    Field header = file.allowing("header", "cases").get("header");
+    return header.hex(length(header, 0, MAX_HEADER_BYTES));
+  }
+
   private void add(Case key, String hash, Field where) {
     where.require(seen.add(key), "a nonce that no other case of the same header and size covers");
     where.require(

@@ -5,6 +5,7 @@ import gpubench.Progress;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Feature;
+import gpubench.device.Grid;
 import gpubench.device.Source;
 import gpubench.hash.Words;
 import gpubench.kernel.OpenDevice;
@@ -156,7 +157,7 @@ final class ProbeProgram implements AutoCloseable {
       String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
     List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
     IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
-    return program.launch(entry, groups, groupSize, 0, arguments);
+    return program.launch(entry, Grid.line(groups, groupSize), arguments);
   }
 
   private void report() {

@@ -1,10 +1,11 @@
 package gpubench.recipe;
 
 import gpubench.hash.Reference;
-import java.util.Map;
 import java.util.Optional;
 
-/** One hash of a built-in family, with its parameters fixed. Equal algorithms give equal hashes. */
+/**
+ * One hash that has a CPU reference, with its parameters fixed. Equal algorithms give equal hashes.
+ */
 public interface Algorithm {
   int HEADER_BYTES = 32;
 
@@ -38,8 +39,6 @@ public interface Algorithm {
   /** The bytes of the mix digest, which follow the hash's. */
   int mixBytes();
 
-  Reads reads();
-
   /** Why its hashes at that size should not go by the algorithm's name. */
   default Optional<String> caveat(int mib) {
     return Optional.empty();
@@ -47,12 +46,6 @@ public interface Algorithm {
 
   /** Builds the cache, which can take seconds. */
   Reference newReference();
-
-  /** How its family's own kernels are driven. */
-  Recipe recipe();
-
-  /** The kernel files that depend on the parameters, by name. */
-  Map<String, String> generatedSource();
 
   /**
    * Names the hash apart from its dataset's size. Stored runs hold a digest of this, so it must
@@ -68,15 +61,5 @@ public interface Algorithm {
   /** Makes a reference that shares the cache of one with the same {@link #datasetKey}. */
   default Reference referenceBeside(Reference other) {
     return newReference();
-  }
-
-  /** How many programs there are over its dataset: 1 where the family has no generator. */
-  default int programs() {
-    return 1;
-  }
-
-  /** The manifest's parameters that change for a later one of those programs. */
-  default Map<String, Object> programAfter(int places) {
-    return Map.of();
   }
 }

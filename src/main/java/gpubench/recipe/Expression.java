@@ -77,6 +77,16 @@ public record Expression(
     value(scope, bits);
   }
 
+  public long between(Scope scope, long min, long max) {
+    long value = size(scope);
+    if (value < min || value > max) {
+      throw Failure.BAD_INPUT.error(
+          "%s is '%s' and comes to %s, but must be from %s to %s.",
+          origin, Text.oneLine(text), value, min, max);
+    }
+    return value;
+  }
+
   /** Evaluates a size or a count. */
   public long size(Scope scope) {
     return value(scope, SIZE_BITS).longValue();

@@ -4,21 +4,26 @@ import gpubench.hash.Reference;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * How one entry point is launched. {@code origin} is where that was written. Unless {@code
- * groupSize} is 0, it takes the shape's place, and a thread takes one item.
+ * How one entry point is launched. {@code origin} is where that was written. It runs {@code repeat}
+ * times, each after the {@code cleared} buffers have been zeroed, and its macros hold the variables
+ * that are {@code compiledIn}.
  */
 public record Invocation(
     String origin,
     String entry,
     List<Operand> arguments,
     Map<String, Operand> symbols,
-    Expression globalOffset,
-    int groupSize) {
+    Geometry geometry,
+    int repeat,
+    List<String> cleared,
+    Set<Variable> compiledIn) {
+
   /** Describes an entry point of gpubench's own, which all take the number of nonces last. */
   public static Invocation of(String entry, Stream<? extends Operand> leading) {
     return new Invocation(
@@ -26,12 +31,22 @@ public record Invocation(
         entry,
         Stream.<Operand>concat(leading, Stream.of(Value.u32("count"))).toList(),
         Map.of(),
-        Expression.of(0),
-        0);
+        Geometry.USUAL,
+        1,
+        List.of(),
+        Set.of());
   }
 
-  public int groupSize(int ofTheShape) {
-    return groupSize != 0 ? groupSize : ofTheShape;
+  /** Returns the entry's name without any template arguments. */
+  public String plainEntry() {
+    return entry.replaceFirst("\\s*<.*", "");
+  }
+
+  /**
+   * Returns the name of the kernel that makes the compiler build and name a template's instance.
+   */
+  public Optional<String> instanceMarker() {
+    return Optional.of("gpubench_instance").filter(_ -> entry.contains("<"));
   }
 
   /** The least number of nonces that is both whole warps and whole groups. */
@@ -56,7 +71,7 @@ public record Invocation(
   /** Returns the variables of its own arguments, without those that its buffers depend on. */
   public Stream<Variable> variables() {
     return Stream.concat(
-        globalOffset.variables().stream(),
+        Stream.concat(geometry.variables(), compiledIn.stream()),
         operands()
             .flatMap(
                 operand ->

@@ -74,14 +74,27 @@ public record Recipe(
         .toList();
   }
 
-  /** Fails unless some batch within the bounds is made of whole groups of that many nonces. */
-  public void requireABatchOf(int noncesPerGroup) {
-    int multiple = Invocation.wholeWarps(noncesPerGroup);
+  /** Fails unless some batch within the bounds is made of whole groups under a shape's settings. */
+  public void requireABatch(Pipeline kernels, Scope shape) {
+    int unit = kernels.noncesPerGroup(shape);
+    // A warp's digests can be gathered from several launches, but its hits cannot.
+    int multiple =
+        result instanceof Result.Digest
+                && (kernels.fixedBatch() > 0 || maxBatch < Invocation.wholeWarps(unit))
+            ? unit
+            : Invocation.wholeWarps(unit);
     if (maxBatch / multiple * multiple < minBatch) {
       throw Failure.BAD_INPUT.error(
-          "%s needs batches that are a multiple of %s, but there is none from min_batch %s to"
-              + " max_batch %s. Widen that range.",
-          honest().last().origin(), multiple, minBatch, maxBatch);
+          kernels.last().origin()
+              + " needs batches that are a multiple of "
+              + multiple
+              + (kernels.fixedBatch() > 0
+                  ? ", but batch is " + maxBatch + ". Make it one."
+                  : ", but there is none from min_batch "
+                      + minBatch
+                      + " to max_batch "
+                      + maxBatch
+                      + ". Widen that range."));
     }
   }
 

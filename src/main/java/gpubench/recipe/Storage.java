@@ -13,8 +13,8 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   /** Zeros, once. */
   public record Zeroed() implements Content {}
 
-  /** Zeros, before every launch. */
-  public record Cleared() implements Content {}
+  /** That word all over, before every launch. */
+  public record Cleared(int word) implements Content {}
 
   /** A file of the pack. It is read only when needed, and must then still have this digest. */
   public record Loaded(URI file, long bytes, String sha256) implements Content {}

@@ -11,6 +11,8 @@ public enum Variable {
   TARGET,
   /** The first item of a set-up kernel's slice. */
   FIRST,
+  /** How many times a repeated kernel has been launched for this batch. */
+  LOOP,
   DATASET_MIB,
   DATASET_BYTES,
   /** The size of the reference's cache. */

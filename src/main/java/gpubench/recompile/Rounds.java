@@ -1,5 +1,6 @@
 package gpubench.recompile;
 
+import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
 import gpubench.pack.Vectors;
@@ -46,9 +47,12 @@ final class Rounds {
 
   private Vectors.Warp known(Pack pack) {
     Vectors.Warp warp = pack.vectors().at(pack.datasetMib()).getFirst();
-    return warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()
-        ? warp
-        : new Vectors.Warp(warp.header(), datasetMib(), warp.nonce(), warp.hashes())
-            .computedBy(programs.reference(pack.algorithm().orElseThrow()));
+    if (warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()) {
+      return warp;
+    }
+    try (Reference reference = programs.reference(pack.algorithm().orElseThrow())) {
+      return new Vectors.Warp(warp.header(), datasetMib(), warp.nonce(), warp.hashes())
+          .computedBy(reference);
+    }
   }
 }

@@ -9,6 +9,7 @@ import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.device.cuda.CudaVersion;
+import gpubench.gate.LowHashes;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
@@ -80,7 +81,7 @@ final class Stages implements DeviceContext.Kept {
           Base64.getEncoder().encodeToString(output.image()),
           output.image().length,
           output
-              .registers(attempt.pack().recipe(Lane.Name.CUDA).honest().last().entry())
+              .registers(attempt.pack().recipe(Lane.Name.CUDA).honest().last().plainEntry())
               .orElse(null));
     }
   }
@@ -117,7 +118,16 @@ final class Stages implements DeviceContext.Kept {
 
     @Override
     public Launched run(DeviceContext context) {
-      LoadedPack loaded = new LoadedPack(requireNonNull(of(context).tablesOwner), attempt.pack());
+      LoadedPack owner = requireNonNull(of(context).tablesOwner);
+      boolean shares =
+          owner.pack().equals(attempt.pack()) || owner.pack().sharesDatasetWith(attempt.pack());
+      if (!shares) {
+        owner.setup().close();
+      }
+      LoadedPack loaded =
+          shares
+              ? new LoadedPack(owner, attempt.pack())
+              : new LoadedPack(context.device(), attempt.pack(), null);
       byte[] code = Base64.getDecoder().decode(image);
       HashKernel kernel =
           new HashKernel(
@@ -132,6 +142,9 @@ final class Stages implements DeviceContext.Kept {
               });
       loaded.use(kernel);
       loaded.setup().prepare(kernel.pipeline, known.datasetMib(), known.header());
+      if (!shares) {
+        LocalMemory.clear(loaded.openDevice());
+      }
       Job job =
           kernel.jobAround(known.header(), known.start(), 0, kernel.wholeGroups(Reference.WARP));
       if (loaded.recipe().result() instanceof Result.Digest digest) {
@@ -140,9 +153,25 @@ final class Stages implements DeviceContext.Kept {
       long start = System.nanoTime();
       Optional<String> difference = hash(kernel, job, known);
       double firstHashMs = millisSince(start);
+      if (loaded.recipe().result() instanceof Result.Found found && !found.takesAnyTarget()) {
+        LowHashes low =
+            new LowHashes(
+                new FoundList(kernel, found, known.datasetMib()),
+                loaded.vectors().at(known.datasetMib()),
+                job.count(),
+                LowHashes.Effort.BRIEF);
+        difference =
+            low.fault()
+                .or(
+                    () ->
+                        Optional.of("every vector, since none is low enough for its list")
+                            .filter(_ -> low.proved() == 0));
+      }
       Launched launched =
           new Launched(
-              kernel.program.buildMs(), firstHashMs, withBinary ? kernel.program.binary() : null);
+              kernel.program.mainBuildMs(),
+              firstHashMs,
+              withBinary ? kernel.program.binary() : null);
       loaded.close();
       if (difference.isPresent()) {
         throw Failure.WRONG_RESULTS.error(
@@ -168,6 +197,10 @@ final class Stages implements DeviceContext.Kept {
   private static Optional<String> hash(HashKernel kernel, Job job, Vectors.Warp known) {
     if (kernel.loaded.recipe().result() instanceof Result.Found found) {
       FoundList list = new FoundList(kernel, found, known.datasetMib());
+      if (!found.takesAnyTarget()) {
+        Job hard = job.withTarget(list.targetForHits(0, job.count()));
+        return FoundList.stray(hard, list.run(hard));
+      }
       String lowest = Collections.min(known.hashes());
       Job atItsHash = job.withTarget(found.target(lowest));
       return list.compareWithOneLess(

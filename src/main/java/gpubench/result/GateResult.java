@@ -2,6 +2,7 @@ package gpubench.result;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.pack.Design;
 import gpubench.pack.Pack;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +66,13 @@ public record GateResult(
   public BenchException refusal(Pack pack) {
     return Failure.WRONG_RESULTS.error(
         "pack %s fails the gate: %s. If the pack is your own or was edited, check its kernel,"
-            + " manifest and vectors; if not, the device or its compiler is at fault.",
-        pack.name(), firstFailure().orElseThrow());
+            + " manifest and vectors; if not, the device or its compiler is at fault.%s",
+        pack.name(),
+        firstFailure().orElseThrow(),
+        pack.design().commands().containsKey(Design.REFERENCE)
+            ? " Its reference may be what is wrong, and 'pack vectors' renews stored vectors."
+            : pack.algorithm().isEmpty() && !pack.changes().isEmpty()
+                ? " With no reference, its vectors cannot follow --set."
+                : "");
   }
 }

@@ -77,6 +77,7 @@ public record MainRate(
     Optional<Ceiling> probed =
         trustedRate().flatMap(Rate::probed).filter(found -> found.fraction() > 0);
     probed.map(Ceiling::verdict).ifPresent(out.findings::add);
+    rate().flatMap(Rate::stagesInWords).ifPresent(out.findings::add);
     rate().flatMap(Rate::basis).ifPresent(out.findings::add);
     out.column("watts", watts(), 0);
     out.column("of ceiling", probed.map(Ceiling::fraction).orElse(0.0), 2);

@@ -4,8 +4,10 @@ import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Text;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ public record Rate(
     long hashes,
     double seconds,
     @Nullable Double messageSeconds,
+    @Nullable List<Stage> stages,
     double mhashPerS,
     double wallMhashPerS,
     int checkedHashes,
@@ -56,6 +59,9 @@ public record Rate(
    * impossible times.
    */
   public record LeftOut(long paused, long impossible) {}
+
+  /** One of the kernels of a hash that has several, and its share of their time. */
+  public record Stage(String entry, double share) {}
 
   /** Returns the outcome's rate, unless it has none or a stored file lacks it. */
   public static Optional<Rate> of(Outcome<Rate> outcome) {
@@ -93,6 +99,7 @@ public record Rate(
         hashes,
         seconds,
         messageSeconds,
+        stages,
         mhashPerS,
         wallMhashPerS,
         checkedHashes,
@@ -155,6 +162,15 @@ public record Rate(
                         "The CPU reference recomputed %s of its hashes, which would catch an error"
                             + " in %s%% of them.",
                         checkedHashes, Text.figure(100 * errorBound, 0)));
+  }
+
+  public Optional<String> stagesInWords() {
+    return Optional.ofNullable(stages)
+        .map(
+            all ->
+                all.stream()
+                    .map(stage -> stage.entry() + " " + Text.fixed(100 * stage.share(), 1) + "%")
+                    .collect(Collectors.joining(", ", "Its time goes to ", ".")));
   }
 
   /** Says what stands behind it. */

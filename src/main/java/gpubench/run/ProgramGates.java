@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gates the later programs over a pack's dataset, and stores each that fails as a pack. */
+/** Gates a pack's later programs, and stores each that fails as a pack. */
 public final class ProgramGates implements AutoCloseable {
   /** One program's verdict. Only a program that failed has an error and a folder. */
   public record Verdict(
@@ -82,6 +82,7 @@ public final class ProgramGates implements AutoCloseable {
       try {
         GateResult gate = ready.call(new GateProgram(plan.first(), drawn.pack()));
         passed = gate.passed();
+        total = gate.total();
         if (!gate.tablesIntact()) {
           close();
         }
@@ -192,6 +193,14 @@ public final class ProgramGates implements AutoCloseable {
     @Override
     public GateResult run(DeviceContext context) {
       HashKernel sibling = context.loaded(gated).kernel(Role.HONEST);
+      if (!gated.sharesDatasetWith(program)) {
+        LoadedPack apart = context.loaded(program);
+        apart.build(Role.HONEST, sibling.shape.variant());
+        GateResult whole = Gate.check(apart, Role.HONEST).result();
+        context.forget(program);
+        apart.close();
+        return whole;
+      }
       // After a fault of the device, closing would only hide the cause.
       LoadedPack loaded = new LoadedPack(sibling.loaded, program);
       BooleanSupplier untouched = context.device().checks().seal(loaded.setup());

@@ -21,4 +21,16 @@ public final class Chance {
   public static double errorBound(long checks) {
     return -Math.expm1(Math.log(MISS) / checks);
   }
+
+  /** Returns the mean of a Poisson count that stops at {@code cap}. */
+  public static double meanUpTo(long cap, double expected) {
+    double shortfall = 0;
+    double logChance = -expected;
+    for (long count = 0; count < cap; count++) {
+      shortfall += (double) (cap - count) * Math.exp(logChance);
+      logChance += Math.log(expected / (double) (count + 1));
+    }
+    // Rounding would swamp a mean near 0.
+    return expected < 1e-6 ? expected : (double) cap - shortfall;
+  }
 }

@@ -89,6 +89,11 @@ public final class DeviceTurnLock implements Progress {
   }
 
   @Override
+  public void suspect(String sentence) {
+    progress.suspect(sentence);
+  }
+
+  @Override
   public void note(String line) {
     progress.note(line);
   }

@@ -7,6 +7,7 @@ import gpubench.kernel.Job;
 import gpubench.kernel.LaunchSize;
 import gpubench.pack.Pack;
 import gpubench.recipe.Role;
+import gpubench.recipe.Storage;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,7 +22,10 @@ public record HashNonces(
     List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
         count,
-        kernel.batches.allowed(LaunchSize.LARGEST),
+        kernel.loaded.recipe().buffers().stream().anyMatch(Storage::followsTheBatch)
+                || kernel.digest().spread() != null
+            ? kernel.batchSize(datasetMib)
+            : kernel.batches.allowed(LaunchSize.LARGEST),
         kernel.wholeGroups(1),
         (first, slice) -> {
           context.progress.working(Progress.Activity.of("hashing"));

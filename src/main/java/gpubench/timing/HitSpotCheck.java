@@ -1,12 +1,14 @@
 package gpubench.timing;
 
 import gpubench.device.Device;
+import gpubench.gate.LowHashes;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HitTally;
 import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
 import gpubench.pack.Vectors;
+import gpubench.recipe.Result;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,7 +25,7 @@ final class HitSpotCheck implements SpotCheck {
   // No device notices this many, and half a second of them shows a shortfall of a tenth.
   private static final double HITS_PER_SECOND = 20_000;
   private static final double LEAST_HITS_PER_LAUNCH = 256;
-  private static final double LARGEST_SHARE = 0.25;
+  private static final double MOST_EARLY_ENDS = 0.001;
   private static final int HITS_PER_READ = 32;
 
   private final FoundList list;
@@ -34,13 +36,16 @@ final class HitSpotCheck implements SpotCheck {
   private final RecentLaunches<Job> launches;
   private final List<Long> listed = new ArrayList<>();
   private @Nullable Job lastJob;
+  private boolean noHashIsLow;
+  private boolean anyRecomputed;
 
   HitSpotCheck(FoundList list, int batch, long launchNanos) {
     this.list = list;
     this.batch = batch;
     loaded = list.kernel().loaded;
     double hits = Math.max(LEAST_HITS_PER_LAUNCH, HITS_PER_SECOND * launchNanos / 1e9);
-    target = list.targetFor(Math.min(LARGEST_SHARE, hits / batch));
+    // A hit would end the launch of a kernel that stops, with its nonces still credited.
+    target = list.targetForHits(stops() ? 0 : hits, batch);
     tally = new HitTally(loaded);
     launches = new RecentLaunches<>(loaded.openDevice(), list.copyBytes(batch));
   }
@@ -60,21 +65,53 @@ final class HitSpotCheck implements SpotCheck {
   @Override
   public Evidence read(boolean isFinal) {
     Optional<String> fault = countNewLaunches();
-    Optional<Vectors.Warp> chosen =
-        isFinal && fault.isEmpty() ? takeChosenWarp() : Optional.empty();
-    Optional<String> onTheDevice = fault.or(() -> chosen.flatMap(this::missesItsLowest));
-    List<Long> next = listed.subList(0, Math.min(HITS_PER_READ, listed.size()));
+    Job last = lastJob;
+    int chosen = 0;
+    if (isFinal && fault.isEmpty() && last != null) {
+      lastJob = null;
+      if (list.layout().takesAnyTarget()) {
+        Optional<Vectors.Warp> warp = chosenWarp(last);
+        fault = warp.flatMap(this::missesItsLowest);
+        chosen = warp.isPresent() ? 1 : 0;
+      } else {
+        LowHashes low =
+            new LowHashes(
+                list, loaded.vectors().at(list.datasetMib()), batch, LowHashes.Effort.BRIEF);
+        fault = low.fault();
+        chosen = low.proved();
+        noHashIsLow = chosen == 0;
+      }
+    }
+    Optional<String> onTheDevice = fault;
+    Optional<Reference> reference = loaded.reference();
+    int most = Math.min(HITS_PER_READ, reference.map(Reference::hashesPerSecond).orElse(0));
+    List<Long> next = listed.subList(0, Math.min(most, listed.size()));
     List<Long> nonces = List.copyOf(next);
     next.clear();
-    Optional<Reference> reference = loaded.reference();
+    anyRecomputed |= !nonces.isEmpty();
     return new Evidence(
-        nonces.size() + (chosen.isPresent() ? 1 : 0),
+        nonces.size() + chosen,
         () -> onTheDevice.or(() -> reference.flatMap(judge -> aboveTarget(judge, nonces))));
+  }
+
+  @Override
+  public Optional<String> gap() {
+    if (stops()
+        && batch * list.layout().shareThatMeets(target) > MOST_EARLY_ENDS
+        && list.layout().fixedTarget() != null) {
+      return Optional.of("the kernel stops at a hit, and its launches meet its fixed target");
+    }
+    return Optional.of("no known hash at this size is low enough for the kernel's list")
+        .filter(_ -> noHashIsLow && !anyRecomputed);
   }
 
   @Override
   public void close() {
     launches.close();
+  }
+
+  private boolean stops() {
+    return list.layout().whenFull() == Result.WhenFull.STOP;
   }
 
   private Optional<String> countNewLaunches() {
@@ -95,13 +132,8 @@ final class HitSpotCheck implements SpotCheck {
     return Optional.empty();
   }
 
-  /** Returns, once, a random warp of the last launch by the reference, or else of the vectors. */
-  private Optional<Vectors.Warp> takeChosenWarp() {
-    Job job = lastJob;
-    lastJob = null;
-    if (job == null) {
-      return Optional.empty();
-    }
+  /** Returns a random warp of that launch by the reference, or else one of the vectors. */
+  private Optional<Vectors.Warp> chosenWarp(Job job) {
     RandomGenerator random = loaded.openDevice().random();
     long nonce = job.firstNonce() + (long) random.nextInt(batch / Reference.WARP) * Reference.WARP;
     List<Vectors.Warp> vectors = loaded.vectors().at(list.datasetMib());

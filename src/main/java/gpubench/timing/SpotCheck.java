@@ -47,6 +47,11 @@ interface SpotCheck extends AutoCloseable {
    */
   Evidence read(boolean isFinal);
 
+  /** Says why the launches so far cannot count as checked, if so. */
+  default Optional<String> gap() {
+    return Optional.empty();
+  }
+
   @Override
   void close();
 

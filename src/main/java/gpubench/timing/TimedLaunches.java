@@ -10,6 +10,7 @@ import gpubench.kernel.Job;
 import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.WriteCheck;
+import gpubench.pack.Design;
 import gpubench.probe.ChosenProbe;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
@@ -21,6 +22,8 @@ import gpubench.stats.TimeSeries;
 import gpubench.system.HostClock;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Text;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +31,8 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The timed launches of one kernel at one dataset size. */
@@ -45,6 +50,7 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
   private OptionalLong firstNonce = OptionalLong.empty();
 
   private Optional<TimedProbe> probe = Optional.empty();
+  private final long[] stageNanos;
   private long messageNanos;
   private long wallNanos;
   private int checkedHashes;
@@ -63,6 +69,8 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
     loaded = kernel.loaded;
     this.datasetMib = datasetMib;
     batch = kernel.batches.allowed(wantedBatch);
+    verified.requireAt(datasetMib);
+    stageNanos = new long[kernel.pipeline.stages().size()];
     times = new TimeSeries(batch);
     writeCheck =
         loaded.recipe().result() instanceof Result.Digest
@@ -143,7 +151,10 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
     return () -> {
       long messagesBefore = kernel.messageNanos();
       long checksBefore = checkNanos();
+      List<Long> before = kernel.stageNanos();
       long nanos = launch.awaitNanos();
+      List<Long> after = kernel.stageNanos();
+      Arrays.setAll(stageNanos, stage -> stageNanos[stage] + after.get(stage) - before.get(stage));
       return new Elapsed(
           nanos,
           kernel.messageNanos() - messagesBefore,
@@ -226,8 +237,13 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
       HashKernel kernel, int datasetMib, String difference) {
     return Failure.WRONG_RESULTS.error(
         "spot check: FAIL for %s at %s MiB (%s). It passed the vectors, so suspect an edit to the"
-            + " kernel, or the card's memory and clocks.",
-        kernel.loaded.pack().title(kernel.role), datasetMib, difference);
+            + " kernel%s, or the card's memory and clocks.",
+        kernel.loaded.pack().title(kernel.role),
+        datasetMib,
+        difference,
+        kernel.loaded.pack().design().commands().containsKey(Design.REFERENCE)
+            ? " or to its reference"
+            : "");
   }
 
   private SpotCheck.Evidence readSample(boolean isFinal) {
@@ -270,8 +286,11 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
               + " driver.");
     }
     Ceiling ceiling = ceiling();
-    boolean byReference = loaded.pack().algorithm().isPresent();
-    boolean verified = byReference || !loaded.vectors().at(datasetMib).isEmpty();
+    boolean byReference = loaded.reference().isPresent();
+    Optional<String> gap =
+        byReference || !loaded.vectors().at(datasetMib).isEmpty()
+            ? spotCheck.gap()
+            : Optional.of("the pack has no reference, and no vectors at this size");
     // The sensors cover the message writer and the probe too, which are charged their share of the
     // time.
     double otherShare =
@@ -281,19 +300,20 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
         counted * batch,
         eventNanos / 1e9,
         messageNanos == 0 ? null : messageNanos / 1e9,
+        stageNanos.length == 1 ? null : stages(),
         mhashPerS(eventNanos),
         mhashPerS(wallNanos),
         checkedHashes,
         checkedWords,
-        byReference ? Rate.BY_REFERENCE : verified ? Rate.BY_VECTORS : null,
-        byReference && checkedHashes > 0 ? Chance.errorBound(checkedHashes) : null,
+        gap.isPresent() ? null : byReference ? Rate.BY_REFERENCE : Rate.BY_VECTORS,
+        byReference && gap.isEmpty() && checkedHashes > 0 ? Chance.errorBound(checkedHashes) : null,
         counted,
         batch,
         Text.hex(firstNonce.orElseThrow()),
         times.statistics().orElse(null),
         times.points(),
         telemetry.apply(Math.round((counted + impossible) * batch * (1 + otherShare))),
-        verified ? null : "the pack has no reference, and no vectors at this size",
+        gap.orElse(null),
         clocks
             .disagreement()
             .or(() -> Optional.ofNullable(ceiling).flatMap(Ceiling::contradiction))
@@ -302,6 +322,16 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
         loaded.pack().algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).orElse(null),
         kernel.batches.whyIdle(batch).orElse(null),
         ceiling == null ? null : Outcome.of(ceiling));
+  }
+
+  private List<Rate.Stage> stages() {
+    double all = (double) Math.max(1, LongStream.of(stageNanos).sum());
+    return IntStream.range(0, stageNanos.length)
+        .mapToObj(
+            stage ->
+                new Rate.Stage(
+                    kernel.pipeline.stages().get(stage).entry(), stageNanos[stage] / all))
+        .toList();
   }
 
   private Rate.@Nullable LeftOut leftOut() {

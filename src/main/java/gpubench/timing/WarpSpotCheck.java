@@ -56,8 +56,9 @@ final class WarpSpotCheck implements SpotCheck {
     this.batch = batch;
     int wanted = size.hashes() / Reference.WARP;
     warpsPerSlot =
-        Math.clamp(
-            Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), WARPS_PER_READ, batch / Reference.WARP);
+        Math.min(
+            Math.max(Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), WARPS_PER_READ),
+            batch / Reference.WARP);
     slots = Math.max(LEAST_SLOTS, wanted / warpsPerSlot);
     OpenDevice openDevice = kernel.loaded.openDevice();
     random = openDevice.random();
@@ -92,7 +93,7 @@ final class WarpSpotCheck implements SpotCheck {
             job,
             WarpOrder.of(batch / Reference.WARP, random),
             slot * warpsPerSlot,
-            slot < slots ? warpsPerSlot : WARPS_PER_READ);
+            slot < slots ? warpsPerSlot : Math.min(warpsPerSlot, WARPS_PER_READ));
     kept.removeIf(other -> other.at == latest.at);
     kept.addFirst(latest);
     return kernel
@@ -105,25 +106,33 @@ final class WarpSpotCheck implements SpotCheck {
 
   @Override
   public Evidence read(boolean isFinal) {
-    int wanted = isFinal || !wasRead ? WARPS_PER_READ : WARPS_PER_INTERIM_READ;
+    Reference reference = kernel.loaded.reference().orElseThrow();
+    // A slow reference gets no more than a second's work, which may be part of a warp.
+    int hashes = Math.min(Reference.WARP, reference.hashesPerSecond());
+    int wanted =
+        Math.min(
+            reference.hashesPerSecond() / hashes,
+            isFinal || !wasRead ? WARPS_PER_READ : WARPS_PER_INTERIM_READ);
     wasRead = true;
     List<Vectors.Warp> warps = new ArrayList<>();
     while (warps.size() < wanted && !kept.isEmpty()) {
       Kept launch = kept.removeFirst();
       int place = launch.warpsRead++;
+      int from = random.nextInt(Reference.WARP - hashes + 1);
       warps.add(
           new Vectors.Warp(
               launch.job.header(),
               datasetMib,
-              launch.job.firstNonce() + (long) launch.order.warp(place) * Reference.WARP,
-              kernel.read(buffer, (launch.at + place) * Reference.WARP, Reference.WARP)));
+              launch.job.firstNonce() + (long) launch.order.warp(place) * Reference.WARP + from,
+              kernel
+                  .read(buffer, (launch.at + place) * Reference.WARP, Reference.WARP)
+                  .subList(from, from + hashes)));
       if (launch.warpsRead < launch.warps) {
         kept.addLast(launch);
       }
     }
-    Reference reference = kernel.loaded.reference().orElseThrow();
     return new Evidence(
-        warps.size() * Reference.WARP, () -> new Vectors("", warps).firstDifference(reference));
+        warps.size() * hashes, () -> new Vectors("", warps).firstDifference(reference));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package gpubench.worker;
 
+import gpubench.Failure;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
@@ -92,7 +93,11 @@ final class ListSearch implements Search {
             .loaded
             .withReference(
                 reference -> reference.hashesOf(range.header(), nonces, list.datasetMib()))
-            .orElseThrow();
+            .orElseThrow(
+                () ->
+                    Failure.BAD_INPUT.error(
+                        "a found list needs its reference to be served, but "
+                            + list.kernel().loaded.whyNoReference().orElseThrow()));
     return IntStream.range(0, nonces.size())
         .mapToObj(
             i -> new Worker.Hit(nonces.get(i), hashes.get(i).substring(0, range.target().length())))

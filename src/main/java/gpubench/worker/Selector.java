@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.Grid;
 import gpubench.hash.Words;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
@@ -93,9 +94,7 @@ final class Selector implements AutoCloseable {
     boolean reversed = layout.order() == Order.LITTLE;
     return program.launch(
         "select_hits",
-        Math.ceilDiv(count, GROUP_SIZE),
-        GROUP_SIZE,
-        0,
+        Grid.line(Math.ceilDiv(count, GROUP_SIZE), GROUP_SIZE),
         List.of(
             Argument.of(counter),
             Argument.of(entries),

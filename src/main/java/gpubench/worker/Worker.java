@@ -233,12 +233,19 @@ public final class Worker implements DeviceContext.Kept {
   }
 
   private void requireServable(Pack pack) {
-    if (pack.algorithm().isEmpty()
-        && pack.recipe(openDevice.device().info().lane()).result() instanceof Result.Found) {
-      throw Failure.BAD_INPUT.error(
-          "pack %s lists nonces without their hashes. Give it a reference, or a kernel that writes"
-              + " digests.",
-          pack.name());
+    if (pack.recipe(openDevice.device().info().lane()).result() instanceof Result.Found found) {
+      if (!found.takesAnyTarget()) {
+        throw Failure.BAD_INPUT.error(
+            "the list of pack %s cannot take every job's target, or would lose hits. Serve a kernel"
+                + " that goes on counting when its list is full.",
+            pack.name());
+      }
+      if (pack.algorithm().isEmpty()) {
+        throw Failure.BAD_INPUT.error(
+            "pack %s lists nonces without their hashes. Give it a reference, or a kernel that"
+                + " writes digests.",
+            pack.name());
+      }
     }
   }
 

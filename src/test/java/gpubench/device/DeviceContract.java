@@ -130,7 +130,9 @@ final class DeviceContract {
       }
       program
           .kernel("put")
-          .launch(1, 1, cuda ? 0 : 9L << 32, cuda ? List.of() : List.of(Argument.of(out)))
+          .launch(
+              new Grid(List.of(1L), List.of(1L), List.of(cuda ? 0 : 9L << 32), 0),
+              cuda ? List.of() : List.of(Argument.of(out)))
           .awaitNanos();
       assertThat(out.read(0, 1)).containsExactly(9);
     }
@@ -159,9 +161,7 @@ final class DeviceContract {
               .map(
                   narrow ->
                       kernel.launch(
-                          3,
-                          2,
-                          0,
+                          Grid.line(3, 2),
                           List.of(
                               Argument.of(out),
                               Argument.u32(narrow),

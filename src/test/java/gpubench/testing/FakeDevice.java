@@ -112,19 +112,21 @@ public final class FakeDevice implements Device {
         if (source.contains(failsToCompile)) {
           throw Failure.COMPILE_ERROR.error("refused");
         }
-        return (groups, groupSize, _, arguments) -> {
+        return (grid, arguments) -> {
           if (source.contains("sum_words")) {
             check(name, arguments);
             return () -> 1000;
           }
           wrongVariant = source.contains(hashesWrongly);
           int lanes =
-              name.startsWith("chase") ? groups * groupSize : value(arguments.getLast()).getInt();
+              name.startsWith("chase")
+                  ? grid.groupsAlong(0) * grid.groupSize()
+                  : value(arguments.getLast()).getInt();
           long nanos =
               launchNanos.applyAsLong(source)
                   * Math.max(1, Math.ceilDiv(lanes, wave.applyAsInt(source)));
           if (name.startsWith("chase")) {
-            chases.add(new ChaseLaunch(name, groupSize, lanes, l2FetchBytes));
+            chases.add(new ChaseLaunch(name, grid.groupSize(), lanes, l2FetchBytes));
           }
           execute(name, given.title().contains("inline"), arguments);
           queued++;

@@ -81,6 +81,37 @@ public final class TestPacks {
     return copy(Path.of("examples", name), folder);
   }
 
+  /**
+   * The two-stage example, with the manifest and kernels that use every kind of launch and build.
+   */
+  public static Path anyLaunch(Path folder) throws IOException {
+    Files.delete(example("two-stage", folder).resolve("pack.json"));
+    return copy(Path.of("src/test/resources/any-launch"), folder);
+  }
+
+  /** The two-stage example with a found list of the kind that the macros choose. */
+  public static Path listing(Path folder, String macros, String found) throws IOException {
+    example("two-stage", folder);
+    Files.copy(Path.of("src/test/resources/any-launch/list.c"), folder.resolve("list.c"));
+    edit(folder, "pack.json", "{\"words\": 32, \"rounds\": 64}", "{\"words\": 2, \"rounds\": 4}");
+    edit(folder, "pack.json", "\"dataset_mib\": 16,", "\"dataset_mib\": 1, \"max_batch\": 4096,");
+    edit(
+        folder,
+        "pack.json",
+        "\"entry\": \"walk\",",
+        "\"entry\": \"walk\", \"sources\": [\"list.c\"], \"defines\": {" + macros + "},");
+    edit(
+        folder,
+        "pack.json",
+        "\"scratch\"}, {\"u64\": \"nonce\"}",
+        "\"scratch\"}, {\"u64\": \"nonce\"}, {\"u64\": \"target\"}");
+    return edit(
+        folder,
+        "pack.json",
+        "\"digest\": {\"bytes\": 8, \"order\": \"little\"}",
+        "\"found\": {\"target_bits\": 64, " + found + "}");
+  }
+
   public static Path closedForm(Path folder) {
     make(
         folder,

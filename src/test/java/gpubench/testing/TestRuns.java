@@ -37,6 +37,7 @@ public final class TestRuns {
         1,
         600.04,
         null,
+        null,
         mhashPerS,
         1,
         512,

@@ -4,6 +4,7 @@ import static gpubench.binding.jni.Wrapped.unwrap;
 import static gpubench.device.cuda.CudaStatus.check;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.CudaVersion;
@@ -214,13 +215,28 @@ final class JniCuda implements CudaApi {
   }
 
   @Override
-  public void cuLaunchKernel(Handle function, int blocks, int blockSize, List<Argument> arguments) {
+  public void cuFuncSetAttribute(Handle function, int attribute, int value) {
+    check("cuFuncSetAttribute", JCudaDriver.cuFuncSetAttribute(unwrap(function), attribute, value));
+  }
+
+  @Override
+  public void cuLaunchKernel(Handle function, Grid grid, List<Argument> arguments) {
     Pointer pointers =
         Pointer.to(arguments.stream().map(JniCuda::pointerTo).toArray(Pointer[]::new));
     check(
         "cuLaunchKernel",
         JCudaDriver.cuLaunchKernel(
-            unwrap(function), blocks, 1, 1, blockSize, 1, 1, 0, null, pointers, null));
+            unwrap(function),
+            grid.groupsAlong(0),
+            grid.groupsAlong(1),
+            grid.groupsAlong(2),
+            grid.groupAlong(0),
+            grid.groupAlong(1),
+            grid.groupAlong(2),
+            grid.sharedBytes(),
+            null,
+            pointers,
+            null));
   }
 
   @Override
@@ -274,6 +290,7 @@ final class JniCuda implements CudaApi {
     return switch (argument) {
       case Argument.Memory(Handle handle) -> Pointer.to(memory(handle));
       case Argument.Value(byte[] bytes) -> Pointer.to(bytes);
+      case Argument.Local _ -> throw new IllegalArgumentException("CUDA has no local arguments");
     };
   }
 }

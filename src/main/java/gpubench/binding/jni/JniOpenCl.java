@@ -5,6 +5,7 @@ import static gpubench.device.opencl.OpenClStatus.check;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.opencl.OpenClApi;
 import java.lang.foreign.MemorySegment;
@@ -262,22 +263,22 @@ record JniOpenCl(String path) implements OpenClApi {
                   unwrap(kernel), index, Sizeof.cl_mem, Pointer.to(Wrapped.<cl_mem>unwrap(handle)));
           case Argument.Value(byte[] bytes) ->
               CL.clSetKernelArg(unwrap(kernel), index, bytes.length, Pointer.to(bytes));
+          case Argument.Local(int bytes) -> CL.clSetKernelArg(unwrap(kernel), index, bytes, null);
         });
   }
 
   @Override
-  public Handle clEnqueueNDRangeKernel(
-      Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize) {
+  public Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, Grid grid) {
     cl_event event = new cl_event();
     check(
         "clEnqueueNDRangeKernel",
         CL.clEnqueueNDRangeKernel(
             unwrap(queue),
             unwrap(kernel),
-            1,
-            globalOffset == 0 ? null : new long[] {globalOffset},
-            new long[] {globalSize},
-            new long[] {localSize},
+            grid.groups().size(),
+            grid.offsets().orElse(null),
+            grid.globalSizes(),
+            grid.localSizes(),
             0,
             null,
             event));

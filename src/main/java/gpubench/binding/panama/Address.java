@@ -10,6 +10,10 @@ record Address(long value) implements Handle {
   }
 
   static long sizeOf(Argument argument) {
-    return argument instanceof Argument.Value(byte[] bytes) ? bytes.length : Long.BYTES;
+    return switch (argument) {
+      case Argument.Value(byte[] bytes) -> bytes.length;
+      case Argument.Local(int bytes) -> bytes;
+      case Argument.Memory _ -> Long.BYTES;
+    };
   }
 }

@@ -150,6 +150,7 @@ final class Library {
           arena.allocate(bytes.length, Long.BYTES).copyFrom(MemorySegment.ofArray(bytes));
       case Argument.Value(byte[] bytes) -> inC(bytes, arena);
       case Argument.Memory(Handle handle) -> inC(List.of(handle), arena);
+      case Argument.Local _ -> MemorySegment.NULL;
       case List<?> pointers ->
           inC(
               pointers.stream()

@@ -4,6 +4,7 @@ import static gpubench.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.CudaStatus;
@@ -174,17 +175,22 @@ final class PanamaCuda implements CudaApi {
   }
 
   @Override
-  public void cuLaunchKernel(Handle kernel, int blocks, int blockSize, List<Argument> arguments) {
+  public void cuFuncSetAttribute(Handle function, int attribute, int value) {
+    cuda.call("cuFuncSetAttribute", function, attribute, value);
+  }
+
+  @Override
+  public void cuLaunchKernel(Handle kernel, Grid grid, List<Argument> arguments) {
     cuda.call(
         "cuLaunchKernel",
         kernel,
-        blocks,
-        1,
-        1,
-        blockSize,
-        1,
-        1,
-        0,
+        grid.groupsAlong(0),
+        grid.groupsAlong(1),
+        grid.groupsAlong(2),
+        grid.groupAlong(0),
+        grid.groupAlong(1),
+        grid.groupAlong(2),
+        grid.sharedBytes(),
         DEFAULT_STREAM,
         arguments,
         NULL);

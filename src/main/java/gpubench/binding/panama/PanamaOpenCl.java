@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.opencl.OpenClApi;
 import gpubench.device.opencl.OpenClStatus;
@@ -171,13 +172,19 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
-  public Handle clEnqueueNDRangeKernel(
-      Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize) {
-    Object offset = globalOffset == 0 ? NULL : new long[] {globalOffset};
-    long[] global = {globalSize};
-    long[] local = {localSize};
+  public Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, Grid grid) {
+    Object offset = grid.offsets().map(Object.class::cast).orElse(NULL);
     return cl.handle(
-        "clEnqueueNDRangeKernel", queue, kernel, 1, offset, global, local, 0, NULL, OUT);
+        "clEnqueueNDRangeKernel",
+        queue,
+        kernel,
+        grid.groups().size(),
+        offset,
+        grid.globalSizes(),
+        grid.localSizes(),
+        0,
+        NULL,
+        OUT);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package gpubench.device.cuda;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import java.util.List;
 
@@ -65,7 +66,9 @@ public interface CudaApi {
 
   void cuModuleUnload(Handle module);
 
-  void cuLaunchKernel(Handle function, int blocks, int blockSize, List<Argument> arguments);
+  void cuFuncSetAttribute(Handle function, int attribute, int value);
+
+  void cuLaunchKernel(Handle function, Grid grid, List<Argument> arguments);
 
   Handle cuEventCreate(int flags);
 

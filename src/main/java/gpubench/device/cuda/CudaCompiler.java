@@ -61,7 +61,12 @@ public interface CudaCompiler {
 
   /** Compiles only to learn what the source declares. */
   default Declarations inspect(Source source, String target) {
-    return Ptx.declarations(new String(compile(source, target.replace("sm_", "compute_")), UTF_8));
+    return Ptx.declarations(
+        new String(
+            compile(
+                source.withOption("-D" + Declarations.INSPECTING),
+                target.replace("sm_", "compute_")),
+            UTF_8));
   }
 
   /** The options of a compile for that target, the source's own among them. */

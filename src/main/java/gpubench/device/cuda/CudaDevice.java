@@ -1,5 +1,6 @@
 package gpubench.device.cuda;
 
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
@@ -7,6 +8,7 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.Source;
 import gpubench.hash.Sha256;
@@ -23,6 +25,9 @@ final class CudaDevice implements Device {
   private static final int LIMIT_MAX_L2_FETCH_GRANULARITY = 5;
   private static final int FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
   private static final int FUNC_ATTRIBUTE_NUM_REGS = 4;
+  private static final int FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
+
+  private static final int MAX_BLOCK_DEPTH = 64;
 
   private final CudaApi api;
   private final DeviceInfo info;
@@ -150,34 +155,58 @@ final class CudaDevice implements Device {
     return nvcc;
   }
 
-  private Launch launch(Handle function, int blocks, int blockSize, List<Argument> arguments) {
+  @Override
+  public Launch asOne(Supplier<Launch> queueing) {
     Handle start = api.cuEventCreate(0);
     Handle end = api.cuEventCreate(EVENT_BLOCKING_SYNC);
+    Runnable destroy = () -> List.of(start, end).forEach(api::cuEventDestroy);
     api.cuEventRecord(start);
+    Launch queued;
     try {
-      api.cuLaunchKernel(function, blocks, blockSize, arguments);
+      queued = queueing.get();
+    } catch (BenchException e) {
+      if (e.failure() != Failure.STOPPED) {
+        destroy.run();
+      }
+      throw e;
+    }
+    api.cuEventRecord(end);
+    return () -> {
+      queued.awaitNanos();
+      api.cuEventSynchronize(end);
+      float millis = api.cuEventElapsedTime(start, end);
+      destroy.run();
+      return Math.round(millis * 1e6);
+    };
+  }
+
+  private Launch queue(Handle function, Grid grid, List<Argument> arguments) {
+    try {
+      api.cuLaunchKernel(function, grid, arguments);
+      return Launch.NONE;
     } catch (DriverException e) {
       // A block beyond the kernel's launch bounds is only an "invalid value".
       boolean tooLarge =
           e.status() == CudaStatus.LAUNCH_OUT_OF_RESOURCES
               || (e.status() == CudaStatus.INVALID_VALUE
-                  && blockSize
-                      > api.cuFuncGetAttribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
-      if (!tooLarge) {
-        throw e;
-      }
-      api.cuEventDestroy(start);
-      api.cuEventDestroy(end);
-      throw CompileError.refusedLaunch(blockSize, e);
+                  && (grid.groupAlong(2) > MAX_BLOCK_DEPTH
+                      || grid.groupSize()
+                          > api.cuFuncGetAttribute(
+                              FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)));
+      throw tooLarge ? CompileError.refusedLaunch(grid.groupSize(), e) : e;
     }
-    api.cuEventRecord(end);
-    return () -> {
-      api.cuEventSynchronize(end);
-      float millis = api.cuEventElapsedTime(start, end);
-      api.cuEventDestroy(start);
-      api.cuEventDestroy(end);
-      return Math.round(millis * 1e6);
-    };
+  }
+
+  /** A kernel gets more than 48 KiB only if that is asked for. */
+  private void allowSharedMemory(Handle function, int bytes) {
+    try {
+      api.cuFuncSetAttribute(function, FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
+    } catch (DriverException e) {
+      throw e.status() == CudaStatus.INVALID_VALUE
+          ? CompileError.tooMuchMemory(
+              "shared", bytes, "with the kernel's own that is more than the card has")
+          : e;
+    }
   }
 
   private final class CudaProgram implements Program {
@@ -196,7 +225,12 @@ final class CudaDevice implements Device {
     public Kernel kernel(String name) {
       try {
         Handle function = api.cuModuleGetFunction(module, StableNames.in(image, name));
-        return (blocks, blockSize, _, arguments) -> launch(function, blocks, blockSize, arguments);
+        return (grid, arguments) -> {
+          if (grid.sharedBytes() > 0) {
+            allowSharedMemory(function, grid.sharedBytes());
+          }
+          return asOne(() -> queue(function, grid, arguments));
+        };
       } catch (DriverException e) {
         throw e.status() == CudaStatus.NOT_FOUND
             ? CompileError.missingKernel(source.title(), name)

@@ -1,6 +1,7 @@
 package gpubench.device.cuda;
 
 import gpubench.device.Declarations;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -21,12 +22,21 @@ final class Ptx {
           "(?m)^(?:\\.\\w+\\s+)?\\.(?<space>const|global)\\s+\\.align\\s+\\d+\\s+"
               + TYPED_NAME
               + "(?<end>;)?");
+  private static final Pattern EXTERN_SHARED =
+      Pattern.compile("\\.extern\\s+\\.shared\\s[^;]*?([\\w$]+)\\[\\];");
+
+  private static final Pattern ADDRESS =
+      Pattern.compile("mov\\.\\w+\\s+%\\w+, ([\\w$]*_Z[\\w$]+);");
 
   private Ptx() {}
 
   static Declarations declarations(String ptx) {
     Map<String, Declarations.Entry> entries = new TreeMap<>();
+    List<String> externShared =
+        EXTERN_SHARED.matcher(ptx).results().map(array -> array.group(1)).toList();
     for (Matcher entry = ENTRY.matcher(ptx); entry.find(); ) {
+      String body =
+          ptx.substring(entry.end(), Math.max(entry.end(), ptx.indexOf("\n}", entry.end())));
       entries.put(
           StableNames.of(entry.group(1)),
           new Declarations.Entry(
@@ -37,7 +47,15 @@ final class Ptx {
                       parameter ->
                           new Declarations.Parameter(Declarations.Kind.UNKNOWN, bytes(parameter)))
                   .toList(),
-              0));
+              0,
+              externShared.stream()
+                  .anyMatch(name -> body.contains(" " + name + ";") || body.contains("[" + name)),
+              ADDRESS
+                  .matcher(body)
+                  .results()
+                  .map(taken -> StableNames.of(taken.group(1)))
+                  .findFirst()
+                  .orElse(null)));
     }
     Map<String, Declarations.Symbol> symbols = new TreeMap<>();
     SYMBOL

@@ -22,6 +22,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final int TYPE = 0x1000;
   private static final int MAX_COMPUTE_UNITS = 0x1002;
   private static final int MAX_MEM_ALLOC_SIZE = 0x1010;
+  private static final int LOCAL_MEM_SIZE = 0x1023;
   private static final int GLOBAL_MEM_CACHE_SIZE = 0x101E;
   private static final int GLOBAL_MEM_SIZE = 0x101F;
   private static final int NAME = 0x102B;
@@ -92,6 +93,10 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return type == TYPE_GPU
         ? DeviceInfo.Kind.GPU
         : type == TYPE_CPU ? DeviceInfo.Kind.CPU : DeviceInfo.Kind.OTHER;
+  }
+
+  long localMemory() {
+    return bytes(LOCAL_MEM_SIZE).getLong();
   }
 
   long largestBuffer() {

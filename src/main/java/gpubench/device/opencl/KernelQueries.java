@@ -44,7 +44,9 @@ record KernelQueries(OpenClApi api, Handle device) {
           IntStream.range(0, number(api.clGetKernelInfo(kernel, NUM_ARGS)))
               .mapToObj(index -> parameter(kernel, index))
               .toList(),
-          number(api.clGetKernelWorkGroupInfo(kernel, device, COMPILE_WORK_GROUP_SIZE)));
+          volume(api.clGetKernelWorkGroupInfo(kernel, device, COMPILE_WORK_GROUP_SIZE)),
+          false,
+          null);
     } finally {
       api.clReleaseKernel(kernel);
     }
@@ -76,5 +78,10 @@ record KernelQueries(OpenClApi api, Handle device) {
 
   private static int number(byte[] answer) {
     return ByteBuffer.wrap(answer).order(ByteOrder.nativeOrder()).getInt();
+  }
+
+  private static int volume(byte[] sizes) {
+    ByteBuffer axes = ByteBuffer.wrap(sizes).order(ByteOrder.nativeOrder());
+    return (int) (axes.getLong() * axes.getLong() * axes.getLong());
   }
 }

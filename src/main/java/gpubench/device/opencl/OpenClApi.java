@@ -1,6 +1,7 @@
 package gpubench.device.opencl;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import java.util.List;
 
@@ -70,8 +71,7 @@ public interface OpenClApi {
   void clSetKernelArg(Handle kernel, int index, Argument argument);
 
   /** Returns the launch's event. */
-  Handle clEnqueueNDRangeKernel(
-      Handle queue, Handle kernel, long globalOffset, long globalSize, long localSize);
+  Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, Grid grid);
 
   void clFlush(Handle queue);
 

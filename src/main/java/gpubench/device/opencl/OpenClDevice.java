@@ -7,6 +7,7 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.LibcApi;
 import gpubench.device.Source;
@@ -14,6 +15,7 @@ import gpubench.hash.Sha256;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ final class OpenClDevice implements Device {
   private final Handle context;
   private final Handle queue;
   private long allocatedBytes;
+  private long earliestStart;
+  private long latestEnd;
 
   OpenClDevice(DeviceQueries queries, DeviceInfo info, LibcApi hostMemory) {
     this.api = queries.api();
@@ -115,6 +119,16 @@ final class OpenClDevice implements Device {
   }
 
   @Override
+  public Launch asOne(Supplier<Launch> queueing) {
+    Launch queued = queueing.get();
+    return () -> {
+      earliestStart = Long.MAX_VALUE;
+      queued.awaitNanos();
+      return latestEnd - earliestStart;
+    };
+  }
+
+  @Override
   public void close() {
     api.clFinish(queue);
     api.clReleaseCommandQueue(queue);
@@ -165,6 +179,14 @@ final class OpenClDevice implements Device {
   }
 
   private void setArguments(Handle kernel, String name, List<Argument> arguments) {
+    // PoCL would abort the process.
+    long local =
+        arguments.stream()
+            .mapToLong(each -> each instanceof Argument.Local(int bytes) ? bytes : 0)
+            .sum();
+    if (local > 0 && local > queries.localMemory()) {
+      throw CompileError.tooMuchMemory("local", local, "it has " + queries.localMemory());
+    }
     for (int i = 0; i < arguments.size(); i++) {
       try {
         api.clSetKernelArg(kernel, i, arguments.get(i));
@@ -176,28 +198,26 @@ final class OpenClDevice implements Device {
     }
   }
 
-  private Launch launch(Handle kernel, int groups, int groupSize, long globalOffset) {
+  private Launch launch(Handle kernel, Grid grid) {
     Handle event;
     try {
-      event =
-          api.clEnqueueNDRangeKernel(
-              queue, kernel, globalOffset, (long) groups * groupSize, groupSize);
+      event = api.clEnqueueNDRangeKernel(queue, kernel, grid);
     } catch (DriverException e) {
       if (!OpenClStatus.refusesTheGroupSize(e.status())) {
         throw e;
       }
       // NVIDIA also says OUT_OF_RESOURCES after an earlier kernel's fault, and then this fails too.
       api.clFinish(queue);
-      throw CompileError.refusedLaunch(groupSize, e);
+      throw CompileError.refusedLaunch(grid.groupSize(), e);
     }
     api.clFlush(queue);
     return () -> {
       api.clWaitForEvents(event);
-      long nanos =
-          api.clGetEventProfilingInfo(event, PROFILING_COMMAND_END)
-              - api.clGetEventProfilingInfo(event, PROFILING_COMMAND_START);
+      long start = api.clGetEventProfilingInfo(event, PROFILING_COMMAND_START);
+      earliestStart = Math.min(earliestStart, start);
+      latestEnd = api.clGetEventProfilingInfo(event, PROFILING_COMMAND_END);
       api.clReleaseEvent(event);
-      return nanos;
+      return latestEnd - start;
     };
   }
 
@@ -216,9 +236,9 @@ final class OpenClDevice implements Device {
       try {
         Handle kernel = api.clCreateKernel(program, name);
         kernels.add(kernel);
-        return (groups, groupSize, globalOffset, arguments) -> {
+        return (grid, arguments) -> {
           setArguments(kernel, name, arguments);
-          return launch(kernel, groups, groupSize, globalOffset);
+          return launch(kernel, grid);
         };
       } catch (DriverException e) {
         throw e.status() == OpenClStatus.INVALID_KERNEL_NAME

@@ -7,6 +7,7 @@ import gpubench.pack.Families;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
@@ -51,7 +52,7 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
       return new Storage(
           name,
           values.expression(field.get("bytes")),
-          cleared ? new Storage.Cleared() : new Storage.Zeroed(),
+          cleared ? new Storage.Cleared(0) : new Storage.Zeroed(),
           1);
     }
     Storage.Content content =
@@ -95,7 +96,8 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
 
   private Storage.Content cache(Field field) {
     boolean ofTheReference =
-        field.node().asText().equals("reference") && described.reference() != null;
+        field.node().asText().equals("reference")
+            && described.reference() instanceof BuiltInAlgorithm;
     field.require(
         ofTheReference || field.node().isObject(),
         "\"reference\" in a pack that has one, or a family such as {\"family\": \"ethash\","

@@ -5,25 +5,23 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Failure;
 import gpubench.device.Lane;
-import gpubench.hash.Reference;
-import gpubench.hash.Sha256;
 import gpubench.pack.Choices;
 import gpubench.pack.Design;
-import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
-import gpubench.pack.Vectors;
-import gpubench.pack.VectorsReader;
+import gpubench.pack.Revision;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Recipe;
+import gpubench.text.Json;
 import gpubench.text.Text;
-import java.util.Collections;
+import java.net.URI;
 import java.util.EnumMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,7 +32,15 @@ public final class CustomFamily implements Family {
   private static final List<String> FIELDS =
       Stream.of(
               COMMON_FIELDS,
-              List.of("reference", "dataset_mib", "nonce_bits", "reads", "cuda", "opencl"),
+              List.of(
+                  "parameters",
+                  "reference",
+                  "generator",
+                  "dataset_mib",
+                  "nonce_bits",
+                  "reads",
+                  "cuda",
+                  "opencl"),
               LaneFields.NAMES)
           .flatMap(List::stream)
           .toList();
@@ -46,20 +52,35 @@ public final class CustomFamily implements Family {
 
   @Override
   public Design read(Field manifest, PackContents contents) {
-    HashDescription described = described(manifest.allowing(FIELDS), contents);
+    HashDescription described = HashReader.read(manifest.allowing(FIELDS), contents);
     Algorithm reference = described.reference();
+    Map<String, List<String>> commands = new TreeMap<>();
+    if (reference instanceof CommandAlgorithm own) {
+      commands.put(Design.REFERENCE, own.command().words());
+    }
+    manifest
+        .find(Design.GENERATOR)
+        .ifPresent(
+            field -> {
+              UserCommand generator = generator(manifest, contents.location());
+              UserCommand.files(field, contents);
+              contents.supply(
+                  PackContents.fileName(field.get("file")),
+                  () -> generator.output(described.datasetMib()));
+              commands.put(Design.GENERATOR, generator.words());
+            });
     Map<Lane.Name, Recipe> recipes = new EnumMap<>(Lane.Name.class);
-    Map<Lane.Name, LaneBuild> builds = new EnumMap<>(Lane.Name.class);
+    Map<Lane.Name, LaneReader> lanes = new EnumMap<>(Lane.Name.class);
     for (Lane.Name lane : Lane.Name.values()) {
       manifest
           .find(Text.word(lane))
-          .map(own -> new LaneFields(lane, own, manifest))
           .ifPresent(
-              fields -> {
-                recipes.put(lane, new RecipeReader(fields, described, contents).recipe());
-                builds.put(lane, new LaneBuild(fields, contents));
-              });
+              own ->
+                  lanes.put(
+                      lane,
+                      new LaneReader(new LaneFields(lane, own, manifest), described, contents)));
     }
+    lanes.forEach((lane, read) -> recipes.put(lane, read.recipe));
     if (recipes.isEmpty()) {
       throw Failure.BAD_INPUT.error(
           manifest.file()
@@ -74,35 +95,52 @@ public final class CustomFamily implements Family {
                 + " has no effect, since every lane has its own. Remove it.");
       }
     }
-    int most = reference == null ? MAX_DATASET_MIB : reference.maxDatasetMib();
-    int largestMib =
-        Collections.min(
-            recipes.entrySet().stream()
-                .map(
-                    lane ->
-                        new SizeLimit(
-                                described,
-                                lane.getValue(),
-                                requireNonNull(builds.get(lane.getKey())).shape)
-                            .largestMib(most))
-                .toList());
     Algorithm.Reads reads =
         manifest
             .find("reads")
             .map(field -> reads(field, described))
-            .orElse(reference == null ? null : reference.reads());
+            .orElse(reference instanceof BuiltInAlgorithm builtIn ? builtIn.reads() : null);
     return new Design(
         summary(described, recipes.keySet()),
         reference,
         described.datasetMib(),
-        largestMib,
+        lanes.values().stream().mapToInt(lane -> lane.largestMib).min().orElseThrow(),
         described.nonceBits(),
         reads,
         described.vectors(),
-        builds.values().stream().map(build -> build.shape).toList(),
+        lanes.values().stream().map(lane -> lane.shape).toList(),
         recipes,
-        (title, role, shape) ->
-            requireNonNull(builds.get(shape.requires().lane())).source(title, role, shape));
+        (title, _, kernel, shape, mib) ->
+            requireNonNull(lanes.get(shape.requires().lane())).source(title, kernel, shape, mib),
+        commands);
+  }
+
+  @Override
+  public List<String> settable(Field manifest) {
+    return ParameterReader.settable(manifest);
+  }
+
+  @Override
+  public void revise(Revision draft, Map<String, String> values) {
+    ParameterReader.revise(draft, values);
+    Field manifest = draft.manifest();
+    // Stored vectors are those of the old values. With no reference they are all that there is.
+    if (manifest.has(Design.REFERENCE)) {
+      draft.json().put("vectors", HashReader.vectorsFile(manifest));
+      draft.put(
+          HashReader.vectorsFile(manifest),
+          Json.pretty(Json.object().put("header", draft.original().vectors().header())));
+    }
+    manifest
+        .find(Design.GENERATOR)
+        .ifPresent(
+            field ->
+                draft.generate(
+                    () ->
+                        Map.of(
+                            PackContents.fileName(field.get("file")),
+                            generator(manifest, draft.location())
+                                .output(HashReader.datasetMib(manifest)))));
   }
 
   @Override
@@ -118,72 +156,27 @@ public final class CustomFamily implements Family {
         choices.header(this));
   }
 
-  private static HashDescription described(Field manifest, PackContents contents) {
-    Algorithm reference = manifest.find("reference").map(Families::algorithm).orElse(null);
-    int mib =
-        manifest
-            .find("dataset_mib")
-            .map(
-                field ->
-                    field.integer(
-                        1, reference == null ? MAX_DATASET_MIB : reference.maxDatasetMib()))
-            .orElse(reference == null ? 0 : reference.datasetMib());
-    manifest
-        .find("nonce_bits")
-        .ifPresent(
-            field ->
-                field.require(
-                    field.integer(Integer.SIZE, Long.SIZE) % Integer.SIZE == 0, "32 or 64"));
-    int bits =
-        manifest
-            .find("nonce_bits")
-            .map(field -> field.integer(Integer.SIZE, Long.SIZE))
-            .orElse(Long.SIZE);
-    if (reference != null && !manifest.has("vectors")) {
-      return new HashDescription(
-          reference,
-          mib,
-          bits,
-          Vectors.toBeComputed(
-              HexFormat.of().formatHex(Sha256.of("custom vectors")),
-              mib,
-              Vectors.lastNonce(bits) - Reference.WARP));
+  private static UserCommand generator(Field manifest, URI folder) {
+    Field field = manifest.get(Design.GENERATOR).allowing("command", "file", "files", "seconds");
+    Map<String, Long> parameters = ParameterReader.read(manifest);
+    if (!parameters.containsKey(Design.PROGRAM) || !manifest.has(Design.REFERENCE)) {
+      throw Failure.BAD_INPUT.error(
+          "%s needs the program's number as the parameter %s, and a reference to check each program"
+              + " by. Add both.",
+          field.origin(), Design.PROGRAM);
     }
-    Field file = manifest.get("vectors");
-    HashDescription described =
-        new HashDescription(
-            reference, mib, bits, VectorsReader.anyCases(contents.json(file), mib, bits));
-    file.require(
-        !described.vectors().at(mib).isEmpty(),
-        "a file with at least one vector at the pack's own dataset size, where it is gated");
-    file.require(
-        mib > 0 || described.vectors().at(0).equals(described.vectors().warps()),
-        "a file with no dataset_mib, since the pack has none");
-    if (reference != null) {
-      file.require(
-          described.vectors().headerBytes() == Algorithm.HEADER_BYTES
-              && described
-                  .hashLengths()
-                  .contains(
-                      described.vectors().warps().getFirst().hashes().getFirst().length() / 2),
-          String.format(
-              "a file with the reference's headers of %s bytes and hashes of %s",
-              Algorithm.HEADER_BYTES, reference.hashBytes()));
-      file.require(
-          described.vectors().warps().stream()
-              .allMatch(warp -> warp.datasetMib() <= reference.maxDatasetMib()),
-          "a file with no size above " + reference.maxDatasetMib() + " MiB");
-    }
-    return described;
+    return UserCommand.read(field, folder, parameters);
   }
 
   private static Algorithm.Reads reads(Field field, HashDescription described) {
+    ValueReader constants = described.constants();
     field
         .allowing("per_hash", "bytes")
         .require(described.datasetMib() > 0, "left out of a pack with no dataset_mib");
-    int bytes = field.get("bytes").integer(4, 256);
+    int bytes = constants.number(field.get("bytes"), 4, 256);
     field.get("bytes").require(Integer.bitCount(bytes) == 1, "a power of two");
-    return new Algorithm.Reads(field.get("per_hash").integer(1, Integer.MAX_VALUE), bytes);
+    return new Algorithm.Reads(
+        constants.number(field.get("per_hash"), 1, Integer.MAX_VALUE), bytes);
   }
 
   private static String summary(HashDescription described, Set<Lane.Name> lanes) {
@@ -192,6 +185,9 @@ public final class CustomFamily implements Family {
         + (described.datasetMib() == 0
             ? ", no dataset"
             : ", dataset " + described.datasetMib() + " MiB")
+        + described.parameters().entrySet().stream()
+            .map(each -> ", " + each.getKey() + " " + each.getValue())
+            .collect(Collectors.joining())
         + (described.reference() == null
             ? ", no reference"
             : "; its reference is " + described.reference().summary());

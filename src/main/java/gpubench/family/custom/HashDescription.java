@@ -7,17 +7,37 @@ import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import java.math.BigInteger;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What the two lanes of a pack agree on: the hash that they compute. */
 record HashDescription(
-    @Nullable Algorithm reference, int datasetMib, int nonceBits, Vectors vectors) {
+    @Nullable Algorithm reference,
+    int datasetMib,
+    int nonceBits,
+    Vectors vectors,
+    Map<String, Long> parameters) {
+  /** Returns a reader that knows the parameters alone. */
+  ValueReader constants() {
+    return ValueReader.ofParameters(parameters);
+  }
+
+  /** Returns the variables of the dataset at that size. */
+  Scope at(int mib) {
+    return Scope.of(vectors.header())
+        .with(Variable.DATASET_MIB, mib)
+        .with(
+            Variable.DATASET_BYTES,
+            reference == null ? (long) mib << 20 : reference.datasetBytes(mib));
+  }
+
   /** Returns the variables that are known before any launch. */
-  Set<Variable> sizes() {
-    return datasetMib == 0 ? Set.of() : Set.of(Variable.DATASET_MIB, Variable.DATASET_BYTES);
+  Variable[] sizes() {
+    return datasetMib == 0
+        ? new Variable[0]
+        : new Variable[] {Variable.DATASET_MIB, Variable.DATASET_BYTES};
   }
 
   /** The lengths that a digest may have: that of a hash, and with a mix digest that of both. */
@@ -33,11 +53,7 @@ record HashDescription(
     long last = Vectors.lastNonce(nonceBits);
     boolean reachesTheEnd =
         vectors.warps().stream().anyMatch(warp -> warp.start() == (last & -Reference.WARP));
-    return Scope.of(vectors.header())
-        .with(Variable.DATASET_MIB, mib)
-        .with(
-            Variable.DATASET_BYTES,
-            reference == null ? (long) mib << 20 : reference.datasetBytes(mib))
+    return at(mib)
         .with(Variable.NONCE, last - batch + 1 - (reachesTheEnd ? 0 : Reference.WARP))
         .with(Variable.COUNT, batch)
         .with(Variable.FIRST, 0)

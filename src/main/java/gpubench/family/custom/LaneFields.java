@@ -3,7 +3,6 @@ package gpubench.family.custom;
 import gpubench.device.Lane;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
-import gpubench.recipe.Recipe;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,8 +17,10 @@ record LaneFields(Lane.Name lane, Field own, Field shared) {
           "options",
           "group_size",
           "nonces_per_thread",
+          "threads_per_nonce",
           "tuning",
           "inline_tuning",
+          "batch",
           "min_batch",
           "max_batch",
           "buffers",
@@ -44,16 +45,9 @@ record LaneFields(Lane.Name lane, Field own, Field shared) {
     return find(name).orElseGet(() -> own.get(name));
   }
 
-  int minBatch() {
-    return find("min_batch")
-        .map(field -> field.integer(Recipe.MIN_BATCH, Recipe.MAX_BATCH))
-        .orElse(Recipe.MIN_BATCH);
-  }
-
-  int maxBatch() {
-    return find("max_batch")
-        .map(field -> field.integer(minBatch(), Recipe.HIGHEST_MAX_BATCH))
-        .orElse(Recipe.MAX_BATCH);
+  /** Returns the kernels of a hash: the field's list, or the field itself. */
+  static List<Field> stages(Field hash) {
+    return hash.node().isArray() ? hash.items(1, PackContents.MAX_ENTRIES) : List.of(hash);
   }
 
   List<Field> list(String name) {

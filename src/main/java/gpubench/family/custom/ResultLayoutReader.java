@@ -19,9 +19,10 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
   static final String COUNT_BUFFER = "result_count";
 
   private static final int MAX_STRIDE = 4096;
+  private static final long MAX_DIGEST_STRIDE = 1L << 36;
   private static final int MAX_OFFSET = 1 << 28;
 
-  static ResultLayoutReader read(LaneFields fields, HashDescription described) {
+  static ResultLayoutReader read(LaneFields fields, HashDescription described, int maxBatch) {
     Field owner =
         fields.own().has("digest") || fields.own().has("found") ? fields.own() : fields.shared();
     if (owner.has("digest") == owner.has("found")) {
@@ -32,7 +33,7 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
     }
     return owner.has("digest")
         ? digest(owner.get("digest"), described)
-        : found(owner.get("found"), described, fields.maxBatch());
+        : found(owner.get("found"), described, maxBatch);
   }
 
   /** Returns the buffers that the hash kernel must be given. */
@@ -43,8 +44,9 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
   }
 
   private static ResultLayoutReader digest(Field field, HashDescription described) {
-    Field length = field.allowing("bytes", "order", "stride").get("bytes");
-    int bytes = length.integer(1, VectorsReader.MAX_HASH_BYTES);
+    Field length = field.allowing("bytes", "order", "first_at", "stride").get("bytes");
+    ValueReader constants = described.constants();
+    int bytes = constants.number(length, 1, VectorsReader.MAX_HASH_BYTES);
     length.require(
         described.hashLengths().contains(bytes),
         "the length of the pack's hashes: "
@@ -55,43 +57,100 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
     length.require(
         order != Order.WORDS || bytes % Integer.BYTES == 0,
         "a multiple of 4 to have the order words");
+    long firstAt =
+        field.find("first_at").map(at -> constants.expression(at).size(Scope.of(""))).orElse(0L);
+    long stride =
+        field
+            .find("stride")
+            .map(
+                given ->
+                    constants.expression(given).between(Scope.of(""), bytes, MAX_DIGEST_STRIDE))
+            .orElse((long) bytes);
     return new ResultLayoutReader(
-        new Result.Digest(
-            bytes,
-            field.find("stride").map(stride -> stride.integer(bytes, MAX_STRIDE)).orElse(bytes),
-            order),
+        firstAt == 0 && stride <= MAX_STRIDE
+            ? new Result.Digest(bytes, (int) stride, order)
+            : new Result.Digest(bytes, bytes, order, new Result.Spread(firstAt, stride)),
         List.of());
   }
 
+  static int targetBits(Field found) {
+    return found.get("target_bits").integer(Integer.SIZE, Byte.SIZE * VectorsReader.MAX_HASH_BYTES);
+  }
+
   private static ResultLayoutReader found(Field field, HashDescription described, int maxBatch) {
-    field.allowing("target_bits", "capacity", "entry", "first_at", "stride", "count_at", "bytes");
-    int bits =
-        field.get("target_bits").integer(Integer.SIZE, Byte.SIZE * VectorsReader.MAX_HASH_BYTES);
+    field.allowing(
+        "target_bits",
+        "target",
+        "capacity",
+        "when_full",
+        "entry",
+        "order",
+        "bias",
+        "first_at",
+        "stride",
+        "count_at",
+        "empty",
+        "bytes");
+    int bits = targetBits(field);
     int hashBits = Byte.SIZE * described.hashLengths().getFirst();
     field
         .get("target_bits")
         .require(
             bits % Byte.SIZE == 0 && bits <= hashBits,
             "a multiple of 8, and at most the " + hashBits + " bits of the pack's hashes");
-    ValueReader values = new ValueReader(Map.of(), 0, 0).with(Variable.COUNT);
+    ValueReader values = described.constants().with(Variable.COUNT);
     Expression capacity = values.expression(field.get("capacity"));
     field
         .get("capacity")
         .require(
             capacity.size(Scope.of("").with(Variable.COUNT, Reference.WARP)) > 0,
             "at least 1, also for a count of 32");
-    Result.Entry entry = field.get("entry").constant(Result.Entry.class);
+    Result.Entry entry =
+        new Result.Entry(
+            field.get("entry").constant(Result.Entry.Kind.class),
+            field.find("order").map(word -> word.constant(Order.class)).orElse(Order.LITTLE),
+            field
+                .find("bias")
+                .map(bias -> bias.integer(Integer.MIN_VALUE, Integer.MAX_VALUE))
+                .orElse(0));
+    Integer empty =
+        field
+            .find("empty")
+            .map(
+                word ->
+                    described
+                        .constants()
+                        .expression(word)
+                        .value(Scope.of(""), Integer.SIZE)
+                        .intValue())
+            .orElse(null);
+    Result.WhenFull whenFull =
+        field
+            .find("when_full")
+            .map(word -> word.constant(Result.WhenFull.class))
+            .orElse(empty == null ? Result.WhenFull.COUNT : Result.WhenFull.WRAP);
+    field
+        .find("empty")
+        .ifPresent(
+            word ->
+                word.require(
+                    !field.has("count_at")
+                        && (whenFull == Result.WhenFull.WRAP || whenFull == Result.WhenFull.STOP),
+                    "left out of a list that has a count"));
     int stride =
         field
             .find("stride")
             .map(given -> words(given, entry.bytes(), MAX_STRIDE))
             .orElse(entry.bytes());
-    boolean ownCounter = !field.has("count_at");
-    int countAt = ownCounter ? 0 : words(field.get("count_at"), 0, MAX_OFFSET);
+    boolean ownCounter = !field.has("count_at") && empty == null;
+    int countAt = field.find("count_at").map(at -> words(at, 0, MAX_OFFSET)).orElse(0);
     int firstAt =
-        ownCounter && !field.has("first_at") ? 0 : words(field.get("first_at"), 0, MAX_OFFSET);
+        field
+            .find("first_at")
+            .map(at -> words(at, 0, MAX_OFFSET))
+            .orElse(field.has("count_at") && countAt == 0 ? entry.bytes() : 0);
     long listEnd = firstAt + capacity.size(Scope.of("").with(Variable.COUNT, maxBatch)) * stride;
-    if (!ownCounter) {
+    if (field.has("count_at")) {
       field
           .get("count_at")
           .require(
@@ -111,7 +170,7 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
                 .find("bytes")
                 .map(bytes -> values.expression(bytes).atLeast(needed))
                 .orElse(needed),
-            new Storage.Cleared(),
+            new Storage.Cleared(empty == null ? 0 : empty),
             1);
     return new ResultLayoutReader(
         new Result.Found(
@@ -121,11 +180,17 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
             stride,
             entry,
             ownCounter ? COUNT_BUFFER : Result.BUFFER,
-            countAt),
+            countAt,
+            empty,
+            whenFull,
+            field
+                .find("target")
+                .map(target -> described.constants().expression(target).value(Scope.of(""), bits))
+                .orElse(null)),
         ownCounter
             ? List.of(
                 list,
-                new Storage(COUNT_BUFFER, Expression.of(Long.BYTES), new Storage.Cleared(), 1))
+                new Storage(COUNT_BUFFER, Expression.of(Long.BYTES), new Storage.Cleared(0), 1))
             : List.of(list));
   }
 

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One lane's source files, and every file of the pack that they include. */
+/** A kernel's source files, and every file of the pack that they include. */
 final class SourceTree {
   private static final Pattern INCLUDE =
       Pattern.compile("(?m)^[ \\t]*#[ \\t]*include[ \\t]*[\"<]([^\">\\n]+)[\">]");
@@ -29,15 +29,13 @@ final class SourceTree {
   private final Map<String, String> files = new TreeMap<>();
   private final Queue<String> unread = new ArrayDeque<>();
 
-  SourceTree(LaneFields fields, PackContents contents) {
+  SourceTree(Field list, List<Field> includes, PackContents contents) {
     this.contents = contents;
-    list = fields.get("sources");
+    this.list = list;
     sources = list.items(1, PackContents.MAX_ENTRIES).stream().map(SourceTree::name).toList();
-    fields
-        .list("includes")
-        .forEach(
-            folder -> folder.require(!contents.lacksFolder(name(folder)), "a folder of the pack"));
-    includeFolders = fields.list("includes").stream().map(SourceTree::name).toList();
+    includes.forEach(
+        folder -> folder.require(!contents.lacksFolder(name(folder)), "a folder of the pack"));
+    includeFolders = includes.stream().map(SourceTree::name).toList();
     unread.addAll(sources);
     // An include may go through a macro, which only the compiler can follow.
     includeFolders.stream()

@@ -5,6 +5,7 @@ import gpubench.pack.PackContents;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Order;
+import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
 import gpubench.recipe.Value;
 import gpubench.recipe.Variable;
@@ -23,6 +24,24 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   private static final List<String> KINDS = List.of("bool", "u32", "u64", "bytes");
   private static final Pattern HEADER = Pattern.compile("header(?:\\[(\\d{1,4}):(\\d{1,4})\\])?");
 
+  static ValueReader ofParameters(Map<String, Long> parameters) {
+    Map<String, Expression> names = new TreeMap<>();
+    parameters.forEach((name, value) -> names.put(name, Expression.of(value)));
+    return new ValueReader(names, 0, 0);
+  }
+
+  ValueReader withLengths(int header, int target) {
+    return new ValueReader(names, header, target);
+  }
+
+  /** Reads a number or an expression, where no name has a value that varies. */
+  int number(Field field, int min, int max) {
+    if (!field.node().isTextual()) {
+      return field.integer(min, max);
+    }
+    return (int) expression(field).between(Scope.of(""), min, max);
+  }
+
   ValueReader with(Variable... variables) {
     Map<String, Expression> more = new TreeMap<>(names);
     more.putAll(Expression.names(Set.of(variables)));
@@ -34,7 +53,9 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
     Map<String, Expression> more = new TreeMap<>(names);
     buffers.stream()
         .filter(
-            buffer -> !buffer.followsTheBatch() || names.containsKey(Variable.NONCE.identifier()))
+            buffer ->
+                !buffer.followsTheBatch()
+                    || names.containsKey(Variable.NONCES_PER_THREAD.identifier()))
         .forEach(buffer -> more.put(buffer.name() + ".bytes", buffer.bytes()));
     return new ValueReader(more, headerBytes, targetBytes);
   }
@@ -47,16 +68,22 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   }
 
   Operand operand(Field field, Collection<String> buffers) {
+    if (field.node().has("local")) {
+      return new Operand.Local(expression(field.allowing("local").get("local")));
+    }
     if (!field.node().has("buffer")) {
       return value(field);
     }
-    Field name = field.allowing("buffer").get("buffer");
+    return Operand.buffer(bufferName(field.allowing("buffer").get("buffer"), buffers));
+  }
+
+  static String bufferName(Field name, Collection<String> buffers) {
     name.require(
         buffers.contains(name.text()),
         buffers.isEmpty()
             ? "left out, since no buffer is usable there"
             : "one of the buffers that are usable there: " + String.join(", ", buffers));
-    return Operand.buffer(name.text());
+    return name.text();
   }
 
   Value value(Field field) {

@@ -1,13 +1,13 @@
 package gpubench.family.ethash;
 
 import gpubench.hash.Reference;
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
 /** An algorithm over Ethash's cache and dataset. */
-public interface EpochAlgorithm extends Algorithm {
+public interface EpochAlgorithm extends BuiltInAlgorithm {
   int READS_PER_HASH = 64;
 
   /** As it is written in a sentence. */

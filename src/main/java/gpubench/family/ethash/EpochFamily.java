@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.text.Json;
 import java.util.List;
 
@@ -31,7 +31,7 @@ public abstract class EpochFamily extends BuiltInFamily {
   }
 
   @Override
-  protected final Algorithm algorithm(Field parameters) {
+  protected final BuiltInAlgorithm algorithm(Field parameters) {
     int block = parameters.allowing("block", "dataset_mib").get("block").integer(0, lastBlock());
     return at(
         block,

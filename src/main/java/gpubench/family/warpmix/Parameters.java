@@ -3,7 +3,7 @@ package gpubench.family.warpmix;
 import gpubench.hash.Reference;
 import gpubench.hash.Sha256;
 import gpubench.hash.Words;
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Recipe;
 import gpubench.text.Text;
 import java.util.Map;
@@ -11,7 +11,7 @@ import java.util.Map;
 /** What fixes one warpmix hash. {@code cacheMib} is 0 for a closed-form dataset. */
 record Parameters(
     DatasetKind datasetKind, String datasetSeed, String programSeed, int cacheMib, int datasetMib)
-    implements Algorithm {
+    implements BuiltInAlgorithm {
   static final int MAX_CACHE_MIB = 1024;
   static final int MAX_DATASET_MIB = 16383;
 

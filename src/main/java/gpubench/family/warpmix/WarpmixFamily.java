@@ -5,7 +5,7 @@ import gpubench.Failure;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -41,7 +41,7 @@ public final class WarpmixFamily extends BuiltInFamily {
   }
 
   @Override
-  protected Algorithm algorithm(Field field) {
+  protected BuiltInAlgorithm algorithm(Field field) {
     field.allowing("dataset_kind", "dataset_seed", "program_seed", "cache_mib", "dataset_mib");
     Parameters.DatasetKind kind = field.get("dataset_kind").constant(Parameters.DatasetKind.class);
     boolean hasCache = kind == Parameters.DatasetKind.MEMORY_HARD;

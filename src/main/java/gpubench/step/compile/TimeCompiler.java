@@ -22,6 +22,7 @@ import gpubench.task.Task;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongToDoubleFunction;
@@ -53,9 +54,13 @@ record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int sampl
         compiler == Compiler.NVCC
             ? context.cuda.nvccFor(card.architecture())
             : context.cuda.nvrtc(card);
-    Source source = pack.source(Role.HONEST, shape);
+    Set<Source> sources = pack.sources(Role.HONEST, shape, pack.datasetMib()).keySet();
     return time(
-        salt -> millis(() -> tool.compile(source.salted(salt), card.architecture())),
+        salt ->
+            millis(
+                () ->
+                    sources.forEach(
+                        source -> tool.compile(source.salted(salt), card.architecture()))),
         tool.version().toString(),
         context.progress);
   }
@@ -79,7 +84,7 @@ record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int sampl
                   shape,
                   source -> loaded.openDevice().device().compile(source.salted(salt)))) {
             return kernel.program.buildMs()
-                + (launchesEmpty ? 0 : millis(() -> kernel.runUntimed(mib, kernel.wholeGroups(1))));
+                + (launchesEmpty ? 0 : millis(() -> kernel.batches.runTheLeast(mib)));
           }
         },
         loaded.openDevice().device().info().driver(),

@@ -6,6 +6,7 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.device.LibcApi;
@@ -42,6 +43,6 @@ class OpenClDeviceTest {
             TestDevices.answering(LibcApi.class, Map.of()))
         .compile(Source.of("a kernel", "").withOption("-cl-std=CL1.2"))
         .kernel("hash")
-        .launch(1, 256, 0, List.of());
+        .launch(Grid.line(1, 256), List.of());
   }
 }

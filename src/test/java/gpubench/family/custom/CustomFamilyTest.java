@@ -74,7 +74,12 @@ class CustomFamilyTest {
           pack.json    | "first_at": 4               | "first_at": 0                   | a place where no entry's nonce lies
           pack.json    | {"u32": "nonce"}            | {"u32": "nonce + count"}        | comes to 4294967296
           pack.json    | "nonce_bits": 32            | "nonce_bits": 32, "hash": {}    | field hash has no effect
-          pack.json    | "group_size": 128,          | "group_size":96,"max_batch":512,| a multiple of 96
+          pack.json    | "group_size": 128,          | "group_size":96,"batch":512,    | a multiple of 96, but batch is 512
+          pack.json    | ${group_size}               | ${count}                        | has count in a macro
+          pack.json    | "nonce_bits": 32            | "parameters": {"Count": 1}      | parameters.Count needs another name
+          pack.json    | "first_at": 4               | "empty": 0                      | left out of a list that has a count
+          pack.json    | {"u32": "nonce"}            | {"local": 4}                    | arguments[1] does not exist on the cuda lane
+          pack.json    | "entry": "miner::search",   | "entry":"s","group_size":[8,8], | a list no longer than that in threads
           vectors.json | "nonce": 0,                 | "nonce": "10",                  | cases[0].nonce is '10'
           vectors.json | "nonce": 0,                 | "nonce": 4294967296,            | from 0 to 2^32 - 1
           vectors.json | "nonce": 0,                 | "nonce": 4294967295,            | no other case of the same header and size covers
@@ -93,12 +98,16 @@ class CustomFamilyTest {
       strings = {
         "examples/found-list",
         "examples/sha256d",
+        "examples/two-stage",
         "src/test/resources/every-field",
+        "any-launch",
         "starter"
       })
   void theReaderAndTheSchemaTakeThePackAndRefuseAnyMisspeltField(String name) throws IOException {
     if (name.equals("starter")) {
       TestPacks.make(folder, "custom", "a \"starter\"", Map.of());
+    } else if (name.equals("any-launch")) {
+      TestPacks.anyLaunch(folder);
     } else {
       TestPacks.copy(Path.of(name), folder);
     }
@@ -119,9 +128,15 @@ class CustomFamilyTest {
     }
   }
 
-  @Test
-  void aManifestWithAnyValueReplacedIsEitherReadOrRefusedAsBadInput() throws IOException {
-    TestPacks.copy(Path.of("src/test/resources/every-field"), folder);
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aManifestWithAnyValueReplacedIsEitherReadOrRefusedAsBadInput(boolean staged)
+      throws IOException {
+    if (staged) {
+      TestPacks.anyLaunch(folder);
+    } else {
+      TestPacks.copy(Path.of("src/test/resources/every-field"), folder);
+    }
     String original = Files.readString(folder.resolve("pack.json"));
     List<MatchResult> values =
         Pattern.compile("(?<=: )(\"[^\"]*\"|\\d+|true|\\{[^{}]*\\}|\\[[^\\[\\]]*\\])")
@@ -218,7 +233,8 @@ class CustomFamilyTest {
             : node.propertyStream()
                 .flatMap(
                     field ->
-                        Set.of("defines", "tuning", "buffers", "symbols").contains(field.getKey())
+                        Set.of("parameters", "defines", "tuning", "buffers", "symbols")
+                                .contains(field.getKey())
                             ? field.getValue().valueStream()
                             : Stream.of(field.getValue()));
     return Stream.concat(

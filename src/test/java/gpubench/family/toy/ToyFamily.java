@@ -5,7 +5,7 @@ import gpubench.hash.Reference;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Memory;
 import gpubench.recipe.Operand;
@@ -43,7 +43,7 @@ public final class ToyFamily extends BuiltInFamily {
   }
 
   @Override
-  protected Algorithm algorithm(Field parameters) {
+  protected BuiltInAlgorithm algorithm(Field parameters) {
     return new Toy(parameters.allowing("words").get("words").integer(1, 64));
   }
 
@@ -53,7 +53,7 @@ public final class ToyFamily extends BuiltInFamily {
         .put("words", choices.get("--words").map(words -> words.integer(1, 64)).orElse(16));
   }
 
-  private record Toy(int words) implements Algorithm, Reference {
+  private record Toy(int words) implements BuiltInAlgorithm, Reference {
     private static final long FACTOR = 6364136223846793005L;
 
     @Override

@@ -1,0 +1,111 @@
+package gpubench.family.custom;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import gpubench.Failure;
+import gpubench.hash.Reference;
+import gpubench.pack.Field;
+import gpubench.pack.PackContents;
+import gpubench.text.SavedText;
+import gpubench.text.Text;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A program that a manifest names. It runs in the pack's folder, with no shell. {@code origin} is
+ * where it was written.
+ */
+record UserCommand(
+    String origin, List<String> words, URI folder, Map<String, Long> parameters, int seconds) {
+  // No list of secrets is complete, so only what finds a program and its libraries is passed on.
+  private static final Pattern PASSED_ON =
+      Pattern.compile(
+          "PATH|HOME|TMPDIR|LANG|LC_[A-Z]+|LD_LIBRARY_PATH|PYTHON(PATH|HOME)|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME");
+  private static final int USUAL_SECONDS = 60;
+  private static final int MOST_SECONDS = 3000;
+  private static final int MOST_SOURCE_BYTES = 16 << 20;
+
+  static UserCommand read(Field field, URI folder, Map<String, Long> parameters) {
+    Field command = field.get("command");
+    command.require(
+        command.node().isArray(), "a list of words, such as [\"python3\", \"reference.py\"]");
+    List<Field> words = command.items(1, PackContents.MAX_ENTRIES);
+    words.forEach(word -> word.require(!word.text().contains("\0"), "free of the character 0"));
+    return new UserCommand(
+        command.origin(),
+        words.stream().map(Field::text).toList(),
+        folder,
+        parameters,
+        field.find("seconds").map(limit -> limit.integer(1, MOST_SECONDS)).orElse(USUAL_SECONDS));
+  }
+
+  /** Adds the pack's files that the command names to the digest, and returns their digests. */
+  static List<String> files(Field field, PackContents contents) {
+    Stream<Field> named =
+        field.get("command").items(1, PackContents.MAX_ENTRIES).stream()
+            .filter(
+                word ->
+                    word.text().matches("(\\./)?\\w[\\w .+/-]{0,90}")
+                        && !word.text().contains(".."))
+            .map(
+                word ->
+                    new Field(
+                        word.file(),
+                        word.path(),
+                        TextNode.valueOf(word.text().replaceFirst("^\\./", ""))))
+            .filter(word -> contents.exists(word.text()));
+    return Stream.concat(
+            named,
+            field.find("files").stream()
+                .flatMap(list -> list.items(0, PackContents.MAX_ENTRIES).stream()))
+        .map(file -> contents.data(file).sha256())
+        .toList();
+  }
+
+  RunningCommand start(int datasetMib) {
+    ProcessBuilder builder = new ProcessBuilder(words).directory(Path.of(folder).toFile());
+    Map<String, String> environment = builder.environment();
+    environment.keySet().removeIf(PASSED_ON.asMatchPredicate().negate());
+    parameters.forEach(
+        (name, value) ->
+            environment.put("GPUBENCH_" + name.toUpperCase(Locale.ROOT), value.toString()));
+    environment.put("GPUBENCH_DATASET_MIB", String.valueOf(datasetMib));
+    try {
+      return new RunningCommand(this, builder.start());
+    } catch (IOException e) {
+      throw new Reference.Missing(
+          sentence(
+              "cannot be started: " + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
+              "Install it, or correct the command."));
+    }
+  }
+
+  /** Runs it to its end, and returns what it has printed. */
+  String output(int datasetMib) {
+    try (RunningCommand running = start(datasetMib)) {
+      byte[] printed =
+          running.inTime(
+              "Make it faster, or raise seconds beside it.",
+              process -> {
+                process.getOutputStream().close();
+                return process.getInputStream().readNBytes(MOST_SOURCE_BYTES);
+              });
+      if (printed.length == 0 || !running.succeeded()) {
+        throw Failure.BAD_INPUT.error(
+            running.ending(printed.length == 0 ? " with no source printed" : ""));
+      }
+      return SavedText.decode(printed);
+    }
+  }
+
+  String sentence(String what, String fix) {
+    return Text.oneLine(
+        String.format("%s (%s) %s. %s", origin, String.join(" ", words), what, fix));
+  }
+}

@@ -1,0 +1,158 @@
+package gpubench.pack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Failure;
+import gpubench.hash.Reference;
+import gpubench.recipe.Algorithm;
+import gpubench.recipe.Result;
+import gpubench.system.AtomicFile;
+import gpubench.text.Json;
+import gpubench.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Stores the answers of a custom pack's reference as its vectors. */
+public final class VectorsWriter {
+  /** The file of a pack that has its own reference program and names no vectors. */
+  public static final String USUAL_FILE = "vectors.json";
+
+  private static final int LOW_HASHES = 8;
+  private static final int MOST_SEARCHED = 1 << 16;
+  private static final long SEARCH_NANOS = 3_000_000_000L;
+  private static final long HIGH_NONCE = 1L << 30;
+
+  private VectorsWriter() {}
+
+  /**
+   * Takes further sizes, of which those that the pack cannot run are left out. Returns what was
+   * done.
+   */
+  public static List<String> store(Path folder, List<Integer> sizes) {
+    PackFiles files = new PackFiles.Folder(folder);
+    Field manifest = Field.root(files.describe(Packs.MANIFEST), files.read(Packs.MANIFEST));
+    if (!manifest.has(Design.REFERENCE)) {
+      throw Failure.BAD_INPUT.error(
+          "%s names no reference, so nothing can compute its vectors. Add reference.command to a"
+              + " custom pack; docs/custom.md shows how.",
+          manifest.file());
+    }
+    String name = manifest.find("vectors").map(PackContents::fileName).orElse(USUAL_FILE);
+    // The old hashes may no longer suit the manifest, so only their header is kept.
+    ObjectNode json = Json.object();
+    if (files.exists(name)) {
+      JsonNode old = Field.root(files.describe(name), files.read(name)).node();
+      json.put(
+          "header",
+          Objects.requireNonNullElse(
+                  old.has("header") ? old.get("header") : old.findValue("header"),
+                  json.textNode(""))
+              .asText());
+    } else {
+      json.put("header", Vectors.usualHeader());
+    }
+    Pack pack = PackReader.read(files, Map.of(name, Json.pretty(json)));
+    List<Integer> mibs =
+        Stream.concat(Stream.of(pack.datasetMib()), sizes.stream())
+            .distinct()
+            .filter(mib -> pack.objectionTo(mib).isEmpty())
+            .toList();
+    List<Vectors.Warp> warps = answers(pack, mibs);
+    for (Vectors.Warp warp : warps) {
+      ObjectNode entry = json.withArray("cases").addObject().put("nonce", Text.hex(warp.nonce()));
+      if (warp.datasetMib() != pack.datasetMib()) {
+        entry.put("dataset_mib", warp.datasetMib());
+      }
+      addHashes(entry, warp, pack.algorithm().orElseThrow());
+    }
+    List<String> lines = new ArrayList<>();
+    try {
+      Path file = folder.resolve(name);
+      if (files.exists(name) && !files.read(name).equals(Json.pretty(json))) {
+        Path kept =
+            IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> folder.resolve(name + ".old" + number))
+                .filter(path -> !Files.exists(path))
+                .findFirst()
+                .orElseThrow();
+        lines.add("the old file is kept as " + Files.copy(file, kept));
+      }
+      AtomicFile.replace(file, Json.pretty(json).getBytes(UTF_8));
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot write " + files.describe(name), e, "Make the folder writable.");
+    }
+    lines.add(
+        String.format(
+            "stored %s hashes in %s%s",
+            warps.stream().mapToInt(warp -> warp.hashes().size()).sum(),
+            files.describe(name),
+            pack.datasetMib() == 0
+                ? ""
+                : ", at "
+                    + mibs.stream().sorted().map(String::valueOf).collect(Collectors.joining(", "))
+                    + " MiB"));
+    if (!manifest.has("vectors") && !pack.design().commands().containsKey(Design.REFERENCE)) {
+      lines.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
+    }
+    return lines;
+  }
+
+  static void addHashes(ObjectNode entry, Vectors.Warp warp, Algorithm algorithm) {
+    for (String hash : warp.hashes()) {
+      int digits = hash.length() - 2 * algorithm.mixBytes();
+      entry.withArray("hashes").add(hash.substring(0, digits));
+      if (algorithm.mixBytes() > 0) {
+        entry.withArray("mixes").add(hash.substring(digits));
+      }
+    }
+  }
+
+  private static List<Vectors.Warp> answers(Pack pack, List<Integer> mibs) {
+    boolean limited =
+        pack.design().recipes().values().stream()
+            .anyMatch(
+                recipe -> recipe.result() instanceof Result.Found found && !found.takesAnyTarget());
+    List<Vectors.Warp> warps = new ArrayList<>();
+    try (Reference reference = pack.algorithm().orElseThrow().newReference()) {
+      for (int mib : mibs) {
+        (mib == pack.datasetMib()
+                ? pack.vectors().warps()
+                : List.of(pack.vectors().warps().getLast().toBeComputedAt(mib)))
+            .forEach(warp -> warps.add(warp.computedBy(reference)));
+        if (limited) {
+          warps.addAll(lowest(reference, pack.vectors().header(), mib));
+        }
+      }
+    }
+    return warps;
+  }
+
+  /** A list that cannot take every target can prove only low hashes. */
+  private static List<Vectors.Warp> lowest(Reference reference, String header, int mib) {
+    List<Vectors.Warp> all = new ArrayList<>();
+    long end = System.nanoTime() + SEARCH_NANOS;
+    while (all.size() < MOST_SEARCHED && System.nanoTime() - end < 0) {
+      reference
+          .hashes(header, HIGH_NONCE + all.size(), Reference.WARP, mib)
+          .forEach(
+              hash ->
+                  all.add(new Vectors.Warp(header, mib, HIGH_NONCE + all.size(), List.of(hash))));
+    }
+    return all.stream()
+        .sorted(Comparator.comparing(warp -> warp.hashes().getFirst()))
+        .limit(LOW_HASHES)
+        .toList();
+  }
+}
