@@ -3,11 +3,15 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
+import gpubench.text.Json;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +72,41 @@ class AnyLaunchIT {
     TestPacks.edit(pack, "pack.json", "\"${rounds}\"", "\"${rounds * count}\"");
     Cli.onPocl(folder).run(SHORT + "--sweep none").expect(0);
     assertThat(SavedRun.in(folder).cells()).contains("96/96 PASS");
+  }
+
+  @Test
+  void whatSetUpMakesOfEachHeaderCanBePassedByValue() throws Exception {
+    Path pack = TestPacks.example("two-stage", folder.resolve("pack"));
+    TestPacks.edit(
+        pack,
+        "kernels.c",
+        "// One thread",
+        "KERNEL void keep(GLOBAL Header *kept, Header header) { kept[1] = header; }\n//");
+    TestPacks.edit(pack, "pack.json", "{\"bytes\": \"header\"}", "{\"contents\": \"kept[32:64]\"}");
+    TestPacks.edit(pack, "pack.json", "\"buffers\": {", "\"buffers\": {\"kept\": {\"bytes\": 64},");
+    TestPacks.edit(
+        pack,
+        "pack.json",
+        "\"setup\": [",
+        "\"setup\": [{\"entry\": \"keep\", \"items\": 1, \"arguments\": [{\"buffer\": \"kept\"},"
+            + " {\"bytes\": \"header\"}]},");
+    ObjectNode vectors = Json.object();
+    for (String header : List.of("11".repeat(32), "22".repeat(32))) {
+      String line =
+          Cli.gpubench(folder)
+              .run("hash --pack pack --on reference --nonce 5 --header", header)
+              .expect(0)
+              .out();
+      vectors
+          .withArray("cases")
+          .addObject()
+          .put("header", header)
+          .put("nonce", 5)
+          .put("hash", line.substring(17, 33));
+    }
+    Files.writeString(pack.resolve("vectors.json"), vectors.toString());
+    assertThat(Cli.onPocl(folder).run("gate --pack pack").expect(0).out())
+        .endsWith("OVERALL: PASS (2/2)\n");
   }
 
   @Test

@@ -127,7 +127,9 @@ class CudaIT {
         pack, "pack.json", "\"group_size\": 128,", "\"group_size\": 128, \"max_batch\": 512,");
     assertThat(
             Cli.onCudaSim(folder)
-                .run("run --minutes 0.005 --batches 1 --iter 1 --tune-seconds 600 --pack pack")
+                .run(
+                    "run --minutes 0.005 --batches 1 --iter 1 --tune-seconds 600 --pack pack"
+                        + " --pack2 none")
                 .expect(0)
                 .err())
         .contains("part of the device was idle in: raw", "max_batch holds a launch to 512 nonces");

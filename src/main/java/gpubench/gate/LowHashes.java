@@ -7,6 +7,7 @@ import gpubench.kernel.HitTally;
 import gpubench.kernel.Job;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
+import gpubench.result.GateResult;
 import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -65,6 +66,26 @@ public final class LowHashes {
   /** Returns how many hashes were shown to be right, from the vectors or the reference. */
   public int proved() {
     return proved;
+  }
+
+  /** Returns the gate's line, which fails unless some hash was proved. */
+  GateResult.Check check(int batch) {
+    String low =
+        String.format(
+            "%0" + 2 * list.layout().hashBytes() + "x",
+            list.targetForHits(1, kernel.wholeGroups(1)));
+    return GateResult.Check.of(
+        "low hashes",
+        fault()
+            .or(
+                () ->
+                    Optional.of(
+                            "no known hash is low enough for this list; add vectors that start"
+                                + " below "
+                                + low
+                                + ", or a reference")
+                        .filter(_ -> proved == 0)),
+        proved + " proved, and " + moved + " found at random places among " + batch + " nonces");
   }
 
   int vectorsProved() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.hash.Words;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Operand;
 import gpubench.recipe.Pipeline;
@@ -25,6 +26,8 @@ public final class Buffers implements AutoCloseable {
   private final OpenDevice openDevice;
   private final Map<String, SplitBuffer> tables = new HashMap<>();
   private final Map<String, ByteBuffer> lastData = new HashMap<>();
+
+  private final Map<Operand.Contents, Argument> contents = new HashMap<>();
 
   Buffers(LoadedPack loaded) {
     this.loaded = loaded;
@@ -56,6 +59,20 @@ public final class Buffers implements AutoCloseable {
       }
     }
     return writers;
+  }
+
+  /** A read waits for the queue, so it is made once for each set-up. */
+  Argument contents(Operand.Contents part) {
+    return contents.computeIfAbsent(
+        part,
+        _ ->
+            new Argument.Value(
+                Words.bytes(
+                    get(part.name()).part(0).read(part.from(), part.length() / Integer.BYTES))));
+  }
+
+  void forgetContents() {
+    contents.clear();
   }
 
   /** Returns a buffer that a launch has used. */

@@ -124,6 +124,7 @@ public final class PackProgram implements AutoCloseable {
         operand ->
             switch (operand) {
               case Operand.Buffer buffer -> buffers.apply(buffer);
+              case Operand.Contents contents -> loaded.setup().buffers().contents(contents);
               case Operand.Local local ->
                   new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
               case Value value -> new Argument.Value(value.bytes(all));

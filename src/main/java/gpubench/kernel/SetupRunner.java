@@ -151,6 +151,7 @@ public final class SetupRunner implements AutoCloseable {
     for (; kernelsDone < kernels; kernelsDone++) {
       run(recipe.setup().get(kernelsDone), scope(mib));
       kernelsEverRun++;
+      buffers.forgetContents();
     }
   }
 

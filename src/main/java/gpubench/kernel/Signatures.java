@@ -95,7 +95,7 @@ public final class Signatures {
       boolean fits =
           switch (wanted.kind()) {
             case BUFFER -> buffer;
-            case VALUE -> given instanceof Value && sized;
+            case VALUE -> (given instanceof Value || given instanceof Operand.Contents) && sized;
             case LOCAL_MEMORY -> given instanceof Operand.Local;
             case UNKNOWN -> sized;
           };
@@ -123,7 +123,11 @@ public final class Signatures {
   }
 
   private static int bytes(Operand operand) {
-    return operand instanceof Value value ? value.length() : Long.BYTES;
+    return switch (operand) {
+      case Value value -> value.length();
+      case Operand.Contents contents -> contents.length();
+      default -> Long.BYTES;
+    };
   }
 
   /** The name itself, or the one C++ name that is made of it. */

@@ -78,13 +78,14 @@ public record Expression(
   }
 
   public long between(Scope scope, long min, long max) {
-    long value = size(scope);
-    if (value < min || value > max) {
+    BigInteger value = function.apply(scope);
+    if (value.compareTo(BigInteger.valueOf(min)) < 0
+        || value.compareTo(BigInteger.valueOf(max)) > 0) {
       throw Failure.BAD_INPUT.error(
           "%s is '%s' and comes to %s, but must be from %s to %s.",
           origin, Text.oneLine(text), value, min, max);
     }
-    return value;
+    return value.longValue();
   }
 
   /** Evaluates a size or a count. */

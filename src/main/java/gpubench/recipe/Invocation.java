@@ -62,9 +62,11 @@ public record Invocation(
     return operands()
         .flatMap(
             operand ->
-                operand instanceof Operand.Buffer buffer
-                    ? Stream.of(buffer.name())
-                    : Stream.empty())
+                switch (operand) {
+                  case Operand.Buffer buffer -> Stream.of(buffer.name());
+                  case Operand.Contents contents -> Stream.of(contents.name());
+                  default -> Stream.<String>empty();
+                })
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 

@@ -101,8 +101,8 @@ final class SizeLimit {
     for (Pipeline hash : tried.hashes().values()) {
       tried.requireABatch(hash, shape.settings());
       for (Invocation kernel : hash.stages()) {
-        evaluate(kernel, scope.with(Variable.LOOP, 0));
-        evaluate(kernel, scope.with(Variable.LOOP, kernel.repeat() - 1));
+        evaluate(tried, kernel, scope.with(Variable.LOOP, 0));
+        evaluate(tried, kernel, scope.with(Variable.LOOP, kernel.repeat() - 1));
         requireAGrid(kernel, scope, tried.maxBatch());
       }
     }
@@ -112,6 +112,7 @@ final class SizeLimit {
               .items()
               .value(scope, kernel.takesSlices() ? Expression.SIZE_BITS : Integer.SIZE - 1);
       evaluate(
+          tried,
           kernel.invocation(),
           scope.with(Variable.FIRST, items.subtract(BigInteger.ONE).max(BigInteger.ZERO)));
     }
@@ -130,7 +131,7 @@ final class SizeLimit {
     }
   }
 
-  private static void evaluate(Invocation kernel, Scope launch) {
+  private static void evaluate(Recipe tried, Invocation kernel, Scope launch) {
     Geometry geometry = kernel.geometry();
     if (geometry.groupThreads(launch) > Shape.MAX_SIZE) {
       throw Failure.BAD_INPUT.error(
@@ -149,6 +150,23 @@ final class SizeLimit {
                 value.requireFits(scope);
               } else if (operand instanceof Operand.Local local) {
                 local.bytes().requireFits(scope, MEMORY_BITS);
+              } else if (operand instanceof Operand.Contents part) {
+                boolean built =
+                    tried.setup().stream()
+                        .anyMatch(
+                            setup ->
+                                setup
+                                    .invocation()
+                                    .operands()
+                                    .anyMatch(Operand.buffer(part.name())::equals));
+                if (!built
+                    || tried.buffer(part.name()).orElseThrow().bytes().size(scope)
+                        < part.from() + part.length()) {
+                  throw Failure.BAD_INPUT.error(
+                      "%s takes the contents of %s up to byte %s. Make that buffer so large, and"
+                          + " let a set-up kernel write it.",
+                      kernel.origin(), part.name(), part.from() + part.length());
+                }
               }
             });
   }

@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 record ValueReader(Map<String, Expression> names, int headerBytes, int targetBytes) {
   private static final int MAX_BYTES = 1 << 16;
   private static final List<String> KINDS = List.of("bool", "u32", "u64", "bytes");
+  private static final Pattern CONTENTS = Pattern.compile("(\\w+)\\[(\\d{1,4}):(\\d{1,4})\\]");
   private static final Pattern HEADER = Pattern.compile("header(?:\\[(\\d{1,4}):(\\d{1,4})\\])?");
 
   static ValueReader ofParameters(Map<String, Long> parameters) {
@@ -68,6 +69,9 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   }
 
   Operand operand(Field field, Collection<String> buffers) {
+    if (field.node().has("contents")) {
+      return contents(field.allowing("contents").get("contents"), buffers);
+    }
     if (field.node().has("local")) {
       return new Operand.Local(expression(field.allowing("local").get("local")));
     }
@@ -75,6 +79,17 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
       return value(field);
     }
     return Operand.buffer(bufferName(field.allowing("buffer").get("buffer"), buffers));
+  }
+
+  private Operand contents(Field field, Collection<String> buffers) {
+    Matcher part = CONTENTS.matcher(field.text().replaceAll("\\s", ""));
+    field.require(
+        part.matches() && buffers.contains(part.group(1)),
+        "part of a buffer that is usable there, such as midstate[0:16]");
+    int from = Integer.parseInt(part.group(2));
+    int to = Integer.parseInt(part.group(3));
+    field.require(from < to && (from | to) % Integer.BYTES == 0, "whole 32-bit words");
+    return new Operand.Contents(part.group(1), from, to - from);
   }
 
   static String bufferName(Field name, Collection<String> buffers) {
