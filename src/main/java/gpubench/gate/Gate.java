@@ -205,7 +205,8 @@ public final class Gate {
     if (loaded.recipe().result() instanceof Result.Found && !anyVectorListed) {
       skipped.put(
           "list entries",
-          "no vector was seen in a list; the lower a vector's hash, the less its list overflows");
+          "no vector was seen in a list; the lower a vector's hash, the less its list overflows,"
+              + " and 'pack vectors' stores 96 from a reference");
     }
   }
 

@@ -4,6 +4,7 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.pack.Design;
 import gpubench.pack.Pack;
+import gpubench.recipe.Guarantee;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,12 +68,23 @@ public record GateResult(
     return Failure.WRONG_RESULTS.error(
         "pack %s fails the gate: %s. If the pack is your own or was edited, check its kernel,"
             + " manifest and vectors; if not, the device or its compiler is at fault.%s",
-        pack.name(),
-        firstFailure().orElseThrow(),
+        pack.name(), firstFailure().orElseThrow(), hints(pack));
+  }
+
+  private static String hints(Pack pack) {
+    String vectors =
         pack.design().commands().containsKey(Design.REFERENCE)
-            ? " Its reference may be what is wrong, and 'pack vectors' renews stored vectors."
+            ? " Its reference may be what is wrong"
+                + (pack.vectors().lackHashes()
+                    ? "."
+                    : ", or its stored vectors, which 'pack vectors' renews.")
             : pack.algorithm().isEmpty() && !pack.changes().isEmpty()
                 ? " With no reference, its vectors cannot follow --set."
-                : "");
+                : "";
+    return vectors
+        + (pack.guarantees(Guarantee.KNOWN_ARGUMENTS)
+            ? ""
+            : " Threads that share memory with no barrier are right only where they run in"
+                + " lockstep, and never on a CPU.");
   }
 }
