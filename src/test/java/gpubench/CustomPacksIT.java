@@ -85,7 +85,7 @@ class CustomPacksIT {
       delimiter = '|',
       textBlock =
           """
-          > target  | >= target                  | but it is not found with that as the target
+          > target  | >= target                  | as the target; the kernel compares with <
           > target  | >> 8 > target >> 8         | but it is found below that
           if (walk( | if (*(volatile __global uint *)count) return; if (walk( | whole batch: FAIL
           = nonce;  | = get_global_offset(0);    | twice

@@ -104,7 +104,12 @@ class FoundListsIT {
 
   @Test
   void hashSearchesTheTargetOfAListThatHoldsFewHits() throws Exception {
-    pack(Kind.BIG_ENDIAN);
+    TestPacks.edit(pack(Kind.BIG_ENDIAN), "list.c", "state > target", "state >= target");
+    TestPacks.edit(
+        folder.resolve("pack"),
+        "pack.json",
+        "{\"u64\": \"target\"}",
+        "{\"bytes\": \"target + 1\", \"order\": \"little\"}");
     String hash = "hash --pack pack --count 3 --nonce 00000001000000fe --header " + HEADER;
     assertThat(Cli.onPocl(folder).run(hash).expect(0).out())
         .startsWith("00000001000000fe ")

@@ -212,7 +212,7 @@ public final class Gate {
 
   private void checkLowHashes(FoundList list, int batch) {
     LowHashes low = new LowHashes(list, warps, batch, LowHashes.Effort.GATE);
-    if (low.vectorsProved() < total) {
+    if (low.vectorsProved() < total && low.fault().isEmpty()) {
       skipped.put(
           "high vectors",
           (total - low.vectorsProved())
@@ -220,7 +220,7 @@ public final class Gate {
               + total
               + " cannot be shown in a list of this kind");
     }
-    if (low.moved() == 0) {
+    if (low.moved() == 0 && low.fault().isEmpty()) {
       skipped.put("whole batch", "no hit was found that could be moved about in a batch");
     }
     lacksLowVectors = low.proved() == 0 && low.fault().isEmpty();

@@ -207,8 +207,10 @@ public final class LowHashes {
     if (!hits.nonces().contains(nonce)) {
       if (hits.complete()) {
         wrong(
-            list.expected(job.withTarget(layout.target(hash)), nonce)
-                + ", but it is not found with a target that it meets");
+            layout.fixedTarget() == null
+                ? list.missing(job, nonce)
+                : list.expected(job.withTarget(layout.target(hash)), nonce)
+                    + ", but it is not found");
       }
       return false;
     }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntSupplier;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how many nonces a kernel's launches take: whole waves, within the pack's bounds. */
@@ -24,6 +25,7 @@ public final class Batches {
 
   private final DeviceInfo device;
   private final Launcher launcher;
+  private final IntToLongFunction groupsOfCount;
   private final int multiple;
   private final int noncesPerGroup;
   private final boolean fixed;
@@ -35,8 +37,18 @@ public final class Batches {
   private String limit;
   private @Nullable Wave wave;
 
-  /** The kernel can stop after any {@code multiple} nonces. */
-  Batches(DeviceInfo device, Recipe recipe, int noncesPerGroup, int multiple, Launcher launcher) {
+  /**
+   * The kernel can stop after any {@code multiple} nonces. The groups are those of its slowest
+   * stage.
+   */
+  Batches(
+      DeviceInfo device,
+      Recipe recipe,
+      int noncesPerGroup,
+      int multiple,
+      Launcher launcher,
+      IntToLongFunction groupsOfCount) {
+    this.groupsOfCount = groupsOfCount;
     this.device = device;
     this.launcher = launcher;
     this.multiple = multiple;
@@ -122,7 +134,7 @@ public final class Batches {
       return Optional.empty();
     }
     String held = limit + " holds a launch to " + Math.min(batch, mostAtOnce()) + " nonces, ";
-    if (most / noncesPerGroup < device.computeUnits()) {
+    if (groupsOfCount.applyAsLong(most / noncesPerGroup * noncesPerGroup) < device.computeUnits()) {
       return Optional.of(
           held + "too few for one group on each of " + device.computeUnits() + " compute units");
     }

@@ -142,8 +142,19 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     return stray(job, hits)
         .or(
             () ->
-                Optional.of(expected(job, nonce) + ", but it is not found with that as the target")
-                    .filter(_ -> hits.complete() && !hits.nonces().contains(nonce)));
+                hits.complete() && !hits.nonces().contains(nonce)
+                    ? Optional.of(missing(job, nonce))
+                    : Optional.empty());
+  }
+
+  /** Words the lack of a nonce whose hash is the job's target, after trying the commonest cause. */
+  public String missing(Job job, long nonce) {
+    boolean strict =
+        job.target().compareTo(layout.easiestTarget()) < 0
+            && run(job.withTarget(job.target().add(BigInteger.ONE))).nonces().contains(nonce);
+    return expected(job, nonce)
+        + ", but it is not found with that as the target"
+        + (strict ? "; the kernel compares with <, so give it target + 1" : "");
   }
 
   /** Names the first listed nonce whose true hash does not meet the target. */

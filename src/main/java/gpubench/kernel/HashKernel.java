@@ -71,7 +71,15 @@ public final class HashKernel implements AutoCloseable {
             ? Reference.WARP
             : Invocation.wholeWarps(Math.max(noncesPerGroup, pipeline.fixedBatch()));
     batches =
-        new Batches(openDevice.device().info(), recipe, noncesPerGroup, multiple, this::runUntimed);
+        new Batches(
+            openDevice.device().info(),
+            recipe,
+            noncesPerGroup,
+            multiple,
+            this::runUntimed,
+            count ->
+                stages.slowest().geometry().groups(shape.settings(), count).stream()
+                    .reduce(1L, Math::multiplyExact));
   }
 
   private static PackProgram compile(

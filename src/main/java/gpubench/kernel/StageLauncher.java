@@ -9,6 +9,7 @@ import gpubench.recipe.Pipeline;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -39,6 +40,10 @@ final class StageLauncher {
   /** Returns the time of each stage, over all launches that have been awaited. */
   List<Long> stageNanos() {
     return LongStream.of(stageNanos).boxed().toList();
+  }
+
+  Invocation slowest() {
+    return pipeline.stages().get(stageNanos().indexOf(Collections.max(stageNanos())));
   }
 
   Device.Launch launch(Scope scope, int count, Function<Operand.Buffer, Argument> buffers) {

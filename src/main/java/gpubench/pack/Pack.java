@@ -16,6 +16,8 @@ import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Role;
 import gpubench.text.Text;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -180,11 +182,24 @@ public final class Pack {
     return role.equals(Role.FILL) ? recipe(lane).fillKernels() : recipe(lane).hash(role).stages();
   }
 
-  /** Returns the last stage of a hash, or the last kernel of the set-up. */
+  /** Returns the kernel that stands for a program: the last of those with the longest source. */
   public Invocation mainKernel(Role role, Lane.Name lane) {
-    return role.equals(Role.FILL) && !recipe(lane).setup().isEmpty()
-        ? recipe(lane).setup().getLast().invocation()
-        : kernels(role, lane).getLast();
+    List<Invocation> kernels =
+        role.equals(Role.FILL) && !recipe(lane).setup().isEmpty()
+            ? recipe(lane).setup().stream().map(Recipe.SetupKernel::invocation).toList()
+            : kernels(role, lane);
+    Shape shape =
+        shapes().stream()
+            .filter(each -> each.requires().lane() == lane)
+            .findFirst()
+            .orElse(shapes().getFirst());
+    return Collections.max(
+        kernels.reversed(),
+        Comparator.comparingInt(
+            kernel ->
+                design.sources().of("", role, kernel, shape, datasetMib()).files().values().stream()
+                    .mapToInt(String::length)
+                    .sum()));
   }
 
   /** A custom pack's kernels go by the names that its manifest has for them. */

@@ -81,7 +81,7 @@ final class Stages implements DeviceContext.Kept {
           Base64.getEncoder().encodeToString(output.image()),
           output.image().length,
           output
-              .registers(attempt.pack().recipe(Lane.Name.CUDA).honest().last().plainEntry())
+              .registers(attempt.pack().mainKernel(Role.HONEST, Lane.Name.CUDA).plainEntry())
               .orElse(null));
     }
   }

@@ -43,7 +43,8 @@ class BatchesTest {
             minBatch,
             maxBatch,
             tiny.guarantees());
-    return new Batches(CARD, recipe, GROUP, GROUP, (_, count) -> time.applyAsLong(count));
+    return new Batches(
+        CARD, recipe, GROUP, GROUP, (_, count) -> time.applyAsLong(count), count -> count / GROUP);
   }
 
   private static Batches batches(IntToLongFunction time) {

@@ -84,6 +84,18 @@ final class KernelBuild {
                                 Expression.parse(value.origin(), found.group(1), values.names()))));
   }
 
+  /** Replaces each placeholder of a text in which no name's value varies. */
+  static String expanded(Field field, ValueReader constants) {
+    return PLACEHOLDER
+        .matcher(field.text())
+        .replaceAll(
+            found ->
+                Expression.parse(field.origin(), found.group(1), constants.names())
+                    .function()
+                    .apply(Scope.of(""))
+                    .toString());
+  }
+
   Set<Variable> compiledIn() {
     return placeholders.values().stream()
         .flatMap(expression -> expression.variables().stream())

@@ -198,8 +198,9 @@ final class LaneReader {
       Field field, ValueReader values, List<String> usable, Geometry threads) {
     boolean cuda = fields.lane() == Lane.Name.CUDA;
     Field entry = field.get("entry");
+    String entryName = KernelBuild.expanded(entry, described.constants());
     entry.require(
-        entry.text().matches("[A-Za-z_][\\w$:]*" + (cuda ? "(\\s*<[\\w :,<>*+-]*>)?" : "")),
+        entryName.matches("[A-Za-z_][\\w$:]*" + (cuda ? "(\\s*<[\\w :,<>*+-]*>)?" : "")),
         cuda
             ? "a kernel's name: plain, with its namespace or template arguments, or mangled"
             : "a kernel's name");
@@ -226,7 +227,7 @@ final class LaneReader {
             .toList();
     return new Invocation(
         field.origin(),
-        entry.text(),
+        entryName,
         arguments.stream().map(argument -> values.operand(argument, usable)).toList(),
         symbols,
         threads,

@@ -135,7 +135,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
           field.items(1, PackContents.MAX_ENTRIES).stream().map(this::value).toList(), order);
     }
     String text = field.text().replaceAll("\\s", "");
-    if (text.equals(Variable.TARGET.identifier())) {
+    if (text.startsWith(Variable.TARGET.identifier())) {
       return new Value.Numeric(expression(field), targetBytes, order);
     }
     Matcher header = HEADER.matcher(text);

@@ -12,12 +12,14 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.device.Lane;
 import gpubench.hash.Sha256;
 import gpubench.hash.Words;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Order;
+import gpubench.recipe.Role;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import java.io.IOException;
@@ -209,6 +211,15 @@ class CustomFamilyTest {
         .contains("the hash kernel of pack starter is not given the dataset's size");
     assertThat(Packs.inFolder(Path.of("examples/sha256d")).objectionTo(32))
         .contains("pack sha256d has no dataset");
+  }
+
+  @Test
+  void theStageWithTheLongestSourceStandsForTheHash() throws IOException {
+    assertThat(
+            Packs.inFolder(TestPacks.anyLaunch(folder))
+                .mainKernel(Role.HONEST, Lane.Name.CUDA)
+                .entry())
+        .isEqualTo("gather<4>");
   }
 
   @Test
