@@ -75,6 +75,8 @@ class OwnReferenceIT {
             .with("OCL_ICD_VENDORS", Files.createDirectory(folder.resolve("none")).toString());
     assertThat(cli.run("pack vectors pack --sweep 2,3").expect(0).out())
         .isEqualTo("stored 160 hashes in pack/vectors.json, at 2, 3, 16 MiB\n");
+    assertThat(cli.run("pack vectors pack --sweep 4").expect(0).out())
+        .endsWith("stored 192 hashes in pack/vectors.json, at 2, 3, 4, 16 MiB\n");
     String first = Files.readString(pack.resolve("vectors.json"));
     assertThat(cli.run("pack check pack --lane opencl --set words=8").expect(0).out())
         .contains("reference: runs python3 reference.py", "words 8");
@@ -83,7 +85,7 @@ class OwnReferenceIT {
     cli.run("pack vectors pack").expect(0);
     assertThat(cli.run("pack check pack --lane opencl").expect(0).out())
         .contains("reproduces the vectors");
-    assertThat(pack.resolve("vectors.json.old1")).hasContent(first);
+    assertThat(pack.resolve("vectors.json.old2")).hasContent(first);
   }
 
   @Test

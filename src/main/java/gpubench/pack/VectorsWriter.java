@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.hash.Reference;
 import gpubench.recipe.Algorithm;
@@ -19,6 +20,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -68,9 +71,12 @@ public final class VectorsWriter {
             .distinct()
             .filter(mib -> pack.objectionTo(mib).isEmpty())
             .toList();
-    List<Vectors.Warp> warps = answers(pack, mibs);
+    List<Vectors.Warp> warps = answers(pack, mibs, earlier(files));
     for (Vectors.Warp warp : warps) {
       ObjectNode entry = json.withArray("cases").addObject().put("nonce", Text.hex(warp.nonce()));
+      if (!warp.header().equals(pack.vectors().header())) {
+        entry.put("header", warp.header());
+      }
       if (warp.datasetMib() != pack.datasetMib()) {
         entry.put("dataset_mib", warp.datasetMib());
       }
@@ -101,7 +107,12 @@ public final class VectorsWriter {
             pack.datasetMib() == 0
                 ? ""
                 : ", at "
-                    + mibs.stream().sorted().map(String::valueOf).collect(Collectors.joining(", "))
+                    + warps.stream()
+                        .map(Vectors.Warp::datasetMib)
+                        .distinct()
+                        .sorted()
+                        .map(String::valueOf)
+                        .collect(Collectors.joining(", "))
                     + " MiB"));
     if (!manifest.has("vectors") && !pack.design().commands().containsKey(Design.REFERENCE)) {
       lines.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
@@ -119,7 +130,18 @@ public final class VectorsWriter {
     }
   }
 
-  private static List<Vectors.Warp> answers(Pack pack, List<Integer> mibs) {
+  private static List<Vectors.Warp> earlier(PackFiles files) {
+    try {
+      return PackReader.read(files).vectors().warps().stream()
+          .filter(warp -> !warp.hashes().isEmpty())
+          .toList();
+    } catch (BenchException outdated) {
+      return List.of();
+    }
+  }
+
+  private static List<Vectors.Warp> answers(
+      Pack pack, List<Integer> mibs, List<Vectors.Warp> earlier) {
     boolean limited =
         pack.design().recipes().values().stream()
             .anyMatch(
@@ -133,6 +155,17 @@ public final class VectorsWriter {
             .forEach(warp -> warps.add(warp.computedBy(reference)));
         if (limited) {
           warps.addAll(lowest(reference, pack.vectors().header(), mib));
+        }
+      }
+      // Published vectors are worth more than ours, so those that still hold are kept.
+      Function<Vectors.Warp, Vectors.Warp> place = warp -> warp.toBeComputedAt(warp.datasetMib());
+      Set<Vectors.Warp> covered = warps.stream().map(place).collect(Collectors.toSet());
+      for (Vectors.Warp warp : earlier) {
+        if (!covered.contains(place.apply(warp))) {
+          Vectors.Warp again = warp.computedBy(reference);
+          if (warp.firstDifference(again.hashes()).isEmpty()) {
+            warps.add(again);
+          }
         }
       }
     }

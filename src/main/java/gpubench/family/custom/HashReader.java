@@ -1,5 +1,6 @@
 package gpubench.family.custom;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import gpubench.hash.Reference;
 import gpubench.pack.Families;
@@ -10,6 +11,8 @@ import gpubench.pack.VectorsReader;
 import gpubench.pack.VectorsWriter;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.BuiltInAlgorithm;
+import gpubench.text.Json;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,10 +26,7 @@ final class HashReader {
   static HashDescription read(Field manifest, PackContents contents) {
     Map<String, Long> parameters = ParameterReader.read(manifest);
     Optional<Field> command = manifest.find("reference").filter(field -> field.has("command"));
-    BuiltInAlgorithm builtIn =
-        command.isPresent()
-            ? null
-            : manifest.find("reference").map(Families::algorithm).orElse(null);
+    BuiltInAlgorithm builtIn = builtIn(manifest).orElse(null);
     int mib = datasetMib(manifest);
     int bits = manifest.find("nonce_bits").map(HashReader::nonceBits).orElse(Long.SIZE);
     Optional<Field> file =
@@ -68,8 +68,7 @@ final class HashReader {
   }
 
   static int datasetMib(Field manifest) {
-    Optional<Algorithm> builtIn =
-        manifest.find("reference").filter(field -> !field.has("command")).map(Families::algorithm);
+    Optional<BuiltInAlgorithm> builtIn = builtIn(manifest);
     return manifest
         .find("dataset_mib")
         .map(
@@ -80,6 +79,35 @@ final class HashReader {
                         1,
                         builtIn.map(Algorithm::maxDatasetMib).orElse(CustomFamily.MAX_DATASET_MIB)))
         .orElse(builtIn.map(Algorithm::datasetMib).orElse(0));
+  }
+
+  /**
+   * A number of the family's may follow the pack's parameters, as a block must follow a generator's
+   * program.
+   */
+  private static Optional<BuiltInAlgorithm> builtIn(Field manifest) {
+    return manifest
+        .find("reference")
+        .filter(field -> !field.has("command"))
+        .map(
+            field -> {
+              ObjectNode resolved = Json.object();
+              field
+                  .members()
+                  .forEach(
+                      (name, value) ->
+                          resolved.set(
+                              name,
+                              ParameterReader.isPlaceholder(value.node())
+                                  ? resolved.numberNode(
+                                      new BigInteger(
+                                          KernelBuild.expanded(
+                                              value,
+                                              ValueReader.ofParameters(
+                                                  ParameterReader.read(manifest)))))
+                                  : value.node()));
+              return Families.algorithm(new Field(field.file(), field.path(), resolved));
+            });
   }
 
   private static int nonceBits(Field field) {

@@ -1,5 +1,6 @@
 package gpubench.family.custom;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Failure;
 import gpubench.pack.Field;
 import gpubench.pack.Revision;
@@ -58,12 +59,18 @@ final class ParameterReader {
         .toList();
   }
 
+  static boolean isPlaceholder(JsonNode value) {
+    return value.asText().matches("\\$\\{[^}]*\\}");
+  }
+
   static void revise(Revision draft, Map<String, String> values) {
     values.forEach(
         (name, text) -> {
           boolean ofTheReference =
               draft.json().path(REFERENCE).has("family") && draft.json().path(REFERENCE).has(name);
-          if (ofTheReference && draft.json().path(REFERENCE).path(name).isTextual()) {
+          if (ofTheReference
+              && draft.json().path(REFERENCE).path(name).isTextual()
+              && !isPlaceholder(draft.json().path(REFERENCE).path(name))) {
             draft.json().withObjectProperty(REFERENCE).put(name, text);
             return;
           }

@@ -17,11 +17,13 @@ import gpubench.hash.Sha256;
 import gpubench.hash.Words;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.pack.Revision;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Order;
 import gpubench.recipe.Role;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
+import gpubench.text.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -220,6 +222,22 @@ class CustomFamilyTest {
                 .mainKernel(Role.HONEST, Lane.Name.CUDA)
                 .entry())
         .isEqualTo("gather<4>");
+  }
+
+  @Test
+  void aBuiltInReferenceFollowsTheParameters() throws IOException {
+    TestPacks.edit(
+        TestPacks.example("two-stage", folder),
+        "pack.json",
+        "{\"command\": [\"python3\", \"reference.py\"]}",
+        "{\"family\": \"kawpow\", \"block\": \"${3 * rounds}\"}");
+    Pack pack =
+        Packs.inFolder(TestPacks.edit(folder, "pack.json", "\"bytes\": 8", "\"bytes\": 32"));
+    assertThat(pack.design().summary()).contains("block 192,");
+    assertThat(Revision.of(pack, List.of(new Setting("--set", "rounds=5"))).design().summary())
+        .contains("block 15,");
+    assertThat(Revision.of(pack, List.of(new Setting("--set", "block=7"))).design().summary())
+        .contains("block 7,");
   }
 
   @Test
