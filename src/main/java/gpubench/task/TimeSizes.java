@@ -2,6 +2,8 @@ package gpubench.task;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.device.DeviceInfo;
+import gpubench.kernel.LaunchSize;
 import gpubench.pack.Pack;
 import gpubench.recipe.Guarantee;
 import gpubench.result.Outcome;
@@ -19,6 +21,7 @@ import java.util.Map;
  */
 public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Plan plan)
     implements Task<Map<Integer, Outcome<Rate>>> {
+  private static final int BRIEF_BATCHES = 3;
   private static final int ROUNDS = 5;
   private static final int ROUNDS_THAT_REBUILD = 3;
 
@@ -40,7 +43,8 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
       for (Size size : order.stream().filter(each -> !rates.containsKey(each.mib)).toList()) {
         try {
           Measurement measurement =
-              open.computeIfAbsent(size, _ -> new Measurement(context, pack, size.mib, plan));
+              open.computeIfAbsent(
+                  size, _ -> new Measurement(context, pack, size.mib, plan, launchNanos(context)));
           measurement.time(
               timed -> Timer.forBatches(size.step, List.of(timed), turn, context.progress));
           if (round == rounds - 1) {
@@ -59,5 +63,14 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
     open.values().forEach(Measurement::close);
     Probes.freeTables(context);
     return rates;
+  }
+
+  /**
+   * Sizing and warming up take most of a brief step, and a CPU is full with far shorter launches.
+   */
+  private long launchNanos(DeviceContext context) {
+    boolean brief =
+        batches <= BRIEF_BATCHES && context.device().device().info().kind() == DeviceInfo.Kind.CPU;
+    return LaunchSize.targetNanos() / (brief ? 2 : 1);
   }
 }
