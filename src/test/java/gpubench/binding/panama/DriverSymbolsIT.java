@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.device.Argument;
+import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.NvmlApi;
@@ -37,6 +38,8 @@ class DriverSymbolsIT {
           new byte[1],
           Argument.class,
           Argument.u32(0),
+          Grid.class,
+          Grid.line(1, 1),
           List.class,
           List.of());
 
