@@ -133,8 +133,9 @@ public final class Batches {
     if (wave == null) {
       return Optional.empty();
     }
-    String held = limit + " holds a launch to " + Math.min(batch, mostAtOnce()) + " nonces, ";
-    if (groupsOfCount.applyAsLong(most / noncesPerGroup * noncesPerGroup) < device.computeUnits()) {
+    int largest = most / noncesPerGroup * noncesPerGroup;
+    String held = limit + " holds a launch to " + Math.min(largest, mostAtOnce()) + " nonces, ";
+    if (groupsOfCount.applyAsLong(largest) < device.computeUnits()) {
       return Optional.of(
           held + "too few for one group on each of " + device.computeUnits() + " compute units");
     }
