@@ -80,7 +80,7 @@ class FoundListsIT {
       delimiter = ';',
       textBlock =
           """
-          STOPS;        state > target || THREAD % 4 == 1;  skips nonces
+          STOPS;        state > target || THREAD % 8 != 1;  low hashes: FAIL
           ONE_SLOT;     state > target || THREAD >= 256;    low hashes: FAIL
           WRAPS;        state >> 8 > target >> 8;           but it is found below that
           FIXED_TARGET; state * 3 > target;                 low hashes: FAIL

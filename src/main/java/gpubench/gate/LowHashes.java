@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.LongStream;
 
 /**
  * Checks a list that cannot take every target. Only a hash that few others of its launch lie below
@@ -25,6 +26,7 @@ public final class LowHashes {
   private static final double MOST_RIVALS = 4;
   private static final int MOST_SMALL_LAUNCHES = 4096;
   private static final int LEAST_SMALL_LAUNCHES = 4;
+  private static final int LARGEST_RECOMPUTED = 1024;
 
   /**
    * How many hashes to prove at most, how many to move about in a batch, and how long to count
@@ -40,7 +42,7 @@ public final class LowHashes {
   private final FoundList list;
   private final HashKernel kernel;
   private final Effort effort;
-  private final HitTally tally;
+
   private final List<String> faults = new ArrayList<>();
   private int proved;
   private int vectorsProved;
@@ -52,9 +54,10 @@ public final class LowHashes {
     this.list = list;
     this.effort = effort;
     kernel = list.kernel();
-    tally = new HitTally(kernel.loaded);
+
     vectors.forEach(warp -> proveVectors(warp, batch));
     vectorsProved = proved;
+    proveTheLowestOfSmallLaunches();
     proveSmallLaunches();
     moveHitsInBatches(batch);
   }
@@ -116,8 +119,41 @@ public final class LowHashes {
     }
   }
 
+  // The kernel has no say in which nonce this is, so one that it skips shows.
+  private void proveTheLowestOfSmallLaunches() {
+    int count = kernel.wholeGroups(1);
+    if (count > LARGEST_RECOMPUTED
+        || list.layout().fixedTarget() != null
+        || kernel
+            .loaded
+            .reference()
+            .filter(reference -> reference.hashesPerSecond() >= count)
+            .isEmpty()) {
+      return;
+    }
+    long end = System.nanoTime() + (long) (effort.seconds() * 1e9);
+    for (int launches = 0;
+        faults.isEmpty()
+            && launches < Math.min(effort.hashes(), Reference.WARP)
+            && System.nanoTime() - end < 0;
+        launches++) {
+      Job job = kernel.newJob(count);
+      List<Long> nonces =
+          LongStream.range(0, count).mapToObj(place -> job.firstNonce() + place).toList();
+      List<String> hashes =
+          kernel
+              .loaded
+              .withReference(
+                  reference -> reference.hashesOf(job.header(), nonces, list.datasetMib()))
+              .orElseThrow();
+      String lowest = Collections.min(hashes);
+      proved += proves(job, nonces.get(hashes.indexOf(lowest)), lowest) ? 1 : 0;
+    }
+  }
+
   // Small launches are quick, so their hits can be counted in numbers.
   private void proveSmallLaunches() {
+    HitTally tally = new HitTally(kernel.loaded);
     List<Hit> hits = new ArrayList<>();
     long end = System.nanoTime() + (long) (effort.seconds() * 1e9);
     for (int launches = 0;
@@ -125,7 +161,7 @@ public final class LowHashes {
             && launches < MOST_SMALL_LAUNCHES
             && (launches < LEAST_SMALL_LAUNCHES || System.nanoTime() - end < 0);
         launches++) {
-      hits.addAll(hitsOfANewLaunch(kernel.wholeGroups(1)));
+      hits.addAll(hitsOfANewLaunch(kernel.wholeGroups(1), tally));
     }
     Collections.shuffle(hits, kernel.loaded.openDevice().random());
     hits.stream()
@@ -135,10 +171,11 @@ public final class LowHashes {
 
   // A kernel that skips part of a batch loses a hit that is moved there.
   private void moveHitsInBatches(int batch) {
+    HitTally tally = new HitTally(kernel.loaded);
     for (int launches = 0;
-        faults.isEmpty() && moved < effort.moves() && launches < 2 * effort.moves();
+        faults.isEmpty() && moved < effort.moves() && launches < effort.moves() * effort.moves();
         launches++) {
-      List<Hit> hits = hitsOfANewLaunch(batch);
+      List<Hit> hits = hitsOfANewLaunch(batch, tally);
       if (!hits.isEmpty()) {
         Hit hit = hits.get(kernel.loaded.openDevice().random().nextInt(hits.size()));
         Job elsewhere =
@@ -163,7 +200,7 @@ public final class LowHashes {
     }
   }
 
-  private List<Hit> hitsOfANewLaunch(int count) {
+  private List<Hit> hitsOfANewLaunch(int count, HitTally tally) {
     Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
     FoundList.Hits hits = list.run(job);
     tally.add(list, job, hits).ifPresent(faults::add);
