@@ -6,6 +6,8 @@
 typedef unsigned int u32;
 typedef unsigned long long u64;
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE)
+// Left to itself, the assembler would spill a kernel with many registers to fit more groups.
+#define LARGE_KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1)
 #define INLINE __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__
 #define GLOBAL
@@ -19,6 +21,7 @@ typedef unsigned long long u64;
 typedef uint u32;
 typedef ulong u64;
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#define LARGE_KERNEL KERNEL
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #define GLOBAL __global
@@ -55,3 +58,6 @@ INLINE u32 read_past_l1(GLOBAL const u32 *address) {
 // OpenCL's own prefetch() does nothing on PoCL. Flavour 0 fetches into the second-level cache, which can wait for
 // more lines at once than the first; 1 fetches into the first; 2 asks that the outer caches not keep the line.
 #define PREFETCH_AS(flavour, word) __builtin_prefetch((const void *)(size_t)(word), 0, flavour == 0 ? 2 : flavour == 1 ? 3 : 0)
+
+// A CPU's streaming store goes past the caches, and saves reading the line that it overwrites.
+#define STORE_AS(streaming, value, address) (streaming ? __builtin_nontemporal_store(value, address) : (void)(*(address) = (value)))

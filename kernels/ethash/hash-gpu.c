@@ -10,7 +10,7 @@
 // With this many nonces in flight, the assembler would spill to fit more groups.
 #if defined(__CUDACC__) && IN_FLIGHT > 4
 #undef KERNEL
-#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1)
+#define KERNEL LARGE_KERNEL
 #endif
 
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.

@@ -26,10 +26,9 @@ INLINE unit item_of(const Reads *reads, u32 n, u32 i) { return reads->items[n * 
 // A team computes 8 items at once.
 #define IN_FLIGHT (8 / ITEMS_PER_READ)
 
-// Left to itself, the assembler would spill to fit more groups.
 #ifdef __CUDACC__
 #undef KERNEL
-#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1)
+#define KERNEL LARGE_KERNEL
 #endif
 
 #if THREADS_PER_ROW == 4

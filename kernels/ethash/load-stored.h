@@ -20,21 +20,6 @@ INLINE unit item_of(const Reads *reads, u32 n, u32 i) { return reads->at[n][i]; 
 
 #else
 
-// LOAD_FLAVOUR: 0 is the read-only path, 1 takes no line of the first-level cache, and 2 is a plain load.
-INLINE unit read_quad(GLOBAL const unit *address) {
-#if LOAD_FLAVOUR == 2
-  return *address;
-#elif LOAD_FLAVOUR == 1 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  unit quad;
-  ASM("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(quad.x), "=r"(quad.y), "=r"(quad.z), "=r"(quad.w) : "l"(address));
-  return quad;
-#elif LOAD_FLAVOUR == 1 && defined(SHAPE_AMD)
-  return __builtin_nontemporal_load(address);
-#else
-  return READ_ONLY(address);
-#endif
-}
-
 // Gives the thread quad number `quad` of each of its team's reads.
 INLINE void read_quads(unit quads[IN_FLIGHT], const Table *table, const u32 numbers[IN_FLIGHT], u32 quad) {
   GLOBAL const unit *at[IN_FLIGHT];

@@ -8,9 +8,7 @@
 #error "a GPU shape needs a lanes_per_thread of 1, and an IN_FLIGHT that divides the team"
 #endif
 
-#define EACH(n, count) UNROLL for (u32 n = 0; n < (count); n++)
 #define MEMBER (THREAD_IN_GROUP % TEAM)
-#define OWN_LANE (GROUP_ID * GROUP_SIZE + THREAD_IN_GROUP)
 #define FROM_MEMBER(word, member) FROM_TEAM(word, member, TEAM)
 
 INLINE u32 word_of(unit quad, u32 i) { return i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w; }
