@@ -128,8 +128,8 @@ class CudaIT {
     assertThat(
             Cli.onCudaSim(folder)
                 .run(
-                    "run --minutes 0.005 --batches 1 --iter 1 --tune-seconds 600 --pack pack"
-                        + " --pack2 none")
+                    "run --minutes 0.005 --batches 1 --no-compile-times --tune-seconds 600 --pack"
+                        + " pack --pack2 none")
                 .expect(0)
                 .err())
         .contains("part of the device was idle in: raw", "max_batch holds a launch to 512 nonces");
@@ -141,7 +141,9 @@ class CudaIT {
 
   @Test
   void aSweepAboveTheCacheGetsOneSizeInsideIt() throws Exception {
-    Cli.onCudaSim(folder).run(SHORT + "--batches 1 --pack2 none --sweep 51,52").expect(0);
+    Cli.onCudaSim(folder)
+        .run(SHORT + "--batches 1 --pack2 none --no-compile-times --sweep 51,52")
+        .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.number("/in_cache/dataset_mib")).isEqualTo(8);
     assertThat(run.number("/in_cache/checked_hashes")).isPositive();
@@ -201,7 +203,7 @@ class CudaIT {
         TestPacks.copyOfTiny(folder.resolve("pack")).resolve("load-inline.h"), "not_a_type x;\n");
     assertThat(
             Cli.onCudaSim(folder, "--throttle", "--other-process")
-                .run(SHORT + "--pack pack --pack2 none --sweep none")
+                .run(SHORT + "--pack pack --pack2 none --no-compile-times --sweep none")
                 .expect(0)
                 .err())
         .contains(

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Users' own kernels, on both lanes. */
 class CustomPacksIT {
   private static final String SHORT =
-      "run --pack pack --pack2 none --minutes 0.005 --batches 2 --iter 1 --tune none --no-ceiling ";
+      "run --pack pack --pack2 none --minutes 0.005 --batches 2 --no-compile-times --tune none"
+          + " --no-ceiling ";
   private static final String STORE = "digests[THREAD] =";
 
   @TempDir Path folder;

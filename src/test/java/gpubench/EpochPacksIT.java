@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import gpubench.binding.Binding;
-import gpubench.child.ChildBench;
-import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -13,10 +11,7 @@ import gpubench.recipe.Role;
 import gpubench.report.Verdict;
 import gpubench.stored.Runs;
 import gpubench.task.Bench;
-import gpubench.task.ChooseDevices;
 import gpubench.task.HashNonces;
-import gpubench.task.Open;
-import gpubench.task.Target;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;
@@ -68,16 +63,7 @@ class EpochPacksIT {
     private HashTheCases() {}
 
     static void main(String[] args) throws IOException {
-      try (Bench bench =
-          ChildBench.start(
-              new Target(Binding.Name.PANAMA, null, null),
-              ChildBench.Caches.ON,
-              TestDevices.silent())) {
-        bench.call(
-            new Open(
-                bench
-                    .call(new ChooseDevices(new DeviceChoice(Lane.Name.OPENCL, 0, false)))
-                    .getFirst()));
+      try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, Binding.Name.PANAMA)) {
         for (PublicCase each :
             Json.value(Json.parse(Files.readString(Path.of(args[1]))), PublicCase[].class)) {
           Role role = each.mib() <= 16 ? Role.HONEST : Role.INLINE;
@@ -115,8 +101,8 @@ class EpochPacksIT {
     small("kawpow");
     Cli.onPocl(folder)
         .run(
-            "run --pack pack --minutes 0.005 --batches 1 --iter 1 --tune none --sweep 2,131072"
-                + " --pack2 none")
+            "run --pack pack --minutes 0.005 --batches 1 --no-compile-times --tune none --sweep"
+                + " 2,131072 --pack2 none")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(Verdict.summary(Runs.loadOne(run.folder()).result()))

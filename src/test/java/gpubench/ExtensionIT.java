@@ -38,8 +38,8 @@ class ExtensionIT {
     JsonNode run =
         extended()
             .run(
-                "--lane opencl --device 0 --pack toy --pack2 none --minutes 0.01 --iter 1 --batches"
-                    + " 1 --tune none --toy-batches 3 --json")
+                "--lane opencl --device 0 --pack toy --pack2 none --minutes 0.01 --no-compile-times"
+                    + " --batches 1 --tune none --toy-batches 3 --json")
             .expect(0)
             .json();
     assertThat(run.at("/gate/passed").asInt()).isEqualTo(96);

@@ -20,8 +20,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Signals, bad cards and full disks. */
 class FaultsIT {
   private static final String RUN =
-      "run --quick --tune none --no-ceiling --batches 1 --pack tiny-mh --pack2 none --sweep none"
-          + " --minutes ";
+      "run --quick --no-compile-times --tune none --no-ceiling --batches 1 --pack tiny-mh --pack2"
+          + " none --sweep none --minutes ";
 
   @TempDir Path folder;
 

@@ -132,6 +132,7 @@ Name=gpu Type=big File=/dev/random
             "tiny-mh",
             "--quick",
             "--minutes=0.005",
+            "--no-compile-times",
             "--tune=none",
             "--no-ceiling",
             "--sweep=none",

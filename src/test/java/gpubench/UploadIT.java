@@ -75,8 +75,8 @@ class UploadIT {
             .with("JAVA_HOME", System.getProperty("java.home"))
             .with("UPLOAD_TOKEN", "t0ken")
             .start(
-                "--quick --minutes 0.005 --tune none --no-ceiling --pack tiny-mh --pack2 none"
-                    + " --sweep none --json --label",
+                "--quick --no-compile-times --minutes 0.005 --tune none --no-ceiling --pack tiny-mh"
+                    + " --pack2 none --sweep none --json --label",
                 "../my pod?",
                 "--upload-url",
                 url + "/dav/?sig=s3cret");

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class WrongRatesIT {
   private static final String RUN =
-      "run --quick --pack pack --pack2 none --sweep none --tune none --minutes 0.01 ";
+      "run --quick --no-compile-times --pack pack --pack2 none --sweep none --tune none --minutes"
+          + " 0.01 ";
   private static final String FIRST = "  DECLARE_EXCHANGE;";
   private static final String STORE = "digests[THREAD] =";
 

@@ -16,8 +16,8 @@ import java.util.concurrent.TimeUnit;
 public final class Fleets {
   /** A short real run on PoCL. The minutes follow. */
   public static final String RUN =
-      "--quick --batches 1 --tune none --no-ceiling --pack2 none --sweep none --lane opencl"
-          + " --minutes ";
+      "--quick --no-compile-times --batches 1 --tune none --no-ceiling --pack2 none --sweep none"
+          + " --lane opencl --minutes ";
 
   /** Runs the jar where it lies. */
   public static final String REAL = "exec '" + Cli.JAVA + "' -jar '" + Cli.JAR + "' \"$@\"";

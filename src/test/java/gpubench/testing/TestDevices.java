@@ -2,10 +2,16 @@ package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Progress;
+import gpubench.binding.Binding;
+import gpubench.child.ChildBench;
+import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.task.Bench;
+import gpubench.task.ChooseDevices;
+import gpubench.task.Open;
+import gpubench.task.Target;
 import gpubench.task.Task;
 import gpubench.text.Json;
 import java.lang.reflect.Proxy;
@@ -62,6 +68,13 @@ public final class TestDevices {
               }
               return answers.get(method.getName());
             }));
+  }
+
+  public static Bench firstOf(Lane.Name lane, Binding.Name binding) {
+    Bench bench = ChildBench.start(new Target(binding, null, null), ChildBench.Caches.ON, silent());
+    bench.call(
+        new Open(bench.call(new ChooseDevices(new DeviceChoice(lane, 0, false))).getFirst()));
+    return bench;
   }
 
   public static Progress silent() {

@@ -15,10 +15,14 @@ import gpubench.task.Bench;
 import gpubench.text.Text;
 import java.util.Map;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Times each compiler in a process of its own, so that whatever it does costs only its column. */
 public final class CompileStep implements Step<CompileResult> {
   @Mixin private final SampleOptions sampling = new SampleOptions();
+
+  @Option(names = "--no-compile-times", description = "Do not time the compilers.")
+  private boolean leftOut;
 
   @Override
   public String name() {
@@ -38,7 +42,7 @@ public final class CompileStep implements Step<CompileResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return USUAL_SECONDS * (1 + samples(plan));
+    return leftOut ? 0 : USUAL_SECONDS * (1 + samples(plan));
   }
 
   @Override
@@ -56,6 +60,9 @@ public final class CompileStep implements Step<CompileResult> {
   }
 
   private Outcome<CompileTiming> time(String step, Compiler compiler, StepContext context) {
+    if (leftOut) {
+      return Outcome.ofSkipped("left out with --no-compile-times");
+    }
     // Finding this out in a process of its own would take a second or two.
     if (compiler != Compiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
       return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
