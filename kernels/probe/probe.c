@@ -1,5 +1,5 @@
 // What the memory's limits are measured with. The host puts platform.h in front, and defines GROUP_SIZE, STEPS,
-// CHUNK_WORDS, READ_WORDS, PIECES and the device's kind: SHAPE_CPU, SHAPE_NVIDIA, SHAPE_AMD or none.
+// CHUNK_WORDS, READ_WORDS, PIECES, TEAM, VECTOR_INDEXES and the device's kind: SHAPE_CPU, SHAPE_NVIDIA, SHAPE_AMD or none.
 // A wide read takes one word of each of its PIECES, which makes the memory deliver it all.
 
 #define THREAD (GROUP_ID * GROUP_SIZE + LOCAL_ID)

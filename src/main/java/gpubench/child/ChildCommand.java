@@ -50,9 +50,10 @@ final class ChildCommand {
         new ProcessBuilder(
             javaHome.resolve("bin/java").toString(),
             "--enable-native-access=ALL-UNNAMED",
-            // Room for two packs' largest caches; the small young generation keeps the rest flat.
+            // The heap has room for two packs' largest caches, and for any hash that this process
+            // accepts. The small young generation keeps the rest flat.
             "-XX:+UseSerialGC",
-            "-Xmx3400m",
+            "-Xmx" + Math.max(3400, (Runtime.getRuntime().maxMemory() >> 20) + 64) + "m",
             "-Xms48m",
             "-Xmn16m",
             // Compilers recurse deeply on the calling thread.

@@ -39,7 +39,7 @@ final class HashCommand extends BenchCommand {
       names = "--header",
       required = true,
       paramLabel = "HEX",
-      description = "32 bytes, or as long as a custom pack's headers.")
+      description = "32 bytes, or as long as the pack's own headers.")
   private String header = "";
 
   @Option(
@@ -130,7 +130,7 @@ final class HashCommand extends BenchCommand {
           (from, some) -> {
             // A nonce's hash may depend on its whole warp, so whole warps are hashed and the ends
             // cut off.
-            int skipped = (int) (from & (Reference.WARP - 1));
+            int skipped = (int) (from & (recipe.warp() - 1));
             return bench
                 .call(
                     new HashNonces(
@@ -139,7 +139,7 @@ final class HashCommand extends BenchCommand {
                         mib,
                         headerHex,
                         from - skipped,
-                        Math.ceilDiv(skipped + some, Reference.WARP) * Reference.WARP))
+                        Math.ceilDiv(skipped + some, recipe.warp()) * recipe.warp()))
                 .subList(skipped, skipped + some);
           });
     }

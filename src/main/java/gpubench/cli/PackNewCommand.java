@@ -85,7 +85,10 @@ final class PackNewCommand implements Runnable {
       }
     }
     OptionSpec.Builder header =
-        option("--header", "HEX", "The vectors' header (SHA-256 of 'FAMILY vectors NAME').");
+        option(
+            "--header",
+            "HEX",
+            "The vectors' header (SHA-256 of 'FAMILY vectors NAME', repeated to its length).");
     return Stream.concat(byFlag.values().stream(), Stream.of(header))
         .map(OptionSpec.Builder::build)
         .toList();

@@ -57,7 +57,9 @@ final class ServeCommand extends BenchCommand {
     if (tuning.honest().search()) {
       variant =
           bench
-              .call(new Tune(pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device)))
+              .call(
+                  new Tune(
+                      pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device, pack)))
               .winner();
       command.terminal.note("tune: " + variant);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.fleet.StatusTable;
+import gpubench.text.HashUnit;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.FileDescriptor;
@@ -84,7 +85,9 @@ final class Terminal implements StatusTable.Screen {
       String rate =
           activity.mhashPerS() == null
               ? ""
-              : ": " + Text.rate(activity.mhashPerS()) + " Mhash/s so far";
+              : ": "
+                  + HashUnit.ofAnyPack(activity.mhashPerS()).rate(activity.mhashPerS())
+                  + " so far";
       err.print(ERASE_LINE + WRAP_OFF + activity.step() + rate + left + WRAP_ON);
       showingActivity = true;
     } else if (System.nanoTime() - lastLine >= LOG_INTERVAL_NANOS) {

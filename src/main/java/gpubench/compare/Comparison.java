@@ -212,10 +212,12 @@ public final class Comparison {
     PackId pack = run.result().pack();
     return String.format(
         Locale.ROOT,
-        "%s has %s (pack %.8s) at %d MiB",
+        "%s has %s (pack %.8s) at %s",
         run.origin(),
         pack.name(),
         pack.sha256(),
-        run.result().datasetMib());
+        pack.bytesPerHash() == null
+            ? run.result().datasetMib() + " MiB"
+            : Text.bytes(pack.bytesPerHash()));
   }
 }

@@ -37,12 +37,12 @@ final class BaselineCheck {
       if (share < FAR_BELOW) {
         lines.add(
             String.format(
-                    "%s is far below the %s%s: %s%% under %s Mhash/s.",
+                    "%s is far below the %s%s: %s%% under %s.",
                     run.label(),
                     others.size() == 1 ? "other " : others.size() + " others of ",
                     run.device().title(),
                     Text.fixed(100 * (1 - share), 0),
-                    Text.rate(Quantiles.median(others)))
+                    run.rate().orElseThrow().unit().rate(Quantiles.median(others)))
                 + run.warnings().stream()
                     .findFirst()
                     .map(warning -> " It warns: " + warning)

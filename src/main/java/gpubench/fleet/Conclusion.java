@@ -13,8 +13,8 @@ import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
 import gpubench.system.AtomicFile;
+import gpubench.text.HashUnit;
 import gpubench.text.Markdown;
-import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,8 @@ final class Conclusion {
                           + "."));
       findings.addAll(BaselineCheck.laggards(sound));
       compareWithBaseline();
-      List<String> lines = summary();
+      List<String> lines =
+          summary(sound.isEmpty() ? HashUnit.MHASH : sound.getFirst().pack().unit());
       write(SUMMARY, String.join("\n", lines) + "\n");
       return lines;
     } catch (IOException e) {
@@ -125,16 +126,16 @@ final class Conclusion {
     }
   }
 
-  private List<String> summary() {
+  private List<String> summary(HashUnit unit) {
     List<List<String>> rows =
-        new ArrayList<>(List.of(List.of("host", "outcome", "Mhash/s", "runs", "reason")));
+        new ArrayList<>(List.of(List.of("host", "outcome", unit.perSecond(), "runs", "reason")));
     folder.members.forEach(
         member ->
             rows.add(
                 List.of(
                     member.label,
                     member.state.word(),
-                    member.mhashPerS == null ? "n/a" : Text.rate(member.mhashPerS),
+                    member.mhashPerS == null ? "n/a" : unit.number(member.mhashPerS),
                     String.valueOf(member.runs.size()),
                     member.reason)));
     List<String> lines = new ArrayList<>(Markdown.table(rows));

@@ -1,6 +1,7 @@
 package gpubench.fleet;
 
 import gpubench.Progress;
+import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Shows the hosts as a live table on a terminal, and elsewhere as a line for each change. */
 public final class StatusTable {
@@ -28,13 +31,18 @@ public final class StatusTable {
   private record Said(String about, long nanoTime) {}
 
   private record Row(
-      Member.State state, String host, String step, String rate, String left, String reason) {
+      Member.State state,
+      String host,
+      String step,
+      @Nullable Double mhashPerS,
+      String left,
+      String reason) {
     static Row of(Member member) {
       return new Row(
           member.state,
           Text.oneLine(member.label),
           member.step.isEmpty() ? member.state.word() : member.step,
-          member.mhashPerS == null ? "" : Text.rate(member.mhashPerS),
+          member.mhashPerS,
           member.secondsLeft == null ? "" : Text.duration(member.secondsLeft),
           member.reason);
     }
@@ -69,6 +77,11 @@ public final class StatusTable {
                         row -> row.state().isEnd() || row.state() == Member.State.WAITING))
                 .limit(most)
                 .toList();
+    HashUnit unit =
+        HashUnit.ofAnyPack(
+            rows.stream()
+                .flatMap(row -> Stream.ofNullable(row.mhashPerS()))
+                .reduce(0.0, Math::max));
     String format =
         "%-"
             + Math.clamp(shown.stream().mapToInt(row -> row.host().length()).max().orElse(0), 4, 30)
@@ -76,7 +89,8 @@ public final class StatusTable {
     List<String> lines =
         new ArrayList<>(
             List.of(
-                String.format(Locale.ROOT, format, "host", "step", "Mhash/s", "time left", "")));
+                String.format(
+                    Locale.ROOT, format, "host", "step", unit.perSecond(), "time left", "")));
     shown.forEach(
         row ->
             lines.add(
@@ -85,7 +99,7 @@ public final class StatusTable {
                     format,
                     row.host(),
                     row.step(),
-                    row.rate(),
+                    row.mhashPerS() == null ? "" : unit.number(row.mhashPerS()),
                     row.left(),
                     row.reason())));
     lines.add(
@@ -107,7 +121,9 @@ public final class StatusTable {
               + row.host()
               + "] "
               + about
-              + (row.rate().isEmpty() ? "" : ", " + row.rate() + " Mhash/s")
+              + (row.mhashPerS() == null
+                  ? ""
+                  : ", " + HashUnit.ofAnyPack(row.mhashPerS()).rate(row.mhashPerS()))
               + (row.left().isEmpty() ? "" : ", about " + row.left() + " left"));
     }
   }

@@ -188,13 +188,16 @@ public final class Gate {
         return;
       }
     }
-    List<Integer> places = List.of(0, (batch / 2) & -Reference.WARP, batch - Reference.WARP);
     for (int warp = 0; warp < warps.size(); warp++) {
-      verifyWarp(warp, STANDALONE, 0, kernel.wholeGroups(Reference.WARP));
+      int span = warps.get(warp).span(kernel.warp());
+      int count = Math.max(batch, span);
+      List<Integer> places =
+          List.of(0, Math.min((count / 2) & -kernel.warp(), count - span), count - span);
+      verifyWarp(warp, STANDALONE, 0, kernel.wholeGroups(span));
       // With fewer than three warps, the last goes to the places that are left.
       int lastPlace = warp == warps.size() - 1 ? Math.max(warp, places.size() - 1) : warp;
       for (int place = warp; place <= lastPlace && place < MOST_WARPS_IN_BATCHES; place++) {
-        verifyWarp(warp, "in batch", places.get(place % places.size()), batch);
+        verifyWarp(warp, "in batch", places.get(place % places.size()), count);
       }
     }
     if (!loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
@@ -278,10 +281,7 @@ public final class Gate {
     Vectors.Warp warp = warps.get(index);
     Device.Buffer out = loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
     kernel.launch(datasetMib, job).awaitNanos();
-    List<String> actual =
-        kernel
-            .read(out, job.placeOf(warp.start()), Reference.WARP)
-            .subList((int) (warp.nonce() - warp.start()), Reference.WARP);
+    List<String> actual = kernel.read(out, job, warp);
     warp.differences(actual).forEach(place -> wrongVectors.add(index * Reference.WARP + place));
     return warp.firstDifference(actual);
   }

@@ -127,7 +127,7 @@ public final class LowHashes {
         || kernel
             .loaded
             .reference()
-            .filter(reference -> reference.hashesPerSecond() >= count)
+            .filter(reference -> reference.hashesPerSecond(list.datasetMib()) >= count)
             .isEmpty()) {
       return;
     }

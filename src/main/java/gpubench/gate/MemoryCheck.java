@@ -44,7 +44,7 @@ public final class MemoryCheck {
     scope = loaded.setup().prepare(kernel, datasetMib);
     items =
         loaded.recipe().check() != null
-            ? loaded.pack().datasetBytes(datasetMib) / SplitBuffer.ITEM_BYTES
+            ? Math.ceilDiv(loaded.pack().datasetBytes(datasetMib), SplitBuffer.ITEM_BYTES)
             : 0;
     for (Storage storage : loaded.recipe().buffers()) {
       if (storage.content() instanceof Storage.Cache cache) {

@@ -18,7 +18,7 @@ public interface Reference extends AutoCloseable {
     }
   }
 
-  /** Nonces in a warp. Every launch starts at a multiple of it. */
+  /** Nonces in a warp. Most kernels' launches start at a multiple of it. */
   int WARP = 32;
 
   int ITEM_WORDS = 16;
@@ -60,7 +60,7 @@ public interface Reference extends AutoCloseable {
    * Returns about how many hashes it gives in a second, where that may be too few for the usual
    * samples.
    */
-  default int hashesPerSecond() {
+  default int hashesPerSecond(int datasetMib) {
     return Integer.MAX_VALUE;
   }
 

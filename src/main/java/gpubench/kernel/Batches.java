@@ -9,6 +9,7 @@ import gpubench.recipe.Result;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ public final class Batches {
   private final DeviceInfo device;
   private final Launcher launcher;
   private final IntToLongFunction groupsOfCount;
+  private final IntFunction<Optional<Integer>> round;
   private final int multiple;
   private final int noncesPerGroup;
   private final boolean fixed;
@@ -39,7 +41,7 @@ public final class Batches {
 
   /**
    * The kernel can stop after any {@code multiple} nonces. The groups are those of its slowest
-   * stage.
+   * stage. Where it has a {@code round} at a size, that is its wave.
    */
   Batches(
       DeviceInfo device,
@@ -47,7 +49,9 @@ public final class Batches {
       int noncesPerGroup,
       int multiple,
       Launcher launcher,
-      IntToLongFunction groupsOfCount) {
+      IntToLongFunction groupsOfCount,
+      IntFunction<Optional<Integer>> round) {
+    this.round = round;
     this.groupsOfCount = groupsOfCount;
     this.device = device;
     this.launcher = launcher;
@@ -155,6 +159,13 @@ public final class Batches {
   }
 
   private Wave wave(int datasetMib) {
+    return round
+        .apply(datasetMib)
+        .map(hashes -> new Wave(hashes, false))
+        .orElseGet(() -> measuredWave(datasetMib));
+  }
+
+  private Wave measuredWave(int datasetMib) {
     if (wave == null) {
       wave = Wave.of(device, group, allowed(most), count -> launch(datasetMib, count));
     }

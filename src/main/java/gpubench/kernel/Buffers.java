@@ -10,6 +10,7 @@ import gpubench.recipe.Operand;
 import gpubench.recipe.Pipeline;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Storage;
+import gpubench.recipe.Variable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +29,8 @@ public final class Buffers implements AutoCloseable {
   private final Map<String, ByteBuffer> lastData = new HashMap<>();
 
   private final Map<Operand.Contents, Argument> contents = new HashMap<>();
+
+  private long roomForRounds;
 
   Buffers(LoadedPack loaded) {
     this.loaded = loaded;
@@ -81,7 +84,7 @@ public final class Buffers implements AutoCloseable {
   }
 
   public SplitBuffer table(Storage storage, Scope scope) {
-    long bytes = storage.bytes().size(scope);
+    long bytes = bytesOf(storage, scope);
     SplitBuffer table = tables.get(storage.name());
     if (table == null || table.bytes() < bytes) {
       free(storage);
@@ -98,6 +101,42 @@ public final class Buffers implements AutoCloseable {
       }
     }
     return table;
+  }
+
+  /** Whether the device could hold the buffers of a round, beside all else that it holds. */
+  boolean haveRoomFor(Scope round) {
+    if (tables.isEmpty()) {
+      // The driver, the digests and the probe need some too.
+      long room = openDevice.device().roomBytes();
+      roomForRounds = room - Math.min(room / 8, (512 << 20) + room / 64);
+    }
+    long limit = openDevice.device().largestBufferBytes();
+    List<Storage> all = loaded.recipe().buffers();
+    return all.stream()
+                .mapToDouble(storage -> storage.bytes().function().apply(round).doubleValue())
+                .sum()
+            <= roomForRounds
+        && all.stream()
+            .allMatch(storage -> bytesOf(storage, round) <= SplitBuffer.capacity(storage, limit));
+  }
+
+  /** Frees the memory of any rounds, which would leave none for another pack or process. */
+  public void freeRounds() {
+    if (loaded.recipe().takesRounds()) {
+      close();
+    }
+  }
+
+  /** No hash's own memory may straddle two parts, so each part but the last has some to spare. */
+  private long bytesOf(Storage storage, Scope scope) {
+    long bytes = storage.bytes().size(scope);
+    long part = Long.highestOneBit(openDevice.device().largestBufferBytes());
+    if (!storage.followsTheBatch() || storage.parts() == 1 || bytes <= part) {
+      return bytes;
+    }
+    long each = storage.bytes().size(scope.with(Variable.COUNT, 1));
+    long used = part / each * each;
+    return used == 0 ? Long.MAX_VALUE : bytes + (bytes - 1) / used * (part - used);
   }
 
   /** Returns the parts of the tables that set-up kernels built, which no hash should change. */

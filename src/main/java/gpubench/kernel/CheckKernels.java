@@ -3,7 +3,6 @@ package gpubench.kernel;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Grid;
-import gpubench.hash.Reference;
 import gpubench.recipe.Result;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -65,10 +64,10 @@ public final class CheckKernels implements AutoCloseable {
       Device.Buffer kept,
       int keptAt,
       Device.Buffer digests,
-      Result.Digest layout,
+      int warpBytes,
       WarpOrder order,
       int count) {
-    int warpWords = Reference.WARP * layout.stride() / Integer.BYTES;
+    int warpWords = warpBytes / Integer.BYTES;
     return launch(
         "keep_warps",
         (long) count * warpWords,

@@ -26,6 +26,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -40,6 +41,10 @@ public final class HashKernel implements AutoCloseable {
   public final PackProgram program;
   public final Pipeline pipeline;
   public final Batches batches;
+
+  /** Only a recipe that takes rounds has this. */
+  public final Optional<InFlight> inFlight;
+
   private final OpenDevice openDevice;
   private final Recipe recipe;
   private final StageLauncher stages;
@@ -68,8 +73,10 @@ public final class HashKernel implements AutoCloseable {
     int noncesPerGroup = pipeline.noncesPerGroup(shape.settings());
     multiple =
         recipe.guarantees(Guarantee.STOPS_AT_COUNT)
-            ? Reference.WARP
+            ? recipe.warp()
             : Invocation.wholeWarps(Math.max(noncesPerGroup, pipeline.fixedBatch()));
+    inFlight =
+        pipeline.stepped().map(mixer -> new InFlight(loaded, shape, mixer, this::runUntimed));
     batches =
         new Batches(
             openDevice.device().info(),
@@ -79,7 +86,8 @@ public final class HashKernel implements AutoCloseable {
             this::runUntimed,
             count ->
                 stages.slowest().geometry().groups(shape.settings(), count).stream()
-                    .reduce(1L, Math::multiplyExact));
+                    .reduce(1L, Math::multiplyExact),
+            mib -> inFlight.map(rounds -> rounds.best(mib).hashes()));
   }
 
   private static PackProgram compile(
@@ -128,6 +136,9 @@ public final class HashKernel implements AutoCloseable {
       return launch(scope, job.firstNonce(), job.count(), null);
     }
     Device.Buffer digests = digestsOfCount.apply(job.count());
+    if (inFlight.isPresent()) {
+      return inRounds(scope, job, inFlight.get().atOnce(datasetMib), digests);
+    }
     int piece = Math.min(job.count(), batches.mostAtOnce());
     if (piece == job.count() && layout.spread() == null) {
       return launch(scope, job.firstNonce(), piece, digests);
@@ -154,15 +165,33 @@ public final class HashKernel implements AutoCloseable {
     return stages.inOrder(launches);
   }
 
+  private Device.Launch inRounds(Scope scope, Job job, int round, Device.Buffer digests) {
+    List<Device.Launch> launches = new ArrayList<>();
+    for (int place = 0; place < job.count(); place += round) {
+      launches.add(
+          launch(
+              scope.with(Variable.FIRST_PLACE, place),
+              job.firstNonce() + place,
+              Math.min(round, job.count() - place),
+              digests));
+    }
+    return stages.inOrder(launches);
+  }
+
   private Device.Launch launch(
       Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
-    Scope scope = shared.with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
+    Scope scope = shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
     Function<Operand.Buffer, Argument> buffers =
         loaded.setup().buffers().forLaunch(pipeline.buffers(), scope, digests);
     openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
     List<Device.Launch> writers = loaded.setup().buffers().writeMessages(pipeline, scope);
     return stages.inOrder(
-        List.of(aside(stages.inOrder(writers)), stages.launch(scope, count, buffers)));
+        List.of(
+            aside(stages.inOrder(writers)),
+            stages.launch(
+                scope.with(Variable.PART_SHIFT, loaded.setup().buffers().partShift()),
+                count,
+                buffers)));
   }
 
   /** Books the time of gpubench's own work for a launch apart from the hash's. */
@@ -188,6 +217,18 @@ public final class HashKernel implements AutoCloseable {
   /** Returns the same for each stage of the hash. */
   public List<Long> stageNanos() {
     return stages.stageNanos();
+  }
+
+  /** Returns the nonces that it hashes together. */
+  public int warp() {
+    return recipe.warp();
+  }
+
+  /** Returns the digests of a warp of vectors, from the buffer that the job wrote them to. */
+  public List<String> read(Device.Buffer buffer, Job job, Vectors.Warp known) {
+    int span = known.span(warp());
+    return read(buffer, job.placeOf(known.start()), span)
+        .subList((int) (known.nonce() - known.start()), span);
   }
 
   /** Returns the layout of the digests, for a kernel that writes them. */
@@ -222,13 +263,15 @@ public final class HashKernel implements AutoCloseable {
   /** A job with that warp as near to {@code place} as the ends of the nonces' range allow. */
   public Job jobAround(String header, long warpStart, int place, int count) {
     long first = Long.compareUnsigned(warpStart, place) < 0 ? 0 : warpStart - place;
-    // A launch that takes the very last nonce ends at a number that its kernel may have no bits
-    // for.
+    // A launch that takes the very last nonce ends at a number that a user's kernel may have no
+    // bits for.
     long lastFirst =
         lastNonce()
             - count
             + 1
-            - (warpStart == (lastNonce() & -Reference.WARP) ? 0 : Reference.WARP);
+            - (recipe.takesRounds() || warpStart == (lastNonce() & -Reference.WARP)
+                ? 0
+                : Reference.WARP);
     return new Job(
         header,
         Long.compareUnsigned(first, lastFirst) < 0 ? first : lastFirst,

@@ -82,7 +82,7 @@ public final class OpenDevice implements AutoCloseable {
   /** The first of {@code count} nonces that this process has not hashed before. */
   long newNonces(int count) {
     long first = nextNonce;
-    nextNonce += count;
+    nextNonce += Math.ceilDiv(count, Reference.WARP) * (long) Reference.WARP;
     return first;
   }
 

@@ -11,7 +11,6 @@ import gpubench.device.Source;
 import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
-import gpubench.recipe.Algorithm;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Geometry;
 import gpubench.recipe.Guarantee;
@@ -154,12 +153,16 @@ public final class PackProgram implements AutoCloseable {
   /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
   public void launchEmpty(List<Invocation> entries) {
     Scope sizes =
-        Scope.of("00".repeat(Algorithm.HEADER_BYTES))
+        Scope.of(loaded.pack().vectors().header())
             .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
             .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
             .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT)
             .with(Variable.NONCE, 0)
             .with(Variable.FIRST, 0)
+            .with(Variable.LOOP, 0)
+            .with(Variable.FIRST_STEP, 0)
+            .with(Variable.END_STEP, 0)
+            .with(Variable.FIRST_PLACE, 0)
             .with(Variable.COUNT, 0);
     try (Device.Buffer scratch = device.allocate(SCRATCH_BYTES)) {
       entries.forEach(kernel -> launch(kernel, 0, sizes, _ -> Argument.of(scratch)).awaitNanos());

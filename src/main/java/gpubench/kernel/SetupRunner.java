@@ -65,6 +65,10 @@ public final class SetupRunner implements AutoCloseable {
 
   /** Builds what the kernel reads, and gives the variables that all its launches share. */
   public Scope prepare(Pipeline kernel, int mib, String header) {
+    if (recipe.takesRounds()) {
+      builtHeader = header;
+      return scope(mib);
+    }
     // A user's set-up kernel may change any buffer that it takes, so nothing of an outdated build
     // is kept.
     if (!header.equals(builtHeader)

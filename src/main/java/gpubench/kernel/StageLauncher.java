@@ -11,6 +11,7 @@ import gpubench.recipe.Variable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ final class StageLauncher {
   private final Progress progress;
   private final String suspect;
   private final long[] stageNanos;
+  private final Optional<StepSlices> slices;
   private boolean hasRun;
 
   StageLauncher(LoadedPack loaded, PackProgram program, Pipeline pipeline) {
@@ -35,6 +37,7 @@ final class StageLauncher {
     progress = loaded.openDevice().progress();
     suspect = Blame.forHash(loaded.recipe(), pipeline.stages());
     stageNanos = new long[pipeline.stages().size()];
+    slices = pipeline.stepped().map(Invocation::steps).map(StepSlices::new);
   }
 
   /** Returns the time of each stage, over all launches that have been awaited. */
@@ -47,7 +50,8 @@ final class StageLauncher {
   }
 
   Device.Launch launch(Scope scope, int count, Function<Operand.Buffer, Argument> buffers) {
-    if (!hasRun && !pipeline.isOneLaunch()) {
+    if ((!hasRun && !pipeline.isOneLaunch())
+        || slices.filter(steps -> !steps.hasTimed(scope, count)).isPresent()) {
       // The first time each stage runs alone, so that a fault names its own kernel.
       long nanos = 0;
       for (int stage = 0; stage < stageNanos.length; stage++) {
@@ -88,9 +92,20 @@ final class StageLauncher {
       int stage, Scope scope, int count, Function<Operand.Buffer, Argument> buffers) {
     Invocation kernel = pipeline.stages().get(stage);
     List<Device.Launch> launches = new ArrayList<>();
-    for (int loop = 0; loop < kernel.repeat(); loop++) {
-      kernel.cleared().forEach(name -> loaded.setup().buffers().get(name).fill(0));
-      launches.add(program.launch(kernel, count, scope.with(Variable.LOOP, loop), buffers));
+    if (kernel.steps() != null) {
+      launches.addAll(
+          slices
+              .orElseThrow()
+              .launch(
+                  scope,
+                  count,
+                  kernel.repeat(),
+                  slice -> program.launch(kernel, count, slice, buffers)));
+    } else {
+      for (int loop = 0; loop < kernel.repeat(); loop++) {
+        kernel.cleared().forEach(name -> loaded.setup().buffers().get(name).fill(0));
+        launches.add(program.launch(kernel, count, scope.with(Variable.LOOP, loop), buffers));
+      }
     }
     return () -> {
       long nanos = inOrder(launches).awaitNanos();

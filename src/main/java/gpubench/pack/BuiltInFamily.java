@@ -32,6 +32,12 @@ public abstract class BuiltInFamily implements Family {
   /** Returns the folders under kernels/ that hold its files, with its own first. */
   protected abstract List<String> kernelFolders();
 
+  /** Most families have one built-in pack, of their own name. */
+  @Override
+  public List<String> builtInPacks() {
+    return List.of(name());
+  }
+
   @Override
   public final Design read(Field manifest, PackContents contents) {
     manifest.allowing(
@@ -51,7 +57,9 @@ public abstract class BuiltInFamily implements Family {
             .withMaxBatch(
                 manifest
                     .find("max_batch")
-                    .map(field -> field.integer(Recipe.MIN_BATCH, Recipe.HIGHEST_MAX_BATCH))
+                    .map(
+                        field ->
+                            field.integer(algorithm.recipe().minBatch(), Recipe.HIGHEST_MAX_BATCH))
                     .orElse(Recipe.MAX_BATCH));
     Map<Role, String> sources = sources(kernels.get("sources"), recipe, contents);
     return new Design(
@@ -75,11 +83,18 @@ public abstract class BuiltInFamily implements Family {
     BuiltInAlgorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
     Vectors vectors =
         Vectors.toBeComputed(
-            choices.header(this), algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
+            choices.header(this, algorithm.headerBytes()),
+            algorithm.datasetMib(),
+            Vectors.lastNonce(Long.SIZE));
     manifest.set("parameters", parameters);
     manifest.put("vectors", VECTORS).setAll(ownKernels());
     Map<String, String> files = kernelFiles(algorithm);
-    files.put(VECTORS, Json.pretty(json(vectors.computedBy(algorithm.newReference()), algorithm)));
+    files.put(
+        VECTORS,
+        Json.pretty(
+            json(
+                vectors.computedBy(algorithm.newReference(), algorithm.vectorsPerWarp()),
+                algorithm)));
     files.put(Packs.MANIFEST, Json.pretty(manifest));
     return files;
   }
@@ -119,7 +134,10 @@ public abstract class BuiltInFamily implements Family {
             old.warps().stream().map(warp -> warp.toBeComputedAt(algorithm.datasetMib())).toList());
     draft.put(
         PackContents.fileName(draft.manifest().get("vectors")),
-        Json.pretty(json(resized.computedBy(draft.reference(algorithm)), algorithm)));
+        Json.pretty(
+            json(
+                resized.computedBy(draft.reference(algorithm), algorithm.vectorsPerWarp()),
+                algorithm)));
   }
 
   private static String flag(String parameter) {
@@ -167,7 +185,10 @@ public abstract class BuiltInFamily implements Family {
 
   private static Map<Role, String> sources(Field field, Recipe recipe, PackContents contents) {
     List<Role> roles =
-        Stream.concat(Stream.of(Role.FILL), recipe.hashes().keySet().stream().sorted()).toList();
+        Stream.concat(
+                Stream.of(Role.FILL).filter(_ -> !recipe.fillKernels().isEmpty()),
+                recipe.hashes().keySet().stream().sorted())
+            .toList();
     field.allowing(Stream.concat(Stream.of("common"), roles.stream().map(Role::name)).toList());
     String common = joined(field.get("common"), contents);
     return roles.stream()

@@ -1,11 +1,8 @@
 package gpubench.pack;
 
 import gpubench.Failure;
-import gpubench.hash.Sha256;
-import gpubench.recipe.Algorithm;
 import gpubench.text.Setting;
 import gpubench.text.Text;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +24,17 @@ public record Choices(
     return Setting.of(originOfFlag.apply(flag), options.get(flag));
   }
 
+  /**
+   * Returns the flag's whole number, or else the usual one. Another flag may have put that out of
+   * bounds too.
+   */
+  public int integer(String flag, int min, int max, int usual) {
+    return get(flag)
+        .or(() -> Setting.of(originOfFlag.apply(flag), String.valueOf(usual)))
+        .orElseThrow()
+        .integer(min, max);
+  }
+
   /** Every family takes --header as well. */
   void requireKnownTo(Family family) {
     List<String> allowed =
@@ -46,9 +54,9 @@ public record Choices(
   }
 
   /** The vectors' header. */
-  public String header(Family family) {
+  public String header(Family family, int bytes) {
     return get("--header")
-        .map(header -> Text.hexBytes(header.text(), Algorithm.HEADER_BYTES, header.origin()))
-        .orElseGet(() -> HexFormat.of().formatHex(Sha256.of(family.name() + " vectors " + name)));
+        .map(header -> Text.hexBytes(header.text(), bytes, header.origin()))
+        .orElseGet(() -> Vectors.headerFrom(family.name() + " vectors " + name, bytes));
   }
 }

@@ -11,6 +11,7 @@ import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.hash.Sha256;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Recipe;
@@ -115,8 +116,15 @@ public final class Pack {
 
   /** Why it cannot run at that size. */
   public Optional<String> objectionTo(int mib) {
-    if (mib == datasetMib() || mib <= design.maxDatasetMib()) {
+    if (mib == datasetMib()) {
       return Optional.empty();
+    }
+    if (mib <= design.maxDatasetMib()) {
+      return algorithm().flatMap(algorithm -> algorithm.objectionTo(mib));
+    }
+    if (takesRounds()) {
+      return Optional.of(
+          "a hash of pack " + name + " has at most " + design.maxDatasetMib() + " MiB");
     }
     return Optional.of(
         datasetMib() == 0
@@ -165,6 +173,18 @@ public final class Pack {
         .of("", Role.FILL, mainKernel(Role.FILL, shape.requires().lane()), shape, datasetMib());
   }
 
+  /** Whether its hashes have memory of their own, so that its size is that of one hash. */
+  public boolean takesRounds() {
+    return design.recipes().values().stream().allMatch(Recipe::takesRounds);
+  }
+
+  /** Returns the reads of one hash at that size, if they are known. */
+  public Optional<Algorithm.Reads> reads(int mib) {
+    return takesRounds() && design.algorithm() instanceof BuiltInAlgorithm algorithm
+        ? Optional.of(algorithm.reads(mib))
+        : Optional.ofNullable(design.reads());
+  }
+
   /** Whether its kernels promise that on every lane. */
   public boolean guarantees(Guarantee guarantee) {
     return design.recipes().values().stream().allMatch(recipe -> recipe.guarantees(guarantee));
@@ -182,7 +202,10 @@ public final class Pack {
     return role.equals(Role.FILL) ? recipe(lane).fillKernels() : recipe(lane).hash(role).stages();
   }
 
-  /** Returns the kernel that stands for a program: the last of those with the longest source. */
+  /**
+   * Returns the kernel that stands for a program: the last of those with the longest source, or the
+   * one that runs in steps.
+   */
   public Invocation mainKernel(Role role, Lane.Name lane) {
     List<Invocation> kernels =
         role.equals(Role.FILL) && !recipe(lane).setup().isEmpty()
@@ -195,11 +218,17 @@ public final class Pack {
             .orElse(shapes().getFirst());
     return Collections.max(
         kernels.reversed(),
-        Comparator.comparingInt(
-            kernel ->
-                design.sources().of("", role, kernel, shape, datasetMib()).files().values().stream()
-                    .mapToInt(String::length)
-                    .sum()));
+        Comparator.comparing((Invocation kernel) -> kernel.steps() != null)
+            .thenComparingInt(
+                kernel ->
+                    design
+                        .sources()
+                        .of("", role, kernel, shape, datasetMib())
+                        .files()
+                        .values()
+                        .stream()
+                        .mapToInt(String::length)
+                        .sum()));
   }
 
   /** A custom pack's kernels go by the names that its manifest has for them. */

@@ -63,7 +63,8 @@ public record Shape(
   public Scope in(Scope scope) {
     return scope
         .with(Variable.GROUP_SIZE, groupSize)
-        .with(Variable.NONCES_PER_THREAD, noncesPerThread);
+        .with(Variable.NONCES_PER_THREAD, noncesPerThread)
+        .withMacros(defines);
   }
 
   public Scope settings() {

@@ -45,12 +45,17 @@ public record Vectors(String header, List<Warp> warps) {
 
     /** The same nonces with the reference's hashes. */
     public Warp computedBy(Reference reference) {
+      return computedBy(reference, hashes.isEmpty() ? Reference.WARP : hashes.size());
+    }
+
+    private Warp computedBy(Reference reference, int count) {
       return new Warp(
-          header,
-          datasetMib,
-          nonce,
-          reference.hashes(
-              header, nonce, hashes.isEmpty() ? Reference.WARP : hashes.size(), datasetMib));
+          header, datasetMib, nonce, reference.hashes(header, nonce, count, datasetMib));
+    }
+
+    /** Returns the nonces from its start to its end, in whole warps of that size. */
+    public int span(int warp) {
+      return Math.ceilDiv((int) (nonce - start()) + hashes.size(), warp) * warp;
     }
   }
 
@@ -70,8 +75,13 @@ public record Vectors(String header, List<Warp> warps) {
   }
 
   /** Returns the header of a custom pack that names none. */
-  public static String usualHeader() {
-    return HexFormat.of().formatHex(Sha256.of("custom vectors"));
+  public static String usualHeader(int bytes) {
+    return headerFrom("custom vectors", bytes);
+  }
+
+  /** Returns the text's SHA-256, repeated to that length. */
+  static String headerFrom(String text, int bytes) {
+    return HexFormat.of().formatHex(Sha256.of(text)).repeat(bytes).substring(0, 2 * bytes);
   }
 
   public static long lastNonce(int nonceBits) {
@@ -93,6 +103,12 @@ public record Vectors(String header, List<Warp> warps) {
   public Vectors computedBy(Reference reference) {
     return new Vectors(
         header, warps.parallelStream().map(warp -> warp.computedBy(reference)).toList());
+  }
+
+  /** Gives each warp that many hashes. */
+  Vectors computedBy(Reference reference, int count) {
+    return new Vectors(
+        header, warps.parallelStream().map(warp -> warp.computedBy(reference, count)).toList());
   }
 
   /** Says where the CPU reference first disagrees with these vectors. */

@@ -1,11 +1,12 @@
 package gpubench.pack;
 
 import gpubench.hash.Reference;
-import gpubench.recipe.Algorithm;
+import gpubench.recipe.BuiltInAlgorithm;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -25,8 +26,8 @@ public final class VectorsReader {
   private VectorsReader() {}
 
   /** A built-in family's file. */
-  static Vectors threeWarps(Field file, Algorithm algorithm) {
-    String header = file.allowing("header", "warps").get("header").hex(Algorithm.HEADER_BYTES);
+  static Vectors threeWarps(Field file, BuiltInAlgorithm algorithm) {
+    String header = file.allowing("header", "warps").get("header").hex(algorithm.headerBytes());
     return new Vectors(
         header,
         file.get("warps").items(WARPS, WARPS).stream()
@@ -84,9 +85,10 @@ public final class VectorsReader {
   }
 
   /** Reads a file that leaves its hashes to a reference. */
-  public static String headerAlone(Field file) {
-    Field header = file.allowing("header", "cases").get("header");
-    return header.hex(length(header, 0, MAX_HEADER_BYTES));
+  public static Optional<String> headerAlone(Field file) {
+    return file.allowing("header", "cases")
+        .find("header")
+        .map(header -> header.hex(length(header, 0, MAX_HEADER_BYTES)));
   }
 
   private void add(Case key, String hash, Field where) {
@@ -104,7 +106,8 @@ public final class VectorsReader {
     warps.getLast().hashes().add(hash);
   }
 
-  private static Vectors.Warp wholeWarp(Field field, String header, Algorithm algorithm) {
+  private static Vectors.Warp wholeWarp(Field field, String header, BuiltInAlgorithm algorithm) {
+    int least = algorithm.recipe().warp();
     boolean mixed = algorithm.mixBytes() > 0;
     Field nonce =
         field
@@ -116,9 +119,9 @@ public final class VectorsReader {
         algorithm.datasetMib(),
         nonce.hexLong(),
         withMixes(
-            field.get("hashes").items(Reference.WARP, Reference.WARP),
+            field.get("hashes").items(least, Reference.WARP),
             algorithm.hashBytes(),
-            mixed ? field.get("mixes").items(Reference.WARP, Reference.WARP) : List.of(),
+            mixed ? field.get("mixes").items(least, Reference.WARP) : List.of(),
             algorithm.mixBytes(),
             field));
   }

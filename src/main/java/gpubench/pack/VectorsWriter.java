@@ -62,10 +62,9 @@ public final class VectorsWriter {
                   old.has("header") ? old.get("header") : old.findValue("header"),
                   json.textNode(""))
               .asText());
-    } else {
-      json.put("header", Vectors.usualHeader());
     }
     Pack pack = PackReader.read(files, Map.of(name, Json.pretty(json)));
+    json.put("header", pack.vectors().header());
     List<Integer> mibs =
         Stream.concat(Stream.of(pack.datasetMib()), sizes.stream())
             .distinct()

@@ -10,16 +10,21 @@ import java.util.List;
  * prefetch.
  */
 record Chase(int groupSize, int depth, int flavour, boolean vectorIndexes, int l2FetchBytes) {
+  /** Beside a wider read, the work of finding its address does not count. */
+  static final int WIDEST_WITH_VECTOR_INDEXES = 256;
+
   private static final List<Integer> FLAVOURS = List.of(0, 1, 2);
 
   /** Returns the ways for a thread to issue its reads. */
-  static List<Chase> waysToRead(List<Feature> features) {
+  static List<Chase> waysToRead(List<Feature> features, int readBytes) {
     List<Chase> ways = new ArrayList<>();
     for (int flavour : FLAVOURS) {
       if (features.contains(Feature.OPENCL_CPU)) {
         for (int depth : List.of(32, 64, 128, 256)) {
           ways.add(new Chase(1, depth, flavour, false, 0));
-          ways.add(new Chase(1, depth, flavour, true, 0));
+          if (readBytes <= WIDEST_WITH_VECTOR_INDEXES) {
+            ways.add(new Chase(1, depth, flavour, true, 0));
+          }
         }
       } else {
         List.of(1, 2, 4, 8).forEach(depth -> ways.add(new Chase(128, depth, flavour, false, 0)));

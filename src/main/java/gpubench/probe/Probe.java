@@ -1,16 +1,16 @@
 package gpubench.probe;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.kernel.InFlight;
 import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
 import gpubench.kernel.Wave;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Role;
 import gpubench.stats.Quantiles;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +31,8 @@ public final class Probe implements AutoCloseable {
 
   // The probe numbers words in 32 bits.
   private static final long MAX_TABLE_BYTES = 16383L << 20;
+
+  private static final long MIN_TABLE_BYTES = 1 << 20;
 
   private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.Found found) {
 
@@ -78,7 +80,7 @@ public final class Probe implements AutoCloseable {
 
       @Override
       public Algorithm.Reads readsOfAHash() {
-        return requireNonNull(loaded.pack().design().reads());
+        return loaded.pack().reads(mib).orElseThrow();
       }
 
       @Override
@@ -110,7 +112,16 @@ public final class Probe implements AutoCloseable {
     programByGroupSize.values().forEach(ProbeProgram::close);
   }
 
+  /** Returns the dataset, or else the memory of the hashes in flight. */
   private ProbeProgram.Memory memory(LoadedPack loaded, int mib) {
+    if (loaded.recipe().takesRounds()) {
+      InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
+      InFlight.Round round = rounds.best(mib);
+      long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());
+      return used < MIN_TABLE_BYTES
+          ? new ProbeProgram.Memory(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
+          : new ProbeProgram.Memory(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
+    }
     long bytes =
         Math.min(
             loaded.pack().datasetBytes(mib),
@@ -132,7 +143,7 @@ public final class Probe implements AutoCloseable {
   private final class Search {
     private final ProbeProgram.Memory memory;
     private final int trials;
-    private final List<Chase> ways = Chase.waysToRead(device.features());
+    private final List<Chase> ways = Chase.waysToRead(device.features(), readBytes);
 
     private final Map<Chase, Double> latestRates = new HashMap<>();
     private final int fullThreads;

@@ -7,6 +7,7 @@ import gpubench.device.Device;
 import gpubench.device.Feature;
 import gpubench.device.Grid;
 import gpubench.device.Source;
+import gpubench.hash.Reference;
 import gpubench.hash.Words;
 import gpubench.kernel.OpenDevice;
 import gpubench.kernel.WatchedProgram;
@@ -48,7 +49,7 @@ final class ProbeProgram implements AutoCloseable {
     List<Feature> features = openDevice.device().info().features();
     cpu = features.contains(Feature.OPENCL_CPU);
     pieces = pieces(features, readBytes);
-    team = cpu ? 1 : pieces;
+    team = team(features, readBytes);
     program =
         new WatchedProgram(
             openDevice.device(), openDevice.watchdog(), source(features, groupSize, readBytes));
@@ -61,6 +62,8 @@ final class ProbeProgram implements AutoCloseable {
     macros.put("CHUNK_WORDS", CHUNK_WORDS);
     macros.put("READ_WORDS", readBytes / Integer.BYTES);
     macros.put("PIECES", pieces(features, readBytes));
+    macros.put("TEAM", team(features, readBytes));
+    macros.put("VECTOR_INDEXES", readBytes <= Chase.WIDEST_WITH_VECTOR_INDEXES ? 1 : 0);
     features.stream().filter(SHAPES::containsKey).forEach(kind -> macros.put(SHAPES.get(kind), 1));
     return Source.of(
         "the probe",
@@ -74,6 +77,13 @@ final class ProbeProgram implements AutoCloseable {
   /** A CPU reads a cache line at a time, and a GPU's thread 16 bytes. */
   private static int pieces(List<Feature> features, int readBytes) {
     return Math.ceilDiv(readBytes, features.contains(Feature.OPENCL_CPU) ? 64 : 16);
+  }
+
+  /** Returns the threads that share a read's pieces evenly, which must lie in one warp. */
+  private static int team(List<Feature> features, int readBytes) {
+    return features.contains(Feature.OPENCL_CPU)
+        ? 1
+        : Math.min(Reference.WARP, Integer.lowestOneBit(pieces(features, readBytes)));
   }
 
   int chainsPerGroup(Chase how) {

@@ -7,10 +7,11 @@ import java.util.Optional;
  * One hash that has a CPU reference, with its parameters fixed. Equal algorithms give equal hashes.
  */
 public interface Algorithm {
+  /** The length of most families' headers. */
   int HEADER_BYTES = 32;
 
   /** Each hash makes {@code perHash} dependent reads of {@code bytes} each. */
-  record Reads(int perHash, int bytes) {}
+  record Reads(long perHash, int bytes) {}
 
   /** The family and the parameters, in a few words. */
   String summary();
@@ -29,9 +30,23 @@ public interface Algorithm {
     return (long) mib << 20;
   }
 
+  /** Says why the hash is not defined at a size up to its largest, if so. */
+  default Optional<String> objectionTo(int mib) {
+    return Optional.empty();
+  }
+
+  /** Returns the size that a sweep takes in place of that one. */
+  default int sizeNear(int mib) {
+    return mib;
+  }
+
   /** Returns 0 for a hash with no cache. */
   default long cacheBytes() {
     return 0;
+  }
+
+  default int headerBytes() {
+    return HEADER_BYTES;
   }
 
   int hashBytes();

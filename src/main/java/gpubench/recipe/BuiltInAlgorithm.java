@@ -1,10 +1,21 @@
 package gpubench.recipe;
 
+import gpubench.hash.Reference;
 import java.util.Map;
 
 /** An algorithm of a built-in family, which has kernels of gpubench's own. */
 public interface BuiltInAlgorithm extends Algorithm {
   Reads reads();
+
+  /** Returns its reads at any size, on which few hashes' depend. */
+  default Reads reads(int mib) {
+    return reads();
+  }
+
+  /** Returns how many hashes each of a new pack's three warps of vectors has. */
+  default int vectorsPerWarp() {
+    return Reference.WARP;
+  }
 
   /** How its family's own kernels are driven. */
   Recipe recipe();

@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,6 +25,21 @@ public record Expression(
   /** Parses one of gpubench's own expressions, which may use every variable. */
   public static Expression of(String text) {
     return parse("a kernel argument", text, names(EnumSet.allOf(Variable.class)));
+  }
+
+  /** Parses one that also uses macros of the shape, each with its value where a shape lacks it. */
+  public static Expression of(String text, Map<String, Integer> macros) {
+    Map<String, Expression> names = names(EnumSet.allOf(Variable.class));
+    macros.forEach(
+        (macro, usual) ->
+            names.put(
+                macro,
+                new Expression(
+                    "a macro",
+                    macro,
+                    Set.of(),
+                    scope -> BigInteger.valueOf(scope.macros().getOrDefault(macro, usual)))));
+    return parse("a kernel argument", text, names);
   }
 
   public static Expression parse(String origin, String text, Map<String, Expression> names) {
@@ -48,11 +64,19 @@ public record Expression(
   }
 
   public Expression atLeast(Expression other) {
+    return joined(other, BigInteger::max);
+  }
+
+  Expression times(Expression other) {
+    return joined(other, BigInteger::multiply);
+  }
+
+  private Expression joined(Expression other, BinaryOperator<BigInteger> operator) {
     return new Expression(
         origin,
         text,
         Stream.concat(variables.stream(), other.variables.stream()).collect(Collectors.toSet()),
-        scope -> function.apply(scope).max(other.function.apply(scope)));
+        scope -> operator.apply(function.apply(scope), other.function.apply(scope)));
   }
 
   /** Fails unless the value is an unsigned number of at most that many bits. */

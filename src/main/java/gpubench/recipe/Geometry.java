@@ -17,16 +17,18 @@ public record Geometry(
     List<Expression> offset,
     @Nullable Expression sharedBytes) {
   public static final Geometry USUAL =
-      new Geometry(
-          List.of(Expression.of("round_up(count, nonces_per_thread) / nonces_per_thread")),
-          List.of(Expression.of("group_size")),
-          List.of(Expression.of(0)),
-          null);
+      line(Expression.of("round_up(count, nonces_per_thread) / nonces_per_thread"));
 
   private static final int MOST_IN_A_GROUP = 1024;
 
   // It has so many divisors that the divisions in an expression come out even.
   private static final Expression MANY = Expression.of("720720 * 1024 * nonces_per_thread");
+
+  /** Returns that many threads along one axis, in the shape's groups. */
+  public static Geometry line(Expression threads) {
+    return new Geometry(
+        List.of(threads), List.of(Expression.of("group_size")), List.of(Expression.of(0)), null);
+  }
 
   /** Takes a scope with the shape's settings. */
   public List<Long> groupSizes(Scope shape) {

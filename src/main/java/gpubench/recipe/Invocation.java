@@ -8,11 +8,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one entry point is launched. {@code origin} is where that was written. It runs {@code repeat}
  * times, each after the {@code cleared} buffers have been zeroed, and its macros hold the variables
- * that are {@code compiledIn}.
+ * that are {@code compiledIn}. One with {@code steps} can stop after any of them, so each of its
+ * runs may take several launches.
  */
 public record Invocation(
     String origin,
@@ -22,7 +24,8 @@ public record Invocation(
     Geometry geometry,
     int repeat,
     List<String> cleared,
-    Set<Variable> compiledIn) {
+    Set<Variable> compiledIn,
+    @Nullable Expression steps) {
 
   /** Describes an entry point of gpubench's own, which all take the number of nonces last. */
   public static Invocation of(String entry, Stream<? extends Operand> leading) {
@@ -34,7 +37,23 @@ public record Invocation(
         Geometry.USUAL,
         1,
         List.of(),
-        Set.of());
+        Set.of(),
+        null);
+  }
+
+  public Invocation on(Geometry threads) {
+    return new Invocation(
+        origin, entry, arguments, symbols, threads, repeat, cleared, compiledIn, steps);
+  }
+
+  /** Returns it as a kernel that takes those steps, that many times over. */
+  public Invocation inSteps(int times, Expression stepsEach) {
+    return new Invocation(
+        origin, entry, arguments, symbols, geometry, times, cleared, compiledIn, stepsEach);
+  }
+
+  public static Invocation of(String entry, List<List<Operand>> leading) {
+    return of(entry, leading.stream().flatMap(List::stream));
   }
 
   /** Returns the entry's name without any template arguments. */

@@ -2,6 +2,7 @@ package gpubench.recipe;
 
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +22,11 @@ public record Pipeline(List<Invocation> stages, int fixedBatch) {
         .reduce(BigInteger.ONE, Geometry::leastCommonMultiple)
         .min(BigInteger.valueOf(Recipe.HIGHEST_MAX_BATCH))
         .intValue();
+  }
+
+  /** Returns the stage that runs in steps, if one does. */
+  public Optional<Invocation> stepped() {
+    return stages.stream().filter(stage -> stage.steps() != null).findFirst();
   }
 
   public boolean isOneLaunch() {

@@ -3,6 +3,7 @@ package gpubench.recipe;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.Failure;
+import gpubench.hash.Reference;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,19 @@ public record Recipe(
     return hash(Role.HONEST);
   }
 
+  /** Whether a batch goes in rounds of the hashes whose own memory the device holds at once. */
+  public boolean takesRounds() {
+    return honest().stepped().isPresent();
+  }
+
+  /**
+   * Returns the nonces that are hashed and checked together. Every launch starts at a multiple of
+   * it.
+   */
+  public int warp() {
+    return takesRounds() ? 1 : Reference.WARP;
+  }
+
   public Recipe withMaxBatch(int nonces) {
     return new Recipe(memory, buffers, setup, check, hashes, result, minBatch, nonces, guarantees);
   }
@@ -76,7 +90,7 @@ public record Recipe(
 
   /** Fails unless some batch within the bounds is made of whole groups under a shape's settings. */
   public void requireABatch(Pipeline kernels, Scope shape) {
-    int unit = kernels.noncesPerGroup(shape);
+    int unit = takesRounds() ? 1 : kernels.noncesPerGroup(shape);
     // A warp's digests can be gathered from several launches, but its hits cannot.
     int multiple =
         result instanceof Result.Digest

@@ -7,10 +7,10 @@ import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** The values of the variables at one launch. The header is hex. */
-public record Scope(String header, Map<Variable, BigInteger> numbers) {
+/** The values of the variables at one launch, and the shape's macros. The header is hex. */
+public record Scope(String header, Map<Variable, BigInteger> numbers, Map<String, Integer> macros) {
   public static Scope of(String header) {
-    return new Scope(header, Map.of());
+    return new Scope(header, Map.of(), Map.of());
   }
 
   /** The value is unsigned. */
@@ -23,7 +23,11 @@ public record Scope(String header, Map<Variable, BigInteger> numbers) {
     Map<Variable, BigInteger> more = new EnumMap<>(Variable.class);
     more.putAll(numbers);
     more.put(variable, value);
-    return new Scope(header, more);
+    return new Scope(header, more, macros);
+  }
+
+  public Scope withMacros(Map<String, Integer> defines) {
+    return new Scope(header, numbers, defines);
   }
 
   BigInteger get(Variable variable) {

@@ -1,6 +1,7 @@
 package gpubench.recipe;
 
 import java.net.URI;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +33,11 @@ public record Storage(String name, Expression bytes, Content content, int parts)
     return new Storage(name, Expression.of(bytes), new Zeroed(), 1);
   }
 
+  /** Returns a buffer that kernels take as kernels/common/parts.h describes. */
+  public static Storage inParts(String name, Expression bytes) {
+    return new Storage(name, bytes, new Zeroed(), 8);
+  }
+
   public boolean followsTheDataset() {
     return Variable.anyIsTheDatasetSize(bytes.variables());
   }
@@ -55,8 +61,11 @@ public record Storage(String name, Expression bytes, Content content, int parts)
     return ofContent.stream();
   }
 
-  /** A kernel argument for each part. */
-  public Stream<Operand> everyPart() {
-    return IntStream.range(0, parts).mapToObj(part -> new Operand.Buffer(name, part));
+  /** Returns a kernel argument for each part, and one for their size. */
+  public List<Operand> everyPart() {
+    return Stream.<Operand>concat(
+            IntStream.range(0, parts).mapToObj(part -> new Operand.Buffer(name, part)),
+            Stream.of(Value.u32("part_shift")))
+        .toList();
   }
 }

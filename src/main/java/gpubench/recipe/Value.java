@@ -28,6 +28,14 @@ public sealed interface Value extends Operand {
     return new Numeric(Expression.of(expression), Long.BYTES, Order.LITTLE);
   }
 
+  /**
+   * Returns a divisor and its reciprocal. A binary with them compiled in could be gated at only one
+   * size.
+   */
+  static List<Operand> modulus(String divisor) {
+    return List.of(u32(divisor), u32("0xffffffff / (" + divisor + ")"));
+  }
+
   /** An unsigned number. */
   record Numeric(Expression expression, int length, Order order) implements Value {
     @Override

@@ -13,6 +13,12 @@ public enum Variable {
   FIRST,
   /** How many times a repeated kernel has been launched for this batch. */
   LOOP,
+  /** The first of the steps that one launch of a long kernel takes. */
+  FIRST_STEP,
+  /** The step before which that launch stops. */
+  END_STEP,
+  /** Where a round's first digest goes among its batch's. */
+  FIRST_PLACE,
   DATASET_MIB,
   DATASET_BYTES,
   /** The size of the reference's cache. */

@@ -10,7 +10,6 @@ import gpubench.device.Source;
 import gpubench.device.cuda.CudaCompiler;
 import gpubench.device.cuda.CudaVersion;
 import gpubench.gate.LowHashes;
-import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
@@ -146,7 +145,8 @@ final class Stages implements DeviceContext.Kept {
         LocalMemory.clear(loaded.openDevice());
       }
       Job job =
-          kernel.jobAround(known.header(), known.start(), 0, kernel.wholeGroups(Reference.WARP));
+          kernel.jobAround(
+              known.header(), known.start(), 0, kernel.wholeGroups(known.span(kernel.warp())));
       if (loaded.recipe().result() instanceof Result.Digest digest) {
         loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
       }
@@ -207,10 +207,7 @@ final class Stages implements DeviceContext.Kept {
           atItsHash, list.run(atItsHash), known.nonce() + known.hashes().indexOf(lowest));
     }
     kernel.launch(known.datasetMib(), job).awaitNanos();
-    return known.firstDifference(
-        kernel
-            .read(kernel.output(job.count()), job.placeOf(known.start()), Reference.WARP)
-            .subList((int) (known.nonce() - known.start()), Reference.WARP));
+    return known.firstDifference(kernel.read(kernel.output(job.count()), job, known));
   }
 
   private static Source source(Attempt attempt) {

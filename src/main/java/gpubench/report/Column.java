@@ -3,6 +3,7 @@ package gpubench.report;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.result.Doubt;
+import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,15 +22,18 @@ record Column(
     Function<ReportedRun, String> text,
     @Nullable ToDoubleFunction<ReportedRun> figure) {
   /** Returns the first release's columns. All runs declare the same ones, so any will do. */
-  static List<Column> first(ReportedRun any) {
+  static List<Column> first(ReportedRun any, HashUnit unit) {
     List<Column> columns =
         new ArrayList<>(
             List.of(
                 words("run", ReportedRun::name),
-                figure("Mhash/s", ReportedRun::rate, 1),
+                figure(unit.perSecond(), reported -> unit.of(reported.rate()), 1),
                 figure("± %", reported -> reported.isRanked() ? 100 * reported.noise() : 0, 1),
-                figure("Mhash/J", ReportedRun::mhashPerJoule, 2),
-                figure("Ghash per unit of money", ReportedRun::ghashPerUnitOfMoney, 1),
+                figure(unit.word() + "/J", reported -> unit.of(reported.mhashPerJoule()), 2),
+                figure(
+                    thousand(unit) + " per unit of money",
+                    reported -> unit.of(reported.ghashPerUnitOfMoney()),
+                    1),
                 words("card", reported -> reported.run().device().title()),
                 figure("price per hour", ReportedRun::pricePerHour, 2)));
     any.description()
@@ -61,12 +65,21 @@ record Column(
 
   /** Returns those that any of the runs has something in. */
   static List<Column> usedBy(Group group) {
-    return Stream.concat(first(group.members().getFirst()).stream(), added().stream())
+    return Stream.concat(first(group.members().getFirst(), group.unit()).stream(), added().stream())
         .filter(
             column ->
                 group.members().stream()
                     .anyMatch(reported -> !column.text().apply(reported).isEmpty()))
         .toList();
+  }
+
+  /** Names a thousand of the unit. */
+  static String thousand(HashUnit unit) {
+    return switch (unit) {
+      case HASH -> "khash";
+      case KHASH -> "Mhash";
+      case MHASH -> "Ghash";
+    };
   }
 
   static Column words(String heading, Function<ReportedRun, String> text) {

@@ -1,6 +1,7 @@
 package gpubench.report;
 
 import gpubench.result.Run;
+import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,12 +47,19 @@ record Group(String title, List<ReportedRun> members) {
         .toList();
   }
 
+  HashUnit unit() {
+    return members.getFirst().run().pack().unit();
+  }
+
   /** Who leads by each measure that any run has. */
   List<String> leaders() {
     return Stream.of(
-            leader("Fastest", ReportedRun::rate, "Mhash/s"),
-            leader("Most per joule", ReportedRun::mhashPerJoule, "Mhash/J"),
-            leader("Most for the money", ReportedRun::ghashPerUnitOfMoney, "Ghash per unit"))
+            leader("Fastest", ReportedRun::rate, unit().perSecond()),
+            leader("Most per joule", ReportedRun::mhashPerJoule, unit().word() + "/J"),
+            leader(
+                "Most for the money",
+                ReportedRun::ghashPerUnitOfMoney,
+                Column.thousand(unit()) + " per unit"))
         .flatMap(Optional::stream)
         .toList();
   }
@@ -72,7 +80,7 @@ record Group(String title, List<ReportedRun> members) {
             + ": "
             + best.nameWithDoubts()
             + ", with "
-            + Text.rate(measure.applyAsDouble(best))
+            + unit().number(measure.applyAsDouble(best))
             + " "
             + unit;
     if (ranked.size() == 1) {

@@ -2,6 +2,7 @@ package gpubench.report;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import gpubench.stored.Runs;
+import gpubench.text.HashUnit;
 import gpubench.text.Markdown;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -52,7 +53,8 @@ public final class Report {
   }
 
   private String csv() {
-    List<Column> columns = new ArrayList<>(Column.first(groups.getFirst().members().getFirst()));
+    List<Column> columns =
+        new ArrayList<>(Column.first(groups.getFirst().members().getFirst(), HashUnit.MHASH));
     columns.add(Column.words("source", ReportedRun::origin));
     columns.addAll(Column.added());
     columns.add(Column.words("pack summary", reported -> reported.run().pack().summary()));

@@ -34,13 +34,15 @@ public final class Verdict {
       return card + " gave wrong results, so it has no rate for " + subject(run) + ".";
     }
     return run.rate()
-        .map(
-            rate ->
-                card + " runs " + subject(run) + " at " + rate.text() + " Mhash/s" + interval(rate))
+        .map(rate -> card + " runs " + subject(run) + " at " + rate.inWords() + interval(rate))
         .orElse(card + " has no rate for " + subject(run) + ".");
   }
 
   static String subject(Run run) {
+    Long bytesPerHash = run.pack().bytesPerHash();
+    if (bytesPerHash != null) {
+      return run.pack().name() + " with " + Text.bytes(bytesPerHash) + " a hash";
+    }
     return run.pack().name() + (run.datasetMib() == 0 ? "" : " on " + Text.size(run.datasetMib()));
   }
 
@@ -82,7 +84,8 @@ public final class Verdict {
             spread ->
                 String.format(
                     " (95%% interval %s to %s).",
-                    Text.rate(spread.ci95LowMhashPerS()), Text.rate(spread.ci95HighMhashPerS())))
+                    rate.unit().number(spread.ci95LowMhashPerS()),
+                    rate.unit().number(spread.ci95HighMhashPerS())))
         .orElse(", with too few batches for an interval.");
   }
 }

@@ -28,7 +28,8 @@ public record Figure(
   }
 
   public static Figure of(String name, Rate rate) {
-    return beside(rate, name, "Mhash/s", rate.mhashPerS()).guarding();
+    return beside(rate, name, rate.commonUnit().perSecond(), rate.commonUnit().of(rate.mhashPerS()))
+        .guarding();
   }
 
   /** Returns a figure that is as noisy and as doubtful as the rate, and guards nothing. */

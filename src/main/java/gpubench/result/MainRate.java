@@ -56,6 +56,24 @@ public record MainRate(
     return Optional.ofNullable(at(pricePerHour()).cost).map(Cost::perTerahash).orElse(0.0);
   }
 
+  /** As "1.20 J per Mhash". */
+  public String energyInWords(Rate rate) {
+    return Text.figure(joulesPerMhash() / rate.unit().of(1), 2)
+        + Rate.mark(rate)
+        + " J per "
+        + rate.unit().word();
+  }
+
+  /** Says what 10^12 hashes cost, or 10^6 of those with memory of their own. */
+  public String costInWords() {
+    boolean slow = rate().map(Rate::inFlight).isPresent();
+    return String.format(
+        "10^%s hashes cost %s at %s an hour",
+        slow ? 6 : 12,
+        Text.figure(perTerahash() / (slow ? 1e6 : 1), 2),
+        Text.figure(pricePerHour(), 2));
+  }
+
   /** Returns 0 if the energy is unknown. */
   public double mhashPerJoule() {
     return joulesPerMhash() > 0 ? 1 / joulesPerMhash() : 0;
@@ -77,6 +95,15 @@ public record MainRate(
     Optional<Ceiling> probed =
         trustedRate().flatMap(Rate::probed).filter(found -> found.fraction() > 0);
     probed.map(Ceiling::verdict).ifPresent(out.findings::add);
+    trustedRate()
+        .filter(rate -> rate.inFlight() != null)
+        .ifPresent(
+            rate ->
+                out.findings.add(
+                    "One hash comes to "
+                        + Text.figure(1e-3 / rate.mhashPerS(), 1)
+                        + " ms of the whole device's time."));
+    rate().map(Rate::inFlight).ifPresent(round -> out.findings.add(round.inWords() + "."));
     rate().flatMap(Rate::stagesInWords).ifPresent(out.findings::add);
     rate().flatMap(Rate::basis).ifPresent(out.findings::add);
     out.column("watts", watts(), 0);
@@ -96,14 +123,18 @@ public record MainRate(
                       "ceiling",
                       "million reads/s",
                       ceiling.number(Ceiling::readsPerS) / 1e6));
-              out.figures.add(Figure.beside(rate, "efficiency", "Mhash/J", mhashPerJoule()));
+              out.figures.add(
+                  Figure.beside(
+                      rate,
+                      "efficiency",
+                      rate.commonUnit().word() + "/J",
+                      rate.commonUnit().of(mhashPerJoule())));
               out.figures.add(
                   Figure.beside(rate, "joules per hash", Figure.MICROJOULES, joulesPerMhash()));
               if (joulesPerMhash() > 0) {
                 out.findings.add(
                     String.format(
-                        "It draws %s W, or %s%s J per Mhash.",
-                        Text.fixed(watts(), 0), Text.figure(joulesPerMhash(), 2), Rate.mark(rate)));
+                        "It draws %s W, or %s.", Text.fixed(watts(), 0), energyInWords(rate)));
               }
               if (run.device().kind() == DeviceInfo.Kind.GPU) {
                 List<String> unknown =
@@ -119,10 +150,7 @@ public record MainRate(
             });
     out.setUp.put("price per hour", pricePerHour() > 0 ? Text.plain(pricePerHour(), 4) : "");
     if (perTerahash() > 0) {
-      out.findings.add(
-          String.format(
-              "10^12 hashes cost %s at %s an hour.",
-              Text.figure(perTerahash(), 2), Text.figure(pricePerHour(), 2)));
+      out.findings.add(costInWords() + ".");
     }
     out.column("s", raw.number(Rate::seconds), 1);
   }
@@ -182,7 +210,9 @@ public record MainRate(
     double precision = run.option("precision");
     return (title == null || title.equals(Packs.DEFAULT) ? "" : title + " ")
         + "Mhash/s at "
-        + Text.size((int) run.option("dataset_mib"))
+        + (run.pack().bytesPerHash() == null
+            ? Text.size((int) run.option("dataset_mib"))
+            : Text.bytes(run.pack().bytesPerHash()))
         + " ("
         + (precision == 0
             ? length
@@ -229,9 +259,10 @@ public record MainRate(
     double elapsed = 0;
     for (int i = 0; i < Math.min(series.seconds().size(), series.mhashPerS().size()); i++) {
       elapsed += series.seconds().get(i);
-      points.add(new Curve.Point(elapsed, series.mhashPerS().get(i)));
+      points.add(new Curve.Point(elapsed, rate.commonUnit().of(series.mhashPerS().get(i))));
     }
-    curves.add(overTime("Rate over time", "Mhash/s", points).marked(Rate.mark(rate)));
+    curves.add(
+        overTime("Rate over time", rate.commonUnit().perSecond(), points).marked(Rate.mark(rate)));
     curves.add(
         overTime("Power", "watts", watts() > 0 ? sensor(Telemetry.Sample::watts) : List.of()));
     curves.add(overTime("Core clock", "MHz", sensor(Telemetry.Sample::coreMhz)));

@@ -3,6 +3,7 @@ package gpubench.result;
 import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
 import gpubench.telemetry.Telemetry;
+import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public record Rate(
     @Nullable Double errorBound,
     long batches,
     int batchNonces,
+    @Nullable InFlight inFlight,
     String firstNonce,
     @Nullable Statistics statistics,
     TimeSeries.Points series,
@@ -59,6 +61,17 @@ public record Rate(
    * impossible times.
    */
   public record LeftOut(long paused, long impossible) {}
+
+  /** The hashes whose own memory the device held at once, and whether it had room for no more. */
+  public record InFlight(int hashes, long bytesEach, boolean limitedByMemory) {
+    public String inWords() {
+      return String.format(
+          "%s hashes were in flight, with %s MiB each; memory %s that number",
+          hashes,
+          Text.figure(bytesEach / (double) (1 << 20), 1),
+          limitedByMemory ? "limited" : "did not limit");
+    }
+  }
 
   /** One of the kernels of a hash that has several, and its share of their time. */
   public record Stage(String entry, double share) {}
@@ -108,6 +121,7 @@ public record Rate(
         errorBound,
         batches,
         batchNonces,
+        inFlight,
         firstNonce,
         statistics,
         series,
@@ -148,6 +162,21 @@ public record Rate(
 
   public String text() {
     return Text.rate(mhashPerS) + mark(this);
+  }
+
+  /** Returns its unit in a sentence. A hash with memory of its own may be too slow for millions. */
+  public HashUnit unit() {
+    return inFlight == null ? HashUnit.MHASH : HashUnit.readable(mhashPerS);
+  }
+
+  /** Returns its unit in tables and charts, which is the same for all rates of a hash. */
+  public HashUnit commonUnit() {
+    return inFlight == null ? HashUnit.MHASH : HashUnit.HASH;
+  }
+
+  /** As "31.2 hash/s", with any mark after the number. */
+  public String inWords() {
+    return unit().number(mhashPerS) + mark(this) + " " + unit().perSecond();
   }
 
   /** Says in a sentence what its hashes rest on, unless an earlier release measured it. */

@@ -85,7 +85,7 @@ public final class Kernels {
     TuningPlan plan = context.plan.tuning();
     double seconds =
         role.equals(Role.HONEST)
-            ? plan.honestSeconds(context.device)
+            ? plan.honestSeconds(context.device, context.pack)
             : plan.seconds(context.device) - tunedSeconds;
     Tuning tuning =
         context.timed(step, new Tune(context.pack, role, context.plan.datasetMib(), seconds));

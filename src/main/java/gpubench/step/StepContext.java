@@ -133,12 +133,14 @@ public final class StepContext {
   public void announce(String step, Rate rate) {
     log.note(
         String.format(
-            "%s: %s Mhash/s (wall clock %s) over %s s; %s",
+            "%s: %s (wall clock %s) over %s s; %s",
             step,
-            rate.text(),
-            Text.rate(rate.wallMhashPerS()),
+            rate.inWords(),
+            rate.unit().number(rate.wallMhashPerS()),
             Text.fixed(rate.seconds(), 1),
             rate.checks()));
+    Optional.ofNullable(rate.inFlight())
+        .ifPresent(round -> log.note(step + ": " + round.inWords()));
     Optional.ofNullable(rate.ceiling())
         .map(
             ceiling ->

@@ -1,6 +1,7 @@
 package gpubench.step;
 
 import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public record TuningPlan(
   }
 
   /** The inline kernel gets what this one leaves. */
-  public double honestSeconds(DeviceInfo device) {
-    return seconds(device) * HONEST_SHARE;
+  public double honestSeconds(DeviceInfo device, Pack pack) {
+    return seconds(device) * (pack.takesRounds() ? 1 : HONEST_SHARE);
   }
 }

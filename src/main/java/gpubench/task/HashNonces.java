@@ -22,10 +22,7 @@ public record HashNonces(
     List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
         count,
-        kernel.loaded.recipe().buffers().stream().anyMatch(Storage::followsTheBatch)
-                || kernel.digest().spread() != null
-            ? kernel.batchSize(datasetMib)
-            : kernel.batches.allowed(LaunchSize.LARGEST),
+        largestLaunch(kernel),
         kernel.wholeGroups(1),
         (first, slice) -> {
           context.progress.working(Progress.Activity.of("hashing"));
@@ -45,5 +42,16 @@ public record HashNonces(
           return nanos;
         });
     return hashes;
+  }
+
+  private int largestLaunch(HashKernel kernel) {
+    // Finding a batch would take longer than a few slow hashes.
+    if (kernel.inFlight.filter(rounds -> count <= rounds.atOnce(datasetMib)).isPresent()) {
+      return count;
+    }
+    return kernel.loaded.recipe().buffers().stream().anyMatch(Storage::followsTheBatch)
+            || kernel.digest().spread() != null
+        ? kernel.batchSize(datasetMib)
+        : kernel.batches.allowed(LaunchSize.LARGEST);
   }
 }

@@ -28,16 +28,19 @@ public final class Probes implements DeviceContext.Kept {
     if (reads == null) {
       throw Failure.UNAVAILABLE.error("the pack does not say what a hash reads");
     }
-    if (context.loaded(pack).recipe().memory() != Memory.SHARED_DATASET) {
-      throw Failure.UNAVAILABLE.error("the probe is for hashes that share a dataset");
+    if (context.loaded(pack).recipe().memory() != Memory.SHARED_DATASET && !pack.takesRounds()) {
+      throw Failure.UNAVAILABLE.error("a custom pack needs a dataset for the probe to read");
     }
     return of(context)
         .byReadBytes
         .computeIfAbsent(reads.bytes(), bytes -> new Probe(context.device(), bytes));
   }
 
-  /** Frees the probes' own tables, once no step is using them. */
-  public static void freeTables(DeviceContext context) {
+  /**
+   * Frees the probes' own tables and the memory of the pack's rounds, once no step is using them.
+   */
+  public static void freeTables(DeviceContext context, Pack pack) {
+    context.loaded(pack).setup().buffers().freeRounds();
     of(context).byReadBytes.values().forEach(Probe::freeOwnTable);
   }
 

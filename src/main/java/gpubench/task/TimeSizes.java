@@ -61,7 +61,7 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
       }
     }
     open.values().forEach(Measurement::close);
-    Probes.freeTables(context);
+    Probes.freeTables(context, pack);
     return rates;
   }
 

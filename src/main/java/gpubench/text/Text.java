@@ -32,8 +32,15 @@ public final class Text {
     return figure(mhashPerS, 1);
   }
 
-  public static String size(int mib) {
+  public static String size(long mib) {
     return mib > 0 && mib % 1024 == 0 ? mib / 1024 + " GiB" : mib + " MiB";
+  }
+
+  /** Returns the size in the largest unit that it is a whole number of. */
+  public static String bytes(long bytes) {
+    return bytes % (1 << 20) == 0
+        ? size(bytes >> 20)
+        : bytes % 1024 == 0 ? bytes / 1024 + " KiB" : bytes + " bytes";
   }
 
   /** A URL's query or password may be all that it takes to write there. */

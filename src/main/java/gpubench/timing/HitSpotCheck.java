@@ -84,7 +84,10 @@ final class HitSpotCheck implements SpotCheck {
     }
     Optional<String> onTheDevice = fault;
     Optional<Reference> reference = loaded.reference();
-    int most = Math.min(HITS_PER_READ, reference.map(Reference::hashesPerSecond).orElse(0));
+    int most =
+        Math.min(
+            HITS_PER_READ,
+            reference.map(slow -> slow.hashesPerSecond(list.datasetMib())).orElse(0));
     List<Long> next = listed.subList(0, Math.min(most, listed.size()));
     List<Long> nonces = List.copyOf(next);
     next.clear();

@@ -3,6 +3,7 @@ package gpubench.timing;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
 import gpubench.gate.Gate;
 import gpubench.gate.MemoryCheck;
 import gpubench.kernel.HashKernel;
@@ -37,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The timed launches of one kernel at one dataset size. */
 public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
+  private static final int SLOW_CHECK_SPACING = 100;
+
   final ClockCheck clocks;
 
   private final LoadedPack loaded;
@@ -54,6 +57,7 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
   private long messageNanos;
   private long wallNanos;
   private int checkedHashes;
+  private volatile long nextInterimCheck = System.nanoTime();
   private LongFunction<@Nullable Telemetry> telemetry = _ -> null;
   private CompletableFuture<Void> interimCheck = CompletableFuture.completedFuture(null);
 
@@ -180,19 +184,31 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
    */
   void checkInBackground(Consumer<Rate> soFar) {
     // The device must not wait for a slow reference.
-    if (!interimCheck.isDone()) {
+    if (!interimCheck.isDone() || System.nanoTime() - nextInterimCheck < 0) {
       return;
     }
     awaitInterimCheck();
     requireAllWritten();
     SpotCheck.Evidence evidence = readSample(false);
     Rate rate = rate(0);
+    int spacing = wouldSlowTheDevice() ? SLOW_CHECK_SPACING : 0;
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
+              long start = System.nanoTime();
               evidence.difference().get().ifPresent(this::fail);
+              nextInterimCheck = start + spacing * (System.nanoTime() - start);
               soFar.accept(rate);
             });
+  }
+
+  /** A slow reference takes a core from a CPU device for longer than a launch. */
+  private boolean wouldSlowTheDevice() {
+    return loaded.openDevice().device().info().kind() == DeviceInfo.Kind.CPU
+        && loaded
+            .reference()
+            .filter(reference -> reference.hashesPerSecond(datasetMib) < LaunchSize.SMALLEST)
+            .isPresent();
   }
 
   /** Checks the sample and the stored tables, or fails with {@code WRONG_RESULTS}. */
@@ -309,6 +325,13 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
         byReference && gap.isEmpty() && checkedHashes > 0 ? Chance.errorBound(checkedHashes) : null,
         counted,
         batch,
+        kernel
+            .inFlight
+            .map(rounds -> rounds.best(datasetMib))
+            .map(
+                round ->
+                    new Rate.InFlight(round.hashes(), round.bytesEach(), round.limitedByMemory()))
+            .orElse(null),
         Text.hex(firstNonce.orElseThrow()),
         times.statistics().orElse(null),
         times.points(),

@@ -36,9 +36,10 @@ public final class Tuner {
   private static final double CLEAR_MARGIN = 1.02;
   private static final long LAUNCH_NANOS = 25_000_000;
   private static final int MOST_STRETCH = 6;
+  private static final int LEAST_PAIRS = 4;
 
   private final boolean gpu;
-  private final int pairs;
+
   private final LoadedPack loaded;
   private final HashKernel original;
   private final int datasetMib;
@@ -51,6 +52,7 @@ public final class Tuner {
   private double budgetSeconds;
   private double longestTrySeconds;
   private int batch;
+  private int pairs;
 
   /** Starts from a kernel that has passed the gate. */
   public Tuner(Gate.Verified gated, int datasetMib, double budgetSeconds, boolean shapeIsPinned) {
@@ -63,7 +65,7 @@ public final class Tuner {
     this.shapeIsPinned = shapeIsPinned;
     // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
     gpu = loaded.openDevice().device().info().kind() == DeviceInfo.Kind.GPU;
-    pairs = gpu ? 4 : 16;
+    pairs = gpu ? LEAST_PAIRS : 16;
     longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
   }
 
@@ -80,6 +82,12 @@ public final class Tuner {
       candidates.add(
           new Tuning.Candidate(
               original.shape.variant().toString(), rate.mhashPerS(), null, true, null, null));
+      if (original.inFlight.isPresent()) {
+        // A round cannot be cut short, so slow hashes take fewer turns.
+        double seconds = rate.seconds() / rate.batches();
+        pairs = Math.clamp((long) (pairs * LAUNCH_NANOS / 1e9 / seconds), LEAST_PAIRS, pairs);
+        longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 10) * seconds;
+      }
       if (gpu) {
         // No trial is less than a wave, so a kernel with long waves needs more time for its search.
         budgetSeconds *=

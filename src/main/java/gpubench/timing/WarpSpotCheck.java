@@ -16,11 +16,10 @@ import java.util.random.RandomGenerator;
 
 /** Keeps random warps of the launches, for the CPU reference to recompute as many as it can. */
 final class WarpSpotCheck implements SpotCheck {
-  private static final int WARPS_PER_READ = LaunchSize.SMALLEST / Reference.WARP;
   private static final int WARPS_PER_INTERIM_READ = 4;
   // A step of this many launches keeps enough for its whole sample.
   private static final int LAUNCHES_FOR_A_SAMPLE = 3;
-  private static final int LEAST_SLOTS = WARPS_PER_READ;
+  private static final int LEAST_SLOTS = 16;
 
   /** What is kept of one launch. {@code at} is its first warp's place in the buffer. */
   private static final class Kept {
@@ -41,6 +40,9 @@ final class WarpSpotCheck implements SpotCheck {
   private final HashKernel kernel;
   private final int datasetMib;
   private final int batch;
+  private final int warp;
+  private final int warpBytes;
+  private final int warpsPerRead;
   private final int slots;
   private final int warpsPerSlot;
   private final RandomGenerator random;
@@ -54,24 +56,22 @@ final class WarpSpotCheck implements SpotCheck {
     this.kernel = kernel;
     this.datasetMib = datasetMib;
     this.batch = batch;
-    int wanted = size.hashes() / Reference.WARP;
+    warp = kernel.warp();
+    warpBytes = warp * kernel.digest().stride();
+    warpsPerRead = LaunchSize.SMALLEST / warp;
+    int wanted = size.hashes() / warp;
     warpsPerSlot =
-        Math.min(
-            Math.max(Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), WARPS_PER_READ),
-            batch / Reference.WARP);
+        Math.min(Math.max(Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), warpsPerRead), batch / warp);
     slots = Math.max(LEAST_SLOTS, wanted / warpsPerSlot);
     OpenDevice openDevice = kernel.loaded.openDevice();
     random = openDevice.random();
     buffer =
         openDevice.allocate(
-            "sample buffer",
-            ((long) slots * warpsPerSlot + WARPS_PER_READ)
-                * Reference.WARP
-                * kernel.digest().stride());
+            "sample buffer", ((long) slots * warpsPerSlot + warpsPerRead) * warpBytes);
     // A driver may generate the code at a kernel's first launch, which must not be a timed one.
     openDevice
         .checks()
-        .keepWarps(buffer, 0, buffer, kernel.digest(), WarpOrder.of(1, random), 0)
+        .keepWarps(buffer, 0, buffer, warpBytes, WarpOrder.of(1, random), 0)
         .awaitNanos();
   }
 
@@ -91,42 +91,39 @@ final class WarpSpotCheck implements SpotCheck {
     Kept latest =
         new Kept(
             job,
-            WarpOrder.of(batch / Reference.WARP, random),
+            WarpOrder.of(batch / warp, random),
             slot * warpsPerSlot,
-            slot < slots ? warpsPerSlot : Math.min(warpsPerSlot, WARPS_PER_READ));
+            slot < slots ? warpsPerSlot : Math.min(warpsPerSlot, warpsPerRead));
     kept.removeIf(other -> other.at == latest.at);
     kept.addFirst(latest);
     return kernel
         .loaded
         .openDevice()
         .checks()
-        .keepWarps(
-            buffer, latest.at, kernel.output(batch), kernel.digest(), latest.order, latest.warps);
+        .keepWarps(buffer, latest.at, kernel.output(batch), warpBytes, latest.order, latest.warps);
   }
 
   @Override
   public Evidence read(boolean isFinal) {
     Reference reference = kernel.loaded.reference().orElseThrow();
     // A slow reference gets no more than a second's work, which may be part of a warp.
-    int hashes = Math.min(Reference.WARP, reference.hashesPerSecond());
+    int hashes = Math.min(warp, reference.hashesPerSecond(datasetMib));
     int wanted =
         Math.min(
-            reference.hashesPerSecond() / hashes,
-            isFinal || !wasRead ? WARPS_PER_READ : WARPS_PER_INTERIM_READ);
+            reference.hashesPerSecond(datasetMib) / hashes,
+            isFinal || !wasRead ? warpsPerRead : WARPS_PER_INTERIM_READ);
     wasRead = true;
     List<Vectors.Warp> warps = new ArrayList<>();
     while (warps.size() < wanted && !kept.isEmpty()) {
       Kept launch = kept.removeFirst();
       int place = launch.warpsRead++;
-      int from = random.nextInt(Reference.WARP - hashes + 1);
+      int from = random.nextInt(warp - hashes + 1);
       warps.add(
           new Vectors.Warp(
               launch.job.header(),
               datasetMib,
-              launch.job.firstNonce() + (long) launch.order.warp(place) * Reference.WARP + from,
-              kernel
-                  .read(buffer, (launch.at + place) * Reference.WARP, Reference.WARP)
-                  .subList(from, from + hashes)));
+              launch.job.firstNonce() + (long) launch.order.warp(place) * warp + from,
+              kernel.read(buffer, (launch.at + place) * warp, warp).subList(from, from + hashes)));
       if (launch.warpsRead < launch.warps) {
         kept.addLast(launch);
       }

@@ -129,7 +129,7 @@ final class DigestSearch implements Search {
             : hits.get(random.nextInt(hits.size())).nonce();
     int place = part.job().placeOf(nonce);
     String digest =
-        kernel.read(digests, place & -Reference.WARP, Reference.WARP).get(place % Reference.WARP);
+        kernel.read(digests, place & -kernel.warp(), kernel.warp()).get(place % kernel.warp());
     Worker.Hit sample = new Worker.Hit(nonce, digest.substring(0, target.length()));
     if (hits.contains(sample) != Search.meets(sample.hash(), target)) {
       throw TimedLaunches.spotCheckFailure(

@@ -1,6 +1,5 @@
 package gpubench.worker;
 
-import gpubench.hash.Reference;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
 import java.util.Optional;
@@ -19,7 +18,7 @@ interface Search {
   record Slice(Job job, long first, long last) {
     /** The start of the range, in a launch of up to about {@code most} nonces. */
     static Slice of(HashKernel kernel, Worker.Range range, int most) {
-      long start = range.first() & -Reference.WARP;
+      long start = range.first() & -kernel.warp();
       // A user's kernel may not carry into the nonce's upper half.
       long last = lower(range.last(), range.first() | 0xffffffffL);
       Job job =

@@ -10,6 +10,7 @@ import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntToLongFunction;
@@ -44,7 +45,13 @@ class BatchesTest {
             maxBatch,
             tiny.guarantees());
     return new Batches(
-        CARD, recipe, GROUP, GROUP, (_, count) -> time.applyAsLong(count), count -> count / GROUP);
+        CARD,
+        recipe,
+        GROUP,
+        GROUP,
+        (_, count) -> time.applyAsLong(count),
+        count -> count / GROUP,
+        _ -> Optional.empty());
   }
 
   private static Batches batches(IntToLongFunction time) {

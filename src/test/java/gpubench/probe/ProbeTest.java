@@ -48,11 +48,11 @@ class ProbeTest {
 
   @Test
   void theProbeTriesEverySettingOfTheBuiltInPacks() {
-    for (Pack pack : Packs.builtIn()) {
+    for (Pack pack : Packs.builtIn().stream().filter(each -> !each.takesRounds()).toList()) {
       for (Shape shape : pack.shapes()) {
         List<Feature> features = List.of(shape.requires());
         List<Chase> ways =
-            Chase.waysToRead(features).stream()
+            Chase.waysToRead(features, 4).stream()
                 .flatMap(way -> way.waysToLaunch(features).stream())
                 .toList();
         Map<String, Function<Chase, Integer>> settings =

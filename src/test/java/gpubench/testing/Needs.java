@@ -78,7 +78,11 @@ public final class Needs {
 
   /** Published test values that are not this project's to hold, so even CI may lack them. */
   public static JsonNode publicVectors(String family) throws IOException {
-    Path file = Path.of("../shared/vectors", family + "-public.json");
+    return sharedVectors(family + "-public.json");
+  }
+
+  public static JsonNode sharedVectors(String name) throws IOException {
+    Path file = Path.of("../shared/vectors", name);
     if (!Files.exists(file)) {
       skip(file.toString());
     }

@@ -46,6 +46,7 @@ public final class TestRuns {
         null,
         1,
         512,
+        null,
         "0",
         null,
         new TimeSeries(512).points(),

@@ -65,7 +65,7 @@ final class CommandReference implements Reference {
   }
 
   @Override
-  public int hashesPerSecond() {
+  public int hashesPerSecond(int datasetMib) {
     return perSecond;
   }
 

@@ -153,7 +153,7 @@ public final class CustomFamily implements Family {
     return Starter.files(
         manifest,
         choices.get("--dataset-mib").map(mib -> mib.integer(1, Starter.MAX_DATASET_MIB)).orElse(64),
-        choices.header(this));
+        choices.header(this, Algorithm.HEADER_BYTES));
   }
 
   private static UserCommand generator(Field manifest, URI folder) {

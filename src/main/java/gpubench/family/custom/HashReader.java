@@ -11,6 +11,7 @@ import gpubench.pack.VectorsReader;
 import gpubench.pack.VectorsWriter;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.BuiltInAlgorithm;
+import gpubench.recipe.Memory;
 import gpubench.text.Json;
 import java.math.BigInteger;
 import java.util.List;
@@ -41,7 +42,13 @@ final class HashReader {
             .orElseGet(
                 () ->
                     Vectors.toBeComputed(
-                        file.map(VectorsReader::headerAlone).orElseGet(Vectors::usualHeader),
+                        file.flatMap(VectorsReader::headerAlone)
+                            .orElseGet(
+                                () ->
+                                    Vectors.usualHeader(
+                                        builtIn == null
+                                            ? Algorithm.HEADER_BYTES
+                                            : builtIn.headerBytes())),
                         mib,
                         Vectors.lastNonce(bits) - Reference.WARP));
     Algorithm reference =
@@ -78,7 +85,11 @@ final class HashReader {
                         field,
                         1,
                         builtIn.map(Algorithm::maxDatasetMib).orElse(CustomFamily.MAX_DATASET_MIB)))
-        .orElse(builtIn.map(Algorithm::datasetMib).orElse(0));
+        .orElse(
+            builtIn
+                .filter(hash -> hash.recipe().memory() == Memory.SHARED_DATASET)
+                .map(Algorithm::datasetMib)
+                .orElse(0));
   }
 
   /**
@@ -167,14 +178,14 @@ final class HashReader {
         "a file with no dataset_mib, since the pack has none");
     if (described.reference() instanceof BuiltInAlgorithm reference) {
       file.require(
-          vectors.headerBytes() == Algorithm.HEADER_BYTES
+          vectors.headerBytes() == reference.headerBytes()
               && (vectors.lackHashes()
                   || described
                       .hashLengths()
                       .contains(vectors.warps().getFirst().hashes().getFirst().length() / 2)),
           String.format(
               "a file with the reference's headers of %s bytes and hashes of %s",
-              Algorithm.HEADER_BYTES, reference.hashBytes()));
+              reference.headerBytes(), reference.hashBytes()));
       file.require(
           vectors.warps().stream().allMatch(warp -> warp.datasetMib() <= reference.maxDatasetMib()),
           "a file with no size above " + reference.maxDatasetMib() + " MiB");

@@ -239,7 +239,8 @@ final class LaneReader {
             .flatMap(names -> names.items(0, PackContents.MAX_ENTRIES).stream())
             .map(name -> ValueReader.bufferName(name, clearable))
             .toList(),
-        build(field).compiledIn());
+        build(field).compiledIn(),
+        null);
   }
 
   private KernelBuild build(Field kernel) {

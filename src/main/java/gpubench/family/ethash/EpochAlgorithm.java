@@ -1,24 +1,20 @@
 package gpubench.family.ethash;
 
-import gpubench.hash.Reference;
-import gpubench.recipe.BuiltInAlgorithm;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** An algorithm over Ethash's cache and dataset. */
-public interface EpochAlgorithm extends BuiltInAlgorithm {
+/** An algorithm whose cache and dataset grow with the epoch. */
+public interface EpochAlgorithm extends PagedAlgorithm {
   int READS_PER_HASH = 64;
-
-  /** As it is written in a sentence. */
-  String title();
 
   int block();
 
   Epoch epoch();
 
-  /** The cache rows that go into one item. */
-  int parents();
+  @Override
+  default Cache cache() {
+    return epoch().cache();
+  }
 
   @Override
   default String summary() {
@@ -33,31 +29,6 @@ public interface EpochAlgorithm extends BuiltInAlgorithm {
   }
 
   @Override
-  default int maxDatasetMib() {
-    return Epoch.MAX_DATASET_MIB;
-  }
-
-  @Override
-  default long datasetBytes(int mib) {
-    return (long) Epoch.pages(mib) * Epoch.PAGE_BYTES;
-  }
-
-  @Override
-  default long cacheBytes() {
-    return (long) epoch().cacheRows() * Reference.ITEM_WORDS * Integer.BYTES;
-  }
-
-  @Override
-  default Object datasetKey() {
-    return List.of(epoch(), parents(), datasetMib());
-  }
-
-  @Override
-  default int hashBytes() {
-    return 32;
-  }
-
-  @Override
   default int mixBytes() {
     return 32;
   }
@@ -69,12 +40,5 @@ public interface EpochAlgorithm extends BuiltInAlgorithm {
                 "not %s proper, whose dataset has %s MiB at this block",
                 title(), epoch().datasetMib()))
         .filter(_ -> mib != epoch().datasetMib());
-  }
-
-  /** What dataset.h and the hash kernels need to know of the algorithm. */
-  default String algorithmHeader() {
-    return String.format(
-        "// From pack.json's family.\n\n#define PARENTS %s\n#define READ_BYTES %s\n",
-        parents(), reads().bytes());
   }
 }

@@ -26,11 +26,6 @@ public abstract class EpochFamily extends BuiltInFamily {
   }
 
   @Override
-  public final List<String> builtInPacks() {
-    return List.of(name());
-  }
-
-  @Override
   protected final BuiltInAlgorithm algorithm(Field parameters) {
     int block = parameters.allowing("block", "dataset_mib").get("block").integer(0, lastBlock());
     return at(
@@ -44,10 +39,7 @@ public abstract class EpochFamily extends BuiltInFamily {
   @Override
   protected final ObjectNode chosen(Choices choices) {
     ObjectNode parameters =
-        Json.object()
-            .put(
-                "block",
-                choices.get("--block").map(block -> block.integer(0, lastBlock())).orElse(0));
+        Json.object().put("block", choices.integer("--block", 0, lastBlock(), 0));
     choices
         .get("--dataset-mib")
         .ifPresent(mib -> parameters.put("dataset_mib", mib.integer(1, Epoch.MAX_DATASET_MIB)));

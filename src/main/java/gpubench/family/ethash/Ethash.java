@@ -40,7 +40,7 @@ record Ethash(int block, int datasetMib) implements EpochAlgorithm {
 
   @Override
   public Recipe recipe() {
-    return EpochRecipe.of(this, 0);
+    return PagedRecipe.of(this, 0);
   }
 
   @Override

@@ -2,7 +2,6 @@ package gpubench.family.ethash;
 
 import gpubench.hash.Words;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** Ethash on the CPU, written for plainness. */
 final class EthashReference extends LightReference {
@@ -19,10 +18,7 @@ final class EthashReference extends LightReference {
           items(2 * Integer.remainderUnsigned(fnv1(i ^ seed[0], mix[i % mix.length]), pages), 2);
       Arrays.setAll(mix, k -> fnv1(mix[k], page[k]));
     }
-    int[] digest =
-        IntStream.range(0, 8)
-            .map(k -> Arrays.stream(mix, 4 * k, 4 * k + 4).reduce(0, LightReference::fnv1))
-            .toArray();
+    int[] digest = digest(mix);
     return Words.joined(Keccak.hash256(Words.joined(seed, digest)), digest);
   }
 }

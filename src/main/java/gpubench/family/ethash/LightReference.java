@@ -16,13 +16,15 @@ public abstract class LightReference implements Reference {
   private final int rows;
   private final int parents;
 
-  protected LightReference(EpochAlgorithm algorithm) {
-    cache = algorithm.epoch().cache();
+  protected LightReference(PagedAlgorithm algorithm) {
+    cache = algorithm.cache().words();
     rows = cache.length / ITEM_WORDS;
     parents = algorithm.parents();
   }
 
-  /** The final hash's 8 words, and then the mix digest's. */
+  /**
+   * Takes the nonce's low word first. Returns the final hash's 8 words, and then any mix digest's.
+   */
   protected abstract int[] hash(int[] headerAndNonce, int pages);
 
   @Override
@@ -66,7 +68,14 @@ public abstract class LightReference implements Reference {
     return Stream.of(mixes).map(Keccak::hash512).flatMapToInt(IntStream::of).toArray();
   }
 
-  static int fnv1(int a, int b) {
+  /** Folds a mix of 32 words into 8. */
+  protected static int[] digest(int[] mix) {
+    return IntStream.range(0, 8)
+        .map(k -> Arrays.stream(mix, 4 * k, 4 * k + 4).reduce(0, LightReference::fnv1))
+        .toArray();
+  }
+
+  protected static int fnv1(int a, int b) {
     return (a * FNV_PRIME) ^ b;
   }
 

@@ -2,7 +2,7 @@ package gpubench.family.kawpow;
 
 import gpubench.family.ethash.Epoch;
 import gpubench.family.ethash.EpochAlgorithm;
-import gpubench.family.ethash.EpochRecipe;
+import gpubench.family.ethash.PagedRecipe;
 import gpubench.hash.Reference;
 import gpubench.recipe.Recipe;
 import java.util.List;
@@ -48,7 +48,7 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
 
   @Override
   public Recipe recipe() {
-    return EpochRecipe.of(this, L1_WORDS * Integer.BYTES);
+    return PagedRecipe.of(this, L1_WORDS * Integer.BYTES);
   }
 
   @Override

@@ -27,7 +27,13 @@ public final class InlineStep implements Step<InlineResult> {
   @Override
   public void build(StepContext context) {
     if (!context.pack.roles(context.device.lane()).contains(Role.INLINE)) {
-      save(context, context.skip(name(), "the pack has no inline kernel"));
+      save(
+          context,
+          context.skip(
+              name(),
+              context.pack.takesRounds()
+                  ? "each hash fills its own memory, so there is no dataset to recompute"
+                  : "the pack has no inline kernel"));
       return;
     }
     try {

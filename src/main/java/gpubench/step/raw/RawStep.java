@@ -49,7 +49,7 @@ public final class RawStep implements Step<MainRate> {
       names = "--price-per-hour",
       converter = Price.class,
       paramLabel = "X",
-      description = "The card's rent, for the cost of 10^12 hashes.")
+      description = "The card's rent, for the cost of the hashes.")
   private double pricePerHour;
 
   @Override
@@ -89,7 +89,7 @@ public final class RawStep implements Step<MainRate> {
             plan.datasetMib(),
             new RunLength(seconds, precision),
             new Measurement.Plan(
-                SampleSize.ofTheMainRate(plan.tuning().quick()),
+                SampleSize.ofTheMainRate(plan.tuning().quick(), seconds),
                 unprobed.isPending() ? probing : null));
     Rate rate;
     try {
@@ -142,28 +142,24 @@ public final class RawStep implements Step<MainRate> {
                     String.format(
                             "95%% interval %s to %s (%s either way); median %s, 5th to 95th"
                                 + " percentile %s to %s; drift ",
-                            Text.rate(spread.ci95LowMhashPerS()),
-                            Text.rate(spread.ci95HighMhashPerS()),
+                            rate.unit().number(spread.ci95LowMhashPerS()),
+                            rate.unit().number(spread.ci95HighMhashPerS()),
                             Text.percent(spread.ci95Relative()),
-                            Text.rate(spread.medianMhashPerS()),
-                            Text.rate(spread.p5MhashPerS()),
-                            Text.rate(spread.p95MhashPerS()))
+                            rate.unit().number(spread.medianMhashPerS()),
+                            rate.unit().number(spread.p5MhashPerS()),
+                            rate.unit().number(spread.p95MhashPerS()))
                         + Text.percent(spread.drift())));
     Telemetry telemetry = rate.telemetry();
     if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
       note.accept(
           Text.fixed(telemetry.meanWatts(), 0)
               + " W and "
-              + Text.figure(telemetry.joulesPerMhash(), 2)
-              + Rate.mark(rate)
-              + " J per Mhash, by "
+              + result.energyInWords(rate)
+              + ", by "
               + telemetry.energyFrom());
     }
     if (result.perTerahash() > 0) {
-      note.accept(
-          String.format(
-              "10^12 hashes cost %s at %s an hour",
-              Text.figure(result.perTerahash(), 2), Text.figure(pricePerHour, 2)));
+      note.accept(result.costInWords());
     }
   }
 

@@ -31,7 +31,9 @@ record TimeLength(Pack pack, int datasetMib, RunLength length, Measurement.Plan 
                 ? "PASS (all " + words + " words)"
                 : words > 0
                     ? "PASS (the cache's " + words + " words)"
-                    : "n/a (a custom pack's buffers cannot be recomputed)"));
+                    : pack.takesRounds()
+                        ? "n/a (each hash fills its own memory)"
+                        : "n/a (a custom pack's buffers cannot be recomputed)"));
     try (Measurement measurement =
         new Measurement(context, pack, datasetMib, plan, launchNanos(context))) {
       measurement.time(
@@ -44,7 +46,7 @@ record TimeLength(Pack pack, int datasetMib, RunLength length, Measurement.Plan 
                   context::report,
                   context.progress));
       Rate rate = measurement.checkedRate();
-      Probes.freeTables(context);
+      Probes.freeTables(context, pack);
       return rate;
     }
   }

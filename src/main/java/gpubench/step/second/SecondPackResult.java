@@ -51,8 +51,8 @@ record SecondPackResult(Entry pack2) implements StepResult {
                   Figure.of(NAME, rate).about(new Figure.Subject(pack, rate.datasetMib())));
               out.findings.add(
                   String.format(
-                      "The second pack, %s, runs at %s Mhash/s: %s.",
-                      pack.name(), rate.text(), pack.summary()));
+                      "The second pack, %s, runs at %s: %s.",
+                      pack.name(), rate.inWords(), pack.summary()));
             });
   }
 

@@ -20,6 +20,9 @@ record Knee(int fromMib, int toMib, double fall) {
    * Every size past the knee must stay down, by more than the noise.
    */
   static Outcome<Knee> of(List<Rate> points) {
+    if (points.stream().anyMatch(rate -> rate.inFlight() != null)) {
+      return Outcome.ofSkipped("a larger hash is more work, so the rate falls at every size");
+    }
     if (points.size() < 3) {
       return Outcome.ofSkipped("it takes at least three sizes");
     }

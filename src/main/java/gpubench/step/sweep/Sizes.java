@@ -1,14 +1,21 @@
 package gpubench.step.sweep;
 
 import gpubench.option.Converter;
+import gpubench.pack.Pack;
 import gpubench.text.Setting;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** The sizes of a sweep in MiB. An automatic one has none until the device is known. */
 record Sizes(boolean isAutomatic, List<Integer> mib) {
+  static final Sizes OF_A_DATASET = new Sizes(false, List.of(64, 128, 256, 512, 1024));
+  static final Sizes OF_ONE_HASH = new Sizes(false, List.of(1, 4, 16, 64, 256));
+  static final Sizes EVERY_DOUBLING =
+      new Sizes(false, IntStream.rangeClosed(0, 10).mapToObj(power -> 1 << power).toList());
+
   private static final int MOST = 256;
   private static final int LARGEST_MIB = 8192;
   // Coarse, so that the memory in use by others seldom changes the sizes.
@@ -41,6 +48,13 @@ record Sizes(boolean isAutomatic, List<Integer> mib) {
       }
     }
     return List.copyOf(sizes);
+  }
+
+  /** Returns the nearest sizes at which the pack's hash is defined. */
+  Sizes suiting(Pack pack) {
+    return pack.algorithm()
+        .map(hash -> new Sizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList()))
+        .orElse(this);
   }
 
   static final class Reader implements Converter<Sizes> {

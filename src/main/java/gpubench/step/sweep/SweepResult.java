@@ -7,10 +7,12 @@ import gpubench.result.Curve;
 import gpubench.result.Description;
 import gpubench.result.FigureCheck;
 import gpubench.result.Outcome;
+import gpubench.result.PackId;
 import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StepFiles;
 import gpubench.result.StepResult;
+import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +28,7 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
   static final String IN_CACHE = "in cache";
 
   private static final int BAR_WIDTH = 40;
-  private static final Curve.Chart CHART =
+  private static final Curve.Chart BY_DATASET =
       new Curve.Chart(
           Curve.Kind.LOGARITHMIC,
           "Rate against dataset size",
@@ -34,6 +36,15 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
               + " cache size that the device reports.",
           "dataset, MiB",
           "Mhash/s",
+          List.of());
+
+  private static final Curve.Chart BY_OWN_MEMORY =
+      new Curve.Chart(
+          Curve.Kind.LOGARITHMIC,
+          "Rate against the memory of one hash",
+          "Dashed: the ceiling, as the rate that the memory's random reads would allow.",
+          "memory of one hash, MiB",
+          HashUnit.HASH.perSecond(),
           List.of());
 
   /** The size shares its field with the rate's, and stays where there is no rate. */
@@ -100,7 +111,8 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     draw(bySize, out.drawing);
     addCurves(
         rates(bySize).stream().filter(rate -> rate.datasetMib() > 0).toList(),
-        lastCacheKib(run.device()),
+        run.pack().bytesPerHash() == null ? lastCacheKib(run.device()) : 0,
+        run.pack(),
         out.curves);
   }
 
@@ -138,6 +150,13 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     if (!first.isTrusted() || !last.isTrusted()) {
       return;
     }
+    if (first.inFlight() != null) {
+      out.findings.add(
+          String.format(
+              "With %s a hash it is %s times as fast as with %s.",
+              Text.size(first.datasetMib()), cliff, Text.size(last.datasetMib())));
+      return;
+    }
     long cacheKib = lastCacheKib(run.device());
     String verdict =
         first.mhashPerS() < Knee.NOTABLE_FALL * last.mhashPerS()
@@ -165,21 +184,28 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
               .orElse("");
       lines.add(
           String.format(
-              Locale.ROOT, "%7d MiB %s%s", point.mib(), bar, point.rate.cell(Rate::text)));
+              Locale.ROOT,
+              "%7d MiB %s%s",
+              point.mib(),
+              bar,
+              point.rate.cell(rate -> rate.inFlight() == null ? rate.text() : rate.inWords())));
     }
   }
 
-  private static void addCurves(List<Rate> rates, long cacheKib, List<Curve> curves) {
+  private static void addCurves(List<Rate> rates, long cacheKib, PackId pack, List<Curve> curves) {
+    Curve.Chart chart = pack.bytesPerHash() == null ? BY_DATASET : BY_OWN_MEMORY;
     curves.add(
         new Curve(
-                CHART,
+                chart,
                 rates.stream()
-                    .map(rate -> new Curve.Point(rate.datasetMib(), rate.mhashPerS()))
+                    .map(
+                        rate ->
+                            new Curve.Point(rate.datasetMib(), pack.unit().of(rate.mhashPerS())))
                     .toList())
             .marked(Rate.mark(rates.toArray(Rate[]::new))));
     curves.add(
         new Curve(
-            CHART,
+            chart,
             Curve.Style.CEILING,
             ": ceiling",
             rates.stream()
@@ -191,13 +217,14 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
                             .map(
                                 ceiling ->
                                     new Curve.Point(
-                                        rate.datasetMib(), rate.mhashPerS() / ceiling.fraction()))
+                                        rate.datasetMib(),
+                                        pack.unit().of(rate.mhashPerS()) / ceiling.fraction()))
                             .stream())
                 .toList()));
     if (cacheKib > 0 && !rates.isEmpty()) {
       curves.add(
           new Curve(
-              CHART,
+              chart,
               Curve.Style.CACHE,
               ": cache of " + cacheSize(cacheKib),
               List.of(new Curve.Point(cacheKib / 1024.0, 0))));

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Times each size of the sweep, and one more inside the cache. */
@@ -25,8 +26,10 @@ public final class SweepStep implements Step<SweepResult> {
       names = "--sweep",
       converter = Sizes.Reader.class,
       paramLabel = "A,B,...",
-      description = "Sweep sizes in MiB, auto or none (64,128,256,512,1024).")
-  private Sizes sizes = new Sizes(false, List.of(64, 128, 256, 512, 1024));
+      description =
+          "Sweep sizes in MiB, auto or none (64,128,256,512,1024; for the memory of one hash,"
+              + " 1,4,16,64,256).")
+  private @Nullable Sizes asked;
 
   @Override
   public String name() {
@@ -35,25 +38,30 @@ public final class SweepStep implements Step<SweepResult> {
 
   @Override
   public SweepResult pending(RunPlan plan) {
-    return SweepResult.pending(sizes.mib());
+    return SweepResult.pending(sizes(plan).mib());
   }
 
   @Override
   public Map<String, Object> options(RunPlan plan) {
-    return Map.of("sweep", sizes.isAutomatic() ? "auto" : sizes.mib());
+    return Map.of("sweep", sizes(plan).isAutomatic() ? "auto" : sizes(plan).mib());
   }
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return (sizes.isAutomatic() ? AUTOMATIC_SIZES : sizes.mib().size())
+    return (sizes(plan).isAutomatic() ? AUTOMATIC_SIZES : sizes(plan).mib().size())
         * Step.super.usualSeconds(plan);
   }
 
   @Override
   public int largestDatasetMib(StepContext context) {
     int room = context.bench.call(new FindRoom(context.pack));
+    Sizes sizes = sizes(context.plan);
     List<Integer> chosen =
-        sizes.isAutomatic() ? Sizes.automatic(context.device.cacheKib(), room) : sizes.mib();
+        !sizes.isAutomatic()
+            ? sizes.mib()
+            : context.pack.takesRounds()
+                ? Sizes.EVERY_DOUBLING.suiting(context.pack).mib()
+                : Sizes.automatic(context.device.cacheKib(), room);
     context.save(SweepResult.pending(chosen));
     return chosen.stream()
         .filter(mib -> mib <= room && context.pack.objectionTo(mib).isEmpty())
@@ -99,7 +107,17 @@ public final class SweepStep implements Step<SweepResult> {
         .ifPresent(knee -> context.log.note(inWords(knee, context.device.cacheKib())));
   }
 
+  private Sizes sizes(RunPlan plan) {
+    return (asked != null
+            ? asked
+            : plan.pack().takesRounds() ? Sizes.OF_ONE_HASH : Sizes.OF_A_DATASET)
+        .suiting(plan.pack());
+  }
+
   private static Optional<String> reasonToSkip(Pack pack, int mib, List<Integer> swept) {
+    if (pack.takesRounds()) {
+      return Optional.of("the hashes share no dataset that a cache could hold");
+    }
     if (swept.isEmpty()) {
       return Optional.of("no sweep was asked for");
     }

@@ -74,7 +74,9 @@ class EpochAlgorithmsTest {
     assertThat(both(Needs.publicVectors("ethash"), "cacheDigests"))
         .allSatisfy(
             cache ->
-                assertThat(Words.hex(Keccak.hash256(new Epoch(cache.get("epoch").asInt()).cache())))
+                assertThat(
+                        Words.hex(
+                            Keccak.hash256(new Epoch(cache.get("epoch").asInt()).cache().words())))
                     .isEqualTo(cache.get("keccak256").asText()));
   }
 

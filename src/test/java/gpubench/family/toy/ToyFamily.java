@@ -33,6 +33,11 @@ public final class ToyFamily extends BuiltInFamily {
   }
 
   @Override
+  public List<String> builtInPacks() {
+    return List.of();
+  }
+
+  @Override
   public List<Parameter> parameters() {
     return List.of(new Parameter("--words", "N", "the words that a hash fills (16)"));
   }

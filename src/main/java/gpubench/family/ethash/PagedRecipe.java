@@ -1,6 +1,5 @@
 package gpubench.family.ethash;
 
-import gpubench.recipe.Algorithm;
 import gpubench.recipe.Expression;
 import gpubench.recipe.Invocation;
 import gpubench.recipe.Memory;
@@ -18,29 +17,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The entry points of kernels/ethash, and of kernels/kawpow, which builds on them. */
-public final class EpochRecipe {
-  private static final int PARTS = 8;
+/** The entry points of kernels/ethash, and of the families that build on them. */
+public final class PagedRecipe {
+
   private static final String PREFIX = "prefix";
   private static final Operand RESULT = Operand.buffer(Result.BUFFER);
 
-  private EpochRecipe() {}
+  private PagedRecipe() {}
 
   /** The hash kernels also take a copy of the dataset's first {@code prefixBytes}, if any. */
-  public static Recipe of(EpochAlgorithm algorithm, int prefixBytes) {
-    Storage dataset =
-        new Storage(Recipe.DATASET, Expression.of("dataset_bytes"), new Storage.Zeroed(), PARTS);
-    List<Operand> stored =
-        Stream.concat(dataset.everyPart(), Stream.of(Value.u32("part_shift"))).toList();
+  public static Recipe of(PagedAlgorithm algorithm, int prefixBytes) {
+    Storage dataset = Storage.inParts(Recipe.DATASET, Expression.of("dataset_bytes"));
+    List<Operand> stored = dataset.everyPart();
     List<Operand> cache =
-        Stream.concat(Stream.of(Operand.buffer(Recipe.CACHE)), modulus("cache_bytes / 64").stream())
+        Stream.concat(
+                Stream.of(Operand.buffer(Recipe.CACHE)), Value.modulus("cache_bytes / 64").stream())
             .toList();
     List<Operand> first = List.of(Value.u32("first"));
     List<Operand> job =
         Stream.concat(
-                modulus("dataset_bytes / " + algorithm.reads().bytes()).stream(),
+                Value.modulus("dataset_bytes / " + algorithm.reads().bytes()).stream(),
                 Stream.of(
-                    new Value.Header(0, Algorithm.HEADER_BYTES, Order.BIG), Value.u64("nonce")))
+                    new Value.Header(0, algorithm.headerBytes(), Order.BIG), Value.u64("nonce")))
             .toList();
 
     List<Storage> buffers =
@@ -59,40 +57,31 @@ public final class EpochRecipe {
       leading.add(Operand.buffer(PREFIX));
       List<Operand> unsplit =
           Stream.concat(
-                  Collections.nCopies(PARTS, Operand.buffer(PREFIX)).stream(),
+                  Collections.nCopies(dataset.parts(), Operand.buffer(PREFIX)).stream(),
                   Stream.of(Value.u32("31")))
               .toList();
       setup.add(
           new Recipe.SetupKernel(
               "dataset's start",
-              invocation("fill_dataset", List.of(unsplit, cache, first)),
+              Invocation.of("fill_dataset", List.of(unsplit, cache, first)),
               Expression.of(prefixBytes / 64)));
     }
     setup.add(
         new Recipe.SetupKernel(
             Recipe.DATASET,
-            invocation("fill_dataset", List.of(stored, cache, first)),
+            Invocation.of("fill_dataset", List.of(stored, cache, first)),
             Expression.of("dataset_bytes / 64")));
     int digestBytes = algorithm.hashBytes() + algorithm.mixBytes();
     return Recipe.withEveryGuarantee(
         Memory.SHARED_DATASET,
         buffers,
         setup,
-        invocation("check_dataset", List.of(List.of(RESULT), stored, cache, first)),
+        Invocation.of("check_dataset", List.of(List.of(RESULT), stored, cache, first)),
         Map.of(
             Role.HONEST,
-            Pipeline.of(invocation("hash_nonces", List.of(leading, stored, job))),
+            Pipeline.of(Invocation.of("hash_nonces", List.of(leading, stored, job))),
             Role.INLINE,
-            Pipeline.of(invocation("hash_nonces", List.of(leading, cache, job)))),
+            Pipeline.of(Invocation.of("hash_nonces", List.of(leading, cache, job)))),
         new Result.Digest(digestBytes, digestBytes, Order.BIG));
-  }
-
-  // A binary with the divisor compiled in could be gated at only one size.
-  private static List<Operand> modulus(String divisor) {
-    return List.of(Value.u32(divisor), Value.u32("0xffffffff / (" + divisor + ")"));
-  }
-
-  private static Invocation invocation(String entry, List<List<Operand>> arguments) {
-    return Invocation.of(entry, arguments.stream().flatMap(List::stream));
   }
 }

@@ -1,0 +1,68 @@
+package gpubench.recipe;
+
+import gpubench.hash.Reference;
+
+/**
+ * A hash that fills memory of its own. Wherever another pack has a dataset's size, this has the
+ * memory of one hash. A size of 0 is the pack's own, which need not be whole MiB.
+ */
+public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
+  /** The most times that a hash may go through its memory, since each takes launches of its own. */
+  int MOST_PASSES = 1 << 16;
+
+  /** Returns the memory of one hash, as its parameters have it. */
+  long ownBytes();
+
+  /** Names the parameters that set that memory. */
+  String sizeParameters();
+
+  /**
+   * Computes one hash in that much memory, with the nonce as its password and the header as its
+   * salt.
+   */
+  byte[] hash(byte[] password, byte[] salt, long bytes);
+
+  @Override
+  default int datasetMib() {
+    return ownBytes() % (1 << 20) == 0 ? (int) (ownBytes() >> 20) : 0;
+  }
+
+  @Override
+  default int maxDatasetMib() {
+    return OwnMemoryReference.mostMib();
+  }
+
+  @Override
+  default long datasetBytes(int mib) {
+    return mib == 0 ? ownBytes() : (long) mib << 20;
+  }
+
+  @Override
+  default Reads reads() {
+    return reads(0);
+  }
+
+  @Override
+  Reads reads(int mib);
+
+  @Override
+  default int hashBytes() {
+    return 32;
+  }
+
+  @Override
+  default int mixBytes() {
+    return 0;
+  }
+
+  @Override
+  default Reference newReference() {
+    return new OwnMemoryReference(this);
+  }
+
+  /** Each warp takes the reference about a second at most, but has at least one hash. */
+  @Override
+  default int vectorsPerWarp() {
+    return Integer.highestOneBit(Math.min(Reference.WARP, newReference().hashesPerSecond(0)));
+  }
+}

@@ -1,0 +1,64 @@
+package gpubench.recipe;
+
+import gpubench.Failure;
+import gpubench.hash.Reference;
+import gpubench.hash.Words;
+import gpubench.text.Text;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+
+/** Computes hashes on every core, but no more at once than Java's heap holds. */
+record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
+  // This is about the least that a core reads and writes in a second of either hash.
+  private static final long BYTES_PER_SECOND = 800 << 20;
+  private static final Semaphore FREE_MIB = new Semaphore(mostMib(), true);
+
+  /** The rest of the heap is for the blocks' headers, and for another pack's cache. */
+  static int mostMib() {
+    return (int) Math.min(1 << 20, (Runtime.getRuntime().maxMemory() >> 20) * 3 / 4);
+  }
+
+  @Override
+  public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
+    Optional<String> objection =
+        datasetMib == 0 ? Optional.empty() : algorithm.objectionTo(datasetMib);
+    if (objection.isPresent()) {
+      throw Failure.BAD_INPUT.error(objection.get() + ". Choose another size.");
+    }
+    long bytes = algorithm.datasetBytes(datasetMib);
+    if (bytes > (long) mostMib() << 20) {
+      throw Failure.OUT_OF_MEMORY.error(
+          "one hash would take %s, but the CPU reference has room for %s MiB. Lower %s, or give"
+              + " Java more with -Xmx.",
+          Text.bytes(bytes), mostMib(), algorithm.sizeParameters());
+    }
+    return IntStream.range(0, count)
+        .parallel()
+        .mapToObj(i -> hash(header, firstNonce + i, bytes))
+        .toList();
+  }
+
+  @Override
+  public int hashesPerSecond(int datasetMib) {
+    Algorithm.Reads reads = algorithm.reads(datasetMib);
+    return (int) Math.max(1, BYTES_PER_SECOND / reads.bytes() / reads.perHash());
+  }
+
+  private String hash(String header, long nonce, long bytes) {
+    int mib = (int) (bytes >> 20);
+    FREE_MIB.acquireUninterruptibly(mib);
+    try {
+      return HexFormat.of()
+          .formatHex(
+              algorithm.hash(
+                  Words.bytes((int) nonce, (int) (nonce >>> 32)),
+                  HexFormat.of().parseHex(header),
+                  bytes));
+    } finally {
+      FREE_MIB.release(mib);
+    }
+  }
+}
