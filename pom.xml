@@ -35,6 +35,11 @@
       <version>2.21.0</version>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+      <version>1.82</version>
+    </dependency>
+    <dependency>
       <groupId>com.samskivert</groupId>
       <artifactId>jmustache</artifactId>
       <version>1.16</version>
@@ -265,6 +270,17 @@
                   <includes>
                     <include>**/chart.umd.min.js</include>
                     <include>**/LICENSE.md</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <!-- The references need none of the providers or the post-quantum code. -->
+                  <artifact>org.bouncycastle:bcprov-jdk18on</artifact>
+                  <includes>
+                    <include>org/bouncycastle/LICENSE.class</include>
+                    <include>org/bouncycastle/asn1/**</include>
+                    <include>org/bouncycastle/crypto/**</include>
+                    <include>org/bouncycastle/math/**</include>
+                    <include>org/bouncycastle/util/**</include>
                   </includes>
                 </filter>
                 <filter>
