@@ -213,7 +213,16 @@ class CommandsIT {
             .with("JAVA_HOME", System.getProperty("java.home"));
     assertThat(older.run("pack list").expect(0).out().lines())
         .map(line -> line.replaceFirst(" .*", ""))
-        .containsExactly("genesis-mh", "hourly", "tiny-mh", "ethash", "kawpow");
+        .containsExactly(
+            "genesis-mh",
+            "hourly",
+            "tiny-mh",
+            "ethash",
+            "kawpow",
+            "fishhash",
+            "autolykos2",
+            "argon2",
+            "scrypt");
     assertThat(older.run("--pack", "a b").refusal()).contains("no pack 'a b'");
   }
 
@@ -224,8 +233,10 @@ class CommandsIT {
         .contains("--nonce", "--tune-inline")
         .doesNotContain("--minutes", "--upload-url", "--json");
     assertThat(cli.run("run --help").expect(0).out()).contains("--minutes", "--upload-url");
-    assertThat(cli.run("pack new --help").expect(0).out())
-        .contains("warpmix, ethash, kawpow, custom", "kawpow: the block's number (0).");
+    assertThat(cli.run("pack new --help").expect(0).out().replaceAll("\\s+", " "))
+        .contains(
+            "warpmix, ethash, kawpow, fishhash, autolykos2, argon2, scrypt, custom",
+            "kawpow: the block's number (0)");
     String hash = "hash --pack tiny-mh --on reference --nonce 1 --header " + "00".repeat(32);
     assertThat(cli.run(hash + " --minutes soon --quick --sweep 1 --upload-url x").expect(0).out())
         .isEqualTo(cli.run(hash).out());

@@ -1,0 +1,112 @@
+package gpubench.family.scrypt;
+
+import gpubench.recipe.Expression;
+import gpubench.recipe.OwnMemoryAlgorithm;
+import gpubench.recipe.OwnMemoryRecipe;
+import gpubench.recipe.Recipe;
+import gpubench.recipe.Storage;
+import gpubench.recipe.Value;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.bouncycastle.crypto.generators.SCrypt;
+
+/** scrypt at one cost. */
+record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
+  // The probe's kernels grow with the width of a read, and a wider one is no faster.
+  private static final int WIDEST_READ = 4096;
+  private static final Map<String, Integer> MACROS = Map.of("KEEP_EVERY", 1, "TEAM", 1);
+
+  /** RFC 7914 wants N below 2^(16 r). */
+  static int mostN(int r) {
+    return r == 1 ? 1 << 15 : 1 << 30;
+  }
+
+  @Override
+  public String summary() {
+    return String.format("scrypt, N %s, r %s, p %s, memory %s", n, r, p, Text.bytes(ownBytes()));
+  }
+
+  @Override
+  public String identity() {
+    return "scrypt " + r + " " + p + (datasetMib() == 0 ? " " + n : "");
+  }
+
+  @Override
+  public long ownBytes() {
+    return n * blockBytes();
+  }
+
+  @Override
+  public String sizeParameters() {
+    return "n or r";
+  }
+
+  @Override
+  public Optional<String> objectionTo(int mib) {
+    long blocks = datasetBytes(mib) / blockBytes();
+    boolean defined =
+        blocks * blockBytes() == datasetBytes(mib)
+            && Long.bitCount(blocks) == 1
+            && blocks >= 2
+            && blocks <= mostN(r);
+    return Optional.of("no N that RFC 7914 allows gives " + mib + " MiB with r = " + r)
+        .filter(_ -> !defined);
+  }
+
+  /** Returns the size of the largest N that fits, if that is whole MiB. */
+  @Override
+  public int sizeNear(int mib) {
+    long bytes = Long.highestOneBit(datasetBytes(mib) / blockBytes()) * blockBytes();
+    return bytes > 0 && bytes % (1 << 20) == 0 ? (int) (bytes >> 20) : mib;
+  }
+
+  /** Each block is written once and read once, p times over. */
+  @Override
+  public Reads reads(int mib) {
+    int width = (int) Math.min(WIDEST_READ, blockBytes());
+    return new Reads(Math.max(1, 2 * datasetBytes(mib) / width) * p, width);
+  }
+
+  @Override
+  public byte[] hash(byte[] password, byte[] salt, long bytes) {
+    return SCrypt.generate(password, salt, (int) (bytes / blockBytes()), r, p, hashBytes());
+  }
+
+  /**
+   * A hash holds its p blocks, the blocks that it keeps, and 128 bytes that put its neighbours' in
+   * other sets of a cache. A loop's first N steps write, and the others read.
+   */
+  @Override
+  public Recipe recipe() {
+    String blocks = "dataset_bytes / " + blockBytes();
+    return new OwnMemoryRecipe(
+            Expression.of(
+                String.format(
+                    "(%s + round_up(%s, KEEP_EVERY) / KEEP_EVERY) * %s + 128",
+                    p, blocks, blockBytes()),
+                MACROS),
+            List.of(
+                Storage.zeroed(
+                    "buffer of working blocks",
+                    "round_up(count, group_size * nonces_per_thread) * 3 * " + blockBytes())),
+            Value.u32(blocks),
+            Expression.of("count * " + p),
+            Expression.of("round_up(count, nonces_per_thread) / nonces_per_thread * TEAM", MACROS),
+            p,
+            Expression.of("2 * (" + blocks + ")"))
+        .recipe();
+  }
+
+  @Override
+  public Map<String, String> generatedSource() {
+    return Map.of(
+        "algorithm.h",
+        String.format("// From pack.json's parameters.\n\n#define R %s\n#define P %s\n", r, p));
+  }
+
+  private long blockBytes() {
+    return 128L * r;
+  }
+}
