@@ -19,10 +19,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The OpenCL shapes for GPUs, as far as they can be checked without one. */
@@ -115,10 +117,17 @@ class GpuShapesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ethash", "kawpow"})
-  void theTeamKernelsCompileForBothVendors(String name) throws Exception {
+  @CsvSource({
+    "ethash, honest inline",
+    "kawpow, honest inline",
+    "fishhash, honest",
+    "autolykos2, honest",
+    "argon2, honest",
+    "scrypt, honest"
+  })
+  void theTeamKernelsCompileForBothVendors(String name, String roles) throws Exception {
     Pack pack = Packs.find(name, "test");
-    for (Role role : List.of(Role.HONEST, Role.INLINE)) {
+    for (Role role : Stream.of(roles.split(" ", -1)).map(Role::new).toList()) {
       assertThat(
               assembly(
                   pack.source(role, pack.shapeFor(List.of(Feature.OPENCL_AMD), null)).text(),
@@ -237,6 +246,8 @@ class GpuShapesIT {
                 "READ_WORDS",
                 1,
                 "PIECES",
+                1,
+                "TEAM",
                 1))
         + Packs.builtInSource("common/platform.h")
         + Packs.builtInSource("probe/probe.c")

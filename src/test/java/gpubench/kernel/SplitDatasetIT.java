@@ -16,8 +16,6 @@ import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,21 +25,32 @@ class SplitDatasetIT {
   @TempDir Path folder;
 
   @Test
-  void aDatasetInSeveralPartsPassesTheGate() throws Exception {
-    TestPacks.make(folder.resolve("pack"), "ethash", "split", Map.of("--dataset-mib", "15"));
-    assertThat(Cli.onPocl(folder).running(WithALimit.class).run("").expect(0).out().lines())
+  void memoryInSeveralPartsPassesTheGate() throws Exception {
+    TestPacks.make(folder.resolve("fishhash"), "fishhash", "--dataset-mib 3");
+    TestPacks.make(folder.resolve("ethash"), "ethash", "--dataset-mib 2");
+    TestPacks.make(folder.resolve("autolykos2"), "autolykos2", "--dataset-mib 3");
+    TestPacks.make(folder.resolve("argon2"), "argon2", "--memory-kib 600 --passes 1");
+    assertThat(
+            Cli.onPocl(folder)
+                .running(WithALimit.class)
+                .run("fishhash:cpu ethash:local autolykos2:cpu argon2:cpu")
+                .expect(0)
+                .out()
+                .lines())
         .containsSubsequence(
-            "cpu: OVERALL: PASS (96/96), parts of 2^15 items",
-            "local: OVERALL: PASS (96/96), parts of 2^15 items",
-            "capacity: 16 MiB");
+            "fishhash:cpu: OVERALL: PASS (96/96), parts of 2^14 items",
+            "capacity: 8 MiB",
+            "ethash:local: OVERALL: PASS (96/96), parts of 2^14 items",
+            "autolykos2:cpu: OVERALL: PASS (96/96), parts of 2^14 items",
+            "argon2:cpu: OVERALL: PASS (96/96), parts of 2^14 items");
   }
 
   static final class WithALimit {
-    private static final long LIMIT = 3 << 20;
+    private static final long LIMIT = 3 << 19;
 
     private WithALimit() {}
 
-    static void main() {
+    static void main(String[] args) {
       Lane lane = new OpenClLane(new PanamaBinding(), Installations.ofThisMachine());
       Device real = lane.open(lane.list().devices().getFirst());
       Device limited =
@@ -55,11 +64,12 @@ class SplitDatasetIT {
                           : method.invoke(real, arguments));
       OpenDevice openDevice =
           new OpenDevice(limited, TestDevices.silent(), new Random(1), HostClock.ofThisProcess());
-      for (String shape : List.of("cpu", "local")) {
+      for (String each : args) {
+        String[] packAndShape = each.split(":", -1);
         try (LoadedPack loaded =
-            new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), shape)) {
+            new LoadedPack(openDevice, Packs.inFolder(Path.of(packAndShape[0])), packAndShape[1])) {
           System.out.println(
-              shape
+              each
                   + ": "
                   + Gate.check(loaded, Role.HONEST).result().lines().getLast()
                   + ", parts of 2^"

@@ -33,7 +33,7 @@ class PacksTest {
             Packs.inFolder(TestPacks.edit(packs.resolve("next"), "fill.c", "line, 6", "line, 5"))
                 .sharesDatasetWith(TestPacks.tiny()))
         .isFalse();
-    Pack kawpow = Packs.builtIn().getLast();
+    Pack kawpow = Packs.find("kawpow", "test");
     assertThat(new Programs(kawpow).after(1).pack().sharesDatasetWith(kawpow)).isTrue();
   }
 
@@ -104,8 +104,8 @@ class PacksTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ethash", "kawpow"})
-  void theShippedPacksOfBlockZeroAreAsNewOnes(String family) {
+  @ValueSource(strings = {"ethash", "kawpow", "fishhash", "autolykos2", "argon2", "scrypt"})
+  void theShippedPacksOfKnownHashesAreAsNewOnes(String family) {
     Pack fresh = TestPacks.make(folder, family, family, Map.of());
     assertSameKernelsAndVectors(Packs.find(family, "test"), fresh);
   }

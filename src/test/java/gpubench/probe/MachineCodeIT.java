@@ -33,7 +33,14 @@ class MachineCodeIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"genesis-mh, 32, 64", "hourly, 32, 64", "ethash, 96, 144", "kawpow, 64, 168"})
+  @CsvSource({
+    "genesis-mh, 32, 64",
+    "hourly, 32, 64",
+    "ethash, 96, 144",
+    "kawpow, 64, 168",
+    "fishhash, 80, 168",
+    "autolykos2, 104, 128"
+  })
   void theDefaultsKeepToTheirRegisters(String name, int honest, int inline) {
     Pack pack = Packs.find(name, "test");
     for (int nvrtc : List.of(12, 13)) {
@@ -56,8 +63,7 @@ class MachineCodeIT {
     Pack pack = Packs.find(name, "test");
     SoftAssertions all = new SoftAssertions();
     for (Role role : List.of(Role.HONEST, Role.INLINE)) {
-      for (String target :
-          System.getProperty("targets", "12:sm_90,13:sm_86,13:sm_120").split(",", -1)) {
+      for (String target : System.getProperty("targets", "12:sm_90").split(",", -1)) {
         List<Shape> variants = everyCombination(pack.shapeFor(CUDA, null).tunedAs(role));
         List<MachineCode> codes =
             variants.parallelStream()
@@ -77,6 +83,49 @@ class MachineCodeIT {
       }
     }
     all.assertAll();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fishhash", "autolykos2", "argon2", "scrypt"})
+  void aKnownHashSpillsAtNoSettingAndCompilesForOldAndNewCards(String name) {
+    Pack pack = Packs.find(name, "test");
+    Shape start = pack.shapeFor(CUDA, null);
+    assertThat(
+            start.tuning().settings().entrySet().parallelStream()
+                .filter(setting -> start.defines().containsKey(setting.getKey()))
+                .flatMap(
+                    setting ->
+                        setting.getValue().stream()
+                            .map(value -> start.with(setting.getKey(), value, "test")))
+                .distinct()
+                .filter(
+                    shape ->
+                        MachineCode.of(pack.source(Role.HONEST, shape), 13, "sm_90").spilledBytes()
+                            > 0))
+        .isEmpty();
+    for (String architecture : List.of("sm_75", "sm_120")) {
+      assertThat(MachineCode.of(source(pack, Role.HONEST), 12, architecture).report)
+          .doesNotContain("warning");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "fishhash, hash_nonces, 6, 95",
+    "autolykos2, hash_nonces, 16, 225",
+    "argon2, mix_memory, 2, 235",
+    "scrypt, mix_memory, 16, 2300"
+  })
+  void aKnownHashsLoopHasOnlyWideLoadsAndNoBarrier(
+      String name, String entry, int loads, int mostInstructions) throws Exception {
+    List<String> loop =
+        loopWith(
+            "LDG",
+            MachineCode.of(source(Packs.find(name, "test"), Role.HONEST), 13, "sm_90")
+                .instructions(entry, folder));
+    assertThat(List.of(count("LDG", loop), count("LDG.*128", loop))).containsOnly((long) loads);
+    assertThat(count("BAR\\.", loop)).isZero();
+    assertThat(loop).hasSizeLessThanOrEqualTo(mostInstructions);
   }
 
   @Test

@@ -15,6 +15,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Small packs for tests to edit. */
 public final class TestPacks {
@@ -145,6 +147,18 @@ public final class TestPacks {
             "1",
             "--dataset-mib",
             "4"));
+  }
+
+  /** Takes the options of 'pack new' as one line, and names the pack as its folder. */
+  public static Pack make(Path folder, String family, String options) {
+    String[] words = options.split(" ", -1);
+    return make(
+        folder,
+        family,
+        folder.getFileName().toString(),
+        IntStream.range(0, words.length / 2)
+            .boxed()
+            .collect(Collectors.toMap(i -> words[2 * i], i -> words[2 * i + 1])));
   }
 
   public static Pack make(Path folder, String family, String name, Map<String, String> options) {

@@ -1,0 +1,103 @@
+package gpubench.family;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.BenchException;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.recipe.Algorithm;
+import gpubench.testing.KnownHash;
+import gpubench.testing.Needs;
+import gpubench.testing.TestPacks;
+import gpubench.text.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The references and the parameters of FishHash, Autolykos, Argon2 and scrypt. */
+class ControlHashesTest {
+  @TempDir Path folder;
+
+  @Test
+  void theReferencesAgreeWithOtherImplementations() throws IOException {
+    assertThat(KnownHash.ours()).hasSize(17).allSatisfy(ControlHashesTest::assertReproduced);
+  }
+
+  @Test
+  void autolykosFollowsErgosChain() throws IOException {
+    assertThat(KnownHash.published()).hasSize(3).allSatisfy(ControlHashesTest::assertReproduced);
+    assertThat(
+            Needs.sharedVectors("control-hashes.json")
+                .at("/autolykos2/entries_at_block")
+                .properties())
+        .isNotEmpty()
+        .allSatisfy(
+            entries -> {
+              Algorithm algorithm =
+                  new KnownHash(
+                          "autolykos2",
+                          Json.object().put("block", Integer.parseInt(entries.getKey())),
+                          "",
+                          "",
+                          "")
+                      .algorithm();
+              assertThat(algorithm.datasetBytes(algorithm.datasetMib()))
+                  .isEqualTo(32 * entries.getValue().asLong());
+            });
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "argon2, --lanes 0, --lanes",
+    "argon2, --lanes 16777216, --lanes",
+    "argon2, --memory-kib 31, --memory-kib",
+    "argon2, --lanes 9000, --memory-kib",
+    "argon2, --passes 0, --passes",
+    "argon2, --variant x, --variant",
+    "argon2, --memory-kib 2000000000, memory_kib",
+    "scrypt, --n 1, --n",
+    "scrypt, --n 1000, power of two",
+    "scrypt, --r 1 --n 65536, --n",
+    "scrypt, --r 0, --r",
+    "scrypt, --r 1024 --p 1048576, --p",
+    "scrypt, --n 1073741824, n or r",
+    "fishhash, --dataset-mib 0, --dataset-mib",
+    "autolykos2, --block -1, --block"
+  })
+  void anImpossibleParameterIsNamedAndNothingIsWritten(
+      String family, String options, String named) {
+    assertThatThrownBy(() -> TestPacks.make(folder.resolve("new"), family, options))
+        .isInstanceOf(BenchException.class)
+        .hasMessageContaining(named);
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"argon2, 6", "scrypt, 48", "fishhash, 96", "autolykos2, 96"})
+  void aSlowHashHasFewerVectors(String name, int vectors) {
+    assertThat(
+            Packs.find(name, "test").vectors().warps().stream()
+                .flatMap(warp -> warp.hashes().stream()))
+        .hasSize(vectors);
+  }
+
+  @Test
+  void scryptHasOnlyTheSizesOfAPowerOfTwoBlocks() {
+    Pack pack = Packs.find("scrypt", "test");
+    assertThat(pack.objectionTo(64)).isEmpty();
+    assertThat(pack.objectionTo(48).orElseThrow()).contains("48 MiB", "r = 8");
+  }
+
+  private static void assertReproduced(KnownHash known) {
+    Algorithm algorithm = known.algorithm();
+    assertThat(
+            algorithm
+                .newReference()
+                .hashes(known.header(), known.nonceNumber(), 1, algorithm.datasetMib()))
+        .containsExactly(known.hash());
+  }
+}

@@ -1,0 +1,64 @@
+package gpubench.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.binding.Binding;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Variant;
+import gpubench.pack.Vectors;
+import gpubench.recipe.Role;
+import gpubench.task.Bench;
+import gpubench.task.Build;
+import gpubench.task.HashNonces;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Holds many variants to their packs' vectors in one process, since starting one takes longer than
+ * most checks.
+ */
+public final class EachVariant {
+  private EachVariant() {}
+
+  /** Each of the variants is a pack's folder, a role and the settings. */
+  public static void assertRight(
+      Cli device, Lane.Name lane, Binding.Name binding, String... variants)
+      throws IOException, InterruptedException {
+    assertThat(
+            device
+                .running(EachVariant.class)
+                .run(lane + " " + binding, (Object[]) variants)
+                .expect(0)
+                .out()
+                .lines())
+        .containsExactlyElementsOf(
+            Stream.of(variants).map(variant -> variant + ": right").toList());
+  }
+
+  static void main(String[] args) {
+    try (Bench bench =
+        TestDevices.firstOf(Lane.Name.valueOf(args[0]), Binding.Name.valueOf(args[1]))) {
+      for (String each : List.of(args).subList(2, args.length)) {
+        String[] words = each.split(" ", -1);
+        Pack pack = Packs.inFolder(Path.of(words[0]));
+        Role role = new Role(words[1]);
+        bench.call(new Build(pack, role, Variant.parse(words[2]).orElseThrow()));
+        Vectors.Warp warp = pack.vectors().warps().get(1);
+        List<String> hashes =
+            bench.call(
+                new HashNonces(
+                    pack,
+                    role,
+                    pack.datasetMib(),
+                    warp.header(),
+                    warp.nonce(),
+                    warp.hashes().size()));
+        System.out.println(each + ": " + warp.firstDifference(hashes).orElse("right"));
+      }
+    }
+  }
+}
