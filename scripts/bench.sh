@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [inline] [families] [recompile] [serve] [start] [scaling] [run] [quick] [report] [compare] [fleet]      (default: all)
+# usage: scripts/bench.sh [rate] [inline] [families] [controls] [recompile] [serve] [start] [scaling] [run] [quick] [report] [compare] [fleet]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER another source for the random-read yardstick.
-# ETHASH_RIVAL and KAWPOW_RIVAL name a pack, or a program that prints its Mhash/s, to take turns with.
+# ETHASH_RIVAL, ARGON2_RIVAL and so on name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -41,9 +41,28 @@ rate() { figures --pack genesis-mh --pairs $((3 * pairs)) --hosts "$root/src/ben
 
 inline() { figures --pack genesis-mh --pairs $((3 * pairs)) --inline; }
 
+# family NAME [PACK]
+family() {
+  local rival=${1^^}_RIVAL
+  figures --pack "${2:-$1}" --pairs "$pairs" ${!rival:+--rival "${!rival}"}
+}
+
 families() {
-  figures --pack ethash --pairs "$pairs" ${ETHASH_RIVAL:+--rival "$ETHASH_RIVAL"}
-  figures --pack kawpow --pairs "$pairs" ${KAWPOW_RIVAL:+--rival "$KAWPOW_RIVAL"}
+  family ethash
+  family kawpow
+}
+
+# CONTROLS chooses among them. The two datasets have 1 GiB, since a CPU takes many minutes to build the real ones.
+controls() {
+  local name
+  for name in ${CONTROLS:-argon2 scrypt fishhash autolykos2}; do
+    if [[ $name == argon2 || $name == scrypt ]]; then
+      family "$name"
+    else
+      "$JAVA_HOME/bin/java" -jar "$jar" pack new "$work/$name" --family "$name" --dataset-mib 1024 >/dev/null
+      family "$name" "$work/$name"
+    fi
+  done
 }
 
 # Each sample is set against nvcc's of the same round.
@@ -210,7 +229,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(rate inline families recompile serve start scaling run quick report compare fleet)
+parts=(rate inline families controls recompile serve start scaling run quick report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

@@ -6,8 +6,8 @@ set -uo pipefail
 
 out=${1:-card-check}
 pack=${PACK:-genesis-mh}
-read -ra packs <<<"${PACKS-genesis-mh hourly tiny-mh ethash kawpow}"
-read -ra families <<<"${FAMILIES-ethash kawpow}"
+read -ra packs <<<"${PACKS-genesis-mh hourly tiny-mh ethash kawpow fishhash autolykos2 argon2 scrypt}"
+read -ra families <<<"${FAMILIES-ethash kawpow fishhash autolykos2 argon2 scrypt}"
 read -ra run_options <<<"${RUN_OPTIONS:-}"
 pairs=${PAIRS:-7}
 limit=${LIMIT_SECONDS:-470}
@@ -31,7 +31,7 @@ gpubench=$bundle/gpubench
 figures=("$bundle/runtime/bin/java" -jar "$bundle/gpubench-figures.jar")
 mkdir -p "$out" || exit 2
 # The table must never show what an earlier check left in this folder.
-rm -f "$out"/{figures,figures-ethash,figures-kawpow,seconds-to-verdict,recompile,serve}.txt
+rm -f "$out"/{figures,figures-*,seconds-to-verdict,recompile,serve}.txt
 
 # step NAME COMMAND...: keeps the output in OUT/NAME.txt. A step gets at most half the time, so that a hang cannot take it all.
 step() {
@@ -78,9 +78,7 @@ step figures "${figures[@]}" --lane "$lane" --pack "$pack" --pairs "$pairs" --ho
 step seconds-to-verdict bash -c 'for _ in $(seq "$0"); do TIMEFORMAT=%R; took=$({ time "$@" &>/dev/null; } 2>&1) || exit; echo "$took"; done' \
   "$pairs" "$gpubench" gate --lane "$lane" --pack "$pack"
 for family in "${families[@]}"; do
-  rival=
-  [[ $family != ethash ]] || rival=${ETHASH_RIVAL:-}
-  [[ $family != kawpow ]] || rival=${KAWPOW_RIVAL:-}
+  rival=$(printenv "${family^^}_RIVAL")
   step "figures-${family##*/}" "${figures[@]}" --lane "$lane" --pack "$family" --pairs "$pairs" ${rival:+--rival "$rival"}
 done
 
@@ -118,5 +116,9 @@ target "Ethash over streaming" "$(median figures-ethash 'hash bytes / streaming'
 target "Ethash, Mhash/s" "$(median figures-ethash Mhash/s)" "" "RTX 4090 127, RTX 3090 120, RX 7900 XTX 102 (2miners/2cryptocalc-hashrates)"
 target "KawPow over KAWPOW_RIVAL" "$(median figures-kawpow 'hash / rival')" "at least 1.00"
 target "KawPow, Mhash/s" "$(median figures-kawpow Mhash/s)" "" "RTX 4090 65, RTX 3090 59, RX 7900 XTX 62 (the same)"
+for family in fishhash autolykos2 argon2 scrypt; do
+  target "$family over the probe" "$(median "figures-$family" 'hash reads / probe')" "at least 0.90"
+  target "$family over ${family^^}_RIVAL" "$(median "figures-$family" 'hash / rival')" "at least 1.00"
+done
 target "seconds to the gate's verdict" "$(sort -n "$out/seconds-to-verdict.txt" 2>/dev/null | awk '{ at[NR] = $1 } END { if (NR) print (at[int((NR + 1) / 2)] + at[int(NR / 2) + 1]) / 2 }')" "at most 3"
 ((${#failed[@]} + ${#unreached[@]} == 0))

@@ -135,8 +135,12 @@ final class Figures implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Pack pack = Packs.find(packName, "--pack");
-    if (pack.algorithm().filter(algorithm -> algorithm.cacheBytes() > 0).isEmpty() || pairs < 1) {
-      throw Failure.BAD_INPUT.error("give --pack a memory-hard pack, and --pairs at least 1.");
+    if (pack.design().reads() == null
+        || pack.algorithm().filter(algorithm -> !inline || algorithm.cacheBytes() > 0).isEmpty()
+        || pairs < 1) {
+      throw Failure.BAD_INPUT.error(
+          "give --pack a memory-hard pack, which for --inline has a cache, and --pairs at least"
+              + " 1.");
     }
     if (serve || serveMemory) {
       measureTheWorker(pack);
@@ -224,7 +228,7 @@ final class Figures implements Callable<Integer> {
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
     bench.call(new Probes.Search(pack, mib, Probes.MOST_TRIALS));
-    Optional<Double> gathered = gatherReadsPerS(mib);
+    Optional<Double> gathered = pack.takesRounds() ? Optional.empty() : gatherReadsPerS(mib);
     Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES, true));
     if (rival != null) {
       double theirs = rival.mhashPerS();
@@ -258,7 +262,7 @@ final class Figures implements Callable<Integer> {
   }
 
   // Each read of gather.c takes one cache line.
-  private static int linesPerHash(Pack pack) {
+  private static long linesPerHash(Pack pack) {
     Algorithm.Reads reads = requireNonNull(pack.design().reads());
     return reads.perHash() * Math.ceilDiv(reads.bytes(), LINE_BYTES);
   }
@@ -310,7 +314,8 @@ final class Figures implements Callable<Integer> {
       return rivalPath == null ? null : new Rival.OfProgram(rivalPath);
     }
     Pack pack = Packs.find(rivalPath.toString(), "--rival");
-    if (!pack.algorithm().equals(ours.algorithm()) || pack.datasetMib() != ours.datasetMib()) {
+    if (!pack.algorithm().equals(ours.algorithm())
+        || (!ours.takesRounds() && pack.datasetMib() != ours.datasetMib())) {
       throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.design().summary());
     }
     Bench bench = start(Binding.Name.PANAMA);
