@@ -2,8 +2,8 @@
 
 #ifdef SHAPE_CPU
 
-#if IN_FLIGHT % 16 != 0
-#error "FishHash on a CPU needs an IN_FLIGHT that is a multiple of 16"
+#if IN_FLIGHT % 16 != 0 || DELAY < 0 || DELAY > IN_FLIGHT
+#error "FishHash on a CPU needs an IN_FLIGHT that is a multiple of 16, and a DELAY from 0 to that"
 #endif
 
 typedef union { unit part[2]; u32 word[32]; } Mix;
@@ -11,7 +11,7 @@ typedef union { unit part[2]; u32 word[32]; } Mix;
 DEFINE_TRANSPOSE(transpose_words, uint16, 16)
 
 INLINE void request_pages(Reads reads[3], u32 n, const Table *table, const Mix *mix, Modulus pages) {
-  UNROLLED(i, 3) request(reads + i, n, table, modulo(mix->word[4 * i], pages));
+  UNROLLED(i, 3) request(reads + i, n, table, modulo(mix[n].word[4 * i], pages));
 }
 
 // Writes the hashes of `count` nonces, which is a multiple of 32.
@@ -33,7 +33,7 @@ KERNEL void hash_nonces(GLOBAL uint8 *out, TABLE_PARAMETERS, u32 page_count, u32
       UNROLLED(i, 16) seeds[n + i] = v[i];
       transpose_words(v);
       UNROLLED(i, 16) mix[n + i].part[0] = mix[n + i].part[1] = v[i];
-      EACH(i, 16) request_pages(reads, n + i, &table, mix + n + i, pages);
+      EACH(i, 16) request_pages(reads, n + i, &table, mix, pages);
     }
 
     NO_UNROLL for (u32 next = 1; next <= 32; next++) {
@@ -43,8 +43,10 @@ KERNEL void hash_nonces(GLOBAL uint8 *out, TABLE_PARAMETERS, u32 page_count, u32
           const unit old = mix[n].part[i], a = item_of(reads, n, i), b = item_of(reads + 1, n, i), c = item_of(reads + 2, n, i);
           mix[n].part[i] = as_uint16(as_ulong8(a) * as_ulong8(FNV1(old, b)) + as_ulong8(c ^ old));
         }
-        if (next < 32) request_pages(reads, n, &table, mix + n, pages);
+        // An earlier nonce's addresses are ready, whereas a prefetch for this one would wait for its multiplications.
+        if (next < 32 && n >= DELAY) request_pages(reads, n - DELAY, &table, mix, pages);
       }
+      if (next < 32) EACH(n, DELAY) request_pages(reads, IN_FLIGHT - DELAY + n, &table, mix, pages);
     }
 
     NO_UNROLL for (u32 n = 0; n < IN_FLIGHT && first + n < count; n += 16) {
