@@ -54,7 +54,7 @@ INLINE void store_share(GLOBAL unit *shares, u32 block, Share share) {
 INLINE u32 shared_place(u32 stage, u32 k) {
   const u32 input = 4 * k + (MEMBER + stage % 2 * k) % 4;
   const u32 row = stage < 2 ? TEAM_OF_FOUR : input / 2, column = stage < 2 ? input : 2 * TEAM_OF_FOUR + input % 2;
-  return 16 * row + (column ^ (row % 2 * 8 + row / 2 % 2 * 4));
+  return 16 * row + (column ^ ((row * 8 + row / 2 * 4) % 16));
 }
 
 INLINE Share permuted(Share x, IN_SHARED u64 *block) {
