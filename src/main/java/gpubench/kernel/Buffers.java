@@ -130,8 +130,11 @@ public final class Buffers implements AutoCloseable {
   /** No hash's own memory may straddle two parts, so each part but the last has some to spare. */
   private long bytesOf(Storage storage, Scope scope) {
     long bytes = storage.bytes().size(scope);
+    if (!storage.followsTheBatch() || storage.parts() == 1) {
+      return bytes;
+    }
     long part = Long.highestOneBit(openDevice.device().largestBufferBytes());
-    if (!storage.followsTheBatch() || storage.parts() == 1 || bytes <= part) {
+    if (bytes <= part) {
       return bytes;
     }
     long each = storage.bytes().size(scope.with(Variable.COUNT, 1));
