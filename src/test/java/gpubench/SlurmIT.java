@@ -143,7 +143,7 @@ Name=gpu Type=big File=/dev/random
     assertThat(host.resolve("output.log"))
         .content()
         .startsWith("granted 1,2, token , run ")
-        .contains("--device=all", ", 13:00\n");
+        .contains("--device=all", ", 12:00\n");
     assertThat(Runs.loadOne(host).result().label()).isEqualTo("it's $x-node1-0");
     assertThat(folder.resolve("my 100% out/results.md")).content().hasLineCount(3);
   }
