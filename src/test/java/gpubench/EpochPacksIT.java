@@ -13,29 +13,25 @@ import gpubench.stored.Runs;
 import gpubench.task.Bench;
 import gpubench.task.HashNonces;
 import gpubench.testing.Cli;
+import gpubench.testing.EachVariant;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
-import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ethash and KawPow on devices. */
 class EpochPacksIT {
-  private static final String HASH =
-      "hash --pack pack --nonce 0xffffffff --count 2 --header " + "c3".repeat(32) + " --on ";
+  private static final String SMALL = "--block 50 --dataset-mib 1";
 
   @TempDir Path folder;
 
@@ -98,11 +94,18 @@ class EpochPacksIT {
 
   @Test
   void aWholeRunOfKawpowIsCheckedAndLabelledAsResized() throws Exception {
-    small("kawpow");
+    TestPacks.make(folder.resolve("small"), "kawpow", SMALL);
+    assertThat(
+            Cli.gpubench(folder)
+                .run("hash --pack small --on reference --nonce 1 --header " + "c3".repeat(32))
+                .expect(0)
+                .out())
+        .as("the nonce, the hash and the mix digest")
+        .matches("0{15}1( \\p{XDigit}{64}){2}\n");
     Cli.onPocl(folder)
         .run(
-            "run --pack pack --minutes 0.005 --batches 1 --no-compile-times --tune none --sweep"
-                + " 2,131072 --pack2 none")
+            "run --quick --pack small --minutes 0.005 --batches 1 --no-compile-times --tune none"
+                + " --sweep 2,131072 --pack2 none")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(Verdict.summary(Runs.loadOne(run.folder()).result()))
@@ -123,52 +126,36 @@ class EpochPacksIT {
         .contains("small (resized) Mhash/s at 1 MiB", "96/96 PASS");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"ethash", "kawpow"})
-  void theCudaShapeIsRight(String family) throws Exception {
-    small(family);
-    assertRight(Cli.onCudaSim(folder), "device --tune LOAD_FLAVOUR=1,group_size=64");
-    assertRight(Cli.onCudaSim(folder), "inline --tune-inline group_size=32");
-    assertRight(Cli.onCudaSim(folder), "inline --tune-inline group_size=32,THREADS_PER_ROW=1");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"ethash, local", "kawpow, sub-group"})
-  void theOpenClShapesForGpusAreRight(String family, String shape) throws Exception {
-    small(family);
-    assertRight(
-        Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
-        "device --tune group_size=32 --shape " + shape);
+  @Test
+  void theCudaShapeIsRight() throws Exception {
+    makeBoth();
+    EachVariant.assertRight(
+        Cli.onCudaSim(folder),
+        Lane.Name.CUDA,
+        Binding.Name.PANAMA,
+        "ethash honest LOAD_FLAVOUR=1,group_size=64",
+        "ethash inline group_size=32",
+        "ethash inline group_size=32,THREADS_PER_ROW=1",
+        "kawpow honest LOAD_FLAVOUR=1,group_size=64",
+        "kawpow inline group_size=32",
+        "kawpow inline group_size=32,THREADS_PER_ROW=1");
   }
 
   @Test
-  void fourThreadsShareACacheRowOnSubGroupsToo() throws Exception {
-    small("ethash");
-    assertRight(
+  void theOpenClShapesForGpusAreRight() throws Exception {
+    makeBoth();
+    EachVariant.assertRight(
         Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
-        "inline --tune-inline group_size=32 --shape sub-group");
+        Lane.Name.OPENCL,
+        Binding.Name.PANAMA,
+        "ethash honest shape=local,group_size=32",
+        "ethash inline shape=sub-group,group_size=32",
+        "kawpow honest shape=sub-group,group_size=32");
   }
 
-  private void small(String family) {
-    TestPacks.make(
-        folder.resolve("pack"), family, "small", Map.of("--block", "50", "--dataset-mib", "1"));
-  }
-
-  private void assertRight(Cli cli, String place) throws Exception {
-    List<String> expected =
-        LongStream.of(0xffffffffL, 1L << 32)
-            .mapToObj(
-                nonce -> {
-                  String both =
-                      Packs.inFolder(folder.resolve("pack"))
-                          .algorithm()
-                          .orElseThrow()
-                          .newReference()
-                          .hashes("c3".repeat(32), nonce, 1, 1)
-                          .getFirst();
-                  return Text.hex(nonce) + " " + both.substring(0, 64) + " " + both.substring(64);
-                })
-            .toList();
-    assertThat(cli.run(HASH + place).expect(0).out().lines()).containsExactlyElementsOf(expected);
+  private void makeBoth() {
+    for (String family : List.of("ethash", "kawpow")) {
+      TestPacks.make(folder.resolve(family), family, SMALL);
+    }
   }
 }
