@@ -44,7 +44,7 @@ class ExtensionIT {
             .json();
     assertThat(run.at("/gate/passed").asInt()).isEqualTo(96);
     assertThat(run.at("/raw/checked_hashes").asInt()).isPositive();
-    assertThat(run.at("/ceiling/skipped").asText()).contains("share a dataset");
+    assertThat(run.at("/ceiling/skipped").asText()).contains("needs a dataset");
     assertThat(run.at("/toy/batches").asInt()).isEqualTo(3);
 
     Path stored = Folders.list(folder, "results-*").getFirst();

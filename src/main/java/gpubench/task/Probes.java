@@ -29,7 +29,7 @@ public final class Probes implements DeviceContext.Kept {
       throw Failure.UNAVAILABLE.error("the pack does not say what a hash reads");
     }
     if (context.loaded(pack).recipe().memory() != Memory.SHARED_DATASET && !pack.takesRounds()) {
-      throw Failure.UNAVAILABLE.error("a custom pack needs a dataset for the probe to read");
+      throw Failure.UNAVAILABLE.error("the pack needs a dataset for the probe to read");
     }
     return of(context)
         .byReadBytes
