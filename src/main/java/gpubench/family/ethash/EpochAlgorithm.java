@@ -7,6 +7,9 @@ import java.util.Optional;
 public interface EpochAlgorithm extends PagedAlgorithm {
   int READS_PER_HASH = 64;
 
+  /** As it is written in a sentence. */
+  String title();
+
   int block();
 
   Epoch epoch();

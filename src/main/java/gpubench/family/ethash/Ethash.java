@@ -2,7 +2,6 @@ package gpubench.family.ethash;
 
 import gpubench.hash.Reference;
 import gpubench.recipe.Recipe;
-import java.util.Map;
 
 /** Ethash at one block. */
 record Ethash(int block, int datasetMib) implements EpochAlgorithm {
@@ -41,10 +40,5 @@ record Ethash(int block, int datasetMib) implements EpochAlgorithm {
   @Override
   public Recipe recipe() {
     return PagedRecipe.of(this, 0);
-  }
-
-  @Override
-  public Map<String, String> generatedSource() {
-    return Map.of("algorithm.h", algorithmHeader());
   }
 }

@@ -3,11 +3,10 @@ package gpubench.family.ethash;
 import gpubench.hash.Reference;
 import gpubench.recipe.BuiltInAlgorithm;
 import java.util.List;
+import java.util.Map;
 
 /** An algorithm over Ethash's kind of cache and dataset. */
 public interface PagedAlgorithm extends BuiltInAlgorithm {
-  /** As it is written in a sentence. */
-  String title();
 
   Cache cache();
 
@@ -37,6 +36,11 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
   @Override
   default int hashBytes() {
     return 32;
+  }
+
+  @Override
+  default Map<String, String> generatedSource() {
+    return Map.of("algorithm.h", algorithmHeader());
   }
 
   /** What item.h and the hash kernels need to know of the algorithm. */

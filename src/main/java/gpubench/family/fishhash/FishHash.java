@@ -5,18 +5,12 @@ import gpubench.family.ethash.Epoch;
 import gpubench.family.ethash.PagedAlgorithm;
 import gpubench.family.ethash.PagedRecipe;
 import gpubench.recipe.Recipe;
-import java.util.Map;
 import java.util.Optional;
 
 /** FishHash with a dataset of that size. */
 record FishHash(int datasetMib) implements PagedAlgorithm {
   static final int PROPER_MIB = 4608;
   static final int STEPS = 32;
-
-  @Override
-  public String title() {
-    return "FishHash";
-  }
 
   @Override
   public String summary() {
@@ -71,10 +65,5 @@ record FishHash(int datasetMib) implements PagedAlgorithm {
   @Override
   public Recipe recipe() {
     return PagedRecipe.of(this, 0);
-  }
-
-  @Override
-  public Map<String, String> generatedSource() {
-    return Map.of("algorithm.h", algorithmHeader());
   }
 }
