@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Lane;
 import gpubench.device.Source;
-import gpubench.recipe.Algorithm;
+import gpubench.hash.Reference;
 import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Role;
@@ -51,16 +51,13 @@ public abstract class BuiltInFamily implements Family {
             ? manifest
             : suppliedKernels(algorithm, contents);
 
+    Recipe usual = algorithm.recipe();
     Recipe recipe =
-        algorithm
-            .recipe()
-            .withMaxBatch(
-                manifest
-                    .find("max_batch")
-                    .map(
-                        field ->
-                            field.integer(algorithm.recipe().minBatch(), Recipe.HIGHEST_MAX_BATCH))
-                    .orElse(Recipe.MAX_BATCH));
+        usual.withMaxBatch(
+            manifest
+                .find("max_batch")
+                .map(field -> field.integer(usual.minBatch(), Recipe.HIGHEST_MAX_BATCH))
+                .orElse(Recipe.MAX_BATCH));
     Map<Role, String> sources = sources(kernels.get("sources"), recipe, contents);
     return new Design(
         algorithm.summary(),
@@ -89,12 +86,7 @@ public abstract class BuiltInFamily implements Family {
     manifest.set("parameters", parameters);
     manifest.put("vectors", VECTORS).setAll(ownKernels());
     Map<String, String> files = kernelFiles(algorithm);
-    files.put(
-        VECTORS,
-        Json.pretty(
-            json(
-                vectors.computedBy(algorithm.newReference(), algorithm.vectorsPerWarp()),
-                algorithm)));
+    files.put(VECTORS, vectorsFile(vectors, algorithm.newReference(), algorithm));
     files.put(Packs.MANIFEST, Json.pretty(manifest));
     return files;
   }
@@ -134,10 +126,7 @@ public abstract class BuiltInFamily implements Family {
             old.warps().stream().map(warp -> warp.toBeComputedAt(algorithm.datasetMib())).toList());
     draft.put(
         PackContents.fileName(draft.manifest().get("vectors")),
-        Json.pretty(
-            json(
-                resized.computedBy(draft.reference(algorithm), algorithm.vectorsPerWarp()),
-                algorithm)));
+        vectorsFile(resized, draft.reference(algorithm), algorithm));
   }
 
   private static String flag(String parameter) {
@@ -172,15 +161,16 @@ public abstract class BuiltInFamily implements Family {
         .read(name);
   }
 
-  private static ObjectNode json(Vectors vectors, Algorithm algorithm) {
+  private static String vectorsFile(
+      Vectors vectors, Reference reference, BuiltInAlgorithm algorithm) {
     ObjectNode json = Json.object().put("header", vectors.header());
-    for (Vectors.Warp warp : vectors.warps()) {
+    for (Vectors.Warp warp : vectors.computedBy(reference, algorithm.vectorsPerWarp()).warps()) {
       VectorsWriter.addHashes(
           json.withArray("warps").addObject().put("nonce", Text.hex(warp.nonce())),
           warp,
           algorithm);
     }
-    return json;
+    return Json.pretty(json);
   }
 
   private static Map<Role, String> sources(Field field, Recipe recipe, PackContents contents) {
