@@ -7,7 +7,9 @@ import java.util.Map;
 public interface BuiltInAlgorithm extends Algorithm {
   Reads reads();
 
-  /** Returns its reads at any size, on which few hashes' depend. */
+  /**
+   * Returns its reads at that size. Only a hash with memory of its own has more at a larger one.
+   */
   default Reads reads(int mib) {
     return reads();
   }

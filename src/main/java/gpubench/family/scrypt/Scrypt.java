@@ -75,8 +75,8 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   }
 
   /**
-   * A hash holds its p blocks, the blocks that it keeps, and 128 bytes that put its neighbours' in
-   * other sets of a cache. A loop's first N steps write, and the others read.
+   * A hash holds its p blocks, the blocks that it keeps, and 128 bytes for its HMAC key. A loop's
+   * first N steps write, and the others read.
    */
   @Override
   public Recipe recipe() {
