@@ -121,7 +121,10 @@ public final class Main extends BenchCommand {
                     .addSubcommand(new PackVectorsCommand(terminal)));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
-    return line.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true).setUsageHelpWidth(100);
+    return line.setExpandAtFiles(false)
+        .setAllowSubcommandsAsOptionParameters(true)
+        .setOverwrittenOptionsAllowed(true)
+        .setUsageHelpWidth(100);
   }
 
   private static BenchException explain(Throwable thrown) {
