@@ -9,7 +9,7 @@
     Item items[ITEMS_AT_ONCE]; \
     u32 index[ITEMS_AT_ONCE]; \
     EACH(n, ITEMS_AT_ONCE) index[n] = first_item + start + n; \
-    compute_items(items, index, cache); \
+    compute_items(items, index, ITEMS_AT_ONCE, cache); \
     for (u32 place = start; place < min(count, start + ITEMS_AT_ONCE); place++) { \
       const Item item = items[place - start];
 #define END_EACH_ITEM }}

@@ -1,4 +1,4 @@
-// Ethash on a CPU. load-stored.h makes it the honest kernel, and load-inline.h the shortcut.
+// Ethash on a CPU. The load-*.h before it gets it the dataset.
 
 #ifdef SHAPE_CPU
 
@@ -7,6 +7,10 @@
 #endif
 
 typedef union { unit part[2]; u32 word[32]; } Mix;
+
+#define READS 64
+#define NUMBER(n, read) modulo(FNV1((read) ^ seed_word[n], mix[n].word[(read) % 32]), pages)
+#define ABSORB(n, read) UNROLLED(i, 2) mix[n].part[i] = FNV1(mix[n].part[i], item_of(&reads, n, i))
 
 // Writes the final hash and the mix digest of `count` nonces, which is a multiple of 32.
 KERNEL void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
@@ -25,19 +29,23 @@ KERNEL void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 
       UNROLL for (int i = 0; i < 8; i++) seeds[n + i] = a[i];
       transpose_cells(a);
       UNROLL for (int i = 0; i < 8; i++) mix[n + i].part[0] = mix[n + i].part[1] = as_uint16(a[i]);
-      EACH(i, 8) {
-        seed_word[n + i] = mix[n + i].word[0];
-        request(&reads, n + i, &table, modulo(FNV1(seed_word[n + i], seed_word[n + i]), pages));
-      }
+      EACH(i, 8) seed_word[n + i] = mix[n + i].word[0];
+#ifndef WALK
+      EACH(i, 8) request(&reads, n + i, &table, NUMBER(n + i, 0));
+#endif
     }
 
-    NO_UNROLL for (u32 next = 1; next <= 64; next++) {
+#ifdef WALK
+    WALK()
+#else
+    NO_UNROLL for (u32 next = 1; next <= READS; next++) {
       complete(&reads, &table);
       EACH(n, IN_FLIGHT) {
-        UNROLL for (int i = 0; i < 2; i++) mix[n].part[i] = FNV1(mix[n].part[i], item_of(&reads, n, i));
-        if (next < 64) request(&reads, n, &table, modulo(FNV1(next ^ seed_word[n], mix[n].word[next % 32]), pages));
+        ABSORB(n, next - 1);
+        if (next < READS) request(&reads, n, &table, NUMBER(n, next));
       }
     }
+#endif
 
     NO_UNROLL for (u32 n = 0; n < IN_FLIGHT && first + n < count; n += 8) {
       cell digests[8];

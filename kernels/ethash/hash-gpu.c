@@ -1,5 +1,4 @@
-// Ethash on a GPU, in teams of 8 threads with 4 mix words each. load-stored.h makes it the honest kernel, and
-// load-inline.h the shortcut.
+// Ethash on a GPU, in teams of 8 threads with 4 mix words each. The load-*.h before it gets it the dataset.
 
 #ifndef SHAPE_CPU
 
@@ -13,10 +12,16 @@
 #define KERNEL LARGE_KERNEL
 #endif
 
+#define READS 64
+#define NUMBER(n, read) FROM_MEMBER(modulo(FNV1((read) ^ seed_word[n], word_of(mix[n], (read) % 4)), pages), (read) / 4 % TEAM)
+#define QUAD_NUMBER(read) MEMBER
+#define ABSORB(n, read) mix[n] = fnv_quads(mix[n], loaded[n])
+
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
 KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   DECLARE_READS;
+  DECLARE_VOTES;
   const Table table = TABLE_FROM_PARAMETERS;
   const Modulus pages = {page_count, page_reciprocal};
   cell a[25];
@@ -27,8 +32,8 @@ KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u3
   K512(a, 5);
 
   NO_UNROLL for (u32 owner = 0; owner < TEAM; owner += IN_FLIGHT) {
-    unit mix[IN_FLIGHT], page[IN_FLIGHT];
-    u32 seed_word[IN_FLIGHT], numbers[IN_FLIGHT];
+    unit mix[IN_FLIGHT];
+    u32 seed_word[IN_FLIGHT];
     EACH(n, IN_FLIGHT) EACH(i, 4) {
       u32 x = FROM_MEMBER((u32)a[2 * i], owner + n), y = FROM_MEMBER((u32)(a[2 * i] >> 32), owner + n);
       u32 z = FROM_MEMBER((u32)a[2 * i + 1], owner + n), w = FROM_MEMBER((u32)(a[2 * i + 1] >> 32), owner + n);
@@ -36,13 +41,19 @@ KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, TABLE_PARAMETERS, u3
       if (i == 0 || MEMBER % 4 == i) mix[n] = QUAD(x, y, z, w);
     }
 
-    NO_UNROLL for (u32 first = 0; first < 64; first += 4) {
+#ifdef WALK
+    WALK()
+#else
+    NO_UNROLL for (u32 four = 0; four < READS / 4; four++) {
       UNROLL_READS for (u32 i = 0; i < 4; i++) {
-        EACH(n, IN_FLIGHT) numbers[n] = FROM_MEMBER(modulo(FNV1((first + i) ^ seed_word[n], word_of(mix[n], i)), pages), first / 4 % TEAM);
-        READ_QUADS(page, &table, numbers, MEMBER);
-        EACH(n, IN_FLIGHT) mix[n] = fnv_quads(mix[n], page[n]);
+        unit loaded[IN_FLIGHT];
+        u32 numbers[IN_FLIGHT];
+        EACH(n, IN_FLIGHT) numbers[n] = NUMBER(n, four << 2 | i);
+        READ_QUADS(loaded, &table, numbers, MEMBER);
+        EACH(n, IN_FLIGHT) ABSORB(n, four << 2 | i);
       }
     }
+#endif
 
     EACH(n, IN_FLIGHT) {
       u32 folded = FNV1(FNV1(FNV1(mix[n].x, mix[n].y), mix[n].z), mix[n].w);

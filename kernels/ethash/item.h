@@ -7,9 +7,9 @@
 
 typedef union { unit all; u32 word[16]; u64 pair[8]; } Item;
 
-// K512 of each item, in place.
-NOINLINE void hash_items(Item items[ITEMS_AT_ONCE]) {
-  NO_UNROLL for (Item *eight = items; eight < items + ITEMS_AT_ONCE; eight += 8) {
+// K512 of each item, in place, and of those that round their count up to eights.
+NOINLINE void hash_items(Item items[ITEMS_AT_ONCE], u32 count) {
+  NO_UNROLL for (Item *eight = items; eight < items + count; eight += 8) {
     cell a[25];
     UNROLL for (int i = 0; i < 8; i++) a[i] = as_ulong8(eight[i].all);
     transpose_cells(a);
@@ -19,17 +19,17 @@ NOINLINE void hash_items(Item items[ITEMS_AT_ONCE]) {
   }
 }
 
-NOINLINE void compute_items(Item items[ITEMS_AT_ONCE], const u32 index[ITEMS_AT_ONCE], Cache cache) {
+NOINLINE void compute_items(Item items[ITEMS_AT_ONCE], const u32 index[ITEMS_AT_ONCE], u32 count, Cache cache) {
   u32 parent[ITEMS_AT_ONCE];
-  EACH(n, ITEMS_AT_ONCE) items[n].all = cache.rows[modulo(index[n], cache.count)], items[n].word[0] ^= index[n];
-  hash_items(items);
-  EACH(n, ITEMS_AT_ONCE) parent[n] = modulo(FNV1(index[n], items[n].word[0]), cache.count);
-  NO_UNROLL for (u32 next = 1; next <= PARENTS; next++) EACH(n, ITEMS_AT_ONCE) {
+  EACH(n, count) items[n].all = cache.rows[modulo(index[n], cache.count)], items[n].word[0] ^= index[n];
+  hash_items(items, count);
+  EACH(n, count) parent[n] = modulo(FNV1(index[n], items[n].word[0]), cache.count);
+  NO_UNROLL for (u32 next = 1; next <= PARENTS; next++) EACH(n, count) {
     items[n].all = FNV1(items[n].all, cache.rows[parent[n]]);
     parent[n] = modulo(FNV1(index[n] ^ next, items[n].word[next % 16]), cache.count);
     PREFETCH_AS(1, cache.rows + parent[n]);
   }
-  hash_items(items);
+  hash_items(items, count);
 }
 
 #else

@@ -10,6 +10,8 @@
 
 #define MEMBER (THREAD_IN_GROUP % TEAM)
 #define FROM_MEMBER(word, member) FROM_TEAM(word, member, TEAM)
+// load-partial.h may need shared memory too.
+#define DECLARE_VOTES
 
 INLINE u32 word_of(unit quad, u32 i) { return i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w; }
 

@@ -1,4 +1,4 @@
-// FishHash on a CPU. load-stored.h makes it the honest kernel, and load-inline.h the shortcut.
+// FishHash on a CPU. The load-*.h before it gets it the dataset.
 
 #ifdef SHAPE_CPU
 
@@ -10,9 +10,16 @@ typedef union { unit part[2]; u32 word[32]; } Mix;
 
 DEFINE_TRANSPOSE(transpose_words, uint16, 16)
 
-INLINE void request_pages(Reads reads[3], u32 n, const Table *table, const Mix *mix, Modulus pages) {
-  UNROLLED(i, 3) request(reads + i, n, table, modulo(mix[n].word[4 * i], pages));
-}
+INLINE unit mixed(unit mix, unit a, unit b, unit c) { return as_uint16(as_ulong8(a) * as_ulong8(FNV1(mix, b)) + as_ulong8(c ^ mix)); }
+
+// A step has three reads. WALK takes them one by one, so the first two wait in `held`.
+#define READS 96
+#define NUMBER(n, read) modulo(mix[n].word[(read) % 3 * 4], pages)
+#define ABSORB(n, read) UNROLLED(i, 2) { \
+    if ((read) % 3 < 2) held[n][(read) % 3].part[i] = item_of(&reads, n, i); \
+    else mix[n].part[i] = mixed(mix[n].part[i], held[n][0].part[i], held[n][1].part[i], item_of(&reads, n, i)); \
+  }
+#define REQUEST_PAGES(n) UNROLLED(read, 3) request(reads + read, n, &table, NUMBER(n, read))
 
 // Writes the hashes of `count` nonces, which is a multiple of 32.
 KERNEL void hash_nonces(GLOBAL uint8 *out, TABLE_PARAMETERS, u32 page_count, u32 page_reciprocal, LongHeader header, u64 first_nonce, u32 count) {
@@ -33,21 +40,25 @@ KERNEL void hash_nonces(GLOBAL uint8 *out, TABLE_PARAMETERS, u32 page_count, u32
       UNROLLED(i, 16) seeds[n + i] = v[i];
       transpose_words(v);
       UNROLLED(i, 16) mix[n + i].part[0] = mix[n + i].part[1] = v[i];
-      EACH(i, 16) request_pages(reads, n + i, &table, mix, pages);
+#ifndef WALK
+      EACH(i, 16) REQUEST_PAGES(n + i);
+#endif
     }
 
+#ifdef WALK
+    Mix held[IN_FLIGHT][2];
+    WALK()
+#else
     NO_UNROLL for (u32 next = 1; next <= 32; next++) {
       UNROLLED(i, 3) complete(reads + i, &table);
       EACH(n, IN_FLIGHT) {
-        UNROLLED(i, 2) {
-          const unit old = mix[n].part[i], a = item_of(reads, n, i), b = item_of(reads + 1, n, i), c = item_of(reads + 2, n, i);
-          mix[n].part[i] = as_uint16(as_ulong8(a) * as_ulong8(FNV1(old, b)) + as_ulong8(c ^ old));
-        }
+        UNROLLED(i, 2) mix[n].part[i] = mixed(mix[n].part[i], item_of(reads, n, i), item_of(reads + 1, n, i), item_of(reads + 2, n, i));
         // An earlier nonce's addresses are ready, whereas a prefetch for this one would wait for its multiplications.
-        if (next < 32 && n >= DELAY) request_pages(reads, n - DELAY, &table, mix, pages);
+        if (next < 32 && n >= DELAY) REQUEST_PAGES(n - DELAY);
       }
-      if (next < 32) EACH(n, DELAY) request_pages(reads, IN_FLIGHT - DELAY + n, &table, mix, pages);
+      if (next < 32) EACH(n, DELAY) REQUEST_PAGES(IN_FLIGHT - DELAY + n);
     }
+#endif
 
     NO_UNROLL for (u32 n = 0; n < IN_FLIGHT && first + n < count; n += 16) {
       word seed[16], digests[16];

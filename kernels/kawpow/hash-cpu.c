@@ -1,7 +1,12 @@
-// KawPow on a CPU, with a nonce's 16 lanes in one vector. load-stored.h makes it the honest kernel, and load-inline.h
-// the shortcut.
+// KawPow on a CPU, with a nonce's 16 lanes in one vector. The load-*.h before it gets it the dataset.
 
 #ifdef SHAPE_CPU
+
+// Its nonces go 16 at a time.
+#ifdef WALK
+#undef IN_FLIGHT
+#define IN_FLIGHT 16
+#endif
 
 #if 16 % IN_FLIGHT != 0
 #error "KawPow on a CPU needs an IN_FLIGHT that divides 16"
@@ -41,6 +46,9 @@ INLINE void spread(lanes word[4], const Reads *reads, u32 n, u32 round) {
 #define R(i) r[n][i]
 #define FROM_L1(i) gather(l1, R(i) % L1_WORDS)
 #define LOADED(k) loaded[k]
+#define READS 64
+#define NUMBER(n, round) modulo(R(0)[(round) % 16], entries)
+#define ABSORB(n, round) { lanes loaded[4]; spread(loaded, &reads, n, round); PROGRAM }
 
 // Writes the final hash and the mix digest of `count` nonces, which is a multiple of 32.
 KERNEL void hash_nonces(GLOBAL u32 *out, GLOBAL const u32 *l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal, Header header,
@@ -60,20 +68,20 @@ KERNEL void hash_nonces(GLOBAL u32 *out, GLOBAL const u32 *l1, TABLE_PARAMETERS,
 
     NO_UNROLL for (u32 owner = 0; owner < 16; owner += IN_FLIGHT) {
       lanes r[IN_FLIGHT][32];
+      EACH(n, IN_FLIGHT) fill_registers(r[n], words[0].of[owner + n], words[1].of[owner + n], LANE_NUMBERS);
+#ifdef WALK
+      WALK()
+#else
       Reads reads;
-      EACH(n, IN_FLIGHT) {
-        fill_registers(r[n], words[0].of[owner + n], words[1].of[owner + n], LANE_NUMBERS);
-        request(&reads, n, &table, modulo(R(0).s0, entries));
-      }
-      NO_UNROLL for (u32 round = 0; round < 64; round++) {
+      EACH(n, IN_FLIGHT) request(&reads, n, &table, NUMBER(n, 0));
+      NO_UNROLL for (u32 round = 0; round < READS; round++) {
         complete(&reads, &table);
         EACH(n, IN_FLIGHT) {
-          lanes loaded[4];
-          spread(loaded, &reads, n, round);
-          PROGRAM
-          if (round < 63) request(&reads, n, &table, modulo(R(0)[(round + 1) % 16], entries));
+          ABSORB(n, round)
+          if (round + 1 < READS) request(&reads, n, &table, NUMBER(n, round + 1));
         }
       }
+#endif
       EACH(n, IN_FLIGHT) {
         lanes summary = fold_registers(r[n]);
         uint8 digest = FNV1A(FNV1A(FNV_BASIS, summary.lo), summary.hi);

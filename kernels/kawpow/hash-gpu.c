@@ -1,5 +1,4 @@
-// KawPow on a GPU, where a team of 16 threads is a nonce's 16 lanes. load-stored.h makes it the honest kernel, and
-// load-inline.h the shortcut.
+// KawPow on a GPU, where a team of 16 threads is a nonce's 16 lanes. The load-*.h before it gets it the dataset.
 
 #ifndef SHAPE_CPU
 
@@ -15,13 +14,18 @@
 
 #define R(i) r[n][i]
 #define FROM_L1(i) l1[R(i) % L1_WORDS]
-#define LOADED(k) (k == 0 ? (FENCE(), entry[n].x) : k == 1 ? entry[n].y : k == 2 ? entry[n].z : entry[n].w)
+#define LOADED(k) (k == 0 ? (FENCE(), loaded[n].x) : k == 1 ? loaded[n].y : k == 2 ? loaded[n].z : loaded[n].w)
+#define READS 64
+#define NUMBER(n, round) modulo(FROM_MEMBER(R(0), (round) % TEAM), entries)
+#define QUAD_NUMBER(round) ((MEMBER ^ (round)) % TEAM)
+#define ABSORB(n, round) { PROGRAM }
 
 // Writes the final hash and the mix digest of `count` nonces. Threads past `count` stay, since their teams need them.
 KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *stored_l1, TABLE_PARAMETERS, u32 entry_count, u32 entry_reciprocal,
                         Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
   DECLARE_READS;
+  DECLARE_VOTES;
   SHARED u32 l1[L1_WORDS];
   const Table table = TABLE_FROM_PARAMETERS;
   const Modulus entries = {entry_count, entry_reciprocal};
@@ -35,20 +39,25 @@ KERNEL SUB_GROUPS_OF(16) void hash_nonces(GLOBAL unit *out, GLOBAL const u32 *st
   SYNC();
 
   NO_UNROLL for (u32 owner = 0; owner < TEAM; owner += IN_FLIGHT) {
-    u32 r[IN_FLIGHT][32], numbers[IN_FLIGHT];
-    unit entry[IN_FLIGHT];
+    u32 r[IN_FLIGHT][32];
     EACH(n, IN_FLIGHT) {
       u32 seed_low = FROM_MEMBER(a[0], owner + n), seed_high = FROM_MEMBER(a[1], owner + n);
       fill_registers(r[n], seed_low, seed_high, MEMBER);
     }
 
+#ifdef WALK
+    WALK()
+#else
     // The program takes the entry last, so its other steps cover the load's latency.
-    NO_UNROLL for (u32 round = 0; round < 64; round++) {
-      EACH(n, IN_FLIGHT) numbers[n] = modulo(FROM_MEMBER(R(0), round % TEAM), entries);
-      READ_QUADS(entry, &table, numbers, (MEMBER ^ round) % TEAM);
+    NO_UNROLL for (u32 round = 0; round < READS; round++) {
+      unit loaded[IN_FLIGHT];
+      u32 numbers[IN_FLIGHT];
+      EACH(n, IN_FLIGHT) numbers[n] = NUMBER(n, round);
+      READ_QUADS(loaded, &table, numbers, QUAD_NUMBER(round));
       FENCE();
-      EACH(n, IN_FLIGHT) { PROGRAM }
+      EACH(n, IN_FLIGHT) ABSORB(n, round)
     }
+#endif
 
     EACH(n, IN_FLIGHT) {
       u32 summary = fold_registers(r[n]);

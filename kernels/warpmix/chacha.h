@@ -17,8 +17,11 @@ typedef struct { lanes of[VECTORS]; } Words;
 
 INLINE void double_round(lanes x[16]) { DOUBLE_ROUND(NOTHING); }
 
+#define CHACHA_CONSTANTS 0x61707865u, 0x3320646eu, 0x79622d32u, 0x6b206574u
+
 INLINE void set_state(lanes x[16], const lanes key[8], lanes a, lanes b, lanes c, lanes d) {
-  x[0] = 0x61707865u, x[1] = 0x3320646eu, x[2] = 0x79622d32u, x[3] = 0x6b206574u;
+  const u32 constants[4] = {CHACHA_CONSTANTS};
+  UNROLL for (int i = 0; i < 4; i++) x[i] = constants[i];
   UNROLL for (int i = 0; i < 8; i++) x[4 + i] = key[i];
   x[12] = a, x[13] = b, x[14] = c, x[15] = d;
 }

@@ -1,4 +1,4 @@
-// How dataset words are computed. fill.c stores them; load-inline.h computes them at every read.
+// How dataset words are computed. fill.c stores them, and the shortcuts compute them when they are read.
 
 #if MEMORY_HARD
 
@@ -13,20 +13,28 @@ INLINE void absorb_lines(lanes x[16], GLOBAL const u32 *cache, const lanes *line
   DOUBLE_ROUND(PREFETCH_AN_EIGHTH);
 }
 
-// The vectors take turns, so that one's cache lines arrive while the others compute.
+INLINE void start_items(lanes x[][16], lanes *line, const lanes *item, u32 vectors, GLOBAL const u32 *cache, u32 cache_lines) {
+  EACH_OF(v, vectors) {
+    set_dataset_state(x[v], item[v], 0u, 0u, 1u);
+    double_round(x[v]);
+    double_round(x[v]);
+    line[v] = mulhi(x[v][0], cache_lines);
+    if (v + 1 < vectors) request_lines(cache, line + v);
+  }
+}
+
+// Makes read number r of the eight. The vectors take turns, so that one's cache lines arrive while the others compute.
+INLINE void advance_items(lanes x[][16], lanes *line, int r, u32 vectors, GLOBAL const u32 *cache, u32 cache_lines) {
+  EACH_OF(v, vectors) {
+    absorb_lines(x[v], cache, line + v, line + (v == 0 ? vectors - 1 : v - 1), line + (v + 1 == vectors ? 0 : v + 1));
+    if (r < 7) line[v] = mulhi(x[v][r + 1], cache_lines);
+  }
+}
+
 INLINE void compute_items(lanes x[VECTORS][16], Words item, GLOBAL const u32 *cache, u32 cache_lines) {
   Words line;
-  EACH_VECTOR(v) {
-    set_dataset_state(x[v], item.of[v], 0u, 0u, 1u);
-    double_round(x[v]);
-    double_round(x[v]);
-    line.of[v] = mulhi(x[v][0], cache_lines);
-    if (v + 1 < VECTORS) request_lines(cache, &line.of[v]);
-  }
-  UNROLL_FOR_REGISTERS for (int r = 0; r < 8; r++) EACH_VECTOR(v) {
-    absorb_lines(x[v], cache, &line.of[v], &line.of[(v + VECTORS - 1) % VECTORS], &line.of[(v + 1) % VECTORS]);
-    if (r < 7) line.of[v] = mulhi(x[v][r + 1], cache_lines);
-  }
+  start_items(x, line.of, item.of, VECTORS, cache, cache_lines);
+  UNROLL_FOR_REGISTERS for (int r = 0; r < 8; r++) advance_items(x, line.of, r, VECTORS, cache, cache_lines);
 }
 
 #else

@@ -1,4 +1,4 @@
-// The hash. load-stored.h makes it the honest kernel, and load-inline.h the shortcut.
+// The hash. The load-*.h before it gets it the dataset.
 
 typedef struct { u32 word[8]; } Header;
 
@@ -6,7 +6,7 @@ typedef struct { u32 word[8]; } Header;
 // a turn lasts from one load to the next. LOAD therefore ends one loop over the turns and starts another.
 #define EACH_TURN UNROLL_FOR_REGISTERS for (u32 turn = 0; turn < VECTORS; turn += VECTORS_PER_TURN)
 #define IN_TURN(v) \
-  PREFETCH_A_FEW(requested.of, turn, &prefetched, table); \
+  PREFETCH_A_FEW(); \
   UNROLL_A_WARP for (u32 done = 0, v = turn; done < VECTORS_PER_TURN; done++, v++)
 #define R(n) r[n].of[v]
 #define ADD(d, s, imm) IN_TURN(v) R(d) += R(s) + imm;
@@ -17,7 +17,7 @@ typedef struct { u32 word[8]; } Header;
 #define MUL(d, s) IN_TURN(v) R(d) *= R(s) | 1u;
 #define ROTR(d, s) IN_TURN(v) R(d) = rotl(R(d), 0u - R(s));
 #define SHFL(d, s, k) IN_TURN(v) R(d) ^= FROM_LANE_XOR(r[s].of, v, k);
-#define LOAD(d, s) load(&r[d], &r[s], &requested, turn, prefetched, table, dataset_words, cache_lines), prefetched = 0; } EACH_TURN {
+#define LOAD(d, s) XOR_WORDS(&r[d], &r[s]); } EACH_TURN {
 
 // A vector's nonces share their upper word, because a launch starts at a whole warp.
 INLINE void absorb(lanes x[16], const lanes key[8], u64 vector_nonce, u32 domain) {
@@ -26,20 +26,17 @@ INLINE void absorb(lanes x[16], const lanes key[8], u64 vector_nonce, u32 domain
 }
 
 // Writes `count` hashes. `first_nonce` and `count` are multiples of 32.
-KERNEL SUB_GROUPS_OF(32) void hash_nonces(GLOBAL u64 *out, GLOBAL const u32 *table, u32 dataset_words, u32 cache_lines,
-                                    Header header, u64 first_nonce, u32 count) {
+KERNEL SUB_GROUPS_OF(32) void hash_nonces(GLOBAL u64 *out, TABLE_PARAMETERS, Header header, u64 first_nonce, u32 count) {
   DECLARE_EXCHANGE;
+  DECLARE_READS;
   Words r[8];
-  // A CPU keeps the indexes of the words that it reads next, and counts those that this turn has prefetched.
-  Words requested;
-  u32 prefetched = 0;
   lanes key[8], x[16];
 
   EACH_VECTOR(v) {
     UNROLL for (int i = 0; i < 8; i++) key[i] = header.word[i];
     absorb(x, key, first_nonce + LANE_NUMBER(v), 2u);
     UNROLL for (int i = 0; i < 8; i++) R(i) = x[i];
-    REQUEST_WORDS(&requested.of[v], R(FIRST_ADDRESS), table, dataset_words);
+    REQUEST_FIRST(v, R(FIRST_ADDRESS));
   }
 
   NO_UNROLL for (int pass = 0; pass < 8; pass++) { EACH_TURN { PROGRAM } }

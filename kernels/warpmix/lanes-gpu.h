@@ -4,7 +4,8 @@
 // type that holds one word for each lane of a vector; and LANE_NUMBER(v), the number within the launch of vector v's
 // first lane.
 #define VECTORS (LANES_PER_THREAD / WIDTH)
-#define EACH_VECTOR(v) UNROLL_FOR_REGISTERS for (u32 v = 0; v < VECTORS; v++)
+#define EACH_OF(v, vectors) UNROLL_FOR_REGISTERS for (u32 v = 0; v < (vectors); v++)
+#define EACH_VECTOR(v) EACH_OF(v, VECTORS)
 
 #ifndef SHAPE_CPU
 

@@ -1,42 +1,15 @@
-// The shortcut's load: `table` is the cache, and every word is computed afresh.
+// The shortcut's load: every word is computed afresh. load-stored.h explains the names.
 
+#define TABLE_PARAMETERS GLOBAL const u32 *cache, u32 dataset_words, u32 cache_lines
 #define VECTORS_PER_TURN VECTORS
-#define REQUEST_WORDS(index, address, table, words)
-#define PREFETCH_A_FEW(index, first, prefetched, table)
+#define DECLARE_READS
+#define REQUEST_FIRST(v, address)
+#define PREFETCH_A_FEW()
 
-#if MEMORY_HARD
-
-// x[index mod 16] by halving. Indexing with a variable would move x from registers to the stack.
-INLINE lanes select_word(lanes x[16], lanes index) {
-  UNROLL for (int i = 0; i < 8; i++) x[i] = (index & 8u) != 0u ? x[i + 8] : x[i];
-  UNROLL for (int i = 0; i < 4; i++) x[i] = (index & 4u) != 0u ? x[i + 4] : x[i];
-  UNROLL for (int i = 0; i < 2; i++) x[i] = (index & 2u) != 0u ? x[i + 2] : x[i];
-  return (index & 1u) != 0u ? x[1] : x[0];
-}
-
-// Inlined at all 16 loads, this takes seconds to compile and outgrows the instruction cache.
-NOINLINE Words compute_words(Words index, GLOBAL const u32 *cache, u32 cache_lines) {
-  Words item, words;
-  lanes x[VECTORS][16];
-  EACH_VECTOR(v) item.of[v] = index.of[v] >> 4;
-  compute_items(x, item, cache, cache_lines);
-  EACH_VECTOR(v) words.of[v] = select_word(x[v], index.of[v]);
-  return words;
-}
-
-#else
-
-INLINE Words compute_words(Words index, GLOBAL const u32 *cache, u32 cache_lines) {
-  EACH_VECTOR(v) index.of[v] = closed_form_word(index.of[v]);
-  return index;
-}
-
-#endif
-
-INLINE void load(Words *target, const Words *address, Words *requested, u32 turn, u32 prefetched, GLOBAL const u32 *table,
-                 u32 dataset_words, u32 cache_lines) {
+INLINE void load(Words *target, const Words *address, TABLE_PARAMETERS) {
   Words index;
   EACH_VECTOR(v) index.of[v] = mulhi(address->of[v], dataset_words);
-  Words words = compute_words(index, table, cache_lines);
+  Words words = compute_words(index, cache, cache_lines);
   EACH_VECTOR(v) target->of[v] ^= words.of[v];
 }
+#define XOR_WORDS(target, address) load(target, address, cache, dataset_words, cache_lines)

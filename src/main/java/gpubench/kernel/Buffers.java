@@ -86,6 +86,9 @@ public final class Buffers implements AutoCloseable {
   public SplitBuffer table(Storage storage, Scope scope) {
     long bytes = bytesOf(storage, scope);
     SplitBuffer table = tables.get(storage.name());
+    if (storage.content() instanceof Storage.StartOf(Storage whole)) {
+      return storedPart(storage, whole, scope);
+    }
     if (table == null || table.bytes() < bytes) {
       free(storage);
       table = new SplitBuffer(openDevice, storage, bytes);
@@ -101,6 +104,31 @@ public final class Buffers implements AutoCloseable {
       }
     }
     return table;
+  }
+
+  /** The copy is never larger than asked for, so that the rest is out of a kernel's reach. */
+  private SplitBuffer storedPart(Storage part, Storage whole, Scope scope) {
+    long bytes = Math.max(Integer.BYTES, part.bytes().size(scope));
+    if (!tables.containsKey(part.name()) || get(part.name()).bytes() != bytes) {
+      free(part);
+      tables.put(part.name(), table(whole, scope).copyOfStart(openDevice, part, bytes));
+    }
+    return get(part.name());
+  }
+
+  /** Says which of the kernel's stored parts no longer equals the start of its whole, if any. */
+  public Optional<String> changedPart(Pipeline kernel) {
+    return loaded.recipe().storedParts(kernel).stream()
+        .filter(
+            part -> {
+              SplitBuffer copy = get(part.name());
+              long words = copy.bytes() / Integer.BYTES;
+              return part.content() instanceof Storage.StartOf(Storage whole)
+                  && openDevice.checks().checksum(copy.parts(), words)
+                      != openDevice.checks().checksum(get(whole.name()).parts(), words);
+            })
+        .map(Storage::name)
+        .findFirst();
   }
 
   /** Whether the device could hold the buffers of a round, beside all else that it holds. */

@@ -89,7 +89,7 @@ public final class LoadedPack implements AutoCloseable {
             openDevice.device().info().features(),
             shapeName,
             variant,
-            role.equals(Role.INLINE) ? "--tune-inline" : "--tune")
+            role.equals(Role.HONEST) ? "--tune" : "--tune-inline")
         .tunedAs(role);
   }
 

@@ -156,6 +156,7 @@ public final class PackProgram implements AutoCloseable {
         Scope.of(loaded.pack().vectors().header())
             .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
             .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
+            .with(Variable.STORED_PPM, 0)
             .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT)
             .with(Variable.NONCE, 0)
             .with(Variable.FIRST, 0)

@@ -28,6 +28,7 @@ public final class SetupRunner implements AutoCloseable {
   private final long cacheBytes;
   private String builtHeader;
   private int builtMib = NOT_BUILT;
+  private int storedPpm;
   private int kernelsDone;
   private long kernelsEverRun;
 
@@ -53,6 +54,23 @@ public final class SetupRunner implements AutoCloseable {
     return kernelsEverRun;
   }
 
+  /** Sets how many millionths of the dataset the partial kernel gets, and frees its last copy. */
+  public void store(int ppm) {
+    storedPpm = ppm;
+    recipe.buffers().stream()
+        .filter(buffer -> buffer.content() instanceof Storage.StartOf)
+        .forEach(buffers::free);
+  }
+
+  /** Returns the size of all that the kernel is given and that its launches share. */
+  public long heldBytes(Pipeline kernel, int mib) {
+    return kernel.buffers().stream()
+        .flatMap(name -> recipe.buffer(name).stream())
+        .filter(buffer -> !buffer.followsTheBatch())
+        .mapToLong(buffer -> buffer.bytes().size(scope(mib)))
+        .sum();
+  }
+
   /** Builds what comes before the dataset. */
   public void prepareCache() {
     runKernels(recipe.setupFreeOfTheDataset(), loaded.pack().datasetMib());
@@ -68,6 +86,10 @@ public final class SetupRunner implements AutoCloseable {
     if (recipe.takesRounds()) {
       builtHeader = header;
       return scope(mib);
+    }
+    if (!recipe.storedParts(kernel).isEmpty()) {
+      // The stored part is copied from the dataset.
+      return prepare(recipe.honest(), mib, header);
     }
     // A user's set-up kernel may change any buffer that it takes, so nothing of an outdated build
     // is kept.
@@ -133,6 +155,7 @@ public final class SetupRunner implements AutoCloseable {
         .with(Variable.DATASET_MIB, mib)
         .with(Variable.DATASET_BYTES, bytesByMib.computeIfAbsent(mib, loaded.pack()::datasetBytes))
         .with(Variable.CACHE_BYTES, cacheBytes)
+        .with(Variable.STORED_PPM, storedPpm)
         .with(Variable.PART_SHIFT, buffers.partShift());
   }
 
@@ -147,6 +170,7 @@ public final class SetupRunner implements AutoCloseable {
     }
 
     ofTheDataset().forEach(buffers::free);
+    store(storedPpm);
     builtMib = NOT_BUILT;
     kernelsDone = Math.min(kernelsDone, recipe.setupFreeOfTheDataset());
   }

@@ -30,8 +30,11 @@ public final class SplitBuffer implements AutoCloseable {
   private final long partBytes;
 
   SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes) {
+    this(openDevice, storage, wantedBytes, openDevice.device().largestBufferBytes());
+  }
+
+  private SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes, long limit) {
     bytes = Math.max(1, Math.ceilDiv(wantedBytes, Integer.BYTES)) * Integer.BYTES;
-    long limit = openDevice.device().largestBufferBytes();
     // What fits in no way is asked for whole, so that the device's own refusal explains it.
     partBytes =
         bytes <= limit || bytes > capacity(storage, limit) ? bytes : Long.highestOneBit(limit);
@@ -45,6 +48,15 @@ public final class SplitBuffer implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /** Returns a copy of its first bytes. A kernel gets one size of part, so it is split alike. */
+  SplitBuffer copyOfStart(OpenDevice openDevice, Storage storage, long wantedBytes) {
+    SplitBuffer copy = new SplitBuffer(openDevice, storage, wantedBytes, partBytes);
+    for (int i = 0; i < copy.parts.size(); i++) {
+      part(i).copyTo(0, copy.part(i), 0, copy.part(i).bytes());
+    }
+    return copy;
   }
 
   /** The most that the storage can hold where one buffer has that limit. */

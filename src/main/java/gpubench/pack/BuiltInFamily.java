@@ -51,7 +51,11 @@ public abstract class BuiltInFamily implements Family {
             ? manifest
             : suppliedKernels(algorithm, contents);
 
-    Recipe usual = algorithm.recipe();
+    // The first release's packs list no partial kernel.
+    Recipe usual =
+        kernels.get("sources").has(Role.PARTIAL.name())
+            ? algorithm.recipe()
+            : algorithm.recipe().without(Role.PARTIAL);
     Recipe recipe =
         usual.withMaxBatch(
             manifest

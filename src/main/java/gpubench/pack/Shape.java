@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 /**
  * One way to lay the nonces out on a device. It suits any device that has the feature. {@code
  * tuning} is what the search tries, and {@code inlineTuning} what it tries for the inline kernel.
- * An {@code l2FetchBytes} of 0 leaves that to the driver.
+ * {@code partial} has the settings in which the partial kernel differs from that one. An {@code
+ * l2FetchBytes} of 0 leaves that to the driver.
  */
 public record Shape(
     String name,
@@ -26,7 +27,8 @@ public record Shape(
     int l2FetchBytes,
     Map<String, Integer> defines,
     Candidates tuning,
-    Candidates inlineTuning) {
+    Candidates inlineTuning,
+    Map<String, Integer> partial) {
   public static final int MAX_SIZE = 1024;
 
   static final String GROUP_SIZE = "group_size";
@@ -46,17 +48,40 @@ public record Shape(
       int noncesPerThread,
       Map<String, Integer> defines) {
     return new Shape(
-        name, requires, groupSize, noncesPerThread, 0, defines, Candidates.NONE, Candidates.NONE);
+        name,
+        requires,
+        groupSize,
+        noncesPerThread,
+        0,
+        defines,
+        Candidates.NONE,
+        Candidates.NONE,
+        Map.of());
   }
 
-  public Shape withTuning(Candidates honest, Candidates inline) {
+  Shape withTuning(Candidates honest, Candidates inline, Map<String, Integer> ofThePartial) {
     return new Shape(
-        name, requires, groupSize, noncesPerThread, l2FetchBytes, defines, honest, inline);
+        name,
+        requires,
+        groupSize,
+        noncesPerThread,
+        l2FetchBytes,
+        defines,
+        honest,
+        inline,
+        ofThePartial);
   }
 
   /** Returns this shape with the candidates of that program as its {@code tuning}. */
   public Shape tunedAs(Role role) {
-    return role.equals(Role.INLINE) ? withTuning(inlineTuning, inlineTuning) : this;
+    if (role.equals(Role.PARTIAL)) {
+      Shape shape = tunedAs(Role.INLINE);
+      for (Map.Entry<String, Integer> setting : partial.entrySet()) {
+        shape = shape.with(setting.getKey(), setting.getValue(), role.name());
+      }
+      return shape;
+    }
+    return role.equals(Role.INLINE) ? withTuning(inlineTuning, inlineTuning, partial) : this;
   }
 
   /** Adds this variant's settings to the variables. */
@@ -123,7 +148,8 @@ public record Shape(
         setting.equals(L2_FETCH_BYTES) ? value : l2FetchBytes,
         macros,
         tuning,
-        inlineTuning);
+        inlineTuning,
+        partial);
   }
 
   /** A custom pack's manifest says nonces_per_thread for the same setting. */

@@ -30,8 +30,8 @@ public final class ShapeReader {
         Shape.LANES_PER_THREAD,
         "defines",
         "tuning",
-        "inline_tuning");
-
+        "inline_tuning",
+        "partial");
     field
         .get("name")
         .require(
@@ -45,7 +45,18 @@ public final class ShapeReader {
             field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
             field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
             defines(field.get("defines")));
-    return withTuning(shape, field::find, names);
+    Shape tuned = withTuning(shape, field::find, names);
+    Map<String, Integer> partial = new TreeMap<>();
+    field
+        .find("partial")
+        .map(Field::members)
+        .orElse(Map.of())
+        .forEach(
+            (setting, value) -> {
+              shape.requireSettable(setting, anyInteger(value), value.origin());
+              partial.put(setting, anyInteger(value));
+            });
+    return tuned.withTuning(tuned.tuning(), tuned.inlineTuning(), partial);
   }
 
   /** Reads {@code tuning} and {@code inline_tuning}, given the names of the pack's shapes. */
@@ -53,7 +64,8 @@ public final class ShapeReader {
       Shape shape, Function<String, Optional<Field>> fields, List<String> names) {
     Function<Field, Shape.Candidates> read = field -> candidates(shape, field, names);
     Shape.Candidates honest = fields.apply("tuning").map(read).orElse(Shape.Candidates.NONE);
-    return shape.withTuning(honest, fields.apply("inline_tuning").map(read).orElse(honest));
+    return shape.withTuning(
+        honest, fields.apply("inline_tuning").map(read).orElse(honest), Map.of());
   }
 
   private static Shape.Candidates candidates(Shape shape, Field settings, List<String> names) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ public record Recipe(
     Set<Guarantee> guarantees) {
   public static final String CACHE = "cache";
   public static final String DATASET = "dataset";
+  public static final String STORED = "stored";
+  public static final int WHOLE_PPM = 1_000_000;
   public static final int MIN_BATCH = 512;
 
   /** The cap on a batch, unless the pack's {@code max_batch} says otherwise. */
@@ -82,6 +85,13 @@ public record Recipe(
     return new Recipe(memory, buffers, setup, check, hashes, result, minBatch, nonces, guarantees);
   }
 
+  public Recipe without(Role role) {
+    Map<Role, Pipeline> others = new TreeMap<>(hashes);
+    others.remove(role);
+    return new Recipe(
+        memory, buffers, setup, check, others, result, minBatch, maxBatch, guarantees);
+  }
+
   /** The set-up kernels and the check. */
   public List<Invocation> fillKernels() {
     return Stream.concat(setup.stream().map(SetupKernel::invocation), Stream.ofNullable(check))
@@ -118,6 +128,14 @@ public record Recipe(
 
   public Optional<Storage> buffer(String name) {
     return buffers.stream().filter(buffer -> buffer.name().equals(name)).findFirst();
+  }
+
+  /** Returns the buffers of that kernel which hold only the start of another. */
+  public List<Storage> storedParts(Pipeline kernel) {
+    return kernel.buffers().stream()
+        .flatMap(name -> buffer(name).stream())
+        .filter(buffer -> buffer.content() instanceof Storage.StartOf)
+        .toList();
   }
 
   /** Returns every variable that the launch depends on, directly or through one of its buffers. */

@@ -8,6 +8,9 @@ public record Role(@JsonValue String name) implements Comparable<Role> {
   public static final Role HONEST = new Role("honest");
   public static final Role INLINE = new Role("inline");
 
+  /** Reads a stored part of the dataset, and recomputes the rest. */
+  public static final Role PARTIAL = new Role("partial");
+
   @Override
   public int compareTo(Role other) {
     return name.compareTo(other.name);

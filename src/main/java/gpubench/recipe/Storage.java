@@ -2,6 +2,7 @@ package gpubench.recipe;
 
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,6 +30,28 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   /** An algorithm's cache: copied from the host, or else built by a set-up kernel. */
   public record Cache(Algorithm algorithm, boolean copied) implements Content {}
 
+  /** A copy of the start of another buffer, which is all that the partial kernel has of it. */
+  public record StartOf(Storage whole) implements Content {}
+
+  /** Returns a buffer for the share of this one that {@code --stored} asks for, in whole words. */
+  public Storage storedPart(String partName) {
+    Map<String, Expression> names = Expression.names(Set.of(Variable.STORED_PPM));
+    names.put("whole", bytes);
+    return new Storage(
+        partName,
+        Expression.parse(bytes.origin(), "whole * stored_ppm / 4000000 * 4", names),
+        new StartOf(this),
+        parts);
+  }
+
+  /** Returns how many pieces of that size it holds, as a kernel argument. */
+  public Operand countOf(int pieceBytes) {
+    return new Value.Numeric(
+        Expression.parse(bytes.origin(), "bytes / " + pieceBytes, Map.of("bytes", bytes)),
+        Integer.BYTES,
+        Order.LITTLE);
+  }
+
   public static Storage zeroed(String name, String bytes) {
     return new Storage(name, Expression.of(bytes), new Zeroed(), 1);
   }
@@ -39,7 +62,7 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   }
 
   public boolean followsTheDataset() {
-    return Variable.anyIsTheDatasetSize(bytes.variables());
+    return !(content instanceof StartOf) && Variable.anyIsTheDatasetSize(bytes.variables());
   }
 
   public boolean followsTheBatch() {

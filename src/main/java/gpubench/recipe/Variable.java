@@ -21,6 +21,8 @@ public enum Variable {
   FIRST_PLACE,
   DATASET_MIB,
   DATASET_BYTES,
+  /** The millionths of the dataset that the partial kernel is given. */
+  STORED_PPM,
   /** The size of the reference's cache. */
   CACHE_BYTES,
   /** Each part of a split buffer holds 2 to this power of 64-byte items. */

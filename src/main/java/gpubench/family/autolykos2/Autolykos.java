@@ -98,6 +98,7 @@ record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
   @Override
   public Recipe recipe() {
     Storage table = Storage.inParts(Recipe.DATASET, Expression.of("round_up(dataset_bytes, 64)"));
+    Storage part = table.storedPart(Recipe.STORED);
     List<Operand> result = List.of(Operand.buffer(Result.BUFFER));
     List<Operand> height = List.of(Value.u32(String.valueOf(block)));
     List<Operand> first = List.of(Value.u32("first"));
@@ -105,7 +106,7 @@ record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
     List<Operand> job = List.of(new Value.Header(0, headerBytes(), Order.BIG), Value.u64("nonce"));
     return Recipe.withEveryGuarantee(
         Memory.SHARED_DATASET,
-        List.of(table),
+        List.of(table, part),
         List.of(
             new Recipe.SetupKernel(
                 Recipe.DATASET,
@@ -114,10 +115,21 @@ record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
         Invocation.of("check_dataset", List.of(result, table.everyPart(), height, first)),
         Map.of(
             Role.HONEST,
-                Pipeline.of(
-                    Invocation.of("hash_nonces", List.of(result, table.everyPart(), entries, job))),
+            Pipeline.of(
+                Invocation.of("hash_nonces", List.of(result, table.everyPart(), entries, job))),
             Role.INLINE,
-                Pipeline.of(Invocation.of("hash_nonces", List.of(result, height, entries, job)))),
+            Pipeline.of(Invocation.of("hash_nonces", List.of(result, height, entries, job))),
+            Role.PARTIAL,
+            Pipeline.of(
+                Invocation.of(
+                    "hash_nonces",
+                    List.of(
+                        result,
+                        part.everyPart(),
+                        List.of(part.countOf(ENTRY_BYTES)),
+                        height,
+                        entries,
+                        job)))),
         new Result.Digest(hashBytes(), hashBytes(), Order.BIG));
   }
 

@@ -28,6 +28,7 @@ public final class PagedRecipe {
   /** The hash kernels also take a copy of the dataset's first {@code prefixBytes}, if any. */
   public static Recipe of(PagedAlgorithm algorithm, int prefixBytes) {
     Storage dataset = Storage.inParts(Recipe.DATASET, Expression.of("dataset_bytes"));
+    Storage part = dataset.storedPart(Recipe.STORED);
     List<Operand> stored = dataset.everyPart();
     List<Operand> cache =
         Stream.concat(
@@ -49,7 +50,8 @@ public final class PagedRecipe {
                     Expression.of("cache_bytes"),
                     new Storage.Cache(algorithm, true),
                     1),
-                dataset));
+                dataset,
+                part));
     List<Recipe.SetupKernel> setup = new ArrayList<>();
     List<Operand> leading = new ArrayList<>(List.of(RESULT));
     if (prefixBytes > 0) {
@@ -81,7 +83,17 @@ public final class PagedRecipe {
             Role.HONEST,
             Pipeline.of(Invocation.of("hash_nonces", List.of(leading, stored, job))),
             Role.INLINE,
-            Pipeline.of(Invocation.of("hash_nonces", List.of(leading, cache, job)))),
+            Pipeline.of(Invocation.of("hash_nonces", List.of(leading, cache, job))),
+            Role.PARTIAL,
+            Pipeline.of(
+                Invocation.of(
+                    "hash_nonces",
+                    List.of(
+                        leading,
+                        part.everyPart(),
+                        List.of(part.countOf(algorithm.reads().bytes())),
+                        cache,
+                        job)))),
         new Result.Digest(digestBytes, digestBytes, Order.BIG));
   }
 }

@@ -43,24 +43,34 @@ final class WarpmixRecipe {
             ? new Storage(
                 Recipe.CACHE, Expression.of("cache_bytes"), new Storage.Cache(parameters, false), 1)
             : Storage.zeroed(Recipe.CACHE, "64");
+    Storage dataset = Storage.zeroed(Recipe.DATASET, "dataset_bytes");
+    Storage stored = dataset.storedPart(Recipe.STORED);
     return Recipe.withEveryGuarantee(
         Memory.SHARED_DATASET,
-        List.of(cache, Storage.zeroed(Recipe.DATASET, "dataset_bytes")),
+        List.of(cache, dataset, stored),
         parameters.hasCache() ? List.of(fillCache, fillDataset) : List.of(fillDataset),
         Invocation.of("check_dataset", Stream.of(RESULT, DATASET, CACHE, CACHE_LINES, FIRST)),
-        Map.of(Role.HONEST, Pipeline.of(hash(DATASET)), Role.INLINE, Pipeline.of(hash(CACHE))),
+        Map.of(
+            Role.HONEST,
+            hash(DATASET),
+            Role.INLINE,
+            hash(CACHE),
+            Role.PARTIAL,
+            hash(Operand.buffer(Recipe.STORED), stored.countOf(Integer.BYTES), CACHE)),
         new Result.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
   }
 
-  private static Invocation hash(Operand table) {
-    return Invocation.of(
-        "hash_nonces",
-        Stream.of(
-            RESULT,
-            table,
-            Value.u32("dataset_bytes / 4"),
-            CACHE_LINES,
-            new Value.Header(0, Algorithm.HEADER_BYTES, Order.BIG),
-            Value.u64("nonce")));
+  private static Pipeline hash(Operand... tables) {
+    return Pipeline.of(
+        Invocation.of(
+            "hash_nonces",
+            List.of(
+                List.of(RESULT),
+                List.of(tables),
+                List.of(
+                    Value.u32("dataset_bytes / 4"),
+                    CACHE_LINES,
+                    new Value.Header(0, Algorithm.HEADER_BYTES, Order.BIG),
+                    Value.u64("nonce")))));
   }
 }
