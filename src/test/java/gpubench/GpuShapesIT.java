@@ -118,7 +118,7 @@ class GpuShapesIT {
 
   @ParameterizedTest
   @CsvSource({
-    "ethash, honest inline",
+    "ethash, honest inline partial",
     "kawpow, honest inline",
     "fishhash, honest",
     "autolykos2, honest",

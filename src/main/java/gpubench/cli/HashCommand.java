@@ -13,10 +13,12 @@ import gpubench.task.Bench;
 import gpubench.task.Build;
 import gpubench.task.HashNonces;
 import gpubench.task.SearchHashes;
+import gpubench.task.StorePart;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,6 +30,7 @@ final class HashCommand extends BenchCommand {
   private enum Place {
     DEVICE,
     INLINE,
+    PARTIAL,
     REFERENCE
   }
 
@@ -56,11 +59,11 @@ final class HashCommand extends BenchCommand {
   @Option(
       names = "--on",
       paramLabel = "WHERE",
-      description = "device, inline or reference (device).")
+      description = "device, inline, partial or reference (device).")
   private String on = "device";
 
   HashCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --tune-inline --dataset-mib");
+    super(terminal, TO_LOAD_A_PACK + " --tune-inline --dataset-mib --stored");
   }
 
   @Override
@@ -72,6 +75,15 @@ final class HashCommand extends BenchCommand {
     requireInRange(first, nonces, pack.design().nonceBits());
     Place place = new Setting("--on", on).constant(Place.class);
     int mib = packs().datasetMib(pack);
+    Optional<Integer> storedPpm =
+        arguments()
+            .given("--stored")
+            .filter(_ -> place == Place.PARTIAL)
+            .map(Setting::percentAsPpm);
+    if (place == Place.PARTIAL && storedPpm.isEmpty()) {
+      throw Failure.BAD_INPUT.error(
+          "--on partial needs the share of the dataset to store. Add one, such as --stored 50.");
+    }
     pack.algorithm()
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
@@ -96,19 +108,22 @@ final class HashCommand extends BenchCommand {
       }
       return;
     }
-    Role role = place == Place.INLINE ? Role.INLINE : Role.HONEST;
+    Role role = place == Place.DEVICE ? Role.HONEST : new Role(Text.word(place));
     try (Bench bench = startBench()) {
       Recipe recipe = pack.recipe(open(bench, pack).lane());
       if (!recipe.hashes().containsKey(role)) {
         throw Text.invalid(
-            "--on", on, "device or reference, since pack " + pack.name() + " has no inline kernel");
+            "--on",
+            on,
+            "device or reference, since pack " + pack.name() + " has no " + role + " kernel");
       }
       bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
       bench.call(
           new Build(
               pack,
               role,
-              (role.equals(Role.INLINE) ? tuning().inline() : tuning().honest()).variant()));
+              (role.equals(Role.HONEST) ? tuning().honest() : tuning().inline()).variant()));
+      storedPpm.ifPresent(ppm -> bench.call(new StorePart(pack, ppm)));
       if (recipe.result() instanceof Result.Found found) {
         terminal.note(
             "note: this kernel only compares, so these are the "

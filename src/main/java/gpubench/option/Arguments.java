@@ -63,6 +63,12 @@ public final class Arguments {
     return mixin;
   }
 
+  /** Returns the text that the command line gives that flag. */
+  public Optional<Setting> given(String flag) {
+    return Optional.ofNullable(usedByFlag.get(flag))
+        .flatMap(option -> Setting.of(flag, option.<String>getValue()));
+  }
+
   /** Returns the flag's last value (all of them for a list), the variable's, or the default. */
   public Optional<Setting> setting(OptionSpec option) {
     String flag = option.longestName();

@@ -75,6 +75,7 @@ record Plot(
                   curve.style() == Curve.Style.CACHE
                       ? List.of(points.getFirst(), new Curve.Point(points.getFirst().x(), top))
                       : points;
+              case TRADE_OFF -> points;
               case OVER_TIME ->
                   thinned(points, runs.size() == 1 ? POINTS_ALONE : POINTS_AMONG_MANY);
               case BARS ->

@@ -11,6 +11,7 @@ public record Curve(Chart chart, Style style, String suffix, List<Point> points)
   /** In the order in which the page shows the charts. */
   public enum Kind {
     LOGARITHMIC,
+    TRADE_OFF,
     OVER_TIME,
     BARS
   }

@@ -2,6 +2,7 @@ package gpubench.result;
 
 import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,9 @@ public final class Description {
 
   /** The verdict's sentences. */
   public final List<String> findings = new ArrayList<>();
+
+  /** The sentences among those that answer one of a study's questions. */
+  public final Map<Question, String> answers = new EnumMap<>(Question.class);
 
   /** Lines for the terminal, after the verdict. */
   public final List<String> drawing = new ArrayList<>();
@@ -57,6 +61,11 @@ public final class Description {
 
   public void column(String heading, double value, int decimals) {
     columns.put(heading, new Column(value, decimals));
+  }
+
+  public void answer(Question question, String sentence) {
+    findings.add(sentence);
+    answers.put(question, sentence);
   }
 
   /** Declares a rate that must not fall. */

@@ -110,6 +110,14 @@ public final class DeviceContext {
         () -> pack.title(role) + " has not passed the gate");
   }
 
+  /** Returns the pack's kernel in use for that role, if it has one that has passed the gate. */
+  public Optional<Gate.Verified> ifVerified(Pack pack, Role role) {
+    LoadedPack loaded = loaded(pack);
+    return loaded.programs().containsKey(role)
+        ? Optional.ofNullable(verified.get(loaded.kernel(role)))
+        : Optional.empty();
+  }
+
   void noteVerdict(HashKernel kernel, Optional<Gate.Verified> passed) {
     verified.compute(kernel, (_, _) -> passed.orElse(null));
   }

@@ -1,6 +1,7 @@
 package gpubench.text;
 
 import gpubench.BenchException;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.List;
@@ -80,6 +81,15 @@ public record Setting(String origin, String text) {
   public double thresholdAsShare() {
     String digits = text.strip().replaceFirst("%$", "");
     return digits.matches("0+(\\.0*)?") ? 0 : fraction(digits, 100, "2.5%") / 100;
+  }
+
+  /** Reads a percentage from 0 to 100 as millionths. */
+  public int percentAsPpm() {
+    String digits = text.strip().replaceFirst("%$", "");
+    if (!digits.matches("\\d{1,3}(\\.\\d{0,4})?") || Double.parseDouble(digits) > 100) {
+      throw invalid("a percentage from 0 to 100 with up to four decimals, such as 50 or 99.5");
+    }
+    return new BigDecimal(digits).movePointRight(4).intValueExact();
   }
 
   public double price() {

@@ -39,9 +39,12 @@ class SplitDatasetIT {
                 .lines())
         .containsSubsequence(
             "fishhash:cpu: OVERALL: PASS (96/96), parts of 2^14 items",
+            "partial: OVERALL: PASS (96/96)",
             "capacity: 8 MiB",
             "ethash:local: OVERALL: PASS (96/96), parts of 2^14 items",
+            "partial: OVERALL: PASS (96/96)",
             "autolykos2:cpu: OVERALL: PASS (96/96), parts of 2^14 items",
+            "partial: OVERALL: PASS (96/96)",
             "argon2:cpu: OVERALL: PASS (96/96), parts of 2^14 items");
   }
 
@@ -75,6 +78,16 @@ class SplitDatasetIT {
                   + ", parts of 2^"
                   + loaded.setup().buffers().partShift()
                   + " items");
+          if (loaded.recipe().hashes().containsKey(Role.PARTIAL)) {
+            // That share would fit in one buffer, but must be split as the whole is.
+            loaded.setup().store(loaded.pack().datasetMib() == 3 ? 450_000 : 700_000);
+            System.out.println(
+                "partial: "
+                    + Gate.checkVariant(loaded.kernel(Role.PARTIAL), 512)
+                        .result()
+                        .lines()
+                        .getLast());
+          }
           System.out.println("capacity: " + (loaded.setup().capacityBytes() >> 20) + " MiB");
         }
       }

@@ -12,6 +12,7 @@ import gpubench.recipe.Role;
 import gpubench.task.Bench;
 import gpubench.task.Build;
 import gpubench.task.HashNonces;
+import gpubench.task.StorePart;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 public final class EachVariant {
   private EachVariant() {}
 
-  /** Each of the variants is a pack's folder, a role and the settings. */
+  /** Each of the variants is a pack's folder, a role and the settings. 70% counts as stored. */
   public static void assertRight(
       Cli device, Lane.Name lane, Binding.Name binding, String... variants)
       throws IOException, InterruptedException {
@@ -47,6 +48,7 @@ public final class EachVariant {
         Pack pack = Packs.inFolder(Path.of(words[0]));
         Role role = new Role(words[1]);
         bench.call(new Build(pack, role, Variant.parse(words[2]).orElseThrow()));
+        bench.call(new StorePart(pack, 700_000));
         Vectors.Warp warp = pack.vectors().warps().get(1);
         List<String> hashes =
             bench.call(

@@ -16,6 +16,7 @@ import gpubench.recipe.Template;
 import gpubench.recipe.Variable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the manifest's buffers. {@code sizes} knows the names that every expression may use. */
 record BufferReader(HashDescription described, PackContents contents, ValueReader sizes) {
@@ -38,13 +39,30 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
                         + " gpubench makes itself.",
                     buffer.origin(), Result.BUFFER, ResultLayoutReader.COUNT_BUFFER);
               }
-              buffers.add(storage(name, buffer, sizes.withSizesOf(buffers).with(Variable.COUNT)));
+              buffers.add(
+                  buffer.has("part_of")
+                      ? storedPart(name, buffer, buffers)
+                      : storage(name, buffer, sizes.withSizesOf(buffers).with(Variable.COUNT)));
             });
     return buffers;
   }
 
+  private static Storage storedPart(String name, Field field, List<Storage> earlier) {
+    Field whole = field.allowing("part_of").get("part_of");
+    Optional<Storage> named =
+        earlier.stream()
+            .filter(
+                buffer ->
+                    buffer.name().equals(whole.text())
+                        && buffer.followsTheDataset()
+                        && !buffer.followsTheBatch())
+            .findFirst();
+    whole.require(named.isPresent(), "an earlier buffer whose size follows the dataset's");
+    return named.orElseThrow().storedPart(name);
+  }
+
   private Storage storage(String name, Field field, ValueReader values) {
-    field.allowing("bytes", "clear", "file", "data", "per_nonce", "cache");
+    field.allowing("bytes", "clear", "file", "data", "per_nonce", "cache", "part_of");
     List<String> given = CONTENTS.stream().filter(field::has).toList();
     field.require(given.size() <= 1, "a buffer with at most one of " + String.join(", ", CONTENTS));
     if (given.isEmpty() || field.has("clear")) {

@@ -3,6 +3,7 @@ package gpubench.family.custom;
 import gpubench.hash.Reference;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.Recipe;
 import gpubench.recipe.Scope;
 import gpubench.recipe.Variable;
 import java.math.BigInteger;
@@ -28,6 +29,7 @@ record HashDescription(
   Scope at(int mib) {
     return Scope.of(vectors.header())
         .with(Variable.DATASET_MIB, mib)
+        .with(Variable.STORED_PPM, Recipe.WHOLE_PPM)
         .with(
             Variable.DATASET_BYTES,
             reference == null ? (long) mib << 20 : reference.datasetBytes(mib));

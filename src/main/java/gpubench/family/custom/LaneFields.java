@@ -27,6 +27,7 @@ record LaneFields(Lane.Name lane, Field own, Field shared) {
           "setup",
           "hash",
           "inline",
+          "partial",
           "digest",
           "found");
 

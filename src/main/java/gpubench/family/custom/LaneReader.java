@@ -103,8 +103,12 @@ final class LaneReader {
   private Recipe readRecipe() {
     List<Recipe.SetupKernel> setup = fields.list("setup").stream().map(this::setupKernel).toList();
     Map<Role, List<Invocation>> stages = new TreeMap<>();
-    stages.put(Role.HONEST, stages(fields.get("hash")));
-    fields.find("inline").ifPresent(field -> stages.put(Role.INLINE, stages(field)));
+    stages.put(Role.HONEST, stages(fields.get("hash"), Role.HONEST));
+    for (Role shortcut : List.of(Role.INLINE, Role.PARTIAL)) {
+      fields
+          .find(shortcut.name())
+          .ifPresent(field -> stages.put(shortcut, stages(field, shortcut)));
+    }
     Map<Role, Pipeline> hashes = new TreeMap<>();
     stages.forEach(
         (role, kernels) ->
@@ -128,6 +132,13 @@ final class LaneReader {
             bounds.most(),
             Set.of());
     hashes.values().forEach(hash -> requireWholeJob(read, hash));
+    fields
+        .find("partial")
+        .ifPresent(
+            field ->
+                field.require(
+                    !read.storedParts(read.hash(Role.PARTIAL)).isEmpty(),
+                    "a kernel that takes a buffer such as {\"part_of\": \"dataset\"}"));
     return read;
   }
 
@@ -165,7 +176,10 @@ final class LaneReader {
     field.allowing(kernelFieldsAnd("items"));
     List<String> lasting =
         buffers.stream()
-            .filter(buffer -> buffer.variables().noneMatch(OF_A_JOB::contains))
+            .filter(
+                buffer ->
+                    buffer.variables().noneMatch(OF_A_JOB::contains)
+                        && isUsableBy(Role.FILL, buffer))
             .map(Storage::name)
             .toList();
     ValueReader values = sizes.withSizesOf(buffers);
@@ -175,9 +189,16 @@ final class LaneReader {
         "buffers with " + kernel.entry(), kernel, values.expression(field.get("items")));
   }
 
-  private List<Invocation> stages(Field hash) {
+  /** Only the partial kernel gets a stored part, and it never gets the whole. */
+  private boolean isUsableBy(Role role, Storage buffer) {
+    return role.equals(Role.PARTIAL)
+        ? buffers.stream().noneMatch(other -> other.content().equals(new Storage.StartOf(buffer)))
+        : !(buffer.content() instanceof Storage.StartOf);
+  }
+
+  private List<Invocation> stages(Field hash, Role role) {
     ValueReader values =
-        sizes
+        (role.equals(Role.PARTIAL) ? sizes.with(Variable.STORED_PPM) : sizes)
             .with(
                 Variable.NONCE,
                 Variable.COUNT,
@@ -187,7 +208,10 @@ final class LaneReader {
                 Variable.NONCES_PER_THREAD)
             .withSizesOf(buffers);
     List<String> usable =
-        Stream.concat(result.bufferNames().stream(), buffers.stream().map(Storage::name)).toList();
+        Stream.concat(
+                result.bufferNames().stream(),
+                buffers.stream().filter(buffer -> isUsableBy(role, buffer)).map(Storage::name))
+            .toList();
     return LaneFields.stages(hash).stream()
         .map(field -> field.allowing(kernelFieldsAnd("threads_per_nonce", "repeat", "clear")))
         .map(field -> invocation(field, values, usable, geometry.ofAHash(field, values)))

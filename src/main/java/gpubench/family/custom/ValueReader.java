@@ -57,6 +57,10 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
             buffer ->
                 !buffer.followsTheBatch()
                     || names.containsKey(Variable.NONCES_PER_THREAD.identifier()))
+        .filter(
+            buffer ->
+                !(buffer.content() instanceof Storage.StartOf)
+                    || names.containsKey(Variable.STORED_PPM.identifier()))
         .forEach(buffer -> more.put(buffer.name() + ".bytes", buffer.bytes()));
     return new ValueReader(more, headerBytes, targetBytes);
   }

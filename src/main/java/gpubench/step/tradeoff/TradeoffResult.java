@@ -1,0 +1,145 @@
+package gpubench.step.tradeoff;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.result.Curve;
+import gpubench.result.Description;
+import gpubench.result.FigureCheck;
+import gpubench.result.GateResult;
+import gpubench.result.Outcome;
+import gpubench.result.Question;
+import gpubench.result.Run;
+import gpubench.result.StepFiles;
+import gpubench.result.StepResult;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The points of {@code --stored}, which a run without that option does not have. */
+record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
+  private static final Curve.Chart CHART =
+      new Curve.Chart(
+          Curve.Kind.TRADE_OFF,
+          "Storing part of the dataset",
+          "Dashed: the model, in which a hit costs an honest read and a miss an inline one.",
+          "MiB held, with the cache",
+          "share of the honest rate",
+          List.of());
+
+  record Entry(
+      double storedPercent,
+      @JsonUnwrapped Outcome<TradeoffPoint> point,
+      @Nullable GateResult gate) {
+    static Entry of(int ppm, Outcome<TradeoffPoint> point, @Nullable GateResult gate) {
+      return new Entry(ppm / 1e4, point, gate);
+    }
+  }
+
+  static String nameOf(double percent) {
+    return Text.plain(percent, 4) + "% stored";
+  }
+
+  TradeoffResult with(Entry entry) {
+    return new TradeoffResult(
+        entries().stream()
+            .map(old -> old.storedPercent == entry.storedPercent ? entry : old)
+            .toList());
+  }
+
+  boolean isPending(int ppm) {
+    return entries().stream()
+        .anyMatch(entry -> entry.storedPercent == ppm / 1e4 && entry.point.isPending());
+  }
+
+  @Override
+  public void describe(Run run, Description out) {
+    List<TradeoffPoint> trusted = new ArrayList<>();
+    for (Entry entry : entries()) {
+      String name = nameOf(entry.storedPercent);
+      entry
+          .point
+          .figures()
+          .filter(point -> point.ratio() > 0)
+          .ifPresent(
+              point -> {
+                out.rate(name, point.partialBatches());
+                out.rates.put("honest beside " + name, point.honestBatches());
+                if (point.ratioMark().isEmpty()) {
+                  trusted.add(point);
+                }
+              });
+      if (entry.point.isWrong()) {
+        out.findings.add(
+            "There is no rate with " + name + ", since the partial kernel gave wrong hashes.");
+      }
+    }
+    if (!trusted.isEmpty()) {
+      out.curves.add(
+          new Curve(
+              CHART,
+              trusted.stream()
+                  .map(point -> new Curve.Point(point.heldMib(), point.ratio()))
+                  .toList()));
+      out.curves.add(
+          new Curve(
+              CHART,
+              Curve.Style.CEILING,
+              ", model",
+              trusted.stream()
+                  .flatMap(
+                      point ->
+                          point
+                              .trustedModel()
+                              .map(model -> new Curve.Point(point.heldMib(), model))
+                              .stream())
+                  .toList()));
+      out.answer(Question.PARTIAL_STORAGE, HalfTheMemory.inWords(trusted));
+    }
+  }
+
+  @Override
+  public void check(Run run, FigureCheck check) {
+    for (Entry entry : entries()) {
+      String name = "tradeoff at " + nameOf(entry.storedPercent) + ": ";
+      entry
+          .point
+          .figures()
+          .ifPresent(
+              stored -> {
+                TradeoffPoint derived =
+                    TradeoffPoint.of(
+                        entry.storedPercent / 100,
+                        0,
+                        0,
+                        stored.partialBatches(),
+                        stored.honestBatches(),
+                        stored.inlineBatches());
+                check.rate(name + "partial_batches", Outcome.of(stored.partialBatches()));
+                check.rate(name + "honest_batches", Outcome.of(stored.honestBatches()));
+                Optional.ofNullable(stored.inlineBatches())
+                    .ifPresent(rate -> check.rate(name + "inline_batches", Outcome.of(rate)));
+                check.same(name + "mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
+                check.same(name + "ratio", stored.ratio(), derived.ratio());
+                check.same(
+                    name + "model_ratio",
+                    Objects.requireNonNullElse(stored.modelRatio(), 0.0),
+                    Objects.requireNonNullElse(derived.modelRatio(), 0.0));
+              });
+    }
+  }
+
+  @Override
+  public void write(StepFiles files) {
+    for (Entry entry : entries()) {
+      String file = "stored-" + Text.plain(entry.storedPercent, 4) + ".txt";
+      files.addGate(file, entry.gate);
+      files.addFigures(file, entry.point);
+    }
+  }
+
+  private List<Entry> entries() {
+    return tradeoff == null ? List.of() : tradeoff;
+  }
+}

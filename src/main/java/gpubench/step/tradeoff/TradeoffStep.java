@@ -1,0 +1,121 @@
+package gpubench.step.tradeoff;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.option.Converter;
+import gpubench.recipe.Role;
+import gpubench.result.Outcome;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.text.Setting;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Option;
+
+/** Measures the curve between the honest kernel and the inline shortcut. */
+public final class TradeoffStep implements Step<TradeoffResult> {
+  private static final int MOST_SHARES = 32;
+
+  @Option(
+      names = "--stored",
+      converter = Shares.class,
+      paramLabel = "A,B,...",
+      description = "Percentages of the dataset to store while recomputing the rest (none).")
+  private Stored asked = new Stored(List.of());
+
+  record Stored(List<Integer> ppm) {}
+
+  @Override
+  public String name() {
+    return "stored part";
+  }
+
+  @Override
+  public TradeoffResult pending(RunPlan plan) {
+    return asked.ppm.isEmpty()
+        ? new TradeoffResult(null)
+        : new TradeoffResult(
+            asked.ppm.stream()
+                .map(ppm -> TradeoffResult.Entry.of(ppm, Outcome.pending(), null))
+                .toList());
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return 2 * asked.ppm.size() * Step.super.usualSeconds(plan);
+  }
+
+  @Override
+  public void build(StepContext context) {
+    if (!asked.ppm.isEmpty() && !context.pack.roles(context.device.lane()).contains(Role.PARTIAL)) {
+      skipAll(
+          context,
+          context.pack.takesRounds()
+              ? "each hash fills its own memory, so there is no dataset to store a part of"
+              : "the pack has no partial kernel; docs/packs.md says how to add one");
+    }
+  }
+
+  @Override
+  public void run(StepContext context) {
+    for (int ppm : asked.ppm) {
+      if (context.result(TradeoffResult.class).isPending(ppm)) {
+        try {
+          measure(ppm, context);
+        } catch (BenchException e) {
+          if (e.failure() != Failure.COMPILE_ERROR) {
+            throw e;
+          }
+          context.log.note("warning: " + e.getMessage());
+          skipAll(context, "the partial kernel does not compile; run.log has the compiler's log");
+        }
+      }
+    }
+  }
+
+  private void measure(int ppm, StepContext context) {
+    String step = TradeoffResult.nameOf(ppm / 1e4);
+    RunPlan plan = context.plan;
+    context.<TradeoffPoint>skipOn(
+        Set.of(Failure.OUT_OF_MEMORY),
+        step,
+        skipped -> save(context, TradeoffResult.Entry.of(ppm, skipped, null)),
+        () -> {
+          TradeoffResult.Entry entry =
+              context.timed(
+                  name(),
+                  new TimePartial(
+                      context.pack, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize()));
+          context.log.note(
+              entry
+                  .point()
+                  .figures()
+                  .map(point -> step + ": " + point.inWords())
+                  .orElse("warning: no rate with " + step + ": " + entry.point().skipped()));
+          save(context, entry);
+        });
+  }
+
+  private void skipAll(StepContext context, String reason) {
+    Outcome<TradeoffPoint> skipped = context.skip(name(), reason);
+    asked.ppm.forEach(ppm -> save(context, TradeoffResult.Entry.of(ppm, skipped, null)));
+  }
+
+  private static void save(StepContext context, TradeoffResult.Entry entry) {
+    context.save(context.result(TradeoffResult.class).with(entry));
+  }
+
+  static final class Shares implements Converter<Stored> {
+    @Override
+    public Stored read(Setting setting) {
+      if (setting.items().size() > MOST_SHARES) {
+        throw setting.invalid("up to " + MOST_SHARES + " percentages between commas");
+      }
+      return new Stored(
+          setting.is("none")
+              ? List.of()
+              : setting.items().stream().map(Setting::percentAsPpm).distinct().sorted().toList());
+    }
+  }
+}
