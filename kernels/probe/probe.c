@@ -27,6 +27,23 @@ typedef uint4 wide;
 INLINE u32 sum_of(wide x) { return x.x + x.y + x.z + x.w; }
 #endif
 
+// Fills a table of the probe's own with words that the host can work out.
+KERNEL void fill_table(GLOBAL u32 *out, GLOBAL u32 *table) {
+  for (u32 i = LOCAL_ID; i < CHUNK_WORDS; i += GROUP_SIZE) table[GROUP_ID * CHUNK_WORDS + i] = start_of(GROUP_ID * CHUNK_WORDS + i);
+}
+
+// One chain on an idle device, so that each read takes its whole latency. chase-gpu.c explains the team and the mask.
+KERNEL void chase_alone(GLOBAL u32 *out, GLOBAL const u32 *table, u32 reads, u32 chain, u32 mask, u32 steps) {
+  if (THREAD >= TEAM) return;
+  u32 at = start_of(chain), sum = 0;
+  NO_UNROLL for (u32 step = 0; step < steps; step++) {
+    u32 word = 0;
+    UNROLL for (u32 piece = 0; piece < PIECES; piece += TEAM) word += *PIECE_AT(READ_FOR(at), piece + THREAD);
+    at = NEXT(at, word & mask), sum += word & ~mask;
+  }
+  out[THREAD] = at + sum;
+}
+
 // Each group reads one chunk, with neighbouring threads on neighbouring words, and each thread writes its sum.
 KERNEL void stream(GLOBAL u32 *out, GLOBAL const u32 *table, u32 chunks, u32 first_chunk) {
   GLOBAL const wide *chunk = (GLOBAL const wide *)(table + (u64)((first_chunk + GROUP_ID) % chunks) * CHUNK_WORDS);

@@ -32,6 +32,7 @@ class ArchitectureTest {
       stored
       report compare upload
       run
+      study
       fleet
       cli
       figures

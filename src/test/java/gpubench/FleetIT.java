@@ -2,7 +2,10 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.stored.RunZip;
 import gpubench.stored.Runs;
+import gpubench.stored.StoredStudy;
+import gpubench.stored.Verifier;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;
@@ -238,6 +241,38 @@ class FleetIT {
         .singleElement()
         .asString()
         .startsWith("skipped: its host key has changed");
+  }
+
+  @Test
+  void aHostRunsAStudyOfALocalPackAndAllOfItComesBack() throws Exception {
+    hosts(
+        Sshd.url(sshd.start(Server.freePort(), "GPUBENCH_LAUNCH_MS=20 GPUBENCH_KERNEL_CACHE=1", ""))
+            + " pod");
+    TestPacks.copyOfTiny(folder.resolve("mine"));
+
+    start(
+            "--bundle",
+            Fleets.bundle(folder, Fleets.REAL),
+            "--",
+            "study",
+            "mine",
+            "--tune=none",
+            "--no-ceiling",
+            "--batches=1",
+            "--minutes=0.004",
+            "--lane=opencl")
+        .await()
+        .expect(0);
+
+    Path study = Folders.list(Fleets.latest(folder).resolve("pod"), "study-*").getFirst();
+    assertThat(Cli.gpubench(folder).run("verify", study).expect(0).out()).hasLineCount(3);
+    assertThat(Fleets.latest(folder).resolve("report.html"))
+        .content()
+        .contains("On pod", "Drift: ");
+    Path zip =
+        Files.write(
+            folder.resolve("sent.zip"), RunZip.of(List.of(StoredStudy.at(study).orElseThrow())));
+    assertThat(Runs.at(zip)).hasSize(2).allMatch(run -> Verifier.faults(run).isEmpty());
   }
 
   private void hosts(String... lines) throws IOException {

@@ -29,7 +29,8 @@ class ReportIT {
       };
       const charts = [...document.querySelectorAll("canvas")].map((canvas) => Chart.getChart(canvas));
       document.title = [charts.map((chart) => chart.scales.x.type).join(), charts[0].data.datasets.length, orderBy("Mhash/J"), orderBy("Mhash/J"), orderBy("run"),
-        document.images.length, document.documentElement.scrollWidth <= innerWidth].join(" ");
+        document.images.length, document.documentElement.scrollWidth <= innerWidth && [...document.querySelectorAll("th, td")].every((cell) => cell.getBoundingClientRect().right <= innerWidth),
+        [...document.querySelectorAll(".legend")].every((legend) => legend.children.length > 0)].join(" ");
       </script>
       """;
 
@@ -64,7 +65,7 @@ class ReportIT {
                 .filter(line -> line.startsWith("<title>")))
         .containsExactly(
             "<title>logarithmic,linear,linear,linear,linear,category 9 lean,fast,pthr"
-                + " fast,lean,pthr fast,lean,pthr 0 true</title>");
+                + " fast,lean,pthr fast,lean,pthr 0 true true</title>");
   }
 
   @Test

@@ -25,7 +25,8 @@ final class DeviceOptions {
       converter = Numbered.class,
       paramLabel = "N",
       description =
-          "The device, as 'devices' numbers it within the lane; for run and gate also all (0).")
+          "The device, as 'devices' numbers it within the lane; for run, study and gate also all"
+              + " (0).")
   private DeviceChoice number = new DeviceChoice(null, null, false);
 
   DeviceChoice any() {
@@ -45,7 +46,7 @@ final class DeviceOptions {
   static DeviceChoice single(DeviceChoice choice) {
     if (choice.all()) {
       throw Text.invalid(
-          "--device", "all", "one device's number, since only run and gate take all");
+          "--device", "all", "one device's number, since only run, study and gate take all");
     }
     return choice;
   }

@@ -109,7 +109,9 @@ final class FleetCommand implements Runnable {
 
   @CommandLine.Parameters(
       paramLabel = "RUN-OPTION",
-      description = "After --: the options of each host's run, such as --quick or --device all.")
+      description =
+          "After --: the options of each host's run, such as --quick, or 'study' with its packs and"
+              + " options.")
   private List<String> runOptions = new ArrayList<>();
 
   @CommandLine.Spec @Nullable CommandSpec spec;
@@ -181,7 +183,7 @@ final class FleetCommand implements Runnable {
   }
 
   private Fleet create(RemoteRun run) {
-    RunPlan runPlan = RunOptions.plan(run.arguments);
+    List<RunPlan> runPlans = run.plans();
 
     Optional<Double> waitSeconds =
         Setting.of("--wait", wait).map(set -> set.is("0") ? 0 : set.seconds());
@@ -196,7 +198,7 @@ final class FleetCommand implements Runnable {
                 .request()
                 .resolve(
                     run.labelPrefix(),
-                    FleetPlan.Run.of(runPlan, List.of(), "", deadlineSeconds).deadlineSeconds())
+                    FleetPlan.Run.of(runPlans, List.of(), "", deadlineSeconds).deadlineSeconds())
             : null;
     if (jobs != null && jobs.gpus() > 1) {
       run.useEveryCard();
@@ -206,7 +208,7 @@ final class FleetCommand implements Runnable {
             jobs != null
                 ? jobs.targets()
                 : HostsFile.read(requireNonNull(hosts), run.labelPrefix()),
-            FleetPlan.Run.of(runPlan, run.travelling(), run.labelPrefix(), deadlineSeconds),
+            FleetPlan.Run.of(runPlans, run.travelling(), run.labelPrefix(), deadlineSeconds),
             sshConfig == null
                 ? null
                 : sshConfig.toString().equals("none")
@@ -220,6 +222,10 @@ final class FleetCommand implements Runnable {
             compareOptions.rules(),
             run.upload.afterARun().isPresent());
     return Fleet.create(
-        plan, bundle, run.localPacks(), out != null ? out : runPlan.out(), terminal);
+        plan,
+        bundle,
+        run.localPacks(),
+        out != null ? out : run.arguments.into(new OutputOptions()).out,
+        terminal);
   }
 }

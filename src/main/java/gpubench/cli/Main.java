@@ -104,6 +104,8 @@ public final class Main extends BenchCommand {
         new Main(terminal)
             .withSharedOptions()
             .addSubcommand(new RunCommand(terminal).withSharedOptions())
+            .addSubcommand(new StudyCommand(terminal).withSharedOptions())
+            .addSubcommand(new MemoryCommand(terminal).withSharedOptions())
             .addSubcommand(new GateCommand(terminal).withSharedOptions())
             .addSubcommand(new HashCommand(terminal).withSharedOptions())
             .addSubcommand(new RecompileCommand(terminal).withSharedOptions())

@@ -28,7 +28,7 @@ final class PackOptions {
       type = String.class,
       converter = Assignments.class,
       description = "Changes one of the pack's parameters for this command. It may be repeated.")
-  private List<Setting> assignments = List.of();
+  List<Setting> assignments = List.of();
 
   // Its range depends on the pack.
   @Option(

@@ -1,51 +1,54 @@
 package gpubench.cli;
 
-import static java.util.Objects.requireNonNull;
-
+import gpubench.fleet.FleetPlan;
 import gpubench.fleet.Uploads;
 import gpubench.option.Arguments;
 import gpubench.option.FromVariable;
 import gpubench.pack.Packs;
-import gpubench.text.Setting;
+import gpubench.step.RunPlan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.ParseResult;
 
-/** Checks the options after a fleet's {@code --}, and picks those that travel to the hosts. */
-@Command(name = "gpubench run")
+/**
+ * Checks the run or study after a fleet's {@code --}, and picks the words that travel to the hosts.
+ */
 final class RemoteRun {
   private static final Set<String> STAYING = Set.of("--label", "--out", "--json");
 
   final Arguments arguments;
-  @Mixin final UploadOptions upload;
-
-  /** An empty value is a switch. */
-  private final Map<String, String> valueByFlag = new TreeMap<>();
+  final UploadOptions upload;
+  private final @Nullable StudyOptions study;
+  private boolean everyCard;
 
   RemoteRun(List<String> words, Map<String, String> environment) {
+    String first = words.isEmpty() ? "" : words.getFirst();
+    study = first.equals(FleetPlan.STUDY) ? new StudyOptions() : null;
     upload = new UploadOptions(environment);
-    CommandLine line = new CommandLine(this);
-    arguments = new Arguments(line.getCommandSpec(), RunOptions.ALL, _ -> true, environment);
-    boolean named = !words.isEmpty() && words.getFirst().equals("run");
-    ParseResult parsed =
-        line.setExpandAtFiles(false)
-            .setOverwrittenOptionsAllowed(true)
-            .parseArgs(words.stream().skip(named ? 1 : 0).toArray(String[]::new));
-    for (OptionSpec option : RunOptions.ALL) {
-      String flag = option.longestName();
-      if (option.arity().max() > 0) {
-        arguments.setting(option).ifPresent(setting -> valueByFlag.put(flag, setting.text()));
-      } else if (parsed.matchedOptionValue(flag, false)) {
-        valueByFlag.put(flag, "");
-      }
-    }
-    valueByFlag.keySet().removeAll(STAYING);
+    CommandSpec command = CommandSpec.create().name("gpubench " + (study == null ? "run" : first));
+    Stream.concat(Stream.of(upload), Stream.ofNullable(study))
+        .forEach(
+            mixin ->
+                command.addMixin(
+                    mixin.getClass().getName(), CommandSpec.forAnnotatedObjectLenient(mixin)));
+    arguments =
+        RunOptions.parse(
+            command,
+            words.subList(study != null || first.equals("run") ? 1 : 0, words.size()),
+            environment);
+  }
+
+  /** Returns the plan of each run that a host will make. */
+  List<RunPlan> plans() {
+    return study == null
+        ? List.of(RunOptions.plan(arguments))
+        : StudyOptions.schedule(study.plan(arguments)).sketches();
   }
 
   String labelPrefix() {
@@ -54,33 +57,63 @@ final class RemoteRun {
 
   /** Measures all cards, unless the user has chosen a device. */
   void useEveryCard() {
-    valueByFlag.putIfAbsent("--device", "all");
+    everyCard = !arguments.isOnTheLine("--device");
   }
 
   List<Uploads.LocalPack> localPacks() {
-    return RunOptions.ALL.stream()
-        .filter(option -> Arguments.variableOf(option).filter(FromVariable::namesAPack).isPresent())
-        .map(OptionSpec::longestName)
-        .filter(
-            flag ->
-                flag.equals("--pack")
-                    || !new Setting(flag, requireNonNull(valueByFlag.get(flag))).is("none"))
+    Map<String, String> nameByFlag = new LinkedHashMap<>();
+    for (OptionSpec option : RunOptions.ALL) {
+      String flag = option.longestName();
+      if (Arguments.variableOf(option).filter(FromVariable::namesAPack).isPresent()) {
+        (study == null
+                ? arguments.setting(option)
+                : arguments.stated(option).filter(_ -> !flag.equals("--pack")))
+            .filter(name -> flag.equals("--pack") || !name.is("none"))
+            .ifPresent(name -> nameByFlag.put(flag, name.text()));
+      }
+    }
+    studysPacks().forEach(name -> nameByFlag.put(placeholder(name), name));
+    return nameByFlag.entrySet().stream()
         .flatMap(
-            flag ->
-                Packs.folderOf(requireNonNull(valueByFlag.get(flag)))
-                    .map(folder -> new Uploads.LocalPack(flag, folder, Packs.inFolder(folder)))
+            named ->
+                Packs.folderOf(named.getValue())
+                    .map(
+                        folder ->
+                            new Uploads.LocalPack(named.getKey(), folder, Packs.inFolder(folder)))
                     .stream())
         .toList();
   }
 
-  /** Returns the options of each host's run, apart from its label and the local packs. */
+  /** Returns the words of each host's command, apart from its label and the local packs' places. */
   List<String> travelling() {
     List<String> local = localPacks().stream().map(Uploads.LocalPack::flag).toList();
-    return valueByFlag.entrySet().stream()
-        .filter(option -> !local.contains(option.getKey()))
-        .map(
-            option ->
-                option.getKey() + (option.getValue().isEmpty() ? "" : "=" + option.getValue()))
-        .toList();
+    List<String> words = new ArrayList<>();
+    if (study != null) {
+      words.add(FleetPlan.STUDY);
+      study.packs.forEach(
+          name -> words.add(local.contains(placeholder(name)) ? placeholder(name) : name));
+      study.vary.forEach(axis -> words.add("--vary=" + axis));
+    }
+    words.addAll(
+        arguments.asWords(
+            RunOptions.ALL.stream()
+                .filter(
+                    option ->
+                        !STAYING.contains(option.longestName())
+                            && !local.contains(option.longestName()))
+                .filter(option -> study == null || !option.longestName().equals("--pack"))
+                .toList()));
+    if (everyCard) {
+      words.add("--device=all");
+    }
+    return words;
+  }
+
+  private List<String> studysPacks() {
+    return study == null ? List.of() : study.packs;
+  }
+
+  private String placeholder(String pack) {
+    return "<pack " + (studysPacks().indexOf(pack) + 1) + ">";
   }
 }

@@ -3,7 +3,6 @@ package gpubench.cli;
 import gpubench.BenchException;
 import gpubench.run.Benchmark;
 import gpubench.step.RunPlan;
-import gpubench.stored.Runs;
 import gpubench.text.Text;
 import gpubench.upload.Destination;
 import gpubench.upload.Upload;
@@ -37,7 +36,9 @@ final class RunCommand extends BenchCommand {
           () -> {
             benchmark.summaries().forEach(terminal::note);
             if (command.output().json) {
-              terminal.printDocuments(benchmark.results(), plan.devices().all());
+              terminal.printDocuments(
+                  benchmark.results().stream().map(run -> run.result().json()).toList(),
+                  plan.devices().all());
             } else {
               benchmark.table().forEach(terminal::println);
             }
@@ -51,10 +52,7 @@ final class RunCommand extends BenchCommand {
   /** Whatever fails is only a warning. */
   static void upload(List<Path> folders, Destination destination, Terminal terminal) {
     try {
-      Upload.send(
-              folders.stream().flatMap(folder -> Runs.at(folder).stream()).toList(),
-              destination,
-              terminal)
+      Upload.send(folders, destination, terminal)
           .forEach(failure -> terminal.note("warning: " + failure));
     } catch (RuntimeException e) {
       terminal.note(

@@ -8,8 +8,11 @@ import gpubench.step.Step;
 import gpubench.step.TuningPlan;
 import gpubench.text.Setting;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
@@ -39,9 +42,23 @@ final class RunOptions {
       description = "Timed batches for each sweep point, the second pack and inline (20).")
   private @Nullable Integer batches;
 
+  /** Parses a run's options, and those of the command's own fields, as the command line does. */
+  static Arguments parse(CommandSpec command, List<String> words, Map<String, String> environment) {
+    Arguments arguments = new Arguments(command, ALL, _ -> true, environment);
+    new CommandLine(command)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .parseArgs(words.toArray(String[]::new));
+    return arguments;
+  }
+
   static RunPlan plan(Arguments arguments) {
+    return plan(arguments, arguments.into(new PackOptions()).pack());
+  }
+
+  /** That pack stands in for --pack and --set. */
+  static RunPlan plan(Arguments arguments, Pack pack) {
     PackOptions packs = arguments.into(new PackOptions());
-    Pack pack = packs.pack();
     RunOptions own = arguments.into(new RunOptions());
     TuningPlan tuning = arguments.into(new TuningOptions()).plan();
     OutputOptions output = arguments.into(new OutputOptions());
@@ -57,7 +74,8 @@ final class RunOptions {
         !own.noCeiling,
         output.label.orElse(null),
         output.out,
-        steps);
+        steps,
+        null);
   }
 
   static final class Count implements Converter<Integer> {

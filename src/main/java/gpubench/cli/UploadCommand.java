@@ -19,7 +19,7 @@ final class UploadCommand implements Runnable {
   @CommandLine.Parameters(
       paramLabel = "RUN",
       arity = "1..*",
-      description = "A run's folder, result.json or zip.")
+      description = "A run's folder, result.json or zip, or a study's folder.")
   private List<Path> paths = new ArrayList<>();
 
   @Mixin private final UploadOptions options = new UploadOptions(System.getenv());
@@ -41,9 +41,7 @@ final class UploadCommand implements Runnable {
                         "there is nowhere to upload to. Set %s, or give --upload-url.",
                         Destination.URL_VARIABLE));
     Runs.requireReadable(paths);
-    List<String> failures =
-        Upload.send(
-            paths.stream().flatMap(path -> Runs.at(path).stream()).toList(), destination, terminal);
+    List<String> failures = Upload.send(paths, destination, terminal);
     if (!failures.isEmpty()) {
       throw Failure.STOPPED.error(String.join("\n", failures));
     }

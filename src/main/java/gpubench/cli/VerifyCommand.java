@@ -4,11 +4,13 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.stored.Runs;
 import gpubench.stored.StoredRun;
+import gpubench.stored.StoredStudy;
 import gpubench.stored.Verifier;
 import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -32,9 +34,10 @@ final class VerifyCommand implements Runnable {
 
   @Override
   public void run() {
-    paths.forEach(
-        path ->
-            unlessRefused(() -> Runs.at(path).forEach(run -> unlessRefused(() -> verify(run)))));
+    for (Path path : paths) {
+      unlessRefused(() -> Runs.at(path).forEach(run -> unlessRefused(() -> verify(run))));
+      unlessRefused(() -> StoredStudy.at(path).ifPresent(this::verifyStudy));
+    }
     if (damaged > 0) {
       refusals.add(
           damaged
@@ -47,19 +50,25 @@ final class VerifyCommand implements Runnable {
     }
   }
 
+  private void verifyStudy(StoredRun study) {
+    print(study, Verifier.faultsOfListedFiles(study), () -> "the study's own files");
+  }
+
   private void verify(StoredRun run) {
-    List<String> faults = Verifier.faults(run);
+    print(
+        run,
+        Verifier.faults(run),
+        () ->
+            (run.isLone()
+                    ? "the figures alone, since it has no folder"
+                    : run.names().size() + " files")
+                + ", status "
+                + Text.oneLine(run.results().getFirst().status()));
+  }
+
+  private void print(StoredRun run, List<String> faults, Supplier<String> whatWasChecked) {
     terminal.println(
-        run.title()
-            + (faults.isEmpty()
-                ? ": OK ("
-                    + (run.isLone()
-                        ? "the figures alone, since it has no folder"
-                        : run.names().size() + " files")
-                    + ", status "
-                    + Text.oneLine(run.results().getFirst().status())
-                    + ")"
-                : ": FAIL"));
+        run.title() + (faults.isEmpty() ? ": OK (" + whatWasChecked.get() + ")" : ": FAIL"));
     faults.forEach(fault -> terminal.println("  " + fault));
     damaged += faults.isEmpty() ? 0 : 1;
   }

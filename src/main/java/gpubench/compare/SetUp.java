@@ -6,6 +6,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.result.Description;
 import gpubench.result.Rate;
 import gpubench.result.Run;
+import gpubench.result.StudyPoint;
 import gpubench.system.Host;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
@@ -67,6 +68,7 @@ final class SetUp {
                     value instanceof Number number
                         ? Text.plain(number.doubleValue(), 6)
                         : value.toString()));
+    facts.remove(StudyPoint.OPTION);
     facts.put("host CPU", Objects.toString(host.cpu(), ""));
     facts.put("host cores", figure(host.cores()));
     facts.put("system", host.os());

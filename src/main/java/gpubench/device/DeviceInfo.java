@@ -95,7 +95,7 @@ public record DeviceInfo(
   }
 
   /** Lanes number their cards differently, so only an identity can match them. */
-  boolean isSameCardAs(DeviceInfo other) {
+  public boolean isSameCardAs(DeviceInfo other) {
     if (lane == other.lane) {
       return index == other.index;
     }

@@ -2,6 +2,7 @@ package gpubench.fleet;
 
 import gpubench.result.Rate;
 import gpubench.result.Run;
+import gpubench.result.StudyPoint;
 import gpubench.stats.Quantiles;
 import gpubench.stored.Runs;
 import gpubench.text.Text;
@@ -19,7 +20,10 @@ final class BaselineCheck {
 
   static List<String> laggards(List<Run> complete) {
     List<Run> runs =
-        complete.stream().filter(run -> run.rate().filter(Rate::isTrusted).isPresent()).toList();
+        complete.stream()
+            .filter(run -> StudyPoint.of(run).filter(StudyPoint::repeat).isEmpty())
+            .filter(run -> run.rate().filter(Rate::isTrusted).isPresent())
+            .toList();
     List<String> lines = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       Run run = runs.get(i);
@@ -28,7 +32,10 @@ final class BaselineCheck {
               .filter(
                   other ->
                       other.device().title().equals(run.device().title())
-                          && other.measuresTheSameAs(run))
+                          && other.measuresTheSameAs(run)
+                          && StudyPoint.of(other)
+                              .map(StudyPoint::point)
+                              .equals(StudyPoint.of(run).map(StudyPoint::point)))
               .flatMap(other -> other.rate().stream())
               .map(Rate::mhashPerS)
               .toList();
@@ -38,7 +45,10 @@ final class BaselineCheck {
         lines.add(
             String.format(
                     "%s is far below the %s%s: %s%% under %s.",
-                    run.label(),
+                    run.label()
+                        + StudyPoint.of(run)
+                            .map(point -> ", with " + point.title() + ",")
+                            .orElse(""),
                     others.size() == 1 ? "other " : others.size() + " others of ",
                     run.device().title(),
                     Text.fixed(100 * (1 - share), 0),

@@ -9,6 +9,7 @@ import gpubench.compare.Comparison;
 import gpubench.report.Report;
 import gpubench.result.Doubt;
 import gpubench.result.Run;
+import gpubench.result.StudyPoint;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
@@ -58,6 +59,7 @@ final class Conclusion {
                   findings.add(
                       "Doubts about "
                           + run.label()
+                          + StudyPoint.of(run).map(point -> ", " + point.title()).orElse("")
                           + ": "
                           + Doubt.kinds(run.doubts().stream())
                           + "."));
@@ -81,8 +83,9 @@ final class Conclusion {
         .toList();
   }
 
+  /** A study's rows stay in its own folder. */
   private void addRows(Member member) throws IOException {
-    if (member.rowsAdded || member.soundRuns.isEmpty()) {
+    if (member.rowsAdded || member.soundRuns.isEmpty() || folder.plan().run().isStudy()) {
       return;
     }
     boolean mayBeThere = member.rowsBegun;

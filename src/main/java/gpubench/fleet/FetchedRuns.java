@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What came back from a host: stored in its folder, verified and judged. */
 record FetchedRuns(
@@ -23,7 +24,7 @@ record FetchedRuns(
   private static final String LOG = "output.log";
   private static final String TIMED_OUT = "124";
 
-  /** Takes nothing from the host but its log and the plain files of run folders. */
+  /** Takes nothing from the host but its log and the plain files of runs and studies. */
   static FetchedRuns fetch(Remote remote, Path folder) {
     Path incoming = folder.resolve(".incoming");
     FetchedRuns fetched =
@@ -38,9 +39,15 @@ record FetchedRuns(
       for (Path run :
           Files.isSymbolicLink(incoming.resolve("out"))
               ? List.<Path>of()
-              : Folders.list(incoming.resolve("out"), "results-[0-9]*")) {
+              : Folders.list(incoming.resolve("out"), "{results,study}-[0-9]*")) {
         if (Files.isDirectory(run, LinkOption.NOFOLLOW_LINKS)) {
-          fetched.check(keep(run, folder));
+          Path kept = keep(run, folder);
+          try (Stream<Path> inner = Files.walk(kept)) {
+            inner
+                .filter(FetchedRuns::isRunFolder)
+                .sorted()
+                .forEach(each -> fetched.check(each, folder));
+          }
         }
       }
       return fetched;
@@ -52,7 +59,7 @@ record FetchedRuns(
   }
 
   /** How the host's part ended. {@code news} is the engine's last. */
-  Ending ending(Engine.News news, boolean stoppedFromHere) {
+  Ending ending(Engine.News news, boolean stoppedFromHere, boolean study) {
     String exit = news.answer().one("exit");
     List<String> log = news.answer().all("log");
     String error =
@@ -70,7 +77,7 @@ record FetchedRuns(
     // A run that was stopped after its last step has finished all the same.
     if (!runs.isEmpty()
         && soundRuns.size() == runs.size()
-        && (exit.equals("0") || (error.isEmpty() && runs.size() == 1))) {
+        && (exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study))) {
       return new Ending(Member.State.FINISHED, "");
     }
     if (stoppedFromHere) {
@@ -113,20 +120,34 @@ record FetchedRuns(
     return !faults.isEmpty();
   }
 
-  private static Path keep(Path run, Path folder) throws IOException {
-    for (Path file : Folders.list(run, "*")) {
-      if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+  private static boolean isRunFolder(Path path) {
+    return String.valueOf(path.getFileName()).startsWith("results-")
+        && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS);
+  }
+
+  /** Leaves plain files, and in a study the folders that lead to its runs. */
+  private static void prune(Path folder) {
+    for (Path file : Folders.list(folder, "*")) {
+      if (!isRunFolder(folder)
+          && Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)
+          && (isRunFolder(file) || (file.endsWith("repeat") && !folder.endsWith("repeat")))) {
+        prune(file);
+      } else if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
         Folders.discard(file);
       }
     }
+  }
+
+  private static Path keep(Path run, Path folder) throws IOException {
+    prune(run);
     Path kept = folder.resolve(run.getFileName());
     // An earlier fetch of the same run, which was cut off before it was recorded.
     Folders.discard(kept);
     return Files.move(run, kept);
   }
 
-  private void check(Path folder) {
-    String name = String.valueOf(folder.getFileName());
+  private void check(Path folder, Path hostsFolder) {
+    String name = hostsFolder.relativize(folder).toString();
     runs.add(name);
     try {
       StoredRun run = Runs.at(folder).getFirst();

@@ -7,22 +7,18 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.system.AtomicFile;
+import gpubench.system.FolderLock;
 import gpubench.system.Folders;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -35,8 +31,6 @@ final class FleetFolder implements AutoCloseable {
   private static final String PLAN = "plan.json";
   private static final String STATUS = "status.json";
   private static final int MAX_FOLDER_NAME = 60;
-  private static final DateTimeFormatter STAMP =
-      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   /** The id keeps this fleet's jobs apart from any other's on the same host. */
   record Stored(int format, String id, FleetPlan plan, @JsonProperty("cargo") Uploads uploads) {
@@ -52,10 +46,10 @@ final class FleetFolder implements AutoCloseable {
   final Path path;
   final Stored stored;
   final List<Member> members;
-  private final FileChannel lock;
+  private final FolderLock lock;
   private String state = "running";
 
-  private FleetFolder(Path path, Stored stored, List<Member> members, FileChannel lock) {
+  private FleetFolder(Path path, Stored stored, List<Member> members, FolderLock lock) {
     this.path = path;
     this.stored = stored;
     this.members = members;
@@ -64,7 +58,7 @@ final class FleetFolder implements AutoCloseable {
 
   /** Leaves nothing behind where the uploads cannot be gathered. */
   static FleetFolder create(Path out, FleetPlan plan, Function<Path, Uploads> gather) {
-    String stamp = STAMP.format(Instant.now());
+    String stamp = Text.stamp(Instant.now());
     Path path = null;
     try {
       path = Folders.createNew(out, "fleet-" + stamp);
@@ -90,7 +84,7 @@ final class FleetFolder implements AutoCloseable {
   static FleetFolder open(Path path) {
     try {
       Stored stored = Json.value(Json.parse(Files.readString(path.resolve(PLAN))), Stored.class);
-      FileChannel lock = locked(path);
+      FolderLock lock = locked(path);
       List<Member> members =
           Json.value(Json.parse(Files.readString(path.resolve(STATUS))), Status.class).hosts();
       if (!members.stream()
@@ -164,11 +158,7 @@ final class FleetFolder implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      lock.close();
-    } catch (IOException _) {
-      // The lock ends with the process at the latest.
-    }
+    lock.close();
   }
 
   private static Path uploadsIn(Path path) {
@@ -192,17 +182,13 @@ final class FleetFolder implements AutoCloseable {
     return members;
   }
 
-  private static FileChannel locked(Path path) throws IOException {
-    FileChannel channel =
-        FileChannel.open(
-            path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    if (channel.tryLock() == null) {
-      channel.close();
-      throw Failure.UNAVAILABLE.error(
-          "another gpubench is still driving %s. Let it finish, or kill -9 the process that %s"
-              + " names, which leaves its runs going.",
-          path, STATUS);
-    }
-    return channel;
+  private static FolderLock locked(Path path) throws IOException {
+    return FolderLock.take(path)
+        .orElseThrow(
+            () ->
+                Failure.UNAVAILABLE.error(
+                    "another gpubench is still driving %s. Let it finish, or kill -9 the process"
+                        + " that %s names, which leaves its runs going.",
+                    path, STATUS));
   }
 }

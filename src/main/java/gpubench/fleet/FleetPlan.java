@@ -1,7 +1,5 @@
 package gpubench.fleet;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.compare.Comparison;
 import gpubench.step.RunPlan;
 import java.util.List;
@@ -23,6 +21,9 @@ public record FleetPlan(
     @Nullable String baseline,
     Comparison.Rules rules,
     boolean uploads) {
+  /** The first of the options where the hosts run a study. */
+  public static final String STUDY = "study";
+
   /** A host, or a Slurm job, which may be tied to a node. */
   public record Target(String label, @Nullable Address address, @Nullable String node) {}
 
@@ -34,12 +35,16 @@ public record FleetPlan(
       double otherSeconds,
       long deadlineSeconds) {
     private static final int SPARE_SECONDS = 600;
+    private static final int SPARE_SECONDS_FOR_A_POINT = 120;
 
     /** The deadline gives the other steps three times their usual length, and ten minutes more. */
     public static Run of(
-        RunPlan plan, List<String> options, String labelPrefix, @Nullable Double deadlineSeconds) {
-      double raw = 60 * (double) requireNonNull(plan.options().get("minutes"));
-      double other = plan.steps().stream().mapToDouble(step -> step.usualSeconds(plan)).sum();
+        List<RunPlan> plans,
+        List<String> options,
+        String labelPrefix,
+        @Nullable Double deadlineSeconds) {
+      double raw = plans.stream().mapToDouble(RunPlan::rawSeconds).sum();
+      double other = plans.stream().mapToDouble(RunPlan::otherSeconds).sum();
       return new Run(
           options,
           labelPrefix,
@@ -49,7 +54,14 @@ public record FleetPlan(
               Math.ceil(
                   deadlineSeconds != null
                       ? deadlineSeconds
-                      : 1.1 * raw + 3 * other + SPARE_SECONDS));
+                      : 1.1 * raw
+                          + 3 * other
+                          + SPARE_SECONDS
+                          + SPARE_SECONDS_FOR_A_POINT * (plans.size() - 1)));
+    }
+
+    boolean isStudy() {
+      return options.indexOf(STUDY) == 0;
     }
   }
 }

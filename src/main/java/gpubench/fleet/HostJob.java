@@ -88,8 +88,7 @@ final class HostJob {
                     String.valueOf(plan.run().deadlineSeconds()),
                     uploads.bundle().sha256(),
                     target.address() == null ? plan.run().labelPrefix() : member.label),
-                plan.run().options(),
-                uploads.packOptions())
+                uploads.addedTo(plan.run().options()))
             .flatMap(List::stream)
             .toList();
     // Recorded first, so that no run is ever started without a trace here.
@@ -162,7 +161,7 @@ final class HostJob {
     }
     enter(Member.State.FETCHING, "");
     FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.of(member)));
-    finish(fetched.ending(last, stoppedFromHere), fetched);
+    finish(fetched.ending(last, stoppedFromHere, plan.run().isStudy()), fetched);
     try {
       if (!fetched.isDamaged()) {
         remote.clean();
@@ -183,7 +182,10 @@ final class HostJob {
         () -> {
           member.enter(ending.state(), ending.reason());
           member.mhashPerS =
-              rate > 0 && ending.state() != Member.State.WRONG_RESULTS && !fetched.isDamaged()
+              rate > 0
+                      && !plan.run().isStudy()
+                      && ending.state() != Member.State.WRONG_RESULTS
+                      && !fetched.isDamaged()
                   ? rate
                   : null;
           member.runs =

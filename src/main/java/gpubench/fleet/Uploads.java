@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,12 +62,16 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
     return archives.getFirst();
   }
 
-  /** As a job's own folder sees them. */
-  List<String> packOptions() {
-    return archives.stream()
-        .skip(1)
-        .map(pack -> pack.flag() + "=../../store/" + pack.sha256())
-        .toList();
+  /** Adds the packs as a job's own folder sees them. A study's take the place of their flags. */
+  List<String> addedTo(List<String> options) {
+    List<String> words = new ArrayList<>(options);
+    for (Archive pack : archives.subList(1, archives.size())) {
+      String place = "../../store/" + pack.sha256();
+      if (!Collections.replaceAll(words, pack.flag(), place)) {
+        words.add(pack.flag() + "=" + place);
+      }
+    }
+    return words;
   }
 
   /** The same files give the same bytes, so that a host that has them is spared the transfer. */

@@ -130,9 +130,7 @@ public final class LoadedPack implements AutoCloseable {
   /** The programs in use. */
   public Map<Role, PackProgram> programs() {
     Map<Role, PackProgram> programs = new TreeMap<>();
-    if (fill != null) {
-      programs.put(Role.FILL, fill);
-    }
+    Optional.ofNullable(owner.fill).ifPresent(program -> programs.put(Role.FILL, program));
     kernels.forEach((role, kernel) -> programs.put(role, kernel.program));
     return programs;
   }
@@ -194,6 +192,12 @@ public final class LoadedPack implements AutoCloseable {
     if (--owner.usersOfTables == 0) {
       setup.close();
       Optional.ofNullable(owner.fill).ifPresent(PackProgram::close);
+    }
+  }
+
+  public void freeTablesUnlessShared() {
+    if (owner.usersOfTables == 1) {
+      setup.close();
     }
   }
 

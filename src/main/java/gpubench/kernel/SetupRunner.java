@@ -29,6 +29,8 @@ public final class SetupRunner implements AutoCloseable {
   private String builtHeader;
   private int builtMib = NOT_BUILT;
   private int storedPpm;
+  private final Map<Integer, Long> nanosByKernel = new HashMap<>();
+  private int timedMib;
   private int kernelsDone;
   private long kernelsEverRun;
 
@@ -69,6 +71,17 @@ public final class SetupRunner implements AutoCloseable {
         .filter(buffer -> !buffer.followsTheBatch())
         .mapToLong(buffer -> buffer.bytes().size(scope(mib)))
         .sum();
+  }
+
+  /** The device's time in the set-up kernels, and the size that they built. */
+  public record Build(double seconds, int datasetMib) {}
+
+  /** Returns the latest build of the tables, if all their kernels have run. */
+  public Optional<Build> latestBuild() {
+    return Optional.of(
+            new Build(
+                nanosByKernel.values().stream().mapToLong(Long::longValue).sum() / 1e9, timedMib))
+        .filter(_ -> !nanosByKernel.isEmpty() && nanosByKernel.size() == recipe.setup().size());
   }
 
   /** Builds what comes before the dataset. */
@@ -177,6 +190,8 @@ public final class SetupRunner implements AutoCloseable {
 
   private void runKernels(int kernels, int mib) {
     for (; kernelsDone < kernels; kernelsDone++) {
+      nanosByKernel.put(kernelsDone, 0L);
+      timedMib = mib;
       run(recipe.setup().get(kernelsDone), scope(mib));
       kernelsEverRun++;
       buffers.forgetContents();
@@ -197,12 +212,15 @@ public final class SetupRunner implements AutoCloseable {
                           "building the %s, %s%%",
                           kernel.title(), 100 * first / Math.max(1, total))));
           Scope scope = sizes.with(Variable.FIRST, first).with(Variable.COUNT, count);
-          return fill.launch(
-                  kernel.invocation(),
-                  count,
-                  scope,
-                  buffers.forLaunch(kernel.invocation().buffers(), scope, null))
-              .awaitNanos();
+          long nanos =
+              fill.launch(
+                      kernel.invocation(),
+                      count,
+                      scope,
+                      buffers.forLaunch(kernel.invocation().buffers(), scope, null))
+                  .awaitNanos();
+          nanosByKernel.merge(kernelsDone, nanos, Long::sum);
+          return nanos;
         };
     loaded.openDevice().progress().suspect(Blame.forSetup(recipe, kernel.invocation()));
     if (kernel.takesSlices()) {

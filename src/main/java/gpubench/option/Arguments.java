@@ -2,6 +2,7 @@ package gpubench.option;
 
 import gpubench.text.Setting;
 import java.lang.reflect.AnnotatedElement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,10 @@ public final class Arguments {
       Map<String, String> environment) {
     this.environment = environment;
     for (OptionSpec typed : shared) {
+      // A command may give a flag a meaning of its own.
+      if (command.findOption(typed.longestName()) != null) {
+        continue;
+      }
       OptionSpec text =
           OptionSpec.builder(typed.names())
               .type(typed.type() == boolean.class ? boolean.class : String.class)
@@ -63,6 +68,25 @@ public final class Arguments {
     return mixin;
   }
 
+  /** Returns what the user has stated, by flag or variable, as words that need no variables. */
+  public List<String> asWords(List<OptionSpec> options) {
+    List<String> words = new ArrayList<>();
+    for (OptionSpec option : options) {
+      String flag = option.longestName();
+      if (option.arity().max() > 0) {
+        stated(option).ifPresent(setting -> words.add(flag + "=" + setting.text()));
+      } else if (usedByFlag.containsKey(flag)
+          && Objects.equals(usedByFlag.get(flag).getValue(), true)) {
+        words.add(flag);
+      }
+    }
+    return words;
+  }
+
+  public boolean isOnTheLine(String flag) {
+    return usedByFlag.containsKey(flag) && !usedByFlag.get(flag).originalStringValues().isEmpty();
+  }
+
   /** Returns the text that the command line gives that flag. */
   public Optional<Setting> given(String flag) {
     return Optional.ofNullable(usedByFlag.get(flag))
@@ -71,6 +95,14 @@ public final class Arguments {
 
   /** Returns the flag's last value (all of them for a list), the variable's, or the default. */
   public Optional<Setting> setting(OptionSpec option) {
+    return stated(option)
+        .or(
+            () ->
+                Setting.of(option.longestName(), option.defaultValue())
+                    .filter(_ -> usedByFlag.containsKey(option.longestName())));
+  }
+
+  public Optional<Setting> stated(OptionSpec option) {
     String flag = option.longestName();
     OptionSpec given = usedByFlag.get(flag);
     if (given == null) {
@@ -85,8 +117,7 @@ public final class Arguments {
         .or(
             () ->
                 variableOf(option)
-                    .flatMap(variable -> Setting.of(flag, null, variable.value(), environment)))
-        .or(() -> Setting.of(flag, option.defaultValue()));
+                    .flatMap(variable -> Setting.of(flag, null, variable.value(), environment)));
   }
 
   private static Object converted(OptionSpec option, Setting setting) {

@@ -15,10 +15,17 @@ public final class Programs {
   private static final int NAME_ROOM = 90;
 
   /**
-   * {@code parameters} are those that differ, and {@code generateMs} is the time from them to the
-   * program's source.
+   * {@code changed} has the parameters that differ, and {@code generateMs} is the time from them to
+   * the program's source.
    */
-  public record Drawn(Pack pack, String parameters, double generateMs) {}
+  public record Drawn(Pack pack, Map<String, String> changed, double generateMs) {
+    /** As "block 3". */
+    public String parameters() {
+      return changed.entrySet().stream()
+          .map(parameter -> parameter.getKey() + " " + Text.oneLine(parameter.getValue()))
+          .collect(Collectors.joining(", "));
+    }
+  }
 
   private final Pack first;
   private @Nullable Reference firstReference;
@@ -54,12 +61,7 @@ public final class Programs {
     }
     draft.json().put("name", shortName() + "+" + places);
     Pack pack = draft.apply(changed, "");
-    return new Drawn(
-        pack,
-        changed.entrySet().stream()
-            .map(parameter -> parameter.getKey() + " " + Text.oneLine(parameter.getValue()))
-            .collect(Collectors.joining(", ")),
-        draft.generateMs());
+    return new Drawn(pack, changed, draft.generateMs());
   }
 
   /** Returns the reference of any of the programs. A built-in family's all share one cache. */

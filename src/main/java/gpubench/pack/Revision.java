@@ -7,6 +7,7 @@ import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.net.URI;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,7 +35,33 @@ public final class Revision {
 
   /** Applies a list of NAME=VALUE. The pack's folder stays as it is. */
   public static Pack of(Pack pack, List<Setting> assignments) {
+    return of(pack, assignments, Algorithm::newReference);
+  }
+
+  /** Returns the names of the parameters that can be changed. */
+  public static List<String> settable(Pack pack) {
     Revision draft = new Revision(pack, Algorithm::newReference);
+    return draft.family.settable(draft.manifest);
+  }
+
+  /**
+   * Does the same at once, but with vectors of zeros: the pack can be looked at, and fails any
+   * gate.
+   */
+  public static Pack sketch(Pack pack, List<Setting> assignments) {
+    return of(
+        pack,
+        assignments,
+        algorithm ->
+            (_, _, count, _) ->
+                Collections.nCopies(
+                    count, "00".repeat(algorithm.hashBytes() + algorithm.mixBytes())));
+  }
+
+  /** The new vectors come from the reference that the function gives. */
+  public static Pack of(
+      Pack pack, List<Setting> assignments, Function<Algorithm, Reference> references) {
+    Revision draft = new Revision(pack, references);
     List<String> known = draft.family.settable(draft.manifest);
     Map<String, String> values = new TreeMap<>();
     for (Setting assignment : assignments) {

@@ -11,7 +11,9 @@ import gpubench.kernel.OpenDevice;
 import gpubench.kernel.Wave;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Role;
+import gpubench.result.MemoryMap;
 import gpubench.stats.Quantiles;
+import gpubench.text.Text;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +32,11 @@ public final class Probe implements AutoCloseable {
   private static final long MAX_STREAM_THREADS = 1 << 25;
 
   // The probe numbers words in 32 bits.
-  private static final long MAX_TABLE_BYTES = 16383L << 20;
+  public static final int MAX_TABLE_MIB = 16383;
+  private static final long MAX_TABLE_BYTES = (long) MAX_TABLE_MIB << 20;
+  private static final int LAUNCHES_ALONE = 7;
+  private static final int LEAST_LONE_STEPS = 1 << 12;
+  private static final int MOST_LONE_STEPS = 1 << 21;
 
   private static final long MIN_TABLE_BYTES = 1 << 20;
 
@@ -98,6 +104,49 @@ public final class Probe implements AutoCloseable {
         return program.launch(memory(loaded, mib), winner.how(), chains);
       }
     };
+  }
+
+  /** Measures a table of its own, with no hash beside it. Each figure is a median of launches. */
+  public MemoryMap.Figures alone(int mib, int trials) {
+    long bytes = (long) mib << 20;
+    ProbeProgram.Memory memory = new ProbeProgram.Memory(ownTable(bytes), bytes);
+    program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(memory);
+    Winner winner = new Search(memory, trials).run(false);
+    ProbeProgram program = program(winner.how());
+    long launchNanos = Math.min(TRIAL_NANOS, LaunchSize.targetNanos());
+    int chains = winner.chainsLasting(launchNanos);
+    program.prove(memory, winner.how(), chains);
+    long start = openDevice.clock().nanos();
+    List<Double> nanos =
+        Stream.generate(() -> (double) program.launch(memory, winner.how(), chains).awaitNanos())
+            .limit(LAUNCHES_ALONE)
+            .toList();
+    double wallNanos = (double) (openDevice.clock().nanos() - start);
+    double eventNanos = nanos.stream().mapToDouble(Double::doubleValue).sum();
+    // A long chain makes the launch's own cost, and that of warming a core's cache, count for
+    // little.
+    int fetch = winner.how().l2FetchBytes();
+    int steps =
+        Math.clamp(
+            launchNanos
+                * LEAST_LONE_STEPS
+                / Math.max(1, program.alone(memory, LEAST_LONE_STEPS, fetch)),
+            LEAST_LONE_STEPS,
+            MOST_LONE_STEPS);
+    List<Double> latencies =
+        Stream.generate(() -> (double) program.alone(memory, steps, fetch) / steps)
+            .limit(3)
+            .toList();
+    return new MemoryMap.Figures(
+        1e9 * chains * ProbeProgram.STEPS / Math.max(1, Quantiles.median(nanos)),
+        Quantiles.median(latencies),
+        winner.how().toString(),
+        eventNanos > 1.1 * wallNanos || wallNanos > 1.5 * eventNanos + TRIAL_NANOS
+            ? "the device's events give "
+                + Text.figure(eventNanos / 1e6, 0)
+                + " ms, and the wall clock "
+                + Text.figure(wallNanos / 1e6, 0)
+            : null);
   }
 
   /** Frees the table that stood in for a dataset in several buffers. */

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
 
 /** kernels/probe on a device. Times are by device events. */
@@ -113,7 +115,14 @@ final class ProbeProgram implements AutoCloseable {
             chain ->
                 require(
                     sum(out, (long) chain * team, team),
-                    endOfChain(memory, firstChain + chain),
+                    endOfChain(
+                        memory,
+                        firstChain + chain,
+                        STEPS,
+                        offset -> {
+                          int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
+                          return sumOfPieces(word -> read[word]);
+                        }),
                     "chain " + chain + " of " + how));
   }
 
@@ -154,6 +163,45 @@ final class ProbeProgram implements AutoCloseable {
     return nanos;
   }
 
+  /** Fills a table of whole MiB, so that {@link #alone} can be checked without reading it back. */
+  void fill(Memory memory) {
+    report();
+    launch(
+            "fill_table",
+            (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS),
+            openDevice.output(Integer.BYTES),
+            memory.buffer())
+        .awaitNanos();
+  }
+
+  /** Follows one chain through a table that {@link #fill} has made, and checks where it ends. */
+  long alone(Memory memory, int steps, int l2FetchBytes) {
+    report();
+    int chain = openDevice.random().nextInt();
+    openDevice.device().setL2FetchBytes(l2FetchBytes);
+    Device.Buffer out = openDevice.poisonedOutput((long) team * Integer.BYTES);
+    long nanos =
+        launch(
+                "chase_alone",
+                1,
+                out,
+                memory.buffer(),
+                (int) (memory.bytes() / readBytes),
+                chain,
+                addressMask(),
+                steps)
+            .awaitNanos();
+    require(
+        sum(out, 0, team),
+        endOfChain(
+            memory,
+            chain,
+            steps,
+            offset -> sumOfPieces(word -> Words.scramble((int) (offset / Integer.BYTES) + word))),
+        "a lone chain");
+    return nanos;
+  }
+
   int groupSize() {
     return groupSize;
   }
@@ -175,18 +223,26 @@ final class ProbeProgram implements AutoCloseable {
   }
 
   /** Returns the sum of what the chain's threads should have written. */
-  private int endOfChain(Memory memory, int chain) {
+  private int endOfChain(Memory memory, int chain, int steps, LongToIntFunction piecesAt) {
     int at = Words.scramble(chain);
     int sum = 0;
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < steps; step++) {
       long offset =
           Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes))) * readBytes;
-      int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
-      int words = IntStream.range(0, pieces).map(piece -> read[piece * read.length / pieces]).sum();
+      int words = piecesAt.applyAsInt(offset);
       at = next(at, step, words & addressMask());
       sum += words & ~addressMask();
     }
     return team * at + sum;
+  }
+
+  /** Adds the first word of each piece of a read. */
+  private int sumOfPieces(IntUnaryOperator wordAt) {
+    int sum = 0;
+    for (int piece = 0; piece < pieces; piece++) {
+      sum += wordAt.applyAsInt(piece * readBytes / Integer.BYTES / pieces);
+    }
+    return sum;
   }
 
   /** The same as NEXT in probe.c. */

@@ -11,7 +11,10 @@ public interface Algorithm {
   int HEADER_BYTES = 32;
 
   /** Each hash makes {@code perHash} dependent reads of {@code bytes} each. */
-  record Reads(long perHash, int bytes) {}
+  record Reads(long perHash, int bytes) {
+    /** The most bytes that the probe reads at once. */
+    public static final int WIDEST = 1024;
+  }
 
   /** The family and the parameters, in a few words. */
   String summary();
@@ -57,6 +60,11 @@ public interface Algorithm {
   /** Why its hashes at that size should not go by the algorithm's name. */
   default Optional<String> caveat(int mib) {
     return Optional.empty();
+  }
+
+  /** Names what {@link #newReference} runs, for a reader of its time. */
+  default String referenceName() {
+    return "gpubench's Java" + (cacheBytes() > 0 ? ", from the cache" : "");
   }
 
   /** Builds the cache, which can take seconds. */

@@ -65,4 +65,9 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
   default int vectorsPerWarp() {
     return Integer.highestOneBit(Math.min(Reference.WARP, newReference().hashesPerSecond(0)));
   }
+
+  @Override
+  default String referenceName() {
+    return "Bouncy Castle's Java";
+  }
 }

@@ -31,12 +31,37 @@ record Plot(
   record Line(
       String name, @Nullable Integer colour, String role, List<BigDecimal> x, List<BigDecimal> y) {}
 
-  /** Returns those that have anything to show. */
-  static List<Plot> of(Group group) {
-    List<ReportedRun> runs =
-        group.members().stream().filter(reported -> !reported.run().gaveWrongResults()).toList();
-    return runs.stream()
-        .flatMap(reported -> reported.description().curves.stream())
+  /** The curves of one run or card, under its name. */
+  record Series(String name, List<Curve> curves) {
+    Stream<Curve> in(Curve.Chart chart) {
+      return curves.stream()
+          .filter(curve -> curve.chart().equals(chart) && !curve.points().isEmpty());
+    }
+  }
+
+  static List<Plot> of(Group group, boolean withAnswers) {
+    return of(
+        group.members().stream()
+            .filter(reported -> !reported.run().gaveWrongResults())
+            .map(
+                reported -> {
+                  List<Curve> curves = new ArrayList<>(reported.description().curves);
+                  if (!withAnswers) {
+                    reported
+                        .description()
+                        .answers
+                        .values()
+                        .forEach(answer -> curves.removeAll(answer.curves()));
+                  }
+                  return new Series(reported.name(), curves);
+                })
+            .toList());
+  }
+
+  /** Returns the plots that have anything to show. */
+  static List<Plot> of(List<Series> all) {
+    return all.stream()
+        .flatMap(series -> series.curves.stream())
         .map(Curve::chart)
         .distinct()
         .sorted(Comparator.comparing(Curve.Chart::kind))
@@ -44,16 +69,16 @@ record Plot(
             chart ->
                 of(
                     chart,
-                    chart.kind() == Curve.Kind.BARS ? runs.stream().limit(COLOURS).toList() : runs,
-                    runs.size()))
+                    chart.kind() == Curve.Kind.BARS ? all.stream().limit(COLOURS).toList() : all,
+                    all.size()))
         .filter(plot -> !plot.curves().isEmpty())
         .toList();
   }
 
-  private static Plot of(Curve.Chart chart, List<ReportedRun> runs, int ofRuns) {
+  private static Plot of(Curve.Chart chart, List<Series> runs, int ofRuns) {
     List<Curve.Point> all =
         runs.stream()
-            .flatMap(reported -> curves(reported, chart))
+            .flatMap(series -> series.in(chart))
             .flatMap(curve -> curve.points().stream())
             .toList();
     double top = all.stream().mapToDouble(Curve.Point::y).max().orElse(0);
@@ -64,18 +89,19 @@ record Plot(
             .toList();
     List<Line> lines = new ArrayList<>();
     for (int place = 0; place < runs.size(); place++) {
-      for (Curve curve : curves(runs.get(place), chart).toList()) {
-        List<Curve.Point> points = curve.points();
-        if (points.isEmpty() || (place >= COLOURS && curve.style() != Curve.Style.MEASURED)) {
+      for (Curve curve : runs.get(place).in(chart).toList()) {
+        int colour = chart.kind() == Curve.Kind.FAMILY ? lines.size() : place;
+        if (colour >= COLOURS && curve.style() != Curve.Style.MEASURED) {
           continue;
         }
+        List<Curve.Point> points = curve.points();
         points =
             switch (chart.kind()) {
               case LOGARITHMIC ->
                   curve.style() == Curve.Style.CACHE
                       ? List.of(points.getFirst(), new Curve.Point(points.getFirst().x(), top))
                       : points;
-              case TRADE_OFF -> points;
+              case FAMILY, LINEAR -> points;
               case OVER_TIME ->
                   thinned(points, runs.size() == 1 ? POINTS_ALONE : POINTS_AMONG_MANY);
               case BARS ->
@@ -85,8 +111,8 @@ record Plot(
             };
         lines.add(
             new Line(
-                runs.get(place).name() + curve.suffix(),
-                place < COLOURS ? place : null,
+                (runs.get(place).name() + curve.suffix()).strip(),
+                colour < COLOURS ? colour : null,
                 Text.word(curve.style()),
                 rounded(points, Curve.Point::x),
                 rounded(points, Curve.Point::y)));
@@ -97,13 +123,9 @@ record Plot(
         runs.size() < ofRuns ? "Of the " + COLOURS + " fastest runs." : chart.caption(),
         chart.across(),
         chart.up(),
-        chart.kind() == Curve.Kind.LOGARITHMIC,
+        chart.kind() == Curve.Kind.LOGARITHMIC || chart.kind() == Curve.Kind.FAMILY,
         usedCategories.stream().map(chart.categories()::get).toList(),
         lines);
-  }
-
-  private static Stream<Curve> curves(ReportedRun reported, Curve.Chart chart) {
-    return reported.description().curves.stream().filter(curve -> curve.chart().equals(chart));
   }
 
   /** Returns the means of neighbours, where there are too many points. */

@@ -1,13 +1,18 @@
 package gpubench.report;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
+import gpubench.result.Answer;
+import gpubench.result.Question;
+import gpubench.result.StudyPoint;
 import gpubench.stored.Runs;
 import gpubench.text.HashUnit;
-import gpubench.text.Markdown;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -25,31 +30,120 @@ public final class Report {
   }
 
   private final List<Group> groups;
+  private final List<Placed> placed;
 
   /** A price here beats the one that a run recorded. */
   public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
-    groups = Group.of(ReportedRun.of(runs, priceByLabel));
+    List<ReportedRun> reported = ReportedRun.of(runs, priceByLabel);
+    groups = Group.of(reported);
+    // Points over one dataset are measured together, which may not be the order of their grid.
+    placed =
+        Placed.of(
+            reported.stream()
+                .sorted(
+                    Comparator.comparingInt(
+                        each -> StudyPoint.of(each.run()).map(StudyPoint::point).orElse(0)))
+                .toList(),
+            groups);
+  }
+
+  /** Returns the page of the command 'memory'. */
+  public static String ofMemory(String card, Answer answer, List<String> warnings) {
+    return Page.of(
+        card,
+        List.of(
+            new Section(
+                Question.MEMORY.words, List.of(StudySections.block("", answer, warnings)))));
   }
 
   public String as(Format format) {
     return switch (format) {
-      case HTML -> Page.of(groups);
-      case MD -> groups.stream().map(Report::markdown).collect(Collectors.joining("\n"));
+      case HTML -> page();
+      case MD ->
+          markdown(
+              Stream.concat(
+                  groups.stream()
+                      .map(
+                          group ->
+                              new Section(
+                                  group.title(),
+                                  List.of(
+                                      new Section.Block(
+                                          "",
+                                          List.of(),
+                                          List.of(),
+                                          List.of(GroupSections.table(group)),
+                                          List.of())))),
+                  overview()));
       case CSV -> csv();
     };
   }
 
-  private static String markdown(Group group) {
-    List<Column> columns = Column.usedBy(group);
-    Stream<List<String>> rows =
-        Stream.concat(
-            Stream.of(columns.stream().map(Column::heading).toList()),
-            group.members().stream().map(reported -> cells(columns, reported).toList()));
-    return "## "
-        + Markdown.escaped(group.title())
-        + "\n\n"
-        + String.join("\n", Markdown.table(rows.toList()))
-        + "\n";
+  /** Returns the sections of the questions that the study measured. */
+  public String studyAsMarkdown() {
+    return markdown(questions());
+  }
+
+  public String studyAsCsv() {
+    return csv(StudyData.rows(placed));
+  }
+
+  public ObjectNode studyAsJson() {
+    return StudyData.json(placed);
+  }
+
+  private String page() {
+    if (placed.size() == 1) {
+      return Page.of(
+          placed.getFirst().reported().name(), List.of(GroupSections.alone(groups.getFirst())));
+    }
+    Stream<Section> first =
+        isStudy()
+            ? Stream.of(Question.values())
+                .map(
+                    question -> {
+                      Section section = StudySections.of(question, placed);
+                      return section.blocks().isEmpty()
+                          ? new Section(
+                              section.title(),
+                              List.of(
+                                  Section.Block.ofWords(
+                                      "This study has no answer. It takes "
+                                          + question.option
+                                          + ", and packs that it suits.")))
+                          : section;
+                    })
+            : overview();
+    return Page.of(
+        isStudy()
+            ? "a study of "
+                + Text.count(Placed.by(Placed::hash, placed).size(), "hash", "hashes")
+                + " on "
+                + Text.count(Placed.by(Placed::card, placed).size(), "card", "cards")
+            : placed.size() + " runs",
+        Stream.concat(first, groups.stream().map(group -> GroupSections.among(group, isStudy())))
+            .toList());
+  }
+
+  private boolean isStudy() {
+    return placed.stream().anyMatch(run -> run.point().isPresent());
+  }
+
+  private Stream<Section> questions() {
+    return Stream.of(Question.values())
+        .map(question -> StudySections.of(question, placed))
+        .filter(section -> !section.blocks().isEmpty());
+  }
+
+  private Stream<Section> overview() {
+    return isStudy()
+        ? questions()
+        : Stream.of(new Section(Matrices.TITLE, Matrices.of(placed)))
+            .filter(section -> !section.blocks().isEmpty());
+  }
+
+  private static String markdown(Stream<Section> sections) {
+    return sections.map(Section::markdown).collect(Collectors.joining("\n"));
   }
 
   private String csv() {
@@ -60,22 +154,27 @@ public final class Report {
     columns.add(Column.words("pack summary", reported -> reported.run().pack().summary()));
     columns.add(
         Column.words("warnings", reported -> String.join(" ", Verdict.warnings(reported.run()))));
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(Stream.concat(Stream.of("group"), columns.stream().map(Column::heading)).toList());
+    for (Group group : groups) {
+      group
+          .members()
+          .forEach(
+              reported ->
+                  rows.add(
+                      Stream.concat(Stream.of(group.title()), cells(columns, reported)).toList()));
+    }
+    return csv(rows);
+  }
+
+  private static String csv(List<List<String>> rows) {
     StringWriter text = new StringWriter();
     try (CsvWriter csv = CsvWriter.builder().build(text)) {
-      csv.writeRecord(record("group", columns.stream().map(Column::heading)));
-      for (Group group : groups) {
-        for (ReportedRun reported : group.members()) {
-          csv.writeRecord(record(group.title(), cells(columns, reported)));
-        }
-      }
+      rows.forEach(row -> csv.writeRecord(row.stream().map(Report::noFormula).toList()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return text.toString();
-  }
-
-  private static List<String> record(String first, Stream<String> cells) {
-    return Stream.concat(Stream.of(first), cells).map(Report::noFormula).toList();
   }
 
   private static Stream<String> cells(List<Column> columns, ReportedRun reported) {

@@ -5,6 +5,7 @@ import gpubench.result.Doubt;
 import gpubench.result.MainRate;
 import gpubench.result.Rate;
 import gpubench.result.Run;
+import gpubench.result.StudyPoint;
 import gpubench.stats.Statistics;
 import gpubench.stored.Runs;
 import gpubench.text.Text;
@@ -15,13 +16,13 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A run in a report, under a name that no other has. */
+/** A run in a report, under a name that no other of its hash has. */
 record ReportedRun(String name, String origin, Run run, Description description) {
   static List<ReportedRun> of(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
-    Map<String, Long> uses =
+    Map<List<String>, Long> uses =
         runs.stream()
-            .collect(Collectors.groupingBy(each -> each.result().label(), Collectors.counting()));
-    Map<String, Integer> seen = new HashMap<>();
+            .collect(Collectors.groupingBy(each -> identity(each.result()), Collectors.counting()));
+    Map<List<String>, Integer> seen = new HashMap<>();
     List<ReportedRun> members = new ArrayList<>();
     for (Runs.Loaded each : runs) {
       String label = each.result().label();
@@ -29,15 +30,26 @@ record ReportedRun(String name, String origin, Run run, Description description)
       Run run = each.result().with(main.at(priceByLabel.getOrDefault(label, main.pricePerHour())));
       members.add(
           new ReportedRun(
-              Text.oneLine(label)
-                  + (uses.getOrDefault(label, 1L) > 1
-                      ? " #" + seen.merge(label, 1, Integer::sum)
+              Text.oneLine(identity(run).getFirst())
+                  + (uses.getOrDefault(identity(run), 1L) > 1
+                      ? " #" + seen.merge(identity(run), 1, Integer::sum)
                       : ""),
               each.origin(),
               run,
               new Description(run)));
     }
     return members;
+  }
+
+  /** A study's points share their label, and are told apart by their sections. */
+  private static List<String> identity(Run run) {
+    return StudyPoint.of(run)
+        .map(
+            point ->
+                List.of(
+                    run.label() + (point.repeat() ? ", again" : ""),
+                    run.pack().hashId() + " " + run.datasetMib()))
+        .orElse(List.of(run.label()));
   }
 
   /** A rate is ranked only if it has no mark, and its run neither failed nor gave wrong results. */

@@ -11,7 +11,9 @@ public record Curve(Chart chart, Style style, String suffix, List<Point> points)
   /** In the order in which the page shows the charts. */
   public enum Kind {
     LOGARITHMIC,
-    TRADE_OFF,
+    /** Logarithmic too, with a colour for each curve and not for each run. */
+    FAMILY,
+    LINEAR,
     OVER_TIME,
     BARS
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.DoubleFunction;
 
 /** What the steps of one run declare. Readers work from this, so they need not know the steps. */
 public final class Description {
@@ -29,8 +30,10 @@ public final class Description {
   /** The verdict's sentences. */
   public final List<String> findings = new ArrayList<>();
 
-  /** The sentences among those that answer one of a study's questions. */
-  public final Map<Question, String> answers = new EnumMap<>(Question.class);
+  /** By the question. Their sentences and curves are among the others too. */
+  public final Map<Question, Answer> answers = new EnumMap<>(Question.class);
+
+  public final Map<Trait, Trait.Value> traits = new EnumMap<>(Trait.class);
 
   /** Lines for the terminal, after the verdict. */
   public final List<String> drawing = new ArrayList<>();
@@ -63,9 +66,19 @@ public final class Description {
     columns.put(heading, new Column(value, decimals));
   }
 
-  public void answer(Question question, String sentence) {
-    findings.add(sentence);
-    answers.put(question, sentence);
+  public void answer(Question question, Answer answer) {
+    findings.add(answer.sentence());
+    curves.addAll(answer.curves());
+    answers.put(question, answer);
+  }
+
+  /** Declares nothing for a value of 0, which is unknown. {@code mark} is that of its rates. */
+  public void trait(Trait trait, double value, DoubleFunction<String> shown, String mark) {
+    if (value > 0) {
+      traits.put(
+          trait,
+          new Trait.Value(shown.apply(value) + mark, mark.isEmpty() ? Text.exact(value) : ""));
+    }
   }
 
   /** Declares a rate that must not fall. */

@@ -27,7 +27,8 @@ public record Doubt(String kind, String step, String message) {
     DRIFT,
     PRECISION,
     WARMING,
-    TUNING;
+    TUNING,
+    PROGRAM;
 
     public Doubt about(String step, String message) {
       return new Doubt(Text.word(this), step, message);

@@ -108,6 +108,18 @@ public record MainRate(
     rate().flatMap(Rate::basis).ifPresent(out.findings::add);
     out.column("watts", watts(), 0);
     out.column("of ceiling", probed.map(Ceiling::fraction).orElse(0.0), 2);
+    trustedRate()
+        .ifPresent(
+            rate -> {
+              out.trait(
+                  Trait.CEILING_FRACTION,
+                  probed.map(Ceiling::fraction).orElse(0.0),
+                  share -> Text.figure(share, 2),
+                  "");
+              out.trait(Trait.WATTS, watts(), watts -> Text.fixed(watts, 0), "");
+              out.trait(Trait.JOULES_PER_HASH, joulesPerMhash() / 1e6, Text::scientific, "");
+              out.trait(Trait.COST_PER_HASH, perTerahash() / 1e12, Text::scientific, "");
+            });
     out.cell(3, heading(run), withEverything().cell(Rate::text));
     out.cell(4, "s", raw.cell(rate -> Text.fixed(rate.seconds(), 1)));
   }

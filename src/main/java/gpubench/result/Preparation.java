@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** What every run does before it times anything. The searches are by the role of their kernel. */
 public record Preparation(
@@ -131,6 +132,13 @@ public record Preparation(
   @Override
   public boolean failedItsGate() {
     return gate.figures().filter(verdict -> !verdict.ok()).isPresent();
+  }
+
+  /** Returns the variant of the honest kernel that a search chose, if there was one. */
+  public Optional<String> chosenVariant() {
+    return Optional.ofNullable(tuning.get(Role.HONEST.name()))
+        .flatMap(Outcome::figures)
+        .map(Tuning::chosen);
   }
 
   /** Returns the variant that the search chose, or why there was no search. */

@@ -1,10 +1,12 @@
 package gpubench.run;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.Progress;
 import gpubench.child.ChildBench;
+import gpubench.device.DeviceInfo;
 import gpubench.step.RunPlan;
 import gpubench.stored.Row;
+import gpubench.stored.Runs;
+import gpubench.task.Bench;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,14 +18,32 @@ public final class Benchmark {
   /** Checks the output folder and chooses the devices. */
   public Benchmark(RunPlan plan, Progress progress) {
     new ResultsFile(plan.out()).requireWritable();
-    ChildBench.Caches caches =
-        plan.mayUseCachedKernels() ? ChildBench.Caches.ON : ChildBench.Caches.OFF;
+
     runners =
         DeviceGroup.of(
             plan.devices(),
             progress,
-            log -> ChildBench.start(plan.target(), caches, log),
-            (device, log, bench) -> new Runner(plan, device, log, bench));
+            log -> startChild(plan, log),
+            (device, log, bench) ->
+                new Runner(plan, new MeasuringProcess(device, _ -> bench.get(), log), log));
+  }
+
+  /** Runs in those processes, one for each device. */
+  public Benchmark(RunPlan plan, List<MeasuringProcess> processes, Progress progress) {
+    List<DeviceInfo> devices = processes.stream().map(process -> process.device).toList();
+    runners =
+        new DeviceGroup<>(
+            devices,
+            progress,
+            (device, own) ->
+                new Runner(plan, processes.get(devices.indexOf(device)), new RunLog(own)));
+  }
+
+  public static Bench startChild(RunPlan plan, Progress log) {
+    return ChildBench.start(
+        plan.target(),
+        plan.mayUseCachedKernels() ? ChildBench.Caches.ON : ChildBench.Caches.OFF,
+        log);
   }
 
   /** On an error, each folder keeps what was measured. */
@@ -71,8 +91,12 @@ public final class Benchmark {
     return runners.all().stream().flatMap(runner -> runner.path().stream()).toList();
   }
 
-  /** Each device's result.json, also where the run ended before it had a folder. */
-  public List<ObjectNode> results() {
-    return runners.all().stream().map(Runner::json).toList();
+  /** Returns each device's run and its folder, which is "" where it ended before it had one. */
+  public List<Runs.Loaded> results() {
+    return runners.all().stream()
+        .map(
+            runner ->
+                new Runs.Loaded(runner.path().map(Path::toString).orElse(""), runner.result()))
+        .toList();
   }
 }

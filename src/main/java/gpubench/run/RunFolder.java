@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.hash.Sha256;
 import gpubench.report.Report;
 import gpubench.result.Doubt;
 import gpubench.result.Doubts;
@@ -27,12 +26,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -43,8 +39,6 @@ import org.jspecify.annotations.Nullable;
 /** A run's folder, updated after every step. The first call that ends it decides its status. */
 final class RunFolder implements StepContext.Recorder {
   private static final String PROGRESS = "progress.txt";
-  private static final DateTimeFormatter STAMP =
-      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   private final RunPlan plan;
   private final Path path;
@@ -61,7 +55,7 @@ final class RunFolder implements StepContext.Recorder {
     this.plan = plan;
     this.run = run;
     this.log = log;
-    path = create(plan.out(), "results-" + STAMP.format(Instant.parse(run.started())));
+    path = create(plan.out(), "results-" + Text.stamp(Instant.parse(run.started())));
     reserved = new ReservedSpace(path);
     log.writeTo(path.resolve("run.log"));
   }
@@ -176,17 +170,21 @@ final class RunFolder implements StepContext.Recorder {
   }
 
   private void writeChecksums() {
-    write(
-        Verifier.CHECKSUMS,
-        lines(
-            Folders.list(path, "*").stream()
-                .filter(
-                    file ->
-                        Files.isRegularFile(file)
-                            && !file.toFile().isHidden()
-                            && !file.endsWith(Verifier.CHECKSUMS))
-                .map(RunFolder::checksumLine)
-                .toList()));
+    try {
+      write(
+          Verifier.CHECKSUMS,
+          Verifier.checksums(
+              path,
+              Folders.list(path, "*").stream()
+                  .filter(
+                      file ->
+                          Files.isRegularFile(file)
+                              && !file.toFile().isHidden()
+                              && !file.endsWith(Verifier.CHECKSUMS))
+                  .toList()));
+    } catch (IOException e) {
+      throw Failure.STOPPED.error("cannot read " + path + " back", e, "Check the disk.");
+    }
   }
 
   private void save() {
@@ -204,14 +202,6 @@ final class RunFolder implements StepContext.Recorder {
     } catch (IOException e) {
       throw Failure.STOPPED.error(
           "cannot write " + path.resolve(name), e, "Free some space, or choose another --out.");
-    }
-  }
-
-  private static String checksumLine(Path file) {
-    try {
-      return Sha256.hex(Files.readAllBytes(file)) + "  " + file.getFileName();
-    } catch (IOException e) {
-      throw Failure.STOPPED.error("cannot read " + file + " back", e, "Check the disk.");
     }
   }
 

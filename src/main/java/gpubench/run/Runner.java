@@ -2,7 +2,6 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
 import gpubench.device.DeviceInfo;
 import gpubench.recipe.Role;
@@ -15,13 +14,10 @@ import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.stored.Row;
 import gpubench.task.Bench;
-import gpubench.task.FindSignsOfUse;
-import gpubench.task.Open;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,17 +32,17 @@ final class Runner {
   private final DeviceInfo device;
   private final RunLog log;
   private final DeviceLock lock;
-  private final Supplier<Bench> starter;
+  private final MeasuringProcess process;
   private volatile Run unstarted;
   private volatile @Nullable RunFolder folder;
   private volatile @Nullable Row row;
-  private @Nullable Bench measuring;
+
   private @Nullable StepContext context;
 
-  Runner(RunPlan plan, DeviceInfo device, RunLog log, Supplier<Bench> starter) {
-    this.starter = starter;
+  Runner(RunPlan plan, MeasuringProcess process, RunLog log) {
+    this.process = process;
     this.plan = plan;
-    this.device = device;
+    device = process.device;
     this.log = log;
     unstarted = plan.start(device, Instant.now());
     lock = new DeviceLock(device, System.getenv());
@@ -56,11 +52,8 @@ final class Runner {
   void openAndBuild() {
     phase(
         () -> {
-          measuring = starter.get();
-          lock.take(log);
-          List<String> signs = measuring.call(new FindSignsOfUse(device));
-          measuring.call(new Open(device));
-          folder = new RunFolder(plan, unstarted, log, () -> doubtsOfSharing(signs));
+          Bench measuring = process.open(lock, log);
+          folder = new RunFolder(plan, unstarted, log, this::doubtsOfSharing);
           folder().enter("gate", 1);
           device.announce(log);
           log.note("run folder: " + folder().path());
@@ -87,8 +80,7 @@ final class Runner {
           folder().enter("tuning", SHARE_AFTER_THE_GATE);
           context().kernels.tune(Role.HONEST, plan.tuning().honest());
           plan.steps().stream().filter(step -> !step.runsAlone()).forEach(this::run);
-          context().release(plan.pack());
-          stopMeasuring();
+          process.finish(plan.pack(), () -> context().release(plan.pack()));
         });
   }
 
@@ -138,18 +130,12 @@ final class Runner {
             .toList();
   }
 
-  ObjectNode json() {
-    return Optional.ofNullable(folder).map(RunFolder::run).orElse(unstarted).json();
+  Run result() {
+    return Optional.ofNullable(folder).map(RunFolder::run).orElse(unstarted);
   }
 
-  private List<Doubt> doubtsOfSharing(List<String> signsOfUse) {
-    Optional<String> inUse =
-        Optional.of(
-                "the card was in use before the run began: "
-                    + String.join(", and ", signsOfUse)
-                    + ". The rates may be too low, and the energy too high.")
-            .filter(_ -> !signsOfUse.isEmpty());
-    return Stream.of(inUse, lock.sharing())
+  private List<Doubt> doubtsOfSharing() {
+    return Stream.of(process.otherUse(), lock.sharing())
         .flatMap(Optional::stream)
         .map(message -> Doubt.Kind.SHARED.about(Doubt.ALL, message))
         .toList();
@@ -166,7 +152,7 @@ final class Runner {
       work.run();
     } catch (RuntimeException e) {
       BenchException error = BenchException.from(e);
-      stopMeasuring();
+      process.close();
       fail(error);
       lock.release();
       throw error;
@@ -182,13 +168,6 @@ final class Runner {
       }
     } catch (BenchException unsaved) {
       log.note("warning: " + unsaved.getMessage());
-    }
-  }
-
-  private void stopMeasuring() {
-    if (measuring != null) {
-      measuring.close();
-      measuring = null;
     }
   }
 

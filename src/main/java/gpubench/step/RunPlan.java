@@ -1,5 +1,7 @@
 package gpubench.step;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.kernel.LaunchSize;
@@ -11,6 +13,7 @@ import gpubench.result.Preparation;
 import gpubench.result.Provenance;
 import gpubench.result.Run;
 import gpubench.result.StepResult;
+import gpubench.result.StudyPoint;
 import gpubench.task.Measurement;
 import gpubench.task.Target;
 import gpubench.text.Setting;
@@ -37,8 +40,25 @@ public record RunPlan(
     boolean ceiling,
     @Nullable String label,
     Path out,
-    List<Step<?>> steps) {
+    List<Step<?>> steps,
+    @Nullable StudyPoint study) {
   private static final double PROBED_SECONDS = 10;
+
+  /** Returns the same run as a point of a study, with its folder in that one. */
+  public RunPlan as(StudyPoint point, Path folder) {
+    return new RunPlan(
+        devices, target, pack, datasetMib, batches, tuning, ceiling, label, folder, steps, point);
+  }
+
+  /** Returns the length of the raw run. */
+  public double rawSeconds() {
+    return 60 * (double) requireNonNull(options().get("minutes"));
+  }
+
+  /** Returns about how long all else takes. */
+  public double otherSeconds() {
+    return steps.stream().mapToDouble(step -> step.usualSeconds(this)).sum();
+  }
 
   /** Returns the options as result.json has them. */
   public Map<String, Object> options() {
@@ -58,6 +78,7 @@ public record RunPlan(
     options.put("launch_ms", (int) (LaunchSize.targetNanos() / 1_000_000));
     options.compute(Preparation.CACHED, (_, _) -> mayUseCachedKernels() ? true : null);
     steps.forEach(step -> options.putAll(step.options(this)));
+    options.compute(StudyPoint.OPTION, (_, _) -> study);
     return options;
   }
 

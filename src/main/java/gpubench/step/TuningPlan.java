@@ -24,7 +24,7 @@ public record TuningPlan(
   }
 
   /** Returns the time for both kernels' searches together. */
-  double seconds(DeviceInfo device) {
+  public double seconds(DeviceInfo device) {
     return givenSeconds != null
         ? givenSeconds
         : (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);

@@ -35,7 +35,7 @@ public final class RunZip {
 
   private RunZip() {}
 
-  /** Each run in a folder of its own, without any hidden files and subfolders, which no run has. */
+  /** Each run or study in a folder of its own, without hidden files or a run's subfolders. */
   public static byte[] of(List<StoredRun> runs) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Set<String> folders = new HashSet<>();
@@ -44,7 +44,11 @@ public final class RunZip {
         String folder =
             Text.unused(run.folderName().isEmpty() ? "results" : run.folderName(), folders);
         for (String name :
-            run.names().stream().filter(name -> name.matches("[^./][^/]*")).toList()) {
+            run.names().stream()
+                .filter(
+                    name ->
+                        name.matches(run.isStudy() ? "([^./][^/]*/){0,2}[^./][^/]*" : "[^./][^/]*"))
+                .toList()) {
           zip.putNextEntry(new ZipEntry(folder + "/" + name));
           zip.write(run.read(name));
         }

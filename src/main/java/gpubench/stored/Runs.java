@@ -155,7 +155,7 @@ public final class Runs {
         || Stream.of(Run.FILE, "device.txt", Verifier.CHECKSUMS).filter(has).count() > 1;
   }
 
-  private static StoredRun ofFolder(Path folder) throws IOException {
+  static StoredRun ofFolder(Path folder) throws IOException {
     Path real = folder.toRealPath();
     try (Stream<Path> files = Files.walk(real, MAX_DEPTH)) {
       return new StoredRun(

@@ -52,9 +52,18 @@ public final class StoredRun {
     return title;
   }
 
-  /** As "results-20300102-235959", or empty where the run has lost that name. */
+  /** As "results-20300102-235959" or a study's likewise, or empty where it has lost that name. */
   public String folderName() {
-    return FOLDER_NAME.matcher(folderName).matches() ? folderName : "";
+    return FOLDER_NAME
+            .matcher(isStudy() ? folderName.replaceFirst("^study", "results") : folderName)
+            .matches()
+        ? folderName
+        : "";
+  }
+
+  /** Whether these are the files of a whole study. */
+  public boolean isStudy() {
+    return names.contains(StoredStudy.PLAN) && !names.contains(Run.FILE);
   }
 
   public SortedSet<String> names() {

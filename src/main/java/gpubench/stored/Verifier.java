@@ -11,6 +11,9 @@ import gpubench.result.Run;
 import gpubench.text.Markdown;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,10 +47,34 @@ public final class Verifier {
     return verifier.faults.stream().map(Text::oneLine).toList();
   }
 
+  /** Checks only the files that the checksums list, as a study's do. */
+  public static List<String> faultsOfListedFiles(StoredRun files) {
+    Verifier verifier = new Verifier(files);
+    verifier.checkListedFiles();
+    return verifier.faults.stream().map(Text::oneLine).toList();
+  }
+
+  /** Returns what sha256sum prints in that folder for those files. */
+  public static String checksums(Path folder, List<Path> files) throws IOException {
+    StringBuilder lines = new StringBuilder();
+    for (Path file : files) {
+      lines.append(Sha256.hex(Files.readAllBytes(file)) + "  " + folder.relativize(file) + "\n");
+    }
+    return lines.toString();
+  }
+
   private void checkFiles() {
+    Set<String> listed = checkListedFiles();
+    run.names().stream()
+        .filter(name -> !listed.contains(name))
+        .forEach(name -> faults.add(name + " is extra: " + CHECKSUMS + " does not list it"));
+  }
+
+  /** Returns the names that are accounted for. */
+  private Set<String> checkListedFiles() {
     if (!run.names().contains(CHECKSUMS)) {
       faults.add(CHECKSUMS + " is missing, as it is from a run that was killed or still goes on");
-      return;
+      return run.names();
     }
     Set<String> listed = new HashSet<>(Set.of(CHECKSUMS));
     List<String> lines = lines(CHECKSUMS);
@@ -60,9 +87,7 @@ public final class Verifier {
         faults.add("line " + (i + 1) + " of " + CHECKSUMS + " is not a checksum");
       }
     }
-    run.names().stream()
-        .filter(name -> !listed.contains(name))
-        .forEach(name -> faults.add(name + " is extra: " + CHECKSUMS + " does not list it"));
+    return listed;
   }
 
   private void checkFile(String name, String sha256) {

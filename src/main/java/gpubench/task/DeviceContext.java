@@ -44,6 +44,7 @@ public final class DeviceContext {
   private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
   private final Map<Class<?>, Kept> kept = new LinkedHashMap<>();
   private @Nullable OpenDevice device;
+  private @Nullable LoadedPack keptTables;
 
   public DeviceContext(
       Target target,
@@ -95,7 +96,19 @@ public final class DeviceContext {
   }
 
   LoadedPack loadedBesideOthers(Pack pack) {
-    return loadedPacks.computeIfAbsent(pack, _ -> new LoadedPack(device(), pack, target.shape()));
+    return loadedPacks.computeIfAbsent(
+        pack,
+        _ ->
+            keptTables != null && keptTables.pack().sharesDatasetWith(pack) && loadedPacks.isEmpty()
+                ? new LoadedPack(keptTables, pack)
+                : new LoadedPack(device(), pack, target.shape()));
+  }
+
+  /** Lets the pack's tables outlast it, for the next run's pack if that has the same dataset. */
+  public void keepTablesOf(Pack pack) {
+    if (keptTables == null) {
+      keptTables = new LoadedPack(loadedBesideOthers(pack), pack);
+    }
   }
 
   /** Forgets a pack, which whoever still uses it must close. */
@@ -136,6 +149,7 @@ public final class DeviceContext {
     if (device != null) {
       kept.values().forEach(Kept::close);
       loadedPacks.values().forEach(LoadedPack::close);
+      Optional.ofNullable(keptTables).ifPresent(LoadedPack::close);
       device.close();
       device.device().close();
     }

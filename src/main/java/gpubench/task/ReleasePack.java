@@ -16,7 +16,7 @@ public record ReleasePack(Pack pack) implements Task<Usage> {
     LoadedPack loaded = context.loadedBesideOthers(pack);
     // A driver may compile again to give out a binary, which must not count towards the peak.
     Long peakHostMib = Host.peakResidentMib().orElse(null);
-    loaded.setup().close();
+    loaded.freeTablesUnlessShared();
     Map<String, Device.Binary> binaries = new TreeMap<>();
     loaded
         .programs()

@@ -3,7 +3,11 @@ package gpubench.text;
 import gpubench.BenchException;
 import gpubench.Failure;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -49,6 +53,13 @@ public final class Text {
         .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
   }
 
+  /** As "20300102-235959", for a folder's name. */
+  public static String stamp(Instant time) {
+    return DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
+        .withZone(ZoneOffset.UTC)
+        .format(time);
+  }
+
   public static String duration(long seconds) {
     return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
   }
@@ -60,6 +71,11 @@ public final class Text {
       unused = name + "-" + number;
     }
     return unused;
+  }
+
+  /** Quotes the text if a shell would take it for anything but one word. */
+  public static String shellWord(String text) {
+    return text.matches("[\\w+=.,/:@%-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   public static String hex(long value) {
@@ -108,6 +124,22 @@ public final class Text {
   /** Returns a figure without the zeros that would follow its point. */
   public static String plain(double value, int decimals) {
     return new BigDecimal(figure(value, decimals)).stripTrailingZeros().toPlainString();
+  }
+
+  /** Returns a figure for programs to read: six digits, and no exponent. */
+  public static String exact(double value) {
+    return new BigDecimal(value, new MathContext(value == Math.rint(value) ? 0 : 6))
+        .stripTrailingZeros()
+        .toPlainString();
+  }
+
+  /** As "2.78e-12", for figures that differ by many powers of ten. */
+  public static String scientific(double value) {
+    return String.format(Locale.ROOT, "%.2e", value).replaceFirst("e\\+?(-?)0?", "e$1");
+  }
+
+  public static String count(long number, String one, String several) {
+    return number + " " + (number == 1 ? one : several);
   }
 
   public static String percent(double share) {

@@ -94,6 +94,11 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
         : new TimedLaunches(verified, datasetMib, sampleSize);
   }
 
+  /** Returns the launches of another kernel, with the same size and batch. */
+  public TimedLaunches alike(Gate.Verified other, SampleSize sample) {
+    return new TimedLaunches(other, datasetMib, batch, sample);
+  }
+
   /** Names what the sensors say of a number of hashes, for the rates to carry. */
   public void setTelemetry(LongFunction<@Nullable Telemetry> summary) {
     telemetry = summary;

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.Progress;
 import gpubench.result.Run;
 import gpubench.stored.RunZip;
+import gpubench.stored.Runs;
 import gpubench.stored.StoredRun;
+import gpubench.stored.StoredStudy;
 import gpubench.text.Text;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,9 +24,16 @@ public final class Upload {
 
   private Upload() {}
 
-  /** Sends a zip of each run to a folder's URL, or one of all to another. Returns the failures. */
-  public static List<String> send(
-      List<StoredRun> runs, Destination destination, Progress progress) {
+  /**
+   * Sends a zip of each run or study to a folder's URL, or one of all to another. Returns the
+   * failures.
+   */
+  public static List<String> send(List<Path> paths, Destination destination, Progress progress) {
+    List<StoredRun> runs =
+        paths.stream()
+            .flatMap(
+                path -> StoredStudy.at(path).map(List::of).orElseGet(() -> Runs.at(path)).stream())
+            .toList();
     List<String> failures = new ArrayList<>();
     Set<String> taken = new HashSet<>();
     for (List<StoredRun> together :
@@ -49,6 +59,9 @@ public final class Upload {
   }
 
   private static String stem(StoredRun run) {
+    if (run.isStudy()) {
+      return "gpubench-" + (run.folderName().isEmpty() ? "study" : run.folderName());
+    }
     Run result = run.results().getFirst();
     String label = result.label().replaceAll("[^\\p{L}\\p{N}._-]+", "-");
     String stamp =

@@ -38,17 +38,19 @@ receive() {
   mv -T files "../$1" 2>/dev/null || [ -d "../$1" ]
 }
 
-# work SECONDS BUNDLE LABEL OPTION...: the run itself, at most once for each job.
+# work SECONDS BUNDLE LABEL OPTION...: the run itself, or the study that the first option names, at most once for each job.
 work() {
   cd -- "$job" && mkdir tmp || exit
   seconds=$1 bundle=$2 label=$3
   shift 3
+  command=run
+  [ "${1:-}" != study ] || { command=study; shift; }
   unset PACK PACK2 MINUTES ITER LABEL CUDA_ARCH UPLOAD_URL UPLOAD_TOKEN
   # Hosts may share this folder, and their cards' addresses may be alike.
   locks=$own/locks/$(uname -n)
   mkdir -p -- "$locks"
   export TMPDIR="$job/tmp" GPUBENCH_LOCK_DIR="${GPUBENCH_LOCK_DIR:-$locks}"
-  timeout -k 15 "$seconds" env "JOB=$id" "../../store/$bundle/gpubench/gpubench" run --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &
+  timeout -k 15 "$seconds" env "JOB=$id" "../../store/$bundle/gpubench/gpubench" "$command" --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &
   run=$!
   echo "$run" >run.pid
   # Slurm signals this shell too, and would kill the run before it has saved if the shell ended first.

@@ -1,4 +1,4 @@
-// Draws the plots that Plot.java describes, and sorts the tables.
+// Draws the plots that Plot.java describes, and fits and sorts the tables.
 // @ts-check
 /// <reference lib="dom" />
 
@@ -13,9 +13,14 @@ const FEW_POINTS = 40;
 /** @type {new (canvas: HTMLCanvasElement, settings: object) => unknown} */
 const ChartLibrary = Reflect.get(globalThis, "Chart");
 
+/** @param {Curve} curve */
+function colourOf(curve) {
+  return curve.colour === undefined ? GREY : COLOURS[curve.colour];
+}
+
 /** @param {Plot} plot @param {Curve} curve */
 function dataset(plot, curve) {
-  const colour = curve.colour === undefined ? GREY : COLOURS[curve.colour];
+  const colour = colourOf(curve);
   const leading = curve.role === "measured" && curve.colour !== undefined;
   return {
     label: curve.name,
@@ -26,6 +31,7 @@ function dataset(plot, curve) {
     borderWidth: leading ? 2 : 1.25,
     pointRadius: curve.x.length === 1 || (leading && curve.x.length <= FEW_POINTS) ? 3 : 0,
     maxBarThickness: 64,
+    clip: false,
   };
 }
 
@@ -35,8 +41,8 @@ function axisAcross(plot) {
     return plot.categories.length > 0 ? { type: "category" } : { type: "linear", min: 0 };
   }
   const powers = plot.curves.flatMap((curve) => curve.x).map(Math.log2);
-  const lowest = Math.ceil(powers.reduce((a, b) => Math.min(a, b))) - 1;
-  const highest = Math.floor(powers.reduce((a, b) => Math.max(a, b))) + 1;
+  const lowest = Math.floor(powers.reduce((a, b) => Math.min(a, b)));
+  const highest = Math.max(lowest + 1, Math.ceil(powers.reduce((a, b) => Math.max(a, b))));
   return {
     type: "logarithmic",
     min: 2 ** lowest,
@@ -51,8 +57,6 @@ function axisAcross(plot) {
 
 /** @param {HTMLCanvasElement} canvas @param {Plot} plot */
 function draw(canvas, plot) {
-  const inLegend = (/** @type {{datasetIndex: number}} */ item) =>
-    plot.curves[item.datasetIndex].role === "measured" && plot.curves[item.datasetIndex].colour !== undefined;
   new ChartLibrary(canvas, {
     type: plot.categories.length > 0 ? "bar" : "line",
     data: { labels: plot.categories, datasets: plot.curves.map((curve) => dataset(plot, curve)) },
@@ -65,9 +69,28 @@ function draw(canvas, plot) {
         x: { ...axisAcross(plot), title: { display: true, text: plot.across } },
         y: { beginAtZero: true, title: { display: true, text: plot.up } },
       },
-      plugins: { legend: { display: document.querySelector("table") !== null, position: "bottom", labels: { boxWidth: 12, filter: inLegend } } },
+      plugins: { legend: { display: false } },
     },
   });
+}
+
+/** The library's own legend would cut long names off, and take the plot's room. @param {Element} list @param {Plot} plot */
+function addLegend(list, plot) {
+  const byName = new Map(plot.curves.map((curve) => [curve.colour === undefined ? "others" : curve.name, curve]));
+  for (const [name, curve] of byName) {
+    const item = list.appendChild(document.createElement("li"));
+    item.textContent = name;
+    item.className = curve.role;
+    item.style.setProperty("--colour", colourOf(curve));
+  }
+}
+
+/** Stacks each table that would be cut off. */
+function fitTables() {
+  for (const table of document.querySelectorAll("table")) {
+    table.classList.remove("stacked");
+    table.classList.toggle("stacked", table.offsetWidth > (table.parentElement?.clientWidth ?? 0));
+  }
 }
 
 /** Figures sort from the highest first, and an empty cell is always last. @param {HTMLTableElement} table @param {HTMLTableCellElement} heading */
@@ -89,11 +112,19 @@ function sortBy(table, heading) {
 
 /** @type {Plot[]} */
 const plots = JSON.parse(document.getElementById("plots")?.textContent ?? "[]");
-for (const canvas of document.querySelectorAll("canvas")) {
-  draw(canvas, plots[Number(canvas.dataset.plot)]);
-}
+const legends = document.querySelectorAll(".legend");
+document.querySelectorAll("canvas").forEach((canvas, i) => {
+  draw(canvas, plots[i]);
+  addLegend(legends[i], plots[i]);
+});
 for (const table of document.querySelectorAll("table")) {
   for (const heading of table.rows[0].cells) {
     heading.addEventListener("click", () => sortBy(table, heading));
+    for (const row of table.tBodies[0].rows) {
+      row.cells[heading.cellIndex].dataset.heading = heading.textContent ?? "";
+    }
   }
 }
+fitTables();
+addEventListener("resize", fitTables);
+document.addEventListener("toggle", fitTables, true);

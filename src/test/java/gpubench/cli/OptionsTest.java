@@ -176,11 +176,11 @@ class OptionsTest {
   }
 
   @Test
-  void onlyRunAndGateTakeAllDevices() {
+  void onlySomeCommandsTakeAllDevices() {
     DeviceChoice choice = plan(Map.of(), "--device", "ALL").devices();
     assertThat(choice).isEqualTo(new DeviceChoice(null, null, true));
     assertThatThrownBy(() -> DeviceOptions.single(choice))
-        .hasMessageContaining("only run and gate take all");
+        .hasMessageContaining("only run, study and gate take all");
   }
 
   @Test

@@ -31,7 +31,8 @@ class RemoteRunTest {
                 "--json"),
             Map.of("MINUTES", "5", "ITER", "7", "LABEL", "night", "CUDA_ARCH", ""));
     assertThat(run.travelling())
-        .containsExactly("--binding=jni", "--iter=7", "--minutes=2", "--pack2=none", "--quick");
+        .containsExactlyInAnyOrder(
+            "--binding=jni", "--iter=7", "--minutes=2", "--pack2=none", "--quick");
     assertThat(run.localPacks())
         .extracting(Uploads.LocalPack::folder)
         .containsExactly(Path.of("examples/sha256d"));

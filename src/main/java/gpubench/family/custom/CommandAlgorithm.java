@@ -38,6 +38,11 @@ record CommandAlgorithm(
   }
 
   @Override
+  public String referenceName() {
+    return String.join(" ", command.words());
+  }
+
+  @Override
   public String identity() {
     return String.join(
         " ",

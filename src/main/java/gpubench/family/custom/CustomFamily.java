@@ -173,7 +173,7 @@ public final class CustomFamily implements Family {
     field
         .allowing("per_hash", "bytes")
         .require(described.datasetMib() > 0, "left out of a pack with no dataset_mib");
-    int bytes = constants.number(field.get("bytes"), 4, 256);
+    int bytes = constants.number(field.get("bytes"), 4, Algorithm.Reads.WIDEST);
     field.get("bytes").require(Integer.bitCount(bytes) == 1, "a power of two");
     return new Algorithm.Reads(
         constants.number(field.get("per_hash"), 1, Integer.MAX_VALUE), bytes);

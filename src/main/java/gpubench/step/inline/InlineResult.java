@@ -10,6 +10,7 @@ import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StepFiles;
 import gpubench.result.StepResult;
+import gpubench.result.Trait;
 import gpubench.text.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,11 @@ record InlineResult(Entry inline) implements StepResult {
               out.figures.add(
                   Figure.beside(batches, RATIO, "", found.ratio()).marked(found.ratioMark()));
               out.findings.add(verdict(found));
+              out.trait(
+                  Trait.INLINE_RATIO,
+                  found.ratio(),
+                  ratio -> Text.figure(ratio, 3),
+                  found.ratioMark());
             });
     if (outcome.isWrong()) {
       out.findings.add("The shortcut has no ratio, since its kernel gave wrong hashes.");

@@ -25,6 +25,11 @@ public final class InlineStep implements Step<InlineResult> {
   }
 
   @Override
+  public double usualSeconds(RunPlan plan) {
+    return plan.pack().takesRounds() ? 0 : Step.super.usualSeconds(plan);
+  }
+
+  @Override
   public void build(StepContext context) {
     if (!context.pack.roles(context.device.lane()).contains(Role.INLINE)) {
       save(

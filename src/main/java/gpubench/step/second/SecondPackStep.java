@@ -47,6 +47,11 @@ public final class SecondPackStep implements Step<SecondPackResult> {
   }
 
   @Override
+  public double usualSeconds(RunPlan plan) {
+    return pack.isEmpty() ? 0 : Step.super.usualSeconds(plan);
+  }
+
+  @Override
   public void build(StepContext context) {
     pack.filter(second -> !second.equals(context.pack))
         .ifPresent(

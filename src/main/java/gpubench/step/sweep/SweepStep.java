@@ -5,6 +5,7 @@ import gpubench.pack.Pack;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.step.RunPlan;
+import gpubench.step.Sizes;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.task.DeviceContext;
@@ -20,7 +21,6 @@ import picocli.CommandLine.Option;
 
 /** Times each size of the sweep, and one more inside the cache. */
 public final class SweepStep implements Step<SweepResult> {
-  private static final int AUTOMATIC_SIZES = 16;
 
   @Option(
       names = "--sweep",
@@ -48,8 +48,7 @@ public final class SweepStep implements Step<SweepResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return (sizes(plan).isAutomatic() ? AUTOMATIC_SIZES : sizes(plan).mib().size())
-        * Step.super.usualSeconds(plan);
+    return sizes(plan).usualCount() * Step.super.usualSeconds(plan);
   }
 
   @Override

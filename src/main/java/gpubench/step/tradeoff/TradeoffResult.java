@@ -1,6 +1,7 @@
 package gpubench.step.tradeoff;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.result.Answer;
 import gpubench.result.Curve;
 import gpubench.result.Description;
 import gpubench.result.FigureCheck;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
   private static final Curve.Chart CHART =
       new Curve.Chart(
-          Curve.Kind.TRADE_OFF,
+          Curve.Kind.LINEAR,
           "Storing part of the dataset",
           "Dashed: the model, in which a hit costs an honest read and a miss an inline one.",
           "MiB held, with the cache",
@@ -76,13 +77,13 @@ record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
       }
     }
     if (!trusted.isEmpty()) {
-      out.curves.add(
+      Curve measured =
           new Curve(
               CHART,
               trusted.stream()
                   .map(point -> new Curve.Point(point.heldMib(), point.ratio()))
-                  .toList()));
-      out.curves.add(
+                  .toList());
+      Curve modelled =
           new Curve(
               CHART,
               Curve.Style.CEILING,
@@ -94,8 +95,10 @@ record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
                               .trustedModel()
                               .map(model -> new Curve.Point(point.heldMib(), model))
                               .stream())
-                  .toList()));
-      out.answer(Question.PARTIAL_STORAGE, HalfTheMemory.inWords(trusted));
+                  .toList());
+      out.answer(
+          Question.PARTIAL_STORAGE,
+          new Answer(HalfTheMemory.inWords(trusted), List.of(), List.of(measured, modelled)));
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.result.Rate;
 import gpubench.stats.TimeSeries;
+import gpubench.step.Sizes;
 import gpubench.testing.TestRuns;
 import java.util.Optional;
 import java.util.stream.IntStream;

@@ -1,4 +1,4 @@
-package gpubench.step.sweep;
+package gpubench.step;
 
 import gpubench.option.Converter;
 import gpubench.pack.Pack;
@@ -10,13 +10,14 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** The sizes of a sweep in MiB. An automatic one has none until the device is known. */
-record Sizes(boolean isAutomatic, List<Integer> mib) {
-  static final Sizes OF_A_DATASET = new Sizes(false, List.of(64, 128, 256, 512, 1024));
-  static final Sizes OF_ONE_HASH = new Sizes(false, List.of(1, 4, 16, 64, 256));
-  static final Sizes EVERY_DOUBLING =
+public record Sizes(boolean isAutomatic, List<Integer> mib) {
+  public static final Sizes OF_A_DATASET = new Sizes(false, List.of(64, 128, 256, 512, 1024));
+  public static final Sizes OF_ONE_HASH = new Sizes(false, List.of(1, 4, 16, 64, 256));
+  public static final Sizes EVERY_DOUBLING =
       new Sizes(false, IntStream.rangeClosed(0, 10).mapToObj(power -> 1 << power).toList());
 
   private static final int MOST = 256;
+  private static final int USUAL_AUTOMATIC_COUNT = 16;
   private static final int LARGEST_MIB = 8192;
   // Coarse, so that the memory in use by others seldom changes the sizes.
   private static final int LAST_STEP_MIB = 512;
@@ -25,12 +26,12 @@ record Sizes(boolean isAutomatic, List<Integer> mib) {
    * Returns a size well inside the last cache: a quarter of it at most, since data-centre cards
    * split theirs in halves. 1 MiB fits where the cache is unknown.
    */
-  static int insideTheCache(long cacheKib) {
+  public static int insideTheCache(long cacheKib) {
     return Integer.highestOneBit(Math.max(1, (int) (cacheKib / 1024 / 4)));
   }
 
   /** Doubles from an eighth of the cache on, with half steps where the knee is likely. */
-  static List<Integer> automatic(long cacheKib, int roomMib) {
+  public static List<Integer> automatic(long cacheKib, int roomMib) {
     double cacheMib = cacheKib / 1024.0;
     int largest =
         Math.min(
@@ -50,14 +51,19 @@ record Sizes(boolean isAutomatic, List<Integer> mib) {
     return List.copyOf(sizes);
   }
 
+  /** Returns about how many there will be. */
+  public int usualCount() {
+    return isAutomatic ? USUAL_AUTOMATIC_COUNT : mib.size();
+  }
+
   /** Returns the nearest sizes at which the pack's hash is defined. */
-  Sizes suiting(Pack pack) {
+  public Sizes suiting(Pack pack) {
     return pack.algorithm()
         .map(hash -> new Sizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList()))
         .orElse(this);
   }
 
-  static final class Reader implements Converter<Sizes> {
+  public static final class Reader implements Converter<Sizes> {
     @Override
     public Sizes read(Setting setting) {
       if (setting.is("auto")) {

@@ -1,0 +1,102 @@
+package gpubench.cli;
+
+import gpubench.Failure;
+import gpubench.option.Arguments;
+import gpubench.report.Report;
+import gpubench.stored.Runs;
+import gpubench.study.Study;
+import gpubench.study.StudyPlan;
+import gpubench.text.Json;
+import gpubench.text.Text;
+import gpubench.upload.Destination;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "study",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    description =
+        "Several hashes or parameters on one card, as one table and one page. Each point is a"
+            + " --quick run without the sweep, the second pack or the compile times, unless options"
+            + " ask for them.")
+final class StudyCommand extends BenchCommand {
+  @Mixin private final StudyOptions options = new StudyOptions();
+
+  @Option(
+      names = "--resume",
+      paramLabel = "DIR",
+      description = "Goes on with that study's folder, and repeats no finished point.")
+  private @Nullable Path resume;
+
+  StudyCommand(Terminal terminal) {
+    super(terminal, "");
+  }
+
+  @Override
+  public void run() {
+    Optional<Destination> destination = upload.afterARun();
+    try (Study study = resume != null ? resumed(resume) : created()) {
+      Shutdown.reportAfter(
+          study::run, () -> study.interrupt().forEach(terminal::note), () -> print(study));
+      destination.ifPresent(home -> RunCommand.upload(List.of(study.path()), home, terminal));
+      study.requireSuccess();
+    }
+  }
+
+  private Study created() {
+    StudyPlan plan = options.plan(arguments());
+    return Study.create(plan, StudyOptions.schedule(plan), output().out, terminal);
+  }
+
+  /** The same options may be given again, as a script that adds --resume to its command would. */
+  private Study resumed(Path folder) {
+    return Study.resume(
+        folder,
+        plan -> {
+          Optional<String> other =
+              Stream.of(
+                      options.packs.stream(),
+                      options.vary.stream().map("--vary "::concat),
+                      arguments().asWords(RunOptions.ALL).stream()
+                          .filter(
+                              word ->
+                                  !plan.options().contains(word)
+                                      && !word.matches("(?s)--(json|out=.*|device=.*|lane=.*)")
+                                      && arguments().isOnTheLine(word.split("=", 2)[0])))
+                  .flatMap(words -> words)
+                  .findFirst();
+          if (other.isPresent()) {
+            throw Failure.BAD_INPUT.error(
+                "--resume goes on with the packs and options that the study began with. Leave out "
+                    + Text.oneLine(other.get())
+                    + ".");
+          }
+          // A card may have another number after a restart, and must still prove to be the same.
+          return StudyOptions.schedule(
+              plan.plus(arguments().asWords(Arguments.optionsOf(new DeviceOptions()))));
+        },
+        terminal);
+  }
+
+  private void print(Study study) {
+    List<Runs.Loaded> runs = study.runs();
+    if (runs.isEmpty()) {
+      return;
+    }
+    Report report = new Report(runs, Map.of());
+    if (output().json) {
+      terminal.print(Json.pretty(report.studyAsJson().put("folder", study.path().toString())));
+    } else {
+      terminal.print(report.studyAsMarkdown());
+    }
+    terminal.note("Plots: " + study.path().resolve(Report.FILE));
+  }
+}

@@ -1,0 +1,95 @@
+package gpubench.report;
+
+import gpubench.result.Doubt;
+import gpubench.result.Trait;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Tables of hash by card. Hashes stay in the order given, since unlike ones cannot be ranked. */
+final class Matrices {
+  static final String TITLE = "Each hash on each card";
+
+  private Matrices() {}
+
+  /** Returns nothing unless there are several hashes and several cards. */
+  static List<Section.Block> of(List<Placed> runs) {
+    if (Placed.by(Placed::card, runs).size() < 2 || Placed.by(Placed::hash, runs).size() < 2) {
+      return List.of();
+    }
+    return List.of(
+        block(
+            "Rate",
+            runs,
+            Placed::rateCell,
+            "",
+            "Compare along a row. Unlike hashes do different work, so a column is no ranking."),
+        block(
+            "Joules for a hash",
+            runs,
+            run -> run.cell(Trait.JOULES_PER_HASH),
+            "No card has power sensors.",
+            ""),
+        block(
+            "Money for a hash",
+            runs,
+            run -> run.cell(Trait.COST_PER_HASH),
+            "No run has a price. Give 'report' one with --price LABEL=X.",
+            ""));
+  }
+
+  private static Section.Block block(
+      String heading,
+      List<Placed> runs,
+      Function<Placed, Table.Cell> figure,
+      String ifEmpty,
+      String note) {
+    if (!ifEmpty.isEmpty()
+        && runs.stream().allMatch(run -> figure.apply(run).text().equals("n/a"))) {
+      return new Section.Block(heading, List.of(ifEmpty), List.of(), List.of(), List.of());
+    }
+    Set<String> cards = Placed.by(Placed::card, runs).keySet();
+    List<List<Table.Cell>> rows = new ArrayList<>();
+    Placed.by(Placed::hash, runs)
+        .forEach(
+            (hash, own) ->
+                rows.add(
+                    Stream.concat(
+                            Stream.of(new Table.Cell(hash, "")),
+                            cards.stream().map(card -> cell(own, card, figure)))
+                        .toList()));
+    return new Section.Block(
+        heading,
+        note.isEmpty() ? List.of() : List.of(note),
+        List.of(),
+        List.of(Table.of(Stream.concat(Stream.of("hash"), cards.stream()).toList(), rows)),
+        List.of());
+  }
+
+  /** Takes the card's latest run that has a trusted rate, or else its latest. No cell sorts. */
+  private static Table.Cell cell(
+      List<Placed> runs, String card, Function<Placed, Table.Cell> figure) {
+    return new Table.Cell(
+        runs.stream()
+            .filter(run -> run.card().equals(card))
+            .max(
+                Comparator.comparing((Placed run) -> run.reported().isRanked())
+                    .thenComparing(run -> run.run().started()))
+            .map(
+                run -> {
+                  String text = figure.apply(run).text();
+                  String lowered =
+                      Doubt.kinds(run.run().doubts().stream().filter(Doubt::lowersRates));
+                  return text
+                      + (lowered.isEmpty() || text.equals("n/a")
+                          ? ""
+                          : " (" + Text.oneLine(lowered) + ")");
+                })
+            .orElse(""),
+        "");
+  }
+}

@@ -1,0 +1,107 @@
+package gpubench.report;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.result.Rate;
+import gpubench.result.StudyPoint;
+import gpubench.result.Trait;
+import gpubench.stats.Statistics;
+import gpubench.text.Json;
+import gpubench.text.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** A study's points for programs to read. A marked rate, and whatever rests on it, is left out. */
+final class StudyData {
+  private StudyData() {}
+
+  static ObjectNode json(List<Placed> all) {
+    ObjectNode json = Json.object();
+    ArrayNode points = json.putArray("points");
+    for (Placed run : points(all)) {
+      StudyPoint place = run.point().orElseThrow();
+      ObjectNode point = points.addObject().put("pack", place.pack());
+      ObjectNode parameters = point.putObject("parameters");
+      place
+          .parameters()
+          .forEach(
+              (name, value) ->
+                  parameters.set(
+                      name,
+                      value.matches("0|-?[1-9]\\d{0,17}")
+                          ? parameters.numberNode(Long.parseLong(value))
+                          : parameters.textNode(value)));
+      point
+          .put("label", run.run().label())
+          .put("status", run.run().status())
+          .put("folder", run.reported().origin().isEmpty() ? null : run.reported().origin())
+          .put(
+              "mhash_per_s",
+              run.reported().isRanked() ? Double.valueOf(run.reported().rate()) : null)
+          .set("warnings", Json.tree(Verdict.warnings(run.run())));
+    }
+    ArrayNode drifts = json.putArray("drift");
+    Comparisons.drifts(all)
+        .forEach(
+            drift ->
+                drifts
+                    .addObject()
+                    .put("label", drift.first().run().label())
+                    .put("change", drift.change())
+                    .put("beyond_noise", drift.beyondNoise()));
+    return json;
+  }
+
+  static List<List<String>> rows(List<Placed> all) {
+    List<Placed> points = points(all);
+    Map<String, Function<Placed, String>> columns = new LinkedHashMap<>();
+    columns.put("pack", run -> run.point().orElseThrow().pack());
+    points.stream()
+        .flatMap(run -> run.point().orElseThrow().parameters().keySet().stream())
+        .forEach(
+            name ->
+                columns.put(
+                    "parameters." + name,
+                    run -> run.point().orElseThrow().parameters().getOrDefault(name, "")));
+    columns.put("label", run -> run.run().label());
+    columns.put("card", run -> run.run().device().title());
+    columns.put("status", run -> run.run().status());
+    columns.put(
+        "mhash_per_s", run -> run.reported().isRanked() ? Text.exact(run.reported().rate()) : "");
+    columns.put("ci95_low_mhash_per_s", run -> bound(run, Statistics::ci95LowMhashPerS));
+    columns.put("ci95_high_mhash_per_s", run -> bound(run, Statistics::ci95HighMhashPerS));
+    Stream.of(Trait.values())
+        .forEach(
+            trait ->
+                columns.put(
+                    Text.word(trait).replace('-', '_'),
+                    run -> run.trait(trait).map(Trait.Value::plain).orElse("")));
+    columns.put("warnings", run -> String.join(" ", Verdict.warnings(run.run())));
+    columns.put("folder", run -> run.reported().origin());
+    return Stream.concat(
+            Stream.of(List.copyOf(columns.keySet())),
+            points.stream()
+                .map(
+                    run ->
+                        columns.values().stream()
+                            .map(column -> Text.oneLine(column.apply(run)))
+                            .toList()))
+        .toList();
+  }
+
+  private static String bound(Placed run, ToDoubleFunction<Statistics> end) {
+    return run.shownRate()
+        .filter(Rate::isTrusted)
+        .flatMap(Rate::spread)
+        .map(spread -> Text.exact(end.applyAsDouble(spread)))
+        .orElse("");
+  }
+
+  private static List<Placed> points(List<Placed> all) {
+    return all.stream().filter(run -> run.point().isPresent() && !run.isRepeat()).toList();
+  }
+}

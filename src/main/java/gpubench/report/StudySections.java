@@ -1,0 +1,80 @@
+package gpubench.report;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.result.Answer;
+import gpubench.result.Question;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** A section for each of a study's five questions. */
+final class StudySections {
+  private StudySections() {}
+
+  /** A section has no blocks if the study did not measure that. */
+  static Section of(Question question, List<Placed> all) {
+    List<Placed> points = all.stream().filter(run -> !run.isRepeat()).toList();
+    return new Section(
+        question.words,
+        switch (question) {
+          case COMPARISON -> Comparisons.of(all);
+          case PARAMETERS -> ParameterCurves.of(points);
+          case PROGRAMS, PARTIAL_STORAGE -> answers(question, points, Placed::hash, Placed::card);
+          case MEMORY -> answers(question, points, Placed::card, _ -> "");
+        });
+  }
+
+  static Section.Block block(String heading, Answer answer, List<String> warnings) {
+    return new Section.Block(
+        heading,
+        List.of(answer.sentence()),
+        warnings,
+        answer.tables().stream().map(Table::ofFigures).toList(),
+        Plot.of(List.of(new Plot.Series("", answer.curves()))));
+  }
+
+  private static List<Section.Block> answers(
+      Question question,
+      List<Placed> points,
+      Function<Placed, String> heading,
+      Function<Placed, String> name) {
+    Function<Placed, Answer> answer =
+        run -> requireNonNull(run.reported().description().answers.get(question));
+    List<Section.Block> blocks = new ArrayList<>();
+    Placed.by(
+            heading,
+            points.stream()
+                .filter(
+                    run ->
+                        !run.run().gaveWrongResults()
+                            && run.reported().description().answers.containsKey(question))
+                .toList())
+        .forEach(
+            (title, own) ->
+                blocks.add(
+                    new Section.Block(
+                        title,
+                        own.stream()
+                            .map(
+                                run ->
+                                    (own.size() > 1 && !name.apply(run).isEmpty()
+                                            ? name.apply(run) + ": "
+                                            : "")
+                                        + answer.apply(run).sentence())
+                            .toList(),
+                        List.of(),
+                        own.stream()
+                            .flatMap(run -> answer.apply(run).tables().stream())
+                            .map(Table::ofFigures)
+                            .toList(),
+                        Plot.of(
+                            own.stream()
+                                .map(
+                                    run ->
+                                        new Plot.Series(
+                                            name.apply(run), answer.apply(run).curves()))
+                                .toList()))));
+    return blocks;
+  }
+}

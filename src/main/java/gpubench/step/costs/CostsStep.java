@@ -1,0 +1,83 @@
+package gpubench.step.costs;
+
+import gpubench.Progress;
+import gpubench.hash.Reference;
+import gpubench.kernel.LoadedPack;
+import gpubench.pack.Pack;
+import gpubench.stats.Quantiles;
+import gpubench.step.RunPlan;
+import gpubench.step.Step;
+import gpubench.step.StepContext;
+import gpubench.task.DeviceContext;
+import gpubench.task.Task;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** Times one hash on one CPU core, and notes how long the dataset took. */
+public final class CostsStep implements Step<CostsResult> {
+  @Option(
+      names = "--costs",
+      description = "Also time the dataset's build, and one hash on one CPU core. A study does.")
+  private boolean asked;
+
+  @Override
+  public String name() {
+    return "costs";
+  }
+
+  @Override
+  public CostsResult pending(RunPlan plan) {
+    return new CostsResult(null);
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return asked ? 1 : 0;
+  }
+
+  @Override
+  public void run(StepContext context) {
+    if (asked) {
+      context.save(
+          new CostsResult(
+              context.timed(name(), new Measure(context.pack, context.plan.datasetMib()))));
+    }
+  }
+
+  private record Measure(Pack pack, int datasetMib) implements Task<CostsResult.Costs> {
+    private static final int MOST_SAMPLES = 25;
+    private static final long PATIENCE_NANOS = 400_000_000;
+
+    @Override
+    public CostsResult.Costs run(DeviceContext context) {
+      LoadedPack loaded = context.loaded(pack);
+      context.progress.working(Progress.Activity.of("timing the CPU reference"));
+      return new CostsResult.Costs(
+          pack.reads(datasetMib).map(reads -> reads.perHash() * reads.bytes()).orElse(null),
+          loaded.setup().latestBuild().orElse(null),
+          loaded.withReference(this::time).orElse(null));
+    }
+
+    /** The raw run's checks have just warmed the reference up at this size. */
+    private CostsResult.Verification time(Reference reference) {
+      List<Double> samples = new ArrayList<>();
+      long end = System.nanoTime() + PATIENCE_NANOS;
+      do {
+        long start = System.nanoTime();
+        reference.hashes(
+            pack.vectors().header(),
+            (1L << 20) + (long) samples.size() * Reference.WARP,
+            1,
+            datasetMib);
+        samples.add((System.nanoTime() - start) / 1e6);
+      } while (samples.size() < MOST_SAMPLES && System.nanoTime() - end < 0);
+      int together = reference.hashedTogether();
+      return new CostsResult.Verification(
+          pack.algorithm().orElseThrow().referenceName()
+              + (together > 1 ? "; one hash needs its warp of " + together : ""),
+          Quantiles.median(samples),
+          samples);
+    }
+  }
+}

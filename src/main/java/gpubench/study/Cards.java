@@ -1,0 +1,73 @@
+package gpubench.study;
+
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.run.Benchmark;
+import gpubench.run.MeasuringProcess;
+import gpubench.step.RunPlan;
+import gpubench.task.Bench;
+import gpubench.task.ChooseDevices;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the devices of a study. A pack with only one lane's kernels reaches them through that lane.
+ */
+final class Cards {
+  private Cards() {}
+
+  /** Refuses packs that would run on different cards. No process is started for those returned. */
+  static Map<DeviceChoice, List<MeasuringProcess>> choose(Schedule schedule, Progress user) {
+    Map<DeviceChoice, List<MeasuringProcess>> byChoice = new LinkedHashMap<>();
+    Map<DeviceInfo, MeasuringProcess> byDevice = new HashMap<>();
+    RunPlan first = schedule.entries.getFirst().sketch();
+    try (Bench bench = Benchmark.startChild(first, user)) {
+      for (Schedule.Entry entry : schedule.entries) {
+        List<MeasuringProcess> own =
+            byChoice.computeIfAbsent(
+                entry.sketch().devices(),
+                choice ->
+                    bench.call(new ChooseDevices(choice)).stream()
+                        .map(
+                            device ->
+                                byDevice.computeIfAbsent(
+                                    device,
+                                    _ ->
+                                        new MeasuringProcess(
+                                            device, log -> Benchmark.startChild(first, log), user)))
+                        .toList());
+        List<MeasuringProcess> usual = byChoice.values().iterator().next();
+        if (own.size() != usual.size()
+            || !own.stream()
+                .allMatch(
+                    process ->
+                        usual.stream()
+                            .anyMatch(other -> other.device.isSameCardAs(process.device)))) {
+          throw Failure.BAD_INPUT.error(
+              "pack %s would run on %s, and pack %s on %s. Give --lane one that all the packs"
+                  + " have.",
+              first.pack().name(),
+              usual.getFirst().device.summary(),
+              entry.sketch().pack().name(),
+              own.getFirst().device.summary());
+        }
+      }
+    }
+    return byChoice;
+  }
+
+  static List<StudyPlan.Card> of(Map<DeviceChoice, List<MeasuringProcess>> processes) {
+    return processes.values().iterator().next().stream()
+        .map(process -> StudyPlan.Card.of(process.device))
+        .toList();
+  }
+
+  static String named(List<StudyPlan.Card> cards) {
+    return cards.stream().map(Object::toString).collect(Collectors.joining(" and "));
+  }
+}

@@ -1,0 +1,86 @@
+package gpubench.study;
+
+import gpubench.BenchException;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.recipe.Guarantee;
+import gpubench.step.RunPlan;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The order of a study's runs, and their plans. Points over one dataset go next to each other. */
+public final class Schedule {
+  // A step's usual time allows for its set-up, but a CPU is slow to build a dataset.
+  private static final double CPU_SECONDS_FOR_A_GIB = 10;
+
+  /** Makes the plans of the runs from the study's options. */
+  public interface Planner {
+    /** Only the study's {@code first} point does what is about the card and not the hash. */
+    RunPlan point(Pack pack, boolean first);
+
+    /** Returns a run of the raw rate alone, with that variant of the kernel if one is given. */
+    RunPlan repeat(Pack pack, Optional<String> variant);
+  }
+
+  /**
+   * {@code sketch} is the plan with a pack that cannot run, and {@code dataset} numbers its tables.
+   */
+  record Entry(Points.Point point, RunPlan sketch, int dataset, boolean first) {}
+
+  final Planner planner;
+  final List<Entry> entries;
+
+  /** Fails on any option that a point's run would refuse. */
+  public Schedule(StudyPlan plan, Planner planner) {
+    this.planner = planner;
+    List<Entry> all = new ArrayList<>();
+    for (Points.Point point : Points.of(plan)) {
+      Pack sketch = sketchOf(point);
+      int dataset =
+          all.stream()
+              .filter(
+                  earlier ->
+                      earlier.dataset == earlier.point.number()
+                          && canShare(sketch)
+                          && earlier.sketch.pack().sharesDatasetWith(sketch))
+              .mapToInt(Entry::dataset)
+              .findFirst()
+              .orElse(point.number());
+      all.add(new Entry(point, planner.point(sketch, all.isEmpty()), dataset, all.isEmpty()));
+    }
+    entries = all.stream().sorted(Comparator.comparingInt(Entry::dataset)).toList();
+  }
+
+  public List<RunPlan> sketches() {
+    return Stream.concat(entries.stream().map(Entry::sketch), Stream.of(repeatSketch())).toList();
+  }
+
+  RunPlan repeatSketch() {
+    return planner.repeat(entries.getFirst().sketch.pack(), Optional.empty());
+  }
+
+  /** Whether it has a dataset that another run could take over. */
+  static boolean canShare(Pack pack) {
+    return pack.guarantees(Guarantee.SEPARATE_DATASET) && !pack.takesRounds();
+  }
+
+  static double seconds(RunPlan plan, DeviceInfo device) {
+    return (device.kind() == DeviceInfo.Kind.CPU
+            ? CPU_SECONDS_FOR_A_GIB * plan.datasetMib() / 1024
+            : 0)
+        + plan.rawSeconds()
+        + plan.otherSeconds()
+        + (plan.tuning().honest().search() ? plan.tuning().seconds(device) : 0);
+  }
+
+  private static Pack sketchOf(Points.Point point) {
+    try {
+      return point.sketch();
+    } catch (BenchException refusedAgainInItsTurn) {
+      return point.base();
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package gpubench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.system.Folders;
+import gpubench.testing.Cli;
+import gpubench.testing.SavedRun;
+import gpubench.testing.TestPacks;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Studies and the command 'memory', on PoCL. */
+class StudyIT {
+  private static final String SHORT =
+      " --minutes 0.004 --batches 1 --tune none --no-ceiling --json";
+
+  @TempDir Path folder;
+
+  @Test
+  void aStudyThatIsKilledGoesOnAndAPointThatFailsCostsNoOther() throws Exception {
+    Path wrong = folder.resolve("wrong");
+    TestPacks.besideTiny(wrong);
+    TestPacks.edit(wrong, "hash.c", "pass < 8", "pass < 7");
+    Cli cli = Cli.onPocl(folder);
+    Cli.Running running =
+        cli.start(
+            "study tiny-mh wrong --vary program_seed=tiny,tiny+1 --price-per-hour 3.6" + SHORT);
+    Path study = awaitSecondPoint(running);
+    running.process().destroyForcibly();
+    assertThat(running.await().err())
+        .contains("study: 4 points, and the first again for the drift; about");
+    Path first = Folders.list(study, "results-*").getFirst();
+
+    TestPacks.edit(wrong, "hash.c", "pass < 7", "pass < 6");
+    assertThat(cli.run("study --resume", study).refusal()).contains("pack wrong", "has changed");
+    TestPacks.edit(wrong, "hash.c", "pass < 6", "pass < 7");
+    TestPacks.edit(study, "study.json", "(CPU)", "(another)");
+    assertThat(cli.run("study --resume", study).refusal()).contains("another card", "(another)");
+    TestPacks.edit(study, "study.json", "(another)", "(CPU)");
+    Cli.Result result = cli.run("study --json --resume", study).expect(1);
+
+    List<JsonNode> points = result.json().get("points").valueStream().toList();
+    assertThat(result.err()).contains("3 points left of 4").doesNotContain("interrupted");
+    assertThat(points)
+        .map(point -> point.get("status").asText())
+        .containsExactly("complete", "complete", "gate-failed", "gate-failed");
+    assertThat(points)
+        .map(point -> Path.of(point.get("folder").asText()))
+        .startsWith(first)
+        .containsExactlyElementsOf(Folders.list(study, "results-*"));
+    assertThat(points.getLast().get("mhash_per_s").isNull()).isTrue();
+    assertThat(result.json().get("drift")).hasSize(1);
+    SavedRun second = SavedRun.at(Path.of(points.get(1).get("folder").asText()));
+    assertThat(second.text("/pack/title")).isEqualTo("tiny-mh (program_seed=tiny+1)");
+    assertThat(second.number("/costs/bytes_per_hash")).isEqualTo(512);
+    assertThat(Files.readAllLines(study.resolve("study.csv"))).hasSize(5);
+
+    assertThat(Cli.gpubench(folder).run("verify", study).expect(0).out()).hasLineCount(6);
+    Folders.discard(first);
+    assertThat(Cli.gpubench(folder).run("verify", study).expect(1).out())
+        .contains(first.getFileName() + "/SHA256SUMS is missing");
+  }
+
+  @Test
+  void pointsOverOneDatasetBuildItOnceAndProgramsTakeTurnsWithTheFirst() throws Exception {
+    JsonNode study =
+        Cli.onPocl(folder)
+            .run("study tiny-mh --vary program_seed=tiny,tiny+1 --programs 2" + SHORT)
+            .expect(0)
+            .json();
+
+    List<SavedRun> runs = new ArrayList<>();
+    for (JsonNode point : study.get("points")) {
+      runs.add(SavedRun.at(folder.resolve(point.get("folder").asText())));
+    }
+    assertThat(runs)
+        .hasSize(2)
+        .map(run -> run.number("/costs/dataset_build/seconds"))
+        .doesNotContain(0.0)
+        .containsOnly(runs.getFirst().number("/costs/dataset_build/seconds"));
+    assertThat(runs.getFirst().text("/programs/1/set/program_seed")).isEqualTo("tiny+1");
+    assertThat(runs.getFirst().number("/programs/1/checked_hashes")).isGreaterThanOrEqualTo(512);
+    assertThat(folder.resolve(study.get("folder").asText()).resolve("study.md"))
+        .content()
+        .contains("--set program_seed=tiny+1", "tiny-mh by program_seed");
+  }
+
+  @Test
+  void memoryNeedsNoPack() throws Exception {
+    JsonNode memory =
+        Cli.onPocl(folder)
+            .with("GPUBENCH_LAUNCH_MS", "2")
+            .run("memory --quick --sweep 1,20000 --json")
+            .expect(0)
+            .json();
+
+    assertThat(
+            memory
+                .get("points")
+                .valueStream()
+                .filter(
+                    point ->
+                        point.path("reads_per_s").asDouble() > 0
+                            && point.path("latency_ns").asDouble() > 0))
+        .map(point -> point.get("dataset_mib") + ":" + point.get("read_bytes"))
+        .containsExactly("1:4", "1:8", "1:16", "1:32", "1:64", "1:128", "1:256", "1:512", "1:1024");
+    assertThat(memory.at("/warnings").toString()).contains("at most 16383 MiB");
+    assertThat(Folders.list(folder, "memory-*").getFirst().resolve("report.html"))
+        .content()
+        .contains("Latency of one chain");
+  }
+
+  private Path awaitSecondPoint(Cli.Running running) throws InterruptedException {
+    while (Folders.list(folder, "study-*").stream()
+        .allMatch(study -> Folders.list(study, "results-*").size() < 2)) {
+      assertThat(running.process().waitFor(20, TimeUnit.MILLISECONDS)).as("ended early").isFalse();
+    }
+    return Folders.list(folder, "study-*").getFirst();
+  }
+}

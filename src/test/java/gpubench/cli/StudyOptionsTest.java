@@ -1,0 +1,84 @@
+package gpubench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import gpubench.BenchException;
+import gpubench.fleet.Uploads;
+import gpubench.step.RunPlan;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StudyOptionsTest {
+  private static List<RunPlan> plans(String line) {
+    return new RemoteRun(
+            List.of(("study " + line).split(" ", -1)), Map.of("PACK", "ignored", "MINUTES", "2"))
+        .plans();
+  }
+
+  @Test
+  void anAxisAppliesToThePacksThatHaveItAndPointsOverOneDatasetAreNeighbours() {
+    assertThat(
+            plans(
+                "tiny-mh scrypt --vary program-seed=a,b --vary dataset_mib=2,3 --set n=16 --memory"
+                    + " 8"))
+        .map(plan -> plan.pack().name() + ": " + plan.pack().changes())
+        .containsExactly(
+            "tiny-mh: dataset_mib=2, program_seed=a", "tiny-mh: dataset_mib=2, program_seed=b",
+            "tiny-mh: dataset_mib=3, program_seed=a", "tiny-mh: dataset_mib=3, program_seed=b",
+            "scrypt: n=16", "tiny-mh: dataset_mib=2, program_seed=a");
+  }
+
+  @Test
+  void aPointIsShortUnlessItsOptionsSayOtherwise() {
+    assertThat(plans("tiny-mh").getFirst().options())
+        .containsEntry("quick", true)
+        .containsEntry("sweep", List.of())
+        .containsEntry("minutes", 2.0);
+    assertThat(plans("tiny-mh --sweep 1,2 --quick"))
+        .map(plan -> plan.options().get("sweep"))
+        .containsExactly(List.of(1, 2), List.of());
+  }
+
+  @Test
+  void aCornerThatOnePackRefusesIsLeftToFailAlone() {
+    assertThat(plans("argon2 --vary memory_kib=8,64 --vary lanes=1,4")).hasSize(5);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --quick | one pack or more
+          --pack tiny-mh | gpubench study tiny-mh
+          tiny-mh --vary rounds=1,2 | a parameter of one of the packs
+          tiny-mh --vary dataset_mib | NAME=A,B
+          tiny-mh --vary dataset_mib=1,,2 | none of them empty
+          tiny-mh --vary dataset_mib=1,x | no point can have dataset_mib=x
+          tiny-mh --vary dataset_mib=1 --set dataset_mib=2 | the only --vary or --set
+          scrypt --programs 5 | none of the packs has a program generator
+          tiny-mh --stored 101 | from 0 to 100
+          scrypt --vary n=2,4,8,16,32,64,128 --vary r=1,2,3,4,5,6,7 --vary p=1,2,3,4,5,6 | 294 points, and the limit is 256
+          """)
+  void badInputIsRefusedBeforeAnyDeviceOpens(String line, String message) {
+    assertThatThrownBy(() -> plans(line))
+        .isInstanceOf(BenchException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void aFleetSendsLocalPacksAndKeepsTheirOrder() {
+    RemoteRun run =
+        new RemoteRun(
+            List.of(
+                "study", "examples/two-stage", "scrypt", "--vary", "rounds=1,2", "--label", "x"),
+            Map.of());
+
+    assertThat(run.localPacks()).map(Uploads.LocalPack::flag).startsWith("<pack 1>");
+    assertThat(run.travelling()).startsWith("study", "<pack 1>").endsWith("--vary=rounds=1,2");
+  }
+}
