@@ -89,7 +89,7 @@ INLINE u32 any_in_group(volatile IN_SHARED u32 *votes, u32 mine) {
 #define WALK() { \
   const Dataset stored = DATASET_FROM_PARAMETERS; \
   u32 done[IN_FLIGHT] = {0}; \
-  for (;;) { \
+  for (u32 going = 1; going;) { \
     u32 numbers[IN_FLIGHT], live = 0, hits = 0; \
     unit loaded[IN_FLIGHT]; \
     EACH(n, IN_FLIGHT) { \
@@ -97,16 +97,14 @@ INLINE u32 any_in_group(volatile IN_SHARED u32 *votes, u32 mine) {
       numbers[n] = done[n] < READS ? number : 0; \
       live |= (u32)(done[n] < READS) << n, hits |= (u32)(done[n] < READS && number < stored_reads) << n; \
     } \
-    if (ANY(hits)) { \
-      EACH(n, IN_FLIGHT) if (hits >> n & 1) loaded[n] = read_quad(item_at(&stored, numbers[n] * ITEMS_PER_READ) + QUAD_NUMBER(done[n])); \
-      live = hits; \
-    } else if (ANY(live)) { \
+    EACH(n, IN_FLIGHT) if (hits >> n & 1) loaded[n] = read_quad(item_at(&stored, numbers[n] * ITEMS_PER_READ) + QUAD_NUMBER(done[n])); \
+    const u32 any_hit = ANY(hits); \
+    going = ANY(live); \
+    if (going && !any_hit) { \
       READ_QUADS(loaded, &table, numbers, MEMBER); \
       EACH(n, IN_FLIGHT) loaded[n] = QUAD_FROM(loaded[n], QUAD_NUMBER(done[n])); \
-    } else { \
-      break; \
     } \
-    EACH(n, IN_FLIGHT) if (live >> n & 1) { ABSORB(n, done[n]); done[n]++; } \
+    EACH(n, IN_FLIGHT) if ((any_hit ? hits : live) >> n & 1) { ABSORB(n, done[n]); done[n]++; } \
   } }
 
 #endif
