@@ -87,7 +87,7 @@ class ReportIT {
     assertThat(cli.run("verify absent", damaged, StoredRuns.REAL).expect(1).out())
         .contains("raw.txt is missing", ": OK");
     assertThat(cli.run("report base.json --out results.md").refusal()).contains("would spoil");
-    assertThat(cli.run("report base.json", damaged.resolve("gate.txt")).refusal())
+    assertThat(cli.run("report", damaged.resolve("gate.txt")).refusal())
         .contains("gate.txt is cut short, damaged or not JSON");
     assertThat(folder.resolve("report.html")).doesNotExist();
   }

@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -30,7 +32,7 @@ final class ReportCommand implements Runnable {
   @CommandLine.Parameters(
       paramLabel = "RUN",
       arity = "1..*",
-      description = "A run's folder, result.json or zip, or a folder of runs.")
+      description = "A run's folder, result.json or zip, or a folder of runs such as a study's.")
   private List<Path> paths = new ArrayList<>();
 
   @Option(
@@ -68,8 +70,11 @@ final class ReportCommand implements Runnable {
             && Files.exists(file.resolveSibling(Verifier.CHECKSUMS)))) {
       throw target.invalid("outside a run folder and other than results.md, which it would spoil");
     }
-    List<Runs.Loaded> runs = Runs.load(paths);
-    byte[] report = new Report(runs, priceByLabel(runs)).as(format).getBytes(UTF_8);
+    Set<String> leftOut = new TreeSet<>();
+    List<Runs.Loaded> runs = Runs.loadReadable(paths, leftOut);
+    leftOut.forEach(why -> terminal.note("warning: left out: " + why));
+    byte[] report =
+        new Report(runs, priceByLabel(runs), List.copyOf(leftOut)).as(format).getBytes(UTF_8);
     try {
       if (!Files.isDirectory(file.resolveSibling(""))) {
         Files.createDirectories(file.resolveSibling(""));

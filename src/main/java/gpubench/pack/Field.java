@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 public record Field(String file, String path, JsonNode node) {
   static Field root(String file, String text) {
     try {
-      JsonNode root = Json.parse(text);
+      JsonNode root = Json.parseEdited(text);
       if (!root.isObject()) {
         throw Failure.BAD_INPUT.error(
             file + " does not hold a JSON object. Compare it with one from 'gpubench pack new'.");

@@ -32,8 +32,24 @@ public final class Report {
   private final List<Group> groups;
   private final List<Placed> placed;
 
-  /** A price here beats the one that a run recorded. */
+  private final List<Section> omissions;
+
   public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
+    this(runs, priceByLabel, List.of());
+  }
+
+  /**
+   * A price here beats the one that a run recorded. {@code leftOut} names runs that could not be
+   * read.
+   */
+  public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel, List<String> leftOut) {
+    omissions =
+        leftOut.isEmpty()
+            ? List.of()
+            : List.of(
+                new Section(
+                    "Left out",
+                    List.of(new Section.Block("", List.of(), leftOut, List.of(), List.of()))));
     List<ReportedRun> reported = ReportedRun.of(runs, priceByLabel);
     groups = Group.of(reported);
     // Points over one dataset are measured together, which may not be the order of their grid.
@@ -74,7 +90,7 @@ public final class Report {
                                           List.of(),
                                           List.of(GroupSections.table(group)),
                                           List.of())))),
-                  overview()));
+                  Stream.concat(overview(), omissions.stream())));
       case CSV -> csv();
     };
   }
@@ -95,7 +111,9 @@ public final class Report {
   private String page() {
     if (placed.size() == 1) {
       return Page.of(
-          placed.getFirst().reported().name(), List.of(GroupSections.alone(groups.getFirst())));
+          placed.getFirst().reported().name(),
+          Stream.concat(Stream.of(GroupSections.alone(groups.getFirst())), omissions.stream())
+              .toList());
     }
     Stream<Section> first =
         isStudy()
@@ -121,7 +139,11 @@ public final class Report {
                 + " on "
                 + Text.count(Placed.by(Placed::card, placed).size(), "card", "cards")
             : placed.size() + " runs",
-        Stream.concat(first, groups.stream().map(group -> GroupSections.among(group, isStudy())))
+        Stream.of(
+                first,
+                omissions.stream(),
+                groups.stream().map(group -> GroupSections.among(group, isStudy())))
+            .flatMap(sections -> sections)
             .toList());
   }
 

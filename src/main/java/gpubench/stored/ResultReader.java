@@ -1,6 +1,11 @@
 package gpubench.stored;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,16 +14,31 @@ import gpubench.Failure;
 import gpubench.result.Preparation;
 import gpubench.result.Run;
 import gpubench.step.Step;
+import gpubench.text.Json;
 import gpubench.text.Text;
+import java.io.CharConversionException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads result.json, and refuses by name what is not one. */
 public final class ResultReader {
   private static final ObjectMapper MAPPER = LenientRecords.mapper();
+  // The longest sweep of the longest runs stays within these.
+  private static final long MOST_WEIGHT = 64 << 20;
+  private static final JsonFactory LIMITED =
+      JsonFactory.builder()
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(Json.MAX_DEPTH)
+                  .maxTokenCount(2_000_000)
+                  .build())
+          .build();
   private static final List<String> REQUIRED =
       List.of(
           "/status",
@@ -44,13 +64,22 @@ public final class ResultReader {
   private ResultReader() {}
 
   /** Reads one run's document, or the array that {@code --device all --json} prints. */
-  static List<Run> all(byte[] bytes, String file) {
+  static List<Run> all(InputStream stream, String file, LongConsumer weights) throws IOException {
     try {
-      JsonNode tree = MAPPER.readTree(bytes);
+      JsonNode tree = MAPPER.readTree(LIMITED.createParser(stream));
+      long weight = tree == null ? 0 : weight(tree, false);
+      if (tree == null || weight > MOST_WEIGHT) {
+        throw tree == null
+            ? new JsonParseException("empty")
+            : new StreamConstraintsException("heavy");
+      }
+      weights.accept(weight);
       return (tree.isArray() && !tree.isEmpty() ? tree.valueStream() : Stream.of(tree))
           .map(document -> of(document, file))
           .toList();
-    } catch (IOException e) {
+    } catch (StreamConstraintsException e) {
+      throw foreign(file, "it holds far more than any run does");
+    } catch (JsonProcessingException | CharConversionException e) {
       throw Failure.BAD_INPUT.error(
           file
               + " is cut short, damaged or not JSON. Name a run's folder, result.json or zip, or"
@@ -97,6 +126,21 @@ public final class ResultReader {
                   : "a field")
               + " is of the wrong type");
     }
+  }
+
+  /**
+   * Returns about the bytes that a part takes as records. A sample is small, and the rest are not.
+   */
+  private static long weight(JsonNode node, boolean sample) {
+    if (node.isObject()) {
+      return (sample ? 40 : 1000)
+          + node.propertyStream()
+              .mapToLong(field -> weight(field.getValue(), field.getKey().equals("series")))
+              .sum();
+    }
+    return 24
+        + (node.isTextual() ? 2L * node.textValue().length() : 0)
+        + node.valueStream().mapToLong(item -> weight(item, sample)).sum();
   }
 
   private static BenchException foreign(String file, String why) {

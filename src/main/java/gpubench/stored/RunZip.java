@@ -10,6 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,15 +24,18 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** Runs as a zip. It is read in place and within bounds, and never unpacked. */
 public final class RunZip {
   private static final int MAX_ENTRIES = 100_000;
   private static final long MAX_TOTAL_MIB = 2048;
+  private static final int MAX_SENT_MIB = 64;
 
   private RunZip() {}
 
@@ -47,10 +51,18 @@ public final class RunZip {
             run.names().stream()
                 .filter(
                     name ->
-                        name.matches(run.isStudy() ? "([^./][^/]*/){0,2}[^./][^/]*" : "[^./][^/]*"))
+                        !Runs.isLeftByATool(name)
+                            && name.matches(
+                                run.isStudy() ? "([^./][^/]*/){0,2}[^./][^/]*" : "[^./][^/]*"))
                 .toList()) {
           zip.putNextEntry(new ZipEntry(folder + "/" + name));
-          zip.write(run.read(name));
+          run.read(name, stream -> stream.transferTo(zip));
+          if (bytes.size() > MAX_SENT_MIB << 20) {
+            throw Failure.BAD_INPUT.error(
+                "the zip would have over %s MiB. Send fewer runs at once, and remove what is no"
+                    + " part of them from %s.",
+                MAX_SENT_MIB, run.title());
+          }
         }
       }
     } catch (IOException e) {
@@ -93,7 +105,7 @@ public final class RunZip {
               file + (inner.isEmpty() ? "" : ":" + inner),
               inner.substring(inner.lastIndexOf('/') + 1),
               own.keySet(),
-              name -> bytes(zip, requireNonNull(own.get(name)))));
+              name -> content(zip, requireNonNull(own.get(name)))));
     }
     return runs;
   }
@@ -121,20 +133,25 @@ public final class RunZip {
     return entries;
   }
 
-  private static byte[] bytes(ZipFile zip, ZipEntry entry) throws IOException {
+  private static InputStream content(ZipFile zip, ZipEntry entry) throws IOException {
     if (entry.getSize() > StoredRun.MAX_FILE_MIB << 20) {
       throw new IOException("It would unpack to over " + StoredRun.MAX_FILE_MIB + " MiB");
     }
-    try (InputStream stream = zip.getInputStream(entry)) {
-      // No more than it declares, and ZipFile checks neither that nor the CRC.
-      byte[] bytes = stream.readNBytes((int) entry.getSize() + 1);
-      CRC32 crc = new CRC32();
-      crc.update(bytes);
-      if (bytes.length != entry.getSize() || crc.getValue() != entry.getCrc()) {
+    // No more than it declares, and ZipFile checks neither that nor the CRC.
+    try (CheckedInputStream first = new CheckedInputStream(bounded(zip, entry), new CRC32())) {
+      if (first.transferTo(OutputStream.nullOutputStream()) != entry.getSize()
+          || first.getChecksum().getValue() != entry.getCrc()) {
         throw new IOException("It is damaged");
       }
-      return bytes;
     }
+    return bounded(zip, entry);
+  }
+
+  private static InputStream bounded(ZipFile zip, ZipEntry entry) throws IOException {
+    return BoundedInputStream.builder()
+        .setInputStream(zip.getInputStream(entry))
+        .setMaxCount(entry.getSize() + 1)
+        .get();
   }
 
   // Names that are not marked as UTF-8 may be in any encoding.

@@ -6,6 +6,7 @@ import gpubench.result.Run;
 import gpubench.system.Folders;
 import gpubench.text.Text;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -14,8 +15,10 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -28,6 +31,11 @@ public final class Runs {
   // What file managers leave behind is no part of a run.
   private static final Pattern LITTER =
       Pattern.compile("(?s)(.*/)?(\\.DS_Store|\\._[^/]*|Thumbs\\.db|desktop\\.ini|__MACOSX/.*)");
+
+  private static final Pattern LEFT_BY_A_TOOL =
+      Pattern.compile(
+          "(?is)(\\.\\./)?(.*/)?((\\.[^./]|~\\$|#|@eaDir/|__pycache__/).*|Icon\\r"
+              + "|ehthumbs\\.db|nohup\\.out)|.*(~|\\.(sw[a-p]|bak|tmp|save|ipynb)|:Zone\\.Identifier)");
 
   /** Fails unless every path holds runs that can be read. */
   public static void requireReadable(List<Path> paths) {
@@ -50,8 +58,13 @@ public final class Runs {
         throw Failure.BAD_INPUT.error(
             Text.oneLine(
                 String.format(
-                    "%s holds no run: it has no %s. Name a run's folder, result.json or zip.",
-                    path, Run.FILE)));
+                    "%s holds no run: it has no %s. %s",
+                    path,
+                    Run.FILE,
+                    Folders.list(path, "*.{tar,tar.*,tgz}").stream()
+                        .flatMap(file -> mistakeIn(file).stream())
+                        .findFirst()
+                        .orElse("Name a run's folder, result.json or zip."))));
       }
       return runs;
     } catch (IOException e) {
@@ -64,18 +77,49 @@ public final class Runs {
 
   /** Each run once, in the order given. Refuses with a line for every file at fault. */
   public static List<Loaded> load(List<Path> paths) {
-    Set<String> problems = new ConcurrentSkipListSet<>();
+    Set<String> problems = new TreeSet<>();
+    List<Loaded> loaded = load(paths, problems, problems);
+    requireNone(problems);
+    return loaded;
+  }
+
+  /**
+   * Leaves out the runs that cannot be read, and adds why, unless no run is left or a path has
+   * none.
+   */
+  public static List<Loaded> loadReadable(List<Path> paths, Set<String> leftOut) {
+    Set<String> problems = new TreeSet<>();
+    List<Loaded> loaded = load(paths, problems, leftOut);
+    problems.addAll(loaded.isEmpty() ? leftOut : Set.of());
+    requireNone(problems);
+    return loaded;
+  }
+
+  private static List<Loaded> load(List<Path> paths, Set<String> absent, Set<String> unreadable) {
     Set<Run> seen = new HashSet<>();
-    List<Loaded> loaded =
-        paths.stream().flatMap(path -> noting(problems, () -> at(path))).toList().parallelStream()
-            .flatMap(
-                run ->
-                    noting(problems, run::results).map(result -> new Loaded(run.title(), result)))
-            .toList();
+    List<Loaded> loaded = new ArrayList<>();
+    AtomicLong weight = new AtomicLong();
+    for (Path path : paths) {
+      for (StoredRun run :
+          noting(Files.isRegularFile(path) ? unreadable : absent, () -> at(path))) {
+        noting(unreadable, () -> run.results(weight::addAndGet)).stream()
+            .filter(seen::add)
+            .forEach(result -> loaded.add(new Loaded(run.title(), result)));
+        if (weight.get() > Runtime.getRuntime().maxMemory() / 2) {
+          throw Failure.OUT_OF_MEMORY.error(
+              "the first %s runs already take half of Java's memory. Name fewer, or give Java more"
+                  + " with -Xmx.",
+              loaded.size());
+        }
+      }
+    }
+    return loaded;
+  }
+
+  private static void requireNone(Set<String> problems) {
     if (!problems.isEmpty()) {
       throw Failure.BAD_INPUT.error(String.join("\n", problems));
     }
-    return loaded.stream().filter(run -> seen.add(run.result())).toList();
   }
 
   public static Loaded loadOne(Path path) {
@@ -90,16 +134,21 @@ public final class Runs {
     return runs.getFirst();
   }
 
+  /** Whether a viewer, an editor or a notebook has left that file in a run's folder. */
+  static boolean isLeftByATool(String name) {
+    return LEFT_BY_A_TOOL.matcher(name).matches();
+  }
+
   static boolean isLitter(String name) {
     return LITTER.matcher(name).matches();
   }
 
-  private static <T> Stream<T> noting(Set<String> problems, Supplier<List<T>> reading) {
+  private static <T> List<T> noting(Set<String> problems, Supplier<List<T>> reading) {
     try {
-      return reading.get().stream();
+      return reading.get();
     } catch (BenchException e) {
       problems.add(e.getMessage());
-      return Stream.empty();
+      return List.of();
     }
   }
 
@@ -107,10 +156,31 @@ public final class Runs {
     if (Files.isRegularFile(file) && RunZip.startsLikeOne(file)) {
       return RunZip.read(file);
     }
+    Optional<String> mistake = mistakeIn(file);
+    if (mistake.isPresent()) {
+      throw Failure.BAD_INPUT.error(Text.oneLine(mistake.get()));
+    }
     Path folder = file.getParent() == null ? Path.of(".") : file.getParent();
     return file.endsWith(Run.FILE) && isRunFolder(folder)
         ? List.of(ofFolder(folder))
-        : List.of(new StoredRun(file.toString(), _ -> bytes(file)));
+        : List.of(new StoredRun(file.toString(), _ -> open(file)));
+  }
+
+  /** Says what to do with a file that people take for a run. */
+  private static Optional<String> mistakeIn(Path file) {
+    String name = String.valueOf(file.getFileName());
+    if (name.matches("(?is).*\\.(tar(\\.\\w+)?|tgz|txz)")) {
+      return Optional.of(
+          file
+              + " is a tar archive. Unpack it with 'tar -xf "
+              + Text.shellWord(file.toString())
+              + "', and name the folder.");
+    }
+    return Optional.of(
+            file
+                + " has only rows, without a run's figures. Name the folder that holds the"
+                + " results-<date> folders, or one of those.")
+        .filter(_ -> name.matches("(?is).*\\.md"));
   }
 
   private static List<StoredRun> inFolder(Path folder, int depth) throws IOException {
@@ -127,7 +197,7 @@ public final class Runs {
     }
     Path result = folder.resolve(Run.FILE);
     return runs.isEmpty() && Files.exists(result)
-        ? List.of(new StoredRun(folder.toString(), "", List.of(Run.FILE), _ -> bytes(result)))
+        ? List.of(new StoredRun(folder.toString(), "", List.of(Run.FILE), _ -> open(result)))
         : runs;
   }
 
@@ -166,7 +236,7 @@ public final class Runs {
               .map(file -> real.relativize(file).toString())
               .filter(name -> !isLitter(name))
               .toList(),
-          name -> bytes(inside(real, name)));
+          name -> open(inside(real, name)));
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
@@ -180,10 +250,10 @@ public final class Runs {
     return folder.resolve(name);
   }
 
-  private static byte[] bytes(Path file) throws IOException {
+  private static InputStream open(Path file) throws IOException {
     if (!Files.isRegularFile(file) || Files.size(file) > StoredRun.MAX_FILE_MIB << 20) {
       throw new IOException("It is not a plain file of at most " + StoredRun.MAX_FILE_MIB + " MiB");
     }
-    return Files.readAllBytes(file);
+    return Files.newInputStream(file);
   }
 }

@@ -4,12 +4,15 @@ import gpubench.Failure;
 import gpubench.result.Run;
 import gpubench.text.Text;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * The files of one run, wherever they lie. Their names are relative, with slashes, and the title is
@@ -19,9 +22,9 @@ public final class StoredRun {
   static final int MAX_FILE_MIB = 64;
   static final Pattern FOLDER_NAME = Pattern.compile("results-\\d{8}-\\d{6}(-\\d{1,9})?");
 
-  /** Reads one of the files. */
+  /** Opens one of the files. */
   interface Reader {
-    byte[] read(String name) throws IOException;
+    InputStream open(String name) throws IOException;
   }
 
   private final String title;
@@ -70,12 +73,15 @@ public final class StoredRun {
     return names;
   }
 
-  public byte[] read(String name) {
+  /** Gives the file as a stream, since a small zip may hold large ones. */
+  <T> T read(String name, IOFunction<InputStream, T> reading) {
     try {
       if (!names.contains(name)) {
         throw new NoSuchFileException(name);
       }
-      return reader.read(name);
+      try (InputStream stream = reader.open(name)) {
+        return reading.apply(stream);
+      }
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error("cannot read " + describe(name), e, "Copy the run again.");
     }
@@ -83,7 +89,12 @@ public final class StoredRun {
 
   /** Returns one run, or several from a file that {@code --device all --json} printed. */
   public List<Run> results() {
-    return ResultReader.all(read(Run.FILE), describe(Run.FILE));
+    return results(_ -> {});
+  }
+
+  /** {@code weights} hears about how many bytes of memory the runs will take, before they do. */
+  List<Run> results(LongConsumer weights) {
+    return read(Run.FILE, stream -> ResultReader.all(stream, describe(Run.FILE), weights));
   }
 
   /** Whether it is a result with no folder, and so with no checksums and no row. */

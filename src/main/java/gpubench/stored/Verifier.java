@@ -1,7 +1,5 @@
 package gpubench.stored;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import gpubench.BenchException;
 import gpubench.hash.Sha256;
 import gpubench.result.Description;
@@ -11,22 +9,32 @@ import gpubench.result.Run;
 import gpubench.text.Markdown;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.input.UnixLineEndingInputStream;
 
 /** Finds what is damaged, missing, extra or inconsistent in a stored run. */
 public final class Verifier {
   public static final String CHECKSUMS = "SHA256SUMS";
   public static final String ROW = "row.md";
 
+  private static final int MOST_TEXT_BYTES = 256 << 10;
   private static final Pattern CHECKSUM_LINE =
       Pattern.compile("(\\p{XDigit}{64}) [ *](?:\\./)?(.+)");
 
@@ -66,7 +74,7 @@ public final class Verifier {
   private void checkFiles() {
     Set<String> listed = checkListedFiles();
     run.names().stream()
-        .filter(name -> !listed.contains(name))
+        .filter(name -> !listed.contains(name) && !Runs.isLeftByATool(name))
         .forEach(name -> faults.add(name + " is extra: " + CHECKSUMS + " does not list it"));
   }
 
@@ -81,8 +89,10 @@ public final class Verifier {
     for (int i = 0; i < lines.size(); i++) {
       Matcher line = CHECKSUM_LINE.matcher(lines.get(i));
       if (line.matches()) {
-        listed.add(line.group(2));
-        checkFile(line.group(2), line.group(1));
+        // A file that is listed over and over is read only once.
+        if (listed.add(line.group(2))) {
+          checkFile(line.group(2), line.group(1));
+        }
       } else if (!lines.get(i).isBlank()) {
         faults.add("line " + (i + 1) + " of " + CHECKSUMS + " is not a checksum");
       }
@@ -91,23 +101,35 @@ public final class Verifier {
   }
 
   private void checkFile(String name, String sha256) {
-    read(name)
-        .filter(bytes -> !Sha256.hex(bytes).equalsIgnoreCase(sha256))
-        .ifPresent(
-            bytes -> {
-              byte[] unixLines =
-                  new String(bytes, ISO_8859_1).replace("\r\n", "\n").getBytes(ISO_8859_1);
-              faults.add(
-                  name
-                      + " differs from its checksum"
-                      + (Sha256.hex(unixLines).equalsIgnoreCase(sha256)
-                          ? ", though only in its line endings"
-                          : ""));
-            });
+    if (differs(name, sha256, stream -> stream).orElse(false)) {
+      if (differs(
+              name,
+              sha256,
+              stream -> new UnixLineEndingInputStream(new BufferedInputStream(stream), false))
+          .orElse(true)) {
+        faults.add(name + " differs from its checksum");
+      } else {
+        faults.add(
+            "git or an editor has changed the line endings, so the checksums do not hold. In the"
+                + " run's folder, undo that with: sed -i 's/\\r"
+                + "$//' * (and for git, add '* -text' to a .gitattributes there)");
+      }
+    }
+  }
+
+  private Optional<Boolean> differs(String name, String sha256, UnaryOperator<InputStream> view) {
+    return read(
+        name,
+        stream -> {
+          MessageDigest digest = Sha256.start();
+          view.apply(stream)
+              .transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+          return !HexFormat.of().formatHex(digest.digest()).equalsIgnoreCase(sha256);
+        });
   }
 
   private void checkFigures() {
-    if (!run.isLone() && read(Run.FILE).isEmpty()) {
+    if (!run.isLone() && read(Run.FILE, InputStream::available).isEmpty()) {
       return;
     }
     try {
@@ -163,12 +185,14 @@ public final class Verifier {
   }
 
   private List<String> lines(String name) {
-    return read(name).map(bytes -> SavedText.decode(bytes).lines().toList()).orElse(List.of());
+    return read(name, stream -> stream.readNBytes(MOST_TEXT_BYTES))
+        .map(bytes -> SavedText.decode(bytes).lines().toList())
+        .orElse(List.of());
   }
 
-  private Optional<byte[]> read(String name) {
+  private <T> Optional<T> read(String name, IOFunction<InputStream, T> reading) {
     try {
-      return Optional.of(run.read(name));
+      return Optional.of(run.read(name, reading));
     } catch (BenchException e) {
       faults.add(run.names().contains(name) ? e.getMessage() : name + " is missing");
       return Optional.empty();

@@ -6,6 +6,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,6 +47,23 @@ public final class Folders {
       } catch (FileAlreadyExistsException _) {
         // The next number may be free.
       }
+    }
+  }
+
+  /** Whether a program can be written to the folder, made if need be, and run from there. */
+  public static boolean takesPrograms(Path folder) {
+    try {
+      Path program =
+          Files.createTempFile(
+              Files.isDirectory(folder) ? folder : Files.createDirectories(folder),
+              ".gpubench",
+              "",
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      boolean runs = Files.isExecutable(program);
+      Files.delete(program);
+      return runs;
+    } catch (IOException e) {
+      return false;
     }
   }
 
