@@ -207,7 +207,10 @@ final class FleetCommand implements Runnable {
         new FleetPlan(
             jobs != null
                 ? jobs.targets()
-                : HostsFile.read(requireNonNull(hosts), run.labelPrefix()),
+                : HostsFile.read(
+                    requireNonNull(hosts),
+                    run.labelPrefix(),
+                    warning -> terminal.note("warning: " + warning)),
             FleetPlan.Run.of(runPlans, run.travelling(), run.labelPrefix(), deadlineSeconds),
             sshConfig == null
                 ? null

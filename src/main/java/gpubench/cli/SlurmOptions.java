@@ -1,5 +1,6 @@
 package gpubench.cli;
 
+import gpubench.fleet.SlurmCluster;
 import gpubench.fleet.SlurmRequest;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -64,6 +65,6 @@ final class SlurmOptions {
         Objects.toString(nodes, "1"),
         gpuType,
         Setting.of("--gpus", gpus).map(set -> set.integer(0, 1024)).orElse(null),
-        extraOptions);
+        SlurmCluster.spelledOut(extraOptions, System.getenv()));
   }
 }

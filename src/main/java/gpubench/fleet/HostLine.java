@@ -18,8 +18,11 @@ record HostLine(Address address, String label) {
   private static final Pattern URL =
       Pattern.compile("ssh://" + DESTINATION + "(?::([^\\s/]*))?/?(?:\\s+(.*))?");
   private static final Pattern PLAIN = Pattern.compile(DESTINATION + "(?:[:\\s](.*))?");
-  private static final Pattern WORD =
-      Pattern.compile("(?:[^\\s'\"]++|'[^']*+'|\"[^\"]*+\"|['\"])++");
+  // A mark within or at the end of a word is an apostrophe, unless that word is an option such as
+  // -i.
+  private static final String QUOTED =
+      "(?:(?<![\\p{L}\\p{N}])|(?<=\\s-[a-z]|^-[a-z]))'(.*?)'(?![\\p{L}\\p{N}])|\"([^\"]*+)\"";
+  private static final Pattern WORD = Pattern.compile("(?:" + QUOTED + "|\\S)++");
 
   // Providers' pages show these. A fleet forwards nothing, and keeps its own checks of the host's
   // key.
@@ -71,7 +74,7 @@ record HostLine(Address address, String label) {
         new ArrayDeque<>(
             WORD.matcher(arguments)
                 .results()
-                .map(word -> word.group().replaceAll("'([^']*)'|\"([^\"]*)\"", "$1$2"))
+                .map(word -> word.group().replaceAll(QUOTED, "$1$2"))
                 .toList());
     List<String> plain = new ArrayList<>();
     List<String> keys = new ArrayList<>();

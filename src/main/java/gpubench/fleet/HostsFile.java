@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** The list of hosts, as people write it. */
 public final class HostsFile {
@@ -23,7 +24,7 @@ public final class HostsFile {
   private HostsFile() {}
 
   /** Refuses with a line for every fault. {@code prefix} goes before each label. */
-  public static List<FleetPlan.Target> read(Path file, String prefix) {
+  public static List<FleetPlan.Target> read(Path file, String prefix, Consumer<String> warnings) {
     List<FleetPlan.Target> targets = new ArrayList<>();
     List<String> faults = new ArrayList<>();
     Map<String, Integer> lineByLabel = new HashMap<>();
@@ -53,6 +54,14 @@ public final class HostsFile {
                 "the label",
                 label,
                 "other than that of line " + earlier + ". Give it one of its own, or remove it");
+          }
+          if (line.matches("[^\\s/]*[^:]:\\d{2,5}( .*)?") && host.address().port() == null) {
+            warnings.accept(
+                Text.oneLine(
+                    String.format(
+                        "%s, line %s: '%s' is taken as a label, and not as a port. For a port,"
+                            + " write ssh://%s",
+                        file, number, label, line)));
           }
           targets.add(new FleetPlan.Target(prefix + label, host.address(), null));
         }

@@ -161,8 +161,8 @@ final class SlurmJob implements Engine {
         .orElse("");
   }
 
-  private static String ask(String... command) {
-    try (Tool.Ended ended = new Tool(List.of(command)).run()) {
+  private String ask(String... command) {
+    try (Tool.Ended ended = SlurmCluster.tool(options, command).run()) {
       if (ended.status() != 0) {
         throw new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS);
       }

@@ -42,7 +42,13 @@ public record SlurmRequest(
 
   public Jobs resolve(String labelPrefix, long deadlineSeconds) {
     String listing =
-        Tool.of("sinfo", "--noheader", "--all", "--Node", "--format=%N|%P|%t|%c|%m|%G")
+        SlurmCluster.tool(
+                extraOptions,
+                "sinfo",
+                "--noheader",
+                "--all",
+                "--Node",
+                "--format=%N|%P|%t|%c|%m|%G")
             .output("Slurm does not answer", "Start the fleet where sbatch works.");
     List<String> named =
         nodes.matches("\\d+")

@@ -11,6 +11,7 @@ import gpubench.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -22,6 +23,37 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class HostsFileTest {
   @TempDir Path folder;
+  private final List<String> warnings = new ArrayList<>();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          ssh root@a -p 22 Bob's and Ann's | Bob's and Ann's
+          ssh root@a 'Bob's pod' | Bob's pod
+          ssh -l'root' a the twins' and the '90s rig | the twins' and the '90s rig
+          root@a:l'été d'Anne | l'été d'Anne
+          """)
+  void aLabelKeepsItsApostrophes(String line, String label) throws IOException {
+    assertThat(HostsFile.read(Files.writeString(folder.resolve("hosts"), line), "", warnings::add))
+        .map(FleetPlan.Target::label)
+        .containsExactly(label);
+  }
+
+  @Test
+  void aLabelThatLooksLikeAPortIsQuestioned() throws IOException {
+    HostsFile.read(
+        Files.writeString(folder.resolve("hosts"), "root@a:40022\nssh://root@b:40022\nroot@c 4090"),
+        "",
+        warnings::add);
+
+    assertThat(warnings)
+        .singleElement()
+        .asString()
+        .contains("line 1: '40022' is taken as a label", "ssh://root@a:40022");
+  }
 
   @ParameterizedTest
   @CsvSource(
@@ -147,6 +179,6 @@ class HostsFileTest {
   }
 
   private List<FleetPlan.Target> read(byte[] content) throws IOException {
-    return HostsFile.read(Files.write(folder.resolve("hosts"), content), "");
+    return HostsFile.read(Files.write(folder.resolve("hosts"), content), "", warnings::add);
   }
 }
