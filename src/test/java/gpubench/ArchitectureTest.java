@@ -35,7 +35,7 @@ class ArchitectureTest {
       study
       fleet
       cli
-      figures
+      figures build
       """
           .lines()
           .toList();

@@ -5,15 +5,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Awaited;
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.OptionalParts;
 import gpubench.Progress;
+import gpubench.option.Patience;
 import gpubench.task.Bench;
 import gpubench.task.Target;
 import gpubench.task.Task;
 import gpubench.text.Json;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Runs tasks in a child JVM, and turns its death into an error. */
 public final class ChildBench implements Bench {
@@ -36,16 +43,40 @@ public final class ChildBench implements Bench {
     }
   }
 
-  private final ChildProcess child;
+  /** A child that hung or died inside an optional part. */
+  private static final class LostInside extends BenchException {
+    private final String part;
+
+    private LostInside(String part, String how) {
+      super(Failure.STOPPED, part + " " + how);
+      this.part = part;
+    }
+  }
+
+  // What has failed in one child is not tried again in the next.
+  private static final Map<String, String> LEFT_OUT = new ConcurrentSkipListMap<>();
+
+  private final Target target;
+  private final Supplier<ChildProcess> starter;
   private final Progress progress;
+  private final Duration longest;
+  private final Duration forAnOptionalPart = Patience.forAnOptionalPart();
+  private final Restoration restoration = new Restoration();
+  private final List<String> inside = new ArrayList<>();
+  private ChildProcess child;
   private Duration patience = FIRST_PATIENCE;
   private Awaited awaited = Awaited.DRIVER;
   private String suspect = "";
   private boolean answering = true;
 
-  private ChildBench(ChildProcess child, Progress progress) {
-    this.child = child;
+  private ChildBench(
+      Target target, Supplier<ChildProcess> starter, Duration longest, Progress progress) {
+    this.target = target;
+    this.starter = starter;
+    this.longest = longest;
     this.progress = progress;
+    child = starter.get();
+    child.send(new Greeting(target, LEFT_OUT));
   }
 
   public static Bench start(Target target, Caches caches, Progress progress) {
@@ -55,24 +86,70 @@ public final class ChildBench implements Bench {
   /** The child gets those environment variables too. */
   public static Bench start(
       Target target, Caches caches, Map<String, String> variables, Progress progress) {
-    ChildBench remote = new ChildBench(new ChildProcess(caches, variables), progress);
-    remote.child.send(target);
-    return remote;
+    return new ChildBench(
+        target, () -> new ChildProcess(caches, variables), Duration.ofDays(1), progress);
+  }
+
+  /** Starts a child whose whole work is optional, and which may be silent for that much longer. */
+  public static Bench startOptional(Target target, Duration allowance, Progress progress) {
+    return new ChildBench(
+        target,
+        () -> new ChildProcess(Caches.OFF, Map.of()),
+        Patience.forAnOptionalPart().plus(allowance),
+        progress);
+  }
+
+  /** Says what each optional part did that has been left out so far. */
+  public static List<String> leftOut() {
+    return List.copyOf(LEFT_OUT.values());
   }
 
   @Override
   public <T> T call(Task<T> task, Consumer<T> soFar) {
+    try {
+      T result = callOnce(task, soFar);
+      restoration.note(task, result);
+      return result;
+    } catch (LostInside lost) {
+      // Once a device is open, the sensors are all that it can do without.
+      if (task instanceof Call.Close
+          || !(lost.part.equals(OptionalParts.NVML) || restoration.tasks().isEmpty())) {
+        throw lost;
+      }
+      if (LEFT_OUT.putIfAbsent(lost.part, lost.getMessage()) == null) {
+        progress.note("warning: " + lost.getMessage() + ", so gpubench goes on without it.");
+      }
+      restart();
+      return call(task, soFar);
+    }
+  }
+
+  private void restart() {
+    child.close();
+    inside.clear();
+    patience = FIRST_PATIENCE;
+    awaited = Awaited.DRIVER;
+    child = starter.get();
+    child.send(new Greeting(target, LEFT_OUT));
+    restoration.tasks().forEach(task -> callOnce(task, _ -> {}));
+  }
+
+  private <T> T callOnce(Task<T> task, Consumer<T> soFar) {
     JavaType type = Json.typeArgument(task.getClass(), Task.class);
     answering = false;
     child.send(Call.of(task));
     long silentNanos = 0;
-    while (silentNanos < patience.toNanos()) {
+    long insideNanos = 0;
+    while (silentNanos < allowed().toNanos() || insideNanos > POLL.toNanos()) {
       long start = System.nanoTime();
       Message message = child.receive(POLL).orElse(null);
       // Capped, so that time spent suspended by Ctrl-Z does not count as a hang.
-      silentNanos += Math.min(System.nanoTime() - start, 2 * POLL.toNanos());
-      if (message == null && child.isSuspended()) {
-        silentNanos = 0;
+      long waited = Math.min(System.nanoTime() - start, 2 * POLL.toNanos());
+      boolean suspended = message == null && child.isSuspended();
+      silentNanos = suspended ? 0 : silentNanos + waited;
+      insideNanos = suspended || inside.isEmpty() ? 0 : insideNanos + waited;
+      if (insideNanos > forAnOptionalPart.toNanos()) {
+        throw new LostInside(inside.getLast(), "hung for " + forAnOptionalPart.toSeconds() + " s");
       }
       switch (message) {
         case null -> {}
@@ -84,15 +161,20 @@ public final class ChildBench implements Bench {
           answering = failure != Failure.STOPPED;
           throw explained(failure, text);
         }
-        case Message.Ended() ->
-            throw explained(
-                Failure.STOPPED,
-                "the process that drives the device "
-                    + child.causeOfDeath(awaited, awaited.advice(suspect)));
+        case Message.Ended() -> {
+          String cause = child.causeOfDeath(awaited, awaited.advice(suspect));
+          throw inside.isEmpty()
+              ? explained(Failure.STOPPED, "the process that drives the device " + cause)
+              : new LostInside(inside.getLast(), "crashed");
+        }
+        case Message.Inside(String part, boolean entered) -> {
+          insideNanos = 0;
+          var _ = entered ? inside.add(part) : inside.remove(part);
+        }
         case Message.Suspect(String sentence) -> suspect = sentence;
         case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
         case Message.Said said -> relay(said);
-        case Message.Patience(Awaited next, int seconds) -> {
+        case Message.Deadline(Awaited next, int seconds) -> {
           awaited = next;
           silentNanos = 0;
           patience = Duration.ofSeconds(seconds);
@@ -104,28 +186,27 @@ public final class ChildBench implements Bench {
       }
     }
     throw new Hang(
-        awaited.hung(patience.toSeconds())
+        awaited.hung(allowed().toSeconds())
             + (awaited.isALaunch() ? (" " + suspect).stripTrailing() : ""));
   }
 
-  // Compilers that run out of room fail in many ways, few of which say so.
+  private Duration allowed() {
+    return Collections.min(List.of(patience, awaited.isALaunch() ? patience : longest));
+  }
+
+  // Compilers that cannot use their folder fail in many ways, few of which say so.
   private BenchException explained(Failure failure, String text) {
     return child
-        .fullTemporaryFolder()
+        .faultOfTheTemporaryFolder(failure == Failure.STOPPED)
         .filter(_ -> failure != Failure.WRONG_RESULTS)
-        .map(
-            folder ->
-                Failure.STOPPED.error(
-                    "the disk that holds %s is full. Free some space, or set TMPDIR to another"
-                        + " disk. It showed as: %s",
-                    folder, text))
+        .map(fault -> Failure.STOPPED.error("%s It showed as: %s", fault, text))
         .orElseGet(() -> failure.error(text));
   }
 
   /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */
   @Override
   public void close() {
-    try (child) {
+    try (ChildProcess _ = child) {
       if (answering) {
         call(new Call.Close());
       }

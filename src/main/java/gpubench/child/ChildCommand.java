@@ -1,5 +1,7 @@
 package gpubench.child;
 
+import gpubench.device.Installations;
+import gpubench.system.Folders;
 import gpubench.system.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,6 +83,27 @@ final class ChildCommand {
             library ->
                 environment.merge(
                     "LD_PRELOAD", library.toString(), (theirs, ours) -> ours + ":" + theirs));
+    Installations installations = Installations.ofThisMachine();
+    // A login over SSH lacks the variable through which a container's image names the driver.
+    installations
+        .driverFolders()
+        .forEach(
+            folder ->
+                environment.merge(
+                    "LD_LIBRARY_PATH",
+                    folder.toString(),
+                    (theirs, ours) -> theirs.isEmpty() ? ours : theirs + ":" + ours));
+    if (caches == ChildBench.Caches.ON
+        && installations
+            .cacheFolder()
+            .filter(
+                cache ->
+                    Folders.takesPrograms(
+                        Files.exists(cache.resolve("pocl")) ? cache.resolve("pocl") : cache))
+            .isEmpty()) {
+      // PoCL offers no device where it cannot use the user's cache.
+      CACHE_FOLDERS.forEach(variable -> environment.putIfAbsent(variable, scratch.toString()));
+    }
     if (caches != ChildBench.Caches.ON) {
       // With its cache off, PoCL still works in that folder.
       CACHE_FOLDERS.forEach(variable -> environment.put(variable, scratch.toString()));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.Awaited;
 import gpubench.BenchException;
+import gpubench.OptionalParts;
 import gpubench.Progress;
 import gpubench.binding.Binding;
 import gpubench.binding.jni.JniBinding;
@@ -28,7 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** The child JVM: reads a target, then answers calls until its input ends. */
+/** The child JVM: reads a greeting, then answers calls until its input ends. */
 final class ChildMain implements Progress {
   private static final long REPORT_NANOS = 250_000_000;
 
@@ -36,7 +37,7 @@ final class ChildMain implements Progress {
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
   private long lastReport = System.nanoTime() - REPORT_NANOS;
 
-  private Message.Patience patience = new Message.Patience(Awaited.DRIVER, 0);
+  private Message.Deadline patience = new Message.Deadline(Awaited.DRIVER, 0);
 
   private volatile String suspect = "";
 
@@ -49,7 +50,10 @@ final class ChildMain implements Progress {
     BlockingQueue<String> lines = new LinkedBlockingQueue<>();
     Thread.ofPlatform().daemon().start(() -> readUntilParentIsGone(lines));
     ChildMain child = new ChildMain();
-    Target target = Json.value(Json.parse(lines.take()), Target.class);
+    Greeting greeting = Json.value(Json.parse(lines.take()), Greeting.class);
+    Target target = greeting.target();
+    OptionalParts.watch(
+        greeting.leftOut(), (part, entered) -> child.send(new Message.Inside(part, entered)));
     Binding binding = target.binding() == Binding.Name.JNI ? new JniBinding(panama) : panama;
     Installations installations = Installations.ofThisMachine();
     DeviceContext context =
@@ -133,7 +137,7 @@ final class ChildMain implements Progress {
 
   @Override
   public void expect(Awaited awaited, int withinSeconds) {
-    Message.Patience next = new Message.Patience(awaited, withinSeconds);
+    Message.Deadline next = new Message.Deadline(awaited, withinSeconds);
     if (!next.equals(patience)) {
       patience = next;
       send(next);

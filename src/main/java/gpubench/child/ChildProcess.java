@@ -111,11 +111,23 @@ final class ChildProcess implements AutoCloseable {
     return Folders.systemValue(Path.of("/proc/" + process.pid() + "/status")).contains("State:\tT");
   }
 
-  /** The parent of the child's scratch folder, if its disk has next to no room. */
-  Optional<Path> fullTemporaryFolder() {
+  /**
+   * Says what is wrong with the scratch folder. Only a driver that loads programs from it minds
+   * noexec.
+   */
+  Optional<String> faultOfTheTemporaryFolder(boolean stopped) {
     File folder = scratch.toFile();
-    return Optional.ofNullable(scratch.getParent())
-        .filter(_ -> folder.getTotalSpace() > 0 && folder.getUsableSpace() < ROOM_FOR_A_COMPILE);
+    if (folder.getTotalSpace() > 0 && folder.getUsableSpace() < ROOM_FOR_A_COMPILE) {
+      return Optional.of(
+          "the disk that holds "
+              + scratch.getParent()
+              + " is full. Free some space, or set TMPDIR to another disk.");
+    }
+    return Optional.of(
+            scratch.getParent()
+                + " is mounted noexec, and some drivers run their kernels from there. Set TMPDIR to"
+                + " a folder that allows programs.")
+        .filter(_ -> stopped && folder.exists() && !Folders.takesPrograms(scratch));
   }
 
   /** Ends the child's input, which tells it to exit, and kills it if it does not. */

@@ -16,8 +16,9 @@ import gpubench.text.Json;
   @JsonSubTypes.Type(Message.Threw.class),
   @JsonSubTypes.Type(Message.Interim.class),
   @JsonSubTypes.Type(Message.Working.class),
-  @JsonSubTypes.Type(Message.Patience.class),
+  @JsonSubTypes.Type(Message.Deadline.class),
   @JsonSubTypes.Type(Message.Suspect.class),
+  @JsonSubTypes.Type(Message.Inside.class),
   @JsonSubTypes.Type(Message.Said.class)
 })
 sealed interface Message {
@@ -33,10 +34,13 @@ sealed interface Message {
   record Working(Progress.Activity activity) implements Message {}
 
   /** What the child waits for, and how long a silence may last from now on. */
-  record Patience(Awaited awaited, int seconds) implements Message {}
+  record Deadline(Awaited awaited, int seconds) implements Message {}
 
   /** What to say if the child now crashes or hangs. */
   record Suspect(String sentence) implements Message {}
+
+  /** One of the child's threads has entered or left an optional part. */
+  record Inside(String part, boolean entered) implements Message {}
 
   /** A line for the user, or for the log alone. */
   record Said(String text, boolean logOnly) implements Message {}

@@ -1,5 +1,6 @@
 package gpubench.cli;
 
+import gpubench.OptionalParts;
 import gpubench.device.DeviceInfo;
 import gpubench.device.GpuHardware;
 import gpubench.device.Lane;
@@ -84,12 +85,15 @@ final class DevicesCommand extends BenchCommand {
       Map<String, String> problems = new TreeMap<>();
       List<Lane.Tool> tools = new ArrayList<>();
       for (Lane.Name name : Lane.Name.values()) {
-        Lane.Listing listing = context.lane(name).list();
+        Lane lane = context.lane(name);
+        Lane.Listing listing = lane.listUnlessBroken(name);
         devices.addAll(listing.devices());
         if (listing.problem() != null) {
           problems.put(Text.word(name), listing.problem());
         }
-        tools.addAll(context.lane(name).tools());
+        if (OptionalParts.whyLeftOut(Lane.driverOf(name)).isEmpty()) {
+          tools.addAll(OptionalParts.call(Lane.driverOf(name), lane::tools));
+        }
       }
       return new Survey(devices, problems, tools, GpuHardware.evidence(Path.of("/")).orElse(null));
     }

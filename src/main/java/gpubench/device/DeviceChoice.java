@@ -31,7 +31,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
         listing.devices().stream().noneMatch(device -> device.kind() == DeviceInfo.Kind.GPU);
     boolean explicit = lane != null && index != null;
     if (lane == Lane.Name.OPENCL && noGpuListed && !explicit) {
-      requireWorking(cuda.list());
+      requireWorking(cuda.listUnlessBroken(Lane.Name.CUDA));
     }
     if (gpuEvidence.isPresent() && noGpuListed && !explicit) {
       String openClProblem =

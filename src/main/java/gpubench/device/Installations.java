@@ -40,6 +40,27 @@ public record Installations(Map<String, String> environment, Path root) {
         .toList();
   }
 
+  /** Returns the folders in which container runtimes, WSL and NixOS have put NVIDIA's driver. */
+  public List<Path> driverFolders() {
+    return below(
+            Stream.of(root),
+            "usr/local/nvidia/lib64",
+            "usr/local/nvidia/lib",
+            "home/kubernetes/bin/nvidia/lib64",
+            ".singularity.d/libs",
+            "usr/lib/wsl/lib",
+            "run/opengl-driver/lib")
+        .filter(folder -> Files.exists(folder.resolve("libcuda.so.1")))
+        .toList();
+  }
+
+  /** Returns where drivers keep their compiled kernels, if the user has such a place. */
+  public Optional<Path> cacheFolder() {
+    return variable("XDG_CACHE_HOME")
+        .map(Path::of)
+        .or(() -> variable("HOME").map(home -> Path.of(home, ".cache")));
+  }
+
   private Stream<Path> toolkits() {
     return concat(
         named("CUDA_HOME", "CUDA_PATH", "ROCM_PATH"),

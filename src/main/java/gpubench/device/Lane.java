@@ -2,6 +2,7 @@ package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import gpubench.BenchException;
+import gpubench.OptionalParts;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
@@ -65,5 +66,20 @@ public interface Lane {
   /** This lane's view of a card that either lane listed. */
   default Optional<DeviceInfo> find(DeviceInfo card) {
     return list().devices().stream().filter(card::isSameCardAs).findFirst();
+  }
+
+  /** Lists the devices of a lane that is not the one in use, and so may be done without. */
+  default Listing listUnlessBroken(Name name) {
+    return OptionalParts.whyLeftOut(driverOf(name))
+        .map(
+            why ->
+                Listing.failing(
+                    why + ". Check it with " + (name == Name.CUDA ? "nvidia-smi." : "clinfo.")))
+        .orElseGet(() -> OptionalParts.call(driverOf(name), this::list));
+  }
+
+  /** Names a lane's driver as an optional part. */
+  static String driverOf(Name name) {
+    return name == Name.CUDA ? "the CUDA driver" : "an OpenCL driver";
   }
 }

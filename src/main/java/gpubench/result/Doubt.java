@@ -28,7 +28,8 @@ public record Doubt(String kind, String step, String message) {
     PRECISION,
     WARMING,
     TUNING,
-    PROGRAM;
+    PROGRAM,
+    MISSING;
 
     public Doubt about(String step, String message) {
       return new Doubt(Text.word(this), step, message);

@@ -1,6 +1,7 @@
 package gpubench.telemetry;
 
 import gpubench.BenchException;
+import gpubench.OptionalParts;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.device.cuda.NvmlApi;
@@ -41,13 +42,16 @@ record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
 
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> library) {
     return attempt(
-            () -> {
-              NvmlApi api = library.get();
-              api.nvmlInit();
-              return api;
-            })
-        .flatMap(
-            api -> find(api, device).map(card -> new NvmlSensors(api, card, device.migSlice())));
+            () ->
+                OptionalParts.call(
+                    OptionalParts.NVML,
+                    () -> {
+                      NvmlApi api = library.get();
+                      api.nvmlInit();
+                      return find(api, device)
+                          .<Sensors>map(card -> new NvmlSensors(api, card, device.migSlice()));
+                    }))
+        .flatMap(found -> found);
   }
 
   @Override
@@ -57,6 +61,10 @@ record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
 
   @Override
   public Reading read() {
+    return OptionalParts.call(OptionalParts.NVML, this::readAll);
+  }
+
+  private Reading readAll() {
     Double coreMhz = scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1);
     Reading.Normal normal =
         new Reading.Normal(

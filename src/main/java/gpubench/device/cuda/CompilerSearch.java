@@ -2,6 +2,7 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.OptionalParts;
 import gpubench.device.Installations;
 import gpubench.text.Setting;
 import java.nio.file.Files;
@@ -39,7 +40,9 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
     return installations.programFolders().stream()
         .map(folder -> folder.resolve("nvcc"))
         .filter(Files::isExecutable)
-        .flatMap(program -> attempt(new Nvcc(program)::working, problems));
+        .flatMap(
+            program ->
+                attempt(() -> tried(program.toString(), new Nvcc(program)::working), problems));
   }
 
   boolean isNamed() {
@@ -60,7 +63,19 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
   }
 
   private CudaCompiler load(String library) {
-    return new Nvrtc(binding.nvrtc(library));
+    return tried(library, () -> new Nvrtc(binding.nvrtc(library)));
+  }
+
+  /** Makes the first calls under watch, so that another compiler can take a broken one's place. */
+  private static CudaCompiler tried(String name, Supplier<CudaCompiler> loader) {
+    return OptionalParts.call(
+        name,
+        () -> {
+          CudaCompiler compiler = loader.get();
+          compiler.version();
+          compiler.architectures();
+          return compiler;
+        });
   }
 
   private static Stream<CudaCompiler> attempt(

@@ -2,6 +2,7 @@ package gpubench.device.cuda;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.OptionalParts;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
@@ -290,21 +291,28 @@ public final class CudaLane implements Lane {
             .orElseThrow(
                 () ->
                     Failure.UNAVAILABLE.error(
-                        "libnvidia-ml.so.1 is absent or does not start, so a row cannot name the"
-                            + " driver's release. In a container, add 'utility' to"
-                            + " NVIDIA_DRIVER_CAPABILITIES."));
+                        OptionalParts.whyLeftOut(OptionalParts.NVML)
+                            .map(why -> why + ". Check the driver with nvidia-smi.")
+                            .orElse(
+                                "libnvidia-ml.so.1 is absent or does not start, so a row cannot"
+                                    + " name the driver's release. In a container, add 'utility' to"
+                                    + " NVIDIA_DRIVER_CAPABILITIES.")));
   }
 
   // A container may lack NVML, and a slice may be refused any one query.
   private <T> Optional<T> askNvml(Function<NvmlApi, T> query) {
     try {
-      NvmlApi nvml = binding.nvml();
-      nvml.nvmlInit();
-      try {
-        return Optional.of(query.apply(nvml));
-      } finally {
-        nvml.nvmlShutdown();
-      }
+      return OptionalParts.call(
+          OptionalParts.NVML,
+          () -> {
+            NvmlApi nvml = binding.nvml();
+            nvml.nvmlInit();
+            try {
+              return Optional.of(query.apply(nvml));
+            } finally {
+              nvml.nvmlShutdown();
+            }
+          });
     } catch (BenchException refused) {
       return Optional.empty();
     }

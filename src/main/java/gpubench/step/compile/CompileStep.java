@@ -8,17 +8,22 @@ import gpubench.device.Lane;
 import gpubench.recompile.Compiler;
 import gpubench.recompile.SampleOptions;
 import gpubench.result.Outcome;
+import gpubench.result.Preparation;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.task.Bench;
 import gpubench.text.Text;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Times each compiler in a process of its own, so that whatever it does costs only its column. */
 public final class CompileStep implements Step<CompileResult> {
+  private static final int SLOWER_COMPILER = 5;
+
   @Mixin private final SampleOptions sampling = new SampleOptions();
 
   @Option(names = "--no-compile-times", description = "Do not time the compilers.")
@@ -67,8 +72,17 @@ public final class CompileStep implements Step<CompileResult> {
     if (compiler != Compiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
       return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
     }
+    // No compiler should need many times as long for one kernel as the run's own did.
+    double slowestMs =
+        context
+            .result(Preparation.class)
+            .build()
+            .number(build -> Collections.max(build.kernelsMs().values()));
     try (Bench bench =
-        ChildBench.start(context.plan.target(), ChildBench.Caches.OFF, context.log)) {
+        ChildBench.startOptional(
+            context.plan.target(),
+            Duration.ofMillis((long) (SLOWER_COMPILER * slowestMs)),
+            context.log)) {
       CompileTiming timing =
           bench.call(
               new TimeCompiler(compiler, context.pack, context.device, samples(context.plan)));

@@ -1,5 +1,6 @@
 package gpubench.step.compile;
 
+import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
@@ -10,6 +11,7 @@ import gpubench.device.cuda.CudaCompiler;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
+import gpubench.kernel.Watchdog;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.recipe.Guarantee;
@@ -54,6 +56,7 @@ record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int sampl
         compiler == Compiler.NVCC
             ? context.cuda.nvccFor(card.architecture())
             : context.cuda.nvrtc(card);
+    context.progress.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
     Set<Source> sources = pack.sources(Role.HONEST, shape, pack.datasetMib()).keySet();
     return time(
         salt ->

@@ -1,0 +1,48 @@
+package gpubench.child;
+
+import gpubench.pack.Pack;
+import gpubench.result.Tuning;
+import gpubench.task.Build;
+import gpubench.task.BuildAndGate;
+import gpubench.task.GateKernel;
+import gpubench.task.Open;
+import gpubench.task.Probes;
+import gpubench.task.ReleasePack;
+import gpubench.task.Task;
+import gpubench.task.Tune;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The calls that bring a new child to where one that was lost stood. No measurement is among them.
+ */
+final class Restoration {
+  private final List<Task<?>> tasks = new ArrayList<>();
+
+  void note(Task<?> task, Object result) {
+    switch (task) {
+      case Open _, Build _, BuildAndGate _, GateKernel _, Probes.Search _ -> tasks.add(task);
+      case Tune tune -> {
+        tasks.add(new Build(tune.pack(), tune.role(), ((Tuning) result).winner()));
+        tasks.add(new GateKernel(tune.pack(), tune.role()));
+      }
+      // A run releases its packs as it ends, so that a study's list stays short.
+      case ReleasePack(Pack pack) -> tasks.removeIf(earlier -> isAbout(earlier, pack));
+      default -> {}
+    }
+  }
+
+  List<Task<?>> tasks() {
+    return List.copyOf(tasks);
+  }
+
+  private static boolean isAbout(Task<?> task, Pack pack) {
+    return switch (task) {
+      case Build build -> build.pack().equals(pack);
+      case BuildAndGate gate -> gate.pack().equals(pack);
+      case GateKernel gate -> gate.pack().equals(pack);
+      case Probes.Search search -> search.pack().equals(pack);
+      default -> false;
+    };
+  }
+}
