@@ -104,7 +104,7 @@ class FaultsIT {
   }
 
   @Test
-  void aDiskThatFillsStopsTheRunAndTheFolderStillSaysSo() throws Exception {
+  void aRunWhoseDiskFillsIsSavedElsewhere() throws Exception {
     Files.createDirectory(folder.resolve("disk"));
     Cli cli =
         Cli.onCudaSim(folder)
@@ -116,16 +116,19 @@ class FaultsIT {
                 "$@" --out disk & run=$!
                 until grep -qs 'OVERALL' disk/*/gate.txt || ! kill -0 $run; do sleep 0.1; done
                 cat /dev/zero >disk/filler 2>/dev/null; sleep 0.5; cat /dev/zero >>disk/filler 2>/dev/null
-                wait $run; status=$?
-                cp -r disk/results-* .; exit $status
+                wait $run
                 """,
                 "sh")
             .under(Needs.mountNamespace());
-    assertThat(cli.run(RUN + "10").expect(3).err())
-        .contains("No space left on device", "Free some space");
-    SavedRun run = SavedRun.in(folder);
-    assertThat(run.text("/status")).isEqualTo("failed");
-    assertThat(run.text("/gate/passed")).isEqualTo("96");
+    Cli.Result result = cli.with("GPUBENCH_PATIENCE", "3").run(RUN + "0.03").expect(3);
+    Path saved =
+        Path.of(result.err().replaceFirst("(?s).*The run is saved in (.*) instead.*", "$1"));
+    SavedRun run = SavedRun.at(saved);
+    Folders.discard(saved.getParent());
+
+    assertThat(result.err()).contains("No space left on device");
+    assertThat(result.out()).contains("96/96 PASS");
+    assertThat(run.text("/status")).isEqualTo("complete");
   }
 
   @Test

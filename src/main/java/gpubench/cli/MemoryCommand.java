@@ -45,6 +45,7 @@ final class MemoryCommand extends BenchCommand {
     if (sizes.usualCount() == 0) {
       throw sweep.orElseThrow().invalid("auto, or sizes in MiB between commas");
     }
+    sizes.question().ifPresent(question -> terminal.note("warning: " + question));
     DeviceChoice choice = DeviceOptions.single(devices().any());
     new ResultsFile(output().out).requireWritable();
     try (Bench bench = startBench()) {

@@ -71,7 +71,7 @@ final class Conclusion {
       return lines;
     } catch (IOException e) {
       throw Failure.STOPPED.error(
-          "cannot write results.md or the files of " + folder.path,
+          "cannot write the files of " + folder.path,
           e,
           "Free some space, and go on with --resume.");
     }
@@ -91,9 +91,14 @@ final class Conclusion {
     boolean mayBeThere = member.rowsBegun;
     folder.commit(() -> member.rowsBegun = true);
     for (String run : member.soundRuns) {
-      new ResultsFile(folder.path.toRealPath().resolveSibling(""))
-          .appendStored(
-              Files.readAllLines(folder.of(member).resolve(run).resolve(Verifier.ROW)), mayBeThere);
+      ResultsFile results = new ResultsFile(folder.path.toRealPath().resolveSibling(""));
+      Path row = folder.of(member).resolve(run).resolve(Verifier.ROW);
+      try {
+        results.appendStored(Files.readAllLines(row), mayBeThere);
+      } catch (IOException e) {
+        progress.note(results.howToAdd(row, e));
+        return;
+      }
     }
     folder.commit(() -> member.rowsAdded = true);
   }

@@ -4,10 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
+import gpubench.option.Patience;
 import gpubench.stored.Row;
-import gpubench.system.AtomicFile;
+import gpubench.system.Folders;
 import gpubench.text.Markdown;
+import gpubench.text.Text;
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -16,8 +20,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Arrays;
+import java.time.Instant;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 
 /** The results.md of an output folder. */
 public record ResultsFile(Path folder) {
@@ -59,9 +64,33 @@ public record ResultsFile(Path folder) {
 
   /** Safe beside other processes that append at the same time. */
   void append(Row row) throws IOException {
-    while (!tryAppend(row)) {
-      Thread.onSpinWait();
-    }
+    Patience.retry(
+        Patience.forAFileSystem(),
+        () -> {
+          try (FileChannel file =
+                  FileChannel.open(
+                      path(),
+                      StandardOpenOption.CREATE,
+                      StandardOpenOption.READ,
+                      StandardOpenOption.WRITE);
+              Closeable _ = lock(file)) {
+            insert(file, row);
+          }
+        });
+  }
+
+  /** Returns a warning with the command that adds a row by hand. */
+  public String howToAdd(Path row, IOException cause) {
+    return "warning: "
+        + Failure.STOPPED
+            .error(
+                "cannot add the row to " + path(),
+                cause,
+                "To add it, use: (echo; cat "
+                    + Text.shellWord(row.toString())
+                    + ") >> "
+                    + Text.shellWord(path().toString()))
+            .getMessage();
   }
 
   /** Adds a verified row.md, and escapes its cells anew since another machine wrote them. */
@@ -73,31 +102,67 @@ public record ResultsFile(Path folder) {
             .toList();
     if (!unlessThere
         || !Files.exists(path())
-        || !new String(Files.readAllBytes(path()), UTF_8).contains(lines.getLast())) {
+        || !Files.readString(path(), ISO_8859_1)
+            .contains(new String(lines.getLast().getBytes(UTF_8), ISO_8859_1))) {
       append(new Row(lines.getFirst(), lines.getLast()));
     }
   }
 
-  private boolean tryAppend(Row row) throws IOException {
-    Files.write(path(), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-    Path file = path().toRealPath();
-    List<Object> before = identity(file);
-    try (FileChannel channel =
-            FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE);
-        FileLock _ = channel.lock()) {
-      // Whoever held the lock before has replaced the file, and this lock is on the old one.
-      if (!identity(file).equals(before)) {
-        return false;
-      }
-      AtomicFile.replace(
-          file, ResultsTables.withRow(Channels.newInputStream(channel).readAllBytes(), row));
-      return true;
+  /** Writes in place, so that the file keeps its owner, its links and any mount. */
+  private static void insert(FileChannel file, Row row) throws IOException {
+    if (file.size() > (2L * MAX_MIB) << 20) {
+      throw new IOException("It has grown far beyond " + MAX_MIB + " MiB");
+    }
+    byte[] old = IOUtils.toByteArray(Channels.newInputStream(file), file.size());
+    ResultsTables.Insertion added = ResultsTables.insertion(old, row);
+    byte[] bytes = added.text().getBytes(UTF_8);
+    ByteBuffer rest =
+        ByteBuffer.allocate(bytes.length + old.length - added.at())
+            .put(bytes)
+            .put(old, added.at(), old.length - added.at());
+    int moved = old.length - added.at();
+    try {
+      // The file grows first, so that a full disk shows before a byte that is there has moved.
+      write(file, rest.slice(moved, bytes.length), old.length);
+      file.force(false);
+    } catch (IOException e) {
+      file.truncate(old.length);
+      throw e;
+    }
+    write(file, rest.slice(0, moved), added.at());
+    file.force(false);
+  }
+
+  private static void write(FileChannel file, ByteBuffer bytes, long at) throws IOException {
+    while (bytes.hasRemaining()) {
+      file.write(bytes, at + bytes.position());
     }
   }
 
-  // A file system may reuse an inode number at once, but every append makes the file longer.
-  private static List<Object> identity(Path file) throws IOException {
-    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-    return Arrays.asList(attributes.fileKey(), attributes.size());
+  /**
+   * Where the file system has no locks, a folder stands for one, since only one process can make
+   * it.
+   */
+  private Closeable lock(FileChannel file) throws IOException {
+    FileLock lock;
+    try {
+      lock = file.tryLock();
+    } catch (IOException noLocks) {
+      Path marker = folder.resolve(".results.md.lock");
+      if (Files.exists(marker)
+          && Files.getLastModifiedTime(marker)
+              .toInstant()
+              .plus(Patience.forAnOptionalPart())
+              .isBefore(Instant.now())) {
+        // Its maker was killed.
+        Files.delete(marker);
+      }
+      Files.createDirectory(marker);
+      return () -> Folders.discard(marker);
+    }
+    if (lock == null) {
+      throw new IOException("Another process holds its lock");
+    }
+    return lock::release;
   }
 }

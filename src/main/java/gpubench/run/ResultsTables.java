@@ -9,76 +9,114 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Puts a row into the text of a results.md, changing none of the bytes that are there. */
+/**
+ * Finds where a row goes in the text of a results.md, changing none of the bytes that are there.
+ */
 final class ResultsTables {
   // Latin-1 maps each byte to one character and back, whatever the file's real encoding.
   private static final String BYTE_ORDER_MARK = latin1("\uFEFF");
-  private static final Pattern AFTER_LINE_END = Pattern.compile("(?<=\n)|(?<=\r)(?!\n)");
   private static final Pattern CELL_BORDER = Pattern.compile("(?<!\\\\)\\|");
-  private static final Pattern RULE = Pattern.compile("[-:| \t]*-[-:| \t]*");
+  private static final Pattern RULE = Pattern.compile("[:| \t]*+-[-:| \t]*+");
+  private static final Pattern FENCE = Pattern.compile("`{3,}+[^`]*+|~~~.*+");
+  // No header is this long, and a line's start tells all else.
+  private static final int LONGEST_LOOK = 1 << 16;
 
-  private ResultsTables() {}
+  /** Text to put in before the byte at that place. */
+  record Insertion(int at, String text) {}
 
-  /** Adds the row to the last table with its header, or starts a table at the end. */
-  static byte[] withRow(byte[] file, Row row) {
-    String text = new String(file, ISO_8859_1);
-    String newline = Stream.of("\r\n", "\n", "\r").filter(text::contains).findFirst().orElse("\n");
-    List<String> lines = AFTER_LINE_END.splitAsStream(text).toList();
-    OptionalInt tableEnd = endOfTable(lines, cells(latin1(row.header())));
-    int place = tableEnd.orElse(lines.size());
-    StringBuilder result = new StringBuilder(String.join("", lines.subList(0, place)));
-    if (!text.isEmpty() && !lines.get(place - 1).matches("(?s).*[\r\n]")) {
-      result.append(newline);
-    }
-    if (tableEnd.isEmpty() && !text.isEmpty() && !lines.getLast().isBlank()) {
-      result.append(newline);
-    }
-    for (String line : tableEnd.isPresent() ? List.of(row.line()) : row.table()) {
-      result.append(latin1(line)).append(newline);
-    }
-    return result
-        .append(String.join("", lines.subList(place, lines.size())))
-        .toString()
-        .getBytes(ISO_8859_1);
+  /** A line's text without spaces around it, and where the next line starts. */
+  private record Line(String text, int end) {}
+
+  private final byte[] file;
+
+  private ResultsTables(byte[] file) {
+    this.file = file;
   }
 
-  private static OptionalInt endOfTable(List<String> lines, List<String> header) {
+  /** The row joins the last table with its header, or starts a table at the end. */
+  static Insertion insertion(byte[] file, Row row) {
+    ResultsTables tables = new ResultsTables(file);
+    String newline = tables.newline();
+    OptionalInt tableEnd = tables.endOfTable(cells(latin1(row.header())).toList());
+    int at = tableEnd.orElse(file.length);
+    StringBuilder text = new StringBuilder(at > 0 && !endsALine(file[at - 1]) ? newline : "");
+    if (tableEnd.isEmpty() && file.length > 0 && !tables.endsWithABlankLine(newline)) {
+      text.append(newline);
+    }
+    (tableEnd.isPresent() ? List.of(row.line()) : row.table())
+        .forEach(line -> text.append(line).append(newline));
+    return new Insertion(at, text.toString());
+  }
+
+  private OptionalInt endOfTable(List<String> header) {
     OptionalInt found = OptionalInt.empty();
     boolean inCodeBlock = false;
     boolean inComment = false;
-    for (int i = 0; i + 1 < lines.size(); i++) {
-      String line = lines.get(i).replace(BYTE_ORDER_MARK, "").strip();
-      inCodeBlock ^= line.matches("```+[^`]*|~~~.*");
-      inComment = (inComment || line.startsWith("<!--")) && !line.contains("-->");
+    Line line = lineAt(0);
+    while (line.end < file.length) {
+      Line next = lineAt(line.end);
+      String text =
+          line.text.startsWith(BYTE_ORDER_MARK)
+              ? line.text.substring(BYTE_ORDER_MARK.length()).strip()
+              : line.text;
+      inCodeBlock ^= text.length() > 2 && FENCE.matcher(text).matches();
+      inComment = (inComment || text.startsWith("<!--")) && !text.contains("-->");
       if (!inCodeBlock
           && !inComment
-          && cells(line).equals(header)
-          && RULE.matcher(lines.get(i + 1).strip()).matches()) {
-        int end = i + 2;
-        while (end < lines.size() && isRow(lines, end)) {
-          end++;
+          && text.length() >= header.size()
+          && isRule(next)
+          && cells(text).toList().equals(header)) {
+        for (Line below = lineAt(next.end); isRow(below); below = lineAt(below.end)) {
+          next = below;
         }
-        found = OptionalInt.of(end);
+        found = OptionalInt.of(next.end);
       }
+      line = next;
     }
     return found;
   }
 
   // A line above a rule is the header of the next table.
-  private static boolean isRow(List<String> lines, int index) {
-    boolean aboveRule =
-        index + 1 < lines.size()
-            && lines.get(index + 1).contains("|")
-            && RULE.matcher(lines.get(index + 1).strip()).matches();
-    return cells(lines.get(index)).size() > 1 && !aboveRule;
+  private boolean isRow(Line line) {
+    Line next = lineAt(line.end);
+    return cells(line.text).limit(2).count() > 1 && !(next.text.contains("|") && isRule(next));
   }
 
-  private static List<String> cells(String line) {
-    return CELL_BORDER
-        .splitAsStream(line)
-        .map(String::strip)
-        .filter(cell -> !cell.isEmpty())
-        .toList();
+  private static boolean isRule(Line line) {
+    return line.text.contains("-") && RULE.matcher(line.text).matches();
+  }
+
+  private Line lineAt(int start) {
+    int end = start;
+    while (end < file.length && !endsALine(file[end])) {
+      end++;
+    }
+    boolean pair = end + 1 < file.length && file[end] == '\r' && file[end + 1] == '\n';
+    return new Line(
+        new String(file, start, Math.min(end - start, LONGEST_LOOK), ISO_8859_1).strip(),
+        Math.min(file.length, end + (pair ? 2 : 1)));
+  }
+
+  /** Returns the first line's ending. */
+  private String newline() {
+    int end = lineAt(0).end;
+    if (end == 0 || !endsALine(file[end - 1])) {
+      return "\n";
+    }
+    return file[end - 1] == '\r' ? "\r" : end > 1 && file[end - 2] == '\r' ? "\r\n" : "\n";
+  }
+
+  private boolean endsWithABlankLine(String newline) {
+    int length = Math.min(file.length, 2 * newline.length());
+    return new String(file, file.length - length, length, ISO_8859_1).equals(newline + newline);
+  }
+
+  private static boolean endsALine(byte character) {
+    return character == '\n' || character == '\r';
+  }
+
+  private static Stream<String> cells(String line) {
+    return CELL_BORDER.splitAsStream(line).map(String::strip).filter(cell -> !cell.isEmpty());
   }
 
   private static String latin1(String text) {

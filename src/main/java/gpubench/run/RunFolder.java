@@ -1,7 +1,5 @@
 package gpubench.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.report.Report;
@@ -18,19 +16,15 @@ import gpubench.step.StepContext;
 import gpubench.stored.Row;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
-import gpubench.system.AtomicFile;
 import gpubench.system.Folders;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -39,12 +33,12 @@ import org.jspecify.annotations.Nullable;
 /** A run's folder, updated after every step. The first call that ends it decides its status. */
 final class RunFolder implements StepContext.Recorder {
   private static final String PROGRESS = "progress.txt";
+  private static final String LOG = "run.log";
 
   private final RunPlan plan;
-  private final Path path;
+  private final FolderWriter files;
   private final RunLog log;
-  private final ReservedSpace reserved;
-  private final Map<String, String> written = new HashMap<>();
+
   private final Supplier<List<Doubt>> observed;
   private volatile Run run;
   private List<String> place = List.of();
@@ -55,13 +49,13 @@ final class RunFolder implements StepContext.Recorder {
     this.plan = plan;
     this.run = run;
     this.log = log;
-    path = create(plan.out(), "results-" + Text.stamp(Instant.parse(run.started())));
-    reserved = new ReservedSpace(path);
-    log.writeTo(path.resolve("run.log"));
+    Path path = create(plan.out(), "results-" + Text.stamp(Instant.parse(run.started())));
+    files = new FolderWriter(path, log);
+    log.writeTo(path.resolve(LOG));
   }
 
   Path path() {
-    return path;
+    return files.path();
   }
 
   @Override
@@ -76,8 +70,9 @@ final class RunFolder implements StepContext.Recorder {
       run =
           changed.withDoubts(
               Stream.concat(observed.get().stream(), Doubts.of(changed).stream()).toList());
-      save();
-      write(PROGRESS, lines(progress()));
+      putResults();
+      files.put(PROGRESS, lines(progress()));
+      files.save();
     }
   }
 
@@ -90,28 +85,14 @@ final class RunFolder implements StepContext.Recorder {
   /** Adds a file that does not follow from result.json. */
   synchronized void add(String name, List<String> lines) {
     if (isRunning()) {
-      write(name, lines(lines));
+      files.put(name, lines(lines));
     }
   }
 
-  /** Ends the run as complete and adds its row to results.md, unless it was interrupted first. */
-  synchronized Optional<Row> complete() {
-    if (!isRunning()) {
-      return Optional.empty();
-    }
-    Row row = Row.of(run, plan.cardOf(run.device()));
-    write(Verifier.ROW, lines(row.table()));
-    ResultsFile results = new ResultsFile(plan.out());
-    try {
-      results.append(row);
-    } catch (IOException e) {
-      throw Failure.STOPPED.error(
-          "cannot add the row to " + results.path(),
-          e,
-          "Copy it from " + path.resolve(Verifier.ROW) + ".");
-    }
+  /** Ends the run as complete, unless it was interrupted first. */
+  synchronized void complete() {
+    add(Verifier.ROW, Row.of(run, plan.cardOf(run.device())).table());
     end(Run.COMPLETE, null);
-    return Optional.of(row);
   }
 
   synchronized void fail(BenchException error) {
@@ -151,58 +132,23 @@ final class RunFolder implements StepContext.Recorder {
     if (!isRunning()) {
       return;
     }
-    reserved.release();
-    Folders.discard(path.resolve(PROGRESS));
+    files.remove(PROGRESS);
     run = run.endedAs(status, error).with(run.provenance().plusOwnPeak());
     log.detail("status: " + status + (error == null ? "" : ": " + error));
-    log.close();
-    save();
-    // On a disk that is nearly full the checksums matter more, so they take their room first.
-    writeChecksums();
-    try {
-      Runs.Loaded alone = new Runs.Loaded(String.valueOf(path.getFileName()), run);
-      write(Report.FILE, new Report(List.of(alone), Map.of()).as(Report.Format.HTML));
-      writeChecksums();
-    } catch (BenchException e) {
-      Folders.discard(path.resolve(Report.FILE));
-      log.note("warning: " + e.getMessage() + " 'gpubench report' can make the page later.");
-    }
+    files.put(LOG, log.close());
+    putResults();
+    files.put(
+        Report.FILE,
+        new Report(List.of(new Runs.Loaded(String.valueOf(path().getFileName()), run)), Map.of())
+            .as(Report.Format.HTML));
+    files.put(Verifier.CHECKSUMS, files.checksums());
+    // A pod gives only a few seconds' notice.
+    files.saveForGood(!status.equals(Run.INTERRUPTED));
   }
 
-  private void writeChecksums() {
-    try {
-      write(
-          Verifier.CHECKSUMS,
-          Verifier.checksums(
-              path,
-              Folders.list(path, "*").stream()
-                  .filter(
-                      file ->
-                          Files.isRegularFile(file)
-                              && !file.toFile().isHidden()
-                              && !file.endsWith(Verifier.CHECKSUMS))
-                  .toList()));
-    } catch (IOException e) {
-      throw Failure.STOPPED.error("cannot read " + path + " back", e, "Check the disk.");
-    }
-  }
-
-  private void save() {
-    StepFiles.of(run).forEach((name, lines) -> write(name, lines(lines)));
-    write(Run.FILE, Json.pretty(run.json()));
-  }
-
-  private void write(String name, String text) {
-    if (text.equals(written.get(name))) {
-      return;
-    }
-    try {
-      AtomicFile.replace(path.resolve(name), text.getBytes(UTF_8));
-      written.put(name, text);
-    } catch (IOException e) {
-      throw Failure.STOPPED.error(
-          "cannot write " + path.resolve(name), e, "Free some space, or choose another --out.");
-    }
+  private void putResults() {
+    StepFiles.of(run).forEach((name, lines) -> files.put(name, lines(lines)));
+    files.put(Run.FILE, Json.pretty(run.json()));
   }
 
   private static String lines(List<String> lines) {

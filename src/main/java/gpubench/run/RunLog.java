@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Passes progress on to the user, and keeps a timed copy for run.log. */
 public final class RunLog implements Progress {
   private final Progress user;
-  private final List<String> pending = new ArrayList<>();
+  private final List<String> lines = new ArrayList<>();
+  private int written;
   private @Nullable Path file;
   private boolean closed;
 
@@ -33,13 +34,17 @@ public final class RunLog implements Progress {
     if (closed) {
       return;
     }
-    pending.add(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + line);
+    lines.add(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + line);
     if (file != null) {
       try {
-        Files.write(file, pending, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-        pending.clear();
+        Files.write(
+            file,
+            lines.subList(written, lines.size()),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
+        written = lines.size();
       } catch (IOException _) {
-        // The lines wait for the next try, and saving the results will report a full disk.
+        // The lines wait for the next try, and the whole log is saved with the results.
       }
     }
   }
@@ -54,8 +59,9 @@ public final class RunLog implements Progress {
     file = logFile;
   }
 
-  /** Ends the log, which must not change once the checksums are written. */
-  synchronized void close() {
+  /** Ends the log, which must not change once the checksums are written, and returns its text. */
+  synchronized String close() {
     closed = true;
+    return String.join("\n", lines) + "\n";
   }
 }

@@ -3,6 +3,7 @@ package gpubench.run;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
+import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.recipe.Role;
 import gpubench.report.Report;
@@ -13,7 +14,9 @@ import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.stored.Row;
+import gpubench.stored.Verifier;
 import gpubench.task.Bench;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -53,7 +56,7 @@ final class Runner {
     phase(
         () -> {
           Bench measuring = process.open(lock, log);
-          folder = new RunFolder(plan, unstarted, log, this::doubtsOfSharing);
+          folder = new RunFolder(plan, unstarted, log, this::observedDoubts);
           folder().enter("gate", 1);
           device.announce(log);
           log.note("run folder: " + folder().path());
@@ -89,14 +92,15 @@ final class Runner {
         () -> {
           plan.steps().stream().filter(Step::runsAlone).forEach(this::run);
           folder().run().warnings().forEach(warning -> log.note("warning: " + warning));
-          row = folder().complete().orElse(null);
           lock.release();
-          if (row != null) {
-            log.note(
-                String.format(
-                    "complete: %s, and a row in %s",
-                    folder().path(), new ResultsFile(plan.out()).path()));
+          try {
+            folder().complete();
+          } finally {
+            // A run that had to be saved elsewhere is complete all the same.
+            Run ended = folder().run();
+            row = ended.isComplete() ? Row.of(ended, plan.cardOf(device)) : null;
           }
+          Optional.ofNullable(row).ifPresent(this::addToResults);
         });
   }
 
@@ -134,10 +138,26 @@ final class Runner {
     return Optional.ofNullable(folder).map(RunFolder::run).orElse(unstarted);
   }
 
-  private List<Doubt> doubtsOfSharing() {
-    return Stream.of(process.otherUse(), lock.sharing())
-        .flatMap(Optional::stream)
-        .map(message -> Doubt.Kind.SHARED.about(Doubt.ALL, message))
+  private void addToResults(Row complete) {
+    ResultsFile results = new ResultsFile(plan.out());
+    try {
+      results.append(complete);
+      log.note("complete: " + folder().path() + ", and a row in " + results.path());
+    } catch (IOException e) {
+      log.note("complete: " + folder().path());
+      log.note(results.howToAdd(folder().path().resolve(Verifier.ROW), e));
+    }
+  }
+
+  private List<Doubt> observedDoubts() {
+    return Stream.concat(
+            Stream.of(process.otherUse(), lock.sharing())
+                .flatMap(Optional::stream)
+                .map(message -> Doubt.Kind.SHARED.about(Doubt.ALL, message)),
+            ChildBench.leftOut().stream()
+                .map(
+                    why ->
+                        Doubt.Kind.MISSING.about("set-up", why + ", so the run went without it.")))
         .toList();
   }
 

@@ -15,7 +15,6 @@ import gpubench.result.Run;
 import gpubench.result.StudyPoint;
 import gpubench.run.Benchmark;
 import gpubench.run.MeasuringProcess;
-import gpubench.run.ResultsFile;
 import gpubench.step.RunPlan;
 import gpubench.stored.Runs;
 import gpubench.text.Text;
@@ -217,7 +216,7 @@ public final class Study implements AutoCloseable {
           planner
               .apply(Revision.of(entry.point().base(), entry.point().assignments(), references))
               .as(place, folder.parentOf(place));
-      new ResultsFile(plan.out()).requireWritable();
+      folder.prepareFor(place);
       benchmark = new Benchmark(plan, due, progress);
       current = benchmark;
       benchmark.run();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.option.Patience;
 import gpubench.report.Report;
 import gpubench.result.StudyPoint;
 import gpubench.stored.Runs;
@@ -107,6 +108,23 @@ final class StudyFolder implements AutoCloseable {
     return point.repeat() ? path.resolve(REPEAT) : path;
   }
 
+  /** Waits for a folder that is away. Making it anew would hide the points that it holds. */
+  void prepareFor(StudyPoint point) {
+    try {
+      Patience.retry(
+          Patience.forAFileSystem(),
+          () -> {
+            Files.size(path.resolve(StoredStudy.PLAN));
+            if (!Files.isDirectory(parentOf(point))) {
+              Files.createDirectory(parentOf(point));
+            }
+          });
+    } catch (IOException e) {
+      throw Failure.STOPPED.error(
+          "cannot write to " + path, e, "Go on with --resume once it is back.");
+    }
+  }
+
   /** Returns the runs that reached a verdict, and moves the others aside to be measured again. */
   List<Runs.Loaded> finishedRuns() {
     List<Runs.Loaded> finished = new ArrayList<>();
@@ -141,9 +159,9 @@ final class StudyFolder implements AutoCloseable {
             .map(
                 run ->
                     new Runs.Loaded(
-                        run.origin().isEmpty()
-                            ? ""
-                            : path.relativize(Path.of(run.origin())).toString(),
+                        Path.of(run.origin()).startsWith(path)
+                            ? path.relativize(Path.of(run.origin())).toString()
+                            : run.origin(),
                         run.result()))
             .toList();
     Report report = new Report(local, Map.of());

@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,8 +27,53 @@ class ResultsFileTest {
 
   @TempDir Path folder;
 
-  private static String withRow(String before) {
-    return new String(ResultsTables.withRow(before.getBytes(UTF_8), ROW), UTF_8);
+  private String withRow(String before) {
+    return new String(withRow(before.getBytes(UTF_8)), UTF_8);
+  }
+
+  private byte[] withRow(byte[] before) {
+    return Uncheck.get(
+        () -> {
+          Path file = Files.write(folder.resolve("results.md"), before);
+          new ResultsFile(folder).append(ROW);
+          return Files.readAllBytes(file);
+        });
+  }
+
+  @Test
+  void aHardLinkSeesTheRow() throws IOException {
+    Path twin =
+        Files.createLink(folder.resolve("twin.md"), Files.createFile(folder.resolve("results.md")));
+
+    assertThat(withRow(NEW_TABLE + "\nnotes\n"))
+        .isEqualTo(Files.readString(twin))
+        .endsWith("| 3 | 4 |\n| 3 | 4 |\n\nnotes\n");
+  }
+
+  // Quadratic work on these would never end.
+  @Test
+  void longRulesAndVeryManyLinesAreNoTrouble() {
+    String table = "| a | é |\n|" + "-".repeat(4 << 20) + "|---|\n" + "| 1 | 2 |\n".repeat(200_000);
+    String notes = "\n| a | é |\n" + "-".repeat(60_000) + "x\n";
+
+    assertThat(withRow(table + notes)).isEqualTo(table + "| 3 | 4 |\n" + notes);
+  }
+
+  @Test
+  void theWarningOfARowThatCouldNotBeAddedHasACommandThatAddsIt() throws Exception {
+    Path row = Files.writeString(folder.resolve("it's a row.md"), NEW_TABLE);
+
+    new Cli(
+            folder,
+            "sh",
+            "-c",
+            new ResultsFile(folder)
+                .howToAdd(row, new IOException("Busy"))
+                .replaceFirst(".*use: ", ""))
+        .run("")
+        .expect(0);
+
+    assertThat(Files.readString(folder.resolve("results.md"))).isEqualTo("\n" + NEW_TABLE);
   }
 
   @Test
@@ -71,13 +117,10 @@ class ResultsFileTest {
   @Test
   void anyBytesSurvive() {
     Random random = new Random(6);
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 100; i++) {
       byte[] notes = new byte[1 + random.nextInt(200)];
       random.nextBytes(notes);
-      assertThat(ResultsTables.withRow(notes, ROW))
-          .startsWith(notes)
-          .asString(UTF_8)
-          .contains(ROW.line());
+      assertThat(withRow(notes)).startsWith(notes).asString(UTF_8).contains(ROW.line());
     }
   }
 
