@@ -171,7 +171,7 @@ class CommandsIT {
           """
           --pack nope                 | no pack 'nope'
           gate --pack igneum-hourly   | not comparable
-          --minuts 1                  | Unknown option
+          --minuts 1                  | Did you mean --minutes?
           --lane opencl gate          | stands before the command
           hash --nonce 1              | --header
           pack                        | pack list

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Version;
-import gpubench.option.Converter;
 import gpubench.text.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
@@ -13,7 +12,6 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -40,6 +38,7 @@ public final class Main extends BenchCommand {
   @Option(
       names = {"-V", "--version"},
       versionHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
       description = "Shows the version.")
   boolean version;
 
@@ -83,7 +82,9 @@ public final class Main extends BenchCommand {
     try {
       requireDecoded(args);
       ParseResult parsed = commandLine(terminal).parseArgs(args);
-      if (!CommandLine.printHelpIfRequested(parsed)) {
+      if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
+        terminal.println(parsed.commandSpec().version()[0]);
+      } else if (!CommandLine.printHelpIfRequested(parsed)) {
         if (parsed.hasSubcommand() && !parsed.matchedOptions().isEmpty()) {
           throw Failure.BAD_INPUT.error(
               parsed.matchedOptions().getFirst().longestName()
@@ -99,7 +100,7 @@ public final class Main extends BenchCommand {
     }
   }
 
-  private static CommandLine commandLine(Terminal terminal) {
+  static CommandLine commandLine(Terminal terminal) {
     CommandLine line =
         new Main(terminal)
             .withSharedOptions()
@@ -121,6 +122,7 @@ public final class Main extends BenchCommand {
                     .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
                     .addSubcommand(new PackCheckCommand(terminal).withSharedOptions())
                     .addSubcommand(new PackVectorsCommand(terminal)));
+    AboutCommands.addTo(line, terminal);
     line.getCommandSpec().version("gpubench " + Version.current().version());
     // A label or seed that starts with @ is text, not the name of a file of arguments.
     return line.setExpandAtFiles(false)
@@ -131,19 +133,7 @@ public final class Main extends BenchCommand {
 
   private static BenchException explain(Throwable thrown) {
     return switch (thrown) {
-      case ParameterException e
-          when e.getCause() instanceof BenchException refusal
-              && e.getArgSpec() instanceof OptionSpec option ->
-          refusal
-              .failure()
-              .error(
-                  refusal.getMessage().replaceFirst("^" + Converter.UNNAMED, option.longestName()));
-      case ParameterException e ->
-          Failure.BAD_INPUT.error(
-              Text.oneLine(String.valueOf(e.getMessage()))
-                  + ". See '"
-                  + e.getCommandLine().getCommandSpec().qualifiedName()
-                  + " --help'.");
+      case ParameterException e -> UsageErrors.of(e);
       case CommandLine.ExecutionException e when e.getCause() != null -> explain(e.getCause());
       case InvalidPathException e ->
           Failure.BAD_INPUT.error(
@@ -151,8 +141,8 @@ public final class Main extends BenchCommand {
               Text.oneLine(e.getInput()), e.getReason());
       case OutOfMemoryError _ ->
           Failure.OUT_OF_MEMORY.error(
-              "Java has too little memory for the CPU reference's cache. Start it as 'java -Xmx2g"
-                  + " -jar gpubench.jar'.");
+              "Java has too little memory for the CPU reference's cache, or for these files. Start"
+                  + " it as 'java -Xmx2g -jar gpubench.jar'.");
       default -> BenchException.from(thrown);
     };
   }

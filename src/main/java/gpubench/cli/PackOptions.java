@@ -34,7 +34,9 @@ final class PackOptions {
   @Option(
       names = "--dataset-mib",
       paramLabel = "N",
-      description = "Dataset size of the raw and inline runs, and of hash (the pack's).")
+      description =
+          "Dataset size of the raw and inline runs, and of hash, in MiB or such as 2GiB (the"
+              + " pack's).")
   private @Nullable Setting datasetMib;
 
   Pack pack() {

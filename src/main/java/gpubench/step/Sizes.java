@@ -1,12 +1,16 @@
 package gpubench.step;
 
+import gpubench.BenchException;
 import gpubench.option.Converter;
 import gpubench.pack.Pack;
 import gpubench.text.Setting;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The sizes of a sweep in MiB. An automatic one has none until the device is known. */
@@ -51,6 +55,23 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
     return List.copyOf(sizes);
   }
 
+  /** Questions two sizes such as 8 and 192, which may have been meant as one round number. */
+  public Optional<String> question() {
+    return mib.stream()
+        .filter(low -> low > 99 && low < 1000 && Integer.bitCount(low) > 1)
+        .flatMap(
+            low ->
+                mib.stream()
+                    .filter(high -> high < 100 && Integer.bitCount(1000 * high + low) <= 2)
+                    .map(
+                        high ->
+                            String.format(
+                                "%s,%s is read as two sizes. If you meant %s%s MiB, leave out the"
+                                    + " comma.",
+                                high, low, high, low)))
+        .findFirst();
+  }
+
   /** Returns about how many there will be. */
   public int usualCount() {
     return isAutomatic ? USUAL_AUTOMATIC_COUNT : mib.size();
@@ -72,15 +93,35 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
       if (setting.is("none")) {
         return new Sizes(false, List.of());
       }
-      List<String> sizes = List.of(setting.text().split(",", -1));
-      if (sizes.size() > MOST
-          || !sizes.stream().allMatch(size -> size.strip().matches("0*[1-9]\\d{0,8}"))) {
+      Matcher thousands =
+          Pattern.compile("(?<![\\d.])(\\d{1,3}),(0\\d\\d)(?!\\d)").matcher(setting.text());
+      if (thousands.find()) {
         throw setting.invalid(
-            "auto, none, or up to " + MOST + " sizes in MiB between commas, such as 64,256,1024");
+            String.format(
+                "without a comma inside a number. Did you mean %s%s, or %s,%s? Write that",
+                thousands.group(1),
+                thousands.group(2),
+                thousands.group(1),
+                Integer.valueOf(thousands.group(2))));
       }
-      return new Sizes(
-          false,
-          sizes.stream().map(String::strip).map(Integer::valueOf).distinct().sorted().toList());
+      String wanted =
+          "auto, none, or up to "
+              + MOST
+              + " sizes in MiB between commas, such as 64,256,1024 or 512,2GiB";
+      if (setting.items().size() > MOST) {
+        throw setting.invalid(wanted);
+      }
+      try {
+        return new Sizes(
+            false,
+            setting.items().stream()
+                .map(size -> size.size(20, 1, 999_999_999))
+                .distinct()
+                .sorted()
+                .toList());
+      } catch (BenchException noSize) {
+        throw setting.invalid(wanted);
+      }
     }
   }
 }

@@ -58,18 +58,44 @@ public record Setting(String origin, String text) {
     return text;
   }
 
+  /** Reads a whole number. A flag whose name ends in a unit of size takes other units too. */
   public int integer(int min, int max) {
+    return origin.matches(".*[-_][mk]ib")
+        ? size(origin.endsWith("mib") ? 20 : 10, min, max)
+        : wholeNumber(text.strip(), min, max, "");
+  }
+
+  /** Reads a size such as 512 or 1.5GiB, in units of 2 to that power of bytes. */
+  public int size(int unitShift, int min, int max) {
+    Matcher size =
+        Pattern.compile("(?i)(\\d{1,10}(?:\\.\\d{1,9})?)\\s*([KMGT])(?:iB?)?")
+            .matcher(text.strip());
     String digits = text.strip();
+    if (size.matches()) {
+      int shift = 10 * ("KMGT".indexOf(size.group(2).toUpperCase(Locale.ROOT)) + 1) - unitShift;
+      digits =
+          new BigDecimal(size.group(1))
+              .multiply(new BigDecimal(Math.scalb(1.0, shift)))
+              .stripTrailingZeros()
+              .toPlainString();
+    }
+    return wholeNumber(digits, min, max, ", or as much with a unit such as MiB or GiB");
+  }
+
+  private int wholeNumber(String digits, int min, int max, String orElse) {
     if (!digits.matches("\\d{1,10}")
         || Long.parseLong(digits) < min
         || Long.parseLong(digits) > max) {
-      throw invalid("a whole number from " + min + " to " + max);
+      throw invalid("a whole number from " + min + " to " + max + orElse);
     }
     return Integer.parseInt(digits);
   }
 
+  /** Reads minutes, or a time with its unit. */
   public double minutes() {
-    return fraction(text, MAX_MINUTES, "0.5");
+    return text.strip().matches("[\\d.]+\\s*(s|m|min|h)") && seconds() <= 60.0 * MAX_MINUTES
+        ? seconds() / 60
+        : fraction(text, MAX_MINUTES, "0.5, or a time such as 90s");
   }
 
   /** A percentage, with or without its sign. */

@@ -115,7 +115,7 @@ class OptionsTest {
       strings = {
         "--sweep=64,,128",
         "--sweep=0",
-        "--sweep=1G",
+        "--sweep=1X",
         "--lane=metal",
         "--precision=0,5%",
         "--precision=0",
@@ -239,7 +239,7 @@ class OptionsTest {
               .collect(Collectors.joining());
       try {
         plan(Map.of("PACK", "tiny-mh", "PACK2", "none"), flag + "=" + text);
-        assertThat(text).as("accepted").matches("\\s*([0-9., \n]+|sm_\\d+)\\s*");
+        assertThat(text).as("accepted").matches("\\s*([0-9., \n]+[sm]?|sm_\\d+)\\s*");
       } catch (BenchException e) {
         assertThat(e.getMessage()).startsWith(flag + " is '").hasLineCount(1);
         refused++;

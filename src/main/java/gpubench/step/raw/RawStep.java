@@ -35,7 +35,7 @@ public final class RawStep implements Step<MainRate> {
       names = "--minutes",
       converter = Minutes.class,
       paramLabel = "M",
-      description = "Length of the raw run (MINUTES; 10).")
+      description = "Length of the raw run, in minutes or such as 90s (MINUTES; 10).")
   private @Nullable Double minutes;
 
   @Option(

@@ -53,6 +53,9 @@ public final class SweepStep implements Step<SweepResult> {
 
   @Override
   public int largestDatasetMib(StepContext context) {
+    Optional.ofNullable(asked)
+        .flatMap(Sizes::question)
+        .ifPresent(question -> context.log.note("warning: " + question));
     int room = context.bench.call(new FindRoom(context.pack));
     Sizes sizes = sizes(context.plan);
     List<Integer> chosen =

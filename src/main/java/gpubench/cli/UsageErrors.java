@@ -1,0 +1,136 @@
+package gpubench.cli;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.option.Converter;
+import gpubench.text.Text;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.MissingParameterException;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Puts the parser's errors into the user's terms, with the word that was probably meant. */
+final class UsageErrors {
+  private UsageErrors() {}
+
+  static BenchException of(ParameterException error) {
+    if (error.getCause() instanceof BenchException refusal
+        && error.getArgSpec() instanceof OptionSpec option) {
+      return refusal
+          .failure()
+          .error(refusal.getMessage().replaceFirst("^" + Converter.UNNAMED, option.longestName()));
+    }
+    CommandSpec command = error.getCommandLine().getCommandSpec();
+    String cause =
+        switch (error) {
+          case UnmatchedArgumentException e when !e.getUnmatched().isEmpty() ->
+              unknown(e.getUnmatched().getFirst(), command);
+          case MissingParameterException e when !e.getMissing().isEmpty() ->
+              missing(e.getMissing(), command);
+          default ->
+              error.getArgSpec() == null
+                  ? "these options do not go together."
+                  : refused(error.getArgSpec(), Objects.toString(error.getValue(), ""));
+        };
+    return Failure.BAD_INPUT.error(
+        Text.oneLine(cause) + " See '" + command.qualifiedName() + " --help'.");
+  }
+
+  static String unknown(String word, CommandSpec command) {
+    String name = word.split("=", 2)[0];
+    List<String> flags =
+        command.options().stream()
+            .filter(option -> !option.hidden())
+            .map(OptionSpec::longestName)
+            .toList();
+    if (word.startsWith("-")) {
+      return "there is no option "
+          + name
+          + "."
+          + guess("--" + name.replaceFirst("^-+", ""), flags.stream());
+    }
+    if (command.subcommands().isEmpty()) {
+      // A word processor turns two hyphens into a dash.
+      return "'"
+          + word
+          + "' stands where an option should."
+          + guess("--" + name.replaceFirst("^\\p{Pd}+", ""), flags.stream());
+    }
+    String guess = guess(word, command.subcommands().keySet().stream());
+    return "there is no command '"
+        + word
+        + "'."
+        + (guess.isEmpty()
+            ? guess("--" + name.replaceFirst("^\\p{Pd}+", ""), flags.stream())
+            : guess);
+  }
+
+  private static String missing(List<ArgSpec> missing, CommandSpec command) {
+    return missing.getFirst() instanceof OptionSpec option
+        ? option.longestName()
+            + " needs a value: "
+            + option.longestName()
+            + " "
+            + option.paramLabel()
+            + "."
+        : command.name()
+            + " needs "
+            + missing.stream().map(ArgSpec::paramLabel).collect(Collectors.joining(" and "))
+            + ".";
+  }
+
+  private static String refused(ArgSpec argument, String value) {
+    return argument instanceof OptionSpec option
+        ? option.longestName()
+            + (option.arity().max() == 0 ? " takes no value." : " cannot be '" + value + "'.")
+        : argument.paramLabel() + " cannot be '" + value + "'.";
+  }
+
+  /**
+   * Takes a name that the word begins, or else one within a typing error in every three letters.
+   */
+  private static String guess(String word, Stream<String> names) {
+    String typed = word.toLowerCase(Locale.ROOT).replace('_', '-');
+    ToIntFunction<String> distance =
+        name -> typed.length() > 4 && name.startsWith(typed) ? 1 : distance(typed, name);
+    return names
+        .filter(
+            name ->
+                distance.applyAsInt(name)
+                    <= Math.max(1, typed.replaceFirst("^--", "").length() / 3))
+        .min(Comparator.comparingInt(distance))
+        .map(name -> " Did you mean " + name + "?")
+        .orElse("");
+  }
+
+  /** Counts the letters to add, drop or change, and the neighbours to swap. */
+  private static int distance(String a, String b) {
+    int[][] cost = new int[a.length() + 1][b.length() + 1];
+    for (int i = 0; i <= a.length(); i++) {
+      for (int j = 0; j <= b.length(); j++) {
+        cost[i][j] =
+            i == 0 || j == 0
+                ? i + j
+                : Math.min(
+                    Math.min(cost[i - 1][j], cost[i][j - 1]) + 1,
+                    cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1));
+        if (i > 1
+            && j > 1
+            && a.charAt(i - 1) == b.charAt(j - 2)
+            && a.charAt(i - 2) == b.charAt(j - 1)) {
+          cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+      }
+    }
+    return cost[a.length()][b.length()];
+  }
+}
