@@ -9,6 +9,7 @@
   <description>Checked GPU benchmarks for memory-hard hashes</description>
 
   <properties>
+    <build.java>java</build.java>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A fixed time in the jar's entries makes the build reproducible. -->
     <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -190,6 +191,7 @@
               <compileSourceRoots>
                 <root>${project.basedir}/src/main/java</root>
                 <root>${project.basedir}/src/bench/java</root>
+                <root>${project.basedir}/src/build/java</root>
               </compileSourceRoots>
             </configuration>
           </execution>
@@ -241,7 +243,7 @@
           <execution>
             <id>default-jar</id>
             <configuration>
-              <excludes><exclude>gpubench/figures/**</exclude></excludes>
+              <excludes><exclude>gpubench/figures/**</exclude><exclude>gpubench/build/**</exclude></excludes>
             </configuration>
           </execution>
           <execution>
@@ -255,6 +257,56 @@
                 <manifest><mainClass>gpubench.figures.Figures</mainClass></manifest>
                 <manifestEntries><Class-Path>gpubench.jar</Class-Path></manifestEntries>
               </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Gathers what the licence notices are made from. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <outputDirectory>${project.build.directory}/libraries</outputDirectory>
+          <silent>true</silent>
+        </configuration>
+        <executions>
+          <execution>
+            <id>libraries</id>
+            <phase>process-classes</phase>
+            <goals><goal>copy-dependencies</goal></goals>
+            <configuration><copyPom>true</copyPom></configuration>
+          </execution>
+          <execution>
+            <!-- These jars hold no licence file. -->
+            <id>sources</id>
+            <phase>process-classes</phase>
+            <goals><goal>copy-dependencies</goal></goals>
+            <configuration>
+              <classifier>sources</classifier>
+              <includeArtifactIds>picocli,jmustache,jocl,jcuda,jspecify</includeArtifactIds>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>notices</id>
+            <phase>prepare-package</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>${build.java}</executable>
+              <arguments>
+                <argument>-cp</argument>
+                <classpath/>
+                <argument>gpubench.build.Notices</argument>
+                <argument>${project.build.directory}/libraries</argument>
+                <argument>${project.build.outputDirectory}/META-INF/THIRD-PARTY-NOTICES.txt</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>
@@ -333,6 +385,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- No toolchain is chosen when Maven's own JDK will do, and the java on PATH may be older. -->
+      <id>own-jdk</id>
+      <activation><jdk>[25,)</jdk></activation>
+      <properties><build.java>${java.home}/bin/java</build.java></properties>
+    </profile>
     <profile>
       <!-- -Dfast builds the jar and checks nothing: rented minutes are not for linting. -->
       <id>fast</id>
