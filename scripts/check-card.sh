@@ -20,7 +20,7 @@ die() { echo "check-card: $*" >&2; exit 2; }
 
 bundle=$(dirname "$(readlink -f "$0")")
 if [[ ! -d $bundle/runtime ]]; then
-  archive=$bundle/../target/gpubench-linux-x64.tar.gz
+  archive=$bundle/../target/gpubench-linux-$(uname -m | sed s/x86_64/x64/).tar.gz
   [[ -r $archive ]] || die "there is no bundle. Run scripts/make-bundle.sh first."
   unpacked=$(mktemp -d) || exit 2
   trap 'rm -rf "$unpacked"' EXIT

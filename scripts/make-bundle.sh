@@ -1,14 +1,18 @@
 #!/usr/bin/env bash
-# Makes target/gpubench-linux-x64.tar.gz, or the file that the argument names: gpubench with a Java runtime of its own.
+# Makes target/gpubench-linux-x64.tar.gz (-aarch64 on Arm), or the file that the argument names: gpubench with a Java
+# runtime of its own, which comes from this machine's JDK.
 # The same sources and the same JDK give the same bytes.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 limit_mib=40
-archive=${1:-$root/target/gpubench-linux-x64.tar.gz}
-
-[[ $(uname -sm) == 'Linux x86_64' ]] || die "the bundle takes its runtime from this machine's JDK, so make it on x86-64 Linux."
+case $(uname -sm) in
+'Linux x86_64') processor=x64 ;;
+'Linux aarch64') processor=aarch64 ;;
+*) die "the bundle takes its runtime from this machine's JDK, so make it on Linux for x86-64 or aarch64." ;;
+esac
+archive=${1:-$root/target/gpubench-linux-$processor.tar.gz}
 need_jar
 
 stage=$(mktemp -d)
@@ -19,7 +23,12 @@ mkdir "$bundle"
 "$root/scripts/make-runtime.sh" "$bundle/runtime"
 cp "$jar" "$bundle/gpubench.jar"
 install "$root/scripts/bundle-launcher.sh" "$bundle/gpubench"
-cp "$root/scripts/check-card.sh" "$root/target/gpubench-figures.jar" "$bundle"
+(cd "$stage" && "$JAVA_HOME/bin/jar" --extract --file "$jar" META-INF/THIRD-PARTY-NOTICES.txt)
+{
+  cat "$stage/META-INF/THIRD-PARTY-NOTICES.txt"
+  printf '\n==== The Java runtime in runtime/ ====\n\n%s\nIts licences and notices are in runtime/legal.\n' "$("$JAVA_HOME/bin/java" --version | sed -n 2p)"
+} >"$bundle/THIRD-PARTY-NOTICES.txt"
+cp "$root/scripts/check-card.sh" "$root/scripts/container-start.sh" "$root/target/gpubench-figures.jar" "$bundle"
 cp -r "$root/src/bench/c" "$bundle/hosts"
 cp "$root/docs/runpod.md" "$bundle/README.md"
 (cd "$bundle" && find . -type f -printf '%P\0' | LC_ALL=C sort -z | xargs -0 sha256sum) >"$stage/SHA256SUMS"
