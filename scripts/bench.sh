@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [inline] [families] [controls] [recompile] [serve] [start] [scaling] [run] [quick] [report] [compare] [fleet]      (default: all)
+# usage: scripts/bench.sh [rate] [inline] [families] [controls] [recompile] [serve] [start] [scaling] [run] [quick] [study] [report] [compare] [fleet]      (default: all)
 # PAIRS is the number of alternating pairs, and GATHER another source for the random-read yardstick.
 # ETHASH_RIVAL, ARGON2_RIVAL and so on name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -151,6 +151,15 @@ quick() {
   jq -rs '"runs by kind of doubt: \(map([.doubts[].kind] | unique[]) | group_by(.) | map("\(.[0]) \(length)") | join(", "))"' "$work/quick"
 }
 
+# Each point is a new program, which is the hardest case for memory since PoCL keeps every program loaded.
+study() {
+  local start=$EPOCHREALTIME
+  gpubench study tiny-mh --vary "program_seed=$(seq -s , -f p%g 100)" --minutes 0.002 --batches 1 --tune none --no-ceiling --out "$work" &>"$work/log" ||
+    die "the study failed: $(tail -n 1 "$work/log")"
+  jq -rs --argjson start "$start" 'map(.provenance) | "seconds for a point beyond its steps: \((now - $start - (map(.step_seconds[]) | add)) / length)",
+    "peak host MiB at points 1, 10, 50 and 100: \([.[0, 9, 49, 99].peak_host_mib])"' "$work"/study-*/{,repeat/}results-*/result.json
+}
+
 # The stored run, stretched to what ten minutes on a card leave: full series of rates and sensors, and noise of its own.
 report() {
   local count pair start
@@ -229,7 +238,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(rate inline families controls recompile serve start scaling run quick report compare fleet)
+parts=(rate inline families controls recompile serve start scaling run quick study report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

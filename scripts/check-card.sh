@@ -99,6 +99,7 @@ done
 step recompile "$gpubench" recompile --lane "$lane" --pack "$pack" --binding both --period 3m
 step programs "$gpubench" gate --lane "$lane" --pack "$pack" --programs 20 --out "$out"
 step serve "${figures[@]}" --lane "$lane" --pack "$pack" --pairs 2 --serve
+step study "$gpubench" study "$pack" --lane "$lane" --stored 0,50,90 --memory 64 --out "$out" "${run_options[@]}"
 step sweep "$gpubench" --lane "$lane" --binding jni --sweep auto "${brief[@]}"
 
 echo
