@@ -30,7 +30,7 @@ install "$root/scripts/bundle-launcher.sh" "$bundle/gpubench"
 } >"$bundle/THIRD-PARTY-NOTICES.txt"
 cp "$root/scripts/check-card.sh" "$root/scripts/container-start.sh" "$root/target/gpubench-figures.jar" "$bundle"
 cp -r "$root/src/bench/c" "$bundle/hosts"
-cp "$root/docs/runpod.md" "$bundle/README.md"
+cp "$root/docs/cards.md" "$bundle/README.md"
 (cd "$bundle" && find . -type f -printf '%P\0' | LC_ALL=C sort -z | xargs -0 sha256sum) >"$stage/SHA256SUMS"
 mv "$stage/SHA256SUMS" "$bundle"
 
