@@ -96,10 +96,7 @@ final class ChildCommand {
     if (caches == ChildBench.Caches.ON
         && installations
             .cacheFolder()
-            .filter(
-                cache ->
-                    Folders.takesPrograms(
-                        Files.exists(cache.resolve("pocl")) ? cache.resolve("pocl") : cache))
+            .filter(cache -> Folders.takesPrograms(cache.resolve("pocl")))
             .isEmpty()) {
       // PoCL offers no device where it cannot use the user's cache.
       CACHE_FOLDERS.forEach(variable -> environment.putIfAbsent(variable, scratch.toString()));

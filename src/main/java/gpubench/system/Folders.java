@@ -50,12 +50,19 @@ public final class Folders {
     }
   }
 
-  /** Whether a program can be written to the folder, made if need be, and run from there. */
+  /**
+   * Whether a program can be written to the folder and run from there. One that does not exist is
+   * judged by its parent.
+   */
   public static boolean takesPrograms(Path folder) {
+    Path parent = folder.toAbsolutePath().getParent();
+    if (parent != null && !Files.exists(folder)) {
+      return takesPrograms(parent);
+    }
     try {
       Path program =
           Files.createTempFile(
-              Files.isDirectory(folder) ? folder : Files.createDirectories(folder),
+              folder,
               ".gpubench",
               "",
               PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
