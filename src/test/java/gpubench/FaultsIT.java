@@ -29,7 +29,7 @@ class FaultsIT {
   void ctrlCEndsInTimeWithTheFiguresSoFarAndNoChild() throws Exception {
     Cli.Running running =
         asATerminalsJob(Cli.onPocl(folder)).start(RUN + "10 --json --shape local");
-    running.awaitSaved(folder, "result.json", "partial");
+    running.awaitSaved(folder, "result.json", "\"partial\": true");
     List<ProcessHandle> children = running.process().descendants().toList();
     assertThat(Path.of("/proc/" + children.getFirst().pid() + "/maps"))
         .as("the JVM's signal handlers are guarded from LLVM")

@@ -146,7 +146,7 @@ class RunIT {
 
   @Test
   void aWrongInlineKernelAndSizesThatDoNotFitCostOnlyTheirCells() throws Exception {
-    TestPacks.edit(pack, "load-inline.h", "index & 8u", "index & 16u");
+    TestPacks.edit(pack, "recompute.h", "index & 8u", "index & 16u");
     Cli.Result result =
         Cli.onPocl(folder)
             .with("POCL_MEMORY_LIMIT", "1")

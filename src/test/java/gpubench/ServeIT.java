@@ -150,7 +150,7 @@ class ServeIT {
         folder.resolve("stray"),
         "hash.c",
         "Words r[8];",
-        "Words r[8]; if (count && !GROUP_ID) ((GLOBAL u32 *)table)[12345] = 7;");
+        "Words r[8]; if (count && !GROUP_ID) ((GLOBAL u32 *)dataset)[12345] = 7;");
     TestPacks.copyOfTiny(folder.resolve("first"));
     Cli.Running worker = Cli.onPocl(folder).listening().start(SERVE + "first");
     String job = " " + HEADER + " 00ffffffffffffff 0 200000";

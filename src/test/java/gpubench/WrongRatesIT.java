@@ -99,7 +99,7 @@ class WrongRatesIT {
 
     Path cut = folder.resolve("cut short");
     Cli.Running endless = Cli.onPocl(folder).start(RUN.replace("0.01", "10") + "--out", cut);
-    endless.awaitSaved(cut, "result.json", "partial");
+    endless.awaitSaved(cut, "result.json", "\"partial\": true");
     endless.process().destroy();
     endless.await().expect(143);
     assertThat(SavedRun.in(cut).text("/raw/doubtful")).contains("times the ceiling");
@@ -122,7 +122,7 @@ class WrongRatesIT {
     starterWith("");
     Cli cli = Cli.onPocl(folder).with("GPUBENCH_LOCK_DIR", folder.toString());
     Cli.Running first = cli.start(RUN.replace("0.01", "10") + "--no-ceiling");
-    first.awaitSaved(folder, "result.json", "partial");
+    first.awaitSaved(folder, "result.json", "\"partial\": true");
     String children =
         first.process().descendants().map(child -> " " + child.pid()).collect(Collectors.joining());
     new Cli(folder, "bash", "-c", "kill -STOP" + children + "; sleep 2; kill -CONT" + children)
