@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.hash.Sha256;
 import gpubench.option.Patience;
+import gpubench.stored.Verifier;
 import gpubench.system.AtomicFile;
 import gpubench.system.Folders;
 import java.io.IOException;
@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,10 +56,7 @@ final class FolderWriter {
 
   /** Returns what sha256sum would print for the files. */
   String checksums() {
-    return new TreeMap<>(files)
-        .entrySet().stream()
-            .map(file -> Sha256.hex(file.getValue()) + "  " + file.getKey() + "\n")
-            .collect(Collectors.joining());
+    return Verifier.checksums(new TreeMap<>(files));
   }
 
   /** Tries once, so that no measurement waits for the disk. */
@@ -102,6 +98,10 @@ final class FolderWriter {
   private void writeHome() throws IOException {
     writeTo(home);
     failingSince = null;
+    discardTheCopy();
+  }
+
+  private void discardTheCopy() {
     Optional.ofNullable(elsewhere).map(Path::getParent).ifPresent(Folders::discard);
     elsewhere = null;
   }
@@ -123,8 +123,7 @@ final class FolderWriter {
         writeTo(elsewhere);
         return true;
       } catch (IOException e) {
-        Optional.ofNullable(elsewhere).map(Path::getParent).ifPresent(Folders::discard);
-        elsewhere = null;
+        discardTheCopy();
       }
     }
     return false;

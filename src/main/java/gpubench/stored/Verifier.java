@@ -10,22 +10,21 @@ import gpubench.text.Markdown;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
 import java.io.BufferedInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.UnixLineEndingInputStream;
 
@@ -62,13 +61,11 @@ public final class Verifier {
     return verifier.faults.stream().map(Text::oneLine).toList();
   }
 
-  /** Returns what sha256sum prints in that folder for those files. */
-  public static String checksums(Path folder, List<Path> files) throws IOException {
-    StringBuilder lines = new StringBuilder();
-    for (Path file : files) {
-      lines.append(Sha256.hex(Files.readAllBytes(file)) + "  " + folder.relativize(file) + "\n");
-    }
-    return lines.toString();
+  /** Returns what sha256sum prints for those files, in the map's order. */
+  public static String checksums(Map<String, byte[]> contentByName) {
+    return contentByName.entrySet().stream()
+        .map(file -> Sha256.hex(file.getValue()) + "  " + file.getKey() + "\n")
+        .collect(Collectors.joining());
   }
 
   private void checkFiles() {

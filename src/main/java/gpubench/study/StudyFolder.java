@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -169,17 +170,19 @@ final class StudyFolder implements AutoCloseable {
     write("study.csv", report.studyAsCsv());
     write(Report.FILE, report.as(Report.Format.HTML));
     // Each run's own list stands for its files, so that a missing point shows too.
-    write(
-        Verifier.CHECKSUMS,
-        Verifier.checksums(
-            path,
-            Stream.concat(
-                    Stream.of(StoredStudy.PLAN, "study.md", "study.csv", Report.FILE)
-                        .map(path::resolve),
-                    runFolders().stream()
-                        .map(run -> run.resolve(Verifier.CHECKSUMS))
-                        .filter(Files::exists))
-                .toList()));
+    List<Path> listed =
+        Stream.concat(
+                Stream.of(StoredStudy.PLAN, "study.md", "study.csv", Report.FILE)
+                    .map(path::resolve),
+                runFolders().stream()
+                    .map(run -> run.resolve(Verifier.CHECKSUMS))
+                    .filter(Files::exists))
+            .toList();
+    Map<String, byte[]> contentByName = new LinkedHashMap<>();
+    for (Path file : listed) {
+      contentByName.put(path.relativize(file).toString(), Files.readAllBytes(file));
+    }
+    write(Verifier.CHECKSUMS, Verifier.checksums(contentByName));
   }
 
   @Override
