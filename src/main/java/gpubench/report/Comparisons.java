@@ -56,12 +56,13 @@ final class Comparisons {
 
   static List<Section.Block> of(List<Placed> all) {
     List<Placed> points = all.stream().filter(run -> !run.isRepeat()).toList();
+    List<Drift> drifts = drifts(all);
     List<Section.Block> blocks = new ArrayList<>(Matrices.of(points));
     Placed.by(Placed::card, points)
         .forEach(
             (card, own) -> {
               List<String> sentences = new ArrayList<>();
-              drifts(all).stream()
+              drifts.stream()
                   .filter(drift -> drift.first.card().equals(card))
                   .map(Drift::inWords)
                   .forEach(sentences::add);

@@ -56,9 +56,7 @@ public final class Report {
     placed =
         Placed.of(
             reported.stream()
-                .sorted(
-                    Comparator.comparingInt(
-                        each -> StudyPoint.of(each.run()).map(StudyPoint::point).orElse(0)))
+                .sorted(Comparator.comparing(ReportedRun::run, StudyPoint.GRID_ORDER))
                 .toList(),
             groups);
   }

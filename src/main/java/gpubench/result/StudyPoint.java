@@ -3,6 +3,7 @@ package gpubench.result;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.text.Json;
 import gpubench.text.Text;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,9 @@ import java.util.stream.Collectors;
 public record StudyPoint(
     String id, int point, String pack, Map<String, String> parameters, boolean repeat) {
   public static final String OPTION = "study";
+
+  public static final Comparator<Run> GRID_ORDER =
+      Comparator.comparingInt(run -> of(run).map(StudyPoint::point).orElse(0));
 
   public static Optional<StudyPoint> of(Run run) {
     JsonNode stored = Json.tree(run.options().getOrDefault(OPTION, Map.of()));

@@ -146,9 +146,7 @@ public final class Study implements AutoCloseable {
   /** Returns the runs so far, the repeat included, in the grid's order. */
   public List<Runs.Loaded> runs() {
     return runs.stream()
-        .sorted(
-            Comparator.comparingInt(
-                run -> StudyPoint.of(run.result()).map(StudyPoint::point).orElse(0)))
+        .sorted(Comparator.comparing(Runs.Loaded::result, StudyPoint.GRID_ORDER))
         .toList();
   }
 
