@@ -90,7 +90,7 @@ record Plot(
     List<Line> lines = new ArrayList<>();
     for (int place = 0; place < runs.size(); place++) {
       for (Curve curve : runs.get(place).in(chart).toList()) {
-        int colour = chart.kind() == Curve.Kind.FAMILY ? lines.size() : place;
+        int colour = chart.kind() == Curve.Kind.LOGARITHMIC_BY_CURVE ? lines.size() : place;
         if (colour >= COLOURS && curve.style() != Curve.Style.MEASURED) {
           continue;
         }
@@ -101,7 +101,7 @@ record Plot(
                   curve.style() == Curve.Style.CACHE
                       ? List.of(points.getFirst(), new Curve.Point(points.getFirst().x(), top))
                       : points;
-              case FAMILY, LINEAR -> points;
+              case LOGARITHMIC_BY_CURVE, LINEAR -> points;
               case OVER_TIME ->
                   thinned(points, runs.size() == 1 ? POINTS_ALONE : POINTS_AMONG_MANY);
               case BARS ->
@@ -123,7 +123,7 @@ record Plot(
         runs.size() < ofRuns ? "Of the " + COLOURS + " fastest runs." : chart.caption(),
         chart.across(),
         chart.up(),
-        chart.kind() == Curve.Kind.LOGARITHMIC || chart.kind() == Curve.Kind.FAMILY,
+        chart.kind() == Curve.Kind.LOGARITHMIC || chart.kind() == Curve.Kind.LOGARITHMIC_BY_CURVE,
         usedCategories.stream().map(chart.categories()::get).toList(),
         lines);
   }

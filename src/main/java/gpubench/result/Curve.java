@@ -12,7 +12,7 @@ public record Curve(Chart chart, Style style, String suffix, List<Point> points)
   public enum Kind {
     LOGARITHMIC,
     /** Logarithmic too, with a colour for each curve and not for each run. */
-    FAMILY,
+    LOGARITHMIC_BY_CURVE,
     LINEAR,
     OVER_TIME,
     BARS

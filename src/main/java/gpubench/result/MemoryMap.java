@@ -164,6 +164,6 @@ public record MemoryMap(List<Point> points) {
   }
 
   private static Curve.Chart chart(String title, String across, String up) {
-    return new Curve.Chart(Curve.Kind.FAMILY, title, "", across, up, List.of());
+    return new Curve.Chart(Curve.Kind.LOGARITHMIC_BY_CURVE, title, "", across, up, List.of());
   }
 }
