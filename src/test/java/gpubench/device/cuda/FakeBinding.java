@@ -14,6 +14,8 @@ import java.util.Map;
 class FakeBinding implements CudaBinding {
   private static final Map<String, List<Integer>> ARCHITECTURES =
       Map.of(
+          "11.8",
+          List.of(70, 75, 80, 86, 89, 90),
           "12.4",
           List.of(70, 75, 80, 86, 89, 90),
           "12.8",

@@ -59,6 +59,29 @@ class ToolchainChoiceTest {
         exact);
   }
 
+  @Test
+  void theImageHasACubinCompilerForEveryDriverThatItStartsOn() throws IOException {
+    String recipe = Files.readString(Path.of("scripts/Dockerfile.cuda"));
+    assertThat(recipe)
+        .contains(
+            "NVIDIA_REQUIRE_CUDA=\"cuda>=11.4\"",
+            "FROM nvidia/cuda:12.8.",
+            " /opt/cuda-11.8/lib64/",
+            "rm -rf /usr/local/cuda/compat");
+    nvrtc("usr/local/cuda/lib64", "12.8");
+    Path older = nvrtc("opt/cuda-11.8/lib64", "11.8");
+    Files.move(older, older.resolveSibling("libnvrtc.so.11.2"));
+
+    assertThat(best(CudaVersion.of(11, 4), "sm_90").facts())
+        .extracting("version", "output")
+        .containsExactly("11.8", "cubin");
+    for (CudaVersion driver : List.of(CudaVersion.of(12, 0), DRIVER_12_4, DRIVER_13)) {
+      assertThat(best(driver, "sm_90").facts())
+          .extracting("version", "output")
+          .containsExactly("12.8", "cubin");
+    }
+  }
+
   private Toolchain best(CudaVersion driver, String architecture) {
     return choice(driver, architecture, false).best();
   }
