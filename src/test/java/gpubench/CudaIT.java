@@ -75,7 +75,7 @@ class CudaIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--driver 12.4 --sm 75 --no-nvml", "--sm 120 --devices 2"})
+  @ValueSource(strings = {"--driver 12.0 --sm 75 --no-nvml", "--sm 120 --devices 2"})
   void oldAndNewCardsPassTheGate(String machine) throws Exception {
     String device = machine.contains("--devices") ? "1" : "0";
     JsonNode json =
@@ -85,6 +85,16 @@ class CudaIT {
             .json();
     assertThat(machine).contains(json.at("/device/architecture").asText().replace("sm_", "--sm "));
     assertThat(json.at("/device/index").asText()).isEqualTo(device);
+  }
+
+  @Test
+  void withNoDeviceNumberThePlugInCardIsMeasuredAndRecorded() throws Exception {
+    Cli.onCudaSim(folder, "--devices", "2", "--integrated")
+        .run(SHORT + "--pack2 none --no-compile-times --sweep none --batches 1 --binding jni")
+        .expect(0);
+    SavedRun run = SavedRun.in(folder);
+    assertThat(Stream.of("/options/device", "/device/index", "/device/integrated").map(run::text))
+        .containsExactly("1", "1", "false");
   }
 
   @Test

@@ -26,7 +26,7 @@ final class DeviceOptions {
       paramLabel = "N",
       description =
           "The device, as 'devices' numbers it within the lane; for run, study and gate also all"
-              + " (0).")
+              + " (the first plug-in card).")
   private DeviceChoice number = new DeviceChoice(null, null, false);
 
   DeviceChoice any() {

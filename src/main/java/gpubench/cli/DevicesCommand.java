@@ -9,7 +9,6 @@ import gpubench.task.DeviceContext;
 import gpubench.task.Task;
 import gpubench.text.Json;
 import gpubench.text.Text;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +41,9 @@ final class DevicesCommand extends BenchCommand {
           String.format(
               "  %s, %s compute units, %s MiB, %s",
               device.summary(), device.computeUnits(), device.memoryMib(), device.architecture()));
+      if (device.integrated()) {
+        terminal.println("    integrated: part of the processor, and shares the host's memory");
+      }
       if (device.compiler() != null) {
         terminal.println(
             String.format(
@@ -95,7 +97,8 @@ final class DevicesCommand extends BenchCommand {
           tools.addAll(OptionalParts.call(Lane.driverOf(name), lane::tools));
         }
       }
-      return new Survey(devices, problems, tools, GpuHardware.evidence(Path.of("/")).orElse(null));
+      return new Survey(
+          devices, problems, tools, GpuHardware.ofThisMachine().evidence().orElse(null));
     }
   }
 }

@@ -1,12 +1,16 @@
 package gpubench.device;
 
 import gpubench.Failure;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The user's --lane and --device. A null lane is auto, and a null index is 0 or all. */
+/**
+ * The user's --lane and --device. A null lane is auto. A null index leaves the choice to gpubench,
+ * unless {@code all} is set.
+ */
 public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, boolean all) {
   private static final String CPU_ON_PURPOSE =
       " To measure the CPU on purpose, pass --lane opencl --device N.";
@@ -16,6 +20,9 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     String cudaProblem = "";
     if (lane != Lane.Name.OPENCL) {
       Lane.Listing cards = cuda.list();
+      if (lane == null && leavesTheDeviceOpen() && hasPlugInCardOnlyInOpenCl(cards, openCl)) {
+        return pick(openCl.list(), "OpenCL");
+      }
       if (lane == Lane.Name.CUDA || !cards.devices().isEmpty()) {
         return pick(cards, "CUDA").stream()
             .map(
@@ -49,6 +56,38 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     return pick(listing, "OpenCL");
   }
 
+  /** Whether the user gave no --device. */
+  public boolean leavesTheDeviceOpen() {
+    return index == null && !all;
+  }
+
+  /** Refuses to settle for the processor's own graphics beside a card that no driver offers. */
+  public void requireNoBetterCard(DeviceInfo chosen, GpuHardware hardware) {
+    if (!leavesTheDeviceOpen() || !chosen.integrated()) {
+      return;
+    }
+    Optional<String> card = hardware.cardOfAnotherVendor(chosen);
+    if (card.isPresent()) {
+      throw Failure.UNAVAILABLE.error(
+          "a GPU is present (%s), but the %s lane offers only the processor's own graphics, %s."
+              + " Run 'gpubench devices' to see which driver is missing. To measure the"
+              + " processor's graphics on purpose, pass --device %s.",
+          card.get(), Text.word(chosen.lane()), chosen.title(), chosen.index());
+    }
+  }
+
+  /** Whether CUDA offers only an integrated GPU, and OpenCL another vendor's plug-in card. */
+  private static boolean hasPlugInCardOnlyInOpenCl(Lane.Listing cards, Lane openCl) {
+    if (!cards.preferred().map(DeviceInfo::integrated).orElse(false)) {
+      return false;
+    }
+    return openCl
+        .listUnlessBroken(Lane.Name.OPENCL)
+        .preferred()
+        .filter(card -> card.isPlugInCard() && !card.features().contains(Feature.OPENCL_NVIDIA))
+        .isPresent();
+  }
+
   private static void requireWorking(Lane.Listing cards) {
     if (cards.broken()) {
       throw Failure.UNAVAILABLE.error(
@@ -58,7 +97,6 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
 
   // OpenCL brings its own compiler.
   private static DeviceInfo orThroughOpenCl(DeviceInfo card, Lane openCl) {
-
     return openCl
         .find(card)
         .map(
@@ -74,15 +112,36 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     if (devices.isEmpty()) {
       throw Failure.UNAVAILABLE.error("no " + laneTitle + " device: " + listing.problem());
     }
-    int wanted = index == null ? 0 : index;
-    if (wanted >= devices.size()) {
+    if (all) {
+      return devices;
+    }
+    if (index == null) {
+      return List.of(withNoteOfOtherModels(listing.preferred().orElseThrow(), devices));
+    }
+    if (index >= devices.size()) {
       throw Failure.UNAVAILABLE.error(
-          String.format("there is no %s device %s. Give --device one of these: ", laneTitle, wanted)
+          String.format("there is no %s device %s. Give --device one of these: ", laneTitle, index)
               + devices.stream()
                   .map(device -> device.index() + " for " + device.title())
                   .collect(Collectors.joining(", "))
               + ".");
     }
-    return all ? devices : List.of(devices.get(wanted));
+    return List.of(devices.get(index));
+  }
+
+  /** Names the GPUs that were passed over, unless they are of the chosen model. */
+  private static DeviceInfo withNoteOfOtherModels(DeviceInfo chosen, List<DeviceInfo> devices) {
+    String others =
+        devices.stream()
+            .filter(other -> other.kind() == DeviceInfo.Kind.GPU)
+            .filter(other -> !other.name().equals(chosen.name()))
+            .map(other -> "--device " + other.index() + " for " + other.title())
+            .collect(Collectors.joining(", or "));
+    if (others.isEmpty()) {
+      return chosen;
+    }
+    return chosen.withNote(
+        Text.oneLine(
+            "this machine has more than one GPU. To measure another, pass " + others + "."));
   }
 }

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The facts of one device. {@code toolkit} is the CUDA compiler's version, or "opencl". {@code
- * cacheKib} is the last cache, or 0 where that is unknown. {@code notes} tell the user of each
- * fallback that was taken.
+ * cacheKib} is the last cache, or 0 where that is unknown. An {@code integrated} GPU is part of the
+ * processor and shares the host's memory. {@code notes} tell the user of each fallback that was
+ * taken.
  */
 public record DeviceInfo(
     Lane.Name lane,
@@ -31,6 +32,7 @@ public record DeviceInfo(
     @Nullable String uuid,
     @Nullable String pciAddress,
     boolean migSlice,
+    boolean integrated,
     @JsonSetter(contentNulls = Nulls.SKIP) List<Feature> features,
     @Nullable Compiler compiler,
     List<String> notes) {
@@ -69,6 +71,11 @@ public record DeviceInfo(
       case CPU -> name + " (CPU)";
       case OTHER -> name + " (not a GPU)";
     };
+  }
+
+  /** Whether this is a GPU with memory of its own. */
+  public boolean isPlugInCard() {
+    return kind == Kind.GPU && !integrated;
   }
 
   /** As "cuda 0: NVIDIA H100, driver 580.65.06". */
@@ -123,6 +130,7 @@ public record DeviceInfo(
         uuid,
         pciAddress,
         migSlice,
+        integrated,
         features,
         compiler,
         Stream.concat(notes.stream(), Stream.of(note)).toList());

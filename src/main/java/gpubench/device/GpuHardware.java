@@ -2,32 +2,69 @@ package gpubench.device;
 
 import gpubench.system.Folders;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Looks for a card without asking a driver, since a broken driver reports none. */
-public final class GpuHardware {
-  private static final Map<String, String> VENDORS = Map.of("0x10de", "NVIDIA", "0x1002", "AMD");
+/**
+ * Looks for a card under a file system root without asking a driver, since a broken driver reports
+ * none.
+ */
+public record GpuHardware(Path root) {
+  private static final String NVIDIA = "NVIDIA";
+  private static final String AMD = "AMD";
+  private static final Map<String, String> VENDORS = Map.of("0x10de", NVIDIA, "0x1002", AMD);
 
-  private GpuHardware() {}
+  private record PciCard(String vendor, String address) {
+    String inWords() {
+      return vendor + " card at PCI " + address;
+    }
+  }
 
-  /** Returns a sign of a GPU under that file system root. scripts/setup.sh looks for the same. */
-  public static Optional<String> evidence(Path root) {
+  public static GpuHardware ofThisMachine() {
+    return new GpuHardware(Path.of("/"));
+  }
+
+  /** Returns a sign of a GPU. scripts/setup.sh looks for the same. */
+  public Optional<String> evidence() {
     Stream<String> nodes =
         Folders.list(root.resolve("dev"), "{nvidia[0-9]*,kfd,dxg}").stream()
             .map(node -> "/dev/" + node.getFileName() + " exists");
-    Stream<String> cards =
-        Folders.list(root.resolve("sys/bus/pci/devices"), "*").stream()
-            .flatMap(card -> describe(card).stream());
-    return Stream.concat(nodes, cards).findFirst();
+    return Stream.concat(nodes, cards().stream().map(PciCard::inWords)).findFirst();
   }
 
-  private static Optional<String> describe(Path card) {
-    // 03 is a display controller and 12 an accelerator, such as the MI300X.
-    boolean computes = Folders.systemValue(card.resolve("class")).matches("0x(03|12).*");
-    return Optional.ofNullable(VENDORS.get(Folders.systemValue(card.resolve("vendor"))))
-        .filter(_ -> computes)
-        .map(vendor -> vendor + " card at PCI " + card.getFileName());
+  /**
+   * Describes a card on the PCI bus that is not from the device's vendor. A card of the same vendor
+   * may be the device itself, or a twin that a container was not given.
+   */
+  Optional<String> cardOfAnotherVendor(DeviceInfo device) {
+    return cards().stream()
+        .filter(card -> !card.address().equals(device.pciAddress()))
+        .filter(card -> !isFrom(card.vendor(), device))
+        .map(PciCard::inWords)
+        .findFirst();
+  }
+
+  private static boolean isFrom(String vendor, DeviceInfo device) {
+    List<Feature> features = device.features();
+    boolean hasVendorsFeature =
+        vendor.equals(AMD)
+            ? features.contains(Feature.OPENCL_AMD)
+            : features.contains(Feature.CUDA) || features.contains(Feature.OPENCL_NVIDIA);
+    return hasVendorsFeature || device.name().contains(vendor);
+  }
+
+  private List<PciCard> cards() {
+    List<PciCard> cards = new ArrayList<>();
+    for (Path slot : Folders.list(root.resolve("sys/bus/pci/devices"), "*")) {
+      String vendor = VENDORS.get(Folders.systemValue(slot.resolve("vendor")));
+      // 03 is a display controller and 12 an accelerator, such as the MI300X.
+      if (vendor != null && Folders.systemValue(slot.resolve("class")).matches("0x(03|12).*")) {
+        cards.add(new PciCard(vendor, slot.getFileName().toString()));
+      }
+    }
+    return cards;
   }
 }

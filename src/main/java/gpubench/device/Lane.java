@@ -38,6 +38,17 @@ public interface Lane {
     public static Listing failing(String problem) {
       return new Listing(List.of(), problem, true);
     }
+
+    /**
+     * Returns the device to take without --device: the first plug-in card, or else the first
+     * device. A lane lists its GPUs first.
+     */
+    public Optional<DeviceInfo> preferred() {
+      return devices.stream()
+          .filter(DeviceInfo::isPlugInCard)
+          .findFirst()
+          .or(() -> devices.stream().findFirst());
+    }
   }
 
   /** A library or compiler: where or which it is, or else what to do about its absence. */
@@ -54,6 +65,11 @@ public interface Lane {
   Listing list();
 
   List<Tool> tools();
+
+  /** Starts the driver, which starts its cards. A failure is left for {@link #open} to report. */
+  default void startDriver() {
+    list();
+  }
 
   /** Takes one of this lane's listed devices. */
   Device open(DeviceInfo device);

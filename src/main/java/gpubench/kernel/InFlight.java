@@ -97,7 +97,7 @@ public final class InFlight {
       if (e.failure() != Failure.OUT_OF_MEMORY) {
         throw e;
       }
-      // OpenCL does not tell how much of the memory others have taken.
+      // Most OpenCL drivers do not tell how much of the memory others have taken.
       fittingByMib.put(mib, (int) (failed * 3L / 4));
     }
   }

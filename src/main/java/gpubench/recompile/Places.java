@@ -6,7 +6,6 @@ import gpubench.device.Lane;
 import gpubench.device.cuda.CudaCard;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,10 +25,9 @@ record Places(
       Lane.Listing others = context.openCl.list();
       boolean onCuda =
           choice.lane() == Lane.Name.CUDA || (choice.lane() == null && !cards.devices().isEmpty());
-      List<DeviceInfo> listed = (onCuda ? cards : others).devices();
       Optional<DeviceInfo> chosen =
           choice.index() == null
-              ? listed.stream().findFirst()
+              ? (onCuda ? cards : others).preferred()
               : Optional.of(
                   new DeviceChoice(
                           onCuda ? Lane.Name.CUDA : Lane.Name.OPENCL, choice.index(), false)
@@ -39,7 +37,7 @@ record Places(
       DeviceInfo twin =
           chosen
               .flatMap(context.openCl::find)
-              .or(() -> others.devices().stream().findFirst().filter(_ -> choice.lane() == null))
+              .or(() -> others.preferred().filter(_ -> choice.lane() == null))
               .orElse(null);
       String elsewhere = "the chosen device is not on that lane";
       return new Places(

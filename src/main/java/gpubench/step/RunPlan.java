@@ -96,6 +96,10 @@ public record RunPlan(
   public Run start(DeviceInfo device, Instant now) {
     List<StepResult> results = new ArrayList<>(List.of(Preparation.pending()));
     steps.forEach(step -> results.add(step.pending(this)));
+    Map<String, Object> options = options();
+    if (devices.leavesTheDeviceOpen()) {
+      options.put("device", String.valueOf(device.index()));
+    }
     return new Run(
         Run.RUNNING,
         null,
@@ -103,7 +107,7 @@ public record RunPlan(
         now.truncatedTo(ChronoUnit.SECONDS).toString(),
         List.of(),
         List.of(),
-        options(),
+        options,
         device,
         PackId.of(pack, datasetMib),
         List.copyOf(results),

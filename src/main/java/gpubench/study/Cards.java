@@ -21,8 +21,12 @@ import java.util.stream.Collectors;
 final class Cards {
   private Cards() {}
 
-  /** Refuses packs that would run on different cards. No process is started for those returned. */
-  static Map<DeviceChoice, List<MeasuringProcess>> choose(Schedule schedule, Progress user) {
+  /**
+   * Refuses packs that would run on different cards. No process is started for those returned.
+   * {@code begunOn} has the cards of a study that is being resumed.
+   */
+  static Map<DeviceChoice, List<MeasuringProcess>> choose(
+      Schedule schedule, List<StudyPlan.Card> begunOn, Progress user) {
     Map<DeviceChoice, List<MeasuringProcess>> byChoice = new LinkedHashMap<>();
     Map<DeviceInfo, MeasuringProcess> byDevice = new HashMap<>();
     RunPlan first = schedule.entries.getFirst().sketch();
@@ -32,7 +36,7 @@ final class Cards {
             byChoice.computeIfAbsent(
                 entry.sketch().devices(),
                 choice ->
-                    bench.call(new ChooseDevices(choice)).stream()
+                    devices(bench, choice, begunOn).stream()
                         .map(
                             device ->
                                 byDevice.computeIfAbsent(
@@ -59,6 +63,20 @@ final class Cards {
       }
     }
     return byChoice;
+  }
+
+  /** Without --device, a study stays on its device, even if another would be the default now. */
+  private static List<DeviceInfo> devices(
+      Bench bench, DeviceChoice choice, List<StudyPlan.Card> begunOn) {
+    if (choice.leavesTheDeviceOpen() && !begunOn.isEmpty()) {
+      DeviceChoice wholeLane = new DeviceChoice(choice.lane(), null, true);
+      for (DeviceInfo device : bench.call(new ChooseDevices(wholeLane))) {
+        if (begunOn.contains(StudyPlan.Card.of(device))) {
+          return List.of(device);
+        }
+      }
+    }
+    return bench.call(new ChooseDevices(choice));
   }
 
   static List<StudyPlan.Card> of(Map<DeviceChoice, List<MeasuringProcess>> processes) {

@@ -58,7 +58,7 @@ public final class Study implements AutoCloseable {
   }
 
   public static Study create(StudyPlan plan, Schedule schedule, Path out, Progress user) {
-    Map<DeviceChoice, List<MeasuringProcess>> processes = Cards.choose(schedule, user);
+    Map<DeviceChoice, List<MeasuringProcess>> processes = Cards.choose(schedule, List.of(), user);
     return new Study(
         schedule, StudyFolder.create(out, plan.on(Cards.of(processes))), processes, user);
   }
@@ -67,7 +67,8 @@ public final class Study implements AutoCloseable {
   public static Study resume(Path path, Function<StudyPlan, Schedule> scheduler, Progress user) {
     StudyPlan plan = StudyFolder.planIn(path);
     Schedule schedule = scheduler.apply(plan);
-    Map<DeviceChoice, List<MeasuringProcess>> processes = Cards.choose(schedule, user);
+    Map<DeviceChoice, List<MeasuringProcess>> processes =
+        Cards.choose(schedule, plan.cards(), user);
     if (!Cards.of(processes).equals(plan.cards())) {
       throw Failure.BAD_INPUT.error(
           "the study began on another card, %s, and this is %s. Resume it there, or start a new"

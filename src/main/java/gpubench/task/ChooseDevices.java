@@ -3,7 +3,6 @@ package gpubench.task;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.GpuHardware;
-import java.nio.file.Path;
 import java.util.List;
 
 /** Lists the devices that the choice stands for, and opens none. */
@@ -11,6 +10,9 @@ public record ChooseDevices(DeviceChoice choice) implements Task<List<DeviceInfo
 
   @Override
   public List<DeviceInfo> run(DeviceContext context) {
-    return choice.resolve(context.cuda, context.openCl, GpuHardware.evidence(Path.of("/")));
+    GpuHardware hardware = GpuHardware.ofThisMachine();
+    List<DeviceInfo> devices = choice.resolve(context.cuda, context.openCl, hardware.evidence());
+    choice.requireNoBetterCard(devices.getFirst(), hardware);
+    return devices;
   }
 }

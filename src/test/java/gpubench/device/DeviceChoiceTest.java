@@ -1,6 +1,7 @@
 package gpubench.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.testing.TestDevices;
@@ -19,6 +20,8 @@ class DeviceChoiceTest {
       TestDevices.info(Lane.Name.OPENCL, 0, "Radeon", DeviceInfo.Kind.GPU);
   private static final DeviceInfo CPU =
       TestDevices.info(Lane.Name.OPENCL, 0, "PoCL", DeviceInfo.Kind.CPU);
+  private static final DeviceInfo ONBOARD =
+      TestDevices.with(TestDevices.with(RADEON, "name", "Onboard"), "integrated", true);
   private static final Lane NO_CUDA = new Listed(Lane.Listing.absent("no libcuda."));
   private static final DeviceChoice AUTO = new DeviceChoice(null, null, false);
   private static final Optional<String> GPU_SEEN = Optional.of("/dev/nvidia0 exists");
@@ -44,6 +47,45 @@ class DeviceChoiceTest {
     assertThat(AUTO.resolve(lane(CARD), lane(RADEON), GPU_SEEN)).containsExactly(CARD);
     assertThat(AUTO.resolve(NO_CUDA, lane(RADEON), GPU_SEEN)).containsExactly(RADEON);
     assertThat(AUTO.resolve(NO_CUDA, lane(CPU), Optional.empty())).containsExactly(CPU);
+  }
+
+  @Test
+  void withNoNumberThePlugInCardIsTakenAndTheOtherGpuNamed() {
+    Lane both = lane(ONBOARD, numbered(RADEON, 1), numbered(CPU, 2));
+    DeviceInfo chosen = AUTO.resolve(NO_CUDA, both, GPU_SEEN).getFirst();
+    assertThat(chosen.number()).isEqualTo("opencl 1");
+    assertThat(chosen.notes()).singleElement().asString().endsWith("pass --device 0 for Onboard.");
+    assertThat(new DeviceChoice(null, 0, false).resolve(NO_CUDA, both, GPU_SEEN))
+        .containsExactly(ONBOARD);
+    assertThat(AUTO.resolve(NO_CUDA, lane(ONBOARD, numbered(CPU, 1)), GPU_SEEN))
+        .containsExactly(ONBOARD);
+  }
+
+  @Test
+  void anIntegratedCudaGpuYieldsToAPlugInCardOnEitherLane() {
+    DeviceInfo integrated = TestDevices.with(CARD, "integrated", true);
+    assertThat(AUTO.resolve(lane(integrated, numbered(CARD, 1)), lane(RADEON), GPU_SEEN))
+        .containsExactly(numbered(CARD, 1));
+    assertThat(AUTO.resolve(lane(integrated), lane(RADEON), GPU_SEEN)).containsExactly(RADEON);
+    DeviceInfo twin = TestDevices.with(RADEON, "features", List.of(Feature.OPENCL_NVIDIA));
+    assertThat(AUTO.resolve(lane(integrated), lane(twin), GPU_SEEN)).containsExactly(integrated);
+  }
+
+  @Test
+  void aCardThatNoDriverListsIsNotReplacedByTheProcessorsGraphics(@TempDir Path root)
+      throws IOException {
+    GpuHardware hardware = new GpuHardware(root);
+    Path slot = Files.createDirectories(root.resolve("sys/bus/pci/devices/0000:03:00.0"));
+    Files.writeString(slot.resolve("class"), "0x030000\n");
+    Files.writeString(slot.resolve("vendor"), "0x1002\n");
+    DeviceInfo apu = TestDevices.with(ONBOARD, "features", List.of(Feature.OPENCL_AMD));
+    assertThatNoException().isThrownBy(() -> AUTO.requireNoBetterCard(apu, hardware));
+
+    Files.writeString(slot.resolve("vendor"), "0x10de\n");
+    assertThatThrownBy(() -> AUTO.requireNoBetterCard(apu, hardware))
+        .hasMessageContainingAll("NVIDIA card at PCI 0000:03:00.0", "Onboard", "--device 0");
+    assertThatNoException()
+        .isThrownBy(() -> new DeviceChoice(null, 0, false).requireNoBetterCard(apu, hardware));
   }
 
   @Test
@@ -132,11 +174,15 @@ class DeviceChoiceTest {
     Files.writeString(slot.resolve("vendor"), "0x1002\n");
     Files.writeString(slot.resolve("class"), "0x040300\n");
     Files.createFile(Files.createDirectory(root.resolve("dev")).resolve("nvidiactl"));
-    assertThat(GpuHardware.evidence(root)).isEmpty();
+    assertThat(new GpuHardware(root).evidence()).isEmpty();
     Files.writeString(slot.resolve("class"), "0x120000\n");
-    assertThat(GpuHardware.evidence(root)).contains("AMD card at PCI 0000:03:00.0");
+    assertThat(new GpuHardware(root).evidence()).contains("AMD card at PCI 0000:03:00.0");
     Files.createFile(root.resolve("dev/nvidia3"));
-    assertThat(GpuHardware.evidence(root)).contains("/dev/nvidia3 exists");
+    assertThat(new GpuHardware(root).evidence()).contains("/dev/nvidia3 exists");
+  }
+
+  private static DeviceInfo numbered(DeviceInfo device, int index) {
+    return TestDevices.with(device, "index", index);
   }
 
   private static DeviceInfo identified(DeviceInfo device, String uuid, String pciAddress) {

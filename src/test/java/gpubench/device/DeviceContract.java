@@ -86,6 +86,17 @@ final class DeviceContract {
     }
   }
 
+  void aFillReachesPastTheFirstGibibyte() {
+    // Only OpenCL fills in parts, and Oclgrind has too little memory for a second one.
+    long bytes = (1L << 30) + 8;
+    if (device.info().lane() == Lane.Name.OPENCL && bytes <= device.largestBufferBytes()) {
+      try (Device.Buffer buffer = device.allocate(bytes)) {
+        buffer.fill(7);
+        assertThat(buffer.read(bytes - 12, 3)).containsExactly(7, 7, 7);
+      }
+    }
+  }
+
   void aWriteOfAnyLengthComesAfterWhatIsQueued() {
     try (Device.Buffer buffer = device.allocate(12)) {
       buffer.fill(-1);

@@ -40,6 +40,7 @@ public final class TestDevices {
         null,
         null,
         false,
+        false,
         List.of(cuda ? Feature.CUDA : Feature.OPENCL),
         cuda
             ? new DeviceInfo.Compiler("nvrtc", "12.8", "libnvrtc.so.12", "panama", "sm_90", "cubin")

@@ -100,7 +100,7 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
-  public void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long bytes) {
+  public void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long offset, long bytes) {
     check(
         "clEnqueueFillBuffer",
         CL.clEnqueueFillBuffer(
@@ -108,7 +108,7 @@ record JniOpenCl(String path) implements OpenClApi {
             unwrap(buffer),
             Pointer.to(new int[] {word}),
             Integer.BYTES,
-            0,
+            offset,
             bytes,
             0,
             null,

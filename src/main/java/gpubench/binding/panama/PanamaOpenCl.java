@@ -82,8 +82,9 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
-  public void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long bytes) {
-    cl.call("clEnqueueFillBuffer", queue, buffer, Argument.u32(word), 4L, 0L, bytes, 0, NULL, NULL);
+  public void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long offset, long bytes) {
+    cl.call(
+        "clEnqueueFillBuffer", queue, buffer, Argument.u32(word), 4L, offset, bytes, 0, NULL, NULL);
   }
 
   @Override

@@ -10,6 +10,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
+import gpubench.device.HostMemory;
 import gpubench.device.Source;
 import gpubench.hash.Sha256;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ final class CudaDevice implements Device {
   private final DeviceInfo info;
   private final Toolchain usual;
   private final Supplier<Toolchain> nvccSearch;
+  private final HostMemory host;
   private final int device;
   private final Handle context;
   private @Nullable Toolchain nvcc;
@@ -40,7 +42,13 @@ final class CudaDevice implements Device {
   private int l2FetchBytes;
   private long driversL2FetchBytes;
 
-  CudaDevice(CudaApi api, DeviceInfo info, Toolchain usual, Supplier<Toolchain> nvccSearch) {
+  CudaDevice(
+      CudaApi api,
+      DeviceInfo info,
+      Toolchain usual,
+      Supplier<Toolchain> nvccSearch,
+      HostMemory host) {
+    this.host = host;
     this.api = api;
     this.info = info;
     this.usual = usual;
@@ -102,6 +110,9 @@ final class CudaDevice implements Device {
 
   @Override
   public Buffer allocate(long bytes) {
+    if (info.integrated()) {
+      host.requireSpare(bytes);
+    }
     try {
       return new CudaBuffer(api.cuMemAlloc(bytes), bytes);
     } catch (DriverException e) {
@@ -118,7 +129,8 @@ final class CudaDevice implements Device {
 
   @Override
   public long roomBytes() {
-    return api.cuMemGetInfo();
+    long free = api.cuMemGetInfo();
+    return info.integrated() ? host.roomForIntegratedGpu(free) : free;
   }
 
   @Override

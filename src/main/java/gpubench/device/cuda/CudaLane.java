@@ -7,6 +7,7 @@ import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Feature;
+import gpubench.device.HostMemory;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class CudaLane implements Lane {
   public static final String NVRTC_VARIABLE = "GPUBENCH_NVRTC";
   private static final int MULTIPROCESSOR_COUNT = 16;
+  private static final int INTEGRATED = 18;
   private static final int L2_CACHE_SIZE = 38;
   private static final int COMPUTE_CAPABILITY_MAJOR = 75;
   private static final int COMPUTE_CAPABILITY_MINOR = 76;
@@ -80,9 +82,18 @@ public final class CudaLane implements Lane {
   }
 
   @Override
+  public void startDriver() {
+    try {
+      driver().cuInit();
+    } catch (DriverException reportedByOpen) {
+      // Opening the card makes the same call, and its error names the card and the fix.
+    }
+  }
+
+  @Override
   public List<Tool> tools() {
-    Optional<ToolchainChoice> forFirstCard =
-        list().devices().stream().findFirst().map(card -> choice(card.architecture()));
+    Optional<ToolchainChoice> forDefaultCard =
+        list().preferred().map(card -> choice(card.architecture()));
     return List.of(
         Tool.probe(
             "CUDA driver", () -> driver().path() + ", CUDA " + driver().cuDriverGetVersion()),
@@ -91,7 +102,7 @@ public final class CudaLane implements Lane {
             "NVRTC",
             () ->
                 located(
-                    forFirstCard
+                    forDefaultCard
                         .map(choice -> choice.nvrtc().compiler())
                         .orElseGet(this::anyNvrtc))),
         Tool.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
@@ -101,7 +112,12 @@ public final class CudaLane implements Lane {
   public Device open(DeviceInfo card) {
     Toolchain toolchain = toolchain(card.architecture());
     try {
-      return new CudaDevice(driver(), card, toolchain, () -> choice(card.architecture()).nvcc());
+      return new CudaDevice(
+          driver(),
+          card,
+          toolchain,
+          () -> choice(card.architecture()).nvcc(),
+          new HostMemory(search.installations().root()));
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open " + card.name() + ": " + e.getMessage() + ". " + CudaStatus.fix(e.status()));
@@ -275,6 +291,7 @@ public final class CudaLane implements Lane {
         DeviceInfo.namesMigSlice(name)
             || askNvml(nvml -> nvml.nvmlDeviceGetMigMode(nvml.nvmlDeviceGetHandleByPciBusId(busId)))
                 .orElse(false),
+        api.cuDeviceGetAttribute(INTEGRATED, device) != 0,
         List.of(Feature.CUDA),
         compiler,
         notes);

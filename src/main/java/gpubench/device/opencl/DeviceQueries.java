@@ -3,6 +3,7 @@ package gpubench.device.opencl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.device.DeviceInfo;
+import gpubench.device.DriverException;
 import gpubench.device.Feature;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
@@ -14,6 +15,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +32,11 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final int DRIVER_VERSION = 0x102D;
   private static final int VERSION = 0x102F;
   private static final int EXTENSIONS = 0x1030;
+  private static final int HOST_UNIFIED_MEMORY = 0x1035;
   private static final int UUID_KHR = 0x106A;
   private static final int TOPOLOGY_AMD = 0x4037;
   private static final int BOARD_NAME_AMD = 0x4038;
+  private static final int GLOBAL_FREE_MEMORY_AMD = 0x4039;
   private static final int PCI_BUS_INFO_KHR = 0x410F;
 
   private static final long TYPE_CPU = 2;
@@ -39,6 +44,9 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final String AMD = "cl_amd_device_attribute_query";
   private static final String NVIDIA = "cl_nv_device_attribute_query";
   private static final String SHUFFLE = "cl_khr_subgroup_shuffle";
+  // The targets that LLVM lists as APUs. Older releases of ROCm report no unified memory for them.
+  private static final Pattern AMD_APU =
+      Pattern.compile("gfx(90[29c]|1013|103[356]|1103|115\\d)\\b.*");
 
   /** Describes device {@code index} of the lane. The others tell apart cards at one location. */
   static DeviceInfo describe(List<DeviceQueries> all, int index, String binding, KfdTopology amd) {
@@ -82,6 +90,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
             : null,
         pciAddress,
         DeviceInfo.namesMigSlice(text(NAME)),
+        isIntegrated(),
         features(),
         null,
         List.of());
@@ -93,6 +102,18 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return type == TYPE_GPU
         ? DeviceInfo.Kind.GPU
         : type == TYPE_CPU ? DeviceInfo.Kind.CPU : DeviceInfo.Kind.OTHER;
+  }
+
+  /** Returns how much of the device's memory is free, which only AMD's driver tells. */
+  OptionalLong freeBytes() {
+    if (!has(AMD)) {
+      return OptionalLong.empty();
+    }
+    // The answer starts with the total in KiB.
+    Optional<ByteBuffer> answer = ifAnswered(GLOBAL_FREE_MEMORY_AMD, Long.BYTES);
+    return answer.isPresent()
+        ? OptionalLong.of(answer.get().getLong() << 10)
+        : OptionalLong.empty();
   }
 
   long localMemory() {
@@ -116,6 +137,18 @@ record DeviceQueries(OpenClApi api, Handle device) {
 
   static String string(byte[] nulTerminated) {
     return new String(nulTerminated, UTF_8).replace("\0", "").strip();
+  }
+
+  private boolean isIntegrated() {
+    if (kind() != DeviceInfo.Kind.GPU) {
+      return false;
+    }
+    // OpenCL 2.0 deprecated this query, so a driver may refuse it.
+    boolean unified =
+        ifAnswered(HOST_UNIFIED_MEMORY, Integer.BYTES)
+            .map(flag -> flag.getInt() != 0)
+            .orElse(false);
+    return unified || AMD_APU.matcher(text(NAME)).matches();
   }
 
   private List<Feature> features() {
@@ -165,6 +198,14 @@ record DeviceQueries(OpenClApi api, Handle device) {
 
   private String text(int query) {
     return string(api.clGetDeviceInfo(device, query));
+  }
+
+  private Optional<ByteBuffer> ifAnswered(int query, int leastBytes) {
+    try {
+      return Optional.of(bytes(query)).filter(answer -> answer.capacity() >= leastBytes);
+    } catch (DriverException refused) {
+      return Optional.empty();
+    }
   }
 
   private ByteBuffer bytes(int query) {

@@ -33,7 +33,7 @@ public interface OpenClApi {
 
   void clReleaseMemObject(Handle buffer);
 
-  void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long bytes);
+  void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long offset, long bytes);
 
   void clEnqueueCopyBuffer(
       Handle queue, Handle source, Handle target, long offset, long targetOffset, long bytes);

@@ -9,10 +9,10 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
+import gpubench.device.HostMemory;
 import gpubench.device.LibcApi;
 import gpubench.device.Source;
 import gpubench.hash.Sha256;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -28,22 +28,26 @@ final class OpenClDevice implements Device {
   private static final int PROGRAM_BUILD_LOG = 0x1183;
   private static final int PROFILING_COMMAND_START = 0x1282;
   private static final int PROFILING_COMMAND_END = 0x1283;
+  // NVIDIA's driver has hung or failed on a fill of 2 GiB or more.
+  private static final long LARGEST_FILL_BYTES = 1L << 30;
 
   private final OpenClApi api;
   private final DeviceQueries queries;
   private final DeviceInfo info;
-  private final LibcApi hostMemory;
+  private final LibcApi libc;
+  private final HostMemory host;
   private final Handle context;
   private final Handle queue;
   private long allocatedBytes;
   private long earliestStart;
   private long latestEnd;
 
-  OpenClDevice(DeviceQueries queries, DeviceInfo info, LibcApi hostMemory) {
+  OpenClDevice(DeviceQueries queries, DeviceInfo info, LibcApi libc, HostMemory host) {
     this.api = queries.api();
     this.queries = queries;
     this.info = info;
-    this.hostMemory = hostMemory;
+    this.libc = libc;
+    this.host = host;
     context = api.clCreateContext(queries.device());
     queue = api.clCreateCommandQueue(context, queries.device(), QUEUE_PROFILING_ENABLE);
   }
@@ -77,7 +81,15 @@ final class OpenClDevice implements Device {
       throw Failure.OUT_OF_MEMORY.error(
           "its driver allows at most " + (queries.largestBuffer() >> 20) + " MiB in one buffer");
     }
-    HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? new HugePages(hostMemory, bytes) : null;
+    // ROCm would put a buffer that does not fit into the host's memory, and say nothing.
+    long free = queries.freeBytes().orElse(Long.MAX_VALUE);
+    if (bytes > free) {
+      throw Failure.OUT_OF_MEMORY.error("only " + (free >> 20) + " MiB of its memory is free");
+    }
+    if (info.integrated()) {
+      host.requireSpare(bytes);
+    }
+    HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? new HugePages(libc, host, bytes) : null;
     Handle memory = null;
     try {
       memory =
@@ -87,7 +99,7 @@ final class OpenClDevice implements Device {
               bytes,
               pages == null ? 0 : pages.address());
       // Drivers put off the allocation, and so its failure, until the first use.
-      api.clEnqueueFillBuffer(queue, memory, 0, Integer.BYTES);
+      api.clEnqueueFillBuffer(queue, memory, 0, 0, Integer.BYTES);
       api.clFinish(queue);
       return new OpenClBuffer(memory, bytes, pages);
     } catch (DriverException e) {
@@ -105,12 +117,15 @@ final class OpenClDevice implements Device {
 
   @Override
   public long roomBytes() {
-    // OpenCL does not tell how much is free.
-    long memory =
-        info.kind() == DeviceInfo.Kind.CPU
-            ? HugePages.available(Path.of("/"))
-            : info.memoryMib() << 20;
-    return memory / 4 * 3;
+    if (info.kind() == DeviceInfo.Kind.CPU) {
+      return host.availableBytes() / 4 * 3;
+    }
+    long total = info.memoryMib() << 20;
+    if (info.integrated()) {
+      return host.roomForIntegratedGpu(queries.freeBytes().orElse(total));
+    }
+    // Where the driver does not tell how much is free, a quarter is left for others.
+    return queries.freeBytes().orElse(total / 4 * 3);
   }
 
   @Override
@@ -285,7 +300,10 @@ final class OpenClDevice implements Device {
 
     @Override
     public void fill(int word) {
-      api.clEnqueueFillBuffer(queue, memory, word, bytes);
+      for (long offset = 0; offset < bytes; offset += LARGEST_FILL_BYTES) {
+        api.clEnqueueFillBuffer(
+            queue, memory, word, offset, Math.min(LARGEST_FILL_BYTES, bytes - offset));
+      }
     }
 
     @Override

@@ -6,6 +6,7 @@ import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
+import gpubench.device.HostMemory;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
@@ -60,7 +61,11 @@ public final class OpenClLane implements Lane {
   @Override
   public Device open(DeviceInfo device) {
     try {
-      return new OpenClDevice(devices().get(device.index()), device, binding.libc());
+      return new OpenClDevice(
+          devices().get(device.index()),
+          device,
+          binding.libc(),
+          new HostMemory(installations.root()));
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open %s: %s. Stop the other work on it, or choose another with --device.",

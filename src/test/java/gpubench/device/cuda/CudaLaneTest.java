@@ -7,10 +7,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import gpubench.Failure;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CudaLaneTest {
   @TempDir Path root;
@@ -41,6 +45,22 @@ class CudaLaneTest {
         .singleElement()
         .extracting("driver", "migSlice")
         .containsExactly("580.1", false);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0,8192", "1,3072"})
+  void anIntegratedGpuLeavesTheHostPartOfItsMemory(int integrated, long roomMib)
+      throws IOException {
+    Files.writeString(
+        Files.createDirectories(root.resolve("proc")).resolve("meminfo"),
+        "MemAvailable: " + (4 << 20) + " kB\n");
+    Path nvrtc = Files.writeString(root.resolve("libnvrtc.so.12"), "12.8");
+    binding.driver.put("cuDeviceGetAttribute", integrated);
+    binding.driver.put("cuMemGetInfo", 8L << 30);
+    CudaLane lane =
+        new CudaLane(
+            binding, new Installations(Map.of("GPUBENCH_NVRTC", nvrtc.toString()), root), "sm_90");
+    assertThat(lane.open(lane.list().devices().getFirst()).roomBytes()).isEqualTo(roomMib << 20);
   }
 
   @Test

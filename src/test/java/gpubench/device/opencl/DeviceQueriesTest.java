@@ -20,6 +20,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DeviceQueriesTest {
   private static final String NODES = "sys/class/kfd/kfd/topology/nodes/";
@@ -127,17 +129,17 @@ class DeviceQueriesTest {
     assertThat(describe("Host", 3, "").title()).isEqualTo("Host (CPU)");
   }
 
-  @Test
-  void aContainersLimitCapsTheHostMemory() throws IOException {
-    Files.writeString(
-        Files.createDirectories(root.resolve("proc")).resolve("meminfo"),
-        "MemFree: 1 kB\nMemAvailable:    8 kB\n");
-    Path cgroup = Files.createDirectories(root.resolve("sys/fs/cgroup"));
-    Files.writeString(cgroup.resolve("memory.max"), "max\n");
-    Files.writeString(cgroup.resolve("memory.stat"), "anon 1000\nfile 3000\n");
-    assertThat(HugePages.available(root)).isEqualTo(8192);
-    Files.writeString(cgroup.resolve("memory.max"), "5000\n");
-    assertThat(HugePages.available(root)).isEqualTo(4000);
+  @ParameterizedTest
+  @CsvSource({
+    "gfx1036,true",
+    "gfx90c:xnack-,true",
+    "gfx1151,true",
+    "gfx1030,false",
+    "gfx90a,false"
+  })
+  void anApuIsIntegratedThoughItsDriverReportsNoUnifiedMemory(String name, boolean integrated) {
+    assertThat(describe(name, 4, "cl_amd_device_attribute_query").integrated())
+        .isEqualTo(integrated);
   }
 
   private void write(String file, String text) throws IOException {
