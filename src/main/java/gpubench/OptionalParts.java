@@ -13,11 +13,11 @@ public final class OptionalParts {
 
   /** Tells the parent where this process is. */
   public interface Watcher {
-    void inside(String part, boolean entered);
+    void inside(String part, boolean entered, boolean slow);
   }
 
   private static volatile Map<String, String> leftOut = Map.of();
-  private static volatile Watcher watcher = (_, _) -> {};
+  private static volatile Watcher watcher = (_, _, _) -> {};
 
   private OptionalParts() {}
 
@@ -29,14 +29,23 @@ public final class OptionalParts {
 
   /** Fails as {@code UNAVAILABLE} if the part has been left out. */
   public static <T> T call(String part, Supplier<T> work) {
+    return watched(part, false, work);
+  }
+
+  /** As {@link #call}, for work that may take longer than usual without having hung. */
+  public static <T> T callSlow(String part, Supplier<T> work) {
+    return watched(part, true, work);
+  }
+
+  private static <T> T watched(String part, boolean slow, Supplier<T> work) {
     if (leftOut.containsKey(part)) {
       throw Failure.UNAVAILABLE.error(leftOut.get(part));
     }
-    watcher.inside(part, true);
+    watcher.inside(part, true, slow);
     try {
       return work.get();
     } finally {
-      watcher.inside(part, false);
+      watcher.inside(part, false, slow);
     }
   }
 

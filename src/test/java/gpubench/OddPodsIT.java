@@ -64,6 +64,23 @@ class OddPodsIT {
   }
 
   @Test
+  void nvmlMayTakeLongerThanUsualToFindACard() throws Exception {
+    // It knows no PCI address, so the search goes by UUID, which may start the host's other cards.
+    library(
+        "libnvidia-ml.so.1",
+        """
+        int nvmlInit_v2(void) { return 0; }
+        int nvmlShutdown(void) { return 0; }
+        int nvmlDeviceGetHandleByUUID(const char *uuid, long *card) { sleep(6); *card = 8; return 0; }
+        int nvmlDeviceGetTemperature(long card, int sensor, int *celsius) { *celsius = 61; return 0; }
+        """);
+
+    onACardWithOurLibraries().with("GPUBENCH_PATIENCE", "4").run(RUN).expect(0);
+
+    assertThat(SavedRun.in(folder).number("/telemetry/before/celsius")).isEqualTo(61);
+  }
+
+  @Test
   void noLocksAHomeThatCannotBeWrittenAndAFolderThatIsAwayCostNoRow() throws Exception {
     Path noLocks =
         library(

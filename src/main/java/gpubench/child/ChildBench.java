@@ -27,6 +27,7 @@ public final class ChildBench implements Bench {
   // For starting a driver. From then on the child says how long each wait may last.
   private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(250);
+  private static final int SLOW_CALL_FACTOR = 4;
 
   /** Whether drivers may keep and reuse compiled kernels. */
   public enum Caches {
@@ -140,6 +141,7 @@ public final class ChildBench implements Bench {
     child.send(Call.of(task));
     long silentNanos = 0;
     long insideNanos = 0;
+    Duration insideLimit = forAnOptionalPart;
     while (silentNanos < allowed().toNanos() || insideNanos > POLL.toNanos()) {
       long start = System.nanoTime();
       Message message = child.receive(POLL).orElse(null);
@@ -148,8 +150,8 @@ public final class ChildBench implements Bench {
       boolean suspended = message == null && child.isSuspended();
       silentNanos = suspended ? 0 : silentNanos + waited;
       insideNanos = suspended || inside.isEmpty() ? 0 : insideNanos + waited;
-      if (insideNanos > forAnOptionalPart.toNanos()) {
-        throw new LostInside(inside.getLast(), "hung for " + forAnOptionalPart.toSeconds() + " s");
+      if (insideNanos > insideLimit.toNanos()) {
+        throw new LostInside(inside.getLast(), "hung for " + insideLimit.toSeconds() + " s");
       }
       switch (message) {
         case null -> {}
@@ -167,8 +169,9 @@ public final class ChildBench implements Bench {
               ? explained(Failure.STOPPED, "the process that drives the device " + cause)
               : new LostInside(inside.getLast(), "crashed");
         }
-        case Message.Inside(String part, boolean entered) -> {
+        case Message.Inside(String part, boolean entered, boolean slow) -> {
           insideNanos = 0;
+          insideLimit = forAnOptionalPart.multipliedBy(entered && slow ? SLOW_CALL_FACTOR : 1);
           var _ = entered ? inside.add(part) : inside.remove(part);
         }
         case Message.Suspect(String sentence) -> suspect = sentence;

@@ -53,7 +53,8 @@ final class ChildMain implements Progress {
     Greeting greeting = Json.value(Json.parse(lines.take()), Greeting.class);
     Target target = greeting.target();
     OptionalParts.watch(
-        greeting.leftOut(), (part, entered) -> child.send(new Message.Inside(part, entered)));
+        greeting.leftOut(),
+        (part, entered, slow) -> child.send(new Message.Inside(part, entered, slow)));
     Binding binding = target.binding() == Binding.Name.JNI ? new JniBinding(panama) : panama;
     Installations installations = Installations.ofThisMachine();
     DeviceContext context =

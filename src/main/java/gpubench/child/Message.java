@@ -39,8 +39,8 @@ sealed interface Message {
   /** What to say if the child now crashes or hangs. */
   record Suspect(String sentence) implements Message {}
 
-  /** One of the child's threads has entered or left an optional part. */
-  record Inside(String part, boolean entered) implements Message {}
+  /** One of the child's threads has entered or left an optional part, for a slow call or not. */
+  record Inside(String part, boolean entered, boolean slow) implements Message {}
 
   /** A line for the user, or for the log alone. */
   record Said(String text, boolean logOnly) implements Message {}

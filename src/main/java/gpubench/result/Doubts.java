@@ -82,22 +82,29 @@ public final class Doubts {
   }
 
   private void addThoseOfTheSensors() {
-    String limits =
-        description.rates.values().stream()
-            .flatMap(rate -> sensors(rate).stream())
+    List<Telemetry> throttledSteps =
+        description.rates.values().stream().flatMap(rate -> throttling(rate).stream()).toList();
+    String causes =
+        throttledSteps.stream()
             .flatMap(step -> step.throttleReasons().stream())
             .distinct()
             .collect(Collectors.joining(", "));
+    String loweredLimit =
+        throttledSteps.stream()
+            .flatMap(step -> step.limitThatSlowedIt().stream())
+            .findFirst()
+            .map(" "::concat)
+            .orElse("");
     add(
         Doubt.Kind.THROTTLED,
-        rate -> sensors(rate).filter(read -> Objects.equals(read.throttled(), true)),
-        (steps, read) ->
+        Doubts::throttling,
+        (steps, _) ->
             "the card was throttled ("
-                + limits
+                + causes
                 + ") during: "
                 + steps
-                + ". Those rates are its limits' as much as the card's."
-                + read.before().loweredLimit().map(" "::concat).orElse(""));
+                + ". These rates are probably lower than this model's normal rates."
+                + loweredLimit);
     add(
         Doubt.Kind.SHARED,
         rate -> sensors(rate).map(Telemetry::otherProcesses).filter(others -> others > 0),
@@ -116,10 +123,7 @@ public final class Doubts {
                 + ".");
   }
 
-  /**
-   * Gives every step that has the evidence one message, of all their names and the first one's
-   * evidence.
-   */
+  /** Adds one warning that lists all affected steps, worded from the first step's evidence. */
   private <T> void add(
       Doubt.Kind kind,
       Function<Rate, Optional<T>> evidence,
@@ -132,6 +136,10 @@ public final class Doubts {
           wording.apply(String.join(", ", found.keySet()), found.firstEntry().getValue());
       found.keySet().forEach(step -> description.doubts.add(kind.about(step, message)));
     }
+  }
+
+  private static Optional<Telemetry> throttling(Rate rate) {
+    return sensors(rate).filter(read -> Objects.equals(read.throttled(), true));
   }
 
   private static Optional<Telemetry> sensors(Rate rate) {

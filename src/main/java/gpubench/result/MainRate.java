@@ -148,6 +148,7 @@ public record MainRate(
                     String.format(
                         "It draws %s W, or %s.", Text.fixed(watts(), 0), energyInWords(rate)));
               }
+              telemetry.figures().flatMap(Telemetry::harmlessLimit).ifPresent(out.findings::add);
               if (run.device().kind() == DeviceInfo.Kind.GPU) {
                 List<String> unknown =
                     telemetry

@@ -51,11 +51,13 @@ public final class MeasuringProcess implements Progress, AutoCloseable {
 
   /** Says so if the card was in use before this process opened it. */
   Optional<String> otherUse() {
+    if (signsOfUse.isEmpty()) {
+      return Optional.empty();
+    }
     return Optional.of(
-            "the card was in use before the run began: "
-                + String.join(", and ", signsOfUse)
-                + ". The rates may be too low, and the energy too high.")
-        .filter(_ -> !signsOfUse.isEmpty());
+        "the card was in use before the run began: "
+            + String.join(", and ", signsOfUse)
+            + ". The rates may be too low, and the energy too high.");
   }
 
   /** Ends a run that went well, with {@code release} to free its pack. */

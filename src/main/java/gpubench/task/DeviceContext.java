@@ -14,6 +14,7 @@ import gpubench.kernel.Watchdog;
 import gpubench.pack.Pack;
 import gpubench.recipe.Role;
 import gpubench.system.HostClock;
+import gpubench.telemetry.Monitor;
 import gpubench.telemetry.Recording;
 import gpubench.telemetry.Sensors;
 import java.util.HashMap;
@@ -39,7 +40,7 @@ public final class DeviceContext {
   public final DeviceTurnLock progress;
   private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
   private final Consumer<Object> reports;
-  private final Map<DeviceInfo, Optional<Sensors>> sensors = new HashMap<>();
+  private final Map<DeviceInfo, Optional<Monitor>> monitors = new HashMap<>();
   private final Map<Pack, LoadedPack> loadedPacks = new HashMap<>();
   private final Map<HashKernel, Gate.Verified> verified = new HashMap<>();
   private final Map<Class<?>, Kept> kept = new LinkedHashMap<>();
@@ -138,11 +139,12 @@ public final class DeviceContext {
   public Recording startRecording() {
     Watchdog watchdog = device().watchdog();
     return new Recording(
-        sensors(device().device().info(), watchdog), card -> watchdog.awaitSensors(card::read));
+        monitor(device().device().info(), watchdog), card -> watchdog.awaitSensors(card::read));
   }
 
-  Optional<Sensors> sensors(DeviceInfo of, Watchdog watchdog) {
-    return watchdog.awaitSensors(() -> sensors.computeIfAbsent(of, sensorsOf));
+  Optional<Monitor> monitor(DeviceInfo of, Watchdog watchdog) {
+    return watchdog.awaitSensors(
+        () -> monitors.computeIfAbsent(of, _ -> sensorsOf.apply(of).map(Monitor::new)));
   }
 
   public void close() {

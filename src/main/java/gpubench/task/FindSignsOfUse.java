@@ -9,11 +9,16 @@ import java.util.List;
 public record FindSignsOfUse(DeviceInfo device) implements Task<List<String>> {
   @Override
   public List<String> run(DeviceContext context) {
+    // Otherwise NVML would have to start the card, and it has far less time for that.
+    context.lane(device.lane()).startDriver();
     Watchdog watchdog = new Watchdog(context.progress);
     List<String> signs =
         context
-            .sensors(device, watchdog)
-            .map(card -> watchdog.awaitSensors(card::read).signsOfUse(device.memoryMib()))
+            .monitor(device, watchdog)
+            .map(
+                card ->
+                    watchdog.awaitSensors(
+                        () -> card.signsOfUse(device.memoryMib(), context.progress::note)))
             .orElse(List.of());
     context.progress.expect(Awaited.DRIVER, Watchdog.COMPILE_SECONDS);
     return signs;

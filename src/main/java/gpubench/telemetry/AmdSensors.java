@@ -3,20 +3,28 @@ package gpubench.telemetry;
 import gpubench.device.DeviceInfo;
 import gpubench.system.Folders;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The amdgpu driver's files. They tell neither throttle reasons nor other processes. */
-record AmdSensors(Path card) implements Sensors {
+/**
+ * The amdgpu driver's files. They name no other process, and the only throttle reason that they
+ * show is heat. An {@code integrated} GPU shares its power with the CPU, so neither its watts nor a
+ * low clock say anything about the GPU alone.
+ */
+record AmdSensors(Path card, boolean integrated) implements Sensors {
+  private static final List<String> THERMOMETERS = List.of("temp1", "temp2", "temp3");
+  // A card that is held at its temperature limit reads a little below it.
+  private static final double MARGIN_CELSIUS = 2;
   private static final Pattern LEVEL = Pattern.compile("(?i)(\\d+)mhz");
 
   static Optional<Sensors> of(DeviceInfo device, Path root) {
     return Optional.ofNullable(device.pciAddress())
         .map(root.resolve("sys/bus/pci/devices")::resolve)
         .filter(card -> Folders.systemValue(card.resolve("vendor")).equals("0x1002"))
-        .map(AmdSensors::new);
+        .map(card -> new AmdSensors(card, device.integrated()));
   }
 
   @Override
@@ -31,20 +39,33 @@ record AmdSensors(Path card) implements Sensors {
         monitor(1e6, "freq2_input"),
         // The hottest point where the card has that sensor, else the edge.
         monitor(1e3, "temp2_input", "temp1_input"),
-        monitor(1e6, "power1_average", "power1_input"),
+        integrated ? null : monitor(1e6, "power1_average", "power1_input"),
         monitor(1e6, "power1_cap"),
         first(Stream.of(card.resolve("mem_info_vram_used")), 1 << 20),
-        monitor(1e6, "energy1_input"),
+        integrated ? null : monitor(1e6, "energy1_input"),
         null,
-        null,
+        isAtTemperatureLimit() ? List.of(Slowdowns.TEMPERATURE) : null,
         Optional.of(Folders.systemValue(card.resolve("gpu_busy_percent")))
             .filter(text -> text.matches("\\d+"))
             .map(Double::valueOf)
             .orElse(null),
+        null,
         new Reading.Normal(
-            highestMhz("pp_dpm_sclk"),
-            highestMhz("pp_dpm_mclk"),
+            integrated ? null : highestMhz("pp_dpm_sclk"),
+            integrated ? null : highestMhz("pp_dpm_mclk"),
             monitor(1e6, "power1_cap_default")));
+  }
+
+  /** The edge, the hottest point and the memory each have a limit at which the card slows down. */
+  private boolean isAtTemperatureLimit() {
+    for (String thermometer : THERMOMETERS) {
+      Double celsius = monitor(1e3, thermometer + "_input");
+      Double limit = monitor(1e3, thermometer + "_crit");
+      if (celsius != null && limit != null && celsius >= limit - MARGIN_CELSIUS) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The file has a line such as "2: 2100Mhz *" for each level. */

@@ -11,45 +11,39 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An NVIDIA card's sensors. NVML and CUDA number cards differently, so they match by identity. */
-record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
+record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Sensors {
   private static final int CLOCK_SM = 1;
   private static final int CLOCK_MEMORY = 2;
-  // Application clocks and locked clocks.
-  private static final long SET_BY_THE_OWNER = 0x2;
-  private static final double FULL_CLOCK = 0.98;
-  private static final SortedMap<Long, String> THROTTLE_BITS =
+  private static final long IDLE_BIT = 0x1;
+  // The reasons that nvml.h explains. Newer drivers set further bits, even on a quiet card.
+  private static final SortedMap<Long, String> REASON_BITS =
       new TreeMap<>(
           Map.of(
-              SET_BY_THE_OWNER,
-              "clocks set by the owner",
-              0x4L,
-              "power cap",
-              0x8L,
-              "hardware slowdown",
-              0x10L,
-              "sync boost",
-              0x60L,
-              "temperature",
-              0x80L,
-              "power brake",
-              0x100L,
-              "display clock",
-              ~0x1ffL,
-              "an unknown reason"));
+              0x2L, Slowdowns.OWNERS_CLOCKS,
+              0x4L, Slowdowns.POWER_CAP,
+              0x8L, Slowdowns.HARDWARE_SLOWDOWN,
+              0x10L, Slowdowns.SYNC_BOOST,
+              0x60L, Slowdowns.TEMPERATURE,
+              0x80L, Slowdowns.POWER_BRAKE,
+              0x100L, Slowdowns.DISPLAY_CLOCK));
+  // Modules that join a GPU and a Grace CPU, such as the GH200 and the GB200.
+  private static final Pattern WITH_A_CPU = Pattern.compile("\\bG[HB]\\d00\\b");
 
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> library) {
+    // Looking for a card makes NVML start it, and at times the host's other cards too.
     return attempt(
             () ->
-                OptionalParts.call(
+                OptionalParts.callSlow(
                     OptionalParts.NVML,
                     () -> {
                       NvmlApi api = library.get();
                       api.nvmlInit();
                       return find(api, device)
-                          .<Sensors>map(card -> new NvmlSensors(api, card, device.migSlice()));
+                          .<Sensors>map(card -> new NvmlSensors(api, card, device));
                     }))
         .flatMap(found -> found);
   }
@@ -61,53 +55,66 @@ record NvmlSensors(NvmlApi api, Handle card, boolean slice) implements Sensors {
 
   @Override
   public Reading read() {
-    return OptionalParts.call(OptionalParts.NVML, this::readAll);
+    return OptionalParts.call(OptionalParts.NVML, () -> readAll(1));
   }
 
-  private Reading readAll() {
-    Double coreMhz = scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1);
-    Reading.Normal normal =
-        new Reading.Normal(
-            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_SM), 1),
-            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_MEMORY), 1),
-            slice ? null : scaled(() -> api.nvmlDeviceGetPowerManagementDefaultLimit(card), 1000));
-    // Many owners set the clocks to their highest, which holds nothing back.
-    long harmless = Reading.isAtLeast(coreMhz, FULL_CLOCK, normal.coreMhz()) ? SET_BY_THE_OWNER : 0;
+  @Override
+  public Reading readBeforeOpening() {
+    return OptionalParts.call(OptionalParts.NVML, () -> readAll(0));
+  }
+
+  private Reading readAll(int ownProcesses) {
     // The board's power serves all its slices, so none is credited with it.
+    boolean slice = device.migSlice();
+    // A module's energy counter includes its CPU, whereas its power reading is the GPU's alone.
+    boolean ownCounter = !slice && !WITH_A_CPU.matcher(device.name()).find();
+    Optional<Long> reasonBits =
+        attempt(() -> api.nvmlDeviceGetCurrentClocksEventReasons(card))
+            .or(() -> attempt(() -> api.nvmlDeviceGetCurrentClocksThrottleReasons(card)));
     return new Reading(
-        coreMhz,
+        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1),
         scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_MEMORY), 1),
         scaled(() -> api.nvmlDeviceGetTemperature(card), 1),
         slice ? null : scaled(() -> api.nvmlDeviceGetPowerUsage(card), 1000),
         slice ? null : scaled(() -> api.nvmlDeviceGetEnforcedPowerLimit(card), 1000),
         scaled(() -> api.nvmlDeviceGetMemoryInfo(card), 1 << 20),
-        slice ? null : scaled(() -> api.nvmlDeviceGetTotalEnergyConsumption(card), 1000),
-        // A container sees the host's process numbers or none, so all that counts is that one is
-        // ours.
-        attempt(() -> api.nvmlDeviceGetComputeRunningProcesses(card) - 1)
+        ownCounter ? scaled(() -> api.nvmlDeviceGetTotalEnergyConsumption(card), 1000) : null,
+        // A container sees the host's process numbers or none, so the processes are only counted.
+        attempt(() -> api.nvmlDeviceGetComputeRunningProcesses(card) - ownProcesses)
             .filter(others -> others >= 0)
             .orElse(null),
-        attempt(() -> api.nvmlDeviceGetCurrentClocksEventReasons(card))
-            .or(() -> attempt(() -> api.nvmlDeviceGetCurrentClocksThrottleReasons(card)))
-            .map(bits -> reasons(bits & ~harmless))
-            .orElse(null),
+        reasonBits.map(NvmlSensors::reasons).orElse(null),
         attempt(() -> (double) api.nvmlDeviceGetUtilizationRates(card)).orElse(null),
-        normal);
+        reasonBits.map(bits -> (bits & IDLE_BIT) != 0).orElse(null),
+        new Reading.Normal(
+            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_SM), 1),
+            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_MEMORY), 1),
+            slice ? null : scaled(() -> api.nvmlDeviceGetPowerManagementDefaultLimit(card), 1000)));
   }
 
+  /**
+   * Prefers the PCI address, since a search by UUID may start every card of the host. A slice has
+   * only its UUID.
+   */
   private static Optional<Handle> find(NvmlApi api, DeviceInfo device) {
-    if (device.uuid() != null) {
-      String uuid =
-          (device.migSlice() ? "MIG-" : "GPU-")
-              + device.uuid().replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-");
-      return attempt(() -> api.nvmlDeviceGetHandleByUUID(uuid));
+    String address = device.pciAddress();
+    if (address != null && !device.migSlice()) {
+      Optional<Handle> card = attempt(() -> api.nvmlDeviceGetHandleByPciBusId(address));
+      if (card.isPresent()) {
+        return card;
+      }
     }
-    return Optional.ofNullable(device.pciAddress())
-        .flatMap(address -> attempt(() -> api.nvmlDeviceGetHandleByPciBusId(address)));
+    if (device.uuid() == null) {
+      return Optional.empty();
+    }
+    String uuid =
+        (device.migSlice() ? "MIG-" : "GPU-")
+            + device.uuid().replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-");
+    return attempt(() -> api.nvmlDeviceGetHandleByUUID(uuid));
   }
 
   private static List<String> reasons(long bits) {
-    return THROTTLE_BITS.entrySet().stream()
+    return REASON_BITS.entrySet().stream()
         .filter(reason -> (bits & reason.getKey()) != 0)
         .map(Map.Entry::getValue)
         .toList();

@@ -1,15 +1,16 @@
 package gpubench.telemetry;
 
-import gpubench.text.Text;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A card's sensors at one moment. A sensor that is missing is null. */
+/**
+ * A card's sensors at one moment. A sensor that is missing is null. {@code throttleReasons} holds
+ * what the driver reported, which need not be a fault: {@link Slowdowns} judges that. {@code idle}
+ * is the driver's own flag.
+ */
 public record Reading(
     @Nullable Double coreMhz,
     @Nullable Double memoryMhz,
@@ -21,70 +22,29 @@ public record Reading(
     @Nullable Integer otherProcesses,
     @Nullable List<String> throttleReasons,
     @Nullable Double busyPercent,
+    @Nullable Boolean idle,
     @Nullable Normal normal) {
+  static final String POWER_LIMIT = "power_limit_watts";
   static final double BUSY_PERCENT = 10;
 
-  // A healthy card's boost can end a fifth below the highest clock that it lists.
-  private static final double LOW_CORE = 0.75;
-  // A consumer card computes with its memory a few percent below its highest clock.
-  private static final double LOW_MEMORY = 0.9;
-  private static final double AT_THE_LIMIT = 0.97;
-  private static final double BUSY_WATTS = 100;
-  // The driver keeps several hundred MiB for itself, and more on a large card.
-  private static final double TAKEN_MIB = 1024;
+  private static final double FULL_LOAD_PERCENT = 80;
 
   /** The card's highest clocks, and the power limit that its maker set. */
   public record Normal(
       @Nullable Double coreMhz, @Nullable Double memoryMhz, @Nullable Double powerLimitWatts) {}
 
-  /** Says what shows that a card of that memory is in use, given that gpubench is not using it. */
-  public List<String> signsOfUse(long memoryMib) {
-    List<String> signs = new ArrayList<>();
-    if (busyPercent != null && busyPercent >= BUSY_PERCENT) {
-      signs.add("it was " + Text.fixed(busyPercent, 0) + "% busy");
-    }
-    double taken = Math.min(memoryMib / 4.0, Math.max(TAKEN_MIB, memoryMib / 64.0));
-    if (memoryUsedMib != null && memoryUsedMib >= taken) {
-      signs.add(Text.fixed(memoryUsedMib, 0) + " MiB of its memory were taken");
-    }
-    Double limit = Optional.ofNullable(normal).map(Normal::powerLimitWatts).orElse(powerLimitWatts);
-    if (watts != null && limit != null && watts >= Math.max(BUSY_WATTS, limit / 2)) {
-      signs.add("it drew " + Text.fixed(watts, 0) + " W");
-    }
-    return signs;
+  /** Whether the card had work, as far as its sensors tell. */
+  boolean isWorking() {
+    return busyPercent != null ? busyPercent >= BUSY_PERCENT : !Boolean.TRUE.equals(idle);
   }
 
-  /** Says by how much the power limit has been lowered, if it has. */
-  public Optional<String> loweredLimit() {
-    Double usual = normal == null ? null : normal.powerLimitWatts;
-    return usual != null && powerLimitWatts != null && powerLimitWatts < AT_THE_LIMIT * usual
-        ? Optional.of(
-            String.format(
-                "Its power limit is %s W, where the default is %s.",
-                Text.fixed(powerLimitWatts, 0), Text.fixed(usual, 0)))
-        : Optional.empty();
+  /** Whether the card had so much work that it had no cause to lower its clocks to save power. */
+  boolean isFullyLoaded() {
+    return busyPercent != null ? busyPercent >= FULL_LOAD_PERCENT : isWorking();
   }
 
-  /**
-   * Names what the figures show to be holding a working card back, where the driver names nothing.
-   */
-  List<String> unreportedLimits() {
-    List<String> limits = new ArrayList<>();
-    if (busyPercent != null && busyPercent < BUSY_PERCENT) {
-      return limits;
-    }
-    if (throttleReasons == null && isAtLeast(watts, AT_THE_LIMIT, powerLimitWatts)) {
-      limits.add("power cap");
-    }
-    if (normal != null
-        && (throttleReasons == null || throttleReasons.isEmpty())
-        && isBelow(coreMhz, LOW_CORE, normal.coreMhz)) {
-      limits.add("low core clock");
-    }
-    if (normal != null && isBelow(memoryMhz, LOW_MEMORY, normal.memoryMhz)) {
-      limits.add("low memory clock");
-    }
-    return limits;
+  @Nullable Double defaultLimitWatts() {
+    return normal == null ? null : normal.powerLimitWatts;
   }
 
   /** The sensors that have a range, by their names in result.json. */
@@ -96,7 +56,7 @@ public record Reading(
     put.accept("memory_mhz", memoryMhz);
     put.accept("celsius", celsius);
     put.accept("watts", watts);
-    put.accept("power_limit_watts", powerLimitWatts);
+    put.accept(POWER_LIMIT, powerLimitWatts);
     put.accept("memory_used_mib", memoryUsedMib);
     put.accept("busy_percent", busyPercent);
     return gauges;
@@ -106,7 +66,7 @@ public record Reading(
     return value != null && whole != null && value >= share * whole;
   }
 
-  private static boolean isBelow(@Nullable Double value, double share, @Nullable Double whole) {
+  static boolean isBelow(@Nullable Double value, double share, @Nullable Double whole) {
     return value != null && whole != null && value < share * whole;
   }
 }

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a card's sensors before a step, after it, and on a thread of its own meanwhile. */
 public final class Recording {
-  private static final long PERIOD_MILLIS = 200;
-
   private final Optional<Sensors> sensors;
   private final Function<Sensors, Reading> awaited;
   private final Optional<StepLog> log;
@@ -19,10 +17,16 @@ public final class Recording {
    * Takes the reading before the step, and so before its warm-up. The readings that the step waits
    * for go through {@code awaited}.
    */
-  public Recording(Optional<Sensors> sensors, Function<Sensors, Reading> awaited) {
-    this.sensors = sensors;
+  public Recording(Optional<Monitor> monitor, Function<Sensors, Reading> awaited) {
     this.awaited = awaited;
-    log = sensors.map(card -> new StepLog(card.source(), awaited.apply(card)));
+    sensors = monitor.map(card -> card.sensors);
+    log =
+        monitor.map(
+            card -> {
+              Reading before = awaited.apply(card.sensors);
+              card.spells.add(Monitor.now(), before);
+              return new StepLog(card.sensors.source(), before, card.spells);
+            });
   }
 
   /** Several calls add up. */
@@ -34,19 +38,19 @@ public final class Recording {
     Sensors card = sensors.get();
     StepLog readings = log.orElseThrow();
     Reading atStart = awaited.apply(card);
-    readings.begin(now(), atStart);
+    readings.begin(Monitor.now(), atStart);
     ScheduledExecutorService sampler =
         Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("telemetry").daemon().factory());
     var _ =
         sampler.scheduleWithFixedDelay(
-            () -> readings.add(now(), card.read()),
-            PERIOD_MILLIS,
-            PERIOD_MILLIS,
+            () -> readings.add(Monitor.now(), card.read()),
+            Monitor.PERIOD.toMillis(),
+            Monitor.PERIOD.toMillis(),
             TimeUnit.MILLISECONDS);
     try {
       timing.run();
-      readings.end(now(), awaited.apply(card));
+      readings.end(Monitor.now(), awaited.apply(card));
     } finally {
       sampler.shutdown();
     }
@@ -60,9 +64,5 @@ public final class Recording {
   /** A card without sensors is taken to have settled. */
   public boolean hasSettled() {
     return log.map(readings -> readings.summary(0).hasSettled()).orElse(true);
-  }
-
-  private static double now() {
-    return System.nanoTime() / 1e9;
   }
 }

@@ -11,7 +11,13 @@ public interface Sensors {
   /** "nvml" or "amdgpu". */
   String source();
 
+  /** Reads a card that gpubench has opened. */
   Reading read();
+
+  /** Reads a card that gpubench has not opened, so that every process on it is another's. */
+  default Reading readBeforeOpening() {
+    return read();
+  }
 
   /** The sensors of this very device, if it has any. */
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> nvml, Path root) {

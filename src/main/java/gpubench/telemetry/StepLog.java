@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class StepLog {
   private static final int MAX_SAMPLES = 256;
-  // Fewer readings than these may all have caught the card between two launches.
-  private static final int ENOUGH_SAMPLES = 5;
 
   private record Moment(double seconds, Reading reading) {}
 
@@ -29,11 +28,13 @@ final class StepLog {
   private final Reading before;
   private final Power power = new Power();
   private final Map<String, DoubleSummaryStatistics> gauges = new LinkedHashMap<>();
-  private final Set<String> throttleReasons = new LinkedHashSet<>();
-  private final DoubleSummaryStatistics throttled = new DoubleSummaryStatistics();
-  private final Map<String, Long> samplesByUnreportedLimit = new LinkedHashMap<>();
+  private final Spells spells;
+  private final Set<String> lasting = new HashSet<>();
+  private final Slowdowns slowdowns = new Slowdowns();
+  private final Tally sharing = new Tally();
+  private boolean driverGaveReasons;
   private List<Telemetry.Sample> series = new ArrayList<>();
-  private @Nullable Integer otherProcesses;
+  private @Nullable Integer mostOtherProcesses;
   private @Nullable Moment stretchStart;
   private @Nullable Reading after;
   private double endedSeconds;
@@ -41,14 +42,16 @@ final class StepLog {
   private long samples;
   private long stride = 1;
 
-  StepLog(String source, Reading before) {
+  StepLog(String source, Reading before, Spells spells) {
     this.source = source;
     this.before = before;
-    countOthers(before);
+    this.spells = spells;
   }
 
   synchronized void begin(double seconds, Reading reading) {
     stretchStart = new Moment(seconds, reading);
+    slowdowns.beginStretch();
+    spells.add(seconds, reading);
   }
 
   synchronized void add(double seconds, Reading reading) {
@@ -63,13 +66,9 @@ final class StepLog {
             (name, value) ->
                 gauges.computeIfAbsent(name, _ -> new DoubleSummaryStatistics()).accept(value));
     countOthers(reading);
-    if (reading.throttleReasons() != null) {
-      throttleReasons.addAll(reading.throttleReasons());
-      throttled.accept(reading.throttleReasons().isEmpty() ? 0 : 1);
-    }
-    reading
-        .unreportedLimits()
-        .forEach(limit -> samplesByUnreportedLimit.merge(limit, 1L, Long::sum));
+    driverGaveReasons |= reading.throttleReasons() != null;
+    slowdowns.add(seconds - stretchStart.seconds(), reading);
+    lasting.addAll(spells.add(seconds, reading));
     if (samples++ % stride == 0) {
       series.add(
           new Telemetry.Sample(
@@ -88,8 +87,9 @@ final class StepLog {
     // A step shorter than the sampling period has only this reading to go by.
     if (samples == 0) {
       add(seconds, reading);
+    } else {
+      lasting.addAll(spells.add(seconds, reading));
     }
-    countOthers(reading);
     power.addStretch(start.reading(), reading);
     endedSeconds += seconds - start.seconds();
     elapsed = endedSeconds;
@@ -106,15 +106,8 @@ final class StepLog {
                 name, new Telemetry.Range(values.getMin(), values.getAverage(), values.getMax())));
     boolean ended = stretchStart == null;
     Optional<Power.Mean> mean = power.mean(elapsed, ended);
-    Set<String> reasons = new LinkedHashSet<>(throttleReasons);
-    double share = throttled.getAverage();
-    for (Map.Entry<String, Long> limit : samplesByUnreportedLimit.entrySet()) {
-      if (samples >= ENOUGH_SAMPLES && 2 * limit.getValue() > samples) {
-        reasons.add(limit.getKey());
-        share = Math.max(share, (double) limit.getValue() / samples);
-      }
-    }
-    boolean judged = throttled.getCount() > 0 || !reasons.isEmpty();
+    Map<String, Double> causes = slowdowns.causes(lasting);
+    boolean judged = driverGaveReasons || !causes.isEmpty();
     return new Telemetry(
         source,
         mean.map(Power.Mean::watts).orElse(null),
@@ -123,10 +116,11 @@ final class StepLog {
             .orElse(null),
         mean.map(Power.Mean::from).orElse(null),
         mean.map(Power.Mean::contradiction).or(this::idleWhileTimed).orElse(null),
-        judged ? !reasons.isEmpty() : null,
-        judged ? share : null,
-        List.copyOf(reasons),
-        otherProcesses,
+        judged ? !causes.isEmpty() : null,
+        judged ? causes.values().stream().reduce(0.0, Math::max) : null,
+        List.copyOf(causes.keySet()),
+        slowdowns.shareAtDefaultLimit(lasting),
+        sustainedOtherProcesses(),
         unknown(),
         before,
         during,
@@ -145,16 +139,25 @@ final class StepLog {
             gauges.containsKey("core_mhz") ? "" : "clocks",
             gauges.containsKey("celsius") ? "" : "temperature",
             gauges.containsKey("watts") || before.energyCounterJoules() != null ? "" : "power",
-            throttled.getCount() > 0 ? "" : "throttle reasons",
-            otherProcesses != null ? "" : "other processes")
+            driverGaveReasons ? "" : "throttle reasons",
+            mostOtherProcesses != null ? "" : "other processes")
         .filter(name -> !name.isEmpty())
         .toList();
   }
 
   private void countOthers(Reading reading) {
-    if (reading.otherProcesses() != null) {
-      otherProcesses =
-          Math.max(reading.otherProcesses(), otherProcesses == null ? 0 : otherProcesses);
+    Integer others = reading.otherProcesses();
+    if (others != null) {
+      sharing.add(others > 0 ? Set.of(Spells.OTHER_PROCESS) : Set.of());
+      mostOtherProcesses = Math.max(others, Objects.requireNonNullElse(mostOtherProcesses, 0));
     }
+  }
+
+  /** A process that only looked in, as a monitoring tool does, counts as none. */
+  private @Nullable Integer sustainedOtherProcesses() {
+    if (mostOtherProcesses == null) {
+      return null;
+    }
+    return sharing.sustained(lasting).isEmpty() ? 0 : mostOtherProcesses;
   }
 }

@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +60,7 @@ class SensorsTest {
 
   @BeforeEach
   void addWhatIsNormal() {
+    nvml.put("nvmlDeviceGetHandleByPciBusId", new Handle() {});
     nvml.put("nvmlDeviceGetMaxClockInfo", 1500);
     nvml.put("nvmlDeviceGetUtilizationRates", 0);
     nvml.put("nvmlDeviceGetPowerManagementDefaultLimit", 700_000);
@@ -85,16 +85,34 @@ class SensorsTest {
                 1024.0,
                 9.0,
                 2,
-                List.of("temperature"),
+                List.of("clocks set by the owner", "temperature"),
                 0.0,
+                true,
                 new Reading.Normal(1500.0, 1500.0, 700.0)));
   }
 
   @Test
-  void clocksThatTheOwnerHasLoweredAreThrottling() {
-    nvml.put("nvmlDeviceGetMaxClockInfo", 1980);
-    assertThat(read(CARD).throttleReasons())
-        .containsExactly("clocks set by the owner", "temperature");
+  void reasonsThatTheHeaderDoesNotExplainAreIgnored() {
+    nvml.put("nvmlDeviceGetCurrentClocksEventReasons", ~0x1ffL);
+    assertThat(read(CARD).throttleReasons()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"NVIDIA GH200 480GB,", "NVIDIA GB200,", "NVIDIA H200,9", "NVIDIA A100-SXM4-80GB,9"})
+  void anEnergyCounterThatIncludesTheCpuIsNotRead(String name, Double joules) {
+    assertThat(read(TestDevices.with(CARD, "name", name)))
+        .extracting("energyCounterJoules", "watts")
+        .containsExactly(joules, 300.5);
+  }
+
+  @Test
+  void aWholeCardIsFoundByItsAddressAndOnlyFailingThatByItsUuid() {
+    Object byUuid =
+        nvml.put("nvmlDeviceGetHandleByUUID", new IllegalStateException("starts every card"));
+    assertThat(read(CARD).watts()).isEqualTo(300.5);
+    nvml.put("nvmlDeviceGetHandleByUUID", byUuid);
+    nvml.put("nvmlDeviceGetHandleByPciBusId", Failure.UNAVAILABLE.error("not found"));
+    assertThat(read(CARD).watts()).isEqualTo(300.5);
   }
 
   @ParameterizedTest
@@ -160,21 +178,16 @@ class SensorsTest {
                 null,
                 null,
                 0.0,
+                null,
                 new Reading.Normal(2100.0, null, null)));
-  }
+    assertThat(read(TestDevices.with(CARD, "integrated", true)).watts())
+        .as("an APU's power includes its CPU")
+        .isNull();
 
-  @ParameterizedTest
-  @CsvSource({
-    "0,600,70,",
-    "80,600,70,it was 80% busy",
-    "0,30000,70,30000 MiB of its memory were taken",
-    "0,600,400,it drew 400 W"
-  })
-  void aCardThatIsInUseShowsItWhateverItsProcessList(int busy, long mib, int watts, String sign) {
-    nvml.put("nvmlDeviceGetComputeRunningProcesses", 0);
-    nvml.put("nvmlDeviceGetUtilizationRates", busy);
-    nvml.put("nvmlDeviceGetMemoryInfo", mib << 20);
-    nvml.put("nvmlDeviceGetPowerUsage", 1000 * watts);
-    assertThat(read(CARD).signsOfUse(81_000)).isEqualTo(Stream.ofNullable(sign).toList());
+    Files.writeString(card.resolve("hwmon/hwmon4/temp3_crit"), "105000\n");
+    Files.writeString(card.resolve("hwmon/hwmon4/temp3_input"), "90000\n");
+    assertThat(read(CARD).throttleReasons()).isNull();
+    Files.writeString(card.resolve("hwmon/hwmon4/temp3_input"), "104000\n");
+    assertThat(read(CARD).throttleReasons()).containsExactly("temperature");
   }
 }

@@ -13,17 +13,18 @@ class StepLogTest {
   private static final Reading.Normal NORMAL = new Reading.Normal(2000.0, 1000.0, 700.0);
 
   private static Reading power(double watts, Double joules, List<String> reasons) {
-    return new Reading(null, null, null, watts, 700.0, null, joules, null, reasons, null, null);
+    return new Reading(
+        null, null, null, watts, 700.0, null, joules, null, reasons, null, null, null);
   }
 
   private static Reading working(double coreMhz, double memoryMhz, double celsius, double busy) {
     return new Reading(
-        coreMhz, memoryMhz, celsius, null, null, null, null, null, null, busy, NORMAL);
+        coreMhz, memoryMhz, celsius, null, null, null, null, null, null, busy, null, NORMAL);
   }
 
   /** Returns the summary of a thousand million hashes in stretches that start every 100 s. */
-  private static Telemetry summary(int stretches, double seconds, DoubleFunction<Reading> card) {
-    StepLog log = new StepLog("test", card.apply(0));
+  static Telemetry summary(int stretches, double seconds, DoubleFunction<Reading> card) {
+    StepLog log = new StepLog("test", card.apply(0), new Spells());
     for (int start = 0; start < 100 * stretches; start += 100) {
       log.begin(start, card.apply(start));
       for (int tick = 1; tick < 5 * seconds; tick++) {
@@ -37,7 +38,7 @@ class StepLogTest {
   @Test
   void energyComesFromTheCounterAndTheLogStaysBounded() {
     Telemetry telemetry =
-        summary(1, 1000, at -> power(290, 300 * at, at < 250 ? List.of("power cap") : List.of()));
+        summary(1, 1000, at -> power(290, 300 * at, at < 250 ? List.of("temperature") : List.of()));
     assertThat(telemetry)
         .extracting("meanWatts", "joulesPerMhash", "energyFrom", "contradiction", "throttled")
         .containsExactly(300.0, 300.0, "energy counter", null, true);
