@@ -38,6 +38,7 @@ import gpubench.task.Task;
 import gpubench.task.Tune;
 import gpubench.text.Text;
 import gpubench.timing.SampleSize;
+import gpubench.timing.Tuner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ final class Figures implements Callable<Integer> {
   private static final int TURNS_PER_PAIR = 6;
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
-  private static final double TUNING_SECONDS = 11;
+  private static final Tuner.TimeLimit TUNING_TIME = new Tuner.TimeLimit(11, true);
   private static final int MOST_SWITCHES = 7;
   private static final int LINE_BYTES = 64;
   private static final int LINES_PER_ITEM = 8;
@@ -182,7 +183,7 @@ final class Figures implements Callable<Integer> {
     try (Bench bench = start(Binding.Name.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       bench.call(new GateKernel(pack, Role.INLINE)).requirePassed(pack);
-      Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_SECONDS)).winner();
+      Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_TIME)).winner();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
         bench.call(new Probes.Search(pack, cacheMib, Probes.MOST_TRIALS));
@@ -306,7 +307,7 @@ final class Figures implements Callable<Integer> {
   }
 
   private static Variant tune(Bench bench, Pack pack) {
-    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_SECONDS)).winner();
+    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_TIME)).winner();
   }
 
   private @Nullable Rival startRival(Pack ours) {

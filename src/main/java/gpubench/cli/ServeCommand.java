@@ -59,7 +59,10 @@ final class ServeCommand extends BenchCommand {
           bench
               .call(
                   new Tune(
-                      pack, Role.HONEST, pack.datasetMib(), tuning.honestSeconds(device, pack)))
+                      pack,
+                      Role.HONEST,
+                      pack.datasetMib(),
+                      tuning.limit(tuning.honestSeconds(device, pack))))
               .winner();
       command.terminal.note("tune: " + variant);
     }

@@ -98,12 +98,17 @@ public final class HashKernel implements AutoCloseable {
 
   /** Returns another variant, which shares this one's program if only the fetch size differs. */
   public HashKernel variant(Shape other) {
-    if (!other.name().equals(shape.name()) || !other.prelude().equals(shape.prelude())) {
+    if (!sharesProgramWith(other)) {
       return new HashKernel(loaded, role, other);
     }
     HashKernel twin = new HashKernel(loaded, role, other, program.shared());
     twin.batches.takeWaveOf(batches);
     return twin;
+  }
+
+  /** Whether that variant runs this kernel's program, and so needs no compile. */
+  public boolean sharesProgramWith(Shape other) {
+    return other.name().equals(shape.name()) && other.prelude().equals(shape.prelude());
   }
 
   /** Whether the program would be the same whatever value that setting had. */

@@ -88,7 +88,8 @@ public final class Kernels {
             ? plan.honestSeconds(context.device, context.pack)
             : plan.seconds(context.device) - tunedSeconds;
     Tuning tuning =
-        context.timed(step, new Tune(context.pack, role, context.plan.datasetMib(), seconds));
+        context.timed(
+            step, new Tune(context.pack, role, context.plan.datasetMib(), plan.limit(seconds)));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
     saveTuning(role, Outcome.of(tuning));
     long tried =

@@ -3,6 +3,7 @@ package gpubench.step;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.timing.Tuner;
 import org.jspecify.annotations.Nullable;
 
 /** The user's --tune, --tune-inline and any --tune-seconds. */
@@ -28,6 +29,11 @@ public record TuningPlan(
     return givenSeconds != null
         ? givenSeconds
         : (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
+  }
+
+  /** Returns the limit for a search of that length. Only --tune-seconds also limits compiles. */
+  public Tuner.TimeLimit limit(double seconds) {
+    return new Tuner.TimeLimit(seconds, givenSeconds != null);
   }
 
   /** The inline kernel gets what this one leaves. */

@@ -37,36 +37,42 @@ public final class Tuner {
   private static final long LAUNCH_NANOS = 25_000_000;
   private static final int MOST_STRETCH = 6;
   private static final int LEAST_PAIRS = 4;
+  // Compiles that are not charged may take this many times the search's own seconds.
+  private static final int COMPILE_ALLOWANCE = 3;
+
+  /**
+   * How long a search may take. A {@code strict} limit is the user's own, and covers the compiles
+   * too.
+   */
+  public record TimeLimit(double seconds, boolean strict) {}
 
   private final boolean gpu;
 
   private final LoadedPack loaded;
   private final HashKernel original;
   private final int datasetMib;
+  private final TimeLimit limit;
   private final boolean shapeIsPinned;
   private final Progress progress;
   private final long start = System.nanoTime();
   private final List<Tuning.Candidate> candidates = new ArrayList<>();
   private final Set<Variant> seen = new HashSet<>();
   private Gate.Verified best;
-  private double budgetSeconds;
-  private double longestTrySeconds;
   private int batch;
   private int pairs;
 
   /** Starts from a kernel that has passed the gate. */
-  public Tuner(Gate.Verified gated, int datasetMib, double budgetSeconds, boolean shapeIsPinned) {
+  public Tuner(Gate.Verified gated, int datasetMib, TimeLimit limit, boolean shapeIsPinned) {
     best = gated;
     original = gated.kernel;
     loaded = original.loaded;
     progress = loaded.openDevice().progress();
     this.datasetMib = datasetMib;
-    this.budgetSeconds = budgetSeconds;
+    this.limit = limit;
     this.shapeIsPinned = shapeIsPinned;
     // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
     gpu = loaded.openDevice().device().info().kind() == DeviceInfo.Kind.GPU;
     pairs = gpu ? LEAST_PAIRS : 16;
-    longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
   }
 
   /** Leaves the winner in use. It has passed the vectors in the batches that will be timed. */
@@ -76,24 +82,12 @@ public final class Tuner {
         Math.max(
             original.batchSize(datasetMib) / 8, original.batches.lasting(LAUNCH_NANOS, datasetMib));
     seen.add(original.shape.variant());
-    try (TimedLaunches alone = timed(best)) {
-      Timer.forBatches("tuning", List.of(alone), 2, progress);
-      Rate rate = alone.spotCheckedRate();
-      candidates.add(
-          new Tuning.Candidate(
-              original.shape.variant().toString(), rate.mhashPerS(), null, true, null, null));
-      if (original.inFlight.isPresent()) {
-        // A round cannot be cut short, so slow hashes take fewer turns.
-        double seconds = rate.seconds() / rate.batches();
-        pairs = Math.clamp((long) (pairs * LAUNCH_NANOS / 1e9 / seconds), LEAST_PAIRS, pairs);
-        longestTrySeconds = original.program.buildMs() / 1e3 + (2 * pairs + 10) * seconds;
-      }
-      if (gpu) {
-        // No trial is less than a wave, so a kernel with long waves needs more time for its search.
-        budgetSeconds *=
-            Math.clamp(1e9 * rate.seconds() / rate.batches() / LAUNCH_NANOS, 1, MOST_STRETCH);
-      }
+    double launchSeconds = timeTheDefault();
+    if (original.inFlight.isPresent()) {
+      // A round cannot be cut short, so slow hashes take fewer turns.
+      pairs = Math.clamp((long) (pairs * LAUNCH_NANOS / 1e9 / launchSeconds), LEAST_PAIRS, pairs);
     }
+    TuningBudget budget = budget(launchSeconds);
     // A value of every setting before the next of any, so that a short search still tries them all.
     Map<String, Queue<Integer>> untried = new LinkedHashMap<>();
     original
@@ -112,7 +106,8 @@ public final class Tuner {
     while (untried.values().stream().anyMatch(values -> !values.isEmpty())) {
       untried.forEach(
           (setting, values) ->
-              Optional.ofNullable(values.poll()).ifPresent(value -> consider(setting, value)));
+              Optional.ofNullable(values.poll())
+                  .ifPresent(value -> consider(setting, value, budget)));
     }
     List<Feature> features = loaded.openDevice().device().info().features();
     loaded.pack().shapes().stream()
@@ -121,7 +116,7 @@ public final class Tuner {
                 !shapeIsPinned
                     && original.shape.tuning().rivals().contains(shape.name())
                     && features.contains(shape.requires()))
-        .forEach(shape -> consider(shape.tunedAs(original.role)));
+        .forEach(shape -> consider(shape.tunedAs(original.role), budget));
     if (!best.kernel.equals(original)) {
       adoptWinner();
     }
@@ -134,12 +129,40 @@ public final class Tuner {
     return Optional.of(best).filter(winner -> winner.kernel.equals(loaded.kernel(original.role)));
   }
 
-  private void consider(String setting, int value) {
+  /** Records the default variant's rate, and returns the seconds of one of its launches. */
+  private double timeTheDefault() {
+    try (TimedLaunches alone = timed(best)) {
+      Timer.forBatches("tuning", List.of(alone), 2, progress);
+      Rate rate = alone.spotCheckedRate();
+      candidates.add(
+          new Tuning.Candidate(
+              original.shape.variant().toString(), rate.mhashPerS(), null, true, null, null));
+      return rate.seconds() / rate.batches();
+    }
+  }
+
+  private TuningBudget budget(double launchSeconds) {
+    double compileSeconds = original.program.buildMs() / 1e3;
+    double trialSeconds =
+        original.inFlight.isPresent()
+            ? (2 * pairs + 10) * launchSeconds
+            : (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
+    // No trial is less than a wave, so a GPU kernel with long waves needs more time for its search.
+    double stretch = gpu ? Math.clamp(1e9 * launchSeconds / LAUNCH_NANOS, 1, MOST_STRETCH) : 1;
+    double allowance = limit.strict() ? 0 : COMPILE_ALLOWANCE * limit.seconds();
+    if (!gpu) {
+      // Most compiles for a CPU are slow, so only one is free of charge, to keep its runs short.
+      allowance = Math.min(allowance, compileSeconds);
+    }
+    return new TuningBudget(stretch * limit.seconds(), allowance, compileSeconds, trialSeconds);
+  }
+
+  private void consider(String setting, int value, TuningBudget budget) {
     Shape shape = best.kernel.shape.with(setting, value, "tuning");
     if (!seen.contains(shape.variant()) && best.kernel.ignores(setting, shape)) {
       skip(shape, "the kernel ignores " + setting);
     } else {
-      consider(shape);
+      consider(shape, budget);
     }
   }
 
@@ -148,19 +171,20 @@ public final class Tuner {
         new Tuning.Candidate(shape.variant().toString(), null, null, false, null, reason));
   }
 
-  private void consider(Shape shape) {
+  private void consider(Shape shape, TuningBudget budget) {
     if (!seen.add(shape.variant())) {
       return;
     }
-    // The winner's own gate takes about as long as one more try.
     double before = elapsedSeconds();
-    if (before + 1.2 * longestTrySeconds + Math.min(longestTrySeconds, 1.5) > budgetSeconds) {
+    if (!budget.allows(before, !best.kernel.sharesProgramWith(shape))) {
       skip(shape, "no time was left");
       return;
     }
     HashKernel loser = null;
+    double compileSeconds = 0;
     try {
       HashKernel kernel = best.kernel.variant(shape);
+      compileSeconds = elapsedSeconds() - before;
       loser = kernel;
       Gate.Verified challenger = pass(kernel, kernel.batches.near(batch, datasetMib));
       if (beatsTheBest(challenger)) {
@@ -173,7 +197,7 @@ public final class Tuner {
     if (loser != null && !loser.equals(original)) {
       loser.close();
     }
-    longestTrySeconds = Math.max(longestTrySeconds, elapsedSeconds() - before);
+    budget.record(compileSeconds, elapsedSeconds() - before - compileSeconds);
   }
 
   private boolean beatsTheBest(Gate.Verified challenger) {

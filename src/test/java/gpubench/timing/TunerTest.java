@@ -36,7 +36,12 @@ class TunerTest {
   }
 
   private static Tuning tune(LoadedPack loaded, Role role, double seconds) {
-    return new Tuner(Gate.check(loaded, role).kernel().orElseThrow(), 4, seconds, false).run();
+    return new Tuner(
+            Gate.check(loaded, role).kernel().orElseThrow(),
+            4,
+            new Tuner.TimeLimit(seconds, true),
+            false)
+        .run();
   }
 
   private LoadedPack edited(Path folder, Consumer<ObjectNode> changeTheShape) throws IOException {
