@@ -1,5 +1,6 @@
 package gpubench.figures;
 
+import gpubench.kernel.LaunchSize;
 import gpubench.pack.Pack;
 import gpubench.result.Rate;
 import gpubench.task.DeviceContext;
@@ -25,7 +26,9 @@ record TimeTurn(Pack pack, int datasetMib, int batches, boolean probed) implemen
             datasetMib,
             new Measurement.Plan(
                 SampleSize.LEAST,
-                probed ? new Measurement.Probing(1, Probes.MOST_TRIALS) : null))) {
+                probed
+                    ? new Measurement.Probing(1, LaunchSize.targetNanos() / 2, Probes.MOST_TRIALS)
+                    : null))) {
       turn.time(timed -> Timer.forBatches("turn", List.of(timed), batches, context.progress));
       return turn.checkedRate();
     }

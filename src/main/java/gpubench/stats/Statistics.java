@@ -19,6 +19,9 @@ public record Statistics(
     double ci95HighMhashPerS,
     double ci95Relative,
     int points) {
+  /** The half-width, on a logarithmic scale, of an interval whose top is twice its bottom. */
+  public static final double WIDEST_USEFUL_INTERVAL = Math.log(2) / 2;
+
   private static final double NOTABLE_DRIFT = 0.02;
   private static final int ENOUGH_POINTS = 20;
 

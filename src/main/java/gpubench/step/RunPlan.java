@@ -43,6 +43,8 @@ public record RunPlan(
     List<Step<?>> steps,
     @Nullable StudyPoint study) {
   private static final double PROBED_SECONDS = 10;
+  private static final double PROBED_SHARE_ON_A_GPU = 0.03;
+  private static final long PROBE_LAUNCH_NANOS_ON_A_GPU = 25_000_000;
 
   /** Returns the same run as a point of a study, with its folder in that one. */
   public RunPlan as(StudyPoint point, Path folder) {
@@ -126,15 +128,18 @@ public record RunPlan(
   }
 
   /**
-   * Returns the probe's part in a step of about that length. A GPU's timings are steady, and its
-   * watts should be the hash's, so there the probe gets few.
+   * Returns the probe's part in a step of about that length. A card's sensors cannot tell the
+   * probe's watts from the hash's, and its timings are steady, so on a GPU the probe runs briefly.
    */
   public Measurement.@Nullable Probing probing(DeviceInfo device, double seconds, int trials) {
-    return ceiling
-        ? new Measurement.Probing(
-            Math.min(device.kind() == DeviceInfo.Kind.GPU ? 0.2 : 1, PROBED_SECONDS / seconds),
-            trials)
-        : null;
+    if (!ceiling) {
+      return null;
+    }
+    boolean gpu = device.kind() == DeviceInfo.Kind.GPU;
+    double share = Math.min(gpu ? PROBED_SHARE_ON_A_GPU : 1, PROBED_SECONDS / seconds);
+    long launchNanos =
+        Math.min(gpu ? PROBE_LAUNCH_NANOS_ON_A_GPU : Long.MAX_VALUE, LaunchSize.targetNanos() / 2);
+    return new Measurement.Probing(share, launchNanos, trials);
   }
 
   /** Returns the ceiling of a rate that the probe has not seen. */

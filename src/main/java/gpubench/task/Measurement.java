@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** One rate of the honest kernel in the making: its launches, its sensors and its probe. */
 public final class Measurement implements AutoCloseable {
   /**
-   * The probe gets {@code share} launches for each of the kernel's, after a search of so many
-   * trials.
+   * The probe runs for {@code share} of the kernel's time, in launches of up to {@code
+   * launchNanos}, after a search of so many trials.
    */
-  public record Probing(double share, int trials) {}
+  public record Probing(double share, long launchNanos, int trials) {}
 
   /** Without {@code probing} no probe takes turns with the kernel. */
   public record Plan(SampleSize sample, @Nullable Probing probing) {}
@@ -51,7 +51,7 @@ public final class Measurement implements AutoCloseable {
                   context.loaded(pack),
                   datasetMib,
                   probing.trials(),
-                  Math.min(launchNanos, LaunchSize.targetNanos() / 2)),
+                  Math.min(launchNanos, probing.launchNanos())),
           probing.share());
     } catch (BenchException e) {
       // The probe is gpubench's own kernel, so a failure of it costs only the fraction.

@@ -45,6 +45,11 @@ abstract class LaunchSeries {
     spentNanos += wallNanos;
   }
 
+  /** Returns the mean event time of the launches that count. There must be one. */
+  double meanNanos() {
+    return Math.max(1, (double) eventNanos / counted);
+  }
+
   /** One launch that the host delayed must not rule out all after it, so each miss halves this. */
   long usualNanos() {
     return Math.min(latestNanos, counted == 0 ? latestNanos : eventNanos / counted)

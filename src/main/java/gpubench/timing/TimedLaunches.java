@@ -104,7 +104,7 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
     telemetry = summary;
   }
 
-  /** Lets the probe take turns with the kernel, that many times for each launch of the kernel's. */
+  /** Lets the probe take turns with the kernel, for that share of the kernel's time. */
   public void alternateWith(ChosenProbe chosen, double share) {
     probe = Optional.of(new TimedProbe(chosen, share, this));
   }

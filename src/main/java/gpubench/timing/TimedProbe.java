@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * The probe's launches between those of a kernel, so that both see the same clocks and neighbours.
  */
 final class TimedProbe extends LaunchSeries {
-  private static final int LEAST_LAUNCHES = 2;
   private static final double NOISE = 1.02;
 
   private final ChosenProbe chosen;
@@ -33,10 +32,18 @@ final class TimedProbe extends LaunchSeries {
     bestReadsPerS = chosen.found().bestReadsPerS();
   }
 
-  /** Its launches are spread evenly from the kernel's first on, and a short step still gets two. */
+  /**
+   * Whether the probe is next. It gets its share of the kernel's time, spread evenly, and never two
+   * launches in a row. A short step gives it more, so that the fraction has an interval.
+   */
   boolean isDue(double planned) {
-    double each = Math.max(share, Math.min(1, LEAST_LAUNCHES / Math.max(1, planned)));
-    return hash.launched > 0 && launched <= each * (hash.launched - 1);
+    if (hash.launched == 0 || launched >= hash.launched) {
+      return false;
+    }
+    // Until one of its launches has ended, the probe's length is unknown.
+    double forTheShare = counted == 0 ? 0 : share * hash.meanNanos() / meanNanos();
+    double forAnInterval = Quantiles.LEAST_FOR_AN_INTERVAL / Math.max(1, planned);
+    return launched <= Math.max(forTheShare, forAnInterval) * (hash.launched - 1);
   }
 
   @Override
@@ -54,14 +61,15 @@ final class TimedProbe extends LaunchSeries {
   void count(Elapsed elapsed, long wallNanos) {
     super.count(elapsed, wallNanos);
     bestReadsPerS = Math.max(bestReadsPerS, 1e9 * chosen.reads() / Math.max(1, elapsed.nanos()));
-    probeTimeOverHashTime.add((double) elapsed.nanos() / Math.max(1, hash.latestNanos));
+    probeTimeOverHashTime.add(
+        (double) Math.max(1, elapsed.nanos()) / Math.max(1, hash.latestNanos));
   }
 
   Ceiling ceiling(double mhashPerS, @Nullable Statistics spread) {
     Algorithm.Reads reads = chosen.readsOfAHash();
     // A stall of the host falls on one launch of a pair, so the median pair says how the two
     // compare.
-    double nanos = Quantiles.median(probeTimeOverHashTime) * hash.eventNanos / hash.counted;
+    double nanos = Quantiles.median(probeTimeOverHashTime) * hash.meanNanos();
     double readsPerS = 1e9 * chosen.reads() / Math.max(1, nanos);
     double readsPerMhash = 1e6 * reads.perHash();
     double slowMhashPerS =
@@ -75,7 +83,7 @@ final class TimedProbe extends LaunchSeries {
         reads.bytes(),
         readsPerS,
         fraction,
-        counted < 2 ? null : Statistics.relativeNoise(probeTimeOverHashTime),
+        Quantiles.noiseOfTheMedian(probeTimeOverHashTime).orElse(null),
         slowMhashPerS * readsPerMhash > NOISE * bestReadsPerS
             || Ceiling.isFarBeyond(mhashPerS * readsPerMhash / bestReadsPerS),
         chosen.found().way(),

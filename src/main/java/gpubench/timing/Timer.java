@@ -65,8 +65,7 @@ public final class Timer {
       BooleanSupplier settled,
       Consumer<Rate> soFar,
       Progress progress) {
-    Timer timer =
-        new Timer(step, List.of(timed), () -> timed.launchesWithin(length.seconds()), progress);
+    Timer timer = new Timer(step, List.of(timed), () -> length.launches(timed), progress);
     int preciseLooks = 0;
     while (timer.runFor(STRETCH_NANOS)) {
       if (length.seconds() >= LEAST_SECONDS_FOR_INTERIM_CHECKS) {

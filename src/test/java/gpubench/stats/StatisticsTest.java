@@ -3,6 +3,8 @@ package gpubench.stats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
@@ -11,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatisticsTest {
   private static final int SERIES = 1000;
@@ -118,6 +121,28 @@ class StatisticsTest {
     assertThat(falling.drifted()).isTrue();
     assertThat(falling.reaches(0.2)).as("narrow enough, but not steady").isFalse();
     assertThat(series(1, () -> 1).statistics()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 9, 16, 70})
+  void theMediansIntervalHoldsItAndStallsDoNotWidenIt(int count) {
+    Random random = new Random(20);
+    int covered = 0;
+    List<Double> widths = new ArrayList<>();
+    for (int run = 0; run < SERIES; run++) {
+      // One sample in twenty is stalled a hundredfold, on either side of the ratio.
+      List<Double> ratios =
+          Stream.generate(
+                  () -> Math.exp(random.nextGaussian() * (random.nextInt(20) == 0 ? 5 : 0.05)))
+              .limit(count)
+              .toList();
+      double noise = Quantiles.noiseOfTheMedian(ratios).orElseThrow();
+      covered += Math.abs(Math.log(Quantiles.median(ratios))) <= noise ? 1 : 0;
+      widths.add(noise);
+    }
+    assertThat(covered).isGreaterThan(945);
+    assertThat(Quantiles.median(widths)).isLessThan(0.3 / Math.sqrt(count));
+    assertThat(Quantiles.noiseOfTheMedian(List.of(1.0, 1.0, 1.0, 1.0, 1.0))).isEmpty();
   }
 
   @Test

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.within;
 
 import gpubench.Awaited;
 import gpubench.Progress;
+import gpubench.device.Device;
 import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
 import gpubench.kernel.Watchdog;
+import gpubench.probe.ChosenProbe;
+import gpubench.recipe.Algorithm;
 import gpubench.recipe.Role;
 import gpubench.result.Rate;
 import gpubench.testing.FakeDevice;
@@ -23,6 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TimingTest {
@@ -189,6 +193,65 @@ class TimingTest {
         TestDevices.silent());
     assertThat(asked).hasValue(5);
     assertThat(timed.checkedRate().statistics().reaches(0.005)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10,50", "2,16", "1,10", "0.1,8"})
+  void aShortRunGoesOnForSixteenBatchesUnlessThatDoublesItsLength(double seconds, int batches) {
+    TimedLaunches timed = warmedUp(Role.HONEST);
+    runFor(seconds, timed);
+    assertThat(timed.checkedRate().batches()).isEqualTo(batches);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {40, 200})
+  void theProbeGetsItsShareOfTheTimeWhateverTheLengthOfALaunch(long hashMillis) {
+    TimedLaunches timed = warmedUp(Role.HONEST);
+    device.launchNanos = _ -> 1_000_000 * hashMillis;
+    FakeProbe probe = new FakeProbe();
+    timed.alternateWith(probe, 0.03);
+    runFor(5.9, timed);
+    assertThat(probe.launches * FakeProbe.NANOS / 5.9e9).isBetween(0.02, 0.04);
+    assertThat(timed.checkedRate().probed().orElseThrow().fractionCi95Relative()).isZero();
+  }
+
+  private void runFor(double seconds, TimedLaunches timed) {
+    Timer.forLength(
+        "test", timed, new RunLength(seconds, null), () -> true, _ -> {}, TestDevices.silent());
+  }
+
+  private final class FakeProbe implements ChosenProbe {
+    static final long NANOS = 25_000_000;
+    int launches;
+
+    @Override
+    public Found found() {
+      return new Found(2, "fake", 1, 4e7, null);
+    }
+
+    @Override
+    public Algorithm.Reads readsOfAHash() {
+      return TestPacks.tiny().design().reads();
+    }
+
+    @Override
+    public long reads() {
+      return 1_000_000;
+    }
+
+    @Override
+    public int l2FetchBytes() {
+      return 0;
+    }
+
+    @Override
+    public Device.Launch launch() {
+      launches++;
+      return () -> {
+        device.now += NANOS;
+        return NANOS;
+      };
+    }
   }
 
   @Test

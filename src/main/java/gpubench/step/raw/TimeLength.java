@@ -2,7 +2,6 @@ package gpubench.step.raw;
 
 import gpubench.device.DeviceInfo;
 import gpubench.gate.MemoryCheck;
-import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.result.Rate;
@@ -16,8 +15,11 @@ import gpubench.timing.Timer;
 /** Times the honest kernel for a length of time, and reports a checked rate every few seconds. */
 record TimeLength(Pack pack, int datasetMib, RunLength length, Measurement.Plan plan)
     implements Task<Rate> {
-  private static final int LEAST_TURNS = 64;
-  private static final long SHORTEST_TURN_NANOS = 70_000_000;
+  private static final int BATCHES_ON_A_GPU = 20;
+  // A CPU shares its cores and memory, so it needs more samples, and finer turns with the probe.
+  private static final int BATCHES_ON_A_CPU = 64;
+  // Launches shorter than this lower the rate by more than about 2%.
+  private static final long SHORTEST_LAUNCH_NANOS = 70_000_000;
 
   @Override
   public Rate run(DeviceContext context) {
@@ -51,13 +53,10 @@ record TimeLength(Pack pack, int datasetMib, RunLength length, Measurement.Plan 
     }
   }
 
-  /**
-   * A shared host changes speed within a usual launch, so a short step takes finer turns with the
-   * probe.
-   */
+  /** A short run takes shorter launches, so that it has enough of them for an interval. */
   private long launchNanos(DeviceContext context) {
-    return plan.probing() != null && context.device().device().info().kind() == DeviceInfo.Kind.CPU
-        ? Math.max(SHORTEST_TURN_NANOS, (long) (1e9 * length.seconds() / LEAST_TURNS))
-        : LaunchSize.targetNanos();
+    boolean gpu = context.device().device().info().kind() == DeviceInfo.Kind.GPU;
+    double nanos = 1e9 * length.seconds() / (gpu ? BATCHES_ON_A_GPU : BATCHES_ON_A_CPU);
+    return Math.max(SHORTEST_LAUNCH_NANOS, (long) nanos);
   }
 }
