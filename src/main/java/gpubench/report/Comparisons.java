@@ -124,7 +124,7 @@ final class Comparisons {
         .filter(Rate::isTrusted)
         .flatMap(
             rate ->
-                rate.spread()
+                rate.interval()
                     .map(
                         spread ->
                             rate.unit().number(spread.ci95LowMhashPerS())

@@ -3,7 +3,6 @@ package gpubench.report;
 import gpubench.result.Description;
 import gpubench.result.Doubt;
 import gpubench.result.MainRate;
-import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -34,7 +33,16 @@ public final class Verdict {
       return card + " gave wrong results, so it has no rate for " + subject(run) + ".";
     }
     return run.rate()
-        .map(rate -> card + " runs " + subject(run) + " at " + rate.inWords() + interval(rate))
+        .map(
+            rate ->
+                card
+                    + " runs "
+                    + subject(run)
+                    + " at "
+                    + rate.inWords()
+                    + " ("
+                    + rate.intervalInWords()
+                    + ").")
         .orElse(card + " has no rate for " + subject(run) + ".");
   }
 
@@ -76,16 +84,5 @@ public final class Verdict {
             run.warnings().stream())
         .filter(warning -> !warning.isEmpty())
         .toList();
-  }
-
-  private static String interval(Rate rate) {
-    return rate.spread()
-        .map(
-            spread ->
-                String.format(
-                    " (95%% interval %s to %s).",
-                    rate.unit().number(spread.ci95LowMhashPerS()),
-                    rate.unit().number(spread.ci95HighMhashPerS())))
-        .orElse(", with too few batches for an interval.");
   }
 }

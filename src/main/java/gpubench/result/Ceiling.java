@@ -1,5 +1,6 @@
 package gpubench.result;
 
+import gpubench.stats.Statistics;
 import gpubench.text.Text;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,6 +30,13 @@ public record Ceiling(
     return fraction > 2;
   }
 
+  /**
+   * Whether the kernel reaches so little of the ceiling that the memory is plainly not its limit.
+   */
+  public boolean isFarAboveTheKernel() {
+    return fraction < 0.5;
+  }
+
   /** Says why the rate cannot be believed, if the ceiling shows that. */
   public Optional<String> contradiction() {
     return Optional.of(
@@ -41,21 +49,30 @@ public record Ceiling(
 
   /** Says in a sentence what limits the rate, if the noise lets that be told. */
   public String verdict() {
-    double swing = Math.exp(Objects.requireNonNullElse(fractionCi95Relative, 0.0));
-    String limit;
-    if (fraction / swing > BEYOND) {
-      limit = "so the probe did not find the memory's limit.";
-    } else if (fraction / swing >= NEAR) {
-      limit = "so the limit is the memory.";
-    } else if (fraction * swing < NEAR) {
-      limit = "so the limit is more the arithmetic or the kernel than the memory.";
-    } else {
-      limit =
-          "give or take "
-              + Text.fixed(100 * fraction * (swing - 1), 0)
-              + ", which does not tell what the limit is.";
+    String share = "That is " + percent(fraction) + " of the ceiling";
+    double noise =
+        Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.SWING_OF_ONE_BATCH));
+    double low = fraction / Math.exp(noise);
+    double high = fraction * Math.exp(noise);
+    if (low > BEYOND) {
+      return share + ", so the probe did not find the memory's limit.";
     }
-    return "That is " + Text.fixed(100 * fraction, 0) + "% of the ceiling, " + limit;
+    if (low >= NEAR) {
+      return share + ", so the limit is the memory.";
+    }
+    if (high < NEAR) {
+      return share + ", so the limit is more the arithmetic or the kernel than the memory.";
+    }
+    if (noise > Statistics.WIDEST_USEFUL_INTERVAL) {
+      return share + ", but without a useful interval the run cannot tell what the limit is.";
+    }
+    return String.format(
+        "%s (95%% interval %s to %s), which does not tell what the limit is.",
+        share, percent(low), percent(high));
+  }
+
+  private static String percent(double share) {
+    return Text.fixed(100 * share, 0) + "%";
   }
 
   public String inWords(Rate rate) {

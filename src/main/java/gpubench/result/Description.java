@@ -49,6 +49,9 @@ public final class Description {
   /** Every timed rate, by the name under which a warning mentions it. */
   public final Map<String, Rate> rates = new LinkedHashMap<>();
 
+  /** The rates of the run's honest kernel in steps other than the raw run. */
+  public final List<Rate> honestRates = new ArrayList<>();
+
   /** The step's own doubts, besides those that any rate may get. */
   public final List<Doubt> doubts = new ArrayList<>();
 

@@ -25,6 +25,7 @@ public record Doubt(String kind, String step, String message) {
     TIMER,
     SENSORS,
     DRIFT,
+    INTERVAL,
     PRECISION,
     WARMING,
     TUNING,

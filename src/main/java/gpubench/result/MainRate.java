@@ -245,6 +245,15 @@ public record MainRate(
                             + Text.percent(Math.abs(spread.drift()))
                             + (spread.drift() < 0 ? " lower" : " higher")
                             + " in the raw run's last tenth than in its first.")));
+    if (rate.interval().isEmpty()) {
+      doubts.add(
+          Doubt.Kind.INTERVAL.about(
+              NAME,
+              "the raw run has "
+                  + (rate.spread().isEmpty() ? "only one batch" : "too few steady batches")
+                  + ", so its rate has no useful 95% interval. Raise --minutes, or stop other work"
+                  + " on this machine."));
+    }
     if (precision == 0 || raw.isPartial()) {
       return;
     }

@@ -48,8 +48,8 @@ public record Rate(
 
   // One batch has no spread, and on a shared host two such differ by up to a half.
   public static final double SWING_OF_ONE_BATCH = 1.5;
-  private static final double CLEAR_GAP = 1.25;
-  private static final int LEAST_POINTS_FOR_A_GAP = 3;
+  private static final double MARGIN_OF_A_RANGE = 1.25;
+  private static final int LEAST_POINTS_FOR_A_RANGE = 3;
 
   public static final String DOUBTFUL = "(doubtful)";
   public static final String UNVERIFIED = "(unverified)";
@@ -143,21 +143,47 @@ public record Rate(
     return Optional.ofNullable(statistics).filter(spread -> spread.points() > 0);
   }
 
-  /**
-   * Whether it is the higher of the two by more than noise. The interval of a few batches is very
-   * wide, so a clear gap between the batches themselves counts too.
-   */
-  public boolean isClearlyAbove(Rate other) {
-    boolean gap =
-        statistics != null
-            && other.statistics != null
-            && Math.min(statistics.points(), other.statistics.points()) >= LEAST_POINTS_FOR_A_GAP
-            && statistics.p5MhashPerS() > CLEAR_GAP * other.statistics.p95MhashPerS();
-    return gap || Math.log(mhashPerS / other.mhashPerS) > noise() + other.noise();
+  /** Returns the spread if its 95% interval is narrow enough to mean something. */
+  public Optional<Statistics> interval() {
+    return spread().filter(spread -> spread.ci95Relative() <= Statistics.WIDEST_USEFUL_INTERVAL);
   }
 
-  private double noise() {
-    return spread().map(Statistics::ci95Relative).orElse(Math.log(SWING_OF_ONE_BATCH));
+  /** As "95% interval 2.57 to 2.71", or else why there is none. */
+  public String intervalInWords() {
+    Statistics spread = spread().orElse(null);
+    if (spread == null) {
+      return "too few batches for an interval";
+    }
+    if (interval().isEmpty()) {
+      return String.format(
+          "no useful interval: most of its %s batches ran at %s to %s",
+          batches, unit().number(spread.p5MhashPerS()), unit().number(spread.p95MhashPerS()));
+    }
+    return String.format(
+        "95%% interval %s to %s",
+        unit().number(spread.ci95LowMhashPerS()), unit().number(spread.ci95HighMhashPerS()));
+  }
+
+  /** Whether it is the higher of the two by more than noise. */
+  public boolean isClearlyAbove(Rate other) {
+    return Math.log(mhashPerS / other.mhashPerS) > noise() + other.noise();
+  }
+
+  /**
+   * Returns how far off the rate may be, on a logarithmic scale. That is the half-width of its 95%
+   * interval. The interval of a few batches can be far wider than the batches lie apart, so it is
+   * cut to their own range, with a margin.
+   */
+  public double noise() {
+    Statistics spread = spread().orElse(null);
+    if (spread == null) {
+      return Math.log(SWING_OF_ONE_BATCH);
+    }
+    if (spread.points() < LEAST_POINTS_FOR_A_RANGE || spread.p5MhashPerS() <= 0) {
+      return spread.ci95Relative();
+    }
+    double range = Math.log(spread.p95MhashPerS() / spread.p5MhashPerS());
+    return Math.min(spread.ci95Relative(), (range + Math.log(MARGIN_OF_A_RANGE)) / 2);
   }
 
   public String text() {

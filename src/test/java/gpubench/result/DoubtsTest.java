@@ -43,6 +43,7 @@ class DoubtsTest {
                 assertThat(line)
                     .isEqualTo("the inline kernel's candidate shape=local was dropped: wrong"),
             line -> assertThat(line).contains("drifted", "15.14% lower"),
+            line -> assertThat(line).contains("no useful 95% interval"),
             line -> assertThat(line).contains("reached its cap", "1.00%"),
             line -> assertThat(line).contains("beat the measured ceiling", "in: raw."));
   }

@@ -5,6 +5,7 @@ import gpubench.result.Description;
 import gpubench.result.Figure;
 import gpubench.result.FigureCheck;
 import gpubench.result.GateResult;
+import gpubench.result.Headroom;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.result.Run;
@@ -43,11 +44,12 @@ record InlineResult(Entry inline) implements StepResult {
               Rate batches = found.inlineBatches();
               out.rates.put(NAME, batches);
               out.rates.put("honest beside inline", found.honestBatches());
+              out.honestRates.add(found.honestBatches());
               out.figures.add(
                   Figure.beside(batches, NAME, "Mhash/s", found.mhashPerS()).guarding());
               out.figures.add(
                   Figure.beside(batches, RATIO, "", found.ratio()).marked(found.ratioMark()));
-              out.findings.add(verdict(found));
+              out.findings.add(verdict(found, run));
               out.trait(
                   Trait.INLINE_RATIO,
                   found.ratio(),
@@ -82,7 +84,7 @@ record InlineResult(Entry inline) implements StepResult {
     files.addFigures("inline.txt", inline.shortcut());
   }
 
-  private static String verdict(Shortcut found) {
+  private static String verdict(Shortcut found, Run run) {
     String ratio =
         "The shortcut of recomputing the dataset reaches "
             + Text.fixed(found.ratio(), 3)
@@ -91,12 +93,12 @@ record InlineResult(Entry inline) implements StepResult {
     if (!found.ratioMark().isEmpty()) {
       return ratio + ".";
     }
-    if (found.honestBatches().isClearlyAbove(found.inlineBatches())) {
-      return ratio + ", so storing it pays.";
+    boolean pays = found.honestBatches().isClearlyAbove(found.inlineBatches());
+    if (!pays && !found.inlineBatches().isClearlyAbove(found.honestBatches())) {
+      return ratio + ". The timings are too close or too noisy to tell which kernel is faster.";
     }
-    return ratio
-        + (found.inlineBatches().isClearlyAbove(found.honestBatches())
-            ? ", so storing it does not pay."
-            : ", which is the same within the noise.");
+    return Headroom.whyNoVerdict(run, found.ratio(), 1)
+        .map(why -> ratio + ". No verdict follows: " + why + ".")
+        .orElse(ratio + (pays ? ", so storing it pays." : ", so storing it does not pay."));
   }
 }

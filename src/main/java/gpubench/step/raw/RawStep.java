@@ -140,15 +140,17 @@ public final class RawStep implements Step<MainRate> {
             spread ->
                 note.accept(
                     String.format(
-                            "95%% interval %s to %s (%s either way); median %s, 5th to 95th"
-                                + " percentile %s to %s; drift ",
-                            rate.unit().number(spread.ci95LowMhashPerS()),
-                            rate.unit().number(spread.ci95HighMhashPerS()),
-                            Text.percent(spread.ci95Relative()),
-                            rate.unit().number(spread.medianMhashPerS()),
-                            rate.unit().number(spread.p5MhashPerS()),
-                            rate.unit().number(spread.p95MhashPerS()))
-                        + Text.percent(spread.drift())));
+                        "%s; median %s, 5th to 95th percentile %s to %s; drift %s",
+                        rate.interval().isEmpty()
+                            ? "no useful interval"
+                            : rate.intervalInWords()
+                                + " ("
+                                + Text.percent(spread.ci95Relative())
+                                + " either way)",
+                        rate.unit().number(spread.medianMhashPerS()),
+                        rate.unit().number(spread.p5MhashPerS()),
+                        rate.unit().number(spread.p95MhashPerS()),
+                        Text.percent(spread.drift()))));
     Telemetry telemetry = rate.telemetry();
     if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
       note.accept(

@@ -5,19 +5,21 @@ import gpubench.result.Rate;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The neighbouring sizes between which the rate has halved or made half its fall, and that whole
- * fall as a ratio.
+ * The neighbouring sizes between which the rate makes its first large fall. {@code fall} is the
+ * whole fall, from the fastest size to the slowest larger one, over all of {@code sizesMib}. Files
+ * without that field drew the knee from the sweep's own sizes.
  */
-record Knee(int fromMib, int toMib, double fall) {
-  static final double NOTABLE_FALL = 1.25;
+record Knee(int fromMib, int toMib, double fall, @Nullable List<Integer> sizesMib) {
   private static final Comparator<Rate> BY_RATE = Comparator.comparingDouble(Rate::mhashPerS);
 
   /**
-   * The fall is from the fastest size to the slowest one above it, on a logarithmic scale. A
-   * second, deeper fall at several GiB must not hide the first, so half the top rate counts too.
-   * Every size past the knee must stay down, by more than the noise.
+   * Finds the knee of rates in the order of their sizes. It is the steepest step on the way to
+   * where the rate has halved, or has made half its fall. So a second, deeper fall at several GiB
+   * does not hide the first one. The rate must then stay down, by more than the noise.
    */
   static Outcome<Knee> of(List<Rate> points) {
     if (points.stream().anyMatch(rate -> rate.inFlight() != null)) {
@@ -29,32 +31,42 @@ record Knee(int fromMib, int toMib, double fall) {
     if (!points.stream().allMatch(Rate::isTrusted)) {
       return Outcome.ofSkipped("some of the rates are unverified or doubtful");
     }
-    List<Rate> falling = fromTheTop(points);
-    double top = falling.getFirst().mhashPerS();
-    double bottom = Collections.min(falling, BY_RATE).mhashPerS();
-    if (top / bottom < NOTABLE_FALL) {
+    if (Fall.notable(points).isEmpty()) {
       return Outcome.ofSkipped("the rate falls by less than a fifth over these sizes");
     }
-    double halfway = Math.max(top / 2, Math.sqrt(top * bottom));
-    int below = falling.size();
-    while (falling.get(below - 1).mhashPerS() <= halfway) {
-      below--;
+    if (Fall.hasADip(points)) {
+      return Outcome.ofSkipped("the rate falls and rises again");
     }
-    List<Rate> past = falling.subList(below, falling.size());
-    if (past.isEmpty() || !past.stream().allMatch(falling.getFirst()::isClearlyAbove)) {
+    Fall whole = wholeFall(points);
+    List<Rate> falling = points.subList(points.indexOf(whole.smaller()), points.size());
+    double halfway = Math.max(whole.smaller().mhashPerS() / 2, whole.midpoint());
+    int firstDown = falling.size();
+    while (firstDown > 1 && falling.get(firstDown - 1).mhashPerS() <= halfway) {
+      firstDown--;
+    }
+    List<Rate> down = falling.subList(firstDown, falling.size());
+    if (!Fall.notable(points).contains(whole)
+        || down.isEmpty()
+        || !down.stream().allMatch(whole.smaller()::isClearlyAbove)) {
       return Outcome.ofSkipped("the rate falls by no more than the noise");
     }
+    Fall steepest =
+        IntStream.range(0, firstDown)
+            .mapToObj(i -> new Fall(falling.get(i), falling.get(i + 1)))
+            .max(Fall.BY_RATIO)
+            .orElseThrow();
     return Outcome.of(
         new Knee(
-            falling.get(below - 1).datasetMib(), falling.get(below).datasetMib(), top / bottom));
+            steepest.smaller().datasetMib(),
+            steepest.larger().datasetMib(),
+            whole.ratio(),
+            points.stream().map(Rate::datasetMib).toList()));
   }
 
-  static double fallOf(List<Rate> points) {
-    List<Rate> falling = fromTheTop(points);
-    return falling.getFirst().mhashPerS() / Collections.min(falling, BY_RATE).mhashPerS();
-  }
-
-  private static List<Rate> fromTheTop(List<Rate> points) {
-    return points.subList(points.indexOf(Collections.max(points, BY_RATE)), points.size());
+  /** Returns the fall from the fastest size to the slowest larger one. */
+  static Fall wholeFall(List<Rate> points) {
+    Rate top = Collections.max(points, BY_RATE);
+    return new Fall(
+        top, Collections.min(points.subList(points.indexOf(top), points.size()), BY_RATE));
   }
 }

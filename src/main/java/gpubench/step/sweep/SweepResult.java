@@ -17,7 +17,9 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -71,11 +73,16 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
         sweep.stream()
             .map(point -> point.mib() == mib ? new Point(point.size, rate) : point)
             .toList();
-    return new SweepResult(points, inCache, Knee.of(rates(points)));
+    return new SweepResult(points, inCache, knee);
   }
 
   SweepResult withInCache(Outcome<Rate> rate) {
     return new SweepResult(sweep, rate, knee);
+  }
+
+  /** Draws the knee again, from the rates so far and the raw run's. */
+  SweepResult withKnee(Optional<Rate> raw) {
+    return new SweepResult(sweep, inCache, Knee.of(everySize(raw)));
   }
 
   List<Integer> sizes() {
@@ -85,10 +92,12 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
   @Override
   public void describe(Run run, Description out) {
     rates(sweep).forEach(rate -> out.rate(nameOf(rate.datasetMib()), rate));
+    out.honestRates.addAll(rates(sweep));
     out.cell(
         6,
         "sweep MiB:Mhash/s " + joined(point -> String.valueOf(point.mib()), "none"),
         joined(point -> point.mib() + ":" + point.rate.cell(Rate::text), "n/a"));
+    addTheRatioOfTheEnds(out);
     describeTheCliff(run, out);
     List<Point> bySize = new ArrayList<>(sweep);
     Optional.ofNullable(inCache)
@@ -97,16 +106,6 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
             rate -> {
               bySize.addFirst(new Point(new Size(rate.datasetMib()), Outcome.of(rate)));
               out.rates.put(IN_CACHE, rate);
-              run.rate()
-                  .filter(main -> main.isTrusted() && rate.isTrusted())
-                  .ifPresent(
-                      main ->
-                          out.findings.add(
-                              String.format(
-                                  "Inside the cache, at %s, it is %s times as fast as at %s.",
-                                  Text.size(rate.datasetMib()),
-                                  Text.fixed(rate.mhashPerS() / main.mhashPerS(), 1),
-                                  Text.size(run.datasetMib()))));
             });
     draw(bySize, out.drawing);
     addCurves(
@@ -120,9 +119,11 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
   public void check(Run run, FigureCheck check) {
     sweep.forEach(point -> check.rate(nameOf(point.mib()), point.rate));
     Optional.ofNullable(inCache).ifPresent(rate -> check.rate("in_cache", rate));
-    knee.figures()
-        .filter(_ -> !rates(sweep).isEmpty())
-        .ifPresent(found -> check.same("knee.fall", found.fall(), Knee.fallOf(rates(sweep))));
+    Knee found = knee.value();
+    if (found != null && !rates(sweep).isEmpty()) {
+      List<Rate> drawnFrom = found.sizesMib() == null ? rates(sweep) : everySize(run.rate());
+      check.same("knee.fall", found.fall(), Knee.wholeFall(drawnFrom).ratio());
+    }
   }
 
   @Override
@@ -131,48 +132,64 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     Optional.ofNullable(inCache).ifPresent(rate -> files.addFigures("in-cache.txt", rate));
   }
 
-  /** The cliff is the rate at the smallest size over that at the largest. */
-  private void describeTheCliff(Run run, Description out) {
+  /**
+   * Returns the rate at every size that the run measured, smallest first: the sweep's sizes, the
+   * one inside the cache, and the raw run's where the sweep lacks that size.
+   */
+  private List<Rate> everySize(Optional<Rate> raw) {
+    Map<Integer, Rate> byMib = new TreeMap<>();
+    raw.ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
+    Optional.ofNullable(inCache)
+        .flatMap(Rate::of)
+        .ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
+    rates(sweep).forEach(rate -> byMib.put(rate.datasetMib(), rate));
+    return List.copyOf(byMib.values());
+  }
+
+  /** Adds the row's cell for the rate at the sweep's smallest size over that at its largest. */
+  private void addTheRatioOfTheEnds(Description out) {
     String heading =
         sweep.isEmpty()
             ? "smallest over largest"
             : Text.size(sweep.getFirst().mib()) + " over " + Text.size(sweep.getLast().mib());
     List<Rate> ends =
         sweep.size() < 2 ? List.of() : rates(List.of(sweep.getFirst(), sweep.getLast()));
-    if (ends.size() < 2) {
-      out.cell(7, heading, "n/a");
+    String ratio =
+        ends.size() < 2
+            ? "n/a"
+            : Text.fixed(new Fall(ends.getFirst(), ends.getLast()).ratio(), 1)
+                + Rate.mark(ends.getFirst(), ends.getLast());
+    out.cell(7, heading, ratio);
+  }
+
+  private void describeTheCliff(Run run, Description out) {
+    List<Rate> rates = everySize(run.rate());
+    if (rates.size() < 2 || !rates.stream().allMatch(Rate::isTrusted)) {
       return;
     }
-    Rate first = ends.getFirst();
-    Rate last = ends.getLast();
-    String cliff = Text.fixed(first.mhashPerS() / last.mhashPerS(), 1);
-    out.cell(7, heading, cliff + Rate.mark(first, last));
-    if (!first.isTrusted() || !last.isTrusted()) {
-      return;
-    }
-    if (first.inFlight() != null) {
+    Rate smallest = rates.getFirst();
+    Rate largest = rates.getLast();
+    if (smallest.inFlight() != null) {
       out.findings.add(
           String.format(
               "With %s a hash it is %s times as fast as with %s.",
-              Text.size(first.datasetMib()), cliff, Text.size(last.datasetMib())));
+              Text.size(smallest.datasetMib()),
+              Text.fixed(new Fall(smallest, largest).ratio(), 1),
+              Text.size(largest.datasetMib())));
       return;
     }
+    String sentences = Fall.describe(rates);
     long cacheKib = lastCacheKib(run.device());
-    String verdict =
-        first.mhashPerS() < Knee.NOTABLE_FALL * last.mhashPerS()
-            ? "No cliff"
-            : first.isClearlyAbove(last) ? "The cliff" : "No cliff beyond the noise";
-    out.findings.add(
-        String.format(
-                "%s: at %s it is %s times as fast as at %s.",
-                verdict, Text.size(first.datasetMib()), cliff, Text.size(last.datasetMib()))
-            + (cacheKib <= 0
-                ? ""
-                : " The device reports a cache of "
-                    + cacheSize(cacheKib)
-                    + (first.datasetMib() * 1024L > cacheKib
-                        ? ", which holds neither size."
-                        : ".")));
+    if (cacheKib > 0) {
+      sentences += " The device reports a cache of " + cacheSize(cacheKib);
+      if (smallest.datasetMib() * 1024L > cacheKib) {
+        sentences += ", which holds none of these sizes";
+      } else if (largest.datasetMib() * 1024L <= cacheKib) {
+        sentences += ", which holds all of these sizes";
+      }
+      sentences += ".";
+    }
+    out.findings.add(sentences);
   }
 
   private static void draw(List<Point> points, List<String> lines) {

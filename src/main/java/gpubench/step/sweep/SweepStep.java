@@ -2,6 +2,7 @@ package gpubench.step.sweep;
 
 import gpubench.kernel.SetupRunner;
 import gpubench.pack.Pack;
+import gpubench.result.MainRate;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.step.RunPlan;
@@ -98,8 +99,9 @@ public final class SweepStep implements Step<SweepResult> {
           timed,
           (mib, rate) -> {
             SweepResult before = context.result(SweepResult.class);
-            context.save(
-                before.sizes().contains(mib) ? before.with(mib, rate) : before.withInCache(rate));
+            SweepResult after =
+                before.sizes().contains(mib) ? before.with(mib, rate) : before.withInCache(rate);
+            context.save(after.withKnee(context.result(MainRate.class).rate()));
           });
     }
     context

@@ -1,15 +1,20 @@
 package gpubench.step.tradeoff;
 
+import gpubench.result.Headroom;
+import gpubench.result.Run;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
 
 /** Says what it costs to hold half as much as the honest kernel does. */
 final class HalfTheMemory {
+  // Half the memory for twice the time leaves their product as it was.
+  private static final double BREAK_EVEN = 2;
+
   private HalfTheMemory() {}
 
   /** The points rise in memory. The time of a hash is linear in that, so times are interpolated. */
-  static String inWords(List<TradeoffPoint> points) {
+  static String inWords(List<TradeoffPoint> points, Run run) {
     double wholeMib = points.getFirst().honestHeldMib();
     double half = wholeMib / 2;
     Optional<TradeoffPoint> below =
@@ -32,12 +37,20 @@ final class HalfTheMemory {
             : (half - low.heldMib())
                 / (high.map(TradeoffPoint::heldMib).orElse(wholeMib) - low.heldMib());
     double time = (1 - way) / low.ratio() + way / high.map(TradeoffPoint::ratio).orElse(1.0);
-    return String.format(
-        "With half the memory (%s MiB in all) a hash takes %s%s times as long, so that shortcut"
-            + " %s.",
-        Text.plain(half, 0),
-        way == 0 ? "" : "about ",
-        Text.figure(time, 0),
-        time > 2 ? "costs more time than it saves memory" : "saves more memory than it costs time");
+    String cost =
+        String.format(
+            "With half the memory (%s MiB in all) a hash takes %s%s times as long",
+            Text.plain(half, 0), way == 0 ? "" : "about ", Text.figure(time, 0));
+    double noise = Math.max(low.noise(), high.map(TradeoffPoint::noise).orElse(0.0));
+    if (Math.abs(Math.log(time / BREAK_EVEN)) <= noise) {
+      return cost + ". The timings cannot tell whether that is more or less than twice.";
+    }
+    String verdict =
+        time > BREAK_EVEN
+            ? "costs more time than it saves memory"
+            : "saves more memory than it costs time";
+    return Headroom.whyNoVerdict(run, time, BREAK_EVEN)
+        .map(why -> cost + ". No verdict follows: " + why + ".")
+        .orElse(cost + ", so that shortcut " + verdict + ".");
   }
 }

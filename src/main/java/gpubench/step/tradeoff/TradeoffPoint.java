@@ -45,6 +45,11 @@ public record TradeoffPoint(
         inline);
   }
 
+  /** Returns how far off the ratio may be, on a logarithmic scale. */
+  double noise() {
+    return partialBatches.noise() + honestBatches.noise();
+  }
+
   String ratioMark() {
     return Rate.mark(partialBatches, honestBatches);
   }

@@ -67,6 +67,7 @@ record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
               point -> {
                 out.rate(name, point.partialBatches());
                 out.rates.put("honest beside " + name, point.honestBatches());
+                out.honestRates.add(point.honestBatches());
                 if (point.ratioMark().isEmpty()) {
                   trusted.add(point);
                 }
@@ -98,7 +99,7 @@ record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
                   .toList());
       out.answer(
           Question.PARTIAL_STORAGE,
-          new Answer(HalfTheMemory.inWords(trusted), List.of(), List.of(measured, modelled)));
+          new Answer(HalfTheMemory.inWords(trusted, run), List.of(), List.of(measured, modelled)));
     }
   }
 

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.Failure;
+import gpubench.result.Description;
 import gpubench.result.GateResult;
+import gpubench.result.Outcome;
 import gpubench.result.Run;
 import gpubench.step.RunPlan;
 import gpubench.step.StepContext;
@@ -15,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class InlineStepTest implements StepContext.Recorder {
   private final RunPlan plan = TestRuns.plan();
@@ -46,6 +50,26 @@ class InlineStepTest implements StepContext.Recorder {
   void aWrongKernelCostsOnlyTheRatio() {
     runWithAFailing("verify warp 0 (standalone)");
     assertThat(run.json().at("/inline/wrong_results").asBoolean()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "0.93|0.1|, so storing it pays.",
+        "0.93|1.74|, so storing it does not pay.",
+        "0.55|0.1|, so storing it pays.",
+        "0.55|1.74|. No verdict follows: the honest kernel reaches only 55% of its ceiling",
+        "0.1|1.74|. No verdict follows: the honest kernel reaches only 10% of its ceiling",
+        "0.1|0.02|. No verdict follows: the honest kernel reaches only 10% of its ceiling",
+        "0|0.1|. No verdict follows: without a ceiling",
+        "0.93|1|. The timings are too close or too noisy to tell"
+      })
+  void aVerdictNeedsAnHonestKernelNearItsCeiling(double fraction, double ratio, String ending) {
+    Shortcut shortcut = Shortcut.of(TestRuns.steady(1024, ratio), TestRuns.steady(1024, 1));
+    Run measured = TestRuns.reaching(fraction).with(InlineResult.of(Outcome.of(shortcut), null));
+    assertThat(new Description(measured).findings)
+        .anyMatch(line -> line.contains("of the honest rate" + ending));
   }
 
   @Test

@@ -2,13 +2,16 @@ package gpubench.step.sweep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.result.Rate;
-import gpubench.stats.TimeSeries;
+import gpubench.result.Description;
+import gpubench.result.FigureCheck;
+import gpubench.result.MainRate;
+import gpubench.result.Outcome;
+import gpubench.result.Run;
 import gpubench.step.Sizes;
 import gpubench.testing.TestRuns;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,8 +35,20 @@ class SweepTest {
 
   @Test
   void theKneeIsWhereHalfTheFallIsMadeAndAFlatSweepHasNone() {
-    assertThat(knee(900, 1000, 950, 300, 210, 200)).contains(new Knee(32, 64, 5));
-    assertThat(knee(800, 700, 300, 290, 20)).contains(new Knee(16, 32, 40));
+    assertThat(knee(900, 1000, 950, 300, 210, 200))
+        .contains(new Knee(32, 64, 5, List.of(8, 16, 32, 64, 128, 256)));
+    assertThat(knee(800, 700, 300, 290, 20))
+        .contains(new Knee(16, 32, 40, List.of(8, 16, 32, 64, 128)));
+    assertThat(
+            Knee.of(
+                    List.of(
+                        TestRuns.steady(8, 100),
+                        TestRuns.steady(16, 51),
+                        TestRuns.steady(32, 49),
+                        TestRuns.steady(64, 10)))
+                .figures())
+        .map(Knee::toMib)
+        .contains(16);
     assertThat(knee(100, 95, 90)).isEmpty();
     assertThat(knee(100, 200, 400)).isEmpty();
   }
@@ -42,27 +57,72 @@ class SweepTest {
   void aDipAndAFallWithinTheNoiseAreNoKnee() {
     assertThat(knee(330, 209, 268)).isEmpty();
     assertThat(knee(1000, 100, 900)).isEmpty();
+    assertThat(knee(1000, 100, 900, 100)).isEmpty();
     assertThat(knee(300, 290, 200)).isEmpty();
   }
 
   @ParameterizedTest
   @CsvSource({"70,true", "100,false"})
   void threeNoisyBatchesShowAFallOnlyIfAllAreWellBelow(long slowestMillis, boolean clear) {
-    assertThat(ofBatches(40, 50, slowestMillis).isClearlyAbove(ofBatches(95, 120, 160)))
+    assertThat(
+            TestRuns.ofBatches(1, 40, 50, slowestMillis)
+                .isClearlyAbove(TestRuns.ofBatches(1, 95, 120, 160)))
         .isEqualTo(clear);
   }
 
-  private static Rate ofBatches(long... millis) {
-    TimeSeries series = new TimeSeries(1000);
-    LongStream.of(millis).forEach(each -> series.add(1_000_000 * each));
-    Rate plain = TestRuns.rate(1, (double) millis.length / LongStream.of(millis).sum());
-    return TestRuns.with(
-            TestRuns.start(TestRuns.plan()),
-            "/raw",
-            plain,
-            "/raw/statistics",
-            series.statistics().orElseThrow())
-        .rate()
-        .orElseThrow();
+  @Test
+  void theKneeAndTheCliffCoverTheSizeInsideTheCache() {
+    Run run = swept(20, 1, 1, 0.4).with(raw(512, 1));
+    assertThat(run.json().get("knee").toString())
+        .isEqualTo("{\"from_mib\":8,\"to_mib\":512,\"fall\":50.0,\"sizes_mib\":[8,512,1024,2048]}");
+    assertThat(new Description(run).findings)
+        .anyMatch(
+            line -> line.startsWith("The cliff: at 8 MiB it is 50.0 times as fast as at 2 GiB."));
+    assertThat(FigureCheck.faults(run)).noneMatch(fault -> fault.contains("knee"));
+    assertThat(FigureCheck.faults(TestRuns.with(run, "/knee/fall", 2.5)))
+        .contains("knee.fall is 2.5, but the samples give 50");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "1|1|1|1|1|No cliff: from 8 MiB to 4 GiB, the measured rate never falls by as much as a"
+            + " fifth.",
+        "5|1|1|1|1|The cliff: at 8 MiB it is 5.0 times as fast as at 512 MiB.",
+        "1|1|1|1|0.5|The cliff: at 8 MiB it is 2.0 times as fast as at 4 GiB.",
+        "1|3|1|1|1|The cliff: at 512 MiB it is 3.0 times as fast as at 1 GiB.",
+        "1|1|0.2|1|1|The rate falls and rises again: at 8 MiB it is 5.0 times as fast as at 1 GiB,"
+            + " but at 2 GiB it is back to 1.00 Mhash/s."
+      })
+  void theSentenceAgreesWithEverySizeThatWasMeasured(
+      double inCache, double first, double second, double third, double raw, String sentence) {
+    assertThat(new Description(swept(inCache, first, second, third).with(raw(4096, raw))).findings)
+        .anyMatch(line -> line.startsWith(sentence));
+  }
+
+  @Test
+  void aFallWithinTheNoiseIsNeitherACliffNorItsAbsence() {
+    assertThat(
+            Fall.describe(
+                List.of(TestRuns.ofBatches(8, 40, 50, 100), TestRuns.ofBatches(64, 95, 120, 160))))
+        .isEqualTo(
+            "The sweep cannot tell a cliff from noise: at 8 MiB it is 2.0 times as fast as at 64"
+                + " MiB.");
+  }
+
+  private static MainRate raw(int mib, double rate) {
+    return MainRate.of(Outcome.of(TestRuns.steady(mib, rate)), Outcome.pending(), 0);
+  }
+
+  /** A run with rates at 8 MiB, inside the cache, and from 512 to 2048 MiB. */
+  private static Run swept(double inCache, double... rates) {
+    SweepResult result =
+        SweepResult.pending(List.of(512, 1024, 2048))
+            .withInCache(Outcome.of(TestRuns.steady(8, inCache)));
+    for (int i = 0; i < rates.length; i++) {
+      result = result.with(512 << i, Outcome.of(TestRuns.steady(512 << i, rates[i])));
+    }
+    return TestRuns.start(TestRuns.plan()).with(result.withKnee(Optional.empty()));
   }
 }
