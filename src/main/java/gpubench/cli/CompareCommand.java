@@ -51,7 +51,10 @@ final class CompareCommand implements Runnable {
     }
     if (!comparison.regressions().isEmpty()) {
       throw Failure.REGRESSION.error(
-          "the new run is slower: " + String.join(", ", comparison.regressions()) + ".");
+          "the new run is slower: "
+              + String.join(", ", comparison.regressions())
+              + "."
+              + comparison.cause().map(" "::concat).orElse(""));
     }
   }
 }

@@ -2,7 +2,6 @@ package gpubench.compare;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.result.Figure;
-import gpubench.result.Rate;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Objects;
@@ -27,30 +26,28 @@ public record Change(
     @Nullable String newMark) {
   private static final double MOST_NOISE = 10;
 
-  /** A value, the half-width of its interval on a logarithmic scale, and its mark. */
-  record Reading(double value, @Nullable Double noise, String mark) {}
-
-  /** {@code threshold} is a share. A doubtful figure has no interval, and so gives no verdict. */
-  static Change of(Figure of, Reading base, Reading later, double threshold, boolean guards) {
+  /**
+   * The interval is that of the two figures' own noise, or the {@code least} one where that is
+   * wider. {@code threshold} is a share. A marked figure has no interval, and so gives no verdict.
+   */
+  static Change of(Figure base, Figure later, Swing least, double threshold, boolean guards) {
     double ratio = later.value() / base.value();
     Double low = null;
     Double high = null;
     String verdict = "unclear";
-    if (base.noise() != null
-        && later.noise() != null
-        && !(base.mark() + later.mark()).contains(Rate.DOUBTFUL)) {
-      double spread = Math.exp(Math.min(MOST_NOISE, Math.hypot(base.noise(), later.noise())));
-      low = ratio / spread - 1;
-      high = ratio * spread - 1;
+    if (base.noise() != null && later.noise() != null && (base.mark() + later.mark()).isEmpty()) {
+      double noise = Math.min(MOST_NOISE, Math.hypot(base.noise(), later.noise()));
+      low = ratio / Math.exp(Math.max(noise, least.below())) - 1;
+      high = ratio * Math.exp(Math.max(noise, least.above())) - 1;
       if (Math.abs(ratio - 1) > threshold && (low > 0 || high < 0)) {
-        verdict = (ratio < 1) == of.isBetterLow() ? "faster" : "slower";
+        verdict = (ratio < 1) == base.isBetterLow() ? "faster" : "slower";
       } else if (ratio == 1 || (low >= -threshold && high <= threshold)) {
         verdict = "same";
       }
     }
     return new Change(
-        of.name(),
-        of.unit(),
+        base.name(),
+        base.unit(),
         base.value(),
         later.value(),
         ratio - 1,
@@ -60,6 +57,10 @@ public record Change(
         guards,
         base.mark().isEmpty() ? null : base.mark(),
         later.mark().isEmpty() ? null : later.mark());
+  }
+
+  boolean isUnclear() {
+    return verdict.equals("unclear");
   }
 
   boolean regresses() {

@@ -5,6 +5,7 @@ import gpubench.Failure;
 import gpubench.result.Description;
 import gpubench.result.Doubt;
 import gpubench.result.Figure;
+import gpubench.result.MainRate;
 import gpubench.result.PackId;
 import gpubench.result.Rate;
 import gpubench.result.Run;
@@ -18,7 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,8 @@ public final class Comparison {
   private final Run base;
   private final Run later;
   private final Rules rules;
+  private final Swing swing;
+  private final @Nullable Cause cause;
   private final List<Change> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
@@ -45,14 +48,18 @@ public final class Comparison {
     base = baseRun.result();
     later = laterRun.result();
     requireComparable();
-    Map<String, Figure> before = figures(base);
-    Map<String, Figure> after = figures(later);
+    Description ofBase = new Description(base);
+    Description ofLater = new Description(later);
+    swing = Swing.of(later, ofLater).against(Swing.of(base, ofBase));
+    Map<String, Figure> before = figures(ofBase);
+    Map<String, Figure> after = figures(ofLater);
     Map<String, Figure> either = new LinkedHashMap<>(before);
     either.putAll(after);
     either.values().stream()
         .sorted(Comparator.comparing(Figure::isTime))
         .map(Figure::name)
         .forEach(name -> add(name, before.get(name), after.get(name)));
+    cause = checkAgainstTheProbe();
     noteDoubts("base", base);
     noteDoubts("new", later);
   }
@@ -69,6 +76,7 @@ public final class Comparison {
         + Change.percent(main.change())
         + ")"
         + (regressions().isEmpty() ? "." : "; slower in " + String.join(", ", regressions()) + ".")
+        + cause().map(" "::concat).orElse("")
         + doubtsInBrief("base", base)
         + doubtsInBrief("new", later);
   }
@@ -79,6 +87,11 @@ public final class Comparison {
         .filter(Change::regresses)
         .map(change -> change.figure() + " " + Change.percent(change.change()))
         .toList();
+  }
+
+  /** Says in a sentence why the raw rate is slower, if it is. */
+  public Optional<String> cause() {
+    return Optional.ofNullable(cause).map(Cause::sentence);
   }
 
   public List<String> lines() {
@@ -96,6 +109,7 @@ public final class Comparison {
                     changes.stream().map(Change::cells))
                 .toList()));
     lines.add("");
+    cause().ifPresent(sentence -> lines.addAll(List.of(sentence, "")));
     List<SetUp.Difference> differences = SetUp.differences(base, later);
     lines.addAll(
         differences.isEmpty()
@@ -120,6 +134,9 @@ public final class Comparison {
             .put("new", laterRun.origin())
             .put("threshold", rules.threshold())
             .put("regression", !regressions().isEmpty());
+    if (cause != null) {
+      json.set("cause", Json.tree(cause));
+    }
     json.set("figures", Json.tree(changes));
     json.set("set_up", Json.tree(SetUp.differences(base, later)));
     return json.set("notes", Json.tree(notes));
@@ -147,9 +164,9 @@ public final class Comparison {
     }
   }
 
-  private static Map<String, Figure> figures(Run run) {
+  private static Map<String, Figure> figures(Description description) {
     Map<String, Figure> byName = new LinkedHashMap<>();
-    new Description(run).figures.forEach(figure -> byName.putIfAbsent(figure.name(), figure));
+    description.figures.forEach(figure -> byName.putIfAbsent(figure.name(), figure));
     return byName;
   }
 
@@ -165,7 +182,10 @@ public final class Comparison {
               name, before.subject().pack().name(), after.subject().pack().name()));
     } else {
       boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
-      changes.add(Change.of(before, reading(before), reading(after), rules.threshold(), guards));
+      Swing least = name.equals(MainRate.NAME) ? swing : swing.atAnyMoment();
+      changes.add(
+          Change.of(
+              before, after, before.isTime() ? Swing.NONE : least, rules.threshold(), guards));
     }
   }
 
@@ -182,26 +202,29 @@ public final class Comparison {
       notes.add(
           "The " + side + " run is compared as far as it got: its status is " + run.status() + ".");
     }
+    Rate raw = run.rate().orElseThrow();
+    if (!raw.isTrusted()) {
+      notes.add("No verdict is drawn from the " + side + " run's raw rate " + Rate.mark(raw) + ".");
+    } else if (raw.interval().isEmpty()) {
+      notes.add(
+          "The "
+              + side
+              + " run's raw rate has no useful interval, so a real change may read as unclear.");
+    }
     run.warnings().forEach(warning -> notes.add("The " + side + " run warns: " + warning));
   }
 
-  /**
-   * A rate's own interval cannot see the host's swings that outlast it, so its noise is never less
-   * than those. They are taken from the steadier run, since stalls that only one run has are the
-   * very thing to find.
-   */
-  private Change.Reading reading(Figure figure) {
-    OptionalDouble swing =
-        Stream.of(base, later)
-            .flatMap(run -> run.rate().flatMap(Rate::spread).stream())
-            .filter(spread -> spread.p5MhashPerS() > 0 && spread.p95MhashPerS() > 0)
-            .mapToDouble(spread -> Math.log(spread.p95MhashPerS() / spread.p5MhashPerS()) / 2)
-            .min();
-    Double noise = figure.noise();
-    if (!figure.isTime() && noise != null) {
-      noise = swing.isEmpty() ? null : Math.max(noise, swing.getAsDouble());
+  /** Adds the raw rate's change against the probe, and returns the cause of a slower raw rate. */
+  private @Nullable Cause checkAgainstTheProbe() {
+    Change raw = changes.getFirst();
+    Control control = Control.of(base, later).orElse(null);
+    Change kernel = control == null ? null : control.kernelChange(rules.threshold());
+    // Where the raw rate has a verdict of its own, this row would only repeat it less precisely.
+    if (kernel != null && !raw.regresses() && (raw.isUnclear() || kernel.regresses())) {
+      changes.add(1, kernel);
     }
-    return new Change.Reading(figure.value(), noise, figure.mark());
+    boolean slower = raw.regresses() || (kernel != null && kernel.regresses());
+    return slower ? Cause.of(raw, kernel, control, SetUp.sameKernel(base, later)) : null;
   }
 
   private static String title(Runs.Loaded run) {

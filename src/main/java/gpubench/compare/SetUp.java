@@ -3,7 +3,9 @@ package gpubench.compare;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.Version;
 import gpubench.device.DeviceInfo;
+import gpubench.recipe.Role;
 import gpubench.result.Description;
+import gpubench.result.Preparation;
 import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StudyPoint;
@@ -37,6 +39,21 @@ final class SetUp {
                     what, before.getOrDefault(what, "none"), after.getOrDefault(what, "none")))
         .filter(difference -> !difference.base().equals(difference.later()))
         .toList();
+  }
+
+  /** Whether the raw runs' kernels came from the same sources, settings and compiler. */
+  static boolean sameKernel(Run base, Run later) {
+    return kernel(base).equals(kernel(later));
+  }
+
+  private static List<Object> kernel(Run run) {
+    Preparation preparation = run.result(Preparation.class);
+    return List.of(
+        run.pack().sha256(),
+        preparation.build().figures().map(Preparation.Build::shape),
+        preparation.choice(Role.HONEST.name()),
+        run.driverAndToolkit(),
+        run.options().getOrDefault("cuda_arch", ""));
   }
 
   private static Map<String, String> facts(Run run) {

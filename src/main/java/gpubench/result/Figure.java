@@ -1,6 +1,5 @@
 package gpubench.result;
 
-import gpubench.stats.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +37,7 @@ public record Figure(
         name,
         unit,
         value,
-        rate.spread().map(Statistics::ci95Relative).orElse(null),
+        rate.spread().isEmpty() ? null : rate.noise(),
         false,
         null,
         Rate.mark(rate));

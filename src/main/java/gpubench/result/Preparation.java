@@ -141,8 +141,8 @@ public record Preparation(
         .map(Tuning::chosen);
   }
 
-  /** Returns the variant that the search chose, or why there was no search. */
-  private String choice(String role) {
+  /** Returns the variant that the tuner chose for that role, or why there was no search. */
+  public String choice(String role) {
     Outcome<Tuning> search = tuning.getOrDefault(role, Outcome.ofSkipped(""));
     return search.figures().map(Tuning::chosen).orElse(Objects.toString(search.skipped()));
   }

@@ -11,6 +11,7 @@ import gpubench.pack.Packs;
 import gpubench.stored.Runs;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestPacks;
+import gpubench.testing.TestRuns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,12 +58,61 @@ class ComparisonTest {
     assertThat(compare(base, later).regressions()).containsExactly("sweep 64 MiB -10.0%");
     StoredRuns.with(later, "/raw/statistics/p5_mhash_per_s", 70);
     assertThat(compare(base, later).regressions())
-        .as("a run cannot hide behind stalls of its own")
-        .hasSize(1);
-    assertThat(
-            compare(StoredRuns.with(base, "/raw/statistics/p5_mhash_per_s", 70), later)
-                .regressions())
+        .as("the short step may have met one of the run's slow spells")
         .isEmpty();
+  }
+
+  @Test
+  void anUnverifiedRateGivesNoVerdict() {
+    Comparison comparison =
+        compare(
+            StoredRuns.steady("base", 100),
+            StoredRuns.with(StoredRuns.steady("new", 10), "/raw/unverified", "no vectors"));
+    assertThat(comparison.changes().getFirst().cells()).endsWith("unknown", "unclear");
+    assertThat(comparison.regressions()).isEmpty();
+    assertThat(comparison.lines())
+        .anyMatch(line -> line.contains("No verdict is drawn from the new run"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "90,90,true,machine,The machine is slower: the probe changed by -10.0%",
+    "90,90,false,machine,The machine is slower: the probe changed by -10.0%",
+    "90,100,false,kernel,The kernel is slower: the probe changed by 0.0%",
+    "81,90,false,both,Both the kernel and the machine are slower",
+    "90,100,true,unknown,Check the device's core clock",
+    "90,0,true,machine,The machine is slower: both runs have the same kernel",
+    "90,0,false,unknown,cannot tell a slower kernel from a slower machine",
+    "100,150,false,kernel,the kernel by -33.3% against the probe"
+  })
+  void theCauseOfASlowerRateIsNamed(
+      double rate, double probe, boolean sameSource, String cause, String sentence) {
+    ObjectNode later = probed(rate, probe);
+    Comparison comparison =
+        compare(
+            probed(100, 100),
+            sameSource ? later : StoredRuns.with(later, "/pack/sha256", "1".repeat(64)));
+    assertThat(comparison.regressions()).isNotEmpty();
+    assertThat(comparison.json().at("/cause/kind").asText()).isEqualTo(cause);
+    assertThat(comparison.lines()).anyMatch(line -> line.contains(sentence));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/ceiling/fraction,0.2", "/device/name,Older"})
+  void aFasterProbeIsNotHeldAgainstAKernelThatNeedNotFollowIt(String pointer, String value) {
+    ObjectNode base =
+        StoredRuns.with(
+            probed(100, 100), pointer, value.equals("Older") ? value : Double.valueOf(value));
+    assertThat(compare(base, probed(100, 150)).regressions()).isEmpty();
+  }
+
+  /** A steady run with that raw rate, and a probe of that speed. A speed of 0 is no probe. */
+  private static ObjectNode probed(double rate, double probe) {
+    ObjectNode run = StoredRuns.steady("run", rate);
+    return probe == 0
+        ? StoredRuns.with(run, "/ceiling", Map.of("skipped", "it was turned off"))
+        : StoredRuns.with(
+            run, "/ceiling/reads_per_s", 1e8 * probe, "/ceiling/fraction_ci95_relative", 0.001);
   }
 
   @Test
@@ -111,6 +161,16 @@ class ComparisonTest {
             .changes()
             .getFirst();
     assertThat(raw.cells()).endsWith("-90.0%", "unknown", "unclear");
+  }
+
+  @Test
+  void aFewUnsteadyBatchesDoNotHideAKernelThatIsTenTimesSlower() {
+    ObjectNode base =
+        StoredRuns.with(probed(1, 0), "/raw", TestRuns.ofBatches(1024, 20, 21, 20, 22, 20));
+    ObjectNode later =
+        StoredRuns.with(probed(1, 0), "/raw", TestRuns.ofBatches(1024, 150, 160, 200, 290, 300));
+    assertThat(later.at("/raw/statistics/ci95_relative").asDouble()).isGreaterThan(Math.log(20));
+    assertThat(compare(base, later).regressions()).containsExactly("raw -90.6%");
   }
 
   @Test
