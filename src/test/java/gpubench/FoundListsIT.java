@@ -82,12 +82,57 @@ class FoundListsIT {
           """
           STOPS;        state > target || THREAD % 8 != 1;  low hashes: FAIL
           ONE_SLOT;     state > target || THREAD >= 256;    low hashes: FAIL
+          STOPS;        state > target || THREAD >= 3904;   the kernel must hash every nonce
+          WRAPS;        state > target || THREAD < 64 && get_global_size(0) > 1024; the kernel must hash every nonce
           WRAPS;        state >> 8 > target >> 8;           but it is found below that
           FIXED_TARGET; state * 3 > target;                 low hashes: FAIL
           """)
   void aWrongListFailsTheGate(Kind kind, String test, String line) throws Exception {
     TestPacks.edit(pack(kind), "list.c", "state > target", test);
     assertThat(Cli.onPocl(folder).run("gate --pack pack").expect(1).out()).contains(line);
+  }
+
+  // Moved hits cannot find this, since the kernel never lists a nonce that it skips.
+  @ParameterizedTest
+  @EnumSource(names = {"STOPS", "FIXED_TARGET"})
+  void aKernelThatSkipsEveryTwentiethNonceHasNoRate(Kind kind) throws Exception {
+    TestPacks.edit(
+        pack(kind),
+        "list.c",
+        "state > target",
+        "state > target || (first_nonce + THREAD) % 20 == 7");
+    assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(1).err())
+        .containsAnyOf("7 modulo 20", "but it is not found", "so it skips nonces");
+  }
+
+  // The gate runs at 1 MiB, where this kernel is right.
+  @Test
+  void aKernelThatStopsAndSkipsTwoPercentAtTheTimedSizeHasNoRate() throws Exception {
+    Path pack = pack(Kind.STOPS);
+    TestPacks.edit(
+        pack,
+        "pack.json",
+        "{\"u64\": \"target\"}",
+        "{\"u64\": \"target\"}, {\"u32\": \"dataset_mib\"}");
+    TestPacks.edit(pack, "list.c", "u64 target)", "u64 target, u32 mib)");
+    TestPacks.edit(
+        pack, "list.c", "state > target", "state > target || mib == 2 && THREAD / 80 == 30");
+    assertThat(
+            Cli.onPocl(folder)
+                .run(AnyLaunchIT.SHORT + "--sweep none --dataset-mib 2")
+                .expect(1)
+                .err())
+        .contains("OVERALL: PASS", "spot check: FAIL", "the kernel must hash every nonce");
+  }
+
+  @Test
+  void aKernelThatStopsIsMarkedWithoutAReference() throws Exception {
+    Path pack = pack(Kind.STOPS);
+    Cli.gpubench(folder).run("pack vectors pack --sweep none").expect(0);
+    Files.delete(pack.resolve("reference.py"));
+    assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(0).err())
+        .contains("warning: the rate is unverified in: raw.", "could hide skipped nonces");
+    assertThat(SavedRun.in(folder).cells().get(3)).contains("(unverified)");
   }
 
   @Test

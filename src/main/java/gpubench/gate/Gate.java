@@ -10,6 +10,7 @@ import gpubench.kernel.Job;
 import gpubench.kernel.ListBound;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.LocalMemory;
+import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Guarantee;
 import gpubench.recipe.Memory;
@@ -26,8 +27,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 
-/** Checks a kernel against the vectors, and its tables against the CPU reference. */
+/**
+ * Checks a kernel against the vectors, and its tables against the CPU reference. One instance works
+ * at one dataset size. Whatever the pack supplies and the gate cannot compare is named in the
+ * result's {@code notChecked}.
+ */
 public final class Gate {
 
   // Each launch of a batch takes a fifth of a second.
@@ -55,15 +61,7 @@ public final class Gate {
       if (!kernel.program.followsTheDataset() || gatedSizes.contains(datasetMib)) {
         return;
       }
-      List<Vectors.Warp> known = loaded.vectors().at(datasetMib);
-      if (known.isEmpty()) {
-        known =
-            loaded
-                .withReference(
-                    loaded.vectors().warps().getLast().toBeComputedAt(datasetMib)::computedBy)
-                .stream()
-                .toList();
-      }
+      List<Vectors.Warp> known = knownHashes(loaded, datasetMib);
       if (!known.isEmpty()) {
         Gate gate = new Gate(kernel, datasetMib, known);
         gate.checkVectors(kernel.batchSize(datasetMib));
@@ -114,14 +112,16 @@ public final class Gate {
 
   /** The whole gate, for the kernel that the pack has in use. */
   public static Verdict check(LoadedPack loaded, Role role) {
-    Gate gate = new Gate(loaded.kernel(role));
-    gate.checkTables();
-    if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
-      LocalMemory.clear(loaded.openDevice());
-    }
-    gate.checkVectors(gate.kernel.batchSize(gate.datasetMib));
+    return check(loaded, role, loaded.pack().datasetMib());
+  }
 
+  /** The whole gate at the pack's own size, and again at the size that the user asked for. */
+  public static Verdict check(LoadedPack loaded, Role role, int askedMib) {
+    Gate gate = new Gate(loaded.kernel(role));
+    gate.checkTablesAndVectors();
     gate.checkReference();
+    gate.alsoCheckAt(askedMib);
+    gate.nameUncomparedVectors(askedMib);
     return gate.verdict();
   }
 
@@ -138,6 +138,14 @@ public final class Gate {
    */
   public static Verdict checkProgram(
       HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
+    return checkProgram(kernel, sibling, untouched, kernel.loaded.pack().datasetMib());
+  }
+
+  /**
+   * Gates another program at the pack's own size, and again at the size that the user asked for.
+   */
+  public static Verdict checkProgram(
+      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched, int askedMib) {
     Gate gate = new Gate(kernel);
     kernel.takeBatchOf(sibling, gate.datasetMib);
     gate.checkVectors(kernel.batchSize(gate.datasetMib));
@@ -145,7 +153,131 @@ public final class Gate {
     if (!gate.verdict().result().ok() || !untouched.getAsBoolean()) {
       gate.checkTables();
     }
+    gate.alsoCheckAt(askedMib);
     return gate.verdict();
+  }
+
+  /**
+   * Hashes each of the pack's vectors at a size that was timed but not gated, and names the first
+   * that is wrong. A limited list gets {@link LowHashes} instead.
+   */
+  public static Optional<String> firstWrongVectorAt(HashKernel kernel, int datasetMib) {
+    if (datasetMib == kernel.loaded.pack().datasetMib()) {
+      return Optional.empty();
+    }
+    Gate gate = new Gate(kernel, datasetMib, kernel.loaded.vectors().at(datasetMib));
+    for (int warp = 0; warp < gate.warps.size(); warp++) {
+      int span = gate.warps.get(warp).span(kernel.warp());
+      gate.verifyWarp(warp, STANDALONE, 0, kernel.wholeGroups(span));
+    }
+    return gate.checks.stream()
+        .filter(check -> !check.ok())
+        .map(GateResult.Check::detail)
+        .findFirst();
+  }
+
+  /**
+   * Returns the pack's vectors at that size, or else some hashes by its reference, or else none.
+   */
+  private static List<Vectors.Warp> knownHashes(LoadedPack loaded, int mib) {
+    Vectors vectors = loaded.vectors();
+    if (!vectors.at(mib).isEmpty()) {
+      return vectors.at(mib);
+    }
+    Vectors wanted =
+        new Vectors(vectors.header(), List.of(vectors.warps().getLast().toBeComputedAt(mib)));
+    return loaded
+        .withReference(
+            reference ->
+                wanted.computedBy(
+                    reference, Math.clamp(reference.hashesPerSecond(mib), 1, Reference.WARP)))
+        .map(Vectors::warps)
+        .orElse(List.of());
+  }
+
+  private void checkTablesAndVectors() {
+    checkTables();
+    if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
+      LocalMemory.clear(loaded.openDevice());
+    }
+    checkVectors(kernel.batchSize(datasetMib));
+  }
+
+  /** Adds the checks of another size, and leaves the tables built for this gate's size. */
+  private void alsoCheckAt(int mib) {
+    if (mib == datasetMib) {
+      return;
+    }
+    String size = GateResult.nameOfSize(mib);
+    if (!verdict().result().ok()) {
+      skipped.put(size, "the gate has failed at the pack's own size");
+      return;
+    }
+    List<Vectors.Warp> known = knownHashes(loaded, mib);
+    if (known.isEmpty()) {
+      skipped.put(size, "the pack has no reference that runs here, and no vectors at this size");
+      return;
+    }
+    Gate other = new Gate(kernel, mib, known);
+    other.checkTablesAndVectors();
+    loaded.setup().prepare(kernel.pipeline, datasetMib);
+    if (other.lacksLowVectors) {
+      other.checks.removeIf(check -> check.name().equals(LowHashes.NAME));
+      skipped.put(size, "no known hash at this size is low enough for the kernel's list");
+    }
+    String suffix = " at " + mib + " MiB";
+    for (GateResult.Check check : other.checks) {
+      checks.add(new GateResult.Check(check.name() + suffix, check.ok(), check.detail()));
+    }
+    other.skipped.forEach(
+        (name, reason) -> {
+          if (!reason.equals(skipped.get(name))) {
+            skipped.put(name + suffix, reason);
+          }
+        });
+    // The count is of the pack's vectors. Hashes that the reference made for this size are not.
+    if (!loaded.vectors().at(mib).isEmpty()) {
+      total += other.total;
+      unproved += other.unproved + other.wrongVectors.size();
+    }
+  }
+
+  /** Names each part of the pack's vectors file that the kernel was not compared with. */
+  private void nameUncomparedVectors(int askedMib) {
+    Pack pack = loaded.pack();
+    Vectors stored = pack.vectors();
+    if (!pack.changes().isEmpty() && pack.algorithm().isPresent()) {
+      skipped.put(
+          "stored vectors",
+          "they hold only for the pack's own parameters, so the CPU reference made new ones for "
+              + pack.changes());
+    }
+    Result result = loaded.recipe().result();
+    String reason =
+        result instanceof Result.Found
+            ? "a found list shows only whether the leading "
+                + Byte.SIZE * result.hashBytes()
+                + " bits of a hash meet a target"
+            : "the kernel's digest has only " + result.hashBytes() + " bytes";
+    stored.partBeyond(result.hashBytes()).ifPresent(part -> skipped.put(part, reason));
+
+    List<Vectors.Warp> elsewhere =
+        stored.warps().stream()
+            .filter(warp -> warp.datasetMib() != datasetMib && warp.datasetMib() != askedMib)
+            .toList();
+    if (!elsewhere.isEmpty()) {
+      skipped.put(
+          "vectors at other sizes",
+          String.format(
+              "%s at %s MiB; 'gate --dataset-mib' checks such a size, as does a run that times it",
+              elsewhere.stream().mapToInt(warp -> warp.hashes().size()).sum(),
+              elsewhere.stream()
+                  .map(Vectors.Warp::datasetMib)
+                  .distinct()
+                  .sorted()
+                  .map(String::valueOf)
+                  .collect(Collectors.joining(", "))));
+    }
   }
 
   private void checkTables() {
@@ -222,6 +354,9 @@ public final class Gate {
               + " of "
               + total
               + " cannot be shown in a list of this kind");
+    }
+    if (list.layout().fixedTarget() != null) {
+      skipped.put("hash values", "a fixed target shows only that a hash lies below it");
     }
     if (low.moved() == 0 && low.fault().isEmpty()) {
       skipped.put("whole batch", "no hit was found that could be moved about in a batch");

@@ -1,5 +1,6 @@
 package gpubench.gate;
 
+import gpubench.gate.MovedHits.Hit;
 import gpubench.hash.Reference;
 import gpubench.kernel.FoundList;
 import gpubench.kernel.HashKernel;
@@ -8,7 +9,6 @@ import gpubench.kernel.Job;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
 import gpubench.result.GateResult;
-import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,34 +20,54 @@ import java.util.stream.LongStream;
 /**
  * Checks a list that cannot take every target. Only a hash that few others of its launch lie below
  * can be proved there: a vector that happens to be low, or a hit that the reference recomputes.
+ *
+ * <p>Such a list also cannot count a whole launch, so two checks look for skipped nonces. {@link
+ * MovedHits} finds places of a full launch that are never hashed. Small launches, which are quick,
+ * find nonces that are skipped wherever they lie.
  */
 public final class LowHashes {
+  static final String NAME = "low hashes";
+
   // With more hits than this beside it, a hash is hardly ever seen in a list that holds one.
   private static final double MOST_RIVALS = 4;
-  private static final int MOST_SMALL_LAUNCHES = 4096;
+  private static final double LEAST_CHANCE_OF_ROOM = 0.1;
+  private static final int MOST_SMALL_LAUNCHES = 16384;
   private static final int LEAST_SMALL_LAUNCHES = 4;
+  private static final int NONCES_OF_A_COUNTED_LAUNCH = 128;
   private static final int LARGEST_RECOMPUTED = 1024;
 
   /**
-   * How many hashes to prove at most, how many to move about in a batch, and how long to count
-   * hits.
+   * The most work that the check does.
+   *
+   * @param hashes vectors to prove
+   * @param places places of a full launch to move a hit to
+   * @param lowest small launches whose lowest hash the reference finds
+   * @param smallLaunches small launches whose hits are counted, unless periodic skips need more
+   * @param seconds time for each of the two kinds of small launch
    */
-  public record Effort(int hashes, int moves, double seconds) {
-    static final Effort GATE = new Effort(Integer.MAX_VALUE, 8, 2);
-    public static final Effort BRIEF = new Effort(4, 2, 0.2);
-  }
+  public record Effort(int hashes, int places, int lowest, int smallLaunches, double seconds) {
+    static final Effort GATE = new Effort(Integer.MAX_VALUE, 16, 32, 4096, 2);
 
-  private record Hit(Job job, long nonce) {}
+    /** For a rate that is marked anyway, or that only the tuner sees. */
+    public static final Effort BRIEF = new Effort(4, 2, 4, LEAST_SMALL_LAUNCHES, 0.2);
+
+    /** 200 independent tests miss a skipped 5% less than once in 10,000, and 2% once in 50. */
+    public static final Effort THOROUGH =
+        new Effort(Integer.MAX_VALUE, 200, 200, LEAST_SMALL_LAUNCHES, 30);
+  }
 
   private final FoundList list;
   private final HashKernel kernel;
   private final Effort effort;
 
   private final List<String> faults = new ArrayList<>();
+  private final List<Hit> lowVectors = new ArrayList<>();
+  private final HitTally tally;
   private int proved;
   private int vectorsProved;
   private int wrongHashes;
   private int moved;
+  private int lowestProved;
 
   /** Runs the check. */
   public LowHashes(FoundList list, List<Vectors.Warp> vectors, int batch, Effort effort) {
@@ -55,11 +75,38 @@ public final class LowHashes {
     this.effort = effort;
     kernel = list.kernel();
 
+    tally = new HitTally(kernel.loaded);
     vectors.forEach(warp -> proveVectors(warp, batch));
     vectorsProved = proved;
     proveTheLowestOfSmallLaunches();
-    proveSmallLaunches();
-    moveHitsInBatches(batch);
+    countHitsOfSmallLaunches(batch);
+    if (faults.isEmpty()) {
+      moveHits(batch);
+    }
+  }
+
+  /** Says why the check falls short of the power of {@link Effort#THOROUGH}, if it does. */
+  public Optional<String> gap() {
+    Effort needed = Effort.THOROUGH;
+    if (moved < needed.places()) {
+      return Optional.of(
+          String.format(
+              "a known hit could be tested at only %s of %s places of a launch",
+              moved, needed.places()));
+    }
+    if (lowestProved >= needed.lowest()) {
+      return Optional.empty();
+    }
+    // Such a kernel is timed with no hits to count, so it must pass the stronger check.
+    if (list.layout().whenFull() == Result.WhenFull.STOP) {
+      return Optional.of(
+          String.format(
+              "a reference found the lowest hash of only %s of %s small launches",
+              lowestProved, needed.lowest()));
+    }
+    return tally.rulesOutPeriodicSkips()
+        ? Optional.empty()
+        : Optional.of("the kernel listed too few hits to count");
   }
 
   public Optional<String> fault() {
@@ -78,7 +125,7 @@ public final class LowHashes {
             "%0" + 2 * list.layout().hashBytes() + "x",
             list.targetForHits(1, kernel.wholeGroups(1)));
     return GateResult.Check.of(
-        "low hashes",
+        NAME,
         fault()
             .or(
                 () ->
@@ -88,7 +135,7 @@ public final class LowHashes {
                                 + low
                                 + ", or a reference")
                         .filter(_ -> proved == 0)),
-        proved + " proved, and " + moved + " found at random places among " + batch + " nonces");
+        proved + " proved, and " + moved + " found at chosen places among " + batch + " nonces");
   }
 
   int vectorsProved() {
@@ -108,14 +155,15 @@ public final class LowHashes {
     for (int i = 0; i < warp.hashes().size() && proved < effort.hashes(); i++) {
       String hash = warp.hashes().get(i);
       long nonce = warp.nonce() + i;
-      boolean alone =
-          proves(
-              kernel.jobAround(warp.header(), warp.start(), 0, kernel.wholeGroups(1)), nonce, hash);
-      boolean inBatch =
-          moved < effort.moves()
-              && proves(atARandomPlace(warp.header(), nonce, batch), nonce, hash);
-      proved += alone || inBatch ? 1 : 0;
-      moved += inBatch ? 1 : 0;
+      Job alone = kernel.jobAround(warp.header(), warp.start(), 0, kernel.wholeGroups(1));
+      if (proves(alone, nonce, hash)) {
+        proved++;
+        Job atItsTarget = alone.withTarget(targetFor(hash));
+        Job full = new Job(warp.header(), 0, batch, atItsTarget.target());
+        if (list.isSafe(full) && list.chanceOfRoom(full) > LEAST_CHANCE_OF_ROOM) {
+          lowVectors.add(new Hit(atItsTarget, nonce));
+        }
+      }
     }
   }
 
@@ -134,7 +182,8 @@ public final class LowHashes {
     long end = System.nanoTime() + (long) (effort.seconds() * 1e9);
     for (int launches = 0;
         faults.isEmpty()
-            && launches < Math.min(effort.hashes(), Reference.WARP)
+            && lowestProved < effort.lowest()
+            && launches < 2 * effort.lowest()
             && System.nanoTime() - end < 0;
         launches++) {
       Job job = kernel.newJob(count);
@@ -147,69 +196,61 @@ public final class LowHashes {
                   reference -> reference.hashesOf(job.header(), nonces, list.datasetMib()))
               .orElseThrow();
       String lowest = Collections.min(hashes);
-      proved += proves(job, nonces.get(hashes.indexOf(lowest)), lowest) ? 1 : 0;
-    }
-  }
-
-  // Small launches are quick, so their hits can be counted in numbers.
-  private void proveSmallLaunches() {
-    HitTally tally = new HitTally(kernel.loaded);
-    List<Hit> hits = new ArrayList<>();
-    long end = System.nanoTime() + (long) (effort.seconds() * 1e9);
-    for (int launches = 0;
-        faults.isEmpty()
-            && launches < MOST_SMALL_LAUNCHES
-            && (launches < LEAST_SMALL_LAUNCHES || System.nanoTime() - end < 0);
-        launches++) {
-      hits.addAll(hitsOfANewLaunch(kernel.wholeGroups(1), tally));
-    }
-    Collections.shuffle(hits, kernel.loaded.openDevice().random());
-    hits.stream()
-        .limit(Math.min(effort.hashes(), Reference.WARP))
-        .forEach(hit -> recompute(hit, hit.job()));
-  }
-
-  // A kernel that skips part of a batch loses a hit that is moved there.
-  private void moveHitsInBatches(int batch) {
-    HitTally tally = new HitTally(kernel.loaded);
-    for (int launches = 0;
-        faults.isEmpty() && moved < effort.moves() && launches < effort.moves() * effort.moves();
-        launches++) {
-      List<Hit> hits = hitsOfANewLaunch(batch, tally);
-      if (!hits.isEmpty()) {
-        Hit hit = hits.get(kernel.loaded.openDevice().random().nextInt(hits.size()));
-        Job elsewhere =
-            atARandomPlace(hit.job().header(), hit.nonce(), batch).withTarget(hit.job().target());
-        FoundList.Hits again = list.run(elsewhere);
-        if (again.nonces().contains(hit.nonce())) {
-          moved++;
-        } else if (again.complete() && !list.hides(elsewhere, hit.nonce())) {
-          faults.add(
-              String.format(
-                  "nonce %s is listed at %s of %s, but not at %s; the kernel must hash every nonce",
-                  Text.hex(hit.nonce()),
-                  hit.job().placeOf(hit.nonce()),
-                  batch,
-                  elsewhere.placeOf(hit.nonce())));
-        }
-        recompute(
-            hit,
-            kernel.jobAround(
-                hit.job().header(), hit.nonce() & -Reference.WARP, 0, kernel.wholeGroups(1)));
+      if (proves(job, nonces.get(hashes.indexOf(lowest)), lowest)) {
+        proved++;
+        lowestProved++;
       }
     }
   }
 
-  private List<Hit> hitsOfANewLaunch(int count, HitTally tally) {
-    Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
-    FoundList.Hits hits = list.run(job);
-    tally.add(list, job, hits).ifPresent(faults::add);
-    return faults.isEmpty()
-        ? hits.nonces().stream().limit(Reference.WARP).map(nonce -> new Hit(job, nonce)).toList()
-        : List.of();
+  // Small launches are quick, so their hits can be counted in numbers.
+  private void countHitsOfSmallLaunches(int batch) {
+    BigInteger fixed = list.layout().fixedTarget();
+    double noncesForAHit = fixed == null ? 1 : 1 / list.layout().shareThatMeets(fixed);
+    int count =
+        kernel.wholeGroups(
+            (int) Math.min(batch, Math.max(NONCES_OF_A_COUNTED_LAUNCH, noncesForAHit)));
+    List<Hit> hits = new ArrayList<>();
+    long end = System.nanoTime() + (long) (effort.seconds() * 1e9);
+    for (int launches = 0; faults.isEmpty() && launches < smallLaunchesWanted(); launches++) {
+      if (launches >= LEAST_SMALL_LAUNCHES && System.nanoTime() - end >= 0) {
+        break;
+      }
+      Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
+      FoundList.Hits found = list.run(job);
+      tally.add(list, job, found).ifPresent(faults::add);
+      found.nonces().stream().limit(Reference.WARP).forEach(nonce -> hits.add(new Hit(job, nonce)));
+    }
+    recomputeSome(hits);
   }
 
-  private void recompute(Hit hit, Job around) {
+  private int smallLaunchesWanted() {
+    return lowestProved >= Effort.THOROUGH.lowest() || tally.rulesOutPeriodicSkips()
+        ? effort.smallLaunches()
+        : MOST_SMALL_LAUNCHES;
+  }
+
+  private void moveHits(int batch) {
+    MovedHits moves = new MovedHits(list, batch, lowVectors);
+    moves.test(effort.places());
+    moved = moves.placesProved();
+    moves.fault().ifPresent(faults::add);
+    recomputeSome(moves.discovered());
+  }
+
+  private void recomputeSome(List<Hit> hits) {
+    if (!faults.isEmpty()) {
+      return;
+    }
+    List<Hit> shuffled = new ArrayList<>(hits);
+    Collections.shuffle(shuffled, kernel.loaded.openDevice().random());
+    shuffled.stream().limit(Math.min(effort.hashes(), Reference.WARP)).forEach(this::recompute);
+  }
+
+  private void recompute(Hit hit) {
+    Job around =
+        kernel.jobAround(
+            hit.job().header(), hit.nonce() & -Reference.WARP, 0, kernel.wholeGroups(1));
     List<Long> nonce = List.of(hit.nonce());
     kernel
         .loaded
@@ -229,8 +270,7 @@ public final class LowHashes {
    */
   private boolean proves(Job around, long nonce, String hash) {
     Result.Found layout = list.layout();
-    Job job =
-        around.withTarget(Objects.requireNonNullElse(layout.fixedTarget(), layout.target(hash)));
+    Job job = around.withTarget(targetFor(hash));
     double rivals = job.count() * layout.shareThatMeets(job.target());
     if (layout.target(hash).compareTo(job.target()) > 0
         || list.hides(job, nonce)
@@ -267,9 +307,7 @@ public final class LowHashes {
     faults.add(difference);
   }
 
-  private Job atARandomPlace(String header, long nonce, int batch) {
-    int place =
-        kernel.loaded.openDevice().random().nextInt(batch / Reference.WARP) * Reference.WARP;
-    return kernel.jobAround(header, nonce & -Reference.WARP, place, batch);
+  private BigInteger targetFor(String hash) {
+    return Objects.requireNonNullElse(list.layout().fixedTarget(), list.layout().target(hash));
   }
 }

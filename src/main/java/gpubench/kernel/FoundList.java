@@ -4,6 +4,7 @@ import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.hash.Words;
 import gpubench.recipe.Result;
+import gpubench.stats.Chance;
 import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -52,6 +53,14 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
   public boolean isSafe(Job job) {
     return layout.whenFull() != Result.WhenFull.OVERFLOW
         || job.target().compareTo(targetFor(layout.mostHits(job.count()) / job.count())) <= 0;
+  }
+
+  /** Returns the chance that the job's other hits leave room in the list for one more. */
+  public double chanceOfRoom(Job job) {
+    double hits = job.count() * layout.shareThatMeets(job.target());
+    long shown = Math.min(capacity(job.count()), layout.mostSeen(job.count()));
+    // The two means differ by the chance of that many hits or more.
+    return Math.max(0, 1 - (Chance.meanUpTo(shown, hits) - Chance.meanUpTo(shown - 1, hits)));
   }
 
   /** Whether the nonce's entry would look like an unused slot. */

@@ -6,11 +6,20 @@ import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The known answers. {@code header} is the one that a run hashes where it has the choice. */
-public record Vectors(String header, List<Warp> warps) {
+/**
+ * The known answers. {@code header} is the one that a run hashes where it has the choice. {@code
+ * mixAt} is the byte of an answer at which its mix digest starts, or 0 if the file gives no mixes.
+ */
+public record Vectors(String header, List<Warp> warps, int mixAt) {
+  public Vectors(String header, List<Warp> warps) {
+    this(header, warps, 0);
+  }
+
   /** Hashes of neighbouring nonces within one warp, each followed by any mix digest. */
   public record Warp(String header, int datasetMib, long nonce, List<String> hashes) {
     /** Returns the first nonce of the whole warp. */
@@ -96,6 +105,30 @@ public record Vectors(String header, List<Warp> warps) {
     return header.length() / 2;
   }
 
+  /** Returns the lengths in bytes of its answers, each with any mix digest. */
+  public SortedSet<Integer> answerLengths() {
+    SortedSet<Integer> lengths = new TreeSet<>();
+    for (Warp warp : warps) {
+      warp.hashes().forEach(answer -> lengths.add(answer.length() / 2));
+    }
+    return lengths;
+  }
+
+  /**
+   * Names what a comparison of only so many leading bytes leaves out of the answers, if anything.
+   */
+  public Optional<String> partBeyond(int comparedBytes) {
+    SortedSet<Integer> lengths = answerLengths();
+    if (lengths.isEmpty() || lengths.last() <= comparedBytes) {
+      return Optional.empty();
+    }
+    String restOfHashes = "hash bits after the first " + Byte.SIZE * comparedBytes;
+    if (mixAt == 0) {
+      return Optional.of(restOfHashes);
+    }
+    return Optional.of(comparedBytes < mixAt ? restOfHashes + ", and mix digests" : "mix digests");
+  }
+
   public List<Warp> at(int datasetMib) {
     return warps.stream().filter(warp -> warp.datasetMib() == datasetMib).toList();
   }
@@ -106,7 +139,7 @@ public record Vectors(String header, List<Warp> warps) {
   }
 
   /** Gives each warp that many hashes. */
-  Vectors computedBy(Reference reference, int count) {
+  public Vectors computedBy(Reference reference, int count) {
     return new Vectors(
         header, warps.parallelStream().map(warp -> warp.computedBy(reference, count)).toList());
   }

@@ -32,12 +32,13 @@ public final class VectorsReader {
         header,
         file.get("warps").items(WARPS, WARPS).stream()
             .map(warp -> wholeWarp(warp, header, algorithm))
-            .toList());
+            .toList(),
+        algorithm.mixBytes() > 0 ? algorithm.hashBytes() : 0);
   }
 
   /**
    * Any nonces of any headers, at {@code datasetMib} unless they name a size. The first case fixes
-   * the lengths.
+   * the lengths, and the first mix digest that of the others.
    */
   public static Vectors anyCases(Field file, int datasetMib, int nonceBits) {
     Field list =
@@ -54,9 +55,11 @@ public final class VectorsReader {
             .orElse(0);
     int hashBytes = length(oneOrMany(first, "hash", "hashes").getFirst(), 1, MAX_HASH_BYTES);
     int mixBytes =
-        first.has("mix") || first.has("mixes")
-            ? length(oneOrMany(first, "mix", "mixes").getFirst(), 1, MAX_HASH_BYTES)
-            : 0;
+        cases.stream()
+            .flatMap(each -> mixesOf(each).stream())
+            .findFirst()
+            .map(mix -> length(mix, 1, MAX_HASH_BYTES))
+            .orElse(0);
     VectorsReader reader = new VectorsReader();
     for (Field each : cases) {
       each.allowing("header", "dataset_mib", "nonce", "hash", "hashes", "mix", "mixes");
@@ -70,18 +73,14 @@ public final class VectorsReader {
               .map(field -> field.integer(1, Integer.MAX_VALUE))
               .orElse(datasetMib);
       List<String> hashes =
-          withMixes(
-              oneOrMany(each, "hash", "hashes"),
-              hashBytes,
-              mixBytes == 0 ? List.of() : oneOrMany(each, "mix", "mixes"),
-              mixBytes,
-              each);
+          withMixes(oneOrMany(each, "hash", "hashes"), hashBytes, mixesOf(each), mixBytes, each);
       long nonce = nonce(each.get("nonce"), hashes.size(), nonceBits);
       for (int i = 0; i < hashes.size(); i++) {
         reader.add(new Case(header, mib, nonce + i), hashes.get(i), each.get("nonce"));
       }
     }
-    return new Vectors(reader.warps.getFirst().header(), reader.warps);
+    return new Vectors(
+        reader.warps.getFirst().header(), reader.warps, mixBytes > 0 ? hashBytes : 0);
   }
 
   /** Reads a file that leaves its hashes to a reference. */
@@ -129,11 +128,15 @@ public final class VectorsReader {
   private static List<String> withMixes(
       List<Field> hashes, int hashBytes, List<Field> mixes, int mixBytes, Field owner) {
     owner.require(
-        mixBytes == 0 || mixes.size() == hashes.size(), "a case with as many mixes as hashes");
+        mixes.isEmpty() || mixes.size() == hashes.size(), "a case with as many mixes as hashes");
     return IntStream.range(0, hashes.size())
         .mapToObj(
-            i -> hashes.get(i).hex(hashBytes) + (mixBytes == 0 ? "" : mixes.get(i).hex(mixBytes)))
+            i -> hashes.get(i).hex(hashBytes) + (mixes.isEmpty() ? "" : mixes.get(i).hex(mixBytes)))
         .toList();
+  }
+
+  private static List<Field> mixesOf(Field owner) {
+    return owner.has("mix") || owner.has("mixes") ? oneOrMany(owner, "mix", "mixes") : List.of();
   }
 
   private static List<Field> oneOrMany(Field owner, String one, String many) {

@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -30,6 +31,9 @@ import java.util.stream.Stream;
 public final class VectorsWriter {
   /** The file of a pack that has its own reference program and names no vectors. */
   public static final String USUAL_FILE = "vectors.json";
+
+  /** The dataset sizes in MiB that a default run may time. */
+  public static final List<Integer> USUAL_SIZES = List.of(4, 8, 16, 64, 128, 256, 512, 1024);
 
   private static final int LOW_HASHES = 8;
   private static final int MOST_SEARCHED = 1 << 16;
@@ -70,7 +74,14 @@ public final class VectorsWriter {
             .distinct()
             .filter(mib -> pack.objectionTo(mib).isEmpty())
             .toList();
-    List<Vectors.Warp> warps = answers(pack, mibs, earlier(files));
+    List<String> lines = new ArrayList<>();
+    if (!sizes.equals(USUAL_SIZES)) {
+      for (int mib : sizes) {
+        pack.objectionTo(mib).ifPresent(why -> lines.add(mib + " MiB is left out, since " + why));
+      }
+    }
+    List<Vectors.Warp> earlier = files.exists(name) ? earlier(files, lines) : List.of();
+    List<Vectors.Warp> warps = answers(pack, mibs, earlier, lines);
     for (Vectors.Warp warp : warps) {
       ObjectNode entry = json.withArray("cases").addObject().put("nonce", Text.hex(warp.nonce()));
       if (!warp.header().equals(pack.vectors().header())) {
@@ -81,7 +92,6 @@ public final class VectorsWriter {
       }
       addHashes(entry, warp, pack.algorithm().orElseThrow());
     }
-    List<String> lines = new ArrayList<>();
     try {
       Path file = folder.resolve(name);
       if (files.exists(name) && !files.read(name).equals(Json.pretty(json))) {
@@ -129,18 +139,20 @@ public final class VectorsWriter {
     }
   }
 
-  private static List<Vectors.Warp> earlier(PackFiles files) {
+  private static List<Vectors.Warp> earlier(PackFiles files, List<String> lines) {
     try {
       return PackReader.read(files).vectors().warps().stream()
           .filter(warp -> !warp.hashes().isEmpty())
           .toList();
     } catch (BenchException outdated) {
+      lines.add(
+          "no case of the old file is kept, since it cannot be read: " + outdated.getMessage());
       return List.of();
     }
   }
 
   private static List<Vectors.Warp> answers(
-      Pack pack, List<Integer> mibs, List<Vectors.Warp> earlier) {
+      Pack pack, List<Integer> mibs, List<Vectors.Warp> earlier, List<String> lines) {
     boolean limited =
         pack.design().recipes().values().stream()
             .anyMatch(
@@ -159,13 +171,24 @@ public final class VectorsWriter {
       // Published vectors are worth more than ours, so those that still hold are kept.
       Function<Vectors.Warp, Vectors.Warp> place = warp -> warp.toBeComputedAt(warp.datasetMib());
       Set<Vectors.Warp> covered = warps.stream().map(place).collect(Collectors.toSet());
+      List<String> differences = new ArrayList<>();
+      int dropped = 0;
       for (Vectors.Warp warp : earlier) {
-        if (!covered.contains(place.apply(warp))) {
-          Vectors.Warp again = warp.computedBy(reference);
-          if (warp.firstDifference(again.hashes()).isEmpty()) {
-            warps.add(again);
-          }
+        Vectors.Warp again = warp.computedBy(reference);
+        Optional<String> difference = warp.firstDifference(again.hashes());
+        if (difference.isPresent()) {
+          differences.add(difference.get());
+          dropped += warp.hashes().size();
+        } else if (!covered.contains(place.apply(warp))) {
+          warps.add(again);
         }
+      }
+      if (dropped > 0) {
+        lines.add(
+            String.format(
+                "%s old hashes are left out, since the reference contradicts their cases, first at"
+                    + " %s",
+                dropped, differences.getFirst()));
       }
     }
     return warps;

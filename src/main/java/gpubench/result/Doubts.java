@@ -33,7 +33,14 @@ public final class Doubts {
         (steps, why) -> "the rate is doubtful, since " + why + ". Do not publish: " + steps + ".");
     add(
         Doubt.Kind.UNVERIFIED,
-        rate -> Optional.ofNullable(rate.unverified()),
+        rate ->
+            rate.checkedHashes() > 0 ? Optional.ofNullable(rate.unverified()) : Optional.empty(),
+        (steps, why) ->
+            "the rate is unverified in: " + steps + ". The reason is that " + why + ".");
+    add(
+        Doubt.Kind.UNVERIFIED,
+        rate ->
+            rate.checkedHashes() == 0 ? Optional.ofNullable(rate.unverified()) : Optional.empty(),
         (steps, _) ->
             "no hash could be checked in: "
                 + steps

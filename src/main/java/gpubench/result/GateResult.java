@@ -5,6 +5,7 @@ import gpubench.Failure;
 import gpubench.pack.Design;
 import gpubench.pack.Pack;
 import gpubench.recipe.Guarantee;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,12 +13,27 @@ import java.util.stream.Stream;
 
 /**
  * A gate's verdict. A vector counts as passed when it was right in every launch. {@code notChecked}
- * gives the reason for each check that the pack rules out.
+ * names each check that the pack rules out and each part of its vectors that was not compared, with
+ * the reason.
  */
 public record GateResult(
     int passed, int total, List<Check> checks, Map<String, String> notChecked) {
   public static final String CACHE_CHECK = "cache check";
   public static final String DATASET_CHECK = "dataset self-test";
+
+  /**
+   * Returns the name in {@code notChecked} of a size that was asked for and that nothing can check.
+   */
+  public static String nameOfSize(int datasetMib) {
+    return "hashes at " + datasetMib + " MiB";
+  }
+
+  /** Returns the same verdict, with one more thing named as not checked. */
+  public GateResult withNotChecked(String name, String reason) {
+    Map<String, String> all = new LinkedHashMap<>(notChecked);
+    all.put(name, reason);
+    return new GateResult(passed, total, checks, all);
+  }
 
   /** One line of the gate. */
   public record Check(String name, boolean ok, String detail) {
@@ -45,13 +61,13 @@ public record GateResult(
 
   /** Whether the stored cache was right, which is a test of the memory and not of the kernel. */
   public boolean cacheIntact() {
-    return checks.stream().allMatch(check -> check.ok() || !check.name().equals(CACHE_CHECK));
+    return checks.stream().allMatch(check -> check.ok() || !check.name().startsWith(CACHE_CHECK));
   }
 
   /** Whether the stored dataset was right as well. */
   public boolean tablesIntact() {
     return cacheIntact()
-        && checks.stream().allMatch(check -> check.ok() || !check.name().equals(DATASET_CHECK));
+        && checks.stream().allMatch(check -> check.ok() || !check.name().startsWith(DATASET_CHECK));
   }
 
   public Optional<String> firstFailure() {

@@ -68,7 +68,10 @@ public final class Kernels {
             + gate.passed()
             + "/"
             + gate.total()
-            + (gate.ok() ? " PASS" : ", gate FAIL"));
+            + (gate.ok() ? " PASS" : ", gate FAIL")
+            + (gate.notChecked().isEmpty()
+                ? ""
+                : "; not checked: " + String.join("; ", gate.notChecked().keySet())));
     return gate;
   }
 

@@ -25,7 +25,7 @@ interface SpotCheck extends AutoCloseable {
     Optional<Reference> reference = kernel.loaded.reference();
     List<Vectors.Warp> vectors = kernel.loaded.vectors().at(datasetMib);
     if (kernel.loaded.recipe().result() instanceof Result.Found found) {
-      return new HitSpotCheck(new FoundList(kernel, found, datasetMib), batch, launchNanos);
+      return new HitSpotCheck(new FoundList(kernel, found, datasetMib), batch, launchNanos, size);
     }
     if (reference.isPresent()) {
       return new WarpSpotCheck(kernel, datasetMib, batch, size);

@@ -1,6 +1,7 @@
 package gpubench.timing;
 
 import gpubench.device.Device;
+import gpubench.gate.Gate;
 import gpubench.hash.Reference;
 import gpubench.kernel.HashKernel;
 import gpubench.kernel.Job;
@@ -57,7 +58,10 @@ final class VectorSpotCheck implements SpotCheck {
   public Evidence read(boolean isFinal) {
     List<RecentLaunches.Slot<Vectors.Warp>> unread = launches.takeUnread();
     Optional<String> difference =
-        unread.stream().flatMap(slot -> difference(slot).stream()).findFirst();
+        unread.stream()
+            .flatMap(slot -> difference(slot).stream())
+            .findFirst()
+            .or(() -> isFinal && !unread.isEmpty() ? anyWrongVector() : Optional.empty());
     return new Evidence(
         unread.stream().mapToInt(slot -> slot.launch().hashes().size()).sum(), () -> difference);
   }
@@ -66,6 +70,11 @@ final class VectorSpotCheck implements SpotCheck {
   public void close() {
     launches.close();
     poison.close();
+  }
+
+  /** The timed launches cover only some of the vectors. */
+  private Optional<String> anyWrongVector() {
+    return Gate.firstWrongVectorAt(kernel, covered.datasetMib());
   }
 
   private Optional<String> difference(RecentLaunches.Slot<Vectors.Warp> slot) {

@@ -103,6 +103,29 @@ class GateTest {
   }
 
   @Test
+  void aSizeThatWasAskedForHasItsOwnWordsAndHashesChecked() {
+    Gate.Verdict verdict = Gate.check(loaded(TestPacks.tiny()), Role.HONEST, 2);
+    assertThat(verdict.result().lines())
+        .contains(
+            "dataset self-test at 2 MiB: PASS (all 524288 words)",
+            "verify warp 0 (standalone) at 2 MiB: PASS (nonce ffffffffffffffe0 at 0 of 32)",
+            "OVERALL: PASS (96/96)");
+  }
+
+  @Test
+  void aKernelThatIsWrongOnlyAtTheSizeThatWasAskedForFails() {
+    Pack pack = TestPacks.tiny();
+    gate(pack);
+    int launchesAtItsOwnSize = device.launches.size();
+    device.launches.clear();
+    device.writesNothing = _ -> device.launches.size() > launchesAtItsOwnSize;
+    Gate.Verdict verdict = Gate.check(loaded(pack), Role.HONEST, 2);
+    assertThat(verdict.kernel()).isEmpty();
+    assertThat(verdict.result().firstFailure().orElseThrow())
+        .startsWith("verify warp 0 (standalone) at 2 MiB: FAIL");
+  }
+
+  @Test
   void aMemoryCheckThatDoesNoWorkCannotPass() {
     device.checkWritesNothing = true;
     assertThat(gate(TestPacks.tiny()).result().firstFailure().orElseThrow())

@@ -44,10 +44,15 @@ record HashDescription(
 
   /** The lengths that a digest may have: that of a hash, and with a mix digest that of both. */
   SortedSet<Integer> hashLengths() {
-    return new TreeSet<>(
-        reference == null
-            ? List.of(vectors.warps().getFirst().hashes().getFirst().length() / 2)
-            : List.of(reference.hashBytes(), reference.hashBytes() + reference.mixBytes()));
+    if (reference != null) {
+      return new TreeSet<>(
+          List.of(reference.hashBytes(), reference.hashBytes() + reference.mixBytes()));
+    }
+    SortedSet<Integer> lengths = vectors.answerLengths();
+    if (vectors.mixAt() > 0) {
+      lengths.add(vectors.mixAt());
+    }
+    return lengths;
   }
 
   /** A launch with values as large as they get, to try expressions on before a device is rented. */

@@ -179,13 +179,16 @@ final class HashReader {
     if (described.reference() instanceof BuiltInAlgorithm reference) {
       file.require(
           vectors.headerBytes() == reference.headerBytes()
-              && (vectors.lackHashes()
-                  || described
-                      .hashLengths()
-                      .contains(vectors.warps().getFirst().hashes().getFirst().length() / 2)),
+              && described.hashLengths().containsAll(vectors.answerLengths()),
           String.format(
-              "a file with the reference's headers of %s bytes and hashes of %s",
-              reference.headerBytes(), reference.hashBytes()));
+              "a file with the reference's headers of %s bytes and hashes of %s%s",
+              reference.headerBytes(),
+              reference.hashBytes(),
+              vectors.mixAt() == 0
+                  ? ""
+                  : reference.mixBytes() == 0
+                      ? ", and with no mix digests"
+                      : ", and mix digests of " + reference.mixBytes()));
       file.require(
           vectors.warps().stream().allMatch(warp -> warp.datasetMib() <= reference.maxDatasetMib()),
           "a file with no size above " + reference.maxDatasetMib() + " MiB");
