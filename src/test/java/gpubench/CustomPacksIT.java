@@ -2,6 +2,7 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
@@ -38,6 +39,30 @@ class CustomPacksIT {
                 .expect(0)
                 .out())
         .endsWith("OVERALL: PASS (" + vectors + "/" + vectors + ")\n");
+  }
+
+  @Test
+  void theGateChecksOrNamesEveryPartOfTheVectorsAndEveryOption() throws Exception {
+    Path pack = TestPacks.example("found-list", folder.resolve("pack"));
+    TestPacks.edit(
+        pack, "vectors.json", "\"0000011bcef7bdbe\"", "\"0000011bcef7bdbe\", \"mix\": \"00\"");
+    Cli cli = Cli.onPocl(folder).with("PACK2", "hourly");
+    Cli.Result result = cli.run("gate --json --pack pack --dataset-mib 64 --sweep 128").expect(0);
+    JsonNode gate = result.json().get("gate");
+    assertThat(gate.get("total").asInt()).as("4 at its own size, and 1 at 64 MiB").isEqualTo(5);
+    assertThat(gate.at("/not_checked/mix digests").asText()).contains("found list");
+    assertThat(gate.at("/not_checked/vectors at other sizes").asText())
+        .startsWith("4 at 128, 256, 512, 1024 MiB");
+    assertThat(result.err()).contains("not used by this command: --sweep, the variable PACK2.");
+
+    assertThat(cli.run("gate --pack pack --dataset-mib 2").expect(2))
+        .satisfies(
+            refused -> assertThat(refused.out()).isEmpty(),
+            refused -> assertThat(refused.err()).contains("cannot gate pack found-list at 2 MiB"));
+
+    TestPacks.edit(pack, "vectors.json", "0000017df31396bb", "0000017df31396bc");
+    assertThat(cli.run("gate --pack pack --dataset-mib 64").expect(1).out())
+        .contains("(standalone) at 64 MiB: FAIL", "OVERALL: FAIL (4/5)");
   }
 
   @Test

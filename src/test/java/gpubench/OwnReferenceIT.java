@@ -79,10 +79,11 @@ class OwnReferenceIT {
         .endsWith("stored 192 hashes in pack/vectors.json, at 2, 3, 4, 16 MiB\n");
     String first = Files.readString(pack.resolve("vectors.json"));
     assertThat(cli.run("pack check pack --lane opencl --set words=8").expect(0).out())
-        .contains("reference: runs python3 reference.py", "words 8");
+        .contains("reference: runs python3 reference.py", "words 8", "stored vectors: not checked");
     TestPacks.edit(pack, "pack.json", "\"rounds\": 64", "\"rounds\": 65");
     assertThat(cli.run("pack check pack --lane opencl").expect(1).err()).contains("pack vectors");
-    cli.run("pack vectors pack").expect(0);
+    assertThat(cli.run("pack vectors pack").expect(0).out())
+        .contains("192 old hashes are left out, since the reference contradicts");
     assertThat(cli.run("pack check pack --lane opencl").expect(0).out())
         .contains("reproduces the vectors");
     assertThat(pack.resolve("vectors.json.old2")).hasContent(first);

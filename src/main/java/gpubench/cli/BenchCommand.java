@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import gpubench.Progress;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
 import gpubench.option.Arguments;
 import gpubench.pack.Pack;
 import gpubench.step.TuningPlan;
@@ -12,12 +13,21 @@ import gpubench.task.Bench;
 import gpubench.task.ChooseDevices;
 import gpubench.task.Open;
 import gpubench.task.Target;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
-/** A command that takes the shared options. It fails by throwing a {@link BenchException}. */
+/**
+ * A command that takes the shared options. It accepts them all, so that a script can pass one set
+ * to every command, and names in one line those that it did not use. It fails by throwing a {@link
+ * BenchException}.
+ */
 abstract class BenchCommand implements Runnable {
   static final String TO_LOAD_A_PACK =
       "--pack --set --lane --device --binding --cuda-arch --shape --tune";
@@ -26,7 +36,9 @@ abstract class BenchCommand implements Runnable {
   final Terminal terminal;
 
   private final String used;
+  private final Set<String> unused = new HashSet<>();
   private @Nullable Arguments arguments;
+  private boolean unusedWereNamed;
 
   /** {@code used} names the shared options that have an effect. If it is empty, all do. */
   BenchCommand(Terminal terminal, String used) {
@@ -45,7 +57,57 @@ abstract class BenchCommand implements Runnable {
             System.getenv());
     Arguments.optionsOf(upload)
         .forEach(option -> spec.addOption(option.toBuilder().hidden(!used.isEmpty()).build()));
+    spec.options().stream()
+        .filter(OptionSpec::hidden)
+        .map(OptionSpec::longestName)
+        .forEach(unused::add);
     return line;
+  }
+
+  /** Records shared options that the command can use, but has no use for this time. */
+  void ignore(String... flags) {
+    unused.addAll(List.of(flags));
+  }
+
+  /** Records that the command uses no shared option but these, which spaces separate. */
+  void ignoreAllBut(String flags) {
+    Stream.concat(RunOptions.ALL.stream(), Arguments.optionsOf(upload).stream())
+        .map(OptionSpec::longestName)
+        .filter(flag -> !List.of(flags.split(" ", -1)).contains(flag))
+        .forEach(unused::add);
+  }
+
+  /** For a command that runs one variant of a kernel and does not search for the best. */
+  void ignoreAllButThePinOf(String flag, TuningPlan.Choice choice) {
+    if (choice.search()) {
+      ignore(flag);
+    }
+    String pinnedShape = choice.variant().shape();
+    if (pinnedShape != null && !pinnedShape.equals(target().shape())) {
+      ignore("--shape");
+    }
+  }
+
+  void ignoreCudaArchOn(DeviceInfo device) {
+    if (device.lane() != Lane.Name.CUDA) {
+      ignore("--cuda-arch");
+    }
+  }
+
+  /** Returns the line that names the options which were given to no effect, if there are any. */
+  Optional<String> unusedOptions() {
+    List<String> names = arguments().withoutEffect(unused::contains);
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of("note: not used by this command: " + String.join(", ", names) + ".");
+  }
+
+  /** Prints that line once. {@link Main} calls this as the command ends. */
+  void nameUnusedOptions() {
+    if (!unusedWereNamed) {
+      unusedWereNamed = true;
+      unusedOptions().ifPresent(terminal::note);
+    }
   }
 
   Arguments arguments() {
@@ -81,6 +143,7 @@ abstract class BenchCommand implements Runnable {
     DeviceInfo device =
         bench.call(new ChooseDevices(DeviceOptions.single(devices().suiting(pack)))).getFirst();
     bench.call(new Open(device));
+    ignoreCudaArchOn(device);
     device.notes().forEach(note -> terminal.note("note: " + note));
     return device;
   }

@@ -2,11 +2,14 @@ package gpubench.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
+import gpubench.recipe.Guarantee;
+import gpubench.recipe.Role;
 import gpubench.result.GateResult;
 import gpubench.run.DeviceGroup;
 import gpubench.run.ProgramGates;
@@ -35,7 +38,7 @@ final class GateCommand extends BenchCommand {
   private String programs = "1";
 
   GateCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --json --out");
+    super(terminal, TO_LOAD_A_PACK + " --dataset-mib --json --out");
   }
 
   @Override
@@ -43,12 +46,14 @@ final class GateCommand extends BenchCommand {
     Pack pack = packs().pack();
     DeviceChoice choice = devices().suiting(pack);
     ProgramGates.Plan plan = plan(pack);
+    ignoreAllButThePinOf("--tune", tuning().honest());
     DeviceGroup<Check> checks =
         DeviceGroup.of(
             choice,
             terminal,
             this::startBench,
             (device, progress, bench) -> new Check(plan, device, progress, bench));
+    checks.all().forEach(check -> ignoreCudaArchOn(check.device));
     checks.sideBySide(Check::run);
     if (output().json) {
       terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
@@ -68,7 +73,8 @@ final class GateCommand extends BenchCommand {
               ? "1, since pack " + pack.name() + " has no program generator"
               : "at most " + series.count() + ", the programs that share this dataset");
     }
-    return new ProgramGates.Plan(pack, series, count, tuning().honest().variant(), output().out);
+    return new ProgramGates.Plan(
+        pack, series, count, tuning().honest().variant(), packs().datasetMib(pack), output().out);
   }
 
   /** The gate on one device. */
@@ -94,7 +100,10 @@ final class GateCommand extends BenchCommand {
       try (Bench bench = starter.get()) {
         bench.call(new Open(device));
         device.announce(progress);
-        GateResult own = bench.call(new BuildAndGate(pack, plan.variant()));
+        GateResult own =
+            withShortcutsNamed(
+                bench.call(new BuildAndGate(pack, plan.variant(), plan.datasetMib())));
+        requireAskedSizeChecked(own);
         gate = own;
         if (own.tablesIntact()) {
           gateLaterPrograms(bench, own);
@@ -104,6 +113,32 @@ final class GateCommand extends BenchCommand {
         error = e.getMessage();
         throw e;
       }
+    }
+
+    /** A PASS at the pack's own size is no answer to a question about another size. */
+    private void requireAskedSizeChecked(GateResult own) {
+      String reason = own.notChecked().get(GateResult.nameOfSize(plan.datasetMib()));
+      if (reason != null && own.ok()) {
+        throw Failure.BAD_INPUT.error(
+            "cannot gate pack %s at %s MiB, since %s. Add a reference or vectors at that size, or"
+                + " leave out --dataset-mib.",
+            pack.name(), plan.datasetMib(), reason);
+      }
+    }
+
+    /** A custom pack's shortcut kernels are the user's own, and this command does not run them. */
+    private GateResult withShortcutsNamed(GateResult own) {
+      GateResult named = own;
+      if (!pack.guarantees(Guarantee.KNOWN_ARGUMENTS)) {
+        List<Role> roles = pack.roles(device.lane());
+        if (roles.contains(Role.INLINE)) {
+          named = named.withNotChecked("inline kernel", "only a run gates it");
+        }
+        if (roles.contains(Role.PARTIAL)) {
+          named = named.withNotChecked("partial kernel", "only a run with --stored gates it");
+        }
+      }
+      return named;
     }
 
     private void gateLaterPrograms(Bench bench, GateResult own) {

@@ -9,6 +9,7 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Recipe;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
+import gpubench.step.TuningPlan;
 import gpubench.task.Bench;
 import gpubench.task.Build;
 import gpubench.task.HashNonces;
@@ -75,11 +76,12 @@ final class HashCommand extends BenchCommand {
     requireInRange(first, nonces, pack.design().nonceBits());
     Place place = new Setting("--on", on).constant(Place.class);
     int mib = packs().datasetMib(pack);
-    Optional<Integer> storedPpm =
-        arguments()
-            .given("--stored")
-            .filter(_ -> place == Place.PARTIAL)
-            .map(Setting::percentAsPpm);
+    Optional<Integer> storedPpm = Optional.empty();
+    if (place == Place.PARTIAL) {
+      storedPpm = arguments().given("--stored").map(Setting::percentAsPpm);
+    } else {
+      ignore("--stored");
+    }
     if (place == Place.PARTIAL && storedPpm.isEmpty()) {
       throw Failure.BAD_INPUT.error(
           "--on partial needs the share of the dataset to store. Add one, such as --stored 50.");
@@ -88,6 +90,7 @@ final class HashCommand extends BenchCommand {
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
     if (place == Place.REFERENCE) {
+      ignoreAllBut("--pack --set --dataset-mib");
       Algorithm algorithm =
           pack.algorithm()
               .orElseThrow(
@@ -109,6 +112,10 @@ final class HashCommand extends BenchCommand {
       return;
     }
     Role role = place == Place.DEVICE ? Role.HONEST : new Role(Text.word(place));
+    boolean honest = role.equals(Role.HONEST);
+    TuningPlan.Choice choice = honest ? tuning().honest() : tuning().inline();
+    ignore(honest ? "--tune-inline" : "--tune");
+    ignoreAllButThePinOf(honest ? "--tune" : "--tune-inline", choice);
     try (Bench bench = startBench()) {
       Recipe recipe = pack.recipe(open(bench, pack).lane());
       if (!recipe.hashes().containsKey(role)) {
@@ -118,11 +125,7 @@ final class HashCommand extends BenchCommand {
             "device or reference, since pack " + pack.name() + " has no " + role + " kernel");
       }
       bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
-      bench.call(
-          new Build(
-              pack,
-              role,
-              (role.equals(Role.HONEST) ? tuning().honest() : tuning().inline()).variant()));
+      bench.call(new Build(pack, role, choice.variant()));
       storedPpm.ifPresent(ppm -> bench.call(new StorePart(pack, ppm)));
       if (recipe.result() instanceof Result.Found found) {
         terminal.note(

@@ -90,13 +90,29 @@ public final class Main extends BenchCommand {
               parsed.matchedOptions().getFirst().longestName()
                   + " stands before the command. Put the options after it.");
         }
-        new CommandLine.RunLast().execute(parsed);
+        runCommand(parsed);
       }
       return 0;
     } catch (RuntimeException | OutOfMemoryError e) {
       BenchException error = explain(e);
       terminal.note("gpubench: " + Text.withoutUrlSecrets(error.getMessage()));
       return error.failure().exitStatus();
+    }
+  }
+
+  private static void runCommand(ParseResult parsed) {
+    boolean refused = false;
+    try {
+      new CommandLine.RunLast().execute(parsed);
+    } catch (RuntimeException e) {
+      // A command that could not start has used nothing, and its error stands alone.
+      refused = explain(e).failure().exitStatus() == Failure.BAD_INPUT.exitStatus();
+      throw e;
+    } finally {
+      if (!refused
+          && parsed.asCommandLineList().getLast().getCommand() instanceof BenchCommand command) {
+        command.nameUnusedOptions();
+      }
     }
   }
 

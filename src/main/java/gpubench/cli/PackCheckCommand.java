@@ -7,6 +7,7 @@ import gpubench.hash.Reference;
 import gpubench.pack.Design;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.recipe.Algorithm;
 import gpubench.task.Bench;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
@@ -40,6 +41,12 @@ final class PackCheckCommand extends BenchCommand {
             (purpose, words) ->
                 lines.add(Text.oneLine(purpose + ": runs " + String.join(" ", words))));
     String vectors = checkVectors(pack);
+    if (!pack.changes().isEmpty()) {
+      lines.add("stored vectors: not checked, since they hold only for the pack's own parameters");
+    }
+    if (only == Lane.Name.OPENCL) {
+      ignore("--cuda-arch");
+    }
     try (Bench bench = startBench()) {
       Stream.of(Lane.Name.values())
           .filter(
@@ -58,7 +65,7 @@ final class PackCheckCommand extends BenchCommand {
       return "the vectors are well formed, though with no reference only a device can check them";
     }
     boolean own = pack.design().commands().containsKey(Design.REFERENCE);
-    if (pack.vectors().lackHashes() && !own) {
+    if (!own && (pack.vectors().lackHashes() || !pack.changes().isEmpty())) {
       return "the CPU reference will supply the vectors";
     }
     try (Reference reference = pack.algorithm().get().newReference()) {
@@ -88,7 +95,12 @@ final class PackCheckCommand extends BenchCommand {
                         ? "them again with 'gpubench pack vectors'"
                         : "the pack again with 'gpubench pack new'");
               });
-      return "the CPU reference reproduces the vectors";
+      Algorithm algorithm = pack.algorithm().get();
+      return "the CPU reference reproduces the vectors"
+          + pack.vectors()
+              .partBeyond(algorithm.hashBytes() + algorithm.mixBytes())
+              .map(part -> ", apart from their " + part + ", which it does not compute")
+              .orElse("");
     } catch (Reference.Missing missing) {
       if (pack.vectors().lackHashes()) {
         throw missing;

@@ -5,6 +5,7 @@ import gpubench.pack.VectorsWriter;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +22,7 @@ final class PackVectorsCommand implements Runnable {
       names = "--sweep",
       paramLabel = "A,B,...",
       description = "More dataset sizes in MiB, or none (those of a default run).")
-  private String sweep = "4,8,16,64,128,256,512,1024";
+  private @Nullable String sweep;
 
   private final Terminal terminal;
 
@@ -31,17 +32,22 @@ final class PackVectorsCommand implements Runnable {
 
   @Override
   public void run() {
-    Setting sizes = new Setting("--sweep", sweep);
-    List<Integer> more =
-        sizes.is("none")
-            ? List.of()
-            : sizes.items().stream().map(size -> size.integer(1, Integer.MAX_VALUE)).toList();
     VectorsWriter.store(
             Packs.folderOf(folder)
                 .orElseThrow(
                     () ->
                         Text.invalid("pack vectors", folder, "a folder with a " + Packs.MANIFEST)),
-            more)
+            sizes())
         .forEach(terminal::println);
+  }
+
+  private List<Integer> sizes() {
+    if (sweep == null) {
+      return VectorsWriter.USUAL_SIZES;
+    }
+    Setting sizes = new Setting("--sweep", sweep);
+    return sizes.is("none")
+        ? List.of()
+        : sizes.items().stream().map(size -> size.integer(1, Integer.MAX_VALUE)).toList();
   }
 }

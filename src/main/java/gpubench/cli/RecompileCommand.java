@@ -84,6 +84,9 @@ final class RecompileCommand extends BenchCommand {
 
   private Plan plan() {
     Several several = arguments().into(new Several());
+    if (!packs.isEmpty()) {
+      ignore("--pack");
+    }
     return new Plan(
         packs.isEmpty()
             ? List.of(packs().pack())

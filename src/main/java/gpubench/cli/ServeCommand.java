@@ -19,8 +19,10 @@ import picocli.CommandLine.Command;
 
 @Command(name = "serve", description = "A worker on standard input and output.")
 final class ServeCommand extends BenchCommand {
+  private static final String USED = TO_LOAD_A_PACK + " --quick --label";
+
   ServeCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --quick --label");
+    super(terminal, USED);
   }
 
   @Override
@@ -31,6 +33,7 @@ final class ServeCommand extends BenchCommand {
   static void serve(BenchCommand command) {
 
     Terminal terminal = command.terminal;
+    command.ignoreAllBut(USED);
     Pack pack = command.packs().pack();
     TuningPlan tuning = command.tuning();
     Optional<String> label = command.output().label;
@@ -38,6 +41,7 @@ final class ServeCommand extends BenchCommand {
     try (bench;
         WorkerProcess process = start(command, bench, pack, tuning)) {
       process.warmUp();
+      command.nameUnusedOptions();
       terminal.hideActivity();
       Serve.run(
           process,

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -19,14 +20,18 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Arguments {
   private final Map<String, OptionSpec> usedByFlag = new HashMap<>();
   private final Map<String, String> environment;
+  private final CommandSpec command;
+  private final List<OptionSpec> shared;
 
-  /** Adds the options to a command. Those that it does not use are accepted, hidden and ignored. */
+  /** Adds the options to a command. Those that it does not use are accepted but hidden. */
   public Arguments(
       CommandSpec command,
       List<OptionSpec> shared,
       Predicate<String> isUsed,
       Map<String, String> environment) {
     this.environment = environment;
+    this.command = command;
+    this.shared = shared;
     for (OptionSpec typed : shared) {
       // A command may give a flag a meaning of its own.
       if (command.findOption(typed.longestName()) != null) {
@@ -44,6 +49,33 @@ public final class Arguments {
         usedByFlag.put(text.longestName(), text);
       }
     }
+  }
+
+  /**
+   * Names what the user has stated to no effect: each unused flag or its variable, and each value
+   * that a later value of the same flag has replaced.
+   */
+  public List<String> withoutEffect(Predicate<String> isUnused) {
+    List<String> names = new ArrayList<>();
+    for (OptionSpec option : command.options()) {
+      String flag = option.longestName();
+      Optional<OptionSpec> typed =
+          shared.stream().filter(each -> each.longestName().equals(flag)).findFirst();
+      List<String> texts = option.originalStringValues();
+      if (!isUnused.test(flag)) {
+        if (!typed.orElse(option).isMultiValue() && Set.copyOf(texts).size() > 1) {
+          names.add("an earlier " + flag);
+        }
+      } else if (!texts.isEmpty() || Objects.equals(option.getValue(), true)) {
+        names.add(flag);
+      } else {
+        typed
+            .flatMap(Arguments::variableOf)
+            .flatMap(variable -> Setting.of(flag, null, variable.value(), environment))
+            .ifPresent(setting -> names.add(setting.origin()));
+      }
+    }
+    return names;
   }
 
   public static List<OptionSpec> optionsOf(Object mixin) {

@@ -52,7 +52,8 @@ public final class ProgramGates implements AutoCloseable {
   }
 
   /** Where the programs come from and go. */
-  public record Plan(Pack first, Programs programs, int count, Variant variant, Path out) {}
+  public record Plan(
+      Pack first, Programs programs, int count, Variant variant, int datasetMib, Path out) {}
 
   private final Plan plan;
   private final DeviceInfo device;
@@ -80,7 +81,8 @@ public final class ProgramGates implements AutoCloseable {
       int total = drawn.pack().vectors().warps().size() * Reference.WARP;
       int passed = 0;
       try {
-        GateResult gate = ready.call(new GateProgram(plan.first(), drawn.pack()));
+        GateResult gate =
+            ready.call(new GateProgram(plan.first(), drawn.pack(), plan.datasetMib()));
         passed = gate.passed();
         total = gate.total();
         if (!gate.tablesIntact()) {
@@ -188,7 +190,7 @@ public final class ProgramGates implements AutoCloseable {
   }
 
   /** Compiles and gates another program in the gated pack's variant, and keeps nothing. */
-  private record GateProgram(Pack gated, Pack program) implements Task<GateResult> {
+  private record GateProgram(Pack gated, Pack program, int datasetMib) implements Task<GateResult> {
 
     @Override
     public GateResult run(DeviceContext context) {
@@ -196,7 +198,7 @@ public final class ProgramGates implements AutoCloseable {
       if (!gated.sharesDatasetWith(program)) {
         LoadedPack apart = context.loaded(program);
         apart.build(Role.HONEST, sibling.shape.variant());
-        GateResult whole = Gate.check(apart, Role.HONEST).result();
+        GateResult whole = Gate.check(apart, Role.HONEST, datasetMib).result();
         context.forget(program);
         apart.close();
         return whole;
@@ -205,7 +207,11 @@ public final class ProgramGates implements AutoCloseable {
       LoadedPack loaded = new LoadedPack(sibling.loaded, program);
       BooleanSupplier untouched = context.device().checks().seal(loaded.setup());
       GateResult result =
-          Gate.checkProgram(loaded.build(Role.HONEST, sibling.shape.variant()), sibling, untouched)
+          Gate.checkProgram(
+                  loaded.build(Role.HONEST, sibling.shape.variant()),
+                  sibling,
+                  untouched,
+                  datasetMib)
               .result();
       loaded.close();
       return result;

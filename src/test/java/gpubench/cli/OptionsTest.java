@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.BenchException;
 import gpubench.binding.Binding;
 import gpubench.device.DeviceChoice;
+import gpubench.option.Arguments;
 import gpubench.pack.Variant;
 import gpubench.step.RunPlan;
 import gpubench.step.TuningPlan;
@@ -16,14 +17,17 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine.Model.CommandSpec;
 
 class OptionsTest {
   @ParameterizedTest
@@ -59,6 +63,37 @@ class OptionsTest {
     assertThat(devices.output().json).isTrue();
     assertThat(devices.arguments().into(new TargetOptions()).target().binding())
         .isEqualTo(Binding.Name.JNI);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --pack a --dataset-mib 8 --programs 2 --set a=1 --set b=2 --json --json |
+          --sweep 8 --pack2 b --quick --stored 50 | --quick, --sweep, --stored, --pack2
+          --tune-inline a=1 --upload-url=x        | --tune-inline, --upload-url
+          --dataset-mib 64 --dataset-mib 4        | an earlier --dataset-mib
+          --programs 3 --programs 1               | an earlier --programs
+          """)
+  void aCommandNamesEachOptionThatHadNoEffect(String options, @Nullable String names) {
+    GateCommand gate = new GateCommand(null);
+    gate.withSharedOptions().setOverwrittenOptionsAllowed(true).parseArgs(options.split(" ", -1));
+    assertThat(gate.unusedOptions())
+        .isEqualTo(
+            Optional.ofNullable(names).map(all -> "note: not used by this command: " + all + "."));
+  }
+
+  @Test
+  void anUnusedVariableIsNamedWithoutItsValue() {
+    Arguments arguments =
+        new Arguments(
+            CommandSpec.create(),
+            RunOptions.ALL,
+            "--pack"::equals,
+            Map.of("PACK", "a", "PACK2", "b", "MINUTES", ""));
+    assertThat(arguments.withoutEffect(flag -> !flag.equals("--pack")))
+        .containsExactly("the variable PACK2");
   }
 
   @Test
