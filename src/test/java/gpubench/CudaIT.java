@@ -98,6 +98,20 @@ class CudaIT {
   }
 
   @Test
+  void aResumedStudyKeepsItsCardThoughAnotherIsNowTheDefault() throws Exception {
+    Cli.onCudaSim(folder, "--devices", "2")
+        .run("study tiny-mh --quick --minutes 0.005 --tune none --no-ceiling --batches 1")
+        .expect(0);
+    Path study = Folders.list(folder, "study-*").getFirst();
+    assertThat(
+            Cli.onCudaSim(folder, "--devices", "2", "--integrated")
+                .run("study --resume", study)
+                .expect(0)
+                .err())
+        .contains("device: cuda 0");
+  }
+
+  @Test
   void nvrtc13HashesLikeTheReferenceOnDeviceAndInline() throws Exception {
     Cli.gpubench(folder).run("pack new fresh --cache-mib 3 --dataset-mib 5").expect(0);
     String command =
