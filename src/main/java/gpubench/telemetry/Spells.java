@@ -13,11 +13,14 @@ final class Spells {
   static final String OTHER_PROCESS = "other process";
 
   private static final int LEAST_READINGS = 4;
+  private static final int LEAST_READINGS_OF_A_RUN = 3;
   private static final double LEAST_SECONDS = 1;
 
   private record Spell(double startSeconds, int readings) {}
 
   private final Map<String, Spell> spells = new HashMap<>();
+  private final Set<String> neverAbsent = new HashSet<>();
+  private long workingReadings;
 
   /** Adds a reading, and returns those of its conditions whose spell has lasted. */
   synchronized Set<String> add(double seconds, Reading reading) {
@@ -31,6 +34,10 @@ final class Spells {
     // An idle card does not show that a slowdown has ended.
     if (reading.isWorking()) {
       spells.keySet().retainAll(conditions);
+      if (workingReadings++ == 0) {
+        neverAbsent.addAll(conditions);
+      }
+      neverAbsent.retainAll(conditions);
     }
     Set<String> lasting = new HashSet<>();
     for (String condition : conditions) {
@@ -42,5 +49,13 @@ final class Spells {
       }
     }
     return lasting;
+  }
+
+  /**
+   * Returns the conditions that every reading of the working card has shown, which is all that a
+   * run of less than a second can tell.
+   */
+  synchronized Set<String> neverAbsent() {
+    return workingReadings >= LEAST_READINGS_OF_A_RUN ? Set.copyOf(neverAbsent) : Set.of();
   }
 }

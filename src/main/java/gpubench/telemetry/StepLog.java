@@ -90,6 +90,7 @@ final class StepLog {
     } else {
       lasting.addAll(spells.add(seconds, reading));
     }
+    lasting.addAll(spells.neverAbsent());
     power.addStretch(start.reading(), reading);
     endedSeconds += seconds - start.seconds();
     elapsed = endedSeconds;

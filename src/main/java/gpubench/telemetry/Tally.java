@@ -39,7 +39,7 @@ final class Tally {
 
   /**
    * Returns each sustained condition with its share of the samples. {@code lasting} names the
-   * conditions that are known to have lasted for a second, which a short step cannot show alone.
+   * conditions that {@link Spells} knows to be no blips, which a short step cannot show alone.
    */
   Map<String, Double> sustained(Set<String> lasting) {
     Map<String, Double> shares = new LinkedHashMap<>();

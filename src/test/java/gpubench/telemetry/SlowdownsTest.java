@@ -90,11 +90,17 @@ class SlowdownsTest {
   }
 
   @Test
+  void aVeryShortRunIsMarkedIfEveryReadingShowsTheCause() {
+    assertThat(step(0.3, (_, card) -> card.reasons = List.of("temperature")).throttled()).isTrue();
+  }
+
+  @Test
   void aVeryShortStepIsMarkedByAConditionThatBeganLongBeforeIt() {
     Card card = new Card();
     card.reasons = List.of("temperature");
     card.others = 2;
     Spells spells = new Spells();
+    spells.add(-1, new Card().read());
     spells.add(0, card.read());
     spells.add(2, card.read());
     StepLog log = new StepLog("test", card.read(), spells);
