@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.StoredRuns;
+import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,6 +37,36 @@ class ReportIT {
       """;
 
   @TempDir Path folder;
+
+  @Test
+  void aPacksAnswersDecideWhetherCompareTakesItForTheSameHash() throws Exception {
+    for (String name : List.of("first", "edited", "rewritten")) {
+      Path pack = TestPacks.example("two-stage", folder.resolve(name));
+      if (name.equals("rewritten")) {
+        TestPacks.edit(pack, "reference.py", "\n", "\r\n");
+      } else {
+        // No word of this command is a file, so the pack's digests do not cover the reference.
+        TestPacks.edit(pack, "pack.json", "\"reference.py\"", "\"-m\", \"reference\"");
+      }
+      if (name.equals("edited")) {
+        TestPacks.edit(pack, "reference.py", "0x85EBCA6B", "0x85EBCA6D");
+        TestPacks.edit(pack, "common.h", "0x85ebca6bu", "0x85ebca6du");
+      }
+      Cli.onPocl(folder)
+          .run(
+              "run --quick --pack2 none --sweep none --tune none --no-ceiling --no-compile-times"
+                  + " --minutes 0.002 --set dataset_mib=1 --pack "
+                  + name
+                  + " --out out-"
+                  + name)
+          .expect(0);
+    }
+
+    Cli cli = Cli.gpubench(folder);
+    assertThat(cli.run("compare out-first out-edited").refusal())
+        .contains("different hashes", "two-stage (dataset_mib=1) on 1 MiB");
+    assertThat(cli.run("compare out-first out-rewritten").out()).contains("| raw, Mhash/s");
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"1280,900", "390,800"})

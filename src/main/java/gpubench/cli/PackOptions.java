@@ -6,9 +6,12 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
 import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -51,13 +54,29 @@ final class PackOptions {
     // A seed may hold a comma, so only one before another NAME= ends a value.
     @Override
     public List<Setting> read(Setting setting) {
-      return Stream.of(setting.text().split(",(?=\\s*[\\w-]+\\s*=)", -1))
-          .map(text -> new Setting(setting.origin(), text))
-          .toList();
+      List<Setting> assignments = new ArrayList<>();
+      Map<String, String> valueByName = new HashMap<>();
+      for (String text : setting.text().split(",(?=\\s*[\\w-]+\\s*=)", -1)) {
+        Setting assignment = new Setting(setting.origin(), text);
+        String name = Revision.nameIn(assignment);
+        String value = text.substring(text.indexOf('=') + 1);
+        String earlier = valueByName.put(name, value);
+        if (earlier != null && !earlier.equals(value)) {
+          throw assignment.invalid("the only --set of " + Text.oneLine(name));
+        }
+        assignments.add(assignment);
+      }
+      return assignments;
     }
   }
 
+  /** Returns the size to measure at. {@code pack} has the values of --set already. */
   int datasetMib(Pack pack) {
+    return datasetMib(pack, assignments);
+  }
+
+  /** Refuses a --dataset-mib that contradicts one of the assignments which made the pack. */
+  int datasetMib(Pack pack, List<Setting> made) {
     if (datasetMib == null) {
       return pack.datasetMib();
     }
@@ -66,6 +85,14 @@ final class PackOptions {
     Optional<String> objection = pack.objectionTo(mib);
     if (objection.isPresent()) {
       throw datasetMib.invalid("left out, since " + objection.get());
+    }
+    for (Setting assignment : made) {
+      if (mib != pack.datasetMib() && Revision.setsTheSize(pack, Revision.nameIn(assignment))) {
+        throw datasetMib.invalid(
+            String.format(
+                "left out, since %s %s gives pack %s another size",
+                assignment.origin(), Text.oneLine(assignment.text()), pack.name()));
+      }
     }
     return mib;
   }

@@ -6,7 +6,9 @@ import gpubench.pack.Pack;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.TuningPlan;
+import gpubench.task.Target;
 import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -62,11 +64,17 @@ final class RunOptions {
     RunOptions own = arguments.into(new RunOptions());
     TuningPlan tuning = arguments.into(new TuningOptions()).plan();
     OutputOptions output = arguments.into(new OutputOptions());
+    Target target = arguments.into(new TargetOptions()).target();
+    String pinnedShape = tuning.honest().variant().shape();
+    if (target.shape() != null && pinnedShape != null && !pinnedShape.equals(target.shape())) {
+      throw Text.invalid(
+          "--shape", target.shape(), "left out, since --tune pins the shape " + pinnedShape);
+    }
     List<Step<?>> steps = Step.all();
     steps.forEach(arguments::into);
     return new RunPlan(
         arguments.into(new DeviceOptions()).suiting(pack),
-        arguments.into(new TargetOptions()).target(),
+        target,
         pack,
         packs.datasetMib(pack),
         own.batches != null ? own.batches : tuning.quick() ? 3 : 20,

@@ -68,7 +68,7 @@ final class StudyCommand extends BenchCommand {
                       arguments().asWords(RunOptions.ALL).stream()
                           .filter(
                               word ->
-                                  !plan.options().contains(word)
+                                  !plan.hasOption(word)
                                       && !word.matches("(?s)--(json|out=.*|device=.*|lane=.*)")
                                       && arguments().isOnTheLine(word.split("=", 2)[0])))
                   .flatMap(words -> words)

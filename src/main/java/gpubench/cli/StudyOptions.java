@@ -5,6 +5,7 @@ import gpubench.option.Arguments;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
+import gpubench.pack.Revision;
 import gpubench.step.RunPlan;
 import gpubench.study.Points;
 import gpubench.study.Schedule;
@@ -79,21 +80,27 @@ final class StudyOptions {
               throw count.invalid("left out, since none of the packs has a program generator");
             });
     Map<String, String> set = new LinkedHashMap<>();
-    arguments
-        .into(new PackOptions())
-        .assignments
-        .forEach(each -> set.put(nameIn(each, "NAME=VALUE"), valueIn(each).text()));
-    return new StudyPlan(
-        StudyPlan.FORMAT,
-        UUID.randomUUID().toString(),
-        IntStream.range(0, packs.size())
-            .mapToObj(i -> StudyPlan.Source.of(packs.get(i), found.get(i)))
-            .distinct()
-            .toList(),
-        set,
-        axes(set.keySet()),
-        runOptions(arguments),
-        List.of());
+    PackOptions packOptions = arguments.into(new PackOptions());
+    packOptions.assignments.forEach(
+        each -> set.put(nameIn(each, "NAME=VALUE"), valueIn(each).text()));
+    StudyPlan plan =
+        new StudyPlan(
+            StudyPlan.FORMAT,
+            UUID.randomUUID().toString(),
+            IntStream.range(0, packs.size())
+                .mapToObj(i -> StudyPlan.Source.of(packs.get(i), found.get(i)))
+                .distinct()
+                .toList(),
+            set,
+            axes(set.keySet()),
+            runOptions(arguments),
+            List.of());
+    if (arguments.isOnTheLine("--dataset-mib")) {
+      for (Points.Point point : Points.of(plan)) {
+        point.usableSketch().ifPresent(pack -> packOptions.datasetMib(pack, point.assignments()));
+      }
+    }
+    return plan;
   }
 
   static Schedule schedule(StudyPlan plan) {
@@ -168,7 +175,7 @@ final class StudyOptions {
     if (!assignment.text().contains("=")) {
       throw assignment.invalid(wanted);
     }
-    return assignment.text().split("=", 2)[0].strip().replace('-', '_');
+    return Revision.nameIn(assignment);
   }
 
   private static Setting valueIn(Setting assignment) {

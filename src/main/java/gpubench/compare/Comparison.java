@@ -6,7 +6,6 @@ import gpubench.result.Description;
 import gpubench.result.Doubt;
 import gpubench.result.Figure;
 import gpubench.result.MainRate;
-import gpubench.result.PackId;
 import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.stored.Runs;
@@ -232,15 +231,12 @@ public final class Comparison {
   }
 
   private static String subject(Runs.Loaded run) {
-    PackId pack = run.result().pack();
+    Run result = run.result();
     return String.format(
         Locale.ROOT,
-        "%s has %s (pack %.8s) at %s",
+        "%s has %s (pack %.8s)",
         run.origin(),
-        pack.name(),
-        pack.sha256(),
-        pack.bytesPerHash() == null
-            ? run.result().datasetMib() + " MiB"
-            : Text.bytes(pack.bytesPerHash()));
+        result.subject(),
+        result.pack().sha256());
   }
 }

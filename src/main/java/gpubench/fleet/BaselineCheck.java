@@ -27,7 +27,7 @@ final class BaselineCheck {
     List<String> lines = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       Run run = runs.get(i);
-      List<Double> others =
+      List<Rate> others =
           Stream.concat(runs.subList(0, i).stream(), runs.subList(i + 1, runs.size()).stream())
               .filter(
                   other ->
@@ -37,22 +37,23 @@ final class BaselineCheck {
                               .map(StudyPoint::point)
                               .equals(StudyPoint.of(run).map(StudyPoint::point)))
               .flatMap(other -> other.rate().stream())
-              .map(Rate::mhashPerS)
               .toList();
-      double share =
-          others.isEmpty() ? 1 : run.rate().orElseThrow().mhashPerS() / Quantiles.median(others);
-      if (share < FAR_BELOW) {
+      if (others.isEmpty()) {
+        continue;
+      }
+      Rate own = run.rate().orElseThrow();
+      double median = Quantiles.median(others.stream().map(Rate::mhashPerS).toList());
+      double share = own.mhashPerS() / median;
+      long clearlyFaster = others.stream().filter(other -> other.isClearlyAbove(own)).count();
+      if (share < FAR_BELOW && 2 * clearlyFaster >= others.size()) {
         lines.add(
             String.format(
                     "%s is far below the %s%s: %s%% under %s.",
-                    run.label()
-                        + StudyPoint.of(run)
-                            .map(point -> ", with " + point.title() + ",")
-                            .orElse(""),
+                    nameOf(run),
                     others.size() == 1 ? "other " : others.size() + " others of ",
                     run.device().title(),
                     Text.fixed(100 * (1 - share), 0),
-                    run.rate().orElseThrow().unit().rate(Quantiles.median(others)))
+                    own.unit().rate(median))
                 + run.warnings().stream()
                     .findFirst()
                     .map(warning -> " It warns: " + warning)
@@ -60,6 +61,14 @@ final class BaselineCheck {
       }
     }
     return lines;
+  }
+
+  /** Returns the run's label. A study's points share their label, so each also names its hash. */
+  static String nameOf(Run run) {
+    return run.label()
+        + StudyPoint.of(run)
+            .map(point -> " (" + run.subject() + (point.repeat() ? ", again)" : ")"))
+            .orElse("");
   }
 
   /** The latest complete run of that label, or else of the same card. */

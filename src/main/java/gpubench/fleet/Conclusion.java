@@ -9,7 +9,6 @@ import gpubench.compare.Comparison;
 import gpubench.report.Report;
 import gpubench.result.Doubt;
 import gpubench.result.Run;
-import gpubench.result.StudyPoint;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
@@ -23,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** What a fleet leaves when its hosts have ended: the rows, the report and the summary. */
 final class Conclusion {
@@ -58,15 +58,13 @@ final class Conclusion {
               run ->
                   findings.add(
                       "Doubts about "
-                          + run.label()
-                          + StudyPoint.of(run).map(point -> ", " + point.title()).orElse("")
+                          + BaselineCheck.nameOf(run)
                           + ": "
                           + Doubt.kinds(run.doubts().stream())
                           + "."));
       findings.addAll(BaselineCheck.laggards(sound));
       compareWithBaseline();
-      List<String> lines =
-          summary(sound.isEmpty() ? HashUnit.MHASH : sound.getFirst().pack().unit());
+      List<String> lines = summary(runs.stream().map(Runs.Loaded::result).toList());
       write(SUMMARY, String.join("\n", lines) + "\n");
       return lines;
     } catch (IOException e) {
@@ -112,7 +110,7 @@ final class Conclusion {
     for (Path path : soundRuns()) {
       for (Runs.Loaded run : readable(List.of(path))) {
         findings.add(
-            run.result().label()
+            BaselineCheck.nameOf(run.result())
                 + " against the baseline: "
                 + compared(run, earlier, path.resolveSibling(path.getFileName() + "-compare.md")));
       }
@@ -134,7 +132,8 @@ final class Conclusion {
     }
   }
 
-  private List<String> summary(HashUnit unit) {
+  private List<String> summary(List<Run> runs) {
+    HashUnit unit = runs.isEmpty() ? HashUnit.MHASH : runs.getFirst().pack().unit();
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("host", "outcome", unit.perSecond(), "runs", "reason")));
     folder.members.forEach(
@@ -147,6 +146,13 @@ final class Conclusion {
                     String.valueOf(member.runs.size()),
                     member.reason)));
     List<String> lines = new ArrayList<>(Markdown.table(rows));
+    if (!runs.isEmpty() && !folder.plan().run().isStudy()) {
+      String subjects =
+          runs.stream().map(Run::subject).distinct().collect(Collectors.joining(" and "));
+      lines.add("");
+      lines.add(
+          Markdown.escaped("The rates are of " + subjects + ", summed over each host's cards."));
+    }
     if (!findings.isEmpty()) {
       lines.add("");
       findings.forEach(finding -> lines.add("- " + Markdown.escaped(finding)));

@@ -35,6 +35,8 @@ public final class Pack {
   private final Map<String, String> fileSha256;
   private final Design design;
   private final Snapshot snapshot;
+  // The pack before --set changed it. Only titles need it, so it is not sent to a child process.
+  private final @Nullable Pack unrevised;
 
   Pack(
       String name,
@@ -42,6 +44,17 @@ public final class Pack {
       Map<String, String> fileSha256,
       Design design,
       Snapshot snapshot) {
+    this(name, sha256, fileSha256, design, snapshot, null);
+  }
+
+  private Pack(
+      String name,
+      String sha256,
+      Map<String, String> fileSha256,
+      Design design,
+      Snapshot snapshot,
+      @Nullable Pack unrevised) {
+    this.unrevised = unrevised;
     this.name = name;
     this.sha256 = sha256;
     this.fileSha256 = fileSha256;
@@ -59,6 +72,14 @@ public final class Pack {
     return snapshot;
   }
 
+  Pack revisedFrom(Pack original) {
+    return new Pack(name, sha256, fileSha256, design, snapshot, original.unrevised());
+  }
+
+  Pack unrevised() {
+    return unrevised == null ? this : unrevised;
+  }
+
   public String name() {
     return name;
   }
@@ -72,7 +93,10 @@ public final class Pack {
     return sha256;
   }
 
-  /** Identifies the hash, whatever its kernels: by its reference, or else by its first vector. */
+  /**
+   * Returns a digest of how the pack describes its hash, whatever its kernels: of its reference, or
+   * else of its first vector. A run also stores a custom pack's answers, which tell more.
+   */
   public String hashId() {
     Vectors.Warp first = vectors().warps().getFirst();
     return Sha256.hex(

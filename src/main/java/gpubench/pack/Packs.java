@@ -6,7 +6,9 @@ import gpubench.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the pack that a user names. */
@@ -80,16 +82,40 @@ public final class Packs {
   }
 
   /**
-   * The pack's name, marked where --set has changed it or a built-in pack of that name is another
-   * hash.
+   * Returns the pack's name, followed by its digest if it differs from the built-in pack of that
+   * name, and by the values that --set has changed.
    */
   public static String title(Pack pack) {
-    if (!pack.changes().isEmpty()) {
-      return pack.name() + " (" + pack.changes() + ")";
+    Pack unrevised = pack.unrevised();
+    boolean borrowsItsName =
+        BUILT_IN.contains(pack.name()) && !isCopyOf(embedded(pack.name()), unrevised);
+    return pack.name()
+        + (borrowsItsName ? " (" + unrevised.sha256().substring(0, 8) + ")" : "")
+        + (pack.changes().isEmpty() ? "" : " (" + pack.changes() + ")");
+  }
+
+  /** Whether the pack is one of this gpubench's own, file for file. */
+  public static boolean isBuiltIn(Pack pack) {
+    return BUILT_IN.contains(pack.name()) && embedded(pack.name()).equals(pack);
+  }
+
+  /** Lists parameter values as titles do: "memory_kib=72, passes=1". */
+  public static String assignments(Map<String, String> values) {
+    return Text.oneLine(
+        values.entrySet().stream().map(Object::toString).collect(Collectors.joining(", ")));
+  }
+
+  /** Whether it computes the same hash with the same kernels. Its vectors may be others. */
+  private static boolean isCopyOf(Pack builtIn, Pack pack) {
+    if (!builtIn.algorithm().equals(pack.algorithm()) || !builtIn.shapes().equals(pack.shapes())) {
+      return false;
     }
-    boolean impostor =
-        BUILT_IN.contains(pack.name())
-            && !embedded(pack.name()).algorithm().equals(pack.algorithm());
-    return impostor ? pack.name() + " (" + pack.sha256().substring(0, 8) + ")" : pack.name();
+    for (Map.Entry<String, String> file : pack.fileSha256().entrySet()) {
+      boolean isSource = !file.getKey().endsWith(".json");
+      if (isSource && !file.getValue().equals(builtIn.fileSha256().get(file.getKey()))) {
+        return false;
+      }
+    }
+    return true;
   }
 }

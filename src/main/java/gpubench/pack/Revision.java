@@ -1,22 +1,26 @@
 package gpubench.pack;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Failure;
 import gpubench.hash.Reference;
 import gpubench.recipe.Algorithm;
+import gpubench.recipe.OwnMemoryAlgorithm;
 import gpubench.text.Json;
 import gpubench.text.Setting;
-import gpubench.text.Text;
 import java.net.URI;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** A copy of a pack's files in memory, while its family changes its parameters. */
 public final class Revision {
+  private static final String DATASET_MIB = "dataset_mib";
+
   private final Pack original;
   private final Function<Algorithm, Reference> references;
   private final Map<String, String> texts;
@@ -44,6 +48,21 @@ public final class Revision {
     return draft.family.settable(draft.manifest);
   }
 
+  /** Returns the name in NAME=VALUE, in which - and _ mean the same. */
+  public static String nameIn(Setting assignment) {
+    return assignment.text().split("=", 2)[0].strip().replace('-', '_');
+  }
+
+  /** Returns a parameter's value as the pack's manifest has it, such as 1024 for "1MiB". */
+  public static Optional<String> valueOf(Pack pack, String name) {
+    return new Revision(pack, Algorithm::newReference).value(name);
+  }
+
+  /** Whether the parameter stands for the size of the pack's dataset, or of one hash's memory. */
+  public static boolean setsTheSize(Pack pack, String name) {
+    return new Revision(pack, Algorithm::newReference).setsTheSize(name);
+  }
+
   /**
    * Does the same at once, but with vectors of zeros: the pack can be looked at, and fails any
    * gate.
@@ -66,7 +85,7 @@ public final class Revision {
     Map<String, String> values = new TreeMap<>();
     for (Setting assignment : assignments) {
       String[] parts = assignment.text().split("=", 2);
-      String name = parts[0].strip().replace('-', '_');
+      String name = nameIn(assignment);
       if (parts.length < 2 || !known.contains(name)) {
         throw assignment.invalid(
             known.isEmpty()
@@ -78,33 +97,71 @@ public final class Revision {
       }
       values.put(name, parts[1]);
     }
-    values
-        .entrySet()
-        .removeIf(
-            value ->
-                draft
-                    .manifest
-                    .node()
-                    .path("parameters")
-                    .path(value.getKey())
-                    .asText("\0")
-                    .equals(value.getValue()));
-    return values.isEmpty()
-        ? pack
-        : draft.apply(
-            values,
-            Text.oneLine(
-                values.entrySet().stream()
-                    .map(Object::toString)
-                    .collect(Collectors.joining(", "))));
+    List<String> sizes = values.keySet().stream().filter(draft::setsTheSize).toList();
+    if (sizes.contains(DATASET_MIB) && sizes.size() > 1) {
+      throw Failure.BAD_INPUT.error(
+          "%s each set the dataset size of pack %s. Leave out %s, or the others.",
+          String.join(" and ", sizes), pack.name(), DATASET_MIB);
+    }
+    return draft.withValues(values);
+  }
+
+  /** The new pack's title lists the values that took effect, as its manifest has them. */
+  private Pack withValues(Map<String, String> values) {
+    Map<String, String> before = new TreeMap<>();
+    values.keySet().forEach(name -> value(name).ifPresent(value -> before.put(name, value)));
+    if (before.equals(values)) {
+      return original;
+    }
+    family.revise(this, values);
+    Map<String, String> changed = new TreeMap<>();
+    for (String name : values.keySet()) {
+      Optional<String> value = value(name);
+      if (value.isEmpty()) {
+        throw Failure.BAD_INPUT.error(
+            "%s has no effect on pack %s with its other parameters. Leave it out.",
+            name, original.name());
+      }
+      if (!value.get().equals(before.get(name))) {
+        changed.put(name, value.get());
+      }
+    }
+    return changed.isEmpty() ? original : toPack(Packs.assignments(changed)).revisedFrom(original);
   }
 
   Pack apply(Map<String, String> values, String changes) {
     family.revise(this, values);
+    return toPack(changes);
+  }
+
+  private Pack toPack(String changes) {
     texts.put(Packs.MANIFEST, Json.pretty(json()));
     Snapshot files = original.snapshot();
     return Pack.from(
         new Snapshot(files.prefix(), files.location(), texts, files.dataFiles(), changes));
+  }
+
+  /**
+   * A custom pack keeps its size, and the parameters of a built-in reference, apart from its own.
+   */
+  private Optional<String> value(String name) {
+    JsonNode value = json().path("parameters").path(name);
+    if (value.isMissingNode() && name.equals(DATASET_MIB)) {
+      value = json().path(DATASET_MIB);
+    }
+    if (value.isMissingNode()) {
+      value = json().path(Design.REFERENCE).path(name);
+    }
+    return value.isMissingNode() ? Optional.empty() : Optional.of(value.asText());
+  }
+
+  private boolean setsTheSize(String name) {
+    if (original.design().algorithm() instanceof OwnMemoryAlgorithm algorithm) {
+      return name.equals(algorithm.sizeParameter());
+    }
+    // A custom pack's size may be an expression of its parameters.
+    return name.equals(DATASET_MIB)
+        || List.of(json().path(DATASET_MIB).asText().split("\\W+", -1)).contains(name);
   }
 
   public Pack original() {

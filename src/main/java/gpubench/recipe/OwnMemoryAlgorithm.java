@@ -16,6 +16,11 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
   /** Names the parameters that set that memory. */
   String sizeParameters();
 
+  /** Names the parameter that another size, as given by --dataset-mib, takes the place of. */
+  default String sizeParameter() {
+    return sizeParameters();
+  }
+
   /**
    * Computes one hash in that much memory, with the nonce as its password and the header as its
    * salt.

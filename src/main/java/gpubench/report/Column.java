@@ -7,7 +7,6 @@ import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -55,11 +54,7 @@ record Column(
   /** Returns the columns that were added since. In CSV they come last, so that no other moves. */
   static List<Column> added() {
     return List.of(
-        words(
-            "pack",
-            reported ->
-                Objects.requireNonNullElse(
-                    reported.run().pack().title(), reported.run().pack().name())),
+        words("pack", reported -> reported.run().pack().titleOrName()),
         words("doubts", reported -> Doubt.kinds(reported.run().doubts().stream())));
   }
 

@@ -1,5 +1,6 @@
 package gpubench.report;
 
+import gpubench.result.Conditions;
 import gpubench.result.Rate;
 import gpubench.result.StudyPoint;
 import gpubench.result.Trait;
@@ -7,6 +8,7 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A study's first answer: a table of its points for each card, and the study's own drift. */
@@ -21,7 +23,7 @@ final class Comparisons {
               first ->
                   !first.isRepeat()
                       && first.card().equals(repeat.card())
-                      && first.point().map(StudyPoint::repeated).equals(repeat.point()))
+                      && isRepeatOf(repeat, first))
           .filter(first -> first.reported().isRanked() && repeat.reported().isRanked())
           .findFirst()
           .map(
@@ -30,9 +32,26 @@ final class Comparisons {
                 return new Drift(
                     first,
                     ratio - 1,
-                    Math.abs(Math.log(ratio))
-                        > Math.hypot(first.reported().noise(), repeat.reported().noise()));
+                    first.reported().differsBeyondNoise(repeat.reported(), ratio));
               });
+    }
+
+    /** A study that was resumed with other kernels or another driver shows more than a drift. */
+    private static boolean isRepeatOf(Placed repeat, Placed first) {
+      StudyPoint again = repeat.point().orElseThrow();
+      return first
+              .point()
+              .filter(point -> point.id().equals(again.id()) && point.point() == again.point())
+              .isPresent()
+          && first.run().pack().sha256().equals(repeat.run().pack().sha256())
+          && Conditions.platform(first.run()).equals(Conditions.platform(repeat.run()));
+    }
+
+    /** Whether the study of that run drifted, on its card, by as much as the ratio of two rates. */
+    boolean mayExplain(Placed run, double ratio) {
+      return first.card().equals(run.card())
+          && first.point().map(StudyPoint::id).equals(run.point().map(StudyPoint::id))
+          && Math.abs(Math.log(ratio)) <= Math.abs(Math.log1p(change));
     }
 
     String inWords() {
@@ -68,8 +87,8 @@ final class Comparisons {
                   .forEach(sentences::add);
               if (sentences.isEmpty()) {
                 sentences.add(
-                    "The drift is unknown, since no point has a rate from both the study's start"
-                        + " and its end.");
+                    "The drift is unknown, since no point was measured alike at both the study's"
+                        + " start and its end.");
               }
               if (own.stream().allMatch(run -> run.trait(Trait.WATTS).isEmpty())) {
                 sentences.add(
@@ -95,7 +114,15 @@ final class Comparisons {
   }
 
   private static Table table(List<Placed> runs) {
-    boolean notes = runs.stream().anyMatch(run -> !run.notes().isEmpty());
+    Differences<Placed> packs =
+        new Differences<>(runs, run -> run.point().map(StudyPoint::pack), Placed::origin);
+    Differences<Placed> conditions =
+        new Differences<>(runs, Placed::card, run -> Conditions.all(run.run()));
+    Function<Placed, String> notesOf =
+        run ->
+            Text.oneLine(
+                (run.notes() + packs.of(run) + conditions.of(run)).replaceFirst("^, ", ""));
+    boolean notes = runs.stream().anyMatch(run -> !notesOf.apply(run).isEmpty());
     return Table.of(
         Stream.of(
                 Stream.of("hash", "rate", "95% interval"),
@@ -112,8 +139,7 @@ final class Comparisons {
                                 run.rateCell(),
                                 Table.Cell.of(interval(run), run.reported().noise())),
                             Stream.of(Trait.values()).map(run::cell),
-                            Stream.of(new Table.Cell(Text.oneLine(run.notes()), ""))
-                                .filter(_ -> notes))
+                            Stream.of(new Table.Cell(notesOf.apply(run), "")).filter(_ -> notes))
                         .flatMap(part -> part)
                         .toList())
             .toList());

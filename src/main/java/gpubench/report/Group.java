@@ -6,45 +6,66 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs of one hash at one size, fastest first. Only these may be ranked together. */
 record Group(String title, List<ReportedRun> members) {
   static List<Group> of(List<ReportedRun> all) {
     List<List<ReportedRun>> groups = new ArrayList<>();
-    // Those with an id go first, so that an earlier file, which has none, cannot join two hashes.
-    for (ReportedRun reported :
-        all.stream()
-            .sorted(Comparator.comparing(each -> each.run().pack().hashId() == null))
-            .toList()) {
+    // Files that say more about their hash go first, so that an earlier file cannot join two
+    // hashes.
+    Comparator<ReportedRun> byEvidence =
+        Comparator.comparing((ReportedRun each) -> each.run().pack().answers() == null)
+            .thenComparing(each -> each.run().pack().hashId() == null);
+    for (ReportedRun reported : all.stream().sorted(byEvidence).toList()) {
       groups.stream()
-          .filter(group -> group.getFirst().run().measuresTheSameAs(reported.run()))
+          .filter(group -> admits(group, reported.run()))
           .findFirst()
           .ifPresentOrElse(
               group -> group.add(reported), () -> groups.add(new ArrayList<>(List.of(reported))));
     }
-    List<String> subjects =
-        groups.stream().map(group -> Verdict.subject(group.getFirst().run())).toList();
-    return groups.stream()
-        .map(
-            group -> {
-              Run first = group.getFirst().run();
-              String subject = Verdict.subject(first);
-              return new Group(
-                  Text.oneLine(
-                      subject
-                          + (Collections.frequency(subjects, subject) > 1
-                              ? String.format(Locale.ROOT, " (pack %.8s)", first.pack().sha256())
-                              : "")),
-                  group.stream()
-                      .sorted(Comparator.comparingDouble(ReportedRun::rate).reversed())
-                      .toList());
-            })
-        .toList();
+    List<String> subjects = groups.stream().map(Group::subject).toList();
+    Set<String> taken = new HashSet<>();
+    List<Group> titled = new ArrayList<>();
+    for (List<ReportedRun> group : groups) {
+      String title = subject(group);
+      if (Collections.frequency(subjects, title) > 1) {
+        String sha256 = group.getFirst().run().pack().sha256();
+        title = Text.unused(String.format(Locale.ROOT, "%s (pack %.8s)", title, sha256), taken);
+      }
+      group.sort(Comparator.comparingDouble(ReportedRun::rate).reversed());
+      titled.add(new Group(Text.oneLine(title), List.copyOf(group)));
+    }
+    return titled;
+  }
+
+  private static boolean admits(List<ReportedRun> group, Run run) {
+    return group.getFirst().run().measuresTheSameAs(run)
+        && group.stream().noneMatch(member -> member.run().pack().contradicts(run.pack()));
+  }
+
+  /** One hash may go by several titles. Those that only add marks to another are left out. */
+  private static String subject(List<ReportedRun> group) {
+    List<String> titles = group.stream().map(each -> each.run().title()).distinct().toList();
+    Run first = group.getFirst().run();
+    return titles.stream()
+            .filter(title -> titles.stream().noneMatch(other -> title.startsWith(other + " (")))
+            .collect(Collectors.joining(" and "))
+        + first.pack().sizeInWords(first.datasetMib());
+  }
+
+  /** Returns the run's name, with its pack's title unless the group's title is that of all. */
+  String nameOf(ReportedRun member) {
+    String own = member.run().pack().titleOrName();
+    boolean alike = members.stream().allMatch(each -> each.run().pack().titleOrName().equals(own));
+    return alike ? member.name() : member.name() + ", " + Text.oneLine(own);
   }
 
   HashUnit unit() {
@@ -78,7 +99,8 @@ record Group(String title, List<ReportedRun> members) {
     String line =
         title
             + ": "
-            + best.nameWithDoubts()
+            + nameOf(best)
+            + best.doubtsInBrief()
             + ", with "
             + unit().number(measure.applyAsDouble(best))
             + " "
@@ -93,9 +115,8 @@ record Group(String title, List<ReportedRun> members) {
             + ", "
             + Text.fixed(100 * (lead - 1), 1)
             + "% ahead of "
-            + second.nameWithDoubts()
-            + (Math.log(lead) <= Math.hypot(best.noise(), second.noise())
-                ? ", which is within the noise."
-                : "."));
+            + nameOf(second)
+            + second.doubtsInBrief()
+            + (best.differsBeyondNoise(second, lead) ? "." : ", which is within the noise."));
   }
 }

@@ -1,8 +1,6 @@
 package gpubench.report;
 
-import gpubench.result.Doubt;
 import gpubench.result.Trait;
-import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,7 +16,8 @@ final class Matrices {
 
   /** Returns nothing unless there are several hashes and several cards. */
   static List<Section.Block> of(List<Placed> runs) {
-    if (Placed.by(Placed::card, runs).size() < 2 || Placed.by(Placed::hash, runs).size() < 2) {
+    if (Placed.by(Placed::card, runs).size() < 2
+        || runs.stream().allMatch(run -> run.run().measuresTheSameAs(runs.getFirst().run()))) {
       return List.of();
     }
     return List.of(
@@ -82,12 +81,7 @@ final class Matrices {
             .map(
                 run -> {
                   String text = figure.apply(run).text();
-                  String lowered =
-                      Doubt.kinds(run.run().doubts().stream().filter(Doubt::lowersRates));
-                  return text
-                      + (lowered.isEmpty() || text.equals("n/a")
-                          ? ""
-                          : " (" + Text.oneLine(lowered) + ")");
+                  return text.equals("n/a") ? text : text + run.lowered();
                 })
             .orElse(""),
         "");

@@ -1,7 +1,7 @@
 package gpubench.report;
 
+import gpubench.result.Conditions;
 import gpubench.result.Curve;
-import gpubench.result.Rate;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -11,11 +11,13 @@ import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** A study's second answer: for each pack and each axis of its grid, a plot and a sentence. */
+/**
+ * A study's second answer: for each pack and each varied parameter, which is the axis, a plot and a
+ * sentence about each of its curves. A curve joins only points that differ in the axis alone.
+ */
 final class ParameterCurves {
   // Values that span this factor are spaced by their logarithms.
   private static final int WIDE = 8;
@@ -24,15 +26,17 @@ final class ParameterCurves {
   private final List<Placed> runs;
   private final List<String> values;
   private final boolean numeric;
+  private final List<Comparisons.Drift> drifts;
 
-  private ParameterCurves(String axis, List<Placed> runs) {
+  private ParameterCurves(String axis, List<Placed> runs, List<Comparisons.Drift> drifts) {
+    this.drifts = drifts;
     this.axis = axis;
     this.runs = runs;
     values = runs.stream().map(this::value).distinct().toList();
     numeric = values.stream().allMatch(value -> value.matches("\\d{1,15}"));
   }
 
-  static List<Section.Block> of(List<Placed> points) {
+  static List<Section.Block> of(List<Placed> points, List<Comparisons.Drift> drifts) {
     List<Section.Block> blocks = new ArrayList<>();
     Placed.by(
             run -> run.point().orElseThrow().pack(),
@@ -50,78 +54,142 @@ final class ParameterCurves {
                                 axis,
                                 own.stream()
                                     .filter(run -> parameters(run).containsKey(axis))
-                                    .toList()))
+                                    .toList(),
+                                drifts))
                     .filter(curves -> curves.values.size() > 1)
                     .forEach(curves -> blocks.add(curves.block(pack))));
     return blocks;
   }
 
-  /**
-   * There is a curve for each card and each setting of the other axes, and a sentence for each
-   * card.
-   */
   private Section.Block block(String pack) {
     HashUnit unit = runs.getFirst().run().pack().unit();
     Curve.Chart rate = chart("Rate by " + axis, unit.perSecond());
     Curve.Chart cost = chart("Money by " + axis, "for a million hashes");
     Curve.Chart energy = chart("Energy by " + axis, "joules for a million hashes");
+    List<List<Placed>> lines =
+        Placed.by(this::allButTheAxis, runs).values().stream()
+            .map(this::latestAtEachValue)
+            .toList();
+    Differences<List<Placed>> differences =
+        new Differences<>(
+            lines, line -> line.getFirst().card(), line -> conditions(line.getFirst()));
     boolean severalCards = Placed.by(Placed::card, runs).size() > 1;
     List<Plot.Series> series = new ArrayList<>();
-    Map<String, String> sentenceByCard = new LinkedHashMap<>();
-    Placed.by(
-            run ->
-                Stream.of(severalCards || others(run).isEmpty() ? run.card() : "", others(run))
-                    .filter(part -> !part.isEmpty())
-                    .collect(Collectors.joining(", ")),
-            runs)
-        .forEach(
-            (name, line) -> {
-              List<Placed> sorted =
-                  line.stream().sorted(Comparator.comparingDouble(this::place)).toList();
-              series.add(
-                  new Plot.Series(
-                      name,
-                      List.of(
-                          curve(rate, sorted, run -> unit.of(run.rate())),
-                          curve(cost, sorted, run -> run.pricePerHour() / 3600 / run.rate()),
-                          curve(
-                              energy,
-                              sorted,
-                              run -> run.mhashPerJoule() > 0 ? 1 / run.mhashPerJoule() : 0))));
-              if (sorted.size() > 1) {
-                sentenceByCard.putIfAbsent(
-                    sorted.getFirst().card(),
-                    inWords(severalCards ? name : others(sorted.getFirst()), sorted));
-              }
-            });
+    List<String> sentences = new ArrayList<>();
+    for (List<Placed> line : lines) {
+      String name =
+          Text.oneLine(
+              (severalCards ? line.getFirst().card() + ", " : "")
+                  + subject(line)
+                  + differences.of(line));
+      series.add(
+          new Plot.Series(
+              name,
+              List.of(
+                  curve(rate, line, run -> unit.of(run.rate())),
+                  curve(cost, line, run -> run.pricePerHour() / 3600 / run.rate()),
+                  curve(
+                      energy,
+                      line,
+                      run -> run.mhashPerJoule() > 0 ? 1 / run.mhashPerJoule() : 0))));
+      if (line.size() > 1) {
+        sentences.add(
+            Text.oneLine((name.equals(pack) ? "The" : name + ": the") + " rate " + inWords(line)));
+      }
+    }
+    if (sentences.isEmpty()) {
+      sentences.add(
+          Text.oneLine("No two points differ in " + axis + " alone, so none are compared."));
+    }
     return new Section.Block(
-        Text.oneLine(pack + " by " + axis),
-        List.copyOf(sentenceByCard.values()),
-        List.of(),
-        List.of(),
-        Plot.of(series));
+        Text.oneLine(pack + " by " + axis), sentences, List.of(), List.of(), Plot.of(series));
   }
 
-  private String inWords(String name, List<Placed> sorted) {
+  /** Points lie on one curve if this is equal for them. A size may follow from the axis. */
+  private List<Object> allButTheAxis(Placed run) {
+    return List.of(
+        run.card(),
+        others(run),
+        Optional.ofNullable(run.point().orElseThrow().datasetMib()),
+        conditions(run));
+  }
+
+  private static Map<String, String> conditions(Placed run) {
+    Map<String, String> conditions = new LinkedHashMap<>(run.origin());
+    conditions.putAll(Conditions.all(run.run()));
+    return conditions;
+  }
+
+  /** Several studies may have measured one value. The result is in the order of the axis. */
+  private List<Placed> latestAtEachValue(List<Placed> line) {
+    return Placed.by(this::value, line).values().stream()
+        .map(same -> Collections.max(same, Comparator.comparing(run -> run.run().started())))
+        .sorted(Comparator.comparingDouble(this::place))
+        .toList();
+  }
+
+  /** Names what the points of a curve share: the pack, its other parameters and any one size. */
+  private String subject(List<Placed> line) {
+    // The longest title has the mark "(resized)" if any point has it.
+    String title =
+        line.stream()
+            .map(run -> run.run().pack().titleWith(run.point().orElseThrow().pack(), others(run)))
+            .max(Comparator.comparingInt(String::length))
+            .orElseThrow();
+    List<String> sizes =
+        line.stream()
+            .map(run -> run.run().pack().sizeInWords(run.run().datasetMib()))
+            .distinct()
+            .toList();
+    return title + (sizes.size() == 1 ? sizes.getFirst() : "");
+  }
+
+  /** Finishes a sentence that starts with "The rate". */
+  private String inWords(List<Placed> line) {
     Comparator<Placed> byRate = Comparator.comparingDouble(run -> run.reported().rate());
-    Placed fast = Collections.max(sorted, byRate);
-    Placed slow = Collections.min(sorted, byRate);
-    Rate high = fast.shownRate().orElseThrow();
-    Rate low = slow.shownRate().orElseThrow();
-    return Text.oneLine(
-        String.format(
-            "%s rate is highest at %s=%s, with %s, and lowest at %s, with %s. %s",
-            name.isEmpty() ? "The" : name + ": the",
+    Placed fast = Collections.max(line, byRate);
+    Placed slow = Collections.min(line, byRate);
+    if (!isClearlyFaster(fast, slow)) {
+      return String.format(
+          "lies between %s and %s, which is within the noise or the study's drift. The study cannot"
+              + " tell whether %s matters.",
+          rateInWords(slow), rateInWords(fast), axis);
+    }
+    return String.format(
+            "is highest at %s=%s, with %s, and lowest at %s, with %s. A hash costs %s times as much"
+                + " there.",
             axis,
             value(fast),
-            high.inWords(),
+            rateInWords(fast),
             value(slow),
-            low.inWords(),
-            high.isClearlyAbove(low)
-                ? "A hash costs "
-                    + Text.figure(high.mhashPerS() / low.mhashPerS(), 1)
-                    + " times as much there."
-                : "That is within the noise."));
+            rateInWords(slow),
+            Text.figure(fast.reported().rate() / slow.reported().rate(), 1))
+        + ties(line, fast, "highest")
+        + ties(line, slow, "lowest");
+  }
+
+  /** Names the other values whose rates cannot be told from the highest or the lowest. */
+  private String ties(List<Placed> line, Placed extreme, String which) {
+    List<String> tied =
+        line.stream()
+            .filter(run -> !isClearlyFaster(extreme, run) && !isClearlyFaster(run, extreme))
+            .map(this::value)
+            .filter(value -> !value.equals(value(extreme)))
+            .toList();
+    return tied.isEmpty()
+        ? ""
+        : " The rate at " + String.join(" and ", tied) + " cannot be told from the " + which + ".";
+  }
+
+  private boolean isClearlyFaster(Placed fast, Placed slow) {
+    double ratio = fast.reported().rate() / slow.reported().rate();
+    return fast.shownRate().orElseThrow().isClearlyAbove(slow.shownRate().orElseThrow())
+        && drifts.stream()
+            .noneMatch(drift -> drift.mayExplain(fast, ratio) || drift.mayExplain(slow, ratio));
+  }
+
+  private static String rateInWords(Placed run) {
+    return run.shownRate().orElseThrow().inWords() + run.lowered();
   }
 
   private Curve curve(
@@ -153,11 +221,10 @@ final class ParameterCurves {
     return parameters(run).getOrDefault(axis, "");
   }
 
-  private String others(Placed run) {
-    return parameters(run).entrySet().stream()
-        .filter(each -> !each.getKey().equals(axis))
-        .map(Object::toString)
-        .collect(Collectors.joining(", "));
+  private Map<String, String> others(Placed run) {
+    Map<String, String> others = run.point().orElseThrow().allValues();
+    others.remove(axis);
+    return others;
   }
 
   private static Map<String, String> parameters(Placed run) {

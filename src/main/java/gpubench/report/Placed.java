@@ -2,6 +2,7 @@ package gpubench.report;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.result.Conditions;
 import gpubench.result.Doubt;
 import gpubench.result.Rate;
 import gpubench.result.Run;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,19 +32,17 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
     groups.forEach(group -> group.members().forEach(member -> groupOf.put(member, group)));
     Map<List<Object>, String> names = new HashMap<>();
     Set<String> takenByCards = new HashSet<>();
-    Set<String> takenByHashes = new HashSet<>();
-    List<Placed> placed = new ArrayList<>();
+    List<Placed> plain = new ArrayList<>();
     for (ReportedRun reported : runs) {
       Run run = reported.run();
       Optional<StudyPoint> point = StudyPoint.of(run);
-      String group = requireNonNull(groupOf.get(reported)).title();
-      String hash = point.map(StudyPoint::title).orElse(group);
       String card =
           run.label().equals(run.device().defaultLabel()) ? run.device().title() : run.label();
-      placed.add(
+      // A point whose values its pack refused has no folder, and no size that could be named.
+      boolean neverStarted = run.status().equals(Run.FAILED) && reported.origin().isEmpty();
+      plain.add(
           new Placed(
-              names.computeIfAbsent(
-                  List.of("hash", hash, group), _ -> Text.unused(hash, takenByHashes)),
+              neverStarted ? Text.oneLine(run.title()) : run.subject(),
               names.computeIfAbsent(
                   List.of(
                       "card", card, run.device().title(), Objects.toString(run.device().uuid())),
@@ -50,7 +50,59 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
               point,
               reported));
     }
+
+    // A repeat pins its tuning, and has no row that would need a name of its own.
+    List<Placed> points = plain.stream().filter(run -> !run.isRepeat()).toList();
+    Function<Placed, Group> group = run -> requireNonNull(groupOf.get(run.reported));
+    List<Differences<Placed>> differences =
+        List.of(
+            new Differences<>(points, Placed::hash, run -> run.packAmong(group.apply(run))),
+            new Differences<>(points, Placed::hash, run -> Conditions.chosen(run.run())),
+            new Differences<>(
+                points, run -> List.of(run.hash, run.card), run -> Conditions.platform(run.run())));
+    Set<String> takenByHashes = new HashSet<>();
+    List<Placed> placed = new ArrayList<>();
+    for (Placed run : plain) {
+      String hash =
+          Text.oneLine(
+              run.hash
+                  + differences.stream().map(each -> each.of(run)).collect(Collectors.joining()));
+      String unique =
+          run.isRepeat()
+              ? hash
+              : names.computeIfAbsent(
+                  List.of("hash", hash, group.apply(run).title()),
+                  _ -> Text.unused(hash, takenByHashes));
+      placed.add(new Placed(unique, run.card, run.point, run.reported));
+    }
     return placed;
+  }
+
+  /** A study's points are told apart by their kernels too, and other runs only by their hash. */
+  private Map<String, String> packAmong(Group group) {
+    Run standing = point.isPresent() ? run() : group.members().getFirst().run();
+    return Map.of("pack", String.format(Locale.ROOT, "%.8s", standing.pack().sha256()));
+  }
+
+  /**
+   * Identifies the pack that a point's parameters were applied to. Early files do not say, so their
+   * points are known to share a pack only within one study.
+   */
+  Map<String, String> origin() {
+    return point
+        .map(
+            place ->
+                place.packSha256() == null
+                    ? String.format(Locale.ROOT, "of study %.8s", place.id())
+                    : String.format(Locale.ROOT, "%.8s", place.packSha256()))
+        .map(digest -> Map.of("pack", digest))
+        .orElse(Map.of());
+  }
+
+  /** Returns the kinds of the doubts that lower its rate, as " (throttled)". */
+  String lowered() {
+    String kinds = Doubt.kinds(run().doubts().stream().filter(Doubt::lowersRates));
+    return kinds.isEmpty() ? "" : " (" + Text.oneLine(kinds) + ")";
   }
 
   /** Groups them in the order in which each name first comes. */

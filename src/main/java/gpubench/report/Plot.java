@@ -53,7 +53,7 @@ record Plot(
                         .values()
                         .forEach(answer -> curves.removeAll(answer.curves()));
                   }
-                  return new Series(reported.name(), curves);
+                  return new Series(group.nameOf(reported), curves);
                 })
             .toList());
   }

@@ -133,7 +133,7 @@ public final class Report {
     return Page.of(
         isStudy()
             ? "a study of "
-                + Text.count(Placed.by(Placed::hash, placed).size(), "hash", "hashes")
+                + Text.count(groups.size(), "hash", "hashes")
                 + " on "
                 + Text.count(Placed.by(Placed::card, placed).size(), "card", "cards")
             : placed.size() + " runs",

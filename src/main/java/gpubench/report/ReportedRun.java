@@ -19,21 +19,21 @@ import java.util.stream.Stream;
 /** A run in a report, under a name that no other of its hash has. */
 record ReportedRun(String name, String origin, Run run, Description description) {
   static List<ReportedRun> of(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
-    Map<List<String>, Long> uses =
-        runs.stream()
-            .collect(Collectors.groupingBy(each -> identity(each.result()), Collectors.counting()));
-    Map<List<String>, Integer> seen = new HashMap<>();
+    Map<String, List<Run>> earlierByLabel = new HashMap<>();
+    Map<String, List<Run>> allByLabel =
+        runs.stream().map(Runs.Loaded::result).collect(Collectors.groupingBy(ReportedRun::label));
     List<ReportedRun> members = new ArrayList<>();
     for (Runs.Loaded each : runs) {
-      String label = each.result().label();
       MainRate main = each.result().result(MainRate.class);
-      Run run = each.result().with(main.at(priceByLabel.getOrDefault(label, main.pricePerHour())));
+      double price = priceByLabel.getOrDefault(each.result().label(), main.pricePerHour());
+      Run run = each.result().with(main.at(price));
+      String label = label(run);
+      List<Run> earlier = earlierByLabel.computeIfAbsent(label, _ -> new ArrayList<>());
+      earlier.add(run);
+      boolean numbered = namesakes(run, allByLabel.getOrDefault(label, List.of())) > 1;
       members.add(
           new ReportedRun(
-              Text.oneLine(identity(run).getFirst())
-                  + (uses.getOrDefault(identity(run), 1L) > 1
-                      ? " #" + seen.merge(identity(run), 1, Integer::sum)
-                      : ""),
+              Text.oneLine(label) + (numbered ? " #" + namesakes(run, earlier) : ""),
               each.origin(),
               run,
               new Description(run)));
@@ -41,15 +41,19 @@ record ReportedRun(String name, String origin, Run run, Description description)
     return members;
   }
 
-  /** A study's points share their label, and are told apart by their sections. */
-  private static List<String> identity(Run run) {
-    return StudyPoint.of(run)
-        .map(
-            point ->
-                List.of(
-                    run.label() + (point.repeat() ? ", again" : ""),
-                    run.pack().hashId() + " " + run.datasetMib()))
-        .orElse(List.of(run.label()));
+  private static String label(Run run) {
+    return run.label()
+        + (StudyPoint.of(run).filter(StudyPoint::repeat).isPresent() ? ", again" : "");
+  }
+
+  /**
+   * A study's points share their label, and those of unlike hashes are told apart by their
+   * sections.
+   */
+  private static long namesakes(Run run, List<Run> withItsLabel) {
+    return run.options().containsKey(StudyPoint.OPTION)
+        ? withItsLabel.stream().filter(run::measuresTheSameAs).count()
+        : withItsLabel.size();
   }
 
   /** A rate is ranked only if it has no mark, and its run neither failed nor gave wrong results. */
@@ -59,15 +63,15 @@ record ReportedRun(String name, String origin, Run run, Description description)
         && !run.status().equals(Run.FAILED);
   }
 
-  /** Returns the name, with whatever a reader of a ranking should know about its rate. */
-  String nameWithDoubts() {
+  /** Returns what a reader of a ranking should know about its rate, as " (throttled)". */
+  String doubtsInBrief() {
     String kinds =
         Doubt.kinds(
             run.doubts().stream()
                 .filter(doubt -> List.of(MainRate.NAME, Doubt.ALL).contains(doubt.step())));
     String words =
         joined(run.isComplete() ? "" : run.status(), run.doubts().isEmpty() ? warnings() : kinds);
-    return words.isEmpty() ? name : name + " (" + Text.oneLine(words) + ")";
+    return words.isEmpty() ? "" : " (" + Text.oneLine(words) + ")";
   }
 
   double rate() {
@@ -88,6 +92,19 @@ record ReportedRun(String name, String origin, Run run, Description description)
 
   double noise() {
     return run.rate().flatMap(Rate::spread).map(Statistics::ci95Relative).orElse(0.0);
+  }
+
+  /** Whether a ratio between a figure of this run and one of the other is more than their noise. */
+  boolean differsBeyondNoise(ReportedRun other, double ratio) {
+    return Math.abs(Math.log(ratio)) > Math.hypot(noiseOrSwing(), other.noiseOrSwing());
+  }
+
+  // A rate with no interval is not free of noise.
+  private double noiseOrSwing() {
+    return run.rate()
+        .flatMap(Rate::spread)
+        .map(Statistics::ci95Relative)
+        .orElse(Math.log(Rate.SWING_OF_ONE_BATCH));
   }
 
   String note() {

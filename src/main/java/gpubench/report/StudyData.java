@@ -11,9 +11,11 @@ import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A study's points for programs to read. A marked rate, and whatever rests on it, is left out. */
 final class StudyData {
@@ -25,16 +27,10 @@ final class StudyData {
     for (Placed run : points(all)) {
       StudyPoint place = run.point().orElseThrow();
       ObjectNode point = points.addObject().put("pack", place.pack());
-      ObjectNode parameters = point.putObject("parameters");
-      place
-          .parameters()
-          .forEach(
-              (name, value) ->
-                  parameters.set(
-                      name,
-                      value.matches("0|-?[1-9]\\d{0,17}")
-                          ? parameters.numberNode(Long.parseLong(value))
-                          : parameters.textNode(value)));
+      point.put("title", run.hash());
+      putValues(point.putObject("parameters"), place.parameters());
+      putValues(point.putObject("set"), place.set());
+      point.put("dataset_mib", datasetMib(run)).put("own_memory_bytes", ownMemoryBytes(run));
       point
           .put("label", run.run().label())
           .put("status", run.run().status())
@@ -82,6 +78,15 @@ final class StudyData {
                     run -> run.trait(trait).map(Trait.Value::plain).orElse("")));
     columns.put("warnings", run -> String.join(" ", Verdict.warnings(run.run())));
     columns.put("folder", run -> run.reported().origin());
+    columns.put("title", Placed::hash);
+    points.stream()
+        .flatMap(run -> run.point().orElseThrow().set().keySet().stream())
+        .forEach(
+            name ->
+                columns.put(
+                    "set." + name, run -> run.point().orElseThrow().set().getOrDefault(name, "")));
+    columns.put("dataset_mib", run -> Objects.toString(datasetMib(run), ""));
+    columns.put("own_memory_bytes", run -> Objects.toString(ownMemoryBytes(run), ""));
     return Stream.concat(
             Stream.of(List.copyOf(columns.keySet())),
             points.stream()
@@ -91,6 +96,28 @@ final class StudyData {
                             .map(column -> Text.oneLine(column.apply(run)))
                             .toList()))
         .toList();
+  }
+
+  private static void putValues(ObjectNode json, Map<String, String> values) {
+    values.forEach(
+        (name, value) ->
+            json.set(
+                name,
+                value.matches("0|-?[1-9]\\d{0,17}")
+                    ? json.numberNode(Long.parseLong(value))
+                    : json.textNode(value)));
+  }
+
+  /** Returns null where no rate was measured, or the hashes share no dataset. */
+  private static @Nullable Integer datasetMib(Placed run) {
+    if (run.run().pack().bytesPerHash() != null) {
+      return null;
+    }
+    return run.shownRate().map(Rate::datasetMib).filter(mib -> mib > 0).orElse(null);
+  }
+
+  private static @Nullable Long ownMemoryBytes(Placed run) {
+    return run.shownRate().isPresent() ? run.run().pack().bytesPerHash() : null;
   }
 
   private static String bound(Placed run, ToDoubleFunction<Statistics> end) {

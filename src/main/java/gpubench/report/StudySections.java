@@ -19,7 +19,7 @@ final class StudySections {
         question.words,
         switch (question) {
           case COMPARISON -> Comparisons.of(all);
-          case PARAMETERS -> ParameterCurves.of(points);
+          case PARAMETERS -> ParameterCurves.of(points, Comparisons.drifts(all));
           case PROGRAMS, PARTIAL_STORAGE -> answers(question, points, Placed::hash, Placed::card);
           case MEMORY -> answers(question, points, Placed::card, _ -> "");
         });

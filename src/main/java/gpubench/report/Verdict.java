@@ -30,28 +30,20 @@ public final class Verdict {
   static String headline(Run run) {
     String card = run.device().title();
     if (run.gaveWrongResults()) {
-      return card + " gave wrong results, so it has no rate for " + subject(run) + ".";
+      return card + " gave wrong results, so it has no rate for " + run.subject() + ".";
     }
     return run.rate()
         .map(
             rate ->
                 card
                     + " runs "
-                    + subject(run)
+                    + run.subject()
                     + " at "
                     + rate.inWords()
                     + " ("
                     + rate.intervalInWords()
                     + ").")
-        .orElse(card + " has no rate for " + subject(run) + ".");
-  }
-
-  static String subject(Run run) {
-    Long bytesPerHash = run.pack().bytesPerHash();
-    if (bytesPerHash != null) {
-      return run.pack().name() + " with " + Text.bytes(bytesPerHash) + " a hash";
-    }
-    return run.pack().name() + (run.datasetMib() == 0 ? "" : " on " + Text.size(run.datasetMib()));
+        .orElse(card + " has no rate for " + run.subject() + ".");
   }
 
   static List<String> findings(Run run, Description description) {

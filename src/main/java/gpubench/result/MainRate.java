@@ -219,13 +219,14 @@ public record MainRate(
 
   private static String heading(Run run) {
     String title = run.pack().title();
+    long bytes =
+        Objects.requireNonNullElse(
+            run.pack().bytesPerHash(), (long) run.option("dataset_mib") << 20);
     String length = Text.plain(run.option("minutes"), 4) + " min";
     double precision = run.option("precision");
     return (title == null || title.equals(Packs.DEFAULT) ? "" : title + " ")
-        + "Mhash/s at "
-        + (run.pack().bytesPerHash() == null
-            ? Text.size((int) run.option("dataset_mib"))
-            : Text.bytes(run.pack().bytesPerHash()))
+        + "Mhash/s"
+        + (bytes == 0 ? "" : " at " + Text.bytes(bytes))
         + " ("
         + (precision == 0
             ? length

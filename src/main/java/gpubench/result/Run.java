@@ -9,6 +9,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.recipe.Role;
 import gpubench.text.Json;
+import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,21 @@ public record Run(
         other);
   }
 
+  public Run with(PackId other) {
+    return new Run(
+        status,
+        error,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        other,
+        results,
+        provenance);
+  }
+
   /** Files of the first release have none, but only their warnings. */
   public List<Doubt> doubts() {
     return storedDoubts == null ? List.of() : storedDoubts;
@@ -138,6 +154,17 @@ public record Run(
     return rate().map(Rate::datasetMib).orElse((int) option("dataset_mib"));
   }
 
+  /** Names the hash with every parameter that was set or varied, as "argon2 (passes=1)". */
+  public String title() {
+    return StudyPoint.of(this).map(point -> point.title(pack)).orElse(pack.titleOrName());
+  }
+
+  /** Says what the run's rate is a rate of, as "argon2 (passes=1) with 64 MiB a hash". */
+  public String subject() {
+    return Text.oneLine(title() + pack.sizeInWords(datasetMib()));
+  }
+
+  /** Whether the rates of both runs may be compared and ranked. */
   public boolean measuresTheSameAs(Run other) {
     return datasetMib() == other.datasetMib() && pack.isSameHashAs(other.pack);
   }

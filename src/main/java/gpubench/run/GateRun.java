@@ -12,12 +12,14 @@ import gpubench.result.Preparation;
 import gpubench.serve.Serve;
 import gpubench.serve.WorkerProcess;
 import gpubench.step.StepContext;
+import gpubench.task.CollectAnswers;
 import gpubench.task.DeviceContext;
 import gpubench.task.GateKernel;
 import gpubench.task.Task;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** What comes before the steps: the first kernels, the dataset and the gate. */
 record GateRun(StepContext context) {
@@ -36,6 +38,9 @@ record GateRun(StepContext context) {
     context.save(new Preparation(before.build(), Outcome.of(gate), before.tuning()));
     gate.lines().forEach(context.log::note);
     gate.requirePassed(context.pack);
+    Map<String, String> answers =
+        context.timed("gate", new CollectAnswers(context.pack, context.plan.datasetMib()));
+    folder.update(run -> run.with(run.pack().withAnswers(answers)));
     List<String> replies = new ArrayList<>();
     Serve.run(
         new WorkerProcess(

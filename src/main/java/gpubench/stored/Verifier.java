@@ -164,7 +164,8 @@ public final class Verifier {
       }
       String derivedHeading = Text.oneLine(cells.get(i).heading()).strip();
       // Earlier files lack the pack's title before a heading. A label may stand before the card.
-      if (!heading.endsWith(derivedHeading)) {
+      // Earlier files also gave a hash with no dataset the size 0.
+      if (!heading.replace("Mhash/s at 0 MiB (", "Mhash/s (").endsWith(derivedHeading)) {
         faults.add(
             String.format(
                 "%s has the heading '%s', but %s gives '%s'",

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -18,12 +19,32 @@ import java.util.stream.Stream;
 public final class Points {
   public static final int MOST_POINTS = 256;
 
-  /** {@code title} tells its pack from the others, and {@code varied} has its place in the grid. */
+  /**
+   * {@code title} tells its pack from the others. {@code varied} has its place in the grid and
+   * {@code set} the values of --set that apply to it, both as the user wrote them.
+   */
   public record Point(
-      int number, String title, Pack base, Map<String, String> varied, List<Setting> assignments) {
+      int number, String title, Pack base, Map<String, String> varied, Map<String, String> set) {
+
+    public List<Setting> assignments() {
+      List<Setting> assignments = new ArrayList<>();
+      set.forEach((name, value) -> assignments.add(new Setting("--set", name + "=" + value)));
+      varied.forEach((name, value) -> assignments.add(new Setting("--vary", name + "=" + value)));
+      return assignments;
+    }
+
     /** Returns its pack with no usable vectors, or fails if the pack refuses those values. */
     public Pack sketch() {
-      return Revision.sketch(base, assignments);
+      return Revision.sketch(base, assignments());
+    }
+
+    /** Returns empty if the pack refuses the values. It does so again in the point's turn. */
+    public Optional<Pack> usableSketch() {
+      try {
+        return Optional.of(sketch());
+      } catch (BenchException _) {
+        return Optional.empty();
+      }
     }
   }
 
@@ -52,19 +73,10 @@ public final class Points {
     Set<String> titles = new HashSet<>();
     for (Pack pack : packs) {
       String title = Text.unused(pack.name(), titles);
+      Map<String, String> set = new LinkedHashMap<>(plan.set());
+      set.keySet().retainAll(Revision.settable(pack));
       for (Map<String, String> varied : combinations(axes(plan, pack))) {
-        Map<String, String> values = new LinkedHashMap<>(plan.set());
-        values.keySet().retainAll(Revision.settable(pack));
-        values.putAll(varied);
-        points.add(
-            new Point(
-                points.size() + 1,
-                title,
-                pack,
-                varied,
-                values.entrySet().stream()
-                    .map(value -> new Setting("--vary", value.toString()))
-                    .toList()));
+        points.add(new Point(points.size() + 1, title, pack, varied, set));
       }
     }
     requireEachValueUsable(points);

@@ -1,13 +1,15 @@
 package gpubench.study;
 
-import gpubench.BenchException;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.pack.Revision;
 import gpubench.recipe.Guarantee;
 import gpubench.step.RunPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -27,8 +29,19 @@ public final class Schedule {
 
   /**
    * {@code sketch} is the plan with a pack that cannot run, and {@code dataset} numbers its tables.
+   * Where the pack has {@code refused} the point's values, the sketch has the unchanged pack.
    */
-  record Entry(Points.Point point, RunPlan sketch, int dataset, boolean first) {}
+  record Entry(Points.Point point, RunPlan sketch, int dataset, boolean first, boolean refused) {
+
+    /** Spells the values as the point's pack has them, so that "1MiB" and "1024" are one value. */
+    Map<String, String> asMeasured(Map<String, String> values) {
+      Map<String, String> measured = new LinkedHashMap<>(values);
+      if (!refused) {
+        measured.replaceAll((name, text) -> Revision.valueOf(sketch.pack(), name).orElse(text));
+      }
+      return measured;
+    }
+  }
 
   final Planner planner;
   final List<Entry> entries;
@@ -38,7 +51,8 @@ public final class Schedule {
     this.planner = planner;
     List<Entry> all = new ArrayList<>();
     for (Points.Point point : Points.of(plan)) {
-      Pack sketch = sketchOf(point);
+      Optional<Pack> usable = point.usableSketch();
+      Pack sketch = usable.orElse(point.base());
       int dataset =
           all.stream()
               .filter(
@@ -49,7 +63,13 @@ public final class Schedule {
               .mapToInt(Entry::dataset)
               .findFirst()
               .orElse(point.number());
-      all.add(new Entry(point, planner.point(sketch, all.isEmpty()), dataset, all.isEmpty()));
+      all.add(
+          new Entry(
+              point,
+              planner.point(sketch, all.isEmpty()),
+              dataset,
+              all.isEmpty(),
+              usable.isEmpty()));
     }
     entries = all.stream().sorted(Comparator.comparingInt(Entry::dataset)).toList();
   }
@@ -74,13 +94,5 @@ public final class Schedule {
         + plan.rawSeconds()
         + plan.otherSeconds()
         + (plan.tuning().honest().search() ? plan.tuning().seconds(device) : 0);
-  }
-
-  private static Pack sketchOf(Points.Point point) {
-    try {
-      return point.sketch();
-    } catch (BenchException refusedAgainInItsTurn) {
-      return point.base();
-    }
   }
 }

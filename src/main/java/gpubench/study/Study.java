@@ -9,6 +9,7 @@ import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Revision;
+import gpubench.result.PackId;
 import gpubench.result.Preparation;
 import gpubench.result.Rate;
 import gpubench.result.Run;
@@ -24,10 +25,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -63,7 +66,7 @@ public final class Study implements AutoCloseable {
         schedule, StudyFolder.create(out, plan.on(Cards.of(processes))), processes, user);
   }
 
-  /** Refuses a changed pack, and then another card. */
+  /** Refuses a changed pack, another card, and conditions unlike those of the finished points. */
   public static Study resume(Path path, Function<StudyPlan, Schedule> scheduler, Progress user) {
     StudyPlan plan = StudyFolder.planIn(path);
     Schedule schedule = scheduler.apply(plan);
@@ -76,7 +79,13 @@ public final class Study implements AutoCloseable {
           Cards.named(plan.cards()), Cards.named(Cards.of(processes)));
     }
     Study study = new Study(schedule, StudyFolder.open(path, plan), processes, user);
-    study.runs.addAll(study.folder.finishedRuns());
+    try {
+      study.runs.addAll(study.folder.finishedRuns());
+      study.requireLikeConditions();
+    } catch (BenchException e) {
+      study.close();
+      throw e;
+    }
     study.runs.stream()
         .map(Runs.Loaded::result)
         .filter(Run::gaveWrongResults)
@@ -113,7 +122,7 @@ public final class Study implements AutoCloseable {
       Schedule.Entry entry = due.get(i);
       Schedule.Entry next = i + 1 < due.size() ? due.get(i + 1) : schedule.entries.getFirst();
       progress.begin(
-          (all - due.size() + i + 1) + "/" + all + " " + place(entry).title(),
+          (all - due.size() + i + 1) + "/" + all + " " + title(entry),
           Schedule.seconds(entry.sketch(), device));
       measure(
           entry,
@@ -170,6 +179,20 @@ public final class Study implements AutoCloseable {
     folder.close();
   }
 
+  private void requireLikeConditions() {
+    Set<String> warnings = new LinkedHashSet<>();
+    for (Schedule.Entry entry : schedule.entries) {
+      for (MeasuringProcess process : requireNonNull(processes.get(entry.sketch().devices()))) {
+        Run planned =
+            entry.sketch().as(place(entry), folder.path).start(process.device, Instant.now());
+        for (Run finished : runsOn(process, entry, false)) {
+          warnings.addAll(Resumption.check(finished, planned, folder.plan));
+        }
+      }
+    }
+    warnings.forEach(warning -> user.note("warning: " + Text.oneLine(warning)));
+  }
+
   /** The kernel is tuned as it was then, so that the two rates differ by the drift alone. */
   private void repeat(Schedule.Entry entry, StudyProgress progress, double seconds) {
     if (!dueOn(entry, true).isEmpty()) {
@@ -178,7 +201,7 @@ public final class Study implements AutoCloseable {
               .flatMap(run -> run.result(Preparation.class).chosenVariant().stream())
               .distinct()
               .toList();
-      progress.begin("again " + place(entry).title(), Math.max(1, seconds));
+      progress.begin("again " + title(entry), Math.max(1, seconds));
       measure(
           entry,
           place(entry).repeated(),
@@ -279,13 +302,15 @@ public final class Study implements AutoCloseable {
   }
 
   private List<MeasuringProcess> dueOn(Schedule.Entry entry, boolean repeat) {
-    List<MeasuringProcess> all = requireNonNull(processes.get(entry.sketch().devices()));
-    return all.stream()
-        .filter(
-            process ->
-                runsOf(entry, repeat).stream()
-                    .noneMatch(
-                        run -> all.size() == 1 || run.device().index() == process.device.index()))
+    return requireNonNull(processes.get(entry.sketch().devices())).stream()
+        .filter(process -> runsOn(process, entry, repeat).isEmpty())
+        .toList();
+  }
+
+  private List<Run> runsOn(MeasuringProcess process, Schedule.Entry entry, boolean repeat) {
+    boolean onlyCard = requireNonNull(processes.get(entry.sketch().devices())).size() == 1;
+    return runsOf(entry, repeat).stream()
+        .filter(run -> onlyCard || run.device().index() == process.device.index())
         .toList();
   }
 
@@ -304,12 +329,23 @@ public final class Study implements AutoCloseable {
     return StudyPoint.of(run.result()).filter(point).isPresent();
   }
 
+  private String title(Schedule.Entry entry) {
+    int mib = entry.sketch().datasetMib();
+    PackId pack = PackId.of(entry.sketch().pack(), mib);
+    return place(entry).title(pack) + (entry.refused() ? "" : pack.sizeInWords(mib));
+  }
+
   private StudyPoint place(Schedule.Entry entry) {
+    Points.Point point = entry.point();
+    boolean sizeIsGiven = folder.plan.lastWordOf("--dataset-mib").isPresent();
     return new StudyPoint(
         folder.plan.id(),
-        entry.point().number(),
-        entry.point().title(),
-        entry.point().varied(),
-        false);
+        point.number(),
+        point.title(),
+        entry.asMeasured(point.varied()),
+        false,
+        entry.asMeasured(point.set()),
+        sizeIsGiven ? entry.sketch().datasetMib() : null,
+        point.base().sha256());
   }
 }

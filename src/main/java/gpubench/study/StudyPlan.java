@@ -7,6 +7,7 @@ import gpubench.pack.Packs;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +35,10 @@ public record StudyPlan(
           pack.sha256());
     }
 
+    /** A built-in pack cannot be restored once a newer gpubench has changed its kernels. */
     Pack unchanged() {
       Pack pack = Packs.find(place, "the study's pack");
-      if (!pack.sha256().equals(sha256)) {
+      if (!pack.sha256().equals(sha256) && !Packs.isBuiltIn(pack)) {
         throw Failure.BAD_INPUT.error(
             "pack %s (%s) has changed since the study began, so its points would not be comparable."
                 + " Restore it, or start a new study.",
@@ -56,6 +58,20 @@ public record StudyPlan(
     public String toString() {
       return Text.oneLine(title + (uuid == null ? "" : " " + uuid));
     }
+  }
+
+  /**
+   * Whether the study's runs follow that word, such as "--minutes=2". A flag's last word counts.
+   */
+  public boolean hasOption(String word) {
+    String flag = word.split("=", 2)[0];
+    return lastWordOf(flag).equals(Optional.of(word));
+  }
+
+  Optional<String> lastWordOf(String flag) {
+    return options.reversed().stream()
+        .filter(word -> word.split("=", 2)[0].equals(flag))
+        .findFirst();
   }
 
   public StudyPlan plus(List<String> moreOptions) {

@@ -60,6 +60,11 @@ class StudyOptionsTest {
           tiny-mh --vary dataset_mib=1,,2 | none of them empty
           tiny-mh --vary dataset_mib=1,x | no point can have dataset_mib=x
           tiny-mh --vary dataset_mib=1 --set dataset_mib=2 | the only --vary or --set
+          argon2 --set passes=1 --set passes=2 | the only --set of passes
+          tiny-mh --vary dataset_mib=1,2 --dataset-mib 2 | --vary dataset_mib=1 gives pack tiny-mh another size
+          argon2 --vary memory_kib=512,1024 --dataset-mib 1 | --vary memory_kib=512 gives
+          scrypt --set n=16 --dataset-mib 2 | --set n=16 gives
+          tiny-mh --set dataset_kind=closed-form --vary cache_mib=1,2 | cache_mib has no effect
           scrypt --programs 5 | none of the packs has a program generator
           tiny-mh --stored 101 | from 0 to 100
           scrypt --vary n=2,4,8,16,32,64,128 --vary r=1,2,3,4,5,6,7 --vary p=1,2,3,4,5,6 | 294 points, and the limit is 256

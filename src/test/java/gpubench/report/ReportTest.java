@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -83,6 +84,46 @@ class ReportTest {
               "odd||doubtful|genesis-mh|",
               "broke||failed|genesis-mh|");
     }
+  }
+
+  @Test
+  void aLeadOfRatesWithNoIntervalIsNotCalledReal() {
+    List<Runs.Loaded> runs =
+        loaded(
+            StoredRuns.with(StoredRuns.steady("a", 110), "/raw/statistics", null),
+            StoredRuns.with(StoredRuns.steady("b", 100), "/raw/statistics", null));
+
+    assertThat(Group.of(ReportedRun.of(runs, Map.of())).getFirst().leaders().getFirst())
+        .endsWith("10.0% ahead of b, which is within the noise.");
+  }
+
+  @Test
+  void answersDecideWhichPacksAreOneHash() {
+    BiFunction<String, Map<String, String>, ObjectNode> run =
+        (label, answers) ->
+            StoredRuns.with(
+                StoredRuns.steady(label, 1),
+                "/pack/hash_id",
+                label.equals("rewritten") ? "other" : "same",
+                "/pack/answers",
+                answers.isEmpty() ? null : answers);
+    List<Runs.Loaded> runs =
+        loaded(
+            run.apply("released", Map.of()),
+            run.apply("first", Map.of("x", "1")),
+            run.apply("rewritten", Map.of("x", "1", "y", "2")),
+            run.apply("differs at x", Map.of("x", "7")),
+            run.apply("differs at y", Map.of("x", "1", "y", "7")));
+
+    List<Group> groups = Group.of(ReportedRun.of(runs, Map.of()));
+
+    assertThat(groups)
+        .extracting(group -> group.members().stream().map(ReportedRun::name).toList())
+        .containsExactly(
+            List.of("first", "rewritten", "released"),
+            List.of("differs at x"),
+            List.of("differs at y"));
+    assertThat(groups).extracting(Group::title).doesNotHaveDuplicates();
   }
 
   @Test

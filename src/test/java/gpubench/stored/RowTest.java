@@ -1,6 +1,7 @@
 package gpubench.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RowTest {
@@ -106,6 +108,50 @@ class RowTest {
     assertThat(header("--pack", folder.toString(), "--precision", "0.5%"))
         .containsPattern(
             "\\| genesis-mh \\(\\p{XDigit}{8}\\) Mhash/s at 4 MiB \\(up to 10 min, to 0.5%\\)");
+  }
+
+  @Test
+  void anEditedPackWithABuiltInNameIsMarkedEvenWithSet(@TempDir Path folder) throws IOException {
+    String pack = "--pack=" + TestPacks.copyOfTiny(folder);
+    assertThat(header(pack)).contains("| tiny-mh Mhash/s at 4 MiB");
+
+    TestPacks.edit(folder, "hash.c", "NO_UNROLL", "UNROLL");
+
+    assertThat(header(pack, "--set=program_seed=a", "--pack2=" + folder))
+        .containsPattern("\\| tiny-mh \\(\\p{XDigit}{8}\\) \\(program_seed=a\\) Mhash/s at 4 MiB")
+        .containsPattern("\\| tiny-mh \\(\\p{XDigit}{8}\\) Mhash/s \\|");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --pack=examples/sha256d | sha256d Mhash/s (10 min) | sha256d
+          --pack=argon2 --set=memory_kib=1MiB,passes=03 | argon2 (memory_kib=1024) Mhash/s at 1 MiB | argon2 (memory_kib=1024) with 1 MiB a hash
+          --pack=scrypt --set=r=4 --dataset-mib=2 | scrypt (r=4) Mhash/s at 2 MiB | scrypt (r=4) with 2 MiB a hash
+          --pack=tiny-mh --set=dataset_mib=2 --dataset-mib=2 | Mhash/s at 2 MiB | tiny-mh (dataset_mib=2) on 2 MiB
+          --pack=ethash --dataset-mib=8 | ethash (resized) Mhash/s at 8 MiB | ethash (resized) on 8 MiB
+          """)
+  void theHeadingAndTheSubjectNameWhatIsMeasured(String options, String heading, String subject) {
+    Run run = TestRuns.start(TestRuns.plan(options.split(" ", -1)));
+
+    assertThat(Row.of(run, "").header()).contains(heading);
+    assertThat(run.subject()).isEqualTo(subject);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --pack=tiny-mh --set=dataset-mib=2 --dataset-mib=3 | --set dataset-mib=2 gives pack tiny-mh another size
+          --pack=argon2 --set=memory_kib=65536 --dataset-mib=1 | --set memory_kib=65536 gives
+          --pack=tiny-mh --set=program_seed=a,program-seed=b | the only --set of program_seed
+          --shape=cpu --tune=shape=local | --tune pins the shape local
+          """)
+  void twoOptionsThatContradictEachOtherMakeNoRow(String options, String message) {
+    assertThatThrownBy(() -> TestRuns.plan(options.split(" ", -1))).hasMessageContaining(message);
   }
 
   @Test

@@ -45,6 +45,19 @@ class VerifierTest {
   }
 
   @Test
+  void anEarlierRowThatGaveNoDatasetTheSizeZeroStillHolds() throws IOException {
+    Path run =
+        TestPacks.edit(StoredRuns.copy(folder), "row.md", "Mhash/s at 1 GiB", "Mhash/s at 0 MiB");
+    assertThat(faults(run)).anyMatch(fault -> fault.contains("has the heading"));
+
+    Files.writeString(
+        run.resolve("result.json"),
+        StoredRuns.with(StoredRuns.json(), "/options/dataset_mib", 0).toString());
+
+    assertThat(faults(run)).noneMatch(fault -> fault.contains("has the heading"));
+  }
+
+  @Test
   void checksumsAsOtherToolsWriteThemStillHold() throws IOException {
     Path run =
         TestPacks.edit(

@@ -44,6 +44,11 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   }
 
   @Override
+  public String sizeParameter() {
+    return "n";
+  }
+
+  @Override
   public Optional<String> objectionTo(int mib) {
     long blocks = datasetBytes(mib) / blockBytes();
     boolean defined =

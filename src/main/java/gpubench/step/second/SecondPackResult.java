@@ -12,6 +12,7 @@ import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StepFiles;
 import gpubench.result.StepResult;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,16 @@ record SecondPackResult(Entry pack2) implements StepResult {
     return new SecondPackResult(new Entry(PackId.of(pack, pack.datasetMib()), rate, gate));
   }
 
+  SecondPackResult withRate(Outcome<Rate> rate) {
+    return new SecondPackResult(new Entry(pack2.pack(), rate, pack2.gate()));
+  }
+
+  SecondPackResult withAnswers(Map<String, String> answers) {
+    return new SecondPackResult(
+        new Entry(
+            Objects.requireNonNull(pack2.pack()).withAnswers(answers), pack2.rate(), pack2.gate()));
+  }
+
   @Override
   public void describe(Run run, Description out) {
     PackId pack = pack2.pack();
@@ -41,7 +52,7 @@ record SecondPackResult(Entry pack2) implements StepResult {
     if (pack == null) {
       return;
     }
-    out.setUp.put(NAME, pack.name());
+    out.setUp.put(NAME, pack.titleOrName());
     out.sources(NAME + "'s source ", pack);
     Rate.of(pack2.rate())
         .ifPresent(
@@ -52,7 +63,7 @@ record SecondPackResult(Entry pack2) implements StepResult {
               out.findings.add(
                   String.format(
                       "The second pack, %s, runs at %s: %s.",
-                      pack.name(), rate.inWords(), pack.summary()));
+                      pack.titleOrName(), rate.inWords(), pack.summary()));
             });
   }
 

@@ -13,9 +13,11 @@ import gpubench.result.Rate;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
+import gpubench.task.CollectAnswers;
 import gpubench.task.TimeSizes;
 import gpubench.text.Setting;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -70,10 +72,7 @@ public final class SecondPackStep implements Step<SecondPackResult> {
   private static void time(Pack second, StepContext context) {
     String step = "pack " + second.name();
     Consumer<Outcome<Rate>> save =
-        rate ->
-            context.save(
-                SecondPackResult.of(
-                    second, rate, context.result(SecondPackResult.class).pack2().gate()));
+        rate -> context.save(context.result(SecondPackResult.class).withRate(rate));
     context.skipOn(
         Set.of(Failure.OUT_OF_MEMORY),
         step,
@@ -86,6 +85,9 @@ public final class SecondPackStep implements Step<SecondPackResult> {
           GateResult gate = context.kernels.gate(step, second, Role.HONEST);
           context.save(SecondPackResult.of(second, Outcome.pending(), gate));
           gate.requirePassed(second);
+          Map<String, String> answers =
+              context.timed(step, new CollectAnswers(second, second.datasetMib()));
+          context.save(context.result(SecondPackResult.class).withAnswers(answers));
           context.timeSizes(
               step,
               second,
