@@ -3,6 +3,10 @@
 
 #ifdef SHAPE_CPU
 
+#if KEEP_EVERY != 1
+#error "the CPU shape keeps every block, so it needs a KEEP_EVERY of 1"
+#endif
+
 #define WIDTH LANES_PER_THREAD
 #define EACH_HASH(h) UNROLLED(h, WIDTH)
 // A read is prefetched this many chunks before its use.

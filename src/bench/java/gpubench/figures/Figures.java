@@ -265,7 +265,7 @@ final class Figures implements Callable<Integer> {
   // Each read of gather.c takes one cache line.
   private static long linesPerHash(Pack pack) {
     Algorithm.Reads reads = requireNonNull(pack.design().reads());
-    return reads.perHash() * Math.ceilDiv(reads.bytes(), LINE_BYTES);
+    return Math.round(reads.perHash()) * Math.ceilDiv(reads.bytes(), LINE_BYTES);
   }
 
   private void againstC(

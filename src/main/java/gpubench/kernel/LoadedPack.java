@@ -114,6 +114,11 @@ public final class LoadedPack implements AutoCloseable {
         role, _ -> new HashKernel(this, role, shape(role, Variant.DEFAULT)));
   }
 
+  /** Returns the memory traffic of one hash in the honest kernel that is in use, if it is known. */
+  public Optional<Algorithm.Reads> reads(int mib) {
+    return pack.reads(mib, kernel(Role.HONEST).shape);
+  }
+
   /** Compiles the variant and puts it to use, unless it is in use already. */
   public HashKernel build(Role role, Variant variant) {
     Shape wanted = shape(role, variant);

@@ -202,11 +202,14 @@ public final class Pack {
     return design.recipes().values().stream().allMatch(Recipe::takesRounds);
   }
 
-  /** Returns the reads of one hash at that size, if they are known. */
-  public Optional<Algorithm.Reads> reads(int mib) {
-    return takesRounds() && design.algorithm() instanceof BuiltInAlgorithm algorithm
-        ? Optional.of(algorithm.reads(mib))
-        : Optional.ofNullable(design.reads());
+  /** Returns the memory traffic of one hash at that size and in that variant, if it is known. */
+  public Optional<Algorithm.Reads> reads(int mib, Shape variant) {
+    if (design.algorithm() instanceof BuiltInAlgorithm algorithm
+        && algorithm.reads().equals(design.reads())) {
+      // A custom kernel's macros may mean anything, whatever their names.
+      return Optional.of(algorithm.reads(mib, takesRounds() ? variant.defines() : Map.of()));
+    }
+    return Optional.ofNullable(design.reads());
   }
 
   /** Whether its kernels promise that on every lane. */

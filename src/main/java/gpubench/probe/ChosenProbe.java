@@ -12,6 +12,7 @@ public interface ChosenProbe {
 
   Found found();
 
+  /** Returns the traffic of one hash, in the variant of the kernel that is being timed. */
   Algorithm.Reads readsOfAHash();
 
   /** Returns the reads of one launch. */

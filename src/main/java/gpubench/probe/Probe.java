@@ -78,6 +78,7 @@ public final class Probe implements AutoCloseable {
     ProbeProgram program = program(winner.how());
     int chains = winner.chainsLasting(launchNanos);
     program.prove(memory, winner.how(), chains);
+    Algorithm.Reads readsOfAHash = loaded.reads(mib).orElseThrow();
     return new ChosenProbe() {
       @Override
       public Found found() {
@@ -86,7 +87,7 @@ public final class Probe implements AutoCloseable {
 
       @Override
       public Algorithm.Reads readsOfAHash() {
-        return loaded.pack().reads(mib).orElseThrow();
+        return readsOfAHash;
       }
 
       @Override

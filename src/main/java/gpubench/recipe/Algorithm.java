@@ -10,10 +10,18 @@ public interface Algorithm {
   /** The length of most families' headers. */
   int HEADER_BYTES = 32;
 
-  /** Each hash makes {@code perHash} dependent reads of {@code bytes} each. */
-  record Reads(long perHash, int bytes) {
+  /**
+   * The memory traffic of one hash: {@code perHash} accesses of {@code bytes} each, to the dataset
+   * or to the hash's own memory. A write counts like a read. {@code perHash} has a fraction only
+   * where the hash's blocks are wider than the probe can read.
+   */
+  record Reads(double perHash, int bytes) {
     /** The most bytes that the probe reads at once. */
     public static final int WIDEST = 1024;
+
+    public long bytesPerHash() {
+      return Math.round(perHash * bytes);
+    }
   }
 
   /** The family and the parameters, in a few words. */

@@ -8,9 +8,10 @@ public interface BuiltInAlgorithm extends Algorithm {
   Reads reads();
 
   /**
-   * Returns its reads at that size. Only a hash with memory of its own has more at a larger one.
+   * Returns the traffic at that size, for the family's kernel built with those macros. The size and
+   * the macros matter only to a hash with memory of its own.
    */
-  default Reads reads(int mib) {
+  default Reads reads(int mib, Map<String, Integer> macros) {
     return reads();
   }
 

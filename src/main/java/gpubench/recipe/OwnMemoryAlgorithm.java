@@ -1,6 +1,7 @@
 package gpubench.recipe;
 
 import gpubench.hash.Reference;
+import java.util.Map;
 
 /**
  * A hash that fills memory of its own. Wherever another pack has a dataset's size, this has the
@@ -12,6 +13,9 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
 
   /** Returns the memory of one hash, as its parameters have it. */
   long ownBytes();
+
+  /** Returns how many times one hash fills that memory. */
+  int passes();
 
   /** Names the parameters that set that memory. */
   String sizeParameters();
@@ -44,11 +48,11 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
 
   @Override
   default Reads reads() {
-    return reads(0);
+    return reads(0, Map.of());
   }
 
   @Override
-  Reads reads(int mib);
+  Reads reads(int mib, Map<String, Integer> macros);
 
   @Override
   default int hashBytes() {

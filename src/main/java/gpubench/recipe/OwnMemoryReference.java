@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 
 /** Computes hashes on every core, but no more at once than Java's heap holds. */
 record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
-  // This is about the least that a core reads and writes in a second of either hash.
-  private static final long BYTES_PER_SECOND = 800 << 20;
+  // This is about the least memory that a core fills in a second of either hash.
+  private static final long BYTES_PER_SECOND = 400 << 20;
   private static final Semaphore FREE_MIB = new Semaphore(mostMib(), true);
 
   /** The rest of the heap is for the blocks' headers, and for another pack's cache. */
@@ -43,8 +43,8 @@ record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
 
   @Override
   public int hashesPerSecond(int datasetMib) {
-    Algorithm.Reads reads = algorithm.reads(datasetMib);
-    return (int) Math.max(1, BYTES_PER_SECOND / reads.bytes() / reads.perHash());
+    long bytesFilled = algorithm.datasetBytes(datasetMib) * algorithm.passes();
+    return (int) Math.max(1, BYTES_PER_SECOND / bytesFilled);
   }
 
   private String hash(String header, long nonce, long bytes) {

@@ -16,6 +16,8 @@ import java.util.stream.IntStream;
 public final class FigureCheck {
   // Sums in another order differ in their last digits.
   private static final double TOLERANCE = 1e-6;
+  // Every read that is wider than this, and every block of a hash, is a multiple of it.
+  private static final int CHUNK_BYTES = 128;
 
   private final List<String> faults = new ArrayList<>();
 
@@ -51,22 +53,39 @@ public final class FigureCheck {
             () -> faults.add(step + ".series does not hold its " + rate.batches() + " batches"));
     Ceiling ceiling = rate.probed().orElse(null);
     if (ceiling != null && ceiling.fraction() != 0) {
-      // The reads of one hash are not stored, but they are a whole number.
-      double share = hashes / seconds / ceiling.readsPerS();
-      double readsPerHash = Math.max(1, Math.rint(ceiling.fraction() / share));
-      same(step + "'s ceiling.fraction", ceiling.fraction(), readsPerHash * share);
-      if (ceiling.streamingFraction() != null) {
-        same(
-            step + "'s ceiling.streaming_fraction",
-            ceiling.streamingFraction(),
-            hashes
-                / seconds
-                * readsPerHash
-                * ceiling.readBytes()
-                / 1e9
-                / Objects.requireNonNullElse(ceiling.streamingGbPerS(), 0.0));
-      }
+      // The traffic of one hash is not stored here, but it is a whole number of reads or chunks.
+      int unit = Math.min(ceiling.readBytes(), CHUNK_BYTES);
+      double bytes = ceiling.fraction() * bytesPerSecond(ceiling) / (hashes / seconds);
+      shares(step, ceiling, hashes / seconds * unit * Math.max(1, Math.rint(bytes / unit)));
     }
+  }
+
+  /** Checks that the rate's share of its ceiling was worked out from that traffic. */
+  public void bytesPerHash(String figure, long bytes, Rate rate) {
+    Ceiling ceiling = rate.probed().orElse(null);
+    if (ceiling != null && ceiling.fraction() != 0) {
+      same(
+          figure,
+          (double) bytes,
+          ceiling.fraction() * bytesPerSecond(ceiling) / (rate.mhashPerS() * 1e6));
+    }
+  }
+
+  private void shares(String step, Ceiling ceiling, double hashBytesPerSecond) {
+    same(
+        step + "'s ceiling.fraction",
+        ceiling.fraction(),
+        hashBytesPerSecond / bytesPerSecond(ceiling));
+    if (ceiling.streamingFraction() != null) {
+      same(
+          step + "'s ceiling.streaming_fraction",
+          ceiling.streamingFraction(),
+          hashBytesPerSecond / 1e9 / Objects.requireNonNullElse(ceiling.streamingGbPerS(), 0.0));
+    }
+  }
+
+  private static double bytesPerSecond(Ceiling ceiling) {
+    return ceiling.readsPerS() * ceiling.readBytes();
   }
 
   private void samples(String step, Rate rate, TimeSeries series) {

@@ -2,7 +2,7 @@ package gpubench.result;
 
 /** A fact that sets unlike hashes side by side, as a column of a study's table. */
 public enum Trait {
-  BYTES_PER_HASH("bytes read for a hash"),
+  BYTES_PER_HASH("bytes read and written for a hash"),
   GB_PER_S("GB/s"),
   CEILING_FRACTION("of ceiling"),
   WATTS("watts"),

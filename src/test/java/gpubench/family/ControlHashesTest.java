@@ -92,6 +92,30 @@ class ControlHashesTest {
     assertThat(pack.objectionTo(48).orElseThrow()).contains("48 MiB", "r = 8");
   }
 
+  @Test
+  void aCustomPackHasItsReferencesTrafficAtEachSizeUnlessItStatesItsOwn() throws IOException {
+    TestPacks.make(folder.resolve("pack"), "custom", "--dataset-mib 1");
+    Path pack =
+        TestPacks.edit(
+            folder.resolve("pack"),
+            "pack.json",
+            "\"vectors\": \"vectors.json\"",
+            """
+            "defines": {"KEEP_EVERY": 4}, "reference": {"family": "scrypt", "n": 1024, "r": 8, "p": 1}\
+            """);
+    TestPacks.edit(pack, "pack.json", "\"bytes\": 8,", "\"bytes\": 32,");
+    assertThat(bytesPerHash(pack, 4)).isEqualTo(64 * 4);
+
+    TestPacks.edit(pack, "pack.json", "\"reads\": {\"per_hash\": 64, \"bytes\": 4},", "");
+    assertThat(bytesPerHash(pack, 1)).isEqualTo(2 << 20);
+    assertThat(bytesPerHash(pack, 4)).isEqualTo(8 << 20);
+  }
+
+  private static long bytesPerHash(Path folder, int mib) {
+    Pack pack = Packs.inFolder(folder);
+    return pack.reads(mib, pack.shapes().getFirst()).orElseThrow().bytesPerHash();
+  }
+
   private static void assertReproduced(KnownHash known) {
     Algorithm algorithm = known.algorithm();
     assertThat(

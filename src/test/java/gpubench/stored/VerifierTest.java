@@ -3,6 +3,7 @@ package gpubench.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.hash.Sha256;
 import gpubench.result.FigureCheck;
 import gpubench.system.Folders;
@@ -100,6 +101,15 @@ class VerifierTest {
                 StoredRuns.json().requiredAt(pointer).doubleValue() * 1.037)
             .toString());
     assertThat(faults(resealed(run))).anyMatch(fault -> fault.startsWith("result.json: "));
+  }
+
+  @Test
+  void theTrafficOfAHashMustBeThatOfItsCeiling() {
+    ObjectNode right = StoredRuns.with(StoredRuns.json(), "/costs/bytes_per_hash", 512);
+    ObjectNode wrong = StoredRuns.with(StoredRuns.json(), "/costs/bytes_per_hash", 640);
+    assertThat(FigureCheck.faults(StoredRuns.loaded(right).result())).isEmpty();
+    assertThat(FigureCheck.faults(StoredRuns.loaded(wrong).result()))
+        .containsExactly("costs.bytes_per_hash is 640, but the samples give 512");
   }
 
   @Test

@@ -72,7 +72,11 @@ public final class TestDevices {
   }
 
   public static Bench firstOf(Lane.Name lane, Binding.Name binding) {
-    Bench bench = ChildBench.start(new Target(binding, null, null), ChildBench.Caches.ON, silent());
+    return firstOf(lane, new Target(binding, null, null), silent());
+  }
+
+  public static Bench firstOf(Lane.Name lane, Target target, Progress progress) {
+    Bench bench = ChildBench.start(target, ChildBench.Caches.ON, progress);
     bench.call(
         new Open(bench.call(new ChooseDevices(new DeviceChoice(lane, 0, false))).getFirst()));
     return bench;
@@ -83,6 +87,10 @@ public final class TestDevices {
   }
 
   public static Progress noting(Consumer<String> notes) {
+    return noting(notes, _ -> {});
+  }
+
+  public static Progress noting(Consumer<String> notes, Consumer<String> details) {
     return new Progress() {
       @Override
       public void note(String line) {
@@ -90,7 +98,9 @@ public final class TestDevices {
       }
 
       @Override
-      public void detail(String line) {}
+      public void detail(String line) {
+        details.accept(line);
+      }
 
       @Override
       public void working(Activity activity) {}

@@ -64,11 +64,15 @@ record Argon2(Type type, int memoryKib, int passes, int lanes) implements OwnMem
         .filter(_ -> mib * 1024L < LEAST_KIB_PER_LANE * (long) lanes);
   }
 
-  /** Each block of each pass is one read and one write. */
+  /**
+   * Each step reads a reference block and writes a new block. After the first pass it also reads
+   * the block that it overwrites (RFC 9106, section 3.2, step 6). The previous block is still in
+   * registers, and the address blocks of Argon2i never reach the memory.
+   */
   @Override
-  public Reads reads(int mib) {
+  public Reads reads(int mib, Map<String, Integer> macros) {
     long blocks = datasetBytes(mib) / BLOCK_BYTES / SLICES / lanes * SLICES * lanes;
-    return new Reads(2 * blocks * passes, BLOCK_BYTES);
+    return new Reads((double) blocks * (3 * passes - 1), BLOCK_BYTES);
   }
 
   @Override

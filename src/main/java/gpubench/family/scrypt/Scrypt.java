@@ -16,7 +16,8 @@ import org.bouncycastle.crypto.generators.SCrypt;
 record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   // The probe's kernels grow with the width of a read, and a wider one is no faster.
   private static final int WIDEST_READ = 4096;
-  private static final Map<String, Integer> MACROS = Map.of("KEEP_EVERY", 1, "TEAM", 1);
+  private static final String KEEP_EVERY = "KEEP_EVERY";
+  private static final Map<String, Integer> MACROS = Map.of(KEEP_EVERY, 1, "TEAM", 1);
 
   /** RFC 7914 wants N below 2^(16 r). */
   static int mostN(int r) {
@@ -67,11 +68,21 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
     return bytes > 0 && bytes % (1 << 20) == 0 ? (int) (bytes >> 20) : mib;
   }
 
-  /** Each block is written once and read once, p times over. */
   @Override
-  public Reads reads(int mib) {
+  public int passes() {
+    return p;
+  }
+
+  /**
+   * Each of the p passes writes the blocks that the kernel keeps, and then reads N blocks. To get a
+   * block that was not kept, the kernel reads one kept block and computes forward from it.
+   */
+  @Override
+  public Reads reads(int mib, Map<String, Integer> macros) {
+    long blocksRead = datasetBytes(mib) / blockBytes();
+    long blocksWritten = Math.ceilDiv(blocksRead, macros.getOrDefault(KEEP_EVERY, 1));
     int width = (int) Math.min(WIDEST_READ, blockBytes());
-    return new Reads(Math.max(1, 2 * datasetBytes(mib) / width) * p, width);
+    return new Reads((double) p * (blocksRead + blocksWritten) * blockBytes() / width, width);
   }
 
   @Override

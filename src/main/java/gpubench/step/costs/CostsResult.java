@@ -71,6 +71,10 @@ record CostsResult(@Nullable Costs costs) implements StepResult {
 
   @Override
   public void check(Run run, FigureCheck check) {
+    Rate rate = run.rate().orElse(null);
+    if (costs != null && costs.bytesPerHash != null && rate != null) {
+      check.bytesPerHash("costs.bytes_per_hash", costs.bytesPerHash, rate);
+    }
     Optional.ofNullable(costs)
         .map(Costs::verify)
         .ifPresent(

@@ -4,6 +4,7 @@ import gpubench.Progress;
 import gpubench.hash.Reference;
 import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
+import gpubench.recipe.Algorithm;
 import gpubench.stats.Quantiles;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
@@ -54,7 +55,7 @@ public final class CostsStep implements Step<CostsResult> {
       LoadedPack loaded = context.loaded(pack);
       context.progress.working(Progress.Activity.of("timing the CPU reference"));
       return new CostsResult.Costs(
-          pack.reads(datasetMib).map(reads -> reads.perHash() * reads.bytes()).orElse(null),
+          loaded.reads(datasetMib).map(Algorithm.Reads::bytesPerHash).orElse(null),
           loaded.setup().latestBuild().orElse(null),
           loaded.withReference(this::time).orElse(null));
     }
