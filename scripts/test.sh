@@ -15,6 +15,8 @@ apt_install shellcheck oclgrind locales binutils gcc g++ libc6-dev python3 mypy 
 # Debian starts a server as soon as it is installed, which nobody should get unasked.
 [[ ${CI:-} != true ]] || apt_install nginx-light openssh-server munge slurmctld slurmd slurm-client
 optional deno 'deno=2.8'
+# conda-forge has NVRTC 11.8 only as a part of the whole toolkit.
+optional nvrtc11 'cudatoolkit=11.8'
 optional nvrtc12 'cuda-nvrtc=12.8'
 optional nvrtc13 'cuda-nvrtc=13.0'
 optional sass 'cuda-cuobjdump=13.0' 'cuda-nvdisasm=13.0'
@@ -23,6 +25,7 @@ optional stubs12 'cuda-driver-dev=12.2' 'cuda-nvml-dev=12.2'
 optional stubs13 'cuda-driver-dev=13' 'cuda-nvml-dev=13'
 # Debian's PoCL has no sub-groups.
 optional pocl7 'pocl-cpu=7.1'
+[[ $(uname -m) != x86_64 ]] || optional intel-opencl 'intel-opencl-rt=2026.2'
 optional ruff 'ruff=0.14'
 need_nvcc || say "could not install nvcc from conda-forge, which takes micromamba, mamba or conda"
 

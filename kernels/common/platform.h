@@ -1,5 +1,8 @@
 // What CUDA and OpenCL spell differently. The other files compile as either language.
 // The host defines GROUP_SIZE, LANES_PER_THREAD and the defines of the shape it chose in pack.json.
+//
+// The host builds OpenCL as version 1.2, 2.0 or 3.0. From 2.0 on, a plain pointer is generic, but an array parameter is
+// still private. So a pointer that leads to an array argument must be declared __private.
 
 #ifdef __CUDACC__
 
@@ -20,7 +23,19 @@ typedef unsigned long long u64;
 
 typedef uint u32;
 typedef ulong u64;
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+// Intel's runtime for CPUs vectorizes a kernel across its threads, unless the kernel says that it has vectors of its own.
+#ifdef cl_intel_vec_len_hint
+#define OWN_VECTORS __attribute__((vec_type_hint(uint16)))
+#else
+#define OWN_VECTORS
+#endif
+// The CPU shape has one thread in a group, so vectorizing it gains nothing and can make a compile take minutes.
+#ifdef SHAPE_CPU
+#define KERNEL_HINT OWN_VECTORS
+#else
+#define KERNEL_HINT
+#endif
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HINT
 #define LARGE_KERNEL KERNEL
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))

@@ -12,7 +12,7 @@ INLINE void request(Reads *reads, u32 n, const Table *table, u32 number) {
   UNROLL for (u32 i = 0; i < ITEMS_PER_READ; i++) reads->index[n * ITEMS_PER_READ + i] = number * ITEMS_PER_READ + i;
 }
 
-INLINE void complete(Reads *reads, const Table *table) { compute_items(reads->items, reads->index, ITEMS_AT_ONCE, *table); }
+INLINE void complete(__private Reads *reads, const Table *table) { compute_items(reads->items, reads->index, ITEMS_AT_ONCE, *table); }
 
 INLINE unit item_of(const Reads *reads, u32 n, u32 i) { return reads->items[n * ITEMS_PER_READ + i].all; }
 

@@ -27,8 +27,8 @@ typedef struct {
 } Reads;
 
 // Does the work on the misses that is due before that lane of a half takes its turn.
-NOINLINE void work_on_misses(Reads *reads, u32 lane, GLOBAL const u32 *cache, u32 cache_lines) {
-  Missed *missed = reads->missed + (reads->filling + 2) % 3;
+NOINLINE void work_on_misses(__private Reads *reads, u32 lane, GLOBAL const u32 *cache, u32 cache_lines) {
+  __private Missed *missed = reads->missed + (reads->filling + 2) % 3;
   u32 vectors = reads->vectors, sets = reads->sets;
 #if MEMORY_HARD
   for (u32 made = reads->reads_made; made < (lane == 0 ? 8 : lane * 8 / HALF); reads->reads_made = ++made) {
@@ -59,7 +59,7 @@ NOINLINE void work_on_misses(Reads *reads, u32 lane, GLOBAL const u32 *cache, u3
 
 // Takes the word that each of a warp's lanes has asked for, unless this is the start, and asks for the next. A load's
 // target is the next load's address.
-INLINE void take_turn(lanes *target, bool started, u32 turn, Reads *reads, TABLE_PARAMETERS) {
+INLINE void take_turn(lanes *target, bool started, u32 turn, __private Reads *reads, TABLE_PARAMETERS) {
   work_on_misses(reads, turn * WIDTH % HALF, cache, cache_lines);
   lane_word *first = reads->missed[reads->filling].of, *missed = first + reads->misses, *word = (lane_word *)target;
   size_t *at = reads->at + turn * WIDTH;
@@ -81,7 +81,7 @@ INLINE void take_turn(lanes *target, bool started, u32 turn, Reads *reads, TABLE
   reads->misses = missed - first;
 }
 
-NOINLINE void load(Words *target, u32 turn, Reads *reads, TABLE_PARAMETERS) { take_turn(target->of + turn, true, turn, reads, TABLE_ARGUMENTS); }
+NOINLINE void load(Words *target, u32 turn, __private Reads *reads, TABLE_PARAMETERS) { take_turn(target->of + turn, true, turn, reads, TABLE_ARGUMENTS); }
 
 #define DECLARE_READS Reads reads; reads.filling = reads.misses = reads.vectors = reads.sets = reads.reads_made = 0
 #define REQUEST_FIRST(v, address) \

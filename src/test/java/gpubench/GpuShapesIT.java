@@ -274,12 +274,7 @@ class GpuShapesIT {
   }
 
   private String assembly(String source, String target) throws Exception {
-    Cli clang =
-        new Cli(
-            folder,
-            Needs.program("clang-15", "clang-16", "clang-17", "clang-18", "clang-19", "clang")
-                .toString());
-    return clang
+    return new Cli(folder, Needs.clang().toString())
         .withInput(source)
         .run("-x cl -cl-std=CL1.2 -O2 -S -o - " + target + " -")
         .expect(0)

@@ -46,21 +46,21 @@ public final class EachVariant {
       for (String each : List.of(args).subList(2, args.length)) {
         String[] words = each.split(" ", -1);
         Pack pack = Packs.inFolder(Path.of(words[0]));
-        Role role = new Role(words[1]);
-        bench.call(new Build(pack, role, Variant.parse(words[2]).orElseThrow()));
-        bench.call(new StorePart(pack, 700_000));
-        Vectors.Warp warp = pack.vectors().warps().get(1);
-        List<String> hashes =
-            bench.call(
-                new HashNonces(
-                    pack,
-                    role,
-                    pack.datasetMib(),
-                    warp.header(),
-                    warp.nonce(),
-                    warp.hashes().size()));
-        System.out.println(each + ": " + warp.firstDifference(hashes).orElse("right"));
+        Variant variant = Variant.parse(words[2]).orElseThrow();
+        System.out.println(each + ": " + verdict(bench, pack, new Role(words[1]), variant));
       }
     }
+  }
+
+  /** Returns "right", or the variant's first difference from one warp of the pack's vectors. */
+  public static String verdict(Bench bench, Pack pack, Role role, Variant variant) {
+    bench.call(new Build(pack, role, variant));
+    bench.call(new StorePart(pack, 700_000));
+    Vectors.Warp warp = pack.vectors().warps().get(1);
+    List<String> hashes =
+        bench.call(
+            new HashNonces(
+                pack, role, pack.datasetMib(), warp.header(), warp.nonce(), warp.hashes().size()));
+    return warp.firstDifference(hashes).orElse("right");
   }
 }

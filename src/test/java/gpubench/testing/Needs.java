@@ -35,11 +35,29 @@ public final class Needs {
         "PoCL 7 (conda-forge: pocl-cpu)", TOOLS.resolve("pocl7/etc/OpenCL/vendors/pocl.icd"));
   }
 
+  /** Intel makes it for x86-64 alone, so on other machines even CI does without it. */
+  public static Path intelOpenCl() {
+    String what = "Intel's OpenCL runtime for CPUs (conda-forge: intel-opencl-rt, for x86-64)";
+    if (!System.getProperty("os.arch").equals("amd64")) {
+      skip(what);
+    }
+    return file(what, TOOLS.resolve("intel-opencl/etc/OpenCL/vendors/intel-ocl-cpu.icd"));
+  }
+
+  public static Path clang() {
+    return program("clang-15", "clang-16", "clang-17", "clang-18", "clang-19", "clang");
+  }
+
   public static Path oclgrind() {
     return file("Oclgrind (apt: oclgrind)", Path.of("/usr/lib/oclgrind/liboclgrind-rt-icd.so"));
   }
 
   public static Path nvrtc(int major) {
+    if (major == 11) {
+      // Version 11.8 still has the file name of 11.2.
+      return file(
+          "NVRTC 11.8 (conda-forge: cudatoolkit)", TOOLS.resolve("nvrtc11/lib/libnvrtc.so.11.2"));
+    }
     return file(
         "NVRTC " + major + " (conda-forge: cuda-nvrtc)",
         TOOLS.resolve("nvrtc" + major + "/lib/libnvrtc.so." + major));

@@ -1,5 +1,6 @@
 package gpubench.device.opencl;
 
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.Argument;
 import gpubench.device.CompileError;
@@ -15,6 +16,7 @@ import gpubench.device.Source;
 import gpubench.hash.Sha256;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,6 +27,7 @@ final class OpenClDevice implements Device {
   private static final long QUEUE_PROFILING_ENABLE = 2;
   private static final long MEM_READ_WRITE = 1;
   private static final long MEM_USE_HOST_PTR = 8;
+  private static final String OPENCL_1_2 = "-cl-std=CL1.2";
   private static final int PROGRAM_BUILD_LOG = 0x1183;
   private static final int PROFILING_COMMAND_START = 0x1282;
   private static final int PROFILING_COMMAND_END = 0x1283;
@@ -59,11 +62,41 @@ final class OpenClDevice implements Device {
 
   @Override
   public Program compile(Source source) {
-    return new OpenClProgram(source, build(source, flags(source)));
+    return retryingAsOpenCl12(
+        source, tried -> new OpenClProgram(tried, build(tried, flags(tried))));
   }
 
   @Override
   public Declarations inspect(Source source) {
+    return retryingAsOpenCl12(source, this::declarations);
+  }
+
+  /**
+   * Most kernels are written for OpenCL C 1.2, and later versions refuse some of their pointers. A
+   * source that names no version therefore gets a second try. If both fail, the first log is shown.
+   */
+  private <T> T retryingAsOpenCl12(Source source, Function<Source, T> compiler) {
+    try {
+      return compiler.apply(source);
+    } catch (BenchException first) {
+      if (first.failure() != Failure.COMPILE_ERROR
+          || namesItsLanguage(source)
+          || flags(source).contains(OPENCL_1_2)) {
+        throw first;
+      }
+      try {
+        return compiler.apply(source.withOption(OPENCL_1_2));
+      } catch (BenchException second) {
+        throw second.failure() == Failure.COMPILE_ERROR ? first : second;
+      }
+    }
+  }
+
+  private static boolean namesItsLanguage(Source source) {
+    return source.options().stream().anyMatch(option -> option.contains("-cl-std="));
+  }
+
+  private Declarations declarations(Source source) {
     Handle program =
         build(
             source,
@@ -152,7 +185,7 @@ final class OpenClDevice implements Device {
 
   private List<String> flags(Source source) {
     List<String> flags = new ArrayList<>(List.of("-w"));
-    if (source.options().stream().noneMatch(option -> option.contains("-cl-std="))) {
+    if (!namesItsLanguage(source)) {
       flags.add("-cl-std=" + queries.language());
     }
     flags.addAll(source.options());
