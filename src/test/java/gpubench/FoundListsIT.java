@@ -105,6 +105,14 @@ class FoundListsIT {
         .containsAnyOf("7 modulo 20", "but it is not found", "so it skips nonces");
   }
 
+  @Test
+  void aKernelThatStopsIsTimedOnlyAtTargetsAtWhichItIsChecked() throws Exception {
+    // At a target that no launch is likely to meet, this kernel would list a false hit.
+    TestPacks.edit(pack(Kind.STOPS), "list.c", "state > target", "state > target && target >> 36");
+    Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(0);
+    assertThat(SavedRun.in(folder).text("/raw/checked_by")).isEqualTo("reference");
+  }
+
   // The gate runs at 1 MiB, where this kernel is right.
   @Test
   void aKernelThatStopsAndSkipsTwoPercentAtTheTimedSizeHasNoRate() throws Exception {

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * long as those.
  */
 final class MovedHits {
-  // With more, other hits often fill the list. With fewer, the search for a hit takes longer.
-  private static final double HITS_PER_LAUNCH = 0.25;
   private static final int MOST_ATTEMPTS_AT_A_PLACE = 16;
   private static final int MOST_LAUNCHES_OF_A_SEARCH = 96;
 
@@ -144,7 +142,7 @@ final class MovedHits {
   /** Hashes new nonces until some are listed. After one search in vain there is no other. */
   private void search() {
     for (int launches = 1; launches <= searchLaunches; launches++) {
-      Job job = kernel.newJob(batch).withTarget(list.targetForHits(HITS_PER_LAUNCH, batch));
+      Job job = kernel.newJob(batch).withTarget(list.targetForRareHits(batch));
       FoundList.Hits found = list.run(job);
       fault = tally.add(list, job, found).orElse(null);
       if (fault != null) {

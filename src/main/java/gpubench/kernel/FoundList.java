@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) {
   private static final double LARGEST_SHARE = 0.25;
   private static final double SOME_NONCES = 1.0 / 8;
+  private static final double RARE_HITS = 0.25;
   private static final int MOST_TIES = 3;
   private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
 
@@ -47,6 +48,14 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
     return Objects.requireNonNullElseGet(
         layout.fixedTarget(),
         () -> targetFor(Math.min(LARGEST_SHARE, Math.min(hits, layout.mostHits(count)) / count)));
+  }
+
+  /**
+   * Returns the target that about one launch in five meets. Such a hit is quick to find, and other
+   * hits seldom crowd it out of the list.
+   */
+  public BigInteger targetForRareHits(int count) {
+    return targetForHits(RARE_HITS, count);
   }
 
   /** Whether the job cannot make the kernel write past its list. */

@@ -10,6 +10,7 @@ import gpubench.kernel.Job;
 import gpubench.kernel.LoadedPack;
 import gpubench.pack.Vectors;
 import gpubench.recipe.Result;
+import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,10 +31,11 @@ final class HitSpotCheck implements SpotCheck {
   // No device notices this many, and half a second of them shows a shortfall of a tenth.
   private static final double HITS_PER_SECOND = 20_000;
   private static final double LEAST_HITS_PER_LAUNCH = 256;
-  // A kernel that stops at a hit is timed with this chance of one in a launch. A target of 0 would
-  // let it take a shortcut that no checked launch takes.
-  private static final double EARLY_ENDS = 1e-4;
-  private static final double MOST_EARLY_ENDS = 0.01;
+  // A second of launches reads far more than any cache holds, so repeating them gains nothing.
+  private static final long NANOS_OF_HITLESS_JOBS = 1_000_000_000;
+  private static final int MOST_HITLESS_JOBS = 4096;
+  private static final int MOST_HITS_IN_A_ROW = 16;
+
   // The thorough check takes about as long as this many launches. A step gets it if that is at most
   // 20 times the step's own length, or at most 10 s.
   private static final int LAUNCHES_OF_A_THOROUGH_CHECK = 300;
@@ -48,6 +50,7 @@ final class HitSpotCheck implements SpotCheck {
   private final HitTally tally;
   private final RecentLaunches<Job> launches;
   private final List<Long> listed = new ArrayList<>();
+  private final List<Job> hitlessJobs = new ArrayList<>();
   private final long launchNanos;
   private final boolean isATrial;
   private long launchesTimed;
@@ -63,15 +66,43 @@ final class HitSpotCheck implements SpotCheck {
     this.batch = batch;
     loaded = list.kernel().loaded;
     double hits = Math.max(LEAST_HITS_PER_LAUNCH, HITS_PER_SECOND * launchNanos / 1e9);
-    // A hit would end the launch of a kernel that stops, with its nonces still credited.
-    target = list.targetForHits(stops() ? EARLY_ENDS : hits, batch);
+    target = stops() ? list.targetForRareHits(batch) : list.targetForHits(hits, batch);
     tally = new HitTally(loaded);
     launches = new RecentLaunches<>(loaded.openDevice(), list.copyBytes(batch));
+    if (stops()) {
+      findHitlessJobs(isATrial ? 0 : NANOS_OF_HITLESS_JOBS);
+    }
+  }
+
+  /**
+   * A hit would end the launch of a kernel that stops, with all its nonces still credited. An
+   * unreachable target would avoid that, but the kernel might do other work there than at the
+   * target at which it is checked. So it is timed at that target, on launches that are known to
+   * have no hit.
+   */
+  private void findHitlessJobs(long nanos) {
+    long wanted = Math.clamp(nanos / Math.max(1, launchNanos), 2, MOST_HITLESS_JOBS);
+    int hitsInARow = 0;
+    while (hitlessJobs.size() < wanted && hitsInARow < MOST_HITS_IN_A_ROW) {
+      Job job = newJob();
+      if (list.run(job).count() == 0) {
+        hitlessJobs.add(job);
+        hitsInARow = 0;
+      } else {
+        hitsInARow++;
+      }
+    }
+  }
+
+  private Job newJob() {
+    return list.kernel().newJob(batch).withTarget(target);
   }
 
   @Override
   public Job nextJob() {
-    return list.kernel().newJob(batch).withTarget(target);
+    return hitlessJobs.isEmpty()
+        ? newJob()
+        : hitlessJobs.get((int) (launchesTimed % hitlessJobs.size()));
   }
 
   @Override
@@ -117,11 +148,8 @@ final class HitSpotCheck implements SpotCheck {
 
   @Override
   public Optional<String> gap() {
-    if (stops() && batch * list.layout().shareThatMeets(target) > MOST_EARLY_ENDS) {
-      return Optional.of(
-          "the kernel stops at a hit, and its launches meet its "
-              + (list.layout().fixedTarget() != null ? "fixed" : "lowest")
-              + " target");
+    if (stops() && hitlessJobs.isEmpty()) {
+      return Optional.of("the kernel stops at a hit, and its launches meet its fixed target");
     }
     if (noHashIsLow && !anyRecomputed) {
       return Optional.of("no known hash at this size is low enough for the kernel's list");
@@ -179,7 +207,7 @@ final class HitSpotCheck implements SpotCheck {
     listed.clear();
     for (RecentLaunches.Slot<Job> slot : unread) {
       FoundList.Hits hits = list.readCopy(launches.buffer(), slot.offset(), slot.launch());
-      Optional<String> fault = tally.add(list, slot.launch(), hits);
+      Optional<String> fault = faultIn(slot.launch(), hits);
       if (fault.isPresent()) {
         return fault;
       }
@@ -187,6 +215,18 @@ final class HitSpotCheck implements SpotCheck {
     }
     Collections.shuffle(listed, loaded.openDevice().random());
     return Optional.empty();
+  }
+
+  private Optional<String> faultIn(Job job, FoundList.Hits hits) {
+    if (hitlessJobs.isEmpty()) {
+      return tally.add(list, job, hits);
+    }
+    return hits.count() == 0
+        ? Optional.empty()
+        : Optional.of(
+            "the launch from nonce "
+                + Text.hex(job.firstNonce())
+                + " has a hit that it did not have before");
   }
 
   /** Returns a random warp of that launch by the reference, or else one of the vectors. */
