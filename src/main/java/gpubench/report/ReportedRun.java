@@ -96,15 +96,8 @@ record ReportedRun(String name, String origin, Run run, Description description)
 
   /** Whether a ratio between a figure of this run and one of the other is more than their noise. */
   boolean differsBeyondNoise(ReportedRun other, double ratio) {
-    return Math.abs(Math.log(ratio)) > Math.hypot(noiseOrSwing(), other.noiseOrSwing());
-  }
-
-  // A rate with no interval is not free of noise.
-  private double noiseOrSwing() {
-    return run.rate()
-        .flatMap(Rate::spread)
-        .map(Statistics::ci95Relative)
-        .orElse(Math.log(Rate.SWING_OF_ONE_BATCH));
+    return Math.abs(Math.log(ratio))
+        > Math.hypot(run.rate().orElseThrow().noise(), other.run.rate().orElseThrow().noise());
   }
 
   String note() {

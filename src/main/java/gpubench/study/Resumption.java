@@ -42,7 +42,7 @@ final class Resumption {
       }
     }
     String packNow = StudyPoint.of(planned).orElseThrow().packSha256();
-    if (plan.packs().stream().noneMatch(source -> source.sha256().equals(packNow))) {
+    if (packNow != null && !plan.beganWith(packNow)) {
       warnings.add(
           "the study began with other kernels for pack "
               + planned.pack().name()

@@ -346,6 +346,16 @@ public final class Study implements AutoCloseable {
         false,
         entry.asMeasured(point.set()),
         sizeIsGiven ? entry.sketch().datasetMib() : null,
-        point.base().sha256());
+        packSha256(point.base()));
+  }
+
+  /**
+   * An earlier gpubench stored no such digest. A study that it began goes on without one, so that
+   * old and new points share their curves, unless the pack's kernels have changed.
+   */
+  private @Nullable String packSha256(Pack pack) {
+    boolean begunWithout =
+        runs.stream().anyMatch(run -> isOf(run, point -> point.packSha256() == null));
+    return begunWithout && folder.plan.beganWith(pack.sha256()) ? null : pack.sha256();
   }
 }

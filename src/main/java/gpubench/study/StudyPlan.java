@@ -68,6 +68,10 @@ public record StudyPlan(
     return lastWordOf(flag).equals(Optional.of(word));
   }
 
+  boolean beganWith(String packSha256) {
+    return packs.stream().anyMatch(source -> source.sha256().equals(packSha256));
+  }
+
   Optional<String> lastWordOf(String flag) {
     return options.reversed().stream()
         .filter(word -> word.split("=", 2)[0].equals(flag))

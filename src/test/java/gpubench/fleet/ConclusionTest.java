@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.compare.Comparison;
+import gpubench.result.Run;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestDevices;
 import java.io.IOException;
@@ -50,6 +51,7 @@ class ConclusionTest {
                 List.of(store(folder.of(member), runs.get(i)).getFileName().toString());
       }
       assertThat(new Conclusion(folder, TestDevices.silent()).draw())
+          .contains("The rates are of genesis-mh on 1 GiB, summed over each host's cards.")
           .filteredOn(line -> line.startsWith("- "))
           .satisfiesExactly(
               line ->
@@ -65,6 +67,16 @@ class ConclusionTest {
       new Conclusion(folder, TestDevices.silent()).draw();
       assertThat(out.resolve("results.md")).content().hasLineCount(2 + runs.size());
     }
+  }
+
+  @Test
+  void aCardIsNotCalledFarBelowAnotherWithinTheirNoise() {
+    Run fast = StoredRuns.loaded(StoredRuns.steady("a", 100)).result();
+    ObjectNode slow = StoredRuns.steady("b", 80);
+
+    assertThat(BaselineCheck.laggards(List.of(fast, StoredRuns.loaded(slow).result()))).hasSize(1);
+    slow.withObject("/raw").remove("statistics");
+    assertThat(BaselineCheck.laggards(List.of(fast, StoredRuns.loaded(slow).result()))).isEmpty();
   }
 
   private static Path store(Path parent, ObjectNode result) throws IOException {
