@@ -26,7 +26,7 @@ record Group(String title, List<ReportedRun> members) {
             .thenComparing(each -> each.run().pack().hashId() == null);
     for (ReportedRun reported : all.stream().sorted(byEvidence).toList()) {
       groups.stream()
-          .filter(group -> admits(group, reported.run()))
+          .filter(group -> admits(group, reported))
           .findFirst()
           .ifPresentOrElse(
               group -> group.add(reported), () -> groups.add(new ArrayList<>(List.of(reported))));
@@ -46,7 +46,11 @@ record Group(String title, List<ReportedRun> members) {
     return titled;
   }
 
-  private static boolean admits(List<ReportedRun> group, Run run) {
+  private static boolean admits(List<ReportedRun> group, ReportedRun reported) {
+    if (reported.neverStarted() || group.getFirst().neverStarted()) {
+      return false;
+    }
+    Run run = reported.run();
     return group.getFirst().run().measuresTheSameAs(run)
         && group.stream().noneMatch(member -> member.run().pack().contradicts(run.pack()));
   }

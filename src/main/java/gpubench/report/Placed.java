@@ -38,11 +38,9 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
       Optional<StudyPoint> point = StudyPoint.of(run);
       String card =
           run.label().equals(run.device().defaultLabel()) ? run.device().title() : run.label();
-      // A point whose values its pack refused has no folder, and no size that could be named.
-      boolean neverStarted = run.status().equals(Run.FAILED) && reported.origin().isEmpty();
       plain.add(
           new Placed(
-              neverStarted ? Text.oneLine(run.title()) : run.subject(),
+              reported.neverStarted() ? Text.oneLine(run.title()) : run.subject(),
               names.computeIfAbsent(
                   List.of(
                       "card", card, run.device().title(), Objects.toString(run.device().uuid())),

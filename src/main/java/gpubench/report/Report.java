@@ -140,7 +140,9 @@ public final class Report {
         Stream.of(
                 first,
                 omissions.stream(),
-                groups.stream().map(group -> GroupSections.among(group, isStudy())))
+                groups.stream()
+                    .filter(group -> !group.members().getFirst().neverStarted())
+                    .map(group -> GroupSections.among(group, isStudy())))
             .flatMap(sections -> sections)
             .toList());
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.result.Question;
 import gpubench.result.StudyPoint;
+import gpubench.stored.Runs;
 import gpubench.testing.StoredRuns;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +160,27 @@ class StudyReportTest {
             .studyAsMarkdown();
 
     assertThat(markdown).contains("| driver 9.9", "The drift is unknown").doesNotContain("highest");
+  }
+
+  @Test
+  void aPointThatNeverStartedIsGivenNoSize() {
+    ObjectNode refused =
+        StoredRuns.with(
+            point(2, "16", 1, false),
+            "/options/study/parameters/size",
+            "7",
+            "/status",
+            "failed",
+            "/raw",
+            null);
+    List<Runs.Loaded> runs =
+        List.of(
+            StoredRuns.loaded(point(1, "16", 100, false)),
+            new Runs.Loaded("", StoredRuns.loaded(refused).result()));
+
+    assertThat(new Report(runs, Map.of()).as(Report.Format.HTML).replace("&#x3D;", "="))
+        .contains("h (size=7)", "h (size=16) on 1 GiB")
+        .doesNotContain("h (size=7) on");
   }
 
   @Test
