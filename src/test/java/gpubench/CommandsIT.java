@@ -51,6 +51,14 @@ class CommandsIT {
   }
 
   @Test
+  void theGateFindsBadMemoryThatOnlyTheSizeAskedForReaches() throws Exception {
+    Cli cli = Cli.onCudaSim(folder, "--flip-bit", "--flip-min-kib", "16384");
+    cli.run("gate --pack tiny-mh").expect(0);
+    assertThat(cli.run("gate --pack tiny-mh --dataset-mib 16").expect(1).out())
+        .contains("dataset self-test at 16 MiB: FAIL", "OVERALL: FAIL");
+  }
+
+  @Test
   void oneChangedVectorFailsTheGateAndThePackCheck() throws Exception {
     // Under ./packs, it also takes the built-in pack's place.
     Path pack =

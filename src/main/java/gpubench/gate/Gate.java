@@ -39,6 +39,8 @@ public final class Gate {
   // Each launch of a batch takes a fifth of a second.
   private static final int MOST_WARPS_IN_BATCHES = 12;
 
+  // One each for the start, the middle and the end of a batch.
+  private static final int WARPS_AT_ANOTHER_SIZE = 3;
   private static final String STANDALONE = "standalone";
 
   /** A kernel that has passed. Timing takes nothing else, and only the gate can make one. */
@@ -184,8 +186,15 @@ public final class Gate {
     if (!vectors.at(mib).isEmpty()) {
       return vectors.at(mib);
     }
+    List<Vectors.Warp> own = vectors.at(loaded.pack().datasetMib());
     Vectors wanted =
-        new Vectors(vectors.header(), List.of(vectors.warps().getLast().toBeComputedAt(mib)));
+        new Vectors(
+            vectors.header(),
+            own.stream()
+                .skip(Math.max(0, own.size() - WARPS_AT_ANOTHER_SIZE))
+                .map(warp -> warp.toBeComputedAt(mib))
+                .distinct()
+                .toList());
     return loaded
         .withReference(
             reference ->

@@ -108,7 +108,7 @@ class GateTest {
     assertThat(verdict.result().lines())
         .contains(
             "dataset self-test at 2 MiB: PASS (all 524288 words)",
-            "verify warp 0 (standalone) at 2 MiB: PASS (nonce ffffffffffffffe0 at 0 of 32)",
+            "verify warp 1 (in batch) at 2 MiB: PASS (nonce 0000000100000000 at 256 of 512)",
             "OVERALL: PASS (96/96)");
   }
 
