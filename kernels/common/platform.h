@@ -23,19 +23,19 @@ typedef unsigned long long u64;
 
 typedef uint u32;
 typedef ulong u64;
-// Intel's runtime for CPUs vectorizes a kernel across its threads, unless the kernel says that it has vectors of its own.
+// Only Intel's runtime for CPUs has this extension.
 #ifdef cl_intel_vec_len_hint
+#define INTEL_CPU_RUNTIME
+#endif
+// That runtime vectorizes a kernel across its threads, unless the kernel says that it has vectors of its own. With the
+// CPU shape's groups of one thread that gains nothing, and can take minutes. Never give the hint to a kernel with
+// sub-groups: the runtime then compiles it wrongly.
+#if defined(INTEL_CPU_RUNTIME) && defined(SHAPE_CPU)
 #define OWN_VECTORS __attribute__((vec_type_hint(uint16)))
 #else
 #define OWN_VECTORS
 #endif
-// The CPU shape has one thread in a group, so vectorizing it gains nothing and can make a compile take minutes.
-#ifdef SHAPE_CPU
-#define KERNEL_HINT OWN_VECTORS
-#else
-#define KERNEL_HINT
-#endif
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HINT
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) OWN_VECTORS
 #define LARGE_KERNEL KERNEL
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))

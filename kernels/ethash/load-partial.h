@@ -71,6 +71,9 @@ INLINE u32 any_in_warp(u32 mine) {
   return any;
 }
 #define ANY any_in_warp
+#elif defined(INTEL_CPU_RUNTIME) && __OPENCL_C_VERSION__ >= 200
+// With a vote through local memory, this runtime (2026.2) vectorizes WALK's loop into one that never ends.
+#define ANY(mine) work_group_any(mine)
 #else
 INLINE u32 any_in_group(volatile IN_SHARED u32 *votes, u32 mine) {
   if (MEMBER == 0) votes[THREAD_IN_GROUP / TEAM] = mine;
@@ -83,9 +86,6 @@ INLINE u32 any_in_group(volatile IN_SHARED u32 *votes, u32 mine) {
 #define ANY(mine) any_in_group(votes, mine)
 #undef DECLARE_VOTES
 #define DECLARE_VOTES SHARED u32 votes[GROUP_SIZE / TEAM]
-// Intel's runtime for CPUs (2026.2) would vectorize WALK's loop, with these barriers in it, into one that never ends.
-#undef KERNEL_HINT
-#define KERNEL_HINT OWN_VECTORS
 #endif
 
 // An idle slot computes read 0 with all the others of its kind, which costs the memory nothing.

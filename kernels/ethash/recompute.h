@@ -16,12 +16,6 @@ typedef Cache Table;
 #define KERNEL LARGE_KERNEL
 #endif
 
-// Intel's runtime for CPUs still vectorizes this to the width of a sub-group, but compiles it many times faster.
-#ifdef SHAPE_SUB_GROUP
-#undef KERNEL_HINT
-#define KERNEL_HINT OWN_VECTORS
-#endif
-
 #define QUAD_FROM(quad, member) QUAD(FROM_MEMBER((quad).x, member), FROM_MEMBER((quad).y, member), FROM_MEMBER((quad).z, member), FROM_MEMBER((quad).w, member))
 
 #if THREADS_PER_ROW == 4

@@ -42,18 +42,28 @@ class IntelRuntimeIT {
     EveryKernel.writeBuiltIn(builtIn);
   }
 
-  /** The runtime is slow to compile the GPU shapes, so they run only in their default variants. */
+  /**
+   * The runtime is slow to compile the GPU shapes, so they run only in their default variants. The
+   * two slowest packs get a process each, to stay within its time limit.
+   */
   @ParameterizedTest
-  @CsvSource({"cpu, every-variant", "sub-group, defaults", "local, defaults"})
-  void everyProgramOfEveryFamilyIsRight(String shape, String variants) throws Exception {
+  @CsvSource({
+    "cpu, every-variant, *",
+    "local, defaults, *",
+    "sub-group, defaults, ethash",
+    "sub-group, defaults, fishhash",
+    "sub-group, defaults, [!ef]*"
+  })
+  void everyProgramOfEveryFamilyIsRight(String shape, String variants, String packs)
+      throws Exception {
     assertThat(
             onIntel(builtIn)
                 .running(CheckEveryPack.class)
-                .run(shape, variants)
+                .run(shape, variants, packs)
                 .expect(0)
                 .out()
                 .lines())
-        .anyMatch(line -> line.startsWith("fishhash partial shape=" + shape))
+        .anyMatch(line -> line.contains(" partial shape=" + shape))
         .allSatisfy(line -> assertThat(line).endsWith(": right"));
   }
 
@@ -63,7 +73,7 @@ class IntelRuntimeIT {
     assertThat(
             onIntel(folder)
                 .running(CheckEveryPack.class)
-                .run("opencl defaults")
+                .run("opencl defaults *")
                 .expect(0)
                 .out()
                 .lines())
@@ -118,14 +128,17 @@ class IntelRuntimeIT {
     return Cli.onOpenCl(folder, Needs.intelOpenCl());
   }
 
-  /** Checks one shape of each pack in the working folder, and prints a line for each variant. */
+  /**
+   * Takes a shape, which variants to try, and a glob for the packs in the working folder. Prints a
+   * line for each variant.
+   */
   static final class CheckEveryPack {
     private CheckEveryPack() {}
 
     static void main(String[] args) {
       Target target = new Target(Binding.Name.PANAMA, null, args[0]);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, TestDevices.silent())) {
-        for (Path folder : Folders.list(Path.of("."), "*")) {
+        for (Path folder : Folders.list(Path.of("."), args[2])) {
           Pack pack = Packs.inFolder(folder);
           check(bench, pack, args[0], args[1].equals("every-variant"));
           bench.call(new ReleasePack(pack));
