@@ -38,7 +38,7 @@ final class PackOptions {
       names = "--dataset-mib",
       paramLabel = "N",
       description =
-          "Dataset size of the raw and inline runs, and of hash, in MiB or such as 2GiB (the"
+          "Dataset size of the raw and inline runs, gate and hash, in MiB or such as 2GiB (the"
               + " pack's).")
   private @Nullable Setting datasetMib;
 
