@@ -184,27 +184,49 @@ report() {
   summarize pages "1,000 runs over 100, in size" '.[1].bytes / .[0].bytes'
 }
 
-# alarms TITLE BASES NEWS: every run of one folder against every other run of the second.
+# alarms FOLDER: compares every unchanged run with every other run in that folder.
 alarms() {
   local base new
-  for base in "$work/$2"/results-*; do
-    for new in "$work/$3"/results-*; do
+  for base in "$work"/unchanged/results-*; do
+    for new in "$work/$1"/results-*; do
       [[ $base == "$new" ]] || "$JAVA_HOME/bin/java" -jar "$jar" compare --json "$base" "$new" 2>/dev/null || (($? == 4))
     done
-  done | jq -rs --arg title "$1" '"\($title): status 4 in \(map(select(.regression)) | length) of \(length) pairs; by the threshold alone it would be \(map(select(any(.figures[]; .guards and .change < -0.03))) | length)"'
+  done | jq -rs --arg title "$1" '"\($title): status 4 in \(map(select(.regression)) | length) of \(length) pairs",
+    "  by the threshold alone: \(map(select(any(.figures[]; .guards and .change < -0.03))) | length)",
+    "  causes named: \(map(.cause.kind // empty) | group_by(.) | map("\(.[0]) \(length)") | join(", "))"'
 }
 
-# The slow variant prefetches in a way that costs it about 40%.
+# slowed NAME TIMES: makes a copy of genesis-mh whose threads first hash another header TIMES times, for nothing.
+slowed() {
+  "$JAVA_HOME/bin/java" -jar "$jar" pack new "$work/$1" --dataset-seed genesis --program-seed genesis >/dev/null
+  sed -i -e "s|^  lanes key.*|&\n  NO_UNROLL for (int again = $2; again >= 0; again--) {|" \
+    -e 's|= header.word\[i\]|& ^ (u32)again|' -e '$s|}|}}|' "$work/$1/hash.c"
+}
+
+# With NEIGHBOUR=1, another process takes a core for nine seconds in every eighteen.
 compare() {
-  local number options=(--minutes 0.2 --batches 5 --iter 1 --sweep "64,1024" --pack2 none --no-ceiling)
+  local number kind options=(--quick --no-compile-times)
+  slowed more-work-pack 'get_group_id(0) % 5 < 2'
+  slowed third-pack 2
+  if [[ ${NEIGHBOUR:-} == 1 ]]; then
+    while [[ -d $work && ! -e $work/compared ]]; do
+      timeout 9 sh -c 'while :; do :; done' || sleep 9
+    done &
+  fi
   for ((number = 0; number < 2 * pairs; number++)); do
-    result "${options[@]}" --tune none --out "$work/same" >>"$work/rates"
-    ((number % 5 != 2)) || result "${options[@]}" --tune LOAD_FLAVOUR=2 --out "$work/slow" >>"$work/slow-rates"
+    result "${options[@]}" --out "$work/unchanged" >>"$work/unchanged.json"
+    case $((number % 7)) in
+      1 | 4) result "${options[@]}" --pack "$work/more-work-pack" --out "$work/more-work" >>"$work/more-work.json" ;;
+      2) result "${options[@]}" --pack "$work/third-pack" --out "$work/third" >>"$work/third.json" ;;
+      5) POCL_MAX_PTHREAD_COUNT=$(($(nproc) / 2)) result "${options[@]}" --out "$work/half-machine" >>"$work/half-machine.json" ;;
+    esac
   done
-  summarize rates "Mhash/s" .raw.mhash_per_s
-  summarize slow-rates "Mhash/s of the slow variant" .raw.mhash_per_s
-  alarms "nothing changed" same same
-  alarms "the slow variant" same slow
+  touch "$work/compared"
+  for kind in unchanged more-work third half-machine; do
+    summarize "$kind.json" "$kind: Mhash/s" .raw.mhash_per_s
+    summarize "$kind.json" "$kind: fraction of the ceiling" .ceiling.fraction
+    alarms "$kind"
+  done
 }
 
 # One sshd on loopback plays every host, so this machine's cores do the work of both ends. WAIT is the fixed wait in seconds.
