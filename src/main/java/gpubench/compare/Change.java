@@ -37,8 +37,11 @@ public record Change(
     String verdict = "unclear";
     if (base.noise() != null && later.noise() != null && (base.mark() + later.mark()).isEmpty()) {
       double noise = Math.min(MOST_NOISE, Math.hypot(base.noise(), later.noise()));
-      low = ratio / Math.exp(Math.max(noise, least.below())) - 1;
-      high = ratio * Math.exp(Math.max(noise, least.above())) - 1;
+      // A cost rises when the machine's speed falls.
+      double below = base.isBetterLow() ? least.above() : least.below();
+      double above = base.isBetterLow() ? least.below() : least.above();
+      low = ratio / Math.exp(Math.max(noise, below)) - 1;
+      high = ratio * Math.exp(Math.max(noise, above)) - 1;
       if (Math.abs(ratio - 1) > threshold && (low > 0 || high < 0)) {
         verdict = (ratio < 1) == base.isBetterLow() ? "faster" : "slower";
       } else if (ratio == 1 || (low >= -threshold && high <= threshold)) {

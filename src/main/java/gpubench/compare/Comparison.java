@@ -5,7 +5,6 @@ import gpubench.Failure;
 import gpubench.result.Description;
 import gpubench.result.Doubt;
 import gpubench.result.Figure;
-import gpubench.result.MainRate;
 import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.stored.Runs;
@@ -34,7 +33,6 @@ public final class Comparison {
   private final Run base;
   private final Run later;
   private final Rules rules;
-  private final Swing swing;
   private final @Nullable Cause cause;
   private final List<Change> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
@@ -49,7 +47,7 @@ public final class Comparison {
     requireComparable();
     Description ofBase = new Description(base);
     Description ofLater = new Description(later);
-    swing = Swing.of(later, ofLater).against(Swing.of(base, ofBase));
+    Swing swing = Swing.of(later, ofLater).against(Swing.of(base, ofBase));
     Map<String, Figure> before = figures(ofBase);
     Map<String, Figure> after = figures(ofLater);
     Map<String, Figure> either = new LinkedHashMap<>(before);
@@ -57,7 +55,13 @@ public final class Comparison {
     either.values().stream()
         .sorted(Comparator.comparing(Figure::isTime))
         .map(Figure::name)
-        .forEach(name -> add(name, before.get(name), after.get(name)));
+        .forEach(
+            name ->
+                add(
+                    name,
+                    before.get(name),
+                    after.get(name),
+                    ofBase.ofTheRawRun.contains(name) ? swing : swing.atAnyMoment()));
     cause = checkAgainstTheProbe();
     noteDoubts("base", base);
     noteDoubts("new", later);
@@ -155,8 +159,8 @@ public final class Comparison {
       throw Failure.BAD_INPUT.error(
           Text.oneLine(
               String.format(
-                  "the runs are of different %s%s, but %s. Repeat one with the other's --pack and"
-                      + " --dataset-mib, or see both in a report.",
+                  "the runs are of different %s%s, but %s. Repeat one with the other's --pack,"
+                      + " --set and --dataset-mib, or see both in a report.",
                   base.pack().isSameHashAs(later.pack()) ? "dataset sizes: " : "hashes: ",
                   subject(baseRun),
                   subject(laterRun))));
@@ -169,7 +173,7 @@ public final class Comparison {
     return byName;
   }
 
-  private void add(String name, @Nullable Figure before, @Nullable Figure after) {
+  private void add(String name, @Nullable Figure before, @Nullable Figure after, Swing swing) {
     if (before == null || after == null) {
       notes.add("Only the " + (before != null ? "base" : "new") + " run has: " + name + ".");
     } else if (before.subject() != null
@@ -178,13 +182,13 @@ public final class Comparison {
       notes.add(
           String.format(
               "The %ss, %s and %s, differ in hash or size, and are not compared.",
-              name, before.subject().pack().name(), after.subject().pack().name()));
+              name, before.subject().pack().titleOrName(), after.subject().pack().titleOrName()));
     } else {
       boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
-      Swing least = name.equals(MainRate.NAME) ? swing : swing.atAnyMoment();
+      // A compile is not timed on the device, and the device's swings say nothing about it.
       changes.add(
           Change.of(
-              before, after, before.isTime() ? Swing.NONE : least, rules.threshold(), guards));
+              before, after, before.isTime() ? Swing.NONE : swing, rules.threshold(), guards));
     }
   }
 

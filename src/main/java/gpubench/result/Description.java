@@ -3,9 +3,11 @@ package gpubench.result;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.DoubleFunction;
@@ -20,6 +22,9 @@ public final class Description {
 
   /** The rows of {@code compare}. */
   public final List<Figure> figures = new ArrayList<>();
+
+  /** The names of the figures that were measured during the raw run. */
+  public final Set<String> ofTheRawRun = new HashSet<>(Set.of(MainRate.NAME));
 
   /** By heading. A step declares its columns for every run, also where it has no figure. */
   public final Map<String, Column> columns = new LinkedHashMap<>();
@@ -88,6 +93,12 @@ public final class Description {
   public void rate(String name, Rate rate) {
     rates.put(name, rate);
     figures.add(Figure.of(name, rate));
+  }
+
+  /** Declares a figure that was measured together with the raw rate, and guards nothing. */
+  void besideTheRawRate(Rate raw, String name, String unit, double value) {
+    ofTheRawRun.add(name);
+    figures.add(Figure.beside(raw, name, unit, value));
   }
 
   /** Lists the digests of a pack's files in the set-up. */

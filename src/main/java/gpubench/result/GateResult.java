@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +49,20 @@ public record GateResult(
 
   public boolean ok() {
     return passed == total && checks.stream().allMatch(Check::ok);
+  }
+
+  /** Returns the summary's sentences on the vectors. */
+  String inWords() {
+    return "Vectors: "
+        + passed
+        + " of "
+        + total
+        + " passed."
+        + (notChecked.isEmpty()
+            ? ""
+            : " Not part of the gate: "
+                + String.join(", ", new TreeSet<>(notChecked.keySet()))
+                + ".");
   }
 
   public List<String> lines() {

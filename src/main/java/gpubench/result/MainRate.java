@@ -129,20 +129,14 @@ public record MainRate(
     rate()
         .ifPresent(
             rate -> {
-              out.figures.add(
-                  Figure.beside(
-                      rate,
-                      "ceiling",
-                      "million reads/s",
-                      ceiling.number(Ceiling::readsPerS) / 1e6));
-              out.figures.add(
-                  Figure.beside(
-                      rate,
-                      "efficiency",
-                      rate.commonUnit().word() + "/J",
-                      rate.commonUnit().of(mhashPerJoule())));
-              out.figures.add(
-                  Figure.beside(rate, "joules per hash", Figure.MICROJOULES, joulesPerMhash()));
+              out.besideTheRawRate(
+                  rate, "ceiling", "million reads/s", ceiling.number(Ceiling::readsPerS) / 1e6);
+              out.besideTheRawRate(
+                  rate,
+                  "efficiency",
+                  rate.commonUnit().word() + "/J",
+                  rate.commonUnit().of(mhashPerJoule()));
+              out.besideTheRawRate(rate, "joules per hash", Figure.MICROJOULES, joulesPerMhash());
               if (joulesPerMhash() > 0) {
                 out.findings.add(
                     String.format(

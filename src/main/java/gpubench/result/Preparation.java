@@ -60,11 +60,7 @@ public record Preparation(
     if (!run.pack().summary().isEmpty()) {
       out.findings.add("The pack: " + run.pack().summary() + ".");
     }
-    gate.figures()
-        .ifPresent(
-            verdict ->
-                out.findings.add(
-                    "Vectors: " + verdict.passed() + " of " + verdict.total() + " passed."));
+    gate.figures().map(GateResult::inWords).ifPresent(out.findings::add);
     out.cell(
         13,
         "vectors",

@@ -257,10 +257,10 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
   public static BenchException spotCheckFailure(
       HashKernel kernel, int datasetMib, String difference) {
     return Failure.WRONG_RESULTS.error(
-        "spot check: FAIL for %s at %s MiB (%s). It passed the vectors, so suspect an edit to the"
+        "spot check: FAIL for %s%s (%s). It passed the vectors, so suspect an edit to the"
             + " kernel%s, or the card's memory and clocks.",
         kernel.loaded.pack().title(kernel.role),
-        datasetMib,
+        datasetMib == 0 ? "" : " at " + datasetMib + " MiB",
         difference,
         kernel.loaded.pack().design().commands().containsKey(Design.REFERENCE)
             ? " or to its reference"
