@@ -30,24 +30,29 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
 
   @Override
   public Map<Integer, Outcome<Rate>> run(DeviceContext context) {
-    int most =
-        context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET)
-            ? ROUNDS
-            : ROUNDS_THAT_REBUILD;
-    int rounds = sizes.size() == 1 ? 1 : Math.min(batches, most);
+    boolean oneDataset = context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET);
+    int rounds =
+        sizes.size() == 1 ? 1 : Math.min(batches, oneDataset ? ROUNDS : ROUNDS_THAT_REBUILD);
+    // The host's work on a finished size would slow a CPU device at the next size. So the checks
+    // get
+    // a round of their own, unless that would mean building each dataset once more.
+    int checkingRound = oneDataset ? rounds : rounds - 1;
     Map<Integer, Outcome<Rate>> rates = new HashMap<>();
     Map<Size, Measurement> open = new HashMap<>();
-    List<Size> order = sizes.stream().sorted(Comparator.comparingInt(Size::mib)).toList();
-    for (int round = 0; round < rounds; round++, order = order.reversed()) {
+    List<Size> rising = sizes.stream().sorted(Comparator.comparingInt(Size::mib)).toList();
+    for (int round = 0; round <= checkingRound; round++) {
       int turn = (int) ((round + 1L) * batches / rounds - (long) round * batches / rounds);
+      List<Size> order = round % 2 == 0 || round == rounds ? rising : rising.reversed();
       for (Size size : order.stream().filter(each -> !rates.containsKey(each.mib)).toList()) {
         try {
           Measurement measurement =
               open.computeIfAbsent(
                   size, _ -> new Measurement(context, pack, size.mib, plan, launchNanos(context)));
-          measurement.time(
-              timed -> Timer.forBatches(size.step, List.of(timed), turn, context.progress));
-          if (round == rounds - 1) {
+          if (round < rounds) {
+            measurement.time(
+                timed -> Timer.forBatches(size.step, List.of(timed), turn, context.progress));
+          }
+          if (round == checkingRound) {
             rates.put(size.mib, Outcome.of(measurement.checkedRate()));
             context.report(rates);
           }
