@@ -47,7 +47,8 @@ public final class Comparison {
     requireComparable();
     Description ofBase = new Description(base);
     Description ofLater = new Description(later);
-    Swing swing = Swing.of(later, ofLater).against(Swing.of(base, ofBase));
+    Control control = Control.of(base, later).orElse(null);
+    MachineNoise noise = new MachineNoise(base, ofBase, later, ofLater, control);
     Map<String, Figure> before = figures(ofBase);
     Map<String, Figure> after = figures(ofLater);
     Map<String, Figure> either = new LinkedHashMap<>(before);
@@ -55,14 +56,8 @@ public final class Comparison {
     either.values().stream()
         .sorted(Comparator.comparing(Figure::isTime))
         .map(Figure::name)
-        .forEach(
-            name ->
-                add(
-                    name,
-                    before.get(name),
-                    after.get(name),
-                    ofBase.ofTheRawRun.contains(name) ? swing : swing.atAnyMoment()));
-    cause = checkAgainstTheProbe();
+        .forEach(name -> add(name, before.get(name), after.get(name), noise));
+    cause = checkAgainstTheProbe(control);
     noteDoubts("base", base);
     noteDoubts("new", later);
   }
@@ -173,7 +168,8 @@ public final class Comparison {
     return byName;
   }
 
-  private void add(String name, @Nullable Figure before, @Nullable Figure after, Swing swing) {
+  private void add(
+      String name, @Nullable Figure before, @Nullable Figure after, MachineNoise noise) {
     if (before == null || after == null) {
       notes.add("Only the " + (before != null ? "base" : "new") + " run has: " + name + ".");
     } else if (before.subject() != null
@@ -185,10 +181,7 @@ public final class Comparison {
               name, before.subject().pack().titleOrName(), after.subject().pack().titleOrName()));
     } else {
       boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
-      // A compile is not timed on the device, and the device's swings say nothing about it.
-      changes.add(
-          Change.of(
-              before, after, before.isTime() ? Swing.NONE : swing, rules.threshold(), guards));
+      changes.add(Change.of(before, after, noise.of(before, after), rules.threshold(), guards));
     }
   }
 
@@ -218,9 +211,8 @@ public final class Comparison {
   }
 
   /** Adds the raw rate's change against the probe, and returns the cause of a slower raw rate. */
-  private @Nullable Cause checkAgainstTheProbe() {
+  private @Nullable Cause checkAgainstTheProbe(@Nullable Control control) {
     Change raw = changes.getFirst();
-    Control control = Control.of(base, later).orElse(null);
     Change kernel = control == null ? null : control.kernelChange(rules.threshold());
     // Where the raw rate has a verdict of its own, this row would only repeat it less precisely.
     if (kernel != null && !raw.regresses() && (raw.isUnclear() || kernel.regresses())) {

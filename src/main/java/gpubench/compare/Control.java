@@ -37,7 +37,7 @@ record Control(Side base, Side later, boolean sameDevice) {
      */
     Figure hashesPerMillionReads() {
       double value = 1e12 * rate.mhashPerS() / ceiling.readsPerS();
-      return new Figure(FIGURE, "hashes per million reads", value, noise, true, null, "");
+      return new Figure(FIGURE, "hashes per million reads", value, noise, null, true, null, "");
     }
   }
 
@@ -74,7 +74,7 @@ record Control(Side base, Side later, boolean sameDevice) {
     return Change.of(
         base.hashesPerMillionReads(),
         later.hashesPerMillionReads(),
-        new Swing(noise, noise),
+        Swing.eitherWay(noise),
         threshold,
         followsTheProbe || rateFell);
   }

@@ -36,9 +36,22 @@ record Swing(double below, double above) {
     return new Swing(-MARGIN * Collections.min(offsets), MARGIN * Collections.max(offsets));
   }
 
+  static Swing eitherWay(double distance) {
+    return new Swing(distance, distance);
+  }
+
+  /** Returns the swing that takes back a change of the machine's speed. */
+  static Swing undoing(double change) {
+    return new Swing(Math.max(0, change), Math.max(0, -change));
+  }
+
+  Swing plus(Swing other) {
+    return new Swing(below + other.below, above + other.above);
+  }
+
   /** Returns the swing for a figure of another step, which may have met any of those speeds. */
   Swing atAnyMoment() {
-    return new Swing(below + above, below + above);
+    return eitherWay(below + above);
   }
 
   /** Returns how far this run's figure may stray from the base's, by the swings of both. */

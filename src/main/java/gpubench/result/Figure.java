@@ -4,15 +4,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A number that two runs can be compared by. {@code noise} is the half-width of its 95% interval as
- * a share of it, where that is known. One that {@code guards} makes a regression of getting worse.
- * Only a figure of some other hash than the run's own has a {@code subject}. {@code mark} is that
- * of the rates that it is drawn from.
+ * a share of it, and {@code probe} the reads per second of the probe that took turns with it, where
+ * those are known. A figure that {@code guards} counts as a regression when it gets worse. Only a
+ * figure of some other hash than the run's own has a {@code subject}. {@code mark} is that of the
+ * rates that it is drawn from.
  */
 public record Figure(
     String name,
     String unit,
     double value,
     @Nullable Double noise,
+    @Nullable Double probe,
     boolean guards,
     @Nullable Subject subject,
     String mark) {
@@ -38,25 +40,26 @@ public record Figure(
         unit,
         value,
         rate.spread().isEmpty() ? null : rate.noise(),
+        rate.probed().map(Ceiling::readsPerS).filter(reads -> reads > 0).orElse(null),
         false,
         null,
         Rate.mark(rate));
   }
 
   public static Figure ofTime(String name, double millis, @Nullable Double noise) {
-    return new Figure(name, MILLISECONDS, millis, noise, false, null, "");
+    return new Figure(name, MILLISECONDS, millis, noise, null, false, null, "");
   }
 
   public Figure guarding() {
-    return new Figure(name, unit, value, noise, true, subject, mark);
+    return new Figure(name, unit, value, noise, probe, true, subject, mark);
   }
 
   public Figure about(Subject other) {
-    return new Figure(name, unit, value, noise, guards, other, mark);
+    return new Figure(name, unit, value, noise, probe, guards, other, mark);
   }
 
   public Figure marked(String other) {
-    return new Figure(name, unit, value, noise, guards, subject, other);
+    return new Figure(name, unit, value, noise, probe, guards, subject, other);
   }
 
   public boolean isTime() {

@@ -49,7 +49,7 @@ class ComparisonTest {
   void aShortStepIsNoSurerThanTheHostIsSteady() {
     ObjectNode base =
         StoredRuns.with(
-            StoredRuns.steady("base", 100),
+            onACard(StoredRuns.steady("base", 100)),
             "/sweep/0/mhash_per_s",
             100,
             "/sweep/0/statistics/ci95_relative",
@@ -60,6 +60,25 @@ class ComparisonTest {
     assertThat(compare(base, later).regressions())
         .as("the short step may have met one of the run's slow spells")
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"90,90,false", "90,0,false", "70,70,true", "70,0,true", "90,100,true"})
+  void aCpusSpeedMayDifferALittleBetweenSteadyRuns(double rate, double probe, boolean slower) {
+    ObjectNode later = StoredRuns.with(probed(rate, probe), "/device/kind", "cpu");
+    assertThat(compare(probed(100, 100), later).regressions()).hasSize(slower ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1e8,true", "0.5e8,false"})
+  void aShortStepIsNotSlowerIfItsOwnProbeFellAlike(double probe, boolean slower) {
+    ObjectNode base =
+        StoredRuns.with(
+            probed(100, 100), "/sweep/0/mhash_per_s", 100, "/sweep/0/ceiling/reads_per_s", 1e8);
+    ObjectNode later =
+        StoredRuns.with(
+            base.deepCopy(), "/sweep/0/mhash_per_s", 50, "/sweep/0/ceiling/reads_per_s", probe);
+    assertThat(compare(base, later).regressions()).hasSize(slower ? 1 : 0);
   }
 
   @Test
@@ -108,7 +127,7 @@ class ComparisonTest {
 
   /** A steady run with that raw rate, and a probe of that speed. A speed of 0 is no probe. */
   private static ObjectNode probed(double rate, double probe) {
-    ObjectNode run = StoredRuns.steady("run", rate);
+    ObjectNode run = onACard(StoredRuns.steady("run", rate));
     return probe == 0
         ? StoredRuns.with(run, "/ceiling", Map.of("skipped", "it was turned off"))
         : StoredRuns.with(
@@ -266,6 +285,10 @@ class ComparisonTest {
                 .map(Pack::hashId))
         .doesNotHaveDuplicates()
         .contains(Sha256.hex("ethash 0".getBytes(UTF_8)), Sha256.hex("kawpow 0".getBytes(UTF_8)));
+  }
+
+  private static ObjectNode onACard(ObjectNode run) {
+    return StoredRuns.with(run, "/device/kind", "gpu");
   }
 
   private static Comparison compare(ObjectNode base, ObjectNode later) {
