@@ -26,7 +26,8 @@ import picocli.CommandLine.Model.CommandSpec;
 class ManualTest {
   static Stream<Path> pages() throws IOException {
     return Stream.concat(
-        Stream.of(Path.of("README.md")), Folders.list(Path.of("docs"), "*.md").stream());
+        Stream.of(Path.of("README.md"), Path.of("CHANGELOG.md")),
+        Folders.list(Path.of("docs"), "*.md").stream());
   }
 
   @Test
