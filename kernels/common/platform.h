@@ -27,9 +27,9 @@ typedef ulong u64;
 #ifdef cl_intel_vec_len_hint
 #define INTEL_CPU_RUNTIME
 #endif
-// That runtime vectorizes a kernel across its threads, unless the kernel says that it has vectors of its own. With the
-// CPU shape's groups of one thread that gains nothing, and can take minutes. Never give the hint to a kernel with
-// sub-groups: the runtime then compiles it wrongly.
+// That runtime vectorizes a kernel across its threads, unless the kernel has a vec_type_hint. The CPU shape's groups
+// have one thread, so vectorizing them gains nothing, and can take minutes to compile. Never give the hint to a kernel
+// with sub-groups: the runtime then compiles it wrongly.
 #if defined(INTEL_CPU_RUNTIME) && defined(SHAPE_CPU)
 #define OWN_VECTORS __attribute__((vec_type_hint(uint16)))
 #else

@@ -94,7 +94,7 @@ class CudaIT {
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(Stream.of("/options/device", "/device/index", "/device/integrated").map(run::text))
-        .containsExactly("1", "1", "false");
+        .containsExactly("1", "1", "");
   }
 
   @Test

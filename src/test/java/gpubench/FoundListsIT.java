@@ -102,7 +102,7 @@ class FoundListsIT {
         "state > target",
         "state > target || (first_nonce + THREAD) % 20 == 7");
     assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(1).err())
-        .containsAnyOf("7 modulo 20", "but it is not found", "so it skips nonces");
+        .containsAnyOf("7 modulo 20", "but it is not found", "skips nonces");
   }
 
   @Test

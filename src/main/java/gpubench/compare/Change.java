@@ -62,6 +62,11 @@ public record Change(
         later.mark().isEmpty() ? null : later.mark());
   }
 
+  /** Returns how far the interval reaches above the change, on a logarithmic scale. */
+  double noiseAbove() {
+    return high == null ? MOST_NOISE : Math.log1p(high) - Math.log1p(change);
+  }
+
   boolean isUnclear() {
     return verdict.equals("unclear");
   }

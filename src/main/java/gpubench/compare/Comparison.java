@@ -154,7 +154,7 @@ public final class Comparison {
       throw Failure.BAD_INPUT.error(
           Text.oneLine(
               String.format(
-                  "the runs are of different %s%s, but %s. Repeat one with the other's --pack,"
+                  "the runs are of different %s%s, and %s. Repeat one with the other's --pack,"
                       + " --set and --dataset-mib, or see both in a report.",
                   base.pack().isSameHashAs(later.pack()) ? "dataset sizes: " : "hashes: ",
                   subject(baseRun),
@@ -219,7 +219,7 @@ public final class Comparison {
       changes.add(1, kernel);
     }
     boolean slower = raw.regresses() || (kernel != null && kernel.regresses());
-    return slower ? Cause.of(raw, kernel, control, SetUp.sameKernel(base, later)) : null;
+    return slower ? Cause.of(raw, kernel, control, base, later) : null;
   }
 
   private static String title(Runs.Loaded run) {

@@ -10,7 +10,7 @@ import java.util.Optional;
  * The probe as the control of two raw runs. The probe takes turns with the kernel, so a slower
  * machine slows both, while a slower kernel loses against the probe.
  */
-record Control(Side base, Side later, boolean sameDevice) {
+record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
   private static final String FIGURE = "raw against the probe";
 
   /**
@@ -51,7 +51,11 @@ record Control(Side base, Side later, boolean sameDevice) {
       return Optional.empty();
     }
     return Optional.of(
-        new Control(before, after, base.device().title().equals(later.device().title())));
+        new Control(
+            before,
+            after,
+            base.device().title().equals(later.device().title()),
+            SetUp.sameSource(base, later)));
   }
 
   /** Returns the new probe's rate over the base's. */
@@ -67,15 +71,16 @@ record Control(Side base, Side later, boolean sameDevice) {
   /** Returns the change of the kernel's rate, with the change of the probe's divided out. */
   Change kernelChange(double threshold) {
     double noise = Math.hypot(noiseWithinTheRuns(), NOISE_BETWEEN_RUNS);
-    // A kernel that hardly waits for memory gains nothing from a faster probe, and neither need one
-    // on another device. Such a kernel counts as slower only if its own rate fell as clearly.
-    boolean followsTheProbe = sameDevice && !base.ceiling.isFarAboveTheKernel();
+    // The probe is a poor control for a compute-bound kernel, and across devices. And where the
+    // source has not changed, the probe may simply have found a faster way. In those cases the raw
+    // rate must also have fallen by more than the noise.
+    boolean probeDecides = sameDevice && !sameSource && !base.ceiling.isFarAboveTheKernel();
     boolean rateFell = Math.log(later.rate.mhashPerS() / base.rate.mhashPerS()) < -noise;
     return Change.of(
         base.hashesPerMillionReads(),
         later.hashesPerMillionReads(),
         Swing.eitherWay(noise),
         threshold,
-        followsTheProbe || rateFell);
+        probeDecides || rateFell);
   }
 }

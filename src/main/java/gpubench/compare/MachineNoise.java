@@ -1,6 +1,5 @@
 package gpubench.compare;
 
-import gpubench.device.DeviceInfo;
 import gpubench.result.Description;
 import gpubench.result.Figure;
 import gpubench.result.Run;
@@ -9,12 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out how much of a figure's change between two runs the machine's noise could explain. */
 final class MachineNoise {
-  /**
-   * A CPU shares its cores and memory with the host, so its speed differs even between two steady
-   * runs. This much, on a logarithmic scale, is put down to that.
-   */
-  private static final double BETWEEN_RUNS_ON_A_CPU = 0.2;
-
   private final Swing withinTheRuns;
   private final double betweenRuns;
   private final Set<String> ofTheRawRun;
@@ -22,10 +15,13 @@ final class MachineNoise {
 
   MachineNoise(
       Run base, Description ofBase, Run later, Description ofLater, @Nullable Control control) {
-    withinTheRuns = Swing.of(later, ofLater).against(Swing.of(base, ofBase));
-    boolean cpu =
-        base.device().kind() == DeviceInfo.Kind.CPU || later.device().kind() == DeviceInfo.Kind.CPU;
-    betweenRuns = cpu ? BETWEEN_RUNS_ON_A_CPU : 0;
+    Swing before = Swing.of(base, ofBase);
+    Swing after = Swing.of(later, ofLater);
+    // A card is steady when it is healthy. If only one of its runs is not, as when the card gets
+    // hot, that is the very thing to find.
+    double most = base.eitherIsOnACpu(later) ? Swing.MOST : Math.min(before.range(), after.range());
+    withinTheRuns = after.atMost(most).against(before.atMost(most));
+    betweenRuns = base.noiseBetweenRuns(later);
     ofTheRawRun = ofBase.ofTheRawRun;
     rawProbeChange = control == null ? null : Math.log(control.machineRatio());
   }
@@ -38,10 +34,11 @@ final class MachineNoise {
     }
     if (ofTheRawRun.contains(base.name())) {
       // The probe shows whether the machine's speed did differ, and in which direction.
-      return rawProbeChange == null
-          ? withinTheRuns.plus(Swing.eitherWay(betweenRuns))
-          : withinTheRuns.plus(
-              Swing.undoing(Math.clamp(rawProbeChange, -betweenRuns, betweenRuns)));
+      Swing between =
+          rawProbeChange == null
+              ? Swing.eitherWay(betweenRuns)
+              : Swing.undoing(Math.clamp(rawProbeChange, -betweenRuns, betweenRuns));
+      return withinTheRuns.plus(between).atMost(Swing.MOST);
     }
     Swing noise = withinTheRuns.atAnyMoment().plus(Swing.eitherWay(betweenRuns));
     if (rawProbeChange == null || base.probe() == null || later.probe() == null) {

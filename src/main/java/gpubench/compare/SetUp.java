@@ -41,19 +41,21 @@ final class SetUp {
         .toList();
   }
 
-  /** Whether the raw runs' kernels came from the same sources, settings and compiler. */
-  static boolean sameKernel(Run base, Run later) {
-    return kernel(base).equals(kernel(later));
+  /** Whether both runs built the same source, with the same options and the same compiler. */
+  static boolean sameSource(Run base, Run later) {
+    return base.pack().sha256().equals(later.pack().sha256())
+        && base.driverAndToolkit().equals(later.driverAndToolkit())
+        && Stream.of("tune", "shape", "cuda_arch")
+            .allMatch(name -> Objects.equals(base.options().get(name), later.options().get(name)));
   }
 
-  private static List<Object> kernel(Run run) {
-    Preparation preparation = run.result(Preparation.class);
-    return List.of(
-        run.pack().sha256(),
-        preparation.build().figures().map(Preparation.Build::shape),
-        preparation.choice(Role.HONEST.name()),
-        run.driverAndToolkit(),
-        run.options().getOrDefault("cuda_arch", ""));
+  /** Whether the tuner also chose the same variant of that source. */
+  static boolean sameKernel(Run base, Run later) {
+    return sameSource(base, later) && honestVariant(base).equals(honestVariant(later));
+  }
+
+  private static String honestVariant(Run run) {
+    return run.result(Preparation.class).choice(Role.HONEST.name());
   }
 
   private static Map<String, String> facts(Run run) {

@@ -16,11 +16,12 @@ import java.util.List;
 record Swing(double below, double above) {
   static final Swing NONE = new Swing(0, 0);
 
+  /** A larger difference between two timings is a change of conditions, and is not noise. */
+  static final double MOST = Math.log(2.5);
+
   private static final int STRETCHES = 10;
   // A short run has not seen the machine's fastest or slowest moment.
   private static final double MARGIN = 1.25;
-  // Two timings that lie further apart than this were not disturbed, but made in other conditions.
-  private static final double MOST_FOR_NOISE = Math.log(2.5);
 
   /** Takes each tenth of the raw run, and each later timing of the same kernel at the same size. */
   static Swing of(Run run, Description description) {
@@ -29,7 +30,7 @@ record Swing(double below, double above) {
     raw.spread().ifPresent(spread -> offsets.addAll(tenths(raw, spread)));
     for (Rate later : description.honestRates) {
       double offset = Math.log(later.mhashPerS() / raw.mhashPerS());
-      if (later.datasetMib() == raw.datasetMib() && Math.abs(offset) < MOST_FOR_NOISE) {
+      if (later.datasetMib() == raw.datasetMib() && later.isTrusted() && Math.abs(offset) < MOST) {
         offsets.add(offset);
       }
     }
@@ -40,9 +41,17 @@ record Swing(double below, double above) {
     return new Swing(distance, distance);
   }
 
-  /** Returns the swing that takes back a change of the machine's speed. */
+  /** Returns the swing that cancels a change of the machine's speed. */
   static Swing undoing(double change) {
     return new Swing(Math.max(0, change), Math.max(0, -change));
+  }
+
+  double range() {
+    return below + above;
+  }
+
+  Swing atMost(double distance) {
+    return new Swing(Math.min(below, distance), Math.min(above, distance));
   }
 
   Swing plus(Swing other) {
@@ -51,7 +60,7 @@ record Swing(double below, double above) {
 
   /** Returns the swing for a figure of another step, which may have met any of those speeds. */
   Swing atAnyMoment() {
-    return eitherWay(below + above);
+    return eitherWay(range());
   }
 
   /** Returns how far this run's figure may stray from the base's, by the swings of both. */
@@ -59,7 +68,10 @@ record Swing(double below, double above) {
     return new Swing(below + base.above, above + base.below);
   }
 
-  /** One long stall is no spell, so a tenth counts only as far as the 5th and 95th percentiles. */
+  /**
+   * Clamps each tenth to the 5th and 95th percentiles, so that one stall is not taken for a slow
+   * period.
+   */
   private static List<Double> tenths(Rate raw, Statistics spread) {
     double lowest = Math.min(0, Math.log(spread.p5MhashPerS() / raw.mhashPerS()));
     double highest = Math.max(0, Math.log(spread.p95MhashPerS() / raw.mhashPerS()));

@@ -1,5 +1,6 @@
 package gpubench.device;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -32,7 +33,7 @@ public record DeviceInfo(
     @Nullable String uuid,
     @Nullable String pciAddress,
     boolean migSlice,
-    boolean integrated,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean integrated,
     @JsonSetter(contentNulls = Nulls.SKIP) List<Feature> features,
     @Nullable Compiler compiler,
     List<String> notes) {

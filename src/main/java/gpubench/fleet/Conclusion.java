@@ -151,7 +151,11 @@ final class Conclusion {
           runs.stream().map(Run::subject).distinct().collect(Collectors.joining(" and "));
       lines.add("");
       lines.add(
-          Markdown.escaped("The rates are of " + subjects + ", summed over each host's cards."));
+          Markdown.escaped(
+              "The rates are of "
+                  + subjects
+                  + ", summed over each host's cards. Doubtful and unverified rates are left"
+                  + " out."));
     }
     if (!findings.isEmpty()) {
       lines.add("");

@@ -278,7 +278,8 @@ public final class Gate {
       skipped.put(
           "vectors at other sizes",
           String.format(
-              "%s at %s MiB; 'gate --dataset-mib' checks such a size, as does a run that times it",
+              "%s hashes at %s MiB; 'gate --dataset-mib N' checks them, and so does a run at that"
+                  + " size",
               elsewhere.stream().mapToInt(warp -> warp.hashes().size()).sum(),
               elsewhere.stream()
                   .map(Vectors.Warp::datasetMib)

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * hit, the kernel skipped that place. If another hit filled the list, the place is tested again
  * with a different hit, so a right kernel cannot fail by chance.
  *
- * <p>The places are the first warp, the last warp, and a random warp in each of equal stretches of
- * the launch. So a skipped start or end is always found, as is any skipped stretch that is twice as
- * long as those.
+ * <p>The positions are the first warp, the last warp, and one random warp in each of several equal
+ * segments of the launch. So a skipped start or end is always found, as is any skipped range of two
+ * segments.
  */
 final class MovedHits {
   private static final int MOST_ATTEMPTS_AT_A_PLACE = 16;
@@ -111,8 +111,8 @@ final class MovedHits {
         if (found.complete()) {
           fault =
               String.format(
-                  "nonce %s is listed at %s of %s, but not at %s of %s; the kernel must hash every"
-                      + " nonce",
+                  "nonce %s is listed at position %s of a launch of %s nonces, but not at position"
+                      + " %s of a launch of %s; the kernel must hash every nonce",
                   Text.hex(hit.nonce()),
                   hit.job().placeOf(hit.nonce()),
                   hit.job().count(),
@@ -139,7 +139,7 @@ final class MovedHits {
     return known.isEmpty() ? null : known.get(random.nextInt(known.size()));
   }
 
-  /** Hashes new nonces until some are listed. After one search in vain there is no other. */
+  /** Hashes new nonces until some are listed. A search that finds nothing is not repeated. */
   private void search() {
     for (int launches = 1; launches <= searchLaunches; launches++) {
       Job job = kernel.newJob(batch).withTarget(list.targetForRareHits(batch));
@@ -152,7 +152,8 @@ final class MovedHits {
         Hit hit = new Hit(job, found.nonces().get(random.nextInt(found.nonces().size())));
         discovered.add(hit);
         known.add(hit);
-        // A hit that was hard to find tests more places, so that searching takes the lesser time.
+        // A hit that took long to find is reused for more positions, so that searching takes less
+        // time than testing.
         untested.addAll(Collections.nCopies(2 * launches, hit));
         return;
       }

@@ -68,7 +68,7 @@ public record FoundList(HashKernel kernel, Result.Found layout, int datasetMib) 
   public double chanceOfRoom(Job job) {
     double hits = job.count() * layout.shareThatMeets(job.target());
     long shown = Math.min(capacity(job.count()), layout.mostSeen(job.count()));
-    // The two means differ by the chance of that many hits or more.
+    // Raising a count's cap by one raises its mean by the chance of reaching the new cap.
     return Math.max(0, 1 - (Chance.meanUpTo(shown, hits) - Chance.meanUpTo(shown - 1, hits)));
   }
 

@@ -46,8 +46,8 @@ final class HitResidues {
       if (missing < period && isConclusive(period)) {
         return Optional.of(
             String.format(
-                "it lists no nonce that is %s modulo %s where the target predicts at least %s, so"
-                    + " it skips nonces",
+                "no listed nonce has the remainder %s modulo %s, although at least %s were"
+                    + " expected, so the kernel skips nonces",
                 missing, period, Math.round(due[period])));
       }
     }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Computes hashes on every core, but no more at once than Java's heap holds. */
 record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
-  // This is about the least memory that a core fills in a second of either hash.
+  // This is a low estimate of the bytes that one core fills in a second of Argon2 or scrypt.
   private static final long BYTES_PER_SECOND = 400 << 20;
   private static final Semaphore FREE_MIB = new Semaphore(mostMib(), true);
 

@@ -27,7 +27,9 @@ record Column(
             List.of(
                 words("run", ReportedRun::name),
                 figure(unit.perSecond(), reported -> unit.of(reported.rate()), 1),
-                figure("± %", reported -> reported.isRanked() ? 100 * reported.noise() : 0, 1),
+                figure(
+                    "± %",
+                    reported -> reported.isRanked() ? 100 * reported.intervalHalfWidth() : 0, 1),
                 figure(unit.word() + "/J", reported -> unit.of(reported.mhashPerJoule()), 2),
                 figure(
                     thousand(unit) + " per unit of money",

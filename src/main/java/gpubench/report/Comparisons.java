@@ -4,6 +4,7 @@ import gpubench.result.Conditions;
 import gpubench.result.Rate;
 import gpubench.result.StudyPoint;
 import gpubench.result.Trait;
+import gpubench.telemetry.Telemetry;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,9 +91,15 @@ final class Comparisons {
                     "The drift is unknown, since no point was measured alike at both the study's"
                         + " start and its end.");
               }
-              if (own.stream().allMatch(run -> run.trait(Trait.WATTS).isEmpty())) {
+              if (own.stream()
+                  .allMatch(
+                      run ->
+                          run.shownRate()
+                              .map(Rate::telemetry)
+                              .map(Telemetry::meanWatts)
+                              .isEmpty())) {
                 sentences.add(
-                    "Watts and joules need power sensors, which this device does not have.");
+                    "Watts and joules need a power sensor, and a raw run of at least 3 s.");
               }
               if (own.stream().allMatch(run -> run.reported().pricePerHour() == 0)) {
                 sentences.add("Money needs --price-per-hour.");
@@ -137,7 +144,7 @@ final class Comparisons {
                             Stream.of(
                                 new Table.Cell(run.hash(), ""),
                                 run.rateCell(),
-                                Table.Cell.of(interval(run), run.reported().noise())),
+                                Table.Cell.of(interval(run), run.reported().intervalHalfWidth())),
                             Stream.of(Trait.values()).map(run::cell),
                             Stream.of(new Table.Cell(notesOf.apply(run), "")).filter(_ -> notes))
                         .flatMap(part -> part)

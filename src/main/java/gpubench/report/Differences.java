@@ -9,8 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Words what sets each item apart from its peers, so that a label names a condition only where the
- * reader would otherwise take unlike things for like.
+ * Builds the end of a label, which lists the conditions in which an item differs from its peers.
  *
  * <p>Of two runs of one hash that differ only in their lane, the first gets ", lane cuda" and the
  * second ", lane opencl". A run whose peers all agree with it gets "".

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 record Group(String title, List<ReportedRun> members) {
   static List<Group> of(List<ReportedRun> all) {
     List<List<ReportedRun>> groups = new ArrayList<>();
-    // Files that say more about their hash go first, so that an earlier file cannot join two
-    // hashes.
+    // Runs with a full identity are grouped first, so that an older run which matches two hashes
+    // cannot merge them.
     Comparator<ReportedRun> byEvidence =
         Comparator.comparing((ReportedRun each) -> each.run().pack().answers() == null)
             .thenComparing(each -> each.run().pack().hashId() == null);
@@ -65,7 +65,7 @@ record Group(String title, List<ReportedRun> members) {
         + first.pack().sizeInWords(first.datasetMib());
   }
 
-  /** Returns the run's name, with its pack's title unless the group's title is that of all. */
+  /** Returns the run's name, with its pack's title unless all runs of the group share one title. */
   String nameOf(ReportedRun member) {
     String own = member.run().pack().titleOrName();
     boolean alike = members.stream().allMatch(each -> each.run().pack().titleOrName().equals(own));
@@ -121,6 +121,16 @@ record Group(String title, List<ReportedRun> members) {
             + "% ahead of "
             + nameOf(second)
             + second.doubtsInBrief()
-            + (best.differsBeyondNoise(second, lead) ? "." : ", which is within the noise."));
+            + noiseInWords(best, second, lead));
+  }
+
+  /** Ends a sentence about a lead. */
+  private static String noiseInWords(ReportedRun best, ReportedRun second, double lead) {
+    if (!best.differsBeyondNoise(second, lead)) {
+      return ", which is within the noise.";
+    }
+    return Math.log(lead) < best.run().noiseBetweenRuns(second.run())
+        ? ". Separate runs on a CPU can differ that much by chance."
+        : ".";
   }
 }

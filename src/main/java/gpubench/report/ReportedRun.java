@@ -98,8 +98,9 @@ record ReportedRun(String name, String origin, Run run, Description description)
     return isRanked() && pricePerHour() > 0 ? 1000 / run.result(MainRate.class).perTerahash() : 0;
   }
 
-  double noise() {
-    return run.rate().flatMap(Rate::spread).map(Statistics::ci95Relative).orElse(0.0);
+  /** Returns the half-width of the rate's 95% interval, or 0 if it has no useful one. */
+  double intervalHalfWidth() {
+    return run.rate().flatMap(Rate::interval).map(Statistics::ci95Relative).orElse(0.0);
   }
 
   /** Whether a ratio between a figure of this run and one of the other is more than their noise. */

@@ -123,7 +123,7 @@ final class StudyData {
   private static String bound(Placed run, ToDoubleFunction<Statistics> end) {
     return run.shownRate()
         .filter(Rate::isTrusted)
-        .flatMap(Rate::spread)
+        .flatMap(Rate::interval)
         .map(spread -> Text.exact(end.applyAsDouble(spread)))
         .orElse("");
   }

@@ -47,14 +47,22 @@ public record Ceiling(
         .filter(_ -> beaten && isFarBeyond(fraction));
   }
 
+  /** Whether the hash was so much faster than the probe that this is no ceiling. */
+  boolean missedTheLimit() {
+    return fraction / Math.exp(noise()) > BEYOND;
+  }
+
+  private double noise() {
+    return Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.SWING_OF_ONE_BATCH));
+  }
+
   /** Says in a sentence what limits the rate, if the noise lets that be told. */
   public String verdict() {
     String share = "That is " + percent(fraction) + " of the ceiling";
-    double noise =
-        Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.SWING_OF_ONE_BATCH));
+    double noise = noise();
     double low = fraction / Math.exp(noise);
     double high = fraction * Math.exp(noise);
-    if (low > BEYOND) {
+    if (missedTheLimit()) {
       return share + ", so the probe did not find the memory's limit.";
     }
     if (low >= NEAR) {
@@ -67,7 +75,7 @@ public record Ceiling(
       return share + ", but without a useful interval the run cannot tell what the limit is.";
     }
     return String.format(
-        "%s (95%% interval %s to %s), which does not tell what the limit is.",
+        "%s (95%% interval %s to %s), which does not tell whether the memory is the limit.",
         share, percent(low), percent(high));
   }
 

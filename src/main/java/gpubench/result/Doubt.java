@@ -37,11 +37,13 @@ public record Doubt(String kind, String step, String message) {
     }
   }
 
+  public boolean is(Kind other) {
+    return kind.equals(Text.word(other));
+  }
+
   /** Whether the rates are real, but less than the card could give. The row names such doubts. */
   public boolean lowersRates() {
-    return Stream.of(Kind.SHARED, Kind.THROTTLED, Kind.UNDERFILLED)
-        .map(Text::word)
-        .anyMatch(kind::equals);
+    return Stream.of(Kind.SHARED, Kind.THROTTLED, Kind.UNDERFILLED).anyMatch(this::is);
   }
 
   /** Returns each kind once, as "shared, drift". */

@@ -18,9 +18,9 @@ public final class Headroom {
    */
   public static Optional<String> whyNoVerdict(Run run, double ratio, double breakEven) {
     Ceiling ceiling = run.rate().filter(Rate::isTrusted).flatMap(Rate::probed).orElse(null);
-    if (ceiling == null || ceiling.fraction() <= 0) {
+    if (ceiling == null || ceiling.fraction() <= 0 || ceiling.missedTheLimit()) {
       return Optional.of(
-          "without a ceiling, this run cannot tell how much faster the honest kernel could be");
+          "the run has no usable ceiling to tell how much faster the honest kernel could be");
     }
     double distance = Math.max(ratio / breakEven, breakEven / ratio);
     if (ceiling.isFarAboveTheKernel() || distance * ceiling.fraction() < 1) {

@@ -44,6 +44,8 @@ public record Run(
   public static final String FAILED = "failed";
   public static final String INTERRUPTED = "interrupted";
 
+  private static final double NOISE_BETWEEN_RUNS_ON_A_CPU = 0.2;
+
   /** Returns the run with that result in place of its step's earlier one, or after the others. */
   public Run with(StepResult result) {
     Map<Class<?>, StepResult> byType = new LinkedHashMap<>();
@@ -162,6 +164,19 @@ public record Run(
   /** Says what the run's rate is a rate of, as "argon2 (passes=1) with 64 MiB a hash". */
   public String subject() {
     return Text.oneLine(title() + pack.sizeInWords(datasetMib()));
+  }
+
+  /** Whether either run is from a CPU, which shares its cores and memory with the host. */
+  public boolean eitherIsOnACpu(Run other) {
+    return device.kind() == DeviceInfo.Kind.CPU || other.device.kind() == DeviceInfo.Kind.CPU;
+  }
+
+  /**
+   * Returns how far the speed of two steady runs may differ by chance, on a logarithmic scale. No
+   * interval within a run shows this noise.
+   */
+  public double noiseBetweenRuns(Run other) {
+    return eitherIsOnACpu(other) ? NOISE_BETWEEN_RUNS_ON_A_CPU : 0;
   }
 
   /** Whether the rates of both runs may be compared and ranked. */

@@ -60,9 +60,7 @@ public record StudyPlan(
     }
   }
 
-  /**
-   * Whether the study's runs follow that word, such as "--minutes=2". A flag's last word counts.
-   */
+  /** Whether an argument such as "--minutes=2" is in effect. A flag's last occurrence wins. */
   public boolean hasOption(String word) {
     String flag = word.split("=", 2)[0];
     return lastWordOf(flag).equals(Optional.of(word));

@@ -33,9 +33,8 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
     boolean oneDataset = context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET);
     int rounds =
         sizes.size() == 1 ? 1 : Math.min(batches, oneDataset ? ROUNDS : ROUNDS_THAT_REBUILD);
-    // The host's work on a finished size would slow a CPU device at the next size. So the checks
-    // get
-    // a round of their own, unless that would mean building each dataset once more.
+    // Saving a finished size would slow a CPU device at the next size. So the checks have a
+    // round of their own, unless that would mean building each dataset once more.
     int checkingRound = oneDataset ? rounds : rounds - 1;
     Map<Integer, Outcome<Rate>> rates = new HashMap<>();
     Map<Size, Measurement> open = new HashMap<>();

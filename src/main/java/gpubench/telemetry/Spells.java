@@ -24,7 +24,9 @@ final class Spells {
 
   /** Adds a reading, and returns those of its conditions whose spell has lasted. */
   synchronized Set<String> add(double seconds, Reading reading) {
-    Set<String> conditions = Slowdowns.reportedBy(reading);
+    // An idle card has low clocks for reasons of its own.
+    Set<String> conditions =
+        new HashSet<>(reading.isWorking() ? Slowdowns.reportedBy(reading) : Set.of());
     Integer others = reading.otherProcesses();
     if (others != null && others > 0) {
       conditions.add(OTHER_PROCESS);

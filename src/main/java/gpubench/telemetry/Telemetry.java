@@ -65,7 +65,7 @@ public record Telemetry(
             Text.fixed(100 * atPowerLimitShare, 0),
             before.defaultLimitWatts() == null || before.powerLimitWatts() == null
                 ? "The driver does not say whether that limit is the default."
-                : "That limit has not been lowered, so the card works as designed."));
+                : "That is its default limit, at which a card is designed to run."));
   }
 
   private Optional<String> loweredLimit() {

@@ -226,7 +226,8 @@ final class HitSpotCheck implements SpotCheck {
         : Optional.of(
             "the launch from nonce "
                 + Text.hex(job.firstNonce())
-                + " has a hit that it did not have before");
+                + " has a hit that the same launch did not have before, so the kernel is not"
+                + " deterministic");
   }
 
   /** Returns a random warp of that launch by the reference, or else one of the vectors. */

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.hash.Sha256;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.result.Doubt;
+import gpubench.result.Rate;
 import gpubench.stored.Runs;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestPacks;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,6 +61,10 @@ class ComparisonTest {
     assertThat(compare(base, later).regressions()).containsExactly("sweep 64 MiB -10.0%");
     StoredRuns.with(later, "/raw/statistics/p5_mhash_per_s", 70);
     assertThat(compare(base, later).regressions())
+        .as("a card cannot hide behind stalls that only one run has")
+        .hasSize(1);
+    StoredRuns.with(base, "/raw/statistics/p5_mhash_per_s", 70);
+    assertThat(compare(base, later).regressions())
         .as("the short step may have met one of the run's slow spells")
         .isEmpty();
   }
@@ -95,22 +102,19 @@ class ComparisonTest {
 
   @ParameterizedTest
   @CsvSource({
-    "90,90,true,machine,The machine is slower: the probe changed by -10.0%",
-    "90,90,false,machine,The machine is slower: the probe changed by -10.0%",
-    "90,100,false,kernel,The kernel is slower: the probe changed by 0.0%",
+    "90,90,true,machine,The machine is slower. The probe's rate changed by -10.0%",
+    "90,90,false,machine,The machine is slower. The probe's rate changed by -10.0%",
+    "90,100,false,kernel,The kernel is slower. The probe's rate changed by 0.0%",
     "81,90,false,both,Both the kernel and the machine are slower",
     "90,100,true,unknown,Check the device's core clock",
-    "90,0,true,machine,The machine is slower: both runs have the same kernel",
-    "90,0,false,unknown,cannot tell a slower kernel from a slower machine",
-    "100,150,false,kernel,the kernel by -33.3% against the probe"
+    "90,0,true,machine,since both runs have the same kernel",
+    "90,0,false,unknown,at least one run has no ceiling",
+    "100,150,false,kernel,against the probe by -33.3%"
   })
   void theCauseOfASlowerRateIsNamed(
       double rate, double probe, boolean sameSource, String cause, String sentence) {
     ObjectNode later = probed(rate, probe);
-    Comparison comparison =
-        compare(
-            probed(100, 100),
-            sameSource ? later : StoredRuns.with(later, "/pack/sha256", "1".repeat(64)));
+    Comparison comparison = compare(probed(100, 100), sameSource ? later : edited(later));
     assertThat(comparison.regressions()).isNotEmpty();
     assertThat(comparison.json().at("/cause/kind").asText()).isEqualTo(cause);
     assertThat(comparison.lines()).anyMatch(line -> line.contains(sentence));
@@ -122,7 +126,37 @@ class ComparisonTest {
     ObjectNode base =
         StoredRuns.with(
             probed(100, 100), pointer, value.equals("Older") ? value : Double.valueOf(value));
-    assertThat(compare(base, probed(100, 150)).regressions()).isEmpty();
+    assertThat(compare(edited(base), probed(100, 150)).regressions()).isEmpty();
+  }
+
+  @Test
+  void aFasterProbeIsNotHeldAgainstAnUnchangedSource() {
+    assertThat(compare(probed(100, 100), probed(100, 150)).regressions()).isEmpty();
+  }
+
+  @Test
+  void aCardThatSlowsDownPartWayIsSlowerAndItsMarkIsNamed() {
+    ObjectNode base = StoredRuns.with(probed(1, 0), "/raw", batches(100));
+    ObjectNode later =
+        StoredRuns.with(
+            probed(1, 0),
+            "/raw",
+            batches(15),
+            "/doubts",
+            List.of(Doubt.Kind.THROTTLED.about("raw", "it was hot")));
+    assertThat(compare(base, later).cause())
+        .contains("The machine is slower: the new run is marked throttled.");
+    assertThat(compare(base, edited(later)).json().at("/cause/kind").asText()).isEqualTo("unknown");
+  }
+
+  /** A hundred batches, which take twice as long after that many fast ones. */
+  private static Rate batches(int fast) {
+    return TestRuns.ofBatches(
+        1024, LongStream.range(0, 100).map(i -> (i < fast ? 100 : 200) + i % 2).toArray());
+  }
+
+  private static ObjectNode edited(ObjectNode run) {
+    return StoredRuns.with(run, "/pack/sha256", "1".repeat(64));
   }
 
   /** A steady run with that raw rate, and a probe of that speed. A speed of 0 is no probe. */

@@ -41,7 +41,7 @@ class NoisyHostTest {
 
   @Test
   void aMachineThatIsSlowerBeyondItsNoiseIsNamed() {
-    assertThat(slower(runs(1, 5))).hasSize(RUNS * RUNS).containsOnly("machine");
+    assertThat(slower(runs(1, 4))).hasSize(RUNS * RUNS).containsOnly("machine");
   }
 
   /** Returns the cause for each pair of an unchanged run and one of these that regresses. */

@@ -51,7 +51,9 @@ class ConclusionTest {
                 List.of(store(folder.of(member), runs.get(i)).getFileName().toString());
       }
       assertThat(new Conclusion(folder, TestDevices.silent()).draw())
-          .contains("The rates are of genesis-mh on 1 GiB, summed over each host's cards.")
+          .contains(
+              "The rates are of genesis-mh on 1 GiB, summed over each host's cards. Doubtful and"
+                  + " unverified rates are left out.")
           .filteredOn(line -> line.startsWith("- "))
           .satisfiesExactly(
               line ->

@@ -34,8 +34,8 @@ class IntervalsTest {
       delimiter = '|',
       value = {
         "0.93|0.02|That is 93% of the ceiling, so the limit is the memory.",
-        "0.82|0.1|That is 82% of the ceiling (95% interval 74% to 91%), which does not tell what"
-            + " the limit is.",
+        "0.82|0.1|That is 82% of the ceiling (95% interval 74% to 91%), which does not tell whether"
+            + " the memory is the limit.",
         "0.15|4.1|That is 15% of the ceiling, but without a useful interval the run cannot tell"
             + " what the limit is.",
         "0.93||That is 93% of the ceiling, but without a useful interval the run cannot tell what"

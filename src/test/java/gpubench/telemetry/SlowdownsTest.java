@@ -130,7 +130,8 @@ class SlowdownsTest {
             });
     assertThat(telemetry.throttleReasons()).isEmpty();
     assertThat(telemetry.throttled()).isNotEqualTo(true);
-    assertThat(telemetry.harmlessLimit().orElseThrow()).contains("works as designed");
+    assertThat(telemetry.harmlessLimit().orElseThrow())
+        .contains("its default limit, at which a card is designed to run");
   }
 
   @ParameterizedTest

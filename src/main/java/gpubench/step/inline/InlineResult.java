@@ -98,7 +98,7 @@ record InlineResult(Entry inline) implements StepResult {
       return ratio + ". The timings are too close or too noisy to tell which kernel is faster.";
     }
     return Headroom.whyNoVerdict(run, found.ratio(), 1)
-        .map(why -> ratio + ". No verdict follows: " + why + ".")
+        .map(why -> ratio + ". This does not show whether storing it pays, because " + why + ".")
         .orElse(ratio + (pays ? ", so storing it pays." : ", so storing it does not pay."));
   }
 }

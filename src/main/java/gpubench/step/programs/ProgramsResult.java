@@ -126,7 +126,7 @@ record ProgramsResult(@Nullable List<Entry> programs) implements StepResult {
 
   private static String inWords(List<Entry> sorted, Spread spread) {
     return String.format(
-        "%s programs %s. The slowest was %s at %s, and the fastest %s at %s.",
+        "%s programs %s. %s slowest was %s at %s, and the fastest %s at %s.",
         sorted.size(),
         spread.isReal()
             ? "really differ in speed, with a standard deviation of "
@@ -134,6 +134,7 @@ record ProgramsResult(@Nullable List<Entry> programs) implements StepResult {
                 + " beyond the noise of "
                 + Text.percent(spread.noise())
             : "differ by no more than the noise of " + Text.percent(spread.noise()) + " explains",
+        spread.isReal() ? "The" : "Within that noise, the",
         sorted.getFirst().name(),
         signed(sorted.getFirst()),
         sorted.getLast().name(),

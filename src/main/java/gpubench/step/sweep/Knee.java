@@ -17,9 +17,10 @@ record Knee(int fromMib, int toMib, double fall, @Nullable List<Integer> sizesMi
   private static final Comparator<Rate> BY_RATE = Comparator.comparingDouble(Rate::mhashPerS);
 
   /**
-   * Finds the knee of rates in the order of their sizes. It is the steepest step on the way to
-   * where the rate has halved, or has made half its fall. So a second, deeper fall at several GiB
-   * does not hide the first one. The rate must then stay down, by more than the noise.
+   * Finds the knee of rates in the order of their sizes. The search goes from the fastest size to
+   * where the rate has halved or has made half of its whole fall, and takes the steepest pair of
+   * neighbours on the way. So a second, deeper fall at several GiB does not hide the first one. The
+   * rate must then stay down, by more than the noise.
    */
   static Outcome<Knee> of(List<Rate> points) {
     if (points.stream().anyMatch(rate -> rate.inFlight() != null)) {

@@ -138,7 +138,8 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
    */
   private List<Rate> everySize(Optional<Rate> raw) {
     Map<Integer, Rate> byMib = new TreeMap<>();
-    raw.ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
+    // A hash whose own memory is not a whole number of MiB has the size 0.
+    raw.filter(rate -> rate.datasetMib() > 0).ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
     Optional.ofNullable(inCache)
         .flatMap(Rate::of)
         .ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
@@ -164,7 +165,13 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
 
   private void describeTheCliff(Run run, Description out) {
     List<Rate> rates = everySize(run.rate());
-    if (rates.size() < 2 || !rates.stream().allMatch(Rate::isTrusted)) {
+    if (rates.size() < 2) {
+      return;
+    }
+    if (!rates.stream().allMatch(Rate::isTrusted)) {
+      out.findings.add(
+          "Nothing is concluded from the sweep, since some of its rates are unverified or"
+              + " doubtful.");
       return;
     }
     Rate smallest = rates.getFirst();

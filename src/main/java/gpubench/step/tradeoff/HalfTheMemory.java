@@ -43,14 +43,14 @@ final class HalfTheMemory {
             Text.plain(half, 0), way == 0 ? "" : "about ", Text.figure(time, 0));
     double noise = Math.max(low.noise(), high.map(TradeoffPoint::noise).orElse(0.0));
     if (Math.abs(Math.log(time / BREAK_EVEN)) <= noise) {
-      return cost + ". The timings cannot tell whether that is more or less than twice.";
+      return cost + ". The timings cannot tell whether that exceeds the break-even of 2 times.";
     }
     String verdict =
         time > BREAK_EVEN
             ? "costs more time than it saves memory"
             : "saves more memory than it costs time";
     return Headroom.whyNoVerdict(run, time, BREAK_EVEN)
-        .map(why -> cost + ". No verdict follows: " + why + ".")
+        .map(why -> cost + ". This does not show whether that shortcut pays, because " + why + ".")
         .orElse(cost + ", so that shortcut " + verdict + ".");
   }
 }

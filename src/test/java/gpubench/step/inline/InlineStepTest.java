@@ -59,10 +59,14 @@ class InlineStepTest implements StepContext.Recorder {
         "0.93|0.1|, so storing it pays.",
         "0.93|1.74|, so storing it does not pay.",
         "0.55|0.1|, so storing it pays.",
-        "0.55|1.74|. No verdict follows: the honest kernel reaches only 55% of its ceiling",
-        "0.1|1.74|. No verdict follows: the honest kernel reaches only 10% of its ceiling",
-        "0.1|0.02|. No verdict follows: the honest kernel reaches only 10% of its ceiling",
-        "0|0.1|. No verdict follows: without a ceiling",
+        "0.55|1.74|. This does not show whether storing it pays, because the honest kernel reaches"
+            + " only 55% of its ceiling",
+        "0.1|1.74|. This does not show whether storing it pays, because the honest kernel reaches"
+            + " only 10% of its ceiling",
+        "0.1|0.02|. This does not show whether storing it pays, because the honest kernel reaches"
+            + " only 10% of its ceiling",
+        "0|0.1|. This does not show whether storing it pays, because the run has no usable ceiling",
+        "1.6|0.1|. This does not show whether storing it pays, because the run has no usable",
         "0.93|1|. The timings are too close or too noisy to tell"
       })
   void aVerdictNeedsAnHonestKernelNearItsCeiling(double fraction, double ratio, String ending) {

@@ -102,6 +102,12 @@ class SweepTest {
   }
 
   @Test
+  void aRawRunWithNoSizeInWholeMibIsNoPointOfTheSweep() {
+    assertThat(new Description(swept(1, 1, 1, 1).with(raw(0, 9))).findings)
+        .anyMatch(line -> line.startsWith("No cliff: from 8 MiB to 2 GiB"));
+  }
+
+  @Test
   void aFallWithinTheNoiseIsNeitherACliffNorItsAbsence() {
     assertThat(
             Fall.describe(

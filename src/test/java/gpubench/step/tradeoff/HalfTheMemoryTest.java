@@ -18,7 +18,8 @@ class HalfTheMemoryTest {
 
   @Test
   void noVerdictRestsOnASlowHonestKernelOrOnNoise() {
-    assertThat(inWords(0.2, point(512, 0.1))).contains("10.0 times as long. No verdict follows");
+    assertThat(inWords(0.2, point(512, 0.1)))
+        .contains("10.0 times as long. This does not show whether");
     TradeoffPoint noisy =
         TradeoffPoint.of(
             0,
