@@ -93,8 +93,9 @@ class CudaIT {
         .run(SHORT + "--pack2 none --no-compile-times --sweep none --batches 1 --binding jni")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
-    assertThat(Stream.of("/options/device", "/device/index", "/device/integrated").map(run::text))
-        .containsExactly("1", "1", "");
+    assertThat(Stream.of("/options/device", "/device/index").map(run::text))
+        .containsExactly("1", "1");
+    assertThat(run.json().get("device").has("integrated")).isFalse();
   }
 
   @Test
@@ -174,7 +175,7 @@ class CudaIT {
     assertThat(run.files()).contains("in-cache.txt");
     assertThat(String.join("|", run.cells())).contains("51:", "52:").doesNotContain(" 8:", "|8:");
     assertThat(Files.readString(run.folder().resolve("report.html")))
-        .contains("holds neither size");
+        .contains("holds only the smallest size");
   }
 
   @Test

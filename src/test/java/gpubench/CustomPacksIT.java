@@ -52,7 +52,7 @@ class CustomPacksIT {
     assertThat(gate.get("total").asInt()).as("4 at its own size, and 1 at 64 MiB").isEqualTo(5);
     assertThat(gate.at("/not_checked/mix digests").asText()).contains("found list");
     assertThat(gate.at("/not_checked/vectors at other sizes").asText())
-        .startsWith("4 at 128, 256, 512, 1024 MiB");
+        .startsWith("4 hashes at 128, 256, 512, 1024 MiB");
     assertThat(result.err()).contains("not used by this command: --sweep, the variable PACK2.");
 
     assertThat(cli.run("gate --pack pack --dataset-mib 2").expect(2))

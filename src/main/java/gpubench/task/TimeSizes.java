@@ -33,9 +33,10 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
     boolean oneDataset = context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET);
     int rounds =
         sizes.size() == 1 ? 1 : Math.min(batches, oneDataset ? ROUNDS : ROUNDS_THAT_REBUILD);
-    // Saving a finished size would slow a CPU device at the next size. So the checks have a
-    // round of their own, unless that would mean building each dataset once more.
-    int checkingRound = oneDataset ? rounds : rounds - 1;
+    // Saving a finished size would slow a CPU device at the next size, so the checks have a round
+    // of their own. They do not if each dataset would have to be built once more. Nor do they after
+    // a single round, where a crash at one size would then lose the sizes before it.
+    int checkingRound = oneDataset && rounds > 1 ? rounds : rounds - 1;
     Map<Integer, Outcome<Rate>> rates = new HashMap<>();
     Map<Size, Measurement> open = new HashMap<>();
     List<Size> rising = sizes.stream().sorted(Comparator.comparingInt(Size::mib)).toList();

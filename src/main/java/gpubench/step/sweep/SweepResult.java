@@ -193,6 +193,8 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
         sentences += ", which holds none of these sizes";
       } else if (largest.datasetMib() * 1024L <= cacheKib) {
         sentences += ", which holds all of these sizes";
+      } else if (rates.get(1).datasetMib() * 1024L > cacheKib) {
+        sentences += ", which holds only the smallest size";
       }
       sentences += ".";
     }
