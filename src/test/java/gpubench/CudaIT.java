@@ -175,7 +175,7 @@ class CudaIT {
     assertThat(run.files()).contains("in-cache.txt");
     assertThat(String.join("|", run.cells())).contains("51:", "52:").doesNotContain(" 8:", "|8:");
     assertThat(Files.readString(run.folder().resolve("report.html")))
-        .contains("holds only the smallest size");
+        .contains("holds the sizes up to 8 MiB");
   }
 
   @Test

@@ -189,14 +189,12 @@ record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<K
     long cacheKib = lastCacheKib(run.device());
     if (cacheKib > 0) {
       sentences += " The device reports a cache of " + cacheSize(cacheKib);
-      if (smallest.datasetMib() * 1024L > cacheKib) {
-        sentences += ", which holds none of these sizes";
-      } else if (largest.datasetMib() * 1024L <= cacheKib) {
-        sentences += ", which holds all of these sizes";
-      } else if (rates.get(1).datasetMib() * 1024L > cacheKib) {
-        sentences += ", which holds only the smallest size";
-      }
-      sentences += ".";
+      List<Rate> held =
+          rates.stream().filter(rate -> rate.datasetMib() * 1024L <= cacheKib).toList();
+      sentences +=
+          held.isEmpty()
+              ? ", which holds none of these sizes."
+              : ", which holds the sizes up to " + Text.size(held.getLast().datasetMib()) + ".";
     }
     out.findings.add(sentences);
   }
