@@ -15,7 +15,7 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
 
   /**
    * The tuner and the probe's search choose anew in each run, and the dataset lands on other pages.
-   * No interval within a run shows that noise. docs/performance.md has the measurement.
+   * No interval within a run shows that noise. docs/performance.md has the measured range.
    */
   private static final double NOISE_BETWEEN_RUNS = 0.15;
 

@@ -87,16 +87,17 @@ public record MemoryMap(List<Point> points) {
     }
     List<Point> largest = trustedAt(sizes.getLast());
     Point narrow = largest.getFirst();
+    // A wider read is never cheaper, so a low point below this width is noise and does not count.
     Point free =
         largest.stream()
-            .takeWhile(point -> point.millions() >= AS_CHEAP * narrow.millions())
+            .filter(point -> point.millions() >= AS_CHEAP * narrow.millions())
             .toList()
             .getLast();
     Point small = trustedAt(sizes.getFirst()).getFirst();
     return String.format(
             "In %s, a read of %s bytes takes %s ns alone, and the device makes %s million a second."
-                + " Reads of up to %s bytes keep %s%% of that rate or more, and one of %s bytes"
-                + " costs %s times as much.",
+                + " Reads of %s bytes are the widest that keep %s%% of that rate, and one of %s"
+                + " bytes costs %s times as much.",
             Text.size(narrow.datasetMib),
             narrow.readBytes,
             Text.figure(narrow.latencyNs(), 0),
