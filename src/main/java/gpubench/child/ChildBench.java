@@ -7,6 +7,7 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.OptionalParts;
 import gpubench.Progress;
+import gpubench.device.KernelFault;
 import gpubench.option.Patience;
 import gpubench.task.Bench;
 import gpubench.task.Target;
@@ -39,8 +40,16 @@ public final class ChildBench implements Bench {
 
   /** A child that let its deadline pass. */
   public static final class Hang extends BenchException {
-    private Hang(String message) {
+    private final Awaited awaited;
+
+    private Hang(Awaited awaited, String message) {
       super(Failure.STOPPED, message);
+      this.awaited = awaited;
+    }
+
+    /** What the child was waiting for. A launch may hang through its kernel or through the card. */
+    public Awaited awaited() {
+      return awaited;
     }
   }
 
@@ -159,15 +168,18 @@ public final class ChildBench implements Bench {
           answering = true;
           return Json.value(value, type);
         }
-        case Message.Threw(Failure failure, String text) -> {
+        case Message.Threw(Failure failure, String text, boolean kernelFault) -> {
           answering = failure != Failure.STOPPED;
-          throw explained(failure, text);
+          throw explained(kernelFault ? new KernelFault(text) : failure.error(text));
         }
         case Message.Ended() -> {
           String cause = child.causeOfDeath(awaited, awaited.advice(suspect));
-          throw inside.isEmpty()
-              ? explained(Failure.STOPPED, "the process that drives the device " + cause)
-              : new LostInside(inside.getLast(), "crashed");
+          if (!inside.isEmpty()) {
+            throw new LostInside(inside.getLast(), "crashed");
+          }
+          String text = "the process that drives the device " + cause;
+          boolean kernelFault = awaited.isALaunch() && child.crashed();
+          throw explained(kernelFault ? new KernelFault(text) : Failure.STOPPED.error(text));
         }
         case Message.Inside(String part, boolean entered, boolean slow) -> {
           insideNanos = 0;
@@ -189,6 +201,7 @@ public final class ChildBench implements Bench {
       }
     }
     throw new Hang(
+        awaited,
         awaited.hung(allowed().toSeconds())
             + (awaited.isALaunch() ? (" " + suspect).stripTrailing() : ""));
   }
@@ -198,12 +211,14 @@ public final class ChildBench implements Bench {
   }
 
   // Compilers that cannot use their folder fail in many ways, few of which say so.
-  private BenchException explained(Failure failure, String text) {
+  private BenchException explained(BenchException error) {
+    if (error.failure() == Failure.WRONG_RESULTS) {
+      return error;
+    }
     return child
-        .faultOfTheTemporaryFolder(failure == Failure.STOPPED)
-        .filter(_ -> failure != Failure.WRONG_RESULTS)
-        .map(fault -> Failure.STOPPED.error("%s It showed as: %s", fault, text))
-        .orElseGet(() -> failure.error(text));
+        .faultOfTheTemporaryFolder(error.failure() == Failure.STOPPED)
+        .map(fault -> Failure.STOPPED.error("%s It showed as: %s", fault, error.getMessage()))
+        .orElse(error);
   }
 
   /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */

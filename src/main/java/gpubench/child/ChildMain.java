@@ -11,7 +11,9 @@ import gpubench.binding.Binding;
 import gpubench.binding.jni.JniBinding;
 import gpubench.binding.panama.PanamaBinding;
 import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
 import gpubench.device.Installations;
+import gpubench.device.KernelFault;
 import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.system.Folders;
@@ -104,17 +106,13 @@ final class ChildMain implements Progress {
 
   private Message threw(Throwable thrown) {
     BenchException error = BenchException.from(thrown);
-    String text =
-        error instanceof DriverException
-            ? "the device failed: "
-                + error.getMessage()
-                + ". "
-                + (suspect.isEmpty()
-                    ? "If the pack's kernel was edited, check its memory accesses; if not, check"
-                        + " the card."
-                    : suspect)
-            : error.getMessage();
-    return new Message.Threw(error.failure(), text);
+    String text = error.getMessage();
+    if (error instanceof DriverException failed
+        && failed.status().cause() == DriverStatus.Cause.BAD_ACCESS
+        && !suspect.isEmpty()) {
+      text = failed.messageWith(suspect);
+    }
+    return new Message.Threw(error.failure(), text, KernelFault.explains(error));
   }
 
   @Override

@@ -93,9 +93,7 @@ final class ChildProcess implements AutoCloseable {
     if (abandoned) {
       awaitHalt();
     }
-    // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
-    boolean reported = Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT));
-    if (reported || CRASH_SIGNALS.contains(status - SIGNAL_BASE)) {
+    if (crashed()) {
       return "crashed in native code " + awaited.during() + ". " + advice;
     }
     return String.format(
@@ -104,6 +102,13 @@ final class ChildProcess implements AutoCloseable {
                 + " sizes."
             : "ended with status " + status + " %s. Any lines above are its last words.",
         awaited.during());
+  }
+
+  /** Whether the child has died of a fault in native code, and was not killed from outside. */
+  boolean crashed() {
+    // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
+    return Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT))
+        || (!process.isAlive() && CRASH_SIGNALS.contains(process.exitValue() - SIGNAL_BASE));
   }
 
   /** Whether a signal has stopped the child, which is then no hang. */

@@ -26,7 +26,8 @@ sealed interface Message {
 
   record Returned(JsonNode value) implements Message {}
 
-  record Threw(Failure failure, String text) implements Message {}
+  /** An error. {@code kernelFault} says that the running kernel most likely caused it. */
+  record Threw(Failure failure, String text, boolean kernelFault) implements Message {}
 
   /** The task's result so far. */
   record Interim(JsonNode value) implements Message {}

@@ -22,14 +22,14 @@ public final class CompileError {
     return Failure.COMPILE_ERROR.error(
         "the device refuses to launch this kernel in groups of %s: %s. Choose a smaller"
             + " group_size.",
-        groupSize, cause.getMessage());
+        groupSize, cause.failedCall());
   }
 
   public static BenchException refusedArgument(String kernel, int index, DriverException cause) {
     return Failure.COMPILE_ERROR.error(
         "the device refuses argument %s of %s: %s. Give it the type and size that the kernel"
             + " declares.",
-        index + 1, kernel, cause.getMessage());
+        index + 1, kernel, cause.failedCall());
   }
 
   public static BenchException tooMuchMemory(String kind, long bytes, String limit) {

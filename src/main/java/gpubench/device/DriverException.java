@@ -3,19 +3,31 @@ package gpubench.device;
 import gpubench.BenchException;
 import gpubench.Failure;
 
-/** A driver call that returned an error code. */
+/** A driver call that returned an error code. The message ends with the advice for that code. */
 public final class DriverException extends BenchException {
-  private final int status;
+  private final String call;
+  private final transient DriverStatus status;
 
-  public DriverException(String call, int status, String statusName, boolean outOfMemory) {
+  public DriverException(String call, DriverStatus status) {
     super(
-        outOfMemory ? Failure.OUT_OF_MEMORY : Failure.STOPPED,
-        call + " failed with " + statusName + " (" + status + ")");
+        status.cause() == DriverStatus.Cause.MEMORY ? Failure.OUT_OF_MEMORY : Failure.STOPPED,
+        message(call, status, status.advice()));
+    this.call = call;
     this.status = status;
   }
 
-  public int status() {
+  public DriverStatus status() {
     return status;
+  }
+
+  /** Returns the call and its status without advice, for a caller that knows more of the cause. */
+  public String failedCall() {
+    return failedCall(call, status);
+  }
+
+  /** Returns the message with other advice in place of the status's own. */
+  public String messageWith(String advice) {
+    return message(call, status, advice);
   }
 
   /** The check for a library whose codes have no names here. */
@@ -23,5 +35,13 @@ public final class DriverException extends BenchException {
     if (status != 0) {
       throw Failure.UNAVAILABLE.error(call + " failed with status " + status);
     }
+  }
+
+  private static String failedCall(String call, DriverStatus status) {
+    return call + " failed with " + status.title();
+  }
+
+  private static String message(String call, DriverStatus status, String advice) {
+    return "the device failed: " + failedCall(call, status) + ". " + advice;
   }
 }

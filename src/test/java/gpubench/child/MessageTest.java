@@ -17,7 +17,7 @@ class MessageTest {
               .ints(20, 0, i % 2 == 0 ? 128 : 0xd000)
               .mapToObj(Character::toString)
               .collect(Collectors.joining());
-      Message message = new Message.Threw(Failure.STOPPED, text);
+      Message message = new Message.Threw(Failure.STOPPED, text, i % 3 == 0);
       String line = message.toLine().lines().toList().getLast();
       assertThat(Message.fromLine(line)).isEqualTo(message);
       String cut = line.substring(0, random.nextInt(line.length()));

@@ -66,11 +66,24 @@ final class CudaDevice implements Device {
 
   @Override
   public Program load(Source source, byte[] image) {
+    return load(source, image, "");
+  }
+
+  /** {@code origin} says how the image was compiled, where that is known. */
+  private Program load(Source source, byte[] image, String origin) {
     try {
       return new CudaProgram(source, image, api.cuModuleLoadData(image));
     } catch (DriverException e) {
+      if (e.status() == CudaStatus.OUT_OF_MEMORY) {
+        throw Failure.OUT_OF_MEMORY.error(
+            "no room on %s for %s. %s", info.name(), source.title(), e.status().advice());
+      }
+      if (!e.status().isARefusal()) {
+        throw e;
+      }
       throw Failure.COMPILE_ERROR.error(
-          "the driver refuses " + source.title() + ": " + e.getMessage() + ".");
+          "the driver of CUDA %s refuses %s%s: %s. %s",
+          api.cuDriverGetVersion(), source.title(), origin, e.failedCall(), e.status().advice());
     }
   }
 
@@ -87,25 +100,10 @@ final class CudaDevice implements Device {
   @Override
   public Program compile(Source source) {
     Toolchain toolchain = toolchain(source);
-    String title = source.title();
-    byte[] image = toolchain.compile(source);
-    try {
-      return new CudaProgram(source, image, api.cuModuleLoadData(image));
-    } catch (DriverException e) {
-      if (e.failure() == Failure.OUT_OF_MEMORY) {
-        throw e.failure()
-            .error(
-                "no room on " + info.name() + " for " + title + ". " + CudaStatus.fix(e.status()));
-      }
-      throw Failure.COMPILE_ERROR.error(
-          "the driver of CUDA %s refuses %s as %s compiled it for %s: %s. Use --cuda-arch native,"
-              + " and a compiler no newer than the driver.",
-          api.cuDriverGetVersion(),
-          title,
-          toolchain.compiler().title(),
-          toolchain.target(),
-          e.getMessage());
-    }
+    return load(
+        source,
+        toolchain.compile(source),
+        " as " + toolchain.compiler().title() + " compiled it for " + toolchain.target());
   }
 
   @Override
@@ -145,9 +143,12 @@ final class CudaDevice implements Device {
       }
       api.cuCtxSetLimit(LIMIT_MAX_L2_FETCH_GRANULARITY, bytes == 0 ? driversL2FetchBytes : bytes);
     } catch (DriverException e) {
+      if (!e.status().isARefusal()) {
+        throw e;
+      }
       throw Failure.COMPILE_ERROR.error(
           "the driver refuses l2_fetch_bytes=%s: %s. Leave that setting out.",
-          bytes, e.getMessage());
+          bytes, e.failedCall());
     }
     l2FetchBytes = bytes;
   }

@@ -65,11 +65,10 @@ public final class CudaLane implements Lane {
               .mapToObj(index -> describe(api, index))
               .toList();
       return cards.isEmpty()
-          ? Listing.absent("the driver lists no card. " + CudaStatus.fix(CudaStatus.NO_DEVICE))
+          ? Listing.absent("the driver lists no card. " + CudaStatus.NO_DEVICE.advice())
           : Listing.of(cards);
     } catch (DriverException e) {
-      String problem =
-          e.getMessage() + " in " + driver().path() + ". " + CudaStatus.fix(e.status());
+      String problem = e.failedCall() + " in " + driver().path() + ". " + e.status().advice();
       boolean hidden = search.installations().variable("CUDA_VISIBLE_DEVICES").isPresent();
       boolean noCard =
           (e.status() == CudaStatus.NO_DEVICE && !hidden) || e.status() == CudaStatus.STUB_LIBRARY;
@@ -120,7 +119,7 @@ public final class CudaLane implements Lane {
           new HostMemory(search.installations().root()));
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
-          "cannot open " + card.name() + ": " + e.getMessage() + ". " + CudaStatus.fix(e.status()));
+          "cannot open " + card.name() + ": " + e.failedCall() + ". " + e.status().advice());
     }
   }
 

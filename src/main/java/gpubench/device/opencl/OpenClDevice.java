@@ -122,6 +122,8 @@ final class OpenClDevice implements Device {
     if (info.integrated()) {
       host.requireSpare(bytes);
     }
+    // An earlier kernel's fault must not pass for a lack of memory below.
+    api.clFinish(queue);
     HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? new HugePages(libc, host, bytes) : null;
     Handle memory = null;
     try {
@@ -137,8 +139,8 @@ final class OpenClDevice implements Device {
       return new OpenClBuffer(memory, bytes, pages);
     } catch (DriverException e) {
       release(memory, pages);
-      throw e.status() == OpenClStatus.OUT_OF_RESOURCES
-          ? Failure.OUT_OF_MEMORY.error(e.getMessage())
+      throw e.status() == OpenClStatus.OUT_OF_RESOURCES || e.failure() == Failure.OUT_OF_MEMORY
+          ? Failure.OUT_OF_MEMORY.error(e.failedCall())
           : e;
     }
   }

@@ -44,7 +44,7 @@ public final class OpenClLane implements Lane {
               .mapToObj(index -> DeviceQueries.describe(devices, index, binding.name(), amd))
               .toList());
     } catch (DriverException e) {
-      return Listing.failing(e.getMessage() + ". Check the drivers with clinfo.");
+      return Listing.failing(e.failedCall() + ". Check the drivers with clinfo.");
     } catch (BenchException notLoaded) {
       return Listing.absent(notLoaded.getMessage());
     }
@@ -69,7 +69,7 @@ public final class OpenClLane implements Lane {
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
           "cannot open %s: %s. Stop the other work on it, or choose another with --device.",
-          device.name(), e.getMessage());
+          device.name(), e.failedCall());
     }
   }
 
@@ -110,11 +110,11 @@ public final class OpenClLane implements Lane {
   }
 
   private static List<Handle> platforms(OpenClApi api) {
-    return noneOn(OpenClStatus.PLATFORM_NOT_FOUND, api::clGetPlatformIDs);
+    return noneOn(OpenClStatus.PLATFORM_NOT_FOUND_KHR, api::clGetPlatformIDs);
   }
 
   // OpenCL reports an empty list as an error.
-  private static List<Handle> noneOn(int status, Supplier<List<Handle>> query) {
+  private static List<Handle> noneOn(OpenClStatus status, Supplier<List<Handle>> query) {
     try {
       return query.get();
     } catch (DriverException e) {

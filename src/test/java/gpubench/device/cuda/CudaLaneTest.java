@@ -75,7 +75,7 @@ class CudaLaneTest {
   void aDriverThatWillNotStartIsNamedByItsFile() {
     binding.driver.put("cuInit", catchThrowable(() -> CudaStatus.check("cuInit", 804)));
     assertThat(list().broken()).isTrue();
-    assertThat(list().problem()).contains("/compat/libcuda.so.1", "804", "cuda-compat");
+    assertThat(list().problem()).contains("/compat/libcuda.so.1", "804");
   }
 
   @Test

@@ -37,7 +37,7 @@ class OpenClDeviceTest {
   @TempDir Path root;
   private final List<List<Object>> fills = new ArrayList<>();
   private final DriverException refusal =
-      new DriverException("a call", -5, "CL_OUT_OF_RESOURCES", false);
+      new DriverException("a call", OpenClStatus.OUT_OF_RESOURCES);
 
   @Test
   void aGroupThatLacksResourcesIsOnlyRefused() {
