@@ -183,7 +183,8 @@ final class Figures implements Callable<Integer> {
     try (Bench bench = start(Binding.Name.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       bench.call(new GateKernel(pack, Role.INLINE)).requirePassed(pack);
-      Variant tuned = bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_TIME)).winner();
+      Variant tuned =
+          bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_TIME)).soFar().winner();
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
         bench.call(new Probes.Search(pack, cacheMib, Probes.MOST_TRIALS));
@@ -307,7 +308,7 @@ final class Figures implements Callable<Integer> {
   }
 
   private static Variant tune(Bench bench, Pack pack) {
-    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_TIME)).winner();
+    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_TIME)).soFar().winner();
   }
 
   private @Nullable Rival startRival(Pack ours) {

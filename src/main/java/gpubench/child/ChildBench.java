@@ -7,8 +7,9 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.OptionalParts;
 import gpubench.Progress;
-import gpubench.device.KernelFault;
+import gpubench.device.CardFault;
 import gpubench.option.Patience;
+import gpubench.result.GateResult;
 import gpubench.task.Bench;
 import gpubench.task.Target;
 import gpubench.task.Task;
@@ -134,14 +135,31 @@ public final class ChildBench implements Bench {
     }
   }
 
+  @Override
+  public Checkpoint checkpoint() {
+    List<Task<?>> tasks = restoration.tasks();
+    return () -> {
+      restoration.goBackTo(tasks);
+      restart();
+    };
+  }
+
   private void restart() {
     child.close();
     inside.clear();
     patience = FIRST_PATIENCE;
     awaited = Awaited.DRIVER;
+    suspect = "";
     child = starter.get();
     child.send(new Greeting(target, LEFT_OUT));
-    restoration.tasks().forEach(task -> callOnce(task, _ -> {}));
+    for (Task<?> task : restoration.tasks()) {
+      if (callOnce(task, _ -> {}) instanceof GateResult gate && !gate.ok()) {
+        throw Failure.WRONG_RESULTS.error(
+            "a kernel that had passed the gate fails it in a new process (%s). Suspect the card's"
+                + " memory and clocks, or a race in the kernel.",
+            gate.firstFailure().orElseThrow());
+      }
+    }
   }
 
   private <T> T callOnce(Task<T> task, Consumer<T> soFar) {
@@ -168,9 +186,9 @@ public final class ChildBench implements Bench {
           answering = true;
           return Json.value(value, type);
         }
-        case Message.Threw(Failure failure, String text, boolean kernelFault) -> {
+        case Message.Threw(Failure failure, String text, boolean cardFault) -> {
           answering = failure != Failure.STOPPED;
-          throw explained(kernelFault ? new KernelFault(text) : failure.error(text));
+          throw explained(cardFault ? new CardFault(text) : failure.error(text));
         }
         case Message.Ended() -> {
           String cause = child.causeOfDeath(awaited, awaited.advice(suspect));
@@ -178,8 +196,7 @@ public final class ChildBench implements Bench {
             throw new LostInside(inside.getLast(), "crashed");
           }
           String text = "the process that drives the device " + cause;
-          boolean kernelFault = awaited.isALaunch() && child.crashed();
-          throw explained(kernelFault ? new KernelFault(text) : Failure.STOPPED.error(text));
+          throw explained(Failure.STOPPED.error(text));
         }
         case Message.Inside(String part, boolean entered, boolean slow) -> {
           insideNanos = 0;
@@ -212,7 +229,7 @@ public final class ChildBench implements Bench {
 
   // Compilers that cannot use their folder fail in many ways, few of which say so.
   private BenchException explained(BenchException error) {
-    if (error.failure() == Failure.WRONG_RESULTS) {
+    if (error.failure() == Failure.WRONG_RESULTS || error instanceof CardFault) {
       return error;
     }
     return child

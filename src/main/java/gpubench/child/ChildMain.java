@@ -10,10 +10,10 @@ import gpubench.Progress;
 import gpubench.binding.Binding;
 import gpubench.binding.jni.JniBinding;
 import gpubench.binding.panama.PanamaBinding;
+import gpubench.device.CardFault;
 import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
 import gpubench.device.Installations;
-import gpubench.device.KernelFault;
 import gpubench.device.cuda.CudaLane;
 import gpubench.device.opencl.OpenClLane;
 import gpubench.system.Folders;
@@ -112,7 +112,7 @@ final class ChildMain implements Progress {
         && !suspect.isEmpty()) {
       text = failed.messageWith(suspect);
     }
-    return new Message.Threw(error.failure(), text, KernelFault.explains(error));
+    return new Message.Threw(error.failure(), text, CardFault.explains(error));
   }
 
   @Override

@@ -26,8 +26,8 @@ sealed interface Message {
 
   record Returned(JsonNode value) implements Message {}
 
-  /** An error. {@code kernelFault} says that the running kernel most likely caused it. */
-  record Threw(Failure failure, String text, boolean kernelFault) implements Message {}
+  /** An error. {@code cardFault} says that the card or its driver has failed. */
+  record Threw(Failure failure, String text, boolean cardFault) implements Message {}
 
   /** The task's result so far. */
   record Interim(JsonNode value) implements Message {}

@@ -1,7 +1,7 @@
 package gpubench.child;
 
 import gpubench.pack.Pack;
-import gpubench.result.Tuning;
+import gpubench.result.GateResult;
 import gpubench.task.Build;
 import gpubench.task.BuildAndGate;
 import gpubench.task.GateKernel;
@@ -10,6 +10,7 @@ import gpubench.task.Probes;
 import gpubench.task.ReleasePack;
 import gpubench.task.Task;
 import gpubench.task.Tune;
+import gpubench.timing.TuningState;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,16 +21,25 @@ final class Restoration {
   private final List<Task<?>> tasks = new ArrayList<>();
 
   void note(Task<?> task, Object result) {
+    if (result instanceof GateResult gate && !gate.ok()) {
+      return;
+    }
     switch (task) {
       case Open _, Build _, BuildAndGate _, GateKernel _, Probes.Search _ -> tasks.add(task);
       case Tune tune -> {
-        tasks.add(new Build(tune.pack(), tune.role(), ((Tuning) result).winner()));
+        tasks.add(new Build(tune.pack(), tune.role(), ((TuningState) result).soFar().winner()));
         tasks.add(new GateKernel(tune.pack(), tune.role()));
       }
       // A run releases its packs as it ends, so that a study's list stays short.
       case ReleasePack(Pack pack) -> tasks.removeIf(earlier -> isAbout(earlier, pack));
       default -> {}
     }
+  }
+
+  /** Forgets the calls since {@link #tasks} returned that list. */
+  void goBackTo(List<Task<?>> earlier) {
+    tasks.clear();
+    tasks.addAll(earlier);
   }
 
   List<Task<?>> tasks() {

@@ -59,15 +59,13 @@ final class ServeCommand extends BenchCommand {
     Variant variant = tuning.honest().variant();
     bench.call(new BuildAndGate(pack, variant)).requirePassed(pack);
     if (tuning.honest().search()) {
-      variant =
-          bench
-              .call(
-                  new Tune(
-                      pack,
-                      Role.HONEST,
-                      pack.datasetMib(),
-                      tuning.limit(tuning.honestSeconds(device, pack))))
-              .winner();
+      Tune tune =
+          new Tune(
+              pack,
+              Role.HONEST,
+              pack.datasetMib(),
+              tuning.limit(tuning.honestSeconds(device, pack)));
+      variant = tune.searchOn(bench, command.terminal).winner();
       command.terminal.note("tune: " + variant);
     }
     return new WorkerProcess(bench, device, pack, variant, command::startBench);

@@ -84,7 +84,7 @@ public final class LoadedPack implements AutoCloseable {
     return setup;
   }
 
-  Shape shape(Role role, Variant variant) {
+  public Shape shape(Role role, Variant variant) {
     return pack.shapeFor(
             openDevice.device().info().features(),
             shapeName,

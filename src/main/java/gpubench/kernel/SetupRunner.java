@@ -130,8 +130,8 @@ public final class SetupRunner implements AutoCloseable {
       }
       runKernels(kernels, readsTheDataset ? builtMib : mib);
     } catch (BenchException e) {
-      // The run goes on after a lack of memory, and must not find a half-built table.
-      if (e.failure() == Failure.OUT_OF_MEMORY) {
+      // The run goes on in this process after a refusal, and must not find a half-built table.
+      if (e.failure() != Failure.STOPPED) {
         discard();
       }
       throw e;

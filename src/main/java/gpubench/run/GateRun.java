@@ -1,7 +1,5 @@
 package gpubench.run;
 
-import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.recipe.Guarantee;
@@ -69,14 +67,12 @@ record GateRun(StepContext context) {
     if (!pack.recipe(context.device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {
       return context.bench.call(new Reserve(pack, pack.datasetMib()));
     }
-    try {
-      return context.bench.call(new Reserve(pack, wanted));
-    } catch (BenchException e) {
-      if (e.failure() != Failure.OUT_OF_MEMORY || wanted == needed) {
-        throw e;
-      }
-      return context.bench.call(new Reserve(pack, needed));
+    // If only the larger dataset fails, the step that wants it will report that.
+    if (wanted > needed
+        && context.attempt(() -> context.bench.call(new Reserve(pack, wanted))).isEmpty()) {
+      return true;
     }
+    return context.bench.call(new Reserve(pack, needed));
   }
 
   /** Starts on the CPU reference, which the gate will need, and returns at once. */

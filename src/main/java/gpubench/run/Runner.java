@@ -19,6 +19,7 @@ import gpubench.task.Bench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -150,15 +151,17 @@ final class Runner {
   }
 
   private List<Doubt> observedDoubts() {
-    return Stream.concat(
-            Stream.of(process.otherUse(), lock.sharing())
-                .flatMap(Optional::stream)
-                .map(message -> Doubt.Kind.SHARED.about(Doubt.ALL, message)),
-            ChildBench.leftOut().stream()
-                .map(
-                    why ->
-                        Doubt.Kind.MISSING.about("set-up", why + ", so the run went without it.")))
-        .toList();
+    List<Doubt> doubts = new ArrayList<>();
+    Stream.of(process.otherUse(), lock.sharing())
+        .flatMap(Optional::stream)
+        .forEach(message -> doubts.add(Doubt.Kind.SHARED.about(Doubt.ALL, message)));
+    for (String why : ChildBench.leftOut()) {
+      doubts.add(Doubt.Kind.MISSING.about("set-up", why + ", so the run went without it."));
+    }
+    if (context != null) {
+      doubts.addAll(context.missingFigures());
+    }
+    return doubts;
   }
 
   private void run(Step<?> step) {

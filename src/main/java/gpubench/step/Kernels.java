@@ -1,5 +1,9 @@
 package gpubench.step;
 
+import static java.util.Objects.requireNonNull;
+
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
@@ -10,10 +14,12 @@ import gpubench.result.Preparation;
 import gpubench.result.Tuning;
 import gpubench.task.Build;
 import gpubench.task.GateKernel;
+import gpubench.task.Recovery;
 import gpubench.task.Tune;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A run's kernels: builds, gates and tunes them, and keeps the record of that. */
 public final class Kernels {
@@ -22,6 +28,7 @@ public final class Kernels {
   private final Map<String, Double> buildMs = new LinkedHashMap<>();
   private Variant honest;
   private double tunedSeconds;
+  private @Nullable Recovery beforeTuning;
 
   Kernels(StepContext context) {
     this.context = context;
@@ -90,19 +97,50 @@ public final class Kernels {
         role.equals(Role.HONEST)
             ? plan.honestSeconds(context.device, context.pack)
             : plan.seconds(context.device) - tunedSeconds;
-    Tuning tuning =
-        context.timed(
-            step, new Tune(context.pack, role, context.plan.datasetMib(), plan.limit(seconds)));
+    if (role.equals(Role.HONEST)) {
+      beforeTuning = context.recovery();
+    }
+    Tune tune = new Tune(context.pack, role, context.plan.datasetMib(), plan.limit(seconds));
+    Tuning tuning = context.timed(step, () -> tune.searchOn(context.bench, context.log));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
     saveTuning(role, Outcome.of(tuning));
     long tried =
-        tuning.candidates().stream().filter(candidate -> candidate.skipped() == null).count();
+        tuning.candidates().stream()
+            .filter(candidate -> candidate.skipped() == null)
+            .map(Tuning.Candidate::variant)
+            .distinct()
+            .count();
     context.log.note(
         String.format(
             "%s: %s, the best of %s in %s s",
             step, tuning.chosen(), tried, Text.fixed(tuning.seconds(), 1)));
     build(context.pack, role, tuning.winner());
     honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
+  }
+
+  /**
+   * Goes back to the honest kernel's default variant after the tuner's choice has crashed or hung.
+   * Throws the error if the default was in use already, or if the error is of another kind.
+   */
+  public void dropTheTunersChoice(BenchException error) {
+    Tuning tuning =
+        requireNonNull(context.result(Preparation.class).tuning().get(Role.HONEST.name())).value();
+    if (beforeTuning == null
+        || tuning == null
+        || tuning.chosen().equals(tuning.defaultVariant())
+        || error.failure() != Failure.STOPPED
+        || Recovery.endsTheRun(error)) {
+      throw error;
+    }
+    context.log.note("tune honest: dropping " + tuning.chosen() + ": " + error.firstLine());
+    beforeTuning.recoverFrom(error);
+    Tuning dropped =
+        tuning.dropping(tuning.chosen(), "it failed in the raw run: " + error.getMessage());
+    saveTuning(
+        Role.HONEST,
+        Outcome.of(new Tuning(tuning.defaultVariant(), tuning.seconds(), dropped.candidates())));
+    honest = context.plan.tuning().honest().variant();
+    build(context.pack, Role.HONEST, honest);
   }
 
   public void saveTuning(Role role, Outcome<Tuning> search) {

@@ -2,19 +2,30 @@ package gpubench.step;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Progress;
 import gpubench.device.DeviceInfo;
 import gpubench.probe.Probe;
 import gpubench.result.MemoryMap;
 import gpubench.result.Outcome;
+import gpubench.task.Bench;
 import gpubench.task.DeviceContext;
+import gpubench.task.Recovery;
 import gpubench.task.Task;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** Runs the probe alone at every width and size, and reports the points so far after each. */
-public record MapMemory(List<Integer> sizes, boolean quick) implements Task<MemoryMap> {
+/**
+ * Runs the probe alone at every width and size, and reports the points so far after each. It goes
+ * on after the {@code earlier} points, which a process that was lost has measured.
+ */
+public record MapMemory(List<Integer> sizes, boolean quick, List<MemoryMap.Point> earlier)
+    implements Task<MemoryMap> {
   public static final double SECONDS_FOR_A_POINT = 1;
+
+  // Each fault takes a new process, and a hang takes its timeout too.
+  private static final int MOST_FAULTS_IN_A_ROW = 3;
 
   /** An automatic sweep goes up to a quarter of the device's memory. */
   public static MapMemory of(Sizes sizes, DeviceInfo device, boolean quick) {
@@ -22,23 +33,67 @@ public record MapMemory(List<Integer> sizes, boolean quick) implements Task<Memo
         sizes.isAutomatic()
             ? Sizes.automatic(device.cacheKib(), (int) (device.memoryMib() / 4))
             : sizes.mib(),
-        quick);
+        quick,
+        List.of());
   }
 
-  @Override
-  public MemoryMap run(DeviceContext context) {
-    List<MemoryMap.Point> points = new ArrayList<>();
-    for (int width : MemoryMap.WIDTHS) {
-      try (Probe probe = new Probe(context.device(), width)) {
-        // The largest goes first, so that one table serves all.
-        for (int mib : sizes.reversed()) {
-          points.add(new MemoryMap.Point(mib, width, measure(probe, mib)));
-          points.sort(Comparator.comparingInt(MemoryMap.Point::datasetMib));
-          context.report(new MemoryMap(points));
+  /** Measures every point. A failure costs only its own point, unless it keeps recurring. */
+  public MemoryMap measureOn(Bench bench, Progress progress, Consumer<MemoryMap> soFar) {
+    Recovery recovery = new Recovery(bench, progress);
+    List<MemoryMap.Point> points = new ArrayList<>(earlier);
+    Consumer<MemoryMap> keep =
+        map -> {
+          points.clear();
+          points.addAll(map.points());
+          soFar.accept(map);
+        };
+    int faultsInARow = 0;
+    while (!pendingAfter(points).isEmpty()) {
+      int before = points.size();
+      try {
+        return bench.call(new MapMemory(sizes, quick, List.copyOf(points)), keep);
+      } catch (BenchException e) {
+        recovery.recoverFrom(e);
+        faultsInARow = points.size() == before ? faultsInARow + 1 : 1;
+        int lost = faultsInARow < MOST_FAULTS_IN_A_ROW ? 1 : Integer.MAX_VALUE;
+        for (MemoryMap.Point point : pendingAfter(points).stream().limit(lost).toList()) {
+          add(points, point, Outcome.ofSkipped(e.getMessage()));
         }
       }
     }
     return new MemoryMap(points);
+  }
+
+  @Override
+  public MemoryMap run(DeviceContext context) {
+    List<MemoryMap.Point> points = new ArrayList<>(earlier);
+    for (int width : MemoryMap.WIDTHS) {
+      try (Probe probe = new Probe(context.device(), width)) {
+        for (MemoryMap.Point point : pendingAfter(points)) {
+          if (point.readBytes() == width) {
+            add(points, point, measure(probe, point.datasetMib()));
+            context.report(new MemoryMap(points));
+          }
+        }
+      }
+    }
+    return new MemoryMap(points);
+  }
+
+  /** Returns the points that are left, in the order in which they are measured. */
+  private List<MemoryMap.Point> pendingAfter(List<MemoryMap.Point> done) {
+    List<MemoryMap.Point> all = new ArrayList<>();
+    for (int width : MemoryMap.WIDTHS) {
+      // The largest goes first, so that one table serves all.
+      sizes.reversed().forEach(mib -> all.add(new MemoryMap.Point(mib, width, Outcome.pending())));
+    }
+    return all.subList(done.size(), all.size());
+  }
+
+  private static void add(
+      List<MemoryMap.Point> points, MemoryMap.Point place, Outcome<MemoryMap.Figures> outcome) {
+    points.add(new MemoryMap.Point(place.datasetMib(), place.readBytes(), outcome));
+    points.sort(Comparator.comparingInt(MemoryMap.Point::datasetMib));
   }
 
   private Outcome<MemoryMap.Figures> measure(Probe probe, int mib) {

@@ -1,37 +1,31 @@
 package gpubench.step;
 
 import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.result.Ceiling;
+import gpubench.result.Doubt;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StepResult;
 import gpubench.result.Usage;
 import gpubench.task.Bench;
-import gpubench.task.Measurement;
+import gpubench.task.Probes;
+import gpubench.task.Recovery;
 import gpubench.task.ReleasePack;
 import gpubench.task.Task;
-import gpubench.task.TimeSizes;
 import gpubench.text.Text;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** What the steps on one device work with. */
 public final class StepContext {
-  private static final int PROBE_TRIALS = 48;
-
   /** Keeps the run, and saves it after each change. */
   public interface Recorder {
     Run run();
@@ -46,6 +40,7 @@ public final class StepContext {
   public final Progress log;
   public final Kernels kernels;
   private final Recorder recorder;
+  private final Set<Doubt> missingFigures = new CopyOnWriteArraySet<>();
 
   public StepContext(RunPlan plan, Bench bench, Recorder recorder, Progress log) {
     this.plan = plan;
@@ -78,58 +73,78 @@ public final class StepContext {
     return timed(step, () -> bench.call(task));
   }
 
-  /** Saves the work as skipped if it fails in one of those ways, and lets the run go on. */
-  public <T> void skipOn(
-      Set<Failure> failures, String step, Consumer<Outcome<T>> save, Runnable work) {
+  /** Remembers the child's present state, to return to after a failure. */
+  public Recovery recovery() {
+    return new Recovery(bench, log);
+  }
+
+  /**
+   * Does work that the run can do without, and returns its failure if it has one. Wrong hashes and
+   * a fault of the card are thrown, since they end the run.
+   */
+  public Optional<BenchException> attempt(Runnable work) {
+    Recovery recovery = recovery();
     try {
       work.run();
+      return Optional.empty();
     } catch (BenchException e) {
-      if (!failures.contains(e.failure())) {
-        throw e;
-      }
-      save.accept(skip(step, e.getMessage()));
+      recovery.recoverFrom(e);
+      return Optional.of(e);
     }
   }
 
+  /** Returns the outcome of a figure that does not apply here and that nobody asked for. */
   public <T> Outcome<T> skip(String step, String reason) {
     log.note(step + ": n/a: " + reason);
     return Outcome.ofSkipped(reason);
   }
 
   /**
-   * Times the honest kernel for the plan's batches at each size, in turns with the probe. {@code
-   * save} gets each size's outcome once, as soon as it is known.
+   * Returns the outcome of a figure that failed, or that the user asked for and cannot have. The
+   * run gets a doubt of the kind "missing".
    */
-  public void timeSizes(
-      String step, Pack of, List<TimeSizes.Size> sizes, BiConsumer<Integer, Outcome<Rate>> save) {
-    Measurement.Plan each =
-        new Measurement.Plan(
-            plan.sampleSize(),
-            plan.probing(device, 0.2 * plan.batches(), Math.min(PROBE_TRIALS, 4 * plan.batches())));
-    Set<Integer> saved = new HashSet<>();
-    Consumer<Map<Integer, Outcome<Rate>>> saveTheNew =
-        rates -> {
-          for (TimeSizes.Size size : sizes) {
-            Outcome<Rate> outcome = rates.get(size.mib());
-            if (outcome != null && saved.add(size.mib())) {
-              outcome
-                  .figures()
-                  .ifPresentOrElse(
-                      rate -> announce(size.step(), rate),
-                      () -> log.note(size.step() + ": n/a: " + outcome.skipped()));
-              save.accept(
-                  size.mib(), outcome.map(rate -> rate.with(rate.telemetry(), ceilingOf(rate))));
-            }
-          }
-        };
-    saveTheNew.accept(
-        timed(step, () -> bench.call(new TimeSizes(of, sizes, plan.batches(), each), saveTheNew)));
+  public <T> Outcome<T> missing(String step, String reason) {
+    // A compiler's log follows the first line.
+    List<String> lines = reason.lines().toList();
+    String brief = lines.size() > 1 ? lines.getFirst() + " see run.log" : reason;
+    String message = Text.oneLine("no figure for " + step + ": " + brief);
+    if (missingFigures.add(Doubt.Kind.MISSING.about(step, message))) {
+      log.note(step + ": n/a: " + reason);
+      recorder.update(UnaryOperator.identity());
+    }
+    return Outcome.ofSkipped(brief);
   }
 
-  private Outcome<Ceiling> ceilingOf(Rate rate) {
-    return Objects.requireNonNullElse(rate.ceiling(), plan.unprobed());
+  public <T> Outcome<T> missing(String step, BenchException error) {
+    return missing(step, error.getMessage());
   }
 
+  /** Reports the figure as {@link #missing} if the child process gave a reason in its place. */
+  public void missingUnlessMeasured(String step, Outcome<?> outcome) {
+    if (outcome.skipped() != null) {
+      missing(step, outcome.skipped());
+    }
+  }
+
+  /** Returns a doubt for each figure that is {@link #missing} so far. */
+  public List<Doubt> missingFigures() {
+    return List.copyOf(missingFigures);
+  }
+
+  /** Names the ceiling of that step's rate in messages. */
+  public static String ceilingOf(String step) {
+    return "ceiling of " + step;
+  }
+
+  /** Returns pending if the probe is to run beside the pack's hash, or else why it is not. */
+  public Outcome<Ceiling> ceilingBeforeTiming(Pack of) {
+    Optional<String> whyNone = Probes.whyNone(of, device.lane());
+    return plan.ceiling() && whyNone.isPresent()
+        ? Outcome.ofSkipped(whyNone.get())
+        : plan.unprobed();
+  }
+
+  /** Logs a rate and its ceiling, which is missing if the probe was tried and failed. */
   public void announce(String step, Rate rate) {
     log.note(
         String.format(
@@ -141,19 +156,19 @@ public final class StepContext {
             rate.checks()));
     Optional.ofNullable(rate.inFlight())
         .ifPresent(round -> log.note(step + ": " + round.inWords()));
-    Optional.ofNullable(rate.ceiling())
-        .map(
-            ceiling ->
-                ceiling
-                    .figures()
-                    .map(found -> found.inWords(rate))
-                    .orElse("ceiling: n/a: " + ceiling.skipped()))
-        .ifPresent(line -> log.note(step + ": " + line));
+    rate.probed().ifPresent(ceiling -> log.note(step + ": " + ceiling.inWords(rate)));
+    if (rate.ceiling() != null) {
+      missingUnlessMeasured(ceilingOf(step), rate.ceiling());
+    }
   }
 
   /** Frees a pack that no later step needs, and keeps the facts of its binaries. */
   public void release(Pack done) {
-    Usage usage = timed("provenance", new ReleasePack(done));
-    recorder.update(run -> run.with(run.provenance().plus(usage)));
+    attempt(
+            () -> {
+              Usage usage = timed("provenance", new ReleasePack(done));
+              recorder.update(run -> run.with(run.provenance().plus(usage)));
+            })
+        .ifPresent(error -> missing("provenance of " + done.name(), error));
   }
 }

@@ -11,6 +11,14 @@ public interface Bench extends AutoCloseable {
     return call(task, _ -> {});
   }
 
+  /** The open device and the kernels that have been built, gated and tuned on it so far. */
+  interface Checkpoint {
+    /** Replaces the child process with a new one that has those kernels and no later ones. */
+    void restart();
+  }
+
+  Checkpoint checkpoint();
+
   @Override
   void close();
 }

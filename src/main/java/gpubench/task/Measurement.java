@@ -25,6 +25,10 @@ public final class Measurement implements AutoCloseable {
   public record Plan(SampleSize sample, @Nullable Probing probing) {}
 
   public final Recording recording;
+  private final DeviceContext context;
+  private final Pack pack;
+  private final int datasetMib;
+  private final long launchNanos;
   private final TimedLaunches timed;
   private @Nullable String whyNoCeiling;
 
@@ -35,15 +39,23 @@ public final class Measurement implements AutoCloseable {
   /** Launches last up to that long, which may be less than usual. */
   public Measurement(
       DeviceContext context, Pack pack, int datasetMib, Plan plan, long launchNanos) {
+    this.context = context;
+    this.pack = pack;
+    this.datasetMib = datasetMib;
+    this.launchNanos = launchNanos;
     recording = context.startRecording();
     timed =
         TimedLaunches.lasting(
             launchNanos, context.verified(pack, Role.HONEST), datasetMib, plan.sample());
     timed.setTelemetry(recording::summary);
     Probing probing = plan.probing();
-    if (probing == null) {
-      return;
+    if (probing != null) {
+      addProbe(probing);
     }
+  }
+
+  /** Finds and proves the probe for this size, which then takes turns with the kernel. */
+  void addProbe(Probing probing) {
     try {
       timed.alternateWith(
           Probes.probeFor(pack, context)

@@ -1,12 +1,16 @@
 package gpubench.task;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.Failure;
+import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.probe.Probe;
 import gpubench.recipe.Algorithm;
 import gpubench.recipe.Memory;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** The device's probes, which keep what their searches have found from one step to the next. */
 public final class Probes implements DeviceContext.Kept {
@@ -23,14 +27,23 @@ public final class Probes implements DeviceContext.Kept {
     }
   }
 
+  /** Says why the pack's hash has no ceiling, if so. */
+  public static Optional<String> whyNone(Pack pack, Lane.Name lane) {
+    if (pack.design().reads() == null) {
+      return Optional.of("the pack does not say what a hash reads");
+    }
+    if (pack.recipe(lane).memory() != Memory.SHARED_DATASET && !pack.takesRounds()) {
+      return Optional.of("the pack needs a dataset for the probe to read");
+    }
+    return Optional.empty();
+  }
+
   static Probe probeFor(Pack pack, DeviceContext context) {
-    Algorithm.Reads reads = pack.design().reads();
-    if (reads == null) {
-      throw Failure.UNAVAILABLE.error("the pack does not say what a hash reads");
+    Optional<String> whyNone = whyNone(pack, context.device().device().info().lane());
+    if (whyNone.isPresent()) {
+      throw Failure.UNAVAILABLE.error(whyNone.get());
     }
-    if (context.loaded(pack).recipe().memory() != Memory.SHARED_DATASET && !pack.takesRounds()) {
-      throw Failure.UNAVAILABLE.error("the pack needs a dataset for the probe to read");
-    }
+    Algorithm.Reads reads = requireNonNull(pack.design().reads());
     return of(context)
         .byReadBytes
         .computeIfAbsent(reads.bytes(), bytes -> new Probe(context.device(), bytes));

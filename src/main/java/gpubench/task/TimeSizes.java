@@ -8,28 +8,35 @@ import gpubench.pack.Pack;
 import gpubench.recipe.Guarantee;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
+import gpubench.timing.SampleSize;
 import gpubench.timing.Timer;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Times the honest kernel at sizes that take turns, so that a slow spell of the host falls on all
- * of them. A size that does not fit is skipped, as is an {@code optional} one that the pack
- * refuses. It reports the rates so far as each size ends.
+ * of them. A size that does not fit is skipped. It reports its state before each turn, so that the
+ * caller knows which size any other failure belongs to.
  */
-public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Plan plan)
-    implements Task<Map<Integer, Outcome<Rate>>> {
+public record TimeSizes(Pack pack, List<Size> sizes, int batches, SampleSize sample)
+    implements Task<TimeSizes.State> {
   private static final int BRIEF_BATCHES = 3;
   private static final int ROUNDS = 5;
   private static final int ROUNDS_THAT_REBUILD = 3;
 
-  /** {@code step} names the work in progress reports. */
-  public record Size(String step, int mib, boolean optional) {}
+  /** {@code step} names the work in progress reports. Without {@code probing} there is no probe. */
+  public record Size(String step, int mib, Measurement.@Nullable Probing probing) {}
+
+  /**
+   * The outcomes so far by size, the size whose turn it is, and whether the probe runs alone there.
+   */
+  public record State(Map<Integer, Outcome<Rate>> rates, int currentMib, boolean inProbe) {}
 
   @Override
-  public Map<Integer, Outcome<Rate>> run(DeviceContext context) {
+  public State run(DeviceContext context) {
     boolean oneDataset = context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET);
     int rounds =
         sizes.size() == 1 ? 1 : Math.min(batches, oneDataset ? ROUNDS : ROUNDS_THAT_REBUILD);
@@ -44,30 +51,41 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, Measurement.Pl
       int turn = (int) ((round + 1L) * batches / rounds - (long) round * batches / rounds);
       List<Size> order = round % 2 == 0 || round == rounds ? rising : rising.reversed();
       for (Size size : order.stream().filter(each -> !rates.containsKey(each.mib)).toList()) {
+        context.report(new State(rates, size.mib, false));
         try {
-          Measurement measurement =
-              open.computeIfAbsent(
-                  size, _ -> new Measurement(context, pack, size.mib, plan, launchNanos(context)));
+          Measurement measurement = open.computeIfAbsent(size, _ -> start(size, rates, context));
           if (round < rounds) {
             measurement.time(
                 timed -> Timer.forBatches(size.step, List.of(timed), turn, context.progress));
           }
           if (round == checkingRound) {
             rates.put(size.mib, Outcome.of(measurement.checkedRate()));
-            context.report(rates);
           }
         } catch (BenchException e) {
-          if (e.failure() != Failure.OUT_OF_MEMORY
-              && !(size.optional && e.failure() == Failure.BAD_INPUT)) {
+          if (e.failure() != Failure.OUT_OF_MEMORY) {
             throw e;
           }
           rates.put(size.mib, Outcome.ofSkipped(e.getMessage()));
         }
       }
     }
+    State finished = new State(rates, rising.getLast().mib, false);
+    context.report(finished);
     open.values().forEach(Measurement::close);
     Probes.freeTables(context, pack);
-    return rates;
+    return finished;
+  }
+
+  private Measurement start(Size size, Map<Integer, Outcome<Rate>> rates, DeviceContext context) {
+    Measurement measurement =
+        new Measurement(
+            context, pack, size.mib, new Measurement.Plan(sample, null), launchNanos(context));
+    if (size.probing != null) {
+      context.report(new State(rates, size.mib, true));
+      measurement.addProbe(size.probing);
+      context.report(new State(rates, size.mib, false));
+    }
+    return measurement;
   }
 
   /**

@@ -22,8 +22,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Tries a pack's candidates one setting at a time, each against the best so far. The two take
@@ -54,12 +56,15 @@ public final class Tuner {
   private final TimeLimit limit;
   private final boolean shapeIsPinned;
   private final Progress progress;
-  private final long start = System.nanoTime();
   private final List<Tuning.Candidate> candidates = new ArrayList<>();
   private final Set<Variant> seen = new HashSet<>();
   private Gate.Verified best;
   private int batch;
   private int pairs;
+  private long start = System.nanoTime();
+  private int movesMade;
+  private double allCompileSeconds;
+  private Consumer<TuningState> reports = _ -> {};
 
   /** Starts from a kernel that has passed the gate. */
   public Tuner(Gate.Verified gated, int datasetMib, TimeLimit limit, boolean shapeIsPinned) {
@@ -77,6 +82,15 @@ public final class Tuner {
 
   /** Leaves the winner in use. It has passed the vectors in the batches that will be timed. */
   public Tuning run() {
+    return resume(TuningState.START, _ -> {});
+  }
+
+  /**
+   * As {@link #run}, but continues the search of a process that was lost. {@code reports} gets the
+   * state before any candidate runs on the device.
+   */
+  public Tuning resume(TuningState earlier, Consumer<TuningState> reports) {
+    this.reports = reports;
     // A stall of the host must not shrink the batches until they no longer fill the device.
     batch =
         Math.max(
@@ -88,7 +102,23 @@ public final class Tuner {
       pairs = Math.clamp((long) (pairs * LAUNCH_NANOS / 1e9 / launchSeconds), LEAST_PAIRS, pairs);
     }
     TuningBudget budget = budget(launchSeconds);
-    // A value of every setting before the next of any, so that a short search still tries them all.
+    if (earlier.movesMade() > 0) {
+      takeOver(earlier);
+      budget.addEarlierCompiles(allCompileSeconds);
+    }
+    List<Runnable> moves = moves(budget);
+    while (movesMade < moves.size()) {
+      moves.get(movesMade++).run();
+    }
+    if (!best.kernel.equals(original)) {
+      adoptWinner();
+    }
+    return new Tuning(
+        loaded.kernel(original.role).shape.variant().toString(), elapsedSeconds(), candidates);
+  }
+
+  /** Returns a move for each value of a setting, and then one for each rival shape. */
+  private List<Runnable> moves(TuningBudget budget) {
     Map<String, Queue<Integer>> untried = new LinkedHashMap<>();
     original
         .shape
@@ -103,25 +133,63 @@ public final class Tuner {
                             value ->
                                 !value.equals(original.shape.variant().settings().get(setting)))
                         .collect(Collectors.toCollection(ArrayDeque::new))));
+    // A value of every setting before the next of any, so that a short search still tries them all.
+    List<Runnable> moves = new ArrayList<>();
     while (untried.values().stream().anyMatch(values -> !values.isEmpty())) {
       untried.forEach(
-          (setting, values) ->
-              Optional.ofNullable(values.poll())
-                  .ifPresent(value -> consider(setting, value, budget)));
+          (setting, values) -> {
+            Integer value = values.poll();
+            if (value != null) {
+              moves.add(() -> consider(setting, value, budget));
+            }
+          });
     }
     List<Feature> features = loaded.openDevice().device().info().features();
-    loaded.pack().shapes().stream()
-        .filter(
-            shape ->
-                !shapeIsPinned
-                    && original.shape.tuning().rivals().contains(shape.name())
-                    && features.contains(shape.requires()))
-        .forEach(shape -> consider(shape.tunedAs(original.role), budget));
-    if (!best.kernel.equals(original)) {
-      adoptWinner();
+    for (Shape shape : loaded.pack().shapes()) {
+      if (!shapeIsPinned
+          && original.shape.tuning().rivals().contains(shape.name())
+          && features.contains(shape.requires())) {
+        moves.add(() -> consider(shape.tunedAs(original.role), budget));
+      }
     }
-    return new Tuning(
-        loaded.kernel(original.role).shape.variant().toString(), elapsedSeconds(), candidates);
+    return moves;
+  }
+
+  /** Takes the earlier verdicts and builds their best variant again, free of charge. */
+  private void takeOver(TuningState earlier) {
+    Tuning soFar = earlier.soFar();
+    candidates.clear();
+    candidates.addAll(soFar.candidates());
+    candidates.forEach(candidate -> seen.add(Variant.parse(candidate.variant()).orElseThrow()));
+    movesMade = earlier.movesMade();
+    allCompileSeconds = earlier.compileSeconds();
+    long earlierNanos = (long) (soFar.seconds() * 1e9);
+    start = System.nanoTime() - earlierNanos;
+    if (!soFar.chosen().equals(soFar.defaultVariant())) {
+      Shape shape = loaded.shape(original.role, soFar.winner());
+      reportRunning(shape);
+      try {
+        HashKernel kernel = original.variant(shape);
+        best = pass(kernel, kernel.batches.near(batch, datasetMib));
+      } catch (BenchException e) {
+        drop(shape, e);
+      }
+      start = System.nanoTime() - earlierNanos;
+    }
+  }
+
+  /** Tells the parent which candidates to drop if this process is lost before its next report. */
+  private void reportRunning(Shape... shapes) {
+    List<String> running =
+        Stream.of(shapes)
+            .map(Shape::variant)
+            .filter(variant -> !variant.equals(original.shape.variant()))
+            .map(Variant::toString)
+            .toList();
+    Tuning soFar =
+        new Tuning(
+            best.kernel.shape.variant().toString(), elapsedSeconds(), List.copyOf(candidates));
+    reports.accept(new TuningState(soFar, movesMade, allCompileSeconds, running));
   }
 
   /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
@@ -180,6 +248,7 @@ public final class Tuner {
       skip(shape, "no time was left");
       return;
     }
+    reportRunning(shape);
     HashKernel loser = null;
     double compileSeconds = 0;
     try {
@@ -197,12 +266,21 @@ public final class Tuner {
     if (loser != null && !loser.equals(original)) {
       loser.close();
     }
+    allCompileSeconds += compileSeconds;
     budget.record(compileSeconds, elapsedSeconds() - before - compileSeconds);
   }
 
   private boolean beatsTheBest(Gate.Verified challenger) {
-    try (TimedLaunches held = timed(best);
-        TimedLaunches tried = timed(challenger)) {
+    // The challenger warms up first and alone, so that a fault of its own is not shared with the
+    // best.
+    try (TimedLaunches tried = timed(challenger)) {
+      reportRunning(challenger.kernel.shape, best.kernel.shape);
+      return beatsTheBest(challenger, tried);
+    }
+  }
+
+  private boolean beatsTheBest(Gate.Verified challenger, TimedLaunches tried) {
+    try (TimedLaunches held = timed(best)) {
       Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
       Rate rate = tried.spotCheckedRate();
       List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
@@ -233,6 +311,7 @@ public final class Tuner {
 
   private void adoptWinner() {
     HashKernel winner = best.kernel;
+    reportRunning(winner.shape);
     try {
       best = pass(winner, winner.batchSize(loaded.pack().datasetMib()));
       loaded.use(winner);
@@ -250,7 +329,7 @@ public final class Tuner {
             () -> Failure.WRONG_RESULTS.error(verdict.result().firstFailure().orElseThrow()));
   }
 
-  // A fault has ruined the context, so only a refusal or a wrong hash lets the search go on.
+  // A fault has ruined the context, so the parent must continue the search in a new process.
   private void drop(Shape shape, BenchException cause) {
     if (cause.failure() == Failure.STOPPED) {
       throw cause;

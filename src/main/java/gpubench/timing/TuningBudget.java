@@ -32,6 +32,11 @@ final class TuningBudget {
     return end - Math.min(compiled + nextCompile, compileAllowance) <= seconds;
   }
 
+  /** Counts the compiles of an earlier process, which began this search. */
+  void addEarlierCompiles(double compile) {
+    compiled += compile;
+  }
+
   /** Records how long a candidate took. */
   void record(double compile, double trial) {
     compiled += compile;

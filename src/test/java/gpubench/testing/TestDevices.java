@@ -117,6 +117,11 @@ public final class TestDevices {
       }
 
       @Override
+      public Checkpoint checkpoint() {
+        return () -> {};
+      }
+
+      @Override
       public void close() {}
     };
   }

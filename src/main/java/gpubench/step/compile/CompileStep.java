@@ -3,6 +3,7 @@ package gpubench.step.compile;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.child.ChildBench;
+import gpubench.device.CardFault;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.recompile.Compiler;
@@ -89,13 +90,12 @@ public final class CompileStep implements Step<CompileResult> {
       context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return Outcome.of(timing);
     } catch (BenchException e) {
-      // Only here does a compile timing launch through the driver that was measured.
-      if (e.failure() == Failure.STOPPED
-          && compiler == Compiler.OPENCL
-          && context.device.lane() == Lane.Name.OPENCL) {
+      if (e instanceof CardFault) {
         throw e;
       }
-      return context.skip(step, e.getMessage());
+      // A compiler that is not installed, or for which the pack has no source, has not failed.
+      boolean absent = e.failure() == Failure.UNAVAILABLE || e.failure() == Failure.BAD_INPUT;
+      return absent ? context.skip(step, e.getMessage()) : context.missing(step, e);
     }
   }
 

@@ -1,5 +1,6 @@
 package gpubench.step.costs;
 
+import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.hash.Reference;
 import gpubench.kernel.LoadedPack;
@@ -39,14 +40,41 @@ public final class CostsStep implements Step<CostsResult> {
 
   @Override
   public void run(StepContext context) {
-    if (asked) {
-      context.save(
-          new CostsResult(
-              context.timed(name(), new Measure(context.pack, context.plan.datasetMib()))));
+    if (!asked) {
+      return;
+    }
+    context
+        .attempt(() -> save(context, new Describe(context.pack, context.plan.datasetMib())))
+        .ifPresent(error -> context.missing(name(), error));
+    CostsResult.Costs soFar = context.result(CostsResult.class).costs();
+    if (soFar != null && context.pack.algorithm().isPresent()) {
+      context
+          .attempt(
+              () ->
+                  save(context, new TimeReference(context.pack, context.plan.datasetMib(), soFar)))
+          .ifPresent(error -> context.missing("verification time", error));
     }
   }
 
-  private record Measure(Pack pack, int datasetMib) implements Task<CostsResult.Costs> {
+  private void save(StepContext context, Task<CostsResult.Costs> task) {
+    context.save(new CostsResult(context.timed(name(), task)));
+  }
+
+  /** Gives the costs that need no reference. */
+  private record Describe(Pack pack, int datasetMib) implements Task<CostsResult.Costs> {
+    @Override
+    public CostsResult.Costs run(DeviceContext context) {
+      LoadedPack loaded = context.loaded(pack);
+      return new CostsResult.Costs(
+          loaded.reads(datasetMib).map(Algorithm.Reads::bytesPerHash).orElse(null),
+          loaded.setup().latestBuild().orElse(null),
+          null);
+    }
+  }
+
+  /** Adds the time of one hash by the CPU reference to the costs so far. */
+  private record TimeReference(Pack pack, int datasetMib, CostsResult.Costs soFar)
+      implements Task<CostsResult.Costs> {
     private static final int MOST_SAMPLES = 25;
     private static final long PATIENCE_NANOS = 400_000_000;
 
@@ -54,10 +82,11 @@ public final class CostsStep implements Step<CostsResult> {
     public CostsResult.Costs run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
       context.progress.working(Progress.Activity.of("timing the CPU reference"));
-      return new CostsResult.Costs(
-          loaded.reads(datasetMib).map(Algorithm.Reads::bytesPerHash).orElse(null),
-          loaded.setup().latestBuild().orElse(null),
-          loaded.withReference(this::time).orElse(null));
+      CostsResult.Verification verification =
+          loaded
+              .withReference(this::time)
+              .orElseThrow(() -> Failure.UNAVAILABLE.error(loaded.whyNoReference().orElseThrow()));
+      return new CostsResult.Costs(soFar.bytesPerHash(), soFar.datasetBuild(), verification);
     }
 
     /** The raw run's checks have just warmed the reference up at this size. */

@@ -2,6 +2,7 @@ package gpubench.step.inline;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.pack.Variant;
 import gpubench.recipe.Role;
 import gpubench.result.GateResult;
 import gpubench.result.Outcome;
@@ -9,7 +10,6 @@ import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.text.Text;
-import java.util.Set;
 
 /** Gates, tunes and times the kernel that recomputes the dataset. */
 public final class InlineStep implements Step<InlineResult> {
@@ -41,37 +41,26 @@ public final class InlineStep implements Step<InlineResult> {
                   : "the pack has no inline kernel"));
       return;
     }
-    try {
-      context.kernels.build(context.pack, Role.INLINE, context.plan.tuning().inline().variant());
-    } catch (BenchException e) {
-      if (e.failure() != Failure.COMPILE_ERROR) {
-        throw e;
-      }
-      context.log.note("warning: " + e.getMessage());
-      save(
-          context,
-          context.skip(
-              name(), "the inline kernel does not compile; run.log has the compiler's log"));
-    }
+    Variant variant = context.plan.tuning().inline().variant();
+    context
+        .attempt(() -> context.kernels.build(context.pack, Role.INLINE, variant))
+        .ifPresent(error -> save(context, context.missing(name(), error)));
   }
 
   @Override
   public void run(StepContext context) {
-    if (context.result(InlineResult.class).inline().shortcut().isPending()) {
-      context.<Shortcut>skipOn(
-          Set.of(Failure.OUT_OF_MEMORY),
-          name(),
-          skipped -> save(context, skipped),
-          () -> {
-            Outcome<Shortcut> outcome = measure(context);
-            context.log.note(
-                outcome
-                    .figures()
-                    .map(InlineStep::inWords)
-                    .orElse("warning: no inline ratio: " + outcome.skipped()));
-            save(context, outcome);
-          });
+    if (!context.result(InlineResult.class).inline().shortcut().isPending()) {
+      return;
     }
+    context
+        .attempt(
+            () -> {
+              Outcome<Shortcut> outcome = measure(context);
+              outcome.figures().ifPresent(shortcut -> context.log.note(inWords(shortcut)));
+              context.missingUnlessMeasured(name(), outcome);
+              save(context, outcome);
+            })
+        .ifPresent(error -> save(context, context.missing(name(), error)));
   }
 
   private Outcome<Shortcut> measure(StepContext context) {

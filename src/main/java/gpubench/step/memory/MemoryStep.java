@@ -13,6 +13,7 @@ import gpubench.step.Sizes;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.text.Markdown;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -78,14 +79,16 @@ public final class MemoryStep implements Step<MemoryStep.MemoryResult> {
 
   @Override
   public void run(StepContext context) {
-    if (asked.usualCount() > 0) {
-      Consumer<MemoryMap> save = map -> context.save(new MemoryResult(map));
-      save.accept(
-          context.timed(
-              name(),
-              () ->
-                  context.bench.call(
-                      MapMemory.of(asked, context.device, context.plan.tuning().quick()), save)));
+    if (asked.usualCount() == 0) {
+      return;
     }
+    Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
+    MapMemory task = MapMemory.of(asked, context.device, context.plan.tuning().quick());
+    MemoryMap map = context.timed(name(), () -> task.measureOn(context.bench, context.log, save));
+    for (MemoryMap.Point point : map.points()) {
+      context.missingUnlessMeasured(
+          name() + " at " + Text.size(point.datasetMib()), point.outcome());
+    }
+    save.accept(map);
   }
 }

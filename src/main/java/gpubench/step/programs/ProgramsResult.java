@@ -44,7 +44,7 @@ record ProgramsResult(@Nullable List<Entry> programs) implements StepResult {
           + program
           + " ("
           + (set.isEmpty()
-              ? "the pack's own"
+              ? program == 1 ? "the pack's own" : "not generated"
               : set.entrySet().stream()
                   .map(each -> "--set " + Text.shellWord(each.toString()))
                   .collect(Collectors.joining(" ")))

@@ -1,5 +1,6 @@
 package gpubench.step.programs;
 
+import gpubench.BenchException;
 import gpubench.option.Converter;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
@@ -7,6 +8,7 @@ import gpubench.result.Outcome;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
+import gpubench.task.Recovery;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -50,9 +52,9 @@ public final class ProgramsStep implements Step<ProgramsResult> {
     Pack first = context.pack;
     int count = count(first);
     if (count < asked) {
-      context.log.note(
-          name()
-              + ": pack "
+      context.missing(
+          count == 1 ? name() : "programs " + (count + 1) + " to " + asked,
+          "pack "
               + first.name()
               + (count == 1
                   ? " has no program generator"
@@ -62,29 +64,40 @@ public final class ProgramsStep implements Step<ProgramsResult> {
     List<ProgramsResult.Entry> entries = new ArrayList<>();
     // The first takes turns with itself too, which shows what noise alone does.
     for (int places = 0; count > 1 && places < count; places++) {
-      Programs.Drawn drawn =
-          places == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(places);
-      RunPlan plan = context.plan;
-      Outcome<ProgramRate> rate =
-          context.timed(
-              name(),
-              new TimeProgram(
-                  first, drawn.pack(), plan.datasetMib(), plan.batches(), plan.sampleSize()));
-      entries.add(new ProgramsResult.Entry(places + 1, drawn.changed(), rate));
-      String which = "program " + (places + 1) + " of " + count;
-      context.log.note(
-          rate.figures()
-              .map(
-                  found ->
-                      which
-                          + ": "
-                          + found.batches().inWords()
-                          + ", "
-                          + Text.fixed(found.ratio(), 3)
-                          + " of the first's")
-              .orElse("warning: " + which + " has no rate: " + rate.skipped()));
+      String step = "program " + (places + 1) + " of " + count;
+      Map<String, String> changed = Map.of();
+      Outcome<ProgramRate> rate;
+      Recovery recovery = context.recovery();
+      try {
+        Programs.Drawn drawn =
+            places == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(places);
+        changed = drawn.changed();
+        rate = time(step, drawn.pack(), context);
+      } catch (BenchException e) {
+        recovery.recoverFrom(e);
+        rate = context.missing(step, e);
+      }
+      entries.add(new ProgramsResult.Entry(places + 1, changed, rate));
       context.save(new ProgramsResult(List.copyOf(entries)));
     }
+  }
+
+  private Outcome<ProgramRate> time(String step, Pack program, StepContext context) {
+    RunPlan plan = context.plan;
+    Outcome<ProgramRate> rate =
+        context.timed(
+            name(),
+            new TimeProgram(
+                context.pack, program, plan.datasetMib(), plan.batches(), plan.sampleSize()));
+    ProgramRate found = rate.value();
+    if (found != null) {
+      context.log.note(
+          String.format(
+              "%s: %s, %s of the first's",
+              step, found.batches().inWords(), Text.fixed(found.ratio(), 3)));
+    }
+    context.missingUnlessMeasured(step, rate);
+    return rate;
   }
 
   private int count(Pack pack) {

@@ -11,6 +11,7 @@ import gpubench.pack.Pack;
 import gpubench.recipe.Role;
 import gpubench.result.Outcome;
 import gpubench.task.DeviceContext;
+import gpubench.task.Recovery;
 import gpubench.task.Task;
 import gpubench.timing.SampleSize;
 import gpubench.timing.TimedLaunches;
@@ -50,8 +51,8 @@ record TimeProgram(Pack first, Pack program, int datasetMib, int batches, Sample
                       Outcome.ofWrong(
                           "it fails the gate: " + gate.result().firstFailure().orElseThrow()));
     } catch (BenchException e) {
-      // After a fault of the device, closing would only hide the cause.
-      if (e.failure() == Failure.STOPPED) {
+      // After any other failure the parent replaces this process, and closing would hide the cause.
+      if (e.failure() != Failure.WRONG_RESULTS && !Recovery.isARefusal(e)) {
         throw e;
       }
       outcome =

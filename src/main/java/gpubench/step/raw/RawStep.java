@@ -13,6 +13,7 @@ import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.task.Measurement;
 import gpubench.task.Probes;
+import gpubench.task.Recovery;
 import gpubench.telemetry.Telemetry;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -71,6 +72,16 @@ public final class RawStep implements Step<MainRate> {
 
   @Override
   public void run(StepContext context) {
+    try {
+      measure(context);
+    } catch (BenchException e) {
+      context.kernels.dropTheTunersChoice(e);
+      context.save(pending(context.plan));
+      measure(context);
+    }
+  }
+
+  private void measure(StepContext context) {
     RunPlan plan = context.plan;
     Outcome<Ceiling> unprobed = searchForTheProbe(context);
     Consumer<Outcome<Rate>> save =
@@ -112,18 +123,26 @@ public final class RawStep implements Step<MainRate> {
   /** Returns the ceiling as it stands before the timing: pending, or why there will be none. */
   private Outcome<Ceiling> searchForTheProbe(StepContext context) {
     RunPlan plan = context.plan;
-    try {
+    String step = StepContext.ceilingOf(name());
+    Outcome<Ceiling> ceiling = context.ceilingBeforeTiming(context.pack);
+    if (!ceiling.isPending()) {
       if (plan.ceiling()) {
-        context.timed(
-            "ceiling", new Probes.Search(context.pack, plan.datasetMib(), probeTrials(plan)));
+        context.log.note(step + ": n/a: " + ceiling.skipped());
       }
-      return plan.unprobed();
-    } catch (BenchException e) {
-      if (e.failure() == Failure.STOPPED) {
-        throw e;
-      }
-      return context.skip(name() + ": ceiling", e.getMessage());
+      return ceiling;
     }
+    Probes.Search search = new Probes.Search(context.pack, plan.datasetMib(), probeTrials(plan));
+    Recovery recovery = context.recovery();
+    try {
+      context.timed("ceiling", search);
+    } catch (BenchException e) {
+      // Wrong sums of the probe say nothing about the hashes, which have checks of their own.
+      if (e.failure() != Failure.WRONG_RESULTS) {
+        recovery.recoverFrom(e);
+      }
+      return context.missing(step, e);
+    }
+    return ceiling;
   }
 
   private static int probeTrials(RunPlan plan) {

@@ -1,6 +1,5 @@
 package gpubench.step.second;
 
-import gpubench.Failure;
 import gpubench.option.Converter;
 import gpubench.option.FromVariable;
 import gpubench.pack.Pack;
@@ -11,16 +10,14 @@ import gpubench.result.GateResult;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.step.RunPlan;
+import gpubench.step.SizeTiming;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.task.CollectAnswers;
-import gpubench.task.TimeSizes;
 import gpubench.text.Setting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
 /** Times another pack as the first was tuned, so that their rates differ by the hash alone. */
@@ -55,45 +52,56 @@ public final class SecondPackStep implements Step<SecondPackResult> {
 
   @Override
   public void build(StepContext context) {
-    pack.filter(second -> !second.equals(context.pack))
-        .ifPresent(
-            second -> {
-              context.kernels.build(second, Role.FILL, Variant.DEFAULT);
-              context.kernels.build(second, Role.HONEST, Variant.DEFAULT);
-            });
+    Pack second = pack.orElse(context.pack);
+    if (!second.equals(context.pack)) {
+      attempt(
+          second,
+          context,
+          () -> {
+            context.kernels.build(second, Role.FILL, Variant.DEFAULT);
+            context.kernels.build(second, Role.HONEST, Variant.DEFAULT);
+          });
+    }
   }
 
   @Override
   public void run(StepContext context) {
-    pack.ifPresent(second -> time(second, context));
-    pack.filter(second -> !second.equals(context.pack)).ifPresent(context::release);
+    if (!context.result(SecondPackResult.class).pack2().rate().isPending()) {
+      return;
+    }
+    Pack second = pack.orElseThrow();
+    attempt(second, context, () -> time(second, context));
+    if (!second.equals(context.pack)) {
+      context.release(second);
+    }
+  }
+
+  private static void attempt(Pack second, StepContext context, Runnable work) {
+    context.attempt(work).ifPresent(error -> save(context, context.missing(nameOf(second), error)));
   }
 
   private static void time(Pack second, StepContext context) {
-    String step = "pack " + second.name();
-    Consumer<Outcome<Rate>> save =
-        rate -> context.save(context.result(SecondPackResult.class).withRate(rate));
-    context.skipOn(
-        Set.of(Failure.OUT_OF_MEMORY),
-        step,
-        save,
-        () -> {
-          Variant variant = context.kernels.honestShape().variant();
-          if (second.offers(context.device.features(), variant)) {
-            context.kernels.build(second, Role.HONEST, variant);
-          }
-          GateResult gate = context.kernels.gate(step, second, Role.HONEST);
-          context.save(SecondPackResult.of(second, Outcome.pending(), gate));
-          gate.requirePassed(second);
-          Map<String, String> answers =
-              context.timed(step, new CollectAnswers(second, second.datasetMib()));
-          context.save(context.result(SecondPackResult.class).withAnswers(answers));
-          context.timeSizes(
-              step,
-              second,
-              List.of(new TimeSizes.Size(step, second.datasetMib(), false)),
-              (_, rate) -> save.accept(rate));
-        });
+    String step = nameOf(second);
+    Variant variant = context.kernels.honestShape().variant();
+    if (second.offers(context.device.features(), variant)) {
+      context.kernels.build(second, Role.HONEST, variant);
+    }
+    GateResult gate = context.kernels.gate(step, second, Role.HONEST);
+    context.save(SecondPackResult.of(second, Outcome.pending(), gate));
+    gate.requirePassed(second);
+    Map<String, String> answers =
+        context.timed(step, new CollectAnswers(second, second.datasetMib()));
+    context.save(context.result(SecondPackResult.class).withAnswers(answers));
+    List<SizeTiming.Size> ownSize = List.of(new SizeTiming.Size(step, second.datasetMib(), false));
+    new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);
+  }
+
+  private static String nameOf(Pack second) {
+    return "pack " + second.name();
+  }
+
+  private static void save(StepContext context, Outcome<Rate> rate) {
+    context.save(context.result(SecondPackResult.class).withRate(rate));
   }
 
   static final class PackOrNone implements Converter<Optional<Pack>> {

@@ -6,12 +6,12 @@ import gpubench.result.MainRate;
 import gpubench.result.Outcome;
 import gpubench.result.Rate;
 import gpubench.step.RunPlan;
+import gpubench.step.SizeTiming;
 import gpubench.step.Sizes;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.task.DeviceContext;
 import gpubench.task.Task;
-import gpubench.task.TimeSizes;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,40 +75,51 @@ public final class SweepStep implements Step<SweepResult> {
   public void run(StepContext context) {
     Pack pack = context.pack;
     SweepResult result = context.result(SweepResult.class);
-    List<TimeSizes.Size> timed = new ArrayList<>();
+    List<SizeTiming.Size> timed = new ArrayList<>();
     for (int mib : result.sizes()) {
       Optional<String> objection = pack.objectionTo(mib);
       if (objection.isPresent()) {
-        result = result.with(mib, context.skip(SweepResult.nameOf(mib), objection.get()));
+        String step = SweepResult.nameOf(mib);
+        result =
+            result.with(
+                mib,
+                wasAskedFor(pack, result.sizes())
+                    ? context.missing(step, objection.get())
+                    : context.skip(step, objection.get()));
       } else {
-        timed.add(new TimeSizes.Size(SweepResult.nameOf(mib), mib, false));
+        timed.add(new SizeTiming.Size(SweepResult.nameOf(mib), mib, false));
       }
     }
     // A sweep's sizes may all miss the cache. The user did not ask for this one, so it is optional.
     int inCache = Sizes.insideTheCache(context.device.cacheKib());
     Optional<String> whyNotInCache = reasonToSkip(pack, inCache, result.sizes());
     if (whyNotInCache.isEmpty()) {
-      timed.add(new TimeSizes.Size(SweepResult.IN_CACHE, inCache, true));
+      timed.add(new SizeTiming.Size(SweepResult.IN_CACHE, inCache, true));
     }
     context.save(
         whyNotInCache.map(Outcome::<Rate>ofSkipped).map(result::withInCache).orElse(result));
-    if (!timed.isEmpty()) {
-      context.timeSizes(
-          name(),
-          pack,
-          timed,
-          (mib, rate) -> {
-            SweepResult before = context.result(SweepResult.class);
-            SweepResult after =
-                before.sizes().contains(mib) ? before.with(mib, rate) : before.withInCache(rate);
-            context.save(after.withKnee(context.result(MainRate.class).rate()));
-          });
-    }
+    new SizeTiming(context, pack, timed, (mib, rate) -> save(context, mib, rate)).run(name());
     context
         .result(SweepResult.class)
         .knee()
         .figures()
         .ifPresent(knee -> context.log.note(inWords(knee, context.device.cacheKib())));
+  }
+
+  private static void save(StepContext context, int mib, Outcome<Rate> rate) {
+    SweepResult before = context.result(SweepResult.class);
+    SweepResult after =
+        before.sizes().contains(mib) ? before.with(mib, rate) : before.withInCache(rate);
+    context.save(after.withKnee(context.result(MainRate.class).rate()));
+  }
+
+  /**
+   * Whether the user named these sizes, or asked for an automatic sweep that the pack rules out.
+   */
+  private boolean wasAskedFor(Pack pack, List<Integer> sizes) {
+    return asked != null
+        && (!asked.isAutomatic()
+            || sizes.stream().allMatch(mib -> pack.objectionTo(mib).isPresent()));
   }
 
   private Sizes sizes(RunPlan plan) {

@@ -10,7 +10,6 @@ import gpubench.step.Step;
 import gpubench.step.StepContext;
 import gpubench.text.Setting;
 import java.util.List;
-import java.util.Set;
 import picocli.CommandLine.Option;
 
 /** Measures the curve between the honest kernel and the inline shortcut. */
@@ -49,7 +48,7 @@ public final class TradeoffStep implements Step<TradeoffResult> {
   @Override
   public void build(StepContext context) {
     if (!asked.ppm.isEmpty() && !context.pack.roles(context.device.lane()).contains(Role.PARTIAL)) {
-      skipAll(
+      giveUp(
           context,
           context.pack.takesRounds()
               ? "each hash fills its own memory, so there is no dataset to store a part of"
@@ -60,46 +59,40 @@ public final class TradeoffStep implements Step<TradeoffResult> {
   @Override
   public void run(StepContext context) {
     for (int ppm : asked.ppm) {
-      if (context.result(TradeoffResult.class).isPending(ppm)) {
-        try {
-          measure(ppm, context);
-        } catch (BenchException e) {
-          if (e.failure() != Failure.COMPILE_ERROR) {
-            throw e;
-          }
-          context.log.note("warning: " + e.getMessage());
-          skipAll(context, "the partial kernel does not compile; run.log has the compiler's log");
-        }
+      if (!context.result(TradeoffResult.class).isPending(ppm)) {
+        continue;
+      }
+      String step = TradeoffResult.nameOf(ppm / 1e4);
+      BenchException error = context.attempt(() -> measure(step, ppm, context)).orElse(null);
+      if (error != null && error.failure() == Failure.COMPILE_ERROR) {
+        // Every share uses the same program.
+        giveUp(context, error.getMessage());
+      } else if (error != null) {
+        save(context, TradeoffResult.Entry.of(ppm, context.missing(step, error), null));
       }
     }
   }
 
-  private void measure(int ppm, StepContext context) {
-    String step = TradeoffResult.nameOf(ppm / 1e4);
+  private void measure(String step, int ppm, StepContext context) {
     RunPlan plan = context.plan;
-    context.<TradeoffPoint>skipOn(
-        Set.of(Failure.OUT_OF_MEMORY),
-        step,
-        skipped -> save(context, TradeoffResult.Entry.of(ppm, skipped, null)),
-        () -> {
-          TradeoffResult.Entry entry =
-              context.timed(
-                  name(),
-                  new TimePartial(
-                      context.pack, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize()));
-          context.log.note(
-              entry
-                  .point()
-                  .figures()
-                  .map(point -> step + ": " + point.inWords())
-                  .orElse("warning: no rate with " + step + ": " + entry.point().skipped()));
-          save(context, entry);
-        });
+    TradeoffResult.Entry entry =
+        context.timed(
+            name(),
+            new TimePartial(
+                context.pack, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize()));
+    entry.point().figures().ifPresent(point -> context.log.note(step + ": " + point.inWords()));
+    context.missingUnlessMeasured(step, entry.point());
+    save(context, entry);
   }
 
-  private void skipAll(StepContext context, String reason) {
-    Outcome<TradeoffPoint> skipped = context.skip(name(), reason);
-    asked.ppm.forEach(ppm -> save(context, TradeoffResult.Entry.of(ppm, skipped, null)));
+  /** Gives that reason to every share that has not been measured. */
+  private void giveUp(StepContext context, String reason) {
+    Outcome<TradeoffPoint> missing = context.missing(name(), reason);
+    for (int ppm : asked.ppm) {
+      if (context.result(TradeoffResult.class).isPending(ppm)) {
+        save(context, TradeoffResult.Entry.of(ppm, missing, null));
+      }
+    }
   }
 
   private static void save(StepContext context, TradeoffResult.Entry entry) {
