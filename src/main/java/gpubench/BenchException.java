@@ -2,8 +2,11 @@ package gpubench;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An error for the user. Its first line names the cause and the fix, and a log may follow. */
@@ -36,6 +39,17 @@ public class BenchException extends RuntimeException {
             .orElse("an unknown place");
     return Failure.STOPPED.error(
         "internal error: " + thrown + " in " + place + ". Please report it.");
+  }
+
+  /**
+   * Throws one error with all their messages and the gravest one's status, unless there are none.
+   */
+  public static void throwTogether(List<BenchException> errors) {
+    if (!errors.isEmpty()) {
+      throw Collections.max(errors, BY_GRAVITY)
+          .failure()
+          .error(errors.stream().map(BenchException::getMessage).collect(Collectors.joining("\n")));
+    }
   }
 
   public Failure failure() {

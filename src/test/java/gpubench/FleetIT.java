@@ -2,10 +2,9 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.stored.RunZip;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.FolderZip;
 import gpubench.stored.Runs;
-import gpubench.stored.StoredStudy;
-import gpubench.stored.Verifier;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;
@@ -271,8 +270,10 @@ class FleetIT {
         .contains("On pod", "Drift: ");
     Path zip =
         Files.write(
-            folder.resolve("sent.zip"), RunZip.of(List.of(StoredStudy.at(study).orElseThrow())));
-    assertThat(Runs.at(zip)).hasSize(2).allMatch(run -> Verifier.faults(run).isEmpty());
+            folder.resolve("sent.zip"), FolderZip.of(FolderSearch.at(Fleets.latest(folder))));
+    assertThat(Cli.gpubench(folder).run("verify", zip).expect(0).out())
+        .hasLineCount(4)
+        .contains("1 of 1 point measured", "the fleet's own files, 1 of 1 host finished");
   }
 
   private void hosts(String... lines) throws IOException {

@@ -2,7 +2,7 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.stored.Runs;
+import gpubench.stored.FolderSearch;
 import gpubench.stored.Verifier;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
@@ -125,7 +125,7 @@ class UploadIT {
         .with("UPLOAD_TOKEN", "t0ken")
         .run("upload fleet")
         .expect(0);
-    assertThat(Runs.at(folder.resolve("www"))).hasSize(2);
+    assertThat(FolderSearch.at(folder.resolve("www"))).hasSize(2);
   }
 
   @Test
@@ -134,7 +134,7 @@ class UploadIT {
         .with("UPLOAD_URL", url + "/signed/exact.bin?sig=s3cret%2F&v=4")
         .run("upload", StoredRuns.REAL.resolve("result.json"))
         .expect(0);
-    assertThat(Runs.at(folder.resolve("www/signed/exact.bin")))
+    assertThat(FolderSearch.at(folder.resolve("www/signed/exact.bin")))
         .singleElement()
         .satisfies(run -> assertThat(Verifier.faults(run)).isEmpty());
     assertThat(

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -49,14 +50,12 @@ abstract class BenchCommand implements Runnable {
   CommandLine withSharedOptions() {
     CommandLine line = new CommandLine(this);
     CommandSpec spec = line.getCommandSpec();
-    arguments =
-        new Arguments(
-            spec,
-            RunOptions.ALL,
-            flag -> used.isEmpty() || List.of(used.split(" ", -1)).contains(flag),
-            System.getenv());
-    Arguments.optionsOf(upload)
-        .forEach(option -> spec.addOption(option.toBuilder().hidden(!used.isEmpty()).build()));
+    Predicate<String> isUsed =
+        flag -> used.isEmpty() || List.of(used.split(" ", -1)).contains(flag);
+    arguments = new Arguments(spec, RunOptions.ALL, isUsed, System.getenv());
+    for (OptionSpec option : Arguments.optionsOf(upload)) {
+      spec.addOption(option.toBuilder().hidden(!isUsed.test(option.longestName())).build());
+    }
     spec.options().stream()
         .filter(OptionSpec::hidden)
         .map(OptionSpec::longestName)

@@ -11,6 +11,7 @@ import gpubench.step.RunPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import gpubench.upload.Destination;
+import gpubench.upload.Upload;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -142,16 +143,19 @@ final class FleetCommand implements Runnable {
             concluded.join();
           },
           TO_STOP_AND_FETCH);
-      fleet.run().forEach(terminal::println);
-      terminal.note("fleet folder: " + fleet.path());
-      if (destination.isPresent()) {
-        RunCommand.upload(fleet.runs(), destination.get(), terminal);
-      } else if (fleet.wasToUpload()) {
-        terminal.note(
-            "warning: nothing was uploaded, since the URL is never stored. Use 'gpubench upload' on"
-                + " the fleet's folder.");
-      }
-      fleet.requireSuccess();
+      Upload.after(
+          () -> {
+            fleet.run(summary -> summary.forEach(terminal::println));
+            if (destination.isEmpty() && fleet.wasToUpload()) {
+              terminal.note(
+                  "warning: nothing was uploaded, since the URL is never stored. Use 'gpubench"
+                      + " upload' on the fleet's folder.");
+            }
+            fleet.requireSuccess();
+          },
+          () -> List.of(fleet.path()),
+          destination,
+          terminal);
     } finally {
       concluded.complete(true);
     }

@@ -1,29 +1,26 @@
 package gpubench.cli;
 
-import gpubench.Failure;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.report.Report;
 import gpubench.result.Answer;
 import gpubench.result.MemoryMap;
+import gpubench.result.MemoryResult;
 import gpubench.run.MeasuringProcess;
 import gpubench.run.MemoryRun;
-import gpubench.run.ResultsFile;
+import gpubench.run.OutFolder;
 import gpubench.step.MapMemory;
 import gpubench.step.Sizes;
-import gpubench.system.Folders;
 import gpubench.task.Bench;
 import gpubench.task.ChooseDevices;
 import gpubench.text.Json;
 import gpubench.text.Markdown;
 import gpubench.text.Setting;
 import gpubench.text.Text;
-import java.io.IOException;
-import java.nio.file.Files;
+import gpubench.upload.Destination;
+import gpubench.upload.Upload;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -32,10 +29,10 @@ import picocli.CommandLine.Command;
         "Random reads of 4 to 1024 bytes at each size of the sweep, with no hash: their rate and"
             + " latency.")
 final class MemoryCommand extends BenchCommand {
-  private volatile MemoryRun.@Nullable Result latest;
-
   MemoryCommand(Terminal terminal) {
-    super(terminal, "--lane --device --binding --cuda-arch --sweep --quick --json --out");
+    super(
+        terminal,
+        "--lane --device --binding --cuda-arch --sweep --quick --json --out --upload-url");
   }
 
   @Override
@@ -47,7 +44,8 @@ final class MemoryCommand extends BenchCommand {
     }
     sizes.question().ifPresent(question -> terminal.note("warning: " + question));
     DeviceChoice choice = DeviceOptions.single(devices().any());
-    new ResultsFile(output().out).requireWritable();
+    Optional<Destination> destination = upload.afterARun();
+    OutFolder.requireUsable(output().out);
     try (Bench bench = startBench()) {
       DeviceInfo device = bench.call(new ChooseDevices(choice)).getFirst();
       device.announce(terminal);
@@ -58,20 +56,22 @@ final class MemoryCommand extends BenchCommand {
               + points
               + " points, about "
               + Text.duration(Math.round(points * MapMemory.SECONDS_FOR_A_POINT)));
-      Shutdown.reportAfter(
+      MemoryRun run =
+          new MemoryRun(new MeasuringProcess(device, _ -> bench, terminal), output().out, terminal);
+      Upload.after(
           () ->
-              MemoryRun.measure(
-                  new MeasuringProcess(device, _ -> bench, terminal),
-                  task,
-                  terminal,
-                  result -> latest = result),
-          () -> {},
-          () -> Optional.ofNullable(latest).ifPresent(this::report));
+              Shutdown.reportAfter(
+                  () -> run.measure(task),
+                  () -> run.interrupt().ifPresent(terminal::note),
+                  () -> run.path().ifPresent(folder -> print(run.result(), folder))),
+          () -> run.path().stream().toList(),
+          destination,
+          terminal);
     }
   }
 
-  private void report(MemoryRun.Result result) {
-    Answer answer = new MemoryMap(result.points()).answer();
+  private void print(MemoryResult result, Path folder) {
+    Answer answer = result.map().answer();
     result.warnings().forEach(warning -> terminal.note("warning: " + warning));
     if (output().json) {
       terminal.print(Json.pretty(result));
@@ -81,15 +81,6 @@ final class MemoryCommand extends BenchCommand {
           .forEach(table -> terminal.println(String.join("\n", Markdown.table(table)) + "\n"));
       terminal.println(answer.sentence());
     }
-    try {
-      Path folder = Folders.createNew(output().out, "memory-" + Text.stamp(Instant.now()));
-      Files.writeString(folder.resolve("memory.json"), Json.pretty(result));
-      Files.writeString(
-          folder.resolve(Report.FILE),
-          Report.ofMemory(result.device().title(), answer, result.warnings()));
-      terminal.note("Plots: " + folder.resolve(Report.FILE));
-    } catch (IOException e) {
-      throw Failure.STOPPED.error("cannot write to " + output().out, e, "Keep the figures above.");
-    }
+    terminal.note("Plots: " + folder.resolve(Report.FILE));
   }
 }

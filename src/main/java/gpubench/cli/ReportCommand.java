@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
 import gpubench.report.Report;
-import gpubench.result.Run;
+import gpubench.stored.FolderSearch;
 import gpubench.stored.Runs;
-import gpubench.stored.Verifier;
 import gpubench.system.AtomicFile;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -17,8 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,7 +29,7 @@ final class ReportCommand implements Runnable {
   @CommandLine.Parameters(
       paramLabel = "RUN",
       arity = "1..*",
-      description = "A run's folder, result.json or zip, or a folder of runs such as a study's.")
+      description = VerifyCommand.WHAT_RUN_MAY_BE)
   private List<Path> paths = new ArrayList<>();
 
   @Option(
@@ -65,16 +62,21 @@ final class ReportCommand implements Runnable {
             .findFirst()
             .orElseThrow(() -> target.invalid("a file's name that ends in .html, .md or .csv"));
     Path file = target.path().toAbsolutePath();
-    if (file.endsWith("results.md")
-        || (Files.exists(file.resolveSibling(Run.FILE))
-            && Files.exists(file.resolveSibling(Verifier.CHECKSUMS)))) {
-      throw target.invalid("outside a run folder and other than results.md, which it would spoil");
+    if (file.endsWith("results.md")) {
+      throw target.invalid("other than results.md, which it would spoil");
     }
-    Set<String> leftOut = new TreeSet<>();
-    List<Runs.Loaded> runs = Runs.loadReadable(paths, leftOut);
-    leftOut.forEach(why -> terminal.note("warning: left out: " + why));
-    byte[] report =
-        new Report(runs, priceByLabel(runs), List.copyOf(leftOut)).as(format).getBytes(UTF_8);
+    FolderSearch.requireOutsideStoredFolders(target.path());
+    Runs.Contents contents = Runs.loadReadable(paths);
+    contents.missing().forEach(what -> terminal.note("warning: " + what));
+    List<Runs.Loaded> runs = contents.runs().stream().filter(run -> !run.isStandIn()).toList();
+    if (format == Report.Format.CSV
+        && !contents.runs().isEmpty()
+        && !contents.memoryMaps().isEmpty()) {
+      terminal.note(
+          "warning: the CSV has the runs only. For a memory map's table, name that map's folder"
+              + " alone.");
+    }
+    byte[] report = new Report(contents, priceByLabel(runs)).as(format).getBytes(UTF_8);
     try {
       if (!Files.isDirectory(file.resolveSibling(""))) {
         Files.createDirectories(file.resolveSibling(""));
@@ -84,7 +86,13 @@ final class ReportCommand implements Runnable {
       throw Failure.BAD_INPUT.error(
           "cannot write " + out, e, "Give --out a file in a writable folder.");
     }
-    terminal.note("report: " + out + ", of " + runs.size() + (runs.size() == 1 ? " run" : " runs"));
+    int maps = contents.memoryMaps().size();
+    terminal.note(
+        String.format(
+            "report: %s, of %s%s",
+            out,
+            Text.count(runs.size(), "run", "runs"),
+            maps == 0 ? "" : " and " + Text.count(maps, "memory map", "memory maps")));
   }
 
   private Map<String, Double> priceByLabel(List<Runs.Loaded> runs) {
@@ -95,9 +103,11 @@ final class ReportCommand implements Runnable {
         throw Text.invalid(
             "--price",
             pair,
-            "a run's label and its price, such as '"
-                + Text.oneLine(runs.getFirst().result().label())
-                + "=2.49'");
+            runs.isEmpty()
+                ? "left out, since these results have no run of a hash"
+                : "a run's label and its price, such as '"
+                    + Text.oneLine(runs.getFirst().result().label())
+                    + "=2.49'");
       }
       byLabel.put(label, new Setting("--price", pair.substring(label.length() + 1)).price());
     }

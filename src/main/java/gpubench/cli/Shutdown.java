@@ -43,22 +43,29 @@ final class Shutdown {
    * comes before the report.
    */
   static void reportAfter(Runnable work, Runnable interruption, Runnable report) {
-    AtomicBoolean reported = new AtomicBoolean();
-    Runnable once =
-        () -> {
-          if (!reported.getAndSet(true)) {
-            report.run();
-          }
-        };
+    // Whichever comes first, the signal or the work's end, makes the report.
+    AtomicBoolean claimed = new AtomicBoolean();
     atExit(
         () -> {
-          interruption.run();
-          once.run();
+          if (!claimed.getAndSet(true)) {
+            interruption.run();
+            report.run();
+          }
         });
     try {
       work.run();
     } finally {
-      once.run();
+      if (claimed.getAndSet(true)) {
+        waitForTheExit();
+      }
+      report.run();
+    }
+  }
+
+  /** Keeps interrupted work from going on to an upload, or to an error that the signal caused. */
+  private static void waitForTheExit() {
+    while (true) {
+      LockSupport.park();
     }
   }
 

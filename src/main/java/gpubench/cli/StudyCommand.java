@@ -3,12 +3,12 @@ package gpubench.cli;
 import gpubench.Failure;
 import gpubench.option.Arguments;
 import gpubench.report.Report;
-import gpubench.stored.Runs;
 import gpubench.study.Study;
 import gpubench.study.StudyPlan;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import gpubench.upload.Destination;
+import gpubench.upload.Upload;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -44,10 +44,13 @@ final class StudyCommand extends BenchCommand {
   public void run() {
     Optional<Destination> destination = upload.afterARun();
     try (Study study = resume != null ? resumed(resume) : created()) {
-      Shutdown.reportAfter(
-          study::run, () -> study.interrupt().forEach(terminal::note), () -> print(study));
-      destination.ifPresent(home -> RunCommand.upload(List.of(study.path()), home, terminal));
-      study.requireSuccess();
+      Upload.after(
+          () ->
+              Shutdown.reportAfter(
+                  study::run, () -> study.interrupt().forEach(terminal::note), () -> print(study)),
+          () -> List.of(study.path()),
+          destination,
+          terminal);
     }
   }
 
@@ -87,11 +90,7 @@ final class StudyCommand extends BenchCommand {
   }
 
   private void print(Study study) {
-    List<Runs.Loaded> runs = study.runs();
-    if (runs.isEmpty()) {
-      return;
-    }
-    Report report = new Report(runs, Map.of());
+    Report report = new Report(study.runs(), Map.of());
     if (output().json) {
       terminal.print(Json.pretty(report.studyAsJson().put("folder", study.path().toString())));
     } else {

@@ -1,7 +1,8 @@
 package gpubench.cli;
 
 import gpubench.Failure;
-import gpubench.stored.Runs;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.StoredFolder;
 import gpubench.upload.Destination;
 import gpubench.upload.Upload;
 import java.nio.file.Path;
@@ -14,12 +15,12 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "upload",
     sortOptions = false,
-    description = "Sends a finished run to --upload-url.")
+    description = "Sends stored results to --upload-url.")
 final class UploadCommand implements Runnable {
   @CommandLine.Parameters(
       paramLabel = "RUN",
       arity = "1..*",
-      description = "A run's folder, result.json or zip, or a study's folder.")
+      description = VerifyCommand.WHAT_RUN_MAY_BE)
   private List<Path> paths = new ArrayList<>();
 
   @Mixin private final UploadOptions options = new UploadOptions(System.getenv());
@@ -40,10 +41,16 @@ final class UploadCommand implements Runnable {
                     Failure.BAD_INPUT.error(
                         "there is nowhere to upload to. Set %s, or give --upload-url.",
                         Destination.URL_VARIABLE));
-    Runs.requireReadable(paths);
-    List<String> failures = Upload.send(paths, destination, terminal);
-    if (!failures.isEmpty()) {
-      throw Failure.STOPPED.error(String.join("\n", failures));
-    }
+    Upload.send(
+        paths.stream().flatMap(path -> readable(path).stream()).toList(), destination, terminal);
+  }
+
+  /**
+   * Refuses a file that is no result before anything is sent. A damaged folder is sent as it is.
+   */
+  private static List<StoredFolder> readable(Path path) {
+    List<StoredFolder> folders = FolderSearch.at(path);
+    folders.stream().filter(StoredFolder::isLone).forEach(StoredFolder::results);
+    return folders;
   }
 }

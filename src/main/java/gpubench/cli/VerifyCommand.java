@@ -2,26 +2,26 @@ package gpubench.cli;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.stored.Runs;
-import gpubench.stored.StoredRun;
-import gpubench.stored.StoredStudy;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.Gaps;
+import gpubench.stored.StoredFolder;
 import gpubench.stored.Verifier;
-import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "verify",
-    description = "Checks runs against their checksums, and their figures against their samples.")
+    description =
+        "Checks stored results against their checksums and samples, and says what is missing.")
 final class VerifyCommand implements Runnable {
-  @CommandLine.Parameters(
-      paramLabel = "RUN",
-      arity = "1..*",
-      description = "A run's folder, result.json or zip, or a folder of runs.")
+  static final String WHAT_RUN_MAY_BE =
+      "The folder of a run, study, memory map or fleet, a folder above it, a zip of either, or a"
+          + " result.json.";
+
+  @CommandLine.Parameters(paramLabel = "RUN", arity = "1..*", description = WHAT_RUN_MAY_BE)
   private List<Path> paths = new ArrayList<>();
 
   private final Terminal terminal;
@@ -35,13 +35,12 @@ final class VerifyCommand implements Runnable {
   @Override
   public void run() {
     for (Path path : paths) {
-      unlessRefused(() -> Runs.at(path).forEach(run -> unlessRefused(() -> verify(run))));
-      unlessRefused(() -> StoredStudy.at(path).ifPresent(this::verifyStudy));
+      unlessRefused(() -> verifyAllAt(path));
     }
     if (damaged > 0) {
       refusals.add(
           damaged
-              + (damaged == 1 ? " run has" : " runs have")
+              + (damaged == 1 ? " folder has" : " folders have")
               + " faults. Use an untouched copy, or measure again.");
     }
     if (!refusals.isEmpty()) {
@@ -50,27 +49,32 @@ final class VerifyCommand implements Runnable {
     }
   }
 
-  private void verifyStudy(StoredRun study) {
-    print(study, Verifier.faultsOfListedFiles(study), () -> "the study's own files");
+  private void verifyAllAt(Path path) {
+    for (StoredFolder outermost : FolderSearch.at(path)) {
+      outermost.withInner().forEach(folder -> unlessRefused(() -> verify(folder)));
+    }
   }
 
-  private void verify(StoredRun run) {
-    print(
-        run,
-        Verifier.faults(run),
-        () ->
-            (run.isLone()
-                    ? "the figures alone, since it has no folder"
-                    : run.names().size() + " files")
-                + ", status "
-                + Text.oneLine(run.results().getFirst().status()));
+  private void verify(StoredFolder folder) {
+    List<String> faults = Verifier.faults(folder);
+    Gaps gaps = gapsOf(folder);
+    if (faults.isEmpty()) {
+      terminal.println(
+          folder.title() + ": OK (" + Verifier.scope(folder) + ", " + gaps.status() + ")");
+    } else {
+      terminal.println(folder.title() + ": FAIL");
+      faults.forEach(fault -> terminal.println("  " + fault));
+      damaged++;
+    }
+    gaps.sentences().forEach(gap -> terminal.println("  not measured: " + gap));
   }
 
-  private void print(StoredRun run, List<String> faults, Supplier<String> whatWasChecked) {
-    terminal.println(
-        run.title() + (faults.isEmpty() ? ": OK (" + whatWasChecked.get() + ")" : ": FAIL"));
-    faults.forEach(fault -> terminal.println("  " + fault));
-    damaged += faults.isEmpty() ? 0 : 1;
+  private static Gaps gapsOf(StoredFolder folder) {
+    try {
+      return Gaps.of(folder);
+    } catch (BenchException alreadyAmongTheFaults) {
+      return new Gaps("", List.of());
+    }
   }
 
   private void unlessRefused(Runnable work) {

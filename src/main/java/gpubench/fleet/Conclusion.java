@@ -1,9 +1,6 @@
 package gpubench.fleet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.compare.Comparison;
 import gpubench.report.Report;
@@ -11,8 +8,7 @@ import gpubench.result.Doubt;
 import gpubench.result.Run;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
-import gpubench.stored.Verifier;
-import gpubench.system.AtomicFile;
+import gpubench.stored.StoredFolder;
 import gpubench.text.HashUnit;
 import gpubench.text.Markdown;
 import java.io.IOException;
@@ -22,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What a fleet leaves when its hosts have ended: the rows, the report and the summary. */
@@ -39,58 +36,47 @@ final class Conclusion {
 
   /** Gives the summary's lines. */
   List<String> draw() {
-    try {
-      for (Member member : folder.members) {
-        addRows(member);
-      }
-      List<Runs.Loaded> runs =
-          readable(
-              folder.members.stream()
-                  .flatMap(member -> member.runs.stream().map(folder.of(member)::resolve))
-                  .toList());
-      if (!runs.isEmpty()) {
-        write(Report.FILE, new Report(runs, Map.of()).as(Report.Format.HTML));
-      }
-      List<Run> sound = readable(soundRuns()).stream().map(Runs.Loaded::result).toList();
-      sound.stream()
-          .filter(run -> !run.doubts().isEmpty())
-          .forEach(
-              run ->
-                  findings.add(
-                      "Doubts about "
-                          + BaselineCheck.nameOf(run)
-                          + ": "
-                          + Doubt.kinds(run.doubts().stream())
-                          + "."));
-      findings.addAll(BaselineCheck.laggards(sound));
-      compareWithBaseline();
-      List<String> lines = summary(runs.stream().map(Runs.Loaded::result).toList());
-      write(SUMMARY, String.join("\n", lines) + "\n");
-      return lines;
-    } catch (IOException e) {
-      throw Failure.STOPPED.error(
-          "cannot write the files of " + folder.path,
-          e,
-          "Free some space, and go on with --resume.");
+    // The report reads from status.json which hosts did not finish.
+    folder.commit(() -> {});
+    folder.members.forEach(this::addRows);
+    List<Run> runs = resultsAt(pathsOf(member -> member.runs));
+    if (!runs.isEmpty()) {
+      Runs.Contents contents = Runs.loadReadable(List.of(folder.files.path()));
+      folder.files.put(Report.FILE, new Report(contents, Map.of()).as(Report.Format.HTML));
     }
+    List<Run> sound = resultsAt(pathsOf(member -> member.soundRuns));
+    for (Run run : sound) {
+      if (!run.doubts().isEmpty()) {
+        findings.add(
+            String.format(
+                "Doubts about %s: %s.",
+                BaselineCheck.nameOf(run), Doubt.kinds(run.doubts().stream())));
+      }
+      run.missingFigures().forEach(why -> findings.add(BaselineCheck.nameOf(run) + ": " + why));
+    }
+    findings.addAll(BaselineCheck.laggards(sound));
+    compareWithBaseline();
+    List<String> lines = summary(runs);
+    folder.files.put(SUMMARY, String.join("\n", lines) + "\n");
+    return lines;
   }
 
-  private List<Path> soundRuns() {
+  private List<Path> pathsOf(Function<Member, List<String>> runs) {
     return folder.members.stream()
-        .flatMap(member -> member.soundRuns.stream().map(folder.of(member)::resolve))
+        .flatMap(member -> runs.apply(member).stream().map(folder.of(member)::resolve))
         .toList();
   }
 
   /** A study's rows stay in its own folder. */
-  private void addRows(Member member) throws IOException {
+  private void addRows(Member member) {
     if (member.rowsAdded || member.soundRuns.isEmpty() || folder.plan().run().isStudy()) {
       return;
     }
     boolean mayBeThere = member.rowsBegun;
     folder.commit(() -> member.rowsBegun = true);
     for (String run : member.soundRuns) {
-      ResultsFile results = new ResultsFile(folder.path.toRealPath().resolveSibling(""));
-      Path row = folder.of(member).resolve(run).resolve(Verifier.ROW);
+      ResultsFile results = new ResultsFile(folder.home.resolve(".."));
+      Path row = folder.of(member).resolve(run).resolve(StoredFolder.ROW);
       try {
         results.appendStored(Files.readAllLines(row), mayBeThere);
       } catch (IOException e) {
@@ -101,32 +87,31 @@ final class Conclusion {
     folder.commit(() -> member.rowsAdded = true);
   }
 
-  private void compareWithBaseline() throws IOException {
+  private void compareWithBaseline() {
     String baseline = folder.plan().baseline();
     if (baseline == null) {
       return;
     }
     List<Runs.Loaded> earlier = readable(List.of(Path.of(baseline)));
-    for (Path path : soundRuns()) {
+    for (Path path : pathsOf(member -> member.soundRuns)) {
       for (Runs.Loaded run : readable(List.of(path))) {
         findings.add(
             BaselineCheck.nameOf(run.result())
                 + " against the baseline: "
-                + compared(run, earlier, path.resolveSibling(path.getFileName() + "-compare.md")));
+                + compared(run, earlier, folder.files.path().relativize(path) + "-compare.md"));
       }
     }
   }
 
-  private String compared(Runs.Loaded run, List<Runs.Loaded> earlier, Path details)
-      throws IOException {
+  private String compared(Runs.Loaded run, List<Runs.Loaded> earlier, String details) {
     Optional<Runs.Loaded> base = BaselineCheck.baselineOf(run.result(), earlier);
     try {
       if (base.isEmpty()) {
         return "it has no complete run with that label or card.";
       }
       Comparison comparison = new Comparison(base.get(), run, folder.plan().rules());
-      Files.write(details, comparison.lines());
-      return comparison.headline() + " See " + folder.path.relativize(details) + ".";
+      folder.files.put(details, String.join("\n", comparison.lines()) + "\n");
+      return comparison.headline() + " See " + details + ".";
     } catch (BenchException refusal) {
       return refusal.getMessage();
     }
@@ -177,7 +162,7 @@ final class Conclusion {
     return runs;
   }
 
-  private void write(String name, String text) throws IOException {
-    AtomicFile.replace(folder.path.resolve(name), text.getBytes(UTF_8));
+  private List<Run> resultsAt(List<Path> paths) {
+    return readable(paths).stream().map(Runs.Loaded::result).toList();
   }
 }

@@ -3,56 +3,59 @@ package gpubench.fleet;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.result.Run;
-import gpubench.stored.Runs;
-import gpubench.stored.StoredRun;
+import gpubench.stored.FolderKind;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.FolderWriter;
+import gpubench.stored.StoredFolder;
 import gpubench.stored.Verifier;
 import gpubench.system.Folders;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 
 /** What came back from a host: stored in its folder, verified and judged. */
 record FetchedRuns(
     List<String> runs, List<String> soundRuns, List<Run> results, List<String> faults) {
   private static final String LOG = "output.log";
+  private static final int MAX_LOG_BYTES = 16 << 20;
   private static final String TIMED_OUT = "124";
 
   /** Takes nothing from the host but its log and the plain files of runs and studies. */
-  static FetchedRuns fetch(Remote remote, Path folder) {
-    Path incoming = folder.resolve(".incoming");
+  static FetchedRuns fetch(Remote remote, FolderWriter fleet, String hostsFolder) {
+    Path incoming = Folders.temporary();
     FetchedRuns fetched =
         new FetchedRuns(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     try {
-      Folders.discard(incoming);
-      remote.fetch(Files.createDirectories(incoming));
-      if (Files.isRegularFile(incoming.resolve("log"), LinkOption.NOFOLLOW_LINKS)) {
-        Files.move(
-            incoming.resolve("log"), folder.resolve(LOG), StandardCopyOption.REPLACE_EXISTING);
+      remote.fetch(incoming);
+      keepOnlyPlainFiles(incoming);
+      if (Files.isRegularFile(incoming.resolve("log"))) {
+        try (InputStream log = Files.newInputStream(incoming.resolve("log"))) {
+          fleet.put(hostsFolder + "/" + LOG, log.readNBytes(MAX_LOG_BYTES));
+        }
       }
-      for (Path run :
-          Files.isSymbolicLink(incoming.resolve("out"))
-              ? List.<Path>of()
-              : Folders.list(incoming.resolve("out"), "{results,study}-[0-9]*")) {
-        if (Files.isDirectory(run, LinkOption.NOFOLLOW_LINKS)) {
-          Path kept = keep(run, folder);
-          try (Stream<Path> inner = Files.walk(kept)) {
-            inner
-                .filter(FetchedRuns::isRunFolder)
-                .sorted()
-                .forEach(each -> fetched.check(each, folder));
+      // The host's disk may have filled. A rescued copy is then the later one, and replaces the
+      // part that "out" has.
+      Map<String, Path> latestByName = new TreeMap<>();
+      for (String parents : List.of("out", "gpubench-rescued*")) {
+        for (Path parent : Folders.list(incoming, parents)) {
+          for (Path run : Folders.list(parent, "{results,study}-[0-9]*")) {
+            latestByName.put(String.valueOf(run.getFileName()), run);
           }
         }
       }
+      latestByName.forEach((name, run) -> fetched.store(run, fleet, hostsFolder, name));
       return fetched;
     } catch (IOException e) {
-      throw Failure.STOPPED.error("cannot write to " + folder, e, "Free some space");
+      throw Failure.STOPPED.error(
+          "cannot unpack the results in " + incoming, e, "Set TMPDIR to a folder with room");
     } finally {
       Folders.discard(incoming);
     }
@@ -77,6 +80,7 @@ record FetchedRuns(
     // A run that was stopped after its last step has finished all the same.
     if (!runs.isEmpty()
         && soundRuns.size() == runs.size()
+        && faults.isEmpty()
         && (exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study))) {
       return new Ending(Member.State.FINISHED, "");
     }
@@ -120,37 +124,38 @@ record FetchedRuns(
     return !faults.isEmpty();
   }
 
-  private static boolean isRunFolder(Path path) {
-    return String.valueOf(path.getFileName()).startsWith("results-")
-        && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS);
-  }
-
-  /** Leaves plain files, and in a study the folders that lead to its runs. */
-  private static void prune(Path folder) {
-    for (Path file : Folders.list(folder, "*")) {
-      if (!isRunFolder(folder)
-          && Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)
-          && (isRunFolder(file) || (file.endsWith("repeat") && !folder.endsWith("repeat")))) {
-        prune(file);
-      } else if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-        Folders.discard(file);
+  /** Removes links and special files at any depth. */
+  private static void keepOnlyPlainFiles(Path folder) {
+    for (Path entry : Folders.list(folder, "*")) {
+      if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+        keepOnlyPlainFiles(entry);
+      } else if (!Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS)) {
+        Folders.discard(entry);
       }
     }
   }
 
-  private static Path keep(Path run, Path folder) throws IOException {
-    prune(run);
-    Path kept = folder.resolve(run.getFileName());
-    // An earlier fetch of the same run, which was cut off before it was recorded.
-    Folders.discard(kept);
-    return Files.move(run, kept);
+  private void store(Path fetched, FolderWriter fleet, String hostsFolder, String name) {
+    try {
+      StoredFolder folder = FolderSearch.at(fetched).getFirst();
+      fleet.putFolder(hostsFolder + "/" + name + "/", folder);
+      if (folder.kind() == FolderKind.RUN) {
+        checkRun(folder, name);
+        return;
+      }
+      folder.inner().forEach((path, run) -> checkRun(run, Path.of(name, path).toString()));
+      // A killed study has no checksums, and the job's status says so already.
+      if (folder.names().contains(StoredFolder.CHECKSUMS)) {
+        faults.addAll(Verifier.faults(folder));
+      }
+    } catch (BenchException e) {
+      faults.add(e.getMessage());
+    }
   }
 
-  private void check(Path folder, Path hostsFolder) {
-    String name = hostsFolder.relativize(folder).toString();
+  private void checkRun(StoredFolder run, String name) {
     runs.add(name);
     try {
-      StoredRun run = Runs.at(folder).getFirst();
       Run result = run.results().getFirst();
       results.add(result);
       // A killed run has no checksums, and its status says so already.

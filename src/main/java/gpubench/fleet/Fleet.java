@@ -1,8 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.run.ResultsFile;
+import gpubench.run.OutFolder;
 import gpubench.stored.Runs;
 import gpubench.system.Folders;
 import java.nio.file.Path;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,22 +39,25 @@ public final class Fleet implements AutoCloseable {
       SshShell.requireInstalled();
     }
     if (plan.baseline() != null) {
-      Runs.requireReadable(List.of(Path.of(plan.baseline())));
+      Runs.load(List.of(Path.of(plan.baseline())));
     }
-    new ResultsFile(out).requireWritable();
+    OutFolder.requireUsable(out);
     return new Fleet(
         FleetFolder.create(
-            out, plan, uploadsFolder -> Uploads.gather(bundle, packs, uploadsFolder, screen)),
+            out,
+            plan,
+            uploadsFolder -> Uploads.gather(bundle, packs, uploadsFolder, screen),
+            screen),
         screen);
   }
 
   public static Fleet resume(Path folder, StatusTable.Screen screen) {
-    return new Fleet(FleetFolder.open(folder), screen);
+    return new Fleet(FleetFolder.open(folder, screen), screen);
   }
 
-  /** Gives the summary. */
-  public List<String> run() {
-    screen.note("fleet folder: " + folder.path);
+  /** Hands the summary's lines to {@code print}. Fails if the fleet's files had to be rescued. */
+  public void run(Consumer<List<String>> print) {
+    screen.note("fleet folder: " + path());
     // Runs that are under way come first, since an interruption must reach them.
     List<Integer> due =
         IntStream.range(0, folder.members.size())
@@ -74,7 +77,7 @@ public final class Fleet implements AutoCloseable {
           redraws++) {
         statusTable.show(folder);
         if (redraws % REDRAWS_PER_HEARTBEAT == 0) {
-          beat();
+          folder.save();
         }
       }
     } catch (InterruptedException e) {
@@ -82,12 +85,12 @@ public final class Fleet implements AutoCloseable {
     }
     statusTable.show(folder);
     screen.redraw(List.of());
-    List<String> summary = new Conclusion(folder, screen).draw();
+    print.accept(new Conclusion(folder, screen).draw());
     folder.end(stopping ? "interrupted" : "ended");
+    screen.note("fleet folder: " + path());
     if (folder.members.stream().allMatch(Member::hasResult)) {
       Folders.discard(folder.uploadsFolder());
     }
-    return summary;
   }
 
   /** Makes {@link #run} stop the remote runs, fetch what they have, and return. */
@@ -100,13 +103,7 @@ public final class Fleet implements AutoCloseable {
   }
 
   public Path path() {
-    return folder.path;
-  }
-
-  public List<Path> runs() {
-    return folder.members.stream()
-        .flatMap(member -> member.runs.stream().map(folder.of(member)::resolve))
-        .toList();
+    return folder.files.path();
   }
 
   public void requireSuccess() {
@@ -123,20 +120,12 @@ public final class Fleet implements AutoCloseable {
                   + (unfinished.stream().allMatch(Member::hasResult)
                       ? ""
                       : " To try again, use: gpubench fleet --resume "
-                          + Shell.quoted(List.of(folder.path.toString()))));
+                          + Shell.quoted(List.of(path().toString()))));
     }
   }
 
   @Override
   public void close() {
     folder.close();
-  }
-
-  private void beat() {
-    try {
-      folder.save();
-    } catch (BenchException _) {
-      // The runs go on, and the next change that matters reports the disk.
-    }
   }
 }

@@ -1,12 +1,15 @@
 package gpubench.fleet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.system.AtomicFile;
+import gpubench.Progress;
+import gpubench.Version;
+import gpubench.stored.FolderKind;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.FolderWriter;
+import gpubench.stored.StoredFolder;
 import gpubench.system.FolderLock;
 import gpubench.system.Folders;
 import gpubench.text.Json;
@@ -19,17 +22,17 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A fleet's plan, and the status that lets it resume. One process holds the folder at a time. */
 final class FleetFolder implements AutoCloseable {
   private static final int FORMAT = 1;
-  private static final String PLAN = "plan.json";
-  private static final String STATUS = "status.json";
+  private static final String PLAN = FolderKind.FLEET.mainFile;
+  private static final String STATUS = StoredFolder.STATUS;
   private static final int MAX_FOLDER_NAME = 60;
 
   /** The id keeps this fleet's jobs apart from any other's on the same host. */
@@ -41,47 +44,51 @@ final class FleetFolder implements AutoCloseable {
     }
   }
 
-  private record Status(String state, String heartbeat, long pid, List<Member> hosts) {}
+  /** Early fleets stored no version of {@code gpubench}. */
+  private record Status(
+      String state, String heartbeat, long pid, List<Member> hosts, @Nullable String gpubench) {}
 
-  final Path path;
+  /** Where the fleet began or was resumed, even while its files are rescued. */
+  final Path home;
+
+  final FolderWriter files;
   final Stored stored;
   final List<Member> members;
   private final FolderLock lock;
   private String state = "running";
 
-  private FleetFolder(Path path, Stored stored, List<Member> members, FolderLock lock) {
-    this.path = path;
+  private FleetFolder(FolderWriter files, Stored stored, List<Member> members, FolderLock lock) {
+    this.files = files;
+    home = files.path();
     this.stored = stored;
     this.members = members;
     this.lock = lock;
   }
 
   /** Leaves nothing behind where the uploads cannot be gathered. */
-  static FleetFolder create(Path out, FleetPlan plan, Function<Path, Uploads> gather) {
-    String stamp = Text.stamp(Instant.now());
-    Path path = null;
+  static FleetFolder create(
+      Path out, FleetPlan plan, Function<Path, Uploads> gather, Progress user) {
+    Instant now = Instant.now();
+    FolderWriter files = FolderWriter.create(FolderKind.FLEET, out, now, user);
+    Path path = files.path();
     try {
-      path = Folders.createNew(out, "fleet-" + stamp);
-      Stored stored =
-          new Stored(
-              FORMAT,
-              stamp + "-" + Text.hex(ThreadLocalRandom.current().nextLong()).substring(8),
-              plan,
-              gather.apply(uploadsIn(path)));
-      AtomicFile.replace(path.resolve(PLAN), Json.pretty(stored).getBytes(UTF_8));
-      FleetFolder folder = new FleetFolder(path, stored, members(plan), locked(path));
+      String id =
+          Text.stamp(now) + "-" + Text.hex(ThreadLocalRandom.current().nextLong()).substring(8);
+      Stored stored = new Stored(FORMAT, id, plan, gather.apply(uploadsIn(path)));
+      files.put(PLAN, Json.pretty(stored));
+      FleetFolder folder = new FleetFolder(files, stored, members(plan), locked(path));
       folder.save();
       return folder;
     } catch (IOException | BenchException e) {
-      Optional.ofNullable(path).ifPresent(Folders::discard);
+      Folders.discard(path);
       throw e instanceof IOException cause
           ? Failure.BAD_INPUT.error(
-              "cannot make a fleet's folder in " + out, cause, "Give --out a writable folder.")
+              "cannot write to " + path, cause, "Give --out a writable folder.")
           : BenchException.from(e);
     }
   }
 
-  static FleetFolder open(Path path) {
+  static FleetFolder open(Path path, Progress user) {
     try {
       Stored stored = Json.value(Json.parse(Files.readString(path.resolve(PLAN))), Stored.class);
       FolderLock lock = locked(path);
@@ -93,7 +100,10 @@ final class FleetFolder implements AutoCloseable {
           .equals(members(stored.plan()).stream().map(member -> member.folder).toList())) {
         throw new IllegalArgumentException("other hosts");
       }
-      return new FleetFolder(path, stored, members, lock);
+      FolderWriter files = FolderWriter.reopen(FolderKind.FLEET, path, user);
+      // The files directly in the folder are all written again, apart from the plan.
+      files.keep(FolderSearch.at(path).getFirst(), name -> name.equals(PLAN) || name.contains("/"));
+      return new FleetFolder(files, stored, members, lock);
     } catch (JsonProcessingException | IllegalArgumentException | NullPointerException e) {
       throw Failure.BAD_INPUT.error(
           "%s has a %s or %s that is damaged, or of a newer gpubench. Resume it with the gpubench"
@@ -112,11 +122,11 @@ final class FleetFolder implements AutoCloseable {
   }
 
   Path uploadsFolder() {
-    return uploadsIn(path);
+    return uploadsIn(home);
   }
 
   Path of(Member member) {
-    return path.resolve(member.folder);
+    return files.path().resolve(member.folder);
   }
 
   /** Makes a change that need not outlive a crash. The next heartbeat saves it. */
@@ -127,38 +137,36 @@ final class FleetFolder implements AutoCloseable {
   /** Makes and saves a change that a resumed fleet must know of. */
   synchronized void commit(Runnable change) {
     change.run();
-    save();
+    putStatus();
+    files.saveSomewhere();
   }
 
   synchronized <T> T read(Supplier<T> reader) {
     return reader.get();
   }
 
+  /** Saves for the last time, with checksums. Fails if the fleet had to be rescued. */
   synchronized void end(String how) {
     state = how;
-    save();
+    putStatus();
+    files.finish(true);
   }
 
   synchronized void save() {
-    try {
-      AtomicFile.replace(
-          path.resolve(STATUS),
-          Json.pretty(
-                  new Status(
-                      state,
-                      Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                      ProcessHandle.current().pid(),
-                      members))
-              .getBytes(UTF_8));
-    } catch (IOException e) {
-      throw Failure.STOPPED.error(
-          "cannot write " + path.resolve(STATUS), e, "Free some space, and go on with --resume.");
-    }
+    putStatus();
+    files.save();
   }
 
   @Override
   public void close() {
     lock.close();
+  }
+
+  private void putStatus() {
+    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    long pid = ProcessHandle.current().pid();
+    files.put(
+        STATUS, Json.pretty(new Status(state, now, pid, members, Version.current().version())));
   }
 
   private static Path uploadsIn(Path path) {

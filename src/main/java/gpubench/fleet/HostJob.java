@@ -160,10 +160,11 @@ final class HostJob {
       return;
     }
     enter(Member.State.FETCHING, "");
-    FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.of(member)));
+    FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.files, member.folder));
     finish(fetched.ending(last, stoppedFromHere, plan.run().isStudy()), fetched);
     try {
-      if (!fetched.isDamaged()) {
+      // A fleet that was rescued can be resumed at home only while its hosts keep their copies.
+      if (!fetched.isDamaged() && !folder.files.isRescued()) {
         remote.clean();
       }
     } catch (BenchException _) {

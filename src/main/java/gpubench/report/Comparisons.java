@@ -2,6 +2,7 @@ package gpubench.report;
 
 import gpubench.result.Conditions;
 import gpubench.result.Rate;
+import gpubench.result.Run;
 import gpubench.result.StudyPoint;
 import gpubench.result.Trait;
 import gpubench.telemetry.Telemetry;
@@ -77,11 +78,12 @@ final class Comparisons {
   static List<Section.Block> of(List<Placed> all) {
     List<Placed> points = all.stream().filter(run -> !run.isRepeat()).toList();
     List<Drift> drifts = drifts(all);
-    List<Section.Block> blocks = new ArrayList<>(Matrices.of(points));
+    List<Section.Block> blocks = new ArrayList<>(Matrices.of(Placed.begun(points)));
     Placed.by(Placed::card, points)
         .forEach(
             (card, own) -> {
               List<String> sentences = new ArrayList<>();
+              unmeasured(own).ifPresent(sentences::add);
               drifts.stream()
                   .filter(drift -> drift.first.card().equals(card))
                   .map(Drift::inWords)
@@ -109,6 +111,7 @@ final class Comparisons {
                       "On " + card,
                       sentences,
                       own.stream()
+                          .filter(run -> !run.run().status().equals(Run.NOT_RUN))
                           .flatMap(
                               run ->
                                   Verdict.warnings(run.run()).stream()
@@ -120,11 +123,31 @@ final class Comparisons {
     return blocks;
   }
 
+  /** Says how many of a card's points have no complete run, if any lack one. */
+  private static Optional<String> unmeasured(List<Placed> points) {
+    List<Run> runs =
+        points.stream().filter(run -> run.point().isPresent()).map(Placed::run).toList();
+    List<Run> lacking = runs.stream().filter(run -> !run.isComplete()).toList();
+    if (lacking.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format(
+            "The study is incomplete: %s of %s %s not measured to the end.%s",
+            lacking.size(),
+            Text.count(runs.size(), "point", "points"),
+            lacking.size() == 1 ? "was" : "were",
+            lacking.stream().allMatch(Run::gaveWrongResults)
+                ? ""
+                : " 'gpubench study --resume' on its folder tries again."));
+  }
+
   private static Table table(List<Placed> runs) {
     Differences<Placed> packs =
-        new Differences<>(runs, run -> run.point().map(StudyPoint::pack), Placed::origin);
+        new Differences<>(
+            Placed.begun(runs), run -> run.point().map(StudyPoint::pack), Placed::origin);
     Differences<Placed> conditions =
-        new Differences<>(runs, Placed::card, run -> Conditions.all(run.run()));
+        new Differences<>(Placed.begun(runs), Placed::card, run -> Conditions.all(run.run()));
     Function<Placed, String> notesOf =
         run ->
             Text.oneLine(

@@ -47,7 +47,7 @@ record Group(String title, List<ReportedRun> members) {
   }
 
   private static boolean admits(List<ReportedRun> group, ReportedRun reported) {
-    if (reported.neverStarted() || group.getFirst().neverStarted()) {
+    if (reported.isStandIn() || group.getFirst().isStandIn()) {
       return false;
     }
     Run run = reported.run();

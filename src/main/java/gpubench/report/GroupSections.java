@@ -40,7 +40,11 @@ final class GroupSections {
         inAStudy,
         List.of(
             new Section.Block(
-                "", leaders, List.of(), List.of(table(group)), Plot.of(group, !inAStudy))),
+                "",
+                leaders,
+                missingFigures(group),
+                List.of(table(group)),
+                Plot.of(group, !inAStudy))),
         group.members().stream()
             .map(
                 reported ->
@@ -51,6 +55,16 @@ final class GroupSections {
                         Verdict.warnings(reported.run()),
                         facts(reported)))
             .toList());
+  }
+
+  /** Says for each run why a figure that was asked for has an empty cell. */
+  static List<String> missingFigures(Group group) {
+    return group.members().stream()
+        .flatMap(
+            member ->
+                member.run().missingFigures().stream()
+                    .map(why -> Text.oneLine(member.name() + ": " + why)))
+        .toList();
   }
 
   static Table table(Group group) {

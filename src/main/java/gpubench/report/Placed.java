@@ -40,7 +40,7 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
           run.label().equals(run.device().defaultLabel()) ? run.device().title() : run.label();
       plain.add(
           new Placed(
-              reported.neverStarted() ? Text.oneLine(run.title()) : run.subject(),
+              reported.isStandIn() ? Text.oneLine(run.title()) : run.subject(),
               names.computeIfAbsent(
                   List.of(
                       "card", card, run.device().title(), Objects.toString(run.device().uuid())),
@@ -50,7 +50,7 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
     }
 
     // A repeat pins its tuning, and has no row that would need a name of its own.
-    List<Placed> points = plain.stream().filter(run -> !run.isRepeat()).toList();
+    List<Placed> points = begun(plain).stream().filter(run -> !run.isRepeat()).toList();
     Function<Placed, Group> group = run -> requireNonNull(groupOf.get(run.reported));
     List<Differences<Placed>> differences =
         List.of(
@@ -66,7 +66,7 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
               run.hash
                   + differences.stream().map(each -> each.of(run)).collect(Collectors.joining()));
       String unique =
-          run.isRepeat()
+          run.isRepeat() || run.reported.isStandIn()
               ? hash
               : names.computeIfAbsent(
                   List.of("hash", hash, group.apply(run).title()),
@@ -101,6 +101,11 @@ record Placed(String hash, String card, Optional<StudyPoint> point, ReportedRun 
   String lowered() {
     String kinds = Doubt.kinds(run().doubts().stream().filter(Doubt::lowersRates));
     return kinds.isEmpty() ? "" : " (" + Text.oneLine(kinds) + ")";
+  }
+
+  /** Leaves out the stand-ins for points that have no run, whose conditions are not known. */
+  static List<Placed> begun(List<Placed> runs) {
+    return runs.stream().filter(run -> !run.reported.isStandIn()).toList();
   }
 
   /** Groups them in the order in which each name first comes. */

@@ -2,7 +2,7 @@ package gpubench.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import gpubench.result.Answer;
+import gpubench.result.MemoryResult;
 import gpubench.result.Question;
 import gpubench.result.StudyPoint;
 import gpubench.stored.Runs;
@@ -32,25 +32,18 @@ public final class Report {
   private final List<Group> groups;
   private final List<Placed> placed;
 
-  private final List<Section> omissions;
+  private final List<MemoryResult> memoryMaps;
+  private final List<String> missing;
 
   public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
-    this(runs, priceByLabel, List.of());
+    this(new Runs.Contents(runs, List.of(), List.of()), priceByLabel);
   }
 
-  /**
-   * A price here beats the one that a run recorded. {@code leftOut} names runs that could not be
-   * read.
-   */
-  public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel, List<String> leftOut) {
-    omissions =
-        leftOut.isEmpty()
-            ? List.of()
-            : List.of(
-                new Section(
-                    "Left out",
-                    List.of(new Section.Block("", List.of(), leftOut, List.of(), List.of()))));
-    List<ReportedRun> reported = ReportedRun.of(runs, priceByLabel);
+  /** A price here beats the one that a run recorded. */
+  public Report(Runs.Contents contents, Map<String, Double> priceByLabel) {
+    memoryMaps = contents.memoryMaps();
+    missing = contents.missing();
+    List<ReportedRun> reported = ReportedRun.of(contents.runs(), priceByLabel);
     groups = Group.of(reported);
     // Points over one dataset are measured together, which may not be the order of their grid.
     placed =
@@ -61,35 +54,15 @@ public final class Report {
             groups);
   }
 
-  /** Returns the page of the command 'memory'. */
-  public static String ofMemory(String card, Answer answer, List<String> warnings) {
-    return Page.of(
-        card,
-        List.of(
-            new Section(
-                Question.MEMORY.words, List.of(StudySections.block("", answer, warnings)))));
+  public static Report of(MemoryResult map) {
+    return new Report(new Runs.Contents(List.of(), List.of(map), List.of()), Map.of());
   }
 
   public String as(Format format) {
     return switch (format) {
-      case HTML -> page();
-      case MD ->
-          markdown(
-              Stream.concat(
-                  groups.stream()
-                      .map(
-                          group ->
-                              new Section(
-                                  group.title(),
-                                  List.of(
-                                      new Section.Block(
-                                          "",
-                                          List.of(),
-                                          List.of(),
-                                          List.of(GroupSections.table(group)),
-                                          List.of())))),
-                  Stream.concat(overview(), omissions.stream())));
-      case CSV -> csv();
+      case HTML -> Page.of(title(), framed(sectionsOfThePage()).toList());
+      case MD -> markdown(framed(Stream.concat(tablesOfTheGroups(), overview())));
+      case CSV -> groups.isEmpty() ? csv(MemorySections.rows(memoryMaps)) : csv();
     };
   }
 
@@ -106,45 +79,82 @@ public final class Report {
     return StudyData.json(placed);
   }
 
-  private String page() {
-    if (placed.size() == 1) {
-      return Page.of(
-          placed.getFirst().reported().name(),
-          Stream.concat(Stream.of(GroupSections.alone(groups.getFirst())), omissions.stream())
-              .toList());
+  private String title() {
+    if (placed.isEmpty()) {
+      return memoryMaps.stream()
+          .map(map -> map.device().title())
+          .distinct()
+          .collect(Collectors.joining(", "));
     }
-    Stream<Section> first =
-        isStudy()
-            ? Stream.of(Question.values())
-                .map(
-                    question -> {
-                      Section section = StudySections.of(question, placed);
-                      return section.blocks().isEmpty()
-                          ? new Section(
-                              section.title(),
-                              List.of(
-                                  Section.Block.ofWords(
-                                      "This study has no answer. It takes "
-                                          + question.option
-                                          + ", and packs that it suits.")))
-                          : section;
-                    })
-            : overview();
-    return Page.of(
-        isStudy()
-            ? "a study of "
-                + Text.count(groups.size(), "hash", "hashes")
-                + " on "
-                + Text.count(Placed.by(Placed::card, placed).size(), "card", "cards")
-            : placed.size() + " runs",
-        Stream.of(
-                first,
-                omissions.stream(),
-                groups.stream()
-                    .filter(group -> !group.members().getFirst().neverStarted())
-                    .map(group -> GroupSections.among(group, isStudy())))
-            .flatMap(sections -> sections)
-            .toList());
+    if (placed.size() == 1) {
+      return placed.getFirst().reported().name();
+    }
+    return isStudy()
+        ? "a study of "
+            + Text.count(groups.size(), "hash", "hashes")
+            + " on "
+            + Text.count(Placed.by(Placed::card, placed).size(), "card", "cards")
+        : placed.size() + " runs";
+  }
+
+  /**
+   * Puts what is missing before the runs' sections, so that it is read, and the memory maps after.
+   */
+  private Stream<Section> framed(Stream<Section> ofTheRuns) {
+    List<Section> sections = new ArrayList<>();
+    if (!missing.isEmpty()) {
+      sections.add(
+          new Section(
+              "What is missing",
+              List.of(new Section.Block("", List.of(), missing, List.of(), List.of()))));
+    }
+    ofTheRuns.forEach(sections::add);
+    if (!memoryMaps.isEmpty()) {
+      sections.add(MemorySections.of(memoryMaps));
+    }
+    return sections.stream();
+  }
+
+  private Stream<Section> sectionsOfThePage() {
+    if (placed.size() == 1) {
+      return Stream.of(GroupSections.alone(groups.getFirst()));
+    }
+    return Stream.concat(
+        isStudy() ? Stream.of(Question.values()).map(this::answerOrWhyNot) : overview(),
+        groups.stream()
+            .filter(group -> !group.members().getFirst().isStandIn())
+            .map(group -> GroupSections.among(group, isStudy())));
+  }
+
+  private Section answerOrWhyNot(Question question) {
+    Section section = StudySections.of(question, placed);
+    if (!section.blocks().isEmpty()) {
+      return section;
+    }
+    return new Section(
+        section.title(),
+        List.of(
+            Section.Block.ofWords(
+                "This study has no answer. It takes "
+                    + question.option
+                    + ", and packs that it suits. If that was asked for, a warning under the first"
+                    + " table says why it is missing.")));
+  }
+
+  private Stream<Section> tablesOfTheGroups() {
+    return groups.stream()
+        .map(
+            group ->
+                new Section(
+                    group.title(),
+                    List.of(
+                        new Section.Block(
+                            "",
+                            List.of(),
+                            // A study's own table has these warnings.
+                            isStudy() ? List.of() : GroupSections.missingFigures(group),
+                            List.of(GroupSections.table(group)),
+                            List.of()))));
   }
 
   private boolean isStudy() {

@@ -56,12 +56,9 @@ record ReportedRun(String name, String origin, Run run, Description description)
         : withItsLabel.size();
   }
 
-  /**
-   * Whether it stands for a study's point that failed before it had a folder, as when its pack
-   * refused its values. Its hash and size are then unknown.
-   */
-  boolean neverStarted() {
-    return run.status().equals(Run.FAILED) && origin.isEmpty() && StudyPoint.of(run).isPresent();
+  /** Whether it stands in for a study's point that has no run. Its hash and size are unknown. */
+  boolean isStandIn() {
+    return new Runs.Loaded(origin, run).isStandIn();
   }
 
   /** A rate is ranked only if it has no mark, and its run neither failed nor gave wrong results. */

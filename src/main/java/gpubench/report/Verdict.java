@@ -7,7 +7,6 @@ import gpubench.result.Run;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What one run found, in plain words. */
@@ -52,23 +51,9 @@ public final class Verdict {
 
   /** The run's own warnings, after one for a run that did not reach its end. */
   static List<String> warnings(Run run) {
-    String ending =
-        switch (run.status()) {
-          case Run.COMPLETE -> "";
-          case Run.INTERRUPTED -> "the run was interrupted, and is shown as far as it got.";
-          case Run.RUNNING -> "the run was killed or still goes on, and is shown as far as it got.";
-          default ->
-              "the run ended as "
-                  + run.status()
-                  + ": "
-                  + Objects.toString(run.error(), "")
-                      .lines()
-                      .findFirst()
-                      .orElse("it gives no reason.");
-        };
     return Stream.concat(
             Stream.of(
-                ending,
+                run.endInWords(),
                 run.result(MainRate.class).raw().isPartial()
                     ? "the raw run did not end, so its hashes were checked but not the memory after"
                         + " it."

@@ -32,7 +32,7 @@ public record MemoryMap(List<Point> points) {
       double readsPerS, double latencyNs, String probe, @Nullable String doubtful) {}
 
   public record Point(int datasetMib, int readBytes, @JsonUnwrapped Outcome<Figures> outcome) {
-    Optional<Figures> trusted() {
+    public Optional<Figures> trusted() {
       return outcome.figures().filter(found -> found.doubtful == null && found.readsPerS > 0);
     }
 

@@ -44,6 +44,9 @@ public record Run(
   public static final String FAILED = "failed";
   public static final String INTERRUPTED = "interrupted";
 
+  /** The status of a study's point that was not reached. No run folder has it. */
+  public static final String NOT_RUN = "not-run";
+
   private static final double NOISE_BETWEEN_RUNS_ON_A_CPU = 0.2;
 
   /** Returns the run with that result in place of its step's earlier one, or after the others. */
@@ -145,6 +148,30 @@ public record Run(
 
   public boolean isComplete() {
     return status.equals(COMPLETE);
+  }
+
+  /** Says how a run that is not complete ended. Returns "" for a complete run. */
+  public String endInWords() {
+    return switch (status) {
+      case COMPLETE -> "";
+      case NOT_RUN -> "the study did not reach this point.";
+      case INTERRUPTED -> "the run was interrupted, and is shown as far as it got.";
+      case RUNNING -> "the run was killed or still goes on, and is shown as far as it got.";
+      default ->
+          "the run ended as "
+              + status
+              + ": "
+              + Objects.toString(error, "").lines().findFirst().orElse("it gives no reason.");
+    };
+  }
+
+  /** Says which figures were asked for but failed or were skipped, and why. */
+  public List<String> missingFigures() {
+    return doubts().stream()
+        .filter(doubt -> doubt.is(Doubt.Kind.MISSING))
+        .map(Doubt::message)
+        .distinct()
+        .toList();
   }
 
   public boolean gaveWrongResults() {

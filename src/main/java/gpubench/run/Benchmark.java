@@ -4,12 +4,16 @@ import gpubench.Progress;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.step.RunPlan;
+import gpubench.stored.FolderKind;
+import gpubench.stored.FolderWriter;
 import gpubench.stored.Row;
 import gpubench.stored.Runs;
 import gpubench.task.Bench;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** The whole benchmark, on one device or on several side by side. */
 public final class Benchmark {
@@ -17,7 +21,7 @@ public final class Benchmark {
 
   /** Checks the output folder and chooses the devices. */
   public Benchmark(RunPlan plan, Progress progress) {
-    new ResultsFile(plan.out()).requireWritable();
+    OutFolder.requireUsable(plan.out());
 
     runners =
         DeviceGroup.of(
@@ -25,18 +29,27 @@ public final class Benchmark {
             progress,
             log -> startChild(plan, log),
             (device, log, bench) ->
-                new Runner(plan, new MeasuringProcess(device, _ -> bench.get(), log), log));
+                new Runner(
+                    plan,
+                    new MeasuringProcess(device, _ -> bench.get(), log),
+                    log,
+                    started -> FolderWriter.create(FolderKind.RUN, plan.out(), started, log)));
   }
 
-  /** Runs in those processes, one for each device. */
-  public Benchmark(RunPlan plan, List<MeasuringProcess> processes, Progress progress) {
+  /** Runs in those processes, one for each device, and in folders that {@code newFolder} makes. */
+  public Benchmark(
+      RunPlan plan,
+      List<MeasuringProcess> processes,
+      Function<Instant, FolderWriter> newFolder,
+      Progress progress) {
     List<DeviceInfo> devices = processes.stream().map(process -> process.device).toList();
     runners =
         new DeviceGroup<>(
             devices,
             progress,
             (device, own) ->
-                new Runner(plan, processes.get(devices.indexOf(device)), new RunLog(own)));
+                new Runner(
+                    plan, processes.get(devices.indexOf(device)), new RunLog(own), newFolder));
   }
 
   public static Bench startChild(RunPlan plan, Progress log) {

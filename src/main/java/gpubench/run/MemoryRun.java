@@ -1,46 +1,122 @@
 package gpubench.run;
 
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.Progress;
-import gpubench.device.DeviceInfo;
+import gpubench.Version;
+import gpubench.report.Report;
 import gpubench.result.MemoryMap;
+import gpubench.result.MemoryResult;
 import gpubench.result.Run;
 import gpubench.step.MapMemory;
+import gpubench.stored.FolderKind;
+import gpubench.stored.FolderWriter;
+import gpubench.task.Bench;
+import gpubench.text.Json;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The probe alone on one device, with no pack. */
+/** Runs the probe alone on one device, with no pack, and saves its folder after each point. */
 public final class MemoryRun {
-  private MemoryRun() {}
+  private final MeasuringProcess process;
+  private final DeviceLock lock;
+  private final Path out;
+  private final Progress user;
 
-  /** What the command prints and stores. */
-  public record Result(
-      String status, DeviceInfo device, List<MemoryMap.Point> points, List<String> warnings) {}
+  private @Nullable FolderWriter folder;
+  private MemoryMap map = new MemoryMap(List.of());
+  private String status = Run.RUNNING;
+  private @Nullable String error;
 
-  /** {@code save} gets the result after each point, and at the end. */
-  public static void measure(
-      MeasuringProcess process, MapMemory task, Progress progress, Consumer<Result> save) {
-    DeviceLock lock = new DeviceLock(process.device, System.getenv());
-    BiConsumer<String, MemoryMap> saveAs =
-        (status, map) ->
-            save.accept(
-                new Result(
-                    status,
-                    process.device,
-                    map.points(),
-                    Stream.of(
-                            process.otherUse().stream(),
-                            lock.sharing().stream(),
-                            map.warnings().stream())
-                        .flatMap(lines -> lines)
-                        .toList()));
+  public MemoryRun(MeasuringProcess process, Path out, Progress user) {
+    this.process = process;
+    this.out = out;
+    this.user = user;
+    lock = new DeviceLock(process.device, System.getenv());
+  }
+
+  /** Fails if no point could be measured. The folder keeps the figures however the run ends. */
+  public void measure(MapMemory task) {
     try (process) {
-      saveAs.accept(
-          Run.COMPLETE,
-          process.open(lock, progress).call(task, soFar -> saveAs.accept(Run.RUNNING, soFar)));
+      Bench bench = process.open(lock, user);
+      startTheFolder();
+      save(bench.call(task, this::save));
+      requireAFigure();
+    } catch (RuntimeException e) {
+      BenchException failure = BenchException.from(e);
+      endQuietly(Run.FAILED, failure.getMessage()).ifPresent(user::note);
+      throw failure;
     } finally {
       lock.release();
+    }
+    end(Run.COMPLETE, null);
+  }
+
+  /** Ends the run unless it has ended. Returns a warning if it could not be saved in --out. */
+  public Optional<String> interrupt() {
+    return endQuietly(Run.INTERRUPTED, null);
+  }
+
+  /** Returns empty if the run ended before the device had opened. */
+  public synchronized Optional<Path> path() {
+    return Optional.ofNullable(folder).map(FolderWriter::path);
+  }
+
+  public synchronized MemoryResult result() {
+    List<String> warnings = new ArrayList<>();
+    process.otherUse().ifPresent(warnings::add);
+    lock.sharing().ifPresent(warnings::add);
+    warnings.addAll(map.warnings());
+    return new MemoryResult(
+        status, error, process.device, map.points(), warnings, Version.current().version());
+  }
+
+  private synchronized void startTheFolder() {
+    if (status.equals(Run.RUNNING)) {
+      folder = FolderWriter.create(FolderKind.MEMORY, out, Instant.now(), user);
+      save(map);
+    }
+  }
+
+  private synchronized void save(MemoryMap soFar) {
+    if (folder != null && status.equals(Run.RUNNING)) {
+      map = soFar;
+      folder.put(FolderKind.MEMORY.mainFile, Json.pretty(result()));
+      folder.save();
+    }
+  }
+
+  private synchronized void requireAFigure() {
+    if (map.points().stream().allMatch(point -> point.outcome().figures().isEmpty())) {
+      throw Failure.OUT_OF_MEMORY.error(
+          "nothing was measured. Give --sweep a smaller size, since %s", map.warnings().getFirst());
+    }
+  }
+
+  private Optional<String> endQuietly(String how, @Nullable String reason) {
+    try {
+      end(how, reason);
+      return Optional.empty();
+    } catch (BenchException notInOut) {
+      return Optional.of("warning: " + notInOut.getMessage());
+    }
+  }
+
+  /** The first call decides the status. */
+  private synchronized void end(String how, @Nullable String reason) {
+    if (!status.equals(Run.RUNNING)) {
+      return;
+    }
+    status = how;
+    error = reason;
+    if (folder != null) {
+      folder.put(FolderKind.MEMORY.mainFile, Json.pretty(result()));
+      folder.put(Report.FILE, Report.of(result()).as(Report.Format.HTML));
+      folder.finish(!how.equals(Run.INTERRUPTED));
     }
   }
 }

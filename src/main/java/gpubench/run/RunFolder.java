@@ -13,15 +13,13 @@ import gpubench.result.StepFiles;
 import gpubench.result.StepResult;
 import gpubench.step.RunPlan;
 import gpubench.step.StepContext;
+import gpubench.stored.FolderWriter;
 import gpubench.stored.Row;
 import gpubench.stored.Runs;
-import gpubench.stored.Verifier;
-import gpubench.system.Folders;
+import gpubench.stored.StoredFolder;
 import gpubench.text.Json;
 import gpubench.text.Text;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A run's folder, updated after every step. The first call that ends it decides its status. */
 final class RunFolder implements StepContext.Recorder {
-  private static final String PROGRESS = "progress.txt";
   private static final String LOG = "run.log";
 
   private final RunPlan plan;
@@ -44,18 +41,21 @@ final class RunFolder implements StepContext.Recorder {
   private List<String> place = List.of();
 
   /** {@code observed} gives the doubts that do not follow from the figures. */
-  RunFolder(RunPlan plan, Run run, RunLog log, Supplier<List<Doubt>> observed) {
+  RunFolder(RunPlan plan, Run run, FolderWriter files, RunLog log, Supplier<List<Doubt>> observed) {
     this.observed = observed;
     this.plan = plan;
     this.run = run;
     this.log = log;
-    Path path = create(plan.out(), "results-" + Text.stamp(Instant.parse(run.started())));
-    files = new FolderWriter(path, log);
-    log.writeTo(path.resolve(LOG));
+    this.files = files;
+    log.writeTo(files.path().resolve(LOG));
   }
 
   Path path() {
     return files.path();
+  }
+
+  boolean isRescued() {
+    return files.isRescued();
   }
 
   @Override
@@ -71,7 +71,7 @@ final class RunFolder implements StepContext.Recorder {
           changed.withDoubts(
               Stream.concat(observed.get().stream(), Doubts.of(changed).stream()).toList());
       putResults();
-      files.put(PROGRESS, lines(progress()));
+      files.put(StoredFolder.PROGRESS, lines(progress()));
       files.save();
     }
   }
@@ -91,7 +91,7 @@ final class RunFolder implements StepContext.Recorder {
 
   /** Ends the run as complete, unless it was interrupted first. */
   synchronized void complete() {
-    add(Verifier.ROW, Row.of(run, plan.cardOf(run.device())).table());
+    add(StoredFolder.ROW, Row.of(run, plan.cardOf(run.device())).table());
     end(Run.COMPLETE, null);
   }
 
@@ -132,7 +132,6 @@ final class RunFolder implements StepContext.Recorder {
     if (!isRunning()) {
       return;
     }
-    files.remove(PROGRESS);
     run = run.endedAs(status, error).with(run.provenance().plusOwnPeak());
     log.detail("status: " + status + (error == null ? "" : ": " + error));
     files.put(LOG, log.close());
@@ -141,9 +140,7 @@ final class RunFolder implements StepContext.Recorder {
         Report.FILE,
         new Report(List.of(new Runs.Loaded(String.valueOf(path().getFileName()), run)), Map.of())
             .as(Report.Format.HTML));
-    files.put(Verifier.CHECKSUMS, files.checksums());
-    // A pod gives only a few seconds' notice.
-    files.saveForGood(!status.equals(Run.INTERRUPTED));
+    files.finish(!status.equals(Run.INTERRUPTED));
   }
 
   private void putResults() {
@@ -153,14 +150,5 @@ final class RunFolder implements StepContext.Recorder {
 
   private static String lines(List<String> lines) {
     return String.join("\n", lines) + "\n";
-  }
-
-  private static Path create(Path parent, String name) {
-    try {
-      return Folders.createNew(parent, name);
-    } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
-          "cannot make a run folder in " + parent, e, "Give --out a writable folder.");
-    }
   }
 }

@@ -3,6 +3,7 @@ package gpubench.run;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.child.ChildBench;
 import gpubench.device.DeviceInfo;
 import gpubench.recipe.Role;
@@ -13,8 +14,9 @@ import gpubench.result.Run;
 import gpubench.step.RunPlan;
 import gpubench.step.Step;
 import gpubench.step.StepContext;
+import gpubench.stored.FolderWriter;
 import gpubench.stored.Row;
-import gpubench.stored.Verifier;
+import gpubench.stored.StoredFolder;
 import gpubench.task.Bench;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,13 +40,21 @@ final class Runner {
   private final RunLog log;
   private final DeviceLock lock;
   private final MeasuringProcess process;
+  private final Function<Instant, FolderWriter> newFolder;
   private volatile Run unstarted;
   private volatile @Nullable RunFolder folder;
   private volatile @Nullable Row row;
 
   private @Nullable StepContext context;
+  private boolean interrupted;
 
-  Runner(RunPlan plan, MeasuringProcess process, RunLog log) {
+  /** {@code newFolder} makes the folder of a run that started at that time. */
+  Runner(
+      RunPlan plan,
+      MeasuringProcess process,
+      RunLog log,
+      Function<Instant, FolderWriter> newFolder) {
+    this.newFolder = newFolder;
     this.process = process;
     this.plan = plan;
     device = process.device;
@@ -57,7 +68,7 @@ final class Runner {
     phase(
         () -> {
           Bench measuring = process.open(lock, log);
-          folder = new RunFolder(plan, unstarted, log, this::observedDoubts);
+          startTheFolder();
           folder().enter("gate", 1);
           device.announce(log);
           log.note("run folder: " + folder().path());
@@ -101,12 +112,16 @@ final class Runner {
             Run ended = folder().run();
             row = ended.isComplete() ? Row.of(ended, plan.cardOf(device)) : null;
           }
-          Optional.ofNullable(row).ifPresent(this::addToResults);
+          // A rescued run gets here only as a study's point, whose row is added at the study's end.
+          if (row != null && !folder().isRescued()) {
+            addToResults(row);
+          }
         });
   }
 
   /** Prints nothing itself, since the terminal may be stuck. */
-  Optional<String> interrupt() {
+  synchronized Optional<String> interrupt() {
+    interrupted = true;
     try {
       return Optional.ofNullable(folder)
           .filter(RunFolder::interrupt)
@@ -139,6 +154,15 @@ final class Runner {
     return Optional.ofNullable(folder).map(RunFolder::run).orElse(unstarted);
   }
 
+  /** A folder that was started after an interruption would never get its checksums. */
+  private synchronized void startTheFolder() {
+    if (interrupted) {
+      throw Failure.STOPPED.error("interrupted");
+    }
+    FolderWriter files = newFolder.apply(Instant.parse(unstarted.started()));
+    folder = new RunFolder(plan, unstarted, files, log, this::observedDoubts);
+  }
+
   private void addToResults(Row complete) {
     ResultsFile results = new ResultsFile(plan.out());
     try {
@@ -146,7 +170,7 @@ final class Runner {
       log.note("complete: " + folder().path() + ", and a row in " + results.path());
     } catch (IOException e) {
       log.note("complete: " + folder().path());
-      log.note(results.howToAdd(folder().path().resolve(Verifier.ROW), e));
+      log.note(results.howToAdd(folder().path().resolve(StoredFolder.ROW), e));
     }
   }
 

@@ -25,7 +25,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads result.json, and refuses by name what is not one. */
+/** Reads result.json and the other stored JSON files, and refuses by name what is not one. */
 public final class ResultReader {
   private static final ObjectMapper MAPPER = LenientRecords.mapper();
   // The longest sweep of the longest runs stays within these.
@@ -48,6 +48,7 @@ public final class ResultReader {
           "/device/kind",
           "/pack/name",
           "/pack/sha256");
+  private static final String TOO_LARGE = "it holds far more than any run does";
   private static final List<Step<?>> STEPS = Step.all();
 
   /** The file is sound, but of a later release. */
@@ -65,20 +66,27 @@ public final class ResultReader {
 
   /** Reads one run's document, or the array that {@code --device all --json} prints. */
   static List<Run> all(InputStream stream, String file, LongConsumer weights) throws IOException {
+    JsonNode tree = tree(stream, file);
+    long weight = weight(tree, false);
+    if (weight > MOST_WEIGHT) {
+      throw foreign(file, TOO_LARGE);
+    }
+    weights.accept(weight);
+    return (tree.isArray() && !tree.isEmpty() ? tree.valueStream() : Stream.of(tree))
+        .map(document -> of(document, file))
+        .toList();
+  }
+
+  /** Reads any stored JSON file, within the limits. */
+  static JsonNode tree(InputStream stream, String file) throws IOException {
     try {
       JsonNode tree = MAPPER.readTree(LIMITED.createParser(stream));
-      long weight = tree == null ? 0 : weight(tree, false);
-      if (tree == null || weight > MOST_WEIGHT) {
-        throw tree == null
-            ? new JsonParseException("empty")
-            : new StreamConstraintsException("heavy");
+      if (tree == null) {
+        throw new JsonParseException("empty");
       }
-      weights.accept(weight);
-      return (tree.isArray() && !tree.isEmpty() ? tree.valueStream() : Stream.of(tree))
-          .map(document -> of(document, file))
-          .toList();
+      return tree;
     } catch (StreamConstraintsException e) {
-      throw foreign(file, "it holds far more than any run does");
+      throw foreign(file, TOO_LARGE);
     } catch (JsonProcessingException | CharConversionException e) {
       throw Failure.BAD_INPUT.error(
           file
@@ -101,15 +109,20 @@ public final class ResultReader {
       }
     }
 
+    Run run = record(document, Run.class, file).with(record(document, Preparation.class, file));
+    for (Step<?> step : STEPS) {
+      run = run.with(record(document, step.resultType(), file));
+    }
+    return run;
+  }
+
+  /** Makes a record of the fields that it knows, and names a field of the wrong type. */
+  static <T> T record(JsonNode document, Class<T> type, String file) {
+    if (!document.isObject()) {
+      throw foreign(file, "it is not a JSON object");
+    }
     try {
-      Run run =
-          MAPPER
-              .treeToValue(document, Run.class)
-              .with(MAPPER.treeToValue(document, Preparation.class));
-      for (Step<?> step : STEPS) {
-        run = run.with(MAPPER.treeToValue(document, step.resultType()));
-      }
-      return run;
+      return MAPPER.treeToValue(document, type);
     } catch (JsonProcessingException e) {
       if (e.getCause() instanceof ArithmeticException extreme) {
         throw foreign(file, String.valueOf(extreme.getMessage()));

@@ -2,124 +2,78 @@ package gpubench.stored;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.result.MemoryResult;
 import gpubench.result.Run;
-import gpubench.system.Folders;
+import gpubench.result.StudyPoint;
 import gpubench.text.Text;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Finds the runs that a user names: a folder, result.json or zip, which may hold several. */
+/** Loads the figures of the stored folders that a user names. */
 public final class Runs {
-  private static final int MAX_DEPTH = 4;
-
-  // What file managers leave behind is no part of a run.
-  private static final Pattern LITTER =
-      Pattern.compile("(?s)(.*/)?(\\.DS_Store|\\._[^/]*|Thumbs\\.db|desktop\\.ini|__MACOSX/.*)");
-
-  private static final Pattern LEFT_BY_A_TOOL =
-      Pattern.compile(
-          "(?is)(\\.\\./)?(.*/)?((\\.[^./]|~\\$|#|@eaDir/|__pycache__/).*|Icon\\r"
-              + "|ehthumbs\\.db|nohup\\.out)|.*(~|\\.(sw[a-p]|bak|tmp|save|ipynb)|:Zone\\.Identifier)");
-
-  /** Fails unless every path holds runs that can be read. */
-  public static void requireReadable(List<Path> paths) {
-    load(paths);
-  }
-
-  /** One run's figures, and where they came from. */
-  public record Loaded(String origin, Run result) {}
-
-  private Runs() {}
-
-  /** Returns the runs at that path, or fails if there are none. */
-  public static List<StoredRun> at(Path path) {
-    try {
-      List<StoredRun> runs =
-          Files.readAttributes(path, BasicFileAttributes.class).isDirectory()
-              ? inFolder(path, MAX_DEPTH)
-              : inFile(path);
-      if (runs.isEmpty()) {
-        throw Failure.BAD_INPUT.error(
-            Text.oneLine(
-                String.format(
-                    "%s holds no run: it has no %s. %s",
-                    path,
-                    Run.FILE,
-                    Folders.list(path, "*.{tar,tar.*,tgz}").stream()
-                        .flatMap(file -> mistakeIn(file).stream())
-                        .findFirst()
-                        .orElse("Name a run's folder, result.json or zip."))));
-      }
-      return runs;
-    } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
-          "cannot read " + Text.oneLine(path.toString()),
-          e,
-          "Name a run's folder, result.json or zip.");
+  /**
+   * One run's figures, and the folder that they came from. The origin is empty for a run that never
+   * had a folder.
+   */
+  public record Loaded(String origin, Run result) {
+    /** Whether it stands in for a study's point that has no run. See {@link StudyStatus}. */
+    public boolean isStandIn() {
+      return origin.isEmpty() && result.options().containsKey(StudyPoint.OPTION);
     }
-  }
-
-  /** Each run once, in the order given. Refuses with a line for every file at fault. */
-  public static List<Loaded> load(List<Path> paths) {
-    Set<String> problems = new TreeSet<>();
-    List<Loaded> loaded = load(paths, problems, problems);
-    requireNone(problems);
-    return loaded;
   }
 
   /**
-   * Leaves out the runs that cannot be read, and adds why, unless no run is left or a path has
-   * none.
+   * All that a report shows.
+   *
+   * @param runs each run once, in the order given, and the stand-ins for a study's other points
+   * @param missing a sentence about each thing that should be there but has no row of its own
    */
-  public static List<Loaded> loadReadable(List<Path> paths, Set<String> leftOut) {
-    Set<String> problems = new TreeSet<>();
-    List<Loaded> loaded = load(paths, problems, leftOut);
-    problems.addAll(loaded.isEmpty() ? leftOut : Set.of());
-    requireNone(problems);
-    return loaded;
-  }
+  public record Contents(List<Loaded> runs, List<MemoryResult> memoryMaps, List<String> missing) {}
 
-  private static List<Loaded> load(List<Path> paths, Set<String> absent, Set<String> unreadable) {
-    Set<Run> seen = new HashSet<>();
-    List<Loaded> loaded = new ArrayList<>();
-    AtomicLong weight = new AtomicLong();
+  private final Map<Run, Loaded> runs = new LinkedHashMap<>();
+  private final Set<MemoryResult> memoryMaps = new LinkedHashSet<>();
+  private final Set<String> missing = new LinkedHashSet<>();
+  private final Set<String> absent = new TreeSet<>();
+  private final Set<String> unreadable = new TreeSet<>();
+  private long weight;
+
+  private Runs(List<Path> paths) {
     for (Path path : paths) {
-      for (StoredRun run :
-          noting(Files.isRegularFile(path) ? unreadable : absent, () -> at(path))) {
-        noting(unreadable, () -> run.results(weight::addAndGet)).stream()
-            .filter(seen::add)
-            .forEach(result -> loaded.add(new Loaded(run.title(), result)));
-        if (weight.get() > Runtime.getRuntime().maxMemory() / 2) {
+      List<StoredFolder> found = List.of();
+      try {
+        found = FolderSearch.at(path);
+      } catch (BenchException e) {
+        (Files.isRegularFile(path) ? unreadable : absent).add(e.getMessage());
+      }
+      for (StoredFolder folder : found.stream().flatMap(StoredFolder::withInner).toList()) {
+        add(folder);
+        if (weight > Runtime.getRuntime().maxMemory() / 2) {
           throw Failure.OUT_OF_MEMORY.error(
               "the first %s runs already take half of Java's memory. Name fewer, or give Java more"
                   + " with -Xmx.",
-              loaded.size());
+              runs.size());
         }
       }
     }
-    return loaded;
   }
 
-  private static void requireNone(Set<String> problems) {
-    if (!problems.isEmpty()) {
-      throw Failure.BAD_INPUT.error(String.join("\n", problems));
+  /** Returns each run once, in the order given. Refuses with a line for every file at fault. */
+  public static List<Loaded> load(List<Path> paths) {
+    Runs read = new Runs(paths);
+    read.refuse(true);
+    List<Loaded> loaded = read.runs.values().stream().filter(run -> !run.isStandIn()).toList();
+    if (loaded.isEmpty()) {
+      throw Failure.BAD_INPUT.error(
+          "%s holds no run of a hash. Name a run's folder, result.json or zip.",
+          Text.oneLine(paths.getFirst().toString()));
     }
+    return loaded;
   }
 
   public static Loaded loadOne(Path path) {
@@ -134,126 +88,42 @@ public final class Runs {
     return runs.getFirst();
   }
 
-  /** Whether a viewer, an editor or a notebook has left that file in a run's folder. */
-  static boolean isLeftByATool(String name) {
-    return LEFT_BY_A_TOOL.matcher(name).matches();
+  /** Names what cannot be read as missing, unless nothing else is left or a path has no results. */
+  public static Contents loadReadable(List<Path> paths) {
+    Runs read = new Runs(paths);
+    read.refuse(read.runs.isEmpty() && read.memoryMaps.isEmpty());
+    read.unreadable.forEach(why -> read.missing.add("left out: " + why));
+    return new Contents(
+        StudyStatus.withoutOutdatedStandIns(List.copyOf(read.runs.values())),
+        List.copyOf(read.memoryMaps),
+        List.copyOf(read.missing));
   }
 
-  static boolean isLitter(String name) {
-    return LITTER.matcher(name).matches();
-  }
-
-  private static <T> List<T> noting(Set<String> problems, Supplier<List<T>> reading) {
+  private void add(StoredFolder folder) {
     try {
-      return reading.get();
-    } catch (BenchException e) {
-      problems.add(e.getMessage());
-      return List.of();
-    }
-  }
-
-  private static List<StoredRun> inFile(Path file) throws IOException {
-    if (Files.isRegularFile(file) && RunZip.startsLikeOne(file)) {
-      return RunZip.read(file);
-    }
-    Optional<String> mistake = mistakeIn(file);
-    if (mistake.isPresent()) {
-      throw Failure.BAD_INPUT.error(Text.oneLine(mistake.get()));
-    }
-    Path folder = file.getParent() == null ? Path.of(".") : file.getParent();
-    return file.endsWith(Run.FILE) && isRunFolder(folder)
-        ? List.of(ofFolder(folder))
-        : List.of(new StoredRun(file.toString(), _ -> open(file)));
-  }
-
-  /** Says what to do with a file that people take for a run. */
-  private static Optional<String> mistakeIn(Path file) {
-    String name = String.valueOf(file.getFileName());
-    if (name.matches("(?is).*\\.(tar(\\.\\w+)?|tgz|txz)")) {
-      return Optional.of(
-          file
-              + " is a tar archive. Unpack it with 'tar -xf "
-              + Text.shellWord(file.toString())
-              + "', and name the folder.");
-    }
-    return Optional.of(
-            file
-                + " has only rows, without a run's figures. Name the folder that holds the"
-                + " results-<date> folders, or one of those.")
-        .filter(_ -> name.matches("(?is).*\\.md"));
-  }
-
-  private static List<StoredRun> inFolder(Path folder, int depth) throws IOException {
-    if (isRunFolder(folder)) {
-      return List.of(ofFolder(folder));
-    }
-    List<StoredRun> runs = new ArrayList<>();
-    for (Path inner : Folders.list(folder, "[!.]*")) {
-      if (Files.isDirectory(inner)) {
-        runs.addAll(depth > 0 ? inFolder(inner, depth - 1) : List.of());
-      } else if (Files.isRegularFile(inner) && inner.toString().matches("(?is).*\\.zip")) {
-        runs.addAll(inNestedZip(inner));
+      switch (folder.kind()) {
+        case RUN -> addRuns(folder.title(), folder.results(bytes -> weight += bytes));
+        case STUDY -> addRuns("", folder.pointsWithoutAFolder());
+        case MEMORY -> memoryMaps.add(folder.memoryResult());
+        case FLEET -> {}
       }
-    }
-    Path result = folder.resolve(Run.FILE);
-    return runs.isEmpty() && Files.exists(result)
-        ? List.of(new StoredRun(folder.toString(), "", List.of(Run.FILE), _ -> open(result)))
-        : runs;
-  }
-
-  /** A refused zip becomes a run that cannot be read, so that the others are still looked at. */
-  private static List<StoredRun> inNestedZip(Path zip) throws IOException {
-    try {
-      return RunZip.read(zip);
-    } catch (BenchException refusal) {
-      return List.of(
-          new StoredRun(
-              zip.toString(),
-              _ -> {
-                throw refusal;
-              }));
+      Gaps.withoutARow(folder).forEach(gap -> missing.add(folder.title() + ": " + gap));
+    } catch (BenchException e) {
+      unreadable.add(e.getMessage());
     }
   }
 
-  // A result.json or a run.log alone may be output that somebody redirected into a folder full of
-  // other things.
-  private static boolean isRunFolder(Path folder) throws IOException {
-    Predicate<String> has = name -> Files.exists(folder.resolve(name));
-    return StoredRun.FOLDER_NAME
-            .matcher(String.valueOf(folder.toRealPath().getFileName()))
-            .matches()
-        || Stream.of(Run.FILE, "device.txt", Verifier.CHECKSUMS).filter(has).count() > 1;
+  private void addRuns(String origin, List<Run> results) {
+    results.forEach(result -> runs.putIfAbsent(result, new Loaded(origin, result)));
   }
 
-  static StoredRun ofFolder(Path folder) throws IOException {
-    Path real = folder.toRealPath();
-    try (Stream<Path> files = Files.walk(real, MAX_DEPTH)) {
-      return new StoredRun(
-          folder.toString(),
-          String.valueOf(real.getFileName()),
-          files
-              .filter(file -> !Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS))
-              .map(file -> real.relativize(file).toString())
-              .filter(name -> !isLitter(name))
-              .toList(),
-          name -> open(inside(real, name)));
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
+  private void refuse(boolean alsoWhatIsUnreadable) {
+    Set<String> problems = new TreeSet<>(absent);
+    if (alsoWhatIsUnreadable) {
+      problems.addAll(unreadable);
     }
-  }
-
-  // Otherwise a run that somebody sent could make an upload carry off any file.
-  private static Path inside(Path folder, String name) throws IOException {
-    if (!folder.resolve(name).toRealPath().startsWith(folder)) {
-      throw new IOException("It is a link that leads out of the folder");
+    if (!problems.isEmpty()) {
+      throw Failure.BAD_INPUT.error(String.join("\n", problems));
     }
-    return folder.resolve(name);
-  }
-
-  private static InputStream open(Path file) throws IOException {
-    if (!Files.isRegularFile(file) || Files.size(file) > StoredRun.MAX_FILE_MIB << 20) {
-      throw new IOException("It is not a plain file of at most " + StoredRun.MAX_FILE_MIB + " MiB");
-    }
-    return Files.newInputStream(file);
   }
 }

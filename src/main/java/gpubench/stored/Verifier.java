@@ -1,5 +1,8 @@
 package gpubench.stored;
 
+import static gpubench.stored.StoredFolder.CHECKSUMS;
+import static gpubench.stored.StoredFolder.ROW;
+
 import gpubench.BenchException;
 import gpubench.hash.Sha256;
 import gpubench.result.Description;
@@ -16,6 +19,7 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,72 +28,130 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.UnixLineEndingInputStream;
 
-/** Finds what is damaged, missing, extra or inconsistent in a stored run. */
+/**
+ * Finds what is damaged, missing, extra or inconsistent in one stored folder. The files of its
+ * inner folders are left to a check of each of those.
+ */
 public final class Verifier {
-  public static final String CHECKSUMS = "SHA256SUMS";
-  public static final String ROW = "row.md";
-
-  private static final int MOST_TEXT_BYTES = 256 << 10;
+  private static final int MOST_TEXT_BYTES = 1 << 20;
   private static final Pattern CHECKSUM_LINE =
       Pattern.compile("(\\p{XDigit}{64}) [ *](?:\\./)?(.+)");
 
-  private final StoredRun run;
+  // A study's runs leave these beside their folders, for the user to edit.
+  private static final Pattern LEFT_BY_A_STUDYS_RUNS =
+      Pattern.compile("(?s)(repeat/)?(results\\.md|failed-program-.*)");
+
+  private final StoredFolder folder;
   private final Set<String> faults = new LinkedHashSet<>();
 
-  private Verifier(StoredRun run) {
-    this.run = run;
+  private Verifier(StoredFolder folder) {
+    this.folder = folder;
   }
 
   /** Lists every fault. It refuses a file that is no run, and an intact run of a newer schema. */
-  public static List<String> faults(StoredRun run) {
-    Verifier verifier = new Verifier(run);
-    if (!run.isLone()) {
-      verifier.checkFiles();
+  public static List<String> faults(StoredFolder folder) {
+    Verifier verifier = new Verifier(folder);
+    if (folder.kind() == FolderKind.RUN) {
+      verifier.checkRun();
+    } else {
+      verifier.checkOtherKind();
     }
-    verifier.checkFigures();
     return verifier.faults.stream().map(Text::oneLine).toList();
   }
 
-  /** Checks only the files that the checksums list, as a study's do. */
-  public static List<String> faultsOfListedFiles(StoredRun files) {
-    Verifier verifier = new Verifier(files);
-    verifier.checkListedFiles();
-    return verifier.faults.stream().map(Text::oneLine).toList();
-  }
-
-  /** Returns what sha256sum prints for those files, in the map's order. */
-  public static String checksums(Map<String, byte[]> contentByName) {
-    return contentByName.entrySet().stream()
-        .map(file -> Sha256.hex(file.getValue()) + "  " + file.getKey() + "\n")
-        .collect(Collectors.joining());
-  }
-
-  private void checkFiles() {
-    Set<String> listed = checkListedFiles();
-    run.names().stream()
-        .filter(name -> !listed.contains(name) && !Runs.isLeftByATool(name))
-        .forEach(name -> faults.add(name + " is extra: " + CHECKSUMS + " does not list it"));
-  }
-
-  /** Returns the names that are accounted for. */
-  private Set<String> checkListedFiles() {
-    if (!run.names().contains(CHECKSUMS)) {
-      faults.add(CHECKSUMS + " is missing, as it is from a run that was killed or still goes on");
-      return run.names();
+  /** Says what {@link #faults} looks at in that folder. */
+  public static String scope(StoredFolder folder) {
+    if (folder.isLone()) {
+      return "the figures alone, since it has no folder";
     }
-    Set<String> listed = new HashSet<>(Set.of(CHECKSUMS));
+    if (!folder.names().contains(CHECKSUMS)) {
+      return "readable, but its release wrote no checksums";
+    }
+    return folder.kind().holdsOthers()
+        ? "the " + folder.kind().noun + "'s own files"
+        : folder.names().size() + " files";
+  }
+
+  /** Returns the paths of the inner folders that the checksums list, and that are gone. */
+  static List<String> lostInnerFolders(StoredFolder folder) {
+    return new Verifier(folder)
+        .listedChecksums().keySet().stream()
+            .filter(name -> name.endsWith("/" + CHECKSUMS))
+            .map(name -> name.substring(0, name.length() - CHECKSUMS.length()))
+            .filter(path -> !folder.inner().containsKey(path))
+            .toList();
+  }
+
+  private void checkRun() {
+    if (!folder.isLone()) {
+      checkListedFiles();
+      checkForExtraFiles();
+    }
+    checkFigures();
+  }
+
+  private void checkOtherKind() {
+    // Where the status cannot be read, any checksums still say what else is wrong.
+    boolean full = false;
+    try {
+      full = folder.hasFullChecksums();
+      folder.json(folder.kind().mainFile);
+      Gaps.of(folder);
+    } catch (BenchException e) {
+      faults.add(e.getMessage());
+    }
+    if (full || folder.kind() == FolderKind.STUDY || folder.names().contains(CHECKSUMS)) {
+      checkListedFiles();
+    }
+    if (full) {
+      checkForExtraFiles();
+    }
+  }
+
+  private void checkListedFiles() {
+    if (!folder.names().contains(CHECKSUMS)) {
+      faults.add(
+          String.format(
+              "%s is missing, as it is from a %s that was killed or still goes on",
+              CHECKSUMS, folder.kind().noun));
+      return;
+    }
+    listedChecksums().forEach(this::checkFile);
+  }
+
+  private void checkForExtraFiles() {
+    if (!folder.names().contains(CHECKSUMS)) {
+      return;
+    }
+    Set<String> accountedFor = new HashSet<>(listedChecksums().keySet());
+    // An inner folder answers for its own files, but this folder must list its checksums.
+    folder
+        .inner()
+        .forEach(
+            (path, inner) ->
+                inner.names().stream()
+                    .filter(name -> !name.equals(CHECKSUMS))
+                    .forEach(name -> accountedFor.add(path + name)));
+    for (String name : folder.names()) {
+      boolean isTheUsers =
+          folder.kind() == FolderKind.STUDY && LEFT_BY_A_STUDYS_RUNS.matcher(name).matches();
+      if (!accountedFor.contains(name) && !name.equals(CHECKSUMS) && !isTheUsers) {
+        faults.add(name + " is extra: " + CHECKSUMS + " does not list it");
+      }
+    }
+  }
+
+  /** Returns the checksums by file name. A file that is listed over and over counts once. */
+  private Map<String, String> listedChecksums() {
+    Map<String, String> listed = new LinkedHashMap<>();
     List<String> lines = lines(CHECKSUMS);
     for (int i = 0; i < lines.size(); i++) {
       Matcher line = CHECKSUM_LINE.matcher(lines.get(i));
       if (line.matches()) {
-        // A file that is listed over and over is read only once.
-        if (listed.add(line.group(2))) {
-          checkFile(line.group(2), line.group(1));
-        }
+        listed.putIfAbsent(line.group(2), line.group(1));
       } else if (!lines.get(i).isBlank()) {
         faults.add("line " + (i + 1) + " of " + CHECKSUMS + " is not a checksum");
       }
@@ -107,9 +169,9 @@ public final class Verifier {
         faults.add(name + " differs from its checksum");
       } else {
         faults.add(
-            "git or an editor has changed the line endings, so the checksums do not hold. In the"
-                + " run's folder, undo that with: sed -i 's/\\r"
-                + "$//' * (and for git, add '* -text' to a .gitattributes there)");
+            "git or an editor has changed the line endings, so the checksums do not hold. In that"
+                + " folder, undo the change with: find . -type f ! -path '*/.*' -exec sed -i"
+                + " 's/\\r$//' {} + (and for git, add '* -text' to a .gitattributes there)");
       }
     }
   }
@@ -126,18 +188,18 @@ public final class Verifier {
   }
 
   private void checkFigures() {
-    if (!run.isLone() && read(Run.FILE, InputStream::available).isEmpty()) {
+    if (!folder.isLone() && read(Run.FILE, InputStream::available).isEmpty()) {
       return;
     }
     try {
-      for (Run result : run.results()) {
+      for (Run result : folder.results()) {
         FigureCheck.faults(result).forEach(fault -> faults.add(Run.FILE + ": " + fault));
-        if (result.isComplete() && !run.isLone()) {
+        if (result.isComplete() && !folder.isLone()) {
           checkRow(result);
         }
       }
     } catch (BenchException e) {
-      if (run.isLone() || (faults.isEmpty() && e instanceof ResultReader.NewerSchema)) {
+      if (folder.isLone() || (faults.isEmpty() && e instanceof ResultReader.NewerSchema)) {
         throw e;
       }
       faults.add(e.getMessage());
@@ -148,7 +210,7 @@ public final class Verifier {
     List<List<String>> table =
         lines(ROW).stream().filter(line -> !line.isBlank()).map(Markdown::cells).toList();
     if (table.size() != 3 || table.stream().anyMatch(cells -> cells.size() != Row.COLUMNS)) {
-      if (run.names().contains(ROW)) {
+      if (folder.names().contains(ROW)) {
         faults.add(ROW + " is not one row of " + Row.COLUMNS + " cells under its header");
       }
       return;
@@ -190,9 +252,9 @@ public final class Verifier {
 
   private <T> Optional<T> read(String name, IOFunction<InputStream, T> reading) {
     try {
-      return Optional.of(run.read(name, reading));
+      return Optional.of(folder.read(name, reading));
     } catch (BenchException e) {
-      faults.add(run.names().contains(name) ? e.getMessage() : name + " is missing");
+      faults.add(folder.names().contains(name) ? e.getMessage() : name + " is missing");
       return Optional.empty();
     }
   }

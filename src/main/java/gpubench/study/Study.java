@@ -16,14 +16,14 @@ import gpubench.result.Run;
 import gpubench.result.StudyPoint;
 import gpubench.run.Benchmark;
 import gpubench.run.MeasuringProcess;
+import gpubench.run.OutFolder;
 import gpubench.step.RunPlan;
 import gpubench.stored.Runs;
+import gpubench.stored.StudyStatus;
 import gpubench.text.Text;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.commons.io.function.IORunnable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures a study's points one after another, and then the first again. */
@@ -43,10 +43,13 @@ public final class Study implements AutoCloseable {
   private final StudyFolder folder;
   private final Progress user;
   private final Map<DeviceChoice, List<MeasuringProcess>> processes;
+  // The runs' origins are relative to the study's folder, which may move in a rescue.
   private final List<Runs.Loaded> runs = new CopyOnWriteArrayList<>();
   private final List<BenchException> failures = new ArrayList<>();
   private final LatestReference references = new LatestReference();
-  private volatile @Nullable Benchmark current;
+  private @Nullable Benchmark current;
+  private boolean ended;
+  private boolean everRescued;
   private int keptDataset;
 
   private Study(
@@ -61,9 +64,10 @@ public final class Study implements AutoCloseable {
   }
 
   public static Study create(StudyPlan plan, Schedule schedule, Path out, Progress user) {
+    OutFolder.requireUsable(out);
     Map<DeviceChoice, List<MeasuringProcess>> processes = Cards.choose(schedule, List.of(), user);
     return new Study(
-        schedule, StudyFolder.create(out, plan.on(Cards.of(processes))), processes, user);
+        schedule, StudyFolder.create(out, plan.on(Cards.of(processes)), user), processes, user);
   }
 
   /** Refuses a changed pack, another card, and conditions unlike those of the finished points. */
@@ -78,10 +82,11 @@ public final class Study implements AutoCloseable {
               + " study.",
           Cards.named(plan.cards()), Cards.named(Cards.of(processes)));
     }
-    Study study = new Study(schedule, StudyFolder.open(path, plan), processes, user);
+    Study study = new Study(schedule, StudyFolder.open(path, plan, user), processes, user);
     try {
       study.runs.addAll(study.folder.finishedRuns());
       study.requireLikeConditions();
+      study.folder.keepOnly(study.runs);
     } catch (BenchException e) {
       study.close();
       throw e;
@@ -96,7 +101,24 @@ public final class Study implements AutoCloseable {
     return study;
   }
 
+  /** Fails if a point has failed, or if the study could not be saved where it was asked to be. */
   public void run() {
+    List<BenchException> notAtHome = new ArrayList<>();
+    try {
+      save();
+      measureAll();
+    } finally {
+      processes.values().forEach(each -> each.forEach(MeasuringProcess::close));
+      finish(StudyStatus.ENDED).ifPresent(notAtHome::add);
+      if (everRescued || folder.isRescued()) {
+        folder.addLackingRows(runs, user);
+      }
+    }
+    BenchException.throwTogether(
+        Stream.concat(failureOfThePoints().stream(), notAtHome.stream()).toList());
+  }
+
+  private void measureAll() {
     List<Schedule.Entry> due =
         schedule.entries.stream().filter(entry -> !dueOn(entry, false).isEmpty()).toList();
     DeviceInfo device = processes.values().iterator().next().getFirst().device;
@@ -109,7 +131,7 @@ public final class Study implements AutoCloseable {
             + repeatSeconds;
     int all = schedule.entries.size();
     processes.values().iterator().next().forEach(process -> process.device.announce(user));
-    user.note("study folder: " + folder.path);
+    user.note("study folder: " + folder.home);
     user.note(
         String.format(
             "study: %s%s, and the first again for the drift; about %s in all",
@@ -132,46 +154,38 @@ public final class Study implements AutoCloseable {
           progress);
     }
     firstWithARate().ifPresent(entry -> repeat(entry, progress, repeatSeconds));
-    current = null;
-    processes.values().forEach(each -> each.forEach(MeasuringProcess::close));
-    save();
   }
 
-  /** Ends the run in hand, and returns what to tell the user. */
-  public List<String> interrupt() {
-    Benchmark interrupted = current;
-    if (interrupted == null) {
+  /** Ends the run in hand and the study, and returns what to tell the user. */
+  public synchronized List<String> interrupt() {
+    if (ended) {
       return List.of();
     }
-    interrupted.interrupt();
-    return List.of(
+    if (current != null) {
+      current.interrupt();
+      record(current.results().stream().filter(run -> !run.origin().isEmpty()).toList());
+    }
+    List<String> lines = new ArrayList<>();
+    finish(StudyStatus.INTERRUPTED).ifPresent(e -> lines.add("warning: " + e.getMessage()));
+    lines.add(
         "interrupted: the finished points are kept. To go on, use: gpubench study --resume "
-            + Text.shellWord(folder.path.toString()));
+            + Text.shellWord(folder.path().toString()));
+    return lines;
   }
 
   public Path path() {
-    return folder.path;
+    return folder.path();
   }
 
-  /** Returns the runs so far, the repeat included, in the grid's order. */
+  /** Returns the runs, the repeat included, and a stand-in for each point that has none. */
   public List<Runs.Loaded> runs() {
-    return runs.stream()
-        .sorted(Comparator.comparing(Runs.Loaded::result, StudyPoint.GRID_ORDER))
+    return runsAndStandIns().stream()
+        .map(
+            run ->
+                run.isStandIn()
+                    ? run
+                    : new Runs.Loaded(path().resolve(run.origin()).toString(), run.result()))
         .toList();
-  }
-
-  /** Throws the gravest failure. */
-  public void requireSuccess() {
-    if (!failures.isEmpty()) {
-      BenchException gravest = Collections.max(failures, BenchException.BY_GRAVITY);
-      throw gravest
-          .failure()
-          .error(
-              "%s of the study's %s runs failed: %s",
-              runs.stream().filter(run -> !run.result().isComplete()).count(),
-              runs.size(),
-              gravest.firstLine());
-    }
   }
 
   @Override
@@ -184,7 +198,7 @@ public final class Study implements AutoCloseable {
     for (Schedule.Entry entry : schedule.entries) {
       for (MeasuringProcess process : requireNonNull(processes.get(entry.sketch().devices()))) {
         Run planned =
-            entry.sketch().as(place(entry), folder.path).start(process.device, Instant.now());
+            entry.sketch().as(place(entry), folder.home).start(process.device, Instant.now());
         for (Run finished : runsOn(process, entry, false)) {
           warnings.addAll(Resumption.check(finished, planned, folder.plan));
         }
@@ -232,39 +246,113 @@ public final class Study implements AutoCloseable {
     Benchmark benchmark = null;
     List<Runs.Loaded> made;
     try {
-      warnOnFailure(() -> folder.showProgress(progress.forAFleet()));
+      folder.showProgress(progress.forAFleet());
       progress.working(Progress.Activity.of("computing the vectors"));
       RunPlan plan =
           planner
               .apply(Revision.of(entry.point().base(), entry.point().assignments(), references))
-              .as(place, folder.parentOf(place));
-      folder.prepareFor(place);
-      benchmark = new Benchmark(plan, due, progress);
-      current = benchmark;
+              .as(place, folder.home.resolve(StudyFolder.parentOf(place)));
+      benchmark = new Benchmark(plan, due, started -> folder.newRun(place, started), progress);
+      begin(benchmark);
       benchmark.run();
       made = benchmark.results();
-    } catch (BenchException e) {
-      failures.add(e);
+    } catch (RuntimeException e) {
+      BenchException error = BenchException.from(e);
+      failures.add(error);
       made =
           benchmark != null
               ? benchmark.results()
               : due.stream()
-                  .map(
-                      process ->
-                          new Runs.Loaded(
-                              "",
-                              entry
-                                  .sketch()
-                                  .as(place, folder.path)
-                                  .start(process.device, Instant.now())
-                                  .endedAs(Run.FAILED, e.getMessage())))
+                  .map(process -> standIn(entry, place, process, Run.FAILED, error.getMessage()))
                   .toList();
     }
-    runs.addAll(made);
-    progress.end(made.stream().map(run -> outcome(run.result(), due.size() > 1)).toList());
-    save();
+    if (record(made)) {
+      progress.end(made.stream().map(run -> outcome(run.result(), due.size() > 1)).toList());
+      save();
+    }
     // The references' caches are large, and Java would let many of them pile up.
     System.gc();
+  }
+
+  private synchronized void begin(Benchmark benchmark) {
+    if (ended) {
+      throw Failure.STOPPED.error("interrupted");
+    }
+    current = benchmark;
+  }
+
+  /** Adds the runs of the point in hand. Returns false if an interruption has ended the study. */
+  private synchronized boolean record(List<Runs.Loaded> made) {
+    current = null;
+    if (ended) {
+      return false;
+    }
+    for (Runs.Loaded run : made) {
+      String origin =
+          run.isStandIn()
+              ? ""
+              : StudyFolder.parentOf(StudyPoint.of(run.result()).orElseThrow())
+                  + Path.of(run.origin()).getFileName();
+      runs.add(new Runs.Loaded(origin, run.result()));
+    }
+    everRescued |= folder.isRescued();
+    return true;
+  }
+
+  private synchronized void save() {
+    if (!ended) {
+      folder.save(runsAndStandIns());
+    }
+  }
+
+  /** Returns an error if the study's files had to be rescued, and are not back at home. */
+  private synchronized Optional<BenchException> finish(String state) {
+    if (ended) {
+      return Optional.empty();
+    }
+    ended = true;
+    try {
+      folder.finish(state, runsAndStandIns());
+      return Optional.empty();
+    } catch (BenchException notAtHome) {
+      return Optional.of(notAtHome);
+    }
+  }
+
+  private Optional<BenchException> failureOfThePoints() {
+    return failures.stream()
+        .max(BenchException.BY_GRAVITY)
+        .map(
+            gravest ->
+                gravest
+                    .failure()
+                    .error(
+                        "%s of the study's %s runs failed: %s",
+                        runs.stream().filter(run -> !run.result().isComplete()).count(),
+                        runs.size(),
+                        gravest.firstLine()));
+  }
+
+  /** The result is in the grid's order. */
+  private List<Runs.Loaded> runsAndStandIns() {
+    List<Runs.Loaded> all = new ArrayList<>(runs);
+    for (Schedule.Entry entry : schedule.entries) {
+      for (MeasuringProcess process : dueOn(entry, false)) {
+        all.add(standIn(entry, place(entry), process, Run.NOT_RUN, null));
+      }
+    }
+    all.sort(Comparator.comparing(Runs.Loaded::result, StudyPoint.GRID_ORDER));
+    return all;
+  }
+
+  private Runs.Loaded standIn(
+      Schedule.Entry entry,
+      StudyPoint place,
+      MeasuringProcess process,
+      String status,
+      @Nullable String error) {
+    Run planned = entry.sketch().as(place, folder.home).start(process.device, Instant.now());
+    return new Runs.Loaded("", planned.endedAs(status, error));
   }
 
   private static String outcome(Run run, boolean withLabel) {
@@ -276,23 +364,6 @@ public final class Study implements AutoCloseable {
                 run.status()
                     + ": "
                     + Objects.toString(run.error(), "").lines().findFirst().orElse(""));
-  }
-
-  private void save() {
-    warnOnFailure(() -> folder.writeReports(runs()));
-  }
-
-  private void warnOnFailure(IORunnable writing) {
-    try {
-      writing.run();
-    } catch (IOException e) {
-      user.note(
-          "warning: "
-              + Failure.STOPPED
-                  .error(
-                      "cannot write the files of " + folder.path, e, "--resume writes them again.")
-                  .getMessage());
-    }
   }
 
   private Optional<Schedule.Entry> firstWithARate() {

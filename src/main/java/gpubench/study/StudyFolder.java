@@ -1,88 +1,87 @@
 package gpubench.study;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.option.Patience;
+import gpubench.Progress;
 import gpubench.report.Report;
+import gpubench.result.Run;
 import gpubench.result.StudyPoint;
+import gpubench.run.ResultsFile;
+import gpubench.stored.FolderKind;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.FolderWriter;
 import gpubench.stored.Runs;
-import gpubench.stored.StoredStudy;
-import gpubench.stored.Verifier;
-import gpubench.system.AtomicFile;
+import gpubench.stored.StoredFolder;
+import gpubench.stored.StudyStatus;
 import gpubench.system.FolderLock;
 import gpubench.system.Folders;
 import gpubench.text.Json;
 import gpubench.text.SavedText;
-import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * A study's folder: its plan, a run folder for each point, and the tables and page drawn from them.
  */
 final class StudyFolder implements AutoCloseable {
-  private static final String REPEAT = "repeat";
-  // Readers of runs pass over a hidden folder.
+  private static final String REPEAT = "repeat/";
+  // Readers pass over a hidden folder.
   private static final String UNFINISHED = ".unfinished";
-  private static final String PROGRESS = "progress.txt";
 
-  final Path path;
   final StudyPlan plan;
+
+  /** Where the study began or was resumed, even while its files are rescued. */
+  final Path home;
+
+  private final FolderWriter files;
   private final FolderLock lock;
 
-  private StudyFolder(Path path, StudyPlan plan) throws IOException {
+  private StudyFolder(FolderWriter files, StudyPlan plan) {
     this.plan = plan;
-    this.path = path;
-    lock =
-        FolderLock.take(path)
-            .orElseThrow(
-                () ->
-                    Failure.UNAVAILABLE.error(
-                        "another gpubench is still running "
-                            + path
-                            + ". Let it finish, or stop it."));
-  }
-
-  static StudyFolder create(Path out, StudyPlan plan) {
+    this.files = files;
+    home = files.path();
     try {
-      Path path =
-          Folders.createNew(
-              Files.isDirectory(out) ? out : Files.createDirectories(out),
-              "study-" + Text.stamp(Instant.now()));
-      AtomicFile.replace(path.resolve(StoredStudy.PLAN), Json.pretty(plan).getBytes(UTF_8));
-      return new StudyFolder(path, plan);
+      lock =
+          FolderLock.take(home)
+              .orElseThrow(
+                  () ->
+                      Failure.UNAVAILABLE.error(
+                          "another gpubench is still running %s. Let it finish, or stop it.",
+                          home));
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
-          "cannot make a study's folder in " + out, e, "Give --out a writable folder.");
+      throw Failure.BAD_INPUT.error("cannot write to " + home, e, "Use a writable copy of it.");
     }
   }
 
-  static StudyFolder open(Path path, StudyPlan plan) {
-    try {
-      return new StudyFolder(path, plan);
-    } catch (IOException e) {
-      throw Failure.BAD_INPUT.error("cannot write to " + path, e, "Resume a writable copy of it.");
-    }
+  static StudyFolder create(Path out, StudyPlan plan, Progress user) {
+    FolderWriter files = FolderWriter.create(FolderKind.STUDY, out, Instant.now(), user);
+    files.put(FolderKind.STUDY.mainFile, Json.pretty(plan));
+    return new StudyFolder(files, plan);
+  }
+
+  /** Changes nothing in the folder yet, so that a refusal to resume leaves it as it was. */
+  static StudyFolder open(Path path, StudyPlan plan, Progress user) {
+    return new StudyFolder(FolderWriter.reopen(FolderKind.STUDY, path, user), plan);
   }
 
   static StudyPlan planIn(Path path) {
     try {
       StudyPlan plan =
           Json.value(
-              Json.parse(SavedText.decode(Files.readAllBytes(path.resolve(StoredStudy.PLAN)))),
+              Json.parse(
+                  SavedText.decode(Files.readAllBytes(path.resolve(FolderKind.STUDY.mainFile)))),
               StudyPlan.class);
       if (plan.format() != StudyPlan.FORMAT
           || plan.packs().isEmpty()
@@ -95,94 +94,92 @@ final class StudyFolder implements AutoCloseable {
       throw Failure.BAD_INPUT.error(
           "%s is damaged, or of a newer gpubench. Resume it with the gpubench that started it, or"
               + " start a new study.",
-          path.resolve(StoredStudy.PLAN));
+          path.resolve(FolderKind.STUDY.mainFile));
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
           "cannot resume " + path,
           e,
-          "Give --resume a study-<date> folder, which holds " + StoredStudy.PLAN + ".");
+          "Give --resume a study-<date> folder, which holds " + FolderKind.STUDY.mainFile + ".");
     }
   }
 
-  /** The repeat lies apart, so that the folder's own runs are its points. */
-  Path parentOf(StudyPoint point) {
-    return point.repeat() ? path.resolve(REPEAT) : path;
+  /** Returns the place that has the latest files, which changes with a rescue. */
+  Path path() {
+    return files.path();
   }
 
-  /** Waits for a folder that is away. Making it anew would hide the points that it holds. */
-  void prepareFor(StudyPoint point) {
-    try {
-      Patience.retry(
-          Patience.forAFileSystem(),
-          () -> {
-            Files.size(path.resolve(StoredStudy.PLAN));
-            if (!Files.isDirectory(parentOf(point))) {
-              Files.createDirectory(parentOf(point));
-            }
-          });
-    } catch (IOException e) {
-      throw Failure.STOPPED.error(
-          "cannot write to " + path, e, "Go on with --resume once it is back.");
-    }
+  boolean isRescued() {
+    return files.isRescued();
   }
 
-  /** Returns the runs that reached a verdict, and moves the others aside to be measured again. */
+  /** Returns a point's parent folder, relative to the study's. The repeat lies apart. */
+  static String parentOf(StudyPoint point) {
+    return point.repeat() ? REPEAT : "";
+  }
+
+  FolderWriter newRun(StudyPoint point, Instant started) {
+    return files.createInnerRun(parentOf(point), started);
+  }
+
+  /** Returns the stored runs that reached a verdict, each under its path relative to the study. */
   List<Runs.Loaded> finishedRuns() {
     List<Runs.Loaded> finished = new ArrayList<>();
-    for (Path run : runFolders()) {
-      Optional<Runs.Loaded> whole = withAVerdict(run);
-      whole.ifPresent(finished::add);
-      try {
-        if (whole.isEmpty()) {
-          Files.move(
-              run,
-              Folders.createNew(
-                  Files.createDirectories(path.resolve(UNFINISHED)),
-                  String.valueOf(run.getFileName())),
-              StandardCopyOption.REPLACE_EXISTING);
-        }
-      } catch (IOException e) {
-        throw Failure.BAD_INPUT.error(
-            "cannot move " + run + " aside", e, "Resume a writable copy of the study.");
-      }
-    }
+    stored()
+        .inner()
+        .forEach(
+            (path, run) ->
+                verdictOf(run)
+                    .ifPresent(
+                        result -> finished.add(new Runs.Loaded(Path.of(path).toString(), result))));
     return finished;
   }
 
-  void showProgress(List<String> lines) throws IOException {
-    write(PROGRESS, String.join("\n", lines) + "\n");
+  /** Keeps the finished runs, and moves the others aside, since they will be measured again. */
+  void keepOnly(List<Runs.Loaded> finished) {
+    StoredFolder stored = stored();
+    Set<String> kept = new HashSet<>(Set.of(FolderKind.STUDY.mainFile));
+    for (Map.Entry<String, StoredFolder> run : stored.inner().entrySet()) {
+      String path = run.getKey();
+      if (finished.stream().anyMatch(each -> path.equals(each.origin() + "/"))) {
+        run.getValue().names().forEach(name -> kept.add(path + name));
+      } else {
+        moveAside(home.resolve(path));
+      }
+    }
+    files.keep(stored, kept::contains);
   }
 
-  void writeReports(List<Runs.Loaded> runs) throws IOException {
-    Folders.discard(path.resolve(PROGRESS));
-    List<Runs.Loaded> local =
-        runs.stream()
-            .map(
-                run ->
-                    new Runs.Loaded(
-                        Path.of(run.origin()).startsWith(path)
-                            ? path.relativize(Path.of(run.origin())).toString()
-                            : run.origin(),
-                        run.result()))
-            .toList();
-    Report report = new Report(local, Map.of());
-    write("study.md", report.studyAsMarkdown());
-    write("study.csv", report.studyAsCsv());
-    write(Report.FILE, report.as(Report.Format.HTML));
-    // Each run's own list stands for its files, so that a missing point shows too.
-    List<Path> listed =
-        Stream.concat(
-                Stream.of(StoredStudy.PLAN, "study.md", "study.csv", Report.FILE)
-                    .map(path::resolve),
-                runFolders().stream()
-                    .map(run -> run.resolve(Verifier.CHECKSUMS))
-                    .filter(Files::exists))
-            .toList();
-    Map<String, byte[]> contentByName = new LinkedHashMap<>();
-    for (Path file : listed) {
-      contentByName.put(path.relativize(file).toString(), Files.readAllBytes(file));
+  void showProgress(List<String> lines) {
+    files.put(StoredFolder.PROGRESS, String.join("\n", lines) + "\n");
+    files.save();
+  }
+
+  /** Saves the tables and the page. The runs' origins are relative to the study. */
+  void save(List<Runs.Loaded> runs) {
+    putReports(StudyStatus.RUNNING, runs);
+    files.save();
+  }
+
+  /** Saves for the last time, with checksums. Fails if the study had to be rescued. */
+  void finish(String state, List<Runs.Loaded> runs) {
+    putReports(state, runs);
+    files.finish(!state.equals(StudyStatus.INTERRUPTED));
+  }
+
+  /** Adds the rows that results.md lacks, since a run adds none while the study is rescued. */
+  void addLackingRows(List<Runs.Loaded> runs, Progress user) {
+    for (Runs.Loaded run : runs) {
+      if (run.result().isComplete()) {
+        Path row = path().resolve(run.origin()).resolve(StoredFolder.ROW);
+        ResultsFile results = new ResultsFile(path().resolve(run.origin()).resolveSibling(""));
+        try {
+          results.appendStored(Files.readAllLines(row), true);
+        } catch (IOException e) {
+          user.note(results.howToAdd(row, e));
+          return;
+        }
+      }
     }
-    write(Verifier.CHECKSUMS, Verifier.checksums(contentByName));
   }
 
   @Override
@@ -190,26 +187,44 @@ final class StudyFolder implements AutoCloseable {
     lock.close();
   }
 
-  private List<Path> runFolders() {
-    return Stream.of(path, path.resolve(REPEAT))
-        .flatMap(parent -> Folders.list(parent, "results-*").stream())
-        .filter(Files::isDirectory)
-        .toList();
+  private void putReports(String state, List<Runs.Loaded> runs) {
+    files.put(
+        StoredFolder.STATUS,
+        StudyStatus.json(
+            state, runs.stream().filter(Runs.Loaded::isStandIn).map(Runs.Loaded::result).toList()));
+    Report report = new Report(runs, Map.of());
+    files.put("study.md", report.studyAsMarkdown());
+    files.put("study.csv", report.studyAsCsv());
+    files.put(Report.FILE, report.as(Report.Format.HTML));
   }
 
-  private static Optional<Runs.Loaded> withAVerdict(Path run) {
+  private StoredFolder stored() {
+    return FolderSearch.at(home).getFirst();
+  }
+
+  /** Returns the result of a run that was complete or gave wrong results, and was saved whole. */
+  private static Optional<Run> verdictOf(StoredFolder run) {
     try {
-      return Optional.of(Runs.loadOne(run))
-          .filter(
-              loaded ->
-                  Files.exists(run.resolve(Verifier.CHECKSUMS))
-                      && (loaded.result().isComplete() || loaded.result().gaveWrongResults()));
+      Run result = run.results().getFirst();
+      boolean ended = result.isComplete() || result.gaveWrongResults();
+      return ended && run.names().contains(StoredFolder.CHECKSUMS)
+          ? Optional.of(result)
+          : Optional.empty();
     } catch (BenchException killedBeforeItSaved) {
       return Optional.empty();
     }
   }
 
-  private void write(String name, String text) throws IOException {
-    AtomicFile.replace(path.resolve(name), text.getBytes(UTF_8));
+  private void moveAside(Path run) {
+    try {
+      Path aside = Files.createDirectories(home.resolve(UNFINISHED));
+      Files.move(
+          run,
+          Folders.createNew(aside, String.valueOf(run.getFileName())),
+          StandardCopyOption.REPLACE_EXISTING);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot move " + run + " aside", e, "Resume a writable copy of the study.");
+    }
   }
 }

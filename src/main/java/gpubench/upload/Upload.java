@@ -2,12 +2,14 @@ package gpubench.upload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.BenchException;
+import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.result.Run;
-import gpubench.stored.RunZip;
-import gpubench.stored.Runs;
-import gpubench.stored.StoredRun;
-import gpubench.stored.StoredStudy;
+import gpubench.stored.FolderKind;
+import gpubench.stored.FolderSearch;
+import gpubench.stored.FolderZip;
+import gpubench.stored.StoredFolder;
 import gpubench.text.Text;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -15,59 +17,119 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Zips runs and sends them. */
+/** Zips stored folders and sends them. */
 public final class Upload {
   private static final int MAX_LABEL = 60;
 
   private Upload() {}
 
   /**
-   * Sends a zip of each run or study to a folder's URL, or one of all to another. Returns the
-   * failures.
+   * Does a command's work, and then sends the folders that it left, if there is a destination. The
+   * folders go even if the work failed, since they are all that will say why. If both the work and
+   * the upload fail, the error tells of both, and has the exit status of the graver.
    */
-  public static List<String> send(List<Path> paths, Destination destination, Progress progress) {
-    List<StoredRun> runs =
-        paths.stream()
-            .flatMap(
-                path -> StoredStudy.at(path).map(List::of).orElseGet(() -> Runs.at(path)).stream())
-            .toList();
-    List<String> failures = new ArrayList<>();
-    Set<String> taken = new HashSet<>();
-    for (List<StoredRun> together :
-        destination.isFolder() || runs.isEmpty()
-            ? runs.stream().map(List::of).toList()
-            : List.of(runs)) {
-      URI target =
-          destination.target(
-              URLEncoder.encode(Text.unused(stem(together.getFirst()), taken), UTF_8) + ".zip");
-      String kept = together.stream().map(StoredRun::title).collect(Collectors.joining(", "));
-      new Put(destination, Put.Patience.USUAL, progress)
-          .send(target, RunZip.of(together))
-          .ifPresentOrElse(
-              reason ->
-                  failures.add(
-                      String.format(
-                          "the upload to %s failed: %s. The run is kept in %s, and 'gpubench"
-                              + " upload' sends it later.",
-                          Destination.shown(target), reason, kept)),
-              () -> progress.note("uploaded: " + Destination.shown(target)));
+  public static void after(
+      Runnable work,
+      Supplier<List<Path>> folders,
+      Optional<Destination> destination,
+      Progress progress) {
+    List<BenchException> failures = new ArrayList<>();
+    try {
+      work.run();
+    } catch (BenchException e) {
+      failures.add(e);
+    } finally {
+      destination.flatMap(to -> sendOwn(folders.get(), to, progress)).ifPresent(failures::add);
     }
-    return failures;
+    BenchException.throwTogether(failures);
   }
 
-  private static String stem(StoredRun run) {
-    if (run.isStudy()) {
-      return "gpubench-" + (run.folderName().isEmpty() ? "study" : run.folderName());
+  /**
+   * Sends a zip of each folder to a URL that names a folder, and one zip of them all to any other.
+   * Fails with status 3 if any zip was not taken, after trying the others.
+   */
+  public static void send(List<StoredFolder> folders, Destination destination, Progress progress) {
+    List<List<StoredFolder>> zips = new ArrayList<>();
+    if (destination.isFolder()) {
+      for (StoredFolder folder : folders) {
+        // Each host's runs also arrive under their own names, as if the host had sent them.
+        if (folder.kind() == FolderKind.FLEET) {
+          folder.inner().values().forEach(inner -> zips.add(List.of(inner)));
+        }
+        zips.add(List.of(folder));
+      }
+    } else if (!folders.isEmpty()) {
+      zips.add(folders);
     }
-    Run result = run.results().getFirst();
+    List<BenchException> failures = new ArrayList<>();
+    Set<String> taken = new HashSet<>();
+    for (List<StoredFolder> together : zips) {
+      String name = Text.unused(zipName(together.getFirst()), taken);
+      URI target = destination.target(URLEncoder.encode(name, UTF_8) + ".zip");
+      try {
+        put(together, target, destination, progress);
+      } catch (BenchException e) {
+        failures.add(e);
+      }
+    }
+    BenchException.throwTogether(failures);
+  }
+
+  private static void put(
+      List<StoredFolder> together, URI target, Destination destination, Progress progress) {
+    Optional<String> refusal =
+        new Put(destination, Put.Patience.USUAL, progress).send(target, FolderZip.of(together));
+    if (refusal.isPresent()) {
+      throw Failure.STOPPED.error(
+          "the upload to %s failed: %s. The %s is kept in %s, and 'gpubench upload' sends it"
+              + " later.",
+          Destination.shown(target),
+          refusal.get(),
+          together.getFirst().kind().noun,
+          together.stream().map(StoredFolder::title).collect(Collectors.joining(", ")));
+    }
+    progress.note("uploaded: " + Destination.shown(target));
+  }
+
+  /** Whatever keeps a command's own folders from being sent gives status 3. */
+  private static Optional<BenchException> sendOwn(
+      List<Path> paths, Destination destination, Progress progress) {
+    try {
+      send(
+          paths.stream().flatMap(path -> FolderSearch.at(path).stream()).toList(),
+          destination,
+          progress);
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      BenchException error = BenchException.from(e);
+      return Optional.of(
+          error.failure() == Failure.STOPPED
+              ? error
+              : Failure.STOPPED.error("the upload failed: " + error.getMessage()));
+    }
+  }
+
+  private static String zipName(StoredFolder folder) {
+    if (folder.kind() != FolderKind.RUN) {
+      return "gpubench-" + folder.originalName().orElse(Text.word(folder.kind()));
+    }
+    Run result;
+    try {
+      result = folder.results().getFirst();
+    } catch (BenchException killedBeforeItSaved) {
+      return "gpubench-" + folder.originalName().orElse("results");
+    }
     String label = result.label().replaceAll("[^\\p{L}\\p{N}._-]+", "-");
     String stamp =
-        run.folderName().isEmpty()
-            ? result.started().replaceAll("[^0-9T]", "").replace('T', '-')
-            : run.folderName().substring("results-".length());
+        folder
+            .originalName()
+            .map(name -> name.substring("results-".length()))
+            .orElse(result.started().replaceAll("[^0-9T]", "").replace('T', '-'));
     return "gpubench-" + label.substring(0, Math.min(MAX_LABEL, label.length())) + "-" + stamp;
   }
 }

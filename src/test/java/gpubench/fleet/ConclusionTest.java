@@ -43,7 +43,8 @@ class ConclusionTest {
             baseline.toString(),
             Comparison.Rules.DEFAULT,
             false);
-    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Uploads("", List.of()))) {
+    try (FleetFolder folder =
+        FleetFolder.create(out, plan, _ -> new Uploads("", List.of()), TestDevices.silent())) {
       for (int i = 0; i < runs.size(); i++) {
         Member member = folder.members.get(i);
         member.runs =

@@ -2,6 +2,7 @@ package gpubench.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import java.io.IOException;
@@ -15,7 +16,8 @@ class FleetFolderTest {
 
   @Test
   void aReleasedFleetFolderOpensWhole(@TempDir Path copy) throws IOException {
-    try (FleetFolder folder = FleetFolder.open(TestPacks.copy(RELEASED, copy.resolve("fleet")))) {
+    try (FleetFolder folder =
+        FleetFolder.open(TestPacks.copy(RELEASED, copy.resolve("fleet")), TestDevices.silent())) {
       assertThat(Json.pretty(folder.stored))
           .isEqualTo(Files.readString(RELEASED.resolve("plan.json")));
       assertThat(Json.parse(Json.pretty(folder.members)))

@@ -3,6 +3,7 @@ package gpubench.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.compare.Comparison;
+import gpubench.testing.TestDevices;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +40,8 @@ class StatusTableTest {
             null,
             Comparison.Rules.DEFAULT,
             false);
-    try (FleetFolder folder = FleetFolder.create(out, plan, _ -> new Uploads("", List.of()))) {
+    try (FleetFolder folder =
+        FleetFolder.create(out, plan, _ -> new Uploads("", List.of()), TestDevices.silent())) {
       Member busy = folder.members.getLast();
       busy.enter(Member.State.RUNNING, "");
       busy.step = "raw";

@@ -11,7 +11,6 @@ import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,10 +38,10 @@ class RunsAsKeptTest {
       Files.writeString(run.resolve(name), "{}");
     }
 
-    assertThat(Verifier.faults(Runs.at(run).getFirst())).isEmpty();
-    Path zip = Files.write(folder.resolve("sent.zip"), RunZip.of(Runs.at(run)));
-    assertThat(Runs.at(zip).getFirst().names())
-        .isEqualTo(Runs.at(StoredRuns.REAL).getFirst().names());
+    assertThat(Verifier.faults(FolderSearch.at(run).getFirst())).isEmpty();
+    Path zip = Files.write(folder.resolve("sent.zip"), FolderZip.of(FolderSearch.at(run)));
+    assertThat(FolderSearch.at(zip).getFirst().names())
+        .isEqualTo(FolderSearch.at(StoredRuns.REAL).getFirst().names());
   }
 
   @Test
@@ -52,12 +51,12 @@ class RunsAsKeptTest {
       Files.writeString(file, Files.readString(file).replace("\n", "\r\n"));
     }
 
-    List<String> faults = Verifier.faults(Runs.at(run).getFirst());
+    List<String> faults = Verifier.faults(FolderSearch.at(run).getFirst());
     assertThat(faults).singleElement().asString().contains(".gitattributes");
     new Cli(run, "sh", "-c", faults.getFirst().replaceFirst(".*with: (.*) \\(and.*", "$1"))
         .run("")
         .expect(0);
-    assertThat(Verifier.faults(Runs.at(run).getFirst())).isEmpty();
+    assertThat(Verifier.faults(FolderSearch.at(run).getFirst())).isEmpty();
   }
 
   @ParameterizedTest
@@ -65,8 +64,7 @@ class RunsAsKeptTest {
   void aFileThatIsNoRunSaysWhatToNameInstead(String name, String advice) throws IOException {
     Path file = Files.writeString(folder.resolve(name), "x");
 
-    assertThatThrownBy(() -> Runs.loadReadable(List.of(file), new HashSet<>()))
-        .hasMessageContaining(advice);
+    assertThatThrownBy(() -> Runs.loadReadable(List.of(file))).hasMessageContaining(advice);
   }
 
   @Test

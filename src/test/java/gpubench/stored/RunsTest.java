@@ -63,7 +63,7 @@ class RunsTest {
             StoredRuns.zip(folder.resolve("flat.zip"), StoredRuns.entries("")),
             StoredRuns.zip(folder.resolve("windows.ZIP"), StoredRuns.entries("run\\")),
             StoredRuns.zip(folder.resolve("mac"), fromAMac),
-            Files.write(folder.resolve("ours.zip"), RunZip.of(Runs.at(copy))));
+            Files.write(folder.resolve("ours.zip"), FolderZip.of(FolderSearch.at(copy))));
     List<Path> lone =
         List.of(
             Files.writeString(folder.resolve("bom.json"), "\uFEFF" + text.replace("\n", "\r\n")),
@@ -81,7 +81,8 @@ class RunsTest {
                         "x")
                     .toString()));
     assertThat(whole)
-        .allSatisfy(path -> assertThat(Verifier.faults(Runs.at(path).getFirst())).isEmpty());
+        .allSatisfy(
+            path -> assertThat(Verifier.faults(FolderSearch.at(path).getFirst())).isEmpty());
     assertThat(Runs.load(Stream.concat(whole.stream(), lone.stream()).toList()))
         .singleElement()
         .extracting(Runs.Loaded::result)
@@ -116,7 +117,7 @@ class RunsTest {
     for (byte[] whole :
         List.of(
             Files.readAllBytes(StoredRuns.REAL.resolve("result.json")),
-            RunZip.of(Runs.at(StoredRuns.REAL)))) {
+            FolderZip.of(FolderSearch.at(StoredRuns.REAL)))) {
       for (int i = 0; i < 40; i++) {
         Path cut =
             Files.write(
@@ -135,7 +136,7 @@ class RunsTest {
     Map<String, byte[]> entries = StoredRuns.entries("run/");
     entries.put(name, new byte[1]);
     Path zip = StoredRuns.zip(folder.resolve("evil.zip"), entries);
-    assertThatThrownBy(() -> Runs.at(zip)).hasMessageContaining("leads out of the folder");
+    assertThatThrownBy(() -> FolderSearch.at(zip)).hasMessageContaining("leads out of the folder");
   }
 
   @Test
@@ -143,7 +144,7 @@ class RunsTest {
     Path zip =
         StoredRuns.zip(
             folder.resolve("bomb.zip"),
-            Map.of("result.json", new byte[(StoredRun.MAX_FILE_MIB << 20) + 1]));
+            Map.of("result.json", new byte[(Directory.MAX_FILE_MIB << 20) + 1]));
     assertThatThrownBy(() -> Runs.loadOne(zip)).hasMessageContaining("over 64 MiB");
     byte[] bytes = Files.readAllBytes(zip);
     int declaredSize = new String(bytes, ISO_8859_1).lastIndexOf("PK\1\2") + 24;
@@ -161,13 +162,13 @@ class RunsTest {
     Files.writeString(folder.resolve("cut.zip"), "PK");
     StoredRuns.zip(folder.resolve("good.zip"), StoredRuns.entries(""));
     StoredRuns.zip(folder.resolve("photos.zip"), Map.of("a.png", new byte[1]));
-    assertThat(Runs.at(folder))
-        .extracting(StoredRun::title)
+    assertThat(FolderSearch.at(folder))
+        .extracting(StoredFolder::title)
         .containsExactly(folder + "/cut.zip", folder + "/good.zip", run.toString());
     assertThatThrownBy(() -> Runs.load(List.of(folder)))
         .hasMessageContaining("cut.zip cannot be used");
-    assertThat(Runs.at(lone).getFirst().names()).containsExactly("result.json");
-    assertThat(Verifier.faults(Runs.at(lone).getFirst())).isEmpty();
+    assertThat(FolderSearch.at(lone).getFirst().names()).containsExactly("result.json");
+    assertThat(Verifier.faults(FolderSearch.at(lone).getFirst())).isEmpty();
   }
 
   @Test
@@ -175,7 +176,7 @@ class RunsTest {
     Path run = StoredRuns.copy(folder);
     Files.createSymbolicLink(
         run.resolve("notes.txt"), Files.writeString(folder.resolve("private"), "x"));
-    assertThatThrownBy(() -> RunZip.of(Runs.at(run)))
+    assertThatThrownBy(() -> FolderZip.of(FolderSearch.at(run)))
         .hasMessageContaining("leads out of the folder");
   }
 }

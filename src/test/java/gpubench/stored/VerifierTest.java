@@ -155,7 +155,7 @@ class VerifierTest {
   }
 
   private static List<String> faults(Path run) {
-    return Verifier.faults(Runs.at(run).getFirst());
+    return Verifier.faults(FolderSearch.at(run).getFirst());
   }
 
   private static Path resealed(Path run) throws IOException {

@@ -8,6 +8,7 @@ import com.networknt.schema.SpecVersion;
 import com.networknt.schema.ValidationMessage;
 import gpubench.result.Run;
 import gpubench.result.StepFiles;
+import gpubench.stored.FolderSearch;
 import gpubench.stored.Runs;
 import gpubench.stored.Verifier;
 import gpubench.system.Folders;
@@ -35,7 +36,7 @@ public record SavedRun(Path folder, JsonNode json) {
         .hasLineCount(Folders.list(folder, "*").size() - 1);
     SavedRun run =
         new SavedRun(folder, Json.parse(Files.readString(folder.resolve("result.json"))));
-    assertThat(Verifier.faults(Runs.at(folder).getFirst())).isEmpty();
+    assertThat(Verifier.faults(FolderSearch.at(folder).getFirst())).isEmpty();
     assertThat(schemaFaults(run.json())).isEmpty();
     Run readBack = Runs.loadOne(folder).result();
     assertThat(Json.parse(readBack.json().toString()))

@@ -1,0 +1,251 @@
+package gpubench.stored;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.option.Patience;
+import gpubench.system.AtomicFile;
+import gpubench.system.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a folder on the disk up to date with files that it holds in memory.
+ *
+ * <p>The folder's own place is its <i>home</i>. While the home cannot be written, because its disk
+ * is full or away, the files are <i>rescued</i>: the keeper writes all of them to a folder on
+ * another disk. That copy is deleted as soon as the home takes the files again.
+ */
+final class FileKeeper {
+  private static final String RESCUED = "gpubench-rescued";
+
+  private final Path home;
+  private final String noun;
+  private final Progress user;
+  private final List<Path> rescueParents;
+  private final Duration patience;
+
+  private final Map<String, byte[]> files = new LinkedHashMap<>();
+  // These are at home already, and are never written there again, since they may be the user's.
+  private final Set<String> foundAtHome = new HashSet<>();
+  private final Set<String> changed = new HashSet<>();
+  private final Set<String> removed = new HashSet<>();
+
+  private @Nullable Long failingSince;
+  private volatile @Nullable Path rescued;
+  private boolean closed;
+
+  FileKeeper(Path home, String noun, Progress user) {
+    this(home, noun, user, usualRescueParents(), Patience.forAFileSystem());
+  }
+
+  FileKeeper(Path home, String noun, Progress user, List<Path> rescueParents, Duration patience) {
+    this.home = home;
+    this.noun = noun;
+    this.user = user;
+    this.rescueParents = rescueParents;
+    this.patience = patience;
+  }
+
+  /** Returns the folder that has the latest files. */
+  Path path() {
+    return Objects.requireNonNullElse(rescued, home);
+  }
+
+  boolean isRescued() {
+    return rescued != null;
+  }
+
+  /** The files are written in the order of their latest changes. */
+  synchronized void put(String name, byte[] content) {
+    files.remove(name);
+    files.put(name, content);
+    changed.add(name);
+    removed.remove(name);
+    foundAtHome.remove(name);
+  }
+
+  /** Remembers a file that is at home already, for the checksums and for a rescue. */
+  synchronized void remember(String name, byte[] content) {
+    files.put(name, content);
+    foundAtHome.add(name);
+  }
+
+  synchronized void remove(String name) {
+    files.remove(name);
+    removed.add(name);
+  }
+
+  /** Returns the files whose names start with the prefix, by the rest of their names. */
+  synchronized SortedMap<String, byte[]> filesUnder(String prefix) {
+    SortedMap<String, byte[]> under = new TreeMap<>();
+    files.forEach(
+        (name, content) -> {
+          if (name.startsWith(prefix)) {
+            under.put(name.substring(prefix.length()), content);
+          }
+        });
+    return under;
+  }
+
+  /** Tries once, so that no measurement waits for the disk. */
+  synchronized void save() {
+    try {
+      writeHome();
+    } catch (IOException e) {
+      if (failingSince == null) {
+        failingSince = System.nanoTime();
+        user.note(
+            "warning: "
+                + cannotWrite(e, "The " + noun + " goes on, and tries again.").getMessage());
+      } else if (isRescued() || patienceLeft().isNegative()) {
+        rescue();
+      }
+    }
+  }
+
+  /**
+   * Saves at home, or else rescues the files at once. Returns empty if the files are at home, and
+   * otherwise an error that says where they are.
+   */
+  synchronized Optional<BenchException> saveSomewhere() {
+    try {
+      writeHome();
+      return Optional.empty();
+    } catch (IOException e) {
+      failingSince = Objects.requireNonNullElse(failingSince, System.nanoTime());
+      return Optional.of(
+          cannotWrite(
+              e,
+              rescue()
+                  ? "The " + noun + " is saved in " + rescued + " instead. Copy it to a safe place."
+                  : "No other folder took the " + noun + " either. Free some space."));
+    }
+  }
+
+  /** Gives a home that is failing the rest of its time to come back. Returns whether it has. */
+  synchronized boolean waitForTheHome() {
+    try {
+      Patience.retry(patienceLeft(), this::writeHome);
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  /** Makes the next save compare every file under the prefix with what the disk holds. */
+  synchronized void recheck(String prefix) {
+    files.keySet().stream().filter(name -> name.startsWith(prefix)).forEach(changed::add);
+  }
+
+  /** From now on nothing is written, so that no late thread spoils the checksums. */
+  synchronized void close() {
+    closed = true;
+  }
+
+  private BenchException cannotWrite(IOException cause, String consequence) {
+    return Failure.STOPPED.error("cannot write to " + home, cause, consequence);
+  }
+
+  private Duration patienceLeft() {
+    return failingSince == null ? patience : patience.minusNanos(System.nanoTime() - failingSince);
+  }
+
+  private void writeHome() throws IOException {
+    if (closed) {
+      return;
+    }
+    try {
+      writeTo(home, name -> changed.contains(name) && !foundAtHome.contains(name));
+    } catch (IOException e) {
+      // A folder that has been away may have lost earlier writes.
+      recheck("");
+      throw e;
+    }
+    changed.clear();
+    removed.clear();
+    failingSince = null;
+    discardTheCopy();
+  }
+
+  private boolean rescue() {
+    if (rescued != null && tryToWrite(rescued)) {
+      return true;
+    }
+    for (Path parent : rescueParents) {
+      try {
+        // A fleet's job finds the copy by this name.
+        String job = System.getenv().getOrDefault("GPUBENCH_JOB", "");
+        Path holder = Folders.createNew(parent, job.isEmpty() ? RESCUED : RESCUED + "-" + job);
+        Path copy = holder.resolve(home.getFileName());
+        if (copy.toFile().mkdir() && tryToWrite(copy)) {
+          // An earlier copy, whose own disk has filled since, is given up only now.
+          discardTheCopy();
+          rescued = copy;
+          user.note("warning: the " + noun + " is being saved in " + copy);
+          return true;
+        }
+        Folders.discard(holder);
+      } catch (IOException _) {
+        // The next disk may have room.
+      }
+    }
+    return false;
+  }
+
+  private boolean tryToWrite(Path copy) {
+    try {
+      writeTo(copy, _ -> true);
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  private void discardTheCopy() {
+    Optional.ofNullable(rescued).map(Path::getParent).ifPresent(Folders::discard);
+    rescued = null;
+  }
+
+  private void writeTo(Path folder, Predicate<String> isDue) throws IOException {
+    // A folder that is away is not made anew. That would write to the disk under its mount point.
+    Files.readAttributes(folder, BasicFileAttributes.class);
+    for (String name : removed) {
+      Files.deleteIfExists(folder.resolve(name));
+    }
+    for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      Path path = folder.resolve(file.getKey());
+      if (isDue.test(file.getKey()) && !holds(path, file.getValue())) {
+        Files.createDirectories(path.getParent());
+        AtomicFile.replace(path, file.getValue());
+      }
+    }
+  }
+
+  private static boolean holds(Path file, byte[] content) throws IOException {
+    return Files.isRegularFile(file) && Arrays.equals(Files.readAllBytes(file), content);
+  }
+
+  private static List<Path> usualRescueParents() {
+    return Stream.of(System.getenv("HOME"), System.getenv("TMPDIR"), "/var/tmp", "/tmp", "/dev/shm")
+        .filter(name -> name != null && !name.isEmpty())
+        .map(Path::of)
+        .toList();
+  }
+}

@@ -1,0 +1,168 @@
+package gpubench.stored;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.BenchException;
+import gpubench.Failure;
+import gpubench.Progress;
+import gpubench.hash.Sha256;
+import gpubench.system.Folders;
+import gpubench.text.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Writes a {@link StoredFolder} of any kind while its work goes on.
+ *
+ * <p>A command puts files, and calls {@link #save} whenever it has measured something. At its end,
+ * however that came about, it calls {@link #finish}, which adds the checksums. So a folder without
+ * checksums was killed or still goes on. An inner folder shares the {@link FileKeeper} of the
+ * outermost one, so a study or a fleet is always rescued as a whole.
+ */
+public final class FolderWriter {
+  private final FileKeeper keeper;
+
+  /** This folder's path in the outermost one with a final slash, or "" if it is the outermost. */
+  private final String prefix;
+
+  private final Set<String> innerPaths = new HashSet<>();
+
+  FolderWriter(FileKeeper keeper, String prefix) {
+    this.keeper = keeper;
+    this.prefix = prefix;
+  }
+
+  /** Makes a new folder in {@code out}. */
+  public static FolderWriter create(FolderKind kind, Path out, Instant started, Progress user) {
+    try {
+      return reopen(kind, Folders.createNew(out, nameOf(kind, started)), user);
+    } catch (IOException e) {
+      throw Failure.BAD_INPUT.error(
+          "cannot make a " + kind.noun + "'s folder in " + out, e, "Give --out a writable folder.");
+    }
+  }
+
+  /** Goes on with a folder. Its checksums are deleted at the next save, until it ends again. */
+  public static FolderWriter reopen(FolderKind kind, Path folder, Progress user) {
+    FolderWriter writer = new FolderWriter(new FileKeeper(folder, kind.noun, user), "");
+    writer.remove(StoredFolder.CHECKSUMS);
+    return writer;
+  }
+
+  /** Starts a run's folder inside this one. {@code parent} is empty or ends in a slash. */
+  public synchronized FolderWriter createInnerRun(String parent, Instant started) {
+    String path;
+    do {
+      path = Text.unused(parent + nameOf(FolderKind.RUN, started), innerPaths);
+    } while (Files.exists(path().resolve(path))
+        || !keeper.filesUnder(prefix + path + "/").isEmpty());
+    return new FolderWriter(keeper, prefix + path + "/");
+  }
+
+  /** Returns the place that has the latest files, which changes with a rescue. */
+  public Path path() {
+    return keeper.path().resolve(prefix);
+  }
+
+  public boolean isRescued() {
+    return keeper.isRescued();
+  }
+
+  public void put(String name, String text) {
+    put(name, text.getBytes(UTF_8));
+  }
+
+  public void put(String name, byte[] content) {
+    keeper.put(prefix + name, content);
+  }
+
+  public void remove(String name) {
+    keeper.remove(prefix + name);
+  }
+
+  /** Copies a stored folder from elsewhere into this one. {@code path} ends in a slash. */
+  public void putFolder(String path, StoredFolder folder) {
+    folder.names().forEach(name -> put(path + name, folder.read(name, InputStream::readAllBytes)));
+  }
+
+  /** Takes over files that a reopened folder has already, for its checksums and for a rescue. */
+  public void keep(StoredFolder self, Predicate<String> isKept) {
+    for (String name : self.names()) {
+      if (isKept.test(name)) {
+        keeper.remember(prefix + name, self.read(name, InputStream::readAllBytes));
+      }
+    }
+  }
+
+  /** Tries once to save. After a while of failures, the folder is rescued. */
+  public void save() {
+    keeper.save();
+  }
+
+  /** Returns only once the files are saved, at home or rescued. Fails if no disk takes them. */
+  public void saveSomewhere() {
+    Optional<BenchException> notAtHome = keeper.saveSomewhere();
+    if (notAtHome.isPresent() && !isRescued()) {
+      throw notAtHome.get();
+    }
+  }
+
+  /**
+   * Adds the checksums and saves for the last time. The outermost folder then fails unless it is at
+   * home, with a message that says where it is.
+   *
+   * @param mayWait whether to wait for a home that is failing. It is false after a signal, since a
+   *     pod gives only a few seconds' notice
+   */
+  public void finish(boolean mayWait) {
+    remove(StoredFolder.PROGRESS);
+    remove(StoredFolder.CHECKSUMS);
+    put(StoredFolder.CHECKSUMS, checksums());
+    keeper.recheck(prefix);
+    Optional<BenchException> notAtHome = keeper.saveSomewhere();
+    if (prefix.isEmpty()) {
+      boolean atHome = notAtHome.isEmpty() || (mayWait && keeper.waitForTheHome());
+      keeper.close();
+      if (!atHome) {
+        throw notAtHome.orElseThrow();
+      }
+    }
+  }
+
+  /** Returns what sha256sum prints for the folder's own files and its inner folders' checksums. */
+  private String checksums() {
+    StringBuilder lines = new StringBuilder();
+    keeper
+        .filesUnder(prefix)
+        .forEach(
+            (name, content) -> {
+              if (nameInItsInnerFolder(name).map(StoredFolder.CHECKSUMS::equals).orElse(true)) {
+                lines.append(Sha256.hex(content)).append("  ").append(name).append('\n');
+              }
+            });
+    return lines.toString();
+  }
+
+  /** Returns the rest of a path after the first inner folder in it, if it has one. */
+  private static Optional<String> nameInItsInnerFolder(String path) {
+    List<String> parts = List.of(path.split("/", -1));
+    for (int i = 0; i < parts.size() - 1; i++) {
+      if (FolderKind.named(parts.get(i)).isPresent()) {
+        return Optional.of(String.join("/", parts.subList(i + 1, parts.size())));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static String nameOf(FolderKind kind, Instant started) {
+    return kind.prefix + "-" + Text.stamp(started);
+  }
+}

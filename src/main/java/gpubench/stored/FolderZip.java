@@ -1,0 +1,49 @@
+package gpubench.stored;
+
+import gpubench.Failure;
+import gpubench.text.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** Makes the zip that an upload sends. */
+public final class FolderZip {
+  private static final int MAX_MIB = 64;
+  private static final int MAX_MIB_WITH_A_FLEET = 1024;
+
+  private FolderZip() {}
+
+  /** Puts each folder under its own name, without litter and without a run's subfolders. */
+  public static byte[] of(List<StoredFolder> folders) {
+    boolean withAFleet = folders.stream().anyMatch(folder -> folder.kind() == FolderKind.FLEET);
+    int maxMib = withAFleet ? MAX_MIB_WITH_A_FLEET : MAX_MIB;
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Set<String> taken = new HashSet<>();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      for (StoredFolder folder : folders) {
+        String top = Text.unused(folder.originalName().orElse(folder.kind().prefix), taken);
+        for (String name : folder.names()) {
+          if (name.contains("/") && !folder.kind().holdsOthers()) {
+            continue;
+          }
+          zip.putNextEntry(new ZipEntry(top + "/" + name));
+          folder.read(name, stream -> stream.transferTo(zip));
+          if (bytes.size() > maxMib << 20) {
+            throw Failure.BAD_INPUT.error(
+                "the zip would have over %s MiB. Send fewer runs at once, and remove what is no"
+                    + " part of them from %s.",
+                maxMib, folder.title());
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+}
