@@ -78,7 +78,7 @@ final class Conclusion {
       ResultsFile results = new ResultsFile(folder.home.resolve(".."));
       Path row = folder.of(member).resolve(run).resolve(StoredFolder.ROW);
       try {
-        results.appendStored(Files.readAllLines(row), mayBeThere);
+        results.appendStored(Files.readAllLines(row), mayBeThere, progress::note);
       } catch (IOException e) {
         progress.note(results.howToAdd(row, e));
         return;

@@ -11,8 +11,6 @@ import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
@@ -22,11 +20,15 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.List;
-import org.apache.commons.io.IOUtils;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The results.md of an output folder. */
 public record ResultsFile(Path folder) {
-  private static final int MAX_MIB = 64;
+  static final int MAX_MIB = 64;
+  private static final String SET_ASIDE = "results.md.saved-";
 
   Path path() {
     return folder.resolve("results.md");
@@ -49,6 +51,7 @@ public record ResultsFile(Path folder) {
               path(), MAX_MIB);
         }
         FileChannel.open(path(), StandardOpenOption.WRITE).close();
+        finishPendingEdits();
         if (Files.readString(path(), ISO_8859_1).contains("\0")) {
           throw Failure.BAD_INPUT.error(
               path()
@@ -58,84 +61,167 @@ public record ResultsFile(Path folder) {
       }
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
-          "cannot write to " + failing, e, "Give --out a writable folder.");
+          "cannot write to " + failing,
+          e,
+          failing.equals(folder)
+              ? "Give --out a writable folder."
+              : "Another --out would get a new results.md.");
     }
   }
 
   /** Safe beside other processes that append at the same time. */
-  void append(Row row) throws IOException {
-    Patience.retry(
-        Patience.forAFileSystem(),
-        () -> {
-          try (FileChannel file =
-                  FileChannel.open(
-                      path(),
-                      StandardOpenOption.CREATE,
-                      StandardOpenOption.READ,
-                      StandardOpenOption.WRITE);
-              Closeable _ = lock(file)) {
-            insert(file, row);
-          }
-        });
-  }
-
-  /** Returns a warning with the command that adds a row by hand. */
-  public String howToAdd(Path row, IOException cause) {
-    return "warning: "
-        + Failure.STOPPED
-            .error(
-                "cannot add the row to " + path(),
-                cause,
-                "To add it, use: (echo; cat "
-                    + Text.shellWord(row.toString())
-                    + ") >> "
-                    + Text.shellWord(path().toString()))
-            .getMessage();
+  void append(Row row, Consumer<String> notes) throws IOException {
+    new Addition(this, row, false, notes).run();
   }
 
   /** Adds a verified row.md, and escapes its cells anew since another machine wrote them. */
-  public void appendStored(List<String> table, boolean unlessThere) throws IOException {
+  public void appendStored(List<String> table, boolean unlessThere, Consumer<String> notes)
+      throws IOException {
     List<String> lines =
         table.stream()
             .filter(line -> !line.isBlank())
             .map(line -> Markdown.row(Markdown.cells(line)))
             .toList();
-    if (!unlessThere
-        || !Files.exists(path())
-        || !Files.readString(path(), ISO_8859_1)
-            .contains(new String(lines.getLast().getBytes(UTF_8), ISO_8859_1))) {
-      append(new Row(lines.getFirst(), lines.getLast()));
+    new Addition(this, new Row(lines.getFirst(), lines.getLast()), unlessThere, notes).run();
+  }
+
+  /** Returns a warning with the command that adds a row by hand. */
+  public String howToAdd(Path row, IOException cause) {
+    String file = Text.shellWord(path().toString());
+    String advice;
+    if (cause instanceof HalfWritten failed) {
+      advice =
+          String.format(
+              "The file may be half written, but its whole text and the row are in %s. The next run"
+                  + " repairs it. To do that now, use: cp %s %s",
+              failed.copy, Text.shellWord(failed.copy), file);
+    } else {
+      advice = "To add it, use: (echo; cat " + Text.shellWord(row.toString()) + ") >> " + file;
+    }
+    IOException reason = cause instanceof HalfWritten failed ? failed.reason : cause;
+    return "warning: "
+        + Failure.STOPPED.error("cannot add the row to " + path(), reason, advice).getMessage();
+  }
+
+  /** A write that failed and could not be undone. The row is in the copy. */
+  private static final class HalfWritten extends IOException {
+    private final String copy;
+    private final IOException reason;
+
+    HalfWritten(Path copy, IOException cause) {
+      super(cause);
+      this.copy = copy.toString();
+      reason = cause;
     }
   }
 
-  /** Writes in place, so that the file keeps its owner, its links and any mount. */
-  private static void insert(FileChannel file, Row row) throws IOException {
-    if (file.size() > (2L * MAX_MIB) << 20) {
-      throw new IOException("It has grown far beyond " + MAX_MIB + " MiB");
+  /** The attempts to add one row. */
+  private static final class Addition {
+    private final ResultsFile results;
+    private final Row row;
+    private final boolean unlessThere;
+    private final Consumer<String> notes;
+
+    // While this is set, the row is in the file or in the copy, and a retry must not add it again.
+    private @Nullable PendingEdit stored;
+
+    Addition(ResultsFile results, Row row, boolean unlessThere, Consumer<String> notes) {
+      this.results = results;
+      this.row = row;
+      this.unlessThere = unlessThere;
+      this.notes = notes;
     }
-    byte[] old = IOUtils.toByteArray(Channels.newInputStream(file), file.size());
-    ResultsTables.Insertion added = ResultsTables.insertion(old, row);
-    byte[] bytes = added.text().getBytes(UTF_8);
-    ByteBuffer rest =
-        ByteBuffer.allocate(bytes.length + old.length - added.at())
-            .put(bytes)
-            .put(old, added.at(), old.length - added.at());
-    int moved = old.length - added.at();
+
+    void run() throws IOException {
+      try {
+        Patience.retry(Patience.forAFileSystem(), () -> results.whileLocked(this::attempt));
+      } catch (IOException e) {
+        throw stored == null ? e : new HalfWritten(stored.copy(), e);
+      }
+    }
+
+    private void attempt(FileChannel file) throws IOException {
+      for (PendingEdit edit : results.pendingEdits()) {
+        if (!edit.finish(file)) {
+          setAside(edit.copy());
+        }
+      }
+      byte[] old = PendingEdit.read(file);
+      if (stored != null || (unlessThere && ResultsTables.contains(old, row))) {
+        return;
+      }
+      ResultsTables.Insertion added = ResultsTables.insertion(old, row);
+      Path home = results.realFolder();
+      PendingEdit edit =
+          PendingEdit.store(
+              Files.isWritable(home) ? home : results.folder(),
+              results.path(),
+              old,
+              added.at(),
+              added.text().getBytes(UTF_8));
+      stored = edit;
+      try {
+        if (!edit.finish(file)) {
+          setAside(edit.copy());
+        }
+      } catch (IOException e) {
+        edit.undo(file, old);
+        stored = null;
+        throw e;
+      }
+    }
+
+    private void setAside(Path copy) throws IOException {
+      Path kept = Files.move(copy, copy.resolveSibling(SET_ASIDE + Text.stamp(Instant.now())));
+      notes.accept(
+          String.format(
+              "warning: %s was edited before a row had been fully added, so some of its text may"
+                  + " be damaged. Compare it with %s, which has the earlier text whole. Then delete"
+                  + " that copy.",
+              results.path(), kept));
+    }
+  }
+
+  /** Repairs the file early if it can. Adding the row tries again, and reports any failure. */
+  private void finishPendingEdits() {
     try {
-      // The file grows first, so that a full disk shows before a byte that is there has moved.
-      write(file, rest.slice(moved, bytes.length), old.length);
-      file.force(false);
-    } catch (IOException e) {
-      file.truncate(old.length);
-      throw e;
+      if (!pendingEdits().isEmpty()) {
+        whileLocked(
+            file -> {
+              for (PendingEdit edit : pendingEdits()) {
+                edit.finish(file);
+              }
+            });
+      }
+    } catch (IOException _) {
+      // Another process may be in the middle of its own edit.
     }
-    write(file, rest.slice(0, moved), added.at());
-    file.force(false);
   }
 
-  private static void write(FileChannel file, ByteBuffer bytes, long at) throws IOException {
-    while (bytes.hasRemaining()) {
-      file.write(bytes, at + bytes.position());
+  /** A copy lies beside the file that a link leads to, or beside the link if it could not. */
+  private List<PendingEdit> pendingEdits() throws IOException {
+    return Stream.of(realFolder(), folder.toRealPath())
+        .distinct()
+        .flatMap(each -> PendingEdit.in(each).stream())
+        .toList();
+  }
+
+  private Path realFolder() throws IOException {
+    return path().toRealPath().resolveSibling("");
+  }
+
+  private void whileLocked(IOConsumer<FileChannel> work) throws IOException {
+    // A file lock belongs to the whole process, so it does not keep this process's threads apart.
+    synchronized (ResultsFile.class) {
+      try (FileChannel file =
+              FileChannel.open(
+                  path(),
+                  StandardOpenOption.CREATE,
+                  StandardOpenOption.READ,
+                  StandardOpenOption.WRITE);
+          Closeable _ = lock(file)) {
+        work.accept(file);
+      }
     }
   }
 

@@ -48,6 +48,10 @@ final class ResultsTables {
     return new Insertion(at, text.toString());
   }
 
+  static boolean contains(byte[] file, Row row) {
+    return new String(file, ISO_8859_1).contains(latin1(row.line()));
+  }
+
   private OptionalInt endOfTable(List<String> header) {
     OptionalInt found = OptionalInt.empty();
     boolean inCodeBlock = false;

@@ -166,7 +166,7 @@ final class Runner {
   private void addToResults(Row complete) {
     ResultsFile results = new ResultsFile(plan.out());
     try {
-      results.append(complete);
+      results.append(complete, log::note);
       log.note("complete: " + folder().path() + ", and a row in " + results.path());
     } catch (IOException e) {
       log.note("complete: " + folder().path());

@@ -173,7 +173,7 @@ final class StudyFolder implements AutoCloseable {
         Path row = path().resolve(run.origin()).resolve(StoredFolder.ROW);
         ResultsFile results = new ResultsFile(path().resolve(run.origin()).resolveSibling(""));
         try {
-          results.appendStored(Files.readAllLines(row), true);
+          results.appendStored(Files.readAllLines(row), true, user::note);
         } catch (IOException e) {
           user.note(results.howToAdd(row, e));
           return;

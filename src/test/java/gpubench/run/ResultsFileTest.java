@@ -15,11 +15,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.apache.commons.io.function.Uncheck;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ResultsFileTest {
   private static final Row ROW = new Row("| a | é |", "| 3 | 4 |");
@@ -35,9 +39,67 @@ class ResultsFileTest {
     return Uncheck.get(
         () -> {
           Path file = Files.write(folder.resolve("results.md"), before);
-          new ResultsFile(folder).append(ROW);
+          new ResultsFile(folder).append(ROW, _ -> {});
           return Files.readAllBytes(file);
         });
+  }
+
+  /** Leaves what a kill would, once that many bytes of a row's insertion have been written. */
+  private void interrupt(String table, String notes, int written) throws IOException {
+    byte[] old = (table + notes).getBytes(UTF_8);
+    byte[] row = "| 1 | 2 |\n".getBytes(UTF_8);
+    int at = table.getBytes(UTF_8).length;
+    Path file = Files.write(folder.resolve("results.md"), old);
+    byte[] whole = Files.readAllBytes(PendingEdit.store(folder, file, old, at, row).copy());
+    // The file grows first, and then the bytes from the row's place on are replaced.
+    byte[] left = Arrays.copyOf(old, old.length + Math.min(written, row.length));
+    System.arraycopy(whole, old.length, left, old.length, left.length - old.length);
+    System.arraycopy(whole, at, left, at, Math.max(0, written - row.length));
+    Files.write(file, left);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "\nx", "\n## Notes\n\nThey are mine."})
+  void aWriteThatStoppedAtAnyByteIsFinishedByTheNext(String notes) throws IOException {
+    for (int written = 0; written <= "| 1 | 2 |\n".length() + notes.length(); written++) {
+      interrupt(NEW_TABLE, notes, written);
+
+      new ResultsFile(folder).append(ROW, Assertions::fail);
+
+      assertThat(Folders.list(folder, "*")).hasSize(1);
+      assertThat(Files.readString(folder.resolve("results.md")))
+          .isEqualTo(NEW_TABLE + "| 1 | 2 |\n| 3 | 4 |\n" + notes);
+    }
+  }
+
+  @Test
+  void textThatWasAppendedAfterAKillIsKept() throws IOException {
+    interrupt(NEW_TABLE, "\nMy first long note.\n", 15);
+    Path file =
+        Files.writeString(folder.resolve("results.md"), "More.\n", StandardOpenOption.APPEND);
+
+    new ResultsFile(folder)
+        .appendStored(List.of(ROW.header(), "| 1 | 2 |"), true, Assertions::fail);
+
+    assertThat(Files.readString(file))
+        .isEqualTo(NEW_TABLE + "| 1 | 2 |\n\nMy first long note.\nMore.\n");
+  }
+
+  @Test
+  void aFileThatWasEditedAfterAKillKeepsTheEditAndGetsAWholeCopyBesideIt() throws IOException {
+    String notes = "\nMy first long note.\n";
+    interrupt(NEW_TABLE, notes, 15);
+    Path file = folder.resolve("results.md");
+    Files.writeString(file, "# Title\n\n" + Files.readString(file));
+    List<String> warnings = new ArrayList<>();
+
+    new ResultsFile(folder).append(ROW, warnings::add);
+    new ResultsFile(folder).append(ROW, warnings::add);
+
+    Path copy = Folders.list(folder, "results.md.saved-*").getFirst();
+    assertThat(Files.readString(file)).startsWith("# Title");
+    assertThat(Files.readString(copy)).endsWith(notes);
+    assertThat(warnings).singleElement().asString().contains(copy.getFileName().toString());
   }
 
   @Test
@@ -129,7 +191,7 @@ class ResultsFileTest {
     Path real = Files.writeString(folder.resolve("real.md"), "");
     Files.setPosixFilePermissions(real, PosixFilePermissions.fromString("rw-rw----"));
     Path link = Files.createSymbolicLink(folder.resolve("results.md"), real);
-    new ResultsFile(folder).append(ROW);
+    new ResultsFile(folder).append(ROW, _ -> {});
     assertThat(link).isSymbolicLink();
     assertThat(Files.readString(real)).isEqualTo(NEW_TABLE);
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
@@ -165,7 +227,7 @@ class ResultsFileTest {
     static void main(String[] args) throws IOException {
       for (int i = 0; i < 10; i++) {
         new ResultsFile(Path.of("."))
-            .append(new Row(ROW.header(), "| " + args[0] + " | " + i + " |"));
+            .append(new Row(ROW.header(), "| " + args[0] + " | " + i + " |"), _ -> {});
       }
     }
   }
