@@ -49,7 +49,9 @@ public final class Text {
 
   /** A URL's query or password may be all that it takes to write there. */
   public static String withoutUrlSecrets(String text) {
-    return text.replaceAll("(?i)(https?:/+)[^\\s/?]*@", "$1")
+    // A password may hold a / or a ?, but a colon before a port does not start one.
+    return text.replaceAll("(?i)(https?:/+)[^\\s/:\\[]*:(?!\\d+/)\\S*@", "$1")
+        .replaceAll("(?i)(https?:/+)[^\\s/?]*@", "$1")
         .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
   }
 

@@ -4,21 +4,20 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.Version;
+import gpubench.text.Setting;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.net.http.HttpTimeoutException;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** One file's way to a server, with retries and redirects. */
@@ -28,6 +27,11 @@ final class Put {
   private static final int MAX_RETRY_AFTER_SECONDS = 30;
   // A 302 mostly leads to a sign-in page, which would answer 200 and store nothing.
   private static final Set<Integer> REDIRECTS = Set.of(301, 307, 308);
+
+  static {
+    // The client reads this once, when it is first used. See addressedTo.
+    System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
+  }
 
   /** The pause doubles after each attempt. */
   record Patience(Duration attempt, Duration firstPause) {
@@ -79,39 +83,28 @@ final class Put {
         // The body is never read: it might not end, and might repeat the secrets.
         response.body().close();
         if (!REDIRECTS.contains(response.statusCode())) {
-          return judge(response);
+          return judge(response, new Diagnosis(destination, target));
         }
         target = redirected(target, response.headers().firstValue("Location").orElse(""));
       }
-      return new Setback("the server redirects in a circle", null);
+      return new Setback(
+          "the server redirects in a circle (give the address that takes the PUT)", null);
     } catch (BenchException e) {
       return new Setback(e.getMessage(), null);
     } catch (IllegalArgumentException e) {
       return new Setback("the server's answer is malformed", Duration.ZERO);
-    } catch (SSLHandshakeException e) {
-      boolean untrusted = false;
-      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-        untrusted |= cause instanceof GeneralSecurityException;
-      }
-      return untrusted
-          ? new Setback("the server's certificate is not trusted", null)
-          : new Setback("the secure connection failed", Duration.ZERO);
     } catch (IOException e) {
       return new Setback(
-          e instanceof HttpTimeoutException
-              ? "no answer in time"
-              : e instanceof ConnectException
-                  ? "the server cannot be reached"
-                  : "the connection broke",
-          Duration.ZERO);
+          new Diagnosis(destination, target).ofError(e),
+          Diagnosis.isAboutTheCertificate(e) ? null : Duration.ZERO);
     }
   }
 
-  private HttpRequest request(URI target, byte[] zip) {
+  private HttpRequest request(URI target, byte[] zip) throws UnknownHostException {
     // It names no content type, since a presigned URL may have signed that it has none.
     // The time covers the sending too, so a large file gets a second more for each 64 KiB.
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(target)
+        addressedTo(target)
             .timeout(patience.attempt().plusSeconds(zip.length >> 16))
             .header("User-Agent", "gpubench/" + Version.current().version())
             .PUT(HttpRequest.BodyPublishers.ofByteArray(zip));
@@ -119,58 +112,61 @@ final class Put {
     return request.build();
   }
 
-  private static URI redirected(URI from, String location) {
-    Optional<URI> next;
-    try {
-      next =
-          location.isBlank()
-              ? Optional.empty()
-              : Destination.parse(from.resolve(location).toString());
-    } catch (IllegalArgumentException e) {
-      next = Optional.empty();
+  /**
+   * Java's client refuses a host name with an underscore, which Docker Compose's services often
+   * have. Such a request goes to the host's address, and carries the name in its Host header.
+   */
+  private static HttpRequest.Builder addressedTo(URI target) throws UnknownHostException {
+    if (target.getHost() != null) {
+      return HttpRequest.newBuilder(target);
     }
-    return next.filter(
-            to ->
-                from.getScheme().equalsIgnoreCase("http")
-                    || to.getScheme().equalsIgnoreCase("https"))
-        .orElseThrow(
-            () ->
-                Failure.STOPPED.error(
-                    "the server redirects to an address that is malformed or not encrypted"));
+    String server = target.getRawAuthority();
+    String name = server.split(":", 2)[0];
+    String address = InetAddress.getByName(name).getHostAddress();
+    String afterTheName = target.toString().substring(("http://" + name).length());
+    return HttpRequest.newBuilder(
+            URI.create(
+                "http://" + (address.contains(":") ? "[" + address + "]" : address) + afterTheName))
+        .header("Host", server);
   }
 
-  private static @Nullable Setback judge(HttpResponse<?> response) {
+  private static URI redirected(URI from, String location) {
+    if (location.isBlank()) {
+      throw Failure.STOPPED.error(
+          "the server redirects, but does not say where (S3 does so for a bucket in another region;"
+              + " use that region's address)");
+    }
+    URI next;
+    try {
+      next = TypedUrl.read(new Setting("Location", from.resolve(location).toString())).url();
+    } catch (IllegalArgumentException | BenchException _) {
+      throw Failure.STOPPED.error(
+          "the server redirects to a malformed address (give the address that takes the PUT)");
+    }
+    if (from.getScheme().equals("https") && !next.getScheme().equals("https")) {
+      throw Failure.STOPPED.error(
+          "the server redirects to an address that is not encrypted (give the https:// address that"
+              + " takes the PUT)");
+    }
+    return next;
+  }
+
+  private static @Nullable Setback judge(HttpResponse<?> response, Diagnosis diagnosis) {
     int status = response.statusCode();
     if (status / 100 == 2) {
       return null;
     }
-    String reason = "the server answers " + status;
-    if (status == 408 || status == 429 || status / 100 == 5) {
-      return new Setback(
-          reason,
-          Duration.ofSeconds(
-              Math.min(
-                  MAX_RETRY_AFTER_SECONDS,
-                  response
-                      .headers()
-                      .firstValue("Retry-After")
-                      .filter(text -> text.matches("\\d{1,9}"))
-                      .map(Integer::valueOf)
-                      .orElse(0))));
+    String reason = diagnosis.ofAnswer(status);
+    if (status != 408 && status != 429 && status / 100 != 5) {
+      return new Setback(reason, null);
     }
-    return new Setback(
-        reason
-            + switch (status) {
-              case 400, 401, 403 ->
-                  " (check "
-                      + Destination.TOKEN_VARIABLE
-                      + ", which a presigned URL must be without, and that the URL has not"
-                      + " expired)";
-              case 404, 405, 409 -> " (check that the folder exists there and takes PUT)";
-              case 302, 303 -> " (it may want a sign-in; give the address that takes the PUT)";
-              case 413 -> " (the file is too large for it)";
-              default -> "";
-            },
-        null);
+    int retryAfter =
+        response
+            .headers()
+            .firstValue("Retry-After")
+            .filter(text -> text.matches("\\d{1,9}"))
+            .map(Integer::valueOf)
+            .orElse(0);
+    return new Setback(reason, Duration.ofSeconds(Math.min(MAX_RETRY_AFTER_SECONDS, retryAfter)));
   }
 }

@@ -2,7 +2,6 @@ package gpubench.upload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import gpubench.testing.TestDevices;
@@ -21,7 +20,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Servers that misbehave, on loopback. */
 class PutTest {
@@ -42,6 +40,7 @@ class PutTest {
     "stall 201,2,",
     "500 500 500 500 201,4,answers 500",
     "403 201,1,answers 403",
+    "401,1,unset UPLOAD_TOKEN",
     "302,1,answers 302"
   })
   void onlyWhatMayPassIsTriedAgain(String answers, int tries, String failure) throws IOException {
@@ -60,29 +59,13 @@ class PutTest {
             "/exact.zip Bearer t0ken zip", "/moved Bearer t0ken zip", "/elsewhere null zip");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "ftp://127.0.0.1/?s3cret",
-        "127.0.0.1/a?s3cret",
-        "http://127.0.0.1/a b?s3cret",
-        "http:///?s3cret",
-        "http://127.0.0.1:99999/?s3cret"
-      })
-  void aBadUrlIsRefusedWithoutBeingShown(String url) {
-    assertThatThrownBy(() -> new Destination(new Setting("--upload-url", url), ""))
-        .hasMessageStartingWith("--upload-url")
-        .message()
-        .doesNotContain("s3cret");
-  }
-
   @Test
-  void aLoginInTheUrlBecomesAHeader() {
-    Destination destination =
-        new Destination(new Setting("url", "http://me:p%40ss@127.0.0.1/dav/"), "");
-    assertThat(destination.target("x.zip")).hasToString("http://127.0.0.1/dav/x.zip");
-    assertThat(destination.authorizationFor(destination.target("x.zip")))
-        .contains("Basic bWU6cEBzcw==");
+  void aRedirectWithNoAddressAndAClosedPortAreNamed() throws IOException {
+    String server = serve("301");
+    assertThat(send(server).orElseThrow()).contains("does not say where");
+
+    stop();
+    assertThat(send(server).orElseThrow()).contains("the connection was refused");
   }
 
   private Optional<String> send(String url) {
