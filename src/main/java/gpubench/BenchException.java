@@ -28,6 +28,12 @@ public class BenchException extends RuntimeException {
     if (thrown instanceof BenchException known) {
       return known;
     }
+    if (thrown instanceof OutOfMemoryError full) {
+      // A parallel stream throws a copy with no message, whose cause is the original.
+      return full.getCause() instanceof OutOfMemoryError original
+          ? from(original)
+          : Heap.ofThisProcess().explain(full);
+    }
     if (thrown instanceof CompletionException && thrown.getCause() != null) {
       return from(thrown.getCause());
     }

@@ -2,11 +2,6 @@ package gpubench;
 
 import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 
 /** Why something could not be done. The kind decides the exit status. */
 public enum Failure {
@@ -38,22 +33,14 @@ public enum Failure {
     return error(String.format(format, values));
   }
 
-  /** Reads "{@code action}: Permission denied. {@code fix}". */
+  /**
+   * Reads "{@code action}: Permission denied. {@code fix}". Where the error shows its cause, the
+   * cure for that cause comes first, and replaces a guess in {@code fix} such as "a writable
+   * folder" or "Free some space".
+   */
   public BenchException error(String action, IOException cause, String fix) {
-    BenchException error = error(action + ": " + reason(cause) + ". " + fix);
+    BenchException error = error(action + ": " + FileTrouble.explain(cause, fix));
     error.initCause(cause);
     return error;
-  }
-
-  // The commonest file errors carry only the path as their message.
-  private static String reason(IOException cause) {
-    return switch (cause) {
-      case NoSuchFileException _ -> "No such file or folder";
-      case AccessDeniedException _ -> "Permission denied";
-      case FileAlreadyExistsException _, NotDirectoryException _ ->
-          "A file of that name is in the way";
-      case FileSystemException e when e.getReason() != null -> e.getReason();
-      default -> String.valueOf(cause.getMessage());
-    };
   }
 }

@@ -185,7 +185,7 @@ class CommandsIT {
           pack                        | pack list
           pack new x --cache-mib 1025 | from 1 to 1024
           pack check .                | has no pack.json
-          --out /dev/null/below       | Give --out a writable folder
+          --out /dev/null/below       | Move the file that is in the way
           --out /proc                 | Give --out a writable folder
           """)
   void badInputGetsOneLineAndLeavesNothing(String arguments, String message) throws Exception {

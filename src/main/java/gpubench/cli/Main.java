@@ -153,12 +153,12 @@ public final class Main extends BenchCommand {
       case CommandLine.ExecutionException e when e.getCause() != null -> explain(e.getCause());
       case InvalidPathException e ->
           Failure.BAD_INPUT.error(
-              "cannot use the path '%s': %s. If it has accents, set LC_ALL=C.UTF-8.",
-              Text.oneLine(e.getInput()), e.getReason());
-      case OutOfMemoryError _ ->
-          Failure.OUT_OF_MEMORY.error(
-              "Java has too little memory for the CPU reference's cache, or for these files. Start"
-                  + " it as 'java -Xmx2g -jar gpubench.jar'.");
+              "cannot use the path '%s': %s. %s",
+              Text.oneLine(e.getInput()),
+              e.getReason(),
+              e.getInput().contains("\0")
+                  ? "Remove the character 0 from it."
+                  : "Set LC_ALL=C.UTF-8, so that Java can write its accents.");
       default -> BenchException.from(thrown);
     };
   }

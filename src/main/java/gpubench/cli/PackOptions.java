@@ -5,6 +5,7 @@ import gpubench.option.FromVariable;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
+import gpubench.recipe.OwnMemoryAlgorithm;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -81,10 +82,19 @@ final class PackOptions {
       return pack.datasetMib();
     }
     int most = pack.design().maxDatasetMib();
-    int mib = datasetMib.integer(1, most > 0 ? most : Integer.MAX_VALUE);
+    int mib;
+    if (pack.design().algorithm() instanceof OwnMemoryAlgorithm algorithm && pack.takesRounds()) {
+      // Its limit is Java's heap, which the user can raise.
+      mib = datasetMib.integer(1, Integer.MAX_VALUE);
+      algorithm.requireRoom(mib);
+    } else {
+      mib = datasetMib.integer(1, most > 0 ? most : Integer.MAX_VALUE);
+    }
     Optional<String> objection = pack.objectionTo(mib);
     if (objection.isPresent()) {
-      throw datasetMib.invalid("left out, since " + objection.get());
+      int near = pack.algorithm().map(algorithm -> algorithm.sizeNear(mib)).orElse(mib);
+      String instead = pack.objectionTo(near).isEmpty() ? near + " or " : "";
+      throw datasetMib.invalid(instead + "left out, since " + objection.get());
     }
     for (Setting assignment : made) {
       if (mib != pack.datasetMib() && Revision.setsTheSize(pack, Revision.nameIn(assignment))) {

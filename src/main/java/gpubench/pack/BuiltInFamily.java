@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Failure;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.hash.Reference;
@@ -12,6 +13,7 @@ import gpubench.recipe.Recipe;
 import gpubench.recipe.Role;
 import gpubench.text.Json;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -81,7 +83,10 @@ public abstract class BuiltInFamily implements Family {
   @Override
   public final Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
     ObjectNode parameters = chosen(choices);
-    BuiltInAlgorithm algorithm = algorithm(new Field("the new pack", "parameters", parameters));
+    Map<String, String> given = new TreeMap<>();
+    choices.options().keySet().forEach(flag -> given.put(parameter(flag), flag));
+    BuiltInAlgorithm algorithm =
+        algorithmAsGiven(new Field("the new pack", "parameters", parameters), given);
     Vectors vectors =
         Vectors.toBeComputed(
             choices.header(this, algorithm.headerBytes()),
@@ -97,9 +102,7 @@ public abstract class BuiltInFamily implements Family {
 
   @Override
   public final List<String> settable(Field manifest) {
-    return parameters().stream()
-        .map(parameter -> parameter.flag().substring(2).replace('-', '_'))
-        .toList();
+    return parameters().stream().map(each -> parameter(each.flag())).toList();
   }
 
   @Override
@@ -111,17 +114,21 @@ public abstract class BuiltInFamily implements Family {
         .members()
         .forEach((name, value) -> byFlag.put(flag(name), value.node().asText()));
     values.forEach((name, value) -> byFlag.put(flag(name), value));
-    draft
-        .json()
-        .set(
-            "parameters",
-            chosen(
-                new Choices(
-                    draft.original().name(),
-                    byFlag,
-                    _ -> {},
-                    flag -> "--set " + flag.substring(2).replace('-', '_'))));
-    BuiltInAlgorithm algorithm = algorithm(draft.manifest().get("parameters"));
+    List<String> warnings = new ArrayList<>();
+    ObjectNode parameters =
+        chosen(
+            new Choices(
+                draft.original().name(),
+                byFlag,
+                warnings::add,
+                flag -> draft.origin(parameter(flag))));
+    // A family warns of each parameter that it drops. That is an error only if the user set it.
+    if (!warnings.isEmpty() && !values.keySet().stream().allMatch(parameters::has)) {
+      throw Failure.BAD_INPUT.error(String.join(" ", warnings));
+    }
+    draft.json().set("parameters", parameters);
+    BuiltInAlgorithm algorithm =
+        algorithmAsGiven(draft.manifest().get("parameters"), draft.origins());
     draft.generate(algorithm::generatedSource);
     Vectors old = draft.original().vectors();
     Vectors resized =
@@ -131,6 +138,18 @@ public abstract class BuiltInFamily implements Family {
     draft.put(
         PackContents.fileName(draft.manifest().get("vectors")),
         vectorsFile(resized, draft.reference(algorithm), algorithm));
+  }
+
+  private BuiltInAlgorithm algorithmAsGiven(Field parameters, Map<String, String> optionByName) {
+    try {
+      return algorithm(parameters);
+    } catch (ParameterClash clash) {
+      throw clash.asGiven(optionByName);
+    }
+  }
+
+  private static String parameter(String flag) {
+    return flag.substring(2).replace('-', '_');
   }
 
   private static String flag(String parameter) {

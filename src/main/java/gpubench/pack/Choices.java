@@ -24,15 +24,9 @@ public record Choices(
     return Setting.of(originOfFlag.apply(flag), options.get(flag));
   }
 
-  /**
-   * Returns the flag's whole number, or else the usual one. Another flag may have put that out of
-   * bounds too.
-   */
+  /** Returns the flag's whole number, or else the usual one. */
   public int integer(String flag, int min, int max, int usual) {
-    return get(flag)
-        .or(() -> Setting.of(originOfFlag.apply(flag), String.valueOf(usual)))
-        .orElseThrow()
-        .integer(min, max);
+    return get(flag).map(given -> given.integer(min, max)).orElse(usual);
   }
 
   /** Every family takes --header as well. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.text.Json;
 import gpubench.text.Text;
@@ -116,7 +117,7 @@ public record Field(String file, String path, JsonNode node) {
     boolean whole = node.canConvertToExactIntegral() && node.canConvertToInt();
     require(
         whole && node.intValue() >= min && node.intValue() <= max,
-        "a whole number from " + min + " to " + max + ", without quotes");
+        "a whole number from " + min + " to " + max + (node.isTextual() ? ", without quotes" : ""));
     return node.intValue();
   }
 
@@ -139,8 +140,12 @@ public record Field(String file, String path, JsonNode node) {
 
   public void require(boolean holds, String wanted) {
     if (!holds) {
-      throw Text.invalid(origin(), node.isTextual() ? node.textValue() : node.toString(), wanted);
+      throw invalid(wanted);
     }
+  }
+
+  public BenchException invalid(String wanted) {
+    return Text.invalid(origin(), node.isTextual() ? node.textValue() : node.toString(), wanted);
   }
 
   public String origin() {

@@ -148,7 +148,11 @@ public final class Pack {
     }
     if (takesRounds()) {
       return Optional.of(
-          "a hash of pack " + name + " has at most " + design.maxDatasetMib() + " MiB");
+          "a hash of pack "
+              + name
+              + " has at most "
+              + design.maxDatasetMib()
+              + " MiB, which is three quarters of Java's heap");
     }
     return Optional.of(
         datasetMib() == 0

@@ -74,7 +74,11 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
 
   default BenchException unreadable(String name, IOException cause) {
     return Failure.BAD_INPUT.error(
-        "cannot read " + describe(name), cause, "Restore it, or correct its name in pack.json.");
+        "cannot read " + describe(name),
+        cause,
+        cause instanceof NoSuchFileException && !name.equals(Packs.MANIFEST)
+            ? "Restore it, or correct its name in pack.json."
+            : "The pack needs it.");
   }
 
   /** A folder on disk. */

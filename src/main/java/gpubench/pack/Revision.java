@@ -2,6 +2,7 @@ package gpubench.pack;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.hash.Reference;
 import gpubench.recipe.Algorithm;
@@ -26,6 +27,8 @@ public final class Revision {
   private final Map<String, String> texts;
   private final Field manifest;
   private final Family family;
+  private final Map<String, String> origins = new TreeMap<>();
+  private boolean generates = true;
   private double generateMs;
 
   Revision(Pack original, Function<Algorithm, Reference> references) {
@@ -68,13 +71,24 @@ public final class Revision {
    * gate.
    */
   public static Pack sketch(Pack pack, List<Setting> assignments) {
-    return of(
-        pack,
-        assignments,
-        algorithm ->
-            (_, _, count, _) ->
-                Collections.nCopies(
-                    count, "00".repeat(algorithm.hashBytes() + algorithm.mixBytes())));
+    return of(pack, assignments, Revision::zeros);
+  }
+
+  /** Whether the manifest is valid with those values. It runs no reference and no generator. */
+  static boolean accepts(Pack pack, Map<String, String> values) {
+    Revision trial = new Revision(pack, Revision::zeros);
+    trial.generates = false;
+    try {
+      trial.apply(values, "");
+      return true;
+    } catch (BenchException _) {
+      return false;
+    }
+  }
+
+  private static Reference zeros(Algorithm algorithm) {
+    return (_, _, count, _) ->
+        Collections.nCopies(count, "00".repeat(algorithm.hashBytes() + algorithm.mixBytes()));
   }
 
   /** The new vectors come from the reference that the function gives. */
@@ -96,6 +110,7 @@ public final class Revision {
                     + String.join(", ", known));
       }
       values.put(name, parts[1]);
+      draft.origins.put(name, assignment.origin() + " " + name);
     }
     List<String> sizes = values.keySet().stream().filter(draft::setsTheSize).toList();
     if (sizes.contains(DATASET_MIB) && sizes.size() > 1) {
@@ -103,7 +118,15 @@ public final class Revision {
           "%s each set the dataset size of pack %s. Leave out %s, or the others.",
           String.join(" and ", sizes), pack.name(), DATASET_MIB);
     }
-    return draft.withValues(values);
+    try {
+      return draft.withValues(values);
+    } catch (BenchException e) {
+      boolean namesTheOption = draft.origins.values().stream().anyMatch(e.getMessage()::startsWith);
+      if (namesTheOption || e.failure() != Failure.BAD_INPUT || e instanceof Reference.Missing) {
+        throw e;
+      }
+      throw new RefusedValues(pack, values, draft.origins).explain(e);
+    }
   }
 
   /** The new pack's title lists the values that took effect, as its manifest has them. */
@@ -116,15 +139,9 @@ public final class Revision {
     family.revise(this, values);
     Map<String, String> changed = new TreeMap<>();
     for (String name : values.keySet()) {
-      Optional<String> value = value(name);
-      if (value.isEmpty()) {
-        throw Failure.BAD_INPUT.error(
-            "%s has no effect on pack %s with its other parameters. Leave it out.",
-            name, original.name());
-      }
-      if (!value.get().equals(before.get(name))) {
-        changed.put(name, value.get());
-      }
+      value(name)
+          .filter(value -> !value.equals(before.get(name)))
+          .ifPresent(value -> changed.put(name, value));
     }
     return changed.isEmpty() ? original : toPack(Packs.assignments(changed)).revisedFrom(original);
   }
@@ -164,6 +181,16 @@ public final class Revision {
         || List.of(json().path(DATASET_MIB).asText().split("\\W+", -1)).contains(name);
   }
 
+  /** Returns how the user gave that parameter, such as "--vary lanes", or else its name. */
+  public String origin(String name) {
+    return origins.getOrDefault(name, name);
+  }
+
+  /** Returns the origin of each parameter that the user gave. */
+  Map<String, String> origins() {
+    return origins;
+  }
+
   public Pack original() {
     return original;
   }
@@ -188,6 +215,9 @@ public final class Revision {
 
   /** Writes the source that follows from the parameters, and times that. */
   public void generate(Supplier<Map<String, String>> generator) {
+    if (!generates) {
+      return;
+    }
     long start = System.nanoTime();
     texts.putAll(generator.get());
     generateMs = (System.nanoTime() - start) / 1e6;

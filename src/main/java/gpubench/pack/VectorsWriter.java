@@ -106,7 +106,7 @@ public final class VectorsWriter {
       AtomicFile.replace(file, Json.pretty(json).getBytes(UTF_8));
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
-          "cannot write " + files.describe(name), e, "Make the folder writable.");
+          "cannot write " + files.describe(name), e, "Use a writable copy of the pack.");
     }
     lines.add(
         String.format(

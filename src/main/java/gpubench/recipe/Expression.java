@@ -91,7 +91,7 @@ public record Expression(
               : " For a kernel with 32-bit nonces, set nonce_bits to 32.";
       throw Failure.BAD_INPUT.error(
           "%s is '%s' and comes to %s, but must be from 0 to 2^%s - 1.%s",
-          origin, Text.oneLine(text), value, bits, hint);
+          origin, Text.oneLine(text), value + where(scope), bits, hint);
     }
     return value;
   }
@@ -107,9 +107,19 @@ public record Expression(
         || value.compareTo(BigInteger.valueOf(max)) > 0) {
       throw Failure.BAD_INPUT.error(
           "%s is '%s' and comes to %s, but must be from %s to %s.",
-          origin, Text.oneLine(text), value, min, max);
+          origin, Text.oneLine(text), value + where(scope), min, max);
     }
     return value.longValue();
+  }
+
+  /** Gives the values that gpubench chose, since the user cannot see them in the manifest. */
+  private String where(Scope scope) {
+    return variables.isEmpty()
+        ? ""
+        : variables.stream()
+            .sorted()
+            .map(variable -> variable.identifier() + " is " + scope.get(variable))
+            .collect(Collectors.joining(" and ", " when ", ""));
   }
 
   /** Evaluates a size or a count. */

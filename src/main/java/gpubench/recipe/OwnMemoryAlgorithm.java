@@ -1,6 +1,8 @@
 package gpubench.recipe;
 
+import gpubench.Heap;
 import gpubench.hash.Reference;
+import gpubench.text.Text;
 import java.util.Map;
 
 /**
@@ -25,6 +27,26 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
     return sizeParameters();
   }
 
+  /** Says how to make one hash fit that memory, such as "lower n to at most 1024". */
+  String howToFit(long bytes);
+
+  /** Fails unless the CPU reference has room for one hash of that size. */
+  default void requireRoom(int mib) {
+    long bytes = datasetBytes(mib);
+    long room = (long) maxDatasetMib() << 20;
+    if (bytes > room) {
+      throw Heap.ofThisProcess()
+          .tooSmall(
+              "one hash takes "
+                  + Text.bytes(bytes)
+                  + ", but the CPU reference may use only three quarters of the heap",
+              Math.ceilDiv(bytes, 1 << 20) * 4 / 3 + 1,
+              bytes == ownBytes()
+                  ? howToFit(room)
+                  : "choose a size of at most " + sizeNear(maxDatasetMib()) + " MiB");
+    }
+  }
+
   /**
    * Computes one hash in that much memory, with the nonce as its password and the header as its
    * salt.
@@ -33,7 +55,8 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
 
   @Override
   default int datasetMib() {
-    return ownBytes() % (1 << 20) == 0 ? (int) (ownBytes() >> 20) : 0;
+    long mib = ownBytes() >> 20;
+    return ownBytes() % (1 << 20) == 0 && mib <= Integer.MAX_VALUE ? (int) mib : 0;
   }
 
   @Override

@@ -3,7 +3,6 @@ package gpubench.recipe;
 import gpubench.Failure;
 import gpubench.hash.Reference;
 import gpubench.hash.Words;
-import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +27,8 @@ record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
     if (objection.isPresent()) {
       throw Failure.BAD_INPUT.error(objection.get() + ". Choose another size.");
     }
+    algorithm.requireRoom(datasetMib);
     long bytes = algorithm.datasetBytes(datasetMib);
-    if (bytes > (long) mostMib() << 20) {
-      throw Failure.OUT_OF_MEMORY.error(
-          "one hash would take %s, but the CPU reference has room for %s MiB. Lower %s, or give"
-              + " Java more with -Xmx.",
-          Text.bytes(bytes), mostMib(), algorithm.sizeParameters());
-    }
     return IntStream.range(0, count)
         .parallel()
         .mapToObj(i -> hash(header, firstNonce + i, bytes))

@@ -113,12 +113,18 @@ public record Recipe(
               + " needs batches that are a multiple of "
               + multiple
               + (kernels.fixedBatch() > 0
-                  ? ", but batch is " + maxBatch + ". Make it one."
+                  ? ", but batch is "
+                      + maxBatch
+                      + ". Make it "
+                      + Math.ceilDiv(maxBatch, multiple) * multiple
+                      + "."
                   : ", but there is none from min_batch "
                       + minBatch
                       + " to max_batch "
                       + maxBatch
-                      + ". Widen that range."));
+                      + ". Raise max_batch to "
+                      + Math.ceilDiv(minBatch, multiple) * multiple
+                      + "."));
     }
   }
 

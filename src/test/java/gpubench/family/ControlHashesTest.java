@@ -55,7 +55,7 @@ class ControlHashesTest {
     "argon2, --lanes 0, --lanes",
     "argon2, --lanes 16777216, --lanes",
     "argon2, --memory-kib 31, --memory-kib",
-    "argon2, --lanes 9000, --memory-kib",
+    "argon2, --lanes 9000, memory_kib",
     "argon2, --passes 0, --passes",
     "argon2, --variant x, --variant",
     "argon2, --memory-kib 2000000000, memory_kib",
@@ -64,7 +64,8 @@ class ControlHashesTest {
     "scrypt, --r 1 --n 65536, --n",
     "scrypt, --r 0, --r",
     "scrypt, --r 1024 --p 1048576, --p",
-    "scrypt, --n 1073741824, n or r",
+    "scrypt, --n 1073741824, lower n to at most",
+    "scrypt, --n 1073741824 --r 16384, lower n to at most",
     "fishhash, --dataset-mib 0, --dataset-mib",
     "autolykos2, --block -1, --block"
   })
@@ -83,6 +84,24 @@ class ControlHashesTest {
             Packs.find(name, "test").vectors().warps().stream()
                 .flatMap(warp -> warp.hashes().stream()))
         .hasSize(vectors);
+  }
+
+  // The hashes are OpenSSL's. Bouncy Castle's own scrypt ends at r = 512.
+  @ParameterizedTest
+  @CsvSource({
+    "4, 512, 1, 14985454418eb7cf299629b90518d92fa124fa6e2bce2587904c4dd0342861df",
+    "4, 513, 2, 1ca7c3d01830898ecba62e769d40333db892ea9d94b3a052cde350537d0de403",
+    "2, 1025, 1, ccccb5400b5642749242b820552c343f5964551c6bfa2d69f1b8e2394e5e89f5",
+    "16, 2048, 1, 3aaca6e61bed38b33f23c1781d0ff8574857d7dc7d7b2f7a556033e6aed21d1a"
+  })
+  void scryptIsRightWithWideBlocks(int n, int r, int p, String hash) {
+    assertReproduced(
+        new KnownHash(
+            "scrypt",
+            Json.object().put("n", n).put("r", r).put("p", p),
+            "00".repeat(32),
+            "0000000000000000",
+            hash));
   }
 
   @Test

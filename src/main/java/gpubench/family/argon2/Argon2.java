@@ -59,6 +59,15 @@ record Argon2(Type type, int memoryKib, int passes, int lanes) implements OwnMem
   }
 
   @Override
+  public String howToFit(long bytes) {
+    long kib = bytes / BLOCK_BYTES;
+    long mostLanes = kib / LEAST_KIB_PER_LANE;
+    return "lower memory_kib to at most "
+        + kib
+        + (lanes > mostLanes ? " and lanes to at most " + mostLanes : "");
+  }
+
+  @Override
   public Optional<String> objectionTo(int mib) {
     return Optional.of(lanes + " lanes need at least " + LEAST_KIB_PER_LANE * lanes + " KiB")
         .filter(_ -> mib * 1024L < LEAST_KIB_PER_LANE * (long) lanes);

@@ -1,9 +1,12 @@
 package gpubench.family.argon2;
 
+import static gpubench.family.argon2.Argon2.LEAST_KIB_PER_LANE;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
+import gpubench.pack.ParameterClash;
 import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.OwnMemoryAlgorithm;
 import gpubench.text.Json;
@@ -40,16 +43,23 @@ public final class Argon2Family extends BuiltInFamily {
             .allowing("variant", "memory_kib", "passes", "lanes")
             .get("lanes")
             .integer(1, MOST_LANES);
+    int memoryKib = parameters.get("memory_kib").integer(LEAST_KIB_PER_LANE, Integer.MAX_VALUE);
+    if (memoryKib < LEAST_KIB_PER_LANE * lanes) {
+      throw new ParameterClash(
+          parameters,
+          ParameterClash.Side.atMost("lanes", lanes, memoryKib / LEAST_KIB_PER_LANE),
+          ParameterClash.Side.atLeast("memory_kib", memoryKib, LEAST_KIB_PER_LANE * lanes),
+          "Argon2 needs " + LEAST_KIB_PER_LANE + " KiB for each lane");
+    }
     return new Argon2(
         parameters.get("variant").constant(Argon2.Type.class),
-        parameters.get("memory_kib").integer(Argon2.LEAST_KIB_PER_LANE * lanes, Integer.MAX_VALUE),
+        memoryKib,
         parameters.get("passes").integer(1, OwnMemoryAlgorithm.MOST_PASSES),
         lanes);
   }
 
   @Override
   protected ObjectNode chosen(Choices choices) {
-    int lanes = choices.integer("--lanes", 1, MOST_LANES, 4);
     return Json.object()
         .put(
             "variant",
@@ -60,9 +70,8 @@ public final class Argon2Family extends BuiltInFamily {
                     .orElse(Argon2.Type.ID)))
         .put(
             "memory_kib",
-            choices.integer(
-                "--memory-kib", Argon2.LEAST_KIB_PER_LANE * lanes, Integer.MAX_VALUE, 65536))
+            choices.integer("--memory-kib", LEAST_KIB_PER_LANE, Integer.MAX_VALUE, 65536))
         .put("passes", choices.integer("--passes", 1, OwnMemoryAlgorithm.MOST_PASSES, 3))
-        .put("lanes", lanes);
+        .put("lanes", choices.integer("--lanes", 1, MOST_LANES, 4));
   }
 }

@@ -27,9 +27,10 @@ record BatchBounds(int least, int most, boolean fixed, boolean mostIsGiven) {
             .map(field -> constants.number(field, 1, Recipe.MAX_BATCH))
             .orElse(1);
     Optional<Integer> most =
-        fields
-            .find("max_batch")
-            .map(field -> constants.number(field, least, Recipe.HIGHEST_MAX_BATCH));
+        fields.find("max_batch").map(field -> constants.number(field, 1, Recipe.HIGHEST_MAX_BATCH));
+    if (most.isPresent()) {
+      fields.get("max_batch").require(most.get() >= least, "at least min_batch, which is " + least);
+    }
     return new BatchBounds(least, most.orElse(Recipe.MAX_BATCH), false, most.isPresent());
   }
 

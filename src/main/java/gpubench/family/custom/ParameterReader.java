@@ -75,7 +75,7 @@ final class ParameterReader {
             return;
           }
           if (!text.strip().matches("-?\\d{1,18}")) {
-            throw Text.invalid("--set " + name, text, "a whole number of up to 18 digits");
+            throw Text.invalid(draft.origin(name), text, "a whole number of up to 18 digits");
           }
           long value = Long.parseLong(text.strip());
           if (ofTheReference) {

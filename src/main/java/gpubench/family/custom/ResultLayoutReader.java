@@ -62,10 +62,11 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
     long stride =
         field
             .find("stride")
-            .map(
-                given ->
-                    constants.expression(given).between(Scope.of(""), bytes, MAX_DIGEST_STRIDE))
+            .map(given -> constants.expression(given).between(Scope.of(""), 1, MAX_DIGEST_STRIDE))
             .orElse((long) bytes);
+    if (stride < bytes) {
+      throw field.get("stride").invalid("at least the digest's bytes, which are " + bytes);
+    }
     return new ResultLayoutReader(
         firstAt == 0 && stride <= MAX_STRIDE
             ? new Result.Digest(bytes, (int) stride, order)
@@ -140,8 +141,11 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
     int stride =
         field
             .find("stride")
-            .map(given -> words(given, entry.bytes(), MAX_STRIDE))
+            .map(given -> words(given, Integer.BYTES, MAX_STRIDE))
             .orElse(entry.bytes());
+    if (stride < entry.bytes()) {
+      throw field.get("stride").invalid("at least the " + entry.bytes() + " bytes of its entry");
+    }
     boolean ownCounter = !field.has("count_at") && empty == null;
     int countAt = field.find("count_at").map(at -> words(at, 0, MAX_OFFSET)).orElse(0);
     int firstAt =

@@ -7,6 +7,7 @@ import gpubench.pack.Field;
 import gpubench.pack.PackContents;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -79,11 +80,29 @@ record UserCommand(
     try {
       return new RunningCommand(this, builder.start());
     } catch (IOException e) {
-      throw new Reference.Missing(
-          sentence(
-              "cannot be started: " + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
-              "Install it, or correct the command."));
+      String reason = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
+      throw new Reference.Missing(sentence("cannot be started: " + reason, cureForStart(reason)));
     }
+  }
+
+  private String cureForStart(String reason) {
+    String program = words.getFirst();
+    boolean inThePack = new File(Path.of(folder).toFile(), program).isFile();
+    if (reason.contains("Permission denied") || reason.contains("Exec format error")) {
+      return "Make it executable with chmod +x, or put its interpreter first in the command.";
+    }
+    if (!reason.contains("No such file")) {
+      return "Check the limits on processes, memory and open files.";
+    }
+    if (inThePack) {
+      return program.contains("/")
+          ? "The file is there, so its interpreter is missing. Check its #! line, which must not"
+              + " end in CRLF."
+          : "It is in the pack's folder, so write it as ./" + program + ".";
+    }
+    return program.contains(" ")
+        ? "No shell splits the command, so make each word an entry of the list."
+        : "Install it, or correct the command.";
   }
 
   /** Runs it to its end, and returns what it has printed. */

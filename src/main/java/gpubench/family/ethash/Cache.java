@@ -2,6 +2,7 @@ package gpubench.family.ethash;
 
 import static gpubench.hash.Reference.ITEM_WORDS;
 
+import gpubench.Heap;
 import gpubench.hash.Words;
 import java.lang.ref.SoftReference;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,11 @@ public record Cache(String seed, int rows) {
   }
 
   private int[] build() {
-    int[] cache = new int[rows * ITEM_WORDS];
+    int[] cache =
+        Heap.table(
+            rows * ITEM_WORDS,
+            "the CPU reference's cache",
+            "choose an earlier block if the pack has one");
     int[] row = Words.ofHex(seed);
     for (int i = 0; i < rows; i++) {
       row = Keccak.hash512(row);

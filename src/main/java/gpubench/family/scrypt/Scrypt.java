@@ -19,9 +19,11 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   private static final String KEEP_EVERY = "KEEP_EVERY";
   private static final Map<String, Integer> MACROS = Map.of(KEEP_EVERY, 1, "TEAM", 1);
 
+  static final int MOST_N = 1 << 30;
+
   /** RFC 7914 wants N below 2^(16 r). */
   static int mostN(int r) {
-    return r == 1 ? 1 << 15 : 1 << 30;
+    return r == 1 ? 1 << 15 : MOST_N;
   }
 
   @Override
@@ -47,6 +49,14 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   @Override
   public String sizeParameter() {
     return "n";
+  }
+
+  @Override
+  public String howToFit(long bytes) {
+    long mostN = Long.highestOneBit(bytes / blockBytes());
+    return mostN >= 2
+        ? "lower n to at most " + mostN
+        : "lower n to 2 and r to at most " + bytes / 256;
   }
 
   @Override
@@ -87,7 +97,15 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
 
   @Override
   public byte[] hash(byte[] password, byte[] salt, long bytes) {
-    return SCrypt.generate(password, salt, (int) (bytes / blockBytes()), r, p, hashBytes());
+    int blocks = (int) (bytes / blockBytes());
+    return r < WideScrypt.LEAST_R
+        ? SCrypt.generate(password, salt, blocks, r, p, hashBytes())
+        : WideScrypt.generate(password, salt, blocks, r, p, hashBytes());
+  }
+
+  @Override
+  public String referenceName() {
+    return r < WideScrypt.LEAST_R ? OwnMemoryAlgorithm.super.referenceName() : "gpubench's Java";
   }
 
   /**

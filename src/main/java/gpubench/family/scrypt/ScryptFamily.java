@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
+import gpubench.pack.ParameterClash;
 import gpubench.recipe.BuiltInAlgorithm;
 import gpubench.recipe.OwnMemoryAlgorithm;
 import gpubench.text.Json;
@@ -13,8 +14,6 @@ import java.util.List;
 public final class ScryptFamily extends BuiltInFamily {
   // The CPU reference holds all p blocks in one array, and counts its bits in an int.
   private static final int MOST_R_TIMES_P = 1 << 20;
-
-  private static final String POWER_OF_TWO = "a power of two";
 
   @Override
   public String name() {
@@ -38,22 +37,39 @@ public final class ScryptFamily extends BuiltInFamily {
   protected BuiltInAlgorithm algorithm(Field parameters) {
     int r = parameters.allowing("n", "r", "p").get("r").integer(1, MOST_R_TIMES_P);
     Field field = parameters.get("n");
-    int n = field.integer(2, Scrypt.mostN(r));
-    field.require(Integer.bitCount(n) == 1, POWER_OF_TWO);
-    return new Scrypt(n, r, parameters.get("p").integer(1, mostP(r)));
+    int n = field.integer(2, Scrypt.MOST_N);
+    field.require(Integer.bitCount(n) == 1, powerOfTwoNear(n));
+    int p = parameters.get("p").integer(1, OwnMemoryAlgorithm.MOST_PASSES);
+    if (n > Scrypt.mostN(r)) {
+      throw new ParameterClash(
+          parameters,
+          ParameterClash.Side.atMost("n", n, Scrypt.mostN(r)),
+          ParameterClash.Side.atLeast("r", r, 2),
+          "RFC 7914 needs n below 2^(16 r)");
+    }
+    if (p > MOST_R_TIMES_P / r) {
+      throw new ParameterClash(
+          parameters,
+          ParameterClash.Side.atMost("p", p, MOST_R_TIMES_P / r),
+          ParameterClash.Side.atMost("r", r, MOST_R_TIMES_P / p),
+          "r times p can be at most " + MOST_R_TIMES_P);
+    }
+    return new Scrypt(n, r, p);
   }
 
   @Override
   protected ObjectNode chosen(Choices choices) {
-    int r = choices.integer("--r", 1, MOST_R_TIMES_P, 8);
-    int n = choices.integer("--n", 2, Scrypt.mostN(r), 16384);
+    int n = choices.integer("--n", 2, Scrypt.MOST_N, 16384);
     if (Integer.bitCount(n) != 1) {
-      throw choices.get("--n").orElseThrow().invalid(POWER_OF_TWO);
+      throw choices.get("--n").orElseThrow().invalid(powerOfTwoNear(n));
     }
-    return Json.object().put("n", n).put("r", r).put("p", choices.integer("--p", 1, mostP(r), 1));
+    return Json.object()
+        .put("n", n)
+        .put("r", choices.integer("--r", 1, MOST_R_TIMES_P, 8))
+        .put("p", choices.integer("--p", 1, OwnMemoryAlgorithm.MOST_PASSES, 1));
   }
 
-  private static int mostP(int r) {
-    return Math.min(OwnMemoryAlgorithm.MOST_PASSES, MOST_R_TIMES_P / r);
+  private static String powerOfTwoNear(int n) {
+    return "a power of two, such as " + Integer.highestOneBit(n);
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.family.warpmix;
 
+import gpubench.Heap;
 import gpubench.hash.Words;
 import java.nio.IntBuffer;
 import java.util.stream.IntStream;
@@ -15,7 +16,7 @@ final class MemoryHardDataset implements Dataset {
   MemoryHardDataset(Parameters parameters) {
     key = parameters.key();
     lines = parameters.cacheLines();
-    cache = new int[lines * 16];
+    cache = Heap.table(lines * 16, "the CPU reference's cache", "lower cache_mib");
     IntStream.range(0, lines / LINES_PER_CHAIN).parallel().forEach(this::fillChain);
   }
 

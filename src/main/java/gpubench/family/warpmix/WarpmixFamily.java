@@ -82,7 +82,12 @@ public final class WarpmixFamily extends BuiltInFamily {
               .map(set -> set.integer(1, Parameters.MAX_CACHE_MIB))
               .orElse(256));
     } else if (choices.get("--cache-mib").isPresent()) {
-      choices.warnings().accept("a closed-form dataset has no cache, so --cache-mib is not used.");
+      choices
+          .warnings()
+          .accept(
+              choices.originOfFlag().apply("--cache-mib")
+                  + " has no effect, since dataset_kind is closed-form, which has no cache. Leave"
+                  + " it out, or choose the kind memory-hard.");
     }
     return parameters.put(
         "dataset_mib",

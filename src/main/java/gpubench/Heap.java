@@ -1,0 +1,113 @@
+package gpubench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Java's heap, and the advice for a user whose heap is too small.
+ *
+ * @param presentMib the heap that this JVM has
+ * @param largestMib the largest heap that the machine, its container and ulimit -v have room for
+ */
+public record Heap(long presentMib, long largestMib) {
+  private static final int MIB_PER_GIB = 1024;
+  // Besides its heap, a JVM reserves about this much address space for classes, code and stacks.
+  private static final int OTHER_ADDRESSES_MIB = 2048;
+  private static final int OTHER_OBJECTS_MIB = 128;
+
+  public static Heap ofThisProcess() {
+    long memory =
+        Math.min(
+            number("/proc/meminfo", "MemTotal:\\s+(\\d+) kB") >> 10,
+            Math.min(
+                    number("/sys/fs/cgroup/memory.max", "(\\d+)"),
+                    number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "(\\d+)"))
+                >> 20);
+    long addresses = number("/proc/self/limits", "Max address space\\s+(\\d+)") >> 20;
+    return new Heap(
+        Runtime.getRuntime().maxMemory() >> 20,
+        Math.max(0, Math.min(memory / 8 * 7, addresses - OTHER_ADDRESSES_MIB)));
+  }
+
+  /**
+   * Allocates a table that may be too large for the heap. {@code lower} says how to make it
+   * smaller, such as "lower cache_mib".
+   */
+  public static int[] table(int words, String name, String lower) {
+    try {
+      return new int[words];
+    } catch (OutOfMemoryError _) {
+      Heap heap = ofThisProcess();
+      long mib = Math.ceilDiv((long) words * Integer.BYTES, 1 << 20);
+      // The serial collector keeps a large array in the old generation, two thirds of the heap.
+      long needed = mib * 3 / 2 + OTHER_OBJECTS_MIB;
+      throw heap.tooSmall(
+          name + " takes " + mib + " MiB",
+          // If the table alone would have fitted, other tables fill the heap.
+          needed > heap.presentMib ? needed : heap.presentMib + needed,
+          lower);
+    }
+  }
+
+  /** Explains an error whose need is unknown. */
+  BenchException explain(OutOfMemoryError error) {
+    String reason = String.valueOf(error.getMessage());
+    if (reason.contains("native thread")) {
+      return Failure.OUT_OF_MEMORY.error(
+          "Java cannot start another thread. Raise the limit on processes (ulimit -u, or a"
+              + " container's pids limit) or on address space (ulimit -v), or stop other work.");
+    }
+    return tooSmall(
+        "Java ran out of memory",
+        Math.max(presentMib + OTHER_OBJECTS_MIB, Math.min(2 * presentMib, largestMib)),
+        "give it a smaller pack or fewer files");
+  }
+
+  /**
+   * Builds the error for work that needs a heap of {@code neededMib}. {@code lower} says how to
+   * need less, and starts with a verb in lower case.
+   */
+  public BenchException tooSmall(String problem, long neededMib, String lower) {
+    String cause = String.format("%s. Java's heap has %s MiB.", problem, presentMib);
+    if (neededMib > largestMib) {
+      return Failure.OUT_OF_MEMORY.error(
+          "%s This machine and its limits leave room for a heap of at most %s MiB, which is too"
+              + " little. Use a machine with more memory, or %s.",
+          cause, largestMib, lower);
+    }
+    // Some collectors keep a few percent of -Xmx for themselves.
+    long gib = Math.ceilDiv(neededMib + neededMib / 16, MIB_PER_GIB);
+    String option = "-Xmx" + (gib * MIB_PER_GIB <= largestMib ? gib + "g" : largestMib + "m");
+    return Failure.OUT_OF_MEMORY.error("%s Either %s, or %s", cause, lower, howToPass(option));
+  }
+
+  /** The command names this JVM and this jar, so it also replaces a script or the bundle. */
+  private static String howToPass(String option) {
+    if (System.getenv().getOrDefault("_JAVA_OPTIONS", "").contains("-Xmx")) {
+      return "put " + option + " into _JAVA_OPTIONS, which overrides Java's command line.";
+    }
+    return String.format(
+        "give the same arguments to: %s %s -jar %s",
+        quoted(Path.of(System.getProperty("java.home"), "bin", "java")),
+        option,
+        quoted(Path.of(System.getProperty("java.class.path")).toAbsolutePath()));
+  }
+
+  private static String quoted(Path path) {
+    String text = path.toString();
+    return text.matches("[\\w+./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+
+  /** Returns the largest long where the file sets no limit. */
+  private static long number(String file, String pattern) {
+    try {
+      Matcher number = Pattern.compile(pattern).matcher(Files.readString(Path.of(file)));
+      return number.find() ? Long.parseLong(number.group(1)) : Long.MAX_VALUE;
+    } catch (IOException | NumberFormatException _) {
+      return Long.MAX_VALUE;
+    }
+  }
+}
