@@ -125,6 +125,26 @@ class FleetIT {
   }
 
   @Test
+  void aJobTakesTheSameLockAsARunStartedByHand(@TempDir Path byHand) throws Exception {
+    hosts(Sshd.url(sshd.start(Server.freePort(), "GPUBENCH_LOCK_DIR=", "")));
+    Cli.Running holder =
+        Cli.gpubench(byHand)
+            .with("OCL_ICD_VENDORS", Needs.pocl().toString())
+            .with("GPUBENCH_LOCK_DIR", "")
+            .start("run --pack tiny-mh " + Fleets.RUN + "10");
+    try {
+      holder.awaitSaved(byHand, "run.log", "run folder");
+      start("-- --pack tiny-mh " + Fleets.RUN + "0.005").await().expect(0);
+      holder.awaitSaved(byHand, "result.json", "another gpubench run began");
+    } finally {
+      holder.process().destroy();
+      holder.await();
+    }
+    assertThat(Runs.load(List.of(Fleets.latest(folder))).getFirst().result().warnings())
+        .anyMatch(warning -> warning.contains("(process " + holder.process().pid() + ")"));
+  }
+
+  @Test
   void ctrlCStopsTheRunsAndFetchesWhatTheyMeasured() throws Exception {
     int port = sshd.start();
     hosts(Sshd.url(port) + " first", Sshd.url(port) + " second");

@@ -15,6 +15,7 @@ import gpubench.result.Rate;
 import gpubench.result.Run;
 import gpubench.result.StudyPoint;
 import gpubench.run.Benchmark;
+import gpubench.run.DeviceLock;
 import gpubench.run.MeasuringProcess;
 import gpubench.run.OutFolder;
 import gpubench.step.RunPlan;
@@ -103,6 +104,7 @@ public final class Study implements AutoCloseable {
 
   /** Fails if a point has failed, or if the study could not be saved where it was asked to be. */
   public void run() {
+    DeviceLock.keepBetweenRuns(true);
     List<BenchException> notAtHome = new ArrayList<>();
     try {
       save();
@@ -190,6 +192,7 @@ public final class Study implements AutoCloseable {
 
   @Override
   public void close() {
+    DeviceLock.keepBetweenRuns(false);
     folder.close();
   }
 

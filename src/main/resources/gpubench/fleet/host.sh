@@ -1,5 +1,6 @@
 #!/bin/sh
-# What a fleet does on a host. Everything that it writes or removes lies in its own folder.
+# What a fleet does on a host. Everything that it writes or removes lies in its own folder. The run adds only the
+# device's lock, which must lie where a run started by hand looks for it.
 # usage: host.sh VERB PARENT JOB [ARGUMENT...]      (an empty PARENT is the home folder)
 set -u
 verb=$1
@@ -46,10 +47,7 @@ work() {
   command=run
   [ "${1:-}" != study ] || { command=study; shift; }
   unset PACK PACK2 MINUTES ITER LABEL CUDA_ARCH UPLOAD_URL UPLOAD_TOKEN
-  # Hosts may share this folder, and their cards' addresses may be alike.
-  locks=$own/locks/$(uname -n)
-  mkdir -p -- "$locks"
-  export TMPDIR="$job/tmp" GPUBENCH_LOCK_DIR="${GPUBENCH_LOCK_DIR:-$locks}"
+  export TMPDIR="$job/tmp"
   timeout -k 15 "$seconds" env "JOB=$id" "../../store/$bundle/gpubench/gpubench" "$command" --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &
   run=$!
   echo "$run" >run.pid

@@ -45,6 +45,7 @@ public final class Sshd implements AutoCloseable {
 
   /** {@code variables} and {@code settings} are as sshd_config has them. */
   public int start(int port, String variables, String settings) throws Exception {
+    Files.createDirectories(folder.resolve("locks-" + port));
     Path config =
         Files.writeString(
             folder.resolve("sshd-" + port),
@@ -65,6 +66,10 @@ public final class Sshd implements AutoCloseable {
                     + Needs.pocl()
                     + " POCL_CACHE_DIR="
                     + Path.of("target/pocl-cache").toAbsolutePath()
+                    // The servers stand for separate machines, which do not share their locks.
+                    + (variables.contains("GPUBENCH_LOCK_DIR=")
+                        ? ""
+                        : " GPUBENCH_LOCK_DIR=" + folder.resolve("locks-" + port))
                     + " "
                     + variables,
                 settings,
