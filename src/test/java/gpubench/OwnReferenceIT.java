@@ -3,6 +3,7 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.testing.Cli;
+import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,12 +42,17 @@ class OwnReferenceIT {
   }
 
   @Test
-  void aReferenceThatCrashesDuringARunIsNotTheCardsFault() throws Exception {
+  void aReferenceThatCrashesAtOneSizeCostsOnlyThatSizeAndIsNotTheCardsFault() throws Exception {
     TestPacks.edit(
         example(), "reference.py", "MASK = 0x", "assert TABLE_WORDS > 1 << 19\nMASK = 0x");
-    assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep 2").expect(2).err())
+    assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep 2,3").expect(0).err())
         .contains("reference.command", "at 2 MiB", "AssertionError")
         .doesNotContain("card");
+    SavedRun run = SavedRun.in(folder);
+    assertThat(run.cells().get(6)).matches("2:n/a / 3:[0-9.]+");
+    assertThat(run.text("/sweep/1/checked_by")).isEqualTo("reference");
+    assertThat(run.json().get("warnings"))
+        .anyMatch(warning -> warning.asText().startsWith("no figure for sweep 2 MiB: "));
   }
 
   @Test

@@ -211,15 +211,16 @@ class RunIT {
   }
 
   @Test
-  void aNativeCrashKeepsWhatWasMeasured() throws Exception {
+  void aNativeCrashAtOneSizeCostsOnlyThatSize() throws Exception {
     TestPacks.edit(
         pack, "hash.c", STORE, "if (dataset_words == 524288u) out[1ul << 50] = 1;\n" + STORE);
-    assertThat(Cli.onPocl(folder).run(SHORT + "--pack2 none --sweep 1,2").expect(3).err())
-        .contains("crashed in native code");
+    Cli.onPocl(folder).run(SHORT + "--pack2 none --sweep 1,2,3").expect(0);
     SavedRun run = SavedRun.in(folder);
-    assertThat(run.text("/status")).isEqualTo("failed");
-    assertThat(run.number("/sweep/0/mhash_per_s")).isPositive();
-    assertThat(Folders.list(folder, "*")).containsExactly(pack, run.folder());
+    assertThat(run.cells().get(6)).matches("1:[0-9.]+ / 2:n/a / 3:[0-9.]+");
+    assertThat(run.text("/sweep/1/skipped")).contains("crashed in native code");
+    assertThat(run.number("/inline/ratio")).isPositive();
+    assertThat(Folders.list(folder, "*"))
+        .containsExactlyInAnyOrder(pack, run.folder(), folder.resolve("results.md"));
   }
 
   @Test

@@ -44,7 +44,7 @@ public final class MemoryRun {
     try (process) {
       Bench bench = process.open(lock, user);
       startTheFolder();
-      save(bench.call(task, this::save));
+      save(task.measureOn(bench, user, this::save));
       requireAFigure();
     } catch (RuntimeException e) {
       BenchException failure = BenchException.from(e);

@@ -37,7 +37,10 @@ public record MapMemory(List<Integer> sizes, boolean quick, List<MemoryMap.Point
         List.of());
   }
 
-  /** Measures every point. A failure costs only its own point, unless it keeps recurring. */
+  /**
+   * Measures every point. A failure costs only its own point, unless it keeps recurring. It is
+   * thrown if no point has figures in the end.
+   */
   public MemoryMap measureOn(Bench bench, Progress progress, Consumer<MemoryMap> soFar) {
     Recovery recovery = new Recovery(bench, progress);
     List<MemoryMap.Point> points = new ArrayList<>(earlier);
@@ -47,19 +50,25 @@ public record MapMemory(List<Integer> sizes, boolean quick, List<MemoryMap.Point
           points.addAll(map.points());
           soFar.accept(map);
         };
+    BenchException latest = null;
     int faultsInARow = 0;
     while (!pendingAfter(points).isEmpty()) {
       int before = points.size();
       try {
-        return bench.call(new MapMemory(sizes, quick, List.copyOf(points)), keep);
+        keep.accept(bench.call(new MapMemory(sizes, quick, List.copyOf(points)), keep));
+        break;
       } catch (BenchException e) {
         recovery.recoverFrom(e);
+        latest = e;
         faultsInARow = points.size() == before ? faultsInARow + 1 : 1;
         int lost = faultsInARow < MOST_FAULTS_IN_A_ROW ? 1 : Integer.MAX_VALUE;
         for (MemoryMap.Point point : pendingAfter(points).stream().limit(lost).toList()) {
           add(points, point, Outcome.ofSkipped(e.getMessage()));
         }
       }
+    }
+    if (latest != null && points.stream().allMatch(point -> point.outcome().value() == null)) {
+      throw latest;
     }
     return new MemoryMap(points);
   }

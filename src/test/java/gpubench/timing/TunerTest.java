@@ -1,12 +1,15 @@
 package gpubench.timing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.Failure;
 import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.OpenDevice;
+import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.recipe.Role;
 import gpubench.result.Tuning;
@@ -17,9 +20,11 @@ import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -114,6 +119,50 @@ class TunerTest {
         .filteredOn(candidate -> candidate.mhashPerS() == null)
         .map(candidate -> candidate.dropped().replaceFirst(":.*", ""))
         .containsExactly("verify warp 0 (standalone)", "refused");
+  }
+
+  @Test
+  void aSearchGoesOnAfterEachFaultAndKeepsItsEarlierGains(@TempDir Path folder) throws IOException {
+    Pack pack =
+        edited(
+                folder,
+                shape -> {
+                  ObjectNode tuning = shape.putObject("tuning");
+                  tuning.putArray("lanes_per_thread").add(2);
+                  tuning.putArray("group_size").add(64).add(512).add(256);
+                })
+            .pack();
+    device.launchNanos =
+        source -> {
+          if (source.contains("#define GROUP_SIZE 64")
+              || source.contains("#define GROUP_SIZE 512")) {
+            throw Failure.STOPPED.error("illegal address");
+          }
+          return 200_000_000L
+              - (source.contains("#define LANES_PER_THREAD 2") ? 20_000_000 : 0)
+              - (source.contains("#define GROUP_SIZE 256") ? 20_000_000 : 0);
+        };
+    List<TuningState> states = new ArrayList<>(List.of(TuningState.START));
+    Supplier<Tuning> inANewProcess =
+        () -> {
+          LoadedPack fresh = new LoadedPack(loaded.openDevice(), pack, null);
+          Gate.Verified gated = Gate.check(fresh, Role.HONEST).kernel().orElseThrow();
+          return new Tuner(gated, 4, new Tuner.TimeLimit(1000, true), false)
+              .resume(states.getLast().afterFault("it crashed"), states::add);
+        };
+
+    assertThatThrownBy(inANewProcess::get).hasMessage("illegal address");
+    assertThatThrownBy(inANewProcess::get).hasMessage("illegal address");
+    Tuning tuning = inANewProcess.get();
+
+    assertThat(tuning.chosen()).isEqualTo("shape=cuda,group_size=256,lanes_per_thread=2");
+    assertThat(tuning.candidates())
+        .hasSize(5)
+        .filteredOn(candidate -> "it crashed".equals(candidate.dropped()))
+        .map(Tuning.Candidate::variant)
+        .containsExactly(
+            "shape=cuda,group_size=64,lanes_per_thread=2",
+            "shape=cuda,group_size=512,lanes_per_thread=2");
   }
 
   @Test

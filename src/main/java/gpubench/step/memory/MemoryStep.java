@@ -79,9 +79,12 @@ public final class MemoryStep implements Step<MemoryStep.MemoryResult> {
 
   @Override
   public void run(StepContext context) {
-    if (asked.usualCount() == 0) {
-      return;
+    if (asked.usualCount() > 0) {
+      context.attempt(() -> measure(context)).ifPresent(error -> context.missing(name(), error));
     }
+  }
+
+  private void measure(StepContext context) {
     Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
     MapMemory task = MapMemory.of(asked, context.device, context.plan.tuning().quick());
     MemoryMap map = context.timed(name(), () -> task.measureOn(context.bench, context.log, save));
