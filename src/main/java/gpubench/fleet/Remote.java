@@ -71,8 +71,12 @@ final class Remote {
     }
     if (!answer.all("lacks").isEmpty()) {
       throw Failure.UNAVAILABLE.error(
-          "it lacks %s. Install tar, gzip, coreutils and util-linux there",
-          String.join(", ", answer.all("lacks")));
+          "it lacks %s. Install %s there",
+          String.join(", ", answer.all("lacks")),
+          answer.all("lacks").stream()
+              .map(Remote::packageOf)
+              .distinct()
+              .collect(Collectors.joining(" and ")));
     }
     List<Archive> lacking =
         uploads.archives().stream()
@@ -83,10 +87,20 @@ final class Remote {
     if (free < needed) {
       throw Failure.UNAVAILABLE.error(
           "it is out of disk: %s MiB are free, and the run takes %s. Free some, or name another"
-              + " disk with --remote-dir",
-          free >> 10, Math.ceilDiv(needed, 1024));
+              + " disk with %s",
+          free >> 10,
+          Math.ceilDiv(needed, 1024),
+          shell.equals(Shell.LOCAL) ? "--out" : "--remote-dir");
     }
     return lacking;
+  }
+
+  private static String packageOf(String tool) {
+    return switch (tool) {
+      case "sha256sum", "timeout" -> "coreutils";
+      case "setsid" -> "util-linux";
+      default -> tool;
+    };
   }
 
   void send(Archive archive, Path folder, BooleanSupplier abandoned) {

@@ -45,7 +45,8 @@ final class SlurmJob implements Engine {
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {
-      throw Failure.STOPPED.error("cannot make " + folder, e, "Free some space");
+      throw Failure.STOPPED.error(
+          "cannot make " + folder, e, "Give --out a folder that is writable and has room");
     }
     // Slurm would expand these in the log's whole path.
     String log = folder.toString().matches("(?s).*[%\\\\].*") ? "/dev/null" : "slurm.log";
@@ -135,7 +136,12 @@ final class SlurmJob implements Engine {
           new News(
               Member.State.TIMED_OUT, job + " reached its time limit. Raise --deadline", answer);
       case "CANCELLED" -> new News(Member.State.CANCELLED, job + " was cancelled", answer);
-      case "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED" ->
+      case "OUT_OF_MEMORY" ->
+          new News(
+              Member.State.FAILED,
+              job + " ended as OUT_OF_MEMORY. Ask for more, as in --sbatch=--mem=32G",
+              answer);
+      case "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED" ->
           new News(Member.State.FAILED, job + " ended as " + fields.get(1), answer);
       default -> new News(Member.State.RUNNING, "", answer);
     };

@@ -61,20 +61,46 @@ final class SshShell implements Shell {
     if (ended.status() >= 0 && ended.status() != SSH_FAILED) {
       return;
     }
-    String errors = ended.errors();
-    if (errors.contains("Host key verification failed")) {
-      throw new Unreachable(
-          "its host key has changed or cannot be recorded. If the pod is a new one at an old"
-              + " address, remove the old key with 'ssh-keygen -R'",
+    throw diagnose(ended.errors(), ended.complaint().replaceFirst("\\.$", ""));
+  }
+
+  /** Tells the cause and its cure from what ssh printed. {@code complaint} is its last lines. */
+  static Unreachable diagnose(String errors, String complaint) {
+    if (errors.contains("REMOTE HOST IDENTIFICATION HAS CHANGED")) {
+      return new Unreachable(
+          "its host key has changed. If the pod is a new one at an old address, remove the old key"
+              + " with 'ssh-keygen -R'",
           1);
     }
-    throw new Unreachable(
-        ended.complaint().replaceFirst("\\.$", ""),
-        errors.matches("(?si).*(bad configuration|bad owner).*")
-            ? 1
-            : errors.matches("(?s).*(Permission denied|authentication failures).*")
-                ? LOGIN_TRIES
-                : Unreachable.UNTIL_THE_WAIT_ENDS);
+    if (errors.contains("Host key verification failed")) {
+      return new Unreachable(
+          "ssh does not accept a host key on the way there. A jump host's key must be known"
+              + " already, so log in once by hand",
+          1);
+    }
+    if (errors.contains("UNPROTECTED PRIVATE KEY FILE")) {
+      return new Unreachable(
+          "ssh ignores your private key, because other users can read it. Run 'chmod 600' on it",
+          LOGIN_TRIES);
+    }
+    if (errors.matches("(?si).*(bad configuration|bad owner).*")) {
+      return new Unreachable(complaint, 1);
+    }
+    if (errors.contains("Too many authentication failures")) {
+      return new Unreachable(
+          complaint
+              + ". Your agent offers too many keys, so name one with -i and set 'IdentitiesOnly"
+              + " yes' in the ssh configuration",
+          LOGIN_TRIES);
+    }
+    if (errors.contains("Permission denied")) {
+      return new Unreachable(
+          complaint
+              + ". Check the user's name, that the host has your public key, and that the private"
+              + " key is in an agent or has no passphrase",
+          LOGIN_TRIES);
+    }
+    return new Unreachable(complaint, Unreachable.UNTIL_THE_WAIT_ENDS);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import gpubench.Failure;
 import gpubench.Progress;
 import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
 import gpubench.hash.Reference;
 import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
@@ -61,9 +62,14 @@ public final class MemoryCheck {
             .or(() -> datasetDifference().map(word -> "dataset " + word));
     if (difference.isPresent()) {
       throw Failure.WRONG_RESULTS.error(
-          "memory check %s: FAIL (%s). The device's memory does not keep what was stored. Undo any"
-              + " overclock, or use another card.",
-          when, difference.get());
+          "memory check %s: FAIL (%s). Either a kernel or the device has stored a wrong word. If"
+              + " the pack is your own or was edited, check what its set-up kernels build at this"
+              + " size, and that no kernel or tuning candidate writes to the tables. If not, %s.",
+          when,
+          difference.get(),
+          loaded.openDevice().device().info().kind() == DeviceInfo.Kind.CPU
+              ? "try another OpenCL runtime, and test the host's memory"
+              : "undo any overclock, or use another card");
     }
     return cacheWords() + datasetWords();
   }

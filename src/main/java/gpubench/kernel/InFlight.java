@@ -122,11 +122,17 @@ public final class InFlight {
     int fitting = fittingByMib.computeIfAbsent(mib, _ -> mostThatFit(mib));
     if (fitting == 0) {
       OwnMemoryAlgorithm algorithm = (OwnMemoryAlgorithm) loaded.pack().algorithm().orElseThrow();
+      Device device = loaded.openDevice().device();
+      long bytes = algorithm.datasetBytes(mib);
+      // Other work is no cause if the hash would not fit on an idle device either.
+      boolean fitsWhenIdle =
+          bytes <= Math.min(device.largestBufferBytes(), device.info().memoryMib() << 20);
       throw Failure.OUT_OF_MEMORY.error(
-          "one hash of %s does not fit on %s. Lower %s, or stop the other work on the device.",
-          Text.bytes(algorithm.datasetBytes(mib)),
-          loaded.openDevice().device().info().title(),
-          algorithm.sizeParameters());
+          "one hash of %s does not fit on %s. Lower %s%s.",
+          Text.bytes(bytes),
+          device.info().title(),
+          algorithm.sizeParameters(),
+          fitsWhenIdle ? ", or stop the other work on the device" : "");
     }
     return fitting;
   }

@@ -259,7 +259,8 @@ final class ProbeProgram implements AutoCloseable {
       throw Failure.WRONG_RESULTS.error(
           String.format(
               Locale.ROOT,
-              "the probe is wrong at %s: expected %08x, got %08x",
+              "the probe is wrong at %s: expected %08x, got %08x. The probe is gpubench's own"
+                  + " kernel, so suspect the device's memory or its compiler.",
               what,
               expected,
               actual));

@@ -41,10 +41,17 @@ public final class Doubts {
         Doubt.Kind.UNVERIFIED,
         rate ->
             rate.checkedHashes() == 0 ? Optional.ofNullable(rate.unverified()) : Optional.empty(),
-        (steps, _) ->
+        (steps, why) ->
             "no hash could be checked in: "
                 + steps
-                + ". Give the pack vectors at those sizes, or a reference.");
+                + switch (why) {
+                  case Rate.NO_REFERENCE ->
+                      ". Give the pack vectors at those sizes, or a reference.";
+                  case Rate.REFERENCE_DOES_NOT_RUN ->
+                      ". Make the pack's reference run on this machine; 'gpubench pack check' says"
+                          + " why it does not.";
+                  default -> ". The reason is that " + why + ".";
+                });
     run.rate()
         .map(Rate::caveat)
         .ifPresent(

@@ -56,6 +56,12 @@ public record Rate(
   public static final String BY_REFERENCE = "reference";
   public static final String BY_VECTORS = "vectors";
 
+  // The reasons for an unverified rate that have a fix of their own.
+  public static final String NO_REFERENCE =
+      "the pack has no reference, and no vectors at this size";
+  public static final String REFERENCE_DOES_NOT_RUN =
+      "the pack's reference does not run here, and the pack has no vectors at this size";
+
   /**
    * The launches that do not count: those that a pause of the process took in, and those with
    * impossible times.

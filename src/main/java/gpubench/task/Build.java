@@ -23,6 +23,12 @@ public record Build(Pack pack, Role role, Variant variant) implements Task<Doubl
       return 0.0;
     }
     throw Failure.BAD_INPUT.error(
-        "pack " + pack.name() + " has no " + role + " kernel. Add one to its pack.json.");
+        "pack %s has no %s kernel%s",
+        pack.name(),
+        role,
+        pack.takesRounds()
+            ? ", because each hash fills its own memory and there is no dataset to recompute. Use"
+                + " the honest kernel."
+            : ". Add one to its pack.json.");
   }
 }

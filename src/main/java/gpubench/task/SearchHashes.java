@@ -30,9 +30,8 @@ public record SearchHashes(
         new FoundList(kernel, (Result.Found) kernel.loaded.recipe().result(), datasetMib);
     if (list.layout().fixedTarget() != null) {
       throw Failure.BAD_INPUT.error(
-          "the target of pack %s is fixed, so its hashes cannot be searched for. Use 'gate', or"
-              + " --on reference if the pack names one.",
-          pack.name());
+          "the target of pack %s is fixed, so its hashes cannot be searched for. Use 'gate'%s.",
+          pack.name(), orTheReference());
     }
     if (list.layout().takesAnyTarget()) {
       ListBound.overflow(
@@ -60,9 +59,12 @@ public record SearchHashes(
             () ->
                 Failure.BAD_INPUT.error(
                     "the list of pack %s cannot show the hash of nonce %s, since too many others of"
-                        + " its launch are lower. Try another nonce, or --on reference if the pack"
-                        + " names one.",
-                    pack.name(), Text.hex(nonce)));
+                        + " its launch are lower. Try another nonce%s.",
+                    pack.name(), Text.hex(nonce), orTheReference()));
+  }
+
+  private String orTheReference() {
+    return pack.algorithm().isPresent() ? ", or --on reference" : "";
   }
 
   // A list that may have lost the nonce counts as having it, which leads the search to lower

@@ -74,8 +74,8 @@ abstract class LaunchSeries {
     if (++impossibleInARow == MOST_IMPOSSIBLE_IN_A_ROW) {
       throw Failure.STOPPED.error(
           "the device's event timer gave impossible times for %s launches in a row, the last %s ms"
-              + " where the wall clock has %s ms, so there is no rate. Try the other lane or a"
-              + " newer driver.",
+              + " where the wall clock has %s ms, so there is no rate. Try a newer driver, or on an"
+              + " NVIDIA card the other --lane.",
           impossibleInARow, Text.fixed(eventNanos / 1e6, 3), Text.fixed(wallNanos / 1e6, 3));
     }
   }

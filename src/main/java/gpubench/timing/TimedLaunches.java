@@ -12,6 +12,7 @@ import gpubench.kernel.LaunchSize;
 import gpubench.kernel.LoadedPack;
 import gpubench.kernel.WriteCheck;
 import gpubench.pack.Design;
+import gpubench.pack.Pack;
 import gpubench.probe.ChosenProbe;
 import gpubench.recipe.Result;
 import gpubench.recipe.Role;
@@ -256,15 +257,24 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
 
   public static BenchException spotCheckFailure(
       HashKernel kernel, int datasetMib, String difference) {
+    Pack pack = kernel.loaded.pack();
+    String code =
+        pack.design().commands().containsKey(Design.REFERENCE)
+            ? "the kernel or its reference"
+            : "the kernel";
+    String suspect =
+        datasetMib == pack.datasetMib()
+            ? ", so suspect an edit to " + code
+            : " at " + pack.datasetMib() + " MiB, so suspect how " + code + " handles this size";
     return Failure.WRONG_RESULTS.error(
-        "spot check: FAIL for %s%s (%s). It passed the vectors, so suspect an edit to the"
-            + " kernel%s, or the card's memory and clocks.",
-        kernel.loaded.pack().title(kernel.role),
+        "spot check: FAIL for %s%s (%s). It passed the vectors%s, or %s.",
+        pack.title(kernel.role),
         datasetMib == 0 ? "" : " at " + datasetMib + " MiB",
         difference,
-        kernel.loaded.pack().design().commands().containsKey(Design.REFERENCE)
-            ? " or to its reference"
-            : "");
+        suspect,
+        kernel.loaded.openDevice().device().info().kind() == DeviceInfo.Kind.CPU
+            ? "the OpenCL runtime's compiler"
+            : "the card's memory and clocks");
   }
 
   private SpotCheck.Evidence readSample(boolean isFinal) {
@@ -303,15 +313,18 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
   private Rate rate(long checkedWords) {
     if (eventNanos <= 0) {
       throw Failure.STOPPED.error(
-          "the device's events report no time, so there is no rate. Try the other lane or a newer"
-              + " driver.");
+          "the device's events report no time, so there is no rate. Try a newer driver, or on an"
+              + " NVIDIA card the other --lane.");
     }
     Ceiling ceiling = ceiling();
     boolean byReference = loaded.reference().isPresent();
     Optional<String> gap =
         byReference || !loaded.vectors().at(datasetMib).isEmpty()
             ? spotCheck.gap()
-            : Optional.of("the pack has no reference, and no vectors at this size");
+            : Optional.of(
+                loaded.whyNoReference().isPresent()
+                    ? Rate.REFERENCE_DOES_NOT_RUN
+                    : Rate.NO_REFERENCE);
     // The sensors cover the message writer and the probe too, which are charged their share of the
     // time.
     double otherShare =
