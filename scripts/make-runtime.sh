@@ -10,7 +10,10 @@ output=${1:?name a folder for the runtime}
 others=(java.logging java.net.http jdk.unsupported)
 
 need_jdk
-tool() { "$JAVA_HOME/bin/$1" "${@:2}"; }
+# A fleet runs this on login nodes, which often limit a process's address space.
+tool() {
+  MALLOC_ARENA_MAX=2 "$JAVA_HOME/bin/$1" -J-Xmx512m -J-XX:CompressedClassSpaceSize=32m -J-XX:ReservedCodeCacheSize=64m "${@:2}"
+}
 
 link() {
   tool jlink --output "$output" --add-modules "$(IFS=,; echo "java.base,${others[*]}")" \

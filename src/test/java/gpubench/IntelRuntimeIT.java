@@ -124,6 +124,11 @@ class IntelRuntimeIT {
         .isEqualTo(Cli.gpubench(folder).run(hash + "reference").expect(0).out());
   }
 
+  @Test
+  void theRuntimesOwnLibstdcxxLoadsUnderTheJniBindingToo() throws Exception {
+    assertThat(onIntel(folder).run("devices --binding jni").expect(0).out()).contains("opencl 0: ");
+  }
+
   private static Cli onIntel(Path folder) {
     return Cli.onOpenCl(folder, Needs.intelOpenCl());
   }

@@ -8,6 +8,7 @@ import gpubench.testing.Fleets;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
 import gpubench.testing.StoredRuns;
+import gpubench.testing.TestPacks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,6 +62,40 @@ class OddPodsIT {
     SavedRun run = SavedRun.in(folder);
     assertThat(run.json().get("warnings").toString()).contains("NVML crashed");
     assertThat(run.json().get("telemetry").has("skipped")).isTrue();
+  }
+
+  @Test
+  void aBadCardIsNotTakenForABadKernel() throws Exception {
+    TestPacks.example("two-stage", folder.resolve("pack"));
+    String gate = "gate --pack pack --set dataset_mib=1";
+    Cli badMemory = Cli.onCudaSim(folder, "--fail-launch", "1", "--launch-error", "214");
+    assertThat(badMemory.run(gate + " --binding jni").expect(3).err())
+        .contains("ECC_UNCORRECTABLE", "hardware fault")
+        .doesNotContain("gone outside");
+
+    // A card that falls off the bus gives the same code as a kernel's bad access.
+    library(
+        "libnvidia-ml.so.1",
+        """
+        int nvmlInit_v2(void) { return 0; }
+        int nvmlShutdown(void) { return 0; }
+        int nvmlDeviceGetHandleByPciBusId_v2(const char *address, long *card) { return 15; }
+        """);
+    assertThat(onACardWithOurLibraries("--fail-launch", "1").run(gate).expect(3).err())
+        .contains("LAUNCH_FAILED", "fallen off the bus")
+        .doesNotContain("gone outside");
+  }
+
+  @Test
+  void anOpenClDriverThatDoesNotLoadIsNamedOnBothBindings() throws Exception {
+    Path vendors = Files.createDirectory(folder.resolve("vendors"));
+    Path driver = Files.createFile(folder.resolve("libempty.so"));
+    Files.writeString(vendors.resolve("empty.icd"), driver + "\n");
+    for (String binding : List.of("panama", "jni")) {
+      assertThat(Cli.onOpenCl(folder, vendors).run("devices --binding", binding).expect(0).out())
+          .contains("opencl: none: the driver " + driver + " does not load", "file too short")
+          .doesNotContain("Install the card's OpenCL driver");
+    }
   }
 
   @Test
@@ -193,8 +228,8 @@ class OddPodsIT {
     assertThat(folder.resolve(".ssh/authorized_keys")).hasContent("ssh-ed25519 AAAA");
   }
 
-  private Cli onACardWithOurLibraries() {
-    return Cli.onCudaSim(folder)
+  private Cli onACardWithOurLibraries(String... simulatorOptions) {
+    return Cli.onCudaSim(folder, simulatorOptions)
         .startedBy(
             "sh",
             "-c",

@@ -16,6 +16,11 @@ import java.util.stream.Collectors;
 
 /** This process's command line as bytes, which Java has not yet decoded by the locale. */
 final class RawCommandLine {
+  // The sizes that the user gave may be all that lets Java start under a ulimit.
+  private static final String KEPT_OPTION =
+      "-(Xm[sx]|Xss|D|XX:(CompressedClassSpaceSize|ReservedCodeCacheSize|MaxMetaspaceSize"
+          + "|MaxRAMPercentage|ActiveProcessorCount)=)\\p{Print}+|-XX:\\+UseSerialGC";
+
   /** One character for each byte. */
   private final List<String> words;
 
@@ -58,7 +63,7 @@ final class RawCommandLine {
   List<String> javaOptions(int count) {
     return words.stream()
         .limit(Math.max(0, words.size() - count))
-        .filter(word -> word.matches("-(Xm[sx]|D)\\p{Print}+"))
+        .filter(word -> word.matches(KEPT_OPTION))
         .collect(Collectors.toList());
   }
 

@@ -8,8 +8,10 @@ import gpubench.Failure;
 import gpubench.OptionalParts;
 import gpubench.Progress;
 import gpubench.device.CardFault;
+import gpubench.device.DriverStatus;
 import gpubench.option.Patience;
 import gpubench.result.GateResult;
+import gpubench.system.Limits;
 import gpubench.task.Bench;
 import gpubench.task.Target;
 import gpubench.task.Task;
@@ -186,17 +188,16 @@ public final class ChildBench implements Bench {
           answering = true;
           return Json.value(value, type);
         }
-        case Message.Threw(Failure failure, String text, boolean cardFault) -> {
-          answering = failure != Failure.STOPPED;
-          throw explained(cardFault ? new CardFault(text) : failure.error(text));
+        case Message.Threw threw -> {
+          answering = threw.failure() != Failure.STOPPED;
+          throw explained(threw);
         }
         case Message.Ended() -> {
-          String cause = child.causeOfDeath(awaited, awaited.advice(suspect));
+          ChildDeath death = child.awaitDeath();
           if (!inside.isEmpty()) {
             throw new LostInside(inside.getLast(), "crashed");
           }
-          String text = "the process that drives the device " + cause;
-          throw explained(Failure.STOPPED.error(text));
+          throw orTheTemporaryFolder(death.error(awaited, suspect, Limits.ofThisProcess()));
         }
         case Message.Inside(String part, boolean entered, boolean slow) -> {
           insideNanos = 0;
@@ -227,9 +228,29 @@ public final class ChildBench implements Bench {
     return Collections.min(List.of(patience, awaited.isALaunch() ? patience : longest));
   }
 
+  /** Makes the child's error, and names any trouble of the host that may lie behind it. */
+  private BenchException explained(Message.Threw threw) {
+    Failure failure = threw.failure();
+    DriverStatus.Cause cause = threw.cause();
+    if (cause != null && cause.isTheCardOrHost()) {
+      return new CardFault(threw.text());
+    }
+    if (failure == Failure.WRONG_RESULTS
+        || failure == Failure.BAD_INPUT
+        || (cause != null && cause.isAKernel())) {
+      return failure.error(threw.text());
+    }
+    Optional<String> limit = Limits.ofThisProcess().explain(threw.text());
+    if (limit.isPresent()) {
+      return failure.error(
+          "the work on the device failed. %s It showed as: %s", limit.get(), threw.text());
+    }
+    return orTheTemporaryFolder(failure.error(threw.text()));
+  }
+
   // Compilers that cannot use their folder fail in many ways, few of which say so.
-  private BenchException explained(BenchException error) {
-    if (error.failure() == Failure.WRONG_RESULTS || error instanceof CardFault) {
+  private BenchException orTheTemporaryFolder(BenchException error) {
+    if (error instanceof CardFault) {
       return error;
     }
     return child

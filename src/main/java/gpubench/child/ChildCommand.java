@@ -2,6 +2,7 @@ package gpubench.child;
 
 import gpubench.device.Installations;
 import gpubench.system.Folders;
+import gpubench.system.Limits;
 import gpubench.system.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /** The child JVM's command line and environment. */
@@ -22,6 +24,9 @@ final class ChildCommand {
   // Options meant for the parent would override ours, and announce themselves on standard error.
   private static final List<String> JAVA_OPTIONS =
       List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
+  private static final int STACK_MIB = 16;
+  private static final List<String> SMALL_RESERVATIONS =
+      List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=64m");
   private static final Map<String, String> CACHES_OFF =
       Map.of(
           "POCL_KERNEL_CACHE",
@@ -48,18 +53,18 @@ final class ChildCommand {
   static ProcessBuilder build(
       Path scratch, ChildBench.Caches caches, Map<String, String> variables) {
     Path javaHome = Path.of(System.getProperty("java.home"));
+    OptionalLong addressSpace = Limits.ofThisProcess().addressSpaceBytes();
     ProcessBuilder builder =
         new ProcessBuilder(
             javaHome.resolve("bin/java").toString(),
             "--enable-native-access=ALL-UNNAMED",
-            // The heap has room for two packs' largest caches, and for any hash that this process
-            // accepts. The small young generation keeps the rest flat.
+            // The small young generation keeps the memory in use flat.
             "-XX:+UseSerialGC",
-            "-Xmx" + Math.max(3400, (Runtime.getRuntime().maxMemory() >> 20) + 64) + "m",
+            "-Xmx" + heapMib(Runtime.getRuntime().maxMemory(), addressSpace) + "m",
             "-Xms48m",
             "-Xmn16m",
             // Compilers recurse deeply on the calling thread.
-            "-Xss16m",
+            "-Xss" + STACK_MIB + "m",
             "-XX:-UsePerfData",
             "-XX:-CreateCoredumpOnCrash",
             "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
@@ -71,6 +76,18 @@ final class ChildCommand {
             ChildMain.class.getName());
     builder.command().addAll(1, System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
     Map<String, String> environment = builder.environment();
+    if (addressSpace.isPresent()) {
+      // Left alone, Java and malloc reserve gigabytes that they never use.
+      builder.command().addAll(1, SMALL_RESERVATIONS);
+      // Each thread of the CPU reference reserves a stack. Together they get a sixteenth at most.
+      long threads = Math.max(1, (addressSpace.getAsLong() >> 20) / 16 / STACK_MIB);
+      if (threads < Runtime.getRuntime().availableProcessors()) {
+        builder
+            .command()
+            .add(1, "-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + threads);
+      }
+      environment.putIfAbsent("MALLOC_ARENA_MAX", "2");
+    }
     JAVA_OPTIONS.forEach(environment::remove);
     Secrets.removeFrom(environment);
     // A decimal comma in the locale has made drivers' compilers misread numbers.
@@ -111,6 +128,15 @@ final class ChildCommand {
     }
     environment.putAll(variables);
     return builder;
+  }
+
+  /**
+   * The heap has room for two packs' largest caches, and for any hash that this process accepts.
+   * Under a limit on address space it takes at most a third, since the driver needs the rest.
+   */
+  private static long heapMib(long ownHeapBytes, OptionalLong addressSpaceBytes) {
+    long wanted = Math.max(3400, (ownHeapBytes >> 20) + 64);
+    return Math.min(wanted, (addressSpaceBytes.orElse(Long.MAX_VALUE) >> 20) / 3);
   }
 
   /** The JDK's libjsig, which keeps a driver's LLVM from taking over the JVM's signal handlers. */

@@ -100,19 +100,27 @@ final class ChildMain implements Progress {
     try {
       return new Message.Returned(Json.tree(call.task().run(context)));
     } catch (ClassNotFoundException | RuntimeException | Error e) {
-      return threw(e);
+      return threw(e, context);
     }
   }
 
-  private Message threw(Throwable thrown) {
+  private Message threw(Throwable thrown, DeviceContext context) {
     BenchException error = BenchException.from(thrown);
-    String text = error.getMessage();
-    if (error instanceof DriverException failed
-        && failed.status().cause() == DriverStatus.Cause.BAD_ACCESS
-        && !suspect.isEmpty()) {
-      text = failed.messageWith(suspect);
+    if (!(error instanceof DriverException failed)) {
+      DriverStatus.Cause cause = error instanceof CardFault ? DriverStatus.Cause.CARD : null;
+      return new Message.Threw(error.failure(), error.getMessage(), cause);
     }
-    return new Message.Threw(error.failure(), text, CardFault.explains(error));
+    DriverStatus status = failed.status();
+    if (status.blamesAKernel() || status.cause() == DriverStatus.Cause.CARD) {
+      Optional<String> lost = context.openedDevice().flatMap(context.cuda::adviceIfLost);
+      if (lost.isPresent()) {
+        return new Message.Threw(
+            error.failure(), failed.messageWith(lost.get()), DriverStatus.Cause.CARD);
+      }
+    }
+    boolean namesTheKernel = status.cause() == DriverStatus.Cause.BAD_ACCESS && !suspect.isEmpty();
+    String text = namesTheKernel ? failed.messageWith(suspect) : failed.getMessage();
+    return new Message.Threw(error.failure(), text, status.cause());
   }
 
   @Override

@@ -2,9 +2,9 @@ package gpubench.child;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.system.Folders;
+import gpubench.system.Limits;
 import gpubench.text.Json;
 import java.io.BufferedReader;
 import java.io.File;
@@ -13,11 +13,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -25,15 +27,14 @@ import java.util.function.Function;
 
 /** A running child JVM, with its output as messages. It does not outlive this process. */
 final class ChildProcess implements AutoCloseable {
-  private static final int SIGNAL_BASE = 128;
-  private static final int SIGKILL = 9;
   private static final Set<Integer> INTERRUPT_SIGNALS = Set.of(1, 2, 15);
-  private static final Set<Integer> CRASH_SIGNALS = Set.of(4, 6, 7, 8, 11);
+  private static final int LINES_REMEMBERED = 20;
   private static final long ROOM_FOR_A_COMPILE = 4 << 20;
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   private final Path scratch = Folders.temporary();
   private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+  private final Deque<String> lastLines = new ConcurrentLinkedDeque<>();
   private final Process process;
   private final Thread errorReader;
   private final Thread shutdownHook = new Thread(this::abandon);
@@ -44,8 +45,14 @@ final class ChildProcess implements AutoCloseable {
       process = ChildCommand.build(scratch, caches, variables).start();
     } catch (IOException e) {
       Folders.discard(scratch);
+      // The JDK adds several lines of guesses to its reason.
+      String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("").strip();
       throw Failure.UNAVAILABLE.error(
-          "cannot start a child JVM", e, "Check the limits on processes and memory.");
+          "cannot start a child JVM: %s. %s",
+          reason,
+          Limits.ofThisProcess()
+              .explain(reason)
+              .orElse("Check that Java's files are whole, and that the host has memory free."));
     }
     try {
       Runtime.getRuntime().addShutdownHook(shutdownHook);
@@ -84,31 +91,22 @@ final class ChildProcess implements AutoCloseable {
   }
 
   /** How the child died, once its output has ended. */
-  String causeOfDeath(Awaited awaited, String advice) {
+  ChildDeath awaitDeath() {
     int status = exited() ? process.exitValue() : -1;
     // A signal to every process of a job is an interruption, so let our own shutdown go first.
-    if (INTERRUPT_SIGNALS.contains(status - SIGNAL_BASE)) {
+    if (INTERRUPT_SIGNALS.contains(status - ChildDeath.SIGNAL_BASE)) {
       LockSupport.parkNanos(GRACE.toNanos());
     }
     if (abandoned) {
       awaitHalt();
     }
-    if (crashed()) {
-      return "crashed in native code " + awaited.during() + ". " + advice;
+    try {
+      errorReader.join(GRACE);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nothing interrupts this thread", e);
     }
-    return String.format(
-        status - SIGNAL_BASE == SIGKILL
-            ? "was killed %s, most likely for lack of host memory. Free some, or choose smaller"
-                + " sizes."
-            : "ended with status " + status + " %s. Any lines above are its last words.",
-        awaited.during());
-  }
-
-  /** Whether the child has died of a fault in native code, and was not killed from outside. */
-  boolean crashed() {
-    // A JVM that catches its own crash writes a report, and with core dumps off exits with 1.
-    return Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT))
-        || (!process.isAlive() && CRASH_SIGNALS.contains(process.exitValue() - SIGNAL_BASE));
+    return new ChildDeath(
+        status, Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT)), List.copyOf(lastLines));
   }
 
   /** Whether a signal has stopped the child, which is then no hang. */
@@ -128,11 +126,21 @@ final class ChildProcess implements AutoCloseable {
               + scratch.getParent()
               + " is full. Free some space, or set TMPDIR to another disk.");
     }
-    return Optional.of(
-            scratch.getParent()
-                + " is mounted noexec, and some drivers run their kernels from there. Set TMPDIR to"
-                + " a folder that allows programs.")
-        .filter(_ -> stopped && folder.exists() && !Folders.takesPrograms(scratch));
+    if (stopped && holdsALibrary(scratch) && !Folders.takesPrograms(scratch)) {
+      return Optional.of(
+          scratch.getParent()
+              + " is mounted noexec, and this driver runs its kernels from there. Set TMPDIR to a"
+              + " folder that allows programs.");
+    }
+    return Optional.empty();
+  }
+
+  private static boolean holdsALibrary(Path path) {
+    if (Files.isSymbolicLink(path)) {
+      return false;
+    }
+    return path.toString().endsWith(".so")
+        || Folders.list(path, "*").stream().anyMatch(ChildProcess::holdsALibrary);
   }
 
   /** Ends the child's input, which tells it to exit, and kills it if it does not. */
@@ -183,9 +191,21 @@ final class ChildProcess implements AutoCloseable {
     return new Message.Said(line, line.contains("signal chaining"));
   }
 
+  private void deliver(Message message) {
+    if (message instanceof Message.Said said) {
+      lastLines.add(said.text());
+      if (lastLines.size() > LINES_REMEMBERED) {
+        lastLines.poll();
+      }
+    } else if (message instanceof Message.Returned || message instanceof Message.Threw) {
+      lastLines.clear();
+    }
+    messages.add(message);
+  }
+
   private void forward(BufferedReader reader, Function<String, Message> parser) {
     try {
-      reader.lines().filter(line -> !line.isBlank()).map(parser).forEach(messages::add);
+      reader.lines().filter(line -> !line.isBlank()).map(parser).forEach(this::deliver);
     } catch (UncheckedIOException e) {
       messages.add(new Message.Said("lost the child's output: " + e.getMessage(), true));
     }

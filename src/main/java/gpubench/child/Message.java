@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Awaited;
 import gpubench.Failure;
 import gpubench.Progress;
+import gpubench.device.DriverStatus;
 import gpubench.text.Json;
+import org.jspecify.annotations.Nullable;
 
 /** One line from the child. Drivers print to standard output too, so ours carry a mark. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
@@ -26,8 +28,9 @@ sealed interface Message {
 
   record Returned(JsonNode value) implements Message {}
 
-  /** An error. {@code cardFault} says that the card or its driver has failed. */
-  record Threw(Failure failure, String text, boolean cardFault) implements Message {}
+  /** An error, with its likeliest cause if a driver's error code tells that. */
+  record Threw(Failure failure, String text, DriverStatus.@Nullable Cause cause)
+      implements Message {}
 
   /** The task's result so far. */
   record Interim(JsonNode value) implements Message {}

@@ -15,8 +15,7 @@ public final class CardFault extends BenchException {
   /** Whether the error is such a failure. Works in the parent and in the child alike. */
   public static boolean explains(BenchException error) {
     if (error instanceof DriverException failed) {
-      DriverStatus.Cause cause = failed.status().cause();
-      return cause == DriverStatus.Cause.CARD || cause == DriverStatus.Cause.HOST;
+      return failed.status().cause().isTheCardOrHost();
     }
     return error instanceof CardFault;
   }

@@ -44,7 +44,9 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
       String openClProblem =
           listing.problem() != null
               ? listing.problem()
-              : "no GPU is listed. Install the card's OpenCL driver.";
+              : openCl
+                  .whyADeviceIsMissing()
+                  .orElse("no GPU is listed. Install the card's OpenCL driver.");
       throw Failure.UNAVAILABLE.error(
           "a GPU is present (%s) but unusable.%s OpenCL: %s%s",
           gpuEvidence.get(), cudaProblem, openClProblem, CPU_ON_PURPOSE);

@@ -32,7 +32,15 @@ public interface DriverStatus {
     /** The card or its driver has failed. */
     CARD,
     /** The driver's installation, the host's settings or another user is in the way. */
-    HOST
+    HOST;
+
+    public boolean isAKernel() {
+      return this == BAD_ACCESS || this == KERNEL;
+    }
+
+    public boolean isTheCardOrHost() {
+      return this == CARD || this == HOST;
+    }
   }
 
   /** A code that the table does not have. Nothing says that a kernel caused it. */
@@ -59,7 +67,7 @@ public interface DriverStatus {
   String advice();
 
   default boolean blamesAKernel() {
-    return cause() == Cause.BAD_ACCESS || cause() == Cause.KERNEL;
+    return cause().isAKernel();
   }
 
   /** Whether the driver refuses only this call, and the device is still sound. */

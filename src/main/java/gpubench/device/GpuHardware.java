@@ -1,6 +1,7 @@
 package gpubench.device;
 
 import gpubench.system.Folders;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,20 @@ public record GpuHardware(Path root) {
         Folders.list(root.resolve("dev"), "{nvidia[0-9]*,kfd,dxg}").stream()
             .map(node -> "/dev/" + node.getFileName() + " exists");
     return Stream.concat(nodes, cards().stream().map(PciCard::inWords)).findFirst();
+  }
+
+  /** Says what to do if this user may not open one of the files in /dev that match the glob. */
+  public Optional<String> adviceIfForbidden(String glob) {
+    for (Path node : Folders.list(root.resolve("dev"), glob)) {
+      if (!Files.isReadable(node) || !Files.isWritable(node)) {
+        return Optional.of(
+            "This user may not open /dev/"
+                + node.getFileName()
+                + ". Join the group that owns it (often video or render) and log in again, or ask"
+                + " for a GPU when you start the job or container.");
+      }
+    }
+    return Optional.empty();
   }
 
   /**

@@ -2,6 +2,7 @@ package gpubench.device;
 
 import gpubench.Failure;
 import gpubench.system.Folders;
+import gpubench.system.Limits;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -18,7 +19,7 @@ public record HostMemory(Path root) {
   private static final Pattern NUMBER = Pattern.compile("(\\d+)");
   private static final int RESERVE_DIVISOR = 16;
 
-  /** Returns the bytes that the machine, and the container if there is one, can still give. */
+  /** Returns the bytes that the machine, and any container or job, can still give. */
   public long availableBytes() {
     return availableBeyond(0);
   }
@@ -44,13 +45,13 @@ public record HostMemory(Path root) {
   }
 
   private long availableBeyond(long reserveBytes) {
-    Path cgroup = root.resolve("sys/fs/cgroup");
     long machine =
         number(AVAILABLE, root.resolve("proc/meminfo")).orElse(Long.MAX_VALUE >> 10) << 10;
-    long container =
-        Math.min(
-            headroom(cgroup, "memory.max"),
-            headroom(cgroup.resolve("memory"), "memory.limit_in_bytes"));
+    long container = Long.MAX_VALUE;
+    for (Path cgroup : new Limits(root).cgroups("memory")) {
+      container = Math.min(container, headroom(cgroup, "memory.max"));
+      container = Math.min(container, headroom(cgroup, "memory.limit_in_bytes"));
+    }
     return Math.clamp(machine - reserveBytes, 0, container);
   }
 

@@ -66,6 +66,11 @@ public interface Lane {
 
   List<Tool> tools();
 
+  /** Says what keeps an installed driver from offering its devices, where that can be told. */
+  default Optional<String> whyADeviceIsMissing() {
+    return Optional.empty();
+  }
+
   /** Starts the driver, which starts its cards. A failure is left for {@link #open} to report. */
   default void startDriver() {
     list();

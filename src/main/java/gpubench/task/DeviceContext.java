@@ -79,6 +79,10 @@ public final class DeviceContext {
     return requireNonNull(device, "no device is open");
   }
 
+  public Optional<DeviceInfo> openedDevice() {
+    return Optional.ofNullable(device).map(open -> open.device().info());
+  }
+
   /** Gives the caller a result so far. Any thread may call this. */
   public void report(Object soFar) {
     reports.accept(soFar);

@@ -3,6 +3,7 @@ package gpubench.child;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.Failure;
+import gpubench.device.DriverStatus;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -17,7 +18,8 @@ class MessageTest {
               .ints(20, 0, i % 2 == 0 ? 128 : 0xd000)
               .mapToObj(Character::toString)
               .collect(Collectors.joining());
-      Message message = new Message.Threw(Failure.STOPPED, text, i % 3 == 0);
+      Message message =
+          new Message.Threw(Failure.STOPPED, text, i % 3 == 0 ? DriverStatus.Cause.KERNEL : null);
       String line = message.toLine().lines().toList().getLast();
       assertThat(Message.fromLine(line)).isEqualTo(message);
       String cut = line.substring(0, random.nextInt(line.length()));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.testing.FakeRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +30,10 @@ class HostMemoryTest {
     assertThat(host.availableBytes()).isEqualTo(8192);
     Files.writeString(cgroup.resolve("memory.max"), "5000\n");
     assertThat(host.availableBytes()).isEqualTo(4000);
+
+    FakeRoot.write(root, "proc/self/cgroup", "0::/job/step\n");
+    FakeRoot.write(root, "sys/fs/cgroup/job/memory.max", "3000\n");
+    assertThat(host.availableBytes()).as("in a Slurm job").isEqualTo(3000);
   }
 
   @Test

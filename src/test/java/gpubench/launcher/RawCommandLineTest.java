@@ -34,6 +34,13 @@ class RawCommandLineTest {
   }
 
   @Test
+  void theSizesThatLetJavaFitALimitArePassedOn() {
+    String line = "java -XX:+UseSerialGC -XX:CompressedClassSpaceSize=64m -XX:+Old -jar x.jar ";
+    assertThat(new RawCommandLine(line.replace(' ', '\0').getBytes(UTF_8)).javaOptions(0))
+        .containsExactly("-XX:+UseSerialGC", "-XX:CompressedClassSpaceSize=64m");
+  }
+
+  @Test
   void anotherEncodingIsLeftToTheLocale() {
     assertThat(new RawCommandLine("java\0Größe\0".getBytes(ISO_8859_1)).lastAsUtf8(1)).isEmpty();
   }

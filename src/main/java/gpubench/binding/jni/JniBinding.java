@@ -1,11 +1,14 @@
 package gpubench.binding.jni;
 
 import gpubench.binding.Binding;
+import gpubench.device.DriverException;
 import gpubench.device.LibcApi;
+import gpubench.device.MissingLibrary;
 import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.NvmlApi;
 import gpubench.device.cuda.NvrtcApi;
 import gpubench.device.opencl.OpenClApi;
+import java.util.Optional;
 
 /**
  * Both lanes through JOCL and JCuda. Panama loads each driver library first: it can take a full
@@ -57,14 +60,21 @@ public final class JniBinding implements Binding {
 
   @Override
   public OpenClApi loader(String library) {
-    String path = panama.loader(library).path();
+    OpenClApi loaded = panama.loader(library);
+    // This call loads the drivers. A driver may bring a newer libstdc++ of its own, which it cannot
+    // load once JOCL has loaded the system's.
+    try {
+      loaded.clGetPlatformIDs();
+    } catch (DriverException _) {
+      // The lane makes the same call through JOCL, and reports its failure.
+    }
     Natives.JOCL.load();
-    return new JniOpenCl(path);
+    return new JniOpenCl(loaded.path());
   }
 
   @Override
-  public boolean loads(String library) {
-    return panama.loads(library);
+  public Optional<MissingLibrary> whyNotLoaded(String library) {
+    return panama.whyNotLoaded(library);
   }
 
   @Override

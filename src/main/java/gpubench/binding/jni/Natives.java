@@ -2,6 +2,7 @@ package gpubench.binding.jni;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.system.Limits;
 import gpubench.text.Text;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +45,23 @@ final class Natives {
                 .orElse(message);
         failure =
             Failure.UNAVAILABLE.error(
-                "%s's native library does not load: %s. It needs libstdc++6, and a TMPDIR that has"
-                    + " room and allows programs; --binding panama needs neither.",
-                name, Text.oneLine(cause));
+                "%s's native library does not load: %s. %s Or use --binding panama, which has no"
+                    + " such library.",
+                name, Text.oneLine(cause), fix(message));
       }
     }
     throw failure;
+  }
+
+  private static String fix(String message) {
+    if (message.contains("libstdc++")) {
+      return "Install libstdc++6.";
+    }
+    if (message.contains("No resource found")) {
+      return "It is not built for this processor, so use an x86-64 host.";
+    }
+    return Limits.ofThisProcess()
+        .explain(message)
+        .orElse("Set TMPDIR to a folder that has room and allows programs.");
   }
 }

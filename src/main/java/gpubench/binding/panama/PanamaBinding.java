@@ -8,6 +8,7 @@ import gpubench.device.cuda.CudaApi;
 import gpubench.device.cuda.NvmlApi;
 import gpubench.device.cuda.NvrtcApi;
 import gpubench.device.opencl.OpenClApi;
+import java.util.Optional;
 
 /** Both lanes' libraries through Panama. */
 public final class PanamaBinding implements Binding {
@@ -39,12 +40,12 @@ public final class PanamaBinding implements Binding {
   }
 
   @Override
-  public boolean loads(String library) {
+  public Optional<MissingLibrary> whyNotLoaded(String library) {
     try {
       Library.load(library, DriverException::requireZero);
-      return true;
+      return Optional.empty();
     } catch (MissingLibrary e) {
-      return false;
+      return Optional.of(e);
     }
   }
 

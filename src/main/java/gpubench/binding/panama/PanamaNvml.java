@@ -5,9 +5,9 @@ import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.device.cuda.NvmlApi;
+import gpubench.device.cuda.NvmlStatus;
 import java.lang.foreign.MemorySegment;
 
 /** libnvidia-ml.so.1. */
@@ -19,7 +19,7 @@ final class PanamaNvml implements NvmlApi {
   private final Library nvml;
 
   PanamaNvml(String library) {
-    nvml = Library.load(library, DriverException::requireZero);
+    nvml = Library.load(library, NvmlStatus::check);
   }
 
   @Override
@@ -116,7 +116,7 @@ final class PanamaNvml implements NvmlApi {
           // With no room for a list, the call only counts.
           MemorySegment count = arena.allocate(JAVA_INT);
           int status = nvml.status(function, device, count, NULL);
-          DriverException.requireZero(function, status == INSUFFICIENT_SIZE ? 0 : status);
+          NvmlStatus.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
           return count.get(JAVA_INT, 0);
         });
   }

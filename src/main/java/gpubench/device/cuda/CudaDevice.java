@@ -114,9 +114,14 @@ final class CudaDevice implements Device {
     try {
       return new CudaBuffer(api.cuMemAlloc(bytes), bytes);
     } catch (DriverException e) {
-      throw e.failure() == Failure.OUT_OF_MEMORY
-          ? e.failure().error("only " + (api.cuMemGetInfo() >> 20) + " MiB of its memory is free")
-          : e;
+      if (e.failure() != Failure.OUT_OF_MEMORY) {
+        throw e;
+      }
+      long free = api.cuMemGetInfo();
+      throw Failure.OUT_OF_MEMORY.error(
+          bytes > free
+              ? "only " + (free >> 20) + " MiB of its memory is free"
+              : e.failedCall() + ", although " + (free >> 20) + " MiB of its memory is free");
     }
   }
 

@@ -6,6 +6,7 @@ import gpubench.OptionalParts;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
 import gpubench.device.Feature;
 import gpubench.device.HostMemory;
 import gpubench.device.Installations;
@@ -14,6 +15,7 @@ import gpubench.device.MissingLibrary;
 import gpubench.device.Source;
 import gpubench.text.Setting;
 import gpubench.text.Text;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -25,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,6 +45,7 @@ public final class CudaLane implements Lane {
 
   private final CudaBinding binding;
   private final CompilerSearch search;
+  private final NvmlSession nvml;
   private final @Nullable String forcedArchitecture;
   private final Map<String, Toolchain> toolchainByArchitecture = new HashMap<>();
 
@@ -52,6 +54,7 @@ public final class CudaLane implements Lane {
       CudaBinding binding, Installations installations, @Nullable String forcedArchitecture) {
     this.binding = binding;
     this.search = new CompilerSearch(binding, installations);
+    this.nvml = new NvmlSession(binding);
     this.forcedArchitecture = forcedArchitecture;
   }
 
@@ -65,10 +68,10 @@ public final class CudaLane implements Lane {
               .mapToObj(index -> describe(api, index))
               .toList();
       return cards.isEmpty()
-          ? Listing.absent("the driver lists no card. " + CudaStatus.NO_DEVICE.advice())
+          ? Listing.absent("the driver lists no card. " + adviceAtStart(CudaStatus.NO_DEVICE))
           : Listing.of(cards);
     } catch (DriverException e) {
-      String problem = e.failedCall() + " in " + driver().path() + ". " + e.status().advice();
+      String problem = e.failedCall() + " in " + driver().path() + ". " + adviceAtStart(e.status());
       boolean hidden = search.installations().variable("CUDA_VISIBLE_DEVICES").isPresent();
       boolean noCard =
           (e.status() == CudaStatus.NO_DEVICE && !hidden) || e.status() == CudaStatus.STUB_LIBRARY;
@@ -119,8 +122,16 @@ public final class CudaLane implements Lane {
           new HostMemory(search.installations().root()));
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
-          "cannot open " + card.name() + ": " + e.failedCall() + ". " + e.status().advice());
+          "cannot open " + card.name() + ": " + e.failedCall() + ". " + adviceAtStart(e.status()));
     }
+  }
+
+  /**
+   * Says what to do if NVML finds that the card is lost. The driver reports a card that falls off
+   * the bus with the same codes as a kernel's fault. The card may be of either lane.
+   */
+  public Optional<String> adviceIfLost(DeviceInfo card) {
+    return Optional.ofNullable(card.pciAddress()).flatMap(nvml::adviceIfLost);
   }
 
   /** Fails where the user's own setting is at fault, since no fallback should hide that. */
@@ -278,7 +289,8 @@ public final class CudaLane implements Lane {
         index,
         name,
         DeviceInfo.Kind.GPU,
-        askNvml(NvmlApi::nvmlSystemGetDriverVersion).orElse("CUDA " + api.cuDriverGetVersion()),
+        nvml.ifAnswered(NvmlApi::nvmlSystemGetDriverVersion)
+            .orElse("CUDA " + api.cuDriverGetVersion()),
         compiler == null ? "none" : compiler.version(),
         architecture,
         api.cuDeviceGetAttribute(MULTIPROCESSOR_COUNT, device),
@@ -287,9 +299,7 @@ public final class CudaLane implements Lane {
         HexFormat.of().formatHex(api.cuDeviceGetUuid(device)),
         pciAddress(busId),
         // On a card that is split, CUDA offers only slices.
-        DeviceInfo.namesMigSlice(name)
-            || askNvml(nvml -> nvml.nvmlDeviceGetMigMode(nvml.nvmlDeviceGetHandleByPciBusId(busId)))
-                .orElse(false),
+        DeviceInfo.namesMigSlice(name) || nvml.isSplit(busId),
         api.cuDeviceGetAttribute(INTEGRATED, device) != 0,
         List.of(Feature.CUDA),
         compiler,
@@ -302,35 +312,23 @@ public final class CudaLane implements Lane {
   }
 
   private String nvmlFacts() {
-    return "driver "
-        + askNvml(NvmlApi::nvmlSystemGetDriverVersion)
-            .orElseThrow(
-                () ->
-                    Failure.UNAVAILABLE.error(
-                        OptionalParts.whyLeftOut(OptionalParts.NVML)
-                            .map(why -> why + ". Check the driver with nvidia-smi.")
-                            .orElse(
-                                "libnvidia-ml.so.1 is absent or does not start, so a row cannot"
-                                    + " name the driver's release. In a container, add 'utility' to"
-                                    + " NVIDIA_DRIVER_CAPABILITIES.")));
+    Optional<String> leftOut = OptionalParts.whyLeftOut(OptionalParts.NVML);
+    if (leftOut.isPresent()) {
+      throw Failure.UNAVAILABLE.error(leftOut.get() + ". Check the driver with nvidia-smi.");
+    }
+    try {
+      return "driver " + nvml.ask(NvmlApi::nvmlSystemGetDriverVersion);
+    } catch (DriverException e) {
+      throw Failure.UNAVAILABLE.error(e.failedCall() + ". " + e.status().advice());
+    } catch (MissingLibrary e) {
+      throw e.withFix(
+          "An NVIDIA card's sensors need it. In a container, add 'utility' to"
+              + " NVIDIA_DRIVER_CAPABILITIES.");
+    }
   }
 
-  // A container may lack NVML, and a slice may be refused any one query.
-  private <T> Optional<T> askNvml(Function<NvmlApi, T> query) {
-    try {
-      return OptionalParts.call(
-          OptionalParts.NVML,
-          () -> {
-            NvmlApi nvml = binding.nvml();
-            nvml.nvmlInit();
-            try {
-              return Optional.of(query.apply(nvml));
-            } finally {
-              nvml.nvmlShutdown();
-            }
-          });
-    } catch (BenchException refused) {
-      return Optional.empty();
-    }
+  private String adviceAtStart(DriverStatus status) {
+    return new StartDiagnosis(Path.of(driver().path()), nvml, search.installations())
+        .advice(status);
   }
 }

@@ -2,12 +2,14 @@ package gpubench.device.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.device.CompileError;
 import gpubench.device.Handle;
 import gpubench.device.Source;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,6 +22,17 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
       "\n"
           + "NVRTC takes neither host headers nor host code. For those, give a custom pack"
           + " \"compiler\": \"nvcc\".";
+
+  // The error codes for which the source is not to blame.
+  private static final Map<Integer, String> OWN_FAULTS =
+      Map.of(
+          1,
+          "it ran out of memory on the host. Free some.",
+          7,
+          "its libnvrtc-builtins library does not load. Put the one of the same version beside"
+              + " libnvrtc, or install NVRTC again.",
+          11,
+          "it had an internal error. Set GPUBENCH_NVRTC to another version.");
 
   Nvrtc(NvrtcApi api) {
     this(api, false);
@@ -82,10 +95,9 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
             .toList();
     Handle program = api.nvrtcCreateProgram(onDisk.text(), "kernel.cu");
     try {
-      if (api.nvrtcCompileProgram(program, options) != 0) {
-        String log = api.nvrtcGetProgramLog(program).strip();
-        throw CompileError.of(
-            title(), source.title(), HOST_CODE.matcher(log).find() ? log + HOST_CODE_FIX : log);
+      int status = api.nvrtcCompileProgram(program, options);
+      if (status != 0) {
+        throw failure(source, status, api.nvrtcGetProgramLog(program).strip());
       }
       return new Output(
           CudaCompiler.isPtx(target)
@@ -95,5 +107,16 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
     } finally {
       api.nvrtcDestroyProgram(program);
     }
+  }
+
+  private BenchException failure(Source source, int status, String log) {
+    String ownFault = OWN_FAULTS.get(status);
+    if (ownFault != null) {
+      return Failure.COMPILE_ERROR.error(
+          String.format("%s cannot compile %s: %s\n%s", title(), source.title(), ownFault, log)
+              .strip());
+    }
+    return CompileError.of(
+        title(), source.title(), HOST_CODE.matcher(log).find() ? log + HOST_CODE_FIX : log);
   }
 }

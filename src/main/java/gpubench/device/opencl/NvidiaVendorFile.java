@@ -3,6 +3,7 @@ package gpubench.device.opencl;
 import gpubench.Failure;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
+import gpubench.device.MissingLibrary;
 import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,41 +17,37 @@ import java.util.Optional;
  */
 final class NvidiaVendorFile {
   private static final String LIBRARY = "libnvidia-opencl.so.1";
-  private static final String VARIABLE = "OCL_ICD_VENDORS";
   private static final String TOOL = "NVIDIA OpenCL";
 
   private NvidiaVendorFile() {}
 
   /** Must come before the loader's first call. Returns the state of things, for {@code devices}. */
   static Lane.Tool supply(OpenClBinding binding, Installations installations) {
-    Optional<String> chosen = installations.variable(VARIABLE);
-    Path vendors =
-        chosen
-            .or(() -> installations.variable("OPENCL_VENDOR_PATH"))
-            .map(Path::of)
-            .orElse(installations.root().resolve("etc/OpenCL/vendors"));
-    if (chosen.isPresent() && !Files.isDirectory(vendors)) {
+    VendorFiles installed = new VendorFiles(installations);
+    Path vendors = installed.folder();
+    if (installed.variableNamesOneDriver()) {
       return new Lane.Tool(
           TOOL,
           false,
-          "not sought, since " + VARIABLE + " names one driver. Unset it to use them all.");
+          "not sought, since "
+              + VendorFiles.VARIABLE
+              + " names one driver. Unset it to use them all.");
     }
-    if (!binding.loads(LIBRARY)) {
-      return new Lane.Tool(
-          TOOL,
-          false,
-          LIBRARY
-              + " does not load. For an NVIDIA card, install the driver's OpenCL part, or in a"
-              + " container add 'compute' to NVIDIA_DRIVER_CAPABILITIES.");
+    Optional<MissingLibrary> failure = binding.whyNotLoaded(LIBRARY);
+    if (failure.isPresent()) {
+      String fixIfAbsent =
+          "For an NVIDIA card, install the driver's OpenCL part, or in a container add 'compute' to"
+              + " NVIDIA_DRIVER_CAPABILITIES.";
+      return new Lane.Tool(TOOL, false, failure.get().withFix(fixIfAbsent).getMessage());
     }
-    List<Path> files = Folders.list(vendors, "*.icd");
-    if (files.stream().anyMatch(file -> Folders.systemValue(file).contains("libnvidia-opencl"))) {
+    List<String> libraries = installed.libraries();
+    if (libraries.stream().anyMatch(library -> library.contains("libnvidia-opencl"))) {
       return new Lane.Tool(TOOL, true, LIBRARY + ", named in " + vendors);
     }
     Path copy = Folders.temporary();
     try {
-      for (int i = 0; i < files.size(); i++) {
-        Files.writeString(copy.resolve(i + ".icd"), Folders.systemValue(files.get(i)) + "\n");
+      for (int i = 0; i < libraries.size(); i++) {
+        Files.writeString(copy.resolve(i + ".icd"), libraries.get(i) + "\n");
       }
       Files.writeString(copy.resolve("nvidia.icd"), LIBRARY + "\n");
     } catch (IOException e) {
@@ -58,7 +55,7 @@ final class NvidiaVendorFile {
           "cannot write a vendor file in " + copy, e, "Set TMPDIR to a folder with room.");
     }
     // Some loaders join folder and file name with nothing between.
-    binding.libc().setenv(VARIABLE, copy + "/");
+    binding.libc().setenv(VendorFiles.VARIABLE, copy + "/");
     return new Lane.Tool(
         TOOL,
         true,

@@ -1,6 +1,8 @@
 package gpubench.device.opencl;
 
 import gpubench.device.LibcApi;
+import gpubench.device.MissingLibrary;
+import java.util.Optional;
 
 /** Loads the OpenCL lane's libraries, or fails with {@code UNAVAILABLE}. */
 public interface OpenClBinding {
@@ -9,8 +11,12 @@ public interface OpenClBinding {
   /** Takes a path, or a file name for the system's loader to find. */
   OpenClApi loader(String library);
 
-  /** Whether the library is there and loads. */
-  boolean loads(String library);
+  /** Loads the library, and returns the system loader's reason if that fails. */
+  Optional<MissingLibrary> whyNotLoaded(String library);
+
+  default boolean loads(String library) {
+    return whyNotLoaded(library).isEmpty();
+  }
 
   LibcApi libc();
 }

@@ -8,6 +8,7 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.HostMemory;
@@ -209,6 +210,12 @@ final class OpenClDevice implements Device {
                         .collect(Collectors.joining(" ")));
           }
           if (status != 0) {
+            DriverStatus known = OpenClStatus.of(status);
+            if (known == OpenClStatus.OUT_OF_HOST_MEMORY
+                || known == OpenClStatus.COMPILER_NOT_AVAILABLE) {
+              api.clReleaseProgram(program);
+              throw new DriverException("clBuildProgram", known);
+            }
             String log =
                 DeviceQueries.string(
                     api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG));

@@ -5,13 +5,17 @@ import gpubench.Failure;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
+import gpubench.device.GpuHardware;
 import gpubench.device.Handle;
 import gpubench.device.HostMemory;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +39,10 @@ public final class OpenClLane implements Lane {
       List<DeviceQueries> devices = devices();
       if (devices.isEmpty()) {
         return Listing.absent(
-            "no driver offers a device. Install the card's OpenCL driver, or pocl-opencl-icd to use"
-                + " the CPU.");
+            whyADeviceIsMissing()
+                .orElse(
+                    "no driver offers a device. Install the card's OpenCL driver, or"
+                        + " pocl-opencl-icd to use the CPU."));
       }
       KfdTopology amd = new KfdTopology(installations.environment(), installations.root());
       return Listing.of(
@@ -44,7 +50,7 @@ public final class OpenClLane implements Lane {
               .mapToObj(index -> DeviceQueries.describe(devices, index, binding.name(), amd))
               .toList());
     } catch (DriverException e) {
-      return Listing.failing(e.failedCall() + ". Check the drivers with clinfo.");
+      return Listing.failing(e.failedCall() + ". " + adviceAtStart(e.status()));
     } catch (BenchException notLoaded) {
       return Listing.absent(notLoaded.getMessage());
     }
@@ -52,10 +58,25 @@ public final class OpenClLane implements Lane {
 
   @Override
   public List<Tool> tools() {
-    return List.of(
+    List<Tool> tools = new ArrayList<>();
+    tools.add(
         Tool.probe(
-            "OpenCL loader", () -> loader().path() + ", platforms: " + platforms(loader()).size()),
-        nvidia());
+            "OpenCL loader", () -> loader().path() + ", platforms: " + platforms(loader()).size()));
+    tools.add(nvidia());
+    for (String failure : new VendorFiles(installations).failures(binding)) {
+      tools.add(new Tool("OpenCL driver", false, failure));
+    }
+    return tools;
+  }
+
+  @Override
+  public Optional<String> whyADeviceIsMissing() {
+    List<String> reasons = new ArrayList<>(new VendorFiles(installations).failures(binding));
+    // ROCm lists no card to a user who may not open this file.
+    new GpuHardware(installations.root())
+        .adviceIfForbidden("kfd")
+        .ifPresent(advice -> reasons.add("ROCm offers no card. " + advice));
+    return reasons.isEmpty() ? Optional.empty() : Optional.of(String.join(" Also, ", reasons));
   }
 
   @Override
@@ -68,9 +89,19 @@ public final class OpenClLane implements Lane {
           new HostMemory(installations.root()));
     } catch (DriverException e) {
       throw Failure.UNAVAILABLE.error(
-          "cannot open %s: %s. Stop the other work on it, or choose another with --device.",
-          device.name(), e.failedCall());
+          "cannot open %s: %s. %s", device.name(), e.failedCall(), adviceAtStart(e.status()));
     }
+  }
+
+  /** No kernel has run yet, so the codes that would blame one mean something else. */
+  private static String adviceAtStart(DriverStatus status) {
+    if (status == OpenClStatus.OUT_OF_RESOURCES) {
+      return DriverStatus.FREE_THE_MEMORY;
+    }
+    if (status.blamesAKernel() || status.isARefusal()) {
+      return OpenClStatus.Advice.CHECK_THE_CARD;
+    }
+    return status.advice();
   }
 
   private OpenClApi loader() {

@@ -28,6 +28,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -50,6 +51,18 @@ class OpenClDeviceTest {
   void theSameStatusAfterAFaultEndsTheRun() {
     assertThatThrownBy(() -> launch(Map.of("clEnqueueNDRangeKernel", refusal, "clFinish", refusal)))
         .matches(e -> BenchException.from(e).failure() == Failure.STOPPED);
+  }
+
+  @Test
+  void aKernelIsBlamedOnlyForWhatAKernelCanCause() {
+    assertThat(IntStream.range(-9999, 0).filter(code -> OpenClStatus.of(code).blamesAKernel()))
+        .containsExactly(-9999, -36, -14, -5);
+  }
+
+  @Test
+  void aDriverWithoutItsCompilerDoesNotBlameTheSource() {
+    assertThatThrownBy(() -> launch(Map.of("clBuildProgram", -3)))
+        .hasMessageContaining("compiler is missing");
   }
 
   @Test
@@ -118,7 +131,7 @@ class OpenClDeviceTest {
 
   private static void launch(Map<String, Object> failures) {
     Map<String, Object> answers = new HashMap<>(failures);
-    answers.put("clBuildProgram", 0);
+    answers.putIfAbsent("clBuildProgram", 0);
     new OpenClDevice(
             new DeviceQueries(TestDevices.answering(OpenClApi.class, answers), new Handle() {}),
             TestDevices.info(Lane.Name.OPENCL, 0, "card", DeviceInfo.Kind.GPU),
