@@ -44,6 +44,11 @@ public record ResultsFile(Path folder) {
       Files.delete(Files.writeString(Files.createTempFile(folder, ".gpubench", ""), "probe"));
       failing = path();
       if (Files.exists(path(), LinkOption.NOFOLLOW_LINKS)) {
+        if (Files.notExists(path())) {
+          throw Failure.BAD_INPUT.error(
+              "%s is a link to %s, which does not exist. Create that file, or delete the link.",
+              path(), Files.readSymbolicLink(path()));
+        }
         BasicFileAttributes file = Files.readAttributes(path(), BasicFileAttributes.class);
         if (!file.isRegularFile() || file.size() > MAX_MIB << 20) {
           throw Failure.BAD_INPUT.error(

@@ -85,8 +85,8 @@ record Diagnosis(Destination destination, URI target) {
     if (error instanceof ConnectException) {
       return "the connection was refused (check the port, and that the server is running)";
     }
-    return "the connection broke (the server may limit an upload's size"
-        + (isEncrypted() ? ")" : ", or want https:// on this port)");
+    return "the connection broke (check the network, and the server's limit on an upload's size"
+        + (isEncrypted() ? ")" : "; the port may also want https://)");
   }
 
   /** Such an error would be the same at every attempt. */

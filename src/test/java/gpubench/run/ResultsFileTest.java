@@ -243,5 +243,8 @@ class ResultsFileTest {
     Files.delete(results.path());
     Files.createSymbolicLink(results.path(), Path.of("/dev/zero"));
     assertThatThrownBy(results::requireWritable).hasMessageContaining("not a plain file");
+    Files.delete(results.path());
+    Files.createSymbolicLink(results.path(), Path.of("gone.md"));
+    assertThatThrownBy(results::requireWritable).hasMessageContaining("a link to gone.md");
   }
 }

@@ -159,11 +159,15 @@ public final class CustomFamily implements Family {
   private static UserCommand generator(Field manifest, URI folder) {
     Field field = manifest.get(Design.GENERATOR).allowing("command", "file", "files", "seconds");
     Map<String, Long> parameters = ParameterReader.read(manifest);
-    if (!parameters.containsKey(Design.PROGRAM) || !manifest.has(Design.REFERENCE)) {
+    if (!parameters.containsKey(Design.PROGRAM)) {
       throw Failure.BAD_INPUT.error(
-          "%s needs the program's number as the parameter %s, and a reference to check each program"
-              + " by. Add both.",
+          "%s needs the program's number. Add \"%s\": 0 to the field parameters.",
           field.origin(), Design.PROGRAM);
+    }
+    if (!manifest.has(Design.REFERENCE)) {
+      throw Failure.BAD_INPUT.error(
+          "%s needs a reference to check each program by. Add the field reference.",
+          field.origin());
     }
     return UserCommand.read(field, folder, parameters);
   }
