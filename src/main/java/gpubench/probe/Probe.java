@@ -40,6 +40,10 @@ public final class Probe implements AutoCloseable {
 
   private static final long MIN_TABLE_BYTES = 1 << 20;
 
+  /** Shown after a crash or a hang while the probe runs alone, when no pack can be the cause. */
+  private static final String FAULT_HINT =
+      "The probe was running, which is gpubench's own kernel, so suspect the device or its driver.";
+
   private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.Found found) {
 
     /** Returns the whole waves that take up to that long, and at least one. */
@@ -67,12 +71,14 @@ public final class Probe implements AutoCloseable {
   /** Searches afresh and measures streaming. On a CPU each round has that many trials. */
   public void search(LoadedPack loaded, int mib, int trials) {
     ProbeProgram.Memory memory = memory(loaded, mib);
+    openDevice.progress().suspect(FAULT_HINT);
     winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(true));
   }
 
   /** Searches unless that size has had its search, and proves the winner on one launch. */
   public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
     ProbeProgram.Memory memory = memory(loaded, mib);
+    openDevice.progress().suspect(FAULT_HINT);
     Winner winner =
         winnerByBytes.computeIfAbsent(memory.bytes(), _ -> new Search(memory, trials).run(false));
     ProbeProgram program = program(winner.how());
@@ -111,6 +117,7 @@ public final class Probe implements AutoCloseable {
   public MemoryMap.Figures alone(int mib, int trials) {
     long bytes = (long) mib << 20;
     ProbeProgram.Memory memory = new ProbeProgram.Memory(ownTable(bytes), bytes);
+    openDevice.progress().suspect(FAULT_HINT);
     program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(memory);
     Winner winner = new Search(memory, trials).run(false);
     ProbeProgram program = program(winner.how());

@@ -3,6 +3,8 @@ package gpubench.probe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.Failure;
+import gpubench.Progress;
 import gpubench.device.Feature;
 import gpubench.hash.Words;
 import gpubench.kernel.LoadedPack;
@@ -13,6 +15,7 @@ import gpubench.pack.Shape;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -22,6 +25,42 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ProbeTest {
+  @Test
+  void aFaultInTheProbeIsNotBlamedOnThePacksKernel() {
+    FakeDevice device = new FakeDevice();
+    List<String> hints = new ArrayList<>();
+    Progress progress =
+        new Progress() {
+          @Override
+          public void note(String line) {}
+
+          @Override
+          public void detail(String line) {}
+
+          @Override
+          public void working(Activity activity) {}
+
+          @Override
+          public void suspect(String sentence) {
+            hints.add(sentence);
+          }
+        };
+    device.launchNanos =
+        source -> {
+          if (source.contains("chase_")) {
+            throw Failure.STOPPED.error("illegal address");
+          }
+          return 1000;
+        };
+    OpenDevice openDevice = new OpenDevice(device, progress, new Random(4), device.clock);
+    LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
+
+    assertThatThrownBy(() -> new Probe(openDevice, 4).search(loaded, 2, 2))
+        .hasMessage("illegal address");
+
+    assertThat(hints.getLast()).startsWith("The probe was running");
+  }
+
   @Test
   void everyWayIsTriedOnAFullCardAndOneThatDoesNoWorkGivesNoCeiling() {
     FakeDevice device = new FakeDevice();
