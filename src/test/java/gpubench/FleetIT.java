@@ -263,6 +263,32 @@ class FleetIT {
   }
 
   @Test
+  void aRunThatItsHostHadToRescueIsFetched() throws Exception {
+    hosts(Sshd.url(sshd.start()) + " pod");
+    // The job's "out" goes away once the run has begun, as a network volume may.
+    String loseTheDisk =
+        "(until ls out/*/gate.txt >/dev/null 2>&1; do sleep 0.1; done; mv out gone) & ";
+
+    start(
+            "--bundle",
+            Fleets.bundle(folder, loseTheDisk + "GPUBENCH_PATIENCE=2 " + Fleets.REAL),
+            "--",
+            "--pack=tiny-mh",
+            "--quick",
+            "--no-compile-times",
+            "--tune=none",
+            "--pack2=none",
+            "--sweep=none",
+            "--lane=opencl",
+            "--minutes=0.01")
+        .await()
+        .expect(3);
+
+    assertThat(Runs.loadOne(Fleets.latest(folder)).result().isComplete()).isTrue();
+    assertThat(folder.resolve("results.md")).content().contains("pod: ");
+  }
+
+  @Test
   void aHostRunsAStudyOfALocalPackAndAllOfItComesBack() throws Exception {
     hosts(
         Sshd.url(sshd.start(Server.freePort(), "GPUBENCH_LAUNCH_MS=20 GPUBENCH_KERNEL_CACHE=1", ""))

@@ -9,6 +9,7 @@ import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +37,7 @@ class StudyIT {
     assertThat(running.await().err())
         .contains("study: 4 points, and the first again for the drift; about");
     Path first = Folders.list(study, "results-*").getFirst();
+    assertThat(study.resolve("study.md")).content().contains("3 of its 4 points were not measured");
 
     TestPacks.edit(wrong, "hash.c", "pass < 7", "pass < 6");
     assertThat(cli.run("study --resume", study).refusal()).contains("pack wrong", "has changed");
@@ -65,6 +67,57 @@ class StudyIT {
     Folders.discard(first);
     assertThat(Cli.gpubench(folder).run("verify", study).expect(1).out())
         .contains(first.getFileName() + "/SHA256SUMS is missing");
+  }
+
+  @Test
+  void anInterruptedStudySaysWhichPointsItLacksAndARefusedResumeLeavesItWhole() throws Exception {
+    Cli cli = Cli.onPocl(folder);
+    Cli.Running running = cli.start("study argon2 --set memory_kib=32 --vary passes=1,2,3" + SHORT);
+    Path study = awaitSecondPoint(running);
+    running.process().destroy();
+
+    assertThat(running.await().expect(143).json().get("points"))
+        .map(point -> point.get("status").asText())
+        .containsExactly("complete", "interrupted", "not-run");
+    assertThat(cli.with("GPUBENCH_LAUNCH_MS", "21").run("study --resume", study).refusal())
+        .contains("GPUBENCH_LAUNCH_MS");
+    assertThat(Cli.gpubench(folder).run("verify .").expect(0).out())
+        .contains("1 of 3 points measured", "(passes=3, memory_kib=32): the study did not reach");
+    assertThat(study.resolve("study.csv")).content().contains(",not-run,");
+    assertThat(Cli.gpubench(study).run("report .").refusal()).contains("would spoil the study");
+  }
+
+  @Test
+  void aStepThatFailedOrWasSkippedIsNamedInTheTableAndByVerify() throws Exception {
+    Cli.gpubench(folder).run("pack new toy --family custom --dataset-mib 1").expect(0);
+    Files.writeString(
+        folder.resolve("toy/kernel.c"),
+        "\n#if defined(RECOMPUTE) && RECOMPUTE\n#error no shortcut here\n#endif\n",
+        StandardOpenOption.APPEND);
+
+    Cli.onPocl(folder).run("study toy --stored 50" + SHORT).expect(0);
+
+    Path study = Folders.list(folder, "study-*").getFirst();
+    for (String text :
+        List.of(
+            Files.readString(study.resolve("study.md")),
+            Files.readString(study.resolve("report.html")),
+            Cli.gpubench(folder).run("verify", study).expect(0).out())) {
+      assertThat(text).contains("does not compile", "--stored");
+    }
+  }
+
+  @Test
+  void aMemoryMapKeepsItsPointsThroughASignalAndFailsIfItHasNone() throws Exception {
+    Cli.Running running = Cli.onPocl(folder).start("memory --sweep 1,2,4,8");
+    running.awaitSaved(folder, "memory.json", "reads_per_s");
+    running.process().destroy();
+    running.await().expect(143);
+    assertThat(Cli.gpubench(folder).run("verify .").expect(0).out())
+        .contains("3 files, status interrupted", "the map is unfinished");
+
+    assertThat(Cli.onPocl(folder).run("memory --quick --sweep 20000").expect(2).err())
+        .contains("nothing was measured", "at most 16383 MiB");
   }
 
   @Test

@@ -2,14 +2,18 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.stored.FolderKind;
 import gpubench.stored.FolderSearch;
+import gpubench.stored.StoredFolder;
 import gpubench.stored.Verifier;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
+import gpubench.testing.Fleets;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;
 import gpubench.testing.Server;
 import gpubench.testing.StoredRuns;
+import gpubench.testing.TestPacks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -102,17 +106,66 @@ class UploadIT {
   }
 
   @Test
-  void aRefusedUploadIsAWarningThatLeavesTheRunsOwnStatus() throws Exception {
-    Cli.Result result =
+  void aRefusedUploadGivesStatus3UnlessTheResultsWereWrong() throws Exception {
+    Cli.Result wrong =
         Cli.onCudaSim(folder, "--flip-bit", "5")
             .with("UPLOAD_URL", url + "/dav/")
             .run("--quick --pack tiny-mh --pack2 none --sweep none")
             .expect(1);
-    assertThat(result.err())
+    assertThat(wrong.err())
         .contains(
-            "warning: the upload",
-            "answers 401",
-            "kept in ./" + SavedRun.in(folder).folder().getFileName());
+            "fails the gate", "401", "kept in ./" + SavedRun.in(folder).folder().getFileName());
+
+    Cli cli = Cli.onPocl(folder).with("UPLOAD_URL", url + "/dav/").with("GPUBENCH_LAUNCH_MS", "2");
+    assertThat(
+            cli.run(Fleets.RUN.replace("--lane opencl ", "") + "0.002 --pack tiny-mh --out run")
+                .expect(3)
+                .err())
+        .contains("401", "The run is kept in run/");
+    assertThat(SavedRun.in(folder.resolve("run")).text("/status")).isEqualTo("complete");
+    assertThat(cli.run("memory --quick --sweep 1").expect(3).err())
+        .contains("401", "The memory map is kept in ./memory-");
+  }
+
+  @Test
+  void aStudyWhoseDiskGoesAwayIsSentWhole() throws Exception {
+    Path out = folder.resolve("out");
+    Cli.Running running =
+        Cli.onPocl(folder)
+            .with("HOME", folder.toString())
+            .with("GPUBENCH_PATIENCE", "2")
+            .with("UPLOAD_URL", url + "/dav/")
+            .with("UPLOAD_TOKEN", "t0ken")
+            .start(
+                "study argon2 --set memory_kib=32 --vary passes=1,2 --tune none --no-ceiling"
+                    + " --minutes 0.002 --out out");
+    running.awaitSaved(out, "results.md", "PASS");
+    Files.move(out, folder.resolve("away"));
+
+    assertThat(running.await().expect(3).err()).contains("The study is saved in", "uploaded: ");
+    assertThat(Cli.gpubench(folder).run("verify www").expect(0).out())
+        .hasLineCount(4)
+        .contains("2 of 2 points measured");
+    Path rescued = Folders.list(folder.resolve("gpubench-rescued"), "study-*").getFirst();
+    assertThat(rescued.resolve("results.md")).content().contains("passes=1", "passes=2");
+  }
+
+  @Test
+  void aFleetArrivesWholeAndEachHostsRunUnderItsOwnName() throws Exception {
+    Path fleet =
+        TestPacks.copy(
+            Path.of("src/test/resources/stored/fleet-1"), folder.resolve("fleet-20300102-030405"));
+    StoredRuns.copy(fleet.resolve("first"));
+
+    Cli.gpubench(folder)
+        .with("UPLOAD_URL", url + "/dav/")
+        .with("UPLOAD_TOKEN", "t0ken")
+        .run("upload", fleet)
+        .expect(0);
+
+    assertThat(FolderSearch.at(folder.resolve("www")))
+        .map(StoredFolder::kind)
+        .containsExactlyInAnyOrder(FolderKind.RUN, FolderKind.FLEET);
   }
 
   @Test

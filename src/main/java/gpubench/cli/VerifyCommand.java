@@ -66,7 +66,7 @@ final class VerifyCommand implements Runnable {
       faults.forEach(fault -> terminal.println("  " + fault));
       damaged++;
     }
-    gaps.sentences().forEach(gap -> terminal.println("  not measured: " + gap));
+    gaps.sentences().forEach(gap -> terminal.println("  incomplete: " + gap));
   }
 
   private static Gaps gapsOf(StoredFolder folder) {

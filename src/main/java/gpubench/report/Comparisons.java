@@ -133,13 +133,13 @@ final class Comparisons {
     }
     return Optional.of(
         String.format(
-            "The study is incomplete: %s of %s %s not measured to the end.%s",
+            "This table is incomplete: %s of its %s %s not measured to the end.%s",
             lacking.size(),
             Text.count(runs.size(), "point", "points"),
             lacking.size() == 1 ? "was" : "were",
             lacking.stream().allMatch(Run::gaveWrongResults)
                 ? ""
-                : " 'gpubench study --resume' on its folder tries again."));
+                : " 'gpubench study --resume' on the study's folder tries again."));
   }
 
   private static Table table(List<Placed> runs) {

@@ -17,6 +17,10 @@ import java.util.List;
  * @param sentences one for each gap. The gaps of an inner run's own steps are left to that run.
  */
 public record Gaps(String status, List<String> sentences) {
+  private static final String UNFINISHED_EARLY_STUDY =
+      "the study is unfinished, since it has no repeat of its first point. The gpubench that ran"
+          + " it did not store which points were left.";
+
   public Gaps {
     status = Text.oneLine(status);
     sentences = sentences.stream().map(Text::oneLine).distinct().toList();
@@ -34,9 +38,12 @@ public record Gaps(String status, List<String> sentences) {
   /** Returns the gaps that a table of the folder's runs would not show. */
   static List<String> withoutARow(StoredFolder folder) {
     List<String> gaps = new ArrayList<>();
-    if (folder.kind() == FolderKind.FLEET
-        || (folder.kind() == FolderKind.STUDY && !folder.hasFullChecksums())) {
-      gaps.addAll(of(folder).sentences);
+    if (folder.kind() == FolderKind.FLEET) {
+      gaps.addAll(ofFleet(folder).sentences);
+    } else if (folder.kind() == FolderKind.STUDY
+        && !folder.hasFullChecksums()
+        && ofStudy(folder).sentences.contains(UNFINISHED_EARLY_STUDY)) {
+      gaps.add(UNFINISHED_EARLY_STUDY);
     }
     if (folder.kind().holdsOthers()) {
       Verifier.lostInnerFolders(folder)
@@ -92,9 +99,7 @@ public record Gaps(String status, List<String> sentences) {
           measured + " of " + Text.count(points, "point", "points") + " measured", sentences);
     }
     if (!repeated) {
-      sentences.add(
-          "the study is unfinished, since it has no repeat of its first point. Its release did not"
-              + " store which points were left.");
+      sentences.add(UNFINISHED_EARLY_STUDY);
     }
     return new Gaps(Text.count(measured, "point", "points") + " measured", sentences);
   }

@@ -68,7 +68,7 @@ public final class Verifier {
       return "the figures alone, since it has no folder";
     }
     if (!folder.names().contains(CHECKSUMS)) {
-      return "readable, but its release wrote no checksums";
+      return "readable, but from a gpubench that gave it no checksums";
     }
     return folder.kind().holdsOthers()
         ? "the " + folder.kind().noun + "'s own files"

@@ -48,7 +48,7 @@ work() {
   [ "${1:-}" != study ] || { command=study; shift; }
   unset PACK PACK2 MINUTES ITER LABEL CUDA_ARCH UPLOAD_URL UPLOAD_TOKEN
   export TMPDIR="$job/tmp"
-  timeout -k 15 "$seconds" env "JOB=$id" "../../store/$bundle/gpubench/gpubench" "$command" --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &
+  timeout -k 15 "$seconds" env "GPUBENCH_JOB=$id" "../../store/$bundle/gpubench/gpubench" "$command" --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &
   run=$!
   echo "$run" >run.pid
   # Slurm signals this shell too, and would kill the run before it has saved if the shell ended first.
@@ -97,7 +97,17 @@ poll() {
 
 stop() { if alive run.pid; then kill -TERM "$(cat "$job/run.pid")"; fi; }
 
-fetch() { cd -- "$job" && mkdir -p out && : >>log && tar -cf - log out; }
+# fetch: the log and the results as a tar. A run whose disk filled has rescued its folder under the job's name.
+fetch() {
+  cd -- "$job" && mkdir -p out && : >>log || exit
+  set -- log out
+  for place in "$HOME" "$job/tmp" /var/tmp /tmp /dev/shm; do
+    for copy in "$place/gpubench-rescued-$id" "$place/gpubench-rescued-$id"-*; do
+      [ -z "$(find "$copy" -prune -type d -user "$(id -u)" 2>/dev/null)" ] || set -- "$@" -C "$place" "${copy##*/}"
+    done
+  done
+  tar -cf - "$@"
+}
 
 clean() { rm -rf -- "$job"; }
 

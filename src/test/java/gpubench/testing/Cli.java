@@ -223,7 +223,7 @@ public final class Cli {
     /** Waits until a file of the run folder in {@code out} holds the text. */
     public void awaitSaved(Path out, String file, String text)
         throws IOException, InterruptedException {
-      while (Folders.list(out, "results-*").stream()
+      while (Folders.list(out, "{results,study,memory}-*").stream()
           .noneMatch(run -> Folders.systemValue(run.resolve(file)).contains(text))) {
         assertThat(process.waitFor(100, TimeUnit.MILLISECONDS))
             .as("ended before %s: %s", text, Files.readString(streams.resolve("err")))
