@@ -63,7 +63,7 @@ class StudyIT {
     assertThat(second.number("/costs/bytes_per_hash")).isEqualTo(512);
     assertThat(Files.readAllLines(study.resolve("study.csv"))).hasSize(5);
 
-    assertThat(Cli.gpubench(folder).run("verify", study).expect(0).out()).hasLineCount(6);
+    assertThat(Cli.gpubench(folder).run("verify", study).expect(0).out()).hasLineCount(8).contains("2 of 4 points measured", "(program_seed=tiny+1): the run ended as gate-failed");
     Folders.discard(first);
     assertThat(Cli.gpubench(folder).run("verify", study).expect(1).out())
         .contains(first.getFileName() + "/SHA256SUMS is missing");
@@ -103,7 +103,7 @@ class StudyIT {
             Files.readString(study.resolve("study.md")),
             Files.readString(study.resolve("report.html")),
             Cli.gpubench(folder).run("verify", study).expect(0).out())) {
-      assertThat(text).contains("does not compile", "--stored");
+      assertThat(text).contains("does not compile", "no partial kernel");
     }
   }
 
