@@ -63,7 +63,9 @@ class StudyIT {
     assertThat(second.number("/costs/bytes_per_hash")).isEqualTo(512);
     assertThat(Files.readAllLines(study.resolve("study.csv"))).hasSize(5);
 
-    assertThat(Cli.gpubench(folder).run("verify", study).expect(0).out()).hasLineCount(8).contains("2 of 4 points measured", "(program_seed=tiny+1): the run ended as gate-failed");
+    assertThat(Cli.gpubench(folder).run("verify", study).expect(0).out())
+        .hasLineCount(8)
+        .contains("2 of 4 points measured", "(program_seed=tiny+1): the run ended as gate-failed");
     Folders.discard(first);
     assertThat(Cli.gpubench(folder).run("verify", study).expect(1).out())
         .contains(first.getFileName() + "/SHA256SUMS is missing");
@@ -82,7 +84,8 @@ class StudyIT {
     assertThat(cli.with("GPUBENCH_LAUNCH_MS", "21").run("study --resume", study).refusal())
         .contains("GPUBENCH_LAUNCH_MS");
     assertThat(Cli.gpubench(folder).run("verify .").expect(0).out())
-        .contains("1 of 3 points measured", "(passes=3, memory_kib=32): the study did not reach");
+        .contains(
+            "1 of 3 points measured", "(passes=3, memory_kib=32): this point was not measured");
     assertThat(study.resolve("study.csv")).content().contains(",not-run,");
     assertThat(Cli.gpubench(study).run("report .").refusal()).contains("would spoil the study");
   }

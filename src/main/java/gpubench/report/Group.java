@@ -59,6 +59,9 @@ record Group(String title, List<ReportedRun> members) {
   private static String subject(List<ReportedRun> group) {
     List<String> titles = group.stream().map(each -> each.run().title()).distinct().toList();
     Run first = group.getFirst().run();
+    if (group.getFirst().isStandIn()) {
+      return first.title();
+    }
     return titles.stream()
             .filter(title -> titles.stream().noneMatch(other -> title.startsWith(other + " (")))
             .collect(Collectors.joining(" and "))

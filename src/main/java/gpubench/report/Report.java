@@ -121,9 +121,7 @@ public final class Report {
     }
     return Stream.concat(
         isStudy() ? Stream.of(Question.values()).map(this::answerOrWhyNot) : overview(),
-        groups.stream()
-            .filter(group -> !group.members().getFirst().isStandIn())
-            .map(group -> GroupSections.among(group, isStudy())));
+        groupsOfRuns().map(group -> GroupSections.among(group, isStudy())));
   }
 
   private Section answerOrWhyNot(Question question) {
@@ -141,8 +139,13 @@ public final class Report {
                     + " table says why it is missing.")));
   }
 
+  /** A point that has no run is shown in its study's table alone. */
+  private Stream<Group> groupsOfRuns() {
+    return groups.stream().filter(group -> !group.members().getFirst().isStandIn());
+  }
+
   private Stream<Section> tablesOfTheGroups() {
-    return groups.stream()
+    return groupsOfRuns()
         .map(
             group ->
                 new Section(

@@ -154,7 +154,7 @@ public record Run(
   public String endInWords() {
     return switch (status) {
       case COMPLETE -> "";
-      case NOT_RUN -> "the study did not reach this point.";
+      case NOT_RUN -> "this point was not measured.";
       case INTERRUPTED -> "the run was interrupted, and is shown as far as it got.";
       case RUNNING -> "the run was killed or still goes on, and is shown as far as it got.";
       default ->

@@ -115,8 +115,12 @@ public final class Verifier {
     if (!folder.names().contains(CHECKSUMS)) {
       faults.add(
           String.format(
-              "%s is missing, as it is from a %s that was killed or still goes on",
-              CHECKSUMS, folder.kind().noun));
+              "%s is missing, as it is from a %s that was killed or still goes on%s",
+              CHECKSUMS,
+              folder.kind().noun,
+              folder.kind().holdsOthers()
+                  ? ". 'gpubench " + folder.kind().noun + " --resume' finishes a killed one"
+                  : ""));
       return;
     }
     listedChecksums().forEach(this::checkFile);

@@ -112,9 +112,6 @@ public final class Study implements AutoCloseable {
     } finally {
       processes.values().forEach(each -> each.forEach(MeasuringProcess::close));
       finish(StudyStatus.ENDED).ifPresent(notAtHome::add);
-      if (everRescued || folder.isRescued()) {
-        folder.addLackingRows(runs, user);
-      }
     }
     BenchException.throwTogether(
         Stream.concat(failureOfThePoints().stream(), notAtHome.stream()).toList());
@@ -319,6 +316,10 @@ public final class Study implements AutoCloseable {
       return Optional.empty();
     } catch (BenchException notAtHome) {
       return Optional.of(notAtHome);
+    } finally {
+      if (everRescued || folder.isRescued()) {
+        folder.addLackingRows(runs, user);
+      }
     }
   }
 

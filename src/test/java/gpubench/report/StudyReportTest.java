@@ -181,6 +181,9 @@ class StudyReportTest {
     assertThat(new Report(runs, Map.of()).as(Report.Format.HTML).replace("&#x3D;", "="))
         .contains("h (size=7)", "h (size=16) on 1 GiB")
         .doesNotContain("h (size=7) on");
+    for (Report.Format format : Report.Format.values()) {
+      assertThat(new Report(runs, Map.of()).as(format)).doesNotContain("(size=7) on");
+    }
   }
 
   @Test

@@ -124,7 +124,7 @@ class EveryKindOfFolderTest {
             new Gaps(
                 "1 of 2 points measured",
                 List.of(
-                    "h (size=2): the study did not reach this point.",
+                    "h (size=2): this point was not measured.",
                     "the first point was not measured again, so the drift is unknown.")),
             new Gaps(
                 "0 of 1 host finished", List.of("host pod did not finish (lost: no answer).")));

@@ -89,8 +89,9 @@ class FolderWriterTest {
 
     addPoint();
     assertThat(Verifier.faults(FolderSearch.at(home).getFirst()))
-        .containsExactly(
-            "SHA256SUMS is missing, as it is from a study that was killed or still goes on");
+        .singleElement()
+        .asString()
+        .contains("SHA256SUMS is missing", "gpubench study --resume");
 
     study.finish(false);
     assertIsAWholeStudyOfTwoPoints(home);
