@@ -42,7 +42,7 @@ public final class Verifier {
 
   // A study's runs leave these beside their folders, for the user to edit.
   private static final Pattern LEFT_BY_A_STUDYS_RUNS =
-      Pattern.compile("(?s)(repeat/)?(results\\.md|failed-program-.*)");
+      Pattern.compile("(?s)(repeat/)?(results\\.md.*|failed-program-.*)");
 
   private final StoredFolder folder;
   private final Set<String> faults = new LinkedHashSet<>();
