@@ -1,10 +1,6 @@
 package gpubench;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Java's heap, and the advice for a user whose heap is too small.
@@ -19,14 +15,9 @@ public record Heap(long presentMib, long largestMib) {
   private static final int OTHER_OBJECTS_MIB = 128;
 
   public static Heap ofThisProcess() {
-    long memory =
-        Math.min(
-            number("/proc/meminfo", "MemTotal:\\s+(\\d+) kB") >> 10,
-            Math.min(
-                    number("/sys/fs/cgroup/memory.max", "(\\d+)"),
-                    number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "(\\d+)"))
-                >> 20);
-    long addresses = number("/proc/self/limits", "Max address space\\s+(\\d+)") >> 20;
+    Limits limits = Limits.ofThisProcess();
+    long memory = limits.usableMemoryBytes() >> 20;
+    long addresses = limits.addressSpaceBytes().orElse(Long.MAX_VALUE) >> 20;
     return new Heap(
         Runtime.getRuntime().maxMemory() >> 20,
         Math.max(0, Math.min(memory / 8 * 7, addresses - OTHER_ADDRESSES_MIB)));
@@ -99,15 +90,5 @@ public record Heap(long presentMib, long largestMib) {
   private static String quoted(Path path) {
     String text = path.toString();
     return text.matches("[\\w+./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
-  }
-
-  /** Returns the largest long where the file sets no limit. */
-  private static long number(String file, String pattern) {
-    try {
-      Matcher number = Pattern.compile(pattern).matcher(Files.readString(Path.of(file)));
-      return number.find() ? Long.parseLong(number.group(1)) : Long.MAX_VALUE;
-    } catch (IOException | NumberFormatException _) {
-      return Long.MAX_VALUE;
-    }
   }
 }

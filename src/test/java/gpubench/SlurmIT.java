@@ -149,6 +149,18 @@ Name=gpu Type=big File=/dev/random
   }
 
   @Test
+  void aJobDoesNotInheritTheLoginNodesLimit() throws Exception {
+    Path bundle = Fleets.bundle(folder, "echo \"limit $(ulimit -v)\"; " + Fleets.COPY);
+
+    slurm(Cli.gpubench(folder))
+        .under("sh", "-c", "ulimit -S -v 1000000000 && exec \"$@\"", "sh")
+        .run("fleet --slurm --bundle", bundle)
+        .expect(0);
+
+    assertThat(Fleets.latest(folder).resolve("slurm/output.log")).hasContent("limit unlimited");
+  }
+
+  @Test
   void aCancelledJobIsReportedAsThatAndResumeSubmitsItAgain() throws Exception {
     Path go = folder.resolve("go");
     Cli.Running fleet =

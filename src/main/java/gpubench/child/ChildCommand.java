@@ -1,8 +1,8 @@
 package gpubench.child;
 
+import gpubench.Limits;
 import gpubench.device.Installations;
 import gpubench.system.Folders;
-import gpubench.system.Limits;
 import gpubench.system.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package gpubench.child;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
+import gpubench.Limits;
 import gpubench.system.Folders;
-import gpubench.system.Limits;
 import gpubench.text.Json;
 import java.io.BufferedReader;
 import java.io.File;

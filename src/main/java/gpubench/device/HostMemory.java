@@ -1,8 +1,8 @@
 package gpubench.device;
 
 import gpubench.Failure;
+import gpubench.Limits;
 import gpubench.system.Folders;
-import gpubench.system.Limits;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;

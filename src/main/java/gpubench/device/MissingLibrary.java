@@ -2,7 +2,7 @@ package gpubench.device;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.system.Limits;
+import gpubench.Limits;
 
 /** A driver's library that does not load, as against one that loads and then fails. */
 public final class MissingLibrary extends BenchException {

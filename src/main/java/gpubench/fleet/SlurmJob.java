@@ -53,7 +53,9 @@ final class SlurmJob implements Engine {
     Tool sbatch =
         new Tool(
             Stream.of(
-                    List.of("sbatch"),
+                    // By default a job inherits the login node's ulimits, which CUDA cannot live
+                    // in.
+                    List.of("sbatch", "--propagate=NONE"),
                     options,
                     List.of(
                         "--job-name=" + name(),

@@ -2,6 +2,7 @@ package gpubench.stored;
 
 import gpubench.BenchException;
 import gpubench.Failure;
+import gpubench.Heap;
 import gpubench.result.MemoryResult;
 import gpubench.result.Run;
 import gpubench.result.StudyPoint;
@@ -54,10 +55,11 @@ public final class Runs {
       for (StoredFolder folder : found.stream().flatMap(StoredFolder::withInner).toList()) {
         add(folder);
         if (weight > Runtime.getRuntime().maxMemory() / 2) {
-          throw Failure.OUT_OF_MEMORY.error(
-              "the first %s runs already take half of Java's memory. Name fewer, or give Java more"
-                  + " with -Xmx.",
-              runs.size());
+          Heap heap = Heap.ofThisProcess();
+          throw heap.tooSmall(
+              "the first " + runs.size() + " runs already take half of the heap",
+              2 * heap.presentMib(),
+              "name fewer runs");
         }
       }
     }

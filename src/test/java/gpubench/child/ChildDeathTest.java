@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.Awaited;
 import gpubench.BenchException;
+import gpubench.Limits;
 import gpubench.device.CardFault;
-import gpubench.system.Limits;
 import gpubench.testing.FakeRoot;
 import java.nio.file.Path;
 import java.util.List;

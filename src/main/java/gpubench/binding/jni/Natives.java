@@ -2,7 +2,7 @@ package gpubench.binding.jni;
 
 import gpubench.BenchException;
 import gpubench.Failure;
-import gpubench.system.Limits;
+import gpubench.Limits;
 import gpubench.text.Text;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package gpubench.device.cuda;
 
+import gpubench.Limits;
 import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
 import gpubench.device.GpuHardware;
 import gpubench.device.Installations;
 import gpubench.system.Folders;
-import gpubench.system.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,7 @@
-package gpubench.system;
+package gpubench;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +45,14 @@ public record Limits(Path root) {
 
   public OptionalLong cpuSeconds() {
     return ulimit("Max cpu time");
+  }
+
+  /** Returns the machine's memory, or the container's or job's limit if that is less. */
+  long usableMemoryBytes() {
+    Matcher total =
+        Pattern.compile("MemTotal: +(\\d+) kB").matcher(text(root.resolve("proc/meminfo")));
+    long installed = total.find() ? Long.parseLong(total.group(1)) << 10 : Long.MAX_VALUE;
+    return Math.min(installed, memoryBytes().orElse(Long.MAX_VALUE));
   }
 
   /** Returns the most memory that the container or job may use. */
@@ -103,7 +113,7 @@ public record Limits(Path root) {
       folders.add(folder);
       Matcher own =
           Pattern.compile("(?m)^\\d+:" + tree + ":/([ -~]+)$")
-              .matcher(Folders.systemValue(root.resolve("proc/self/cgroup")));
+              .matcher(text(root.resolve("proc/self/cgroup")));
       if (own.find()) {
         for (Path name : Path.of(own.group(1))) {
           folder = folder.resolve(name);
@@ -118,7 +128,7 @@ public record Limits(Path root) {
     List<Long> limits = new ArrayList<>();
     for (Path cgroup : cgroups(controller)) {
       for (String file : files) {
-        String value = Folders.systemValue(cgroup.resolve(file));
+        String value = text(cgroup.resolve(file));
         // "No limit" is "max" in version 2, and a number of 19 digits in version 1.
         if (value.matches("\\d{1,18}")) {
           limits.add(Long.valueOf(value));
@@ -131,8 +141,16 @@ public record Limits(Path root) {
   /** Returns the soft limit, which is the one in force. */
   private OptionalLong ulimit(String name) {
     Matcher limit =
-        Pattern.compile(name + " +(\\d{1,18}) ")
-            .matcher(Folders.systemValue(root.resolve("proc/self/limits")));
+        Pattern.compile(name + " +(\\d{1,18}) ").matcher(text(root.resolve("proc/self/limits")));
     return limit.find() ? OptionalLong.of(Long.parseLong(limit.group(1))) : OptionalLong.empty();
+  }
+
+  /** Returns "" for a file that this kernel or container does not have. */
+  private static String text(Path file) {
+    try {
+      return Files.readString(file).strip();
+    } catch (IOException _) {
+      return "";
+    }
   }
 }

@@ -1,4 +1,4 @@
-package gpubench.system;
+package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
