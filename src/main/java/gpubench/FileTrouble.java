@@ -30,7 +30,7 @@ enum FileTrouble {
   READ_ONLY("Mount that disk for writing", "Read-only file system"),
   FORBIDDEN("Give this user permission for it", "Permission denied", "Operation not permitted");
 
-  // The two guesses at a cause that callers' advice makes.
+  // A caller's advice often assumes a full disk or a missing permission, in these words.
   private static final String GUESS_OF_A_FULL_DISK = "Free some space";
   private static final String GUESS_OF_NO_PERMISSION = " a writable ";
 
@@ -44,7 +44,10 @@ enum FileTrouble {
     this.reasons = List.of(reasons);
   }
 
-  /** Returns the reason and the advice, in which the cause's own cure replaces a wrong guess. */
+  /**
+   * Returns the error's reason and the advice. If the advice assumes another cause than the error
+   * shows, that part of it is replaced.
+   */
   static String explain(IOException error, String advice) {
     String reason = reason(error);
     return reason

@@ -145,7 +145,7 @@ public record Limits(Path root) {
     return limit.find() ? OptionalLong.of(Long.parseLong(limit.group(1))) : OptionalLong.empty();
   }
 
-  /** Returns "" for a file that this kernel or container does not have. */
+  /** Returns "" for a file that this machine or container does not have. */
   private static String text(Path file) {
     try {
       return Files.readString(file).strip();

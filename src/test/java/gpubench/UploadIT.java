@@ -179,6 +179,11 @@ class UploadIT {
         .run("upload fleet")
         .expect(0);
     assertThat(FolderSearch.at(folder.resolve("www"))).hasSize(2);
+
+    Files.writeString(
+        Files.createDirectory(folder.resolve("fleet/c")).resolve("result.json"), "{}");
+    assertThat(Cli.gpubench(folder).with("UPLOAD_URL", url + "/dav/").run("upload fleet").refusal())
+        .contains("is not a result of gpubench");
   }
 
   @Test

@@ -87,7 +87,7 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
                 + (bytes.getAsLong() >> 20)
                 + " MiB. Ask for more, or choose smaller sizes."
             : "most likely for lack of host memory. Free some, or choose smaller sizes.";
-    // The kernel kills outright at a hard limit, which is what a plain 'ulimit -t' sets.
+    // Linux sends SIGKILL and not SIGXCPU at a hard limit, which is what a plain 'ulimit -t' sets.
     return seconds.isPresent() ? "either at " + cpuTime + ", or else " + memory : memory;
   }
 

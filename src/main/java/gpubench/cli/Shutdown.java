@@ -1,5 +1,6 @@
 package gpubench.cli;
 
+import gpubench.option.Patience;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -48,6 +49,7 @@ final class Shutdown {
     atExit(
         () -> {
           if (!claimed.getAndSet(true)) {
+            Patience.runOut();
             interruption.run();
             report.run();
           }

@@ -1,6 +1,7 @@
 package gpubench.cli;
 
 import gpubench.Failure;
+import gpubench.stored.FolderKind;
 import gpubench.stored.FolderSearch;
 import gpubench.stored.StoredFolder;
 import gpubench.upload.Destination;
@@ -46,11 +47,15 @@ final class UploadCommand implements Runnable {
   }
 
   /**
-   * Refuses a file that is no result before anything is sent. A damaged folder is sent as it is.
+   * Refuses another program's result.json. A damaged folder that gpubench named is sent as it is.
    */
   private static List<StoredFolder> readable(Path path) {
     List<StoredFolder> folders = FolderSearch.at(path);
-    folders.stream().filter(StoredFolder::isLone).forEach(StoredFolder::results);
+    for (StoredFolder folder : folders) {
+      if (folder.kind() == FolderKind.RUN && folder.originalName().isEmpty()) {
+        folder.results();
+      }
+    }
     return folders;
   }
 }

@@ -15,7 +15,8 @@ import picocli.CommandLine.Command;
 @Command(
     name = "verify",
     description =
-        "Checks stored results against their checksums and samples, and says what is missing.")
+        "Checks stored results against their checksums and samples, and lists what was not"
+            + " measured.")
 final class VerifyCommand implements Runnable {
   static final String WHAT_RUN_MAY_BE =
       "The folder of a run, study, memory map or fleet, a folder above it, a zip of either, or a"

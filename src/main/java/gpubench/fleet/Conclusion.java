@@ -40,6 +40,7 @@ final class Conclusion {
     folder.commit(() -> {});
     folder.members.forEach(this::addRows);
     List<Run> runs = resultsAt(pathsOf(member -> member.runs));
+    folder.files.remove(Report.FILE);
     if (!runs.isEmpty()) {
       Runs.Contents contents = Runs.loadReadable(List.of(folder.files.path()));
       folder.files.put(Report.FILE, new Report(contents, Map.of()).as(Report.Format.HTML));
@@ -75,7 +76,7 @@ final class Conclusion {
     boolean mayBeThere = member.rowsBegun;
     folder.commit(() -> member.rowsBegun = true);
     for (String run : member.soundRuns) {
-      ResultsFile results = new ResultsFile(folder.home.resolve(".."));
+      ResultsFile results = new ResultsFile(folder.destination.resolve(".."));
       Path row = folder.of(member).resolve(run).resolve(StoredFolder.ROW);
       try {
         results.appendStored(Files.readAllLines(row), mayBeThere, progress::note);
@@ -93,12 +94,16 @@ final class Conclusion {
       return;
     }
     List<Runs.Loaded> earlier = readable(List.of(Path.of(baseline)));
-    for (Path path : pathsOf(member -> member.soundRuns)) {
-      for (Runs.Loaded run : readable(List.of(path))) {
-        findings.add(
-            BaselineCheck.nameOf(run.result())
-                + " against the baseline: "
-                + compared(run, earlier, folder.files.path().relativize(path) + "-compare.md"));
+    for (Member member : folder.members) {
+      for (String name : member.soundRuns) {
+        // A study's folder has its checksums already, so the details of its runs lie beside it.
+        String details = member.folder + "/" + name.replace('/', '-') + "-compare.md";
+        for (Runs.Loaded run : readable(List.of(folder.of(member).resolve(name)))) {
+          findings.add(
+              BaselineCheck.nameOf(run.result())
+                  + " against the baseline: "
+                  + compared(run, earlier, details));
+        }
       }
     }
   }

@@ -44,12 +44,12 @@ final class FleetFolder implements AutoCloseable {
     }
   }
 
-  /** Early fleets stored no version of {@code gpubench}. */
+  /** Older versions did not store {@code gpubench}, which is the version. */
   private record Status(
       String state, String heartbeat, long pid, List<Member> hosts, @Nullable String gpubench) {}
 
   /** Where the fleet began or was resumed, even while its files are rescued. */
-  final Path home;
+  final Path destination;
 
   final FolderWriter files;
   final Stored stored;
@@ -59,7 +59,7 @@ final class FleetFolder implements AutoCloseable {
 
   private FleetFolder(FolderWriter files, Stored stored, List<Member> members, FolderLock lock) {
     this.files = files;
-    home = files.path();
+    destination = files.path();
     this.stored = stored;
     this.members = members;
     this.lock = lock;
@@ -122,7 +122,7 @@ final class FleetFolder implements AutoCloseable {
   }
 
   Path uploadsFolder() {
-    return uploadsIn(home);
+    return uploadsIn(destination);
   }
 
   Path of(Member member) {
@@ -149,7 +149,7 @@ final class FleetFolder implements AutoCloseable {
   synchronized void end(String how) {
     state = how;
     putStatus();
-    files.finish(true);
+    files.finish();
   }
 
   synchronized void save() {

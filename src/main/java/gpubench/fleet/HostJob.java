@@ -163,7 +163,8 @@ final class HostJob {
     FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.files, member.folder));
     finish(fetched.ending(last, stoppedFromHere, plan.run().isStudy()), fetched);
     try {
-      // A fleet that was rescued can be resumed at home only while its hosts keep their copies.
+      // A fleet that was rescued can be resumed from its folder under --out only while its hosts
+      // keep their copies.
       if (!fetched.isDamaged() && !folder.files.isRescued()) {
         remote.clean();
       }

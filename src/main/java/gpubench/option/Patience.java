@@ -11,7 +11,14 @@ public final class Patience {
   private static final String VARIABLE = "GPUBENCH_PATIENCE";
   private static final double USUAL_SECONDS = 15;
 
+  private static volatile boolean exiting;
+
   private Patience() {}
+
+  /** Ends all retries for good, since a pod gives only a few seconds' notice with its signal. */
+  public static void runOut() {
+    exiting = true;
+  }
 
   public static Duration forAnOptionalPart() {
     return Duration.ofMillis(
@@ -35,7 +42,7 @@ public final class Patience {
         work.run();
         return;
       } catch (IOException e) {
-        if (System.nanoTime() - start >= limit.toNanos()) {
+        if (exiting || System.nanoTime() - start >= limit.toNanos()) {
           throw e;
         }
         LockSupport.parkNanos(Duration.ofMillis(200).toNanos());

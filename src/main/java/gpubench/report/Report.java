@@ -105,7 +105,7 @@ public final class Report {
     if (!missing.isEmpty()) {
       sections.add(
           new Section(
-              "What is missing",
+              "Unreadable or unfinished results",
               List.of(new Section.Block("", List.of(), missing, List.of(), List.of()))));
     }
     ofTheRuns.forEach(sections::add);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What the command 'memory' prints, and stores as memory.json.
  *
  * @param status one of {@link Run}'s statuses
- * @param gpubench the version that measured it. Early files lack it.
+ * @param gpubench the version that measured it. Files of older versions lack it.
  */
 public record MemoryResult(
     String status,

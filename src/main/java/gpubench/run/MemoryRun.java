@@ -116,7 +116,7 @@ public final class MemoryRun {
     if (folder != null) {
       folder.put(FolderKind.MEMORY.mainFile, Json.pretty(result()));
       folder.put(Report.FILE, Report.of(result()).as(Report.Format.HTML));
-      folder.finish(!how.equals(Run.INTERRUPTED));
+      folder.finish();
     }
   }
 }

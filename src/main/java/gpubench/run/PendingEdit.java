@@ -77,8 +77,8 @@ record PendingEdit(Path copy, int at, int length) {
   }
 
   /**
-   * Writes what the file still lacks, and deletes the copy. Returns false, and changes nothing, if
-   * the file may be damaged but has been edited since.
+   * Writes what the file still lacks, and deletes the copy. Returns false and changes nothing if
+   * the user has edited the half-written file, since finishing the write could destroy those edits.
    */
   boolean finish(FileChannel file) throws IOException {
     byte[] after;
@@ -90,12 +90,10 @@ record PendingEdit(Path copy, int at, int length) {
     }
     byte[] before = Arrays.copyOf(after, after.length - length);
     System.arraycopy(after, at + length, before, at, before.length - at);
-    byte[] present = read(file);
-    if (isBetween(before, present, after)) {
-      overwrite(file, after);
-    } else if (!startsWith(present, before)) {
+    if (!isBetween(before, read(file), after)) {
       return false;
     }
+    overwrite(file, after);
     Folders.discard(copy);
     return true;
   }
@@ -126,11 +124,6 @@ record PendingEdit(Path copy, int at, int length) {
       }
     }
     return present.length >= before.length;
-  }
-
-  private static boolean startsWith(byte[] text, byte[] start) {
-    return text.length >= start.length
-        && Arrays.equals(text, 0, start.length, start, 0, start.length);
   }
 
   /** Makes the file start with that text, and writes only the span that differs. */

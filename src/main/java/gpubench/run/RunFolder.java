@@ -140,7 +140,7 @@ final class RunFolder implements StepContext.Recorder {
         Report.FILE,
         new Report(List.of(new Runs.Loaded(String.valueOf(path().getFileName()), run)), Map.of())
             .as(Report.Format.HTML));
-    files.finish(!status.equals(Run.INTERRUPTED));
+    files.finish();
   }
 
   private void putResults() {

@@ -104,15 +104,28 @@ public final class StepContext {
    * run gets a doubt of the kind "missing".
    */
   public <T> Outcome<T> missing(String step, String reason) {
-    // A compiler's log follows the first line.
-    List<String> lines = reason.lines().toList();
-    String brief = lines.size() > 1 ? lines.getFirst() + " see run.log" : reason;
+    String brief = brief(reason);
     String message = Text.oneLine("no figure for " + step + ": " + brief);
     if (missingFigures.add(Doubt.Kind.MISSING.about(step, message))) {
       log.note(step + ": n/a: " + reason);
       recorder.update(UnaryOperator.identity());
     }
     return Outcome.ofSkipped(brief);
+  }
+
+  /** Cuts a compiler's log, which follows the first line, down to its first error. */
+  private static String brief(String reason) {
+    List<String> lines = reason.lines().toList();
+    if (lines.size() < 2) {
+      return reason;
+    }
+    String firstError =
+        lines.stream()
+            .skip(1)
+            .filter(line -> line.contains("error"))
+            .findFirst()
+            .orElse(lines.get(1));
+    return lines.getFirst() + " " + firstError.strip() + " (run.log has the rest)";
   }
 
   public <T> Outcome<T> missing(String step, BenchException error) {

@@ -28,22 +28,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a folder on the disk up to date with files that it holds in memory.
  *
- * <p>The folder's own place is its <i>home</i>. While the home cannot be written, because its disk
- * is full or away, the files are <i>rescued</i>: the keeper writes all of them to a folder on
- * another disk. That copy is deleted as soon as the home takes the files again.
+ * <p>The <i>destination</i> is the folder under --out. While the destination cannot be written,
+ * because its disk is full or away, the files are <i>rescued</i>: the keeper writes all of them to
+ * a folder on another disk. That copy is deleted as soon as the destination takes the files again.
  */
 final class FileKeeper {
   private static final String RESCUED = "gpubench-rescued";
 
-  private final Path home;
+  private final Path destination;
   private final String noun;
   private final Progress user;
   private final List<Path> rescueParents;
   private final Duration patience;
 
   private final Map<String, byte[]> files = new LinkedHashMap<>();
-  // These are at home already, and are never written there again, since they may be the user's.
-  private final Set<String> foundAtHome = new HashSet<>();
+  // These are at the destination already, and are never written there again, since they may be the
+  // user's.
+  private final Set<String> foundInPlace = new HashSet<>();
   private final Set<String> changed = new HashSet<>();
   private final Set<String> removed = new HashSet<>();
 
@@ -51,12 +52,13 @@ final class FileKeeper {
   private volatile @Nullable Path rescued;
   private boolean closed;
 
-  FileKeeper(Path home, String noun, Progress user) {
-    this(home, noun, user, usualRescueParents(), Patience.forAFileSystem());
+  FileKeeper(Path destination, String noun, Progress user) {
+    this(destination, noun, user, usualRescueParents(), Patience.forAFileSystem());
   }
 
-  FileKeeper(Path home, String noun, Progress user, List<Path> rescueParents, Duration patience) {
-    this.home = home;
+  FileKeeper(
+      Path destination, String noun, Progress user, List<Path> rescueParents, Duration patience) {
+    this.destination = destination;
     this.noun = noun;
     this.user = user;
     this.rescueParents = rescueParents;
@@ -65,7 +67,7 @@ final class FileKeeper {
 
   /** Returns the folder that has the latest files. */
   Path path() {
-    return Objects.requireNonNullElse(rescued, home);
+    return Objects.requireNonNullElse(rescued, destination);
   }
 
   boolean isRescued() {
@@ -78,13 +80,13 @@ final class FileKeeper {
     files.put(name, content);
     changed.add(name);
     removed.remove(name);
-    foundAtHome.remove(name);
+    foundInPlace.remove(name);
   }
 
-  /** Remembers a file that is at home already, for the checksums and for a rescue. */
+  /** Remembers a file that is at the destination already, for the checksums and for a rescue. */
   synchronized void remember(String name, byte[] content) {
     files.put(name, content);
-    foundAtHome.add(name);
+    foundInPlace.add(name);
   }
 
   synchronized void remove(String name) {
@@ -107,7 +109,7 @@ final class FileKeeper {
   /** Tries once, so that no measurement waits for the disk. */
   synchronized void save() {
     try {
-      writeHome();
+      writeInPlace();
     } catch (IOException e) {
       if (failingSince == null) {
         failingSince = System.nanoTime();
@@ -121,12 +123,12 @@ final class FileKeeper {
   }
 
   /**
-   * Saves at home, or else rescues the files at once. Returns empty if the files are at home, and
-   * otherwise an error that says where they are.
+   * Saves at the destination, or else rescues the files at once. Returns empty if the files are at
+   * the destination, and otherwise an error that says where they are.
    */
   synchronized Optional<BenchException> saveSomewhere() {
     try {
-      writeHome();
+      writeInPlace();
       return Optional.empty();
     } catch (IOException e) {
       failingSince = Objects.requireNonNullElse(failingSince, System.nanoTime());
@@ -139,10 +141,12 @@ final class FileKeeper {
     }
   }
 
-  /** Gives a home that is failing the rest of its time to come back. Returns whether it has. */
-  synchronized boolean waitForTheHome() {
+  /**
+   * Gives a destination that is failing the rest of its time to come back. Returns whether it has.
+   */
+  synchronized boolean waitForTheDestination() {
     try {
-      Patience.retry(patienceLeft(), this::writeHome);
+      Patience.retry(patienceLeft(), this::writeInPlace);
       return true;
     } catch (IOException _) {
       return false;
@@ -160,19 +164,19 @@ final class FileKeeper {
   }
 
   private BenchException cannotWrite(IOException cause, String consequence) {
-    return Failure.STOPPED.error("cannot write to " + home, cause, consequence);
+    return Failure.STOPPED.error("cannot write to " + destination, cause, consequence);
   }
 
   private Duration patienceLeft() {
     return failingSince == null ? patience : patience.minusNanos(System.nanoTime() - failingSince);
   }
 
-  private void writeHome() throws IOException {
+  private void writeInPlace() throws IOException {
     if (closed) {
       return;
     }
     try {
-      writeTo(home, name -> changed.contains(name) && !foundAtHome.contains(name));
+      writeTo(destination, name -> changed.contains(name) && !foundInPlace.contains(name));
     } catch (IOException e) {
       // A folder that has been away may have lost earlier writes.
       recheck("");
@@ -193,7 +197,7 @@ final class FileKeeper {
         // A fleet's job finds the copy by this name.
         String job = System.getenv().getOrDefault("GPUBENCH_JOB", "");
         Path holder = Folders.createNew(parent, job.isEmpty() ? RESCUED : RESCUED + "-" + job);
-        Path copy = holder.resolve(home.getFileName());
+        Path copy = holder.resolve(destination.toAbsolutePath().normalize().getFileName());
         if (copy.toFile().mkdir() && tryToWrite(copy)) {
           // An earlier copy, whose own disk has filled since, is given up only now.
           discardTheCopy();

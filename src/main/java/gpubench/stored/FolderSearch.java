@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the stored folders at a path that a user names: in it, below it, or in its zips. */
@@ -55,7 +56,7 @@ public final class FolderSearch {
               .findFirst()
               .orElse(WHAT_TO_NAME);
       throw Failure.BAD_INPUT.error(
-          Text.oneLine(path + " holds no run: it has no " + Run.FILE + ". " + advice));
+          Text.oneLine(path + " holds no run or other results of gpubench. " + advice));
     }
     return List.copyOf(search.foundByPath.values());
   }
@@ -72,7 +73,7 @@ public final class FolderSearch {
       }
       for (Path place = existing.toRealPath(); place != null; place = place.getParent()) {
         Directory directory = DiskDirectory.at(place);
-        Optional<FolderKind> kind = kindOf(directory);
+        Optional<FolderKind> kind = kindByItsFiles(directory);
         if (kind.isPresent()) {
           throw Failure.BAD_INPUT.error(
               "writing to %s would spoil the %s in %s, which 'verify' checks file by file. Give"
@@ -187,31 +188,37 @@ public final class FolderSearch {
   }
 
   /**
-   * Tells a folder's kind by its name, or by its files if it was renamed. A main file alone is not
-   * enough, since people redirect --json into files of those names.
+   * Tells a folder's kind by its files, or by its name if it has lost them or never got them. A
+   * script may give such a name to its --out, which then holds stored folders and is not one.
    */
   private static Optional<FolderKind> kindOf(Directory directory) {
-    Optional<FolderKind> named = FolderKind.named(directory.name());
-    if (named.isPresent()) {
-      return named;
+    Optional<FolderKind> byFiles = kindByItsFiles(directory);
+    Optional<FolderKind> byName = FolderKind.named(directory.name());
+    if (byFiles.isPresent() || byName.isEmpty()) {
+      return byFiles;
     }
-    List<String> files = directory.fileNames();
-    boolean hasChecksums = files.contains(StoredFolder.CHECKSUMS);
-    if (isDocumentOf(FolderKind.STUDY, directory)
-        || (hasChecksums && files.contains("study.csv"))) {
-      return Optional.of(FolderKind.STUDY);
+    boolean holdsStoredFolders =
+        directory.subdirectories().stream()
+            .anyMatch(inner -> FolderKind.named(inner.name()).isPresent());
+    return holdsStoredFolders && !directory.fileNames().contains(StoredFolder.STATUS)
+        ? Optional.empty()
+        : byName;
+  }
+
+  /** A result.json or memory.json alone proves nothing, since people redirect --json into those. */
+  private static Optional<FolderKind> kindByItsFiles(Directory directory) {
+    Set<String> listed = Verifier.namesListedIn(directory);
+    for (FolderKind kind : FolderKind.values()) {
+      if (listed.contains(kind.mainFile)) {
+        return Optional.of(kind);
+      }
     }
-    if (isDocumentOf(FolderKind.FLEET, directory)
-        || (hasChecksums && files.containsAll(List.of("summary.md", StoredFolder.STATUS)))) {
-      return Optional.of(FolderKind.FLEET);
-    }
-    if (Stream.of(Run.FILE, "device.txt", StoredFolder.CHECKSUMS).filter(files::contains).count()
-        > 1) {
+    if (directory.fileNames().containsAll(List.of(Run.FILE, "device.txt"))) {
       return Optional.of(FolderKind.RUN);
     }
-    return hasChecksums && files.contains(FolderKind.MEMORY.mainFile)
-        ? Optional.of(FolderKind.MEMORY)
-        : Optional.empty();
+    return Stream.of(FolderKind.STUDY, FolderKind.FLEET)
+        .filter(kind -> isDocumentOf(kind, directory))
+        .findFirst();
   }
 
   /** Whether the directory has that kind's main file, and not another program's of that name. */

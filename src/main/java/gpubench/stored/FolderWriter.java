@@ -50,7 +50,10 @@ public final class FolderWriter {
     }
   }
 
-  /** Goes on with a folder. Its checksums are deleted at the next save, until it ends again. */
+  /**
+   * Reopens a folder for --resume. The next save deletes SHA256SUMS, and {@link #finish} writes it
+   * again.
+   */
   public static FolderWriter reopen(FolderKind kind, Path folder, Progress user) {
     FolderWriter writer = new FolderWriter(new FileKeeper(folder, kind.noun, user), "");
     writer.remove(StoredFolder.CHECKSUMS);
@@ -107,32 +110,32 @@ public final class FolderWriter {
     keeper.save();
   }
 
-  /** Returns only once the files are saved, at home or rescued. Fails if no disk takes them. */
+  /**
+   * Returns only once the files are saved, at the destination or rescued. Fails if no disk takes
+   * them.
+   */
   public void saveSomewhere() {
-    Optional<BenchException> notAtHome = keeper.saveSomewhere();
-    if (notAtHome.isPresent() && !isRescued()) {
-      throw notAtHome.get();
+    Optional<BenchException> notInPlace = keeper.saveSomewhere();
+    if (notInPlace.isPresent() && !isRescued()) {
+      throw notInPlace.get();
     }
   }
 
   /**
    * Adds the checksums and saves for the last time. The outermost folder then fails unless it is at
-   * home, with a message that says where it is.
-   *
-   * @param mayWait whether to wait for a home that is failing. It is false after a signal, since a
-   *     pod gives only a few seconds' notice
+   * the destination, with a message that says where it is.
    */
-  public void finish(boolean mayWait) {
+  public void finish() {
     remove(StoredFolder.PROGRESS);
     remove(StoredFolder.CHECKSUMS);
     put(StoredFolder.CHECKSUMS, checksums());
     keeper.recheck(prefix);
-    Optional<BenchException> notAtHome = keeper.saveSomewhere();
+    Optional<BenchException> notInPlace = keeper.saveSomewhere();
     if (prefix.isEmpty()) {
-      boolean atHome = notAtHome.isEmpty() || (mayWait && keeper.waitForTheHome());
+      boolean inPlace = notInPlace.isEmpty() || keeper.waitForTheDestination();
       keeper.close();
-      if (!atHome) {
-        throw notAtHome.orElseThrow();
+      if (!inPlace) {
+        throw notInPlace.orElseThrow();
       }
     }
   }

@@ -8,6 +8,8 @@ import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -27,10 +29,7 @@ public final class FolderZip {
     try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
       for (StoredFolder folder : folders) {
         String top = Text.unused(folder.originalName().orElse(folder.kind().prefix), taken);
-        for (String name : folder.names()) {
-          if (name.contains("/") && !folder.kind().holdsOthers()) {
-            continue;
-          }
+        for (String name : namesToSend(folder)) {
           zip.putNextEntry(new ZipEntry(top + "/" + name));
           folder.read(name, stream -> stream.transferTo(zip));
           if (bytes.size() > maxMib << 20) {
@@ -45,5 +44,22 @@ public final class FolderZip {
       throw new UncheckedIOException(e);
     }
     return bytes.toByteArray();
+  }
+
+  private static SortedSet<String> namesToSend(StoredFolder folder) {
+    SortedSet<String> names = new TreeSet<>(folder.names());
+    if (!folder.kind().holdsOthers()) {
+      names.removeIf(name -> name.contains("/"));
+    }
+    folder
+        .inner()
+        .forEach(
+            (path, inner) -> {
+              SortedSet<String> kept = namesToSend(inner);
+              names
+                  .subSet(path, path + Character.MAX_VALUE)
+                  .removeIf(name -> !kept.contains(name.substring(path.length())));
+            });
+    return names;
   }
 }

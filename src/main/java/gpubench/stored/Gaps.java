@@ -8,16 +8,17 @@ import gpubench.result.StudyPoint;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
- * How far a stored folder's work got, and what it was to measure but has no figure for. A gap is no
- * damage: the folder may be exactly as gpubench wrote it.
+ * How far a stored folder's work got, and what it was to measure but has no figure for. A gap does
+ * not mean damage: the folder may be exactly as gpubench wrote it.
  *
  * @param status as "status complete" or "2 of 6 points measured"
  * @param sentences one for each gap. The gaps of an inner run's own steps are left to that run.
  */
 public record Gaps(String status, List<String> sentences) {
-  private static final String UNFINISHED_EARLY_STUDY =
+  private static final String UNFINISHED_OLDER_STUDY =
       "the study is unfinished, since it has no repeat of its first point. The gpubench that ran"
           + " it did not store which points were left.";
 
@@ -42,8 +43,8 @@ public record Gaps(String status, List<String> sentences) {
       gaps.addAll(ofFleet(folder).sentences);
     } else if (folder.kind() == FolderKind.STUDY
         && !folder.hasFullChecksums()
-        && ofStudy(folder).sentences.contains(UNFINISHED_EARLY_STUDY)) {
-      gaps.add(UNFINISHED_EARLY_STUDY);
+        && ofStudy(folder).sentences.contains(UNFINISHED_OLDER_STUDY)) {
+      gaps.add(UNFINISHED_OLDER_STUDY);
     }
     if (folder.kind().holdsOthers()) {
       Verifier.lostInnerFolders(folder)
@@ -64,18 +65,19 @@ public record Gaps(String status, List<String> sentences) {
 
   private static Gaps ofStudy(StoredFolder study) {
     List<Runs.Loaded> runs = new ArrayList<>();
-    for (StoredFolder inner : study.inner().values()) {
+    List<String> sentences = new ArrayList<>();
+    int points = 0;
+    for (Map.Entry<String, StoredFolder> inner : study.inner().entrySet()) {
       try {
-        inner.results().forEach(run -> runs.add(new Runs.Loaded(inner.title(), run)));
+        inner.getValue().results().forEach(run -> runs.add(new Runs.Loaded(inner.getKey(), run)));
       } catch (BenchException _) {
-        // That is a fault of the inner folder, and is reported there.
+        sentences.add("the run in " + inner.getKey() + " cannot be read.");
+        points += inner.getKey().startsWith(StudyStatus.REPEAT) ? 0 : 1;
       }
     }
     study.pointsWithoutAFolder().forEach(standIn -> runs.add(new Runs.Loaded("", standIn)));
-    int points = 0;
     int measured = 0;
     boolean repeated = false;
-    List<String> sentences = new ArrayList<>();
     boolean severalCards = runs.stream().map(run -> run.result().label()).distinct().count() > 1;
     for (Runs.Loaded loaded : StudyStatus.withoutOutdatedStandIns(runs)) {
       Run run = loaded.result();
@@ -99,7 +101,7 @@ public record Gaps(String status, List<String> sentences) {
           measured + " of " + Text.count(points, "point", "points") + " measured", sentences);
     }
     if (!repeated) {
-      sentences.add(UNFINISHED_EARLY_STUDY);
+      sentences.add(UNFINISHED_OLDER_STUDY);
     }
     return new Gaps(Text.count(measured, "point", "points") + " measured", sentences);
   }

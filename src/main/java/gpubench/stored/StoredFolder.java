@@ -137,7 +137,7 @@ public final class StoredFolder {
         .toList();
   }
 
-  /** Returns the document that says how far the work got. An early study has none. */
+  /** Returns the document that says how far the work got. A study by an older gpubench has none. */
   JsonNode status() {
     return kind == FolderKind.STUDY && !names.contains(STATUS)
         ? Json.object()
@@ -145,8 +145,9 @@ public final class StoredFolder {
   }
 
   /**
-   * Whether its release gave it checksums of all its files. Earlier releases gave a memory map and
-   * a fleet none, and a study only those of its tables and runs. They stored no version there.
+   * Whether the gpubench that wrote this folder checksums every file. Older versions gave a memory
+   * map and a fleet no checksums, and did not cover all files of a study. Their status has no field
+   * "gpubench".
    */
   boolean hasFullChecksums() {
     return kind == FolderKind.RUN || status().has("gpubench");

@@ -22,6 +22,9 @@ public final class StudyStatus {
   public static final String INTERRUPTED = "interrupted";
   public static final String ENDED = "ended";
 
+  /** The subfolder for the repeat of the first point. */
+  public static final String REPEAT = "repeat/";
+
   static final String WITHOUT_A_FOLDER = "points_without_a_folder";
 
   private StudyStatus() {}

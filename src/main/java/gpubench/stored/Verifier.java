@@ -3,6 +3,7 @@ package gpubench.stored;
 import static gpubench.stored.StoredFolder.CHECKSUMS;
 import static gpubench.stored.StoredFolder.ROW;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.BenchException;
 import gpubench.hash.Sha256;
 import gpubench.result.Description;
@@ -13,10 +14,12 @@ import gpubench.text.Markdown;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
 import java.io.BufferedInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -25,9 +28,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.UnixLineEndingInputStream;
 
@@ -75,14 +80,45 @@ public final class Verifier {
         : folder.names().size() + " files";
   }
 
-  /** Returns the paths of the inner folders that the checksums list, and that are gone. */
-  static List<String> lostInnerFolders(StoredFolder folder) {
-    return new Verifier(folder)
-        .listedChecksums().keySet().stream()
-            .filter(name -> name.endsWith("/" + CHECKSUMS))
-            .map(name -> name.substring(0, name.length() - CHECKSUMS.length()))
-            .filter(path -> !folder.inner().containsKey(path))
-            .toList();
+  /** Returns the names in a directory's SHA256SUMS, or none if it has no such file. */
+  static Set<String> namesListedIn(Directory directory) {
+    try (InputStream stream = directory.open(CHECKSUMS)) {
+      return SavedText.decode(stream.readNBytes(MOST_TEXT_BYTES))
+          .lines()
+          .map(CHECKSUM_LINE::matcher)
+          .filter(Matcher::matches)
+          .map(line -> line.group(2))
+          .collect(Collectors.toSet());
+    } catch (IOException _) {
+      return Set.of();
+    }
+  }
+
+  /** Returns the paths of the inner folders that the checksums or a fleet's status name in vain. */
+  static Set<String> lostInnerFolders(StoredFolder folder) {
+    Set<String> lost = new TreeSet<>();
+    for (String name : new Verifier(folder).listedChecksums().keySet()) {
+      if (name.endsWith("/" + CHECKSUMS)) {
+        lost.add(name.substring(0, name.length() - CHECKSUMS.length()));
+      }
+    }
+    lost.removeAll(folder.inner().keySet());
+    lost.addAll(lostRunsOfHosts(folder));
+    return lost;
+  }
+
+  /** A resumed fleet writes new checksums, but its status still names each run that it fetched. */
+  private static List<String> lostRunsOfHosts(StoredFolder folder) {
+    List<String> lost = new ArrayList<>();
+    for (JsonNode host : folder.status().path("hosts")) {
+      for (JsonNode run : host.path("sound_runs")) {
+        String path = host.path("folder").asText() + "/" + run.asText() + "/";
+        if (folder.names().subSet(path, path + Character.MAX_VALUE).isEmpty()) {
+          lost.add(path);
+        }
+      }
+    }
+    return lost;
   }
 
   private void checkRun() {
@@ -100,6 +136,7 @@ public final class Verifier {
       full = folder.hasFullChecksums();
       folder.json(folder.kind().mainFile);
       Gaps.of(folder);
+      lostRunsOfHosts(folder).forEach(path -> faults.add(path + " is missing"));
     } catch (BenchException e) {
       faults.add(e.getMessage());
     }
@@ -115,7 +152,7 @@ public final class Verifier {
     if (!folder.names().contains(CHECKSUMS)) {
       faults.add(
           String.format(
-              "%s is missing, as it is from a %s that was killed or still goes on%s",
+              "%s is missing. The %s may have been killed, or may still be running%s",
               CHECKSUMS,
               folder.kind().noun,
               folder.kind().holdsOthers()

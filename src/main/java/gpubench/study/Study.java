@@ -105,16 +105,16 @@ public final class Study implements AutoCloseable {
   /** Fails if a point has failed, or if the study could not be saved where it was asked to be. */
   public void run() {
     DeviceLock.keepBetweenRuns(true);
-    List<BenchException> notAtHome = new ArrayList<>();
+    List<BenchException> notInPlace = new ArrayList<>();
     try {
       save();
       measureAll();
     } finally {
       processes.values().forEach(each -> each.forEach(MeasuringProcess::close));
-      finish(StudyStatus.ENDED).ifPresent(notAtHome::add);
+      finish(StudyStatus.ENDED).ifPresent(notInPlace::add);
     }
     BenchException.throwTogether(
-        Stream.concat(failureOfThePoints().stream(), notAtHome.stream()).toList());
+        Stream.concat(failureOfThePoints().stream(), notInPlace.stream()).toList());
   }
 
   private void measureAll() {
@@ -130,7 +130,7 @@ public final class Study implements AutoCloseable {
             + repeatSeconds;
     int all = schedule.entries.size();
     processes.values().iterator().next().forEach(process -> process.device.announce(user));
-    user.note("study folder: " + folder.home);
+    user.note("study folder: " + folder.destination);
     user.note(
         String.format(
             "study: %s%s, and the first again for the drift; about %s in all",
@@ -198,7 +198,10 @@ public final class Study implements AutoCloseable {
     for (Schedule.Entry entry : schedule.entries) {
       for (MeasuringProcess process : requireNonNull(processes.get(entry.sketch().devices()))) {
         Run planned =
-            entry.sketch().as(place(entry), folder.home).start(process.device, Instant.now());
+            entry
+                .sketch()
+                .as(place(entry), folder.destination)
+                .start(process.device, Instant.now());
         for (Run finished : runsOn(process, entry, false)) {
           warnings.addAll(Resumption.check(finished, planned, folder.plan));
         }
@@ -251,7 +254,7 @@ public final class Study implements AutoCloseable {
       RunPlan plan =
           planner
               .apply(Revision.of(entry.point().base(), entry.point().assignments(), references))
-              .as(place, folder.home.resolve(StudyFolder.parentOf(place)));
+              .as(place, folder.destination.resolve(StudyFolder.parentOf(place)));
       benchmark = new Benchmark(plan, due, started -> folder.newRun(place, started), progress);
       begin(benchmark);
       benchmark.run();
@@ -305,7 +308,7 @@ public final class Study implements AutoCloseable {
     }
   }
 
-  /** Returns an error if the study's files had to be rescued, and are not back at home. */
+  /** Returns an error if the study's files had to be rescued, and are not back in place. */
   private synchronized Optional<BenchException> finish(String state) {
     if (ended) {
       return Optional.empty();
@@ -314,8 +317,8 @@ public final class Study implements AutoCloseable {
     try {
       folder.finish(state, runsAndStandIns());
       return Optional.empty();
-    } catch (BenchException notAtHome) {
-      return Optional.of(notAtHome);
+    } catch (BenchException notInPlace) {
+      return Optional.of(notInPlace);
     } finally {
       if (everRescued || folder.isRescued()) {
         folder.addLackingRows(runs, user);
@@ -355,7 +358,7 @@ public final class Study implements AutoCloseable {
       MeasuringProcess process,
       String status,
       @Nullable String error) {
-    Run planned = entry.sketch().as(place, folder.home).start(process.device, Instant.now());
+    Run planned = entry.sketch().as(place, folder.destination).start(process.device, Instant.now());
     return new Runs.Loaded("", planned.endedAs(status, error));
   }
 

@@ -36,14 +36,13 @@ import java.util.stream.Stream;
  * A study's folder: its plan, a run folder for each point, and the tables and page drawn from them.
  */
 final class StudyFolder implements AutoCloseable {
-  private static final String REPEAT = "repeat/";
   // Readers pass over a hidden folder.
   private static final String UNFINISHED = ".unfinished";
 
   final StudyPlan plan;
 
   /** Where the study began or was resumed, even while its files are rescued. */
-  final Path home;
+  final Path destination;
 
   private final FolderWriter files;
   private final FolderLock lock;
@@ -51,17 +50,18 @@ final class StudyFolder implements AutoCloseable {
   private StudyFolder(FolderWriter files, StudyPlan plan) {
     this.plan = plan;
     this.files = files;
-    home = files.path();
+    destination = files.path();
     try {
       lock =
-          FolderLock.take(home)
+          FolderLock.take(destination)
               .orElseThrow(
                   () ->
                       Failure.UNAVAILABLE.error(
                           "another gpubench is still running %s. Let it finish, or stop it.",
-                          home));
+                          destination));
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error("cannot write to " + home, e, "Use a writable copy of it.");
+      throw Failure.BAD_INPUT.error(
+          "cannot write to " + destination, e, "Use a writable copy of it.");
     }
   }
 
@@ -114,7 +114,7 @@ final class StudyFolder implements AutoCloseable {
 
   /** Returns a point's parent folder, relative to the study's. The repeat lies apart. */
   static String parentOf(StudyPoint point) {
-    return point.repeat() ? REPEAT : "";
+    return point.repeat() ? StudyStatus.REPEAT : "";
   }
 
   FolderWriter newRun(StudyPoint point, Instant started) {
@@ -143,7 +143,7 @@ final class StudyFolder implements AutoCloseable {
       if (finished.stream().anyMatch(each -> path.equals(each.origin() + "/"))) {
         run.getValue().names().forEach(name -> kept.add(path + name));
       } else {
-        moveAside(home.resolve(path));
+        moveAside(destination.resolve(path));
       }
     }
     files.keep(stored, kept::contains);
@@ -163,7 +163,7 @@ final class StudyFolder implements AutoCloseable {
   /** Saves for the last time, with checksums. Fails if the study had to be rescued. */
   void finish(String state, List<Runs.Loaded> runs) {
     putReports(state, runs);
-    files.finish(!state.equals(StudyStatus.INTERRUPTED));
+    files.finish();
   }
 
   /** Adds the rows that results.md lacks, since a run adds none while the study is rescued. */
@@ -199,7 +199,7 @@ final class StudyFolder implements AutoCloseable {
   }
 
   private StoredFolder stored() {
-    return FolderSearch.at(home).getFirst();
+    return FolderSearch.at(destination).getFirst();
   }
 
   /** Returns the result of a run that was complete or gave wrong results, and was saved whole. */
@@ -217,7 +217,7 @@ final class StudyFolder implements AutoCloseable {
 
   private void moveAside(Path run) {
     try {
-      Path aside = Files.createDirectories(home.resolve(UNFINISHED));
+      Path aside = Files.createDirectories(destination.resolve(UNFINISHED));
       Files.move(
           run,
           Folders.createNew(aside, String.valueOf(run.getFileName())),

@@ -103,6 +103,18 @@ class ResultsFileTest {
   }
 
   @Test
+  void halfARowThatTheUserWroteAfterIsNotPassedOverInSilence() throws IOException {
+    interrupt(NEW_TABLE, "", 4);
+    Files.writeString(folder.resolve("results.md"), "my later note\n", StandardOpenOption.APPEND);
+    List<String> warnings = new ArrayList<>();
+
+    new ResultsFile(folder).append(ROW, warnings::add);
+
+    assertThat(folder.resolve("results.md")).content().contains("my later note");
+    assertThat(warnings).singleElement().asString().contains("results.md.saved-");
+  }
+
+  @Test
   void aHardLinkSeesTheRow() throws IOException {
     Path twin =
         Files.createLink(folder.resolve("twin.md"), Files.createFile(folder.resolve("results.md")));

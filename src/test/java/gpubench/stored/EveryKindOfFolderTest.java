@@ -20,12 +20,14 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A folder of any kind, the folder above it and a zip of either must all give the same answer. */
 class EveryKindOfFolderTest {
@@ -97,6 +99,53 @@ class EveryKindOfFolderTest {
     FolderSearch.requireOutsideStoredFolders(
         Files.createDirectories(renamed.resolve(".cargo/out")));
     FolderSearch.requireOutsideStoredFolders(renamed.resolve("../cards.html"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"results", "study", "memory", "fleet"})
+  void anOutFolderWithAStoredFoldersNameAndFilesIsNotOne(String prefix) throws IOException {
+    Path out = Files.createDirectory(folder.resolve(prefix + "-20300102-030405"));
+    Files.writeString(out.resolve("SHA256SUMS"), "0".repeat(64) + "  gpubench.jar\n");
+    Files.createFile(out.resolve("result.json"));
+    Files.createFile(out.resolve("memory.json"));
+
+    FolderSearch.requireOutsideStoredFolders(out);
+    Path run = StoredRuns.copy(out);
+
+    assertThat(FolderSearch.at(out)).map(StoredFolder::title).containsExactly(run.toString());
+  }
+
+  @Test
+  void aPointThatCannotBeReadDoesNotCountAsMeasured() throws IOException {
+    Path study = TestPacks.copy(RELEASED.resolve("study-1"), folder.resolve("study"));
+    Files.writeString(study.resolve("status.json"), StudyStatus.json(StudyStatus.ENDED, List.of()));
+    Files.writeString(study.resolve("results-20261229-160611/result.json"), "");
+
+    assertThat(Gaps.of(FolderSearch.at(study).getFirst()))
+        .isEqualTo(
+            new Gaps(
+                "1 of 2 points measured",
+                List.of("the run in results-20261229-160611/ cannot be read.")));
+  }
+
+  @Test
+  void aFleetWithoutChecksumsStillMissesARunThatItFetched() throws IOException {
+    Path fleet = TestPacks.copy(RELEASED.resolve("fleet-1"), folder.resolve("fleet"));
+    TestPacks.edit(fleet, "status.json", "\"sound_runs\": []", "\"sound_runs\": [\"results-1\"]");
+
+    assertThat(faults(fleet)).containsExactly("first/results-1/ is missing");
+  }
+
+  @Test
+  void aSubfolderOfAStudysRunIsNotSent() throws IOException {
+    Path study = store(FolderKind.STUDY);
+    Set<String> stored = FolderSearch.at(study).getFirst().names();
+    Path own = Files.createDirectory(study.resolve("results-20300102-030405/own"));
+    Files.createFile(own.resolve("key"));
+
+    Path sent = Files.write(folder.resolve("sent.zip"), FolderZip.of(FolderSearch.at(study)));
+
+    assertThat(FolderSearch.at(sent).getFirst().names()).isEqualTo(stored);
   }
 
   @Test
@@ -191,7 +240,7 @@ class EveryKindOfFolderTest {
       }
     }
     writer.put("report.html", "a page");
-    writer.finish(false);
+    writer.finish();
     return writer.path();
   }
 
@@ -206,7 +255,7 @@ class EveryKindOfFolderTest {
     FolderWriter first = study.createInnerRun("", STARTED);
     first.putFolder("", FolderSearch.at(StoredRuns.REAL).getFirst());
     first.put(Run.FILE, Json.pretty(point(1)));
-    first.finish(false);
+    first.finish();
   }
 
   private static ObjectNode point(int number) {

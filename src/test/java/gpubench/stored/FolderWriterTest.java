@@ -34,9 +34,12 @@ class FolderWriterTest {
     Path spare = Files.createDirectory(folder.resolve("spare"));
     rescued = spare.resolve("gpubench-rescued").resolve(STUDY);
     List<Path> rescueParents = List.of(folder.resolve("absent"), spare);
+    // The path ends in a dot, as it does after "--resume .".
     study =
         new FolderWriter(
-            new FileKeeper(home, "study", TestDevices.silent(), rescueParents, Duration.ZERO), "");
+            new FileKeeper(
+                home.resolve("."), "study", TestDevices.silent(), rescueParents, Duration.ZERO),
+            "");
     study.put("study.json", "{}");
     study.put(StoredFolder.STATUS, StudyStatus.json(StudyStatus.RUNNING, List.of()));
     study.put(StoredFolder.PROGRESS, "step 1");
@@ -48,7 +51,7 @@ class FolderWriterTest {
     Files.move(home, away);
     addPoint();
 
-    assertThatThrownBy(() -> study.finish(true))
+    assertThatThrownBy(() -> study.finish())
         .hasMessageContaining("The study is saved in " + rescued + " instead");
     assertThat(study.path()).isEqualTo(rescued);
     assertThat(home).as("nothing is written under a mount point").doesNotExist();
@@ -65,7 +68,7 @@ class FolderWriterTest {
     Files.writeString(lostWrite, "");
     Files.move(away, home);
 
-    study.finish(false);
+    study.finish();
 
     assertIsAWholeStudyOfTwoPoints(home);
     assertThat(rescued.getParent()).doesNotExist();
@@ -74,7 +77,7 @@ class FolderWriterTest {
   @Test
   void nothingIsWrittenAfterTheChecksums() {
     addPoint();
-    study.finish(false);
+    study.finish();
 
     addPoint();
 
@@ -83,7 +86,7 @@ class FolderWriterTest {
 
   @Test
   void aReopenedFolderHasNoChecksumsUntilItEndsAndStillListsItsEarlierPoints() {
-    study.finish(false);
+    study.finish();
     study = FolderWriter.reopen(FolderKind.STUDY, home, TestDevices.silent());
     study.keep(FolderSearch.at(home).getFirst(), name -> !name.equals(StoredFolder.CHECKSUMS));
 
@@ -93,7 +96,7 @@ class FolderWriterTest {
         .asString()
         .contains("SHA256SUMS is missing", "gpubench study --resume");
 
-    study.finish(false);
+    study.finish();
     assertIsAWholeStudyOfTwoPoints(home);
   }
 
@@ -108,7 +111,7 @@ class FolderWriterTest {
   private void addPoint() {
     FolderWriter point = study.createInnerRun("", STARTED);
     point.putFolder("", FolderSearch.at(StoredRuns.REAL).getFirst());
-    point.finish(true);
+    point.finish();
   }
 
   private static void assertIsAWholeStudyOfTwoPoints(Path path) {

@@ -51,7 +51,11 @@ record VendorFiles(Installations installations) {
             : "Install the missing file, or the OpenCL driver for the device that you want.";
     if (libraries.isEmpty() && chosenByUser) {
       return List.of(
-          VARIABLE + " is " + folder() + ", which names no driver. Correct it, or unset it.");
+          VARIABLE
+              + " is "
+              + folder()
+              + ", which names no driver. Correct it, or unset it. If no driver is installed,"
+              + " install the card's OpenCL driver, or pocl-opencl-icd to use the CPU.");
     }
     List<String> failures = new ArrayList<>();
     for (String library : libraries) {
