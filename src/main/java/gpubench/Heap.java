@@ -6,21 +6,21 @@ import java.nio.file.Path;
  * Java's heap, and the advice for a user whose heap is too small.
  *
  * @param presentMib the heap that this JVM has
- * @param largestMib the largest heap that the machine, its container and ulimit -v have room for
+ * @param largestMib the largest heap that the machine and its container have room for
+ * @param addressSpaceMib the limit that ulimit -v sets, or a huge number
  */
-public record Heap(long presentMib, long largestMib) {
+public record Heap(long presentMib, long largestMib, long addressSpaceMib) {
+  /** Under ulimit -v, the child's heap gets one part in this many. The driver needs the rest. */
+  public static final int PARTS_OF_THE_ADDRESS_SPACE = 3;
+
   private static final int MIB_PER_GIB = 1024;
-  // Besides its heap, a JVM reserves about this much address space for classes, code and stacks.
-  private static final int OTHER_ADDRESSES_MIB = 2048;
   private static final int OTHER_OBJECTS_MIB = 128;
 
   public static Heap ofThisProcess() {
     Limits limits = Limits.ofThisProcess();
     long memory = limits.usableMemoryBytes() >> 20;
     long addresses = limits.addressSpaceBytes().orElse(Long.MAX_VALUE) >> 20;
-    return new Heap(
-        Runtime.getRuntime().maxMemory() >> 20,
-        Math.max(0, Math.min(memory / 8 * 7, addresses - OTHER_ADDRESSES_MIB)));
+    return new Heap(Runtime.getRuntime().maxMemory() >> 20, memory / 8 * 7, addresses);
   }
 
   /**
@@ -68,6 +68,12 @@ public record Heap(long presentMib, long largestMib) {
           "%s This machine and its limits leave room for a heap of at most %s MiB, which is too"
               + " little. Use a machine with more memory, or %s.",
           cause, largestMib, lower);
+    }
+    if (neededMib > addressSpaceMib / PARTS_OF_THE_ADDRESS_SPACE) {
+      return Failure.OUT_OF_MEMORY.error(
+          "%s The limit of %s MiB of address space (ulimit -v) leaves too little room for more."
+              + " Raise that limit to at least %s MiB, or %s.",
+          cause, addressSpaceMib, neededMib * PARTS_OF_THE_ADDRESS_SPACE, lower);
     }
     // Some collectors keep a few percent of -Xmx for themselves.
     long gib = Math.ceilDiv(neededMib + neededMib / 16, MIB_PER_GIB);

@@ -43,19 +43,29 @@ class FailureTest {
   void theAdvisedHeapFollowsTheNeedAndTheMachine(
       int present, int largest, int needed, String advice) {
     String message =
-        new Heap(present, largest).tooSmall("it is large", needed, "lower n").getMessage();
+        new Heap(present, largest, Long.MAX_VALUE)
+            .tooSmall("it is large", needed, "lower n")
+            .getMessage();
 
     assertThat(message).contains(advice, "has " + present + " MiB", "lower n");
     assertThat(message.contains("-Xmx")).isEqualTo(needed <= largest);
   }
 
   @Test
+  void noLargerHeapIsAdvisedWhereTheAddressSpaceIsTheLimit() {
+    assertThat(new Heap(2730, 28000, 8192).tooSmall("it is large", 3000, "lower n"))
+        .hasMessageContainingAll("ulimit -v", "at least 9000 MiB")
+        .hasMessageNotContaining("-Xmx");
+  }
+
+  @Test
   void anUnknownNeedDoublesTheHeapUntilTheMachineIsFull() {
     OutOfMemoryError full = new OutOfMemoryError("Java heap space");
 
-    assertThat(new Heap(4096, 28000).explain(full)).hasMessageContaining("-Xmx9g");
-    assertThat(new Heap(4096, 6000).explain(full)).hasMessageContaining("-Xmx6000m");
-    assertThat(new Heap(6000, 6000).explain(full))
+    assertThat(new Heap(4096, 28000, Long.MAX_VALUE).explain(full)).hasMessageContaining("-Xmx9g");
+    assertThat(new Heap(4096, 6000, Long.MAX_VALUE).explain(full))
+        .hasMessageContaining("-Xmx6000m");
+    assertThat(new Heap(6000, 6000, Long.MAX_VALUE).explain(full))
         .hasMessageContaining("a machine with more memory")
         .hasMessageNotContaining("-Xmx");
   }

@@ -3,10 +3,13 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.testing.Cli;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;
+import gpubench.text.Json;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +43,29 @@ class LateFaultsIT {
         .containsExactly(false, true, true, false);
     assertThat(candidates.get(3).has("over_best")).isTrue();
     assertThat(result.err()).contains("STEP=2 was dropped", "STEP=3 was dropped");
+  }
+
+  @Test
+  void aCandidateThatOverwritesTheDatasetCostsNeitherTheOthersNorTheRun() throws Exception {
+    Cli.gpubench(folder).run("pack new pack --family custom --dataset-mib 1").expect(0);
+    Path pack = folder.resolve("pack");
+    TestPacks.edit(
+        pack,
+        "kernel.c",
+        "#define READ(index) table[index]",
+        "#define READ(index) (STEP == 2 ? ++((GLOBAL u32 *)table)[index] : table[index])");
+    ObjectNode manifest =
+        (ObjectNode) Json.parseEdited(Files.readString(pack.resolve("pack.json")));
+    manifest.remove("inline");
+    manifest.putObject("defines").put("STEP", 1);
+    manifest.putObject("tuning").putArray("STEP").add(1).add(2).add(3);
+    Files.writeString(pack.resolve("pack.json"), manifest.toString());
+
+    Cli.onPocl(folder).run(SHORT + "--pack2 none --tune-seconds 300").expect(0);
+
+    assertThat(SavedRun.in(folder).json().at("/tuning/honest/candidates"))
+        .map(candidate -> candidate.path("dropped").asText().contains("overwritten the dataset"))
+        .containsExactly(false, true, false);
   }
 
   @Test

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Runs tasks in a child JVM, and turns its death into an error. */
 public final class ChildBench implements Bench {
@@ -32,6 +33,10 @@ public final class ChildBench implements Bench {
   private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(250);
   private static final int SLOW_CALL_FACTOR = 4;
+  // A place in the source, as clang ("k.cl:3:1: ") and NVIDIA's compilers ("k.cu(3): error") write
+  // it.
+  private static final Pattern ERROR_IN_THE_SOURCE =
+      Pattern.compile("error: .*:\\d+:\\d+: |:\\d+:\\d+: error|\\(\\d+\\): error");
 
   /** Whether drivers may keep and reuse compiled kernels. */
   public enum Caches {
@@ -43,16 +48,8 @@ public final class ChildBench implements Bench {
 
   /** A child that let its deadline pass. */
   public static final class Hang extends BenchException {
-    private final Awaited awaited;
-
-    private Hang(Awaited awaited, String message) {
+    private Hang(String message) {
       super(Failure.STOPPED, message);
-      this.awaited = awaited;
-    }
-
-    /** What the child was waiting for. A launch may hang through its kernel or through the card. */
-    public Awaited awaited() {
-      return awaited;
     }
   }
 
@@ -219,7 +216,6 @@ public final class ChildBench implements Bench {
       }
     }
     throw new Hang(
-        awaited,
         awaited.hung(allowed().toSeconds())
             + (awaited.isALaunch() ? (" " + suspect).stripTrailing() : ""));
   }
@@ -237,7 +233,8 @@ public final class ChildBench implements Bench {
     }
     if (failure == Failure.WRONG_RESULTS
         || failure == Failure.BAD_INPUT
-        || (cause != null && cause.isAKernel())) {
+        || (cause != null && cause.isAKernel())
+        || (failure == Failure.COMPILE_ERROR && ERROR_IN_THE_SOURCE.matcher(threw.text()).find())) {
       return failure.error(threw.text());
     }
     Optional<String> limit = Limits.ofThisProcess().explain(threw.text());

@@ -1,5 +1,6 @@
 package gpubench.child;
 
+import gpubench.Heap;
 import gpubench.Limits;
 import gpubench.device.Installations;
 import gpubench.system.Folders;
@@ -136,7 +137,8 @@ final class ChildCommand {
    */
   private static long heapMib(long ownHeapBytes, OptionalLong addressSpaceBytes) {
     long wanted = Math.max(3400, (ownHeapBytes >> 20) + 64);
-    return Math.min(wanted, (addressSpaceBytes.orElse(Long.MAX_VALUE) >> 20) / 3);
+    return Math.min(
+        wanted, (addressSpaceBytes.orElse(Long.MAX_VALUE) >> 20) / Heap.PARTS_OF_THE_ADDRESS_SPACE);
   }
 
   /** The JDK's libjsig, which keeps a driver's LLVM from taking over the JVM's signal handlers. */

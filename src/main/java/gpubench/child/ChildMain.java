@@ -26,6 +26,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -86,9 +87,13 @@ final class ChildMain implements Progress {
   private static void tidyUpAndHalt() {
     try {
       ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-      Optional.ofNullable(System.getProperty(ChildCommand.SCRATCH_PROPERTY))
-          .map(Path::of)
-          .ifPresent(Folders::discard);
+      String scratch = System.getProperty(ChildCommand.SCRATCH_PROPERTY);
+      // A compiler that is still at work may add a file while the folder is being emptied.
+      for (int tries = 0;
+          scratch != null && tries < 10 && Files.exists(Path.of(scratch));
+          tries++) {
+        Folders.discard(Path.of(scratch));
+      }
     } finally {
       Runtime.getRuntime().halt(0);
     }

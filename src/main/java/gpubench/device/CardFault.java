@@ -11,12 +11,4 @@ public final class CardFault extends BenchException {
   public CardFault(String message) {
     super(Failure.STOPPED, message);
   }
-
-  /** Whether the error is such a failure. Works in the parent and in the child alike. */
-  public static boolean explains(BenchException error) {
-    if (error instanceof DriverException failed) {
-      return failed.status().cause().isTheCardOrHost();
-    }
-    return error instanceof CardFault;
-  }
 }

@@ -1,7 +1,5 @@
 package gpubench.step;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.pack.Pack;
@@ -19,7 +17,6 @@ import gpubench.task.Tune;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** A run's kernels: builds, gates and tunes them, and keeps the record of that. */
 public final class Kernels {
@@ -28,7 +25,6 @@ public final class Kernels {
   private final Map<String, Double> buildMs = new LinkedHashMap<>();
   private Variant honest;
   private double tunedSeconds;
-  private @Nullable Recovery beforeTuning;
 
   Kernels(StepContext context) {
     this.context = context;
@@ -97,9 +93,6 @@ public final class Kernels {
         role.equals(Role.HONEST)
             ? plan.honestSeconds(context.device, context.pack)
             : plan.seconds(context.device) - tunedSeconds;
-    if (role.equals(Role.HONEST)) {
-      beforeTuning = context.recovery();
-    }
     Tune tune = new Tune(context.pack, role, context.plan.datasetMib(), plan.limit(seconds));
     Tuning tuning = context.timed(step, () -> tune.searchOn(context.bench, context.log));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
@@ -119,28 +112,21 @@ public final class Kernels {
   }
 
   /**
-   * Goes back to the honest kernel's default variant after the tuner's choice has crashed or hung.
-   * Throws the error if the default was in use already, or if the error is of another kind.
+   * Adds to the error of a crash or a hang that a tuned variant was running. That variant has
+   * passed the gate and its trial, so the card may as well be at fault, and no other is tried.
    */
-  public void dropTheTunersChoice(BenchException error) {
-    Tuning tuning =
-        requireNonNull(context.result(Preparation.class).tuning().get(Role.HONEST.name())).value();
-    if (beforeTuning == null
-        || tuning == null
+  public BenchException namingTheTunersChoice(BenchException error) {
+    Outcome<Tuning> search = context.result(Preparation.class).tuning().get(Role.HONEST.name());
+    Tuning tuning = search == null ? null : search.value();
+    if (tuning == null
         || tuning.chosen().equals(tuning.defaultVariant())
         || error.failure() != Failure.STOPPED
         || Recovery.endsTheRun(error)) {
-      throw error;
+      return error;
     }
-    context.log.note("tune honest: dropping " + tuning.chosen() + ": " + error.firstLine());
-    beforeTuning.recoverFrom(error);
-    Tuning dropped =
-        tuning.dropping(tuning.chosen(), "it failed in the raw run: " + error.getMessage());
-    saveTuning(
-        Role.HONEST,
-        Outcome.of(new Tuning(tuning.defaultVariant(), tuning.seconds(), dropped.candidates())));
-    honest = context.plan.tuning().honest().variant();
-    build(context.pack, Role.HONEST, honest);
+    return Failure.STOPPED.error(
+        "%s The kernel ran as the tuner's choice, %s. To rule that choice out, use --tune none.",
+        error.getMessage(), tuning.chosen());
   }
 
   public void saveTuning(Role role, Outcome<Tuning> search) {

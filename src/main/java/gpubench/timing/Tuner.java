@@ -334,10 +334,24 @@ public final class Tuner {
     if (cause.failure() == Failure.STOPPED) {
       throw cause;
     }
+    if (cause.failure() == Failure.WRONG_RESULTS && !defaultStillPasses(shape)) {
+      throw Failure.STOPPED.error(
+          "it gave wrong hashes, and so did the default after it, as if it had overwritten the"
+              + " dataset: %s",
+          cause.getMessage());
+    }
     progress.detail(cause.getMessage());
     candidates.add(
         new Tuning.Candidate(
             shape.variant().toString(), null, null, false, cause.getMessage(), null));
+  }
+
+  /** A wrong candidate may have written into the tables, which only a new process builds again. */
+  private boolean defaultStillPasses(Shape suspect) {
+    reportRunning(suspect);
+    return Gate.checkVariant(original, original.batches.near(batch, datasetMib))
+        .kernel()
+        .isPresent();
   }
 
   private double elapsedSeconds() {

@@ -60,7 +60,9 @@ public final class Destination {
   }
 
   static String shown(URI target) {
-    return origin(target) + target.getRawPath();
+    String shown = origin(target) + target.getRawPath();
+    // What looks like a port and a path may be a password with a slash in it.
+    return shown.replaceFirst("(?s):\\d+/.*@", ":...@");
   }
 
   private static String origin(URI url) {

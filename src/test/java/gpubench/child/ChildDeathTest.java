@@ -41,7 +41,7 @@ class ChildDeathTest {
       int status, Awaited awaited, String lastLine, boolean kernel, String words) {
     BenchException error = error(status, awaited, lastLine);
     assertThat(error).hasMessageContaining(words);
-    assertThat(CardFault.explains(error)).isEqualTo(lastLine.contains("ECC"));
+    assertThat(error instanceof CardFault).isEqualTo(lastLine.contains("ECC"));
     assertThat(error.getMessage().contains(SUSPECT)).isEqualTo(kernel);
   }
 

@@ -267,27 +267,19 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
   }
 
   @Test
-  void aChoiceThatCrashesInTheRawRunGivesWayToTheDefault() {
+  void aCrashInTheRawRunEndsItAndNamesTheTunersChoice() {
     StepContext context = context("--no-ceiling");
     child =
         (task, _) ->
             switch (task.getClass().getSimpleName()) {
               case "Tune" -> TuningState.finished(adopting("group_size=128", "group_size=256"));
-              case "TimeLength" -> {
-                if (restarts == 0) {
-                  throw crash;
-                }
-                yield TestRuns.steady(4, 1);
-              }
+              case "TimeLength" -> throw crash;
               default -> 1.0;
             };
     context.kernels.tune(Role.HONEST, TuningPlan.Choice.AUTO);
 
-    runStep(context, "raw");
-
-    assertThat(run.rate()).isPresent();
-    assertThat(run.json().at("/tuning/honest/chosen").asText()).isEqualTo("group_size=128");
-    assertThat(run.json().at("/tuning/honest/candidates/2/dropped").asText())
-        .isEqualTo("it failed in the raw run: it crashed");
+    assertThatThrownBy(() -> runStep(context, "raw"))
+        .hasMessageContainingAll("it crashed", "group_size=256", "--tune none");
+    assertThat(restarts).as("an untuned rate must not pass for the tuned one").isZero();
   }
 }

@@ -45,6 +45,12 @@ class DestinationTest {
     assertThat(at(typed, "").target("x.zip")).hasToString(sent);
   }
 
+  @Test
+  void aPasswordThatLooksLikeAPortAndAPathIsNotShown() {
+    assertThat(Destination.shown(at("http://ann.lee:12/s3cret@a.test/dav/", "").target("x.zip")))
+        .isEqualTo("http://ann.lee:...@a.test/dav/x.zip");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "me:p@ss, me:p@ss",

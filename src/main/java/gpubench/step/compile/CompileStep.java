@@ -3,7 +3,6 @@ package gpubench.step.compile;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.child.ChildBench;
-import gpubench.device.CardFault;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.recompile.Compiler;
@@ -90,9 +89,7 @@ public final class CompileStep implements Step<CompileResult> {
       context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return Outcome.of(timing);
     } catch (BenchException e) {
-      if (e instanceof CardFault) {
-        throw e;
-      }
+      // Every rate has been checked by now, so not even a fault of the card costs more than this.
       // A compiler that is not installed, or for which the pack has no source, has not failed.
       boolean absent = e.failure() == Failure.UNAVAILABLE || e.failure() == Failure.BAD_INPUT;
       return absent ? context.skip(step, e.getMessage()) : context.missing(step, e);

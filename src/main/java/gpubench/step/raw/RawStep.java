@@ -72,16 +72,6 @@ public final class RawStep implements Step<MainRate> {
 
   @Override
   public void run(StepContext context) {
-    try {
-      measure(context);
-    } catch (BenchException e) {
-      context.kernels.dropTheTunersChoice(e);
-      context.save(pending(context.plan));
-      measure(context);
-    }
-  }
-
-  private void measure(StepContext context) {
     RunPlan plan = context.plan;
     Outcome<Ceiling> unprobed = searchForTheProbe(context);
     Consumer<Outcome<Rate>> save =
@@ -113,7 +103,7 @@ public final class RawStep implements Step<MainRate> {
       if (e.failure() == Failure.WRONG_RESULTS) {
         save.accept(Outcome.ofWrong(e.getMessage()));
       }
-      throw e;
+      throw context.kernels.namingTheTunersChoice(e);
     }
     context.announce(name(), rate);
     save.accept(Outcome.of(rate));

@@ -85,7 +85,11 @@ class CudaErrorsTest {
         }) {
       assertThatThrownBy(work::run)
           .hasMessageContaining(words)
-          .matches(e -> CardFault.explains(BenchException.from(e)));
+          .matches(
+              e ->
+                  e instanceof CardFault
+                      || (e instanceof DriverException failed
+                          && failed.status().cause().isTheCardOrHost()));
     }
     binding.driver.put("cuDevicePrimaryCtxRetain", error(code));
     assertThatThrownBy(this::open).hasMessageContainingAll("cannot open", words);
