@@ -263,6 +263,36 @@ class FleetIT {
   }
 
   @Test
+  void aFleetWhoseDiskGoesAwayIsRescuedAndCanBeResumedOnceItIsBack() throws Exception {
+    int port = sshd.start();
+    hosts(Sshd.url(port) + " pod");
+    Path go = folder.resolve("go");
+    Path out = folder.resolve("out");
+    Path bundle =
+        Fleets.bundle(folder, "until [ -e " + go + " ]; do sleep 0.1; done; " + Fleets.COPY);
+    Cli.Running fleet =
+        Cli.gpubench(folder)
+            .with("HOME", folder.toString())
+            .with("GPUBENCH_PATIENCE", "0.5")
+            .start(
+                "fleet --hosts hosts --out out --ssh-config " + sshd.config() + " --bundle",
+                bundle);
+    Fleets.await(fleet, () -> Fleets.outcomes(out).contains("running: "));
+    Files.move(out, folder.resolve("away"));
+    Files.createFile(go);
+
+    assertThat(fleet.await().expect(3).err()).contains("The fleet is saved in");
+    assertThat(Cli.gpubench(folder).run("verify gpubench-rescued").expect(0).out())
+        .contains("status complete", "1 of 1 host finished");
+    assertThat(jobs(port)).as("the host keeps its copy").hasSize(1);
+
+    Files.move(folder.resolve("away"), out);
+    Cli.gpubench(folder).run("fleet --resume", Fleets.latest(out)).expect(0);
+    Cli.gpubench(folder).run("verify out").expect(0);
+    assertThat(out.resolve("results.md")).content().hasLineCount(3);
+  }
+
+  @Test
   void aRunThatItsHostHadToRescueIsFetched() throws Exception {
     hosts(Sshd.url(sshd.start()) + " pod");
     // The job's "out" goes away once the run has begun, as a network volume may.

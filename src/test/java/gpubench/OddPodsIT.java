@@ -196,7 +196,9 @@ class OddPodsIT {
     assertThat(result.err())
         .contains(
             "left out: runs.zip:2/result.json is cut short", "far more than any run", "of 1 run");
-    assertThat(folder.resolve("report.html")).content().contains("Left out");
+    assertThat(folder.resolve("report.html"))
+        .content()
+        .contains("left out: runs.zip:2/result.json");
   }
 
   @Test

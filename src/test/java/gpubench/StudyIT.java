@@ -91,6 +91,23 @@ class StudyIT {
   }
 
   @Test
+  void aSignalEndsTheWaitForALostDiskAndTheTableIsStillPrinted() throws Exception {
+    Path out = folder.resolve("out");
+    Cli.Running running =
+        Cli.onPocl(folder)
+            .with("HOME", folder.toString())
+            .with("GPUBENCH_PATIENCE", "300")
+            .start("study argon2 --set memory_kib=32 --out out" + SHORT);
+    running.awaitSaved(out, "results.md", "PASS");
+    Files.move(out, folder.resolve("away"));
+    running.awaitSaved(folder.resolve("gpubench-rescued"), "SHA256SUMS", "study.json");
+    running.process().destroy();
+
+    assertThat(running.await().expect(143).json().get("folder").asText())
+        .contains("gpubench-rescued");
+  }
+
+  @Test
   void aStepThatFailedOrWasSkippedIsNamedInTheTableAndByVerify() throws Exception {
     Cli.gpubench(folder).run("pack new toy --family custom --dataset-mib 1").expect(0);
     Files.writeString(

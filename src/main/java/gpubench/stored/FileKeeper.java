@@ -9,7 +9,6 @@ import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -228,17 +227,23 @@ final class FileKeeper {
   }
 
   private void writeTo(Path folder, Predicate<String> isDue) throws IOException {
-    // A folder that is away is not made anew. That would write to the disk under its mount point.
-    Files.readAttributes(folder, BasicFileAttributes.class);
     for (String name : removed) {
       Files.deleteIfExists(folder.resolve(name));
     }
     for (Map.Entry<String, byte[]> file : files.entrySet()) {
       Path path = folder.resolve(file.getKey());
       if (isDue.test(file.getKey()) && !holds(path, file.getValue())) {
-        Files.createDirectories(path.getParent());
+        createBelow(folder, Path.of(file.getKey()).getParent());
         AtomicFile.replace(path, file.getValue());
       }
+    }
+  }
+
+  /** A folder that is away is not made anew. That would write to the disk under its mount point. */
+  private static void createBelow(Path folder, @Nullable Path subfolder) throws IOException {
+    if (subfolder != null && !Files.isDirectory(folder.resolve(subfolder))) {
+      createBelow(folder, subfolder.getParent());
+      Files.createDirectory(folder.resolve(subfolder));
     }
   }
 

@@ -65,6 +65,14 @@ class ConclusionTest {
               line -> assertThat(line).startsWith("- b against the baseline: slower (-30.0%)"),
               line -> assertThat(line).contains("c against", "no complete run"),
               line -> assertThat(line).contains("d against", "no complete run"));
+      // A study's folder has its checksums, so no comparison may be written into it.
+      Member last = folder.members.get(1);
+      Path study = Files.createDirectory(folder.of(last).resolve("study-20300102-030405"));
+      String run = last.runs.getFirst();
+      Files.move(folder.of(last).resolve(run), study.resolve(run));
+      last.runs = last.soundRuns = List.of(study.getFileName() + "/" + run);
+      assertThat(new Conclusion(folder, TestDevices.silent()).draw())
+          .anyMatch(line -> line.contains("See b/study-20300102-030405-" + run + "-compare.md"));
       // As after a crash between adding a row and recording that.
       folder.members.getFirst().rowsAdded = false;
       new Conclusion(folder, TestDevices.silent()).draw();
