@@ -104,6 +104,7 @@ class FolderWriterTest {
   void aChangeThatMustBeSavedFailsWhereNoDiskTakesIt() throws IOException {
     Files.move(home, away);
     Files.delete(folder.resolve("spare"));
+    study.put(StoredFolder.PROGRESS, "step 2");
 
     assertThatThrownBy(study::saveSomewhere).hasMessageContaining("No other folder took the study");
   }
