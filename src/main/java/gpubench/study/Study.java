@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -46,6 +47,8 @@ public final class Study implements AutoCloseable {
   private final Map<DeviceChoice, List<MeasuringProcess>> processes;
   // The runs' origins are relative to the study's folder, which may move in a rescue.
   private final List<Runs.Loaded> runs = new CopyOnWriteArrayList<>();
+  // Making a stand-in reads its pack, which is too slow to repeat for every point at each save.
+  private final Map<List<Object>, Runs.Loaded> notRunByPointAndDevice = new ConcurrentHashMap<>();
   private final List<BenchException> failures = new ArrayList<>();
   private final LatestReference references = new LatestReference();
   private @Nullable Benchmark current;
@@ -345,7 +348,10 @@ public final class Study implements AutoCloseable {
     List<Runs.Loaded> all = new ArrayList<>(runs);
     for (Schedule.Entry entry : schedule.entries) {
       for (MeasuringProcess process : dueOn(entry, false)) {
-        all.add(standIn(entry, place(entry), process, Run.NOT_RUN, null));
+        all.add(
+            notRunByPointAndDevice.computeIfAbsent(
+                List.of(entry.point().number(), process.device),
+                _ -> standIn(entry, place(entry), process, Run.NOT_RUN, null)));
       }
     }
     all.sort(Comparator.comparing(Runs.Loaded::result, StudyPoint.GRID_ORDER));
