@@ -5,6 +5,7 @@ import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Limits;
 import gpubench.device.CardFault;
+import gpubench.device.DriverStatus;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
@@ -42,8 +43,8 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
       return new CardFault(
           SUBJECT
               + ended
-              + "The card's memory has a hardware fault (ECC). Use another card or pod, or have the"
-              + " host's owner reset or replace this one.");
+              + "The card's memory has a hardware fault (ECC). "
+              + DriverStatus.LEAVE_THE_CARD);
     }
     Optional<String> limit = limits.explain(String.join("\n", lastLines));
     if (limit.isPresent()) {

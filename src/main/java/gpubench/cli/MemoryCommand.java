@@ -5,7 +5,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.report.Report;
 import gpubench.result.Answer;
 import gpubench.result.MemoryMap;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.run.MeasuringProcess;
 import gpubench.run.MemoryRun;
 import gpubench.run.OutFolder;
@@ -70,7 +70,7 @@ final class MemoryCommand extends BenchCommand {
     }
   }
 
-  private void print(MemoryResult result, Path folder) {
+  private void print(MemoryMapFile result, Path folder) {
     Answer answer = result.map().answer();
     result.warnings().forEach(warning -> terminal.note("warning: " + warning));
     if (output().json) {

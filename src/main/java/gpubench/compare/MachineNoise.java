@@ -33,7 +33,9 @@ final class MachineNoise {
       return Swing.NONE;
     }
     if (ofTheRawRun.contains(base.name())) {
-      // The probe shows whether the machine's speed did differ, and in which direction.
+      // Without a probe, the machine may have been faster or slower in the later run, so the noise
+      // counts both ways. With a probe, only the change that it measured counts, up to the usual
+      // noise between runs.
       Swing between =
           rawProbeChange == null
               ? Swing.eitherWay(betweenRuns)

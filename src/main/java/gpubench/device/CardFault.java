@@ -5,7 +5,8 @@ import gpubench.Failure;
 
 /**
  * A failure of the card, its driver or the host's set-up, such as an uncorrectable ECC error. No
- * kernel is to blame and no later figure could be trusted, so it ends a run at any step.
+ * kernel is to blame and no later figure could be trusted, so it ends the run. The exception is the
+ * timing of compilers, which comes after all rates have been checked.
  */
 public final class CardFault extends BenchException {
   public CardFault(String message) {

@@ -17,6 +17,10 @@ public interface DriverStatus {
   /** The advice for a card whose memory is taken. */
   String FREE_THE_MEMORY = "Stop the other work on this GPU, or choose another with --device.";
 
+  /** The advice for a card with a hardware fault. */
+  String LEAVE_THE_CARD =
+      "Use another card or pod, or have the host's owner reset or replace this one.";
+
   /** The likeliest cause of an error code. */
   enum Cause {
     /** A kernel read or wrote memory that is not its own. */

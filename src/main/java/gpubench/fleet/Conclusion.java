@@ -8,11 +8,8 @@ import gpubench.result.Doubt;
 import gpubench.result.Run;
 import gpubench.run.ResultsFile;
 import gpubench.stored.Runs;
-import gpubench.stored.StoredFolder;
 import gpubench.text.HashUnit;
 import gpubench.text.Markdown;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,13 +72,9 @@ final class Conclusion {
     }
     boolean mayBeThere = member.rowsBegun;
     folder.commit(() -> member.rowsBegun = true);
+    ResultsFile results = new ResultsFile(folder.destination.resolve(".."));
     for (String run : member.soundRuns) {
-      ResultsFile results = new ResultsFile(folder.destination.resolve(".."));
-      Path row = folder.of(member).resolve(run).resolve(StoredFolder.ROW);
-      try {
-        results.appendStored(Files.readAllLines(row), mayBeThere, progress::note);
-      } catch (IOException e) {
-        progress.note(results.howToAdd(row, e));
+      if (!results.addRowOf(folder.of(member).resolve(run), mayBeThere, progress)) {
         return;
       }
     }
@@ -96,7 +89,8 @@ final class Conclusion {
     List<Runs.Loaded> earlier = readable(List.of(Path.of(baseline)));
     for (Member member : folder.members) {
       for (String name : member.soundRuns) {
-        // A study's folder has its checksums already, so the details of its runs lie beside it.
+        // The comparison goes directly into the host's folder, under a name with no slashes. Inside
+        // a study's folder, 'verify' would report it as an extra file.
         String details = member.folder + "/" + name.replace('/', '-') + "-compare.md";
         for (Runs.Loaded run : readable(List.of(folder.of(member).resolve(name)))) {
           findings.add(

@@ -48,7 +48,7 @@ final class FleetFolder implements AutoCloseable {
   private record Status(
       String state, String heartbeat, long pid, List<Member> hosts, @Nullable String gpubench) {}
 
-  /** Where the fleet began or was resumed, even while its files are rescued. */
+  /** The fleet's folder under --out, even while its files are being saved on another disk. */
   final Path destination;
 
   final FolderWriter files;

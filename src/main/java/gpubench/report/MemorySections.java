@@ -1,7 +1,7 @@
 package gpubench.report;
 
 import gpubench.result.MemoryMap;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.result.Question;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.List;
 final class MemorySections {
   private MemorySections() {}
 
-  static Section of(List<MemoryResult> maps) {
+  static Section of(List<MemoryMapFile> maps) {
     return new Section(
         Question.MEMORY.words,
         maps.stream()
@@ -25,7 +25,7 @@ final class MemorySections {
   }
 
   /** A point that has no trusted figures leaves their cells empty, and says why. */
-  static List<List<String>> rows(List<MemoryResult> maps) {
+  static List<List<String>> rows(List<MemoryMapFile> maps) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(
         List.of(
@@ -36,7 +36,7 @@ final class MemorySections {
             "reads_per_s",
             "latency_ns",
             "warnings"));
-    for (MemoryResult result : maps) {
+    for (MemoryMapFile result : maps) {
       for (MemoryMap.Point point : result.points()) {
         rows.add(
             List.of(

@@ -2,7 +2,7 @@ package gpubench.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.result.Question;
 import gpubench.result.StudyPoint;
 import gpubench.stored.Runs;
@@ -32,7 +32,7 @@ public final class Report {
   private final List<Group> groups;
   private final List<Placed> placed;
 
-  private final List<MemoryResult> memoryMaps;
+  private final List<MemoryMapFile> memoryMaps;
   private final List<String> missing;
 
   public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
@@ -54,7 +54,7 @@ public final class Report {
             groups);
   }
 
-  public static Report of(MemoryResult map) {
+  public static Report of(MemoryMapFile map) {
     return new Report(new Runs.Contents(List.of(), List.of(map), List.of()), Map.of());
   }
 

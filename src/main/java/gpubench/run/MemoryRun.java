@@ -6,7 +6,7 @@ import gpubench.Progress;
 import gpubench.Version;
 import gpubench.report.Report;
 import gpubench.result.MemoryMap;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.result.Run;
 import gpubench.step.MapMemory;
 import gpubench.stored.FolderKind;
@@ -66,12 +66,12 @@ public final class MemoryRun {
     return Optional.ofNullable(folder).map(FolderWriter::path);
   }
 
-  public synchronized MemoryResult result() {
+  public synchronized MemoryMapFile result() {
     List<String> warnings = new ArrayList<>();
     process.otherUse().ifPresent(warnings::add);
     lock.sharing().ifPresent(warnings::add);
     warnings.addAll(map.warnings());
-    return new MemoryResult(
+    return new MemoryMapFile(
         status, error, process.device, map.points(), warnings, Version.current().version());
   }
 

@@ -21,9 +21,10 @@ import org.apache.commons.io.IOUtils;
  *
  * <p>The file is changed in place, so that it keeps its owner, its links and any mount. Such a
  * write can stop at any byte. So the whole new text is first stored in a copy, as a write-ahead
- * log. The copy's name, {@code results.md.pending-AT-LENGTH}, says which of its bytes are new. The
- * next process that finds a copy can therefore tell a half-written file from one that the user has
- * edited. The caller holds the file's lock throughout.
+ * log. The copy's name, {@code results.md.pending-AT-LENGTH}, says which of its bytes are new. From
+ * the copy, the next process can therefore work out both the old text and the new. If results.md is
+ * a mix of those two, the write was cut off and can be finished. If it holds anything else, the
+ * user has edited it. The caller holds the file's lock throughout.
  */
 record PendingEdit(Path copy, int at, int length) {
   private static final String PREFIX = "results.md.pending-";

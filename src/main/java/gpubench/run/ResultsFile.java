@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.Failure;
+import gpubench.Progress;
 import gpubench.option.Patience;
 import gpubench.stored.Row;
+import gpubench.stored.StoredFolder;
 import gpubench.system.Folders;
 import gpubench.text.Markdown;
 import gpubench.text.Text;
@@ -79,8 +81,23 @@ public record ResultsFile(Path folder) {
     new Addition(this, row, false, notes).run();
   }
 
+  /**
+   * Adds the row of a stored run. If that fails, it warns the user with the command that adds the
+   * row by hand, and returns false.
+   */
+  public boolean addRowOf(Path runFolder, boolean unlessThere, Progress user) {
+    Path row = runFolder.resolve(StoredFolder.ROW);
+    try {
+      appendStored(Files.readAllLines(row), unlessThere, user::note);
+      return true;
+    } catch (IOException e) {
+      user.note(howToAdd(row, e));
+      return false;
+    }
+  }
+
   /** Adds a verified row.md, and escapes its cells anew since another machine wrote them. */
-  public void appendStored(List<String> table, boolean unlessThere, Consumer<String> notes)
+  void appendStored(List<String> table, boolean unlessThere, Consumer<String> notes)
       throws IOException {
     List<String> lines =
         table.stream()
@@ -91,7 +108,7 @@ public record ResultsFile(Path folder) {
   }
 
   /** Returns a warning with the command that adds a row by hand. */
-  public String howToAdd(Path row, IOException cause) {
+  String howToAdd(Path row, IOException cause) {
     String file = Text.shellWord(path().toString());
     String advice;
     if (cause instanceof HalfWritten failed) {

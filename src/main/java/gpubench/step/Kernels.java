@@ -112,8 +112,9 @@ public final class Kernels {
   }
 
   /**
-   * Adds to the error of a crash or a hang that a tuned variant was running. That variant has
-   * passed the gate and its trial, so the card may as well be at fault, and no other is tried.
+   * Adds the name of the tuned variant to the error of a crash or a hang in the raw run. The run
+   * does not fall back to another variant, because this one has passed the gate and its trial, so
+   * the card is as likely to be the cause.
    */
   public BenchException namingTheTunersChoice(BenchException error) {
     Outcome<Tuning> search = context.result(Preparation.class).tuning().get(Role.HONEST.name());

@@ -53,7 +53,7 @@ public final class SizeTiming {
       } catch (BenchException e) {
         recovery.recoverFrom(e);
         if (!unfinished.isEmpty()) {
-          charge(e);
+          recordTheLoss(e);
         }
       }
     }
@@ -91,8 +91,11 @@ public final class SizeTiming {
     }
   }
 
-  /** Charges the error to the size or the probe that was running. */
-  private void charge(BenchException error) {
+  /**
+   * Records which figure the error has cost: the size's ceiling if the probe was running, and
+   * otherwise the size's rate.
+   */
+  private void recordTheLoss(BenchException error) {
     Size size = unfinished.getOrDefault(latest.currentMib(), unfinished.values().iterator().next());
     if (latest.inProbe()) {
       lostCeilings.put(size.mib, context.missing(StepContext.ceilingOf(size.step), error));

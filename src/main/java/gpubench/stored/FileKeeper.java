@@ -141,7 +141,8 @@ final class FileKeeper {
   }
 
   /**
-   * Gives a destination that is failing the rest of its time to come back. Returns whether it has.
+   * Retries the destination until the timeout has passed since its first failure. Returns whether
+   * the files were saved there.
    */
   synchronized boolean waitForTheDestination() {
     try {

@@ -43,7 +43,8 @@ public final class FolderWriter {
   /** Makes a new folder in {@code out}. */
   public static FolderWriter create(FolderKind kind, Path out, Instant started, Progress user) {
     try {
-      return reopen(kind, Folders.createNew(out, nameOf(kind, started)), user);
+      Path folder = Folders.createNew(out, nameOf(kind, started));
+      return new FolderWriter(new FileKeeper(folder, kind.noun, user), "");
     } catch (IOException e) {
       throw Failure.BAD_INPUT.error(
           "cannot make a " + kind.noun + "'s folder in " + out, e, "Give --out a writable folder.");
@@ -70,7 +71,10 @@ public final class FolderWriter {
     return new FolderWriter(keeper, prefix + path + "/");
   }
 
-  /** Returns the place that has the latest files, which changes with a rescue. */
+  /**
+   * Returns the folder that holds the latest files. That is the folder under --out, or its copy on
+   * another disk while --out cannot be written.
+   */
   public Path path() {
     return keeper.path().resolve(prefix);
   }

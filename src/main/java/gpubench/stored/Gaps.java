@@ -2,7 +2,7 @@ package gpubench.stored;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.BenchException;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.result.Run;
 import gpubench.result.StudyPoint;
 import gpubench.text.Text;
@@ -31,7 +31,7 @@ public record Gaps(String status, List<String> sentences) {
     return switch (folder.kind()) {
       case RUN -> ofRun(folder.results());
       case STUDY -> ofStudy(folder);
-      case MEMORY -> ofMemoryMap(folder.memoryResult());
+      case MEMORY -> ofMemoryMap(folder.memoryMap());
       case FLEET -> ofFleet(folder);
     };
   }
@@ -59,7 +59,7 @@ public record Gaps(String status, List<String> sentences) {
         results.stream().flatMap(run -> run.missingFigures().stream()).toList());
   }
 
-  private static Gaps ofMemoryMap(MemoryResult result) {
+  private static Gaps ofMemoryMap(MemoryMapFile result) {
     return new Gaps("status " + result.status(), result.missingFigures());
   }
 

@@ -3,7 +3,7 @@ package gpubench.stored;
 import gpubench.BenchException;
 import gpubench.Failure;
 import gpubench.Heap;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.result.Run;
 import gpubench.result.StudyPoint;
 import gpubench.text.Text;
@@ -35,10 +35,10 @@ public final class Runs {
    * @param runs each run once, in the order given, and the stand-ins for a study's other points
    * @param missing a sentence about each thing that should be there but has no row of its own
    */
-  public record Contents(List<Loaded> runs, List<MemoryResult> memoryMaps, List<String> missing) {}
+  public record Contents(List<Loaded> runs, List<MemoryMapFile> memoryMaps, List<String> missing) {}
 
   private final Map<Run, Loaded> runs = new LinkedHashMap<>();
-  private final Set<MemoryResult> memoryMaps = new LinkedHashSet<>();
+  private final Set<MemoryMapFile> memoryMaps = new LinkedHashSet<>();
   private final Set<String> missing = new LinkedHashSet<>();
   private final Set<String> absent = new TreeSet<>();
   private final Set<String> unreadable = new TreeSet<>();
@@ -106,7 +106,7 @@ public final class Runs {
       switch (folder.kind()) {
         case RUN -> addRuns(folder.title(), folder.results(bytes -> weight += bytes));
         case STUDY -> addRuns("", folder.pointsWithoutAFolder());
-        case MEMORY -> memoryMaps.add(folder.memoryResult());
+        case MEMORY -> memoryMaps.add(folder.memoryMap());
         case FLEET -> {}
       }
       Gaps.withoutARow(folder).forEach(gap -> missing.add(folder.title() + ": " + gap));

@@ -2,7 +2,7 @@ package gpubench.stored;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.Failure;
-import gpubench.result.MemoryResult;
+import gpubench.result.MemoryMapFile;
 import gpubench.result.Run;
 import gpubench.text.Json;
 import gpubench.text.Text;
@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The folder of one run, study, memory map or fleet, on a disk or inside a zip.
@@ -45,6 +46,7 @@ public final class StoredFolder {
   private final Map<String, StoredFolder> innerByPath;
   private final Reader reader;
   private final boolean lone;
+  private @Nullable JsonNode status;
 
   StoredFolder(
       FolderKind kind,
@@ -122,8 +124,8 @@ public final class StoredFolder {
   }
 
   /** Returns the figures of a memory map. */
-  public MemoryResult memoryResult() {
-    return ResultReader.record(json(kind.mainFile), MemoryResult.class, describe(kind.mainFile));
+  public MemoryMapFile memoryMap() {
+    return ResultReader.record(json(kind.mainFile), MemoryMapFile.class, describe(kind.mainFile));
   }
 
   /**
@@ -139,9 +141,11 @@ public final class StoredFolder {
 
   /** Returns the document that says how far the work got. A study by an older gpubench has none. */
   JsonNode status() {
-    return kind == FolderKind.STUDY && !names.contains(STATUS)
-        ? Json.object()
-        : json(kind.statusFile());
+    if (status == null) {
+      boolean hasNone = kind == FolderKind.STUDY && !names.contains(STATUS);
+      status = hasNone ? Json.object() : json(kind.statusFile());
+    }
+    return status;
   }
 
   /**

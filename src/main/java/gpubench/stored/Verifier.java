@@ -94,7 +94,10 @@ public final class Verifier {
     }
   }
 
-  /** Returns the paths of the inner folders that the checksums or a fleet's status name in vain. */
+  /**
+   * Returns the paths of the inner folders that are gone, although SHA256SUMS or a fleet's
+   * status.json lists them.
+   */
   static Set<String> lostInnerFolders(StoredFolder folder) {
     Set<String> lost = new TreeSet<>();
     for (String name : new Verifier(folder).listedChecksums().keySet()) {
@@ -107,7 +110,11 @@ public final class Verifier {
     return lost;
   }
 
-  /** A resumed fleet writes new checksums, but its status still names each run that it fetched. */
+  /**
+   * Returns the paths of the runs that a fleet's status.json lists as fetched and verified, but
+   * whose folders are gone. The checksums cannot always show such a loss, because resuming a fleet
+   * rewrites them from the files that are left.
+   */
   private static List<String> lostRunsOfHosts(StoredFolder folder) {
     List<String> lost = new ArrayList<>();
     for (JsonNode host : folder.status().path("hosts")) {
@@ -123,8 +130,7 @@ public final class Verifier {
 
   private void checkRun() {
     if (!folder.isLone()) {
-      checkListedFiles();
-      checkForExtraFiles();
+      checkFiles(true);
     }
     checkFigures();
   }
@@ -134,21 +140,23 @@ public final class Verifier {
     boolean full = false;
     try {
       full = folder.hasFullChecksums();
+      // Each of these calls throws if its file cannot be read.
       folder.json(folder.kind().mainFile);
-      Gaps.of(folder);
+      if (folder.kind() == FolderKind.MEMORY) {
+        folder.memoryMap();
+      } else if (folder.kind() == FolderKind.STUDY) {
+        folder.pointsWithoutAFolder();
+      }
       lostRunsOfHosts(folder).forEach(path -> faults.add(path + " is missing"));
     } catch (BenchException e) {
       faults.add(e.getMessage());
     }
     if (full || folder.kind() == FolderKind.STUDY || folder.names().contains(CHECKSUMS)) {
-      checkListedFiles();
-    }
-    if (full) {
-      checkForExtraFiles();
+      checkFiles(full);
     }
   }
 
-  private void checkListedFiles() {
+  private void checkFiles(boolean extraFilesAreFaults) {
     if (!folder.names().contains(CHECKSUMS)) {
       faults.add(
           String.format(
@@ -160,15 +168,17 @@ public final class Verifier {
                   : ""));
       return;
     }
-    listedChecksums().forEach(this::checkFile);
+    Map<String, String> listed = listedChecksums();
+    listed.forEach(this::checkFile);
+    if (extraFilesAreFaults) {
+      checkForExtraFiles(listed.keySet());
+    }
   }
 
-  private void checkForExtraFiles() {
-    if (!folder.names().contains(CHECKSUMS)) {
-      return;
-    }
-    Set<String> accountedFor = new HashSet<>(listedChecksums().keySet());
-    // An inner folder answers for its own files, but this folder must list its checksums.
+  private void checkForExtraFiles(Set<String> listed) {
+    Set<String> accountedFor = new HashSet<>(listed);
+    // An inner folder's files are checked when that folder is verified. Only its SHA256SUMS must be
+    // listed here.
     folder
         .inner()
         .forEach(

@@ -41,7 +41,7 @@ final class StudyFolder implements AutoCloseable {
 
   final StudyPlan plan;
 
-  /** Where the study began or was resumed, even while its files are rescued. */
+  /** The study's folder under --out. Unlike {@link #path}, it stays the same during a rescue. */
   final Path destination;
 
   private final FolderWriter files;
@@ -103,7 +103,10 @@ final class StudyFolder implements AutoCloseable {
     }
   }
 
-  /** Returns the place that has the latest files, which changes with a rescue. */
+  /**
+   * Returns the folder that holds the latest files. That is the folder under --out, or its copy on
+   * another disk while --out cannot be written.
+   */
   Path path() {
     return files.path();
   }
@@ -169,15 +172,10 @@ final class StudyFolder implements AutoCloseable {
   /** Adds the rows that results.md lacks, since a run adds none while the study is rescued. */
   void addLackingRows(List<Runs.Loaded> runs, Progress user) {
     for (Runs.Loaded run : runs) {
-      if (run.result().isComplete()) {
-        Path row = path().resolve(run.origin()).resolve(StoredFolder.ROW);
-        ResultsFile results = new ResultsFile(path().resolve(run.origin()).resolveSibling(""));
-        try {
-          results.appendStored(Files.readAllLines(row), true, user::note);
-        } catch (IOException e) {
-          user.note(results.howToAdd(row, e));
-          return;
-        }
+      Path runFolder = path().resolve(run.origin());
+      ResultsFile results = new ResultsFile(runFolder.resolveSibling(""));
+      if (run.result().isComplete() && !results.addRowOf(runFolder, true, user)) {
+        return;
       }
     }
   }

@@ -80,14 +80,12 @@ public final class Tuner {
     pairs = gpu ? LEAST_PAIRS : 16;
   }
 
-  /** Leaves the winner in use. It has passed the vectors in the batches that will be timed. */
-  public Tuning run() {
-    return resume(TuningState.START, _ -> {});
-  }
-
   /**
-   * As {@link #run}, but continues the search of a process that was lost. {@code reports} gets the
-   * state before any candidate runs on the device.
+   * Searches, and leaves the winner in use. The winner has passed the vectors in the batches that
+   * will be timed.
+   *
+   * @param earlier {@link TuningState#START}, or the state that a crashed process last reported
+   * @param reports gets the search's state before each candidate runs on the device
    */
   public Tuning resume(TuningState earlier, Consumer<TuningState> reports) {
     this.reports = reports;
@@ -192,7 +190,9 @@ public final class Tuner {
     reports.accept(new TuningState(soFar, movesMade, allCompileSeconds, running));
   }
 
-  /** The kernel that {@link #run} left in use, unless the winner was dropped at its last gate. */
+  /**
+   * The kernel that {@link #resume} left in use, unless the winner was dropped at its last gate.
+   */
   public Optional<Gate.Verified> replacement() {
     return Optional.of(best).filter(winner -> winner.kernel.equals(loaded.kernel(original.role)));
   }

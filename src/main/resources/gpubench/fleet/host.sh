@@ -1,6 +1,6 @@
 #!/bin/sh
 # What a fleet does on a host. Everything that it writes or removes lies in its own folder. The run adds only the
-# device's lock, which must lie where a run started by hand looks for it.
+# device's lock, which must lie where a run started by hand looks for it, and a rescued copy if this disk fills up.
 # usage: host.sh VERB PARENT JOB [ARGUMENT...]      (an empty PARENT is the home folder)
 set -u
 verb=$1

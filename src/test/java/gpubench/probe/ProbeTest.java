@@ -13,6 +13,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.testing.FakeDevice;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.ArrayList;
@@ -30,15 +31,7 @@ class ProbeTest {
     FakeDevice device = new FakeDevice();
     List<String> hints = new ArrayList<>();
     Progress progress =
-        new Progress() {
-          @Override
-          public void note(String line) {}
-
-          @Override
-          public void detail(String line) {}
-
-          @Override
-          public void working(Activity activity) {}
+        new SilentProgress() {
 
           @Override
           public void suspect(String sentence) {

@@ -33,7 +33,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a failure after the gate costs, with a scripted stand-in for the child process. */
+/**
+ * Tests which figures a run loses when a step fails after the gate. This class also plays the child
+ * process, and each test sets how that process answers or fails.
+ */
 class LateFaultsTest implements StepContext.Recorder, Bench {
   private final BenchException crash = Failure.STOPPED.error("it crashed");
 

@@ -91,7 +91,7 @@ public final class TestDevices {
   }
 
   public static Progress noting(Consumer<String> notes, Consumer<String> details) {
-    return new Progress() {
+    return new SilentProgress() {
       @Override
       public void note(String line) {
         notes.accept(line);
@@ -101,9 +101,6 @@ public final class TestDevices {
       public void detail(String line) {
         details.accept(line);
       }
-
-      @Override
-      public void working(Activity activity) {}
     };
   }
 

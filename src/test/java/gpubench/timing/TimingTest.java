@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import gpubench.Awaited;
-import gpubench.Progress;
 import gpubench.device.Device;
 import gpubench.gate.Gate;
 import gpubench.kernel.LoadedPack;
@@ -16,6 +15,7 @@ import gpubench.recipe.Algorithm;
 import gpubench.recipe.Role;
 import gpubench.result.Rate;
 import gpubench.testing.FakeDevice;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.ArrayList;
@@ -157,15 +157,7 @@ class TimingTest {
     List<Integer> seconds = new ArrayList<>();
     Watchdog watchdog =
         new Watchdog(
-            new Progress() {
-              @Override
-              public void note(String line) {}
-
-              @Override
-              public void detail(String line) {}
-
-              @Override
-              public void working(Activity activity) {}
+            new SilentProgress() {
 
               @Override
               public void expect(Awaited awaited, int limit) {

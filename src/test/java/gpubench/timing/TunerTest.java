@@ -46,7 +46,7 @@ class TunerTest {
             4,
             new Tuner.TimeLimit(seconds, true),
             false)
-        .run();
+        .resume(TuningState.START, _ -> {});
   }
 
   private LoadedPack edited(Path folder, Consumer<ObjectNode> changeTheShape) throws IOException {

@@ -35,7 +35,7 @@ public enum CudaStatus implements DriverStatus {
       214,
       Cause.CARD,
       "The card's memory has a hardware fault, which 'nvidia-smi -q -d ECC' shows. "
-          + Advice.LEAVE_THE_CARD),
+          + LEAVE_THE_CARD),
   UNSUPPORTED_LIMIT(215, Cause.REQUEST, REPORT_IT),
   INVALID_PTX(
       218,
@@ -43,7 +43,7 @@ public enum CudaStatus implements DriverStatus {
       "Check the kernel's inline PTX and its use of shared memory. With --cuda-arch native the"
           + " compiler itself names the fault."),
   NVLINK_UNCORRECTABLE(
-      220, Cause.CARD, "The card's NVLink has a hardware fault. " + Advice.LEAVE_THE_CARD),
+      220, Cause.CARD, "The card's NVLink has a hardware fault. " + LEAVE_THE_CARD),
   JIT_COMPILER_NOT_FOUND(
       221,
       Cause.PROGRAM,
@@ -53,7 +53,7 @@ public enum CudaStatus implements DriverStatus {
   JIT_COMPILATION_DISABLED(
       223, Cause.PROGRAM, "Unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT, which forbid PTX."),
   // Its other cause is a bad access to a second card, which no kernel here can reach.
-  CONTAINED(226, Cause.CARD, "The card has reported a hardware fault. " + Advice.LEAVE_THE_CARD),
+  CONTAINED(226, Cause.CARD, "The card has reported a hardware fault. " + LEAVE_THE_CARD),
   INVALID_SOURCE(300, Cause.PROGRAM, Advice.MATCH_THE_COMPILER),
   SHARED_OBJECT_SYMBOL_NOT_FOUND(302, Cause.PROGRAM, Advice.MATCH_THE_COMPILER),
   SHARED_OBJECT_INIT_FAILED(
@@ -113,8 +113,7 @@ public enum CudaStatus implements DriverStatus {
 
   /** The advice that several codes share. */
   static final class Advice {
-    static final String LEAVE_THE_CARD =
-        "Use another card or pod, or have the host's owner reset or replace this one.";
+
     static final String CHECK_THE_CARD =
         "The card or its driver has failed. Check it with nvidia-smi, look for Xid lines in dmesg,"
             + " and restart the machine or pod.";

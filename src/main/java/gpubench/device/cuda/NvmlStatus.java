@@ -25,7 +25,7 @@ public final class NvmlStatus {
           "The card has fallen off the bus, often through heat or a weak power supply. Use another"
               + " card or pod, or have the host's owner reboot this one.");
   static final DriverStatus RESET_REQUIRED =
-      row(16, "RESET_REQUIRED", "The card needs a reset. " + CudaStatus.Advice.LEAVE_THE_CARD);
+      row(16, "RESET_REQUIRED", "The card needs a reset. " + DriverStatus.LEAVE_THE_CARD);
   static final DriverStatus OPERATING_SYSTEM =
       row(
           17,

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param status one of {@link Run}'s statuses
  * @param gpubench the version that measured it. Files of older versions lack it.
  */
-public record MemoryResult(
+public record MemoryMapFile(
     String status,
     @Nullable String error,
     DeviceInfo device,
