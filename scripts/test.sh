@@ -40,8 +40,8 @@ fi
 deno=$tools/deno/bin/deno
 if [[ -x $deno || ${CI:-} == true ]]; then
   export DENO_NO_UPDATE_CHECK=1 DENO_DIR=$tools/deno/cache
-  "$deno" lint --quiet src/main/resources/gpubench/report/report.js
-  "$deno" check --quiet src/main/resources/gpubench/report/report.js
+  "$deno" lint --quiet src/main/resources/gpubench/results/report/report.js
+  "$deno" check --quiet src/main/resources/gpubench/results/report/report.js
 else
   say "the page's script is not checked without deno"
 fi

@@ -10,43 +10,26 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The directions of docs/development.md. */
+/** Holds the code to the layout that docs/development.md describes. */
 class ArchitectureTest {
-  private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(
+              file -> !file.contains("/figures/") && !file.contains("/gpubench/build/"))
+          .importPath("target/classes");
 
-  /** A package may use only those in earlier rows. */
-  private static final List<String> ROWS =
-      """
-      gpubench launcher
-      text system stats
-      hash option
-      recipe device
-      pack telemetry binding
-      family result kernel
-      gate probe
-      timing
-      task
-      child worker
-      serve recompile
-      step
-      stored
-      report compare upload
-      run
-      study
-      fleet
-      cli
-      figures build
-      """
-          .lines()
-          .toList();
+  /** The top-level packages. Each may use only those before it. */
+  private static final List<String> PACKAGES =
+      List.of(
+          "system text stats device pack family results child serve run fleet cli".split(" ", -1));
 
   @Test
-  void everyPackageUsesOnlyEarlierRows() {
-    assertThat(PRODUCT).hasSizeGreaterThan(300).allMatch(each -> row(each) >= 0);
+  void everyPackageUsesOnlyEarlierOnes() {
+    assertThat(PRODUCT)
+        .hasSizeGreaterThan(300)
+        .allMatch(each -> position(each) >= 0 || each.getName().equals("gpubench.package-info"));
     assertThat(PRODUCT.stream().flatMap(each -> each.getDirectDependenciesFromSelf().stream()))
-        .filteredOn(use -> use.getTargetClass().getPackageName().startsWith("gpubench"))
-        .filteredOn(use -> !top(use.getOriginClass()).equals(top(use.getTargetClass())))
-        .filteredOn(use -> row(use.getTargetClass()) >= row(use.getOriginClass()))
+        .filteredOn(use -> position(use.getTargetClass()) > position(use.getOriginClass()))
         .isEmpty();
   }
 
@@ -62,38 +45,18 @@ class ArchitectureTest {
   }
 
   @Test
-  void nothingInTheProductNamesAStep() {
-    assertThat(PRODUCT.stream().flatMap(each -> each.getDirectDependenciesFromSelf().stream()))
-        .filteredOn(use -> use.getTargetClass().getPackageName().startsWith("gpubench.step."))
-        .filteredOn(use -> !top(use.getOriginClass()).equals("figures"))
-        .isNotEmpty()
-        .allMatch(
-            use ->
-                use.getOriginClass()
-                    .getPackageName()
-                    .equals(use.getTargetClass().getPackageName()));
-  }
-
-  @Test
   void onlyTheChildLoadsNativeCode() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("gpubench.child", "gpubench.binding..")
+        .resideOutsideOfPackages("gpubench.child", "gpubench.child.binding..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("gpubench.binding.*", "java.lang.foreign", "org.jocl..", "jcuda..")
+        .resideInAnyPackage(
+            "gpubench.child.binding.*", "java.lang.foreign", "org.jocl..", "jcuda..")
         .check(PRODUCT);
   }
 
-  private static String top(JavaClass type) {
-    return type.getPackageName().replaceFirst("^gpubench\\.(\\w+).*", "$1");
-  }
-
-  private static int row(JavaClass type) {
-    return ROWS.indexOf(
-        ROWS.stream()
-            .filter(row -> List.of(row.split(" ", -1)).contains(top(type)))
-            .findFirst()
-            .orElse(""));
+  private static int position(JavaClass type) {
+    return PACKAGES.indexOf(type.getPackageName().replaceFirst("^gpubench\\.(\\w+).*", "$1"));
   }
 }

@@ -3,13 +3,13 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.binding.Binding;
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Bench;
+import gpubench.child.task.HashNonces;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
-import gpubench.recipe.Role;
-import gpubench.task.Bench;
-import gpubench.task.HashNonces;
+import gpubench.pack.recipe.Role;
 import gpubench.testing.Cli;
 import gpubench.testing.EachVariant;
 import gpubench.testing.KnownHash;

@@ -2,16 +2,16 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.binding.panama.PanamaBinding;
+import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.cuda.CudaVersion;
+import gpubench.child.cuda.NvrtcApi;
 import gpubench.device.Feature;
 import gpubench.device.Handle;
 import gpubench.device.Source;
-import gpubench.device.cuda.CudaVersion;
-import gpubench.device.cuda.NvrtcApi;
 import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.Pack;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
 import gpubench.testing.Cli;
 import gpubench.testing.EveryKernel;
 import gpubench.testing.Needs;

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The recipes of docs/development.md: a family and a step that only add files to the jar's. */
+/** The recipe of docs/development.md: a family that only adds files to the jar's. */
 class ExtensionIT {
   @TempDir Path folder;
 
@@ -32,33 +32,32 @@ class ExtensionIT {
   }
 
   @Test
-  void aNewFamilyAndANewStepReachEveryCommand() throws Exception {
+  void aNewFamilyReachesEveryCommand() throws Exception {
     extended().run("pack new toy --family toy --words 8").expect(0);
-    assertThat(extended().run("--toy-batches 0").refusal()).contains("--toy-batches is '0'");
+
     JsonNode run =
         extended()
             .run(
                 "--lane opencl --device 0 --pack toy --pack2 none --minutes 0.01 --no-compile-times"
-                    + " --batches 1 --tune none --toy-batches 3 --json")
+                    + " --batches 1 --tune none  --json")
             .expect(0)
             .json();
     assertThat(run.at("/gate/passed").asInt()).isEqualTo(96);
     assertThat(run.at("/raw/checked_hashes").asInt()).isPositive();
     assertThat(run.at("/ceiling/skipped").asText()).contains("needs a dataset");
-    assertThat(run.at("/toy/batches").asInt()).isEqualTo(3);
 
     Path stored = Folders.list(folder, "results-*").getFirst();
     extended().run("verify", stored).expect(0);
     Cli.gpubench(folder).run("verify", stored).expect(0);
     extended().run("report --out both.md", stored, StoredRuns.REAL).expect(0);
-    assertThat(folder.resolve("both.md")).content().containsOnlyOnce("toy Mhash/s");
+    assertThat(folder.resolve("both.md")).content().contains("| toy");
     Path changed =
         Files.writeString(
             folder.resolve("changed.json"),
-            StoredRuns.with((ObjectNode) run, "/toy/mhash_per_s", 1e9).toString());
+            StoredRuns.with((ObjectNode) run, "/raw/mhash_per_s", 1e9).toString());
     assertThat(extended().run("compare", stored, changed).expect(0).out())
-        .contains("| toy, Mhash/s");
-    assertThat(extended().run("verify", changed).expect(1).out()).contains("toy.mhash_per_s is");
+        .contains("| raw, Mhash/s");
+    assertThat(extended().run("verify", changed).expect(1).out()).contains("raw.mhash_per_s is");
 
     TestPacks.edit(folder.resolve("toy"), "toy.c", "FILL(pads + (u64)MINE * WORDS)", "{}");
     extended().run("gate --lane opencl --device 0 --pack toy").expect(1);

@@ -2,9 +2,9 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.stored.FolderSearch;
-import gpubench.stored.FolderZip;
-import gpubench.stored.Runs;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.FolderZip;
+import gpubench.results.stored.Runs;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;

@@ -6,7 +6,7 @@ import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;

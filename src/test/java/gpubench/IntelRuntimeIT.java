@@ -2,18 +2,18 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.binding.Binding;
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Bench;
+import gpubench.child.task.BuildAndGate;
+import gpubench.child.task.ReleasePack;
+import gpubench.child.task.Target;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
-import gpubench.task.Bench;
-import gpubench.task.BuildAndGate;
-import gpubench.task.ReleasePack;
-import gpubench.task.Target;
 import gpubench.testing.Cli;
 import gpubench.testing.EachVariant;
 import gpubench.testing.EveryKernel;

@@ -3,8 +3,8 @@ package gpubench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import gpubench.hash.Sha256;
 import gpubench.system.Folders;
+import gpubench.system.Sha256;
 import gpubench.testing.Cli;
 import gpubench.testing.SavedRun;
 import gpubench.testing.TestPacks;

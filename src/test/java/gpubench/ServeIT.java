@@ -2,10 +2,10 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.hash.Reference;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Reference;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.TestPacks;

@@ -2,7 +2,7 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.stored.Runs;
+import gpubench.results.stored.Runs;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.binding.Binding;
+import gpubench.child.binding.Binding;
 import gpubench.device.Lane;
 import gpubench.pack.Packs;
 import gpubench.testing.Cli;

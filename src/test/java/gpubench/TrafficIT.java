@@ -2,18 +2,19 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.binding.Binding;
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Bench;
+import gpubench.child.task.Build;
+import gpubench.child.task.HashNonces;
+import gpubench.child.task.Target;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
-import gpubench.recipe.Role;
-import gpubench.task.Bench;
-import gpubench.task.Build;
-import gpubench.task.HashNonces;
-import gpubench.task.Target;
+import gpubench.pack.recipe.Role;
+import gpubench.system.Progress;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
 import gpubench.testing.SavedRun;

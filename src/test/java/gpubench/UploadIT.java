@@ -2,10 +2,10 @@ package gpubench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.stored.FolderKind;
-import gpubench.stored.FolderSearch;
-import gpubench.stored.StoredFolder;
-import gpubench.stored.Verifier;
+import gpubench.results.stored.FolderKind;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.StoredFolder;
+import gpubench.results.stored.Verifier;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;

@@ -2,13 +2,13 @@ package gpubench.figures;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
+import gpubench.system.error.StoppedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ final class CHost implements AutoCloseable {
     process.outputWriter(UTF_8).append(batch + " " + launches + " " + nextNonce + "\n").flush();
     String reply = process.inputReader(UTF_8).readLine();
     if (reply == null) {
-      throw Failure.STOPPED.error("the C host ended. Any lines above say why.");
+      throw new StoppedException("the C host ended. Any lines above say why.");
     }
     String[] numbers = reply.split(" ", -1);
     long lastNonce = nextNonce + (long) batch * launches;

@@ -3,42 +3,44 @@ package gpubench.figures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
-import gpubench.binding.Binding;
-import gpubench.child.ChildBench;
+import gpubench.child.binding.Binding;
+import gpubench.child.kernel.LoadedPack;
+import gpubench.child.kernel.PackProgram;
+import gpubench.child.task.Bench;
+import gpubench.child.task.BuildAndGate;
+import gpubench.child.task.ChooseDevices;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.GateKernel;
+import gpubench.child.task.HashNonces;
+import gpubench.child.task.Open;
+import gpubench.child.task.Probes;
+import gpubench.child.task.Target;
+import gpubench.child.task.Task;
+import gpubench.child.task.TimeInline;
+import gpubench.child.task.Tune;
+import gpubench.child.timing.SampleSize;
+import gpubench.child.timing.Tuner;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
-import gpubench.hash.Reference;
-import gpubench.kernel.LoadedPack;
-import gpubench.kernel.PackProgram;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Role;
-import gpubench.result.Ceiling;
-import gpubench.result.Outcome;
-import gpubench.result.Rate;
-import gpubench.step.inline.Shortcut;
-import gpubench.step.inline.TimeInline;
-import gpubench.task.Bench;
-import gpubench.task.BuildAndGate;
-import gpubench.task.ChooseDevices;
-import gpubench.task.DeviceContext;
-import gpubench.task.GateKernel;
-import gpubench.task.HashNonces;
-import gpubench.task.Open;
-import gpubench.task.Probes;
-import gpubench.task.Target;
-import gpubench.task.Task;
-import gpubench.task.Tune;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Role;
+import gpubench.results.Ceiling;
+import gpubench.results.Outcome;
+import gpubench.results.Rate;
+import gpubench.results.step.Shortcut;
+import gpubench.run.process.ChildBench;
+import gpubench.system.Progress;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
-import gpubench.timing.SampleSize;
-import gpubench.timing.Tuner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,7 +130,7 @@ final class Figures implements Callable<Integer> {
                 (thrown, _, _) -> {
                   BenchException error = BenchException.from(thrown);
                   System.err.println("figures: " + error.getMessage());
-                  return error.failure().exitStatus();
+                  return error.exitStatus();
                 })
             .execute(args));
   }
@@ -139,7 +141,7 @@ final class Figures implements Callable<Integer> {
     if (pack.design().reads() == null
         || pack.algorithm().filter(algorithm -> !inline || algorithm.cacheBytes() > 0).isEmpty()
         || pairs < 1) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "give --pack a memory-hard pack, which for --inline has a cache, and --pairs at least"
               + " 1.");
     }
@@ -193,7 +195,7 @@ final class Figures implements Callable<Integer> {
         Shortcut both =
             outcome
                 .figures()
-                .orElseThrow(() -> Failure.WRONG_RESULTS.error(requireNonNull(outcome.skipped())));
+                .orElseThrow(() -> new WrongResultsException(requireNonNull(outcome.skipped())));
         double linesPerS = 1e6 * both.mhashPerS() * LINES_PER_ITEM * linesPerHash(pack);
         tally.note("inline, Mhash/s", both.mhashPerS());
         tally.note(
@@ -260,7 +262,7 @@ final class Figures implements Callable<Integer> {
 
   private static Ceiling ceilingOf(Rate rate) {
     return rate.probed()
-        .orElseThrow(() -> Failure.STOPPED.error("the probe failed: " + rate.ceiling()));
+        .orElseThrow(() -> new StoppedException("the probe failed: " + rate.ceiling()));
   }
 
   // Each read of gather.c takes one cache line.
@@ -290,7 +292,7 @@ final class Figures implements Callable<Integer> {
         .call(new HashNonces(pack, Role.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP))
         .getFirst()
         .equals(Text.hex(inC.hash()))) {
-      throw Failure.WRONG_RESULTS.error("the C host's hash differs from gpubench's.");
+      throw new WrongResultsException("the C host's hash differs from gpubench's.");
     }
     tally.note(
         binding + ": wall rate / C host's",

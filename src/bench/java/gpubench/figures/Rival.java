@@ -2,9 +2,9 @@ package gpubench.figures;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
+import gpubench.child.task.Bench;
 import gpubench.pack.Pack;
-import gpubench.task.Bench;
+import gpubench.system.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -38,7 +38,7 @@ interface Rival extends AutoCloseable {
               .start();
       String printed = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
       if (process.onExit().join().exitValue() != 0 || !printed.matches("\\d+(\\.\\d+)?")) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             program
                 + " failed, or printed something other than its Mhash/s. Correct it, or leave"
                 + " --rival out.");

@@ -1,14 +1,14 @@
 package gpubench.figures;
 
-import gpubench.kernel.LaunchSize;
+import gpubench.child.kernel.LaunchSize;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Measurement;
+import gpubench.child.task.Probes;
+import gpubench.child.task.Task;
+import gpubench.child.timing.SampleSize;
+import gpubench.child.timing.Timer;
 import gpubench.pack.Pack;
-import gpubench.result.Rate;
-import gpubench.task.DeviceContext;
-import gpubench.task.Measurement;
-import gpubench.task.Probes;
-import gpubench.task.Task;
-import gpubench.timing.SampleSize;
-import gpubench.timing.Timer;
+import gpubench.results.Rate;
 import java.util.List;
 
 /** Times a short turn, in which the probe may follow each batch. */

@@ -2,16 +2,16 @@ package gpubench.figures;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
+import gpubench.child.task.Bench;
 import gpubench.cli.Main;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
-import gpubench.result.Rate;
+import gpubench.results.Rate;
 import gpubench.system.Folders;
-import gpubench.task.Bench;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -189,7 +189,7 @@ final class WorkerFigures implements AutoCloseable {
     do {
       reply = worker.inputReader(UTF_8).readLine();
       if (reply == null || reply.startsWith("error ")) {
-        throw Failure.STOPPED.error(
+        throw new StoppedException(
             "the worker failed: " + Objects.toString(reply, "any lines above say why."));
       }
       prepared |= reply.startsWith("prepared ");

@@ -1,21 +1,21 @@
 package gpubench.child;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.task.DeviceContext;
-import gpubench.task.Task;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Task;
 import gpubench.text.Json;
 
 /** One line to the child: a task, and the name of its class. */
-record Call(String type, JsonNode fields) {
+public record Call(String type, JsonNode fields) {
   /** Frees the device. */
-  record Close() implements Task.Action {
+  public record Close() implements Task.Action {
     @Override
     public void perform(DeviceContext context) {
       context.close();
     }
   }
 
-  static Call of(Task<?> task) {
+  public static Call of(Task<?> task) {
     return new Call(task.getClass().getName(), Json.tree(task));
   }
 

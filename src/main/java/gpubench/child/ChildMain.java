@@ -3,23 +3,24 @@ package gpubench.child;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import gpubench.Awaited;
-import gpubench.BenchException;
-import gpubench.OptionalParts;
-import gpubench.Progress;
-import gpubench.binding.Binding;
-import gpubench.binding.jni.JniBinding;
-import gpubench.binding.panama.PanamaBinding;
+import gpubench.child.binding.Binding;
+import gpubench.child.binding.jni.JniBinding;
+import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.cuda.CudaLane;
+import gpubench.child.opencl.OpenClLane;
+import gpubench.child.sensors.Sensors;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Target;
 import gpubench.device.CardFault;
 import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
 import gpubench.device.Installations;
-import gpubench.device.cuda.CudaLane;
-import gpubench.device.opencl.OpenClLane;
+import gpubench.run.process.ChildCommand;
+import gpubench.system.Awaited;
 import gpubench.system.Folders;
-import gpubench.task.DeviceContext;
-import gpubench.task.Target;
-import gpubench.telemetry.Sensors;
+import gpubench.system.OptionalParts;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -33,7 +34,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** The child JVM: reads a greeting, then answers calls until its input ends. */
-final class ChildMain implements Progress {
+public final class ChildMain implements Progress {
   private static final long REPORT_NANOS = 250_000_000;
 
   private final PrintStream out =
@@ -113,19 +114,19 @@ final class ChildMain implements Progress {
     BenchException error = BenchException.from(thrown);
     if (!(error instanceof DriverException failed)) {
       DriverStatus.Cause cause = error instanceof CardFault ? DriverStatus.Cause.CARD : null;
-      return new Message.Threw(error.failure(), error.getMessage(), cause);
+      return Message.Threw.of(error, cause);
     }
     DriverStatus status = failed.status();
     if (status.blamesAKernel() || status.cause() == DriverStatus.Cause.CARD) {
       Optional<String> lost = context.openedDevice().flatMap(context.cuda::adviceIfLost);
       if (lost.isPresent()) {
-        return new Message.Threw(
-            error.failure(), failed.messageWith(lost.get()), DriverStatus.Cause.CARD);
+        return Message.Threw.of(
+            failed.withMessage(failed.messageWith(lost.get())), DriverStatus.Cause.CARD);
       }
     }
     boolean namesTheKernel = status.cause() == DriverStatus.Cause.BAD_ACCESS && !suspect.isEmpty();
     String text = namesTheKernel ? failed.messageWith(suspect) : failed.getMessage();
-    return new Message.Threw(error.failure(), text, status.cause());
+    return Message.Threw.of(failed.orOutOfMemory().withMessage(text), status.cause());
   }
 
   @Override

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Awaited;
-import gpubench.Failure;
-import gpubench.Progress;
 import gpubench.device.DriverStatus;
+import gpubench.system.Awaited;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +23,28 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Message.Inside.class),
   @JsonSubTypes.Type(Message.Said.class)
 })
-sealed interface Message {
+public sealed interface Message {
   String MARK = "\u001egpubench ";
 
   record Returned(JsonNode value) implements Message {}
 
-  /** An error, with its likeliest cause if a driver's error code tells that. */
-  record Threw(Failure failure, String text, DriverStatus.@Nullable Cause cause)
-      implements Message {}
+  /** The task failed. {@code cause} is the likeliest cause, if a driver's error code tells it. */
+  record Threw(
+      Class<? extends BenchException> kind, String text, DriverStatus.@Nullable Cause cause)
+      implements Message {
+    static Threw of(BenchException error, DriverStatus.@Nullable Cause cause) {
+      // withMessage gives the general kind, whose constructor takes only a message.
+      return new Threw(error.withMessage("").getClass(), error.getMessage(), cause);
+    }
+
+    public BenchException error() {
+      try {
+        return kind.getConstructor(String.class).newInstance(text);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+  }
 
   /** The task's result so far. */
   record Interim(JsonNode value) implements Message {}

@@ -1,4 +1,8 @@
-/** Runs the bench in a child JVM, where a driver's crash or hang cannot reach the run's files. */
+/**
+ * The child JVM, which drives the device. {@link gpubench.child.ChildMain} is its entry point. All
+ * code in this package and below it runs in the child. The parent only builds the records of {@code
+ * child.task} and sends them here.
+ */
 @NullMarked
 package gpubench.child;
 

@@ -2,17 +2,17 @@ package gpubench.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Progress;
-import gpubench.child.ChildBench;
+import gpubench.child.task.Bench;
+import gpubench.child.task.ChooseDevices;
+import gpubench.child.task.Open;
+import gpubench.child.task.Target;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
-import gpubench.option.Arguments;
 import gpubench.pack.Pack;
-import gpubench.step.TuningPlan;
-import gpubench.task.Bench;
-import gpubench.task.ChooseDevices;
-import gpubench.task.Open;
-import gpubench.task.Target;
+import gpubench.run.option.Arguments;
+import gpubench.run.process.ChildBench;
+import gpubench.run.step.TuningPlan;
+import gpubench.system.Progress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,9 @@
 package gpubench.cli;
 
-import gpubench.Failure;
-import gpubench.compare.Comparison;
-import gpubench.stored.Runs;
+import gpubench.results.compare.Comparison;
+import gpubench.results.stored.Runs;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.RegressionException;
 import gpubench.text.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ final class CompareCommand implements Runnable {
   @Override
   public void run() {
     if (paths.size() != 2) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "compare takes two runs, not " + paths.size() + ". For more, use 'gpubench report'.");
     }
     Comparison comparison =
@@ -50,7 +51,7 @@ final class CompareCommand implements Runnable {
       comparison.lines().forEach(terminal::println);
     }
     if (!comparison.regressions().isEmpty()) {
-      throw Failure.REGRESSION.error(
+      throw new RegressionException(
           "the new run is slower: "
               + String.join(", ", comparison.regressions())
               + "."

@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.compare.Comparison;
+import gpubench.results.compare.Comparison;
 import gpubench.text.Setting;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -2,8 +2,8 @@ package gpubench.cli;
 
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
-import gpubench.option.Converter;
 import gpubench.pack.Pack;
+import gpubench.run.option.Converter;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.Optional;

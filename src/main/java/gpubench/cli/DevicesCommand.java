@@ -1,12 +1,12 @@
 package gpubench.cli;
 
-import gpubench.OptionalParts;
+import gpubench.child.task.Bench;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Task;
 import gpubench.device.DeviceInfo;
 import gpubench.device.GpuHardware;
 import gpubench.device.Lane;
-import gpubench.task.Bench;
-import gpubench.task.DeviceContext;
-import gpubench.task.Task;
+import gpubench.system.OptionalParts;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.ArrayList;

@@ -2,16 +2,16 @@ package gpubench.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Failure;
 import gpubench.fleet.Fleet;
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.HostsFile;
 import gpubench.fleet.SlurmRequest;
-import gpubench.step.RunPlan;
+import gpubench.results.upload.Destination;
+import gpubench.results.upload.Upload;
+import gpubench.run.step.RunPlan;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
-import gpubench.upload.Destination;
-import gpubench.upload.Upload;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -163,7 +163,7 @@ final class FleetCommand implements Runnable {
 
   private void requireOneSource() {
     if (Stream.of(hosts != null, slurm, resume != null).filter(given -> given).count() != 1) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "fleet takes one of --hosts FILE, --slurm and --resume DIR. See 'gpubench fleet"
               + " --help'.");
     }
@@ -171,17 +171,17 @@ final class FleetCommand implements Runnable {
         && (!runOptions.stream()
                 .allMatch(word -> word.matches("(?s)--upload-url(=.*)?|https?://.*"))
             || requireNonNull(spec).commandLine().getParseResult().matchedOptions().size() > 1)) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "--resume goes on with the options that the fleet was started with. Leave out all others"
               + " but -- --upload-url.");
     }
     if (!slurm && slurmOptions.anyGiven()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "--partition, --nodes, --gpus, --gpu-type and --sbatch are for --slurm. Over SSH, put"
               + " --device all after -- for every card.");
     }
     if (slurm && (sshConfig != null || !remoteDir.isEmpty())) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "--ssh-config and --remote-dir are for --hosts. Slurm's jobs work under --out.");
     }
   }

@@ -1,21 +1,21 @@
 package gpubench.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
+import gpubench.child.task.Bench;
+import gpubench.child.task.BuildAndGate;
+import gpubench.child.task.Open;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
-import gpubench.recipe.Guarantee;
-import gpubench.recipe.Role;
-import gpubench.result.GateResult;
+import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Role;
+import gpubench.results.GateResult;
 import gpubench.run.DeviceGroup;
 import gpubench.run.ProgramGates;
-import gpubench.task.Bench;
-import gpubench.task.BuildAndGate;
-import gpubench.task.Open;
+import gpubench.system.Progress;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import java.util.List;
@@ -119,7 +119,7 @@ final class GateCommand extends BenchCommand {
     private void requireAskedSizeChecked(GateResult own) {
       String reason = own.notChecked().get(GateResult.nameOfSize(plan.datasetMib()));
       if (reason != null && own.ok()) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             "cannot gate pack %s at %s MiB, since %s. Add a reference or vectors at that size, or"
                 + " leave out --dataset-mib.",
             pack.name(), plan.datasetMib(), reason);

@@ -1,20 +1,21 @@
 package gpubench.cli;
 
-import gpubench.Failure;
-import gpubench.hash.Reference;
+import gpubench.child.task.Bench;
+import gpubench.child.task.Build;
+import gpubench.child.task.HashNonces;
+import gpubench.child.task.SearchHashes;
+import gpubench.child.task.StorePart;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Role;
-import gpubench.step.TuningPlan;
-import gpubench.task.Bench;
-import gpubench.task.Build;
-import gpubench.task.HashNonces;
-import gpubench.task.SearchHashes;
-import gpubench.task.StorePart;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.run.step.TuningPlan;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.HexFormat;
@@ -83,7 +84,7 @@ final class HashCommand extends BenchCommand {
       ignore("--stored");
     }
     if (place == Place.PARTIAL && storedPpm.isEmpty()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "--on partial needs the share of the dataset to store. Add one, such as --stored 50.");
     }
     pack.algorithm()
@@ -127,7 +128,7 @@ final class HashCommand extends BenchCommand {
       bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
       bench.call(new Build(pack, role, choice.variant()));
       storedPpm.ifPresent(ppm -> bench.call(new StorePart(pack, ppm)));
-      if (recipe.result() instanceof Result.Found found) {
+      if (recipe.result() instanceof ResultLayout.Found found) {
         terminal.note(
             "note: this kernel only compares, so these are the "
                 + Byte.SIZE * found.hashBytes()
@@ -213,7 +214,7 @@ final class HashCommand extends BenchCommand {
             .append('\n');
       }
       if (!terminal.print(lines.toString())) {
-        throw Failure.STOPPED.error(
+        throw new StoppedException(
             "cannot write the hashes: standard output is closed or its disk is full.");
       }
     }

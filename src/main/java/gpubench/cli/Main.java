@@ -2,9 +2,10 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Version;
+import gpubench.system.Version;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.RefusalException;
 import gpubench.text.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
@@ -86,7 +87,7 @@ public final class Main extends BenchCommand {
         terminal.println(parsed.commandSpec().version()[0]);
       } else if (!CommandLine.printHelpIfRequested(parsed)) {
         if (parsed.hasSubcommand() && !parsed.matchedOptions().isEmpty()) {
-          throw Failure.BAD_INPUT.error(
+          throw new BadInputException(
               parsed.matchedOptions().getFirst().longestName()
                   + " stands before the command. Put the options after it.");
         }
@@ -96,7 +97,7 @@ public final class Main extends BenchCommand {
     } catch (RuntimeException | OutOfMemoryError e) {
       BenchException error = explain(e);
       terminal.note("gpubench: " + Text.withoutUrlSecrets(error.getMessage()));
-      return error.failure().exitStatus();
+      return error.exitStatus();
     }
   }
 
@@ -106,7 +107,7 @@ public final class Main extends BenchCommand {
       new CommandLine.RunLast().execute(parsed);
     } catch (RuntimeException e) {
       // A command that could not start has used nothing, and its error stands alone.
-      refused = explain(e).failure().exitStatus() == Failure.BAD_INPUT.exitStatus();
+      refused = explain(e) instanceof BadInputException || explain(e) instanceof RefusalException;
       throw e;
     } finally {
       if (!refused
@@ -152,7 +153,7 @@ public final class Main extends BenchCommand {
       case ParameterException e -> UsageErrors.of(e);
       case CommandLine.ExecutionException e when e.getCause() != null -> explain(e.getCause());
       case InvalidPathException e ->
-          Failure.BAD_INPUT.error(
+          new BadInputException(
               "cannot use the path '%s': %s. %s",
               Text.oneLine(e.getInput()),
               e.getReason(),
@@ -167,7 +168,7 @@ public final class Main extends BenchCommand {
   private static void requireDecoded(String[] args) {
     for (String argument : args) {
       if (argument.contains("\uFFFD")) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             "the argument '%s' is not text in this locale's encoding. Write it in UTF-8 and set"
                 + " LC_ALL=C.UTF-8.",
             Text.oneLine(argument));

@@ -1,7 +1,7 @@
 package gpubench.cli;
 
-import gpubench.option.Converter;
-import gpubench.option.FromVariable;
+import gpubench.run.option.Converter;
+import gpubench.run.option.FromVariable;
 import gpubench.text.Setting;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -1,16 +1,17 @@
 package gpubench.cli;
 
-import gpubench.Failure;
+import gpubench.child.gate.KernelCheck;
+import gpubench.child.task.Bench;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Task;
 import gpubench.device.Lane;
-import gpubench.gate.KernelCheck;
-import gpubench.hash.Reference;
-import gpubench.pack.Design;
 import gpubench.pack.Pack;
+import gpubench.pack.PackSpec;
 import gpubench.pack.Packs;
-import gpubench.recipe.Algorithm;
-import gpubench.task.Bench;
-import gpubench.task.DeviceContext;
-import gpubench.task.Task;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Reference;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +65,7 @@ final class PackCheckCommand extends BenchCommand {
     if (pack.algorithm().isEmpty()) {
       return "the vectors are well formed, though with no reference only a device can check them";
     }
-    boolean own = pack.design().commands().containsKey(Design.REFERENCE);
+    boolean own = pack.design().commands().containsKey(PackSpec.REFERENCE);
     if (!own && (pack.vectors().lackHashes() || !pack.changes().isEmpty())) {
       return "the CPU reference will supply the vectors";
     }
@@ -75,7 +76,7 @@ final class PackCheckCommand extends BenchCommand {
             .firstDifference(reference)
             .ifPresent(
                 difference -> {
-                  throw Failure.BAD_INPUT.error(
+                  throw new BadInputException(
                       "the reference of pack %s gives two answers for %s. Make it depend on its"
                           + " input alone.",
                       pack.name(), difference);
@@ -86,7 +87,7 @@ final class PackCheckCommand extends BenchCommand {
           .firstDifference(reference)
           .ifPresent(
               difference -> {
-                throw Failure.WRONG_RESULTS.error(
+                throw new WrongResultsException(
                     "the vectors in %s do not follow from pack.json's parameters (%s). Correct the"
                         + " one or the other, or make %s.",
                     folder,

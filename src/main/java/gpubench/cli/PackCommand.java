@@ -1,8 +1,8 @@
 package gpubench.cli;
 
-import gpubench.Failure;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.system.error.BadInputException;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 
@@ -16,7 +16,7 @@ final class PackCommand implements Runnable {
 
   @Override
   public void run() {
-    throw Failure.BAD_INPUT.error(
+    throw new BadInputException(
         "'pack' needs a command. Use 'pack list', 'pack new DIR', 'pack check DIR' or 'pack vectors"
             + " DIR'.");
   }

@@ -1,11 +1,11 @@
 package gpubench.cli;
 
-import gpubench.option.Converter;
-import gpubench.option.FromVariable;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
-import gpubench.recipe.OwnMemoryAlgorithm;
+import gpubench.pack.recipe.OwnMemoryAlgorithm;
+import gpubench.run.option.Converter;
+import gpubench.run.option.FromVariable;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;

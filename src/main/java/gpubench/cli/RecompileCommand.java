@@ -1,13 +1,13 @@
 package gpubench.cli;
 
-import gpubench.binding.Binding;
-import gpubench.option.Converter;
-import gpubench.option.FromVariable;
+import gpubench.child.binding.Binding;
 import gpubench.pack.Packs;
-import gpubench.recompile.Plan;
-import gpubench.recompile.Recompile;
-import gpubench.recompile.Route;
-import gpubench.recompile.SampleOptions;
+import gpubench.run.option.Converter;
+import gpubench.run.option.FromVariable;
+import gpubench.run.recompile.Plan;
+import gpubench.run.recompile.Recompile;
+import gpubench.run.recompile.Route;
+import gpubench.run.recompile.SampleOptions;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package gpubench.cli;
 
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.Uploads;
-import gpubench.option.Arguments;
-import gpubench.option.FromVariable;
 import gpubench.pack.Packs;
-import gpubench.step.RunPlan;
+import gpubench.run.option.Arguments;
+import gpubench.run.option.FromVariable;
+import gpubench.run.step.RunPlan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

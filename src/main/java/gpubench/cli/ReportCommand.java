@@ -2,11 +2,11 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
-import gpubench.report.Report;
-import gpubench.stored.FolderSearch;
-import gpubench.stored.Runs;
+import gpubench.results.report.Report;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.Runs;
 import gpubench.system.AtomicFile;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.io.IOException;
@@ -83,7 +83,7 @@ final class ReportCommand implements Runnable {
       }
       AtomicFile.replace(Files.exists(file) ? file.toRealPath() : file, report);
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot write " + out, e, "Give --out a file in a writable folder.");
     }
     int maps = contents.memoryMaps().size();

@@ -1,9 +1,9 @@
 package gpubench.cli;
 
+import gpubench.results.upload.Destination;
+import gpubench.results.upload.Upload;
 import gpubench.run.Benchmark;
-import gpubench.step.RunPlan;
-import gpubench.upload.Destination;
-import gpubench.upload.Upload;
+import gpubench.run.step.RunPlan;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 

@@ -1,12 +1,12 @@
 package gpubench.cli;
 
-import gpubench.option.Arguments;
-import gpubench.option.Converter;
+import gpubench.child.task.Target;
 import gpubench.pack.Pack;
-import gpubench.step.RunPlan;
-import gpubench.step.Step;
-import gpubench.step.TuningPlan;
-import gpubench.task.Target;
+import gpubench.run.option.Arguments;
+import gpubench.run.option.Converter;
+import gpubench.run.step.RunPlan;
+import gpubench.run.step.Step;
+import gpubench.run.step.TuningPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.List;

@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.option.Converter;
+import gpubench.run.option.Converter;
 import gpubench.text.Setting;
 
 /** A time such as 90, 2m or 1.5h. */

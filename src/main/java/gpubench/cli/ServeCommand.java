@@ -2,16 +2,16 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.child.task.Bench;
+import gpubench.child.task.BuildAndGate;
+import gpubench.child.task.Tune;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
+import gpubench.run.step.TuningPlan;
 import gpubench.serve.Serve;
 import gpubench.serve.WorkerProcess;
-import gpubench.step.TuningPlan;
-import gpubench.task.Bench;
-import gpubench.task.BuildAndGate;
-import gpubench.task.Tune;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.Optional;

@@ -1,14 +1,14 @@
 package gpubench.cli;
 
-import gpubench.Failure;
-import gpubench.option.Arguments;
-import gpubench.report.Report;
-import gpubench.study.Study;
-import gpubench.study.StudyPlan;
+import gpubench.results.report.Report;
+import gpubench.results.upload.Destination;
+import gpubench.results.upload.Upload;
+import gpubench.run.option.Arguments;
+import gpubench.run.study.Study;
+import gpubench.run.study.StudyPlan;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Text;
-import gpubench.upload.Destination;
-import gpubench.upload.Upload;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,7 @@ final class StudyCommand extends BenchCommand {
                   .flatMap(words -> words)
                   .findFirst();
           if (other.isPresent()) {
-            throw Failure.BAD_INPUT.error(
+            throw new BadInputException(
                 "--resume goes on with the packs and options that the study began with. Leave out "
                     + Text.oneLine(other.get())
                     + ".");

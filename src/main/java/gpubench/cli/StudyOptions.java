@@ -1,15 +1,15 @@
 package gpubench.cli;
 
-import gpubench.Failure;
-import gpubench.option.Arguments;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Revision;
-import gpubench.step.RunPlan;
-import gpubench.study.Points;
-import gpubench.study.Schedule;
-import gpubench.study.StudyPlan;
+import gpubench.run.option.Arguments;
+import gpubench.run.step.RunPlan;
+import gpubench.run.study.Points;
+import gpubench.run.study.Schedule;
+import gpubench.run.study.StudyPlan;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ final class StudyOptions {
                       + Text.shellWord(Text.oneLine(pack.text())));
             });
     if (packs.isEmpty()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "study needs one pack or more, such as: gpubench study genesis-mh kawpow. See 'gpubench"
               + " study --help'.");
     }

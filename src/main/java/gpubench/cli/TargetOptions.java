@@ -1,10 +1,10 @@
 package gpubench.cli;
 
-import gpubench.binding.Binding;
-import gpubench.option.Converter;
-import gpubench.option.FromVariable;
-import gpubench.recompile.Plan;
-import gpubench.task.Target;
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Target;
+import gpubench.run.option.Converter;
+import gpubench.run.option.FromVariable;
+import gpubench.run.recompile.Plan;
 import gpubench.text.Setting;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package gpubench.cli;
 
-import gpubench.option.Converter;
 import gpubench.pack.Variant;
-import gpubench.step.TuningPlan;
+import gpubench.run.option.Converter;
+import gpubench.run.step.TuningPlan;
 import gpubench.text.Setting;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -1,11 +1,11 @@
 package gpubench.cli;
 
-import gpubench.Failure;
-import gpubench.stored.FolderKind;
-import gpubench.stored.FolderSearch;
-import gpubench.stored.StoredFolder;
-import gpubench.upload.Destination;
-import gpubench.upload.Upload;
+import gpubench.results.stored.FolderKind;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.StoredFolder;
+import gpubench.results.upload.Destination;
+import gpubench.results.upload.Upload;
+import gpubench.system.error.BadInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ final class UploadCommand implements Runnable {
             .destination()
             .orElseThrow(
                 () ->
-                    Failure.BAD_INPUT.error(
+                    new BadInputException(
                         "there is nowhere to upload to. Set %s, or give --upload-url.",
                         Destination.URL_VARIABLE));
     Upload.send(

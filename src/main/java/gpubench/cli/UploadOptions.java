@@ -1,7 +1,7 @@
 package gpubench.cli;
 
+import gpubench.results.upload.Destination;
 import gpubench.text.Setting;
-import gpubench.upload.Destination;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package gpubench.cli;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.option.Converter;
+import gpubench.run.option.Converter;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.Comparator;
 import java.util.List;
@@ -25,9 +25,8 @@ final class UsageErrors {
   static BenchException of(ParameterException error) {
     if (error.getCause() instanceof BenchException refusal
         && error.getArgSpec() instanceof OptionSpec option) {
-      return refusal
-          .failure()
-          .error(refusal.getMessage().replaceFirst("^" + Converter.UNNAMED, option.longestName()));
+      return refusal.withMessage(
+          refusal.getMessage().replaceFirst("^" + Converter.UNNAMED, option.longestName()));
     }
     CommandSpec command = error.getCommandLine().getCommandSpec();
     String cause =
@@ -41,7 +40,7 @@ final class UsageErrors {
                   ? "these options do not go together."
                   : refused(error.getArgSpec(), Objects.toString(error.getValue(), ""));
         };
-    return Failure.BAD_INPUT.error(
+    return new BadInputException(
         Text.oneLine(cause) + " See '" + command.qualifiedName() + " --help'.");
   }
 

@@ -1,11 +1,12 @@
 package gpubench.cli;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.stored.FolderSearch;
-import gpubench.stored.Gaps;
-import gpubench.stored.StoredFolder;
-import gpubench.stored.Verifier;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.Gaps;
+import gpubench.results.stored.StoredFolder;
+import gpubench.results.stored.Verifier;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.WrongResultsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,8 +46,8 @@ final class VerifyCommand implements Runnable {
               + " faults. Use an untouched copy, or measure again.");
     }
     if (!refusals.isEmpty()) {
-      throw (damaged > 0 ? Failure.WRONG_RESULTS : Failure.BAD_INPUT)
-          .error(String.join("\n", refusals));
+      String message = String.join("\n", refusals);
+      throw damaged > 0 ? new WrongResultsException(message) : new BadInputException(message);
     }
   }
 

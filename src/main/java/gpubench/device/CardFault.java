@@ -1,15 +1,14 @@
 package gpubench.device;
 
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.StoppedException;
 
 /**
  * A failure of the card, its driver or the host's set-up, such as an uncorrectable ECC error. No
  * kernel is to blame and no later figure could be trusted, so it ends the run. The exception is the
  * timing of compilers, which comes after all rates have been checked.
  */
-public final class CardFault extends BenchException {
+public final class CardFault extends StoppedException {
   public CardFault(String message) {
-    super(Failure.STOPPED, message);
+    super(message);
   }
 }

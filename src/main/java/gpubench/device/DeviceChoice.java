@@ -1,6 +1,6 @@
 package gpubench.device;
 
-import gpubench.Failure;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
@@ -47,12 +47,12 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
               : openCl
                   .whyADeviceIsMissing()
                   .orElse("no GPU is listed. Install the card's OpenCL driver.");
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "a GPU is present (%s) but unusable.%s OpenCL: %s%s",
           gpuEvidence.get(), cudaProblem, openClProblem, CPU_ON_PURPOSE);
     }
     if (listing.devices().isEmpty()) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "no device found." + cudaProblem + " OpenCL: " + listing.problem());
     }
     return pick(listing, "OpenCL");
@@ -70,7 +70,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     }
     Optional<String> card = hardware.cardOfAnotherVendor(chosen);
     if (card.isPresent()) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "a GPU is present (%s), but the %s lane offers only the processor's own graphics, %s."
               + " Run 'gpubench devices' to see which driver is missing. To measure the"
               + " processor's graphics on purpose, pass --device %s.",
@@ -92,7 +92,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
 
   private static void requireWorking(Lane.Listing cards) {
     if (cards.broken()) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "the NVIDIA driver is present but unusable: " + cards.problem() + CPU_ON_PURPOSE);
     }
   }
@@ -112,7 +112,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
   private List<DeviceInfo> pick(Lane.Listing listing, String laneTitle) {
     List<DeviceInfo> devices = listing.devices();
     if (devices.isEmpty()) {
-      throw Failure.UNAVAILABLE.error("no " + laneTitle + " device: " + listing.problem());
+      throw new UnavailableException("no " + laneTitle + " device: " + listing.problem());
     }
     if (all) {
       return devices;
@@ -121,7 +121,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
       return List.of(withNoteOfOtherModels(listing.preferred().orElseThrow(), devices));
     }
     if (index >= devices.size()) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           String.format("there is no %s device %s. Give --device one of these: ", laneTitle, index)
               + devices.stream()
                   .map(device -> device.index() + " for " + device.title())

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.annotation.Nulls;
-import gpubench.Progress;
+import gpubench.system.Progress;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Locale;

@@ -1,23 +1,32 @@
 package gpubench.device;
 
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.OutOfMemoryException;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.UnavailableException;
 
 /** A driver call that returned an error code. The message ends with the advice for that code. */
-public final class DriverException extends BenchException {
+public final class DriverException extends StoppedException {
   private final String call;
   private final transient DriverStatus status;
 
   public DriverException(String call, DriverStatus status) {
-    super(
-        status.cause() == DriverStatus.Cause.MEMORY ? Failure.OUT_OF_MEMORY : Failure.STOPPED,
-        message(call, status, status.advice()));
+    super(message(call, status, status.advice()));
     this.call = call;
     this.status = status;
   }
 
   public DriverStatus status() {
     return status;
+  }
+
+  public boolean isOutOfMemory() {
+    return status.cause() == DriverStatus.Cause.MEMORY;
+  }
+
+  /** Returns a refusal in place of this error if the driver only lacked memory. */
+  public BenchException orOutOfMemory() {
+    return isOutOfMemory() ? new OutOfMemoryException(getMessage()) : this;
   }
 
   /** Returns the call and its status without advice, for a caller that knows more of the cause. */
@@ -33,7 +42,7 @@ public final class DriverException extends BenchException {
   /** The check for a library whose codes have no names here. */
   public static void requireZero(String call, int status) {
     if (status != 0) {
-      throw Failure.UNAVAILABLE.error(call + " failed with status " + status);
+      throw new UnavailableException(call + " failed with status " + status);
     }
   }
 

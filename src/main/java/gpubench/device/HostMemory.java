@@ -1,8 +1,8 @@
 package gpubench.device;
 
-import gpubench.Failure;
-import gpubench.Limits;
 import gpubench.system.Folders;
+import gpubench.system.error.Limits;
+import gpubench.system.error.OutOfMemoryException;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -33,7 +33,7 @@ public record HostMemory(Path root) {
   public void requireSpare(long bytes) {
     long spare = spareBytes();
     if (bytes > spare) {
-      throw Failure.OUT_OF_MEMORY.error(
+      throw new OutOfMemoryException(
           "it shares the host's memory, of which only " + (spare >> 20) + " MiB can be spared");
     }
   }

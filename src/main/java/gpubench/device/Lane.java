@@ -1,8 +1,8 @@
 package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import gpubench.BenchException;
-import gpubench.OptionalParts;
+import gpubench.system.OptionalParts;
+import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;

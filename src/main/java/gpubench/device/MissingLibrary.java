@@ -1,13 +1,12 @@
 package gpubench.device;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Limits;
+import gpubench.system.error.Limits;
+import gpubench.system.error.UnavailableException;
 
 /** A driver's library that does not load, as against one that loads and then fails. */
-public final class MissingLibrary extends BenchException {
+public final class MissingLibrary extends UnavailableException {
   public MissingLibrary(String loadersReason) {
-    super(Failure.UNAVAILABLE, loadersReason);
+    super(loadersReason);
   }
 
   /** Adds the fix that follows from the loader's reason. */

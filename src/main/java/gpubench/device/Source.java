@@ -1,8 +1,8 @@
 package gpubench.device;
 
-import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.system.Folders;
+import gpubench.system.error.CompileException;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,13 +94,11 @@ public record Source(
                   .distinct()
                   .toList()));
     } catch (IOException e) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "cannot copy the sources to " + root, e, "Set TMPDIR to a folder with room.");
-    } catch (BenchException e) {
+    } catch (CompileException e) {
       // The log should name the user's files, not the copies.
-      throw e.failure() == Failure.COMPILE_ERROR
-          ? e.failure().error(e.getMessage().replace(root + "/", ""))
-          : e;
+      throw e.withMessage(e.getMessage().replace(root + "/", ""));
     } finally {
       Folders.discard(root);
     }

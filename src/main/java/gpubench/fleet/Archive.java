@@ -1,6 +1,6 @@
 package gpubench.fleet;
 
-import gpubench.hash.Sha256;
+import gpubench.system.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,10 +1,10 @@
 package gpubench.fleet;
 
-import gpubench.result.Rate;
-import gpubench.result.Run;
-import gpubench.result.StudyPoint;
+import gpubench.results.Rate;
+import gpubench.results.Run;
+import gpubench.results.StudyPoint;
+import gpubench.results.stored.Runs;
 import gpubench.stats.Quantiles;
-import gpubench.stored.Runs;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;

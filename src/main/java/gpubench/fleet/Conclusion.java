@@ -1,13 +1,13 @@
 package gpubench.fleet;
 
-import gpubench.BenchException;
-import gpubench.Progress;
-import gpubench.compare.Comparison;
-import gpubench.report.Report;
-import gpubench.result.Doubt;
-import gpubench.result.Run;
+import gpubench.results.Doubt;
+import gpubench.results.Run;
+import gpubench.results.compare.Comparison;
+import gpubench.results.report.Report;
+import gpubench.results.stored.Runs;
 import gpubench.run.ResultsFile;
-import gpubench.stored.Runs;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
 import gpubench.text.HashUnit;
 import gpubench.text.Markdown;
 import java.nio.file.Path;

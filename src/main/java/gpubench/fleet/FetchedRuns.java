@@ -1,14 +1,14 @@
 package gpubench.fleet;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.result.Run;
-import gpubench.stored.FolderKind;
-import gpubench.stored.FolderSearch;
-import gpubench.stored.FolderWriter;
-import gpubench.stored.StoredFolder;
-import gpubench.stored.Verifier;
+import gpubench.results.Run;
+import gpubench.results.stored.FolderKind;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.FolderWriter;
+import gpubench.results.stored.StoredFolder;
+import gpubench.results.stored.Verifier;
 import gpubench.system.Folders;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ record FetchedRuns(
       latestByName.forEach((name, run) -> fetched.store(run, fleet, hostsFolder, name));
       return fetched;
     } catch (IOException e) {
-      throw Failure.STOPPED.error(
+      throw new StoppedException(
           "cannot unpack the results in " + incoming, e, "Set TMPDIR to a folder with room");
     } finally {
       Folders.discard(incoming);

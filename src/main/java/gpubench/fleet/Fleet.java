@@ -1,9 +1,10 @@
 package gpubench.fleet;
 
-import gpubench.Failure;
+import gpubench.results.stored.Runs;
 import gpubench.run.OutFolder;
-import gpubench.stored.Runs;
 import gpubench.system.Folders;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.WrongResultsException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -112,15 +113,14 @@ public final class Fleet implements AutoCloseable {
     long wrong =
         unfinished.stream().filter(member -> member.state == Member.State.WRONG_RESULTS).count();
     if (!unfinished.isEmpty()) {
-      throw (wrong > 0 ? Failure.WRONG_RESULTS : Failure.STOPPED)
-          .error(
-              String.format(
-                      "%s of %s hosts did not finish", unfinished.size(), folder.members.size())
-                  + (wrong > 0 ? ", and " + wrong + " of those gave wrong results." : ".")
-                  + (unfinished.stream().allMatch(Member::hasResult)
-                      ? ""
-                      : " To try again, use: gpubench fleet --resume "
-                          + Shell.quoted(List.of(path().toString()))));
+      String message =
+          String.format("%s of %s hosts did not finish", unfinished.size(), folder.members.size())
+              + (wrong > 0 ? ", and " + wrong + " of those gave wrong results." : ".")
+              + (unfinished.stream().allMatch(Member::hasResult)
+                  ? ""
+                  : " To try again, use: gpubench fleet --resume "
+                      + Shell.quoted(List.of(path().toString())));
+      throw wrong > 0 ? new WrongResultsException(message) : new StoppedException(message);
     }
   }
 

@@ -2,16 +2,17 @@ package gpubench.fleet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
-import gpubench.Version;
-import gpubench.stored.FolderKind;
-import gpubench.stored.FolderSearch;
-import gpubench.stored.FolderWriter;
-import gpubench.stored.StoredFolder;
+import gpubench.results.stored.FolderKind;
+import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.FolderWriter;
+import gpubench.results.stored.StoredFolder;
 import gpubench.system.FolderLock;
 import gpubench.system.Folders;
+import gpubench.system.Progress;
+import gpubench.system.Version;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.IOException;
@@ -82,8 +83,7 @@ final class FleetFolder implements AutoCloseable {
     } catch (IOException | BenchException e) {
       Folders.discard(path);
       throw e instanceof IOException cause
-          ? Failure.BAD_INPUT.error(
-              "cannot write to " + path, cause, "Give --out a writable folder.")
+          ? new BadInputException("cannot write to " + path, cause, "Give --out a writable folder.")
           : BenchException.from(e);
     }
   }
@@ -105,12 +105,12 @@ final class FleetFolder implements AutoCloseable {
       files.keep(FolderSearch.at(path).getFirst(), name -> name.equals(PLAN) || name.contains("/"));
       return new FleetFolder(files, stored, members, lock);
     } catch (JsonProcessingException | IllegalArgumentException | NullPointerException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s has a %s or %s that is damaged, or of a newer gpubench. Resume it with the gpubench"
               + " that started it, or start a new fleet.",
           path, PLAN, STATUS);
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot resume " + path,
           e,
           "Give --resume a fleet-<date> folder, which holds " + PLAN + ".");
@@ -194,7 +194,7 @@ final class FleetFolder implements AutoCloseable {
     return FolderLock.take(path)
         .orElseThrow(
             () ->
-                Failure.UNAVAILABLE.error(
+                new UnavailableException(
                     "another gpubench is still driving %s. Let it finish, or kill -9 the process"
                         + " that %s names, which leaves its runs going.",
                     path, STATUS));

@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.compare.Comparison;
-import gpubench.step.RunPlan;
+import gpubench.results.compare.Comparison;
+import gpubench.run.step.RunPlan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

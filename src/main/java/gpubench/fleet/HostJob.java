@@ -1,8 +1,8 @@
 package gpubench.fleet;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.result.Rate;
+import gpubench.results.Rate;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -269,7 +269,7 @@ final class HostJob {
 
   private void requireGoingOn() {
     if (stopping.getAsBoolean()) {
-      throw Failure.STOPPED.error("interrupted");
+      throw new StoppedException("interrupted");
     }
   }
 

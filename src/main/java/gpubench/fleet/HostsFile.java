@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.SavedText;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -70,7 +70,7 @@ public final class HostsFile {
       }
     }
     if (!faults.isEmpty() || targets.isEmpty()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           faults.isEmpty()
               ? file + " names no host. Write one a line, such as root@203.0.113.7."
               : String.join("\n", faults));
@@ -86,7 +86,7 @@ public final class HostsFile {
       }
       return SavedText.decode(bytes);
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot read " + file, e, "Give --hosts a text file with one host a line.");
     }
   }

@@ -1,9 +1,9 @@
 package gpubench.fleet;
 
-import gpubench.Failure;
-import gpubench.Progress;
 import gpubench.system.Folders;
+import gpubench.system.Progress;
 import gpubench.system.Resources;
+import gpubench.system.error.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ final class OwnBundle {
 
   private static void link(Path jdk, Path stage, Path runtime) throws IOException {
     if (!Stream.of("bin/javac", "bin/jlink").map(jdk::resolve).allMatch(Files::isExecutable)) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "cannot make a bundle, since "
               + jdk
               + " is not a whole JDK. Give --bundle, or start gpubench with a JDK.");

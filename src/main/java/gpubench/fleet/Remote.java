@@ -2,8 +2,8 @@ package gpubench.fleet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import gpubench.Failure;
 import gpubench.system.Resources;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,12 +65,12 @@ final class Remote {
             tool("probe", uploads.archives().stream().map(Archive::sha256).toList())
                 .within(Duration.ofMinutes(1), abandoned));
     if (!answer.one("system").equals(uploads.system())) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "it is %s, and the bundle is for %s. Give --bundle one for that system",
           answer.one("system"), uploads.system());
     }
     if (!answer.all("lacks").isEmpty()) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "it lacks %s. Install %s there",
           String.join(", ", answer.all("lacks")),
           answer.all("lacks").stream()
@@ -85,7 +85,7 @@ final class Remote {
     long needed = WORKING_KIB + lacking.stream().mapToLong(Archive::neededKib).sum();
     long free = (long) answer.numbers("free").findFirst().orElse(Double.MAX_VALUE);
     if (free < needed) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "it is out of disk: %s MiB are free, and the run takes %s. Free some, or name another"
               + " disk with %s",
           free >> 10,
@@ -181,7 +181,7 @@ final class Remote {
   private int requireDone(String action, Tool.Ended ended, String output) {
     shell.requireReached(ended);
     if (!output.contains(MARKER) && ended.status() >= 0) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "it does not run commands ('"
               + Text.oneLine(
                   (output + ended.errors()).strip().lines().findFirst().orElse("no answer"))
@@ -189,7 +189,7 @@ final class Remote {
               + " proxy");
     }
     if (ended.status() != 0) {
-      throw Failure.UNAVAILABLE.error("cannot " + action + ": " + ended.complaint());
+      throw new UnavailableException("cannot " + action + ": " + ended.complaint());
     }
     return output.indexOf(MARKER) + MARKER.length();
   }

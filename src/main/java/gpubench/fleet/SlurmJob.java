@@ -1,6 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.Failure;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ final class SlurmJob implements Engine {
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {
-      throw Failure.STOPPED.error(
+      throw new StoppedException(
           "cannot make " + folder, e, "Give --out a folder that is writable and has room");
     }
     // Slurm would expand these in the log's whole path.
@@ -70,7 +71,7 @@ final class SlurmJob implements Engine {
         throw ended.status() < 0
                 || ended.errors().matches("(?si).*(timed out|unable to contact|temporarily).*")
             ? new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS)
-            : Failure.UNAVAILABLE.error("sbatch refuses the job: " + ended.complaint());
+            : new UnavailableException("sbatch refuses the job: " + ended.complaint());
       }
     }
   }

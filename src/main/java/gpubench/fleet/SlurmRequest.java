@@ -1,6 +1,6 @@
 package gpubench.fleet;
 
-import gpubench.Failure;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -101,7 +101,7 @@ public record SlurmRequest(
             .toList();
     int count = named.isEmpty() ? new Setting("--nodes", nodes).integer(1, 100_000) : named.size();
     if (suitable.isEmpty() || (named.isEmpty() && count > 1 && working.size() < count)) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           Text.oneLine(
               String.format(
                   "%s has %s working nodes%s%s, and the fleet needs %s. See 'sinfo -N -o \"%%N %%P"

@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.Failure;
 import gpubench.system.Folders;
+import gpubench.system.error.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -130,7 +130,7 @@ final class SshShell implements Shell {
     try {
       return Files.createTempDirectory(Path.of("/tmp"), "gpubench-");
     } catch (IOException e) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "cannot make a folder in /tmp", e, "Set TMPDIR to a folder with a short, plain name.");
     }
   }

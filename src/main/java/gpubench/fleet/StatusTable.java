@@ -1,6 +1,6 @@
 package gpubench.fleet;
 
-import gpubench.Progress;
+import gpubench.system.Progress;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.time.Duration;

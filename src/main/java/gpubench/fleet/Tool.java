@@ -2,9 +2,9 @@ package gpubench.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
 import gpubench.system.Folders;
 import gpubench.system.Secrets;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -135,7 +135,7 @@ final class Tool {
       return new Ended(process.exitValue(), folder);
     } catch (IOException e) {
       Folders.discard(folder);
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "cannot run " + builder.command().getFirst(), e, "Install util-linux.");
     } catch (InterruptedException e) {
       throw new IllegalStateException("nothing interrupts this thread", e);
@@ -151,7 +151,7 @@ final class Tool {
   String output(String failure, String fix) {
     try (Ended ended = run()) {
       if (ended.status() != 0) {
-        throw Failure.UNAVAILABLE.error(
+        throw new UnavailableException(
             (failure + ": " + ended.complaint().replaceFirst("\\.$", "") + ". " + fix).strip());
       }
       return ended.text();

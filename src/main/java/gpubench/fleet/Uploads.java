@@ -1,10 +1,10 @@
 package gpubench.fleet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import gpubench.Failure;
-import gpubench.Progress;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.system.Progress;
+import gpubench.system.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
       }
       return new Uploads(system, archives);
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot write to " + folder, e, "Give --out a writable folder with room for the bundle.");
     }
   }
@@ -109,7 +109,7 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
         .output("cannot read " + bundle, fix)
         .lines()
         .anyMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
-      throw Failure.BAD_INPUT.error(bundle + " holds no " + LAUNCHER + ". " + fix);
+      throw new BadInputException(bundle + " holds no " + LAUNCHER + ". " + fix);
     }
   }
 

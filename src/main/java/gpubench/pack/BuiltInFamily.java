@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Failure;
 import gpubench.device.Lane;
 import gpubench.device.Source;
-import gpubench.hash.Reference;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Role;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public abstract class BuiltInFamily implements Family {
   }
 
   @Override
-  public final Design read(Field manifest, PackContents contents) {
+  public final PackSpec read(Field manifest, PackContents contents) {
     manifest.allowing(
         Stream.concat(
                 COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes", "max_batch"))
@@ -65,7 +65,7 @@ public abstract class BuiltInFamily implements Family {
                 .map(field -> field.integer(usual.minBatch(), Recipe.HIGHEST_MAX_BATCH))
                 .orElse(Recipe.MAX_BATCH));
     Map<Role, String> sources = sources(kernels.get("sources"), recipe, contents);
-    return new Design(
+    return new PackSpec(
         algorithm.summary(),
         algorithm,
         algorithm.datasetMib(),
@@ -124,7 +124,7 @@ public abstract class BuiltInFamily implements Family {
                 flag -> draft.origin(parameter(flag))));
     // A family warns of each parameter that it drops. That is an error only if the user set it.
     if (!warnings.isEmpty() && !values.keySet().stream().allMatch(parameters::has)) {
-      throw Failure.BAD_INPUT.error(String.join(" ", warnings));
+      throw new BadInputException(String.join(" ", warnings));
     }
     draft.json().set("parameters", parameters);
     BuiltInAlgorithm algorithm =

@@ -1,6 +1,6 @@
 package gpubench.pack;
 
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.List;
@@ -40,7 +40,7 @@ public record Choices(
         .findFirst()
         .ifPresent(
             flag -> {
-              throw Failure.BAD_INPUT.error(
+              throw new BadInputException(
                   "%s has no meaning for --family %s, which takes %s. Remove it, or choose another"
                       + " family.",
                   flag, family.name(), String.join(", ", allowed));

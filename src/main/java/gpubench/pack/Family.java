@@ -23,7 +23,7 @@ public interface Family {
     return List.of();
   }
 
-  Design read(Field manifest, PackContents contents);
+  PackSpec read(Field manifest, PackContents contents);
 
   /** Returns the names that --set takes for that pack. */
   List<String> settable(Field manifest);

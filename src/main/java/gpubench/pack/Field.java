@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.HexFormat;
@@ -22,12 +22,12 @@ public record Field(String file, String path, JsonNode node) {
     try {
       JsonNode root = Json.parseEdited(text);
       if (!root.isObject()) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             file + " does not hold a JSON object. Compare it with one from 'gpubench pack new'.");
       }
       return new Field(file, "", root);
     } catch (StreamConstraintsException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s is over a limit: at most %s levels of nesting, 1000 digits in a number and 50000"
               + " characters in a field's name. Compare it with one from 'gpubench pack new'.",
           file, Json.MAX_DEPTH);
@@ -42,7 +42,7 @@ public record Field(String file, String path, JsonNode node) {
                   "( \\((start marker|for |bound as|not recognized|consider enabling)|: enable"
                       + " `).*",
                   "");
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           file + " is not valid JSON" + place + ": " + cause + ". Correct it there.");
     }
   }
@@ -65,7 +65,7 @@ public record Field(String file, String path, JsonNode node) {
     require(node.isObject(), "an object");
     Field child = child(name);
     if (!has(name)) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           child.origin()
               + " is missing. Add it; docs/packs.md and docs/custom.md list the fields.");
     }
@@ -80,7 +80,7 @@ public record Field(String file, String path, JsonNode node) {
   public Field allowing(List<String> names) {
     for (String name : members().keySet()) {
       if (!names.contains(name)) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             "%s is unknown. Remove it, or use one of %s.",
             child(name).origin(), String.join(", ", names));
       }
@@ -98,7 +98,7 @@ public record Field(String file, String path, JsonNode node) {
   public List<Field> items(int min, int max) {
     require(node.isArray(), "a list");
     if (node.size() < min || node.size() > max) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s has %s entries, but must have %s.",
           origin(), node.size(), min == max ? min : min + " to " + max);
     }

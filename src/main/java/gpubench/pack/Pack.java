@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import gpubench.Failure;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
-import gpubench.hash.Sha256;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Guarantee;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Role;
+import gpubench.system.Sha256;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.util.Collections;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ public final class Pack {
   private final String name;
   private final String sha256;
   private final Map<String, String> fileSha256;
-  private final Design design;
+  private final PackSpec design;
   private final Snapshot snapshot;
   // The pack before --set changed it. Only titles need it, so it is not sent to a child process.
   private final @Nullable Pack unrevised;
@@ -42,7 +42,7 @@ public final class Pack {
       String name,
       String sha256,
       Map<String, String> fileSha256,
-      Design design,
+      PackSpec design,
       Snapshot snapshot) {
     this(name, sha256, fileSha256, design, snapshot, null);
   }
@@ -51,7 +51,7 @@ public final class Pack {
       String name,
       String sha256,
       Map<String, String> fileSha256,
-      Design design,
+      PackSpec design,
       Snapshot snapshot,
       @Nullable Pack unrevised) {
     this.unrevised = unrevised;
@@ -113,7 +113,7 @@ public final class Pack {
     return fileSha256;
   }
 
-  public Design design() {
+  public PackSpec design() {
     return design;
   }
 
@@ -170,7 +170,7 @@ public final class Pack {
 
   public void requireKernelsFor(Lane.Name lane) {
     if (!design.recipes().containsKey(lane)) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "pack %s has no kernel for the %s lane. Add one to its pack.json, or choose the other"
               + " --lane.",
           name, Text.word(lane));
@@ -308,7 +308,7 @@ public final class Pack {
     List<Shape> suitable =
         shapes().stream().filter(shape -> features.contains(shape.requires())).toList();
     if (suitable.isEmpty()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "pack %s has no shape for this device. Add one to its pack.json that requires %s.",
           name, features.stream().map(Text::word).collect(Collectors.joining(" or ")));
     }

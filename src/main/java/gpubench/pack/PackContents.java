@@ -2,9 +2,9 @@ package gpubench.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
-import gpubench.hash.Sha256;
-import gpubench.recipe.Storage;
+import gpubench.pack.recipe.Storage;
+import gpubench.system.Sha256;
+import gpubench.system.error.BadInputException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ public final class PackContents {
     String text = texts.computeIfAbsent(name, files::read);
     sourceLength += text.length();
     if (sourceLength > MAX_SOURCE_MIB << 20) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s takes the sources over the limit of %s MiB in all. List fewer or shorter files.",
           list.origin(), MAX_SOURCE_MIB);
     }

@@ -2,11 +2,11 @@ package gpubench.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.hash.Sha256;
-import gpubench.recipe.Storage;
+import gpubench.pack.recipe.Storage;
 import gpubench.system.Folders;
+import gpubench.system.Sha256;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,7 +52,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
 
   /** A file that is not text, which may be of any size. */
   default Storage.Loaded data(String name) {
-    throw Failure.BAD_INPUT.error(describe(name) + " cannot be read as data.");
+    throw new BadInputException(describe(name) + " cannot be read as data.");
   }
 
   default String read(String name) {
@@ -63,7 +63,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     try (InputStream stream = open(name)) {
       byte[] bytes = stream.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             describe(name) + " is over the limit of 16 MiB for a pack's file. Shorten it.");
       }
       return bytes;
@@ -73,7 +73,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
   }
 
   default BenchException unreadable(String name, IOException cause) {
-    return Failure.BAD_INPUT.error(
+    return new BadInputException(
         "cannot read " + describe(name),
         cause,
         cause instanceof NoSuchFileException && !name.equals(Packs.MANIFEST)
@@ -88,11 +88,10 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
       Path file = fileNamed(name);
       // Reading a pipe or a device might never end.
       if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
-        throw Failure.BAD_INPUT.error(
-            describe(name) + " is not a plain file. Put one in its place.");
+        throw new BadInputException(describe(name) + " is not a plain file. Put one in its place.");
       }
       if (!name.equals(Packs.MANIFEST) && !file.toRealPath().startsWith(folder.toRealPath())) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             describe(name)
                 + " is a link that leads out of the pack's folder. Put a copy of the file in its"
                 + " place.");

@@ -2,8 +2,8 @@ package gpubench.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
-import gpubench.hash.Sha256;
+import gpubench.system.Sha256;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.util.Map;
 import java.util.SortedMap;
@@ -24,11 +24,11 @@ final class PackReader {
     Field manifest = contents.json(Packs.MANIFEST);
     int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
     if (format > FORMAT) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s is %s, and this gpubench reads up to %s. Use a newer gpubench.",
           manifest.get("format").origin(), format, FORMAT);
     }
-    Design design =
+    PackSpec design =
         Families.named(manifest.get("family").text(), manifest.get("family").origin())
             .read(manifest, contents);
     String name = checkName(manifest.get("name").text(), manifest.get("name").origin());

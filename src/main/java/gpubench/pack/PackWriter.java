@@ -1,8 +1,9 @@
 package gpubench.pack;
 
-import gpubench.Failure;
-import gpubench.recipe.Storage;
+import gpubench.pack.recipe.Storage;
 import gpubench.system.Folders;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +19,7 @@ public final class PackWriter {
   public static Pack write(Path folder, Family family, Choices choices) {
     PackReader.checkName(choices.name(), "the pack's name (--name)");
     if (!Folders.list(folder, "*").isEmpty()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           folder + " is not empty. Choose a new folder, or delete this one first.");
     }
     choices.requireKnownTo(family);
@@ -46,7 +47,7 @@ public final class PackWriter {
       }
       return folder;
     } catch (IOException e) {
-      throw Failure.STOPPED.error(
+      throw new StoppedException(
           "cannot write the pack under " + parent, e, "Give --out a writable folder.");
     }
   }
@@ -59,7 +60,7 @@ public final class PackWriter {
         Files.writeString(path, file.getValue());
       }
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot write the pack to " + folder, e, "Choose a writable folder.");
     }
   }

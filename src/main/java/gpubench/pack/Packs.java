@@ -1,6 +1,6 @@
 package gpubench.pack;
 
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Files;
@@ -56,7 +56,7 @@ public final class Packs {
             ? " gpubench does not ship the Igneum project's packs: its own are different hashes,"
                 + " and their rates are not comparable with Igneum's."
             : "";
-    throw Failure.BAD_INPUT.error(
+    throw new BadInputException(
         Text.oneLine(
             String.format(
                 "%s: %s.%s Give a pack's folder, a name under ./packs, or one of %s.",

@@ -1,11 +1,11 @@
 package gpubench.pack;
 
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import java.util.Map;
 
 /** Two parameters that are each within their range, but do not go together. */
-public final class ParameterClash extends BenchException {
+public final class ParameterClash extends BadInputException {
   /** One of the two. {@code cure} ends the clash by itself, such as "lower lanes to 8192". */
   public record Side(String name, int value, String cure) {
     public static Side atMost(String name, int value, int most) {
@@ -23,9 +23,7 @@ public final class ParameterClash extends BenchException {
 
   /** Names them as fields of {@code parameters}. */
   public ParameterClash(Field parameters, Side first, Side second, String rule) {
-    super(
-        Failure.BAD_INPUT,
-        sentence(parameters.get(first.name).origin(), first, second.name, second, rule));
+    super(sentence(parameters.get(first.name).origin(), first, second.name, second, rule));
     this.first = first;
     this.second = second;
     this.rule = rule;
@@ -36,7 +34,7 @@ public final class ParameterClash extends BenchException {
     boolean swapped = !optionByName.containsKey(first.name);
     Side given = swapped ? second : first;
     Side other = swapped ? first : second;
-    return Failure.BAD_INPUT.error(
+    return new BadInputException(
         sentence(
             optionByName.getOrDefault(given.name, given.name),
             given,

@@ -1,9 +1,9 @@
 package gpubench.pack;
 
-import gpubench.hash.Reference;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Guarantee;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Reference;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class Programs {
 
   /** The pack's own included. */
   public int count() {
-    if (first.design().commands().containsKey(Design.GENERATOR)) {
+    if (first.design().commands().containsKey(PackSpec.GENERATOR)) {
       return Integer.MAX_VALUE;
     }
     // A pack that has done away with a generated file would go on running its old program.
@@ -52,12 +52,12 @@ public final class Programs {
     Revision draft = new Revision(first, this::reference);
     Map<String, String> changed = new LinkedHashMap<>();
     if (first.design().algorithm() instanceof BuiltInAlgorithm algorithm
-        && !first.design().commands().containsKey(Design.GENERATOR)) {
+        && !first.design().commands().containsKey(PackSpec.GENERATOR)) {
       algorithm.programAfter(places).forEach((name, value) -> changed.put(name, value.toString()));
     } else {
       changed.put(
-          Design.PROGRAM,
-          String.valueOf(draft.json().path("parameters").path(Design.PROGRAM).asLong() + places));
+          PackSpec.PROGRAM,
+          String.valueOf(draft.json().path("parameters").path(PackSpec.PROGRAM).asLong() + places));
     }
     draft.json().put("name", shortName() + "+" + places);
     Pack pack = draft.apply(changed, "");

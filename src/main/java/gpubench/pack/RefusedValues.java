@@ -1,6 +1,6 @@
 package gpubench.pack;
 
-import gpubench.BenchException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.Map;
 import java.util.Optional;
@@ -20,20 +20,16 @@ record RefusedValues(Pack pack, Map<String, String> values, Map<String, String> 
       for (String name : values.keySet()) {
         Optional<Long> working = workingValue(name);
         if (working.isPresent()) {
-          return refusal
-              .failure()
-              .error(
-                  "%s does not suit pack %s, though %s=%s would: %s",
-                  asGiven(name), pack.name(), name, working.get(), refusal.getMessage());
+          return refusal.withMessage(
+              "%s does not suit pack %s, though %s=%s would: %s",
+              asGiven(name), pack.name(), name, working.get(), refusal.getMessage());
         }
       }
     }
-    return refusal
-        .failure()
-        .error(
-            "with %s: %s",
-            values.keySet().stream().map(this::asGiven).collect(Collectors.joining(" and ")),
-            refusal.getMessage());
+    return refusal.withMessage(
+        "with %s: %s",
+        values.keySet().stream().map(this::asGiven).collect(Collectors.joining(" and ")),
+        refusal.getMessage());
   }
 
   private String asGiven(String name) {

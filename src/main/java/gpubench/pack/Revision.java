@@ -2,11 +2,11 @@ package gpubench.pack;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.hash.Reference;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.OwnMemoryAlgorithm;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.OwnMemoryAlgorithm;
+import gpubench.pack.recipe.Reference;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import java.net.URI;
@@ -114,15 +114,15 @@ public final class Revision {
     }
     List<String> sizes = values.keySet().stream().filter(draft::setsTheSize).toList();
     if (sizes.contains(DATASET_MIB) && sizes.size() > 1) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s each set the dataset size of pack %s. Leave out %s, or the others.",
           String.join(" and ", sizes), pack.name(), DATASET_MIB);
     }
     try {
       return draft.withValues(values);
-    } catch (BenchException e) {
+    } catch (BadInputException e) {
       boolean namesTheOption = draft.origins.values().stream().anyMatch(e.getMessage()::startsWith);
-      if (namesTheOption || e.failure() != Failure.BAD_INPUT || e instanceof Reference.Missing) {
+      if (namesTheOption || e instanceof Reference.Missing) {
         throw e;
       }
       throw new RefusedValues(pack, values, draft.origins).explain(e);
@@ -167,7 +167,7 @@ public final class Revision {
       value = json().path(DATASET_MIB);
     }
     if (value.isMissingNode()) {
-      value = json().path(Design.REFERENCE).path(name);
+      value = json().path(PackSpec.REFERENCE).path(name);
     }
     return value.isMissingNode() ? Optional.empty() : Optional.of(value.asText());
   }

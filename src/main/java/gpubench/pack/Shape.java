@@ -1,9 +1,9 @@
 package gpubench.pack;
 
 import gpubench.device.Feature;
-import gpubench.recipe.Role;
-import gpubench.recipe.Scope;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Variable;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;

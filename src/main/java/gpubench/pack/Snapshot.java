@@ -3,7 +3,7 @@ package gpubench.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import gpubench.recipe.Storage;
+import gpubench.pack.recipe.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package gpubench.pack;
 
-import gpubench.hash.Reference;
-import gpubench.hash.Sha256;
+import gpubench.pack.recipe.Reference;
+import gpubench.system.Sha256;
 import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.hash.Reference;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Result;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
 import gpubench.system.AtomicFile;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.IOException;
@@ -49,8 +49,8 @@ public final class VectorsWriter {
   public static List<String> store(Path folder, List<Integer> sizes) {
     PackFiles files = new PackFiles.Folder(folder);
     Field manifest = Field.root(files.describe(Packs.MANIFEST), files.read(Packs.MANIFEST));
-    if (!manifest.has(Design.REFERENCE)) {
-      throw Failure.BAD_INPUT.error(
+    if (!manifest.has(PackSpec.REFERENCE)) {
+      throw new BadInputException(
           "%s names no reference, so nothing can compute its vectors. Add reference.command to a"
               + " custom pack; docs/custom.md shows how.",
           manifest.file());
@@ -105,7 +105,7 @@ public final class VectorsWriter {
       }
       AtomicFile.replace(file, Json.pretty(json).getBytes(UTF_8));
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot write " + files.describe(name), e, "Use a writable copy of the pack.");
     }
     lines.add(
@@ -123,7 +123,7 @@ public final class VectorsWriter {
                         .map(String::valueOf)
                         .collect(Collectors.joining(", "))
                     + " MiB"));
-    if (!manifest.has("vectors") && !pack.design().commands().containsKey(Design.REFERENCE)) {
+    if (!manifest.has("vectors") && !pack.design().commands().containsKey(PackSpec.REFERENCE)) {
       lines.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
     }
     return lines;
@@ -156,7 +156,8 @@ public final class VectorsWriter {
     boolean limited =
         pack.design().recipes().values().stream()
             .anyMatch(
-                recipe -> recipe.result() instanceof Result.Found found && !found.takesAnyTarget());
+                recipe ->
+                    recipe.result() instanceof ResultLayout.Found found && !found.takesAnyTarget());
     List<Vectors.Warp> warps = new ArrayList<>();
     try (Reference reference = pack.algorithm().orElseThrow().newReference()) {
       for (int mib : mibs) {

@@ -1,14 +1,14 @@
 package gpubench.run;
 
-import gpubench.Progress;
-import gpubench.child.ChildBench;
+import gpubench.child.task.Bench;
 import gpubench.device.DeviceInfo;
-import gpubench.step.RunPlan;
-import gpubench.stored.FolderKind;
-import gpubench.stored.FolderWriter;
-import gpubench.stored.Row;
-import gpubench.stored.Runs;
-import gpubench.task.Bench;
+import gpubench.results.stored.FolderKind;
+import gpubench.results.stored.FolderWriter;
+import gpubench.results.stored.Row;
+import gpubench.results.stored.Runs;
+import gpubench.run.process.ChildBench;
+import gpubench.run.step.RunPlan;
+import gpubench.system.Progress;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,12 +2,12 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.BenchException;
-import gpubench.Progress;
+import gpubench.child.task.Bench;
+import gpubench.child.task.ChooseDevices;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
-import gpubench.task.Bench;
-import gpubench.task.ChooseDevices;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -103,19 +103,17 @@ public final class DeviceGroup<T> {
     BenchException gravest =
         failed.stream()
             .map(member -> requireNonNull(member.failure))
-            .max(BenchException.BY_GRAVITY)
+            .max(BenchException.bySeverity())
             .orElseThrow();
     throw members.size() == 1
         ? gravest
-        : gravest
-            .failure()
-            .error(
-                String.format("%s of %s devices failed (", failed.size(), members.size())
-                    + failed.stream()
-                        .map(member -> member.device.number())
-                        .collect(Collectors.joining(", "))
-                    + "): "
-                    + gravest.firstLine());
+        : gravest.withMessage(
+            String.format("%s of %s devices failed (", failed.size(), members.size())
+                + failed.stream()
+                    .map(member -> member.device.number())
+                    .collect(Collectors.joining(", "))
+                + "): "
+                + gravest.firstLine());
   }
 
   private void attempt(Member<T> member, Consumer<T> step) {

@@ -1,8 +1,8 @@
 package gpubench.run;
 
-import gpubench.Failure;
-import gpubench.Progress;
 import gpubench.device.DeviceInfo;
+import gpubench.system.Progress;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,8 +63,7 @@ public final class DeviceLock {
     } catch (IOException e) {
       progress.note(
           "warning: "
-              + Failure.UNAVAILABLE
-                  .error(
+              + new UnavailableException(
                       "cannot tell whether another run uses this device, because "
                           + files.getFirst().path()
                           + " cannot be locked",
@@ -84,7 +83,7 @@ public final class DeviceLock {
                   device.number(), device.title(), holder.get()));
       if (device.kind() == DeviceInfo.Kind.GPU) {
         release();
-        throw Failure.UNAVAILABLE.error(
+        throw new UnavailableException(
             holder.get().equals(LockFile.THIS_RUN)
                 ? taken + ": two drivers list the same card. Choose one of them with --device."
                 : taken

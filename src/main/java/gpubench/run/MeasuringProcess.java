@@ -2,14 +2,14 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Progress;
+import gpubench.child.task.Bench;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.FindSignsOfUse;
+import gpubench.child.task.Open;
+import gpubench.child.task.Task;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
-import gpubench.task.Bench;
-import gpubench.task.DeviceContext;
-import gpubench.task.FindSignsOfUse;
-import gpubench.task.Open;
-import gpubench.task.Task;
+import gpubench.system.Progress;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

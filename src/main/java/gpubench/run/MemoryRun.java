@@ -1,17 +1,17 @@
 package gpubench.run;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
-import gpubench.Version;
-import gpubench.report.Report;
-import gpubench.result.MemoryMap;
-import gpubench.result.MemoryMapFile;
-import gpubench.result.Run;
-import gpubench.step.MapMemory;
-import gpubench.stored.FolderKind;
-import gpubench.stored.FolderWriter;
-import gpubench.task.Bench;
+import gpubench.child.task.Bench;
+import gpubench.results.MemoryMap;
+import gpubench.results.MemoryMapFile;
+import gpubench.results.Run;
+import gpubench.results.report.Report;
+import gpubench.results.stored.FolderKind;
+import gpubench.results.stored.FolderWriter;
+import gpubench.run.step.MapMemory;
+import gpubench.system.Progress;
+import gpubench.system.Version;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.OutOfMemoryException;
 import gpubench.text.Json;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -92,7 +92,7 @@ public final class MemoryRun {
 
   private synchronized void requireAFigure() {
     if (map.points().stream().allMatch(point -> point.outcome().figures().isEmpty())) {
-      throw Failure.OUT_OF_MEMORY.error(
+      throw new OutOfMemoryException(
           "nothing was measured. Give --sweep a smaller size, since %s", map.warnings().getFirst());
     }
   }

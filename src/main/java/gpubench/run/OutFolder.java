@@ -1,6 +1,6 @@
 package gpubench.run;
 
-import gpubench.stored.FolderSearch;
+import gpubench.results.stored.FolderSearch;
 import java.nio.file.Path;
 
 /** The folder that --out names. */

@@ -1,24 +1,25 @@
 package gpubench.run;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
+import gpubench.child.gate.Gate;
+import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.LoadedPack;
+import gpubench.child.task.Bench;
+import gpubench.child.task.BuildAndGate;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Open;
+import gpubench.child.task.Task;
 import gpubench.device.DeviceInfo;
-import gpubench.gate.Gate;
-import gpubench.hash.Reference;
-import gpubench.kernel.HashKernel;
-import gpubench.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
-import gpubench.recipe.Role;
-import gpubench.result.GateResult;
-import gpubench.task.Bench;
-import gpubench.task.BuildAndGate;
-import gpubench.task.DeviceContext;
-import gpubench.task.Open;
-import gpubench.task.Task;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Role;
+import gpubench.results.GateResult;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.WrongResultsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -89,13 +90,13 @@ public final class ProgramGates implements AutoCloseable {
           close();
         }
         if (!gate.ok()) {
-          throw Failure.WRONG_RESULTS.error(
+          throw new WrongResultsException(
               gate.firstFailure().orElseThrow()
                   + (gate.tablesIntact() ? "" : ", and the stored tables are damaged"));
         }
         add(new Verdict(number + 1, drawn.parameters(), true, passed, total, null, null));
       } catch (BenchException e) {
-        if (e.failure() == Failure.STOPPED) {
+        if (e instanceof StoppedException) {
           close();
         }
         failures.add(e);
@@ -138,9 +139,8 @@ public final class ProgramGates implements AutoCloseable {
   public void requirePassed() {
     Optional<Verdict> failed = verdicts.stream().filter(verdict -> !verdict.ok()).findFirst();
     if (failed.isPresent()) {
-      throw Collections.max(failures, BenchException.BY_GRAVITY)
-          .failure()
-          .error(
+      throw Collections.max(failures, BenchException.bySeverity())
+          .withMessage(
               String.format(
                       "%s of the %s later programs failed, first %s",
                       failures.size(), verdicts.size(), failed.get().check().name())
@@ -205,7 +205,7 @@ public final class ProgramGates implements AutoCloseable {
       }
       // After a fault of the device, closing would only hide the cause.
       LoadedPack loaded = new LoadedPack(sibling.loaded, program);
-      BooleanSupplier untouched = context.device().checks().seal(loaded.setup());
+      BooleanSupplier untouched = context.device().checks().snapshotChecksum(loaded.setup());
       GateResult result =
           Gate.checkProgram(
                   loaded.build(Role.HONEST, sibling.shape.variant()),

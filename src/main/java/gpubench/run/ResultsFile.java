@@ -3,12 +3,13 @@ package gpubench.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
-import gpubench.Progress;
-import gpubench.option.Patience;
-import gpubench.stored.Row;
-import gpubench.stored.StoredFolder;
+import gpubench.device.Patience;
+import gpubench.results.stored.Row;
+import gpubench.results.stored.StoredFolder;
 import gpubench.system.Folders;
+import gpubench.system.Progress;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.io.Closeable;
@@ -47,27 +48,27 @@ public record ResultsFile(Path folder) {
       failing = path();
       if (Files.exists(path(), LinkOption.NOFOLLOW_LINKS)) {
         if (Files.notExists(path())) {
-          throw Failure.BAD_INPUT.error(
+          throw new BadInputException(
               "%s is a link to %s, which does not exist. Create that file, or delete the link.",
               path(), Files.readSymbolicLink(path()));
         }
         BasicFileAttributes file = Files.readAttributes(path(), BasicFileAttributes.class);
         if (!file.isRegularFile() || file.size() > MAX_MIB << 20) {
-          throw Failure.BAD_INPUT.error(
+          throw new BadInputException(
               "%s is not a plain file of at most %s MiB. Move it away, or choose another --out.",
               path(), MAX_MIB);
         }
         FileChannel.open(path(), StandardOpenOption.WRITE).close();
         finishPendingEdits();
         if (Files.readString(path(), ISO_8859_1).contains("\0")) {
-          throw Failure.BAD_INPUT.error(
+          throw new BadInputException(
               path()
                   + " is not UTF-8 text, so no row can be added to it. Save it as UTF-8, or choose"
                   + " another --out.");
         }
       }
     } catch (IOException e) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "cannot write to " + failing,
           e,
           failing.equals(folder)
@@ -122,7 +123,7 @@ public record ResultsFile(Path folder) {
     }
     IOException reason = cause instanceof HalfWritten failed ? failed.reason : cause;
     return "warning: "
-        + Failure.STOPPED.error("cannot add the row to " + path(), reason, advice).getMessage();
+        + new StoppedException("cannot add the row to " + path(), reason, advice).getMessage();
   }
 
   /** A write that failed and could not be undone. The row is in the copy. */

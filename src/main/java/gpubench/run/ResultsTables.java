@@ -3,7 +3,7 @@ package gpubench.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.stored.Row;
+import gpubench.results.stored.Row;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;

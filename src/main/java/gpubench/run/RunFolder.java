@@ -1,22 +1,22 @@
 package gpubench.run;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.report.Report;
-import gpubench.result.Doubt;
-import gpubench.result.Doubts;
-import gpubench.result.MainRate;
-import gpubench.result.Outcome;
-import gpubench.result.Rate;
-import gpubench.result.Run;
-import gpubench.result.StepFiles;
-import gpubench.result.StepResult;
-import gpubench.step.RunPlan;
-import gpubench.step.StepContext;
-import gpubench.stored.FolderWriter;
-import gpubench.stored.Row;
-import gpubench.stored.Runs;
-import gpubench.stored.StoredFolder;
+import gpubench.results.Doubt;
+import gpubench.results.Doubts;
+import gpubench.results.MainRate;
+import gpubench.results.Outcome;
+import gpubench.results.Rate;
+import gpubench.results.Run;
+import gpubench.results.StepFiles;
+import gpubench.results.StepResult;
+import gpubench.results.report.Report;
+import gpubench.results.stored.FolderWriter;
+import gpubench.results.stored.Row;
+import gpubench.results.stored.Runs;
+import gpubench.results.stored.StoredFolder;
+import gpubench.run.step.RunPlan;
+import gpubench.run.step.StepContext;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.WrongResultsException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -100,7 +100,7 @@ final class RunFolder implements StepContext.Recorder {
         run.results().stream().anyMatch(StepResult::failedItsGate)
             ? Run.GATE_FAILED
             : Run.WRONG_RESULTS;
-    end(error.failure() == Failure.WRONG_RESULTS ? wrong : Run.FAILED, error.getMessage());
+    end(error instanceof WrongResultsException ? wrong : Run.FAILED, error.getMessage());
   }
 
   /** Returns false if the run had ended already. */

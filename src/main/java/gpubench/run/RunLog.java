@@ -1,6 +1,6 @@
 package gpubench.run;
 
-import gpubench.Progress;
+import gpubench.system.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

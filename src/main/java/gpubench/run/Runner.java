@@ -2,22 +2,22 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.child.ChildBench;
+import gpubench.child.task.Bench;
 import gpubench.device.DeviceInfo;
-import gpubench.recipe.Role;
-import gpubench.report.Report;
-import gpubench.report.Verdict;
-import gpubench.result.Doubt;
-import gpubench.result.Run;
-import gpubench.step.RunPlan;
-import gpubench.step.Step;
-import gpubench.step.StepContext;
-import gpubench.stored.FolderWriter;
-import gpubench.stored.Row;
-import gpubench.stored.StoredFolder;
-import gpubench.task.Bench;
+import gpubench.pack.recipe.Role;
+import gpubench.results.Doubt;
+import gpubench.results.Run;
+import gpubench.results.report.Report;
+import gpubench.results.report.Verdict;
+import gpubench.results.stored.FolderWriter;
+import gpubench.results.stored.Row;
+import gpubench.results.stored.StoredFolder;
+import gpubench.run.process.ChildBench;
+import gpubench.run.step.RunPlan;
+import gpubench.run.step.Step;
+import gpubench.run.step.StepContext;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -157,7 +157,7 @@ final class Runner {
   /** A folder that was started after an interruption would never get its checksums. */
   private synchronized void startTheFolder() {
     if (interrupted) {
-      throw Failure.STOPPED.error("interrupted");
+      throw new StoppedException("interrupted");
     }
     FolderWriter files = newFolder.apply(Instant.parse(unstarted.started()));
     folder = new RunFolder(plan, unstarted, files, log, this::observedDoubts);

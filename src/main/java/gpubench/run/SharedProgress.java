@@ -1,7 +1,7 @@
 package gpubench.run;
 
-import gpubench.Progress;
 import gpubench.device.DeviceInfo;
+import gpubench.system.Progress;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;

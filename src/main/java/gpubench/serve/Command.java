@@ -1,6 +1,6 @@
 package gpubench.serve;
 
-import gpubench.BenchException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.List;
 

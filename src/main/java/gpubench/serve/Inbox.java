@@ -1,6 +1,6 @@
 package gpubench.serve;
 
-import gpubench.Failure;
+import gpubench.system.error.StoppedException;
 import java.io.IOException;
 import java.io.Reader;
 import java.time.Duration;
@@ -69,7 +69,7 @@ final class Inbox {
     } catch (IOException e) {
       add(
           new Command.Bad(
-              Failure.STOPPED.error(
+              new StoppedException(
                   "cannot read commands",
                   e,
                   "Give the worker a pipe or a file as its standard input.")));

@@ -1,8 +1,8 @@
 package gpubench.serve;
 
+import gpubench.child.worker.Worker;
 import gpubench.pack.Pack;
 import gpubench.text.Text;
-import gpubench.worker.Worker;
 import java.math.BigInteger;
 import java.util.Optional;
 

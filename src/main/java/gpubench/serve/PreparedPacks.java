@@ -2,10 +2,12 @@ package gpubench.serve;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.OutOfMemoryException;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
@@ -74,7 +76,7 @@ final class PreparedPacks {
           (_, known) -> known.where().equals(where) ? new Known(where, null) : known);
       replies.error(
           "prepare " + named + ": ",
-          Failure.BAD_INPUT.error(e.getMessage().replaceFirst("^prepare: ", "")));
+          new BadInputException(e.getMessage().replaceFirst("^prepare: ", "")));
     }
   }
 
@@ -85,7 +87,7 @@ final class PreparedPacks {
     }
     Known known = knownByName.get(name);
     if (known == null || known.sha256() == null) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s. Pack %s stays in use.",
           known == null ? "no pack of that name has been prepared" : "its prepare failed",
           current.name());
@@ -116,10 +118,10 @@ final class PreparedPacks {
       }
     } catch (BenchException e) {
       preparing = false;
-      if (e.failure() == Failure.OUT_OF_MEMORY && keepUnused(0)) {
+      if (e instanceof OutOfMemoryException && keepUnused(0)) {
         return;
       }
-      fail(e, e.failure() == Failure.STOPPED);
+      fail(e, e instanceof StoppedException);
     }
   }
 
@@ -191,7 +193,7 @@ final class PreparedPacks {
             ? process.firstPack()
             : find(known.where());
     if (!pack.sha256().equals(known.sha256())) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "it has left the device, and " + known.where() + " has changed since. Prepare it again.");
     }
     return pack;

@@ -1,10 +1,10 @@
 package gpubench.serve;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
+import gpubench.child.worker.Worker;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
-import gpubench.worker.Worker;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -52,7 +52,7 @@ final class Replies {
 
   void requireListener() {
     if (!heard) {
-      throw Failure.STOPPED.error("cannot reply: standard output is closed or its disk is full.");
+      throw new StoppedException("cannot reply: standard output is closed or its disk is full.");
     }
   }
 

@@ -1,10 +1,11 @@
 package gpubench.serve;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.Progress;
+import gpubench.child.worker.Worker;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
-import gpubench.worker.Worker;
 import java.io.Reader;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -104,7 +105,7 @@ public final class Serve {
         hashingNanos += page.hashingNanos();
         rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());
       } catch (BenchException e) {
-        if (e.failure() != Failure.STOPPED || !preparedPacks.recoversFrom(e)) {
+        if (!(e instanceof StoppedException) || !preparedPacks.recoversFrom(e)) {
           refuse("job " + job.id() + ": ", e);
           return;
         }
@@ -158,6 +159,6 @@ public final class Serve {
   }
 
   private static boolean isFault(BenchException error) {
-    return error.failure() == Failure.STOPPED || error.failure() == Failure.WRONG_RESULTS;
+    return error instanceof StoppedException || error instanceof WrongResultsException;
   }
 }

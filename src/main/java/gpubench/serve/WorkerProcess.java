@@ -1,14 +1,14 @@
 package gpubench.serve;
 
+import gpubench.child.task.Bench;
+import gpubench.child.task.BuildAndGate;
+import gpubench.child.task.DeviceContext;
+import gpubench.child.task.Open;
+import gpubench.child.task.Task;
+import gpubench.child.worker.Worker;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
-import gpubench.task.Bench;
-import gpubench.task.BuildAndGate;
-import gpubench.task.DeviceContext;
-import gpubench.task.Open;
-import gpubench.task.Task;
-import gpubench.worker.Worker;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package gpubench.system;
 
-import gpubench.Failure;
+import gpubench.system.error.UnavailableException;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -34,7 +34,7 @@ public final class Folders {
     try {
       return Files.createTempDirectory(parent.toAbsolutePath(), "gpubench-");
     } catch (IOException e) {
-      throw Failure.UNAVAILABLE.error(
+      throw new UnavailableException(
           "cannot make a temporary folder in " + parent, e, "Set TMPDIR to a writable folder.");
     }
   }

@@ -1,4 +1,4 @@
-/** Files, folders and the facts of this machine. */
+/** Files, folders, progress reports and facts about this machine. */
 @NullMarked
 package gpubench.system;
 

@@ -1,6 +1,6 @@
 package gpubench.text;
 
-import gpubench.BenchException;
+import gpubench.system.error.BenchException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;

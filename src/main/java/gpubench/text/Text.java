@@ -1,7 +1,7 @@
 package gpubench.text;
 
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -119,7 +119,7 @@ public final class Text {
 
   public static BenchException invalid(String origin, String found, String wanted) {
     String shown = found.length() > 80 ? found.substring(0, 77) + "..." : found;
-    return Failure.BAD_INPUT.error(
+    return new BadInputException(
         origin + " is '" + oneLine(shown) + "', but must be " + wanted + ".");
   }
 

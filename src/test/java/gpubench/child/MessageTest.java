@@ -2,8 +2,8 @@ package gpubench.child;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.Failure;
 import gpubench.device.DriverStatus;
+import gpubench.system.error.StoppedException;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -19,7 +19,8 @@ class MessageTest {
               .mapToObj(Character::toString)
               .collect(Collectors.joining());
       Message message =
-          new Message.Threw(Failure.STOPPED, text, i % 3 == 0 ? DriverStatus.Cause.KERNEL : null);
+          new Message.Threw(
+              StoppedException.class, text, i % 3 == 0 ? DriverStatus.Cause.KERNEL : null);
       String line = message.toLine().lines().toList().getLast();
       assertThat(Message.fromLine(line)).isEqualTo(message);
       String cut = line.substring(0, random.nextInt(line.length()));

@@ -3,9 +3,9 @@ package gpubench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.BenchException;
 import gpubench.fleet.Uploads;
-import gpubench.step.RunPlan;
+import gpubench.run.step.RunPlan;
+import gpubench.system.error.BenchException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

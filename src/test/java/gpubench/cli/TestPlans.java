@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.step.RunPlan;
+import gpubench.run.step.RunPlan;
 import java.util.List;
 import java.util.Map;
 

@@ -3,13 +3,14 @@ package gpubench.device;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.Failure;
-import gpubench.binding.Binding;
-import gpubench.binding.jni.JniBinding;
-import gpubench.binding.panama.PanamaBinding;
-import gpubench.device.cuda.CudaLane;
-import gpubench.device.opencl.OpenClLane;
-import gpubench.hash.Sha256;
+import gpubench.child.binding.Binding;
+import gpubench.child.binding.jni.JniBinding;
+import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.cuda.CudaLane;
+import gpubench.child.opencl.OpenClLane;
+import gpubench.system.Sha256;
+import gpubench.system.error.CompileException;
+import gpubench.system.error.OutOfMemoryException;
 import gpubench.text.Json;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -201,8 +202,7 @@ final class DeviceContract {
             () ->
                 device.compile(Source.of("my kernel", "#error " + "x".repeat(9000) + " zażółć\n")))
         .hasMessageContainingAll("my kernel does not compile", "x zażółć")
-        .extracting("failure")
-        .isEqualTo(Failure.COMPILE_ERROR);
+        .isInstanceOf(CompileException.class);
   }
 
   void aMissingEntryPointIsNamed() {
@@ -213,9 +213,7 @@ final class DeviceContract {
   }
 
   void tooLargeABufferIsRefusedAndLeavesTheDeviceUsable() {
-    assertThatThrownBy(() -> device.allocate(1L << 44))
-        .extracting("failure")
-        .isEqualTo(Failure.OUT_OF_MEMORY);
+    assertThatThrownBy(() -> device.allocate(1L << 44)).isInstanceOf(OutOfMemoryException.class);
     fillsCopiesAndReadsTakeEffectInOrderAtTheirOffsets();
   }
 }

@@ -3,10 +3,10 @@ package gpubench.family;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.BenchException;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
-import gpubench.recipe.Algorithm;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.system.error.BenchException;
 import gpubench.testing.KnownHash;
 import gpubench.testing.Needs;
 import gpubench.testing.TestPacks;

@@ -3,8 +3,8 @@ package gpubench.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.compare.Comparison;
-import gpubench.result.Run;
+import gpubench.results.Run;
+import gpubench.results.compare.Comparison;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestDevices;
 import java.io.IOException;

@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.BenchException;
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,7 +152,7 @@ class HostsFileTest {
             .matches("(-l \\w[\\w@-]* )?(-p \\d+ )?-- [\\w:][\\w:-]*");
         accepted++;
       } catch (BenchException refused) {
-        assertThat(refused.failure()).isEqualTo(Failure.BAD_INPUT);
+        assertThat(refused).isInstanceOf(BadInputException.class);
       }
     }
     assertThat(accepted).isGreaterThan(100);

@@ -2,7 +2,7 @@ package gpubench.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.compare.Comparison;
+import gpubench.results.compare.Comparison;
 import gpubench.testing.TestDevices;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package gpubench.pack;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.testing.TestPacks;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -149,7 +149,7 @@ class PackReaderTest {
       try {
         Packs.inFolder(folder);
       } catch (BenchException e) {
-        assertThat(e.failure()).isEqualTo(Failure.BAD_INPUT);
+        assertThat(e).isInstanceOf(BadInputException.class);
         assertThat(e.getMessage())
             .contains(folder.toString())
             .hasLineCount(1)

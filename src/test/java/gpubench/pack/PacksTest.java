@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.device.Feature;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import java.io.IOException;

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.Failure;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.UnavailableException;
+import gpubench.system.error.WrongResultsException;
 import gpubench.testing.TestDevices;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,11 +43,15 @@ class DeviceGroupTest {
 
   @Test
   void devicesThatFailDropOutAndTheGravestFailureDecides() {
-    List<Failure> failures = List.of(Failure.STOPPED, Failure.WRONG_RESULTS, Failure.UNAVAILABLE);
+    List<BenchException> failures =
+        List.of(
+            new StoppedException("cause 0"),
+            new WrongResultsException("cause 1"),
+            new UnavailableException("cause 2"));
     group.sideBySide(
         index -> {
           if (index < failures.size()) {
-            throw failures.get(index).error("cause " + index);
+            throw failures.get(index);
           }
         });
     List<Integer> goingOn = new ArrayList<>();
@@ -53,7 +60,6 @@ class DeviceGroupTest {
     assertThat(notes).contains("[cuda 2] failed: cause 2");
     assertThatThrownBy(group::requireSuccess)
         .hasMessage("3 of 4 devices failed (cuda 0, cuda 1, cuda 2): cause 1")
-        .extracting("failure")
-        .isEqualTo(Failure.WRONG_RESULTS);
+        .isInstanceOf(WrongResultsException.class);
   }
 }

@@ -2,7 +2,7 @@ package gpubench.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.stored.Row;
+import gpubench.results.stored.Row;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;

@@ -3,10 +3,10 @@ package gpubench.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.BenchException;
+import gpubench.child.worker.Worker;
 import gpubench.pack.Pack;
+import gpubench.system.error.BenchException;
 import gpubench.testing.TestPacks;
-import gpubench.worker.Worker;
 import java.util.Locale;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

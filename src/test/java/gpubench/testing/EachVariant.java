@@ -2,17 +2,17 @@ package gpubench.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.binding.Binding;
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Bench;
+import gpubench.child.task.Build;
+import gpubench.child.task.HashNonces;
+import gpubench.child.task.StorePart;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Role;
-import gpubench.task.Bench;
-import gpubench.task.Build;
-import gpubench.task.HashNonces;
-import gpubench.task.StorePart;
+import gpubench.pack.recipe.Role;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,12 +1,12 @@
 package gpubench.testing;
 
+import gpubench.child.probe.ProbeSources;
 import gpubench.device.Feature;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.probe.ProbeSources;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package gpubench.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
+import gpubench.child.kernel.WarpOrder;
 import gpubench.device.Argument;
 import gpubench.device.Declarations;
 import gpubench.device.Device;
@@ -10,10 +10,11 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.device.Source;
-import gpubench.hash.Reference;
-import gpubench.hash.Sha256;
-import gpubench.kernel.WarpOrder;
+import gpubench.pack.recipe.Reference;
 import gpubench.system.HostClock;
+import gpubench.system.Sha256;
+import gpubench.system.error.CompileException;
+import gpubench.system.error.OutOfMemoryException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ public final class FakeDevice implements Device {
       @Override
       public Kernel kernel(String name) {
         if (source.contains(failsToCompile)) {
-          throw Failure.COMPILE_ERROR.error("refused");
+          throw new CompileException("refused");
         }
         return (grid, arguments) -> {
           if (source.contains("sum_words")) {
@@ -198,7 +199,7 @@ public final class FakeDevice implements Device {
           .forEach(i -> out[i] = REFERENCE.cache().get(i) ^ (i == wrongCacheWord ? 1 : 0));
     } else if (kernel.equals("fill_dataset")) {
       if (fillLacksMemory && first.getInt(0) > 0) {
-        throw Failure.OUT_OF_MEMORY.error("the driver put off the allocation");
+        throw new OutOfMemoryException("the driver put off the allocation");
       }
       dataset = out;
       System.arraycopy(DATASET, first.getInt(0) * 16, out, first.getInt(0) * 16, count * 16);

@@ -2,10 +2,10 @@ package gpubench.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.binding.panama.PanamaBinding;
+import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.cuda.NvrtcApi;
 import gpubench.device.Handle;
 import gpubench.device.Source;
-import gpubench.device.cuda.NvrtcApi;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package gpubench.testing;
 
-import gpubench.Progress;
+import gpubench.system.Progress;
 
 /** Ignores all progress. A test overrides the method whose calls it wants to see. */
 public class SilentProgress implements Progress {

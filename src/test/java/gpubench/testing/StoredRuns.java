@@ -1,8 +1,8 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.stored.ResultReader;
-import gpubench.stored.Runs;
+import gpubench.results.stored.ResultReader;
+import gpubench.results.stored.Runs;
 import gpubench.system.Folders;
 import gpubench.text.Json;
 import java.io.IOException;

@@ -1,18 +1,18 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Progress;
-import gpubench.binding.Binding;
-import gpubench.child.ChildBench;
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Bench;
+import gpubench.child.task.ChooseDevices;
+import gpubench.child.task.Open;
+import gpubench.child.task.Target;
+import gpubench.child.task.Task;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
-import gpubench.task.Bench;
-import gpubench.task.ChooseDevices;
-import gpubench.task.Open;
-import gpubench.task.Target;
-import gpubench.task.Task;
+import gpubench.run.process.ChildBench;
+import gpubench.system.Progress;
 import gpubench.text.Json;
 import java.lang.reflect.Proxy;
 import java.util.List;

@@ -1,10 +1,10 @@
 package gpubench.family.argon2;
 
-import gpubench.recipe.Expression;
-import gpubench.recipe.OwnMemoryAlgorithm;
-import gpubench.recipe.OwnMemoryRecipe;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Value;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.OwnMemoryAlgorithm;
+import gpubench.pack.recipe.OwnMemoryRecipe;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Value;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;

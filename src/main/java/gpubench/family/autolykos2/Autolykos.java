@@ -1,18 +1,18 @@
 package gpubench.family.autolykos2;
 
-import gpubench.hash.Reference;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Expression;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Memory;
-import gpubench.recipe.Operand;
-import gpubench.recipe.Order;
-import gpubench.recipe.Pipeline;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Role;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Value;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,7 +99,7 @@ record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
   public Recipe recipe() {
     Storage table = Storage.inParts(Recipe.DATASET, Expression.of("round_up(dataset_bytes, 64)"));
     Storage part = table.storedPart(Recipe.STORED);
-    List<Operand> result = List.of(Operand.buffer(Result.BUFFER));
+    List<Operand> result = List.of(Operand.buffer(ResultLayout.BUFFER));
     List<Operand> height = List.of(Value.u32(String.valueOf(block)));
     List<Operand> first = List.of(Value.u32("first"));
     List<Operand> entries = Value.modulus("dataset_bytes / " + ENTRY_BYTES);
@@ -130,7 +130,7 @@ record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
                         height,
                         entries,
                         job)))),
-        new Result.Digest(hashBytes(), hashBytes(), Order.BIG));
+        new ResultLayout.Digest(hashBytes(), hashBytes(), Order.BIG));
   }
 
   @Override

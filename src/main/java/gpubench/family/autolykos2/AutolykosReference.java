@@ -1,8 +1,8 @@
 package gpubench.family.autolykos2;
 
-import gpubench.hash.Reference;
-import gpubench.hash.Words;
-import gpubench.recipe.Order;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
 import gpubench.text.Text;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package gpubench.family.custom;
 
-import gpubench.Failure;
 import gpubench.pack.Field;
-import gpubench.recipe.Recipe;
+import gpubench.pack.recipe.Recipe;
+import gpubench.system.error.BadInputException;
 import java.util.Optional;
 
 /**
@@ -39,7 +39,7 @@ record BatchBounds(int least, int most, boolean fixed, boolean mostIsGiven) {
    */
   BatchBounds compiledInto(String origin) {
     if (!mostIsGiven) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s has count in a macro, so its launches must all be of one size. Give the lane a"
               + " batch.",
           origin);

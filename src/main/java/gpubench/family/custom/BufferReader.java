@@ -2,18 +2,18 @@ package gpubench.family.custom;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Failure;
 import gpubench.pack.Families;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Expression;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Template;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Template;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.error.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,11 +33,11 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
         .forEach(
             (name, buffer) -> {
               if (!name.matches("[A-Za-z_]\\w*")
-                  || List.of(Result.BUFFER, ResultLayoutReader.COUNT_BUFFER).contains(name)) {
-                throw Failure.BAD_INPUT.error(
+                  || List.of(ResultLayout.BUFFER, ResultLayoutReader.COUNT_BUFFER).contains(name)) {
+                throw new BadInputException(
                     "%s needs another name: one of letters, digits and _, and not %s or %s, which"
                         + " gpubench makes itself.",
-                    buffer.origin(), Result.BUFFER, ResultLayoutReader.COUNT_BUFFER);
+                    buffer.origin(), ResultLayout.BUFFER, ResultLayoutReader.COUNT_BUFFER);
               }
               buffers.add(
                   buffer.has("part_of")

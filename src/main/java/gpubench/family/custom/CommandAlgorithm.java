@@ -1,7 +1,7 @@
 package gpubench.family.custom;
 
-import gpubench.hash.Reference;
-import gpubench.recipe.Algorithm;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Reference;
 import java.util.List;
 import java.util.TreeMap;
 

@@ -2,10 +2,10 @@ package gpubench.family.custom;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.BenchException;
-import gpubench.Failure;
-import gpubench.hash.Reference;
 import gpubench.pack.VectorsReader;
+import gpubench.pack.recipe.Reference;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -85,7 +85,7 @@ final class CommandReference implements Reference {
     if (line.isEmpty()) {
       String message = running.ending(" with no answer" + asked);
       close();
-      throw answers == 0 ? new Missing(message) : Failure.BAD_INPUT.error(message);
+      throw answers == 0 ? new Missing(message) : new BadInputException(message);
     }
     String hash = line.get().strip().toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
     boolean fits =
@@ -95,7 +95,7 @@ final class CommandReference implements Reference {
             : hash.length() == answerDigits;
     if (!fits || !hash.matches("(\\p{XDigit}{2})+")) {
       close();
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           algorithm
               .command()
               .sentence(

@@ -3,17 +3,17 @@ package gpubench.family.custom;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Failure;
 import gpubench.device.Lane;
 import gpubench.pack.Choices;
-import gpubench.pack.Design;
 import gpubench.pack.Family;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
+import gpubench.pack.PackSpec;
 import gpubench.pack.Revision;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Recipe;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Recipe;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.net.URI;
@@ -51,15 +51,15 @@ public final class CustomFamily implements Family {
   }
 
   @Override
-  public Design read(Field manifest, PackContents contents) {
+  public PackSpec read(Field manifest, PackContents contents) {
     HashDescription described = HashReader.read(manifest.allowing(FIELDS), contents);
     Algorithm reference = described.reference();
     Map<String, List<String>> commands = new TreeMap<>();
     if (reference instanceof CommandAlgorithm own) {
-      commands.put(Design.REFERENCE, own.command().words());
+      commands.put(PackSpec.REFERENCE, own.command().words());
     }
     manifest
-        .find(Design.GENERATOR)
+        .find(PackSpec.GENERATOR)
         .ifPresent(
             field -> {
               UserCommand generator = generator(manifest, contents.location());
@@ -67,7 +67,7 @@ public final class CustomFamily implements Family {
               contents.supply(
                   PackContents.fileName(field.get("file")),
                   () -> generator.output(described.datasetMib()));
-              commands.put(Design.GENERATOR, generator.words());
+              commands.put(PackSpec.GENERATOR, generator.words());
             });
     Map<Lane.Name, Recipe> recipes = new EnumMap<>(Lane.Name.class);
     Map<Lane.Name, LaneReader> lanes = new EnumMap<>(Lane.Name.class);
@@ -82,7 +82,7 @@ public final class CustomFamily implements Family {
     }
     lanes.forEach((lane, read) -> recipes.put(lane, read.recipe));
     if (recipes.isEmpty()) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           manifest.file()
               + " has neither a field cuda nor a field opencl. Add one for each lane that the"
               + " kernel runs on; {} will do.");
@@ -90,7 +90,7 @@ public final class CustomFamily implements Family {
     for (String name : LaneFields.NAMES) {
       if (manifest.has(name)
           && recipes.keySet().stream().allMatch(lane -> manifest.get(Text.word(lane)).has(name))) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             manifest.get(name).origin()
                 + " has no effect, since every lane has its own. Remove it.");
       }
@@ -100,7 +100,7 @@ public final class CustomFamily implements Family {
             .find("reads")
             .map(field -> reads(field, described))
             .orElse(reference instanceof BuiltInAlgorithm builtIn ? builtIn.reads() : null);
-    return new Design(
+    return new PackSpec(
         summary(described, recipes.keySet()),
         reference,
         described.datasetMib(),
@@ -125,14 +125,14 @@ public final class CustomFamily implements Family {
     ParameterReader.revise(draft, values);
     Field manifest = draft.manifest();
     // Stored vectors are those of the old values. With no reference they are all that there is.
-    if (manifest.has(Design.REFERENCE)) {
+    if (manifest.has(PackSpec.REFERENCE)) {
       draft.json().put("vectors", HashReader.vectorsFile(manifest));
       draft.put(
           HashReader.vectorsFile(manifest),
           Json.pretty(Json.object().put("header", draft.original().vectors().header())));
     }
     manifest
-        .find(Design.GENERATOR)
+        .find(PackSpec.GENERATOR)
         .ifPresent(
             field ->
                 draft.generate(
@@ -157,15 +157,15 @@ public final class CustomFamily implements Family {
   }
 
   private static UserCommand generator(Field manifest, URI folder) {
-    Field field = manifest.get(Design.GENERATOR).allowing("command", "file", "files", "seconds");
+    Field field = manifest.get(PackSpec.GENERATOR).allowing("command", "file", "files", "seconds");
     Map<String, Long> parameters = ParameterReader.read(manifest);
-    if (!parameters.containsKey(Design.PROGRAM)) {
-      throw Failure.BAD_INPUT.error(
+    if (!parameters.containsKey(PackSpec.PROGRAM)) {
+      throw new BadInputException(
           "%s needs the program's number. Add \"%s\": 0 to the field parameters.",
-          field.origin(), Design.PROGRAM);
+          field.origin(), PackSpec.PROGRAM);
     }
-    if (!manifest.has(Design.REFERENCE)) {
-      throw Failure.BAD_INPUT.error(
+    if (!manifest.has(PackSpec.REFERENCE)) {
+      throw new BadInputException(
           "%s needs a reference to check each program by. Add the field reference.",
           field.origin());
     }

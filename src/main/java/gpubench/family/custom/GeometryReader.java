@@ -1,9 +1,9 @@
 package gpubench.family.custom;
 
 import gpubench.pack.Field;
-import gpubench.recipe.Expression;
-import gpubench.recipe.Geometry;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Geometry;
+import gpubench.pack.recipe.Variable;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,11 +1,11 @@
 package gpubench.family.custom;
 
-import gpubench.hash.Reference;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Scope;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Variable;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;

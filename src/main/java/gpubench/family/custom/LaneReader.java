@@ -2,7 +2,6 @@ package gpubench.family.custom;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.Failure;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
@@ -10,17 +9,18 @@ import gpubench.pack.Field;
 import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
-import gpubench.recipe.Geometry;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Memory;
-import gpubench.recipe.Operand;
-import gpubench.recipe.Pipeline;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Role;
-import gpubench.recipe.Scope;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Geometry;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -290,11 +290,11 @@ final class LaneReader {
 
   private Optional<BigInteger> fixedTarget() {
     return Optional.ofNullable(
-        result.result() instanceof Result.Found found ? found.fixedTarget() : null);
+        result.result() instanceof ResultLayout.Found found ? found.fixedTarget() : null);
   }
 
   private void refuseOnThisLane(Field foreign) {
-    throw Failure.BAD_INPUT.error(
+    throw new BadInputException(
         "%s does not exist on the %s lane. Give that lane a kernel entry of its own, without it.",
         foreign.origin(), Text.word(fields.lane()));
   }
@@ -302,7 +302,7 @@ final class LaneReader {
   private void requireWholeJob(Recipe read, Pipeline hash) {
     Stream<String> variables =
         Stream.of(Variable.NONCE, Variable.TARGET)
-            .limit(read.result() instanceof Result.Found && fixedTarget().isEmpty() ? 2 : 1)
+            .limit(read.result() instanceof ResultLayout.Found && fixedTarget().isEmpty() ? 2 : 1)
             .filter(
                 variable ->
                     hash.stages().stream()
@@ -317,7 +317,7 @@ final class LaneReader {
         .findFirst()
         .ifPresent(
             missing -> {
-              throw Failure.BAD_INPUT.error(
+              throw new BadInputException(
                   "%s never gives the kernel %s. Add it; docs/custom.md shows how.",
                   hash.last().origin(), missing);
             });

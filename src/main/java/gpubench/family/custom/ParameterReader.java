@@ -1,10 +1,10 @@
 package gpubench.family.custom;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.Failure;
 import gpubench.pack.Field;
 import gpubench.pack.Revision;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,7 +33,7 @@ final class ParameterReader {
         .forEach(
             (name, value) -> {
               if (!name.matches("[A-Za-z_]\\w*") || !taken.add(name.toLowerCase(Locale.ROOT))) {
-                throw Failure.BAD_INPUT.error(
+                throw new BadInputException(
                     "%s needs another name: one of letters, digits and _, which in any case differs"
                         + " from the others and from gpubench's own, such as count and"
                         + " dataset_mib.",

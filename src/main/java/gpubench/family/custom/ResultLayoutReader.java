@@ -1,21 +1,21 @@
 package gpubench.family.custom;
 
-import gpubench.Failure;
-import gpubench.hash.Reference;
 import gpubench.pack.Field;
 import gpubench.pack.VectorsReader;
-import gpubench.recipe.Expression;
-import gpubench.recipe.Order;
-import gpubench.recipe.Result;
-import gpubench.recipe.Scope;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.error.BadInputException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Reads how the hash kernel reports: a result, and the buffers that a found list lies in. */
-record ResultLayoutReader(Result result, List<Storage> buffers) {
+record ResultLayoutReader(ResultLayout result, List<Storage> buffers) {
   static final String COUNT_BUFFER = "result_count";
 
   private static final int MAX_STRIDE = 4096;
@@ -26,7 +26,7 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
     Field owner =
         fields.own().has("digest") || fields.own().has("found") ? fields.own() : fields.shared();
     if (owner.has("digest") == owner.has("found")) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           fields.own().origin()
               + " needs exactly one of digest and found, there or at the top level. docs/custom.md"
               + " describes both.");
@@ -39,7 +39,7 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
   /** Returns the buffers that the hash kernel must be given. */
   List<String> bufferNames() {
     return buffers.isEmpty()
-        ? List.of(Result.BUFFER)
+        ? List.of(ResultLayout.BUFFER)
         : buffers.stream().map(Storage::name).toList();
   }
 
@@ -69,8 +69,9 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
     }
     return new ResultLayoutReader(
         firstAt == 0 && stride <= MAX_STRIDE
-            ? new Result.Digest(bytes, (int) stride, order)
-            : new Result.Digest(bytes, bytes, order, new Result.Spread(firstAt, stride)),
+            ? new ResultLayout.Digest(bytes, (int) stride, order)
+            : new ResultLayout.Digest(
+                bytes, bytes, order, new ResultLayout.Spread(firstAt, stride)),
         List.of());
   }
 
@@ -106,9 +107,9 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
         .require(
             capacity.size(Scope.of("").with(Variable.COUNT, Reference.WARP)) > 0,
             "at least 1, also for a count of 32");
-    Result.Entry entry =
-        new Result.Entry(
-            field.get("entry").constant(Result.Entry.Kind.class),
+    ResultLayout.Entry entry =
+        new ResultLayout.Entry(
+            field.get("entry").constant(ResultLayout.Entry.Kind.class),
             field.find("order").map(word -> word.constant(Order.class)).orElse(Order.LITTLE),
             field
                 .find("bias")
@@ -125,18 +126,19 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
                         .value(Scope.of(""), Integer.SIZE)
                         .intValue())
             .orElse(null);
-    Result.WhenFull whenFull =
+    ResultLayout.WhenFull whenFull =
         field
             .find("when_full")
-            .map(word -> word.constant(Result.WhenFull.class))
-            .orElse(empty == null ? Result.WhenFull.COUNT : Result.WhenFull.WRAP);
+            .map(word -> word.constant(ResultLayout.WhenFull.class))
+            .orElse(empty == null ? ResultLayout.WhenFull.COUNT : ResultLayout.WhenFull.WRAP);
     field
         .find("empty")
         .ifPresent(
             word ->
                 word.require(
                     !field.has("count_at")
-                        && (whenFull == Result.WhenFull.WRAP || whenFull == Result.WhenFull.STOP),
+                        && (whenFull == ResultLayout.WhenFull.WRAP
+                            || whenFull == ResultLayout.WhenFull.STOP),
                     "left out of a list that has a count"));
     int stride =
         field
@@ -169,7 +171,7 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
             .atLeast(Expression.of(countAt + Integer.BYTES));
     Storage list =
         new Storage(
-            Result.BUFFER,
+            ResultLayout.BUFFER,
             field
                 .find("bytes")
                 .map(bytes -> values.expression(bytes).atLeast(needed))
@@ -177,13 +179,13 @@ record ResultLayoutReader(Result result, List<Storage> buffers) {
             new Storage.Cleared(empty == null ? 0 : empty),
             1);
     return new ResultLayoutReader(
-        new Result.Found(
+        new ResultLayout.Found(
             bits / Byte.SIZE,
             capacity,
             firstAt,
             stride,
             entry,
-            ownCounter ? COUNT_BUFFER : Result.BUFFER,
+            ownCounter ? COUNT_BUFFER : ResultLayout.BUFFER,
             countAt,
             empty,
             whenFull,

@@ -2,7 +2,7 @@ package gpubench.family.custom;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.Failure;
+import gpubench.system.error.BadInputException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
@@ -45,10 +45,10 @@ final class RunningCommand implements AutoCloseable {
       return threads.submit(() -> exchange.with(process)).get(command.seconds(), TimeUnit.SECONDS);
     } catch (TimeoutException e) {
       close();
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           command.sentence("is too slow: it gave no answer in " + command.seconds() + " s", fix));
     } catch (ExecutionException | InterruptedException e) {
-      throw Failure.BAD_INPUT.error(ending(""));
+      throw new BadInputException(ending(""));
     }
   }
 

@@ -1,19 +1,19 @@
 package gpubench.family.custom;
 
-import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.pack.Shape;
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Expression;
-import gpubench.recipe.Geometry;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Operand;
-import gpubench.recipe.Pipeline;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Scope;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Value;
-import gpubench.recipe.Variable;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Geometry;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Value;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
@@ -124,7 +124,7 @@ final class SizeLimit {
     if (threads > 1L << Integer.SIZE
         || groups.getFirst() > Integer.MAX_VALUE
         || groups.stream().skip(1).anyMatch(along -> along > MOST_GROUPS_ON_A_LATER_AXIS)) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s takes %s groups for %s nonces, but a launch has at most 2^32 threads on its first"
               + " axis, and %s groups on the others. Lower the batch.",
           kernel.origin(), groups, count, MOST_GROUPS_ON_A_LATER_AXIS);
@@ -134,7 +134,7 @@ final class SizeLimit {
   private static void evaluate(Recipe tried, Invocation kernel, Scope launch) {
     Geometry geometry = kernel.geometry();
     if (geometry.groupThreads(launch) > Shape.MAX_SIZE) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           "%s has groups of %s threads. Make its group_size at most %s in all.",
           kernel.origin(), geometry.groupThreads(launch), Shape.MAX_SIZE);
     }
@@ -162,7 +162,7 @@ final class SizeLimit {
                 if (!built
                     || tried.buffer(part.name()).orElseThrow().bytes().size(scope)
                         < part.from() + part.length()) {
-                  throw Failure.BAD_INPUT.error(
+                  throw new BadInputException(
                       "%s takes the contents of %s up to byte %s. Make that buffer so large, and"
                           + " let a set-up kernel write it.",
                       kernel.origin(), part.name(), part.from() + part.length());

@@ -1,10 +1,10 @@
 package gpubench.family.custom;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.hash.Reference;
-import gpubench.hash.Words;
 import gpubench.pack.Packs;
 import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.List;

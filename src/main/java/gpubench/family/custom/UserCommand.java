@@ -1,10 +1,10 @@
 package gpubench.family.custom;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import gpubench.Failure;
-import gpubench.hash.Reference;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
+import gpubench.pack.recipe.Reference;
+import gpubench.system.error.BadInputException;
 import gpubench.text.SavedText;
 import gpubench.text.Text;
 import java.io.File;
@@ -116,7 +116,7 @@ record UserCommand(
                 return process.getInputStream().readNBytes(MOST_SOURCE_BYTES);
               });
       if (printed.length == 0 || !running.succeeded()) {
-        throw Failure.BAD_INPUT.error(
+        throw new BadInputException(
             running.ending(printed.length == 0 ? " with no source printed" : ""));
       }
       return SavedText.decode(printed);

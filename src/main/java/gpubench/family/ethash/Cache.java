@@ -1,9 +1,9 @@
 package gpubench.family.ethash;
 
-import static gpubench.hash.Reference.ITEM_WORDS;
+import static gpubench.pack.recipe.Reference.ITEM_WORDS;
 
-import gpubench.Heap;
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Words;
+import gpubench.system.error.Heap;
 import java.lang.ref.SoftReference;
 import org.jspecify.annotations.Nullable;
 

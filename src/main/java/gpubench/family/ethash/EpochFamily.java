@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.text.Json;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package gpubench.family.ethash;
 
-import gpubench.hash.Reference;
-import gpubench.recipe.Recipe;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
 
 /** Ethash at one block. */
 record Ethash(int block, int datasetMib) implements EpochAlgorithm {

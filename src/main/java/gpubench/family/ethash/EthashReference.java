@@ -1,6 +1,6 @@
 package gpubench.family.ethash;
 
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Words;
 import java.util.Arrays;
 
 /** Ethash on the CPU, written for plainness. */

@@ -2,7 +2,7 @@ package gpubench.family.ethash;
 
 import static java.lang.Long.rotateLeft;
 
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Words;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

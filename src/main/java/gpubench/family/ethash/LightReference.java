@@ -1,7 +1,7 @@
 package gpubench.family.ethash;
 
-import gpubench.hash.Reference;
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package gpubench.family.ethash;
 
-import gpubench.hash.Reference;
-import gpubench.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Reference;
 import java.util.List;
 import java.util.Map;
 

@@ -1,16 +1,16 @@
 package gpubench.family.ethash;
 
-import gpubench.recipe.Expression;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Memory;
-import gpubench.recipe.Operand;
-import gpubench.recipe.Order;
-import gpubench.recipe.Pipeline;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Role;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Value;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 public final class PagedRecipe {
 
   private static final String PREFIX = "prefix";
-  private static final Operand RESULT = Operand.buffer(Result.BUFFER);
+  private static final Operand RESULT = Operand.buffer(ResultLayout.BUFFER);
 
   private PagedRecipe() {}
 
@@ -94,6 +94,6 @@ public final class PagedRecipe {
                         List.of(part.countOf(algorithm.reads().bytes())),
                         cache,
                         job)))),
-        new Result.Digest(digestBytes, digestBytes, Order.BIG));
+        new ResultLayout.Digest(digestBytes, digestBytes, Order.BIG));
   }
 }

@@ -4,7 +4,7 @@ import gpubench.family.ethash.Cache;
 import gpubench.family.ethash.Epoch;
 import gpubench.family.ethash.PagedAlgorithm;
 import gpubench.family.ethash.PagedRecipe;
-import gpubench.recipe.Recipe;
+import gpubench.pack.recipe.Recipe;
 import java.util.Optional;
 
 /** FishHash with a dataset of that size. */

@@ -5,7 +5,7 @@ import gpubench.family.ethash.Epoch;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.text.Json;
 import java.util.List;
 

@@ -5,8 +5,8 @@ import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
 import gpubench.pack.ParameterClash;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.OwnMemoryAlgorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.OwnMemoryAlgorithm;
 import gpubench.text.Json;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package gpubench.family.warpmix;
 
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Words;
 import java.nio.IntBuffer;
 import java.util.stream.IntStream;
 

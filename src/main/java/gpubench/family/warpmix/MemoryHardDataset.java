@@ -1,7 +1,7 @@
 package gpubench.family.warpmix;
 
-import gpubench.Heap;
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Words;
+import gpubench.system.error.Heap;
 import java.nio.IntBuffer;
 import java.util.stream.IntStream;
 

@@ -1,10 +1,10 @@
 package gpubench.family.warpmix;
 
-import gpubench.hash.Reference;
-import gpubench.hash.Sha256;
-import gpubench.hash.Words;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Recipe;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
+import gpubench.system.Sha256;
 import gpubench.text.Text;
 import java.util.Map;
 

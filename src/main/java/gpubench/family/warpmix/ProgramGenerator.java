@@ -1,7 +1,7 @@
 package gpubench.family.warpmix;
 
-import gpubench.hash.Sha256;
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Words;
+import gpubench.system.Sha256;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;

@@ -1,11 +1,11 @@
 package gpubench.family.warpmix;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.Failure;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -46,7 +46,7 @@ public final class WarpmixFamily extends BuiltInFamily {
     Parameters.DatasetKind kind = field.get("dataset_kind").constant(Parameters.DatasetKind.class);
     boolean hasCache = kind == Parameters.DatasetKind.MEMORY_HARD;
     if (!hasCache && field.has("cache_mib")) {
-      throw Failure.BAD_INPUT.error(
+      throw new BadInputException(
           field.get("cache_mib").origin()
               + " has no meaning for a closed-form dataset. Remove it.");
     }

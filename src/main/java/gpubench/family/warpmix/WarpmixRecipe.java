@@ -1,24 +1,24 @@
 package gpubench.family.warpmix;
 
-import gpubench.recipe.Algorithm;
-import gpubench.recipe.Expression;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Memory;
-import gpubench.recipe.Operand;
-import gpubench.recipe.Order;
-import gpubench.recipe.Pipeline;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Role;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Value;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** The entry points of kernels/warpmix. */
 final class WarpmixRecipe {
-  private static final Operand RESULT = Operand.buffer(Result.BUFFER);
+  private static final Operand RESULT = Operand.buffer(ResultLayout.BUFFER);
   private static final Operand CACHE = Operand.buffer(Recipe.CACHE);
   private static final Operand DATASET = Operand.buffer(Recipe.DATASET);
   private static final Operand CACHE_LINES = Value.u32("cache_bytes / 64");
@@ -57,7 +57,7 @@ final class WarpmixRecipe {
             hash(CACHE),
             Role.PARTIAL,
             hash(Operand.buffer(Recipe.STORED), stored.countOf(Integer.BYTES), CACHE)),
-        new Result.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
+        new ResultLayout.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
   }
 
   private static Pipeline hash(Operand... tables) {

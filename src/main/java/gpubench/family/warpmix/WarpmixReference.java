@@ -1,7 +1,7 @@
 package gpubench.family.warpmix;
 
-import gpubench.hash.Reference;
-import gpubench.hash.Words;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
 import gpubench.text.Text;
 import java.nio.IntBuffer;
 import java.util.Arrays;

@@ -10,17 +10,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
-import gpubench.BenchException;
-import gpubench.Failure;
 import gpubench.device.Lane;
-import gpubench.hash.Sha256;
-import gpubench.hash.Words;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
 import gpubench.pack.Vectors;
-import gpubench.recipe.Order;
-import gpubench.recipe.Role;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Words;
+import gpubench.system.Sha256;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import gpubench.text.Setting;
@@ -176,7 +176,7 @@ class CustomFamilyTest {
       try {
         Packs.inFolder(folder);
       } catch (BenchException e) {
-        assertThat(e.failure()).isEqualTo(Failure.BAD_INPUT);
+        assertThat(e).isInstanceOf(BadInputException.class);
         assertThat(e.getMessage()).contains(folder.toString()).hasLineCount(1);
         refused++;
       }

@@ -3,9 +3,9 @@ package gpubench.family.ethash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.hash.Reference;
-import gpubench.hash.Words;
-import gpubench.recipe.Algorithm;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;
 import java.io.IOException;

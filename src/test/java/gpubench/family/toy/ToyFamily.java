@@ -1,21 +1,21 @@
 package gpubench.family.toy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.hash.Reference;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Choices;
 import gpubench.pack.Field;
-import gpubench.recipe.BuiltInAlgorithm;
-import gpubench.recipe.Invocation;
-import gpubench.recipe.Memory;
-import gpubench.recipe.Operand;
-import gpubench.recipe.Order;
-import gpubench.recipe.Pipeline;
-import gpubench.recipe.Recipe;
-import gpubench.recipe.Result;
-import gpubench.recipe.Role;
-import gpubench.recipe.Storage;
-import gpubench.recipe.Value;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Value;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.List;
@@ -98,7 +98,7 @@ public final class ToyFamily extends BuiltInFamily {
 
     @Override
     public Recipe recipe() {
-      Operand result = Operand.buffer(Result.BUFFER);
+      Operand result = Operand.buffer(ResultLayout.BUFFER);
       Operand pads = Operand.buffer("pads");
       Operand seed = new Value.Header(0, Long.BYTES, Order.LITTLE);
       Operand nonce = Value.u64("nonce");
@@ -114,7 +114,7 @@ public final class ToyFamily extends BuiltInFamily {
                   Invocation.of("walk_pads", Stream.of(result, pads))),
               PRIVATE,
               Pipeline.of(Invocation.of("fill_and_walk", Stream.of(result, seed, nonce)))),
-          new Result.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
+          new ResultLayout.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
     }
 
     @Override

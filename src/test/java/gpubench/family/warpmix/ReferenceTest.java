@@ -3,8 +3,8 @@ package gpubench.family.warpmix;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.hash.Reference;
 import gpubench.pack.Packs;
+import gpubench.pack.recipe.Reference;
 import gpubench.testing.TestPacks;
 import gpubench.text.Text;
 import java.io.IOException;

@@ -1,5 +1,0 @@
-/** The binding through java.lang.foreign. It marshals calls and decides nothing. */
-@NullMarked
-package gpubench.binding.panama;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,16 @@
+package gpubench.child.binding;
+
+import gpubench.child.cuda.CudaBinding;
+import gpubench.child.opencl.OpenClBinding;
+
+/** One way to call the libraries of both lanes. */
+public interface Binding extends CudaBinding, OpenClBinding {
+  /** The bindings there are. */
+  enum Name {
+    PANAMA,
+    JNI
+  }
+
+  @Override
+  String name();
+}

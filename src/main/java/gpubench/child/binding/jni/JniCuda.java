@@ -1,0 +1,296 @@
+package gpubench.child.binding.jni;
+
+import static gpubench.child.binding.jni.Wrapped.unwrap;
+import static gpubench.child.cuda.CudaStatus.check;
+
+import gpubench.child.cuda.CudaApi;
+import gpubench.child.cuda.CudaVersion;
+import gpubench.device.Argument;
+import gpubench.device.Grid;
+import gpubench.device.Handle;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import jcuda.Pointer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
+import jcuda.driver.JCudaDriver;
+
+/** The driver API through JCuda. A null stream is the default one. */
+final class JniCuda implements CudaApi {
+  private static final int TEXT_BYTES = 256;
+
+  private final CudaApi panama;
+
+  JniCuda(CudaApi panama) {
+    this.panama = panama;
+  }
+
+  @Override
+  public String path() {
+    return panama.path();
+  }
+
+  @Override
+  public void cuInit() {
+    check("cuInit", JCudaDriver.cuInit(0));
+  }
+
+  @Override
+  public CudaVersion cuDriverGetVersion() {
+    return new CudaVersion(number("cuDriverGetVersion", JCudaDriver::cuDriverGetVersion));
+  }
+
+  @Override
+  public int cuDeviceGetCount() {
+    return number("cuDeviceGetCount", JCudaDriver::cuDeviceGetCount);
+  }
+
+  /** JCuda hides the driver's own number, so the ordinal stands for the device. */
+  @Override
+  public int cuDeviceGet(int ordinal) {
+    device(ordinal);
+    return ordinal;
+  }
+
+  @Override
+  public String cuDeviceGetName(int device) {
+    byte[] name = new byte[TEXT_BYTES + 1];
+    check("cuDeviceGetName", JCudaDriver.cuDeviceGetName(name, TEXT_BYTES, device(device)));
+    return MemorySegment.ofArray(name).getString(0);
+  }
+
+  @Override
+  public int cuDeviceGetAttribute(int attribute, int device) {
+    return number(
+        "cuDeviceGetAttribute",
+        out -> JCudaDriver.cuDeviceGetAttribute(out, attribute, device(device)));
+  }
+
+  @Override
+  public long cuDeviceTotalMem(int device) {
+    long[] bytes = new long[1];
+    check("cuDeviceTotalMem", JCudaDriver.cuDeviceTotalMem(bytes, device(device)));
+    return bytes[0];
+  }
+
+  /** JCuda binds only the old call, which gives every MIG slice the UUID of its board. */
+  @Override
+  public byte[] cuDeviceGetUuid(int device) {
+    return panama.cuDeviceGetUuid(panama.cuDeviceGet(device));
+  }
+
+  @Override
+  public String cuDeviceGetPCIBusId(int device) {
+    String[] busId = {""};
+    check(
+        "cuDeviceGetPCIBusId", JCudaDriver.cuDeviceGetPCIBusId(busId, TEXT_BYTES, device(device)));
+    return busId[0];
+  }
+
+  @Override
+  public Handle cuDevicePrimaryCtxRetain(int device) {
+    return create(
+        "cuDevicePrimaryCtxRetain",
+        new CUcontext(),
+        out -> JCudaDriver.cuDevicePrimaryCtxRetain(out, device(device)));
+  }
+
+  @Override
+  public void cuDevicePrimaryCtxRelease(int device) {
+    check("cuDevicePrimaryCtxRelease", JCudaDriver.cuDevicePrimaryCtxRelease(device(device)));
+  }
+
+  @Override
+  public void cuCtxSetCurrent(Handle context) {
+    check("cuCtxSetCurrent", JCudaDriver.cuCtxSetCurrent(unwrap(context)));
+  }
+
+  @Override
+  public void cuCtxSynchronize() {
+    check("cuCtxSynchronize", JCudaDriver.cuCtxSynchronize());
+  }
+
+  @Override
+  public long cuCtxGetLimit(int limit) {
+    long[] value = new long[1];
+    check("cuCtxGetLimit", JCudaDriver.cuCtxGetLimit(value, limit));
+    return value[0];
+  }
+
+  @Override
+  public void cuCtxSetLimit(int limit, long value) {
+    check("cuCtxSetLimit", JCudaDriver.cuCtxSetLimit(limit, value));
+  }
+
+  @Override
+  public int cuFuncGetAttribute(int attribute, Handle function) {
+    return number(
+        "cuFuncGetAttribute",
+        out -> JCudaDriver.cuFuncGetAttribute(out, attribute, unwrap(function)));
+  }
+
+  @Override
+  public long cuMemGetInfo() {
+    long[] free = new long[1];
+    check("cuMemGetInfo", JCudaDriver.cuMemGetInfo(free, new long[1]));
+    return free[0];
+  }
+
+  @Override
+  public Handle cuMemAlloc(long bytes) {
+    return create("cuMemAlloc", new CUdeviceptr(), out -> JCudaDriver.cuMemAlloc(out, bytes));
+  }
+
+  @Override
+  public void cuMemFree(Handle memory) {
+    check("cuMemFree", JCudaDriver.cuMemFree(memory(memory)));
+  }
+
+  @Override
+  public void cuMemsetD32Async(Handle memory, int word, long words) {
+    check("cuMemsetD32Async", JCudaDriver.cuMemsetD32Async(memory(memory), word, words, null));
+  }
+
+  @Override
+  public void cuMemcpyDtoDAsync(
+      Handle target, long targetOffset, Handle source, long offset, long bytes) {
+    check(
+        "cuMemcpyDtoDAsync",
+        JCudaDriver.cuMemcpyDtoDAsync(
+            memory(target).withByteOffset(targetOffset),
+            memory(source).withByteOffset(offset),
+            bytes,
+            null));
+  }
+
+  @Override
+  public int[] cuMemcpyDtoH(Handle source, long offset, int words) {
+    return Wrapped.readWords(
+        words,
+        out ->
+            check(
+                "cuMemcpyDtoH",
+                JCudaDriver.cuMemcpyDtoH(
+                    Pointer.to(out), memory(source).withByteOffset(offset), out.capacity())));
+  }
+
+  @Override
+  public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
+    long bytes = value instanceof Argument.Value(byte[] content) ? content.length : Long.BYTES;
+    check(
+        "cuMemcpyHtoD",
+        JCudaDriver.cuMemcpyHtoD(memory(target).withByteOffset(offset), pointerTo(value), bytes));
+  }
+
+  @Override
+  public Handle cuModuleGetGlobal(Handle module, String name) {
+    return create(
+        "cuModuleGetGlobal",
+        new CUdeviceptr(),
+        out -> JCudaDriver.cuModuleGetGlobal(out, new long[1], unwrap(module), name));
+  }
+
+  @Override
+  public Handle cuModuleLoadData(byte[] image) {
+    return create(
+        "cuModuleLoadData", new CUmodule(), out -> JCudaDriver.cuModuleLoadData(out, image));
+  }
+
+  @Override
+  public Handle cuModuleGetFunction(Handle module, String name) {
+    return create(
+        "cuModuleGetFunction",
+        new CUfunction(),
+        out -> JCudaDriver.cuModuleGetFunction(out, unwrap(module), name));
+  }
+
+  @Override
+  public void cuModuleUnload(Handle module) {
+    check("cuModuleUnload", JCudaDriver.cuModuleUnload(unwrap(module)));
+  }
+
+  @Override
+  public void cuFuncSetAttribute(Handle function, int attribute, int value) {
+    check("cuFuncSetAttribute", JCudaDriver.cuFuncSetAttribute(unwrap(function), attribute, value));
+  }
+
+  @Override
+  public void cuLaunchKernel(Handle function, Grid grid, List<Argument> arguments) {
+    Pointer pointers =
+        Pointer.to(arguments.stream().map(JniCuda::pointerTo).toArray(Pointer[]::new));
+    check(
+        "cuLaunchKernel",
+        JCudaDriver.cuLaunchKernel(
+            unwrap(function),
+            grid.groupsAlong(0),
+            grid.groupsAlong(1),
+            grid.groupsAlong(2),
+            grid.groupAlong(0),
+            grid.groupAlong(1),
+            grid.groupAlong(2),
+            grid.sharedBytes(),
+            null,
+            pointers,
+            null));
+  }
+
+  @Override
+  public Handle cuEventCreate(int flags) {
+    return create("cuEventCreate", new CUevent(), out -> JCudaDriver.cuEventCreate(out, flags));
+  }
+
+  @Override
+  public void cuEventRecord(Handle event) {
+    check("cuEventRecord", JCudaDriver.cuEventRecord(unwrap(event), null));
+  }
+
+  @Override
+  public void cuEventSynchronize(Handle event) {
+    check("cuEventSynchronize", JCudaDriver.cuEventSynchronize(unwrap(event)));
+  }
+
+  @Override
+  public float cuEventElapsedTime(Handle start, Handle end) {
+    float[] millis = new float[1];
+    check("cuEventElapsedTime", JCudaDriver.cuEventElapsedTime(millis, unwrap(start), unwrap(end)));
+    return millis[0];
+  }
+
+  @Override
+  public void cuEventDestroy(Handle event) {
+    check("cuEventDestroy", JCudaDriver.cuEventDestroy(unwrap(event)));
+  }
+
+  private static int number(String call, ToIntFunction<int[]> writer) {
+    int[] out = new int[1];
+    check(call, writer.applyAsInt(out));
+    return out[0];
+  }
+
+  private static <T> Handle create(String call, T out, ToIntFunction<T> writer) {
+    check(call, writer.applyAsInt(out));
+    return new Wrapped(out);
+  }
+
+  private static CUdevice device(int ordinal) {
+    return unwrap(
+        create("cuDeviceGet", new CUdevice(), out -> JCudaDriver.cuDeviceGet(out, ordinal)));
+  }
+
+  private static CUdeviceptr memory(Handle handle) {
+    return unwrap(handle);
+  }
+
+  private static Pointer pointerTo(Argument argument) {
+    return switch (argument) {
+      case Argument.Memory(Handle handle) -> Pointer.to(memory(handle));
+      case Argument.Value(byte[] bytes) -> Pointer.to(bytes);
+      case Argument.Local _ -> throw new IllegalArgumentException("CUDA has no local arguments");
+    };
+  }
+}

@@ -1,0 +1,86 @@
+package gpubench.child.binding.jni;
+
+import static gpubench.child.binding.jni.Wrapped.unwrap;
+
+import gpubench.child.cuda.CudaVersion;
+import gpubench.child.cuda.NvrtcApi;
+import gpubench.device.DriverException;
+import gpubench.device.Handle;
+import java.util.List;
+import java.util.stream.IntStream;
+import jcuda.nvrtc.JNvrtc;
+import jcuda.nvrtc.nvrtcProgram;
+
+/** NVRTC 12 through JCuda. */
+record JniNvrtc(String path) implements NvrtcApi {
+  @Override
+  public String binding() {
+    return JniBinding.NAME;
+  }
+
+  @Override
+  public CudaVersion nvrtcVersion() {
+    int[] major = new int[1];
+    int[] minor = new int[1];
+    check("nvrtcVersion", JNvrtc.nvrtcVersion(major, minor));
+    return CudaVersion.of(major[0], minor[0]);
+  }
+
+  @Override
+  public List<Integer> nvrtcGetSupportedArchs() {
+    int[] count = new int[1];
+    check("nvrtcGetNumSupportedArchs", JNvrtc.nvrtcGetNumSupportedArchs(count));
+    int[] architectures = new int[count[0]];
+    check("nvrtcGetSupportedArchs", JNvrtc.nvrtcGetSupportedArchs(architectures));
+    return IntStream.of(architectures).boxed().toList();
+  }
+
+  @Override
+  public Handle nvrtcCreateProgram(String source, String name) {
+    nvrtcProgram program = new nvrtcProgram();
+    check("nvrtcCreateProgram", JNvrtc.nvrtcCreateProgram(program, source, name, 0, null, null));
+    return new Wrapped(program);
+  }
+
+  @Override
+  public int nvrtcCompileProgram(Handle program, List<String> options) {
+    return JNvrtc.nvrtcCompileProgram(
+        program(program), options.size(), options.toArray(String[]::new));
+  }
+
+  @Override
+  public String nvrtcGetProgramLog(Handle program) {
+    String[] log = {""};
+    check("nvrtcGetProgramLog", JNvrtc.nvrtcGetProgramLog(program(program), log));
+    return log[0];
+  }
+
+  @Override
+  public byte[] nvrtcGetCUBIN(Handle program) {
+    long[] size = new long[1];
+    check("nvrtcGetCUBINSize", JNvrtc.nvrtcGetCUBINSize(program(program), size));
+    byte[] cubin = new byte[Math.toIntExact(size[0])];
+    check("nvrtcGetCUBIN", JNvrtc.nvrtcGetCUBIN(program(program), cubin));
+    return cubin;
+  }
+
+  @Override
+  public String nvrtcGetPTX(Handle program) {
+    String[] ptx = {""};
+    check("nvrtcGetPTX", JNvrtc.nvrtcGetPTX(program(program), ptx));
+    return ptx[0];
+  }
+
+  @Override
+  public void nvrtcDestroyProgram(Handle program) {
+    check("nvrtcDestroyProgram", JNvrtc.nvrtcDestroyProgram(program(program)));
+  }
+
+  private static nvrtcProgram program(Handle handle) {
+    return unwrap(handle);
+  }
+
+  private static void check(String call, int status) {
+    DriverException.requireZero(call, status);
+  }
+}

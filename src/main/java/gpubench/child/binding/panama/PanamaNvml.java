@@ -1,0 +1,128 @@
+package gpubench.child.binding.panama;
+
+import static gpubench.child.binding.panama.Library.OUT;
+import static java.lang.foreign.MemorySegment.NULL;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import gpubench.child.cuda.NvmlApi;
+import gpubench.child.cuda.NvmlStatus;
+import gpubench.device.Handle;
+import java.lang.foreign.MemorySegment;
+
+/** libnvidia-ml.so.1. */
+final class PanamaNvml implements NvmlApi {
+  private static final int VERSION_BYTES = 80;
+  private static final int TEMPERATURE_GPU = 0;
+  private static final int INSUFFICIENT_SIZE = 7;
+
+  private final Library nvml;
+
+  PanamaNvml(String library) {
+    nvml = Library.load(library, NvmlStatus::check);
+  }
+
+  @Override
+  public void nvmlInit() {
+    nvml.call("nvmlInit_v2");
+  }
+
+  @Override
+  public String nvmlSystemGetDriverVersion() {
+    return nvml.text("nvmlSystemGetDriverVersion", VERSION_BYTES, OUT, VERSION_BYTES);
+  }
+
+  @Override
+  public Handle nvmlDeviceGetHandleByPciBusId(String address) {
+    return nvml.handle("nvmlDeviceGetHandleByPciBusId_v2", address, OUT);
+  }
+
+  @Override
+  public boolean nvmlDeviceGetMigMode(Handle device) {
+    return nvml.output("nvmlDeviceGetMigMode", device, OUT, new long[1]) != 0;
+  }
+
+  @Override
+  public Handle nvmlDeviceGetHandleByUUID(String uuid) {
+    return nvml.handle("nvmlDeviceGetHandleByUUID", uuid, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetClockInfo(Handle device, int clock) {
+    return (int) nvml.output("nvmlDeviceGetClockInfo", device, clock, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetMaxClockInfo(Handle device, int clock) {
+    return (int) nvml.output("nvmlDeviceGetMaxClockInfo", device, clock, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetUtilizationRates(Handle device) {
+    // The answer is two 32-bit numbers, of which the low one is the chip's.
+    return (int) nvml.output("nvmlDeviceGetUtilizationRates", device, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetPowerManagementDefaultLimit(Handle device) {
+    return (int) nvml.output("nvmlDeviceGetPowerManagementDefaultLimit", device, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetTemperature(Handle device) {
+    return (int) nvml.output("nvmlDeviceGetTemperature", device, TEMPERATURE_GPU, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetPowerUsage(Handle device) {
+    return (int) nvml.output("nvmlDeviceGetPowerUsage", device, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetEnforcedPowerLimit(Handle device) {
+    return (int) nvml.output("nvmlDeviceGetEnforcedPowerLimit", device, OUT);
+  }
+
+  @Override
+  public long nvmlDeviceGetTotalEnergyConsumption(Handle device) {
+    return nvml.output("nvmlDeviceGetTotalEnergyConsumption", device, OUT);
+  }
+
+  @Override
+  public long nvmlDeviceGetCurrentClocksEventReasons(Handle device) {
+    return nvml.output("nvmlDeviceGetCurrentClocksEventReasons", device, OUT);
+  }
+
+  @Override
+  public long nvmlDeviceGetCurrentClocksThrottleReasons(Handle device) {
+    return nvml.output("nvmlDeviceGetCurrentClocksThrottleReasons", device, OUT);
+  }
+
+  @Override
+  public long nvmlDeviceGetMemoryInfo(Handle device) {
+    return Library.scratch(
+        arena -> {
+          MemorySegment totalFreeUsed = arena.allocate(JAVA_LONG, 3);
+          nvml.call("nvmlDeviceGetMemoryInfo", device, totalFreeUsed);
+          return totalFreeUsed.getAtIndex(JAVA_LONG, 2);
+        });
+  }
+
+  @Override
+  public int nvmlDeviceGetComputeRunningProcesses(Handle device) {
+    String function = "nvmlDeviceGetComputeRunningProcesses_v3";
+    return Library.scratch(
+        arena -> {
+          // With no room for a list, the call only counts.
+          MemorySegment count = arena.allocate(JAVA_INT);
+          int status = nvml.status(function, device, count, NULL);
+          NvmlStatus.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
+          return count.get(JAVA_INT, 0);
+        });
+  }
+
+  @Override
+  public void nvmlShutdown() {
+    nvml.call("nvmlShutdown");
+  }
+}

@@ -1,0 +1,330 @@
+package gpubench.child.cuda;
+
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
+import gpubench.device.Feature;
+import gpubench.device.HostMemory;
+import gpubench.device.Installations;
+import gpubench.device.Lane;
+import gpubench.device.MissingLibrary;
+import gpubench.device.Source;
+import gpubench.system.OptionalParts;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.UnavailableException;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** NVIDIA cards through the driver API. */
+public final class CudaLane implements Lane {
+  public static final String NVRTC_VARIABLE = "GPUBENCH_NVRTC";
+  private static final int MULTIPROCESSOR_COUNT = 16;
+  private static final int INTEGRATED = 18;
+  private static final int L2_CACHE_SIZE = 38;
+  private static final int COMPUTE_CAPABILITY_MAJOR = 75;
+  private static final int COMPUTE_CAPABILITY_MINOR = 76;
+  // Every compiler from CUDA 11 on knows this one.
+  private static final String COMMON_ARCHITECTURE = "sm_80";
+
+  private final CudaBinding binding;
+  private final CompilerSearch search;
+  private final NvmlSession nvml;
+  private final @Nullable String forcedArchitecture;
+  private final Map<String, Toolchain> toolchainByArchitecture = new HashMap<>();
+
+  /** {@code forcedArchitecture} is --cuda-arch, or null to compile for each card's own. */
+  public CudaLane(
+      CudaBinding binding, Installations installations, @Nullable String forcedArchitecture) {
+    this.binding = binding;
+    this.search = new CompilerSearch(binding, installations);
+    this.nvml = new NvmlSession(binding);
+    this.forcedArchitecture = forcedArchitecture;
+  }
+
+  @Override
+  public Listing list() {
+    try {
+      CudaApi api = driver();
+      api.cuInit();
+      List<DeviceInfo> cards =
+          IntStream.range(0, api.cuDeviceGetCount())
+              .mapToObj(index -> describe(api, index))
+              .toList();
+      return cards.isEmpty()
+          ? Listing.absent("the driver lists no card. " + adviceAtStart(CudaStatus.NO_DEVICE))
+          : Listing.of(cards);
+    } catch (DriverException e) {
+      String problem = e.failedCall() + " in " + driver().path() + ". " + adviceAtStart(e.status());
+      boolean hidden = search.installations().variable("CUDA_VISIBLE_DEVICES").isPresent();
+      boolean noCard =
+          (e.status() == CudaStatus.NO_DEVICE && !hidden) || e.status() == CudaStatus.STUB_LIBRARY;
+      return noCard ? Listing.absent(problem) : Listing.failing(problem);
+    } catch (MissingLibrary e) {
+      return Listing.absent(e.getMessage());
+    } catch (BenchException e) {
+      return Listing.failing(e.getMessage());
+    }
+  }
+
+  @Override
+  public void startDriver() {
+    try {
+      driver().cuInit();
+    } catch (DriverException reportedByOpen) {
+      // Opening the card makes the same call, and its error names the card and the fix.
+    }
+  }
+
+  @Override
+  public List<Tool> tools() {
+    Optional<ToolchainChoice> forDefaultCard =
+        list().preferred().map(card -> choice(card.architecture()));
+    return List.of(
+        Tool.probe(
+            "CUDA driver", () -> driver().path() + ", CUDA " + driver().cuDriverGetVersion()),
+        Tool.probe("NVML", this::nvmlFacts),
+        Tool.probe(
+            "NVRTC",
+            () ->
+                located(
+                    forDefaultCard
+                        .map(choice -> choice.nvrtc().compiler())
+                        .orElseGet(this::anyNvrtc))),
+        Tool.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
+  }
+
+  @Override
+  public Device open(DeviceInfo card) {
+    Toolchain toolchain = toolchain(card.architecture());
+    try {
+      return new CudaDevice(
+          driver(),
+          card,
+          toolchain,
+          () -> choice(card.architecture()).nvcc(),
+          new HostMemory(search.installations().root()));
+    } catch (DriverException e) {
+      throw new UnavailableException(
+          "cannot open " + card.name() + ": " + e.failedCall() + ". " + adviceAtStart(e.status()));
+    }
+  }
+
+  /**
+   * Says what to do if NVML finds that the card is lost. The driver reports a card that falls off
+   * the bus with the same codes as a kernel's fault. The card may be of either lane.
+   */
+  public Optional<String> adviceIfLost(DeviceInfo card) {
+    return Optional.ofNullable(card.pciAddress()).flatMap(nvml::adviceIfLost);
+  }
+
+  /** Fails where the user's own setting is at fault, since no fallback should hide that. */
+  @Override
+  public boolean lacksCompiler(DeviceInfo card) {
+    try {
+      toolchain(card.architecture());
+      return false;
+    } catch (UnavailableException e) {
+      return true;
+    }
+  }
+
+  /** A compiler that can take the source, whatever the cards and the driver. */
+  public CudaCompiler anyCompiler(Source source) {
+    Stream<CudaCompiler> nvrtc = source.needsNvcc() ? Stream.empty() : search.nvrtc(_ -> {});
+    return nvrtc
+        .findFirst()
+        .or(() -> search.nvcc(_ -> {}).findFirst())
+        .orElseThrow(
+            () ->
+                new UnavailableException(
+                    source.needsNvcc()
+                        ? "there is no usable nvcc"
+                        : "there is neither NVRTC nor nvcc"));
+  }
+
+  /** An NVRTC that makes cubins for the card. */
+  public CudaCompiler nvrtc(DeviceInfo card) {
+    return new ToolchainChoice(search, driver().cuDriverGetVersion(), card.architecture(), true)
+        .nvrtc()
+        .compiler();
+  }
+
+  /** An nvcc that makes cubins for the architecture, whatever the driver. */
+  public CudaCompiler nvccFor(String architecture) {
+    return nvcc(
+        found -> found.architectures().contains(ToolchainChoice.number(architecture)),
+        architecture);
+  }
+
+  private CudaCompiler nvcc(Predicate<CudaCompiler> knowsTheCard, String architecture) {
+    Set<String> problems = new LinkedHashSet<>();
+    for (Iterator<CudaCompiler> found = search.nvcc(problems::add).iterator(); found.hasNext(); ) {
+      CudaCompiler nvcc = found.next();
+      if (knowsTheCard.test(nvcc)) {
+        return nvcc;
+      }
+      problems.add(nvcc.path() + " cannot compile for " + architecture);
+    }
+    throw new UnavailableException(
+        ToolchainChoice.noNvcc(problems)
+            + ". Beside NVRTC, only its own compile column needs it; the CUDA toolkit and g++ fill"
+            + " that.");
+  }
+
+  /** Returns the libraries named, or else the variable's, or else one of each version found. */
+  public List<String> nvrtcLibraries(List<Setting> named) {
+    if (!named.isEmpty()) {
+      return named.stream().map(search::named).map(CudaCompiler::path).distinct().toList();
+    }
+    CudaCompiler first = anyNvrtc();
+    Map<CudaVersion, String> byVersion =
+        new TreeMap<>(Comparator.comparingInt(CudaVersion::number));
+    (search.isNamed() ? Stream.of(first) : search.nvrtc(_ -> {}))
+        .forEach(nvrtc -> byVersion.putIfAbsent(nvrtc.version(), nvrtc.path()));
+    return List.copyOf(byVersion.values());
+  }
+
+  /** Returns the first NVRTC that knows the architecture, whatever the cards and the driver. */
+  public CudaCompiler nvrtcFor(String architecture) {
+    CudaCompiler nvrtc = anyNvrtc();
+    if (!nvrtc.architectures().contains(ToolchainChoice.number(architecture))) {
+      throw new UnavailableException(nvrtc.title() + " cannot compile for " + architecture);
+    }
+    return nvrtc;
+  }
+
+  public CudaVersion driverVersion() {
+    return driver().cuDriverGetVersion();
+  }
+
+  private CudaCompiler anyNvrtc() {
+    Set<String> problems = new LinkedHashSet<>();
+    return search
+        .nvrtc(problems::add)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UnavailableException(
+                    ToolchainChoice.noNvrtc(problems)
+                        + ". For an NVIDIA card, install pip's nvidia-cuda-nvrtc-cu12 or"
+                        + " conda-forge's cuda-nvrtc."));
+  }
+
+  private static String located(CudaCompiler compiler) {
+    return compiler.path() + ", version " + compiler.version();
+  }
+
+  private Toolchain toolchain(String architecture) {
+    try {
+      return toolchainByArchitecture.computeIfAbsent(
+          architecture, _ -> choice(architecture).best());
+    } catch (UnavailableException e) {
+      if (forcedArchitecture != null
+          && Tool.probe("compiler", () -> choice(COMMON_ARCHITECTURE).best().target()).found()) {
+        throw Text.invalid(
+            "--cuda-arch (or CUDA_ARCH)",
+            architecture,
+            "native, or an architecture that an installed compiler knows");
+      }
+      throw e;
+    }
+  }
+
+  private ToolchainChoice choice(String architecture) {
+    return new ToolchainChoice(
+        search, driver().cuDriverGetVersion(), architecture, forcedArchitecture != null);
+  }
+
+  private CudaApi driver() {
+    try {
+      return binding.driver();
+    } catch (MissingLibrary e) {
+      throw e.withFix(
+          "For an NVIDIA card, install its driver or start the container with --gpus all.");
+    }
+  }
+
+  private DeviceInfo describe(CudaApi api, int index) {
+    int device = api.cuDeviceGet(index);
+    String name = api.cuDeviceGetName(device).strip();
+    String busId = api.cuDeviceGetPCIBusId(device);
+    String architecture =
+        forcedArchitecture != null
+            ? forcedArchitecture
+            : "sm_"
+                + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MAJOR, device)
+                + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MINOR, device);
+    DeviceInfo.Compiler compiler = null;
+    List<String> notes;
+    try {
+      compiler = toolchain(architecture).facts();
+      notes = toolchain(architecture).notes();
+    } catch (BenchException noCompiler) {
+      notes = List.of(noCompiler.firstLine());
+    }
+    return new DeviceInfo(
+        Name.CUDA,
+        binding.name(),
+        index,
+        name,
+        DeviceInfo.Kind.GPU,
+        nvml.ifAnswered(NvmlApi::nvmlSystemGetDriverVersion)
+            .orElse("CUDA " + api.cuDriverGetVersion()),
+        compiler == null ? "none" : compiler.version(),
+        architecture,
+        api.cuDeviceGetAttribute(MULTIPROCESSOR_COUNT, device),
+        api.cuDeviceTotalMem(device) >> 20,
+        api.cuDeviceGetAttribute(L2_CACHE_SIZE, device) >> 10,
+        HexFormat.of().formatHex(api.cuDeviceGetUuid(device)),
+        pciAddress(busId),
+        // On a card that is split, CUDA offers only slices.
+        DeviceInfo.namesMigSlice(name) || nvml.isSplit(busId),
+        api.cuDeviceGetAttribute(INTEGRATED, device) != 0,
+        List.of(Feature.CUDA),
+        compiler,
+        notes);
+  }
+
+  // The domain has four digits or eight, by driver.
+  private static String pciAddress(String busId) {
+    return busId.toLowerCase(Locale.ROOT).replaceFirst("^0000(?=\\p{XDigit}{4}:)", "");
+  }
+
+  private String nvmlFacts() {
+    Optional<String> leftOut = OptionalParts.whyLeftOut(OptionalParts.NVML);
+    if (leftOut.isPresent()) {
+      throw new UnavailableException(leftOut.get() + ". Check the driver with nvidia-smi.");
+    }
+    try {
+      return "driver " + nvml.ask(NvmlApi::nvmlSystemGetDriverVersion);
+    } catch (DriverException e) {
+      throw new UnavailableException(e.failedCall() + ". " + e.status().advice());
+    } catch (MissingLibrary e) {
+      throw e.withFix(
+          "An NVIDIA card's sensors need it. In a container, add 'utility' to"
+              + " NVIDIA_DRIVER_CAPABILITIES.");
+    }
+  }
+
+  private String adviceAtStart(DriverStatus status) {
+    return new StartDiagnosis(Path.of(driver().path()), nvml, search.installations())
+        .advice(status);
+  }
+}

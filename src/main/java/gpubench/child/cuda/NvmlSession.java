@@ -1,0 +1,63 @@
+package gpubench.child.cuda;
+
+import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
+import gpubench.system.OptionalParts;
+import gpubench.system.error.BenchException;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Puts single questions to NVML, which is started and shut down for each. */
+record NvmlSession(CudaBinding binding) {
+  <T> T ask(Function<NvmlApi, T> query) {
+    return OptionalParts.call(
+        OptionalParts.NVML,
+        () -> {
+          NvmlApi nvml = binding.nvml();
+          nvml.nvmlInit();
+          try {
+            return query.apply(nvml);
+          } finally {
+            nvml.nvmlShutdown();
+          }
+        });
+  }
+
+  /** A container may lack NVML, and a slice may be refused any one query. */
+  <T> Optional<T> ifAnswered(Function<NvmlApi, T> query) {
+    try {
+      return Optional.of(ask(query));
+    } catch (BenchException refused) {
+      return Optional.empty();
+    }
+  }
+
+  /** Returns the error code that NVML answers with, if any. */
+  Optional<DriverException> failureOf(Function<NvmlApi, ?> query) {
+    try {
+      ask(query);
+      return Optional.empty();
+    } catch (DriverException failure) {
+      return Optional.of(failure);
+    } catch (BenchException noNvml) {
+      return Optional.empty();
+    }
+  }
+
+  /** Whether the card at that PCI address is split into MIG slices. */
+  boolean isSplit(String busId) {
+    return ifAnswered(nvml -> nvml.nvmlDeviceGetMigMode(nvml.nvmlDeviceGetHandleByPciBusId(busId)))
+        .orElse(false);
+  }
+
+  /** Says what to do if the card at that PCI address has fallen off the bus or needs a reset. */
+  Optional<String> adviceIfLost(String busId) {
+    return failureOf(
+            nvml -> nvml.nvmlDeviceGetTemperature(nvml.nvmlDeviceGetHandleByPciBusId(busId)))
+        .map(DriverException::status)
+        .filter(
+            status ->
+                status.equals(NvmlStatus.GPU_IS_LOST) || status.equals(NvmlStatus.RESET_REQUIRED))
+        .map(DriverStatus::advice);
+  }
+}

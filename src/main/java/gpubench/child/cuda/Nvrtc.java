@@ -1,0 +1,123 @@
+package gpubench.child.cuda;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gpubench.device.CompileErrors;
+import gpubench.device.Handle;
+import gpubench.device.Source;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.CompileException;
+import gpubench.system.error.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One NVRTC library. */
+record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
+  private static final CudaVersion LAST_WITHOUT_CACHE = CudaVersion.of(12, 8);
+  private static final Pattern HOST_CODE = Pattern.compile("open source file|host function");
+  private static final String HOST_CODE_FIX =
+      "\n"
+          + "NVRTC takes neither host headers nor host code. For those, give a custom pack"
+          + " \"compiler\": \"nvcc\".";
+
+  // The error codes for which the source is not to blame.
+  private static final Map<Integer, String> OWN_FAULTS =
+      Map.of(
+          1,
+          "it ran out of memory on the host. Free some.",
+          7,
+          "its libnvrtc-builtins library does not load. Put the one of the same version beside"
+              + " libnvrtc, or install NVRTC again.",
+          11,
+          "it had an internal error. Set GPUBENCH_NVRTC to another version.");
+
+  Nvrtc(NvrtcApi api) {
+    this(api, false);
+  }
+
+  @Override
+  public CudaCompiler caching() {
+    return new Nvrtc(api, true);
+  }
+
+  @Override
+  public String name() {
+    return "NVRTC";
+  }
+
+  @Override
+  public CudaVersion version() {
+    return api.nvrtcVersion();
+  }
+
+  @Override
+  public String path() {
+    return api.path();
+  }
+
+  @Override
+  public Optional<String> binding() {
+    return Optional.of(api.binding());
+  }
+
+  @Override
+  public List<Integer> architectures() {
+    return api.nvrtcGetSupportedArchs();
+  }
+
+  @Override
+  public List<String> flags(Source source, String target) {
+    List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
+    // A cache hit would pass for a fast compile. Versions with no cache refuse the option.
+    if (!mayCache && version().isNewerThan(LAST_WITHOUT_CACHE)) {
+      options.add("--no-cache");
+    }
+    options.addAll(source.options());
+    return options;
+  }
+
+  @Override
+  public Output compileWithLog(Source source, String target) {
+    if (source.needsNvcc()) {
+      throw new UnavailableException(source.title() + " is for nvcc alone");
+    }
+    return source.withFilesOnDisk(onDisk -> compile(source, target, onDisk));
+  }
+
+  private Output compile(Source source, String target, Source.OnDisk onDisk) {
+    List<String> options =
+        Stream.concat(
+                flags(source, target).stream(),
+                onDisk.includeFolders().stream().map(folder -> "--include-path=" + folder))
+            .toList();
+    Handle program = api.nvrtcCreateProgram(onDisk.text(), "kernel.cu");
+    try {
+      int status = api.nvrtcCompileProgram(program, options);
+      if (status != 0) {
+        throw failure(source, status, api.nvrtcGetProgramLog(program).strip());
+      }
+      return new Output(
+          CudaCompiler.isPtx(target)
+              ? (api.nvrtcGetPTX(program) + "\0").getBytes(UTF_8)
+              : api.nvrtcGetCUBIN(program),
+          api.nvrtcGetProgramLog(program));
+    } finally {
+      api.nvrtcDestroyProgram(program);
+    }
+  }
+
+  private BenchException failure(Source source, int status, String log) {
+    String ownFault = OWN_FAULTS.get(status);
+    if (ownFault != null) {
+      return new CompileException(
+          String.format("%s cannot compile %s: %s\n%s", title(), source.title(), ownFault, log)
+              .strip());
+    }
+    return CompileErrors.of(
+        title(), source.title(), HOST_CODE.matcher(log).find() ? log + HOST_CODE_FIX : log);
+  }
+}

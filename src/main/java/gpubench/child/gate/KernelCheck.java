@@ -1,0 +1,149 @@
+package gpubench.child.gate;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.child.cuda.CudaCompiler;
+import gpubench.child.cuda.CudaLane;
+import gpubench.child.kernel.Signatures;
+import gpubench.child.kernel.Watchdog;
+import gpubench.device.Declarations;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
+import gpubench.device.Lane;
+import gpubench.device.Source;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.recipe.Invocation;
+import gpubench.system.Progress;
+import gpubench.system.error.UnavailableException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles a pack's programs with whatever compilers there are, and runs nothing. */
+public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress progress) {
+  private static final int USUAL_ARCHITECTURE = 90;
+  private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
+
+  /** Says what was checked. */
+  public String onCuda(CudaLane lane) {
+    Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
+    Map<Source, CudaCompiler> compilers = new LinkedHashMap<>();
+    try {
+      sources(shape).keySet().forEach(source -> compilers.put(source, lane.anyCompiler(source)));
+    } catch (UnavailableException e) {
+      return byReading(shape, e.getMessage());
+    }
+    return compileAll(
+        shape,
+        compilers.values().stream()
+            .map(compiler -> compiler.title() + " for " + architecture(compiler))
+            .distinct()
+            .collect(Collectors.joining(" and ")),
+        source -> {
+          CudaCompiler compiler = requireNonNull(compilers.get(source));
+          // The assembler has limits of its own, such as that on shared memory.
+          compiler.compile(source, architecture(compiler));
+          return compiler.inspect(source, architecture(compiler));
+        });
+  }
+
+  private String architecture(CudaCompiler compiler) {
+    return Objects.requireNonNullElseGet(
+        cudaArchitecture,
+        () -> "sm_" + Math.min(USUAL_ARCHITECTURE, Collections.max(compiler.architectures())));
+  }
+
+  private Map<Source, List<Invocation>> sources(Shape shape) {
+    Map<Source, List<Invocation>> all = new LinkedHashMap<>();
+    pack.roles(shape.requires().lane())
+        .forEach(role -> all.putAll(pack.sources(role, shape, pack.datasetMib())));
+    return all;
+  }
+
+  /** Says what was checked. */
+  public String onOpenCl(Lane lane) {
+    Optional<DeviceInfo> suitable =
+        lane.list().devices().stream()
+            .filter(
+                device ->
+                    pack.shapes().stream()
+                        .anyMatch(shape -> device.features().contains(shape.requires())))
+            .findFirst();
+    if (suitable.isEmpty()) {
+      return byReading(
+          pack.shapeFor(
+              Stream.of(Feature.values()).filter(feature -> feature != Feature.CUDA).toList(),
+              null),
+          "no OpenCL driver offers a device for it");
+    }
+    try (Device device = lane.open(suitable.get())) {
+      return compileAll(
+          pack.shapeFor(device.info().features(), null),
+          "the driver of " + device.info().title(),
+          device::inspect);
+    }
+  }
+
+  private String compileAll(
+      Shape shape, String compiler, Function<Source, Declarations> inspector) {
+    sources(shape)
+        .forEach(
+            (source, kernels) -> {
+              new Watchdog(progress).beforeCompile();
+              progress.working(Progress.Activity.of("compiling " + source.title()));
+              Signatures.match(source, inspector.apply(source), kernels, shape);
+            });
+    return String.format(
+        "the shape %s compiles with %s, and its kernels take the arguments given",
+        shape.name(), compiler);
+  }
+
+  private String byReading(Shape shape, String why) {
+    int counted = 0;
+    for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
+      Source source = each.getKey();
+      for (Invocation kernel : each.getValue()) {
+        OptionalInt parameters =
+            parameterCount(
+                source.text() + String.join("", source.files().values()), kernel.plainEntry());
+        parameters.ifPresent(count -> Signatures.requireCount(kernel, count));
+        counted += parameters.isPresent() ? 1 : 0;
+      }
+    }
+    return String.format(
+        "not compiled, since %s; argument counts read from the source and found right: %s",
+        why, counted);
+  }
+
+  /** Counts the parameters, unless the definitions of that name differ or use macros for them. */
+  static OptionalInt parameterCount(String source, String entry) {
+    List<String> lists =
+        Pattern.compile("\\bvoid\\s+" + Pattern.quote(entry) + "\\s*\\(([^;{}]*)\\)\\s*\\{")
+            .matcher(COMMENT.matcher(source).replaceAll(" "))
+            .results()
+            .map(match -> match.group(1).strip())
+            .toList();
+    List<List<String>> split =
+        lists.stream()
+            .map(list -> list.matches("(void)?") ? List.<String>of() : List.of(list.split(",", -1)))
+            .toList();
+    boolean plain =
+        split.stream()
+            .flatMap(List::stream)
+            .allMatch(
+                parameter -> parameter.strip().matches("[\\w\\s*&:]+[\\s*&]\\w+\\s*(\\[\\w*\\])?"));
+    List<Integer> counts = split.stream().map(List::size).distinct().toList();
+    return plain && counts.size() == 1 ? OptionalInt.of(counts.getFirst()) : OptionalInt.empty();
+  }
+}

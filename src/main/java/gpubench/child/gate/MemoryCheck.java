@@ -1,0 +1,209 @@
+package gpubench.child.gate;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.child.kernel.LaunchSize;
+import gpubench.child.kernel.LoadedPack;
+import gpubench.child.kernel.SplitBuffer;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.Progress;
+import gpubench.system.error.WrongResultsException;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Recomputes a pack's stored tables, since hashes read too few words to find a bad one. */
+public final class MemoryCheck {
+  private static final int CACHE_CHUNK_WORDS = 1 << 18;
+  private static final int DATASET_PLACES = 64;
+  private static final int ITEMS_PER_PLACE = 16;
+  // Keeps the verdicts of one launch to 1 MiB of the host's memory.
+  private static final int MAX_ITEMS_PER_LAUNCH = 1 << 17;
+
+  private final LoadedPack loaded;
+  private final Scope scope;
+  private final Map<Storage, IntBuffer> caches = new LinkedHashMap<>();
+  private final long items;
+  private Optional<String> firstWrongItem = Optional.empty();
+
+  /** Builds what the kernel reads. */
+  public MemoryCheck(LoadedPack loaded, Pipeline kernel, int datasetMib) {
+    this.loaded = loaded;
+    scope = loaded.setup().prepare(kernel, datasetMib);
+    items =
+        loaded.recipe().check() != null
+            ? Math.ceilDiv(loaded.pack().datasetBytes(datasetMib), SplitBuffer.ITEM_BYTES)
+            : 0;
+    for (Storage storage : loaded.recipe().buffers()) {
+      if (storage.content() instanceof Storage.Cache cache) {
+        caches.put(storage, loaded.reference(cache.algorithm()).cache());
+      }
+    }
+  }
+
+  /** Returns the number of words checked, or fails with {@code WRONG_RESULTS} at a wrong one. */
+  public long requireIntact(String when) {
+    Optional<String> difference =
+        cacheDifference()
+            .map(word -> "cache " + word)
+            .or(() -> datasetDifference().map(word -> "dataset " + word));
+    if (difference.isPresent()) {
+      throw new WrongResultsException(
+          "memory check %s: FAIL (%s). Either a kernel or the device has stored a wrong word. If"
+              + " the pack is your own or was edited, check what its set-up kernels build at this"
+              + " size, and that no kernel or tuning candidate writes to the tables. If not, %s.",
+          when,
+          difference.get(),
+          loaded.openDevice().device().info().kind() == DeviceInfo.Kind.CPU
+              ? "try another OpenCL runtime, and test the host's memory"
+              : "undo any overclock, or use another card");
+    }
+    return cacheWords() + datasetWords();
+  }
+
+  long cacheWords() {
+    return caches.values().stream().mapToLong(IntBuffer::capacity).sum();
+  }
+
+  /** Returns 0 for a custom pack, whose dataset the host cannot recompute. */
+  long datasetWords() {
+    return items * Reference.ITEM_WORDS;
+  }
+
+  Optional<String> cacheDifference() {
+    return caches.entrySet().stream()
+        .flatMap(
+            cache -> {
+              SplitBuffer table = loaded.setup().buffers().table(cache.getKey(), scope);
+              IntBuffer words = cache.getValue();
+              return loaded
+                  .setup()
+                  .proved()
+                  .difference(
+                      cache.getKey().name(),
+                      table,
+                      words.capacity(),
+                      () -> proveCache(table, words))
+                  .stream();
+            })
+        .findFirst();
+  }
+
+  Optional<String> datasetDifference() {
+    return items == 0
+        ? Optional.empty()
+        : loaded
+            .setup()
+            .proved()
+            .difference(
+                Recipe.DATASET,
+                loaded.setup().buffers().get(Recipe.DATASET),
+                datasetWords(),
+                this::proveDataset);
+  }
+
+  /** Every word, against the CPU reference. */
+  private Optional<String> proveCache(SplitBuffer table, IntBuffer cache) {
+    for (int start = 0; start < cache.capacity(); start += CACHE_CHUNK_WORDS) {
+      int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.capacity() - start)];
+      cache.get(start, expected);
+      Optional<String> difference = difference(table, start, expected);
+      if (difference.isPresent()) {
+        return difference;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A sample against the CPU reference, and every word against the device's own recomputation. */
+  private Optional<String> proveDataset() {
+    long lastStart = items - ITEMS_PER_PLACE;
+    return LongStream.concat(
+            LongStream.of(0, lastStart),
+            loaded.openDevice().random().longs(DATASET_PLACES - 2, 0, lastStart))
+        .mapToObj(start -> itemsDifference(start, ITEMS_PER_PLACE))
+        .flatMap(Optional::stream)
+        .findFirst()
+        .or(
+            () -> {
+              LaunchSize.inSlices(items, MAX_ITEMS_PER_LAUNCH, Reference.WARP, this::checkItems);
+              return firstWrongItem;
+            });
+  }
+
+  private long checkItems(long first, int count) {
+    if (firstWrongItem.isPresent()) {
+      return 0;
+    }
+    report();
+    Invocation check = requireNonNull(loaded.recipe().check());
+    Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
+    Device.Buffer out = loaded.openDevice().poisonedOutput((long) count * Long.BYTES);
+    long nanos =
+        loaded
+            .fill()
+            .launch(
+                check,
+                count,
+                slice,
+                loaded.setup().buffers().forLaunch(check.buffers(), slice, out))
+            .awaitNanos();
+    int[] verdicts = out.read(0, 2 * count);
+    firstWrongItem =
+        IntStream.range(0, count)
+            .filter(i -> verdicts[2 * i] != 0 || verdicts[2 * i + 1] != first + i)
+            .mapToObj(i -> describe(first + i))
+            .findFirst();
+    return nanos;
+  }
+
+  private String describe(long item) {
+    return itemsDifference(item, 1)
+        .orElse(
+            "word "
+                + item * Reference.ITEM_WORDS
+                + " or one of the next 15 failed the device's own check, yet reads back right");
+  }
+
+  private Optional<String> itemsDifference(long first, int count) {
+    Reference reference = loaded.reference().orElseThrow();
+    int[] expected =
+        IntStream.range(0, count)
+            .flatMap(i -> IntStream.of(reference.item((int) first + i)))
+            .toArray();
+    return difference(
+        loaded.setup().buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
+  }
+
+  private Optional<String> difference(SplitBuffer table, long firstWord, int[] expected) {
+    report();
+    int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
+    return Optional.of(Arrays.mismatch(expected, actual))
+        .filter(i -> i >= 0)
+        .map(
+            i ->
+                String.format(
+                    Locale.ROOT,
+                    "word %d: expected %08x, got %08x",
+                    firstWord + i,
+                    expected[i],
+                    actual[i]));
+  }
+
+  private void report() {
+    loaded.openDevice().progress().working(Progress.Activity.of("checking the memory"));
+  }
+}

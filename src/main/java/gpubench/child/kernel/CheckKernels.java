@@ -1,0 +1,127 @@
+package gpubench.child.kernel;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.device.Grid;
+import gpubench.pack.recipe.ResultLayout;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** kernels/checks on a device. */
+public final class CheckKernels implements AutoCloseable {
+  private static final int GROUP_SIZE = 64;
+  private static final int LEAST_RUN = 32;
+  // PoCL would generate the code a second time for a larger grid, perhaps inside a timed step.
+  private static final int MOST_THREADS = 32768;
+
+  private final WatchedProgram program;
+  private final Device.Buffer total;
+
+  CheckKernels(OpenDevice openDevice) {
+    program = WatchedProgram.helper(openDevice, "gpubench's checks", "checks/checks.c", GROUP_SIZE);
+    total = openDevice.allocate("checksum", Integer.BYTES);
+  }
+
+  /** Says, each time that it is asked, whether the pack's tables are as they are now. */
+  public BooleanSupplier snapshotChecksum(SetupRunner setup) {
+    List<Device.Buffer> parts = setup.buffers().parts();
+    int sealed = checksum(parts, Long.MAX_VALUE);
+    return () -> checksum(parts, Long.MAX_VALUE) == sealed;
+  }
+
+  /** Returns a checksum of up to that many words of the parts, at the device's streaming speed. */
+  int checksum(List<Device.Buffer> parts, long words) {
+    total.fill(0);
+    long left = words;
+    for (Device.Buffer part : parts) {
+      long here = Math.min(left, part.bytes() / Integer.BYTES);
+      launch("sum_words", here, Argument.of(total), Argument.of(part)).awaitNanos();
+      left -= here;
+    }
+    return total.read(0, 1)[0];
+  }
+
+  Device.Launch poison(Device.Buffer digests, long words, int poison) {
+    return launch("poison_words", words, Argument.of(digests), Argument.u32(poison));
+  }
+
+  /** Adds to the counter the digests that are still poison. */
+  Device.Launch countUnwritten(
+      Device.Buffer counter,
+      Device.Buffer digests,
+      ResultLayout.Digest layout,
+      int nonces,
+      int poison) {
+    return launch(
+        "count_unwritten",
+        nonces,
+        Argument.of(counter),
+        Argument.of(digests),
+        Argument.u32(poison),
+        Argument.u32(layout.stride()),
+        Argument.u32(layout.hashBytes()));
+  }
+
+  /** Copies the first {@code count} warps of the order, to the place {@code keptAt} in warps. */
+  public Device.Launch keepWarps(
+      Device.Buffer kept,
+      int keptAt,
+      Device.Buffer digests,
+      int warpBytes,
+      WarpOrder order,
+      int count) {
+    int warpWords = warpBytes / Integer.BYTES;
+    return launch(
+        "keep_warps",
+        (long) count * warpWords,
+        Argument.of(kept),
+        Argument.of(digests),
+        Argument.u32(keptAt * warpWords),
+        Argument.u32(order.first()),
+        Argument.u32(order.step()),
+        Argument.u32(order.warps()),
+        Argument.u32(warpWords));
+  }
+
+  /**
+   * Copies that many digests between a kernel's own buffer and that place among a batch's, which
+   * they leave or join.
+   */
+  Device.Launch moveDigests(
+      Device.Buffer digests,
+      int place,
+      ResultLayout.Digest layout,
+      Device.Buffer own,
+      ResultLayout.Spread spread,
+      int count,
+      boolean joining) {
+    return launch(
+        "move_digests",
+        count,
+        Argument.of(digests),
+        Argument.u32(place),
+        Argument.u32(layout.stride()),
+        Argument.u32(layout.hashBytes()),
+        Argument.of(own),
+        Argument.u64(spread.firstAt()),
+        Argument.u64(spread.stride()),
+        Argument.u32(joining ? 1 : 0));
+  }
+
+  @Override
+  public void close() {
+    total.close();
+    program.close();
+  }
+
+  /** Every kernel's last two arguments are the number of items, and that of each thread. */
+  private Device.Launch launch(String entry, long items, Argument... arguments) {
+    int run = (int) Math.max(LEAST_RUN, Math.ceilDiv(items, MOST_THREADS));
+    return program.launch(
+        entry,
+        Grid.line((int) Math.max(1, Math.ceilDiv(items, (long) run * GROUP_SIZE)), GROUP_SIZE),
+        Stream.concat(Stream.of(arguments), Stream.of(Argument.u64(items), Argument.u32(run)))
+            .toList());
+  }
+}

@@ -1,0 +1,87 @@
+package gpubench.child.kernel;
+
+import gpubench.pack.recipe.Recipe;
+import gpubench.text.Setting;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
+
+/** Keeps launches short enough for a display's watchdog, as far as a full card allows. */
+public final class LaunchSize {
+  public static final int SMALLEST = Recipe.MIN_BATCH;
+  public static final int LARGEST = Recipe.MAX_BATCH;
+
+  // Below the limit of 250 ms, since launches vary.
+  private static final int LONGEST_MILLIS = 220;
+  // A short launch says little about a long one, so growth goes in steps.
+  private static final int MAX_GROWTH = 8;
+
+  /** Launches {@code count} items from {@code first} on, waits, and gives the time. */
+  public interface Slice {
+    long runNanos(long first, int count);
+  }
+
+  private LaunchSize() {}
+
+  /** A user may ask for shorter launches, as for a card that also draws the desktop. */
+  public static long targetNanos() {
+    return 1_000_000L
+        * Setting.of("", null, "GPUBENCH_LAUNCH_MS", System.getenv())
+            .map(set -> set.integer(1, LONGEST_MILLIS))
+            .orElse(LONGEST_MILLIS);
+  }
+
+  /**
+   * Covers {@code total} items with launches of up to about {@code largest}. Each but the last is a
+   * whole number of times {@code multiple}. They grow past the usual length for as long as that
+   * raises the rate.
+   */
+  public static void inSlices(long total, int largest, int multiple, Slice slice) {
+    long targetNanos = targetNanos();
+    int size = Math.min(SMALLEST, largest);
+    int full = 0;
+    double bestRate = 0;
+    for (long done = 0; done < total; ) {
+      int count = (int) Math.min(Math.max(1L, size / multiple) * multiple, total - done);
+      long nanos = slice.runNanos(done, count);
+      done += count;
+      double rate = (double) count / Math.max(1, nanos);
+      boolean rising = size > full && rate > Wave.GAIN * bestRate;
+      if (rising) {
+        full = size;
+        bestRate = rate;
+      }
+      long least = rising ? 2L * Math.max(size, multiple) : full;
+      size = (int) Math.min(largest, Math.max(least, next(size, nanos, targetNanos, SMALLEST)));
+    }
+  }
+
+  /**
+   * Launches until the size settles at the most waves that take up to that long, or at one. {@code
+   * allowed} brings a size within the caller's bounds.
+   */
+  public static int settle(
+      long targetNanos, Wave wave, IntUnaryOperator allowed, IntToLongFunction launchNanos) {
+    IntUnaryOperator after =
+        size ->
+            allowed.applyAsInt(next(size, launchNanos.applyAsLong(size), targetNanos, wave.size()));
+    int size = allowed.applyAsInt(wave.size());
+    while (true) {
+      int next = after.applyAsInt(size);
+      if (next <= size) {
+        // One stall of the host must not shrink every batch of the step.
+        next = after.applyAsInt(size);
+        if (next <= size) {
+          return next;
+        }
+      }
+      size = next;
+    }
+  }
+
+  /** Returns the size to try after a launch took this long: a power of two times the unit. */
+  private static int next(int size, long nanos, long targetNanos, int unit) {
+    double affordable = size * Math.min(MAX_GROWTH, (double) targetNanos / Math.max(1, nanos));
+    long units = Long.highestOneBit(Math.max(1, (long) (affordable / unit)));
+    return (int) Math.min(Recipe.HIGHEST_MAX_BATCH, units * unit);
+  }
+}

@@ -1,0 +1,213 @@
+package gpubench.child.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.device.Grid;
+import gpubench.device.Source;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Geometry;
+import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Value;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.error.CompileException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The kernels of one role, loaded on a device. Where macros hold the dataset's size, each size is
+ * compiled when it is first launched.
+ */
+public final class PackProgram implements AutoCloseable {
+  // Threads past the count still read, and this holds the largest table of a fixed size.
+  private static final int SCRATCH_BYTES = 16384;
+  private static final Expression DATASET_MIB = Expression.of("dataset_mib");
+  private static final int MEMORY_BITS = 30;
+
+  private final LoadedPack loaded;
+  private final Device device;
+  private final Role role;
+  private final Shape shape;
+  private final Invocation main;
+  private final boolean followsTheDataset;
+  private final Map<Source, CompiledSource> compiled = new HashMap<>();
+  private final Map<Integer, Map<String, CompiledSource>> byOriginBySize = new HashMap<>();
+  private final long emptyLaunchNanos;
+  private int users = 1;
+
+  /** {@code compiler} gets only the main kernel's source. */
+  PackProgram(
+      LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
+    this.loaded = loaded;
+    this.role = role;
+    this.shape = shape;
+    device = loaded.openDevice().device();
+    Pack pack = loaded.pack();
+    List<Invocation> kernels = pack.kernels(role, device.info().lane());
+    main = pack.mainKernel(role, device.info().lane());
+    followsTheDataset =
+        kernels.stream().anyMatch(kernel -> Variable.anyIsTheDatasetSize(kernel.compiledIn()));
+    try {
+      byOriginBySize.put(pack.datasetMib(), compile(pack.datasetMib(), compiler));
+      long start = System.nanoTime();
+      // Drivers put off part of the compiling and loading until the first launch.
+      if (loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
+        launchEmpty(kernels);
+      }
+      emptyLaunchNanos = System.nanoTime() - start;
+    } catch (CompileException e) {
+      compiled.values().forEach(CompiledSource::close);
+      throw e;
+    }
+  }
+
+  /** Adds a user. The program stays loaded until each has closed it. */
+  PackProgram shared() {
+    users++;
+    return this;
+  }
+
+  /** Whether each dataset size has binaries of its own. */
+  public boolean followsTheDataset() {
+    return followsTheDataset;
+  }
+
+  /** Compiling and loading, at the pack's own size. */
+  public double buildMs() {
+    return (emptyLaunchNanos
+            + atItsOwnSize().values().stream()
+                .distinct()
+                .mapToLong(CompiledSource::buildNanos)
+                .sum())
+        / 1e6;
+  }
+
+  /** The same for the main kernel's source alone. */
+  public double mainBuildMs() {
+    return (emptyLaunchNanos + mainSource().buildNanos()) / 1e6;
+  }
+
+  /** Returns the facts of the main kernel's binary. */
+  public Device.Binary binary() {
+    return mainSource().binary(main.entry());
+  }
+
+  /** Returns the fewest items, in whole warps, at which a set-up kernel can stop. */
+  int leastSlice(Invocation kernel) {
+    return loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)
+        ? Reference.WARP
+        : Invocation.wholeWarps(Pipeline.of(kernel).noncesPerGroup(shape.settings()));
+  }
+
+  public Device.Launch launch(
+      Invocation kernel, int count, Scope scope, Function<Operand.Buffer, Argument> buffers) {
+    Geometry geometry = kernel.geometry();
+    Scope settings = shape.in(scope);
+    Scope all = geometry.within(settings);
+    Function<Operand, Argument> argument =
+        operand ->
+            switch (operand) {
+              case Operand.Buffer buffer -> buffers.apply(buffer);
+              case Operand.Contents contents -> loaded.setup().buffers().contents(contents);
+              case Operand.Local local ->
+                  new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
+              case Value value -> new Argument.Value(value.bytes(all));
+            };
+    CompiledSource source = requireNonNull(at(scope).get(kernel.origin()));
+    kernel.symbols().forEach((name, operand) -> source.setSymbol(name, argument.apply(operand)));
+    Expression shared = geometry.sharedBytes();
+    return source.launch(
+        kernel.entry(),
+        new Grid(
+            geometry.groups(settings, count),
+            geometry.groupSizes(settings),
+            geometry.offset().stream().map(axis -> axis.value(all, Long.SIZE).longValue()).toList(),
+            shared == null ? 0 : shared.value(all, MEMORY_BITS).intValue()),
+        kernel.arguments().stream().map(argument).toList());
+  }
+
+  /**
+   * Copies over the globals that set-up kernels may have written, since each program has its own.
+   */
+  void takeVariablesOf(PackProgram fill, Scope scope) {
+    at(scope).values().stream()
+        .distinct()
+        .forEach(own -> fill.at(scope).values().stream().distinct().forEach(own::takeVariablesOf));
+  }
+
+  /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
+  public void launchEmpty(List<Invocation> entries) {
+    Scope sizes =
+        Scope.of(loaded.pack().vectors().header())
+            .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
+            .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
+            .with(Variable.STORED_PPM, 0)
+            .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT)
+            .with(Variable.NONCE, 0)
+            .with(Variable.FIRST, 0)
+            .with(Variable.LOOP, 0)
+            .with(Variable.FIRST_STEP, 0)
+            .with(Variable.END_STEP, 0)
+            .with(Variable.FIRST_PLACE, 0)
+            .with(Variable.COUNT, 0);
+    try (Device.Buffer scratch = device.allocate(SCRATCH_BYTES)) {
+      entries.forEach(kernel -> launch(kernel, 0, sizes, _ -> Argument.of(scratch)).awaitNanos());
+    }
+  }
+
+  @Override
+  public void close() {
+    if (--users == 0) {
+      compiled.values().forEach(CompiledSource::close);
+    }
+  }
+
+  private Map<String, CompiledSource> at(Scope scope) {
+    return followsTheDataset
+        ? byOriginBySize.computeIfAbsent(
+            (int) DATASET_MIB.size(scope), mib -> compile(mib, device::compile))
+        : atItsOwnSize();
+  }
+
+  private Map<String, CompiledSource> atItsOwnSize() {
+    return requireNonNull(byOriginBySize.get(loaded.pack().datasetMib()));
+  }
+
+  private CompiledSource mainSource() {
+    return requireNonNull(atItsOwnSize().get(main.origin()));
+  }
+
+  private Map<String, CompiledSource> compile(int mib, Function<Source, Device.Program> ofTheMain) {
+    Map<String, CompiledSource> byOrigin = new LinkedHashMap<>();
+    loaded
+        .pack()
+        .sources(role, shape, mib)
+        .forEach(
+            (source, kernels) -> {
+              CompiledSource program =
+                  compiled.computeIfAbsent(
+                      source,
+                      _ ->
+                          new CompiledSource(
+                              loaded,
+                              source,
+                              kernels,
+                              shape,
+                              kernels.contains(main) ? ofTheMain : device::compile));
+              kernels.forEach(kernel -> byOrigin.put(kernel.origin(), program));
+            });
+    return byOrigin;
+  }
+}

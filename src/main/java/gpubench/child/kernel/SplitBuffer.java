@@ -1,0 +1,124 @@
+package gpubench.child.kernel;
+
+import gpubench.device.Device;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Words;
+import gpubench.system.Progress;
+import gpubench.system.Sha256;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.OutOfMemoryException;
+import java.io.IOException;
+import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+
+/** One of a pack's buffers on a device, in several parts where the device allows none so large. */
+public final class SplitBuffer implements AutoCloseable {
+  public static final int ITEM_BYTES = Reference.ITEM_WORDS * Integer.BYTES;
+  static final int UNSPLIT_SHIFT = 31;
+
+  private static final int CHUNK_WORDS = 1 << 20;
+
+  private final List<Device.Buffer> parts = new ArrayList<>();
+  private final long bytes;
+  private final long partBytes;
+
+  SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes) {
+    this(openDevice, storage, wantedBytes, openDevice.device().largestBufferBytes());
+  }
+
+  private SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes, long limit) {
+    bytes = Math.max(1, Math.ceilDiv(wantedBytes, Integer.BYTES)) * Integer.BYTES;
+    // What fits in no way is asked for whole, so that the device's own refusal explains it.
+    partBytes =
+        bytes <= limit || bytes > capacity(storage, limit) ? bytes : Long.highestOneBit(limit);
+    try {
+      for (long start = 0; start < bytes; start += partBytes) {
+        parts.add(openDevice.allocate(storage.name(), Math.min(partBytes, bytes - start)));
+      }
+    } catch (OutOfMemoryException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Returns a copy of its first bytes. A kernel gets one size of part, so it is split alike. */
+  SplitBuffer copyOfStart(OpenDevice openDevice, Storage storage, long wantedBytes) {
+    SplitBuffer copy = new SplitBuffer(openDevice, storage, wantedBytes, partBytes);
+    for (int i = 0; i < copy.parts.size(); i++) {
+      part(i).copyTo(0, copy.part(i), 0, copy.part(i).bytes());
+    }
+    return copy;
+  }
+
+  /** The most that the storage can hold where one buffer has that limit. */
+  static long capacity(Storage storage, long limit) {
+    return Math.max(limit, Math.min(Long.highestOneBit(limit), 1L << 48) * storage.parts());
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Kernels take every possible part, so the first stands in for those that do not exist. */
+  Device.Buffer part(int index) {
+    return parts.get(index < parts.size() ? index : 0);
+  }
+
+  List<Device.Buffer> parts() {
+    return parts;
+  }
+
+  int partShift() {
+    return parts.size() == 1 ? UNSPLIT_SHIFT : Long.numberOfTrailingZeros(partBytes / ITEM_BYTES);
+  }
+
+  public int[] read(long offset, int words) {
+    int here = (int) Math.min(words, (partBytes - offset % partBytes) / Integer.BYTES);
+    int[] first = part((int) (offset / partBytes)).read(offset % partBytes, here);
+    return here == words
+        ? first
+        : Words.joined(first, read(offset + (long) here * Integer.BYTES, words - here));
+  }
+
+  void fill(int word) {
+    parts.forEach(part -> part.fill(word));
+  }
+
+  void write(IntBuffer content) {
+    for (int start = 0; start < content.capacity(); start += CHUNK_WORDS) {
+      int[] chunk = new int[Math.min(CHUNK_WORDS, content.capacity() - start)];
+      content.get(start, chunk);
+      part(0).write((long) start * Integer.BYTES, Words.bytes(chunk));
+    }
+  }
+
+  void write(Storage.Loaded content, Progress progress) {
+    Path file = Path.of(content.file());
+    try (DigestInputStream stream =
+        new DigestInputStream(Files.newInputStream(file), Sha256.start())) {
+      for (long start = 0; start < content.bytes(); start += CHUNK_WORDS) {
+        progress.working(Progress.Activity.of("loading a file"));
+        int length = (int) Math.min(CHUNK_WORDS, content.bytes() - start);
+        part(0).write(start, Arrays.copyOf(stream.readNBytes(length), length));
+      }
+      if (!HexFormat.of().formatHex(stream.getMessageDigest().digest()).equals(content.sha256())) {
+        throw new BadInputException(
+            file + " has changed since the pack was read. Leave it alone, and start again.");
+      }
+    } catch (IOException e) {
+      throw new BadInputException("cannot read " + file, e, "Restore it, and start again.");
+    }
+  }
+
+  @Override
+  public void close() {
+    parts.forEach(Device.Buffer::close);
+  }
+}

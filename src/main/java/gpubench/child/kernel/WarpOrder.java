@@ -1,0 +1,23 @@
+package gpubench.child.kernel;
+
+import java.math.BigInteger;
+import java.util.random.RandomGenerator;
+
+/** A random order of a launch's warps, any beginning of which is spread evenly over the launch. */
+public record WarpOrder(int first, int step, int warps) {
+  private static final double GOLDEN_SHARE = 0.6180339887;
+
+  public static WarpOrder of(int warps, RandomGenerator random) {
+    int step = (int) (warps * GOLDEN_SHARE);
+    // A step that shares no factor with the number of warps meets each of them once.
+    while (!BigInteger.valueOf(step).gcd(BigInteger.valueOf(warps)).equals(BigInteger.ONE)) {
+      step++;
+    }
+    return new WarpOrder(random.nextInt(warps), step, warps);
+  }
+
+  /** The same as in keep_warps. */
+  public int warp(int place) {
+    return (int) ((first + (long) place * step) % warps);
+  }
+}

@@ -1,0 +1,82 @@
+package gpubench.child.kernel;
+
+import gpubench.device.Device;
+import gpubench.system.Awaited;
+import gpubench.system.Progress;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/** Says what each wait is for, and how long it may last before it counts as a hang. */
+public final class Watchdog {
+  public static final int COMPILE_SECONDS = 300;
+  // With launches of a quarter of a second these come to 25 s, which a busy host does not reach.
+  private static final int LAUNCH_SECONDS = 20;
+  private static final int LAUNCH_FACTOR = 20;
+  // Some drivers generate the code at the first launch, which takes a few times the compile.
+  private static final int COMPILE_FACTOR = 5;
+  private static final int LAUNCHES_REMEMBERED = 16;
+  // The reference is gpubench's own code and always ends, however starved the host is.
+  private static final int REFERENCE_SECONDS = 3600;
+
+  private final Progress progress;
+  private final long[] recentNanos = new long[LAUNCHES_REMEMBERED];
+  private long launches;
+  private long slowestFirstNanos;
+
+  public Watchdog(Progress progress) {
+    this.progress = progress;
+  }
+
+  public void beforeCompile() {
+    progress.expect(Awaited.COMPILER, COMPILE_SECONDS);
+  }
+
+  <T> T compiling(Supplier<T> compile) {
+    beforeCompile();
+    return progress.onTheHost(compile);
+  }
+
+  /**
+   * Runs or awaits work of the CPU reference, which does not count against the device's deadline.
+   */
+  public <T> T awaitReference(Supplier<T> work) {
+    return awaiting(Awaited.REFERENCE, REFERENCE_SECONDS, work);
+  }
+
+  public <T> T awaitSensors(Supplier<T> work) {
+    return awaiting(Awaited.SENSORS, COMPILE_SECONDS, work);
+  }
+
+  /** {@code compileNanos} is 0 unless this is a kernel's first launch. */
+  public Device.Launch watch(Supplier<Device.Launch> launcher, Awaited kind, long compileNanos) {
+    expectLaunch(kind, compileNanos);
+    long start = System.nanoTime();
+    Device.Launch launch = launcher.get();
+    return () -> {
+      // Launches that were queued since then have set deadlines of their own.
+      expectLaunch(kind, compileNanos);
+      long nanos = launch.awaitNanos();
+      recentNanos[(int) (launches++ % LAUNCHES_REMEMBERED)] = nanos;
+      if (kind == Awaited.FIRST_LAUNCH) {
+        slowestFirstNanos = Math.max(slowestFirstNanos, System.nanoTime() - start - nanos);
+      }
+      return nanos;
+    };
+  }
+
+  private <T> T awaiting(Awaited awaited, int seconds, Supplier<T> work) {
+    progress.expect(awaited, seconds);
+    T result = work.get();
+    expectLaunch(Awaited.LAUNCH, 0);
+    return result;
+  }
+
+  private void expectLaunch(Awaited kind, long compileNanos) {
+    long longest = LongStream.of(recentNanos).max().orElseThrow();
+    // PoCL generates the code again when the grid has grown.
+    long allowance =
+        Math.max(
+            LAUNCH_FACTOR * longest, COMPILE_FACTOR * Math.max(compileNanos, slowestFirstNanos));
+    progress.expect(kind, LAUNCH_SECONDS + (int) Math.ceil(allowance / 1e9));
+  }
+}

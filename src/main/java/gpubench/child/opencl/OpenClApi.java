@@ -1,0 +1,85 @@
+package gpubench.child.opencl;
+
+import gpubench.device.Argument;
+import gpubench.device.Grid;
+import gpubench.device.Handle;
+import java.util.List;
+
+/**
+ * OpenCL 1.2, one method for each C call or pair of size and content calls. A failure throws
+ * through {@link OpenClStatus}.
+ */
+public interface OpenClApi {
+  /** The file that was loaded. */
+  String path();
+
+  List<Handle> clGetPlatformIDs();
+
+  /** Devices of every type. */
+  List<Handle> clGetDeviceIDs(Handle platform);
+
+  byte[] clGetDeviceInfo(Handle device, int query);
+
+  Handle clCreateContext(Handle device);
+
+  void clReleaseContext(Handle context);
+
+  Handle clCreateCommandQueue(Handle context, Handle device, long properties);
+
+  void clReleaseCommandQueue(Handle queue);
+
+  /** {@code hostAddress} is 0 unless the flags ask for the host's memory. */
+  Handle clCreateBuffer(Handle context, long flags, long bytes, long hostAddress);
+
+  void clReleaseMemObject(Handle buffer);
+
+  void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long offset, long bytes);
+
+  void clEnqueueCopyBuffer(
+      Handle queue, Handle source, Handle target, long offset, long targetOffset, long bytes);
+
+  /** Blocks. */
+  int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words);
+
+  /** Blocks. */
+  void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content);
+
+  Handle clCreateProgramWithSource(Handle context, String source);
+
+  /** Returns the status, because a failure has a log to read. */
+  int clBuildProgram(Handle program, Handle device, String options);
+
+  byte[] clGetProgramBuildInfo(Handle program, Handle device, int query);
+
+  /** The binary of a program that was built for one device. */
+  byte[] clGetProgramInfoBinary(Handle program);
+
+  byte[] clGetProgramInfo(Handle program, int query);
+
+  void clReleaseProgram(Handle program);
+
+  Handle clCreateKernel(Handle program, String name);
+
+  byte[] clGetKernelInfo(Handle kernel, int query);
+
+  byte[] clGetKernelArgInfo(Handle kernel, int index, int query);
+
+  byte[] clGetKernelWorkGroupInfo(Handle kernel, Handle device, int query);
+
+  void clReleaseKernel(Handle kernel);
+
+  void clSetKernelArg(Handle kernel, int index, Argument argument);
+
+  /** Returns the launch's event. */
+  Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, Grid grid);
+
+  void clFlush(Handle queue);
+
+  void clFinish(Handle queue);
+
+  void clWaitForEvents(Handle event);
+
+  long clGetEventProfilingInfo(Handle event, int query);
+
+  void clReleaseEvent(Handle event);
+}

@@ -1,0 +1,158 @@
+package gpubench.child.opencl;
+
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.DriverException;
+import gpubench.device.DriverStatus;
+import gpubench.device.GpuHardware;
+import gpubench.device.Handle;
+import gpubench.device.HostMemory;
+import gpubench.device.Installations;
+import gpubench.device.Lane;
+import gpubench.device.MissingLibrary;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.UnavailableException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The devices of every OpenCL platform, numbered with the GPUs first. */
+public final class OpenClLane implements Lane {
+  private static final String LOADER = "libOpenCL.so.1";
+
+  private final OpenClBinding binding;
+  private final Installations installations;
+  private @Nullable Tool nvidia;
+
+  public OpenClLane(OpenClBinding binding, Installations installations) {
+    this.binding = binding;
+    this.installations = installations;
+  }
+
+  @Override
+  public Listing list() {
+    try {
+      List<DeviceQueries> devices = devices();
+      if (devices.isEmpty()) {
+        return Listing.absent(
+            whyADeviceIsMissing()
+                .orElse(
+                    "no driver offers a device. Install the card's OpenCL driver, or"
+                        + " pocl-opencl-icd to use the CPU."));
+      }
+      KfdTopology amd = new KfdTopology(installations.environment(), installations.root());
+      return Listing.of(
+          IntStream.range(0, devices.size())
+              .mapToObj(index -> DeviceQueries.describe(devices, index, binding.name(), amd))
+              .toList());
+    } catch (DriverException e) {
+      return Listing.failing(e.failedCall() + ". " + adviceAtStart(e.status()));
+    } catch (BenchException notLoaded) {
+      return Listing.absent(notLoaded.getMessage());
+    }
+  }
+
+  @Override
+  public List<Tool> tools() {
+    List<Tool> tools = new ArrayList<>();
+    tools.add(
+        Tool.probe(
+            "OpenCL loader", () -> loader().path() + ", platforms: " + platforms(loader()).size()));
+    tools.add(nvidia());
+    for (String failure : new VendorFiles(installations).failures(binding)) {
+      tools.add(new Tool("OpenCL driver", false, failure));
+    }
+    return tools;
+  }
+
+  @Override
+  public Optional<String> whyADeviceIsMissing() {
+    List<String> reasons = new ArrayList<>(new VendorFiles(installations).failures(binding));
+    // ROCm lists no card to a user who may not open this file.
+    new GpuHardware(installations.root())
+        .adviceIfForbidden("kfd")
+        .ifPresent(advice -> reasons.add("ROCm offers no card. " + advice));
+    return reasons.isEmpty() ? Optional.empty() : Optional.of(String.join(" Also, ", reasons));
+  }
+
+  @Override
+  public Device open(DeviceInfo device) {
+    try {
+      return new OpenClDevice(
+          devices().get(device.index()),
+          device,
+          binding.libc(),
+          new HostMemory(installations.root()));
+    } catch (DriverException e) {
+      throw new UnavailableException(
+          "cannot open %s: %s. %s", device.name(), e.failedCall(), adviceAtStart(e.status()));
+    }
+  }
+
+  /** No kernel has run yet, so the codes that would blame one mean something else. */
+  private static String adviceAtStart(DriverStatus status) {
+    if (status == OpenClStatus.OUT_OF_RESOURCES) {
+      return DriverStatus.FREE_THE_MEMORY;
+    }
+    if (status.blamesAKernel() || status.isARefusal()) {
+      return OpenClStatus.Advice.CHECK_THE_CARD;
+    }
+    return status.advice();
+  }
+
+  private OpenClApi loader() {
+    nvidia();
+    // CUDA's and ROCm's toolkits bring a loader of their own.
+    String library =
+        binding.loads(LOADER)
+            ? LOADER
+            : installations.libraryFolders().stream()
+                .map(folder -> folder.resolve(LOADER).toString())
+                .filter(binding::loads)
+                .findFirst()
+                .orElse(LOADER);
+    try {
+      return binding.loader(library);
+    } catch (MissingLibrary e) {
+      throw e.withFix("Install ocl-icd-libopencl1 and an OpenCL driver.");
+    }
+  }
+
+  private Tool nvidia() {
+    if (nvidia == null) {
+      nvidia = NvidiaVendorFile.supply(binding, installations);
+    }
+    return nvidia;
+  }
+
+  private List<DeviceQueries> devices() {
+    OpenClApi api = loader();
+    return platforms(api).stream()
+        .flatMap(
+            platform ->
+                noneOn(OpenClStatus.DEVICE_NOT_FOUND, () -> api.clGetDeviceIDs(platform)).stream())
+        .map(device -> new DeviceQueries(api, device))
+        .sorted(Comparator.comparing(DeviceQueries::kind))
+        .toList();
+  }
+
+  private static List<Handle> platforms(OpenClApi api) {
+    return noneOn(OpenClStatus.PLATFORM_NOT_FOUND_KHR, api::clGetPlatformIDs);
+  }
+
+  // OpenCL reports an empty list as an error.
+  private static List<Handle> noneOn(OpenClStatus status, Supplier<List<Handle>> query) {
+    try {
+      return query.get();
+    } catch (DriverException e) {
+      if (e.status() == status) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+}

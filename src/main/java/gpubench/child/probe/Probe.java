@@ -1,0 +1,307 @@
+package gpubench.child.probe;
+
+import gpubench.child.kernel.InFlight;
+import gpubench.child.kernel.LaunchSize;
+import gpubench.child.kernel.LoadedPack;
+import gpubench.child.kernel.OpenDevice;
+import gpubench.child.kernel.Wave;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Role;
+import gpubench.results.MemoryMap;
+import gpubench.stats.Quantiles;
+import gpubench.system.error.CompileException;
+import gpubench.text.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the fastest way to chase through the memory, by a brief trial of each. */
+public final class Probe implements AutoCloseable {
+  private static final long TRIAL_NANOS = 25_000_000;
+  // A shared host's slow spells outlast a trial, so many short ones tell the ways apart better.
+  private static final long CPU_TRIAL_NANOS = 8_000_000;
+
+  private static final long MAX_STREAM_THREADS = 1 << 25;
+
+  // The probe numbers words in 32 bits.
+  public static final int MAX_TABLE_MIB = 16383;
+  private static final long MAX_TABLE_BYTES = (long) MAX_TABLE_MIB << 20;
+  private static final int LAUNCHES_ALONE = 7;
+  private static final int LEAST_LONE_STEPS = 1 << 12;
+  private static final int MOST_LONE_STEPS = 1 << 21;
+
+  private static final long MIN_TABLE_BYTES = 1 << 20;
+
+  /** Shown after a crash or a hang while the probe runs alone, when no pack can be the cause. */
+  private static final String FAULT_HINT =
+      "The probe was running, which is gpubench's own kernel, so suspect the device or its driver.";
+
+  private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.Found found) {
+
+    /** Returns the whole waves that take up to that long, and at least one. */
+    int chainsLasting(long nanos) {
+      double affordable = readsPerS / ProbeProgram.STEPS * nanos / 1e9;
+      return wave
+          * Math.clamp((long) (affordable / wave), 1, Math.max(1, LaunchSize.LARGEST / wave));
+    }
+  }
+
+  private final OpenDevice openDevice;
+  private final DeviceInfo device;
+  private final int readBytes;
+  private final Map<Integer, ProbeProgram> programByGroupSize = new HashMap<>();
+  private final Set<Chase> refused = new HashSet<>();
+  private final Map<Long, Winner> winnerByBytes = new HashMap<>();
+  private Device.@Nullable Buffer standIn;
+
+  public Probe(OpenDevice openDevice, int readBytes) {
+    this.openDevice = openDevice;
+    this.readBytes = readBytes;
+    device = openDevice.device().info();
+  }
+
+  /** Searches afresh and measures streaming. On a CPU each round has that many trials. */
+  public void search(LoadedPack loaded, int mib, int trials) {
+    ProbeProgram.Memory memory = memory(loaded, mib);
+    openDevice.progress().suspect(FAULT_HINT);
+    winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(true));
+  }
+
+  /** Searches unless that size has had its search, and proves the winner on one launch. */
+  public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
+    ProbeProgram.Memory memory = memory(loaded, mib);
+    openDevice.progress().suspect(FAULT_HINT);
+    Winner winner =
+        winnerByBytes.computeIfAbsent(memory.bytes(), _ -> new Search(memory, trials).run(false));
+    ProbeProgram program = program(winner.how());
+    int chains = winner.chainsLasting(launchNanos);
+    program.prove(memory, winner.how(), chains);
+    Algorithm.Reads readsOfAHash = loaded.reads(mib).orElseThrow();
+    return new ChosenProbe() {
+      @Override
+      public Found found() {
+        return winner.found();
+      }
+
+      @Override
+      public Algorithm.Reads readsOfAHash() {
+        return readsOfAHash;
+      }
+
+      @Override
+      public long reads() {
+        return (long) chains * ProbeProgram.STEPS;
+      }
+
+      @Override
+      public int l2FetchBytes() {
+        return winner.how().l2FetchBytes();
+      }
+
+      @Override
+      public Device.Launch launch() {
+        return program.launch(memory(loaded, mib), winner.how(), chains);
+      }
+    };
+  }
+
+  /** Measures a table of its own, with no hash beside it. Each figure is a median of launches. */
+  public MemoryMap.Figures alone(int mib, int trials) {
+    long bytes = (long) mib << 20;
+    ProbeProgram.Memory memory = new ProbeProgram.Memory(ownTable(bytes), bytes);
+    openDevice.progress().suspect(FAULT_HINT);
+    program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(memory);
+    Winner winner = new Search(memory, trials).run(false);
+    ProbeProgram program = program(winner.how());
+    long launchNanos = Math.min(TRIAL_NANOS, LaunchSize.targetNanos());
+    int chains = winner.chainsLasting(launchNanos);
+    program.prove(memory, winner.how(), chains);
+    long start = openDevice.clock().nanos();
+    List<Double> nanos =
+        Stream.generate(() -> (double) program.launch(memory, winner.how(), chains).awaitNanos())
+            .limit(LAUNCHES_ALONE)
+            .toList();
+    double wallNanos = (double) (openDevice.clock().nanos() - start);
+    double eventNanos = nanos.stream().mapToDouble(Double::doubleValue).sum();
+    // A long chain makes the launch's own cost, and that of warming a core's cache, count for
+    // little.
+    int fetch = winner.how().l2FetchBytes();
+    int steps =
+        Math.clamp(
+            launchNanos
+                * LEAST_LONE_STEPS
+                / Math.max(1, program.alone(memory, LEAST_LONE_STEPS, fetch)),
+            LEAST_LONE_STEPS,
+            MOST_LONE_STEPS);
+    List<Double> latencies =
+        Stream.generate(() -> (double) program.alone(memory, steps, fetch) / steps)
+            .limit(3)
+            .toList();
+    return new MemoryMap.Figures(
+        1e9 * chains * ProbeProgram.STEPS / Math.max(1, Quantiles.median(nanos)),
+        Quantiles.median(latencies),
+        winner.how().toString(),
+        eventNanos > 1.1 * wallNanos || wallNanos > 1.5 * eventNanos + TRIAL_NANOS
+            ? "the device's events give "
+                + Text.figure(eventNanos / 1e6, 0)
+                + " ms, and the wall clock "
+                + Text.figure(wallNanos / 1e6, 0)
+            : null);
+  }
+
+  /** Frees the table that stood in for a dataset in several buffers. */
+  public void freeOwnTable() {
+    Optional.ofNullable(standIn).ifPresent(Device.Buffer::close);
+    standIn = null;
+  }
+
+  @Override
+  public void close() {
+    freeOwnTable();
+    programByGroupSize.values().forEach(ProbeProgram::close);
+  }
+
+  /** Returns the dataset, or else the memory of the hashes in flight. */
+  private ProbeProgram.Memory memory(LoadedPack loaded, int mib) {
+    if (loaded.recipe().takesRounds()) {
+      InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
+      InFlight.Round round = rounds.best(mib);
+      long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());
+      return used < MIN_TABLE_BYTES
+          ? new ProbeProgram.Memory(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
+          : new ProbeProgram.Memory(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
+    }
+    long bytes =
+        Math.min(
+            loaded.pack().datasetBytes(mib),
+            Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes()));
+    return new ProbeProgram.Memory(
+        loaded.setup().unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
+  }
+
+  private Device.Buffer ownTable(long bytes) {
+    if (standIn == null || standIn.bytes() < bytes) {
+      freeOwnTable();
+      standIn = openDevice.allocate("probe's table", bytes);
+      standIn.fill(OpenDevice.POISON);
+    }
+    return standIn;
+  }
+
+  /** The launches at one size. None that is compared or counted is less than a full device. */
+  private final class Search {
+    private final ProbeProgram.Memory memory;
+    private final int trials;
+    private final List<Chase> ways = Chase.waysToRead(device.features(), readBytes);
+
+    private final Map<Chase, Double> latestRates = new HashMap<>();
+    private final int fullThreads;
+    private final int trialChains;
+    private double bestReadsPerS;
+
+    Search(ProbeProgram.Memory memory, int trials) {
+      this.memory = memory;
+      // A GPU's timings are steady, whereas a CPU shares its cores and memory.
+      boolean cpu = device.kind() == DeviceInfo.Kind.CPU;
+      this.trials = cpu ? trials : 1;
+      // The way with the fewest chains in a thread needs the most threads to fill the device.
+      Chase shallowest = ways.getFirst();
+      Wave wave = wave(shallowest);
+      fullThreads = wave.size() / shallowest.depth();
+      trialChains =
+          chainsLasting(
+              Math.min(cpu ? CPU_TRIAL_NANOS : TRIAL_NANOS, LaunchSize.targetNanos()),
+              shallowest,
+              wave);
+    }
+
+    Winner run(boolean withStreaming) {
+      Chase how = fastest(fastest(ways).waysToLaunch(device.features()));
+      return new Winner(
+          how,
+          wave(how).size(),
+          latestRates.getOrDefault(how, 0.0),
+          new ChosenProbe.Found(
+              (int) Math.ceilDiv(memory.bytes(), 1 << 20),
+              how.toString(),
+              latestRates.size(),
+              bestReadsPerS,
+              withStreaming ? streamingGbPerS(memory, program(ways.getFirst())) : null));
+    }
+
+    private Chase fastest(List<Chase> candidates) {
+      return Knockout.winner(candidates, trials, this::trial);
+    }
+
+    private double trial(Chase how) {
+      if (refused.contains(how)) {
+        return 0;
+      }
+      try {
+        int group = program(how).chainsPerGroup(how);
+        int full = Math.ceilDiv(fullThreads * how.depth(), group) * group;
+        int chains = Math.ceilDiv(trialChains, full) * full;
+        double rate = 1e9 * chains * ProbeProgram.STEPS / program(how).trial(memory, how, chains);
+        bestReadsPerS = Math.max(bestReadsPerS, rate);
+        latestRates.put(how, rate);
+        return rate;
+      } catch (CompileException _) {
+        // A driver may refuse a group size or a fetch size, and the other ways still count.
+
+        refused.add(how);
+        return 0;
+      }
+    }
+
+    private Wave wave(Chase how) {
+      return Wave.of(
+          device,
+          program(how).chainsPerGroup(how),
+          LaunchSize.LARGEST,
+          chains -> program(how).trial(memory, how, chains));
+    }
+
+    private int chainsLasting(long nanos, Chase how, Wave wave) {
+      int most = Math.max(1, LaunchSize.LARGEST / wave.size()) * wave.size();
+      return LaunchSize.settle(
+          nanos,
+          wave,
+          chains -> Math.min(chains, most),
+          chains -> program(how).trial(memory, how, chains));
+    }
+  }
+
+  private ProbeProgram program(Chase how) {
+    return programByGroupSize.computeIfAbsent(
+        how.groupSize(), size -> new ProbeProgram(openDevice, size, readBytes));
+  }
+
+  /** The sums that the threads write cross the same bus, so they count. */
+  private double streamingGbPerS(ProbeProgram.Memory memory, ProbeProgram program) {
+    int most = (int) (MAX_STREAM_THREADS / program.groupSize());
+    // A wave of chunks takes under a millisecond, so a launch of this length has very many.
+    int chunks =
+        LaunchSize.settle(
+            4 * TRIAL_NANOS,
+            new Wave(LaunchSize.SMALLEST, false),
+            count -> Math.min(count, most),
+            count -> program.stream(memory, count));
+    List<Double> rates =
+        Stream.generate(
+                () ->
+                    (double) chunks
+                        * (ProbeProgram.CHUNK_WORDS + program.groupSize())
+                        * Integer.BYTES
+                        / program.stream(memory, chunks))
+            .limit(3)
+            .toList();
+    return Quantiles.median(rates);
+  }
+}

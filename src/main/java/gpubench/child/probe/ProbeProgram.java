@@ -1,0 +1,269 @@
+package gpubench.child.probe;
+
+import gpubench.child.kernel.OpenDevice;
+import gpubench.child.kernel.WatchedProgram;
+import gpubench.device.Argument;
+import gpubench.device.Device;
+import gpubench.device.Feature;
+import gpubench.device.Grid;
+import gpubench.device.Source;
+import gpubench.pack.Packs;
+import gpubench.pack.Shape;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Words;
+import gpubench.system.Progress;
+import gpubench.system.error.WrongResultsException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
+import java.util.stream.IntStream;
+
+/** kernels/probe on a device. Times are by device events. */
+final class ProbeProgram implements AutoCloseable {
+  static final int STEPS = 256;
+  static final int CHUNK_WORDS = 16384;
+  private static final int CHAINS_CHECKED = 2;
+  private static final Map<Feature, String> SHAPES =
+      Map.of(
+          Feature.OPENCL_CPU, "SHAPE_CPU",
+          Feature.OPENCL_NVIDIA, "SHAPE_NVIDIA",
+          Feature.OPENCL_AMD, "SHAPE_AMD");
+
+  /** The start of a buffer. */
+  record Memory(Device.Buffer buffer, long bytes) {}
+
+  private final OpenDevice openDevice;
+  private final int groupSize;
+  private final int readBytes;
+  private final boolean cpu;
+  private final int pieces;
+  private final int team;
+  private final WatchedProgram program;
+
+  ProbeProgram(OpenDevice openDevice, int groupSize, int readBytes) {
+    this.openDevice = openDevice;
+    this.groupSize = groupSize;
+    this.readBytes = readBytes;
+    List<Feature> features = openDevice.device().info().features();
+    cpu = features.contains(Feature.OPENCL_CPU);
+    pieces = pieces(features, readBytes);
+    team = team(features, readBytes);
+    program =
+        new WatchedProgram(
+            openDevice.device(), openDevice.watchdog(), source(features, groupSize, readBytes));
+  }
+
+  static Source source(List<Feature> features, int groupSize, int readBytes) {
+    Map<String, Integer> macros = new TreeMap<>();
+    macros.put("GROUP_SIZE", groupSize);
+    macros.put("STEPS", STEPS);
+    macros.put("CHUNK_WORDS", CHUNK_WORDS);
+    macros.put("READ_WORDS", readBytes / Integer.BYTES);
+    macros.put("PIECES", pieces(features, readBytes));
+    macros.put("TEAM", team(features, readBytes));
+    macros.put("VECTOR_INDEXES", readBytes <= Chase.WIDEST_WITH_VECTOR_INDEXES ? 1 : 0);
+    features.stream().filter(SHAPES::containsKey).forEach(kind -> macros.put(SHAPES.get(kind), 1));
+    return Source.of(
+        "the probe",
+        Shape.prelude(macros)
+            + Packs.builtInSource("common/platform.h")
+            + Packs.builtInSource("probe/probe.c")
+            + Packs.builtInSource(
+                features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c"));
+  }
+
+  /** A CPU reads a cache line at a time, and a GPU's thread 16 bytes. */
+  private static int pieces(List<Feature> features, int readBytes) {
+    return Math.ceilDiv(readBytes, features.contains(Feature.OPENCL_CPU) ? 64 : 16);
+  }
+
+  /** Returns the threads that share a read's pieces evenly, which must lie in one warp. */
+  private static int team(List<Feature> features, int readBytes) {
+    return features.contains(Feature.OPENCL_CPU)
+        ? 1
+        : Math.min(Reference.WARP, Integer.lowestOneBit(pieces(features, readBytes)));
+  }
+
+  int chainsPerGroup(Chase how) {
+    return groupSize / team * how.depth();
+  }
+
+  /** Queues new chains, which must be whole groups. */
+  Device.Launch launch(Memory memory, Chase how, int chains) {
+    Device.Buffer out = openDevice.output((long) chains * team * Integer.BYTES);
+    return follow(memory, how, chains, openDevice.random().nextInt(), out);
+  }
+
+  long trial(Memory memory, Chase how, int chains) {
+    report();
+    return Math.max(1, openDevice.awaitForSizing(launch(memory, how, chains)));
+  }
+
+  /** Fails with {@code WRONG_RESULTS} unless a few chains end where the host's own reads lead. */
+  void prove(Memory memory, Chase how, int chains) {
+    report();
+    int firstChain = openDevice.random().nextInt();
+    Device.Buffer out = openDevice.poisonedOutput((long) chains * team * Integer.BYTES);
+    follow(memory, how, chains, firstChain, out).awaitNanos();
+    IntStream.concat(
+            IntStream.of(chains - 1), openDevice.random().ints(CHAINS_CHECKED - 1, 0, chains))
+        .forEach(
+            chain ->
+                require(
+                    sum(out, (long) chain * team, team),
+                    endOfChain(
+                        memory,
+                        firstChain + chain,
+                        STEPS,
+                        offset -> {
+                          int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
+                          return sumOfPieces(word -> read[word]);
+                        }),
+                    "chain " + chain + " of " + how));
+  }
+
+  private Device.Launch follow(
+      Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
+    openDevice.device().setL2FetchBytes(how.l2FetchBytes());
+    String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
+    return launch(
+        "chase_" + form + "_" + how.flavour(),
+        chains / chainsPerGroup(how),
+        out,
+        memory.buffer(),
+        (int) (memory.bytes() / readBytes),
+        firstChain,
+        cpu ? how.depth() : addressMask());
+  }
+
+  /** Returns the bits of a word that go into the next address. chase-gpu.c says why. */
+  private int addressMask() {
+    return team == 1 ? -1 : 0;
+  }
+
+  /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
+  long stream(Memory memory, int chunks) {
+    int inTable = (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS);
+    int firstChunk = openDevice.random().nextInt(inTable);
+    openDevice.device().setL2FetchBytes(0);
+    Device.Buffer out = openDevice.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
+    report();
+    long nanos =
+        Math.max(
+            1, launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos());
+    int group = openDevice.random().nextInt(chunks);
+    require(
+        sum(out, (long) group * groupSize, groupSize),
+        sum(memory.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
+        "the sum of chunk " + group);
+    return nanos;
+  }
+
+  /** Fills a table of whole MiB, so that {@link #alone} can be checked without reading it back. */
+  void fill(Memory memory) {
+    report();
+    launch(
+            "fill_table",
+            (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS),
+            openDevice.output(Integer.BYTES),
+            memory.buffer())
+        .awaitNanos();
+  }
+
+  /** Follows one chain through a table that {@link #fill} has made, and checks where it ends. */
+  long alone(Memory memory, int steps, int l2FetchBytes) {
+    report();
+    int chain = openDevice.random().nextInt();
+    openDevice.device().setL2FetchBytes(l2FetchBytes);
+    Device.Buffer out = openDevice.poisonedOutput((long) team * Integer.BYTES);
+    long nanos =
+        launch(
+                "chase_alone",
+                1,
+                out,
+                memory.buffer(),
+                (int) (memory.bytes() / readBytes),
+                chain,
+                addressMask(),
+                steps)
+            .awaitNanos();
+    require(
+        sum(out, 0, team),
+        endOfChain(
+            memory,
+            chain,
+            steps,
+            offset -> sumOfPieces(word -> Words.scramble((int) (offset / Integer.BYTES) + word))),
+        "a lone chain");
+    return nanos;
+  }
+
+  int groupSize() {
+    return groupSize;
+  }
+
+  @Override
+  public void close() {
+    program.close();
+  }
+
+  private Device.Launch launch(
+      String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
+    List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
+    IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
+    return program.launch(entry, Grid.line(groups, groupSize), arguments);
+  }
+
+  private void report() {
+    openDevice.progress().working(Progress.Activity.of("measuring the memory's limit"));
+  }
+
+  /** Returns the sum of what the chain's threads should have written. */
+  private int endOfChain(Memory memory, int chain, int steps, LongToIntFunction piecesAt) {
+    int at = Words.scramble(chain);
+    int sum = 0;
+    for (int step = 0; step < steps; step++) {
+      long offset =
+          Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes))) * readBytes;
+      int words = piecesAt.applyAsInt(offset);
+      at = next(at, step, words & addressMask());
+      sum += words & ~addressMask();
+    }
+    return team * at + sum;
+  }
+
+  /** Adds the first word of each piece of a read. */
+  private int sumOfPieces(IntUnaryOperator wordAt) {
+    int sum = 0;
+    for (int piece = 0; piece < pieces; piece++) {
+      sum += wordAt.applyAsInt(piece * readBytes / Integer.BYTES / pieces);
+    }
+    return sum;
+  }
+
+  /** The same as NEXT in probe.c. */
+  static int next(int at, int step, int word) {
+    return at * 9 + step + word;
+  }
+
+  private static int sum(Device.Buffer buffer, long firstWord, int words) {
+    return IntStream.of(buffer.read(firstWord * Integer.BYTES, words)).sum();
+  }
+
+  private static void require(int actual, int expected, String what) {
+    if (actual != expected) {
+      throw new WrongResultsException(
+          String.format(
+              Locale.ROOT,
+              "the probe is wrong at %s: expected %08x, got %08x. The probe is gpubench's own"
+                  + " kernel, so suspect the device's memory or its compiler.",
+              what,
+              expected,
+              actual));
+    }
+  }
+}

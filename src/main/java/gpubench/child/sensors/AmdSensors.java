@@ -1,0 +1,97 @@
+package gpubench.child.sensors;
+
+import gpubench.device.DeviceInfo;
+import gpubench.results.Reading;
+import gpubench.system.Folders;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The amdgpu driver's files. They name no other process, and the only throttle reason that they
+ * show is heat. An {@code integrated} GPU shares its power with the CPU, so neither its watts nor a
+ * low clock say anything about the GPU alone.
+ */
+record AmdSensors(Path card, boolean integrated) implements Sensors {
+  private static final List<String> THERMOMETERS = List.of("temp1", "temp2", "temp3");
+  // A card that is held at its temperature limit reads a little below it.
+  private static final double MARGIN_CELSIUS = 2;
+  private static final Pattern LEVEL = Pattern.compile("(?i)(\\d+)mhz");
+
+  static Optional<Sensors> of(DeviceInfo device, Path root) {
+    return Optional.ofNullable(device.pciAddress())
+        .map(root.resolve("sys/bus/pci/devices")::resolve)
+        .filter(card -> Folders.systemValue(card.resolve("vendor")).equals("0x1002"))
+        .map(card -> new AmdSensors(card, device.integrated()));
+  }
+
+  @Override
+  public String source() {
+    return "amdgpu";
+  }
+
+  @Override
+  public Reading read() {
+    return new Reading(
+        monitor(1e6, "freq1_input"),
+        monitor(1e6, "freq2_input"),
+        // The hottest point where the card has that sensor, else the edge.
+        monitor(1e3, "temp2_input", "temp1_input"),
+        integrated ? null : monitor(1e6, "power1_average", "power1_input"),
+        monitor(1e6, "power1_cap"),
+        first(Stream.of(card.resolve("mem_info_vram_used")), 1 << 20),
+        integrated ? null : monitor(1e6, "energy1_input"),
+        null,
+        isAtTemperatureLimit() ? List.of(Slowdowns.TEMPERATURE) : null,
+        Optional.of(Folders.systemValue(card.resolve("gpu_busy_percent")))
+            .filter(text -> text.matches("\\d+"))
+            .map(Double::valueOf)
+            .orElse(null),
+        null,
+        new Reading.Normal(
+            integrated ? null : highestMhz("pp_dpm_sclk"),
+            integrated ? null : highestMhz("pp_dpm_mclk"),
+            monitor(1e6, "power1_cap_default")));
+  }
+
+  /** The edge, the hottest point and the memory each have a limit at which the card slows down. */
+  private boolean isAtTemperatureLimit() {
+    for (String thermometer : THERMOMETERS) {
+      Double celsius = monitor(1e3, thermometer + "_input");
+      Double limit = monitor(1e3, thermometer + "_crit");
+      if (celsius != null && limit != null && celsius >= limit - MARGIN_CELSIUS) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The file has a line such as "2: 2100Mhz *" for each level. */
+  private @Nullable Double highestMhz(String file) {
+    return LEVEL
+        .matcher(Folders.systemValue(card.resolve(file)))
+        .results()
+        .map(level -> Double.valueOf(level.group(1)))
+        .max(Double::compare)
+        .orElse(null);
+  }
+
+  private @Nullable Double monitor(double divisor, String... files) {
+    return first(
+        Folders.list(card.resolve("hwmon"), "hwmon*").stream()
+            .flatMap(folder -> Stream.of(files).map(folder::resolve)),
+        divisor);
+  }
+
+  private static @Nullable Double first(Stream<Path> files, double divisor) {
+    return files
+        .map(Folders::systemValue)
+        .filter(text -> text.matches("[1-9]\\d*"))
+        .findFirst()
+        .map(text -> Double.parseDouble(text) / divisor)
+        .orElse(null);
+  }
+}

@@ -1,0 +1,139 @@
+package gpubench.child.sensors;
+
+import gpubench.child.cuda.NvmlApi;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Handle;
+import gpubench.results.Reading;
+import gpubench.system.OptionalParts;
+import gpubench.system.error.BenchException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** An NVIDIA card's sensors. NVML and CUDA number cards differently, so they match by identity. */
+record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Sensors {
+  private static final int CLOCK_SM = 1;
+  private static final int CLOCK_MEMORY = 2;
+  private static final long IDLE_BIT = 0x1;
+  // The reasons that nvml.h explains. Newer drivers set further bits, even on a quiet card.
+  private static final SortedMap<Long, String> REASON_BITS =
+      new TreeMap<>(
+          Map.of(
+              0x2L, Slowdowns.OWNERS_CLOCKS,
+              0x4L, Slowdowns.POWER_CAP,
+              0x8L, Slowdowns.HARDWARE_SLOWDOWN,
+              0x10L, Slowdowns.SYNC_BOOST,
+              0x60L, Slowdowns.TEMPERATURE,
+              0x80L, Slowdowns.POWER_BRAKE,
+              0x100L, Slowdowns.DISPLAY_CLOCK));
+  // Modules that join a GPU and a Grace CPU, such as the GH200 and the GB200.
+  private static final Pattern WITH_A_CPU = Pattern.compile("\\bG[HB]\\d00\\b");
+
+  static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> library) {
+    // Looking for a card makes NVML start it, and at times the host's other cards too.
+    return attempt(
+            () ->
+                OptionalParts.callSlow(
+                    OptionalParts.NVML,
+                    () -> {
+                      NvmlApi api = library.get();
+                      api.nvmlInit();
+                      return find(api, device)
+                          .<Sensors>map(card -> new NvmlSensors(api, card, device));
+                    }))
+        .flatMap(found -> found);
+  }
+
+  @Override
+  public String source() {
+    return "nvml";
+  }
+
+  @Override
+  public Reading read() {
+    return OptionalParts.call(OptionalParts.NVML, () -> readAll(1));
+  }
+
+  @Override
+  public Reading readBeforeOpening() {
+    return OptionalParts.call(OptionalParts.NVML, () -> readAll(0));
+  }
+
+  private Reading readAll(int ownProcesses) {
+    // The board's power serves all its slices, so none is credited with it.
+    boolean slice = device.migSlice();
+    // A module's energy counter includes its CPU, whereas its power reading is the GPU's alone.
+    boolean ownCounter = !slice && !WITH_A_CPU.matcher(device.name()).find();
+    Optional<Long> reasonBits =
+        attempt(() -> api.nvmlDeviceGetCurrentClocksEventReasons(card))
+            .or(() -> attempt(() -> api.nvmlDeviceGetCurrentClocksThrottleReasons(card)));
+    return new Reading(
+        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1),
+        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_MEMORY), 1),
+        scaled(() -> api.nvmlDeviceGetTemperature(card), 1),
+        slice ? null : scaled(() -> api.nvmlDeviceGetPowerUsage(card), 1000),
+        slice ? null : scaled(() -> api.nvmlDeviceGetEnforcedPowerLimit(card), 1000),
+        scaled(() -> api.nvmlDeviceGetMemoryInfo(card), 1 << 20),
+        ownCounter ? scaled(() -> api.nvmlDeviceGetTotalEnergyConsumption(card), 1000) : null,
+        // A container sees the host's process numbers or none, so the processes are only counted.
+        attempt(() -> api.nvmlDeviceGetComputeRunningProcesses(card) - ownProcesses)
+            .filter(others -> others >= 0)
+            .orElse(null),
+        reasonBits.map(NvmlSensors::reasons).orElse(null),
+        attempt(() -> (double) api.nvmlDeviceGetUtilizationRates(card)).orElse(null),
+        reasonBits.map(bits -> (bits & IDLE_BIT) != 0).orElse(null),
+        new Reading.Normal(
+            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_SM), 1),
+            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_MEMORY), 1),
+            slice ? null : scaled(() -> api.nvmlDeviceGetPowerManagementDefaultLimit(card), 1000)));
+  }
+
+  /**
+   * Prefers the PCI address, since a search by UUID may start every card of the host. A slice has
+   * only its UUID.
+   */
+  private static Optional<Handle> find(NvmlApi api, DeviceInfo device) {
+    String address = device.pciAddress();
+    if (address != null && !device.migSlice()) {
+      Optional<Handle> card = attempt(() -> api.nvmlDeviceGetHandleByPciBusId(address));
+      if (card.isPresent()) {
+        return card;
+      }
+    }
+    if (device.uuid() == null) {
+      return Optional.empty();
+    }
+    String uuid =
+        (device.migSlice() ? "MIG-" : "GPU-")
+            + device.uuid().replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-");
+    return attempt(() -> api.nvmlDeviceGetHandleByUUID(uuid));
+  }
+
+  private static List<String> reasons(long bits) {
+    return REASON_BITS.entrySet().stream()
+        .filter(reason -> (bits & reason.getKey()) != 0)
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  // Virtual cards answer 0 for what they do not have, and no working card has 0 of any of these.
+  private static @Nullable Double scaled(Supplier<Number> query, double divisor) {
+    return attempt(query)
+        .map(value -> value.doubleValue() / divisor)
+        .filter(value -> value > 0)
+        .orElse(null);
+  }
+
+  private static <T> Optional<T> attempt(Supplier<T> query) {
+    try {
+      return Optional.of(query.get());
+    } catch (BenchException refused) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package gpubench.child.sensors;
+
+import gpubench.child.cuda.NvmlApi;
+import gpubench.device.DeviceInfo;
+import gpubench.results.Reading;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One card's sensors. Reading them changes nothing on the card. */
+public interface Sensors {
+  /** "nvml" or "amdgpu". */
+  String source();
+
+  /** Reads a card that gpubench has opened. */
+  Reading read();
+
+  /** Reads a card that gpubench has not opened, so that every process on it is another's. */
+  default Reading readBeforeOpening() {
+    return read();
+  }
+
+  /** The sensors of this very device, if it has any. */
+  static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> nvml, Path root) {
+    if (device.kind() != DeviceInfo.Kind.GPU) {
+      return Optional.empty();
+    }
+    return AmdSensors.of(device, root).or(() -> NvmlSensors.of(device, nvml));
+  }
+}

@@ -1,0 +1,64 @@
+package gpubench.child.sensors;
+
+import gpubench.results.Reading;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Follows a card's conditions from one step to the next. A spell is an unbroken series of readings
+ * that show a condition. It lets a very short step tell a lasting condition from a blip.
+ */
+final class Spells {
+  static final String OTHER_PROCESS = "other process";
+
+  private static final int LEAST_READINGS = 4;
+  private static final int LEAST_READINGS_OF_A_RUN = 3;
+  private static final double LEAST_SECONDS = 1;
+
+  private record Spell(double startSeconds, int readings) {}
+
+  private final Map<String, Spell> spells = new HashMap<>();
+  private final Set<String> neverAbsent = new HashSet<>();
+  private long workingReadings;
+
+  /** Adds a reading, and returns those of its conditions whose spell has lasted. */
+  synchronized Set<String> add(double seconds, Reading reading) {
+    // An idle card has low clocks for reasons of its own.
+    Set<String> conditions =
+        new HashSet<>(reading.isWorking() ? Slowdowns.reportedBy(reading) : Set.of());
+    Integer others = reading.otherProcesses();
+    if (others != null && others > 0) {
+      conditions.add(OTHER_PROCESS);
+    } else {
+      spells.remove(OTHER_PROCESS);
+    }
+    // An idle card does not show that a slowdown has ended.
+    if (reading.isWorking()) {
+      spells.keySet().retainAll(conditions);
+      if (workingReadings++ == 0) {
+        neverAbsent.addAll(conditions);
+      }
+      neverAbsent.retainAll(conditions);
+    }
+    Set<String> lasting = new HashSet<>();
+    for (String condition : conditions) {
+      Spell before = spells.getOrDefault(condition, new Spell(seconds, 0));
+      Spell spell = new Spell(before.startSeconds(), before.readings() + 1);
+      spells.put(condition, spell);
+      if (spell.readings() >= LEAST_READINGS && seconds - spell.startSeconds() >= LEAST_SECONDS) {
+        lasting.add(condition);
+      }
+    }
+    return lasting;
+  }
+
+  /**
+   * Returns the conditions that every reading of the working card has shown, which is all that a
+   * run of less than a second can tell.
+   */
+  synchronized Set<String> neverAbsent() {
+    return workingReadings >= LEAST_READINGS_OF_A_RUN ? Set.copyOf(neverAbsent) : Set.of();
+  }
+}

@@ -1,0 +1,166 @@
+package gpubench.child.sensors;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.results.Reading;
+import gpubench.results.Telemetry;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The readings of one step, in bounded memory. A step that takes turns with others has several
+ * stretches. Times are in seconds from any origin.
+ */
+final class StepLog {
+  private static final int MAX_SAMPLES = 256;
+
+  private record Moment(double seconds, Reading reading) {}
+
+  private final String source;
+  private final Reading before;
+  private final Power power = new Power();
+  private final Map<String, DoubleSummaryStatistics> gauges = new LinkedHashMap<>();
+  private final Spells spells;
+  private final Set<String> lasting = new HashSet<>();
+  private final Slowdowns slowdowns = new Slowdowns();
+  private final Tally sharing = new Tally();
+  private boolean driverGaveReasons;
+  private List<Telemetry.Sample> series = new ArrayList<>();
+  private @Nullable Integer mostOtherProcesses;
+  private @Nullable Moment stretchStart;
+  private @Nullable Reading after;
+  private double endedSeconds;
+  private double elapsed;
+  private long samples;
+  private long stride = 1;
+
+  StepLog(String source, Reading before, Spells spells) {
+    this.source = source;
+    this.before = before;
+    this.spells = spells;
+  }
+
+  synchronized void begin(double seconds, Reading reading) {
+    stretchStart = new Moment(seconds, reading);
+    slowdowns.beginStretch();
+    spells.add(seconds, reading);
+  }
+
+  synchronized void add(double seconds, Reading reading) {
+    if (stretchStart == null) {
+      return;
+    }
+    elapsed = endedSeconds + seconds - stretchStart.seconds();
+    power.sample(seconds - stretchStart.seconds(), reading);
+    reading
+        .gauges()
+        .forEach(
+            (name, value) ->
+                gauges.computeIfAbsent(name, _ -> new DoubleSummaryStatistics()).accept(value));
+    countOthers(reading);
+    driverGaveReasons |= reading.throttleReasons() != null;
+    slowdowns.add(seconds - stretchStart.seconds(), reading);
+    lasting.addAll(spells.add(seconds, reading));
+    if (samples++ % stride == 0) {
+      series.add(
+          new Telemetry.Sample(
+              elapsed, reading.watts(), reading.coreMhz(), reading.memoryMhz(), reading.celsius()));
+    }
+    if (series.size() == MAX_SAMPLES) {
+      series =
+          new ArrayList<>(
+              IntStream.range(0, MAX_SAMPLES / 2).mapToObj(i -> series.get(2 * i)).toList());
+      stride *= 2;
+    }
+  }
+
+  synchronized void end(double seconds, Reading reading) {
+    Moment start = requireNonNull(stretchStart);
+    // A step shorter than the sampling period has only this reading to go by.
+    if (samples == 0) {
+      add(seconds, reading);
+    } else {
+      lasting.addAll(spells.add(seconds, reading));
+    }
+    lasting.addAll(spells.neverAbsent());
+    power.addStretch(start.reading(), reading);
+    endedSeconds += seconds - start.seconds();
+    elapsed = endedSeconds;
+    stretchStart = null;
+    after = reading;
+  }
+
+  /** {@code hashes} is 0 where the energy went to more than one kernel. */
+  synchronized Telemetry summary(long hashes) {
+    Map<String, Telemetry.Range> during = new LinkedHashMap<>();
+    gauges.forEach(
+        (name, values) ->
+            during.put(
+                name, new Telemetry.Range(values.getMin(), values.getAverage(), values.getMax())));
+    boolean ended = stretchStart == null;
+    Optional<Power.Mean> mean = power.mean(elapsed, ended);
+    Map<String, Double> causes = slowdowns.causes(lasting);
+    boolean judged = driverGaveReasons || !causes.isEmpty();
+    return new Telemetry(
+        source,
+        mean.map(Power.Mean::watts).orElse(null),
+        mean.filter(_ -> ended && hashes > 0)
+            .map(found -> found.watts() * elapsed / (hashes / 1e6))
+            .orElse(null),
+        mean.map(Power.Mean::from).orElse(null),
+        mean.map(Power.Mean::contradiction).or(this::idleWhileTimed).orElse(null),
+        judged ? !causes.isEmpty() : null,
+        judged ? causes.values().stream().reduce(0.0, Math::max) : null,
+        List.copyOf(causes.keySet()),
+        slowdowns.shareAtDefaultLimit(lasting),
+        sustainedOtherProcesses(),
+        unknown(),
+        before,
+        during,
+        ended ? after : null,
+        List.copyOf(series));
+  }
+
+  private Optional<String> idleWhileTimed() {
+    return Optional.ofNullable(gauges.get("busy_percent"))
+        .filter(busy -> elapsed >= Power.LEAST_SECONDS && busy.getMax() < Reading.BUSY_PERCENT)
+        .map(_ -> "the card reads as idle while it hashes, so the sensors may be another card's");
+  }
+
+  private List<String> unknown() {
+    return Stream.of(
+            gauges.containsKey("core_mhz") ? "" : "clocks",
+            gauges.containsKey("celsius") ? "" : "temperature",
+            gauges.containsKey("watts") || before.energyCounterJoules() != null ? "" : "power",
+            driverGaveReasons ? "" : "throttle reasons",
+            mostOtherProcesses != null ? "" : "other processes")
+        .filter(name -> !name.isEmpty())
+        .toList();
+  }
+
+  private void countOthers(Reading reading) {
+    Integer others = reading.otherProcesses();
+    if (others != null) {
+      sharing.add(others > 0 ? Set.of(Spells.OTHER_PROCESS) : Set.of());
+      mostOtherProcesses = Math.max(others, Objects.requireNonNullElse(mostOtherProcesses, 0));
+    }
+  }
+
+  /** A process that only looked in, as a monitoring tool does, counts as none. */
+  private @Nullable Integer sustainedOtherProcesses() {
+    if (mostOtherProcesses == null) {
+      return null;
+    }
+    return sharing.sustained(lasting).isEmpty() ? 0 : mostOtherProcesses;
+  }
+}

@@ -1,0 +1,57 @@
+package gpubench.child.task;
+
+import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.Job;
+import gpubench.child.kernel.LaunchSize;
+import gpubench.device.Device;
+import gpubench.pack.Pack;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Storage;
+import gpubench.system.Progress;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gives the hashes of whole warps from {@code firstNonce} on, with no gate. */
+public record HashNonces(
+    Pack pack, Role role, int datasetMib, String header, long firstNonce, int count)
+    implements Task<List<String>> {
+
+  @Override
+  public List<String> run(DeviceContext context) {
+    HashKernel kernel = context.loaded(pack).kernel(role);
+    List<String> hashes = new ArrayList<>();
+    LaunchSize.inSlices(
+        count,
+        largestLaunch(kernel),
+        kernel.wholeGroups(1),
+        (first, slice) -> {
+          context.progress.working(Progress.Activity.of("hashing"));
+          long nanos = 0;
+          // The very last warp of nonces takes a launch of its own.
+          while (hashes.size() < first + slice) {
+            long start = firstNonce + hashes.size();
+            int wanted = (int) (first + slice - hashes.size());
+            Job job = kernel.jobAround(header, start, 0, kernel.wholeGroups(wanted));
+            Device.Buffer out =
+                context.device().poisonedOutput((long) job.count() * kernel.digest().stride());
+            nanos += kernel.launch(datasetMib, job).awaitNanos();
+            hashes.addAll(
+                kernel.read(
+                    out, job.placeOf(start), Math.min(wanted, job.count() - job.placeOf(start))));
+          }
+          return nanos;
+        });
+    return hashes;
+  }
+
+  private int largestLaunch(HashKernel kernel) {
+    // Finding a batch would take longer than a few slow hashes.
+    if (kernel.inFlight.filter(rounds -> count <= rounds.atOnce(datasetMib)).isPresent()) {
+      return count;
+    }
+    return kernel.loaded.recipe().buffers().stream().anyMatch(Storage::followsTheBatch)
+            || kernel.digest().spread() != null
+        ? kernel.batchSize(datasetMib)
+        : kernel.batches.allowed(LaunchSize.LARGEST);
+  }
+}

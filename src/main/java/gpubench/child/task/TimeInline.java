@@ -1,0 +1,37 @@
+package gpubench.child.task;
+
+import gpubench.child.sensors.Recording;
+import gpubench.child.timing.SampleSize;
+import gpubench.child.timing.TimedLaunches;
+import gpubench.child.timing.Timer;
+import gpubench.pack.Pack;
+import gpubench.pack.recipe.Role;
+import gpubench.results.Outcome;
+import gpubench.results.Rate;
+import gpubench.results.step.Shortcut;
+import gpubench.system.error.WrongResultsException;
+import java.util.List;
+
+/** Times the inline and the honest kernel in turns. */
+public record TimeInline(Pack pack, int datasetMib, int batches, SampleSize sample)
+    implements Task<Outcome<Shortcut>> {
+
+  @Override
+  public Outcome<Shortcut> run(DeviceContext context) {
+    Recording recording = context.startRecording();
+    try (TimedLaunches honest =
+            new TimedLaunches(context.verified(pack, Role.HONEST), datasetMib, sample);
+        TimedLaunches inline =
+            new TimedLaunches(context.verified(pack, Role.INLINE), datasetMib, sample)) {
+      inline.setTelemetry(_ -> recording.summary(0));
+      recording.during(
+          () -> Timer.forBatches("inline", List.of(inline, honest), batches, context.progress));
+      Rate honestRate = honest.checkedRate();
+      try {
+        return Outcome.of(Shortcut.of(inline.checkedRate(), honestRate));
+      } catch (WrongResultsException e) {
+        return Outcome.ofWrong(e.getMessage());
+      }
+    }
+  }
+}

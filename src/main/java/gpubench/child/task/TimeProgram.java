@@ -1,0 +1,76 @@
+package gpubench.child.task;
+
+import gpubench.child.gate.Gate;
+import gpubench.child.gate.MemoryCheck;
+import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.LaunchSize;
+import gpubench.child.kernel.LoadedPack;
+import gpubench.child.timing.SampleSize;
+import gpubench.child.timing.TimedLaunches;
+import gpubench.child.timing.Timer;
+import gpubench.pack.Pack;
+import gpubench.pack.recipe.Role;
+import gpubench.results.Outcome;
+import gpubench.results.step.ProgramRate;
+import gpubench.system.error.RefusalException;
+import gpubench.system.error.WrongResultsException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Gates a program in the first one's variant, times the two in turns, and keeps nothing. */
+public record TimeProgram(Pack first, Pack program, int datasetMib, int batches, SampleSize sample)
+    implements Task<Outcome<ProgramRate>> {
+  // Many short turns tell two programs apart better than a few long ones.
+  private static final int SHORTER = 4;
+
+  @Override
+  public Outcome<ProgramRate> run(DeviceContext context) {
+    Gate.Verified gated = context.verified(first, Role.HONEST);
+    HashKernel sibling = gated.kernel;
+    if (program.equals(first)) {
+      return inTurns(gated, gated, context);
+    }
+    boolean shares = first.sharesDatasetWith(program);
+    LoadedPack loaded =
+        shares
+            ? new LoadedPack(sibling.loaded, program)
+            : new LoadedPack(context.device(), program, context.target.shape());
+    Outcome<ProgramRate> outcome;
+    try {
+      BooleanSupplier untouched =
+          context.device().checks().snapshotChecksum(sibling.loaded.setup());
+      HashKernel kernel = loaded.build(Role.HONEST, sibling.shape.variant());
+      Gate.Verdict gate =
+          shares ? Gate.checkProgram(kernel, sibling, untouched) : Gate.check(loaded, Role.HONEST);
+      outcome =
+          gate.kernel()
+              .map(passed -> inTurns(passed, gated, context))
+              .orElseGet(
+                  () ->
+                      Outcome.ofWrong(
+                          "it fails the gate: " + gate.result().firstFailure().orElseThrow()));
+    } catch (WrongResultsException e) {
+      outcome = Outcome.ofWrong(e.getMessage());
+    } catch (RefusalException e) {
+      outcome = Outcome.ofSkipped(e.getMessage());
+    }
+    // After any other failure the parent replaces this process, and closing would hide the cause.
+
+    loaded.close();
+    if (outcome.isWrong()) {
+      new MemoryCheck(sibling.loaded, sibling.pipeline, datasetMib)
+          .requireIntact("after a wrong program");
+    }
+    return outcome;
+  }
+
+  private Outcome<ProgramRate> inTurns(
+      Gate.Verified tried, Gate.Verified base, DeviceContext context) {
+    long nanos = LaunchSize.targetNanos() / SHORTER;
+    try (TimedLaunches held = TimedLaunches.lasting(nanos, base, datasetMib, SampleSize.LEAST);
+        TimedLaunches own = held.alike(tried, sample)) {
+      Timer.forBatches("programs", List.of(own, held), SHORTER * batches, context.progress);
+      return Outcome.of(ProgramRate.of(own.spotCheckedRate(), held.spotCheckedRate()));
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** What changed between two stored runs, and whether it is more than noise. */
-@NullMarked
-package gpubench.compare;
-
-import org.jspecify.annotations.NullMarked;

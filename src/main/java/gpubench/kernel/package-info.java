@@ -1,5 +1,0 @@
-/** A pack loaded on a device: its programs, buffers and launches. */
-@NullMarked
-package gpubench.kernel;
-
-import org.jspecify.annotations.NullMarked;

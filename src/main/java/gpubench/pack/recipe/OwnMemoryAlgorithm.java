@@ -1,0 +1,104 @@
+package gpubench.pack.recipe;
+
+import gpubench.system.error.Heap;
+import gpubench.text.Text;
+import java.util.Map;
+
+/**
+ * A hash that fills memory of its own. Wherever another pack has a dataset's size, this has the
+ * memory of one hash. A size of 0 is the pack's own, which need not be whole MiB.
+ */
+public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
+  /** The most times that a hash may go through its memory, since each takes launches of its own. */
+  int MOST_PASSES = 1 << 16;
+
+  /** Returns the memory of one hash, as its parameters have it. */
+  long ownBytes();
+
+  /** Returns how many times one hash fills that memory. */
+  int passes();
+
+  /** Names the parameters that set that memory. */
+  String sizeParameters();
+
+  /** Names the parameter that another size, as given by --dataset-mib, takes the place of. */
+  default String sizeParameter() {
+    return sizeParameters();
+  }
+
+  /** Says how to make one hash fit that memory, such as "lower n to at most 1024". */
+  String howToFit(long bytes);
+
+  /** Fails unless the CPU reference has room for one hash of that size. */
+  default void requireRoom(int mib) {
+    long bytes = datasetBytes(mib);
+    long room = (long) maxDatasetMib() << 20;
+    if (bytes > room) {
+      throw Heap.ofThisProcess()
+          .tooSmall(
+              "one hash takes "
+                  + Text.bytes(bytes)
+                  + ", but the CPU reference may use only three quarters of the heap",
+              Math.ceilDiv(bytes, 1 << 20) * 4 / 3 + 1,
+              bytes == ownBytes()
+                  ? howToFit(room)
+                  : "choose a size of at most " + sizeNear(maxDatasetMib()) + " MiB");
+    }
+  }
+
+  /**
+   * Computes one hash in that much memory, with the nonce as its password and the header as its
+   * salt.
+   */
+  byte[] hash(byte[] password, byte[] salt, long bytes);
+
+  @Override
+  default int datasetMib() {
+    long mib = ownBytes() >> 20;
+    return ownBytes() % (1 << 20) == 0 && mib <= Integer.MAX_VALUE ? (int) mib : 0;
+  }
+
+  @Override
+  default int maxDatasetMib() {
+    return OwnMemoryReference.mostMib();
+  }
+
+  @Override
+  default long datasetBytes(int mib) {
+    return mib == 0 ? ownBytes() : (long) mib << 20;
+  }
+
+  @Override
+  default Reads reads() {
+    return reads(0, Map.of());
+  }
+
+  @Override
+  Reads reads(int mib, Map<String, Integer> macros);
+
+  @Override
+  default int hashBytes() {
+    return 32;
+  }
+
+  @Override
+  default int mixBytes() {
+    return 0;
+  }
+
+  @Override
+  default Reference newReference() {
+    return new OwnMemoryReference(this);
+  }
+
+  /** Each warp takes the reference about a second at most, but has at least one hash. */
+  @Override
+  default int vectorsPerWarp() {
+    return Integer.highestOneBit(Math.min(Reference.WARP, newReference().hashesPerSecond(0)));
+  }
+
+  @Override
+  default String referenceName() {
+    return "Bouncy Castle's Java";
+  }
+}

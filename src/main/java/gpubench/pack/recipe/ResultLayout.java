@@ -1,0 +1,147 @@
+package gpubench.pack.recipe;
+
+import gpubench.stats.Chance;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** How a hash kernel reports, in the buffer named {@link #BUFFER}. */
+public sealed interface ResultLayout {
+  String BUFFER = "result";
+
+  /** How many leading bytes of a hash the result depends on. */
+  int hashBytes();
+
+  /**
+   * Where a kernel's own digests lie, if they are too far apart or too far in to be read where they
+   * are.
+   */
+  record Spread(long firstAt, long stride) {}
+
+  /** The hash of every nonce, {@code stride} bytes apart. */
+  record Digest(int hashBytes, int stride, Order order, @Nullable Spread spread)
+      implements ResultLayout {
+
+    public Digest(int hashBytes, int stride, Order order) {
+      this(hashBytes, stride, order, null);
+    }
+
+    /** As hex. */
+    public List<String> hashes(byte[] stored) {
+      return IntStream.range(0, stored.length / stride)
+          .mapToObj(
+              i ->
+                  HexFormat.of()
+                      .formatHex(
+                          order.arrange(
+                              Arrays.copyOfRange(stored, i * stride, i * stride + hashBytes))))
+          .toList();
+    }
+  }
+
+  /**
+   * The nonces whose hashes' leading bytes are at most the target, which is the launch's own unless
+   * it is fixed. A 32-bit count lies at {@code countAt} in {@code countBuffer}, except in a list
+   * whose unused slots hold the word {@code empty}.
+   */
+  record Found(
+      int hashBytes,
+      Expression capacity,
+      int firstAt,
+      int stride,
+      Entry entry,
+      String countBuffer,
+      int countAt,
+      @Nullable Integer empty,
+      WhenFull whenFull,
+      @Nullable BigInteger fixedTarget)
+      implements ResultLayout {
+    /** The most entries that are read of a list. */
+    public static final int MOST_READ = 1024;
+
+    /**
+     * Returns the easiest target. It is one short of all ones, which leaves room for a manifest's
+     * "target + 1".
+     */
+    public BigInteger easiestTarget() {
+      return BigInteger.ONE.shiftLeft(Byte.SIZE * hashBytes).subtract(BigInteger.TWO);
+    }
+
+    public BigInteger target(String hash) {
+      return new BigInteger(hash.substring(0, 2 * hashBytes), 16);
+    }
+
+    public double shareThatMeets(BigInteger target) {
+      return Math.scalb(target.doubleValue() + 1, -Byte.SIZE * hashBytes);
+    }
+
+    /** Whether it can be given any target, and counts all that meets it. */
+    public boolean takesAnyTarget() {
+      return whenFull == WhenFull.COUNT && fixedTarget == null;
+    }
+
+    public long slots(int count) {
+      return capacity.size(Scope.of("").with(Variable.COUNT, count));
+    }
+
+    /** Returns the most hits of one launch that the list can tell apart from more. */
+    public long mostSeen(int count) {
+      return whenFull == WhenFull.STOP || empty != null
+          ? 1
+          : whenFull == WhenFull.WRAP ? Math.min(MOST_READ, slots(count)) : count;
+    }
+
+    /** Returns the most hits that a launch may be expected to have. */
+    public double mostHits(int count) {
+      double hits = Math.max(1, whenFull == WhenFull.COUNT ? count : mostSeen(count) / 2.0);
+      if (whenFull == WhenFull.OVERFLOW && slots(count) < count) {
+        hits = (double) slots(count) / 2;
+        while (Chance.explains((double) slots(count), 2 * hits)) {
+          hits /= 2;
+        }
+      }
+      return hits;
+    }
+  }
+
+  /** What a kernel does with more hits than its list holds. */
+  enum WhenFull {
+    /** It stays within the list, and goes on counting. */
+    COUNT,
+    /** It stays within the list, but its count starts again. */
+    WRAP,
+    /** It writes past the list. */
+    OVERFLOW,
+    /** It may stop hashing at its first hit. */
+    STOP
+  }
+
+  /** How a list names a nonce: in that order of bytes, and with the bias added. */
+  record Entry(Kind kind, Order order, long bias) {
+
+    /** What the number is. */
+    public enum Kind {
+      /** The nonce's 32-bit place in the launch. */
+      INDEX,
+      /** Its low 32 bits. */
+      U32,
+      U64
+    }
+
+    public int bytes() {
+      return kind == Kind.U64 ? Long.BYTES : Integer.BYTES;
+    }
+
+    public long nonce(byte[] stored, long firstNonce) {
+      long number = new BigInteger(1, order.arrange(stored)).longValue() - bias;
+      return switch (kind) {
+        case INDEX -> firstNonce + Integer.toUnsignedLong((int) number);
+        case U32 -> firstNonce + Integer.toUnsignedLong((int) (number - firstNonce));
+        case U64 -> number;
+      };
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The memory's own limits. */
-@NullMarked
-package gpubench.probe;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How a host drives a set of kernels: their buffers, arguments and results, as plain data. */
-@NullMarked
-package gpubench.recipe;
-
-import org.jspecify.annotations.NullMarked;

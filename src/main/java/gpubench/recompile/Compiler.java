@@ -1,8 +1,0 @@
-package gpubench.recompile;
-
-/** The compilers that a run times. */
-public enum Compiler {
-  NVCC,
-  NVRTC,
-  OPENCL
-}

@@ -1,0 +1,97 @@
+package gpubench.results;
+
+import gpubench.stats.Statistics;
+import gpubench.text.Text;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The device's best rate of dependent random reads at one size, and a hash rate as a fraction of
+ * it. {@code beaten} means that the hash was faster by more than noise. Only a hash that reads
+ * whole cache lines has a {@code streamingFraction}.
+ */
+public record Ceiling(
+    int datasetMib,
+    int readBytes,
+    double readsPerS,
+    double fraction,
+    @Nullable Double fractionCi95Relative,
+    boolean beaten,
+    String probe,
+    int probesTried,
+    @Nullable Double streamingGbPerS,
+    @Nullable Double streamingFraction) {
+  private static final double NEAR = 0.8;
+  private static final double BEYOND = 1.1;
+
+  /** Whether no kernel that makes its reads could reach that fraction. */
+  public static boolean isFarBeyond(double fraction) {
+    return fraction > 2;
+  }
+
+  /**
+   * Whether the kernel reaches so little of the ceiling that the memory is plainly not its limit.
+   */
+  public boolean isFarAboveTheKernel() {
+    return fraction < 0.5;
+  }
+
+  /** Says why the rate cannot be believed, if the ceiling shows that. */
+  public Optional<String> contradiction() {
+    return Optional.of(
+            String.format(
+                "it is %s times the ceiling, so the kernel cannot be making the random reads that"
+                    + " its pack states",
+                Text.fixed(fraction, 1)))
+        .filter(_ -> beaten && isFarBeyond(fraction));
+  }
+
+  /** Whether the hash was so much faster than the probe that this is no ceiling. */
+  boolean missedTheLimit() {
+    return fraction / Math.exp(noise()) > BEYOND;
+  }
+
+  private double noise() {
+    return Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.SWING_OF_ONE_BATCH));
+  }
+
+  /** Says in a sentence what limits the rate, if the noise lets that be told. */
+  public String verdict() {
+    String share = "That is " + percent(fraction) + " of the ceiling";
+    double noise = noise();
+    double low = fraction / Math.exp(noise);
+    double high = fraction * Math.exp(noise);
+    if (missedTheLimit()) {
+      return share + ", so the probe did not find the memory's limit.";
+    }
+    if (low >= NEAR) {
+      return share + ", so the limit is the memory.";
+    }
+    if (high < NEAR) {
+      return share + ", so the limit is more the arithmetic or the kernel than the memory.";
+    }
+    if (noise > Statistics.WIDEST_USEFUL_INTERVAL) {
+      return share + ", but without a useful interval the run cannot tell what the limit is.";
+    }
+    return String.format(
+        "%s (95%% interval %s to %s), which does not tell whether the memory is the limit.",
+        share, percent(low), percent(high));
+  }
+
+  private static String percent(double share) {
+    return Text.fixed(100 * share, 0) + "%";
+  }
+
+  public String inWords(Rate rate) {
+    String share = streamingFraction == null ? "" : Text.fixed(streamingFraction, 2) + " of ";
+    return String.format(
+            "%s of the ceiling of %s million random reads/s",
+            Text.fixed(fraction, 2), Text.figure(readsPerS / 1e6, 0))
+        + (readBytes == Integer.BYTES ? "" : " of " + readBytes + " bytes")
+        + (datasetMib == rate.datasetMib() ? "" : ", probed at " + datasetMib + " MiB")
+        + (streamingGbPerS == null
+            ? ""
+            : "; " + share + "streaming " + Text.figure(streamingGbPerS, 0) + " GB/s");
+  }
+}

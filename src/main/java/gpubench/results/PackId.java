@@ -1,0 +1,150 @@
+package gpubench.results;
+
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.text.HashUnit;
+import gpubench.text.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run keeps of a pack, so that readers can name its hash and tell it from other hashes.
+ *
+ * <p>The {@code title} is the name followed by up to three marks, as in "ethash (1a2b3c4d)
+ * (block=30000) (resized)": the digest of a pack that only borrows a built-in name, the values of
+ * --set, and a size at which the proof of work is not defined.
+ *
+ * <p>{@code hashId} is a digest of how the pack describes its hash. That cannot cover all that a
+ * user's own reference program depends on, so a custom pack that has passed the gate also has
+ * {@code answers}, which map a digest of each known input to a digest of its hash.
+ *
+ * <p>Early files lack {@code title}, {@code hashId} and {@code answers}. Only a hash with memory of
+ * its own has {@code bytesPerHash}.
+ */
+public record PackId(
+    String name,
+    @Nullable String title,
+    String sha256,
+    @Nullable String hashId,
+    String summary,
+    @Nullable Long bytesPerHash,
+    Map<String, String> files,
+    @Nullable Map<String, String> answers) {
+  private static final String RESIZED = " (resized)";
+  private static final Pattern MARKS =
+      Pattern.compile(
+          "(?<digest> \\(\\p{XDigit}{8}\\))?(?: \\((?<set>\\w+=.*?)\\))?(?<resized>"
+              + " \\(resized\\))?");
+
+  /** Describes the pack as it is measured at that size. */
+  public static PackId of(Pack pack, int datasetMib) {
+    boolean resized =
+        pack.algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).isPresent();
+    String otherSize =
+        datasetMib == pack.datasetMib()
+            ? ""
+            : "; --dataset-mib changed its size to " + Text.size(datasetMib);
+    return new PackId(
+        pack.name(),
+        Packs.title(pack) + (resized ? RESIZED : ""),
+        pack.sha256(),
+        pack.hashId(),
+        pack.design().summary() + otherSize,
+        pack.takesRounds() ? pack.datasetBytes(datasetMib) : null,
+        pack.fileSha256(),
+        null);
+  }
+
+  public PackId withAnswers(Map<String, String> known) {
+    return new PackId(
+        name, title, sha256, hashId, summary, bytesPerHash, files, known.isEmpty() ? null : known);
+  }
+
+  /** Returns the unit of its rates in tables and charts. */
+  public HashUnit unit() {
+    return bytesPerHash == null ? HashUnit.MHASH : HashUnit.HASH;
+  }
+
+  /** Returns the title, or the name where an early file has no title. */
+  public String titleOrName() {
+    return Objects.requireNonNullElse(title, name);
+  }
+
+  /** Returns the title with another name and other parameter values, keeping its other marks. */
+  public String titleWith(String otherName, Map<String, String> values) {
+    Matcher marks = marks();
+    return Text.oneLine(
+        otherName
+            + Objects.toString(marks.group("digest"), "")
+            + (values.isEmpty() ? "" : " (" + Packs.assignments(values) + ")")
+            + Objects.toString(marks.group("resized"), ""));
+  }
+
+  /** Returns the parameters that --set or --vary changed, as the title lists them. */
+  public Map<String, String> changes() {
+    Map<String, String> values = new LinkedHashMap<>();
+    String listed = marks().group("set");
+    if (listed != null) {
+      for (String assignment : listed.split(", (?=\\w+=)", -1)) {
+        String[] parts = assignment.split("=", 2);
+        values.put(parts[0], parts[1]);
+      }
+    }
+    return values;
+  }
+
+  /** Returns " on 1 GiB", " with 64 MiB a hash", or "" for a hash that has no size. */
+  public String sizeInWords(int datasetMib) {
+    if (bytesPerHash != null) {
+      return " with " + Text.bytes(bytesPerHash) + " a hash";
+    }
+    return datasetMib == 0 ? "" : " on " + Text.size(datasetMib);
+  }
+
+  /**
+   * Whether both packs compute one hash, whatever their kernels and sizes. Answers to the same
+   * inputs decide. Where the packs share no input, their descriptions do.
+   */
+  public boolean isSameHashAs(PackId other) {
+    if (answers != null
+        && other.answers != null
+        && answers.keySet().stream().anyMatch(other.answers::containsKey)) {
+      return !contradicts(other);
+    }
+    return (hashId == null || other.hashId == null)
+        ? vectorsId().equals(other.vectorsId())
+        : hashId.equals(other.hashId);
+  }
+
+  /** Whether the packs are known to give different hashes for some input. */
+  public boolean contradicts(PackId other) {
+    if (answers == null || other.answers == null) {
+      return false;
+    }
+    for (Map.Entry<String, String> answer : answers.entrySet()) {
+      String others = other.answers.get(answer.getKey());
+      if (others != null && !others.equals(answer.getValue())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private String vectorsId() {
+    return files.getOrDefault("vectors.json", sha256);
+  }
+
+  /** Returns a matcher that has matched. A title of an unknown form counts as having no marks. */
+  private Matcher marks() {
+    String whole = titleOrName();
+    Matcher marks = MARKS.matcher(whole.startsWith(name) ? whole.substring(name.length()) : "");
+    if (!marks.matches() && !marks.reset("").matches()) {
+      throw new AssertionError("every mark is optional");
+    }
+    return marks;
+  }
+}

@@ -1,0 +1,46 @@
+package gpubench.results;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.device.Device;
+import gpubench.system.Host;
+import gpubench.system.Version;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a run was made with. The binaries and the peaks are known once its packs are released. */
+public record Provenance(
+    @JsonUnwrapped Version gpubench,
+    Host host,
+    @Nullable Map<String, Device.Binary> binaries,
+    @Nullable Long peakDeviceMib,
+    @Nullable Long peakHostMib,
+    Map<String, Double> stepSeconds) {
+  public static Provenance ofThisProcess() {
+    return new Provenance(Version.current(), Host.here(), null, null, null, Map.of());
+  }
+
+  public Provenance plusSeconds(String step, double seconds) {
+    Map<String, Double> sums = new LinkedHashMap<>(stepSeconds);
+    sums.merge(step, seconds, Double::sum);
+    return new Provenance(gpubench, host, binaries, peakDeviceMib, peakHostMib, sums);
+  }
+
+  public Provenance plus(Usage usage) {
+    Map<String, Device.Binary> all = new TreeMap<>(usage.binaries());
+    Optional.ofNullable(binaries).ifPresent(all::putAll);
+    return new Provenance(
+        gpubench, host, all, usage.peakDeviceMib(), usage.peakHostMib(), stepSeconds);
+  }
+
+  /** Adds this process's own peak to that of the one which drove the device. */
+  public Provenance plusOwnPeak() {
+    Long both =
+        Host.peakResidentMib()
+            .flatMap(own -> Optional.ofNullable(peakHostMib).map(child -> own + child))
+            .orElse(null);
+    return new Provenance(gpubench, host, binaries, peakDeviceMib, both, stepSeconds);
+  }
+}

@@ -1,0 +1,232 @@
+package gpubench.results;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.recipe.Role;
+import gpubench.text.Json;
+import gpubench.text.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run as far as it has got. It is written to result.json and read back unchanged, and all its
+ * other files follow from it. {@code results} has one entry for each step, in their order.
+ */
+public record Run(
+    String status,
+    @Nullable String error,
+    String label,
+    String started,
+    List<String> warnings,
+    @JsonProperty("doubts") @Nullable List<Doubt> storedDoubts,
+    Map<String, Object> options,
+    DeviceInfo device,
+    PackId pack,
+    @JsonIgnore List<StepResult> results,
+    Provenance provenance) {
+  public static final int SCHEMA = 1;
+  public static final String FILE = "result.json";
+
+  public static final String RUNNING = "running";
+  public static final String COMPLETE = "complete";
+  public static final String GATE_FAILED = "gate-failed";
+  public static final String WRONG_RESULTS = "wrong-results";
+  public static final String FAILED = "failed";
+  public static final String INTERRUPTED = "interrupted";
+
+  /** The status of a study's point that was not reached. No run folder has it. */
+  public static final String NOT_RUN = "not-run";
+
+  private static final double NOISE_BETWEEN_RUNS_ON_A_CPU = 0.2;
+
+  /** Returns the run with that result in place of its step's earlier one, or after the others. */
+  public Run with(StepResult result) {
+    Map<Class<?>, StepResult> byType = new LinkedHashMap<>();
+    Stream.concat(results.stream(), Stream.of(result))
+        .forEach(each -> byType.put(each.getClass(), each));
+    return new Run(
+        status,
+        error,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        pack,
+        List.copyOf(byType.values()),
+        provenance);
+  }
+
+  public Run with(Provenance other) {
+    return new Run(
+        status,
+        error,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        pack,
+        results,
+        other);
+  }
+
+  public Run with(PackId other) {
+    return new Run(
+        status,
+        error,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        other,
+        results,
+        provenance);
+  }
+
+  /** Files of the first release have none, but only their warnings. */
+  public List<Doubt> doubts() {
+    return storedDoubts == null ? List.of() : storedDoubts;
+  }
+
+  /** The warnings become the doubts' messages. */
+  public Run withDoubts(List<Doubt> found) {
+    List<String> messages = found.stream().map(Doubt::message).distinct().toList();
+    return new Run(
+        status, error, label, started, messages, found, options, device, pack, results, provenance);
+  }
+
+  public Run endedAs(String end, @Nullable String reason) {
+    return new Run(
+        end,
+        reason,
+        label,
+        started,
+        warnings,
+        storedDoubts,
+        options,
+        device,
+        pack,
+        results,
+        provenance);
+  }
+
+  public ObjectNode json() {
+    ObjectNode json = Json.object().put("schema", SCHEMA).setAll((ObjectNode) Json.tree(this));
+    JsonNode last = json.remove("provenance");
+    results.forEach(result -> json.setAll((ObjectNode) Json.tree(result)));
+    return json.set("provenance", last);
+  }
+
+  public <R extends StepResult> R result(Class<R> type) {
+    return results.stream().filter(type::isInstance).map(type::cast).findFirst().orElseThrow();
+  }
+
+  /** Returns the rate by which the run is ranked, also while it is still being measured. */
+  public Optional<Rate> rate() {
+    return result(MainRate.class).rate();
+  }
+
+  /** Returns 0 for an option that was not given. */
+  public double option(String name) {
+    return options.get(name) instanceof Number number ? number.doubleValue() : 0;
+  }
+
+  public boolean isComplete() {
+    return status.equals(COMPLETE);
+  }
+
+  /** Says how a run that is not complete ended. Returns "" for a complete run. */
+  public String endInWords() {
+    return switch (status) {
+      case COMPLETE -> "";
+      case NOT_RUN -> "this point was not measured.";
+      case INTERRUPTED -> "the run was interrupted, and is shown as far as it got.";
+      case RUNNING -> "the run was killed or still goes on, and is shown as far as it got.";
+      default ->
+          "the run ended as "
+              + status
+              + ": "
+              + Objects.toString(error, "").lines().findFirst().orElse("it gives no reason.");
+    };
+  }
+
+  /** Says which figures were asked for but failed or were skipped, and why. */
+  public List<String> missingFigures() {
+    return doubts().stream()
+        .filter(doubt -> doubt.is(Doubt.Kind.MISSING))
+        .map(Doubt::message)
+        .distinct()
+        .toList();
+  }
+
+  public boolean gaveWrongResults() {
+    return status.equals(GATE_FAILED) || status.equals(WRONG_RESULTS);
+  }
+
+  /** Returns the size of its rate, even where that was not reached. */
+  public int datasetMib() {
+    return rate().map(Rate::datasetMib).orElse((int) option("dataset_mib"));
+  }
+
+  /** Names the hash with every parameter that was set or varied, as "argon2 (passes=1)". */
+  public String title() {
+    return StudyPoint.of(this).map(point -> point.title(pack)).orElse(pack.titleOrName());
+  }
+
+  /** Says what the run's rate is a rate of, as "argon2 (passes=1) with 64 MiB a hash". */
+  public String subject() {
+    return Text.oneLine(title() + pack.sizeInWords(datasetMib()));
+  }
+
+  /** Whether either run is from a CPU, which shares its cores and memory with the host. */
+  public boolean eitherIsOnACpu(Run other) {
+    return device.kind() == DeviceInfo.Kind.CPU || other.device.kind() == DeviceInfo.Kind.CPU;
+  }
+
+  /**
+   * Returns how far the speed of two steady runs may differ by chance, on a logarithmic scale. No
+   * interval within a run shows this noise.
+   */
+  public double noiseBetweenRuns(Run other) {
+    return eitherIsOnACpu(other) ? NOISE_BETWEEN_RUNS_ON_A_CPU : 0;
+  }
+
+  /** Whether the rates of both runs may be compared and ranked. */
+  public boolean measuresTheSameAs(Run other) {
+    return datasetMib() == other.datasetMib() && pack.isSameHashAs(other.pack);
+  }
+
+  public Optional<Device.Binary> binary(String role) {
+    return Optional.ofNullable(provenance.binaries()).map(all -> all.get(pack.name() + " " + role));
+  }
+
+  /** As "580.65 / 12.8 (jni)". The toolkit is the honest kernel's, since a pack may choose it. */
+  public String driverAndToolkit() {
+    return device.driver()
+        + " / "
+        + binary(Role.HONEST.name())
+            .filter(_ -> device.lane() == Lane.Name.CUDA)
+            .map(honest -> honest.compiler().replaceFirst(".* ", ""))
+            .orElse(device.toolkit())
+        + (Objects.equals(options.get("binding"), "jni") ? " (jni)" : "");
+  }
+
+  public String date() {
+    return started.replaceFirst("T.*", "");
+  }
+}

@@ -1,0 +1,77 @@
+package gpubench.results;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.text.Json;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's place in a study, which result.json keeps as an option so that any reader of runs can put
+ * the study together again.
+ *
+ * @param parameters the values that --vary gave this point
+ * @param repeat whether the run measures the point once more at the study's end
+ * @param set the values that --set gave every point of this pack
+ * @param datasetMib the size that --dataset-mib gave every point, if it was used
+ * @param packSha256 the pack's digest before any parameter was changed. Early files lack it.
+ */
+public record StudyPoint(
+    String id,
+    int point,
+    String pack,
+    Map<String, String> parameters,
+    boolean repeat,
+    Map<String, String> set,
+    @Nullable Integer datasetMib,
+    @Nullable String packSha256) {
+  public static final String OPTION = "study";
+
+  public static final Comparator<Run> GRID_ORDER =
+      Comparator.comparingInt(run -> of(run).map(StudyPoint::point).orElse(0));
+
+  public static Optional<StudyPoint> of(Run run) {
+    JsonNode stored = Json.tree(run.options().getOrDefault(OPTION, Map.of()));
+    if (stored.path("point").asInt() <= 0) {
+      return Optional.empty();
+    }
+    Map<String, String> parameters = texts(stored.path("parameters"));
+    // In early files, only the pack's title tells what was set.
+    Map<String, String> set = stored.has("set") ? texts(stored.path("set")) : run.pack().changes();
+    set.keySet().removeAll(parameters.keySet());
+    return Optional.of(
+        new StudyPoint(
+            stored.path("id").asText(),
+            stored.path("point").asInt(),
+            stored.path("pack").asText(),
+            parameters,
+            stored.path("repeat").asBoolean(),
+            set,
+            stored.has("dataset_mib") ? Integer.valueOf(stored.path("dataset_mib").asInt()) : null,
+            stored.path("pack_sha256").textValue()));
+  }
+
+  public StudyPoint repeated() {
+    return new StudyPoint(id, point, pack, parameters, true, set, datasetMib, packSha256);
+  }
+
+  /** Returns the varied values, followed by the set ones. */
+  public Map<String, String> allValues() {
+    Map<String, String> values = new LinkedHashMap<>(parameters);
+    values.putAll(set);
+    return values;
+  }
+
+  /** As "argon2 (memory_kib=65536, passes=1)", with the marks of the pack that was measured. */
+  public String title(PackId measured) {
+    return measured.titleWith(pack, allValues());
+  }
+
+  private static Map<String, String> texts(JsonNode object) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    object.propertyStream().forEach(each -> texts.put(each.getKey(), each.getValue().asText()));
+    return texts;
+  }
+}

@@ -1,0 +1,98 @@
+package gpubench.results;
+
+import gpubench.child.sensors.Slowdowns;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the sensors said around one timed step. Whatever rests on a missing sensor is null, and
+ * {@code unknown} names it. {@code contradiction} says which readings cannot both be right. {@code
+ * throttleReasons}, {@code atPowerLimitShare} and {@code otherProcesses} hold only what was
+ * sustained. {@code atPowerLimitShare} is the share of the samples at a power limit that was not
+ * lowered, which is no fault.
+ */
+public record Telemetry(
+    String source,
+    @Nullable Double meanWatts,
+    @Nullable Double joulesPerMhash,
+    @Nullable String energyFrom,
+    @Nullable String contradiction,
+    @Nullable Boolean throttled,
+    @Nullable Double throttledShare,
+    List<String> throttleReasons,
+    @Nullable Double atPowerLimitShare,
+    @Nullable Integer otherProcesses,
+    List<String> unknown,
+    Reading before,
+    Map<String, Range> during,
+    @Nullable Reading after,
+    List<Sample> series) {
+  private static final double SETTLING_SECONDS = 15;
+  // The sensor gives whole degrees, so a steady card may still show one more.
+  private static final double SETTLED_CELSIUS = 1;
+
+  /** One sensor over a step. */
+  public record Range(double min, double mean, double max) {}
+
+  /** One moment, in seconds since the timing began. */
+  public record Sample(
+      double seconds,
+      @Nullable Double watts,
+      @Nullable Double coreMhz,
+      @Nullable Double memoryMhz,
+      @Nullable Double celsius) {}
+
+  /** Says by how much the power limit was lowered, if that slowed the card. */
+  public Optional<String> limitThatSlowedIt() {
+    return throttleReasons.contains(Slowdowns.POWER_CAP) ? loweredLimit() : Optional.empty();
+  }
+
+  /** States what is worth knowing about a power limit that did not throttle the card. */
+  public Optional<String> harmlessLimit() {
+    if (throttleReasons.contains(Slowdowns.POWER_CAP)) {
+      return Optional.empty();
+    }
+    if (atPowerLimitShare == null) {
+      return loweredLimit()
+          .map(lowered -> lowered + " The samples do not show it staying at that limit.");
+    }
+    return Optional.of(
+        String.format(
+            "It ran at its power limit in %s%% of the samples. %s",
+            Text.fixed(100 * atPowerLimitShare, 0),
+            before.defaultLimitWatts() == null || before.powerLimitWatts() == null
+                ? "The driver does not say whether that limit is the default."
+                : "That is its default limit, at which a card is designed to run."));
+  }
+
+  private Optional<String> loweredLimit() {
+    Range limits = during.get(Reading.POWER_LIMIT);
+    Double limit = limits != null ? Double.valueOf(limits.min()) : before.powerLimitWatts();
+    Double usual = before.defaultLimitWatts();
+    if (limit == null || usual == null || !Reading.isLoweredLimit(limit, usual)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format(
+            "Its power limit is %s W, where the default is %s.",
+            Text.fixed(limit, 0), Text.fixed(usual, 0)));
+  }
+
+  /** Whether the temperature has set no new high lately, or is unknown. */
+  public boolean hasSettled() {
+    double end = series.isEmpty() ? 0 : series.getLast().seconds();
+    return highestCelsiusUntil(end)
+        <= highestCelsiusUntil(end - SETTLING_SECONDS) + SETTLED_CELSIUS;
+  }
+
+  private double highestCelsiusUntil(double seconds) {
+    return series.stream()
+        .filter(sample -> sample.seconds() <= seconds)
+        .flatMap(sample -> Stream.ofNullable(sample.celsius()))
+        .reduce(0.0, Math::max);
+  }
+}

@@ -1,0 +1,46 @@
+package gpubench.results;
+
+import gpubench.pack.Variant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A search for one kernel's fastest variant. */
+public record Tuning(String chosen, double seconds, List<Candidate> candidates) {
+  /**
+   * One variant: its rate and its median ratio to the best before it, or else why it has none. The
+   * first is the default, which has no ratio.
+   */
+  public record Candidate(
+      String variant,
+      @Nullable Double mhashPerS,
+      @Nullable Double overBest,
+      boolean adopted,
+      @Nullable String dropped,
+      @Nullable String skipped) {}
+
+  /** Returns the search with that candidate dropped, and the best of the others chosen. */
+  public Tuning dropping(String variant, String reason) {
+    List<Candidate> all = new ArrayList<>(candidates);
+    all.add(new Candidate(variant, null, null, false, reason, null));
+    // Each adopted candidate beat the one that was adopted before it.
+    List<String> adopted = new ArrayList<>();
+    for (Candidate candidate : all) {
+      if (candidate.adopted) {
+        adopted.add(candidate.variant);
+      } else if (candidate.dropped != null) {
+        adopted.remove(candidate.variant);
+      }
+    }
+    return new Tuning(adopted.getLast(), seconds, all);
+  }
+
+  /** Returns the variant that the search started from. */
+  public String defaultVariant() {
+    return candidates.getFirst().variant;
+  }
+
+  public Variant winner() {
+    return Variant.parse(chosen).orElseThrow();
+  }
+}

@@ -1,0 +1,41 @@
+package gpubench.results.step;
+
+import gpubench.results.Rate;
+import gpubench.stats.Spread;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** One program's batches, and those of the first program that took turns with them. */
+public record ProgramRate(
+    double mhashPerS, double ratio, int checkedHashes, Rate batches, Rate firstBatches) {
+  public static ProgramRate of(Rate own, Rate first) {
+    List<Double> logs = logRatios(own, first);
+    return new ProgramRate(
+        own.mhashPerS(),
+        logs.isEmpty() ? 0 : Math.exp(Spread.mean(logs)),
+        own.checkedHashes(),
+        own,
+        first);
+  }
+
+  /** Whether its ratio may count towards the distribution. */
+  boolean isUsable() {
+    return Rate.mark(batches, firstBatches).isEmpty() && logRatios().size() > 1;
+  }
+
+  /**
+   * Returns a sample for each turn, since a slow spell of the host falls on both batches of one.
+   */
+  List<Double> logRatios() {
+    return logRatios(batches, firstBatches);
+  }
+
+  private static List<Double> logRatios(Rate own, Rate first) {
+    List<Double> rates = own.series().mhashPerS();
+    List<Double> firsts = first.series().mhashPerS();
+    return IntStream.range(0, Math.min(rates.size(), firsts.size()))
+        .mapToObj(turn -> Math.log(rates.get(turn) / firsts.get(turn)))
+        .filter(Double::isFinite)
+        .toList();
+  }
+}

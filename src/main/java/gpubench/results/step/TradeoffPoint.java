@@ -1,0 +1,73 @@
+package gpubench.results.step;
+
+import gpubench.results.Rate;
+import gpubench.text.Text;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partial kernel at one share of the dataset, beside the batches of the other two kernels that
+ * took turns with it. Without an inline kernel there is no {@code modelRatio}.
+ */
+public record TradeoffPoint(
+    double heldMib,
+    double honestHeldMib,
+    double mhashPerS,
+    double ratio,
+    @Nullable Double modelRatio,
+    int checkedHashes,
+    @Nullable String checkedBy,
+    @Nullable Double errorBound,
+    @Nullable String doubtful,
+    Rate partialBatches,
+    Rate honestBatches,
+    @Nullable Rate inlineBatches) {
+
+  public static TradeoffPoint of(
+      double share,
+      double heldMib,
+      double honestHeldMib,
+      Rate partial,
+      Rate honest,
+      @Nullable Rate inline) {
+    return new TradeoffPoint(
+        heldMib,
+        honestHeldMib,
+        partial.mhashPerS(),
+        partial.mhashPerS() / honest.mhashPerS(),
+        inline == null ? null : 1 / (share + (1 - share) * honest.mhashPerS() / inline.mhashPerS()),
+        partial.checkedHashes(),
+        partial.checkedBy(),
+        partial.errorBound(),
+        partial.doubtful(),
+        partial,
+        honest,
+        inline);
+  }
+
+  /** Returns how far off the ratio may be, on a logarithmic scale. */
+  double noise() {
+    return partialBatches.noise() + honestBatches.noise();
+  }
+
+  String ratioMark() {
+    return Rate.mark(partialBatches, honestBatches);
+  }
+
+  /** Returns the model's ratio, unless the inline rate that it rests on is marked. */
+  Optional<Double> trustedModel() {
+    return Optional.ofNullable(modelRatio)
+        .filter(_ -> inlineBatches != null && inlineBatches.isTrusted());
+  }
+
+  public String inWords() {
+    return String.format(
+        "%s in %s MiB, %s%s of the honest rate%s; %s",
+        partialBatches.inWords(),
+        Text.fixed(heldMib, 0),
+        Text.figure(ratio, 3),
+        ratioMark(),
+        trustedModel().map(model -> " (the model gives " + Text.figure(model, 3) + ")").orElse(""),
+        partialBatches.checks());
+  }
+}

@@ -1,0 +1,131 @@
+package gpubench.results.stored;
+
+import gpubench.results.MemoryMapFile;
+import gpubench.results.Run;
+import gpubench.results.StudyPoint;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.Heap;
+import gpubench.text.Text;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Loads the figures of the stored folders that a user names. */
+public final class Runs {
+  /**
+   * One run's figures, and the folder that they came from. The origin is empty for a run that never
+   * had a folder.
+   */
+  public record Loaded(String origin, Run result) {
+    /** Whether it stands in for a study's point that has no run. See {@link StudyStatus}. */
+    public boolean isStandIn() {
+      return origin.isEmpty() && result.options().containsKey(StudyPoint.OPTION);
+    }
+  }
+
+  /**
+   * All that a report shows.
+   *
+   * @param runs each run once, in the order given, and the stand-ins for a study's other points
+   * @param missing a sentence about each thing that should be there but has no row of its own
+   */
+  public record Contents(List<Loaded> runs, List<MemoryMapFile> memoryMaps, List<String> missing) {}
+
+  private final Map<Run, Loaded> runs = new LinkedHashMap<>();
+  private final Set<MemoryMapFile> memoryMaps = new LinkedHashSet<>();
+  private final Set<String> missing = new LinkedHashSet<>();
+  private final Set<String> absent = new TreeSet<>();
+  private final Set<String> unreadable = new TreeSet<>();
+  private long weight;
+
+  private Runs(List<Path> paths) {
+    for (Path path : paths) {
+      List<StoredFolder> found = List.of();
+      try {
+        found = FolderSearch.at(path);
+      } catch (BenchException e) {
+        (Files.isRegularFile(path) ? unreadable : absent).add(e.getMessage());
+      }
+      for (StoredFolder folder : found.stream().flatMap(StoredFolder::withInner).toList()) {
+        add(folder);
+        if (weight > Runtime.getRuntime().maxMemory() / 2) {
+          Heap heap = Heap.ofThisProcess();
+          throw heap.tooSmall(
+              "the first " + runs.size() + " runs already take half of the heap",
+              2 * heap.presentMib(),
+              "name fewer runs");
+        }
+      }
+    }
+  }
+
+  /** Returns each run once, in the order given. Refuses with a line for every file at fault. */
+  public static List<Loaded> load(List<Path> paths) {
+    Runs read = new Runs(paths);
+    read.refuse(true);
+    List<Loaded> loaded = read.runs.values().stream().filter(run -> !run.isStandIn()).toList();
+    if (loaded.isEmpty()) {
+      throw new BadInputException(
+          "%s holds no run of a hash. Name a run's folder, result.json or zip.",
+          Text.oneLine(paths.getFirst().toString()));
+    }
+    return loaded;
+  }
+
+  public static Loaded loadOne(Path path) {
+    List<Loaded> runs = load(List.of(path));
+    if (runs.size() > 1) {
+      throw new BadInputException(
+          Text.oneLine(
+              String.format(
+                  "%s holds %s runs. Name one run's own folder, such as %s.",
+                  path, runs.size(), runs.getLast().origin())));
+    }
+    return runs.getFirst();
+  }
+
+  /** Names what cannot be read as missing, unless nothing else is left or a path has no results. */
+  public static Contents loadReadable(List<Path> paths) {
+    Runs read = new Runs(paths);
+    read.refuse(read.runs.isEmpty() && read.memoryMaps.isEmpty());
+    read.unreadable.forEach(why -> read.missing.add("left out: " + why));
+    return new Contents(
+        StudyStatus.withoutOutdatedStandIns(List.copyOf(read.runs.values())),
+        List.copyOf(read.memoryMaps),
+        List.copyOf(read.missing));
+  }
+
+  private void add(StoredFolder folder) {
+    try {
+      switch (folder.kind()) {
+        case RUN -> addRuns(folder.title(), folder.results(bytes -> weight += bytes));
+        case STUDY -> addRuns("", folder.pointsWithoutAFolder());
+        case MEMORY -> memoryMaps.add(folder.memoryMap());
+        case FLEET -> {}
+      }
+      Gaps.withoutARow(folder).forEach(gap -> missing.add(folder.title() + ": " + gap));
+    } catch (BenchException e) {
+      unreadable.add(e.getMessage());
+    }
+  }
+
+  private void addRuns(String origin, List<Run> results) {
+    results.forEach(result -> runs.putIfAbsent(result, new Loaded(origin, result)));
+  }
+
+  private void refuse(boolean alsoWhatIsUnreadable) {
+    Set<String> problems = new TreeSet<>(absent);
+    if (alsoWhatIsUnreadable) {
+      problems.addAll(unreadable);
+    }
+    if (!problems.isEmpty()) {
+      throw new BadInputException(String.join("\n", problems));
+    }
+  }
+}

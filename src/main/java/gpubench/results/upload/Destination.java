@@ -1,0 +1,71 @@
+package gpubench.results.upload;
+
+import gpubench.system.error.BadInputException;
+import gpubench.text.Setting;
+import java.net.URI;
+import java.util.Optional;
+
+/** Where runs go, and with what authority. It never prints its token, password or query. */
+public final class Destination {
+  public static final String URL_VARIABLE = "UPLOAD_URL";
+  public static final String TOKEN_VARIABLE = "UPLOAD_TOKEN";
+
+  private final URI url;
+  private final boolean hasToken;
+  private final Optional<String> authorization;
+
+  /** Takes an empty token for none. */
+  public Destination(Setting address, String token) {
+    TypedUrl typed = TypedUrl.read(address);
+    url = typed.url();
+    if (!token.strip().matches("[ -~]*")) {
+      throw new BadInputException(
+          "the variable "
+              + TOKEN_VARIABLE
+              + " has characters that HTTP cannot carry. Set it to the token alone, on one line.");
+    }
+    hasToken = !token.isBlank();
+    authorization =
+        hasToken
+            ? Optional.of("Bearer " + token.strip().replaceFirst("(?i)^Bearer +", ""))
+            : Optional.ofNullable(typed.basicLogin()).map(login -> "Basic " + login);
+  }
+
+  boolean hasToken() {
+    return hasToken;
+  }
+
+  /** Whether there is a token, or a user and password. */
+  boolean hasLogin() {
+    return authorization.isPresent();
+  }
+
+  /** Whether each run gets a name of its own there. */
+  boolean isFolder() {
+    return url.getRawPath().isEmpty() || url.getRawPath().endsWith("/");
+  }
+
+  /** The name is for a folder alone, and must be escaped already. */
+  URI target(String name) {
+    return URI.create(
+        origin(url)
+            + (url.getRawPath().isEmpty() ? "/" : url.getRawPath())
+            + (isFolder() ? name : "")
+            + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()));
+  }
+
+  /** Returns the login, but never for another scheme, host or port. */
+  Optional<String> authorizationFor(URI target) {
+    return origin(target).equalsIgnoreCase(origin(url)) ? authorization : Optional.empty();
+  }
+
+  static String shown(URI target) {
+    String shown = origin(target) + target.getRawPath();
+    // What looks like a port and a path may be a password with a slash in it.
+    return shown.replaceFirst("(?s):\\d+/.*@", ":...@");
+  }
+
+  private static String origin(URI url) {
+    return url.getScheme() + "://" + url.getRawAuthority();
+  }
+}

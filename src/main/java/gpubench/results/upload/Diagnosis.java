@@ -1,0 +1,165 @@
+package gpubench.results.upload;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpTimeoutException;
+import java.nio.channels.UnresolvedAddressException;
+import java.security.GeneralSecurityException;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+
+/**
+ * Words the likeliest cause of a failed PUT to {@code target}, with its cure in brackets. It
+ * repeats nothing that the server sent, since that may hold the secrets.
+ */
+record Diagnosis(Destination destination, URI target) {
+  private static final String TOKEN = Destination.TOKEN_VARIABLE;
+
+  String ofAnswer(int status) {
+    String cause =
+        switch (status) {
+          case 302, 303 -> "it may want a sign-in; give the address that takes the PUT";
+          case 400 -> ofPresignedUrl().orElseGet(this::ofBadRequest);
+          case 401, 403 -> ofPresignedUrl().orElseGet(() -> ofLogin(status));
+          case 404, 409 ->
+              status == 409 && !destination.isFolder()
+                  ? "the name may be a folder's, or its folder may be missing; end a folder's URL"
+                      + " with /"
+                  : "the folder or bucket does not exist there; create it, or correct the path";
+          case 405, 501 ->
+              "it takes no PUT at this path; "
+                  + (destination.isFolder() ? "" : "end a folder's URL with /, or ")
+                  + "turn on WebDAV there";
+          case 407 -> "the proxy wants a login; use a proxy that needs none";
+          case 413 ->
+              "the zip is too large for it; raise its limit, such as nginx's client_max_body_size";
+          case 429 -> "it has had too many requests; wait a while";
+          case 502, 503, 504 -> "it is overloaded, or the service behind it is down";
+          case 507 -> "its storage is full; free some space there";
+          default -> status / 100 == 5 ? "the fault is the server's; see its log" : "";
+        };
+    return "the server answers " + status + (cause.isEmpty() ? "" : " (" + cause + ")");
+  }
+
+  String ofError(IOException error) {
+    String messages = causes(error).map(Throwable::getMessage).collect(Collectors.joining("\n"));
+    if (has(error, UnresolvedAddressException.class) || has(error, UnknownHostException.class)) {
+      return "the host name is unknown (check its spelling, and this machine's DNS"
+          + proxyHint()
+          + ")";
+    }
+    if (has(error, CertificateExpiredException.class)
+        || has(error, CertificateNotYetValidException.class)) {
+      return "the server's certificate has expired or is not valid yet (check this machine's"
+          + " clock, or renew the certificate)";
+    }
+    if (isAboutTheCertificate(error)) {
+      return messages.matches("(?s).*No (subject alternative|name matching).*")
+          ? "the server's certificate is for another host name (use the name that it holds)"
+          : "the server's certificate is not trusted (if a private authority signed it, name that"
+              + " with Java's -Djavax.net.ssl.trustStore)";
+    }
+    if (has(error, SSLException.class)) {
+      return "the secure connection failed (if this port speaks plain HTTP, write http://)";
+    }
+    if (error instanceof HttpConnectTimeoutException
+        || has(error, NoRouteToHostException.class)
+        || messages.contains("unreachable")) {
+      return "the server cannot be reached (check its address, and any firewall on the way"
+          + proxyHint()
+          + ")";
+    }
+    if (error instanceof HttpTimeoutException) {
+      return "no answer in time (the server or the link is too slow)";
+    }
+    if (error instanceof ConnectException) {
+      return "the connection was refused (check the port, and that the server is running)";
+    }
+    return "the connection broke (check the network, and the server's limit on an upload's size"
+        + (isEncrypted() ? ")" : "; the port may also want https://)");
+  }
+
+  /** Such an error would be the same at every attempt. */
+  static boolean isAboutTheCertificate(IOException error) {
+    return has(error, SSLException.class) && has(error, GeneralSecurityException.class);
+  }
+
+  private Optional<String> ofPresignedUrl() {
+    PresignedQuery query = PresignedQuery.of(target);
+    if (query.lacksItsSignature()) {
+      return Optional.of(
+          "the presigned URL has no signature; a shell cuts it at the first & unless it is in"
+              + " quotes");
+    }
+    if (!query.isSigned()) {
+      return Optional.empty();
+    }
+    Optional<Instant> expiry = query.expiry().filter(Instant.now()::isAfter);
+    if (expiry.isPresent()) {
+      return Optional.of("the presigned URL expired at " + expiry.get() + "; make a new one");
+    }
+    if (destination.authorizationFor(target).isPresent()) {
+      return Optional.of(
+          "a presigned URL takes no other login; "
+              + (destination.hasToken() ? "unset " + TOKEN : "remove the user and password"));
+    }
+    return Optional.of(
+        "it refuses the URL's signature; sign it for a PUT with no content type, with a key that"
+            + " may write there and has not expired");
+  }
+
+  private String ofBadRequest() {
+    return isEncrypted()
+        ? "it does not understand the request; check that the URL is whole, and takes a PUT"
+        : "the port may want https://; otherwise check that the URL is whole, and takes a PUT";
+  }
+
+  private String ofLogin(int status) {
+    if (destination.authorizationFor(target).isEmpty()) {
+      if (destination.hasLogin()) {
+        return "a redirect led to another server, which is not sent the login; give that server's"
+            + " URL";
+      }
+      return (target.getRawQuery() == null ? "it got no login" : "the URL may have expired")
+          + "; set "
+          + TOKEN
+          + ", put user:password@ before the host, or use a new presigned URL";
+    }
+    String login = destination.hasToken() ? "the token in " + TOKEN : "the URL's user and password";
+    return status == 401
+        ? "it does not accept " + login + "; check for a typing error or an expiry"
+        : "it does not let " + login + " write there; check the permissions and the path";
+  }
+
+  private boolean isEncrypted() {
+    return target.getScheme().equalsIgnoreCase("https");
+  }
+
+  private String proxyHint() {
+    String scheme = isEncrypted() ? "https" : "http";
+    boolean ignored =
+        System.getProperty(scheme + ".proxyHost") == null
+            && System.getenv().keySet().stream().anyMatch((scheme + "_proxy")::equalsIgnoreCase);
+    return ignored
+        ? String.format("; Java ignores %s_proxy, and takes -D%s.proxyHost", scheme, scheme)
+        : "";
+  }
+
+  private static boolean has(Throwable error, Class<? extends Throwable> type) {
+    return causes(error).anyMatch(type::isInstance);
+  }
+
+  private static Stream<Throwable> causes(Throwable error) {
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause);
+  }
+}

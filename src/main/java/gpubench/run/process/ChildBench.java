@@ -1,0 +1,294 @@
+package gpubench.run.process;
+
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.child.Call;
+import gpubench.child.Greeting;
+import gpubench.child.Message;
+import gpubench.child.task.Bench;
+import gpubench.child.task.Target;
+import gpubench.child.task.Task;
+import gpubench.device.CardFault;
+import gpubench.device.DriverStatus;
+import gpubench.device.Patience;
+import gpubench.results.GateResult;
+import gpubench.system.Awaited;
+import gpubench.system.OptionalParts;
+import gpubench.system.Progress;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.CompileException;
+import gpubench.system.error.Limits;
+import gpubench.system.error.StoppedException;
+import gpubench.system.error.WrongResultsException;
+import gpubench.text.Json;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** Runs tasks in a child JVM, and turns its death into an error. */
+public final class ChildBench implements Bench {
+  // For starting a driver. From then on the child says how long each wait may last.
+  private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final int SLOW_CALL_FACTOR = 4;
+  // A place in the source, as clang ("k.cl:3:1: ") and NVIDIA's compilers ("k.cu(3): error") write
+  // it.
+  private static final Pattern ERROR_IN_THE_SOURCE =
+      Pattern.compile("error: .*:\\d+:\\d+: |:\\d+:\\d+: error|\\(\\d+\\): error");
+
+  /** Whether drivers may keep and reuse compiled kernels. */
+  public enum Caches {
+    ON,
+    OFF,
+    /** On, but empty at first and thrown away with the child. */
+    PRIVATE
+  }
+
+  /** A child that let its deadline pass. */
+  public static final class Hang extends StoppedException {
+    private Hang(String message) {
+      super(message);
+    }
+  }
+
+  /** A child that hung or died inside an optional part. */
+  private static final class LostInside extends StoppedException {
+    private final String part;
+
+    private LostInside(String part, String how) {
+      super(part + " " + how);
+      this.part = part;
+    }
+  }
+
+  // What has failed in one child is not tried again in the next.
+  private static final Map<String, String> LEFT_OUT = new ConcurrentSkipListMap<>();
+
+  private final Target target;
+  private final Supplier<ChildProcess> starter;
+  private final Progress progress;
+  private final Duration longest;
+  private final Duration forAnOptionalPart = Patience.forAnOptionalPart();
+  private final Restoration restoration = new Restoration();
+  private final List<String> inside = new ArrayList<>();
+  private ChildProcess child;
+  private Duration patience = FIRST_PATIENCE;
+  private Awaited awaited = Awaited.DRIVER;
+  private String suspect = "";
+  private boolean answering = true;
+
+  private ChildBench(
+      Target target, Supplier<ChildProcess> starter, Duration longest, Progress progress) {
+    this.target = target;
+    this.starter = starter;
+    this.longest = longest;
+    this.progress = progress;
+    child = starter.get();
+    child.send(new Greeting(target, LEFT_OUT));
+  }
+
+  public static Bench start(Target target, Caches caches, Progress progress) {
+    return start(target, caches, Map.of(), progress);
+  }
+
+  /** The child gets those environment variables too. */
+  public static Bench start(
+      Target target, Caches caches, Map<String, String> variables, Progress progress) {
+    return new ChildBench(
+        target, () -> new ChildProcess(caches, variables), Duration.ofDays(1), progress);
+  }
+
+  /** Starts a child whose whole work is optional, and which may be silent for that much longer. */
+  public static Bench startOptional(Target target, Duration allowance, Progress progress) {
+    return new ChildBench(
+        target,
+        () -> new ChildProcess(Caches.OFF, Map.of()),
+        Patience.forAnOptionalPart().plus(allowance),
+        progress);
+  }
+
+  /** Says what each optional part did that has been left out so far. */
+  public static List<String> leftOut() {
+    return List.copyOf(LEFT_OUT.values());
+  }
+
+  @Override
+  public <T> T call(Task<T> task, Consumer<T> soFar) {
+    try {
+      T result = callOnce(task, soFar);
+      restoration.note(task, result);
+      return result;
+    } catch (LostInside lost) {
+      // Once a device is open, the sensors are all that it can do without.
+      if (task instanceof Call.Close
+          || !(lost.part.equals(OptionalParts.NVML) || restoration.tasks().isEmpty())) {
+        throw lost;
+      }
+      if (LEFT_OUT.putIfAbsent(lost.part, lost.getMessage()) == null) {
+        progress.note("warning: " + lost.getMessage() + ", so gpubench goes on without it.");
+      }
+      restart();
+      return call(task, soFar);
+    }
+  }
+
+  @Override
+  public Checkpoint checkpoint() {
+    List<Task<?>> tasks = restoration.tasks();
+    return () -> {
+      restoration.goBackTo(tasks);
+      restart();
+    };
+  }
+
+  private void restart() {
+    child.close();
+    inside.clear();
+    patience = FIRST_PATIENCE;
+    awaited = Awaited.DRIVER;
+    suspect = "";
+    child = starter.get();
+    child.send(new Greeting(target, LEFT_OUT));
+    for (Task<?> task : restoration.tasks()) {
+      if (callOnce(task, _ -> {}) instanceof GateResult gate && !gate.ok()) {
+        throw new WrongResultsException(
+            "a kernel that had passed the gate fails it in a new process (%s). Suspect the card's"
+                + " memory and clocks, or a race in the kernel.",
+            gate.firstFailure().orElseThrow());
+      }
+    }
+  }
+
+  private <T> T callOnce(Task<T> task, Consumer<T> soFar) {
+    JavaType type = Json.typeArgument(task.getClass(), Task.class);
+    answering = false;
+    child.send(Call.of(task));
+    long silentNanos = 0;
+    long insideNanos = 0;
+    Duration insideLimit = forAnOptionalPart;
+    while (silentNanos < allowed().toNanos() || insideNanos > POLL.toNanos()) {
+      long start = System.nanoTime();
+      Message message = child.receive(POLL).orElse(null);
+      // Capped, so that time spent suspended by Ctrl-Z does not count as a hang.
+      long waited = Math.min(System.nanoTime() - start, 2 * POLL.toNanos());
+      boolean suspended = message == null && child.isSuspended();
+      silentNanos = suspended ? 0 : silentNanos + waited;
+      insideNanos = suspended || inside.isEmpty() ? 0 : insideNanos + waited;
+      if (insideNanos > insideLimit.toNanos()) {
+        throw new LostInside(inside.getLast(), "hung for " + insideLimit.toSeconds() + " s");
+      }
+      switch (message) {
+        case null -> {}
+        case Message.Returned(JsonNode value) -> {
+          answering = true;
+          return Json.value(value, type);
+        }
+        case Message.Threw threw -> {
+          answering = !(threw.error() instanceof StoppedException);
+          throw explained(threw);
+        }
+        case Message.Ended() -> {
+          ChildDeath death = child.awaitDeath();
+          if (!inside.isEmpty()) {
+            throw new LostInside(inside.getLast(), "crashed");
+          }
+          throw orTheTemporaryFolder(death.error(awaited, suspect, Limits.ofThisProcess()));
+        }
+        case Message.Inside(String part, boolean entered, boolean slow) -> {
+          insideNanos = 0;
+          insideLimit = forAnOptionalPart.multipliedBy(entered && slow ? SLOW_CALL_FACTOR : 1);
+          var _ = entered ? inside.add(part) : inside.remove(part);
+        }
+        case Message.Suspect(String sentence) -> suspect = sentence;
+        case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
+        case Message.Said said -> relay(said);
+        case Message.Deadline(Awaited next, int seconds) -> {
+          awaited = next;
+          silentNanos = 0;
+          patience = Duration.ofSeconds(seconds);
+        }
+        case Message.Working(Progress.Activity activity) -> {
+          silentNanos = 0;
+          progress.working(activity);
+        }
+      }
+    }
+    throw new Hang(
+        awaited.hung(allowed().toSeconds())
+            + (awaited.isALaunch() ? (" " + suspect).stripTrailing() : ""));
+  }
+
+  private Duration allowed() {
+    return Collections.min(List.of(patience, awaited.isALaunch() ? patience : longest));
+  }
+
+  /** Makes the child's error, and names any trouble of the host that may lie behind it. */
+  private BenchException explained(Message.Threw threw) {
+    BenchException error = threw.error();
+    DriverStatus.Cause cause = threw.cause();
+    if (cause != null && cause.isTheCardOrHost()) {
+      return new CardFault(threw.text());
+    }
+    if (error instanceof WrongResultsException
+        || error instanceof BadInputException
+        || (cause != null && cause.isAKernel())
+        || (error instanceof CompileException
+            && ERROR_IN_THE_SOURCE.matcher(threw.text()).find())) {
+      return error;
+    }
+    Optional<String> limit = Limits.ofThisProcess().explain(threw.text());
+    if (limit.isPresent()) {
+      return error.withMessage(
+          "the work on the device failed. %s It showed as: %s", limit.get(), threw.text());
+    }
+    return orTheTemporaryFolder(error);
+  }
+
+  // Compilers that cannot use their folder fail in many ways, few of which say so.
+  private BenchException orTheTemporaryFolder(BenchException error) {
+    if (error instanceof CardFault) {
+      return error;
+    }
+    return child
+        .faultOfTheTemporaryFolder(error instanceof StoppedException)
+        .<BenchException>map(
+            fault -> new StoppedException("%s It showed as: %s", fault, error.getMessage()))
+        .orElse(error);
+  }
+
+  /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */
+  @Override
+  public void close() {
+    try (ChildProcess _ = child) {
+      if (answering) {
+        call(new Call.Close());
+      }
+    } catch (BenchException e) {
+      progress.detail("while closing the device: " + e.getMessage());
+    }
+    answering = false;
+    for (Optional<Message> last = child.receive(Duration.ZERO);
+        last.isPresent();
+        last = child.receive(Duration.ZERO)) {
+      if (last.get() instanceof Message.Said said) {
+        relay(said);
+      }
+    }
+  }
+
+  private void relay(Message.Said said) {
+    if (said.logOnly()) {
+      progress.detail(said.text());
+    } else {
+      progress.note(said.text());
+    }
+  }
+}

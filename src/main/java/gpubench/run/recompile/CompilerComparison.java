@@ -1,0 +1,207 @@
+package gpubench.run.recompile;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.child.binding.Binding;
+import gpubench.child.task.Open;
+import gpubench.child.task.Places;
+import gpubench.child.task.Stages;
+import gpubench.device.Feature;
+import gpubench.pack.Shape;
+import gpubench.results.step.Compiler;
+import gpubench.run.process.ChildBench;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * The rows of one pack and architecture, taking turns. Each compiler has a process of its own, so
+ * that it has a first compile and its failure costs no other. The CUDA ones need no context: one
+ * more process for each binding loads their code.
+ */
+final class CompilerComparison implements AutoCloseable {
+  private final Plan plan;
+  private final Places places;
+  private final List<CompilerRow> rows;
+  private final Rounds rounds;
+  private final boolean cached;
+  private final Progress progress;
+  private final Map<CompilerRow, CompilerProcess> compilers = new HashMap<>();
+  private final Map<Binding.Name, CompilerProcess> loaders = new EnumMap<>(Binding.Name.class);
+
+  /** With {@code cached}, every round has the same source and the caches are on. */
+  CompilerComparison(
+      Plan plan,
+      Places places,
+      List<CompilerRow> rows,
+      Rounds rounds,
+      boolean cached,
+      Progress progress) {
+    this.plan = plan;
+    this.places = places;
+    this.rows = new ArrayList<>(rows);
+    this.rounds = rounds;
+    this.cached = cached;
+    this.progress = progress;
+  }
+
+  void run() {
+    forEachEntry(this::startCompiler);
+    Rounds.Round round = null;
+    for (int number = 0; number <= plan.samples() && !rows.isEmpty(); number++) {
+      round = round != null && cached ? round : rounds.round(number);
+      runRound(round, number);
+      // So that no compiler always follows the same one's leftovers in the CPU's caches.
+      Collections.rotate(rows, -1);
+    }
+  }
+
+  @Override
+  public void close() {
+    compilers.values().forEach(CompilerProcess::close);
+    loaders.values().forEach(CompilerProcess::close);
+  }
+
+  private void runRound(Rounds.Round round, int number) {
+    forEachEntry(
+        row -> {
+          progress.working(
+              Progress.Activity.of(
+                  row.pack.name()
+                      + ", "
+                      + row.title()
+                      + (cached ? ", cached " : ", cold ")
+                      + (number + 1)
+                      + " of "
+                      + (plan.samples() + 1)));
+          CompilerRow.Sample sample = sample(row, round, !cached && number == plan.samples());
+          if (number > 0) {
+            (cached ? row.cached : row.cold).add(sample);
+          } else if (!cached) {
+            row.first = sample;
+          }
+        });
+  }
+
+  private void forEachEntry(Consumer<CompilerRow> step) {
+    for (CompilerRow row : List.copyOf(rows)) {
+      try {
+        step.accept(row);
+      } catch (BenchException e) {
+        rows.remove(row);
+        drop(row, e);
+      }
+    }
+  }
+
+  private void drop(CompilerRow row, BenchException cause) {
+    List<String> log = new ArrayList<>(row.log);
+    Optional.ofNullable(compilers.remove(row))
+        .ifPresent(
+            process -> {
+              process.close();
+              log.addAll(process.takePrinted());
+            });
+    row.log = log.stream().filter(line -> !cause.getMessage().contains(line.strip())).toList();
+    row.problem = cause;
+  }
+
+  private void startCompiler(CompilerRow row) {
+    CompilerProcess process = new CompilerProcess(row.binding, row.library, caches(), progress);
+    compilers.put(row, process);
+    if (row.route == Route.OPENCL) {
+      process.call(new Open(requireNonNull(row.device)));
+      return;
+    }
+    Stages.Tool tool =
+        process.call(
+            new Stages.ChooseCompiler(
+                row.route == Route.NVCC ? Compiler.NVCC : Compiler.NVRTC,
+                row.architecture,
+                cached,
+                plan.patienceSeconds()));
+    row.tool = tool;
+    if (row.notLaunched == null) {
+      row.notLaunched =
+          requireNonNull(places.card()).objectionTo(tool.version(), row.target()).orElse(null);
+    }
+  }
+
+  private CompilerRow.Sample sample(CompilerRow row, Rounds.Round round, boolean withFacts) {
+    CompilerProcess compiler = requireNonNull(compilers.get(row));
+    compiler.takePrinted();
+    boolean openCl = row.route == Route.OPENCL;
+    Shape shape =
+        plan.shapeFor(
+            round.pack(), openCl ? requireNonNull(row.device).features() : List.of(Feature.CUDA));
+    Stages.Attempt attempt =
+        new Stages.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
+    Stages.Compiled compiled =
+        openCl
+            ? compiler.call(new Stages.CompileForOpenCl(attempt))
+            : compiler.call(new Stages.CompileForCuda(attempt, row.target()));
+    if (withFacts) {
+      row.binaryBytes = compiled.bytes();
+      row.registers = compiled.registers();
+    }
+    CompilerProcess loader = openCl ? compiler : loaderFor(row).orElse(null);
+    if (loader == null) {
+      return new CompilerRow.Sample(round.generateMs(), compiled.millis(), null, null);
+    }
+    try {
+      loader.needTables(row.pack, rounds.datasetMib());
+      Stages.Launched launched =
+          loader.call(new Stages.FirstHash(attempt, compiled.image(), round.known(), withFacts));
+      if (launched.binary() != null) {
+        row.binaryBytes = launched.binary().bytes();
+        row.registers = launched.binary().registers();
+      }
+      return new CompilerRow.Sample(
+          round.generateMs(), compiled.millis(), launched.loadMs(), launched.firstHashMs());
+    } catch (BenchException e) {
+      // The others must not inherit a ruined context, or a dataset that this kernel wrote into.
+      if (loaders.remove(row.binding, loader)) {
+        loader.close();
+        row.log = loader.takePrinted();
+      }
+      throw e;
+    }
+  }
+
+  /** Returns the process that loads the row's code, or empty if no card can take that code. */
+  private Optional<CompilerProcess> loaderFor(CompilerRow row) {
+    if (row.notLaunched != null) {
+      return Optional.empty();
+    }
+    if (!loaders.containsKey(row.binding)) {
+      CompilerProcess loader = new CompilerProcess(row.binding, row.library, caches(), progress);
+      try {
+        loader.call(new Open(requireNonNull(places.cuda())));
+        loader.needTables(row.pack, rounds.datasetMib());
+      } catch (BenchException e) {
+        loader.close();
+        // Samples with and without the later stages must not be mixed.
+        if (row.first != null || e instanceof StoppedException) {
+          throw e;
+        }
+        row.notLaunched = e.firstLine();
+        return Optional.empty();
+      }
+      loaders.put(row.binding, loader);
+    }
+    row.device = places.cuda();
+    return Optional.ofNullable(loaders.get(row.binding));
+  }
+
+  private ChildBench.Caches caches() {
+    return cached ? ChildBench.Caches.PRIVATE : ChildBench.Caches.OFF;
+  }
+}

@@ -1,0 +1,58 @@
+package gpubench.run.recompile;
+
+import gpubench.pack.Pack;
+import gpubench.pack.Programs;
+import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Reference;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The sources that a pack's compilers get: the same for all, and a new one in each round. */
+final class Rounds {
+  // The size is a kernel argument, so a small dataset proves the same binary and is built at once.
+  private static final int DATASET_MIB = 16;
+
+  /** {@code generateMs} is null where the pack has no generator. */
+  record Round(Pack pack, long salt, @Nullable Double generateMs, Vectors.Warp known) {}
+
+  private final Pack first;
+  private final Programs programs;
+
+  Rounds(Pack first) {
+    this.first = first;
+    programs = new Programs(first);
+  }
+
+  int datasetMib() {
+    return first.guarantees(Guarantee.SEPARATE_DATASET)
+        ? Math.min(DATASET_MIB, first.datasetMib())
+        : first.datasetMib();
+  }
+
+  /** Rounds are numbered from 0. */
+  Round round(int number) {
+    Optional<Programs.Drawn> drawn =
+        programs.count() > 1
+            ? Optional.of(programs.after(1 + number % (programs.count() - 1)))
+            : Optional.empty();
+    Pack pack = drawn.map(Programs.Drawn::pack).orElse(first);
+    return new Round(
+        pack,
+        ThreadLocalRandom.current().nextLong(),
+        drawn.map(Programs.Drawn::generateMs).orElse(null),
+        known(pack));
+  }
+
+  private Vectors.Warp known(Pack pack) {
+    Vectors.Warp warp = pack.vectors().at(pack.datasetMib()).getFirst();
+    if (warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()) {
+      return warp;
+    }
+    try (Reference reference = programs.reference(pack.algorithm().orElseThrow())) {
+      return new Vectors.Warp(warp.header(), datasetMib(), warp.nonce(), warp.hashes())
+          .computedBy(reference);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package gpubench.run.step;
+
+import gpubench.child.task.Bench;
+import gpubench.child.task.TimeCompiler;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.results.Outcome;
+import gpubench.results.Preparation;
+import gpubench.results.step.CompileResult;
+import gpubench.results.step.CompileTiming;
+import gpubench.results.step.Compiler;
+import gpubench.run.process.ChildBench;
+import gpubench.run.recompile.SampleOptions;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.UnavailableException;
+import gpubench.text.Text;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Times each compiler in a process of its own, so that whatever it does costs only its column. */
+public final class CompileStep implements Step<CompileResult> {
+  private static final int SLOWER_COMPILER = 5;
+
+  @Mixin private final SampleOptions sampling = new SampleOptions();
+
+  @Option(names = "--no-compile-times", description = "Do not time the compilers.")
+  private boolean leftOut;
+
+  @Override
+  public String name() {
+    return "compile times";
+  }
+
+  @Override
+  public CompileResult pending(RunPlan plan) {
+    return new CompileResult(
+        new CompileResult.Timings(Outcome.pending(), Outcome.pending(), Outcome.pending()));
+  }
+
+  @Override
+  public Map<String, Object> options(RunPlan plan) {
+    return Map.of("iter", samples(plan));
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return leftOut ? 0 : USUAL_SECONDS * (1 + samples(plan));
+  }
+
+  @Override
+  public boolean runsAlone() {
+    return true;
+  }
+
+  @Override
+  public void run(StepContext context) {
+    for (Compiler compiler : Compiler.values()) {
+      String step = "compile with " + Text.word(compiler);
+      Outcome<CompileTiming> timing = context.timed(step, () -> time(step, compiler, context));
+      context.save(context.result(CompileResult.class).with(compiler, timing));
+    }
+  }
+
+  private Outcome<CompileTiming> time(String step, Compiler compiler, StepContext context) {
+    if (leftOut) {
+      return Outcome.ofSkipped("left out with --no-compile-times");
+    }
+    // Finding this out in a process of its own would take a second or two.
+    if (compiler != Compiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
+      return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
+    }
+    // No compiler should need many times as long for one kernel as the run's own did.
+    double slowestMs =
+        context
+            .result(Preparation.class)
+            .build()
+            .number(build -> Collections.max(build.kernelsMs().values()));
+    try (Bench bench =
+        ChildBench.startOptional(
+            context.plan.target(),
+            Duration.ofMillis((long) (SLOWER_COMPILER * slowestMs)),
+            context.log)) {
+      CompileTiming timing =
+          bench.call(
+              new TimeCompiler(compiler, context.pack, context.device, samples(context.plan)));
+      context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
+      return Outcome.of(timing);
+    } catch (BenchException e) {
+      // Every rate has been checked by now, so not even a fault of the card costs more than this.
+      // A compiler that is not installed, or for which the pack has no source, has not failed.
+      boolean absent = e instanceof UnavailableException || e instanceof BadInputException;
+      return absent ? context.skip(step, e.getMessage()) : context.missing(step, e);
+    }
+  }
+
+  private int samples(RunPlan plan) {
+    return sampling.samples(plan.tuning().quick());
+  }
+}

@@ -1,0 +1,104 @@
+package gpubench.run.step;
+
+import gpubench.child.task.TimeInline;
+import gpubench.pack.Variant;
+import gpubench.pack.recipe.Role;
+import gpubench.results.GateResult;
+import gpubench.results.Outcome;
+import gpubench.results.step.InlineResult;
+import gpubench.results.step.Shortcut;
+import gpubench.system.error.WrongResultsException;
+import gpubench.text.Text;
+
+/** Gates, tunes and times the kernel that recomputes the dataset. */
+public final class InlineStep implements Step<InlineResult> {
+
+  @Override
+  public String name() {
+    return InlineResult.NAME;
+  }
+
+  @Override
+  public InlineResult pending(RunPlan plan) {
+    return InlineResult.of(Outcome.pending(), null);
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return plan.pack().takesRounds() ? 0 : Step.super.usualSeconds(plan);
+  }
+
+  @Override
+  public void build(StepContext context) {
+    if (!context.pack.roles(context.device.lane()).contains(Role.INLINE)) {
+      save(
+          context,
+          context.skip(
+              name(),
+              context.pack.takesRounds()
+                  ? "each hash fills its own memory, so there is no dataset to recompute"
+                  : "the pack has no inline kernel"));
+      return;
+    }
+    Variant variant = context.plan.tuning().inline().variant();
+    context
+        .attempt(() -> context.kernels.build(context.pack, Role.INLINE, variant))
+        .ifPresent(error -> save(context, context.missing(name(), error)));
+  }
+
+  @Override
+  public void run(StepContext context) {
+    if (!context.result(InlineResult.class).inline().shortcut().isPending()) {
+      return;
+    }
+    context
+        .attempt(
+            () -> {
+              Outcome<Shortcut> outcome = measure(context);
+              outcome.figures().ifPresent(shortcut -> context.log.note(inWords(shortcut)));
+              context.missingUnlessMeasured(name(), outcome);
+              save(context, outcome);
+            })
+        .ifPresent(error -> save(context, context.missing(name(), error)));
+  }
+
+  private Outcome<Shortcut> measure(StepContext context) {
+    GateResult gate = context.kernels.gate(name(), context.pack, Role.INLINE);
+    context.save(InlineResult.of(Outcome.pending(), gate));
+    if (!gate.cacheIntact()) {
+      gate.requirePassed(context.pack);
+    }
+    if (!gate.ok()) {
+      return Outcome.ofWrong(
+          "the inline kernel fails the gate: " + gate.firstFailure().orElseThrow());
+    }
+    try {
+      context.kernels.tune(Role.INLINE, context.plan.tuning().inline());
+    } catch (WrongResultsException e) {
+      // The timing below tells a wrong inline kernel from bad memory.
+      context.kernels.saveTuning(Role.INLINE, Outcome.ofWrong(e.getMessage()));
+    }
+    return context.timed(
+        name(),
+        new TimeInline(
+            context.pack,
+            context.plan.datasetMib(),
+            context.plan.batches(),
+            context.plan.sampleSize()));
+  }
+
+  private static void save(StepContext context, Outcome<Shortcut> outcome) {
+    context.save(InlineResult.of(outcome, context.result(InlineResult.class).inline().gate()));
+  }
+
+  private static String inWords(Shortcut shortcut) {
+    return String.format(
+            "inline: %s Mhash/s, %s of the honest %s; ",
+            shortcut.inlineBatches().text(),
+            Text.fixed(shortcut.ratio(), 3),
+            shortcut.honestBatches().text())
+        + (shortcut.inlineBatches().unverified() != null
+            ? "unverified"
+            : shortcut.checkedHashes() + " hashes checked");
+  }
+}

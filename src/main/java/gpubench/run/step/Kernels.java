@@ -1,0 +1,140 @@
+package gpubench.run.step;
+
+import gpubench.child.task.Build;
+import gpubench.child.task.GateKernel;
+import gpubench.child.task.Recovery;
+import gpubench.child.task.Tune;
+import gpubench.pack.Pack;
+import gpubench.pack.Shape;
+import gpubench.pack.Variant;
+import gpubench.pack.recipe.Role;
+import gpubench.results.GateResult;
+import gpubench.results.Outcome;
+import gpubench.results.Preparation;
+import gpubench.results.Tuning;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
+import gpubench.text.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A run's kernels: builds, gates and tunes them, and keeps the record of that. */
+public final class Kernels {
+  private final StepContext context;
+  private final Shape shape;
+  private final Map<String, Double> buildMs = new LinkedHashMap<>();
+  private Variant honest;
+  private double tunedSeconds;
+
+  Kernels(StepContext context) {
+    this.context = context;
+    honest = context.plan.tuning().honest().variant();
+    shape = honestShape();
+    context.pack.requireVariant(
+        context.device.features(),
+        context.plan.target().shape(),
+        context.plan.tuning().inline().variant(),
+        "--tune-inline");
+  }
+
+  /** Returns the shape in which the honest kernel of the run's pack is in use. */
+  public Shape honestShape() {
+    return context.pack.shapeFor(
+        context.device.features(), context.plan.target().shape(), honest, "--tune");
+  }
+
+  /** A variant takes the place of the one before it, in the build time too. */
+  public void build(Pack pack, Role role, Variant variant) {
+    if (pack.roles(context.device.lane()).contains(role)) {
+      buildMs.put(pack.name() + " " + role, context.timed("build", new Build(pack, role, variant)));
+      Preparation before = context.result(Preparation.class);
+      Preparation.Build build =
+          new Preparation.Build(totalMs(), shape.name(), new LinkedHashMap<>(buildMs));
+      context.save(new Preparation(Outcome.of(build), before.gate(), before.tuning()));
+    }
+  }
+
+  public void announce() {
+    context.log.note(
+        String.format(
+            "build: %s ms for %s kernels in the shape %s",
+            Text.fixed(totalMs(), 0), buildMs.size(), shape.name()));
+  }
+
+  /** Gates a later step's kernel, with the details in the log alone. */
+  public GateResult gate(String step, Pack pack, Role role) {
+    GateResult gate = context.timed(step, new GateKernel(pack, role));
+    gate.lines().forEach(line -> context.log.detail(step + ": " + line));
+    context.log.note(
+        step
+            + ": vectors "
+            + gate.passed()
+            + "/"
+            + gate.total()
+            + (gate.ok() ? " PASS" : ", gate FAIL")
+            + (gate.notChecked().isEmpty()
+                ? ""
+                : "; not checked: " + String.join("; ", gate.notChecked().keySet())));
+    return gate;
+  }
+
+  /** Tunes a kernel of the run's pack that has passed the gate. */
+  public void tune(Role role, TuningPlan.Choice choice) {
+    if (!choice.search()) {
+      saveTuning(
+          role,
+          Outcome.ofSkipped(
+              choice.equals(TuningPlan.Choice.NONE) ? "it was turned off" : "pinned to " + choice));
+      return;
+    }
+    String step = "tune " + role;
+    TuningPlan plan = context.plan.tuning();
+    double seconds =
+        role.equals(Role.HONEST)
+            ? plan.honestSeconds(context.device, context.pack)
+            : plan.seconds(context.device) - tunedSeconds;
+    Tune tune = new Tune(context.pack, role, context.plan.datasetMib(), plan.limit(seconds));
+    Tuning tuning = context.timed(step, () -> tune.searchOn(context.bench, context.log));
+    tunedSeconds += Math.min(tuning.seconds(), seconds);
+    saveTuning(role, Outcome.of(tuning));
+    long tried =
+        tuning.candidates().stream()
+            .filter(candidate -> candidate.skipped() == null)
+            .map(Tuning.Candidate::variant)
+            .distinct()
+            .count();
+    context.log.note(
+        String.format(
+            "%s: %s, the best of %s in %s s",
+            step, tuning.chosen(), tried, Text.fixed(tuning.seconds(), 1)));
+    build(context.pack, role, tuning.winner());
+    honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
+  }
+
+  /**
+   * Adds the name of the tuned variant to the error of a crash or a hang in the raw run. The run
+   * does not fall back to another variant, because this one has passed the gate and its trial, so
+   * the card is as likely to be the cause.
+   */
+  public BenchException namingTheTunersChoice(BenchException error) {
+    Outcome<Tuning> search = context.result(Preparation.class).tuning().get(Role.HONEST.name());
+    Tuning tuning = search == null ? null : search.value();
+    if (tuning == null
+        || tuning.chosen().equals(tuning.defaultVariant())
+        || !(error instanceof StoppedException)
+        || Recovery.endsTheRun(error)) {
+      return error;
+    }
+    return new StoppedException(
+        "%s The kernel ran as the tuner's choice, %s. To rule that choice out, use --tune none.",
+        error.getMessage(), tuning.chosen());
+  }
+
+  public void saveTuning(Role role, Outcome<Tuning> search) {
+    context.save(context.result(Preparation.class).withTuning(role, search));
+  }
+
+  private double totalMs() {
+    return buildMs.values().stream().mapToDouble(Double::doubleValue).sum();
+  }
+}

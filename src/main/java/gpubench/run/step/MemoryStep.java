@@ -1,0 +1,51 @@
+package gpubench.run.step;
+
+import gpubench.results.MemoryMap;
+import gpubench.results.step.MemoryResult;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** Does in a run what the command 'memory' does, so that a study's page can show it. */
+public final class MemoryStep implements Step<MemoryResult> {
+  @Option(
+      names = "--memory",
+      converter = Sizes.Reader.class,
+      paramLabel = "A,B,...",
+      description = "Also does what 'memory' does, at these sizes in MiB or auto (none).")
+  private Sizes asked = new Sizes(false, List.of());
+
+  @Override
+  public String name() {
+    return "memory";
+  }
+
+  @Override
+  public MemoryResult pending(RunPlan plan) {
+    return new MemoryResult(null);
+  }
+
+  @Override
+  public double usualSeconds(RunPlan plan) {
+    return asked.usualCount() * MemoryMap.WIDTHS.size() * MapMemory.SECONDS_FOR_A_POINT;
+  }
+
+  @Override
+  public void run(StepContext context) {
+    if (asked.usualCount() > 0) {
+      context.attempt(() -> measure(context)).ifPresent(error -> context.missing(name(), error));
+    }
+  }
+
+  private void measure(StepContext context) {
+    Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
+    MapMemory task = MapMemory.of(asked, context.device, context.plan.tuning().quick());
+    MemoryMap map = context.timed(name(), () -> task.measureOn(context.bench, context.log, save));
+    for (MemoryMap.Point point : map.points()) {
+      context.missingUnlessMeasured(
+          name() + " at " + Text.size(point.datasetMib()), point.outcome());
+    }
+    save.accept(map);
+  }
+}

@@ -1,0 +1,195 @@
+package gpubench.run.step;
+
+import gpubench.child.task.Measurement;
+import gpubench.child.task.Probes;
+import gpubench.child.task.Recovery;
+import gpubench.child.task.TimeLength;
+import gpubench.child.timing.RunLength;
+import gpubench.child.timing.SampleSize;
+import gpubench.results.Ceiling;
+import gpubench.results.MainRate;
+import gpubench.results.Outcome;
+import gpubench.results.Rate;
+import gpubench.results.Telemetry;
+import gpubench.run.option.Converter;
+import gpubench.run.option.FromVariable;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.WrongResultsException;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Times the tuned kernel for minutes. */
+public final class RawStep implements Step<MainRate> {
+  private static final double QUICK_MINUTES = 5.0 / 60;
+  // A run that ends by its precision usually takes about this long.
+  private static final double PRECISE_SECONDS = 60;
+
+  @FromVariable("MINUTES")
+  @Option(
+      names = "--minutes",
+      converter = Minutes.class,
+      paramLabel = "M",
+      description = "Length of the raw run, in minutes or such as 90s (MINUTES; 10).")
+  private @Nullable Double minutes;
+
+  @Option(
+      names = "--precision",
+      converter = Share.class,
+      paramLabel = "P",
+      description = "End the raw run once its rate is steady and known to within P percent.")
+  private @Nullable Double precision;
+
+  @Option(
+      names = "--price-per-hour",
+      converter = Price.class,
+      paramLabel = "X",
+      description = "The card's rent, for the cost of the hashes.")
+  private double pricePerHour;
+
+  @Override
+  public String name() {
+    return MainRate.NAME;
+  }
+
+  @Override
+  public MainRate pending(RunPlan plan) {
+    return MainRate.of(Outcome.pending(), plan.unprobed(), pricePerHour);
+  }
+
+  @Override
+  public Map<String, Object> options(RunPlan plan) {
+    Map<String, Object> options = new TreeMap<>(Map.of("minutes", minutes(plan)));
+    options.compute("precision", (_, _) -> precision);
+    return options;
+  }
+
+  @Override
+  public void run(StepContext context) {
+    RunPlan plan = context.plan;
+    Outcome<Ceiling> unprobed = searchForTheProbe(context);
+    Consumer<Outcome<Rate>> save =
+        raw ->
+            context.save(
+                MainRate.of(raw, raw.figures().map(Rate::ceiling).orElse(unprobed), pricePerHour));
+    double seconds = minutes(plan) * 60;
+    Measurement.Probing probing =
+        plan.probing(
+            context.device,
+            precision == null ? seconds : Math.min(seconds, PRECISE_SECONDS),
+            probeTrials(plan));
+    TimeLength task =
+        new TimeLength(
+            context.pack,
+            plan.datasetMib(),
+            new RunLength(seconds, precision),
+            new Measurement.Plan(
+                SampleSize.ofTheMainRate(plan.tuning().quick(), seconds),
+                unprobed.isPending() ? probing : null));
+    Rate rate;
+    try {
+      rate =
+          context.timed(
+              name(),
+              () -> context.bench.call(task, soFar -> save.accept(Outcome.ofPartial(soFar))));
+    } catch (BenchException e) {
+      // Nobody knows when the fault set in, so the figures so far go too.
+      if (e instanceof WrongResultsException) {
+        save.accept(Outcome.ofWrong(e.getMessage()));
+      }
+      throw context.kernels.namingTheTunersChoice(e);
+    }
+    context.announce(name(), rate);
+    save.accept(Outcome.of(rate));
+    announce(rate, context.result(MainRate.class), line -> context.log.note(name() + ": " + line));
+  }
+
+  /** Returns the ceiling as it stands before the timing: pending, or why there will be none. */
+  private Outcome<Ceiling> searchForTheProbe(StepContext context) {
+    RunPlan plan = context.plan;
+    String step = StepContext.ceilingOf(name());
+    Outcome<Ceiling> ceiling = context.ceilingBeforeTiming(context.pack);
+    if (!ceiling.isPending()) {
+      if (plan.ceiling()) {
+        context.log.note(step + ": n/a: " + ceiling.skipped());
+      }
+      return ceiling;
+    }
+    Probes.Search search = new Probes.Search(context.pack, plan.datasetMib(), probeTrials(plan));
+    Recovery recovery = context.recovery();
+    try {
+      context.timed("ceiling", search);
+    } catch (WrongResultsException e) {
+      // Wrong sums of the probe say nothing about the hashes, which have checks of their own.
+      return context.missing(step, e);
+    } catch (BenchException e) {
+      recovery.recoverFrom(e);
+      return context.missing(step, e);
+    }
+    return ceiling;
+  }
+
+  private static int probeTrials(RunPlan plan) {
+    return Math.min(Probes.MOST_TRIALS, 24 * plan.batches());
+  }
+
+  private double minutes(RunPlan plan) {
+    return minutes != null ? minutes : plan.tuning().quick() ? QUICK_MINUTES : 10;
+  }
+
+  private void announce(Rate rate, MainRate result, Consumer<String> note) {
+    rate.spread()
+        .ifPresent(
+            spread ->
+                note.accept(
+                    String.format(
+                        "%s; median %s, 5th to 95th percentile %s to %s; drift %s",
+                        rate.interval().isEmpty()
+                            ? "no useful interval"
+                            : rate.intervalInWords()
+                                + " ("
+                                + Text.percent(spread.ci95Relative())
+                                + " either way)",
+                        rate.unit().number(spread.medianMhashPerS()),
+                        rate.unit().number(spread.p5MhashPerS()),
+                        rate.unit().number(spread.p95MhashPerS()),
+                        Text.percent(spread.drift()))));
+    Telemetry telemetry = rate.telemetry();
+    if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
+      note.accept(
+          Text.fixed(telemetry.meanWatts(), 0)
+              + " W and "
+              + result.energyInWords(rate)
+              + ", by "
+              + telemetry.energyFrom());
+    }
+    if (result.perTerahash() > 0) {
+      note.accept(result.costInWords());
+    }
+  }
+
+  static final class Minutes implements Converter<Double> {
+    @Override
+    public Double read(Setting setting) {
+      return setting.minutes();
+    }
+  }
+
+  static final class Share implements Converter<Double> {
+    @Override
+    public Double read(Setting setting) {
+      return setting.percentAsShare();
+    }
+  }
+
+  static final class Price implements Converter<Double> {
+    @Override
+    public Double read(Setting setting) {
+      return setting.price();
+    }
+  }
+}

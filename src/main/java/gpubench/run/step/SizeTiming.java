@@ -1,0 +1,117 @@
+package gpubench.run.step;
+
+import gpubench.child.task.Measurement;
+import gpubench.child.task.Recovery;
+import gpubench.child.task.TimeSizes;
+import gpubench.pack.Pack;
+import gpubench.results.Ceiling;
+import gpubench.results.Outcome;
+import gpubench.results.Rate;
+import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/**
+ * Times a pack's honest kernel at several dataset sizes, in turns with the probe. A failure at one
+ * size costs only that size, and a failure of the probe only that size's ceiling. The unfinished
+ * sizes are then timed again from the start.
+ */
+public final class SizeTiming {
+  private static final int PROBE_TRIALS = 48;
+
+  /** {@code step} names the size in messages. The pack may refuse an {@code optional} size. */
+  public record Size(String step, int mib, boolean optional) {}
+
+  private final StepContext context;
+  private final Pack pack;
+  private final BiConsumer<Integer, Outcome<Rate>> save;
+  private final Map<Integer, Size> unfinished = new LinkedHashMap<>();
+  private final Map<Integer, Outcome<Ceiling>> lostCeilings = new HashMap<>();
+  private TimeSizes.State latest = new TimeSizes.State(Map.of(), 0, false);
+
+  /** {@code save} gets each size's outcome once, as soon as it is known. */
+  public SizeTiming(
+      StepContext context, Pack pack, List<Size> sizes, BiConsumer<Integer, Outcome<Rate>> save) {
+    this.context = context;
+    this.pack = pack;
+    this.save = save;
+    sizes.forEach(size -> unfinished.put(size.mib, size));
+  }
+
+  /** The time goes into the provenance under the name {@code step}. */
+  public void run(String step) {
+    Recovery recovery = context.recovery();
+    while (!unfinished.isEmpty()) {
+      latest = new TimeSizes.State(Map.of(), 0, false);
+      try {
+        receive(context.timed(step, () -> context.bench.call(task(), this::receive)));
+      } catch (BenchException e) {
+        recovery.recoverFrom(e);
+        if (!unfinished.isEmpty()) {
+          recordTheLoss(e);
+        }
+      }
+    }
+  }
+
+  private TimeSizes task() {
+    RunPlan plan = context.plan;
+    Measurement.Probing probing =
+        plan.probing(
+            context.device, 0.2 * plan.batches(), Math.min(PROBE_TRIALS, 4 * plan.batches()));
+    List<TimeSizes.Size> sizes = new ArrayList<>();
+    for (Size size : unfinished.values()) {
+      boolean probed = ceilingBeforeTiming(size).isPending();
+      sizes.add(new TimeSizes.Size(size.step, size.mib, probed ? probing : null));
+    }
+    return new TimeSizes(pack, sizes, plan.batches(), plan.sampleSize());
+  }
+
+  private void receive(TimeSizes.State state) {
+    latest = state;
+    for (Size size : List.copyOf(unfinished.values())) {
+      Outcome<Rate> outcome = state.rates().get(size.mib);
+      if (outcome == null) {
+        continue;
+      }
+      context.missingUnlessMeasured(size.step, outcome);
+      Outcome<Rate> complete =
+          outcome.map(
+              rate ->
+                  rate.ceiling() == null
+                      ? rate.with(rate.telemetry(), ceilingBeforeTiming(size))
+                      : rate);
+      outcome.figures().ifPresent(rate -> context.announce(size.step, rate));
+      finish(size, complete);
+    }
+  }
+
+  /**
+   * Records which figure the error has cost: the size's ceiling if the probe was running, and
+   * otherwise the size's rate.
+   */
+  private void recordTheLoss(BenchException error) {
+    Size size = unfinished.getOrDefault(latest.currentMib(), unfinished.values().iterator().next());
+    if (latest.inProbe()) {
+      lostCeilings.put(size.mib, context.missing(StepContext.ceilingOf(size.step), error));
+    } else if (size.optional && error instanceof BadInputException) {
+      finish(size, context.skip(size.step, error.getMessage()));
+    } else {
+      finish(size, context.missing(size.step, error));
+    }
+  }
+
+  private void finish(Size size, Outcome<Rate> outcome) {
+    unfinished.remove(size.mib);
+    save.accept(size.mib, outcome);
+  }
+
+  private Outcome<Ceiling> ceilingBeforeTiming(Size size) {
+    return lostCeilings.getOrDefault(size.mib, context.ceilingBeforeTiming(pack));
+  }
+}

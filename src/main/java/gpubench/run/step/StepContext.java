@@ -1,0 +1,187 @@
+package gpubench.run.step;
+
+import gpubench.child.task.Bench;
+import gpubench.child.task.Probes;
+import gpubench.child.task.Recovery;
+import gpubench.child.task.ReleasePack;
+import gpubench.child.task.Task;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.results.Ceiling;
+import gpubench.results.Doubt;
+import gpubench.results.Outcome;
+import gpubench.results.Rate;
+import gpubench.results.Run;
+import gpubench.results.StepResult;
+import gpubench.results.Usage;
+import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** What the steps on one device work with. */
+public final class StepContext {
+  /** Keeps the run, and saves it after each change. */
+  public interface Recorder {
+    Run run();
+
+    void update(UnaryOperator<Run> change);
+  }
+
+  public final RunPlan plan;
+  public final Pack pack;
+  public final DeviceInfo device;
+  public final Bench bench;
+  public final Progress log;
+  public final Kernels kernels;
+  private final Recorder recorder;
+  private final Set<Doubt> missingFigures = new CopyOnWriteArraySet<>();
+
+  public StepContext(RunPlan plan, Bench bench, Recorder recorder, Progress log) {
+    this.plan = plan;
+    this.bench = bench;
+    this.recorder = recorder;
+    this.log = log;
+    pack = plan.pack();
+    device = recorder.run().device();
+    kernels = new Kernels(this);
+  }
+
+  public <R extends StepResult> R result(Class<R> type) {
+    return recorder.run().result(type);
+  }
+
+  public void save(StepResult result) {
+    recorder.update(run -> run.with(result));
+  }
+
+  /** Adds the work's time to the provenance. */
+  public <T> T timed(String step, Supplier<T> work) {
+    long start = System.nanoTime();
+    T result = work.get();
+    double seconds = (System.nanoTime() - start) / 1e9;
+    recorder.update(run -> run.with(run.provenance().plusSeconds(step, seconds)));
+    return result;
+  }
+
+  public <T> T timed(String step, Task<T> task) {
+    return timed(step, () -> bench.call(task));
+  }
+
+  /** Remembers the child's present state, to return to after a failure. */
+  public Recovery recovery() {
+    return new Recovery(bench, log);
+  }
+
+  /**
+   * Does work that the run can do without, and returns its failure if it has one. Wrong hashes and
+   * a fault of the card are thrown, since they end the run.
+   */
+  public Optional<BenchException> attempt(Runnable work) {
+    Recovery recovery = recovery();
+    try {
+      work.run();
+      return Optional.empty();
+    } catch (BenchException e) {
+      recovery.recoverFrom(e);
+      return Optional.of(e);
+    }
+  }
+
+  /** Returns the outcome of a figure that does not apply here and that nobody asked for. */
+  public <T> Outcome<T> skip(String step, String reason) {
+    log.note(step + ": n/a: " + reason);
+    return Outcome.ofSkipped(reason);
+  }
+
+  /**
+   * Returns the outcome of a figure that failed, or that the user asked for and cannot have. The
+   * run gets a doubt of the kind "missing".
+   */
+  public <T> Outcome<T> missing(String step, String reason) {
+    String brief = brief(reason);
+    String message = Text.oneLine("no figure for " + step + ": " + brief);
+    if (missingFigures.add(Doubt.Kind.MISSING.about(step, message))) {
+      log.note(step + ": n/a: " + reason);
+      recorder.update(UnaryOperator.identity());
+    }
+    return Outcome.ofSkipped(brief);
+  }
+
+  /** Cuts a compiler's log, which follows the first line, down to its first error. */
+  private static String brief(String reason) {
+    List<String> lines = reason.lines().toList();
+    if (lines.size() < 2) {
+      return reason;
+    }
+    String firstError =
+        lines.stream()
+            .skip(1)
+            .filter(line -> line.contains("error"))
+            .findFirst()
+            .orElse(lines.get(1));
+    return lines.getFirst() + " " + firstError.strip() + " (run.log has the rest)";
+  }
+
+  public <T> Outcome<T> missing(String step, BenchException error) {
+    return missing(step, error.getMessage());
+  }
+
+  /** Reports the figure as {@link #missing} if the child process gave a reason in its place. */
+  public void missingUnlessMeasured(String step, Outcome<?> outcome) {
+    if (outcome.skipped() != null) {
+      missing(step, outcome.skipped());
+    }
+  }
+
+  /** Returns a doubt for each figure that is {@link #missing} so far. */
+  public List<Doubt> missingFigures() {
+    return List.copyOf(missingFigures);
+  }
+
+  /** Names the ceiling of that step's rate in messages. */
+  public static String ceilingOf(String step) {
+    return "ceiling of " + step;
+  }
+
+  /** Returns pending if the probe is to run beside the pack's hash, or else why it is not. */
+  public Outcome<Ceiling> ceilingBeforeTiming(Pack of) {
+    Optional<String> whyNone = Probes.whyNone(of, device.lane());
+    return plan.ceiling() && whyNone.isPresent()
+        ? Outcome.ofSkipped(whyNone.get())
+        : plan.unprobed();
+  }
+
+  /** Logs a rate and its ceiling, which is missing if the probe was tried and failed. */
+  public void announce(String step, Rate rate) {
+    log.note(
+        String.format(
+            "%s: %s (wall clock %s) over %s s; %s",
+            step,
+            rate.inWords(),
+            rate.unit().number(rate.wallMhashPerS()),
+            Text.fixed(rate.seconds(), 1),
+            rate.checks()));
+    Optional.ofNullable(rate.inFlight())
+        .ifPresent(round -> log.note(step + ": " + round.inWords()));
+    rate.probed().ifPresent(ceiling -> log.note(step + ": " + ceiling.inWords(rate)));
+    if (rate.ceiling() != null) {
+      missingUnlessMeasured(ceilingOf(step), rate.ceiling());
+    }
+  }
+
+  /** Frees a pack that no later step needs, and keeps the facts of its binaries. */
+  public void release(Pack done) {
+    attempt(
+            () -> {
+              Usage usage = timed("provenance", new ReleasePack(done));
+              recorder.update(run -> run.with(run.provenance().plus(usage)));
+            })
+        .ifPresent(error -> missing("provenance of " + done.name(), error));
+  }
+}

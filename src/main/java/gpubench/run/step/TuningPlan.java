@@ -1,0 +1,43 @@
+package gpubench.run.step;
+
+import gpubench.child.timing.Tuner;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.pack.Variant;
+import org.jspecify.annotations.Nullable;
+
+/** The user's --tune, --tune-inline and any --tune-seconds. */
+public record TuningPlan(
+    Choice honest, Choice inline, boolean quick, @Nullable Double givenSeconds) {
+  private static final double GPU_SECONDS = 10;
+  private static final double OTHER_SECONDS = 20;
+  private static final double HONEST_SHARE = 0.6;
+
+  /** A search from the pack's default, or else the one variant to use. */
+  public record Choice(boolean search, Variant variant) {
+    public static final Choice AUTO = new Choice(true, Variant.DEFAULT);
+    public static final Choice NONE = new Choice(false, Variant.DEFAULT);
+
+    @Override
+    public String toString() {
+      return search ? "auto" : equals(NONE) ? "none" : variant.toString();
+    }
+  }
+
+  /** Returns the time for both kernels' searches together. */
+  public double seconds(DeviceInfo device) {
+    return givenSeconds != null
+        ? givenSeconds
+        : (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
+  }
+
+  /** Returns the limit for a search of that length. Only --tune-seconds also limits compiles. */
+  public Tuner.TimeLimit limit(double seconds) {
+    return new Tuner.TimeLimit(seconds, givenSeconds != null);
+  }
+
+  /** The inline kernel gets what this one leaves. */
+  public double honestSeconds(DeviceInfo device, Pack pack) {
+    return seconds(device) * (pack.takesRounds() ? 1 : HONEST_SHARE);
+  }
+}

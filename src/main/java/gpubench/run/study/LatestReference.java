@@ -1,0 +1,22 @@
+package gpubench.run.study;
+
+import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Reference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the references for new vectors, and builds no cache that the one before has. */
+final class LatestReference implements Function<Algorithm, Reference> {
+  private @Nullable Object datasetKey;
+  private @Nullable Reference latest;
+
+  @Override
+  public Reference apply(Algorithm algorithm) {
+    if (!algorithm.datasetKey().equals(datasetKey)) {
+      latest = null;
+    }
+    latest = latest == null ? algorithm.newReference() : algorithm.referenceBeside(latest);
+    datasetKey = algorithm.datasetKey();
+    return latest;
+  }
+}

@@ -1,0 +1,81 @@
+package gpubench.run.study;
+
+import gpubench.system.Progress;
+import gpubench.text.Text;
+import java.util.List;
+
+/** Shows a study as one bar. Its runs' lines go only to their logs, apart from warnings. */
+final class StudyProgress implements Progress {
+  private static final int BAR = 20;
+
+  private final Progress user;
+  private final long start = System.nanoTime();
+  private final double plannedSeconds;
+  private double doneSeconds;
+  private double currentSeconds;
+  private double pace = 1;
+  private long pointStart = start;
+  private String point = "";
+
+  StudyProgress(Progress user, double plannedSeconds) {
+    this.user = user;
+    this.plannedSeconds = Math.max(1, plannedSeconds);
+  }
+
+  /** Begins a run that is expected to take that long. */
+  synchronized void begin(String title, double seconds) {
+    point = title;
+    currentSeconds = seconds;
+    pointStart = System.nanoTime();
+  }
+
+  /** The time left follows how the estimates have turned out so far. */
+  synchronized void end(List<String> outcomes) {
+    doneSeconds += currentSeconds;
+    currentSeconds = 0;
+    pace = (System.nanoTime() - start) / 1e9 / doneSeconds;
+    outcomes.forEach(outcome -> user.note(bar() + " " + point + ": " + outcome));
+  }
+
+  /** Returns the lines of a progress.txt, from which a fleet shows where the study is. */
+  synchronized List<String> forAFleet() {
+    return List.of(
+        "step " + point, "share_left 0", "raw_seconds_left " + Text.fixed(secondsLeft(), 1));
+  }
+
+  @Override
+  public void note(String line) {
+    if (line.matches("(?s)(\\[[^]]*\\] )?warning: .*")) {
+      user.note(line);
+    }
+  }
+
+  @Override
+  public void detail(String line) {
+    // Each run has a log of its own.
+  }
+
+  @Override
+  public synchronized void working(Activity activity) {
+    user.working(
+        new Activity(
+            bar() + " " + point + ", " + activity.step(), activity.mhashPerS(), secondsLeft()));
+  }
+
+  private double shareDone() {
+    return Math.min(
+        1,
+        (doneSeconds
+                + Math.min(0.95 * currentSeconds, (System.nanoTime() - pointStart) / 1e9 / pace))
+            / plannedSeconds);
+  }
+
+  private double secondsLeft() {
+    return (1 - shareDone()) * plannedSeconds * pace;
+  }
+
+  private String bar() {
+    int filled = (int) Math.round(BAR * shareDone());
+    return "[" + "#".repeat(filled) + "-".repeat(BAR - filled) + "]";
+  }
+}

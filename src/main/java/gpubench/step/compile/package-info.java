@@ -1,5 +1,0 @@
-/** Cold compile times. */
-@NullMarked
-package gpubench.step.compile;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What a step of a run is, and what it may use. */
-@NullMarked
-package gpubench.step;
-
-import org.jspecify.annotations.NullMarked;

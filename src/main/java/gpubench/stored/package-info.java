@@ -1,5 +1,0 @@
-/** Runs as they lie on disk: finds, reads and verifies them, with no device. */
-@NullMarked
-package gpubench.stored;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Many runs on the same cards, as one piece of work that can be resumed. */
-@NullMarked
-package gpubench.study;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,29 @@
+package gpubench.system.error;
+
+import com.google.errorprone.annotations.FormatMethod;
+import java.io.IOException;
+
+/**
+ * Work that had begun could not go on, as after a crash, a hang or a signal. If this is thrown in
+ * the child JVM, the state of the device is unknown, so the child makes no further call to it.
+ */
+public class StoppedException extends BenchException {
+  public StoppedException(String causeAndFix) {
+    super(3, causeAndFix);
+  }
+
+  @FormatMethod
+  public StoppedException(String format, Object... values) {
+    this(String.format(format, values));
+  }
+
+  /** Explains a failed file operation, as {@link FileTrouble#explain} describes. */
+  public StoppedException(String action, IOException cause, String fix) {
+    this(FileTrouble.explain(action, cause, fix));
+  }
+
+  @Override
+  public StoppedException withMessage(String causeAndFix) {
+    return new StoppedException(causeAndFix);
+  }
+}

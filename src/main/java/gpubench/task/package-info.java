@@ -1,5 +1,0 @@
-/** Calls into the child process, each a record, and the state that they share there. */
-@NullMarked
-package gpubench.task;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Rates whose hashes have been checked, and the search for the fastest variant. */
-@NullMarked
-package gpubench.timing;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,39 @@
+package gpubench.child.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Scope;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class StepSlicesTest {
+  @Test
+  void aHashOfSecondsIsCutIntoShortLaunchesThatTakeEveryStepOnce() {
+    Random random = new Random(16);
+    for (int trial = 0; trial < 100; trial++) {
+      int steps = random.nextInt(2, 1 << 20);
+      int loops = random.nextInt(1, 5);
+      long nanosEach = random.nextInt(100, 50_000);
+      StepSlices slices = new StepSlices(Expression.of(steps));
+      for (int launch = 0; launch < 2; launch++) {
+        long[] done = new long[loops];
+        slices.launch(
+            Scope.of(""),
+            64,
+            loops,
+            scope -> {
+              int loop = (int) Expression.of("loop").size(scope);
+              assertThat(Expression.of("first_step").size(scope)).isEqualTo(done[loop]);
+              long taken = Expression.of("end_step - first_step").size(scope);
+              assertThat(taken * nanosEach).isBetween(1L, 220_000_000L);
+              done[loop] += taken;
+              return () -> taken * nanosEach;
+            });
+        assertThat(done).containsOnly(steps);
+        assertThat(slices.hasTimed(Scope.of(""), 64)).isTrue();
+        assertThat(slices.hasTimed(Scope.of(""), 65)).isFalse();
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package gpubench.system.error;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Advice follows from the cause. */
+class ErrorAdviceTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          Permission denied       | Give --out a writable folder. | Give --out a writable folder.
+          Read-only file system   | Give --out a writable folder. | Give --out a writable folder.
+          No space left on device | Give --out a writable folder. | Free some space on that disk, or give --out another folder.
+          Disk quota exceeded     | Choose a writable folder.     | Delete some of your files on that disk to get below your quota, or choose another folder.
+          Not a directory         | Give --out a writable folder. | Move the file that is in the way, or give --out another folder.
+          Too many open files     | Give --out a writable folder. | Raise the limit on open files (ulimit -n).
+          Permission denied       | Free some space, and go on.   | Give this user permission for it, and go on.
+          No space left on device | The run is saved in /tmp.     | Free some space on that disk. The run is saved in /tmp.
+          Something new           | Give --out a writable folder. | Give --out a writable folder.
+          """)
+  void aFileErrorGetsTheCureForItsCause(String reason, String guess, String advice) {
+    for (IOException cause :
+        new IOException[] {new IOException(reason), new FileSystemException("x", null, reason)}) {
+      assertThat(new StoppedException("cannot write x", cause, guess))
+          .hasMessage("cannot write x: " + reason + ". " + advice);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "256, 28000, 500, -Xmx1g",
+    "2048, 28000, 3197, -Xmx4g",
+    "2048, 3500, 3197, -Xmx3500m",
+    "2048, 3000, 3197, a heap of at most 3000 MiB"
+  })
+  void theAdvisedHeapFollowsTheNeedAndTheMachine(
+      int present, int largest, int needed, String advice) {
+    String message =
+        new Heap(present, largest, Long.MAX_VALUE)
+            .tooSmall("it is large", needed, "lower n")
+            .getMessage();
+
+    assertThat(message).contains(advice, "has " + present + " MiB", "lower n");
+    assertThat(message.contains("-Xmx")).isEqualTo(needed <= largest);
+  }
+
+  @Test
+  void noLargerHeapIsAdvisedWhereTheAddressSpaceIsTheLimit() {
+    assertThat(new Heap(2730, 28000, 8192).tooSmall("it is large", 3000, "lower n"))
+        .hasMessageContainingAll("ulimit -v", "at least 9000 MiB")
+        .hasMessageNotContaining("-Xmx");
+  }
+
+  @Test
+  void anUnknownNeedDoublesTheHeapUntilTheMachineIsFull() {
+    OutOfMemoryError full = new OutOfMemoryError("Java heap space");
+
+    assertThat(new Heap(4096, 28000, Long.MAX_VALUE).explain(full)).hasMessageContaining("-Xmx9g");
+    assertThat(new Heap(4096, 6000, Long.MAX_VALUE).explain(full))
+        .hasMessageContaining("-Xmx6000m");
+    assertThat(new Heap(6000, 6000, Long.MAX_VALUE).explain(full))
+        .hasMessageContaining("a machine with more memory")
+        .hasMessageNotContaining("-Xmx");
+  }
+
+  @Test
+  void aLackOfThreadsIsNeitherAnInternalErrorNorTheHeaps() {
+    assertThat(BenchException.from(new OutOfMemoryError("unable to create native thread")))
+        .hasMessageContaining("ulimit -u")
+        .hasMessageNotContainingAny("-Xmx", "internal");
+  }
+}
