@@ -11,7 +11,6 @@ import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.recipe.Reference;
-import gpubench.system.HostClock;
 import gpubench.system.Sha256;
 import gpubench.system.error.CompileException;
 import gpubench.system.error.OutOfMemoryException;
@@ -67,25 +66,12 @@ public final class FakeDevice implements Device {
   public int[] cache;
   public int[] dataset;
   public int openBuffers;
-  public long now;
-  public long paused;
 
   /** What the events report of a launch's true time. */
   public LongUnaryOperator timer = nanos -> nanos;
 
   /** Time passes only while a launch is awaited. */
-  public final HostClock clock =
-      new HostClock() {
-        @Override
-        public long nanos() {
-          return now;
-        }
-
-        @Override
-        public long pausedNanos() {
-          return paused;
-        }
-      };
+  public final SimulatedClock clock = new SimulatedClock();
 
   private int queued;
   private int l2FetchBytes;
@@ -133,7 +119,7 @@ public final class FakeDevice implements Device {
           queued++;
           return () -> {
             queued--;
-            now += nanos;
+            clock.advance(nanos);
             return timer.applyAsLong(nanos);
           };
         };

@@ -78,8 +78,7 @@ class ClocksTest {
             nanos -> nanos,
             nanos -> {
               long pause = awaited.incrementAndGet() == 4 ? 40 * SECOND : 0;
-              device.now += pause;
-              device.paused += pause;
+              device.clock.pause(pause);
               return nanos + pause;
             });
 
@@ -96,7 +95,7 @@ class ClocksTest {
             20,
             nanos -> nanos,
             nanos -> {
-              device.now += awaited.incrementAndGet() % 5 == 0 ? SECOND / 3 : 0;
+              device.clock.advance(awaited.incrementAndGet() % 5 == 0 ? SECOND / 3 : 0);
               return nanos;
             });
 

@@ -240,7 +240,7 @@ class TimingTest {
     public Device.Launch launch() {
       launches++;
       return () -> {
-        device.now += NANOS;
+        device.clock.advance(NANOS);
         return NANOS;
       };
     }
