@@ -232,7 +232,7 @@ final class Figures implements Callable<Integer> {
   private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
     int mib = pack.datasetMib();
     bench.call(new Probes.Search(pack, mib, Probes.MOST_TRIALS));
-    Optional<Double> gathered = pack.takesRounds() ? Optional.empty() : gatherReadsPerS(mib);
+    Optional<Double> gathered = pack.usesPerHashMemory() ? Optional.empty() : gatherReadsPerS(mib);
     Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES, true));
     if (rival != null) {
       double theirs = rival.mhashPerS();
@@ -319,7 +319,7 @@ final class Figures implements Callable<Integer> {
     }
     Pack pack = Packs.find(rivalPath.toString(), "--rival");
     if (!pack.algorithm().equals(ours.algorithm())
-        || (!ours.takesRounds() && pack.datasetMib() != ours.datasetMib())) {
+        || (!ours.usesPerHashMemory() && pack.datasetMib() != ours.datasetMib())) {
       throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.design().summary());
     }
     Bench bench = start(Binding.Name.PANAMA);

@@ -3,7 +3,6 @@ package gpubench.cli;
 import gpubench.child.task.Bench;
 import gpubench.child.task.Build;
 import gpubench.child.task.HashNonces;
-import gpubench.child.task.SearchHashes;
 import gpubench.child.task.StorePart;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
@@ -128,39 +127,19 @@ final class HashCommand extends BenchCommand {
       bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
       bench.call(new Build(pack, role, choice.variant()));
       storedPpm.ifPresent(ppm -> bench.call(new StorePart(pack, ppm)));
-      if (recipe.result() instanceof ResultLayout.Found found) {
+      ResultLayout result = recipe.result();
+      if (!result.writesHashes()) {
         terminal.note(
             "note: this kernel only compares, so these are the "
-                + Byte.SIZE * found.hashBytes()
+                + Byte.SIZE * result.hashBytes()
                 + " leading bits that a search of its target finds.");
-        print(
-            pack,
-            first,
-            nonces,
-            1,
-            (from, some) -> bench.call(new SearchHashes(pack, role, mib, headerHex, from, some)));
-        return;
       }
       print(
           pack,
           first,
           nonces,
-          NONCES_PER_CALL,
-          (from, some) -> {
-            // A nonce's hash may depend on its whole warp, so whole warps are hashed and the ends
-            // cut off.
-            int skipped = (int) (from & (recipe.warp() - 1));
-            return bench
-                .call(
-                    new HashNonces(
-                        pack,
-                        role,
-                        mib,
-                        headerHex,
-                        from - skipped,
-                        Math.ceilDiv(skipped + some, recipe.warp()) * recipe.warp()))
-                .subList(skipped, skipped + some);
-          });
+          result.writesHashes() ? NONCES_PER_CALL : 1,
+          (from, some) -> bench.call(new HashNonces(pack, role, mib, headerHex, from, some)));
     }
   }
 

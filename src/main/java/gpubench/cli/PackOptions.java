@@ -83,7 +83,8 @@ final class PackOptions {
     }
     int most = pack.design().maxDatasetMib();
     int mib;
-    if (pack.design().algorithm() instanceof OwnMemoryAlgorithm algorithm && pack.takesRounds()) {
+    if (pack.design().algorithm() instanceof OwnMemoryAlgorithm algorithm
+        && pack.usesPerHashMemory()) {
       // Its limit is Java's heap, which the user can raise.
       mib = datasetMib.integer(1, Integer.MAX_VALUE);
       algorithm.requireRoom(mib);

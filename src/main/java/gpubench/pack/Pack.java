@@ -12,6 +12,7 @@ import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;
 import gpubench.system.Sha256;
@@ -146,7 +147,7 @@ public final class Pack {
     if (mib <= design.maxDatasetMib()) {
       return algorithm().flatMap(algorithm -> algorithm.objectionTo(mib));
     }
-    if (takesRounds()) {
+    if (usesPerHashMemory()) {
       return Optional.of(
           "a hash of pack "
               + name
@@ -201,9 +202,14 @@ public final class Pack {
         .of("", Role.FILL, mainKernel(Role.FILL, shape.requires().lane()), shape, datasetMib());
   }
 
-  /** Whether its hashes have memory of their own, so that its size is that of one hash. */
-  public boolean takesRounds() {
-    return design.recipes().values().stream().allMatch(Recipe::takesRounds);
+  /** Returns where the hash's memory lies, which is the same on every lane. */
+  public MemoryKind memory() {
+    return design.recipes().values().iterator().next().memory();
+  }
+
+  /** Whether each hash fills its own memory, so that the pack's size is the memory of one hash. */
+  public boolean usesPerHashMemory() {
+    return memory() == MemoryKind.PER_HASH;
   }
 
   /** Returns the memory traffic of one hash at that size and in that variant, if it is known. */
@@ -211,7 +217,7 @@ public final class Pack {
     if (design.algorithm() instanceof BuiltInAlgorithm algorithm
         && algorithm.reads().equals(design.reads())) {
       // A custom kernel's macros may mean anything, whatever their names.
-      return Optional.of(algorithm.reads(mib, takesRounds() ? variant.defines() : Map.of()));
+      return Optional.of(algorithm.reads(mib, usesPerHashMemory() ? variant.defines() : Map.of()));
     }
     return Optional.ofNullable(design.reads());
   }

@@ -19,7 +19,7 @@ public final class PackContents {
 
   private final PackFiles files;
   private final SortedMap<String, String> texts = new TreeMap<>();
-  private final SortedMap<String, Storage.Loaded> data = new TreeMap<>();
+  private final SortedMap<String, Storage.DataFile> data = new TreeMap<>();
   private long sourceLength;
 
   PackContents(PackFiles files, Map<String, String> replaced) {
@@ -53,7 +53,7 @@ public final class PackContents {
   }
 
   /** The file that the field names, as bytes. */
-  public Storage.Loaded data(Field name) {
+  public Storage.DataFile data(Field name) {
     return data.computeIfAbsent(fileName(name), files::data);
   }
 

@@ -51,7 +51,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
   }
 
   /** A file that is not text, which may be of any size. */
-  default Storage.Loaded data(String name) {
+  default Storage.DataFile data(String name) {
     throw new BadInputException(describe(name) + " cannot be read as data.");
   }
 
@@ -128,10 +128,10 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     }
 
     @Override
-    public Storage.Loaded data(String name) {
+    public Storage.DataFile data(String name) {
       try (DigestInputStream stream = new DigestInputStream(open(name), Sha256.start())) {
         long bytes = stream.transferTo(OutputStream.nullOutputStream());
-        return new Storage.Loaded(
+        return new Storage.DataFile(
             fileNamed(name).toUri(),
             bytes,
             HexFormat.of().formatHex(stream.getMessageDigest().digest()));

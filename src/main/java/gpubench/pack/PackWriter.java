@@ -40,7 +40,7 @@ public final class PackWriter {
       Files.createDirectories(parent);
       Path folder = Folders.createNew(parent, folderName);
       writeFiles(folder, pack.snapshot().texts());
-      for (Map.Entry<String, Storage.Loaded> file : pack.snapshot().dataFiles().entrySet()) {
+      for (Map.Entry<String, Storage.DataFile> file : pack.snapshot().dataFiles().entrySet()) {
         Path copy = folder.resolve(file.getKey());
         Files.createDirectories(copy.resolveSibling(""));
         Files.copy(Path.of(file.getValue().file()), copy, StandardCopyOption.REPLACE_EXISTING);

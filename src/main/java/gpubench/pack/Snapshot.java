@@ -20,7 +20,7 @@ record Snapshot(
     String prefix,
     URI location,
     Map<String, String> texts,
-    Map<String, Storage.Loaded> dataFiles,
+    Map<String, Storage.DataFile> dataFiles,
     String changes)
     implements PackFiles {
   @Override
@@ -49,7 +49,7 @@ record Snapshot(
   }
 
   @Override
-  public Storage.Loaded data(String name) {
+  public Storage.DataFile data(String name) {
     return requireNonNull(dataFiles.get(name));
   }
 }

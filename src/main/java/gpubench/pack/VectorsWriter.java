@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.ResultLayout;
 import gpubench.system.AtomicFile;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
@@ -155,9 +154,7 @@ public final class VectorsWriter {
       Pack pack, List<Integer> mibs, List<Vectors.Warp> earlier, List<String> lines) {
     boolean limited =
         pack.design().recipes().values().stream()
-            .anyMatch(
-                recipe ->
-                    recipe.result() instanceof ResultLayout.Found found && !found.takesAnyTarget());
+            .anyMatch(recipe -> recipe.result().showsOnlyLowHashes());
     List<Vectors.Warp> warps = new ArrayList<>();
     try (Reference reference = pack.algorithm().orElseThrow().newReference()) {
       for (int mib : mibs) {

@@ -95,7 +95,7 @@ public record MainRate(
         trustedRate().flatMap(Rate::probed).filter(found -> found.fraction() > 0);
     probed.map(Ceiling::verdict).ifPresent(out.findings::add);
     trustedRate()
-        .filter(rate -> rate.inFlight() != null)
+        .filter(Rate::usesPerHashMemory)
         .ifPresent(
             rate ->
                 out.findings.add(

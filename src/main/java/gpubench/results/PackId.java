@@ -2,6 +2,7 @@ package gpubench.results;
 
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
@@ -54,7 +55,7 @@ public record PackId(
         pack.sha256(),
         pack.hashId(),
         pack.design().summary() + otherSize,
-        pack.takesRounds() ? pack.datasetBytes(datasetMib) : null,
+        pack.usesPerHashMemory() ? pack.datasetBytes(datasetMib) : null,
         pack.fileSha256(),
         null);
   }
@@ -66,7 +67,12 @@ public record PackId(
 
   /** Returns the unit of its rates in tables and charts. */
   public HashUnit unit() {
-    return bytesPerHash == null ? HashUnit.MHASH : HashUnit.HASH;
+    return (usesPerHashMemory() ? MemoryKind.PER_HASH : MemoryKind.SHARED_DATASET).rateUnit();
+  }
+
+  /** Whether each hash fills its own memory, so that a size is the memory of one hash. */
+  public boolean usesPerHashMemory() {
+    return bytesPerHash != null;
   }
 
   /** Returns the title, or the name where an early file has no title. */

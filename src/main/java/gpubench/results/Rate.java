@@ -1,5 +1,6 @@
 package gpubench.results;
 
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
 import gpubench.text.HashUnit;
@@ -197,12 +198,17 @@ public record Rate(
 
   /** Returns its unit in a sentence. A hash with memory of its own may be too slow for millions. */
   public HashUnit unit() {
-    return inFlight == null ? HashUnit.MHASH : HashUnit.readable(mhashPerS);
+    return usesPerHashMemory() ? HashUnit.readable(mhashPerS) : commonUnit();
   }
 
   /** Returns its unit in tables and charts, which is the same for all rates of a hash. */
   public HashUnit commonUnit() {
-    return inFlight == null ? HashUnit.MHASH : HashUnit.HASH;
+    return (usesPerHashMemory() ? MemoryKind.PER_HASH : MemoryKind.SHARED_DATASET).rateUnit();
+  }
+
+  /** Whether each hash fills its own memory, so that the rate's size is the memory of one hash. */
+  public boolean usesPerHashMemory() {
+    return inFlight != null;
   }
 
   /** As "31.2 hash/s", with any mark after the number. */

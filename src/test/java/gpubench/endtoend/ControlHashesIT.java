@@ -145,7 +145,8 @@ class ControlHashesIT {
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, Binding.Name.PANAMA)) {
         for (int i = 0; i < cases.length; i++) {
           Pack pack = Packs.inFolder(Path.of("pack" + i));
-          Role role = pack.takesRounds() || pack.datasetMib() <= 16 ? Role.HONEST : Role.INLINE;
+          Role role =
+              pack.usesPerHashMemory() || pack.datasetMib() <= 16 ? Role.HONEST : Role.INLINE;
           int warp = pack.recipe(Lane.Name.OPENCL).warp();
           long nonce = cases[i].nonceNumber();
           System.out.println(

@@ -10,7 +10,7 @@ import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Guarantee;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
@@ -310,7 +310,7 @@ public final class Gate {
     } else if (honest) {
       skipped.put(
           GateResult.DATASET_CHECK,
-          loaded.recipe().memory() != Memory.SHARED_DATASET
+          loaded.recipe().memory() != MemoryKind.SHARED_DATASET
               ? "the pack has no dataset"
               : "only the pack's own kernels know how its dataset is laid out");
     }

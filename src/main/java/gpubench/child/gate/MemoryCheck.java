@@ -48,7 +48,7 @@ public final class MemoryCheck {
             ? Math.ceilDiv(loaded.pack().datasetBytes(datasetMib), SplitBuffer.ITEM_BYTES)
             : 0;
     for (Storage storage : loaded.recipe().buffers()) {
-      if (storage.content() instanceof Storage.Cache cache) {
+      if (storage.content() instanceof Storage.CacheTable cache) {
         caches.put(storage, loaded.reference(cache.algorithm()).cache());
       }
     }

@@ -7,10 +7,11 @@ import gpubench.device.Device;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -97,9 +98,9 @@ public final class Buffers implements AutoCloseable {
       if (!loaded.recipe().guarantees(Guarantee.CLEAN_SETUP)) {
         table.fill(0);
       }
-      if (storage.content() instanceof Storage.Loaded file) {
+      if (storage.content() instanceof Storage.DataFile file) {
         table.write(file, openDevice.progress());
-      } else if (storage.content() instanceof Storage.Cache cache && cache.copied()) {
+      } else if (storage.content() instanceof Storage.CacheTable cache && cache.copied()) {
         table.write(loaded.reference(cache.algorithm()).cache());
       }
     }
@@ -150,7 +151,7 @@ public final class Buffers implements AutoCloseable {
 
   /** Frees the memory of any rounds, which would leave none for another pack or process. */
   public void freeRounds() {
-    if (loaded.recipe().takesRounds()) {
+    if (loaded.recipe().batching() == Recipe.Batching.ROUNDS) {
       close();
     }
   }

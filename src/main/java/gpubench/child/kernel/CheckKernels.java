@@ -93,7 +93,7 @@ public final class CheckKernels implements AutoCloseable {
       int place,
       ResultLayout.Digest layout,
       Device.Buffer own,
-      ResultLayout.Spread spread,
+      ResultLayout.Placement spread,
       int count,
       boolean joining) {
     return launch(

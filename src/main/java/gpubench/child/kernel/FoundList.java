@@ -2,9 +2,9 @@ package gpubench.child.kernel;
 
 import gpubench.device.Device;
 import gpubench.pack.recipe.ResultLayout;
-import gpubench.pack.recipe.Words;
 import gpubench.stats.Chance;
 import gpubench.system.Progress;
+import gpubench.system.Words;
 import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -18,8 +18,8 @@ import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
-import gpubench.pack.recipe.Words;
 import gpubench.system.Progress;
+import gpubench.system.Words;
 import gpubench.system.error.OutOfMemoryException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -75,7 +75,11 @@ public final class HashKernel implements AutoCloseable {
             ? recipe.warp()
             : Invocation.wholeWarps(Math.max(noncesPerGroup, pipeline.fixedBatch()));
     inFlight =
-        pipeline.stepped().map(mixer -> new InFlight(loaded, shape, mixer, this::runUntimed));
+        recipe.batching() == Recipe.Batching.ROUNDS
+            ? Optional.of(
+                new InFlight(
+                    loaded, shape, pipeline.stepped().orElse(pipeline.last()), this::runUntimed))
+            : Optional.empty();
     batches =
         new Batches(
             openDevice.device().info(),
@@ -144,13 +148,14 @@ public final class HashKernel implements AutoCloseable {
       return inRounds(scope, job, inFlight.get().atOnce(datasetMib), digests);
     }
     int piece = Math.min(job.count(), batches.mostAtOnce());
-    if (piece == job.count() && layout.spread() == null) {
+    if (piece == job.count() && layout.placement() == null) {
       return launch(scope, job.firstNonce(), piece, digests);
     }
     // The kernel gets a buffer of its own. The digests go in as well as out, so that one that it
     // skips stays poisoned.
-    ResultLayout.Spread spread =
-        Objects.requireNonNullElse(layout.spread(), new ResultLayout.Spread(0, layout.stride()));
+    ResultLayout.Placement spread =
+        Objects.requireNonNullElse(
+            layout.placement(), new ResultLayout.Placement(0, layout.stride()));
     Device.Buffer own =
         loaded
             .setup()
@@ -273,7 +278,7 @@ public final class HashKernel implements AutoCloseable {
         lastNonce()
             - count
             + 1
-            - (recipe.takesRounds() || warpStart == (lastNonce() & -Reference.WARP)
+            - (inFlight.isPresent() || warpStart == (lastNonce() & -Reference.WARP)
                 ? 0
                 : Reference.WARP);
     return new Job(

@@ -8,7 +8,7 @@ import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Template;
 import gpubench.pack.recipe.Value;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.nio.IntBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,6 +3,7 @@ package gpubench.child.kernel;
 import gpubench.device.Device;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Scope;
@@ -94,7 +95,7 @@ public final class SetupRunner implements AutoCloseable {
 
   /** Builds what the kernel reads, and gives the variables that all its launches share. */
   public Scope prepare(Pipeline kernel, int mib, String header) {
-    if (recipe.takesRounds()) {
+    if (recipe.memory() == MemoryKind.PER_HASH) {
       builtHeader = header;
       return scope(mib);
     }

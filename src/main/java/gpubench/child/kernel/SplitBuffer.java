@@ -3,9 +3,9 @@ package gpubench.child.kernel;
 import gpubench.device.Device;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Words;
 import gpubench.system.Progress;
 import gpubench.system.Sha256;
+import gpubench.system.Words;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.OutOfMemoryException;
 import java.io.IOException;
@@ -99,7 +99,7 @@ public final class SplitBuffer implements AutoCloseable {
     }
   }
 
-  void write(Storage.Loaded content, Progress progress) {
+  void write(Storage.DataFile content, Progress progress) {
     Path file = Path.of(content.file());
     try (DigestInputStream stream =
         new DigestInputStream(Files.newInputStream(file), Sha256.start())) {

@@ -8,6 +8,7 @@ import gpubench.child.kernel.Wave;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Role;
 import gpubench.results.MemoryMap;
 import gpubench.stats.Quantiles;
@@ -170,7 +171,7 @@ public final class Probe implements AutoCloseable {
 
   /** Returns the dataset, or else the memory of the hashes in flight. */
   private ProbeProgram.Memory memory(LoadedPack loaded, int mib) {
-    if (loaded.recipe().takesRounds()) {
+    if (loaded.recipe().memory() == MemoryKind.PER_HASH) {
       InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
       InFlight.Round round = rounds.best(mib);
       long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());

@@ -26,7 +26,7 @@ public record Build(Pack pack, Role role, Variant variant) implements Task<Doubl
         "pack %s has no %s kernel%s",
         pack.name(),
         role,
-        pack.takesRounds()
+        pack.usesPerHashMemory()
             ? ", because each hash fills its own memory and there is no dataset to recompute. Use"
                 + " the honest kernel."
             : ". Add one to its pack.json.");

@@ -11,7 +11,7 @@ import gpubench.system.Progress;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Gives the hashes of whole warps from {@code firstNonce} on, with no gate. */
+/** Gives the hashes of consecutive nonces, as the kernel computes them. No gate comes first. */
 public record HashNonces(
     Pack pack, Role role, int datasetMib, String header, long firstNonce, int count)
     implements Task<List<String>> {
@@ -19,9 +19,13 @@ public record HashNonces(
   @Override
   public List<String> run(DeviceContext context) {
     HashKernel kernel = context.loaded(pack).kernel(role);
+    if (!kernel.loaded.recipe().result().writesHashes()) {
+      return new SearchHashes(pack, role, datasetMib, header, firstNonce, count).run(context);
+    }
+    int skipped = (int) (firstNonce & (kernel.warp() - 1));
     List<String> hashes = new ArrayList<>();
     LaunchSize.inSlices(
-        count,
+        (long) Math.ceilDiv(skipped + count, kernel.warp()) * kernel.warp(),
         largestLaunch(kernel),
         kernel.wholeGroups(1),
         (first, slice) -> {
@@ -29,7 +33,7 @@ public record HashNonces(
           long nanos = 0;
           // The very last warp of nonces takes a launch of its own.
           while (hashes.size() < first + slice) {
-            long start = firstNonce + hashes.size();
+            long start = firstNonce - skipped + hashes.size();
             int wanted = (int) (first + slice - hashes.size());
             Job job = kernel.jobAround(header, start, 0, kernel.wholeGroups(wanted));
             Device.Buffer out =
@@ -41,7 +45,7 @@ public record HashNonces(
           }
           return nanos;
         });
-    return hashes;
+    return hashes.subList(skipped, skipped + count);
   }
 
   private int largestLaunch(HashKernel kernel) {
@@ -50,7 +54,7 @@ public record HashNonces(
       return count;
     }
     return kernel.loaded.recipe().buffers().stream().anyMatch(Storage::followsTheBatch)
-            || kernel.digest().spread() != null
+            || kernel.digest().placement() != null
         ? kernel.batchSize(datasetMib)
         : kernel.batches.allowed(LaunchSize.LARGEST);
   }

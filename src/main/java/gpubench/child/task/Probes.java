@@ -6,7 +6,7 @@ import gpubench.child.probe.Probe;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.system.error.UnavailableException;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class Probes implements DeviceContext.Kept {
     if (pack.design().reads() == null) {
       return Optional.of("the pack does not say what a hash reads");
     }
-    if (pack.recipe(lane).memory() != Memory.SHARED_DATASET && !pack.takesRounds()) {
+    if (pack.recipe(lane).memory() == MemoryKind.UNSIZED) {
       return Optional.of("the pack needs a dataset for the probe to read");
     }
     return Optional.empty();

@@ -29,7 +29,7 @@ public record TimeLength(Pack pack, int datasetMib, RunLength length, Measuremen
                 ? "PASS (all " + words + " words)"
                 : words > 0
                     ? "PASS (the cache's " + words + " words)"
-                    : pack.takesRounds()
+                    : pack.usesPerHashMemory()
                         ? "n/a (each hash fills its own memory)"
                         : "n/a (a custom pack's buffers cannot be recomputed)"));
     try (Measurement measurement =

@@ -14,7 +14,7 @@ import gpubench.device.Grid;
 import gpubench.pack.VectorsReader;
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.ResultLayout;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;

@@ -3,7 +3,7 @@ package gpubench.family.autolykos2;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.Pipeline;
@@ -105,7 +105,7 @@ record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
     List<Operand> entries = Value.modulus("dataset_bytes / " + ENTRY_BYTES);
     List<Operand> job = List.of(new Value.Header(0, headerBytes(), Order.BIG), Value.u64("nonce"));
     return Recipe.withEveryGuarantee(
-        Memory.SHARED_DATASET,
+        MemoryKind.SHARED_DATASET,
         List.of(table, part),
         List.of(
             new Recipe.SetupKernel(

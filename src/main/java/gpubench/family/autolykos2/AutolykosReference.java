@@ -2,7 +2,7 @@ package gpubench.family.autolykos2;
 
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import gpubench.text.Text;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

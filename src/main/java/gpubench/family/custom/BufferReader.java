@@ -80,11 +80,11 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
             values.with(Variable.NONCE, Variable.TARGET));
     Expression needed =
         switch (content) {
-          case Storage.Loaded file -> Expression.of(file.bytes());
+          case Storage.DataFile file -> Expression.of(file.bytes());
           case Storage.Data data -> Expression.of(data.value().length());
           case Storage.Messages messages ->
               Expression.of("count * " + messages.template().message().length());
-          case Storage.Cache cache -> Expression.of(cache.algorithm().cacheBytes());
+          case Storage.CacheTable cache -> Expression.of(cache.algorithm().cacheBytes());
           default -> throw new IllegalStateException(content.toString());
         };
     return new Storage(
@@ -123,6 +123,6 @@ record BufferReader(HashDescription described, PackContents contents, ValueReade
     Algorithm algorithm =
         ofTheReference ? requireNonNull(described.reference()) : Families.algorithm(field);
     field.require(algorithm.cacheBytes() > 0, "an algorithm that has a cache");
-    return new Storage.Cache(algorithm, true);
+    return new Storage.CacheTable(algorithm, true);
   }
 }

@@ -10,7 +10,7 @@ import gpubench.pack.VectorsReader;
 import gpubench.pack.VectorsWriter;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.BuiltInAlgorithm;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Reference;
 import gpubench.text.Json;
 import java.math.BigInteger;
@@ -87,7 +87,7 @@ final class HashReader {
                         builtIn.map(Algorithm::maxDatasetMib).orElse(CustomFamily.MAX_DATASET_MIB)))
         .orElse(
             builtIn
-                .filter(hash -> hash.recipe().memory() == Memory.SHARED_DATASET)
+                .filter(hash -> hash.recipe().memory() == MemoryKind.SHARED_DATASET)
                 .map(Algorithm::datasetMib)
                 .orElse(0));
   }

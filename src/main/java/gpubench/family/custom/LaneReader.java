@@ -11,11 +11,10 @@ import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
 import gpubench.pack.recipe.Geometry;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
-import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
@@ -113,16 +112,11 @@ final class LaneReader {
     stages.forEach(
         (role, kernels) ->
             hashes.put(role, new Pipeline(kernels, bounds.fixed() ? bounds.most() : 0)));
-    boolean scratch =
-        buffers.stream()
-            .anyMatch(
-                buffer ->
-                    buffer.followsTheBatch() && buffer.contentVariables().findAny().isEmpty());
+
     Recipe read =
         new Recipe(
-            described.datasetMib() > 0
-                ? Memory.SHARED_DATASET
-                : scratch ? Memory.PER_HASH : Memory.NONE,
+            described.datasetMib() > 0 ? MemoryKind.SHARED_DATASET : MemoryKind.UNSIZED,
+            Recipe.Batching.WHOLE_WARPS,
             Stream.concat(buffers.stream(), result.buffers().stream()).toList(),
             setup,
             null,
@@ -289,8 +283,7 @@ final class LaneReader {
   }
 
   private Optional<BigInteger> fixedTarget() {
-    return Optional.ofNullable(
-        result.result() instanceof ResultLayout.Found found ? found.fixedTarget() : null);
+    return Optional.ofNullable(result.result().fixedTarget());
   }
 
   private void refuseOnThisLane(Field foreign) {
@@ -302,7 +295,7 @@ final class LaneReader {
   private void requireWholeJob(Recipe read, Pipeline hash) {
     Stream<String> variables =
         Stream.of(Variable.NONCE, Variable.TARGET)
-            .limit(read.result() instanceof ResultLayout.Found && fixedTarget().isEmpty() ? 2 : 1)
+            .limit(read.result().needsATarget() ? 2 : 1)
             .filter(
                 variable ->
                     hash.stages().stream()

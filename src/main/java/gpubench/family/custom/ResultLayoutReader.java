@@ -71,7 +71,7 @@ record ResultLayoutReader(ResultLayout result, List<Storage> buffers) {
         firstAt == 0 && stride <= MAX_STRIDE
             ? new ResultLayout.Digest(bytes, (int) stride, order)
             : new ResultLayout.Digest(
-                bytes, bytes, order, new ResultLayout.Spread(firstAt, stride)),
+                bytes, bytes, order, new ResultLayout.Placement(firstAt, stride)),
         List.of());
   }
 
@@ -107,9 +107,9 @@ record ResultLayoutReader(ResultLayout result, List<Storage> buffers) {
         .require(
             capacity.size(Scope.of("").with(Variable.COUNT, Reference.WARP)) > 0,
             "at least 1, also for a count of 32");
-    ResultLayout.Entry entry =
-        new ResultLayout.Entry(
-            field.get("entry").constant(ResultLayout.Entry.Kind.class),
+    ResultLayout.NonceFormat entry =
+        new ResultLayout.NonceFormat(
+            field.get("entry").constant(ResultLayout.NonceFormat.Kind.class),
             field.find("order").map(word -> word.constant(Order.class)).orElse(Order.LITTLE),
             field
                 .find("bias")

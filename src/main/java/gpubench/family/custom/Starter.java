@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.Packs;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.List;

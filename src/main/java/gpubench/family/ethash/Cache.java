@@ -2,7 +2,7 @@ package gpubench.family.ethash;
 
 import static gpubench.pack.recipe.Reference.ITEM_WORDS;
 
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import gpubench.system.error.Heap;
 import java.lang.ref.SoftReference;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package gpubench.family.ethash;
 
-import gpubench.pack.recipe.Primes;
-import gpubench.pack.recipe.Words;
+import gpubench.stats.Primes;
+import gpubench.system.Words;
 
 /** What follows from an epoch's number, in Ethash and in KawPow alike. */
 public record Epoch(int number) {

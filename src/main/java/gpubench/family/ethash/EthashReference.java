@@ -1,6 +1,6 @@
 package gpubench.family.ethash;
 
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.util.Arrays;
 
 /** Ethash on the CPU, written for plainness. */

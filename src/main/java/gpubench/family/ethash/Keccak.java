@@ -2,7 +2,7 @@ package gpubench.family.ethash;
 
 import static java.lang.Long.rotateLeft;
 
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package gpubench.family.ethash;
 
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;

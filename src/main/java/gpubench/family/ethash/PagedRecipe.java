@@ -2,7 +2,7 @@ package gpubench.family.ethash;
 
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.Pipeline;
@@ -48,7 +48,7 @@ public final class PagedRecipe {
                 new Storage(
                     Recipe.CACHE,
                     Expression.of("cache_bytes"),
-                    new Storage.Cache(algorithm, true),
+                    new Storage.CacheTable(algorithm, true),
                     1),
                 dataset,
                 part));
@@ -75,7 +75,7 @@ public final class PagedRecipe {
             Expression.of("dataset_bytes / 64")));
     int digestBytes = algorithm.hashBytes() + algorithm.mixBytes();
     return Recipe.withEveryGuarantee(
-        Memory.SHARED_DATASET,
+        MemoryKind.SHARED_DATASET,
         buffers,
         setup,
         Invocation.of("check_dataset", List.of(List.of(RESULT), stored, cache, first)),

@@ -1,7 +1,7 @@
 package gpubench.family.fishhash;
 
 import gpubench.family.ethash.LightReference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.bouncycastle.crypto.digests.Blake3Digest;

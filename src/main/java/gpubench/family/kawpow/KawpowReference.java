@@ -3,7 +3,7 @@ package gpubench.family.kawpow;
 import gpubench.family.ethash.EpochAlgorithm;
 import gpubench.family.ethash.Keccak;
 import gpubench.family.ethash.LightReference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

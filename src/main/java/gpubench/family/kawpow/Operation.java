@@ -1,6 +1,6 @@
 package gpubench.family.kawpow;
 
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.util.List;
 
 /** An instruction, which merges an input into {@code target} in the way {@code selector} picks. */

@@ -1,6 +1,6 @@
 package gpubench.family.warpmix;
 
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import java.nio.IntBuffer;
 import java.util.stream.IntStream;
 

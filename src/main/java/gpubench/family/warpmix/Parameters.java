@@ -3,8 +3,8 @@ package gpubench.family.warpmix;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Words;
 import gpubench.system.Sha256;
+import gpubench.system.Words;
 import gpubench.text.Text;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package gpubench.family.warpmix;
 
-import gpubench.pack.recipe.Words;
 import gpubench.system.Sha256;
+import gpubench.system.Words;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;

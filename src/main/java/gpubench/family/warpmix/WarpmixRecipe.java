@@ -3,7 +3,7 @@ package gpubench.family.warpmix;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.Pipeline;
@@ -41,12 +41,15 @@ final class WarpmixRecipe {
     Storage cache =
         parameters.hasCache()
             ? new Storage(
-                Recipe.CACHE, Expression.of("cache_bytes"), new Storage.Cache(parameters, false), 1)
+                Recipe.CACHE,
+                Expression.of("cache_bytes"),
+                new Storage.CacheTable(parameters, false),
+                1)
             : Storage.zeroed(Recipe.CACHE, "64");
     Storage dataset = Storage.zeroed(Recipe.DATASET, "dataset_bytes");
     Storage stored = dataset.storedPart(Recipe.STORED);
     return Recipe.withEveryGuarantee(
-        Memory.SHARED_DATASET,
+        MemoryKind.SHARED_DATASET,
         List.of(cache, dataset, stored),
         parameters.hasCache() ? List.of(fillCache, fillDataset) : List.of(fillDataset),
         Invocation.of("check_dataset", Stream.of(RESULT, DATASET, CACHE, CACHE_LINES, FIRST)),

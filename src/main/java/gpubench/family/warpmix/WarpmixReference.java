@@ -1,7 +1,7 @@
 package gpubench.family.warpmix;
 
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import gpubench.text.Text;
 import java.nio.IntBuffer;
 import java.util.Arrays;

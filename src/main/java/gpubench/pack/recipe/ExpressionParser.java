@@ -1,5 +1,6 @@
 package gpubench.pack.recipe;
 
+import gpubench.stats.Primes;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.math.BigInteger;

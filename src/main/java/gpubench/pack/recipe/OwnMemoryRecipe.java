@@ -50,7 +50,8 @@ public record OwnMemoryRecipe(
                 shared,
                 List.of(Value.u32("first_place"))));
     return new Recipe(
-        Memory.PER_HASH,
+        MemoryKind.PER_HASH,
+        Recipe.Batching.ROUNDS,
         Stream.concat(Stream.of(memory), others.stream()).toList(),
         List.of(),
         null,

@@ -1,5 +1,6 @@
 package gpubench.pack.recipe;
 
+import gpubench.system.Words;
 import gpubench.system.error.BadInputException;
 import java.util.HexFormat;
 import java.util.List;

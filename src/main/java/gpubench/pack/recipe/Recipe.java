@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * hashes} has the honest way to compute the hash, and any others.
  */
 public record Recipe(
-    Memory memory,
+    MemoryKind memory,
+    Batching batching,
     List<Storage> buffers,
     List<SetupKernel> setup,
     @Nullable Invocation check,
@@ -40,6 +41,14 @@ public record Recipe(
 
   public static final int HIGHEST_MAX_BATCH = 1 << 30;
 
+  /** How the nonces of a batch are handed to the device. */
+  public enum Batching {
+    /** All at once, in whole warps of 32 nonces. */
+    WHOLE_WARPS,
+    /** In rounds of as many hashes as the device's memory holds, which may be any number. */
+    ROUNDS
+  }
+
   /** A set-up kernel over that many items. {@code title} says what it builds. */
   public record SetupKernel(String title, Invocation invocation, Expression items) {
     public boolean takesSlices() {
@@ -49,14 +58,24 @@ public record Recipe(
 
   /** Returns the recipe of kernels that keep every convention of docs/packs.md. */
   public static Recipe withEveryGuarantee(
-      Memory memory,
+      MemoryKind memory,
       List<Storage> buffers,
       List<SetupKernel> setup,
       @Nullable Invocation check,
       Map<Role, Pipeline> hashes,
       ResultLayout result) {
     Set<Guarantee> all = EnumSet.allOf(Guarantee.class);
-    return new Recipe(memory, buffers, setup, check, hashes, result, MIN_BATCH, MAX_BATCH, all);
+    return new Recipe(
+        memory,
+        Batching.WHOLE_WARPS,
+        buffers,
+        setup,
+        check,
+        hashes,
+        result,
+        MIN_BATCH,
+        MAX_BATCH,
+        all);
   }
 
   public Pipeline hash(Role role) {
@@ -67,28 +86,24 @@ public record Recipe(
     return hash(Role.HONEST);
   }
 
-  /** Whether a batch goes in rounds of the hashes whose own memory the device holds at once. */
-  public boolean takesRounds() {
-    return honest().stepped().isPresent();
-  }
-
   /**
    * Returns the nonces that are hashed and checked together. Every launch starts at a multiple of
    * it.
    */
   public int warp() {
-    return takesRounds() ? 1 : Reference.WARP;
+    return batching == Batching.ROUNDS ? 1 : Reference.WARP;
   }
 
   public Recipe withMaxBatch(int nonces) {
-    return new Recipe(memory, buffers, setup, check, hashes, result, minBatch, nonces, guarantees);
+    return new Recipe(
+        memory, batching, buffers, setup, check, hashes, result, minBatch, nonces, guarantees);
   }
 
   public Recipe without(Role role) {
     Map<Role, Pipeline> others = new TreeMap<>(hashes);
     others.remove(role);
     return new Recipe(
-        memory, buffers, setup, check, others, result, minBatch, maxBatch, guarantees);
+        memory, batching, buffers, setup, check, others, result, minBatch, maxBatch, guarantees);
   }
 
   /** The set-up kernels and the check. */
@@ -99,7 +114,7 @@ public record Recipe(
 
   /** Fails unless some batch within the bounds is made of whole groups under a shape's settings. */
   public void requireABatch(Pipeline kernels, Scope shape) {
-    int unit = takesRounds() ? 1 : kernels.noncesPerGroup(shape);
+    int unit = batching == Batching.ROUNDS ? 1 : kernels.noncesPerGroup(shape);
     // A warp's digests can be gathered from several launches, but its hits cannot.
     int multiple =
         result instanceof ResultLayout.Digest

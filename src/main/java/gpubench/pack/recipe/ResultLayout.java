@@ -15,14 +15,34 @@ public sealed interface ResultLayout {
   /** How many leading bytes of a hash the result depends on. */
   int hashBytes();
 
+  /** Whether the kernel gives out its hashes, and does not just compare them with a target. */
+  default boolean writesHashes() {
+    return true;
+  }
+
+  /** Returns the target that is built into the kernel, if it has one. */
+  default @Nullable BigInteger fixedTarget() {
+    return null;
+  }
+
+  /** Whether each launch must be given a target. */
+  default boolean needsATarget() {
+    return !writesHashes() && fixedTarget() == null;
+  }
+
+  /** Whether the kernel can be checked only on hashes that happen to be very low. */
+  default boolean showsOnlyLowHashes() {
+    return false;
+  }
+
   /**
    * Where a kernel's own digests lie, if they are too far apart or too far in to be read where they
    * are.
    */
-  record Spread(long firstAt, long stride) {}
+  record Placement(long firstAt, long stride) {}
 
   /** The hash of every nonce, {@code stride} bytes apart. */
-  record Digest(int hashBytes, int stride, Order order, @Nullable Spread spread)
+  record Digest(int hashBytes, int stride, Order order, @Nullable Placement placement)
       implements ResultLayout {
 
     public Digest(int hashBytes, int stride, Order order) {
@@ -52,7 +72,7 @@ public sealed interface ResultLayout {
       Expression capacity,
       int firstAt,
       int stride,
-      Entry entry,
+      NonceFormat entry,
       String countBuffer,
       int countAt,
       @Nullable Integer empty,
@@ -61,6 +81,16 @@ public sealed interface ResultLayout {
       implements ResultLayout {
     /** The most entries that are read of a list. */
     public static final int MOST_READ = 1024;
+
+    @Override
+    public boolean writesHashes() {
+      return false;
+    }
+
+    @Override
+    public boolean showsOnlyLowHashes() {
+      return !takesAnyTarget();
+    }
 
     /**
      * Returns the easiest target. It is one short of all ones, which leaves room for a manifest's
@@ -120,7 +150,7 @@ public sealed interface ResultLayout {
   }
 
   /** How a list names a nonce: in that order of bytes, and with the bias added. */
-  record Entry(Kind kind, Order order, long bias) {
+  record NonceFormat(Kind kind, Order order, long bias) {
 
     /** What the number is. */
     public enum Kind {

@@ -19,7 +19,7 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   public record Cleared(int word) implements Content {}
 
   /** A file of the pack. It is read only when needed, and must then still have this digest. */
-  public record Loaded(URI file, long bytes, String sha256) implements Content {}
+  public record DataFile(URI file, long bytes, String sha256) implements Content {}
 
   /** Written again whenever it changes. */
   public record Data(Value value) implements Content {}
@@ -28,7 +28,7 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   public record Messages(Template template) implements Content {}
 
   /** An algorithm's cache: copied from the host, or else built by a set-up kernel. */
-  public record Cache(Algorithm algorithm, boolean copied) implements Content {}
+  public record CacheTable(Algorithm algorithm, boolean copied) implements Content {}
 
   /** A copy of the start of another buffer, which is all that the partial kernel has of it. */
   public record StartOf(Storage whole) implements Content {}

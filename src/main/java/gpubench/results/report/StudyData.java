@@ -110,7 +110,7 @@ final class StudyData {
 
   /** Returns null where no rate was measured, or the hashes share no dataset. */
   private static @Nullable Integer datasetMib(StudyRun run) {
-    if (run.run().pack().bytesPerHash() != null) {
+    if (run.run().pack().usesPerHashMemory()) {
       return null;
     }
     return run.shownRate().map(Rate::datasetMib).filter(mib -> mib > 0).orElse(null);

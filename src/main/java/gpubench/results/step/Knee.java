@@ -23,7 +23,7 @@ public record Knee(int fromMib, int toMib, double fall, @Nullable List<Integer> 
    * rate must then stay down, by more than the noise.
    */
   public static Outcome<Knee> of(List<Rate> points) {
-    if (points.stream().anyMatch(rate -> rate.inFlight() != null)) {
+    if (points.stream().anyMatch(Rate::usesPerHashMemory)) {
       return Outcome.ofSkipped("a larger hash is more work, so the rate falls at every size");
     }
     if (points.size() < 3) {

@@ -110,7 +110,7 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
     draw(bySize, out.drawing);
     addCurves(
         rates(bySize).stream().filter(rate -> rate.datasetMib() > 0).toList(),
-        run.pack().bytesPerHash() == null ? lastCacheKib(run.device()) : 0,
+        run.pack().usesPerHashMemory() ? 0 : lastCacheKib(run.device()),
         run.pack(),
         out.curves);
   }
@@ -176,7 +176,7 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
     }
     Rate smallest = rates.getFirst();
     Rate largest = rates.getLast();
-    if (smallest.inFlight() != null) {
+    if (smallest.usesPerHashMemory()) {
       out.findings.add(
           String.format(
               "With %s a hash it is %s times as fast as with %s.",
@@ -212,12 +212,12 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
               "%7d MiB %s%s",
               point.mib(),
               bar,
-              point.rate.cell(rate -> rate.inFlight() == null ? rate.text() : rate.inWords())));
+              point.rate.cell(rate -> rate.usesPerHashMemory() ? rate.inWords() : rate.text())));
     }
   }
 
   private static void addCurves(List<Rate> rates, long cacheKib, PackId pack, List<Curve> curves) {
-    Curve.Chart chart = pack.bytesPerHash() == null ? BY_DATASET : BY_OWN_MEMORY;
+    Curve.Chart chart = pack.usesPerHashMemory() ? BY_OWN_MEMORY : BY_DATASET;
     curves.add(
         new Curve(
                 chart,

@@ -25,7 +25,7 @@ public final class InlineStep implements Step<InlineResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return plan.pack().takesRounds() ? 0 : Step.super.usualSeconds(plan);
+    return plan.pack().usesPerHashMemory() ? 0 : Step.super.usualSeconds(plan);
   }
 
   @Override
@@ -35,7 +35,7 @@ public final class InlineStep implements Step<InlineResult> {
           context,
           context.skip(
               name(),
-              context.pack.takesRounds()
+              context.pack.usesPerHashMemory()
                   ? "each hash fills its own memory, so there is no dataset to recompute"
                   : "the pack has no inline kernel"));
       return;

@@ -59,7 +59,7 @@ public final class SweepStep implements Step<SweepResult> {
     List<Integer> chosen =
         !sizes.isAutomatic()
             ? sizes.mib()
-            : context.pack.takesRounds()
+            : context.pack.usesPerHashMemory()
                 ? Sizes.EVERY_DOUBLING.suiting(context.pack).mib()
                 : Sizes.automatic(context.device.cacheKib(), room);
     context.save(SweepResult.pending(chosen));
@@ -122,12 +122,12 @@ public final class SweepStep implements Step<SweepResult> {
   private Sizes sizes(RunPlan plan) {
     return (asked != null
             ? asked
-            : plan.pack().takesRounds() ? Sizes.OF_ONE_HASH : Sizes.OF_A_DATASET)
+            : plan.pack().usesPerHashMemory() ? Sizes.OF_ONE_HASH : Sizes.OF_A_DATASET)
         .suiting(plan.pack());
   }
 
   private static Optional<String> reasonToSkip(Pack pack, int mib, List<Integer> swept) {
-    if (pack.takesRounds()) {
+    if (pack.usesPerHashMemory()) {
       return Optional.of("the hashes share no dataset that a cache could hold");
     }
     if (swept.isEmpty()) {

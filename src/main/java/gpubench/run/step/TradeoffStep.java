@@ -50,7 +50,7 @@ public final class TradeoffStep implements Step<TradeoffResult> {
     if (!asked.ppm.isEmpty() && !context.pack.roles(context.device.lane()).contains(Role.PARTIAL)) {
       giveUp(
           context,
-          context.pack.takesRounds()
+          context.pack.usesPerHashMemory()
               ? "each hash fills its own memory, so there is no dataset to store a part of"
               : "the pack has no partial kernel; docs/packs.md says how to add one");
     }

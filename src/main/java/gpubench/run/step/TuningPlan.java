@@ -38,6 +38,6 @@ public record TuningPlan(
 
   /** The inline kernel gets what this one leaves. */
   public double honestSeconds(DeviceInfo device, Pack pack) {
-    return seconds(device) * (pack.takesRounds() ? 1 : HONEST_SHARE);
+    return seconds(device) * (pack.usesPerHashMemory() ? 1 : HONEST_SHARE);
   }
 }

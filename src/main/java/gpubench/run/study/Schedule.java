@@ -84,7 +84,7 @@ public final class Schedule {
 
   /** Whether it has a dataset that another run could take over. */
   static boolean canShare(Pack pack) {
-    return pack.guarantees(Guarantee.SEPARATE_DATASET) && !pack.takesRounds();
+    return pack.guarantees(Guarantee.SEPARATE_DATASET);
   }
 
   static double seconds(RunPlan plan, DeviceInfo device) {

@@ -36,6 +36,7 @@ class BatchesTest {
     Recipe recipe =
         new Recipe(
             tiny.memory(),
+            tiny.batching(),
             List.of(),
             List.of(),
             null,

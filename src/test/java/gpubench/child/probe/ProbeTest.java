@@ -9,8 +9,8 @@ import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.pack.recipe.Words;
 import gpubench.system.Progress;
+import gpubench.system.Words;
 import gpubench.system.error.StoppedException;
 import gpubench.testing.FakeDevice;
 import gpubench.testing.SilentProgress;
@@ -80,7 +80,7 @@ class ProbeTest {
 
   @Test
   void theProbeTriesEverySettingOfTheBuiltInPacks() {
-    for (Pack pack : Packs.builtIn().stream().filter(each -> !each.takesRounds()).toList()) {
+    for (Pack pack : Packs.builtIn().stream().filter(each -> !each.usesPerHashMemory()).toList()) {
       for (Shape shape : pack.shapes()) {
         List<Feature> features = List.of(shape.requires());
         List<Chase> ways =

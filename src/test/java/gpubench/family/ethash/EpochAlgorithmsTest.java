@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package gpubench.family.fishhash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.pack.recipe.Words;
+import gpubench.system.Words;
 import gpubench.testing.Needs;
 import java.io.IOException;
 import java.util.HexFormat;

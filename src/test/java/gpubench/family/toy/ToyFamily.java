@@ -6,7 +6,7 @@ import gpubench.pack.Choices;
 import gpubench.pack.Field;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Memory;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.Pipeline;
@@ -103,7 +103,7 @@ public final class ToyFamily extends BuiltInFamily {
       Operand seed = new Value.Header(0, Long.BYTES, Order.LITTLE);
       Operand nonce = Value.u64("nonce");
       return Recipe.withEveryGuarantee(
-          Memory.PER_HASH,
+          MemoryKind.UNSIZED,
           List.of(Storage.zeroed("pads", "count * 8 * " + words)),
           List.of(),
           null,

@@ -1,4 +1,4 @@
-package gpubench.pack.recipe;
+package gpubench.system;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

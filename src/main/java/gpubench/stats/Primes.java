@@ -1,4 +1,4 @@
-package gpubench.pack.recipe;
+package gpubench.stats;
 
 import java.math.BigInteger;
 import java.util.stream.LongStream;
