@@ -14,12 +14,12 @@ import gpubench.child.task.GateKernel;
 import gpubench.child.task.HashNonces;
 import gpubench.child.task.Open;
 import gpubench.child.task.Probes;
+import gpubench.child.task.SampleSize;
 import gpubench.child.task.Target;
 import gpubench.child.task.Task;
 import gpubench.child.task.TimeInline;
 import gpubench.child.task.Tune;
-import gpubench.child.timing.SampleSize;
-import gpubench.child.timing.Tuner;
+import gpubench.child.task.TuningLimit;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
@@ -70,7 +70,7 @@ final class Figures implements Callable<Integer> {
   private static final int TURNS_PER_PAIR = 6;
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
-  private static final Tuner.TimeLimit TUNING_TIME = new Tuner.TimeLimit(11, true);
+  private static final TuningLimit TUNING_TIME = new TuningLimit(11, true);
   private static final int MOST_SWITCHES = 7;
   private static final int LINE_BYTES = 64;
   private static final int LINES_PER_ITEM = 8;
@@ -362,18 +362,7 @@ final class Figures implements Callable<Integer> {
     return ChildBench.start(
         new Target(binding, null, null),
         ChildBench.Caches.ON,
-        new Progress() {
-          @Override
-          public void note(String line) {
-            System.err.println(line);
-          }
-
-          @Override
-          public void detail(String line) {}
-
-          @Override
-          public void working(Activity activity) {}
-        });
+        Progress.of(System.err::println, _ -> {}, _ -> {}));
   }
 
   /** Gives the host's microseconds for each of many launches that do nothing, each waited for. */

@@ -1,12 +1,12 @@
 package gpubench.figures;
 
-import gpubench.child.kernel.LaunchSize;
 import gpubench.child.task.DeviceContext;
 import gpubench.child.task.Measurement;
 import gpubench.child.task.Probes;
+import gpubench.child.task.SampleSize;
 import gpubench.child.task.Task;
-import gpubench.child.timing.SampleSize;
 import gpubench.child.timing.Timer;
+import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.results.Rate;
 import java.util.List;
@@ -27,7 +27,7 @@ record TimeTurn(Pack pack, int datasetMib, int batches, boolean probed) implemen
             new Measurement.Plan(
                 SampleSize.LEAST,
                 probed
-                    ? new Measurement.Probing(1, LaunchSize.targetNanos() / 2, Probes.MOST_TRIALS)
+                    ? new Measurement.Probing(1, LaunchLength.targetNanos() / 2, Probes.MOST_TRIALS)
                     : null))) {
       turn.time(timed -> Timer.forBatches("turn", List.of(timed), batches, context.progress));
       return turn.checkedRate();

@@ -7,6 +7,7 @@ import gpubench.child.binding.Binding;
 import gpubench.child.binding.jni.JniBinding;
 import gpubench.child.binding.panama.PanamaBinding;
 import gpubench.child.cuda.CudaLane;
+import gpubench.child.kernel.Supervisor;
 import gpubench.child.opencl.OpenClLane;
 import gpubench.child.sensors.Sensors;
 import gpubench.child.task.DeviceContext;
@@ -34,7 +35,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** The child JVM: reads a greeting, then answers calls until its input ends. */
-public final class ChildMain implements Progress {
+public final class ChildMain implements Progress, Supervisor {
   private static final long REPORT_NANOS = 250_000_000;
 
   private final PrintStream out =
@@ -67,6 +68,7 @@ public final class ChildMain implements Progress {
             new CudaLane(binding, installations, target.cudaArchitecture()),
             new OpenClLane(binding, installations),
             device -> Sensors.of(device, binding::nvml, installations.root()),
+            child,
             child,
             soFar -> child.send(new Message.Interim(Json.tree(soFar))));
     // Every call runs on this one thread, because a CUDA context belongs to its thread.

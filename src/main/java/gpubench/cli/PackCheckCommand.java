@@ -117,7 +117,8 @@ final class PackCheckCommand extends BenchCommand {
     @Override
     public String run(DeviceContext context) {
       KernelCheck check =
-          new KernelCheck(pack, context.target.cudaArchitecture(), context.progress);
+          new KernelCheck(
+              pack, context.target.cudaArchitecture(), context.progress, context.supervisor);
       return lane == Lane.Name.CUDA ? check.onCuda(context.cuda) : check.onOpenCl(context.openCl);
     }
   }

@@ -1,6 +1,6 @@
 package gpubench.serve;
 
-import gpubench.child.worker.Worker;
+import gpubench.child.task.NonceRange;
 import gpubench.pack.Pack;
 import gpubench.text.Text;
 import java.math.BigInteger;
@@ -11,7 +11,7 @@ final class JobRange {
   private JobRange() {}
 
   /** Returns empty for a count of 0. */
-  static Optional<Worker.Range> of(Command.Job job, Pack pack) {
+  static Optional<NonceRange> of(Command.Job job, Pack pack) {
     int bits = pack.design().nonceBits();
     String header = Text.hexBytes(job.header(), pack.vectors().headerBytes(), "the header");
     BigInteger target = hex(job.target(), Byte.SIZE * pack.hashBytes(), "the target");
@@ -29,7 +29,7 @@ final class JobRange {
     }
     String digits = target.toString(16);
     return Optional.of(
-            new Worker.Range(
+            new NonceRange(
                 header,
                 "0".repeat(2 * pack.hashBytes() - digits.length()) + digits,
                 first.longValue(),

@@ -1,6 +1,6 @@
 package gpubench.serve;
 
-import gpubench.child.worker.Worker;
+import gpubench.child.task.NonceRange;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -27,7 +27,7 @@ final class Replies {
     heard &= client.test(line + "\n");
   }
 
-  void found(String id, List<Worker.Hit> hits) {
+  void found(String id, List<NonceRange.Hit> hits) {
     if (!hits.isEmpty()) {
       send(
           hits.stream()

@@ -1,6 +1,6 @@
 package gpubench.serve;
 
-import gpubench.child.worker.Worker;
+import gpubench.child.task.NonceRange;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -90,7 +90,7 @@ public final class Serve {
   private void search(Command.Job job) {
     prepareMeanwhile();
     long start = System.nanoTime();
-    Optional<Worker.Range> rest;
+    Optional<NonceRange> rest;
     try {
       rest = JobRange.of(job, preparedPacks.current());
     } catch (BenchException e) {
@@ -98,9 +98,9 @@ public final class Serve {
       return;
     }
     while (rest.isPresent()) {
-      Worker.Range range = rest.get();
+      NonceRange range = rest.get();
       try {
-        Worker.Page page = process.scan(preparedPacks.current(), range);
+        NonceRange.Page page = process.scan(preparedPacks.current(), range);
         replies.found(job.id(), page.hits());
         hashingNanos += page.hashingNanos();
         rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());

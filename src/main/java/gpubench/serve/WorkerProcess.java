@@ -3,6 +3,7 @@ package gpubench.serve;
 import gpubench.child.task.Bench;
 import gpubench.child.task.BuildAndGate;
 import gpubench.child.task.DeviceContext;
+import gpubench.child.task.NonceRange;
 import gpubench.child.task.Open;
 import gpubench.child.task.Task;
 import gpubench.child.worker.Worker;
@@ -78,7 +79,7 @@ public final class WorkerProcess implements AutoCloseable {
     return readySha256.retainAll(sha256);
   }
 
-  Worker.Page scan(Pack pack, Worker.Range range) {
+  NonceRange.Page scan(Pack pack, NonceRange range) {
     return worker().call(new Scan(pack.sha256(), range));
   }
 
@@ -142,10 +143,10 @@ public final class WorkerProcess implements AutoCloseable {
     }
   }
 
-  private record Scan(String sha256, Worker.Range range) implements Task<Worker.Page> {
+  private record Scan(String sha256, NonceRange range) implements Task<NonceRange.Page> {
 
     @Override
-    public Worker.Page run(DeviceContext context) {
+    public NonceRange.Page run(DeviceContext context) {
       return Worker.of(context).scan(sha256, range);
     }
   }

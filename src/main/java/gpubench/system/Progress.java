@@ -1,34 +1,52 @@
 package gpubench.system;
 
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Where work reports what it is doing. Results never go here. */
+/**
+ * Where work tells the user what it is doing. Results never go here. The terminal is one, and so is
+ * a run's log, which passes everything on to the terminal.
+ *
+ * <pre>{@code
+ * progress.working(Activity.of("building the dataset")); // Replaced by the next activity.
+ * progress.note("gate: PASS"); // Stays on the screen.
+ * }</pre>
+ */
 public interface Progress {
-  /** A line for the user. */
+  /** Shows a line to the user. */
   void note(String line);
 
-  /** A line for the run's log alone. */
+  /** Adds a line to the run's log, without showing it. */
   void detail(String line);
 
-  /** The state of a step in hand; the next one replaces it. */
+  /** Shows the present activity. In the child, this also tells the parent that nothing has hung. */
   void working(Activity activity);
 
-  /** Longer than this without a call of {@link #working} means that what is awaited has hung. */
-  default void expect(Awaited awaited, int withinSeconds) {}
-
-  /** Says which of a user's kernels a fault would most likely come from, or "" for none. */
-  default void suspect(String sentence) {}
-
-  /** Does long work that needs no device, which others may use meanwhile. */
-  default <T> T onTheHost(Supplier<T> work) {
-    return work.get();
-  }
-
-  /** The rate is provisional: its hashes are checked when the step ends. */
+  /** The rate is provisional, because its hashes are checked only when the step ends. */
   record Activity(String step, @Nullable Double mhashPerS, @Nullable Double secondsLeft) {
     public static Activity of(String step) {
       return new Activity(step, null, null);
     }
+  }
+
+  /** Returns a progress that passes each kind of report to its own consumer. */
+  static Progress of(
+      Consumer<String> notes, Consumer<String> details, Consumer<Activity> activities) {
+    return new Progress() {
+      @Override
+      public void note(String line) {
+        notes.accept(line);
+      }
+
+      @Override
+      public void detail(String line) {
+        details.accept(line);
+      }
+
+      @Override
+      public void working(Activity activity) {
+        activities.accept(activity);
+      }
+    };
   }
 }

@@ -49,7 +49,7 @@ class SlurmTest {
   @CsvSource({
     "7|PENDING|Resources,,PENDING",
     "7|COMPLETING|None,,RUNNING",
-    "7|TIMEOUT|TimeLimit,,TIMED_OUT",
+    "7|TIMEOUT|TuningLimit,,TIMED_OUT",
     "7|OUT_OF_MEMORY|None,,FAILED",
     "7|FAILED|JobLaunchFailure,,FAILED",
     "'',,WAITING",

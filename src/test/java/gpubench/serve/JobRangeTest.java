@@ -3,7 +3,7 @@ package gpubench.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.worker.Worker;
+import gpubench.child.task.NonceRange;
 import gpubench.pack.Pack;
 import gpubench.system.error.BenchException;
 import gpubench.testing.TestPacks;
@@ -20,9 +20,9 @@ class JobRangeTest {
   @Test
   void aRangeMayEndAtTheLastNonce() {
     assertThat(range("0xFF", "fffffffffffffffd", "3"))
-        .contains(new Worker.Range(HEADER, "00000000000000ff", -3, -1));
+        .contains(new NonceRange(HEADER, "00000000000000ff", -3, -1));
     assertThat(range("0", "0", "18446744073709551616"))
-        .contains(new Worker.Range(HEADER, "0".repeat(16), 0, -1));
+        .contains(new NonceRange(HEADER, "0".repeat(16), 0, -1));
     assertThat(range("0", "5", "0")).isEmpty();
   }
 
@@ -43,7 +43,7 @@ class JobRangeTest {
         .hasMessageContaining(message);
   }
 
-  private static Optional<Worker.Range> range(String target, String first, String count) {
+  private static Optional<NonceRange> range(String target, String first, String count) {
     return JobRange.of(
         new Command.Job("1", HEADER.toUpperCase(Locale.ROOT), target, first, count), PACK);
   }

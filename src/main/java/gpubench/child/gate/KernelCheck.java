@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import gpubench.child.cuda.CudaCompiler;
 import gpubench.child.cuda.CudaLane;
 import gpubench.child.kernel.Signatures;
+import gpubench.child.kernel.Supervisor;
 import gpubench.child.kernel.Watchdog;
 import gpubench.device.Declarations;
 import gpubench.device.Device;
@@ -15,6 +16,7 @@ import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.recipe.Invocation;
+import gpubench.system.Awaited;
 import gpubench.system.Progress;
 import gpubench.system.error.UnavailableException;
 import java.util.Collections;
@@ -31,7 +33,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles a pack's programs with whatever compilers there are, and runs nothing. */
-public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress progress) {
+public record KernelCheck(
+    Pack pack, @Nullable String cudaArchitecture, Progress progress, Supervisor supervisor) {
   private static final int USUAL_ARCHITECTURE = 90;
   private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
 
@@ -100,7 +103,7 @@ public record KernelCheck(Pack pack, @Nullable String cudaArchitecture, Progress
     sources(shape)
         .forEach(
             (source, kernels) -> {
-              new Watchdog(progress).beforeCompile();
+              supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
               progress.working(Progress.Activity.of("compiling " + source.title()));
               Signatures.match(source, inspector.apply(source), kernels, shape);
             });

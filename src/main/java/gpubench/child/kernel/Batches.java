@@ -1,6 +1,7 @@
 package gpubench.child.kernel;
 
 import gpubench.device.DeviceInfo;
+import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
@@ -96,7 +97,7 @@ public final class Batches {
   /** Returns the batch of the timed steps. The first call for a size also warms the device up. */
   int timed(int datasetMib) {
     return byDatasetMib.computeIfAbsent(
-        datasetMib, _ -> lasting(LaunchSize.targetNanos(), datasetMib));
+        datasetMib, _ -> lasting(LaunchLength.targetNanos(), datasetMib));
   }
 
   /** Returns a batch that takes up to that long, or else one wave. */

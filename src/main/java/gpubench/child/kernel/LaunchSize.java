@@ -1,7 +1,7 @@
 package gpubench.child.kernel;
 
+import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Recipe;
-import gpubench.text.Setting;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
@@ -10,8 +10,6 @@ public final class LaunchSize {
   public static final int SMALLEST = Recipe.MIN_BATCH;
   public static final int LARGEST = Recipe.MAX_BATCH;
 
-  // Below the limit of 250 ms, since launches vary.
-  private static final int LONGEST_MILLIS = 220;
   // A short launch says little about a long one, so growth goes in steps.
   private static final int MAX_GROWTH = 8;
 
@@ -22,21 +20,13 @@ public final class LaunchSize {
 
   private LaunchSize() {}
 
-  /** A user may ask for shorter launches, as for a card that also draws the desktop. */
-  public static long targetNanos() {
-    return 1_000_000L
-        * Setting.of("", null, "GPUBENCH_LAUNCH_MS", System.getenv())
-            .map(set -> set.integer(1, LONGEST_MILLIS))
-            .orElse(LONGEST_MILLIS);
-  }
-
   /**
    * Covers {@code total} items with launches of up to about {@code largest}. Each but the last is a
    * whole number of times {@code multiple}. They grow past the usual length for as long as that
    * raises the rate.
    */
   public static void inSlices(long total, int largest, int multiple, Slice slice) {
-    long targetNanos = targetNanos();
+    long targetNanos = LaunchLength.targetNanos();
     int size = Math.min(SMALLEST, largest);
     int full = 0;
     double bestRate = 0;

@@ -222,6 +222,6 @@ public final class LoadedPack implements AutoCloseable {
   }
 
   private <T> T onTheHost(Supplier<T> work) {
-    return openDevice.progress().onTheHost(() -> openDevice.watchdog().awaitReference(work));
+    return openDevice.turns().onTheHost(() -> openDevice.watchdog().awaitReference(work));
   }
 }

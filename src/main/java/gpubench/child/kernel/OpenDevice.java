@@ -21,6 +21,7 @@ public final class OpenDevice implements AutoCloseable {
   private final RandomGenerator random;
   private final HostClock clock;
   private final Watchdog watchdog;
+  private final DeviceTurnLock turns;
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
   private @Nullable CheckKernels checks;
@@ -29,12 +30,28 @@ public final class OpenDevice implements AutoCloseable {
   private long peakBytes;
   private boolean timerWasWrong;
 
-  public OpenDevice(Device device, Progress progress, RandomGenerator random, HostClock clock) {
+  public OpenDevice(
+      Device device,
+      Progress progress,
+      Supervisor supervisor,
+      RandomGenerator random,
+      HostClock clock) {
     this.clock = clock;
     this.device = device;
-    this.progress = progress;
+    turns = new DeviceTurnLock(progress, clock);
+    this.progress =
+        Progress.of(
+            progress::note,
+            progress::detail,
+            activity -> {
+              if (turns.isGuest()) {
+                turns.offerAsGuest();
+              } else {
+                progress.working(activity);
+              }
+            });
     this.random = random;
-    watchdog = new Watchdog(progress);
+    watchdog = new Watchdog(supervisor, turns);
     nextNonce = (random.nextLong() >>> 1) & -Reference.WARP;
   }
 
@@ -48,6 +65,10 @@ public final class OpenDevice implements AutoCloseable {
 
   public Watchdog watchdog() {
     return watchdog;
+  }
+
+  public DeviceTurnLock turns() {
+    return turns;
   }
 
   public HostClock clock() {

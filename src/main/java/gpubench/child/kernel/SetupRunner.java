@@ -221,12 +221,12 @@ public final class SetupRunner implements AutoCloseable {
           nanosByKernel.merge(kernelsDone, nanos, Long::sum);
           return nanos;
         };
-    loaded.openDevice().progress().suspect(FaultHint.forSetup(recipe, kernel.invocation()));
+    loaded.openDevice().watchdog().suspect(FaultHint.forSetup(recipe, kernel.invocation()));
     if (kernel.takesSlices()) {
       LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.leastSlice(kernel.invocation()), slice);
     } else {
       slice.runNanos(0, kernel.items().value(sizes, Integer.SIZE - 1).intValue());
     }
-    loaded.openDevice().progress().suspect("");
+    loaded.openDevice().watchdog().suspect("");
   }
 }

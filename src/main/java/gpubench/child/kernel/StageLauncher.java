@@ -55,14 +55,17 @@ final class StageLauncher {
       // The first time each stage runs alone, so that a fault names its own kernel.
       long nanos = 0;
       for (int stage = 0; stage < stageNanos.length; stage++) {
-        progress.suspect(FaultHint.forHash(loaded.recipe(), List.of(pipeline.stages().get(stage))));
+        loaded
+            .openDevice()
+            .watchdog()
+            .suspect(FaultHint.forHash(loaded.recipe(), List.of(pipeline.stages().get(stage))));
         nanos += queue(stage, scope, count, buffers).awaitNanos();
       }
       hasRun = true;
       long all = nanos;
       return () -> all;
     }
-    progress.suspect(suspect);
+    loaded.openDevice().watchdog().suspect(suspect);
     Supplier<Device.Launch> queueing =
         () ->
             inOrder(

@@ -1,6 +1,7 @@
 package gpubench.child.kernel;
 
 import gpubench.device.Device;
+import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Variable;
@@ -18,7 +19,7 @@ final class StepSlices {
   private static final int MAX_GROWTH = 8;
 
   // Some steps of a hash take longer than others, so this aims at half the limit.
-  private final long targetNanos = LaunchSize.targetNanos() / 2;
+  private final long targetNanos = LaunchLength.targetNanos() / 2;
   private final Expression steps;
   private final Map<Long, NavigableMap<Integer, Long>> stepsByCountByTotal = new HashMap<>();
 

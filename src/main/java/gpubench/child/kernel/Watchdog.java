@@ -2,7 +2,6 @@ package gpubench.child.kernel;
 
 import gpubench.device.Device;
 import gpubench.system.Awaited;
-import gpubench.system.Progress;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
@@ -18,22 +17,29 @@ public final class Watchdog {
   // The reference is gpubench's own code and always ends, however starved the host is.
   private static final int REFERENCE_SECONDS = 3600;
 
-  private final Progress progress;
+  private final Supervisor supervisor;
+  private final DeviceTurnLock turns;
   private final long[] recentNanos = new long[LAUNCHES_REMEMBERED];
   private long launches;
   private long slowestFirstNanos;
 
-  public Watchdog(Progress progress) {
-    this.progress = progress;
+  public Watchdog(Supervisor supervisor, DeviceTurnLock turns) {
+    this.supervisor = supervisor;
+    this.turns = turns;
+  }
+
+  /** Sets the hint to show if the child now crashes or hangs. An empty hint clears it. */
+  public void suspect(String hint) {
+    supervisor.suspect(hint);
   }
 
   public void beforeCompile() {
-    progress.expect(Awaited.COMPILER, COMPILE_SECONDS);
+    expect(Awaited.COMPILER, COMPILE_SECONDS);
   }
 
   <T> T compiling(Supplier<T> compile) {
     beforeCompile();
-    return progress.onTheHost(compile);
+    return turns.onTheHost(compile);
   }
 
   /**
@@ -65,10 +71,18 @@ public final class Watchdog {
   }
 
   private <T> T awaiting(Awaited awaited, int seconds, Supplier<T> work) {
-    progress.expect(awaited, seconds);
+    expect(awaited, seconds);
     T result = work.get();
     expectLaunch(Awaited.LAUNCH, 0);
     return result;
+  }
+
+  private void expect(Awaited awaited, int withinSeconds) {
+    if (turns.isGuest()) {
+      turns.setGuestsDeadline(awaited, withinSeconds);
+    } else {
+      supervisor.expect(awaited, withinSeconds);
+    }
   }
 
   private void expectLaunch(Awaited kind, long compileNanos) {
@@ -77,6 +91,6 @@ public final class Watchdog {
     long allowance =
         Math.max(
             LAUNCH_FACTOR * longest, COMPILE_FACTOR * Math.max(compileNanos, slowestFirstNanos));
-    progress.expect(kind, LAUNCH_SECONDS + (int) Math.ceil(allowance / 1e9));
+    expect(kind, LAUNCH_SECONDS + (int) Math.ceil(allowance / 1e9));
   }
 }

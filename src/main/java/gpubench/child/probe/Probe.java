@@ -7,6 +7,7 @@ import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.Wave;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Role;
@@ -71,14 +72,14 @@ public final class Probe implements AutoCloseable {
   /** Searches afresh and measures streaming. On a CPU each round has that many trials. */
   public void search(LoadedPack loaded, int mib, int trials) {
     ProbeProgram.Memory memory = memory(loaded, mib);
-    openDevice.progress().suspect(FAULT_HINT);
+    openDevice.watchdog().suspect(FAULT_HINT);
     winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(true));
   }
 
   /** Searches unless that size has had its search, and proves the winner on one launch. */
   public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
     ProbeProgram.Memory memory = memory(loaded, mib);
-    openDevice.progress().suspect(FAULT_HINT);
+    openDevice.watchdog().suspect(FAULT_HINT);
     Winner winner =
         winnerByBytes.computeIfAbsent(memory.bytes(), _ -> new Search(memory, trials).run(false));
     ProbeProgram program = program(winner.how());
@@ -117,11 +118,11 @@ public final class Probe implements AutoCloseable {
   public MemoryMap.Figures alone(int mib, int trials) {
     long bytes = (long) mib << 20;
     ProbeProgram.Memory memory = new ProbeProgram.Memory(ownTable(bytes), bytes);
-    openDevice.progress().suspect(FAULT_HINT);
+    openDevice.watchdog().suspect(FAULT_HINT);
     program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(memory);
     Winner winner = new Search(memory, trials).run(false);
     ProbeProgram program = program(winner.how());
-    long launchNanos = Math.min(TRIAL_NANOS, LaunchSize.targetNanos());
+    long launchNanos = Math.min(TRIAL_NANOS, LaunchLength.targetNanos());
     int chains = winner.chainsLasting(launchNanos);
     program.prove(memory, winner.how(), chains);
     long start = openDevice.clock().nanos();
@@ -218,7 +219,7 @@ public final class Probe implements AutoCloseable {
       fullThreads = wave.size() / shallowest.depth();
       trialChains =
           chainsLasting(
-              Math.min(cpu ? CPU_TRIAL_NANOS : TRIAL_NANOS, LaunchSize.targetNanos()),
+              Math.min(cpu ? CPU_TRIAL_NANOS : TRIAL_NANOS, LaunchLength.targetNanos()),
               shallowest,
               wave);
     }

@@ -7,6 +7,7 @@ import gpubench.child.gate.Gate;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
+import gpubench.child.kernel.Supervisor;
 import gpubench.child.kernel.Watchdog;
 import gpubench.child.sensors.Monitor;
 import gpubench.child.sensors.Recording;
@@ -37,7 +38,8 @@ public final class DeviceContext {
   public final Target target;
   public final CudaLane cuda;
   public final Lane openCl;
-  public final DeviceTurnLock progress;
+  public final Progress progress;
+  public final Supervisor supervisor;
   private final Function<DeviceInfo, Optional<Sensors>> sensorsOf;
   private final Consumer<Object> reports;
   private final Map<DeviceInfo, Optional<Monitor>> monitors = new HashMap<>();
@@ -53,12 +55,14 @@ public final class DeviceContext {
       Lane openCl,
       Function<DeviceInfo, Optional<Sensors>> sensorsOf,
       Progress progress,
+      Supervisor supervisor,
       Consumer<Object> reports) {
     this.target = target;
     this.cuda = cuda;
     this.openCl = openCl;
     this.sensorsOf = sensorsOf;
-    this.progress = new DeviceTurnLock(progress);
+    this.progress = progress;
+    this.supervisor = supervisor;
     this.reports = reports;
   }
 
@@ -71,6 +75,7 @@ public final class DeviceContext {
         new OpenDevice(
             lane(info.lane()).open(info),
             progress,
+            supervisor,
             new SplittableRandom(),
             HostClock.ofThisProcess());
   }
@@ -143,12 +148,12 @@ public final class DeviceContext {
   public Recording startRecording() {
     Watchdog watchdog = device().watchdog();
     return new Recording(
-        monitor(device().device().info(), watchdog), card -> watchdog.awaitSensors(card::read));
+        watchdog.awaitSensors(() -> monitor(device().device().info())),
+        card -> watchdog.awaitSensors(card::read));
   }
 
-  Optional<Monitor> monitor(DeviceInfo of, Watchdog watchdog) {
-    return watchdog.awaitSensors(
-        () -> monitors.computeIfAbsent(of, _ -> sensorsOf.apply(of).map(Monitor::new)));
+  Optional<Monitor> monitor(DeviceInfo of) {
+    return monitors.computeIfAbsent(of, _ -> sensorsOf.apply(of).map(Monitor::new));
   }
 
   public void close() {

@@ -11,16 +11,13 @@ public record FindSignsOfUse(DeviceInfo device) implements Task<List<String>> {
   public List<String> run(DeviceContext context) {
     // Otherwise NVML would have to start the card, and it has far less time for that.
     context.lane(device.lane()).startDriver();
-    Watchdog watchdog = new Watchdog(context.progress);
+    context.supervisor.expect(Awaited.SENSORS, Watchdog.COMPILE_SECONDS);
     List<String> signs =
         context
-            .monitor(device, watchdog)
-            .map(
-                card ->
-                    watchdog.awaitSensors(
-                        () -> card.signsOfUse(device.memoryMib(), context.progress::note)))
+            .monitor(device)
+            .map(card -> card.signsOfUse(device.memoryMib(), context.progress::note))
             .orElse(List.of());
-    context.progress.expect(Awaited.DRIVER, Watchdog.COMPILE_SECONDS);
+    context.supervisor.expect(Awaited.DRIVER, Watchdog.COMPILE_SECONDS);
     return signs;
   }
 }

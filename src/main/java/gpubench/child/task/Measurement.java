@@ -1,9 +1,8 @@
 package gpubench.child.task;
 
-import gpubench.child.kernel.LaunchSize;
 import gpubench.child.sensors.Recording;
-import gpubench.child.timing.SampleSize;
 import gpubench.child.timing.TimedLaunches;
+import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
@@ -33,7 +32,7 @@ public final class Measurement implements AutoCloseable {
   private @Nullable String whyNoCeiling;
 
   public Measurement(DeviceContext context, Pack pack, int datasetMib, Plan plan) {
-    this(context, pack, datasetMib, plan, LaunchSize.targetNanos());
+    this(context, pack, datasetMib, plan, LaunchLength.targetNanos());
   }
 
   /** Launches last up to that long, which may be less than usual. */

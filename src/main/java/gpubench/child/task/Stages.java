@@ -52,7 +52,7 @@ public final class Stages implements DeviceContext.Kept {
 
     @Override
     public Tool run(DeviceContext context) {
-      context.progress.expect(Awaited.COMPILER, patienceSeconds);
+      context.supervisor.expect(Awaited.COMPILER, patienceSeconds);
       CudaCompiler found =
           kind == Compiler.NVCC
               ? context.cuda.nvccFor(architecture)
@@ -71,7 +71,7 @@ public final class Stages implements DeviceContext.Kept {
           CudaCompiler.isPtx(target)
               ? source(attempt)
               : source(attempt).withOption(CudaCompiler.VERBOSE);
-      context.progress.expect(Awaited.COMPILER, attempt.patienceSeconds());
+      context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = System.nanoTime();
       CudaCompiler.Output output =
           requireNonNull(of(context).compiler).compileWithLog(source, target);
@@ -90,7 +90,7 @@ public final class Stages implements DeviceContext.Kept {
     @Override
     public Compiled run(DeviceContext context) {
       Source source = source(attempt);
-      context.progress.expect(Awaited.COMPILER, attempt.patienceSeconds());
+      context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = System.nanoTime();
       of(context).built = context.device().device().compile(source);
       return new Compiled(millisSince(start), "", null, null);
@@ -134,7 +134,7 @@ public final class Stages implements DeviceContext.Kept {
               Role.HONEST,
               attempt.shape(),
               source -> {
-                context.progress.expect(Awaited.COMPILER, attempt.patienceSeconds());
+                context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
                 return code.length == 0
                     ? requireNonNull(of(context).built)
                     : context.device().device().load(source, code);

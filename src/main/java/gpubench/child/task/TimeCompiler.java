@@ -46,7 +46,11 @@ public record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, in
       try (Device device = context.openCl.open(card);
           OpenDevice own =
               new OpenDevice(
-                  device, context.progress, new SplittableRandom(), HostClock.ofThisProcess());
+                  device,
+                  context.progress,
+                  context.supervisor,
+                  new SplittableRandom(),
+                  HostClock.ofThisProcess());
           LoadedPack loaded = new LoadedPack(own, pack, shape.name())) {
         return toFirstLaunch(loaded, shape);
       }
@@ -55,7 +59,7 @@ public record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, in
         compiler == Compiler.NVCC
             ? context.cuda.nvccFor(card.architecture())
             : context.cuda.nvrtc(card);
-    context.progress.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
+    context.supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
     Set<Source> sources = pack.sources(Role.HONEST, shape, pack.datasetMib()).keySet();
     return time(
         salt ->

@@ -1,7 +1,6 @@
 package gpubench.child.task;
 
 import gpubench.child.sensors.Recording;
-import gpubench.child.timing.SampleSize;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.child.timing.Timer;
 import gpubench.pack.Pack;

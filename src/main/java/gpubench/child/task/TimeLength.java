@@ -2,7 +2,6 @@ package gpubench.child.task;
 
 import gpubench.child.gate.MemoryCheck;
 import gpubench.child.kernel.LoadedPack;
-import gpubench.child.timing.RunLength;
 import gpubench.child.timing.Timer;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;

@@ -5,7 +5,6 @@ import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.SetupRunner;
 import gpubench.child.sensors.Recording;
-import gpubench.child.timing.SampleSize;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.child.timing.Timer;
 import gpubench.pack.Pack;

@@ -3,11 +3,10 @@ package gpubench.child.task;
 import gpubench.child.gate.Gate;
 import gpubench.child.gate.MemoryCheck;
 import gpubench.child.kernel.HashKernel;
-import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.LoadedPack;
-import gpubench.child.timing.SampleSize;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.child.timing.Timer;
+import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
@@ -66,7 +65,7 @@ public record TimeProgram(Pack first, Pack program, int datasetMib, int batches,
 
   private Outcome<ProgramRate> inTurns(
       Gate.Verified tried, Gate.Verified base, DeviceContext context) {
-    long nanos = LaunchSize.targetNanos() / SHORTER;
+    long nanos = LaunchLength.targetNanos() / SHORTER;
     try (TimedLaunches held = TimedLaunches.lasting(nanos, base, datasetMib, SampleSize.LEAST);
         TimedLaunches own = held.alike(tried, sample)) {
       Timer.forBatches("programs", List.of(own, held), SHORTER * batches, context.progress);

@@ -1,9 +1,8 @@
 package gpubench.child.task;
 
-import gpubench.child.kernel.LaunchSize;
-import gpubench.child.timing.SampleSize;
 import gpubench.child.timing.Timer;
 import gpubench.device.DeviceInfo;
+import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.results.Outcome;
@@ -90,6 +89,6 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, SampleSize sam
   private long launchNanos(DeviceContext context) {
     boolean brief =
         batches <= BRIEF_BATCHES && context.device().device().info().kind() == DeviceInfo.Kind.CPU;
-    return LaunchSize.targetNanos() / (brief ? 2 : 1);
+    return LaunchLength.targetNanos() / (brief ? 2 : 1);
   }
 }

@@ -1,7 +1,6 @@
 package gpubench.child.task;
 
 import gpubench.child.timing.Tuner;
-import gpubench.child.timing.TuningState;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Tuning;
@@ -14,9 +13,9 @@ import java.util.concurrent.atomic.AtomicReference;
  * Searches from a kernel that has passed the gate, and leaves the fastest variant in use. The
  * search continues from {@code earlier}, and reports its state before each candidate runs.
  */
-public record Tune(Pack pack, Role role, int datasetMib, Tuner.TimeLimit limit, TuningState earlier)
+public record Tune(Pack pack, Role role, int datasetMib, TuningLimit limit, TuningState earlier)
     implements Task<TuningState> {
-  public Tune(Pack pack, Role role, int datasetMib, Tuner.TimeLimit limit) {
+  public Tune(Pack pack, Role role, int datasetMib, TuningLimit limit) {
     this(pack, role, datasetMib, limit, TuningState.START);
   }
 

@@ -6,6 +6,7 @@ import gpubench.child.kernel.FoundList;
 import gpubench.child.kernel.HitTally;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LoadedPack;
+import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Reference;

@@ -3,6 +3,7 @@ package gpubench.child.timing;
 import gpubench.child.kernel.FoundList;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
+import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Reference;

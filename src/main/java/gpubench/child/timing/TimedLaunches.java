@@ -8,8 +8,10 @@ import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.WriteCheck;
 import gpubench.child.probe.ChosenProbe;
+import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.pack.PackSpec;
 import gpubench.pack.recipe.ResultLayout;
@@ -90,7 +92,7 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
   /** Its launches last up to that long, where that is less than usual. */
   public static TimedLaunches lasting(
       long nanos, Gate.Verified verified, int datasetMib, SampleSize sampleSize) {
-    return nanos < LaunchSize.targetNanos()
+    return nanos < LaunchLength.targetNanos()
         ? new TimedLaunches(
             verified, datasetMib, verified.kernel.batches.lasting(nanos, datasetMib), sampleSize)
         : new TimedLaunches(verified, datasetMib, sampleSize);

@@ -1,5 +1,6 @@
 package gpubench.child.timing;
 
+import gpubench.child.task.RunLength;
 import gpubench.results.Rate;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
@@ -65,7 +66,8 @@ public final class Timer {
       BooleanSupplier settled,
       Consumer<Rate> soFar,
       Progress progress) {
-    Timer timer = new Timer(step, List.of(timed), () -> length.launches(timed), progress);
+    Timer timer =
+        new Timer(step, List.of(timed), () -> length.launches(timed::launchesWithin), progress);
     int preciseLooks = 0;
     while (timer.runFor(STRETCH_NANOS)) {
       if (length.seconds() >= LEAST_SECONDS_FOR_INTERIM_CHECKS) {

@@ -3,6 +3,9 @@ package gpubench.child.timing;
 import gpubench.child.gate.Gate;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
+import gpubench.child.task.SampleSize;
+import gpubench.child.task.TuningLimit;
+import gpubench.child.task.TuningState;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
@@ -43,18 +46,12 @@ public final class Tuner {
   // Compiles that are not charged may take this many times the search's own seconds.
   private static final int COMPILE_ALLOWANCE = 3;
 
-  /**
-   * How long a search may take. A {@code strict} limit is the user's own, and covers the compiles
-   * too.
-   */
-  public record TimeLimit(double seconds, boolean strict) {}
-
   private final boolean gpu;
 
   private final LoadedPack loaded;
   private final HashKernel original;
   private final int datasetMib;
-  private final TimeLimit limit;
+  private final TuningLimit limit;
   private final boolean shapeIsPinned;
   private final Progress progress;
   private final List<Tuning.Candidate> candidates = new ArrayList<>();
@@ -68,7 +65,7 @@ public final class Tuner {
   private Consumer<TuningState> reports = _ -> {};
 
   /** Starts from a kernel that has passed the gate. */
-  public Tuner(Gate.Verified gated, int datasetMib, TimeLimit limit, boolean shapeIsPinned) {
+  public Tuner(Gate.Verified gated, int datasetMib, TuningLimit limit, boolean shapeIsPinned) {
     best = gated;
     original = gated.kernel;
     loaded = original.loaded;

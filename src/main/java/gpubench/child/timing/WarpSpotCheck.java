@@ -5,6 +5,7 @@ import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.WarpOrder;
+import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Reference;

@@ -1,6 +1,7 @@
 package gpubench.child.worker;
 
 import gpubench.child.kernel.HashKernel;
+import gpubench.child.task.NonceRange;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.device.Device;
 import gpubench.pack.Pack;
@@ -27,7 +28,7 @@ final class DigestSearch implements Search {
   private int next;
   private int window;
 
-  DigestSearch(HashKernel kernel, Selector selector, Worker.Range range, int batch) {
+  DigestSearch(HashKernel kernel, Selector selector, NonceRange range, int batch) {
     this.kernel = kernel;
     this.selector = selector;
     target = range.target();
@@ -48,18 +49,17 @@ final class DigestSearch implements Search {
   static void requireRightSelection(HashKernel kernel, Selector selector) {
     Pack pack = kernel.loaded.pack();
     Vectors.Warp known = kernel.loaded.vectors().at(pack.datasetMib()).getFirst();
-    List<Worker.Hit> all =
+    List<NonceRange.Hit> all =
         IntStream.range(0, known.hashes().size())
             .mapToObj(
                 i ->
-                    new Worker.Hit(
+                    new NonceRange.Hit(
                         known.nonce() + i,
                         known.hashes().get(i).substring(0, 2 * pack.hashBytes())))
             .toList();
-    String median = all.stream().map(Worker.Hit::hash).sorted().toList().get(all.size() / 2);
-    Worker.Range range =
-        new Worker.Range(known.header(), median, known.nonce(), all.getLast().nonce());
-    List<Worker.Hit> selected =
+    String median = all.stream().map(NonceRange.Hit::hash).sorted().toList().get(all.size() / 2);
+    NonceRange range = new NonceRange(known.header(), median, known.nonce(), all.getLast().nonce());
+    List<NonceRange.Hit> selected =
         new DigestSearch(kernel, selector, range, Reference.WARP).nextPage().hits();
     if (!selected.equals(all.stream().filter(hit -> Search.meets(hit.hash(), median)).toList())) {
       throw new WrongResultsException(
@@ -70,7 +70,7 @@ final class DigestSearch implements Search {
   }
 
   @Override
-  public Worker.Page nextPage() {
+  public NonceRange.Page nextPage() {
     long hashingNanos = 0;
     if (queued.isEmpty()) {
       select();
@@ -93,7 +93,7 @@ final class DigestSearch implements Search {
     }
     pageStart = next;
     next = Math.min(end, next + window);
-    return new Worker.Page(
+    return new NonceRange.Page(
         selector.hits(found, slice.job().firstNonce()),
         slice.job().firstNonce() + next - 1,
         hashingNanos);
@@ -105,7 +105,7 @@ final class DigestSearch implements Search {
   }
 
   @Override
-  public Optional<Worker.Hit> sample(Worker.Page page) {
+  public Optional<NonceRange.Hit> sample(NonceRange.Page page) {
     return Optional.of(
         sample(
             kernel,
@@ -119,10 +119,11 @@ final class DigestSearch implements Search {
    * Picks a nonce whose digest is still on the device, as often a hit as not. It must be listed if
    * and only if its digest meets the target.
    */
-  static Worker.Hit sample(
-      HashKernel kernel, Device.Buffer digests, Slice part, Worker.Page page, String target) {
+  static NonceRange.Hit sample(
+      HashKernel kernel, Device.Buffer digests, Slice part, NonceRange.Page page, String target) {
     RandomGenerator random = kernel.loaded.openDevice().random();
-    List<Worker.Hit> hits = page.hits().stream().filter(hit -> part.wants(hit.nonce())).toList();
+    List<NonceRange.Hit> hits =
+        page.hits().stream().filter(hit -> part.wants(hit.nonce())).toList();
     long nonce =
         hits.isEmpty() || random.nextBoolean()
             ? part.first() + random.nextInt(part.count())
@@ -130,7 +131,7 @@ final class DigestSearch implements Search {
     int place = part.job().placeOf(nonce);
     String digest =
         kernel.read(digests, place & -kernel.warp(), kernel.warp()).get(place % kernel.warp());
-    Worker.Hit sample = new Worker.Hit(nonce, digest.substring(0, target.length()));
+    NonceRange.Hit sample = new NonceRange.Hit(nonce, digest.substring(0, target.length()));
     if (hits.contains(sample) != Search.meets(sample.hash(), target)) {
       throw TimedLaunches.spotCheckFailure(
           kernel,

@@ -3,6 +3,7 @@ package gpubench.child.worker;
 import gpubench.child.kernel.FoundList;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
+import gpubench.child.task.NonceRange;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.ResultLayout;
@@ -21,14 +22,14 @@ final class ListSearch implements Search {
 
   private final FoundList list;
   private final ShareCount shares;
-  private final Worker.Range range;
+  private final NonceRange range;
   private final BigInteger leadingTarget;
   private final int batch;
 
   ListSearch(
       HashKernel kernel,
       ResultLayout.Found layout,
-      Worker.Range range,
+      NonceRange range,
       int batch,
       ShareCount shares) {
     Pack pack = kernel.loaded.pack();
@@ -43,7 +44,7 @@ final class ListSearch implements Search {
   }
 
   @Override
-  public Worker.Page nextPage() {
+  public NonceRange.Page nextPage() {
     BigInteger allHashes = BigInteger.ONE.shiftLeft(Byte.SIZE * list.layout().hashBytes());
     int group = list.kernel().wholeGroups(1);
     int size =
@@ -60,11 +61,11 @@ final class ListSearch implements Search {
       FoundList.Hits listed = list.run(job);
       shares.add(list, job, listed).ifPresent(this::refuse);
       if (listed.complete()) {
-        List<Worker.Hit> candidates = recomputed(slice, listed.nonces().stream());
+        List<NonceRange.Hit> candidates = recomputed(slice, listed.nonces().stream());
         list.firstAbove(
                 leadingTarget,
-                candidates.stream().map(Worker.Hit::nonce).toList(),
-                candidates.stream().map(Worker.Hit::hash).toList())
+                candidates.stream().map(NonceRange.Hit::nonce).toList(),
+                candidates.stream().map(NonceRange.Hit::hash).toList())
             .ifPresent(this::refuse);
         return page(slice, candidates);
       }
@@ -86,11 +87,11 @@ final class ListSearch implements Search {
   }
 
   @Override
-  public Optional<Worker.Hit> sample(Worker.Page page) {
+  public Optional<NonceRange.Hit> sample(NonceRange.Page page) {
     return Optional.empty();
   }
 
-  private List<Worker.Hit> recomputed(Slice slice, Stream<Long> candidates) {
+  private List<NonceRange.Hit> recomputed(Slice slice, Stream<Long> candidates) {
     List<Long> nonces = candidates.filter(slice::wants).sorted(Long::compareUnsigned).toList();
     List<String> hashes =
         list.kernel()
@@ -104,12 +105,14 @@ final class ListSearch implements Search {
                             + list.kernel().loaded.whyNoReference().orElseThrow()));
     return IntStream.range(0, nonces.size())
         .mapToObj(
-            i -> new Worker.Hit(nonces.get(i), hashes.get(i).substring(0, range.target().length())))
+            i ->
+                new NonceRange.Hit(
+                    nonces.get(i), hashes.get(i).substring(0, range.target().length())))
         .toList();
   }
 
-  private Worker.Page page(Slice slice, List<Worker.Hit> candidates) {
-    return new Worker.Page(
+  private NonceRange.Page page(Slice slice, List<NonceRange.Hit> candidates) {
+    return new NonceRange.Page(
         candidates.stream().filter(hit -> Search.meets(hit.hash(), range.target())).toList(),
         slice.last(),
         0);

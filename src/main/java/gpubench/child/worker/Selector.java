@@ -7,6 +7,7 @@ import gpubench.child.kernel.Job;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.WatchedProgram;
 import gpubench.child.kernel.WriteCheck;
+import gpubench.child.task.NonceRange;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.device.Argument;
 import gpubench.device.Device;
@@ -128,7 +129,7 @@ final class Selector implements AutoCloseable {
   }
 
   /** Returns the hits in order. {@code firstNonce} is the nonce of the first digest. */
-  List<Worker.Hit> hits(int found, long firstNonce) {
+  List<NonceRange.Hit> hits(int found, long firstNonce) {
     if (found == 0) {
       return List.of();
     }
@@ -138,7 +139,7 @@ final class Selector implements AutoCloseable {
     return IntStream.range(0, found)
         .mapToObj(
             i ->
-                new Worker.Hit(
+                new NonceRange.Hit(
                     firstNonce + words[i * size / Integer.BYTES],
                     HexFormat.of()
                         .formatHex(

@@ -1,6 +1,7 @@
 package gpubench.child.worker;
 
 import gpubench.child.kernel.HashKernel;
+import gpubench.child.task.NonceRange;
 import gpubench.device.Device;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ final class SparseSearch implements Search {
 
   private final HashKernel kernel;
   private final Selector selector;
-  private final Worker.Range range;
+  private final NonceRange range;
   private final int batch;
   private final List<Slice> slices = new ArrayList<>();
   private final List<Device.Launch> hashing = new ArrayList<>();
@@ -26,7 +27,7 @@ final class SparseSearch implements Search {
   private final Device.Buffer digests;
   private @Nullable Search afterOverflow;
 
-  SparseSearch(HashKernel kernel, Selector selector, Worker.Range range, int batch) {
+  SparseSearch(HashKernel kernel, Selector selector, NonceRange range, int batch) {
     this.kernel = kernel;
     this.selector = selector;
     this.range = range;
@@ -61,13 +62,14 @@ final class SparseSearch implements Search {
   }
 
   @Override
-  public Worker.Page nextPage() {
+  public NonceRange.Page nextPage() {
     if (afterOverflow == null) {
       long nanos = hashing.stream().mapToLong(Device.Launch::awaitNanos).sum();
       selecting.forEach(Device.Launch::awaitNanos);
       int found = selector.found();
       if (Integer.compareUnsigned(found, Selector.CAPACITY) <= 0) {
-        return new Worker.Page(selector.hits(found, range.first()), slices.getLast().last(), nanos);
+        return new NonceRange.Page(
+            selector.hits(found, range.first()), slices.getLast().last(), nanos);
       }
       // A user's hash need not be even. All but the last launch's digests are gone, so start again.
       afterOverflow = new DigestSearch(kernel, selector, range, batch);
@@ -81,7 +83,7 @@ final class SparseSearch implements Search {
   }
 
   @Override
-  public Optional<Worker.Hit> sample(Worker.Page page) {
+  public Optional<NonceRange.Hit> sample(NonceRange.Page page) {
     return afterOverflow != null
         ? afterOverflow.sample(page)
         : Optional.of(DigestSearch.sample(kernel, digests, slices.getLast(), page, range.target()));

@@ -3,12 +3,15 @@ package gpubench.child.worker;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.child.gate.Gate;
+import gpubench.child.kernel.DeviceTurnLock;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.WatchedProgram;
 import gpubench.child.task.DeviceContext;
-import gpubench.child.task.DeviceTurnLock;
+import gpubench.child.task.NonceRange;
+import gpubench.child.task.NonceRange.Hit;
+import gpubench.child.task.NonceRange.Page;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
@@ -33,21 +36,6 @@ import org.jspecify.annotations.Nullable;
  * another, in turns.
  */
 public final class Worker implements DeviceContext.Kept {
-  /** The unsigned nonces from {@code first} to {@code last}. The hex target is a hash long. */
-  public record Range(String header, String target, long first, long last) {
-    public Range after(long nonce) {
-      return new Range(header, target, nonce + 1, last);
-    }
-  }
-
-  /** A nonce whose hash is at most the target. */
-  public record Hit(long nonce, String hash) {}
-
-  /**
-   * Every hit from a range's first nonce to {@code last}, in order, and the hash kernel's time for
-   * it by device events, which a found list leaves at 0.
-   */
-  public record Page(List<Hit> hits, long last, long hashingNanos) {}
 
   private static final long SPOT_CHECK_NANOS = 3_000_000_000L;
 
@@ -73,7 +61,7 @@ public final class Worker implements DeviceContext.Kept {
   private Worker(DeviceContext context) {
     this.context = context;
     openDevice = context.device();
-    turns = context.progress;
+    turns = openDevice.turns();
     selectKernel = Selector.compile(openDevice);
     selector = new Selector(openDevice, selectKernel);
   }
@@ -90,7 +78,7 @@ public final class Worker implements DeviceContext.Kept {
       // late.
       search(
               verified.kernel,
-              new Range(
+              new NonceRange(
                   pack.vectors().header(),
                   "00".repeat(pack.hashBytes()),
                   0,
@@ -144,7 +132,7 @@ public final class Worker implements DeviceContext.Kept {
    * Covers the start of the range, and leaves the device at work on the rest, which the next call
    * must ask for.
    */
-  public Page scan(String sha256, Range range) {
+  public Page scan(String sha256, NonceRange range) {
     HashKernel kernel = requireNonNull(readyBySha256.get(sha256)).kernel;
     Search search = running;
     boolean checks =
@@ -260,7 +248,7 @@ public final class Worker implements DeviceContext.Kept {
     }
   }
 
-  private Search search(HashKernel kernel, Range range) {
+  private Search search(HashKernel kernel, NonceRange range) {
     requireUndamaged();
     int batch = kernel.batchSize(kernel.loaded.pack().datasetMib());
     if (kernel.loaded.recipe().result() instanceof ResultLayout.Found layout) {
@@ -273,14 +261,14 @@ public final class Worker implements DeviceContext.Kept {
   }
 
   /** Returns the next search, or null at the range's end and on the other thread's turn. */
-  private @Nullable Search searchAfter(HashKernel kernel, Range range, Page page) {
+  private @Nullable Search searchAfter(HashKernel kernel, NonceRange range, Page page) {
     turns.give();
     return page.last() != range.last() && turns.tryToTake()
         ? search(kernel, range.after(page.last()))
         : null;
   }
 
-  private static void requireRight(HashKernel kernel, Range range, List<Hit> hits) {
+  private static void requireRight(HashKernel kernel, NonceRange range, List<Hit> hits) {
     if (hits.isEmpty()) {
       return;
     }

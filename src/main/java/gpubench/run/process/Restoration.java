@@ -8,7 +8,7 @@ import gpubench.child.task.Probes;
 import gpubench.child.task.ReleasePack;
 import gpubench.child.task.Task;
 import gpubench.child.task.Tune;
-import gpubench.child.timing.TuningState;
+import gpubench.child.task.TuningState;
 import gpubench.pack.Pack;
 import gpubench.results.GateResult;
 import java.util.ArrayList;

@@ -2,12 +2,12 @@ package gpubench.run.step;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.kernel.LaunchSize;
 import gpubench.child.task.Measurement;
+import gpubench.child.task.SampleSize;
 import gpubench.child.task.Target;
-import gpubench.child.timing.SampleSize;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
+import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
@@ -77,7 +77,7 @@ public record RunPlan(
     options.compute("tune_seconds", (_, _) -> tuning.givenSeconds());
     options.put("quick", tuning.quick());
     options.put("ceiling", ceiling);
-    options.put("launch_ms", (int) (LaunchSize.targetNanos() / 1_000_000));
+    options.put("launch_ms", (int) (LaunchLength.targetNanos() / 1_000_000));
     options.compute(Preparation.CACHED, (_, _) -> mayUseCachedKernels() ? true : null);
     steps.forEach(step -> options.putAll(step.options(this)));
     options.compute(StudyPoint.OPTION, (_, _) -> study);
@@ -138,7 +138,8 @@ public record RunPlan(
     boolean gpu = device.kind() == DeviceInfo.Kind.GPU;
     double share = Math.min(gpu ? PROBED_SHARE_ON_A_GPU : 1, PROBED_SECONDS / seconds);
     long launchNanos =
-        Math.min(gpu ? PROBE_LAUNCH_NANOS_ON_A_GPU : Long.MAX_VALUE, LaunchSize.targetNanos() / 2);
+        Math.min(
+            gpu ? PROBE_LAUNCH_NANOS_ON_A_GPU : Long.MAX_VALUE, LaunchLength.targetNanos() / 2);
     return new Measurement.Probing(share, launchNanos, trials);
   }
 

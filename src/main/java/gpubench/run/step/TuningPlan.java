@@ -1,6 +1,6 @@
 package gpubench.run.step;
 
-import gpubench.child.timing.Tuner;
+import gpubench.child.task.TuningLimit;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
@@ -32,8 +32,8 @@ public record TuningPlan(
   }
 
   /** Returns the limit for a search of that length. Only --tune-seconds also limits compiles. */
-  public Tuner.TimeLimit limit(double seconds) {
-    return new Tuner.TimeLimit(seconds, givenSeconds != null);
+  public TuningLimit limit(double seconds) {
+    return new TuningLimit(seconds, givenSeconds != null);
   }
 
   /** The inline kernel gets what this one leaves. */

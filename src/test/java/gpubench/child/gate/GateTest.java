@@ -9,6 +9,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.recipe.Role;
 import gpubench.testing.FakeDevice;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import gpubench.text.Text;
@@ -28,7 +29,10 @@ class GateTest {
 
   private LoadedPack loaded(Pack pack) {
     return new LoadedPack(
-        new OpenDevice(device, TestDevices.silent(), new Random(3), device.clock), pack, null);
+        new OpenDevice(
+            device, TestDevices.silent(), new SilentProgress(), new Random(3), device.clock),
+        pack,
+        null);
   }
 
   @Test

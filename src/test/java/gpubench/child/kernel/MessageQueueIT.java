@@ -12,6 +12,7 @@ import gpubench.pack.Packs;
 import gpubench.pack.recipe.Role;
 import gpubench.system.HostClock;
 import gpubench.testing.Cli;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.lang.reflect.Proxy;
@@ -44,6 +45,7 @@ class MessageQueueIT {
           new OpenDevice(
               lane.open(lane.list().devices().getFirst()),
               TestDevices.silent(),
+              new SilentProgress(),
               new Random(1),
               HostClock.ofThisProcess());
       try (LoadedPack loaded = new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), null)) {

@@ -12,6 +12,7 @@ import gpubench.pack.Packs;
 import gpubench.pack.recipe.Role;
 import gpubench.system.HostClock;
 import gpubench.testing.Cli;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.lang.reflect.Proxy;
@@ -66,7 +67,12 @@ class SplitDatasetIT {
                           ? LIMIT
                           : method.invoke(real, arguments));
       OpenDevice openDevice =
-          new OpenDevice(limited, TestDevices.silent(), new Random(1), HostClock.ofThisProcess());
+          new OpenDevice(
+              limited,
+              TestDevices.silent(),
+              new SilentProgress(),
+              new Random(1),
+              HostClock.ofThisProcess());
       for (String each : args) {
         String[] packAndShape = each.split(":", -1);
         try (LoadedPack loaded =

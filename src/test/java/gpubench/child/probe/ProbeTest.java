@@ -9,7 +9,6 @@ import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.system.Progress;
 import gpubench.system.Words;
 import gpubench.system.error.StoppedException;
 import gpubench.testing.FakeDevice;
@@ -30,7 +29,7 @@ class ProbeTest {
   void aFaultInTheProbeIsNotBlamedOnThePacksKernel() {
     FakeDevice device = new FakeDevice();
     List<String> hints = new ArrayList<>();
-    Progress progress =
+    SilentProgress progress =
         new SilentProgress() {
 
           @Override
@@ -45,7 +44,7 @@ class ProbeTest {
           }
           return 1000;
         };
-    OpenDevice openDevice = new OpenDevice(device, progress, new Random(4), device.clock);
+    OpenDevice openDevice = new OpenDevice(device, progress, progress, new Random(4), device.clock);
     LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
     assertThatThrownBy(() -> new Probe(openDevice, 4).search(loaded, 2, 2))
@@ -60,7 +59,8 @@ class ProbeTest {
     device.wave = source -> source.contains("chase_") ? 4096 : 512;
     device.failsToCompile = "#define GROUP_SIZE 512";
     OpenDevice openDevice =
-        new OpenDevice(device, TestDevices.silent(), new Random(4), device.clock);
+        new OpenDevice(
+            device, TestDevices.silent(), new SilentProgress(), new Random(4), device.clock);
     LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
     assertThatThrownBy(() -> new Probe(openDevice, 4).chosen(loaded, 2, 2, 110_000_000))
         .hasMessageContainingAll("the probe is wrong", "got deadbeef");

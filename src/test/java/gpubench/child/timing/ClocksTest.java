@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.child.gate.Gate;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
+import gpubench.child.task.SampleSize;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Rate;
 import gpubench.testing.FakeDevice;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.List;
@@ -25,7 +27,8 @@ class ClocksTest {
 
   private final FakeDevice device = new FakeDevice();
   private final OpenDevice openDevice =
-      new OpenDevice(device, TestDevices.silent(), new Random(4), device.clock);
+      new OpenDevice(
+          device, TestDevices.silent(), new SilentProgress(), new Random(4), device.clock);
   private final Gate.Verified kernel =
       Gate.check(new LoadedPack(openDevice, TestPacks.tiny(), null), Role.HONEST)
           .kernel()

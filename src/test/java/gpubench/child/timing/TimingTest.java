@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import gpubench.child.gate.Gate;
+import gpubench.child.kernel.DeviceTurnLock;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.Watchdog;
 import gpubench.child.probe.ChosenProbe;
+import gpubench.child.task.RunLength;
+import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Role;
@@ -32,7 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TimingTest {
   private final FakeDevice device = new FakeDevice();
   private final OpenDevice openDevice =
-      new OpenDevice(device, TestDevices.silent(), new Random(4), device.clock);
+      new OpenDevice(
+          device, TestDevices.silent(), new SilentProgress(), new Random(4), device.clock);
   private final LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
   private TimedLaunches warmedUp(Role role) {
@@ -163,7 +167,8 @@ class TimingTest {
               public void expect(Awaited awaited, int limit) {
                 seconds.add(limit);
               }
-            });
+            },
+            new DeviceTurnLock(TestDevices.silent(), device.clock));
     LongStream.concat(LongStream.of(250, 10_000), LongStream.generate(() -> 250).limit(17))
         .forEach(
             millis ->

@@ -8,12 +8,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.child.gate.Gate;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
+import gpubench.child.task.TuningLimit;
+import gpubench.child.task.TuningState;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Tuning;
 import gpubench.system.error.StoppedException;
 import gpubench.testing.FakeDevice;
+import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import gpubench.text.Json;
@@ -32,7 +35,8 @@ class TunerTest {
   private final FakeDevice device = new FakeDevice();
   private final LoadedPack loaded =
       new LoadedPack(
-          new OpenDevice(device, TestDevices.silent(), new Random(16), device.clock),
+          new OpenDevice(
+              device, TestDevices.silent(), new SilentProgress(), new Random(16), device.clock),
           TestPacks.tiny(),
           null);
 
@@ -44,7 +48,7 @@ class TunerTest {
     return new Tuner(
             Gate.check(loaded, role).kernel().orElseThrow(),
             4,
-            new Tuner.TimeLimit(seconds, true),
+            new TuningLimit(seconds, true),
             false)
         .resume(TuningState.START, _ -> {});
   }
@@ -147,7 +151,7 @@ class TunerTest {
         () -> {
           LoadedPack fresh = new LoadedPack(loaded.openDevice(), pack, null);
           Gate.Verified gated = Gate.check(fresh, Role.HONEST).kernel().orElseThrow();
-          return new Tuner(gated, 4, new Tuner.TimeLimit(1000, true), false)
+          return new Tuner(gated, 4, new TuningLimit(1000, true), false)
               .resume(states.getLast().afterFault("it crashed"), states::add);
         };
 

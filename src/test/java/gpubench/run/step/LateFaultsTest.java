@@ -7,8 +7,8 @@ import gpubench.child.task.Bench;
 import gpubench.child.task.Task;
 import gpubench.child.task.TimeSizes;
 import gpubench.child.task.Tune;
-import gpubench.child.timing.Tuner;
-import gpubench.child.timing.TuningState;
+import gpubench.child.task.TuningLimit;
+import gpubench.child.task.TuningState;
 import gpubench.device.CardFault;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Doubt;
@@ -249,7 +249,7 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
           report.accept(new TuningState(adopting("A=0", "A=1", "A=2"), 3, 0, List.of(running)));
           throw error;
         };
-    return new Tune(context("").pack, Role.HONEST, 4, new Tuner.TimeLimit(1, true))
+    return new Tune(context("").pack, Role.HONEST, 4, new TuningLimit(1, true))
         .searchOn(this, TestDevices.silent());
   }
 

@@ -1,8 +1,8 @@
-package gpubench.child.task;
+package gpubench.child.kernel;
 
-import gpubench.child.kernel.LaunchSize;
-import gpubench.child.kernel.Watchdog;
+import gpubench.device.LaunchLength;
 import gpubench.system.Awaited;
+import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.StoppedException;
 import java.util.concurrent.CompletableFuture;
@@ -12,15 +12,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares a device between the thread that answers calls and one guest thread. Whoever has the turn
- * may use the device and all that describes its state. The guest offers the turn whenever it
- * reports progress.
+ * Lets two threads take turns on one device. The worker needs this: it searches for hashes on the
+ * thread that answers the parent, while a guest thread prepares the next pack. Only the thread that
+ * has the turn may use the device and the objects that describe its state.
+ *
+ * <p>The guest offers the turn whenever it reports progress, and gives it up for work on the host.
+ * The parent's deadlines cover only the answering thread, so this class keeps the guest's.
  */
-public final class DeviceTurnLock implements Progress {
-
+public final class DeviceTurnLock {
   private static final long POLL_MILLIS = 250;
 
   private final Progress progress;
+  private final HostClock clock;
   private final ReentrantLock turn = new ReentrantLock(true);
   private volatile @Nullable Thread guest;
   private volatile boolean guestWaits;
@@ -30,10 +33,12 @@ public final class DeviceTurnLock implements Progress {
   private long guestsTurnStart;
   private Runnable beforeTheGuestGivesWay = () -> {};
 
-  public DeviceTurnLock(Progress progress) {
+  public DeviceTurnLock(Progress progress, HostClock clock) {
     this.progress = progress;
+    this.clock = clock;
   }
 
+  /** Runs the work on a new guest thread, in turns with the caller. */
   public <T> CompletableFuture<T> startGuest(Supplier<T> work) {
     beforeTheGuestGivesWay = () -> {};
     guestWaits = true;
@@ -60,77 +65,56 @@ public final class DeviceTurnLock implements Progress {
     beforeTheGuestGivesWay = check;
   }
 
+  /** Waits for the turn. */
   public void take() {
     while (!takeWithin(POLL_MILLIS)) {
       requireNewsOfGuest();
-      progress.working(Activity.of("preparing a pack"));
+      progress.working(Progress.Activity.of("preparing a pack"));
     }
   }
 
-  /** Fails where the guest is waiting for the turn. */
+  /** Takes the turn and returns true, unless the guest has it or is waiting for it. */
   public boolean tryToTake() {
     return takeWithin(0);
   }
 
-  /** Does nothing for a thread that does not have the turn. */
+  /** Gives up the turn, if the calling thread has it. */
   public void give() {
     if (turn.isHeldByCurrentThread()) {
       turn.unlock();
     }
   }
 
-  /** The parent's deadlines cover only the thread that answers its calls. */
+  /** Throws if the guest has let its deadline pass. */
   public void requireNewsOfGuest() {
     if (guest != null
         && !guestWaits
-        && System.nanoTime() - guestsLastNews > guestsPatienceSeconds * 1e9) {
+        && clock.secondsSince(guestsLastNews) > guestsPatienceSeconds) {
       throw new StoppedException(guestAwaits.hung(guestsPatienceSeconds));
     }
   }
 
-  @Override
-  public void suspect(String sentence) {
-    progress.suspect(sentence);
+  boolean isGuest() {
+    return Thread.currentThread().equals(guest);
   }
 
-  @Override
-  public void note(String line) {
-    progress.note(line);
-  }
-
-  @Override
-  public void detail(String line) {
-    progress.detail(line);
-  }
-
-  @Override
-  public void working(Activity activity) {
-    if (!isGuest()) {
-      progress.working(activity);
-      return;
-    }
-    guestsLastNews = System.nanoTime();
+  /** Offers the turn to the other thread, if the guest has had it for half a launch's length. */
+  void offerAsGuest() {
+    guestsLastNews = clock.nanos();
     if (turn.isHeldByCurrentThread()
-        && guestsLastNews - guestsTurnStart > LaunchSize.targetNanos() / 2) {
-      beforeTheGuestGivesWay.run();
-      turn.unlock();
-      takeAsGuest();
+        && guestsLastNews - guestsTurnStart > LaunchLength.targetNanos() / 2) {
+      onTheHost(() -> true);
     }
   }
 
-  @Override
-  public void expect(Awaited awaited, int withinSeconds) {
-    if (isGuest()) {
-      guestsLastNews = System.nanoTime();
-      guestAwaits = awaited;
-      guestsPatienceSeconds = withinSeconds;
-    } else {
-      progress.expect(awaited, withinSeconds);
-    }
+  void setGuestsDeadline(Awaited awaited, int withinSeconds) {
+    guestsLastNews = clock.nanos();
+    guestAwaits = awaited;
+    guestsPatienceSeconds = withinSeconds;
   }
 
-  @Override
-  public <T> T onTheHost(Supplier<T> work) {
+  /** Does long work that needs no device. A guest lets the other thread have the turn meanwhile. */
+  <T> T onTheHost(Supplier<T> work) {
     if (!isGuest() || !turn.isHeldByCurrentThread()) {
       return work.get();
     }
@@ -143,20 +127,16 @@ public final class DeviceTurnLock implements Progress {
     }
   }
 
-  private boolean isGuest() {
-    return Thread.currentThread().equals(guest);
-  }
-
   @SuppressWarnings("LockNotBeforeTry") // A turn spans many calls.
   private void takeAsGuest() {
     guestWaits = true;
     turn.lock();
-    guestsTurnStart = System.nanoTime();
+    guestsTurnStart = clock.nanos();
     guestsLastNews = guestsTurnStart;
     guestWaits = false;
   }
 
-  // Unlike the plain tryLock, this one keeps to the order of arrival.
+  // Unlike the plain tryLock, the timed one serves threads in their order of arrival.
   private boolean takeWithin(long millis) {
     try {
       return turn.tryLock(millis, TimeUnit.MILLISECONDS);

@@ -1,5 +1,6 @@
-package gpubench.child.timing;
+package gpubench.child.task;
 
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +13,11 @@ public record RunLength(double seconds, @Nullable Double precision) {
   private static final double SHORTEST_EXTENDED_SECONDS = 1.5;
 
   /** Returns how many launches to make in all, as far as that can be told from those so far. */
-  double launches(TimedLaunches timed) {
+  public double launches(DoubleUnaryOperator launchesWithinSeconds) {
     double extendedSeconds = Math.max(2 * seconds, SHORTEST_EXTENDED_SECONDS);
     return Math.max(
-        timed.launchesWithin(seconds),
-        Math.clamp(timed.launchesWithin(extendedSeconds), LEAST_BATCHES, WANTED_BATCHES));
+        launchesWithinSeconds.applyAsDouble(seconds),
+        Math.clamp(
+            launchesWithinSeconds.applyAsDouble(extendedSeconds), LEAST_BATCHES, WANTED_BATCHES));
   }
 }

@@ -1,4 +1,4 @@
-package gpubench.child.timing;
+package gpubench.child.task;
 
 import gpubench.results.Tuning;
 import java.util.List;

@@ -1,0 +1,19 @@
+package gpubench.device;
+
+import gpubench.text.Setting;
+
+/** How long one launch should take: short enough for a display's watchdog. */
+public final class LaunchLength {
+  // Below the limit of 250 ms, since launches vary.
+  private static final int LONGEST_MILLIS = 220;
+
+  private LaunchLength() {}
+
+  /** A user may ask for shorter launches, as for a card that also draws the desktop. */
+  public static long targetNanos() {
+    return 1_000_000L
+        * Setting.of("", null, "GPUBENCH_LAUNCH_MS", System.getenv())
+            .map(set -> set.integer(1, LONGEST_MILLIS))
+            .orElse(LONGEST_MILLIS);
+  }
+}
