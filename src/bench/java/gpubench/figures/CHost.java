@@ -49,7 +49,7 @@ final class CHost implements AutoCloseable {
                 .toList());
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-    DeviceInfo.Compiler nvrtc = device.compiler();
+    DeviceInfo.CompilerInfo nvrtc = device.compiler();
     if (nvrtc == null) {
       Gcc.build(program, sources.resolve("opencl.c"), "-l:libOpenCL.so.1");
       builder.command().addAll(List.of(device.name(), String.join(" ", flags)));

@@ -3,7 +3,6 @@ package gpubench.figures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.PackProgram;
 import gpubench.child.task.Bench;
@@ -20,6 +19,7 @@ import gpubench.child.task.Task;
 import gpubench.child.task.TimeInline;
 import gpubench.child.task.Tune;
 import gpubench.child.task.TuningLimit;
+import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
@@ -157,7 +157,7 @@ final class Figures implements Callable<Integer> {
   }
 
   private void measureTheWorker(Pack pack) throws IOException {
-    try (Bench bench = start(Binding.Name.PANAMA)) {
+    try (Bench bench = start(BindingName.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       Variant tuned = tune(bench, pack);
       System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
@@ -182,7 +182,7 @@ final class Figures implements Callable<Integer> {
   /** The shortcut reads the cache alone, so the probe runs at the cache's size. */
   private void measureTheShortcut(Pack pack) {
     int cacheMib = (int) (pack.algorithm().orElseThrow().cacheBytes() >> 20);
-    try (Bench bench = start(Binding.Name.PANAMA)) {
+    try (Bench bench = start(BindingName.PANAMA)) {
       DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
       bench.call(new GateKernel(pack, Role.INLINE)).requirePassed(pack);
       Variant tuned =
@@ -207,8 +207,8 @@ final class Figures implements Callable<Integer> {
   }
 
   private void measureTheKernel(Pack pack) throws IOException {
-    try (Bench panama = start(Binding.Name.PANAMA);
-        Bench jni = hosts == null ? null : start(Binding.Name.JNI);
+    try (Bench panama = start(BindingName.PANAMA);
+        Bench jni = hosts == null ? null : start(BindingName.JNI);
         Rival rival = startRival(pack)) {
       DeviceInfo device = prepare(panama, pack, Variant.DEFAULT);
       Variant tuned = tune(panama, pack);
@@ -322,7 +322,7 @@ final class Figures implements Callable<Integer> {
         || (!ours.usesPerHashMemory() && pack.datasetMib() != ours.datasetMib())) {
       throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.design().summary());
     }
-    Bench bench = start(Binding.Name.PANAMA);
+    Bench bench = start(BindingName.PANAMA);
     prepare(bench, pack, Variant.DEFAULT);
     System.out.println("rival: " + pack.name() + " as " + tune(bench, pack));
     return new Rival.OfPack(bench, pack, BATCHES);
@@ -358,7 +358,7 @@ final class Figures implements Callable<Integer> {
         .max(Comparator.naturalOrder());
   }
 
-  private static Bench start(Binding.Name binding) {
+  private static Bench start(BindingName binding) {
     return ChildBench.start(
         new Target(binding, null, null),
         ChildBench.Caches.ON,

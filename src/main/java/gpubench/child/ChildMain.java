@@ -12,6 +12,7 @@ import gpubench.child.opencl.OpenClLane;
 import gpubench.child.sensors.Sensors;
 import gpubench.child.task.DeviceContext;
 import gpubench.child.task.Target;
+import gpubench.device.BindingName;
 import gpubench.device.CardFault;
 import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
@@ -60,7 +61,7 @@ public final class ChildMain implements Progress, Supervisor {
     OptionalParts.watch(
         greeting.leftOut(),
         (part, entered, slow) -> child.send(new Message.Inside(part, entered, slow)));
-    Binding binding = target.binding() == Binding.Name.JNI ? new JniBinding(panama) : panama;
+    Binding binding = target.binding() == BindingName.JNI ? new JniBinding(panama) : panama;
     Installations installations = Installations.ofThisMachine();
     DeviceContext context =
         new DeviceContext(
@@ -128,7 +129,7 @@ public final class ChildMain implements Progress, Supervisor {
     }
     boolean namesTheKernel = status.cause() == DriverStatus.Cause.BAD_ACCESS && !suspect.isEmpty();
     String text = namesTheKernel ? failed.messageWith(suspect) : failed.getMessage();
-    return Message.Threw.of(failed.orOutOfMemory().withMessage(text), status.cause());
+    return Message.Threw.of(failed.withMessage(text), status.cause());
   }
 
   @Override

@@ -76,7 +76,7 @@ final class DevicesCommand extends BenchCommand {
   private record Survey(
       List<DeviceInfo> devices,
       Map<String, String> problems,
-      List<Lane.Tool> tools,
+      List<Lane.Dependency> tools,
       @Nullable String gpuHardware) {}
 
   private record TakeSurvey() implements Task<Survey> {
@@ -85,7 +85,7 @@ final class DevicesCommand extends BenchCommand {
     public Survey run(DeviceContext context) {
       List<DeviceInfo> devices = new ArrayList<>();
       Map<String, String> problems = new TreeMap<>();
-      List<Lane.Tool> tools = new ArrayList<>();
+      List<Lane.Dependency> tools = new ArrayList<>();
       for (Lane.Name name : Lane.Name.values()) {
         Lane lane = context.lane(name);
         Lane.Listing listing = lane.listUnlessBroken(name);

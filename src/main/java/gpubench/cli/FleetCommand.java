@@ -202,7 +202,8 @@ final class FleetCommand implements Runnable {
                 .request()
                 .resolve(
                     run.labelPrefix(),
-                    FleetPlan.Run.of(runPlans, List.of(), "", deadlineSeconds).deadlineSeconds())
+                    FleetPlan.Workload.of(runPlans, List.of(), "", deadlineSeconds)
+                        .deadlineSeconds())
             : null;
     if (jobs != null && jobs.gpus() > 1) {
       run.useEveryCard();
@@ -215,7 +216,7 @@ final class FleetCommand implements Runnable {
                     requireNonNull(hosts),
                     run.labelPrefix(),
                     warning -> terminal.note("warning: " + warning)),
-            FleetPlan.Run.of(runPlans, run.travelling(), run.labelPrefix(), deadlineSeconds),
+            FleetPlan.Workload.of(runPlans, run.travelling(), run.labelPrefix(), deadlineSeconds),
             sshConfig == null
                 ? null
                 : sshConfig.toString().equals("none")

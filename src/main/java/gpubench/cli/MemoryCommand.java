@@ -8,11 +8,11 @@ import gpubench.results.Answer;
 import gpubench.results.MemoryMap;
 import gpubench.results.MemoryMapFile;
 import gpubench.results.report.Report;
+import gpubench.results.stored.FolderWriter;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
 import gpubench.run.MeasuringProcess;
 import gpubench.run.MemoryRun;
-import gpubench.run.OutFolder;
 import gpubench.run.step.MapMemory;
 import gpubench.run.step.Sizes;
 import gpubench.text.Json;
@@ -45,7 +45,7 @@ final class MemoryCommand extends BenchCommand {
     sizes.question().ifPresent(question -> terminal.note("warning: " + question));
     DeviceChoice choice = DeviceOptions.single(devices().any());
     Optional<Destination> destination = upload.afterARun();
-    OutFolder.requireUsable(output().out);
+    FolderWriter.requireUsableOut(output().out);
     try (Bench bench = startBench()) {
       DeviceInfo device = bench.call(new ChooseDevices(choice)).getFirst();
       device.announce(terminal);

@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.child.binding.Binding;
+import gpubench.device.BindingName;
 import gpubench.pack.Packs;
 import gpubench.run.option.Converter;
 import gpubench.run.option.FromVariable;
@@ -113,7 +113,7 @@ final class RecompileCommand extends BenchCommand {
   /** The shared options, as this one command reads them. */
   private static final class Several {
     @Option(names = "--binding", converter = Bindings.class)
-    List<Binding.Name> bindings = List.of(Binding.Name.PANAMA);
+    List<BindingName> bindings = List.of(BindingName.PANAMA);
 
     @FromVariable("CUDA_ARCH")
     @Option(names = "--cuda-arch", converter = Architectures.class)
@@ -123,15 +123,15 @@ final class RecompileCommand extends BenchCommand {
     @Nullable Setting shape;
   }
 
-  static final class Bindings implements Converter<List<Binding.Name>> {
+  static final class Bindings implements Converter<List<BindingName>> {
     @Override
-    public List<Binding.Name> read(Setting setting) {
+    public List<BindingName> read(Setting setting) {
       return setting.items().stream()
           .flatMap(
               set ->
                   set.is("both") || set.is("all")
-                      ? Stream.of(Binding.Name.values())
-                      : Stream.of(set.constant(Binding.Name.class)))
+                      ? Stream.of(BindingName.values())
+                      : Stream.of(set.constant(BindingName.class)))
           .distinct()
           .toList();
     }

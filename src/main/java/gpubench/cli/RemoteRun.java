@@ -1,7 +1,7 @@
 package gpubench.cli;
 
 import gpubench.fleet.FleetPlan;
-import gpubench.fleet.Uploads;
+import gpubench.fleet.Payload;
 import gpubench.pack.Packs;
 import gpubench.run.option.Arguments;
 import gpubench.run.option.FromVariable;
@@ -60,7 +60,7 @@ final class RemoteRun {
     everyCard = !arguments.isOnTheLine("--device");
   }
 
-  List<Uploads.LocalPack> localPacks() {
+  List<Payload.LocalPack> localPacks() {
     Map<String, String> nameByFlag = new LinkedHashMap<>();
     for (OptionSpec option : RunOptions.ALL) {
       String flag = option.longestName();
@@ -79,14 +79,14 @@ final class RemoteRun {
                 Packs.folderOf(named.getValue())
                     .map(
                         folder ->
-                            new Uploads.LocalPack(named.getKey(), folder, Packs.inFolder(folder)))
+                            new Payload.LocalPack(named.getKey(), folder, Packs.inFolder(folder)))
                     .stream())
         .toList();
   }
 
   /** Returns the words of each host's command, apart from its label and the local packs' places. */
   List<String> travelling() {
-    List<String> local = localPacks().stream().map(Uploads.LocalPack::flag).toList();
+    List<String> local = localPacks().stream().map(Payload.LocalPack::flag).toList();
     List<String> words = new ArrayList<>();
     if (study != null) {
       words.add(FleetPlan.STUDY);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.results.report.Report;
 import gpubench.results.stored.FolderSearch;
 import gpubench.results.stored.Runs;
-import gpubench.system.AtomicFile;
+import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -81,7 +81,7 @@ final class ReportCommand implements Runnable {
       if (!Files.isDirectory(file.resolveSibling(""))) {
         Files.createDirectories(file.resolveSibling(""));
       }
-      AtomicFile.replace(Files.exists(file) ? file.toRealPath() : file, report);
+      Folders.replaceFile(Files.exists(file) ? file.toRealPath() : file, report);
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write " + out, e, "Give --out a file in a writable folder.");

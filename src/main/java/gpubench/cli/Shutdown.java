@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.device.Patience;
+import gpubench.system.Patience;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -9,6 +9,7 @@ import gpubench.run.step.RunPlan;
 import gpubench.run.study.Points;
 import gpubench.run.study.Schedule;
 import gpubench.run.study.StudyPlan;
+import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -61,7 +62,7 @@ final class StudyOptions {
             pack -> {
               throw pack.invalid(
                   "left out, since a study takes its packs without it: gpubench study "
-                      + Text.shellWord(Text.oneLine(pack.text())));
+                      + Shell.word(Text.oneLine(pack.text())));
             });
     if (packs.isEmpty()) {
       throw new BadInputException(

@@ -1,7 +1,7 @@
 package gpubench.cli;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Target;
+import gpubench.device.BindingName;
 import gpubench.run.option.Converter;
 import gpubench.run.option.FromVariable;
 import gpubench.run.recompile.Plan;
@@ -14,10 +14,10 @@ import picocli.CommandLine.Option;
 final class TargetOptions {
   @Option(
       names = "--binding",
-      converter = BindingName.class,
+      converter = BindingConverter.class,
       paramLabel = "B",
       description = "panama, or jni for JOCL and JCuda (panama).")
-  private Binding.Name binding = Binding.Name.PANAMA;
+  private BindingName binding = BindingName.PANAMA;
 
   @FromVariable("CUDA_ARCH")
   @Option(
@@ -40,10 +40,10 @@ final class TargetOptions {
         shape == null ? null : shape.text());
   }
 
-  static final class BindingName implements Converter<Binding.Name> {
+  static final class BindingConverter implements Converter<BindingName> {
     @Override
-    public Binding.Name read(Setting setting) {
-      return setting.constant(Binding.Name.class);
+    public BindingName read(Setting setting) {
+      return setting.constant(BindingName.class);
     }
   }
 

@@ -6,24 +6,25 @@ import java.nio.ByteOrder;
 /** A kernel argument. */
 public sealed interface Argument {
   /** A device buffer. */
-  record Memory(Handle handle) implements Argument {}
+  record DeviceBuffer(Handle handle) implements Argument {}
 
   /** Bytes passed by value. */
   @SuppressWarnings("ArrayRecordComponent") // Made for one launch and never compared.
-  record Value(byte[] bytes) implements Argument {}
+  record ByValue(byte[] bytes) implements Argument {}
 
   /** That much of OpenCL's local memory. */
   record Local(int bytes) implements Argument {}
 
   static Argument of(Device.Buffer buffer) {
-    return new Memory(buffer.handle());
+    return new DeviceBuffer(buffer.handle());
   }
 
   static Argument u32(int value) {
-    return new Value(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(value).array());
+    return new ByValue(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(value).array());
   }
 
   static Argument u64(long value) {
-    return new Value(ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong(value).array());
+    return new ByValue(
+        ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong(value).array());
   }
 }

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A source's entry points and the symbols that a host can set, under the driver's names. */
-public record Declarations(Map<String, Entry> entries, Map<String, Symbol> symbols) {
+public record Declarations(Map<String, EntryPoint> entries, Map<String, Symbol> symbols) {
   /** The macro that CUDA source sees when it is compiled only to be read. */
   public static final String INSPECTING = "GPUBENCH_INSPECTING";
 
@@ -19,7 +19,7 @@ public record Declarations(Map<String, Entry> entries, Map<String, Symbol> symbo
    * sizedAtLaunch} means that it uses extern shared memory, and {@code pointee} is the first C++
    * name whose address it takes.
    */
-  public record Entry(
+  public record EntryPoint(
       List<Parameter> parameters, int groupSize, boolean sizedAtLaunch, @Nullable String pointee) {}
 
   /** {@code bytes} is 0 where the compiler does not tell. */

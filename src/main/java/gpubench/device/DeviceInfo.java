@@ -35,12 +35,12 @@ public record DeviceInfo(
     boolean migSlice,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean integrated,
     @JsonSetter(contentNulls = Nulls.SKIP) List<Feature> features,
-    @Nullable Compiler compiler,
+    @Nullable CompilerInfo compiler,
     List<String> notes) {
   private static final Pattern MIG = Pattern.compile("\\bMIG\\b");
 
   /** The compiler for a CUDA card. {@code output} is "cubin" or "ptx". nvcc has no binding. */
-  public record Compiler(
+  public record CompilerInfo(
       String name,
       String version,
       String path,

@@ -1,37 +1,71 @@
 package gpubench.device;
 
+import gpubench.device.DriverStatus.FailedCall;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.UnavailableException;
 
-/** A driver call that returned an error code. The message ends with the advice for that code. */
-public final class DriverException extends StoppedException {
+/**
+ * A driver call that returned an error code, after which the state of the device is unknown. The
+ * message ends with the advice for that code.
+ *
+ * <p>A lack of memory is thrown as {@link NoMemory} instead, because the device stays usable and
+ * smaller work may still fit. Almost any call can report it, since drivers put off allocating
+ * buffers and loading kernels until their first use. To handle every code alike, write {@code catch
+ * (DriverException | NoMemory e)}.
+ */
+public final class DriverException extends StoppedException implements FailedCall {
   private final String call;
   private final transient DriverStatus status;
 
-  public DriverException(String call, DriverStatus status) {
+  /** A driver call that failed for lack of memory. */
+  public static final class NoMemory extends OutOfMemoryException implements FailedCall {
+    private final DriverException failure;
+
+    private NoMemory(DriverException failure) {
+      super(failure.getMessage());
+      this.failure = failure;
+    }
+
+    @Override
+    public String call() {
+      return failure.call;
+    }
+
+    @Override
+    public DriverStatus status() {
+      return failure.status;
+    }
+  }
+
+  private DriverException(String call, DriverStatus status) {
     super(message(call, status, status.advice()));
     this.call = call;
     this.status = status;
   }
 
+  /** Returns the exception for a call that returned the status. */
+  public static BenchException of(String call, DriverStatus status) {
+    DriverException failure = new DriverException(call, status);
+    return status.cause() == DriverStatus.Cause.MEMORY ? new NoMemory(failure) : failure;
+  }
+
+  /** Checks the status of a library whose codes have no table here. */
+  public static void requireZero(String call, int status) {
+    if (status != 0) {
+      throw new UnavailableException(call + " failed with status " + status);
+    }
+  }
+
+  @Override
+  public String call() {
+    return call;
+  }
+
+  @Override
   public DriverStatus status() {
     return status;
-  }
-
-  public boolean isOutOfMemory() {
-    return status.cause() == DriverStatus.Cause.MEMORY;
-  }
-
-  /** Returns a refusal in place of this error if the driver only lacked memory. */
-  public BenchException orOutOfMemory() {
-    return isOutOfMemory() ? new OutOfMemoryException(getMessage()) : this;
-  }
-
-  /** Returns the call and its status without advice, for a caller that knows more of the cause. */
-  public String failedCall() {
-    return failedCall(call, status);
   }
 
   /** Returns the message with other advice in place of the status's own. */
@@ -39,18 +73,7 @@ public final class DriverException extends StoppedException {
     return message(call, status, advice);
   }
 
-  /** The check for a library whose codes have no names here. */
-  public static void requireZero(String call, int status) {
-    if (status != 0) {
-      throw new UnavailableException(call + " failed with status " + status);
-    }
-  }
-
-  private static String failedCall(String call, DriverStatus status) {
-    return call + " failed with " + status.title();
-  }
-
   private static String message(String call, DriverStatus status, String advice) {
-    return "the device failed: " + failedCall(call, status) + ". " + advice;
+    return "the device failed: " + call + " failed with " + status.title() + ". " + advice;
   }
 }

@@ -1,9 +1,13 @@
 package gpubench.device;
 
+import com.google.errorprone.annotations.Immutable;
+
 /**
- * One row of a driver's table of error codes: what the code is called, what most likely caused it,
- * and what the user can do about it. The row holds whichever call returned the code, because
- * drivers report a fault at a later call than the one that caused it.
+ * One of a driver's error codes, with its likeliest cause and what the user can do about it. Each
+ * library has an enum that lists its codes.
+ *
+ * <p>The meaning of a code does not depend on the call that returned it, because drivers report a
+ * fault at a later call than the one that caused it.
  */
 public interface DriverStatus {
   /** The advice for a bad memory access, where no kernel of the user's own is known to have run. */
@@ -47,28 +51,51 @@ public interface DriverStatus {
     }
   }
 
-  /** A code that the table does not have. Nothing says that a kernel caused it. */
-  record Unlisted(int code, String advice) implements DriverStatus {
-    @Override
-    public String title() {
-      return "status " + code;
+  /**
+   * What is known about a code. For a code that no enum lists, this record is the status itself.
+   *
+   * @param title the name and the code, as in "CUDA_ERROR_NO_DEVICE (100)"
+   * @param advice whole sentences that give the cause and its cure
+   */
+  @Immutable
+  record Meaning(int code, String title, Cause cause, String advice) implements DriverStatus {
+    public static Meaning of(int code, String name, Cause cause, String advice) {
+      return new Meaning(code, name + " (" + code + ")", cause, advice);
     }
 
     @Override
-    public Cause cause() {
-      return Cause.CARD;
+    public Meaning meaning() {
+      return this;
     }
   }
 
-  int code();
+  /** An exception for a driver call that returned an error code. */
+  interface FailedCall {
+    String call();
 
-  /** Returns the name and the code, as in "CUDA_ERROR_NO_DEVICE (100)". */
-  String title();
+    DriverStatus status();
 
-  Cause cause();
+    /**
+     * Returns the call and its status without advice, for a caller that knows more of the cause.
+     */
+    default String failedCall() {
+      return call() + " failed with " + status().title();
+    }
+  }
 
-  /** Returns whole sentences that give the cause and its cure. */
-  String advice();
+  Meaning meaning();
+
+  default String title() {
+    return meaning().title();
+  }
+
+  default Cause cause() {
+    return meaning().cause();
+  }
+
+  default String advice() {
+    return meaning().advice();
+  }
 
   default boolean blamesAKernel() {
     return cause().isAKernel();
@@ -79,12 +106,13 @@ public interface DriverStatus {
     return cause() == Cause.PROGRAM || cause() == Cause.REQUEST;
   }
 
+  /** Looks a code up. An unlisted code is blamed on the card, since nothing points to a kernel. */
   static DriverStatus find(DriverStatus[] table, int code, String adviceIfUnlisted) {
     for (DriverStatus status : table) {
-      if (status.code() == code) {
+      if (status.meaning().code() == code) {
         return status;
       }
     }
-    return new Unlisted(code, adviceIfUnlisted);
+    return new Meaning(code, "status " + code, Cause.CARD, adviceIfUnlisted);
   }
 }

@@ -11,6 +11,9 @@ import java.util.stream.Stream;
 
 /** Where GPU software lies on pods and workstations. Each list has the user's own choices first. */
 public record Installations(Map<String, String> environment, Path root) {
+  /** Names the NVRTC library that the user wants, or its folder. */
+  public static final String NVRTC_VARIABLE = "GPUBENCH_NVRTC";
+
   private static final String CONDA_ROOTS = "{*conda*,.conda,*forge*,*mamba*}";
   private static final String VIRTUAL_ENVIRONMENTS = "{*venv*,.venv,env}";
 

@@ -52,19 +52,19 @@ public interface Lane {
   }
 
   /** A library or compiler: where or which it is, or else what to do about its absence. */
-  record Tool(String name, boolean found, String detail) {
-    public static Tool probe(String name, Supplier<String> detail) {
+  record Dependency(String name, boolean found, String detail) {
+    public static Dependency probe(String name, Supplier<String> detail) {
       try {
-        return new Tool(name, true, detail.get());
+        return new Dependency(name, true, detail.get());
       } catch (BenchException missing) {
-        return new Tool(name, false, missing.firstLine());
+        return new Dependency(name, false, missing.firstLine());
       }
     }
   }
 
   Listing list();
 
-  List<Tool> tools();
+  List<Dependency> tools();
 
   /** Says what keeps an installed driver from offering its devices, where that can be told. */
   default Optional<String> whyADeviceIsMissing() {

@@ -4,8 +4,8 @@ import gpubench.results.Doubt;
 import gpubench.results.Run;
 import gpubench.results.compare.Comparison;
 import gpubench.results.report.Report;
+import gpubench.results.stored.ResultsFile;
 import gpubench.results.stored.Runs;
-import gpubench.run.ResultsFile;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.text.HashUnit;
@@ -59,14 +59,14 @@ final class Conclusion {
     return lines;
   }
 
-  private List<Path> pathsOf(Function<Member, List<String>> runs) {
+  private List<Path> pathsOf(Function<HostStatus, List<String>> runs) {
     return folder.members.stream()
         .flatMap(member -> runs.apply(member).stream().map(folder.of(member)::resolve))
         .toList();
   }
 
   /** A study's rows stay in its own folder. */
-  private void addRows(Member member) {
+  private void addRows(HostStatus member) {
     if (member.rowsAdded || member.soundRuns.isEmpty() || folder.plan().run().isStudy()) {
       return;
     }
@@ -87,7 +87,7 @@ final class Conclusion {
       return;
     }
     List<Runs.Loaded> earlier = readable(List.of(Path.of(baseline)));
-    for (Member member : folder.members) {
+    for (HostStatus member : folder.members) {
       for (String name : member.soundRuns) {
         // The comparison goes directly into the host's folder, under a name with no slashes. Inside
         // a study's folder, 'verify' would report it as an extra file.

@@ -29,7 +29,7 @@ record FetchedRuns(
   private static final String TIMED_OUT = "124";
 
   /** Takes nothing from the host but its log and the plain files of runs and studies. */
-  static FetchedRuns fetch(Remote remote, FolderWriter fleet, String hostsFolder) {
+  static FetchedRuns fetch(RemoteJob remote, FolderWriter fleet, String hostsFolder) {
     Path incoming = Folders.temporary();
     FetchedRuns fetched =
         new FetchedRuns(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
@@ -62,7 +62,7 @@ record FetchedRuns(
   }
 
   /** How the host's part ended. {@code news} is the engine's last. */
-  Ending ending(Engine.News news, boolean stoppedFromHere, boolean study) {
+  Ending ending(JobControl.News news, boolean stoppedFromHere, boolean study) {
     String exit = news.answer().one("exit");
     List<String> log = news.answer().all("log");
     String error =
@@ -74,7 +74,7 @@ record FetchedRuns(
     Optional<Run> wrong = results.stream().filter(Run::gaveWrongResults).findFirst();
     if (wrong.isPresent()) {
       return new Ending(
-          Member.State.WRONG_RESULTS,
+          HostStatus.State.WRONG_RESULTS,
           Objects.toString(wrong.get().error(), "").lines().findFirst().orElse(error));
     }
     // A run that was stopped after its last step has finished all the same.
@@ -82,21 +82,22 @@ record FetchedRuns(
         && soundRuns.size() == runs.size()
         && faults.isEmpty()
         && (exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study))) {
-      return new Ending(Member.State.FINISHED, "");
+      return new Ending(HostStatus.State.FINISHED, "");
     }
     if (stoppedFromHere) {
       return new Ending(
-          Member.State.INTERRUPTED,
+          HostStatus.State.INTERRUPTED,
           runs.isEmpty() ? "it had measured nothing" : "what it had measured was fetched");
     }
     if (news.state().isEnd()) {
       return new Ending(news.state(), news.reason());
     }
     if (exit.equals(TIMED_OUT)) {
-      return new Ending(Member.State.TIMED_OUT, "the run reached its deadline. Raise --deadline");
+      return new Ending(
+          HostStatus.State.TIMED_OUT, "the run reached its deadline. Raise --deadline");
     }
     return new Ending(
-        Member.State.FAILED,
+        HostStatus.State.FAILED,
         switch (exit) {
           case "0" ->
               faults.isEmpty()
@@ -117,7 +118,7 @@ record FetchedRuns(
         });
   }
 
-  record Ending(Member.State state, String reason) {}
+  record Ending(HostStatus.State state, String reason) {}
 
   /** Whether the host's copy is still worth having. */
   boolean isDamaged() {

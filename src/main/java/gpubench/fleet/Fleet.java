@@ -1,8 +1,9 @@
 package gpubench.fleet;
 
+import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.Runs;
-import gpubench.run.OutFolder;
 import gpubench.system.Folders;
+import gpubench.system.Shell;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.WrongResultsException;
 import java.nio.file.Path;
@@ -33,21 +34,21 @@ public final class Fleet implements AutoCloseable {
   public static Fleet create(
       FleetPlan plan,
       @Nullable Path bundle,
-      List<Uploads.LocalPack> packs,
+      List<Payload.LocalPack> packs,
       Path out,
       StatusTable.Screen screen) {
     if (plan.slurmOptions() == null) {
-      SshShell.requireInstalled();
+      SshConnection.requireInstalled();
     }
     if (plan.baseline() != null) {
       Runs.load(List.of(Path.of(plan.baseline())));
     }
-    OutFolder.requireUsable(out);
+    FolderWriter.requireUsableOut(out);
     return new Fleet(
         FleetFolder.create(
             out,
             plan,
-            uploadsFolder -> Uploads.gather(bundle, packs, uploadsFolder, screen),
+            uploadsFolder -> Payload.gather(bundle, packs, uploadsFolder, screen),
             screen),
         screen);
   }
@@ -67,7 +68,8 @@ public final class Fleet implements AutoCloseable {
             .sorted(Comparator.comparing(number -> !folder.members.get(number).launched))
             .toList();
     folder.commit(
-        () -> due.forEach(number -> folder.members.get(number).enter(Member.State.WAITING, "")));
+        () ->
+            due.forEach(number -> folder.members.get(number).enter(HostStatus.State.WAITING, "")));
     StatusTable statusTable = new StatusTable(screen);
     try (ExecutorService threads = Executors.newFixedThreadPool(folder.plan().parallel())) {
       due.forEach(
@@ -89,7 +91,7 @@ public final class Fleet implements AutoCloseable {
     print.accept(new Conclusion(folder, screen).draw());
     folder.end(stopping ? "interrupted" : "ended");
     screen.note("fleet folder: " + path());
-    if (folder.members.stream().allMatch(Member::hasResult)) {
+    if (folder.members.stream().allMatch(HostStatus::hasResult)) {
       Folders.discard(folder.uploadsFolder());
     }
   }
@@ -108,18 +110,21 @@ public final class Fleet implements AutoCloseable {
   }
 
   public void requireSuccess() {
-    List<Member> unfinished =
-        folder.members.stream().filter(member -> member.state != Member.State.FINISHED).toList();
+    List<HostStatus> unfinished =
+        folder.members.stream()
+            .filter(member -> member.state != HostStatus.State.FINISHED)
+            .toList();
     long wrong =
-        unfinished.stream().filter(member -> member.state == Member.State.WRONG_RESULTS).count();
+        unfinished.stream()
+            .filter(member -> member.state == HostStatus.State.WRONG_RESULTS)
+            .count();
     if (!unfinished.isEmpty()) {
       String message =
           String.format("%s of %s hosts did not finish", unfinished.size(), folder.members.size())
               + (wrong > 0 ? ", and " + wrong + " of those gave wrong results." : ".")
-              + (unfinished.stream().allMatch(Member::hasResult)
+              + (unfinished.stream().allMatch(HostStatus::hasResult)
                   ? ""
-                  : " To try again, use: gpubench fleet --resume "
-                      + Shell.quoted(List.of(path().toString())));
+                  : " To try again, use: gpubench fleet --resume " + Shell.word(path().toString()));
       throw wrong > 0 ? new WrongResultsException(message) : new StoppedException(message);
     }
   }

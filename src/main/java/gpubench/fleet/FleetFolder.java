@@ -37,7 +37,7 @@ final class FleetFolder implements AutoCloseable {
   private static final int MAX_FOLDER_NAME = 60;
 
   /** The id keeps this fleet's jobs apart from any other's on the same host. */
-  record Stored(int format, String id, FleetPlan plan, @JsonProperty("cargo") Uploads uploads) {
+  record Stored(int format, String id, FleetPlan plan, @JsonProperty("cargo") Payload uploads) {
     Stored {
       if (format != FORMAT || !id.matches("[\\w-]+")) {
         throw new IllegalArgumentException("another format");
@@ -47,18 +47,23 @@ final class FleetFolder implements AutoCloseable {
 
   /** Older versions did not store {@code gpubench}, which is the version. */
   private record Status(
-      String state, String heartbeat, long pid, List<Member> hosts, @Nullable String gpubench) {}
+      String state,
+      String heartbeat,
+      long pid,
+      List<HostStatus> hosts,
+      @Nullable String gpubench) {}
 
   /** The fleet's folder under --out, even while its files are being saved on another disk. */
   final Path destination;
 
   final FolderWriter files;
   final Stored stored;
-  final List<Member> members;
+  final List<HostStatus> members;
   private final FolderLock lock;
   private String state = "running";
 
-  private FleetFolder(FolderWriter files, Stored stored, List<Member> members, FolderLock lock) {
+  private FleetFolder(
+      FolderWriter files, Stored stored, List<HostStatus> members, FolderLock lock) {
     this.files = files;
     destination = files.path();
     this.stored = stored;
@@ -68,7 +73,7 @@ final class FleetFolder implements AutoCloseable {
 
   /** Leaves nothing behind where the uploads cannot be gathered. */
   static FleetFolder create(
-      Path out, FleetPlan plan, Function<Path, Uploads> gather, Progress user) {
+      Path out, FleetPlan plan, Function<Path, Payload> gather, Progress user) {
     Instant now = Instant.now();
     FolderWriter files = FolderWriter.create(FolderKind.FLEET, out, now, user);
     Path path = files.path();
@@ -92,7 +97,7 @@ final class FleetFolder implements AutoCloseable {
     try {
       Stored stored = Json.value(Json.parse(Files.readString(path.resolve(PLAN))), Stored.class);
       FolderLock lock = locked(path);
-      List<Member> members =
+      List<HostStatus> members =
           Json.value(Json.parse(Files.readString(path.resolve(STATUS))), Status.class).hosts();
       if (!members.stream()
           .map(member -> member.folder)
@@ -125,7 +130,7 @@ final class FleetFolder implements AutoCloseable {
     return uploadsIn(destination);
   }
 
-  Path of(Member member) {
+  Path of(HostStatus member) {
     return files.path().resolve(member.folder);
   }
 
@@ -173,11 +178,11 @@ final class FleetFolder implements AutoCloseable {
     return path.resolve(".cargo");
   }
 
-  private static List<Member> members(FleetPlan plan) {
+  private static List<HostStatus> members(FleetPlan plan) {
     Set<String> taken = new HashSet<>();
-    List<Member> members = new ArrayList<>();
-    for (FleetPlan.Target target : plan.targets()) {
-      Member member = new Member();
+    List<HostStatus> members = new ArrayList<>();
+    for (FleetPlan.Machine target : plan.targets()) {
+      HostStatus member = new HostStatus();
       member.label = target.label();
       // With no dot, it cannot be hidden, lead upwards or take the name of one of the fleet's
       // files.

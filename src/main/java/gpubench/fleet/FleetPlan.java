@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * waitSeconds} has no end.
  */
 public record FleetPlan(
-    List<Target> targets,
-    Run run,
+    List<Machine> targets,
+    Workload run,
     @Nullable String sshConfig,
     String remoteParent,
     @Nullable List<String> slurmOptions,
@@ -25,10 +25,10 @@ public record FleetPlan(
   public static final String STUDY = "study";
 
   /** A host, or a Slurm job, which may be tied to a node. */
-  public record Target(String label, @Nullable Address address, @Nullable String node) {}
+  public record Machine(String label, @Nullable SshAddress address, @Nullable String node) {}
 
   /** What every host runs. {@code options} leave out the label and the packs that are sent. */
-  public record Run(
+  public record Workload(
       List<String> options,
       String labelPrefix,
       double rawSeconds,
@@ -38,14 +38,14 @@ public record FleetPlan(
     private static final int SPARE_SECONDS_FOR_A_POINT = 120;
 
     /** The deadline gives the other steps three times their usual length, and ten minutes more. */
-    public static Run of(
+    public static Workload of(
         List<RunPlan> plans,
         List<String> options,
         String labelPrefix,
         @Nullable Double deadlineSeconds) {
       double raw = plans.stream().mapToDouble(RunPlan::rawSeconds).sum();
       double other = plans.stream().mapToDouble(RunPlan::otherSeconds).sum();
-      return new Run(
+      return new Workload(
           options,
           labelPrefix,
           raw,

@@ -19,8 +19,8 @@ final class HostJob {
 
   private final FleetFolder folder;
   private final FleetPlan plan;
-  private final FleetPlan.Target target;
-  private final Member member;
+  private final FleetPlan.Machine target;
+  private final HostStatus member;
   private final int number;
   private final BooleanSupplier stopping;
   private boolean stoppedFromHere;
@@ -36,18 +36,20 @@ final class HostJob {
 
   /** Whatever goes wrong becomes the member's state. */
   void run() {
-    try (Shell shell =
-        target.address() == null ? Shell.LOCAL : new SshShell(target.address(), plan.sshConfig())) {
+    try (Connection shell =
+        target.address() == null
+            ? Connection.LOCAL
+            : new SshConnection(target.address(), plan.sshConfig())) {
       Path parent = folder.uploadsFolder().toAbsolutePath();
-      Remote remote =
-          new Remote(
+      RemoteJob remote =
+          new RemoteJob(
               shell,
               target.address() == null ? parent.toString() : plan.remoteParent(),
               folder.stored.id() + "-" + (number + 1) + "-" + (member.attempts + 1));
       List<String> slurm = plan.slurmOptions();
-      Engine engine =
+      JobControl engine =
           slurm == null
-              ? new Engine.Detached(remote)
+              ? new JobControl.Detached(remote)
               : new SlurmJob(
                   remote,
                   parent,
@@ -56,7 +58,8 @@ final class HostJob {
                           Stream.ofNullable(target.node()).map(node -> "--nodelist=" + node))
                       .toList(),
                   stopping);
-      if (!member.launched || patiently(() -> engine.poll(false)).state() == Member.State.WAITING) {
+      if (!member.launched
+          || patiently(() -> engine.poll(false)).state() == HostStatus.State.WAITING) {
         folder.change(() -> member.launched = false);
         launch(remote, engine);
       }
@@ -73,12 +76,12 @@ final class HostJob {
     }
   }
 
-  private void launch(Remote remote, Engine engine) {
-    Uploads uploads = folder.stored.uploads();
+  private void launch(RemoteJob remote, JobControl engine) {
+    Payload uploads = folder.stored.uploads();
     requireGoingOn();
-    enter(Member.State.CONNECTING, "");
+    enter(HostStatus.State.CONNECTING, "");
     for (Archive archive : patiently(() -> remote.probe(uploads, stopping))) {
-      enter(Member.State.SENDING, archive.flag().isEmpty() ? "the bundle" : "a pack");
+      enter(HostStatus.State.SENDING, archive.flag().isEmpty() ? "the bundle" : "a pack");
       patientlyDo(() -> remote.send(archive, folder.uploadsFolder(), stopping));
     }
     requireGoingOn();
@@ -105,22 +108,22 @@ final class HostJob {
     }
   }
 
-  private Engine.News watch(Engine engine) {
+  private JobControl.News watch(JobControl engine) {
     long start = System.nanoTime();
-    Engine.News overdue = null;
+    JobControl.News overdue = null;
     for (boolean first = true; ; first = false) {
       boolean waits = !first;
-      Engine.News news = patiently(() -> engine.poll(waits));
-      if (news.state() != Member.State.PENDING && news.state() != Member.State.RUNNING) {
+      JobControl.News news = patiently(() -> engine.poll(waits));
+      if (news.state() != HostStatus.State.PENDING && news.state() != HostStatus.State.RUNNING) {
         return overdue != null ? overdue : news;
       }
       show(news);
-      if (news.state() == Member.State.PENDING
+      if (news.state() == HostStatus.State.PENDING
           && plan.waitSeconds() != null
           && System.nanoTime() - start > plan.waitSeconds() * 1e9) {
         overdue =
-            new Engine.News(
-                Member.State.SKIPPED,
+            new JobControl.News(
+                HostStatus.State.SKIPPED,
                 "still pending after --wait, and withdrawn (" + news.reason() + ")",
                 news.answer());
       }
@@ -132,13 +135,13 @@ final class HostJob {
     }
   }
 
-  private void show(Engine.News news) {
-    Remote.Answer answer = news.answer();
+  private void show(JobControl.News news) {
+    RemoteJob.Answer answer = news.answer();
     folder.change(
         () -> {
           member.enter(news.state(), news.reason());
           // A run has no progress.txt until its device has opened, and none once it has ended.
-          if (news.state() == Member.State.RUNNING
+          if (news.state() == HostStatus.State.RUNNING
               && (member.step.isEmpty() || !answer.all("step").isEmpty())) {
             member.step = answer.all("step").stream().findFirst().orElse("gate");
             member.secondsLeft =
@@ -151,15 +154,16 @@ final class HostJob {
         });
   }
 
-  private void collect(Remote remote, Engine.News last) {
-    if (last.state() == Member.State.WAITING) {
+  private void collect(RemoteJob remote, JobControl.News last) {
+    if (last.state() == HostStatus.State.WAITING) {
       finish(
           new FetchedRuns.Ending(
-              Member.State.FAILED, "the job has left no trace. Its host may have been replaced"),
+              HostStatus.State.FAILED,
+              "the job has left no trace. Its host may have been replaced"),
           new FetchedRuns(List.of(), List.of(), List.of(), List.of()));
       return;
     }
-    enter(Member.State.FETCHING, "");
+    enter(HostStatus.State.FETCHING, "");
     FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.files, member.folder));
     finish(fetched.ending(last, stoppedFromHere, plan.run().isStudy()), fetched);
     try {
@@ -186,7 +190,7 @@ final class HostJob {
           member.mhashPerS =
               rate > 0
                       && !plan.run().isStudy()
-                      && ending.state() != Member.State.WRONG_RESULTS
+                      && ending.state() != HostStatus.State.WRONG_RESULTS
                       && !fetched.isDamaged()
                   ? rate
                   : null;
@@ -201,11 +205,11 @@ final class HostJob {
   private void giveUp(BenchException error) {
     if (member.launched) {
       enter(
-          Member.State.LOST,
+          HostStatus.State.LOST,
           error.firstLine().replaceFirst("\\.$", "")
               + ". Its run may go on, and --resume fetches it");
     } else if (stopping.getAsBoolean()) {
-      enter(Member.State.INTERRUPTED, "it had not started");
+      enter(HostStatus.State.INTERRUPTED, "it had not started");
     } else {
       boolean portMeant =
           error instanceof Unreachable
@@ -213,7 +217,7 @@ final class HostJob {
               && target.address().port() == null
               && member.label.matches("(.*-)?\\d{2,5}( .*)?");
       enter(
-          Member.State.SKIPPED,
+          HostStatus.State.SKIPPED,
           error.firstLine()
               + (portMeant
                   ? ". If its label was meant as a port, write ssh://user@host:port"
@@ -241,7 +245,7 @@ final class HostJob {
         firstFailure =
             tries > 1
                 ? firstFailure
-                : member.state == Member.State.CONNECTING ? start : System.nanoTime();
+                : member.state == HostStatus.State.CONNECTING ? start : System.nanoTime();
         double left = secondsToKeepTrying() - (System.nanoTime() - firstFailure) / 1e9;
         if (tries >= e.tries || left <= 0) {
           throw e;
@@ -262,7 +266,7 @@ final class HostJob {
       return member.launched ? LEAST_SECONDS_TO_RECONNECT : 0;
     }
     double wait = plan.waitSeconds() == null ? USUAL_SECONDS_TO_RECONNECT : plan.waitSeconds();
-    return member.state == Member.State.CONNECTING
+    return member.state == HostStatus.State.CONNECTING
         ? wait
         : Math.max(LEAST_SECONDS_TO_RECONNECT, wait);
   }
@@ -273,7 +277,7 @@ final class HostJob {
     }
   }
 
-  private void enter(Member.State state, String reason) {
+  private void enter(HostStatus.State state, String reason) {
     folder.change(() -> member.enter(state, reason));
   }
 }

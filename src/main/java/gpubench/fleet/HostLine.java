@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One line of a hosts file, without its comment. An empty label is none. */
-record HostLine(Address address, String label) {
+record HostLine(SshAddress address, String label) {
   private static final String DESTINATION = "((?:[^\\s:]*@)?(?:\\[[^\\]\\s]*\\]|[^\\s:/]+))";
   private static final Pattern URL =
       Pattern.compile("ssh://" + DESTINATION + "(?::([^\\s/]*))?/?(?:\\s+(.*))?");
@@ -49,7 +49,7 @@ record HostLine(Address address, String label) {
     Matcher url = URL.matcher(line);
     if (url.matches()) {
       return new HostLine(
-          Address.of(url.group(1), url.group(2) == null ? null : port(url.group(2)), List.of()),
+          SshAddress.of(url.group(1), url.group(2) == null ? null : port(url.group(2)), List.of()),
           Objects.toString(url.group(3), "").strip());
     }
     Matcher plain = PLAIN.matcher(line);
@@ -64,7 +64,7 @@ record HostLine(Address address, String label) {
     // A provider's command with its first word left out.
     return label.startsWith("-") && Character.isWhitespace(line.charAt(plain.end(1)))
         ? ofCommand(line)
-        : new HostLine(Address.of(plain.group(1), null, List.of()), label);
+        : new HostLine(SshAddress.of(plain.group(1), null, List.of()), label);
   }
 
   /** The command is read, never run. Words after the host make the label. */
@@ -106,13 +106,13 @@ record HostLine(Address address, String label) {
       throw Text.invalid("the command", arguments.strip(), "one that names a host");
     }
     String destination = plain.removeFirst();
-    Address named =
+    SshAddress named =
         destination.startsWith("ssh://")
             ? parse(destination).address()
-            : Address.of(
+            : SshAddress.of(
                 destination.contains("@") ? destination : user + destination, null, List.of());
     return new HostLine(
-        new Address(named.user(), named.host(), port != null ? port : named.port(), keys),
+        new SshAddress(named.user(), named.host(), port != null ? port : named.port(), keys),
         String.join(" ", plain));
   }
 

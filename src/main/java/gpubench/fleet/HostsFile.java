@@ -24,8 +24,8 @@ public final class HostsFile {
   private HostsFile() {}
 
   /** Refuses with a line for every fault. {@code prefix} goes before each label. */
-  public static List<FleetPlan.Target> read(Path file, String prefix, Consumer<String> warnings) {
-    List<FleetPlan.Target> targets = new ArrayList<>();
+  public static List<FleetPlan.Machine> read(Path file, String prefix, Consumer<String> warnings) {
+    List<FleetPlan.Machine> targets = new ArrayList<>();
     List<String> faults = new ArrayList<>();
     Map<String, Integer> lineByLabel = new HashMap<>();
     List<String> lines = text(file).lines().toList();
@@ -63,7 +63,7 @@ public final class HostsFile {
                             + " write ssh://%s",
                         file, number, label, line)));
           }
-          targets.add(new FleetPlan.Target(prefix + label, host.address(), null));
+          targets.add(new FleetPlan.Machine(prefix + label, host.address(), null));
         }
       } catch (BenchException | InvalidPathException e) {
         faults.add(Text.oneLine(file + ", line " + number + ": " + e.getMessage()));

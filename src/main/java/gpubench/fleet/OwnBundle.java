@@ -2,8 +2,8 @@ package gpubench.fleet;
 
 import gpubench.system.Folders;
 import gpubench.system.Progress;
-import gpubench.system.Resources;
 import gpubench.system.error.UnavailableException;
+import gpubench.text.SavedText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ final class OwnBundle {
         progress.note("making a bundle, which --bundle would spare");
         link(runtime, stage, bundle.resolve("runtime"));
       }
-      Uploads.archive(archive, stage, PARTS);
+      Payload.archive(archive, stage, PARTS);
     } finally {
       Folders.discard(stage);
     }
@@ -48,7 +48,7 @@ final class OwnBundle {
               + " is not a whole JDK. Give --bundle, or start gpubench with a JDK.");
     }
     script("setup.sh", stage.resolve("setup.sh"));
-    Tool.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
+    LocalProgram.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
         .with("JAVA_HOME", jdk.toString())
         .within(Duration.ofMinutes(5), () -> false)
         .requireSuccess("cannot make a bundle", "Give --bundle.");
@@ -56,7 +56,7 @@ final class OwnBundle {
 
   private static Path script(String name, Path copy) throws IOException {
     return Files.setPosixFilePermissions(
-        Files.writeString(copy, Resources.text(OwnBundle.class, name)),
+        Files.writeString(copy, SavedText.ofResource(OwnBundle.class, name)),
         PosixFilePermissions.fromString("rwxr-xr-x"));
   }
 }

@@ -42,8 +42,8 @@ public final class SlurmCluster {
   }
 
   /** Adds the cluster among sbatch's options, if any, to another of Slurm's commands. */
-  static Tool tool(List<String> sbatchOptions, String... command) {
-    return new Tool(
+  static LocalProgram tool(List<String> sbatchOptions, String... command) {
+    return new LocalProgram(
         Stream.concat(
                 Stream.of(command),
                 sbatchOptions.stream().filter(option -> option.startsWith("--clusters=")))

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * One run as a Slurm job, found by its name. It needs no accounting. Its folder lies on a disk that
  * the node shares.
  */
-final class SlurmJob implements Engine {
+final class SlurmJob implements JobControl {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
@@ -23,7 +23,7 @@ final class SlurmJob implements Engine {
 
   private static final int POLLS_WHILE_COMPLETING = 20;
 
-  private final Remote remote;
+  private final RemoteJob remote;
   private final Path folder;
   private final List<String> options;
   private final BooleanSupplier stopping;
@@ -31,7 +31,7 @@ final class SlurmJob implements Engine {
   private int latePolls;
   private int completingPolls;
 
-  SlurmJob(Remote remote, Path parent, List<String> options, BooleanSupplier stopping) {
+  SlurmJob(RemoteJob remote, Path parent, List<String> options, BooleanSupplier stopping) {
     this.remote = remote;
     this.options = options;
     this.stopping = stopping;
@@ -51,8 +51,8 @@ final class SlurmJob implements Engine {
     }
     // Slurm would expand these in the log's whole path.
     String log = folder.toString().matches("(?s).*[%\\\\].*") ? "/dev/null" : "slurm.log";
-    Tool sbatch =
-        new Tool(
+    LocalProgram sbatch =
+        new LocalProgram(
             Stream.of(
                     // By default a job inherits the login node's ulimits, which CUDA cannot live
                     // in.
@@ -65,7 +65,8 @@ final class SlurmJob implements Engine {
                         "--no-requeue"))
                 .flatMap(List::stream)
                 .toList());
-    try (Tool.Ended ended = sbatch.reading("#!/bin/sh\n" + remote.script("granted", work)).run()) {
+    try (LocalProgram.Ended ended =
+        sbatch.reading("#!/bin/sh\n" + remote.script("granted", work)).run()) {
       // A busy controller may take the job and still fail to say so.
       if (ended.status() != 0 && queued().isEmpty()) {
         throw ended.status() < 0
@@ -85,7 +86,7 @@ final class SlurmJob implements Engine {
           stopping);
     }
     String queued = queued();
-    Remote.Answer answer = remote.poll(0);
+    RemoteJob.Answer answer = remote.poll(0);
     // An epilogue can hang for good, as on a card that is stuck. Only a job that was signalled is
     // worth a wait, for Slurm's reason.
     if (queued.contains("|COMPLETING|")
@@ -98,7 +99,7 @@ final class SlurmJob implements Engine {
         queued.contains("|COMPLETED|")
             && answer.one("exit").isEmpty()
             && ++latePolls <= POLLS_FOR_LATE_FILES;
-    return late ? new News(Member.State.RUNNING, "", answer) : news;
+    return late ? new News(HostStatus.State.RUNNING, "", answer) : news;
   }
 
   @Override
@@ -107,7 +108,7 @@ final class SlurmJob implements Engine {
   }
 
   /** Parses squeue's "id|state|reason", or reads the folder of a job that Slurm has forgotten. */
-  static News news(String queued, Remote.Answer answer) {
+  static News news(String queued, RemoteJob.Answer answer) {
     String log = String.join("\n", answer.all("log"));
     List<String> fields =
         queued.isEmpty()
@@ -122,31 +123,33 @@ final class SlurmJob implements Engine {
             : List.of(queued.split("\\|", 3));
     String job = ("Slurm job " + fields.getFirst()).strip();
     return switch (fields.get(1)) {
-      case "" -> new News(Member.State.WAITING, "", answer);
+      case "" -> new News(HostStatus.State.WAITING, "", answer);
       case "PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD" ->
-          new News(Member.State.PENDING, job + ": " + fields.getLast(), answer);
-      case "COMPLETED" -> new News(Member.State.FETCHING, "", answer);
+          new News(HostStatus.State.PENDING, job + ": " + fields.getLast(), answer);
+      case "COMPLETED" -> new News(HostStatus.State.FETCHING, "", answer);
       case "FAILED" ->
           answer.one("exit").isEmpty()
               ? new News(
-                  Member.State.FAILED,
+                  HostStatus.State.FAILED,
                   String.format(
                       "%s failed (%s). Check that the node sees the fleet's folder",
                       job, fields.getLast()),
                   answer)
-              : new News(Member.State.FETCHING, "", answer);
+              : new News(HostStatus.State.FETCHING, "", answer);
       case "TIMEOUT", "DEADLINE" ->
           new News(
-              Member.State.TIMED_OUT, job + " reached its time limit. Raise --deadline", answer);
-      case "CANCELLED" -> new News(Member.State.CANCELLED, job + " was cancelled", answer);
+              HostStatus.State.TIMED_OUT,
+              job + " reached its time limit. Raise --deadline",
+              answer);
+      case "CANCELLED" -> new News(HostStatus.State.CANCELLED, job + " was cancelled", answer);
       case "OUT_OF_MEMORY" ->
           new News(
-              Member.State.FAILED,
+              HostStatus.State.FAILED,
               job + " ended as OUT_OF_MEMORY. Ask for more, as in --sbatch=--mem=32G",
               answer);
       case "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED" ->
-          new News(Member.State.FAILED, job + " ended as " + fields.get(1), answer);
-      default -> new News(Member.State.RUNNING, "", answer);
+          new News(HostStatus.State.FAILED, job + " ended as " + fields.get(1), answer);
+      default -> new News(HostStatus.State.RUNNING, "", answer);
     };
   }
 
@@ -171,7 +174,7 @@ final class SlurmJob implements Engine {
   }
 
   private String ask(String... command) {
-    try (Tool.Ended ended = SlurmCluster.tool(options, command).run()) {
+    try (LocalProgram.Ended ended = SlurmCluster.tool(options, command).run()) {
       if (ended.status() != 0) {
         throw new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS);
       }

@@ -27,7 +27,7 @@ public record SlurmRequest(
   private static final int LEAST_MANAGED_MIB = 1024;
 
   /** One job for each target, with these options for sbatch. */
-  public record Jobs(List<FleetPlan.Target> targets, List<String> options, int gpus) {}
+  public record Jobs(List<FleetPlan.Machine> targets, List<String> options, int gpus) {}
 
   record Node(String name, String partition, String state, int cpus, long memoryMib, String gres) {
     int gpus(@Nullable String type) {
@@ -53,7 +53,7 @@ public record SlurmRequest(
     List<String> named =
         nodes.matches("\\d+")
             ? List.of()
-            : Tool.of("scontrol", "show", "hostnames", nodes)
+            : LocalProgram.of("scontrol", "show", "hostnames", nodes)
                 .output("--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].")
                 .lines()
                 .distinct()
@@ -113,12 +113,12 @@ public record SlurmRequest(
                   count)));
     }
     // Separate jobs might all land on one node, so several are tied to theirs.
-    List<FleetPlan.Target> targets =
+    List<FleetPlan.Machine> targets =
         named.isEmpty() && count == 1
-            ? List.of(new FleetPlan.Target(labelPrefix + "slurm", null, null))
+            ? List.of(new FleetPlan.Machine(labelPrefix + "slurm", null, null))
             : (named.isEmpty() ? working.subList(0, count) : named)
                 .stream()
-                    .map(node -> new FleetPlan.Target(labelPrefix + node, null, node))
+                    .map(node -> new FleetPlan.Machine(labelPrefix + node, null, node))
                     .toList();
     return new Jobs(targets, options(suitable, cards, deadlineSeconds), cards);
   }

@@ -31,13 +31,13 @@ public final class StatusTable {
   private record Said(String about, long nanoTime) {}
 
   private record Row(
-      Member.State state,
+      HostStatus.State state,
       String host,
       String step,
       @Nullable Double mhashPerS,
       String left,
       String reason) {
-    static Row of(Member member) {
+    static Row of(HostStatus member) {
       return new Row(
           member.state,
           Text.oneLine(member.label),
@@ -62,7 +62,7 @@ public final class StatusTable {
     if (height > 0) {
       screen.redraw(table(rows, Math.max(1, height - OTHER_ROWS)));
     } else {
-      rows.stream().filter(row -> row.state() != Member.State.WAITING).forEach(this::say);
+      rows.stream().filter(row -> row.state() != HostStatus.State.WAITING).forEach(this::say);
     }
   }
 
@@ -74,7 +74,7 @@ public final class StatusTable {
             : rows.stream()
                 .sorted(
                     Comparator.comparing(
-                        row -> row.state().isEnd() || row.state() == Member.State.WAITING))
+                        row -> row.state().isEnd() || row.state() == HostStatus.State.WAITING))
                 .limit(most)
                 .toList();
     HashUnit unit =

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Reference;
-import gpubench.system.AtomicFile;
+import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Json;
@@ -102,7 +102,7 @@ public final class VectorsWriter {
                 .orElseThrow();
         lines.add("the old file is kept as " + Files.copy(file, kept));
       }
-      AtomicFile.replace(file, Json.pretty(json).getBytes(UTF_8));
+      Folders.replaceFile(file, Json.pretty(json).getBytes(UTF_8));
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write " + files.describe(name), e, "Use a writable copy of the pack.");

@@ -1,6 +1,5 @@
 package gpubench.results;
 
-import gpubench.child.sensors.Slowdowns;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A card's sensors at one moment. A sensor that is missing is null. {@code throttleReasons} holds
- * what the driver reported, which need not be a fault: {@link Slowdowns} judges that. {@code idle}
+ * what the driver reported, which need not be a fault: {@code Slowdowns} judges that. {@code idle}
  * is the driver's own flag.
  */
 public record Reading(

@@ -1,6 +1,5 @@
 package gpubench.results;
 
-import gpubench.child.sensors.Slowdowns;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +30,9 @@ public record Telemetry(
     Map<String, Range> during,
     @Nullable Reading after,
     List<Sample> series) {
+  /** The throttle reason of a card that its power limit holds back. */
+  public static final String POWER_CAP = "power cap";
+
   private static final double SETTLING_SECONDS = 15;
   // The sensor gives whole degrees, so a steady card may still show one more.
   private static final double SETTLED_CELSIUS = 1;
@@ -48,12 +50,12 @@ public record Telemetry(
 
   /** Says by how much the power limit was lowered, if that slowed the card. */
   public Optional<String> limitThatSlowedIt() {
-    return throttleReasons.contains(Slowdowns.POWER_CAP) ? loweredLimit() : Optional.empty();
+    return throttleReasons.contains(POWER_CAP) ? loweredLimit() : Optional.empty();
   }
 
   /** States what is worth knowing about a power limit that did not throttle the card. */
   public Optional<String> harmlessLimit() {
-    if (throttleReasons.contains(Slowdowns.POWER_CAP)) {
+    if (throttleReasons.contains(POWER_CAP)) {
       return Optional.empty();
     }
     if (atPowerLimitShare == null) {

@@ -21,7 +21,7 @@ public final class Benchmark {
 
   /** Checks the output folder and chooses the devices. */
   public Benchmark(RunPlan plan, Progress progress) {
-    OutFolder.requireUsable(plan.out());
+    FolderWriter.requireUsableOut(plan.out());
 
     runners =
         DeviceGroup.of(

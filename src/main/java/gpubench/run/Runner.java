@@ -10,6 +10,7 @@ import gpubench.results.Run;
 import gpubench.results.report.Report;
 import gpubench.results.report.Verdict;
 import gpubench.results.stored.FolderWriter;
+import gpubench.results.stored.ResultsFile;
 import gpubench.results.stored.Row;
 import gpubench.results.stored.StoredFolder;
 import gpubench.run.process.ChildBench;

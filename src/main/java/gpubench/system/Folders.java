@@ -6,10 +6,13 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 
 /** Folder chores that the JDK leaves out. */
 public final class Folders {
@@ -88,6 +91,22 @@ public final class Folders {
       return Files.readString(file).strip();
     } catch (IOException e) {
       return "";
+    }
+  }
+
+  /** Replaces a file atomically: a reader, or a crash, sees either the old content or the new. */
+  public static void replaceFile(Path file, byte[] content) throws IOException {
+    Path temporary = file.resolveSibling("." + file.getFileName() + "." + UUID.randomUUID());
+    try {
+      Files.write(temporary, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
+      if (Files.exists(file)
+          && !Files.getPosixFilePermissions(file)
+              .equals(Files.getPosixFilePermissions(temporary))) {
+        Files.setPosixFilePermissions(temporary, Files.getPosixFilePermissions(file));
+      }
+      Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(temporary);
     }
   }
 }

@@ -1,17 +1,22 @@
 package gpubench.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.XmlStreamReader;
 
-/** Text as the same string, however an editor saved it. */
+/** Reads text files. */
 public final class SavedText {
   private SavedText() {}
 
   /**
-   * Reads UTF-8, or what a byte-order mark names. A stray byte, as in an old source's comments,
-   * becomes U+FFFD. Lines end in LF, and the text in exactly one.
+   * Decodes a user's file to the same string, however an editor saved it. The encoding is UTF-8, or
+   * what a byte-order mark names. An invalid byte, as in an old source's comments, becomes U+FFFD.
+   * Every line ends in LF, and blank lines at the end are removed.
    */
   public static String decode(byte[] bytes) {
     try (Reader reader = XmlStreamReader.builder().setByteArray(bytes).get()) {
@@ -19,5 +24,10 @@ public final class SavedText {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Reads a file in the jar. A name with no leading slash lies in the package of the class. */
+  public static String ofResource(Class<?> owner, String name) {
+    return Uncheck.get(() -> IOUtils.toString(owner.getResource(name), UTF_8));
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.text;
 
+import gpubench.system.Durations;
 import gpubench.system.error.BenchException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -42,13 +43,7 @@ public record Setting(String origin, String text) {
 
   /** A time as 90, 90s, 2m or 1h. */
   public double seconds() {
-    Matcher time =
-        Pattern.compile("(\\d{1,9}\\.?\\d{0,9}|\\.\\d{1,9})\\s*(s?|m|min|h)").matcher(text.strip());
-    if (!time.matches() || Double.parseDouble(time.group(1)) == 0) {
-      throw invalid("a time above 0, in seconds or such as 2m or 1.5h");
-    }
-    return Double.parseDouble(time.group(1))
-        * (time.group(2).startsWith("m") ? 60 : time.group(2).equals("h") ? 3600 : 1);
+    return Durations.seconds(text).orElseThrow(() -> invalid(Durations.WANTED));
   }
 
   public String text(int maxLength) {

@@ -75,11 +75,6 @@ public final class Text {
     return unused;
   }
 
-  /** Quotes the text if a shell would take it for anything but one word. */
-  public static String shellWord(String text) {
-    return text.matches("[\\w+=.,/:@%-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
-  }
-
   public static String hex(long value) {
     return HexFormat.of().toHexDigits(value);
   }

@@ -3,8 +3,8 @@ package gpubench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Target;
+import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;
 import gpubench.run.option.Arguments;
@@ -62,7 +62,7 @@ class OptionsTest {
         .parseArgs("--out=", "--minutes=x", "--json", "--binding=x", "--binding=jni");
     assertThat(devices.output().json).isTrue();
     assertThat(devices.arguments().into(new TargetOptions()).target().binding())
-        .isEqualTo(Binding.Name.JNI);
+        .isEqualTo(BindingName.JNI);
   }
 
   @ParameterizedTest
@@ -105,7 +105,7 @@ class OptionsTest {
         .containsExactly(10.0, 20, 1024, List.of(64, 128, 256, 512, 1024), 3);
     assertThat(plan.label()).isNull();
     assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
-    assertThat(plan.target()).isEqualTo(new Target(Binding.Name.PANAMA, null, null));
+    assertThat(plan.target()).isEqualTo(new Target(BindingName.PANAMA, null, null));
   }
 
   @Test

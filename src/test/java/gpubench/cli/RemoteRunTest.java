@@ -2,7 +2,7 @@ package gpubench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.fleet.Uploads;
+import gpubench.fleet.Payload;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ class RemoteRunTest {
         .containsExactlyInAnyOrder(
             "--binding=jni", "--iter=7", "--minutes=2", "--pack2=none", "--quick");
     assertThat(run.localPacks())
-        .extracting(Uploads.LocalPack::folder)
+        .extracting(Payload.LocalPack::folder)
         .containsExactly(Path.of("examples/sha256d"));
     assertThat(run.labelPrefix()).isEqualTo("night-");
   }

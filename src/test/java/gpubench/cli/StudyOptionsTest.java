@@ -3,7 +3,7 @@ package gpubench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.fleet.Uploads;
+import gpubench.fleet.Payload;
 import gpubench.run.step.RunPlan;
 import gpubench.system.error.BenchException;
 import java.util.List;
@@ -83,7 +83,7 @@ class StudyOptionsTest {
                 "study", "examples/two-stage", "scrypt", "--vary", "rounds=1,2", "--label", "x"),
             Map.of());
 
-    assertThat(run.localPacks()).map(Uploads.LocalPack::flag).startsWith("<pack 1>");
+    assertThat(run.localPacks()).map(Payload.LocalPack::flag).startsWith("<pack 1>");
     assertThat(run.travelling()).startsWith("study", "<pack 1>").endsWith("--vary=rounds=1,2");
   }
 }

@@ -28,7 +28,7 @@ class DeviceChoiceTest {
 
   private record Listed(Listing list) implements Lane {
     @Override
-    public List<Tool> tools() {
+    public List<Dependency> tools() {
       return List.of();
     }
 

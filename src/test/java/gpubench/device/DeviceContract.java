@@ -167,7 +167,7 @@ final class DeviceContract {
         Device.Buffer out = device.allocate(6 * 4)) {
       out.fill(0);
       Device.Kernel kernel = program.kernel("mix_in");
-      Argument triple = new Argument.Value(new byte[] {0, 0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 0});
+      Argument triple = new Argument.ByValue(new byte[] {0, 0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 0});
       List<Device.Launch> launches =
           Stream.of(100, 1000)
               .map(

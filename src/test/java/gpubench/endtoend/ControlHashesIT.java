@@ -3,9 +3,9 @@ package gpubench.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Bench;
 import gpubench.child.task.HashNonces;
+import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -48,7 +48,7 @@ class ControlHashesIT {
     EachVariant.assertRight(
         Cli.onCudaSim(folder),
         Lane.Name.CUDA,
-        Binding.Name.JNI,
+        BindingName.JNI,
         "argon2 honest SHUFFLES=0",
         "scrypt honest KEEP_EVERY=4",
         "wide-scrypt honest KEEP_EVERY=2",
@@ -62,7 +62,7 @@ class ControlHashesIT {
     EachVariant.assertRight(
         Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
         Lane.Name.OPENCL,
-        Binding.Name.PANAMA,
+        BindingName.PANAMA,
         "argon2 honest shape=local",
         "scrypt honest shape=local,KEEP_EVERY=4",
         "autolykos2 honest shape=sub-group,group_size=32");
@@ -142,7 +142,7 @@ class ControlHashesIT {
     static void main() throws IOException {
       KnownHash[] cases =
           Json.value(Json.parse(Files.readString(Path.of("cases.json"))), KnownHash[].class);
-      try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, Binding.Name.PANAMA)) {
+      try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, BindingName.PANAMA)) {
         for (int i = 0; i < cases.length; i++) {
           Pack pack = Packs.inFolder(Path.of("pack" + i));
           Role role =

@@ -3,9 +3,9 @@ package gpubench.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Bench;
 import gpubench.child.task.HashNonces;
+import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -59,7 +59,7 @@ class EpochPacksIT {
     private HashTheCases() {}
 
     static void main(String[] args) throws IOException {
-      try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, Binding.Name.PANAMA)) {
+      try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, BindingName.PANAMA)) {
         for (PublicCase each :
             Json.value(Json.parse(Files.readString(Path.of(args[1]))), PublicCase[].class)) {
           Role role = each.mib() <= 16 ? Role.HONEST : Role.INLINE;
@@ -132,7 +132,7 @@ class EpochPacksIT {
     EachVariant.assertRight(
         Cli.onCudaSim(folder),
         Lane.Name.CUDA,
-        Binding.Name.PANAMA,
+        BindingName.PANAMA,
         "ethash honest LOAD_FLAVOUR=1,group_size=64",
         "ethash inline group_size=32",
         "ethash inline group_size=32,THREADS_PER_ROW=1",
@@ -147,7 +147,7 @@ class EpochPacksIT {
     EachVariant.assertRight(
         Cli.onOpenCl(folder, Needs.poclWithSubGroups()),
         Lane.Name.OPENCL,
-        Binding.Name.PANAMA,
+        BindingName.PANAMA,
         "ethash honest shape=local,group_size=32",
         "ethash inline shape=sub-group,group_size=32",
         "kawpow honest shape=sub-group,group_size=32");

@@ -3,8 +3,8 @@ package gpubench.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.child.binding.panama.PanamaBinding;
-import gpubench.child.cuda.CudaVersion;
 import gpubench.child.cuda.NvrtcApi;
+import gpubench.device.CudaVersion;
 import gpubench.device.Feature;
 import gpubench.device.Handle;
 import gpubench.device.Source;

@@ -2,11 +2,11 @@ package gpubench.endtoend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Bench;
 import gpubench.child.task.BuildAndGate;
 import gpubench.child.task.ReleasePack;
 import gpubench.child.task.Target;
+import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -141,7 +141,7 @@ class IntelRuntimeIT {
     private CheckEveryPack() {}
 
     static void main(String[] args) {
-      Target target = new Target(Binding.Name.PANAMA, null, args[0]);
+      Target target = new Target(BindingName.PANAMA, null, args[0]);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, TestDevices.silent())) {
         for (Path folder : Folders.list(Path.of("."), args[2])) {
           Pack pack = Packs.inFolder(folder);

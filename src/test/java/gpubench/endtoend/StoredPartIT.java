@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.child.binding.Binding;
+import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Packs;
 import gpubench.testing.Cli;
@@ -112,14 +112,14 @@ class StoredPartIT {
     EachVariant.assertRight(
         Cli.onPocl(folder),
         Lane.Name.OPENCL,
-        Binding.Name.PANAMA,
+        BindingName.PANAMA,
         "warpmix partial VECTOR_LANES=16",
         "kawpow partial GATHER=0",
         "autolykos2 partial shape=local,group_size=32");
     EachVariant.assertRight(
         Cli.onCudaSim(folder),
         Lane.Name.CUDA,
-        Binding.Name.PANAMA,
+        BindingName.PANAMA,
         "warpmix partial group_size=32",
         "ethash partial group_size=32",
         "kawpow partial group_size=32,THREADS_PER_ROW=1",

@@ -2,11 +2,11 @@ package gpubench.endtoend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Bench;
 import gpubench.child.task.Build;
 import gpubench.child.task.HashNonces;
 import gpubench.child.task.Target;
+import gpubench.device.BindingName;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -171,7 +171,7 @@ class TrafficIT {
 
     static void main(String[] args) {
       Pack pack = Packs.inFolder(Path.of("pack"));
-      Target target = new Target(Binding.Name.PANAMA, null, null);
+      Target target = new Target(BindingName.PANAMA, null, null);
       Progress printing = TestDevices.noting(_ -> {}, System.out::println);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, printing)) {
         bench.call(new Build(pack, Role.HONEST, Variant.parse(args[0]).orElseThrow()));

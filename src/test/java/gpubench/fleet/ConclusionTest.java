@@ -32,9 +32,9 @@ class ConclusionTest {
     FleetPlan plan =
         new FleetPlan(
             runs.stream()
-                .map(run -> new FleetPlan.Target(run.get("label").asText(), null, null))
+                .map(run -> new FleetPlan.Machine(run.get("label").asText(), null, null))
                 .toList(),
-            new FleetPlan.Run(List.of(), "", 1, 1, 1),
+            new FleetPlan.Workload(List.of(), "", 1, 1, 1),
             null,
             "",
             null,
@@ -44,9 +44,9 @@ class ConclusionTest {
             Comparison.Rules.DEFAULT,
             false);
     try (FleetFolder folder =
-        FleetFolder.create(out, plan, _ -> new Uploads("", List.of()), TestDevices.silent())) {
+        FleetFolder.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
       for (int i = 0; i < runs.size(); i++) {
-        Member member = folder.members.get(i);
+        HostStatus member = folder.members.get(i);
         member.runs =
             member.soundRuns =
                 List.of(store(folder.of(member), runs.get(i)).getFileName().toString());
@@ -66,7 +66,7 @@ class ConclusionTest {
               line -> assertThat(line).contains("c against", "no complete run"),
               line -> assertThat(line).contains("d against", "no complete run"));
       // A study's folder has its checksums, so no comparison may be written into it.
-      Member last = folder.members.get(1);
+      HostStatus last = folder.members.get(1);
       Path study = Files.createDirectory(folder.of(last).resolve("study-20300102-030405"));
       String run = last.runs.getFirst();
       Files.move(folder.of(last).resolve(run), study.resolve(run));

@@ -38,7 +38,7 @@ class HostsFileTest {
           """)
   void aLabelKeepsItsApostrophes(String line, String label) throws IOException {
     assertThat(HostsFile.read(Files.writeString(folder.resolve("hosts"), line), "", warnings::add))
-        .map(FleetPlan.Target::label)
+        .map(FleetPlan.Machine::label)
         .containsExactly(label);
   }
 
@@ -174,11 +174,11 @@ class HostsFileTest {
   @Test
   void aLabelInAnOlderEncodingCanStillBePassedToTheRun() throws IOException {
     assertThat(read("root@pod:caf\u00e9\n".getBytes(ISO_8859_1)))
-        .extracting(FleetPlan.Target::label)
+        .extracting(FleetPlan.Machine::label)
         .containsExactly("caf_");
   }
 
-  private List<FleetPlan.Target> read(byte[] content) throws IOException {
+  private List<FleetPlan.Machine> read(byte[] content) throws IOException {
     return HostsFile.read(Files.write(folder.resolve("hosts"), content), "", warnings::add);
   }
 }

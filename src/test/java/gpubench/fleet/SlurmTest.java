@@ -25,7 +25,7 @@ class SlurmTest {
     SlurmRequest.Jobs jobs =
         new SlurmRequest(null, "2", "h100", 2, List.of("--account=x"))
             .resolve(NODES, List.of(), "", 601);
-    assertThat(jobs.targets()).extracting(FleetPlan.Target::node).containsExactly("b", "a");
+    assertThat(jobs.targets()).extracting(FleetPlan.Machine::node).containsExactly("b", "a");
     assertThat(jobs.options())
         .containsSubsequence(
             "--time=12", "--cpus-per-task=2", "--mem=2000M", "--gres=gpu:h100:2", "--account=x");
@@ -57,9 +57,11 @@ class SlurmTest {
     "'',*** JOB 7 ON a CANCELLED AT 2030-01-02T03:04:05 ***,CANCELLED",
     "'',complete,FETCHING"
   })
-  void aJobsEndIsKnownEvenOnceSlurmHasForgottenIt(String queued, String log, Member.State state) {
+  void aJobsEndIsKnownEvenOnceSlurmHasForgottenIt(
+      String queued, String log, HostStatus.State state) {
     assertThat(
-            SlurmJob.news(queued, new Remote.Answer(Map.of("log", Stream.ofNullable(log).toList())))
+            SlurmJob.news(
+                    queued, new RemoteJob.Answer(Map.of("log", Stream.ofNullable(log).toList())))
                 .state())
         .isEqualTo(state);
   }

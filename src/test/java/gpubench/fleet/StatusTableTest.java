@@ -29,9 +29,9 @@ class StatusTableTest {
     FleetPlan plan =
         new FleetPlan(
             IntStream.range(0, 9)
-                .mapToObj(i -> new FleetPlan.Target("pod\u001b" + i, null, null))
+                .mapToObj(i -> new FleetPlan.Machine("pod\u001b" + i, null, null))
                 .toList(),
-            new FleetPlan.Run(List.of(), "", 1, 1, 1),
+            new FleetPlan.Workload(List.of(), "", 1, 1, 1),
             null,
             "",
             null,
@@ -41,9 +41,9 @@ class StatusTableTest {
             Comparison.Rules.DEFAULT,
             false);
     try (FleetFolder folder =
-        FleetFolder.create(out, plan, _ -> new Uploads("", List.of()), TestDevices.silent())) {
-      Member busy = folder.members.getLast();
-      busy.enter(Member.State.RUNNING, "");
+        FleetFolder.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
+      HostStatus busy = folder.members.getLast();
+      busy.enter(HostStatus.State.RUNNING, "");
       busy.step = "raw";
       busy.mhashPerS = 812.44;
       busy.secondsLeft = 65L;

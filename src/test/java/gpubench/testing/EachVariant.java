@@ -2,11 +2,11 @@ package gpubench.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Bench;
 import gpubench.child.task.Build;
 import gpubench.child.task.HashNonces;
 import gpubench.child.task.StorePart;
+import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -27,7 +27,7 @@ public final class EachVariant {
 
   /** Each of the variants is a pack's folder, a role and the settings. 70% counts as stored. */
   public static void assertRight(
-      Cli device, Lane.Name lane, Binding.Name binding, String... variants)
+      Cli device, Lane.Name lane, BindingName binding, String... variants)
       throws IOException, InterruptedException {
     assertThat(
             device
@@ -42,7 +42,7 @@ public final class EachVariant {
 
   static void main(String[] args) {
     try (Bench bench =
-        TestDevices.firstOf(Lane.Name.valueOf(args[0]), Binding.Name.valueOf(args[1]))) {
+        TestDevices.firstOf(Lane.Name.valueOf(args[0]), BindingName.valueOf(args[1]))) {
       for (String each : List.of(args).subList(2, args.length)) {
         String[] words = each.split(" ", -1);
         Pack pack = Packs.inFolder(Path.of(words[0]));

@@ -231,7 +231,7 @@ public final class FakeDevice implements Device {
   }
 
   private static int[] words(Argument argument) {
-    return ((Words) ((Argument.Memory) argument).handle()).words;
+    return ((Words) ((Argument.DeviceBuffer) argument).handle()).words;
   }
 
   private void hash(int[] out, HashLaunch launch, String header, int datasetMib) {
@@ -250,7 +250,7 @@ public final class FakeDevice implements Device {
   }
 
   private static ByteBuffer value(Argument argument) {
-    return ByteBuffer.wrap(((Argument.Value) argument).bytes()).order(ByteOrder.LITTLE_ENDIAN);
+    return ByteBuffer.wrap(((Argument.ByValue) argument).bytes()).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   private final class Words implements Buffer, Handle {

@@ -1,12 +1,12 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Bench;
 import gpubench.child.task.ChooseDevices;
 import gpubench.child.task.Open;
 import gpubench.child.task.Target;
 import gpubench.child.task.Task;
+import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
@@ -43,7 +43,8 @@ public final class TestDevices {
         false,
         List.of(cuda ? Feature.CUDA : Feature.OPENCL),
         cuda
-            ? new DeviceInfo.Compiler("nvrtc", "12.8", "libnvrtc.so.12", "panama", "sm_90", "cubin")
+            ? new DeviceInfo.CompilerInfo(
+                "nvrtc", "12.8", "libnvrtc.so.12", "panama", "sm_90", "cubin")
             : null,
         List.of());
   }
@@ -71,7 +72,7 @@ public final class TestDevices {
             }));
   }
 
-  public static Bench firstOf(Lane.Name lane, Binding.Name binding) {
+  public static Bench firstOf(Lane.Name lane, BindingName binding) {
     return firstOf(lane, new Target(binding, null, null), silent());
   }
 

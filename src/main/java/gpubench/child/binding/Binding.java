@@ -5,11 +5,6 @@ import gpubench.child.opencl.OpenClBinding;
 
 /** One way to call the libraries of both lanes. */
 public interface Binding extends CudaBinding, OpenClBinding {
-  /** The bindings there are. */
-  enum Name {
-    PANAMA,
-    JNI
-  }
 
   @Override
   String name();

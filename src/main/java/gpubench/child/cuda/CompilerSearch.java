@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Finds the CUDA compilers on this machine. Each is loaded only when its stream reaches it. */
 record CompilerSearch(CudaBinding binding, Installations installations) {
-  static final String VARIABLE = CudaLane.NVRTC_VARIABLE;
+
   private static final List<String> NVRTC_FILES =
       List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2");
 
@@ -26,8 +26,9 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
             NVRTC_FILES.stream(),
             installations.libraryFolders().stream().flatMap(CompilerSearch::inFolder));
     return Stream.concat(
-        installations.variable(VARIABLE).stream()
-            .map(value -> named(new Setting("the variable " + VARIABLE, value))),
+        installations.variable(Installations.NVRTC_VARIABLE).stream()
+            .map(
+                value -> named(new Setting("the variable " + Installations.NVRTC_VARIABLE, value))),
         searched
             .sorted(Comparator.comparing(library -> !binding.prefersNvrtc(library)))
             // Trying a bare name is only a search, and finding nothing is no news.
@@ -46,7 +47,7 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
   }
 
   boolean isNamed() {
-    return installations.variable(VARIABLE).isPresent();
+    return installations.variable(Installations.NVRTC_VARIABLE).isPresent();
   }
 
   /** Takes the library or its folder. */

@@ -1,6 +1,7 @@
 package gpubench.child.cuda;
 
 import gpubench.device.Argument;
+import gpubench.device.CudaVersion;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
 import java.util.List;

@@ -2,6 +2,7 @@ package gpubench.child.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.device.CudaVersion;
 import gpubench.device.Declarations;
 import gpubench.device.Source;
 import java.util.List;
@@ -74,9 +75,5 @@ public interface CudaCompiler {
 
   default String title() {
     return name() + " " + version();
-  }
-
-  static boolean isPtx(String target) {
-    return target.startsWith("compute_");
   }
 }

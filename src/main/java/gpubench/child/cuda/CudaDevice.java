@@ -6,6 +6,8 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
+import gpubench.device.DriverStatus;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.HostMemory;
@@ -75,11 +77,10 @@ final class CudaDevice implements Device {
   private Program load(Source source, byte[] image, String origin) {
     try {
       return new CudaProgram(source, image, api.cuModuleLoadData(image));
+    } catch (NoMemory _) {
+      throw new OutOfMemoryException(
+          "no room on %s for %s. %s", info.name(), source.title(), DriverStatus.FREE_THE_MEMORY);
     } catch (DriverException e) {
-      if (e.status() == CudaStatus.OUT_OF_MEMORY) {
-        throw new OutOfMemoryException(
-            "no room on %s for %s. %s", info.name(), source.title(), e.status().advice());
-      }
       if (!e.status().isARefusal()) {
         throw e;
       }
@@ -115,10 +116,7 @@ final class CudaDevice implements Device {
     }
     try {
       return new CudaBuffer(api.cuMemAlloc(bytes), bytes);
-    } catch (DriverException e) {
-      if (!e.isOutOfMemory()) {
-        throw e;
-      }
+    } catch (NoMemory e) {
       long free = api.cuMemGetInfo();
       throw new OutOfMemoryException(
           bytes > free
@@ -185,6 +183,7 @@ final class CudaDevice implements Device {
     try {
       queued = queueing.get();
     } catch (StoppedException e) {
+      // The state of the device is unknown, so it gets no further call.
       throw e;
     } catch (BenchException e) {
       destroy.run();
@@ -213,7 +212,7 @@ final class CudaDevice implements Device {
                       || grid.groupSize()
                           > api.cuFuncGetAttribute(
                               FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)));
-      throw tooLarge ? CompileErrors.refusedLaunch(grid.groupSize(), e) : e.orOutOfMemory();
+      throw tooLarge ? CompileErrors.refusedLaunch(grid.groupSize(), e) : e;
     }
   }
 
@@ -330,7 +329,7 @@ final class CudaDevice implements Device {
 
     @Override
     public void write(long offset, byte[] content) {
-      api.cuMemcpyHtoD(memory, offset, new Argument.Value(content));
+      api.cuMemcpyHtoD(memory, offset, new Argument.ByValue(content));
     }
 
     @Override

@@ -1,8 +1,11 @@
 package gpubench.child.cuda;
 
+import gpubench.device.CudaCard;
+import gpubench.device.CudaVersion;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
 import gpubench.device.DriverStatus;
 import gpubench.device.Feature;
 import gpubench.device.HostMemory;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** NVIDIA cards through the driver API. */
 public final class CudaLane implements Lane {
-  public static final String NVRTC_VARIABLE = "GPUBENCH_NVRTC";
+
   private static final int MULTIPROCESSOR_COUNT = 16;
   private static final int INTEGRATED = 18;
   private static final int L2_CACHE_SIZE = 38;
@@ -70,7 +73,7 @@ public final class CudaLane implements Lane {
       return cards.isEmpty()
           ? Listing.absent("the driver lists no card. " + adviceAtStart(CudaStatus.NO_DEVICE))
           : Listing.of(cards);
-    } catch (DriverException e) {
+    } catch (DriverException | NoMemory e) {
       String problem = e.failedCall() + " in " + driver().path() + ". " + adviceAtStart(e.status());
       boolean hidden = search.installations().variable("CUDA_VISIBLE_DEVICES").isPresent();
       boolean noCard =
@@ -87,27 +90,27 @@ public final class CudaLane implements Lane {
   public void startDriver() {
     try {
       driver().cuInit();
-    } catch (DriverException reportedByOpen) {
+    } catch (DriverException | NoMemory reportedByOpen) {
       // Opening the card makes the same call, and its error names the card and the fix.
     }
   }
 
   @Override
-  public List<Tool> tools() {
+  public List<Dependency> tools() {
     Optional<ToolchainChoice> forDefaultCard =
         list().preferred().map(card -> choice(card.architecture()));
     return List.of(
-        Tool.probe(
+        Dependency.probe(
             "CUDA driver", () -> driver().path() + ", CUDA " + driver().cuDriverGetVersion()),
-        Tool.probe("NVML", this::nvmlFacts),
-        Tool.probe(
+        Dependency.probe("NVML", this::nvmlFacts),
+        Dependency.probe(
             "NVRTC",
             () ->
                 located(
                     forDefaultCard
                         .map(choice -> choice.nvrtc().compiler())
                         .orElseGet(this::anyNvrtc))),
-        Tool.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
+        Dependency.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
   }
 
   @Override
@@ -120,7 +123,7 @@ public final class CudaLane implements Lane {
           toolchain,
           () -> choice(card.architecture()).nvcc(),
           new HostMemory(search.installations().root()));
-    } catch (DriverException e) {
+    } catch (DriverException | NoMemory e) {
       throw new UnavailableException(
           "cannot open " + card.name() + ": " + e.failedCall() + ". " + adviceAtStart(e.status()));
     }
@@ -169,8 +172,7 @@ public final class CudaLane implements Lane {
   /** An nvcc that makes cubins for the architecture, whatever the driver. */
   public CudaCompiler nvccFor(String architecture) {
     return nvcc(
-        found -> found.architectures().contains(ToolchainChoice.number(architecture)),
-        architecture);
+        found -> found.architectures().contains(CudaCard.number(architecture)), architecture);
   }
 
   private CudaCompiler nvcc(Predicate<CudaCompiler> knowsTheCard, String architecture) {
@@ -204,7 +206,7 @@ public final class CudaLane implements Lane {
   /** Returns the first NVRTC that knows the architecture, whatever the cards and the driver. */
   public CudaCompiler nvrtcFor(String architecture) {
     CudaCompiler nvrtc = anyNvrtc();
-    if (!nvrtc.architectures().contains(ToolchainChoice.number(architecture))) {
+    if (!nvrtc.architectures().contains(CudaCard.number(architecture))) {
       throw new UnavailableException(nvrtc.title() + " cannot compile for " + architecture);
     }
     return nvrtc;
@@ -237,7 +239,8 @@ public final class CudaLane implements Lane {
           architecture, _ -> choice(architecture).best());
     } catch (UnavailableException e) {
       if (forcedArchitecture != null
-          && Tool.probe("compiler", () -> choice(COMMON_ARCHITECTURE).best().target()).found()) {
+          && Dependency.probe("compiler", () -> choice(COMMON_ARCHITECTURE).best().target())
+              .found()) {
         throw Text.invalid(
             "--cuda-arch (or CUDA_ARCH)",
             architecture,
@@ -271,7 +274,7 @@ public final class CudaLane implements Lane {
             : "sm_"
                 + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MAJOR, device)
                 + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MINOR, device);
-    DeviceInfo.Compiler compiler = null;
+    DeviceInfo.CompilerInfo compiler = null;
     List<String> notes;
     try {
       compiler = toolchain(architecture).facts();

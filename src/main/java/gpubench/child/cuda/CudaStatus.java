@@ -113,7 +113,6 @@ public enum CudaStatus implements DriverStatus {
 
   /** The advice that several codes share. */
   static final class Advice {
-
     static final String CHECK_THE_CARD =
         "The card or its driver has failed. Check it with nvidia-smi, look for Xid lines in dmesg,"
             + " and restart the machine or pod.";
@@ -138,39 +137,20 @@ public enum CudaStatus implements DriverStatus {
     private Advice() {}
   }
 
-  private final int code;
-  private final Cause cause;
-  private final String advice;
+  private final Meaning meaning;
 
   CudaStatus(int code, Cause cause, String advice) {
-    this.code = code;
-    this.cause = cause;
-    this.advice = advice;
+    meaning = Meaning.of(code, "CUDA_ERROR_" + name(), cause, advice);
   }
 
   public static void check(String call, int code) {
     if (code != 0) {
-      throw new DriverException(call, DriverStatus.find(values(), code, Advice.CHECK_THE_CARD));
+      throw DriverException.of(call, DriverStatus.find(values(), code, Advice.CHECK_THE_CARD));
     }
   }
 
   @Override
-  public int code() {
-    return code;
-  }
-
-  @Override
-  public String title() {
-    return "CUDA_ERROR_" + name() + " (" + code + ")";
-  }
-
-  @Override
-  public Cause cause() {
-    return cause;
-  }
-
-  @Override
-  public String advice() {
-    return advice;
+  public Meaning meaning() {
+    return meaning;
   }
 }

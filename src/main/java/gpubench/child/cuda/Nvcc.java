@@ -3,6 +3,8 @@ package gpubench.child.cuda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.device.CompileErrors;
+import gpubench.device.CudaCard;
+import gpubench.device.CudaVersion;
 import gpubench.device.Source;
 import gpubench.system.Folders;
 import gpubench.system.error.BenchException;
@@ -74,7 +76,7 @@ record Nvcc(Path program) implements CudaCompiler {
   @Override
   public List<String> flags(Source source, String target) {
     return Stream.concat(
-            Stream.of(CudaCompiler.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target),
+            Stream.of(CudaCard.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target),
             source.options().stream())
         .toList();
   }

@@ -3,6 +3,8 @@ package gpubench.child.cuda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.device.CompileErrors;
+import gpubench.device.CudaCard;
+import gpubench.device.CudaVersion;
 import gpubench.device.Handle;
 import gpubench.device.Source;
 import gpubench.system.error.BenchException;
@@ -101,7 +103,7 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
         throw failure(source, status, api.nvrtcGetProgramLog(program).strip());
       }
       return new Output(
-          CudaCompiler.isPtx(target)
+          CudaCard.isPtx(target)
               ? (api.nvrtcGetPTX(program) + "\0").getBytes(UTF_8)
               : api.nvrtcGetCUBIN(program),
           api.nvrtcGetProgramLog(program));

@@ -1,5 +1,6 @@
 package gpubench.child.cuda;
 
+import gpubench.device.CudaVersion;
 import gpubench.device.Handle;
 import java.util.List;
 

@@ -31,7 +31,7 @@ final class Ptx {
   private Ptx() {}
 
   static Declarations declarations(String ptx) {
-    Map<String, Declarations.Entry> entries = new TreeMap<>();
+    Map<String, Declarations.EntryPoint> entries = new TreeMap<>();
     List<String> externShared =
         EXTERN_SHARED.matcher(ptx).results().map(array -> array.group(1)).toList();
     for (Matcher entry = ENTRY.matcher(ptx); entry.find(); ) {
@@ -39,7 +39,7 @@ final class Ptx {
           ptx.substring(entry.end(), Math.max(entry.end(), ptx.indexOf("\n}", entry.end())));
       entries.put(
           StableNames.of(entry.group(1)),
-          new Declarations.Entry(
+          new Declarations.EntryPoint(
               PARAMETER
                   .matcher(Objects.toString(entry.group(2), ""))
                   .results()

@@ -59,7 +59,7 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
   /** NVML comes with the driver's own libcuda, so it shows whether that one fits the module. */
   private String forMismatch(DriverStatus status) {
     Optional<DriverException> failure = nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion);
-    if (failure.isPresent() && failure.get().status().equals(NvmlStatus.VERSION_MISMATCH)) {
+    if (failure.isPresent() && failure.get().status() == NvmlStatus.LIB_RM_VERSION_MISMATCH) {
       return status.advice();
     }
     Optional<String> release = nvml.ifAnswered(NvmlApi::nvmlSystemGetDriverVersion);
@@ -98,7 +98,7 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
   private Optional<String> fromNvml() {
     return nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion)
         .map(DriverException::status)
-        .filter(status -> !(status instanceof DriverStatus.Unlisted))
+        .filter(NvmlStatus.class::isInstance)
         .map(DriverStatus::advice);
   }
 

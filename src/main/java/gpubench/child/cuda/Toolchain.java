@@ -1,5 +1,6 @@
 package gpubench.child.cuda;
 
+import gpubench.device.CudaCard;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Source;
 import java.util.List;
@@ -13,15 +14,15 @@ record Toolchain(CudaCompiler compiler, String target, List<String> notes) {
   }
 
   boolean makesPtx() {
-    return CudaCompiler.isPtx(target);
+    return CudaCard.isPtx(target);
   }
 
   Toolchain withNote(String note) {
     return new Toolchain(compiler, target, Stream.concat(notes.stream(), Stream.of(note)).toList());
   }
 
-  DeviceInfo.Compiler facts() {
-    return new DeviceInfo.Compiler(
+  DeviceInfo.CompilerInfo facts() {
+    return new DeviceInfo.CompilerInfo(
         compiler.name().toLowerCase(Locale.ROOT),
         compiler.version().toString(),
         compiler.path(),

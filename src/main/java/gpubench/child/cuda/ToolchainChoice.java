@@ -1,5 +1,8 @@
 package gpubench.child.cuda;
 
+import gpubench.device.CudaCard;
+import gpubench.device.CudaVersion;
+import gpubench.device.Installations;
 import gpubench.system.error.UnavailableException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -59,7 +62,9 @@ record ToolchainChoice(
           found.withNote(
               String.format(
                   "%s takes the place of %s: %s.",
-                  found.compiler().path(), CompilerSearch.VARIABLE, String.join("; ", problems)));
+                  found.compiler().path(),
+                  Installations.NVRTC_VARIABLE,
+                  String.join("; ", problems)));
     }
     String binding = search.binding().name();
     String used = found.compiler().binding().orElse(binding);
@@ -99,7 +104,7 @@ record ToolchainChoice(
   private Optional<Toolchain> offer(CudaCompiler compiler, Set<String> problems) {
     CudaVersion version = compiler.version();
     List<Integer> known = compiler.architectures();
-    int card = number(architecture);
+    int card = CudaCard.number(architecture);
     String which = compiler.path() + " is version " + version;
     String tooNew = " too new for a driver of CUDA " + driver;
     Optional<Integer> older =
@@ -131,17 +136,13 @@ record ToolchainChoice(
 
   // NVRTC 13 has dropped the cards before sm_75.
   private String nvrtcFix() {
-    int major = number(architecture) < 75 ? Math.min(driver.major(), 12) : driver.major();
+    int major = CudaCard.number(architecture) < 75 ? Math.min(driver.major(), 12) : driver.major();
     return String.format(
         "Install one with 'pip install %s' or conda-forge's cuda-nvrtc=%s, or set %s to a"
             + " libnvrtc.so file.",
         major > 12 ? "nvidia-cuda-nvrtc==" + major + ".*" : "nvidia-cuda-nvrtc-cu" + major,
         major,
-        CompilerSearch.VARIABLE);
-  }
-
-  static int number(String architecture) {
-    return Integer.parseInt(architecture.replaceAll("\\D", ""));
+        Installations.NVRTC_VARIABLE);
   }
 
   private static String joined(Collection<String> problems, String ifNone) {

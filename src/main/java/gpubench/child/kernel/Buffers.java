@@ -70,7 +70,7 @@ public final class Buffers implements AutoCloseable {
     return contents.computeIfAbsent(
         part,
         _ ->
-            new Argument.Value(
+            new Argument.ByValue(
                 Words.bytes(
                     get(part.name()).part(0).read(part.from(), part.length() / Integer.BYTES))));
   }

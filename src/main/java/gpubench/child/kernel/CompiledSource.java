@@ -57,7 +57,8 @@ final class CompiledSource implements AutoCloseable {
 
   /** Setting a symbol waits for the queue, so a constant that would not change is left alone. */
   void setSymbol(String name, Argument value) {
-    Object content = value instanceof Argument.Value(byte[] bytes) ? ByteBuffer.wrap(bytes) : value;
+    Object content =
+        value instanceof Argument.ByValue(byte[] bytes) ? ByteBuffer.wrap(bytes) : value;
     if (!content.equals(symbolValues.put(name, content))
         || !requireNonNull(declared.symbols().get(driverName(name))).constant()) {
       program.setSymbol(driverName(name), value);

@@ -42,7 +42,7 @@ final class MessageWriter implements AutoCloseable {
             Argument.of(messages),
             Argument.of(stored(codes)),
             Argument.u32(codes.length),
-            new Argument.Value(NONCE.bytes(scope)),
+            new Argument.ByValue(NONCE.bytes(scope)),
             Argument.u64(words)));
   }
 

@@ -123,7 +123,7 @@ public final class PackProgram implements AutoCloseable {
               case Operand.Contents contents -> loaded.setup().buffers().contents(contents);
               case Operand.Local local ->
                   new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
-              case Value value -> new Argument.Value(value.bytes(all));
+              case Value value -> new Argument.ByValue(value.bytes(all));
             };
     CompiledSource source = requireNonNull(at(scope).get(kernel.origin()));
     kernel.symbols().forEach((name, operand) -> source.setSymbol(name, argument.apply(operand)));

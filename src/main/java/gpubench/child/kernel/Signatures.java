@@ -30,7 +30,7 @@ public final class Signatures {
           kernel
               .instanceMarker()
               .map(declared.entries()::get)
-              .map(Declarations.Entry::pointee)
+              .map(Declarations.EntryPoint::pointee)
               .orElseGet(
                   () ->
                       resolve(
@@ -70,7 +70,7 @@ public final class Signatures {
     }
   }
 
-  private static void check(Invocation kernel, Declarations.Entry entry, Shape shape) {
+  private static void check(Invocation kernel, Declarations.EntryPoint entry, Shape shape) {
     requireCount(kernel, entry.parameters().size());
     if (entry.sizedAtLaunch() && kernel.geometry().sharedBytes() == null) {
       throw mismatch(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
 import gpubench.device.Feature;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
@@ -203,7 +204,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private Optional<ByteBuffer> ifAnswered(int query, int leastBytes) {
     try {
       return Optional.of(bytes(query)).filter(answer -> answer.capacity() >= leastBytes);
-    } catch (DriverException refused) {
+    } catch (DriverException | NoMemory refused) {
       return Optional.empty();
     }
   }

@@ -2,6 +2,7 @@ package gpubench.child.opencl;
 
 import gpubench.device.Declarations;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
 import gpubench.device.Handle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -29,7 +30,7 @@ record KernelQueries(OpenClApi api, Handle device) {
       Pattern.compile("(?:u|unsigned )?(char|short|int|long)(2|4|8|16)?");
 
   Declarations declarations(Handle program) {
-    Map<String, Declarations.Entry> entries = new TreeMap<>();
+    Map<String, Declarations.EntryPoint> entries = new TreeMap<>();
     Pattern.compile(";")
         .splitAsStream(DeviceQueries.string(api.clGetProgramInfo(program, PROGRAM_KERNEL_NAMES)))
         .filter(name -> !name.isEmpty())
@@ -37,10 +38,10 @@ record KernelQueries(OpenClApi api, Handle device) {
     return new Declarations(entries, Map.of());
   }
 
-  private Declarations.Entry entry(Handle program, String name) {
+  private Declarations.EntryPoint entry(Handle program, String name) {
     Handle kernel = api.clCreateKernel(program, name);
     try {
-      return new Declarations.Entry(
+      return new Declarations.EntryPoint(
           IntStream.range(0, number(api.clGetKernelInfo(kernel, NUM_ARGS)))
               .mapToObj(index -> parameter(kernel, index))
               .toList(),
@@ -63,7 +64,7 @@ record KernelQueries(OpenClApi api, Handle device) {
                     DeviceQueries.string(api.clGetKernelArgInfo(kernel, index, ARG_TYPE_NAME))));
         default -> new Declarations.Parameter(Declarations.Kind.BUFFER, 0);
       };
-    } catch (DriverException notKept) {
+    } catch (DriverException | NoMemory notKept) {
       return new Declarations.Parameter(Declarations.Kind.UNKNOWN, 0);
     }
   }

@@ -22,11 +22,11 @@ final class NvidiaVendorFile {
   private NvidiaVendorFile() {}
 
   /** Must come before the loader's first call. Returns the state of things, for {@code devices}. */
-  static Lane.Tool supply(OpenClBinding binding, Installations installations) {
+  static Lane.Dependency supply(OpenClBinding binding, Installations installations) {
     VendorFiles installed = new VendorFiles(installations);
     Path vendors = installed.folder();
     if (installed.variableNamesOneDriver()) {
-      return new Lane.Tool(
+      return new Lane.Dependency(
           TOOL,
           false,
           "not sought, since "
@@ -38,11 +38,11 @@ final class NvidiaVendorFile {
       String fixIfAbsent =
           "For an NVIDIA card, install the driver's OpenCL part, or in a container add 'compute' to"
               + " NVIDIA_DRIVER_CAPABILITIES.";
-      return new Lane.Tool(TOOL, false, failure.get().withFix(fixIfAbsent).getMessage());
+      return new Lane.Dependency(TOOL, false, failure.get().withFix(fixIfAbsent).getMessage());
     }
     List<String> libraries = installed.libraries();
     if (libraries.stream().anyMatch(library -> library.contains("libnvidia-opencl"))) {
-      return new Lane.Tool(TOOL, true, LIBRARY + ", named in " + vendors);
+      return new Lane.Dependency(TOOL, true, LIBRARY + ", named in " + vendors);
     }
     Path copy = Folders.temporary();
     try {
@@ -56,7 +56,7 @@ final class NvidiaVendorFile {
     }
     // Some loaders join folder and file name with nothing between.
     binding.libc().setenv(VendorFiles.VARIABLE, copy + "/");
-    return new Lane.Tool(
+    return new Lane.Dependency(
         TOOL,
         true,
         LIBRARY + ", through a private vendor file, since " + vendors + " has none for it");

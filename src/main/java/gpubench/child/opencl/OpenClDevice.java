@@ -6,6 +6,7 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
 import gpubench.device.DriverStatus;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
@@ -136,9 +137,10 @@ final class OpenClDevice implements Device {
       api.clEnqueueFillBuffer(queue, memory, 0, 0, Integer.BYTES);
       api.clFinish(queue);
       return new OpenClBuffer(memory, bytes, pages);
-    } catch (DriverException e) {
+    } catch (DriverException | NoMemory e) {
       release(memory, pages);
-      throw e.status() == OpenClStatus.OUT_OF_RESOURCES || e.isOutOfMemory()
+      throw e.status() == OpenClStatus.OUT_OF_RESOURCES
+              || e.status().cause() == DriverStatus.Cause.MEMORY
           ? new OutOfMemoryException(e.failedCall())
           : e;
     }
@@ -212,7 +214,7 @@ final class OpenClDevice implements Device {
             if (known == OpenClStatus.OUT_OF_HOST_MEMORY
                 || known == OpenClStatus.COMPILER_NOT_AVAILABLE) {
               api.clReleaseProgram(program);
-              throw new DriverException("clBuildProgram", known).orOutOfMemory();
+              throw DriverException.of("clBuildProgram", known);
             }
             String log =
                 DeviceQueries.string(
@@ -259,7 +261,7 @@ final class OpenClDevice implements Device {
       event = api.clEnqueueNDRangeKernel(queue, kernel, grid);
     } catch (DriverException e) {
       if (!OpenClStatus.refusesTheGroupSize(e.status())) {
-        throw e.orOutOfMemory();
+        throw e;
       }
       // NVIDIA also says OUT_OF_RESOURCES after an earlier kernel's fault, and then this fails too.
       api.clFinish(queue);

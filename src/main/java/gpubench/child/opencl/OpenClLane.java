@@ -3,6 +3,7 @@ package gpubench.child.opencl;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
 import gpubench.device.DriverStatus;
 import gpubench.device.GpuHardware;
 import gpubench.device.Handle;
@@ -26,7 +27,7 @@ public final class OpenClLane implements Lane {
 
   private final OpenClBinding binding;
   private final Installations installations;
-  private @Nullable Tool nvidia;
+  private @Nullable Dependency nvidia;
 
   public OpenClLane(OpenClBinding binding, Installations installations) {
     this.binding = binding;
@@ -49,7 +50,7 @@ public final class OpenClLane implements Lane {
           IntStream.range(0, devices.size())
               .mapToObj(index -> DeviceQueries.describe(devices, index, binding.name(), amd))
               .toList());
-    } catch (DriverException e) {
+    } catch (DriverException | NoMemory e) {
       return Listing.failing(e.failedCall() + ". " + adviceAtStart(e.status()));
     } catch (BenchException notLoaded) {
       return Listing.absent(notLoaded.getMessage());
@@ -57,14 +58,14 @@ public final class OpenClLane implements Lane {
   }
 
   @Override
-  public List<Tool> tools() {
-    List<Tool> tools = new ArrayList<>();
+  public List<Dependency> tools() {
+    List<Dependency> tools = new ArrayList<>();
     tools.add(
-        Tool.probe(
+        Dependency.probe(
             "OpenCL loader", () -> loader().path() + ", platforms: " + platforms(loader()).size()));
     tools.add(nvidia());
     for (String failure : new VendorFiles(installations).failures(binding)) {
-      tools.add(new Tool("OpenCL driver", false, failure));
+      tools.add(new Dependency("OpenCL driver", false, failure));
     }
     return tools;
   }
@@ -87,7 +88,7 @@ public final class OpenClLane implements Lane {
           device,
           binding.libc(),
           new HostMemory(installations.root()));
-    } catch (DriverException e) {
+    } catch (DriverException | NoMemory e) {
       throw new UnavailableException(
           "cannot open %s: %s. %s", device.name(), e.failedCall(), adviceAtStart(e.status()));
     }
@@ -122,7 +123,7 @@ public final class OpenClLane implements Lane {
     }
   }
 
-  private Tool nvidia() {
+  private Dependency nvidia() {
     if (nvidia == null) {
       nvidia = NvidiaVendorFile.supply(binding, installations);
     }

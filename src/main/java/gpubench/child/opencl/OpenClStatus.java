@@ -64,19 +64,15 @@ public enum OpenClStatus implements DriverStatus {
     private Advice() {}
   }
 
-  private final int code;
-  private final Cause cause;
-  private final String advice;
+  private final Meaning meaning;
 
   OpenClStatus(int code, Cause cause, String advice) {
-    this.code = code;
-    this.cause = cause;
-    this.advice = advice;
+    meaning = Meaning.of(code, code == -9999 ? "an illegal access" : "CL_" + name(), cause, advice);
   }
 
   public static void check(String call, int code) {
     if (code != 0) {
-      throw new DriverException(call, of(code));
+      throw DriverException.of(call, of(code));
     }
   }
 
@@ -91,22 +87,7 @@ public enum OpenClStatus implements DriverStatus {
   }
 
   @Override
-  public int code() {
-    return code;
-  }
-
-  @Override
-  public String title() {
-    return (this == ILLEGAL_ACCESS_NV ? "an illegal access" : "CL_" + name()) + " (" + code + ")";
-  }
-
-  @Override
-  public Cause cause() {
-    return cause;
-  }
-
-  @Override
-  public String advice() {
-    return advice;
+  public Meaning meaning() {
+    return meaning;
   }
 }

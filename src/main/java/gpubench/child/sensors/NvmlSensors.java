@@ -4,6 +4,7 @@ import gpubench.child.cuda.NvmlApi;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.results.Reading;
+import gpubench.results.Telemetry;
 import gpubench.system.OptionalParts;
 import gpubench.system.error.BenchException;
 import java.util.List;
@@ -25,7 +26,7 @@ record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Senso
       new TreeMap<>(
           Map.of(
               0x2L, Slowdowns.OWNERS_CLOCKS,
-              0x4L, Slowdowns.POWER_CAP,
+              0x4L, Telemetry.POWER_CAP,
               0x8L, Slowdowns.HARDWARE_SLOWDOWN,
               0x10L, Slowdowns.SYNC_BOOST,
               0x60L, Slowdowns.TEMPERATURE,

@@ -1,6 +1,7 @@
 package gpubench.child.sensors;
 
 import gpubench.results.Reading;
+import gpubench.results.Telemetry;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -13,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Decides what, if anything, slowed a card during one step. A card at its default power limit works
  * as designed, and so does the lower core clock that follows from that limit.
  */
-public final class Slowdowns {
+final class Slowdowns {
   // The causes, as result.json names them.
-  public static final String POWER_CAP = "power cap";
+
   static final String TEMPERATURE = "temperature";
   static final String POWER_BRAKE = "power brake";
   static final String HARDWARE_SLOWDOWN = "hardware slowdown";
@@ -63,10 +64,10 @@ public final class Slowdowns {
       conditions.removeAll(CLOCK_SETTINGS);
     }
     if (Reading.isAtLeast(reading.watts(), AT_THE_LIMIT, reading.powerLimitWatts())) {
-      conditions.add(POWER_CAP);
+      conditions.add(Telemetry.POWER_CAP);
     }
     if (!Reading.isLoweredLimit(reading.powerLimitWatts(), reading.defaultLimitWatts())
-        && conditions.remove(POWER_CAP)) {
+        && conditions.remove(Telemetry.POWER_CAP)) {
       conditions.add(AT_DEFAULT_LIMIT);
     }
     return conditions;

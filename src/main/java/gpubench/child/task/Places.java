@@ -1,6 +1,6 @@
 package gpubench.child.task;
 
-import gpubench.child.cuda.CudaCard;
+import gpubench.device.CudaCard;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;

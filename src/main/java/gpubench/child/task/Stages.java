@@ -3,13 +3,14 @@ package gpubench.child.task;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.child.cuda.CudaCompiler;
-import gpubench.child.cuda.CudaVersion;
 import gpubench.child.gate.LowHashes;
 import gpubench.child.kernel.FoundList;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.LocalMemory;
+import gpubench.device.CudaCard;
+import gpubench.device.CudaVersion;
 import gpubench.device.Device;
 import gpubench.device.Lane;
 import gpubench.device.Source;
@@ -68,7 +69,7 @@ public final class Stages implements DeviceContext.Kept {
     @Override
     public Compiled run(DeviceContext context) {
       Source source =
-          CudaCompiler.isPtx(target)
+          CudaCard.isPtx(target)
               ? source(attempt)
               : source(attempt).withOption(CudaCompiler.VERBOSE);
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());

@@ -1,8 +1,8 @@
 package gpubench.results.report;
 
 import com.samskivert.mustache.Mustache;
-import gpubench.system.Resources;
 import gpubench.text.Json;
+import gpubench.text.SavedText;
 import java.util.List;
 import java.util.Map;
 
@@ -36,6 +36,6 @@ final class Page {
   }
 
   private static String resource(String name) {
-    return Resources.text(Page.class, name);
+    return SavedText.ofResource(Page.class, name);
   }
 }

@@ -13,6 +13,7 @@ import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.stats.Quantiles;
 import gpubench.stats.Spread;
+import gpubench.system.Shell;
 import gpubench.text.Text;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +48,7 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
           + (set.isEmpty()
               ? program == 1 ? "the pack's own" : "not generated"
               : set.entrySet().stream()
-                  .map(each -> "--set " + Text.shellWord(each.toString()))
+                  .map(each -> "--set " + Shell.word(each.toString()))
                   .collect(Collectors.joining(" ")))
           + ")";
     }

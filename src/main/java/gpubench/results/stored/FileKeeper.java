@@ -1,8 +1,7 @@
 package gpubench.results.stored;
 
-import gpubench.device.Patience;
-import gpubench.system.AtomicFile;
 import gpubench.system.Folders;
+import gpubench.system.Patience;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -235,7 +234,7 @@ final class FileKeeper {
       Path path = folder.resolve(file.getKey());
       if (isDue.test(file.getKey()) && !holds(path, file.getValue())) {
         createBelow(folder, Path.of(file.getKey()).getParent());
-        AtomicFile.replace(path, file.getValue());
+        Folders.replaceFile(path, file.getValue());
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.results.Run;
 import gpubench.system.Folders;
+import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
@@ -246,7 +247,7 @@ public final class FolderSearch {
       return Optional.of(
           file
               + " is a tar archive. Unpack it with 'tar -xf "
-              + Text.shellWord(file.toString())
+              + Shell.word(file.toString())
               + "', and name the folder.");
     }
     if (name.matches("(?is).*\\.md")) {

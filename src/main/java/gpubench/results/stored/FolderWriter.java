@@ -40,6 +40,15 @@ public final class FolderWriter {
     this.prefix = prefix;
   }
 
+  /**
+   * Makes the folder that --out names, if need be. Fails now, before anything is measured, if the
+   * results could not be stored there afterwards.
+   */
+  public static void requireUsableOut(Path out) {
+    FolderSearch.requireOutsideStoredFolders(out);
+    new ResultsFile(out).requireWritable();
+  }
+
   /** Makes a new folder in {@code out}. */
   public static FolderWriter create(FolderKind kind, Path out, Instant started, Progress user) {
     try {

@@ -2,10 +2,10 @@ package gpubench.run.recompile;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Open;
 import gpubench.child.task.Places;
 import gpubench.child.task.Stages;
+import gpubench.device.BindingName;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
 import gpubench.results.step.Compiler;
@@ -35,7 +35,7 @@ final class CompilerComparison implements AutoCloseable {
   private final boolean cached;
   private final Progress progress;
   private final Map<CompilerRow, CompilerProcess> compilers = new HashMap<>();
-  private final Map<Binding.Name, CompilerProcess> loaders = new EnumMap<>(Binding.Name.class);
+  private final Map<BindingName, CompilerProcess> loaders = new EnumMap<>(BindingName.class);
 
   /** With {@code cached}, every round has the same source and the caches are on. */
   CompilerComparison(

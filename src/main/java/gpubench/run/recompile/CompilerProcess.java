@@ -1,11 +1,11 @@
 package gpubench.run.recompile;
 
-import gpubench.child.binding.Binding;
-import gpubench.child.cuda.CudaLane;
 import gpubench.child.task.Bench;
 import gpubench.child.task.Stages;
 import gpubench.child.task.Target;
 import gpubench.child.task.Task;
+import gpubench.device.BindingName;
+import gpubench.device.Installations;
 import gpubench.pack.Pack;
 import gpubench.run.process.ChildBench;
 import gpubench.system.Progress;
@@ -26,13 +26,13 @@ final class CompilerProcess implements Progress, AutoCloseable {
 
   /** {@code library} is the NVRTC that it is to use. */
   CompilerProcess(
-      Binding.Name binding, @Nullable String library, ChildBench.Caches caches, Progress user) {
+      BindingName binding, @Nullable String library, ChildBench.Caches caches, Progress user) {
     this.user = user;
     bench =
         ChildBench.start(
             new Target(binding, null, null),
             caches,
-            library == null ? Map.of() : Map.of(CudaLane.NVRTC_VARIABLE, library),
+            library == null ? Map.of() : Map.of(Installations.NVRTC_VARIABLE, library),
             this);
   }
 

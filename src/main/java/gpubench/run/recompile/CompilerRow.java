@@ -1,7 +1,7 @@
 package gpubench.run.recompile;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.Stages;
+import gpubench.device.BindingName;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.run.process.ChildBench;
@@ -34,7 +34,7 @@ final class CompilerRow {
 
   final Pack pack;
   final Route route;
-  final Binding.Name binding;
+  final BindingName binding;
 
   /** The library of an NVRTC. */
   final @Nullable String library;
@@ -54,7 +54,7 @@ final class CompilerRow {
   volatile List<String> log = List.of();
 
   CompilerRow(
-      Pack pack, Route route, Binding.Name binding, @Nullable String library, String architecture) {
+      Pack pack, Route route, BindingName binding, @Nullable String library, String architecture) {
     this.pack = pack;
     this.route = route;
     this.binding = binding;
@@ -94,7 +94,7 @@ final class CompilerRow {
   String title() {
     return Text.word(route)
         + version().map(version -> " " + version).orElse("")
-        + (binding == Binding.Name.JNI ? " (jni)" : "");
+        + (binding == BindingName.JNI ? " (jni)" : "");
   }
 
   Optional<String> version() {

@@ -1,6 +1,6 @@
 package gpubench.run.recompile;
 
-import gpubench.child.binding.Binding;
+import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Feature;
 import gpubench.pack.Pack;
@@ -15,7 +15,7 @@ public record Plan(
     List<Pack> packs,
     List<Route> routes,
     List<Setting> libraries,
-    List<Binding.Name> bindings,
+    List<BindingName> bindings,
     List<String> architectures,
     DeviceChoice device,
     @Nullable String shape,

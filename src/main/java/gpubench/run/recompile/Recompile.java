@@ -1,9 +1,9 @@
 package gpubench.run.recompile;
 
-import gpubench.child.binding.Binding;
 import gpubench.child.task.DeviceContext;
 import gpubench.child.task.Places;
 import gpubench.child.task.Task;
+import gpubench.device.BindingName;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
@@ -35,7 +35,7 @@ public final class Recompile {
     this.plan = plan;
     this.progress = progress;
     try (CompilerProcess scout =
-        new CompilerProcess(Binding.Name.PANAMA, null, ChildBench.Caches.OFF, progress)) {
+        new CompilerProcess(BindingName.PANAMA, null, ChildBench.Caches.OFF, progress)) {
       places = scout.call(new Places.Find(plan.device()));
       if (plan.routes().contains(Route.NVRTC) || plan.routes().contains(Route.NVRTC_PTX)) {
         findLibraries(scout);
@@ -96,13 +96,13 @@ public final class Recompile {
   private Stream<CompilerRow> rows(Pack pack, Route route, String architecture) {
     boolean library = route == Route.NVRTC || route == Route.NVRTC_PTX;
     // With no card to load its code, no binding has a part in nvcc's time.
-    List<Binding.Name> bindings =
+    List<BindingName> bindings =
         route == Route.NVCC && places.cuda() == null
-            ? List.of(Binding.Name.PANAMA)
+            ? List.of(BindingName.PANAMA)
             : plan.bindings();
     List<CompilerRow> rows = new ArrayList<>();
     for (int i = 0; i < (library ? Math.max(1, libraries.size()) : 1); i++) {
-      for (Binding.Name binding : bindings) {
+      for (BindingName binding : bindings) {
         CompilerRow row =
             new CompilerRow(
                 pack,

@@ -11,14 +11,15 @@ import gpubench.results.Preparation;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.Runs;
 import gpubench.results.stored.StudyStatus;
 import gpubench.run.Benchmark;
 import gpubench.run.DeviceLock;
 import gpubench.run.MeasuringProcess;
-import gpubench.run.OutFolder;
 import gpubench.run.step.RunPlan;
 import gpubench.system.Progress;
+import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -70,7 +71,7 @@ public final class Study implements AutoCloseable {
   }
 
   public static Study create(StudyPlan plan, Schedule schedule, Path out, Progress user) {
-    OutFolder.requireUsable(out);
+    FolderWriter.requireUsableOut(out);
     Map<DeviceChoice, List<MeasuringProcess>> processes = Cards.choose(schedule, List.of(), user);
     return new Study(
         schedule, StudyFolder.create(out, plan.on(Cards.of(processes)), user), processes, user);
@@ -173,7 +174,7 @@ public final class Study implements AutoCloseable {
     finish(StudyStatus.INTERRUPTED).ifPresent(e -> lines.add("warning: " + e.getMessage()));
     lines.add(
         "interrupted: the finished points are kept. To go on, use: gpubench study --resume "
-            + Text.shellWord(folder.path().toString()));
+            + Shell.word(folder.path().toString()));
     return lines;
   }
 

@@ -1,6 +1,8 @@
 package gpubench.system.error;
 
+import gpubench.system.Shell;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Java's heap, and the advice for a user whose heap is too small.
@@ -86,15 +88,9 @@ public record Heap(long presentMib, long largestMib, long addressSpaceMib) {
     if (System.getenv().getOrDefault("_JAVA_OPTIONS", "").contains("-Xmx")) {
       return "put " + option + " into _JAVA_OPTIONS, which overrides Java's command line.";
     }
-    return String.format(
-        "give the same arguments to: %s %s -jar %s",
-        quoted(Path.of(System.getProperty("java.home"), "bin", "java")),
-        option,
-        quoted(Path.of(System.getProperty("java.class.path")).toAbsolutePath()));
-  }
-
-  private static String quoted(Path path) {
-    String text = path.toString();
-    return text.matches("[\\w+./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+    return "give the same arguments to: "
+        + Shell.words(List.of(java.toString(), option, "-jar", jar.toString()));
   }
 }

@@ -5,17 +5,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import gpubench.device.CardFault;
+import gpubench.device.CudaVersion;
 import gpubench.device.Device;
 import gpubench.device.DriverException;
+import gpubench.device.Grid;
+import gpubench.device.Handle;
 import gpubench.device.Installations;
 import gpubench.device.Source;
 import gpubench.system.error.CompileException;
+import gpubench.system.error.OutOfMemoryException;
+import gpubench.system.error.UnavailableException;
 import gpubench.testing.FakeRoot;
 import gpubench.testing.TestDevices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each error code of NVIDIA's libraries gets the advice that follows from its cause. */
 class CudaErrorsTest {
@@ -30,8 +37,8 @@ class CudaErrorsTest {
   private final FakeBinding binding = new FakeBinding();
   private final Map<String, String> environment = new HashMap<>();
 
-  private static DriverException error(int code) {
-    return (DriverException) catchThrowable(() -> CudaStatus.check("aCall", code));
+  private static Throwable error(int code) {
+    return catchThrowable(() -> CudaStatus.check("aCall", code));
   }
 
   private CudaLane lane() {
@@ -54,7 +61,10 @@ class CudaErrorsTest {
 
   @Test
   void aKernelIsBlamedOnlyForWhatAKernelCanCause() {
-    assertThat(IntStream.rangeClosed(1, 1000).filter(code -> error(code).status().blamesAKernel()))
+    assertThat(
+            IntStream.rangeClosed(1, 1000)
+                .filter(
+                    code -> error(code) instanceof DriverException e && e.status().blamesAKernel()))
         .containsExactly(700, 702, 710, 714, 715, 716, 717, 718, 719, 721);
   }
 
@@ -167,6 +177,30 @@ class CudaErrorsTest {
     assertThat(adviceWhenInitGives(2)).contains("other work");
     FakeRoot.ulimit(root, "address space", 8L << 30);
     assertThat(adviceWhenInitGives(2)).contains("ulimit -v").doesNotContain("other work");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"cuModuleLoadData", "cuModuleGetFunction", "cuEventCreate", "cuLaunchKernel"})
+  void aLackOfMemoryIsOnlyARefusalAtEveryCall(String call) {
+    Device card = open();
+    binding.driver.put("cuEventCreate", new Handle() {});
+    binding.driver.put(call, error(2));
+    assertThatThrownBy(
+            () ->
+                card.load(Source.of("a kernel", ""), new byte[1])
+                    .kernel("hash")
+                    .launch(Grid.line(1, 32), List.of()))
+        .isInstanceOf(OutOfMemoryException.class)
+        .hasMessageContaining("other work");
+  }
+
+  @Test
+  void aCardThatIsTooFullToOpenIsUnavailable() {
+    binding.driver.put("cuDevicePrimaryCtxRetain", error(2));
+    assertThatThrownBy(this::open)
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageContainingAll("cannot open", "other work");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package gpubench.child.cuda;
 
+import gpubench.device.CudaVersion;
 import gpubench.device.MissingLibrary;
 import gpubench.system.Folders;
 import gpubench.testing.TestDevices;

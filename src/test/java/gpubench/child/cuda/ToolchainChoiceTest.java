@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.child.binding.jni.JniBinding;
+import gpubench.device.CudaVersion;
 import gpubench.device.Installations;
 import gpubench.device.Source;
 import java.io.IOException;

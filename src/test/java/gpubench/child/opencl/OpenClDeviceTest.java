@@ -13,6 +13,7 @@ import gpubench.device.HostMemory;
 import gpubench.device.Lane;
 import gpubench.device.LibcApi;
 import gpubench.device.Source;
+import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.system.error.StoppedException;
@@ -32,14 +33,16 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OpenClDeviceTest {
   private static final long GIB = 1L << 30;
 
   @TempDir Path root;
   private final List<List<Object>> fills = new ArrayList<>();
-  private final DriverException refusal =
-      new DriverException("a call", OpenClStatus.OUT_OF_RESOURCES);
+  private final BenchException refusal =
+      DriverException.of("a call", OpenClStatus.OUT_OF_RESOURCES);
 
   @Test
   void aGroupThatLacksResourcesIsOnlyRefused() {
@@ -52,6 +55,21 @@ class OpenClDeviceTest {
   void theSameStatusAfterAFaultEndsTheRun() {
     assertThatThrownBy(() -> launch(Map.of("clEnqueueNDRangeKernel", refusal, "clFinish", refusal)))
         .isInstanceOf(StoppedException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "clCreateProgramWithSource",
+        "clCreateKernel",
+        "clEnqueueNDRangeKernel",
+        "clFlush"
+      })
+  void aLackOfMemoryIsOnlyARefusalAtEveryCall(String call) {
+    BenchException full = DriverException.of(call, OpenClStatus.MEM_OBJECT_ALLOCATION_FAILURE);
+    assertThatThrownBy(() -> launch(Map.of(call, full)))
+        .isInstanceOf(OutOfMemoryException.class)
+        .hasMessageContainingAll(call, "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)", "other work");
   }
 
   @Test

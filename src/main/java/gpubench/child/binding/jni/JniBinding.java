@@ -6,6 +6,7 @@ import gpubench.child.cuda.NvmlApi;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.device.DriverException;
+import gpubench.device.DriverException.NoMemory;
 import gpubench.device.LibcApi;
 import gpubench.device.MissingLibrary;
 import java.util.Optional;
@@ -65,7 +66,7 @@ public final class JniBinding implements Binding {
     // load once JOCL has loaded the system's.
     try {
       loaded.clGetPlatformIDs();
-    } catch (DriverException _) {
+    } catch (DriverException | NoMemory reportedLater) {
       // The lane makes the same call through JOCL, and reports its failure.
     }
     Natives.JOCL.load();

@@ -4,8 +4,8 @@ import static gpubench.child.binding.jni.Wrapped.unwrap;
 import static gpubench.child.cuda.CudaStatus.check;
 
 import gpubench.child.cuda.CudaApi;
-import gpubench.child.cuda.CudaVersion;
 import gpubench.device.Argument;
+import gpubench.device.CudaVersion;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
 import java.lang.foreign.MemorySegment;
@@ -181,7 +181,7 @@ final class JniCuda implements CudaApi {
 
   @Override
   public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
-    long bytes = value instanceof Argument.Value(byte[] content) ? content.length : Long.BYTES;
+    long bytes = value instanceof Argument.ByValue(byte[] content) ? content.length : Long.BYTES;
     check(
         "cuMemcpyHtoD",
         JCudaDriver.cuMemcpyHtoD(memory(target).withByteOffset(offset), pointerTo(value), bytes));
@@ -288,8 +288,8 @@ final class JniCuda implements CudaApi {
 
   private static Pointer pointerTo(Argument argument) {
     return switch (argument) {
-      case Argument.Memory(Handle handle) -> Pointer.to(memory(handle));
-      case Argument.Value(byte[] bytes) -> Pointer.to(bytes);
+      case Argument.DeviceBuffer(Handle handle) -> Pointer.to(memory(handle));
+      case Argument.ByValue(byte[] bytes) -> Pointer.to(bytes);
       case Argument.Local _ -> throw new IllegalArgumentException("CUDA has no local arguments");
     };
   }

@@ -2,8 +2,8 @@ package gpubench.child.binding.jni;
 
 import static gpubench.child.binding.jni.Wrapped.unwrap;
 
-import gpubench.child.cuda.CudaVersion;
 import gpubench.child.cuda.NvrtcApi;
+import gpubench.device.CudaVersion;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import java.util.List;

@@ -258,10 +258,10 @@ record JniOpenCl(String path) implements OpenClApi {
     check(
         "clSetKernelArg",
         switch (argument) {
-          case Argument.Memory(Handle handle) ->
+          case Argument.DeviceBuffer(Handle handle) ->
               CL.clSetKernelArg(
                   unwrap(kernel), index, Sizeof.cl_mem, Pointer.to(Wrapped.<cl_mem>unwrap(handle)));
-          case Argument.Value(byte[] bytes) ->
+          case Argument.ByValue(byte[] bytes) ->
               CL.clSetKernelArg(unwrap(kernel), index, bytes.length, Pointer.to(bytes));
           case Argument.Local(int bytes) -> CL.clSetKernelArg(unwrap(kernel), index, bytes, null);
         });

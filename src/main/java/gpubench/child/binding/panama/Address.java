@@ -11,9 +11,9 @@ record Address(long value) implements Handle {
 
   static long sizeOf(Argument argument) {
     return switch (argument) {
-      case Argument.Value(byte[] bytes) -> bytes.length;
+      case Argument.ByValue(byte[] bytes) -> bytes.length;
       case Argument.Local(int bytes) -> bytes;
-      case Argument.Memory _ -> Long.BYTES;
+      case Argument.DeviceBuffer _ -> Long.BYTES;
     };
   }
 }

@@ -148,8 +148,8 @@ final class Library {
       case long[] numbers -> arena.allocateFrom(JAVA_LONG, numbers);
       case byte[] bytes ->
           arena.allocate(bytes.length, Long.BYTES).copyFrom(MemorySegment.ofArray(bytes));
-      case Argument.Value(byte[] bytes) -> inC(bytes, arena);
-      case Argument.Memory(Handle handle) -> inC(List.of(handle), arena);
+      case Argument.ByValue(byte[] bytes) -> inC(bytes, arena);
+      case Argument.DeviceBuffer(Handle handle) -> inC(List.of(handle), arena);
       case Argument.Local _ -> MemorySegment.NULL;
       case List<?> pointers ->
           inC(

@@ -5,8 +5,8 @@ import static java.lang.foreign.MemorySegment.NULL;
 
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.CudaStatus;
-import gpubench.child.cuda.CudaVersion;
 import gpubench.device.Argument;
+import gpubench.device.CudaVersion;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
 import java.lang.foreign.MemorySegment;

@@ -3,8 +3,8 @@ package gpubench.child.binding.panama;
 import static gpubench.child.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 
-import gpubench.child.cuda.CudaVersion;
 import gpubench.child.cuda.NvrtcApi;
+import gpubench.device.CudaVersion;
 import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import gpubench.system.Folders;

@@ -1,4 +1,4 @@
-package gpubench.child.cuda;
+package gpubench.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

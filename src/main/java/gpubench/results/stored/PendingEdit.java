@@ -1,4 +1,4 @@
-package gpubench.run;
+package gpubench.results.stored;
 
 import gpubench.system.Folders;
 import java.io.IOException;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A host's shell through the system's ssh. All calls share one connection. */
-final class SshShell implements Shell {
+final class SshConnection implements Connection {
   private static final int SSH_FAILED = 255;
   private static final int MAX_SOCKET_FOLDER = 60;
 
@@ -37,17 +37,17 @@ final class SshShell implements Shell {
           "ControlMaster=auto",
           "ControlPersist=10");
 
-  private final Address address;
+  private final SshAddress address;
   private final @Nullable String config;
   private final Path sockets = socketFolder();
 
-  SshShell(Address address, @Nullable String config) {
+  SshConnection(SshAddress address, @Nullable String config) {
     this.address = address;
     this.config = config;
   }
 
   static void requireInstalled() {
-    Tool.of("ssh", "-V")
+    LocalProgram.of("ssh", "-V")
         .requireSuccess("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
   }
 
@@ -57,7 +57,7 @@ final class SshShell implements Shell {
   }
 
   @Override
-  public void requireReached(Tool.Ended ended) {
+  public void requireReached(LocalProgram.Ended ended) {
     if (ended.status() >= 0 && ended.status() != SSH_FAILED) {
       return;
     }
@@ -106,7 +106,7 @@ final class SshShell implements Shell {
   @Override
   public void close() {
     if (Files.exists(sockets.resolve("s"))) {
-      new Tool(ssh("-Oexit")).within(Duration.ofSeconds(5), () -> false).run().close();
+      new LocalProgram(ssh("-Oexit")).within(Duration.ofSeconds(5), () -> false).run().close();
     }
     Folders.discard(sockets);
   }

@@ -1,13 +1,12 @@
-package gpubench.run;
+package gpubench.results.stored;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.device.Patience;
-import gpubench.results.stored.Row;
-import gpubench.results.stored.StoredFolder;
 import gpubench.system.Folders;
+import gpubench.system.Patience;
 import gpubench.system.Progress;
+import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.StoppedException;
 import gpubench.text.Markdown;
@@ -33,7 +32,7 @@ public record ResultsFile(Path folder) {
   static final int MAX_MIB = 64;
   private static final String SET_ASIDE = "results.md.saved-";
 
-  Path path() {
+  public Path path() {
     return folder.resolve("results.md");
   }
 
@@ -78,7 +77,7 @@ public record ResultsFile(Path folder) {
   }
 
   /** Safe beside other processes that append at the same time. */
-  void append(Row row, Consumer<String> notes) throws IOException {
+  public void append(Row row, Consumer<String> notes) throws IOException {
     new Addition(this, row, false, notes).run();
   }
 
@@ -109,17 +108,17 @@ public record ResultsFile(Path folder) {
   }
 
   /** Returns a warning with the command that adds a row by hand. */
-  String howToAdd(Path row, IOException cause) {
-    String file = Text.shellWord(path().toString());
+  public String howToAdd(Path row, IOException cause) {
+    String file = Shell.word(path().toString());
     String advice;
     if (cause instanceof HalfWritten failed) {
       advice =
           String.format(
               "The file may be half written, but its whole text and the row are in %s. The next run"
                   + " repairs it. To do that now, use: cp %s %s",
-              failed.copy, Text.shellWord(failed.copy), file);
+              failed.copy, Shell.word(failed.copy), file);
     } else {
-      advice = "To add it, use: (echo; cat " + Text.shellWord(row.toString()) + ") >> " + file;
+      advice = "To add it, use: (echo; cat " + Shell.word(row.toString()) + ") >> " + file;
     }
     IOException reason = cause instanceof HalfWritten failed ? failed.reason : cause;
     return "warning: "

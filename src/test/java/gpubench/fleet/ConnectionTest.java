@@ -2,13 +2,14 @@ package gpubench.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.system.Shell;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ShellTest {
+class ConnectionTest {
   @Test
   void anyWordsReachTheScriptAsTheyAreAndTheRestOfTheInputFollows() {
     Random random = new Random(9);
@@ -26,8 +27,9 @@ class ShellTest {
             .limit(300)
             .toList();
     assertThat(
-            new Tool(Shell.LOCAL.command())
-                .reading(Shell.firstLine("printf '%s/' " + Shell.quoted(words) + "\ncat") + "rest")
+            new LocalProgram(Connection.LOCAL.command())
+                .reading(
+                    Connection.firstLine("printf '%s/' " + Shell.words(words) + "\ncat") + "rest")
                 .output("sh failed", ""))
         .isEqualTo(String.join("/", words) + "/rest");
   }

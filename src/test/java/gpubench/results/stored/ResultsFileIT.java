@@ -1,8 +1,7 @@
-package gpubench.run;
+package gpubench.results.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.results.stored.Row;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;

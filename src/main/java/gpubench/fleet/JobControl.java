@@ -6,12 +6,12 @@ import java.util.List;
  * What starts and stops one job: its host's shell, or Slurm. Any call may throw {@link
  * Unreachable}, and may then be repeated.
  */
-interface Engine {
+interface JobControl {
   /**
    * How a job stands: WAITING where there is no trace of it, PENDING, RUNNING, or once it is over
    * FETCHING, unless the engine knows of a worse end. {@code answer} is its folder's.
    */
-  record News(Member.State state, String reason, Remote.Answer answer) {}
+  record News(HostStatus.State state, String reason, RemoteJob.Answer answer) {}
 
   /** Takes the arguments of host.sh's work. Does nothing where the job has been started. */
   void start(List<String> work);
@@ -22,7 +22,7 @@ interface Engine {
   void stop();
 
   /** A run that a host keeps going by itself. */
-  record Detached(Remote remote) implements Engine {
+  record Detached(RemoteJob remote) implements JobControl {
     private static final int POLL_SECONDS = 3;
 
     @Override
@@ -32,12 +32,12 @@ interface Engine {
 
     @Override
     public News poll(boolean patiently) {
-      Remote.Answer answer = remote.poll(patiently ? POLL_SECONDS : 0);
+      RemoteJob.Answer answer = remote.poll(patiently ? POLL_SECONDS : 0);
       return new News(
           switch (answer.one("state")) {
-            case "running" -> Member.State.RUNNING;
-            case "ended" -> Member.State.FETCHING;
-            default -> Member.State.WAITING;
+            case "running" -> HostStatus.State.RUNNING;
+            case "ended" -> HostStatus.State.FETCHING;
+            default -> HostStatus.State.WAITING;
           },
           "",
           answer);

@@ -1,9 +1,8 @@
-package gpubench.run;
+package gpubench.results.stored;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.results.stored.Row;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;

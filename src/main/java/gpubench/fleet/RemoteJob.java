@@ -2,8 +2,9 @@ package gpubench.fleet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import gpubench.system.Resources;
+import gpubench.system.Shell;
 import gpubench.system.error.UnavailableException;
+import gpubench.text.SavedText;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,8 +19,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** One job's folder on a host, through the verbs of host.sh. */
-final class Remote {
-  private static final String SCRIPT = Resources.text(Remote.class, "host.sh");
+final class RemoteJob {
+  private static final String SCRIPT = SavedText.ofResource(RemoteJob.class, "host.sh");
   private static final String MARKER = "\ngpubench-reply\n";
   private static final Duration FOR_A_TRANSFER = Duration.ofHours(1);
 
@@ -43,11 +44,11 @@ final class Remote {
     }
   }
 
-  private final Shell shell;
+  private final Connection shell;
   private final String parent;
   private final String job;
 
-  Remote(Shell shell, String parent, String job) {
+  RemoteJob(Connection shell, String parent, String job) {
     this.shell = shell;
     this.parent = parent;
     this.job = job;
@@ -58,7 +59,7 @@ final class Remote {
   }
 
   /** Returns the archives that the host lacks. Refuses a host that cannot take the run. */
-  List<Archive> probe(Uploads uploads, BooleanSupplier abandoned) {
+  List<Archive> probe(Payload uploads, BooleanSupplier abandoned) {
     Answer answer =
         answer(
             "look at the host",
@@ -74,7 +75,7 @@ final class Remote {
           "it lacks %s. Install %s there",
           String.join(", ", answer.all("lacks")),
           answer.all("lacks").stream()
-              .map(Remote::packageOf)
+              .map(RemoteJob::packageOf)
               .distinct()
               .collect(Collectors.joining(" and ")));
     }
@@ -90,7 +91,7 @@ final class Remote {
               + " disk with %s",
           free >> 10,
           Math.ceilDiv(needed, 1024),
-          shell.equals(Shell.LOCAL) ? "--out" : "--remote-dir");
+          shell.equals(Connection.LOCAL) ? "--out" : "--remote-dir");
     }
     return lacking;
   }
@@ -127,12 +128,13 @@ final class Remote {
 
   /** Unpacks the job's log and its folder "out". */
   void fetch(Path into) throws IOException {
-    try (Tool.Ended ended = tool("fetch", List.of()).within(FOR_A_TRANSFER, () -> false).run();
+    try (LocalProgram.Ended ended =
+            tool("fetch", List.of()).within(FOR_A_TRANSFER, () -> false).run();
         InputStream output = Files.newInputStream(ended.output())) {
       int start =
           requireDone(
               "fetch the results", ended, new String(output.readNBytes(1 << 20), ISO_8859_1));
-      Tool.of(
+      LocalProgram.of(
               "tar",
               "-xf",
               "-",
@@ -153,17 +155,17 @@ final class Remote {
   /** As a whole script. */
   String script(String verb, List<String> arguments) {
     return "set -- "
-        + Shell.quoted(Stream.concat(Stream.of(verb, parent, job), arguments.stream()).toList())
+        + Shell.words(Stream.concat(Stream.of(verb, parent, job), arguments.stream()).toList())
         + "\n"
         + SCRIPT;
   }
 
-  private Tool tool(String verb, List<String> arguments) {
-    return new Tool(shell.command()).reading(Shell.firstLine(script(verb, arguments)));
+  private LocalProgram tool(String verb, List<String> arguments) {
+    return new LocalProgram(shell.command()).reading(Connection.firstLine(script(verb, arguments)));
   }
 
-  private Answer answer(String action, Tool tool) {
-    try (Tool.Ended ended = tool.run()) {
+  private Answer answer(String action, LocalProgram tool) {
+    try (LocalProgram.Ended ended = tool.run()) {
       String text = ended.text();
       return new Answer(
           text.substring(requireDone(action, ended, text))
@@ -178,7 +180,7 @@ final class Remote {
   }
 
   /** Gives where the answer starts in the output. */
-  private int requireDone(String action, Tool.Ended ended, String output) {
+  private int requireDone(String action, LocalProgram.Ended ended, String output) {
     shell.requireReached(ended);
     if (!output.contains(MARKER) && ended.status() >= 0) {
       throw new UnavailableException(

@@ -1,10 +1,9 @@
 package gpubench.fleet;
 
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** A way to a POSIX shell. */
-interface Shell extends AutoCloseable {
+interface Connection extends AutoCloseable {
   /**
    * Runs the first line of its input, and leaves the rest to that. No login shell, of whatever
    * kind, ever sees a user's text.
@@ -12,21 +11,15 @@ interface Shell extends AutoCloseable {
   String BOOTSTRAP = "read -r s && eval \"$(printf %b \"$s\")\"";
 
   /** That of this machine. */
-  Shell LOCAL = () -> List.of("sh", "-c", BOOTSTRAP);
+  Connection LOCAL = () -> List.of("sh", "-c", BOOTSTRAP);
 
   List<String> command();
 
   /** Throws where the way failed, rather than the script. */
-  default void requireReached(Tool.Ended ended) {}
+  default void requireReached(LocalProgram.Ended ended) {}
 
   @Override
   default void close() {}
-
-  static String quoted(List<String> words) {
-    return words.stream()
-        .map(word -> "'" + word.replace("'", "'\\''") + "'")
-        .collect(Collectors.joining(" "));
-  }
 
   static String firstLine(String script) {
     return script.replace("\\", "\\\\").replace("\n", "\\n") + "\n";

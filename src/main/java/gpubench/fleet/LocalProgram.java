@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A program of this machine, run to its end. Its output goes to files, so that nothing it leaves
  * behind can hold a pipe open.
  */
-final class Tool {
+final class LocalProgram {
   private static final long MAX_OUTPUT_BYTES = 512L << 20;
   private static final int MAX_TEXT_BYTES = 4 << 20;
 
@@ -71,7 +71,7 @@ final class Tool {
   private Duration patience = Duration.ofMinutes(1);
   private BooleanSupplier abandoned = () -> false;
 
-  Tool(List<String> command) {
+  LocalProgram(List<String> command) {
     // In a session of its own, it can neither prompt on the terminal nor be cut off by its Ctrl-C.
     builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList());
     builder.environment().put("SSH_ASKPASS_REQUIRE", "never");
@@ -86,28 +86,28 @@ final class Tool {
                     "TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS|SCANCEL_\\w+|SQUEUE_\\w+|SINFO_\\w+"));
   }
 
-  static Tool of(Object... command) {
-    return new Tool(Stream.of(command).map(String::valueOf).toList());
+  static LocalProgram of(Object... command) {
+    return new LocalProgram(Stream.of(command).map(String::valueOf).toList());
   }
 
-  Tool with(String variable, String value) {
+  LocalProgram with(String variable, String value) {
     builder.environment().put(variable, value);
     return this;
   }
 
-  Tool reading(String input) {
+  LocalProgram reading(String input) {
     text = input.getBytes(UTF_8);
     return this;
   }
 
   /** Feeds it the file from that byte on, after any text. */
-  Tool reading(Path input, long from) {
+  LocalProgram reading(Path input, long from) {
     file = input;
     offset = from;
     return this;
   }
 
-  Tool within(Duration limit, BooleanSupplier unless) {
+  LocalProgram within(Duration limit, BooleanSupplier unless) {
     patience = limit;
     abandoned = unless;
     return this;

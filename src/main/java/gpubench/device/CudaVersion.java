@@ -1,4 +1,4 @@
-package gpubench.child.cuda;
+package gpubench.device;
 
 /** A release of CUDA, as CUDA counts them: 12080 is 12.8. */
 public record CudaVersion(int number) {
@@ -10,7 +10,7 @@ public record CudaVersion(int number) {
     return number / 1000;
   }
 
-  boolean isNewerThan(CudaVersion other) {
+  public boolean isNewerThan(CudaVersion other) {
     return number > other.number;
   }
 

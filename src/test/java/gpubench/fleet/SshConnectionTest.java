@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SshShellTest {
+class SshConnectionTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -19,7 +19,7 @@ class SshShellTest {
           connect to host pod port 22: Connection refused                                | refused        | key
           """)
   void theAdviceFollowsFromWhatSshPrinted(String printed, String right, String wrong) {
-    assertThat(SshShell.diagnose(printed, printed).getMessage())
+    assertThat(SshConnection.diagnose(printed, printed).getMessage())
         .contains(right)
         .doesNotContain(wrong);
   }

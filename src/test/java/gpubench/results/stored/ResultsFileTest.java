@@ -1,10 +1,9 @@
-package gpubench.run;
+package gpubench.results.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.results.stored.Row;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import java.io.IOException;

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The bundle and the local packs. {@code system} is what the bundle runs on, as uname says it. */
-public record Uploads(String system, @JsonProperty("parcels") List<Archive> archives) {
+public record Payload(String system, @JsonProperty("parcels") List<Archive> archives) {
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final String LAUNCHER = "gpubench/gpubench";
   private static final int ELF_MACHINE_AT = 18;
@@ -26,7 +26,7 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
   public record LocalPack(String flag, Path folder, Pack pack) {}
 
   /** A null {@code bundle} is the one that this program runs from, or else a new one. */
-  static Uploads gather(
+  static Payload gather(
       @Nullable Path bundle, List<LocalPack> packs, Path folder, Progress progress) {
     Path archive = folder.resolve("archive");
     try {
@@ -51,7 +51,7 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
                 .toList());
         archives.add(Archive.of(pack.flag(), archive, folder));
       }
-      return new Uploads(system, archives);
+      return new Payload(system, archives);
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write to " + folder, e, "Give --out a writable folder with room for the bundle.");
@@ -76,7 +76,7 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
 
   /** The same files give the same bytes, so that a host that has them is spared the transfer. */
   static void archive(Path archive, Path folder, List<String> names, String... options) {
-    new Tool(
+    new LocalProgram(
             Stream.concat(
                     Stream.of(
                         "tar",
@@ -105,7 +105,7 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
 
   private static void requireBundle(Path bundle) {
     String fix = "Give --bundle what scripts/make-bundle.sh made, or leave it out.";
-    if (!Tool.of("tar", "-tzf", bundle.toAbsolutePath())
+    if (!LocalProgram.of("tar", "-tzf", bundle.toAbsolutePath())
         .output("cannot read " + bundle, fix)
         .lines()
         .anyMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
@@ -114,8 +114,8 @@ public record Uploads(String system, @JsonProperty("parcels") List<Archive> arch
   }
 
   private static String system(Path archive) throws IOException {
-    try (Tool.Ended java =
-        Tool.of(
+    try (LocalProgram.Ended java =
+        LocalProgram.of(
                 "tar",
                 "-xzOf",
                 archive.toAbsolutePath(),

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * FleetFolder#change}.
  */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
-final class Member {
+final class HostStatus {
   enum State {
     WAITING,
     CONNECTING,

@@ -8,14 +8,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How ssh reaches a host. What is null is left to the SSH configuration. */
-public record Address(
+public record SshAddress(
     @Nullable String user, String host, @Nullable Integer port, List<String> keys) {
   // Neither can pass for an option, nor break out of a ProxyCommand that names it.
   private static final Pattern USER = Pattern.compile("\\w[\\w.@+-]*");
   private static final Pattern HOST =
       Pattern.compile("\\w[\\w.-]*|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*");
 
-  public Address {
+  public SshAddress {
     if (user != null && !USER.matcher(user).matches()) {
       throw Text.invalid("the user", user, "a login name");
     }
@@ -26,9 +26,9 @@ public record Address(
   }
 
   /** Parses {@code host} or {@code user@host}. */
-  static Address of(String destination, @Nullable Integer port, List<String> keys) {
+  static SshAddress of(String destination, @Nullable Integer port, List<String> keys) {
     int at = destination.lastIndexOf('@');
-    return new Address(
+    return new SshAddress(
         at < 0 ? null : destination.substring(0, at),
         destination.substring(at + 1).replaceFirst("^\\[(.*)]$", "$1"),
         port,
