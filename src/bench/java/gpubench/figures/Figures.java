@@ -138,7 +138,7 @@ final class Figures implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Pack pack = Packs.find(packName, "--pack");
-    if (pack.design().reads() == null
+    if (pack.spec().reads() == null
         || pack.algorithm().filter(algorithm -> !inline || algorithm.cacheBytes() > 0).isEmpty()
         || pairs < 1) {
       throw new BadInputException(
@@ -267,7 +267,7 @@ final class Figures implements Callable<Integer> {
 
   // Each read of gather.c takes one cache line.
   private static long linesPerHash(Pack pack) {
-    Algorithm.Reads reads = requireNonNull(pack.design().reads());
+    Algorithm.Reads reads = requireNonNull(pack.spec().reads());
     return Math.round(reads.perHash()) * Math.ceilDiv(reads.bytes(), LINE_BYTES);
   }
 
@@ -320,7 +320,7 @@ final class Figures implements Callable<Integer> {
     Pack pack = Packs.find(rivalPath.toString(), "--rival");
     if (!pack.algorithm().equals(ours.algorithm())
         || (!ours.usesPerHashMemory() && pack.datasetMib() != ours.datasetMib())) {
-      throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.design().summary());
+      throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.spec().summary());
     }
     Bench bench = start(BindingName.PANAMA);
     prepare(bench, pack, Variant.DEFAULT);

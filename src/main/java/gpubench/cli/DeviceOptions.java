@@ -36,7 +36,7 @@ final class DeviceOptions {
   /** Chooses the pack's lane if it has kernels for only one. */
   DeviceChoice suiting(Pack pack) {
     lane.ifPresent(pack::requireKernelsFor);
-    Set<Lane.Name> lanes = pack.design().recipes().keySet();
+    Set<Lane.Name> lanes = pack.spec().recipes().keySet();
     return lanes.size() == 1
         ? new DeviceChoice(lanes.iterator().next(), number.index(), number.all())
         : any();

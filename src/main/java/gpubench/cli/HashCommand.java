@@ -73,7 +73,7 @@ final class HashCommand extends BenchCommand {
     String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
     long first = firstNonce();
     int nonces = new Setting("--count", count).integer(1, Integer.MAX_VALUE);
-    requireInRange(first, nonces, pack.design().nonceBits());
+    requireInRange(first, nonces, pack.spec().nonceBits());
     Place place = new Setting("--on", on).constant(Place.class);
     int mib = packs().datasetMib(pack);
     Optional<Integer> storedPpm = Optional.empty();

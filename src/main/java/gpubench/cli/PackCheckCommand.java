@@ -36,7 +36,7 @@ final class PackCheckCommand extends BenchCommand {
     Pack pack = packs().revised(Packs.find(folder, "pack check"));
     Lane.Name only = devices().suiting(pack).lane();
     List<String> lines = new ArrayList<>(List.of(PackCommand.summary(pack)));
-    pack.design()
+    pack.spec()
         .commands()
         .forEach(
             (purpose, words) ->
@@ -65,7 +65,7 @@ final class PackCheckCommand extends BenchCommand {
     if (pack.algorithm().isEmpty()) {
       return "the vectors are well formed, though with no reference only a device can check them";
     }
-    boolean own = pack.design().commands().containsKey(PackSpec.REFERENCE);
+    boolean own = pack.spec().commands().containsKey(PackSpec.REFERENCE);
     if (!own && (pack.vectors().lackHashes() || !pack.changes().isEmpty())) {
       return "the CPU reference will supply the vectors";
     }

@@ -27,6 +27,6 @@ final class PackCommand implements Runnable {
   }
 
   static String summary(Pack pack) {
-    return String.format(Locale.ROOT, "%-11s %s", pack.name(), pack.design().summary());
+    return String.format(Locale.ROOT, "%-11s %s", pack.name(), pack.spec().summary());
   }
 }

@@ -1,9 +1,10 @@
 package gpubench.cli;
 
-import gpubench.pack.Choices;
 import gpubench.pack.Families;
 import gpubench.pack.Family;
+import gpubench.pack.NewPackRequest;
 import gpubench.pack.PackWriter;
+import gpubench.pack.Parameter;
 import gpubench.text.Setting;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -66,7 +67,8 @@ final class PackNewCommand implements Runnable {
     Map<String, String> given = new LinkedHashMap<>();
     forTheFamily.forEach(
         option -> given.compute(option.longestName(), (_, _) -> option.getValue()));
-    Choices choices = new Choices(packName, given, warning -> terminal.note("warning: " + warning));
+    NewPackRequest choices =
+        new NewPackRequest(packName, given, warning -> terminal.note("warning: " + warning));
     terminal.println(PackCommand.summary(PackWriter.write(path, chosen, choices)));
   }
 
@@ -74,7 +76,7 @@ final class PackNewCommand implements Runnable {
   private static List<OptionSpec> optionsOfTheFamilies() {
     Map<String, OptionSpec.Builder> byFlag = new LinkedHashMap<>();
     for (Family each : Families.all()) {
-      for (Family.Parameter parameter : each.parameters()) {
+      for (Parameter<?> parameter : each.parameters()) {
         OptionSpec.Builder option =
             byFlag.computeIfAbsent(parameter.flag(), flag -> option(flag, parameter.label()));
         option.description(

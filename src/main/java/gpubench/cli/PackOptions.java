@@ -81,9 +81,9 @@ final class PackOptions {
     if (datasetMib == null) {
       return pack.datasetMib();
     }
-    int most = pack.design().maxDatasetMib();
+    int most = pack.spec().maxDatasetMib();
     int mib;
-    if (pack.design().algorithm() instanceof OwnMemoryAlgorithm algorithm
+    if (pack.spec().algorithm() instanceof OwnMemoryAlgorithm algorithm
         && pack.usesPerHashMemory()) {
       // Its limit is Java's heap, which the user can raise.
       mib = datasetMib.integer(1, Integer.MAX_VALUE);

@@ -10,29 +10,66 @@ import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Role;
-import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
+import gpubench.text.Setting;
 import gpubench.text.Text;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A family with a CPU reference and kernels of gpubench's own. docs/packs.md has its manifest. */
+/**
+ * A hash for which gpubench has both a CPU reference and kernels. docs/packs.md describes the
+ * manifest of its packs.
+ *
+ * <p>A subclass only names its parameters, and turns their values into a {@link BuiltInAlgorithm}.
+ * This class then reads, creates and revises the family's packs:
+ *
+ * <pre>{@code
+ * public static final class Family extends BuiltInFamily {
+ *   public Family() {
+ *     super("toy", List.of("toy", "common"), WORDS);
+ *   }
+ *
+ *   protected Toy algorithm(ParameterValues values) {
+ *     return new Toy(values.get(WORDS));
+ *   }
+ * }
+ * }</pre>
+ */
 public abstract class BuiltInFamily implements Family {
   private static final String VECTORS = "vectors.json";
   private static final String KERNELS = "kernels.json";
 
-  /** Reads the manifest's parameters. */
-  protected abstract BuiltInAlgorithm algorithm(Field parameters);
+  private final String name;
+  private final List<String> kernelFolders;
+  private final List<Parameter<?>> parameters;
 
-  /** Returns the parameters of a new pack, as its manifest holds them. */
-  protected abstract ObjectNode chosen(Choices choices);
+  /** Takes the folders under kernels/ that hold the family's files, with its own first. */
+  protected BuiltInFamily(String name, List<String> kernelFolders, Parameter<?>... parameters) {
+    this.name = name;
+    this.kernelFolders = kernelFolders;
+    this.parameters = List.of(parameters);
+  }
 
-  /** Returns the folders under kernels/ that hold its files, with its own first. */
-  protected abstract List<String> kernelFolders();
+  /** Makes the algorithm. A new manifest lists the values in the order in which this reads them. */
+  protected abstract BuiltInAlgorithm algorithm(ParameterValues values);
+
+  /** Makes the algorithm from the object of a manifest that holds its parameters. */
+  final BuiltInAlgorithm readAlgorithm(Field values) {
+    return algorithm(new ParameterValues(values.allowing(settable(values))));
+  }
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final List<Parameter<?>> parameters() {
+    return parameters;
+  }
 
   /** Most families have one built-in pack, of their own name. */
   @Override
@@ -46,7 +83,7 @@ public abstract class BuiltInFamily implements Family {
         Stream.concat(
                 COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes", "max_batch"))
             .toList());
-    BuiltInAlgorithm algorithm = algorithm(manifest.get("parameters"));
+    BuiltInAlgorithm algorithm = readAlgorithm(manifest.get("parameters"));
     Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
     Field kernels =
         manifest.has("sources") || manifest.has("shapes")
@@ -81,18 +118,15 @@ public abstract class BuiltInFamily implements Family {
   }
 
   @Override
-  public final Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
-    ObjectNode parameters = chosen(choices);
-    Map<String, String> given = new TreeMap<>();
-    choices.options().keySet().forEach(flag -> given.put(parameter(flag), flag));
-    BuiltInAlgorithm algorithm =
-        algorithmAsGiven(new Field("the new pack", "parameters", parameters), given);
+  public final Map<String, String> newFiles(ObjectNode manifest, NewPackRequest request) {
+    ParameterValues values = request.valuesFor(this);
+    BuiltInAlgorithm algorithm = algorithm(values);
     Vectors vectors =
         Vectors.toBeComputed(
-            choices.header(this, algorithm.headerBytes()),
+            request.header(this, algorithm.headerBytes()),
             algorithm.datasetMib(),
             Vectors.lastNonce(Long.SIZE));
-    manifest.set("parameters", parameters);
+    manifest.set("parameters", values.toJson());
     manifest.put("vectors", VECTORS).setAll(ownKernels());
     Map<String, String> files = kernelFiles(algorithm);
     files.put(VECTORS, vectorsFile(vectors, algorithm.newReference(), algorithm));
@@ -102,33 +136,19 @@ public abstract class BuiltInFamily implements Family {
 
   @Override
   public final List<String> settable(Field manifest) {
-    return parameters().stream().map(each -> parameter(each.flag())).toList();
+    return parameters.stream().map(Parameter::name).toList();
   }
 
   @Override
-  public final void revise(Revision draft, Map<String, String> values) {
-    Map<String, String> byFlag = new TreeMap<>();
-    draft
-        .manifest()
-        .get("parameters")
-        .members()
-        .forEach((name, value) -> byFlag.put(flag(name), value.node().asText()));
-    values.forEach((name, value) -> byFlag.put(flag(name), value));
-    List<String> warnings = new ArrayList<>();
-    ObjectNode parameters =
-        chosen(
-            new Choices(
-                draft.original().name(),
-                byFlag,
-                warnings::add,
-                flag -> draft.origin(parameter(flag))));
-    // A family warns of each parameter that it drops. That is an error only if the user set it.
-    if (!warnings.isEmpty() && !values.keySet().stream().allMatch(parameters::has)) {
-      throw new BadInputException(String.join(" ", warnings));
-    }
-    draft.json().set("parameters", parameters);
-    BuiltInAlgorithm algorithm =
-        algorithmAsGiven(draft.manifest().get("parameters"), draft.origins());
+  public final void revise(Revision draft, Map<String, Setting> changes) {
+    ParameterValues values =
+        new ParameterValues(
+            draft.manifest().get("parameters"),
+            changes,
+            draft.original().name(),
+            ParameterValues.REFUSE);
+    BuiltInAlgorithm algorithm = algorithm(values);
+    draft.json().set("parameters", values.toJson());
     draft.generate(algorithm::generatedSource);
     Vectors old = draft.original().vectors();
     Vectors resized =
@@ -138,22 +158,6 @@ public abstract class BuiltInFamily implements Family {
     draft.put(
         PackContents.fileName(draft.manifest().get("vectors")),
         vectorsFile(resized, draft.reference(algorithm), algorithm));
-  }
-
-  private BuiltInAlgorithm algorithmAsGiven(Field parameters, Map<String, String> optionByName) {
-    try {
-      return algorithm(parameters);
-    } catch (ParameterClash clash) {
-      throw clash.asGiven(optionByName);
-    }
-  }
-
-  private static String parameter(String flag) {
-    return flag.substring(2).replace('-', '_');
-  }
-
-  private static String flag(String parameter) {
-    return "--" + parameter.replace('_', '-');
   }
 
   /** Gives the family's own kernels to a manifest that lists none. A file in its folder wins. */
@@ -176,7 +180,7 @@ public abstract class BuiltInFamily implements Family {
   }
 
   private String template(String name) {
-    return kernelFolders().stream()
+    return kernelFolders.stream()
         .map(folder -> new PackFiles.Embedded("kernels/" + folder))
         .filter(folder -> folder.exists(name))
         .findFirst()

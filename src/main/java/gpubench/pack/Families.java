@@ -32,7 +32,7 @@ public final class Families {
             .map(BuiltInFamily.class::cast)
             .toList();
     return among(builtIn, field.get("family").text(), field.get("family").origin())
-        .algorithm(field.without("family"));
+        .readAlgorithm(field.without("family"));
   }
 
   private static <F extends Family> F among(List<F> families, String name, String origin) {

@@ -34,7 +34,7 @@ public final class Pack {
   private final String name;
   private final String sha256;
   private final Map<String, String> fileSha256;
-  private final PackSpec design;
+  private final PackSpec spec;
   private final Snapshot snapshot;
   // The pack before --set changed it. Only titles need it, so it is not sent to a child process.
   private final @Nullable Pack unrevised;
@@ -43,23 +43,23 @@ public final class Pack {
       String name,
       String sha256,
       Map<String, String> fileSha256,
-      PackSpec design,
+      PackSpec spec,
       Snapshot snapshot) {
-    this(name, sha256, fileSha256, design, snapshot, null);
+    this(name, sha256, fileSha256, spec, snapshot, null);
   }
 
   private Pack(
       String name,
       String sha256,
       Map<String, String> fileSha256,
-      PackSpec design,
+      PackSpec spec,
       Snapshot snapshot,
       @Nullable Pack unrevised) {
     this.unrevised = unrevised;
     this.name = name;
     this.sha256 = sha256;
     this.fileSha256 = fileSha256;
-    this.design = design;
+    this.spec = spec;
     this.snapshot = snapshot;
   }
 
@@ -74,7 +74,7 @@ public final class Pack {
   }
 
   Pack revisedFrom(Pack original) {
-    return new Pack(name, sha256, fileSha256, design, snapshot, original.unrevised());
+    return new Pack(name, sha256, fileSha256, spec, snapshot, original.unrevised());
   }
 
   Pack unrevised() {
@@ -114,25 +114,25 @@ public final class Pack {
     return fileSha256;
   }
 
-  public PackSpec design() {
-    return design;
+  public PackSpec spec() {
+    return spec;
   }
 
   public Optional<Algorithm> algorithm() {
-    return Optional.ofNullable(design.algorithm());
+    return Optional.ofNullable(spec.algorithm());
   }
 
   public Vectors vectors() {
-    return design.vectors();
+    return spec.vectors();
   }
 
   public List<Shape> shapes() {
-    return design.shapes();
+    return spec.shapes();
   }
 
   /** The size at which it is gated. */
   public int datasetMib() {
-    return design.datasetMib();
+    return spec.datasetMib();
   }
 
   public long datasetBytes(int mib) {
@@ -144,7 +144,7 @@ public final class Pack {
     if (mib == datasetMib()) {
       return Optional.empty();
     }
-    if (mib <= design.maxDatasetMib()) {
+    if (mib <= spec.maxDatasetMib()) {
       return algorithm().flatMap(algorithm -> algorithm.objectionTo(mib));
     }
     if (usesPerHashMemory()) {
@@ -152,25 +152,25 @@ public final class Pack {
           "a hash of pack "
               + name
               + " has at most "
-              + design.maxDatasetMib()
+              + spec.maxDatasetMib()
               + " MiB, which is three quarters of Java's heap");
     }
     return Optional.of(
         datasetMib() == 0
             ? "pack " + name + " has no dataset"
-            : design.maxDatasetMib() == 0
+            : spec.maxDatasetMib() == 0
                 ? "the hash kernel of pack " + name + " is not given the dataset's size"
                 : String.format(
-                    "the dataset of pack %s has at most %s MiB", name, design.maxDatasetMib()));
+                    "the dataset of pack %s has at most %s MiB", name, spec.maxDatasetMib()));
   }
 
   public Recipe recipe(Lane.Name lane) {
     requireKernelsFor(lane);
-    return requireNonNull(design.recipes().get(lane));
+    return requireNonNull(spec.recipes().get(lane));
   }
 
   public void requireKernelsFor(Lane.Name lane) {
-    if (!design.recipes().containsKey(lane)) {
+    if (!spec.recipes().containsKey(lane)) {
       throw new BadInputException(
           "pack %s has no kernel for the %s lane. Add one to its pack.json, or choose the other"
               + " --lane.",
@@ -197,14 +197,13 @@ public final class Pack {
 
   private Source fillSource() {
     Shape shape = shapes().getFirst();
-    return design
-        .sources()
+    return spec.sources()
         .of("", Role.FILL, mainKernel(Role.FILL, shape.requires().lane()), shape, datasetMib());
   }
 
   /** Returns where the hash's memory lies, which is the same on every lane. */
   public MemoryKind memory() {
-    return design.recipes().values().iterator().next().memory();
+    return spec.recipes().values().iterator().next().memory();
   }
 
   /** Whether each hash fills its own memory, so that the pack's size is the memory of one hash. */
@@ -214,17 +213,17 @@ public final class Pack {
 
   /** Returns the memory traffic of one hash at that size and in that variant, if it is known. */
   public Optional<Algorithm.Reads> reads(int mib, Shape variant) {
-    if (design.algorithm() instanceof BuiltInAlgorithm algorithm
-        && algorithm.reads().equals(design.reads())) {
+    if (spec.algorithm() instanceof BuiltInAlgorithm algorithm
+        && algorithm.reads().equals(spec.reads())) {
       // A custom kernel's macros may mean anything, whatever their names.
       return Optional.of(algorithm.reads(mib, usesPerHashMemory() ? variant.defines() : Map.of()));
     }
-    return Optional.ofNullable(design.reads());
+    return Optional.ofNullable(spec.reads());
   }
 
   /** Whether its kernels promise that on every lane. */
   public boolean guarantees(Guarantee guarantee) {
-    return design.recipes().values().stream().allMatch(recipe -> recipe.guarantees(guarantee));
+    return spec.recipes().values().stream().allMatch(recipe -> recipe.guarantees(guarantee));
   }
 
   /** Returns the programs that it has on a lane. */
@@ -258,7 +257,7 @@ public final class Pack {
         Comparator.comparing((Invocation kernel) -> kernel.steps() != null)
             .thenComparingInt(
                 kernel ->
-                    design
+                    spec
                         .sources()
                         .of("", role, kernel, shape, datasetMib())
                         .files()
@@ -279,8 +278,7 @@ public final class Pack {
 
   /** Returns the source of the main kernel at the pack's own size. */
   public Source source(Role role, Shape shape) {
-    return design
-        .sources()
+    return spec.sources()
         .of(title(role), role, mainKernel(role, shape.requires().lane()), shape, datasetMib());
   }
 
@@ -289,7 +287,7 @@ public final class Pack {
     return kernels(role, shape.requires().lane()).stream()
         .collect(
             Collectors.groupingBy(
-                kernel -> design.sources().of(title(role), role, kernel, shape, datasetMib),
+                kernel -> spec.sources().of(title(role), role, kernel, shape, datasetMib),
                 LinkedHashMap::new,
                 Collectors.toList()));
   }

@@ -28,12 +28,12 @@ final class PackReader {
           "%s is %s, and this gpubench reads up to %s. Use a newer gpubench.",
           manifest.get("format").origin(), format, FORMAT);
     }
-    PackSpec design =
+    PackSpec spec =
         Families.named(manifest.get("family").text(), manifest.get("family").origin())
             .read(manifest, contents);
     String name = checkName(manifest.get("name").text(), manifest.get("name").origin());
     SortedMap<String, String> sha256ByName = contents.sha256ByName();
-    return new Pack(name, digest(sha256ByName), sha256ByName, design, contents.snapshot());
+    return new Pack(name, digest(sha256ByName), sha256ByName, spec, contents.snapshot());
   }
 
   static String checkName(String name, String origin) {

@@ -16,20 +16,20 @@ public final class PackWriter {
   private PackWriter() {}
 
   /** Writes into a new or empty folder, so that nobody's edits are lost. */
-  public static Pack write(Path folder, Family family, Choices choices) {
-    PackReader.checkName(choices.name(), "the pack's name (--name)");
+  public static Pack write(Path folder, Family family, NewPackRequest request) {
+    PackReader.checkName(request.name(), "the pack's name (--name)");
     if (!Folders.list(folder, "*").isEmpty()) {
       throw new BadInputException(
           folder + " is not empty. Choose a new folder, or delete this one first.");
     }
-    choices.requireKnownTo(family);
+
     Map<String, String> files =
         family.newFiles(
             Json.object()
                 .put("format", PackReader.FORMAT)
-                .put("name", choices.name())
+                .put("name", request.name())
                 .put("family", family.name()),
-            choices);
+            request);
     writeFiles(folder, files);
     return Packs.inFolder(folder);
   }

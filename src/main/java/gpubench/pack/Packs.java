@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,6 +19,9 @@ public final class Packs {
 
   private static final List<String> BUILT_IN =
       Families.all().stream().flatMap(family -> family.builtInPacks().stream()).toList();
+
+  // Titles compare a pack with the built-in one of its name, so each of those is read only once.
+  private static final Map<String, Pack> EMBEDDED = new ConcurrentHashMap<>();
 
   private Packs() {}
 
@@ -73,7 +77,8 @@ public final class Packs {
   }
 
   private static Pack embedded(String name) {
-    return PackReader.read(new PackFiles.Embedded("packs/" + name));
+    return EMBEDDED.computeIfAbsent(
+        name, _ -> PackReader.read(new PackFiles.Embedded("packs/" + name)));
   }
 
   /** A file under kernels/, as the jar embeds it. */

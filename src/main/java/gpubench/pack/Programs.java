@@ -4,6 +4,7 @@ import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Reference;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,11 +37,11 @@ public final class Programs {
 
   /** The pack's own included. */
   public int count() {
-    if (first.design().commands().containsKey(PackSpec.GENERATOR)) {
+    if (first.spec().commands().containsKey(PackSpec.GENERATOR)) {
       return Integer.MAX_VALUE;
     }
     // A pack that has done away with a generated file would go on running its old program.
-    return first.design().algorithm() instanceof BuiltInAlgorithm algorithm
+    return first.spec().algorithm() instanceof BuiltInAlgorithm algorithm
             && first.guarantees(Guarantee.SEPARATE_DATASET)
             && first.snapshot().texts().keySet().containsAll(algorithm.generatedSource().keySet())
         ? algorithm.programs()
@@ -51,8 +52,8 @@ public final class Programs {
   public Drawn after(int places) {
     Revision draft = new Revision(first, this::reference);
     Map<String, String> changed = new LinkedHashMap<>();
-    if (first.design().algorithm() instanceof BuiltInAlgorithm algorithm
-        && !first.design().commands().containsKey(PackSpec.GENERATOR)) {
+    if (first.spec().algorithm() instanceof BuiltInAlgorithm algorithm
+        && !first.spec().commands().containsKey(PackSpec.GENERATOR)) {
       algorithm.programAfter(places).forEach((name, value) -> changed.put(name, value.toString()));
     } else {
       changed.put(
@@ -60,7 +61,9 @@ public final class Programs {
           String.valueOf(draft.json().path("parameters").path(PackSpec.PROGRAM).asLong() + places));
     }
     draft.json().put("name", shortName() + "+" + places);
-    Pack pack = draft.apply(changed, "");
+    Map<String, Setting> values = new LinkedHashMap<>();
+    changed.forEach((name, value) -> values.put(name, new Setting(name, value)));
+    Pack pack = draft.apply(values);
     return new Drawn(pack, changed, draft.generateMs());
   }
 

@@ -122,7 +122,7 @@ public final class VectorsWriter {
                         .map(String::valueOf)
                         .collect(Collectors.joining(", "))
                     + " MiB"));
-    if (!manifest.has("vectors") && !pack.design().commands().containsKey(PackSpec.REFERENCE)) {
+    if (!manifest.has("vectors") && !pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
       lines.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
     }
     return lines;
@@ -153,7 +153,7 @@ public final class VectorsWriter {
   private static List<Vectors.Warp> answers(
       Pack pack, List<Integer> mibs, List<Vectors.Warp> earlier, List<String> lines) {
     boolean limited =
-        pack.design().recipes().values().stream()
+        pack.spec().recipes().values().stream()
             .anyMatch(recipe -> recipe.result().showsOnlyLowHashes());
     List<Vectors.Warp> warps = new ArrayList<>();
     try (Reference reference = pack.algorithm().orElseThrow().newReference()) {

@@ -104,7 +104,7 @@ public record GateResult(
 
   private static String hints(Pack pack) {
     String vectors =
-        pack.design().commands().containsKey(PackSpec.REFERENCE)
+        pack.spec().commands().containsKey(PackSpec.REFERENCE)
             ? " Its reference may be what is wrong"
                 + (pack.vectors().lackHashes()
                     ? "."

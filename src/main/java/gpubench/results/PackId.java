@@ -54,7 +54,7 @@ public record PackId(
         Packs.title(pack) + (resized ? RESIZED : ""),
         pack.sha256(),
         pack.hashId(),
-        pack.design().summary() + otherSize,
+        pack.spec().summary() + otherSize,
         pack.usesPerHashMemory() ? pack.datasetBytes(datasetMib) : null,
         pack.fileSha256(),
         null);

@@ -12,7 +12,7 @@ final class JobRange {
 
   /** Returns empty for a count of 0. */
   static Optional<NonceRange> of(Command.Job job, Pack pack) {
-    int bits = pack.design().nonceBits();
+    int bits = pack.spec().nonceBits();
     String header = Text.hexBytes(job.header(), pack.vectors().headerBytes(), "the header");
     BigInteger target = hex(job.target(), Byte.SIZE * pack.hashBytes(), "the target");
     BigInteger first = hex(job.firstNonce(), bits, "the first nonce");

@@ -44,7 +44,7 @@ class PackReaderTest {
           pack.json    | "dataset_mib": 4        | "dataset_mib": 4.5          | field parameters.dataset_mib is '4.5'
           pack.json    | "dataset_mib": 4        | "dataset_mib": 4294967300   | from 1 to 16383
           pack.json    | "cache_mib"             | "cache_mb"                  | field parameters.cache_mb is unknown
-          pack.json    | memory-hard             | closed-form                 | field parameters.cache_mib has no meaning
+          pack.json    | memory-hard             | closed-form                 | field parameters.cache_mib has no effect
           pack.json    | "dataset_seed": "tiny"  | "dataset_seed": null        | field parameters.dataset_seed is 'null'
           pack.json    | "warpmix"               | "sha3"                      | field family is 'sha3'
           pack.json    | "fill.c"                | "../fill.c"                 | field sources.fill[2] is '../fill.c'

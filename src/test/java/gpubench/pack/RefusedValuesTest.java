@@ -18,7 +18,7 @@ class RefusedValuesTest {
   @TempDir Path folder;
 
   private static Pack revised(Pack pack, String option, String assignments) {
-    return Revision.sketch(
+    return Revision.previewWithoutVectors(
         pack,
         Stream.of(assignments.split(" ", -1)).map(each -> new Setting(option, each)).toList());
   }

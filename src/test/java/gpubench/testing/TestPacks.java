@@ -3,8 +3,8 @@ package gpubench.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.pack.Choices;
 import gpubench.pack.Families;
+import gpubench.pack.NewPackRequest;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Packs;
@@ -163,7 +163,7 @@ public final class TestPacks {
 
   public static Pack make(Path folder, String family, String name, Map<String, String> options) {
     return PackWriter.write(
-        folder, Families.named(family, "test"), new Choices(name, options, _ -> {}));
+        folder, Families.named(family, "test"), new NewPackRequest(name, options, _ -> {}));
   }
 
   public static Path edit(Path pack, String file, String from, String to) throws IOException {

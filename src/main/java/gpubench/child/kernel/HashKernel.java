@@ -328,6 +328,6 @@ public final class HashKernel implements AutoCloseable {
   }
 
   private long lastNonce() {
-    return Vectors.lastNonce(loaded.pack().design().nonceBits());
+    return Vectors.lastNonce(loaded.pack().spec().nonceBits());
   }
 }

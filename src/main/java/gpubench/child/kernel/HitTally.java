@@ -16,7 +16,7 @@ public final class HitTally {
   private boolean anyCapped;
 
   public HitTally(LoadedPack loaded) {
-    allNonces = Math.scalb(1.0, loaded.pack().design().nonceBits());
+    allNonces = Math.scalb(1.0, loaded.pack().spec().nonceBits());
   }
 
   /** Adds a launch of nonces that no earlier one had, unless the pack has run out of them. */

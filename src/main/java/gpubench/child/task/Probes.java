@@ -29,7 +29,7 @@ public final class Probes implements DeviceContext.Kept {
 
   /** Says why the pack's hash has no ceiling, if so. */
   public static Optional<String> whyNone(Pack pack, Lane.Name lane) {
-    if (pack.design().reads() == null) {
+    if (pack.spec().reads() == null) {
       return Optional.of("the pack does not say what a hash reads");
     }
     if (pack.recipe(lane).memory() == MemoryKind.UNSIZED) {
@@ -43,7 +43,7 @@ public final class Probes implements DeviceContext.Kept {
     if (whyNone.isPresent()) {
       throw new UnavailableException(whyNone.get());
     }
-    Algorithm.Reads reads = requireNonNull(pack.design().reads());
+    Algorithm.Reads reads = requireNonNull(pack.spec().reads());
     return of(context)
         .byReadBytes
         .computeIfAbsent(reads.bytes(), bytes -> new Probe(context.device(), bytes));

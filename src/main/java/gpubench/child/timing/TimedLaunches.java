@@ -262,7 +262,7 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
       HashKernel kernel, int datasetMib, String difference) {
     Pack pack = kernel.loaded.pack();
     String code =
-        pack.design().commands().containsKey(PackSpec.REFERENCE)
+        pack.spec().commands().containsKey(PackSpec.REFERENCE)
             ? "the kernel or its reference"
             : "the kernel";
     String suspect =

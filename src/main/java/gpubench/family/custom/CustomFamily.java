@@ -4,17 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Lane;
-import gpubench.pack.Choices;
 import gpubench.pack.Family;
 import gpubench.pack.Field;
+import gpubench.pack.NewPackRequest;
 import gpubench.pack.PackContents;
 import gpubench.pack.PackSpec;
+import gpubench.pack.Parameter;
 import gpubench.pack.Revision;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.net.URI;
 import java.util.EnumMap;
@@ -121,7 +123,7 @@ public final class CustomFamily implements Family {
   }
 
   @Override
-  public void revise(Revision draft, Map<String, String> values) {
+  public void revise(Revision draft, Map<String, Setting> values) {
     ParameterReader.revise(draft, values);
     Field manifest = draft.manifest();
     // Stored vectors are those of the old values. With no reference they are all that there is.
@@ -144,16 +146,16 @@ public final class CustomFamily implements Family {
   }
 
   @Override
-  public List<Parameter> parameters() {
-    return List.of(new Parameter("--dataset-mib", "N", "the dataset's size (64)"));
+  public List<Parameter<?>> parameters() {
+    return List.of(Starter.DATASET_MIB);
   }
 
   @Override
-  public Map<String, String> newFiles(ObjectNode manifest, Choices choices) {
+  public Map<String, String> newFiles(ObjectNode manifest, NewPackRequest request) {
     return Starter.files(
         manifest,
-        choices.get("--dataset-mib").map(mib -> mib.integer(1, Starter.MAX_DATASET_MIB)).orElse(64),
-        choices.header(this, Algorithm.HEADER_BYTES));
+        request.valuesFor(this).get(Starter.DATASET_MIB),
+        request.header(this, Algorithm.HEADER_BYTES));
   }
 
   private static UserCommand generator(Field manifest, URI folder) {

@@ -5,7 +5,7 @@ import gpubench.pack.Field;
 import gpubench.pack.Revision;
 import gpubench.pack.recipe.Variable;
 import gpubench.system.error.BadInputException;
-import gpubench.text.Text;
+import gpubench.text.Setting;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,9 +63,10 @@ final class ParameterReader {
     return value.asText().matches("\\$\\{[^}]*\\}");
   }
 
-  static void revise(Revision draft, Map<String, String> values) {
+  static void revise(Revision draft, Map<String, Setting> values) {
     values.forEach(
-        (name, text) -> {
+        (name, given) -> {
+          String text = given.text();
           boolean ofTheReference =
               draft.json().path(REFERENCE).has("family") && draft.json().path(REFERENCE).has(name);
           if (ofTheReference
@@ -75,7 +76,7 @@ final class ParameterReader {
             return;
           }
           if (!text.strip().matches("-?\\d{1,18}")) {
-            throw Text.invalid(draft.origin(name), text, "a whole number of up to 18 digits");
+            throw given.invalid("a whole number of up to 18 digits");
           }
           long value = Long.parseLong(text.strip());
           if (ofTheReference) {

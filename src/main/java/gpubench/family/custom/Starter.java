@@ -2,6 +2,7 @@ package gpubench.family.custom;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.Packs;
+import gpubench.pack.Parameter;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Reference;
 import gpubench.system.Words;
@@ -16,7 +17,8 @@ import java.util.stream.IntStream;
  * not come from the kernel.
  */
 final class Starter {
-  static final int MAX_DATASET_MIB = 16383;
+  static final Parameter<Integer> DATASET_MIB =
+      Parameter.mebibytes("dataset_mib", "the dataset's size", 16383).byDefault(64);
 
   private static final List<Integer> SWEEP_MIB = List.of(64, 128, 256, 512, 1024);
   private static final int READS = 64;

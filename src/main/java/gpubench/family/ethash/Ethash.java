@@ -1,11 +1,32 @@
 package gpubench.family.ethash;
 
-import gpubench.pack.recipe.Recipe;
+import gpubench.pack.BuiltInFamily;
+import gpubench.pack.Parameter;
+import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.Reference;
+import gpubench.system.Words;
+import java.util.Arrays;
+import java.util.List;
 
-/** Ethash at one block. */
-record Ethash(int block, int datasetMib) implements EpochAlgorithm {
-  static final int EPOCH_BLOCKS = 30000;
+/** Ethash, Ethereum's former proof of work, at one block. */
+public record Ethash(int block, int datasetMib) implements EpochAlgorithm {
+  private static final int EPOCH_BLOCKS = 30000;
+
+  /** Declares Ethash's parameters. */
+  public static final class Family extends BuiltInFamily {
+    private static final Parameter<Integer> BLOCK = EpochAlgorithm.blockParameter(EPOCH_BLOCKS);
+
+    public Family() {
+      super("ethash", List.of("ethash", "common"), BLOCK, DATASET_MIB);
+    }
+
+    @Override
+    protected Ethash algorithm(ParameterValues values) {
+      int block = values.get(BLOCK);
+      int properMib = new Epoch(block / EPOCH_BLOCKS).datasetMib();
+      return new Ethash(block, values.get(DATASET_MIB, properMib));
+    }
+  }
 
   @Override
   public String title() {
@@ -29,16 +50,30 @@ record Ethash(int block, int datasetMib) implements EpochAlgorithm {
 
   @Override
   public Reads reads() {
-    return new Reads(READS_PER_HASH, Epoch.PAGE_BYTES);
+    return new Reads(READS_PER_HASH, PAGE_BYTES);
   }
 
   @Override
   public Reference newReference() {
-    return new EthashReference(this);
+    return new CpuReference(this);
   }
 
-  @Override
-  public Recipe recipe() {
-    return PagedRecipe.of(this, 0);
+  private static final class CpuReference extends LightReference {
+    CpuReference(Ethash algorithm) {
+      super(algorithm);
+    }
+
+    @Override
+    protected int[] hash(int[] headerAndNonce, int pages) {
+      int[] seed = Keccak.hash512(headerAndNonce);
+      int[] mix = Words.joined(seed, seed);
+      for (int i = 0; i < READS_PER_HASH; i++) {
+        int[] page =
+            items(2 * Integer.remainderUnsigned(fnv1(i ^ seed[0], mix[i % mix.length]), pages), 2);
+        Arrays.setAll(mix, k -> fnv1(mix[k], page[k]));
+      }
+      int[] digest = digest(mix);
+      return Words.joined(Keccak.hash256(Words.joined(seed, digest)), digest);
+    }
   }
 }

@@ -3,12 +3,16 @@ package gpubench.family.ethash;
 import gpubench.pack.recipe.Reference;
 import gpubench.system.Words;
 import java.nio.IntBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Computes dataset items from the cache as needed, so that the host never holds a dataset. */
+/**
+ * The CPU reference of a {@link PagedAlgorithm}. Like a light client, it computes each dataset item
+ * from the cache table when it needs the item, so the host never holds a dataset.
+ */
 public abstract class LightReference implements Reference {
   private static final int FNV_PRIME = 0x01000193;
 
@@ -23,7 +27,8 @@ public abstract class LightReference implements Reference {
   }
 
   /**
-   * Takes the nonce's low word first. Returns the final hash's 8 words, and then any mix digest's.
+   * Hashes the header's words, followed by the nonce's low and high word. Returns the 8 words of
+   * the final hash, followed by those of any mix digest.
    */
   protected abstract int[] hash(int[] headerAndNonce, int pages);
 
@@ -39,20 +44,21 @@ public abstract class LightReference implements Reference {
 
   @Override
   public final List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
-    int pages = Epoch.pages(datasetMib);
-    return IntStream.range(0, count)
-        .mapToLong(i -> firstNonce + i)
-        .mapToObj(
-            nonce ->
-                Words.hex(
-                    hash(
-                        Words.joined(
-                            Words.ofHex(header), new int[] {(int) nonce, (int) (nonce >>> 32)}),
-                        pages)))
-        .toList();
+    int pages = PagedAlgorithm.pages(datasetMib);
+    int[] headerWords = Words.ofHex(header);
+    List<String> hashes = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      long nonce = firstNonce + i;
+      int[] nonceWords = {(int) nonce, (int) (nonce >>> 32)};
+      hashes.add(Words.hex(hash(Words.joined(headerWords, nonceWords), pages)));
+    }
+    return hashes;
   }
 
-  /** The words of neighbouring items. They take turns, so that their reads of the cache overlap. */
+  /**
+   * Returns the words of consecutive dataset items. They are computed side by side, so that the CPU
+   * can overlap their reads of the cache table.
+   */
   protected final int[] items(int first, int count) {
     int[][] mixes = new int[count][];
     Arrays.setAll(mixes, i -> start(first + i));

@@ -1,26 +1,45 @@
 package gpubench.family.ethash;
 
 import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
+import gpubench.stats.Primes;
 import java.util.List;
 import java.util.Map;
 
-/** An algorithm over Ethash's kind of cache and dataset. */
+/**
+ * An algorithm with Ethash's kind of dataset: Ethash, KawPow and FishHash. The host computes a
+ * small {@link CacheTable}, and the device derives the dataset from it. The dataset is a prime
+ * number of pages, each of two 64-byte items.
+ */
 public interface PagedAlgorithm extends BuiltInAlgorithm {
 
-  Cache cache();
+  /** Up to this size, the number of an item fits 31 bits. */
+  int MAX_DATASET_MIB = 131071;
 
-  /** The cache rows that go into one item. */
+  int PAGE_BYTES = 128;
+
+  /**
+   * Returns the pages of a dataset of about that size. At an epoch's own size this is Ethash's
+   * rule.
+   */
+  static int pages(int datasetMib) {
+    return (int) Primes.largestUpTo(((long) datasetMib << 20) / PAGE_BYTES);
+  }
+
+  CacheTable cache();
+
+  /** Returns how many rows of the cache table go into one dataset item. */
   int parents();
 
   @Override
   default int maxDatasetMib() {
-    return Epoch.MAX_DATASET_MIB;
+    return MAX_DATASET_MIB;
   }
 
   @Override
   default long datasetBytes(int mib) {
-    return (long) Epoch.pages(mib) * Epoch.PAGE_BYTES;
+    return (long) pages(mib) * PAGE_BYTES;
   }
 
   @Override
@@ -36,6 +55,18 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
   @Override
   default int hashBytes() {
     return 32;
+  }
+
+  /** Returns the end of a summary, such as "cache 16 MiB, dataset 1024 MiB". */
+  default String sizesInWords() {
+    long cacheMib = Math.ceilDiv(cacheBytes(), 1 << 20);
+    String resized = caveat(datasetMib()).isPresent() ? " (resized)" : "";
+    return "cache " + cacheMib + " MiB, dataset " + datasetMib() + " MiB" + resized;
+  }
+
+  @Override
+  default Recipe recipe() {
+    return PagedRecipe.of(this, 0);
   }
 
   @Override

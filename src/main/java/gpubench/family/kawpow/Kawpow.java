@@ -1,20 +1,46 @@
 package gpubench.family.kawpow;
 
-import gpubench.family.ethash.Epoch;
 import gpubench.family.ethash.EpochAlgorithm;
+import gpubench.family.ethash.Keccak;
+import gpubench.family.ethash.LightReference;
 import gpubench.family.ethash.PagedRecipe;
+import gpubench.pack.BuiltInFamily;
+import gpubench.pack.Parameter;
+import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
+import gpubench.system.Words;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** KawPow at one block. */
-record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
-  static final int EPOCH_BLOCKS = 7500;
-  static final int L1_WORDS = 4096;
-
+/**
+ * KawPow, Ravencoin's proof of work, at one block. It is a variant of ProgPoW: it reads Ethash's
+ * kind of dataset, and mixes it with a random program that changes every period of three blocks.
+ */
+public record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
+  private static final int EPOCH_BLOCKS = 7500;
   private static final int PERIOD_BLOCKS = 3;
+  // ProgPoW's "L1" is a copy of the dataset's first 16 KiB, which the program reads at random.
+  private static final int L1_WORDS = 4096;
+
+  /** Declares KawPow's parameters. */
+  public static final class Family extends BuiltInFamily {
+    private static final Parameter<Integer> BLOCK = EpochAlgorithm.blockParameter(EPOCH_BLOCKS);
+
+    public Family() {
+      super("kawpow", List.of("kawpow", "ethash", "common"), BLOCK, DATASET_MIB);
+    }
+
+    @Override
+    protected Kawpow algorithm(ParameterValues values) {
+      int block = values.get(BLOCK);
+      int properMib = new Epoch(block / EPOCH_BLOCKS).datasetMib();
+      return new Kawpow(block, values.get(DATASET_MIB, properMib));
+    }
+  }
 
   @Override
   public String title() {
@@ -43,7 +69,7 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
 
   @Override
   public Reference newReference() {
-    return new KawpowReference(this);
+    return new CpuReference(this);
   }
 
   @Override
@@ -81,5 +107,63 @@ record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
 
   List<Operation> program() {
     return KawpowProgram.generate(block / PERIOD_BLOCKS);
+  }
+
+  private static final class CpuReference extends LightReference {
+    // The threads that compute one hash together.
+    private static final int THREADS = 16;
+    private static final int ITEMS_PER_ENTRY = 4;
+    // The first letter really is lower case.
+    private static final int[] PAD = "rAVENCOINKAWPOW".chars().toArray();
+
+    private final List<Operation> program;
+    private final int[] l1;
+
+    CpuReference(Kawpow algorithm) {
+      super(algorithm);
+      program = algorithm.program();
+      l1 = items(0, L1_WORDS / ITEM_WORDS);
+    }
+
+    @Override
+    protected int[] hash(int[] headerAndNonce, int pages) {
+      int[] seed = Arrays.copyOf(Keccak.f800(Words.joined(headerAndNonce, PAD)), 8);
+      int[][] registers = new int[THREADS][];
+      Arrays.setAll(
+          registers,
+          thread ->
+              IntStream.generate(Kiss99.seeded(seed[0], seed[1], thread, thread)::next)
+                  .limit(KawpowProgram.REGISTERS)
+                  .toArray());
+      for (int round = 0; round < READS_PER_HASH; round++) {
+        int[] entry =
+            items(
+                ITEMS_PER_ENTRY
+                    * Integer.remainderUnsigned(registers[round % THREADS][0], pages / 2),
+                ITEMS_PER_ENTRY);
+        for (int thread = 0; thread < THREADS; thread++) {
+          run(registers[thread], entry, KawpowProgram.LOADS * ((thread ^ round) % THREADS));
+        }
+      }
+      int[] digest =
+          IntStream.range(0, 8)
+              .map(k -> Kiss99.fold(Kiss99.fold(registers[k]), Kiss99.fold(registers[k + 8])))
+              .toArray();
+      return Words.joined(
+          Arrays.copyOf(Keccak.f800(Words.joined(seed, digest, Arrays.copyOf(PAD, 9))), 8), digest);
+    }
+
+    private void run(int[] registers, int[] entry, int firstWord) {
+      for (Operation operation : program) {
+        int input =
+            switch (operation.input()) {
+              case Operation.FromL1 read -> l1[registers[read.address()] & (L1_WORDS - 1)];
+              case Operation.Calculated math ->
+                  math.function().apply(registers[math.a()], registers[math.b()]);
+              case Operation.Loaded load -> entry[firstWord + load.word()];
+            };
+        registers[operation.target()] = operation.merge(registers[operation.target()], input);
+      }
+    }
   }
 }

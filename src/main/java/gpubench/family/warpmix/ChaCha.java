@@ -4,25 +4,13 @@ package gpubench.family.warpmix;
 final class ChaCha {
   private ChaCha() {}
 
-  static int[] state(int[] k, int a, int b, int c, int d) {
-    return new int[] {
-      0x61707865,
-      0x3320646e,
-      0x79622d32,
-      0x6b206574,
-      k[0],
-      k[1],
-      k[2],
-      k[3],
-      k[4],
-      k[5],
-      k[6],
-      k[7],
-      a,
-      b,
-      c,
-      d
+  /** Returns the four constants, the key's eight words, and four words of counter and nonce. */
+  static int[] state(int[] key, int a, int b, int c, int d) {
+    int[] state = {
+      0x61707865, 0x3320646e, 0x79622d32, 0x6b206574, 0, 0, 0, 0, 0, 0, 0, 0, a, b, c, d
     };
+    System.arraycopy(key, 0, state, 4, 8);
+    return state;
   }
 
   static int[] core(int[] input, int doubleRounds) {

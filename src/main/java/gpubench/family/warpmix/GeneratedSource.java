@@ -10,11 +10,11 @@ final class GeneratedSource {
   private GeneratedSource() {}
 
   /** Text by file name. Seeds stay out of it, since they may hold any character. */
-  static Map<String, String> files(Parameters parameters) {
+  static Map<String, String> files(Warpmix parameters) {
     return Map.of("key.h", key(parameters), "program.h", program(parameters));
   }
 
-  private static String key(Parameters parameters) {
+  private static String key(Warpmix parameters) {
     StringBuilder text =
         new StringBuilder(
             "// The dataset's kind and key, from pack.json's dataset_kind and dataset_seed.\n\n");
@@ -26,7 +26,7 @@ final class GeneratedSource {
     return text.toString();
   }
 
-  private static String program(Parameters parameters) {
+  private static String program(Warpmix parameters) {
     List<Instruction> program = ProgramGenerator.generate(parameters.programSeed());
     Instruction firstLoad =
         program.stream().filter(each -> each.op() == Instruction.Op.LOAD).findFirst().orElseThrow();

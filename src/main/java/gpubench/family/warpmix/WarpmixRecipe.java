@@ -26,7 +26,7 @@ final class WarpmixRecipe {
 
   private WarpmixRecipe() {}
 
-  static Recipe of(Parameters parameters) {
+  static Recipe of(Warpmix parameters) {
     Recipe.SetupKernel fillCache =
         new Recipe.SetupKernel(
             Recipe.CACHE,

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The hash on the CPU, written for plainness. */
+/** Warpmix on the CPU, written to be read beside docs/warpmix.md. */
 final class WarpmixReference implements Reference {
   private static final int WORDS_PER_MIB = 262144;
   private static final int PASSES = 8;
@@ -16,13 +16,13 @@ final class WarpmixReference implements Reference {
   private final List<Instruction> program;
   private final Dataset dataset;
 
-  /** Builds the cache, which takes about a second for each 256 MiB. */
-  WarpmixReference(Parameters parameters) {
+  /** Builds the cache table, which takes about a second for each 256 MiB. */
+  WarpmixReference(Warpmix parameters) {
     this(
         parameters.programSeed(),
         parameters.hasCache()
-            ? new MemoryHardDataset(parameters)
-            : new ClosedFormDataset(parameters));
+            ? new Dataset.MemoryHard(parameters)
+            : new Dataset.ClosedForm(parameters));
   }
 
   private WarpmixReference(String programSeed, Dataset dataset) {

@@ -122,7 +122,7 @@ public final class Recompile {
     Lane.Name lane = row.route.lane();
     DeviceInfo device = lane == Lane.Name.CUDA ? places.cuda() : places.openCl();
     String absent = places.problems().get(lane);
-    if (!row.pack.design().recipes().containsKey(lane)) {
+    if (!row.pack.spec().recipes().containsKey(lane)) {
       row.problem =
           new UnavailableException("the pack has no kernel for the " + Text.word(lane) + " lane");
     } else if (lane == Lane.Name.CUDA) {

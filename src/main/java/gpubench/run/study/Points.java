@@ -35,7 +35,7 @@ public final class Points {
 
     /** Returns its pack with no usable vectors, or fails if the pack refuses those values. */
     public Pack sketch() {
-      return Revision.sketch(base, assignments());
+      return Revision.previewWithoutVectors(base, assignments());
     }
 
     /** Returns empty if the pack refuses the values. It does so again in the point's turn. */

@@ -228,7 +228,7 @@ class TimingTest {
 
     @Override
     public Algorithm.Reads readsOfAHash() {
-      return TestPacks.tiny().design().reads();
+      return TestPacks.tiny().spec().reads();
     }
 
     @Override

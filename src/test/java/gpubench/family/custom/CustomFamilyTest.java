@@ -233,10 +233,10 @@ class CustomFamilyTest {
         "{\"family\": \"kawpow\", \"block\": \"${3 * rounds}\"}");
     Pack pack =
         Packs.inFolder(TestPacks.edit(folder, "pack.json", "\"bytes\": 8", "\"bytes\": 32"));
-    assertThat(pack.design().summary()).contains("block 192,");
-    assertThat(Revision.of(pack, List.of(new Setting("--set", "rounds=5"))).design().summary())
+    assertThat(pack.spec().summary()).contains("block 192,");
+    assertThat(Revision.of(pack, List.of(new Setting("--set", "rounds=5"))).spec().summary())
         .contains("block 15,");
-    assertThat(Revision.of(pack, List.of(new Setting("--set", "block=7"))).design().summary())
+    assertThat(Revision.of(pack, List.of(new Setting("--set", "block=7"))).spec().summary())
         .contains("block 7,");
   }
 

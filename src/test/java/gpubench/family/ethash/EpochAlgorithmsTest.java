@@ -3,6 +3,7 @@ package gpubench.family.ethash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.family.ethash.EpochAlgorithm.Epoch;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Reference;
 import gpubench.system.Words;

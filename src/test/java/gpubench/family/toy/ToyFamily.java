@@ -1,9 +1,8 @@
 package gpubench.family.toy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.BuiltInFamily;
-import gpubench.pack.Choices;
-import gpubench.pack.Field;
+import gpubench.pack.Parameter;
+import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.MemoryKind;
@@ -16,7 +15,6 @@ import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Value;
-import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +25,11 @@ import java.util.stream.Stream;
 public final class ToyFamily extends BuiltInFamily {
   public static final Role PRIVATE = new Role("private");
 
-  @Override
-  public String name() {
-    return "toy";
+  private static final Parameter<Integer> WORDS =
+      Parameter.number("words", "the words that a hash fills", 1, 64).byDefault(16);
+
+  public ToyFamily() {
+    super("toy", List.of("toy", "common"), WORDS);
   }
 
   @Override
@@ -38,24 +38,8 @@ public final class ToyFamily extends BuiltInFamily {
   }
 
   @Override
-  public List<Parameter> parameters() {
-    return List.of(new Parameter("--words", "N", "the words that a hash fills (16)"));
-  }
-
-  @Override
-  protected List<String> kernelFolders() {
-    return List.of("toy", "common");
-  }
-
-  @Override
-  protected BuiltInAlgorithm algorithm(Field parameters) {
-    return new Toy(parameters.allowing("words").get("words").integer(1, 64));
-  }
-
-  @Override
-  protected ObjectNode chosen(Choices choices) {
-    return Json.object()
-        .put("words", choices.get("--words").map(words -> words.integer(1, 64)).orElse(16));
+  protected BuiltInAlgorithm algorithm(ParameterValues values) {
+    return new Toy(values.get(WORDS));
   }
 
   private record Toy(int words) implements BuiltInAlgorithm, Reference {

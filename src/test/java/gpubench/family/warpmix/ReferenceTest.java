@@ -22,7 +22,7 @@ class ReferenceTest {
   void reproducesEveryStageOfThePublishedVectors(String name) throws IOException {
     JsonNode file = TestPacks.published(name);
     JsonNode debug = file.get("debug");
-    Parameters parameters = (Parameters) Packs.find(name, "test").algorithm().orElseThrow();
+    Warpmix parameters = (Warpmix) Packs.find(name, "test").algorithm().orElseThrow();
     Reference reference = parameters.newReference();
     String header = file.get("header").asText();
 

@@ -1,5 +1,8 @@
-package gpubench.family.scrypt;
+package gpubench.family;
 
+import gpubench.pack.BuiltInFamily;
+import gpubench.pack.Parameter;
+import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.OwnMemoryAlgorithm;
 import gpubench.pack.recipe.OwnMemoryRecipe;
@@ -12,17 +15,58 @@ import java.util.Map;
 import java.util.Optional;
 import org.bouncycastle.crypto.generators.SCrypt;
 
-/** scrypt at one cost. */
-record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
+/**
+ * The password hash scrypt (RFC 7914) at one cost. The default cost is the one that its paper
+ * suggests for a login.
+ */
+public record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   // The probe's kernels grow with the width of a read, and a wider one is no faster.
   private static final int WIDEST_READ = 4096;
   private static final String KEEP_EVERY = "KEEP_EVERY";
   private static final Map<String, Integer> MACROS = Map.of(KEEP_EVERY, 1, "TEAM", 1);
 
-  static final int MOST_N = 1 << 30;
+  private static final int MOST_N = 1 << 30;
+  // The CPU reference holds all p blocks in one array, and counts its bits in an int.
+  private static final int MOST_R_TIMES_P = 1 << 20;
+
+  /** Declares scrypt's parameters. */
+  public static final class Family extends BuiltInFamily {
+    private static final Parameter<Integer> N =
+        Parameter.number("n", "the blocks of one hash, a power of two", 2, MOST_N).byDefault(16384);
+    private static final Parameter<Integer> R =
+        Parameter.number("r", "the size of a block, in 128 bytes", 1, MOST_R_TIMES_P).byDefault(8);
+    private static final Parameter<Integer> P =
+        Parameter.number("p", "the times that a hash fills and reads them", 1, MOST_PASSES)
+            .byDefault(1);
+
+    public Family() {
+      super("scrypt", List.of("scrypt", "common"), N, R, P);
+    }
+
+    @Override
+    protected Scrypt algorithm(ParameterValues values) {
+      int n = values.get(N);
+      if (Integer.bitCount(n) != 1) {
+        throw values.invalid(N, "a power of two, such as " + Integer.highestOneBit(n));
+      }
+      int r = values.get(R);
+      int p = values.get(P);
+      if (n > mostN(r)) {
+        throw values.clash(
+            "RFC 7914 needs n below 2^(16 r)", values.lower(N, mostN(r)), values.raise(R, 2));
+      }
+      if (p > MOST_R_TIMES_P / r) {
+        throw values.clash(
+            "r times p can be at most " + MOST_R_TIMES_P,
+            values.lower(P, MOST_R_TIMES_P / r),
+            values.lower(R, MOST_R_TIMES_P / p));
+      }
+      return new Scrypt(n, r, p);
+    }
+  }
 
   /** RFC 7914 wants N below 2^(16 r). */
-  static int mostN(int r) {
+  private static int mostN(int r) {
     return r == 1 ? 1 << 15 : MOST_N;
   }
 
@@ -67,8 +111,9 @@ record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
             && Long.bitCount(blocks) == 1
             && blocks >= 2
             && blocks <= mostN(r);
-    return Optional.of("no N that RFC 7914 allows gives " + mib + " MiB with r = " + r)
-        .filter(_ -> !defined);
+    return defined
+        ? Optional.empty()
+        : Optional.of("no N that RFC 7914 allows gives " + mib + " MiB with r = " + r);
   }
 
   /** Returns the size of the largest N that fits, if that is whole MiB. */

@@ -1,4 +1,4 @@
-package gpubench.family.fishhash;
+package gpubench.family;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

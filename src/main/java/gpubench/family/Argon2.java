@@ -1,5 +1,8 @@
-package gpubench.family.argon2;
+package gpubench.family;
 
+import gpubench.pack.BuiltInFamily;
+import gpubench.pack.Parameter;
+import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.OwnMemoryAlgorithm;
 import gpubench.pack.recipe.OwnMemoryRecipe;
@@ -12,13 +15,49 @@ import java.util.Optional;
 import org.bouncycastle.crypto.generators.Argon2BytesGenerator;
 import org.bouncycastle.crypto.params.Argon2Parameters;
 
-/** Argon2 version 0x13 at one cost, with no secret and no associated data. */
-record Argon2(Type type, int memoryKib, int passes, int lanes) implements OwnMemoryAlgorithm {
-  static final int LEAST_KIB_PER_LANE = 8;
+/**
+ * The password hash Argon2 (RFC 9106, version 0x13) at one cost, with no secret and no associated
+ * data. The default cost is the RFC's second recommendation.
+ */
+public record Argon2(Type type, int memoryKib, int passes, int lanes)
+    implements OwnMemoryAlgorithm {
+  private static final int LEAST_KIB_PER_LANE = 8;
   private static final int BLOCK_BYTES = 1024;
   private static final int SLICES = 4;
 
-  /** The variant, and the number that it goes by in the hash. */
+  /** Declares Argon2's parameters. */
+  public static final class Family extends BuiltInFamily {
+    private static final Parameter<Type> VARIANT =
+        Parameter.choice("variant", "V", "id, d or i", Type.ID);
+    private static final Parameter<Integer> MEMORY_KIB =
+        Parameter.kibibytes(
+                "memory_kib", "the memory of one hash", LEAST_KIB_PER_LANE, Integer.MAX_VALUE)
+            .byDefault(65536);
+    private static final Parameter<Integer> PASSES =
+        Parameter.number("passes", "the passes over it", 1, MOST_PASSES).byDefault(3);
+    private static final Parameter<Integer> LANES =
+        Parameter.number("lanes", "its lanes", 1, (1 << 24) - 1).byDefault(4);
+
+    public Family() {
+      super("argon2", List.of("argon2", "common"), VARIANT, MEMORY_KIB, PASSES, LANES);
+    }
+
+    @Override
+    protected Argon2 algorithm(ParameterValues values) {
+      Argon2 hash =
+          new Argon2(
+              values.get(VARIANT), values.get(MEMORY_KIB), values.get(PASSES), values.get(LANES));
+      if (hash.memoryKib < LEAST_KIB_PER_LANE * hash.lanes) {
+        throw values.clash(
+            "Argon2 needs " + LEAST_KIB_PER_LANE + " KiB for each lane",
+            values.lower(LANES, hash.memoryKib / LEAST_KIB_PER_LANE),
+            values.raise(MEMORY_KIB, LEAST_KIB_PER_LANE * hash.lanes));
+      }
+      return hash;
+    }
+  }
+
+  /** The variant, with the number that the RFC gives it. */
   enum Type {
     D(Argon2Parameters.ARGON2_d),
     I(Argon2Parameters.ARGON2_i),
@@ -39,13 +78,8 @@ record Argon2(Type type, int memoryKib, int passes, int lanes) implements OwnMem
 
   @Override
   public String identity() {
-    return "argon2 "
-        + type.number
-        + " "
-        + passes
-        + " "
-        + lanes
-        + (datasetMib() == 0 ? " " + memoryKib : "");
+    String size = datasetMib() == 0 ? " " + memoryKib : "";
+    return "argon2 " + type.number + " " + passes + " " + lanes + size;
   }
 
   @Override
@@ -69,8 +103,10 @@ record Argon2(Type type, int memoryKib, int passes, int lanes) implements OwnMem
 
   @Override
   public Optional<String> objectionTo(int mib) {
-    return Optional.of(lanes + " lanes need at least " + LEAST_KIB_PER_LANE * lanes + " KiB")
-        .filter(_ -> mib * 1024L < LEAST_KIB_PER_LANE * (long) lanes);
+    int leastKib = LEAST_KIB_PER_LANE * lanes;
+    return mib * 1024L < leastKib
+        ? Optional.of(lanes + " lanes need at least " + leastKib + " KiB")
+        : Optional.empty();
   }
 
   /**
@@ -101,8 +137,8 @@ record Argon2(Type type, int memoryKib, int passes, int lanes) implements OwnMem
   }
 
   /**
-   * A loop is one slice of a pass, since a GPU's lanes can wait for each other only between
-   * launches.
+   * Each loop computes one slice of a pass, because Argon2's lanes must wait for each other after
+   * every slice, and a GPU can do that only between launches.
    */
   @Override
   public Recipe recipe() {

@@ -7,16 +7,19 @@ import gpubench.system.error.Heap;
 import java.lang.ref.SoftReference;
 import org.jspecify.annotations.Nullable;
 
-/** Ethash's cache of that many rows, from a seed in hex. */
-public record Cache(String seed, int rows) {
+/**
+ * Ethash's cache: a table of 64-byte rows, from which every dataset item is computed. {@code seed}
+ * is in hex.
+ */
+public record CacheTable(String seed, int rows) {
   private static volatile SoftReference<@Nullable Built> lastBuilt = new SoftReference<>(null);
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Built(Cache cache, int[] words) {}
+  private record Built(CacheTable cache, int[] words) {}
 
   /**
-   * Callers must not change them. The last cache is kept while memory allows, since KawPow's
-   * programs share an epoch by the thousand.
+   * Returns the table's words, which callers must not change. The last table is kept while memory
+   * allows, because thousands of KawPow's programs share one.
    */
   int[] words() {
     Built last = lastBuilt.get();

@@ -1,4 +1,4 @@
-package gpubench.family.scrypt;
+package gpubench.family;
 
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.engines.Salsa20Engine;

@@ -1,0 +1,165 @@
+package gpubench.family.warpmix;
+
+import gpubench.pack.BuiltInFamily;
+import gpubench.pack.Parameter;
+import gpubench.pack.ParameterValues;
+import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Reference;
+import gpubench.system.Sha256;
+import gpubench.system.Words;
+import gpubench.text.Text;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Warpmix, this project's own hash, with its parameters fixed. docs/warpmix.md specifies it. {@code
+ * cacheMib} is 0 for a closed-form dataset.
+ */
+public record Warpmix(
+    DatasetKind datasetKind, String datasetSeed, String programSeed, int cacheMib, int datasetMib)
+    implements BuiltInAlgorithm {
+  private static final int MAX_DATASET_MIB = 16383;
+
+  /** Declares warpmix's parameters and its built-in packs. */
+  public static final class Family extends BuiltInFamily {
+    private static final Parameter<DatasetKind> KIND =
+        Parameter.choice(
+            "dataset_kind", "KIND", "memory-hard or closed-form", DatasetKind.MEMORY_HARD);
+    private static final Parameter<String> DATASET_SEED =
+        Parameter.seed("dataset_seed", "fixes the cache and the dataset");
+    private static final Parameter<String> PROGRAM_SEED =
+        Parameter.seed("program_seed", "fixes the program");
+    private static final Parameter<Integer> CACHE_MIB =
+        Parameter.mebibytes(
+                "cache_mib", "the size of a memory-hard dataset's cache, 1 to 1024", 1024)
+            .byDefault(256);
+    private static final Parameter<Integer> DATASET_MIB =
+        Parameter.mebibytes("dataset_mib", "the dataset's size", MAX_DATASET_MIB).byDefault(1024);
+
+    public Family() {
+      super(
+          "warpmix",
+          List.of("warpmix", "common"),
+          KIND,
+          DATASET_SEED,
+          PROGRAM_SEED,
+          CACHE_MIB,
+          DATASET_MIB);
+    }
+
+    @Override
+    public List<String> builtInPacks() {
+      return List.of("genesis-mh", "hourly", "tiny-mh");
+    }
+
+    @Override
+    protected Warpmix algorithm(ParameterValues values) {
+      DatasetKind kind = values.get(KIND);
+      boolean hasCache = kind == DatasetKind.MEMORY_HARD;
+      if (!hasCache) {
+        values.objectTo(
+            CACHE_MIB,
+            "has no effect, since dataset_kind is closed-form, which has no cache. Leave it out, or"
+                + " choose the kind memory-hard.");
+      }
+      return new Warpmix(
+          kind,
+          values.get(DATASET_SEED),
+          values.get(PROGRAM_SEED),
+          hasCache ? values.get(CACHE_MIB) : 0,
+          values.get(DATASET_MIB));
+    }
+  }
+
+  /** Whether dataset words come from a cache table or from a formula. */
+  enum DatasetKind {
+    MEMORY_HARD,
+    CLOSED_FORM
+  }
+
+  @Override
+  public String summary() {
+    return String.format(
+        "warpmix, %s%s, dataset %s MiB",
+        Text.word(datasetKind), hasCache() ? ", cache " + cacheMib + " MiB" : "", datasetMib);
+  }
+
+  @Override
+  public int maxDatasetMib() {
+    return MAX_DATASET_MIB;
+  }
+
+  @Override
+  public long cacheBytes() {
+    return (long) cacheMib << 20;
+  }
+
+  @Override
+  public int hashBytes() {
+    return Long.BYTES;
+  }
+
+  @Override
+  public int mixBytes() {
+    return 0;
+  }
+
+  @Override
+  public Reads reads() {
+    return new Reads(128, Integer.BYTES);
+  }
+
+  @Override
+  public Reference newReference() {
+    return new WarpmixReference(this);
+  }
+
+  @Override
+  public Recipe recipe() {
+    return WarpmixRecipe.of(this);
+  }
+
+  @Override
+  public Map<String, String> generatedSource() {
+    return GeneratedSource.files(this);
+  }
+
+  @Override
+  public String identity() {
+    String seeds = datasetSeed.length() + " " + datasetSeed + programSeed;
+    return "warpmix " + Text.word(datasetKind) + " " + cacheMib + " " + seeds;
+  }
+
+  @Override
+  public Object datasetKey() {
+    return new Warpmix(datasetKind, datasetSeed, "", cacheMib, datasetMib);
+  }
+
+  @Override
+  public Reference referenceBeside(Reference other) {
+    return ((WarpmixReference) other).withProgram(programSeed);
+  }
+
+  @Override
+  public int programs() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public Map<String, Object> programAfter(int places) {
+    return Map.of("program_seed", programSeed + "+" + places);
+  }
+
+  boolean hasCache() {
+    return datasetKind == DatasetKind.MEMORY_HARD;
+  }
+
+  int cacheLines() {
+    return cacheMib * 16384;
+  }
+
+  int[] key() {
+    return Words.of(Sha256.of("warpmix/1/dataset/" + datasetSeed));
+  }
+}
