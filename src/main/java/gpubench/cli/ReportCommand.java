@@ -83,8 +83,7 @@ final class ReportCommand implements Runnable {
       }
       Folders.replaceFile(Files.exists(file) ? file.toRealPath() : file, report);
     } catch (IOException e) {
-      throw new BadInputException(
-          "cannot write " + out, e, "Give --out a file in a writable folder.");
+      throw new BadInputException("cannot write " + out, e, "Give --out a file in another folder.");
     }
     int maps = contents.memoryMaps().size();
     terminal.note(

@@ -12,7 +12,7 @@ public sealed interface Argument {
   @SuppressWarnings("ArrayRecordComponent") // Made for one launch and never compared.
   record ByValue(byte[] bytes) implements Argument {}
 
-  /** That much of OpenCL's local memory. */
+  /** Asks for that many bytes of OpenCL local memory for each group. */
   record Local(int bytes) implements Argument {}
 
   static Argument of(Device.Buffer buffer) {

@@ -3,7 +3,7 @@ package gpubench.device;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
 
-/** The wording of a failed compile, the same for every compiler. */
+/** Builds the errors for a kernel that a compiler or a device refuses, the same for both lanes. */
 public final class CompileErrors {
   private CompileErrors() {}
 

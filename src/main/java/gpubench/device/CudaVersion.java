@@ -1,6 +1,6 @@
 package gpubench.device;
 
-/** A release of CUDA, as CUDA counts them: 12080 is 12.8. */
+/** A CUDA version in the driver's own numbering, in which 12080 is 12.8. */
 public record CudaVersion(int number) {
   public static CudaVersion of(int major, int minor) {
     return new CudaVersion(major * 1000 + minor * 10);

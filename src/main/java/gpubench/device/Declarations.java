@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A source's entry points and the symbols that a host can set, under the driver's names. */
+/**
+ * What a kernel source declares: its entry points, and the global variables (symbols) that the host
+ * can set. The keys are the driver's names, which C++ mangles.
+ */
 public record Declarations(Map<String, EntryPoint> entries, Map<String, Symbol> symbols) {
   /** The macro that CUDA source sees when it is compiled only to be read. */
   public static final String INSPECTING = "GPUBENCH_INSPECTING";
@@ -15,9 +18,11 @@ public record Declarations(Map<String, EntryPoint> entries, Map<String, Symbol> 
   public record Symbol(int bytes, boolean constant, boolean blank) {}
 
   /**
-   * {@code groupSize} is the only one that the kernel allows, or 0 if it names none. {@code
-   * sizedAtLaunch} means that it uses extern shared memory, and {@code pointee} is the first C++
-   * name whose address it takes.
+   * A kernel that can be launched.
+   *
+   * @param groupSize the group size that the kernel requires, or 0 if it allows any
+   * @param sizedAtLaunch whether it uses extern shared memory
+   * @param pointee the first C++ name whose address it takes
    */
   public record EntryPoint(
       List<Parameter> parameters, int groupSize, boolean sizedAtLaunch, @Nullable String pointee) {}

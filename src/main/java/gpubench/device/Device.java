@@ -4,11 +4,27 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An open device with one in-order queue. Threads must take turns with it, except to compile. */
+/**
+ * An open GPU or CPU, through CUDA or OpenCL. Everything that compiles, allocates or launches goes
+ * through this interface, so no other code needs to know the lane.
+ *
+ * <p>A device has one queue, whose work runs in order. Fills, copies and launches return at once,
+ * and reads and writes wait for the queue. Only one thread may use a device at a time, except to
+ * compile.
+ *
+ * <pre>{@code
+ * try (Program program = device.compile(source);
+ *     Buffer out = device.allocate(4 * 1024)) {
+ *   Launch launch = program.kernel("fill").launch(Grid.line(4, 256), List.of(Argument.of(out)));
+ *   long nanos = launch.awaitNanos();
+ *   int[] words = out.read(0, 1024);
+ * }
+ * }</pre>
+ */
 public interface Device extends AutoCloseable {
   DeviceInfo info();
 
-  /** Compiles and loads. Fails with {@code COMPILE_ERROR} and the log. */
+  /** Compiles and loads. Throws {@code CompileException} with the log if that fails. */
   Program compile(Source source);
 
   /** Loads a cubin or PTX that another process made of the source. Only CUDA can. */
@@ -22,23 +38,23 @@ public interface Device extends AutoCloseable {
   /** Compiles only to learn what the source declares. */
   Declarations inspect(Source source);
 
-  /** Fails with {@code OUT_OF_MEMORY} and the reason, leaving the device usable. */
+  /** Throws {@code OutOfMemoryException} if there is no room. The device then stays usable. */
   Buffer allocate(long bytes);
 
   /** Returns the size of all buffers that are open. */
   long allocatedBytes();
 
-  /** About how much more {@link #allocate} would give now, in all. */
+  /** Returns an estimate of how many more bytes can be allocated now. */
   long roomBytes();
 
-  /** The driver's limit for one buffer, which may be far below the memory's size. */
+  /** Returns the driver's limit for one buffer, which may be far below the memory's size. */
   default long largestBufferBytes() {
     return Long.MAX_VALUE;
   }
 
   /**
-   * How much a miss in the L2 cache fetches, for this context alone; 0 is the driver's own choice.
-   * A change waits for everything queued. Only CUDA has the setting.
+   * Sets how many bytes a miss in the L2 cache fetches, or the driver's default for 0. A change
+   * waits for everything queued. Only CUDA has the setting.
    */
   default void setL2FetchBytes(int bytes) {}
 
@@ -53,7 +69,7 @@ public interface Device extends AutoCloseable {
   @Override
   void close();
 
-  /** Loaded code. */
+  /** Compiled code that is loaded on the device. */
   interface Program extends AutoCloseable {
     Kernel kernel(String name);
 
@@ -83,7 +99,7 @@ public interface Device extends AutoCloseable {
 
   /** An entry point. It lives as long as its program. */
   interface Kernel {
-    /** Queues the launch and returns at once. A refused grid is a {@code COMPILE_ERROR}. */
+    /** Queues the launch. Throws {@code CompileException} if the device refuses the grid. */
     Launch launch(Grid grid, List<Argument> arguments);
   }
 
@@ -91,7 +107,7 @@ public interface Device extends AutoCloseable {
   interface Launch {
     Launch NONE = () -> 0;
 
-    /** Waits, and gives the time by device events. Call it exactly once. */
+    /** Waits for the launch, and returns its time by the device's events. Call it exactly once. */
     long awaitNanos();
   }
 

@@ -2,20 +2,28 @@ package gpubench.device;
 
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user's --lane and --device. A null lane is auto. A null index leaves the choice to gpubench,
- * unless {@code all} is set.
+ * The user's --lane and --device, and the rules that turn them into devices. CUDA is preferred to
+ * OpenCL, and a plug-in card to an integrated GPU.
+ *
+ * @param lane the lane, or null to let gpubench choose
+ * @param index the device's number in its lane, or null to let gpubench choose
+ * @param all whether to use every device of the lane
  */
 public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, boolean all) {
   private static final String CPU_ON_PURPOSE =
       " To measure the CPU on purpose, pass --lane opencl --device N.";
 
-  /** Never settles for a CPU where a GPU is present, unless both options ask for it. */
+  /**
+   * Returns the devices to measure. If the machine has a GPU that does not work, this fails rather
+   * than choose a CPU, unless the user gave both options.
+   */
   public List<DeviceInfo> resolve(Lane cuda, Lane openCl, Optional<String> gpuEvidence) {
     String cudaProblem = "";
     if (lane != Lane.Name.OPENCL) {
@@ -24,11 +32,12 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
         return pick(openCl.list(), "OpenCL");
       }
       if (lane == Lane.Name.CUDA || !cards.devices().isEmpty()) {
-        return pick(cards, "CUDA").stream()
-            .map(
-                card ->
-                    lane == null && cuda.lacksCompiler(card) ? orThroughOpenCl(card, openCl) : card)
-            .toList();
+        List<DeviceInfo> chosen = new ArrayList<>();
+        for (DeviceInfo card : pick(cards, "CUDA")) {
+          chosen.add(
+              lane == null && cuda.lacksCompiler(card) ? orThroughOpenCl(card, openCl) : card);
+        }
+        return chosen;
       }
       requireWorking(cards);
       cudaProblem = " CUDA: " + cards.problem();
@@ -41,12 +50,11 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
       requireWorking(cuda.listUnlessBroken(Lane.Name.CUDA));
     }
     if (gpuEvidence.isPresent() && noGpuListed && !explicit) {
+      String noGpu = "no GPU is listed. Install the card's OpenCL driver.";
       String openClProblem =
           listing.problem() != null
               ? listing.problem()
-              : openCl
-                  .whyADeviceIsMissing()
-                  .orElse("no GPU is listed. Install the card's OpenCL driver.");
+              : openCl.whyADeviceIsMissing().orElse(noGpu);
       throw new UnavailableException(
           "a GPU is present (%s) but unusable.%s OpenCL: %s%s",
           gpuEvidence.get(), cudaProblem, openClProblem, CPU_ON_PURPOSE);
@@ -83,11 +91,8 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     if (!cards.preferred().map(DeviceInfo::integrated).orElse(false)) {
       return false;
     }
-    return openCl
-        .listUnlessBroken(Lane.Name.OPENCL)
-        .preferred()
-        .filter(card -> card.isPlugInCard() && !card.features().contains(Feature.OPENCL_NVIDIA))
-        .isPresent();
+    DeviceInfo card = openCl.listUnlessBroken(Lane.Name.OPENCL).preferred().orElse(null);
+    return card != null && card.isPlugInCard() && !card.features().contains(Feature.OPENCL_NVIDIA);
   }
 
   private static void requireWorking(Lane.Listing cards) {
@@ -97,16 +102,12 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     }
   }
 
-  // OpenCL brings its own compiler.
+  // A card without a CUDA compiler can still run through OpenCL, whose driver has its own.
   private static DeviceInfo orThroughOpenCl(DeviceInfo card, Lane openCl) {
-    return openCl
-        .find(card)
-        .map(
-            twin ->
-                twin.withNote(
-                    "no NVRTC or nvcc suits this card, so it runs through OpenCL. 'gpubench"
-                        + " devices' says what to install for CUDA."))
-        .orElse(card);
+    String note =
+        "no NVRTC or nvcc suits this card, so it runs through OpenCL. 'gpubench devices' says what"
+            + " to install for CUDA.";
+    return openCl.find(card).map(twin -> twin.withNote(note)).orElse(card);
   }
 
   private List<DeviceInfo> pick(Lane.Listing listing, String laneTitle) {
@@ -121,12 +122,11 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
       return List.of(withNoteOfOtherModels(listing.preferred().orElseThrow(), devices));
     }
     if (index >= devices.size()) {
+      List<String> choices =
+          devices.stream().map(each -> each.index() + " for " + each.title()).toList();
       throw new UnavailableException(
-          String.format("there is no %s device %s. Give --device one of these: ", laneTitle, index)
-              + devices.stream()
-                  .map(device -> device.index() + " for " + device.title())
-                  .collect(Collectors.joining(", "))
-              + ".");
+          "there is no %s device %s. Give --device one of these: %s.",
+          laneTitle, index, String.join(", ", choices));
     }
     return List.of(devices.get(index));
   }
@@ -139,11 +139,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
             .filter(other -> !other.name().equals(chosen.name()))
             .map(other -> "--device " + other.index() + " for " + other.title())
             .collect(Collectors.joining(", or "));
-    if (others.isEmpty()) {
-      return chosen;
-    }
-    return chosen.withNote(
-        Text.oneLine(
-            "this machine has more than one GPU. To measure another, pass " + others + "."));
+    String note = "this machine has more than one GPU. To measure another, pass " + others + ".";
+    return others.isEmpty() ? chosen : chosen.withNote(Text.oneLine(note));
   }
 }

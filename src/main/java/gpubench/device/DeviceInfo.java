@@ -13,10 +13,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The facts of one device. {@code toolkit} is the CUDA compiler's version, or "opencl". {@code
- * cacheKib} is the last cache, or 0 where that is unknown. An {@code integrated} GPU is part of the
- * processor and shares the host's memory. {@code notes} tell the user of each fallback that was
- * taken.
+ * What is known about one device before it is opened. A {@link Lane} lists these, the parent
+ * chooses among them, and result.json stores the chosen one as "device".
+ *
+ * @param index the device's number in its lane, as --device takes it
+ * @param toolkit the CUDA compiler's version, or "opencl"
+ * @param cacheKib the size of the last-level cache, or 0 if it is unknown
+ * @param integrated whether the GPU is part of the processor, and shares the host's memory
+ * @param notes a sentence for the user about each fallback that was taken
  */
 public record DeviceInfo(
     Lane.Name lane,
@@ -48,7 +52,7 @@ public record DeviceInfo(
       String target,
       String output) {}
 
-  /** In the order in which a lane numbers its devices. */
+  /** The kinds of device, in the order in which a lane numbers them. */
   public enum Kind {
     GPU,
     CPU,
@@ -65,7 +69,7 @@ public record DeviceInfo(
     return MIG.matcher(name).find();
   }
 
-  /** The name, marked unless this is a whole GPU. */
+  /** Returns the name, with a mark such as "(CPU)" unless this is a whole GPU. */
   public String title() {
     return switch (kind) {
       case GPU -> migSlice ? name + " (MIG slice)" : name;
@@ -79,7 +83,7 @@ public record DeviceInfo(
     return kind == Kind.GPU && !integrated;
   }
 
-  /** As "cuda 0: NVIDIA H100, driver 580.65.06". */
+  /** Returns a line such as "cuda 0: NVIDIA H100, driver 580.65.06". */
   public String summary() {
     return Text.oneLine(number() + ": " + title() + ", driver " + driver);
   }
@@ -90,19 +94,19 @@ public record DeviceInfo(
     notes.forEach(note -> progress.note("note: " + note));
   }
 
-  /** As "cuda 0". */
+  /** Returns the lane and the index, as in "cuda 0". */
   public String number() {
     return Text.word(lane) + " " + index;
   }
 
-  /** The name as one lower-case word. */
+  /** Returns the name as one lower-case word. */
   public String defaultLabel() {
     String label =
         title().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-").replaceAll("^-|-$", "");
     return label.isEmpty() ? "device" : label;
   }
 
-  /** Lanes number their cards differently, so only an identity can match them. */
+  /** Lanes number their cards differently, so two lanes are matched by UUID or PCI address. */
   public boolean isSameCardAs(DeviceInfo other) {
     if (lane == other.lane) {
       return index == other.index;

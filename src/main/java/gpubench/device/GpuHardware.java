@@ -10,8 +10,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Looks for a card under a file system root without asking a driver, since a broken driver reports
- * none.
+ * Looks for a card in /dev and /sys. It asks no driver, since a broken driver reports no card.
+ *
+ * @param root the folder that holds dev and sys, which is "/" except in tests
  */
 public record GpuHardware(Path root) {
   private static final String NVIDIA = "NVIDIA";

@@ -5,11 +5,14 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The threads of one launch, along up to three axes. Only OpenCL has an {@code offset}, and only
- * CUDA {@code sharedBytes}.
+ * The threads of one launch. Each list has an entry for each of up to three axes.
+ *
+ * @param groups the number of groups, which CUDA calls blocks
+ * @param group the number of threads in a group
+ * @param offset OpenCL's global work offset
+ * @param sharedBytes CUDA's dynamic shared memory for each group
  */
 public record Grid(List<Long> groups, List<Long> group, List<Long> offset, int sharedBytes) {
-
   public static Grid line(int groups, int groupSize) {
     return new Grid(List.of((long) groups), List.of((long) groupSize), List.of(0L), 0);
   }
@@ -36,9 +39,11 @@ public record Grid(List<Long> groups, List<Long> group, List<Long> offset, int s
     return group.stream().mapToLong(Long::longValue).toArray();
   }
 
-  /** Empty where every offset is 0. */
+  /** Returns the offsets, or nothing if they are all 0. */
   public Optional<long[]> offsets() {
-    return Optional.of(offset.stream().mapToLong(Long::longValue).toArray())
-        .filter(_ -> offset.stream().anyMatch(each -> each != 0));
+    if (offset.stream().allMatch(each -> each == 0)) {
+      return Optional.empty();
+    }
+    return Optional.of(offset.stream().mapToLong(Long::longValue).toArray());
   }
 }

@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Where GPU software lies on pods and workstations. Each list has the user's own choices first. */
+/**
+ * Knows where GPU software is installed on pods and workstations: in toolkits, conda environments
+ * and pip packages. Each list of folders starts with those that the user's variables name.
+ */
 public record Installations(Map<String, String> environment, Path root) {
   /** Names the NVRTC library that the user wants, or its folder. */
   public static final String NVRTC_VARIABLE = "GPUBENCH_NVRTC";
@@ -26,14 +29,17 @@ public record Installations(Map<String, String> environment, Path root) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
   }
 
-  /** The folders that may hold a program. */
+  /** Returns the folders that may hold a program such as nvcc. */
   public List<Path> programFolders() {
     return concat(named("PATH"), below(concat(toolkits(), condaPrefixes()), "bin"))
         .distinct()
         .toList();
   }
 
-  /** The folders off the loader's path that may hold a library. */
+  /**
+   * Returns the folders that may hold a library, apart from those that the system's loader
+   * searches.
+   */
   public List<Path> libraryFolders() {
     return concat(
             below(concat(toolkits(), condaPrefixes()), "lib64", "lib"),

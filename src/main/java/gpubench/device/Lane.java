@@ -9,9 +9,17 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One way to reach devices. */
+/**
+ * An API through which devices are reached: CUDA or OpenCL. A lane lists its devices and opens
+ * them. One NVIDIA card usually appears in both lanes, under different numbers.
+ *
+ * <pre>{@code
+ * DeviceInfo card = lane.list().preferred().orElseThrow();
+ * try (Device device = lane.open(card)) { ... }
+ * }</pre>
+ */
 public interface Lane {
-  /** The lanes there are. */
+  /** The values of --lane. */
   enum Name {
     CUDA,
     OPENCL;
@@ -23,8 +31,11 @@ public interface Lane {
   }
 
   /**
-   * A lane's devices, or why it has none and what to do. {@code broken} means that a driver is
-   * there and fails, as against there being no driver or no card.
+   * A lane's devices.
+   *
+   * @param problem why there is no device, and what to do about it
+   * @param broken whether a driver is installed but fails, as opposed to there being no driver or
+   *     no card
    */
   record Listing(List<DeviceInfo> devices, @Nullable String problem, boolean broken) {
     public static Listing of(List<DeviceInfo> devices) {
@@ -44,14 +55,15 @@ public interface Lane {
      * device. A lane lists its GPUs first.
      */
     public Optional<DeviceInfo> preferred() {
-      return devices.stream()
-          .filter(DeviceInfo::isPlugInCard)
-          .findFirst()
-          .or(() -> devices.stream().findFirst());
+      Optional<DeviceInfo> card = devices.stream().filter(DeviceInfo::isPlugInCard).findFirst();
+      return card.isPresent() ? card : devices.stream().findFirst();
     }
   }
 
-  /** A library or compiler: where or which it is, or else what to do about its absence. */
+  /**
+   * A library or compiler that the lane uses. {@code detail} gives its path and version, or else
+   * says how to install it.
+   */
   record Dependency(String name, boolean found, String detail) {
     public static Dependency probe(String name, Supplier<String> detail) {
       try {
@@ -76,7 +88,7 @@ public interface Lane {
     list();
   }
 
-  /** Takes one of this lane's listed devices. */
+  /** Opens one of the devices that this lane listed. */
   Device open(DeviceInfo device);
 
   /** Whether the card needs a compiler that the machine does not have. */
@@ -84,19 +96,22 @@ public interface Lane {
     return card.lane() == Name.CUDA && card.compiler() == null;
   }
 
-  /** This lane's view of a card that either lane listed. */
+  /** Returns this lane's entry for a card that either lane listed. */
   default Optional<DeviceInfo> find(DeviceInfo card) {
     return list().devices().stream().filter(card::isSameCardAs).findFirst();
   }
 
-  /** Lists the devices of a lane that is not the one in use, and so may be done without. */
+  /**
+   * Lists the devices of a lane that the run does not use. Its driver counts as one of the {@link
+   * OptionalParts}, so a crash in it costs only the list.
+   */
   default Listing listUnlessBroken(Name name) {
-    return OptionalParts.whyLeftOut(driverOf(name))
-        .map(
-            why ->
-                Listing.failing(
-                    why + ". Check it with " + (name == Name.CUDA ? "nvidia-smi." : "clinfo.")))
-        .orElseGet(() -> OptionalParts.call(driverOf(name), this::list));
+    Optional<String> why = OptionalParts.whyLeftOut(driverOf(name));
+    if (why.isPresent()) {
+      String checker = name == Name.CUDA ? "nvidia-smi" : "clinfo";
+      return Listing.failing(why.get() + ". Check it with " + checker + ".");
+    }
+    return OptionalParts.call(driverOf(name), this::list);
   }
 
   /** Names a lane's driver as an optional part. */

@@ -2,9 +2,9 @@ package gpubench.device;
 
 import java.util.OptionalLong;
 
-/** The C library, one method for each call. */
+/** The functions of the C library that gpubench calls. */
 public interface LibcApi {
-  /** Anonymous memory: the address, or nothing where the kernel refuses. */
+  /** Maps anonymous memory. Returns its address, or nothing if Linux refuses. */
   OptionalLong mmap(long bytes);
 
   /** Ignores a refusal, since this is only advice. */

@@ -3,7 +3,7 @@ package gpubench.device;
 import gpubench.system.error.Limits;
 import gpubench.system.error.UnavailableException;
 
-/** A driver's library that does not load, as against one that loads and then fails. */
+/** A native library cannot be loaded. The message is the reason that the system's loader gave. */
 public final class MissingLibrary extends UnavailableException {
   public MissingLibrary(String loadersReason) {
     super(loadersReason);

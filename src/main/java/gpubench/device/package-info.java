@@ -1,4 +1,8 @@
-/** A compute device as the benchmark sees it, whatever the lane, and the choice of one. */
+/**
+ * The interfaces to a GPU or CPU, the facts that describe one, and the rules for choosing one.
+ * Nothing here calls a driver: the implementations are in {@code child.cuda} and {@code
+ * child.opencl}.
+ */
 @NullMarked
 package gpubench.device;
 

@@ -88,7 +88,7 @@ final class FleetFolder implements AutoCloseable {
     } catch (IOException | BenchException e) {
       Folders.discard(path);
       throw e instanceof IOException cause
-          ? new BadInputException("cannot write to " + path, cause, "Give --out a writable folder.")
+          ? new BadInputException("cannot write to " + path, cause, "Give --out another folder.")
           : BenchException.from(e);
     }
   }

@@ -54,7 +54,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
       return new Payload(system, archives);
     } catch (IOException e) {
       throw new BadInputException(
-          "cannot write to " + folder, e, "Give --out a writable folder with room for the bundle.");
+          "cannot write to " + folder, e, "Give --out another folder with room for the bundle.");
     }
   }
 

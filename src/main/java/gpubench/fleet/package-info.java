@@ -1,4 +1,7 @@
-/** The same run on many machines, through the system's ssh or sbatch. */
+/**
+ * Runs the same benchmark on many machines, through ssh or Slurm, and fetches the results. Start
+ * reading at {@link gpubench.fleet.Fleet}.
+ */
 @NullMarked
 package gpubench.fleet;
 

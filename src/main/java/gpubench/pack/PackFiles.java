@@ -7,6 +7,7 @@ import gpubench.system.Folders;
 import gpubench.system.Sha256;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
+import gpubench.system.error.FileTrouble;
 import gpubench.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,12 +74,10 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
   }
 
   default BenchException unreadable(String name, IOException cause) {
-    return new BadInputException(
-        "cannot read " + describe(name),
-        cause,
-        cause instanceof NoSuchFileException && !name.equals(Packs.MANIFEST)
-            ? "Restore it, or correct its name in pack.json."
-            : "The pack needs it.");
+    String action = "cannot read " + describe(name);
+    return cause instanceof NoSuchFileException && !name.equals(Packs.MANIFEST)
+        ? new BadInputException(action, cause, "Restore it, or correct its name in pack.json.")
+        : new BadInputException(FileTrouble.explain(action, cause) + " The pack needs it.");
   }
 
   /** A folder on disk. */

@@ -48,7 +48,7 @@ public final class PackWriter {
       return folder;
     } catch (IOException e) {
       throw new StoppedException(
-          "cannot write the pack under " + parent, e, "Give --out a writable folder.");
+          "cannot write the pack under " + parent, e, "Give --out another folder.");
     }
   }
 
@@ -61,7 +61,7 @@ public final class PackWriter {
       }
     } catch (IOException e) {
       throw new BadInputException(
-          "cannot write the pack to " + folder, e, "Choose a writable folder.");
+          "cannot write the pack to " + folder, e, "Choose another folder.");
     }
   }
 }

@@ -2,6 +2,7 @@ package gpubench.run;
 
 import gpubench.device.DeviceInfo;
 import gpubench.system.Progress;
+import gpubench.system.error.FileTrouble;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.io.IOException;
@@ -13,8 +14,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a second measurement off a device, whoever started it and in whatever way. The lock is a
- * file in each of the machine's shared folders, and a holder of any one of them counts.
+ * Keeps two gpubench runs from measuring one device at the same time, whoever started them. The
+ * lock is a {@link LockFile} in each of the machine's shared folders. The device counts as taken if
+ * any of those files is locked.
  */
 public final class DeviceLock {
   static final String VARIABLE = "GPUBENCH_LOCK_DIR";
@@ -61,34 +63,28 @@ public final class DeviceLock {
     try {
       holder = tryLock();
     } catch (IOException e) {
+      String action =
+          "warning: cannot tell whether another run uses this device, because "
+              + files.getFirst().path()
+              + " cannot be locked";
       progress.note(
-          "warning: "
-              + new UnavailableException(
-                      "cannot tell whether another run uses this device, because "
-                          + files.getFirst().path()
-                          + " cannot be locked",
-                      e,
-                      "Set "
-                          + VARIABLE
-                          + " to a folder where files can be written and locked, the same for every"
-                          + " run.")
-                  .getMessage());
+          String.format(
+              "%s Set %s to a folder where files can be written and locked, the same for every"
+                  + " run.",
+              FileTrouble.explain(action, e), VARIABLE));
       return;
     }
     if (holder.isPresent()) {
-      String taken =
-          Text.oneLine(
-              String.format(
-                  "%s (%s) is already being measured by %s",
-                  device.number(), device.title(), holder.get()));
+      String name = Text.oneLine(device.number() + " (" + device.title() + ")");
+      String taken = name + " is already being measured by " + holder.get();
       if (device.kind() == DeviceInfo.Kind.GPU) {
         release();
-        throw new UnavailableException(
+        String fix =
             holder.get().equals(LockFile.THIS_RUN)
-                ? taken + ": two drivers list the same card. Choose one of them with --device."
-                : taken
-                    + ", and two runs would spoil each other's rates. Wait for that one, stop it,"
-                    + " or choose another --device.");
+                ? ": two drivers list the same card. Choose one of them with --device."
+                : ", and two runs would spoil each other's rates. Wait for that one, stop it, or"
+                    + " choose another --device.";
+        throw new UnavailableException(taken + fix);
       }
       visiting = true;
       sharing = taken + ", so both rates will be too low.";
@@ -96,7 +92,7 @@ public final class DeviceLock {
     }
   }
 
-  /** Says so if another run has used the device at any time since {@link #take}. */
+  /** Returns a warning if another run has used the device at any time since {@link #take}. */
   synchronized Optional<String> sharing() {
     try {
       for (LockFile file : files) {

@@ -54,8 +54,8 @@ final class LockFile {
   }
 
   /**
-   * Returns who holds the lock, or nothing once this object does. With {@code visit}, the holder
-   * learns that the caller goes on without the lock.
+   * Takes the lock and returns nothing, or else returns who holds it. With {@code visit}, the
+   * caller will use the device anyway, and leaves a mark in the file to tell the holder.
    */
   Optional<String> tryLock(boolean visit) throws IOException {
     synchronized (IN_USE) {
@@ -85,7 +85,7 @@ final class LockFile {
     }
   }
 
-  /** Whether a visitor has left its line break after this holder's id. */
+  /** Whether another process has left its mark, which is a line break after the process id. */
   boolean wasVisited() throws IOException {
     synchronized (IN_USE) {
       FileChannel held = mine ? IN_USE.get(file) : null;

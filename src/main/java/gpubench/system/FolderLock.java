@@ -7,14 +7,9 @@ import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /** Keeps a second process out of a folder, where the file system has locks. */
-public final class FolderLock implements AutoCloseable {
-  private final FileChannel channel;
+public record FolderLock(FileChannel channel) implements AutoCloseable {
 
-  private FolderLock(FileChannel channel) {
-    this.channel = channel;
-  }
-
-  /** Returns empty if another process holds it. */
+  /** Locks the folder. Returns empty if another process holds the lock. */
   public static Optional<FolderLock> take(Path folder) throws IOException {
     FileChannel channel =
         FileChannel.open(

@@ -12,13 +12,22 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Folder chores that the JDK leaves out. */
+/** Operations on files and folders that the JDK lacks. */
 public final class Folders {
   private Folders() {}
 
-  /** The entries that match the glob, sorted; none where the folder cannot be read. */
+  /** Returns the user's home folder. As in a shell, HOME counts before the password file. */
+  public static Path home() {
+    String home = System.getenv().getOrDefault("HOME", "");
+    return Path.of(home.isEmpty() ? System.getProperty("user.home") : home);
+  }
+
+  /** Returns the entries that match the glob, sorted, or none if the folder cannot be read. */
   public static List<Path> list(Path folder, String glob) {
     List<Path> entries = new ArrayList<>();
     try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder, glob)) {
@@ -30,7 +39,7 @@ public final class Folders {
     return entries;
   }
 
-  /** A new private folder under TMPDIR, or else under Java's temporary folder. */
+  /** Makes a private folder under TMPDIR, or else under Java's temporary folder. */
   public static Path temporary() {
     String chosen = System.getenv().getOrDefault("TMPDIR", "");
     Path parent = Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen);
@@ -38,7 +47,7 @@ public final class Folders {
       return Files.createTempDirectory(parent.toAbsolutePath(), "gpubench-");
     } catch (IOException e) {
       throw new UnavailableException(
-          "cannot make a temporary folder in " + parent, e, "Set TMPDIR to a writable folder.");
+          "cannot make a temporary folder in " + parent, e, "Set TMPDIR to another folder.");
     }
   }
 
@@ -54,8 +63,8 @@ public final class Folders {
   }
 
   /**
-   * Whether a program can be written to the folder and run from there. One that does not exist is
-   * judged by its parent.
+   * Whether a program can be written to the folder and run from there. If the folder does not
+   * exist, its parent is tested.
    */
   public static boolean takesPrograms(Path folder) {
     Path parent = folder.toAbsolutePath().getParent();
@@ -77,7 +86,7 @@ public final class Folders {
     }
   }
 
-  /** Deletes what it can. Leftover scratch files are no reason to fail. */
+  /** Deletes a file or a whole folder, and ignores errors. Symbolic links are not followed. */
   public static void discard(Path path) {
     if (!Files.isSymbolicLink(path)) {
       list(path, "*").forEach(Folders::discard);
@@ -85,13 +94,23 @@ public final class Folders {
     path.toFile().delete();
   }
 
-  /** A one-line system file's text, or "" where there is none. */
+  /** Returns the text of a file in /proc or /sys, or "" if this machine does not have the file. */
   public static String systemValue(Path file) {
     try {
       return Files.readString(file).strip();
     } catch (IOException e) {
       return "";
     }
+  }
+
+  /**
+   * Returns the number that follows the label at the start of a line in such a file. "Unlimited"
+   * gives no number, whether the file writes it as a word or, as cgroup v1 does, with 19 digits.
+   */
+  public static OptionalLong systemNumber(Path file, String label) {
+    Matcher line =
+        Pattern.compile("(?m)^" + label + "\\s*(\\d{1,18})\\b").matcher(systemValue(file));
+    return line.find() ? OptionalLong.of(Long.parseLong(line.group(1))) : OptionalLong.empty();
   }
 
   /** Replaces a file atomically: a reader, or a crash, sees either the old content or the new. */

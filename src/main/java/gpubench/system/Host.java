@@ -1,45 +1,39 @@
 package gpubench.system;
 
+import static java.lang.System.getProperty;
+
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The facts of this machine and process. One that Linux does not tell is null. */
+/**
+ * The machine and the JVM, as result.json records them. A fact that Linux does not tell is null.
+ */
 public record Host(
     @Nullable String cpu, int cores, @Nullable Long memoryMib, String os, String jvm) {
   public static Host here() {
+    String cpuInfo = Folders.systemValue(Path.of("/proc/cpuinfo"));
+    Matcher cpu = Pattern.compile("(?m)^model name\\s*:\\s*(.+)").matcher(cpuInfo);
     return new Host(
-        field("/proc/cpuinfo", "model name").orElse(null),
+        cpu.find() ? cpu.group(1) : null,
         Runtime.getRuntime().availableProcessors(),
-        mib("/proc/meminfo", "MemTotal").orElse(null),
-        System.getProperty("os.name")
-            + " "
-            + System.getProperty("os.version")
-            + " "
-            + System.getProperty("os.arch"),
-        System.getProperty("java.vm.name")
-            + " "
-            + Runtime.version()
-            + " ("
-            + System.getProperty("java.vendor")
-            + ")");
+        mib("/proc/meminfo", "MemTotal:").orElse(null),
+        getProperty("os.name") + " " + getProperty("os.version") + " " + getProperty("os.arch"),
+        String.format(
+            "%s %s (%s)",
+            getProperty("java.vm.name"), Runtime.version(), getProperty("java.vendor")));
   }
 
-  /** The most that this process has had resident. */
+  /** Returns the peak resident set size of this process. */
   public static Optional<Long> peakResidentMib() {
-    return mib("/proc/self/status", "VmHWM");
+    return mib("/proc/self/status", "VmHWM:");
   }
 
-  private static Optional<Long> mib(String file, String name) {
-    return field(file, name).map(kib -> Long.parseLong(kib.replace(" kB", "")) >> 10);
-  }
-
-  private static Optional<String> field(String file, String name) {
-    return Pattern.compile("(?m)^" + name + "\\s*:\\s*(.+)")
-        .matcher(Folders.systemValue(Path.of(file)))
-        .results()
-        .findFirst()
-        .map(match -> match.group(1));
+  private static Optional<Long> mib(String file, String label) {
+    OptionalLong kib = Folders.systemNumber(Path.of(file), label);
+    return kib.isPresent() ? Optional.of(kib.getAsLong() >> 10) : Optional.empty();
   }
 }

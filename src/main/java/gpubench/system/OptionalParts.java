@@ -6,13 +6,21 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Marks the calls into libraries and programs that gpubench can do without. A process cannot
- * survive a crash in one, so its parent watches, and starts it again with that part left out.
+ * Marks the calls into libraries and programs that gpubench can do without, such as NVML or a spare
+ * compiler.
+ *
+ * <p>The child JVM cannot survive a crash or a hang in native code. So it tells the parent whenever
+ * it enters or leaves such a part. If the child is lost inside one, the parent starts another
+ * child, in which calls to that part fail at once:
+ *
+ * <pre>{@code
+ * Reading reading = OptionalParts.call(OptionalParts.NVML, this::readSensors);
+ * }</pre>
  */
 public final class OptionalParts {
   public static final String NVML = "NVML";
 
-  /** Tells the parent where this process is. */
+  /** Tells the parent that a thread has entered or left a part. */
   public interface Watcher {
     void inside(String part, boolean entered, boolean slow);
   }
@@ -22,13 +30,13 @@ public final class OptionalParts {
 
   private OptionalParts() {}
 
-  /** {@code whyByPart} says what each part that must not be called has done. */
+  /** Sets up a new child. {@code whyByPart} has the reason for each part that is left out. */
   public static void watch(Map<String, String> whyByPart, Watcher parent) {
     leftOut = whyByPart;
     watcher = parent;
   }
 
-  /** Fails as {@code UNAVAILABLE} if the part has been left out. */
+  /** Does the work, or throws {@link UnavailableException} if the part has been left out. */
   public static <T> T call(String part, Supplier<T> work) {
     return watched(part, false, work);
   }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** This build. Outside a git checkout it has no commit. */
+/** The version of this gpubench. A build from outside a git checkout has no commit. */
 public record Version(
     String version, @Nullable String commit, @Nullable Boolean uncommittedChanges) {
   public static Version current() {

@@ -1,4 +1,7 @@
-/** Files, folders, progress reports and facts about this machine. */
+/**
+ * Helpers for files, processes and time, and facts about this machine. They know nothing of
+ * benchmarks.
+ */
 @NullMarked
 package gpubench.system;
 

@@ -1,8 +1,8 @@
 package gpubench.text;
 
 /**
- * A unit in which hashes are counted. Rates and energies are held in millions, and converted only
- * for people.
+ * A unit for printing numbers of hashes. The code holds all rates and energies per million hashes,
+ * and converts them only for people to read.
  */
 public enum HashUnit {
   HASH("hash", 1e6),
@@ -19,15 +19,12 @@ public enum HashUnit {
     this.inAMillion = inAMillion;
   }
 
-  /** Returns the unit in which that many millions come to at least 1, if any does. */
+  /** Returns the largest unit in which the number comes to at least 1, or else single hashes. */
   public static HashUnit readable(double millions) {
     return millions >= 1 ? MHASH : millions >= LEAST_IN_MILLIONS ? KHASH : HASH;
   }
 
-  /**
-   * Returns the unit for a rate of an unknown pack, which is millions unless that would take four
-   * decimals.
-   */
+  /** Returns the unit for a rate whose pack is unknown: Mhash, unless the rate is below 0.001. */
   public static HashUnit ofAnyPack(double mhashPerS) {
     return mhashPerS > 0 && mhashPerS < LEAST_IN_MILLIONS ? HASH : MHASH;
   }
@@ -48,7 +45,7 @@ public enum HashUnit {
     return Text.rate(of(millions));
   }
 
-  /** As "31.2 hash/s". */
+  /** Formats a rate with its unit, as in "31.2 hash/s". */
   public String rate(double mhashPerS) {
     return number(mhashPerS) + " " + perSecond();
   }

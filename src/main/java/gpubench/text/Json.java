@@ -19,7 +19,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
-/** The one JSON dialect of every file and message: snake_case, no nulls, no duplicate keys. */
+/**
+ * Reads and writes JSON, with the same settings for every file and message: names in snake_case, no
+ * null fields, and no duplicate keys.
+ */
 public final class Json {
   public static final int MAX_DEPTH = 64;
 
@@ -70,7 +73,7 @@ public final class Json {
     return MAPPER.convertValue(tree, type);
   }
 
-  /** Indented, with a final newline. */
+  /** Returns the value as indented JSON, with a final newline. */
   public static String pretty(Object value) {
     DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
     Separators separators =
@@ -90,7 +93,7 @@ public final class Json {
     return MAPPER.constructType(type).findTypeParameters(generic)[0];
   }
 
-  /** Returns a copy of the dialect to adapt. */
+  /** Returns a builder that starts from these settings. */
   public static JsonMapper.Builder builder() {
     return MAPPER.rebuild();
   }

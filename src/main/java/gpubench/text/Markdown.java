@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Tables whose cells stay text, whatever they hold. */
+/** Writes and reads Markdown tables. Cells are escaped, so a user's text never becomes markup. */
 public final class Markdown {
   // An underscore inside a word is no markup, and reads better left alone.
   private static final Pattern MARKUP =
@@ -25,14 +25,13 @@ public final class Markdown {
   /** Returns a table under the first row's headings, padded to read well in a terminal too. */
   public static List<String> table(List<List<String>> rows) {
     int[] widths = new int[rows.getFirst().size()];
-    rows.forEach(
-        cells -> Arrays.setAll(widths, i -> Math.max(widths[i], escaped(cells.get(i)).length())));
+    for (List<String> cells : rows) {
+      Arrays.setAll(widths, i -> Math.max(widths[i], escaped(cells.get(i)).length()));
+    }
     List<String> lines = new ArrayList<>();
     for (List<String> cells : rows) {
-      lines.add(
-          joined(
-              IntStream.range(0, widths.length)
-                  .mapToObj(i -> padded(escaped(cells.get(i)), widths[i]))));
+      IntStream columns = IntStream.range(0, widths.length);
+      lines.add(joined(columns.mapToObj(i -> padded(escaped(cells.get(i)), widths[i]))));
     }
     lines.add(1, joined(IntStream.of(widths).mapToObj("-"::repeat)));
     return lines;

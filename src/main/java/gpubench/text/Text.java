@@ -8,20 +8,20 @@ import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
-/** Numbers and names as they are printed, the same in every locale. */
+/** Formats numbers and names for printing, the same in every locale, and checks single words. */
 public final class Text {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]+");
 
   private Text() {}
 
-  /** Prints the given decimals, and more where fewer than three digits would be left. */
+  /** Formats a number with the given decimals, or with more if it needs them for three digits. */
   public static String figure(double value, int decimals) {
     BigDecimal exact = BigDecimal.valueOf(value);
     int forThreeDigits = value == 0 ? 0 : 3 - exact.precision() + exact.scale();
@@ -47,7 +47,7 @@ public final class Text {
         : bytes % 1024 == 0 ? bytes / 1024 + " KiB" : bytes + " bytes";
   }
 
-  /** A URL's query or password may be all that it takes to write there. */
+  /** Removes the login and the query from each URL, since either may grant write access. */
   public static String withoutUrlSecrets(String text) {
     // A password may hold a / or a ?, but a colon before a port does not start one.
     return text.replaceAll("(?i)(https?:/+)[^\\s/:\\[]*:(?!\\d+/)\\S*@", "$1")
@@ -55,7 +55,7 @@ public final class Text {
         .replaceAll("([./][^\\s?]*)\\?[^\\s']*=[^\\s']*", "$1");
   }
 
-  /** As "20300102-235959", for a folder's name. */
+  /** Formats a time in UTC for a folder's name, as in "20300102-235959". */
   public static String stamp(Instant time) {
     return DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
         .withZone(ZoneOffset.UTC)
@@ -66,7 +66,10 @@ public final class Text {
     return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
   }
 
-  /** Takes the name, or the name with a number if it is taken in upper or lower case. */
+  /**
+   * Returns the name, with a number after it if it is taken, and adds the result to the set. Case
+   * is ignored, as some file systems ignore it.
+   */
   public static String unused(String name, Set<String> takenInLowerCase) {
     String unused = name;
     for (int number = 2; !takenInLowerCase.add(unused.toLowerCase(Locale.ROOT)); number++) {
@@ -83,27 +86,26 @@ public final class Text {
     return CONTROL.matcher(text).replaceAll(" ");
   }
 
-  /** The constant as users write it: {@code MEMORY_HARD} is "memory-hard". */
+  /** Returns the constant as users write it: {@code MEMORY_HARD} is "memory-hard". */
   public static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** The constant for one of the users' words. {@code origin} is where the word was written. */
+  /** Parses an enum constant. {@code origin} is the option or field that an error names. */
   public static <E extends Enum<E>> E constant(Class<E> type, String word, String origin) {
-    List<E> constants = List.of(type.getEnumConstants());
-    return constants.stream()
-        .filter(constant -> word(constant).equalsIgnoreCase(word))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                invalid(
-                    origin,
-                    word,
-                    "one of "
-                        + constants.stream().map(Text::word).collect(Collectors.joining(", "))));
+    List<String> words = new ArrayList<>();
+    for (E constant : type.getEnumConstants()) {
+      if (word(constant).equalsIgnoreCase(word)) {
+        return constant;
+      }
+      words.add(word(constant));
+    }
+    throw invalid(origin, word, "one of " + String.join(", ", words));
   }
 
-  /** Exactly {@code bytes} bytes of hex in either case, with or without 0x, made lower-case. */
+  /**
+   * Checks for that many bytes of hex, with or without 0x, and returns the digits in lower case.
+   */
   public static String hexBytes(String text, int bytes, String origin) {
     String digits = text.strip().toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
     if (digits.length() != 2 * bytes || !digits.chars().allMatch(HexFormat::isHexDigit)) {
@@ -130,7 +132,7 @@ public final class Text {
         .toPlainString();
   }
 
-  /** As "2.78e-12", for figures that differ by many powers of ten. */
+  /** Formats a number as "2.78e-12", for figures that differ by many powers of ten. */
   public static String scientific(double value) {
     return String.format(Locale.ROOT, "%.2e", value).replaceFirst("e\\+?(-?)0?", "e$1");
   }
@@ -143,7 +145,7 @@ public final class Text {
     return fixed(100 * share, 2) + "%";
   }
 
-  /** Returns enough of a digest to tell it from others. */
+  /** Shortens a digest to its first 12 digits. */
   public static String brief(String digest) {
     return digest.substring(0, Math.min(12, digest.length()));
   }

@@ -1,4 +1,4 @@
-/** Prints and parses values, saved text and JSON. */
+/** Formats and parses numbers, Markdown tables, saved text and JSON. */
 @NullMarked
 package gpubench.text;
 

@@ -101,7 +101,7 @@ stop() { if alive run.pid; then kill -TERM "$(cat "$job/run.pid")"; fi; }
 fetch() {
   cd -- "$job" && mkdir -p out && : >>log || exit
   set -- log out
-  for place in "$HOME" "$job/tmp" /var/tmp /tmp /dev/shm; do
+  for place in "$HOME" /dev/shm; do
     for copy in "$place/gpubench-rescued-$id" "$place/gpubench-rescued-$id"-*; do
       [ -z "$(find "$copy" -prune -type d -user "$(id -u)" 2>/dev/null)" ] || set -- "$@" -C "$place" "${copy##*/}"
     done

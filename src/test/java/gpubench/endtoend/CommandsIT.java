@@ -186,7 +186,7 @@ class CommandsIT {
           pack new x --cache-mib 1025 | from 1 to 1024
           pack check .                | has no pack.json
           --out /dev/null/below       | Move the file that is in the way
-          --out /proc                 | Give --out a writable folder
+          --out /proc                 | Give --out another folder
           """)
   void badInputGetsOneLineAndLeavesNothing(String arguments, String message) throws Exception {
     assertThat(Cli.gpubench(folder).run(arguments).refusal()).contains(message);

@@ -1,4 +1,4 @@
-/** The choice between the two ways to call native code. */
+/** The two ways to call native code, between which --binding chooses. */
 @NullMarked
 package gpubench.child.binding;
 

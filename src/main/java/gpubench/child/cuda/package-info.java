@@ -1,4 +1,7 @@
-/** The CUDA lane: the driver API, NVRTC and nvcc. */
+/**
+ * The CUDA lane: the driver API, NVML, and the compilers NVRTC and nvcc. A binding makes the native
+ * calls.
+ */
 @NullMarked
 package gpubench.child.cuda;
 

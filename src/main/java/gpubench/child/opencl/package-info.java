@@ -1,4 +1,4 @@
-/** The OpenCL lane, through the ICD loader. */
+/** The OpenCL lane, through the ICD loader. A binding makes the native calls. */
 @NullMarked
 package gpubench.child.opencl;
 

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 
-/** A directory on a disk or inside a zip. Readers use only this, so they treat both alike. */
+/**
+ * A directory on a disk or inside a zip. The readers of stored folders use only this interface, so
+ * they give the same answer for a folder and for a zip of it.
+ */
 interface Directory {
   int MAX_FILE_MIB = 64;
 
@@ -21,7 +24,9 @@ interface Directory {
   List<Directory> subdirectories();
 
   /** Whether it was reached through a symbolic link in its parent. */
-  boolean isLink();
+  default boolean isLink() {
+    return false;
+  }
 
   /** Opens a file at any depth below it. The name is relative, with slashes. */
   InputStream open(String name) throws IOException;

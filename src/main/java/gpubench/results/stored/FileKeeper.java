@@ -4,6 +4,7 @@ import gpubench.system.Folders;
 import gpubench.system.Patience;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
+import gpubench.system.error.FileTrouble;
 import gpubench.system.error.StoppedException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +21,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +32,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileKeeper {
   private static final String RESCUED = "gpubench-rescued";
+
+  // The home folder outlives a reboot and a Slurm job. But it often lies on the same disk as --out,
+  // and is then just as full. /dev/shm lies in memory. The fleet's host.sh looks in the same
+  // places.
+  private static final List<Path> RESCUE_PARENTS = List.of(Folders.home(), Path.of("/dev/shm"));
 
   private final Path destination;
   private final String noun;
@@ -51,7 +56,7 @@ final class FileKeeper {
   private boolean closed;
 
   FileKeeper(Path destination, String noun, Progress user) {
-    this(destination, noun, user, usualRescueParents(), Patience.forAFileSystem());
+    this(destination, noun, user, RESCUE_PARENTS, Patience.forAFileSystem());
   }
 
   FileKeeper(
@@ -95,12 +100,11 @@ final class FileKeeper {
   /** Returns the files whose names start with the prefix, by the rest of their names. */
   synchronized SortedMap<String, byte[]> filesUnder(String prefix) {
     SortedMap<String, byte[]> under = new TreeMap<>();
-    files.forEach(
-        (name, content) -> {
-          if (name.startsWith(prefix)) {
-            under.put(name.substring(prefix.length()), content);
-          }
-        });
+    for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      if (file.getKey().startsWith(prefix)) {
+        under.put(file.getKey().substring(prefix.length()), file.getValue());
+      }
+    }
     return under;
   }
 
@@ -111,9 +115,7 @@ final class FileKeeper {
     } catch (IOException e) {
       if (failingSince == null) {
         failingSince = System.nanoTime();
-        user.note(
-            "warning: "
-                + cannotWrite(e, "The " + noun + " goes on, and tries again.").getMessage());
+        user.note("warning: " + cannotWrite(e) + " The " + noun + " goes on, and tries again.");
       } else if (isRescued() || patienceLeft().isNegative()) {
         rescue();
       }
@@ -130,12 +132,13 @@ final class FileKeeper {
       return Optional.empty();
     } catch (IOException e) {
       failingSince = Objects.requireNonNullElse(failingSince, System.nanoTime());
-      return Optional.of(
-          cannotWrite(
-              e,
-              rescue()
-                  ? "The " + noun + " is saved in " + rescued + " instead. Copy it to a safe place."
-                  : "No other folder took the " + noun + " either. Free some space."));
+      String where =
+          rescue()
+              ? " The " + noun + " is saved in " + rescued + " instead. Copy it to a safe place."
+              : " No other folder took the "
+                  + noun
+                  + " either. Free some space in your home folder.";
+      return Optional.of(new StoppedException(cannotWrite(e) + where));
     }
   }
 
@@ -162,8 +165,8 @@ final class FileKeeper {
     closed = true;
   }
 
-  private BenchException cannotWrite(IOException cause, String consequence) {
-    return new StoppedException("cannot write to " + destination, cause, consequence);
+  private String cannotWrite(IOException cause) {
+    return FileTrouble.explain("cannot write to " + destination, cause);
   }
 
   private Duration patienceLeft() {
@@ -222,8 +225,10 @@ final class FileKeeper {
   }
 
   private void discardTheCopy() {
-    Optional.ofNullable(rescued).map(Path::getParent).ifPresent(Folders::discard);
-    rescued = null;
+    if (rescued != null) {
+      Folders.discard(rescued.resolveSibling(""));
+      rescued = null;
+    }
   }
 
   private void writeTo(Path folder, Predicate<String> isDue) throws IOException {
@@ -249,12 +254,5 @@ final class FileKeeper {
 
   private static boolean holds(Path file, byte[] content) throws IOException {
     return Files.isRegularFile(file) && Arrays.equals(Files.readAllBytes(file), content);
-  }
-
-  private static List<Path> usualRescueParents() {
-    return Stream.of(System.getenv("HOME"), System.getenv("TMPDIR"), "/var/tmp", "/tmp", "/dev/shm")
-        .filter(name -> name != null && !name.isEmpty())
-        .map(Path::of)
-        .toList();
   }
 }

@@ -50,8 +50,9 @@ public final class FolderSearch {
       throw new BadInputException("cannot read " + Text.oneLine(path.toString()), e, WHAT_TO_NAME);
     }
     if (search.foundByPath.isEmpty()) {
+      List<Path> archives = Folders.list(path, "*.{tar,tar.*,tgz}");
       String advice =
-          Folders.list(path, "*.{tar,tar.*,tgz}").stream()
+          archives.stream()
               .flatMap(file -> mistakeIn(file).stream())
               .findFirst()
               .orElse(WHAT_TO_NAME);
@@ -150,13 +151,11 @@ public final class FolderSearch {
     try {
       visit(directory.unzip(name), path, LEVELS_IN_A_ZIP, zipLevels);
     } catch (IOException | BenchException refusal) {
-      foundByPath.put(
-          path,
-          StoredFolder.ofLoneResult(
-              title,
-              _ -> {
-                throw refusal;
-              }));
+      StoredFolder.Reader refusing =
+          _ -> {
+            throw refusal;
+          };
+      foundByPath.put(path, StoredFolder.ofLoneResult(title, refusing));
     }
   }
 
@@ -173,10 +172,10 @@ public final class FolderSearch {
   private static void addFileNames(
       Directory directory, String path, int levels, List<String> names) {
     directory.fileNames().stream()
-        .filter(name -> !Litter.matches(name))
+        .filter(name -> !StoredFolder.isLitter(name))
         .forEach(name -> names.add(path + name));
     for (Directory inner : directory.subdirectories()) {
-      if (Litter.matches(inner.name())) {
+      if (StoredFolder.isLitter(inner.name())) {
         continue;
       }
       if (inner.isLink() || levels == 0) {
@@ -205,7 +204,10 @@ public final class FolderSearch {
         : byName;
   }
 
-  /** A result.json or memory.json alone proves nothing, since people redirect --json into those. */
+  /**
+   * Tells a folder's kind by its files. A result.json or memory.json alone proves nothing, since
+   * people redirect the output of --json into files of those names.
+   */
   private static Optional<FolderKind> kindByItsFiles(Directory directory) {
     Set<String> listed = Verifier.namesListedIn(directory);
     for (FolderKind kind : FolderKind.values()) {
@@ -240,15 +242,13 @@ public final class FolderSearch {
     }
   }
 
-  /** Says what to do with a file that people take for a run. */
+  /** Returns advice for a file that people mistake for a run: a tar archive or a results.md. */
   private static Optional<String> mistakeIn(Path file) {
     String name = String.valueOf(file.getFileName());
     if (name.matches("(?is).*\\.(tar(\\.\\w+)?|tgz|txz)")) {
+      String unpack = "tar -xf " + Shell.word(file.toString());
       return Optional.of(
-          file
-              + " is a tar archive. Unpack it with 'tar -xf "
-              + Shell.word(file.toString())
-              + "', and name the folder.");
+          file + " is a tar archive. Unpack it with '" + unpack + "', and name the folder.");
     }
     if (name.matches("(?is).*\\.md")) {
       return Optional.of(

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -56,7 +57,7 @@ public final class FolderWriter {
       return new FolderWriter(new FileKeeper(folder, kind.noun, user), "");
     } catch (IOException e) {
       throw new BadInputException(
-          "cannot make a " + kind.noun + "'s folder in " + out, e, "Give --out a writable folder.");
+          "cannot make a " + kind.noun + "'s folder in " + out, e, "Give --out another folder.");
     }
   }
 
@@ -156,26 +157,23 @@ public final class FolderWriter {
   /** Returns what sha256sum prints for the folder's own files and its inner folders' checksums. */
   private String checksums() {
     StringBuilder lines = new StringBuilder();
-    keeper
-        .filesUnder(prefix)
-        .forEach(
-            (name, content) -> {
-              if (nameInItsInnerFolder(name).map(StoredFolder.CHECKSUMS::equals).orElse(true)) {
-                lines.append(Sha256.hex(content)).append("  ").append(name).append('\n');
-              }
-            });
+    for (Map.Entry<String, byte[]> file : keeper.filesUnder(prefix).entrySet()) {
+      if (isListedInChecksums(file.getKey())) {
+        lines.append(Sha256.hex(file.getValue())).append("  ").append(file.getKey()).append('\n');
+      }
+    }
     return lines.toString();
   }
 
-  /** Returns the rest of a path after the first inner folder in it, if it has one. */
-  private static Optional<String> nameInItsInnerFolder(String path) {
+  /** Of the files in an inner folder, only that folder's own SHA256SUMS is listed. */
+  private static boolean isListedInChecksums(String path) {
     List<String> parts = List.of(path.split("/", -1));
     for (int i = 0; i < parts.size() - 1; i++) {
       if (FolderKind.named(parts.get(i)).isPresent()) {
-        return Optional.of(String.join("/", parts.subList(i + 1, parts.size())));
+        return parts.subList(i + 1, parts.size()).equals(List.of(StoredFolder.CHECKSUMS));
       }
     }
-    return Optional.empty();
+    return true;
   }
 
   private static String nameOf(FolderKind kind, Instant started) {

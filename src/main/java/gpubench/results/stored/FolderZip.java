@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -51,15 +52,12 @@ public final class FolderZip {
     if (!folder.kind().holdsOthers()) {
       names.removeIf(name -> name.contains("/"));
     }
-    folder
-        .inner()
-        .forEach(
-            (path, inner) -> {
-              SortedSet<String> kept = namesToSend(inner);
-              names
-                  .subSet(path, path + Character.MAX_VALUE)
-                  .removeIf(name -> !kept.contains(name.substring(path.length())));
-            });
+    for (Map.Entry<String, StoredFolder> inner : folder.inner().entrySet()) {
+      String path = inner.getKey();
+      SortedSet<String> kept = namesToSend(inner.getValue());
+      SortedSet<String> inside = names.subSet(path, path + Character.MAX_VALUE);
+      inside.removeIf(name -> !kept.contains(name.substring(path.length())));
+    }
     return names;
   }
 }

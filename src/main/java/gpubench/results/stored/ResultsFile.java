@@ -2,13 +2,16 @@ package gpubench.results.stored;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import gpubench.system.Folders;
 import gpubench.system.Patience;
 import gpubench.system.Progress;
 import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
-import gpubench.system.error.StoppedException;
+import gpubench.system.error.FileTrouble;
 import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.io.Closeable;
@@ -18,7 +21,6 @@ import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.List;
@@ -27,58 +29,76 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The results.md of an output folder. */
-public record ResultsFile(Path folder) {
+/**
+ * The results.md of an output folder, to which each complete run adds a row.
+ *
+ * <p>The file is the user's: it may hold notes and other tables, and several processes may add rows
+ * at once. So a row is added under a lock, {@link ResultsTables} finds its place, and {@link
+ * PendingEdit} makes the write safe against a crash. Each thread needs its own object.
+ */
+public final class ResultsFile {
   static final int MAX_MIB = 64;
   private static final String SET_ASIDE = "results.md.saved-";
+
+  private final Path folder;
+
+  // While this is set, the row that is being added is in the file or in the edit's copy, so a retry
+  // must not add it again.
+  private @Nullable PendingEdit begun;
+
+  public ResultsFile(Path folder) {
+    this.folder = folder;
+  }
 
   public Path path() {
     return folder.resolve("results.md");
   }
 
-  /** Finds out before the run what would otherwise fail after it. */
+  /** Fails before the run if its row could not be added afterwards. */
   public void requireWritable() {
-    Path failing = folder;
     try {
       if (!Files.isDirectory(folder)) {
         Files.createDirectories(folder);
       }
       Files.delete(Files.writeString(Files.createTempFile(folder, ".gpubench", ""), "probe"));
-      failing = path();
+    } catch (IOException e) {
+      throw new BadInputException("cannot write to " + folder, e, "Give --out another folder.");
+    }
+    try {
       if (Files.exists(path(), LinkOption.NOFOLLOW_LINKS)) {
-        if (Files.notExists(path())) {
-          throw new BadInputException(
-              "%s is a link to %s, which does not exist. Create that file, or delete the link.",
-              path(), Files.readSymbolicLink(path()));
-        }
-        BasicFileAttributes file = Files.readAttributes(path(), BasicFileAttributes.class);
-        if (!file.isRegularFile() || file.size() > MAX_MIB << 20) {
-          throw new BadInputException(
-              "%s is not a plain file of at most %s MiB. Move it away, or choose another --out.",
-              path(), MAX_MIB);
-        }
-        FileChannel.open(path(), StandardOpenOption.WRITE).close();
-        finishPendingEdits();
-        if (Files.readString(path(), ISO_8859_1).contains("\0")) {
-          throw new BadInputException(
-              path()
-                  + " is not UTF-8 text, so no row can be added to it. Save it as UTF-8, or choose"
-                  + " another --out.");
-        }
+        requireWritableText();
       }
     } catch (IOException e) {
       throw new BadInputException(
-          "cannot write to " + failing,
-          e,
-          failing.equals(folder)
-              ? "Give --out a writable folder."
-              : "Another --out would get a new results.md.");
+          "cannot write to " + path(), e, "Choose another --out, which gets a new results.md.");
     }
   }
 
-  /** Safe beside other processes that append at the same time. */
+  private void requireWritableText() throws IOException {
+    if (Files.notExists(path())) {
+      throw new BadInputException(
+          "%s is a link to %s, which does not exist. Create that file, or delete the link.",
+          path(), Files.readSymbolicLink(path()));
+    }
+    BasicFileAttributes file = Files.readAttributes(path(), BasicFileAttributes.class);
+    if (!file.isRegularFile() || file.size() > MAX_MIB << 20) {
+      throw new BadInputException(
+          "%s is not a plain file of at most %s MiB. Move it away, or choose another --out.",
+          path(), MAX_MIB);
+    }
+    FileChannel.open(path(), WRITE).close();
+    finishPendingEdits();
+    if (Files.readString(path(), ISO_8859_1).contains("\0")) {
+      throw new BadInputException(
+          "%s is not UTF-8 text, so no row can be added to it. Save it as UTF-8, or choose another"
+              + " --out.",
+          path());
+    }
+  }
+
+  /** Adds the row, and retries for a while if the file is locked or cannot be written. */
   public void append(Row row, Consumer<String> notes) throws IOException {
-    new Addition(this, row, false, notes).run();
+    add(row, false, notes);
   }
 
   /**
@@ -104,103 +124,64 @@ public record ResultsFile(Path folder) {
             .filter(line -> !line.isBlank())
             .map(line -> Markdown.row(Markdown.cells(line)))
             .toList();
-    new Addition(this, new Row(lines.getFirst(), lines.getLast()), unlessThere, notes).run();
+    add(new Row(lines.getFirst(), lines.getLast()), unlessThere, notes);
   }
 
-  /** Returns a warning with the command that adds a row by hand. */
+  /** Returns the warning for a row that this object failed to add, with a command that adds it. */
   public String howToAdd(Path row, IOException cause) {
     String file = Shell.word(path().toString());
-    String advice;
-    if (cause instanceof HalfWritten failed) {
+    String advice = "To add it, use: (echo; cat " + Shell.word(row.toString()) + ") >> " + file;
+    if (begun != null) {
       advice =
           String.format(
               "The file may be half written, but its whole text and the row are in %s. The next run"
                   + " repairs it. To do that now, use: cp %s %s",
-              failed.copy, Shell.word(failed.copy), file);
-    } else {
-      advice = "To add it, use: (echo; cat " + Shell.word(row.toString()) + ") >> " + file;
+              begun.copy(), Shell.word(begun.copy().toString()), file);
     }
-    IOException reason = cause instanceof HalfWritten failed ? failed.reason : cause;
-    return "warning: "
-        + new StoppedException("cannot add the row to " + path(), reason, advice).getMessage();
+    return FileTrouble.explain("warning: cannot add the row to " + path(), cause) + " " + advice;
   }
 
-  /** A write that failed and could not be undone. The row is in the copy. */
-  private static final class HalfWritten extends IOException {
-    private final String copy;
-    private final IOException reason;
+  private void add(Row row, boolean unlessThere, Consumer<String> notes) throws IOException {
+    IOConsumer<FileChannel> attempt = file -> tryToAdd(file, row, unlessThere, notes);
+    begun = null;
+    Patience.retry(Patience.forAFileSystem(), () -> whileLocked(attempt));
+    begun = null;
+  }
 
-    HalfWritten(Path copy, IOException cause) {
-      super(cause);
-      this.copy = copy.toString();
-      reason = cause;
+  private void tryToAdd(FileChannel file, Row row, boolean unlessThere, Consumer<String> notes)
+      throws IOException {
+    for (PendingEdit edit : pendingEdits()) {
+      finishOrSetAside(edit, file, notes);
+    }
+    byte[] old = PendingEdit.read(file);
+    if (begun != null || (unlessThere && ResultsTables.contains(old, row))) {
+      return;
+    }
+    ResultsTables.Insertion added = ResultsTables.insertion(old, row);
+    Path place = Files.isWritable(realFolder()) ? realFolder() : folder;
+    PendingEdit edit =
+        PendingEdit.store(place, path(), old, added.at(), added.text().getBytes(UTF_8));
+    begun = edit;
+    try {
+      finishOrSetAside(edit, file, notes);
+    } catch (IOException e) {
+      edit.undo(file, old);
+      begun = null;
+      throw e;
     }
   }
 
-  /** The attempts to add one row. */
-  private static final class Addition {
-    private final ResultsFile results;
-    private final Row row;
-    private final boolean unlessThere;
-    private final Consumer<String> notes;
-
-    // While this is set, the row is in the file or in the copy, and a retry must not add it again.
-    private @Nullable PendingEdit stored;
-
-    Addition(ResultsFile results, Row row, boolean unlessThere, Consumer<String> notes) {
-      this.results = results;
-      this.row = row;
-      this.unlessThere = unlessThere;
-      this.notes = notes;
-    }
-
-    void run() throws IOException {
-      try {
-        Patience.retry(Patience.forAFileSystem(), () -> results.whileLocked(this::attempt));
-      } catch (IOException e) {
-        throw stored == null ? e : new HalfWritten(stored.copy(), e);
-      }
-    }
-
-    private void attempt(FileChannel file) throws IOException {
-      for (PendingEdit edit : results.pendingEdits()) {
-        if (!edit.finish(file)) {
-          setAside(edit.copy());
-        }
-      }
-      byte[] old = PendingEdit.read(file);
-      if (stored != null || (unlessThere && ResultsTables.contains(old, row))) {
-        return;
-      }
-      ResultsTables.Insertion added = ResultsTables.insertion(old, row);
-      Path home = results.realFolder();
-      PendingEdit edit =
-          PendingEdit.store(
-              Files.isWritable(home) ? home : results.folder(),
-              results.path(),
-              old,
-              added.at(),
-              added.text().getBytes(UTF_8));
-      stored = edit;
-      try {
-        if (!edit.finish(file)) {
-          setAside(edit.copy());
-        }
-      } catch (IOException e) {
-        edit.undo(file, old);
-        stored = null;
-        throw e;
-      }
-    }
-
-    private void setAside(Path copy) throws IOException {
-      Path kept = Files.move(copy, copy.resolveSibling(SET_ASIDE + Text.stamp(Instant.now())));
+  private void finishOrSetAside(PendingEdit edit, FileChannel file, Consumer<String> notes)
+      throws IOException {
+    if (!edit.finish(file)) {
+      Path kept = edit.copy().resolveSibling(SET_ASIDE + Text.stamp(Instant.now()));
+      Files.move(edit.copy(), kept);
       notes.accept(
           String.format(
               "warning: %s was edited before a row had been fully added, so some of its text may"
                   + " be damaged. Compare it with %s, which has the earlier text whole. Then delete"
                   + " that copy.",
-              results.path(), kept));
+              path(), kept));
     }
   }
 
@@ -220,7 +201,7 @@ public record ResultsFile(Path folder) {
     }
   }
 
-  /** A copy lies beside the file that a link leads to, or beside the link if it could not. */
+  /** If results.md is a link, an edit's copy lies beside the link's target or beside the link. */
   private List<PendingEdit> pendingEdits() throws IOException {
     return Stream.of(realFolder(), folder.toRealPath())
         .distinct()
@@ -235,12 +216,7 @@ public record ResultsFile(Path folder) {
   private void whileLocked(IOConsumer<FileChannel> work) throws IOException {
     // A file lock belongs to the whole process, so it does not keep this process's threads apart.
     synchronized (ResultsFile.class) {
-      try (FileChannel file =
-              FileChannel.open(
-                  path(),
-                  StandardOpenOption.CREATE,
-                  StandardOpenOption.READ,
-                  StandardOpenOption.WRITE);
+      try (FileChannel file = FileChannel.open(path(), CREATE, READ, WRITE);
           Closeable _ = lock(file)) {
         work.accept(file);
       }
@@ -248,8 +224,8 @@ public record ResultsFile(Path folder) {
   }
 
   /**
-   * Where the file system has no locks, a folder stands for one, since only one process can make
-   * it.
+   * Locks the file. Where the file system has no locks, a marker folder is the lock, since only one
+   * process can create it.
    */
   private Closeable lock(FileChannel file) throws IOException {
     FileLock lock;
@@ -257,12 +233,9 @@ public record ResultsFile(Path folder) {
       lock = file.tryLock();
     } catch (IOException noLocks) {
       Path marker = folder.resolve(".results.md.lock");
-      if (Files.exists(marker)
-          && Files.getLastModifiedTime(marker)
-              .toInstant()
-              .plus(Patience.forAnOptionalPart())
-              .isBefore(Instant.now())) {
-        // Its maker was killed.
+      Instant stale = Instant.now().minus(Patience.forAnOptionalPart());
+      if (Files.exists(marker) && Files.getLastModifiedTime(marker).toInstant().isBefore(stale)) {
+        // The process that made it was killed.
         Files.delete(marker);
       }
       Files.createDirectory(marker);

@@ -17,14 +17,14 @@ final class ResultsTables {
   private static final Pattern CELL_BORDER = Pattern.compile("(?<!\\\\)\\|");
   private static final Pattern RULE = Pattern.compile("[:| \t]*+-[-:| \t]*+");
   private static final Pattern FENCE = Pattern.compile("`{3,}+[^`]*+|~~~.*+");
-  // No header is this long, and a line's start tells all else.
+  // Only this much of a line is read. No header is longer, and the start of a line shows its kind.
   private static final int LONGEST_LOOK = 1 << 16;
 
-  /** Text to put in before the byte at that place. */
+  /** Text to insert before the byte at offset {@code at}. */
   record Insertion(int at, String text) {}
 
   /** A line's text without spaces around it, and where the next line starts. */
-  private record Line(String text, int end) {}
+  private record TextLine(String text, int end) {}
 
   private final byte[] file;
 
@@ -42,8 +42,8 @@ final class ResultsTables {
     if (tableEnd.isEmpty() && file.length > 0 && !tables.endsWithABlankLine(newline)) {
       text.append(newline);
     }
-    (tableEnd.isPresent() ? List.of(row.line()) : row.table())
-        .forEach(line -> text.append(line).append(newline));
+    text.append(tableEnd.isPresent() ? row.line() : String.join(newline, row.table()))
+        .append(newline);
     return new Insertion(at, text.toString());
   }
 
@@ -55,13 +55,13 @@ final class ResultsTables {
     OptionalInt found = OptionalInt.empty();
     boolean inCodeBlock = false;
     boolean inComment = false;
-    Line line = lineAt(0);
+    TextLine line = lineAt(0);
     while (line.end < file.length) {
-      Line next = lineAt(line.end);
-      String text =
-          line.text.startsWith(BYTE_ORDER_MARK)
-              ? line.text.substring(BYTE_ORDER_MARK.length()).strip()
-              : line.text;
+      TextLine next = lineAt(line.end);
+      String text = line.text;
+      if (text.startsWith(BYTE_ORDER_MARK)) {
+        text = text.substring(BYTE_ORDER_MARK.length()).strip();
+      }
       inCodeBlock ^= text.length() > 2 && FENCE.matcher(text).matches();
       inComment = (inComment || text.startsWith("<!--")) && !text.contains("-->");
       if (!inCodeBlock
@@ -69,7 +69,7 @@ final class ResultsTables {
           && text.length() >= header.size()
           && isRule(next)
           && cells(text).toList().equals(header)) {
-        for (Line below = lineAt(next.end); isRow(below); below = lineAt(below.end)) {
+        for (TextLine below = lineAt(next.end); isRow(below); below = lineAt(below.end)) {
           next = below;
         }
         found = OptionalInt.of(next.end);
@@ -80,22 +80,22 @@ final class ResultsTables {
   }
 
   // A line above a rule is the header of the next table.
-  private boolean isRow(Line line) {
-    Line next = lineAt(line.end);
+  private boolean isRow(TextLine line) {
+    TextLine next = lineAt(line.end);
     return cells(line.text).limit(2).count() > 1 && !(next.text.contains("|") && isRule(next));
   }
 
-  private static boolean isRule(Line line) {
+  private static boolean isRule(TextLine line) {
     return line.text.contains("-") && RULE.matcher(line.text).matches();
   }
 
-  private Line lineAt(int start) {
+  private TextLine lineAt(int start) {
     int end = start;
     while (end < file.length && !endsALine(file[end])) {
       end++;
     }
     boolean pair = end + 1 < file.length && file[end] == '\r' && file[end + 1] == '\n';
-    return new Line(
+    return new TextLine(
         new String(file, start, Math.min(end - start, LONGEST_LOOK), ISO_8859_1).strip(),
         Math.min(file.length, end + (pair ? 2 : 1)));
   }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,13 @@ public final class StoredFolder {
   public static final String STATUS = "status.json";
   public static final String ROW = "row.md";
   public static final String PROGRESS = "progress.txt";
+
+  // Hidden files, and what editors, notebooks and file managers leave in a folder.
+  private static final Pattern LITTER =
+      Pattern.compile(
+          "(?is)(.*/)?((\\.|~\\$|#).*|(@eaDir|__pycache__|__MACOSX)(/.*)?|Icon\\r"
+              + "|(eh)?thumbs\\.db|desktop\\.ini|nohup\\.out)"
+              + "|.*(~|\\.(sw[a-p]|bak|tmp|save|ipynb)|:Zone\\.Identifier)");
 
   /** Opens one of the files. */
   interface Reader {
@@ -78,6 +86,11 @@ public final class StoredFolder {
     return new StoredFolder(FolderKind.RUN, title, "", List.of(Run.FILE), Map.of(), reader, true);
   }
 
+  /** Whether readers ignore the file. Takes a name, or a relative path with slashes. */
+  static boolean isLitter(String path) {
+    return LITTER.matcher(path).matches();
+  }
+
   public FolderKind kind() {
     return kind;
   }
@@ -92,7 +105,7 @@ public final class StoredFolder {
     return FolderKind.named(folderName).map(_ -> folderName);
   }
 
-  /** Returns the names of its files and those of its inner folders, without {@link Litter}. */
+  /** Returns the names of its files and those of its inner folders, without litter. */
   public SortedSet<String> names() {
     return names;
   }

@@ -26,30 +26,23 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import org.apache.commons.io.input.BoundedInputStream;
 
-/** A directory inside a zip. The zip is read in place and within bounds, and never unpacked. */
-final class ZipDirectory implements Directory {
+/**
+ * A directory inside a zip. The zip is never unpacked, and one that exceeds the limits is refused.
+ *
+ * @param prefix the path inside the zip with a final slash, or "" for the zip's top
+ */
+record ZipDirectory(Zip zip, String prefix) implements Directory {
   private static final int MAX_ENTRIES = 100_000;
   private static final long MAX_TOTAL_MIB = 2048;
 
-  /** What a zip and the zips inside it hold together. */
-  private static final class Total {
+  /** Counts the entries of a zip and of all zips inside it, since the limits apply to the sum. */
+  static final class Total {
     long entries;
     double bytes;
   }
 
   /** The zip stays open while its folders are in use, since each opening reads its whole index. */
-  private record Zip(
-      String title, ZipFile file, NavigableMap<String, ZipEntry> entries, Total total) {}
-
-  private final Zip zip;
-
-  /** The path inside the zip with a final slash, or "" for the zip's top. */
-  private final String prefix;
-
-  private ZipDirectory(Zip zip, String prefix) {
-    this.zip = zip;
-    this.prefix = prefix;
-  }
+  record Zip(String title, ZipFile file, NavigableMap<String, ZipEntry> entries, Total total) {}
 
   static boolean isZip(Path file) throws IOException {
     try (InputStream stream = Files.newInputStream(file)) {
@@ -84,11 +77,6 @@ final class ZipDirectory implements Directory {
         .<Directory>map(name -> new ZipDirectory(zip, prefix + name))
         .sorted(Comparator.comparing(Directory::name))
         .toList();
-  }
-
-  @Override
-  public boolean isLink() {
-    return false;
   }
 
   @Override
@@ -173,7 +161,7 @@ final class ZipDirectory implements Directory {
             title,
             "its entry " + name + " leads out of the folder. Zip the folder again from its parent");
       }
-      if (entries.put(name, entry) != null && !name.endsWith("/") && !Litter.matches(name)) {
+      if (entries.put(name, entry) != null && !name.endsWith("/") && !StoredFolder.isLitter(name)) {
         throw refusal(
             title, "it has two entries called " + name + ". Zip the folder into a new file");
       }

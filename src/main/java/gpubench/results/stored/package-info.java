@@ -1,4 +1,7 @@
-/** Runs as they lie on disk: finds, reads and verifies them, with no device. */
+/**
+ * Results on disk: writes, finds, reads and verifies the folders of runs, studies, memory maps and
+ * fleets, and adds rows to results.md.
+ */
 @NullMarked
 package gpubench.results.stored;
 

@@ -69,7 +69,8 @@ public abstract class BenchException extends RuntimeException {
   }
 
   /**
-   * Throws one error with all their messages and the gravest one's status, unless there are none.
+   * Throws one error that has all the messages, and is of the most severe kind. Does nothing if the
+   * list is empty.
    */
   public static void throwTogether(List<BenchException> errors) {
     if (!errors.isEmpty()) {

@@ -7,13 +7,15 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.List;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The cause of a failed file operation, with its cure. A caller knows which option names the folder
- * and how to go on afterwards, but only the error shows whether the disk is full or read-only.
+ * The causes of failed file operations, each with its cure. Only the error shows whether a disk is
+ * full or read-only, and only the caller knows which option names another folder. A message joins
+ * the two: "cannot write x: No space left on device. Free some space on that disk, or give --out
+ * another folder."
  */
-enum FileTrouble {
+public enum FileTrouble {
   FULL("Free some space on that disk", "No space left on device"),
   QUOTA("Delete some of your files on that disk to get below your quota", "quota exceeded"),
   FILE_LIMIT("Raise the limit on a file's size (ulimit -f)", "File too large"),
@@ -30,10 +32,6 @@ enum FileTrouble {
   READ_ONLY("Mount that disk for writing", "Read-only file system"),
   FORBIDDEN("Give this user permission for it", "Permission denied", "Operation not permitted");
 
-  // A caller's advice often assumes a full disk or a missing permission, in these words.
-  private static final String GUESS_OF_A_FULL_DISK = "Free some space";
-  private static final String GUESS_OF_NO_PERMISSION = " a writable ";
-
   private final String cure;
 
   @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
@@ -44,40 +42,33 @@ enum FileTrouble {
     this.reasons = List.of(reasons);
   }
 
-  /**
-   * Returns a message such as "{@code action}: Permission denied. {@code advice}". If the advice
-   * assumes another cause than the error shows, that part of it is replaced.
-   */
-  static String explain(String action, IOException error, String advice) {
-    String reason = reason(error);
-    return action
-        + ": "
-        + reason
-        + ". "
-        + Stream.of(values())
-            .filter(trouble -> trouble.reasons.stream().anyMatch(reason::contains))
-            .findFirst()
-            .map(trouble -> trouble.corrected(advice))
-            .orElse(advice);
+  /** Returns the failed action, the system's reason, and the cure if the reason is a known one. */
+  public static String explain(String action, IOException error) {
+    FileTrouble trouble = behind(error);
+    return action + ": " + reason(error) + "." + (trouble == null ? "" : " " + trouble.cure + ".");
   }
 
-  private String corrected(String advice) {
-    if (advice.startsWith(GUESS_OF_A_FULL_DISK)) {
-      return cure + advice.substring(GUESS_OF_A_FULL_DISK.length());
+  /** Also offers the caller's own fix, which is a sentence in the imperative. */
+  static String explain(String action, IOException error, String fix) {
+    FileTrouble trouble = behind(error);
+    // These two limits are the process's, so another folder would not help.
+    if (trouble == OPEN_FILES || trouble == FILE_LIMIT) {
+      return explain(action, error);
     }
-    if (!advice.contains(GUESS_OF_NO_PERMISSION)) {
-      return cure + ". " + advice;
+    String advice =
+        trouble == null
+            ? fix
+            : trouble.cure + ", or " + Character.toLowerCase(fix.charAt(0)) + fix.substring(1);
+    return action + ": " + reason(error) + ". " + advice;
+  }
+
+  private static @Nullable FileTrouble behind(IOException error) {
+    for (FileTrouble trouble : values()) {
+      if (trouble.reasons.stream().anyMatch(reason(error)::contains)) {
+        return trouble;
+      }
     }
-    return switch (this) {
-      case READ_ONLY, FORBIDDEN -> advice;
-      // These limits are the process's, so another folder would not help.
-      case OPEN_FILES, FILE_LIMIT -> cure + ".";
-      default ->
-          cure
-              + ", or "
-              + Character.toLowerCase(advice.charAt(0))
-              + advice.substring(1).replace(GUESS_OF_NO_PERMISSION, " another ");
-    };
+    return null;
   }
 
   // The commonest file errors carry only the path as their message.

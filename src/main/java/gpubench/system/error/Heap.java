@@ -45,7 +45,7 @@ public record Heap(long presentMib, long largestMib, long addressSpaceMib) {
     }
   }
 
-  /** Explains an error whose need is unknown. */
+  /** Explains an OutOfMemoryError, where it is unknown how much more the work needs. */
   BenchException explain(OutOfMemoryError error) {
     String reason = String.valueOf(error.getMessage());
     if (reason.contains("native thread")) {
@@ -83,7 +83,10 @@ public record Heap(long presentMib, long largestMib, long addressSpaceMib) {
     return new OutOfMemoryException("%s Either %s, or %s", cause, lower, howToPass(option));
   }
 
-  /** The command names this JVM and this jar, so it also replaces a script or the bundle. */
+  /**
+   * The advised command names this JVM and this jar, so it also works for a user of the scripts or
+   * the bundle.
+   */
   private static String howToPass(String option) {
     if (System.getenv().getOrDefault("_JAVA_OPTIONS", "").contains("-Xmx")) {
       return "put " + option + " into _JAVA_OPTIONS, which overrides Java's command line.";

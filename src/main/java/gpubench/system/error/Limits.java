@@ -1,7 +1,6 @@
 package gpubench.system.error;
 
-import java.io.IOException;
-import java.nio.file.Files;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,11 +8,14 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
- * The limits that ulimit and cgroups put on this process and its children, as the files under that
- * root describe them. A program that meets such a limit reports only a symptom, such as "out of
- * memory" on a machine with plenty. {@link #explain} names the limit behind the symptom.
+ * The limits that ulimit and cgroups put on this process and its children. A program that meets
+ * such a limit reports only a symptom, such as "out of memory" on a machine with plenty. {@link
+ * #explain} names the limit behind the symptom.
+ *
+ * @param root the folder that holds proc and sys, which is "/" except in tests
  */
 public record Limits(Path root) {
   private static final String CURE = "Raise that limit, or use a machine or job without it.";
@@ -49,9 +51,8 @@ public record Limits(Path root) {
 
   /** Returns the machine's memory, or the container's or job's limit if that is less. */
   long usableMemoryBytes() {
-    Matcher total =
-        Pattern.compile("MemTotal: +(\\d+) kB").matcher(text(root.resolve("proc/meminfo")));
-    long installed = total.find() ? Long.parseLong(total.group(1)) << 10 : Long.MAX_VALUE;
+    OptionalLong kib = Folders.systemNumber(root.resolve("proc/meminfo"), "MemTotal:");
+    long installed = kib.isPresent() ? kib.getAsLong() << 10 : Long.MAX_VALUE;
     return Math.min(installed, memoryBytes().orElse(Long.MAX_VALUE));
   }
 
@@ -106,14 +107,13 @@ public record Limits(Path root) {
    */
   public List<Path> cgroups(String controller) {
     Path mount = root.resolve("sys/fs/cgroup");
+    String memberships = Folders.systemValue(root.resolve("proc/self/cgroup"));
     List<Path> folders = new ArrayList<>();
     // Version 2 has one tree, whose line names no controller. Version 1 has a tree for each.
     for (String tree : List.of("", controller)) {
       Path folder = mount.resolve(tree);
       folders.add(folder);
-      Matcher own =
-          Pattern.compile("(?m)^\\d+:" + tree + ":/([ -~]+)$")
-              .matcher(text(root.resolve("proc/self/cgroup")));
+      Matcher own = Pattern.compile("(?m)^\\d+:" + tree + ":/([ -~]+)$").matcher(memberships);
       if (own.find()) {
         for (Path name : Path.of(own.group(1))) {
           folder = folder.resolve(name);
@@ -125,32 +125,17 @@ public record Limits(Path root) {
   }
 
   private OptionalLong leastInCgroups(String controller, String... files) {
-    List<Long> limits = new ArrayList<>();
+    LongStream.Builder limits = LongStream.builder();
     for (Path cgroup : cgroups(controller)) {
       for (String file : files) {
-        String value = text(cgroup.resolve(file));
-        // "No limit" is "max" in version 2, and a number of 19 digits in version 1.
-        if (value.matches("\\d{1,18}")) {
-          limits.add(Long.valueOf(value));
-        }
+        Folders.systemNumber(cgroup.resolve(file), "").ifPresent(limits);
       }
     }
-    return limits.stream().mapToLong(Long::longValue).min();
+    return limits.build().min();
   }
 
   /** Returns the soft limit, which is the one in force. */
   private OptionalLong ulimit(String name) {
-    Matcher limit =
-        Pattern.compile(name + " +(\\d{1,18}) ").matcher(text(root.resolve("proc/self/limits")));
-    return limit.find() ? OptionalLong.of(Long.parseLong(limit.group(1))) : OptionalLong.empty();
-  }
-
-  /** Returns "" for a file that this machine or container does not have. */
-  private static String text(Path file) {
-    try {
-      return Files.readString(file).strip();
-    } catch (IOException _) {
-      return "";
-    }
+    return Folders.systemNumber(root.resolve("proc/self/limits"), name);
   }
 }

@@ -17,7 +17,7 @@ public class StoppedException extends BenchException {
     this(String.format(format, values));
   }
 
-  /** Explains a failed file operation, as {@link FileTrouble#explain} describes. */
+  /** Explains a failed file operation. {@code fix} is a sentence in the imperative. */
   public StoppedException(String action, IOException cause, String fix) {
     this(FileTrouble.explain(action, cause, fix));
   }

@@ -14,7 +14,7 @@ public class UnavailableException extends RefusalException {
     this(String.format(format, values));
   }
 
-  /** Explains a failed file operation, as {@link FileTrouble#explain} describes. */
+  /** Explains a failed file operation. {@code fix} is a sentence in the imperative. */
   public UnavailableException(String action, IOException cause, String fix) {
     this(FileTrouble.explain(action, cause, fix));
   }

@@ -15,22 +15,28 @@ class ErrorAdviceTest {
       delimiter = '|',
       textBlock =
           """
-          Permission denied       | Give --out a writable folder. | Give --out a writable folder.
-          Read-only file system   | Give --out a writable folder. | Give --out a writable folder.
-          No space left on device | Give --out a writable folder. | Free some space on that disk, or give --out another folder.
-          Disk quota exceeded     | Choose a writable folder.     | Delete some of your files on that disk to get below your quota, or choose another folder.
-          Not a directory         | Give --out a writable folder. | Move the file that is in the way, or give --out another folder.
-          Too many open files     | Give --out a writable folder. | Raise the limit on open files (ulimit -n).
-          Permission denied       | Free some space, and go on.   | Give this user permission for it, and go on.
-          No space left on device | The run is saved in /tmp.     | Free some space on that disk. The run is saved in /tmp.
-          Something new           | Give --out a writable folder. | Give --out a writable folder.
+          Permission denied       | Give this user permission for it, or give --out another folder.
+          Read-only file system   | Mount that disk for writing, or give --out another folder.
+          No space left on device | Free some space on that disk, or give --out another folder.
+          Disk quota exceeded     | Delete some of your files on that disk to get below your quota, or give --out another folder.
+          Not a directory         | Move the file that is in the way, or give --out another folder.
+          Too many open files     | Raise the limit on open files (ulimit -n).
+          Something new           | Give --out another folder.
           """)
-  void aFileErrorGetsTheCureForItsCause(String reason, String guess, String advice) {
+  void aFileErrorGetsTheCureForItsCause(String reason, String advice) {
     for (IOException cause :
         new IOException[] {new IOException(reason), new FileSystemException("x", null, reason)}) {
-      assertThat(new StoppedException("cannot write x", cause, guess))
+      assertThat(new StoppedException("cannot write x", cause, "Give --out another folder."))
           .hasMessage("cannot write x: " + reason + ". " + advice);
     }
+  }
+
+  @Test
+  void aCallerWithNoFixOfItsOwnGetsOnlyTheCure() {
+    assertThat(FileTrouble.explain("cannot write x", new IOException("No space left on device")))
+        .isEqualTo("cannot write x: No space left on device. Free some space on that disk.");
+    assertThat(FileTrouble.explain("cannot write x", new IOException("Something new")))
+        .isEqualTo("cannot write x: Something new.");
   }
 
   @ParameterizedTest

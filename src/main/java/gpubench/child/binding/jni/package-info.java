@@ -1,4 +1,4 @@
-/** The drivers through JOCL and JCuda. It only marshals. */
+/** The binding through JOCL and JCuda. It converts arguments and decides nothing. */
 @NullMarked
 package gpubench.child.binding.jni;
 

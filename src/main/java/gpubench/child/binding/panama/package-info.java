@@ -1,4 +1,4 @@
-/** The binding through java.lang.foreign. It marshals calls and decides nothing. */
+/** The binding through java.lang.foreign. It converts arguments and decides nothing. */
 @NullMarked
 package gpubench.child.binding.panama;
 
