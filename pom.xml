@@ -221,10 +221,15 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
-          <!-- Compiling a kernel keeps only one core busy. -->
-          <forkCount>2</forkCount>
-          <!-- That puts the short classes last, so both forks end together. -->
-          <runOrder>alphabetical</runOrder>
+          <!-- Many tests wait, or measure for a fixed time, so even two cores take several at once. -->
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+            </configurationParameters>
+          </properties>
         </configuration>
         <executions>
           <execution>

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Hashes of several kernels, each with a launch and a build of its own. */
 class AnyLaunchIT {
   static final String SHORT =
-      "run --pack pack --pack2 none --minutes 0.005 --batches 2 --no-compile-times --tune none"
+      "run --pack pack --pack2 none --minutes 0.001 --batches 2 --no-compile-times --tune none"
           + " --no-ceiling ";
 
   @TempDir Path folder;

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** FishHash, Autolykos, Argon2 and scrypt on devices. */
 class ControlHashesIT {
   private static final String SHORT =
-      "run --quick --minutes 0.005 --batches 1 --pack2 none --no-compile-times --tune none ";
+      "run --quick --minutes 0.001 --batches 1 --pack2 none --no-compile-times --tune none ";
 
   @TempDir Path folder;
 

@@ -23,8 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The CUDA lane against the simulated driver. No time or rate here means anything. */
 class CudaIT {
-  private static final String SHORT =
-      "run --quick --minutes 0.005 --pack tiny-mh --tune none --no-ceiling ";
+  private static final String SHORT = "run --quick --minutes 0.001 --tune none --no-ceiling ";
 
   @TempDir Path folder;
 
@@ -90,7 +89,10 @@ class CudaIT {
   @Test
   void withNoDeviceNumberThePlugInCardIsMeasuredAndRecorded() throws Exception {
     Cli.onCudaSim(folder, "--devices", "2", "--integrated")
-        .run(SHORT + "--pack2 none --no-compile-times --sweep none --batches 1 --binding jni")
+        .run(
+            SHORT
+                + "--pack tiny-mh --pack2 none --no-compile-times --sweep none --batches 1"
+                + " --binding jni")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(Stream.of("/options/device", "/device/index").map(run::text))
@@ -101,7 +103,7 @@ class CudaIT {
   @Test
   void aResumedStudyKeepsItsCardThoughAnotherIsNowTheDefault() throws Exception {
     Cli.onCudaSim(folder, "--devices", "2")
-        .run("study tiny-mh --quick --minutes 0.005 --tune none --no-ceiling --batches 1")
+        .run("study tiny-mh --quick --minutes 0.001 --tune none --no-ceiling --batches 1")
         .expect(0);
     Path study = Folders.list(folder, "study-*").getFirst();
     assertThat(
@@ -153,7 +155,7 @@ class CudaIT {
     assertThat(
             Cli.onCudaSim(folder)
                 .run(
-                    "run --minutes 0.005 --batches 1 --no-compile-times --tune-seconds 600 --pack"
+                    "run --minutes 0.001 --batches 1 --no-compile-times --tune-seconds 600 --pack"
                         + " pack --pack2 none")
                 .expect(0)
                 .err())
@@ -167,7 +169,7 @@ class CudaIT {
   @Test
   void aSweepAboveTheCacheGetsOneSizeInsideIt() throws Exception {
     Cli.onCudaSim(folder)
-        .run(SHORT + "--batches 1 --pack2 none --no-compile-times --sweep 51,52")
+        .run(SHORT + "--pack tiny-mh --batches 1 --pack2 none --no-compile-times --sweep 51,52")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.number("/in_cache/dataset_mib")).isEqualTo(8);
@@ -206,7 +208,10 @@ class CudaIT {
   @Test
   void anUnusableCardIsNeverReplacedByTheCpu() throws Exception {
     Needs.pocl();
-    assertThat(Cli.onCudaSim(folder, "--init-error", "804", "--quiet").run(SHORT).refusal())
+    assertThat(
+            Cli.onCudaSim(folder, "--init-error", "804", "--quiet")
+                .run(SHORT + "--pack tiny-mh")
+                .refusal())
         .contains("unusable", "(804)", "/libcuda.so.1", "cuda-compat");
     assertThat(folder).isEmptyDirectory();
   }
@@ -281,8 +286,8 @@ class CudaIT {
       result =
           cli.run(
                   SHORT
-                      + "--batches 1 --pack2 none --sweep none --device all --binding jni --json"
-                      + " --label",
+                      + "--pack tiny-mh --batches 1 --pack2 none --sweep none --device all"
+                      + " --binding jni --json --label",
                   "../a|b")
               .expect(2);
     }

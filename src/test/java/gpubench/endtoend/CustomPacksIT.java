@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Users' own kernels, on both lanes. */
 class CustomPacksIT {
   private static final String SHORT =
-      "run --pack pack --pack2 none --minutes 0.005 --batches 2 --no-compile-times --tune none"
+      "run --pack pack --pack2 none --minutes 0.001 --batches 2 --no-compile-times --tune none"
           + " --no-ceiling ";
   private static final String STORE = "digests[THREAD] =";
 
@@ -70,7 +70,7 @@ class CustomPacksIT {
     TestPacks.copy(Path.of("src/test/resources/every-field"), folder.resolve("pack"));
     // Compilers look in the working folder first, unless they are given a full path.
     Files.writeString(folder.resolve("types.h"), "#error another pack's file");
-    SavedRun run = run("--tune auto --tune-seconds 600 --sweep none");
+    SavedRun run = runWithTuning();
     assertThat(run.number("/raw/batch_nonces")).isBetween(1000.0, 5000.0);
     assertThat(run.json().at("/tuning/honest/candidates"))
         .hasSize(3)
@@ -130,7 +130,7 @@ class CustomPacksIT {
     ObjectNode vectors = (ObjectNode) Json.parse(Files.readString(pack.resolve("vectors.json")));
     Files.writeString(
         pack.resolve("vectors.json"), "{\"cases\": [" + vectors.at("/cases/0") + "]}");
-    SavedRun run = run("--tune auto --tune-seconds 600 --sweep none");
+    SavedRun run = runWithTuning();
     assertThat(run.text("/tuning/honest/candidates/1/dropped"))
         .startsWith("whole batch: FAIL")
         .contains("check nonces_per_thread");
@@ -200,6 +200,13 @@ class CustomPacksIT {
                 .run("pack check pack --lane opencl")
                 .refusal())
         .contains("opencl.hash has 5 arguments, but search takes 6");
+  }
+
+  private SavedRun runWithTuning() throws Exception {
+    Cli.onPocl(folder)
+        .run(SHORT.replace("--tune none", "--tune auto") + "--tune-seconds 600 --sweep none")
+        .expect(0);
+    return SavedRun.in(folder);
   }
 
   private SavedRun run(String options) throws Exception {

@@ -104,7 +104,7 @@ class EpochPacksIT {
         .matches("0{15}1( \\p{XDigit}{64}){2}\n");
     Cli.onPocl(folder)
         .run(
-            "run --quick --pack small --minutes 0.005 --batches 1 --no-compile-times --tune none"
+            "run --quick --pack small --minutes 0.001 --batches 1 --no-compile-times --tune none"
                 + " --sweep 2,131072 --pack2 none")
         .expect(0);
     SavedRun run = SavedRun.in(folder);

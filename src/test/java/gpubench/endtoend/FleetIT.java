@@ -73,7 +73,7 @@ class FleetIT {
         Sshd.url(killed) + " killed # soon",
         Sshd.url(wrong) + " wrong");
 
-    Cli.Running fleet = start("--wait 8 -- " + Fleets.RUN + "0.005 --pack", pack);
+    Cli.Running fleet = start("--wait 8 -- " + Fleets.RUN + "0.001 --pack", pack);
     Fleets.await(
         fleet,
         () ->
@@ -134,7 +134,14 @@ class FleetIT {
             .start("run --pack tiny-mh " + Fleets.RUN + "10");
     try {
       holder.awaitSaved(byHand, "run.log", "run folder");
-      start("-- --pack tiny-mh " + Fleets.RUN + "0.005").await().expect(0);
+      start(
+              "--bundle "
+                  + Fleets.bundle(folder, Fleets.REAL)
+                  + " -- --pack tiny-mh "
+                  + Fleets.RUN
+                  + "0.001")
+          .await()
+          .expect(0);
       holder.awaitSaved(byHand, "result.json", "another gpubench run began");
     } finally {
       holder.process().destroy();
@@ -320,9 +327,7 @@ class FleetIT {
 
   @Test
   void aHostRunsAStudyOfALocalPackAndAllOfItComesBack() throws Exception {
-    hosts(
-        Sshd.url(sshd.start(Server.freePort(), "GPUBENCH_LAUNCH_MS=20 GPUBENCH_KERNEL_CACHE=1", ""))
-            + " pod");
+    hosts(Sshd.url(sshd.start()) + " pod");
     TestPacks.copyOfTiny(folder.resolve("mine"));
 
     start(
@@ -334,7 +339,7 @@ class FleetIT {
             "--tune=none",
             "--no-ceiling",
             "--batches=1",
-            "--minutes=0.004",
+            "--minutes=0.001",
             "--lane=opencl")
         .await()
         .expect(0);

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every kernel gives the reference's hashes on Intel's runtime, which builds as OpenCL C 3.0. */
 class IntelRuntimeIT {
@@ -42,27 +42,28 @@ class IntelRuntimeIT {
     EveryKernel.writeBuiltIn(builtIn);
   }
 
+  @Test
+  void everyVariantOfTheCpuShapeIsRight() throws Exception {
+    assertEveryProgramIsRight(onIntel(builtIn), "cpu", "every-variant");
+  }
+
   /**
-   * The runtime is slow to compile the GPU shapes, so they run only in their default variants. The
-   * two slowest packs get a process each, to stay within its time limit.
+   * On a CPU the runtime emulates each barrier and shuffle, and takes minutes to compile loops that
+   * unroll into hundreds of them. So the GPU shapes run with loop unrolling off, and only in their
+   * default variants.
    */
   @ParameterizedTest
-  @CsvSource({
-    "cpu, every-variant, *",
-    "local, defaults, *",
-    "sub-group, defaults, ethash",
-    "sub-group, defaults, fishhash",
-    "sub-group, defaults, [!ef]*"
-  })
-  void everyProgramOfEveryFamilyIsRight(String shape, String variants, String packs)
+  @ValueSource(strings = {"local", "sub-group"})
+  void everyProgramOfAGpuShapeIsRight(String shape) throws Exception {
+    Cli intel =
+        onIntel(builtIn)
+            .with("CL_CONFIG_LLVM_OPTIONS", "-pragma-unroll-threshold=1 -unroll-threshold=1");
+    assertEveryProgramIsRight(intel, shape, "defaults");
+  }
+
+  private static void assertEveryProgramIsRight(Cli intel, String shape, String variants)
       throws Exception {
-    assertThat(
-            onIntel(builtIn)
-                .running(CheckEveryPack.class)
-                .run(shape, variants, packs)
-                .expect(0)
-                .out()
-                .lines())
+    assertThat(intel.running(CheckEveryPack.class).run(shape, variants).expect(0).out().lines())
         .anyMatch(line -> line.contains(" partial shape=" + shape))
         .allSatisfy(line -> assertThat(line).endsWith(": right"));
   }
@@ -73,7 +74,7 @@ class IntelRuntimeIT {
     assertThat(
             onIntel(folder)
                 .running(CheckEveryPack.class)
-                .run("opencl defaults *")
+                .run("opencl defaults")
                 .expect(0)
                 .out()
                 .lines())
@@ -85,7 +86,7 @@ class IntelRuntimeIT {
   void aRunHasItsCeilingAndBothShortcuts() throws Exception {
     onIntel(folder)
         .run(
-            "--quick --minutes 0.005 --batches 2 --tune none --no-compile-times --pack2 none"
+            "--quick --minutes 0.001 --batches 2 --tune none --no-compile-times --pack2 none"
                 + " --sweep none --pack tiny-mh --stored 50")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
@@ -134,8 +135,8 @@ class IntelRuntimeIT {
   }
 
   /**
-   * Takes a shape, which variants to try, and a glob for the packs in the working folder. Prints a
-   * line for each variant.
+   * Checks every pack in the working folder, and prints a line for each variant. Its arguments are
+   * a shape, and "every-variant" or "defaults".
    */
   static final class CheckEveryPack {
     private CheckEveryPack() {}
@@ -143,7 +144,7 @@ class IntelRuntimeIT {
     static void main(String[] args) {
       Target target = new Target(BindingName.PANAMA, null, args[0]);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, TestDevices.silent())) {
-        for (Path folder : Folders.list(Path.of("."), args[2])) {
+        for (Path folder : Folders.list(Path.of("."), "*")) {
           Pack pack = Packs.inFolder(folder);
           check(bench, pack, args[0], args[1].equals("every-variant"));
           bench.call(new ReleasePack(pack));

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Kernels that crash the child process after the default kernel has passed the gate. */
 class LateFaultsIT {
   private static final String SHORT =
-      "run --quick --minutes 0.005 --batches 1 --no-compile-times --no-ceiling --sweep none --pack"
+      "run --quick --minutes 0.001 --batches 1 --no-compile-times --no-ceiling --sweep none --pack"
           + " pack ";
 
   @TempDir Path folder;

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class OddPodsIT {
   private static final String RUN =
       "run --quick --no-compile-times --tune none --no-ceiling --batches 1 --pack tiny-mh --pack2"
-          + " none --sweep none --minutes 0.005";
+          + " none --sweep none --minutes 0.001";
 
   @TempDir Path folder;
 

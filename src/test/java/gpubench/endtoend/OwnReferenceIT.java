@@ -114,8 +114,8 @@ class OwnReferenceIT {
     assertThat(
             Cli.onPocl(folder)
                 .run(
-                    HASH
-                        + "--nonce 7 --on device --pack tiny-mh --set program_seed=a,b --set"
+                    HASH.replace("--on reference", "--on device")
+                        + "--nonce 7 --pack tiny-mh --set program_seed=a,b --set"
                         + " dataset_mib=2")
                 .expect(0)
                 .out())

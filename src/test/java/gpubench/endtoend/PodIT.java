@@ -52,7 +52,7 @@ class PodIT {
                 Needs.pocl().toString())
             .onDevice("0");
     pod.run(
-            "--quick --tune none --minutes 0.005 --batches 1 --pack tiny-mh --pack2 none --sweep 2"
+            "--quick --tune none --minutes 0.001 --batches 1 --pack tiny-mh --pack2 none --sweep 2"
                 + " --binding jni")
         .expect(0);
     SavedRun run = SavedRun.in(folder);

@@ -55,7 +55,7 @@ class ReportIT {
       Cli.onPocl(folder)
           .run(
               "run --quick --pack2 none --sweep none --tune none --no-ceiling --no-compile-times"
-                  + " --minutes 0.002 --set dataset_mib=1 --pack "
+                  + " --minutes 0.001 --set dataset_mib=1 --pack "
                   + name
                   + " --out out-"
                   + name)

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Whole runs on PoCL, with small packs. */
 class RunIT {
   private static final String SHORT =
-      "run --minutes 0.005 --batches 1 --no-compile-times --tune none --no-ceiling --pack pack ";
+      "run --minutes 0.001 --batches 1 --no-compile-times --tune none --no-ceiling --pack pack ";
   private static final String STORE = "if (LANE_NUMBER(v) < count) write_hashes";
 
   @TempDir Path folder;

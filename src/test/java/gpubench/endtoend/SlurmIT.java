@@ -19,10 +19,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * Fleets through a real Slurm with no accounting: one node on loopback, with three stand-in GPUs.
  */
+@Execution(ExecutionMode.SAME_THREAD) // The tests share one cluster, and one cancels all its jobs.
 class SlurmIT {
   private static final Deque<Server> DAEMONS = new ArrayDeque<>();
 
@@ -131,7 +134,7 @@ Name=gpu Type=big File=/dev/random
             "--pack",
             "tiny-mh",
             "--quick",
-            "--minutes=0.005",
+            "--minutes=0.001",
             "--no-compile-times",
             "--tune=none",
             "--no-ceiling",

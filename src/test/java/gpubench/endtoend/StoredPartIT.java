@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The kernels that store only part of the dataset, and {@code run --stored}. */
 class StoredPartIT {
   private static final String SHORT =
-      "--quick --minutes 0.005 --batches 2 --tune none --no-ceiling --no-compile-times --pack2 none"
+      "--quick --minutes 0.001 --batches 2 --tune none --no-ceiling --no-compile-times --pack2 none"
           + " --sweep none ";
 
   // It is wrong where nothing is stored.

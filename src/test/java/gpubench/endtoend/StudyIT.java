@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Studies and the command 'memory', on PoCL. */
 class StudyIT {
   private static final String SHORT =
-      " --minutes 0.004 --batches 1 --tune none --no-ceiling --json";
+      " --minutes 0.001 --batches 1 --tune none --no-ceiling --json";
 
   @TempDir Path folder;
 

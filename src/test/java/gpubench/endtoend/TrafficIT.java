@@ -102,7 +102,7 @@ class TrafficIT {
     TestPacks.make(folder.resolve("pack"), "scrypt", "--n 8 --r 33");
     Cli.onPocl(folder)
         .run(
-            "--quick --minutes 0.005 --pack pack --pack2 none --sweep none --no-compile-times"
+            "--quick --minutes 0.001 --pack pack --pack2 none --sweep none --no-compile-times"
                 + " --costs --tune shape=local,KEEP_EVERY=4")
         .expect(0);
 

@@ -79,7 +79,7 @@ class UploadIT {
             .with("JAVA_HOME", System.getProperty("java.home"))
             .with("UPLOAD_TOKEN", "t0ken")
             .start(
-                "--quick --no-compile-times --minutes 0.005 --tune none --no-ceiling --pack tiny-mh"
+                "--quick --no-compile-times --minutes 0.001 --tune none --no-ceiling --pack tiny-mh"
                     + " --pack2 none --sweep none --json --label",
                 "../my pod?",
                 "--upload-url",
@@ -138,7 +138,7 @@ class UploadIT {
             .with("UPLOAD_TOKEN", "t0ken")
             .start(
                 "study argon2 --set memory_kib=32 --vary passes=1,2 --tune none --no-ceiling"
-                    + " --minutes 0.002 --out out");
+                    + " --minutes 0.001 --out out");
     running.awaitSaved(out, "results.md", "PASS");
     Files.move(out, folder.resolve("away"));
 

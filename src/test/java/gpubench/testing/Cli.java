@@ -10,6 +10,8 @@ import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,10 +23,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Runs a program as a user would, in a folder of the test's own. */
+/**
+ * Runs a program as a user would, in a folder of the test's own. A factory method chooses the
+ * program and its device, further calls adjust its environment, and {@link #run} waits for it:
+ *
+ * {@snippet :
+ * String out = Cli.onPocl(folder).with("LABEL", "pod").run("gate --pack tiny-mh").expect(0).out();
+ * }
+ *
+ * <p>Every command must end within its time limit and print no stack trace.
+ */
 public final class Cli {
   public static final String JAVA = Path.of(System.getProperty("java.home"), "bin/java").toString();
   public static final String JAR = Path.of("target/gpubench.jar").toAbsolutePath().toString();
+
+  /** Variables that gpubench reads, which must not leak in from the developer's shell. */
   private static final Set<String> SETTINGS =
       Set.of(
           "PACK",
@@ -39,15 +52,18 @@ public final class Cli {
           "UPLOAD_TOKEN",
           "JAVA_TOOL_OPTIONS");
 
-  // Short launches, and one cached PoCL binary for all group sizes, shorten most tests.
-  private static final Map<String, String> HASTE =
+  /** Short launches, and one cached PoCL binary for all group sizes, shorten most tests. */
+  static final Map<String, String> HASTE =
       Map.of(
           "GPUBENCH_LAUNCH_MS",
-          "20",
+          "5",
           "GPUBENCH_KERNEL_CACHE",
           "1",
           "POCL_WORK_GROUP_SPECIALIZATION",
           "0");
+
+  // Several tests share the cores, so this is many times what any command needs alone.
+  private static final Duration TIME_LIMIT = Duration.ofMinutes(10);
 
   private final Path folder;
   private final List<String> command;
@@ -64,7 +80,9 @@ public final class Cli {
     return new Cli(folder, JAVA, "-jar", JAR);
   }
 
-  /** With only the drivers that this .icd file or folder names, even beside a real card. */
+  /**
+   * Offers only the OpenCL drivers that this .icd file or folder names, even beside a real card.
+   */
   public static Cli onOpenCl(Path folder, Path vendors) {
     return gpubench(folder).with("OCL_ICD_VENDORS", vendors.toString()).onDevice("0");
   }
@@ -87,9 +105,9 @@ public final class Cli {
     command.subList(command.indexOf("-jar"), command.size()).clear();
     command.addAll(
         List.of(
-            "--enable-native-access=ALL-UNNAMED",
             "-cp",
-            System.getProperty("java.class.path"),
+            JAR + ":" + System.getProperty("java.class.path"),
+            "--enable-native-access=ALL-UNNAMED",
             main.getName()));
     deviceOptions = List.of();
     return this;
@@ -118,7 +136,7 @@ public final class Cli {
     return this;
   }
 
-  /** With launches and compiles as a user gets them. */
+  /** Uses launches of the usual length and no cached kernels, as a user's run does. */
   public Cli unhurried() {
     environment.keySet().removeAll(HASTE.keySet());
     return this;
@@ -135,35 +153,26 @@ public final class Cli {
     return this;
   }
 
-  /** The words of {@code line}, then {@code more} as they are. */
+  /** Runs to the end. The line is split at its spaces, and each of {@code more} is one argument. */
   public Result run(String line, Object... more) throws IOException, InterruptedException {
     return start(line, more).await();
   }
 
+  /** Like {@link #run}, but returns as soon as the program has started. */
   public Running start(String line, Object... more) throws IOException {
-    Stream<String> words = Pattern.compile(" ").splitAsStream(line).filter(word -> !word.isEmpty());
-    ProcessBuilder builder =
-        new ProcessBuilder(
-            Stream.of(
-                    command.stream()
-                        .flatMap(
-                            word ->
-                                word.equals("-jar")
-                                        && command.contains(JAR)
-                                        && command.get(command.indexOf(word) - 1).equals(JAVA)
-                                    ? Stream.concat(QuickStart.OPTIONS.stream(), Stream.of(word))
-                                    : Stream.of(word)),
-                    words,
-                    Stream.of(more).map(String::valueOf),
-                    deviceOptions.stream())
-                .flatMap(part -> part)
-                .toList());
+    List<String> arguments = withQuickStart(command);
+    arguments.addAll(words(line));
+    for (Object argument : more) {
+      arguments.add(String.valueOf(argument));
+    }
+    arguments.addAll(deviceOptions);
+    ProcessBuilder builder = new ProcessBuilder(arguments);
     builder.environment().keySet().removeAll(SETTINGS);
     builder.environment().put("LC_ALL", "C.UTF-8");
     Path streams =
         Files.createTempDirectory(Files.createDirectories(Path.of("target/test-output")), "")
             .toAbsolutePath();
-    // Tests run two at a time, and every simulated card has the same UUID.
+    // Tests run side by side on one device, so each command gets a lock folder of its own.
     builder.environment().put("GPUBENCH_LOCK_DIR", streams.toString());
     builder.environment().putAll(environment);
     builder.directory(folder.toFile());
@@ -178,10 +187,24 @@ public final class Cli {
         streams);
   }
 
-  /** A program that has been started. */
+  static List<String> words(String line) {
+    return Stream.of(line.split(" ", -1)).filter(word -> !word.isEmpty()).toList();
+  }
+
+  /** Adds the quick-start options where a command starts Java on the jar with no options. */
+  private static List<String> withQuickStart(List<String> command) {
+    List<String> quick = new ArrayList<>(command);
+    int java = command.indexOf(JAVA);
+    if (java >= 0 && java + 2 < command.size() && command.get(java + 2).startsWith(JAR)) {
+      quick.add(java + 1, QuickStart.OPTIONS);
+    }
+    return quick;
+  }
+
+  /** A program that has been started. Its input and output are files in {@code streams}. */
   public record Running(Process process, Path streams) {
     public Result await() throws IOException, InterruptedException {
-      boolean ended = process.waitFor(4, TimeUnit.MINUTES);
+      boolean ended = process.waitFor(TIME_LIMIT);
       process.destroyForcibly();
       Result result =
           new Result(
@@ -196,15 +219,18 @@ public final class Cli {
       return result;
     }
 
+    /** Sends lines to the standard input of a program that is {@link Cli#listening}. */
     public void say(String... lines) throws IOException {
       process.outputWriter(UTF_8).append(String.join("\n", lines) + "\n").flush();
     }
 
-    /** Waits for a whole line of standard output that starts so. */
+    /** Waits for a whole line of standard output with that start, and returns the line. */
     public String awaitLine(String start) throws IOException, InterruptedException {
       Pattern wanted = Pattern.compile("(?m)^" + Pattern.quote(start) + ".*(?=\n)");
-      for (int tries = 0; ; tries++) {
-        boolean over = process.waitFor(20, TimeUnit.MILLISECONDS) || tries > 6000;
+      Instant deadline = Instant.now().plus(TIME_LIMIT);
+      while (true) {
+        boolean over =
+            process.waitFor(20, TimeUnit.MILLISECONDS) || Instant.now().isAfter(deadline);
         String out = Files.readString(streams.resolve("out"));
         Matcher line = wanted.matcher(out);
         if (line.find()) {
@@ -232,7 +258,7 @@ public final class Cli {
     }
   }
 
-  /** What a program left. */
+  /** The exit status and output of a program that has ended. */
   public record Result(int status, String out, String err) {
     public Result expect(int expected) {
       assertThat(status).as("exit status of %s", this).isEqualTo(expected);
@@ -243,7 +269,7 @@ public final class Cli {
       return Json.parse(out);
     }
 
-    /** Status 2, nothing on standard output, and one line on standard error. */
+    /** Expects status 2, no standard output and one line of standard error, which it returns. */
     public String refusal() {
       expect(2);
       assertThat(out).isEmpty();

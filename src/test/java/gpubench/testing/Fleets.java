@@ -12,22 +12,25 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
-/** Stand-in bundles, and a look into a fleet's folder. */
+/**
+ * Makes small stand-ins for the bundle that a fleet sends to its hosts, and reads a fleet's status.
+ */
 public final class Fleets {
-  /** A short real run on PoCL. The minutes follow. */
+  /** The options of a short run on PoCL. Append the number of minutes. */
   public static final String RUN =
       "--quick --no-compile-times --batches 1 --tune none --no-ceiling --pack2 none --sweep none"
           + " --lane opencl --minutes ";
 
-  /** Runs the jar where it lies. */
-  public static final String REAL = "exec '" + Cli.JAVA + "' -jar '" + Cli.JAR + "' \"$@\"";
+  /** A script for {@link #bundle} that runs the real jar, which saves making a Java runtime. */
+  public static final String REAL =
+      String.format("exec '%s' '%s' -jar '%s' \"$@\"", Cli.JAVA, QuickStart.OPTIONS, Cli.JAR);
 
-  /** Leaves the stored run, as if it had been measured. */
+  /** A script for {@link #bundle} that copies a stored run in place of measuring one. */
   public static final String COPY = "mkdir out; cp -r '" + StoredRuns.REAL + "' out";
 
   private Fleets() {}
 
-  /** A bundle whose launcher is that shell script. */
+  /** Makes a bundle whose launcher is that shell script. */
   public static Path bundle(Path folder, String script) throws Exception {
     Path stage = Files.createTempDirectory(folder, "bundle");
     Path launcher =
@@ -53,17 +56,18 @@ public final class Fleets {
             .toList();
   }
 
-  /** As "skipped: the reason". */
+  /** Returns each host's state and reason, such as "skipped: it is out of disk". */
   public static List<String> outcomes(Path out) throws IOException {
     return hosts(out).stream()
         .map(host -> host.get("state").asText() + ": " + host.get("reason").asText())
         .toList();
   }
 
+  /** Waits for the condition, and fails if the program ends first. */
   public static void await(Cli.Running fleet, Callable<Boolean> condition) throws Exception {
     for (int tries = 0; !condition.call(); tries++) {
       assertThat(fleet.process().waitFor(100, TimeUnit.MILLISECONDS) || tries > 1800)
-          .as("in vain: %s", Files.readString(fleet.streams().resolve("err")))
+          .as("the condition never held: %s", Files.readString(fleet.streams().resolve("err")))
           .isFalse();
     }
   }

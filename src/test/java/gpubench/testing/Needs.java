@@ -15,14 +15,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
-/** Tools that tests need. A missing one skips the test and is listed, or in CI fails it. */
+/**
+ * Finds the tools that tests need. A missing tool skips the test, and scripts/test.sh lists it at
+ * the end. With {@code CI=true} the test fails instead.
+ */
 public final class Needs {
-  private static final Path TOOLS =
+  static final Path USERS_CACHE =
       Optional.ofNullable(System.getenv("XDG_CACHE_HOME"))
           .filter(value -> !value.isEmpty())
           .map(Path::of)
-          .orElse(Path.of(System.getenv("HOME"), ".cache"))
-          .resolve("gpubench");
+          .orElse(Path.of(System.getenv("HOME"), ".cache"));
+  private static final Path TOOLS = USERS_CACHE.resolve("gpubench");
 
   private Needs() {}
 
@@ -75,7 +78,7 @@ public final class Needs {
         TOOLS.resolve("stubs" + major + "/targets/x86_64-linux/lib/stubs"));
   }
 
-  /** A server, which Debian keeps off an ordinary user's path. */
+  /** Finds a server's program in /usr/sbin, which is not on an ordinary user's PATH. */
   public static Path daemon(String name, String debianPackage) {
     return file(name + " (apt: " + debianPackage + ")", Path.of("/usr/sbin", name));
   }
@@ -84,13 +87,13 @@ public final class Needs {
     return file("locale sources (apt: locales)", Path.of("/usr/share/i18n/locales"));
   }
 
-  /** The command that runs its arguments with mounts of their own. */
+  /** Returns a command that runs its arguments in a private mount namespace. */
   public static String[] mountNamespace() throws IOException, InterruptedException {
     String[] unshare = {program("unshare").toString(), "--map-root-user", "--mount"};
     int status = new Cli(Path.of("."), unshare).run("mount -t tmpfs none /mnt").status();
-    found(
-        "permission to make a mount namespace",
-        Optional.of(Path.of(unshare[0])).filter(_ -> status == 0));
+    if (status != 0) {
+      missing("permission to make a mount namespace");
+    }
     return unshare;
   }
 
@@ -113,7 +116,7 @@ public final class Needs {
     return Path.of("src/test/cuda-sim/run").toAbsolutePath();
   }
 
-  /** The first of the programs that is on PATH. */
+  /** Returns the first of the programs that is on PATH. */
   public static Path program(String... names) {
     Stream<Path> candidates =
         Stream.of(names)
@@ -140,12 +143,16 @@ public final class Needs {
 
   private static Path found(String what, Optional<Path> path) {
     if (path.isEmpty()) {
-      assertThat(System.getenv("CI"))
-          .as("CI may skip nothing, but lacks " + what)
-          .isNotEqualTo("true");
-      skip(what);
+      missing(what);
     }
     return path.orElseThrow();
+  }
+
+  private static void missing(String what) {
+    assertThat(System.getenv("CI"))
+        .as("CI may skip nothing, but lacks " + what)
+        .isNotEqualTo("true");
+    skip(what);
   }
 
   private static void skip(String what) {

@@ -2,66 +2,84 @@ package gpubench.testing;
 
 import gpubench.system.Folders;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /**
- * Java options that halve the start of gpubench's processes, which the tests start hundreds of
- * times.
+ * Java options for JVMs that live only a few seconds. The tests start about a thousand of those,
+ * and with Java's defaults most of their time would go into loading and compiling classes.
  */
 final class QuickStart {
-  static final List<String> OPTIONS = options();
+  /**
+   * Only very hot code, such as a CPU reference's inner loop, repays the optimizing compiler. The
+   * quick compiler alone would leave the references several times slower.
+   */
+  private static final List<String> LATE_COMPILATION =
+      List.of(
+          "-XX:Tier3InvocationThreshold=1000",
+          "-XX:Tier3MinInvocationThreshold=500",
+          "-XX:Tier3CompileThreshold=5000",
+          "-XX:Tier4InvocationThreshold=100000",
+          "-XX:Tier4MinInvocationThreshold=20000",
+          "-XX:Tier4CompileThreshold=300000",
+          "-XX:Tier4BackEdgeThreshold=400000");
+
+  /**
+   * One argument for {@code java} that names a file with all the options, for gpubench's first
+   * process and for its children. The class path must start with gpubench's jar.
+   */
+  static final String OPTIONS = "@" + Uncheck.get(QuickStart::writeOptions);
 
   private QuickStart() {}
 
-  private static List<String> options() {
-    try {
-      List<String> shared =
-          List.of(
-              "-XX:SharedArchiveFile=" + archive(),
-              "-Xlog:disable",
-              "-XX:TieredStopAtLevel=1",
-              "-XX:+UseSerialGC");
-      return Stream.concat(
-              shared.stream(), Stream.of("-Dgpubench.childOptions=" + String.join("\n", shared)))
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  /** Of the classes that a short gate loads, in either process. */
-  private static Path archive() throws IOException {
+  private static Path writeOptions() throws IOException {
     Path folder = Files.createTempDirectory(Path.of("target"), "classes-").toAbsolutePath();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.discard(folder)));
+    List<String> options = new ArrayList<>(LATE_COMPILATION);
+    options.add("-XX:+UseSerialGC");
+    options.add("-XX:SharedArchiveFile=" + writeClassArchive(folder));
+    options.add("-Xlog:disable");
+    options.add("-Dgpubench.childOptions=" + String.join("\\n", options));
+    return Files.write(
+        folder.resolve("options"), options.stream().map(option -> '"' + option + '"').toList());
+  }
+
+  /** Archives the classes that a short run loads, in either of its two processes. */
+  private static Path writeClassArchive(Path folder) throws IOException {
     java(
-        "-XX:DumpLoadedClassList=" + folder.resolve("parent"),
-        "-Dgpubench.childOptions=-XX:DumpLoadedClassList=" + folder.resolve("child"),
-        "-jar",
-        Cli.JAR,
-        "gate",
-        "--pack",
-        "tiny-mh");
-    // Each list numbers its own classes.
-    Files.writeString(
-        folder.resolve("both"),
-        (Files.readString(folder.resolve("parent")) + Files.readString(folder.resolve("child")))
-            .replaceAll(" id: \\d+", ""));
+        folder,
+        "-XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList=parent"
+            + " -Dgpubench.childOptions=-XX:DumpLoadedClassList=child -jar",
+        "run --quick --minutes 0.001 --batches 1 --no-compile-times --no-ceiling --tune none"
+            + " --pack tiny-mh --pack2 none --sweep none --lane opencl");
+    StringBuilder classes = new StringBuilder();
+    for (String process : List.of("parent", "child")) {
+      // Each list numbers its own classes, so the numbers would clash.
+      classes.append(Files.readString(folder.resolve(process)).replaceAll(" id: \\d+", ""));
+    }
+    Files.writeString(folder.resolve("both"), classes);
     java(
-        "-Xshare:dump",
-        "-XX:+UseSerialGC",
-        "-XX:SharedClassListFile=" + folder.resolve("both"),
-        "-XX:SharedArchiveFile=" + folder.resolve("archive"),
-        "-cp",
-        Cli.JAR);
+        folder,
+        "-Xshare:dump -XX:+UseSerialGC -XX:SharedClassListFile=both -XX:SharedArchiveFile=archive"
+            + " -cp",
+        "");
     return folder.resolve("archive");
   }
 
-  private static void java(String... arguments) throws IOException {
-    new ProcessBuilder(Stream.concat(Stream.of(Cli.JAVA), Stream.of(arguments)).toList())
+  /** Ignores the exit status. On a machine with no device, the archive merely holds less. */
+  private static void java(Path folder, String beforeTheJar, String afterTheJar)
+      throws IOException {
+    List<String> command = new ArrayList<>(List.of(Cli.JAVA));
+    command.addAll(Cli.words(beforeTheJar));
+    command.add(Cli.JAR);
+    command.addAll(Cli.words(afterTheJar));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+    builder.environment().putAll(Cli.HASTE);
+    builder.environment().put("GPUBENCH_LOCK_DIR", folder.toString());
+    builder
         .redirectErrorStream(true)
         .redirectOutput(ProcessBuilder.Redirect.DISCARD)
         .start()

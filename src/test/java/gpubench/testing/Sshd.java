@@ -43,7 +43,10 @@ public final class Sshd implements AutoCloseable {
     return "ssh://127.0.0.1:" + port;
   }
 
-  /** {@code variables} and {@code settings} are as sshd_config has them. */
+  /**
+   * Starts a server. {@code variables} joins the SetEnv line of its sshd_config, and {@code
+   * settings} adds lines.
+   */
   public int start(int port, String variables, String settings) throws Exception {
     Files.createDirectories(folder.resolve("locks-" + port));
     Path config =
@@ -61,11 +64,12 @@ public final class Sshd implements AutoCloseable {
                 "PermitUserRC no",
                 "SetEnv HOME="
                     + Files.createDirectories(home(port))
-                    + " GPUBENCH_LAUNCH_MS=20 GPUBENCH_KERNEL_CACHE=1"
-                    + " POCL_WORK_GROUP_SPECIALIZATION=0 OCL_ICD_VENDORS="
+                    + haste()
+                    + " OCL_ICD_VENDORS="
                     + Needs.pocl()
+                    // The login has a new home folder, and would compile every kernel again.
                     + " POCL_CACHE_DIR="
-                    + Path.of("target/pocl-cache").toAbsolutePath()
+                    + Needs.USERS_CACHE.resolve("pocl/kcache")
                     // The servers stand for separate machines, which do not share their locks.
                     + (variables.contains("GPUBENCH_LOCK_DIR=")
                         ? ""
@@ -88,11 +92,17 @@ public final class Sshd implements AutoCloseable {
     return port;
   }
 
+  private static String haste() {
+    StringBuilder variables = new StringBuilder();
+    Cli.HASTE.forEach((name, value) -> variables.append(" " + name + "=" + value));
+    return variables.toString();
+  }
+
   public int start() throws Exception {
     return start(Server.freePort(), "", "");
   }
 
-  /** With its connections. What those had started in sessions of their own goes on. */
+  /** Stops a server and its connections. Jobs that have detached from those keep running. */
   public void stop(int port) {
     Server server = serverByPort.remove(port);
     server.process().descendants().toList().forEach(ProcessHandle::destroyForcibly);

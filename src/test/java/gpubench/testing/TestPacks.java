@@ -1,27 +1,37 @@
 package gpubench.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.pack.Families;
+import gpubench.pack.Family;
 import gpubench.pack.NewPackRequest;
 import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Packs;
 import gpubench.system.Folders;
 import gpubench.text.Json;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 
-/** Small packs for tests to edit. */
+/** Writes small packs into a test's folder, where the test may edit them. */
 public final class TestPacks {
-  /** Lane 0's hash in tiny-mh's second warp. */
+  /** The first hash of the second warp in tiny-mh's vectors. */
   public static final String A_TINY_VECTOR = "059c251ccc8c1f74";
+
+  private static final Map<List<Object>, Original> ORIGINALS = new ConcurrentHashMap<>();
 
   private TestPacks() {}
 
@@ -29,7 +39,7 @@ public final class TestPacks {
     return Packs.inFolder(Path.of("packs/tiny-mh"));
   }
 
-  /** tiny-mh as a whole folder, with its kernels. */
+  /** Writes tiny-mh with a copy of its kernels, which the shipped pack only refers to. */
   public static Path copyOfTiny(Path folder) {
     make(
         folder,
@@ -161,11 +171,40 @@ public final class TestPacks {
             .collect(Collectors.toMap(i -> words[2 * i], i -> words[2 * i + 1])));
   }
 
+  /**
+   * Makes a pack as 'pack new' does. Its vectors can take seconds to compute, so each pack is
+   * computed once, and later calls get a copy.
+   */
   public static Pack make(Path folder, String family, String name, Map<String, String> options) {
-    return PackWriter.write(
-        folder, Families.named(family, "test"), new NewPackRequest(name, options, _ -> {}));
+    return ORIGINALS
+        .computeIfAbsent(List.of(family, name, Map.copyOf(options)), _ -> new Original())
+        .writeTo(folder, Families.named(family, "test"), new NewPackRequest(name, options, _ -> {}));
   }
 
+  /** The files of a pack as they were first written, before any test edited them. */
+  private static final class Original {
+    private final Map<Path, String> files = new HashMap<>();
+
+    synchronized Pack writeTo(Path folder, Family family, NewPackRequest request) {
+      try {
+        if (files.isEmpty()) {
+          Pack pack = PackWriter.write(folder, family, request);
+          for (File file : FileUtils.listFiles(folder.toFile(), null, true)) {
+            files.put(folder.relativize(file.toPath()), Files.readString(file.toPath()));
+          }
+          return pack;
+        }
+        for (Map.Entry<Path, String> file : files.entrySet()) {
+          FileUtils.write(folder.resolve(file.getKey()).toFile(), file.getValue(), UTF_8);
+        }
+        return Packs.inFolder(folder);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  /** Replaces text in one of a pack's files, which must contain it. */
   public static Path edit(Path pack, String file, String from, String to) throws IOException {
     String text = Files.readString(pack.resolve(file));
     assertThat(text).contains(from);
