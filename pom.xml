@@ -15,6 +15,8 @@
     <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
     <jcuda.version>12.6.0</jcuda.version>
     <maven.compiler.release>25</maven.compiler.release>
+    <!-- The thresholds keep Java's optimizing compiler to the hottest code, such as the CPU references. -->
+    <test.java.options>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000</test.java.options>
     <errorprone.version>2.53.0</errorprone.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=gpubench -XepOpt:NullAway:JSpecifyMode=true</errorprone>
   </properties>
@@ -212,7 +214,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>${test.java.options}</argLine>
           <forkCount>2</forkCount>
         </configuration>
       </plugin>
@@ -220,7 +222,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>${test.java.options}</argLine>
           <!-- Many tests wait, or measure for a fixed time, so even two cores take several at once. -->
           <properties>
             <configurationParameters>
@@ -414,6 +416,9 @@
               <compilerArgs>
                 <arg>-Werror</arg>
                 <arg>-Xlint:all,-restricted,-processing,-serial</arg>
+                <!-- javac ends before Java's optimizing compiler would pay. -->
+                <arg>-J-XX:TieredStopAtLevel=1</arg>
+                <arg>-J-XX:+UseSerialGC</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>

@@ -15,7 +15,7 @@ import java.util.List;
 /** A hash that another implementation computed. */
 public record KnownHash(
     String family, JsonNode parameters, String header, String nonce, String hash) {
-  /** Those on this project's own inputs. */
+  /** Returns the hashes of inputs that this project chose. */
   public static List<KnownHash> ours() throws IOException {
     return List.of(
         Json.value(
@@ -24,7 +24,7 @@ public record KnownHash(
             KnownHash[].class));
   }
 
-  /** Blocks of Ergo's own chain. */
+  /** Returns the hashes of three blocks of the Ergo blockchain. */
   public static List<KnownHash> published() throws IOException {
     return Needs.sharedVectors("control-hashes.json")
         .at("/autolykos2/cases")

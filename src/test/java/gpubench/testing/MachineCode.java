@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What NVRTC makes of a kernel, with the assembler's report. */
+/** A kernel as NVRTC compiles it: the cubin, and the assembler's report of registers and spills. */
 public final class MachineCode {
   private static final Pattern LINE = Pattern.compile("/\\*(\\p{XDigit}{4,})\\*/\\s+(.*?) ?;");
   private static final Pattern JUMP = Pattern.compile("BRA\\S* .*0x(\\p{XDigit}+)");
@@ -68,7 +68,7 @@ public final class MachineCode {
         .toList();
   }
 
-  /** Returns the shortest loop that holds such an instruction. */
+  /** Returns the shortest loop that has an instruction which matches the pattern. */
   public static List<String> loopWith(String pattern, List<String> code) {
     return IntStream.range(0, code.size())
         .boxed()

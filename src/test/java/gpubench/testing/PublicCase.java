@@ -10,10 +10,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One hash of a public vectors file. {@code datasetMib} is null at the block's own size. */
+/**
+ * One published hash of Ethash or KawPow. {@code datasetMib} is null if the dataset has the real size
+ * for that block.
+ */
 public record PublicCase(
     String family, int block, Integer datasetMib, String header, long nonce, String hashAndMix) {
-  /** Those of the real thing, and then those of smaller datasets. */
+  /** Returns the cases at the real dataset sizes, and then the cases with smaller datasets. */
   public static List<PublicCase> of(String family) throws IOException {
     JsonNode file = Needs.publicVectors(family);
     return Stream.concat(

@@ -19,8 +19,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** The one run folder in an output folder, verified and held to the schema. */
+/**
+ * A run folder that a test has produced. Opening one checks its checksums, its figures and its schema,
+ * so every test that reads a run also tests how it was saved.
+ */
 public record SavedRun(Path folder, JsonNode json) {
+  /** Opens the only run folder inside an output folder. */
   public static SavedRun in(Path out) throws IOException, InterruptedException {
     List<Path> folders = Folders.list(out, "results-*");
     assertThat(folders).singleElement().asString().matches(".*/results-\\d{8}-\\d{6}");
@@ -66,6 +70,7 @@ public record SavedRun(Path folder, JsonNode json) {
     return Folders.list(folder, "*").stream().map(file -> file.getFileName().toString()).toList();
   }
 
+  /** Returns the cells of the run's row in row.md. */
   public List<String> cells() throws IOException {
     String row = Files.readAllLines(folder.resolve("row.md")).getLast();
     return List.of(row.substring(2, row.length() - 2).split(" \\| ", -1));

@@ -30,6 +30,7 @@ public record Server(Process process, Path log) implements AutoCloseable {
     return new Server(builder.start(), log);
   }
 
+  /** Waits until the port takes connections. */
   public Server listeningOn(int port) throws Exception {
     return once(
         () -> {
@@ -41,6 +42,7 @@ public record Server(Process process, Path log) implements AutoCloseable {
         });
   }
 
+  /** Waits until the condition holds, and fails with the server's log if it never does. */
   public Server once(Callable<Boolean> ready) throws Exception {
     for (int tries = 0; !ready.call(); tries++) {
       if (process.waitFor(50, TimeUnit.MILLISECONDS) || tries > 1200) {

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** The real run that the tests keep, and altered copies of it. */
+/** A real run's folder from the test resources, and ways to make altered copies of it. */
 public final class StoredRuns {
   public static final Path REAL =
       Folders.list(Path.of("src/test/resources/stored/schema-1").toAbsolutePath(), "results-*")
@@ -35,7 +35,7 @@ public final class StoredRuns {
     return TestPacks.copy(REAL, parent.resolve(REAL.getFileName()));
   }
 
-  /** With the values at those JSON pointers replaced, or removed where they are null. */
+  /** Sets the value at each JSON pointer, in place. A null value removes the field. */
   public static ObjectNode with(ObjectNode json, Object... pointersAndValues) {
     for (int i = 0; i < pointersAndValues.length; i += 2) {
       String pointer = (String) pointersAndValues[i];
@@ -47,7 +47,7 @@ public final class StoredRuns {
     return json;
   }
 
-  /** As if on a quiet card, with that raw rate to within 0.1%. */
+  /** Returns the run with no warnings, and with that raw rate and an interval of 0.1%. */
   public static ObjectNode steady(String label, double rate) {
     return with(
         json(),
@@ -80,7 +80,7 @@ public final class StoredRuns {
     return file;
   }
 
-  /** The real run's files, each name after the prefix. */
+  /** Returns the real run's files as entries for {@link #zip}, with the prefix before each name. */
   public static Map<String, byte[]> entries(String prefix) throws IOException {
     Map<String, byte[]> entries = new TreeMap<>();
     for (Path file : Folders.list(REAL, "*")) {

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Device facts for tests that need no device. */
+/** Made-up devices for unit tests, and a way to open a real device for integration tests. */
 public final class TestDevices {
   private TestDevices() {}
 
@@ -56,8 +56,8 @@ public final class TestDevices {
   }
 
   /**
-   * An interface whose methods answer by name. A missing answer is null, and an exception is
-   * thrown.
+   * Implements an interface from a map of method names to return values. A method that is not in the
+   * map returns null, and a value that is an exception is thrown.
    */
   public static <T> T answering(Class<T> type, Map<String, Object> answers) {
     return type.cast(
