@@ -19,16 +19,16 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Checks many kernel variants against their packs' vectors. They share one process, because starting
- * a process takes longer than most checks.
+ * Checks many kernel variants against their packs' vectors. They share one process, because
+ * starting a process takes longer than most checks.
  */
 public final class EachVariant {
   private EachVariant() {}
 
   /**
- * Each variant is a pack's folder, a role and settings, such as "ethash inline group_size=32". A
- * partial kernel finds 70% of the dataset stored.
- */
+   * Each variant is a pack's folder, a role and settings, such as "ethash inline group_size=32". A
+   * partial kernel finds 70% of the dataset stored.
+   */
   public static void assertRight(
       Cli device, Lane.Name lane, BindingName binding, String... variants)
       throws IOException, InterruptedException {

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One published hash of Ethash or KawPow. {@code datasetMib} is null if the dataset has the real size
- * for that block.
+ * One published hash of Ethash or KawPow. {@code datasetMib} is null if the dataset has the real
+ * size for that block.
  */
 public record PublicCase(
     String family, int block, Integer datasetMib, String header, long nonce, String hashAndMix) {

@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A run folder that a test has produced. Opening one checks its checksums, its figures and its schema,
- * so every test that reads a run also tests how it was saved.
+ * A run folder that a test has produced. Opening one checks its checksums, its figures and its
+ * schema, so every test that reads a run also tests how it was saved.
  */
 public record SavedRun(Path folder, JsonNode json) {
   /** Opens the only run folder inside an output folder. */

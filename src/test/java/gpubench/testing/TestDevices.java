@@ -56,8 +56,8 @@ public final class TestDevices {
   }
 
   /**
-   * Implements an interface from a map of method names to return values. A method that is not in the
-   * map returns null, and a value that is an exception is thrown.
+   * Implements an interface from a map of method names to return values. A method that is not in
+   * the map returns null, and a value that is an exception is thrown.
    */
   public static <T> T answering(Class<T> type, Map<String, Object> answers) {
     return type.cast(

@@ -178,7 +178,8 @@ public final class TestPacks {
   public static Pack make(Path folder, String family, String name, Map<String, String> options) {
     return ORIGINALS
         .computeIfAbsent(List.of(family, name, Map.copyOf(options)), _ -> new Original())
-        .writeTo(folder, Families.named(family, "test"), new NewPackRequest(name, options, _ -> {}));
+        .writeTo(
+            folder, Families.named(family, "test"), new NewPackRequest(name, options, _ -> {}));
   }
 
   /** The files of a pack as they were first written, before any test edited them. */
