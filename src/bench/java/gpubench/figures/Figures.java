@@ -277,10 +277,10 @@ final class Figures implements Callable<Integer> {
     int mib = pack.datasetMib();
     int batch =
         batchByBinding.computeIfAbsent(
-            binding, _ -> bench.call(new TimeTurn(pack, mib, 1)).batchNonces());
+            binding, _ -> bench.call(new TimeTurn(pack, mib, 1)).launches().batchNonces());
     CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
     Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES_PER_TURN));
-    tally.note(binding + ": wall / events", rate.wallMhashPerS() / rate.mhashPerS());
+    tally.note(binding + ": wall / events", rate.timing().wallMhashPerS() / rate.mhashPerS());
     tally.note(
         binding + ": one launch, microseconds",
         bench.call(new EmptyLaunches(pack, EMPTY_LAUNCHES)));
@@ -296,7 +296,7 @@ final class Figures implements Callable<Integer> {
     }
     tally.note(
         binding + ": wall rate / C host's",
-        rate.wallMhashPerS() / (1e3 * batch * BATCHES_PER_TURN / inC.nanos()));
+        rate.timing().wallMhashPerS() / (1e3 * batch * BATCHES_PER_TURN / inC.nanos()));
     tally.note(
         "C: one launch, microseconds", host.run(0, EMPTY_LAUNCHES).nanos() / 1e3 / EMPTY_LAUNCHES);
   }

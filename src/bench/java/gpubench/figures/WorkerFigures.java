@@ -68,7 +68,7 @@ final class WorkerFigures implements AutoCloseable {
 
   /** {@code one} is the rate of one launch. */
   void againstTheRawRate(Bench bench, Rate one, int pairs) throws IOException {
-    int batches = (int) Math.ceil(JOB_SECONDS / one.seconds());
+    int batches = (int) Math.ceil(JOB_SECONDS / one.timing().seconds());
     long count = countFor(one);
     // Java's own compiler takes a core for a while, which on a CPU device slows the kernel.
     for (int job = 0; job < WARM_UP_JOBS; job++) {
@@ -106,7 +106,7 @@ final class WorkerFigures implements AutoCloseable {
       // The device cannot have idled between two jobs for longer than both took together.
       double idleAtMost = seconds(job(1), "use " + name, job(1));
       tally.note("idle at a switch at most, ms", 1e3 * idleAtMost);
-      tally.note("idle at a switch at most, launches", idleAtMost / one.seconds());
+      tally.note("idle at a switch at most, launches", idleAtMost / one.timing().seconds());
       tally.note("the first job after a switch / the last before", before / seconds(job(count)));
     }
   }

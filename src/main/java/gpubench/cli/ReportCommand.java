@@ -68,7 +68,7 @@ final class ReportCommand implements Runnable {
     FolderSearch.requireOutsideStoredFolders(target.path());
     Runs.Contents contents = Runs.loadReadable(paths);
     contents.missing().forEach(what -> terminal.note("warning: " + what));
-    List<Runs.Loaded> runs = contents.runs().stream().filter(run -> !run.isStandIn()).toList();
+    List<Runs.LoadedRun> runs = contents.runs().stream().filter(run -> !run.isStandIn()).toList();
     if (format == Report.Format.CSV
         && !contents.runs().isEmpty()
         && !contents.memoryMaps().isEmpty()) {
@@ -94,7 +94,7 @@ final class ReportCommand implements Runnable {
             maps == 0 ? "" : " and " + Text.count(maps, "memory map", "memory maps")));
   }
 
-  private Map<String, Double> priceByLabel(List<Runs.Loaded> runs) {
+  private Map<String, Double> priceByLabel(List<Runs.LoadedRun> runs) {
     Map<String, Double> byLabel = new HashMap<>();
     for (String pair : prices) {
       String label = pair.substring(0, Math.max(0, pair.lastIndexOf('=')));

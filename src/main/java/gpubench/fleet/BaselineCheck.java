@@ -72,9 +72,9 @@ final class BaselineCheck {
   }
 
   /** The latest complete run of that label, or else of the same card. */
-  static Optional<Runs.Loaded> baselineOf(Run run, List<Runs.Loaded> earlier) {
-    Comparator<Runs.Loaded> best =
-        Comparator.comparing((Runs.Loaded each) -> each.result().measuresTheSameAs(run))
+  static Optional<Runs.LoadedRun> baselineOf(Run run, List<Runs.LoadedRun> earlier) {
+    Comparator<Runs.LoadedRun> best =
+        Comparator.comparing((Runs.LoadedRun each) -> each.result().measuresTheSameAs(run))
             .thenComparing(each -> each.result().label().equals(run.label()))
             .thenComparing(each -> each.result().started());
     return earlier.stream()

@@ -86,13 +86,13 @@ final class Conclusion {
     if (baseline == null) {
       return;
     }
-    List<Runs.Loaded> earlier = readable(List.of(Path.of(baseline)));
+    List<Runs.LoadedRun> earlier = readable(List.of(Path.of(baseline)));
     for (HostStatus member : folder.members) {
       for (String name : member.soundRuns) {
         // The comparison goes directly into the host's folder, under a name with no slashes. Inside
         // a study's folder, 'verify' would report it as an extra file.
         String details = member.folder + "/" + name.replace('/', '-') + "-compare.md";
-        for (Runs.Loaded run : readable(List.of(folder.of(member).resolve(name)))) {
+        for (Runs.LoadedRun run : readable(List.of(folder.of(member).resolve(name)))) {
           findings.add(
               BaselineCheck.nameOf(run.result())
                   + " against the baseline: "
@@ -102,8 +102,8 @@ final class Conclusion {
     }
   }
 
-  private String compared(Runs.Loaded run, List<Runs.Loaded> earlier, String details) {
-    Optional<Runs.Loaded> base = BaselineCheck.baselineOf(run.result(), earlier);
+  private String compared(Runs.LoadedRun run, List<Runs.LoadedRun> earlier, String details) {
+    Optional<Runs.LoadedRun> base = BaselineCheck.baselineOf(run.result(), earlier);
     try {
       if (base.isEmpty()) {
         return "it has no complete run with that label or card.";
@@ -149,8 +149,8 @@ final class Conclusion {
   }
 
   /** One run that cannot be read must not cost the others their report. */
-  private List<Runs.Loaded> readable(List<Path> paths) {
-    List<Runs.Loaded> runs = new ArrayList<>();
+  private List<Runs.LoadedRun> readable(List<Path> paths) {
+    List<Runs.LoadedRun> runs = new ArrayList<>();
     for (Path path : paths) {
       try {
         runs.addAll(Runs.load(List.of(path)));
@@ -162,6 +162,6 @@ final class Conclusion {
   }
 
   private List<Run> resultsAt(List<Path> paths) {
-    return readable(paths).stream().map(Runs.Loaded::result).toList();
+    return readable(paths).stream().map(Runs.LoadedRun::result).toList();
   }
 }

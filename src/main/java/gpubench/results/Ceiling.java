@@ -39,12 +39,18 @@ public record Ceiling(
 
   /** Says why the rate cannot be believed, if the ceiling shows that. */
   public Optional<String> contradiction() {
+    return contradiction(fraction, beaten);
+  }
+
+  public static Optional<String> contradiction(double fraction, boolean beaten) {
+    if (!beaten || !isFarBeyond(fraction)) {
+      return Optional.empty();
+    }
     return Optional.of(
-            String.format(
-                "it is %s times the ceiling, so the kernel cannot be making the random reads that"
-                    + " its pack states",
-                Text.fixed(fraction, 1)))
-        .filter(_ -> beaten && isFarBeyond(fraction));
+        "it is "
+            + Text.fixed(fraction, 1)
+            + " times the ceiling, so the kernel cannot be making the random reads that its pack"
+            + " states");
   }
 
   /** Whether the hash was so much faster than the probe that this is no ceiling. */
@@ -53,7 +59,7 @@ public record Ceiling(
   }
 
   private double noise() {
-    return Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.SWING_OF_ONE_BATCH));
+    return Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.ERROR_OF_ONE_BATCH));
   }
 
   /** Says in a sentence what limits the rate, if the noise lets that be told. */

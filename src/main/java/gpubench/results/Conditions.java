@@ -14,9 +14,6 @@ public final class Conditions {
   public static final String LANE = "lane";
   public static final String LAUNCH_MS = "launch ms";
 
-  // Files of the first release do not store the length, which could not be changed then.
-  private static final int FIRST_LAUNCH_MS = 220;
-
   private Conditions() {}
 
   /** Returns how the user asked for the kernel to be built and launched, by name. */
@@ -25,7 +22,7 @@ public final class Conditions {
     Map<String, String> chosen = new LinkedHashMap<>();
     chosen.put("tuning", Objects.toString(options.get("tune"), "auto"));
     chosen.put("shape", Objects.toString(options.get("shape"), "auto"));
-    chosen.put(LAUNCH_MS, Objects.toString(options.get("launch_ms"), "" + FIRST_LAUNCH_MS));
+    chosen.put(LAUNCH_MS, Objects.toString(options.get("launch_ms")));
     return chosen;
   }
 

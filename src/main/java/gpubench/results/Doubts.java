@@ -28,18 +28,22 @@ public final class Doubts {
   private void addThoseOfTheChecks(Run run) {
     add(
         Doubt.Kind.DOUBTFUL,
-        Rate::whyDoubtful,
+        rate -> Optional.ofNullable(rate.caveats().doubtful()),
         (steps, why) -> "the rate is doubtful, since " + why + ". Do not publish: " + steps + ".");
     add(
         Doubt.Kind.UNVERIFIED,
         rate ->
-            rate.checkedHashes() > 0 ? Optional.ofNullable(rate.unverified()) : Optional.empty(),
+            rate.checks().checkedHashes() > 0
+                ? Optional.ofNullable(rate.caveats().unverified())
+                : Optional.empty(),
         (steps, why) ->
             "the rate is unverified in: " + steps + ". The reason is that " + why + ".");
     add(
         Doubt.Kind.UNVERIFIED,
         rate ->
-            rate.checkedHashes() == 0 ? Optional.ofNullable(rate.unverified()) : Optional.empty(),
+            rate.checks().checkedHashes() == 0
+                ? Optional.ofNullable(rate.caveats().unverified())
+                : Optional.empty(),
         (steps, why) ->
             "no hash could be checked in: "
                 + steps
@@ -52,14 +56,14 @@ public final class Doubts {
                   default -> ". The reason is that " + why + ".";
                 });
     run.rate()
-        .map(Rate::caveat)
+        .map(rate -> rate.caveats().caveat())
         .ifPresent(
             caveat ->
                 description.doubts.add(
                     Doubt.Kind.RESIZED.about(MainRate.NAME, "the raw run: " + caveat + ".")));
     add(
         Doubt.Kind.UNDERFILLED,
-        rate -> Optional.ofNullable(rate.partlyIdle()),
+        rate -> Optional.ofNullable(rate.caveats().partlyIdle()),
         (steps, why) ->
             "part of the device was idle in: "
                 + steps
@@ -80,14 +84,14 @@ public final class Doubts {
   private void addThoseOfTheClocks() {
     add(
         Doubt.Kind.PAUSED,
-        rate -> Optional.ofNullable(rate.leftOut()).filter(left -> left.paused() > 0),
+        rate -> Optional.ofNullable(rate.caveats().leftOut()).filter(left -> left.paused() > 0),
         (steps, _) ->
             "the process was paused during: "
                 + steps
                 + ". The launches that the pause took in are left out.");
     add(
         Doubt.Kind.TIMER,
-        rate -> Optional.ofNullable(rate.leftOut()).filter(left -> left.impossible() > 0),
+        rate -> Optional.ofNullable(rate.caveats().leftOut()).filter(left -> left.impossible() > 0),
         (steps, _) ->
             "the device's event timer gave times that the wall clock rules out in: "
                 + steps

@@ -38,19 +38,24 @@ public final class FigureCheck {
     if (rate == null) {
       return;
     }
-    double hashes = (double) rate.batches() * rate.batchNonces();
+    double hashes = (double) rate.launches().batches() * rate.launches().batchNonces();
     double seconds = sum(rate.series().seconds());
-    same(step + ".hashes", (double) rate.hashes(), hashes);
-    same(step + ".seconds", rate.seconds(), seconds);
+    same(step + ".hashes", (double) rate.timing().hashes(), hashes);
+    same(step + ".seconds", rate.timing().seconds(), seconds);
     same(step + ".mhash_per_s", rate.mhashPerS(), hashes / 1e6 / seconds);
-    if (rate.errorBound() != null) {
-      same(step + ".error_bound", rate.errorBound(), Chance.errorBound(rate.checkedHashes()));
+    if (rate.checks().errorBound() != null) {
+      same(
+          step + ".error_bound",
+          rate.checks().errorBound(),
+          Chance.errorBound(rate.checks().checkedHashes()));
     }
-    TimeSeries.restored(rate.series(), rate.batches(), rate.batchNonces())
+    TimeSeries.restored(rate.series(), rate.launches().batches(), rate.launches().batchNonces())
         .filter(series -> series.points().mhashPerS().size() == rate.series().mhashPerS().size())
         .ifPresentOrElse(
             series -> samples(step, rate, series),
-            () -> faults.add(step + ".series does not hold its " + rate.batches() + " batches"));
+            () ->
+                faults.add(
+                    step + ".series does not hold its " + rate.launches().batches() + " batches"));
     Ceiling ceiling = rate.probed().orElse(null);
     if (ceiling != null && ceiling.fraction() != 0) {
       // The traffic of one hash is not stored here, but it is a whole number of reads or chunks.

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,9 +87,9 @@ public record MainRate(
               out.rate(NAME, rate);
               addDoubts(rate, run.option("precision"), out.doubts);
               addCurves(rate, out.curves);
-              rate.whyDoubtful()
+              Optional.ofNullable(rate.caveats().doubtful())
                   .ifPresent(why -> out.findings.add("The rate is doubtful, since " + why + "."));
-              Optional.ofNullable(rate.unverified())
+              Optional.ofNullable(rate.caveats().unverified())
                   .ifPresent(why -> out.findings.add("The rate is unverified, since " + why + "."));
             });
     Optional<Ceiling> probed =
@@ -103,8 +104,7 @@ public record MainRate(
                         + Text.figure(1e-3 / rate.mhashPerS(), 1)
                         + " ms of the whole device's time."));
     rate().map(Rate::inFlight).ifPresent(round -> out.findings.add(round.inWords() + "."));
-    rate().flatMap(Rate::stagesInWords).ifPresent(out.findings::add);
-    rate().flatMap(Rate::basis).ifPresent(out.findings::add);
+    rate().ifPresent(rate -> describeTheChecks(rate, out.findings));
     out.column("watts", watts(), 0);
     out.column("of ceiling", probed.map(Ceiling::fraction).orElse(0.0), 2);
     trustedRate()
@@ -120,7 +120,7 @@ public record MainRate(
               out.trait(Trait.COST_PER_HASH, perTerahash() / 1e12, Text::scientific, "");
             });
     out.cell(3, heading(run), withEverything().cell(Rate::text));
-    out.cell(4, "s", raw.cell(rate -> Text.fixed(rate.seconds(), 1)));
+    out.cell(4, "s", raw.cell(rate -> Text.fixed(rate.timing().seconds(), 1)));
   }
 
   @Override
@@ -129,7 +129,10 @@ public record MainRate(
         .ifPresent(
             rate -> {
               out.besideTheRawRate(
-                  rate, "ceiling", "million reads/s", ceiling.number(Ceiling::readsPerS) / 1e6);
+                  rate,
+                  "ceiling",
+                  "million reads/s",
+                  ceiling.figures().map(Ceiling::readsPerS).orElse(0.0) / 1e6);
               out.besideTheRawRate(
                   rate,
                   "efficiency",
@@ -158,7 +161,7 @@ public record MainRate(
     if (perTerahash() > 0) {
       out.findings.add(costInWords() + ".");
     }
-    out.column("s", raw.number(Rate::seconds), 1);
+    out.column("s", raw.figures().map(rate -> rate.timing().seconds()).orElse(0.0), 1);
   }
 
   @Override
@@ -168,17 +171,19 @@ public record MainRate(
       check.same(
           "cost.per_terahash",
           cost.perTerahash(),
-          raw.number(rate -> perTerahash(cost.pricePerHour(), rate)));
+          raw.figures().map(rate -> perTerahash(cost.pricePerHour(), rate)).orElse(0.0));
     }
     // The sensors' own stretch of time is not stored, and is only about that of the wall rate.
     double derived =
         watts()
-            / raw.number(
-                rate ->
-                    rate.wallMhashPerS()
-                        * (1
-                            + Objects.requireNonNullElse(rate.messageSeconds(), 0.0)
-                                / rate.seconds()));
+            / raw.figures()
+                .map(
+                    rate ->
+                        rate.timing().wallMhashPerS()
+                            * (1
+                                + Objects.requireNonNullElse(rate.timing().messageSeconds(), 0.0)
+                                    / rate.timing().seconds()))
+                .orElse(Double.NaN);
     if (joulesPerMhash() != 0
         && !(joulesPerMhash() > derived / 2 && joulesPerMhash() < derived * 2)) {
       check.same("telemetry.joules_per_mhash", joulesPerMhash(), derived);
@@ -188,6 +193,27 @@ public record MainRate(
   @Override
   public void write(StepFiles files) {
     files.addFigures("raw.txt", withEverything());
+  }
+
+  private static void describeTheChecks(Rate rate, List<String> findings) {
+    List<Rate.Stage> stages = rate.timing().stages();
+    if (stages != null) {
+      findings.add(
+          stages.stream()
+              .map(stage -> stage.entry() + " " + Text.fixed(100 * stage.share(), 1) + "%")
+              .collect(Collectors.joining(", ", "Its time goes to ", ".")));
+    }
+    Rate.Checks checks = rate.checks();
+    if (checks.checkedBy() != null) {
+      findings.add(
+          checks.errorBound() == null
+              ? "It rests on the pack's vectors alone, since there is no reference: a kernel"
+                  + " that is right only near them would pass."
+              : String.format(
+                  "The CPU reference recomputed %s of its hashes, which would catch an error"
+                      + " in %s%% of them.",
+                  checks.checkedHashes(), Text.figure(100 * checks.errorBound(), 0)));
+    }
   }
 
   private Optional<Rate> trustedRate() {
@@ -217,7 +243,7 @@ public record MainRate(
             run.pack().bytesPerHash(), (long) run.option("dataset_mib") << 20);
     String length = Text.plain(run.option("minutes"), 4) + " min";
     double precision = run.option("precision");
-    return (title == null || title.equals(Packs.DEFAULT) ? "" : title + " ")
+    return (title.equals(Packs.DEFAULT) ? "" : title + " ")
         + "Mhash/s"
         + (bytes == 0 ? "" : " at " + Text.bytes(bytes))
         + " ("

@@ -37,7 +37,7 @@ public record MemoryMap(List<Point> points) {
     }
 
     double millions() {
-      return outcome.number(Figures::readsPerS) / 1e6;
+      return outcome.figures().map(Figures::readsPerS).orElse(0.0) / 1e6;
     }
 
     double gbPerS() {
@@ -45,7 +45,7 @@ public record MemoryMap(List<Point> points) {
     }
 
     double latencyNs() {
-      return outcome.number(Figures::latencyNs);
+      return outcome.figures().map(Figures::latencyNs).orElse(0.0);
     }
   }
 

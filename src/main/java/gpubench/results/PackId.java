@@ -5,7 +5,6 @@ import gpubench.pack.Packs;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PackId(
     String name,
-    @Nullable String title,
+    String title,
     String sha256,
     @Nullable String hashId,
     String summary,
@@ -75,11 +74,6 @@ public record PackId(
     return bytesPerHash != null;
   }
 
-  /** Returns the title, or the name where an early file has no title. */
-  public String titleOrName() {
-    return Objects.requireNonNullElse(title, name);
-  }
-
   /** Returns the title with another name and other parameter values, keeping its other marks. */
   public String titleWith(String otherName, Map<String, String> values) {
     Matcher marks = marks();
@@ -88,19 +82,6 @@ public record PackId(
             + Objects.toString(marks.group("digest"), "")
             + (values.isEmpty() ? "" : " (" + Packs.assignments(values) + ")")
             + Objects.toString(marks.group("resized"), ""));
-  }
-
-  /** Returns the parameters that --set or --vary changed, as the title lists them. */
-  public Map<String, String> changes() {
-    Map<String, String> values = new LinkedHashMap<>();
-    String listed = marks().group("set");
-    if (listed != null) {
-      for (String assignment : listed.split(", (?=\\w+=)", -1)) {
-        String[] parts = assignment.split("=", 2);
-        values.put(parts[0], parts[1]);
-      }
-    }
-    return values;
   }
 
   /** Returns " on 1 GiB", " with 64 MiB a hash", or "" for a hash that has no size. */
@@ -146,7 +127,7 @@ public record PackId(
 
   /** Returns a matcher that has matched. A title of an unknown form counts as having no marks. */
   private Matcher marks() {
-    String whole = titleOrName();
+    String whole = title();
     Matcher marks = MARKS.matcher(whole.startsWith(name) ? whole.substring(name.length()) : "");
     if (!marks.matches() && !marks.reset("").matches()) {
       throw new AssertionError("every mark is optional");

@@ -10,13 +10,13 @@ import java.util.Optional;
 
 /** What every run does before it times anything. The searches are by the role of their kernel. */
 public record Preparation(
-    Outcome<Build> build, Outcome<GateResult> gate, Map<String, Outcome<Tuning>> tuning)
+    Outcome<BuildTimes> build, Outcome<GateResult> gate, Map<String, Outcome<Tuning>> tuning)
     implements StepResult {
   /** The option of a run whose build may have come from a driver's cache. */
   public static final String CACHED = "kernel_cache";
 
   /** Compiling and loading, by kernel and in all. */
-  public record Build(double totalMs, String shape, Map<String, Double> kernelsMs) {}
+  public record BuildTimes(double totalMs, String shape, Map<String, Double> kernelsMs) {}
 
   public static Preparation pending() {
     return new Preparation(Outcome.pending(), Outcome.pending(), Map.of())
@@ -56,7 +56,9 @@ public record Preparation(
   @Override
   public void conclude(Run run, Description out) {
     boolean cached = run.options().containsKey(CACHED);
-    out.figures.add(Figure.ofTime("build", cached ? 0 : build.number(Build::totalMs), null));
+    out.figures.add(
+        Figure.ofTime(
+            "build", cached ? 0 : build.figures().map(BuildTimes::totalMs).orElse(0.0), null));
     if (!run.pack().summary().isEmpty()) {
       out.findings.add("The pack: " + run.pack().summary() + ".");
     }

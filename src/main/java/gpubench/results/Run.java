@@ -1,7 +1,6 @@
 package gpubench.results;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Device;
@@ -15,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +27,7 @@ public record Run(
     String label,
     String started,
     List<String> warnings,
-    @JsonProperty("doubts") @Nullable List<Doubt> storedDoubts,
+    List<Doubt> doubts,
     Map<String, Object> options,
     DeviceInfo device,
     PackId pack,
@@ -52,77 +51,66 @@ public record Run(
   /** Returns the run with that result in place of its step's earlier one, or after the others. */
   public Run with(StepResult result) {
     Map<Class<?>, StepResult> byType = new LinkedHashMap<>();
-    Stream.concat(results.stream(), Stream.of(result))
-        .forEach(each -> byType.put(each.getClass(), each));
-    return new Run(
-        status,
-        error,
-        label,
-        started,
-        warnings,
-        storedDoubts,
-        options,
-        device,
-        pack,
-        List.copyOf(byType.values()),
-        provenance);
+    results.forEach(each -> byType.put(each.getClass(), each));
+    byType.put(result.getClass(), result);
+    return changed(copy -> copy.results = List.copyOf(byType.values()));
   }
 
   public Run with(Provenance other) {
-    return new Run(
-        status,
-        error,
-        label,
-        started,
-        warnings,
-        storedDoubts,
-        options,
-        device,
-        pack,
-        results,
-        other);
+    return changed(copy -> copy.provenance = other);
   }
 
   public Run with(PackId other) {
-    return new Run(
-        status,
-        error,
-        label,
-        started,
-        warnings,
-        storedDoubts,
-        options,
-        device,
-        other,
-        results,
-        provenance);
+    return changed(copy -> copy.pack = other);
   }
 
-  /** Files of the first release have none, but only their warnings. */
-  public List<Doubt> doubts() {
-    return storedDoubts == null ? List.of() : storedDoubts;
-  }
-
-  /** The warnings become the doubts' messages. */
+  /** Replaces the doubts, and makes their messages the run's warnings. */
   public Run withDoubts(List<Doubt> found) {
-    List<String> messages = found.stream().map(Doubt::message).distinct().toList();
-    return new Run(
-        status, error, label, started, messages, found, options, device, pack, results, provenance);
+    return changed(
+        copy -> {
+          copy.doubts = found;
+          copy.warnings = found.stream().map(Doubt::message).distinct().toList();
+        });
   }
 
   public Run endedAs(String end, @Nullable String reason) {
-    return new Run(
-        end,
-        reason,
-        label,
-        started,
-        warnings,
-        storedDoubts,
-        options,
-        device,
-        pack,
-        results,
-        provenance);
+    return changed(
+        copy -> {
+          copy.status = end;
+          copy.error = reason;
+        });
+  }
+
+  /** The components that change while a run goes on. */
+  private final class Copy {
+    String status = Run.this.status;
+    @Nullable String error = Run.this.error;
+    List<String> warnings = Run.this.warnings;
+    List<Doubt> doubts = Run.this.doubts;
+    PackId pack = Run.this.pack;
+    List<StepResult> results = Run.this.results;
+    Provenance provenance = Run.this.provenance;
+
+    Run build() {
+      return new Run(
+          status,
+          error,
+          label,
+          started,
+          warnings,
+          doubts,
+          options,
+          device,
+          pack,
+          results,
+          provenance);
+    }
+  }
+
+  private Run changed(Consumer<Copy> change) {
+    Copy copy = new Copy();
+    change.accept(copy);
+    return copy.build();
   }
 
   public ObjectNode json() {
@@ -185,7 +173,7 @@ public record Run(
 
   /** Names the hash with every parameter that was set or varied, as "argon2 (passes=1)". */
   public String title() {
-    return StudyPoint.of(this).map(point -> point.title(pack)).orElse(pack.titleOrName());
+    return StudyPoint.of(this).map(point -> point.title(pack)).orElse(pack.title());
   }
 
   /** Says what the run's rate is a rate of, as "argon2 (passes=1) with 64 MiB a hash". */

@@ -37,18 +37,14 @@ public record StudyPoint(
     if (stored.path("point").asInt() <= 0) {
       return Optional.empty();
     }
-    Map<String, String> parameters = texts(stored.path("parameters"));
-    // In early files, only the pack's title tells what was set.
-    Map<String, String> set = stored.has("set") ? texts(stored.path("set")) : run.pack().changes();
-    set.keySet().removeAll(parameters.keySet());
     return Optional.of(
         new StudyPoint(
             stored.path("id").asText(),
             stored.path("point").asInt(),
             stored.path("pack").asText(),
-            parameters,
+            texts(stored.path("parameters")),
             stored.path("repeat").asBoolean(),
-            set,
+            texts(stored.path("set")),
             stored.has("dataset_mib") ? Integer.valueOf(stored.path("dataset_mib").asInt()) : null,
             stored.path("pack_sha256").textValue()));
   }

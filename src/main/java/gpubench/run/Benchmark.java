@@ -4,7 +4,7 @@ import gpubench.child.task.Bench;
 import gpubench.device.DeviceInfo;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
-import gpubench.results.stored.Row;
+import gpubench.results.stored.ResultsRow;
 import gpubench.results.stored.Runs;
 import gpubench.run.process.ChildBench;
 import gpubench.run.step.RunPlan;
@@ -77,10 +77,11 @@ public final class Benchmark {
 
   /** The rows of the complete runs under their header, or nothing. */
   public List<String> table() {
-    List<Row> rows = runners.all().stream().flatMap(runner -> runner.row().stream()).toList();
+    List<ResultsRow> rows =
+        runners.all().stream().flatMap(runner -> runner.row().stream()).toList();
     List<String> lines = new ArrayList<>();
     String header = null;
-    for (Row row : rows) {
+    for (ResultsRow row : rows) {
       // Cards of different sizes have different automatic sweeps.
       if (row.header().equals(header)) {
         lines.add(row.line());
@@ -105,11 +106,11 @@ public final class Benchmark {
   }
 
   /** Returns each device's run and its folder, which is "" where it ended before it had one. */
-  public List<Runs.Loaded> results() {
+  public List<Runs.LoadedRun> results() {
     return runners.all().stream()
         .map(
             runner ->
-                new Runs.Loaded(runner.path().map(Path::toString).orElse(""), runner.result()))
+                new Runs.LoadedRun(runner.path().map(Path::toString).orElse(""), runner.result()))
         .toList();
   }
 }

@@ -10,7 +10,7 @@ import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.report.Report;
 import gpubench.results.stored.FolderWriter;
-import gpubench.results.stored.Row;
+import gpubench.results.stored.ResultsRow;
 import gpubench.results.stored.Runs;
 import gpubench.results.stored.StoredFolder;
 import gpubench.run.step.RunPlan;
@@ -91,7 +91,7 @@ final class RunFolder implements StepContext.Recorder {
 
   /** Ends the run as complete, unless it was interrupted first. */
   synchronized void complete() {
-    add(StoredFolder.ROW, Row.of(run, plan.cardOf(run.device())).table());
+    add(StoredFolder.ROW, ResultsRow.of(run, plan.cardOf(run.device())).table());
     end(Run.COMPLETE, null);
   }
 
@@ -118,7 +118,8 @@ final class RunFolder implements StepContext.Recorder {
     Outcome<Rate> raw = run.result(MainRate.class).raw();
     double left =
         raw.isPending() || raw.isPartial()
-            ? 60 * run.option("minutes") - raw.number(Rate::seconds)
+            ? 60 * run.option("minutes")
+                - raw.figures().map(rate -> rate.timing().seconds()).orElse(0.0)
             : 0;
     List<String> lines = new ArrayList<>(place);
     lines.add("raw_seconds_left " + Text.fixed(Math.max(0, left), 1));
@@ -138,7 +139,7 @@ final class RunFolder implements StepContext.Recorder {
     putResults();
     files.put(
         Report.FILE,
-        new Report(List.of(new Runs.Loaded(String.valueOf(path().getFileName()), run)), Map.of())
+        new Report(List.of(new Runs.LoadedRun(String.valueOf(path().getFileName()), run)), Map.of())
             .as(Report.Format.HTML));
     files.finish();
   }

@@ -8,10 +8,10 @@ import gpubench.pack.recipe.Role;
 import gpubench.results.Doubt;
 import gpubench.results.Run;
 import gpubench.results.report.Report;
-import gpubench.results.report.Verdict;
+import gpubench.results.report.Summary;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.ResultsFile;
-import gpubench.results.stored.Row;
+import gpubench.results.stored.ResultsRow;
 import gpubench.results.stored.StoredFolder;
 import gpubench.run.process.ChildBench;
 import gpubench.run.step.RunPlan;
@@ -44,7 +44,7 @@ final class Runner {
   private final Function<Instant, FolderWriter> newFolder;
   private volatile Run unstarted;
   private volatile @Nullable RunFolder folder;
-  private volatile @Nullable Row row;
+  private volatile @Nullable ResultsRow row;
 
   private @Nullable StepContext context;
   private boolean interrupted;
@@ -111,7 +111,7 @@ final class Runner {
           } finally {
             // A run that had to be saved elsewhere is complete all the same.
             Run ended = folder().run();
-            row = ended.isComplete() ? Row.of(ended, plan.cardOf(device)) : null;
+            row = ended.isComplete() ? ResultsRow.of(ended, plan.cardOf(device)) : null;
           }
           // A rescued run gets here only as a study's point, whose row is added at the study's end.
           if (row != null && !folder().isRescued()) {
@@ -132,7 +132,7 @@ final class Runner {
     }
   }
 
-  Optional<Row> row() {
+  Optional<ResultsRow> row() {
     return Optional.ofNullable(row);
   }
 
@@ -145,7 +145,7 @@ final class Runner {
         ? List.of()
         : Stream.of(
                 List.of(""),
-                Verdict.summary(folder().run()),
+                Summary.summary(folder().run()),
                 List.of("  Plots: " + folder().path().resolve(Report.FILE), ""))
             .flatMap(List::stream)
             .toList();
@@ -164,7 +164,7 @@ final class Runner {
     folder = new RunFolder(plan, unstarted, files, log, this::observedDoubts);
   }
 
-  private void addToResults(Row complete) {
+  private void addToResults(ResultsRow complete) {
     ResultsFile results = new ResultsFile(plan.out());
     try {
       results.append(complete, log::note);

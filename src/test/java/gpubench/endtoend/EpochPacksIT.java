@@ -10,7 +10,7 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.recipe.Role;
-import gpubench.results.report.Verdict;
+import gpubench.results.report.Summary;
 import gpubench.results.stored.Runs;
 import gpubench.testing.Cli;
 import gpubench.testing.EachVariant;
@@ -108,7 +108,7 @@ class EpochPacksIT {
                 + " --sweep 2,131072 --pack2 none")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
-    assertThat(Verdict.summary(Runs.loadOne(run.folder()).result()))
+    assertThat(Summary.summary(Runs.loadOne(run.folder()).result()))
         .anyMatch(line -> line.matches("  The pack: .*, block \\d+, epoch \\d+, .*"));
     assertThat(run.text("/raw/caveat"))
         .isEqualTo("not KawPow proper, whose dataset has 1024 MiB at this block");

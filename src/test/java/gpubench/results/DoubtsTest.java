@@ -3,8 +3,8 @@ package gpubench.results;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.results.report.Verdict;
-import gpubench.results.stored.Row;
+import gpubench.results.report.Summary;
+import gpubench.results.stored.ResultsRow;
 import gpubench.stats.TimeSeries;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestRuns;
@@ -72,7 +72,7 @@ class DoubtsTest {
     ObjectNode json =
         StoredRuns.with(
             StoredRuns.steady("a", 100), "/cost/price_per_hour", 2, "/sweep/0/mhash_per_s", 900);
-    assertThat(String.join("\n", Verdict.summary(read(json))))
+    assertThat(String.join("\n", Summary.summary(read(json))))
         .contains("the limit is", "The cliff", "hashes cost", "pays");
 
     Run run =
@@ -85,10 +85,10 @@ class DoubtsTest {
                 "so",
                 "/inline/honest_batches/" + field,
                 "so"));
-    assertThat(String.join("\n", Verdict.summary(run)))
+    assertThat(String.join("\n", Summary.summary(run)))
         .contains("100.0" + mark, "Doubts: " + field)
         .doesNotContain("the limit is", "cliff", "hashes cost", "pay");
-    List<String> cells = Markdown.cells(Row.of(run, "card").line());
+    List<String> cells = Markdown.cells(ResultsRow.of(run, "card").line());
     assertThat(Stream.of(3, 7, 9).map(cells::get)).allMatch(cell -> cell.endsWith(mark));
   }
 
@@ -108,7 +108,7 @@ class DoubtsTest {
                     1,
                     "before",
                     Map.of("power_limit_watts", 300, "normal", Map.of("power_limit_watts", 700)))));
-    assertThat(Row.of(run, "card").line()).startsWith("| card (throttled, shared) |");
+    assertThat(ResultsRow.of(run, "card").line()).startsWith("| card (throttled, shared) |");
     assertThat(run.warnings().getFirst())
         .endsWith("Its power limit is 300 W, where the default is 700.");
   }

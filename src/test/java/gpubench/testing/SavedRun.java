@@ -9,6 +9,7 @@ import com.networknt.schema.ValidationMessage;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.stored.FolderSearch;
+import gpubench.results.stored.Migration;
 import gpubench.results.stored.Runs;
 import gpubench.results.stored.Verifier;
 import gpubench.system.Folders;
@@ -29,6 +30,9 @@ public record SavedRun(Path folder, JsonNode json) {
     List<Path> folders = Folders.list(out, "results-*");
     assertThat(folders).singleElement().asString().matches(".*/results-\\d{8}-\\d{6}");
     SavedRun run = at(folders.getFirst());
+    assertThat(Migration.upgrade(run.json().deepCopy()))
+        .as("a new run needs no migration")
+        .isEqualTo(run.json());
     assertThat(Files.exists(out.resolve("results.md")))
         .as("only a complete run has a row")
         .isEqualTo(run.text("/status").equals("complete"));
@@ -45,7 +49,7 @@ public record SavedRun(Path folder, JsonNode json) {
     Run readBack = Runs.loadOne(folder).result();
     assertThat(Json.parse(readBack.json().toString()))
         .as("read back and written again")
-        .isEqualTo(run.json());
+        .isEqualTo(Json.parse(Migration.upgrade(run.json().deepCopy()).toString()));
     StepFiles.of(readBack)
         .forEach(
             (name, lines) -> assertThat(folder.resolve(name)).hasContent(String.join("\n", lines)));

@@ -65,8 +65,8 @@ public final class StoredRuns {
         rate * 1.001);
   }
 
-  public static Runs.Loaded loaded(ObjectNode json) {
-    return new Runs.Loaded(
+  public static Runs.LoadedRun loaded(ObjectNode json) {
+    return new Runs.LoadedRun(
         json.get("label").asText() + ".json", ResultReader.of(json.deepCopy(), "test"));
   }
 

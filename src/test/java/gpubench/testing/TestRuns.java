@@ -72,28 +72,13 @@ public final class TestRuns {
   public static Rate rate(int datasetMib, double mhashPerS) {
     return new Rate(
         datasetMib,
-        1,
-        600.04,
-        null,
-        null,
-        mhashPerS,
-        1,
-        512,
-        1,
-        null,
-        null,
-        1,
-        512,
-        null,
-        "0",
+        new Rate.Timing(1, 600.04, null, null, mhashPerS, 1),
+        new Rate.Checks(512, 1, null, null),
+        new Rate.Launches(1, 512, null, "0"),
         null,
         new TimeSeries(512).points(),
         null,
-        null,
-        null,
-        null,
-        null,
-        null,
+        new Rate.Caveats(null, null, null, null, null),
         null);
   }
 }

@@ -13,6 +13,7 @@ import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
+import gpubench.results.Rate;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.text.Text;
 import java.util.HashMap;
@@ -27,12 +28,6 @@ public final class InFlight {
   private static final long CPU_LAUNCH_NANOS = 2_000_000;
   private static final long TRIALS_NANOS = 200_000_000;
   private static final int MOST_TRIALS = 3;
-
-  /**
-   * {@code bytesEach} is what the device holds for one hash, which a variant may make less than its
-   * size.
-   */
-  public record Round(int hashes, long bytesEach, boolean limitedByMemory) {}
 
   private final LoadedPack loaded;
   private final Shape shape;
@@ -56,12 +51,12 @@ public final class InFlight {
   }
 
   /** Searches at the first call for a size, which overwrites the device's output. */
-  public Round best(int mib) {
+  public Rate.InFlight best(int mib) {
     while (!chosenByMib.containsKey(mib)) {
       search(mib);
     }
     int hashes = atOnce(mib);
-    return new Round(hashes, memory().bytes().size(scope(mib, 1)), hashes == fitting(mib));
+    return new Rate.InFlight(hashes, memory().bytes().size(scope(mib, 1)), hashes == fitting(mib));
   }
 
   /** Returns the hashes of a round, which are few until a search has been made. */

@@ -12,6 +12,7 @@ import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Role;
 import gpubench.results.MemoryMap;
+import gpubench.results.Rate;
 import gpubench.stats.Quantiles;
 import gpubench.system.error.CompileException;
 import gpubench.text.Text;
@@ -174,7 +175,7 @@ public final class Probe implements AutoCloseable {
   private ProbeProgram.Memory memory(LoadedPack loaded, int mib) {
     if (loaded.recipe().memory() == MemoryKind.PER_HASH) {
       InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
-      InFlight.Round round = rounds.best(mib);
+      Rate.InFlight round = rounds.best(mib);
       long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());
       return used < MIN_TABLE_BYTES
           ? new ProbeProgram.Memory(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)

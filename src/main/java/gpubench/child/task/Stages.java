@@ -20,7 +20,7 @@ import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
-import gpubench.results.step.Compiler;
+import gpubench.results.step.TimedCompiler;
 import gpubench.system.Awaited;
 import gpubench.system.error.WrongResultsException;
 import java.util.Base64;
@@ -48,14 +48,14 @@ public final class Stages implements DeviceContext.Kept {
 
   /** Finds nvcc, or loads the first NVRTC, for {@link CompileForCuda}. */
   public record ChooseCompiler(
-      Compiler kind, String architecture, boolean caching, int patienceSeconds)
+      TimedCompiler kind, String architecture, boolean caching, int patienceSeconds)
       implements Task<Tool> {
 
     @Override
     public Tool run(DeviceContext context) {
       context.supervisor.expect(Awaited.COMPILER, patienceSeconds);
       CudaCompiler found =
-          kind == Compiler.NVCC
+          kind == TimedCompiler.NVCC
               ? context.cuda.nvccFor(architecture)
               : context.cuda.nvrtcFor(architecture);
       of(context).compiler = caching ? found.caching() : found;

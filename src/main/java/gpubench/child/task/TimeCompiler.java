@@ -14,7 +14,7 @@ import gpubench.pack.Shape;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.results.step.CompileTiming;
-import gpubench.results.step.Compiler;
+import gpubench.results.step.TimedCompiler;
 import gpubench.stats.Quantiles;
 import gpubench.system.Awaited;
 import gpubench.system.HostClock;
@@ -29,12 +29,12 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongToDoubleFunction;
 
 /** Times cold compiles of the honest kernel, for a card that either lane listed. */
-public record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, int samples)
+public record TimeCompiler(TimedCompiler compiler, Pack pack, DeviceInfo measured, int samples)
     implements Task<CompileTiming> {
 
   @Override
   public CompileTiming run(DeviceContext context) {
-    Lane.Name laneName = compiler == Compiler.OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
+    Lane.Name laneName = compiler == TimedCompiler.OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
     DeviceInfo card =
         context
             .lane(laneName)
@@ -42,7 +42,7 @@ public record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, in
             .orElseThrow(() -> new UnavailableException(notListed(laneName)));
     Shape shape =
         pack.shapeFor(card.features(), laneName == measured.lane() ? context.target.shape() : null);
-    if (compiler == Compiler.OPENCL) {
+    if (compiler == TimedCompiler.OPENCL) {
       try (Device device = context.openCl.open(card);
           OpenDevice own =
               new OpenDevice(
@@ -56,7 +56,7 @@ public record TimeCompiler(Compiler compiler, Pack pack, DeviceInfo measured, in
       }
     }
     CudaCompiler tool =
-        compiler == Compiler.NVCC
+        compiler == TimedCompiler.NVCC
             ? context.cuda.nvccFor(card.architecture())
             : context.cuda.nvrtc(card);
     context.supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);

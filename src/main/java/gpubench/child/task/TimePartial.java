@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 
 /** Gates the partial kernel at one share of the dataset, and times it in turns with the others. */
 public record TimePartial(Pack pack, int datasetMib, int storedPpm, int batches, SampleSize sample)
-    implements Task<TradeoffResult.Entry> {
+    implements Task<TradeoffResult.StoredShare> {
   private static final double MIB = 1 << 20;
 
   @Override
-  public TradeoffResult.Entry run(DeviceContext context) {
+  public TradeoffResult.StoredShare run(DeviceContext context) {
     LoadedPack loaded = context.loaded(pack);
     Gate.Verified honest = context.verified(pack, Role.HONEST);
     Optional<Gate.Verified> inline = context.ifVerified(pack, Role.INLINE);
@@ -37,7 +37,7 @@ public record TimePartial(Pack pack, int datasetMib, int storedPpm, int batches,
     loaded.setup().store(storedPpm);
     try {
       Gate.Verdict gate = Gate.checkVariant(partial, partial.batchSize(pack.datasetMib()));
-      return TradeoffResult.Entry.of(
+      return TradeoffResult.StoredShare.of(
           storedPpm,
           gate.kernel()
               .map(passed -> time(passed, honest, inline, context))

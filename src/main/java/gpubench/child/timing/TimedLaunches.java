@@ -334,37 +334,41 @@ public final class TimedLaunches extends LaunchSeries implements AutoCloseable {
         (double) (messageNanos + probe.map(other -> other.eventNanos).orElse(0L)) / eventNanos;
     return new Rate(
         datasetMib,
-        counted * batch,
-        eventNanos / 1e9,
-        messageNanos == 0 ? null : messageNanos / 1e9,
-        stageNanos.length == 1 ? null : stages(),
-        mhashPerS(eventNanos),
-        mhashPerS(wallNanos),
-        checkedHashes,
-        checkedWords,
-        gap.isPresent() ? null : byReference ? Rate.BY_REFERENCE : Rate.BY_VECTORS,
-        byReference && gap.isEmpty() && checkedHashes > 0 ? Chance.errorBound(checkedHashes) : null,
-        counted,
-        batch,
-        kernel
-            .inFlight
-            .map(rounds -> rounds.best(datasetMib))
-            .map(
-                round ->
-                    new Rate.InFlight(round.hashes(), round.bytesEach(), round.limitedByMemory()))
-            .orElse(null),
-        Text.hex(firstNonce.orElseThrow()),
+        new Rate.Timing(
+            counted * batch,
+            eventNanos / 1e9,
+            messageNanos == 0 ? null : messageNanos / 1e9,
+            stageNanos.length == 1 ? null : stages(),
+            mhashPerS(eventNanos),
+            mhashPerS(wallNanos)),
+        new Rate.Checks(
+            checkedHashes,
+            checkedWords,
+            gap.isPresent() ? null : byReference ? Rate.BY_REFERENCE : Rate.BY_VECTORS,
+            byReference && gap.isEmpty() && checkedHashes > 0
+                ? Chance.errorBound(checkedHashes)
+                : null),
+        new Rate.Launches(
+            counted,
+            batch,
+            kernel.inFlight.map(rounds -> rounds.best(datasetMib)).orElse(null),
+            Text.hex(firstNonce.orElseThrow())),
         times.statistics().orElse(null),
         times.points(),
         telemetry.apply(Math.round((counted + impossible) * batch * (1 + otherShare))),
-        gap.orElse(null),
-        clocks
-            .disagreement()
-            .or(() -> Optional.ofNullable(ceiling).flatMap(Ceiling::contradiction))
-            .orElse(null),
-        leftOut(),
-        loaded.pack().algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).orElse(null),
-        kernel.batches.whyIdle(batch).orElse(null),
+        new Rate.Caveats(
+            gap.orElse(null),
+            clocks
+                .disagreement()
+                .or(() -> Optional.ofNullable(ceiling).flatMap(Ceiling::contradiction))
+                .orElse(null),
+            leftOut(),
+            loaded
+                .pack()
+                .algorithm()
+                .flatMap(algorithm -> algorithm.caveat(datasetMib))
+                .orElse(null),
+            kernel.batches.whyIdle(batch).orElse(null)),
         ceiling == null ? null : Outcome.of(ceiling));
   }
 

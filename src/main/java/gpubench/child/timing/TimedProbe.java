@@ -74,7 +74,7 @@ final class TimedProbe extends LaunchSeries {
     double readsPerMhash = 1e6 * reads.perHash();
     double slowMhashPerS =
         spread == null
-            ? mhashPerS / Rate.SWING_OF_ONE_BATCH
+            ? mhashPerS / Rate.ERROR_OF_ONE_BATCH
             : Math.min(spread.p5MhashPerS(), spread.ci95LowMhashPerS());
     double fraction = mhashPerS * readsPerMhash / readsPerS;
     Double streaming = chosen.found().streamingGbPerS();

@@ -203,7 +203,7 @@ public final class Tuner {
       candidates.add(
           new Tuning.Candidate(
               original.shape.variant().toString(), rate.mhashPerS(), null, true, null, null));
-      return rate.seconds() / rate.batches();
+      return rate.timing().seconds() / rate.launches().batches();
     }
   }
 

@@ -28,8 +28,8 @@ public final class Comparison {
     public static final Rules DEFAULT = new Rules(0.03, false);
   }
 
-  private final Runs.Loaded baseRun;
-  private final Runs.Loaded laterRun;
+  private final Runs.LoadedRun baseRun;
+  private final Runs.LoadedRun laterRun;
   private final Run base;
   private final Run later;
   private final Rules rules;
@@ -38,7 +38,7 @@ public final class Comparison {
   private final List<String> notes = new ArrayList<>();
 
   /** Refuses runs that cannot be compared. */
-  public Comparison(Runs.Loaded baseRun, Runs.Loaded laterRun, Rules rules) {
+  public Comparison(Runs.LoadedRun baseRun, Runs.LoadedRun laterRun, Rules rules) {
     this.baseRun = baseRun;
     this.laterRun = laterRun;
     this.rules = rules;
@@ -141,7 +141,7 @@ public final class Comparison {
   }
 
   private void requireComparable() {
-    for (Runs.Loaded each : List.of(baseRun, laterRun)) {
+    for (Runs.LoadedRun each : List.of(baseRun, laterRun)) {
       if (each.result().gaveWrongResults() || each.result().rate().isEmpty()) {
         throw new BadInputException(
             Text.oneLine(
@@ -178,7 +178,7 @@ public final class Comparison {
       notes.add(
           String.format(
               "The %ss, %s and %s, differ in hash or size, and are not compared.",
-              name, before.subject().pack().titleOrName(), after.subject().pack().titleOrName()));
+              name, before.subject().pack().title(), after.subject().pack().title()));
     } else {
       boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
       changes.add(Change.of(before, after, noise.of(before, after), rules.threshold(), guards));
@@ -222,11 +222,11 @@ public final class Comparison {
     return slower ? Cause.of(raw, kernel, control, base, later) : null;
   }
 
-  private static String title(Runs.Loaded run) {
+  private static String title(Runs.LoadedRun run) {
     return run.origin() + " (" + run.result().label() + ", " + run.result().started() + ")";
   }
 
-  private static String subject(Runs.Loaded run) {
+  private static String subject(Runs.LoadedRun run) {
     Run result = run.result();
     return String.format(
         Locale.ROOT,

@@ -56,7 +56,7 @@ record Column(
   /** Returns the columns that were added since. In CSV they come last, so that no other moves. */
   static List<Column> added() {
     return List.of(
-        words("pack", reported -> reported.run().pack().titleOrName()),
+        words("pack", reported -> reported.run().pack().title()),
         words("doubts", reported -> Doubt.kinds(reported.run().doubts().stream())));
   }
 

@@ -114,7 +114,7 @@ final class Comparisons {
                           .filter(run -> !run.run().status().equals(Run.NOT_RUN))
                           .flatMap(
                               run ->
-                                  Verdict.warnings(run.run()).stream()
+                                  Summary.warnings(run.run()).stream()
                                       .map(warning -> run.hash() + ": " + warning))
                           .toList(),
                       List.of(table(own)),

@@ -70,8 +70,8 @@ record Group(String title, List<ReportedRun> members) {
 
   /** Returns the run's name, with its pack's title unless all runs of the group share one title. */
   String nameOf(ReportedRun member) {
-    String own = member.run().pack().titleOrName();
-    boolean alike = members.stream().allMatch(each -> each.run().pack().titleOrName().equals(own));
+    String own = member.run().pack().title();
+    boolean alike = members.stream().allMatch(each -> each.run().pack().title().equals(own));
     return alike ? member.name() : member.name() + ", " + Text.oneLine(own);
   }
 

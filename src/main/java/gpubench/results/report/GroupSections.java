@@ -17,13 +17,13 @@ final class GroupSections {
     ReportedRun only = group.members().getFirst();
     Run run = only.run();
     return new Section(
-        Verdict.headline(run),
+        Summary.headline(run),
         false,
         List.of(
             new Section.Block(
                 "",
-                Verdict.findings(run, only.description()),
-                Verdict.warnings(run),
+                Summary.findings(run, only.description()),
+                Summary.warnings(run),
                 List.of(),
                 Plot.of(group, true))),
         List.of(new Section.Story("Set-up", true, List.of(), List.of(), facts(only))));
@@ -34,7 +34,7 @@ final class GroupSections {
     List<String> leaders =
         group.members().size() > 1
             ? group.leaders()
-            : List.of(Verdict.headline(group.members().getFirst().run()));
+            : List.of(Summary.headline(group.members().getFirst().run()));
     return new Section(
         group.title(),
         inAStudy,
@@ -49,10 +49,10 @@ final class GroupSections {
             .map(
                 reported ->
                     new Section.Story(
-                        reported.name() + ": " + Verdict.headline(reported.run()),
+                        reported.name() + ": " + Summary.headline(reported.run()),
                         false,
-                        Verdict.findings(reported.run(), reported.description()),
-                        Verdict.warnings(reported.run()),
+                        Summary.findings(reported.run(), reported.description()),
+                        Summary.warnings(reported.run()),
                         facts(reported)))
             .toList());
   }

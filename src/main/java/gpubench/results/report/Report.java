@@ -35,7 +35,7 @@ public final class Report {
   private final List<MemoryMapFile> memoryMaps;
   private final List<String> missing;
 
-  public Report(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
+  public Report(List<Runs.LoadedRun> runs, Map<String, Double> priceByLabel) {
     this(new Runs.Contents(runs, List.of(), List.of()), priceByLabel);
   }
 
@@ -188,7 +188,7 @@ public final class Report {
     columns.addAll(Column.added());
     columns.add(Column.words("pack summary", reported -> reported.run().pack().summary()));
     columns.add(
-        Column.words("warnings", reported -> String.join(" ", Verdict.warnings(reported.run()))));
+        Column.words("warnings", reported -> String.join(" ", Summary.warnings(reported.run()))));
     List<List<String>> rows = new ArrayList<>();
     rows.add(Stream.concat(Stream.of("group"), columns.stream().map(Column::heading)).toList());
     for (Group group : groups) {

@@ -18,12 +18,14 @@ import java.util.stream.Stream;
 
 /** A run in a report, under a name that no other of its hash has. */
 record ReportedRun(String name, String origin, Run run, Description description) {
-  static List<ReportedRun> of(List<Runs.Loaded> runs, Map<String, Double> priceByLabel) {
+  static List<ReportedRun> of(List<Runs.LoadedRun> runs, Map<String, Double> priceByLabel) {
     Map<String, List<Run>> earlierByLabel = new HashMap<>();
     Map<String, List<Run>> allByLabel =
-        runs.stream().map(Runs.Loaded::result).collect(Collectors.groupingBy(ReportedRun::label));
+        runs.stream()
+            .map(Runs.LoadedRun::result)
+            .collect(Collectors.groupingBy(ReportedRun::label));
     List<ReportedRun> members = new ArrayList<>();
-    for (Runs.Loaded each : runs) {
+    for (Runs.LoadedRun each : runs) {
       MainRate main = each.result().result(MainRate.class);
       double price = priceByLabel.getOrDefault(each.result().label(), main.pricePerHour());
       Run run = each.result().with(main.at(price));
@@ -58,7 +60,7 @@ record ReportedRun(String name, String origin, Run run, Description description)
 
   /** Whether it stands in for a study's point that has no run. Its hash and size are unknown. */
   boolean isStandIn() {
-    return new Runs.Loaded(origin, run).isStandIn();
+    return new Runs.LoadedRun(origin, run).isStandIn();
   }
 
   /** A rate is ranked only if it has no mark, and its run neither failed nor gave wrong results. */
@@ -109,8 +111,8 @@ record ReportedRun(String name, String origin, Run run, Description description)
   String note() {
     return joined(
         run.isComplete() ? "" : run.status(),
-        run.rate().map(Rate::unverified).isEmpty() ? "" : "unverified",
-        run.rate().flatMap(Rate::whyDoubtful).isEmpty() ? "" : "doubtful",
+        run.rate().map(rate -> rate.caveats().unverified()).isEmpty() ? "" : "unverified",
+        run.rate().map(rate -> rate.caveats().doubtful()).isEmpty() ? "" : "doubtful",
         warnings());
   }
 

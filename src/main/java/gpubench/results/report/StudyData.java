@@ -38,7 +38,7 @@ final class StudyData {
           .put(
               "mhash_per_s",
               run.reported().isRanked() ? Double.valueOf(run.reported().rate()) : null)
-          .set("warnings", Json.tree(Verdict.warnings(run.run())));
+          .set("warnings", Json.tree(Summary.warnings(run.run())));
     }
     ArrayNode drifts = json.putArray("drift");
     Comparisons.drifts(all)
@@ -76,7 +76,7 @@ final class StudyData {
                 columns.put(
                     Text.word(trait).replace('-', '_'),
                     run -> run.trait(trait).map(Trait.Value::plain).orElse("")));
-    columns.put("warnings", run -> String.join(" ", Verdict.warnings(run.run())));
+    columns.put("warnings", run -> String.join(" ", Summary.warnings(run.run())));
     columns.put("folder", run -> run.reported().origin());
     columns.put("title", StudyRun::hash);
     points.stream()

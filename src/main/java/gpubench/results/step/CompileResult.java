@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 
 /** The cold compile times. */
 public record CompileResult(Timings recompile) implements StepResult {
-  private static final List<String> NAMES = Stream.of(Compiler.values()).map(Text::word).toList();
+  private static final List<String> NAMES =
+      Stream.of(TimedCompiler.values()).map(Text::word).toList();
   private static final List<String> HEADINGS =
       List.of("nvcc cubin ms", "NVRTC ms", "OpenCL build ms");
   private static final List<String> FILES = List.of("nvcc.txt", "nvrtc.txt", "clbuild.txt");
@@ -28,12 +29,12 @@ public record CompileResult(Timings recompile) implements StepResult {
   public record Timings(
       Outcome<CompileTiming> nvcc, Outcome<CompileTiming> nvrtc, Outcome<CompileTiming> opencl) {}
 
-  public CompileResult with(Compiler compiler, Outcome<CompileTiming> timing) {
+  public CompileResult with(TimedCompiler compiler, Outcome<CompileTiming> timing) {
     return new CompileResult(
         new Timings(
-            compiler == Compiler.NVCC ? timing : recompile.nvcc,
-            compiler == Compiler.NVRTC ? timing : recompile.nvrtc,
-            compiler == Compiler.OPENCL ? timing : recompile.opencl));
+            compiler == TimedCompiler.NVCC ? timing : recompile.nvcc,
+            compiler == TimedCompiler.NVRTC ? timing : recompile.nvrtc,
+            compiler == TimedCompiler.OPENCL ? timing : recompile.opencl));
   }
 
   @Override

@@ -16,15 +16,16 @@ import gpubench.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The inline kernel's gate, and its rate beside the honest one. */
-public record InlineResult(Entry inline) implements StepResult {
+public record InlineResult(GatedShortcut inline) implements StepResult {
   public static final String NAME = "inline";
 
   private static final String RATIO = "inline / honest";
 
-  public record Entry(@JsonUnwrapped Outcome<Shortcut> shortcut, @Nullable GateResult gate) {}
+  public record GatedShortcut(
+      @JsonUnwrapped Outcome<Shortcut> shortcut, @Nullable GateResult gate) {}
 
   public static InlineResult of(Outcome<Shortcut> shortcut, @Nullable GateResult gate) {
-    return new InlineResult(new Entry(shortcut, gate));
+    return new InlineResult(new GatedShortcut(shortcut, gate));
   }
 
   @Override
@@ -35,7 +36,13 @@ public record InlineResult(Entry inline) implements StepResult {
         "inline Mhash/s",
         outcome.cell(found -> Text.rate(found.mhashPerS()) + Rate.mark(found.inlineBatches())));
     out.cell(9, RATIO, outcome.cell(found -> Text.fixed(found.ratio(), 3) + found.ratioMark()));
-    out.column(RATIO, outcome.number(found -> found.ratioMark().isEmpty() ? found.ratio() : 0), 3);
+    out.column(
+        RATIO,
+        outcome
+            .figures()
+            .map(found -> found.ratioMark().isEmpty() ? found.ratio() : 0.0)
+            .orElse(0.0),
+        3);
     outcome
         .figures()
         .filter(found -> found.ratio() > 0)

@@ -6,14 +6,12 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The neighbouring sizes between which the rate makes its first large fall. {@code fall} is the
- * whole fall, from the fastest size to the slowest larger one, over all of {@code sizesMib}. Files
- * without that field drew the knee from the sweep's own sizes.
+ * whole fall, from the fastest size to the slowest larger one, over all of {@code sizesMib}.
  */
-public record Knee(int fromMib, int toMib, double fall, @Nullable List<Integer> sizesMib) {
+public record Knee(int fromMib, int toMib, double fall, List<Integer> sizesMib) {
   private static final Comparator<Rate> BY_RATE = Comparator.comparingDouble(Rate::mhashPerS);
 
   /**

@@ -1,7 +1,7 @@
 package gpubench.results.step;
 
 import gpubench.results.Rate;
-import gpubench.stats.Spread;
+import gpubench.stats.GroupVariation;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -12,8 +12,8 @@ public record ProgramRate(
     List<Double> logs = logRatios(own, first);
     return new ProgramRate(
         own.mhashPerS(),
-        logs.isEmpty() ? 0 : Math.exp(Spread.mean(logs)),
-        own.checkedHashes(),
+        logs.isEmpty() ? 0 : Math.exp(GroupVariation.mean(logs)),
+        own.checks().checkedHashes(),
         own,
         first);
   }

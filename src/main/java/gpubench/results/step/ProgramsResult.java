@@ -11,8 +11,8 @@ import gpubench.results.Question;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
+import gpubench.stats.GroupVariation;
 import gpubench.stats.Quantiles;
-import gpubench.stats.Spread;
 import gpubench.system.Shell;
 import gpubench.text.Text;
 import java.util.Comparator;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The programs of {@code --programs}, which a run without that option does not have. */
-public record ProgramsResult(@Nullable List<Entry> programs) implements StepResult {
+public record ProgramsResult(@Nullable List<Program> programs) implements StepResult {
   private static final Curve.Chart CHART =
       new Curve.Chart(
           Curve.Kind.LINEAR,
@@ -35,10 +35,10 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
           List.of());
 
   /** {@code set} has the parameters that make this program of the run's pack. */
-  public record Entry(
+  public record Program(
       int program, Map<String, String> set, @JsonUnwrapped Outcome<ProgramRate> rate) {
     double percent() {
-      return 100 * (rate.number(ProgramRate::ratio) - 1);
+      return 100 * (rate.figures().map(ProgramRate::ratio).orElse(0.0) - 1);
     }
 
     String name() {
@@ -56,7 +56,7 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
 
   @Override
   public void describe(Run run, Description out) {
-    for (Entry entry : entries()) {
+    for (Program entry : entries()) {
       if (entry.rate.isWrong()) {
         out.doubts.add(
             Doubt.Kind.PROGRAM.about(
@@ -68,14 +68,14 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
           .filter(rate -> !rate.batches().isTrusted())
           .ifPresent(rate -> out.rates.put("program " + entry.program, rate.batches()));
     }
-    List<Entry> sorted =
+    List<Program> sorted =
         entries().stream()
             .filter(entry -> entry.rate.figures().filter(ProgramRate::isUsable).isPresent())
-            .sorted(Comparator.comparingDouble(Entry::percent))
+            .sorted(Comparator.comparingDouble(Program::percent))
             .toList();
     if (sorted.size() > 1) {
-      Spread spread =
-          Spread.of(
+      GroupVariation spread =
+          GroupVariation.of(
               sorted.stream()
                   .map(entry -> entry.rate.figures().orElseThrow().logRatios())
                   .toList());
@@ -87,7 +87,7 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
 
   @Override
   public void check(Run run, FigureCheck check) {
-    for (Entry entry : entries()) {
+    for (Program entry : entries()) {
       String name = "program " + entry.program + ": ";
       entry
           .rate
@@ -126,7 +126,7 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
                                     .orElse("n/a: " + entry.rate.skipped())))));
   }
 
-  private static String inWords(List<Entry> sorted, Spread spread) {
+  private static String inWords(List<Program> sorted, GroupVariation spread) {
     return String.format(
         "%s programs %s. %s slowest was %s at %s, and the fastest %s at %s.",
         sorted.size(),
@@ -143,12 +143,12 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
         signed(sorted.getLast()));
   }
 
-  private static String signed(Entry entry) {
+  private static String signed(Program entry) {
     return (entry.percent() > 0 ? "+" : "") + Text.fixed(entry.percent(), 2) + "%";
   }
 
-  private static List<Curve> curves(List<Entry> sorted, Spread spread) {
-    double middle = Quantiles.median(sorted.stream().map(Entry::percent).toList());
+  private static List<Curve> curves(List<Program> sorted, GroupVariation spread) {
+    double middle = Quantiles.median(sorted.stream().map(Program::percent).toList());
     return Stream.concat(
             Stream.of(
                 new Curve(
@@ -170,7 +170,7 @@ public record ProgramsResult(@Nullable List<Entry> programs) implements StepResu
         .toList();
   }
 
-  private List<Entry> entries() {
+  private List<Program> entries() {
     return programs == null ? List.of() : programs;
   }
 }

@@ -17,42 +17,42 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The second pack's gate and rate. */
-public record SecondPackResult(Entry pack2) implements StepResult {
+public record SecondPackResult(SecondPack pack2) implements StepResult {
   private static final String NAME = "second pack";
 
-  public record Entry(
+  public record SecondPack(
       @JsonUnwrapped @Nullable PackId pack,
       @JsonUnwrapped Outcome<Rate> rate,
       @Nullable GateResult gate) {
-    public Entry {
+    public SecondPack {
       // Reading makes an empty pack of one that is not there.
       pack = pack == null || pack.name().isEmpty() ? null : pack;
     }
   }
 
   public static SecondPackResult of(Pack pack, Outcome<Rate> rate, @Nullable GateResult gate) {
-    return new SecondPackResult(new Entry(PackId.of(pack, pack.datasetMib()), rate, gate));
+    return new SecondPackResult(new SecondPack(PackId.of(pack, pack.datasetMib()), rate, gate));
   }
 
   public SecondPackResult withRate(Outcome<Rate> rate) {
-    return new SecondPackResult(new Entry(pack2.pack(), rate, pack2.gate()));
+    return new SecondPackResult(new SecondPack(pack2.pack(), rate, pack2.gate()));
   }
 
   public SecondPackResult withAnswers(Map<String, String> answers) {
     return new SecondPackResult(
-        new Entry(
+        new SecondPack(
             Objects.requireNonNull(pack2.pack()).withAnswers(answers), pack2.rate(), pack2.gate()));
   }
 
   @Override
   public void describe(Run run, Description out) {
     PackId pack = pack2.pack();
-    String title = pack == null ? NAME : Objects.toString(pack.title(), "");
+    String title = pack == null ? NAME : pack.title();
     out.cell(5, title + " Mhash/s", pack2.rate().cell(Rate::text));
     if (pack == null) {
       return;
     }
-    out.setUp.put(NAME, pack.titleOrName());
+    out.setUp.put(NAME, pack.title());
     out.sources(NAME + "'s source ", pack);
     Rate.of(pack2.rate())
         .ifPresent(
@@ -63,7 +63,7 @@ public record SecondPackResult(Entry pack2) implements StepResult {
               out.findings.add(
                   String.format(
                       "The second pack, %s, runs at %s: %s.",
-                      pack.titleOrName(), rate.inWords(), pack.summary()));
+                      pack.title(), rate.inWords(), pack.summary()));
             });
   }
 

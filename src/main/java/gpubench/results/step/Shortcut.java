@@ -19,10 +19,10 @@ public record Shortcut(
         inline.mhashPerS(),
         honest.mhashPerS(),
         inline.mhashPerS() / honest.mhashPerS(),
-        inline.checkedHashes() + honest.checkedHashes(),
-        inline.checkedBy(),
-        inline.errorBound(),
-        inline.doubtful(),
+        inline.checks().checkedHashes() + honest.checks().checkedHashes(),
+        inline.checks().checkedBy(),
+        inline.checks().errorBound(),
+        inline.caveats().doubtful(),
         inline,
         honest);
   }

@@ -1,8 +1,6 @@
 package gpubench.results.step;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import gpubench.device.DeviceInfo;
-import gpubench.device.Lane;
 import gpubench.results.Curve;
 import gpubench.results.Description;
 import gpubench.results.FigureCheck;
@@ -22,10 +20,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** The rates by size. Files of the first release have no {@code inCache}. */
-public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Outcome<Knee> knee)
+/** The rates by size. */
+public record SweepResult(List<Point> sweep, Outcome<Rate> inCache, Outcome<Knee> knee)
     implements StepResult {
   public static final String IN_CACHE = "in cache";
 
@@ -100,8 +97,7 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
     addTheRatioOfTheEnds(out);
     describeTheCliff(run, out);
     List<Point> bySize = new ArrayList<>(sweep);
-    Optional.ofNullable(inCache)
-        .flatMap(Rate::of)
+    Rate.of(inCache)
         .ifPresent(
             rate -> {
               bySize.addFirst(new Point(new Size(rate.datasetMib()), Outcome.of(rate)));
@@ -110,7 +106,7 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
     draw(bySize, out.drawing);
     addCurves(
         rates(bySize).stream().filter(rate -> rate.datasetMib() > 0).toList(),
-        run.pack().usesPerHashMemory() ? 0 : lastCacheKib(run.device()),
+        run.pack().usesPerHashMemory() ? 0 : run.device().cacheKib(),
         run.pack(),
         out.curves);
   }
@@ -118,18 +114,24 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
   @Override
   public void check(Run run, FigureCheck check) {
     sweep.forEach(point -> check.rate(nameOf(point.mib()), point.rate));
-    Optional.ofNullable(inCache).ifPresent(rate -> check.rate("in_cache", rate));
+    check.rate("in_cache", inCache);
     Knee found = knee.value();
-    if (found != null && !rates(sweep).isEmpty()) {
-      List<Rate> drawnFrom = found.sizesMib() == null ? rates(sweep) : everySize(run.rate());
-      check.same("knee.fall", found.fall(), Knee.wholeFall(drawnFrom).ratio());
+    if (found != null) {
+      List<Rate> drawnFrom =
+          everySize(run.rate()).stream()
+              .filter(rate -> found.sizesMib().contains(rate.datasetMib()))
+              .toList();
+      check.same(
+          "knee.fall",
+          found.fall(),
+          drawnFrom.isEmpty() ? Double.NaN : Knee.wholeFall(drawnFrom).ratio());
     }
   }
 
   @Override
   public void write(StepFiles files) {
     sweep.forEach(point -> files.addFigures("sweep-" + point.mib() + ".txt", point.rate));
-    Optional.ofNullable(inCache).ifPresent(rate -> files.addFigures("in-cache.txt", rate));
+    files.addFigures("in-cache.txt", inCache);
   }
 
   /**
@@ -140,9 +142,7 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
     Map<Integer, Rate> byMib = new TreeMap<>();
     // A hash whose own memory is not a whole number of MiB has the size 0.
     raw.filter(rate -> rate.datasetMib() > 0).ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
-    Optional.ofNullable(inCache)
-        .flatMap(Rate::of)
-        .ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
+    Rate.of(inCache).ifPresent(rate -> byMib.put(rate.datasetMib(), rate));
     rates(sweep).forEach(rate -> byMib.put(rate.datasetMib(), rate));
     return List.copyOf(byMib.values());
   }
@@ -186,7 +186,7 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
       return;
     }
     String sentences = Fall.describe(rates);
-    long cacheKib = lastCacheKib(run.device());
+    long cacheKib = run.device().cacheKib();
     if (cacheKib > 0) {
       sentences += " The device reports a cache of " + cacheSize(cacheKib);
       List<Rate> held =
@@ -253,15 +253,6 @@ public record SweepResult(List<Point> sweep, @Nullable Outcome<Rate> inCache, Ou
               ": cache of " + cacheSize(cacheKib),
               List.of(new Curve.Point(cacheKib / 1024.0, 0))));
     }
-  }
-
-  /** Returns 0 if unknown. The first release stored an OpenCL GPU's first-level cache here. */
-  private long lastCacheKib(DeviceInfo device) {
-    return inCache == null
-            && device.lane() == Lane.Name.OPENCL
-            && device.kind() == DeviceInfo.Kind.GPU
-        ? 0
-        : device.cacheKib();
   }
 
   private static String cacheSize(long kib) {

@@ -36,10 +36,10 @@ public record TradeoffPoint(
         partial.mhashPerS(),
         partial.mhashPerS() / honest.mhashPerS(),
         inline == null ? null : 1 / (share + (1 - share) * honest.mhashPerS() / inline.mhashPerS()),
-        partial.checkedHashes(),
-        partial.checkedBy(),
-        partial.errorBound(),
-        partial.doubtful(),
+        partial.checks().checkedHashes(),
+        partial.checks().checkedBy(),
+        partial.checks().errorBound(),
+        partial.caveats().doubtful(),
         partial,
         honest,
         inline);
@@ -68,6 +68,6 @@ public record TradeoffPoint(
         Text.figure(ratio, 3),
         ratioMark(),
         trustedModel().map(model -> " (the model gives " + Text.figure(model, 3) + ")").orElse(""),
-        partialBatches.checks());
+        partialBatches.checksInWords());
   }
 }

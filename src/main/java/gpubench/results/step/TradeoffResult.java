@@ -19,7 +19,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The points of {@code --stored}, which a run without that option does not have. */
-public record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResult {
+public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements StepResult {
   private static final Curve.Chart CHART =
       new Curve.Chart(
           Curve.Kind.LINEAR,
@@ -29,12 +29,12 @@ public record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResu
           "share of the honest rate",
           List.of());
 
-  public record Entry(
+  public record StoredShare(
       double storedPercent,
       @JsonUnwrapped Outcome<TradeoffPoint> point,
       @Nullable GateResult gate) {
-    public static Entry of(int ppm, Outcome<TradeoffPoint> point, @Nullable GateResult gate) {
-      return new Entry(ppm / 1e4, point, gate);
+    public static StoredShare of(int ppm, Outcome<TradeoffPoint> point, @Nullable GateResult gate) {
+      return new StoredShare(ppm / 1e4, point, gate);
     }
   }
 
@@ -42,7 +42,7 @@ public record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResu
     return Text.plain(percent, 4) + "% stored";
   }
 
-  public TradeoffResult with(Entry entry) {
+  public TradeoffResult with(StoredShare entry) {
     return new TradeoffResult(
         entries().stream()
             .map(old -> old.storedPercent == entry.storedPercent ? entry : old)
@@ -57,7 +57,7 @@ public record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResu
   @Override
   public void describe(Run run, Description out) {
     List<TradeoffPoint> trusted = new ArrayList<>();
-    for (Entry entry : entries()) {
+    for (StoredShare entry : entries()) {
       String name = nameOf(entry.storedPercent);
       entry
           .point
@@ -105,7 +105,7 @@ public record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResu
 
   @Override
   public void check(Run run, FigureCheck check) {
-    for (Entry entry : entries()) {
+    for (StoredShare entry : entries()) {
       String name = "tradeoff at " + nameOf(entry.storedPercent) + ": ";
       entry
           .point
@@ -136,14 +136,14 @@ public record TradeoffResult(@Nullable List<Entry> tradeoff) implements StepResu
 
   @Override
   public void write(StepFiles files) {
-    for (Entry entry : entries()) {
+    for (StoredShare entry : entries()) {
       String file = "stored-" + Text.plain(entry.storedPercent, 4) + ".txt";
       files.addGate(file, entry.gate);
       files.addFigures(file, entry.point);
     }
   }
 
-  private List<Entry> entries() {
+  private List<StoredShare> entries() {
     return tradeoff == null ? List.of() : tradeoff;
   }
 }

@@ -64,22 +64,25 @@ public record Gaps(String status, List<String> sentences) {
   }
 
   private static Gaps ofStudy(StoredFolder study) {
-    List<Runs.Loaded> runs = new ArrayList<>();
+    List<Runs.LoadedRun> runs = new ArrayList<>();
     List<String> sentences = new ArrayList<>();
     int points = 0;
     for (Map.Entry<String, StoredFolder> inner : study.inner().entrySet()) {
       try {
-        inner.getValue().results().forEach(run -> runs.add(new Runs.Loaded(inner.getKey(), run)));
+        inner
+            .getValue()
+            .results()
+            .forEach(run -> runs.add(new Runs.LoadedRun(inner.getKey(), run)));
       } catch (BenchException _) {
         sentences.add("the run in " + inner.getKey() + " cannot be read.");
         points += inner.getKey().startsWith(StudyStatus.REPEAT) ? 0 : 1;
       }
     }
-    study.pointsWithoutAFolder().forEach(standIn -> runs.add(new Runs.Loaded("", standIn)));
+    study.pointsWithoutAFolder().forEach(standIn -> runs.add(new Runs.LoadedRun("", standIn)));
     int measured = 0;
     boolean repeated = false;
     boolean severalCards = runs.stream().map(run -> run.result().label()).distinct().count() > 1;
-    for (Runs.Loaded loaded : StudyStatus.withoutOutdatedStandIns(runs)) {
+    for (Runs.LoadedRun loaded : StudyStatus.withoutOutdatedStandIns(runs)) {
       Run run = loaded.result();
       if (StudyPoint.of(run).map(StudyPoint::repeat).orElse(false)) {
         repeated |= run.isComplete();

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.MainRate;
 import gpubench.results.Preparation;
 import gpubench.results.Run;
@@ -129,6 +130,7 @@ public final class ResultReader {
       }
     }
 
+    Migration.upgrade((ObjectNode) document);
     Run run = record(document, Run.class, file).with(record(document, Preparation.class, file));
     for (Class<? extends StepResult> type : STEP_RESULTS) {
       run = run.with(record(document, type, file));

@@ -97,7 +97,7 @@ public final class ResultsFile {
   }
 
   /** Adds the row, and retries for a while if the file is locked or cannot be written. */
-  public void append(Row row, Consumer<String> notes) throws IOException {
+  public void append(ResultsRow row, Consumer<String> notes) throws IOException {
     add(row, false, notes);
   }
 
@@ -124,7 +124,7 @@ public final class ResultsFile {
             .filter(line -> !line.isBlank())
             .map(line -> Markdown.row(Markdown.cells(line)))
             .toList();
-    add(new Row(lines.getFirst(), lines.getLast()), unlessThere, notes);
+    add(new ResultsRow(lines.getFirst(), lines.getLast()), unlessThere, notes);
   }
 
   /** Returns the warning for a row that this object failed to add, with a command that adds it. */
@@ -141,14 +141,15 @@ public final class ResultsFile {
     return FileTrouble.explain("warning: cannot add the row to " + path(), cause) + " " + advice;
   }
 
-  private void add(Row row, boolean unlessThere, Consumer<String> notes) throws IOException {
+  private void add(ResultsRow row, boolean unlessThere, Consumer<String> notes) throws IOException {
     IOConsumer<FileChannel> attempt = file -> tryToAdd(file, row, unlessThere, notes);
     begun = null;
     Patience.retry(Patience.forAFileSystem(), () -> whileLocked(attempt));
     begun = null;
   }
 
-  private void tryToAdd(FileChannel file, Row row, boolean unlessThere, Consumer<String> notes)
+  private void tryToAdd(
+      FileChannel file, ResultsRow row, boolean unlessThere, Consumer<String> notes)
       throws IOException {
     for (PendingEdit edit : pendingEdits()) {
       finishOrSetAside(edit, file, notes);

@@ -33,7 +33,7 @@ final class ResultsTables {
   }
 
   /** The row joins the last table with its header, or starts a table at the end. */
-  static Insertion insertion(byte[] file, Row row) {
+  static Insertion insertion(byte[] file, ResultsRow row) {
     ResultsTables tables = new ResultsTables(file);
     String newline = tables.newline();
     OptionalInt tableEnd = tables.endOfTable(cells(latin1(row.header())).toList());
@@ -47,7 +47,7 @@ final class ResultsTables {
     return new Insertion(at, text.toString());
   }
 
-  static boolean contains(byte[] file, Row row) {
+  static boolean contains(byte[] file, ResultsRow row) {
     return new String(file, ISO_8859_1).contains(latin1(row.line()));
   }
 

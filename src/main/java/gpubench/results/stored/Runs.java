@@ -22,7 +22,7 @@ public final class Runs {
    * One run's figures, and the folder that they came from. The origin is empty for a run that never
    * had a folder.
    */
-  public record Loaded(String origin, Run result) {
+  public record LoadedRun(String origin, Run result) {
     /** Whether it stands in for a study's point that has no run. See {@link StudyStatus}. */
     public boolean isStandIn() {
       return origin.isEmpty() && result.options().containsKey(StudyPoint.OPTION);
@@ -35,9 +35,10 @@ public final class Runs {
    * @param runs each run once, in the order given, and the stand-ins for a study's other points
    * @param missing a sentence about each thing that should be there but has no row of its own
    */
-  public record Contents(List<Loaded> runs, List<MemoryMapFile> memoryMaps, List<String> missing) {}
+  public record Contents(
+      List<LoadedRun> runs, List<MemoryMapFile> memoryMaps, List<String> missing) {}
 
-  private final Map<Run, Loaded> runs = new LinkedHashMap<>();
+  private final Map<Run, LoadedRun> runs = new LinkedHashMap<>();
   private final Set<MemoryMapFile> memoryMaps = new LinkedHashSet<>();
   private final Set<String> missing = new LinkedHashSet<>();
   private final Set<String> absent = new TreeSet<>();
@@ -66,10 +67,10 @@ public final class Runs {
   }
 
   /** Returns each run once, in the order given. Refuses with a line for every file at fault. */
-  public static List<Loaded> load(List<Path> paths) {
+  public static List<LoadedRun> load(List<Path> paths) {
     Runs read = new Runs(paths);
     read.refuse(true);
-    List<Loaded> loaded = read.runs.values().stream().filter(run -> !run.isStandIn()).toList();
+    List<LoadedRun> loaded = read.runs.values().stream().filter(run -> !run.isStandIn()).toList();
     if (loaded.isEmpty()) {
       throw new BadInputException(
           "%s holds no run of a hash. Name a run's folder, result.json or zip.",
@@ -78,8 +79,8 @@ public final class Runs {
     return loaded;
   }
 
-  public static Loaded loadOne(Path path) {
-    List<Loaded> runs = load(List.of(path));
+  public static LoadedRun loadOne(Path path) {
+    List<LoadedRun> runs = load(List.of(path));
     if (runs.size() > 1) {
       throw new BadInputException(
           Text.oneLine(
@@ -116,7 +117,7 @@ public final class Runs {
   }
 
   private void addRuns(String origin, List<Run> results) {
-    results.forEach(result -> runs.putIfAbsent(result, new Loaded(origin, result)));
+    results.forEach(result -> runs.putIfAbsent(result, new LoadedRun(origin, result)));
   }
 
   private void refuse(boolean alsoWhatIsUnreadable) {

@@ -41,7 +41,7 @@ public final class StudyStatus {
    * Leaves out each stand-in whose point has a run among the others. A study that is killed, or
    * read both from an early copy and from a later one, has both.
    */
-  static List<Runs.Loaded> withoutOutdatedStandIns(List<Runs.Loaded> runs) {
+  static List<Runs.LoadedRun> withoutOutdatedStandIns(List<Runs.LoadedRun> runs) {
     Set<List<Object>> begun = new HashSet<>();
     runs.stream().filter(run -> !run.isStandIn()).forEach(run -> begun.add(pointOf(run.result())));
     return runs.stream()

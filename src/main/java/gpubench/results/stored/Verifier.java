@@ -6,7 +6,6 @@ import static gpubench.results.stored.StoredFolder.ROW;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.results.Description;
 import gpubench.results.FigureCheck;
-import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.system.Sha256;
 import gpubench.system.error.BenchException;
@@ -260,37 +259,36 @@ public final class Verifier {
   private void checkRow(Run result) {
     List<List<String>> table =
         lines(ROW).stream().filter(line -> !line.isBlank()).map(Markdown::cells).toList();
-    if (table.size() != 3 || table.stream().anyMatch(cells -> cells.size() != Row.COLUMNS)) {
+    if (table.size() != 3 || table.stream().anyMatch(cells -> cells.size() != ResultsRow.COLUMNS)) {
       if (folder.names().contains(ROW)) {
-        faults.add(ROW + " is not one row of " + Row.COLUMNS + " cells under its header");
+        faults.add(ROW + " is not one row of " + ResultsRow.COLUMNS + " cells under its header");
       }
       return;
     }
-    List<Description.Cell> cells = Row.cells(result, result.device().title());
-    for (int i = 0; i < Row.COLUMNS; i++) {
+    List<Description.Cell> cells = ResultsRow.cells(result, result.device().title());
+    for (int i = 0; i < ResultsRow.COLUMNS; i++) {
       String heading = table.getFirst().get(i);
       String cell = table.getLast().get(i);
       String derived = Text.oneLine(cells.get(i).text()).strip();
-      // The first release did not mark a doubtful rate.
-      if (result.rate().map(Rate::checkedBy).isEmpty() && !cell.contains(Rate.DOUBTFUL)) {
-        derived = derived.replace(Rate.DOUBTFUL, "");
-      }
       String derivedHeading = Text.oneLine(cells.get(i).heading()).strip();
-      // Earlier files lack the pack's title before a heading. A label may stand before the card.
-      // Earlier files also gave a hash with no dataset the size 0.
-      if (!heading.replace("Mhash/s at 0 MiB (", "Mhash/s (").endsWith(derivedHeading)) {
+      if (!Migration.isSameHeading(heading, derivedHeading, result)) {
         faults.add(
             String.format(
                 "%s has the heading '%s', but %s gives '%s'",
                 ROW, heading, Run.FILE, derivedHeading));
       }
+      // A label may stand before the card.
       if (i == 0
-          ? !cell.contains(derived) || !cell.endsWith(Row.doubtsOf(result))
-          : !cell.equals(derived)) {
+          ? !cell.contains(derived) || !cell.endsWith(ResultsRow.doubtsOf(result))
+          : !Migration.isSameCell(cell, derived, result)) {
         faults.add(
             String.format(
                 "%s has '%s' under '%s', but %s gives '%s'",
-                ROW, cell, heading, Run.FILE, derived + (i == 0 ? Row.doubtsOf(result) : "")));
+                ROW,
+                cell,
+                heading,
+                Run.FILE,
+                derived + (i == 0 ? ResultsRow.doubtsOf(result) : "")));
       }
     }
   }

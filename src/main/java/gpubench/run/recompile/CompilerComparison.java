@@ -8,7 +8,7 @@ import gpubench.child.task.Stages;
 import gpubench.device.BindingName;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
-import gpubench.results.step.Compiler;
+import gpubench.results.step.TimedCompiler;
 import gpubench.run.process.ChildBench;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
@@ -124,7 +124,7 @@ final class CompilerComparison implements AutoCloseable {
     Stages.Tool tool =
         process.call(
             new Stages.ChooseCompiler(
-                row.route == Route.NVCC ? Compiler.NVCC : Compiler.NVRTC,
+                row.route == Route.NVCC ? TimedCompiler.NVCC : TimedCompiler.NVRTC,
                 row.architecture,
                 cached,
                 plan.patienceSeconds()));

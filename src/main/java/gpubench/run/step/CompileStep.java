@@ -8,7 +8,7 @@ import gpubench.results.Outcome;
 import gpubench.results.Preparation;
 import gpubench.results.step.CompileResult;
 import gpubench.results.step.CompileTiming;
-import gpubench.results.step.Compiler;
+import gpubench.results.step.TimedCompiler;
 import gpubench.run.process.ChildBench;
 import gpubench.run.recompile.SampleOptions;
 import gpubench.system.error.BadInputException;
@@ -58,19 +58,19 @@ public final class CompileStep implements Step<CompileResult> {
 
   @Override
   public void run(StepContext context) {
-    for (Compiler compiler : Compiler.values()) {
+    for (TimedCompiler compiler : TimedCompiler.values()) {
       String step = "compile with " + Text.word(compiler);
       Outcome<CompileTiming> timing = context.timed(step, () -> time(step, compiler, context));
       context.save(context.result(CompileResult.class).with(compiler, timing));
     }
   }
 
-  private Outcome<CompileTiming> time(String step, Compiler compiler, StepContext context) {
+  private Outcome<CompileTiming> time(String step, TimedCompiler compiler, StepContext context) {
     if (leftOut) {
       return Outcome.ofSkipped("left out with --no-compile-times");
     }
     // Finding this out in a process of its own would take a second or two.
-    if (compiler != Compiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
+    if (compiler != TimedCompiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
       return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
     }
     // No compiler should need many times as long for one kernel as the run's own did.
@@ -78,7 +78,9 @@ public final class CompileStep implements Step<CompileResult> {
         context
             .result(Preparation.class)
             .build()
-            .number(build -> Collections.max(build.kernelsMs().values()));
+            .figures()
+            .map(build -> Collections.max(build.kernelsMs().values()))
+            .orElse(0.0);
     try (Bench bench =
         ChildBench.startOptional(
             context.plan.target(),

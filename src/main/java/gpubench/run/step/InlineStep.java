@@ -97,7 +97,7 @@ public final class InlineStep implements Step<InlineResult> {
             shortcut.inlineBatches().text(),
             Text.fixed(shortcut.ratio(), 3),
             shortcut.honestBatches().text())
-        + (shortcut.inlineBatches().unverified() != null
+        + (shortcut.inlineBatches().caveats().unverified() != null
             ? "unverified"
             : shortcut.checkedHashes() + " hashes checked");
   }

@@ -48,8 +48,8 @@ public final class Kernels {
     if (pack.roles(context.device.lane()).contains(role)) {
       buildMs.put(pack.name() + " " + role, context.timed("build", new Build(pack, role, variant)));
       Preparation before = context.result(Preparation.class);
-      Preparation.Build build =
-          new Preparation.Build(totalMs(), shape.name(), new LinkedHashMap<>(buildMs));
+      Preparation.BuildTimes build =
+          new Preparation.BuildTimes(totalMs(), shape.name(), new LinkedHashMap<>(buildMs));
       context.save(new Preparation(Outcome.of(build), before.gate(), before.tuning()));
     }
   }

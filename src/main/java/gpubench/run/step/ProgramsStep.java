@@ -61,7 +61,7 @@ public final class ProgramsStep implements Step<ProgramsResult> {
                   : " has only " + count + " over this dataset"));
     }
     Programs programs = new Programs(first);
-    List<ProgramsResult.Entry> entries = new ArrayList<>();
+    List<ProgramsResult.Program> entries = new ArrayList<>();
     // The first takes turns with itself too, which shows what noise alone does.
     for (int places = 0; count > 1 && places < count; places++) {
       String step = "program " + (places + 1) + " of " + count;
@@ -77,7 +77,7 @@ public final class ProgramsStep implements Step<ProgramsResult> {
         recovery.recoverFrom(e);
         rate = context.missing(step, e);
       }
-      entries.add(new ProgramsResult.Entry(places + 1, changed, rate));
+      entries.add(new ProgramsResult.Program(places + 1, changed, rate));
       context.save(new ProgramsResult(List.copyOf(entries)));
     }
   }

@@ -38,7 +38,7 @@ public final class SecondPackStep implements Step<SecondPackResult> {
     return pack.map(second -> SecondPackResult.of(second, Outcome.pending(), null))
         .orElse(
             new SecondPackResult(
-                new SecondPackResult.Entry(
+                new SecondPackResult.SecondPack(
                     null, Outcome.ofSkipped("no second pack was asked for"), null)));
   }
 

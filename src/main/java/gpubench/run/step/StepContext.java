@@ -164,9 +164,9 @@ public final class StepContext {
             "%s: %s (wall clock %s) over %s s; %s",
             step,
             rate.inWords(),
-            rate.unit().number(rate.wallMhashPerS()),
-            Text.fixed(rate.seconds(), 1),
-            rate.checks()));
+            rate.unit().number(rate.timing().wallMhashPerS()),
+            Text.fixed(rate.timing().seconds(), 1),
+            rate.checksInWords()));
     Optional.ofNullable(rate.inFlight())
         .ifPresent(round -> log.note(step + ": " + round.inWords()));
     rate.probed().ifPresent(ceiling -> log.note(step + ": " + ceiling.inWords(rate)));

@@ -36,7 +36,7 @@ public final class TradeoffStep implements Step<TradeoffResult> {
         ? new TradeoffResult(null)
         : new TradeoffResult(
             asked.ppm.stream()
-                .map(ppm -> TradeoffResult.Entry.of(ppm, Outcome.pending(), null))
+                .map(ppm -> TradeoffResult.StoredShare.of(ppm, Outcome.pending(), null))
                 .toList());
   }
 
@@ -68,14 +68,14 @@ public final class TradeoffStep implements Step<TradeoffResult> {
         // Every share uses the same program.
         giveUp(context, error.getMessage());
       } else if (error != null) {
-        save(context, TradeoffResult.Entry.of(ppm, context.missing(step, error), null));
+        save(context, TradeoffResult.StoredShare.of(ppm, context.missing(step, error), null));
       }
     }
   }
 
   private void measure(String step, int ppm, StepContext context) {
     RunPlan plan = context.plan;
-    TradeoffResult.Entry entry =
+    TradeoffResult.StoredShare entry =
         context.timed(
             name(),
             new TimePartial(
@@ -90,12 +90,12 @@ public final class TradeoffStep implements Step<TradeoffResult> {
     Outcome<TradeoffPoint> missing = context.missing(name(), reason);
     for (int ppm : asked.ppm) {
       if (context.result(TradeoffResult.class).isPending(ppm)) {
-        save(context, TradeoffResult.Entry.of(ppm, missing, null));
+        save(context, TradeoffResult.StoredShare.of(ppm, missing, null));
       }
     }
   }
 
-  private static void save(StepContext context, TradeoffResult.Entry entry) {
+  private static void save(StepContext context, TradeoffResult.StoredShare entry) {
     context.save(context.result(TradeoffResult.class).with(entry));
   }
 

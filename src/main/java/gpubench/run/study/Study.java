@@ -49,9 +49,10 @@ public final class Study implements AutoCloseable {
   private final Progress user;
   private final Map<DeviceChoice, List<MeasuringProcess>> processes;
   // The runs' origins are relative to the study's folder, which may move in a rescue.
-  private final List<Runs.Loaded> runs = new CopyOnWriteArrayList<>();
+  private final List<Runs.LoadedRun> runs = new CopyOnWriteArrayList<>();
   // Making a stand-in reads its pack, which is too slow to repeat for every point at each save.
-  private final Map<List<Object>, Runs.Loaded> notRunByPointAndDevice = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Runs.LoadedRun> notRunByPointAndDevice =
+      new ConcurrentHashMap<>();
   private final List<BenchException> failures = new ArrayList<>();
   private final LatestReference references = new LatestReference();
   private @Nullable Benchmark current;
@@ -99,7 +100,7 @@ public final class Study implements AutoCloseable {
       throw e;
     }
     study.runs.stream()
-        .map(Runs.Loaded::result)
+        .map(Runs.LoadedRun::result)
         .filter(Run::gaveWrongResults)
         .forEach(
             run ->
@@ -183,13 +184,13 @@ public final class Study implements AutoCloseable {
   }
 
   /** Returns the runs, the repeat included, and a stand-in for each point that has none. */
-  public List<Runs.Loaded> runs() {
+  public List<Runs.LoadedRun> runs() {
     return runsAndStandIns().stream()
         .map(
             run ->
                 run.isStandIn()
                     ? run
-                    : new Runs.Loaded(path().resolve(run.origin()).toString(), run.result()))
+                    : new Runs.LoadedRun(path().resolve(run.origin()).toString(), run.result()))
         .toList();
   }
 
@@ -253,7 +254,7 @@ public final class Study implements AutoCloseable {
         process ->
             process.stayAfterTheRun(keepTheDataset && Schedule.canShare(entry.sketch().pack())));
     Benchmark benchmark = null;
-    List<Runs.Loaded> made;
+    List<Runs.LoadedRun> made;
     try {
       folder.showProgress(progress.forAFleet());
       progress.working(Progress.Activity.of("computing the vectors"));
@@ -291,18 +292,18 @@ public final class Study implements AutoCloseable {
   }
 
   /** Adds the runs of the point in hand. Returns false if an interruption has ended the study. */
-  private synchronized boolean record(List<Runs.Loaded> made) {
+  private synchronized boolean record(List<Runs.LoadedRun> made) {
     current = null;
     if (ended) {
       return false;
     }
-    for (Runs.Loaded run : made) {
+    for (Runs.LoadedRun run : made) {
       String origin =
           run.isStandIn()
               ? ""
               : StudyFolder.parentOf(StudyPoint.of(run.result()).orElseThrow())
                   + Path.of(run.origin()).getFileName();
-      runs.add(new Runs.Loaded(origin, run.result()));
+      runs.add(new Runs.LoadedRun(origin, run.result()));
     }
     everRescued |= folder.isRescued();
     return true;
@@ -345,8 +346,8 @@ public final class Study implements AutoCloseable {
   }
 
   /** The result is in the grid's order. */
-  private List<Runs.Loaded> runsAndStandIns() {
-    List<Runs.Loaded> all = new ArrayList<>(runs);
+  private List<Runs.LoadedRun> runsAndStandIns() {
+    List<Runs.LoadedRun> all = new ArrayList<>(runs);
     for (Schedule.Entry entry : schedule.entries) {
       for (MeasuringProcess process : dueOn(entry, false)) {
         all.add(
@@ -355,18 +356,18 @@ public final class Study implements AutoCloseable {
                 _ -> standIn(entry, place(entry), process, Run.NOT_RUN, null)));
       }
     }
-    all.sort(Comparator.comparing(Runs.Loaded::result, StudyPoint.GRID_ORDER));
+    all.sort(Comparator.comparing(Runs.LoadedRun::result, StudyPoint.GRID_ORDER));
     return all;
   }
 
-  private Runs.Loaded standIn(
+  private Runs.LoadedRun standIn(
       Schedule.Entry entry,
       StudyPoint place,
       MeasuringProcess process,
       String status,
       @Nullable String error) {
     Run planned = entry.sketch().as(place, folder.destination).start(process.device, Instant.now());
-    return new Runs.Loaded("", planned.endedAs(status, error));
+    return new Runs.LoadedRun("", planned.endedAs(status, error));
   }
 
   private static String outcome(Run run, boolean withLabel) {
@@ -406,11 +407,11 @@ public final class Study implements AutoCloseable {
                 isOf(
                     run,
                     point -> point.point() == entry.point().number() && point.repeat() == repeat))
-        .map(Runs.Loaded::result)
+        .map(Runs.LoadedRun::result)
         .toList();
   }
 
-  private static boolean isOf(Runs.Loaded run, Predicate<StudyPoint> point) {
+  private static boolean isOf(Runs.LoadedRun run, Predicate<StudyPoint> point) {
     return StudyPoint.of(run.result()).filter(point).isPresent();
   }
 

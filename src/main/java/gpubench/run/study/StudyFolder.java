@@ -126,20 +126,21 @@ final class StudyFolder implements AutoCloseable {
   }
 
   /** Returns the stored runs that reached a verdict, each under its path relative to the study. */
-  List<Runs.Loaded> finishedRuns() {
-    List<Runs.Loaded> finished = new ArrayList<>();
+  List<Runs.LoadedRun> finishedRuns() {
+    List<Runs.LoadedRun> finished = new ArrayList<>();
     stored()
         .inner()
         .forEach(
             (path, run) ->
                 verdictOf(run)
                     .ifPresent(
-                        result -> finished.add(new Runs.Loaded(Path.of(path).toString(), result))));
+                        result ->
+                            finished.add(new Runs.LoadedRun(Path.of(path).toString(), result))));
     return finished;
   }
 
   /** Keeps the finished runs, and moves the others aside, since they will be measured again. */
-  void keepOnly(List<Runs.Loaded> finished) {
+  void keepOnly(List<Runs.LoadedRun> finished) {
     StoredFolder stored = stored();
     Set<String> kept = new HashSet<>(Set.of(FolderKind.STUDY.mainFile));
     for (Map.Entry<String, StoredFolder> run : stored.inner().entrySet()) {
@@ -159,20 +160,20 @@ final class StudyFolder implements AutoCloseable {
   }
 
   /** Saves the tables and the page. The runs' origins are relative to the study. */
-  void save(List<Runs.Loaded> runs) {
+  void save(List<Runs.LoadedRun> runs) {
     putReports(StudyStatus.RUNNING, runs);
     files.save();
   }
 
   /** Saves for the last time, with checksums. Fails if the study had to be rescued. */
-  void finish(String state, List<Runs.Loaded> runs) {
+  void finish(String state, List<Runs.LoadedRun> runs) {
     putReports(state, runs);
     files.finish();
   }
 
   /** Adds the rows that results.md lacks, since a run adds none while the study is rescued. */
-  void addLackingRows(List<Runs.Loaded> runs, Progress user) {
-    for (Runs.Loaded run : runs) {
+  void addLackingRows(List<Runs.LoadedRun> runs, Progress user) {
+    for (Runs.LoadedRun run : runs) {
       Path runFolder = path().resolve(run.origin());
       ResultsFile results = new ResultsFile(runFolder.resolveSibling(""));
       if (run.result().isComplete() && !results.addRowOf(runFolder, true, user)) {
@@ -186,11 +187,12 @@ final class StudyFolder implements AutoCloseable {
     lock.close();
   }
 
-  private void putReports(String state, List<Runs.Loaded> runs) {
+  private void putReports(String state, List<Runs.LoadedRun> runs) {
     files.put(
         StoredFolder.STATUS,
         StudyStatus.json(
-            state, runs.stream().filter(Runs.Loaded::isStandIn).map(Runs.Loaded::result).toList()));
+            state,
+            runs.stream().filter(Runs.LoadedRun::isStandIn).map(Runs.LoadedRun::result).toList()));
     Report report = new Report(runs, Map.of());
     files.put("study.md", report.studyAsMarkdown());
     files.put("study.csv", report.studyAsCsv());

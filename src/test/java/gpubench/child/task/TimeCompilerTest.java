@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.device.Source;
 import gpubench.results.step.CompileTiming;
-import gpubench.results.step.Compiler;
+import gpubench.results.step.TimedCompiler;
 import gpubench.stats.Quantiles;
 import gpubench.testing.TestDevices;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ class TimeCompilerTest {
   void eachCompileSampleIsANewSourceAndTheFirstIsDiscarded() {
     Set<String> sources = new HashSet<>();
     CompileTiming timing =
-        new TimeCompiler(Compiler.NVRTC, null, null, 3)
+        new TimeCompiler(TimedCompiler.NVRTC, null, null, 3)
             .time(
                 salt -> {
                   sources.add(Source.of("test", "").salted(salt).text());

@@ -14,6 +14,7 @@ import gpubench.testing.SilentProgress;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestPacks;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongUnaryOperator;
@@ -50,7 +51,10 @@ class ClocksTest {
     Rate rate = time(20, timer, timer);
 
     assertThat(rate.text().endsWith("(doubtful)")).isEqualTo(doubtful);
-    assertThat(rate.whyDoubtful().filter(why -> why.contains("wall clock")).isPresent())
+    assertThat(
+            Optional.ofNullable(rate.caveats().doubtful())
+                .filter(why -> why.contains("wall clock"))
+                .isPresent())
         .isEqualTo(doubtful);
   }
 
@@ -62,7 +66,7 @@ class ClocksTest {
         time(10, nanos -> nanos, nanos -> awaited.incrementAndGet() % 4 == 1 ? reported : nanos);
 
     assertThat(rate)
-        .extracting("batches", "mhashPerS", "doubtful", "leftOut")
+        .extracting("launches.batches", "mhashPerS", "caveats.doubtful", "caveats.leftOut")
         .containsExactly(10L, 0.00256, null, new Rate.LeftOut(0, 4));
   }
 
@@ -86,7 +90,12 @@ class ClocksTest {
             });
 
     assertThat(rate)
-        .extracting("batches", "mhashPerS", "wallMhashPerS", "doubtful", "leftOut")
+        .extracting(
+            "launches.batches",
+            "mhashPerS",
+            "timing.wallMhashPerS",
+            "caveats.doubtful",
+            "caveats.leftOut")
         .containsExactly(10L, 0.00256, 0.00256, null, new Rate.LeftOut(3, 0));
   }
 
@@ -102,14 +111,16 @@ class ClocksTest {
               return nanos;
             });
 
-    assertThat(rate).extracting("doubtful", "leftOut").containsOnlyNulls();
+    assertThat(rate).extracting("caveats.doubtful", "caveats.leftOut").containsOnlyNulls();
   }
 
   @Test
   void oneSlowLaunchDoesNotRuleOutTheFastOnesAfterIt() {
     Rate rate = time(10, nanos -> nanos, nanos -> nanos / 50);
-    assertThat(rate.batches()).isEqualTo(10);
-    assertThat(rate.leftOut().impossible()).isEqualTo(4);
-    assertThat(rate.whyDoubtful()).as("the step's own check still sees it").isPresent();
+    assertThat(rate.launches().batches()).isEqualTo(10);
+    assertThat(rate.caveats().leftOut().impossible()).isEqualTo(4);
+    assertThat(Optional.ofNullable(rate.caveats().doubtful()))
+        .as("the step's own check still sees it")
+        .isPresent();
   }
 }

@@ -55,10 +55,10 @@ class TimingTest {
     TimedLaunches timed = warmedUp(Role.HONEST);
     time(5, timed);
     Rate rate = timed.checkedRate();
-    assertThat(rate.hashes()).isEqualTo(5 * 512);
-    assertThat(rate.seconds()).isEqualTo(1.0);
+    assertThat(rate.timing().hashes()).isEqualTo(5 * 512);
+    assertThat(rate.timing().seconds()).isEqualTo(1.0);
     assertThat(rate.mhashPerS()).isEqualTo(0.00256);
-    assertThat(rate.checkedHashes()).isEqualTo(512);
+    assertThat(rate.checks().checkedHashes()).isEqualTo(512);
   }
 
   @Test
@@ -105,9 +105,9 @@ class TimingTest {
     time(20, timed);
     Rate rate = timed.checkedRate();
 
-    assertThat(rate.checkedHashes()).isEqualTo(4096);
-    assertThat(rate.checkedBy()).isEqualTo("reference");
-    assertThat(Math.pow(1 - rate.errorBound(), 4096)).isCloseTo(0.05, within(1e-9));
+    assertThat(rate.checks().checkedHashes()).isEqualTo(4096);
+    assertThat(rate.checks().checkedBy()).isEqualTo("reference");
+    assertThat(Math.pow(1 - rate.checks().errorBound(), 4096)).isCloseTo(0.05, within(1e-9));
   }
 
   @Test
@@ -136,7 +136,7 @@ class TimingTest {
     assertThat(device.itemsRecomputed).isEqualTo(4 << 14);
     time(1, timed);
 
-    assertThat(timed.checkedRate().checkedWords()).isEqualTo(3 << 18);
+    assertThat(timed.checkedRate().checks().checkedWords()).isEqualTo(3 << 18);
     assertThat(device.itemsRecomputed).isEqualTo(4 << 14);
   }
 
@@ -197,7 +197,7 @@ class TimingTest {
   void aShortRunGoesOnForSixteenBatchesUnlessThatDoublesItsLength(double seconds, int batches) {
     TimedLaunches timed = warmedUp(Role.HONEST);
     runFor(seconds, timed);
-    assertThat(timed.checkedRate().batches()).isEqualTo(batches);
+    assertThat(timed.checkedRate().launches().batches()).isEqualTo(batches);
   }
 
   @ParameterizedTest

@@ -228,7 +228,7 @@ class ComparisonTest {
 
   @Test
   void compileTimesGuardOnlyWhenAsked() {
-    Function<Integer, Runs.Loaded> taking =
+    Function<Integer, Runs.LoadedRun> taking =
         ms ->
             StoredRuns.loaded(
                 StoredRuns.with(

@@ -23,7 +23,7 @@ class NoisyHostTest {
   private static final int RUNS = 15;
 
   private final Random random = new Random(22);
-  private final List<Runs.Loaded> unchanged = runs(1, 1);
+  private final List<Runs.LoadedRun> unchanged = runs(1, 1);
   private double seconds;
 
   @Test
@@ -45,7 +45,7 @@ class NoisyHostTest {
   }
 
   /** Returns the cause for each pair of an unchanged run and one of these that regresses. */
-  private List<String> slower(List<Runs.Loaded> later) {
+  private List<String> slower(List<Runs.LoadedRun> later) {
     return unchanged.stream()
         .flatMap(
             base -> later.stream().map(run -> new Comparison(base, run, Comparison.Rules.DEFAULT)))
@@ -54,11 +54,11 @@ class NoisyHostTest {
         .toList();
   }
 
-  private List<Runs.Loaded> runs(double kernelTime, double machineTime) {
+  private List<Runs.LoadedRun> runs(double kernelTime, double machineTime) {
     return Stream.generate(() -> run(kernelTime, machineTime)).limit(RUNS).toList();
   }
 
-  private Runs.Loaded run(double kernelTime, double machineTime) {
+  private Runs.LoadedRun run(double kernelTime, double machineTime) {
     seconds = 18 * random.nextDouble();
     double hashMillis = 50 * kernelTime * machineTime * varied(0.03);
     double probeMillis = 50 * machineTime * varied(0.03);

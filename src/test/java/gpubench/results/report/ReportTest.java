@@ -56,7 +56,7 @@ class ReportTest {
 
   @Test
   void aDoubtfulOrFailedRunIsNotRankedAndALeadersDoubtsAreNamed() throws IOException {
-    List<Runs.Loaded> runs =
+    List<Runs.LoadedRun> runs =
         loaded(
             StoredRuns.with(StoredRuns.steady("odd", 900), "/raw/doubtful", "it is so"),
             StoredRuns.with(StoredRuns.steady("broke", 800), "/status", "failed"),
@@ -88,7 +88,7 @@ class ReportTest {
 
   @Test
   void aLeadOfRatesWithNoIntervalIsNotCalledReal() {
-    List<Runs.Loaded> runs =
+    List<Runs.LoadedRun> runs =
         loaded(
             StoredRuns.with(StoredRuns.steady("a", 110), "/raw/statistics", null),
             StoredRuns.with(StoredRuns.steady("b", 100), "/raw/statistics", null));
@@ -107,7 +107,7 @@ class ReportTest {
                 label.equals("rewritten") ? "other" : "same",
                 "/pack/answers",
                 answers.isEmpty() ? null : answers);
-    List<Runs.Loaded> runs =
+    List<Runs.LoadedRun> runs =
         loaded(
             run.apply("released", Map.of()),
             run.apply("first", Map.of("x", "1")),
@@ -211,7 +211,7 @@ class ReportTest {
             "/pack/name",
             "/pack/sha256"));
     for (String pointer : pointers) {
-      List<Runs.Loaded> runs = loaded(StoredRuns.with(StoredRuns.json(), pointer, null));
+      List<Runs.LoadedRun> runs = loaded(StoredRuns.with(StoredRuns.json(), pointer, null));
       assertThat(new Report(runs, Map.of()).as(Report.Format.HTML))
           .as(pointer)
           .contains("<h1>")
@@ -229,7 +229,7 @@ class ReportTest {
   })
   void theShareOfTheCeilingIsPutInWords(double fraction, double noise, String words) {
     assertThat(
-            Verdict.summary(
+            Summary.summary(
                     StoredRuns.loaded(
                             StoredRuns.with(
                                 StoredRuns.json(),
@@ -254,7 +254,7 @@ class ReportTest {
                         Map.of("dataset_mib", 512, "skipped", "no room"),
                         Map.of("dataset_mib", 1024, "mhash_per_s", 100))))
             .result();
-    assertThat(Verdict.summary(run))
+    assertThat(Summary.summary(run))
         .anyMatch(line -> line.contains("at 64 MiB it is 8.0 times as fast as at 1 GiB"))
         .endsWith(
             "     64 MiB " + "█".repeat(40) + " 800.0",
@@ -284,7 +284,7 @@ class ReportTest {
     return (int) page.chars().filter(c -> c == '<').count();
   }
 
-  private static List<Runs.Loaded> loaded(ObjectNode... runs) {
+  private static List<Runs.LoadedRun> loaded(ObjectNode... runs) {
     return Stream.of(runs).map(StoredRuns::loaded).toList();
   }
 }

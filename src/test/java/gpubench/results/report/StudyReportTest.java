@@ -173,10 +173,10 @@ class StudyReportTest {
             "failed",
             "/raw",
             null);
-    List<Runs.Loaded> runs =
+    List<Runs.LoadedRun> runs =
         List.of(
             StoredRuns.loaded(point(1, "16", 100, false)),
-            new Runs.Loaded("", StoredRuns.loaded(refused).result()));
+            new Runs.LoadedRun("", StoredRuns.loaded(refused).result()));
 
     assertThat(new Report(runs, Map.of()).as(Report.Format.HTML).replace("&#x3D;", "="))
         .contains("h (size=7)", "h (size=16) on 1 GiB")

@@ -305,7 +305,7 @@ class EveryKindOfFolderTest {
   private static List<Object> reported(Path path) {
     Runs.Contents contents = Runs.loadReadable(List.of(path));
     return List.of(
-        contents.runs().stream().map(Runs.Loaded::result).toList(),
+        contents.runs().stream().map(Runs.LoadedRun::result).toList(),
         contents.memoryMaps(),
         contents.missing().size());
   }

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.FigureCheck;
 import gpubench.results.compare.Comparison;
 import gpubench.results.report.Report;
-import gpubench.results.report.Verdict;
+import gpubench.results.report.Summary;
 import gpubench.testing.StoredRuns;
 import gpubench.text.Json;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the readers print for known runs. After a change that is meant, copy target/pinned over. */
 class PinnedOutputTest {
-  private static final List<Runs.Loaded> RUNS =
+  private static final List<Runs.LoadedRun> RUNS =
       Stream.of(StoredRuns.json(), onACard(), cutShort()).map(StoredRuns::loaded).toList();
 
   @ParameterizedTest
@@ -46,14 +46,14 @@ class PinnedOutputTest {
               .as(Report.Format.HTML)
               .replaceAll("(?s)<(script|style)>.*?</\\1>", "")
               .replaceAll("(\\[(?:[\\d.]+,){6})[\\d.,]+", "$1...");
-      case "summary.txt" -> lines(run -> Verdict.summary(run.result()));
+      case "summary.txt" -> lines(run -> Summary.summary(run.result()));
       case "compare.md" ->
           lines(run -> new Comparison(RUNS.get(1), run, Comparison.Rules.DEFAULT).lines());
       default -> lines(run -> FigureCheck.faults(run.result()).stream().sorted().toList());
     };
   }
 
-  private static String lines(Function<Runs.Loaded, List<String>> ofRun) {
+  private static String lines(Function<Runs.LoadedRun, List<String>> ofRun) {
     return RUNS.stream()
         .map(run -> String.join("\n", ofRun.apply(run)))
         .collect(Collectors.joining("\n\n"));

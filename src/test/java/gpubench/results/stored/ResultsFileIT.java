@@ -117,7 +117,7 @@ class ResultsFileIT {
     static void main(String[] args) {
       ResultsFile results = new ResultsFile(Path.of(args[0]));
       try {
-        results.append(new Row("| a | b |", ROW.strip()), System.out::println);
+        results.append(new ResultsRow("| a | b |", ROW.strip()), System.out::println);
       } catch (IOException e) {
         System.out.println(results.howToAdd(Path.of("row.md"), e));
       }

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ResultsFileTest {
-  private static final Row ROW = new Row("| a | é |", "| 3 | 4 |");
+  private static final ResultsRow ROW = new ResultsRow("| a | é |", "| 3 | 4 |");
   private static final String NEW_TABLE = String.join("\n", ROW.table()) + "\n";
 
   @TempDir Path folder;
@@ -238,7 +238,7 @@ class ResultsFileTest {
     static void main(String[] args) throws IOException {
       for (int i = 0; i < 10; i++) {
         new ResultsFile(Path.of("."))
-            .append(new Row(ROW.header(), "| " + args[0] + " | " + i + " |"), _ -> {});
+            .append(new ResultsRow(ROW.header(), "| " + args[0] + " | " + i + " |"), _ -> {});
       }
     }
   }

@@ -30,14 +30,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RowTest {
-  private static Row row(DeviceInfo card, String label, Object... pointersAndValues) {
+  private static ResultsRow row(DeviceInfo card, String label, Object... pointersAndValues) {
     RunPlan plan = TestRuns.plan("--pack=tiny-mh", "--pack2=none", "--label=" + label);
-    return Row.of(
+    return ResultsRow.of(
         TestRuns.with(plan.start(card, Instant.EPOCH), pointersAndValues), plan.cardOf(card));
   }
 
   private static String header(String... arguments) {
-    return Row.of(TestRuns.start(TestRuns.plan(arguments)), "").header();
+    return ResultsRow.of(TestRuns.start(TestRuns.plan(arguments)), "").header();
   }
 
   @ParameterizedTest
@@ -68,11 +68,11 @@ class RowTest {
             "/gate",
             new GateResult(96, 96, List.of(), Map.of()),
             "/build",
-            new Preparation.Build(1500.2, "cuda", Map.of()));
+            new Preparation.BuildTimes(1500.2, "cuda", Map.of()));
     Locale before = Locale.getDefault();
     Locale.setDefault(Locale.forLanguageTag(language));
     try {
-      assertThat(Row.of(run, "Card").table())
+      assertThat(ResultsRow.of(run, "Card").table())
           .containsExactly(
               "| card | driver / toolkit | date | Mhash/s at 1 GiB (10 min) | s | hourly Mhash/s |"
                   + " sweep MiB:Mhash/s 64 / 128 / 256 / 512 / 1024 | 64 MiB over 1 GiB | inline"
@@ -136,7 +136,7 @@ class RowTest {
   void theHeadingAndTheSubjectNameWhatIsMeasured(String options, String heading, String subject) {
     Run run = TestRuns.start(TestRuns.plan(options.split(" ", -1)));
 
-    assertThat(Row.of(run, "").header()).contains(heading);
+    assertThat(ResultsRow.of(run, "").header()).contains(heading);
     assertThat(run.subject()).isEqualTo(subject);
   }
 

@@ -40,7 +40,8 @@ class RunsTest {
       SavedRun saved = SavedRun.at(stored);
       Run run = Runs.loadOne(stored).result();
       assertThat(saved.number("/schema")).isEqualTo(schema);
-      assertThat(Markdown.cells(Row.of(run, run.device().title()).line())).isEqualTo(saved.cells());
+      assertThat(Markdown.cells(ResultsRow.of(run, run.device().title()).line()))
+          .isEqualTo(saved.cells());
     }
     assertThat(SavedRun.schemaFaults(StoredRuns.with(StoredRuns.json(), "/raw/mhash_per_s", null)))
         .isNotEmpty();
@@ -85,7 +86,7 @@ class RunsTest {
             path -> assertThat(Verifier.faults(FolderSearch.at(path).getFirst())).isEmpty());
     assertThat(Runs.load(Stream.concat(whole.stream(), lone.stream()).toList()))
         .singleElement()
-        .extracting(Runs.Loaded::result)
+        .extracting(Runs.LoadedRun::result)
         .isEqualTo(Runs.loadOne(StoredRuns.REAL).result());
   }
 

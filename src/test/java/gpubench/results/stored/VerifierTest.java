@@ -131,7 +131,7 @@ class VerifierTest {
   void everyCellOfTheRowMustFollowFromTheResult() throws IOException {
     Path run = StoredRuns.copy(folder);
     List<String> table = Files.readAllLines(run.resolve("row.md"));
-    for (int column = 0; column < Row.COLUMNS; column++) {
+    for (int column = 0; column < ResultsRow.COLUMNS; column++) {
       List<String> cells = new ArrayList<>(Markdown.cells(table.getLast()));
       cells.set(column, "9");
       Files.write(run.resolve("row.md"), List.of(table.get(0), table.get(1), Markdown.row(cells)));

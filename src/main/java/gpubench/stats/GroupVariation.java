@@ -11,12 +11,12 @@ import java.util.stream.Collectors;
  * one mean, {@code real} the standard deviation that is left beyond it, and {@code chance} how
  * often the same samples, dealt out at random, lie as far apart.
  */
-public record Spread(double real, double noise, double chance) {
+public record GroupVariation(double real, double noise, double chance) {
   private static final int SHUFFLES = 999;
   private static final double RARE = 0.01;
 
   /** Takes two or more groups, each with two or more samples. */
-  public static Spread of(List<List<Double>> groups) {
+  public static GroupVariation of(List<List<Double>> groups) {
     int[] sizes = groups.stream().mapToInt(List::size).toArray();
     List<Double> all =
         groups.stream().flatMap(List::stream).collect(Collectors.toCollection(ArrayList::new));
@@ -33,7 +33,7 @@ public record Spread(double real, double noise, double chance) {
       Collections.shuffle(all, random);
       asFar += varianceOfMeans(all, sizes) >= observed * (1 - 1e-9) ? 1 : 0;
     }
-    return new Spread(
+    return new GroupVariation(
         Math.sqrt(Math.max(0, observed - noise)), Math.sqrt(noise), asFar / (SHUFFLES + 1.0));
   }
 

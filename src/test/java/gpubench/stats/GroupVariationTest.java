@@ -8,9 +8,9 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class SpreadTest {
-  private static Spread of(Random random, double real) {
-    return Spread.of(
+class GroupVariationTest {
+  private static GroupVariation of(Random random, double real) {
+    return GroupVariation.of(
         Stream.generate(
                 () -> {
                   double own = real * random.nextGaussian();
@@ -26,19 +26,19 @@ class SpreadTest {
   void noiseAloneIsSeldomCalledReal() {
     Random random = new Random(3);
 
-    assertThat(Stream.generate(() -> of(random, 0)).limit(60).filter(Spread::isReal))
+    assertThat(Stream.generate(() -> of(random, 0)).limit(60).filter(GroupVariation::isReal))
         .hasSizeLessThanOrEqualTo(2);
   }
 
   @Test
   void aSpreadAsLargeAsOneSamplesNoiseIsFoundAndMeasured() {
     Random random = new Random(4);
-    List<Spread> spreads = Stream.generate(() -> of(random, 0.05)).limit(20).toList();
+    List<GroupVariation> spreads = Stream.generate(() -> of(random, 0.05)).limit(20).toList();
 
-    assertThat(spreads).allMatch(Spread::isReal);
-    assertThat(Spread.mean(spreads.stream().map(Spread::real).toList()))
+    assertThat(spreads).allMatch(GroupVariation::isReal);
+    assertThat(GroupVariation.mean(spreads.stream().map(GroupVariation::real).toList()))
         .isCloseTo(0.05, within(0.005));
-    assertThat(Spread.mean(spreads.stream().map(Spread::noise).toList()))
+    assertThat(GroupVariation.mean(spreads.stream().map(GroupVariation::noise).toList()))
         .isCloseTo(0.05 / Math.sqrt(12), within(0.001));
   }
 }

@@ -1,7 +1,7 @@
 package gpubench.results.step;
 
 /** The compilers that a run times. */
-public enum Compiler {
+public enum TimedCompiler {
   NVCC,
   NVRTC,
   OPENCL

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What one run found, in plain words. */
-public final class Verdict {
-  private Verdict() {}
+public final class Summary {
+  private Summary() {}
 
   /** Returns the verdict for the terminal, with the steps' drawings. */
   public static List<String> summary(Run run) {

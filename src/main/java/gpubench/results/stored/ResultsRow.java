@@ -7,13 +7,13 @@ import gpubench.text.Markdown;
 import java.util.List;
 
 /** A run as one Markdown table row, with the header that describes it. */
-public record Row(String header, String line) {
+public record ResultsRow(String header, String line) {
   public static final int COLUMNS = 15;
 
   /** {@code card} is the first cell. */
-  public static Row of(Run run, String card) {
+  public static ResultsRow of(Run run, String card) {
     List<Description.Cell> cells = cells(run, card + doubtsOf(run));
-    return new Row(
+    return new ResultsRow(
         Markdown.row(cells.stream().map(Description.Cell::heading).toList()),
         Markdown.row(cells.stream().map(Description.Cell::text).toList()));
   }
