@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import gpubench.child.task.Task;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -42,6 +43,25 @@ class ArchitectureTest {
         .onlyHaveDependentClassesThat()
         .resideInAPackage("gpubench.family..")
         .check(PRODUCT);
+  }
+
+  @Test
+  void everyTaskIsInOnePackage() {
+    classes()
+        .that()
+        .implement(Task.class)
+        .should()
+        .resideInAPackage("gpubench.child.task")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theParentReachesTheChildOnlyThroughItsTasks() {
+    assertThat(PRODUCT.stream().flatMap(each -> each.getDirectDependenciesFromSelf().stream()))
+        .filteredOn(use -> position(use.getOriginClass()) > PACKAGES.indexOf("child"))
+        .map(use -> use.getTargetClass().getPackageName())
+        .filteredOn(name -> name.startsWith("gpubench.child"))
+        .containsOnly("gpubench.child", "gpubench.child.task");
   }
 
   @Test

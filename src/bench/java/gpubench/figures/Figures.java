@@ -3,39 +3,25 @@ package gpubench.figures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.kernel.LoadedPack;
-import gpubench.child.kernel.PackProgram;
-import gpubench.child.task.Bench;
-import gpubench.child.task.BuildAndGate;
-import gpubench.child.task.ChooseDevices;
-import gpubench.child.task.DeviceContext;
-import gpubench.child.task.GateKernel;
+import gpubench.child.task.GateTasks.GateKernel;
 import gpubench.child.task.HashNonces;
-import gpubench.child.task.Open;
-import gpubench.child.task.Probes;
 import gpubench.child.task.SampleSize;
-import gpubench.child.task.Target;
-import gpubench.child.task.Task;
 import gpubench.child.task.TimeInline;
-import gpubench.child.task.Tune;
-import gpubench.child.task.TuningLimit;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.pack.Shape;
 import gpubench.pack.Variant;
 import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.step.Shortcut;
-import gpubench.run.process.ChildBench;
-import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -44,7 +30,6 @@ import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -66,11 +51,11 @@ import picocli.CommandLine.Option;
     name = "figures",
     description = "Rates against the probe, a C host and gather.c, in alternating pairs.")
 final class Figures implements Callable<Integer> {
-  private static final int BATCHES = 5;
+
   private static final int TURNS_PER_PAIR = 6;
   private static final int BATCHES_PER_TURN = 2;
   private static final int EMPTY_LAUNCHES = 500;
-  private static final TuningLimit TUNING_TIME = new TuningLimit(11, true);
+
   private static final int MOST_SWITCHES = 7;
   private static final int LINE_BYTES = 64;
   private static final int LINES_PER_ITEM = 8;
@@ -157,14 +142,14 @@ final class Figures implements Callable<Integer> {
   }
 
   private void measureTheWorker(Pack pack) throws IOException {
-    try (Bench bench = start(BindingName.PANAMA)) {
-      DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
-      Variant tuned = tune(bench, pack);
+    try (GatedPack gated = start(BindingName.PANAMA, pack, Variant.DEFAULT)) {
+      DeviceInfo device = gated.device();
+      Variant tuned = gated.tune(Role.HONEST, pack.datasetMib());
       System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
-      Rate one = bench.call(new TimeTurn(pack, pack.datasetMib(), 1));
+      Rate one = gated.time(1);
       if (serve) {
         try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
-          worker.againstTheRawRate(bench, one, pairs);
+          worker.againstTheRawRate(gated, one, pairs);
         }
       }
       try (WorkerFigures worker = new WorkerFigures(packName, pack, device, tuned, tally)) {
@@ -182,16 +167,18 @@ final class Figures implements Callable<Integer> {
   /** The shortcut reads the cache alone, so the probe runs at the cache's size. */
   private void measureTheShortcut(Pack pack) {
     int cacheMib = (int) (pack.algorithm().orElseThrow().cacheBytes() >> 20);
-    try (Bench bench = start(BindingName.PANAMA)) {
-      DeviceInfo device = prepare(bench, pack, Variant.DEFAULT);
-      bench.call(new GateKernel(pack, Role.INLINE)).requirePassed(pack);
-      Variant tuned =
-          bench.call(new Tune(pack, Role.INLINE, cacheMib, TUNING_TIME)).soFar().winner();
+    try (GatedPack gated = start(BindingName.PANAMA, pack, Variant.DEFAULT)) {
+      DeviceInfo device = gated.device();
+      gated.bench().call(new GateKernel(gated.handle(), Role.INLINE)).requirePassed(pack);
+      Variant tuned = gated.tune(Role.INLINE, cacheMib);
       System.out.println(device.summary() + "; " + pack.name() + " inline as " + tuned);
       for (int pair = 0; pair < pairs; pair++) {
-        bench.call(new Probes.Search(pack, cacheMib, Probes.MOST_TRIALS));
+        gated.searchForTheProbe(cacheMib);
         Outcome<Shortcut> outcome =
-            bench.call(new TimeInline(pack, cacheMib, BATCHES, SampleSize.LEAST));
+            gated
+                .bench()
+                .call(
+                    new TimeInline(gated.handle(), cacheMib, GatedPack.BATCHES, SampleSize.LEAST));
         Shortcut both =
             outcome
                 .figures()
@@ -200,40 +187,43 @@ final class Figures implements Callable<Integer> {
         tally.note("inline, Mhash/s", both.mhashPerS());
         tally.note(
             "inline lines / probe",
-            linesPerS
-                / ceilingOf(bench.call(new TimeTurn(pack, cacheMib, BATCHES, true))).readsPerS());
+            linesPerS / ceilingOf(gated.timeWithTheProbe(cacheMib)).readsPerS());
       }
     }
   }
 
   private void measureTheKernel(Pack pack) throws IOException {
-    try (Bench panama = start(BindingName.PANAMA);
-        Bench jni = hosts == null ? null : start(BindingName.JNI);
-        Rival rival = startRival(pack)) {
-      DeviceInfo device = prepare(panama, pack, Variant.DEFAULT);
-      Variant tuned = tune(panama, pack);
-      if (jni != null) {
-        prepare(jni, pack, tuned);
-      }
+    try (Rival rival = startRival(pack);
+        GatedPack panama = start(BindingName.PANAMA, pack, Variant.DEFAULT)) {
+      Variant tuned = panama.tune(Role.HONEST, pack.datasetMib());
       System.out.println(
-          device.summary() + "; " + pack.name() + " as " + tuned + "; " + pairs + " pairs");
-      try (CHost host = startHost(panama, device, pack, tuned)) {
+          panama.device().summary()
+              + "; "
+              + pack.name()
+              + " as "
+              + tuned
+              + "; "
+              + pairs
+              + " pairs");
+      try (GatedPack jni = hosts == null ? null : start(BindingName.JNI, pack, tuned);
+          CHost host = startHost(panama, tuned)) {
         for (int pair = 0; pair < pairs; pair++) {
-          againstTheMemory(panama, pack, rival);
+          againstTheMemory(panama, rival);
           for (int turn = 0; turn < TURNS_PER_PAIR && jni != null; turn++) {
-            againstC("panama", panama, host, pack, turn % 2 == 0);
-            againstC("jni", jni, host, pack, turn % 2 == 0);
+            againstC("panama", panama, host, turn % 2 == 0);
+            againstC("jni", jni, host, turn % 2 == 0);
           }
         }
       }
     }
   }
 
-  private void againstTheMemory(Bench bench, Pack pack, @Nullable Rival rival) throws IOException {
+  private void againstTheMemory(GatedPack gated, @Nullable Rival rival) throws IOException {
+    Pack pack = gated.pack();
     int mib = pack.datasetMib();
-    bench.call(new Probes.Search(pack, mib, Probes.MOST_TRIALS));
+    gated.searchForTheProbe(mib);
     Optional<Double> gathered = pack.usesPerHashMemory() ? Optional.empty() : gatherReadsPerS(mib);
-    Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES, true));
+    Rate rate = gated.timeWithTheProbe(mib);
     if (rival != null) {
       double theirs = rival.mhashPerS();
       tally.note("rival, Mhash/s", theirs);
@@ -271,27 +261,29 @@ final class Figures implements Callable<Integer> {
     return Math.round(reads.perHash()) * Math.ceilDiv(reads.bytes(), LINE_BYTES);
   }
 
-  private void againstC(
-      String binding, Bench bench, @Nullable CHost host, Pack pack, boolean javaFirst)
+  private void againstC(String binding, GatedPack gated, @Nullable CHost host, boolean javaFirst)
       throws IOException {
-    int mib = pack.datasetMib();
     int batch =
-        batchByBinding.computeIfAbsent(
-            binding, _ -> bench.call(new TimeTurn(pack, mib, 1)).launches().batchNonces());
+        batchByBinding.computeIfAbsent(binding, _ -> gated.time(1).launches().batchNonces());
     CHost.Launches inC = host == null || javaFirst ? null : host.run(batch, BATCHES_PER_TURN);
-    Rate rate = bench.call(new TimeTurn(pack, mib, BATCHES_PER_TURN));
+    Rate rate = gated.time(BATCHES_PER_TURN);
     tally.note(binding + ": wall / events", rate.timing().wallMhashPerS() / rate.mhashPerS());
     tally.note(
         binding + ": one launch, microseconds",
-        bench.call(new EmptyLaunches(pack, EMPTY_LAUNCHES)));
+        gated.bench().call(new GatedPack.EmptyLaunches(gated.handle(), EMPTY_LAUNCHES)));
     if (host == null) {
       return;
     }
     inC = inC != null ? inC : host.run(batch, BATCHES_PER_TURN);
-    if (!bench
-        .call(new HashNonces(pack, Role.HONEST, mib, CHost.HEADER, inC.nonce(), Reference.WARP))
-        .getFirst()
-        .equals(Text.hex(inC.hash()))) {
+    HashNonces same =
+        new HashNonces(
+            gated.handle(),
+            Role.HONEST,
+            gated.pack().datasetMib(),
+            CHost.HEADER,
+            inC.nonce(),
+            Reference.WARP);
+    if (!gated.bench().call(same).getFirst().equals(Text.hex(inC.hash()))) {
       throw new WrongResultsException("the C host's hash differs from gpubench's.");
     }
     tally.note(
@@ -301,16 +293,8 @@ final class Figures implements Callable<Integer> {
         "C: one launch, microseconds", host.run(0, EMPTY_LAUNCHES).nanos() / 1e3 / EMPTY_LAUNCHES);
   }
 
-  private DeviceInfo prepare(Bench bench, Pack pack, Variant variant) {
-    DeviceInfo device =
-        bench.call(new ChooseDevices(new DeviceChoice(lane, index, false))).getFirst();
-    bench.call(new Open(device));
-    bench.call(new BuildAndGate(pack, variant)).requirePassed(pack);
-    return device;
-  }
-
-  private static Variant tune(Bench bench, Pack pack) {
-    return bench.call(new Tune(pack, Role.HONEST, pack.datasetMib(), TUNING_TIME)).soFar().winner();
+  private GatedPack start(BindingName binding, Pack pack, Variant variant) {
+    return GatedPack.start(binding, new DeviceChoice(lane, index, false), pack, variant);
   }
 
   private @Nullable Rival startRival(Pack ours) {
@@ -322,23 +306,20 @@ final class Figures implements Callable<Integer> {
         || (!ours.usesPerHashMemory() && pack.datasetMib() != ours.datasetMib())) {
       throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.spec().summary());
     }
-    Bench bench = start(BindingName.PANAMA);
-    prepare(bench, pack, Variant.DEFAULT);
-    System.out.println("rival: " + pack.name() + " as " + tune(bench, pack));
-    return new Rival.OfPack(bench, pack, BATCHES);
+    GatedPack rival = start(BindingName.PANAMA, pack, Variant.DEFAULT);
+    System.out.println(
+        "rival: " + pack.name() + " as " + rival.tune(Role.HONEST, pack.datasetMib()));
+    return rival;
   }
 
-  private @Nullable CHost startHost(Bench bench, DeviceInfo device, Pack pack, Variant tuned) {
+  private @Nullable CHost startHost(GatedPack gated, Variant tuned) {
     if (hosts == null) {
       return null;
     }
     try {
-      return new CHost(
-          hosts,
-          device,
-          pack,
-          pack.shapeFor(device.features(), null, tuned, "tuning"),
-          bench.call(new CompilerFlags(pack)));
+      Shape shape = gated.pack().shapeFor(gated.device().features(), null, tuned, "tuning");
+      List<String> flags = gated.bench().call(new GatedPack.CompilerFlags(gated.handle()));
+      return new CHost(hosts, gated.device(), gated.pack(), shape, flags);
     } catch (IOException e) {
       System.out.println("no C host: " + e.getMessage());
       return null;
@@ -356,35 +337,5 @@ final class Figures implements Callable<Integer> {
         .results()
         .map(number -> Double.valueOf(number.group()))
         .max(Comparator.naturalOrder());
-  }
-
-  private static Bench start(BindingName binding) {
-    return ChildBench.start(
-        new Target(binding, null, null),
-        ChildBench.Caches.ON,
-        Progress.of(System.err::println, _ -> {}, _ -> {}));
-  }
-
-  /** Gives the host's microseconds for each of many launches that do nothing, each waited for. */
-  private record EmptyLaunches(Pack pack, int launches) implements Task<Double> {
-
-    @Override
-    public Double run(DeviceContext context) {
-      LoadedPack loaded = context.loaded(pack);
-      List<Invocation> entries =
-          Collections.nCopies(launches, loaded.recipe().fillKernels().getFirst());
-      PackProgram fill = loaded.fill();
-      long start = System.nanoTime();
-      fill.launchEmpty(entries);
-      return (System.nanoTime() - start) / 1e3 / launches;
-    }
-  }
-
-  private record CompilerFlags(Pack pack) implements Task<List<String>> {
-
-    @Override
-    public List<String> run(DeviceContext context) {
-      return context.loaded(pack).kernel(Role.HONEST).program.binary().flags();
-    }
   }
 }

@@ -2,8 +2,6 @@ package gpubench.figures;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.child.task.Bench;
-import gpubench.pack.Pack;
 import gpubench.system.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,19 +12,6 @@ interface Rival extends AutoCloseable {
 
   @Override
   void close();
-
-  /** A pack that has passed its gate on a bench of its own. */
-  record OfPack(Bench bench, Pack pack, int batches) implements Rival {
-    @Override
-    public double mhashPerS() {
-      return bench.call(new TimeTurn(pack, pack.datasetMib(), batches)).mhashPerS();
-    }
-
-    @Override
-    public void close() {
-      bench.close();
-    }
-  }
 
   /** A program that measures itself and prints one number. */
   record OfProgram(Path program) implements Rival {

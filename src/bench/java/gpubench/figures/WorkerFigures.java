@@ -2,7 +2,6 @@ package gpubench.figures;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.child.task.Bench;
 import gpubench.cli.Main;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
@@ -67,7 +66,7 @@ final class WorkerFigures implements AutoCloseable {
   }
 
   /** {@code one} is the rate of one launch. */
-  void againstTheRawRate(Bench bench, Rate one, int pairs) throws IOException {
+  void againstTheRawRate(GatedPack same, Rate one, int pairs) throws IOException {
     int batches = (int) Math.ceil(JOB_SECONDS / one.timing().seconds());
     long count = countFor(one);
     // Java's own compiler takes a core for a while, which on a CPU device slows the kernel.
@@ -76,7 +75,7 @@ final class WorkerFigures implements AutoCloseable {
     }
     for (int turn = 0; turn < TURNS_PER_PAIR * pairs; turn++) {
       double early = turn % 2 == 0 ? seconds(job(count)) : 0;
-      double raw = bench.call(new TimeTurn(pack, pack.datasetMib(), batches)).mhashPerS();
+      double raw = same.time(batches).mhashPerS();
       double seconds = turn % 2 == 0 ? early : seconds(job(count));
       tally.note("a job, seconds", seconds);
       tally.note("serve / raw", count / 1e6 / seconds / raw);

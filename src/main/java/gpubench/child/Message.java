@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Message.Deadline.class),
   @JsonSubTypes.Type(Message.Suspect.class),
   @JsonSubTypes.Type(Message.Inside.class),
-  @JsonSubTypes.Type(Message.Said.class)
+  @JsonSubTypes.Type(Message.LogLine.class)
 })
 public sealed interface Message {
   String MARK = "\u001egpubench ";
@@ -61,7 +61,7 @@ public sealed interface Message {
   record Inside(String part, boolean entered, boolean slow) implements Message {}
 
   /** A line for the user, or for the log alone. */
-  record Said(String text, boolean logOnly) implements Message {}
+  record LogLine(String text, boolean logOnly) implements Message {}
 
   /** The child's output has ended. Only the parent makes this. */
   record Ended() implements Message {}
@@ -75,11 +75,11 @@ public sealed interface Message {
     if (line.startsWith(MARK)) {
       try {
         JsonNode json = Json.parse(line.substring(MARK.length()));
-        return json.isObject() ? Json.value(json, Message.class) : new Said(line, true);
+        return json.isObject() ? Json.value(json, Message.class) : new LogLine(line, true);
       } catch (JsonProcessingException | IllegalArgumentException garbled) {
-        return new Said(line, true);
+        return new LogLine(line, true);
       }
     }
-    return new Said(line, true);
+    return new LogLine(line, true);
   }
 }

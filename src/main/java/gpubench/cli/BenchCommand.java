@@ -2,15 +2,15 @@ package gpubench.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.ChooseDevices;
-import gpubench.child.task.Open;
-import gpubench.child.task.Target;
+import gpubench.child.Bench;
+import gpubench.child.Target;
+import gpubench.child.task.DeviceTasks.ChooseDevices;
+import gpubench.child.task.DeviceTasks.Open;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.run.option.Arguments;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.ChildStarter;
 import gpubench.run.step.TuningPlan;
 import gpubench.system.Progress;
 import java.util.HashSet;
@@ -134,7 +134,7 @@ abstract class BenchCommand implements Runnable {
   }
 
   Bench startBench(Progress progress) {
-    return ChildBench.start(target(), ChildBench.Caches.ON, progress);
+    return ChildStarter.JVMS.start(target(), ChildStarter.Caches.ON, progress);
   }
 
   /** Opens the one device that the options choose. */

@@ -1,19 +1,10 @@
 package gpubench.cli;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.DeviceContext;
-import gpubench.child.task.Task;
+import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.Survey;
+import gpubench.child.task.DeviceTasks.TakeSurvey;
 import gpubench.device.DeviceInfo;
-import gpubench.device.GpuHardware;
-import gpubench.device.Lane;
-import gpubench.system.OptionalParts;
 import gpubench.text.Json;
-import gpubench.text.Text;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -70,35 +61,5 @@ final class DevicesCommand extends BenchCommand {
             tool ->
                 terminal.println(
                     "  " + tool.name() + (tool.found() ? ": " : ": missing: ") + tool.detail()));
-  }
-
-  /** What this machine offers. {@code problems} says why a lane has no device. */
-  private record Survey(
-      List<DeviceInfo> devices,
-      Map<String, String> problems,
-      List<Lane.Dependency> tools,
-      @Nullable String gpuHardware) {}
-
-  private record TakeSurvey() implements Task<Survey> {
-
-    @Override
-    public Survey run(DeviceContext context) {
-      List<DeviceInfo> devices = new ArrayList<>();
-      Map<String, String> problems = new TreeMap<>();
-      List<Lane.Dependency> tools = new ArrayList<>();
-      for (Lane.Name name : Lane.Name.values()) {
-        Lane lane = context.lane(name);
-        Lane.Listing listing = lane.listUnlessBroken(name);
-        devices.addAll(listing.devices());
-        if (listing.problem() != null) {
-          problems.put(Text.word(name), listing.problem());
-        }
-        if (OptionalParts.whyLeftOut(Lane.driverOf(name)).isEmpty()) {
-          tools.addAll(OptionalParts.call(Lane.driverOf(name), lane::tools));
-        }
-      }
-      return new Survey(
-          devices, problems, tools, GpuHardware.ofThisMachine().evidence().orElse(null));
-    }
   }
 }

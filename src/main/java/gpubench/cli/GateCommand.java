@@ -1,9 +1,8 @@
 package gpubench.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.child.task.Bench;
-import gpubench.child.task.BuildAndGate;
-import gpubench.child.task.Open;
+import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.Open;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
@@ -45,7 +44,7 @@ final class GateCommand extends BenchCommand {
   public void run() {
     Pack pack = packs().pack();
     DeviceChoice choice = devices().suiting(pack);
-    ProgramGates.Plan plan = plan(pack);
+    ProgramGates.Series plan = plan(pack);
     ignoreAllButThePinOf("--tune", tuning().honest());
     DeviceGroup<Check> checks =
         DeviceGroup.of(
@@ -63,7 +62,7 @@ final class GateCommand extends BenchCommand {
     checks.requireSuccess();
   }
 
-  private ProgramGates.Plan plan(Pack pack) {
+  private ProgramGates.Series plan(Pack pack) {
     Setting setting = new Setting("--programs", programs);
     Programs series = new Programs(pack);
     int count = setting.integer(1, MAX_PROGRAMS);
@@ -73,7 +72,7 @@ final class GateCommand extends BenchCommand {
               ? "1, since pack " + pack.name() + " has no program generator"
               : "at most " + series.count() + ", the programs that share this dataset");
     }
-    return new ProgramGates.Plan(
+    return new ProgramGates.Series(
         pack, series, count, tuning().honest().variant(), packs().datasetMib(pack), output().out);
   }
 
@@ -81,14 +80,14 @@ final class GateCommand extends BenchCommand {
   private final class Check {
     private final Pack pack;
     private final DeviceInfo device;
-    private final ProgramGates.Plan plan;
+    private final ProgramGates.Series plan;
     private final Progress progress;
     private final Supplier<Bench> starter;
     private @Nullable GateResult gate;
     private @Nullable String error;
-    private List<ProgramGates.Verdict> later = List.of();
+    private List<ProgramGates.ProgramResult> later = List.of();
 
-    Check(ProgramGates.Plan plan, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
+    Check(ProgramGates.Series plan, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
       this.plan = plan;
       this.starter = starter;
       pack = plan.first();
@@ -100,13 +99,12 @@ final class GateCommand extends BenchCommand {
       try (Bench bench = starter.get()) {
         bench.call(new Open(device));
         device.announce(progress);
-        GateResult own =
-            withShortcutsNamed(
-                bench.call(new BuildAndGate(pack, plan.variant(), plan.datasetMib())));
+        ProgramGates gates = new ProgramGates(plan, bench, progress);
+        GateResult own = withShortcutsNamed(gates.gateTheFirst());
         requireAskedSizeChecked(own);
         gate = own;
         if (own.tablesIntact()) {
-          gateLaterPrograms(bench, own);
+          gateLaterPrograms(gates, own);
         }
         own.requirePassed(pack);
       } catch (BenchException e) {
@@ -141,15 +139,12 @@ final class GateCommand extends BenchCommand {
       return named;
     }
 
-    private void gateLaterPrograms(Bench bench, GateResult own) {
-
-      ProgramGates gates =
-          new ProgramGates(plan, device, bench, () -> startBench(progress), progress);
-      try (gates) {
-        gates.run();
+    private void gateLaterPrograms(ProgramGates gates, GateResult own) {
+      try {
+        gates.gateTheLater();
       } finally {
         gate = gates.addedTo(own);
-        later = gates.verdicts();
+        later = gates.results();
       }
       own.requirePassed(pack);
       gates.requirePassed();

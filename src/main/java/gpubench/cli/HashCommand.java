@@ -1,9 +1,10 @@
 package gpubench.cli;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.Build;
+import gpubench.child.Bench;
 import gpubench.child.task.HashNonces;
-import gpubench.child.task.StorePart;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.Build;
+import gpubench.child.task.PackTasks.StorePart;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
@@ -124,9 +125,10 @@ final class HashCommand extends BenchCommand {
             on,
             "device or reference, since pack " + pack.name() + " has no " + role + " kernel");
       }
-      bench.call(new Build(pack, Role.FILL, Variant.DEFAULT));
-      bench.call(new Build(pack, role, choice.variant()));
-      storedPpm.ifPresent(ppm -> bench.call(new StorePart(pack, ppm)));
+      PackHandle handle = bench.load(pack);
+      bench.call(new Build(handle, Role.FILL, Variant.DEFAULT));
+      bench.call(new Build(handle, role, choice.variant()));
+      storedPpm.ifPresent(ppm -> bench.call(new StorePart(handle, ppm)));
       ResultLayout result = recipe.result();
       if (!result.writesHashes()) {
         terminal.note(
@@ -139,7 +141,7 @@ final class HashCommand extends BenchCommand {
           first,
           nonces,
           result.writesHashes() ? NONCES_PER_CALL : 1,
-          (from, some) -> bench.call(new HashNonces(pack, role, mib, headerHex, from, some)));
+          (from, some) -> bench.call(new HashNonces(handle, role, mib, headerHex, from, some)));
     }
   }
 

@@ -1,7 +1,7 @@
 package gpubench.cli;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.ChooseDevices;
+import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Answer;
@@ -11,9 +11,10 @@ import gpubench.results.report.Report;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
-import gpubench.run.MeasuringProcess;
+import gpubench.run.DeviceSession;
 import gpubench.run.MemoryRun;
-import gpubench.run.step.MapMemory;
+import gpubench.run.process.ChildStarter;
+import gpubench.run.step.MemorySweep;
 import gpubench.run.step.Sizes;
 import gpubench.text.Json;
 import gpubench.text.Markdown;
@@ -49,15 +50,16 @@ final class MemoryCommand extends BenchCommand {
     try (Bench bench = startBench()) {
       DeviceInfo device = bench.call(new ChooseDevices(choice)).getFirst();
       device.announce(terminal);
-      MapMemory task = MapMemory.of(sizes, device, tuning().quick());
+      MemorySweep task = MemorySweep.of(sizes, device, tuning().quick());
       int points = task.sizes().size() * MemoryMap.WIDTHS.size();
       terminal.note(
           "memory: "
               + points
               + " points, about "
-              + Text.duration(Math.round(points * MapMemory.SECONDS_FOR_A_POINT)));
+              + Text.duration(Math.round(points * MemorySweep.SECONDS_FOR_A_POINT)));
       MemoryRun run =
-          new MemoryRun(new MeasuringProcess(device, _ -> bench, terminal), output().out, terminal);
+          new MemoryRun(
+              new DeviceSession(device, ChildStarter.JVMS, _ -> bench), output().out, terminal);
       Upload.after(
           () ->
               Shutdown.reportAfter(

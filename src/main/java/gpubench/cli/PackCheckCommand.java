@@ -1,9 +1,7 @@
 package gpubench.cli;
 
-import gpubench.child.gate.KernelCheck;
-import gpubench.child.task.Bench;
-import gpubench.child.task.DeviceContext;
-import gpubench.child.task.Task;
+import gpubench.child.Bench;
+import gpubench.child.task.GateTasks.CheckKernels;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.PackSpec;
@@ -108,18 +106,6 @@ final class PackCheckCommand extends BenchCommand {
       }
       terminal.note("warning: " + missing.getMessage());
       return "the vectors are well formed, though their reference cannot run here";
-    }
-  }
-
-  /** Compiles the kernels of a lane where there is a compiler, and says what was checked. */
-  private record CheckKernels(Pack pack, Lane.Name lane) implements Task<String> {
-
-    @Override
-    public String run(DeviceContext context) {
-      KernelCheck check =
-          new KernelCheck(
-              pack, context.target.cudaArchitecture(), context.progress, context.supervisor);
-      return lane == Lane.Name.CUDA ? check.onCuda(context.cuda) : check.onOpenCl(context.openCl);
     }
   }
 }

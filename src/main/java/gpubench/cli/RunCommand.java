@@ -3,6 +3,7 @@ package gpubench.cli;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
 import gpubench.run.Benchmark;
+import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -24,7 +25,7 @@ final class RunCommand extends BenchCommand {
     Terminal terminal = command.terminal;
     RunPlan plan = RunOptions.plan(command.arguments());
     Optional<Destination> destination = command.upload.afterARun();
-    Benchmark benchmark = new Benchmark(plan, terminal);
+    Benchmark benchmark = new Benchmark(plan, ChildStarter.JVMS, terminal);
     Upload.after(
         () ->
             Shutdown.reportAfter(

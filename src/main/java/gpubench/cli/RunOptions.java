@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.child.task.Target;
+import gpubench.child.Target;
 import gpubench.pack.Pack;
 import gpubench.run.option.Arguments;
 import gpubench.run.option.Converter;

@@ -2,18 +2,21 @@ package gpubench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.BuildAndGate;
+import gpubench.child.Bench;
+import gpubench.child.task.GateTasks.BuildAndGate;
+import gpubench.child.task.PackHandle;
 import gpubench.child.task.Tune;
+import gpubench.child.task.TuningLimit;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.recipe.Role;
+import gpubench.run.step.KernelPreparer;
 import gpubench.run.step.TuningPlan;
 import gpubench.serve.Serve;
-import gpubench.serve.WorkerProcess;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -37,37 +40,24 @@ final class ServeCommand extends BenchCommand {
     Pack pack = command.packs().pack();
     TuningPlan tuning = command.tuning();
     Optional<String> label = command.output().label;
-    Bench bench = command.startBench();
-    try (bench;
-        WorkerProcess process = start(command, bench, pack, tuning)) {
-      process.warmUp();
+    try (Bench bench = command.startBench()) {
+      DeviceInfo device = command.open(bench, pack);
+      PackHandle handle = bench.load(pack);
+      Variant variant = tuning.honest().variant();
+      bench.call(new BuildAndGate(handle, variant)).requirePassed(pack);
+      if (tuning.honest().search()) {
+        TuningLimit limit = tuning.limit(tuning.honestSeconds(device, pack));
+        Tune tune = new Tune(handle, Role.HONEST, pack.datasetMib(), limit);
+        variant = KernelPreparer.search(tune, bench, terminal).winner();
+        terminal.note("tune: " + variant);
+      }
+      Serve.FirstPack first =
+          new Serve.FirstPack(pack, command.packs().name.text(), handle, variant);
+      Reader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      Serve serve = new Serve(bench, device, first, commands, terminal::print, terminal);
       command.nameUnusedOptions();
       terminal.hideActivity();
-      Serve.run(
-          process,
-          command.packs().name.text(),
-          label.orElse(process.device().defaultLabel()),
-          new BufferedReader(new InputStreamReader(System.in, UTF_8)),
-          terminal::print,
-          terminal);
+      serve.run(label.orElse(device.defaultLabel()));
     }
-  }
-
-  private static WorkerProcess start(
-      BenchCommand command, Bench bench, Pack pack, TuningPlan tuning) {
-    DeviceInfo device = command.open(bench, pack);
-    Variant variant = tuning.honest().variant();
-    bench.call(new BuildAndGate(pack, variant)).requirePassed(pack);
-    if (tuning.honest().search()) {
-      Tune tune =
-          new Tune(
-              pack,
-              Role.HONEST,
-              pack.datasetMib(),
-              tuning.limit(tuning.honestSeconds(device, pack)));
-      variant = tune.searchOn(bench, command.terminal).winner();
-      command.terminal.note("tune: " + variant);
-    }
-    return new WorkerProcess(bench, device, pack, variant, command::startBench);
   }
 }

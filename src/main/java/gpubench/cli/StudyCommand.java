@@ -4,6 +4,7 @@ import gpubench.results.report.Report;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
 import gpubench.run.option.Arguments;
+import gpubench.run.process.ChildStarter;
 import gpubench.run.study.Study;
 import gpubench.run.study.StudyPlan;
 import gpubench.system.error.BadInputException;
@@ -56,7 +57,8 @@ final class StudyCommand extends BenchCommand {
 
   private Study created() {
     StudyPlan plan = options.plan(arguments());
-    return Study.create(plan, StudyOptions.schedule(plan), output().out, terminal);
+    return Study.create(
+        plan, StudyOptions.schedule(plan), output().out, ChildStarter.JVMS, terminal);
   }
 
   /** The same options may be given again, as a script that adds --resume to its command would. */
@@ -86,6 +88,7 @@ final class StudyCommand extends BenchCommand {
           return StudyOptions.schedule(
               plan.plus(arguments().asWords(Arguments.optionsOf(new DeviceOptions()))));
         },
+        ChildStarter.JVMS,
         terminal);
   }
 

@@ -1,6 +1,6 @@
 package gpubench.cli;
 
-import gpubench.child.task.Target;
+import gpubench.child.Target;
 import gpubench.device.BindingName;
 import gpubench.run.option.Converter;
 import gpubench.run.option.FromVariable;

@@ -1,12 +1,14 @@
 package gpubench.run;
 
-import gpubench.child.task.Bench;
+import gpubench.child.Bench;
 import gpubench.device.DeviceInfo;
+import gpubench.results.report.Report;
+import gpubench.results.report.Summary;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.ResultsRow;
 import gpubench.results.stored.Runs;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
 import gpubench.system.Progress;
 import java.nio.file.Path;
@@ -15,74 +17,83 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** The whole benchmark, on one device or on several side by side. */
+/**
+ * Where a run starts: the whole benchmark, on one device or on several side by side. {@link #run}
+ * takes every device's {@link DeviceRun} through the same phases. Each device has its own child
+ * process and its own folder, and a device that fails does not stop the others.
+ *
+ * <pre>{@code
+ * Benchmark benchmark = new Benchmark(plan, ChildStarter.JVMS, terminal);
+ * benchmark.run();
+ * benchmark.table().forEach(terminal::println);
+ * }</pre>
+ */
 public final class Benchmark {
-  private final DeviceGroup<Runner> runners;
+  private final DeviceGroup<DeviceRun> runs;
 
   /** Checks the output folder and chooses the devices. */
-  public Benchmark(RunPlan plan, Progress progress) {
+  public Benchmark(RunPlan plan, ChildStarter starter, Progress progress) {
     FolderWriter.requireUsableOut(plan.out());
-
-    runners =
+    runs =
         DeviceGroup.of(
             plan.devices(),
             progress,
-            log -> startChild(plan, log),
+            log -> startChild(plan, starter, log),
             (device, log, bench) ->
-                new Runner(
+                new DeviceRun(
                     plan,
-                    new MeasuringProcess(device, _ -> bench.get(), log),
+                    new DeviceSession(device, starter, _ -> bench.get()),
                     log,
                     started -> FolderWriter.create(FolderKind.RUN, plan.out(), started, log)));
   }
 
-  /** Runs in those processes, one for each device, and in folders that {@code newFolder} makes. */
+  /**
+   * Makes a study's point, which runs in the study's sessions and in folders inside the study's.
+   */
   public Benchmark(
       RunPlan plan,
-      List<MeasuringProcess> processes,
+      List<DeviceSession> sessions,
       Function<Instant, FolderWriter> newFolder,
       Progress progress) {
-    List<DeviceInfo> devices = processes.stream().map(process -> process.device).toList();
-    runners =
+    List<DeviceInfo> devices = sessions.stream().map(session -> session.device).toList();
+    runs =
         new DeviceGroup<>(
             devices,
             progress,
             (device, own) ->
-                new Runner(
-                    plan, processes.get(devices.indexOf(device)), new RunLog(own), newFolder));
+                new DeviceRun(
+                    plan, sessions.get(devices.indexOf(device)), new RunLog(own), newFolder));
   }
 
-  public static Bench startChild(RunPlan plan, Progress log) {
-    return ChildBench.start(
+  public static Bench startChild(RunPlan plan, ChildStarter starter, Progress log) {
+    return starter.start(
         plan.target(),
-        plan.mayUseCachedKernels() ? ChildBench.Caches.ON : ChildBench.Caches.OFF,
+        plan.mayUseCachedKernels() ? ChildStarter.Caches.ON : ChildStarter.Caches.OFF,
         log);
   }
 
-  /** On an error, each folder keeps what was measured. */
+  /** Throws if any device has failed. Each folder then keeps what was measured. */
   public void run() {
     // Compiles are timed, so they run in turn and get the CPU to themselves.
-    runners.inTurn(Runner::openAndBuild);
-    runners.sideBySide(Runner::gate);
-    runners.inTurn(Runner::buildTheRest);
-    runners.sideBySide(Runner::measure);
-    runners.inTurn(Runner::runAloneAndComplete);
-    runners.requireSuccess();
+    runs.inTurn(DeviceRun::openAndBuild);
+    runs.sideBySide(DeviceRun::gate);
+    runs.inTurn(DeviceRun::buildForTheSteps);
+    runs.sideBySide(DeviceRun::tuneAndMeasure);
+    runs.inTurn(DeviceRun::runAloneAndComplete);
+    runs.requireSuccess();
   }
 
-  /** Ends every run that still goes on. Returns a line for the user about each. */
+  /** Ends every run that is still going on. Returns a line for the user about each. */
   public List<String> interrupt() {
-    return runners.all().stream().flatMap(runner -> runner.interrupt().stream()).toList();
+    return runs.all().stream().flatMap(run -> run.interrupt().stream()).toList();
   }
 
-  /** The rows of the complete runs under their header, or nothing. */
+  /** Returns the rows of the complete runs under their header. */
   public List<String> table() {
-    List<ResultsRow> rows =
-        runners.all().stream().flatMap(runner -> runner.row().stream()).toList();
     List<String> lines = new ArrayList<>();
     String header = null;
-    for (ResultsRow row : rows) {
-      // Cards of different sizes have different automatic sweeps.
+    for (ResultsRow row : runs.all().stream().flatMap(run -> run.row().stream()).toList()) {
+      // Cards of different sizes have different automatic sweeps, and so different headers.
       if (row.header().equals(header)) {
         lines.add(row.line());
         continue;
@@ -96,21 +107,27 @@ public final class Benchmark {
     return lines;
   }
 
-  /** The verdict of each complete run, for the terminal. */
+  /** Returns the summary of each complete run, for the terminal. */
   public List<String> summaries() {
-    return runners.all().stream().flatMap(runner -> runner.summary().stream()).toList();
+    List<String> lines = new ArrayList<>();
+    for (DeviceRun each : runs.all()) {
+      if (each.row().isPresent()) {
+        lines.add("");
+        lines.addAll(Summary.summary(each.run()));
+        lines.addAll(List.of("  Plots: " + each.folder().path().resolve(Report.FILE), ""));
+      }
+    }
+    return lines;
   }
 
   public List<Path> folders() {
-    return runners.all().stream().flatMap(runner -> runner.path().stream()).toList();
+    return runs.all().stream().flatMap(run -> run.path().stream()).toList();
   }
 
-  /** Returns each device's run and its folder, which is "" where it ended before it had one. */
+  /** Returns each device's run and its folder, which is "" if the run ended before it had one. */
   public List<Runs.LoadedRun> results() {
-    return runners.all().stream()
-        .map(
-            runner ->
-                new Runs.LoadedRun(runner.path().map(Path::toString).orElse(""), runner.result()))
+    return runs.all().stream()
+        .map(each -> new Runs.LoadedRun(each.path().map(Path::toString).orElse(""), each.run()))
         .toList();
   }
 }

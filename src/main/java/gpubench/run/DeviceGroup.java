@@ -2,14 +2,19 @@ package gpubench.run;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.ChooseDevices;
+import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
+import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
@@ -17,29 +22,25 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** One piece of work for each device. One that fails drops out, and the others go on. */
+/**
+ * The same work on several devices, with an object of type {@code T} for each. A device that fails
+ * drops out, and the others go on. They share one display, on which each line is marked with its
+ * device and their rates add up.
+ */
 public final class DeviceGroup<T> {
-  private static final class Member<T> {
-    final DeviceInfo device;
-    final Progress progress;
-    final T work;
-    volatile @Nullable BenchException failure;
-
-    Member(DeviceInfo device, Progress progress, T work) {
-      this.device = device;
-      this.progress = progress;
-      this.work = work;
-    }
-  }
-
-  private final List<Member<T>> members = new ArrayList<>();
-
   /** Makes one device's work. {@code bench} gives it a child process, which it must close. */
   public interface Factory<T> {
     T workFor(DeviceInfo device, RunLog log, Supplier<Bench> bench);
   }
+
+  private record Member<T>(DeviceInfo device, Progress progress, T work) {}
+
+  private final Progress user;
+  private final List<Member<T>> members = new ArrayList<>();
+  private final Map<DeviceInfo, BenchException> failures = new ConcurrentHashMap<>();
+  private final Map<String, Progress.Activity> activityByMark = new TreeMap<>();
 
   /** A lone device takes over the child that chose it, since starting a driver takes a second. */
   public static <T> DeviceGroup<T> of(
@@ -71,19 +72,19 @@ public final class DeviceGroup<T> {
   }
 
   DeviceGroup(
-      List<DeviceInfo> devices, Progress progress, BiFunction<DeviceInfo, Progress, T> workFor) {
-    SharedProgress shared = new SharedProgress(progress);
+      List<DeviceInfo> devices, Progress user, BiFunction<DeviceInfo, Progress, T> workFor) {
+    this.user = user;
     for (DeviceInfo device : devices) {
-      Progress own = devices.size() == 1 ? progress : shared.of(device);
+      Progress own = devices.size() == 1 ? user : marked("[" + device.number() + "] ");
       members.add(new Member<>(device, own, workFor.apply(device, own)));
     }
   }
 
   public List<T> all() {
-    return members.stream().map(member -> member.work).toList();
+    return members.stream().map(Member::work).toList();
   }
 
-  /** Returns once the step has ended on every device. */
+  /** Does the step on all devices at once, and returns when it has ended on each. */
   public void sideBySide(Consumer<T> step) {
     try (ExecutorService threads = Executors.newCachedThreadPool()) {
       members.forEach(member -> threads.execute(() -> attempt(member, step)));
@@ -94,40 +95,70 @@ public final class DeviceGroup<T> {
     members.forEach(member -> attempt(member, step));
   }
 
-  /** Throws the gravest failure. */
+  /** Throws the most severe failure, if any device has failed. */
   public void requireSuccess() {
-    List<Member<T>> failed = members.stream().filter(member -> member.failure != null).toList();
+    List<DeviceInfo> failed =
+        members.stream().map(Member::device).filter(failures::containsKey).toList();
     if (failed.isEmpty()) {
       return;
     }
-    BenchException gravest =
+    BenchException worst =
         failed.stream()
-            .map(member -> requireNonNull(member.failure))
+            .map(device -> requireNonNull(failures.get(device)))
             .max(BenchException.bySeverity())
             .orElseThrow();
-    throw members.size() == 1
-        ? gravest
-        : gravest.withMessage(
-            String.format("%s of %s devices failed (", failed.size(), members.size())
-                + failed.stream()
-                    .map(member -> member.device.number())
-                    .collect(Collectors.joining(", "))
-                + "): "
-                + gravest.firstLine());
+    if (members.size() == 1) {
+      throw worst;
+    }
+    String numbers = failed.stream().map(DeviceInfo::number).collect(Collectors.joining(", "));
+    throw worst.withMessage(
+        "%s of %s devices failed (%s): %s",
+        failed.size(), members.size(), numbers, worst.firstLine());
   }
 
   private void attempt(Member<T> member, Consumer<T> step) {
-    if (member.failure != null) {
+    if (failures.containsKey(member.device)) {
       return;
     }
     try {
       step.accept(member.work);
     } catch (RuntimeException | Error e) {
       BenchException error = BenchException.from(e);
-      member.failure = error;
+      failures.put(member.device, error);
       if (members.size() > 1) {
         member.progress.note("failed: " + error.getMessage());
       }
     }
+  }
+
+  private Progress marked(String mark) {
+    return Progress.of(
+        line -> {
+          // Every step ends with a line, so whatever the device was doing is over.
+          synchronized (this) {
+            activityByMark.remove(mark);
+          }
+          user.note(mark + line);
+        },
+        line -> user.detail(mark + line),
+        activity -> user.working(combinedWith(mark, activity)));
+  }
+
+  /** Returns all devices' activities as one: the sum of their rates, and the longest time left. */
+  private synchronized Progress.Activity combinedWith(String mark, Progress.Activity activity) {
+    activityByMark.put(mark, activity);
+    Collection<Progress.Activity> all = activityByMark.values();
+    String steps =
+        all.stream().map(Progress.Activity::step).distinct().collect(Collectors.joining(", "));
+    return new Progress.Activity(
+        steps + " on " + Text.count(all.size(), "device", "devices"),
+        all.stream()
+            .flatMap(each -> Stream.ofNullable(each.mhashPerS()))
+            .reduce(Double::sum)
+            .orElse(null),
+        all.stream()
+            .flatMap(each -> Stream.ofNullable(each.secondsLeft()))
+            .reduce(Math::max)
+            .orElse(null));
   }
 }

@@ -1,9 +1,16 @@
 package gpubench.serve;
 
-import static java.util.Objects.requireNonNull;
-
+import gpubench.child.Bench;
+import gpubench.child.task.GateTasks.BuildAndGate;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.WorkerTasks.Adopt;
+import gpubench.child.task.WorkerTasks.Drop;
+import gpubench.child.task.WorkerTasks.IsPrepared;
+import gpubench.child.task.WorkerTasks.StartPreparing;
+import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.pack.Variant;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.OutOfMemoryException;
@@ -13,30 +20,35 @@ import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SequencedMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The packs that the client has named, and the one in use. They are prepared one after another. The
- * device keeps only a few, and one that it has let go is prepared again when it is used.
+ * device keeps only a few, and a pack that it has dropped is prepared again when it is next used.
  */
 final class PreparedPacks {
   private static final int MOST_QUEUED = 16;
   private static final int MOST_UNUSED = 8;
   private static final int MOST_REMEMBERED = 4096;
 
-  /** {@code where} is the real folder or a built-in name. A failed pack has no digest. */
+  /** {@code where} is the real folder or a built-in name. A pack that failed has no SHA-256. */
   private record Known(String where, @Nullable String sha256) {}
 
-  /** A pack on its way. One that is only being brought back gets no reply of its own. */
+  /** A pack that waits to be prepared. The client gets a reply only if it has asked for that. */
   private record Order(Pack pack, String where, boolean announced) {}
 
-  private final WorkerProcess process;
+  private final Bench bench;
+  private final DeviceInfo device;
+  private final Serve.FirstPack first;
   private final Replies replies;
   private final SequencedMap<String, Known> knownByName = new LinkedHashMap<>();
   private final Map<String, Pack> readyBySha256 = new HashMap<>();
@@ -46,12 +58,15 @@ final class PreparedPacks {
   private long preparingSince;
   private Pack current;
 
-  PreparedPacks(WorkerProcess process, String firstWhere, Replies replies) {
-    this.process = process;
+  PreparedPacks(Bench bench, DeviceInfo device, Serve.FirstPack first, Replies replies) {
+    this.bench = bench;
+    this.device = device;
+    this.first = first;
     this.replies = replies;
-    current = process.firstPack();
-    knownByName.put(nameOf(current), new Known(place(firstWhere), current.sha256()));
+    current = first.pack();
+    knownByName.put(nameOf(current), new Known(place(first.named()), current.sha256()));
     readyBySha256.put(current.sha256(), current);
+    bench.call(new Adopt(first.handle()));
   }
 
   Pack current() {
@@ -80,7 +95,7 @@ final class PreparedPacks {
     }
   }
 
-  /** Switches and gives true, or gives false while the pack is on its way. */
+  /** Switches to the pack and returns true, or returns false while it is still being prepared. */
   boolean use(String name) {
     if (orders.stream().anyMatch(order -> nameOf(order.pack()).equals(name))) {
       return false;
@@ -92,16 +107,17 @@ final class PreparedPacks {
           known == null ? "no pack of that name has been prepared" : "its prepare failed",
           current.name());
     }
-    if (!process.isReady(known.sha256())) {
+    Pack ready = readyBySha256.get(known.sha256());
+    if (ready == null) {
       orders.add(new Order(bringBack(known), known.where(), false));
       return false;
     }
-    current = requireNonNull(readyBySha256.get(known.sha256()));
+    current = ready;
     unusedSha256.remove(known.sha256());
     return true;
   }
 
-  /** Starts the next pack or asks after the one in hand, without waiting. */
+  /** Starts to prepare the next pack, or asks whether the present one is ready. It never waits. */
   void advance() {
     Order order = orders.peek();
     if (order == null) {
@@ -111,7 +127,9 @@ final class PreparedPacks {
       if (!preparing) {
         preparingSince = System.nanoTime();
       }
-      if (preparing ? process.isPrepared(order.pack()) : process.isReady(order.pack().sha256())) {
+      if (preparing
+          ? bench.call(new IsPrepared())
+          : readyBySha256.containsKey(order.pack().sha256())) {
         finish(order);
       } else if (!preparing) {
         start(order.pack());
@@ -140,7 +158,7 @@ final class PreparedPacks {
 
   private void start(Pack pack) {
     keepUnused(MOST_UNUSED - 1);
-    process.startPreparing(pack);
+    bench.call(new StartPreparing(pack, variantOf(pack)));
     preparing = true;
     // Left to itself, this process would let its heap grow for a hundred packs before it collects.
     System.gc();
@@ -163,7 +181,12 @@ final class PreparedPacks {
     replies.error("prepare " + nameOf(order.pack()) + ": ", error);
     if (restarts) {
       replies.note("starting the device afresh with pack " + current.name());
-      process.restart(current);
+      // The fault may have ruined the context or the dataset.
+      bench.checkpoint().restart();
+      PackHandle handle = bench.load(current);
+      bench.call(new BuildAndGate(handle, variantOf(current))).requirePassed(current);
+      bench.call(new Adopt(handle));
+      readyBySha256.keySet().retainAll(Set.of(current.sha256()));
     }
   }
 
@@ -181,17 +204,26 @@ final class PreparedPacks {
     while (unusedSha256.size() > most) {
       unusedSha256.removeLast();
     }
-    readyBySha256
-        .keySet()
-        .removeIf(sha256 -> !sha256.equals(current.sha256()) && !unusedSha256.contains(sha256));
-    return process.keepOnly(readyBySha256.keySet());
+    List<String> dropped = new ArrayList<>(readyBySha256.keySet());
+    dropped.remove(current.sha256());
+    dropped.removeAll(unusedSha256);
+    for (String sha256 : dropped) {
+      readyBySha256.remove(sha256);
+      bench.call(new Drop(sha256));
+    }
+    return !dropped.isEmpty();
+  }
+
+  /** A later pack runs in the variant that was tuned for the first, if it has that variant. */
+  private Variant variantOf(Pack pack) {
+    boolean hasIt =
+        pack.shapes().equals(first.pack().shapes())
+            || pack.offers(device.features(), first.variant());
+    return hasIt ? first.variant() : Variant.DEFAULT;
   }
 
   private Pack bringBack(Known known) {
-    Pack pack =
-        process.firstPack().sha256().equals(known.sha256())
-            ? process.firstPack()
-            : find(known.where());
+    Pack pack = first.pack().sha256().equals(known.sha256()) ? first.pack() : find(known.where());
     if (!pack.sha256().equals(known.sha256())) {
       throw new BadInputException(
           "it has left the device, and " + known.where() + " has changed since. Prepare it again.");
@@ -199,7 +231,10 @@ final class PreparedPacks {
     return pack;
   }
 
-  /** The same however a client spells it, and even once its manifest is gone. */
+  /**
+   * Returns one spelling of a pack's folder, however the client spells it and even if its manifest
+   * is gone.
+   */
   private static String place(String named) {
     try {
       return Packs.folderOf(named).orElse(Path.of(named)).toRealPath().toString();

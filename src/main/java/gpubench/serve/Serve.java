@@ -1,6 +1,12 @@
 package gpubench.serve;
 
+import gpubench.child.Bench;
 import gpubench.child.task.NonceRange;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.WorkerTasks.Scan;
+import gpubench.device.DeviceInfo;
+import gpubench.pack.Pack;
+import gpubench.pack.Variant;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -14,45 +20,55 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
-/** The worker: says {@code ready}, and carries out commands in order until {@code quit}. */
+/**
+ * The parent's end of the worker. It says {@code ready}, and then carries out the client's commands
+ * in order until {@code quit}. A job is searched page by page, so that hits go out as they are
+ * found and other packs can be prepared meanwhile. The child's end is {@code child.worker.Worker}.
+ */
 public final class Serve {
   private static final Duration WHILE_PREPARING = Duration.ofMillis(10);
   private static final Duration WHILE_IDLE = Duration.ofHours(1);
 
-  private final WorkerProcess process;
+  /** A pack that has passed the gate in that variant. {@code named} is how the user gave it. */
+  public record FirstPack(Pack pack, String named, PackHandle handle, Variant variant) {}
+
+  private final Bench bench;
+  private final DeviceInfo device;
   private final Inbox inbox;
   private final Replies replies;
   private final PreparedPacks preparedPacks;
   private long jobsNanos;
   private long hashingNanos;
 
-  private Serve(WorkerProcess process, String firstWhere, Reader commands, Replies replies) {
-    this.process = process;
-    this.replies = replies;
-    inbox = new Inbox(commands);
-    preparedPacks = new PreparedPacks(process, firstWhere, replies);
-  }
-
   /**
-   * {@code firstWhere} is the first pack as the user named it. {@code client} writes and flushes
+   * Warms the device up, so that the first job does not wait. {@code client} writes and flushes
    * whole lines, and says whether anyone still reads them.
    */
-  public static void run(
-      WorkerProcess process,
-      String firstWhere,
-      String label,
+  public Serve(
+      Bench bench,
+      DeviceInfo device,
+      FirstPack first,
       Reader commands,
       Predicate<String> client,
       Progress progress) {
-    Replies replies = new Replies(client, progress);
-    replies.send(
-        String.format(
-            "ready %s %s pack %s prepare 1",
-            Text.word(process.device().lane()),
-            Replies.word(label),
-            PreparedPacks.nameOf(process.firstPack())));
+    this.bench = bench;
+    this.device = device;
+    replies = new Replies(client, progress);
+    preparedPacks = new PreparedPacks(bench, device, first, replies);
+    inbox = new Inbox(commands);
+  }
+
+  public static String readyLine(DeviceInfo device, String label, Pack pack) {
+    return String.format(
+        "ready %s %s pack %s prepare 1",
+        Text.word(device.lane()), Replies.word(label), PreparedPacks.nameOf(pack));
+  }
+
+  /** Returns after {@code quit}. It must run on the thread that made this object. */
+  public void run(String label) {
+    replies.send(readyLine(device, label, preparedPacks.current()));
     try {
-      new Serve(process, firstWhere, commands, replies).answerUntilQuit();
+      answerUntilQuit();
     } catch (BenchException e) {
       replies.send("error the worker stops: " + Text.oneLine(e.firstLine()));
       throw e;
@@ -100,7 +116,7 @@ public final class Serve {
     while (rest.isPresent()) {
       NonceRange range = rest.get();
       try {
-        NonceRange.Page page = process.scan(preparedPacks.current(), range);
+        NonceRange.Page page = bench.call(new Scan(preparedPacks.current().sha256(), range));
         replies.found(job.id(), page.hits());
         hashingNanos += page.hashingNanos();
         rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());

@@ -13,7 +13,8 @@ import java.time.Instant;
  * double seconds = clock.secondsSince(start);
  * }</pre>
  *
- * <p>The child has its clock from {@code OpenDevice.clock()}, and the parent from {@code Benches}.
+ * <p>The child has its clock from {@code OpenDevice.clock()}, and the parent from {@code
+ * ChildStarter}.
  */
 public interface HostClock {
   /** Returns a monotonic time, which is meaningful only as the difference from another. */

@@ -6,7 +6,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * The real clock. It detects pauses with a thread that does nothing but wake up ten times a second,
- * and which is therefore late only if the whole process has stood still.
+ * and which is therefore late only if the whole process has stood still. The thread starts when
+ * pauses are first asked for.
  */
 final class SystemClock implements HostClock {
   static final SystemClock INSTANCE = new SystemClock();
@@ -14,12 +15,11 @@ final class SystemClock implements HostClock {
   private static final Duration PERIOD = Duration.ofMillis(100);
   private static final long SHORTEST_PAUSE_NANOS = 500_000_000;
 
-  private long lastAwake = nanos();
+  private boolean watching;
+  private long lastAwake;
   private long pausedNanos;
 
-  private SystemClock() {
-    Thread.ofPlatform().name("pauses").daemon().start(this::watchForPauses);
-  }
+  private SystemClock() {}
 
   @Override
   public long nanos() {
@@ -40,7 +40,10 @@ final class SystemClock implements HostClock {
   @Override
   public synchronized long pausedNanos() {
     long now = nanos();
-    if (now - lastAwake > SHORTEST_PAUSE_NANOS) {
+    if (!watching) {
+      watching = true;
+      Thread.ofPlatform().name("pauses").daemon().start(this::watchForPauses);
+    } else if (now - lastAwake > SHORTEST_PAUSE_NANOS) {
       pausedNanos += now - lastAwake;
     }
     lastAwake = now;

@@ -24,7 +24,7 @@ class MessageTest {
       String line = message.toLine().lines().toList().getLast();
       assertThat(Message.fromLine(line)).isEqualTo(message);
       String cut = line.substring(0, random.nextInt(line.length()));
-      assertThat(Message.fromLine(cut)).isEqualTo(new Message.Said(cut, true));
+      assertThat(Message.fromLine(cut)).isEqualTo(new Message.LogLine(cut, true));
     }
   }
 }

@@ -3,7 +3,7 @@ package gpubench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.task.Target;
+import gpubench.child.Target;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;

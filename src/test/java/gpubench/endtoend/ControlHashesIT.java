@@ -3,8 +3,10 @@ package gpubench.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.child.task.Bench;
+import gpubench.child.Bench;
 import gpubench.child.task.HashNonces;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -147,14 +149,16 @@ class ControlHashesIT {
           Pack pack = Packs.inFolder(Path.of("pack" + i));
           Role role =
               pack.usesPerHashMemory() || pack.datasetMib() <= 16 ? Role.HONEST : Role.INLINE;
+          PackHandle handle = bench.load(pack);
           int warp = pack.recipe(Lane.Name.OPENCL).warp();
           long nonce = cases[i].nonceNumber();
           System.out.println(
               bench
                   .call(
                       new HashNonces(
-                          pack, role, pack.datasetMib(), cases[i].header(), nonce & -warp, warp))
+                          handle, role, pack.datasetMib(), cases[i].header(), nonce & -warp, warp))
                   .get((int) (nonce & (warp - 1))));
+          bench.call(new ReleasePack(handle));
         }
       }
     }

@@ -3,8 +3,10 @@ package gpubench.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import gpubench.child.task.Bench;
+import gpubench.child.Bench;
 import gpubench.child.task.HashNonces;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.FreeTables;
 import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -23,7 +25,9 @@ import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,20 +63,21 @@ class EpochPacksIT {
     private HashTheCases() {}
 
     static void main(String[] args) throws IOException {
+      Map<Pack, PackHandle> handles = new HashMap<>();
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, BindingName.PANAMA)) {
         for (PublicCase each :
             Json.value(Json.parse(Files.readString(Path.of(args[1]))), PublicCase[].class)) {
           Role role = each.mib() <= 16 ? Role.HONEST : Role.INLINE;
+          Pack pack = pack(each, Path.of(args[0]));
+          PackHandle handle = handles.computeIfAbsent(pack, bench::load);
+          handles.values().stream()
+              .filter(other -> !other.equals(handle))
+              .forEach(other -> bench.call(new FreeTables(other)));
           System.out.println(
               bench
                   .call(
                       new HashNonces(
-                          pack(each, Path.of(args[0])),
-                          role,
-                          each.mib(),
-                          each.header(),
-                          each.nonce() & -32,
-                          32))
+                          handle, role, each.mib(), each.header(), each.nonce() & -32, 32))
                   .get((int) (each.nonce() & 31)));
         }
       }

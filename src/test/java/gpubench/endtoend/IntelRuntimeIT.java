@@ -2,10 +2,11 @@ package gpubench.endtoend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.BuildAndGate;
-import gpubench.child.task.ReleasePack;
-import gpubench.child.task.Target;
+import gpubench.child.Bench;
+import gpubench.child.Target;
+import gpubench.child.task.GateTasks.BuildAndGate;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -146,18 +147,20 @@ class IntelRuntimeIT {
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, TestDevices.silent())) {
         for (Path folder : Folders.list(Path.of("."), "*")) {
           Pack pack = Packs.inFolder(folder);
-          check(bench, pack, args[0], args[1].equals("every-variant"));
-          bench.call(new ReleasePack(pack));
+          PackHandle handle = bench.load(pack);
+          check(bench, pack, handle, args[0], args[1].equals("every-variant"));
+          bench.call(new ReleasePack(handle));
         }
       }
     }
 
-    private static void check(Bench bench, Pack pack, String shapeName, boolean everyVariant) {
+    private static void check(
+        Bench bench, Pack pack, PackHandle handle, String shapeName, boolean everyVariant) {
       // The gate covers the fill program and the honest kernel's default variant.
       System.out.printf(
           "%s gate: %s%n",
           pack.name(),
-          bench.call(new BuildAndGate(pack, Variant.DEFAULT)).firstFailure().orElse("right"));
+          bench.call(new BuildAndGate(handle, Variant.DEFAULT)).firstFailure().orElse("right"));
       Shape shape =
           pack.shapes().stream()
               .filter(each -> each.name().equals(shapeName))
@@ -173,7 +176,7 @@ class IntelRuntimeIT {
                 pack.name(),
                 role,
                 variant.variant(),
-                EachVariant.verdict(bench, pack, role, variant.variant()));
+                EachVariant.verdict(bench, pack, handle, role, variant.variant()));
           }
         }
       }

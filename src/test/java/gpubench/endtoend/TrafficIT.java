@@ -2,10 +2,11 @@ package gpubench.endtoend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.Build;
+import gpubench.child.Bench;
+import gpubench.child.Target;
 import gpubench.child.task.HashNonces;
-import gpubench.child.task.Target;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.Build;
 import gpubench.device.BindingName;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
@@ -174,12 +175,13 @@ class TrafficIT {
       Target target = new Target(BindingName.PANAMA, null, null);
       Progress printing = TestDevices.noting(_ -> {}, System.out::println);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, printing)) {
-        bench.call(new Build(pack, Role.HONEST, Variant.parse(args[0]).orElseThrow()));
+        PackHandle handle = bench.load(pack);
+        bench.call(new Build(handle, Role.HONEST, Variant.parse(args[0]).orElseThrow()));
         System.out.println(BUILT);
         int count = Integer.parseInt(args[1]);
         bench.call(
             new HashNonces(
-                pack, Role.HONEST, pack.datasetMib(), pack.vectors().header(), 0, count));
+                handle, Role.HONEST, pack.datasetMib(), pack.vectors().header(), 0, count));
       }
     }
   }

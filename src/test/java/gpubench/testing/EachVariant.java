@@ -2,10 +2,11 @@ package gpubench.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.Build;
+import gpubench.child.Bench;
 import gpubench.child.task.HashNonces;
-import gpubench.child.task.StorePart;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.Build;
+import gpubench.child.task.PackTasks.StorePart;
 import gpubench.device.BindingName;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -15,7 +16,9 @@ import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Role;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -44,26 +47,41 @@ public final class EachVariant {
   }
 
   static void main(String[] args) {
+    Map<Pack, PackHandle> handles = new HashMap<>();
     try (Bench bench =
         TestDevices.firstOf(Lane.Name.valueOf(args[0]), BindingName.valueOf(args[1]))) {
       for (String each : List.of(args).subList(2, args.length)) {
         String[] words = each.split(" ", -1);
         Pack pack = Packs.inFolder(Path.of(words[0]));
         Variant variant = Variant.parse(words[2]).orElseThrow();
-        System.out.println(each + ": " + verdict(bench, pack, new Role(words[1]), variant));
+        System.out.println(
+            each
+                + ": "
+                + verdict(
+                    bench,
+                    pack,
+                    handles.computeIfAbsent(pack, bench::load),
+                    new Role(words[1]),
+                    variant));
       }
     }
   }
 
   /** Returns "right", or the variant's first difference from one warp of the pack's vectors. */
-  public static String verdict(Bench bench, Pack pack, Role role, Variant variant) {
-    bench.call(new Build(pack, role, variant));
-    bench.call(new StorePart(pack, 700_000));
+  public static String verdict(
+      Bench bench, Pack pack, PackHandle handle, Role role, Variant variant) {
+    bench.call(new Build(handle, role, variant));
+    bench.call(new StorePart(handle, 700_000));
     Vectors.Warp warp = pack.vectors().warps().get(1);
     List<String> hashes =
         bench.call(
             new HashNonces(
-                pack, role, pack.datasetMib(), warp.header(), warp.nonce(), warp.hashes().size()));
+                handle,
+                role,
+                pack.datasetMib(),
+                warp.header(),
+                warp.nonce(),
+                warp.hashes().size()));
     return warp.firstDifference(hashes).orElse("right");
   }
 }

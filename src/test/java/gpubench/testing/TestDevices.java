@@ -1,17 +1,17 @@
 package gpubench.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.child.task.Bench;
-import gpubench.child.task.ChooseDevices;
-import gpubench.child.task.Open;
-import gpubench.child.task.Target;
+import gpubench.child.Bench;
+import gpubench.child.Target;
+import gpubench.child.task.DeviceTasks.ChooseDevices;
+import gpubench.child.task.DeviceTasks.Open;
 import gpubench.child.task.Task;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.ChildStarter;
 import gpubench.system.Progress;
 import gpubench.text.Json;
 import java.lang.reflect.Proxy;
@@ -77,7 +77,7 @@ public final class TestDevices {
   }
 
   public static Bench firstOf(Lane.Name lane, Target target, Progress progress) {
-    Bench bench = ChildBench.start(target, ChildBench.Caches.ON, progress);
+    Bench bench = ChildStarter.JVMS.start(target, ChildStarter.Caches.ON, progress);
     bench.call(
         new Open(bench.call(new ChooseDevices(new DeviceChoice(lane, 0, false))).getFirst()));
     return bench;

@@ -135,16 +135,9 @@ public final class Gate {
   }
 
   /**
-   * Gates another program over the sibling's tables. They are checked again if it fails or they
-   * have changed, so that bad memory is not blamed on the program and a stray write is noticed.
-   */
-  public static Verdict checkProgram(
-      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
-    return checkProgram(kernel, sibling, untouched, kernel.loaded.pack().datasetMib());
-  }
-
-  /**
-   * Gates another program at the pack's own size, and again at the size that the user asked for.
+   * Gates another program over the sibling's tables, at the pack's own size and at the size that
+   * the user asked for. The tables are checked again if it fails or they have changed, so that bad
+   * memory is not blamed on the program and a stray write is noticed.
    */
   public static Verdict checkProgram(
       HashKernel kernel, HashKernel sibling, BooleanSupplier untouched, int askedMib) {

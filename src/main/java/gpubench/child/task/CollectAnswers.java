@@ -2,6 +2,7 @@ package gpubench.child.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
@@ -20,7 +21,8 @@ import java.util.TreeMap;
  * <p>The answers are the pack's vectors. Two packs may have no vector in common, so a pack's
  * reference also hashes a few inputs that are the same for all packs, at the measured size.
  */
-public record CollectAnswers(Pack pack, int datasetMib) implements Task<Map<String, String>> {
+public record CollectAnswers(PackHandle handle, int datasetMib)
+    implements Task<Map<String, String>> {
   // Stored runs hold digests that follow from these values, so they must never change.
   private static final long COMMON_NONCE = 4096;
   private static final int COMMON_HASHES = 4;
@@ -28,24 +30,31 @@ public record CollectAnswers(Pack pack, int datasetMib) implements Task<Map<Stri
 
   @Override
   public Map<String, String> run(DeviceContext context) {
+    LoadedPack loaded = context.loaded(handle);
+    Pack pack = loaded.pack();
     Map<String, String> answers = new TreeMap<>();
     if (pack.guarantees(Guarantee.KNOWN_ARGUMENTS)) {
       return answers;
     }
-    LoadedPack loaded = context.loaded(pack);
+
     for (Vectors.Warp warp : loaded.vectors().warps()) {
-      add(answers, warp.header(), warp.datasetMib(), warp.nonce(), warp.hashes());
+      add(answers, pack, warp.header(), warp.datasetMib(), warp.nonce(), warp.hashes());
     }
     String header = Vectors.usualHeader(pack.vectors().headerBytes());
     loaded
         .withReference(
             reference -> reference.hashes(header, COMMON_NONCE, COMMON_HASHES, datasetMib))
-        .ifPresent(hashes -> add(answers, COMMON_HEADER, datasetMib, COMMON_NONCE, hashes));
+        .ifPresent(hashes -> add(answers, pack, COMMON_HEADER, datasetMib, COMMON_NONCE, hashes));
     return answers;
   }
 
-  private void add(
-      Map<String, String> answers, String header, int mib, long firstNonce, List<String> hashes) {
+  private static void add(
+      Map<String, String> answers,
+      Pack pack,
+      String header,
+      int mib,
+      long firstNonce,
+      List<String> hashes) {
     // A pack may list its vectors with or without their mix digests.
     boolean mayHaveMix = pack.algorithm().map(Algorithm::mixBytes).orElse(0) > 0;
     for (int i = 0; i < hashes.size(); i++) {

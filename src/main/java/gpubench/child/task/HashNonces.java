@@ -1,10 +1,10 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LaunchSize;
 import gpubench.device.Device;
-import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Progress;
@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Gives the hashes of consecutive nonces, as the kernel computes them. No gate comes first. */
 public record HashNonces(
-    Pack pack, Role role, int datasetMib, String header, long firstNonce, int count)
+    PackHandle pack, Role role, int datasetMib, String header, long firstNonce, int count)
     implements Task<List<String>> {
 
   @Override

@@ -1,9 +1,9 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.sensors.Recording;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.device.LaunchLength;
-import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
@@ -25,19 +25,19 @@ public final class Measurement implements AutoCloseable {
 
   public final Recording recording;
   private final DeviceContext context;
-  private final Pack pack;
+  private final PackHandle pack;
   private final int datasetMib;
   private final long launchNanos;
   private final TimedLaunches timed;
   private @Nullable String whyNoCeiling;
 
-  public Measurement(DeviceContext context, Pack pack, int datasetMib, Plan plan) {
+  public Measurement(DeviceContext context, PackHandle pack, int datasetMib, Plan plan) {
     this(context, pack, datasetMib, plan, LaunchLength.targetNanos());
   }
 
   /** Launches last up to that long, which may be less than usual. */
   public Measurement(
-      DeviceContext context, Pack pack, int datasetMib, Plan plan, long launchNanos) {
+      DeviceContext context, PackHandle pack, int datasetMib, Plan plan, long launchNanos) {
     this.context = context;
     this.pack = pack;
     this.datasetMib = datasetMib;

@@ -1,5 +1,6 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.device.CudaCard;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;

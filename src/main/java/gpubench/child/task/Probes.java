@@ -2,6 +2,7 @@ package gpubench.child.task;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.probe.Probe;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
@@ -20,7 +21,8 @@ public final class Probes implements DeviceContext.Kept {
   private final Map<Integer, Probe> byReadBytes = new HashMap<>();
 
   /** Searches afresh for the best way at one size, and measures the streaming bandwidth. */
-  public record Search(Pack pack, int datasetMib, int trials) implements Task.Action {
+  public record Search(PackHandle pack, int datasetMib, int trials)
+      implements Task.Action, Task.PackSetup {
     @Override
     public void perform(DeviceContext context) {
       probeFor(pack, context).search(context.loaded(pack), datasetMib, trials);
@@ -38,8 +40,9 @@ public final class Probes implements DeviceContext.Kept {
     return Optional.empty();
   }
 
-  static Probe probeFor(Pack pack, DeviceContext context) {
-    Optional<String> whyNone = whyNone(pack, context.device().device().info().lane());
+  static Probe probeFor(PackHandle handle, DeviceContext context) {
+    Pack pack = context.loaded(handle).pack();
+    Optional<String> whyNone = whyNone(pack, context.deviceInfo().lane());
     if (whyNone.isPresent()) {
       throw new UnavailableException(whyNone.get());
     }
@@ -52,7 +55,7 @@ public final class Probes implements DeviceContext.Kept {
   /**
    * Frees the probes' own tables and the memory of the pack's rounds, once no step is using them.
    */
-  public static void freeTables(DeviceContext context, Pack pack) {
+  public static void freeTables(DeviceContext context, PackHandle pack) {
     context.loaded(pack).setup().buffers().freeRounds();
     of(context).byReadBytes.values().forEach(Probe::freeOwnTable);
   }

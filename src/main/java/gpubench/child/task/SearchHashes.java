@@ -1,10 +1,10 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.kernel.FoundList;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.ListBound;
-import gpubench.pack.Pack;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
@@ -20,7 +20,7 @@ import java.util.stream.LongStream;
 
 /** Finds the leading bits of hashes that a kernel only compares, by bisecting its target. */
 public record SearchHashes(
-    Pack pack, Role role, int datasetMib, String header, long firstNonce, int count)
+    PackHandle pack, Role role, int datasetMib, String header, long firstNonce, int count)
     implements Task<List<String>> {
   private static final int MOST_TRIES = 4096;
 
@@ -32,7 +32,7 @@ public record SearchHashes(
     if (list.layout().fixedTarget() != null) {
       throw new BadInputException(
           "the target of pack %s is fixed, so its hashes cannot be searched for. Use 'gate'%s.",
-          pack.name(), orTheReference());
+          name(list), orTheReference(list));
     }
     if (list.layout().takesAnyTarget()) {
       ListBound.overflow(
@@ -40,7 +40,7 @@ public record SearchHashes(
           .ifPresent(
               fault -> {
                 throw new WrongResultsException(
-                    "%s cannot be searched, since %s.", pack.title(role), fault);
+                    "%s cannot be searched, since %s.", kernel.loaded.pack().title(role), fault);
               });
     }
     return LongStream.range(0, count)
@@ -61,11 +61,15 @@ public record SearchHashes(
                 new BadInputException(
                     "the list of pack %s cannot show the hash of nonce %s, since too many others of"
                         + " its launch are lower. Try another nonce%s.",
-                    pack.name(), Text.hex(nonce), orTheReference()));
+                    name(list), Text.hex(nonce), orTheReference(list)));
   }
 
-  private String orTheReference() {
-    return pack.algorithm().isPresent() ? ", or --on reference" : "";
+  private static String name(FoundList list) {
+    return list.kernel().loaded.pack().name();
+  }
+
+  private static String orTheReference(FoundList list) {
+    return list.kernel().loaded.pack().algorithm().isPresent() ? ", or --on reference" : "";
   }
 
   // A list that may have lost the nonce counts as having it, which leads the search to lower

@@ -1,9 +1,9 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.sensors.Recording;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.child.timing.Timer;
-import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
@@ -12,7 +12,7 @@ import gpubench.system.error.WrongResultsException;
 import java.util.List;
 
 /** Times the inline and the honest kernel in turns. */
-public record TimeInline(Pack pack, int datasetMib, int batches, SampleSize sample)
+public record TimeInline(PackHandle pack, int datasetMib, int batches, SampleSize sample)
     implements Task<Outcome<Shortcut>> {
 
   @Override

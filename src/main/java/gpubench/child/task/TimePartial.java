@@ -1,5 +1,6 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
@@ -7,7 +8,6 @@ import gpubench.child.kernel.SetupRunner;
 import gpubench.child.sensors.Recording;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.child.timing.Timer;
-import gpubench.pack.Pack;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
@@ -20,7 +20,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Gates the partial kernel at one share of the dataset, and times it in turns with the others. */
-public record TimePartial(Pack pack, int datasetMib, int storedPpm, int batches, SampleSize sample)
+public record TimePartial(
+    PackHandle pack, int datasetMib, int storedPpm, int batches, SampleSize sample)
     implements Task<TradeoffResult.StoredShare> {
   private static final double MIB = 1 << 20;
 
@@ -36,7 +37,7 @@ public record TimePartial(Pack pack, int datasetMib, int storedPpm, int batches,
     loaded.use(partial);
     loaded.setup().store(storedPpm);
     try {
-      Gate.Verdict gate = Gate.checkVariant(partial, partial.batchSize(pack.datasetMib()));
+      Gate.Verdict gate = Gate.checkVariant(partial, partial.batchSize(loaded.pack().datasetMib()));
       return TradeoffResult.StoredShare.of(
           storedPpm,
           gate.kernel()

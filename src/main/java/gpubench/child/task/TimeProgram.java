@@ -1,9 +1,10 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
 import gpubench.child.gate.MemoryCheck;
+import gpubench.child.gate.SiblingProgram;
 import gpubench.child.kernel.HashKernel;
-import gpubench.child.kernel.LoadedPack;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.child.timing.Timer;
 import gpubench.device.LaunchLength;
@@ -14,10 +15,10 @@ import gpubench.results.step.ProgramRate;
 import gpubench.system.error.RefusalException;
 import gpubench.system.error.WrongResultsException;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
 /** Gates a program in the first one's variant, times the two in turns, and keeps nothing. */
-public record TimeProgram(Pack first, Pack program, int datasetMib, int batches, SampleSize sample)
+public record TimeProgram(
+    PackHandle first, Pack program, int datasetMib, int batches, SampleSize sample)
     implements Task<Outcome<ProgramRate>> {
   // Many short turns tell two programs apart better than a few long ones.
   private static final int SHORTER = 4;
@@ -26,36 +27,25 @@ public record TimeProgram(Pack first, Pack program, int datasetMib, int batches,
   public Outcome<ProgramRate> run(DeviceContext context) {
     Gate.Verified gated = context.verified(first, Role.HONEST);
     HashKernel sibling = gated.kernel;
-    if (program.equals(first)) {
+    if (program.equals(sibling.loaded.pack())) {
       return inTurns(gated, gated, context);
     }
-    boolean shares = first.sharesDatasetWith(program);
-    LoadedPack loaded =
-        shares
-            ? new LoadedPack(sibling.loaded, program)
-            : new LoadedPack(context.device(), program, context.target.shape());
+    SiblingProgram other = new SiblingProgram(context, program, List.of(sibling));
     Outcome<ProgramRate> outcome;
     try {
-      BooleanSupplier untouched =
-          context.device().checks().snapshotChecksum(sibling.loaded.setup());
-      HashKernel kernel = loaded.build(Role.HONEST, sibling.shape.variant());
-      Gate.Verdict gate =
-          shares ? Gate.checkProgram(kernel, sibling, untouched) : Gate.check(loaded, Role.HONEST);
+      other.build(sibling.shape.variant());
+      Gate.Verdict gate = other.gate(program.datasetMib());
       outcome =
-          gate.kernel()
-              .map(passed -> inTurns(passed, gated, context))
-              .orElseGet(
-                  () ->
-                      Outcome.ofWrong(
-                          "it fails the gate: " + gate.result().firstFailure().orElseThrow()));
+          gate.kernel().isPresent()
+              ? inTurns(gate.kernel().get(), gated, context)
+              : Outcome.ofWrong("it fails the gate: " + gate.result().firstFailure().orElseThrow());
     } catch (WrongResultsException e) {
       outcome = Outcome.ofWrong(e.getMessage());
     } catch (RefusalException e) {
       outcome = Outcome.ofSkipped(e.getMessage());
     }
     // After any other failure the parent replaces this process, and closing would hide the cause.
-
-    loaded.close();
+    other.loaded.close();
     if (outcome.isWrong()) {
       new MemoryCheck(sibling.loaded, sibling.pipeline, datasetMib)
           .requireIntact("after a wrong program");

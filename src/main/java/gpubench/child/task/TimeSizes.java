@@ -1,9 +1,9 @@
 package gpubench.child.task;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.timing.Timer;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
-import gpubench.pack.Pack;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * of them. A size that does not fit is skipped. It reports its state before each turn, so that the
  * caller knows which size any other failure belongs to.
  */
-public record TimeSizes(Pack pack, List<Size> sizes, int batches, SampleSize sample)
+public record TimeSizes(PackHandle pack, List<Size> sizes, int batches, SampleSize sample)
     implements Task<TimeSizes.State> {
   private static final int BRIEF_BATCHES = 3;
   private static final int ROUNDS = 5;
@@ -87,8 +87,7 @@ public record TimeSizes(Pack pack, List<Size> sizes, int batches, SampleSize sam
    * Sizing and warming up take most of a brief step, and a CPU is full with far shorter launches.
    */
   private long launchNanos(DeviceContext context) {
-    boolean brief =
-        batches <= BRIEF_BATCHES && context.device().device().info().kind() == DeviceInfo.Kind.CPU;
+    boolean brief = batches <= BRIEF_BATCHES && context.deviceInfo().kind() == DeviceInfo.Kind.CPU;
     return LaunchLength.targetNanos() / (brief ? 2 : 1);
   }
 }

@@ -2,16 +2,18 @@ package gpubench.child.worker;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
+import gpubench.child.gate.SiblingProgram;
 import gpubench.child.kernel.DeviceTurnLock;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.WatchedProgram;
-import gpubench.child.task.DeviceContext;
 import gpubench.child.task.NonceRange;
 import gpubench.child.task.NonceRange.Hit;
 import gpubench.child.task.NonceRange.Page;
+import gpubench.child.task.PackHandle;
 import gpubench.child.timing.TimedLaunches;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
@@ -67,10 +69,11 @@ public final class Worker implements DeviceContext.Kept {
   }
 
   /** Takes over a pack whose honest kernel has passed the gate. */
-  public void adopt(Pack pack) {
+  public void adopt(PackHandle handle) {
+    Pack pack = context.loaded(handle).pack();
     requireServable(pack);
-    Gate.Verified verified = context.verified(pack, Role.HONEST);
-    context.forget(pack);
+    Gate.Verified verified = context.verified(handle, Role.HONEST);
+    context.take(handle);
     readyBySha256.put(pack.sha256(), verified);
     proveSelection(verified.kernel);
     if (verified.kernel.loaded.recipe().result() instanceof ResultLayout.Digest) {
@@ -90,17 +93,10 @@ public final class Worker implements DeviceContext.Kept {
   /** Starts to compile and gate a pack, and returns at once. One pack is prepared at a time. */
   public void startPreparing(Pack pack, Variant variant) {
     requireServable(pack);
-    Optional<HashKernel> sibling =
-        readyBySha256.values().stream()
-            .map(verified -> verified.kernel)
-            .filter(kernel -> kernel.loaded.pack().sharesDatasetWith(pack))
-            .findFirst();
-    LoadedPack loaded =
-        sibling
-            .map(kernel -> new LoadedPack(kernel.loaded, pack))
-            .orElseGet(() -> new LoadedPack(openDevice, pack, context.target.shape()));
+    List<HashKernel> ready = readyBySha256.values().stream().map(each -> each.kernel).toList();
+    SiblingProgram program = new SiblingProgram(context, pack, ready);
     preparation =
-        new Preparation(loaded, turns.startGuest(() -> compileAndGate(loaded, variant, sibling)));
+        new Preparation(program.loaded, turns.startGuest(() -> compileAndGate(program, variant)));
   }
 
   /** Says whether that pack is ready now, or throws what it failed with. */
@@ -174,38 +170,23 @@ public final class Worker implements DeviceContext.Kept {
     selectKernel.close();
   }
 
-  private Gate.Verified compileAndGate(
-      LoadedPack loaded, Variant variant, Optional<HashKernel> sibling) {
+  private Gate.Verified compileAndGate(SiblingProgram program, Variant variant) {
     openDevice.device().attachThread();
-    loaded.startReference();
-    BooleanSupplier untouched =
-        sibling.isPresent() ? openDevice.checks().snapshotChecksum(loaded.setup()) : () -> true;
-    HashKernel kernel = loaded.build(Role.HONEST, variant);
-    Gate.Verdict verdict =
-        sibling
-            .map(other -> gateBeside(kernel, other, untouched))
-            .orElseGet(() -> Gate.check(loaded, Role.HONEST));
-    Gate.Verified verified =
-        verdict.kernel().orElseThrow(() -> verdict.result().refusal(loaded.pack()));
+    Pack pack = program.loaded.pack();
+    program.loaded.startReference();
+    HashKernel kernel = program.build(variant);
+    // The new kernel may run on the tables that jobs are reading, so no job gets its turn back
+    // until
+    // they have proved untouched.
+    turns.endEachTurnWith(() -> requireIntact(program::tablesUntouched));
+    Gate.Verdict verdict = program.gate(pack.datasetMib(), () -> true);
+    if (program.sharesTables() && !verdict.result().ok()) {
+      requireIntact(() -> verdict.result().tablesIntact() && program.tablesUntouched());
+    }
+    Gate.Verified verified = verdict.kernel().orElseThrow(() -> verdict.result().refusal(pack));
     proveSelection(kernel);
-    if (sibling.isPresent()) {
-      requireIntact(untouched);
-    }
+    requireIntact(program::tablesUntouched);
     return verified;
-  }
-
-  /**
-   * The new kernel runs on the tables that jobs are reading, so no job gets its turn back until
-   * they have proved untouched.
-   */
-  private Gate.Verdict gateBeside(
-      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched) {
-    turns.endEachTurnWith(() -> requireIntact(untouched));
-    Gate.Verdict verdict = Gate.checkProgram(kernel, sibling, () -> true);
-    if (!verdict.result().ok()) {
-      requireIntact(() -> verdict.result().tablesIntact() && untouched.getAsBoolean());
-    }
-    return verdict;
   }
 
   private void requireIntact(BooleanSupplier untouched) {

@@ -16,9 +16,8 @@ import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /** The child JVM's command line and environment. */
-public final class ChildCommand {
+final class ChildCommand {
   static final String CRASH_REPORT = "crash.log";
-  public static final String SCRATCH_PROPERTY = "gpubench.scratch";
 
   // More Java options for children, one a line.
   private static final String OPTIONS_PROPERTY = "gpubench.childOptions";
@@ -53,7 +52,7 @@ public final class ChildCommand {
   private ChildCommand() {}
 
   static ProcessBuilder build(
-      Path scratch, ChildBench.Caches caches, Map<String, String> variables) {
+      Path scratch, ChildStarter.Caches caches, Map<String, String> variables) {
     Path javaHome = Path.of(System.getProperty("java.home"));
     OptionalLong addressSpace = Limits.ofThisProcess().addressSpaceBytes();
     ProcessBuilder builder =
@@ -72,7 +71,7 @@ public final class ChildCommand {
             "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
             // JOCL and JCuda unpack to fixed names here, and would load whatever stood there.
             "-Djava.io.tmpdir=" + scratch,
-            "-D" + SCRATCH_PROPERTY + "=" + scratch,
+            "-D" + ChildMain.SCRATCH_PROPERTY + "=" + scratch,
             "-cp",
             System.getProperty("java.class.path"),
             ChildMain.class.getName());
@@ -112,7 +111,7 @@ public final class ChildCommand {
                     "LD_LIBRARY_PATH",
                     folder.toString(),
                     (theirs, ours) -> theirs.isEmpty() ? ours : theirs + ":" + ours));
-    if (caches == ChildBench.Caches.ON
+    if (caches == ChildStarter.Caches.ON
         && installations
             .cacheFolder()
             .filter(cache -> Folders.takesPrograms(cache.resolve("pocl")))
@@ -120,12 +119,12 @@ public final class ChildCommand {
       // PoCL offers no device where it cannot use the user's cache.
       CACHE_FOLDERS.forEach(variable -> environment.putIfAbsent(variable, scratch.toString()));
     }
-    if (caches != ChildBench.Caches.ON) {
+    if (caches != ChildStarter.Caches.ON) {
       // With its cache off, PoCL still works in that folder.
       CACHE_FOLDERS.forEach(variable -> environment.put(variable, scratch.toString()));
       CACHES_OFF.keySet().forEach(environment::remove);
     }
-    if (caches == ChildBench.Caches.OFF) {
+    if (caches == ChildStarter.Caches.OFF) {
       environment.putAll(CACHES_OFF);
     }
     environment.putAll(variables);

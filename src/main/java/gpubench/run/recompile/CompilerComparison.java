@@ -2,14 +2,15 @@ package gpubench.run.recompile;
 
 import static java.util.Objects.requireNonNull;
 
-import gpubench.child.task.Open;
+import gpubench.child.task.CompileTasks;
+import gpubench.child.task.DeviceTasks.Open;
+import gpubench.child.task.PackHandle;
 import gpubench.child.task.Places;
-import gpubench.child.task.Stages;
 import gpubench.device.BindingName;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
 import gpubench.results.step.TimedCompiler;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.ChildStarter;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -121,9 +122,9 @@ final class CompilerComparison implements AutoCloseable {
       process.call(new Open(requireNonNull(row.device)));
       return;
     }
-    Stages.Tool tool =
+    CompileTasks.CompilerInfo tool =
         process.call(
-            new Stages.ChooseCompiler(
+            new CompileTasks.ChooseCompiler(
                 row.route == Route.NVCC ? TimedCompiler.NVCC : TimedCompiler.NVRTC,
                 row.architecture,
                 cached,
@@ -142,12 +143,12 @@ final class CompilerComparison implements AutoCloseable {
     Shape shape =
         plan.shapeFor(
             round.pack(), openCl ? requireNonNull(row.device).features() : List.of(Feature.CUDA));
-    Stages.Attempt attempt =
-        new Stages.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
-    Stages.Compiled compiled =
+    CompileTasks.Attempt attempt =
+        new CompileTasks.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
+    CompileTasks.Compiled compiled =
         openCl
-            ? compiler.call(new Stages.CompileForOpenCl(attempt))
-            : compiler.call(new Stages.CompileForCuda(attempt, row.target()));
+            ? compiler.call(new CompileTasks.CompileForOpenCl(attempt))
+            : compiler.call(new CompileTasks.CompileForCuda(attempt, row.target()));
     if (withFacts) {
       row.binaryBytes = compiled.bytes();
       row.registers = compiled.registers();
@@ -157,9 +158,11 @@ final class CompilerComparison implements AutoCloseable {
       return new CompilerRow.Sample(round.generateMs(), compiled.millis(), null, null);
     }
     try {
-      loader.needTables(row.pack, rounds.datasetMib());
-      Stages.Launched launched =
-          loader.call(new Stages.FirstHash(attempt, compiled.image(), round.known(), withFacts));
+      PackHandle tables = loader.tablesOf(row.pack, rounds.datasetMib());
+      CompileTasks.Launched launched =
+          loader.call(
+              new CompileTasks.FirstHash(
+                  tables, attempt, compiled.image(), round.known(), withFacts));
       if (launched.binary() != null) {
         row.binaryBytes = launched.binary().bytes();
         row.registers = launched.binary().registers();
@@ -185,7 +188,7 @@ final class CompilerComparison implements AutoCloseable {
       CompilerProcess loader = new CompilerProcess(row.binding, row.library, caches(), progress);
       try {
         loader.call(new Open(requireNonNull(places.cuda())));
-        loader.needTables(row.pack, rounds.datasetMib());
+        loader.tablesOf(row.pack, rounds.datasetMib());
       } catch (BenchException e) {
         loader.close();
         // Samples with and without the later stages must not be mixed.
@@ -201,7 +204,7 @@ final class CompilerComparison implements AutoCloseable {
     return Optional.ofNullable(loaders.get(row.binding));
   }
 
-  private ChildBench.Caches caches() {
-    return cached ? ChildBench.Caches.PRIVATE : ChildBench.Caches.OFF;
+  private ChildStarter.Caches caches() {
+    return cached ? ChildStarter.Caches.PRIVATE : ChildStarter.Caches.OFF;
   }
 }

@@ -1,13 +1,14 @@
 package gpubench.run.recompile;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.Stages;
-import gpubench.child.task.Target;
+import gpubench.child.Bench;
+import gpubench.child.Target;
+import gpubench.child.task.CompileTasks;
+import gpubench.child.task.PackHandle;
 import gpubench.child.task.Task;
 import gpubench.device.BindingName;
 import gpubench.device.Installations;
 import gpubench.pack.Pack;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.ChildStarter;
 import gpubench.system.Progress;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,14 +23,14 @@ final class CompilerProcess implements Progress, AutoCloseable {
   private final Progress user;
   private final Deque<String> printed = new ArrayDeque<>();
   private final Bench bench;
-  private boolean hasTables;
+  private @Nullable PackHandle tables;
 
   /** {@code library} is the NVRTC that it is to use. */
   CompilerProcess(
-      BindingName binding, @Nullable String library, ChildBench.Caches caches, Progress user) {
+      BindingName binding, @Nullable String library, ChildStarter.Caches caches, Progress user) {
     this.user = user;
     bench =
-        ChildBench.start(
+        ChildStarter.JVMS.start(
             new Target(binding, null, null),
             caches,
             library == null ? Map.of() : Map.of(Installations.NVRTC_VARIABLE, library),
@@ -40,11 +41,14 @@ final class CompilerProcess implements Progress, AutoCloseable {
     return bench.call(task);
   }
 
-  void needTables(Pack first, int datasetMib) {
-    if (!hasTables) {
-      call(new Stages.BuildTables(first, datasetMib));
-      hasTables = true;
+  /** Builds the pack's tables at the first call, and returns their handle. */
+  PackHandle tablesOf(Pack first, int datasetMib) {
+    if (tables == null) {
+      PackHandle handle = bench.load(first);
+      call(new CompileTasks.BuildTables(handle, datasetMib));
+      tables = handle;
     }
+    return tables;
   }
 
   /** Forgets them. */

@@ -1,10 +1,10 @@
 package gpubench.run.recompile;
 
-import gpubench.child.task.Stages;
+import gpubench.child.task.CompileTasks;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.SupervisedChild;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
 import gpubench.system.error.WrongResultsException;
@@ -45,7 +45,7 @@ final class CompilerRow {
   final List<Sample> cold = new CopyOnWriteArrayList<>();
   final List<Sample> cached = new CopyOnWriteArrayList<>();
   volatile @Nullable Sample first;
-  volatile Stages.@Nullable Tool tool;
+  volatile CompileTasks.@Nullable CompilerInfo tool;
   volatile @Nullable DeviceInfo device;
   volatile @Nullable String notLaunched;
   volatile @Nullable Integer binaryBytes;
@@ -71,7 +71,7 @@ final class CompilerRow {
     return switch (error) {
       case UnavailableException _ -> "skipped";
       case WrongResultsException _ -> "wrong";
-      case ChildBench.Hang _ -> "hung";
+      case SupervisedChild.Hang _ -> "hung";
       default -> "failed";
     };
   }

@@ -1,18 +1,16 @@
 package gpubench.run.recompile;
 
-import gpubench.child.task.DeviceContext;
+import gpubench.child.task.CompileTasks.FindLibraries;
 import gpubench.child.task.Places;
-import gpubench.child.task.Task;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
-import gpubench.run.process.ChildBench;
+import gpubench.run.process.ChildStarter;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
-import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +33,7 @@ public final class Recompile {
     this.plan = plan;
     this.progress = progress;
     try (CompilerProcess scout =
-        new CompilerProcess(BindingName.PANAMA, null, ChildBench.Caches.OFF, progress)) {
+        new CompilerProcess(BindingName.PANAMA, null, ChildStarter.Caches.OFF, progress)) {
       places = scout.call(new Places.Find(plan.device()));
       if (plan.routes().contains(Route.NVRTC) || plan.routes().contains(Route.NVRTC_PTX)) {
         findLibraries(scout);
@@ -133,15 +131,6 @@ public final class Recompile {
     } else {
       row.device = device;
       plan.requireAShapeFor(row.pack, device.features());
-    }
-  }
-
-  /** Gives the paths of the NVRTCs named, or else of one of each version found. */
-  private record FindLibraries(List<Setting> named) implements Task<List<String>> {
-
-    @Override
-    public List<String> run(DeviceContext context) {
-      return context.cuda.nvrtcLibraries(named);
     }
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.child.task.Stages;
+import gpubench.child.task.CompileTasks;
 import gpubench.pack.Pack;
 import gpubench.stats.Quantiles;
 import gpubench.system.Host;
@@ -216,7 +216,7 @@ public final class Timings {
             .put("target", row.target());
     row.version().ifPresent(version -> json.put("version", version));
     Optional.ofNullable(row.tool)
-        .map(Stages.Tool::path)
+        .map(CompileTasks.CompilerInfo::path)
         .or(() -> Optional.ofNullable(row.library))
         .ifPresent(path -> json.put("path", path));
     Optional.ofNullable(row.device).ifPresent(device -> json.put("device", device.title()));

@@ -1,7 +1,7 @@
 package gpubench.run.step;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.TimeCompiler;
+import gpubench.child.Bench;
+import gpubench.child.task.CompileTasks.TimeCompiler;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.results.Outcome;
@@ -9,7 +9,6 @@ import gpubench.results.Preparation;
 import gpubench.results.step.CompileResult;
 import gpubench.results.step.CompileTiming;
 import gpubench.results.step.TimedCompiler;
-import gpubench.run.process.ChildBench;
 import gpubench.run.recompile.SampleOptions;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
@@ -82,7 +81,7 @@ public final class CompileStep implements Step<CompileResult> {
             .map(build -> Collections.max(build.kernelsMs().values()))
             .orElse(0.0);
     try (Bench bench =
-        ChildBench.startOptional(
+        context.starter.startOptional(
             context.plan.target(),
             Duration.ofMillis((long) (SLOWER_COMPILER * slowestMs)),
             context.log)) {

@@ -81,7 +81,7 @@ public final class InlineStep implements Step<InlineResult> {
     return context.timed(
         name(),
         new TimeInline(
-            context.pack,
+            context.handle,
             context.plan.datasetMib(),
             context.plan.batches(),
             context.plan.sampleSize()));

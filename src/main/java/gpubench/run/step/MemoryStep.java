@@ -28,7 +28,7 @@ public final class MemoryStep implements Step<MemoryResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return asked.usualCount() * MemoryMap.WIDTHS.size() * MapMemory.SECONDS_FOR_A_POINT;
+    return asked.usualCount() * MemoryMap.WIDTHS.size() * MemorySweep.SECONDS_FOR_A_POINT;
   }
 
   @Override
@@ -40,7 +40,7 @@ public final class MemoryStep implements Step<MemoryResult> {
 
   private void measure(StepContext context) {
     Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
-    MapMemory task = MapMemory.of(asked, context.device, context.plan.tuning().quick());
+    MemorySweep task = MemorySweep.of(asked, context.device, context.plan.tuning().quick());
     MemoryMap map = context.timed(name(), () -> task.measureOn(context.bench, context.log, save));
     for (MemoryMap.Point point : map.points()) {
       context.missingUnlessMeasured(

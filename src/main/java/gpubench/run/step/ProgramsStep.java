@@ -1,6 +1,5 @@
 package gpubench.run.step;
 
-import gpubench.child.task.Recovery;
 import gpubench.child.task.TimeProgram;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
@@ -8,6 +7,7 @@ import gpubench.results.Outcome;
 import gpubench.results.step.ProgramRate;
 import gpubench.results.step.ProgramsResult;
 import gpubench.run.option.Converter;
+import gpubench.run.process.Recovery;
 import gpubench.system.error.BenchException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -88,7 +88,7 @@ public final class ProgramsStep implements Step<ProgramsResult> {
         context.timed(
             name(),
             new TimeProgram(
-                context.pack, program, plan.datasetMib(), plan.batches(), plan.sampleSize()));
+                context.handle, program, plan.datasetMib(), plan.batches(), plan.sampleSize()));
     ProgramRate found = rate.value();
     if (found != null) {
       context.log.note(

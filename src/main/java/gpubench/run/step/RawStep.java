@@ -2,7 +2,6 @@ package gpubench.run.step;
 
 import gpubench.child.task.Measurement;
 import gpubench.child.task.Probes;
-import gpubench.child.task.Recovery;
 import gpubench.child.task.RunLength;
 import gpubench.child.task.SampleSize;
 import gpubench.child.task.TimeLength;
@@ -13,6 +12,7 @@ import gpubench.results.Rate;
 import gpubench.results.Telemetry;
 import gpubench.run.option.Converter;
 import gpubench.run.option.FromVariable;
+import gpubench.run.process.Recovery;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
 import gpubench.text.Setting;
@@ -84,7 +84,7 @@ public final class RawStep implements Step<MainRate> {
             probeTrials(plan));
     TimeLength task =
         new TimeLength(
-            context.pack,
+            context.handle,
             plan.datasetMib(),
             new RunLength(seconds, precision),
             new Measurement.Plan(
@@ -119,7 +119,7 @@ public final class RawStep implements Step<MainRate> {
       }
       return ceiling;
     }
-    Probes.Search search = new Probes.Search(context.pack, plan.datasetMib(), probeTrials(plan));
+    Probes.Search search = new Probes.Search(context.handle, plan.datasetMib(), probeTrials(plan));
     Recovery recovery = context.recovery();
     try {
       context.timed("ceiling", search);

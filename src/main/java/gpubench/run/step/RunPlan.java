@@ -2,9 +2,9 @@ package gpubench.run.step;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.Target;
 import gpubench.child.task.Measurement;
 import gpubench.child.task.SampleSize;
-import gpubench.child.task.Target;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;

@@ -1,6 +1,7 @@
 package gpubench.run.step;
 
 import gpubench.child.task.CollectAnswers;
+import gpubench.child.task.PackTasks.FreeTables;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
@@ -83,11 +84,15 @@ public final class SecondPackStep implements Step<SecondPackResult> {
     if (second.offers(context.device.features(), variant)) {
       context.kernels.build(second, Role.HONEST, variant);
     }
+    if (!second.equals(context.pack)) {
+      // Two datasets may not fit.
+      context.bench.call(new FreeTables(context.handle));
+    }
     GateResult gate = context.kernels.gate(step, second, Role.HONEST);
     context.save(SecondPackResult.of(second, Outcome.pending(), gate));
     gate.requirePassed(second);
     Map<String, String> answers =
-        context.timed(step, new CollectAnswers(second, second.datasetMib()));
+        context.timed(step, new CollectAnswers(context.handleOf(second), second.datasetMib()));
     context.save(context.result(SecondPackResult.class).withAnswers(answers));
     List<SizeTiming.Size> ownSize = List.of(new SizeTiming.Size(step, second.datasetMib(), false));
     new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);

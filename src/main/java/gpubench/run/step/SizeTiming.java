@@ -1,12 +1,12 @@
 package gpubench.run.step;
 
 import gpubench.child.task.Measurement;
-import gpubench.child.task.Recovery;
 import gpubench.child.task.TimeSizes;
 import gpubench.pack.Pack;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
+import gpubench.run.process.Recovery;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ public final class SizeTiming {
       boolean probed = ceilingBeforeTiming(size).isPending();
       sizes.add(new TimeSizes.Size(size.step, size.mib, probed ? probing : null));
     }
-    return new TimeSizes(pack, sizes, plan.batches(), plan.sampleSize());
+    return new TimeSizes(context.handleOf(pack), sizes, plan.batches(), plan.sampleSize());
   }
 
   private void receive(TimeSizes.State state) {

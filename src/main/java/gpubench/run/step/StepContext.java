@@ -1,9 +1,9 @@
 package gpubench.run.step;
 
-import gpubench.child.task.Bench;
+import gpubench.child.Bench;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.child.task.Probes;
-import gpubench.child.task.Recovery;
-import gpubench.child.task.ReleasePack;
 import gpubench.child.task.Task;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
@@ -14,17 +14,31 @@ import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StepResult;
 import gpubench.results.Usage;
+import gpubench.run.process.ChildStarter;
+import gpubench.run.process.Recovery;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** What the steps on one device work with. */
+/**
+ * What the steps of one device's run work with: the plan, the child process, the run's results so
+ * far, and the log. A step sends tasks with {@link #timed} and stores its result with {@link
+ * #save}. It wraps work that the run can do without in {@link #attempt}:
+ *
+ * <pre>{@code
+ * context
+ *     .attempt(() -> context.save(new MyResult(context.timed(name(), new MyTask(context.handle)))))
+ *     .ifPresent(error -> context.missing(name(), error));
+ * }</pre>
+ */
 public final class StepContext {
   /** Keeps the run, and saves it after each change. */
   public interface Recorder {
@@ -35,21 +49,42 @@ public final class StepContext {
 
   public final RunPlan plan;
   public final Pack pack;
+
+  /** The handle of {@link #pack} on the bench. */
+  public final PackHandle handle;
+
   public final DeviceInfo device;
+  public final ChildStarter starter;
   public final Bench bench;
   public final Progress log;
-  public final Kernels kernels;
+  public final KernelPreparer kernels;
   private final Recorder recorder;
+  private final Map<Pack, PackHandle> handles = new LinkedHashMap<>();
   private final Set<Doubt> missingFigures = new CopyOnWriteArraySet<>();
 
-  public StepContext(RunPlan plan, Bench bench, Recorder recorder, Progress log) {
+  /** Takes a bench on which the plan's pack is loaded under that handle. */
+  public StepContext(
+      RunPlan plan,
+      ChildStarter starter,
+      Bench bench,
+      PackHandle handle,
+      Recorder recorder,
+      Progress log) {
     this.plan = plan;
+    this.starter = starter;
     this.bench = bench;
+    this.handle = handle;
     this.recorder = recorder;
     this.log = log;
     pack = plan.pack();
+    handles.put(pack, handle);
     device = recorder.run().device();
-    kernels = new Kernels(this);
+    kernels = new KernelPreparer(this);
+  }
+
+  /** Returns the handle of any pack, which is loaded at the first call. */
+  public PackHandle handleOf(Pack any) {
+    return handles.computeIfAbsent(any, bench::load);
   }
 
   public <R extends StepResult> R result(Class<R> type) {
@@ -62,9 +97,9 @@ public final class StepContext {
 
   /** Adds the work's time to the provenance. */
   public <T> T timed(String step, Supplier<T> work) {
-    long start = System.nanoTime();
+    long start = starter.clock.nanos();
     T result = work.get();
-    double seconds = (System.nanoTime() - start) / 1e9;
+    double seconds = starter.clock.secondsSince(start);
     recorder.update(run -> run.with(run.provenance().plusSeconds(step, seconds)));
     return result;
   }
@@ -177,11 +212,19 @@ public final class StepContext {
 
   /** Frees a pack that no later step needs, and keeps the facts of its binaries. */
   public void release(Pack done) {
+    PackHandle released = handles.remove(done);
+    if (released == null) {
+      return;
+    }
     attempt(
             () -> {
-              Usage usage = timed("provenance", new ReleasePack(done));
+              Usage usage = timed("provenance", new ReleasePack(released));
               recorder.update(run -> run.with(run.provenance().plus(usage)));
             })
         .ifPresent(error -> missing("provenance of " + done.name(), error));
+  }
+
+  public void releaseAll() {
+    List.copyOf(handles.keySet()).forEach(this::release);
   }
 }

@@ -1,8 +1,6 @@
 package gpubench.run.step;
 
-import gpubench.child.kernel.SetupRunner;
-import gpubench.child.task.DeviceContext;
-import gpubench.child.task.Task;
+import gpubench.child.task.PackTasks.FindRoom;
 import gpubench.pack.Pack;
 import gpubench.results.MainRate;
 import gpubench.results.Outcome;
@@ -54,7 +52,7 @@ public final class SweepStep implements Step<SweepResult> {
     Optional.ofNullable(asked)
         .flatMap(Sizes::question)
         .ifPresent(question -> context.log.note("warning: " + question));
-    int room = context.bench.call(new FindRoom(context.pack));
+    int room = context.bench.call(new FindRoom(context.handle));
     Sizes sizes = sizes(context.plan);
     List<Integer> chosen =
         !sizes.isAutomatic()
@@ -151,23 +149,5 @@ public final class SweepStep implements Step<SweepResult> {
         + (cacheKib == 0
             ? ""
             : "; the device reports a cache of " + Text.figure(cacheKib / 1024.0, 0) + " MiB");
-  }
-
-  /** Gives about the largest dataset that would fit beside the pack's cache. */
-  private record FindRoom(Pack pack) implements Task<Integer> {
-    // The largest batch's hashes, and as much again for the driver.
-    private static final long ROOM_FOR_OUTPUT_BYTES = 256 << 20;
-
-    @Override
-    public Integer run(DeviceContext context) {
-      SetupRunner setup = context.loaded(pack).setup();
-      setup.prepareCache();
-      return (int)
-          (Math.max(
-                  0,
-                  Math.min(context.device().device().roomBytes(), setup.capacityBytes())
-                      - ROOM_FOR_OUTPUT_BYTES)
-              >> 20);
-    }
   }
 }

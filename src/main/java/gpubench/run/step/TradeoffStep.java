@@ -79,7 +79,7 @@ public final class TradeoffStep implements Step<TradeoffResult> {
         context.timed(
             name(),
             new TimePartial(
-                context.pack, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize()));
+                context.handle, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize()));
     entry.point().figures().ifPresent(point -> context.log.note(step + ": " + point.inWords()));
     context.missingUnlessMeasured(step, entry.point());
     save(context, entry);

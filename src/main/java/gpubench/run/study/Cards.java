@@ -1,11 +1,12 @@
 package gpubench.run.study;
 
-import gpubench.child.task.Bench;
-import gpubench.child.task.ChooseDevices;
+import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.run.Benchmark;
-import gpubench.run.MeasuringProcess;
+import gpubench.run.DeviceSession;
+import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
 import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
@@ -25,14 +26,14 @@ final class Cards {
    * Refuses packs that would run on different cards. No process is started for those returned.
    * {@code begunOn} has the cards of a study that is being resumed.
    */
-  static Map<DeviceChoice, List<MeasuringProcess>> choose(
-      Schedule schedule, List<StudyPlan.Card> begunOn, Progress user) {
-    Map<DeviceChoice, List<MeasuringProcess>> byChoice = new LinkedHashMap<>();
-    Map<DeviceInfo, MeasuringProcess> byDevice = new HashMap<>();
+  static Map<DeviceChoice, List<DeviceSession>> choose(
+      Schedule schedule, List<StudyPlan.Card> begunOn, ChildStarter starter, Progress user) {
+    Map<DeviceChoice, List<DeviceSession>> byChoice = new LinkedHashMap<>();
+    Map<DeviceInfo, DeviceSession> byDevice = new HashMap<>();
     RunPlan first = schedule.entries.getFirst().sketch();
-    try (Bench bench = Benchmark.startChild(first, user)) {
+    try (Bench bench = Benchmark.startChild(first, starter, user)) {
       for (Schedule.Entry entry : schedule.entries) {
-        List<MeasuringProcess> own =
+        List<DeviceSession> own =
             byChoice.computeIfAbsent(
                 entry.sketch().devices(),
                 choice ->
@@ -42,10 +43,12 @@ final class Cards {
                                 byDevice.computeIfAbsent(
                                     device,
                                     _ ->
-                                        new MeasuringProcess(
-                                            device, log -> Benchmark.startChild(first, log), user)))
+                                        new DeviceSession(
+                                            device,
+                                            starter,
+                                            log -> Benchmark.startChild(first, starter, log))))
                         .toList());
-        List<MeasuringProcess> usual = byChoice.values().iterator().next();
+        List<DeviceSession> usual = byChoice.values().iterator().next();
         if (own.size() != usual.size()
             || !own.stream()
                 .allMatch(
@@ -79,7 +82,7 @@ final class Cards {
     return bench.call(new ChooseDevices(choice));
   }
 
-  static List<StudyPlan.Card> of(Map<DeviceChoice, List<MeasuringProcess>> processes) {
+  static List<StudyPlan.Card> of(Map<DeviceChoice, List<DeviceSession>> processes) {
     return processes.values().iterator().next().stream()
         .map(process -> StudyPlan.Card.of(process.device))
         .toList();

@@ -16,7 +16,8 @@ import gpubench.results.stored.Runs;
 import gpubench.results.stored.StudyStatus;
 import gpubench.run.Benchmark;
 import gpubench.run.DeviceLock;
-import gpubench.run.MeasuringProcess;
+import gpubench.run.DeviceSession;
+import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
 import gpubench.system.Progress;
 import gpubench.system.Shell;
@@ -47,7 +48,7 @@ public final class Study implements AutoCloseable {
   private final Schedule schedule;
   private final StudyFolder folder;
   private final Progress user;
-  private final Map<DeviceChoice, List<MeasuringProcess>> processes;
+  private final Map<DeviceChoice, List<DeviceSession>> processes;
   // The runs' origins are relative to the study's folder, which may move in a rescue.
   private final List<Runs.LoadedRun> runs = new CopyOnWriteArrayList<>();
   // Making a stand-in reads its pack, which is too slow to repeat for every point at each save.
@@ -63,7 +64,7 @@ public final class Study implements AutoCloseable {
   private Study(
       Schedule schedule,
       StudyFolder folder,
-      Map<DeviceChoice, List<MeasuringProcess>> processes,
+      Map<DeviceChoice, List<DeviceSession>> processes,
       Progress user) {
     this.schedule = schedule;
     this.folder = folder;
@@ -71,19 +72,22 @@ public final class Study implements AutoCloseable {
     this.user = user;
   }
 
-  public static Study create(StudyPlan plan, Schedule schedule, Path out, Progress user) {
+  public static Study create(
+      StudyPlan plan, Schedule schedule, Path out, ChildStarter starter, Progress user) {
     FolderWriter.requireUsableOut(out);
-    Map<DeviceChoice, List<MeasuringProcess>> processes = Cards.choose(schedule, List.of(), user);
+    Map<DeviceChoice, List<DeviceSession>> processes =
+        Cards.choose(schedule, List.of(), starter, user);
     return new Study(
         schedule, StudyFolder.create(out, plan.on(Cards.of(processes)), user), processes, user);
   }
 
   /** Refuses a changed pack, another card, and conditions unlike those of the finished points. */
-  public static Study resume(Path path, Function<StudyPlan, Schedule> scheduler, Progress user) {
+  public static Study resume(
+      Path path, Function<StudyPlan, Schedule> scheduler, ChildStarter starter, Progress user) {
     StudyPlan plan = StudyFolder.planIn(path);
     Schedule schedule = scheduler.apply(plan);
-    Map<DeviceChoice, List<MeasuringProcess>> processes =
-        Cards.choose(schedule, plan.cards(), user);
+    Map<DeviceChoice, List<DeviceSession>> processes =
+        Cards.choose(schedule, plan.cards(), starter, user);
     if (!Cards.of(processes).equals(plan.cards())) {
       throw new BadInputException(
           "the study began on another card, %s, and this is %s. Resume it there, or start a new"
@@ -117,7 +121,7 @@ public final class Study implements AutoCloseable {
       save();
       measureAll();
     } finally {
-      processes.values().forEach(each -> each.forEach(MeasuringProcess::close));
+      processes.values().forEach(each -> each.forEach(DeviceSession::close));
       finish(StudyStatus.ENDED).ifPresent(notInPlace::add);
     }
     BenchException.throwTogether(
@@ -203,7 +207,7 @@ public final class Study implements AutoCloseable {
   private void requireLikeConditions() {
     Set<String> warnings = new LinkedHashSet<>();
     for (Schedule.Entry entry : schedule.entries) {
-      for (MeasuringProcess process : requireNonNull(processes.get(entry.sketch().devices()))) {
+      for (DeviceSession process : requireNonNull(processes.get(entry.sketch().devices()))) {
         Run planned =
             entry
                 .sketch()
@@ -243,12 +247,12 @@ public final class Study implements AutoCloseable {
       boolean keepTheDataset,
       Function<Pack, RunPlan> planner,
       StudyProgress progress) {
-    List<MeasuringProcess> due = dueOn(entry, place.repeat());
+    List<DeviceSession> due = dueOn(entry, place.repeat());
     // A process that stayed holds memory, and may hold another dataset.
     processes.values().stream()
         .flatMap(List::stream)
         .filter(process -> !due.contains(process) || entry.dataset() != keptDataset)
-        .forEach(MeasuringProcess::close);
+        .forEach(DeviceSession::close);
     keptDataset = entry.dataset();
     due.forEach(
         process ->
@@ -349,7 +353,7 @@ public final class Study implements AutoCloseable {
   private List<Runs.LoadedRun> runsAndStandIns() {
     List<Runs.LoadedRun> all = new ArrayList<>(runs);
     for (Schedule.Entry entry : schedule.entries) {
-      for (MeasuringProcess process : dueOn(entry, false)) {
+      for (DeviceSession process : dueOn(entry, false)) {
         all.add(
             notRunByPointAndDevice.computeIfAbsent(
                 List.of(entry.point().number(), process.device),
@@ -363,7 +367,7 @@ public final class Study implements AutoCloseable {
   private Runs.LoadedRun standIn(
       Schedule.Entry entry,
       StudyPoint place,
-      MeasuringProcess process,
+      DeviceSession process,
       String status,
       @Nullable String error) {
     Run planned = entry.sketch().as(place, folder.destination).start(process.device, Instant.now());
@@ -387,13 +391,13 @@ public final class Study implements AutoCloseable {
         .findFirst();
   }
 
-  private List<MeasuringProcess> dueOn(Schedule.Entry entry, boolean repeat) {
+  private List<DeviceSession> dueOn(Schedule.Entry entry, boolean repeat) {
     return requireNonNull(processes.get(entry.sketch().devices())).stream()
         .filter(process -> runsOn(process, entry, repeat).isEmpty())
         .toList();
   }
 
-  private List<Run> runsOn(MeasuringProcess process, Schedule.Entry entry, boolean repeat) {
+  private List<Run> runsOn(DeviceSession process, Schedule.Entry entry, boolean repeat) {
     boolean onlyCard = requireNonNull(processes.get(entry.sketch().devices())).size() == 1;
     return runsOf(entry, repeat).stream()
         .filter(run -> onlyCard || run.device().index() == process.device.index())

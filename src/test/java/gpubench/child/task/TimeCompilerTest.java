@@ -2,6 +2,7 @@ package gpubench.child.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.child.task.CompileTasks.TimeCompiler;
 import gpubench.device.Source;
 import gpubench.results.step.CompileTiming;
 import gpubench.results.step.TimedCompiler;

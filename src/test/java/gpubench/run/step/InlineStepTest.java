@@ -3,13 +3,15 @@ package gpubench.run.step;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.task.GateKernel;
+import gpubench.child.task.GateTasks.GateKernel;
+import gpubench.child.task.PackHandle;
 import gpubench.results.Description;
 import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Run;
 import gpubench.results.step.InlineResult;
 import gpubench.results.step.Shortcut;
+import gpubench.run.process.ChildStarter;
 import gpubench.system.error.WrongResultsException;
 import gpubench.testing.TestDevices;
 import gpubench.testing.TestRuns;
@@ -41,7 +43,9 @@ class InlineStepTest implements StepContext.Recorder {
         .run(
             new StepContext(
                 plan,
+                ChildStarter.JVMS,
                 TestDevices.bench(Map.of(GateKernel.class, gate)),
+                PackHandle.next(),
                 this,
                 TestDevices.silent()));
   }

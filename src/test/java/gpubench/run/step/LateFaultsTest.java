@@ -3,7 +3,8 @@ package gpubench.run.step;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.task.Bench;
+import gpubench.child.Bench;
+import gpubench.child.task.PackHandle;
 import gpubench.child.task.Task;
 import gpubench.child.task.TimeSizes;
 import gpubench.child.task.Tune;
@@ -17,6 +18,7 @@ import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.Tuning;
+import gpubench.run.process.ChildStarter;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -78,7 +80,8 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
   private StepContext context(String options) {
     RunPlan plan = TestRuns.plan(("--pack tiny-mh " + options).strip().split(" ", -1));
     run = TestRuns.start(plan);
-    return new StepContext(plan, this, this, TestDevices.silent());
+    return new StepContext(
+        plan, ChildStarter.JVMS, this, PackHandle.next(), this, TestDevices.silent());
   }
 
   private static void runStep(StepContext context, String name) {
@@ -197,7 +200,9 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
   void aStepThatDoesNotApplyIsMissingOnlyIfItWasAskedFor(String step, String options, String why) {
     RunPlan plan = TestRuns.plan(("--pack examples/sha256d " + options).split(" ", -1));
     run = TestRuns.start(plan);
-    StepContext context = new StepContext(plan, this, this, TestDevices.silent());
+    StepContext context =
+        new StepContext(
+            plan, ChildStarter.JVMS, this, PackHandle.next(), this, TestDevices.silent());
 
     runStep(context, step);
 
@@ -212,8 +217,8 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
   void aMemoryMapGoesOnAfterThePointThatCrashed() {
     child =
         (task, report) -> {
-          List<MemoryMap.Point> points = new ArrayList<>(((MapMemory) task).earlier());
-          if (!points.isEmpty()) {
+          List<MemoryMap.Point> points = new ArrayList<>();
+          if (restarts > 0) {
             return new MemoryMap(points);
           }
           points.add(new MemoryMap.Point(2, 4, Outcome.of(new MemoryMap.Figures(1, 1, "", null))));
@@ -222,8 +227,7 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
         };
 
     MemoryMap map =
-        new MapMemory(List.of(1, 2), true, List.of())
-            .measureOn(this, TestDevices.silent(), _ -> {});
+        new MemorySweep(List.of(1, 2), true).measureOn(this, TestDevices.silent(), _ -> {});
 
     assertThat(map.points())
         .map(
@@ -249,8 +253,10 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
           report.accept(new TuningState(adopting("A=0", "A=1", "A=2"), 3, 0, List.of(running)));
           throw error;
         };
-    return new Tune(context("").pack, Role.HONEST, 4, new TuningLimit(1, true))
-        .searchOn(this, TestDevices.silent());
+    return KernelPreparer.search(
+        new Tune(PackHandle.next(), Role.HONEST, 4, new TuningLimit(1, true)),
+        this,
+        TestDevices.silent());
   }
 
   @Test

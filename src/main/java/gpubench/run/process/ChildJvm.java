@@ -27,7 +27,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** A running child JVM, with its output as messages. It does not outlive this process. */
-final class ChildProcess implements AutoCloseable {
+final class ChildJvm implements Child {
   private static final Set<Integer> INTERRUPT_SIGNALS = Set.of(1, 2, 15);
   private static final int LINES_REMEMBERED = 20;
   private static final long ROOM_FOR_A_COMPILE = 4 << 20;
@@ -41,7 +41,7 @@ final class ChildProcess implements AutoCloseable {
   private final Thread shutdownHook = new Thread(this::abandon);
   private volatile boolean abandoned;
 
-  ChildProcess(ChildBench.Caches caches, Map<String, String> variables) {
+  ChildJvm(ChildStarter.Caches caches, Map<String, String> variables) {
     try {
       process = ChildCommand.build(scratch, caches, variables).start();
     } catch (IOException e) {
@@ -64,7 +64,7 @@ final class ChildProcess implements AutoCloseable {
     errorReader =
         Thread.ofPlatform()
             .daemon()
-            .start(() -> forward(process.errorReader(UTF_8), ChildProcess::errorLine));
+            .start(() -> forward(process.errorReader(UTF_8), ChildJvm::errorLine));
     Thread.ofPlatform()
         .daemon()
         .start(
@@ -74,7 +74,8 @@ final class ChildProcess implements AutoCloseable {
             });
   }
 
-  void send(Object request) {
+  @Override
+  public void send(Object request) {
     try {
       process.outputWriter(UTF_8).append(Json.tree(request).toString()).append('\n').flush();
     } catch (IOException dead) {
@@ -82,8 +83,8 @@ final class ChildProcess implements AutoCloseable {
     }
   }
 
-  /** The next message, or nothing once the time is up. */
-  Optional<Message> receive(Duration patience) {
+  @Override
+  public Optional<Message> receive(Duration patience) {
     try {
       return Optional.ofNullable(messages.poll(patience.toNanos(), TimeUnit.NANOSECONDS));
     } catch (InterruptedException e) {
@@ -91,8 +92,8 @@ final class ChildProcess implements AutoCloseable {
     }
   }
 
-  /** How the child died, once its output has ended. */
-  ChildDeath awaitDeath() {
+  @Override
+  public ChildDeath awaitDeath() {
     int status = exited() ? process.exitValue() : -1;
     // A signal to every process of a job is an interruption, so let our own shutdown go first.
     if (INTERRUPT_SIGNALS.contains(status - ChildDeath.SIGNAL_BASE)) {
@@ -110,16 +111,14 @@ final class ChildProcess implements AutoCloseable {
         status, Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT)), List.copyOf(lastLines));
   }
 
-  /** Whether a signal has stopped the child, which is then no hang. */
-  boolean isSuspended() {
+  @Override
+  public boolean isSuspended() {
     return Folders.systemValue(Path.of("/proc/" + process.pid() + "/status")).contains("State:\tT");
   }
 
-  /**
-   * Says what is wrong with the scratch folder. Only a driver that loads programs from it minds
-   * noexec.
-   */
-  Optional<String> faultOfTheTemporaryFolder(boolean stopped) {
+  // A noexec mount matters only to a driver that loads programs from the folder.
+  @Override
+  public Optional<String> faultOfTheTemporaryFolder(boolean stopped) {
     File folder = scratch.toFile();
     if (folder.getTotalSpace() > 0 && folder.getUsableSpace() < ROOM_FOR_A_COMPILE) {
       return Optional.of(
@@ -141,7 +140,7 @@ final class ChildProcess implements AutoCloseable {
       return false;
     }
     return path.toString().endsWith(".so")
-        || Folders.list(path, "*").stream().anyMatch(ChildProcess::holdsALibrary);
+        || Folders.list(path, "*").stream().anyMatch(ChildJvm::holdsALibrary);
   }
 
   /** Ends the child's input, which tells it to exit, and kills it if it does not. */
@@ -189,11 +188,11 @@ final class ChildProcess implements AutoCloseable {
 
   // libjsig grumbles when NVRTC calls signal(), which is nothing a user can act on.
   private static Message errorLine(String line) {
-    return new Message.Said(line, line.contains("signal chaining"));
+    return new Message.LogLine(line, line.contains("signal chaining"));
   }
 
   private void deliver(Message message) {
-    if (message instanceof Message.Said said) {
+    if (message instanceof Message.LogLine said) {
       lastLines.add(said.text());
       if (lastLines.size() > LINES_REMEMBERED) {
         lastLines.poll();
@@ -208,7 +207,7 @@ final class ChildProcess implements AutoCloseable {
     try {
       reader.lines().filter(line -> !line.isBlank()).map(parser).forEach(this::deliver);
     } catch (UncheckedIOException e) {
-      messages.add(new Message.Said("lost the child's output: " + e.getMessage(), true));
+      messages.add(new Message.LogLine("lost the child's output: " + e.getMessage(), true));
     }
   }
 }

@@ -1,32 +1,39 @@
 package gpubench.run.step;
 
-import gpubench.child.task.Build;
-import gpubench.child.task.GateKernel;
-import gpubench.child.task.Recovery;
+import gpubench.child.Bench;
+import gpubench.child.task.GateTasks.GateKernel;
+import gpubench.child.task.PackTasks.Build;
+import gpubench.child.task.PackTasks.Reserve;
+import gpubench.child.task.PackTasks.StartReference;
 import gpubench.child.task.Tune;
+import gpubench.child.task.TuningState;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
+import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Preparation;
 import gpubench.results.Tuning;
+import gpubench.run.process.Recovery;
+import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 
-/** A run's kernels: builds, gates and tunes them, and keeps the record of that. */
-public final class Kernels {
+/** Builds, gates and tunes a run's kernels, and records that in the run's {@link Preparation}. */
+public final class KernelPreparer {
   private final StepContext context;
   private final Shape shape;
   private final Map<String, Double> buildMs = new LinkedHashMap<>();
   private Variant honest;
   private double tunedSeconds;
 
-  Kernels(StepContext context) {
+  KernelPreparer(StepContext context) {
     this.context = context;
     honest = context.plan.tuning().honest().variant();
     shape = honestShape();
@@ -43,10 +50,50 @@ public final class Kernels {
         context.device.features(), context.plan.target().shape(), honest, "--tune");
   }
 
+  /** Builds no more than the gate needs, so that its verdict comes early. */
+  public void buildForTheGate() {
+    context.bench.call(new StartReference(context.handle));
+    build(context.pack, Role.FILL, Variant.DEFAULT);
+    build(context.pack, Role.HONEST, honest);
+  }
+
+  /** Builds the dataset and gates the honest kernel of the run's pack. Throws unless it passes. */
+  public void gateTheHonestKernel() {
+    context.timed("dataset", this::reserveDataset);
+    GateResult gate = context.timed("gate", new GateKernel(context.handle, Role.HONEST));
+    Preparation before = context.result(Preparation.class);
+    context.save(new Preparation(before.build(), Outcome.of(gate), before.tuning()));
+    gate.lines().forEach(context.log::note);
+    gate.requirePassed(context.pack);
+  }
+
+  /** Where a smaller dataset is a prefix of a larger one, one build serves every step. */
+  private boolean reserveDataset() {
+    Pack pack = context.pack;
+    int needed = Math.max(context.plan.datasetMib(), pack.datasetMib());
+    int wanted =
+        context.plan.steps().stream()
+            .map(step -> step.largestDatasetMib(context))
+            .reduce(needed, Math::max);
+    if (!pack.recipe(context.device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {
+      return context.bench.call(new Reserve(context.handle, pack.datasetMib()));
+    }
+    // If only the larger dataset fails, the step that wants it will report that.
+    if (wanted > needed
+        && context
+            .attempt(() -> context.bench.call(new Reserve(context.handle, wanted)))
+            .isEmpty()) {
+      return true;
+    }
+    return context.bench.call(new Reserve(context.handle, needed));
+  }
+
   /** A variant takes the place of the one before it, in the build time too. */
   public void build(Pack pack, Role role, Variant variant) {
     if (pack.roles(context.device.lane()).contains(role)) {
-      buildMs.put(pack.name() + " " + role, context.timed("build", new Build(pack, role, variant)));
+      buildMs.put(
+          pack.name() + " " + role,
+          context.timed("build", new Build(context.handleOf(pack), role, variant)));
       Preparation before = context.result(Preparation.class);
       Preparation.BuildTimes build =
           new Preparation.BuildTimes(totalMs(), shape.name(), new LinkedHashMap<>(buildMs));
@@ -63,7 +110,7 @@ public final class Kernels {
 
   /** Gates a later step's kernel, with the details in the log alone. */
   public GateResult gate(String step, Pack pack, Role role) {
-    GateResult gate = context.timed(step, new GateKernel(pack, role));
+    GateResult gate = context.timed(step, new GateKernel(context.handleOf(pack), role));
     gate.lines().forEach(line -> context.log.detail(step + ": " + line));
     context.log.note(
         step
@@ -93,8 +140,8 @@ public final class Kernels {
         role.equals(Role.HONEST)
             ? plan.honestSeconds(context.device, context.pack)
             : plan.seconds(context.device) - tunedSeconds;
-    Tune tune = new Tune(context.pack, role, context.plan.datasetMib(), plan.limit(seconds));
-    Tuning tuning = context.timed(step, () -> tune.searchOn(context.bench, context.log));
+    Tune tune = new Tune(context.handle, role, context.plan.datasetMib(), plan.limit(seconds));
+    Tuning tuning = context.timed(step, () -> search(tune, context.bench, context.log));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
     saveTuning(role, Outcome.of(tuning));
     long tried =
@@ -109,6 +156,32 @@ public final class Kernels {
             step, tuning.chosen(), tried, Text.fixed(tuning.seconds(), 1)));
     build(context.pack, role, tuning.winner());
     honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
+  }
+
+  /**
+   * Runs the whole search. A candidate that crashes or hangs is dropped, and a new child process
+   * tries the remaining candidates.
+   */
+  public static Tuning search(Tune tune, Bench bench, Progress progress) {
+    Recovery recovery = new Recovery(bench, progress);
+    AtomicReference<TuningState> latest = new AtomicReference<>(tune.earlier());
+    while (true) {
+      try {
+        return bench.call(tune.continuing(latest.get()), latest::set).soFar();
+      } catch (BenchException e) {
+        TuningState state = latest.get();
+        // With no candidate running, the default variant itself has failed.
+        if (state.running().isEmpty() || Recovery.endsTheRun(e)) {
+          throw e;
+        }
+        progress.note(
+            String.format(
+                "tune %s: dropping %s: %s",
+                tune.role(), String.join(" and ", state.running()), e.firstLine()));
+        recovery.recoverFrom(e);
+        latest.set(state.afterFault(e.getMessage()));
+      }
+    }
   }
 
   /**

@@ -1,4 +1,4 @@
-package gpubench.child.task;
+package gpubench.child;
 
 import gpubench.device.BindingName;
 import org.jspecify.annotations.Nullable;

@@ -2,11 +2,11 @@ package gpubench.run.process;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.child.Call;
-import gpubench.child.Greeting;
+import gpubench.child.Bench;
 import gpubench.child.Message;
-import gpubench.child.task.Bench;
-import gpubench.child.task.Target;
+import gpubench.child.Target;
+import gpubench.child.TaskRunner;
+import gpubench.child.task.DeviceTasks.Close;
 import gpubench.child.task.Task;
 import gpubench.device.CardFault;
 import gpubench.device.DriverStatus;
@@ -26,15 +26,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** Runs tasks in a child JVM, and turns its death into an error. */
-public final class ChildBench implements Bench {
+/**
+ * The parent's end of the conversation with a child. It sends each task, passes on the child's
+ * progress, and holds it to the deadlines that it announces. A crash or a hang becomes an exception
+ * that names the likely cause. If the child was lost inside an optional part, such as NVML, a new
+ * child takes over without that part and the task runs again.
+ */
+public final class SupervisedChild implements Bench {
   // For starting a driver. From then on the child says how long each wait may last.
   private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(250);
@@ -43,14 +46,6 @@ public final class ChildBench implements Bench {
   // it.
   private static final Pattern ERROR_IN_THE_SOURCE =
       Pattern.compile("error: .*:\\d+:\\d+: |:\\d+:\\d+: error|\\(\\d+\\): error");
-
-  /** Whether drivers may keep and reuse compiled kernels. */
-  public enum Caches {
-    ON,
-    OFF,
-    /** On, but empty at first and thrown away with the child. */
-    PRIVATE
-  }
 
   /** A child that let its deadline pass. */
   public static final class Hang extends StoppedException {
@@ -69,55 +64,33 @@ public final class ChildBench implements Bench {
     }
   }
 
-  // What has failed in one child is not tried again in the next.
-  private static final Map<String, String> LEFT_OUT = new ConcurrentSkipListMap<>();
-
+  private final ChildStarter starter;
   private final Target target;
-  private final Supplier<ChildProcess> starter;
+  private final Supplier<Child> newChild;
   private final Progress progress;
-  private final Duration longest;
+  private final Duration longestWait;
   private final Duration forAnOptionalPart = Patience.forAnOptionalPart();
   private final Restoration restoration = new Restoration();
   private final List<String> inside = new ArrayList<>();
-  private ChildProcess child;
+  private Child child;
   private Duration patience = FIRST_PATIENCE;
   private Awaited awaited = Awaited.DRIVER;
   private String suspect = "";
   private boolean answering = true;
 
-  private ChildBench(
-      Target target, Supplier<ChildProcess> starter, Duration longest, Progress progress) {
+  SupervisedChild(
+      ChildStarter starter,
+      Target target,
+      Supplier<Child> newChild,
+      Duration longestWait,
+      Progress progress) {
     this.target = target;
     this.starter = starter;
-    this.longest = longest;
+    this.newChild = newChild;
+    this.longestWait = longestWait;
     this.progress = progress;
-    child = starter.get();
-    child.send(new Greeting(target, LEFT_OUT));
-  }
-
-  public static Bench start(Target target, Caches caches, Progress progress) {
-    return start(target, caches, Map.of(), progress);
-  }
-
-  /** The child gets those environment variables too. */
-  public static Bench start(
-      Target target, Caches caches, Map<String, String> variables, Progress progress) {
-    return new ChildBench(
-        target, () -> new ChildProcess(caches, variables), Duration.ofDays(1), progress);
-  }
-
-  /** Starts a child whose whole work is optional, and which may be silent for that much longer. */
-  public static Bench startOptional(Target target, Duration allowance, Progress progress) {
-    return new ChildBench(
-        target,
-        () -> new ChildProcess(Caches.OFF, Map.of()),
-        Patience.forAnOptionalPart().plus(allowance),
-        progress);
-  }
-
-  /** Says what each optional part did that has been left out so far. */
-  public static List<String> leftOut() {
-    return List.copyOf(LEFT_OUT.values());
+    child = newChild.get();
+    child.send(new TaskRunner.Greeting(target, starter.whyLeftOutByPart));
   }
 
   @Override
@@ -128,11 +101,11 @@ public final class ChildBench implements Bench {
       return result;
     } catch (LostInside lost) {
       // Once a device is open, the sensors are all that it can do without.
-      if (task instanceof Call.Close
+      if (task instanceof Close
           || !(lost.part.equals(OptionalParts.NVML) || restoration.tasks().isEmpty())) {
         throw lost;
       }
-      if (LEFT_OUT.putIfAbsent(lost.part, lost.getMessage()) == null) {
+      if (starter.whyLeftOutByPart.putIfAbsent(lost.part, lost.getMessage()) == null) {
         progress.note("warning: " + lost.getMessage() + ", so gpubench goes on without it.");
       }
       restart();
@@ -155,8 +128,8 @@ public final class ChildBench implements Bench {
     patience = FIRST_PATIENCE;
     awaited = Awaited.DRIVER;
     suspect = "";
-    child = starter.get();
-    child.send(new Greeting(target, LEFT_OUT));
+    child = newChild.get();
+    child.send(new TaskRunner.Greeting(target, starter.whyLeftOutByPart));
     for (Task<?> task : restoration.tasks()) {
       if (callOnce(task, _ -> {}) instanceof GateResult gate && !gate.ok()) {
         throw new WrongResultsException(
@@ -170,15 +143,15 @@ public final class ChildBench implements Bench {
   private <T> T callOnce(Task<T> task, Consumer<T> soFar) {
     JavaType type = Json.typeArgument(task.getClass(), Task.class);
     answering = false;
-    child.send(Call.of(task));
+    child.send(TaskRunner.Call.of(task));
     long silentNanos = 0;
     long insideNanos = 0;
     Duration insideLimit = forAnOptionalPart;
     while (silentNanos < allowed().toNanos() || insideNanos > POLL.toNanos()) {
-      long start = System.nanoTime();
+      long start = starter.clock.nanos();
       Message message = child.receive(POLL).orElse(null);
       // Capped, so that time spent suspended by Ctrl-Z does not count as a hang.
-      long waited = Math.min(System.nanoTime() - start, 2 * POLL.toNanos());
+      long waited = Math.min(starter.clock.nanos() - start, 2 * POLL.toNanos());
       boolean suspended = message == null && child.isSuspended();
       silentNanos = suspended ? 0 : silentNanos + waited;
       insideNanos = suspended || inside.isEmpty() ? 0 : insideNanos + waited;
@@ -209,7 +182,7 @@ public final class ChildBench implements Bench {
         }
         case Message.Suspect(String sentence) -> suspect = sentence;
         case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
-        case Message.Said said -> relay(said);
+        case Message.LogLine said -> relay(said);
         case Message.Deadline(Awaited next, int seconds) -> {
           awaited = next;
           silentNanos = 0;
@@ -227,7 +200,7 @@ public final class ChildBench implements Bench {
   }
 
   private Duration allowed() {
-    return Collections.min(List.of(patience, awaited.isALaunch() ? patience : longest));
+    return Collections.min(List.of(patience, awaited.isALaunch() ? patience : longestWait));
   }
 
   /** Makes the child's error, and names any trouble of the host that may lie behind it. */
@@ -267,9 +240,9 @@ public final class ChildBench implements Bench {
   /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */
   @Override
   public void close() {
-    try (ChildProcess _ = child) {
+    try (Child _ = child) {
       if (answering) {
-        call(new Call.Close());
+        call(new Close());
       }
     } catch (BenchException e) {
       progress.detail("while closing the device: " + e.getMessage());
@@ -278,13 +251,13 @@ public final class ChildBench implements Bench {
     for (Optional<Message> last = child.receive(Duration.ZERO);
         last.isPresent();
         last = child.receive(Duration.ZERO)) {
-      if (last.get() instanceof Message.Said said) {
+      if (last.get() instanceof Message.LogLine said) {
         relay(said);
       }
     }
   }
 
-  private void relay(Message.Said said) {
+  private void relay(Message.LogLine said) {
     if (said.logOnly()) {
       progress.detail(said.text());
     } else {

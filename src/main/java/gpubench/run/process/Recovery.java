@@ -1,5 +1,6 @@
-package gpubench.child.task;
+package gpubench.run.process;
 
+import gpubench.child.Bench;
 import gpubench.device.CardFault;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;

@@ -2,6 +2,7 @@ package gpubench.child.task;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.cuda.CudaCompiler;
 import gpubench.child.gate.LowHashes;
 import gpubench.child.kernel.FoundList;
@@ -9,9 +10,11 @@ import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.LocalMemory;
+import gpubench.child.kernel.Watchdog;
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
@@ -20,18 +23,36 @@ import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
+import gpubench.results.step.CompileTiming;
 import gpubench.results.step.TimedCompiler;
+import gpubench.stats.Quantiles;
 import gpubench.system.Awaited;
+import gpubench.system.Progress;
+import gpubench.system.error.UnavailableException;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The child's side: each stage from a new source to its first hash, timed by itself. */
-public final class Stages implements DeviceContext.Kept {
-  /** {@code binding} is the one that calls a library. */
-  public record Tool(String title, CudaVersion version, String path, @Nullable String binding) {}
+/**
+ * The tasks that time compilers. A run's compile times come from {@link TimeCompiler}. The command
+ * {@code recompile} times each stage from a new source to its first hash, with one of the other
+ * tasks for each. Every source gets a random salt, so that no compiler can answer from its cache.
+ */
+public final class CompileTasks implements DeviceContext.Kept {
+  /**
+   * A CUDA compiler that was found. {@code binding} is the one that calls it, if it is a library.
+   */
+  public record CompilerInfo(
+      String title, CudaVersion version, String path, @Nullable String binding) {}
 
   /**
    * One program in one shape, made unlike any other by the salt. Each wait for a compiler may take
@@ -46,20 +67,110 @@ public final class Stages implements DeviceContext.Kept {
   /** What followed the compile. The hash was right. */
   public record Launched(double loadMs, double firstHashMs, Device.@Nullable Binary binary) {}
 
+  /** Times cold compiles of the honest kernel, for a card that either lane has listed. */
+  public record TimeCompiler(TimedCompiler compiler, Pack pack, DeviceInfo measured, int samples)
+      implements Task<CompileTiming> {
+    @Override
+    public CompileTiming run(DeviceContext context) {
+      Lane.Name lane = compiler == TimedCompiler.OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
+      DeviceInfo card =
+          context
+              .lane(lane)
+              .find(measured)
+              .orElseThrow(() -> new UnavailableException(notListed(lane)));
+      Shape shape =
+          pack.shapeFor(card.features(), lane == measured.lane() ? context.target.shape() : null);
+      if (compiler == TimedCompiler.OPENCL) {
+        context.open(card);
+        try (LoadedPack loaded = new LoadedPack(context.device(), pack, shape.name())) {
+          return toFirstLaunch(context, loaded, shape);
+        }
+      }
+      CudaCompiler tool =
+          compiler == TimedCompiler.NVCC
+              ? context.cuda.nvccFor(card.architecture())
+              : context.cuda.nvrtc(card);
+      context.supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
+      Set<Source> sources = pack.sources(Role.HONEST, shape, pack.datasetMib()).keySet();
+      return time(
+          salt -> {
+            long start = context.clock.nanos();
+            sources.forEach(source -> tool.compile(source.salted(salt), card.architecture()));
+            return context.clock.millisSince(start);
+          },
+          tool.version().toString(),
+          context.progress);
+    }
+
+    public static String notListed(Lane.Name lane) {
+      return "the " + Text.word(lane) + " lane does not list the measured device";
+    }
+
+    /**
+     * An OpenCL driver may generate the code only at the first launch, so the time includes one.
+     */
+    private CompileTiming toFirstLaunch(DeviceContext context, LoadedPack loaded, Shape shape) {
+      boolean buildLaunches = loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
+      if (!buildLaunches) {
+        loaded.setup().prepare(loaded.recipe().honest(), pack.datasetMib());
+      }
+      Device device = context.device().device();
+      return time(
+          salt -> {
+            try (HashKernel kernel =
+                new HashKernel(
+                    loaded, Role.HONEST, shape, source -> device.compile(source.salted(salt)))) {
+              if (buildLaunches) {
+                return kernel.program.buildMs();
+              }
+              double buildMs = kernel.program.buildMs();
+              long start = context.clock.nanos();
+              kernel.batches.runTheLeast(pack.datasetMib());
+              return buildMs + context.clock.millisSince(start);
+            }
+          },
+          device.info().driver(),
+          context.progress);
+    }
+
+    /** The first compile pays for loading the compiler, so it is discarded. */
+    CompileTiming time(LongToDoubleFunction millisOfSalt, String version, Progress progress) {
+      List<Double> millis = new ArrayList<>();
+      for (int i = 0; i <= samples; i++) {
+        progress.working(
+            Progress.Activity.of("timing compile " + (i + 1) + " of " + (samples + 1)));
+        millis.add(millisOfSalt.applyAsDouble(ThreadLocalRandom.current().nextLong()));
+      }
+      double discarded = millis.removeFirst();
+      return new CompileTiming(Quantiles.median(millis), millis, discarded, version);
+    }
+  }
+
+  /**
+   * Returns the paths of the NVRTC libraries that were named, or else of one of each version found.
+   */
+  public record FindLibraries(List<Setting> named) implements Task<List<String>> {
+    @Override
+    public List<String> run(DeviceContext context) {
+      return context.cuda.nvrtcLibraries(named);
+    }
+  }
+
   /** Finds nvcc, or loads the first NVRTC, for {@link CompileForCuda}. */
   public record ChooseCompiler(
       TimedCompiler kind, String architecture, boolean caching, int patienceSeconds)
-      implements Task<Tool> {
+      implements Task<CompilerInfo> {
 
     @Override
-    public Tool run(DeviceContext context) {
+    public CompilerInfo run(DeviceContext context) {
       context.supervisor.expect(Awaited.COMPILER, patienceSeconds);
       CudaCompiler found =
           kind == TimedCompiler.NVCC
               ? context.cuda.nvccFor(architecture)
               : context.cuda.nvrtcFor(architecture);
       of(context).compiler = caching ? found.caching() : found;
-      return new Tool(found.title(), found.version(), found.path(), found.binding().orElse(null));
+      return new CompilerInfo(
+          found.title(), found.version(), found.path(), found.binding().orElse(null));
     }
   }
 
@@ -73,11 +184,11 @@ public final class Stages implements DeviceContext.Kept {
               ? source(attempt)
               : source(attempt).withOption(CudaCompiler.VERBOSE);
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
-      long start = System.nanoTime();
+      long start = context.clock.nanos();
       CudaCompiler.Output output =
           requireNonNull(of(context).compiler).compileWithLog(source, target);
       return new Compiled(
-          millisSince(start),
+          context.clock.millisSince(start),
           Base64.getEncoder().encodeToString(output.image()),
           output.image().length,
           output
@@ -92,33 +203,33 @@ public final class Stages implements DeviceContext.Kept {
     public Compiled run(DeviceContext context) {
       Source source = source(attempt);
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
-      long start = System.nanoTime();
+      long start = context.clock.nanos();
       of(context).built = context.device().device().compile(source);
-      return new Compiled(millisSince(start), "", null, null);
+      return new Compiled(context.clock.millisSince(start), "", null, null);
     }
   }
 
   /** Builds the pack's tables on the open device, for it and its later programs. */
-  public record BuildTables(Pack first, int datasetMib) implements Task.Action {
+  public record BuildTables(PackHandle first, int datasetMib) implements Task.Action {
 
     @Override
     public void perform(DeviceContext context) {
-      LoadedPack loaded = new LoadedPack(context.device(), first, null);
-      of(context).tablesOwner = loaded;
+      LoadedPack loaded = context.loaded(first);
       loaded.setup().prepare(loaded.recipe().honest(), datasetMib);
-      if (!first.guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
+      if (!loaded.pack().guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
         LocalMemory.clear(loaded.openDevice());
       }
     }
   }
 
-  /** Loads what was compiled and hashes a known warp, or fails with {@code WRONG_RESULTS}. */
-  public record FirstHash(Attempt attempt, String image, Vectors.Warp known, boolean withBinary)
+  /** Loads what was compiled and hashes a known warp, and throws if a hash is wrong. */
+  public record FirstHash(
+      PackHandle first, Attempt attempt, String image, Vectors.Warp known, boolean withBinary)
       implements Task<Launched> {
 
     @Override
     public Launched run(DeviceContext context) {
-      LoadedPack owner = requireNonNull(of(context).tablesOwner);
+      LoadedPack owner = context.loaded(first);
       boolean shares =
           owner.pack().equals(attempt.pack()) || owner.pack().sharesDatasetWith(attempt.pack());
       if (!shares) {
@@ -151,9 +262,9 @@ public final class Stages implements DeviceContext.Kept {
       if (loaded.recipe().result() instanceof ResultLayout.Digest digest) {
         loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
       }
-      long start = System.nanoTime();
+      long start = context.clock.nanos();
       Optional<String> difference = hash(kernel, job, known);
-      double firstHashMs = millisSince(start);
+      double firstHashMs = context.clock.millisSince(start);
       if (loaded.recipe().result() instanceof ResultLayout.Found found && !found.takesAnyTarget()) {
         LowHashes low =
             new LowHashes(
@@ -184,15 +295,9 @@ public final class Stages implements DeviceContext.Kept {
 
   private @Nullable CudaCompiler compiler;
   private Device.@Nullable Program built;
-  private @Nullable LoadedPack tablesOwner;
 
-  private static Stages of(DeviceContext context) {
-    return context.kept(Stages.class, Stages::new);
-  }
-
-  @Override
-  public void close() {
-    Optional.ofNullable(tablesOwner).ifPresent(LoadedPack::close);
+  private static CompileTasks of(DeviceContext context) {
+    return context.kept(CompileTasks.class, CompileTasks::new);
   }
 
   private static Optional<String> hash(HashKernel kernel, Job job, Vectors.Warp known) {
@@ -213,9 +318,5 @@ public final class Stages implements DeviceContext.Kept {
 
   private static Source source(Attempt attempt) {
     return attempt.pack().source(Role.HONEST, attempt.shape()).salted(attempt.salt());
-  }
-
-  private static double millisSince(long start) {
-    return (System.nanoTime() - start) / 1e6;
   }
 }

@@ -1,0 +1,99 @@
+package gpubench.child.task;
+
+import gpubench.child.DeviceContext;
+import gpubench.child.kernel.Watchdog;
+import gpubench.device.DeviceChoice;
+import gpubench.device.DeviceInfo;
+import gpubench.device.GpuHardware;
+import gpubench.device.Lane;
+import gpubench.system.Awaited;
+import gpubench.system.OptionalParts;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Tasks that find, open and close a device. */
+public final class DeviceTasks {
+  private DeviceTasks() {}
+
+  /** Lists the devices that the choice stands for, and opens none. */
+  public record ChooseDevices(DeviceChoice choice) implements Task<List<DeviceInfo>> {
+
+    @Override
+    public List<DeviceInfo> run(DeviceContext context) {
+      GpuHardware hardware = GpuHardware.ofThisMachine();
+      List<DeviceInfo> devices = choice.resolve(context.cuda, context.openCl, hardware.evidence());
+      choice.requireNoBetterCard(devices.getFirst(), hardware);
+      return devices;
+    }
+  }
+
+  /**
+   * Lists the signs that somebody else is using the card. It must come before {@link Open}, which
+   * takes memory.
+   */
+  public record FindSignsOfUse(DeviceInfo device) implements Task<List<String>> {
+    @Override
+    public List<String> run(DeviceContext context) {
+      // Otherwise NVML would have to start the card, and it has far less time for that.
+      context.lane(device.lane()).startDriver();
+      context.supervisor.expect(Awaited.SENSORS, Watchdog.COMPILE_SECONDS);
+      List<String> signs =
+          context
+              .monitor(device)
+              .map(card -> card.signsOfUse(device.memoryMib(), context.progress::note))
+              .orElse(List.of());
+      context.supervisor.expect(Awaited.DRIVER, Watchdog.COMPILE_SECONDS);
+      return signs;
+    }
+  }
+
+  /** Opens the device that later tasks use. */
+  public record Open(DeviceInfo device) implements Task.Action {
+    @Override
+    public void perform(DeviceContext context) {
+      context.open(device);
+    }
+  }
+
+  /** Frees everything on the device, and the device itself. */
+  public record Close() implements Task.Action {
+    @Override
+    public void perform(DeviceContext context) {
+      context.close();
+    }
+  }
+
+  /** What this machine offers. {@code problems} says why a lane has no device. */
+  public record Survey(
+      List<DeviceInfo> devices,
+      Map<String, String> problems,
+      List<Lane.Dependency> tools,
+      @Nullable String gpuHardware) {}
+
+  public record TakeSurvey() implements Task<Survey> {
+
+    @Override
+    public Survey run(DeviceContext context) {
+      List<DeviceInfo> devices = new ArrayList<>();
+      Map<String, String> problems = new TreeMap<>();
+      List<Lane.Dependency> tools = new ArrayList<>();
+      for (Lane.Name name : Lane.Name.values()) {
+        Lane lane = context.lane(name);
+        Lane.Listing listing = lane.listUnlessBroken(name);
+        devices.addAll(listing.devices());
+        if (listing.problem() != null) {
+          problems.put(Text.word(name), listing.problem());
+        }
+        if (OptionalParts.whyLeftOut(Lane.driverOf(name)).isEmpty()) {
+          tools.addAll(OptionalParts.call(Lane.driverOf(name), lane::tools));
+        }
+      }
+      return new Survey(
+          devices, problems, tools, GpuHardware.ofThisMachine().evidence().orElse(null));
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package gpubench.run.process;
+
+import gpubench.child.Bench;
+import gpubench.child.Target;
+import gpubench.system.HostClock;
+import gpubench.system.Patience;
+import gpubench.system.Progress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiFunction;
+
+/**
+ * Starts the child processes that drive devices, each as a {@link Bench}. A command passes {@link
+ * #JVMS} to the run. A test passes a starter whose children run in its own JVM, on a simulated
+ * device and a simulated clock.
+ */
+public final class ChildStarter {
+  /** Starts real child JVMs. */
+  public static final ChildStarter JVMS =
+      new ChildStarter(ChildJvm::new, HostClock.ofThisProcess(), System.getenv());
+
+  /** Whether drivers may keep and reuse compiled kernels. */
+  public enum Caches {
+    ON,
+    OFF,
+    /** On, but empty at first and thrown away with the child. */
+    PRIVATE
+  }
+
+  /** The parent's clock, for deadlines and for the times of a run. */
+  public final HostClock clock;
+
+  /** The parent's environment variables. */
+  public final Map<String, String> environment;
+
+  // An optional part that has crashed or hung in one child is not tried again in the next.
+  final Map<String, String> whyLeftOutByPart = new ConcurrentSkipListMap<>();
+
+  private final BiFunction<Caches, Map<String, String>, Child> newChild;
+
+  ChildStarter(
+      BiFunction<Caches, Map<String, String>, Child> newChild,
+      HostClock clock,
+      Map<String, String> environment) {
+    this.newChild = newChild;
+    this.clock = clock;
+    this.environment = environment;
+  }
+
+  public Bench start(Target target, Caches caches, Progress progress) {
+    return start(target, caches, Map.of(), progress);
+  }
+
+  /** The child gets those environment variables too. */
+  public Bench start(
+      Target target, Caches caches, Map<String, String> variables, Progress progress) {
+    return new SupervisedChild(
+        this, target, () -> newChild.apply(caches, variables), Duration.ofDays(1), progress);
+  }
+
+  /**
+   * Starts a child whose work is all optional. It gets an optional part's deadline, plus the
+   * allowance.
+   */
+  public Bench startOptional(Target target, Duration allowance, Progress progress) {
+    Duration longestWait = Patience.forAnOptionalPart().plus(allowance);
+    return new SupervisedChild(
+        this, target, () -> newChild.apply(Caches.OFF, Map.of()), longestWait, progress);
+  }
+
+  /** Says of each optional part that has been left out so far what it did wrong. */
+  public List<String> leftOut() {
+    return List.copyOf(whyLeftOutByPart.values());
+  }
+}
