@@ -21,8 +21,8 @@ trap 'rm -rf "$work"' EXIT
 
 gpubench() { "$JAVA_HOME/bin/java" -jar "$jar" "$1" "${device[@]}" "${@:2}"; }
 
-# Prints the run's result.json.
-result() { gpubench run --json --out "$work" "$@" 2>"$work/log" || die "the run failed: $(tail -n 1 "$work/log")"; }
+# Prints the run's result.json. The variable 'into' may name a folder for it below the scratch folder.
+result() { gpubench run --json --out "$work/${into:-}" "$@" 2>"$work/log" || die "the run failed: $(tail -n 1 "$work/log")"; }
 
 # summarize FILE TITLE FILTER: the median and range of a jq expression over the file's documents.
 summarize() {
@@ -214,11 +214,11 @@ compare() {
     done &
   fi
   for ((number = 0; number < 2 * pairs; number++)); do
-    result "${options[@]}" --out "$work/unchanged" >>"$work/unchanged.json"
+    into=unchanged result "${options[@]}" >>"$work/unchanged.json"
     case $((number % 7)) in
-      1 | 4) result "${options[@]}" --pack "$work/more-work-pack" --out "$work/more-work" >>"$work/more-work.json" ;;
-      2) result "${options[@]}" --pack "$work/third-pack" --out "$work/third" >>"$work/third.json" ;;
-      5) POCL_MAX_PTHREAD_COUNT=$(($(nproc) / 2)) result "${options[@]}" --out "$work/half-machine" >>"$work/half-machine.json" ;;
+      1 | 4) into=more-work result "${options[@]}" --pack "$work/more-work-pack" >>"$work/more-work.json" ;;
+      2) into=third result "${options[@]}" --pack "$work/third-pack" >>"$work/third.json" ;;
+      5) POCL_MAX_PTHREAD_COUNT=$(($(nproc) / 2)) into=half-machine result "${options[@]}" >>"$work/half-machine.json" ;;
     esac
   done
   touch "$work/compared"

@@ -48,6 +48,20 @@ step() {
   fi
 }
 
+# run_step NAME ARGUMENT...: a step of gpubench with RUN_OPTIONS. Each replaces the same option among the arguments,
+# since gpubench refuses an option that is given twice.
+run_step() {
+  local word replaced=0 kept=()
+  for word in "${@:2}"; do
+    if [[ $word == --* ]]; then
+      replaced=0
+      [[ " ${run_options[*]%%=*} " != *" $word "* ]] || replaced=1
+    fi
+    ((replaced)) || kept+=("$word")
+  done
+  step "$1" "$gpubench" "${kept[@]}" "${run_options[@]}"
+}
+
 # Prints each lane that has a GPU. CUDA counts only where a compiler is listed under the card.
 usable_lanes() {
   grep -A 1 '^  cuda [0-9]*: ' "$out/devices.txt" | grep -q '^    compiler: ' && echo cuda
@@ -72,7 +86,7 @@ read -ra lanes <<<"${LANES:-$(usable_lanes | xargs)}"
 ((${#lanes[@]})) || { cat "$out/devices.txt" >&2; die "no lane has a usable GPU. Follow the advice above, or name a lane in LANES."; }
 lane=${lanes[0]}
 
-step row "$gpubench" --lane "$lane" --pack "$pack" --minutes 1 --out "$out" "${run_options[@]}"
+run_step row --lane "$lane" --pack "$pack" --minutes 1 --out "$out"
 step figures "${figures[@]}" --lane "$lane" --pack "$pack" --pairs "$pairs" --hosts "$bundle/hosts"
 # shellcheck disable=SC2016 # The inner shell expands these.
 step seconds-to-verdict bash -c 'for _ in $(seq "$0"); do TIMEFORMAT=%R; took=$({ time "$@" &>/dev/null; } 2>&1) || exit; echo "$took"; done' \
@@ -82,12 +96,12 @@ for family in "${families[@]}"; do
   step "figures-${family##*/}" "${figures[@]}" --lane "$lane" --pack "$family" --pairs "$pairs" ${rival:+--rival "$rival"}
 done
 
-brief=(--pack "$pack" --quick --pack2 none --out "$out/brief" "${run_options[@]}")
+brief=(--pack "$pack" --quick --pack2 none --out "$out/brief")
 for other in "${lanes[@]:1}"; do
-  step "run-$other" "$gpubench" --lane "$other" --sweep none "${brief[@]}"
+  run_step "run-$other" --lane "$other" --sweep none "${brief[@]}"
 done
 for family in "${families[@]}"; do
-  step "row-${family##*/}" "$gpubench" --lane "$lane" --pack "$family" --quick --pack2 none --out "$out" "${run_options[@]}"
+  run_step "row-${family##*/}" --lane "$lane" --pack "$family" --quick --pack2 none --out "$out"
 done
 for binding in jni panama; do
   for each in "${lanes[@]}"; do
@@ -99,8 +113,8 @@ done
 step recompile "$gpubench" recompile --lane "$lane" --pack "$pack" --binding both --period 3m
 step programs "$gpubench" gate --lane "$lane" --pack "$pack" --programs 20 --out "$out"
 step serve "${figures[@]}" --lane "$lane" --pack "$pack" --pairs 2 --serve
-step study "$gpubench" study "$pack" --lane "$lane" --stored 0,50,90 --memory 64 --out "$out" "${run_options[@]}"
-step sweep "$gpubench" --lane "$lane" --binding jni --sweep auto "${brief[@]}"
+run_step study study "$pack" --lane "$lane" --stored 0,50,90 --memory 64 --out "$out"
+run_step sweep --lane "$lane" --binding jni --sweep auto "${brief[@]}"
 
 echo
 cat "$out"/{figures,recompile,serve}.txt "$out/results.md" 2>/dev/null

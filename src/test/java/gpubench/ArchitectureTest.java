@@ -76,6 +76,17 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  @Test
+  void onlyTheCommandLineKnowsItsParser() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("gpubench.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("picocli..")
+        .check(PRODUCT);
+  }
+
   private static int position(JavaClass type) {
     return PACKAGES.indexOf(type.getPackageName().replaceFirst("^gpubench\\.(\\w+).*", "$1"));
   }

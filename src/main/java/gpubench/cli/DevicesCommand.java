@@ -11,18 +11,18 @@ import picocli.CommandLine.Command;
     name = "devices",
     description =
         "Lists the devices, libraries and compilers, and what to do about each that is missing.")
-final class DevicesCommand extends BenchCommand {
+final class DevicesCommand extends SharedOptionsCommand {
   DevicesCommand(Terminal terminal) {
     super(terminal, "--binding --cuda-arch --json");
   }
 
   @Override
-  public void run() {
+  void execute() {
     Survey survey;
     try (Bench bench = startBench()) {
       survey = bench.call(new TakeSurvey());
     }
-    if (output().json) {
+    if (shared.json) {
       terminal.print(Json.pretty(survey));
       return;
     }

@@ -10,13 +10,13 @@ import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
 import gpubench.run.step.RunPlan;
 import gpubench.system.error.BadInputException;
-import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -58,7 +58,6 @@ final class FleetCommand implements Runnable {
 
   @Option(
       names = "--out",
-      converter = OutputOptions.Folder.class,
       paramLabel = "DIR",
       description = "Where results.md and the fleet's folder go (the current folder).")
   private @Nullable Path out;
@@ -81,20 +80,25 @@ final class FleetCommand implements Runnable {
       description = "The bundle to send (this program's own, or a new one).")
   private @Nullable Path bundle;
 
-  @Option(names = "--parallel", paramLabel = "N", description = "Hosts at a time (64).")
-  private String parallel = "64";
+  @Option(
+      names = "--parallel",
+      converter = HostCount.class,
+      paramLabel = "N",
+      description = "Hosts at a time (64).")
+  private int parallel = 64;
 
   @Option(
       names = "--wait",
+      converter = Wait.class,
       paramLabel = "T",
       description =
           "How long to wait for a host's sshd (120 seconds), or for a job to leave the queue (no"
               + " limit).")
-  private @Nullable String wait;
+  private @Nullable Double waitSeconds;
 
   @Option(
       names = "--deadline",
-      converter = Seconds.class,
+      converter = Converters.Seconds.class,
       paramLabel = "T",
       description = "When a remote run ends by itself, such as 30m (worked out from the run).")
   private @Nullable Double deadlineSeconds;
@@ -118,18 +122,33 @@ final class FleetCommand implements Runnable {
   @CommandLine.Spec @Nullable CommandSpec spec;
 
   private final Terminal terminal;
+  private final Map<String, String> environment;
 
-  FleetCommand(Terminal terminal) {
+  static final class HostCount extends Converters.Converter<Integer> {
+    HostCount() {
+      super(value -> value.integer(1, 1024));
+    }
+  }
+
+  static final class Wait extends Converters.Converter<Double> {
+    Wait() {
+      super(value -> value.is("0") ? 0 : value.seconds());
+    }
+  }
+
+  FleetCommand(Terminal terminal, Map<String, String> environment) {
+    this.environment = environment;
     this.terminal = terminal;
   }
 
   @Override
   public void run() {
-    requireOneSource();
-    RemoteRun run = new RemoteRun(runOptions, System.getenv());
-    Optional<Destination> destination = run.upload.afterARun();
+    RemoteRun run = readOptions();
+    Optional<Destination> destination = run.command.destination();
     CompletableFuture<Boolean> concluded = new CompletableFuture<>();
-    try (Fleet fleet = resume != null ? Fleet.resume(resume, terminal) : create(run)) {
+    try (Fleet fleet =
+        resume != null ? Fleet.resume(resume, terminal) : create(run, destination.isPresent())) {
+      GivenOptions.noteUnused(unusedOptions(run), terminal);
       Shutdown.atExit(
           () -> {
             // The remote runs outlive a command that is killed.
@@ -161,8 +180,11 @@ final class FleetCommand implements Runnable {
     }
   }
 
-  private void requireOneSource() {
-    if (Stream.of(hosts != null, slurm, resume != null).filter(given -> given).count() != 1) {
+  /** Refuses options that do not go together, and returns what the hosts are to run. */
+  RemoteRun readOptions() {
+    GivenOptions given = new GivenOptions(requireNonNull(spec), Map.of());
+    if (Stream.of(hosts != null, slurm, resume != null).filter(Boolean::booleanValue).count()
+        != 1) {
       throw new BadInputException(
           "fleet takes one of --hosts FILE, --slurm and --resume DIR. See 'gpubench fleet"
               + " --help'.");
@@ -175,22 +197,34 @@ final class FleetCommand implements Runnable {
           "--resume goes on with the options that the fleet was started with. Leave out all others"
               + " but -- --upload-url.");
     }
-    if (!slurm && slurmOptions.anyGiven()) {
+    if (!slurm && given.isOnTheLine("--partition", "--nodes", "--gpus", "--gpu-type", "--sbatch")) {
       throw new BadInputException(
           "--partition, --nodes, --gpus, --gpu-type and --sbatch are for --slurm. Over SSH, put"
               + " --device all after -- for every card.");
     }
-    if (slurm && (sshConfig != null || !remoteDir.isEmpty())) {
+    if (slurm && given.isOnTheLine("--ssh-config", "--remote-dir")) {
       throw new BadInputException(
           "--ssh-config and --remote-dir are for --hosts. Slurm's jobs work under --out.");
     }
+    RemoteRun run = new RemoteRun(runOptions, environment, resume != null, terminal);
+    if (out != null && run.command.given().isOnTheLine("--out")) {
+      throw new BadInputException(
+          "--out is given twice, before and after --. Keep only the first.");
+    }
+    return run;
   }
 
-  private Fleet create(RemoteRun run) {
+  List<String> unusedOptions(RemoteRun run) {
+    GivenOptions given = new GivenOptions(requireNonNull(spec), Map.of());
+    if (baseline == null) {
+      given.ignore("--threshold", "--guard-compile");
+    }
+    return Stream.concat(given.unused().stream(), run.command.given().unused().stream()).toList();
+  }
+
+  private Fleet create(RemoteRun run, boolean uploads) {
     List<RunPlan> runPlans = run.plans();
 
-    Optional<Double> waitSeconds =
-        Setting.of("--wait", wait).map(set -> set.is("0") ? 0 : set.seconds());
     if (sshConfig != null
         && !sshConfig.toString().matches("none|/dev/null")
         && !Files.isRegularFile(sshConfig)) {
@@ -205,8 +239,10 @@ final class FleetCommand implements Runnable {
                     FleetPlan.Workload.of(runPlans, List.of(), "", deadlineSeconds)
                         .deadlineSeconds())
             : null;
-    if (jobs != null && jobs.gpus() > 1) {
-      run.useEveryCard();
+    List<String> arguments = run.hostArguments(jobs != null && jobs.gpus() > 1);
+    String config = null;
+    if (sshConfig != null) {
+      config = sshConfig.toString().equals("none") ? "none" : sshConfig.toAbsolutePath().toString();
     }
     FleetPlan plan =
         new FleetPlan(
@@ -216,24 +252,16 @@ final class FleetCommand implements Runnable {
                     requireNonNull(hosts),
                     run.labelPrefix(),
                     warning -> terminal.note("warning: " + warning)),
-            FleetPlan.Workload.of(runPlans, run.travelling(), run.labelPrefix(), deadlineSeconds),
-            sshConfig == null
-                ? null
-                : sshConfig.toString().equals("none")
-                    ? "none"
-                    : sshConfig.toAbsolutePath().toString(),
+            FleetPlan.Workload.of(runPlans, arguments, run.labelPrefix(), deadlineSeconds),
+            config,
             remoteDir,
             jobs == null ? null : jobs.options(),
-            new Setting("--parallel", parallel).integer(1, 1024),
-            waitSeconds.or(() -> Optional.of(USUAL_WAIT_SECONDS).filter(_ -> !slurm)).orElse(null),
+            parallel,
+            waitSeconds != null || slurm ? waitSeconds : Double.valueOf(USUAL_WAIT_SECONDS),
             baseline == null ? null : baseline.toAbsolutePath().toString(),
             compareOptions.rules(),
-            run.upload.afterARun().isPresent());
+            uploads);
     return Fleet.create(
-        plan,
-        bundle,
-        run.localPacks(),
-        out != null ? out : run.arguments.into(new OutputOptions()).out,
-        terminal);
+        plan, bundle, run.localPacks(), out != null ? out : run.command.options().out(), terminal);
   }
 }

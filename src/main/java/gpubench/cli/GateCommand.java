@@ -16,7 +16,7 @@ import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Json;
-import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,26 +26,36 @@ import picocli.CommandLine.Option;
 @Command(
     name = "gate",
     description = "Checks one pack's vectors on the device, and measures nothing.")
-final class GateCommand extends BenchCommand {
-  private static final int MAX_PROGRAMS = 1_000_000;
+final class GateCommand extends SharedOptionsCommand {
 
   @Option(
       names = "--programs",
+      converter = Converters.UpToAMillion.class,
       paramLabel = "N",
       description =
-          "Gates N programs, the pack's own first. One that fails is stored under" + " --out (1).")
-  private String programs = "1";
+          "Gates N programs, the pack's own first. One that fails is stored under --out (1).")
+  private int programs = 1;
 
   GateCommand(Terminal terminal) {
     super(terminal, TO_LOAD_A_PACK + " --dataset-mib --json --out");
   }
 
   @Override
-  public void run() {
-    Pack pack = packs().pack();
-    DeviceChoice choice = devices().suiting(pack);
+  void readOptions() {
+    super.readOptions();
+    if (options().tuning().honest().search()) {
+      given().ignore("--tune");
+    }
+    if (programs == 1) {
+      given().ignore("--out");
+    }
+  }
+
+  @Override
+  void execute() {
+    Pack pack = loadPack();
+    DeviceChoice choice = options().devicesFor(pack);
     ProgramGates.Series plan = plan(pack);
-    ignoreAllButThePinOf("--tune", tuning().honest());
     DeviceGroup<Check> checks =
         DeviceGroup.of(
             choice,
@@ -54,7 +64,7 @@ final class GateCommand extends BenchCommand {
             (device, progress, bench) -> new Check(plan, device, progress, bench));
     checks.all().forEach(check -> ignoreCudaArchOn(check.device));
     checks.sideBySide(Check::run);
-    if (output().json) {
+    if (shared.json) {
       terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
     } else {
       checks.all().forEach(check -> check.print(choice.all()));
@@ -63,17 +73,23 @@ final class GateCommand extends BenchCommand {
   }
 
   private ProgramGates.Series plan(Pack pack) {
-    Setting setting = new Setting("--programs", programs);
+
     Programs series = new Programs(pack);
-    int count = setting.integer(1, MAX_PROGRAMS);
-    if (count > series.count()) {
-      throw setting.invalid(
+    if (programs > series.count()) {
+      throw Text.invalid(
+          "--programs",
+          String.valueOf(programs),
           series.count() == 1
               ? "1, since pack " + pack.name() + " has no program generator"
               : "at most " + series.count() + ", the programs that share this dataset");
     }
     return new ProgramGates.Series(
-        pack, series, count, tuning().honest().variant(), packs().datasetMib(pack), output().out);
+        pack,
+        series,
+        programs,
+        options().tuning().honest().variant(),
+        options().datasetMibFor(pack),
+        options().out());
   }
 
   /** The gate on one device. */

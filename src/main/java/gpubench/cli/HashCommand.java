@@ -8,7 +8,6 @@ import gpubench.child.task.PackTasks.StorePart;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.ResultLayout;
@@ -20,16 +19,16 @@ import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "hash", description = "Prints one line for each nonce: the nonce and its hash.")
-final class HashCommand extends BenchCommand {
+final class HashCommand extends SharedOptionsCommand {
   private static final int NONCES_PER_CALL = 1 << 14;
 
-  private enum Place {
+  /** What computes the hashes: one of the three kernels, or the CPU reference. */
+  enum Source {
     DEVICE,
     INLINE,
     PARTIAL,
@@ -55,56 +54,83 @@ final class HashCommand extends BenchCommand {
           "The first nonce, in decimal, as 0x hex, or as 16 hex digits with a letter among them.")
   private String nonce = "";
 
-  @Option(names = "--count", paramLabel = "K", description = "How many nonces (1).")
-  private String count = "1";
+  @Option(
+      names = "--count",
+      converter = NonceCount.class,
+      paramLabel = "K",
+      description = "How many nonces (1).")
+  private int nonces = 1;
 
   @Option(
       names = "--on",
       paramLabel = "WHERE",
       description = "device, inline, partial or reference (device).")
-  private String on = "device";
+  private Source source = Source.DEVICE;
+
+  static final class NonceCount extends Converters.Converter<Integer> {
+    NonceCount() {
+      super(value -> value.integer(1, Integer.MAX_VALUE));
+    }
+  }
 
   HashCommand(Terminal terminal) {
     super(terminal, TO_LOAD_A_PACK + " --tune-inline --dataset-mib --stored");
   }
 
   @Override
-  public void run() {
-    Pack pack = packs().pack();
+  void readOptions() {
+    super.readOptions();
+    if (source == Source.REFERENCE) {
+      ignoreAllBut("--pack", "--set", "--dataset-mib");
+      return;
+    }
+    requireOneDevice();
+    if (source != Source.PARTIAL) {
+      given().ignore("--stored");
+    } else if (options().later().storedPpm().size() != 1) {
+      throw new BadInputException(
+          "--on partial needs one share of the dataset to store, such as --stored 50.");
+    }
+    // This command runs one variant of one kernel, and never searches for the best.
+    TuningPlan.Choice choice = tuningChoice();
+    if (source != Source.DEVICE || choice.search()) {
+      given().ignore("--tune");
+    }
+    if (source == Source.DEVICE || choice.search()) {
+      given().ignore("--tune-inline");
+    }
+    String pinnedShape = choice.variant().shape();
+    if (pinnedShape != null && !pinnedShape.equals(options().target().shape())) {
+      given().ignore("--shape");
+    }
+  }
+
+  /** The partial kernel takes the inline kernel's tuning. */
+  private TuningPlan.Choice tuningChoice() {
+    return source == Source.DEVICE ? options().tuning().honest() : options().tuning().inline();
+  }
+
+  @Override
+  void execute() {
+    Pack pack = loadPack();
     String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
     long first = firstNonce();
-    int nonces = new Setting("--count", count).integer(1, Integer.MAX_VALUE);
-    requireInRange(first, nonces, pack.spec().nonceBits());
-    Place place = new Setting("--on", on).constant(Place.class);
-    int mib = packs().datasetMib(pack);
-    Optional<Integer> storedPpm = Optional.empty();
-    if (place == Place.PARTIAL) {
-      storedPpm = arguments().given("--stored").map(Setting::percentAsPpm);
-    } else {
-      ignore("--stored");
-    }
-    if (place == Place.PARTIAL && storedPpm.isEmpty()) {
-      throw new BadInputException(
-          "--on partial needs the share of the dataset to store. Add one, such as --stored 50.");
-    }
+    requireInRange(first, pack.spec().nonceBits());
+    int mib = options().datasetMibFor(pack);
     pack.algorithm()
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
-    if (place == Place.REFERENCE) {
-      ignoreAllBut("--pack --set --dataset-mib");
-      Algorithm algorithm =
-          pack.algorithm()
-              .orElseThrow(
-                  () ->
-                      Text.invalid(
-                          "--on",
-                          on,
-                          "device or inline, since pack " + pack.name() + " names no reference"));
-      try (Reference reference = algorithm.newReference()) {
+    if (source == Source.REFERENCE) {
+      if (pack.algorithm().isEmpty()) {
+        throw Text.invalid(
+            "--on",
+            "reference",
+            "device or inline, since pack " + pack.name() + " names no reference");
+      }
+      try (Reference reference = pack.algorithm().get().newReference()) {
         print(
             pack,
             first,
-            nonces,
             NONCES_PER_CALL,
             (from, some) ->
                 reference.hashesOf(
@@ -112,23 +138,21 @@ final class HashCommand extends BenchCommand {
       }
       return;
     }
-    Role role = place == Place.DEVICE ? Role.HONEST : new Role(Text.word(place));
-    boolean honest = role.equals(Role.HONEST);
-    TuningPlan.Choice choice = honest ? tuning().honest() : tuning().inline();
-    ignore(honest ? "--tune-inline" : "--tune");
-    ignoreAllButThePinOf(honest ? "--tune" : "--tune-inline", choice);
+    Role role = source == Source.DEVICE ? Role.HONEST : new Role(Text.word(source));
     try (Bench bench = startBench()) {
       Recipe recipe = pack.recipe(open(bench, pack).lane());
       if (!recipe.hashes().containsKey(role)) {
         throw Text.invalid(
             "--on",
-            on,
+            Text.word(source),
             "device or reference, since pack " + pack.name() + " has no " + role + " kernel");
       }
       PackHandle handle = bench.load(pack);
       bench.call(new Build(handle, Role.FILL, Variant.DEFAULT));
-      bench.call(new Build(handle, role, choice.variant()));
-      storedPpm.ifPresent(ppm -> bench.call(new StorePart(handle, ppm)));
+      bench.call(new Build(handle, role, tuningChoice().variant()));
+      if (source == Source.PARTIAL) {
+        bench.call(new StorePart(handle, options().later().storedPpm().getFirst()));
+      }
       ResultLayout result = recipe.result();
       if (!result.writesHashes()) {
         terminal.note(
@@ -139,7 +163,6 @@ final class HashCommand extends BenchCommand {
       print(
           pack,
           first,
-          nonces,
           result.writesHashes() ? NONCES_PER_CALL : 1,
           (from, some) -> bench.call(new HashNonces(handle, role, mib, headerHex, from, some)));
     }
@@ -161,7 +184,7 @@ final class HashCommand extends BenchCommand {
     return new Setting("--nonce", nonce).unsignedLong();
   }
 
-  private void requireInRange(long first, int nonces, int bits) {
+  private void requireInRange(long first, int bits) {
     long last = Vectors.lastNonce(bits);
     if (Long.compareUnsigned(first, last) > 0) {
       throw Text.invalid("--nonce", nonce, "at most 2^" + bits + " - 1 for this pack");
@@ -169,12 +192,12 @@ final class HashCommand extends BenchCommand {
     if (Long.compareUnsigned(nonces - 1, last - first) > 0) {
       throw Text.invalid(
           "--count",
-          count,
+          String.valueOf(nonces),
           "at most " + (last - first + 1) + ", where the nonces end at 2^" + bits + " - 1");
     }
   }
 
-  private void print(Pack pack, long first, int nonces, int atOnce, Hasher hasher) {
+  private void print(Pack pack, long first, int atOnce, Hasher hasher) {
     int hashDigits =
         pack.algorithm()
             .filter(algorithm -> algorithm.mixBytes() > 0)

@@ -10,6 +10,7 @@ import gpubench.text.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,9 +26,9 @@ import picocli.CommandLine.ParseResult;
     description =
         "Checked GPU benchmarks for memory-hard hashes. With no command it does 'run'. Brackets"
             + " give an option's variable and default.")
-public final class Main extends BenchCommand {
+public final class Main extends RunCommand {
   @Option(names = "--serve", description = "The same as the command 'serve'.")
-  private boolean serve;
+  boolean serve;
 
   @Option(
       names = {"-h", "--help"},
@@ -44,7 +45,7 @@ public final class Main extends BenchCommand {
   boolean version;
 
   private Main(Terminal terminal) {
-    super(terminal, "");
+    super(terminal);
   }
 
   public static void main(String[] args) {
@@ -58,6 +59,7 @@ public final class Main extends BenchCommand {
     System.exit(
         execute(
             terminal,
+            System.getenv(),
             handedOver
                 ? Stream.of(args)
                     .map(
@@ -70,19 +72,11 @@ public final class Main extends BenchCommand {
                 : args));
   }
 
-  @Override
-  public void run() {
-    if (serve) {
-      ServeCommand.serve(this);
-    } else {
-      RunCommand.run(this);
-    }
-  }
-
-  private static int execute(Terminal terminal, String[] args) {
+  /** Runs a command line, and returns its exit status. */
+  static int execute(Terminal terminal, Map<String, String> environment, String... args) {
     try {
       requireDecoded(args);
-      ParseResult parsed = commandLine(terminal).parseArgs(args);
+      ParseResult parsed = commandLine(terminal, environment).parseArgs(args);
       if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
         terminal.println(parsed.commandSpec().version()[0]);
       } else if (!CommandLine.printHelpIfRequested(parsed)) {
@@ -90,6 +84,13 @@ public final class Main extends BenchCommand {
           throw new BadInputException(
               parsed.matchedOptions().getFirst().longestName()
                   + " stands before the command. Put the options after it.");
+        }
+        if (parsed.matchedOptionValue("--serve", false)) {
+          Stream<String> others = Stream.of(args).filter(word -> !word.matches("--serve(=.*)?"));
+          return execute(
+              terminal,
+              environment,
+              Stream.concat(Stream.of("serve"), others).toArray(String[]::new));
         }
         runCommand(parsed);
       }
@@ -111,44 +112,50 @@ public final class Main extends BenchCommand {
       throw e;
     } finally {
       if (!refused
-          && parsed.asCommandLineList().getLast().getCommand() instanceof BenchCommand command) {
+          && parsed.asCommandLineList().getLast().getCommand()
+              instanceof SharedOptionsCommand command) {
         command.nameUnusedOptions();
       }
     }
   }
 
-  static CommandLine commandLine(Terminal terminal) {
+  static CommandLine commandLine(Terminal terminal, Map<String, String> environment) {
     CommandLine line =
         new Main(terminal)
-            .withSharedOptions()
-            .addSubcommand(new RunCommand(terminal).withSharedOptions())
-            .addSubcommand(new StudyCommand(terminal).withSharedOptions())
-            .addSubcommand(new MemoryCommand(terminal).withSharedOptions())
-            .addSubcommand(new GateCommand(terminal).withSharedOptions())
-            .addSubcommand(new HashCommand(terminal).withSharedOptions())
-            .addSubcommand(new RecompileCommand(terminal).withSharedOptions())
-            .addSubcommand(new DevicesCommand(terminal).withSharedOptions())
-            .addSubcommand(new ServeCommand(terminal).withSharedOptions())
+            .parser(environment)
+            .addSubcommand(new RunCommand(terminal).parser(environment))
+            .addSubcommand(new StudyCommand(terminal).parser(environment))
+            .addSubcommand(new MemoryCommand(terminal).parser(environment))
+            .addSubcommand(new GateCommand(terminal).parser(environment))
+            .addSubcommand(new HashCommand(terminal).parser(environment))
+            .addSubcommand(new RecompileCommand(terminal).parser(environment))
+            .addSubcommand(new DevicesCommand(terminal).parser(environment))
+            .addSubcommand(new ServeCommand(terminal).parser(environment))
             .addSubcommand(new ReportCommand(terminal))
             .addSubcommand(new CompareCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
-            .addSubcommand(new UploadCommand(terminal))
-            .addSubcommand(new FleetCommand(terminal))
+            .addSubcommand(new UploadCommand(terminal, environment))
+            .addSubcommand(new FleetCommand(terminal, environment))
             .addSubcommand(
                 new CommandLine(new PackCommand(terminal))
                     .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
-                    .addSubcommand(new PackCheckCommand(terminal).withSharedOptions())
-                    .addSubcommand(new PackVectorsCommand(terminal)));
+                    .addSubcommand(new PackCheckCommand(terminal).parser(environment))
+                    .addSubcommand(new PackCommand.Vectors(terminal)));
     AboutCommands.addTo(line, terminal);
     line.getCommandSpec().version("gpubench " + Version.current().version());
+    return configured(line);
+  }
+
+  /** Applies the rules of parsing to a command and to the subcommands that it has so far. */
+  static CommandLine configured(CommandLine line) {
     // A label or seed that starts with @ is text, not the name of a file of arguments.
-    return line.setExpandAtFiles(false)
+    return Converters.register(line)
+        .setExpandAtFiles(false)
         .setAllowSubcommandsAsOptionParameters(true)
-        .setOverwrittenOptionsAllowed(true)
         .setUsageHelpWidth(100);
   }
 
-  private static BenchException explain(Throwable thrown) {
+  static BenchException explain(Throwable thrown) {
     return switch (thrown) {
       case ParameterException e -> UsageErrors.of(e);
       case CommandLine.ExecutionException e when e.getCause() != null -> explain(e.getCause());

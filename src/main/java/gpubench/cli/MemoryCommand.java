@@ -2,7 +2,6 @@ package gpubench.cli;
 
 import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.ChooseDevices;
-import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Answer;
 import gpubench.results.MemoryMap;
@@ -18,9 +17,9 @@ import gpubench.run.step.MemorySweep;
 import gpubench.run.step.Sizes;
 import gpubench.text.Json;
 import gpubench.text.Markdown;
-import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -29,7 +28,7 @@ import picocli.CommandLine.Command;
     description =
         "Random reads of 4 to 1024 bytes at each size of the sweep, with no hash: their rate and"
             + " latency.")
-final class MemoryCommand extends BenchCommand {
+final class MemoryCommand extends SharedOptionsCommand {
   MemoryCommand(Terminal terminal) {
     super(
         terminal,
@@ -37,20 +36,24 @@ final class MemoryCommand extends BenchCommand {
   }
 
   @Override
-  public void run() {
-    Optional<Setting> sweep = arguments().given("--sweep");
-    Sizes sizes = sweep.map(new Sizes.Reader()::read).orElse(Sizes.OF_A_DATASET);
-    if (sizes.usualCount() == 0) {
-      throw sweep.orElseThrow().invalid("auto, or sizes in MiB between commas");
+  void readOptions() {
+    super.readOptions();
+    requireOneDevice();
+    if (Sizes.NONE.equals(options().later().sweep())) {
+      throw Text.invalid("--sweep", "none", "auto, or sizes in MiB between commas");
     }
-    sizes.question().ifPresent(question -> terminal.note("warning: " + question));
-    DeviceChoice choice = DeviceOptions.single(devices().any());
-    Optional<Destination> destination = upload.afterARun();
-    FolderWriter.requireUsableOut(output().out);
+  }
+
+  @Override
+  void execute() {
+    Sizes sizes = Objects.requireNonNullElse(options().later().sweep(), Sizes.OF_A_DATASET);
+    Optional<Destination> destination = destination();
+    FolderWriter.requireUsableOut(options().out());
     try (Bench bench = startBench()) {
-      DeviceInfo device = bench.call(new ChooseDevices(choice)).getFirst();
+      DeviceInfo device = bench.call(new ChooseDevices(options().devices())).getFirst();
       device.announce(terminal);
-      MemorySweep task = MemorySweep.of(sizes, device, tuning().quick());
+      ignoreCudaArchOn(device);
+      MemorySweep task = MemorySweep.of(sizes, device, options().tuning().quick());
       int points = task.sizes().size() * MemoryMap.WIDTHS.size();
       terminal.note(
           "memory: "
@@ -59,7 +62,7 @@ final class MemoryCommand extends BenchCommand {
               + Text.duration(Math.round(points * MemorySweep.SECONDS_FOR_A_POINT)));
       MemoryRun run =
           new MemoryRun(
-              new DeviceSession(device, ChildStarter.JVMS, _ -> bench), output().out, terminal);
+              new DeviceSession(device, ChildStarter.JVMS, _ -> bench), options().out(), terminal);
       Upload.after(
           () ->
               Shutdown.reportAfter(
@@ -75,7 +78,7 @@ final class MemoryCommand extends BenchCommand {
   private void print(MemoryMapFile result, Path folder) {
     Answer answer = result.map().answer();
     result.warnings().forEach(warning -> terminal.note("warning: " + warning));
-    if (output().json) {
+    if (shared.json) {
       terminal.print(Json.pretty(result));
     } else {
       answer

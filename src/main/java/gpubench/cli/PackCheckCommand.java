@@ -21,7 +21,7 @@ import picocli.CommandLine.Command;
     name = "check",
     description =
         "Validates a pack, recomputes its vectors and compiles its kernels, without a card.")
-final class PackCheckCommand extends BenchCommand {
+final class PackCheckCommand extends SharedOptionsCommand {
   @CommandLine.Parameters(paramLabel = "DIR", description = "The pack's folder.")
   private String folder = "";
 
@@ -30,9 +30,9 @@ final class PackCheckCommand extends BenchCommand {
   }
 
   @Override
-  public void run() {
-    Pack pack = packs().revised(Packs.find(folder, "pack check"));
-    Lane.Name only = devices().suiting(pack).lane();
+  void execute() {
+    Pack pack = withAssignments(Packs.find(folder, "pack check"));
+    Lane.Name only = options().devicesFor(pack).lane();
     List<String> lines = new ArrayList<>(List.of(PackCommand.summary(pack)));
     pack.spec()
         .commands()
@@ -44,7 +44,7 @@ final class PackCheckCommand extends BenchCommand {
       lines.add("stored vectors: not checked, since they hold only for the pack's own parameters");
     }
     if (only == Lane.Name.OPENCL) {
-      ignore("--cuda-arch");
+      given().ignore("--cuda-arch");
     }
     try (Bench bench = startBench()) {
       Stream.of(Lane.Name.values())

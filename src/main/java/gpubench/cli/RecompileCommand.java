@@ -1,18 +1,16 @@
 package gpubench.cli;
 
+import gpubench.cli.Converters.Several;
 import gpubench.device.BindingName;
 import gpubench.pack.Packs;
-import gpubench.run.option.Converter;
-import gpubench.run.option.FromVariable;
 import gpubench.run.recompile.Plan;
 import gpubench.run.recompile.Recompile;
 import gpubench.run.recompile.Route;
-import gpubench.run.recompile.SampleOptions;
 import gpubench.text.Json;
 import gpubench.text.Setting;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,7 +22,7 @@ import picocli.CommandLine.Option;
     description =
         "Times each compiler from a new program to its first correct hash. --cuda-arch and"
             + " --binding take several values here, between commas.")
-final class RecompileCommand extends BenchCommand {
+final class RecompileCommand extends SharedOptionsCommand {
   private static final int MAX_TIMEOUT_SECONDS = 86_400;
 
   @CommandLine.Parameters(paramLabel = "PACK", description = "The packs (--pack).")
@@ -32,9 +30,11 @@ final class RecompileCommand extends BenchCommand {
 
   @Option(
       names = "--compiler",
+      split = ",",
       paramLabel = "C,...",
+      hideParamSyntax = true,
       description = "Some of nvcc, nvrtc, nvrtc-ptx and opencl (all).")
-  private List<String> compilers = new ArrayList<>();
+  private List<Route> compilers = new ArrayList<>();
 
   @Option(
       names = "--nvrtc",
@@ -46,7 +46,7 @@ final class RecompileCommand extends BenchCommand {
 
   @Option(
       names = "--period",
-      converter = Seconds.class,
+      converter = Converters.Seconds.class,
       paramLabel = "T",
       description =
           "How long a program lasts, such as 180, 3m or 1h, for the share of it that is lost.")
@@ -57,23 +57,64 @@ final class RecompileCommand extends BenchCommand {
 
   @Option(
       names = "--timeout",
-      converter = Seconds.class,
+      converter = Converters.Seconds.class,
       paramLabel = "T",
       description = "How long a compile may take before it counts as hung (60).")
   private double timeout = 60;
+
+  @Option(
+      names = "--binding",
+      converter = Bindings.class,
+      paramLabel = "B,...",
+      description = "panama, jni for JOCL and JCuda, or both (panama).")
+  private Several<BindingName> bindings = new Several<>(List.of(BindingName.PANAMA));
+
+  @Option(
+      names = "--cuda-arch",
+      converter = Architectures.class,
+      paramLabel = "sm_NN,...",
+      description = "What to compile CUDA for (CUDA_ARCH; native).")
+  private Several<String> architectures = new Several<>(List.of(Plan.NATIVE));
 
   RecompileCommand(Terminal terminal) {
     super(terminal, TO_LOAD_A_PACK + " --json --quick --iter");
   }
 
   @Override
-  public void run() {
+  void readOptions() {
+    if (!packs.isEmpty()) {
+      if (given().isOnTheLine("--pack") && !packs.contains(shared.pack)) {
+        throw packName().invalid("left out, or added to the packs that follow 'recompile'");
+      }
+      given().ignore("--pack");
+    }
+    super.readOptions();
+    requireOneDevice();
+    if (timeout > MAX_TIMEOUT_SECONDS) {
+      throw Text.invalid("--timeout", Text.exact(timeout), "at most 24h");
+    }
+    if (options().tuning().honest().search()) {
+      given().ignore("--tune");
+    }
+    if (!given().arguments("--iter").isEmpty()) {
+      given().ignore("--quick");
+    }
+    if (!routes().contains(Route.NVRTC) && !routes().contains(Route.NVRTC_PTX)) {
+      given().ignore("--nvrtc");
+    }
+    if (routes().equals(List.of(Route.OPENCL))) {
+      given().ignore("--cuda-arch");
+    }
+  }
+
+  @Override
+  void execute() {
     Recompile recompile = new Recompile(plan(), terminal);
     Shutdown.reportAfter(
         recompile::run,
         () -> {},
         () -> {
-          if (output().json) {
+          if (shared.json) {
             terminal.print(Json.pretty(recompile.timings().json()));
           } else {
             recompile.timings().lines().forEach(terminal::println);
@@ -82,65 +123,47 @@ final class RecompileCommand extends BenchCommand {
     recompile.timings().requireSuccess();
   }
 
+  private List<Route> routes() {
+    return compilers.isEmpty() ? List.of(Route.values()) : compilers.stream().distinct().toList();
+  }
+
   private Plan plan() {
-    Several several = arguments().into(new Several());
-    if (!packs.isEmpty()) {
-      ignore("--pack");
-    }
-    return new Plan(
+    List<Setting> names =
         packs.isEmpty()
-            ? List.of(packs().pack())
-            : packs.stream()
-                .map(name -> packs().revised(Packs.find(new Setting("PACK", name))))
-                .distinct()
-                .toList(),
-        compilers.isEmpty()
-            ? List.of(Route.values())
-            : new Setting("--compiler", String.join(",", compilers))
-                .items().stream().map(set -> set.constant(Route.class)).distinct().toList(),
+            ? List.of(packName())
+            : packs.stream().map(name -> new Setting("PACK", name)).toList();
+    return new Plan(
+        names.stream().map(name -> withAssignments(Packs.find(name))).distinct().toList(),
+        routes(),
         libraries.stream().map(path -> new Setting("--nvrtc", path)).toList(),
-        several.bindings,
-        several.architectures,
-        DeviceOptions.single(devices().any()),
-        several.shape == null ? null : several.shape.text(),
-        tuning().honest().variant(),
-        arguments().into(new SampleOptions()).samples(tuning().quick()),
+        bindings.values(),
+        architectures.values(),
+        options().devices(),
+        options().target().shape(),
+        options().tuning().honest().variant(),
+        options().later().compileSamples(),
         !coldOnly,
-        (int) Math.min(MAX_TIMEOUT_SECONDS, Math.ceil(timeout)),
+        (int) Math.ceil(timeout),
         period);
   }
 
-  /** The shared options, as this one command reads them. */
-  private static final class Several {
-    @Option(names = "--binding", converter = Bindings.class)
-    List<BindingName> bindings = List.of(BindingName.PANAMA);
-
-    @FromVariable("CUDA_ARCH")
-    @Option(names = "--cuda-arch", converter = Architectures.class)
-    List<String> architectures = List.of(Plan.NATIVE);
-
-    @Option(names = "--shape")
-    @Nullable Setting shape;
-  }
-
-  static final class Bindings implements Converter<List<BindingName>> {
-    @Override
-    public List<BindingName> read(Setting setting) {
-      return setting.items().stream()
-          .flatMap(
-              set ->
-                  set.is("both") || set.is("all")
-                      ? Stream.of(BindingName.values())
-                      : Stream.of(set.constant(BindingName.class)))
-          .distinct()
-          .toList();
+  static final class Bindings extends Converters.Converter<Several<BindingName>> {
+    Bindings() {
+      super(
+          value ->
+              new Several<>(
+                  value.is("both")
+                      ? List.of(BindingName.values())
+                      : value.items().stream()
+                          .map(item -> item.constant(BindingName.class))
+                          .distinct()
+                          .toList()));
     }
   }
 
-  static final class Architectures implements Converter<List<String>> {
-    @Override
-    public List<String> read(Setting setting) {
-      return setting.items().stream().map(new TargetOptions.Architecture()::read).toList();
+  static final class Architectures extends Converters.Converter<Several<String>> {
+    Architectures() {
+      super(value -> new Several<>(value.items().stream().map(Converters::architecture).toList()));
     }
   }
 }

@@ -3,117 +3,103 @@ package gpubench.cli;
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.Payload;
 import gpubench.pack.Packs;
-import gpubench.run.option.Arguments;
-import gpubench.run.option.FromVariable;
 import gpubench.run.step.RunPlan;
+import gpubench.system.error.BadInputException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * Checks the run or study after a fleet's {@code --}, and picks the words that travel to the hosts.
+ * The run or study after a fleet's {@code --}. It is parsed here as the hosts will parse it, so
+ * that bad options are refused before any host is contacted. This class also derives the hosts'
+ * command line.
  */
 final class RemoteRun {
-  private static final Set<String> STAYING = Set.of("--label", "--out", "--json");
+  final SharedOptionsCommand command;
 
-  final Arguments arguments;
-  final UploadOptions upload;
-  private final @Nullable StudyOptions study;
-  private boolean everyCard;
+  /** The packs that the command names, by their flag, or by a placeholder for a study's packs. */
+  private final Map<String, String> packNames = new LinkedHashMap<>();
 
-  RemoteRun(List<String> words, Map<String, String> environment) {
+  /** A fleet that is {@code resumed} keeps its stored options, whatever the variables say now. */
+  RemoteRun(
+      List<String> words, Map<String, String> environment, boolean resumed, Terminal terminal) {
     String first = words.isEmpty() ? "" : words.getFirst();
-    study = first.equals(FleetPlan.STUDY) ? new StudyOptions() : null;
-    upload = new UploadOptions(environment);
-    CommandSpec command = CommandSpec.create().name("gpubench " + (study == null ? "run" : first));
-    Stream.concat(Stream.of(upload), Stream.ofNullable(study))
-        .forEach(
-            mixin ->
-                command.addMixin(
-                    mixin.getClass().getName(), CommandSpec.forAnnotatedObjectLenient(mixin)));
-    arguments =
-        RunOptions.parse(
-            command,
-            words.subList(study != null || first.equals("run") ? 1 : 0, words.size()),
-            environment);
+    boolean isStudy = first.equals(FleetPlan.STUDY);
+    command = isStudy ? new StudyCommand(terminal) : new RunCommand(terminal);
+    command.parse(words.subList(isStudy || first.equals("run") ? 1 : 0, words.size()), environment);
+    if (command.given().isOnTheLine("--resume")) {
+      throw new BadInputException(
+          "a fleet cannot resume a host's study. Use 'gpubench fleet --resume' on the fleet's"
+              + " folder.");
+    }
+    command.given().ignore("--json");
+    if (resumed) {
+      command.given().ignoreVariables();
+    }
+    command.readOptions();
+
+    if (!isStudy) {
+      packNames.put("--pack", command.shared.pack);
+    }
+    if (command.options().later().secondPack() != null) {
+      packNames.put("--pack2", command.shared.secondPack);
+    }
+    if (command instanceof StudyCommand study) {
+      study.packs.forEach(name -> packNames.put(placeholder(study, name), name));
+    }
   }
 
   /** Returns the plan of each run that a host will make. */
   List<RunPlan> plans() {
-    return study == null
-        ? List.of(RunOptions.plan(arguments))
-        : StudyOptions.schedule(study.plan(arguments)).sketches();
+    return command instanceof StudyCommand study
+        ? study.schedule(study.plan()).sketches()
+        : List.of(command.options().planFor(command.loadPack()));
   }
 
   String labelPrefix() {
-    return arguments.into(new OutputOptions()).label.map(label -> label + "-").orElse("");
+    String label = command.options().label();
+    return label == null ? "" : label + "-";
   }
 
-  /** Measures all cards, unless the user has chosen a device. */
-  void useEveryCard() {
-    everyCard = !arguments.isOnTheLine("--device");
-  }
-
+  /** Returns the packs that are folders on this machine, and so must be sent to the hosts. */
   List<Payload.LocalPack> localPacks() {
-    Map<String, String> nameByFlag = new LinkedHashMap<>();
-    for (OptionSpec option : RunOptions.ALL) {
-      String flag = option.longestName();
-      if (Arguments.variableOf(option).filter(FromVariable::namesAPack).isPresent()) {
-        (study == null
-                ? arguments.setting(option)
-                : arguments.stated(option).filter(_ -> !flag.equals("--pack")))
-            .filter(name -> flag.equals("--pack") || !name.is("none"))
-            .ifPresent(name -> nameByFlag.put(flag, name.text()));
+    List<Payload.LocalPack> local = new ArrayList<>();
+    packNames.forEach(
+        (flag, name) ->
+            Packs.folderOf(name)
+                .ifPresent(
+                    folder ->
+                        local.add(new Payload.LocalPack(flag, folder, Packs.inFolder(folder)))));
+    return local;
+  }
+
+  /**
+   * Returns the arguments of each host's command. The fleet adds the host's label, its --out and
+   * the places of the local packs. {@code everyCard} applies unless the user has chosen a device.
+   */
+  List<String> hostArguments(boolean everyCard) {
+    Set<String> leftOut = new HashSet<>(Set.of("--label", "--out", "--json"));
+    localPacks().forEach(pack -> leftOut.add(pack.flag()));
+    List<String> arguments = new ArrayList<>();
+    if (command instanceof StudyCommand study) {
+      leftOut.add("--pack");
+      arguments.add(FleetPlan.STUDY);
+      for (String name : study.packs) {
+        arguments.add(leftOut.contains(placeholder(study, name)) ? placeholder(study, name) : name);
       }
+      arguments.addAll(study.given().arguments("--vary"));
     }
-    studysPacks().forEach(name -> nameByFlag.put(placeholder(name), name));
-    return nameByFlag.entrySet().stream()
-        .flatMap(
-            named ->
-                Packs.folderOf(named.getValue())
-                    .map(
-                        folder ->
-                            new Payload.LocalPack(named.getKey(), folder, Packs.inFolder(folder)))
-                    .stream())
-        .toList();
+    arguments.addAll(command.argumentsWithout(leftOut));
+    if (everyCard && !command.given().isOnTheLine("--device")) {
+      arguments.add("--device=all");
+    }
+    return arguments;
   }
 
-  /** Returns the words of each host's command, apart from its label and the local packs' places. */
-  List<String> travelling() {
-    List<String> local = localPacks().stream().map(Payload.LocalPack::flag).toList();
-    List<String> words = new ArrayList<>();
-    if (study != null) {
-      words.add(FleetPlan.STUDY);
-      study.packs.forEach(
-          name -> words.add(local.contains(placeholder(name)) ? placeholder(name) : name));
-      study.vary.forEach(axis -> words.add("--vary=" + axis));
-    }
-    words.addAll(
-        arguments.asWords(
-            RunOptions.ALL.stream()
-                .filter(
-                    option ->
-                        !STAYING.contains(option.longestName())
-                            && !local.contains(option.longestName()))
-                .filter(option -> study == null || !option.longestName().equals("--pack"))
-                .toList()));
-    if (everyCard) {
-      words.add("--device=all");
-    }
-    return words;
-  }
-
-  private List<String> studysPacks() {
-    return study == null ? List.of() : study.packs;
-  }
-
-  private String placeholder(String pack) {
-    return "<pack " + (studysPacks().indexOf(pack) + 1) + ">";
+  private static String placeholder(StudyCommand study, String pack) {
+    return "<pack " + (study.packs.indexOf(pack) + 1) + ">";
   }
 }

@@ -57,8 +57,7 @@ final class ReportCommand implements Runnable {
     Setting target = new Setting("--out", out);
     Report.Format format =
         Stream.of(Report.Format.values())
-            .filter(
-                each -> out.matches("(?is).*\\." + each + (each == Report.Format.HTML ? "?" : "")))
+            .filter(each -> out.matches("(?is).*\\." + each))
             .findFirst()
             .orElseThrow(() -> target.invalid("a file's name that ends in .html, .md or .csv"));
     Path file = target.path().toAbsolutePath();
@@ -108,7 +107,10 @@ final class ReportCommand implements Runnable {
                     + Text.oneLine(runs.getFirst().result().label())
                     + "=2.49'");
       }
-      byLabel.put(label, new Setting("--price", pair.substring(label.length() + 1)).price());
+      double price = new Setting("--price", pair.substring(label.length() + 1)).price();
+      if (byLabel.put(label, price) != null) {
+        throw Text.invalid("--price", pair, "the only --price of that label");
+      }
     }
     return byLabel;
   }

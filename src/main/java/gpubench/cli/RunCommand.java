@@ -11,36 +11,33 @@ import picocli.CommandLine.Command;
 @Command(
     name = "run",
     description = "The whole benchmark: writes a run folder and adds a row to results.md.")
-final class RunCommand extends BenchCommand {
+class RunCommand extends SharedOptionsCommand {
   RunCommand(Terminal terminal) {
-    super(terminal, "");
+    super(terminal);
   }
 
   @Override
-  public void run() {
-    run(this);
-  }
-
-  static void run(BenchCommand command) {
-    Terminal terminal = command.terminal;
-    RunPlan plan = RunOptions.plan(command.arguments());
-    Optional<Destination> destination = command.upload.afterARun();
+  void execute() {
+    RunPlan plan = options().planFor(loadPack());
+    Optional<Destination> destination = destination();
     Benchmark benchmark = new Benchmark(plan, ChildStarter.JVMS, terminal);
     Upload.after(
         () ->
             Shutdown.reportAfter(
                 benchmark::run,
                 () -> benchmark.interrupt().forEach(terminal::note),
-                () -> print(benchmark, plan, command)),
+                () -> print(benchmark, plan)),
         benchmark::folders,
         destination,
         terminal);
   }
 
-  private static void print(Benchmark benchmark, RunPlan plan, BenchCommand command) {
-    Terminal terminal = command.terminal;
+  private void print(Benchmark benchmark, RunPlan plan) {
+    benchmark
+        .results()
+        .forEach(run -> ignoreCudaArchOn(run.result().device(), plan.later().compileTimes()));
     benchmark.summaries().forEach(terminal::note);
-    if (command.output().json) {
+    if (shared.json) {
       terminal.printDocuments(
           benchmark.results().stream().map(run -> run.result().json()).toList(),
           plan.devices().all());

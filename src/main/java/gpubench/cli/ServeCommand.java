@@ -14,34 +14,42 @@ import gpubench.pack.recipe.Role;
 import gpubench.run.step.KernelPreparer;
 import gpubench.run.step.TuningPlan;
 import gpubench.serve.Serve;
+import gpubench.text.Text;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.util.Optional;
+import java.util.Objects;
 import picocli.CommandLine.Command;
 
 @Command(name = "serve", description = "A worker on standard input and output.")
-final class ServeCommand extends BenchCommand {
-  private static final String USED = TO_LOAD_A_PACK + " --quick --label";
+final class ServeCommand extends SharedOptionsCommand {
 
   ServeCommand(Terminal terminal) {
-    super(terminal, USED);
+    super(terminal, TO_LOAD_A_PACK + " --dataset-mib --label --quick --tune-seconds");
   }
 
   @Override
-  public void run() {
-    serve(this);
+  void readOptions() {
+    super.readOptions();
+    requireOneDevice();
+    if (!options().tuning().honest().search()) {
+      given().ignore("--quick", "--tune-seconds");
+    }
   }
 
-  static void serve(BenchCommand command) {
-
-    Terminal terminal = command.terminal;
-    command.ignoreAllBut(USED);
-    Pack pack = command.packs().pack();
-    TuningPlan tuning = command.tuning();
-    Optional<String> label = command.output().label;
-    try (Bench bench = command.startBench()) {
-      DeviceInfo device = command.open(bench, pack);
+  @Override
+  void execute() {
+    Pack pack = loadPack();
+    Integer mib = options().datasetMib();
+    if (mib != null && mib != pack.datasetMib()) {
+      throw Text.invalid(
+          "--dataset-mib",
+          mib.toString(),
+          "left out, since a worker hashes at its pack's own size. Change that size with --set");
+    }
+    TuningPlan tuning = options().tuning();
+    try (Bench bench = startBench()) {
+      DeviceInfo device = open(bench, pack);
       PackHandle handle = bench.load(pack);
       Variant variant = tuning.honest().variant();
       bench.call(new BuildAndGate(handle, variant)).requirePassed(pack);
@@ -51,13 +59,12 @@ final class ServeCommand extends BenchCommand {
         variant = KernelPreparer.search(tune, bench, terminal).winner();
         terminal.note("tune: " + variant);
       }
-      Serve.FirstPack first =
-          new Serve.FirstPack(pack, command.packs().name.text(), handle, variant);
+      Serve.FirstPack first = new Serve.FirstPack(pack, shared.pack, handle, variant);
       Reader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       Serve serve = new Serve(bench, device, first, commands, terminal::print, terminal);
-      command.nameUnusedOptions();
+      nameUnusedOptions();
       terminal.hideActivity();
-      serve.run(label.orElse(device.defaultLabel()));
+      serve.run(Objects.requireNonNullElse(options().label(), device.defaultLabel()));
     }
   }
 }

@@ -2,12 +2,10 @@ package gpubench.cli;
 
 import gpubench.fleet.SlurmCluster;
 import gpubench.fleet.SlurmRequest;
-import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -27,10 +25,11 @@ final class SlurmOptions {
 
   @Option(
       names = "--gpus",
+      converter = GpuCount.class,
       paramLabel = "N",
       description =
           "Slurm: GPUs on each node, all of which are measured (1, or 0 where it has none).")
-  private @Nullable String gpus;
+  private @Nullable Integer gpus;
 
   @Option(
       names = "--gpu-type",
@@ -45,9 +44,10 @@ final class SlurmOptions {
           "Slurm: one more option for sbatch, as in --sbatch=--account=lab. Repeat it for several.")
   private List<String> extraOptions = new ArrayList<>();
 
-  boolean anyGiven() {
-    return Stream.of(partition, nodes, gpus, gpuType).anyMatch(Objects::nonNull)
-        || !extraOptions.isEmpty();
+  static final class GpuCount extends Converters.Converter<Integer> {
+    GpuCount() {
+      super(value -> value.integer(0, 1024));
+    }
   }
 
   SlurmRequest request() {
@@ -55,6 +55,12 @@ final class SlurmOptions {
       if (!option.matches("(?s)-.+")) {
         throw Text.invalid(
             "--sbatch", option, "one option with its value, such as --sbatch=--account=lab");
+      }
+      // sbatch would take the later of the two.
+      if ((partition != null && option.matches("(?s)(--partition[= ]|-p).*"))
+          || ((gpus != null || gpuType != null) && option.matches("(?s)--gres[= ].*"))) {
+        throw Text.invalid(
+            "--sbatch", option, "left out, since --partition, --gpus or --gpu-type sets the same");
       }
     }
     if (nodes != null && !nodes.matches("\\w[\\w.,\\[\\]-]*")) {
@@ -64,7 +70,7 @@ final class SlurmOptions {
         partition,
         Objects.toString(nodes, "1"),
         gpuType,
-        Setting.of("--gpus", gpus).map(set -> set.integer(0, 1024)).orElse(null),
+        gpus,
         SlurmCluster.spelledOut(extraOptions, System.getenv()));
   }
 }

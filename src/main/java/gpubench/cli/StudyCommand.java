@@ -1,23 +1,34 @@
 package gpubench.cli;
 
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Programs;
+import gpubench.pack.Revision;
 import gpubench.results.report.Report;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
-import gpubench.run.option.Arguments;
 import gpubench.run.process.ChildStarter;
+import gpubench.run.study.Points;
+import gpubench.run.study.Schedule;
 import gpubench.run.study.Study;
 import gpubench.run.study.StudyPlan;
+import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -28,8 +39,23 @@ import picocli.CommandLine.Option;
         "Several hashes or parameters on one card, as one table and one page. Each point is a"
             + " --quick run without the sweep, the second pack or the compile times, unless options"
             + " ask for them.")
-final class StudyCommand extends BenchCommand {
-  @Mixin private final StudyOptions options = new StudyOptions();
+final class StudyCommand extends SharedOptionsCommand {
+  /** The options that belong to the study as a whole, and not to each of its runs. */
+  private static final Set<String> OF_THE_STUDY = Set.of("--pack", "--set", "--out", "--json");
+
+  @CommandLine.Parameters(
+      paramLabel = "PACK",
+      description = "Packs by folder or name. The first is measured again at the end.")
+  List<String> packs = new ArrayList<>();
+
+  @Option(
+      names = "--vary",
+      paramLabel = "NAME=A,B,...",
+      description =
+          "Values of a parameter, for each pack that has it. Repeat it for a grid of up to "
+              + Points.MOST_POINTS
+              + " points.")
+  private List<String> vary = new ArrayList<>();
 
   @Option(
       names = "--resume",
@@ -38,13 +64,37 @@ final class StudyCommand extends BenchCommand {
   private @Nullable Path resume;
 
   StudyCommand(Terminal terminal) {
-    super(terminal, "");
+    super(terminal);
   }
 
   @Override
-  public void run() {
-    Optional<Destination> destination = upload.afterARun();
-    try (Study study = resume != null ? resumed(resume) : created()) {
+  void readOptions() {
+    if (given().isOnTheLine("--pack")) {
+      throw packName()
+          .invalid(
+              "left out, since a study takes its packs without it: gpubench study "
+                  + Shell.word(Text.oneLine(shared.pack)));
+    }
+    given().ignore("--pack");
+    if (given()
+        .arguments("--pack2")
+        .isEmpty()) { // A study has no second pack by default, so none is loaded.
+      given().ignore("--pack2");
+    }
+    if (resume != null) {
+      given().ignoreVariables();
+      given().ignore("--out");
+    }
+    super.readOptions();
+  }
+
+  @Override
+  void execute() {
+    Optional<Destination> destination = destination();
+    try (Study study =
+        resume != null
+            ? Study.resume(resume, this::scheduleToResume, ChildStarter.JVMS, terminal)
+            : create()) {
       Upload.after(
           () ->
               Shutdown.reportAfter(
@@ -55,50 +105,150 @@ final class StudyCommand extends BenchCommand {
     }
   }
 
-  private Study created() {
-    StudyPlan plan = options.plan(arguments());
-    return Study.create(
-        plan, StudyOptions.schedule(plan), output().out, ChildStarter.JVMS, terminal);
+  private Study create() {
+    StudyPlan plan = plan();
+    return Study.create(plan, schedule(plan), options().out(), ChildStarter.JVMS, terminal);
+  }
+
+  /** Returns what study.json will keep. Refuses what no point could measure. */
+  StudyPlan plan() {
+    if (packs.isEmpty()) {
+      throw new BadInputException(
+          "study needs one pack or more, such as: gpubench study genesis-mh kawpow. See 'gpubench"
+              + " study --help'.");
+    }
+    Set<StudyPlan.Source> sources = new LinkedHashSet<>();
+    boolean anyHasPrograms = false;
+    for (String name : packs) {
+      Pack pack = Packs.find(new Setting("the pack", name));
+      sources.add(StudyPlan.Source.of(name, pack));
+      anyHasPrograms |= new Programs(pack).count() > 1;
+    }
+    int programs = options().later().programs();
+    if (programs > 1 && !anyHasPrograms) {
+      throw Text.invalid(
+          "--programs", "" + programs, "left out, since none of the packs has a program generator");
+    }
+    Map<String, String> set = new LinkedHashMap<>();
+    shared.assignments().forEach(each -> set.put(Revision.nameIn(each), valueIn(each).text()));
+    StudyPlan plan =
+        new StudyPlan(
+            StudyPlan.FORMAT,
+            UUID.randomUUID().toString(),
+            List.copyOf(sources),
+            set,
+            axes(set.keySet()),
+            argumentsOfEachRun(),
+            List.of());
+    if (options().datasetMib() != null) {
+      for (Points.Point point : Points.of(plan)) {
+        point
+            .usableSketch()
+            .ifPresent(pack -> options().requireNoOtherSize(pack, point.assignments()));
+      }
+    }
+    return plan;
+  }
+
+  /** A new study reads its options from its plan too, so that it runs just as it would resume. */
+  Schedule schedule(StudyPlan plan) {
+    return schedule(plan, plan.options());
+  }
+
+  private Schedule schedule(StudyPlan plan, List<String> arguments) {
+    RunCommand run = new RunCommand(terminal);
+    run.parse(List.copyOf(lastOfEachFlag(arguments).values()), Map.of());
+    run.readOptions();
+    return new Schedule(plan, run.options());
   }
 
   /** The same options may be given again, as a script that adds --resume to its command would. */
-  private Study resumed(Path folder) {
-    return Study.resume(
-        folder,
-        plan -> {
-          Optional<String> other =
-              Stream.of(
-                      options.packs.stream(),
-                      options.vary.stream().map("--vary "::concat),
-                      arguments().asWords(RunOptions.ALL).stream()
-                          .filter(
-                              word ->
-                                  !plan.hasOption(word)
-                                      && !word.matches("(?s)--(json|out=.*|device=.*|lane=.*)")
-                                      && arguments().isOnTheLine(word.split("=", 2)[0])))
-                  .flatMap(words -> words)
-                  .findFirst();
-          if (other.isPresent()) {
-            throw new BadInputException(
-                "--resume goes on with the packs and options that the study began with. Leave out "
-                    + Text.oneLine(other.get())
-                    + ".");
-          }
-          // A card may have another number after a restart, and must still prove to be the same.
-          return StudyOptions.schedule(
-              plan.plus(arguments().asWords(Arguments.optionsOf(new DeviceOptions()))));
-        },
-        ChildStarter.JVMS,
-        terminal);
+  Schedule scheduleToResume(StudyPlan plan) {
+    List<String> changes = new ArrayList<>(packs);
+    changes.addAll(given().arguments("--vary"));
+    Map<String, String> stored = lastOfEachFlag(plan.options());
+    for (String argument : argumentsWithout(Set.of("--json", "--out", "--device", "--lane"))) {
+      if (given().isOnTheLine(flagIn(argument)) && !stored.containsValue(argument)) {
+        changes.add(argument);
+      }
+    }
+    if (!changes.isEmpty()) {
+      throw new BadInputException(
+          "--resume goes on with the packs and options that the study began with. Leave out %s.",
+          Text.oneLine(changes.getFirst()));
+    }
+    // A card may have another number after a restart. It must still prove to be the same card.
+    List<String> arguments = new ArrayList<>(plan.options());
+    arguments.addAll(given().arguments("--lane"));
+    arguments.addAll(given().arguments("--device"));
+    return schedule(plan, arguments);
+  }
+
+  /** Returns the defaults that make a point short, overridden by the user's options. */
+  private List<String> argumentsOfEachRun() {
+    List<String> arguments =
+        new ArrayList<>(List.of("--quick", "--costs", "--pack2=none", "--sweep=none"));
+    if (given().arguments("--iter").isEmpty()) {
+      arguments.add("--no-compile-times");
+    }
+    if (options().raw().precision() != null) {
+      arguments.add("--minutes=10");
+    }
+    arguments.addAll(argumentsWithout(OF_THE_STUDY));
+    return List.copyOf(lastOfEachFlag(arguments).values());
+  }
+
+  private static Map<String, String> lastOfEachFlag(List<String> arguments) {
+    Map<String, String> byFlag = new LinkedHashMap<>();
+    for (String argument : arguments) {
+      // A stored study may spell "none" as "off".
+      byFlag.put(
+          flagIn(argument),
+          argument.replaceFirst("(?i)^(--tune(?:-inline)?=)\\s*off\\s*$", "$1none"));
+    }
+    return byFlag;
+  }
+
+  private static String flagIn(String argument) {
+    return argument.split("=", 2)[0];
+  }
+
+  /**
+   * Returns the values of each --vary. {@code setNames} are the parameters that --set has fixed.
+   */
+  private Map<String, List<String>> axes(Set<String> setNames) {
+    Map<String, List<String>> axes = new LinkedHashMap<>();
+    for (String text : vary) {
+      Setting axis = new Setting("--vary", text);
+      if (!text.contains("=")) {
+        throw axis.invalid("NAME=A,B,..., such as memory_kib=19456,65536");
+      }
+      String name = Revision.nameIn(axis);
+      List<String> values =
+          valueIn(axis).items().stream().map(value -> value.text().strip()).distinct().toList();
+      if (values.contains("")) {
+        throw axis.invalid("a name with values between commas, none of them empty");
+      }
+      if (setNames.contains(name) || axes.put(name, values) != null) {
+        throw axis.invalid("the only --vary or --set of " + name);
+      }
+    }
+    return axes;
+  }
+
+  private static Setting valueIn(Setting assignment) {
+    return new Setting(assignment.origin(), assignment.text().split("=", 2)[1]);
   }
 
   private void print(Study study) {
     Report report = new Report(study.runs(), Map.of());
-    if (output().json) {
+    if (shared.json) {
       terminal.print(Json.pretty(report.studyAsJson().put("folder", study.path().toString())));
     } else {
       terminal.print(report.studyAsMarkdown());
     }
     terminal.note("Plots: " + study.path().resolve(Report.FILE));
+    boolean timesCompilers = resume != null || !given().arguments("--iter").isEmpty();
+    study.runs().forEach(run -> ignoreCudaArchOn(run.result().device(), timesCompilers));
   }
 }

@@ -9,6 +9,7 @@ import gpubench.system.error.BadInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,11 +25,13 @@ final class UploadCommand implements Runnable {
       description = VerifyCommand.WHAT_RUN_MAY_BE)
   private List<Path> paths = new ArrayList<>();
 
-  @Mixin private final UploadOptions options = new UploadOptions(System.getenv());
+  @Mixin private final UploadOptions options = new UploadOptions();
 
   private final Terminal terminal;
+  private final Map<String, String> environment;
 
-  UploadCommand(Terminal terminal) {
+  UploadCommand(Terminal terminal, Map<String, String> environment) {
+    this.environment = environment;
     this.terminal = terminal;
   }
 
@@ -36,7 +39,7 @@ final class UploadCommand implements Runnable {
   public void run() {
     Destination destination =
         options
-            .destination()
+            .destination(environment)
             .orElseThrow(
                 () ->
                     new BadInputException(

@@ -17,22 +17,25 @@ final class UploadOptions {
               + " (UPLOAD_URL; nowhere).")
   private @Nullable String url;
 
-  private final Map<String, String> environment;
-
-  UploadOptions(Map<String, String> environment) {
-    this.environment = environment;
+  /** Returns the destination that the flag or UPLOAD_URL names. An empty flag names none. */
+  Optional<Destination> destination(Map<String, String> environment) {
+    String token = environment.getOrDefault(Destination.TOKEN_VARIABLE, "");
+    return Setting.of("--upload-url", url)
+        .or(() -> Setting.ofVariable(Destination.URL_VARIABLE, environment))
+        .filter(value -> !value.text().isBlank())
+        .map(value -> new Destination(value, token));
   }
 
-  Optional<Destination> destination() {
-    return Setting.of("--upload-url", url, Destination.URL_VARIABLE, environment)
-        .filter(set -> !set.text().isBlank())
-        .map(set -> new Destination(set, environment.getOrDefault(Destination.TOKEN_VARIABLE, "")));
-  }
-
-  /** Returns where a finished run goes, or empty with UPLOAD=0. */
-  Optional<Destination> afterARun() {
-    return environment.getOrDefault("UPLOAD", "").strip().matches("(?i)0|no|off|false")
-        ? Optional.empty()
-        : destination();
+  /** Returns the same destination, unless UPLOAD=0 turns the upload after a run off. */
+  Optional<Destination> afterARun(Map<String, String> environment) {
+    Optional<Setting> wanted = Setting.ofVariable("UPLOAD", environment);
+    if (wanted.isPresent() && wanted.get().is("0")) {
+      return Optional.empty();
+    }
+    Optional<Destination> destination = destination(environment);
+    if (destination.isPresent() && wanted.isPresent() && !wanted.get().is("1")) {
+      throw wanted.get().invalid("1 to upload the results, or 0 to keep them here");
+    }
+    return destination;
   }
 }

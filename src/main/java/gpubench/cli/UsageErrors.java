@@ -1,6 +1,5 @@
 package gpubench.cli;
 
-import gpubench.run.option.Converter;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
@@ -15,6 +14,7 @@ import picocli.CommandLine.MissingParameterException;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.OverwrittenOptionException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -23,16 +23,17 @@ final class UsageErrors {
   private UsageErrors() {}
 
   static BenchException of(ParameterException error) {
-    if (error.getCause() instanceof BenchException refusal
-        && error.getArgSpec() instanceof OptionSpec option) {
+    if (error.getCause() instanceof BenchException refusal && error.getArgSpec() != null) {
       return refusal.withMessage(
-          refusal.getMessage().replaceFirst("^" + Converter.UNNAMED, option.longestName()));
+          refusal.getMessage().replaceFirst("^" + Converters.UNNAMED, nameOf(error.getArgSpec())));
     }
     CommandSpec command = error.getCommandLine().getCommandSpec();
     String cause =
         switch (error) {
           case UnmatchedArgumentException e when !e.getUnmatched().isEmpty() ->
               unknown(e.getUnmatched().getFirst(), command);
+          case OverwrittenOptionException e ->
+              nameOf(e.getOverwritten()) + " is given twice. Keep only the one that you mean.";
           case MissingParameterException e when !e.getMissing().isEmpty() ->
               missing(e.getMissing(), command);
           default ->
@@ -88,10 +89,12 @@ final class UsageErrors {
   }
 
   private static String refused(ArgSpec argument, String value) {
-    return argument instanceof OptionSpec option
-        ? option.longestName()
-            + (option.arity().max() == 0 ? " takes no value." : " cannot be '" + value + "'.")
-        : argument.paramLabel() + " cannot be '" + value + "'.";
+    return nameOf(argument)
+        + (argument.arity().max() == 0 ? " takes no value." : " cannot be '" + value + "'.");
+  }
+
+  private static String nameOf(ArgSpec argument) {
+    return argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
   }
 
   /**

@@ -12,7 +12,7 @@ public final class LaunchLength {
   /** A user may ask for shorter launches, as for a card that also draws the desktop. */
   public static long targetNanos() {
     return 1_000_000L
-        * Setting.of("", null, "GPUBENCH_LAUNCH_MS", System.getenv())
+        * Setting.ofVariable("GPUBENCH_LAUNCH_MS", System.getenv())
             .map(set -> set.integer(1, LONGEST_MILLIS))
             .orElse(LONGEST_MILLIS);
   }

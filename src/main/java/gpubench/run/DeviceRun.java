@@ -97,7 +97,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   void buildForTheSteps() {
     phase(
         () -> {
-          plan.steps().forEach(step -> step.build(context()));
+          RunPlan.STEPS.forEach(step -> step.build(context()));
           context().kernels.announce();
         });
   }
@@ -107,7 +107,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
         () -> {
           enter("tuning", SHARE_AFTER_THE_GATE);
           context().kernels.tune(Role.HONEST, plan.tuning().honest());
-          plan.steps().stream().filter(step -> !step.runsAlone()).forEach(this::runStep);
+          RunPlan.STEPS.stream().filter(step -> !step.runsAlone()).forEach(this::runStep);
           session.finish(context());
         });
   }
@@ -115,7 +115,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   void runAloneAndComplete() {
     phase(
         () -> {
-          plan.steps().stream().filter(Step::runsAlone).forEach(this::runStep);
+          RunPlan.STEPS.stream().filter(Step::runsAlone).forEach(this::runStep);
           run.warnings().forEach(warning -> log.note("warning: " + warning));
           complete();
           // A rescued run gets here only as a study's point, whose row is added at the study's end.
@@ -182,8 +182,8 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
     files.put(Report.FILE, new Report(List.of(stored), Map.of()).as(Report.Format.HTML));
   }
 
-  private void runStep(Step<?> step) {
-    double done = (plan.steps().indexOf(step) + 1.0) / (plan.steps().size() + 1);
+  private void runStep(Step step) {
+    double done = (RunPlan.STEPS.indexOf(step) + 1.0) / (RunPlan.STEPS.size() + 1);
     enter(step.name(), SHARE_AFTER_THE_GATE * (1 - done));
     step.run(context());
   }

@@ -22,14 +22,9 @@ public record Setting(String origin, String text) {
     return Optional.ofNullable(value).map(text -> new Setting(flag, text));
   }
 
-  /** The flag beats the variable, and an empty variable counts as unset. */
-  public static Optional<Setting> of(
-      String flag, @Nullable String value, String variable, Map<String, String> environment) {
-    return of(flag, value)
-        .or(
-            () ->
-                of("the variable " + variable, environment.get(variable))
-                    .filter(set -> !set.text().isBlank()));
+  /** Returns an environment variable's value. An empty variable counts as unset. */
+  public static Optional<Setting> ofVariable(String name, Map<String, String> environment) {
+    return of("the variable " + name, environment.get(name)).filter(set -> !set.text().isBlank());
   }
 
   public boolean is(String word) {
@@ -58,6 +53,11 @@ public record Setting(String origin, String text) {
     return origin.matches(".*[-_][mk]ib")
         ? size(origin.endsWith("mib") ? 20 : 10, min, max)
         : wholeNumber(text.strip(), min, max, "");
+  }
+
+  /** Reads a size in MiB, such as 512 or 1.5GiB. */
+  public int mebibytes(int min, int max) {
+    return size(20, min, max);
   }
 
   /** Reads a size such as 512 or 1.5GiB, in units of 2 to that power of bytes. */
@@ -150,7 +150,7 @@ public record Setting(String origin, String text) {
 
   public Path path() {
     if (text.isEmpty()) {
-      throw invalid("a folder's name");
+      throw invalid("the name of a file or folder");
     }
     return Path.of(text);
   }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,11 +53,17 @@ class ManualTest {
     for (String command : shown) {
       // One command is there to show what a typing error prints.
       if (!command.contains("--minuts")) {
-        assertThatCode(() -> commandLine().parseArgs(command.strip().split(" +")))
-            .as(command)
-            .doesNotThrowAnyException();
+        assertThatCode(() -> check(command)).as(command).doesNotThrowAnyException();
       }
     }
+    for (String bad :
+        List.of("run --minutes banana", "gate --set banana", "fleet --slurm -- --iter banana")) {
+      assertThatCode(() -> check(bad)).as(bad).hasStackTraceContaining("'banana', but must be");
+    }
+  }
+
+  private static void check(String command) {
+    EveryOptionTest.read(command.strip(), Map.of());
   }
 
   @Test
@@ -147,6 +154,6 @@ class ManualTest {
   }
 
   private static CommandLine commandLine() {
-    return Main.commandLine(Terminal.standard());
+    return Main.commandLine(Terminal.standard(), Map.of());
   }
 }

@@ -7,38 +7,68 @@ import gpubench.child.Target;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;
-import gpubench.run.option.Arguments;
 import gpubench.run.step.RunPlan;
 import gpubench.run.step.TuningPlan;
-import gpubench.system.error.BenchException;
 import gpubench.testing.TestRuns;
 import gpubench.text.Setting;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine.Model.CommandSpec;
 
 class OptionsTest {
   @ParameterizedTest
   @CsvSource({"'',true", "1,true", "0,false"})
   void aRunUploadsOnlyWithAUrlAndUnlessToldNotTo(String upload, boolean uploads) {
     assertThat(
-            new UploadOptions(Map.of("UPLOAD", upload, "UPLOAD_URL", "http://127.0.0.1/"))
-                .afterARun()
+            new UploadOptions()
+                .afterARun(Map.of("UPLOAD", upload, "UPLOAD_URL", "http://127.0.0.1/"))
                 .isPresent())
         .isEqualTo(uploads);
-    assertThat(new UploadOptions(Map.of("UPLOAD", upload, "UPLOAD_URL", "")).afterARun()).isEmpty();
+    assertThat(new UploadOptions().afterARun(Map.of("UPLOAD", upload, "UPLOAD_URL", ""))).isEmpty();
+  }
+
+  @Test
+  void anUnclearUploadSwitchIsRefusedAndNeverTakenForAYes() {
+    assertThatThrownBy(
+            () ->
+                new UploadOptions()
+                    .afterARun(Map.of("UPLOAD", "no", "UPLOAD_URL", "http://127.0.0.1/")))
+        .hasMessageStartingWith("the variable UPLOAD is 'no', but must be 1");
+  }
+
+  @Test
+  void resultJsonListsTheOptionsInTheirStoredOrder() {
+    assertThat(
+            plan(Map.of(), "--shape=local", "--tune-seconds=1", "--precision=1")
+                .storedOptions()
+                .keySet())
+        .containsExactly(
+            "lane",
+            "device",
+            "binding",
+            "cuda_arch",
+            "shape",
+            "batches",
+            "dataset_mib",
+            "tune",
+            "tune_inline",
+            "tune_seconds",
+            "quick",
+            "ceiling",
+            "launch_ms",
+            "minutes",
+            "precision",
+            "sweep",
+            "iter");
   }
 
   private static RunPlan plan(Map<String, String> environment, String... arguments) {
@@ -46,54 +76,11 @@ class OptionsTest {
   }
 
   private static List<Object> options(RunPlan plan, String... names) {
-    return Stream.of(names).map(plan.options()::get).toList();
+    return Stream.of(names).map(plan.storedOptions()::get).toList();
   }
 
   private static String secondPack(RunPlan plan) {
     return TestRuns.start(plan).json().at("/pack2/name").asText();
-  }
-
-  @Test
-  void aCommandAcceptsAnyValueOfAnOptionThatItIgnoresOrThatALaterOneReplaces() {
-    DevicesCommand devices = new DevicesCommand(null);
-    devices
-        .withSharedOptions()
-        .setOverwrittenOptionsAllowed(true)
-        .parseArgs("--out=", "--minutes=x", "--json", "--binding=x", "--binding=jni");
-    assertThat(devices.output().json).isTrue();
-    assertThat(devices.arguments().into(new TargetOptions()).target().binding())
-        .isEqualTo(BindingName.JNI);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          --pack a --dataset-mib 8 --programs 2 --set a=1 --set b=2 --json --json |
-          --sweep 8 --pack2 b --quick --stored 50 | --quick, --sweep, --stored, --pack2
-          --tune-inline a=1 --upload-url=x        | --tune-inline, --upload-url
-          --dataset-mib 64 --dataset-mib 4        | an earlier --dataset-mib
-          --programs 3 --programs 1               | an earlier --programs
-          """)
-  void aCommandNamesEachOptionThatHadNoEffect(String options, @Nullable String names) {
-    GateCommand gate = new GateCommand(null);
-    gate.withSharedOptions().setOverwrittenOptionsAllowed(true).parseArgs(options.split(" ", -1));
-    assertThat(gate.unusedOptions())
-        .isEqualTo(
-            Optional.ofNullable(names).map(all -> "note: not used by this command: " + all + "."));
-  }
-
-  @Test
-  void anUnusedVariableIsNamedWithoutItsValue() {
-    Arguments arguments =
-        new Arguments(
-            CommandSpec.create(),
-            RunOptions.ALL,
-            "--pack"::equals,
-            Map.of("PACK", "a", "PACK2", "b", "MINUTES", ""));
-    assertThat(arguments.withoutEffect(flag -> !flag.equals("--pack")))
-        .containsExactly("the variable PACK2");
   }
 
   @Test
@@ -103,7 +90,7 @@ class OptionsTest {
         .isEqualTo(List.of("genesis-mh", "hourly", Path.of(".")));
     assertThat(options(plan, "minutes", "batches", "dataset_mib", "sweep", "iter"))
         .containsExactly(10.0, 20, 1024, List.of(64, 128, 256, 512, 1024), 3);
-    assertThat(plan.label()).isNull();
+    assertThat(plan.options().label()).isNull();
     assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
     assertThat(plan.target()).isEqualTo(new Target(BindingName.PANAMA, null, null));
   }
@@ -163,8 +150,8 @@ class OptionsTest {
         "--batches=0"
       })
   void aBadFlagIsNamed(String argument) {
-    assertThatThrownBy(() -> plan(Map.of(), argument))
-        .hasMessageStartingWith(argument.replace("=", " is '") + "', but must be");
+    assertThat(EveryOptionTest.refusal(argument))
+        .startsWith(argument.replace("=", " is '") + "', but must be");
   }
 
   @Test
@@ -196,10 +183,10 @@ class OptionsTest {
             "Auto",
             "--tune",
             "shape=my shape, group_size=64");
-    assertThat(plan.options().get("precision"))
+    assertThat(plan.storedOptions().get("precision"))
         .isEqualTo(0.005)
-        .isEqualTo(plan(Map.of(), "--precision", ".5").options().get("precision"));
-    assertThat(plan.options()).containsEntry("sweep", "auto");
+        .isEqualTo(plan(Map.of(), "--precision", ".5").storedOptions().get("precision"));
+    assertThat(plan.storedOptions()).containsEntry("sweep", "auto");
     assertThat(plan.tuning())
         .isEqualTo(
             new TuningPlan(
@@ -214,7 +201,7 @@ class OptionsTest {
   void onlySomeCommandsTakeAllDevices() {
     DeviceChoice choice = plan(Map.of(), "--device", "ALL").devices();
     assertThat(choice).isEqualTo(new DeviceChoice(null, null, true));
-    assertThatThrownBy(() -> DeviceOptions.single(choice))
+    assertThatThrownBy(() -> EveryOptionTest.read("serve --device all", Map.of()))
         .hasMessageContaining("only run, study and gate take all");
   }
 
@@ -240,11 +227,11 @@ class OptionsTest {
           sizes.stream()
               .map(String::valueOf)
               .collect(Collectors.joining(random.nextBoolean() ? "," : " , "));
-      assertThat(plan(Map.of(), "--sweep", text).options())
+      assertThat(plan(Map.of(), "--sweep", text).storedOptions())
           .containsEntry("sweep", List.copyOf(new TreeSet<>(sizes)));
     }
-    assertThatThrownBy(() -> plan(Map.of(), "--sweep", "1,".repeat(256) + "1"))
-        .hasMessageContaining("up to 256 sizes");
+    assertThat(EveryOptionTest.refusal("--sweep " + "1,".repeat(256) + "1"))
+        .contains("up to 256 sizes");
     assertThatThrownBy(() -> plan(Map.of("LABEL", "x".repeat(1001))))
         .hasMessageContaining("at most 1000 characters");
   }
@@ -275,8 +262,8 @@ class OptionsTest {
       try {
         plan(Map.of("PACK", "tiny-mh", "PACK2", "none"), flag + "=" + text);
         assertThat(text).as("accepted").matches("\\s*([0-9., \n]+[sm]?|sm_\\d+)\\s*");
-      } catch (BenchException e) {
-        assertThat(e.getMessage()).startsWith(flag + " is '").hasLineCount(1);
+      } catch (RuntimeException e) {
+        assertThat(Main.explain(e).getMessage()).startsWith(flag + " is '").hasLineCount(1);
         refused++;
       }
     }

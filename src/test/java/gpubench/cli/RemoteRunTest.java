@@ -15,8 +15,6 @@ class RemoteRunTest {
         new RemoteRun(
             List.of(
                 "--quick",
-                "--minutes",
-                "9",
                 "--minutes=2",
                 "--pack",
                 "examples/sha256d",
@@ -29,8 +27,10 @@ class RemoteRunTest {
                 "--binding",
                 "jni",
                 "--json"),
-            Map.of("MINUTES", "5", "ITER", "7", "LABEL", "night", "CUDA_ARCH", ""));
-    assertThat(run.travelling())
+            Map.of("MINUTES", "5", "ITER", "7", "LABEL", "night", "CUDA_ARCH", ""),
+            false,
+            Terminal.standard());
+    assertThat(run.hostArguments(false))
         .containsExactlyInAnyOrder(
             "--binding=jni", "--iter=7", "--minutes=2", "--pack2=none", "--quick");
     assertThat(run.localPacks())

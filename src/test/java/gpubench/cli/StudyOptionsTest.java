@@ -2,10 +2,14 @@ package gpubench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import gpubench.fleet.Payload;
+import gpubench.run.step.RunOptions;
 import gpubench.run.step.RunPlan;
-import gpubench.system.error.BenchException;
+import gpubench.run.step.Sizes;
+import gpubench.run.study.StudyPlan;
+import gpubench.system.error.BadInputException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,7 +19,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StudyOptionsTest {
   private static List<RunPlan> plans(String line) {
     return new RemoteRun(
-            List.of(("study " + line).split(" ", -1)), Map.of("PACK", "ignored", "MINUTES", "2"))
+            List.of(("study " + line).split(" ", -1)),
+            Map.of("PACK", "ignored", "MINUTES", "2"),
+            false,
+            Terminal.standard())
         .plans();
   }
 
@@ -34,12 +41,12 @@ class StudyOptionsTest {
 
   @Test
   void aPointIsShortUnlessItsOptionsSayOtherwise() {
-    assertThat(plans("tiny-mh").getFirst().options())
+    assertThat(plans("tiny-mh").getFirst().storedOptions())
         .containsEntry("quick", true)
         .containsEntry("sweep", List.of())
         .containsEntry("minutes", 2.0);
     assertThat(plans("tiny-mh --sweep 1,2 --quick"))
-        .map(plan -> plan.options().get("sweep"))
+        .map(plan -> plan.storedOptions().get("sweep"))
         .containsExactly(List.of(1, 2), List.of());
   }
 
@@ -70,9 +77,59 @@ class StudyOptionsTest {
           scrypt --vary n=2,4,8,16,32,64,128 --vary r=1,2,3,4,5,6,7 --vary p=1,2,3,4,5,6 | 294 points, and the limit is 256
           """)
   void badInputIsRefusedBeforeAnyDeviceOpens(String line, String message) {
-    assertThatThrownBy(() -> plans(line))
-        .isInstanceOf(BenchException.class)
+    assertThat(Main.explain(catchThrowable(() -> plans(line))))
+        .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aStoredStudyResumesWithTheLastValueOfEachFlagWhateverTheVariablesSay() {
+    StudyCommand study =
+        (StudyCommand)
+            EveryOptionTest.read(
+                "study --resume x --minutes 2 --device 1 --out y", Map.of("ITER", "many"));
+    StudyPlan stored =
+        new StudyPlan(
+            1,
+            "id",
+            List.of(new StudyPlan.Source("tiny-mh", "")),
+            Map.of(),
+            Map.of(),
+            List.of(
+                "--quick",
+                "--sweep=none",
+                "--minutes=10",
+                "--quick",
+                "--device=0",
+                "--tune=off",
+                "--minutes=2",
+                "--sweep=4"),
+            List.of());
+    assertThat(study.scheduleToResume(stored).sketches().getFirst().storedOptions())
+        .containsAllEntriesOf(
+            Map.of("minutes", 2.0, "sweep", List.of(4), "tune", "none", "device", "1", "iter", 1));
+    assertThat(study.given().unused()).containsExactly("--out", "the variable ITER");
+
+    StudyCommand other =
+        (StudyCommand) EveryOptionTest.read("study --resume x --minutes 10", Map.of());
+    assertThatThrownBy(() -> other.scheduleToResume(stored))
+        .hasMessageEndingWith("Leave out --minutes=10.");
+  }
+
+  @Test
+  void onlyTheFirstPointMakesTheMemoryMapAndTheRepeatHasNoOptionalStep() {
+    List<RunPlan> plans =
+        plans("tiny-mh hourly --memory 8 --stored 50 --programs 2 --iter 2 --pack2 hourly");
+    assertThat(plans)
+        .map(plan -> plan.later().memoryMap().mib())
+        .containsExactly(List.of(8), List.of(), List.of());
+    assertThat(plans.get(1).later())
+        .usingRecursiveComparison()
+        .ignoringFields("memoryMap", "secondPack")
+        .isEqualTo(plans.getFirst().later());
+    assertThat(plans.getLast().later())
+        .isEqualTo(
+            new RunOptions.LaterSteps(true, Sizes.NONE, List.of(), 1, Sizes.NONE, null, false, 2));
   }
 
   @Test
@@ -81,9 +138,13 @@ class StudyOptionsTest {
         new RemoteRun(
             List.of(
                 "study", "examples/two-stage", "scrypt", "--vary", "rounds=1,2", "--label", "x"),
-            Map.of());
+            Map.of(),
+            false,
+            Terminal.standard());
 
     assertThat(run.localPacks()).map(Payload.LocalPack::flag).startsWith("<pack 1>");
-    assertThat(run.travelling()).startsWith("study", "<pack 1>").endsWith("--vary=rounds=1,2");
+    assertThat(run.hostArguments(false))
+        .startsWith("study", "<pack 1>")
+        .endsWith("--vary=rounds=1,2");
   }
 }

@@ -9,6 +9,8 @@ public final class TestPlans {
   private TestPlans() {}
 
   public static RunPlan of(Map<String, String> environment, String... arguments) {
-    return RunOptions.plan(new RemoteRun(List.of(arguments), environment).arguments);
+    return new RemoteRun(List.of(arguments), environment, false, Terminal.standard())
+        .plans()
+        .getFirst();
   }
 }

@@ -1,10 +1,8 @@
 package gpubench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import gpubench.run.step.Sizes;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -34,7 +32,7 @@ class UsageErrorsTest {
           verify | verify needs RUN.
           """)
   void theParsersErrorsAreInPlainWords(String line, String message) {
-    CommandLine parser = Main.commandLine(Terminal.standard());
+    CommandLine parser = Main.commandLine(Terminal.standard(), Map.of());
 
     assertThat(
             UsageErrors.of(
@@ -49,7 +47,7 @@ class UsageErrorsTest {
     assertThat(
             TestPlans.of(
                     Map.of(), "--minutes", "90s", "--dataset-mib", "2GiB", "--sweep", "64,0.5 GiB")
-                .options())
+                .storedOptions())
         .containsEntry("minutes", 1.5)
         .containsEntry("dataset_mib", 2048)
         .containsEntry("sweep", List.of(64, 512));
@@ -58,15 +56,13 @@ class UsageErrorsTest {
                 .pack()
                 .datasetMib())
         .isOne();
-    assertThatThrownBy(() -> TestPlans.of(Map.of(), "--dataset-mib", "1500KiB"))
-        .hasMessageContaining("a whole number");
+    assertThat(EveryOptionTest.refusal("--dataset-mib 1500KiB")).contains("a whole number");
   }
 
   @Test
-  void aCommaInsideANumberIsQuestioned() {
-    assertThatThrownBy(() -> TestPlans.of(Map.of(), "--sweep", "512,1,024"))
-        .hasMessageContaining("1024");
-    assertThat(new Sizes(false, List.of(8, 192)).question()).get().asString().contains("8192 MiB");
-    assertThat(new Sizes(false, List.of(32, 64, 96, 192, 256, 512)).question()).isEmpty();
+  void aCommaInsideANumberIsRefused() {
+    assertThat(EveryOptionTest.refusal("--sweep 512,1,024")).contains("1024");
+    assertThat(TestPlans.of(Map.of(), "--sweep", "8,192").storedOptions())
+        .containsEntry("sweep", List.of(8, 192));
   }
 }

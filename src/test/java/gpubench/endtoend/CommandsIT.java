@@ -246,7 +246,8 @@ class CommandsIT {
             "warpmix, ethash, kawpow, fishhash, autolykos2, argon2, scrypt, custom",
             "kawpow: the block's number (0)");
     String hash = "hash --pack tiny-mh --on reference --nonce 1 --header " + "00".repeat(32);
-    assertThat(cli.run(hash + " --minutes soon --quick --sweep 1 --upload-url x").expect(0).out())
-        .isEqualTo(cli.run(hash).out());
+    Cli.Result withUnused = cli.run(hash + " --minutes 2 --quick --sweep 1").expect(0);
+    assertThat(withUnused.out()).isEqualTo(cli.run(hash).out());
+    assertThat(withUnused.err()).contains("not used by this command: --quick, --minutes, --sweep.");
   }
 }

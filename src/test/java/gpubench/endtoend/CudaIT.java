@@ -233,7 +233,9 @@ class CudaIT {
         TestPacks.copyOfTiny(folder.resolve("pack")).resolve("load-inline.h"), "not_a_type x;\n");
     assertThat(
             Cli.onCudaSim(folder, "--throttle", "--other-process")
-                .run(SHORT + "--pack pack --pack2 none --no-compile-times --sweep none")
+                .run(
+                    SHORT.replace("tiny-mh", "pack")
+                        + "--pack2 none --no-compile-times --sweep none")
                 .expect(0)
                 .err())
         .contains(
@@ -254,7 +256,7 @@ class CudaIT {
         "typedef struct",
         "#ifndef __CUDACC_RTC__\n#error only NVRTC\n#endif\ntypedef struct");
     Cli.onCudaSim(folder, "--nvml-unsupported", "--memory-mib", "262")
-        .run(SHORT + "--pack pack --pack2 none --batches 1 --sweep auto")
+        .run(SHORT.replace("tiny-mh", "pack") + "--pack2 none --batches 1 --sweep auto")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.json().get("sweep").findValuesAsText("dataset_mib"))

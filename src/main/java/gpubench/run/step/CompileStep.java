@@ -9,25 +9,16 @@ import gpubench.results.Preparation;
 import gpubench.results.step.CompileResult;
 import gpubench.results.step.CompileTiming;
 import gpubench.results.step.TimedCompiler;
-import gpubench.run.recompile.SampleOptions;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Map;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** Times each compiler in a process of its own, so that whatever it does costs only its column. */
-public final class CompileStep implements Step<CompileResult> {
+final class CompileStep implements Step {
   private static final int SLOWER_COMPILER = 5;
-
-  @Mixin private final SampleOptions sampling = new SampleOptions();
-
-  @Option(names = "--no-compile-times", description = "Do not time the compilers.")
-  private boolean leftOut;
 
   @Override
   public String name() {
@@ -41,13 +32,9 @@ public final class CompileStep implements Step<CompileResult> {
   }
 
   @Override
-  public Map<String, Object> options(RunPlan plan) {
-    return Map.of("iter", samples(plan));
-  }
-
-  @Override
   public double usualSeconds(RunPlan plan) {
-    return leftOut ? 0 : USUAL_SECONDS * (1 + samples(plan));
+    RunOptions.LaterSteps asked = plan.later();
+    return asked.compileTimes() ? USUAL_SECONDS * (1 + asked.compileSamples()) : 0;
   }
 
   @Override
@@ -65,7 +52,7 @@ public final class CompileStep implements Step<CompileResult> {
   }
 
   private Outcome<CompileTiming> time(String step, TimedCompiler compiler, StepContext context) {
-    if (leftOut) {
+    if (!context.plan.later().compileTimes()) {
       return Outcome.ofSkipped("left out with --no-compile-times");
     }
     // Finding this out in a process of its own would take a second or two.
@@ -87,7 +74,8 @@ public final class CompileStep implements Step<CompileResult> {
             context.log)) {
       CompileTiming timing =
           bench.call(
-              new TimeCompiler(compiler, context.pack, context.device, samples(context.plan)));
+              new TimeCompiler(
+                  compiler, context.pack, context.device, context.plan.later().compileSamples()));
       context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return Outcome.of(timing);
     } catch (BenchException e) {
@@ -96,9 +84,5 @@ public final class CompileStep implements Step<CompileResult> {
       boolean absent = e instanceof UnavailableException || e instanceof BadInputException;
       return absent ? context.skip(step, e.getMessage()) : context.missing(step, e);
     }
-  }
-
-  private int samples(RunPlan plan) {
-    return sampling.samples(plan.tuning().quick());
   }
 }

@@ -4,14 +4,9 @@ import gpubench.child.task.CostTasks.DescribeCosts;
 import gpubench.child.task.CostTasks.TimeReference;
 import gpubench.child.task.Task;
 import gpubench.results.step.CostsResult;
-import picocli.CommandLine.Option;
 
 /** Times one hash on one CPU core, and notes how long the dataset took. */
-public final class CostsStep implements Step<CostsResult> {
-  @Option(
-      names = "--costs",
-      description = "Also time the dataset's build, and one hash on one CPU core. A study does.")
-  private boolean asked;
+final class CostsStep implements Step {
 
   @Override
   public String name() {
@@ -25,12 +20,12 @@ public final class CostsStep implements Step<CostsResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return asked ? 1 : 0;
+    return plan.later().costs() ? 1 : 0;
   }
 
   @Override
   public void run(StepContext context) {
-    if (!asked) {
+    if (!context.plan.later().costs()) {
       return;
     }
     context

@@ -11,7 +11,7 @@ import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 
 /** Gates, tunes and times the kernel that recomputes the dataset. */
-public final class InlineStep implements Step<InlineResult> {
+final class InlineStep implements Step {
 
   @Override
   public String name() {

@@ -72,7 +72,7 @@ public final class KernelPreparer {
     Pack pack = context.pack;
     int needed = Math.max(context.plan.datasetMib(), pack.datasetMib());
     int wanted =
-        context.plan.steps().stream()
+        RunPlan.STEPS.stream()
             .map(step -> step.largestDatasetMib(context))
             .reduce(needed, Math::max);
     if (!pack.recipe(context.device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {

@@ -3,18 +3,10 @@ package gpubench.run.step;
 import gpubench.results.MemoryMap;
 import gpubench.results.step.MemoryResult;
 import gpubench.text.Text;
-import java.util.List;
 import java.util.function.Consumer;
-import picocli.CommandLine.Option;
 
 /** Does in a run what the command 'memory' does, so that a study's page can show it. */
-public final class MemoryStep implements Step<MemoryResult> {
-  @Option(
-      names = "--memory",
-      converter = Sizes.Reader.class,
-      paramLabel = "A,B,...",
-      description = "Also does what 'memory' does, at these sizes in MiB or auto (none).")
-  private Sizes asked = new Sizes(false, List.of());
+final class MemoryStep implements Step {
 
   @Override
   public String name() {
@@ -28,19 +20,23 @@ public final class MemoryStep implements Step<MemoryResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return asked.usualCount() * MemoryMap.WIDTHS.size() * MemorySweep.SECONDS_FOR_A_POINT;
+    return plan.later().memoryMap().usualCount()
+        * MemoryMap.WIDTHS.size()
+        * MemorySweep.SECONDS_FOR_A_POINT;
   }
 
   @Override
   public void run(StepContext context) {
-    if (asked.usualCount() > 0) {
+    if (context.plan.later().memoryMap().usualCount() > 0) {
       context.attempt(() -> measure(context)).ifPresent(error -> context.missing(name(), error));
     }
   }
 
   private void measure(StepContext context) {
     Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
-    MemorySweep task = MemorySweep.of(asked, context.device, context.plan.tuning().quick());
+    MemorySweep task =
+        MemorySweep.of(
+            context.plan.later().memoryMap(), context.device, context.plan.tuning().quick());
     MemoryMap map = context.timed(name(), () -> task.measureOn(context.bench, context.log, save));
     for (MemoryMap.Point point : map.points()) {
       context.missingUnlessMeasured(

@@ -6,26 +6,15 @@ import gpubench.pack.Programs;
 import gpubench.results.Outcome;
 import gpubench.results.step.ProgramRate;
 import gpubench.results.step.ProgramsResult;
-import gpubench.run.option.Converter;
 import gpubench.run.process.Recovery;
 import gpubench.system.error.BenchException;
-import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Option;
 
 /** Times a pack's programs over its dataset, each in turns with the first. */
-public final class ProgramsStep implements Step<ProgramsResult> {
-  private static final int MOST = 500;
-
-  @Option(
-      names = "--programs",
-      converter = Count.class,
-      paramLabel = "N",
-      description = "Times N programs over the dataset, each in turns with the pack's own (1).")
-  private int asked = 1;
+final class ProgramsStep implements Step {
 
   @Override
   public String name() {
@@ -39,18 +28,18 @@ public final class ProgramsStep implements Step<ProgramsResult> {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return asked == 1 || count(plan.pack()) == 1
-        ? 0
-        : count(plan.pack()) * (2 + 0.4 * plan.batches());
+    int count = count(plan);
+    return count == 1 ? 0 : count * (2 + 0.4 * plan.batches());
   }
 
   @Override
   public void run(StepContext context) {
+    int asked = context.plan.later().programs();
     if (asked == 1) {
       return;
     }
     Pack first = context.pack;
-    int count = count(first);
+    int count = count(context.plan);
     if (count < asked) {
       context.missing(
           count == 1 ? name() : "programs " + (count + 1) + " to " + asked,
@@ -100,14 +89,9 @@ public final class ProgramsStep implements Step<ProgramsResult> {
     return rate;
   }
 
-  private int count(Pack pack) {
-    return Math.min(asked, new Programs(pack).count());
-  }
-
-  static final class Count implements Converter<Integer> {
-    @Override
-    public Integer read(Setting setting) {
-      return setting.integer(1, MOST);
-    }
+  /** Returns how many programs will be timed. */
+  private static int count(RunPlan plan) {
+    int asked = plan.later().programs();
+    return asked == 1 ? 1 : Math.min(asked, new Programs(plan.pack()).count());
   }
 }

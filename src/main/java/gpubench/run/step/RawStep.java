@@ -10,46 +10,17 @@ import gpubench.results.MainRate;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Telemetry;
-import gpubench.run.option.Converter;
-import gpubench.run.option.FromVariable;
 import gpubench.run.process.Recovery;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
-import gpubench.text.Setting;
 import gpubench.text.Text;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** Times the tuned kernel for minutes. */
-public final class RawStep implements Step<MainRate> {
-  private static final double QUICK_MINUTES = 5.0 / 60;
+final class RawStep implements Step {
+
   // A run that ends by its precision usually takes about this long.
   private static final double PRECISE_SECONDS = 60;
-
-  @FromVariable("MINUTES")
-  @Option(
-      names = "--minutes",
-      converter = Minutes.class,
-      paramLabel = "M",
-      description = "Length of the raw run, in minutes or such as 90s (MINUTES; 10).")
-  private @Nullable Double minutes;
-
-  @Option(
-      names = "--precision",
-      converter = Share.class,
-      paramLabel = "P",
-      description = "End the raw run once its rate is steady and known to within P percent.")
-  private @Nullable Double precision;
-
-  @Option(
-      names = "--price-per-hour",
-      converter = Price.class,
-      paramLabel = "X",
-      description = "The card's rent, for the cost of the hashes.")
-  private double pricePerHour;
 
   @Override
   public String name() {
@@ -58,25 +29,20 @@ public final class RawStep implements Step<MainRate> {
 
   @Override
   public MainRate pending(RunPlan plan) {
-    return MainRate.of(Outcome.pending(), plan.unprobed(), pricePerHour);
-  }
-
-  @Override
-  public Map<String, Object> options(RunPlan plan) {
-    Map<String, Object> options = new TreeMap<>(Map.of("minutes", minutes(plan)));
-    options.compute("precision", (_, _) -> precision);
-    return options;
+    return MainRate.of(Outcome.pending(), plan.unprobed(), plan.options().raw().pricePerHour());
   }
 
   @Override
   public void run(StepContext context) {
     RunPlan plan = context.plan;
+    Double precision = plan.options().raw().precision();
+    double pricePerHour = plan.options().raw().pricePerHour();
     Outcome<Ceiling> unprobed = searchForTheProbe(context);
     Consumer<Outcome<Rate>> save =
         raw ->
             context.save(
                 MainRate.of(raw, raw.figures().map(Rate::ceiling).orElse(unprobed), pricePerHour));
-    double seconds = minutes(plan) * 60;
+    double seconds = plan.rawSeconds();
     Measurement.Probing probing =
         plan.probing(
             context.device,
@@ -114,7 +80,7 @@ public final class RawStep implements Step<MainRate> {
     String step = StepContext.ceilingOf(name());
     Outcome<Ceiling> ceiling = context.ceilingBeforeTiming(context.pack);
     if (!ceiling.isPending()) {
-      if (plan.ceiling()) {
+      if (plan.options().ceiling()) {
         context.log.note(step + ": n/a: " + ceiling.skipped());
       }
       return ceiling;
@@ -135,10 +101,6 @@ public final class RawStep implements Step<MainRate> {
 
   private static int probeTrials(RunPlan plan) {
     return Math.min(Probes.MOST_TRIALS, 24 * plan.batches());
-  }
-
-  private double minutes(RunPlan plan) {
-    return minutes != null ? minutes : plan.tuning().quick() ? QUICK_MINUTES : 10;
   }
 
   private void announce(Rate rate, MainRate result, Consumer<String> note) {
@@ -169,27 +131,6 @@ public final class RawStep implements Step<MainRate> {
     }
     if (result.perTerahash() > 0) {
       note.accept(result.costInWords());
-    }
-  }
-
-  static final class Minutes implements Converter<Double> {
-    @Override
-    public Double read(Setting setting) {
-      return setting.minutes();
-    }
-  }
-
-  static final class Share implements Converter<Double> {
-    @Override
-    public Double read(Setting setting) {
-      return setting.percentAsShare();
-    }
-  }
-
-  static final class Price implements Converter<Double> {
-    @Override
-    public Double read(Setting setting) {
-      return setting.price();
     }
   }
 }

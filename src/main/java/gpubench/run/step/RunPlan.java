@@ -1,7 +1,5 @@
 package gpubench.run.step;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.child.Target;
 import gpubench.child.task.Measurement;
 import gpubench.child.task.SampleSize;
@@ -29,59 +27,103 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a run is to do, validated. A null label is taken from the card's name. */
+/**
+ * One run, checked and ready to start: the user's {@link RunOptions} together with the pack to
+ * measure. {@link RunOptions#planFor} makes it, and every {@link Step} reads from it what to do, as
+ * in {@code plan.later().programs()}. One plan serves all the devices of {@code --device all}.
+ *
+ * @param devices the user's choice, narrowed to the lanes for which the pack has kernels
+ * @param datasetMib the size of the dataset, or of one hash's memory, at which the run measures
+ * @param out the folder that gets the run's folder and its row
+ * @param study the run's place in a study, or null for a run by itself
+ */
 public record RunPlan(
-    DeviceChoice devices,
-    Target target,
+    RunOptions options,
     Pack pack,
+    DeviceChoice devices,
     int datasetMib,
-    int batches,
-    TuningPlan tuning,
-    boolean ceiling,
-    @Nullable String label,
     Path out,
-    List<Step<?>> steps,
     @Nullable StudyPoint study) {
+  /** Every step, in the order in which they run. */
+  public static final List<Step> STEPS =
+      List.of(
+          new RawStep(),
+          new CostsStep(),
+          new SweepStep(),
+          new InlineStep(),
+          new TradeoffStep(),
+          new ProgramsStep(),
+          new MemoryStep(),
+          new SecondPackStep(),
+          new CompileStep());
+
   private static final double PROBED_SECONDS = 10;
   private static final double PROBED_SHARE_ON_A_GPU = 0.03;
   private static final long PROBE_LAUNCH_NANOS_ON_A_GPU = 25_000_000;
 
   /** Returns the same run as a point of a study, with its folder in that one. */
   public RunPlan as(StudyPoint point, Path folder) {
-    return new RunPlan(
-        devices, target, pack, datasetMib, batches, tuning, ceiling, label, folder, steps, point);
+    return new RunPlan(options, pack, devices, datasetMib, folder, point);
+  }
+
+  public Target target() {
+    return options.target();
+  }
+
+  public TuningPlan tuning() {
+    return options.tuning();
+  }
+
+  public int batches() {
+    return options.batches();
+  }
+
+  public RunOptions.LaterSteps later() {
+    return options.later();
+  }
+
+  /**
+   * Returns the sizes of the sweep, each moved to the nearest size at which the hash is defined.
+   */
+  Sizes sweep() {
+    Sizes usual = pack.usesPerHashMemory() ? Sizes.OF_ONE_HASH : Sizes.OF_A_DATASET;
+    return Objects.requireNonNullElse(later().sweep(), usual).suiting(pack);
   }
 
   /** Returns the length of the raw run. */
   public double rawSeconds() {
-    return 60 * (double) requireNonNull(options().get("minutes"));
+    return 60 * options.raw().minutes();
   }
 
   /** Returns about how long all else takes. */
   public double otherSeconds() {
-    return steps.stream().mapToDouble(step -> step.usualSeconds(this)).sum();
+    return STEPS.stream().mapToDouble(step -> step.usualSeconds(this)).sum();
   }
 
   /** Returns the options as result.json has them. */
-  public Map<String, Object> options() {
-    Map<String, Object> options = new LinkedHashMap<>();
-    options.put("lane", devices.lane() == null ? "auto" : Text.word(devices.lane()));
-    options.put("device", devices.all() ? "all" : Objects.toString(devices.index(), "0"));
-    options.put("binding", Text.word(target.binding()));
-    options.put("cuda_arch", Objects.toString(target.cudaArchitecture(), "native"));
-    options.compute("shape", (_, _) -> target.shape());
-    options.put("batches", batches);
-    options.put("dataset_mib", datasetMib);
-    options.put("tune", tuning.honest().toString());
-    options.put("tune_inline", tuning.inline().toString());
-    options.compute("tune_seconds", (_, _) -> tuning.givenSeconds());
-    options.put("quick", tuning.quick());
-    options.put("ceiling", ceiling);
-    options.put("launch_ms", (int) (LaunchLength.targetNanos() / 1_000_000));
-    options.compute(Preparation.CACHED, (_, _) -> mayUseCachedKernels() ? true : null);
-    steps.forEach(step -> options.putAll(step.options(this)));
-    options.compute(StudyPoint.OPTION, (_, _) -> study);
-    return options;
+  public Map<String, Object> storedOptions() {
+    Map<String, Object> stored = new LinkedHashMap<>();
+    // compute() leaves out a value that is null.
+    stored.put("lane", devices.lane() == null ? "auto" : Text.word(devices.lane()));
+    stored.put("device", devices.all() ? "all" : Objects.toString(devices.index(), "0"));
+    stored.put("binding", Text.word(target().binding()));
+    stored.put("cuda_arch", Objects.toString(target().cudaArchitecture(), "native"));
+    stored.compute("shape", (_, _) -> target().shape());
+    stored.put("batches", batches());
+    stored.put("dataset_mib", datasetMib);
+    stored.put("tune", tuning().honest().toString());
+    stored.put("tune_inline", tuning().inline().toString());
+    stored.compute("tune_seconds", (_, _) -> tuning().givenSeconds());
+    stored.put("quick", tuning().quick());
+    stored.put("ceiling", options.ceiling());
+    stored.put("launch_ms", (int) (LaunchLength.targetNanos() / 1_000_000));
+    stored.compute(Preparation.CACHED, (_, _) -> mayUseCachedKernels() ? true : null);
+    stored.put("minutes", options.raw().minutes());
+    stored.compute("precision", (_, _) -> options.raw().precision());
+    stored.put("sweep", sweep().isAutomatic() ? "auto" : sweep().mib());
+    stored.put("iter", later().compileSamples());
+    stored.compute(StudyPoint.OPTION, (_, _) -> study);
+    return stored;
   }
 
   /**
@@ -89,7 +131,7 @@ public record RunPlan(
    * before.
    */
   public boolean mayUseCachedKernels() {
-    return Setting.of("", null, "GPUBENCH_KERNEL_CACHE", System.getenv())
+    return Setting.ofVariable("GPUBENCH_KERNEL_CACHE", System.getenv())
         .map(set -> set.integer(0, 1) == 1)
         .orElse(false);
   }
@@ -97,10 +139,10 @@ public record RunPlan(
   /** Returns the run on one device, before any of its work. */
   public Run start(DeviceInfo device, Instant now) {
     List<StepResult> results = new ArrayList<>(List.of(Preparation.pending()));
-    steps.forEach(step -> results.add(step.pending(this)));
-    Map<String, Object> options = options();
+    STEPS.forEach(step -> results.add(step.pending(this)));
+    Map<String, Object> stored = storedOptions();
     if (devices.leavesTheDeviceOpen()) {
-      options.put("device", String.valueOf(device.index()));
+      stored.put("device", String.valueOf(device.index()));
     }
     return new Run(
         Run.RUNNING,
@@ -109,7 +151,7 @@ public record RunPlan(
         now.truncatedTo(ChronoUnit.SECONDS).toString(),
         List.of(),
         List.of(),
-        options,
+        stored,
         device,
         PackId.of(pack, datasetMib),
         List.copyOf(results),
@@ -118,13 +160,13 @@ public record RunPlan(
 
   /** Returns the row's first cell. Cards of one model need their numbers to be told apart. */
   public String cardOf(DeviceInfo device) {
-    return (label == null ? "" : labelOf(device) + ": ")
+    return (options.label() == null ? "" : labelOf(device) + ": ")
         + device.title()
         + (devices.all() ? " #" + device.index() : "");
   }
 
   public SampleSize sampleSize() {
-    return SampleSize.ofOtherRates(tuning.quick());
+    return SampleSize.ofOtherRates(tuning().quick());
   }
 
   /**
@@ -132,7 +174,7 @@ public record RunPlan(
    * probe's watts from the hash's, and its timings are steady, so on a GPU the probe runs briefly.
    */
   public Measurement.@Nullable Probing probing(DeviceInfo device, double seconds, int trials) {
-    if (!ceiling) {
+    if (!options.ceiling()) {
       return null;
     }
     boolean gpu = device.kind() == DeviceInfo.Kind.GPU;
@@ -145,11 +187,11 @@ public record RunPlan(
 
   /** Returns the ceiling of a rate that the probe has not seen. */
   public Outcome<Ceiling> unprobed() {
-    return ceiling ? Outcome.pending() : Outcome.ofSkipped("it was turned off");
+    return options.ceiling() ? Outcome.pending() : Outcome.ofSkipped("it was turned off");
   }
 
   private String labelOf(DeviceInfo device) {
-    return (label != null ? label : device.defaultLabel())
+    return Objects.requireNonNullElse(options.label(), device.defaultLabel())
         + (devices.all() ? "-" + device.index() : "");
   }
 }

@@ -3,31 +3,17 @@ package gpubench.run.step;
 import gpubench.child.task.CollectAnswers;
 import gpubench.child.task.PackTasks.FreeTables;
 import gpubench.pack.Pack;
-import gpubench.pack.Packs;
 import gpubench.pack.Variant;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.step.SecondPackResult;
-import gpubench.run.option.Converter;
-import gpubench.run.option.FromVariable;
-import gpubench.text.Setting;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import picocli.CommandLine.Option;
 
 /** Times another pack as the first was tuned, so that their rates differ by the hash alone. */
-public final class SecondPackStep implements Step<SecondPackResult> {
-  @FromVariable(value = "PACK2", namesAPack = true)
-  @Option(
-      names = "--pack2",
-      defaultValue = "hourly",
-      converter = PackOrNone.class,
-      paramLabel = "P",
-      description = "The second pack, or none (PACK2; hourly).")
-  private Optional<Pack> pack = Optional.empty();
+final class SecondPackStep implements Step {
 
   @Override
   public String name() {
@@ -36,22 +22,24 @@ public final class SecondPackStep implements Step<SecondPackResult> {
 
   @Override
   public SecondPackResult pending(RunPlan plan) {
-    return pack.map(second -> SecondPackResult.of(second, Outcome.pending(), null))
-        .orElse(
-            new SecondPackResult(
-                new SecondPackResult.SecondPack(
-                    null, Outcome.ofSkipped("no second pack was asked for"), null)));
+    Pack second = plan.later().secondPack();
+    if (second != null) {
+      return SecondPackResult.of(second, Outcome.pending(), null);
+    }
+    return new SecondPackResult(
+        new SecondPackResult.SecondPack(
+            null, Outcome.ofSkipped("no second pack was asked for"), null));
   }
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return pack.isEmpty() ? 0 : Step.super.usualSeconds(plan);
+    return plan.later().secondPack() == null ? 0 : Step.super.usualSeconds(plan);
   }
 
   @Override
   public void build(StepContext context) {
-    Pack second = pack.orElse(context.pack);
-    if (!second.equals(context.pack)) {
+    Pack second = context.plan.later().secondPack();
+    if (second != null && !second.equals(context.pack)) {
       attempt(
           second,
           context,
@@ -64,10 +52,11 @@ public final class SecondPackStep implements Step<SecondPackResult> {
 
   @Override
   public void run(StepContext context) {
-    if (!context.result(SecondPackResult.class).pack2().rate().isPending()) {
+    Pack second = context.plan.later().secondPack();
+    if (second == null || !context.result(SecondPackResult.class).pack2().rate().isPending()) {
       return;
     }
-    Pack second = pack.orElseThrow();
+
     attempt(second, context, () -> time(second, context));
     if (!second.equals(context.pack)) {
       context.release(second);
@@ -104,12 +93,5 @@ public final class SecondPackStep implements Step<SecondPackResult> {
 
   private static void save(StepContext context, Outcome<Rate> rate) {
     context.save(context.result(SecondPackResult.class).withRate(rate));
-  }
-
-  static final class PackOrNone implements Converter<Optional<Pack>> {
-    @Override
-    public Optional<Pack> read(Setting setting) {
-      return setting.is("none") ? Optional.empty() : Optional.of(Packs.find(setting));
-    }
   }
 }

@@ -1,24 +1,26 @@
 package gpubench.run.step;
 
 import gpubench.pack.Pack;
-import gpubench.run.option.Converter;
-import gpubench.system.error.BenchException;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The sizes of a sweep in MiB. An automatic one has none until the device is known. */
 public record Sizes(boolean isAutomatic, List<Integer> mib) {
+  public static final Sizes NONE = new Sizes(false, List.of());
   public static final Sizes OF_A_DATASET = new Sizes(false, List.of(64, 128, 256, 512, 1024));
   public static final Sizes OF_ONE_HASH = new Sizes(false, List.of(1, 4, 16, 64, 256));
   public static final Sizes EVERY_DOUBLING =
       new Sizes(false, IntStream.rangeClosed(0, 10).mapToObj(power -> 1 << power).toList());
+
+  // No size starts with a zero, so such a group belongs to a number such as 1,024.
+  private static final Pattern GROUPED_DIGITS =
+      Pattern.compile("(?<![\\d.])\\d{1,3},0\\d\\d(?!\\d)");
 
   private static final int MOST = 256;
   private static final int USUAL_AUTOMATIC_COUNT = 16;
@@ -55,23 +57,6 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
     return List.copyOf(sizes);
   }
 
-  /** Questions two sizes such as 8 and 192, which may have been meant as one round number. */
-  public Optional<String> question() {
-    return mib.stream()
-        .filter(low -> low > 99 && low < 1000 && Integer.bitCount(low) > 1)
-        .flatMap(
-            low ->
-                mib.stream()
-                    .filter(high -> high < 100 && Integer.bitCount(1000 * high + low) <= 2)
-                    .map(
-                        high ->
-                            String.format(
-                                "%s,%s is read as two sizes. If you meant %s%s MiB, leave out the"
-                                    + " comma.",
-                                high, low, high, low)))
-        .findFirst();
-  }
-
   /** Returns about how many there will be. */
   public int usualCount() {
     return isAutomatic ? USUAL_AUTOMATIC_COUNT : mib.size();
@@ -84,44 +69,27 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
         .orElse(this);
   }
 
-  public static final class Reader implements Converter<Sizes> {
-    @Override
-    public Sizes read(Setting setting) {
-      if (setting.is("auto")) {
-        return new Sizes(true, List.of());
-      }
-      if (setting.is("none")) {
-        return new Sizes(false, List.of());
-      }
-      Matcher thousands =
-          Pattern.compile("(?<![\\d.])(\\d{1,3}),(0\\d\\d)(?!\\d)").matcher(setting.text());
-      if (thousands.find()) {
-        throw setting.invalid(
-            String.format(
-                "without a comma inside a number. Did you mean %s%s, or %s,%s? Write that",
-                thousands.group(1),
-                thousands.group(2),
-                thousands.group(1),
-                Integer.valueOf(thousands.group(2))));
-      }
-      String wanted =
-          "auto, none, or up to "
-              + MOST
-              + " sizes in MiB between commas, such as 64,256,1024 or 512,2GiB";
-      if (setting.items().size() > MOST) {
-        throw setting.invalid(wanted);
-      }
-      try {
-        return new Sizes(
-            false,
-            setting.items().stream()
-                .map(size -> size.size(20, 1, 999_999_999))
-                .distinct()
-                .sorted()
-                .toList());
-      } catch (BenchException noSize) {
-        throw setting.invalid(wanted);
-      }
+  /** Reads "auto", "none", or sizes between commas. */
+  public static Sizes parse(Setting value) {
+    if (value.is("auto") || value.is("none")) {
+      return new Sizes(value.is("auto"), List.of());
     }
+    if (GROUPED_DIGITS.matcher(value.text()).find()) {
+      throw value.invalid("without a comma inside a number, such as 1024 for 1,024");
+    }
+    String wanted =
+        "auto, none, or up to "
+            + MOST
+            + " sizes in MiB between commas, such as 64,256,1024 or 512,2GiB";
+    if (value.items().size() > MOST) {
+      throw value.invalid(wanted);
+    }
+    SortedSet<Integer> sizes = new TreeSet<>();
+    try {
+      value.items().forEach(size -> sizes.add(size.mebibytes(1, 999_999_999)));
+    } catch (BadInputException notASize) {
+      throw value.invalid(wanted);
+    }
+    return new Sizes(false, List.copyOf(sizes));
   }
 }

@@ -1,50 +1,41 @@
 package gpubench.run.step;
 
 import gpubench.results.StepResult;
-import java.util.List;
-import java.util.Map;
-import java.util.ServiceLoader;
 
 /**
- * One part of a run after the gate. Its fields are its options, as in a picocli mixin. One instance
- * serves every device, so whatever it learns belongs in its result.
+ * One part of a run after the gate, such as the raw run or the sweep. A step has no state: it reads
+ * its options from the {@link RunPlan}, sends tasks to the child JVM through the {@link
+ * StepContext}, and saves what they return as its {@link StepResult}. {@link RunPlan#STEPS} lists
+ * the steps, and {@link MemoryStep} is a short example.
+ *
+ * <p>A run calls {@link #pending}, {@link #largestDatasetMib}, {@link #build} and {@link #run}, in
+ * that order. It calls one method on every step before it goes on to the next method.
  */
-public interface Step<R extends StepResult> {
-  /** About what a rate takes apart from its batches, or a compile. */
+public interface Step {
+
+  /** The rough time for one compile, and for measuring one rate apart from its batches. */
   double USUAL_SECONDS = 5;
 
-  /** Returns a new one of each, in the order of META-INF/services, which is that of a run. */
-  static List<Step<?>> all() {
-    return ServiceLoader.load(Step.class).stream()
-        .<Step<?>>map(ServiceLoader.Provider::get)
-        .toList();
-  }
-
-  /** Returns the name under which a fleet shows it. */
+  /** Returns the name that a fleet shows while the step runs. */
   String name();
 
-  /** Returns its result before it has run. */
-  R pending(RunPlan plan);
+  /** Returns what result.json holds for the step until it has run. */
+  StepResult pending(RunPlan plan);
 
-  /** Returns its options for result.json. */
-  default Map<String, Object> options(RunPlan plan) {
-    return Map.of();
-  }
-
-  /** Returns about how long it takes, for a fleet's deadline. The default is that of one rate. */
+  /** Estimates the step's length, for a fleet's deadline. The default is the time for one rate. */
   default double usualSeconds(RunPlan plan) {
     return USUAL_SECONDS + 0.3 * plan.batches();
   }
 
-  /** Returns the largest dataset that it wants, so that one build before the gate can serve all. */
+  /** Returns the largest dataset that the step reads, so that one build can serve every step. */
   default int largestDatasetMib(StepContext context) {
     return 0;
   }
 
-  /** Compiles its kernels, so that an error shows before anything is timed. */
+  /** Compiles the step's kernels, so that an error shows before anything is timed. */
   default void build(StepContext context) {}
 
-  /** Whether it runs last and on one device at a time, once the measuring process has ended. */
+  /** Whether the step runs last, on one device at a time, after the measuring process has ended. */
   default boolean runsAlone() {
     return false;
   }

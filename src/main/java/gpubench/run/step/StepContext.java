@@ -187,7 +187,7 @@ public final class StepContext {
   /** Returns pending if the probe is to run beside the pack's hash, or else why it is not. */
   public Outcome<Ceiling> ceilingBeforeTiming(Pack of) {
     Optional<String> whyNone = Probes.whyNone(of, device.lane());
-    return plan.ceiling() && whyNone.isPresent()
+    return plan.options().ceiling() && whyNone.isPresent()
         ? Outcome.ofSkipped(whyNone.get())
         : plan.unprobed();
   }

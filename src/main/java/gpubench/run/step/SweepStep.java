@@ -10,22 +10,10 @@ import gpubench.results.step.SweepResult;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** Times each size of the sweep, and one more inside the cache. */
-public final class SweepStep implements Step<SweepResult> {
-
-  @Option(
-      names = "--sweep",
-      converter = Sizes.Reader.class,
-      paramLabel = "A,B,...",
-      description =
-          "Sweep sizes in MiB, auto or none (64,128,256,512,1024; for the memory of one hash,"
-              + " 1,4,16,64,256).")
-  private @Nullable Sizes asked;
+final class SweepStep implements Step {
 
   @Override
   public String name() {
@@ -34,26 +22,19 @@ public final class SweepStep implements Step<SweepResult> {
 
   @Override
   public SweepResult pending(RunPlan plan) {
-    return SweepResult.pending(sizes(plan).mib());
-  }
-
-  @Override
-  public Map<String, Object> options(RunPlan plan) {
-    return Map.of("sweep", sizes(plan).isAutomatic() ? "auto" : sizes(plan).mib());
+    return SweepResult.pending(plan.sweep().mib());
   }
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return sizes(plan).usualCount() * Step.super.usualSeconds(plan);
+    return plan.sweep().usualCount() * Step.super.usualSeconds(plan);
   }
 
   @Override
   public int largestDatasetMib(StepContext context) {
-    Optional.ofNullable(asked)
-        .flatMap(Sizes::question)
-        .ifPresent(question -> context.log.note("warning: " + question));
+
     int room = context.bench.call(new FindRoom(context.handle));
-    Sizes sizes = sizes(context.plan);
+    Sizes sizes = context.plan.sweep();
     List<Integer> chosen =
         !sizes.isAutomatic()
             ? sizes.mib()
@@ -78,7 +59,7 @@ public final class SweepStep implements Step<SweepResult> {
         result =
             result.with(
                 mib,
-                wasAskedFor(pack, result.sizes())
+                wasAskedFor(context.plan, result.sizes())
                     ? context.missing(step, objection.get())
                     : context.skip(step, objection.get()));
       } else {
@@ -111,17 +92,11 @@ public final class SweepStep implements Step<SweepResult> {
   /**
    * Whether the user named these sizes, or asked for an automatic sweep that the pack rules out.
    */
-  private boolean wasAskedFor(Pack pack, List<Integer> sizes) {
+  private static boolean wasAskedFor(RunPlan plan, List<Integer> sizes) {
+    Sizes asked = plan.later().sweep();
     return asked != null
         && (!asked.isAutomatic()
-            || sizes.stream().allMatch(mib -> pack.objectionTo(mib).isPresent()));
-  }
-
-  private Sizes sizes(RunPlan plan) {
-    return (asked != null
-            ? asked
-            : plan.pack().usesPerHashMemory() ? Sizes.OF_ONE_HASH : Sizes.OF_A_DATASET)
-        .suiting(plan.pack());
+            || sizes.stream().allMatch(mib -> plan.pack().objectionTo(mib).isPresent()));
   }
 
   private static Optional<String> reasonToSkip(Pack pack, int mib, List<Integer> swept) {

@@ -5,25 +5,12 @@ import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.step.TradeoffPoint;
 import gpubench.results.step.TradeoffResult;
-import gpubench.run.option.Converter;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
-import gpubench.text.Setting;
 import java.util.List;
-import picocli.CommandLine.Option;
 
 /** Measures the curve between the honest kernel and the inline shortcut. */
-public final class TradeoffStep implements Step<TradeoffResult> {
-  private static final int MOST_SHARES = 32;
-
-  @Option(
-      names = "--stored",
-      converter = Shares.class,
-      paramLabel = "A,B,...",
-      description = "Percentages of the dataset to store while recomputing the rest (none).")
-  private Stored asked = new Stored(List.of());
-
-  record Stored(List<Integer> ppm) {}
+final class TradeoffStep implements Step {
 
   @Override
   public String name() {
@@ -32,22 +19,24 @@ public final class TradeoffStep implements Step<TradeoffResult> {
 
   @Override
   public TradeoffResult pending(RunPlan plan) {
-    return asked.ppm.isEmpty()
+    List<Integer> shares = plan.later().storedPpm();
+    return shares.isEmpty()
         ? new TradeoffResult(null)
         : new TradeoffResult(
-            asked.ppm.stream()
+            shares.stream()
                 .map(ppm -> TradeoffResult.StoredShare.of(ppm, Outcome.pending(), null))
                 .toList());
   }
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return 2 * asked.ppm.size() * Step.super.usualSeconds(plan);
+    return 2 * plan.later().storedPpm().size() * Step.super.usualSeconds(plan);
   }
 
   @Override
   public void build(StepContext context) {
-    if (!asked.ppm.isEmpty() && !context.pack.roles(context.device.lane()).contains(Role.PARTIAL)) {
+    if (!context.plan.later().storedPpm().isEmpty()
+        && !context.pack.roles(context.device.lane()).contains(Role.PARTIAL)) {
       giveUp(
           context,
           context.pack.usesPerHashMemory()
@@ -58,7 +47,7 @@ public final class TradeoffStep implements Step<TradeoffResult> {
 
   @Override
   public void run(StepContext context) {
-    for (int ppm : asked.ppm) {
+    for (int ppm : context.plan.later().storedPpm()) {
       if (!context.result(TradeoffResult.class).isPending(ppm)) {
         continue;
       }
@@ -88,7 +77,7 @@ public final class TradeoffStep implements Step<TradeoffResult> {
   /** Gives that reason to every share that has not been measured. */
   private void giveUp(StepContext context, String reason) {
     Outcome<TradeoffPoint> missing = context.missing(name(), reason);
-    for (int ppm : asked.ppm) {
+    for (int ppm : context.plan.later().storedPpm()) {
       if (context.result(TradeoffResult.class).isPending(ppm)) {
         save(context, TradeoffResult.StoredShare.of(ppm, missing, null));
       }
@@ -97,18 +86,5 @@ public final class TradeoffStep implements Step<TradeoffResult> {
 
   private static void save(StepContext context, TradeoffResult.StoredShare entry) {
     context.save(context.result(TradeoffResult.class).with(entry));
-  }
-
-  static final class Shares implements Converter<Stored> {
-    @Override
-    public Stored read(Setting setting) {
-      if (setting.items().size() > MOST_SHARES) {
-        throw setting.invalid("up to " + MOST_SHARES + " percentages between commas");
-      }
-      return new Stored(
-          setting.is("none")
-              ? List.of()
-              : setting.items().stream().map(Setting::percentAsPpm).distinct().sorted().toList());
-    }
   }
 }

@@ -4,6 +4,7 @@ import gpubench.child.task.TuningLimit;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.text.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** The user's --tune, --tune-inline and any --tune-seconds. */
@@ -17,6 +18,22 @@ public record TuningPlan(
   public record Choice(boolean search, Variant variant) {
     public static final Choice AUTO = new Choice(true, Variant.DEFAULT);
     public static final Choice NONE = new Choice(false, Variant.DEFAULT);
+
+    /** Reads what {@link #toString} writes. */
+    public static Choice parse(Setting value) {
+      if (value.is("auto") || value.is("none")) {
+        return value.is("auto") ? AUTO : NONE;
+      }
+      Variant variant = Variant.parse(value.text()).orElse(null);
+      if (variant == null) {
+        throw value.invalid(
+            "auto, none, or settings between commas, such as group_size=256,lanes_per_thread=2");
+      }
+      if (variant.settings().size() + (variant.shape() == null ? 0 : 1) < value.items().size()) {
+        throw value.invalid("settings that each occur once");
+      }
+      return new Choice(false, variant);
+    }
 
     @Override
     public String toString() {

@@ -3,7 +3,9 @@ package gpubench.run.study;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Revision;
+import gpubench.pack.Variant;
 import gpubench.pack.recipe.Guarantee;
+import gpubench.run.step.RunOptions;
 import gpubench.run.step.RunPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,15 +19,6 @@ import java.util.stream.Stream;
 public final class Schedule {
   // A step's usual time allows for its set-up, but a CPU is slow to build a dataset.
   private static final double CPU_SECONDS_FOR_A_GIB = 10;
-
-  /** Makes the plans of the runs from the study's options. */
-  public interface Planner {
-    /** Only the study's {@code first} point does what is about the card and not the hash. */
-    RunPlan point(Pack pack, boolean first);
-
-    /** Returns a run of the raw rate alone, with that variant of the kernel if one is given. */
-    RunPlan repeat(Pack pack, Optional<String> variant);
-  }
 
   /**
    * {@code sketch} is the plan with a pack that cannot run, and {@code dataset} numbers its tables.
@@ -43,12 +36,12 @@ public final class Schedule {
     }
   }
 
-  final Planner planner;
   final List<Entry> entries;
+  private final RunOptions options;
 
   /** Fails on any option that a point's run would refuse. */
-  public Schedule(StudyPlan plan, Planner planner) {
-    this.planner = planner;
+  public Schedule(StudyPlan plan, RunOptions options) {
+    this.options = options;
     List<Entry> all = new ArrayList<>();
     for (Points.Point point : Points.of(plan)) {
       Optional<Pack> usable = point.usableSketch();
@@ -64,14 +57,19 @@ public final class Schedule {
               .findFirst()
               .orElse(point.number());
       all.add(
-          new Entry(
-              point,
-              planner.point(sketch, all.isEmpty()),
-              dataset,
-              all.isEmpty(),
-              usable.isEmpty()));
+          new Entry(point, point(sketch, all.isEmpty()), dataset, all.isEmpty(), usable.isEmpty()));
     }
     entries = all.stream().sorted(Comparator.comparingInt(Entry::dataset)).toList();
+  }
+
+  /** Returns the plan of a point. Only the study's {@code first} point makes the memory map. */
+  RunPlan point(Pack pack, boolean first) {
+    return (first ? options : options.withoutMemoryMap()).planFor(pack);
+  }
+
+  /** Returns the plan of the repeat, which runs the given variant of the kernel if there is one. */
+  RunPlan repeat(Pack pack, Optional<String> variant) {
+    return options.forTheRepeat(variant.flatMap(Variant::parse).orElse(null)).planFor(pack);
   }
 
   public List<RunPlan> sketches() {
@@ -79,7 +77,7 @@ public final class Schedule {
   }
 
   RunPlan repeatSketch() {
-    return planner.repeat(entries.getFirst().sketch.pack(), Optional.empty());
+    return repeat(entries.getFirst().sketch.pack(), Optional.empty());
   }
 
   /** Whether it has a dataset that another run could take over. */

@@ -160,7 +160,7 @@ public final class Study implements AutoCloseable {
           entry,
           place(entry),
           next.dataset() == entry.dataset(),
-          pack -> schedule.planner.point(pack, entry.first()),
+          pack -> schedule.point(pack, entry.first()),
           progress);
     }
     firstWithARate().ifPresent(entry -> repeat(entry, progress, repeatSeconds));
@@ -235,7 +235,7 @@ public final class Study implements AutoCloseable {
           place(entry).repeated(),
           false,
           pack ->
-              schedule.planner.repeat(
+              schedule.repeat(
                   pack, variants.stream().findFirst().filter(_ -> variants.size() == 1)),
           progress);
     }
@@ -427,7 +427,7 @@ public final class Study implements AutoCloseable {
 
   private StudyPoint place(Schedule.Entry entry) {
     Points.Point point = entry.point();
-    boolean sizeIsGiven = folder.plan.lastWordOf("--dataset-mib").isPresent();
+    boolean sizeIsGiven = entry.sketch().options().datasetMib() != null;
     return new StudyPoint(
         folder.plan.id(),
         point.number(),

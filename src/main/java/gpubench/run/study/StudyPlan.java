@@ -7,8 +7,6 @@ import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,31 +58,8 @@ public record StudyPlan(
     }
   }
 
-  /** Whether an argument such as "--minutes=2" is in effect. A flag's last occurrence wins. */
-  public boolean hasOption(String word) {
-    String flag = word.split("=", 2)[0];
-    return lastWordOf(flag).equals(Optional.of(word));
-  }
-
   boolean beganWith(String packSha256) {
     return packs.stream().anyMatch(source -> source.sha256().equals(packSha256));
-  }
-
-  Optional<String> lastWordOf(String flag) {
-    return options.reversed().stream()
-        .filter(word -> word.split("=", 2)[0].equals(flag))
-        .findFirst();
-  }
-
-  public StudyPlan plus(List<String> moreOptions) {
-    return new StudyPlan(
-        format,
-        id,
-        packs,
-        set,
-        vary,
-        Stream.concat(options.stream(), moreOptions.stream()).toList(),
-        cards);
   }
 
   StudyPlan on(List<Card> devices) {

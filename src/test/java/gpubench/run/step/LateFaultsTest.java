@@ -85,11 +85,8 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
   }
 
   private static void runStep(StepContext context, String name) {
-    Step<?> step =
-        context.plan.steps().stream()
-            .filter(each -> each.name().equals(name))
-            .findFirst()
-            .orElseThrow();
+    Step step =
+        RunPlan.STEPS.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
     step.build(context);
     step.run(context);
   }

@@ -60,10 +60,4 @@ class ResumptionTest {
             driver -> assertThat(driver).contains("began with driver 1.0"),
             kernels -> assertThat(kernels).contains("other kernels for pack tiny-mh"));
   }
-
-  @Test
-  void anOptionThatWasOverriddenIsNotOneOfTheStudys() {
-    assertThat(planWith(SHA256).hasOption("--sweep=1,2")).isTrue();
-    assertThat(planWith(SHA256).hasOption("--sweep=none")).isFalse();
-  }
 }

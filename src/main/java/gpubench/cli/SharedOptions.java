@@ -1,0 +1,264 @@
+package gpubench.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gpubench.child.Target;
+import gpubench.cli.Converters.Several;
+import gpubench.device.BindingName;
+import gpubench.device.DeviceChoice;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Revision;
+import gpubench.run.recompile.Plan;
+import gpubench.run.step.RunOptions;
+import gpubench.run.step.Sizes;
+import gpubench.run.step.TuningPlan;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * The options that every command with a device accepts, in the order of the help. picocli fills the
+ * fields, and {@link #build} turns them into the {@link RunOptions} that all other code reads. A
+ * field is null if its default depends on another option.
+ */
+final class SharedOptions {
+  private static final double QUICK_MINUTES = 5.0 / 60;
+
+  @Option(
+      names = "--pack",
+      paramLabel = "P",
+      description = "A pack's folder, a name under ./packs, or a built-in name (PACK; genesis-mh).")
+  String pack = Packs.DEFAULT;
+
+  @Option(
+      names = "--set",
+      paramLabel = "NAME=VALUE",
+      description = "Changes one of the pack's parameters for this command. It may be repeated.")
+  private List<String> set = new ArrayList<>();
+
+  @Option(
+      names = "--dataset-mib",
+      converter = Converters.Mebibytes.class,
+      paramLabel = "N",
+      description =
+          "Dataset size of the raw and inline runs, gate and hash, in MiB or such as 2GiB (the"
+              + " pack's).")
+  private @Nullable Integer datasetMib;
+
+  @Option(
+      names = "--lane",
+      converter = Converters.LaneChoice.class,
+      paramLabel = "LANE",
+      description = "auto, cuda or opencl (auto).")
+  private DeviceChoice lane = new DeviceChoice(null, null, false);
+
+  @Option(
+      names = "--device",
+      converter = Converters.DeviceNumber.class,
+      paramLabel = "N",
+      description =
+          "The device, as 'devices' numbers it within the lane; for run, study and gate also all"
+              + " (the first plug-in card).")
+  private DeviceChoice device = new DeviceChoice(null, null, false);
+
+  @Option(
+      names = "--binding",
+      paramLabel = "B",
+      description = "panama, or jni for JOCL and JCuda (panama).")
+  private BindingName binding = BindingName.PANAMA;
+
+  @Option(
+      names = "--cuda-arch",
+      converter = Converters.Architecture.class,
+      paramLabel = "sm_NN",
+      description = "What to compile CUDA for (CUDA_ARCH; native).")
+  private String architecture = Plan.NATIVE;
+
+  @Option(
+      names = "--shape",
+      paramLabel = "NAME",
+      description = "One of the pack's kernel shapes (the first that suits the device).")
+  private @Nullable String shape;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Option(
+      names = "--label",
+      converter = Converters.Label.class,
+      paramLabel = "L",
+      description = "Names the run (LABEL; from the card's name).")
+  private String label = "";
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description =
+          "Where results.md, the run folder or a failing program go (the current folder).")
+  private Path out = Path.of(".");
+
+  @Option(
+      names = "--quick",
+      description = "Every step, shorter: 5 s raw, 3 batches, 1 compile sample.")
+  private boolean quick;
+
+  @Option(
+      names = "--tune",
+      paramLabel = "T",
+      description =
+          "auto, none, or settings to pin, such as group_size=256 (auto; run and serve search).")
+  private TuningPlan.Choice tune = TuningPlan.Choice.AUTO;
+
+  @Option(
+      names = "--tune-inline",
+      paramLabel = "T",
+      description = "The same for the inline kernel (auto where --tune is, else none).")
+  private TuningPlan.@Nullable Choice tuneInline;
+
+  @Option(
+      names = "--tune-seconds",
+      converter = Converters.Seconds.class,
+      paramLabel = "S",
+      description = "The most time for both searches (10 on a GPU, else 20).")
+  private @Nullable Double tuneSeconds;
+
+  @Option(names = "--no-ceiling", description = "Do not measure the memory's limit.")
+  private boolean noCeiling;
+
+  @Option(
+      names = "--batches",
+      converter = Converters.UpToAMillion.class,
+      paramLabel = "N",
+      description = "Timed batches for each sweep point, the second pack and inline (20).")
+  private @Nullable Integer batches;
+
+  @Option(
+      names = "--minutes",
+      converter = Converters.Minutes.class,
+      paramLabel = "M",
+      description = "Length of the raw run, in minutes or such as 90s (MINUTES; 10).")
+  private @Nullable Double minutes;
+
+  @Option(
+      names = "--precision",
+      converter = Converters.Precision.class,
+      paramLabel = "P",
+      description = "End the raw run once its rate is steady and known to within P percent.")
+  private @Nullable Double precision;
+
+  @Option(
+      names = "--price-per-hour",
+      converter = Converters.Price.class,
+      paramLabel = "X",
+      description = "The card's rent, for the cost of the hashes.")
+  private double pricePerHour;
+
+  @Option(
+      names = "--costs",
+      description = "Also time the dataset's build, and one hash on one CPU core. A study does.")
+  private boolean costs;
+
+  @Option(
+      names = "--sweep",
+      paramLabel = "A,B,...",
+      description =
+          "Sweep sizes in MiB, auto or none (64,128,256,512,1024; for the memory of one hash,"
+              + " 1,4,16,64,256).")
+  private @Nullable Sizes sweep;
+
+  @Option(
+      names = "--stored",
+      converter = Converters.StoredShares.class,
+      paramLabel = "A,B,...",
+      description = "Percentages of the dataset to store while recomputing the rest (none).")
+  private Several<Integer> storedPpm = new Several<>(List.of());
+
+  @Option(
+      names = "--programs",
+      converter = Converters.Programs.class,
+      paramLabel = "N",
+      description = "Times N programs over the dataset, each in turns with the pack's own (1).")
+  private int programs = 1;
+
+  @Option(
+      names = "--memory",
+      paramLabel = "A,B,...",
+      description = "Also does what 'memory' does, at these sizes in MiB or auto (none).")
+  private Sizes memoryMap = Sizes.NONE;
+
+  @Option(
+      names = "--pack2",
+      paramLabel = "P",
+      description = "The second pack, or none (PACK2; hourly).")
+  String secondPack = "hourly";
+
+  @Option(
+      names = "--iter",
+      converter = Converters.Samples.class,
+      paramLabel = "N",
+      description = "Samples for each compile timing (ITER; 3).")
+  private @Nullable Integer compileSamples;
+
+  @Option(names = "--no-compile-times", description = "Do not time the compilers.")
+  private boolean noCompileTimes;
+
+  @Mixin final UploadOptions upload = new UploadOptions();
+
+  /** Fills in the defaults, and refuses options that contradict each other. */
+  RunOptions build(@Nullable Pack loadedSecondPack) {
+    String pinnedShape = tune.variant().shape();
+    if (shape != null && pinnedShape != null && !pinnedShape.equals(shape)) {
+      throw Text.invalid("--shape", shape, "left out, since --tune pins the shape " + pinnedShape);
+    }
+    TuningPlan.Choice usualInline = tune.search() ? tune : TuningPlan.Choice.NONE;
+    return new RunOptions(
+        new DeviceChoice(lane.lane(), device.index(), device.all()),
+        new Target(binding, architecture.equals(Plan.NATIVE) ? null : architecture, shape),
+        datasetMib,
+        new TuningPlan(tune, requireNonNullElse(tuneInline, usualInline), quick, tuneSeconds),
+        requireNonNullElse(batches, quick ? 3 : 20),
+        !noCeiling,
+        new RunOptions.RawRun(
+            requireNonNullElse(minutes, quick ? QUICK_MINUTES : 10), precision, pricePerHour),
+        new RunOptions.LaterSteps(
+            costs,
+            sweep,
+            storedPpm.values(),
+            programs,
+            memoryMap,
+            loadedSecondPack,
+            !noCompileTimes,
+            requireNonNullElse(compileSamples, quick ? 1 : 3)),
+        label.isBlank() ? null : label,
+        out);
+  }
+
+  /** Returns each NAME=VALUE of --set. Refuses a name that is set twice. */
+  List<Setting> assignments() {
+    List<Setting> assignments = new ArrayList<>();
+    Set<String> names = new HashSet<>();
+    for (String option : set) {
+      // A seed may hold a comma, so only a comma before another NAME= ends a value.
+      for (String text : option.split(",(?=\\s*[\\w-]+\\s*=)", -1)) {
+        Setting assignment = new Setting("--set", text);
+        String name = Revision.nameIn(assignment);
+        if (!text.contains("=")) {
+          throw assignment.invalid("NAME=VALUE, such as dataset_mib=64");
+        }
+        if (!names.add(name)) {
+          throw assignment.invalid("the only --set of " + Text.oneLine(name));
+        }
+        assignments.add(assignment);
+      }
+    }
+    return assignments;
+  }
+}

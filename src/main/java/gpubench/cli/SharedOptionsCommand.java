@@ -1,0 +1,225 @@
+package gpubench.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.ChooseDevices;
+import gpubench.child.task.DeviceTasks.Open;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Packs;
+import gpubench.pack.Revision;
+import gpubench.results.upload.Destination;
+import gpubench.run.process.ChildStarter;
+import gpubench.run.step.RunOptions;
+import gpubench.system.Progress;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * A command that accepts all the {@link SharedOptions}, so that a script can pass one set of
+ * options to every command. No option is dropped silently. The command checks every value, and then
+ * honours the option, refuses it, or names it in one line as not used.
+ *
+ * <p>A subclass lists the options that it can use in its constructor, and its help shows only
+ * those. If it finds later that an option has no effect, such as --cuda-arch on an OpenCL device,
+ * it calls {@code given().ignore("--cuda-arch")}.
+ */
+abstract class SharedOptionsCommand implements Runnable {
+  /** The options that every command uses which loads a pack onto a device. */
+  static final String TO_LOAD_A_PACK =
+      "--pack --set --lane --device --binding --cuda-arch --shape --tune";
+
+  final SharedOptions shared = new SharedOptions();
+  final Terminal terminal;
+
+  private final List<OptionSpec> sharedSpecs =
+      CommandSpec.forAnnotatedObjectLenient(shared).options();
+  private final List<String> usedFlags;
+  private Map<String, String> environment = Map.of();
+  private @Nullable GivenOptions given;
+  private @Nullable RunOptions options;
+  private boolean unusedWereNamed;
+
+  /** Makes a command that uses every shared option. */
+  SharedOptionsCommand(Terminal terminal) {
+    this.terminal = terminal;
+    usedFlags = sharedSpecs.stream().map(OptionSpec::longestName).toList();
+  }
+
+  /** Makes a command that uses only these shared options, which spaces separate. */
+  SharedOptionsCommand(Terminal terminal, String usedFlags) {
+    this.terminal = terminal;
+    this.usedFlags = List.of(usedFlags.split(" ", -1));
+  }
+
+  /** Does the command's work, once its options have been read. */
+  abstract void execute();
+
+  /** Returns the command's parser, which has the command's own options and the shared ones. */
+  CommandLine parser(Map<String, String> variables) {
+    CommandLine line = new CommandLine(this);
+    CommandSpec spec = line.getCommandSpec();
+    environment = variables;
+    given = new GivenOptions(spec, variables);
+    for (OptionSpec option : sharedSpecs) {
+      String flag = option.longestName();
+      // A command may give a flag a meaning of its own, as gate does with --programs.
+      if (spec.findOption(flag) == null) {
+        spec.addOption(option.toBuilder().hidden(!usedFlags.contains(flag)).build());
+        if (!usedFlags.contains(flag)) {
+          given.ignore(flag);
+        }
+      }
+    }
+    return line;
+  }
+
+  /** Parses arguments that are not this process's own: a fleet's run, or a study's stored ones. */
+  void parse(List<String> arguments, Map<String, String> variables) {
+    CommandLine line = Main.configured(parser(variables));
+    line.setCommandName("gpubench " + line.getCommandName());
+    line.parseArgs(arguments.toArray(String[]::new));
+  }
+
+  @Override
+  public final void run() {
+    readOptions();
+    execute();
+  }
+
+  /**
+   * Builds the {@link #options()}, and checks the values that picocli could not. It touches no
+   * device. A subclass adds its own refusals, and ignores what its other options make pointless.
+   */
+  void readOptions() {
+    given().readVariables();
+    // Nothing else would check these three if the command does not use them.
+    shared.assignments();
+    if (given().isIgnored("--pack") && given().isOnTheLine("--pack")) {
+      Packs.find(packName());
+    }
+    if (given().isOnTheLine("--upload-url")) {
+      shared.upload.destination(environment);
+    }
+
+    Setting second = new Setting(given().origin("--pack2"), shared.secondPack);
+    boolean needed = !given().isIgnored("--pack2") || given().isOnTheLine("--pack2");
+    options = shared.build(needed && !second.is("none") ? Packs.find(second) : null);
+
+    if (!options.tuning().honest().search() && !options.tuning().inline().search()) {
+      given().ignore("--tune-seconds");
+    }
+    if (!options.later().compileTimes() && !given().isIgnored("--no-compile-times")) {
+      given().ignore("--iter");
+    }
+  }
+
+  RunOptions options() {
+    return requireNonNull(options);
+  }
+
+  GivenOptions given() {
+    return requireNonNull(given);
+  }
+
+  /** Returns the shared options that the user gave, as arguments. An upload's URL is secret. */
+  List<String> argumentsWithout(Collection<String> leftOut) {
+    return sharedSpecs.stream()
+        .map(OptionSpec::longestName)
+        .filter(flag -> !leftOut.contains(flag) && !flag.equals("--upload-url"))
+        .flatMap(flag -> given().arguments(flag).stream())
+        .toList();
+  }
+
+  /** Records that the command uses no shared option but these. */
+  void ignoreAllBut(String... flags) {
+    for (OptionSpec option : sharedSpecs) {
+      if (!List.of(flags).contains(option.longestName())) {
+        given().ignore(option.longestName());
+      }
+    }
+  }
+
+  /** Prints the line of unused options, unless it was printed before. {@link Main} calls this. */
+  void nameUnusedOptions() {
+    if (!unusedWereNamed) {
+      unusedWereNamed = true;
+      GivenOptions.noteUnused(given().unused(), terminal);
+    }
+  }
+
+  Setting packName() {
+    return new Setting(given().origin("--pack"), shared.pack);
+  }
+
+  /** Loads the pack of --pack, with the values of --set. */
+  Pack loadPack() {
+    Pack pack = withAssignments(Packs.find(packName()));
+    if (!given().isIgnored("--dataset-mib")) {
+      options().requireNoOtherSize(pack, shared.assignments());
+    }
+    return pack;
+  }
+
+  Pack withAssignments(Pack pack) {
+    List<Setting> assignments = shared.assignments();
+    return assignments.isEmpty() ? pack : Revision.of(pack, assignments);
+  }
+
+  /** Returns where the finished results are sent, or empty if they are not. */
+  Optional<Destination> destination() {
+    Optional<Destination> destination = shared.upload.afterARun(environment);
+    if (destination.isEmpty()) {
+      given().ignore("--upload-url");
+    }
+    return destination;
+  }
+
+  /** Refuses {@code --device all}, for a command that drives one device. */
+  void requireOneDevice() {
+    if (options().devices().all()) {
+      throw Text.invalid(
+          "--device", "all", "one device's number, since only run, study and gate take all");
+    }
+  }
+
+  Bench startBench() {
+    return startBench(terminal);
+  }
+
+  Bench startBench(Progress progress) {
+    return ChildStarter.JVMS.start(options().target(), ChildStarter.Caches.ON, progress);
+  }
+
+  /** Opens the one device that the options choose. */
+  DeviceInfo open(Bench bench, Pack pack) {
+    DeviceInfo device = bench.call(new ChooseDevices(options().devicesFor(pack))).getFirst();
+    bench.call(new Open(device));
+    ignoreCudaArchOn(device);
+    device.notes().forEach(note -> terminal.note("note: " + note));
+    return device;
+  }
+
+  void ignoreCudaArchOn(DeviceInfo device) {
+    if (device.lane() != Lane.Name.CUDA) {
+      given().ignore("--cuda-arch");
+    }
+  }
+
+  /** A run that times the compilers uses --cuda-arch on any GPU, whichever lane it measures. */
+  void ignoreCudaArchOn(DeviceInfo device, boolean timesCompilers) {
+    if (!timesCompilers || device.kind() == DeviceInfo.Kind.CPU) {
+      ignoreCudaArchOn(device);
+    }
+  }
+}

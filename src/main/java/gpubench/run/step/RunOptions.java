@@ -1,0 +1,158 @@
+package gpubench.run.step;
+
+import gpubench.child.Target;
+import gpubench.device.DeviceChoice;
+import gpubench.device.Lane;
+import gpubench.pack.Pack;
+import gpubench.pack.Revision;
+import gpubench.pack.Variant;
+import gpubench.pack.recipe.OwnMemoryAlgorithm;
+import gpubench.text.Setting;
+import gpubench.text.Text;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of a run, with their values checked and their defaults filled in. The command line
+ * builds this record once, and nothing outside the package {@code cli} sees a flag again.
+ *
+ * <p>The options do not name the pack to measure, so one record serves all the points of a study.
+ * {@link #planFor} joins them with a pack:
+ *
+ * <pre>{@code
+ * RunPlan first = options.planFor(argon2);
+ * RunPlan second = options.withoutMemoryMap().planFor(scrypt);
+ * }</pre>
+ *
+ * @param datasetMib the size to measure at, or null for the pack's own size
+ * @param batches how many batches are timed for each rate but the raw run's
+ * @param ceiling whether the probe measures the memory's limit beside each rate
+ * @param label the run's name, or null to take it from the card's name
+ */
+public record RunOptions(
+    DeviceChoice devices,
+    Target target,
+    @Nullable Integer datasetMib,
+    TuningPlan tuning,
+    int batches,
+    boolean ceiling,
+    RawRun raw,
+    LaterSteps later,
+    @Nullable String label,
+    Path out) {
+
+  /**
+   * The options of the raw run, which measures the main rate.
+   *
+   * @param precision the relative error at which the raw run may end early, or null if it may not
+   * @param pricePerHour the card's rent, or 0 if it is unknown
+   */
+  public record RawRun(double minutes, @Nullable Double precision, double pricePerHour) {}
+
+  /**
+   * The options of the steps after the raw run.
+   *
+   * @param sweep the sweep's sizes, or null for the usual sizes of the pack
+   * @param storedPpm the shares of the dataset to store, in millionths
+   */
+  public record LaterSteps(
+      boolean costs,
+      @Nullable Sizes sweep,
+      List<Integer> storedPpm,
+      int programs,
+      Sizes memoryMap,
+      @Nullable Pack secondPack,
+      boolean compileTimes,
+      int compileSamples) {}
+
+  /** Returns the plan for measuring a pack. Refuses a lane or a size that the pack lacks. */
+  public RunPlan planFor(Pack pack) {
+    return new RunPlan(this, pack, devicesFor(pack), datasetMibFor(pack), out, null);
+  }
+
+  /** Returns the user's choice of devices, narrowed to the pack's lane if it has only one. */
+  public DeviceChoice devicesFor(Pack pack) {
+    if (devices.lane() != null) {
+      pack.requireKernelsFor(devices.lane());
+    }
+    Set<Lane.Name> lanes = pack.spec().recipes().keySet();
+    return lanes.size() == 1
+        ? new DeviceChoice(lanes.iterator().next(), devices.index(), devices.all())
+        : devices;
+  }
+
+  /** Returns the size at which to measure a pack. Refuses a size at which it is not defined. */
+  public int datasetMibFor(Pack pack) {
+    if (datasetMib == null) {
+      return pack.datasetMib();
+    }
+    Setting size = new Setting("--dataset-mib", datasetMib.toString());
+    if (pack.spec().algorithm() instanceof OwnMemoryAlgorithm algorithm
+        && pack.usesPerHashMemory()) {
+      // The limit is Java's heap, which the user can raise.
+      algorithm.requireRoom(datasetMib);
+    } else if (pack.spec().maxDatasetMib() > 0) {
+      size.mebibytes(1, pack.spec().maxDatasetMib());
+    }
+    Optional<String> objection = pack.objectionTo(datasetMib);
+    if (objection.isPresent()) {
+      int asked = datasetMib;
+      int near = pack.algorithm().map(algorithm -> algorithm.sizeNear(asked)).orElse(asked);
+      String instead = pack.objectionTo(near).isEmpty() ? near + " or " : "";
+      throw size.invalid(instead + "left out, since " + objection.get());
+    }
+    return datasetMib;
+  }
+
+  /** Refuses a --dataset-mib that contradicts a --set or --vary with which the pack was made. */
+  public void requireNoOtherSize(Pack pack, List<Setting> assignments) {
+    for (Setting assignment : assignments) {
+      if (datasetMibFor(pack) != pack.datasetMib()
+          && Revision.setsTheSize(pack, Revision.nameIn(assignment))) {
+        throw Text.invalid(
+            "--dataset-mib",
+            String.valueOf(datasetMib),
+            String.format(
+                "left out, since %s %s gives pack %s another size",
+                assignment.origin(), Text.oneLine(assignment.text()), pack.name()));
+      }
+    }
+  }
+
+  /** Returns the options for a study's later points. A memory map does not depend on the hash. */
+  public RunOptions withoutMemoryMap() {
+    return with(
+        tuning,
+        new LaterSteps(
+            later.costs,
+            later.sweep,
+            later.storedPpm,
+            later.programs,
+            Sizes.NONE,
+            later.secondPack,
+            later.compileTimes,
+            later.compileSamples));
+  }
+
+  /**
+   * Returns the options for the repeat at a study's end, which leaves out every step that it can.
+   *
+   * @param variant the variant of the kernel to run, or null to choose it as the first run did
+   */
+  public RunOptions forTheRepeat(@Nullable Variant variant) {
+    TuningPlan.Choice honest =
+        variant == null ? tuning.honest() : new TuningPlan.Choice(false, variant);
+    return with(
+        new TuningPlan(honest, TuningPlan.Choice.NONE, tuning.quick(), tuning.givenSeconds()),
+        new LaterSteps(
+            later.costs, Sizes.NONE, List.of(), 1, Sizes.NONE, null, false, later.compileSamples));
+  }
+
+  private RunOptions with(TuningPlan newTuning, LaterSteps newSteps) {
+    return new RunOptions(
+        devices, target, datasetMib, newTuning, batches, ceiling, raw, newSteps, label, out);
+  }
+}
