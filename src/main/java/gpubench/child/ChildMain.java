@@ -47,7 +47,7 @@ public final class ChildMain {
     OptionalParts.watch(
         greeting.leftOut(),
         (part, entered, slow) -> parent.accept(new Message.Inside(part, entered, slow)));
-    Binding binding = target.binding() == BindingName.JNI ? new JniBinding(panama) : panama;
+    Binding binding = target.binding() == BindingName.JNI ? new JniBinding() : panama;
     Installations installations = Installations.ofThisMachine();
     DeviceContext.Platform platform =
         new DeviceContext.Platform(

@@ -15,6 +15,15 @@ public sealed interface Argument {
   /** Asks for that many bytes of OpenCL local memory for each group. */
   record Local(int bytes) implements Argument {}
 
+  /** Returns the size in bytes, as the drivers want it. A buffer is passed as a pointer. */
+  default long size() {
+    return switch (this) {
+      case ByValue(byte[] bytes) -> bytes.length;
+      case Local(int bytes) -> bytes;
+      case DeviceBuffer _ -> Long.BYTES;
+    };
+  }
+
   static Argument of(Device.Buffer buffer) {
     return new DeviceBuffer(buffer.handle());
   }

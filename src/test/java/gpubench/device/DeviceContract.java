@@ -56,8 +56,7 @@ final class DeviceContract {
 
   /** Prints the device's facts, and then each clause's verdict. */
   static void main(String[] args) throws IllegalAccessException {
-    Binding binding =
-        args[1].equals("jni") ? new JniBinding(new PanamaBinding()) : new PanamaBinding();
+    Binding binding = args[1].equals("jni") ? new JniBinding() : new PanamaBinding();
     Installations installations = Installations.ofThisMachine();
     Lane lane =
         args[0].equals("cuda")

@@ -1,5 +1,7 @@
 package gpubench.child.cuda;
 
+import static gpubench.device.Installations.NVRTC_VARIABLE;
+
 import gpubench.device.Installations;
 import gpubench.system.OptionalParts;
 import gpubench.system.error.BadInputException;
@@ -7,6 +9,7 @@ import gpubench.system.error.BenchException;
 import gpubench.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,22 +22,21 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
   private static final List<String> NVRTC_FILES =
       List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2");
 
-  /** The one that the user names comes first, and must load. */
+  /**
+   * Returns the NVRTC libraries that load, and tells {@code problems} about the others. One that
+   * the user names comes first, and is an error if it does not load.
+   */
   Stream<CudaCompiler> nvrtc(Consumer<String> problems) {
-    Stream<String> searched =
-        Stream.concat(
-            NVRTC_FILES.stream(),
-            installations.libraryFolders().stream().flatMap(CompilerSearch::inFolder));
-    return Stream.concat(
-        installations.variable(Installations.NVRTC_VARIABLE).stream()
-            .map(
-                value -> named(new Setting("the variable " + Installations.NVRTC_VARIABLE, value))),
-        searched
-            .sorted(Comparator.comparing(library -> !binding.prefersNvrtc(library)))
-            // Trying a bare name is only a search, and finding nothing is no news.
-            .flatMap(
-                library ->
-                    attempt(() -> load(library), library.contains("/") ? problems : _ -> {})));
+    List<String> libraries = new ArrayList<>(NVRTC_FILES);
+    installations.libraryFolders().forEach(folder -> inFolder(folder).forEach(libraries::add));
+    libraries.sort(Comparator.comparing(library -> !binding.prefersNvrtc(library)));
+    // A bare name is only a guess, so it is no problem if it does not load.
+    Stream<CudaCompiler> found =
+        libraries.stream()
+            .flatMap(name -> attempt(() -> load(name), name.contains("/") ? problems : _ -> {}));
+    Stream<String> chosen = installations.variable(NVRTC_VARIABLE).stream();
+    String origin = "the variable " + NVRTC_VARIABLE;
+    return Stream.concat(chosen.map(value -> named(new Setting(origin, value))), found);
   }
 
   Stream<CudaCompiler> nvcc(Consumer<String> problems) {
@@ -47,10 +49,10 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
   }
 
   boolean isNamed() {
-    return installations.variable(Installations.NVRTC_VARIABLE).isPresent();
+    return installations.variable(NVRTC_VARIABLE).isPresent();
   }
 
-  /** Takes the library or its folder. */
+  /** Loads the NVRTC that the user names by its file or its folder. */
   CudaCompiler named(Setting setting) {
     String value = setting.text();
     try {
@@ -67,7 +69,9 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
     return tried(library, () -> new Nvrtc(binding.nvrtc(library)));
   }
 
-  /** Makes the first calls under watch, so that another compiler can take a broken one's place. */
+  /**
+   * Makes the first calls as an optional part, so that another compiler can replace a broken one.
+   */
   private static CudaCompiler tried(String name, Supplier<CudaCompiler> loader) {
     return OptionalParts.call(
         name,

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** The driver API, one method for each C call. A failure throws through {@link CudaStatus}. */
 public interface CudaApi {
-  /** The file that was loaded. */
+  /** Returns the path of the library. */
   String path();
 
   void cuInit();
@@ -41,7 +41,7 @@ public interface CudaApi {
 
   void cuCtxSetLimit(int limit, long value);
 
-  /** The free bytes. */
+  /** Returns the free bytes. */
   long cuMemGetInfo();
 
   Handle cuMemAlloc(long bytes);
@@ -77,7 +77,7 @@ public interface CudaApi {
 
   void cuEventSynchronize(Handle event);
 
-  /** Milliseconds. */
+  /** Returns milliseconds. */
   float cuEventElapsedTime(Handle start, Handle end);
 
   void cuEventDestroy(Handle event);

@@ -1,6 +1,6 @@
 package gpubench.child.cuda;
 
-/** Loads NVIDIA's libraries, or fails with {@code UNAVAILABLE} and the reason. */
+/** Loads NVIDIA's libraries. Each method throws {@code UnavailableException} if it cannot. */
 public interface CudaBinding {
   String name();
 

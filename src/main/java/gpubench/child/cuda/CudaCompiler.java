@@ -7,47 +7,51 @@ import gpubench.device.Declarations;
 import gpubench.device.Source;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns CUDA source into code that the driver loads. It needs no card. */
+/** NVRTC or nvcc: turns CUDA source into code that the driver can load. It needs no card. */
 public interface CudaCompiler {
-  /** Has the assembler say in the log what each kernel takes. */
+  /** The option that makes the assembler log each kernel's use of registers and memory. */
   String VERBOSE = "--ptxas-options=-v";
 
-  /** What a compile gave. */
+  /** A cubin or PTX, and the compiler's log. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Output(byte[] image, String log) {
     /** Reads an entry point's registers from the log of a {@link #VERBOSE} compile to a cubin. */
     public Optional<Integer> registers(String entry) {
       String last = entry.substring(entry.lastIndexOf(':') + 1);
-      return Pattern.compile("(?s)entry function '([^']+)'.*?Used (\\d+) registers")
-          .matcher(log)
-          .results()
-          .filter(
-              used ->
-                  StableNames.of(used.group(1)).equals(entry)
-                      || used.group(1).contains(last.length() + last))
-          .map(used -> Integer.valueOf(used.group(2)))
-          .findFirst();
+      Matcher used =
+          Pattern.compile("(?s)entry function '([^']+)'.*?Used (\\d+) registers").matcher(log);
+      while (used.find()) {
+        String name = used.group(1);
+        // A mangled C++ name has the length of each part in front of that part.
+        if (StableNames.of(name).equals(entry) || name.contains(last.length() + last)) {
+          return Optional.of(Integer.valueOf(used.group(2)));
+        }
+      }
+      return Optional.empty();
     }
   }
 
-  /** "NVRTC" or "nvcc". */
+  /** Returns "NVRTC" or "nvcc". */
   String name();
 
   CudaVersion version();
 
   String path();
 
-  /** The binding that calls it, if it is a library. */
-  Optional<String> binding();
+  /** Returns the name of the binding that calls it. A program such as nvcc has none. */
+  default Optional<String> binding() {
+    return Optional.empty();
+  }
 
-  /** As numbers: 90 is sm_90. */
+  /** Returns the architectures that it can compile for, as numbers: 90 is sm_90. */
   List<Integer> architectures();
 
   /**
-   * A cubin for a target such as "sm_90", and NUL-terminated PTX for one such as "compute_90".
-   * Fails with {@code COMPILE_ERROR} and the log.
+   * Returns a cubin for a target such as "sm_90", and NUL-terminated PTX for one such as
+   * "compute_90". Throws {@code CompileException} with the log if that fails.
    */
   default byte[] compile(Source source, String target) {
     return compileWithLog(source, target).image();
@@ -55,22 +59,18 @@ public interface CudaCompiler {
 
   Output compileWithLog(Source source, String target);
 
-  /** The same compiler, free to use its cache if it has one. */
+  /** Returns the same compiler with its cache of compiled code turned on, if it has one. */
   default CudaCompiler caching() {
     return this;
   }
 
   /** Compiles only to learn what the source declares. */
   default Declarations inspect(Source source, String target) {
-    return Ptx.declarations(
-        new String(
-            compile(
-                source.withOption("-D" + Declarations.INSPECTING),
-                target.replace("sm_", "compute_")),
-            UTF_8));
+    Source marked = source.withOption("-D" + Declarations.INSPECTING);
+    return Ptx.declarations(new String(compile(marked, target.replace("sm_", "compute_")), UTF_8));
   }
 
-  /** The options of a compile for that target, the source's own among them. */
+  /** Returns all options of a compile for the target, including the source's own. */
   List<String> flags(Source source, String target);
 
   default String title() {

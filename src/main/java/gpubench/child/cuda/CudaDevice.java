@@ -1,5 +1,6 @@
 package gpubench.child.cuda;
 
+import gpubench.child.cuda.ToolchainChoice.Toolchain;
 import gpubench.device.Argument;
 import gpubench.device.CompileErrors;
 import gpubench.device.Declarations;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A card's primary context. All work goes to its default stream, and so runs in order. */
 final class CudaDevice implements Device {
-  // The host sleeps instead of spinning; the launches queued behind hide its waking up.
+  // With this flag the host sleeps instead of spinning. Other launches are queued meanwhile, so the
+  // time that it takes to wake does not idle the device.
   private static final int EVENT_BLOCKING_SYNC = 1;
   private static final int LIMIT_MAX_L2_FETCH_GRANULARITY = 5;
   private static final int FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
@@ -115,13 +117,14 @@ final class CudaDevice implements Device {
       host.requireSpare(bytes);
     }
     try {
-      return new CudaBuffer(api.cuMemAlloc(bytes), bytes);
+      Handle memory = api.cuMemAlloc(bytes);
+      allocatedBytes += bytes;
+      return new CudaBuffer(api, memory, bytes, () -> allocatedBytes -= bytes);
     } catch (NoMemory e) {
       long free = api.cuMemGetInfo();
+      String room = (free >> 20) + " MiB of its memory is free";
       throw new OutOfMemoryException(
-          bytes > free
-              ? "only " + (free >> 20) + " MiB of its memory is free"
-              : e.failedCall() + ", although " + (free >> 20) + " MiB of its memory is free");
+          bytes > free ? "only " + room : e.failedCall() + ", although " + room);
     }
   }
 
@@ -205,18 +208,21 @@ final class CudaDevice implements Device {
       return Launch.NONE;
     } catch (DriverException e) {
       // A block beyond the kernel's launch bounds is only an "invalid value".
-      boolean tooLarge =
-          e.status() == CudaStatus.LAUNCH_OUT_OF_RESOURCES
-              || (e.status() == CudaStatus.INVALID_VALUE
-                  && (grid.groupAlong(2) > MAX_BLOCK_DEPTH
-                      || grid.groupSize()
-                          > api.cuFuncGetAttribute(
-                              FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)));
-      throw tooLarge ? CompileErrors.refusedLaunch(grid.groupSize(), e) : e;
+      if (e.status() == CudaStatus.LAUNCH_OUT_OF_RESOURCES
+          || (e.status() == CudaStatus.INVALID_VALUE && isTooLarge(grid, function))) {
+        throw CompileErrors.refusedLaunch(grid.groupSize(), e);
+      }
+      throw e;
     }
   }
 
-  /** A kernel gets more than 48 KiB only if that is asked for. */
+  private boolean isTooLarge(Grid grid, Handle function) {
+    return grid.groupAlong(2) > MAX_BLOCK_DEPTH
+        || grid.groupSize()
+            > api.cuFuncGetAttribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+  }
+
+  /** A kernel gets more than 48 KiB of shared memory only if the host asks for it. */
   private void allowSharedMemory(Handle function, int bytes) {
     try {
       api.cuFuncSetAttribute(function, FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
@@ -297,51 +303,34 @@ final class CudaDevice implements Device {
     }
   }
 
-  private final class CudaBuffer implements Buffer {
-    private final Handle memory;
-    private final long bytes;
-
-    CudaBuffer(Handle memory, long bytes) {
-      this.memory = memory;
-      this.bytes = bytes;
-      allocatedBytes += bytes;
-    }
-
-    @Override
-    public Handle handle() {
-      return memory;
-    }
-
-    @Override
-    public long bytes() {
-      return bytes;
-    }
+  private record CudaBuffer(CudaApi api, Handle handle, long bytes, Runnable onClose)
+      implements Buffer {
 
     @Override
     public void fill(int word) {
-      api.cuMemsetD32Async(memory, word, bytes / Integer.BYTES);
+      api.cuMemsetD32Async(handle, word, bytes / Integer.BYTES);
     }
 
     @Override
     public void copyTo(long offset, Buffer target, long targetOffset, long length) {
-      api.cuMemcpyDtoDAsync(target.handle(), targetOffset, memory, offset, length);
+      api.cuMemcpyDtoDAsync(target.handle(), targetOffset, handle, offset, length);
     }
 
     @Override
     public void write(long offset, byte[] content) {
-      api.cuMemcpyHtoD(memory, offset, new Argument.ByValue(content));
+      api.cuMemcpyHtoD(handle, offset, new Argument.ByValue(content));
     }
 
     @Override
     public int[] read(long offset, int words) {
-      return api.cuMemcpyDtoH(memory, offset, words);
+      return api.cuMemcpyDtoH(handle, offset, words);
     }
 
     @Override
     public void close() {
-      allocatedBytes -= bytes;
+      onClose.run();
       api.cuCtxSynchronize();
-      api.cuMemFree(memory);
+      api.cuMemFree(handle);
     }
   }
 }

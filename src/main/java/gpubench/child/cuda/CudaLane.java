@@ -1,5 +1,6 @@
 package gpubench.child.cuda;
 
+import gpubench.child.cuda.ToolchainChoice.Toolchain;
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.Device;
@@ -35,7 +36,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** NVIDIA cards through the driver API. */
+/**
+ * Lists and opens NVIDIA cards through CUDA's driver API. It also finds the CUDA compilers, which
+ * can be used without a card.
+ */
 public final class CudaLane implements Lane {
 
   private static final int MULTIPROCESSOR_COUNT = 16;
@@ -97,32 +101,25 @@ public final class CudaLane implements Lane {
 
   @Override
   public List<Dependency> tools() {
-    Optional<ToolchainChoice> forDefaultCard =
-        list().preferred().map(card -> choice(card.architecture()));
+    ToolchainChoice forDefaultCard =
+        list().preferred().map(card -> choice(card.architecture())).orElse(null);
     return List.of(
         Dependency.probe(
             "CUDA driver", () -> driver().path() + ", CUDA " + driver().cuDriverGetVersion()),
         Dependency.probe("NVML", this::nvmlFacts),
         Dependency.probe(
             "NVRTC",
-            () ->
-                located(
-                    forDefaultCard
-                        .map(choice -> choice.nvrtc().compiler())
-                        .orElseGet(this::anyNvrtc))),
+            () -> located(forDefaultCard == null ? anyNvrtc() : forDefaultCard.nvrtc().compiler())),
         Dependency.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
   }
 
   @Override
   public Device open(DeviceInfo card) {
     Toolchain toolchain = toolchain(card.architecture());
+    HostMemory host = new HostMemory(search.installations().root());
     try {
       return new CudaDevice(
-          driver(),
-          card,
-          toolchain,
-          () -> choice(card.architecture()).nvcc(),
-          new HostMemory(search.installations().root()));
+          driver(), card, toolchain, () -> choice(card.architecture()).nvcc(), host);
     } catch (DriverException | NoMemory e) {
       throw new UnavailableException(
           "cannot open " + card.name() + ": " + e.failedCall() + ". " + adviceAtStart(e.status()));
@@ -137,7 +134,7 @@ public final class CudaLane implements Lane {
     return Optional.ofNullable(card.pciAddress()).flatMap(nvml::adviceIfLost);
   }
 
-  /** Fails where the user's own setting is at fault, since no fallback should hide that. */
+  /** Throws if the user's own setting is at fault, since no fallback should hide that. */
   @Override
   public boolean lacksCompiler(DeviceInfo card) {
     try {
@@ -148,28 +145,22 @@ public final class CudaLane implements Lane {
     }
   }
 
-  /** A compiler that can take the source, whatever the cards and the driver. */
+  /** Returns a compiler that can take the source, whatever the cards and the driver. */
   public CudaCompiler anyCompiler(Source source) {
     Stream<CudaCompiler> nvrtc = source.needsNvcc() ? Stream.empty() : search.nvrtc(_ -> {});
-    return nvrtc
-        .findFirst()
-        .or(() -> search.nvcc(_ -> {}).findFirst())
-        .orElseThrow(
-            () ->
-                new UnavailableException(
-                    source.needsNvcc()
-                        ? "there is no usable nvcc"
-                        : "there is neither NVRTC nor nvcc"));
+    Optional<CudaCompiler> found = nvrtc.findFirst().or(() -> search.nvcc(_ -> {}).findFirst());
+    String missing = source.needsNvcc() ? "no usable nvcc" : "neither NVRTC nor nvcc";
+    return found.orElseThrow(() -> new UnavailableException("there is " + missing));
   }
 
-  /** An NVRTC that makes cubins for the card. */
+  /** Returns an NVRTC that makes cubins for the card. */
   public CudaCompiler nvrtc(DeviceInfo card) {
     return new ToolchainChoice(search, driver().cuDriverGetVersion(), card.architecture(), true)
         .nvrtc()
         .compiler();
   }
 
-  /** An nvcc that makes cubins for the architecture, whatever the driver. */
+  /** Returns an nvcc that makes cubins for the architecture, whatever the driver. */
   public CudaCompiler nvccFor(String architecture) {
     return nvcc(
         found -> found.architectures().contains(CudaCard.number(architecture)), architecture);
@@ -218,15 +209,14 @@ public final class CudaLane implements Lane {
 
   private CudaCompiler anyNvrtc() {
     Set<String> problems = new LinkedHashSet<>();
-    return search
-        .nvrtc(problems::add)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new UnavailableException(
-                    ToolchainChoice.noNvrtc(problems)
-                        + ". For an NVIDIA card, install pip's nvidia-cuda-nvrtc-cu12 or"
-                        + " conda-forge's cuda-nvrtc."));
+    Optional<CudaCompiler> found = search.nvrtc(problems::add).findFirst();
+    if (found.isEmpty()) {
+      throw new UnavailableException(
+          "%s. For an NVIDIA card, install pip's nvidia-cuda-nvrtc-cu12 or conda-forge's"
+              + " cuda-nvrtc.",
+          ToolchainChoice.noNvrtc(problems));
+    }
+    return found.get();
   }
 
   private static String located(CudaCompiler compiler) {
@@ -268,12 +258,11 @@ public final class CudaLane implements Lane {
     int device = api.cuDeviceGet(index);
     String name = api.cuDeviceGetName(device).strip();
     String busId = api.cuDeviceGetPCIBusId(device);
-    String architecture =
-        forcedArchitecture != null
-            ? forcedArchitecture
-            : "sm_"
-                + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MAJOR, device)
-                + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MINOR, device);
+    String architecture = forcedArchitecture;
+    if (architecture == null) {
+      int major = api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MAJOR, device);
+      architecture = "sm_" + major + api.cuDeviceGetAttribute(COMPUTE_CAPABILITY_MINOR, device);
+    }
     DeviceInfo.CompilerInfo compiler = null;
     List<String> notes;
     try {
@@ -305,7 +294,7 @@ public final class CudaLane implements Lane {
         notes);
   }
 
-  // The domain has four digits or eight, by driver.
+  // Some drivers give the PCI domain eight digits, whereas Linux gives it four.
   private static String pciAddress(String busId) {
     return busId.toLowerCase(Locale.ROOT).replaceFirst("^0000(?=\\p{XDigit}{4}:)", "");
   }

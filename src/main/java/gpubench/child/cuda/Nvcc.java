@@ -10,17 +10,17 @@ import gpubench.system.Folders;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The toolkit's offline compiler. */
 record Nvcc(Path program) implements CudaCompiler {
@@ -50,11 +50,6 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   @Override
-  public Optional<String> binding() {
-    return Optional.empty();
-  }
-
-  @Override
   public List<Integer> architectures() {
     return ARCHITECTURE
         .matcher(ask("--list-gpu-code"))
@@ -65,31 +60,26 @@ record Nvcc(Path program) implements CudaCompiler {
 
   @Override
   public Output compileWithLog(Source source, String target) {
-    return source.withFilesOnDisk(
-        onDisk ->
-            compile(
-                onDisk,
-                flags(source, target),
-                log -> CompileErrors.of(name(), source.title(), log)));
+    Function<String, BenchException> failure = log -> CompileErrors.of(name(), source.title(), log);
+    return source.withFilesOnDisk(onDisk -> compile(onDisk, flags(source, target), failure));
   }
 
   @Override
   public List<String> flags(Source source, String target) {
-    return Stream.concat(
-            Stream.of(CudaCard.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target),
-            source.options().stream())
-        .toList();
+    List<String> flags =
+        new ArrayList<>(List.of(CudaCard.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target));
+    flags.addAll(source.options());
+    return flags;
   }
 
-  /** nvcc needs a host compiler even for a cubin, and a pod may have none. */
+  /** Compiles an empty file as a test. nvcc needs a host compiler, which a pod may lack. */
   Nvcc working() {
-    String target =
-        architectures().stream()
-            .findFirst()
-            .map(number -> "compute_" + number)
-            .orElseThrow(() -> broken("it lists no architecture"));
-    compile(
-        new Source.OnDisk("", List.of()), flags(Source.of("nothing", ""), target), this::broken);
+    List<Integer> known = architectures();
+    if (known.isEmpty()) {
+      throw broken("it lists no architecture");
+    }
+    List<String> flags = flags(Source.of("nothing", ""), "compute_" + known.getFirst());
+    compile(new Source.OnDisk("", List.of()), flags, this::broken);
     return this;
   }
 
@@ -100,16 +90,11 @@ record Nvcc(Path program) implements CudaCompiler {
     try {
       Path input = Files.writeString(folder.resolve("kernel.cu"), source.text());
       Path output = folder.resolve(ptx ? "kernel.ptx" : "kernel.cubin");
-      String log =
-          run(
-              failure,
-              ECHO,
-              Stream.of(
-                      flags.stream(),
-                      source.includeFolders().stream().map(included -> "-I" + included),
-                      Stream.of("-o", output.toString(), input.toString()))
-                  .flatMap(part -> part)
-                  .toArray(String[]::new));
+      List<String> command = new ArrayList<>(List.of(path()));
+      command.addAll(flags);
+      source.includeFolders().forEach(included -> command.add("-I" + included));
+      command.addAll(List.of("-o", output.toString(), input.toString()));
+      String log = run(command, ECHO, failure);
       byte[] code = Files.readAllBytes(output);
       return new Output(ptx ? Arrays.copyOf(code, code.length + 1) : code, log);
     } catch (IOException e) {
@@ -121,7 +106,7 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   private String ask(String option) {
-    return run(this::broken, _ -> {}, option);
+    return run(List.of(path(), option), _ -> {}, this::broken);
   }
 
   private BenchException broken(String log) {
@@ -129,17 +114,16 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   private String run(
-      Function<String, BenchException> failure, Consumer<String> eachLine, String... arguments) {
-    List<String> command =
-        Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList();
+      List<String> command, Consumer<String> eachLine, Function<String, BenchException> failure) {
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       process.getOutputStream().close();
       StringBuilder output = new StringBuilder();
-      process
-          .inputReader(UTF_8)
-          .lines()
-          .forEach(eachLine.andThen(line -> output.append(line).append('\n')));
+      BufferedReader reader = process.inputReader(UTF_8);
+      for (String line = reader.readLine(); line != null; line = reader.readLine()) {
+        eachLine.accept(line);
+        output.append(line).append('\n');
+      }
       if (process.onExit().join().exitValue() != 0) {
         throw failure.apply(output.toString());
       }

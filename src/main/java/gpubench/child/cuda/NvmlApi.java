@@ -2,7 +2,7 @@ package gpubench.child.cuda;
 
 import gpubench.device.Handle;
 
-/** The management library, one method for each C call. */
+/** NVIDIA's management library, one method for each C call. A comment gives the result's unit. */
 public interface NvmlApi {
   void nvmlInit();
 
@@ -41,13 +41,13 @@ public interface NvmlApi {
 
   long nvmlDeviceGetCurrentClocksEventReasons(Handle device);
 
-  /** The name of the above before driver 535. */
+  /** Drivers before 535 know the previous function only by this name. */
   long nvmlDeviceGetCurrentClocksThrottleReasons(Handle device);
 
   /** The bytes in use. */
   long nvmlDeviceGetMemoryInfo(Handle device);
 
-  /** How many there are. */
+  /** The number of processes. */
   int nvmlDeviceGetComputeRunningProcesses(Handle device);
 
   void nvmlShutdown();

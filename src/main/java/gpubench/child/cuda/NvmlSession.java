@@ -23,7 +23,7 @@ record NvmlSession(CudaBinding binding) {
         });
   }
 
-  /** A container may lack NVML, and a slice may be refused any one query. */
+  /** Returns nothing on an error. A container may lack NVML, and a MIG slice may refuse a query. */
   <T> Optional<T> ifAnswered(Function<NvmlApi, T> query) {
     try {
       return Optional.of(ask(query));
@@ -33,12 +33,12 @@ record NvmlSession(CudaBinding binding) {
   }
 
   /** Returns the error code that NVML answers with, if any. */
-  Optional<DriverException> failureOf(Function<NvmlApi, ?> query) {
+  Optional<DriverStatus> failureOf(Function<NvmlApi, ?> query) {
     try {
       ask(query);
       return Optional.empty();
     } catch (DriverException failure) {
-      return Optional.of(failure);
+      return Optional.of(failure.status());
     } catch (BenchException noNvml) {
       return Optional.empty();
     }
@@ -54,10 +54,7 @@ record NvmlSession(CudaBinding binding) {
   Optional<String> adviceIfLost(String busId) {
     return failureOf(
             nvml -> nvml.nvmlDeviceGetTemperature(nvml.nvmlDeviceGetHandleByPciBusId(busId)))
-        .map(DriverException::status)
-        .filter(
-            status ->
-                status.equals(NvmlStatus.GPU_IS_LOST) || status.equals(NvmlStatus.RESET_REQUIRED))
+        .filter(status -> status == NvmlStatus.GPU_IS_LOST || status == NvmlStatus.RESET_REQUIRED)
         .map(DriverStatus::advice);
   }
 }

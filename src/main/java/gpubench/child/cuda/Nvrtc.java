@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** One NVRTC library. */
 record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
@@ -74,7 +73,8 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
   @Override
   public List<String> flags(Source source, String target) {
     List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
-    // A cache hit would pass for a fast compile. Versions with no cache refuse the option.
+    // A hit in NVRTC's cache of compiled code would pass for a fast compile. Older versions have no
+    // such cache, and refuse the option.
     if (!mayCache && version().isNewerThan(LAST_WITHOUT_CACHE)) {
       options.add("--no-cache");
     }
@@ -91,11 +91,8 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
   }
 
   private Output compile(Source source, String target, Source.OnDisk onDisk) {
-    List<String> options =
-        Stream.concat(
-                flags(source, target).stream(),
-                onDisk.includeFolders().stream().map(folder -> "--include-path=" + folder))
-            .toList();
+    List<String> options = new ArrayList<>(flags(source, target));
+    onDisk.includeFolders().forEach(folder -> options.add("--include-path=" + folder));
     Handle program = api.nvrtcCreateProgram(onDisk.text(), "kernel.cu");
     try {
       int status = api.nvrtcCompileProgram(program, options);

@@ -6,10 +6,10 @@ import java.util.List;
 
 /** NVRTC, one method for each C call or pair of size and content calls. */
 public interface NvrtcApi {
-  /** The file that was loaded. */
+  /** Returns the path of the library. */
   String path();
 
-  /** The binding that makes the calls. */
+  /** Returns the name of the binding that makes the calls. */
   String binding();
 
   CudaVersion nvrtcVersion();

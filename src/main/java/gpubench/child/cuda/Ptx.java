@@ -1,6 +1,10 @@
 package gpubench.child.cuda;
 
 import gpubench.device.Declarations;
+import gpubench.device.Declarations.EntryPoint;
+import gpubench.device.Declarations.Parameter;
+import gpubench.device.Declarations.Symbol;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,44 +35,30 @@ final class Ptx {
   private Ptx() {}
 
   static Declarations declarations(String ptx) {
-    Map<String, Declarations.EntryPoint> entries = new TreeMap<>();
+    Map<String, EntryPoint> entries = new TreeMap<>();
     List<String> externShared =
         EXTERN_SHARED.matcher(ptx).results().map(array -> array.group(1)).toList();
     for (Matcher entry = ENTRY.matcher(ptx); entry.find(); ) {
       String body =
           ptx.substring(entry.end(), Math.max(entry.end(), ptx.indexOf("\n}", entry.end())));
+      List<Parameter> parameters = new ArrayList<>();
+      for (Matcher each = PARAMETER.matcher(Objects.toString(entry.group(2), "")); each.find(); ) {
+        parameters.add(new Parameter(Declarations.Kind.UNKNOWN, bytes(each)));
+      }
+      boolean sizedAtLaunch =
+          externShared.stream()
+              .anyMatch(name -> body.contains(" " + name + ";") || body.contains("[" + name));
+      Matcher address = ADDRESS.matcher(body);
+      String pointee = address.find() ? StableNames.of(address.group(1)) : null;
       entries.put(
-          StableNames.of(entry.group(1)),
-          new Declarations.EntryPoint(
-              PARAMETER
-                  .matcher(Objects.toString(entry.group(2), ""))
-                  .results()
-                  .map(
-                      parameter ->
-                          new Declarations.Parameter(Declarations.Kind.UNKNOWN, bytes(parameter)))
-                  .toList(),
-              0,
-              externShared.stream()
-                  .anyMatch(name -> body.contains(" " + name + ";") || body.contains("[" + name)),
-              ADDRESS
-                  .matcher(body)
-                  .results()
-                  .map(taken -> StableNames.of(taken.group(1)))
-                  .findFirst()
-                  .orElse(null)));
+          StableNames.of(entry.group(1)), new EntryPoint(parameters, 0, sizedAtLaunch, pointee));
     }
-    Map<String, Declarations.Symbol> symbols = new TreeMap<>();
-    SYMBOL
-        .matcher(ptx)
-        .results()
-        .forEach(
-            symbol ->
-                symbols.put(
-                    StableNames.of(symbol.group("name")),
-                    new Declarations.Symbol(
-                        bytes(symbol),
-                        symbol.group("space").equals("const"),
-                        symbol.group("end") != null)));
+    Map<String, Symbol> symbols = new TreeMap<>();
+    for (Matcher symbol = SYMBOL.matcher(ptx); symbol.find(); ) {
+      boolean constant = symbol.group("space").equals("const");
+      boolean blank = symbol.group("end") != null;
+      symbols.put(StableNames.of(symbol.group("name")), new Symbol(bytes(symbol), constant, blank));
+    }
     return new Declarations(entries, symbols);
   }
 

@@ -2,13 +2,13 @@ package gpubench.child.cuda;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * nvcc puts a digest of the input's path into the names of static variables and anonymous
- * namespaces, so each compile has its own.
+ * Gives each C++ symbol a name that is the same in every compile. nvcc puts a digest of the input's
+ * path into the mangled names of static variables and anonymous namespaces, and that path is a new
+ * temporary file each time.
  */
 final class StableNames {
   private static final Pattern NESTED_NAME = Pattern.compile("_ZN[\\w$]+");
@@ -33,16 +33,15 @@ final class StableNames {
     return stable + name.substring(at);
   }
 
-  /** What one compile has made of a stable name. */
+  /** Returns the name that a compiled image has for the symbol with that stable name. */
   static String in(byte[] image, String stable) {
-    return !stable.startsWith("_ZN")
-        ? stable
-        : NESTED_NAME
-            .matcher(new String(image, ISO_8859_1))
-            .results()
-            .map(MatchResult::group)
-            .filter(name -> of(name).equals(stable))
-            .findFirst()
-            .orElse(stable);
+    if (stable.startsWith("_ZN")) {
+      for (Matcher name = NESTED_NAME.matcher(new String(image, ISO_8859_1)); name.find(); ) {
+        if (of(name.group()).equals(stable)) {
+          return name.group();
+        }
+      }
+    }
+    return stable;
   }
 }

@@ -1,6 +1,5 @@
 package gpubench.child.cuda;
 
-import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
 import gpubench.device.GpuHardware;
 import gpubench.device.Installations;
@@ -56,10 +55,13 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
     return found.orElse(status.advice());
   }
 
-  /** NVML comes with the driver's own libcuda, so it shows whether that one fits the module. */
+  /**
+   * Explains a version mismatch. NVML is installed together with the driver's own libcuda. So if
+   * NVML works, the libcuda that was loaded is another one.
+   */
   private String forMismatch(DriverStatus status) {
-    Optional<DriverException> failure = nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion);
-    if (failure.isPresent() && failure.get().status() == NvmlStatus.LIB_RM_VERSION_MISMATCH) {
+    Optional<DriverStatus> failure = nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion);
+    if (failure.orElse(null) == NvmlStatus.LIB_RM_VERSION_MISMATCH) {
       return status.advice();
     }
     Optional<String> release = nvml.ifAnswered(NvmlApi::nvmlSystemGetDriverVersion);
@@ -78,7 +80,10 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
     return status.advice();
   }
 
-  /** Container runtimes also mount the package's library among the system's, by the same name. */
+  /**
+   * Whether the library is from NVIDIA's cuda-compat package. Container runtimes may mount it among
+   * the system's libraries, so the file's name is checked as well as its folder.
+   */
   private boolean isFromCudaCompat() {
     Path file;
     try {
@@ -97,7 +102,6 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
 
   private Optional<String> fromNvml() {
     return nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion)
-        .map(DriverException::status)
         .filter(NvmlStatus.class::isInstance)
         .map(DriverStatus::advice);
   }

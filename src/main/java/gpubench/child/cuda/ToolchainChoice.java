@@ -1,151 +1,169 @@
 package gpubench.child.cuda;
 
+import static gpubench.device.Installations.NVRTC_VARIABLE;
+
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
-import gpubench.device.Installations;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Source;
 import gpubench.system.error.UnavailableException;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a compiler whose output suits both the driver and the card. With {@code exact}, the
- * architecture is the user's own choice, and no other will do.
+ * Chooses a compiler whose output suits both the driver and the card. NVRTC is preferred to nvcc,
+ * and a cubin to PTX, which the driver would have to compile further.
+ *
+ * @param architecture the card's, or the one that the user gave with --cuda-arch
+ * @param exact whether it is the user's, so that PTX for an older architecture will not do
  */
 record ToolchainChoice(
     CompilerSearch search, CudaVersion driver, String architecture, boolean exact) {
   // CUDA 13 renamed this embedded part, so its number is no safe floor for later cards.
   private static final int RENAMED_ARCHITECTURE = 101;
 
-  /** NVRTC if there is one, and otherwise nvcc. */
+  /** A compiler and what it is to compile for. {@code notes} explain any fallback. */
+  record Toolchain(CudaCompiler compiler, String target, List<String> notes) {
+    byte[] compile(Source source) {
+      return compiler.compile(source, target);
+    }
+
+    boolean makesPtx() {
+      return CudaCard.isPtx(target);
+    }
+
+    Toolchain withNote(String note) {
+      return new Toolchain(
+          compiler, target, Stream.concat(notes.stream(), Stream.of(note)).toList());
+    }
+
+    DeviceInfo.CompilerInfo facts() {
+      return new DeviceInfo.CompilerInfo(
+          compiler.name().toLowerCase(Locale.ROOT),
+          compiler.version().toString(),
+          compiler.path(),
+          compiler.binding().orElse(null),
+          target,
+          makesPtx() ? "ptx" : "cubin");
+    }
+  }
+
   Toolchain best() {
     try {
       return nvrtc();
     } catch (UnavailableException noNvrtc) {
       Set<String> problems = new LinkedHashSet<>();
-      return among(search.nvcc(problems::add), problems)
-          .map(
-              nvcc ->
-                  nvcc.withNote(
-                      nvcc.compiler().title()
-                          + " compiles the kernels, since there is "
-                          + noNvrtc.getMessage()))
-          .orElseThrow(
-              () -> new UnavailableException(noNvcc(problems) + ", and " + noNvrtc.getMessage()));
+      Toolchain nvcc = among(search.nvcc(problems::add), problems);
+      if (nvcc == null) {
+        throw new UnavailableException(noNvcc(problems) + ", and " + noNvrtc.getMessage());
+      }
+      return nvcc.withNote(
+          nvcc.compiler().title()
+              + " compiles the kernels, since there is "
+              + noNvrtc.getMessage());
     }
   }
 
   /** Finds nvcc, for a source that NVRTC cannot take. */
   Toolchain nvcc() {
     Set<String> problems = new LinkedHashSet<>();
-    return among(search.nvcc(problems::add), problems)
-        .orElseThrow(
-            () ->
-                new UnavailableException(
-                    "the pack asks for nvcc, but there is %s. Install g++ and the toolkit of CUDA"
-                        + " %s.",
-                    noNvcc(problems), driver.major()));
+    Toolchain found = among(search.nvcc(problems::add), problems);
+    if (found == null) {
+      throw new UnavailableException(
+          "the pack asks for nvcc, but there is %s. Install g++ and the toolkit of CUDA %s.",
+          noNvcc(problems), driver.major());
+    }
+    return found;
   }
 
   Toolchain nvrtc() {
     Set<String> problems = new LinkedHashSet<>();
-    Toolchain found =
-        among(search.nvrtc(problems::add), problems)
-            .orElseThrow(() -> new UnavailableException(noNvrtc(problems) + ". " + nvrtcFix()));
+    Toolchain found = among(search.nvrtc(problems::add), problems);
+    if (found == null) {
+      throw new UnavailableException(noNvrtc(problems) + ". " + nvrtcFix());
+    }
+    CudaCompiler nvrtc = found.compiler();
     if (search.isNamed() && !problems.isEmpty()) {
+      String why = String.join("; ", problems);
       found =
-          found.withNote(
-              String.format(
-                  "%s takes the place of %s: %s.",
-                  found.compiler().path(),
-                  Installations.NVRTC_VARIABLE,
-                  String.join("; ", problems)));
+          found.withNote(nvrtc.path() + " takes the place of " + NVRTC_VARIABLE + ": " + why + ".");
     }
     String binding = search.binding().name();
-    String used = found.compiler().binding().orElse(binding);
-    return used.equals(binding)
-        ? found
-        : found.withNote(
-            String.format(
-                "the %s binding cannot call %s, so the compiles alone go through %s.",
-                binding, found.compiler().title(), used));
+    String used = nvrtc.binding().orElse(binding);
+    if (used.equals(binding)) {
+      return found;
+    }
+    return found.withNote(
+        String.format(
+            "the %s binding cannot call %s, so the compiles alone go through %s.",
+            binding, nvrtc.title(), used));
   }
 
   static String noNvrtc(Collection<String> problems) {
-    return "no usable NVRTC ("
-        + joined(problems, "none is on the loader's path, or in a toolkit, conda or pip folder")
-        + ")";
+    String none = "none is on the loader's path, or in a toolkit, conda or pip folder";
+    return "no usable NVRTC (" + (problems.isEmpty() ? none : String.join("; ", problems)) + ")";
   }
 
   static String noNvcc(Collection<String> problems) {
-    return "no usable nvcc ("
-        + joined(problems, "none is on PATH, or in a toolkit or conda folder")
-        + ")";
+    String none = "none is on PATH, or in a toolkit or conda folder";
+    return "no usable nvcc (" + (problems.isEmpty() ? none : String.join("; ", problems)) + ")";
   }
 
-  /** The first that makes a cubin, or else the first that makes PTX which the driver takes. */
-  private Optional<Toolchain> among(Stream<CudaCompiler> compilers, Set<String> problems) {
-    Optional<Toolchain> byJit = Optional.empty();
+  /** Returns the first compiler that makes a cubin, or else the first that makes usable PTX. */
+  private @Nullable Toolchain among(Stream<CudaCompiler> compilers, Set<String> problems) {
+    Toolchain firstWithPtx = null;
     for (Iterator<CudaCompiler> found = compilers.iterator(); found.hasNext(); ) {
-      Optional<Toolchain> offer = offer(found.next(), problems);
-      if (offer.filter(toolchain -> !toolchain.makesPtx()).isPresent()) {
+      Toolchain offer = offer(found.next(), problems);
+      if (offer != null && !offer.makesPtx()) {
         return offer;
       }
-      byJit = byJit.or(() -> offer);
+      firstWithPtx = firstWithPtx == null ? offer : firstWithPtx;
     }
-    return byJit;
+    return firstWithPtx;
   }
 
-  private Optional<Toolchain> offer(CudaCompiler compiler, Set<String> problems) {
+  /** Returns how the compiler can serve the card, or else adds to the problems why it cannot. */
+  private @Nullable Toolchain offer(CudaCompiler compiler, Set<String> problems) {
     CudaVersion version = compiler.version();
     List<Integer> known = compiler.architectures();
     int card = CudaCard.number(architecture);
     String which = compiler.path() + " is version " + version;
     String tooNew = " too new for a driver of CUDA " + driver;
-    Optional<Integer> older =
-        known.stream()
-            .filter(each -> each < card && each != RENAMED_ARCHITECTURE && !exact)
-            .max(Comparator.naturalOrder());
+    List<Integer> older =
+        known.stream().filter(each -> each < card && each != RENAMED_ARCHITECTURE).toList();
     if (version.major() > driver.major()) {
       problems.add(which + "," + tooNew);
     } else if (known.contains(card)) {
-      return Optional.of(new Toolchain(compiler, architecture, List.of()));
-    } else if (older.isEmpty()) {
+      return new Toolchain(compiler, architecture, List.of());
+    } else if (exact || older.isEmpty()) {
       problems.add(which + " and cannot compile for " + architecture);
     } else if (version.isNewerThan(driver)) {
       problems.add(which + ", has no cubin for " + architecture + ", and its PTX is" + tooNew);
     } else {
-      String target = "compute_" + older.get();
-      return Optional.of(
-          new Toolchain(
-              compiler,
-              target,
-              List.of(
-                  String.format(
-                      "%s does not know %s, so it makes PTX for %s, which the driver's JIT"
-                          + " compiles.",
-                      compiler.title(), architecture, target))));
+      String target = "compute_" + Collections.max(older);
+      String note =
+          String.format(
+              "%s does not know %s, so it makes PTX for %s, which the driver's JIT compiles.",
+              compiler.title(), architecture, target);
+      return new Toolchain(compiler, target, List.of(note));
     }
-    return Optional.empty();
+    return null;
   }
 
-  // NVRTC 13 has dropped the cards before sm_75.
   private String nvrtcFix() {
+    // NVRTC 13 has dropped the cards before sm_75.
     int major = CudaCard.number(architecture) < 75 ? Math.min(driver.major(), 12) : driver.major();
+    String pip = major > 12 ? "nvidia-cuda-nvrtc==" + major + ".*" : "nvidia-cuda-nvrtc-cu" + major;
     return String.format(
         "Install one with 'pip install %s' or conda-forge's cuda-nvrtc=%s, or set %s to a"
             + " libnvrtc.so file.",
-        major > 12 ? "nvidia-cuda-nvrtc==" + major + ".*" : "nvidia-cuda-nvrtc-cu" + major,
-        major,
-        Installations.NVRTC_VARIABLE);
-  }
-
-  private static String joined(Collection<String> problems, String ifNone) {
-    return problems.isEmpty() ? ifNone : String.join("; ", problems);
+        pip, major, NVRTC_VARIABLE);
   }
 }

@@ -49,7 +49,10 @@ record DeviceQueries(OpenClApi api, Handle device) {
   private static final Pattern AMD_APU =
       Pattern.compile("gfx(90[29c]|1013|103[356]|1103|115\\d)\\b.*");
 
-  /** Describes device {@code index} of the lane. The others tell apart cards at one location. */
+  /**
+   * Describes device {@code index} of the lane. AMD's driver gives no PCI domain, so several cards
+   * may seem to be at one location. The whole list is needed to tell those apart.
+   */
   static DeviceInfo describe(List<DeviceQueries> all, int index, String binding, KfdTopology amd) {
     DeviceQueries device = all.get(index);
     Optional<Integer> location = device.amdLocation();
@@ -107,14 +110,9 @@ record DeviceQueries(OpenClApi api, Handle device) {
 
   /** Returns how much of the device's memory is free, which only AMD's driver tells. */
   OptionalLong freeBytes() {
-    if (!has(AMD)) {
-      return OptionalLong.empty();
-    }
     // The answer starts with the total in KiB.
-    Optional<ByteBuffer> answer = ifAnswered(GLOBAL_FREE_MEMORY_AMD, Long.BYTES);
-    return answer.isPresent()
-        ? OptionalLong.of(answer.get().getLong() << 10)
-        : OptionalLong.empty();
+    ByteBuffer answer = has(AMD) ? ifAnswered(GLOBAL_FREE_MEMORY_AMD, Long.BYTES) : null;
+    return answer == null ? OptionalLong.empty() : OptionalLong.of(answer.getLong() << 10);
   }
 
   long localMemory() {
@@ -126,8 +124,8 @@ record DeviceQueries(OpenClApi api, Handle device) {
   }
 
   /**
-   * The OpenCL C version to build with. Some compilers declare the sub-group shuffles only from 2.0
-   * on, whereas NVIDIA's has mistaken the address space of array arguments unless told 1.2.
+   * Returns the OpenCL C version to build with. Some compilers declare the sub-group shuffles only
+   * from 2.0 on. NVIDIA's has mistaken the address space of array arguments unless it is told 1.2.
    */
   String language() {
     if (has(SHUFFLE) && !has(NVIDIA) && text(VERSION).matches("OpenCL [23]\\..*")) {
@@ -145,11 +143,8 @@ record DeviceQueries(OpenClApi api, Handle device) {
       return false;
     }
     // OpenCL 2.0 deprecated this query, so a driver may refuse it.
-    boolean unified =
-        ifAnswered(HOST_UNIFIED_MEMORY, Integer.BYTES)
-            .map(flag -> flag.getInt() != 0)
-            .orElse(false);
-    return unified || AMD_APU.matcher(text(NAME)).matches();
+    ByteBuffer unified = ifAnswered(HOST_UNIFIED_MEMORY, Integer.BYTES);
+    return (unified != null && unified.getInt() != 0) || AMD_APU.matcher(text(NAME)).matches();
   }
 
   private List<Feature> features() {
@@ -170,7 +165,10 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return features;
   }
 
-  /** Returns the last cache. For a GPU, OpenCL drivers report only first-level caches. */
+  /**
+   * Returns the last-level cache's size. For a GPU, OpenCL reports only the first level, so it is
+   * 0.
+   */
   private long cacheKib() {
     return kind() == DeviceInfo.Kind.GPU ? 0 : bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10;
   }
@@ -201,11 +199,12 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return string(api.clGetDeviceInfo(device, query));
   }
 
-  private Optional<ByteBuffer> ifAnswered(int query, int leastBytes) {
+  private @Nullable ByteBuffer ifAnswered(int query, int leastBytes) {
     try {
-      return Optional.of(bytes(query)).filter(answer -> answer.capacity() >= leastBytes);
+      ByteBuffer answer = bytes(query);
+      return answer.capacity() >= leastBytes ? answer : null;
     } catch (DriverException | NoMemory refused) {
-      return Optional.empty();
+      return null;
     }
   }
 

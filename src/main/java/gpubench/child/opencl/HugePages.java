@@ -4,7 +4,10 @@ import gpubench.device.HostMemory;
 import gpubench.device.LibcApi;
 import gpubench.system.error.OutOfMemoryException;
 
-/** Host memory for a CPU device. On 4 KiB pages, random reads would measure the TLB instead. */
+/**
+ * A CPU device's buffer, on 2 MiB pages. On 4 KiB pages, random reads would measure TLB misses
+ * instead of the memory.
+ */
 final class HugePages implements AutoCloseable {
   private static final long PAGE = 2 << 20;
   private static final int MADV_HUGEPAGE = 14;
@@ -22,10 +25,8 @@ final class HugePages implements AutoCloseable {
     }
     this.api = api;
     mappedBytes = bytes + PAGE;
-    mapping =
-        api.mmap(mappedBytes)
-            .orElseThrow(
-                () -> new OutOfMemoryException("the host refuses to map that much memory"));
+    String refusal = "the host refuses to map that much memory";
+    mapping = api.mmap(mappedBytes).orElseThrow(() -> new OutOfMemoryException(refusal));
     api.madvise(mapping, mappedBytes, MADV_HUGEPAGE);
   }
 

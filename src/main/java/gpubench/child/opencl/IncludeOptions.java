@@ -12,8 +12,9 @@ import java.util.List;
 import org.apache.commons.io.function.Uncheck;
 
 /**
- * OpenCL takes its options as one string, and not every driver takes quotes. So a folder with a
- * space in its path is opened, and named through /proc.
+ * Makes the -I options of one build. OpenCL takes its options as one string, and not every driver
+ * understands quotes. So a folder with a space in its path is held open, and named by its file
+ * descriptor in /proc.
  */
 final class IncludeOptions implements AutoCloseable {
   private final List<FileChannel> opened = new ArrayList<>();

@@ -1,6 +1,8 @@
 package gpubench.child.opencl;
 
 import gpubench.device.Declarations;
+import gpubench.device.Declarations.Kind;
+import gpubench.device.Declarations.Parameter;
 import gpubench.device.DriverException;
 import gpubench.device.DriverException.NoMemory;
 import gpubench.device.Handle;
@@ -31,41 +33,40 @@ record KernelQueries(OpenClApi api, Handle device) {
 
   Declarations declarations(Handle program) {
     Map<String, Declarations.EntryPoint> entries = new TreeMap<>();
-    Pattern.compile(";")
-        .splitAsStream(DeviceQueries.string(api.clGetProgramInfo(program, PROGRAM_KERNEL_NAMES)))
-        .filter(name -> !name.isEmpty())
-        .forEach(name -> entries.put(name, entry(program, name)));
+    String names = DeviceQueries.string(api.clGetProgramInfo(program, PROGRAM_KERNEL_NAMES));
+    for (String name : names.split(";", -1)) {
+      if (!name.isEmpty()) {
+        entries.put(name, entry(program, name));
+      }
+    }
     return new Declarations(entries, Map.of());
   }
 
   private Declarations.EntryPoint entry(Handle program, String name) {
     Handle kernel = api.clCreateKernel(program, name);
     try {
-      return new Declarations.EntryPoint(
-          IntStream.range(0, number(api.clGetKernelInfo(kernel, NUM_ARGS)))
-              .mapToObj(index -> parameter(kernel, index))
-              .toList(),
-          volume(api.clGetKernelWorkGroupInfo(kernel, device, COMPILE_WORK_GROUP_SIZE)),
-          false,
-          null);
+      int count = number(api.clGetKernelInfo(kernel, NUM_ARGS));
+      List<Parameter> parameters =
+          IntStream.range(0, count).mapToObj(index -> parameter(kernel, index)).toList();
+      int groupSize = volume(api.clGetKernelWorkGroupInfo(kernel, device, COMPILE_WORK_GROUP_SIZE));
+      return new Declarations.EntryPoint(parameters, groupSize, false, null);
     } finally {
       api.clReleaseKernel(kernel);
     }
   }
 
-  private Declarations.Parameter parameter(Handle kernel, int index) {
+  private Parameter parameter(Handle kernel, int index) {
     try {
       return switch (number(api.clGetKernelArgInfo(kernel, index, ARG_ADDRESS_QUALIFIER))) {
-        case ADDRESS_LOCAL -> new Declarations.Parameter(Declarations.Kind.LOCAL_MEMORY, 0);
-        case ADDRESS_PRIVATE ->
-            new Declarations.Parameter(
-                Declarations.Kind.VALUE,
-                bytesOf(
-                    DeviceQueries.string(api.clGetKernelArgInfo(kernel, index, ARG_TYPE_NAME))));
-        default -> new Declarations.Parameter(Declarations.Kind.BUFFER, 0);
+        case ADDRESS_LOCAL -> new Parameter(Kind.LOCAL_MEMORY, 0);
+        case ADDRESS_PRIVATE -> {
+          String type = DeviceQueries.string(api.clGetKernelArgInfo(kernel, index, ARG_TYPE_NAME));
+          yield new Parameter(Kind.VALUE, bytesOf(type));
+        }
+        default -> new Parameter(Kind.BUFFER, 0);
       };
     } catch (DriverException | NoMemory notKept) {
-      return new Declarations.Parameter(Declarations.Kind.UNKNOWN, 0);
+      return new Parameter(Kind.UNKNOWN, 0);
     }
   }
 

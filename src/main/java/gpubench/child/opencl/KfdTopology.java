@@ -7,13 +7,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
- * What AMD's kernel driver knows of a card and ROCm's OpenCL leaves out: its PCI domain and its
- * last cache. A card's {@code location} is its bus, device and function in 16 bits.
+ * Reads two facts about an AMD card from its Linux driver (KFD), because ROCm's OpenCL leaves them
+ * out: the PCI domain and the size of the last-level cache. A card's {@code location} is its PCI
+ * bus, device and function in 16 bits.
  */
 record KfdTopology(Map<String, String> environment, Path root) {
   private static final int FUNCTION_BITS = 3;
@@ -24,7 +22,21 @@ record KfdTopology(Map<String, String> environment, Path root) {
           "HIP_VISIBLE_DEVICES",
           "CUDA_VISIBLE_DEVICES");
 
-  private record Node(Path folder, long domain, long location) {}
+  private record Node(Path folder, long domain, long location) {
+    boolean isOnTheSameBoard(Node other) {
+      return domain == other.domain && location >> FUNCTION_BITS == other.location >> FUNCTION_BITS;
+    }
+
+    long lastCacheKib() {
+      long largest = 0;
+      for (Path cache : numberedFolders(folder.resolve("caches"))) {
+        if (property(cache, "level") > 1) {
+          largest = Math.max(largest, property(cache, "size"));
+        }
+      }
+      return largest;
+    }
+  }
 
   /**
    * Returns the address of the card that OpenCL lists as number {@code rank} of {@code listed} at
@@ -33,7 +45,7 @@ record KfdTopology(Map<String, String> environment, Path root) {
   Optional<String> pciAddress(int location, int rank, int listed) {
     List<Node> nodes = nodes();
     if (nodes.isEmpty()) {
-      return onTheBus(location).filter(_ -> listed == 1);
+      return listed == 1 ? onTheBus(location) : Optional.empty();
     }
     List<Node> here = nodes.stream().filter(node -> node.location() == location).toList();
     // ROCm lists cards in the order of their nodes, unless a variable picks or reorders them.
@@ -44,28 +56,19 @@ record KfdTopology(Map<String, String> environment, Path root) {
     }
     Node card = here.get(rank);
     // The partitions of one board differ only in their function, and its sensors cover them all.
-    long partitions =
-        nodes.stream()
-            .filter(
-                node ->
-                    node.domain() == card.domain()
-                        && node.location() >> FUNCTION_BITS == location >> FUNCTION_BITS)
-            .count();
-    return Optional.of(String.format(Locale.ROOT, "%04x:", card.domain()) + withoutDomain(location))
-        .filter(_ -> partitions == 1);
+    if (nodes.stream().filter(card::isOnTheSameBoard).count() > 1) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format(Locale.ROOT, "%04x:", card.domain()) + withoutDomain(location));
   }
 
-  /** Returns the largest cache past the first level, or 0 if the cards at that place differ. */
+  /** Returns the size of the last-level cache, or 0 if the cards at that location differ in it. */
   long lastCacheKib(int location) {
     List<Long> sizes =
         nodes().stream()
             .filter(node -> node.location() == location)
-            .map(
-                node ->
-                    properties(node.folder().resolve("caches"))
-                        .filter(cache -> number(cache.getValue(), "level") > 1)
-                        .map(cache -> number(cache.getValue(), "size"))
-                        .reduce(0L, Math::max))
+            .map(Node::lastCacheKib)
             .distinct()
             .toList();
     return sizes.size() == 1 ? sizes.getFirst() : 0;
@@ -73,25 +76,20 @@ record KfdTopology(Map<String, String> environment, Path root) {
 
   /** A container cannot read the nodes of cards that it was not given, and ROCm skips them too. */
   private List<Node> nodes() {
-    return properties(root.resolve("sys/class/kfd/kfd/topology/nodes"))
-        .filter(node -> number(node.getValue(), "simd_count") > 0)
-        .map(
-            node ->
-                new Node(
-                    node.getKey(),
-                    number(node.getValue(), "domain"),
-                    number(node.getValue(), "location_id")))
+    return numberedFolders(root.resolve("sys/class/kfd/kfd/topology/nodes")).stream()
+        .filter(node -> property(node, "simd_count") > 0)
+        .map(node -> new Node(node, property(node, "domain"), property(node, "location_id")))
         .toList();
   }
 
-  /** AMD's older drivers have no topology. */
+  /** Finds the card on the PCI bus, for AMD's older drivers, which have no topology. */
   private Optional<String> onTheBus(int location) {
     List<String> cards =
         Folders.list(root.resolve("sys/bus/pci/devices"), "*:" + withoutDomain(location)).stream()
             .filter(card -> Folders.systemValue(card.resolve("vendor")).equals("0x1002"))
             .map(card -> card.getFileName().toString())
             .toList();
-    return cards.stream().findFirst().filter(_ -> cards.size() == 1);
+    return cards.size() == 1 ? Optional.of(cards.getFirst()) : Optional.empty();
   }
 
   private static String withoutDomain(int location) {
@@ -99,15 +97,14 @@ record KfdTopology(Map<String, String> environment, Path root) {
         Locale.ROOT, "%02x:%02x.%x", location >> 8, (location >> FUNCTION_BITS) & 31, location & 7);
   }
 
-  /** Returns each numbered folder with the text of its properties, in the order of the numbers. */
-  private static Stream<Map.Entry<Path, String>> properties(Path parent) {
+  /** Returns the folders in the order of their numbers, in which 10 comes after 9. */
+  private static List<Path> numberedFolders(Path parent) {
     return Folders.list(parent, "[0-9]*").stream()
         .sorted(Comparator.comparingInt(folder -> folder.toString().length()))
-        .map(folder -> Map.entry(folder, Folders.systemValue(folder.resolve("properties"))));
+        .toList();
   }
 
-  private static long number(String properties, String name) {
-    Matcher line = Pattern.compile("(?m)^" + name + " (\\d{1,18})$").matcher(properties);
-    return line.find() ? Long.parseLong(line.group(1)) : 0;
+  private static long property(Path folder, String name) {
+    return Folders.systemNumber(folder.resolve("properties"), name + " ").orElse(0);
   }
 }

@@ -10,12 +10,12 @@ import java.util.List;
  * through {@link OpenClStatus}.
  */
 public interface OpenClApi {
-  /** The file that was loaded. */
+  /** Returns the path of the library. */
   String path();
 
   List<Handle> clGetPlatformIDs();
 
-  /** Devices of every type. */
+  /** Returns the devices of every type. */
   List<Handle> clGetDeviceIDs(Handle platform);
 
   byte[] clGetDeviceInfo(Handle device, int query);

@@ -4,7 +4,7 @@ import gpubench.device.LibcApi;
 import gpubench.device.MissingLibrary;
 import java.util.Optional;
 
-/** Loads the OpenCL lane's libraries, or fails with {@code UNAVAILABLE}. */
+/** Loads the OpenCL lane's libraries. Throws {@code UnavailableException} if it cannot. */
 public interface OpenClBinding {
   String name();
 

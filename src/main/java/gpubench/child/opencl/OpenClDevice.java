@@ -20,8 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A context and an in-order, profiling queue on one device. */
@@ -64,8 +62,7 @@ final class OpenClDevice implements Device {
 
   @Override
   public Program compile(Source source) {
-    return retryingAsOpenCl12(
-        source, tried -> new OpenClProgram(tried, build(tried, flags(tried))));
+    return retryingAsOpenCl12(source, tried -> new OpenClProgram(tried, build(tried)));
   }
 
   @Override
@@ -97,10 +94,7 @@ final class OpenClDevice implements Device {
   }
 
   private Declarations declarations(Source source) {
-    Handle program =
-        build(
-            source,
-            Stream.concat(flags(source).stream(), Stream.of(KernelQueries.OPTION)).toList());
+    Handle program = build(source.withOption(KernelQueries.OPTION));
     try {
       return new KernelQueries(api, queries.device()).declarations(program);
     } finally {
@@ -127,22 +121,19 @@ final class OpenClDevice implements Device {
     HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? new HugePages(libc, host, bytes) : null;
     Handle memory = null;
     try {
-      memory =
-          api.clCreateBuffer(
-              context,
-              MEM_READ_WRITE | (pages == null ? 0 : MEM_USE_HOST_PTR),
-              bytes,
-              pages == null ? 0 : pages.address());
+      long flags = MEM_READ_WRITE | (pages == null ? 0 : MEM_USE_HOST_PTR);
+      memory = api.clCreateBuffer(context, flags, bytes, pages == null ? 0 : pages.address());
       // Drivers put off the allocation, and so its failure, until the first use.
       api.clEnqueueFillBuffer(queue, memory, 0, 0, Integer.BYTES);
       api.clFinish(queue);
-      return new OpenClBuffer(memory, bytes, pages);
+      allocatedBytes += bytes;
+      return new OpenClBuffer(this, memory, bytes, pages);
     } catch (DriverException | NoMemory e) {
       release(memory, pages);
-      throw e.status() == OpenClStatus.OUT_OF_RESOURCES
-              || e.status().cause() == DriverStatus.Cause.MEMORY
-          ? new OutOfMemoryException(e.failedCall())
-          : e;
+      if (e.status() == OpenClStatus.OUT_OF_RESOURCES || e instanceof NoMemory) {
+        throw new OutOfMemoryException(e.failedCall());
+      }
+      throw e;
     }
   }
 
@@ -195,35 +186,31 @@ final class OpenClDevice implements Device {
     return flags;
   }
 
-  private Handle build(Source source, List<String> flags) {
-    return source.withFilesOnDisk(
-        onDisk -> {
-          Handle program = api.clCreateProgramWithSource(context, onDisk.text());
-          int status;
-          try (IncludeOptions includes = new IncludeOptions()) {
-            status =
-                api.clBuildProgram(
-                    program,
-                    queries.device(),
-                    Stream.concat(
-                            flags.stream(), onDisk.includeFolders().stream().map(includes::option))
-                        .collect(Collectors.joining(" ")));
-          }
-          if (status != 0) {
-            DriverStatus known = OpenClStatus.of(status);
-            if (known == OpenClStatus.OUT_OF_HOST_MEMORY
-                || known == OpenClStatus.COMPILER_NOT_AVAILABLE) {
-              api.clReleaseProgram(program);
-              throw DriverException.of("clBuildProgram", known);
-            }
-            String log =
-                DeviceQueries.string(
-                    api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG));
-            api.clReleaseProgram(program);
-            throw CompileErrors.of("OpenCL (status " + status + ")", source.title(), log);
-          }
-          return program;
-        });
+  private Handle build(Source source) {
+    List<String> flags = flags(source);
+    return source.withFilesOnDisk(onDisk -> build(source.title(), onDisk, flags));
+  }
+
+  private Handle build(String title, Source.OnDisk source, List<String> flags) {
+    Handle program = api.clCreateProgramWithSource(context, source.text());
+    int code;
+    try (IncludeOptions includes = new IncludeOptions()) {
+      List<String> options = new ArrayList<>(flags);
+      source.includeFolders().forEach(folder -> options.add(includes.option(folder)));
+      code = api.clBuildProgram(program, queries.device(), String.join(" ", options));
+    }
+    if (code == 0) {
+      return program;
+    }
+    DriverStatus status = OpenClStatus.of(code);
+    if (status == OpenClStatus.OUT_OF_HOST_MEMORY
+        || status == OpenClStatus.COMPILER_NOT_AVAILABLE) {
+      api.clReleaseProgram(program);
+      throw DriverException.of("clBuildProgram", status);
+    }
+    byte[] log = api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG);
+    api.clReleaseProgram(program);
+    throw CompileErrors.of("OpenCL (status " + code + ")", title, DeviceQueries.string(log));
   }
 
   private void release(@Nullable Handle memory, @Nullable HugePages pages) {
@@ -236,11 +223,11 @@ final class OpenClDevice implements Device {
   }
 
   private void setArguments(Handle kernel, String name, List<Argument> arguments) {
-    // PoCL would abort the process.
-    long local =
-        arguments.stream()
-            .mapToLong(each -> each instanceof Argument.Local(int bytes) ? bytes : 0)
-            .sum();
+    // PoCL aborts the process if a launch asks for too much local memory, so that is checked here.
+    long local = 0;
+    for (Argument argument : arguments) {
+      local += argument instanceof Argument.Local(int bytes) ? bytes : 0;
+    }
     if (local > 0 && local > queries.localMemory()) {
       throw CompileErrors.tooMuchMemory("local", local, "it has " + queries.localMemory());
     }
@@ -318,56 +305,37 @@ final class OpenClDevice implements Device {
     }
   }
 
-  private final class OpenClBuffer implements Buffer {
-    private final Handle memory;
-    private final long bytes;
-    private final @Nullable HugePages pages;
-
-    OpenClBuffer(Handle memory, long bytes, @Nullable HugePages pages) {
-      this.memory = memory;
-      this.bytes = bytes;
-      this.pages = pages;
-      allocatedBytes += bytes;
-    }
-
-    @Override
-    public Handle handle() {
-      return memory;
-    }
-
-    @Override
-    public long bytes() {
-      return bytes;
-    }
-
+  private record OpenClBuffer(
+      OpenClDevice owner, Handle handle, long bytes, @Nullable HugePages pages) implements Buffer {
     @Override
     public void fill(int word) {
       for (long offset = 0; offset < bytes; offset += LARGEST_FILL_BYTES) {
-        api.clEnqueueFillBuffer(
-            queue, memory, word, offset, Math.min(LARGEST_FILL_BYTES, bytes - offset));
+        long length = Math.min(LARGEST_FILL_BYTES, bytes - offset);
+        owner.api.clEnqueueFillBuffer(owner.queue, handle, word, offset, length);
       }
     }
 
     @Override
     public void copyTo(long offset, Buffer target, long targetOffset, long length) {
-      api.clEnqueueCopyBuffer(queue, memory, target.handle(), offset, targetOffset, length);
+      owner.api.clEnqueueCopyBuffer(
+          owner.queue, handle, target.handle(), offset, targetOffset, length);
     }
 
     @Override
     public void write(long offset, byte[] content) {
-      api.clEnqueueWriteBuffer(queue, memory, offset, content);
+      owner.api.clEnqueueWriteBuffer(owner.queue, handle, offset, content);
     }
 
     @Override
     public int[] read(long offset, int words) {
-      return api.clEnqueueReadBuffer(queue, memory, offset, words);
+      return owner.api.clEnqueueReadBuffer(owner.queue, handle, offset, words);
     }
 
     @Override
     public void close() {
-      allocatedBytes -= bytes;
-      api.clFinish(queue);
-      release(memory, pages);
+      owner.allocatedBytes -= bytes;
+      owner.api.clFinish(owner.queue);
+      owner.release(handle, pages);
     }
   }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The devices of every OpenCL platform, numbered with the GPUs first. */
@@ -39,11 +40,10 @@ public final class OpenClLane implements Lane {
     try {
       List<DeviceQueries> devices = devices();
       if (devices.isEmpty()) {
-        return Listing.absent(
-            whyADeviceIsMissing()
-                .orElse(
-                    "no driver offers a device. Install the card's OpenCL driver, or"
-                        + " pocl-opencl-icd to use the CPU."));
+        String noDriver =
+            "no driver offers a device. Install the card's OpenCL driver, or pocl-opencl-icd to"
+                + " use the CPU.";
+        return Listing.absent(whyADeviceIsMissing().orElse(noDriver));
       }
       KfdTopology amd = new KfdTopology(installations.environment(), installations.root());
       return Listing.of(
@@ -82,12 +82,9 @@ public final class OpenClLane implements Lane {
 
   @Override
   public Device open(DeviceInfo device) {
+    HostMemory host = new HostMemory(installations.root());
     try {
-      return new OpenClDevice(
-          devices().get(device.index()),
-          device,
-          binding.libc(),
-          new HostMemory(installations.root()));
+      return new OpenClDevice(devices().get(device.index()), device, binding.libc(), host);
     } catch (DriverException | NoMemory e) {
       throw new UnavailableException(
           "cannot open %s: %s. %s", device.name(), e.failedCall(), adviceAtStart(e.status()));
@@ -108,14 +105,12 @@ public final class OpenClLane implements Lane {
   private OpenClApi loader() {
     nvidia();
     // CUDA's and ROCm's toolkits bring a loader of their own.
-    String library =
-        binding.loads(LOADER)
-            ? LOADER
-            : installations.libraryFolders().stream()
-                .map(folder -> folder.resolve(LOADER).toString())
-                .filter(binding::loads)
-                .findFirst()
-                .orElse(LOADER);
+    String library = LOADER;
+    if (!binding.loads(LOADER)) {
+      Stream<String> others =
+          installations.libraryFolders().stream().map(folder -> folder.resolve(LOADER).toString());
+      library = others.filter(binding::loads).findFirst().orElse(LOADER);
+    }
     try {
       return binding.loader(library);
     } catch (MissingLibrary e) {
@@ -125,20 +120,21 @@ public final class OpenClLane implements Lane {
 
   private Dependency nvidia() {
     if (nvidia == null) {
-      nvidia = NvidiaVendorFile.supply(binding, installations);
+      nvidia = new VendorFiles(installations).supplyNvidia(binding);
     }
     return nvidia;
   }
 
   private List<DeviceQueries> devices() {
     OpenClApi api = loader();
-    return platforms(api).stream()
-        .flatMap(
-            platform ->
-                noneOn(OpenClStatus.DEVICE_NOT_FOUND, () -> api.clGetDeviceIDs(platform)).stream())
-        .map(device -> new DeviceQueries(api, device))
-        .sorted(Comparator.comparing(DeviceQueries::kind))
-        .toList();
+    List<DeviceQueries> devices = new ArrayList<>();
+    for (Handle platform : platforms(api)) {
+      for (Handle id : noneOn(OpenClStatus.DEVICE_NOT_FOUND, () -> api.clGetDeviceIDs(platform))) {
+        devices.add(new DeviceQueries(api, id));
+      }
+    }
+    devices.sort(Comparator.comparing(DeviceQueries::kind));
+    return devices;
   }
 
   private static List<Handle> platforms(OpenClApi api) {

@@ -1,8 +1,11 @@
 package gpubench.child.opencl;
 
 import gpubench.device.Installations;
+import gpubench.device.Lane.Dependency;
 import gpubench.device.MissingLibrary;
 import gpubench.system.Folders;
+import gpubench.system.error.UnavailableException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,11 +17,13 @@ record VendorFiles(Installations installations) {
   /** Names a folder of vendor files, one such file, or a driver's library. */
   static final String VARIABLE = "OCL_ICD_VENDORS";
 
-  Path folder() {
+  private static final String NVIDIA = "libnvidia-opencl.so.1";
+
+  private Path folder() {
     return installations.variable(VARIABLE).map(Path::of).orElseGet(this::usualFolder);
   }
 
-  boolean variableNamesOneDriver() {
+  private boolean variableNamesOneDriver() {
     return installations.variable(VARIABLE).isPresent() && !Files.isDirectory(folder());
   }
 
@@ -50,25 +55,58 @@ record VendorFiles(Installations installations) {
             ? "Install the missing file, or correct " + VARIABLE + "."
             : "Install the missing file, or the OpenCL driver for the device that you want.";
     if (libraries.isEmpty() && chosenByUser) {
-      return List.of(
-          VARIABLE
-              + " is "
-              + folder()
-              + ", which names no driver. Correct it, or unset it. If no driver is installed,"
-              + " install the card's OpenCL driver, or pocl-opencl-icd to use the CPU.");
+      String fix =
+          "Correct it, or unset it. If no driver is installed, install the card's OpenCL driver, or"
+              + " pocl-opencl-icd to use the CPU.";
+      return List.of(VARIABLE + " is " + folder() + ", which names no driver. " + fix);
     }
     List<String> failures = new ArrayList<>();
     for (String library : libraries) {
       Optional<MissingLibrary> failure = binding.whyNotLoaded(library);
       if (failure.isPresent()) {
-        failures.add(
-            "the driver "
-                + library
-                + " does not load: "
-                + failure.get().withFix(fixIfAbsent).getMessage());
+        String why = failure.get().withFix(fixIfAbsent).getMessage();
+        failures.add("the driver " + library + " does not load: " + why);
       }
     }
     return failures;
+  }
+
+  /**
+   * Makes sure that the loader knows of NVIDIA's driver, and says how that stands. Containers get
+   * the driver's library without its vendor file, so the loader is then pointed at a private copy
+   * of the folder that has one. This must be called before the loader's first call.
+   */
+  Dependency supplyNvidia(OpenClBinding binding) {
+    String name = "NVIDIA OpenCL";
+    if (variableNamesOneDriver()) {
+      String why = "not sought, since " + VARIABLE + " names one driver. Unset it to use them all.";
+      return new Dependency(name, false, why);
+    }
+    Optional<MissingLibrary> failure = binding.whyNotLoaded(NVIDIA);
+    if (failure.isPresent()) {
+      String fixIfAbsent =
+          "For an NVIDIA card, install the driver's OpenCL part, or in a container add 'compute' to"
+              + " NVIDIA_DRIVER_CAPABILITIES.";
+      return new Dependency(name, false, failure.get().withFix(fixIfAbsent).getMessage());
+    }
+    List<String> libraries = libraries();
+    if (libraries.stream().anyMatch(library -> library.contains("libnvidia-opencl"))) {
+      return new Dependency(name, true, NVIDIA + ", named in " + folder());
+    }
+    Path copy = Folders.temporary();
+    try {
+      for (int i = 0; i < libraries.size(); i++) {
+        Files.writeString(copy.resolve(i + ".icd"), libraries.get(i) + "\n");
+      }
+      Files.writeString(copy.resolve("nvidia.icd"), NVIDIA + "\n");
+    } catch (IOException e) {
+      throw new UnavailableException(
+          "cannot write a vendor file in " + copy, e, "Set TMPDIR to a folder with room.");
+    }
+    // Some loaders join folder and file name with nothing between.
+    binding.libc().setenv(VARIABLE, copy + "/");
+    String how = ", through a private vendor file, since " + folder() + " has none for it";
+    return new Dependency(name, true, NVIDIA + how);
   }
 
   private Path usualFolder() {

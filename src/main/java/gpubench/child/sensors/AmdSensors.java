@@ -6,14 +6,15 @@ import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The amdgpu driver's files. They name no other process, and the only throttle reason that they
- * show is heat. An {@code integrated} GPU shares its power with the CPU, so neither its watts nor a
- * low clock say anything about the GPU alone.
+ * An AMD card's sensors, from the amdgpu driver's files in /sys. They do not list processes, and
+ * the only throttle reason that they show is heat. An {@code integrated} GPU shares its power with
+ * the CPU, so neither its watts nor a low clock say anything about the GPU alone.
  */
 record AmdSensors(Path card, boolean integrated) implements Sensors {
   private static final List<String> THERMOMETERS = List.of("temp1", "temp2", "temp3");
@@ -35,33 +36,31 @@ record AmdSensors(Path card, boolean integrated) implements Sensors {
 
   @Override
   public Reading read() {
+    OptionalLong busy = Folders.systemNumber(card.resolve("gpu_busy_percent"), "");
     return new Reading(
-        monitor(1e6, "freq1_input"),
-        monitor(1e6, "freq2_input"),
+        hwmon(1e6, "freq1_input"),
+        hwmon(1e6, "freq2_input"),
         // The hottest point where the card has that sensor, else the edge.
-        monitor(1e3, "temp2_input", "temp1_input"),
-        integrated ? null : monitor(1e6, "power1_average", "power1_input"),
-        monitor(1e6, "power1_cap"),
+        hwmon(1e3, "temp2_input", "temp1_input"),
+        integrated ? null : hwmon(1e6, "power1_average", "power1_input"),
+        hwmon(1e6, "power1_cap"),
         first(Stream.of(card.resolve("mem_info_vram_used")), 1 << 20),
-        integrated ? null : monitor(1e6, "energy1_input"),
+        integrated ? null : hwmon(1e6, "energy1_input"),
         null,
         isAtTemperatureLimit() ? List.of(Slowdowns.TEMPERATURE) : null,
-        Optional.of(Folders.systemValue(card.resolve("gpu_busy_percent")))
-            .filter(text -> text.matches("\\d+"))
-            .map(Double::valueOf)
-            .orElse(null),
+        busy.isPresent() ? (double) busy.getAsLong() : null,
         null,
         new Reading.Normal(
             integrated ? null : highestMhz("pp_dpm_sclk"),
             integrated ? null : highestMhz("pp_dpm_mclk"),
-            monitor(1e6, "power1_cap_default")));
+            hwmon(1e6, "power1_cap_default")));
   }
 
   /** The edge, the hottest point and the memory each have a limit at which the card slows down. */
   private boolean isAtTemperatureLimit() {
     for (String thermometer : THERMOMETERS) {
-      Double celsius = monitor(1e3, thermometer + "_input");
-      Double limit = monitor(1e3, thermometer + "_crit");
+      Double celsius = hwmon(1e3, thermometer + "_input");
+      Double limit = hwmon(1e3, thermometer + "_crit");
       if (celsius != null && limit != null && celsius >= limit - MARGIN_CELSIUS) {
         return true;
       }
@@ -79,7 +78,8 @@ record AmdSensors(Path card, boolean integrated) implements Sensors {
         .orElse(null);
   }
 
-  private @Nullable Double monitor(double divisor, String... files) {
+  /** Returns the first value above 0 among the hwmon files of those names. */
+  private @Nullable Double hwmon(double divisor, String... files) {
     return first(
         Folders.list(card.resolve("hwmon"), "hwmon*").stream()
             .flatMap(folder -> Stream.of(files).map(folder::resolve)),

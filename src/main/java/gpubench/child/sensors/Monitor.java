@@ -20,8 +20,8 @@ public final class Monitor {
   }
 
   /**
-   * Says what shows that another program is using a card of that memory, or nothing. gpubench must
-   * not have opened the card yet. {@code notes} gets what the user should know besides.
+   * Returns the signs that another program is using the card, which has {@code memoryMib}. Call it
+   * before gpubench opens the card. {@code notes} gets remarks for the user.
    */
   public List<String> signsOfUse(long memoryMib, Consumer<String> notes) {
     Supplier<Reading> readAndFollow =

@@ -16,7 +16,9 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** An NVIDIA card's sensors. NVML and CUDA number cards differently, so they match by identity. */
+/**
+ * An NVIDIA card's sensors. NVML numbers cards in its own way, so it is asked by address or UUID.
+ */
 record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Sensors {
   private static final int CLOCK_SM = 1;
   private static final int CLOCK_MEMORY = 2;
@@ -37,17 +39,17 @@ record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Senso
 
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> library) {
     // Looking for a card makes NVML start it, and at times the host's other cards too.
-    return attempt(
-            () ->
-                OptionalParts.callSlow(
-                    OptionalParts.NVML,
-                    () -> {
-                      NvmlApi api = library.get();
-                      api.nvmlInit();
-                      return find(api, device)
-                          .<Sensors>map(card -> new NvmlSensors(api, card, device));
-                    }))
-        .flatMap(found -> found);
+    try {
+      return OptionalParts.callSlow(
+          OptionalParts.NVML,
+          () -> {
+            NvmlApi api = library.get();
+            api.nvmlInit();
+            return find(api, device).<Sensors>map(card -> new NvmlSensors(api, card, device));
+          });
+    } catch (BenchException noNvml) {
+      return Optional.empty();
+    }
   }
 
   @Override

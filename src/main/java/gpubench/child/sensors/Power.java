@@ -7,7 +7,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A step's power by the energy counter and by the samples, each held against the other. */
+/**
+ * Works out a step's mean power. It prefers the card's energy counter, and checks that against the
+ * mean of the power samples.
+ */
 final class Power {
   // NVML's power is a mean over a second, and its counter moves in steps of up to a tenth of one.
   static final double LEAST_SECONDS = 3;
@@ -36,8 +39,8 @@ final class Power {
   }
 
   /**
-   * Returns the mean over all stretches, which took that long. The counter counts only once they
-   * have ended.
+   * Returns the mean over all stretches, which together took {@code seconds}. The energy counter is
+   * used only once they have {@code ended}.
    */
   Optional<Mean> mean(double seconds, boolean ended) {
     Double counted = ended && joules != null ? joules / seconds : null;
@@ -49,13 +52,11 @@ final class Power {
     if (sampled
         && counted != null
         && (counted > TOLERANCE * average || average > TOLERANCE * counted)) {
-      return Optional.of(
-          new Mean(
-              average,
-              "power samples",
-              String.format(
-                  "the energy counter gives %s W and the power samples %s W",
-                  Text.fixed(counted, 0), Text.fixed(average, 0))));
+      String contradiction =
+          String.format(
+              "the energy counter gives %s W and the power samples %s W",
+              Text.fixed(counted, 0), Text.fixed(average, 0));
+      return Optional.of(new Mean(average, "power samples", contradiction));
     }
     if (counted != null && counted > 0) {
       return Optional.of(withinTheLimit(counted, "energy counter"));

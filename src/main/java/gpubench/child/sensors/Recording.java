@@ -9,47 +9,51 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a card's sensors before a step, after it, and on a thread of its own meanwhile. */
+/**
+ * Records a card's sensors during one step. It takes a reading before and after the timed work, and
+ * five each second meanwhile, on a thread of its own. On a device without sensors it only runs the
+ * work.
+ *
+ * <pre>{@code
+ * recording.during(() -> timeTheLaunches());
+ * Telemetry telemetry = recording.summary(hashes);
+ * }</pre>
+ */
 public final class Recording {
-  private final Optional<Sensors> sensors;
   private final Function<Sensors, Reading> awaited;
-  private final Optional<StepLog> log;
+  private @Nullable Sensors sensors;
+  private @Nullable StepLog log;
 
   /**
-   * Takes the reading before the step, and so before its warm-up. The readings that the step waits
-   * for go through {@code awaited}.
+   * Takes the reading before the step, and so before its warm-up. {@code awaited} takes each
+   * reading that the step must wait for, so that the caller can give it a timeout.
    */
   public Recording(Optional<Monitor> monitor, Function<Sensors, Reading> awaited) {
     this.awaited = awaited;
-    sensors = monitor.map(card -> card.sensors);
-    log =
-        monitor.map(
-            card -> {
-              Reading before = awaited.apply(card.sensors);
-              card.spells.add(Monitor.now(), before);
-              return new StepLog(card.sensors.source(), before, card.spells);
-            });
+    if (monitor.isPresent()) {
+      sensors = monitor.get().sensors;
+      Reading before = awaited.apply(sensors);
+      monitor.get().spells.add(Monitor.now(), before);
+      log = new StepLog(sensors.source(), before, monitor.get().spells);
+    }
   }
 
-  /** Several calls add up. */
+  /** Runs the timed work while the sensors are sampled. Several calls add up to one record. */
   public void during(Runnable timing) {
-    if (sensors.isEmpty()) {
+    Sensors card = sensors;
+    StepLog readings = log;
+    if (card == null || readings == null) {
       timing.run();
       return;
     }
-    Sensors card = sensors.get();
-    StepLog readings = log.orElseThrow();
     Reading atStart = awaited.apply(card);
     readings.begin(Monitor.now(), atStart);
     ScheduledExecutorService sampler =
         Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("telemetry").daemon().factory());
-    var _ =
-        sampler.scheduleWithFixedDelay(
-            () -> readings.add(Monitor.now(), card.read()),
-            Monitor.PERIOD.toMillis(),
-            Monitor.PERIOD.toMillis(),
-            TimeUnit.MILLISECONDS);
+    Runnable sample = () -> readings.add(Monitor.now(), card.read());
+    long period = Monitor.PERIOD.toMillis();
+    var _ = sampler.scheduleWithFixedDelay(sample, period, period, TimeUnit.MILLISECONDS);
     try {
       timing.run();
       readings.end(Monitor.now(), awaited.apply(card));
@@ -60,11 +64,11 @@ public final class Recording {
 
   /** Returns null without sensors. {@code hashes} is 0 where several kernels took turns. */
   public @Nullable Telemetry summary(long hashes) {
-    return log.map(readings -> readings.summary(hashes)).orElse(null);
+    return log == null ? null : log.summary(hashes);
   }
 
   /** A card without sensors is taken to have settled. */
   public boolean hasSettled() {
-    return log.map(readings -> readings.summary(0).hasSettled()).orElse(true);
+    return log == null || log.summary(0).hasSettled();
   }
 }

@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /** One card's sensors. Reading them changes nothing on the card. */
 public interface Sensors {
-  /** "nvml" or "amdgpu". */
+  /** Returns "nvml" or "amdgpu". */
   String source();
 
   /** Reads a card that gpubench has opened. */
@@ -20,7 +20,7 @@ public interface Sensors {
     return read();
   }
 
-  /** The sensors of this very device, if it has any. */
+  /** Returns the device's sensors, if it has any. */
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> nvml, Path root) {
     if (device.kind() != DeviceInfo.Kind.GPU) {
       return Optional.empty();

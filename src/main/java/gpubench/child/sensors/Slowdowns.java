@@ -115,12 +115,16 @@ final class Slowdowns {
     return causes;
   }
 
-  /** Returns the share of the samples at the default power limit, or null if those were blips. */
+  /**
+   * Returns the share of the samples at the default power limit, or null unless it was sustained.
+   */
   @Nullable Double shareAtDefaultLimit(Set<String> lasting) {
     return tally.sustained(lasting).get(AT_DEFAULT_LIMIT);
   }
 
-  /** Takes back the low samples at the start of a stretch once the clock has risen. */
+  /**
+   * A clock that rises early in a stretch was only ramping up, so its low samples are not counted.
+   */
   private void followRamp(String clock, boolean low, Set<String> counted) {
     Integer samples = samplesOfRamp.get(clock);
     if (samples == null) {

@@ -7,8 +7,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Follows a card's conditions from one step to the next. A spell is an unbroken series of readings
- * that show a condition. It lets a very short step tell a lasting condition from a blip.
+ * Follows a card's conditions, such as "temperature", from one step to the next. A <i>spell</i> is
+ * an unbroken series of readings that show a condition. A step may be too short to tell whether a
+ * condition lasts, but a spell that began in an earlier step shows it.
  */
 final class Spells {
   static final String OTHER_PROCESS = "other process";

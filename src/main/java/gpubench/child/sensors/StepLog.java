@@ -13,13 +13,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The readings of one step, in bounded memory. A step that takes turns with others has several
- * stretches. Times are in seconds from any origin.
+ * Collects the readings of one step, and sums them up as its {@link Telemetry}. A <i>stretch</i> is
+ * an unbroken period of timed work; a step that takes turns with other steps has several. The
+ * series for the plot is thinned out as it grows, so memory stays bounded. Times are in seconds
+ * from any origin.
  */
 final class StepLog {
   private static final int MAX_SAMPLES = 256;
@@ -35,7 +36,7 @@ final class StepLog {
   private final Slowdowns slowdowns = new Slowdowns();
   private final Tally sharing = new Tally();
   private boolean driverGaveReasons;
-  private List<Telemetry.Sample> series = new ArrayList<>();
+  private final List<Telemetry.Sample> series = new ArrayList<>();
   private @Nullable Integer mostOtherProcesses;
   private @Nullable Moment stretchStart;
   private @Nullable Reading after;
@@ -62,11 +63,11 @@ final class StepLog {
     }
     elapsed = endedSeconds + seconds - stretchStart.seconds();
     power.sample(seconds - stretchStart.seconds(), reading);
-    reading
-        .gauges()
-        .forEach(
-            (name, value) ->
-                gauges.computeIfAbsent(name, _ -> new DoubleSummaryStatistics()).accept(value));
+    for (Map.Entry<String, Double> gauge : reading.gauges().entrySet()) {
+      gauges
+          .computeIfAbsent(gauge.getKey(), _ -> new DoubleSummaryStatistics())
+          .accept(gauge.getValue());
+    }
     countOthers(reading);
     driverGaveReasons |= reading.throttleReasons() != null;
     slowdowns.add(seconds - stretchStart.seconds(), reading);
@@ -77,9 +78,9 @@ final class StepLog {
               elapsed, reading.watts(), reading.coreMhz(), reading.memoryMhz(), reading.celsius()));
     }
     if (series.size() == MAX_SAMPLES) {
-      series =
-          new ArrayList<>(
-              IntStream.range(0, MAX_SAMPLES / 2).mapToObj(i -> series.get(2 * i)).toList());
+      for (int i = MAX_SAMPLES - 1; i > 0; i -= 2) {
+        series.remove(i);
+      }
       stride *= 2;
     }
   }
@@ -109,16 +110,15 @@ final class StepLog {
                 name, new Telemetry.Range(values.getMin(), values.getAverage(), values.getMax())));
     boolean ended = stretchStart == null;
     Optional<Power.Mean> mean = power.mean(elapsed, ended);
+    Double watts = mean.map(Power.Mean::watts).orElse(null);
     Map<String, Double> causes = slowdowns.causes(lasting);
     boolean judged = driverGaveReasons || !causes.isEmpty();
     return new Telemetry(
         source,
-        mean.map(Power.Mean::watts).orElse(null),
-        mean.filter(_ -> ended && hashes > 0)
-            .map(found -> found.watts() * elapsed / (hashes / 1e6))
-            .orElse(null),
+        watts,
+        watts != null && ended && hashes > 0 ? watts * elapsed / (hashes / 1e6) : null,
         mean.map(Power.Mean::from).orElse(null),
-        mean.map(Power.Mean::contradiction).or(this::idleWhileTimed).orElse(null),
+        mean.map(Power.Mean::contradiction).orElse(idleWhileTimed()),
         judged ? !causes.isEmpty() : null,
         judged ? causes.values().stream().reduce(0.0, Math::max) : null,
         List.copyOf(causes.keySet()),
@@ -131,10 +131,11 @@ final class StepLog {
         List.copyOf(series));
   }
 
-  private Optional<String> idleWhileTimed() {
-    return Optional.ofNullable(gauges.get("busy_percent"))
-        .filter(busy -> elapsed >= Power.LEAST_SECONDS && busy.getMax() < Reading.BUSY_PERCENT)
-        .map(_ -> "the card reads as idle while it hashes, so the sensors may be another card's");
+  private @Nullable String idleWhileTimed() {
+    DoubleSummaryStatistics busy = gauges.get("busy_percent");
+    return busy != null && elapsed >= Power.LEAST_SECONDS && busy.getMax() < Reading.BUSY_PERCENT
+        ? "the card reads as idle while it hashes, so the sensors may be another card's"
+        : null;
   }
 
   private List<String> unknown() {
@@ -156,7 +157,7 @@ final class StepLog {
     }
   }
 
-  /** A process that only looked in, as a monitoring tool does, counts as none. */
+  /** Returns the number of other processes. One that was there only briefly counts as none. */
   private @Nullable Integer sustainedOtherProcesses() {
     if (mostOtherProcesses == null) {
       return null;

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Counts the samples of one step that show each condition, to tell a sustained condition from a
- * blip. A condition is sustained if it shows in a tenth of the samples and in a second's worth of
- * them, or for ten seconds on end.
+ * Counts the samples of one step that show each condition, so that a brief one can be ignored. A
+ * condition is <i>sustained</i> if it shows in at least a tenth of the samples and for a second in
+ * all, or for ten seconds without a break.
  */
 final class Tally {
   private static final double LEAST_SHARE = 0.1;
@@ -38,8 +38,8 @@ final class Tally {
   }
 
   /**
-   * Returns each sustained condition with its share of the samples. {@code lasting} names the
-   * conditions that {@link Spells} knows to be no blips, which a short step cannot show alone.
+   * Returns each sustained condition with its share of the samples. {@code lasting} names those
+   * that {@link Spells} has followed for over a second, which a short step cannot do alone.
    */
   Map<String, Double> sustained(Set<String> lasting) {
     Map<String, Double> shares = new LinkedHashMap<>();

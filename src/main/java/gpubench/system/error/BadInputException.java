@@ -6,7 +6,7 @@ import java.io.IOException;
 /** The user must correct an option, a pack or a file. */
 public class BadInputException extends BenchException {
   public BadInputException(String causeAndFix) {
-    super(2, causeAndFix);
+    super(2, causeAndFix, BadInputException::new);
   }
 
   @FormatMethod
@@ -17,10 +17,5 @@ public class BadInputException extends BenchException {
   /** Explains a failed file operation. {@code fix} is a sentence in the imperative. */
   public BadInputException(String action, IOException cause, String fix) {
     this(FileTrouble.explain(action, cause, fix));
-  }
-
-  @Override
-  public BadInputException withMessage(String causeAndFix) {
-    return new BadInputException(causeAndFix);
   }
 }

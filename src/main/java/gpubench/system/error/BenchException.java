@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,14 +31,20 @@ public abstract class BenchException extends RuntimeException {
   }
 
   private final int exitStatus;
+  private final transient Function<String, BenchException> sameKind;
 
-  protected BenchException(int exitStatus, String causeAndFix) {
+  /** {@code sameKind} is the subclass's constructor, which {@link #withMessage} calls. */
+  protected BenchException(
+      int exitStatus, String causeAndFix, Function<String, BenchException> sameKind) {
     super(causeAndFix);
     this.exitStatus = exitStatus;
+    this.sameKind = sameKind;
   }
 
   /** Returns an error of the same kind with another message. */
-  public abstract BenchException withMessage(String causeAndFix);
+  public BenchException withMessage(String causeAndFix) {
+    return sameKind.apply(causeAndFix);
+  }
 
   @FormatMethod
   public BenchException withMessage(String format, Object... values) {

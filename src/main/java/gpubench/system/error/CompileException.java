@@ -5,16 +5,11 @@ import com.google.errorprone.annotations.FormatMethod;
 /** A kernel does not compile, or the device refuses to launch it as it was compiled. */
 public class CompileException extends RefusalException {
   public CompileException(String causeAndFix) {
-    super(causeAndFix);
+    super(causeAndFix, CompileException::new);
   }
 
   @FormatMethod
   public CompileException(String format, Object... values) {
     this(String.format(format, values));
-  }
-
-  @Override
-  public CompileException withMessage(String causeAndFix) {
-    return new CompileException(causeAndFix);
   }
 }

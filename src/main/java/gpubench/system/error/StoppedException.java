@@ -9,7 +9,7 @@ import java.io.IOException;
  */
 public class StoppedException extends BenchException {
   public StoppedException(String causeAndFix) {
-    super(3, causeAndFix);
+    super(3, causeAndFix, StoppedException::new);
   }
 
   @FormatMethod
@@ -20,10 +20,5 @@ public class StoppedException extends BenchException {
   /** Explains a failed file operation. {@code fix} is a sentence in the imperative. */
   public StoppedException(String action, IOException cause, String fix) {
     this(FileTrouble.explain(action, cause, fix));
-  }
-
-  @Override
-  public StoppedException withMessage(String causeAndFix) {
-    return new StoppedException(causeAndFix);
   }
 }

@@ -6,7 +6,7 @@ import java.io.IOException;
 /** This machine lacks a device, library, program or folder that the work needs. */
 public class UnavailableException extends RefusalException {
   public UnavailableException(String causeAndFix) {
-    super(causeAndFix);
+    super(causeAndFix, UnavailableException::new);
   }
 
   @FormatMethod
@@ -17,10 +17,5 @@ public class UnavailableException extends RefusalException {
   /** Explains a failed file operation. {@code fix} is a sentence in the imperative. */
   public UnavailableException(String action, IOException cause, String fix) {
     this(FileTrouble.explain(action, cause, fix));
-  }
-
-  @Override
-  public UnavailableException withMessage(String causeAndFix) {
-    return new UnavailableException(causeAndFix);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.child.binding.jni.JniBinding;
+import gpubench.child.cuda.ToolchainChoice.Toolchain;
 import gpubench.device.CudaVersion;
 import gpubench.device.Installations;
 import gpubench.device.Source;
@@ -177,7 +178,7 @@ class ToolchainChoiceTest {
         new FakeBinding() {
           @Override
           public boolean prefersNvrtc(String library) {
-            return new JniBinding(null).prefersNvrtc(library);
+            return new JniBinding().prefersNvrtc(library);
           }
         };
     assertThat(best(DRIVER_13, "sm_90").facts().version()).isEqualTo("12.8");

@@ -1,29 +1,38 @@
 package gpubench.child.binding.jni;
 
-import gpubench.child.binding.Binding;
+import gpubench.child.binding.panama.PanamaBinding;
 import gpubench.child.cuda.CudaApi;
-import gpubench.child.cuda.NvmlApi;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.device.DriverException;
 import gpubench.device.DriverException.NoMemory;
-import gpubench.device.LibcApi;
-import gpubench.device.MissingLibrary;
-import java.util.Optional;
+import gpubench.system.error.Limits;
+import gpubench.system.error.UnavailableException;
+import gpubench.text.Text;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import jcuda.driver.JCudaDriver;
+import jcuda.nvrtc.JNvrtc;
+import org.jocl.CL;
 
 /**
- * Both lanes through JOCL and JCuda. Panama loads each driver library first: it can take a full
- * path, and says why one does not load. It also serves for NVML and libc, which those two lack.
+ * Calls the drivers through the JNI libraries JCuda and JOCL. Each driver is first loaded through
+ * Panama, which can take a full path and says why a library does not load. NVML and libc are called
+ * through Panama too, since those two libraries lack them.
  */
-public final class JniBinding implements Binding {
+public final class JniBinding extends PanamaBinding {
   static final String NAME = "jni";
   private static final int JNVRTC_MAJOR = 12;
 
-  private final Binding panama;
+  // A library's error holds several stack traces, and the last one has the real cause.
+  private static final Pattern CAUSE =
+      Pattern.compile("(?m)^java\\.[\\w.]+: (?:/.*: (?=lib))?(.*)");
 
-  public JniBinding(Binding panama) {
-    this.panama = panama;
-  }
+  // The error of each library's first attempt. Later attempts do not say why a class failed to
+  // load.
+  private static final Map<String, String> FAILURES = new HashMap<>();
 
   @Override
   public String name() {
@@ -32,23 +41,18 @@ public final class JniBinding implements Binding {
 
   @Override
   public CudaApi driver() {
-    CudaApi loaded = panama.driver();
-    Natives.JCUDA.load();
+    CudaApi loaded = super.driver();
+    loadNatives("JCuda", () -> JCudaDriver.setExceptionsEnabled(false));
     return new JniCuda(loaded);
   }
 
   @Override
-  public NvmlApi nvml() {
-    return panama.nvml();
-  }
-
-  @Override
   public NvrtcApi nvrtc(String library) {
-    NvrtcApi loaded = panama.nvrtc(library);
+    NvrtcApi loaded = super.nvrtc(library);
     if (loaded.nvrtcVersion().major() != JNVRTC_MAJOR) {
       return loaded;
     }
-    Natives.JNVRTC.load();
+    loadNatives("JNvrtc", () -> JNvrtc.setExceptionsEnabled(false));
     // JNvrtc links to the first NVRTC 12 that the process loaded, which may be another.
     NvrtcApi linked = new JniNvrtc(loaded.path());
     return linked.nvrtcVersion().equals(loaded.nvrtcVersion()) ? linked : loaded;
@@ -61,7 +65,7 @@ public final class JniBinding implements Binding {
 
   @Override
   public OpenClApi loader(String library) {
-    OpenClApi loaded = panama.loader(library);
+    OpenClApi loaded = super.loader(library);
     // This call loads the drivers. A driver may bring a newer libstdc++ of its own, which it cannot
     // load once JOCL has loaded the system's.
     try {
@@ -69,17 +73,40 @@ public final class JniBinding implements Binding {
     } catch (DriverException | NoMemory reportedLater) {
       // The lane makes the same call through JOCL, and reports its failure.
     }
-    Natives.JOCL.load();
+    loadNatives("JOCL", () -> CL.setExceptionsEnabled(false));
     return new JniOpenCl(loaded.path());
   }
 
-  @Override
-  public Optional<MissingLibrary> whyNotLoaded(String library) {
-    return panama.whyNotLoaded(library);
+  /** Loads the native half of a JNI library, which happens at the first use of its class. */
+  private static synchronized void loadNatives(String name, Runnable firstUse) {
+    if (!FAILURES.containsKey(name)) {
+      try {
+        firstUse.run();
+        return;
+      } catch (LinkageError e) {
+        FAILURES.put(name, String.valueOf(e.getMessage()));
+      }
+    }
+    String message = FAILURES.get(name);
+    String cause = message;
+    for (Matcher trace = CAUSE.matcher(message); trace.find(); ) {
+      cause = trace.group(1);
+    }
+    throw new UnavailableException(
+        "%s's native library does not load: %s. %s Or use --binding panama, which has no such"
+            + " library.",
+        name, Text.oneLine(cause), fix(message));
   }
 
-  @Override
-  public LibcApi libc() {
-    return panama.libc();
+  private static String fix(String message) {
+    if (message.contains("libstdc++")) {
+      return "Install libstdc++6.";
+    }
+    if (message.contains("No resource found")) {
+      return "It is not built for this processor, so use an x86-64 host.";
+    }
+    return Limits.ofThisProcess()
+        .explain(message)
+        .orElse("Set TMPDIR to a folder that has room and allows programs.");
   }
 }

@@ -21,14 +21,8 @@ import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
 /** The driver API through JCuda. A null stream is the default one. */
-final class JniCuda implements CudaApi {
+record JniCuda(CudaApi panama) implements CudaApi {
   private static final int TEXT_BYTES = 256;
-
-  private final CudaApi panama;
-
-  JniCuda(CudaApi panama) {
-    this.panama = panama;
-  }
 
   @Override
   public String path() {
@@ -73,9 +67,7 @@ final class JniCuda implements CudaApi {
 
   @Override
   public long cuDeviceTotalMem(int device) {
-    long[] bytes = new long[1];
-    check("cuDeviceTotalMem", JCudaDriver.cuDeviceTotalMem(bytes, device(device)));
-    return bytes[0];
+    return size("cuDeviceTotalMem", out -> JCudaDriver.cuDeviceTotalMem(out, device(device)));
   }
 
   /** JCuda binds only the old call, which gives every MIG slice the UUID of its board. */
@@ -117,9 +109,7 @@ final class JniCuda implements CudaApi {
 
   @Override
   public long cuCtxGetLimit(int limit) {
-    long[] value = new long[1];
-    check("cuCtxGetLimit", JCudaDriver.cuCtxGetLimit(value, limit));
-    return value[0];
+    return size("cuCtxGetLimit", out -> JCudaDriver.cuCtxGetLimit(out, limit));
   }
 
   @Override
@@ -136,9 +126,7 @@ final class JniCuda implements CudaApi {
 
   @Override
   public long cuMemGetInfo() {
-    long[] free = new long[1];
-    check("cuMemGetInfo", JCudaDriver.cuMemGetInfo(free, new long[1]));
-    return free[0];
+    return size("cuMemGetInfo", free -> JCudaDriver.cuMemGetInfo(free, new long[1]));
   }
 
   @Override
@@ -159,32 +147,24 @@ final class JniCuda implements CudaApi {
   @Override
   public void cuMemcpyDtoDAsync(
       Handle target, long targetOffset, Handle source, long offset, long bytes) {
-    check(
-        "cuMemcpyDtoDAsync",
-        JCudaDriver.cuMemcpyDtoDAsync(
-            memory(target).withByteOffset(targetOffset),
-            memory(source).withByteOffset(offset),
-            bytes,
-            null));
+    CUdeviceptr to = memory(target).withByteOffset(targetOffset);
+    CUdeviceptr from = memory(source).withByteOffset(offset);
+    check("cuMemcpyDtoDAsync", JCudaDriver.cuMemcpyDtoDAsync(to, from, bytes, null));
   }
 
   @Override
   public int[] cuMemcpyDtoH(Handle source, long offset, int words) {
+    CUdeviceptr from = memory(source).withByteOffset(offset);
     return Wrapped.readWords(
         words,
         out ->
-            check(
-                "cuMemcpyDtoH",
-                JCudaDriver.cuMemcpyDtoH(
-                    Pointer.to(out), memory(source).withByteOffset(offset), out.capacity())));
+            check("cuMemcpyDtoH", JCudaDriver.cuMemcpyDtoH(Pointer.to(out), from, out.capacity())));
   }
 
   @Override
   public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
-    long bytes = value instanceof Argument.ByValue(byte[] content) ? content.length : Long.BYTES;
-    check(
-        "cuMemcpyHtoD",
-        JCudaDriver.cuMemcpyHtoD(memory(target).withByteOffset(offset), pointerTo(value), bytes));
+    CUdeviceptr to = memory(target).withByteOffset(offset);
+    check("cuMemcpyHtoD", JCudaDriver.cuMemcpyHtoD(to, pointerTo(value), value.size()));
   }
 
   @Override
@@ -268,6 +248,12 @@ final class JniCuda implements CudaApi {
 
   private static int number(String call, ToIntFunction<int[]> writer) {
     int[] out = new int[1];
+    check(call, writer.applyAsInt(out));
+    return out[0];
+  }
+
+  private static long size(String call, ToIntFunction<long[]> writer) {
+    long[] out = new long[1];
     check(call, writer.applyAsInt(out));
     return out[0];
   }

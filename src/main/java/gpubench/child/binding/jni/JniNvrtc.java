@@ -1,10 +1,10 @@
 package gpubench.child.binding.jni;
 
 import static gpubench.child.binding.jni.Wrapped.unwrap;
+import static gpubench.device.DriverException.requireZero;
 
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.device.CudaVersion;
-import gpubench.device.DriverException;
 import gpubench.device.Handle;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,23 +22,24 @@ record JniNvrtc(String path) implements NvrtcApi {
   public CudaVersion nvrtcVersion() {
     int[] major = new int[1];
     int[] minor = new int[1];
-    check("nvrtcVersion", JNvrtc.nvrtcVersion(major, minor));
+    requireZero("nvrtcVersion", JNvrtc.nvrtcVersion(major, minor));
     return CudaVersion.of(major[0], minor[0]);
   }
 
   @Override
   public List<Integer> nvrtcGetSupportedArchs() {
     int[] count = new int[1];
-    check("nvrtcGetNumSupportedArchs", JNvrtc.nvrtcGetNumSupportedArchs(count));
+    requireZero("nvrtcGetNumSupportedArchs", JNvrtc.nvrtcGetNumSupportedArchs(count));
     int[] architectures = new int[count[0]];
-    check("nvrtcGetSupportedArchs", JNvrtc.nvrtcGetSupportedArchs(architectures));
+    requireZero("nvrtcGetSupportedArchs", JNvrtc.nvrtcGetSupportedArchs(architectures));
     return IntStream.of(architectures).boxed().toList();
   }
 
   @Override
   public Handle nvrtcCreateProgram(String source, String name) {
     nvrtcProgram program = new nvrtcProgram();
-    check("nvrtcCreateProgram", JNvrtc.nvrtcCreateProgram(program, source, name, 0, null, null));
+    requireZero(
+        "nvrtcCreateProgram", JNvrtc.nvrtcCreateProgram(program, source, name, 0, null, null));
     return new Wrapped(program);
   }
 
@@ -51,36 +52,32 @@ record JniNvrtc(String path) implements NvrtcApi {
   @Override
   public String nvrtcGetProgramLog(Handle program) {
     String[] log = {""};
-    check("nvrtcGetProgramLog", JNvrtc.nvrtcGetProgramLog(program(program), log));
+    requireZero("nvrtcGetProgramLog", JNvrtc.nvrtcGetProgramLog(program(program), log));
     return log[0];
   }
 
   @Override
   public byte[] nvrtcGetCUBIN(Handle program) {
     long[] size = new long[1];
-    check("nvrtcGetCUBINSize", JNvrtc.nvrtcGetCUBINSize(program(program), size));
+    requireZero("nvrtcGetCUBINSize", JNvrtc.nvrtcGetCUBINSize(program(program), size));
     byte[] cubin = new byte[Math.toIntExact(size[0])];
-    check("nvrtcGetCUBIN", JNvrtc.nvrtcGetCUBIN(program(program), cubin));
+    requireZero("nvrtcGetCUBIN", JNvrtc.nvrtcGetCUBIN(program(program), cubin));
     return cubin;
   }
 
   @Override
   public String nvrtcGetPTX(Handle program) {
     String[] ptx = {""};
-    check("nvrtcGetPTX", JNvrtc.nvrtcGetPTX(program(program), ptx));
+    requireZero("nvrtcGetPTX", JNvrtc.nvrtcGetPTX(program(program), ptx));
     return ptx[0];
   }
 
   @Override
   public void nvrtcDestroyProgram(Handle program) {
-    check("nvrtcDestroyProgram", JNvrtc.nvrtcDestroyProgram(program(program)));
+    requireZero("nvrtcDestroyProgram", JNvrtc.nvrtcDestroyProgram(program(program)));
   }
 
   private static nvrtcProgram program(Handle handle) {
     return unwrap(handle);
-  }
-
-  private static void check(String call, int status) {
-    DriverException.requireZero(call, status);
   }
 }

@@ -20,6 +20,7 @@ import org.jocl.cl_device_id;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
 import org.jocl.cl_platform_id;
+import org.jocl.cl_program;
 import org.jspecify.annotations.Nullable;
 
 /** The ICD loader through JOCL. */
@@ -59,10 +60,9 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public Handle clCreateContext(Handle device) {
+    cl_device_id[] devices = {unwrap(device)};
     return create(
-        "clCreateContext",
-        status ->
-            CL.clCreateContext(null, 1, new cl_device_id[] {unwrap(device)}, null, null, status));
+        "clCreateContext", status -> CL.clCreateContext(null, 1, devices, null, null, status));
   }
 
   @Override
@@ -101,39 +101,27 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long offset, long bytes) {
+    Pointer pattern = Pointer.to(new int[] {word});
     check(
         "clEnqueueFillBuffer",
         CL.clEnqueueFillBuffer(
-            unwrap(queue),
-            unwrap(buffer),
-            Pointer.to(new int[] {word}),
-            Integer.BYTES,
-            offset,
-            bytes,
-            0,
-            null,
-            null));
+            unwrap(queue), unwrap(buffer), pattern, Integer.BYTES, offset, bytes, 0, null, null));
   }
 
   @Override
   public void clEnqueueCopyBuffer(
       Handle queue, Handle source, Handle target, long offset, long targetOffset, long bytes) {
+    cl_mem from = unwrap(source);
+    cl_mem to = unwrap(target);
     check(
         "clEnqueueCopyBuffer",
         CL.clEnqueueCopyBuffer(
-            unwrap(queue),
-            unwrap(source),
-            unwrap(target),
-            offset,
-            targetOffset,
-            bytes,
-            0,
-            null,
-            null));
+            unwrap(queue), from, to, offset, targetOffset, bytes, 0, null, null));
   }
 
   @Override
   public int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words) {
+    cl_mem from = unwrap(buffer);
     return Wrapped.readWords(
         words,
         out ->
@@ -141,7 +129,7 @@ record JniOpenCl(String path) implements OpenClApi {
                 "clEnqueueReadBuffer",
                 CL.clEnqueueReadBuffer(
                     unwrap(queue),
-                    unwrap(buffer),
+                    from,
                     true,
                     offset,
                     out.capacity(),
@@ -153,18 +141,11 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content) {
+    Pointer from = Pointer.to(content);
     check(
         "clEnqueueWriteBuffer",
         CL.clEnqueueWriteBuffer(
-            unwrap(queue),
-            unwrap(buffer),
-            true,
-            offset,
-            content.length,
-            Pointer.to(content),
-            0,
-            null,
-            null));
+            unwrap(queue), unwrap(buffer), true, offset, content.length, from, 0, null, null));
   }
 
   @Override
@@ -191,20 +172,16 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public byte[] clGetProgramInfoBinary(Handle program) {
+    String call = "clGetProgramInfo";
+    cl_program built = unwrap(program);
     long[] size = new long[1];
     check(
-        "clGetProgramInfo",
+        call,
         CL.clGetProgramInfo(
-            unwrap(program), CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null));
+            built, CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null));
     byte[] binary = new byte[Math.toIntExact(size[0])];
-    check(
-        "clGetProgramInfo",
-        CL.clGetProgramInfo(
-            unwrap(program),
-            CL.CL_PROGRAM_BINARIES,
-            Sizeof.POINTER,
-            Pointer.to(new Pointer[] {Pointer.to(binary)}),
-            null));
+    Pointer binaries = Pointer.to(new Pointer[] {Pointer.to(binary)});
+    check(call, CL.clGetProgramInfo(built, CL.CL_PROGRAM_BINARIES, Sizeof.POINTER, binaries, null));
     return binary;
   }
 
@@ -255,16 +232,13 @@ record JniOpenCl(String path) implements OpenClApi {
 
   @Override
   public void clSetKernelArg(Handle kernel, int index, Argument argument) {
-    check(
-        "clSetKernelArg",
+    Pointer value =
         switch (argument) {
-          case Argument.DeviceBuffer(Handle handle) ->
-              CL.clSetKernelArg(
-                  unwrap(kernel), index, Sizeof.cl_mem, Pointer.to(Wrapped.<cl_mem>unwrap(handle)));
-          case Argument.ByValue(byte[] bytes) ->
-              CL.clSetKernelArg(unwrap(kernel), index, bytes.length, Pointer.to(bytes));
-          case Argument.Local(int bytes) -> CL.clSetKernelArg(unwrap(kernel), index, bytes, null);
-        });
+          case Argument.DeviceBuffer(Handle handle) -> Pointer.to(Wrapped.<cl_mem>unwrap(handle));
+          case Argument.ByValue(byte[] bytes) -> Pointer.to(bytes);
+          case Argument.Local _ -> null;
+        };
+    check("clSetKernelArg", CL.clSetKernelArg(unwrap(kernel), index, argument.size(), value));
   }
 
   @Override

@@ -16,8 +16,8 @@ record Wrapped(Object pointer) implements Handle {
   }
 
   /**
-   * The libraries pin an array for a whole call, so a wait for the device would stall the
-   * collector.
+   * Reads words into native memory, and copies them to an array. The libraries would pin an array
+   * for the whole call, so a wait for the device would block the garbage collector.
    */
   static int[] readWords(int count, Consumer<ByteBuffer> reader) {
     try (Arena arena = Arena.ofConfined()) {

@@ -24,9 +24,14 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A shared library, called by symbol name. The C signature is read off the Java arguments: Integer
- * is a 32-bit integer, Long a 64-bit one, and a MemorySegment or Handle a pointer. A String, an
- * array or a kernel argument is passed as a pointer to a copy, and a List as an array of pointers.
+ * A shared library whose functions are called by name. The C signature follows from the Java
+ * arguments: an Integer is a 32-bit integer, a Long a 64-bit one, and a MemorySegment or Handle a
+ * pointer. A String, an array or a kernel argument is passed as a pointer to a copy, and a List as
+ * an array of pointers. So {@code cuMemAlloc_v2(CUdeviceptr *out, size_t bytes)} is called as:
+ *
+ * <pre>{@code
+ * Handle memory = cuda.handle("cuMemAlloc_v2", OUT, bytes);
+ * }</pre>
  */
 final class Library {
   /** Stands among the arguments for the pointer that the function writes its answer through. */
@@ -63,23 +68,14 @@ final class Library {
     return new Library("libc", Linker.nativeLinker().defaultLookup(), DriverException::requireZero);
   }
 
-  /** Runs the calls with scratch memory that does not outlive them. */
-  static <T> T scratch(Function<Arena, T> calls) {
-    try (Arena arena = Arena.ofConfined()) {
-      return calls.apply(arena);
-    }
-  }
-
-  /** The file that holds the symbol, which a bare library name does not tell. */
+  /** Returns the path of the file that holds the symbol. A bare library name does not tell it. */
   String pathOf(String symbol) {
-    return scratch(
-        arena -> {
-          // Dl_info is four pointers, of which the first is the file's name.
-          MemorySegment info = arena.allocate(ADDRESS, 4);
-          return libc().status("dladdr", find(symbol), info) == 0
-              ? name
-              : cString(info.get(JAVA_LONG, 0));
-        });
+    try (Arena arena = Arena.ofConfined()) {
+      // Dl_info is four pointers, of which the first is the file's name.
+      MemorySegment info = arena.allocate(ADDRESS, 4);
+      boolean found = libc().status("dladdr", find(symbol), info) != 0;
+      return found ? cString(info.get(JAVA_LONG, 0)) : name;
+    }
   }
 
   /** Calls a function that returns a status, and checks it. */
@@ -151,30 +147,24 @@ final class Library {
       case Argument.ByValue(byte[] bytes) -> inC(bytes, arena);
       case Argument.DeviceBuffer(Handle handle) -> inC(List.of(handle), arena);
       case Argument.Local _ -> MemorySegment.NULL;
-      case List<?> pointers ->
-          inC(
-              pointers.stream()
-                  .mapToLong(each -> ((MemorySegment) inC(each, arena)).address())
-                  .toArray(),
-              arena);
+      case List<?> items -> {
+        Stream<MemorySegment> pointers =
+            items.stream().map(each -> (MemorySegment) inC(each, arena));
+        yield inC(pointers.mapToLong(MemorySegment::address).toArray(), arena);
+      }
       default -> value;
     };
   }
 
   private MethodHandle link(String function, MemoryLayout result, Object[] values) {
-
     MemoryLayout[] layouts = Stream.of(values).map(Library::layout).toArray(MemoryLayout[]::new);
     return Linker.nativeLinker()
         .downcallHandle(find(function), FunctionDescriptor.of(result, layouts));
   }
 
   private MemorySegment find(String symbol) {
-    return symbols
-        .find(symbol)
-        .orElseThrow(
-            () ->
-                new UnavailableException(
-                    name + " has no " + symbol + ", so it is too old or another library"));
+    String problem = name + " has no " + symbol + ", so it is too old or another library";
+    return symbols.find(symbol).orElseThrow(() -> new UnavailableException(problem));
   }
 
   private static MemoryLayout layout(Object value) {

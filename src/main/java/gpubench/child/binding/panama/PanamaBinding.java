@@ -10,8 +10,8 @@ import gpubench.device.LibcApi;
 import gpubench.device.MissingLibrary;
 import java.util.Optional;
 
-/** Both lanes' libraries through Panama. */
-public final class PanamaBinding implements Binding {
+/** Calls the drivers through Java's foreign function API, known as Panama. */
+public class PanamaBinding implements Binding {
   static final String NAME = "panama";
 
   @Override

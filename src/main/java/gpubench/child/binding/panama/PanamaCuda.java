@@ -13,8 +13,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /**
- * libcuda.so.1. The plain names of the _v2 calls exist too, with 32-bit sizes. Later suffixes than
- * these are missing from drivers that are still for rent.
+ * Calls libcuda.so.1. Where a function has a _v2 form, that is used, because the plain name takes
+ * 32-bit sizes. Newer forms are avoided, since drivers that are still in use lack them.
  */
 final class PanamaCuda implements CudaApi {
   private static final int TEXT_BYTES = 256;
@@ -151,7 +151,7 @@ final class PanamaCuda implements CudaApi {
 
   @Override
   public void cuMemcpyHtoD(Handle target, long offset, Argument value) {
-    cuda.call("cuMemcpyHtoD_v2", Address.of(target) + offset, value, Address.sizeOf(value));
+    cuda.call("cuMemcpyHtoD_v2", Address.of(target) + offset, value, value.size());
   }
 
   @Override

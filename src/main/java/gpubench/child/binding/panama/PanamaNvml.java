@@ -3,11 +3,12 @@ package gpubench.child.binding.panama;
 import static gpubench.child.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import gpubench.child.cuda.NvmlApi;
 import gpubench.child.cuda.NvmlStatus;
 import gpubench.device.Handle;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** libnvidia-ml.so.1. */
@@ -100,25 +101,21 @@ final class PanamaNvml implements NvmlApi {
 
   @Override
   public long nvmlDeviceGetMemoryInfo(Handle device) {
-    return Library.scratch(
-        arena -> {
-          MemorySegment totalFreeUsed = arena.allocate(JAVA_LONG, 3);
-          nvml.call("nvmlDeviceGetMemoryInfo", device, totalFreeUsed);
-          return totalFreeUsed.getAtIndex(JAVA_LONG, 2);
-        });
+    // The answer is three 64-bit numbers: the total, the free and the used bytes.
+    byte[] answer = nvml.bytes("nvmlDeviceGetMemoryInfo", 3 * Long.BYTES, device, OUT);
+    return MemorySegment.ofArray(answer).getAtIndex(JAVA_LONG_UNALIGNED, 2);
   }
 
   @Override
   public int nvmlDeviceGetComputeRunningProcesses(Handle device) {
     String function = "nvmlDeviceGetComputeRunningProcesses_v3";
-    return Library.scratch(
-        arena -> {
-          // With no room for a list, the call only counts.
-          MemorySegment count = arena.allocate(JAVA_INT);
-          int status = nvml.status(function, device, count, NULL);
-          NvmlStatus.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
-          return count.get(JAVA_INT, 0);
-        });
+    try (Arena arena = Arena.ofConfined()) {
+      // With no room for a list, the call only counts.
+      MemorySegment count = arena.allocate(JAVA_INT);
+      int status = nvml.status(function, device, count, NULL);
+      NvmlStatus.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
+      return count.get(JAVA_INT, 0);
+    }
   }
 
   @Override

@@ -169,7 +169,7 @@ final class PanamaOpenCl implements OpenClApi {
 
   @Override
   public void clSetKernelArg(Handle kernel, int index, Argument argument) {
-    cl.call("clSetKernelArg", kernel, index, Address.sizeOf(argument), argument);
+    cl.call("clSetKernelArg", kernel, index, argument.size(), argument);
   }
 
   @Override
