@@ -4,17 +4,9 @@ import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.BuiltInAlgorithm;
-import gpubench.pack.recipe.Expression;
-import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.MemoryKind;
-import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Order;
-import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.ResultLayout;
-import gpubench.pack.recipe.Role;
-import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Value;
 import gpubench.system.Words;
 import gpubench.text.Text;
@@ -130,44 +122,11 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
   }
 
   /**
-   * The table is built and checked in items of two entries, so it may hold one more than is read.
+   * An item of the table is two entries, so the table may hold one entry more than is ever read.
    */
   @Override
   public Recipe recipe() {
-    Storage table = Storage.inParts(Recipe.DATASET, Expression.of("round_up(dataset_bytes, 64)"));
-    Storage part = table.storedPart(Recipe.STORED);
-    List<Operand> result = List.of(Operand.buffer(ResultLayout.BUFFER));
-    List<Operand> height = List.of(Value.u32(String.valueOf(block)));
-    List<Operand> first = List.of(Value.u32("first"));
-    List<Operand> entries = Value.modulus("dataset_bytes / " + ENTRY_BYTES);
-    List<Operand> job = List.of(new Value.Header(0, headerBytes(), Order.BIG), Value.u64("nonce"));
-    return Recipe.withEveryGuarantee(
-        MemoryKind.SHARED_DATASET,
-        List.of(table, part),
-        List.of(
-            new Recipe.SetupKernel(
-                Recipe.DATASET,
-                Invocation.of("fill_dataset", List.of(table.everyPart(), height, first)),
-                Expression.of("round_up(dataset_bytes, 64) / 64"))),
-        Invocation.of("check_dataset", List.of(result, table.everyPart(), height, first)),
-        Map.of(
-            Role.HONEST,
-            Pipeline.of(
-                Invocation.of("hash_nonces", List.of(result, table.everyPart(), entries, job))),
-            Role.INLINE,
-            Pipeline.of(Invocation.of("hash_nonces", List.of(result, height, entries, job))),
-            Role.PARTIAL,
-            Pipeline.of(
-                Invocation.of(
-                    "hash_nonces",
-                    List.of(
-                        result,
-                        part.everyPart(),
-                        List.of(part.countOf(ENTRY_BYTES)),
-                        height,
-                        entries,
-                        job)))),
-        new ResultLayout.Digest(hashBytes(), hashBytes(), Order.BIG));
+    return DatasetRecipe.of(this, List.of(Value.u32(String.valueOf(block))), 0);
   }
 
   @Override

@@ -12,7 +12,6 @@ import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Role;
 import gpubench.text.Json;
 import gpubench.text.Setting;
-import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,7 +38,9 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public abstract class BuiltInFamily implements Family {
-  private static final String VECTORS = "vectors.json";
+  private static final List<String> FIELDS =
+      List.of(
+          "$schema format name family vectors parameters sources shapes max_batch".split(" ", -1));
   private static final String KERNELS = "kernels.json";
 
   private final String name;
@@ -79,10 +80,7 @@ public abstract class BuiltInFamily implements Family {
 
   @Override
   public final PackSpec read(Field manifest, PackContents contents) {
-    manifest.allowing(
-        Stream.concat(
-                COMMON_FIELDS.stream(), Stream.of("parameters", "sources", "shapes", "max_batch"))
-            .toList());
+    manifest.allowing(FIELDS);
     BuiltInAlgorithm algorithm = readAlgorithm(manifest.get("parameters"));
     Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
     Field kernels =
@@ -95,12 +93,9 @@ public abstract class BuiltInFamily implements Family {
         kernels.get("sources").has(Role.PARTIAL.name())
             ? algorithm.recipe()
             : algorithm.recipe().without(Role.PARTIAL);
+    Field maxBatch = manifest.get("max_batch", Recipe.MAX_BATCH);
     Recipe recipe =
-        usual.withMaxBatch(
-            manifest
-                .find("max_batch")
-                .map(field -> field.integer(usual.minBatch(), Recipe.HIGHEST_MAX_BATCH))
-                .orElse(Recipe.MAX_BATCH));
+        usual.withMaxBatch(maxBatch.integer(usual.minBatch(), Recipe.HIGHEST_MAX_BATCH));
     Map<Role, String> sources = sources(kernels.get("sources"), recipe, contents);
     return new PackSpec(
         algorithm.summary(),
@@ -127,9 +122,9 @@ public abstract class BuiltInFamily implements Family {
             algorithm.datasetMib(),
             Vectors.lastNonce(Long.SIZE));
     manifest.set("parameters", values.toJson());
-    manifest.put("vectors", VECTORS).setAll(ownKernels());
+    manifest.put("vectors", VectorsWriter.USUAL_FILE).setAll(ownKernels());
     Map<String, String> files = kernelFiles(algorithm);
-    files.put(VECTORS, vectorsFile(vectors, algorithm.newReference(), algorithm));
+    files.put(VectorsWriter.USUAL_FILE, vectorsFile(vectors, algorithm.newReference(), algorithm));
     files.put(Packs.MANIFEST, Json.pretty(manifest));
     return files;
   }
@@ -190,14 +185,9 @@ public abstract class BuiltInFamily implements Family {
 
   private static String vectorsFile(
       Vectors vectors, Reference reference, BuiltInAlgorithm algorithm) {
-    ObjectNode json = Json.object().put("header", vectors.header());
-    for (Vectors.Warp warp : vectors.computedBy(reference, algorithm.vectorsPerWarp()).warps()) {
-      VectorsWriter.addHashes(
-          json.withArray("warps").addObject().put("nonce", Text.hex(warp.nonce())),
-          warp,
-          algorithm);
-    }
-    return Json.pretty(json);
+    List<Vectors.Warp> warps = vectors.computedBy(reference, algorithm.vectorsPerWarp()).warps();
+    return VectorsWriter.text(
+        "warps", vectors.header(), warps, algorithm.datasetMib(), algorithm.mixBytes());
   }
 
   private static Map<Role, String> sources(Field field, Recipe recipe, PackContents contents) {

@@ -13,8 +13,6 @@ import java.util.Map;
  * <p>The families are listed in META-INF/services/gpubench.pack.Family.
  */
 public interface Family {
-  /** The fields of every manifest. */
-  List<String> COMMON_FIELDS = List.of("$schema", "format", "name", "family", "vectors");
 
   /** Returns its name in pack.json and for --family. */
   String name();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 /** A validated pack, held in memory, so that what runs is what the digest covers. */
 public final class Pack {
 
+  /** The newest format of pack.json that this gpubench reads and writes. */
+  static final int FORMAT = 1;
+
   private final String name;
   private final String sha256;
   private final Map<String, String> fileSha256;
@@ -39,42 +43,51 @@ public final class Pack {
   // The pack before --set changed it. Only titles need it, so it is not sent to a child process.
   private final @Nullable Pack unrevised;
 
-  Pack(
-      String name,
-      String sha256,
-      Map<String, String> fileSha256,
-      PackSpec spec,
-      Snapshot snapshot) {
-    this(name, sha256, fileSha256, spec, snapshot, null);
+  Pack(PackFiles files) {
+    this(files, Map.of(), null);
   }
 
-  private Pack(
-      String name,
-      String sha256,
-      Map<String, String> fileSha256,
-      PackSpec spec,
-      Snapshot snapshot,
-      @Nullable Pack unrevised) {
+  /**
+   * Reads and validates a pack. The {@code replaced} texts stand in for the files of their names.
+   */
+  Pack(PackFiles files, Map<String, String> replaced, @Nullable Pack unrevised) {
     this.unrevised = unrevised;
-    this.name = name;
-    this.sha256 = sha256;
-    this.fileSha256 = fileSha256;
-    this.spec = spec;
-    this.snapshot = snapshot;
+    PackContents contents = new PackContents(files, replaced);
+    Field manifest = contents.json(Packs.MANIFEST);
+    int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
+    if (format > FORMAT) {
+      throw manifest
+          .get("format")
+          .error("is %s, and this gpubench reads up to %s. Use a newer gpubench.", format, FORMAT);
+    }
+    Field family = manifest.get("family");
+    spec = Families.named(family.text(), family.origin()).read(manifest, contents);
+    name = checkName(manifest.get("name").text(), manifest.get("name").origin());
+    snapshot = contents.snapshot();
+    fileSha256 = contents.sha256ByName();
+    // The pack's digest is that of the lines which sha256sum prints for its files, in name order.
+    StringBuilder sums = new StringBuilder();
+    fileSha256.forEach((file, digest) -> sums.append(digest + "  " + file + "\n"));
+    sha256 = Sha256.hex(sums.toString().getBytes(UTF_8));
+  }
+
+  /** Checks the name of a pack, a file or a shape. {@code origin} is where it was written. */
+  @CanIgnoreReturnValue
+  static String checkName(String name, String origin) {
+    if (name.isBlank() || name.length() > 100 || !Text.oneLine(name).equals(name)) {
+      throw Text.invalid(origin, name, "one line of 1 to 100 characters");
+    }
+    return name;
   }
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   static Pack from(Snapshot snapshot) {
-    return PackReader.read(snapshot);
+    return new Pack(snapshot);
   }
 
   @JsonValue
   Snapshot snapshot() {
     return snapshot;
-  }
-
-  Pack revisedFrom(Pack original) {
-    return new Pack(name, sha256, fileSha256, spec, snapshot, original.unrevised());
   }
 
   Pack unrevised() {

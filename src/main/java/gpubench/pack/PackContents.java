@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 
 /** Reads a pack's files, and remembers each so that the digest covers all that runs. */
 public final class PackContents {
-  public static final int MAX_ENTRIES = 256;
+  public static final int MAX_ENTRIES = Field.MAX_ENTRIES;
   private static final int MAX_SOURCE_MIB = 32;
 
   private final PackFiles files;
@@ -28,7 +28,7 @@ public final class PackContents {
   }
 
   public static String fileName(Field field) {
-    String name = PackReader.checkName(field.text(), field.origin());
+    String name = Pack.checkName(field.text(), field.origin());
     field.require(
         !name.startsWith("/") && !("/" + name + "/").contains("/../"),
         "a file inside the pack's folder");

@@ -60,6 +60,10 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     return SavedText.decode(bytes(name));
   }
 
+  default Field json(String name) {
+    return Field.root(describe(name), read(name));
+  }
+
   private byte[] bytes(String name) {
     try (InputStream stream = open(name)) {
       byte[] bytes = stream.readNBytes(MAX_BYTES + 1);

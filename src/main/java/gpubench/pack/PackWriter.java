@@ -17,7 +17,7 @@ public final class PackWriter {
 
   /** Writes into a new or empty folder, so that nobody's edits are lost. */
   public static Pack write(Path folder, Family family, NewPackRequest request) {
-    PackReader.checkName(request.name(), "the pack's name (--name)");
+    Pack.checkName(request.name(), "the pack's name (--name)");
     if (!Folders.list(folder, "*").isEmpty()) {
       throw new BadInputException(
           folder + " is not empty. Choose a new folder, or delete this one first.");
@@ -26,7 +26,7 @@ public final class PackWriter {
     Map<String, String> files =
         family.newFiles(
             Json.object()
-                .put("format", PackReader.FORMAT)
+                .put("format", Pack.FORMAT)
                 .put("name", request.name())
                 .put("family", family.name()),
             request);

@@ -30,7 +30,7 @@ public final class Packs {
   }
 
   public static Pack inFolder(Path folder) {
-    return PackReader.read(new PackFiles.Folder(folder));
+    return new Pack(new PackFiles.Folder(folder));
   }
 
   public static Pack find(Setting name) {
@@ -77,8 +77,7 @@ public final class Packs {
   }
 
   private static Pack embedded(String name) {
-    return EMBEDDED.computeIfAbsent(
-        name, _ -> PackReader.read(new PackFiles.Embedded("packs/" + name)));
+    return EMBEDDED.computeIfAbsent(name, _ -> new Pack(new PackFiles.Embedded("packs/" + name)));
   }
 
   /** A file under kernels/, as the jar embeds it. */

@@ -52,7 +52,7 @@ public final class Revision {
     this.references = references;
     Snapshot files = original.snapshot();
     texts = new TreeMap<>(files.texts());
-    manifest = Field.root(files.describe(Packs.MANIFEST), files.read(Packs.MANIFEST));
+    manifest = files.json(Packs.MANIFEST);
     family = Families.named(manifest.get("family").text(), manifest.origin());
   }
 
@@ -158,20 +158,21 @@ public final class Revision {
         changed.put(name, value);
       }
     }
-    return changed.isEmpty() ? original : toPack(Packs.assignments(changed)).revisedFrom(original);
+    return changed.isEmpty() ? original : toPack(Packs.assignments(changed), original.unrevised());
   }
 
   /** Returns the revised pack, with no list of changes in its title. */
   Pack apply(Map<String, Setting> values) {
     family.revise(this, values);
-    return toPack("");
+    return toPack("", null);
   }
 
-  private Pack toPack(String changes) {
+  private Pack toPack(String changes, @Nullable Pack unrevised) {
     texts.put(Packs.MANIFEST, Json.pretty(json()));
     Snapshot files = original.snapshot();
-    return Pack.from(
-        new Snapshot(files.prefix(), files.location(), texts, files.dataFiles(), changes));
+    Snapshot revised =
+        new Snapshot(files.prefix(), files.location(), texts, files.dataFiles(), changes);
+    return new Pack(revised, Map.of(), unrevised);
   }
 
   /**

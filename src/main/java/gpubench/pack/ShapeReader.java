@@ -40,7 +40,7 @@ public final class ShapeReader {
             "a name with no comma, and no space at either end");
     Shape shape =
         Shape.untuned(
-            PackReader.checkName(field.get("name").text(), field.get("name").origin()),
+            Pack.checkName(field.get("name").text(), field.get("name").origin()),
             field.get("requires").constant(Feature.class),
             field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
             field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),

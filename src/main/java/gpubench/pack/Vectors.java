@@ -101,6 +101,10 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
     return warps.getFirst().hashes().isEmpty();
   }
 
+  public String firstHash() {
+    return warps.getFirst().hashes().getFirst();
+  }
+
   public int headerBytes() {
     return header.length() / 2;
   }

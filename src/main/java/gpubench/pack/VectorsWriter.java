@@ -16,19 +16,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Stores the answers of a custom pack's reference as its vectors. */
+/** Writes vectors files: for a new pack, and for 'pack vectors' from a custom pack's reference. */
 public final class VectorsWriter {
-  /** The file of a pack that has its own reference program and names no vectors. */
+  /** The vectors file of a pack whose manifest names none. */
   public static final String USUAL_FILE = "vectors.json";
 
   /** The dataset sizes in MiB that a default run may time. */
@@ -39,173 +36,187 @@ public final class VectorsWriter {
   private static final long SEARCH_NANOS = 3_000_000_000L;
   private static final long HIGH_NONCE = 1L << 30;
 
-  private VectorsWriter() {}
+  private final PackFiles files;
+  private final Path folder;
+  private final List<String> report = new ArrayList<>();
+
+  private VectorsWriter(Path folder) {
+    this.folder = folder;
+    files = new PackFiles.Folder(folder);
+  }
+
+  /** Returns the name of the file that holds a pack's vectors, or would hold them. */
+  public static String fileOf(Field manifest) {
+    return PackContents.fileName(manifest.get("vectors", USUAL_FILE));
+  }
 
   /**
-   * Takes further sizes, of which those that the pack cannot run are left out. Returns what was
-   * done.
+   * Returns the text of a vectors file, with the warps in the field {@code list}. A warp names its
+   * header and its dataset size only where they differ from the pack's own.
+   */
+  public static String text(
+      String list, String header, List<Vectors.Warp> warps, int ownMib, int mixBytes) {
+    ObjectNode json = Json.object().put("header", header);
+    for (Vectors.Warp warp : warps) {
+      ObjectNode entry = json.withArray(list).addObject().put("nonce", Text.hex(warp.nonce()));
+      if (!warp.header().equals(header)) {
+        entry.put("header", warp.header());
+      }
+      if (warp.datasetMib() != ownMib) {
+        entry.put("dataset_mib", warp.datasetMib());
+      }
+      for (String hash : warp.hashes()) {
+        int digits = hash.length() - 2 * mixBytes;
+        entry.withArray("hashes").add(hash.substring(0, digits));
+        if (mixBytes > 0) {
+          entry.withArray("mixes").add(hash.substring(digits));
+        }
+      }
+    }
+    return Json.pretty(json);
+  }
+
+  /**
+   * Stores the reference's answers at the pack's own size, and at those of the further sizes that
+   * the pack can run. Returns lines for the user that say what was done.
    */
   public static List<String> store(Path folder, List<Integer> sizes) {
-    PackFiles files = new PackFiles.Folder(folder);
-    Field manifest = Field.root(files.describe(Packs.MANIFEST), files.read(Packs.MANIFEST));
+    return new VectorsWriter(folder).store(sizes);
+  }
+
+  private List<String> store(List<Integer> sizes) {
+    Field manifest = files.json(Packs.MANIFEST);
     if (!manifest.has(PackSpec.REFERENCE)) {
       throw new BadInputException(
           "%s names no reference, so nothing can compute its vectors. Add reference.command to a"
               + " custom pack; docs/custom.md shows how.",
           manifest.file());
     }
-    String name = manifest.find("vectors").map(PackContents::fileName).orElse(USUAL_FILE);
-    // The old hashes may no longer suit the manifest, so only their header is kept.
-    ObjectNode json = Json.object();
+    String name = fileOf(manifest);
+    // The old hashes may no longer suit the manifest, so the pack is read with only their header.
+    ObjectNode headerAlone = Json.object();
     if (files.exists(name)) {
-      JsonNode old = Field.root(files.describe(name), files.read(name)).node();
-      json.put(
-          "header",
-          Objects.requireNonNullElse(
-                  old.has("header") ? old.get("header") : old.findValue("header"),
-                  json.textNode(""))
-              .asText());
+      JsonNode old = files.json(name).node();
+      headerAlone.put(
+          "header", (old.has("header") ? old.get("header") : old.findPath("header")).asText());
     }
-    Pack pack = PackReader.read(files, Map.of(name, Json.pretty(json)));
-    json.put("header", pack.vectors().header());
-    List<Integer> mibs =
-        Stream.concat(Stream.of(pack.datasetMib()), sizes.stream())
+    Pack pack = new Pack(files, Map.of(name, Json.pretty(headerAlone)), null);
+    Set<Integer> mibs = new LinkedHashSet<>(List.of(pack.datasetMib()));
+    for (int mib : sizes) {
+      Optional<String> objection = pack.objectionTo(mib);
+      if (objection.isEmpty()) {
+        mibs.add(mib);
+      } else if (!sizes.equals(USUAL_SIZES)) {
+        report.add(mib + " MiB is left out, since " + objection.get());
+      }
+    }
+    List<Vectors.Warp> old = files.exists(name) ? oldWarps() : List.of();
+    Algorithm algorithm = pack.algorithm().orElseThrow();
+    List<Vectors.Warp> warps;
+    try (Reference reference = algorithm.newReference()) {
+      warps = newWarps(pack, mibs, reference);
+      keepThoseThatStillHold(old, warps, reference);
+    }
+    replaceFile(
+        name,
+        text("cases", pack.vectors().header(), warps, pack.datasetMib(), algorithm.mixBytes()));
+
+    int hashes = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
+    List<String> stored =
+        warps.stream()
+            .map(Vectors.Warp::datasetMib)
             .distinct()
-            .filter(mib -> pack.objectionTo(mib).isEmpty())
+            .sorted()
+            .map(String::valueOf)
             .toList();
-    List<String> lines = new ArrayList<>();
-    if (!sizes.equals(USUAL_SIZES)) {
-      for (int mib : sizes) {
-        pack.objectionTo(mib).ifPresent(why -> lines.add(mib + " MiB is left out, since " + why));
-      }
+    String atSizes = pack.datasetMib() == 0 ? "" : ", at " + String.join(", ", stored) + " MiB";
+    report.add("stored " + hashes + " hashes in " + files.describe(name) + atSizes);
+    if (!manifest.has("vectors") && !pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
+      report.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
     }
-    List<Vectors.Warp> earlier = files.exists(name) ? earlier(files, lines) : List.of();
-    List<Vectors.Warp> warps = answers(pack, mibs, earlier, lines);
-    for (Vectors.Warp warp : warps) {
-      ObjectNode entry = json.withArray("cases").addObject().put("nonce", Text.hex(warp.nonce()));
-      if (!warp.header().equals(pack.vectors().header())) {
-        entry.put("header", warp.header());
-      }
-      if (warp.datasetMib() != pack.datasetMib()) {
-        entry.put("dataset_mib", warp.datasetMib());
-      }
-      addHashes(entry, warp, pack.algorithm().orElseThrow());
-    }
+    return report;
+  }
+
+  private void replaceFile(String name, String text) {
     try {
       Path file = folder.resolve(name);
-      if (files.exists(name) && !files.read(name).equals(Json.pretty(json))) {
-        Path kept =
-            IntStream.iterate(1, number -> number + 1)
-                .mapToObj(number -> folder.resolve(name + ".old" + number))
-                .filter(path -> !Files.exists(path))
-                .findFirst()
-                .orElseThrow();
-        lines.add("the old file is kept as " + Files.copy(file, kept));
+      if (files.exists(name) && !files.read(name).equals(text)) {
+        int number = 1;
+        while (Files.exists(folder.resolve(name + ".old" + number))) {
+          number++;
+        }
+        report.add(
+            "the old file is kept as " + Files.copy(file, folder.resolve(name + ".old" + number)));
       }
-      Folders.replaceFile(file, Json.pretty(json).getBytes(UTF_8));
+      Folders.replaceFile(file, text.getBytes(UTF_8));
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write " + files.describe(name), e, "Use a writable copy of the pack.");
     }
-    lines.add(
-        String.format(
-            "stored %s hashes in %s%s",
-            warps.stream().mapToInt(warp -> warp.hashes().size()).sum(),
-            files.describe(name),
-            pack.datasetMib() == 0
-                ? ""
-                : ", at "
-                    + warps.stream()
-                        .map(Vectors.Warp::datasetMib)
-                        .distinct()
-                        .sorted()
-                        .map(String::valueOf)
-                        .collect(Collectors.joining(", "))
-                    + " MiB"));
-    if (!manifest.has("vectors") && !pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
-      lines.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
-    }
-    return lines;
   }
 
-  static void addHashes(ObjectNode entry, Vectors.Warp warp, Algorithm algorithm) {
-    for (String hash : warp.hashes()) {
-      int digits = hash.length() - 2 * algorithm.mixBytes();
-      entry.withArray("hashes").add(hash.substring(0, digits));
-      if (algorithm.mixBytes() > 0) {
-        entry.withArray("mixes").add(hash.substring(digits));
-      }
-    }
-  }
-
-  private static List<Vectors.Warp> earlier(PackFiles files, List<String> lines) {
+  private List<Vectors.Warp> oldWarps() {
     try {
-      return PackReader.read(files).vectors().warps().stream()
-          .filter(warp -> !warp.hashes().isEmpty())
-          .toList();
-    } catch (BenchException outdated) {
-      lines.add(
-          "no case of the old file is kept, since it cannot be read: " + outdated.getMessage());
+      Vectors old = Packs.inFolder(folder).vectors();
+      return old.lackHashes() ? List.of() : old.warps();
+    } catch (BenchException e) {
+      report.add("no case of the old file is kept, since it cannot be read: " + e.getMessage());
       return List.of();
     }
   }
 
-  private static List<Vectors.Warp> answers(
-      Pack pack, List<Integer> mibs, List<Vectors.Warp> earlier, List<String> lines) {
-    boolean limited =
+  private static List<Vectors.Warp> newWarps(Pack pack, Set<Integer> mibs, Reference reference) {
+    boolean needsLowHashes =
         pack.spec().recipes().values().stream()
             .anyMatch(recipe -> recipe.result().showsOnlyLowHashes());
+    List<Vectors.Warp> own = pack.vectors().warps();
     List<Vectors.Warp> warps = new ArrayList<>();
-    try (Reference reference = pack.algorithm().orElseThrow().newReference()) {
-      for (int mib : mibs) {
-        (mib == pack.datasetMib()
-                ? pack.vectors().warps()
-                : List.of(pack.vectors().warps().getLast().toBeComputedAt(mib)))
-            .forEach(warp -> warps.add(warp.computedBy(reference)));
-        if (limited) {
-          warps.addAll(lowest(reference, pack.vectors().header(), mib));
-        }
-      }
-      // Published vectors are worth more than ours, so those that still hold are kept.
-      Function<Vectors.Warp, Vectors.Warp> place = warp -> warp.toBeComputedAt(warp.datasetMib());
-      Set<Vectors.Warp> covered = warps.stream().map(place).collect(Collectors.toSet());
-      List<String> differences = new ArrayList<>();
-      int dropped = 0;
-      for (Vectors.Warp warp : earlier) {
-        Vectors.Warp again = warp.computedBy(reference);
-        Optional<String> difference = warp.firstDifference(again.hashes());
-        if (difference.isPresent()) {
-          differences.add(difference.get());
-          dropped += warp.hashes().size();
-        } else if (!covered.contains(place.apply(warp))) {
-          warps.add(again);
-        }
-      }
-      if (dropped > 0) {
-        lines.add(
-            String.format(
-                "%s old hashes are left out, since the reference contradicts their cases, first at"
-                    + " %s",
-                dropped, differences.getFirst()));
+    for (int mib : mibs) {
+      List<Vectors.Warp> wanted =
+          mib == pack.datasetMib() ? own : List.of(own.getLast().toBeComputedAt(mib));
+      wanted.forEach(warp -> warps.add(warp.computedBy(reference)));
+      if (needsLowHashes) {
+        warps.addAll(lowestHashes(reference, pack.vectors().header(), mib));
       }
     }
     return warps;
   }
 
-  /** A list that cannot take every target can prove only low hashes. */
-  private static List<Vectors.Warp> lowest(Reference reference, String header, int mib) {
+  /** The old vectors may be published ones, which are worth more than any that we compute. */
+  private void keepThoseThatStillHold(
+      List<Vectors.Warp> old, List<Vectors.Warp> warps, Reference reference) {
+    Set<Vectors.Warp> covered = new HashSet<>();
+    warps.forEach(warp -> covered.add(warp.toBeComputedAt(warp.datasetMib())));
+    List<String> differences = new ArrayList<>();
+    int dropped = 0;
+    for (Vectors.Warp warp : old) {
+      Vectors.Warp again = warp.computedBy(reference);
+      Optional<String> difference = warp.firstDifference(again.hashes());
+      if (difference.isPresent()) {
+        differences.add(difference.get());
+        dropped += warp.hashes().size();
+      } else if (!covered.contains(warp.toBeComputedAt(warp.datasetMib()))) {
+        warps.add(again);
+      }
+    }
+    if (dropped > 0) {
+      report.add(
+          dropped
+              + " old hashes are left out, since the reference contradicts their cases, first at "
+              + differences.getFirst());
+    }
+  }
+
+  /** Searches a few seconds for low hashes, the only ones that a limited found list can report. */
+  private static List<Vectors.Warp> lowestHashes(Reference reference, String header, int mib) {
     List<Vectors.Warp> all = new ArrayList<>();
     long end = System.nanoTime() + SEARCH_NANOS;
     while (all.size() < MOST_SEARCHED && System.nanoTime() - end < 0) {
-      reference
-          .hashes(header, HIGH_NONCE + all.size(), Reference.WARP, mib)
-          .forEach(
-              hash ->
-                  all.add(new Vectors.Warp(header, mib, HIGH_NONCE + all.size(), List.of(hash))));
+      for (String hash : reference.hashes(header, HIGH_NONCE + all.size(), Reference.WARP, mib)) {
+        all.add(new Vectors.Warp(header, mib, HIGH_NONCE + all.size(), List.of(hash)));
+      }
     }
-    return all.stream()
-        .sorted(Comparator.comparing(warp -> warp.hashes().getFirst()))
-        .limit(LOW_HASHES)
-        .toList();
+    all.sort(Comparator.comparing(warp -> warp.hashes().getFirst()));
+    return all.subList(0, LOW_HASHES);
   }
 }

@@ -24,7 +24,7 @@ record CommandAlgorithm(
 
   @Override
   public int maxDatasetMib() {
-    return CustomFamily.MAX_DATASET_MIB;
+    return CustomHash.MAX_DATASET_MIB;
   }
 
   @Override

@@ -1,7 +1,10 @@
 package gpubench.family.custom;
 
+import static gpubench.pack.PackSpec.GENERATOR;
+import static gpubench.pack.PackSpec.REFERENCE;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Lane;
 import gpubench.pack.Family;
@@ -11,8 +14,8 @@ import gpubench.pack.PackContents;
 import gpubench.pack.PackSpec;
 import gpubench.pack.Parameter;
 import gpubench.pack.Revision;
+import gpubench.pack.VectorsWriter;
 import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
@@ -20,129 +23,26 @@ import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.net.URI;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** The user's own kernel, driven as its manifest says. docs/custom.md describes the fields. */
+/**
+ * The family of packs that run the user's own kernels. The manifest says what the user's host code
+ * would have done, and docs/custom.md describes its fields.
+ *
+ * <p>{@link CustomHash} reads which hash the pack computes. A {@link LaneReader} for each of CUDA
+ * and OpenCL then turns the rest into the same kind of {@link Recipe} that a built-in family has.
+ */
 public final class CustomFamily implements Family {
-  static final int MAX_DATASET_MIB = 1 << 18;
-
-  private static final List<String> FIELDS =
-      Stream.of(
-              COMMON_FIELDS,
-              List.of(
-                  "parameters",
-                  "reference",
-                  "generator",
-                  "dataset_mib",
-                  "nonce_bits",
-                  "reads",
-                  "cuda",
-                  "opencl"),
-              LaneFields.NAMES)
-          .flatMap(List::stream)
-          .toList();
+  private static final String PARAMETERS = "parameters";
+  private static final String DATASET_MIB = "dataset_mib";
 
   @Override
   public String name() {
     return "custom";
-  }
-
-  @Override
-  public PackSpec read(Field manifest, PackContents contents) {
-    HashDescription described = HashReader.read(manifest.allowing(FIELDS), contents);
-    Algorithm reference = described.reference();
-    Map<String, List<String>> commands = new TreeMap<>();
-    if (reference instanceof CommandAlgorithm own) {
-      commands.put(PackSpec.REFERENCE, own.command().words());
-    }
-    manifest
-        .find(PackSpec.GENERATOR)
-        .ifPresent(
-            field -> {
-              UserCommand generator = generator(manifest, contents.location());
-              UserCommand.files(field, contents);
-              contents.supply(
-                  PackContents.fileName(field.get("file")),
-                  () -> generator.output(described.datasetMib()));
-              commands.put(PackSpec.GENERATOR, generator.words());
-            });
-    Map<Lane.Name, Recipe> recipes = new EnumMap<>(Lane.Name.class);
-    Map<Lane.Name, LaneReader> lanes = new EnumMap<>(Lane.Name.class);
-    for (Lane.Name lane : Lane.Name.values()) {
-      manifest
-          .find(Text.word(lane))
-          .ifPresent(
-              own ->
-                  lanes.put(
-                      lane,
-                      new LaneReader(new LaneFields(lane, own, manifest), described, contents)));
-    }
-    lanes.forEach((lane, read) -> recipes.put(lane, read.recipe));
-    if (recipes.isEmpty()) {
-      throw new BadInputException(
-          manifest.file()
-              + " has neither a field cuda nor a field opencl. Add one for each lane that the"
-              + " kernel runs on; {} will do.");
-    }
-    for (String name : LaneFields.NAMES) {
-      if (manifest.has(name)
-          && recipes.keySet().stream().allMatch(lane -> manifest.get(Text.word(lane)).has(name))) {
-        throw new BadInputException(
-            manifest.get(name).origin()
-                + " has no effect, since every lane has its own. Remove it.");
-      }
-    }
-    Algorithm.Reads reads =
-        manifest
-            .find("reads")
-            .map(field -> reads(field, described))
-            .orElse(reference instanceof BuiltInAlgorithm builtIn ? builtIn.reads() : null);
-    return new PackSpec(
-        summary(described, recipes.keySet()),
-        reference,
-        described.datasetMib(),
-        lanes.values().stream().mapToInt(lane -> lane.largestMib).min().orElseThrow(),
-        described.nonceBits(),
-        reads,
-        described.vectors(),
-        lanes.values().stream().map(lane -> lane.shape).toList(),
-        recipes,
-        (title, _, kernel, shape, mib) ->
-            requireNonNull(lanes.get(shape.requires().lane())).source(title, kernel, shape, mib),
-        commands);
-  }
-
-  @Override
-  public List<String> settable(Field manifest) {
-    return ParameterReader.settable(manifest);
-  }
-
-  @Override
-  public void revise(Revision draft, Map<String, Setting> values) {
-    ParameterReader.revise(draft, values);
-    Field manifest = draft.manifest();
-    // Stored vectors are those of the old values. With no reference they are all that there is.
-    if (manifest.has(PackSpec.REFERENCE)) {
-      draft.json().put("vectors", HashReader.vectorsFile(manifest));
-      draft.put(
-          HashReader.vectorsFile(manifest),
-          Json.pretty(Json.object().put("header", draft.original().vectors().header())));
-    }
-    manifest
-        .find(PackSpec.GENERATOR)
-        .ifPresent(
-            field ->
-                draft.generate(
-                    () ->
-                        Map.of(
-                            PackContents.fileName(field.get("file")),
-                            generator(manifest, draft.location())
-                                .output(HashReader.datasetMib(manifest)))));
   }
 
   @Override
@@ -152,50 +52,133 @@ public final class CustomFamily implements Family {
 
   @Override
   public Map<String, String> newFiles(ObjectNode manifest, NewPackRequest request) {
-    return Starter.files(
-        manifest,
-        request.valuesFor(this).get(Starter.DATASET_MIB),
-        request.header(this, Algorithm.HEADER_BYTES));
+    int datasetMib = request.valuesFor(this).get(Starter.DATASET_MIB);
+    return Starter.files(manifest, datasetMib, request.header(this, Algorithm.HEADER_BYTES));
+  }
+
+  @Override
+  public PackSpec read(Field manifest, PackContents contents) {
+    CustomHash hash = new CustomHash(ManifestSchema.checkFields(manifest, ""), contents);
+    Map<String, List<String>> commands = new TreeMap<>();
+    if (hash.reference instanceof CommandAlgorithm own) {
+      commands.put(REFERENCE, own.command().words());
+    }
+    if (manifest.has(GENERATOR)) {
+      UserCommand generator = generator(manifest, contents.location());
+      UserCommand.addFiles(manifest.get(GENERATOR), contents);
+      contents.supply(generatedFile(manifest), () -> generator.output(hash.datasetMib));
+      commands.put(GENERATOR, generator.words());
+    }
+    Map<Lane.Name, LaneReader> lanes = new EnumMap<>(Lane.Name.class);
+    Map<Lane.Name, Recipe> recipes = new EnumMap<>(Lane.Name.class);
+    for (Lane.Name lane : Lane.Name.values()) {
+      if (manifest.has(Text.word(lane))) {
+        LaneReader reader = new LaneReader(lane, manifest, hash, contents);
+        lanes.put(lane, reader);
+        recipes.put(lane, reader.recipe);
+      }
+    }
+    List<String> laneNames = lanes.keySet().stream().map(Text::word).toList();
+    requireALaneForEachField(manifest, laneNames);
+    return new PackSpec(
+        "custom, for " + String.join(" and ", laneNames) + ", " + hash.summary(),
+        hash.reference,
+        hash.datasetMib,
+        lanes.values().stream().mapToInt(lane -> lane.largestMib).min().orElseThrow(),
+        hash.nonceBits,
+        hash.reads,
+        hash.vectors,
+        lanes.values().stream().map(lane -> lane.shape).toList(),
+        recipes,
+        (title, _, kernel, shape, mib) ->
+            requireNonNull(lanes.get(shape.requires().lane())).source(title, kernel, shape, mib),
+        commands);
+  }
+
+  private static void requireALaneForEachField(Field manifest, List<String> lanes) {
+    if (lanes.isEmpty()) {
+      throw new BadInputException(
+          "%s has neither a field cuda nor a field opencl. Add one for each lane that the kernel"
+              + " runs on; {} will do.",
+          manifest.file());
+    }
+    for (String name : manifest.members().keySet()) {
+      if (lanes.stream().allMatch(lane -> manifest.get(lane).has(name))) {
+        throw manifest.get(name).error("has no effect, since every lane has its own. Remove it.");
+      }
+    }
+  }
+
+  /**
+   * With a reference the dataset's size can be set too, and so can a built-in reference's
+   * parameters.
+   */
+  @Override
+  public List<String> settable(Field manifest) {
+    Set<String> names = new LinkedHashSet<>(manifest.membersOf(PARAMETERS).keySet());
+    if (manifest.has(REFERENCE) && manifest.has(DATASET_MIB)) {
+      names.add(DATASET_MIB);
+    }
+    if (manifest.has(REFERENCE) && manifest.get(REFERENCE).has("family")) {
+      names.addAll(manifest.get(REFERENCE).without("family").members().keySet());
+    }
+    return List.copyOf(names);
+  }
+
+  @Override
+  public void revise(Revision draft, Map<String, Setting> values) {
+    values.forEach((name, value) -> set(draft.json(), name, value));
+    Field manifest = draft.manifest();
+    if (manifest.has(REFERENCE)) {
+      // The stored hashes belong to the old values, so the reference must supply new ones.
+      String file = VectorsWriter.fileOf(manifest);
+      draft.json().put("vectors", file);
+      draft.put(file, Json.pretty(Map.of("header", draft.original().vectors().header())));
+    }
+    if (manifest.has(GENERATOR)) {
+      UserCommand generator = generator(manifest, draft.location());
+      int datasetMib = CustomHash.datasetMib(manifest);
+      draft.generate(() -> Map.of(generatedFile(manifest), generator.output(datasetMib)));
+    }
+  }
+
+  /** Writes a value into every place of the manifest that has a parameter of that name. */
+  private static void set(ObjectNode manifest, String name, Setting value) {
+    JsonNode reference = manifest.path(REFERENCE);
+    boolean ofTheReference = reference.has("family") && reference.has(name);
+    if (ofTheReference
+        && reference.get(name).isTextual()
+        && !CustomHash.isPlaceholder(reference.get(name))) {
+      manifest.withObjectProperty(REFERENCE).put(name, value.text());
+      return;
+    }
+    if (!value.text().strip().matches("-?\\d{1,18}")) {
+      throw value.invalid("a whole number of up to 18 digits");
+    }
+    long number = Long.parseLong(value.text().strip());
+    if (ofTheReference) {
+      manifest.withObjectProperty(REFERENCE).put(name, number);
+    }
+    if (manifest.path(PARAMETERS).has(name)) {
+      manifest.withObjectProperty(PARAMETERS).put(name, number);
+    } else if (name.equals(DATASET_MIB)) {
+      manifest.put(name, number);
+    }
   }
 
   private static UserCommand generator(Field manifest, URI folder) {
-    Field field = manifest.get(PackSpec.GENERATOR).allowing("command", "file", "files", "seconds");
-    Map<String, Long> parameters = ParameterReader.read(manifest);
+    Field field = ManifestSchema.checkFields(manifest.get(GENERATOR), "/properties/generator");
+    Map<String, Long> parameters = CustomHash.parameters(manifest);
     if (!parameters.containsKey(PackSpec.PROGRAM)) {
-      throw new BadInputException(
-          "%s needs the program's number. Add \"%s\": 0 to the field parameters.",
-          field.origin(), PackSpec.PROGRAM);
+      throw field.error("needs the program's number. Add \"program\": 0 to the field parameters.");
     }
-    if (!manifest.has(PackSpec.REFERENCE)) {
-      throw new BadInputException(
-          "%s needs a reference to check each program by. Add the field reference.",
-          field.origin());
+    if (!manifest.has(REFERENCE)) {
+      throw field.error("needs a reference to check each program by. Add the field reference.");
     }
     return UserCommand.read(field, folder, parameters);
   }
 
-  private static Algorithm.Reads reads(Field field, HashDescription described) {
-    ValueReader constants = described.constants();
-    field
-        .allowing("per_hash", "bytes")
-        .require(described.datasetMib() > 0, "left out of a pack with no dataset_mib");
-    int bytes = constants.number(field.get("bytes"), 4, Algorithm.Reads.WIDEST);
-    field.get("bytes").require(Integer.bitCount(bytes) == 1, "a power of two");
-    return new Algorithm.Reads(
-        constants.number(field.get("per_hash"), 1, Integer.MAX_VALUE), bytes);
-  }
-
-  private static String summary(HashDescription described, Set<Lane.Name> lanes) {
-    return "custom, for "
-        + lanes.stream().map(Text::word).collect(Collectors.joining(" and "))
-        + (described.datasetMib() == 0
-            ? ", no dataset"
-            : ", dataset " + described.datasetMib() + " MiB")
-        + described.parameters().entrySet().stream()
-            .map(each -> ", " + each.getKey() + " " + each.getValue())
-            .collect(Collectors.joining())
-        + (described.reference() == null
-            ? ", no reference"
-            : "; its reference is " + described.reference().summary());
+  private static String generatedFile(Field manifest) {
+    return PackContents.fileName(manifest.get(GENERATOR).get("file"));
   }
 }

@@ -1,155 +1,104 @@
 package gpubench.family.custom;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.device.Declarations;
 import gpubench.device.Source;
 import gpubench.pack.Field;
-import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
-import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Variable;
 import gpubench.text.Text;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
- * How one kernel's source is compiled. Its own fields replace its lane's, and its macros add to
- * them.
+ * How one kernel's source is compiled: its files, macros, options and compiler. The kernel's own
+ * fields replace its lane's, except that its macros are added to the lane's.
  */
 final class KernelBuild {
-  static final List<String> FIELDS =
-      List.of("sources", "includes", "defines", "options", "compiler");
-
-  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)\\}");
-
-  private enum Compiler {
+  private enum CompilerName {
     NVRTC,
     NVCC
   }
 
   private final SourceTree tree;
-  private final Map<String, Field> laneDefines;
-  private final Map<String, Field> ownDefines;
-  private final Map<String, Expression> placeholders = new HashMap<>();
+  private final Set<Variable> compiledIn = new HashSet<>();
+  private final Map<String, Function<Scope, String>> laneMacros;
+  private final Map<String, Function<Scope, String>> ownMacros;
   private final List<String> options;
   private final boolean needsNvcc;
 
   /** {@code values} knows the names that a macro may use. */
-  KernelBuild(
-      Field kernel,
-      LaneFields fields,
-      ValueReader values,
-      BiFunction<Field, List<Field>, SourceTree> trees) {
-    Function<String, List<Field>> list =
-        name ->
-            kernel
-                .find(name)
-                .map(field -> field.items(0, PackContents.MAX_ENTRIES))
-                .orElseGet(() -> fields.list(name));
-    tree =
-        trees.apply(
-            kernel.find("sources").orElseGet(() -> fields.get("sources")), list.apply("includes"));
-    laneDefines = fields.find("defines").map(ShapeReader::macros).orElse(Map.of());
-    ownDefines = kernel.find("defines").map(ShapeReader::macros).orElse(Map.of());
-    options = list.apply("options").stream().map(KernelBuild::line).toList();
-    needsNvcc =
-        kernel
-            .find("compiler")
-            .or(() -> fields.own().find("compiler"))
-            .map(name -> name.constant(Compiler.class))
-            .equals(Optional.of(Compiler.NVCC));
-    Stream.concat(laneDefines.values().stream(), ownDefines.values().stream())
-        .forEach(
-            value ->
-                PLACEHOLDER
-                    .matcher(text(value))
-                    .results()
-                    .forEach(
-                        found ->
-                            placeholders.put(
-                                found.group(1),
-                                Expression.parse(value.origin(), found.group(1), values.names()))));
+  KernelBuild(Field kernel, Field lane, SourceTree tree, ValueReader values) {
+    this.tree = tree;
+    laneMacros = macros(lane, values);
+    ownMacros = macros(kernel, values);
+    Field fields = kernel.inheriting(lane);
+    options = fields.itemsOf("options").stream().map(KernelBuild::line).toList();
+    needsNvcc = fields.get("compiler", "nvrtc").constant(CompilerName.class) == CompilerName.NVCC;
   }
 
-  /** Replaces each placeholder of a text in which no name's value varies. */
-  static String expanded(Field field, ValueReader constants) {
-    return PLACEHOLDER
-        .matcher(field.text())
-        .replaceAll(
-            found ->
-                Expression.parse(field.origin(), found.group(1), constants.names())
-                    .function()
-                    .apply(Scope.of(""))
-                    .toString());
-  }
-
+  /** Returns the variables that the macros use, whose values are therefore part of the binary. */
   Set<Variable> compiledIn() {
-    return placeholders.values().stream()
-        .flatMap(expression -> expression.variables().stream())
-        .collect(Collectors.toSet());
+    return compiledIn;
+  }
+
+  /**
+   * Returns the #define lines. A tuned value replaces the lane's macro, but not the kernel's own.
+   */
+  @CanIgnoreReturnValue
+  String prelude(Shape variant, Scope sizes) {
+    Map<String, Object> macros = new LinkedHashMap<>();
+    laneMacros.forEach((name, text) -> macros.put(name, text.apply(variant.in(sizes))));
+    macros.putAll(variant.defines());
+    ownMacros.forEach((name, text) -> macros.put(name, text.apply(variant.in(sizes))));
+    return Shape.prelude(macros);
   }
 
   Source source(String title, Invocation kernel, Shape variant, Scope sizes) {
-    Map<String, Object> macros = new LinkedHashMap<>();
-    laneDefines.forEach((macro, value) -> macros.put(macro, expanded(value, variant.in(sizes))));
-    macros.putAll(variant.defines());
-    ownDefines.forEach((macro, value) -> macros.put(macro, expanded(value, variant.in(sizes))));
-    Source source = tree.source(title, Shape.prelude(macros), options, needsNvcc);
-    // Naming an instance builds it. Its address gives its mangled name, but stays out of the code
-    // that is loaded.
-    return kernel
-        .instanceMarker()
-        .map(
-            marker ->
-                source.followedBy(
-                    """
-                    extern "C" __global__ void %s(void **address) {
-                    #ifdef %s
-                      *address = (void *)%s;
-                    #else
-                      (void)(void *)%3$s;
-                    #endif
-                    }\
-                    """
-                        .formatted(marker, Declarations.INSPECTING, kernel.entry())))
-        .orElse(source);
+    Source source = tree.source(title, prelude(variant, sizes), options, needsNvcc);
+    Optional<String> marker = kernel.instanceMarker();
+    if (marker.isEmpty()) {
+      return source;
+    }
+    // Naming a template's instance makes the compiler build it. Taking its address reveals its
+    // mangled name, and is left out of the code that is loaded.
+    return source.followedBy(
+        """
+        extern "C" __global__ void %s(void **address) {
+        #ifdef %s
+          *address = (void *)%s;
+        #else
+          (void)(void *)%3$s;
+        #endif
+        }\
+        """
+            .formatted(marker.get(), Declarations.INSPECTING, kernel.entry()));
   }
 
-  private String expanded(Field value, Scope scope) {
-    return PLACEHOLDER
-        .matcher(text(value))
-        .replaceAll(
-            found ->
-                requireNonNull(placeholders.get(found.group(1)))
-                    .function()
-                    .apply(scope)
-                    .toString());
-  }
-
-  private static String text(Field value) {
-    value.require(
-        value.node().isIntegralNumber() || value.node().isTextual(),
-        "a whole number, or text in quotes");
-    return value.node().isTextual() ? line(value) : value.node().asText();
+  private Map<String, Function<Scope, String>> macros(Field owner, ValueReader values) {
+    Map<String, Function<Scope, String>> macros = new LinkedHashMap<>();
+    Map<String, Field> defines = owner.find("defines").map(ShapeReader::macros).orElse(Map.of());
+    for (Map.Entry<String, Field> define : defines.entrySet()) {
+      Field value = define.getValue();
+      boolean isNumber = value.node().isIntegralNumber();
+      value.require(isNumber || value.node().isTextual(), "a whole number, or text in quotes");
+      String text = isNumber ? value.node().asText() : line(value);
+      macros.put(define.getKey(), values.template(value.origin(), text, compiledIn));
+    }
+    return macros;
   }
 
   private static String line(Field field) {
-    field.require(
-        Text.oneLine(field.text()).equals(field.text()) && !field.text().endsWith("\\"),
-        "one line");
-    return field.text();
+    String text = field.text();
+    field.require(Text.oneLine(text).equals(text) && !text.endsWith("\\"), "one line");
+    return text;
   }
 }

@@ -1,5 +1,15 @@
 package gpubench.family.custom;
 
+import static gpubench.pack.recipe.Variable.COUNT;
+import static gpubench.pack.recipe.Variable.DATASET_BYTES;
+import static gpubench.pack.recipe.Variable.DATASET_MIB;
+import static gpubench.pack.recipe.Variable.FIRST;
+import static gpubench.pack.recipe.Variable.GROUP_SIZE;
+import static gpubench.pack.recipe.Variable.LOOP;
+import static gpubench.pack.recipe.Variable.NONCE;
+import static gpubench.pack.recipe.Variable.NONCES_PER_THREAD;
+import static gpubench.pack.recipe.Variable.STORED_PPM;
+import static gpubench.pack.recipe.Variable.TARGET;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Feature;
@@ -9,6 +19,7 @@ import gpubench.pack.Field;
 import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
+import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Geometry;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.MemoryKind;
@@ -20,305 +31,317 @@ import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
 import gpubench.system.error.BadInputException;
+import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Reads how one lane's kernels are built and driven. */
+/**
+ * Reads how a custom pack's kernels are built and launched on one lane, CUDA or OpenCL. Each field
+ * comes from the lane's own object in the manifest, or else from the top level.
+ *
+ * <p>Most of the work is to decide which names an expression may use in each place. For example, a
+ * set-up kernel knows {@code first} but not {@code nonce}.
+ */
 final class LaneReader {
-  private static final List<String> KERNEL_FIELDS =
-      List.of(
-          "entry",
-          "arguments",
-          "symbols",
-          "threads",
-          "group_size",
-          "global_offset",
-          "shared_bytes");
-  private static final Set<Variable> OF_A_JOB =
-      Set.of(Variable.NONCE, Variable.COUNT, Variable.TARGET);
   private static final int MOST_REPEATS = 1 << 16;
+  private static final int MOST_THREADS_PER_NONCE = 1 << 20;
 
   final Recipe recipe;
   final Shape shape;
   final int largestMib;
 
-  private final LaneFields fields;
-  private final HashDescription described;
+  private final Field lane;
+  private final boolean cuda;
+  private final CustomHash hash;
   private final PackContents contents;
-  private final ResultLayoutReader result;
+  private final ValueReader constants;
+  // Besides the parameters, this knows the dataset's size.
   private final ValueReader sizes;
-  private final GeometryReader geometry;
-  private final List<Storage> buffers = new ArrayList<>();
+  private final ResultLayoutReader result;
+  private final List<Storage> buffers;
   private final Map<List<Object>, SourceTree> trees = new HashMap<>();
-  private final Map<String, KernelBuild> buildByOrigin = new HashMap<>();
-  private BatchBounds bounds;
+  private final Map<String, KernelBuild> buildByOrigin = new LinkedHashMap<>();
+  private final int minBatch;
+  private final int maxBatch;
+  private final boolean maxBatchIsGiven;
+  // The kernels can hash no other number of nonces than maxBatch.
+  private boolean batchIsFixed;
 
-  LaneReader(LaneFields fields, HashDescription described, PackContents contents) {
-    this.fields = fields;
-    this.described = described;
+  LaneReader(Lane.Name name, Field manifest, CustomHash hash, PackContents contents) {
+    this.hash = hash;
     this.contents = contents;
-    bounds = BatchBounds.read(fields, described.constants());
-    result = ResultLayoutReader.read(fields, described, bounds.most());
-    sizes =
-        described
-            .constants()
-            .with(described.sizes())
-            .withLengths(described.vectors().headerBytes(), result.result().hashBytes());
-    geometry = new GeometryReader(fields, described.constants());
-    fields
-        .find("buffers")
-        .ifPresent(
-            field -> buffers.addAll(new BufferReader(described, contents, sizes).read(field)));
+    cuda = name == Lane.Name.CUDA;
+    Field own = manifest.get(Text.word(name));
+    lane = ManifestSchema.checkFields(own, "/properties/" + Text.word(name)).inheriting(manifest);
+    constants = hash.constants;
+    batchIsFixed = lane.has("batch");
+    if (batchIsFixed) {
+      boolean alone = !lane.has("min_batch") && !lane.has("max_batch");
+      lane.get("batch").require(alone, "left out beside min_batch or max_batch");
+    }
+    minBatch = constants.number(lane.get("min_batch", 1), 1, Recipe.MAX_BATCH);
+    Field most = lane.get(batchIsFixed ? "batch" : "max_batch", Recipe.MAX_BATCH);
+    maxBatch = constants.number(most, 1, Recipe.HIGHEST_MAX_BATCH);
+    most.require(maxBatch >= minBatch, "at least min_batch, which is " + minBatch);
+    maxBatchIsGiven = batchIsFixed || lane.has("max_batch");
+    result = ResultLayoutReader.read(own, manifest, hash, maxBatch);
+    ValueReader values =
+        hash.datasetMib == 0 ? constants : constants.with(DATASET_MIB, DATASET_BYTES);
+    sizes = values.withLengths(hash.vectors.headerBytes(), result.layout().hashBytes());
+    buffers = new BufferReader(hash, contents, sizes).read(lane);
     Recipe declared = readRecipe();
-    shape = shape(declared);
-    SizeLimit limit = new SizeLimit(described, declared, shape, bounds.mostIsGiven());
-    recipe = limit.recipe();
-    largestMib = limit.largestMib();
-    // A macro that cannot be worked out should show now, and not at the compile.
-    Stream.concat(
-            recipe.fillKernels().stream(),
-            recipe.hashes().values().stream().flatMap(hash -> hash.stages().stream()))
-        .forEach(kernel -> source("", kernel, shape, described.datasetMib()));
+    shape = readShape(Text.word(name), declared);
+    SizeLimit limit = new SizeLimit(hash, shape);
+    recipe = limit.withFittingBatch(declared, maxBatchIsGiven);
+    largestMib = limit.largestMib(recipe);
+    // A macro that cannot be evaluated should fail now, and not when the kernel is compiled.
+    buildByOrigin.values().forEach(build -> build.prelude(shape, macroScope(hash.datasetMib)));
   }
 
+  /** Returns the source of one kernel, for one variant and one dataset size. */
   Source source(String title, Invocation kernel, Shape variant, int datasetMib) {
-    Scope scope =
-        described
-            .at(datasetMib)
-            .with(Variable.COUNT, bounds.most())
-            .with(Variable.TARGET, fixedTarget().orElse(BigInteger.ZERO));
-    return requireNonNull(buildByOrigin.get(kernel.origin())).source(title, kernel, variant, scope);
+    KernelBuild build = requireNonNull(buildByOrigin.get(kernel.origin()));
+    return build.source(title, kernel, variant, macroScope(datasetMib));
+  }
+
+  private Scope macroScope(int datasetMib) {
+    BigInteger target = Objects.requireNonNullElse(result.layout().fixedTarget(), BigInteger.ZERO);
+    return hash.datasetScope(datasetMib).with(COUNT, maxBatch).with(TARGET, target);
   }
 
   private Recipe readRecipe() {
-    List<Recipe.SetupKernel> setup = fields.list("setup").stream().map(this::setupKernel).toList();
+    List<Recipe.SetupKernel> setup = lane.itemsOf("setup").stream().map(this::setupKernel).toList();
     Map<Role, List<Invocation>> stages = new TreeMap<>();
-    stages.put(Role.HONEST, stages(fields.get("hash"), Role.HONEST));
+    stages.put(Role.HONEST, stages(lane.get("hash"), Role.HONEST));
     for (Role shortcut : List.of(Role.INLINE, Role.PARTIAL)) {
-      fields
-          .find(shortcut.name())
-          .ifPresent(field -> stages.put(shortcut, stages(field, shortcut)));
+      if (lane.has(shortcut.name())) {
+        stages.put(shortcut, stages(lane.get(shortcut.name()), shortcut));
+      }
     }
+    // Any kernel may have fixed the batch, so the pipelines are made only now.
     Map<Role, Pipeline> hashes = new TreeMap<>();
     stages.forEach(
-        (role, kernels) ->
-            hashes.put(role, new Pipeline(kernels, bounds.fixed() ? bounds.most() : 0)));
-
+        (role, list) -> hashes.put(role, new Pipeline(list, batchIsFixed ? maxBatch : 0)));
     Recipe read =
         new Recipe(
-            described.datasetMib() > 0 ? MemoryKind.SHARED_DATASET : MemoryKind.UNSIZED,
+            hash.datasetMib > 0 ? MemoryKind.SHARED_DATASET : MemoryKind.UNSIZED,
             Recipe.Batching.WHOLE_WARPS,
             Stream.concat(buffers.stream(), result.buffers().stream()).toList(),
             setup,
             null,
             hashes,
-            result.result(),
-            bounds.least(),
-            bounds.most(),
+            result.layout(),
+            batchIsFixed ? maxBatch : minBatch,
+            maxBatch,
             Set.of());
-    hashes.values().forEach(hash -> requireWholeJob(read, hash));
-    fields
-        .find("partial")
-        .ifPresent(
-            field ->
-                field.require(
-                    !read.storedParts(read.hash(Role.PARTIAL)).isEmpty(),
-                    "a kernel that takes a buffer such as {\"part_of\": \"dataset\"}"));
+    hashes.values().forEach(kernels -> requireInputsAndOutputs(read, kernels));
+    if (lane.has("partial") && read.storedParts(read.hash(Role.PARTIAL)).isEmpty()) {
+      throw lane.get("partial")
+          .invalid("a kernel that takes a buffer such as {\"part_of\": \"dataset\"}");
+    }
     return read;
   }
 
-  private Shape shape(Recipe declared) {
+  private void requireInputsAndOutputs(Recipe read, Pipeline kernels) {
+    Set<Variable> variables = new HashSet<>();
+    Set<String> bufferNames = new HashSet<>();
+    for (Invocation stage : kernels.stages()) {
+      variables.addAll(read.variables(stage));
+      bufferNames.addAll(stage.buffers());
+    }
+    requireGiven(kernels, variables.contains(NONCE), "nonce");
+    requireGiven(kernels, variables.contains(TARGET) || !read.result().needsATarget(), "target");
+    for (String name : result.bufferNames()) {
+      requireGiven(kernels, bufferNames.contains(name), "buffer " + name);
+    }
+  }
+
+  private static void requireGiven(Pipeline kernels, boolean given, String what) {
+    if (!given) {
+      throw new BadInputException(
+          "%s never gives the kernel the %s. Add it; docs/custom.md shows how.",
+          kernels.last().origin(), what);
+    }
+  }
+
+  /** The lane's macros that are plain numbers can be tuned. */
+  private Shape readShape(String name, Recipe declared) {
     Map<String, Integer> tunable = new TreeMap<>();
-    fields
-        .find("defines")
-        .map(ShapeReader::macros)
-        .orElse(Map.of())
-        .forEach(
-            (macro, value) -> {
-              if (value.node().isInt()) {
-                tunable.put(macro, value.node().intValue());
-              }
-            });
-    ValueReader constants = described.constants();
-    Shape plain =
-        Shape.untuned(
-            Text.word(fields.lane()),
-            fields.lane() == Lane.Name.CUDA ? Feature.CUDA : Feature.OPENCL,
-            fields
-                .find("group_size")
-                .map(field -> constants.number(field, 1, Shape.MAX_SIZE))
-                .orElseGet(
-                    () -> (int) declared.honest().last().geometry().groupThreads(Scope.of(""))),
-            fields
-                .find("nonces_per_thread")
-                .map(field -> constants.number(field, 1, Shape.MAX_SIZE))
-                .orElse(1),
-            tunable);
-    return ShapeReader.withTuning(plain, fields::find, List.of());
+    for (Map.Entry<String, Field> macro : lane.membersOf("defines").entrySet()) {
+      if (macro.getValue().node().isInt()) {
+        tunable.put(macro.getKey(), macro.getValue().node().intValue());
+      }
+    }
+    int groupSize =
+        lane.has("group_size")
+            ? constants.number(lane.get("group_size"), 1, Shape.MAX_SIZE)
+            : (int) declared.honest().last().geometry().groupThreads(Scope.of(""));
+    int nonces = constants.number(lane.get("nonces_per_thread", 1), 1, Shape.MAX_SIZE);
+    Feature feature = cuda ? Feature.CUDA : Feature.OPENCL;
+    Shape plain = Shape.untuned(name, feature, groupSize, nonces, tunable);
+    return ShapeReader.withTuning(plain, lane::find, List.of());
   }
 
-  private Recipe.SetupKernel setupKernel(Field field) {
-    field.allowing(kernelFieldsAnd("items"));
-    List<String> lasting =
-        buffers.stream()
-            .filter(
-                buffer ->
-                    buffer.variables().noneMatch(OF_A_JOB::contains)
-                        && isUsableBy(Role.FILL, buffer))
-            .map(Storage::name)
-            .toList();
+  private Recipe.SetupKernel setupKernel(Field kernel) {
+    ManifestSchema.checkFields(kernel, "/$defs/setup/items");
+    List<String> usable = new ArrayList<>();
+    for (Storage buffer : buffers) {
+      boolean lasts = buffer.variables().noneMatch(Set.of(NONCE, COUNT, TARGET)::contains);
+      if (lasts && isUsableBy(Role.FILL, buffer)) {
+        usable.add(buffer.name());
+      }
+    }
     ValueReader values = sizes.withSizesOf(buffers);
-    ValueReader ofASlice = values.with(Variable.FIRST, Variable.COUNT, Variable.GROUP_SIZE);
-    Invocation kernel = invocation(field, ofASlice, lasting, geometry.ofASetup(field, ofASlice));
-    return new Recipe.SetupKernel(
-        "buffers with " + kernel.entry(), kernel, values.expression(field.get("items")));
+    ValueReader ofASlice = values.with(FIRST, COUNT, GROUP_SIZE);
+    Geometry threads = geometry(kernel, "count", constants.with(GROUP_SIZE), ofASlice);
+    Invocation invocation = invocation(kernel, ofASlice, usable, threads);
+    Expression items = values.expression(kernel.get("items"));
+    return new Recipe.SetupKernel("buffers with " + invocation.entry(), invocation, items);
   }
 
-  /** Only the partial kernel gets a stored part, and it never gets the whole. */
+  /** Reads the kernels that compute the hash in one role, in the order of their launches. */
+  private List<Invocation> stages(Field list, Role role) {
+    ValueReader values = role.equals(Role.PARTIAL) ? sizes.with(STORED_PPM) : sizes;
+    values =
+        values.with(NONCE, COUNT, TARGET, LOOP, GROUP_SIZE, NONCES_PER_THREAD).withSizesOf(buffers);
+    ValueReader settings = constants.with(GROUP_SIZE, NONCES_PER_THREAD);
+    List<String> usable = new ArrayList<>(result.bufferNames());
+    buffers.stream().filter(each -> isUsableBy(role, each)).map(Storage::name).forEach(usable::add);
+    List<Invocation> stages = new ArrayList<>();
+    for (Field kernel : list.oneOrMore(Field.MAX_ENTRIES)) {
+      ManifestSchema.checkFields(kernel, "/$defs/stage");
+      kernel.require(
+          !kernel.has("threads") || !kernel.has("threads_per_nonce"),
+          "a kernel with threads or threads_per_nonce, not both");
+      Field perNonce = kernel.inheriting(lane).get("threads_per_nonce", 1);
+      int factor = constants.number(perNonce, 1, MOST_THREADS_PER_NONCE);
+      String threads = Geometry.USUAL.threads().getFirst().text() + " * " + factor;
+      stages.add(invocation(kernel, values, usable, geometry(kernel, threads, settings, values)));
+    }
+    return List.copyOf(stages);
+  }
+
+  /** Only the partial kernel gets a stored part of a buffer, and it never gets the whole buffer. */
   private boolean isUsableBy(Role role, Storage buffer) {
     return role.equals(Role.PARTIAL)
         ? buffers.stream().noneMatch(other -> other.content().equals(new Storage.StartOf(buffer)))
         : !(buffer.content() instanceof Storage.StartOf);
   }
 
-  private List<Invocation> stages(Field hash, Role role) {
-    ValueReader values =
-        (role.equals(Role.PARTIAL) ? sizes.with(Variable.STORED_PPM) : sizes)
-            .with(
-                Variable.NONCE,
-                Variable.COUNT,
-                Variable.TARGET,
-                Variable.LOOP,
-                Variable.GROUP_SIZE,
-                Variable.NONCES_PER_THREAD)
-            .withSizesOf(buffers);
-    List<String> usable =
-        Stream.concat(
-                result.bufferNames().stream(),
-                buffers.stream().filter(buffer -> isUsableBy(role, buffer)).map(Storage::name))
-            .toList();
-    return LaneFields.stages(hash).stream()
-        .map(field -> field.allowing(kernelFieldsAnd("threads_per_nonce", "repeat", "clear")))
-        .map(field -> invocation(field, values, usable, geometry.ofAHash(field, values)))
-        .toList();
+  /**
+   * Reads how a kernel's threads are laid out. The number of threads may depend on the tunable
+   * {@code settings}, and an offset on all the {@code values} that an argument may use.
+   */
+  private Geometry geometry(
+      Field kernel, String usualThreads, ValueReader settings, ValueReader values) {
+    List<Expression> threads =
+        kernel.has("threads")
+            ? settings.with(COUNT).axes(kernel.get("threads"))
+            : List.of(Expression.of(usualThreads));
+    List<Expression> group;
+    if (kernel.has("group_size")) {
+      group = (lane.has("group_size") ? settings : constants).axes(kernel.get("group_size"));
+    } else {
+      String origin = lane.get("group_size").origin();
+      group = List.of(Expression.parse(origin, "group_size", settings.names()));
+    }
+    List<Expression> offset = values.axes(kernel.get("global_offset", 0));
+    return new Geometry(
+        threads,
+        padded(group, threads.size(), kernel.get("group_size", 1), 1),
+        padded(offset, threads.size(), kernel.get("global_offset", 0), 0),
+        kernel.find("shared_bytes").map(values::expression).orElse(null));
+  }
+
+  private static List<Expression> padded(
+      List<Expression> axes, int length, Field field, int filler) {
+    field.require(axes.size() <= length, "a list no longer than that in threads");
+    List<Expression> all = new ArrayList<>(axes);
+    all.addAll(Collections.nCopies(length - axes.size(), Expression.of(filler)));
+    return all;
   }
 
   private Invocation invocation(
-      Field field, ValueReader values, List<String> usable, Geometry threads) {
-    boolean cuda = fields.lane() == Lane.Name.CUDA;
-    Field entry = field.get("entry");
-    String entryName = KernelBuild.expanded(entry, described.constants());
+      Field kernel, ValueReader values, List<String> usable, Geometry threads) {
+    Field entry = kernel.get("entry");
+    String entryName = constants.expand(entry);
     entry.require(
         entryName.matches("[A-Za-z_][\\w$:]*" + (cuda ? "(\\s*<[\\w :,<>*+-]*>)?" : "")),
-        cuda
-            ? "a kernel's name: plain, with its namespace or template arguments, or mangled"
-            : "a kernel's name");
-    List<Field> arguments = field.get("arguments").items(0, PackContents.MAX_ENTRIES);
-    Map<String, Field> symbolFields = field.find("symbols").map(Field::members).orElse(Map.of());
-    (cuda
-            ? Stream.concat(
-                field.find("global_offset").stream(),
-                Stream.concat(arguments.stream(), symbolFields.values().stream())
-                    .filter(value -> value.has("local")))
-            : Stream.of("symbols", "shared_bytes", "compiler")
-                .flatMap(name -> field.find(name).stream()))
-        .forEach(this::refuseOnThisLane);
+        "a kernel's name"
+            + (cuda ? ": plain, with its namespace or template arguments, or mangled" : ""));
+    for (String name :
+        cuda ? List.of("global_offset") : List.of("symbols", "shared_bytes", "compiler")) {
+      if (kernel.has(name)) {
+        throw notOnThisLane(kernel.get(name));
+      }
+    }
+    List<Operand> arguments = new ArrayList<>();
+    for (Field argument : kernel.get("arguments").items(0, Field.MAX_ENTRIES)) {
+      arguments.add(operand(argument, values, usable));
+    }
     Map<String, Operand> symbols = new LinkedHashMap<>();
-    symbolFields.forEach(
-        (name, value) -> symbols.put(Text.oneLine(name), values.operand(value, usable)));
+    for (Map.Entry<String, Field> symbol : kernel.membersOf("symbols").entrySet()) {
+      symbols.put(Text.oneLine(symbol.getKey()), operand(symbol.getValue(), values, usable));
+    }
+    int repeat = constants.number(kernel.get("repeat", 1), 1, MOST_REPEATS);
+    Set<Storage.Content> zeros = Set.of(new Storage.Zeroed(), new Storage.Cleared(0));
     List<String> clearable =
         Stream.concat(buffers.stream(), result.buffers().stream())
-            .filter(
-                buffer ->
-                    buffer.content() instanceof Storage.Zeroed
-                        || buffer.content().equals(new Storage.Cleared(0)))
+            .filter(buffer -> zeros.contains(buffer.content()))
             .map(Storage::name)
             .toList();
-    return new Invocation(
-        field.origin(),
-        entryName,
-        arguments.stream().map(argument -> values.operand(argument, usable)).toList(),
-        symbols,
-        threads,
-        field
-            .find("repeat")
-            .map(times -> described.constants().number(times, 1, MOST_REPEATS))
-            .orElse(1),
-        field.find("clear").stream()
-            .flatMap(names -> names.items(0, PackContents.MAX_ENTRIES).stream())
+    List<String> cleared =
+        kernel.itemsOf("clear").stream()
             .map(name -> ValueReader.bufferName(name, clearable))
-            .toList(),
-        build(field).compiledIn(),
-        null);
+            .toList();
+    Set<Variable> compiledIn = readBuild(kernel).compiledIn();
+    return new Invocation(
+        kernel.origin(), entryName, arguments, symbols, threads, repeat, cleared, compiledIn, null);
   }
 
-  private KernelBuild build(Field kernel) {
-    ValueReader values =
-        sizes
-            .with(Variable.COUNT, Variable.GROUP_SIZE, Variable.NONCES_PER_THREAD)
-            .withSizesOf(buffers);
+  private Operand operand(Field field, ValueReader values, List<String> usable) {
+    if (cuda && field.has("local")) {
+      throw notOnThisLane(field);
+    }
+    return values.operand(field, usable);
+  }
+
+  private BenchException notOnThisLane(Field field) {
+    return field.error(
+        "does not exist on the %s lane. Give that lane a kernel entry of its own, without it.",
+        lane.path());
+  }
+
+  private KernelBuild readBuild(Field kernel) {
+    Field sources = (kernel.has("sources") ? kernel : lane).get("sources");
+    List<Field> includes = kernel.inheriting(lane).itemsOf("includes");
+    // Kernels that share their files read them once, so they count once against the size limit.
+    List<Object> key = List.of(sources.node(), includes.stream().map(Field::node).toList());
+    SourceTree tree = trees.computeIfAbsent(key, _ -> new SourceTree(sources, includes, contents));
+    ValueReader values = sizes.with(COUNT, GROUP_SIZE, NONCES_PER_THREAD).withSizesOf(buffers);
+    boolean knowsTarget = result.layout().fixedTarget() != null;
     KernelBuild build =
-        new KernelBuild(
-            kernel,
-            fields,
-            fixedTarget().isPresent() ? values.with(Variable.TARGET) : values,
-            (sources, includes) ->
-                trees.computeIfAbsent(
-                    List.of(sources.node(), includes.stream().map(Field::node).toList()),
-                    _ -> new SourceTree(sources, includes, contents)));
-    if (build.compiledIn().contains(Variable.COUNT)) {
-      bounds = bounds.compiledInto(kernel.origin());
+        new KernelBuild(kernel, lane, tree, knowsTarget ? values.with(TARGET) : values);
+    if (build.compiledIn().contains(COUNT)) {
+      if (!maxBatchIsGiven) {
+        throw kernel.error(
+            "has count in a macro, so its launches must all be of one size. Give the lane a"
+                + " batch.");
+      }
+      batchIsFixed = true;
     }
     buildByOrigin.put(kernel.origin(), build);
     return build;
-  }
-
-  private Optional<BigInteger> fixedTarget() {
-    return Optional.ofNullable(result.result().fixedTarget());
-  }
-
-  private void refuseOnThisLane(Field foreign) {
-    throw new BadInputException(
-        "%s does not exist on the %s lane. Give that lane a kernel entry of its own, without it.",
-        foreign.origin(), Text.word(fields.lane()));
-  }
-
-  private void requireWholeJob(Recipe read, Pipeline hash) {
-    Stream<String> variables =
-        Stream.of(Variable.NONCE, Variable.TARGET)
-            .limit(read.result().needsATarget() ? 2 : 1)
-            .filter(
-                variable ->
-                    hash.stages().stream()
-                        .noneMatch(stage -> read.variables(stage).contains(variable)))
-            .map(variable -> "the " + variable.identifier());
-    Stream<String> outputs =
-        result.bufferNames().stream()
-            .filter(
-                name -> hash.stages().stream().noneMatch(stage -> stage.buffers().contains(name)))
-            .map(name -> "the buffer " + name);
-    Stream.concat(variables, outputs)
-        .findFirst()
-        .ifPresent(
-            missing -> {
-              throw new BadInputException(
-                  "%s never gives the kernel %s. Add it; docs/custom.md shows how.",
-                  hash.last().origin(), missing);
-            });
-  }
-
-  private static List<String> kernelFieldsAnd(String... more) {
-    return Stream.of(KERNEL_FIELDS, KernelBuild.FIELDS, List.of(more))
-        .flatMap(List::stream)
-        .toList();
   }
 }

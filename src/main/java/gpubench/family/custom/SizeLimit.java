@@ -1,7 +1,6 @@
 package gpubench.family.custom;
 
 import gpubench.pack.Shape;
-import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Geometry;
 import gpubench.pack.recipe.Invocation;
@@ -14,65 +13,50 @@ import gpubench.pack.recipe.Value;
 import gpubench.pack.recipe.Variable;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
-import java.math.BigInteger;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /**
- * Tries a recipe at each batch and dataset size, to find early where a number outgrows its place.
+ * Finds the batches and dataset sizes at which a custom recipe still works. It evaluates every
+ * expression for the largest launch, so that a number which overflows its argument, or a grid that
+ * no device can launch, is reported before a card has been rented.
  */
-final class SizeLimit {
+record SizeLimit(CustomHash hash, Shape shape) {
   private static final int MOST_GROUPS_ON_A_LATER_AXIS = 65535;
   private static final int MEMORY_BITS = 30;
 
-  private final HashDescription described;
-  private final Shape shape;
-  private final Recipe recipe;
-
   /**
-   * Fails if the pack's own size does not suit. A cap that the manifest leaves open is lowered
-   * until it does.
+   * Returns a recipe that works at the pack's own size, or fails. Unless the manifest gives the
+   * largest batch, that is halved as often as necessary.
    */
-  SizeLimit(HashDescription described, Recipe declared, Shape shape, boolean capIsGiven) {
-    this.described = described;
-    this.shape = shape;
-    recipe =
-        IntStream.iterate(declared.maxBatch(), cap -> !capIsGiven && cap > 0, cap -> cap / 2)
-            .mapToObj(declared::withMaxBatch)
-            .filter(capped -> suits(capped, described.datasetMib()))
-            .findFirst()
-            .orElse(declared);
-    evaluate(recipe, described.datasetMib());
+  Recipe withFittingBatch(Recipe declared, boolean maxBatchIsGiven) {
+    for (int cap = declared.maxBatch(); !maxBatchIsGiven && cap > 0; cap /= 2) {
+      if (works(declared.withMaxBatch(cap), hash.datasetMib)) {
+        return declared.withMaxBatch(cap);
+      }
+    }
+    check(declared, hash.datasetMib);
+    return declared;
   }
 
-  Recipe recipe() {
-    return recipe;
-  }
-
-  /**
-   * Returns the largest size that suits every expression, or 0 if the hash is never told the size.
-   */
-  int largestMib() {
-    // A kernel that has the size written into its source would read past a smaller buffer.
-    Stream<Variable> inBuffers =
-        recipe.honest().buffers().stream()
-            .flatMap(name -> recipe.buffer(name).stream())
-            .flatMap(Storage::contentVariables);
-    if (!Variable.anyIsTheDatasetSize(
-        Stream.concat(recipe.honest().stages().stream().flatMap(Invocation::variables), inBuffers)
-            .collect(Collectors.toSet()))) {
+  /** Returns the largest dataset that works, or 0 if the hash kernel is never told the size. */
+  int largestMib(Recipe recipe) {
+    Set<Variable> given = new HashSet<>();
+    recipe.honest().stages().forEach(stage -> stage.variables().forEach(given::add));
+    for (String name : recipe.honest().buffers()) {
+      recipe.buffer(name).ifPresent(buffer -> buffer.contentVariables().forEach(given::add));
+    }
+    if (!Variable.anyIsTheDatasetSize(given)) {
+      // A kernel that has the size written into its source would read past a smaller buffer.
       return 0;
     }
-    Algorithm reference = described.reference();
-    int good = described.datasetMib();
-    for (int bad =
-            (reference == null ? CustomFamily.MAX_DATASET_MIB : reference.maxDatasetMib()) + 1;
-        bad - good > 1; ) {
+    int good = hash.datasetMib;
+    int bad =
+        1 + (hash.reference == null ? CustomHash.MAX_DATASET_MIB : hash.reference.maxDatasetMib());
+    while (bad - good > 1) {
       int middle = (good + bad) / 2;
-      if (suits(recipe, middle)) {
+      if (works(recipe, middle)) {
         good = middle;
       } else {
         bad = middle;
@@ -81,44 +65,39 @@ final class SizeLimit {
     return good;
   }
 
-  private boolean suits(Recipe tried, int mib) {
+  private boolean works(Recipe recipe, int mib) {
     try {
-      evaluate(tried, mib);
+      check(recipe, mib);
       return true;
-    } catch (BenchException tooLarge) {
+    } catch (BenchException _) {
       return false;
     }
   }
 
-  private void evaluate(Recipe tried, int mib) {
-    Scope scope = shape.in(described.trial(mib, tried.maxBatch(), tried.result().hashBytes()));
-    for (Storage buffer : tried.buffers()) {
+  private void check(Recipe recipe, int mib) {
+    Scope scope = shape.in(hash.largestLaunch(mib, recipe.maxBatch(), recipe.result().hashBytes()));
+    for (Storage buffer : recipe.buffers()) {
       buffer.bytes().requireFits(scope, Expression.SIZE_BITS);
       if (buffer.content() instanceof Storage.Data data) {
         data.value().requireFits(scope);
       }
     }
-    for (Pipeline hash : tried.hashes().values()) {
-      tried.requireABatch(hash, shape.settings());
-      for (Invocation kernel : hash.stages()) {
-        evaluate(tried, kernel, scope.with(Variable.LOOP, 0));
-        evaluate(tried, kernel, scope.with(Variable.LOOP, kernel.repeat() - 1));
-        requireAGrid(kernel, scope, tried.maxBatch());
+    for (Pipeline kernels : recipe.hashes().values()) {
+      recipe.requireABatch(kernels, shape.settings());
+      for (Invocation kernel : kernels.stages()) {
+        checkLaunch(recipe, kernel, scope.with(Variable.LOOP, 0));
+        checkLaunch(recipe, kernel, scope.with(Variable.LOOP, kernel.repeat() - 1));
+        checkGrid(kernel, scope, recipe.maxBatch());
       }
     }
-    for (Recipe.SetupKernel kernel : tried.setup()) {
-      BigInteger items =
-          kernel
-              .items()
-              .value(scope, kernel.takesSlices() ? Expression.SIZE_BITS : Integer.SIZE - 1);
-      evaluate(
-          tried,
-          kernel.invocation(),
-          scope.with(Variable.FIRST, items.subtract(BigInteger.ONE).max(BigInteger.ZERO)));
+    for (Recipe.SetupKernel kernel : recipe.setup()) {
+      int bits = kernel.takesSlices() ? Expression.SIZE_BITS : Integer.SIZE - 1;
+      long lastItem = Math.max(0, kernel.items().value(scope, bits).longValue() - 1);
+      checkLaunch(recipe, kernel.invocation(), scope.with(Variable.FIRST, lastItem));
     }
   }
 
-  private void requireAGrid(Invocation kernel, Scope scope, int count) {
+  private static void checkGrid(Invocation kernel, Scope scope, int count) {
     List<Long> groups = kernel.geometry().groups(scope, count);
     long threads = groups.getFirst() * kernel.geometry().groupSizes(scope).getFirst();
     if (threads > 1L << Integer.SIZE
@@ -131,7 +110,7 @@ final class SizeLimit {
     }
   }
 
-  private static void evaluate(Recipe tried, Invocation kernel, Scope launch) {
+  private static void checkLaunch(Recipe recipe, Invocation kernel, Scope launch) {
     Geometry geometry = kernel.geometry();
     if (geometry.groupThreads(launch) > Shape.MAX_SIZE) {
       throw new BadInputException(
@@ -140,34 +119,29 @@ final class SizeLimit {
     }
     Scope scope = geometry.within(launch);
     geometry.offset().forEach(axis -> axis.requireFits(scope, Long.SIZE));
-    Optional.ofNullable(geometry.sharedBytes())
-        .ifPresent(bytes -> bytes.requireFits(scope, MEMORY_BITS));
-    kernel
-        .operands()
-        .forEach(
-            operand -> {
-              if (operand instanceof Value value) {
-                value.requireFits(scope);
-              } else if (operand instanceof Operand.Local local) {
-                local.bytes().requireFits(scope, MEMORY_BITS);
-              } else if (operand instanceof Operand.Contents part) {
-                boolean built =
-                    tried.setup().stream()
-                        .anyMatch(
-                            setup ->
-                                setup
-                                    .invocation()
-                                    .operands()
-                                    .anyMatch(Operand.buffer(part.name())::equals));
-                if (!built
-                    || tried.buffer(part.name()).orElseThrow().bytes().size(scope)
-                        < part.from() + part.length()) {
-                  throw new BadInputException(
-                      "%s takes the contents of %s up to byte %s. Make that buffer so large, and"
-                          + " let a set-up kernel write it.",
-                      kernel.origin(), part.name(), part.from() + part.length());
-                }
-              }
-            });
+    if (geometry.sharedBytes() != null) {
+      geometry.sharedBytes().requireFits(scope, MEMORY_BITS);
+    }
+    for (Operand operand : kernel.operands().toList()) {
+      if (operand instanceof Value value) {
+        value.requireFits(scope);
+      } else if (operand instanceof Operand.Local local) {
+        local.bytes().requireFits(scope, MEMORY_BITS);
+      } else if (operand instanceof Operand.Contents part && !isWritten(part, recipe, scope)) {
+        throw new BadInputException(
+            "%s takes the contents of %s up to byte %s. Make that buffer so large, and let a set-up"
+                + " kernel write it.",
+            kernel.origin(), part.name(), part.from() + part.length());
+      }
+    }
+  }
+
+  /** Whether a set-up kernel is given the buffer, and the buffer is large enough for that part. */
+  private static boolean isWritten(Operand.Contents part, Recipe recipe, Scope scope) {
+    Operand buffer = Operand.buffer(part.name());
+    return recipe.setup().stream()
+            .anyMatch(each -> each.invocation().operands().anyMatch(buffer::equals))
+        && recipe.buffer(part.name()).orElseThrow().bytes().size(scope)
+            >= part.from() + part.length();
   }
 }

@@ -4,17 +4,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.Packs;
 import gpubench.pack.Parameter;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.VectorsWriter;
 import gpubench.system.Words;
-import gpubench.text.Json;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * A small working pack to start from. Its toy hash is here a second time, so that the vectors do
- * not come from the kernel.
+ * The small working pack that 'pack new --family custom' writes. Its toy hash is implemented here a
+ * second time, so that the vectors do not come from the kernel that they check.
  */
 final class Starter {
   static final Parameter<Integer> DATASET_MIB =
@@ -26,47 +26,29 @@ final class Starter {
   private Starter() {}
 
   static Map<String, String> files(ObjectNode manifest, int datasetMib, String header) {
-    ObjectNode vectors = Json.object().put("header", header);
-    for (Vectors.Warp warp :
-        Vectors.toBeComputed(header, datasetMib, Vectors.lastNonce(Long.SIZE)).warps()) {
-      addHashes(
-          vectors.withArray("cases").addObject(), header, warp.nonce(), Reference.WARP, datasetMib);
+    Vectors own = Vectors.toBeComputed(header, datasetMib, Vectors.lastNonce(Long.SIZE));
+    List<Vectors.Warp> warps = new ArrayList<>(own.computedBy(Starter::hashes).warps());
+    for (int mib : SWEEP_MIB) {
+      if (mib != datasetMib) {
+        warps.add(new Vectors.Warp(header, mib, 1L << 40, hashes(header, 1L << 40, 4, mib)));
+      }
     }
-    SWEEP_MIB.stream()
-        .filter(mib -> mib != datasetMib)
-        .forEach(
-            mib ->
-                addHashes(
-                    vectors.withArray("cases").addObject().put("dataset_mib", mib),
-                    header,
-                    1L << 40,
-                    4,
-                    mib));
-    // The template's layout is easier to read and edit than a printer's.
+    // The template is edited as text, because its layout is easier to read than a JSON printer's.
     String text =
         Packs.builtInSource("custom/starter.json")
             .replace("\"dataset_mib\": 64", "\"dataset_mib\": " + datasetMib)
             .replace("\"starter\"", manifest.path("name").toString());
-    return Map.of(
-        Packs.MANIFEST,
-        text,
-        "vectors.json",
-        Json.pretty(vectors),
-        "kernel.c",
-        Packs.builtInSource("custom/starter.c"),
-        "pack.schema.json",
-        Packs.builtInSource("custom/pack.schema.json"));
+    return Map.ofEntries(
+        Map.entry(Packs.MANIFEST, text),
+        Map.entry("vectors.json", VectorsWriter.text("cases", header, warps, datasetMib, 0)),
+        Map.entry("kernel.c", Packs.builtInSource("custom/starter.c")),
+        Map.entry("pack.schema.json", ManifestSchema.TEXT));
   }
 
-  private static void addHashes(
-      ObjectNode entry, String header, long firstNonce, int count, int mib) {
-    entry.put("nonce", Text.hex(firstNonce));
-    IntStream.range(0, count)
-        .forEach(
-            i ->
-                entry
-                    .withArray("hashes")
-                    .add(Text.hex(hash(Words.ofHex(header), firstNonce + i, mib << 18))));
+  private static List<String> hashes(String header, long firstNonce, int count, int mib) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> Text.hex(hash(Words.ofHex(header), firstNonce + i, mib << 18)))
+        .toList();
   }
 
   private static long hash(int[] header, long nonce, int tableWords) {

@@ -1,6 +1,7 @@
 package gpubench.family.custom;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
 import gpubench.pack.recipe.Reference;
@@ -11,20 +12,23 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
- * A program that a manifest names. It runs in the pack's folder, with no shell. {@code origin} is
- * where it was written.
+ * A program that a manifest names as its reference or its generator. It runs in the pack's folder
+ * with no shell, and gets the pack's parameters as environment variables.
+ *
+ * @param origin the field that names it, for errors
+ * @param seconds the timeout for one answer
  */
 record UserCommand(
     String origin, List<String> words, URI folder, Map<String, Long> parameters, int seconds) {
-  // No list of secrets is complete, so only what finds a program and its libraries is passed on.
+  // Any variable might hold a secret, so the program gets only those that it needs to start.
   private static final Pattern PASSED_ON =
       Pattern.compile(
           "PATH|HOME|TMPDIR|LANG|LC_[A-Z]+|LD_LIBRARY_PATH|PYTHON(PATH|HOME)|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME");
@@ -36,37 +40,30 @@ record UserCommand(
     Field command = field.get("command");
     command.require(
         command.node().isArray(), "a list of words, such as [\"python3\", \"reference.py\"]");
-    List<Field> words = command.items(1, PackContents.MAX_ENTRIES);
-    words.forEach(word -> word.require(!word.text().contains("\0"), "free of the character 0"));
-    return new UserCommand(
-        command.origin(),
-        words.stream().map(Field::text).toList(),
-        folder,
-        parameters,
-        field.find("seconds").map(limit -> limit.integer(1, MOST_SECONDS)).orElse(USUAL_SECONDS));
+    List<String> words = new ArrayList<>();
+    for (Field word : command.items(1, Field.MAX_ENTRIES)) {
+      word.require(!word.text().contains("\0"), "free of the character 0");
+      words.add(word.text());
+    }
+    int seconds = field.get("seconds", USUAL_SECONDS).integer(1, MOST_SECONDS);
+    return new UserCommand(command.origin(), words, folder, parameters, seconds);
   }
 
-  /** Adds the pack's files that the command names to the digest, and returns their digests. */
-  static List<String> files(Field field, PackContents contents) {
-    Stream<Field> named =
-        field.get("command").items(1, PackContents.MAX_ENTRIES).stream()
-            .filter(
-                word ->
-                    word.text().matches("(\\./)?\\w[\\w .+/-]{0,90}")
-                        && !word.text().contains(".."))
-            .map(
-                word ->
-                    new Field(
-                        word.file(),
-                        word.path(),
-                        TextNode.valueOf(word.text().replaceFirst("^\\./", ""))))
-            .filter(word -> contents.exists(word.text()));
-    return Stream.concat(
-            named,
-            field.find("files").stream()
-                .flatMap(list -> list.items(0, PackContents.MAX_ENTRIES).stream()))
-        .map(file -> contents.data(file).sha256())
-        .toList();
+  /**
+   * Makes the pack's digest cover the files that the command names, and those that "files" lists.
+   * Returns their digests.
+   */
+  @CanIgnoreReturnValue
+  static List<String> addFiles(Field field, PackContents contents) {
+    List<Field> files = new ArrayList<>();
+    for (Field word : field.itemsOf("command")) {
+      String name = word.text().replaceFirst("^\\./", "");
+      if (name.matches("\\w[\\w .+/-]{0,90}") && !name.contains("..") && contents.exists(name)) {
+        files.add(word.withValue(TextNode.valueOf(name)));
+      }
+    }
+    files.addAll(field.itemsOf("files"));
+    return files.stream().map(file -> contents.data(file).sha256()).toList();
   }
 
   RunningCommand start(int datasetMib) {
@@ -105,7 +102,7 @@ record UserCommand(
         : "Install it, or correct the command.";
   }
 
-  /** Runs it to its end, and returns what it has printed. */
+  /** Runs a generator to its end, and returns the source that it printed. */
   String output(int datasetMib) {
     try (RunningCommand running = start(datasetMib)) {
       byte[] printed =
@@ -123,6 +120,7 @@ record UserCommand(
     }
   }
 
+  /** Returns an error message that names the command, what it did, and the fix. */
   String sentence(String what, String fix) {
     return Text.oneLine(
         String.format("%s (%s) %s. %s", origin, String.join(" ", words), what, fix));

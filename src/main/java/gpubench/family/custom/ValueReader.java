@@ -1,7 +1,8 @@
 package gpubench.family.custom;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.pack.Field;
-import gpubench.pack.PackContents;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Order;
@@ -9,17 +10,27 @@ import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Value;
 import gpubench.pack.recipe.Variable;
+import java.math.BigInteger;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads numbers and values where these names have a meaning. */
+/**
+ * Reads the numbers, expressions and kernel arguments of a manifest. Which names an expression may
+ * use depends on where it stands, so each place has its own reader, made by {@link #with} from one
+ * that knows fewer names.
+ */
 record ValueReader(Map<String, Expression> names, int headerBytes, int targetBytes) {
+  static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)\\}");
+
   private static final int MAX_BYTES = 1 << 16;
   private static final List<String> KINDS = List.of("bool", "u32", "u64", "bytes");
   private static final Pattern CONTENTS = Pattern.compile("(\\w+)\\[(\\d{1,4}):(\\d{1,4})\\]");
@@ -35,51 +46,83 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
     return new ValueReader(names, header, target);
   }
 
-  /** Reads a number or an expression, where no name has a value that varies. */
-  int number(Field field, int min, int max) {
-    if (!field.node().isTextual()) {
-      return field.integer(min, max);
-    }
-    return (int) expression(field).between(Scope.of(""), min, max);
-  }
-
+  /** Returns a reader that also knows those variables. */
   ValueReader with(Variable... variables) {
     Map<String, Expression> more = new TreeMap<>(names);
     more.putAll(Expression.names(Set.of(variables)));
     return new ValueReader(more, headerBytes, targetBytes);
   }
 
-  /** Gives the buffers' sizes names, as far as they have a meaning here. */
+  /** Returns a reader that also knows "NAME.bytes" for each buffer whose size is defined here. */
   ValueReader withSizesOf(Collection<Storage> buffers) {
+    boolean inAHashKernel = names.containsKey(Variable.NONCES_PER_THREAD.identifier());
+    boolean inThePartialKernel = names.containsKey(Variable.STORED_PPM.identifier());
     Map<String, Expression> more = new TreeMap<>(names);
-    buffers.stream()
-        .filter(
-            buffer ->
-                !buffer.followsTheBatch()
-                    || names.containsKey(Variable.NONCES_PER_THREAD.identifier()))
-        .filter(
-            buffer ->
-                !(buffer.content() instanceof Storage.StartOf)
-                    || names.containsKey(Variable.STORED_PPM.identifier()))
-        .forEach(buffer -> more.put(buffer.name() + ".bytes", buffer.bytes()));
+    for (Storage buffer : buffers) {
+      boolean isAPart = buffer.content() instanceof Storage.StartOf;
+      if ((inAHashKernel || !buffer.followsTheBatch()) && (inThePartialKernel || !isAPart)) {
+        more.put(buffer.name() + ".bytes", buffer.bytes());
+      }
+    }
     return new ValueReader(more, headerBytes, targetBytes);
   }
 
   Expression expression(Field field) {
-    field.require(
-        field.node().isTextual() || field.node().isIntegralNumber(),
-        "a whole number, or an expression in quotes");
+    boolean fits = field.node().isTextual() || field.node().isIntegralNumber();
+    field.require(fits, "a whole number, or an expression in quotes");
     return Expression.parse(field.origin(), field.node().asText(), names);
   }
 
+  /** Returns the size that a buffer needs, or its optional field "bytes" if that is larger. */
+  Expression enlarged(Expression needed, Field buffer) {
+    return buffer.has("bytes") ? expression(buffer.get("bytes")).atLeast(needed) : needed;
+  }
+
+  /** Reads one expression, or one for each of up to three axes. */
+  List<Expression> axes(Field field) {
+    return field.oneOrMore(3).stream().map(this::expression).toList();
+  }
+
+  /** Reads a number, or an expression with no variables. */
+  int number(Field field, int min, int max) {
+    return field.node().isTextual()
+        ? (int) expression(field).between(Scope.of(""), min, max)
+        : field.integer(min, max);
+  }
+
+  /** Reads an unsigned number of that many bits, or an expression with no variables. */
+  BigInteger unsigned(Field field, int bits) {
+    return expression(field).value(Scope.of(""), bits);
+  }
+
+  /** Reads text, and replaces each ${expression}, which has no variables, by its value. */
+  String expand(Field field) {
+    return template(field.origin(), field.text(), new HashSet<>()).apply(Scope.of(""));
+  }
+
+  /** Parses each ${expression} of a text, and adds their variables to {@code used}. */
+  Function<Scope, String> template(String origin, String text, Set<Variable> used) {
+    Map<String, Function<Scope, BigInteger>> parsed = new HashMap<>();
+    for (Matcher found = PLACEHOLDER.matcher(text); found.find(); ) {
+      Expression expression = Expression.parse(origin, found.group(1), names);
+      parsed.put(found.group(), expression.function());
+      used.addAll(expression.variables());
+    }
+    return scope ->
+        PLACEHOLDER
+            .matcher(text)
+            .replaceAll(found -> requireNonNull(parsed.get(found.group())).apply(scope).toString());
+  }
+
+  /** Reads a kernel argument or a symbol's value. {@code buffers} are those that it may name. */
   Operand operand(Field field, Collection<String> buffers) {
-    if (field.node().has("contents")) {
+    if (field.has("contents")) {
       return contents(field.allowing("contents").get("contents"), buffers);
     }
-    if (field.node().has("local")) {
+    if (field.has("local")) {
       return new Operand.Local(expression(field.allowing("local").get("local")));
     }
-    if (!field.node().has("buffer")) {
+    if (!field.has("buffer")) {
       return value(field);
     }
     return Operand.buffer(bufferName(field.allowing("buffer").get("buffer"), buffers));
@@ -105,6 +148,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
     return name.text();
   }
 
+  /** Reads bytes that the host computes for each launch. */
   Value value(Field field) {
     field.require(field.node().isObject(), "an object such as {\"u32\": \"count\"}");
     field.allowing("bool", "u32", "u64", "bytes", "buffer", "order");
@@ -113,11 +157,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
         kinds.size() == 1 && !field.has("buffer"),
         "an object with one of " + String.join(", ", KINDS));
     Field content = field.get(kinds.getFirst());
-    Order order =
-        field
-            .find("order")
-            .map(word -> word.constant(Order.class))
-            .orElse(kinds.contains("bytes") ? Order.BIG : Order.LITTLE);
+    Order order = field.get("order", field.has("bytes") ? "big" : "little").constant(Order.class);
     Value value =
         switch (kinds.getFirst()) {
           case "bool" -> new Value.Literal(content.bool() ? "01" : "00", order);
@@ -136,7 +176,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   private Value bytes(Field field, Order order) {
     if (field.node().isArray()) {
       return new Value.Joined(
-          field.items(1, PackContents.MAX_ENTRIES).stream().map(this::value).toList(), order);
+          field.items(1, Field.MAX_ENTRIES).stream().map(this::value).toList(), order);
     }
     String text = field.text().replaceAll("\\s", "");
     if (text.startsWith(Variable.TARGET.identifier())) {

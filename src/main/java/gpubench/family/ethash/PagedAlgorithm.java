@@ -1,9 +1,13 @@
 package gpubench.family.ethash;
 
+import gpubench.family.DatasetRecipe;
 import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Value;
 import gpubench.stats.Primes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -31,6 +35,11 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
 
   /** Returns how many rows of the cache table go into one dataset item. */
   int parents();
+
+  /** Returns how much of the dataset's start the hash kernels also get in a buffer of its own. */
+  default int prefixBytes() {
+    return 0;
+  }
 
   @Override
   default int maxDatasetMib() {
@@ -66,7 +75,9 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
 
   @Override
   default Recipe recipe() {
-    return PagedRecipe.of(this, 0);
+    List<Operand> cacheTable = new ArrayList<>(List.of(Operand.buffer(Recipe.CACHE)));
+    cacheTable.addAll(Value.modulus("cache_bytes / 64"));
+    return DatasetRecipe.of(this, cacheTable, prefixBytes());
   }
 
   @Override

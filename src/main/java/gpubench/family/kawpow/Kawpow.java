@@ -3,11 +3,9 @@ package gpubench.family.kawpow;
 import gpubench.family.ethash.EpochAlgorithm;
 import gpubench.family.ethash.Keccak;
 import gpubench.family.ethash.LightReference;
-import gpubench.family.ethash.PagedRecipe;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
-import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
 import gpubench.system.Words;
 import java.util.Arrays;
@@ -73,8 +71,8 @@ public record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
   }
 
   @Override
-  public Recipe recipe() {
-    return PagedRecipe.of(this, L1_WORDS * Integer.BYTES);
+  public int prefixBytes() {
+    return L1_WORDS * Integer.BYTES;
   }
 
   @Override
