@@ -1,5 +1,6 @@
 package gpubench.run.study;
 
+import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.text.Text;
 import java.util.List;
@@ -9,15 +10,21 @@ final class StudyProgress implements Progress {
   private static final int BAR = 20;
 
   private final Progress user;
-  private final long start = System.nanoTime();
+  private final HostClock clock;
+  private final long start;
   private final double plannedSeconds;
   private double doneSeconds;
   private double currentSeconds;
+
+  // How many seconds each planned second has taken so far.
   private double pace = 1;
-  private long pointStart = start;
+
+  private long pointStart;
   private String point = "";
 
-  StudyProgress(Progress user, double plannedSeconds) {
+  StudyProgress(Progress user, HostClock clock, double plannedSeconds) {
+    this.clock = clock;
+    start = clock.nanos();
     this.user = user;
     this.plannedSeconds = Math.max(1, plannedSeconds);
   }
@@ -26,14 +33,16 @@ final class StudyProgress implements Progress {
   synchronized void begin(String title, double seconds) {
     point = title;
     currentSeconds = seconds;
-    pointStart = System.nanoTime();
+    pointStart = clock.nanos();
   }
 
-  /** The time left follows how the estimates have turned out so far. */
+  /**
+   * Ends the run with a line for each card's outcome, and corrects the estimate of the time left.
+   */
   synchronized void end(List<String> outcomes) {
     doneSeconds += currentSeconds;
     currentSeconds = 0;
-    pace = (System.nanoTime() - start) / 1e9 / doneSeconds;
+    pace = clock.secondsSince(start) / doneSeconds;
     outcomes.forEach(outcome -> user.note(bar() + " " + point + ": " + outcome));
   }
 
@@ -63,11 +72,8 @@ final class StudyProgress implements Progress {
   }
 
   private double shareDone() {
-    return Math.min(
-        1,
-        (doneSeconds
-                + Math.min(0.95 * currentSeconds, (System.nanoTime() - pointStart) / 1e9 / pace))
-            / plannedSeconds);
+    double ofThisPoint = Math.min(0.95 * currentSeconds, clock.secondsSince(pointStart) / pace);
+    return Math.min(1, (doneSeconds + ofThisPoint) / plannedSeconds);
   }
 
   private double secondsLeft() {
