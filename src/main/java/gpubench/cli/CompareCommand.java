@@ -25,12 +25,29 @@ final class CompareCommand implements Runnable {
       description = "Two runs, each as its folder, result.json or zip.")
   private List<Path> paths = new ArrayList<>();
 
-  @Mixin private final CompareOptions options = new CompareOptions();
+  @Mixin private final RegressionOptions options = new RegressionOptions();
 
   @Option(names = "--json", description = "Prints one JSON document.")
   private boolean json;
 
   private final Terminal terminal;
+
+  /** The options that decide what counts as a regression. A fleet's --baseline has them too. */
+  static final class RegressionOptions {
+    @Option(
+        names = "--threshold",
+        converter = Converters.Threshold.class,
+        paramLabel = "PERCENT",
+        description = "How much lower a rate must be to count as slower (3).")
+    private double threshold = Comparison.Rules.DEFAULT.threshold();
+
+    @Option(names = "--guard-compile", description = "A slower compile counts as a regression too.")
+    private boolean guardsCompiles;
+
+    Comparison.Rules rules() {
+      return new Comparison.Rules(threshold, guardsCompiles);
+    }
+  }
 
   CompareCommand(Terminal terminal) {
     this.terminal = terminal;

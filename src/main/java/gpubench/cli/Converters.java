@@ -3,9 +3,9 @@ package gpubench.cli;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
-import gpubench.run.recompile.Plan;
+import gpubench.run.recompile.RecompilePlan;
 import gpubench.run.recompile.Route;
-import gpubench.run.step.Sizes;
+import gpubench.run.step.SweepSizes;
 import gpubench.run.step.TuningPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -29,11 +29,11 @@ final class Converters {
   /** Registers the types that are always read in the same way. Other options name a converter. */
   static CommandLine register(CommandLine line) {
     return line.registerConverter(Path.class, new Converter<>(Setting::path))
-        .registerConverter(Sizes.class, new Converter<>(Sizes::parse))
+        .registerConverter(SweepSizes.class, new Converter<>(SweepSizes::parse))
         .registerConverter(TuningPlan.Choice.class, new Converter<>(TuningPlan.Choice::parse))
         .registerConverter(BindingName.class, ofEnum(BindingName.class))
         .registerConverter(Route.class, ofEnum(Route.class))
-        .registerConverter(HashCommand.Source.class, ofEnum(HashCommand.Source.class));
+        .registerConverter(HashCommand.ComputedBy.class, ofEnum(HashCommand.ComputedBy.class));
   }
 
   private static <E extends Enum<E>> Converter<E> ofEnum(Class<E> type) {
@@ -75,6 +75,12 @@ final class Converters {
     }
   }
 
+  static final class Threshold extends Converter<Double> {
+    Threshold() {
+      super(Setting::thresholdAsShare);
+    }
+  }
+
   static final class Price extends Converter<Double> {
     Price() {
       super(Setting::price);
@@ -93,8 +99,8 @@ final class Converters {
     }
   }
 
-  static final class Programs extends Converter<Integer> {
-    Programs() {
+  static final class ProgramCount extends Converter<Integer> {
+    ProgramCount() {
       super(value -> value.integer(1, 500));
     }
   }
@@ -142,7 +148,7 @@ final class Converters {
   }
 
   static String architecture(Setting value) {
-    if (!value.is(Plan.NATIVE) && !value.text().strip().matches("sm_\\d{2,3}[af]?")) {
+    if (!value.is(RecompilePlan.NATIVE) && !value.text().strip().matches("sm_\\d{2,3}[af]?")) {
       throw value.invalid("native, or an architecture such as sm_90");
     }
     return value.text().strip().toLowerCase(Locale.ROOT);

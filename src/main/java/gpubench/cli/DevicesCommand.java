@@ -35,14 +35,12 @@ final class DevicesCommand extends SharedOptionsCommand {
       if (device.integrated()) {
         terminal.println("    integrated: part of the processor, and shares the host's memory");
       }
-      if (device.compiler() != null) {
+      var compiler = device.compiler();
+      if (compiler != null) {
         terminal.println(
             String.format(
                 "    compiler: %s, version %s, %s for %s",
-                device.compiler().path(),
-                device.compiler().version(),
-                device.compiler().output(),
-                device.compiler().target()));
+                compiler.path(), compiler.version(), compiler.output(), compiler.target()));
       }
       device.notes().forEach(note -> terminal.println("    note: " + note));
     }
@@ -55,11 +53,8 @@ final class DevicesCommand extends SharedOptionsCommand {
           "  A GPU is present (" + survey.gpuHardware() + "), but no driver offers it.");
     }
     terminal.println("Libraries and compilers");
-    survey
-        .tools()
-        .forEach(
-            tool ->
-                terminal.println(
-                    "  " + tool.name() + (tool.found() ? ": " : ": missing: ") + tool.detail()));
+    for (var tool : survey.tools()) {
+      terminal.println("  " + tool.name() + (tool.found() ? ": " : ": missing: ") + tool.detail());
+    }
   }
 }

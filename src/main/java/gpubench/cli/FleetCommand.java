@@ -2,6 +2,7 @@ package gpubench.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.cli.CompareCommand.RegressionOptions;
 import gpubench.fleet.Fleet;
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.HostsFile;
@@ -109,7 +110,7 @@ final class FleetCommand implements Runnable {
       description = "Compares each host with its run in that earlier folder.")
   private @Nullable Path baseline;
 
-  @Mixin private final CompareOptions compareOptions = new CompareOptions();
+  @Mixin private final RegressionOptions regression = new RegressionOptions();
   @Mixin private final SlurmOptions slurmOptions = new SlurmOptions();
 
   @CommandLine.Parameters(
@@ -149,35 +150,40 @@ final class FleetCommand implements Runnable {
     try (Fleet fleet =
         resume != null ? Fleet.resume(resume, terminal) : create(run, destination.isPresent())) {
       GivenOptions.noteUnused(unusedOptions(run), terminal);
-      Shutdown.atExit(
-          () -> {
-            // The remote runs outlive a command that is killed.
-            if (Shutdown.isOrphaned()) {
-              return;
-            }
-            fleet.stop();
-            if (!concluded.isDone()) {
-              terminal.note("interrupted: stopping the runs, and fetching what they measured");
-            }
-            concluded.join();
-          },
-          TO_STOP_AND_FETCH);
+      Shutdown.atExit(() -> stopAndFetch(fleet, concluded), TO_STOP_AND_FETCH);
       Upload.after(
-          () -> {
-            fleet.run(summary -> summary.forEach(terminal::println));
-            if (destination.isEmpty() && fleet.wasToUpload()) {
-              terminal.note(
-                  "warning: nothing was uploaded, since the URL is never stored. Use 'gpubench"
-                      + " upload' on the fleet's folder.");
-            }
-            fleet.requireSuccess();
-          },
+          () -> runToTheEnd(fleet, destination.isPresent()),
           () -> List.of(fleet.path()),
           destination,
           terminal);
     } finally {
       concluded.complete(true);
     }
+  }
+
+  private void runToTheEnd(Fleet fleet, boolean uploads) {
+    fleet.run(summary -> summary.forEach(terminal::println));
+    if (!uploads && fleet.wasToUpload()) {
+      terminal.note(
+          "warning: nothing was uploaded, since the URL is never stored. Use 'gpubench upload' on"
+              + " the fleet's folder.");
+    }
+    fleet.requireSuccess();
+  }
+
+  /**
+   * Handles a signal. After a SIGKILL of the launcher the remote runs go on, so they can be
+   * resumed.
+   */
+  private void stopAndFetch(Fleet fleet, CompletableFuture<Boolean> concluded) {
+    if (Shutdown.isOrphaned()) {
+      return;
+    }
+    fleet.stop();
+    if (!concluded.isDone()) {
+      terminal.note("interrupted: stopping the runs, and fetching what they measured");
+    }
+    concluded.join();
   }
 
   /** Refuses options that do not go together, and returns what the hosts are to run. */
@@ -189,10 +195,10 @@ final class FleetCommand implements Runnable {
           "fleet takes one of --hosts FILE, --slurm and --resume DIR. See 'gpubench fleet"
               + " --help'.");
     }
-    if (resume != null
-        && (!runOptions.stream()
-                .allMatch(word -> word.matches("(?s)--upload-url(=.*)?|https?://.*"))
-            || requireNonNull(spec).commandLine().getParseResult().matchedOptions().size() > 1)) {
+    boolean onlyAUrlFollows =
+        runOptions.stream().allMatch(word -> word.matches("(?s)--upload-url(=.*)?|https?://.*"));
+    int ownOptions = spec.commandLine().getParseResult().matchedOptions().size();
+    if (resume != null && (ownOptions > 1 || !onlyAUrlFollows)) {
       throw new BadInputException(
           "--resume goes on with the options that the fleet was started with. Leave out all others"
               + " but -- --upload-url.");
@@ -216,9 +222,7 @@ final class FleetCommand implements Runnable {
 
   List<String> unusedOptions(RemoteRun run) {
     GivenOptions given = new GivenOptions(requireNonNull(spec), Map.of());
-    if (baseline == null) {
-      given.ignore("--threshold", "--guard-compile");
-    }
+    given.ignoreIf(baseline == null, "--threshold", "--guard-compile");
     return Stream.concat(given.unused().stream(), run.command.given().unused().stream()).toList();
   }
 
@@ -259,7 +263,7 @@ final class FleetCommand implements Runnable {
             parallel,
             waitSeconds != null || slurm ? waitSeconds : Double.valueOf(USUAL_WAIT_SECONDS),
             baseline == null ? null : baseline.toAbsolutePath().toString(),
-            compareOptions.rules(),
+            regression.rules(),
             uploads);
     return Fleet.create(
         plan, bundle, run.localPacks(), out != null ? out : run.command.options().out(), terminal);

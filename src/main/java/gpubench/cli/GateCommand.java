@@ -43,12 +43,8 @@ final class GateCommand extends SharedOptionsCommand {
   @Override
   void readOptions() {
     super.readOptions();
-    if (options().tuning().honest().search()) {
-      given().ignore("--tune");
-    }
-    if (programs == 1) {
-      given().ignore("--out");
-    }
+    given().ignoreIf(options().tuning().honest().search(), "--tune");
+    given().ignoreIf(programs == 1, "--out");
   }
 
   @Override
@@ -56,20 +52,21 @@ final class GateCommand extends SharedOptionsCommand {
     Pack pack = loadPack();
     DeviceChoice choice = options().devicesFor(pack);
     ProgramGates.Series plan = plan(pack);
-    DeviceGroup<Check> checks =
+    DeviceGroup<DeviceGate> deviceGates =
         DeviceGroup.of(
             choice,
             terminal,
             this::startBench,
-            (device, progress, bench) -> new Check(plan, device, progress, bench));
-    checks.all().forEach(check -> ignoreCudaArchOn(check.device));
-    checks.sideBySide(Check::run);
+            (device, progress, bench) -> new DeviceGate(plan, device, progress, bench));
+    deviceGates.all().forEach(gate -> ignoreCudaArchOn(gate.device));
+    deviceGates.sideBySide(DeviceGate::run);
     if (shared.json) {
-      terminal.printDocuments(checks.all().stream().map(Check::document).toList(), choice.all());
+      terminal.printDocuments(
+          deviceGates.all().stream().map(DeviceGate::document).toList(), choice.all());
     } else {
-      checks.all().forEach(check -> check.print(choice.all()));
+      deviceGates.all().forEach(gate -> gate.print(choice.all()));
     }
-    checks.requireSuccess();
+    deviceGates.requireSuccess();
   }
 
   private ProgramGates.Series plan(Pack pack) {
@@ -92,8 +89,8 @@ final class GateCommand extends SharedOptionsCommand {
         options().out());
   }
 
-  /** The gate on one device. */
-  private final class Check {
+  /** Runs the gate on one device, and keeps its outcome for printing. */
+  private final class DeviceGate {
     private final Pack pack;
     private final DeviceInfo device;
     private final ProgramGates.Series plan;
@@ -103,7 +100,8 @@ final class GateCommand extends SharedOptionsCommand {
     private @Nullable String error;
     private List<ProgramGates.ProgramResult> later = List.of();
 
-    Check(ProgramGates.Series plan, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
+    DeviceGate(
+        ProgramGates.Series plan, DeviceInfo device, Progress progress, Supplier<Bench> starter) {
       this.plan = plan;
       this.starter = starter;
       pack = plan.first();
@@ -140,7 +138,9 @@ final class GateCommand extends SharedOptionsCommand {
       }
     }
 
-    /** A custom pack's shortcut kernels are the user's own, and this command does not run them. */
+    /**
+     * Lists a custom pack's inline and partial kernels as not checked, since only a run gates them.
+     */
     private GateResult withShortcutsNamed(GateResult own) {
       GateResult named = own;
       if (!pack.guarantees(Guarantee.KNOWN_ARGUMENTS)) {

@@ -39,6 +39,12 @@ final class GivenOptions {
     ignored.addAll(List.of(flags));
   }
 
+  void ignoreIf(boolean condition, String... flags) {
+    if (condition) {
+      ignore(flags);
+    }
+  }
+
   /** Records that the command does not use the variables, though it may use their flags. */
   void ignoreVariables() {
     VARIABLE_BY_FLAG.keySet().stream().filter(flag -> !isOnTheLine(flag)).forEach(this::ignore);

@@ -8,6 +8,7 @@ import gpubench.child.task.PackTasks.StorePart;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.ResultLayout;
@@ -20,6 +21,7 @@ import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -28,7 +30,7 @@ final class HashCommand extends SharedOptionsCommand {
   private static final int NONCES_PER_CALL = 1 << 14;
 
   /** What computes the hashes: one of the three kernels, or the CPU reference. */
-  enum Source {
+  enum ComputedBy {
     DEVICE,
     INLINE,
     PARTIAL,
@@ -65,7 +67,7 @@ final class HashCommand extends SharedOptionsCommand {
       names = "--on",
       paramLabel = "WHERE",
       description = "device, inline, partial or reference (device).")
-  private Source source = Source.DEVICE;
+  private ComputedBy on = ComputedBy.DEVICE;
 
   static final class NonceCount extends Converters.Converter<Integer> {
     NonceCount() {
@@ -80,12 +82,12 @@ final class HashCommand extends SharedOptionsCommand {
   @Override
   void readOptions() {
     super.readOptions();
-    if (source == Source.REFERENCE) {
+    if (on == ComputedBy.REFERENCE) {
       ignoreAllBut("--pack", "--set", "--dataset-mib");
       return;
     }
     requireOneDevice();
-    if (source != Source.PARTIAL) {
+    if (on != ComputedBy.PARTIAL) {
       given().ignore("--stored");
     } else if (options().later().storedPpm().size() != 1) {
       throw new BadInputException(
@@ -93,21 +95,17 @@ final class HashCommand extends SharedOptionsCommand {
     }
     // This command runs one variant of one kernel, and never searches for the best.
     TuningPlan.Choice choice = tuningChoice();
-    if (source != Source.DEVICE || choice.search()) {
-      given().ignore("--tune");
-    }
-    if (source == Source.DEVICE || choice.search()) {
-      given().ignore("--tune-inline");
-    }
+    given().ignoreIf(on != ComputedBy.DEVICE || choice.search(), "--tune");
+    given().ignoreIf(on == ComputedBy.DEVICE || choice.search(), "--tune-inline");
     String pinnedShape = choice.variant().shape();
-    if (pinnedShape != null && !pinnedShape.equals(options().target().shape())) {
-      given().ignore("--shape");
-    }
+    given()
+        .ignoreIf(
+            pinnedShape != null && !pinnedShape.equals(options().target().shape()), "--shape");
   }
 
   /** The partial kernel takes the inline kernel's tuning. */
   private TuningPlan.Choice tuningChoice() {
-    return source == Source.DEVICE ? options().tuning().honest() : options().tuning().inline();
+    return on == ComputedBy.DEVICE ? options().tuning().honest() : options().tuning().inline();
   }
 
   @Override
@@ -120,37 +118,45 @@ final class HashCommand extends SharedOptionsCommand {
     pack.algorithm()
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
-    if (source == Source.REFERENCE) {
-      if (pack.algorithm().isEmpty()) {
-        throw Text.invalid(
-            "--on",
-            "reference",
-            "device or inline, since pack " + pack.name() + " names no reference");
-      }
-      try (Reference reference = pack.algorithm().get().newReference()) {
-        print(
-            pack,
-            first,
-            NONCES_PER_CALL,
-            (from, some) ->
-                reference.hashesOf(
-                    headerHex, LongStream.range(0, some).map(i -> from + i).boxed().toList(), mib));
-      }
-      return;
+    if (on == ComputedBy.REFERENCE) {
+      printFromTheReference(pack, headerHex, first, mib);
+    } else {
+      printFromTheDevice(pack, headerHex, first, mib);
     }
-    Role role = source == Source.DEVICE ? Role.HONEST : new Role(Text.word(source));
+  }
+
+  private void printFromTheReference(Pack pack, String headerHex, long first, int mib) {
+    if (pack.algorithm().isEmpty()) {
+      throw Text.invalid(
+          "--on",
+          "reference",
+          "device or inline, since pack " + pack.name() + " names no reference");
+    }
+    try (Reference reference = pack.algorithm().get().newReference()) {
+      print(
+          pack,
+          first,
+          NONCES_PER_CALL,
+          (from, some) ->
+              reference.hashesOf(
+                  headerHex, LongStream.range(0, some).map(i -> from + i).boxed().toList(), mib));
+    }
+  }
+
+  private void printFromTheDevice(Pack pack, String headerHex, long first, int mib) {
+    Role role = on == ComputedBy.DEVICE ? Role.HONEST : new Role(Text.word(on));
     try (Bench bench = startBench()) {
       Recipe recipe = pack.recipe(open(bench, pack).lane());
       if (!recipe.hashes().containsKey(role)) {
         throw Text.invalid(
             "--on",
-            Text.word(source),
+            Text.word(on),
             "device or reference, since pack " + pack.name() + " has no " + role + " kernel");
       }
       PackHandle handle = bench.load(pack);
       bench.call(new Build(handle, Role.FILL, Variant.DEFAULT));
       bench.call(new Build(handle, role, tuningChoice().variant()));
-      if (source == Source.PARTIAL) {
+      if (on == ComputedBy.PARTIAL) {
         bench.call(new StorePart(handle, options().later().storedPpm().getFirst()));
       }
       ResultLayout result = recipe.result();
@@ -168,7 +174,7 @@ final class HashCommand extends SharedOptionsCommand {
     }
   }
 
-  /** Sixteen digits with no letter are decimal, as they have always been. */
+  /** The gate prints a nonce as 16 hex digits. If none is a letter, they are read as decimal. */
   private long firstNonce() {
     String digits = nonce.strip();
     if (digits.matches("\\d{16}")) {
@@ -198,23 +204,15 @@ final class HashCommand extends SharedOptionsCommand {
   }
 
   private void print(Pack pack, long first, int atOnce, Hasher hasher) {
-    int hashDigits =
-        pack.algorithm()
-            .filter(algorithm -> algorithm.mixBytes() > 0)
-            .map(algorithm -> 2 * algorithm.hashBytes())
-            .orElse(Integer.MAX_VALUE);
+    Algorithm algorithm = pack.algorithm().orElse(null);
     for (long done = 0; done < nonces; done += atOnce) {
-      List<String> hashes = hasher.hash(first + done, (int) Math.min(atOnce, nonces - done));
+      long next = first + done;
       StringBuilder lines = new StringBuilder();
-      for (int i = 0; i < hashes.size(); i++) {
-        String hash = hashes.get(i);
+      for (String hash : hasher.hash(next, (int) Math.min(atOnce, nonces - done))) {
         lines
-            .append(Text.hex(first + done + i))
+            .append(Text.hex(next++))
             .append(' ')
-            .append(
-                hash.length() > hashDigits
-                    ? hash.substring(0, hashDigits) + " " + hash.substring(hashDigits)
-                    : hash)
+            .append(withMixApart(hash, algorithm))
             .append('\n');
       }
       if (!terminal.print(lines.toString())) {
@@ -222,5 +220,17 @@ final class HashCommand extends SharedOptionsCommand {
             "cannot write the hashes: standard output is closed or its disk is full.");
       }
     }
+  }
+
+  /**
+   * Some hashes, such as Ethash's, are followed by a mix digest, which gets a column of its own.
+   */
+  private static String withMixApart(String hash, @Nullable Algorithm algorithm) {
+    if (algorithm == null
+        || algorithm.mixBytes() == 0
+        || hash.length() <= 2 * algorithm.hashBytes()) {
+      return hash;
+    }
+    return new StringBuilder(hash).insert(2 * algorithm.hashBytes(), ' ').toString();
   }
 }

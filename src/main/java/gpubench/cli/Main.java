@@ -1,24 +1,26 @@
 package gpubench.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gpubench.system.Version;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.RefusalException;
 import gpubench.text.Text;
-import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
-/** The command line. Every error is printed here, once and with no stack trace. */
+/**
+ * Where gpubench starts. This class parses the command line, runs the command that it names, and
+ * turns the outcome into an exit status. With no command it is a {@link RunCommand}. A command
+ * fails by throwing a {@link BenchException}, which is printed here, once and with no stack trace.
+ */
 @Command(
     name = "gpubench",
     sortOptions = false,
@@ -52,30 +54,16 @@ public final class Main extends RunCommand {
     Locale.setDefault(Locale.ROOT);
     Terminal terminal = Terminal.standard();
     Shutdown.atExit(terminal::eraseActivity);
-    boolean handedOver = Boolean.getBoolean("gpubench.handedOver");
-    if (handedOver) {
+    if (Boolean.getBoolean("gpubench.handedOver")) {
       Shutdown.followParent();
     }
-    System.exit(
-        execute(
-            terminal,
-            System.getenv(),
-            handedOver
-                ? Stream.of(args)
-                    .map(
-                        argument ->
-                            argument.startsWith("$")
-                                ? System.getenv().getOrDefault(argument.substring(1), "")
-                                : argument)
-                    .map(argument -> URLDecoder.decode(argument, UTF_8))
-                    .toArray(String[]::new)
-                : args));
+    System.exit(execute(terminal, System.getenv(), args));
   }
 
   /** Runs a command line, and returns its exit status. */
   static int execute(Terminal terminal, Map<String, String> environment, String... args) {
     try {
-      requireDecoded(args);
+
       ParseResult parsed = commandLine(terminal, environment).parseArgs(args);
       if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
         terminal.println(parsed.commandSpec().version()[0]);
@@ -86,11 +74,10 @@ public final class Main extends RunCommand {
                   + " stands before the command. Put the options after it.");
         }
         if (parsed.matchedOptionValue("--serve", false)) {
-          Stream<String> others = Stream.of(args).filter(word -> !word.matches("--serve(=.*)?"));
-          return execute(
-              terminal,
-              environment,
-              Stream.concat(Stream.of("serve"), others).toArray(String[]::new));
+          List<String> asCommand = new ArrayList<>(List.of(args));
+          asCommand.removeIf(word -> word.matches("--serve(=.*)?"));
+          asCommand.addFirst("serve");
+          return execute(terminal, environment, asCommand.toArray(String[]::new));
         }
         runCommand(parsed);
       }
@@ -107,7 +94,7 @@ public final class Main extends RunCommand {
     try {
       new CommandLine.RunLast().execute(parsed);
     } catch (RuntimeException e) {
-      // A command that could not start has used nothing, and its error stands alone.
+      // A command that refused to start prints only its error, and no list of unused options.
       refused = explain(e) instanceof BadInputException || explain(e) instanceof RefusalException;
       throw e;
     } finally {
@@ -169,17 +156,5 @@ public final class Main extends RunCommand {
                   : "Set LC_ALL=C.UTF-8, so that Java can write its accents.");
       default -> BenchException.from(thrown);
     };
-  }
-
-  // Java has already replaced what the locale could not decode, which would silently alter a seed.
-  private static void requireDecoded(String[] args) {
-    for (String argument : args) {
-      if (argument.contains("\uFFFD")) {
-        throw new BadInputException(
-            "the argument '%s' is not text in this locale's encoding. Write it in UTF-8 and set"
-                + " LC_ALL=C.UTF-8.",
-            Text.oneLine(argument));
-      }
-    }
   }
 }

@@ -8,19 +8,16 @@ import gpubench.results.MemoryMap;
 import gpubench.results.MemoryMapFile;
 import gpubench.results.report.Report;
 import gpubench.results.stored.FolderWriter;
-import gpubench.results.upload.Destination;
-import gpubench.results.upload.Upload;
 import gpubench.run.DeviceSession;
 import gpubench.run.MemoryRun;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.MemorySweep;
-import gpubench.run.step.Sizes;
+import gpubench.run.step.SweepSizes;
 import gpubench.text.Json;
 import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -39,15 +36,16 @@ final class MemoryCommand extends SharedOptionsCommand {
   void readOptions() {
     super.readOptions();
     requireOneDevice();
-    if (Sizes.NONE.equals(options().later().sweep())) {
+    if (SweepSizes.NONE.equals(options().later().sweep())) {
       throw Text.invalid("--sweep", "none", "auto, or sizes in MiB between commas");
     }
   }
 
   @Override
   void execute() {
-    Sizes sizes = Objects.requireNonNullElse(options().later().sweep(), Sizes.OF_A_DATASET);
-    Optional<Destination> destination = destination();
+    SweepSizes sizes =
+        Objects.requireNonNullElse(options().later().sweep(), SweepSizes.OF_A_DATASET);
+
     FolderWriter.requireUsableOut(options().out());
     try (Bench bench = startBench()) {
       DeviceInfo device = bench.call(new ChooseDevices(options().devices())).getFirst();
@@ -63,15 +61,11 @@ final class MemoryCommand extends SharedOptionsCommand {
       MemoryRun run =
           new MemoryRun(
               new DeviceSession(device, ChildStarter.JVMS, _ -> bench), options().out(), terminal);
-      Upload.after(
-          () ->
-              Shutdown.reportAfter(
-                  () -> run.measure(task),
-                  () -> run.interrupt().ifPresent(terminal::note),
-                  () -> run.path().ifPresent(folder -> print(run.result(), folder))),
-          () -> run.path().stream().toList(),
-          destination,
-          terminal);
+      measureAndUpload(
+          () -> run.measure(task),
+          () -> run.interrupt().ifPresent(terminal::note),
+          () -> run.path().ifPresent(folder -> print(run.result(), folder)),
+          () -> run.path().stream().toList());
     }
   }
 

@@ -13,7 +13,8 @@ import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -34,66 +35,59 @@ final class PackCheckCommand extends SharedOptionsCommand {
     Pack pack = withAssignments(Packs.find(folder, "pack check"));
     Lane.Name only = options().devicesFor(pack).lane();
     List<String> lines = new ArrayList<>(List.of(PackCommand.summary(pack)));
-    pack.spec()
-        .commands()
-        .forEach(
-            (purpose, words) ->
-                lines.add(Text.oneLine(purpose + ": runs " + String.join(" ", words))));
+    Map<String, List<String>> commands = pack.spec().commands();
+    commands.forEach(
+        (purpose, words) -> lines.add(Text.oneLine(purpose + ": runs " + String.join(" ", words))));
     String vectors = checkVectors(pack);
     if (!pack.changes().isEmpty()) {
       lines.add("stored vectors: not checked, since they hold only for the pack's own parameters");
     }
-    if (only == Lane.Name.OPENCL) {
-      given().ignore("--cuda-arch");
-    }
+    given().ignoreIf(only == Lane.Name.OPENCL, "--cuda-arch");
     try (Bench bench = startBench()) {
-      Stream.of(Lane.Name.values())
-          .filter(
-              lane ->
-                  (only == null || lane == only)
-                      && pack.shapes().stream().anyMatch(shape -> shape.requires().lane() == lane))
-          .forEach(
-              lane -> lines.add(Text.word(lane) + ": " + bench.call(new CheckKernels(pack, lane))));
+      for (Lane.Name lane : Lane.Name.values()) {
+        boolean hasKernels =
+            pack.shapes().stream().anyMatch(shape -> shape.requires().lane() == lane);
+        if (hasKernels && (only == null || lane == only)) {
+          lines.add(Text.word(lane) + ": " + bench.call(new CheckKernels(pack, lane)));
+        }
+      }
     }
     lines.forEach(terminal::println);
     terminal.println("OK: the manifest is valid and " + vectors + "; sha256 " + pack.sha256());
   }
 
+  /** Recomputes the vectors where a reference can, and returns what that has shown. */
   private String checkVectors(Pack pack) {
     if (pack.algorithm().isEmpty()) {
       return "the vectors are well formed, though with no reference only a device can check them";
     }
-    boolean own = pack.spec().commands().containsKey(PackSpec.REFERENCE);
-    if (!own && (pack.vectors().lackHashes() || !pack.changes().isEmpty())) {
+    boolean hasOwnReference = pack.spec().commands().containsKey(PackSpec.REFERENCE);
+    if (!hasOwnReference && (pack.vectors().lackHashes() || !pack.changes().isEmpty())) {
       return "the CPU reference will supply the vectors";
     }
     try (Reference reference = pack.algorithm().get().newReference()) {
       if (pack.vectors().lackHashes()) {
-        pack.vectors()
-            .computedBy(reference)
-            .firstDifference(reference)
-            .ifPresent(
-                difference -> {
-                  throw new BadInputException(
-                      "the reference of pack %s gives two answers for %s. Make it depend on its"
-                          + " input alone.",
-                      pack.name(), difference);
-                });
+        Optional<String> difference =
+            pack.vectors().computedBy(reference).firstDifference(reference);
+        if (difference.isPresent()) {
+          throw new BadInputException(
+              "the reference of pack %s gives two answers for %s. Make it depend on its input"
+                  + " alone.",
+              pack.name(), difference.get());
+        }
         return "its reference supplies the vectors";
       }
-      pack.vectors()
-          .firstDifference(reference)
-          .ifPresent(
-              difference -> {
-                throw new WrongResultsException(
-                    "the vectors in %s do not follow from pack.json's parameters (%s). Correct the"
-                        + " one or the other, or make %s.",
-                    folder,
-                    difference,
-                    own
-                        ? "them again with 'gpubench pack vectors'"
-                        : "the pack again with 'gpubench pack new'");
-              });
+      Optional<String> difference = pack.vectors().firstDifference(reference);
+      if (difference.isPresent()) {
+        throw new WrongResultsException(
+            "the vectors in %s do not follow from pack.json's parameters (%s). Correct the one or"
+                + " the other, or make %s.",
+            folder,
+            difference.get(),
+            hasOwnReference
+                ? "them again with 'gpubench pack vectors'"
+                : "the pack again with 'gpubench pack new'");
+      }
       Algorithm algorithm = pack.algorithm().get();
       return "the CPU reference reproduces the vectors"
           + pack.vectors()

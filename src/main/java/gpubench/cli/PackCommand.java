@@ -3,7 +3,7 @@ package gpubench.cli;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.VectorsWriter;
-import gpubench.run.step.Sizes;
+import gpubench.run.step.SweepSizes;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ final class PackCommand implements Runnable {
         names = "--sweep",
         paramLabel = "A,B,...",
         description = "More dataset sizes in MiB, or none (those of a default run).")
-    private Sizes sweep = new Sizes(false, VectorsWriter.USUAL_SIZES);
+    private SweepSizes sweep = new SweepSizes(false, VectorsWriter.USUAL_SIZES);
 
     private final Terminal terminal;
 

@@ -1,18 +1,20 @@
 package gpubench.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.NewPackRequest;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Parameter;
-import gpubench.text.Setting;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,7 +27,7 @@ import picocli.CommandLine.Option;
     description = "Makes a pack: manifest, kernel source and vectors.")
 final class PackNewCommand implements Runnable {
   @CommandLine.Parameters(paramLabel = "DIR", description = "A new or empty folder.")
-  private String folder = "";
+  private Path path = Path.of("");
 
   @Option(
       names = "--family",
@@ -61,42 +63,44 @@ final class PackNewCommand implements Runnable {
   @Override
   public void run() {
     Family chosen = Families.named(family, "--family");
-    Path path = new Setting("DIR", folder).path();
+
     String packName =
         name != null ? name : Objects.toString(path.toAbsolutePath().normalize().getFileName(), "");
     Map<String, String> given = new LinkedHashMap<>();
     forTheFamily.forEach(
         option -> given.compute(option.longestName(), (_, _) -> option.getValue()));
-    NewPackRequest choices =
+    NewPackRequest request =
         new NewPackRequest(packName, given, warning -> terminal.note("warning: " + warning));
-    terminal.println(PackCommand.summary(PackWriter.write(path, chosen, choices)));
+    terminal.println(PackCommand.summary(PackWriter.write(path, chosen, request)));
   }
 
-  /** Families may share a flag, and its help then has a line for each. */
+  /**
+   * Returns an option for each parameter. A flag that families share has a line of help for each.
+   */
   private static List<OptionSpec> optionsOfTheFamilies() {
-    Map<String, OptionSpec.Builder> byFlag = new LinkedHashMap<>();
+    Map<String, String> labels = new LinkedHashMap<>();
+    Map<String, List<String>> help = new HashMap<>();
     for (Family each : Families.all()) {
       for (Parameter<?> parameter : each.parameters()) {
-        OptionSpec.Builder option =
-            byFlag.computeIfAbsent(parameter.flag(), flag -> option(flag, parameter.label()));
-        option.description(
-            Stream.concat(
-                    Stream.of(option.description()),
-                    Stream.of(each.name() + ": " + parameter.help() + "."))
-                .toArray(String[]::new));
+        labels.putIfAbsent(parameter.flag(), parameter.label());
+        help.computeIfAbsent(parameter.flag(), _ -> new ArrayList<>())
+            .add(each.name() + ": " + parameter.help() + ".");
       }
     }
-    OptionSpec.Builder header =
+    List<OptionSpec> options = new ArrayList<>();
+    labels.forEach(
+        (flag, label) ->
+            options.add(
+                option(flag, label, requireNonNull(help.get(flag)).toArray(String[]::new))));
+    options.add(
         option(
             "--header",
             "HEX",
-            "The vectors' header (SHA-256 of 'FAMILY vectors NAME', repeated to its length).");
-    return Stream.concat(byFlag.values().stream(), Stream.of(header))
-        .map(OptionSpec.Builder::build)
-        .toList();
+            "The vectors' header (SHA-256 of 'FAMILY vectors NAME', repeated to its length)."));
+    return options;
   }
 
-  private static OptionSpec.Builder option(String flag, String label, String... help) {
-    return OptionSpec.builder(flag).paramLabel(label).type(String.class).description(help);
+  private static OptionSpec option(String flag, String label, String... help) {
+    return OptionSpec.builder(flag).paramLabel(label).type(String.class).description(help).build();
   }
 }

@@ -3,8 +3,8 @@ package gpubench.cli;
 import gpubench.cli.Converters.Several;
 import gpubench.device.BindingName;
 import gpubench.pack.Packs;
-import gpubench.run.recompile.Plan;
 import gpubench.run.recompile.Recompile;
+import gpubench.run.recompile.RecompilePlan;
 import gpubench.run.recompile.Route;
 import gpubench.text.Json;
 import gpubench.text.Setting;
@@ -74,7 +74,7 @@ final class RecompileCommand extends SharedOptionsCommand {
       converter = Architectures.class,
       paramLabel = "sm_NN,...",
       description = "What to compile CUDA for (CUDA_ARCH; native).")
-  private Several<String> architectures = new Several<>(List.of(Plan.NATIVE));
+  private Several<String> architectures = new Several<>(List.of(RecompilePlan.NATIVE));
 
   RecompileCommand(Terminal terminal) {
     super(terminal, TO_LOAD_A_PACK + " --json --quick --iter");
@@ -82,29 +82,21 @@ final class RecompileCommand extends SharedOptionsCommand {
 
   @Override
   void readOptions() {
-    if (!packs.isEmpty()) {
-      if (given().isOnTheLine("--pack") && !packs.contains(shared.pack)) {
-        throw packName().invalid("left out, or added to the packs that follow 'recompile'");
-      }
-      given().ignore("--pack");
+    if (!packs.isEmpty() && given().isOnTheLine("--pack") && !packs.contains(shared.pack)) {
+      throw packName().invalid("left out, or added to the packs that follow 'recompile'");
     }
+    given().ignoreIf(!packs.isEmpty(), "--pack");
     super.readOptions();
     requireOneDevice();
     if (timeout > MAX_TIMEOUT_SECONDS) {
       throw Text.invalid("--timeout", Text.exact(timeout), "at most 24h");
     }
-    if (options().tuning().honest().search()) {
-      given().ignore("--tune");
-    }
-    if (!given().arguments("--iter").isEmpty()) {
-      given().ignore("--quick");
-    }
-    if (!routes().contains(Route.NVRTC) && !routes().contains(Route.NVRTC_PTX)) {
-      given().ignore("--nvrtc");
-    }
-    if (routes().equals(List.of(Route.OPENCL))) {
-      given().ignore("--cuda-arch");
-    }
+    given().ignoreIf(options().tuning().honest().search(), "--tune");
+    given().ignoreIf(!given().arguments("--iter").isEmpty(), "--quick");
+    given()
+        .ignoreIf(
+            !routes().contains(Route.NVRTC) && !routes().contains(Route.NVRTC_PTX), "--nvrtc");
+    given().ignoreIf(routes().equals(List.of(Route.OPENCL)), "--cuda-arch");
   }
 
   @Override
@@ -127,12 +119,12 @@ final class RecompileCommand extends SharedOptionsCommand {
     return compilers.isEmpty() ? List.of(Route.values()) : compilers.stream().distinct().toList();
   }
 
-  private Plan plan() {
+  private RecompilePlan plan() {
     List<Setting> names =
         packs.isEmpty()
             ? List.of(packName())
             : packs.stream().map(name -> new Setting("PACK", name)).toList();
-    return new Plan(
+    return new RecompilePlan(
         names.stream().map(name -> withAssignments(Packs.find(name))).distinct().toList(),
         routes(),
         libraries.stream().map(path -> new Setting("--nvrtc", path)).toList(),
@@ -150,14 +142,14 @@ final class RecompileCommand extends SharedOptionsCommand {
   static final class Bindings extends Converters.Converter<Several<BindingName>> {
     Bindings() {
       super(
-          value ->
-              new Several<>(
-                  value.is("both")
-                      ? List.of(BindingName.values())
-                      : value.items().stream()
-                          .map(item -> item.constant(BindingName.class))
-                          .distinct()
-                          .toList()));
+          value -> new Several<>(value.is("both") ? List.of(BindingName.values()) : named(value)));
+    }
+
+    private static List<BindingName> named(Setting value) {
+      return value.items().stream()
+          .map(item -> item.constant(BindingName.class))
+          .distinct()
+          .toList();
     }
   }
 

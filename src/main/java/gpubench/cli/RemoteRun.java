@@ -55,7 +55,7 @@ final class RemoteRun {
   /** Returns the plan of each run that a host will make. */
   List<RunPlan> plans() {
     return command instanceof StudyCommand study
-        ? study.schedule(study.plan()).sketches()
+        ? study.schedule(study.plan()).previews()
         : List.of(command.options().planFor(command.loadPack()));
   }
 

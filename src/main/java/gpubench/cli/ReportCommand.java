@@ -98,14 +98,13 @@ final class ReportCommand implements Runnable {
     for (String pair : prices) {
       String label = pair.substring(0, Math.max(0, pair.lastIndexOf('=')));
       if (runs.stream().noneMatch(run -> run.result().label().equals(label))) {
+        if (runs.isEmpty()) {
+          throw Text.invalid(
+              "--price", pair, "left out, since these results have no run of a hash");
+        }
+        String example = Text.oneLine(runs.getFirst().result().label()) + "=2.49";
         throw Text.invalid(
-            "--price",
-            pair,
-            runs.isEmpty()
-                ? "left out, since these results have no run of a hash"
-                : "a run's label and its price, such as '"
-                    + Text.oneLine(runs.getFirst().result().label())
-                    + "=2.49'");
+            "--price", pair, "a run's label and its price, such as '" + example + "'");
       }
       double price = new Setting("--price", pair.substring(label.length() + 1)).price();
       if (byLabel.put(label, price) != null) {

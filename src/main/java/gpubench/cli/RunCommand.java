@@ -1,11 +1,8 @@
 package gpubench.cli;
 
-import gpubench.results.upload.Destination;
-import gpubench.results.upload.Upload;
 import gpubench.run.Benchmark;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -19,17 +16,13 @@ class RunCommand extends SharedOptionsCommand {
   @Override
   void execute() {
     RunPlan plan = options().planFor(loadPack());
-    Optional<Destination> destination = destination();
+
     Benchmark benchmark = new Benchmark(plan, ChildStarter.JVMS, terminal);
-    Upload.after(
-        () ->
-            Shutdown.reportAfter(
-                benchmark::run,
-                () -> benchmark.interrupt().forEach(terminal::note),
-                () -> print(benchmark, plan)),
-        benchmark::folders,
-        destination,
-        terminal);
+    measureAndUpload(
+        benchmark::run,
+        () -> benchmark.interrupt().forEach(terminal::note),
+        () -> print(benchmark, plan),
+        benchmark::folders);
   }
 
   private void print(Benchmark benchmark, RunPlan plan) {

@@ -32,9 +32,7 @@ final class ServeCommand extends SharedOptionsCommand {
   void readOptions() {
     super.readOptions();
     requireOneDevice();
-    if (!options().tuning().honest().search()) {
-      given().ignore("--quick", "--tune-seconds");
-    }
+    given().ignoreIf(!options().tuning().honest().search(), "--quick", "--tune-seconds");
   }
 
   @Override

@@ -9,9 +9,9 @@ import gpubench.device.DeviceChoice;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
-import gpubench.run.recompile.Plan;
+import gpubench.run.recompile.RecompilePlan;
 import gpubench.run.step.RunOptions;
-import gpubench.run.step.Sizes;
+import gpubench.run.step.SweepSizes;
 import gpubench.run.step.TuningPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -80,7 +80,7 @@ final class SharedOptions {
       converter = Converters.Architecture.class,
       paramLabel = "sm_NN",
       description = "What to compile CUDA for (CUDA_ARCH; native).")
-  private String architecture = Plan.NATIVE;
+  private String architecture = RecompilePlan.NATIVE;
 
   @Option(
       names = "--shape",
@@ -172,7 +172,7 @@ final class SharedOptions {
       description =
           "Sweep sizes in MiB, auto or none (64,128,256,512,1024; for the memory of one hash,"
               + " 1,4,16,64,256).")
-  private @Nullable Sizes sweep;
+  private @Nullable SweepSizes sweep;
 
   @Option(
       names = "--stored",
@@ -183,7 +183,7 @@ final class SharedOptions {
 
   @Option(
       names = "--programs",
-      converter = Converters.Programs.class,
+      converter = Converters.ProgramCount.class,
       paramLabel = "N",
       description = "Times N programs over the dataset, each in turns with the pack's own (1).")
   private int programs = 1;
@@ -192,7 +192,7 @@ final class SharedOptions {
       names = "--memory",
       paramLabel = "A,B,...",
       description = "Also does what 'memory' does, at these sizes in MiB or auto (none).")
-  private Sizes memoryMap = Sizes.NONE;
+  private SweepSizes memoryMap = SweepSizes.NONE;
 
   @Option(
       names = "--pack2",
@@ -221,7 +221,7 @@ final class SharedOptions {
     TuningPlan.Choice usualInline = tune.search() ? tune : TuningPlan.Choice.NONE;
     return new RunOptions(
         new DeviceChoice(lane.lane(), device.index(), device.all()),
-        new Target(binding, architecture.equals(Plan.NATIVE) ? null : architecture, shape),
+        new Target(binding, architecture.equals(RecompilePlan.NATIVE) ? null : architecture, shape),
         datasetMib,
         new TuningPlan(tune, requireNonNullElse(tuneInline, usualInline), quick, tuneSeconds),
         requireNonNullElse(batches, quick ? 3 : 20),

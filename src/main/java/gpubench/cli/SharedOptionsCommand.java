@@ -11,15 +11,19 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
 import gpubench.results.upload.Destination;
+import gpubench.results.upload.Upload;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunOptions;
+import gpubench.run.step.TuningPlan;
 import gpubench.system.Progress;
 import gpubench.text.Setting;
 import gpubench.text.Text;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -48,6 +52,7 @@ abstract class SharedOptionsCommand implements Runnable {
   private Map<String, String> environment = Map.of();
   private @Nullable GivenOptions given;
   private @Nullable RunOptions options;
+  private Optional<Destination> destination = Optional.empty();
   private boolean unusedWereNamed;
 
   /** Makes a command that uses every shared option. */
@@ -75,10 +80,9 @@ abstract class SharedOptionsCommand implements Runnable {
       String flag = option.longestName();
       // A command may give a flag a meaning of its own, as gate does with --programs.
       if (spec.findOption(flag) == null) {
-        spec.addOption(option.toBuilder().hidden(!usedFlags.contains(flag)).build());
-        if (!usedFlags.contains(flag)) {
-          given.ignore(flag);
-        }
+        boolean unused = !usedFlags.contains(flag);
+        spec.addOption(option.toBuilder().hidden(unused).build());
+        given.ignoreIf(unused, flag);
       }
     }
     return line;
@@ -111,17 +115,19 @@ abstract class SharedOptionsCommand implements Runnable {
     if (given().isOnTheLine("--upload-url")) {
       shared.upload.destination(environment);
     }
+    if (!given().isIgnored("--upload-url")) {
+      destination = shared.upload.afterARun(environment);
+      given().ignoreIf(destination.isEmpty(), "--upload-url");
+    }
 
     Setting second = new Setting(given().origin("--pack2"), shared.secondPack);
     boolean needed = !given().isIgnored("--pack2") || given().isOnTheLine("--pack2");
     options = shared.build(needed && !second.is("none") ? Packs.find(second) : null);
 
-    if (!options.tuning().honest().search() && !options.tuning().inline().search()) {
-      given().ignore("--tune-seconds");
-    }
-    if (!options.later().compileTimes() && !given().isIgnored("--no-compile-times")) {
-      given().ignore("--iter");
-    }
+    TuningPlan tuning = options.tuning();
+    given().ignoreIf(!tuning.honest().search() && !tuning.inline().search(), "--tune-seconds");
+    boolean noCompileTimes = !options.later().compileTimes();
+    given().ignoreIf(noCompileTimes && !given().isIgnored("--no-compile-times"), "--iter");
   }
 
   RunOptions options() {
@@ -144,9 +150,7 @@ abstract class SharedOptionsCommand implements Runnable {
   /** Records that the command uses no shared option but these. */
   void ignoreAllBut(String... flags) {
     for (OptionSpec option : sharedSpecs) {
-      if (!List.of(flags).contains(option.longestName())) {
-        given().ignore(option.longestName());
-      }
+      given().ignoreIf(!List.of(flags).contains(option.longestName()), option.longestName());
     }
   }
 
@@ -178,11 +182,13 @@ abstract class SharedOptionsCommand implements Runnable {
 
   /** Returns where the finished results are sent, or empty if they are not. */
   Optional<Destination> destination() {
-    Optional<Destination> destination = shared.upload.afterARun(environment);
-    if (destination.isEmpty()) {
-      given().ignore("--upload-url");
-    }
     return destination;
+  }
+
+  /** Does the work, prints its results however it ends, and then uploads its folders. */
+  void measureAndUpload(
+      Runnable work, Runnable onSignal, Runnable print, Supplier<List<Path>> folders) {
+    Upload.after(() -> Shutdown.reportAfter(work, onSignal, print), folders, destination, terminal);
   }
 
   /** Refuses {@code --device all}, for a command that drives one device. */
@@ -211,9 +217,7 @@ abstract class SharedOptionsCommand implements Runnable {
   }
 
   void ignoreCudaArchOn(DeviceInfo device) {
-    if (device.lane() != Lane.Name.CUDA) {
-      given().ignore("--cuda-arch");
-    }
+    given().ignoreIf(device.lane() != Lane.Name.CUDA, "--cuda-arch");
   }
 
   /** A run that times the compilers uses --cuda-arch on any GPU, whichever lane it measures. */

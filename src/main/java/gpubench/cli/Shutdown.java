@@ -6,7 +6,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
-/** The end of the process, for which a pod may give only a few seconds' notice. */
+/**
+ * Saves and prints what was measured when a signal ends the process. A pod may allow only seconds.
+ */
 final class Shutdown {
   private static final Duration LIMIT = Duration.ofMillis(2500);
   private static final Duration POLL = Duration.ofMillis(200);
@@ -16,32 +18,31 @@ final class Shutdown {
 
   private Shutdown() {}
 
-  /** Whether the exit stands for a SIGKILL of the launcher. */
+  /** Whether this JVM is exiting because the older JVM that launched it was killed. */
   static boolean isOrphaned() {
     return orphaned;
   }
 
-  /** Runs at exit, but a stuck terminal or disk cannot hold the exit up for long. */
+  /** Runs the work at exit, with a timeout in case the terminal or the disk is stuck. */
   static void atExit(Runnable lastWork) {
     atExit(lastWork, LIMIT);
   }
 
   static void atExit(Runnable lastWork, Duration limit) {
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  try {
-                    Thread.ofPlatform().daemon().start(lastWork).join(limit);
-                  } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                  }
-                }));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> runWithin(limit, lastWork)));
+  }
+
+  private static void runWithin(Duration limit, Runnable work) {
+    try {
+      Thread.ofPlatform().daemon().start(work).join(limit);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /**
-   * Does the work, and reports once however it ends. Where a signal ends it, {@code interruption}
-   * comes before the report.
+   * Does the work, and then runs {@code report} exactly once, even if the work fails. If a signal
+   * ends the work, {@code interruption} runs before the report.
    */
   static void reportAfter(Runnable work, Runnable interruption, Runnable report) {
     // Whichever comes first, the signal or the work's end, makes the report.
@@ -71,7 +72,7 @@ final class Shutdown {
     }
   }
 
-  /** Ends this JVM with its launcher, which SIGKILL would otherwise end without a word. */
+  /** Makes this JVM exit when its launcher is gone, since the launcher cannot pass a SIGKILL on. */
   static void followParent() {
     Optional<ProcessHandle> parent = ProcessHandle.current().parent();
     Thread.ofPlatform()

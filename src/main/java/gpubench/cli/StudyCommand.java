@@ -5,10 +5,8 @@ import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Revision;
 import gpubench.results.report.Report;
-import gpubench.results.upload.Destination;
-import gpubench.results.upload.Upload;
 import gpubench.run.process.ChildStarter;
-import gpubench.run.study.Points;
+import gpubench.run.study.GridPoint;
 import gpubench.run.study.Schedule;
 import gpubench.run.study.Study;
 import gpubench.run.study.StudyPlan;
@@ -23,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +50,7 @@ final class StudyCommand extends SharedOptionsCommand {
       paramLabel = "NAME=A,B,...",
       description =
           "Values of a parameter, for each pack that has it. Repeat it for a grid of up to "
-              + Points.MOST_POINTS
+              + GridPoint.MOST_POINTS
               + " points.")
   private List<String> vary = new ArrayList<>();
 
@@ -76,11 +73,8 @@ final class StudyCommand extends SharedOptionsCommand {
                   + Shell.word(Text.oneLine(shared.pack)));
     }
     given().ignore("--pack");
-    if (given()
-        .arguments("--pack2")
-        .isEmpty()) { // A study has no second pack by default, so none is loaded.
-      given().ignore("--pack2");
-    }
+    // A study has no second pack by default, so none is loaded.
+    given().ignoreIf(given().arguments("--pack2").isEmpty(), "--pack2");
     if (resume != null) {
       given().ignoreVariables();
       given().ignore("--out");
@@ -90,18 +84,16 @@ final class StudyCommand extends SharedOptionsCommand {
 
   @Override
   void execute() {
-    Optional<Destination> destination = destination();
+
     try (Study study =
         resume != null
             ? Study.resume(resume, this::scheduleToResume, ChildStarter.JVMS, terminal)
             : create()) {
-      Upload.after(
-          () ->
-              Shutdown.reportAfter(
-                  study::run, () -> study.interrupt().forEach(terminal::note), () -> print(study)),
-          () -> List.of(study.path()),
-          destination,
-          terminal);
+      measureAndUpload(
+          study::run,
+          () -> study.interrupt().forEach(terminal::note),
+          () -> print(study),
+          () -> List.of(study.path()));
     }
   }
 
@@ -127,7 +119,9 @@ final class StudyCommand extends SharedOptionsCommand {
     int programs = options().later().programs();
     if (programs > 1 && !anyHasPrograms) {
       throw Text.invalid(
-          "--programs", "" + programs, "left out, since none of the packs has a program generator");
+          "--programs",
+          String.valueOf(programs),
+          "left out, since none of the packs has a program generator");
     }
     Map<String, String> set = new LinkedHashMap<>();
     shared.assignments().forEach(each -> set.put(Revision.nameIn(each), valueIn(each).text()));
@@ -141,10 +135,8 @@ final class StudyCommand extends SharedOptionsCommand {
             argumentsOfEachRun(),
             List.of());
     if (options().datasetMib() != null) {
-      for (Points.Point point : Points.of(plan)) {
-        point
-            .usableSketch()
-            .ifPresent(pack -> options().requireNoOtherSize(pack, point.assignments()));
+      for (GridPoint point : GridPoint.allOf(plan)) {
+        point.preview().ifPresent(pack -> options().requireNoOtherSize(pack, point.assignments()));
       }
     }
     return plan;

@@ -15,11 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Standard output for results, and standard error for the rest. */
+/**
+ * Prints results on standard output, and notes and progress on standard error. On a terminal,
+ * progress is one line that is overwritten. In a log, it is a plain line every ten seconds.
+ */
 final class Terminal implements StatusTable.Screen {
   private static final String ERASE_LINE = "\r\u001b[K";
   private static final String LINE_UP = "\u001b[A";
-  // Line wrapping is off for the moment, so that a narrow terminal still has one line to erase.
+  // Progress is printed without line wrapping, so that it is one line even in a narrow terminal.
   private static final String WRAP_OFF = "\u001b[?7l";
   private static final String WRAP_ON = "\u001b[?7h";
   private static final int USUAL_HEIGHT = 24;
@@ -39,7 +42,7 @@ final class Terminal implements StatusTable.Screen {
     this.interactive = interactive;
   }
 
-  /** UTF-8 in every locale, since the files are. */
+  /** Returns this process's streams. They are UTF-8 in every locale, as the stored files are. */
   static Terminal standard() {
     return new Terminal(stream(FileDescriptor.out), stream(FileDescriptor.err), errorIsTerminal());
   }
@@ -120,7 +123,7 @@ final class Terminal implements StatusTable.Screen {
     }
   }
 
-  /** Stops showing the line of the work in hand. */
+  /** Erases the progress line, and shows no more progress. */
   synchronized void hideActivity() {
     hidingActivity = true;
     eraseActivity();

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.MissingParameterException;
 import picocli.CommandLine.Model.ArgSpec;
@@ -45,47 +44,34 @@ final class UsageErrors {
         Text.oneLine(cause) + " See '" + command.qualifiedName() + " --help'.");
   }
 
-  static String unknown(String word, CommandSpec command) {
+  private static String unknown(String word, CommandSpec command) {
     String name = word.split("=", 2)[0];
-    List<String> flags =
-        command.options().stream()
-            .filter(option -> !option.hidden())
-            .map(OptionSpec::longestName)
-            .toList();
+    // A word processor turns two hyphens into a dash.
+    String guessedFlag =
+        guess(
+            "--" + name.replaceFirst("^\\p{Pd}+", ""),
+            command.options().stream()
+                .filter(option -> !option.hidden())
+                .map(OptionSpec::longestName));
     if (word.startsWith("-")) {
-      return "there is no option "
-          + name
-          + "."
-          + guess("--" + name.replaceFirst("^-+", ""), flags.stream());
+      return "there is no option " + name + "." + guessedFlag;
     }
     if (command.subcommands().isEmpty()) {
-      // A word processor turns two hyphens into a dash.
-      return "'"
-          + word
-          + "' stands where an option should."
-          + guess("--" + name.replaceFirst("^\\p{Pd}+", ""), flags.stream());
+      return "'" + word + "' stands where an option should." + guessedFlag;
     }
-    String guess = guess(word, command.subcommands().keySet().stream());
+    String guessedCommand = guess(word, command.subcommands().keySet().stream());
     return "there is no command '"
         + word
         + "'."
-        + (guess.isEmpty()
-            ? guess("--" + name.replaceFirst("^\\p{Pd}+", ""), flags.stream())
-            : guess);
+        + (guessedCommand.isEmpty() ? guessedFlag : guessedCommand);
   }
 
   private static String missing(List<ArgSpec> missing, CommandSpec command) {
-    return missing.getFirst() instanceof OptionSpec option
-        ? option.longestName()
-            + " needs a value: "
-            + option.longestName()
-            + " "
-            + option.paramLabel()
-            + "."
-        : command.name()
-            + " needs "
-            + missing.stream().map(ArgSpec::paramLabel).collect(Collectors.joining(" and "))
-            + ".";
+    if (missing.getFirst() instanceof OptionSpec option) {
+      return String.format("%1$s needs a value: %1$s %2$s.", nameOf(option), option.paramLabel());
+    }
+    List<String> labels = missing.stream().map(ArgSpec::paramLabel).toList();
+    return command.name() + " needs " + String.join(" and ", labels) + ".";
   }
 
   private static String refused(ArgSpec argument, String value) {
@@ -98,23 +84,21 @@ final class UsageErrors {
   }
 
   /**
-   * Takes a name that the word begins, or else one within a typing error in every three letters.
+   * Suggests a name that starts with the word, or that is at most one typo in three letters away.
    */
   private static String guess(String word, Stream<String> names) {
     String typed = word.toLowerCase(Locale.ROOT).replace('_', '-');
+    int allowed = Math.max(1, typed.replaceFirst("^--", "").length() / 3);
     ToIntFunction<String> distance =
         name -> typed.length() > 4 && name.startsWith(typed) ? 1 : distance(typed, name);
     return names
-        .filter(
-            name ->
-                distance.applyAsInt(name)
-                    <= Math.max(1, typed.replaceFirst("^--", "").length() / 3))
+        .filter(name -> distance.applyAsInt(name) <= allowed)
         .min(Comparator.comparingInt(distance))
         .map(name -> " Did you mean " + name + "?")
         .orElse("");
   }
 
-  /** Counts the letters to add, drop or change, and the neighbours to swap. */
+  /** Returns the edit distance, in which swapping two neighbouring letters is one edit. */
   private static int distance(String a, String b) {
     int[][] cost = new int[a.length() + 1][b.length() + 1];
     for (int i = 0; i <= a.length(); i++) {

@@ -33,12 +33,12 @@ public record Parameter<T>(
 
   /** A size in MiB, which an option may also give as "2GiB". */
   public static Parameter<Integer> mebibytes(String name, String meaning, int max) {
-    return number(name, meaning, 1, max, option -> option.size(20, 1, max));
+    return number(name, meaning, 1, max, option -> option.mebibytes(1, max));
   }
 
   /** A size in KiB, which an option may also give as "64MiB". */
   public static Parameter<Integer> kibibytes(String name, String meaning, int min, int max) {
-    return number(name, meaning, min, max, option -> option.size(10, min, max));
+    return number(name, meaning, min, max, option -> option.kibibytes(min, max));
   }
 
   private static Parameter<Integer> number(

@@ -7,8 +7,6 @@ public final class Secrets {
   private Secrets() {}
 
   public static void removeFrom(Map<String, String> environment) {
-    environment
-        .keySet()
-        .removeIf(name -> name.matches("UPLOAD_(URL|TOKEN)|GPUBENCH_ARGUMENT_\\d+"));
+    environment.keySet().removeIf(name -> name.matches("UPLOAD_(URL|TOKEN)"));
   }
 }

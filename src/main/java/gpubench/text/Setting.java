@@ -14,7 +14,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A value as the user wrote it, and the flag or variable that errors should name. */
+/**
+ * A value as the user wrote it, together with its origin, which is the flag or variable that an
+ * error should name. Each method reads the text as one kind of value, or refuses it. For example,
+ * {@code new Setting("--iter", "x").integer(1, 9)} fails with "--iter is 'x', but must be a whole
+ * number from 1 to 9."
+ */
 public record Setting(String origin, String text) {
   private static final int MAX_MINUTES = 7 * 24 * 60;
 
@@ -24,19 +29,25 @@ public record Setting(String origin, String text) {
 
   /** Returns an environment variable's value. An empty variable counts as unset. */
   public static Optional<Setting> ofVariable(String name, Map<String, String> environment) {
-    return of("the variable " + name, environment.get(name)).filter(set -> !set.text().isBlank());
+    Setting value = new Setting("the variable " + name, environment.getOrDefault(name, ""));
+    // Java puts this character in place of the bytes that it could not decode.
+    if (value.text.contains("\uFFFD")) {
+      throw value.invalid(
+          "text in this locale's encoding. Write it in UTF-8 and set LC_ALL=C.UTF-8");
+    }
+    return value.text.isBlank() ? Optional.empty() : Optional.of(value);
   }
 
   public boolean is(String word) {
     return text.strip().equalsIgnoreCase(word);
   }
 
-  /** The values between commas. */
+  /** Returns the values between commas. */
   public List<Setting> items() {
     return Stream.of(text.split(",", -1)).map(item -> new Setting(origin, item)).toList();
   }
 
-  /** A time as 90, 90s, 2m or 1h. */
+  /** Reads a time such as 90, 90s, 2m or 1h. */
   public double seconds() {
     return Durations.seconds(text).orElseThrow(() -> invalid(Durations.WANTED));
   }
@@ -48,11 +59,8 @@ public record Setting(String origin, String text) {
     return text;
   }
 
-  /** Reads a whole number. A flag whose name ends in a unit of size takes other units too. */
   public int integer(int min, int max) {
-    return origin.matches(".*[-_][mk]ib")
-        ? size(origin.endsWith("mib") ? 20 : 10, min, max)
-        : wholeNumber(text.strip(), min, max, "");
+    return wholeNumber(text.strip(), min, max, "");
   }
 
   /** Reads a size in MiB, such as 512 or 1.5GiB. */
@@ -60,8 +68,15 @@ public record Setting(String origin, String text) {
     return size(20, min, max);
   }
 
-  /** Reads a size such as 512 or 1.5GiB, in units of 2 to that power of bytes. */
-  public int size(int unitShift, int min, int max) {
+  /** Reads a size in KiB, such as 512 or 64MiB. */
+  public int kibibytes(int min, int max) {
+    return size(10, min, max);
+  }
+
+  /**
+   * Reads a size in units of 2^unitShift bytes. A number with no unit is in those units already.
+   */
+  private int size(int unitShift, int min, int max) {
     Matcher size =
         Pattern.compile("(?i)(\\d{1,10}(?:\\.\\d{1,9})?)\\s*([KMGT])(?:iB?)?")
             .matcher(text.strip());
@@ -93,12 +108,12 @@ public record Setting(String origin, String text) {
         : fraction(text, MAX_MINUTES, "0.5, or a time such as 90s");
   }
 
-  /** A percentage, with or without its sign. */
+  /** Reads a percentage above 0 and up to 50, with or without its sign, as a fraction. */
   public double percentAsShare() {
     return fraction(text.strip().replaceFirst("%$", ""), 50, "0.5%") / 100;
   }
 
-  /** Reads a percentage from 0 to 100. */
+  /** Reads a percentage from 0 to 100 as a fraction. */
   public double thresholdAsShare() {
     String digits = text.strip().replaceFirst("%$", "");
     return digits.matches("0+(\\.0*)?") ? 0 : fraction(digits, 100, "2.5%") / 100;
@@ -129,7 +144,7 @@ public record Setting(String origin, String text) {
     return number;
   }
 
-  /** Decimal or 0x hex, up to 2^64 - 1. */
+  /** Reads a number in decimal or as 0x hex, up to 2^64 - 1. */
   public long unsignedLong() {
     String digits = text.strip().toLowerCase(Locale.ROOT);
     if (digits.matches("\\d{1,40}|0x\\p{XDigit}{1,40}")) {

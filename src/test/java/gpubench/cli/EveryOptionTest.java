@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import gpubench.results.stored.Runs;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -285,9 +288,20 @@ class EveryOptionTest {
           fleet --slurm --gpus 1 --sbatch=--gres=gpu:2 | sets the same
           fleet --hosts a --gpus 1                         | are for --slurm
           fleet --resume a --parallel 2                    | Leave out all others
-          report src/test/resources/stored/study-1 --out target/x.htm | ends in .html, .md or .csv
+          report a --out x.htm | ends in .html, .md or .csv
           """)
   void whatCannotBeHonouredIsRefusedBeforeAnyWork(String line, String message) {
     assertThat(refusal(line.replace("HASH", HASH))).contains(message);
+  }
+
+  @Test
+  void aLabelTakesOnePrice(@TempDir Path folder) {
+    Path run = Path.of("src/test/resources/stored/schema-1");
+    String label = Runs.loadOne(run).result().label();
+    assertThat(
+            refusal(
+                "report %s --out %s/a.md --price %s=1 --price %3$s=2"
+                    .formatted(run, folder, label)))
+        .contains("the only --price of that label");
   }
 }

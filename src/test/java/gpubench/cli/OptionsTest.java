@@ -124,6 +124,7 @@ class OptionsTest {
         "ITER=1.5",
         "ITER=99999999999",
         "CUDA_ARCH=90",
+        "LABEL=Gr\uFFFD\uFFFDe",
         "PACK=none",
         "PACK2=nope"
       })

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import gpubench.fleet.Payload;
 import gpubench.run.step.RunOptions;
 import gpubench.run.step.RunPlan;
-import gpubench.run.step.Sizes;
+import gpubench.run.step.SweepSizes;
 import gpubench.run.study.StudyPlan;
 import gpubench.system.error.BadInputException;
 import java.util.List;
@@ -105,7 +105,7 @@ class StudyOptionsTest {
                 "--minutes=2",
                 "--sweep=4"),
             List.of());
-    assertThat(study.scheduleToResume(stored).sketches().getFirst().storedOptions())
+    assertThat(study.scheduleToResume(stored).previews().getFirst().storedOptions())
         .containsAllEntriesOf(
             Map.of("minutes", 2.0, "sweep", List.of(4), "tune", "none", "device", "1", "iter", 1));
     assertThat(study.given().unused()).containsExactly("--out", "the variable ITER");
@@ -129,7 +129,8 @@ class StudyOptionsTest {
         .isEqualTo(plans.getFirst().later());
     assertThat(plans.getLast().later())
         .isEqualTo(
-            new RunOptions.LaterSteps(true, Sizes.NONE, List.of(), 1, Sizes.NONE, null, false, 2));
+            new RunOptions.LaterSteps(
+                true, SweepSizes.NONE, List.of(), 1, SweepSizes.NONE, null, false, 2));
   }
 
   @Test

@@ -56,6 +56,19 @@ class CheckCardIT {
     assertThat(check(NVIDIA, CPU).expect(2).err()).contains("no lane has a usable GPU", "LANES");
   }
 
+  @Test
+  void runOptionsReplaceTheScriptsOwnOptions() throws Exception {
+    Files.write(folder.resolve("devices"), List.of(AMD));
+    new Cli(folder, "bash")
+        .with("RUN_OPTIONS", "--minutes=3 --quick --pack2 hourly")
+        .run("check-card.sh")
+        .expect(1);
+    assertThat(Files.readAllLines(folder.resolve("calls")))
+        .contains(
+            "--lane opencl --pack genesis-mh --out card-check --minutes=3 --quick --pack2 hourly",
+            "--lane opencl --pack ethash --out card-check --minutes=3 --quick --pack2 hourly");
+  }
+
   private Cli.Result check(String... devices) throws Exception {
     Files.write(folder.resolve("devices"), List.of(devices));
     return new Cli(folder, "bash").run("check-card.sh");

@@ -141,8 +141,8 @@ class PodIT {
 
   @ParameterizedTest
   @CsvSource({"C,ANSI_X3.4-1968", "de_DE,UTF-8", "pl_PL,ISO-8859-2", "tr_TR,UTF-8"})
-  void aPackWithAccentsInItsPathsHashesAlikeInEveryLocale(String language, String encoding)
-      throws Exception {
+  void aPackWithAccentsInItsPathsHashesAlikeInEveryLocaleThatHasThem(
+      String language, String encoding) throws Exception {
     String locale = language.equals("C") ? "C" : language + "." + encoding;
     if (!language.equals("C")) {
       new Cli(folder, "localedef")
@@ -182,6 +182,10 @@ class PodIT {
             .with("LOCPATH", folder.toString())
             .with("LC_ALL", locale)
             .with("JAVA_HOME", System.getProperty("java.home"));
+    if (language.equals("C")) {
+      assertThat(cli.run(hash).expect(2).err()).hasLineCount(1).contains("set LC_ALL=C.UTF-8");
+      return;
+    }
     assertThat(cli.run(hash).expect(0).out())
         .isEqualTo(
             encoding

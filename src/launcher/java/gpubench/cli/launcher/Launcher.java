@@ -1,56 +1,71 @@
 package gpubench.cli.launcher;
 
 import java.io.IOException;
-import java.net.URLEncoder;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.nio.file.Paths;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
- * The jar's entry point. It hands over to another JVM where this one is older than 25, or has a
- * locale that garbles the user's text. It is Java 8 code for the first reason.
+ * The jar's entry point. It is Java 8 code, so that it can start under an old Java and hand over to
+ * an installed Java 25. It also prepares the process: it ignores SIGHUP, hides the secrets among
+ * the arguments, and refuses text that the locale has garbled.
  */
 final class Launcher {
   private static final int NEEDED = 25;
   private static final int COULD_NOT_START = 2;
   private static final String MAIN = "gpubench.cli.Main";
 
+  private static final String HANDED_OVER = "gpubench.handedOver";
+
+  // The options that a newer Java gets too. These sizes may be all that lets it start under a
+  // ulimit.
+  private static final String KEPT_OPTION =
+      "-(Xm[sx]|Xss|D|XX:(CompressedClassSpaceSize|ReservedCodeCacheSize|MaxMetaspaceSize"
+          + "|MaxRAMPercentage|ActiveProcessorCount)=)\\p{Print}+|-XX:\\+UseSerialGC";
+
   private Launcher() {}
 
   public static void main(String[] args) throws ReflectiveOperationException, InterruptedException {
     ignoreHangUp();
-    String running = System.getProperty("java.specification.version");
-    boolean newEnough = JavaFinder.major(running) >= NEEDED;
-    RawCommandLine line = RawCommandLine.ofThisProcess();
     SecretArguments.hide();
-    Optional<List<String>> garbled = line.garbledArguments(args.length);
-    if (newEnough && !garbled.isPresent()) {
+    for (int i = 0; i < args.length; i++) {
+      requireDecoded("argument " + (i + 1), args[i]);
+    }
+    requireDecoded("the current folder's path", System.getProperty("user.dir"));
+
+    String running = System.getProperty("java.specification.version");
+    if (JavaFinder.major(running) >= NEEDED || Boolean.getBoolean(HANDED_OVER)) {
       Class.forName(MAIN).getMethod("main", String[].class).invoke(null, (Object) args);
       return;
     }
-    Optional<Path> java =
-        newEnough
-            ? Optional.of(Paths.get(System.getProperty("java.home"), "bin", "java"))
-            : JavaFinder.find(JavaFinder.homes(System.getenv()), NEEDED);
-    if (!java.isPresent()) {
-      System.err.println(
-          "gpubench: this is Java "
-              + running
-              + ", and no Java "
-              + NEEDED
-              + " is installed. Install openjdk-25-jdk-headless (apt) or openjdk=25 (conda-forge),"
-              + " or set JAVA_HOME to one.");
-      System.exit(COULD_NOT_START);
+    Optional<Path> java = JavaFinder.find(JavaFinder.homes(System.getenv()), NEEDED);
+    if (java.isPresent()) {
+      handOver(java.get(), args);
     } else {
-      System.exit(
-          handOver(
-              java.get(),
-              line.javaOptions(args.length),
-              garbled.orElse(Arrays.asList(args)),
-              garbled.isPresent()));
+      refuse(
+          "this is Java %s, and no Java %s is installed. Install openjdk-25-jdk-headless (apt) or"
+              + " openjdk=25 (conda-forge), or set JAVA_HOME to one.",
+          running, NEEDED);
     }
+  }
+
+  // Java has already replaced the bytes that it could not decode, which would silently alter a
+  // seed.
+  private static void requireDecoded(String what, String text) {
+    if (text.contains("\uFFFD")) {
+      refuse(
+          "%s is not text in this locale's encoding. Write it in UTF-8 and set LC_ALL=C.UTF-8.",
+          what);
+    }
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The launcher has no libraries.
+  private static void refuse(String format, Object... values) {
+    System.err.println("gpubench: " + String.format(format, values));
+    System.exit(COULD_NOT_START);
   }
 
   // A dropped SSH connection must not end a run. Processes started from here inherit this.
@@ -70,43 +85,28 @@ final class Launcher {
     }
   }
 
-  @SuppressWarnings("JdkObsolete") // Java 8 has no encode(String, Charset).
-  private static int handOver(
-      Path java, List<String> javaOptions, List<String> arguments, boolean toUtf8)
-      throws InterruptedException {
+  /** Returns the options of this JVM that the newer one gets too. */
+  static List<String> keptOptions(List<String> options) {
+    return options.stream()
+        .filter(option -> option.matches(KEPT_OPTION))
+        .collect(Collectors.toList());
+  }
+
+  /** Runs this launcher again under a newer Java, and exits with its status. */
+  private static void handOver(Path java, String[] args) throws InterruptedException {
     ProcessBuilder builder = new ProcessBuilder(java.toString()).inheritIO();
-    if (toUtf8) {
-      builder.environment().put("LC_ALL", "C.UTF-8");
-    }
     List<String> command = builder.command();
-    command.addAll(javaOptions);
-    command.addAll(
-        Arrays.asList(
-            "-Dgpubench.handedOver=true", "-cp", System.getProperty("java.class.path"), MAIN));
+    command.addAll(keptOptions(ManagementFactory.getRuntimeMXBean().getInputArguments()));
+    command.add("-D" + HANDED_OVER + "=true");
+    Collections.addAll(
+        command, "-cp", System.getProperty("java.class.path"), Launcher.class.getName());
+    Collections.addAll(command, args);
     try {
-      // Encoded, since this JVM may be unable to pass on anything but ASCII.
-      for (String argument : arguments) {
-        String encoded = URLEncoder.encode(argument, "UTF-8");
-        if (SecretArguments.holdsOne(argument)) {
-          String variable = "GPUBENCH_ARGUMENT_" + command.size();
-          builder.environment().put(variable, encoded);
-          encoded = "$" + variable;
-        }
-        command.add(encoded);
-      }
       Process process = builder.start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(process)));
-      return process.waitFor();
+      System.exit(process.waitFor());
     } catch (IOException e) {
-      System.err.println(
-          "gpubench: cannot start "
-              + java
-              + ": "
-              + e.getMessage()
-              + ". Set JAVA_HOME to a working Java "
-              + NEEDED
-              + ".");
-      return COULD_NOT_START;
+      refuse("cannot start %s: %s. Set JAVA_HOME to a working Java %s.", java, e, NEEDED);
     }
   }
 

@@ -16,20 +16,18 @@ final class SecretArguments {
   private static final Pattern SECRET =
       Pattern.compile("://(?:([^\0/?]*)@)?[^\0?]*(?:\\?([^\0]+))?");
 
-  // Of /proc/self/stat, counted from the field after the program's name.
+  // The field arg_start of /proc/self/stat, counted from the field after the program's name.
   private static final int ARGUMENTS_ADDRESS_FIELD = 45;
 
   private SecretArguments() {}
 
-  static boolean holdsOne(String argument) {
-    return !masked(argument).equals(argument);
-  }
-
-  /** Overwrites them in the memory that Linux shows as the command line. Java has its own copy. */
+  /**
+   * Overwrites the secrets in the memory that Linux shows as the command line. Java keeps a copy.
+   */
   static void hide() {
     try {
       String line = read("/proc/self/cmdline");
-      if (holdsOne(line)) {
+      if (!masked(line).equals(line)) {
         String stat = read("/proc/self/stat");
         try (RandomAccessFile memory = new RandomAccessFile("/proc/self/mem", "rw")) {
           memory.seek(

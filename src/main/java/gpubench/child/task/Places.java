@@ -5,6 +5,7 @@ import gpubench.device.CudaCard;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
+import gpubench.system.error.UnavailableException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,22 +23,12 @@ public record Places(
     public Places run(DeviceContext context) {
       Lane.Listing cards = context.cuda.list();
       Lane.Listing others = context.openCl.list();
-      boolean onCuda =
-          choice.lane() == Lane.Name.CUDA || (choice.lane() == null && !cards.devices().isEmpty());
-      Optional<DeviceInfo> chosen =
-          choice.index() == null
-              ? (onCuda ? cards : others).preferred()
-              : Optional.of(
-                  new DeviceChoice(
-                          onCuda ? Lane.Name.CUDA : Lane.Name.OPENCL, choice.index(), false)
-                      .resolve(context.cuda, context.openCl, Optional.empty())
-                      .getFirst());
+      Optional<DeviceInfo> chosen = choose(context, others);
       DeviceInfo card = chosen.flatMap(context.cuda::find).orElse(null);
-      DeviceInfo twin =
-          chosen
-              .flatMap(context.openCl::find)
-              .or(() -> others.preferred().filter(_ -> choice.lane() == null))
-              .orElse(null);
+      DeviceInfo twin = chosen.flatMap(context.openCl::find).orElse(null);
+      if (twin == null && choice.lane() == null) {
+        twin = others.preferred().orElse(null);
+      }
       String elsewhere = "the chosen device is not on that lane";
       return new Places(
           card,
@@ -51,6 +42,21 @@ public record Places(
                       + (cards.broken() ? " that works: " + cards.problem() : ""),
               Lane.Name.OPENCL,
               Objects.requireNonNullElse(others.problem(), elsewhere)));
+    }
+
+    /**
+     * Chooses as a run does. Unlike a run, this goes on where no card works, to time the compilers.
+     */
+    private Optional<DeviceInfo> choose(DeviceContext context, Lane.Listing openCl) {
+      try {
+        return Optional.of(
+            choice.resolve(context.cuda, context.openCl, Optional.empty()).getFirst());
+      } catch (UnavailableException e) {
+        if (choice.index() != null) {
+          throw e;
+        }
+        return choice.lane() == Lane.Name.CUDA ? Optional.empty() : openCl.preferred();
+      }
     }
   }
 }

@@ -29,7 +29,7 @@ import java.util.function.Consumer;
  * more process for each binding loads their code.
  */
 final class CompilerComparison implements AutoCloseable {
-  private final Plan plan;
+  private final RecompilePlan plan;
   private final Places places;
   private final List<CompilerRow> rows;
   private final Rounds rounds;
@@ -40,7 +40,7 @@ final class CompilerComparison implements AutoCloseable {
 
   /** With {@code cached}, every round has the same source and the caches are on. */
   CompilerComparison(
-      Plan plan,
+      RecompilePlan plan,
       Places places,
       List<CompilerRow> rows,
       Rounds rounds,

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recompile {
   private static final String USUAL_ARCHITECTURE = "sm_90";
 
-  private final Plan plan;
+  private final RecompilePlan plan;
   private final Progress progress;
   private final Places places;
   private final List<String> libraries = new ArrayList<>();
@@ -29,7 +29,7 @@ public final class Recompile {
   private @Nullable BenchException noLibrary;
 
   /** Finds the devices and libraries, and refuses a faulty plan before anything is timed. */
-  public Recompile(Plan plan, Progress progress) {
+  public Recompile(RecompilePlan plan, Progress progress) {
     this.plan = plan;
     this.progress = progress;
     try (CompilerProcess scout =
@@ -42,7 +42,7 @@ public final class Recompile {
     String own = places.card() == null ? USUAL_ARCHITECTURE : places.card().architecture();
     List<String> architectures =
         plan.architectures().stream()
-            .map(each -> each.equals(Plan.NATIVE) ? own : each)
+            .map(each -> each.equals(RecompilePlan.NATIVE) ? own : each)
             .distinct()
             .toList();
     for (Pack pack : plan.packs()) {

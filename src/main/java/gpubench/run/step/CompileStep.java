@@ -16,9 +16,9 @@ import gpubench.text.Text;
 import java.time.Duration;
 import java.util.Collections;
 
-/** Times each compiler in a process of its own, so that whatever it does costs only its column. */
+/** Times each compiler. Each gets a process of its own, so that a crash loses only its own time. */
 final class CompileStep implements Step {
-  private static final int SLOWER_COMPILER = 5;
+  private static final int TIMEOUT_FACTOR = 5;
 
   @Override
   public String name() {
@@ -55,11 +55,11 @@ final class CompileStep implements Step {
     if (!context.plan.later().compileTimes()) {
       return Outcome.ofSkipped("left out with --no-compile-times");
     }
-    // Finding this out in a process of its own would take a second or two.
+    // A CPU has no CUDA compilers, and starting a process to find that out takes seconds.
     if (compiler != TimedCompiler.OPENCL && context.device.kind() == DeviceInfo.Kind.CPU) {
       return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
     }
-    // No compiler should need many times as long for one kernel as the run's own did.
+    // A compiler's timeout grows with the slowest build of this run.
     double slowestMs =
         context
             .result(Preparation.class)
@@ -70,7 +70,7 @@ final class CompileStep implements Step {
     try (Bench bench =
         context.starter.startOptional(
             context.plan.target(),
-            Duration.ofMillis((long) (SLOWER_COMPILER * slowestMs)),
+            Duration.ofMillis((long) (TIMEOUT_FACTOR * slowestMs)),
             context.log)) {
       CompileTiming timing =
           bench.call(
@@ -78,11 +78,12 @@ final class CompileStep implements Step {
                   compiler, context.pack, context.device, context.plan.later().compileSamples()));
       context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return Outcome.of(timing);
-    } catch (BenchException e) {
-      // Every rate has been checked by now, so not even a fault of the card costs more than this.
+    } catch (UnavailableException | BadInputException absent) {
       // A compiler that is not installed, or for which the pack has no source, has not failed.
-      boolean absent = e instanceof UnavailableException || e instanceof BadInputException;
-      return absent ? context.skip(step, e.getMessage()) : context.missing(step, e);
+      return context.skip(step, absent.getMessage());
+    } catch (BenchException e) {
+      // Every rate has been checked by now, so even a fault of the card loses only this time.
+      return context.missing(step, e);
     }
   }
 }

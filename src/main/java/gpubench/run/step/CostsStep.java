@@ -5,7 +5,9 @@ import gpubench.child.task.CostTasks.TimeReference;
 import gpubench.child.task.Task;
 import gpubench.results.step.CostsResult;
 
-/** Times one hash on one CPU core, and notes how long the dataset took. */
+/**
+ * Records what a verifier pays: the time to build the dataset, and for one hash on one CPU core.
+ */
 final class CostsStep implements Step {
 
   @Override
@@ -28,21 +30,17 @@ final class CostsStep implements Step {
     if (!context.plan.later().costs()) {
       return;
     }
-    context
-        .attempt(() -> save(context, new DescribeCosts(context.handle, context.plan.datasetMib())))
-        .ifPresent(error -> context.missing(name(), error));
+    int mib = context.plan.datasetMib();
+    measure(context, name(), new DescribeCosts(context.handle, mib));
     CostsResult.Costs soFar = context.result(CostsResult.class).costs();
     if (soFar != null && context.pack.algorithm().isPresent()) {
-      context
-          .attempt(
-              () ->
-                  save(
-                      context, new TimeReference(context.handle, context.plan.datasetMib(), soFar)))
-          .ifPresent(error -> context.missing("verification time", error));
+      measure(context, "verification time", new TimeReference(context.handle, mib, soFar));
     }
   }
 
-  private void save(StepContext context, Task<CostsResult.Costs> task) {
-    context.save(new CostsResult(context.timed(name(), task)));
+  private void measure(StepContext context, String figure, Task<CostsResult.Costs> task) {
+    context
+        .attempt(() -> context.save(new CostsResult(context.timed(name(), task))))
+        .ifPresent(error -> context.missing(figure, error));
   }
 }

@@ -10,7 +10,10 @@ import gpubench.results.step.Shortcut;
 import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 
-/** Gates, tunes and times the kernel that recomputes the dataset. */
+/**
+ * Gates, tunes and times the inline kernel, which recomputes each item of the dataset and stores
+ * none. Its rate over the honest rate shows whether storing the dataset pays.
+ */
 final class InlineStep implements Step {
 
   @Override
@@ -75,7 +78,7 @@ final class InlineStep implements Step {
     try {
       context.kernels.tune(Role.INLINE, context.plan.tuning().inline());
     } catch (WrongResultsException e) {
-      // The timing below tells a wrong inline kernel from bad memory.
+      // The timing below finds out whether the inline kernel or the memory is at fault.
       context.kernels.saveTuning(Role.INLINE, Outcome.ofWrong(e.getMessage()));
     }
     return context.timed(

@@ -5,7 +5,9 @@ import gpubench.results.step.MemoryResult;
 import gpubench.text.Text;
 import java.util.function.Consumer;
 
-/** Does in a run what the command 'memory' does, so that a study's page can show it. */
+/**
+ * Makes a memory map within a run, as the command 'memory' does, so that a study's page has one.
+ */
 final class MemoryStep implements Step {
 
   @Override

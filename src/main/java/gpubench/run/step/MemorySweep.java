@@ -21,10 +21,10 @@ public record MemorySweep(List<Integer> sizes, boolean quick) {
   private static final int MOST_FAULTS_IN_A_ROW = 3;
 
   /** An automatic sweep goes up to a quarter of the device's memory. */
-  public static MemorySweep of(Sizes sizes, DeviceInfo device, boolean quick) {
+  public static MemorySweep of(SweepSizes sizes, DeviceInfo device, boolean quick) {
     return new MemorySweep(
         sizes.isAutomatic()
-            ? Sizes.automatic(device.cacheKib(), (int) (device.memoryMib() / 4))
+            ? SweepSizes.automatic(device.cacheKib(), (int) (device.memoryMib() / 4))
             : sizes.mib(),
         quick);
   }

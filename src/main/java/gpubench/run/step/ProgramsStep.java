@@ -13,7 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Times a pack's programs over its dataset, each in turns with the first. */
+/**
+ * Times several programs of a pack over one dataset. Each alternates with the pack's own program,
+ * so that drift cancels out of their ratio.
+ */
 final class ProgramsStep implements Step {
 
   @Override
@@ -40,33 +43,33 @@ final class ProgramsStep implements Step {
     }
     Pack first = context.pack;
     int count = count(context.plan);
+    if (count == 1) {
+      context.missing(name(), "pack " + first.name() + " has no program generator");
+      return;
+    }
     if (count < asked) {
       context.missing(
-          count == 1 ? name() : "programs " + (count + 1) + " to " + asked,
-          "pack "
-              + first.name()
-              + (count == 1
-                  ? " has no program generator"
-                  : " has only " + count + " over this dataset"));
+          "programs " + (count + 1) + " to " + asked,
+          "pack " + first.name() + " has only " + count + " over this dataset");
     }
     Programs programs = new Programs(first);
     List<ProgramsResult.Program> entries = new ArrayList<>();
-    // The first takes turns with itself too, which shows what noise alone does.
-    for (int places = 0; count > 1 && places < count; places++) {
-      String step = "program " + (places + 1) + " of " + count;
+    // The first program is also timed against itself, which measures the noise.
+    for (int index = 0; index < count; index++) {
+      String step = "program " + (index + 1) + " of " + count;
       Map<String, String> changed = Map.of();
       Outcome<ProgramRate> rate;
       Recovery recovery = context.recovery();
       try {
         Programs.Drawn drawn =
-            places == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(places);
+            index == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(index);
         changed = drawn.changed();
         rate = time(step, drawn.pack(), context);
       } catch (BenchException e) {
         recovery.recoverFrom(e);
         rate = context.missing(step, e);
       }
-      entries.add(new ProgramsResult.Program(places + 1, changed, rate));
+      entries.add(new ProgramsResult.Program(index + 1, changed, rate));
       context.save(new ProgramsResult(List.copyOf(entries)));
     }
   }

@@ -16,10 +16,13 @@ import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 import java.util.function.Consumer;
 
-/** Times the tuned kernel for minutes. */
+/**
+ * The raw run, which measures the main rate. It times the tuned honest kernel for --minutes, and
+ * alternates it with the probe that measures the memory's ceiling.
+ */
 final class RawStep implements Step {
 
-  // A run that ends by its precision usually takes about this long.
+  // The usual length of a raw run that --precision ends early.
   private static final double PRECISE_SECONDS = 60;
 
   @Override
@@ -37,7 +40,7 @@ final class RawStep implements Step {
     RunPlan plan = context.plan;
     Double precision = plan.options().raw().precision();
     double pricePerHour = plan.options().raw().pricePerHour();
-    Outcome<Ceiling> unprobed = searchForTheProbe(context);
+    Outcome<Ceiling> unprobed = tuneTheProbe(context);
     Consumer<Outcome<Rate>> save =
         raw ->
             context.save(
@@ -62,11 +65,11 @@ final class RawStep implements Step {
           context.timed(
               name(),
               () -> context.bench.call(task, soFar -> save.accept(Outcome.ofPartial(soFar))));
+    } catch (WrongResultsException e) {
+      // Nobody knows when the fault began, so the partial figures are dropped too.
+      save.accept(Outcome.ofWrong(e.getMessage()));
+      throw e;
     } catch (BenchException e) {
-      // Nobody knows when the fault set in, so the figures so far go too.
-      if (e instanceof WrongResultsException) {
-        save.accept(Outcome.ofWrong(e.getMessage()));
-      }
       throw context.kernels.namingTheTunersChoice(e);
     }
     context.announce(name(), rate);
@@ -74,8 +77,8 @@ final class RawStep implements Step {
     announce(rate, context.result(MainRate.class), line -> context.log.note(name() + ": " + line));
   }
 
-  /** Returns the ceiling as it stands before the timing: pending, or why there will be none. */
-  private Outcome<Ceiling> searchForTheProbe(StepContext context) {
+  /** Tunes the probe. Returns a pending ceiling, or the reason why there will be no ceiling. */
+  private Outcome<Ceiling> tuneTheProbe(StepContext context) {
     RunPlan plan = context.plan;
     String step = StepContext.ceilingOf(name());
     Outcome<Ceiling> ceiling = context.ceilingBeforeTiming(context.pack);
@@ -104,30 +107,29 @@ final class RawStep implements Step {
   }
 
   private void announce(Rate rate, MainRate result, Consumer<String> note) {
-    rate.spread()
-        .ifPresent(
-            spread ->
-                note.accept(
-                    String.format(
-                        "%s; median %s, 5th to 95th percentile %s to %s; drift %s",
-                        rate.interval().isEmpty()
-                            ? "no useful interval"
-                            : rate.intervalInWords()
-                                + " ("
-                                + Text.percent(spread.ci95Relative())
-                                + " either way)",
-                        rate.unit().number(spread.medianMhashPerS()),
-                        rate.unit().number(spread.p5MhashPerS()),
-                        rate.unit().number(spread.p95MhashPerS()),
-                        Text.percent(spread.drift()))));
+    if (rate.spread().isPresent()) {
+      var spread = rate.spread().get();
+      String interval =
+          rate.interval().isEmpty()
+              ? "no useful interval"
+              : rate.intervalInWords()
+                  + " ("
+                  + Text.percent(spread.ci95Relative())
+                  + " either way)";
+      note.accept(
+          String.format(
+              "%s; median %s, 5th to 95th percentile %s to %s; drift %s",
+              interval,
+              rate.unit().number(spread.medianMhashPerS()),
+              rate.unit().number(spread.p5MhashPerS()),
+              rate.unit().number(spread.p95MhashPerS()),
+              Text.percent(spread.drift())));
+    }
     Telemetry telemetry = rate.telemetry();
     if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
+      String watts = Text.fixed(telemetry.meanWatts(), 0);
       note.accept(
-          Text.fixed(telemetry.meanWatts(), 0)
-              + " W and "
-              + result.energyInWords(rate)
-              + ", by "
-              + telemetry.energyFrom());
+          watts + " W and " + result.energyInWords(rate) + ", by " + telemetry.energyFrom());
     }
     if (result.perTerahash() > 0) {
       note.accept(result.costInWords());

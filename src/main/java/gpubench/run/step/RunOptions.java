@@ -60,10 +60,10 @@ public record RunOptions(
    */
   public record LaterSteps(
       boolean costs,
-      @Nullable Sizes sweep,
+      @Nullable SweepSizes sweep,
       List<Integer> storedPpm,
       int programs,
-      Sizes memoryMap,
+      SweepSizes memoryMap,
       @Nullable Pack secondPack,
       boolean compileTimes,
       int compileSamples) {}
@@ -131,7 +131,7 @@ public record RunOptions(
             later.sweep,
             later.storedPpm,
             later.programs,
-            Sizes.NONE,
+            SweepSizes.NONE,
             later.secondPack,
             later.compileTimes,
             later.compileSamples));
@@ -148,7 +148,14 @@ public record RunOptions(
     return with(
         new TuningPlan(honest, TuningPlan.Choice.NONE, tuning.quick(), tuning.givenSeconds()),
         new LaterSteps(
-            later.costs, Sizes.NONE, List.of(), 1, Sizes.NONE, null, false, later.compileSamples));
+            later.costs,
+            SweepSizes.NONE,
+            List.of(),
+            1,
+            SweepSizes.NONE,
+            null,
+            false,
+            later.compileSamples));
   }
 
   private RunOptions with(TuningPlan newTuning, LaterSteps newSteps) {

@@ -61,7 +61,7 @@ public record RunPlan(
   private static final double PROBED_SHARE_ON_A_GPU = 0.03;
   private static final long PROBE_LAUNCH_NANOS_ON_A_GPU = 25_000_000;
 
-  /** Returns the same run as a point of a study, with its folder in that one. */
+  /** Returns this plan as a point of a study, whose run folder goes into {@code folder}. */
   public RunPlan as(StudyPoint point, Path folder) {
     return new RunPlan(options, pack, devices, datasetMib, folder, point);
   }
@@ -85,8 +85,8 @@ public record RunPlan(
   /**
    * Returns the sizes of the sweep, each moved to the nearest size at which the hash is defined.
    */
-  Sizes sweep() {
-    Sizes usual = pack.usesPerHashMemory() ? Sizes.OF_ONE_HASH : Sizes.OF_A_DATASET;
+  SweepSizes sweep() {
+    SweepSizes usual = pack.usesPerHashMemory() ? SweepSizes.OF_ONE_HASH : SweepSizes.OF_A_DATASET;
     return Objects.requireNonNullElse(later().sweep(), usual).suiting(pack);
   }
 
@@ -95,7 +95,7 @@ public record RunPlan(
     return 60 * options.raw().minutes();
   }
 
-  /** Returns about how long all else takes. */
+  /** Estimates the length of everything but the raw run's minutes. */
   public double otherSeconds() {
     return STEPS.stream().mapToDouble(step -> step.usualSeconds(this)).sum();
   }
@@ -136,7 +136,7 @@ public record RunPlan(
         .orElse(false);
   }
 
-  /** Returns the run on one device, before any of its work. */
+  /** Returns the result of a run that has just started on a device, with every figure pending. */
   public Run start(DeviceInfo device, Instant now) {
     List<StepResult> results = new ArrayList<>(List.of(Preparation.pending()));
     STEPS.forEach(step -> results.add(step.pending(this)));
@@ -170,8 +170,9 @@ public record RunPlan(
   }
 
   /**
-   * Returns the probe's part in a step of about that length. A card's sensors cannot tell the
-   * probe's watts from the hash's, and its timings are steady, so on a GPU the probe runs briefly.
+   * Returns how much the probe runs during a step of about this length, or null with --no-ceiling.
+   * On a GPU it runs only briefly, since the sensors cannot tell its watts from the hash's, and
+   * since its timings are steady there.
    */
   public Measurement.@Nullable Probing probing(DeviceInfo device, double seconds, int trials) {
     if (!options.ceiling()) {
@@ -185,7 +186,7 @@ public record RunPlan(
     return new Measurement.Probing(share, launchNanos, trials);
   }
 
-  /** Returns the ceiling of a rate that the probe has not seen. */
+  /** Returns what stands for a ceiling before the probe has run. */
   public Outcome<Ceiling> unprobed() {
     return options.ceiling() ? Outcome.pending() : Outcome.ofSkipped("it was turned off");
   }

@@ -12,7 +12,7 @@ import gpubench.results.step.SecondPackResult;
 import java.util.List;
 import java.util.Map;
 
-/** Times another pack as the first was tuned, so that their rates differ by the hash alone. */
+/** Times the pack of --pack2 with the first pack's tuning, so that only the hash differs. */
 final class SecondPackStep implements Step {
 
   @Override

@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Times each size of the sweep, and one more inside the cache. */
+/**
+ * Times the honest kernel at each dataset size of the sweep, and at one size that fits in the
+ * device cache. The fall between them shows how much the hash depends on the memory.
+ */
 final class SweepStep implements Step {
 
   @Override
@@ -34,13 +37,14 @@ final class SweepStep implements Step {
   public int largestDatasetMib(StepContext context) {
 
     int room = context.bench.call(new FindRoom(context.handle));
-    Sizes sizes = context.plan.sweep();
-    List<Integer> chosen =
-        !sizes.isAutomatic()
-            ? sizes.mib()
-            : context.pack.usesPerHashMemory()
-                ? Sizes.EVERY_DOUBLING.suiting(context.pack).mib()
-                : Sizes.automatic(context.device.cacheKib(), room);
+    SweepSizes sizes = context.plan.sweep();
+    List<Integer> chosen = sizes.mib();
+    if (sizes.isAutomatic()) {
+      chosen =
+          context.pack.usesPerHashMemory()
+              ? SweepSizes.EVERY_DOUBLING.suiting(context.pack).mib()
+              : SweepSizes.automatic(context.device.cacheKib(), room);
+    }
     context.save(SweepResult.pending(chosen));
     return chosen.stream()
         .filter(mib -> mib <= room && context.pack.objectionTo(mib).isEmpty())
@@ -66,8 +70,9 @@ final class SweepStep implements Step {
         timed.add(new SizeTiming.Size(SweepResult.nameOf(mib), mib, false));
       }
     }
-    // A sweep's sizes may all miss the cache. The user did not ask for this one, so it is optional.
-    int inCache = Sizes.insideTheCache(context.device.cacheKib());
+    // All the sweep's sizes may exceed the device cache, so one smaller size is added. The user did
+    // not ask for it, so the pack may refuse it.
+    int inCache = SweepSizes.insideTheCache(context.device.cacheKib());
     Optional<String> whyNotInCache = reasonToSkip(pack, inCache, result.sizes());
     if (whyNotInCache.isEmpty()) {
       timed.add(new SizeTiming.Size(SweepResult.IN_CACHE, inCache, true));
@@ -93,7 +98,7 @@ final class SweepStep implements Step {
    * Whether the user named these sizes, or asked for an automatic sweep that the pack rules out.
    */
   private static boolean wasAskedFor(RunPlan plan, List<Integer> sizes) {
-    Sizes asked = plan.later().sweep();
+    SweepSizes asked = plan.later().sweep();
     return asked != null
         && (!asked.isAutomatic()
             || sizes.stream().allMatch(mib -> plan.pack().objectionTo(mib).isPresent()));

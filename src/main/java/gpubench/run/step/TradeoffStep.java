@@ -9,7 +9,10 @@ import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
 import java.util.List;
 
-/** Measures the curve between the honest kernel and the inline shortcut. */
+/**
+ * Measures the time-memory trade-off. For each share of --stored, it times the partial kernel,
+ * which stores that share of the dataset and recomputes the remainder.
+ */
 final class TradeoffStep implements Step {
 
   @Override
@@ -54,7 +57,7 @@ final class TradeoffStep implements Step {
       String step = TradeoffResult.nameOf(ppm / 1e4);
       BenchException error = context.attempt(() -> measure(step, ppm, context)).orElse(null);
       if (error instanceof CompileException) {
-        // Every share uses the same program.
+        // Every share uses the same kernel, so the other shares would fail too.
         giveUp(context, error.getMessage());
       } else if (error != null) {
         save(context, TradeoffResult.StoredShare.of(ppm, context.missing(step, error), null));
@@ -74,7 +77,7 @@ final class TradeoffStep implements Step {
     save(context, entry);
   }
 
-  /** Gives that reason to every share that has not been measured. */
+  /** Marks every share that has not been measured yet as missing. */
   private void giveUp(StepContext context, String reason) {
     Outcome<TradeoffPoint> missing = context.missing(name(), reason);
     for (int ppm : context.plan.later().storedPpm()) {

@@ -7,14 +7,19 @@ import gpubench.pack.Variant;
 import gpubench.text.Setting;
 import org.jspecify.annotations.Nullable;
 
-/** The user's --tune, --tune-inline and any --tune-seconds. */
+/**
+ * How the honest and the inline kernel are tuned: --tune, --tune-inline and --tune-seconds.
+ *
+ * @param quick whether the run is --quick, which halves the default time for tuning
+ * @param givenSeconds the value of --tune-seconds, or null for the default
+ */
 public record TuningPlan(
     Choice honest, Choice inline, boolean quick, @Nullable Double givenSeconds) {
   private static final double GPU_SECONDS = 10;
   private static final double OTHER_SECONDS = 20;
   private static final double HONEST_SHARE = 0.6;
 
-  /** A search from the pack's default, or else the one variant to use. */
+  /** Either a search for the fastest variant of a kernel, or one fixed variant. */
   public record Choice(boolean search, Variant variant) {
     public static final Choice AUTO = new Choice(true, Variant.DEFAULT);
     public static final Choice NONE = new Choice(false, Variant.DEFAULT);
@@ -53,7 +58,7 @@ public record TuningPlan(
     return new TuningLimit(seconds, givenSeconds != null);
   }
 
-  /** The inline kernel gets what this one leaves. */
+  /** Returns the time for the honest kernel's search. The inline kernel gets the remainder. */
   public double honestSeconds(DeviceInfo device, Pack pack) {
     return seconds(device) * (pack.usesPerHashMemory() ? 1 : HONEST_SHARE);
   }

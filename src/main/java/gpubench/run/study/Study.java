@@ -15,6 +15,7 @@ import gpubench.run.DeviceLock;
 import gpubench.run.DeviceSession;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
+import gpubench.run.study.Schedule.ScheduledPoint;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.Shell;
@@ -169,14 +170,14 @@ public final class Study implements AutoCloseable {
   }
 
   private void measureAll() {
-    List<Schedule.Entry> due =
+    List<ScheduledPoint> due =
         schedule.entries.stream().filter(entry -> !runs.dueOn(entry, false).isEmpty()).toList();
     DeviceInfo device = devices.cards().getFirst();
     double repeatSeconds =
-        runs.hasARepeat() ? 0 : Schedule.seconds(schedule.repeatSketch(), device);
+        runs.hasARepeat() ? 0 : Schedule.seconds(schedule.repeatPreview(), device);
     double seconds =
         repeatSeconds
-            + due.stream().mapToDouble(entry -> Schedule.seconds(entry.sketch(), device)).sum();
+            + due.stream().mapToDouble(entry -> Schedule.seconds(entry.preview(), device)).sum();
     int all = schedule.entries.size();
     devices.cards().forEach(card -> card.announce(user));
     user.note("study folder: " + folder.destination);
@@ -189,15 +190,15 @@ public final class Study implements AutoCloseable {
 
     StudyProgress progress = new StudyProgress(user, clock, seconds);
     for (int i = 0; i < due.size(); i++) {
-      Schedule.Entry entry = due.get(i);
-      Schedule.Entry next = i + 1 < due.size() ? due.get(i + 1) : schedule.entries.getFirst();
+      ScheduledPoint entry = due.get(i);
+      ScheduledPoint next = i + 1 < due.size() ? due.get(i + 1) : schedule.entries.getFirst();
       int number = all - due.size() + i + 1;
       progress.begin(
-          number + "/" + all + " " + title(entry), Schedule.seconds(entry.sketch(), device));
+          number + "/" + all + " " + title(entry), Schedule.seconds(entry.preview(), device));
       measure(entry, runs.place(entry), next.dataset() == entry.dataset(), progress);
     }
     // The repeat is of the first point that has a rate.
-    for (Schedule.Entry entry : schedule.entries) {
+    for (ScheduledPoint entry : schedule.entries) {
       if (runs.of(entry, false).stream().anyMatch(Run::isComplete)) {
         if (!runs.dueOn(entry, true).isEmpty()) {
           progress.begin("again " + title(entry), Math.max(1, repeatSeconds));
@@ -209,12 +210,12 @@ public final class Study implements AutoCloseable {
   }
 
   private void measure(
-      Schedule.Entry entry, StudyPoint place, boolean keepTheDataset, StudyProgress progress) {
+      ScheduledPoint entry, StudyPoint place, boolean keepTheDataset, StudyProgress progress) {
     List<DeviceSession> due = runs.dueOn(entry, place.repeat());
     // A child that has stayed holds memory, and may hold another dataset.
     devices.closeAllBut(entry.dataset() == keptDataset ? due : List.of());
     keptDataset = entry.dataset();
-    boolean stay = keepTheDataset && Schedule.canShare(entry.sketch().pack());
+    boolean stay = keepTheDataset && Schedule.canShare(entry.preview().pack());
     due.forEach(session -> session.stayAfterTheRun(stay));
 
     Benchmark benchmark = null;
@@ -247,7 +248,7 @@ public final class Study implements AutoCloseable {
     System.gc();
   }
 
-  private RunPlan plan(Schedule.Entry entry, StudyPoint place) {
+  private RunPlan plan(ScheduledPoint entry, StudyPoint place) {
     Pack pack = Revision.of(entry.point().base(), entry.point().assignments(), references);
     RunPlan plan =
         place.repeat()
@@ -257,7 +258,7 @@ public final class Study implements AutoCloseable {
   }
 
   /** The repeat runs the variant that was tuned before, so that the rates differ by drift alone. */
-  private Optional<String> tunedVariant(Schedule.Entry entry) {
+  private Optional<String> tunedVariant(ScheduledPoint entry) {
     Set<String> variants = new HashSet<>();
     for (Run run : runs.of(entry, false)) {
       run.result(Preparation.class).chosenVariant().ifPresent(variants::add);
@@ -307,9 +308,9 @@ public final class Study implements AutoCloseable {
     }
   }
 
-  private String title(Schedule.Entry entry) {
-    int mib = entry.sketch().datasetMib();
-    PackId pack = PackId.of(entry.sketch().pack(), mib);
+  private String title(ScheduledPoint entry) {
+    int mib = entry.preview().datasetMib();
+    PackId pack = PackId.of(entry.preview().pack(), mib);
     return runs.place(entry).title(pack) + (entry.refused() ? "" : pack.sizeInWords(mib));
   }
 

@@ -10,6 +10,7 @@ import gpubench.run.Benchmark;
 import gpubench.run.DeviceSession;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
+import gpubench.run.study.Schedule.ScheduledPoint;
 import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
 import java.util.ArrayList;
@@ -32,12 +33,12 @@ final class StudyDevices {
    */
   StudyDevices(
       Schedule schedule, List<StudyPlan.Card> begunOn, ChildStarter starter, Progress user) {
-    RunPlan first = schedule.entries.getFirst().sketch();
+    RunPlan first = schedule.entries.getFirst().preview();
     Function<Progress, Bench> newBench = log -> Benchmark.startChild(first, starter, log);
     Map<DeviceInfo, DeviceSession> byDevice = new HashMap<>();
     try (Bench bench = newBench.apply(user)) {
-      for (Schedule.Entry entry : schedule.entries) {
-        DeviceChoice choice = entry.sketch().devices();
+      for (ScheduledPoint entry : schedule.entries) {
+        DeviceChoice choice = entry.preview().devices();
         if (byChoice.containsKey(choice)) {
           continue;
         }
@@ -53,7 +54,7 @@ final class StudyDevices {
                   + " have.",
               first.pack().name(),
               cards().getFirst().summary(),
-              entry.sketch().pack().name(),
+              entry.preview().pack().name(),
               own.getFirst().device.summary());
         }
       }
@@ -70,8 +71,8 @@ final class StudyDevices {
     return cards().stream().map(StudyPlan.Card::of).toList();
   }
 
-  List<DeviceSession> sessionsFor(Schedule.Entry entry) {
-    return requireNonNull(byChoice.get(entry.sketch().devices()));
+  List<DeviceSession> sessionsFor(ScheduledPoint entry) {
+    return requireNonNull(byChoice.get(entry.preview().devices()));
   }
 
   /** Ends the other sessions' children, which frees their datasets. */

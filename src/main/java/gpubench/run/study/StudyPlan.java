@@ -10,8 +10,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a study was asked for, as its study.json keeps it. {@code set} and {@code vary} apply to
- * each pack that has the parameter, and {@code options} are those of every run.
+ * What the user asked a study to do. It is stored as study.json, from which --resume reads it.
+ *
+ * @param set the values of --set, which apply to each pack that has the parameter
+ * @param vary the values of --vary, likewise
+ * @param options the arguments of every run, such as "--minutes=2". A flag's last value counts.
+ * @param cards the devices on which the study began
  */
 public record StudyPlan(
     int format,
@@ -46,7 +50,7 @@ public record StudyPlan(
     }
   }
 
-  /** Enough of a device to know it again. */
+  /** Identifies a device, so that a study is resumed only on the card on which it began. */
   public record Card(String title, @Nullable String uuid) {
     static Card of(DeviceInfo device) {
       return new Card(device.title(), device.uuid());

@@ -5,6 +5,7 @@ import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.results.stored.Runs;
 import gpubench.run.DeviceSession;
+import gpubench.run.study.Schedule.ScheduledPoint;
 import gpubench.system.HostClock;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ final class StudyRuns {
   Set<String> resume() {
     runs.addAll(folder.finishedRuns());
     Set<String> warnings = new LinkedHashSet<>();
-    for (Schedule.Entry entry : schedule.entries) {
+    for (ScheduledPoint entry : schedule.entries) {
       for (DeviceSession session : devices.sessionsFor(entry)) {
         Run planned = planned(entry, place(entry), session);
         for (Run finished : runsOn(session, entry, false)) {
@@ -72,7 +73,7 @@ final class StudyRuns {
   /** Returns the runs in the grid's order, with a stand-in for each point that has not run. */
   List<Runs.LoadedRun> withStandIns() {
     List<Runs.LoadedRun> all = new ArrayList<>(runs);
-    for (Schedule.Entry entry : schedule.entries) {
+    for (ScheduledPoint entry : schedule.entries) {
       for (DeviceSession session : dueOn(entry, false)) {
         all.add(
             notRunByPointAndDevice.computeIfAbsent(
@@ -87,18 +88,18 @@ final class StudyRuns {
   }
 
   /** Returns the run that would be made for a point now, before any of its work. */
-  Run planned(Schedule.Entry entry, StudyPoint place, DeviceSession session) {
-    return entry.sketch().as(place, folder.destination).start(session.device, clock.now());
+  Run planned(ScheduledPoint entry, StudyPoint place, DeviceSession session) {
+    return entry.preview().as(place, folder.destination).start(session.device, clock.now());
   }
 
   /** Returns the sessions in which the point, or its repeat, has yet to run. */
-  List<DeviceSession> dueOn(Schedule.Entry entry, boolean repeat) {
+  List<DeviceSession> dueOn(ScheduledPoint entry, boolean repeat) {
     return devices.sessionsFor(entry).stream()
         .filter(session -> runsOn(session, entry, repeat).isEmpty())
         .toList();
   }
 
-  List<Run> of(Schedule.Entry entry, boolean repeat) {
+  List<Run> of(ScheduledPoint entry, boolean repeat) {
     return matching(point -> point.point() == entry.point().number() && point.repeat() == repeat);
   }
 
@@ -107,9 +108,9 @@ final class StudyRuns {
   }
 
   /** Returns what a point's result.json says about its place in the study. */
-  StudyPoint place(Schedule.Entry entry) {
-    Points.Point point = entry.point();
-    boolean sizeIsGiven = entry.sketch().options().datasetMib() != null;
+  StudyPoint place(ScheduledPoint entry) {
+    GridPoint point = entry.point();
+    boolean sizeIsGiven = entry.preview().options().datasetMib() != null;
     return new StudyPoint(
         folder.plan.id(),
         point.number(),
@@ -117,7 +118,7 @@ final class StudyRuns {
         entry.asMeasured(point.varied()),
         false,
         entry.asMeasured(point.set()),
-        sizeIsGiven ? entry.sketch().datasetMib() : null,
+        sizeIsGiven ? entry.preview().datasetMib() : null,
         packSha256(point.base()));
   }
 
@@ -130,7 +131,7 @@ final class StudyRuns {
     return begunWithout && folder.plan.beganWith(pack.sha256()) ? null : pack.sha256();
   }
 
-  private List<Run> runsOn(DeviceSession session, Schedule.Entry entry, boolean repeat) {
+  private List<Run> runsOn(DeviceSession session, ScheduledPoint entry, boolean repeat) {
     // A lone card may have had another number before the study was resumed.
     boolean onlyCard = devices.sessionsFor(entry).size() == 1;
     return of(entry, repeat).stream()

@@ -34,6 +34,15 @@ class JavaFinderTest {
         .contains(new File("/my/home/.cache/gpubench/jdk/lib/jvm"));
   }
 
+  @Test
+  void theSizesThatLetJavaFitALimitArePassedOn() {
+    assertThat(
+            Launcher.keptOptions(
+                List.of(
+                    "-Xmx2g", "-XX:+UseSerialGC", "-XX:CompressedClassSpaceSize=64m", "-XX:+Old")))
+        .containsExactly("-Xmx2g", "-XX:+UseSerialGC", "-XX:CompressedClassSpaceSize=64m");
+  }
+
   private File home(String version) throws IOException {
     Path home = folder.resolve(version);
     assertThat(

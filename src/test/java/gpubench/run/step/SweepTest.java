@@ -29,10 +29,10 @@ class SweepTest {
 
   @Test
   void anAutomaticSweepRunsFromInsideTheCacheToWhatFits() {
-    assertThat(Sizes.automatic(50 << 10, 79_000))
+    assertThat(SweepSizes.automatic(50 << 10, 79_000))
         .containsExactly(4, 8, 16, 32, 48, 64, 96, 128, 256, 512, 1024, 2048, 4096, 8192);
-    assertThat(Sizes.automatic(16, 3900)).startsWith(1, 2).endsWith(2048, 3584);
-    assertThat(Sizes.automatic(6 << 10, 7)).containsExactly(1, 2, 4);
+    assertThat(SweepSizes.automatic(16, 3900)).startsWith(1, 2).endsWith(2048, 3584);
+    assertThat(SweepSizes.automatic(6 << 10, 7)).containsExactly(1, 2, 4);
   }
 
   @Test

@@ -54,7 +54,7 @@ class ResumptionTest {
     StudyPlan earlier = planWith("0".repeat(64));
 
     assertThat(Resumption.check(planned, planned, planWith(SHA256))).isEmpty();
-    assertThat(Points.of(earlier)).hasSize(1);
+    assertThat(GridPoint.allOf(earlier)).hasSize(1);
     assertThat(Resumption.check(finished, planned, earlier))
         .satisfiesExactly(
             driver -> assertThat(driver).contains("began with driver 1.0"),

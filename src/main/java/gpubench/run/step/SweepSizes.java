@@ -10,13 +10,17 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The sizes of a sweep in MiB. An automatic one has none until the device is known. */
-public record Sizes(boolean isAutomatic, List<Integer> mib) {
-  public static final Sizes NONE = new Sizes(false, List.of());
-  public static final Sizes OF_A_DATASET = new Sizes(false, List.of(64, 128, 256, 512, 1024));
-  public static final Sizes OF_ONE_HASH = new Sizes(false, List.of(1, 4, 16, 64, 256));
-  public static final Sizes EVERY_DOUBLING =
-      new Sizes(false, IntStream.rangeClosed(0, 10).mapToObj(power -> 1 << power).toList());
+/**
+ * The sizes in MiB of a sweep or a memory map. Automatic sizes are an empty list, since they are
+ * chosen only once the device is known.
+ */
+public record SweepSizes(boolean isAutomatic, List<Integer> mib) {
+  public static final SweepSizes NONE = new SweepSizes(false, List.of());
+  public static final SweepSizes OF_A_DATASET =
+      new SweepSizes(false, List.of(64, 128, 256, 512, 1024));
+  public static final SweepSizes OF_ONE_HASH = new SweepSizes(false, List.of(1, 4, 16, 64, 256));
+  public static final SweepSizes EVERY_DOUBLING =
+      new SweepSizes(false, IntStream.rangeClosed(0, 10).mapToObj(power -> 1 << power).toList());
 
   // No size starts with a zero, so such a group belongs to a number such as 1,024.
   private static final Pattern GROUPED_DIGITS =
@@ -25,18 +29,21 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
   private static final int MOST = 256;
   private static final int USUAL_AUTOMATIC_COUNT = 16;
   private static final int LARGEST_MIB = 8192;
-  // Coarse, so that the memory in use by others seldom changes the sizes.
+  // The largest size is a multiple of this, so that other users of the memory seldom change it.
   private static final int LAST_STEP_MIB = 512;
 
   /**
-   * Returns a size well inside the last cache: a quarter of it at most, since data-centre cards
-   * split theirs in halves. 1 MiB fits where the cache is unknown.
+   * Returns a size that surely fits in the device cache. That is at most a quarter of it, since
+   * data-centre cards split their L2 cache in halves. It is 1 MiB if the cache's size is unknown.
    */
   public static int insideTheCache(long cacheKib) {
     return Integer.highestOneBit(Math.max(1, (int) (cacheKib / 1024 / 4)));
   }
 
-  /** Doubles from an eighth of the cache on, with half steps where the knee is likely. */
+  /**
+   * Returns sizes that double from an eighth of the device cache up to the free memory, with half
+   * steps near the size of that cache, where the rate is likely to fall.
+   */
   public static List<Integer> automatic(long cacheKib, int roomMib) {
     double cacheMib = cacheKib / 1024.0;
     int largest =
@@ -57,22 +64,24 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
     return List.copyOf(sizes);
   }
 
-  /** Returns about how many there will be. */
+  /** Returns the number of sizes, or an estimate if they are automatic. */
   public int usualCount() {
     return isAutomatic ? USUAL_AUTOMATIC_COUNT : mib.size();
   }
 
   /** Returns the nearest sizes at which the pack's hash is defined. */
-  public Sizes suiting(Pack pack) {
+  public SweepSizes suiting(Pack pack) {
     return pack.algorithm()
-        .map(hash -> new Sizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList()))
+        .map(
+            hash ->
+                new SweepSizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList()))
         .orElse(this);
   }
 
   /** Reads "auto", "none", or sizes between commas. */
-  public static Sizes parse(Setting value) {
+  public static SweepSizes parse(Setting value) {
     if (value.is("auto") || value.is("none")) {
-      return new Sizes(value.is("auto"), List.of());
+      return new SweepSizes(value.is("auto"), List.of());
     }
     if (GROUPED_DIGITS.matcher(value.text()).find()) {
       throw value.invalid("without a comma inside a number, such as 1024 for 1,024");
@@ -90,6 +99,6 @@ public record Sizes(boolean isAutomatic, List<Integer> mib) {
     } catch (BadInputException notASize) {
       throw value.invalid(wanted);
     }
-    return new Sizes(false, List.copyOf(sizes));
+    return new SweepSizes(false, List.copyOf(sizes));
   }
 }

@@ -10,8 +10,16 @@ import gpubench.text.Setting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code recompile} was asked for. With no {@code libraries}, it takes all it finds. */
-public record Plan(
+/**
+ * The options of the command {@code recompile}, which times every combination of a pack, a
+ * compiler, a binding and an architecture.
+ *
+ * @param libraries the NVRTC libraries to time, or none for every version that can be found
+ * @param cached whether compiles that hit the compiler's cache are timed too
+ * @param patienceSeconds the timeout of one compile
+ * @param periodSeconds how long a program lasts, or null if the user has not said
+ */
+public record RecompilePlan(
     List<Pack> packs,
     List<Route> routes,
     List<Setting> libraries,
@@ -24,23 +32,21 @@ public record Plan(
     boolean cached,
     int patienceSeconds,
     @Nullable Double periodSeconds) {
+  /** The --cuda-arch that stands for the card's own architecture. */
   public static final String NATIVE = "native";
 
   void requireAShapeFor(Pack pack, List<Feature> features) {
     shapeFor(pack, features);
   }
 
-  /** A shape that is named counts on the lane that has it. The other lane takes its default. */
+  /** Returns the shape to compile. A shape that the user named applies only on its own lane. */
   Shape shapeFor(Pack pack, List<Feature> features) {
     String named = variant.shape() != null ? variant.shape() : shape;
-    boolean ofTheOtherLane =
-        pack.shapes().stream()
-            .anyMatch(
-                each ->
-                    each.name().equals(named)
-                        && each.requires().lane() != features.getFirst().lane());
-    return ofTheOtherLane
-        ? pack.shapeFor(features, null)
-        : pack.shapeFor(features, shape, variant, "--tune");
+    for (Shape each : pack.shapes()) {
+      if (each.name().equals(named) && each.requires().lane() != features.getFirst().lane()) {
+        return pack.shapeFor(features, null);
+      }
+    }
+    return pack.shapeFor(features, shape, variant, "--tune");
   }
 }
