@@ -15,7 +15,7 @@ import gpubench.child.task.SampleSize;
 import gpubench.child.task.Task;
 import gpubench.child.task.Tune;
 import gpubench.child.task.TuningLimit;
-import gpubench.child.timing.Timer;
+import gpubench.child.timing.KernelTimer;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
@@ -89,7 +89,8 @@ record GatedPack(Bench bench, DeviceInfo device, Pack pack, PackHandle handle) i
                       ? new Measurement.Probing(
                           1, LaunchLength.targetNanos() / 2, Probes.MOST_TRIALS)
                       : null))) {
-        turn.time(timed -> Timer.forBatches("turn", List.of(timed), batches, context.progress));
+        turn.time(
+            timed -> KernelTimer.forBatches("turn", List.of(timed), batches, context.progress));
         return turn.checkedRate();
       }
     }

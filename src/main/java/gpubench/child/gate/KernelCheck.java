@@ -20,25 +20,32 @@ import gpubench.system.Awaited;
 import gpubench.system.Progress;
 import gpubench.system.error.UnavailableException;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles a pack's programs with whatever compilers there are, and runs nothing. */
+/**
+ * The check behind {@code pack check}. It compiles a pack's programs with whatever compilers there
+ * are, compares their parameters with the manifest, and runs nothing.
+ */
 public record KernelCheck(
     Pack pack, @Nullable String cudaArchitecture, Progress progress, Supervisor supervisor) {
   private static final int USUAL_ARCHITECTURE = 90;
   private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
+  private static final Pattern PLAIN_PARAMETER =
+      Pattern.compile("[\\w\\s*&:]+[\\s*&]\\w+\\s*(\\[\\w*\\])?");
 
-  /** Says what was checked. */
+  /** Returns a description of what was checked. */
   public String onCuda(CudaLane lane) {
     Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
     Map<Source, CudaCompiler> compilers = new LinkedHashMap<>();
@@ -74,28 +81,18 @@ public record KernelCheck(
     return all;
   }
 
-  /** Says what was checked. */
+  /** Returns a description of what was checked. */
   public String onOpenCl(Lane lane) {
-    Optional<DeviceInfo> suitable =
-        lane.list().devices().stream()
-            .filter(
-                device ->
-                    pack.shapes().stream()
-                        .anyMatch(shape -> device.features().contains(shape.requires())))
-            .findFirst();
-    if (suitable.isEmpty()) {
-      return byReading(
-          pack.shapeFor(
-              Stream.of(Feature.values()).filter(feature -> feature != Feature.CUDA).toList(),
-              null),
-          "no OpenCL driver offers a device for it");
+    for (DeviceInfo info : lane.list().devices()) {
+      if (pack.shapes().stream().anyMatch(shape -> info.features().contains(shape.requires()))) {
+        try (Device device = lane.open(info)) {
+          Shape shape = pack.shapeFor(device.info().features(), null);
+          return compileAll(shape, "the driver of " + device.info().title(), device::inspect);
+        }
+      }
     }
-    try (Device device = lane.open(suitable.get())) {
-      return compileAll(
-          pack.shapeFor(device.info().features(), null),
-          "the driver of " + device.info().title(),
-          device::inspect);
-    }
+    List<Feature> ofOpenCl = List.copyOf(EnumSet.complementOf(EnumSet.of(Feature.CUDA)));
+    return byReading(pack.shapeFor(ofOpenCl, null), "no OpenCL driver offers a device for it");
   }
 
   private String compileAll(
@@ -112,6 +109,7 @@ public record KernelCheck(
         shape.name(), compiler);
   }
 
+  /** Without a compiler, this counts the parameters in the text of the source. */
   private String byReading(Shape shape, String why) {
     int counted = 0;
     for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
@@ -131,22 +129,18 @@ public record KernelCheck(
 
   /** Counts the parameters, unless the definitions of that name differ or use macros for them. */
   static OptionalInt parameterCount(String source, String entry) {
-    List<String> lists =
+    Matcher definition =
         Pattern.compile("\\bvoid\\s+" + Pattern.quote(entry) + "\\s*\\(([^;{}]*)\\)\\s*\\{")
-            .matcher(COMMENT.matcher(source).replaceAll(" "))
-            .results()
-            .map(match -> match.group(1).strip())
-            .toList();
-    List<List<String>> split =
-        lists.stream()
-            .map(list -> list.matches("(void)?") ? List.<String>of() : List.of(list.split(",", -1)))
-            .toList();
-    boolean plain =
-        split.stream()
-            .flatMap(List::stream)
-            .allMatch(
-                parameter -> parameter.strip().matches("[\\w\\s*&:]+[\\s*&]\\w+\\s*(\\[\\w*\\])?"));
-    List<Integer> counts = split.stream().map(List::size).distinct().toList();
-    return plain && counts.size() == 1 ? OptionalInt.of(counts.getFirst()) : OptionalInt.empty();
+            .matcher(COMMENT.matcher(source).replaceAll(" "));
+    SortedSet<Integer> counts = new TreeSet<>();
+    while (definition.find()) {
+      String list = definition.group(1).strip();
+      List<String> parameters = list.matches("(void)?") ? List.of() : List.of(list.split(",", -1));
+      if (!parameters.stream().map(String::strip).allMatch(PLAIN_PARAMETER.asMatchPredicate())) {
+        return OptionalInt.empty();
+      }
+      counts.add(parameters.size());
+    }
+    return counts.size() == 1 ? OptionalInt.of(counts.first()) : OptionalInt.empty();
   }
 }

@@ -6,7 +6,6 @@ import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.SplitBuffer;
 import gpubench.device.Device;
-import gpubench.device.DeviceInfo;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
@@ -14,23 +13,24 @@ import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
-import gpubench.system.Progress;
 import gpubench.system.error.WrongResultsException;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Recomputes a pack's stored tables, since hashes read too few words to find a bad one. */
+/**
+ * Checks every word of a pack's tables on the device. The hashes alone read too few words to find a
+ * bad one.
+ */
 public final class MemoryCheck {
   private static final int CACHE_CHUNK_WORDS = 1 << 18;
   private static final int DATASET_PLACES = 64;
   private static final int ITEMS_PER_PLACE = 16;
-  // Keeps the verdicts of one launch to 1 MiB of the host's memory.
+  // This limits the results of one launch to 1 MiB of the host's memory.
   private static final int MAX_ITEMS_PER_LAUNCH = 1 << 17;
 
   private final LoadedPack loaded;
@@ -39,13 +39,13 @@ public final class MemoryCheck {
   private final long items;
   private Optional<String> firstWrongItem = Optional.empty();
 
-  /** Builds what the kernel reads. */
-  public MemoryCheck(LoadedPack loaded, Pipeline kernel, int datasetMib) {
+  /** Builds the tables that the kernel reads, if they are not there yet. */
+  public MemoryCheck(LoadedPack loaded, Pipeline kernel, int sizeMib) {
     this.loaded = loaded;
-    scope = loaded.setup().prepare(kernel, datasetMib);
+    scope = loaded.setup().prepare(kernel, sizeMib);
     items =
         loaded.recipe().check() != null
-            ? Math.ceilDiv(loaded.pack().datasetBytes(datasetMib), SplitBuffer.ITEM_BYTES)
+            ? Math.ceilDiv(loaded.pack().datasetBytes(sizeMib), SplitBuffer.ITEM_BYTES)
             : 0;
     for (Storage storage : loaded.recipe().buffers()) {
       if (storage.content() instanceof Storage.CacheTable cache) {
@@ -54,7 +54,7 @@ public final class MemoryCheck {
     }
   }
 
-  /** Returns the number of words checked, or fails with {@code WRONG_RESULTS} at a wrong one. */
+  /** Returns the number of words checked, or throws a {@link WrongResultsException}. */
   public long requireIntact(String when) {
     Optional<String> difference =
         cacheDifference()
@@ -67,7 +67,7 @@ public final class MemoryCheck {
               + " size, and that no kernel or tuning candidate writes to the tables. If not, %s.",
           when,
           difference.get(),
-          loaded.openDevice().device().info().kind() == DeviceInfo.Kind.CPU
+          loaded.openDevice().isCpu()
               ? "try another OpenCL runtime, and test the host's memory"
               : "undo any overclock, or use another card");
     }
@@ -84,38 +84,27 @@ public final class MemoryCheck {
   }
 
   Optional<String> cacheDifference() {
-    return caches.entrySet().stream()
-        .flatMap(
-            cache -> {
-              SplitBuffer table = loaded.setup().buffers().table(cache.getKey(), scope);
-              IntBuffer words = cache.getValue();
-              return loaded
-                  .setup()
-                  .proved()
-                  .difference(
-                      cache.getKey().name(),
-                      table,
-                      words.capacity(),
-                      () -> proveCache(table, words))
-                  .stream();
-            })
-        .findFirst();
+    for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
+      SplitBuffer table = loaded.buffers().table(cache.getKey(), scope);
+      IntBuffer words = cache.getValue();
+      Optional<String> difference =
+          loaded
+              .buffers()
+              .proveOnce(cache.getKey().name(), words.capacity(), () -> proveCache(table, words));
+      if (difference.isPresent()) {
+        return difference;
+      }
+    }
+    return Optional.empty();
   }
 
   Optional<String> datasetDifference() {
     return items == 0
         ? Optional.empty()
-        : loaded
-            .setup()
-            .proved()
-            .difference(
-                Recipe.DATASET,
-                loaded.setup().buffers().get(Recipe.DATASET),
-                datasetWords(),
-                this::proveDataset);
+        : loaded.buffers().proveOnce(Recipe.DATASET, datasetWords(), this::proveDataset);
   }
 
-  /** Every word, against the CPU reference. */
+  /** Compares every word of the pack's cache table with the CPU reference's. */
   private Optional<String> proveCache(SplitBuffer table, IntBuffer cache) {
     for (int start = 0; start < cache.capacity(); start += CACHE_CHUNK_WORDS) {
       int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.capacity() - start)];
@@ -128,20 +117,18 @@ public final class MemoryCheck {
     return Optional.empty();
   }
 
-  /** A sample against the CPU reference, and every word against the device's own recomputation. */
+  /** Compares a sample with the CPU reference, and then has the device recompute every word. */
   private Optional<String> proveDataset() {
     long lastStart = items - ITEMS_PER_PLACE;
-    return LongStream.concat(
-            LongStream.of(0, lastStart),
-            loaded.openDevice().random().longs(DATASET_PLACES - 2, 0, lastStart))
-        .mapToObj(start -> itemsDifference(start, ITEMS_PER_PLACE))
-        .flatMap(Optional::stream)
-        .findFirst()
-        .or(
-            () -> {
-              LaunchSize.inSlices(items, MAX_ITEMS_PER_LAUNCH, Reference.WARP, this::checkItems);
-              return firstWrongItem;
-            });
+    LongStream atRandom = loaded.openDevice().random().longs(DATASET_PLACES - 2, 0, lastStart);
+    for (long start : LongStream.concat(LongStream.of(0, lastStart), atRandom).toArray()) {
+      Optional<String> difference = itemsDifference(start, ITEMS_PER_PLACE);
+      if (difference.isPresent()) {
+        return difference;
+      }
+    }
+    LaunchSize.inSlices(items, MAX_ITEMS_PER_LAUNCH, Reference.WARP, this::checkItems);
+    return firstWrongItem;
   }
 
   private long checkItems(long first, int count) {
@@ -152,30 +139,22 @@ public final class MemoryCheck {
     Invocation check = requireNonNull(loaded.recipe().check());
     Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
     Device.Buffer out = loaded.openDevice().poisonedOutput((long) count * Long.BYTES);
-    long nanos =
-        loaded
-            .fill()
-            .launch(
-                check,
-                count,
-                slice,
-                loaded.setup().buffers().forLaunch(check.buffers(), slice, out))
-            .awaitNanos();
-    int[] verdicts = out.read(0, 2 * count);
-    firstWrongItem =
-        IntStream.range(0, count)
-            .filter(i -> verdicts[2 * i] != 0 || verdicts[2 * i + 1] != first + i)
-            .mapToObj(i -> describe(first + i))
-            .findFirst();
+    loaded.buffers().refresh(check.buffers(), slice);
+    long nanos = loaded.fill().launch(check, count, slice, out).awaitNanos();
+    // For each item the kernel writes the bits that differ, and then the item's own index.
+    int[] results = out.read(0, 2 * count);
+    for (int i = 0; i < count && firstWrongItem.isEmpty(); i++) {
+      if (results[2 * i] != 0 || results[2 * i + 1] != first + i) {
+        firstWrongItem = Optional.of(describe(first + i));
+      }
+    }
     return nanos;
   }
 
   private String describe(long item) {
-    return itemsDifference(item, 1)
-        .orElse(
-            "word "
-                + item * Reference.ITEM_WORDS
-                + " or one of the next 15 failed the device's own check, yet reads back right");
+    String unconfirmed =
+        " or one of the next 15 failed the device's own check, yet reads back right";
+    return itemsDifference(item, 1).orElse("word " + item * Reference.ITEM_WORDS + unconfirmed);
   }
 
   private Optional<String> itemsDifference(long first, int count) {
@@ -184,26 +163,21 @@ public final class MemoryCheck {
         IntStream.range(0, count)
             .flatMap(i -> IntStream.of(reference.item((int) first + i)))
             .toArray();
-    return difference(
-        loaded.setup().buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
+    return difference(loaded.buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
   }
 
   private Optional<String> difference(SplitBuffer table, long firstWord, int[] expected) {
     report();
     int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
-    return Optional.of(Arrays.mismatch(expected, actual))
-        .filter(i -> i >= 0)
-        .map(
-            i ->
-                String.format(
-                    Locale.ROOT,
-                    "word %d: expected %08x, got %08x",
-                    firstWord + i,
-                    expected[i],
-                    actual[i]));
+    int i = Arrays.mismatch(expected, actual);
+    if (i < 0) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format("word %s: expected %08x, got %08x", firstWord + i, expected[i], actual[i]));
   }
 
   private void report() {
-    loaded.openDevice().progress().working(Progress.Activity.of("checking the memory"));
+    loaded.openDevice().working("checking the memory");
   }
 }

@@ -43,7 +43,7 @@ public final class SiblingProgram {
   /** Takes the checksum of any shared tables, and compiles the honest kernel. */
   public HashKernel build(Variant variant) {
     if (sharesTables()) {
-      untouched = loaded.openDevice().checks().snapshotChecksum(loaded.setup());
+      untouched = loaded.buffers().snapshotChecksum();
     }
     return loaded.build(Role.HONEST, variant);
   }
@@ -54,12 +54,12 @@ public final class SiblingProgram {
   }
 
   /** Gates the kernel at the pack's own size and at the size that the user asked for. */
-  public Gate.Verdict gate(int askedMib) {
+  public Gate.Decision gate(int askedMib) {
     return gate(askedMib, untouched);
   }
 
   /** A caller that watches the tables itself passes what it knows of them. */
-  public Gate.Verdict gate(int askedMib, BooleanSupplier tablesUntouched) {
+  public Gate.Decision gate(int askedMib, BooleanSupplier tablesUntouched) {
     return sibling == null
         ? Gate.check(loaded, Role.HONEST, askedMib)
         : Gate.checkProgram(loaded.kernel(Role.HONEST), sibling, tablesUntouched, askedMib);

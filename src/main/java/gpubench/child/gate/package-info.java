@@ -1,4 +1,7 @@
-/** The proof that a kernel and its memory are right. */
+/**
+ * The gate: the proof that a kernel gives the right hashes, and that its tables are intact. No
+ * kernel is timed until it has passed.
+ */
 @NullMarked
 package gpubench.child.gate;
 

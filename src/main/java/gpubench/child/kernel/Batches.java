@@ -15,14 +15,17 @@ import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses how many nonces a kernel's launches take: whole waves, within the pack's bounds. */
+/**
+ * Chooses how many nonces a kernel's launches take. A batch is a whole number of {@link Wave}s,
+ * within the pack's bounds and the device's memory.
+ */
 public final class Batches {
   private static final int MAX_DIGESTS_BYTES = 512 << 20;
   private static final double NEARLY_FULL = 0.9;
 
   /** Hashes that many new nonces, waits, and gives the time by device events. */
   interface Launcher {
-    long runNanos(int datasetMib, int count);
+    long runNanos(int sizeMib, int count);
   }
 
   private final DeviceInfo device;
@@ -35,14 +38,15 @@ public final class Batches {
   private final int group;
   private final int least;
   private final int leastAtOnce;
-  private final Map<Integer, Integer> byDatasetMib = new HashMap<>();
+  private final Map<Integer, Integer> bySizeMib = new HashMap<>();
   private int most;
   private String limit;
   private @Nullable Wave wave;
 
   /**
-   * The kernel can stop after any {@code multiple} nonces. The groups are those of its slowest
-   * stage. Where it has a {@code round} at a size, that is its wave.
+   * @param multiple the kernel can launch any multiple of this many nonces
+   * @param groupsOfCount gives the groups that the slowest stage has for a number of nonces
+   * @param round gives the hashes of a round at a size, which is then the wave
    */
   Batches(
       DeviceInfo device,
@@ -63,12 +67,13 @@ public final class Batches {
     group = fixed ? multiple : Invocation.wholeWarps(noncesPerGroup);
     least = Math.ceilDiv(recipe.minBatch(), multiple) * multiple;
     most = recipe.maxBatch();
-    leastAtOnce =
-        fixed
-            ? most
-            : recipe.result() instanceof ResultLayout.Digest && recipe.minBatch() < multiple
-                ? Math.ceilDiv(recipe.minBatch(), noncesPerGroup) * noncesPerGroup
-                : least;
+    if (fixed) {
+      leastAtOnce = most;
+    } else if (recipe.result().writesHashes() && recipe.minBatch() < multiple) {
+      leastAtOnce = Math.ceilDiv(recipe.minBatch(), noncesPerGroup) * noncesPerGroup;
+    } else {
+      leastAtOnce = least;
+    }
     // A pack that raises the usual cap has asked for the larger buffer too.
     if (recipe.result() instanceof ResultLayout.Digest digest
         && !fixed
@@ -95,37 +100,36 @@ public final class Batches {
   }
 
   /** Returns the batch of the timed steps. The first call for a size also warms the device up. */
-  int timed(int datasetMib) {
-    return byDatasetMib.computeIfAbsent(
-        datasetMib, _ -> lasting(LaunchLength.targetNanos(), datasetMib));
+  int timed(int sizeMib) {
+    return bySizeMib.computeIfAbsent(sizeMib, _ -> lasting(LaunchLength.targetNanos(), sizeMib));
   }
 
   /** Returns a batch that takes up to that long, or else one wave. */
-  public int lasting(long nanos, int datasetMib) {
+  public int lasting(long nanos, int sizeMib) {
     return withinMemory(
         () ->
             LaunchSize.settle(
                 nanos,
-                wave(datasetMib),
-                count -> wholeWaves(count, datasetMib),
-                count -> launch(datasetMib, count)));
+                wave(sizeMib),
+                count -> wholeWaves(count, sizeMib),
+                count -> launch(sizeMib, count)));
   }
 
   /** Returns the whole waves that fit in that count, and at least one. */
-  public int near(int count, int datasetMib) {
-    return withinMemory(() -> wholeWaves(count, datasetMib));
+  public int near(int count, int sizeMib) {
+    return withinMemory(() -> wholeWaves(count, sizeMib));
   }
 
   /**
    * Hashes as few nonces as the kernel can, and so finds how many of them fit in memory at once.
    */
-  public void runTheLeast(int datasetMib) {
-    withinMemory(() -> (int) Math.min(1, launch(datasetMib, multiple)));
+  public void runTheLeast(int sizeMib) {
+    withinMemory(() -> (int) Math.min(1, launch(sizeMib, multiple)));
   }
 
-  /** Spares the launches that would find a batch, where a kernel of the same shape has one. */
-  void copy(Batches other, int datasetMib) {
-    byDatasetMib.put(datasetMib, other.timed(datasetMib));
+  /** Takes over the batch of a kernel of the same shape, which saves the search for one. */
+  void copy(Batches other, int sizeMib) {
+    bySizeMib.put(sizeMib, other.timed(sizeMib));
     takeWaveOf(other);
   }
 
@@ -153,37 +157,33 @@ public final class Batches {
     if (wave.stillRising() && batch < Recipe.MAX_BATCH) {
       return Optional.of(held + "and the rate was still rising with their number");
     }
-    return Optional.of(
-            "the bounds on a batch leave no whole number of waves: a launch has "
-                + batch
-                + " nonces, and a wave "
-                + wave.size())
-        .filter(_ -> wave != null && wave.filledBy(batch) < NEARLY_FULL);
+    if (wave.filledBy(batch) >= NEARLY_FULL) {
+      return Optional.empty();
+    }
+    String sizes = "a launch has " + batch + " nonces, and a wave " + wave.size();
+    return Optional.of("the bounds on a batch leave no whole number of waves: " + sizes);
   }
 
-  private Wave wave(int datasetMib) {
-    return round
-        .apply(datasetMib)
-        .map(hashes -> new Wave(hashes, false))
-        .orElseGet(() -> measuredWave(datasetMib));
-  }
-
-  private Wave measuredWave(int datasetMib) {
+  private Wave wave(int sizeMib) {
+    Optional<Integer> hashes = round.apply(sizeMib);
+    if (hashes.isPresent()) {
+      return new Wave(hashes.get(), false);
+    }
     if (wave == null) {
-      wave = Wave.of(device, group, allowed(most), count -> launch(datasetMib, count));
+      wave = Wave.of(device, group, allowed(most), count -> launch(sizeMib, count));
     }
     return wave;
   }
 
-  private int wholeWaves(int count, int datasetMib) {
-    int nonces = wave(datasetMib).size();
+  private int wholeWaves(int count, int sizeMib) {
+    int nonces = wave(sizeMib).size();
     int waves = Math.min(Math.max(count / nonces, Math.ceilDiv(least, nonces)), most / nonces);
     return allowed(waves * nonces >= least ? waves * nonces : most);
   }
 
-  private long launch(int datasetMib, int count) {
+  private long launch(int sizeMib, int count) {
     try {
-      return launcher.runNanos(datasetMib, count);
+      return launcher.runNanos(sizeMib, count);
     } catch (OutOfMemoryException e) {
       int atOnce = Math.min(count, mostAtOnce());
       if (atOnce > leastAtOnce) {
@@ -194,7 +194,7 @@ public final class Batches {
     }
   }
 
-  /** Starts the sizing again for as long as a lack of memory lowers the limit. */
+  /** Runs the sizing, and starts it again whenever a lack of memory has lowered the limit. */
   private int withinMemory(IntSupplier sizing) {
     while (true) {
       int before = most;

@@ -5,10 +5,9 @@ import gpubench.device.Device;
 import gpubench.device.Grid;
 import gpubench.pack.recipe.ResultLayout;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/** kernels/checks on a device. */
+/** gpubench's own kernels for checksums, poison and samples, whose source is in kernels/checks. */
 public final class CheckKernels implements AutoCloseable {
   private static final int GROUP_SIZE = 64;
   private static final int LEAST_RUN = 32;
@@ -23,13 +22,6 @@ public final class CheckKernels implements AutoCloseable {
     total = openDevice.allocate("checksum", Integer.BYTES);
   }
 
-  /** Says, each time that it is asked, whether the pack's tables are as they are now. */
-  public BooleanSupplier snapshotChecksum(SetupRunner setup) {
-    List<Device.Buffer> parts = setup.buffers().parts();
-    int sealed = checksum(parts, Long.MAX_VALUE);
-    return () -> checksum(parts, Long.MAX_VALUE) == sealed;
-  }
-
   /** Returns a checksum of up to that many words of the parts, at the device's streaming speed. */
   int checksum(List<Device.Buffer> parts, long words) {
     total.fill(0);
@@ -42,12 +34,12 @@ public final class CheckKernels implements AutoCloseable {
     return total.read(0, 1)[0];
   }
 
-  Device.Launch poison(Device.Buffer digests, long words, int poison) {
+  public Device.Launch poison(Device.Buffer digests, long words, int poison) {
     return launch("poison_words", words, Argument.of(digests), Argument.u32(poison));
   }
 
   /** Adds to the counter the digests that are still poison. */
-  Device.Launch countUnwritten(
+  public Device.Launch countUnwritten(
       Device.Buffer counter,
       Device.Buffer digests,
       ResultLayout.Digest layout,
@@ -63,7 +55,10 @@ public final class CheckKernels implements AutoCloseable {
         Argument.u32(layout.hashBytes()));
   }
 
-  /** Copies the first {@code count} warps of the order, to the place {@code keptAt} in warps. */
+  /**
+   * Copies the first {@code count} warps of the order into {@code kept}, from its warp {@code
+   * keptAt} on.
+   */
   public Device.Launch keepWarps(
       Device.Buffer kept,
       int keptAt,
@@ -85,15 +80,15 @@ public final class CheckKernels implements AutoCloseable {
   }
 
   /**
-   * Copies that many digests between a kernel's own buffer and that place among a batch's, which
-   * they leave or join.
+   * Copies that many digests from a kernel's own buffer to that place among the batch's digests, or
+   * the other way unless {@code joining}.
    */
   Device.Launch moveDigests(
       Device.Buffer digests,
       int place,
       ResultLayout.Digest layout,
       Device.Buffer own,
-      ResultLayout.Placement spread,
+      ResultLayout.Placement placement,
       int count,
       boolean joining) {
     return launch(
@@ -104,8 +99,8 @@ public final class CheckKernels implements AutoCloseable {
         Argument.u32(layout.stride()),
         Argument.u32(layout.hashBytes()),
         Argument.of(own),
-        Argument.u64(spread.firstAt()),
-        Argument.u64(spread.stride()),
+        Argument.u64(placement.firstAt()),
+        Argument.u64(placement.stride()),
         Argument.u32(joining ? 1 : 0));
   }
 
@@ -115,7 +110,7 @@ public final class CheckKernels implements AutoCloseable {
     program.close();
   }
 
-  /** Every kernel's last two arguments are the number of items, and that of each thread. */
+  /** Every kernel's last two arguments are the number of items in all, and for each thread. */
   private Device.Launch launch(String entry, long items, Argument... arguments) {
     int run = (int) Math.max(LEAST_RUN, Math.ceilDiv(items, MOST_THREADS));
     return program.launch(

@@ -24,7 +24,6 @@ final class CompiledSource implements AutoCloseable {
   private final Declarations declared;
   private final Map<String, String> driverNames;
   private final Map<String, Object> symbolValues = new HashMap<>();
-  private final long buildNanos;
 
   CompiledSource(
       LoadedPack loaded,
@@ -32,19 +31,19 @@ final class CompiledSource implements AutoCloseable {
       List<Invocation> kernels,
       Shape shape,
       Function<Source, Device.Program> compiler) {
-    Device device = loaded.openDevice().device();
-    Watchdog watchdog = loaded.openDevice().watchdog();
+    OpenDevice openDevice = loaded.openDevice();
     boolean known = loaded.recipe().guarantees(Guarantee.KNOWN_ARGUMENTS);
-    // CUDA takes arguments on trust, and a wrong list would crash the process.
-    declared = known ? Declarations.NONE : watchdog.compiling(() -> device.inspect(source));
+    // CUDA does not check arguments, so a wrong list in a manifest would crash the process.
+    declared =
+        known
+            ? Declarations.NONE
+            : openDevice.watchdog().compiling(() -> openDevice.device().inspect(source));
     driverNames = known ? Map.of() : Signatures.match(source, declared, kernels, shape);
-    long start = System.nanoTime();
-    program = new WatchedProgram(device, watchdog, () -> compiler.apply(source));
-    buildNanos = System.nanoTime() - start;
+    program = new WatchedProgram(openDevice, () -> compiler.apply(source));
   }
 
   long buildNanos() {
-    return buildNanos;
+    return program.buildNanos;
   }
 
   Device.Binary binary(String entry) {
@@ -65,18 +64,16 @@ final class CompiledSource implements AutoCloseable {
     }
   }
 
-  /** Copies over the globals that the other's kernels may have written. */
+  /** Copies the global variables that the other source's kernels may have written. */
   void takeVariablesOf(CompiledSource other) {
-    declared
-        .symbols()
-        .forEach(
-            (name, symbol) -> {
-              if (!symbol.constant()
-                  && symbol.blank()
-                  && symbol.equals(other.declared.symbols().get(name))) {
-                program.copySymbol(other.program, name, symbol.bytes());
-              }
-            });
+    for (String name : declared.symbols().keySet()) {
+      var symbol = requireNonNull(declared.symbols().get(name));
+      if (!symbol.constant()
+          && symbol.blank()
+          && symbol.equals(other.declared.symbols().get(name))) {
+        program.copySymbol(other.program, name, symbol.bytes());
+      }
+    }
   }
 
   @Override

@@ -1,63 +1,70 @@
 package gpubench.child.kernel;
 
-import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
-import gpubench.system.Progress;
-import gpubench.system.Words;
+import gpubench.system.HostClock;
 import gpubench.system.error.OutOfMemoryException;
 import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One variant of one of a pack's ways to hash, compiled and loaded. */
+/**
+ * A compiled hash kernel, ready to launch: one variant of one of a pack's ways to compute its hash.
+ * The "kernel" may be a pipeline of several entry points, called stages.
+ *
+ * <p>Every launch names a size in MiB (see {@link MemoryKind}) and a {@link Job}, and first builds
+ * whatever tables that size needs. A <em>batch</em> is a job that is large enough to keep the whole
+ * device busy, and {@link Batches} finds its size:
+ *
+ * <pre>{@code
+ * HashKernel kernel = loaded.kernel(Role.HONEST);
+ * Job job = kernel.newJob(kernel.batchSize(1024));
+ * long deviceNanos = kernel.launch(1024, job).awaitNanos();
+ * }</pre>
+ *
+ * <p>{@code KernelOutput} reads and checks what a launch has written.
+ */
 public final class HashKernel implements AutoCloseable {
   public final LoadedPack loaded;
+  public final OpenDevice openDevice;
   public final Role role;
   public final Shape shape;
   public final PackProgram program;
   public final Pipeline pipeline;
   public final Batches batches;
 
-  /** Only a recipe that takes rounds has this. */
+  /** The size of a round, if the recipe's batches go in rounds. */
   public final Optional<InFlight> inFlight;
 
-  private final OpenDevice openDevice;
   private final Recipe recipe;
-  private final StageLauncher stages;
+  private final JobLauncher launcher;
   private final int multiple;
   private long tablesVersion;
-  private long messageNanos;
 
   HashKernel(LoadedPack loaded, Role role, Shape shape) {
     this(loaded, role, shape, loaded.openDevice().device()::compile);
   }
 
+  /** Builds the main kernel's source with the given compiler. */
   public HashKernel(
       LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
-    this(loaded, role, shape, compile(loaded, role, shape, compiler));
+    this(loaded, role, shape, new PackProgram(loaded, role, shape, compiler));
   }
 
   private HashKernel(LoadedPack loaded, Role role, Shape shape, PackProgram program) {
@@ -68,7 +75,7 @@ public final class HashKernel implements AutoCloseable {
     openDevice = loaded.openDevice();
     recipe = loaded.recipe();
     pipeline = recipe.hash(role);
-    stages = new StageLauncher(loaded, program, pipeline);
+    launcher = new JobLauncher(loaded, program, pipeline, shape);
     int noncesPerGroup = pipeline.noncesPerGroup(shape.settings());
     multiple =
         recipe.guarantees(Guarantee.STOPS_AT_COUNT)
@@ -76,30 +83,43 @@ public final class HashKernel implements AutoCloseable {
             : Invocation.wholeWarps(Math.max(noncesPerGroup, pipeline.fixedBatch()));
     inFlight =
         recipe.batching() == Recipe.Batching.ROUNDS
-            ? Optional.of(
-                new InFlight(
-                    loaded, shape, pipeline.stepped().orElse(pipeline.last()), this::runUntimed))
+            ? Optional.of(new InFlight(loaded, shape, pipeline, this::runUntimed))
             : Optional.empty();
     batches =
         new Batches(
-            openDevice.device().info(),
+            openDevice.info(),
             recipe,
             noncesPerGroup,
             multiple,
             this::runUntimed,
-            count ->
-                stages.slowest().geometry().groups(shape.settings(), count).stream()
-                    .reduce(1L, Math::multiplyExact),
+            launcher::groupsOfSlowestStage,
             mib -> inFlight.map(rounds -> rounds.best(mib).hashes()));
   }
 
-  private static PackProgram compile(
-      LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
-    loaded.recipe().requireABatch(loaded.recipe().hash(role), shape.settings());
-    return loaded.compile(role, shape, compiler);
+  public Pack pack() {
+    return loaded.pack();
   }
 
-  /** Returns another variant, which shares this one's program if only the fetch size differs. */
+  /** Returns its name in messages, such as "the honest kernel of pack ethash". */
+  public String title() {
+    return pack().title(role);
+  }
+
+  public HostClock clock() {
+    return openDevice.clock();
+  }
+
+  /** Returns the pack's known hashes at that size, of which there may be none. */
+  public List<Vectors.Warp> vectorsAt(int sizeMib) {
+    return loaded.vectors().at(sizeMib);
+  }
+
+  /** Hashes the nonces on the CPU, if the pack has a reference. */
+  public Optional<List<String>> referenceHashes(String header, List<Long> nonces, int sizeMib) {
+    return loaded.withReference(reference -> reference.hashesOf(header, nonces, sizeMib));
+  }
+
+  /** Returns another variant, which shares this one's program if only the L2 fetch size differs. */
   public HashKernel variant(Shape other) {
     if (!sharesProgramWith(other)) {
       return new HashKernel(loaded, role, other);
@@ -119,206 +139,117 @@ public final class HashKernel implements AutoCloseable {
     if (!shape.defines().containsKey(setting)) {
       return false;
     }
-    Pack pack = loaded.pack();
-    Set<Source> sources = pack.sources(role, changed, pack.datasetMib()).keySet();
-    return sources.equals(pack.sources(role, shape, pack.datasetMib()).keySet())
+    Set<Source> sources = pack().sources(role, changed, pack().datasetMib()).keySet();
+    return sources.equals(pack().sources(role, shape, pack().datasetMib()).keySet())
         || sources.stream().noneMatch(source -> source.uses(setting));
   }
 
-  public Device.Launch launch(int datasetMib, Job job) {
-    return launch(datasetMib, job, this::output);
+  /** Builds the tables that it reads at that size, and returns the variables of its launches. */
+  public Scope prepare(int sizeMib) {
+    return loaded.setup().prepare(pipeline, sizeMib);
   }
 
-  /** Queues one launch. The gate, the timed steps and the worker all launch through here. */
-  public Device.Launch launch(int datasetMib, Job job, IntFunction<Device.Buffer> digestsOfCount) {
-    Scope scope =
-        loaded
-            .setup()
-            .prepare(pipeline, datasetMib, job.header())
-            .with(Variable.TARGET, job.target());
-    if (tablesVersion != loaded.setup().version()) {
-      tablesVersion = loaded.setup().version();
-      program.takeVariablesOf(loaded.fill(), scope);
-    }
-    if (!(recipe.result() instanceof ResultLayout.Digest layout)) {
-      return launch(scope, job.firstNonce(), job.count(), null);
-    }
-    Device.Buffer digests = digestsOfCount.apply(job.count());
-    if (inFlight.isPresent()) {
-      return inRounds(scope, job, inFlight.get().atOnce(datasetMib), digests);
-    }
-    int piece = Math.min(job.count(), batches.mostAtOnce());
-    if (piece == job.count() && layout.placement() == null) {
-      return launch(scope, job.firstNonce(), piece, digests);
-    }
-    // The kernel gets a buffer of its own. The digests go in as well as out, so that one that it
-    // skips stays poisoned.
-    ResultLayout.Placement spread =
-        Objects.requireNonNullElse(
-            layout.placement(), new ResultLayout.Placement(0, layout.stride()));
-    Device.Buffer own =
-        loaded
-            .setup()
-            .buffers()
-            .table(ownDigests(spread.firstAt() + piece * spread.stride()), scope)
-            .part(0);
-    List<Device.Launch> launches = new ArrayList<>();
-    for (int place = 0; place < job.count(); place += piece) {
-      launches.add(
-          aside(
-              openDevice.checks().moveDigests(digests, place, layout, own, spread, piece, false)));
-      launches.add(launch(scope, job.firstNonce() + place, piece, own));
-      launches.add(
-          aside(openDevice.checks().moveDigests(digests, place, layout, own, spread, piece, true)));
-    }
-    return stages.inOrder(launches);
-  }
-
-  private Device.Launch inRounds(Scope scope, Job job, int round, Device.Buffer digests) {
-    List<Device.Launch> launches = new ArrayList<>();
-    for (int place = 0; place < job.count(); place += round) {
-      launches.add(
-          launch(
-              scope.with(Variable.FIRST_PLACE, place),
-              job.firstNonce() + place,
-              Math.min(round, job.count() - place),
-              digests));
-    }
-    return stages.inOrder(launches);
-  }
-
-  private Device.Launch launch(
-      Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
-    Scope scope = shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
-    Function<Operand.Buffer, Argument> buffers =
-        loaded.setup().buffers().forLaunch(pipeline.buffers(), scope, digests);
-    openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
-    List<Device.Launch> writers = loaded.setup().buffers().writeMessages(pipeline, scope);
-    return stages.inOrder(
-        List.of(
-            aside(stages.inOrder(writers)),
-            stages.launch(
-                scope.with(Variable.PART_SHIFT, loaded.setup().buffers().partShift()),
-                count,
-                buffers)));
-  }
-
-  /** Books the time of gpubench's own work for a launch apart from the hash's. */
-  private Device.Launch aside(Device.Launch launch) {
-    return () -> {
-      messageNanos += launch.awaitNanos();
-      return 0;
-    };
-  }
-
-  private static Storage ownDigests(long bytes) {
-    return new Storage("buffer of digests", Expression.of(bytes), new Storage.Zeroed(), 1);
+  /** Returns one of the pack's buffers, which a launch must have used. */
+  public Device.Buffer buffer(String name) {
+    return loaded.buffers().get(name).part(0);
   }
 
   /**
-   * Returns the device's time for writing messages and gathering digests, in all launches that have
-   * been awaited.
+   * Queues the job. Any digests go to the device's {@linkplain OpenDevice#output output buffer}.
    */
+  public Device.Launch launch(int sizeMib, Job job) {
+    return launch(sizeMib, job, null);
+  }
+
+  /** Queues the job. The gate, the timed steps and the worker all launch through here. */
+  public Device.Launch launch(int sizeMib, Job job, Device.@Nullable Buffer digests) {
+    SetupRunner setup = loaded.setup();
+    Scope scope =
+        setup.prepare(pipeline, sizeMib, job.header()).with(Variable.TARGET, job.target());
+    if (tablesVersion != setup.version()) {
+      tablesVersion = setup.version();
+      program.takeVariablesOf(loaded.fill(), scope);
+    }
+    if (!(recipe.result() instanceof ResultLayout.Digest layout)) {
+      return launcher.queue(scope, job.firstNonce(), job.count(), null);
+    }
+    Device.Buffer out =
+        digests != null ? digests : openDevice.output((long) job.count() * layout.stride());
+    return inFlight.isPresent()
+        ? launcher.queueRounds(scope, job, inFlight.get().atOnce(sizeMib), out)
+        : launcher.queuePieces(scope, job, batches.mostAtOnce(), layout, out);
+  }
+
+  /** Returns the device's time for writing messages and moving digests, in all awaited launches. */
   public long messageNanos() {
-    return messageNanos;
+    return launcher.messageNanos;
   }
 
-  /** Returns the same for each stage of the hash. */
-  public List<Long> stageNanos() {
-    return stages.stageNanos();
+  /** Returns the device's time for each stage of the hash, in all awaited launches. */
+  public long[] stageNanos() {
+    return launcher.stageNanos.clone();
   }
 
-  /** Returns the nonces that it hashes together. */
+  /** Returns how many nonces it hashes together. Every launch starts at a multiple of this. */
   public int warp() {
     return recipe.warp();
   }
 
-  /** Returns the digests of a warp of vectors, from the buffer that the job wrote them to. */
-  public List<String> read(Device.Buffer buffer, Job job, Vectors.Warp known) {
-    int span = known.span(warp());
-    return read(buffer, job.placeOf(known.start()), span)
-        .subList((int) (known.nonce() - known.start()), span);
-  }
-
-  /** Returns the layout of the digests, for a kernel that writes them. */
-  public ResultLayout.Digest digest() {
-    return (ResultLayout.Digest) recipe.result();
-  }
-
-  /** Returns the buffer that a launch's digests go to. */
-  public Device.Buffer output(int count) {
-    return openDevice.output((long) count * digest().stride());
-  }
-
-  /** The digests of whole warps, from that place in the buffer on. */
-  public List<String> read(Device.Buffer buffer, int place, int count) {
-    return digest()
-        .hashes(
-            Words.bytes(
-                buffer.read(
-                    (long) place * digest().stride(), count * digest().stride() / Integer.BYTES)));
+  /** Returns the place at which a random warp of a batch starts. */
+  public int randomWarpIn(int batch) {
+    return openDevice.random().nextInt(batch / Reference.WARP) * Reference.WARP;
   }
 
   /** Returns a job of nonces that this process has not hashed, if the pack has enough nonces. */
   public Job newJob(int count) {
     long first = openDevice.newNonces(count) & lastNonce();
-    return jobAround(
-        loaded.pack().vectors().header(),
-        Long.compareUnsigned(lastNonce() - first, count) < 0 ? 0 : first,
-        0,
-        count);
+    boolean fits = Long.compareUnsigned(lastNonce() - first, count) >= 0;
+    return jobAround(pack().vectors().header(), fits ? first : 0, 0, count);
   }
 
-  /** A job with that warp as near to {@code place} as the ends of the nonces' range allow. */
+  /** Returns a job with that warp as near to {@code place} as the range of nonces allows. */
   public Job jobAround(String header, long warpStart, int place, int count) {
     long first = Long.compareUnsigned(warpStart, place) < 0 ? 0 : warpStart - place;
-    // A launch that takes the very last nonce ends at a number that a user's kernel may have no
-    // bits for.
-    long lastFirst =
-        lastNonce()
-            - count
-            + 1
-            - (inFlight.isPresent() || warpStart == (lastNonce() & -Reference.WARP)
-                ? 0
-                : Reference.WARP);
-    return new Job(
-        header,
-        Long.compareUnsigned(first, lastFirst) < 0 ? first : lastFirst,
-        count,
-        BigInteger.ZERO);
+    // A job that includes the very last nonce ends at a number that may overflow in a user's
+    // kernel. So a job stays one warp short of the end, unless it is meant to cover the last warp.
+    boolean mayReachTheEnd = warp() == 1 || warpStart == (lastNonce() & -Reference.WARP);
+    long latest = lastNonce() - count + 1 - (mayReachTheEnd ? 0 : Reference.WARP);
+    long start = Long.compareUnsigned(first, latest) < 0 ? first : latest;
+    return new Job(header, start, count, BigInteger.ZERO);
   }
 
-  /** The least that it can hash at once, from that count up. */
+  /** Returns the smallest job that it can launch, starting with the warp of that nonce. */
+  public Job smallestJobAround(String header, long nonce) {
+    return jobAround(header, nonce & -Reference.WARP, 0, wholeGroups(1));
+  }
+
+  /** Rounds a count of nonces up to one that it can launch. */
   public int wholeGroups(int count) {
     return Math.ceilDiv(count, multiple) * multiple;
   }
 
-  /** Hashes new nonces, waits, and gives the time by device events. */
-  public long runUntimed(int datasetMib, int count) {
-    openDevice.progress().working(Progress.Activity.of("warming up"));
+  /** Hashes new nonces to size a launch, waits, and returns the time. */
+  private long runUntimed(int sizeMib, int count) {
+    openDevice.working("warming up");
     try {
-      return openDevice.awaitForSizing(launch(datasetMib, newJob(count)));
+      return openDevice.awaitForSizing(launch(sizeMib, newJob(count)));
     } catch (OutOfMemoryException e) {
-      // The buffers that did fit would take the room that a smaller batch needs.
-
-      Stream.concat(
-              recipe.buffers().stream().filter(Storage::followsTheBatch), Stream.of(ownDigests(0)))
-          .forEach(loaded.setup().buffers()::free);
+      launcher.freeBuffersOfTheBatch();
       throw e;
     }
   }
 
-  /** Returns the batch of the timed steps. */
-  public int batchSize(int datasetMib) {
-    // A dataset that does not fit must not be taken for a batch that does not.
-    loaded.setup().prepare(pipeline, datasetMib);
-    return batches.timed(datasetMib);
+  /** Returns the number of nonces in a batch of the timed steps. */
+  public int batchSize(int sizeMib) {
+    // The tables come first, so that a dataset that does not fit is not blamed on the batch.
+    prepare(sizeMib);
+    return batches.timed(sizeMib);
   }
 
-  /** Takes over the batch size of another program of the same family. */
-  public void takeBatchOf(HashKernel sibling, int datasetMib) {
+  /** Takes over the batch size of another program of the same family, if they have one shape. */
+  public void takeBatchOf(HashKernel sibling, int sizeMib) {
     if (shape.equals(sibling.shape)) {
-      batches.copy(sibling.batches, datasetMib);
+      batches.copy(sibling.batches, sizeMib);
     }
   }
 
@@ -328,6 +259,6 @@ public final class HashKernel implements AutoCloseable {
   }
 
   private long lastNonce() {
-    return Vectors.lastNonce(loaded.pack().spec().nonceBits());
+    return Vectors.lastNonce(pack().spec().nonceBits());
   }
 }

@@ -19,12 +19,17 @@ import gpubench.text.Text;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Chooses how many hashes with memory of their own one round holds at once. */
+/**
+ * Chooses how many hashes are in flight at once, when each has its own memory. That many hashes
+ * make a <em>round</em>. The search grows the round until the rate stops rising or the memory is
+ * full.
+ */
 public final class InFlight {
   private static final int FIRST_GROUPS_ON_A_GPU = 4;
   private static final int GROWTH = 4;
   private static final double LEAST_GAIN = 1.02;
-  // Launches of this length hide their overhead on a CPU, and more hashes only crowd its caches.
+  // Launches of this length hide their overhead on a CPU, and more hashes only crowd the CPU's
+  // caches.
   private static final long CPU_LAUNCH_NANOS = 2_000_000;
   private static final long TRIALS_NANOS = 200_000_000;
   private static final int MOST_TRIALS = 3;
@@ -38,19 +43,22 @@ public final class InFlight {
   private final Map<Integer, Integer> fittingByMib = new HashMap<>();
   private final Map<Integer, Integer> chosenByMib = new HashMap<>();
 
-  InFlight(LoadedPack loaded, Shape shape, Invocation mixer, Batches.Launcher launcher) {
+  InFlight(LoadedPack loaded, Shape shape, Pipeline pipeline, Batches.Launcher launcher) {
     this.loaded = loaded;
     this.shape = shape;
     this.launcher = launcher;
-    DeviceInfo device = loaded.openDevice().device().info();
+    DeviceInfo device = loaded.openDevice().info();
     cpu = device.kind() == DeviceInfo.Kind.CPU;
+    Invocation mixer = pipeline.stepped().orElse(pipeline.last());
     loops = mixer.repeat();
     first =
         Pipeline.of(mixer).noncesPerGroup(shape.settings())
             * (cpu ? device.computeUnits() : FIRST_GROUPS_ON_A_GPU);
   }
 
-  /** Searches at the first call for a size, which overwrites the device's output. */
+  /**
+   * Returns the best round. The first call for a size searches, and overwrites the device's output.
+   */
   public Rate.InFlight best(int mib) {
     while (!chosenByMib.containsKey(mib)) {
       search(mib);
@@ -59,14 +67,14 @@ public final class InFlight {
     return new Rate.InFlight(hashes, memory().bytes().size(scope(mib, 1)), hashes == fitting(mib));
   }
 
-  /** Returns the hashes of a round, which are few until a search has been made. */
+  /** Returns the hashes of a round without searching. Before the search, that is a small number. */
   public int atOnce(int mib) {
     return chosenByMib.getOrDefault(mib, Math.min(first, most(mib)));
   }
 
   /** Returns the buffer in which a round's memory starts. */
   public Device.Buffer buffer(int mib) {
-    return loaded.setup().buffers().table(memory(), scope(mib, best(mib).hashes())).part(0);
+    return loaded.buffers().table(memory(), scope(mib, best(mib).hashes())).part(0);
   }
 
   private void search(int mib) {
@@ -132,7 +140,7 @@ public final class InFlight {
   private int mostThatFit(int mib) {
     int count = 0;
     for (int bit = Recipe.MAX_BATCH; bit > 0; bit /= 2) {
-      count += loaded.setup().buffers().haveRoomFor(scope(mib, count + bit)) ? bit : 0;
+      count += loaded.buffers().haveRoomFor(scope(mib, count + bit)) ? bit : 0;
     }
     return count;
   }

@@ -2,13 +2,15 @@ package gpubench.child.kernel;
 
 import java.math.BigInteger;
 
-/** What one launch hashes. Only a kernel with a found list has a use for the target. */
+/**
+ * The consecutive nonces that one launch hashes. Only a kernel with a found list uses the target.
+ */
 public record Job(String header, long firstNonce, int count, BigInteger target) {
   public Job withTarget(BigInteger other) {
     return new Job(header, firstNonce, count, other);
   }
 
-  boolean covers(long nonce) {
+  public boolean covers(long nonce) {
     return Long.compareUnsigned(nonce - firstNonce, count) < 0;
   }
 

@@ -5,7 +5,10 @@ import gpubench.pack.recipe.Recipe;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
-/** Keeps launches short enough for a display's watchdog, as far as a full card allows. */
+/**
+ * Sizes launches so that they fill the device, and are otherwise short enough for a display's
+ * watchdog.
+ */
 public final class LaunchSize {
   public static final int SMALLEST = Recipe.MIN_BATCH;
   public static final int LARGEST = Recipe.MAX_BATCH;

@@ -1,16 +1,14 @@
 package gpubench.child.kernel;
 
-import gpubench.device.Device;
-import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Role;
-import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import java.util.Map;
 import java.util.Optional;
@@ -22,12 +20,26 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One pack on one device: its kernels, its CPU reference, and tables that it may share. */
+/**
+ * A pack on an open device: its compiled kernels, its buffers and its CPU reference. Each of them
+ * is made when it is first needed.
+ *
+ * <pre>{@code
+ * try (LoadedPack loaded = new LoadedPack(openDevice, pack, null)) {
+ *   HashKernel kernel = loaded.build(Role.HONEST, Variant.DEFAULT);
+ *   Gate.Decision decision = Gate.check(loaded, Role.HONEST);
+ * }
+ * }</pre>
+ *
+ * <p>Packs that differ only in their program are <em>siblings</em>, and can share one set of
+ * tables. The first of them is the <em>owner</em>, whose set-up kernels build the tables for all.
+ */
 public final class LoadedPack implements AutoCloseable {
   private final OpenDevice openDevice;
   private final Pack pack;
   private final @Nullable String shapeName;
   private final Recipe recipe;
+  private final PackBuffers buffers;
   private final SetupRunner setup;
   private final Map<Role, HashKernel> kernels = new TreeMap<>();
   private final Map<Algorithm, CompletableFuture<Reference>> references = new ConcurrentHashMap<>();
@@ -37,12 +49,14 @@ public final class LoadedPack implements AutoCloseable {
   private @Nullable Vectors vectors;
   private @Nullable String missingReference;
 
+  /** With no shape name, each kernel takes the first shape that suits the device. */
   public LoadedPack(OpenDevice openDevice, Pack pack, @Nullable String shapeName) {
     this.openDevice = openDevice;
     this.pack = pack;
     this.shapeName = shapeName;
-    recipe = pack.recipe(openDevice.device().info().lane());
+    recipe = pack.recipe(openDevice.info().lane());
     owner = this;
+    buffers = new PackBuffers(this);
     setup = new SetupRunner(this);
   }
 
@@ -51,8 +65,9 @@ public final class LoadedPack implements AutoCloseable {
     this.pack = pack;
     openDevice = sibling.openDevice;
     shapeName = sibling.shapeName;
-    recipe = pack.recipe(openDevice.device().info().lane());
+    recipe = pack.recipe(openDevice.info().lane());
     owner = sibling.owner;
+    buffers = owner.buffers;
     setup = owner.setup;
     owner.usersOfTables++;
   }
@@ -80,35 +95,32 @@ public final class LoadedPack implements AutoCloseable {
     return vectors;
   }
 
+  public PackBuffers buffers() {
+    return buffers;
+  }
+
   public SetupRunner setup() {
     return setup;
   }
 
   public Shape shape(Role role, Variant variant) {
-    return pack.shapeFor(
-            openDevice.device().info().features(),
-            shapeName,
-            variant,
-            role.equals(Role.HONEST) ? "--tune" : "--tune-inline")
-        .tunedAs(role);
+    String option = role.equals(Role.HONEST) ? "--tune" : "--tune-inline";
+    return pack.shapeFor(openDevice.info().features(), shapeName, variant, option).tunedAs(role);
   }
 
-  PackProgram compile(Role role, Shape shape, Function<Source, Device.Program> compiler) {
-    openDevice.progress().working(Progress.Activity.of("compiling " + pack.title(role)));
-    return new PackProgram(this, role, shape, compiler);
-  }
-
+  /** Returns the program of the set-up kernels. */
   public PackProgram fill() {
     if (!owner.equals(this)) {
       return owner.fill();
     }
     if (fill == null) {
-      fill = compile(Role.FILL, shape(Role.FILL, Variant.DEFAULT), openDevice.device()::compile);
+      Shape shape = shape(Role.FILL, Variant.DEFAULT);
+      fill = new PackProgram(this, Role.FILL, shape, openDevice.device()::compile);
     }
     return fill;
   }
 
-  /** The variant in use, which is the default until another takes its place. */
+  /** Returns the variant in use, which is the default until another takes its place. */
   public HashKernel kernel(Role role) {
     return kernels.computeIfAbsent(
         role, _ -> new HashKernel(this, role, shape(role, Variant.DEFAULT)));
@@ -128,11 +140,12 @@ public final class LoadedPack implements AutoCloseable {
     return kernel(role);
   }
 
+  /** Puts the kernel to use for its role, and closes the one that it replaces. */
   public void use(HashKernel kernel) {
     Optional.ofNullable(kernels.put(kernel.role, kernel)).ifPresent(HashKernel::close);
   }
 
-  /** The programs in use. */
+  /** Returns the programs in use. */
   public Map<Role, PackProgram> programs() {
     Map<Role, PackProgram> programs = new TreeMap<>();
     Optional.ofNullable(owner.fill).ifPresent(program -> programs.put(Role.FILL, program));
@@ -140,27 +153,26 @@ public final class LoadedPack implements AutoCloseable {
     return programs;
   }
 
-  /** Builds the dataset while the host builds the reference's cache. */
-  public void reserve(int datasetMib) {
+  /** Builds the dataset on the device, while the host builds the reference's cache table. */
+  public void reserve(int sizeMib) {
     startReference();
-    setup.prepare(recipe.honest(), datasetMib);
+    setup.prepare(recipe.honest(), sizeMib);
   }
 
-  /**
-   * Returns the CPU reference for this pack's hash, or empty if a custom pack names none or must do
-   * without.
-   */
+  /** Returns the CPU reference, unless a custom pack names none or its program cannot run here. */
   public Optional<Reference> reference() {
+    if (missingReference != null) {
+      return Optional.empty();
+    }
     try {
-      return pack.algorithm().filter(_ -> missingReference == null).map(this::reference);
+      return pack.algorithm().map(this::reference);
     } catch (CompletionException e) {
       if (!(e.getCause() instanceof Reference.Missing missing) || pack.vectors().lackHashes()) {
         throw BenchException.from(e);
       }
       missingReference = missing.getMessage();
-      openDevice
-          .progress()
-          .note("warning: only the stored vectors check this pack, since " + missingReference);
+      String warning = "warning: only the stored vectors check this pack, since ";
+      openDevice.progress().note(warning + missingReference);
       return Optional.empty();
     }
   }
@@ -180,7 +192,7 @@ public final class LoadedPack implements AutoCloseable {
     if (building.isDone()) {
       return building.join();
     }
-    openDevice.progress().working(Progress.Activity.of("building the CPU reference"));
+    openDevice.working("building the CPU reference");
     return onTheHost(building::join);
   }
 
@@ -188,15 +200,21 @@ public final class LoadedPack implements AutoCloseable {
   public void close() {
     kernels.values().forEach(HashKernel::close);
     kernels.clear();
-    references
-        .values()
-        .forEach(
-            started -> {
-              var _ = started.thenAccept(Reference::close);
-            });
+    for (CompletableFuture<Reference> started : references.values()) {
+      var _ = started.thenAccept(Reference::close);
+    }
     if (--owner.usersOfTables == 0) {
       setup.close();
       Optional.ofNullable(owner.fill).ifPresent(PackProgram::close);
+    }
+  }
+
+  /**
+   * Zeroes a CPU device's local memory, unless the set-up kernels are sure to have left it clean.
+   */
+  public void clearLocalMemory() {
+    if (!recipe.guarantees(Guarantee.CLEAN_SETUP) && !recipe.setup().isEmpty()) {
+      openDevice.clearLocalMemory();
     }
   }
 
@@ -206,6 +224,7 @@ public final class LoadedPack implements AutoCloseable {
     }
   }
 
+  /** Starts to build the CPU reference in the background. */
   public void startReference() {
     var _ = pack.algorithm().map(this::startReference);
   }

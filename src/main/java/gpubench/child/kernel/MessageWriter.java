@@ -14,7 +14,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 
-/** Writes each nonce's message on the device, since a host could not keep up with a card. */
+/**
+ * Writes the input message of each nonce on the device, since the host could not keep up with a
+ * GPU.
+ */
 final class MessageWriter implements AutoCloseable {
   private static final int GROUP_SIZE = 64;
   private static final int TEMPLATES_KEPT = PackContents.MAX_ENTRIES;

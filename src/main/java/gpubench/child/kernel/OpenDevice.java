@@ -1,20 +1,30 @@
 package gpubench.child.kernel;
 
+import gpubench.device.Argument;
 import gpubench.device.Device;
+import gpubench.device.DeviceInfo;
+import gpubench.device.Grid;
 import gpubench.pack.recipe.Reference;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.OutOfMemoryException;
+import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** What all packs share on a device: the buffer that hashes go to, and the supply of new nonces. */
+/**
+ * A device that has been opened, with everything that the packs on it share: the buffer that
+ * digests go to, gpubench's own helper kernels, the supply of new nonces, and the host's clock.
+ */
 public final class OpenDevice implements AutoCloseable {
+  /** The word that fills a buffer before a launch, so that an unwritten result shows. */
   public static final int POISON = 0xdeadbeef;
 
   private static final long LONG_LAUNCH_NANOS = 250_000_000;
   private static final int FAR_TOO_SHORT = 4;
+  // This is enough for every worker thread to get some groups, even on a busy host.
+  private static final int CLEARING_GROUPS_PER_CORE = 8192;
 
   private final Device device;
   private final Progress progress;
@@ -51,12 +61,25 @@ public final class OpenDevice implements AutoCloseable {
               }
             });
     this.random = random;
-    watchdog = new Watchdog(supervisor, turns);
+    watchdog = new Watchdog(supervisor, turns, clock);
     nextNonce = (random.nextLong() >>> 1) & -Reference.WARP;
   }
 
   public Device device() {
     return device;
+  }
+
+  public DeviceInfo info() {
+    return device.info();
+  }
+
+  public boolean isCpu() {
+    return info().kind() == DeviceInfo.Kind.CPU;
+  }
+
+  /** Reports what is being done, which also shows the parent that this process has not hung. */
+  public void working(String activity) {
+    progress.working(Progress.Activity.of(activity));
   }
 
   public Progress progress() {
@@ -85,8 +108,8 @@ public final class OpenDevice implements AutoCloseable {
   }
 
   /**
-   * Waits for a launch that sizes others. A timer that runs far too short would let those grow
-   * until they passed for a hang, so the wall clock then stands in.
+   * Waits for a launch whose time decides the size of later ones. If the event timer runs far too
+   * short, they would grow until they looked like a hang, so the wall clock is then used instead.
    */
   public long awaitForSizing(Device.Launch launch) {
     long start = clock.nanos();
@@ -99,7 +122,11 @@ public final class OpenDevice implements AutoCloseable {
     return random;
   }
 
-  /** The first of {@code count} nonces that this process has not hashed before. */
+  public <T> T pickAtRandom(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  /** Returns the first of {@code count} nonces that this process has not hashed before. */
   long newNonces(int count) {
     long first = nextNonce;
     nextNonce += Math.ceilDiv(count, Reference.WARP) * (long) Reference.WARP;
@@ -120,6 +147,22 @@ public final class OpenDevice implements AutoCloseable {
     return checks;
   }
 
+  /**
+   * Zeroes the local memory of a CPU device. A kernel that lacks a barrier reads what an earlier
+   * kernel left there. Such a word, used as an index, would crash the process, whereas a zero gives
+   * a wrong hash that the gate can report.
+   */
+  public void clearLocalMemory() {
+    if (isCpu()) {
+      String title = "the kernel that clears local memory";
+      try (var program = WatchedProgram.helper(this, title, "custom/clear-local.c", 1)) {
+        Grid grid = Grid.line(CLEARING_GROUPS_PER_CORE * info().computeUnits(), 1);
+        program.launch("clear_local", grid, List.of(Argument.u32(0))).awaitNanos();
+      }
+    }
+  }
+
+  /** Returns the shared buffer for results, which is replaced if it is too small. */
   public Device.Buffer output(long bytes) {
     if (output == null || output.bytes() < bytes) {
       freeOutput();
@@ -128,13 +171,17 @@ public final class OpenDevice implements AutoCloseable {
     return output;
   }
 
-  /** So that a kernel that writes nothing cannot pass on what an earlier one left. */
+  /**
+   * Returns the output buffer full of poison, so that no kernel can pass on an earlier one's
+   * results.
+   */
   public Device.Buffer poisonedOutput(long bytes) {
     Device.Buffer buffer = output(bytes);
     buffer.fill(POISON);
     return buffer;
   }
 
+  /** {@code what} names the buffer in the error if it does not fit. */
   public Device.Buffer allocate(String what, long bytes) {
     try {
       Device.Buffer buffer = device.allocate(bytes);
@@ -148,7 +195,7 @@ public final class OpenDevice implements AutoCloseable {
     }
   }
 
-  /** The most that its buffers have come to at one time. */
+  /** Returns the most memory that was allocated at one time. */
   public long peakBytes() {
     return peakBytes;
   }

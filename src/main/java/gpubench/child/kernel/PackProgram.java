@@ -19,19 +19,25 @@ import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Value;
 import gpubench.pack.recipe.Variable;
+import gpubench.system.HostClock;
 import gpubench.system.error.CompileException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The kernels of one role, loaded on a device. Where macros hold the dataset's size, each size is
- * compiled when it is first launched.
+ * The entry points of one role of a pack, compiled and loaded on a device. They may come from
+ * several sources. If a macro holds the dataset's size, each size is compiled when it is first
+ * launched.
  */
 public final class PackProgram implements AutoCloseable {
-  // Threads past the count still read, and this holds the largest table of a fixed size.
+  // Even an empty launch reads its tables, so its scratch buffer holds the largest fixed one.
   private static final int SCRATCH_BYTES = 16384;
   private static final Expression DATASET_MIB = Expression.of("dataset_mib");
   private static final int MEMORY_BITS = 30;
@@ -47,7 +53,7 @@ public final class PackProgram implements AutoCloseable {
   private final long emptyLaunchNanos;
   private int users = 1;
 
-  /** {@code compiler} gets only the main kernel's source. */
+  /** {@code compiler} builds the main kernel's source, and the device builds any others. */
   PackProgram(
       LoadedPack loaded, Role role, Shape shape, Function<Source, Device.Program> compiler) {
     this.loaded = loaded;
@@ -55,18 +61,23 @@ public final class PackProgram implements AutoCloseable {
     this.shape = shape;
     device = loaded.openDevice().device();
     Pack pack = loaded.pack();
+    if (!role.equals(Role.FILL)) {
+      loaded.recipe().requireABatch(loaded.recipe().hash(role), shape.settings());
+    }
+    loaded.openDevice().working("compiling " + pack.title(role));
+    HostClock clock = loaded.openDevice().clock();
     List<Invocation> kernels = pack.kernels(role, device.info().lane());
     main = pack.mainKernel(role, device.info().lane());
     followsTheDataset =
         kernels.stream().anyMatch(kernel -> Variable.anyIsTheDatasetSize(kernel.compiledIn()));
     try {
       byOriginBySize.put(pack.datasetMib(), compile(pack.datasetMib(), compiler));
-      long start = System.nanoTime();
+      long start = clock.nanos();
       // Drivers put off part of the compiling and loading until the first launch.
       if (loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
         launchEmpty(kernels);
       }
-      emptyLaunchNanos = System.nanoTime() - start;
+      emptyLaunchNanos = clock.nanos() - start;
     } catch (CompileException e) {
       compiled.values().forEach(CompiledSource::close);
       throw e;
@@ -84,17 +95,13 @@ public final class PackProgram implements AutoCloseable {
     return followsTheDataset;
   }
 
-  /** Compiling and loading, at the pack's own size. */
+  /** Returns the time that compiling and loading took, at the pack's own size. */
   public double buildMs() {
-    return (emptyLaunchNanos
-            + atItsOwnSize().values().stream()
-                .distinct()
-                .mapToLong(CompiledSource::buildNanos)
-                .sum())
-        / 1e6;
+    Set<CompiledSource> sources = new HashSet<>(atItsOwnSize().values());
+    return (emptyLaunchNanos + sources.stream().mapToLong(CompiledSource::buildNanos).sum()) / 1e6;
   }
 
-  /** The same for the main kernel's source alone. */
+  /** Returns {@link #buildMs} for the main kernel's source alone. */
   public double mainBuildMs() {
     return (emptyLaunchNanos + mainSource().buildNanos()) / 1e6;
   }
@@ -111,7 +118,28 @@ public final class PackProgram implements AutoCloseable {
         : Invocation.wholeWarps(Pipeline.of(kernel).noncesPerGroup(shape.settings()));
   }
 
+  /** Builds the hint to show if these kernels crash. gpubench's own kernels get none. */
+  String faultHint(List<Invocation> kernels, String advice) {
+    if (loaded.recipe().guarantees(Guarantee.KNOWN_ARGUMENTS)) {
+      return "";
+    }
+    List<String> names =
+        kernels.stream().map(each -> each.entry() + " (" + each.origin() + ")").toList();
+    List<String> buffers = Invocation.buffersOf(kernels);
+    return String.format(
+        "The last of the pack's kernels to run was %s, which may have gone outside %s. %s",
+        String.join(" or ", names),
+        buffers.isEmpty() ? "its memory" : "the buffer " + String.join(" or ", buffers),
+        advice);
+  }
+
+  /** Queues one entry point for that many nonces or items. Its buffers must have been refreshed. */
   public Device.Launch launch(
+      Invocation kernel, int count, Scope scope, Device.@Nullable Buffer result) {
+    return launchWith(kernel, count, scope, buffer -> loaded.buffers().argument(buffer, result));
+  }
+
+  private Device.Launch launchWith(
       Invocation kernel, int count, Scope scope, Function<Operand.Buffer, Argument> buffers) {
     Geometry geometry = kernel.geometry();
     Scope settings = shape.in(scope);
@@ -120,7 +148,7 @@ public final class PackProgram implements AutoCloseable {
         operand ->
             switch (operand) {
               case Operand.Buffer buffer -> buffers.apply(buffer);
-              case Operand.Contents contents -> loaded.setup().buffers().contents(contents);
+              case Operand.Contents contents -> loaded.buffers().argument(contents);
               case Operand.Local local ->
                   new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
               case Value value -> new Argument.ByValue(value.bytes(all));
@@ -138,32 +166,28 @@ public final class PackProgram implements AutoCloseable {
         kernel.arguments().stream().map(argument).toList());
   }
 
-  /**
-   * Copies over the globals that set-up kernels may have written, since each program has its own.
-   */
+  /** Copies the globals that set-up kernels may have written, since each program has its own. */
   void takeVariablesOf(PackProgram fill, Scope scope) {
-    at(scope).values().stream()
-        .distinct()
-        .forEach(own -> fill.at(scope).values().stream().distinct().forEach(own::takeVariablesOf));
+    for (CompiledSource own : new LinkedHashSet<>(at(scope).values())) {
+      new LinkedHashSet<>(fill.at(scope).values()).forEach(own::takeVariablesOf);
+    }
   }
 
   /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
   public void launchEmpty(List<Invocation> entries) {
-    Scope sizes =
-        Scope.of(loaded.pack().vectors().header())
+    Scope scope = Scope.of(loaded.pack().vectors().header());
+    for (Variable variable : Variable.values()) {
+      scope = scope.with(variable, 0);
+    }
+    scope =
+        scope
             .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
             .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
-            .with(Variable.STORED_PPM, 0)
-            .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT)
-            .with(Variable.NONCE, 0)
-            .with(Variable.FIRST, 0)
-            .with(Variable.LOOP, 0)
-            .with(Variable.FIRST_STEP, 0)
-            .with(Variable.END_STEP, 0)
-            .with(Variable.FIRST_PLACE, 0)
-            .with(Variable.COUNT, 0);
+            .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT);
     try (Device.Buffer scratch = device.allocate(SCRATCH_BYTES)) {
-      entries.forEach(kernel -> launch(kernel, 0, sizes, _ -> Argument.of(scratch)).awaitNanos());
+      for (Invocation kernel : entries) {
+        launchWith(kernel, 0, scope, _ -> Argument.of(scratch)).awaitNanos();
+      }
     }
   }
 
@@ -174,6 +198,7 @@ public final class PackProgram implements AutoCloseable {
     }
   }
 
+  /** Returns the compiled source of each kernel, by the kernel's origin, at the scope's size. */
   private Map<String, CompiledSource> at(Scope scope) {
     return followsTheDataset
         ? byOriginBySize.computeIfAbsent(
@@ -191,23 +216,16 @@ public final class PackProgram implements AutoCloseable {
 
   private Map<String, CompiledSource> compile(int mib, Function<Source, Device.Program> ofTheMain) {
     Map<String, CompiledSource> byOrigin = new LinkedHashMap<>();
-    loaded
-        .pack()
-        .sources(role, shape, mib)
-        .forEach(
-            (source, kernels) -> {
-              CompiledSource program =
-                  compiled.computeIfAbsent(
-                      source,
-                      _ ->
-                          new CompiledSource(
-                              loaded,
-                              source,
-                              kernels,
-                              shape,
-                              kernels.contains(main) ? ofTheMain : device::compile));
-              kernels.forEach(kernel -> byOrigin.put(kernel.origin(), program));
-            });
+    for (var each : loaded.pack().sources(role, shape, mib).entrySet()) {
+      List<Invocation> kernels = each.getValue();
+      Function<Source, Device.Program> compiler =
+          kernels.contains(main) ? ofTheMain : device::compile;
+      CompiledSource program =
+          compiled.computeIfAbsent(
+              each.getKey(),
+              source -> new CompiledSource(loaded, source, kernels, shape, compiler));
+      kernels.forEach(kernel -> byOrigin.put(kernel.origin(), program));
+    }
     return byOrigin;
   }
 }

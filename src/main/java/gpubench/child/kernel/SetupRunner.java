@@ -3,6 +3,7 @@ package gpubench.child.kernel;
 import gpubench.device.Device;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
@@ -10,22 +11,24 @@ import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.pack.recipe.Variable;
 import gpubench.results.step.CostsResult;
-import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Runs a pack's set-up kernels whenever a launch needs tables that are missing or outdated. */
+/**
+ * Builds a pack's tables, such as its dataset, by running its set-up kernels. It remembers what has
+ * been built, and builds again only when a launch needs another size or header.
+ */
 public final class SetupRunner implements AutoCloseable {
   private static final int NOT_BUILT = -1;
 
   private final LoadedPack loaded;
   private final Recipe recipe;
-  private final Buffers buffers;
-  private final ProvedTables proved;
+  private final PackBuffers buffers;
   private final Map<Integer, Long> bytesByMib = new HashMap<>();
   private final long cacheBytes;
   private String builtHeader;
@@ -39,21 +42,12 @@ public final class SetupRunner implements AutoCloseable {
   SetupRunner(LoadedPack loaded) {
     this.loaded = loaded;
     recipe = loaded.recipe();
-    buffers = new Buffers(loaded);
-    proved = new ProvedTables(loaded.openDevice());
+    buffers = loaded.buffers();
     builtHeader = loaded.pack().vectors().header();
     cacheBytes = loaded.pack().algorithm().map(Algorithm::cacheBytes).orElse(0L);
   }
 
-  public Buffers buffers() {
-    return buffers;
-  }
-
-  public ProvedTables proved() {
-    return proved;
-  }
-
-  /** Changes whenever a set-up kernel has run. */
+  /** Returns a number that changes whenever a set-up kernel has run. */
   long version() {
     return kernelsEverRun;
   }
@@ -62,44 +56,49 @@ public final class SetupRunner implements AutoCloseable {
   public void store(int ppm) {
     storedPpm = ppm;
     recipe.buffers().stream()
-        .filter(buffer -> buffer.content() instanceof Storage.StartOf)
+        .filter(Storage::isStoredPart)
+        .map(Storage::name)
         .forEach(buffers::free);
   }
 
-  /** Returns the size of all that the kernel is given and that its launches share. */
+  /** Returns the size of the kernel's buffers, without those that grow with the batch. */
   public long heldBytes(Pipeline kernel, int mib) {
-    return kernel.buffers().stream()
-        .flatMap(name -> recipe.buffer(name).stream())
+    return recipe.buffersNamed(kernel.buffers()).stream()
         .filter(buffer -> !buffer.followsTheBatch())
         .mapToLong(buffer -> buffer.bytes().size(scope(mib)))
         .sum();
   }
 
-  /** Returns the latest build of the tables, if all their kernels have run. */
+  /** Returns how long the latest build of the tables took, if all their kernels have run. */
   public Optional<CostsResult.DatasetBuild> latestBuild() {
-    return Optional.of(
-            new CostsResult.DatasetBuild(
-                nanosByKernel.values().stream().mapToLong(Long::longValue).sum() / 1e9, timedMib))
-        .filter(_ -> !nanosByKernel.isEmpty() && nanosByKernel.size() == recipe.setup().size());
+    if (nanosByKernel.isEmpty() || nanosByKernel.size() != recipe.setup().size()) {
+      return Optional.empty();
+    }
+    long nanos = nanosByKernel.values().stream().mapToLong(Long::longValue).sum();
+    return Optional.of(new CostsResult.DatasetBuild(nanos / 1e9, timedMib));
   }
 
-  /** Builds what comes before the dataset. */
+  /** Builds the tables that do not depend on the size, such as the pack's cache table. */
   public void prepareCache() {
     runKernels(recipe.setupFreeOfTheDataset(), loaded.pack().datasetMib());
   }
 
-  /** Builds what the kernel reads, for the header that was used last. */
+  /** Builds the tables that the kernel reads, for the header that was used last. */
   public Scope prepare(Pipeline kernel, int mib) {
     return prepare(kernel, mib, builtHeader);
   }
 
-  /** Builds what the kernel reads, and gives the variables that all its launches share. */
+  /**
+   * Builds the tables that the kernel reads, and returns the variables that all its launches share.
+   */
   public Scope prepare(Pipeline kernel, int mib, String header) {
     if (recipe.memory() == MemoryKind.PER_HASH) {
+      // The hashes share no tables.
+
       builtHeader = header;
       return scope(mib);
     }
-    if (!recipe.storedParts(kernel).isEmpty()) {
+    if (recipe.readsAStoredPart(kernel)) {
       // The stored part is copied from the dataset.
       return prepare(recipe.honest(), mib, header);
     }
@@ -113,9 +112,10 @@ public final class SetupRunner implements AutoCloseable {
     int kernels = recipe.setupBefore(kernel);
     boolean readsTheDataset =
         kernels > recipe.setupFreeOfTheDataset()
-            || ofTheDataset().anyMatch(storage -> kernel.buffers().contains(storage.name()));
-    if (readsTheDataset
-        && (recipe.guarantees(Guarantee.PREFIX_DATASET) ? mib > builtMib : mib != builtMib)) {
+            || datasetBuffers().anyMatch(storage -> kernel.buffers().contains(storage.name()));
+    boolean isBuilt =
+        recipe.guarantees(Guarantee.PREFIX_DATASET) ? mib <= builtMib : mib == builtMib;
+    if (readsTheDataset && !isBuilt) {
       if (builtMib != NOT_BUILT) {
         discard();
       }
@@ -123,7 +123,7 @@ public final class SetupRunner implements AutoCloseable {
     }
     try {
       if (readsTheDataset) {
-        ofTheDataset()
+        datasetBuffers()
             .filter(storage -> !storage.followsTheBatch())
             .forEach(storage -> buffers.table(storage, scope(builtMib)));
       }
@@ -138,16 +138,16 @@ public final class SetupRunner implements AutoCloseable {
     return scope(mib);
   }
 
-  /** The largest dataset that the device's limit for one buffer allows. */
+  /** Returns the largest dataset that the device's limit for one buffer allows. */
   public long capacityBytes() {
     long limit = Math.min(loaded.openDevice().device().largestBufferBytes(), 1L << 48);
-    return ofTheDataset().mapToLong(storage -> SplitBuffer.capacity(storage, limit)).sum();
+    return datasetBuffers().mapToLong(storage -> SplitBuffer.capacity(storage, limit)).sum();
   }
 
-  /** The dataset at that size, if it lies in one buffer. */
+  /** Builds the dataset at that size, and returns it if it lies in one buffer. */
   public Optional<Device.Buffer> unsplitDataset(int mib) {
     Scope scope = prepare(recipe.honest(), mib);
-    return ofTheDataset()
+    return datasetBuffers()
         .filter(storage -> !storage.followsTheBatch())
         .map(storage -> buffers.table(storage, scope).part(0))
         .filter(buffer -> buffer.bytes() >= loaded.pack().datasetBytes(mib))
@@ -157,7 +157,7 @@ public final class SetupRunner implements AutoCloseable {
   /** Frees the memory. A later use builds the tables again. */
   @Override
   public void close() {
-    buffers.close();
+    buffers.freeAll();
     builtMib = NOT_BUILT;
     kernelsDone = 0;
   }
@@ -171,17 +171,18 @@ public final class SetupRunner implements AutoCloseable {
         .with(Variable.PART_SHIFT, buffers.partShift());
   }
 
-  private Stream<Storage> ofTheDataset() {
+  private Stream<Storage> datasetBuffers() {
     return recipe.buffers().stream().filter(Storage::followsTheDataset);
   }
 
+  /** Frees the dataset, and keeps the other tables if they cannot depend on it. */
   private void discard() {
     if (!recipe.guarantees(Guarantee.SEPARATE_DATASET)) {
       close();
       return;
     }
 
-    ofTheDataset().forEach(buffers::free);
+    datasetBuffers().map(Storage::name).forEach(buffers::free);
     store(storedPpm);
     builtMib = NOT_BUILT;
     kernelsDone = Math.min(kernelsDone, recipe.setupFreeOfTheDataset());
@@ -200,33 +201,27 @@ public final class SetupRunner implements AutoCloseable {
   private void run(Recipe.SetupKernel kernel, Scope sizes) {
     PackProgram fill = loaded.fill();
     long total = kernel.items().size(sizes);
+    Invocation invocation = kernel.invocation();
+    OpenDevice openDevice = loaded.openDevice();
     LaunchSize.Slice slice =
         (first, count) -> {
-          loaded
-              .openDevice()
-              .progress()
-              .working(
-                  Progress.Activity.of(
-                      String.format(
-                          "building the %s, %s%%",
-                          kernel.title(), 100 * first / Math.max(1, total))));
+          long percent = 100 * first / Math.max(1, total);
+          openDevice.working("building the " + kernel.title() + ", " + percent + "%");
           Scope scope = sizes.with(Variable.FIRST, first).with(Variable.COUNT, count);
-          long nanos =
-              fill.launch(
-                      kernel.invocation(),
-                      count,
-                      scope,
-                      buffers.forLaunch(kernel.invocation().buffers(), scope, null))
-                  .awaitNanos();
+          buffers.refresh(invocation.buffers(), scope);
+          long nanos = fill.launch(invocation, count, scope, null).awaitNanos();
           nanosByKernel.merge(kernelsDone, nanos, Long::sum);
           return nanos;
         };
-    loaded.openDevice().watchdog().suspect(FaultHint.forSetup(recipe, kernel.invocation()));
+    String advice =
+        "Its launches are rounded up to whole groups, so it must stop at count, or its buffers be"
+            + " padded with round_up.";
+    openDevice.watchdog().suspect(fill.faultHint(List.of(invocation), advice));
     if (kernel.takesSlices()) {
-      LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.leastSlice(kernel.invocation()), slice);
+      LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.leastSlice(invocation), slice);
     } else {
       slice.runNanos(0, kernel.items().value(sizes, Integer.SIZE - 1).intValue());
     }
-    loaded.openDevice().watchdog().suspect("");
+    openDevice.watchdog().suspect("");
   }
 }

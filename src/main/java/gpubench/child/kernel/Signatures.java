@@ -15,58 +15,47 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
-/** Holds what a manifest says of its kernels against what their source declares. */
+/**
+ * Checks a manifest's entry points, arguments and symbols against what the kernels' source
+ * declares.
+ */
 public final class Signatures {
   private Signatures() {}
 
-  /** Returns the driver's name for each entry and symbol, or fails with {@code COMPILE_ERROR}. */
+  /** Returns the driver's name for each entry and symbol, or throws a {@link CompileException}. */
   public static Map<String, String> match(
       Source source, Declarations declared, List<Invocation> kernels, Shape shape) {
     Map<String, String> names = new HashMap<>();
     for (Invocation kernel : kernels) {
+      Set<String> entries = declared.entries().keySet();
+      var marker = kernel.instanceMarker().map(declared.entries()::get).orElse(null);
       String entry =
-          kernel
-              .instanceMarker()
-              .map(declared.entries()::get)
-              .map(Declarations.EntryPoint::pointee)
-              .orElseGet(
-                  () ->
-                      resolve(
-                          kernel.plainEntry(),
-                          declared.entries().keySet(),
-                          source.title(),
-                          "entry point"));
+          marker != null && marker.pointee() != null
+              ? marker.pointee()
+              : resolve(kernel.plainEntry(), entries, source.title(), "entry point");
       names.put(kernel.entry(), entry);
       check(kernel, requireNonNull(declared.entries().get(entry)), shape);
-      kernel
-          .symbols()
-          .forEach(
-              (symbol, operand) -> {
-                String name =
-                    resolve(symbol, declared.symbols().keySet(), source.title(), "symbol");
-                names.put(symbol, name);
-                int room = requireNonNull(declared.symbols().get(name)).bytes();
-                if (bytes(operand) > room) {
-                  throw mismatch(
-                      kernel,
-                      String.format(
-                          "gives the symbol %s %s bytes, but it has %s",
-                          symbol, bytes(operand), room));
-                }
-              });
+      for (Map.Entry<String, Operand> symbol : kernel.symbols().entrySet()) {
+        String name =
+            resolve(symbol.getKey(), declared.symbols().keySet(), source.title(), "symbol");
+        names.put(symbol.getKey(), name);
+        int given = bytes(symbol.getValue());
+        int room = requireNonNull(declared.symbols().get(name)).bytes();
+        if (given > room) {
+          throw mismatch(
+              kernel, "gives the symbol %s %s bytes, but it has %s", symbol.getKey(), given, room);
+        }
+      }
     }
     return names;
   }
 
   public static void requireCount(Invocation kernel, int parameters) {
-    if (parameters != kernel.arguments().size()) {
+    int given = kernel.arguments().size();
+    if (given != parameters) {
       throw mismatch(
-          kernel,
-          String.format(
-              "has %s arguments, but %s takes %s",
-              kernel.arguments().size(), kernel.entry(), parameters));
+          kernel, "has %s arguments, but %s takes %s", given, kernel.entry(), parameters);
     }
   }
 
@@ -75,17 +64,13 @@ public final class Signatures {
     if (entry.sizedAtLaunch() && kernel.geometry().sharedBytes() == null) {
       throw mismatch(
           kernel,
-          "has no shared_bytes, but "
-              + kernel.entry()
-              + " uses extern __shared__ memory, which is sized at launch");
+          "has no shared_bytes, but %s uses extern __shared__ memory, which is sized at launch",
+          kernel.entry());
     }
     long groupSize = kernel.geometry().groupThreads(shape.settings());
     if (entry.groupSize() != 0 && entry.groupSize() != groupSize) {
-      throw mismatch(
-          kernel,
-          String.format(
-              "runs in a group_size of %s, but %s requires %s",
-              groupSize, kernel.entry(), entry.groupSize()));
+      String format = "runs in a group_size of %s, but %s requires %s";
+      throw mismatch(kernel, format, groupSize, kernel.entry(), entry.groupSize());
     }
     for (int i = 0; i < entry.parameters().size(); i++) {
       Operand given = kernel.arguments().get(i);
@@ -100,16 +85,10 @@ public final class Signatures {
             case UNKNOWN -> sized;
           };
       if (!fits) {
+        String kind = given instanceof Operand.Local ? "local memory" : bytes(given) + " bytes";
+        String format = "has %s as arguments[%s], but %s takes %s there";
         throw mismatch(
-            kernel,
-            String.format(
-                "has %s as arguments[%s], but %s takes %s there",
-                buffer
-                    ? "a buffer"
-                    : given instanceof Operand.Local ? "local memory" : bytes(given) + " bytes",
-                i,
-                kernel.entry(),
-                describe(wanted)));
+            kernel, format, buffer ? "a buffer" : kind, i, kernel.entry(), describe(wanted));
       }
     }
   }
@@ -130,17 +109,16 @@ public final class Signatures {
     };
   }
 
-  /** The name itself, or the one C++ name that is made of it. */
+  /** Returns the name if it is declared, or else the one mangled C++ name that contains it. */
   private static String resolve(String name, Set<String> declared, String title, String what) {
     if (declared.contains(name)) {
       return name;
     }
-    String encoded =
-        Pattern.quote(
-            Pattern.compile("::")
-                .splitAsStream(name)
-                .map(part -> part.length() + part)
-                .collect(Collectors.joining()));
+    StringBuilder parts = new StringBuilder();
+    for (String part : name.split("::", -1)) {
+      parts.append(part.length()).append(part);
+    }
+    String encoded = Pattern.quote(parts.toString());
     List<String> mangled =
         declared.stream()
             .filter(each -> each.matches("_ZL?" + encoded + ".*|_ZN.*" + encoded + "[EI].*"))
@@ -148,17 +126,19 @@ public final class Signatures {
     if (mangled.size() == 1) {
       return mangled.getFirst();
     }
+    if (mangled.isEmpty()) {
+      throw new CompileException(
+          "%s has no %s named %s. Correct the name in pack.json; the source has %s.",
+          title, what, name, declared.isEmpty() ? "none" : String.join(", ", declared));
+    }
     throw new CompileException(
-        mangled.isEmpty()
-            ? String.format(
-                "%s has no %s named %s. Correct the name in pack.json; the source has %s.",
-                title, what, name, declared.isEmpty() ? "none" : String.join(", ", declared))
-            : String.format(
-                "%s has more than one %s named %s. In pack.json, write one of %s.",
-                title, what, name, String.join(", ", mangled)));
+        "%s has more than one %s named %s. In pack.json, write one of %s.",
+        title, what, name, String.join(", ", mangled));
   }
 
-  private static BenchException mismatch(Invocation kernel, String what) {
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static BenchException mismatch(Invocation kernel, String format, Object... values) {
+    String what = String.format(format, values);
     return new CompileException(kernel.origin() + " " + what + ". Make the two agree.");
   }
 }

@@ -3,7 +3,6 @@ package gpubench.child.kernel;
 import gpubench.device.Device;
 import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Storage;
-import gpubench.system.Progress;
 import gpubench.system.Sha256;
 import gpubench.system.Words;
 import gpubench.system.error.BadInputException;
@@ -18,7 +17,9 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
-/** One of a pack's buffers on a device, in several parts where the device allows none so large. */
+/**
+ * One of a pack's buffers on a device. It has several parts if it exceeds the limit for one buffer.
+ */
 public final class SplitBuffer implements AutoCloseable {
   public static final int ITEM_BYTES = Reference.ITEM_WORDS * Integer.BYTES;
   static final int UNSPLIT_SHIFT = 31;
@@ -35,7 +36,8 @@ public final class SplitBuffer implements AutoCloseable {
 
   private SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes, long limit) {
     bytes = Math.max(1, Math.ceilDiv(wantedBytes, Integer.BYTES)) * Integer.BYTES;
-    // What fits in no way is asked for whole, so that the device's own refusal explains it.
+    // A buffer that is too large even in parts is asked for whole, so the driver's error explains
+    // it.
     partBytes =
         bytes <= limit || bytes > capacity(storage, limit) ? bytes : Long.highestOneBit(limit);
     try {
@@ -48,7 +50,10 @@ public final class SplitBuffer implements AutoCloseable {
     }
   }
 
-  /** Returns a copy of its first bytes. A kernel gets one size of part, so it is split alike. */
+  /**
+   * Copies its first bytes. A kernel is told only one size of part, so the copy is split the same
+   * way.
+   */
   SplitBuffer copyOfStart(OpenDevice openDevice, Storage storage, long wantedBytes) {
     SplitBuffer copy = new SplitBuffer(openDevice, storage, wantedBytes, partBytes);
     for (int i = 0; i < copy.parts.size(); i++) {
@@ -57,7 +62,7 @@ public final class SplitBuffer implements AutoCloseable {
     return copy;
   }
 
-  /** The most that the storage can hold where one buffer has that limit. */
+  /** Returns the most bytes that the storage can hold if one buffer has that limit. */
   static long capacity(Storage storage, long limit) {
     return Math.max(limit, Math.min(Long.highestOneBit(limit), 1L << 48) * storage.parts());
   }
@@ -66,7 +71,9 @@ public final class SplitBuffer implements AutoCloseable {
     return bytes;
   }
 
-  /** Kernels take every possible part, so the first stands in for those that do not exist. */
+  /**
+   * Kernels have an argument for every possible part, so a part that does not exist is the first.
+   */
   Device.Buffer part(int index) {
     return parts.get(index < parts.size() ? index : 0);
   }
@@ -99,12 +106,12 @@ public final class SplitBuffer implements AutoCloseable {
     }
   }
 
-  void write(Storage.DataFile content, Progress progress) {
+  void write(Storage.DataFile content, OpenDevice openDevice) {
     Path file = Path.of(content.file());
     try (DigestInputStream stream =
         new DigestInputStream(Files.newInputStream(file), Sha256.start())) {
       for (long start = 0; start < content.bytes(); start += CHUNK_WORDS) {
-        progress.working(Progress.Activity.of("loading a file"));
+        openDevice.working("loading a file");
         int length = (int) Math.min(CHUNK_WORDS, content.bytes() - start);
         part(0).write(start, Arrays.copyOf(stream.readNBytes(length), length));
       }

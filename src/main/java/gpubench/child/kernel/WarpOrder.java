@@ -3,7 +3,10 @@ package gpubench.child.kernel;
 import java.math.BigInteger;
 import java.util.random.RandomGenerator;
 
-/** A random order of a launch's warps, any beginning of which is spread evenly over the launch. */
+/**
+ * A random order of a launch's warps, in which the first n are spread evenly over the launch for
+ * any n.
+ */
 public record WarpOrder(int first, int step, int warps) {
   private static final double GOLDEN_SHARE = 0.6180339887;
 
@@ -16,7 +19,7 @@ public record WarpOrder(int first, int step, int warps) {
     return new WarpOrder(random.nextInt(warps), step, warps);
   }
 
-  /** The same as in keep_warps. */
+  /** Returns the warp at that place in the order, as the kernel keep_warps computes it. */
   public int warp(int place) {
     return (int) ((first + (long) place * step) % warps);
   }

@@ -2,13 +2,14 @@ package gpubench.child.kernel;
 
 import gpubench.device.Device;
 import gpubench.system.Awaited;
+import gpubench.system.HostClock;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/** Says what each wait is for, and how long it may last before it counts as a hang. */
+/** Tells the parent what each wait is for, and how long it may last before it counts as a hang. */
 public final class Watchdog {
   public static final int COMPILE_SECONDS = 300;
-  // With launches of a quarter of a second these come to 25 s, which a busy host does not reach.
+  // A launch gets 20 s plus 20 times the longest recent one. Even a busy host stays below that.
   private static final int LAUNCH_SECONDS = 20;
   private static final int LAUNCH_FACTOR = 20;
   // Some drivers generate the code at the first launch, which takes a few times the compile.
@@ -19,11 +20,13 @@ public final class Watchdog {
 
   private final Supervisor supervisor;
   private final DeviceTurnLock turns;
+  private final HostClock clock;
   private final long[] recentNanos = new long[LAUNCHES_REMEMBERED];
   private long launches;
   private long slowestFirstNanos;
 
-  public Watchdog(Supervisor supervisor, DeviceTurnLock turns) {
+  public Watchdog(Supervisor supervisor, DeviceTurnLock turns, HostClock clock) {
+    this.clock = clock;
     this.supervisor = supervisor;
     this.turns = turns;
   }
@@ -53,10 +56,12 @@ public final class Watchdog {
     return awaiting(Awaited.SENSORS, COMPILE_SECONDS, work);
   }
 
-  /** {@code compileNanos} is 0 unless this is a kernel's first launch. */
+  /**
+   * Queues a launch under a deadline. {@code compileNanos} is 0 unless it is the kernel's first.
+   */
   public Device.Launch watch(Supplier<Device.Launch> launcher, Awaited kind, long compileNanos) {
     expectLaunch(kind, compileNanos);
-    long start = System.nanoTime();
+    long start = clock.nanos();
     Device.Launch launch = launcher.get();
     return () -> {
       // Launches that were queued since then have set deadlines of their own.
@@ -64,7 +69,7 @@ public final class Watchdog {
       long nanos = launch.awaitNanos();
       recentNanos[(int) (launches++ % LAUNCHES_REMEMBERED)] = nanos;
       if (kind == Awaited.FIRST_LAUNCH) {
-        slowestFirstNanos = Math.max(slowestFirstNanos, System.nanoTime() - start - nanos);
+        slowestFirstNanos = Math.max(slowestFirstNanos, clock.nanos() - start - nanos);
       }
       return nanos;
     };

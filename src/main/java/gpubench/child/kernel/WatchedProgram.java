@@ -2,7 +2,6 @@ package gpubench.child.kernel;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
-import gpubench.device.DeviceInfo;
 import gpubench.device.Grid;
 import gpubench.device.Source;
 import gpubench.pack.Packs;
@@ -15,35 +14,36 @@ import java.util.function.Supplier;
 
 /** A compiled program whose compile and launches all have the watchdog's deadlines. */
 public final class WatchedProgram implements AutoCloseable {
-  // PoCL generates the code at the first launch, which with many barriers dwarfs its compile.
+  // PoCL generates the code at the first launch. With many barriers, that far outlasts the compile.
   private static final long CPU_COMPILE_NANOS = 20_000_000_000L;
   private static final int CPU_COMPILE_FACTOR = 10;
+
+  /** How long the compile took. */
+  final long buildNanos;
 
   private final Watchdog watchdog;
   private final Device.Program program;
   private final boolean cpu;
-  private final long compileNanos;
+
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
 
-  public WatchedProgram(Device device, Watchdog watchdog, Source source) {
-    this(device, watchdog, () -> device.compile(source));
+  public WatchedProgram(OpenDevice openDevice, Source source) {
+    this(openDevice, () -> openDevice.device().compile(source));
   }
 
-  WatchedProgram(Device device, Watchdog watchdog, Supplier<Device.Program> compile) {
-    this.watchdog = watchdog;
-    long start = System.nanoTime();
+  WatchedProgram(OpenDevice openDevice, Supplier<Device.Program> compile) {
+    watchdog = openDevice.watchdog();
+    cpu = openDevice.isCpu();
+    long start = openDevice.clock().nanos();
     program = watchdog.compiling(compile);
-    long nanos = System.nanoTime() - start;
-    cpu = device.info().kind() == DeviceInfo.Kind.CPU;
-    compileNanos = cpu ? CPU_COMPILE_NANOS + CPU_COMPILE_FACTOR * nanos : nanos;
+    buildNanos = openDevice.clock().nanos() - start;
   }
 
   /** A file under kernels/ that needs nothing but platform.h. */
   public static WatchedProgram helper(
       OpenDevice openDevice, String title, String file, int groupSize) {
     return new WatchedProgram(
-        openDevice.device(),
-        openDevice.watchdog(),
+        openDevice,
         Source.of(
             title,
             Shape.prelude(Map.of("GROUP_SIZE", groupSize))
@@ -53,6 +53,7 @@ public final class WatchedProgram implements AutoCloseable {
 
   public Device.Launch launch(String entry, Grid grid, List<Argument> arguments) {
     boolean first = !kernels.containsKey(entry);
+    long compileNanos = cpu ? CPU_COMPILE_NANOS + CPU_COMPILE_FACTOR * buildNanos : buildNanos;
     return watchdog.watch(
         () -> kernels.computeIfAbsent(entry, program::kernel).launch(grid, arguments),
         first && cpu ? Awaited.FIRST_LAUNCH : Awaited.LAUNCH,
@@ -67,7 +68,7 @@ public final class WatchedProgram implements AutoCloseable {
     program.copySymbol(from.program, name, bytes);
   }
 
-  /** A driver may compile again to give it out. */
+  /** A driver may compile again to produce the binary, so this has the deadline of a compile. */
   Device.Binary binary(String entry) {
     watchdog.beforeCompile();
     return program.binary(entry);

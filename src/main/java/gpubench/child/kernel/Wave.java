@@ -25,7 +25,7 @@ public record Wave(int size, boolean stillRising) {
     int round = device.computeUnits() * group;
     return device.kind() == DeviceInfo.Kind.CPU
         ? new Wave(round, false)
-        : new Search(group, round, launchNanos).upTo(most);
+        : new WaveSearch(group, round, launchNanos).upTo(most);
   }
 
   /** The share of its waves that a launch of that size fills. */
@@ -33,14 +33,14 @@ public record Wave(int size, boolean stillRising) {
     return (double) count / Math.ceilDiv(count, size) / size;
   }
 
-  private static final class Search {
+  private static final class WaveSearch {
     private final int group;
     private final int round;
     private final IntToLongFunction launchNanos;
     private int best;
     private double bestRate;
 
-    Search(int group, int round, IntToLongFunction launchNanos) {
+    WaveSearch(int group, int round, IntToLongFunction launchNanos) {
       this.group = group;
       this.round = round;
       this.launchNanos = launchNanos;

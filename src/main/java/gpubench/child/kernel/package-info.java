@@ -1,4 +1,8 @@
-/** A pack loaded on a device: its programs, buffers and launches. */
+/**
+ * A pack on a device: its compiled programs, its buffers, and the sizing and queueing of its
+ * launches. Start at {@link gpubench.child.kernel.LoadedPack} and {@link
+ * gpubench.child.kernel.HashKernel}.
+ */
 @NullMarked
 package gpubench.child.kernel;
 

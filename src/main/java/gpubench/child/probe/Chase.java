@@ -10,7 +10,7 @@ import java.util.List;
  * prefetch.
  */
 record Chase(int groupSize, int depth, int flavour, boolean vectorIndexes, int l2FetchBytes) {
-  /** Beside a wider read, the work of finding its address does not count. */
+  /** For wider reads, computing the addresses takes too little of the time for vectors to help. */
   static final int WIDEST_WITH_VECTOR_INDEXES = 256;
 
   private static final List<Integer> FLAVOURS = List.of(0, 1, 2);

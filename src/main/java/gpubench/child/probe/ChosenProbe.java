@@ -2,24 +2,25 @@ package gpubench.child.probe;
 
 import gpubench.device.Device;
 import gpubench.pack.recipe.Algorithm;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The probe's best way at one size, ready to be timed. */
-public interface ChosenProbe {
-  /** What the search found. {@code bestReadsPerS} is the fastest of all its launches. */
-  record Found(
+/**
+ * The probe's fastest way to read at one size, ready to be timed beside a hash.
+ *
+ * @param readsOfAHash the traffic of one hash, in the variant of the kernel that is being timed
+ * @param reads the number of reads in one launch of the probe
+ * @param launcher queues a launch of new chains
+ */
+public record ChosenProbe(
+    SearchResult found,
+    Algorithm.Reads readsOfAHash,
+    long reads,
+    int l2FetchBytes,
+    Supplier<Device.Launch> launcher) {
+  /**
+   * What the search for that way found. {@code bestReadsPerS} is the fastest of all its launches.
+   */
+  public record SearchResult(
       int mib, String way, int waysTried, double bestReadsPerS, @Nullable Double streamingGbPerS) {}
-
-  Found found();
-
-  /** Returns the traffic of one hash, in the variant of the kernel that is being timed. */
-  Algorithm.Reads readsOfAHash();
-
-  /** Returns the reads of one launch. */
-  long reads();
-
-  int l2FetchBytes();
-
-  /** Queues a launch of new chains. */
-  Device.Launch launch();
 }

@@ -22,10 +22,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.DoubleSupplier;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the fastest way to chase through the memory, by a brief trial of each. */
+/**
+ * Measures how many random reads of one width the device's memory can serve in a second.
+ *
+ * <p>The probe's threads follow <em>chains</em>, in which each read decides the address of the
+ * next, as a memory-hard hash's do. There are many ways to do that (see {@link Chase}). This class
+ * finds the fastest by brief trials, and checks some of its chains on the host. It reads the pack's
+ * own dataset where it can, so that it sees the same pages as the hash.
+ */
 public final class Probe implements AutoCloseable {
   private static final long TRIAL_NANOS = 25_000_000;
   // A shared host's slow spells outlast a trial, so many short ones tell the ways apart better.
@@ -46,7 +54,7 @@ public final class Probe implements AutoCloseable {
   private static final String FAULT_HINT =
       "The probe was running, which is gpubench's own kernel, so suspect the device or its driver.";
 
-  private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.Found found) {
+  private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.SearchResult found) {
 
     /** Returns the whole waves that take up to that long, and at least one. */
     int chainsLasting(long nanos) {
@@ -67,99 +75,72 @@ public final class Probe implements AutoCloseable {
   public Probe(OpenDevice openDevice, int readBytes) {
     this.openDevice = openDevice;
     this.readBytes = readBytes;
-    device = openDevice.device().info();
+    device = openDevice.info();
   }
 
-  /** Searches afresh and measures streaming. On a CPU each round has that many trials. */
+  /**
+   * Searches again, and measures the streaming bandwidth. On a CPU each round has that many trials.
+   */
   public void search(LoadedPack loaded, int mib, int trials) {
-    ProbeProgram.Memory memory = memory(loaded, mib);
+    ProbeProgram.Table table = table(loaded, mib);
     openDevice.watchdog().suspect(FAULT_HINT);
-    winnerByBytes.put(memory.bytes(), new Search(memory, trials).run(true));
+    winnerByBytes.put(table.bytes(), new WaySearch(table, trials).run(true));
   }
 
-  /** Searches unless that size has had its search, and proves the winner on one launch. */
+  /** Returns the best way, after checking one launch of it. It searches only once for each size. */
   public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
-    ProbeProgram.Memory memory = memory(loaded, mib);
+    ProbeProgram.Table table = table(loaded, mib);
     openDevice.watchdog().suspect(FAULT_HINT);
     Winner winner =
-        winnerByBytes.computeIfAbsent(memory.bytes(), _ -> new Search(memory, trials).run(false));
+        winnerByBytes.computeIfAbsent(table.bytes(), _ -> new WaySearch(table, trials).run(false));
     ProbeProgram program = program(winner.how());
     int chains = winner.chainsLasting(launchNanos);
-    program.prove(memory, winner.how(), chains);
+    program.prove(table, winner.how(), chains);
     Algorithm.Reads readsOfAHash = loaded.reads(mib).orElseThrow();
-    return new ChosenProbe() {
-      @Override
-      public Found found() {
-        return winner.found();
-      }
-
-      @Override
-      public Algorithm.Reads readsOfAHash() {
-        return readsOfAHash;
-      }
-
-      @Override
-      public long reads() {
-        return (long) chains * ProbeProgram.STEPS;
-      }
-
-      @Override
-      public int l2FetchBytes() {
-        return winner.how().l2FetchBytes();
-      }
-
-      @Override
-      public Device.Launch launch() {
-        return program.launch(memory(loaded, mib), winner.how(), chains);
-      }
-    };
+    return new ChosenProbe(
+        winner.found(),
+        readsOfAHash,
+        (long) chains * ProbeProgram.STEPS,
+        winner.how().l2FetchBytes(),
+        () -> program.launch(table(loaded, mib), winner.how(), chains));
   }
 
   /** Measures a table of its own, with no hash beside it. Each figure is a median of launches. */
   public MemoryMap.Figures alone(int mib, int trials) {
     long bytes = (long) mib << 20;
-    ProbeProgram.Memory memory = new ProbeProgram.Memory(ownTable(bytes), bytes);
+    ProbeProgram.Table table = new ProbeProgram.Table(ownTable(bytes), bytes);
     openDevice.watchdog().suspect(FAULT_HINT);
-    program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(memory);
-    Winner winner = new Search(memory, trials).run(false);
+    program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(table);
+    Winner winner = new WaySearch(table, trials).run(false);
     ProbeProgram program = program(winner.how());
     long launchNanos = Math.min(TRIAL_NANOS, LaunchLength.targetNanos());
     int chains = winner.chainsLasting(launchNanos);
-    program.prove(memory, winner.how(), chains);
+    program.prove(table, winner.how(), chains);
     long start = openDevice.clock().nanos();
     List<Double> nanos =
-        Stream.generate(() -> (double) program.launch(memory, winner.how(), chains).awaitNanos())
-            .limit(LAUNCHES_ALONE)
-            .toList();
+        repeat(LAUNCHES_ALONE, () -> program.launch(table, winner.how(), chains).awaitNanos());
     double wallNanos = (double) (openDevice.clock().nanos() - start);
     double eventNanos = nanos.stream().mapToDouble(Double::doubleValue).sum();
-    // A long chain makes the launch's own cost, and that of warming a core's cache, count for
-    // little.
+    // The latency comes from one chain, long enough to hide the launch's overhead and a cold start.
     int fetch = winner.how().l2FetchBytes();
+    long trialNanos = Math.max(1, program.alone(table, LEAST_LONE_STEPS, fetch));
     int steps =
-        Math.clamp(
-            launchNanos
-                * LEAST_LONE_STEPS
-                / Math.max(1, program.alone(memory, LEAST_LONE_STEPS, fetch)),
-            LEAST_LONE_STEPS,
-            MOST_LONE_STEPS);
-    List<Double> latencies =
-        Stream.generate(() -> (double) program.alone(memory, steps, fetch) / steps)
-            .limit(3)
-            .toList();
+        Math.clamp(launchNanos * LEAST_LONE_STEPS / trialNanos, LEAST_LONE_STEPS, MOST_LONE_STEPS);
+    List<Double> latencies = repeat(3, () -> (double) program.alone(table, steps, fetch) / steps);
+    boolean clocksDiffer =
+        eventNanos > 1.1 * wallNanos || wallNanos > 1.5 * eventNanos + TRIAL_NANOS;
+    String difference =
+        String.format(
+            "the device's events give %s ms, and the wall clock %s",
+            Text.figure(eventNanos / 1e6, 0), Text.figure(wallNanos / 1e6, 0));
     return new MemoryMap.Figures(
         1e9 * chains * ProbeProgram.STEPS / Math.max(1, Quantiles.median(nanos)),
         Quantiles.median(latencies),
         winner.how().toString(),
-        eventNanos > 1.1 * wallNanos || wallNanos > 1.5 * eventNanos + TRIAL_NANOS
-            ? "the device's events give "
-                + Text.figure(eventNanos / 1e6, 0)
-                + " ms, and the wall clock "
-                + Text.figure(wallNanos / 1e6, 0)
-            : null);
+        clocksDiffer ? difference : null);
   }
 
-  /** Frees the table that stood in for a dataset in several buffers. */
+  /** Frees the probe's own table, which it reads when the pack has no single buffer for it. */
   public void freeOwnTable() {
     Optional.ofNullable(standIn).ifPresent(Device.Buffer::close);
     standIn = null;
@@ -172,20 +153,20 @@ public final class Probe implements AutoCloseable {
   }
 
   /** Returns the dataset, or else the memory of the hashes in flight. */
-  private ProbeProgram.Memory memory(LoadedPack loaded, int mib) {
+  private ProbeProgram.Table table(LoadedPack loaded, int mib) {
     if (loaded.recipe().memory() == MemoryKind.PER_HASH) {
       InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
       Rate.InFlight round = rounds.best(mib);
       long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());
       return used < MIN_TABLE_BYTES
-          ? new ProbeProgram.Memory(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
-          : new ProbeProgram.Memory(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
+          ? new ProbeProgram.Table(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
+          : new ProbeProgram.Table(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
     }
     long bytes =
         Math.min(
             loaded.pack().datasetBytes(mib),
             Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes()));
-    return new ProbeProgram.Memory(
+    return new ProbeProgram.Table(
         loaded.setup().unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
   }
 
@@ -198,9 +179,9 @@ public final class Probe implements AutoCloseable {
     return standIn;
   }
 
-  /** The launches at one size. None that is compared or counted is less than a full device. */
-  private final class Search {
-    private final ProbeProgram.Memory memory;
+  /** The search for the fastest way at one size. Every launch that it compares fills the device. */
+  private final class WaySearch {
+    private final ProbeProgram.Table table;
     private final int trials;
     private final List<Chase> ways = Chase.waysToRead(device.features(), readBytes);
 
@@ -209,8 +190,8 @@ public final class Probe implements AutoCloseable {
     private final int trialChains;
     private double bestReadsPerS;
 
-    Search(ProbeProgram.Memory memory, int trials) {
-      this.memory = memory;
+    WaySearch(ProbeProgram.Table table, int trials) {
+      this.table = table;
       // A GPU's timings are steady, whereas a CPU shares its cores and memory.
       boolean cpu = device.kind() == DeviceInfo.Kind.CPU;
       this.trials = cpu ? trials : 1;
@@ -231,12 +212,12 @@ public final class Probe implements AutoCloseable {
           how,
           wave(how).size(),
           latestRates.getOrDefault(how, 0.0),
-          new ChosenProbe.Found(
-              (int) Math.ceilDiv(memory.bytes(), 1 << 20),
+          new ChosenProbe.SearchResult(
+              (int) Math.ceilDiv(table.bytes(), 1 << 20),
               how.toString(),
               latestRates.size(),
               bestReadsPerS,
-              withStreaming ? streamingGbPerS(memory, program(ways.getFirst())) : null));
+              withStreaming ? streamingGbPerS(table, program(ways.getFirst())) : null));
     }
 
     private Chase fastest(List<Chase> candidates) {
@@ -251,7 +232,7 @@ public final class Probe implements AutoCloseable {
         int group = program(how).chainsPerGroup(how);
         int full = Math.ceilDiv(fullThreads * how.depth(), group) * group;
         int chains = Math.ceilDiv(trialChains, full) * full;
-        double rate = 1e9 * chains * ProbeProgram.STEPS / program(how).trial(memory, how, chains);
+        double rate = 1e9 * chains * ProbeProgram.STEPS / program(how).trial(table, how, chains);
         bestReadsPerS = Math.max(bestReadsPerS, rate);
         latestRates.put(how, rate);
         return rate;
@@ -268,7 +249,7 @@ public final class Probe implements AutoCloseable {
           device,
           program(how).chainsPerGroup(how),
           LaunchSize.LARGEST,
-          chains -> program(how).trial(memory, how, chains));
+          chains -> program(how).trial(table, how, chains));
     }
 
     private int chainsLasting(long nanos, Chase how, Wave wave) {
@@ -277,7 +258,7 @@ public final class Probe implements AutoCloseable {
           nanos,
           wave,
           chains -> Math.min(chains, most),
-          chains -> program(how).trial(memory, how, chains));
+          chains -> program(how).trial(table, how, chains));
     }
   }
 
@@ -286,8 +267,10 @@ public final class Probe implements AutoCloseable {
         how.groupSize(), size -> new ProbeProgram(openDevice, size, readBytes));
   }
 
-  /** The sums that the threads write cross the same bus, so they count. */
-  private double streamingGbPerS(ProbeProgram.Memory memory, ProbeProgram program) {
+  /**
+   * Measures sequential reads. The sums that the threads write cross the same bus, so they count.
+   */
+  private double streamingGbPerS(ProbeProgram.Table table, ProbeProgram program) {
     int most = (int) (MAX_STREAM_THREADS / program.groupSize());
     // A wave of chunks takes under a millisecond, so a launch of this length has very many.
     int chunks =
@@ -295,16 +278,13 @@ public final class Probe implements AutoCloseable {
             4 * TRIAL_NANOS,
             new Wave(LaunchSize.SMALLEST, false),
             count -> Math.min(count, most),
-            count -> program.stream(memory, count));
-    List<Double> rates =
-        Stream.generate(
-                () ->
-                    (double) chunks
-                        * (ProbeProgram.CHUNK_WORDS + program.groupSize())
-                        * Integer.BYTES
-                        / program.stream(memory, chunks))
-            .limit(3)
-            .toList();
-    return Quantiles.median(rates);
+            count -> program.stream(table, count));
+    double bytes =
+        (double) chunks * (ProbeProgram.CHUNK_WORDS + program.groupSize()) * Integer.BYTES;
+    return Quantiles.median(repeat(3, () -> bytes / program.stream(table, chunks)));
+  }
+
+  private static List<Double> repeat(int times, DoubleSupplier measurement) {
+    return DoubleStream.generate(measurement).limit(times).boxed().toList();
   }
 }

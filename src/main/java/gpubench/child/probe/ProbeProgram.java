@@ -10,31 +10,31 @@ import gpubench.device.Source;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.pack.recipe.Reference;
-import gpubench.system.Progress;
 import gpubench.system.Words;
 import gpubench.system.error.WrongResultsException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
 
-/** kernels/probe on a device. Times are by device events. */
+/**
+ * Launches the kernels of kernels/probe, and checks their results. All times are by device events.
+ */
 final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
-  private static final int CHAINS_CHECKED = 2;
+
   private static final Map<Feature, String> SHAPES =
       Map.of(
           Feature.OPENCL_CPU, "SHAPE_CPU",
           Feature.OPENCL_NVIDIA, "SHAPE_NVIDIA",
           Feature.OPENCL_AMD, "SHAPE_AMD");
 
-  /** The start of a buffer. */
-  record Memory(Device.Buffer buffer, long bytes) {}
+  /** The bytes that the probe reads, at the start of a buffer. */
+  record Table(Device.Buffer buffer, long bytes) {}
 
   private final OpenDevice openDevice;
   private final int groupSize;
@@ -48,13 +48,11 @@ final class ProbeProgram implements AutoCloseable {
     this.openDevice = openDevice;
     this.groupSize = groupSize;
     this.readBytes = readBytes;
-    List<Feature> features = openDevice.device().info().features();
+    List<Feature> features = openDevice.info().features();
     cpu = features.contains(Feature.OPENCL_CPU);
     pieces = pieces(features, readBytes);
     team = team(features, readBytes);
-    program =
-        new WatchedProgram(
-            openDevice.device(), openDevice.watchdog(), source(features, groupSize, readBytes));
+    program = new WatchedProgram(openDevice, source(features, groupSize, readBytes));
   }
 
   static Source source(List<Feature> features, int groupSize, int readBytes) {
@@ -93,49 +91,45 @@ final class ProbeProgram implements AutoCloseable {
   }
 
   /** Queues new chains, which must be whole groups. */
-  Device.Launch launch(Memory memory, Chase how, int chains) {
+  Device.Launch launch(Table table, Chase how, int chains) {
     Device.Buffer out = openDevice.output((long) chains * team * Integer.BYTES);
-    return follow(memory, how, chains, openDevice.random().nextInt(), out);
+    return follow(table, how, chains, openDevice.random().nextInt(), out);
   }
 
-  long trial(Memory memory, Chase how, int chains) {
+  long trial(Table table, Chase how, int chains) {
     report();
-    return Math.max(1, openDevice.awaitForSizing(launch(memory, how, chains)));
+    return Math.max(1, openDevice.awaitForSizing(launch(table, how, chains)));
   }
 
-  /** Fails with {@code WRONG_RESULTS} unless a few chains end where the host's own reads lead. */
-  void prove(Memory memory, Chase how, int chains) {
+  /**
+   * Throws a {@link WrongResultsException} unless two chains end where the host's own reads lead.
+   */
+  void prove(Table table, Chase how, int chains) {
     report();
     int firstChain = openDevice.random().nextInt();
     Device.Buffer out = openDevice.poisonedOutput((long) chains * team * Integer.BYTES);
-    follow(memory, how, chains, firstChain, out).awaitNanos();
-    IntStream.concat(
-            IntStream.of(chains - 1), openDevice.random().ints(CHAINS_CHECKED - 1, 0, chains))
-        .forEach(
-            chain ->
-                require(
-                    sum(out, (long) chain * team, team),
-                    endOfChain(
-                        memory,
-                        firstChain + chain,
-                        STEPS,
-                        offset -> {
-                          int[] read = memory.buffer().read(offset, readBytes / Integer.BYTES);
-                          return sumOfPieces(word -> read[word]);
-                        }),
-                    "chain " + chain + " of " + how));
+    follow(table, how, chains, firstChain, out).awaitNanos();
+    LongToIntFunction readBack =
+        offset -> {
+          int[] read = table.buffer().read(offset, readBytes / Integer.BYTES);
+          return sumOfPieces(word -> read[word]);
+        };
+    for (int chain : List.of(chains - 1, openDevice.random().nextInt(chains))) {
+      int expected = endOfChain(table, firstChain + chain, STEPS, readBack);
+      require(sum(out, (long) chain * team, team), expected, "chain " + chain + " of " + how);
+    }
   }
 
   private Device.Launch follow(
-      Memory memory, Chase how, int chains, int firstChain, Device.Buffer out) {
+      Table table, Chase how, int chains, int firstChain, Device.Buffer out) {
     openDevice.device().setL2FetchBytes(how.l2FetchBytes());
     String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
     return launch(
         "chase_" + form + "_" + how.flavour(),
         chains / chainsPerGroup(how),
         out,
-        memory.buffer(),
-        (int) (memory.bytes() / readBytes),
+        table.buffer(),
+        (int) (table.bytes() / readBytes),
         firstChain,
         cpu ? how.depth() : addressMask());
   }
@@ -146,59 +140,43 @@ final class ProbeProgram implements AutoCloseable {
   }
 
   /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
-  long stream(Memory memory, int chunks) {
-    int inTable = (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS);
+  long stream(Table table, int chunks) {
+    int inTable = (int) (table.bytes() / Integer.BYTES / CHUNK_WORDS);
     int firstChunk = openDevice.random().nextInt(inTable);
     openDevice.device().setL2FetchBytes(0);
     Device.Buffer out = openDevice.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
     report();
     long nanos =
         Math.max(
-            1, launch("stream", chunks, out, memory.buffer(), inTable, firstChunk).awaitNanos());
+            1, launch("stream", chunks, out, table.buffer(), inTable, firstChunk).awaitNanos());
     int group = openDevice.random().nextInt(chunks);
     require(
         sum(out, (long) group * groupSize, groupSize),
-        sum(memory.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
+        sum(table.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
         "the sum of chunk " + group);
     return nanos;
   }
 
   /** Fills a table of whole MiB, so that {@link #alone} can be checked without reading it back. */
-  void fill(Memory memory) {
+  void fill(Table table) {
     report();
-    launch(
-            "fill_table",
-            (int) (memory.bytes() / Integer.BYTES / CHUNK_WORDS),
-            openDevice.output(Integer.BYTES),
-            memory.buffer())
-        .awaitNanos();
+    int chunks = (int) (table.bytes() / Integer.BYTES / CHUNK_WORDS);
+    launch("fill_table", chunks, openDevice.output(Integer.BYTES), table.buffer()).awaitNanos();
   }
 
   /** Follows one chain through a table that {@link #fill} has made, and checks where it ends. */
-  long alone(Memory memory, int steps, int l2FetchBytes) {
+  long alone(Table table, int steps, int l2FetchBytes) {
     report();
     int chain = openDevice.random().nextInt();
     openDevice.device().setL2FetchBytes(l2FetchBytes);
     Device.Buffer out = openDevice.poisonedOutput((long) team * Integer.BYTES);
+    int places = (int) (table.bytes() / readBytes);
     long nanos =
-        launch(
-                "chase_alone",
-                1,
-                out,
-                memory.buffer(),
-                (int) (memory.bytes() / readBytes),
-                chain,
-                addressMask(),
-                steps)
+        launch("chase_alone", 1, out, table.buffer(), places, chain, addressMask(), steps)
             .awaitNanos();
-    require(
-        sum(out, 0, team),
-        endOfChain(
-            memory,
-            chain,
-            steps,
-            offset -> sumOfPieces(word -> Words.scramble((int) (offset / Integer.BYTES) + word))),
-        "a lone chain");
+    LongToIntFunction asFilled =
+        offset -> sumOfPieces(word -> Words.scramble((int) (offset / Integer.BYTES) + word));
+    require(sum(out, 0, team), endOfChain(table, chain, steps, asFilled), "a lone chain");
     return nanos;
   }
 
@@ -219,16 +197,16 @@ final class ProbeProgram implements AutoCloseable {
   }
 
   private void report() {
-    openDevice.progress().working(Progress.Activity.of("measuring the memory's limit"));
+    openDevice.working("measuring the memory's limit");
   }
 
   /** Returns the sum of what the chain's threads should have written. */
-  private int endOfChain(Memory memory, int chain, int steps, LongToIntFunction piecesAt) {
+  private int endOfChain(Table table, int chain, int steps, LongToIntFunction piecesAt) {
     int at = Words.scramble(chain);
     int sum = 0;
     for (int step = 0; step < steps; step++) {
       long offset =
-          Integer.toUnsignedLong(Words.mulhi(at, (int) (memory.bytes() / readBytes))) * readBytes;
+          Integer.toUnsignedLong(Words.mulhi(at, (int) (table.bytes() / readBytes))) * readBytes;
       int words = piecesAt.applyAsInt(offset);
       at = next(at, step, words & addressMask());
       sum += words & ~addressMask();
@@ -257,13 +235,9 @@ final class ProbeProgram implements AutoCloseable {
   private static void require(int actual, int expected, String what) {
     if (actual != expected) {
       throw new WrongResultsException(
-          String.format(
-              Locale.ROOT,
-              "the probe is wrong at %s: expected %08x, got %08x. The probe is gpubench's own"
-                  + " kernel, so suspect the device's memory or its compiler.",
-              what,
-              expected,
-              actual));
+          "the probe is wrong at %s: expected %08x, got %08x. The probe is gpubench's own"
+              + " kernel, so suspect the device's memory or its compiler.",
+          what, expected, actual);
     }
   }
 }

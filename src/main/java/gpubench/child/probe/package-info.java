@@ -1,4 +1,7 @@
-/** The memory's own limits. */
+/**
+ * The memory probe: a kernel that makes random reads and does nothing else. Its rate is the
+ * ceiling, the most that the device's memory allows a hash with such reads.
+ */
 @NullMarked
 package gpubench.child.probe;
 

@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.cuda.CudaCompiler;
-import gpubench.child.gate.LowHashes;
-import gpubench.child.kernel.FoundList;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LoadedPack;
-import gpubench.child.kernel.LocalMemory;
 import gpubench.child.kernel.Watchdog;
+import gpubench.child.output.KernelOutput;
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.Device;
@@ -21,7 +19,6 @@ import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Guarantee;
-import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.results.step.CompileTiming;
 import gpubench.results.step.TimedCompiler;
@@ -34,7 +31,6 @@ import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -216,9 +212,7 @@ public final class CompileTasks implements DeviceContext.Kept {
     public void perform(DeviceContext context) {
       LoadedPack loaded = context.loaded(first);
       loaded.setup().prepare(loaded.recipe().honest(), datasetMib);
-      if (!loaded.pack().guarantees(Guarantee.CLEAN_SETUP) && !loaded.recipe().setup().isEmpty()) {
-        LocalMemory.clear(loaded.openDevice());
-      }
+      loaded.clearLocalMemory();
     }
   }
 
@@ -254,35 +248,18 @@ public final class CompileTasks implements DeviceContext.Kept {
       loaded.use(kernel);
       loaded.setup().prepare(kernel.pipeline, known.datasetMib(), known.header());
       if (!shares) {
-        LocalMemory.clear(loaded.openDevice());
+        loaded.openDevice().clearLocalMemory();
       }
       Job job =
           kernel.jobAround(
               known.header(), known.start(), 0, kernel.wholeGroups(known.span(kernel.warp())));
-      if (loaded.recipe().result() instanceof ResultLayout.Digest digest) {
-        loaded.openDevice().poisonedOutput((long) job.count() * digest.stride());
-      }
-      long start = context.clock.nanos();
-      Optional<String> difference = hash(kernel, job, known);
-      double firstHashMs = context.clock.millisSince(start);
-      if (loaded.recipe().result() instanceof ResultLayout.Found found && !found.takesAnyTarget()) {
-        LowHashes low =
-            new LowHashes(
-                new FoundList(kernel, found, known.datasetMib()),
-                loaded.vectors().at(known.datasetMib()),
-                job.count(),
-                LowHashes.Effort.BRIEF);
-        difference =
-            low.fault()
-                .or(
-                    () ->
-                        Optional.of("every vector, since none is low enough for its list")
-                            .filter(_ -> low.proved() == 0));
-      }
+      KernelOutput.FirstHash hashed =
+          KernelOutput.of(kernel, known.datasetMib()).timeFirstHash(job, known);
+      Optional<String> difference = hashed.fault();
       Launched launched =
           new Launched(
               kernel.program.mainBuildMs(),
-              firstHashMs,
+              hashed.millis(),
               withBinary ? kernel.program.binary() : null);
       loaded.close();
       if (difference.isPresent()) {
@@ -298,22 +275,6 @@ public final class CompileTasks implements DeviceContext.Kept {
 
   private static CompileTasks of(DeviceContext context) {
     return context.kept(CompileTasks.class, CompileTasks::new);
-  }
-
-  private static Optional<String> hash(HashKernel kernel, Job job, Vectors.Warp known) {
-    if (kernel.loaded.recipe().result() instanceof ResultLayout.Found found) {
-      FoundList list = new FoundList(kernel, found, known.datasetMib());
-      if (!found.takesAnyTarget()) {
-        Job hard = job.withTarget(list.targetForHits(0, job.count()));
-        return FoundList.stray(hard, list.run(hard));
-      }
-      String lowest = Collections.min(known.hashes());
-      Job atItsHash = job.withTarget(found.target(lowest));
-      return list.compareWithOneLess(
-          atItsHash, list.run(atItsHash), known.nonce() + known.hashes().indexOf(lowest));
-    }
-    kernel.launch(known.datasetMib(), job).awaitNanos();
-    return known.firstDifference(kernel.read(kernel.output(job.count()), job, known));
   }
 
   private static Source source(Attempt attempt) {

@@ -33,7 +33,7 @@ public final class GateTasks {
     @Override
     public GateResult run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
-      Gate.Verdict verdict =
+      Gate.Decision verdict =
           Gate.check(loaded, role, datasetMib != null ? datasetMib : loaded.pack().datasetMib());
       context.noteVerdict(loaded.kernel(role), verdict.kernel());
       return verdict.result();

@@ -2,7 +2,7 @@ package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.sensors.Recording;
-import gpubench.child.timing.TimedLaunches;
+import gpubench.child.timing.TimedKernel;
 import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
@@ -28,7 +28,7 @@ public final class Measurement implements AutoCloseable {
   private final PackHandle pack;
   private final int datasetMib;
   private final long launchNanos;
-  private final TimedLaunches timed;
+  private final TimedKernel timed;
   private @Nullable String whyNoCeiling;
 
   public Measurement(DeviceContext context, PackHandle pack, int datasetMib, Plan plan) {
@@ -44,7 +44,7 @@ public final class Measurement implements AutoCloseable {
     this.launchNanos = launchNanos;
     recording = context.startRecording();
     timed =
-        TimedLaunches.lasting(
+        TimedKernel.lasting(
             launchNanos, context.verified(pack, Role.HONEST), datasetMib, plan.sample());
     timed.setTelemetry(recording::summary);
     Probing probing = plan.probing();
@@ -73,7 +73,7 @@ public final class Measurement implements AutoCloseable {
   }
 
   /** Times with the sensors on. Several calls add up. */
-  public void time(Consumer<TimedLaunches> timing) {
+  public void time(Consumer<TimedKernel> timing) {
     timed.prepare();
     recording.during(() -> timing.accept(timed));
   }

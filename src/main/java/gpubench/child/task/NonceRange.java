@@ -8,7 +8,14 @@ import java.util.List;
  */
 public record NonceRange(String header, String target, long first, long last) {
   /** A nonce whose hash is at most the target. */
-  public record Hit(long nonce, String hash) {}
+  public record Hit(long nonce, String hash) {
+    /**
+     * Whether the hash is at most the target. Both are hex of one length, so they compare as text.
+     */
+    public boolean meets(String target) {
+      return hash.compareTo(target) <= 0;
+    }
+  }
 
   /**
    * Every hit from a range's first nonce to {@code last}, in order. {@code hashingNanos} is the

@@ -56,7 +56,7 @@ public final class Probes implements DeviceContext.Kept {
    * Frees the probes' own tables and the memory of the pack's rounds, once no step is using them.
    */
   public static void freeTables(DeviceContext context, PackHandle pack) {
-    context.loaded(pack).setup().buffers().freeRounds();
+    context.loaded(pack).buffers().freeRounds();
     of(context).byReadBytes.values().forEach(Probe::freeOwnTable);
   }
 

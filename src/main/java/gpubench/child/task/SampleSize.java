@@ -2,14 +2,14 @@ package gpubench.child.task;
 
 import gpubench.child.kernel.LaunchSize;
 
-/** How much the CPU reference recomputes after a step: that many hashes, or for that long. */
+/** How much of a timed step the CPU reference recomputes: that many hashes, or for that long. */
 public record SampleSize(int hashes, double seconds) {
-  /** What it recomputes however long that takes. */
+  /** The smallest sample, which is recomputed however long that takes. */
   public static final SampleSize LEAST = new SampleSize(LaunchSize.SMALLEST, 0);
 
   /**
-   * Returns the size for the rate that a run is ranked by. A trial of a moment is not kept waiting
-   * for it.
+   * Returns the size for the rate that a run is ranked by. Checking takes at most three times as
+   * long as the timing did.
    */
   public static SampleSize ofTheMainRate(boolean quick, double timedSeconds) {
     return new SampleSize(quick ? 1 << 14 : 1 << 16, Math.min(quick ? 1.5 : 10, 3 * timedSeconds));

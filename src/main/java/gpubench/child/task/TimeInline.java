@@ -2,8 +2,8 @@ package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.sensors.Recording;
-import gpubench.child.timing.TimedLaunches;
-import gpubench.child.timing.Timer;
+import gpubench.child.timing.KernelTimer;
+import gpubench.child.timing.TimedKernel;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
@@ -18,13 +18,14 @@ public record TimeInline(PackHandle pack, int datasetMib, int batches, SampleSiz
   @Override
   public Outcome<Shortcut> run(DeviceContext context) {
     Recording recording = context.startRecording();
-    try (TimedLaunches honest =
-            new TimedLaunches(context.verified(pack, Role.HONEST), datasetMib, sample);
-        TimedLaunches inline =
-            new TimedLaunches(context.verified(pack, Role.INLINE), datasetMib, sample)) {
+    try (TimedKernel honest =
+            new TimedKernel(context.verified(pack, Role.HONEST), datasetMib, sample);
+        TimedKernel inline =
+            new TimedKernel(context.verified(pack, Role.INLINE), datasetMib, sample)) {
       inline.setTelemetry(_ -> recording.summary(0));
       recording.during(
-          () -> Timer.forBatches("inline", List.of(inline, honest), batches, context.progress));
+          () ->
+              KernelTimer.forBatches("inline", List.of(inline, honest), batches, context.progress));
       Rate honestRate = honest.checkedRate();
       try {
         return Outcome.of(Shortcut.of(inline.checkedRate(), honestRate));

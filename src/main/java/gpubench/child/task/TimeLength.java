@@ -3,7 +3,7 @@ package gpubench.child.task;
 import gpubench.child.DeviceContext;
 import gpubench.child.gate.MemoryCheck;
 import gpubench.child.kernel.LoadedPack;
-import gpubench.child.timing.Timer;
+import gpubench.child.timing.KernelTimer;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Rate;
 
@@ -27,7 +27,7 @@ public record TimeLength(PackHandle pack, int datasetMib, RunLength length, Meas
         new Measurement(context, pack, datasetMib, plan, launchNanos(context))) {
       measurement.time(
           timed ->
-              Timer.forLength(
+              KernelTimer.forLength(
                   "raw",
                   timed,
                   length,

@@ -6,8 +6,8 @@ import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.SetupRunner;
 import gpubench.child.sensors.Recording;
-import gpubench.child.timing.TimedLaunches;
-import gpubench.child.timing.Timer;
+import gpubench.child.timing.KernelTimer;
+import gpubench.child.timing.TimedKernel;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
@@ -37,7 +37,8 @@ public record TimePartial(
     loaded.use(partial);
     loaded.setup().store(storedPpm);
     try {
-      Gate.Verdict gate = Gate.checkVariant(partial, partial.batchSize(loaded.pack().datasetMib()));
+      Gate.Decision gate =
+          Gate.checkVariant(partial, partial.batchSize(loaded.pack().datasetMib()));
       return TradeoffResult.StoredShare.of(
           storedPpm,
           gate.kernel()
@@ -59,24 +60,25 @@ public record TimePartial(
       Optional<Gate.Verified> none,
       DeviceContext context) {
     SetupRunner setup = passed.kernel.loaded.setup();
-    try (TimedLaunches honest = new TimedLaunches(whole, datasetMib, sample);
-        TimedLaunches inline =
-            none.map(kernel -> new TimedLaunches(kernel, datasetMib, SampleSize.LEAST))
-                .orElse(null);
-        TimedLaunches partial = new TimedLaunches(passed, datasetMib, sample)) {
+    try (TimedKernel honest = new TimedKernel(whole, datasetMib, sample);
+        TimedKernel inline =
+            none.map(kernel -> new TimedKernel(kernel, datasetMib, SampleSize.LEAST)).orElse(null);
+        TimedKernel partial = new TimedKernel(passed, datasetMib, sample)) {
       Recording recording = context.startRecording();
       partial.setTelemetry(_ -> recording.summary(0));
-      List<TimedLaunches> turns =
+      List<TimedKernel> turns =
           Stream.concat(Stream.of(partial, honest), Stream.ofNullable(inline)).toList();
       recording.during(
           () ->
-              Timer.forBatches(
+              KernelTimer.forBatches(
                   TradeoffResult.nameOf(storedPpm / 1e4), turns, batches, context.progress));
       // Bad memory shows here and ends the run, so what fails below is a shortcut's own fault.
       Rate honestRate = honest.checkedRate();
       try {
         Rate rate = partial.checkedRate();
-        return setup
+        return passed
+            .kernel
+            .loaded
             .buffers()
             .changedPart(passed.kernel.pipeline)
             .map(

@@ -5,8 +5,8 @@ import gpubench.child.gate.Gate;
 import gpubench.child.gate.MemoryCheck;
 import gpubench.child.gate.SiblingProgram;
 import gpubench.child.kernel.HashKernel;
-import gpubench.child.timing.TimedLaunches;
-import gpubench.child.timing.Timer;
+import gpubench.child.timing.KernelTimer;
+import gpubench.child.timing.TimedKernel;
 import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
@@ -34,7 +34,7 @@ public record TimeProgram(
     Outcome<ProgramRate> outcome;
     try {
       other.build(sibling.shape.variant());
-      Gate.Verdict gate = other.gate(program.datasetMib());
+      Gate.Decision gate = other.gate(program.datasetMib());
       outcome =
           gate.kernel().isPresent()
               ? inTurns(gate.kernel().get(), gated, context)
@@ -56,9 +56,9 @@ public record TimeProgram(
   private Outcome<ProgramRate> inTurns(
       Gate.Verified tried, Gate.Verified base, DeviceContext context) {
     long nanos = LaunchLength.targetNanos() / SHORTER;
-    try (TimedLaunches held = TimedLaunches.lasting(nanos, base, datasetMib, SampleSize.LEAST);
-        TimedLaunches own = held.alike(tried, sample)) {
-      Timer.forBatches("programs", List.of(own, held), SHORTER * batches, context.progress);
+    try (TimedKernel held = TimedKernel.lasting(nanos, base, datasetMib, SampleSize.LEAST);
+        TimedKernel own = held.alike(tried, sample)) {
+      KernelTimer.forBatches("programs", List.of(own, held), SHORTER * batches, context.progress);
       return Outcome.of(ProgramRate.of(own.spotCheckedRate(), held.spotCheckedRate()));
     }
   }

@@ -1,7 +1,7 @@
 package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
-import gpubench.child.timing.Timer;
+import gpubench.child.timing.KernelTimer;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Guarantee;
@@ -54,7 +54,7 @@ public record TimeSizes(PackHandle pack, List<Size> sizes, int batches, SampleSi
           Measurement measurement = open.computeIfAbsent(size, _ -> start(size, rates, context));
           if (round < rounds) {
             measurement.time(
-                timed -> Timer.forBatches(size.step, List.of(timed), turn, context.progress));
+                timed -> KernelTimer.forBatches(size.step, List.of(timed), turn, context.progress));
           }
           if (round == checkingRound) {
             rates.put(size.mib, Outcome.of(measurement.checkedRate()));

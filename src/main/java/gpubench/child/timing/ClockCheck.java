@@ -4,10 +4,12 @@ import gpubench.child.kernel.OpenDevice;
 import gpubench.text.Text;
 import java.util.Optional;
 
-/** Holds the device's events against the wall clock, over all launches of a step. */
+/**
+ * Compares the device's event times with the wall clock, to catch a driver whose timer is wrong.
+ */
 final class ClockCheck {
   private static final double TOLERANCE = 1.1;
-  // A busy host can take this long between two launches, and stall for that long once.
+  // A busy host can leave a gap between any two launches, and can stall once in a step.
   private static final long GAP_NANOS = 1_000_000;
   private static final long STALL_NANOS = 250_000_000;
 
@@ -22,9 +24,10 @@ final class ClockCheck {
   }
 
   /**
-   * Whether one launch cannot have taken that long. {@code sinceQueued} bounds its time from above.
-   * The time since the launch before it is no such bound from below, since the host may have been
-   * late, so a short time must also be unlike the {@code usual} one.
+   * Whether a launch's event time is impossible. It cannot exceed the time since the launch was
+   * queued. It can be far less than the time since the previous launch ended, because the host may
+   * have been late, so a short time is impossible only if it is also far less than the {@code
+   * usual} one.
    */
   static boolean isImpossible(long event, long usual, long sinceQueued, long sincePrevious) {
     return event < 0
@@ -32,7 +35,7 @@ final class ClockCheck {
         || (4 * event < usual && 4 * event + GAP_NANOS < sincePrevious);
   }
 
-  /** {@code event} takes in every kernel that was queued with the launch. */
+  /** Adds a launch. {@code event} includes every kernel that was queued with it. */
   void add(long event, long wall) {
     launches++;
     launchesThatAgree += wall <= TOLERANCE * event + GAP_NANOS ? 1 : 0;
@@ -40,7 +43,7 @@ final class ClockCheck {
     wallNanos += wall;
   }
 
-  /** Says how the clocks disagree. A host that is late now and then does not make them. */
+  /** Says how the clocks disagree, if they do. A host that is late now and then is allowed for. */
   Optional<String> disagreement() {
     long slack = launches * GAP_NANOS + (openDevice.timerWasWrong() ? 0 : STALL_NANOS);
     boolean tooShort =

@@ -4,19 +4,21 @@ import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
 import java.util.function.Supplier;
 
-/** Equal launches that the {@link Timer} times, and the count of them. */
+/** A series of equal launches that {@link KernelTimer} times, with their counts and total times. */
 abstract class LaunchSeries {
   private static final int MOST_IMPOSSIBLE_IN_A_ROW = 8;
   private static final int MOST_PAUSED_IN_A_ROW = 30;
 
-  /** By device events: the launch, any writing of its messages, and the checks around it. */
+  /**
+   * The event times of one launch: the kernel's own, the writing of its messages, and its checks.
+   */
   record Elapsed(long nanos, long messageNanos, long checkNanos) {
     long all() {
       return nanos + messageNanos + checkNanos;
     }
   }
 
-  /** The launches that count, or are in the queue and may yet. */
+  /** The launches that have been counted or are still in the queue. */
   long launched;
 
   long counted;
@@ -25,7 +27,7 @@ abstract class LaunchSeries {
   long eventNanos;
   long latestNanos;
 
-  /** The wall time of all launches, apart from those that a pause took in. */
+  /** The wall time of all launches, except those during which the process was paused. */
   long spentNanos;
 
   private int impossibleInARow;
@@ -50,7 +52,10 @@ abstract class LaunchSeries {
     return Math.max(1, (double) eventNanos / counted);
   }
 
-  /** One launch that the host delayed must not rule out all after it, so each miss halves this. */
+  /**
+   * Returns the time to expect of a launch. One slow launch must not make all later ones look
+   * impossibly fast, so the time is halved for each launch in a row that was left out.
+   */
   long usualNanos() {
     return Math.min(latestNanos, counted == 0 ? latestNanos : eventNanos / counted)
         >> impossibleInARow;

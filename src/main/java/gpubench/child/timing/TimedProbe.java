@@ -14,7 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The probe's launches between those of a kernel, so that both see the same clocks and neighbours.
+ * The launches of the memory probe, which are timed between those of a hash kernel so that both see
+ * the same clocks and neighbours. Their rate is the kernel's {@link Ceiling}.
  */
 final class TimedProbe extends LaunchSeries {
   private static final double NOISE = 1.02;
@@ -48,7 +49,7 @@ final class TimedProbe extends LaunchSeries {
 
   @Override
   Supplier<Elapsed> launch() {
-    Device.Launch launch = chosen.launch();
+    Device.Launch launch = chosen.launcher().get();
     return () -> new Elapsed(launch.awaitNanos(), 0, 0);
   }
 
@@ -67,8 +68,7 @@ final class TimedProbe extends LaunchSeries {
 
   Ceiling ceiling(double mhashPerS, @Nullable Statistics spread) {
     Algorithm.Reads reads = chosen.readsOfAHash();
-    // A stall of the host falls on one launch of a pair, so the median pair says how the two
-    // compare.
+    // A stall of the host spoils single pairs of launches, so the median pair is used.
     double nanos = Quantiles.median(probeTimeOverHashTime) * hash.meanNanos();
     double readsPerS = 1e9 * chosen.reads() / Math.max(1, nanos);
     double readsPerMhash = 1e6 * reads.perHash();

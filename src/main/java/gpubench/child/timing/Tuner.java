@@ -17,28 +17,29 @@ import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.WrongResultsException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Tries a pack's candidates one setting at a time, each against the best so far. The two take
- * turns, so that a noisy host or a warming card favours neither.
+ * Searches for the fastest variant of a kernel. It changes one setting of the best variant at a
+ * time, such as the group size. Each candidate must pass the vectors, and is then timed in turns
+ * with the best so far, so that a noisy host or a warming card favours neither.
+ *
+ * <p>A candidate may crash the process. So the tuner reports its {@link TuningState} before each
+ * one runs, and a new process can {@link #resume} from there.
  */
 public final class Tuner {
 
+  // A candidate wins by this factor if it is also ahead in three quarters of the pairs.
   private static final double MARGIN = 1.003;
-  // On a noisy host, passing over a lead like this costs more than adopting a lucky equal.
+  // A candidate always wins by this factor. Missing such a lead costs more than a lucky win does.
   private static final double CLEAR_MARGIN = 1.02;
   private static final long LAUNCH_NANOS = 25_000_000;
   private static final int MOST_STRETCH = 6;
@@ -50,7 +51,7 @@ public final class Tuner {
 
   private final LoadedPack loaded;
   private final HashKernel original;
-  private final int datasetMib;
+  private final int sizeMib;
   private final TuningLimit limit;
   private final boolean shapeIsPinned;
   private final Progress progress;
@@ -59,22 +60,23 @@ public final class Tuner {
   private Gate.Verified best;
   private int batch;
   private int pairs;
-  private long start = System.nanoTime();
+  private long start;
   private int movesMade;
   private double allCompileSeconds;
   private Consumer<TuningState> reports = _ -> {};
 
   /** Starts from a kernel that has passed the gate. */
-  public Tuner(Gate.Verified gated, int datasetMib, TuningLimit limit, boolean shapeIsPinned) {
+  public Tuner(Gate.Verified gated, int sizeMib, TuningLimit limit, boolean shapeIsPinned) {
     best = gated;
     original = gated.kernel;
     loaded = original.loaded;
     progress = loaded.openDevice().progress();
-    this.datasetMib = datasetMib;
+    start = original.clock().nanos();
+    this.sizeMib = sizeMib;
     this.limit = limit;
     this.shapeIsPinned = shapeIsPinned;
     // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
-    gpu = loaded.openDevice().device().info().kind() == DeviceInfo.Kind.GPU;
+    gpu = loaded.openDevice().info().kind() == DeviceInfo.Kind.GPU;
     pairs = gpu ? LEAST_PAIRS : 16;
   }
 
@@ -89,8 +91,7 @@ public final class Tuner {
     this.reports = reports;
     // A stall of the host must not shrink the batches until they no longer fill the device.
     batch =
-        Math.max(
-            original.batchSize(datasetMib) / 8, original.batches.lasting(LAUNCH_NANOS, datasetMib));
+        Math.max(original.batchSize(sizeMib) / 8, original.batches.lasting(LAUNCH_NANOS, sizeMib));
     seen.add(original.shape.variant());
     double launchSeconds = timeTheDefault();
     if (original.inFlight.isPresent()) {
@@ -115,32 +116,21 @@ public final class Tuner {
 
   /** Returns a move for each value of a setting, and then one for each rival shape. */
   private List<Runnable> moves(TuningBudget budget) {
-    Map<String, Queue<Integer>> untried = new LinkedHashMap<>();
-    original
-        .shape
-        .tuning()
-        .settings()
-        .forEach(
-            (setting, values) ->
-                untried.put(
-                    setting,
-                    values.stream()
-                        .filter(
-                            value ->
-                                !value.equals(original.shape.variant().settings().get(setting)))
-                        .collect(Collectors.toCollection(ArrayDeque::new))));
-    // A value of every setting before the next of any, so that a short search still tries them all.
-    List<Runnable> moves = new ArrayList<>();
-    while (untried.values().stream().anyMatch(values -> !values.isEmpty())) {
-      untried.forEach(
-          (setting, values) -> {
-            Integer value = values.poll();
-            if (value != null) {
-              moves.add(() -> consider(setting, value, budget));
-            }
-          });
+    Map<String, Integer> defaults = original.shape.variant().settings();
+    // A turn has one value of every setting, so that even a short search tries all the settings.
+    Map<Integer, List<Runnable>> movesByTurn = new TreeMap<>();
+    for (var setting : original.shape.tuning().settings().entrySet()) {
+      int turn = 0;
+      for (Integer value : setting.getValue()) {
+        if (!value.equals(defaults.get(setting.getKey()))) {
+          Runnable move = () -> consider(setting.getKey(), value, budget);
+          movesByTurn.computeIfAbsent(turn++, _ -> new ArrayList<>()).add(move);
+        }
+      }
     }
-    List<Feature> features = loaded.openDevice().device().info().features();
+    List<Runnable> moves = new ArrayList<>();
+    movesByTurn.values().forEach(moves::addAll);
+    List<Feature> features = loaded.openDevice().info().features();
     for (Shape shape : loaded.pack().shapes()) {
       if (!shapeIsPinned
           && original.shape.tuning().rivals().contains(shape.name())
@@ -151,7 +141,9 @@ public final class Tuner {
     return moves;
   }
 
-  /** Takes the earlier verdicts and builds their best variant again, free of charge. */
+  /**
+   * Takes over an earlier process's results, and builds its best variant again outside the budget.
+   */
   private void takeOver(TuningState earlier) {
     Tuning soFar = earlier.soFar();
     candidates.clear();
@@ -160,17 +152,17 @@ public final class Tuner {
     movesMade = earlier.movesMade();
     allCompileSeconds = earlier.compileSeconds();
     long earlierNanos = (long) (soFar.seconds() * 1e9);
-    start = System.nanoTime() - earlierNanos;
+    start = original.clock().nanos() - earlierNanos;
     if (!soFar.chosen().equals(soFar.defaultVariant())) {
       Shape shape = loaded.shape(original.role, soFar.winner());
       reportRunning(shape);
       try {
         HashKernel kernel = original.variant(shape);
-        best = pass(kernel, kernel.batches.near(batch, datasetMib));
+        best = pass(kernel, kernel.batches.near(batch, sizeMib));
       } catch (BenchException e) {
         drop(shape, e);
       }
-      start = System.nanoTime() - earlierNanos;
+      start = original.clock().nanos() - earlierNanos;
     }
   }
 
@@ -189,16 +181,16 @@ public final class Tuner {
   }
 
   /**
-   * The kernel that {@link #resume} left in use, unless the winner was dropped at its last gate.
+   * Returns the kernel that {@link #resume} left in use, unless the winner failed its last gate.
    */
   public Optional<Gate.Verified> replacement() {
-    return Optional.of(best).filter(winner -> winner.kernel.equals(loaded.kernel(original.role)));
+    return best.kernel.equals(loaded.kernel(original.role)) ? Optional.of(best) : Optional.empty();
   }
 
   /** Records the default variant's rate, and returns the seconds of one of its launches. */
   private double timeTheDefault() {
-    try (TimedLaunches alone = timed(best)) {
-      Timer.forBatches("tuning", List.of(alone), 2, progress);
+    try (TimedKernel alone = timed(best)) {
+      KernelTimer.forBatches("tuning", List.of(alone), 2, progress);
       Rate rate = alone.spotCheckedRate();
       candidates.add(
           new Tuning.Candidate(
@@ -253,7 +245,7 @@ public final class Tuner {
       HashKernel kernel = best.kernel.variant(shape);
       compileSeconds = elapsedSeconds() - before;
       loser = kernel;
-      Gate.Verified challenger = pass(kernel, kernel.batches.near(batch, datasetMib));
+      Gate.Verified challenger = pass(kernel, kernel.batches.near(batch, sizeMib));
       if (beatsTheBest(challenger)) {
         loser = best.kernel;
         best = challenger;
@@ -269,42 +261,34 @@ public final class Tuner {
   }
 
   private boolean beatsTheBest(Gate.Verified challenger) {
-    // The challenger warms up first and alone, so that a fault of its own is not shared with the
-    // best.
-    try (TimedLaunches tried = timed(challenger)) {
+    // The challenger warms up first and alone, so that the best is not blamed if it crashes.
+    try (TimedKernel tried = timed(challenger)) {
       reportRunning(challenger.kernel.shape, best.kernel.shape);
-      return beatsTheBest(challenger, tried);
+      try (TimedKernel held = timed(best)) {
+        KernelTimer.forBatches("tuning", List.of(held, tried), pairs, progress);
+        return judge(challenger.kernel.shape, tried.spotCheckedRate(), held.spotCheckedRate());
+      }
     }
   }
 
-  private boolean beatsTheBest(Gate.Verified challenger, TimedLaunches tried) {
-    try (TimedLaunches held = timed(best)) {
-      Timer.forBatches("tuning", List.of(held, tried), pairs, progress);
-      Rate rate = tried.spotCheckedRate();
-      List<Double> heldRates = held.spotCheckedRate().series().mhashPerS();
-      List<Double> ratios =
-          IntStream.range(0, pairs)
-              .mapToObj(i -> rate.series().mhashPerS().get(i) / heldRates.get(i))
-              .toList();
-      double ratio = Quantiles.median(ratios);
-      long ahead = ratios.stream().filter(each -> each > 1).count();
-      boolean wins = ratio > CLEAR_MARGIN || (ratio > MARGIN && ahead >= pairs * 3 / 4);
-      candidates.add(
-          new Tuning.Candidate(
-              challenger.kernel.shape.variant().toString(),
-              rate.mhashPerS(),
-              ratio,
-              wins,
-              null,
-              null));
-      return wins;
+  /** Compares the two rates pair by pair, records the candidate, and says whether it wins. */
+  private boolean judge(Shape candidate, Rate rate, Rate ofTheBest) {
+    List<Double> ratios = new ArrayList<>();
+    for (int i = 0; i < pairs; i++) {
+      ratios.add(rate.series().mhashPerS().get(i) / ofTheBest.series().mhashPerS().get(i));
     }
+    double ratio = Quantiles.median(ratios);
+    long ahead = ratios.stream().filter(each -> each > 1).count();
+    boolean wins = ratio > CLEAR_MARGIN || (ratio > MARGIN && ahead >= pairs * 3 / 4);
+    String variant = candidate.variant().toString();
+    candidates.add(new Tuning.Candidate(variant, rate.mhashPerS(), ratio, wins, null, null));
+    return wins;
   }
 
-  // Each variant has waves of its own, and would lose on a launch that left one half empty.
-  private TimedLaunches timed(Gate.Verified variant) {
-    return new TimedLaunches(
-        variant, datasetMib, variant.kernel.batches.near(batch, datasetMib), SampleSize.LEAST);
+  /** Each variant gets whole waves of its own, since a half-empty wave would make it look slow. */
+  private TimedKernel timed(Gate.Verified variant) {
+    return new TimedKernel(
+        variant, sizeMib, variant.kernel.batches.near(batch, sizeMib), SampleSize.LEAST);
   }
 
   private void adoptWinner() {
@@ -320,15 +304,16 @@ public final class Tuner {
   }
 
   private static Gate.Verified pass(HashKernel kernel, int batch) {
-    Gate.Verdict verdict = Gate.checkVariant(kernel, batch);
-    return verdict
-        .kernel()
-        .orElseThrow(
-            () -> new WrongResultsException(verdict.result().firstFailure().orElseThrow()));
+    Gate.Decision decision = Gate.checkVariant(kernel, batch);
+    if (decision.kernel().isEmpty()) {
+      throw new WrongResultsException(decision.result().firstFailure().orElseThrow());
+    }
+    return decision.kernel().get();
   }
 
-  // A fault has ruined the context, so the parent must continue the search in a new process.
+  /** Records a candidate that has failed, unless the failure has left this process useless. */
   private void drop(Shape shape, BenchException cause) {
+    // A fault has ruined the context, so the parent must continue the search in a new process.
     if (cause instanceof StoppedException) {
       throw cause;
     }
@@ -347,12 +332,10 @@ public final class Tuner {
   /** A wrong candidate may have written into the tables, which only a new process builds again. */
   private boolean defaultStillPasses(Shape suspect) {
     reportRunning(suspect);
-    return Gate.checkVariant(original, original.batches.near(batch, datasetMib))
-        .kernel()
-        .isPresent();
+    return Gate.checkVariant(original, original.batches.near(batch, sizeMib)).result().ok();
   }
 
   private double elapsedSeconds() {
-    return (System.nanoTime() - start) / 1e9;
+    return original.clock().secondsSince(start);
   }
 }

@@ -9,15 +9,14 @@ import gpubench.child.kernel.DeviceTurnLock;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
-import gpubench.child.kernel.WatchedProgram;
+import gpubench.child.output.KernelOutput;
+import gpubench.child.output.RangeSearch;
+import gpubench.child.output.digests.HitSelector;
 import gpubench.child.task.NonceRange;
-import gpubench.child.task.NonceRange.Hit;
 import gpubench.child.task.NonceRange.Page;
 import gpubench.child.task.PackHandle;
-import gpubench.child.timing.TimedLaunches;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
-import gpubench.pack.Vectors;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.system.error.BadInputException;
@@ -26,16 +25,15 @@ import gpubench.system.error.StoppedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The device's side of {@code serve}. Jobs run on the caller's thread, and a pack is prepared on
- * another, in turns.
+ * The device's side of {@code serve}. It searches the jobs' ranges on the caller's thread, while
+ * another thread may compile and gate the next pack. The two take turns on the device, under the
+ * {@link DeviceTurnLock}.
  */
 public final class Worker implements DeviceContext.Kept {
 
@@ -46,12 +44,12 @@ public final class Worker implements DeviceContext.Kept {
   private final OpenDevice openDevice;
   private final DeviceTurnLock turns;
   private final DeviceContext context;
-  private final WatchedProgram selectKernel;
-  private final Selector selector;
+  private final HitSelector selector;
   private final Map<String, Gate.Verified> readyBySha256 = new HashMap<>();
-  private final ShareCount shares = new ShareCount();
+
   private @Nullable Preparation preparation;
-  private @Nullable Search running;
+  private @Nullable KernelOutput latestOutput;
+  private @Nullable RangeSearch running;
   private boolean damaged;
   private long lastSpotCheck;
   private String lastCheckedSha256 = "";
@@ -64,8 +62,7 @@ public final class Worker implements DeviceContext.Kept {
     this.context = context;
     openDevice = context.device();
     turns = openDevice.turns();
-    selectKernel = Selector.compile(openDevice);
-    selector = new Selector(openDevice, selectKernel);
+    selector = new HitSelector(openDevice);
   }
 
   /** Takes over a pack whose honest kernel has passed the gate. */
@@ -75,19 +72,9 @@ public final class Worker implements DeviceContext.Kept {
     Gate.Verified verified = context.verified(handle, Role.HONEST);
     context.take(handle);
     readyBySha256.put(pack.sha256(), verified);
-    proveSelection(verified.kernel);
-    if (verified.kernel.loaded.recipe().result() instanceof ResultLayout.Digest) {
-      // So that the first job pays neither for the buffer nor for code that a driver generates
-      // late.
-      search(
-              verified.kernel,
-              new NonceRange(
-                  pack.vectors().header(),
-                  "00".repeat(pack.hashBytes()),
-                  0,
-                  verified.kernel.batchSize(pack.datasetMib()) - 1))
-          .nextPage();
-    }
+    KernelOutput output = KernelOutput.of(verified.kernel, pack.datasetMib());
+    output.checkSearch(selector);
+    output.warmUpSearch(selector);
   }
 
   /** Starts to compile and gate a pack, and returns at once. One pack is prepared at a time. */
@@ -99,7 +86,7 @@ public final class Worker implements DeviceContext.Kept {
         new Preparation(program.loaded, turns.startGuest(() -> compileAndGate(program, variant)));
   }
 
-  /** Says whether that pack is ready now, or throws what it failed with. */
+  /** Says whether the pack in preparation is ready, or throws the error that it failed with. */
   public boolean isPrepared() {
     Preparation ended = requireNonNull(preparation);
     if (!ended.kernel().isDone()) {
@@ -125,14 +112,15 @@ public final class Worker implements DeviceContext.Kept {
   }
 
   /**
-   * Covers the start of the range, and leaves the device at work on the rest, which the next call
-   * must ask for.
+   * Returns the hits at the start of the range. The device goes on with the rest of the range,
+   * which the next call must ask for.
    */
   public Page scan(String sha256, NonceRange range) {
     HashKernel kernel = requireNonNull(readyBySha256.get(sha256)).kernel;
-    Search search = running;
-    boolean checks =
-        !sha256.equals(lastCheckedSha256) || System.nanoTime() - lastSpotCheck > SPOT_CHECK_NANOS;
+    RangeSearch search = running;
+    boolean takesSample =
+        !sha256.equals(lastCheckedSha256)
+            || kernel.clock().nanos() - lastSpotCheck > SPOT_CHECK_NANOS;
     running = null;
     try {
       if (search == null) {
@@ -140,14 +128,12 @@ public final class Worker implements DeviceContext.Kept {
         search = search(kernel, range);
       }
       Page page = search.nextPage();
-      Optional<Hit> sample = checks ? search.sample(page) : Optional.empty();
-      Search following = search.isExhausted() ? searchAfter(kernel, range, page) : search;
-      // The device is at work again by now.
-      if (kernel.loaded.recipe().result() instanceof ResultLayout.Digest) {
-        requireRight(kernel, range, Stream.concat(sample.stream(), page.hits().stream()).toList());
-      }
-      if (checks) {
-        lastSpotCheck = System.nanoTime();
+      Runnable check = search.checkOf(page, takesSample);
+      RangeSearch following = search.isExhausted() ? searchAfter(kernel, range, page) : search;
+      // The device is at work again by now, so the CPU's check costs it no time.
+      check.run();
+      if (takesSample) {
+        lastSpotCheck = kernel.clock().nanos();
         lastCheckedSha256 = sha256;
       }
       running = following;
@@ -159,7 +145,7 @@ public final class Worker implements DeviceContext.Kept {
     }
   }
 
-  /** Fails where a thread is still at work, and the process is then simply ended. */
+  /** Fails if a pack is still being prepared. The parent then ends the process instead. */
   @Override
   public void close() {
     if (preparation != null) {
@@ -167,7 +153,6 @@ public final class Worker implements DeviceContext.Kept {
     }
     List.copyOf(readyBySha256.keySet()).forEach(this::drop);
     selector.close();
-    selectKernel.close();
   }
 
   private Gate.Verified compileAndGate(SiblingProgram program, Variant variant) {
@@ -176,15 +161,14 @@ public final class Worker implements DeviceContext.Kept {
     program.loaded.startReference();
     HashKernel kernel = program.build(variant);
     // The new kernel may run on the tables that jobs are reading, so no job gets its turn back
-    // until
-    // they have proved untouched.
+    // until the tables have proved untouched.
     turns.endEachTurnWith(() -> requireIntact(program::tablesUntouched));
-    Gate.Verdict verdict = program.gate(pack.datasetMib(), () -> true);
+    Gate.Decision verdict = program.gate(pack.datasetMib(), () -> true);
     if (program.sharesTables() && !verdict.result().ok()) {
       requireIntact(() -> verdict.result().tablesIntact() && program.tablesUntouched());
     }
     Gate.Verified verified = verdict.kernel().orElseThrow(() -> verdict.result().refusal(pack));
-    proveSelection(kernel);
+    KernelOutput.of(kernel, pack.datasetMib()).checkSearch(selector);
     requireIntact(program::tablesUntouched);
     return verified;
   }
@@ -203,70 +187,37 @@ public final class Worker implements DeviceContext.Kept {
   }
 
   private void requireServable(Pack pack) {
-    if (pack.recipe(openDevice.device().info().lane()).result()
-        instanceof ResultLayout.Found found) {
-      if (!found.takesAnyTarget()) {
-        throw new BadInputException(
-            "the list of pack %s cannot take every job's target, or would lose hits. Serve a kernel"
-                + " that goes on counting when its list is full.",
-            pack.name());
-      }
-      if (pack.algorithm().isEmpty()) {
-        throw new BadInputException(
-            "pack %s lists nonces without their hashes. Give it a reference, or a kernel that"
-                + " writes digests.",
-            pack.name());
-      }
+    ResultLayout result = pack.recipe(openDevice.info().lane()).result();
+    if (result.showsOnlyLowHashes()) {
+      throw new BadInputException(
+          "the list of pack %s cannot take every job's target, or would lose hits. Serve a kernel"
+              + " that goes on counting when its list is full.",
+          pack.name());
+    }
+    if (!result.writesHashes() && pack.algorithm().isEmpty()) {
+      throw new BadInputException(
+          "pack %s lists nonces without their hashes. Give it a reference, or a kernel that"
+              + " writes digests.",
+          pack.name());
     }
   }
 
-  // With buffers of its own, since a job may take the turn in between.
-  private void proveSelection(HashKernel kernel) {
-    if (kernel.loaded.recipe().result() instanceof ResultLayout.Digest) {
-      try (Selector own = new Selector(openDevice, selectKernel)) {
-        DigestSearch.requireRightSelection(kernel, own);
-      }
-    }
-  }
-
-  private Search search(HashKernel kernel, NonceRange range) {
+  private RangeSearch search(HashKernel kernel, NonceRange range) {
     requireUndamaged();
-    int batch = kernel.batchSize(kernel.loaded.pack().datasetMib());
-    if (kernel.loaded.recipe().result() instanceof ResultLayout.Found layout) {
-      return new ListSearch(kernel, layout, range, batch, shares);
+    // An output may gather evidence over many searches, so it is kept until the kernel changes.
+    if (latestOutput == null || !latestOutput.kernel().equals(kernel)) {
+      latestOutput = KernelOutput.of(kernel, kernel.pack().datasetMib());
     }
-    // While a pack is being prepared, the turn must come round after every launch.
-    return preparation == null && SparseSearch.suits(range.target(), batch)
-        ? new SparseSearch(kernel, selector, range, batch)
-        : new DigestSearch(kernel, selector, range, batch);
+    return latestOutput.search(range, selector, preparation != null);
   }
 
-  /** Returns the next search, or null at the range's end and on the other thread's turn. */
-  private @Nullable Search searchAfter(HashKernel kernel, NonceRange range, Page page) {
+  /**
+   * Starts the next search. Returns null at the range's end, or if it is the other thread's turn.
+   */
+  private @Nullable RangeSearch searchAfter(HashKernel kernel, NonceRange range, Page page) {
     turns.give();
     return page.last() != range.last() && turns.tryToTake()
         ? search(kernel, range.after(page.last()))
         : null;
-  }
-
-  private static void requireRight(HashKernel kernel, NonceRange range, List<Hit> hits) {
-    if (hits.isEmpty()) {
-      return;
-    }
-    int mib = kernel.loaded.pack().datasetMib();
-    List<Long> nonces = hits.stream().map(Hit::nonce).toList();
-    List<String> hashes =
-        kernel
-            .loaded
-            .withReference(reference -> reference.hashesOf(range.header(), nonces, mib))
-            .orElse(List.of());
-    for (int i = 0; i < hashes.size(); i++) {
-      new Vectors.Warp(range.header(), mib, nonces.get(i), List.of(hashes.get(i)))
-          .firstDifference(List.of(hits.get(i).hash()))
-          .ifPresent(
-              difference -> {
-                throw TimedLaunches.spotCheckFailure(kernel, mib, difference);
-              });
-    }
   }
 }

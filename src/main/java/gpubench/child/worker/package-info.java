@@ -1,4 +1,7 @@
-/** The device's side of the worker. */
+/**
+ * The device's side of {@code gpubench serve}, which searches ranges of nonces for hashes that meet
+ * a target.
+ */
 @NullMarked
 package gpubench.child.worker;
 

@@ -146,7 +146,7 @@ final class LaneReader {
             maxBatch,
             Set.of());
     hashes.values().forEach(kernels -> requireInputsAndOutputs(read, kernels));
-    if (lane.has("partial") && read.storedParts(read.hash(Role.PARTIAL)).isEmpty()) {
+    if (lane.has("partial") && !read.readsAStoredPart(read.hash(Role.PARTIAL))) {
       throw lane.get("partial")
           .invalid("a kernel that takes a buffer such as {\"part_of\": \"dataset\"}");
     }

@@ -88,6 +88,16 @@ public record Invocation(
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
+  /** Names each buffer that one of the kernels takes or clears. */
+  public static List<String> buffersOf(List<Invocation> kernels) {
+    Set<String> names = new LinkedHashSet<>();
+    for (Invocation kernel : kernels) {
+      names.addAll(kernel.buffers());
+      names.addAll(kernel.cleared());
+    }
+    return List.copyOf(names);
+  }
+
   /** Returns the variables of its own arguments, without those that its buffers depend on. */
   public Stream<Variable> variables() {
     return Stream.concat(

@@ -3,7 +3,6 @@ package gpubench.pack.recipe;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The kernels that are queued in order to hash one batch. Unless {@code fixedBatch} is 0, they can
@@ -39,9 +38,6 @@ public record Pipeline(List<Invocation> stages, int fixedBatch) {
   }
 
   public List<String> buffers() {
-    return stages.stream()
-        .flatMap(stage -> Stream.concat(stage.buffers().stream(), stage.cleared().stream()))
-        .distinct()
-        .toList();
+    return Invocation.buffersOf(stages);
   }
 }

@@ -3,6 +3,7 @@ package gpubench.pack.recipe;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.system.error.BadInputException;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -150,12 +151,15 @@ public record Recipe(
     return buffers.stream().filter(buffer -> buffer.name().equals(name)).findFirst();
   }
 
-  /** Returns the buffers of that kernel which hold only the start of another. */
-  public List<Storage> storedParts(Pipeline kernel) {
-    return kernel.buffers().stream()
-        .flatMap(name -> buffer(name).stream())
-        .filter(buffer -> buffer.content() instanceof Storage.StartOf)
-        .toList();
+  /**
+   * Returns the buffers of those names. A buffer of digests is the host's, and is not among them.
+   */
+  public List<Storage> buffersNamed(Collection<String> names) {
+    return names.stream().flatMap(name -> buffer(name).stream()).toList();
+  }
+
+  public boolean readsAStoredPart(Pipeline kernel) {
+    return buffersNamed(kernel.buffers()).stream().anyMatch(Storage::isStoredPart);
   }
 
   /** Returns every variable that the launch depends on, directly or through one of its buffers. */

@@ -61,8 +61,16 @@ public record Storage(String name, Expression bytes, Content content, int parts)
     return new Storage(name, bytes, new Zeroed(), 8);
   }
 
+  public static Storage zeroed(String name, long bytes) {
+    return new Storage(name, Expression.of(bytes), new Zeroed(), 1);
+  }
+
+  public boolean isStoredPart() {
+    return content instanceof StartOf;
+  }
+
   public boolean followsTheDataset() {
-    return !(content instanceof StartOf) && Variable.anyIsTheDatasetSize(bytes.variables());
+    return !isStoredPart() && Variable.anyIsTheDatasetSize(bytes.variables());
   }
 
   public boolean followsTheBatch() {

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class GateTest {
   private final FakeDevice device = new FakeDevice();
 
-  private Gate.Verdict gate(Pack pack) {
+  private Gate.Decision gate(Pack pack) {
     return Gate.check(loaded(pack), Role.HONEST);
   }
 
@@ -37,7 +37,7 @@ class GateTest {
 
   @Test
   void checksEachWarpAloneAndThenFirstInTheMiddleAndLastOfABatch() {
-    Gate.Verdict verdict = gate(TestPacks.tiny());
+    Gate.Decision verdict = gate(TestPacks.tiny());
     assertThat(verdict.kernel()).isPresent();
     assertThat(verdict.result().lines().getLast()).isEqualTo("OVERALL: PASS (96/96)");
     assertThat(device.launches.subList(device.launches.size() - 6, device.launches.size()))
@@ -54,7 +54,7 @@ class GateTest {
   @Test
   void aBatchThatWritesNothingCannotPassOnTheStandaloneRunsHashes() {
     device.writesNothing = launch -> launch.firstNonce() == 4096 && launch.count() > 32;
-    Gate.Verdict verdict = gate(TestPacks.tiny());
+    Gate.Decision verdict = gate(TestPacks.tiny());
     assertThat(verdict.kernel()).isEmpty();
     assertThat(verdict.result().lines())
         .contains(
@@ -83,7 +83,7 @@ class GateTest {
   @Test
   void oneWrongCacheWordFailsThoughTheVectorsPass() {
     device.wrongCacheWord = 262143;
-    Gate.Verdict verdict = gate(TestPacks.tiny());
+    Gate.Decision verdict = gate(TestPacks.tiny());
     assertThat(verdict.kernel()).isEmpty();
     assertThat(verdict.result().cacheIntact()).isFalse();
     assertThat(verdict.result().firstFailure().orElseThrow())
@@ -108,7 +108,7 @@ class GateTest {
 
   @Test
   void aSizeThatWasAskedForHasItsOwnWordsAndHashesChecked() {
-    Gate.Verdict verdict = Gate.check(loaded(TestPacks.tiny()), Role.HONEST, 2);
+    Gate.Decision verdict = Gate.check(loaded(TestPacks.tiny()), Role.HONEST, 2);
     assertThat(verdict.result().lines())
         .contains(
             "dataset self-test at 2 MiB: PASS (all 524288 words)",
@@ -123,7 +123,7 @@ class GateTest {
     int launchesAtItsOwnSize = device.launches.size();
     device.launches.clear();
     device.writesNothing = _ -> device.launches.size() > launchesAtItsOwnSize;
-    Gate.Verdict verdict = Gate.check(loaded(pack), Role.HONEST, 2);
+    Gate.Decision verdict = Gate.check(loaded(pack), Role.HONEST, 2);
     assertThat(verdict.kernel()).isEmpty();
     assertThat(verdict.result().firstFailure().orElseThrow())
         .startsWith("verify warp 0 (standalone) at 2 MiB: FAIL");

@@ -82,7 +82,7 @@ class SplitDatasetIT {
                   + ": "
                   + Gate.check(loaded, Role.HONEST).result().lines().getLast()
                   + ", parts of 2^"
-                  + loaded.setup().buffers().partShift()
+                  + loaded.buffers().partShift()
                   + " items");
           if (loaded.recipe().hashes().containsKey(Role.PARTIAL)) {
             // That share would fit in one buffer, but must be split as the whole is.

@@ -37,10 +37,10 @@ class ClocksTest {
 
   private Rate time(int batches, LongUnaryOperator fromTheStart, LongUnaryOperator whileTimed) {
     device.timer = fromTheStart;
-    TimedLaunches timed = new TimedLaunches(kernel, 4, SampleSize.LEAST);
+    TimedKernel timed = new TimedKernel(kernel, 4, SampleSize.LEAST);
     device.launches.clear();
     device.timer = whileTimed;
-    Timer.forBatches("test", List.of(timed), batches, TestDevices.silent());
+    KernelTimer.forBatches("test", List.of(timed), batches, TestDevices.silent());
     return timed.spotCheckedRate();
   }
 

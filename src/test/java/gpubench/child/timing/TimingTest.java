@@ -13,7 +13,6 @@ import gpubench.child.probe.ChosenProbe;
 import gpubench.child.task.RunLength;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
-import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Rate;
 import gpubench.system.Awaited;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,26 +33,28 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TimingTest {
+  private static final long PROBE_NANOS = 25_000_000;
+
   private final FakeDevice device = new FakeDevice();
   private final OpenDevice openDevice =
       new OpenDevice(
           device, TestDevices.silent(), new SilentProgress(), new Random(4), device.clock);
   private final LoadedPack loaded = new LoadedPack(openDevice, TestPacks.tiny(), null);
 
-  private TimedLaunches warmedUp(Role role) {
-    TimedLaunches timed =
-        new TimedLaunches(Gate.check(loaded, role).kernel().orElseThrow(), 2, SampleSize.LEAST);
+  private TimedKernel warmedUp(Role role) {
+    TimedKernel timed =
+        new TimedKernel(Gate.check(loaded, role).kernel().orElseThrow(), 2, SampleSize.LEAST);
     device.launches.clear();
     return timed;
   }
 
-  private void time(int batches, TimedLaunches... timed) {
-    Timer.forBatches("test", List.of(timed), batches, TestDevices.silent());
+  private void time(int batches, TimedKernel... timed) {
+    KernelTimer.forBatches("test", List.of(timed), batches, TestDevices.silent());
   }
 
   @Test
   void theRateIsTheTimedHashesOverTheirEventTime() {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     time(5, timed);
     Rate rate = timed.checkedRate();
     assertThat(rate.timing().hashes()).isEqualTo(5 * 512);
@@ -63,7 +65,7 @@ class TimingTest {
 
   @Test
   void kernelsTakeTurnsOnNewNoncesAndTheQueueNeverRunsDry() {
-    TimedLaunches honest = warmedUp(Role.HONEST);
+    TimedKernel honest = warmedUp(Role.HONEST);
     time(3, warmedUp(Role.INLINE), honest);
     long first = device.launches.getFirst().firstNonce();
     assertThat(device.launches)
@@ -80,7 +82,7 @@ class TimingTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 7, 11, 12})
   void aTimedLaunchThatDidNoWorkGivesNoRate(int lazyLaunch) {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     device.writesNothing = _ -> device.launches.size() == lazyLaunch;
     time(12, timed);
     assertThatThrownBy(timed::checkedRate)
@@ -89,7 +91,7 @@ class TimingTest {
 
   @Test
   void oneNonceThatIsSkippedGivesNoRate() {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     device.skippedNonce = nonce -> device.launches.size() == 40 && nonce % 512 == 77;
     time(60, timed);
 
@@ -99,8 +101,8 @@ class TimingTest {
 
   @Test
   void theSampleGrowsWhileThereIsTimeAndStatesWhatItWouldCatch() {
-    TimedLaunches timed =
-        new TimedLaunches(
+    TimedKernel timed =
+        new TimedKernel(
             Gate.check(loaded, Role.HONEST).kernel().orElseThrow(), 2, new SampleSize(4096, 600));
     time(20, timed);
     Rate rate = timed.checkedRate();
@@ -112,7 +114,7 @@ class TimingTest {
 
   @Test
   void theLastLaunchIsAlwaysChecked() {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     // Launches that all but certainly hold no slot of the sample, followed by one that is wrong.
     time(60, timed);
     device.wrongNonce = _ -> true;
@@ -123,7 +125,7 @@ class TimingTest {
   @ParameterizedTest
   @ValueSource(strings = {"cache", "dataset"})
   void oneWordThatGoesBadWhileTimingGivesNoRate(String table) {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     time(1, timed);
     (table.equals("cache") ? device.cache : device.dataset)[123_456] ^= 4;
     assertThatThrownBy(timed::checkedRate)
@@ -132,7 +134,7 @@ class TimingTest {
 
   @Test
   void wordsThatTheGateHasProvedAreNotRecomputed() {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     assertThat(device.itemsRecomputed).isEqualTo(4 << 14);
     time(1, timed);
 
@@ -143,7 +145,7 @@ class TimingTest {
   @Test
   void figuresSoFarAreHandedOverOnlyOnceTheirHashesHaveProvedRight() {
     List<Rate> handedOver = new CopyOnWriteArrayList<>();
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     time(2, timed);
     timed.checkInBackground(handedOver::add);
     device.wrongNonce = _ -> true;
@@ -152,7 +154,7 @@ class TimingTest {
     assertThatThrownBy(timed::checkedRate).hasMessageContaining("spot check: FAIL");
     assertThat(handedOver)
         .singleElement()
-        .extracting("hashes", "checkedHashes")
+        .extracting("timing.hashes", "checks.checkedHashes")
         .containsExactly(1024L, 512);
   }
 
@@ -168,7 +170,8 @@ class TimingTest {
                 seconds.add(limit);
               }
             },
-            new DeviceTurnLock(TestDevices.silent(), device.clock));
+            new DeviceTurnLock(TestDevices.silent(), device.clock),
+            device.clock);
     LongStream.concat(LongStream.of(250, 10_000), LongStream.generate(() -> 250).limit(17))
         .forEach(
             millis ->
@@ -179,9 +182,9 @@ class TimingTest {
   @Test
   void aSteadyRateEndsTheRunBeforeItsCapOnceTheCardHasSettled() {
     AtomicInteger asked = new AtomicInteger();
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     AtomicInteger looks = new AtomicInteger();
-    Timer.forLength(
+    KernelTimer.forLength(
         "test",
         timed,
         new RunLength(604_800, 0.005),
@@ -195,7 +198,7 @@ class TimingTest {
   @ParameterizedTest
   @CsvSource({"10,50", "2,16", "1,10", "0.1,8"})
   void aShortRunGoesOnForSixteenBatchesUnlessThatDoublesItsLength(double seconds, int batches) {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     runFor(seconds, timed);
     assertThat(timed.checkedRate().launches().batches()).isEqualTo(batches);
   }
@@ -203,59 +206,35 @@ class TimingTest {
   @ParameterizedTest
   @ValueSource(longs = {40, 200})
   void theProbeGetsItsShareOfTheTimeWhateverTheLengthOfALaunch(long hashMillis) {
-    TimedLaunches timed = warmedUp(Role.HONEST);
+    TimedKernel timed = warmedUp(Role.HONEST);
     device.launchNanos = _ -> 1_000_000 * hashMillis;
-    FakeProbe probe = new FakeProbe();
-    timed.alternateWith(probe, 0.03);
+    AtomicInteger probeLaunches = new AtomicInteger();
+    Supplier<Device.Launch> launcher =
+        () -> {
+          probeLaunches.incrementAndGet();
+          return () -> {
+            device.clock.advance(PROBE_NANOS);
+            return PROBE_NANOS;
+          };
+        };
+    var found = new ChosenProbe.SearchResult(2, "fake", 1, 4e7, null);
+    timed.alternateWith(
+        new ChosenProbe(found, TestPacks.tiny().spec().reads(), 1_000_000, 0, launcher), 0.03);
     runFor(5.9, timed);
-    assertThat(probe.launches * FakeProbe.NANOS / 5.9e9).isBetween(0.02, 0.04);
+    assertThat(probeLaunches.get() * PROBE_NANOS / 5.9e9).isBetween(0.02, 0.04);
     assertThat(timed.checkedRate().probed().orElseThrow().fractionCi95Relative()).isZero();
   }
 
-  private void runFor(double seconds, TimedLaunches timed) {
-    Timer.forLength(
+  private void runFor(double seconds, TimedKernel timed) {
+    KernelTimer.forLength(
         "test", timed, new RunLength(seconds, null), () -> true, _ -> {}, TestDevices.silent());
-  }
-
-  private final class FakeProbe implements ChosenProbe {
-    static final long NANOS = 25_000_000;
-    int launches;
-
-    @Override
-    public Found found() {
-      return new Found(2, "fake", 1, 4e7, null);
-    }
-
-    @Override
-    public Algorithm.Reads readsOfAHash() {
-      return TestPacks.tiny().spec().reads();
-    }
-
-    @Override
-    public long reads() {
-      return 1_000_000;
-    }
-
-    @Override
-    public int l2FetchBytes() {
-      return 0;
-    }
-
-    @Override
-    public Device.Launch launch() {
-      launches++;
-      return () -> {
-        device.clock.advance(NANOS);
-        return NANOS;
-      };
-    }
   }
 
   @Test
   void everyBufferIsFreed() {
     try (openDevice;
         loaded;
-        TimedLaunches timed = warmedUp(Role.HONEST)) {
+        TimedKernel timed = warmedUp(Role.HONEST)) {
       time(1, timed);
       assertThat(device.openBuffers).isPositive();
     }

@@ -1,4 +1,4 @@
-package gpubench.child.timing;
+package gpubench.child.output;
 
 import gpubench.child.kernel.OpenDevice;
 import gpubench.device.Device;
@@ -6,29 +6,27 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** The latest launches, each with a slot on the device for what is kept of its results. */
-final class RecentLaunches<T> implements AutoCloseable {
+/** A ring buffer on the device, with a slot for some results of each of the latest launches. */
+public final class RecentLaunches<T> {
   private static final int SLOTS = 64;
 
-  /** {@code offset} is the launch's slot in {@link #buffer}. */
-  record Slot<T>(T launch, long offset) {}
+  /** A launch, and the offset of its slot in {@link #buffer}. */
+  public record Slot<T>(T launch, long offset) {}
+
+  /** The owner closes it. */
+  public final Device.Buffer buffer;
 
   private final long slotBytes;
-  private final Device.Buffer buffer;
   private final Deque<Slot<T>> unread = new ArrayDeque<>();
   private long launches;
 
-  RecentLaunches(OpenDevice openDevice, long slotBytes) {
+  public RecentLaunches(OpenDevice openDevice, long slotBytes) {
     this.slotBytes = slotBytes;
     buffer = openDevice.allocate("sample buffer", SLOTS * slotBytes);
   }
 
-  Device.Buffer buffer() {
-    return buffer;
-  }
-
-  /** Returns the offset of the slot that the launch takes. */
-  long add(T launch) {
+  /** Gives the launch a slot, and returns its offset. */
+  public long add(T launch) {
     if (unread.size() == SLOTS) {
       unread.removeFirst();
     }
@@ -36,15 +34,10 @@ final class RecentLaunches<T> implements AutoCloseable {
     return unread.getLast().offset();
   }
 
-  /** The latest first. */
-  List<Slot<T>> takeUnread() {
+  /** Returns the slots that were added since the last call, the latest first. */
+  public List<Slot<T>> takeUnread() {
     List<Slot<T>> taken = List.copyOf(unread.reversed());
     unread.clear();
     return taken;
-  }
-
-  @Override
-  public void close() {
-    buffer.close();
   }
 }

@@ -5,30 +5,43 @@ import gpubench.results.Rate;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Times kernels in turns, with launches queued ahead so that the device never waits for Java. */
-public final class Timer {
+/**
+ * The loop in which kernels are timed. It keeps up to three launches in the device's queue, so that
+ * the device never waits for Java, and takes each launch's time from the device's events.
+ *
+ * <p>Kernels that are to be compared take turns launch by launch, so that they see the same clocks
+ * and the same neighbours. A launch is left out and replaced if the process was paused during it,
+ * or if the wall clock shows its event time to be impossible.
+ *
+ * <pre>{@code
+ * try (TimedKernel timed = new TimedKernel(verified, 1024, SampleSize.LEAST)) {
+ *   KernelTimer.forBatches("sweep", List.of(timed), 20, progress);
+ *   Rate rate = timed.checkedRate();
+ * }
+ * }</pre>
+ */
+public final class KernelTimer {
   private static final int QUEUE_DEPTH = 3;
   private static final long STRETCH_NANOS = 2_000_000_000L;
-  // On a CPU device the first such check takes a core for most of a second, which a short step
-  // would show.
+  // On a CPU device the first interim check takes a core for most of a second, which would lower
+  // the rate of a short step.
   private static final double LEAST_SECONDS_FOR_INTERIM_CHECKS = 6;
-  // One look could catch a lucky moment.
+  // A single look at the precision could catch a lucky moment.
   private static final int LOOKS_FOR_PRECISION = 2;
 
   private record Queued(
       LaunchSeries timed, Supplier<LaunchSeries.Elapsed> launch, long at, long pausedBefore) {}
 
   private final String step;
-  private final List<TimedLaunches> timed;
+  private final List<TimedKernel> timed;
   private final Progress progress;
   private final HostClock clock;
   private final Queue<Queued> queue = new ArrayDeque<>();
@@ -36,38 +49,40 @@ public final class Timer {
   private long previous;
   private long pausedAtPrevious;
 
-  private Timer(
-      String step, List<TimedLaunches> timed, DoubleSupplier plannedEach, Progress progress) {
+  private KernelTimer(
+      String step, List<TimedKernel> timed, DoubleSupplier plannedEach, Progress progress) {
     this.step = step;
     this.timed = timed;
     this.plannedEach = plannedEach;
     this.progress = progress;
 
-    clock = timed.getFirst().clock();
+    clock = timed.getFirst().kernel.clock();
     pausedAtPrevious = clock.pausedNanos();
     previous = clock.nanos();
   }
 
-  /** Adds that many batches to each, which must all have had the same number so far. */
+  /** Times that many more batches of each kernel. All must have had the same number so far. */
   public static void forBatches(
-      String step, List<TimedLaunches> timed, int batchesEach, Progress progress) {
+      String step, List<TimedKernel> timed, int batchesEach, Progress progress) {
     long planned = timed.getFirst().counted + batchesEach;
-    new Timer(step, timed, () -> (double) planned, progress).runFor(Long.MAX_VALUE);
+    new KernelTimer(step, timed, () -> (double) planned, progress).runFor(Long.MAX_VALUE);
   }
 
   /**
-   * The queue runs dry for a moment every few seconds, to give {@code soFar} a checked rate. A
-   * precise rate ends the step early only once the card has {@code settled}.
+   * Times one kernel for a length of time. Every few seconds the queue is allowed to drain, so that
+   * {@code soFar} can be given a checked rate. A rate that has reached the wanted precision ends
+   * the step early, but only once the card's temperature has {@code settled}.
    */
   public static void forLength(
       String step,
-      TimedLaunches timed,
+      TimedKernel timed,
       RunLength length,
       BooleanSupplier settled,
       Consumer<Rate> soFar,
       Progress progress) {
-    Timer timer =
-        new Timer(step, List.of(timed), () -> length.launches(timed::launchesWithin), progress);
+    KernelTimer timer =
+        new KernelTimer(
+            step, List.of(timed), () -> length.launches(timed::launchesWithin), progress);
     int preciseLooks = 0;
     while (timer.runFor(STRETCH_NANOS)) {
       if (length.seconds() >= LEAST_SECONDS_FOR_INTERIM_CHECKS) {
@@ -87,8 +102,8 @@ public final class Timer {
     long start = clock.nanos();
     do {
       while (queue.size() < QUEUE_DEPTH && (queue.isEmpty() || clock.nanos() - start < nanos)) {
-        LaunchSeries next = due().filter(this::fitsTheQueue).orElse(null);
-        if (next == null) {
+        LaunchSeries next = due();
+        if (next == null || !fitsTheQueue(next)) {
           break;
         }
         next.launched++;
@@ -99,24 +114,26 @@ public final class Timer {
       if (!queue.isEmpty()) {
         await(queue.remove());
       }
-    } while (!queue.isEmpty() || (clock.nanos() - start < nanos && due().isPresent()));
-    return due().isPresent();
+    } while (!queue.isEmpty() || (clock.nanos() - start < nanos && due() != null));
+    return due() != null;
   }
 
-  /** Returns whose turn it is: that of the kernel with the fewest launches, or of its probe. */
-  private Optional<LaunchSeries> due() {
+  /** Returns whose turn it is: a probe that is due, or else the kernel with the fewest launches. */
+  private @Nullable LaunchSeries due() {
     double planned = plannedEach.getAsDouble();
-    return timed.stream()
-        .flatMap(each -> each.probeIfDue(planned).stream())
-        .findFirst()
-        .or(
-            () ->
-                timed.stream()
-                    .filter(each -> each.launched < planned)
-                    .min(Comparator.comparingLong(each -> each.launched)));
+    TimedKernel next = null;
+    for (TimedKernel each : timed) {
+      if (each.probe != null && each.probe.isDue(planned)) {
+        return each.probe;
+      }
+      if (each.launched < planned && (next == null || each.launched < next.launched)) {
+        next = each;
+      }
+    }
+    return next;
   }
 
-  // A change of the fetch size waits for the queue, which would book that time to the wrong kernel.
+  /** Changing the L2 fetch size waits for the queue, which would charge the wrong kernel. */
   private boolean fitsTheQueue(LaunchSeries next) {
     return queue.stream().allMatch(queued -> queued.timed().l2FetchBytes() == next.l2FetchBytes());
   }
@@ -136,15 +153,13 @@ public final class Timer {
       owner.leaveOutAsImpossible(elapsed.nanos(), wall);
     } else {
       owner.count(elapsed, wall);
-      // A late host books one kernel's time to the next, so the clocks are compared over them all.
+      // A late host shifts wall time from one kernel to the next, so the clocks are compared over
+      // all.
       timed.forEach(each -> each.clocks.add(elapsed.all(), busy));
     }
     pausedAtPrevious = paused;
-    TimedLaunches first = timed.getFirst();
-    progress.working(
-        new Progress.Activity(
-            step,
-            first.provisionalMhashPerS(),
-            timed.size() * first.secondsUntil(plannedEach.getAsDouble())));
+    TimedKernel first = timed.getFirst();
+    double secondsLeft = timed.size() * first.secondsUntil(plannedEach.getAsDouble());
+    progress.working(new Progress.Activity(step, first.provisionalMhashPerS(), secondsLeft));
   }
 }

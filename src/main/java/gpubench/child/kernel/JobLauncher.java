@@ -1,0 +1,207 @@
+package gpubench.child.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import gpubench.device.Device;
+import gpubench.pack.Shape;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Pipeline;
+import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Variable;
+import gpubench.system.HostClock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Queues everything that one job of a {@link HashKernel} takes: the writing of its messages, and
+ * each stage of the hash. It adds up the device's time for each of them.
+ */
+final class JobLauncher {
+  private static final long LONGEST_SILENCE_NANOS = 5_000_000_000L;
+  private static final String OWN_DIGESTS = "buffer of digests";
+
+  final long[] stageNanos;
+
+  /** The time of gpubench's own kernels, which does not count as the hash's. */
+  long messageNanos;
+
+  private final OpenDevice openDevice;
+  private final Recipe recipe;
+  private final PackBuffers buffers;
+  private final PackProgram program;
+  private final Pipeline pipeline;
+  private final Shape shape;
+  private final String faultHint;
+  private final @Nullable StepSlices slices;
+  private boolean hasRun;
+
+  JobLauncher(LoadedPack loaded, PackProgram program, Pipeline pipeline, Shape shape) {
+    this.program = program;
+    this.pipeline = pipeline;
+    this.shape = shape;
+    openDevice = loaded.openDevice();
+    recipe = loaded.recipe();
+    buffers = loaded.buffers();
+    faultHint = faultHint(pipeline.stages());
+    stageNanos = new long[pipeline.stages().size()];
+    slices = pipeline.stepped().map(Invocation::steps).map(StepSlices::new).orElse(null);
+  }
+
+  /** Returns how many groups the stage that has taken longest so far has, for that many nonces. */
+  long groupsOfSlowestStage(int count) {
+    List<Long> nanos = LongStream.of(stageNanos).boxed().toList();
+    Invocation slowest = pipeline.stages().get(nanos.indexOf(Collections.max(nanos)));
+    return slowest.geometry().groups(shape.settings(), count).stream()
+        .reduce(1L, Math::multiplyExact);
+  }
+
+  /** Queues a job in rounds, each of which writes its digests after those of the one before. */
+  Device.Launch queueRounds(Scope scope, Job job, int round, Device.Buffer digests) {
+    List<Device.Launch> launches = new ArrayList<>();
+    for (int place = 0; place < job.count(); place += round) {
+      int count = Math.min(round, job.count() - place);
+      Scope atPlace = scope.with(Variable.FIRST_PLACE, place);
+      launches.add(queue(atPlace, job.firstNonce() + place, count, digests));
+    }
+    return inOrder(launches);
+  }
+
+  /**
+   * Queues a job in pieces of at most that many nonces. A kernel that cannot write all the digests
+   * where they belong gets a buffer of its own, from which they are moved.
+   */
+  Device.Launch queuePieces(
+      Scope scope, Job job, int mostAtOnce, ResultLayout.Digest layout, Device.Buffer digests) {
+    int piece = Math.min(job.count(), mostAtOnce);
+    if (piece == job.count() && layout.placement() == null) {
+      return queue(scope, job.firstNonce(), piece, digests);
+    }
+    var placement =
+        Objects.requireNonNullElse(
+            layout.placement(), new ResultLayout.Placement(0, layout.stride()));
+    Storage storage = Storage.zeroed(OWN_DIGESTS, placement.firstAt() + piece * placement.stride());
+    Device.Buffer own = buffers.table(storage, scope).part(0);
+    CheckKernels checks = openDevice.checks();
+    List<Device.Launch> launches = new ArrayList<>();
+    for (int place = 0; place < job.count(); place += piece) {
+      // The digests move in as well as out, so that one which the kernel skips stays poisoned.
+      launches.add(
+          untimed(checks.moveDigests(digests, place, layout, own, placement, piece, false)));
+      launches.add(queue(scope, job.firstNonce() + place, piece, own));
+      launches.add(
+          untimed(checks.moveDigests(digests, place, layout, own, placement, piece, true)));
+    }
+    return inOrder(launches);
+  }
+
+  /** Queues the messages and the stages for that many nonces at once. */
+  Device.Launch queue(Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
+    Scope scope = shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
+    buffers.refresh(pipeline.buffers(), scope);
+    openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
+    Device.Launch messages = untimed(inOrder(buffers.writeMessages(pipeline, scope)));
+    Scope split = scope.with(Variable.PART_SHIFT, buffers.partShift());
+    return inOrder(List.of(messages, queueStages(split, count, digests)));
+  }
+
+  /**
+   * After a lack of memory, the buffers that did fit would take the room that a smaller batch
+   * needs.
+   */
+  void freeBuffersOfTheBatch() {
+    for (Storage storage : recipe.buffers()) {
+      if (storage.followsTheBatch()) {
+        buffers.free(storage.name());
+      }
+    }
+    buffers.free(OWN_DIGESTS);
+  }
+
+  private Device.Launch queueStages(Scope scope, int count, Device.@Nullable Buffer digests) {
+    boolean mustTimeSteps = slices != null && !slices.hasTimed(scope, count);
+    if (mustTimeSteps || (!hasRun && !pipeline.isOneLaunch())) {
+      // The first time, each stage runs alone, so that a fault is blamed on the right one.
+      long nanos = 0;
+      for (int stage = 0; stage < stageNanos.length; stage++) {
+        openDevice.watchdog().suspect(faultHint(List.of(pipeline.stages().get(stage))));
+        nanos += queueStage(stage, scope, count, digests).awaitNanos();
+      }
+      hasRun = true;
+      long total = nanos;
+      return () -> total;
+    }
+    openDevice.watchdog().suspect(faultHint);
+    Supplier<Device.Launch> queueAll =
+        () -> {
+          List<Device.Launch> launches = new ArrayList<>();
+          for (int stage = 0; stage < stageNanos.length; stage++) {
+            launches.add(queueStage(stage, scope, count, digests));
+          }
+          return inOrder(launches);
+        };
+    return pipeline.isOneLaunch() ? queueAll.get() : openDevice.device().asOne(queueAll);
+  }
+
+  private Device.Launch queueStage(
+      int stage, Scope scope, int count, Device.@Nullable Buffer digests) {
+    Invocation kernel = pipeline.stages().get(stage);
+    Function<Scope, Device.Launch> launch = each -> program.launch(kernel, count, each, digests);
+    List<Device.Launch> launches = new ArrayList<>();
+    if (kernel.steps() != null) {
+      launches.addAll(requireNonNull(slices).launch(scope, count, kernel.repeat(), launch));
+    } else {
+      for (int loop = 0; loop < kernel.repeat(); loop++) {
+        kernel.cleared().forEach(name -> buffers.get(name).fill(0));
+        launches.add(launch.apply(scope.with(Variable.LOOP, loop)));
+      }
+    }
+    return () -> {
+      long nanos = inOrder(launches).awaitNanos();
+      stageNanos[stage] += nanos;
+      return nanos;
+    };
+  }
+
+  /** Joins launches into one. It reports progress, since together they may outlast the deadline. */
+  private Device.Launch inOrder(List<Device.Launch> launches) {
+    return () -> {
+      HostClock clock = openDevice.clock();
+      long lastReport = clock.nanos();
+      long nanos = 0;
+      for (Device.Launch launch : launches) {
+        nanos += launch.awaitNanos();
+        if (launches.size() > 1 && clock.nanos() - lastReport > LONGEST_SILENCE_NANOS) {
+          lastReport = clock.nanos();
+          openDevice.working("hashing a long batch");
+        }
+      }
+      return nanos;
+    };
+  }
+
+  /** Adds a launch's time to {@link #messageNanos} in place of the hash's time. */
+  private Device.Launch untimed(Device.Launch launch) {
+    return () -> {
+      messageNanos += launch.awaitNanos();
+      return 0;
+    };
+  }
+
+  private String faultHint(List<Invocation> stages) {
+    return program.faultHint(
+        stages,
+        recipe.result().writesHashes()
+            ? "Check their sizes against the threads of a launch."
+            : "Check their sizes, and that the list of hits does not overflow: found.when_full says"
+                + " what it can take.");
+  }
+}

@@ -1,0 +1,46 @@
+package gpubench.child.output;
+
+import gpubench.child.kernel.Job;
+import gpubench.device.Device;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Launches the batches that are timed, and keeps a sample of their results to prove them right. The
+ * sample is copied on the device, in the same queue as the batches, so the device never waits for
+ * the host.
+ */
+public interface SpotCheck extends AutoCloseable {
+  /**
+   * One batch in the device's queue. Await {@code hashing} first, which gives the hash kernel's
+   * time, and then {@code checking}, which gives the time of the check's own kernels.
+   */
+  record QueuedBatch(Job job, Device.Launch hashing, Device.Launch checking) {}
+
+  /**
+   * A part of the sample that has been read back.
+   *
+   * @param difference judges it, which may be slow but needs no device
+   */
+  record Evidence(int newHashes, Supplier<Optional<String>> difference) {}
+
+  /** Returns the device's time for the untimed batch that warmed it up. */
+  long warmUpNanos();
+
+  /** Chooses the nonces of the next batch, and queues it. */
+  QueuedBatch launch();
+
+  /**
+   * Waits for the device, and returns a part of the sample that no earlier call returned. A read
+   * that is not final may return less, to spare a CPU that is being timed.
+   */
+  Evidence read(boolean isFinal);
+
+  /** Says why the batches so far cannot count as verified, if they cannot. */
+  default Optional<String> whyUnverified() {
+    return Optional.empty();
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,247 @@
+package gpubench.child.output.found;
+
+import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.Job;
+import gpubench.device.Device;
+import gpubench.pack.Vectors;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.stats.Chance;
+import gpubench.system.Words;
+import gpubench.text.Text;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Launches a kernel that reports only hits, reads its list, and infers hashes from it.
+ *
+ * <p>Such a kernel never shows a hash, so each hash is checked with two launches. With the target
+ * set to the expected hash, the nonce must be found. With the target one lower, it must not.
+ */
+public record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
+  private static final double LARGEST_SHARE = 0.25;
+  private static final double RARE_HITS = 0.25;
+  private static final int MOST_TIES = 3;
+  private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
+
+  /**
+   * What one launch reported.
+   *
+   * @param count the kernel's own count of hits, or the number listed if it keeps no count
+   * @param complete whether the list is sure to hold every hit
+   */
+  record Hits(long count, List<Long> nonces, boolean complete) {
+    boolean has(long nonce) {
+      return nonces.contains(nonce);
+    }
+  }
+
+  Hits run(Job job) {
+    kernel.openDevice.working("checking the found list");
+    kernel.launch(sizeMib, job).awaitNanos();
+    return read(job, counter(), layout.countAt(), list(), layout.firstAt());
+  }
+
+  /** Runs the job with a target that is {@code change} higher. */
+  Hits runWithTargetMoved(Job job, int change) {
+    return run(job.withTarget(job.target().add(BigInteger.valueOf(change))));
+  }
+
+  /** Returns the target that about that share of uniformly distributed hashes meets. */
+  BigInteger targetFor(double share) {
+    return BigDecimal.valueOf(Math.scalb(share, Byte.SIZE * layout.hashBytes())).toBigInteger();
+  }
+
+  /** Returns the target for that many hits in a launch, or as near to it as the list allows. */
+  BigInteger targetForHits(double hits, int count) {
+    double share = Math.min(LARGEST_SHARE, Math.min(hits, layout.mostHits(count)) / count);
+    return Objects.requireNonNullElse(layout.fixedTarget(), targetFor(share));
+  }
+
+  /**
+   * Returns the target that about one launch in five meets. Such a hit is quick to find, and other
+   * hits seldom crowd it out of the list.
+   */
+  BigInteger targetForRareHits(int count) {
+    return targetForHits(RARE_HITS, count);
+  }
+
+  /** Whether the job's target is too hard to make the kernel write past the end of its list. */
+  boolean isSafe(Job job) {
+    return layout.whenFull() != ResultLayout.WhenFull.OVERFLOW
+        || job.target().compareTo(targetFor(layout.mostHits(job.count()) / job.count())) <= 0;
+  }
+
+  /** Returns how many hits the job has on average. */
+  double expectedHits(Job job) {
+    return job.count() * layout.shareThatMeets(job.target());
+  }
+
+  /** Returns the chance that the job's other hits leave room in the list for one more. */
+  double chanceOfRoom(Job job) {
+    double hits = expectedHits(job);
+    long shown = Math.min(capacity(job.count()), layout.mostSeen(job.count()));
+    // Raising a count's cap by one raises its mean by the chance of reaching the new cap.
+    return Math.max(0, 1 - (Chance.meanUpTo(shown, hits) - Chance.meanUpTo(shown - 1, hits)));
+  }
+
+  /** Whether the nonce's entry would look like an unused slot. */
+  boolean hides(Job job, long nonce) {
+    Integer empty = layout.empty();
+    if (empty == null) {
+      return false;
+    }
+    byte[] unusedSlot = Arrays.copyOf(Words.bytes(empty, empty), layout.entry().bytes());
+    return nonce == layout.entry().nonce(unusedSlot, job.firstNonce());
+  }
+
+  /** Returns how many entries are read after a launch of that many nonces. */
+  int capacity(int count) {
+    return (int) Math.min(ResultLayout.Found.MOST_READ, layout.slots(count));
+  }
+
+  /** Returns the bytes that {@link #copyTo} needs for a launch of that many nonces. */
+  int copyBytes(int count) {
+    return Integer.BYTES + listBytes(capacity(count));
+  }
+
+  /** Queues a copy of the latest launch's count and list. */
+  void copyTo(Device.Buffer kept, long offset, Job job) {
+    counter().copyTo(layout.countAt(), kept, offset, Integer.BYTES);
+    list().copyTo(layout.firstAt(), kept, offset + Integer.BYTES, listBytes(capacity(job.count())));
+  }
+
+  Hits readCopy(Device.Buffer kept, long offset, Job job) {
+    return read(job, kept, offset, kept, offset + Integer.BYTES);
+  }
+
+  /** Checks the lowest hash of a known warp, in a job that contains the warp. */
+  Optional<String> checkLowestHash(Job around, Vectors.Warp known) {
+    String lowest = Collections.min(known.hashes());
+    Job job = around.withTarget(layout.target(lowest));
+    return checkHash(job, run(job), known.nonce() + known.hashes().indexOf(lowest));
+  }
+
+  /**
+   * Checks that the nonce's hash equals the job's target. It takes the job's hits, and runs the job
+   * again with the target one lower. A list that overflows may have lost the nonce, and then the
+   * two counts must differ by it.
+   */
+  Optional<String> checkHash(Job job, Hits hits, long nonce) {
+    Optional<String> stray = findStrayNonce(job, hits);
+    if (stray.isPresent()) {
+      return stray;
+    }
+    if (hits.complete() && !hits.has(nonce)) {
+      return Optional.of(describeMissing(job, nonce));
+    }
+    Hits below =
+        job.target().signum() == 0 ? new Hits(0, List.of(), true) : runWithTargetMoved(job, -1);
+    if (below.has(nonce)) {
+      return Optional.of(expected(nonce, job.target()) + ", but it is found below that");
+    }
+    long lost = hits.count() - below.count();
+    if ((hits.has(nonce) && below.complete()) || (lost >= 1 && lost <= 1 + mostTies(job))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format(
+            "%s, but the list overflows, and counts %s with that as the target and %s with one"
+                + " less",
+            expected(nonce, job.target()), hits.count(), below.count()));
+  }
+
+  /**
+   * Describes a nonce that is not found at its own hash. One more launch tests the commonest cause.
+   */
+  String describeMissing(Job job, long nonce) {
+    boolean comparesStrictly =
+        job.target().compareTo(layout.easiestTarget()) < 0 && runWithTargetMoved(job, 1).has(nonce);
+    return expected(nonce, job.target())
+        + ", but it is not found with that as the target"
+        + (comparesStrictly ? "; the kernel compares with <, so give it target + 1" : "");
+  }
+
+  /** Describes the first listed nonce whose true hash does not meet the target. */
+  Optional<String> findFalseHit(BigInteger target, List<Long> nonces, List<String> hashes) {
+    for (int i = 0; i < nonces.size(); i++) {
+      if (layout.target(hashes.get(i)).compareTo(target) > 0) {
+        String listed = "nonce " + Text.hex(nonces.get(i)) + " is listed";
+        return Optional.of(
+            listed + ", but its hash " + hashes.get(i) + " does not meet the target");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Describes the first listed nonce that is outside the job or is listed twice. */
+  static Optional<String> findStrayNonce(Job job, Hits hits) {
+    Set<Long> seen = new HashSet<>();
+    for (long nonce : hits.nonces()) {
+      if (!job.covers(nonce) || !seen.add(nonce)) {
+        String fault = job.covers(nonce) ? " twice" : ", which is not in the launch";
+        return Optional.of("the list has nonce " + Text.hex(nonce) + fault);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** With a short target, this many other nonces of a large batch may have the very same hash. */
+  int mostTies(Job job) {
+    return layout.hashBytes() < Long.BYTES ? MOST_TIES + job.count() / NONCES_PER_EXTRA_TIE : 0;
+  }
+
+  String expected(long nonce, BigInteger hash) {
+    return "nonce " + Text.hex(nonce) + ": expected " + hex(hash);
+  }
+
+  String hex(BigInteger hash) {
+    return String.format("%0" + 2 * layout.hashBytes() + "x", hash);
+  }
+
+  private Hits read(
+      Job job, Device.Buffer counter, long countAt, Device.Buffer list, long firstAt) {
+    long count = layout.empty() != null ? 0 : Integer.toUnsignedLong(counter.read(countAt, 1)[0]);
+    int slots = capacity(job.count());
+    // If the count may be too low or is not kept, then every slot that has changed holds a hit.
+    boolean scanned = layout.whenFull() == ResultLayout.WhenFull.WRAP || layout.empty() != null;
+    int read = scanned ? slots : (int) Math.min(count, slots);
+    byte[] entries =
+        read == 0 ? new byte[0] : Words.bytes(list.read(firstAt, listBytes(read) / Integer.BYTES));
+    int unused = Objects.requireNonNullElse(layout.empty(), 0);
+    List<Long> nonces = new ArrayList<>();
+    for (int slot = 0; slot < read; slot++) {
+      int at = slot * layout.stride();
+      byte[] entry = Arrays.copyOfRange(entries, at, at + layout.entry().bytes());
+      if (slot < count || IntStream.of(Words.of(entry)).anyMatch(word -> word != unused)) {
+        nonces.add(layout.entry().nonce(entry, job.firstNonce()));
+      }
+    }
+    long hits = Math.max(count, nonces.size());
+    boolean counted =
+        layout.whenFull() == ResultLayout.WhenFull.COUNT
+            || layout.whenFull() == ResultLayout.WhenFull.OVERFLOW;
+    return new Hits(
+        hits, nonces, hits == nonces.size() && (counted || hits < layout.mostSeen(job.count())));
+  }
+
+  private int listBytes(int entries) {
+    return (entries - 1) * layout.stride() + layout.entry().bytes();
+  }
+
+  private Device.Buffer counter() {
+    return kernel.buffer(layout.countBuffer());
+  }
+
+  Device.Buffer list() {
+    return kernel.buffer(ResultLayout.BUFFER);
+  }
+}

@@ -1,0 +1,201 @@
+package gpubench.child.output.found;
+
+import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.Job;
+import gpubench.child.output.KernelOutput;
+import gpubench.child.output.RangeSearch;
+import gpubench.child.output.SpotCheck;
+import gpubench.child.output.VectorCheck;
+import gpubench.child.output.digests.HitSelector;
+import gpubench.child.task.NonceRange;
+import gpubench.child.task.SampleSize;
+import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Variable;
+import gpubench.results.GateResult;
+import gpubench.system.error.WrongResultsException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * The output of a kernel that lists only its hits. A list that takes any target and counts every
+ * hit gets the same checks as digests do. Any other list is <em>limited</em>, and gets {@link
+ * LowHashes}.
+ */
+public final class FoundListOutput implements KernelOutput {
+  private static final double SHARE_OF_HITS_TO_COUNT = 1.0 / 8;
+
+  private final FoundList list;
+  private final HashKernel kernel;
+  private final ResultLayout.Found layout;
+  private final ListSearch.JobTally jobTally;
+  private boolean anyVectorListed;
+
+  public FoundListOutput(FoundList list) {
+    this.list = list;
+    kernel = list.kernel();
+    layout = list.layout();
+    jobTally = new ListSearch.JobTally(list);
+  }
+
+  @Override
+  public HashKernel kernel() {
+    return kernel;
+  }
+
+  @Override
+  public int sizeMib() {
+    return list.sizeMib();
+  }
+
+  @Override
+  public VectorResult checkVectors(List<Vectors.Warp> warps, int batch) {
+    if (!layout.takesAnyTarget()) {
+      return new LowHashes(list, warps, batch, LowHashes.Effort.GATE).gateResult();
+    }
+    Optional<String> overflow = findOverflow(batch);
+    if (overflow.isPresent()) {
+      List<GateResult.Check> failed = List.of(GateResult.Check.of("list bound", overflow, ""));
+      return new VectorResult(
+          new GateResult(0, VectorCheck.countHashes(warps), failed, Map.of()), false);
+    }
+    GateResult result = KernelOutput.super.checkVectors(warps, batch).result();
+    if (!anyVectorListed) {
+      String why =
+          "no vector was seen in a list; the lower a vector's hash, the less its list overflows,"
+              + " and 'pack vectors' stores 96 from a reference";
+      result = result.withNotChecked("list entries", why);
+    }
+    return new VectorResult(result, false);
+  }
+
+  /**
+   * Finds a kernel that writes past the end of its list, before an easy target could do harm. It
+   * gives the kernel more hits than the list holds, in a buffer with room for the overflow.
+   */
+  private Optional<String> findOverflow(int batch) {
+    int count = kernel.wholeGroups((int) Math.min(batch, layout.slots(kernel.wholeGroups(1)) + 1));
+    long slots = layout.slots(count);
+    if (slots >= count) {
+      return Optional.empty();
+    }
+    Storage declared = kernel.loaded.recipe().buffer(ResultLayout.BUFFER).orElseThrow();
+    Scope scope = kernel.prepare(sizeMib()).with(Variable.COUNT, count);
+    long end = Math.ceilDiv(declared.bytes().size(scope), Integer.BYTES) * Integer.BYTES;
+    // An overflow may overwrite the count with a nonce. So the nonces start at 0, and there is room
+    // for twice as many entries.
+    long room = 2L * count * layout.stride();
+    Storage roomy = new Storage(declared.name(), Expression.of(end + room), declared.content(), 1);
+    kernel.loaded.buffers().table(roomy, scope);
+    Job job = new Job(kernel.pack().vectors().header(), 0, count, layout.easiestTarget());
+    long counted = list.run(job).count();
+    int[] pastTheEnd = list.list().read(end, (int) Math.min(room, 1 << 24) / Integer.BYTES);
+    kernel.loaded.buffers().free(declared.name());
+    boolean hitTheCount =
+        layout.countAt() > layout.firstAt() && counted != count && counted >= slots;
+    if (!hitTheCount && IntStream.of(pastTheEnd).allMatch(word -> word == 0)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format(
+            "the list overflowed: given %s hits, the kernel wrote past its capacity of %s; add"
+                + " \"when_full\": \"overflow\" to found",
+            count, slots));
+  }
+
+  @Override
+  public WarpResult compare(Job around, Vectors.Warp known, boolean everyHash) {
+    String lowest = Collections.min(known.hashes());
+    Map<Integer, String> differences = new TreeMap<>();
+    for (int place = 0; place < known.hashes().size(); place++) {
+      String hash = known.hashes().get(place);
+      if (everyHash || hash.equals(lowest)) {
+        Job job = around.withTarget(layout.target(hash));
+        FoundList.Hits hits = list.run(job);
+        anyVectorListed |= hits.has(known.nonce() + place);
+        Optional<String> difference = list.checkHash(job, hits, known.nonce() + place);
+        if (difference.isPresent()) {
+          differences.put(place, difference.get());
+        }
+      }
+    }
+    return new WarpResult(
+        List.copyOf(differences.keySet()), differences.values().stream().findFirst());
+  }
+
+  /** Counts the hits at a target that every nonce meets, and at one that only some do. */
+  @Override
+  public Optional<String> findSkippedNonces(int batch) {
+    Job job = kernel.newJob(batch).withTarget(layout.easiestTarget());
+    FoundList.Hits hits = list.run(job);
+    Optional<String> stray = FoundList.findStrayNonce(job, hits);
+    if (stray.isPresent()) {
+      return stray;
+    }
+    if (hits.count() > batch || hits.count() < batch - list.mostTies(job)) {
+      return Optional.of(
+          String.format(
+              "all %s nonces meet the target, but the kernel counts %s; it must hash every nonce,"
+                  + " and count on when its list is full unless found.when_full says otherwise",
+              batch, hits.count()));
+    }
+    Job some = job.withTarget(list.targetFor(SHARE_OF_HITS_TO_COUNT));
+    return new HitTally(list).add(some, list.run(some));
+  }
+
+  @Override
+  public String whyOnlyLeadingBytes() {
+    int bits = Byte.SIZE * layout.hashBytes();
+    return "a found list shows only whether the leading " + bits + " bits of a hash meet a target";
+  }
+
+  @Override
+  public SpotCheck startSpotCheck(int batch, SampleSize size) {
+    return new HitSpotCheck(this, list, batch, size);
+  }
+
+  @Override
+  public List<String> hashes(String header, long firstNonce, int count) {
+    if (layout.takesAnyTarget()) {
+      int batch = kernel.batches.allowed(kernel.wholeGroups(ResultLayout.Found.MOST_READ + 1));
+      Optional<String> overflow = findOverflow(batch);
+      if (overflow.isPresent()) {
+        throw new WrongResultsException(
+            "%s cannot be searched, since %s.", kernel.title(), overflow.get());
+      }
+    }
+    HashBisection bisection = new HashBisection(list, header);
+    return LongStream.range(0, count).mapToObj(i -> bisection.hashOf(firstNonce + i)).toList();
+  }
+
+  @Override
+  public FirstHash timeFirstHash(Job job, Vectors.Warp known) {
+    long start = kernel.clock().nanos();
+    if (layout.takesAnyTarget()) {
+      Optional<String> fault = list.checkLowestHash(job, known);
+      return new FirstHash(kernel.clock().millisSince(start), fault);
+    }
+    // A limited list takes many launches to check, so one launch is timed and the check follows.
+    list.run(job.withTarget(list.targetForHits(0, job.count())));
+    double millis = kernel.clock().millisSince(start);
+    var low = new LowHashes(list, kernel.vectorsAt(sizeMib()), job.count(), LowHashes.Effort.BRIEF);
+    if (low.lacksLowHashes()) {
+      return new FirstHash(
+          millis, Optional.of("every vector, since none is low enough for its list"));
+    }
+    return new FirstHash(millis, low.fault());
+  }
+
+  @Override
+  public RangeSearch search(NonceRange range, HitSelector selector, boolean deviceIsShared) {
+    return new ListSearch(this, list, range, jobTally);
+  }
+}

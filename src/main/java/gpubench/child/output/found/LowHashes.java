@@ -1,0 +1,305 @@
+package gpubench.child.output.found;
+
+import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.Job;
+import gpubench.child.output.KernelOutput;
+import gpubench.child.output.VectorCheck;
+import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.results.GateResult;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.LongStream;
+
+/**
+ * Checks a limited list, which is one that cannot take every target. Such a list can prove a hash
+ * only if few others of the same launch are lower: a vector that happens to be low, or a hit that
+ * the CPU reference recomputes.
+ *
+ * <p>A limited list cannot count a whole launch either, so two checks look for skipped nonces.
+ * {@link MovedHits} finds places of a full launch that are never hashed. Small launches, which are
+ * quick, find nonces that are skipped wherever they lie.
+ */
+final class LowHashes {
+  // With more hits than this beside it, a hash is hardly ever seen in a list that holds one.
+  private static final double MOST_RIVALS = 4;
+  private static final double LEAST_CHANCE_OF_ROOM = 0.1;
+  private static final int MOST_SMALL_LAUNCHES = 16384;
+  private static final int LEAST_SMALL_LAUNCHES = 4;
+  private static final int NONCES_OF_A_COUNTED_LAUNCH = 128;
+  private static final int LARGEST_RECOMPUTED = 1024;
+
+  /**
+   * The most work that the check does.
+   *
+   * @param hashes vectors to prove
+   * @param places places of a full launch to move a hit to
+   * @param lowest small launches whose lowest hash the reference finds
+   * @param smallLaunches small launches whose hits are counted, unless periodic skips need more
+   * @param seconds time for each of the two kinds of small launch
+   */
+  record Effort(int hashes, int places, int lowest, int smallLaunches, double seconds) {
+    static final Effort GATE = new Effort(Integer.MAX_VALUE, 16, 32, 4096, 2);
+
+    /** For a rate that is marked anyway, or that only the tuner sees. */
+    static final Effort BRIEF = new Effort(4, 2, 4, LEAST_SMALL_LAUNCHES, 0.2);
+
+    /** 200 independent tests miss a skipped 5% less than once in 10,000, and 2% once in 50. */
+    static final Effort THOROUGH =
+        new Effort(Integer.MAX_VALUE, 200, 200, LEAST_SMALL_LAUNCHES, 30);
+  }
+
+  private final FoundList list;
+  private final ResultLayout.Found layout;
+  private final HashKernel kernel;
+  private final int batch;
+  private final Effort effort;
+  private final HitTally tally;
+  private final List<String> faults = new ArrayList<>();
+  private final List<MovedHits.KnownHit> lowVectors = new ArrayList<>();
+  private final int vectorCount;
+  private final int vectorsProved;
+  private int proved;
+  private int wrongHashes;
+  private int placesProved;
+  private int lowestProved;
+
+  /** Runs the check. */
+  LowHashes(FoundList list, List<Vectors.Warp> vectors, int batch, Effort effort) {
+    this.list = list;
+    this.batch = batch;
+    this.effort = effort;
+    layout = list.layout();
+    kernel = list.kernel();
+    tally = new HitTally(list);
+    vectorCount = VectorCheck.countHashes(vectors);
+    vectors.forEach(this::proveVectors);
+    vectorsProved = proved;
+    proveTheLowestOfSmallLaunches();
+    countHitsOfSmallLaunches();
+    if (faults.isEmpty()) {
+      MovedHits moves = new MovedHits(list, batch, lowVectors);
+      placesProved = moves.test(effort.places());
+      moves.fault().ifPresent(faults::add);
+      recomputeSome(moves.discovered());
+    }
+  }
+
+  Optional<String> fault() {
+    return faults.stream().findFirst();
+  }
+
+  /** Returns how many hashes were shown to be right, from the vectors or the reference. */
+  int proved() {
+    return proved;
+  }
+
+  /** Whether the check could show neither a right hash nor a fault. */
+  boolean lacksLowHashes() {
+    return proved == 0 && faults.isEmpty();
+  }
+
+  /** Says why the check falls short of the power of {@link Effort#THOROUGH}, if it does. */
+  Optional<String> whyNotThorough() {
+    Effort needed = Effort.THOROUGH;
+    if (placesProved < needed.places()) {
+      String places = placesProved + " of " + needed.places();
+      return Optional.of("a known hit could be tested at only " + places + " places of a launch");
+    }
+    if (lowestProved >= needed.lowest()) {
+      return Optional.empty();
+    }
+    // A kernel that stops is timed with no hits to count, so it must pass the stronger check.
+    if (layout.whenFull() == ResultLayout.WhenFull.STOP) {
+      String launches = lowestProved + " of " + needed.lowest() + " small launches";
+      return Optional.of("a reference found the lowest hash of only " + launches);
+    }
+    return tally.rulesOutPeriodicSkips()
+        ? Optional.empty()
+        : Optional.of("the kernel listed too few hits to count");
+  }
+
+  /** Returns the outcome as the gate reports it, which is a failure unless some hash was proved. */
+  KernelOutput.VectorResult gateResult() {
+    Map<String, String> notChecked = new LinkedHashMap<>();
+    if (vectorsProved < vectorCount && faults.isEmpty()) {
+      String high = (vectorCount - vectorsProved) + " of " + vectorCount;
+      notChecked.put("high vectors", high + " cannot be shown in a list of this kind");
+    }
+    if (layout.fixedTarget() != null) {
+      notChecked.put("hash values", "a fixed target shows only that a hash lies below it");
+    }
+    if (placesProved == 0 && faults.isEmpty()) {
+      notChecked.put("whole batch", "no hit was found that could be moved about in a batch");
+    }
+    Optional<String> failure = fault();
+    if (lacksLowHashes()) {
+      String low = list.hex(list.targetForHits(1, kernel.wholeGroups(1)));
+      String advice = "add vectors that start below " + low + ", or a reference";
+      failure = Optional.of("no known hash is low enough for this list; " + advice);
+    }
+    String onSuccess =
+        proved
+            + " proved, and "
+            + placesProved
+            + " found at chosen places among "
+            + batch
+            + " nonces";
+    List<GateResult.Check> checks = List.of(GateResult.Check.of("low hashes", failure, onSuccess));
+    GateResult result = new GateResult(proved, proved + wrongHashes, checks, notChecked);
+    return new KernelOutput.VectorResult(result, lacksLowHashes());
+  }
+
+  private void proveVectors(Vectors.Warp warp) {
+    Job alone = kernel.smallestJobAround(warp.header(), warp.start());
+    for (int i = 0; i < warp.hashes().size() && proved < effort.hashes(); i++) {
+      String hash = warp.hashes().get(i);
+      long nonce = warp.nonce() + i;
+      if (prove(alone, nonce, hash)) {
+        Job full = new Job(warp.header(), 0, batch, targetFor(hash));
+        if (list.isSafe(full) && list.chanceOfRoom(full) > LEAST_CHANCE_OF_ROOM) {
+          lowVectors.add(new MovedHits.KnownHit(alone.withTarget(full.target()), nonce));
+        }
+      }
+    }
+  }
+
+  /** The reference chooses the nonce and the kernel does not, so a skipped nonce will show. */
+  private void proveTheLowestOfSmallLaunches() {
+    int count = kernel.wholeGroups(1);
+    if (count > LARGEST_RECOMPUTED || layout.fixedTarget() != null) {
+      return;
+    }
+    Optional<Reference> reference = kernel.loaded.reference();
+    if (reference.isEmpty() || reference.get().hashesPerSecond(list.sizeMib()) < count) {
+      return;
+    }
+    long start = kernel.clock().nanos();
+    for (int launches = 0; launches < 2 * effort.lowest(); launches++) {
+      if (!faults.isEmpty() || lowestProved >= effort.lowest() || isOutOfTime(start)) {
+        return;
+      }
+      Job job = kernel.newJob(count);
+      List<Long> nonces = LongStream.range(0, count).mapToObj(i -> job.firstNonce() + i).toList();
+      List<String> hashes =
+          kernel.referenceHashes(job.header(), nonces, list.sizeMib()).orElseThrow();
+      String lowest = Collections.min(hashes);
+      if (prove(job, nonces.get(hashes.indexOf(lowest)), lowest)) {
+        lowestProved++;
+      }
+    }
+  }
+
+  /** Small launches are quick, so enough of them can run for their hits to be counted. */
+  private void countHitsOfSmallLaunches() {
+    BigInteger fixed = layout.fixedTarget();
+    double noncesForAHit = fixed == null ? 1 : 1 / layout.shareThatMeets(fixed);
+    double wanted = Math.max(NONCES_OF_A_COUNTED_LAUNCH, noncesForAHit);
+    int count = kernel.wholeGroups((int) Math.min(batch, wanted));
+    List<MovedHits.KnownHit> hits = new ArrayList<>();
+    long start = kernel.clock().nanos();
+    for (int launches = 0; faults.isEmpty() && launches < smallLaunchesWanted(); launches++) {
+      if (launches >= LEAST_SMALL_LAUNCHES && isOutOfTime(start)) {
+        break;
+      }
+      Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
+      FoundList.Hits found = list.run(job);
+      tally.add(job, found).ifPresent(faults::add);
+      for (long nonce :
+          found.nonces().subList(0, Math.min(Reference.WARP, found.nonces().size()))) {
+        hits.add(new MovedHits.KnownHit(job, nonce));
+      }
+    }
+    recomputeSome(hits);
+  }
+
+  private int smallLaunchesWanted() {
+    return lowestProved >= Effort.THOROUGH.lowest() || tally.rulesOutPeriodicSkips()
+        ? effort.smallLaunches()
+        : MOST_SMALL_LAUNCHES;
+  }
+
+  private boolean isOutOfTime(long start) {
+    return kernel.clock().secondsSince(start) >= effort.seconds();
+  }
+
+  /** Has the reference hash a random few of the kernel's hits, and proves each of those hashes. */
+  private void recomputeSome(List<MovedHits.KnownHit> hits) {
+    if (!faults.isEmpty() || kernel.loaded.reference().isEmpty()) {
+      return;
+    }
+    Collections.shuffle(hits, kernel.openDevice.random());
+    int count = Math.min(hits.size(), Math.min(effort.hashes(), Reference.WARP));
+    for (MovedHits.KnownHit hit : hits.subList(0, count)) {
+      String header = hit.job().header();
+      List<Long> nonce = List.of(hit.nonce());
+      List<String> hash = kernel.referenceHashes(header, nonce, list.sizeMib()).orElseThrow();
+      Optional<String> falseHit = list.findFalseHit(hit.job().target(), nonce, hash);
+      if (falseHit.isPresent()) {
+        addWrongHash(falseHit.get());
+      } else {
+        prove(kernel.smallestJobAround(header, hit.nonce()), hit.nonce(), hash.getFirst());
+      }
+    }
+  }
+
+  /**
+   * Tries to prove one hash, and counts it if that succeeds. The nonce must be listed with its hash
+   * as the target, and not with one less. A full list proves nothing either way.
+   */
+  private boolean prove(Job around, long nonce, String hash) {
+    Job job = around.withTarget(targetFor(hash));
+    if (!canShow(job, nonce, hash)) {
+      return false;
+    }
+    boolean isFixed = layout.fixedTarget() != null;
+    FoundList.Hits hits = list.run(job);
+    if (!hits.has(nonce)) {
+      if (hits.complete()) {
+        String notFound = list.expected(nonce, layout.target(hash)) + ", but it is not found";
+        addWrongHash(isFixed ? notFound : list.describeMissing(job, nonce));
+      }
+      return false;
+    }
+    if (!isFixed && job.target().signum() > 0) {
+      FoundList.Hits below = list.runWithTargetMoved(job, -1);
+      if (below.has(nonce)) {
+        addWrongHash(list.expected(nonce, job.target()) + ", but it is found below that");
+      }
+      if (below.has(nonce) || !below.complete()) {
+        return false;
+      }
+    }
+    proved++;
+    return true;
+  }
+
+  /** Whether the job is safe to run, and has a fair chance of listing the nonce. */
+  private boolean canShow(Job job, long nonce, String hash) {
+    if (list.hides(job, nonce)) {
+      return false;
+    }
+    if (layout.fixedTarget() != null) {
+      return layout.target(hash).compareTo(job.target()) <= 0;
+    }
+    return list.isSafe(job)
+        && job.target().compareTo(layout.easiestTarget()) <= 0
+        && list.expectedHits(job) <= MOST_RIVALS * (double) layout.mostSeen(job.count());
+  }
+
+  private void addWrongHash(String difference) {
+    wrongHashes++;
+    faults.add(difference);
+  }
+
+  private BigInteger targetFor(String hash) {
+    return Objects.requireNonNullElse(layout.fixedTarget(), layout.target(hash));
+  }
+}
