@@ -13,8 +13,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The minimal C host of src/bench/c, built and started for one kernel on one device. */
 final class CHost implements AutoCloseable {
@@ -32,44 +32,26 @@ final class CHost implements AutoCloseable {
       throws IOException {
     Shape fill = pack.shapeFor(device.features(), null);
     Path program = folder.resolve("host");
-    List<String> command =
-        new ArrayList<>(
-            Stream.of(
-                    program,
-                    Files.writeString(folder.resolve("fill"), pack.source(Role.FILL, fill).text()),
-                    Files.writeString(
-                        folder.resolve("hash"), pack.source(Role.HONEST, shape).text()),
-                    fill.groupSize(),
-                    fill.noncesPerThread(),
-                    shape.groupSize(),
-                    shape.noncesPerThread(),
-                    pack.algorithm().orElseThrow().cacheBytes() >> 20,
-                    pack.datasetMib())
-                .map(String::valueOf)
-                .toList());
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    Path fillSource =
+        Files.writeString(folder.resolve("fill"), pack.source(Role.FILL, fill).text());
+    Path hashSource =
+        Files.writeString(folder.resolve("hash"), pack.source(Role.HONEST, shape).text());
+    List<Object> command = new ArrayList<>(List.of(program, fillSource, hashSource));
+    Collections.addAll(command, fill.groupSize(), fill.noncesPerThread());
+    Collections.addAll(command, shape.groupSize(), shape.noncesPerThread());
+    Collections.addAll(
+        command, pack.algorithm().orElseThrow().cacheBytes() >> 20, pack.datasetMib());
+    ProcessBuilder builder = new ProcessBuilder().redirectError(ProcessBuilder.Redirect.INHERIT);
     DeviceInfo.CompilerInfo nvrtc = device.compiler();
     if (nvrtc == null) {
-      Gcc.build(program, sources.resolve("opencl.c"), "-l:libOpenCL.so.1");
-      builder.command().addAll(List.of(device.name(), String.join(" ", flags)));
+      gcc(program, sources.resolve("opencl.c"), "-l:libOpenCL.so.1");
+      Collections.addAll(command, device.name(), String.join(" ", flags));
     } else {
-      Gcc.build(program, sources.resolve("cuda.c"), nvrtc.path(), "-l:libcuda.so.1");
-      builder
-          .command()
-          .addAll(
-              List.of(
-                  String.valueOf(device.index()),
-                  flags.getFirst(),
-                  String.valueOf(shape.l2FetchBytes())));
-      builder
-          .environment()
-          .merge(
-              "LD_LIBRARY_PATH",
-              Path.of(nvrtc.path()).resolveSibling("").toString(),
-              (theirs, ours) -> theirs + ":" + ours);
+      gcc(program, sources.resolve("cuda.c"), nvrtc.path(), "-l:libcuda.so.1");
+      Collections.addAll(command, device.index(), flags.getFirst(), shape.l2FetchBytes());
+      append(builder, "LD_LIBRARY_PATH", Path.of(nvrtc.path()).resolveSibling("").toString());
     }
-    process = builder.start();
+    process = builder.command(command.stream().map(String::valueOf).toList()).start();
   }
 
   /** A batch of 0 times empty launches, each waited for. */
@@ -89,5 +71,20 @@ final class CHost implements AutoCloseable {
   public void close() {
     process.destroyForcibly();
     Folders.discard(folder);
+  }
+
+  private static void gcc(Path program, Path source, String... libraries) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder("gcc", "-O2", "-o", program.toString(), source.toString()).inheritIO();
+    builder.command().addAll(List.of(libraries));
+    // In a container, only the loader's path leads to the driver.
+    append(builder, "LIBRARY_PATH", System.getenv().getOrDefault("LD_LIBRARY_PATH", ""));
+    if (builder.start().onExit().join().exitValue() != 0) {
+      throw new IOException("gcc could not build " + source);
+    }
+  }
+
+  private static void append(ProcessBuilder builder, String pathVariable, String folders) {
+    builder.environment().merge(pathVariable, folders, (theirs, ours) -> theirs + ":" + ours);
   }
 }

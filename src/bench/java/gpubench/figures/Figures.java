@@ -164,7 +164,7 @@ final class Figures implements Callable<Integer> {
     }
   }
 
-  /** The shortcut reads the cache alone, so the probe runs at the cache's size. */
+  /** The shortcut reads only the pack's cache table, so the probe runs at that table's size. */
   private void measureTheShortcut(Pack pack) {
     int cacheMib = (int) (pack.algorithm().orElseThrow().cacheBytes() >> 20);
     try (GatedPack gated = start(BindingName.PANAMA, pack, Variant.DEFAULT)) {
@@ -236,18 +236,17 @@ final class Figures implements Callable<Integer> {
     tally.note("hash reads / probe", ceiling.fraction());
     Optional.ofNullable(ceiling.streamingFraction())
         .ifPresent(share -> tally.note("hash bytes / streaming", share));
-    gathered.ifPresent(
-        readsPerS -> {
-          tally.note("gather, million reads/s", readsPerS / 1e6);
-          double overGather = 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS;
-          tally.note("hash reads / gather", overGather);
-          tally.note(
-              "hash reads / the higher of probe and gather",
-              Math.min(overGather, ceiling.fraction()));
-          tally.note(
-              "probe / gather",
-              ceiling.readsPerS() * Math.ceilDiv(ceiling.readBytes(), LINE_BYTES) / readsPerS);
-        });
+    if (gathered.isPresent()) {
+      double readsPerS = gathered.get();
+      tally.note("gather, million reads/s", readsPerS / 1e6);
+      double overGather = 1e6 * rate.mhashPerS() * linesPerHash(pack) / readsPerS;
+      tally.note("hash reads / gather", overGather);
+      tally.note(
+          "hash reads / the higher of probe and gather", Math.min(overGather, ceiling.fraction()));
+      tally.note(
+          "probe / gather",
+          ceiling.readsPerS() * Math.ceilDiv(ceiling.readBytes(), LINE_BYTES) / readsPerS);
+    }
   }
 
   private static Ceiling ceilingOf(Rate rate) {
@@ -298,8 +297,11 @@ final class Figures implements Callable<Integer> {
   }
 
   private @Nullable Rival startRival(Pack ours) {
-    if (rivalPath == null || Files.isRegularFile(rivalPath)) {
-      return rivalPath == null ? null : new Rival.OfProgram(rivalPath);
+    if (rivalPath == null) {
+      return null;
+    }
+    if (Files.isRegularFile(rivalPath)) {
+      return new Rival.OfProgram(rivalPath);
     }
     Pack pack = Packs.find(rivalPath.toString(), "--rival");
     if (!pack.algorithm().equals(ours.algorithm())
@@ -326,7 +328,7 @@ final class Figures implements Callable<Integer> {
     }
   }
 
-  /** The higher of its two figures. */
+  /** Runs gather.c, and returns the higher of the two rates that it prints. */
   private Optional<Double> gatherReadsPerS(int mib) throws IOException {
     if (gather == null) {
       return Optional.empty();

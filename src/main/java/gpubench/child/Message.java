@@ -1,6 +1,5 @@
 package gpubench.child;
 
-import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,21 +10,14 @@ import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import org.jspecify.annotations.Nullable;
 
-/** One line from the child. Drivers print to standard output too, so ours carry a mark. */
-@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
-@JsonSubTypes({
-  @JsonSubTypes.Type(Message.Returned.class),
-  @JsonSubTypes.Type(Message.Threw.class),
-  @JsonSubTypes.Type(Message.Interim.class),
-  @JsonSubTypes.Type(Message.Working.class),
-  @JsonSubTypes.Type(Message.Deadline.class),
-  @JsonSubTypes.Type(Message.Suspect.class),
-  @JsonSubTypes.Type(Message.Inside.class),
-  @JsonSubTypes.Type(Message.LogLine.class)
-})
+/**
+ * One line from the child. Drivers print to standard output too, so a message starts with a mark.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.MINIMAL_CLASS)
 public sealed interface Message {
   String MARK = "\u001egpubench ";
 
+  /** The task has ended with this result. */
   record Returned(JsonNode value) implements Message {}
 
   /** The task failed. {@code cause} is the likeliest cause, if a driver's error code tells it. */
@@ -54,10 +46,10 @@ public sealed interface Message {
   /** What the child waits for, and how long a silence may last from now on. */
   record Deadline(Awaited awaited, int seconds) implements Message {}
 
-  /** What to say if the child now crashes or hangs. */
-  record Suspect(String sentence) implements Message {}
+  /** The hint to show if the child now crashes or hangs. */
+  record Suspect(String hint) implements Message {}
 
-  /** One of the child's threads has entered or left an optional part, for a slow call or not. */
+  /** A thread has entered or left an optional part, such as NVML. A slow call gets more time. */
   record Inside(String part, boolean entered, boolean slow) implements Message {}
 
   /** A line for the user, or for the log alone. */
@@ -75,9 +67,11 @@ public sealed interface Message {
     if (line.startsWith(MARK)) {
       try {
         JsonNode json = Json.parse(line.substring(MARK.length()));
-        return json.isObject() ? Json.value(json, Message.class) : new LogLine(line, true);
-      } catch (JsonProcessingException | IllegalArgumentException garbled) {
-        return new LogLine(line, true);
+        if (json.isObject()) {
+          return Json.value(json, Message.class);
+        }
+      } catch (JsonProcessingException | IllegalArgumentException _) {
+        // A driver has printed into the middle of the message.
       }
     }
     return new LogLine(line, true);

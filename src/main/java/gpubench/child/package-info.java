@@ -1,7 +1,7 @@
 /**
- * The child JVM, which drives the device. {@link gpubench.child.ChildMain} is its entry point. All
- * code in this package and below it runs in the child. The parent only builds the records of {@code
- * child.task} and sends them here.
+ * The child JVM, which drives the device. {@link gpubench.child.ChildMain} is its entry point, and
+ * all code below this package runs there. The parent uses only {@link gpubench.child.Bench}, the
+ * messages, and the records of {@code child.task}.
  */
 @NullMarked
 package gpubench.child;

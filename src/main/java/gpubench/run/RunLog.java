@@ -1,17 +1,19 @@
 package gpubench.run;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import gpubench.system.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Passes progress on to the user, and keeps a timed copy for run.log. */
+/** Passes progress on to the user, and writes each line with its time to run.log. */
 public final class RunLog implements Progress {
   private final Progress user;
   private final List<String> lines = new ArrayList<>();
@@ -35,17 +37,14 @@ public final class RunLog implements Progress {
       return;
     }
     lines.add(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + line);
-    if (file != null) {
-      try {
-        Files.write(
-            file,
-            lines.subList(written, lines.size()),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.APPEND);
-        written = lines.size();
-      } catch (IOException _) {
-        // The lines wait for the next try, and the whole log is saved with the results.
-      }
+    if (file == null) {
+      return;
+    }
+    try {
+      Files.write(file, lines.subList(written, lines.size()), CREATE, APPEND);
+      written = lines.size();
+    } catch (IOException _) {
+      // The lines wait for the next try, and the whole log is saved with the results.
     }
   }
 
@@ -54,7 +53,7 @@ public final class RunLog implements Progress {
     user.working(activity);
   }
 
-  /** Lines wait in memory until the run has a folder. */
+  /** Sets the file. Until the run has a folder, the lines wait in memory. */
   synchronized void writeTo(Path logFile) {
     file = logFile;
   }

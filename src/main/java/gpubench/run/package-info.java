@@ -1,4 +1,7 @@
-/** The whole benchmark: its steps in order, its run folder and its row. */
+/**
+ * What the parent process does in a run, and in which order. Start at {@link
+ * gpubench.run.Benchmark}.
+ */
 @NullMarked
 package gpubench.run;
 

@@ -1,17 +1,52 @@
 package gpubench.serve;
 
+import gpubench.child.task.NonceRange;
+import gpubench.pack.Pack;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Optional;
 
-/** One line from the client. */
+/** One line from the worker's client. */
 sealed interface Command {
   int MAX_LINE = 8192;
   int MAX_ID = 200;
 
-  /** The fields stay text, since only the pack in use when the job starts can judge them. */
+  /** The fields stay text, because their limits depend on the pack in use when the job starts. */
   record Job(String id, String header, String target, String firstNonce, String count)
-      implements Command {}
+      implements Command {
+    /** Returns the nonces to search with that pack, or empty for a count of 0. */
+    Optional<NonceRange> range(Pack pack) {
+      int bits = pack.spec().nonceBits();
+      String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "the header");
+      BigInteger highestHash = hex(target, Byte.SIZE * pack.hashBytes(), "the target");
+      BigInteger first = hex(firstNonce, bits, "the first nonce");
+      BigInteger left = BigInteger.ONE.shiftLeft(bits).subtract(first);
+      if (!count.matches("\\d{1,40}")) {
+        throw Text.invalid("the count", count, "a whole number in decimal");
+      }
+      BigInteger nonces = new BigInteger(count);
+      if (nonces.compareTo(left) > 0) {
+        String wanted = "at most " + left + ", where the nonces end at 2^" + bits + " - 1";
+        throw Text.invalid("the count", count, wanted);
+      }
+      if (nonces.signum() == 0) {
+        return Optional.empty();
+      }
+      String targetHex = String.format("%0" + 2 * pack.hashBytes() + "x", highestHash);
+      long last = first.add(nonces).longValue() - 1;
+      return Optional.of(new NonceRange(headerHex, targetHex, first.longValue(), last));
+    }
+
+    private static BigInteger hex(String text, int bits, String origin) {
+      String digits = text.replaceFirst("^0[xX]", "");
+      if (!digits.matches("\\p{XDigit}+") || new BigInteger(digits, 16).bitLength() > bits) {
+        throw Text.invalid(origin, text, "a hex number of at most " + bits / 4 + " digits");
+      }
+      return new BigInteger(digits, 16);
+    }
+  }
 
   record Prepare(String pack) implements Command {}
 
@@ -20,7 +55,7 @@ sealed interface Command {
   /** {@code quit}, or the end of input. */
   record Quit() implements Command {}
 
-  /** A line that gets an error, or an input that failed. */
+  /** A line that is no valid command, or a failure to read the input. */
   record Bad(BenchException error) implements Command {}
 
   /** Takes a line that is stripped, and neither empty nor {@code quit}. */
@@ -35,17 +70,22 @@ sealed interface Command {
       return bad(line, "UTF-8 text with no control characters");
     }
     return switch (words.getFirst()) {
-      case "job" ->
-          words.size() != 6
-              ? bad(line, "'job <id> <header> <target> <first nonce> <count>'")
-              : words.get(1).length() > MAX_ID
-                  ? bad(line, "a job with an id of at most " + MAX_ID + " characters")
-                  : new Job(words.get(1), words.get(2), words.get(3), words.get(4), words.get(5));
+      case "job" -> job(line, words);
       case "prepare" -> rest.isEmpty() ? bad(line, "'prepare <pack>'") : new Prepare(rest);
       case "use" -> rest.isEmpty() ? bad(line, "'use <name>'") : new Use(rest);
       case "quit" -> bad(line, "'quit' alone");
       default -> bad(line, "job, prepare, use or quit");
     };
+  }
+
+  private static Command job(String line, List<String> words) {
+    if (words.size() != 6) {
+      return bad(line, "'job <id> <header> <target> <first nonce> <count>'");
+    }
+    if (words.get(1).length() > MAX_ID) {
+      return bad(line, "a job with an id of at most " + MAX_ID + " characters");
+    }
+    return new Job(words.get(1), words.get(2), words.get(3), words.get(4), words.get(5));
   }
 
   private static Command bad(String line, String wanted) {

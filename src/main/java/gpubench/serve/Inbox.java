@@ -27,7 +27,7 @@ final class Inbox {
     Thread.ofPlatform().daemon().start(() -> readUntilQuit(input));
   }
 
-  /** Waits up to that long. */
+  /** Returns the next command, or empty if none comes within that time. */
   Optional<Command> take(Duration patience) {
     if (waiting.isEmpty()) {
       LockSupport.parkNanos(patience.toNanos());
@@ -38,8 +38,8 @@ final class Inbox {
   }
 
   /**
-   * The first {@code prepare}, unless a {@code use} comes before it, which might mean an earlier
-   * pack of the same name.
+   * Takes the first {@code prepare} out of turn. It stops at a {@code use}, which might mean an
+   * earlier pack of the same name.
    */
   Optional<Command.Prepare> takePrepareEarly() {
     for (Iterator<Command> commands = waiting.iterator(); commands.hasNext(); ) {
@@ -58,21 +58,16 @@ final class Inbox {
 
   private void readUntilQuit(Reader input) {
     try {
-      for (String line = nextLine(input); line != null; line = nextLine(input)) {
-        if (line.equals("quit")) {
-          break;
-        }
+      for (String line = nextLine(input);
+          line != null && !line.equals("quit");
+          line = nextLine(input)) {
         if (!line.isEmpty()) {
           add(Command.parse(line));
         }
       }
     } catch (IOException e) {
-      add(
-          new Command.Bad(
-              new StoppedException(
-                  "cannot read commands",
-                  e,
-                  "Give the worker a pipe or a file as its standard input.")));
+      String advice = "Give the worker a pipe or a file as its standard input.";
+      add(new Command.Bad(new StoppedException("cannot read commands", e, advice)));
     }
     add(new Command.Quit());
   }
@@ -92,8 +87,9 @@ final class Inbox {
         line.append((char) c);
       }
     }
-    return c < 0 && line.isEmpty()
-        ? null
-        : line.length() > Command.MAX_LINE ? line.toString() : line.toString().strip();
+    if (c < 0 && line.isEmpty()) {
+      return null;
+    }
+    return line.length() > Command.MAX_LINE ? line.toString() : line.toString().strip();
   }
 }

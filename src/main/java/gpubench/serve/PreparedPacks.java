@@ -86,7 +86,7 @@ final class PreparedPacks {
     try {
       orders.add(new Order(find(named), where, true));
     } catch (BenchException e) {
-      // The folder was meant to hold something new, so its old pack must not pass for that.
+      // The client expects a new pack from this folder, so a later "use" must not get the old one.
       knownByName.replaceAll(
           (_, known) -> known.where().equals(where) ? new Known(where, null) : known);
       replies.error(
@@ -143,7 +143,9 @@ final class PreparedPacks {
     }
   }
 
-  /** Blames a job's fault on the pack being prepared, if any, and starts afresh without it. */
+  /**
+   * Blames a job's fault on the pack being prepared, and restarts. Returns false if there is none.
+   */
   boolean recoversFrom(BenchException fault) {
     boolean suspect = preparing;
     if (suspect) {
@@ -199,7 +201,9 @@ final class PreparedPacks {
     }
   }
 
-  /** Frees the used packs and all but the newest unused ones, and says whether it freed any. */
+  /**
+   * Frees every pack but the current one and the newest unused ones. Returns whether it freed any.
+   */
   private boolean keepUnused(int most) {
     while (unusedSha256.size() > most) {
       unusedSha256.removeLast();

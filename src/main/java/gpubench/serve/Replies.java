@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** What the worker says: the protocol to the client, and the rest to standard error. */
+/** The worker's output: replies go to the client, and notes to standard error. */
 final class Replies {
   private static final int MAX_ERROR = 1000;
 
@@ -56,12 +56,12 @@ final class Replies {
     }
   }
 
-  // Replies are split at spaces.
+  /** Makes one word of a name, because a client splits a reply at its spaces. */
   static String word(String text) {
     return Text.oneLine(text).replaceAll("\\p{Z}", "_");
   }
 
-  /** Rounded up, so that a client can divide by it. */
+  /** Rounds up, so that a client can divide by the time. */
   static long millisSince(long nanoTime) {
     return Math.ceilDiv(System.nanoTime() - nanoTime, 1_000_000);
   }

@@ -15,7 +15,6 @@ import gpubench.text.Text;
 import java.io.Reader;
 import java.math.BigInteger;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -80,7 +79,7 @@ public final class Serve {
       switch (inbox.take(preparedPacks.isBusy() ? WHILE_PREPARING : WHILE_IDLE).orElse(null)) {
         case null -> {}
         case Command.Job job -> search(job);
-        case Command.Use(String name) -> use(Replies.word(name));
+        case Command.Use(String name) -> prepareUntil(() -> tryToUse(Replies.word(name)));
         case Command.Prepare(String pack) -> {
           prepareUntil(() -> !preparedPacks.isFull());
           preparedPacks.prepare(pack);
@@ -89,11 +88,10 @@ public final class Serve {
         case Command.Quit() -> {
           prepareUntil(() -> !preparedPacks.isBusy());
           if (hashingNanos > 0) {
+            String share = Text.fixed((double) hashingNanos / jobsNanos, 4);
+            String seconds = Text.figure(jobsNanos / 1e9, 1);
             replies.note(
-                String.format(
-                    "serve: the hash kernel ran for %s of the jobs' %s s",
-                    Text.fixed((double) hashingNanos / jobsNanos, 4),
-                    Text.figure(jobsNanos / 1e9, 1)));
+                "serve: the hash kernel ran for " + share + " of the jobs' " + seconds + " s");
           }
           return;
         }
@@ -106,27 +104,26 @@ public final class Serve {
   private void search(Command.Job job) {
     prepareMeanwhile();
     long start = System.nanoTime();
-    Optional<NonceRange> rest;
+    NonceRange rest;
     try {
-      rest = JobRange.of(job, preparedPacks.current());
+      rest = job.range(preparedPacks.current()).orElse(null);
     } catch (BenchException e) {
       refuse("job " + job.id() + ": ", e);
       return;
     }
-    while (rest.isPresent()) {
-      NonceRange range = rest.get();
+    while (rest != null) {
       try {
-        NonceRange.Page page = bench.call(new Scan(preparedPacks.current().sha256(), range));
+        NonceRange.Page page = bench.call(new Scan(preparedPacks.current().sha256(), rest));
         replies.found(job.id(), page.hits());
         hashingNanos += page.hashingNanos();
-        rest = Optional.of(range.after(page.last())).filter(_ -> page.last() != range.last());
+        rest = page.last() == rest.last() ? null : rest.after(page.last());
       } catch (BenchException e) {
         if (!(e instanceof StoppedException) || !preparedPacks.recoversFrom(e)) {
           refuse("job " + job.id() + ": ", e);
           return;
         }
       }
-      if (rest.isPresent()) {
+      if (rest != null) {
         replies.requireListener();
         prepareMeanwhile();
       }
@@ -143,20 +140,17 @@ public final class Serve {
     preparedPacks.advance();
   }
 
-  private void use(String name) {
-    prepareUntil(
-        () -> {
-          try {
-            boolean switched = preparedPacks.use(name);
-            if (switched) {
-              replies.send("using " + name);
-            }
-            return switched;
-          } catch (BenchException e) {
-            replies.error("use " + name + ": ", e);
-            return true;
-          }
-        });
+  /** Returns false while the pack is still being prepared, and otherwise replies. */
+  private boolean tryToUse(String name) {
+    try {
+      if (!preparedPacks.use(name)) {
+        return false;
+      }
+      replies.send("using " + name);
+    } catch (BenchException e) {
+      replies.error("use " + name + ": ", e);
+    }
+    return true;
   }
 
   private void prepareUntil(BooleanSupplier done) {
@@ -168,13 +162,9 @@ public final class Serve {
 
   /** The worker goes on after a bad request, but not on a device that has failed or is wrong. */
   private void refuse(String about, BenchException error) {
-    if (isFault(error)) {
+    if (error instanceof StoppedException || error instanceof WrongResultsException) {
       throw error;
     }
     replies.error(about, error);
-  }
-
-  private static boolean isFault(BenchException error) {
-    return error instanceof StoppedException || error instanceof WrongResultsException;
   }
 }

@@ -1,4 +1,6 @@
-/** The worker's line protocol. */
+/**
+ * The parent's end of the command {@code serve}: a worker that takes search jobs on standard input.
+ */
 @NullMarked
 package gpubench.serve;
 

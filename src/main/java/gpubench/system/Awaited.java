@@ -1,8 +1,6 @@
 package gpubench.system;
 
-/**
- * What the process that drives the device is waiting for, so that an error blames the right one.
- */
+/** What the child is waiting for, so that the error for a hang or a crash can name the cause. */
 public enum Awaited {
   DRIVER(
       "the driver",
@@ -56,8 +54,10 @@ public enum Awaited {
     return this == LAUNCH || this == FIRST_LAUNCH;
   }
 
-  /** A sentence about a user's own kernel says more than the usual advice on a launch. */
-  public String advice(String suspect) {
-    return isALaunch() && !suspect.isEmpty() ? suspect : advice;
+  /**
+   * Returns the hint about a custom kernel if there is one for a launch, and else the usual advice.
+   */
+  public String advice(String faultHint) {
+    return isALaunch() && !faultHint.isEmpty() ? faultHint : advice;
   }
 }

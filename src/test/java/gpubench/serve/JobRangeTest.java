@@ -44,7 +44,6 @@ class JobRangeTest {
   }
 
   private static Optional<NonceRange> range(String target, String first, String count) {
-    return JobRange.of(
-        new Command.Job("1", HEADER.toUpperCase(Locale.ROOT), target, first, count), PACK);
+    return new Command.Job("1", HEADER.toUpperCase(Locale.ROOT), target, first, count).range(PACK);
   }
 }

@@ -9,6 +9,8 @@ import gpubench.system.error.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,27 +21,21 @@ import java.util.function.Predicate;
 final class ChildCommand {
   static final String CRASH_REPORT = "crash.log";
 
-  // More Java options for children, one a line.
+  // A system property with more Java options for children, one on each line.
   private static final String OPTIONS_PROPERTY = "gpubench.childOptions";
 
   // Options meant for the parent would override ours, and announce themselves on standard error.
   private static final List<String> JAVA_OPTIONS =
       List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
   private static final int STACK_MIB = 16;
-  private static final List<String> SMALL_RESERVATIONS =
-      List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=64m");
+
   private static final Map<String, String> CACHES_OFF =
       Map.of(
-          "POCL_KERNEL_CACHE",
-          "0",
-          "CUDA_CACHE_DISABLE",
-          "1",
-          "AMD_COMGR_CACHE",
-          "0",
-          "NEO_CACHE_PERSISTENT",
-          "0",
-          "MESA_SHADER_CACHE_DISABLE",
-          "true");
+          "POCL_KERNEL_CACHE", "0",
+          "CUDA_CACHE_DISABLE", "1",
+          "AMD_COMGR_CACHE", "0",
+          "NEO_CACHE_PERSISTENT", "0",
+          "MESA_SHADER_CACHE_DISABLE", "true");
 
   private static final List<String> CACHE_FOLDERS =
       List.of(
@@ -55,40 +51,40 @@ final class ChildCommand {
       Path scratch, ChildStarter.Caches caches, Map<String, String> variables) {
     Path javaHome = Path.of(System.getProperty("java.home"));
     OptionalLong addressSpace = Limits.ofThisProcess().addressSpaceBytes();
-    ProcessBuilder builder =
-        new ProcessBuilder(
-            javaHome.resolve("bin/java").toString(),
-            "--enable-native-access=ALL-UNNAMED",
-            // The small young generation keeps the memory in use flat.
-            "-XX:+UseSerialGC",
-            "-Xmx" + heapMib(Runtime.getRuntime().maxMemory(), addressSpace) + "m",
-            "-Xms48m",
-            "-Xmn16m",
-            // Compilers recurse deeply on the calling thread.
-            "-Xss" + STACK_MIB + "m",
-            "-XX:-UsePerfData",
-            "-XX:-CreateCoredumpOnCrash",
-            "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
-            // JOCL and JCuda unpack to fixed names here, and would load whatever stood there.
-            "-Djava.io.tmpdir=" + scratch,
-            "-D" + ChildMain.SCRATCH_PROPERTY + "=" + scratch,
-            "-cp",
-            System.getProperty("java.class.path"),
-            ChildMain.class.getName());
-    builder.command().addAll(1, System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
+    List<String> command = new ArrayList<>(List.of(javaHome.resolve("bin/java").toString()));
+    ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
     if (addressSpace.isPresent()) {
-      // Left alone, Java and malloc reserve gigabytes that they never use.
-      builder.command().addAll(1, SMALL_RESERVATIONS);
       // Each thread of the CPU reference reserves a stack. Together they get a sixteenth at most.
       long threads = Math.max(1, (addressSpace.getAsLong() >> 20) / 16 / STACK_MIB);
       if (threads < Runtime.getRuntime().availableProcessors()) {
-        builder
-            .command()
-            .add(1, "-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + threads);
+        command.add("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + threads);
       }
+      // Left alone, Java and malloc reserve gigabytes that they never use.
+      command.addAll(List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=64m"));
       environment.putIfAbsent("MALLOC_ARENA_MAX", "2");
     }
+    command.addAll(System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
+    Collections.addAll(
+        command,
+        "--enable-native-access=ALL-UNNAMED",
+        // The small young generation keeps the memory in use flat.
+        "-XX:+UseSerialGC",
+        "-Xmx" + heapMib(Runtime.getRuntime().maxMemory(), addressSpace) + "m",
+        "-Xms48m",
+        "-Xmn16m",
+        // Compilers recurse deeply on the calling thread.
+        "-Xss" + STACK_MIB + "m",
+        "-XX:-UsePerfData",
+        "-XX:-CreateCoredumpOnCrash",
+        "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
+        // JOCL and JCuda unpack to fixed names here, and would load whatever stood there.
+        "-Djava.io.tmpdir=" + scratch,
+        "-D" + ChildMain.SCRATCH_PROPERTY + "=" + scratch,
+        "-cp",
+        System.getProperty("java.class.path"),
+        ChildMain.class.getName());
+
     JAVA_OPTIONS.forEach(environment::remove);
     Secrets.removeFrom(environment);
     // A decimal comma in the locale has made drivers' compilers misread numbers.
@@ -96,44 +92,43 @@ final class ChildCommand {
     environment.put("TMPDIR", scratch.toString());
     // PoCL's handler would make Java's division by zero return a number.
     environment.put("POCL_SIGFPE_HANDLER", "0");
+
     signalChaining(javaHome, scratch)
         .ifPresent(
             library ->
-                environment.merge(
-                    "LD_PRELOAD", library.toString(), (theirs, ours) -> ours + ":" + theirs));
-    Installations installations = Installations.ofThisMachine();
+                environment.merge("LD_PRELOAD", library, (theirs, ours) -> ours + ":" + theirs));
     // A login over SSH lacks the variable through which a container's image names the driver.
-    installations
-        .driverFolders()
-        .forEach(
-            folder ->
-                environment.merge(
-                    "LD_LIBRARY_PATH",
-                    folder.toString(),
-                    (theirs, ours) -> theirs.isEmpty() ? ours : theirs + ":" + ours));
-    if (caches == ChildStarter.Caches.ON
-        && installations
-            .cacheFolder()
-            .filter(cache -> Folders.takesPrograms(cache.resolve("pocl")))
-            .isEmpty()) {
-      // PoCL offers no device where it cannot use the user's cache.
-      CACHE_FOLDERS.forEach(variable -> environment.putIfAbsent(variable, scratch.toString()));
+    for (Path folder : Installations.ofThisMachine().driverFolders()) {
+      String theirs = environment.getOrDefault("LD_LIBRARY_PATH", "");
+      environment.put("LD_LIBRARY_PATH", (theirs.isEmpty() ? "" : theirs + ":") + folder);
     }
-    if (caches != ChildStarter.Caches.ON) {
-      // With its cache off, PoCL still works in that folder.
-      CACHE_FOLDERS.forEach(variable -> environment.put(variable, scratch.toString()));
-      CACHES_OFF.keySet().forEach(environment::remove);
-    }
-    if (caches == ChildStarter.Caches.OFF) {
-      environment.putAll(CACHES_OFF);
-    }
+    setKernelCaches(environment, caches, scratch.toString());
     environment.putAll(variables);
     return builder;
   }
 
+  private static void setKernelCaches(
+      Map<String, String> environment, ChildStarter.Caches caches, String scratch) {
+    if (caches == ChildStarter.Caches.ON) {
+      Optional<Path> usersFolder = Installations.ofThisMachine().cacheFolder();
+      if (usersFolder.isEmpty() || !Folders.takesPrograms(usersFolder.get().resolve("pocl"))) {
+        // PoCL offers no device if it cannot use its cache folder.
+        CACHE_FOLDERS.forEach(variable -> environment.putIfAbsent(variable, scratch));
+      }
+      return;
+    }
+    // PoCL works in its cache folder even with the cache off.
+    CACHE_FOLDERS.forEach(variable -> environment.put(variable, scratch));
+    CACHES_OFF.keySet().forEach(environment::remove);
+    if (caches == ChildStarter.Caches.OFF) {
+      environment.putAll(CACHES_OFF);
+    }
+  }
+
   /**
-   * The heap has room for two packs' largest caches, and for any hash that this process accepts.
-   * Under a limit on address space it takes at most a third, since the driver needs the rest.
+   * The heap has room for two packs' largest cache tables, and for any hash that this process
+   * accepts. Under a limit on address space it takes at most a third, since the driver needs the
+   * rest.
    */
   private static long heapMib(long ownHeapBytes, OptionalLong addressSpaceBytes) {
     long wanted = Math.max(3400, (ownHeapBytes >> 20) + 64);
@@ -141,8 +136,11 @@ final class ChildCommand {
         wanted, (addressSpaceBytes.orElse(Long.MAX_VALUE) >> 20) / Heap.PARTS_OF_THE_ADDRESS_SPACE);
   }
 
-  /** The JDK's libjsig, which keeps a driver's LLVM from taking over the JVM's signal handlers. */
-  private static Optional<Path> signalChaining(Path javaHome, Path scratch) {
+  /**
+   * Finds the JDK's libjsig, which keeps a driver's LLVM from taking over the JVM's signal
+   * handlers.
+   */
+  private static Optional<String> signalChaining(Path javaHome, Path scratch) {
     Path library = javaHome.resolve("lib/libjsig.so");
     if (!Files.exists(library)) {
       return Optional.empty();
@@ -150,11 +148,11 @@ final class ChildCommand {
     // LD_PRELOAD cannot quote a space or colon, so such a path is reached through a link.
     Predicate<Path> plain = path -> !path.toString().matches(".*[ :].*");
     try {
-      return Optional.of(
-              plain.test(library)
-                  ? library
-                  : Files.createSymbolicLink(scratch.resolve("libjsig.so"), library))
-          .filter(plain);
+      Path path =
+          plain.test(library)
+              ? library
+              : Files.createSymbolicLink(scratch.resolve("libjsig.so"), library);
+      return plain.test(path) ? Optional.of(path.toString()) : Optional.empty();
     } catch (IOException noLinksHere) {
       return Optional.empty();
     }

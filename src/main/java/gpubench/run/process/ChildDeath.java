@@ -32,8 +32,8 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
   private static final Pattern NO_MEMORY =
       Pattern.compile("insufficient memory|bad_alloc|out of memory");
 
-  /** {@code suspect} is the sentence about the user's kernel that ran last, or empty. */
-  BenchException error(Awaited awaited, String suspect, Limits limits) {
+  /** {@code faultHint} is about the custom kernel that ran last, or is empty. */
+  BenchException error(Awaited awaited, String faultHint, Limits limits) {
     int signal = status - SIGNAL_BASE;
     if (signal == SIGKILL || signal == SIGXCPU) {
       return stopped("was killed " + awaited.during() + ", " + whyKilled(signal, limits));
@@ -54,22 +54,22 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
       return stopped(ended + "The host had too little memory. Free some, or choose smaller sizes.");
     }
     if (leftACrashReport || CRASH_SIGNALS.contains(signal)) {
-      return stopped("crashed in native code " + awaited.during() + ". " + awaited.advice(suspect));
+      return stopped(
+          "crashed in native code " + awaited.during() + ". " + awaited.advice(faultHint));
     }
     if (signal > 0) {
       return stopped(
-          String.format(
-              "was ended by signal %s %s. Another process, such as a job scheduler, sent it.",
-              signal, awaited.during()));
+          "was ended by signal "
+              + signal
+              + " "
+              + awaited.during()
+              + ". Another process, such as a job scheduler, sent it.");
     }
-    return stopped(
-        String.format(
-            "ended with status %s %s. %s",
-            status,
-            awaited.during(),
-            lastLines.isEmpty()
-                ? "It printed no reason."
-                : "Its last line was: " + Text.oneLine(lastLines.getLast())));
+    String reason =
+        lastLines.isEmpty()
+            ? "It printed no reason."
+            : "Its last line was: " + Text.oneLine(lastLines.getLast());
+    return stopped("ended with status " + status + " " + awaited.during() + ". " + reason);
   }
 
   private static String whyKilled(int signal, Limits limits) {
@@ -82,12 +82,13 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
       return "at " + cpuTime + ". Raise that limit, or choose a shorter run.";
     }
     OptionalLong bytes = limits.memoryBytes();
-    String memory =
+    String advice =
         bytes.isPresent()
-            ? "most likely for lack of host memory, of which this container or job may use "
+            ? ", of which this container or job may use "
                 + (bytes.getAsLong() >> 20)
-                + " MiB. Ask for more, or choose smaller sizes."
-            : "most likely for lack of host memory. Free some, or choose smaller sizes.";
+                + " MiB. Ask for more"
+            : ". Free some";
+    String memory = "most likely for lack of host memory" + advice + ", or choose smaller sizes.";
     // Linux sends SIGKILL and not SIGXCPU at a hard limit, which is what a plain 'ulimit -t' sets.
     return seconds.isPresent() ? "either at " + cpuTime + ", or else " + memory : memory;
   }

@@ -61,17 +61,13 @@ final class ChildJvm implements Child {
       abandon();
       awaitHalt();
     }
-    errorReader =
-        Thread.ofPlatform()
-            .daemon()
-            .start(() -> forward(process.errorReader(UTF_8), ChildJvm::errorLine));
-    Thread.ofPlatform()
-        .daemon()
-        .start(
-            () -> {
-              forward(process.inputReader(UTF_8), Message::fromLine);
-              messages.add(new Message.Ended());
-            });
+    Thread.Builder threads = Thread.ofPlatform().daemon();
+    errorReader = threads.start(() -> forward(process.errorReader(UTF_8), ChildJvm::errorLine));
+    threads.start(
+        () -> {
+          forward(process.inputReader(UTF_8), Message::fromLine);
+          messages.add(new Message.Ended());
+        });
   }
 
   @Override
@@ -102,11 +98,7 @@ final class ChildJvm implements Child {
     if (abandoned) {
       awaitHalt();
     }
-    try {
-      errorReader.join(GRACE);
-    } catch (InterruptedException e) {
-      throw new IllegalStateException("nothing interrupts this thread", e);
-    }
+    awaitErrorOutput();
     return new ChildDeath(
         status, Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT)), List.copyOf(lastLines));
   }
@@ -149,19 +141,27 @@ final class ChildJvm implements Child {
     try {
       process.getOutputStream().close();
       if (exited()) {
-        errorReader.join(GRACE);
+        awaitErrorOutput();
       }
       Runtime.getRuntime().removeShutdownHook(shutdownHook);
-    } catch (IOException | InterruptedException | IllegalStateException _) {
+    } catch (IOException | IllegalStateException _) {
       // The child is dead already, or this JVM is shutting down. Either way only the kill is left.
     }
     kill();
   }
 
-  // The shutdown has the last word on the run, so this thread must not report the child's death.
+  // The shutdown hook marks the run as interrupted, so this thread must not report a failure.
   private static void awaitHalt() {
     while (true) {
       LockSupport.park();
+    }
+  }
+
+  private void awaitErrorOutput() {
+    try {
+      errorReader.join(GRACE);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nothing interrupts this thread", e);
     }
   }
 

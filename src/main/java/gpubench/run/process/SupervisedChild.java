@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The parent's end of the conversation with a child. It sends each task, passes on the child's
@@ -38,7 +39,7 @@ import java.util.regex.Pattern;
  * child takes over without that part and the task runs again.
  */
 public final class SupervisedChild implements Bench {
-  // For starting a driver. From then on the child says how long each wait may last.
+  // The time for starting a driver. From then on the child says how long each wait may last.
   private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(250);
   private static final int SLOW_CALL_FACTOR = 4;
@@ -71,11 +72,13 @@ public final class SupervisedChild implements Bench {
   private final Duration longestWait;
   private final Duration forAnOptionalPart = Patience.forAnOptionalPart();
   private final Restoration restoration = new Restoration();
-  private final List<String> inside = new ArrayList<>();
+  private final List<String> partsEntered = new ArrayList<>();
   private Child child;
   private Duration patience = FIRST_PATIENCE;
   private Awaited awaited = Awaited.DRIVER;
-  private String suspect = "";
+  private String faultHint = "";
+  // False once the child cannot be trusted to answer, and so is not asked to close the device.
+
   private boolean answering = true;
 
   SupervisedChild(
@@ -89,8 +92,7 @@ public final class SupervisedChild implements Bench {
     this.newChild = newChild;
     this.longestWait = longestWait;
     this.progress = progress;
-    child = newChild.get();
-    child.send(new TaskRunner.Greeting(target, starter.whyLeftOutByPart));
+    child = greetedChild();
   }
 
   @Override
@@ -100,9 +102,9 @@ public final class SupervisedChild implements Bench {
       restoration.note(task, result);
       return result;
     } catch (LostInside lost) {
-      // Once a device is open, the sensors are all that it can do without.
-      if (task instanceof Close
-          || !(lost.part.equals(OptionalParts.NVML) || restoration.tasks().isEmpty())) {
+      // Once a device is open, the only part that a new child can do without is NVML.
+      boolean dispensable = lost.part.equals(OptionalParts.NVML) || restoration.tasks().isEmpty();
+      if (task instanceof Close || !dispensable) {
         throw lost;
       }
       if (starter.whyLeftOutByPart.putIfAbsent(lost.part, lost.getMessage()) == null) {
@@ -122,14 +124,19 @@ public final class SupervisedChild implements Bench {
     };
   }
 
+  private Child greetedChild() {
+    Child started = newChild.get();
+    started.send(new TaskRunner.Greeting(target, starter.whyLeftOutByPart));
+    return started;
+  }
+
   private void restart() {
     child.close();
-    inside.clear();
+    partsEntered.clear();
     patience = FIRST_PATIENCE;
     awaited = Awaited.DRIVER;
-    suspect = "";
-    child = newChild.get();
-    child.send(new TaskRunner.Greeting(target, starter.whyLeftOutByPart));
+    faultHint = "";
+    child = greetedChild();
     for (Task<?> task : restoration.tasks()) {
       if (callOnce(task, _ -> {}) instanceof GateResult gate && !gate.ok()) {
         throw new WrongResultsException(
@@ -147,6 +154,7 @@ public final class SupervisedChild implements Bench {
     long silentNanos = 0;
     long insideNanos = 0;
     Duration insideLimit = forAnOptionalPart;
+    // Inside an optional part, that part's deadline holds in place of the usual one.
     while (silentNanos < allowed().toNanos() || insideNanos > POLL.toNanos()) {
       long start = starter.clock.nanos();
       Message message = child.receive(POLL).orElse(null);
@@ -154,9 +162,9 @@ public final class SupervisedChild implements Bench {
       long waited = Math.min(starter.clock.nanos() - start, 2 * POLL.toNanos());
       boolean suspended = message == null && child.isSuspended();
       silentNanos = suspended ? 0 : silentNanos + waited;
-      insideNanos = suspended || inside.isEmpty() ? 0 : insideNanos + waited;
+      insideNanos = suspended || partsEntered.isEmpty() ? 0 : insideNanos + waited;
       if (insideNanos > insideLimit.toNanos()) {
-        throw new LostInside(inside.getLast(), "hung for " + insideLimit.toSeconds() + " s");
+        throw new LostInside(partsEntered.getLast(), "hung for " + insideLimit.toSeconds() + " s");
       }
       switch (message) {
         case null -> {}
@@ -170,19 +178,23 @@ public final class SupervisedChild implements Bench {
         }
         case Message.Ended() -> {
           ChildDeath death = child.awaitDeath();
-          if (!inside.isEmpty()) {
-            throw new LostInside(inside.getLast(), "crashed");
+          if (!partsEntered.isEmpty()) {
+            throw new LostInside(partsEntered.getLast(), "crashed");
           }
-          throw orTheTemporaryFolder(death.error(awaited, suspect, Limits.ofThisProcess()));
+          throw orTheTemporaryFolder(death.error(awaited, faultHint, Limits.ofThisProcess()));
         }
         case Message.Inside(String part, boolean entered, boolean slow) -> {
           insideNanos = 0;
           insideLimit = forAnOptionalPart.multipliedBy(entered && slow ? SLOW_CALL_FACTOR : 1);
-          var _ = entered ? inside.add(part) : inside.remove(part);
+          if (entered) {
+            partsEntered.add(part);
+          } else {
+            partsEntered.remove(part);
+          }
         }
-        case Message.Suspect(String sentence) -> suspect = sentence;
+        case Message.Suspect(String hint) -> faultHint = hint;
         case Message.Interim(JsonNode value) -> soFar.accept(Json.value(value, type));
-        case Message.LogLine said -> relay(said);
+        case Message.LogLine line -> relay(line);
         case Message.Deadline(Awaited next, int seconds) -> {
           awaited = next;
           silentNanos = 0;
@@ -196,11 +208,11 @@ public final class SupervisedChild implements Bench {
     }
     throw new Hang(
         awaited.hung(allowed().toSeconds())
-            + (awaited.isALaunch() ? (" " + suspect).stripTrailing() : ""));
+            + (awaited.isALaunch() ? (" " + faultHint).stripTrailing() : ""));
   }
 
   private Duration allowed() {
-    return Collections.min(List.of(patience, awaited.isALaunch() ? patience : longestWait));
+    return awaited.isALaunch() ? patience : Collections.min(List.of(patience, longestWait));
   }
 
   /** Makes the child's error, and names any trouble of the host that may lie behind it. */
@@ -227,14 +239,11 @@ public final class SupervisedChild implements Bench {
 
   // Compilers that cannot use their folder fail in many ways, few of which say so.
   private BenchException orTheTemporaryFolder(BenchException error) {
-    if (error instanceof CardFault) {
+    Optional<String> fault = child.faultOfTheTemporaryFolder(error instanceof StoppedException);
+    if (fault.isEmpty() || error instanceof CardFault) {
       return error;
     }
-    return child
-        .faultOfTheTemporaryFolder(error instanceof StoppedException)
-        .<BenchException>map(
-            fault -> new StoppedException("%s It showed as: %s", fault, error.getMessage()))
-        .orElse(error);
+    return new StoppedException("%s It showed as: %s", fault.get(), error.getMessage());
   }
 
   /** A failure to tidy up costs no result, so it is only logged. Closing twice does no harm. */
@@ -248,20 +257,15 @@ public final class SupervisedChild implements Bench {
       progress.detail("while closing the device: " + e.getMessage());
     }
     answering = false;
-    for (Optional<Message> last = child.receive(Duration.ZERO);
-        last.isPresent();
-        last = child.receive(Duration.ZERO)) {
-      if (last.get() instanceof Message.LogLine said) {
-        relay(said);
-      }
-    }
+    Stream.generate(() -> child.receive(Duration.ZERO))
+        .takeWhile(Optional::isPresent)
+        .forEach(last -> relay(last.get()));
   }
 
-  private void relay(Message.LogLine said) {
-    if (said.logOnly()) {
-      progress.detail(said.text());
-    } else {
-      progress.note(said.text());
+  private void relay(Message message) {
+    if (message instanceof Message.LogLine(String text, boolean logOnly)) {
+      Consumer<String> log = logOnly ? progress::detail : progress::note;
+      log.accept(text);
     }
   }
 }

@@ -16,11 +16,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One child process of a comparison, with its latest output. */
-final class CompilerProcess implements Progress, AutoCloseable {
+/** One child process of a comparison. It keeps its latest output, to show if its compiler fails. */
+final class CompilerProcess implements AutoCloseable {
   private static final int LINES_KEPT = 200;
 
-  private final Progress user;
   private final Deque<String> printed = new ArrayDeque<>();
   private final Bench bench;
   private @Nullable PackHandle tables;
@@ -28,13 +27,10 @@ final class CompilerProcess implements Progress, AutoCloseable {
   /** {@code library} is the NVRTC that it is to use. */
   CompilerProcess(
       BindingName binding, @Nullable String library, ChildStarter.Caches caches, Progress user) {
-    this.user = user;
-    bench =
-        ChildStarter.JVMS.start(
-            new Target(binding, null, null),
-            caches,
-            library == null ? Map.of() : Map.of(Installations.NVRTC_VARIABLE, library),
-            this);
+    Map<String, String> variables =
+        library == null ? Map.of() : Map.of(Installations.NVRTC_VARIABLE, library);
+    Progress progress = Progress.of(this::keep, this::keep, user::working);
+    bench = ChildStarter.JVMS.start(new Target(binding, null, null), caches, variables, progress);
   }
 
   <T> T call(Task<T> task) {
@@ -51,29 +47,18 @@ final class CompilerProcess implements Progress, AutoCloseable {
     return tables;
   }
 
-  /** Forgets them. */
+  /** Returns the lines that the process has printed since the last call. */
   List<String> takePrinted() {
     List<String> lines = List.copyOf(printed);
     printed.clear();
     return lines;
   }
 
-  @Override
-  public void note(String line) {
-    detail(line);
-  }
-
-  @Override
-  public void detail(String line) {
+  private void keep(String line) {
     printed.add(line);
     if (printed.size() > LINES_KEPT) {
       printed.remove();
     }
-  }
-
-  @Override
-  public void working(Activity activity) {
-    user.working(activity);
   }
 
   @Override

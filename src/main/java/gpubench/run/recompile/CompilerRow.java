@@ -11,12 +11,14 @@ import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pack, a compiler and a target, with what was measured of them or why nothing was. */
+/**
+ * One row of the table: a pack, a compiler and a target, with their samples or the reason for none.
+ * Its fields are volatile because a signal may print the table at any time.
+ */
 final class CompilerRow {
   /** The stages of one sample. Those that were not timed are null. */
   record Sample(
@@ -62,13 +64,12 @@ final class CompilerRow {
     this.architecture = architecture;
   }
 
-  /** "timed", or "skipped" for what is not there, or how it went wrong. */
+  /**
+   * Returns "timed", "skipped" if the compiler or device is absent, or else the kind of failure.
+   */
   String status() {
-    BenchException error = problem;
-    if (error == null) {
-      return cold.isEmpty() ? "skipped" : "timed";
-    }
-    return switch (error) {
+    return switch (problem) {
+      case null -> cold.isEmpty() ? "skipped" : "timed";
       case UnavailableException _ -> "skipped";
       case WrongResultsException _ -> "wrong";
       case SupervisedChild.Hang _ -> "hung";
@@ -84,28 +85,34 @@ final class CompilerRow {
     return !isTimed() && !status().equals("skipped");
   }
 
-  String reason() {
-    return Optional.ofNullable(problem)
-        .map(BenchException::getMessage)
-        .orElse("it was not reached");
+  /** Says why the row has no timing. A failure is followed by what the compiler printed. */
+  String reasonAndLog() {
+    String reason =
+        switch (problem) {
+          case null -> "it was not reached";
+          case SupervisedChild.Hang _ -> "no answer in time. If it is only slow, raise --timeout.";
+          case BenchException error -> error.getMessage();
+        };
+    return hasFailed() && !log.isEmpty() ? reason + "\n" + String.join("\n", log) : reason;
   }
 
-  /** As "nvrtc-ptx 12.8 (jni)". */
+  /** Returns a name such as "nvrtc-ptx 12.8 (jni)". */
   String title() {
-    return Text.word(route)
-        + version().map(version -> " " + version).orElse("")
-        + (binding == BindingName.JNI ? " (jni)" : "");
+    String version = version() == null ? "" : " " + version();
+    return Text.word(route) + version + (binding == BindingName.JNI ? " (jni)" : "");
   }
 
-  Optional<String> version() {
-    return route == Route.OPENCL
-        ? Optional.ofNullable(device).map(DeviceInfo::driver)
-        : Optional.ofNullable(tool).map(found -> found.version().toString());
+  @Nullable String version() {
+    if (route == Route.OPENCL) {
+      return device == null ? null : device.driver();
+    }
+    return tool == null ? null : tool.version().toString();
   }
 
   String target() {
-    return route == Route.OPENCL
-        ? Optional.ofNullable(device).map(DeviceInfo::title).orElse("none")
-        : route.target(architecture);
+    if (route == Route.OPENCL) {
+      return device == null ? "none" : device.title();
+    }
+    return route.target(architecture);
   }
 }

@@ -5,11 +5,10 @@ import gpubench.pack.Programs;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Reference;
-import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** The sources that a pack's compilers get: the same for all, and a new one in each round. */
+/** Makes the source for each round of a comparison. Within a round, all compilers get the same. */
 final class Rounds {
   // The size is a kernel argument, so a small dataset proves the same binary and is built at once.
   private static final int DATASET_MIB = 16;
@@ -33,18 +32,15 @@ final class Rounds {
 
   /** Rounds are numbered from 0. */
   Round round(int number) {
-    Optional<Programs.Drawn> drawn =
-        programs.count() > 1
-            ? Optional.of(programs.after(1 + number % (programs.count() - 1)))
-            : Optional.empty();
-    Pack pack = drawn.map(Programs.Drawn::pack).orElse(first);
-    return new Round(
-        pack,
-        ThreadLocalRandom.current().nextLong(),
-        drawn.map(Programs.Drawn::generateMs).orElse(null),
-        known(pack));
+    long salt = ThreadLocalRandom.current().nextLong();
+    if (programs.count() == 1) {
+      return new Round(first, salt, null, known(first));
+    }
+    Programs.Drawn drawn = programs.after(1 + number % (programs.count() - 1));
+    return new Round(drawn.pack(), salt, drawn.generateMs(), known(drawn.pack()));
   }
 
+  /** Returns the hashes that the first launch must give. */
   private Vectors.Warp known(Pack pack) {
     Vectors.Warp warp = pack.vectors().at(pack.datasetMib()).getFirst();
     if (warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()) {

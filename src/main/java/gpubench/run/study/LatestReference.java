@@ -5,7 +5,9 @@ import gpubench.pack.recipe.Reference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the references for new vectors, and builds no cache that the one before has. */
+/**
+ * Makes the CPU references for a study's vectors. Points over one dataset share its cache table.
+ */
 final class LatestReference implements Function<Algorithm, Reference> {
   private @Nullable Object datasetKey;
   private @Nullable Reference latest;

@@ -53,13 +53,12 @@ final class StudyFolder implements AutoCloseable {
     this.files = files;
     destination = files.path();
     try {
-      lock =
-          FolderLock.take(destination)
-              .orElseThrow(
-                  () ->
-                      new UnavailableException(
-                          "another gpubench is still running %s. Let it finish, or stop it.",
-                          destination));
+      Optional<FolderLock> taken = FolderLock.take(destination);
+      if (taken.isEmpty()) {
+        throw new UnavailableException(
+            "another gpubench is still running %s. Let it finish, or stop it.", destination);
+      }
+      lock = taken.get();
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write to " + destination, e, "Use a writable copy of it.");
@@ -78,12 +77,10 @@ final class StudyFolder implements AutoCloseable {
   }
 
   static StudyPlan planIn(Path path) {
+    Path file = path.resolve(FolderKind.STUDY.mainFile);
     try {
-      StudyPlan plan =
-          Json.value(
-              Json.parse(
-                  SavedText.decode(Files.readAllBytes(path.resolve(FolderKind.STUDY.mainFile)))),
-              StudyPlan.class);
+      String text = SavedText.decode(Files.readAllBytes(file));
+      StudyPlan plan = Json.value(Json.parse(text), StudyPlan.class);
       if (plan.format() != StudyPlan.FORMAT
           || plan.packs().isEmpty()
           || Stream.of(plan.id(), plan.set(), plan.vary(), plan.options(), plan.cards())
@@ -95,7 +92,7 @@ final class StudyFolder implements AutoCloseable {
       throw new BadInputException(
           "%s is damaged, or of a newer gpubench. Resume it with the gpubench that started it, or"
               + " start a new study.",
-          path.resolve(FolderKind.STUDY.mainFile));
+          file);
     } catch (IOException e) {
       throw new BadInputException(
           "cannot resume " + path,
@@ -116,7 +113,9 @@ final class StudyFolder implements AutoCloseable {
     return files.isRescued();
   }
 
-  /** Returns a point's parent folder, relative to the study's. The repeat lies apart. */
+  /**
+   * Returns a point's parent folder, relative to the study's. The repeat has a folder of its own.
+   */
   static String parentOf(StudyPoint point) {
     return point.repeat() ? StudyStatus.REPEAT : "";
   }
@@ -128,14 +127,11 @@ final class StudyFolder implements AutoCloseable {
   /** Returns the stored runs that reached a verdict, each under its path relative to the study. */
   List<Runs.LoadedRun> finishedRuns() {
     List<Runs.LoadedRun> finished = new ArrayList<>();
-    stored()
-        .inner()
-        .forEach(
-            (path, run) ->
-                verdictOf(run)
-                    .ifPresent(
-                        result ->
-                            finished.add(new Runs.LoadedRun(Path.of(path).toString(), result))));
+    for (Map.Entry<String, StoredFolder> run : stored().inner().entrySet()) {
+      String origin = Path.of(run.getKey()).toString();
+      verdictOf(run.getValue())
+          .ifPresent(result -> finished.add(new Runs.LoadedRun(origin, result)));
+    }
     return finished;
   }
 
@@ -188,11 +184,9 @@ final class StudyFolder implements AutoCloseable {
   }
 
   private void putReports(String state, List<Runs.LoadedRun> runs) {
-    files.put(
-        StoredFolder.STATUS,
-        StudyStatus.json(
-            state,
-            runs.stream().filter(Runs.LoadedRun::isStandIn).map(Runs.LoadedRun::result).toList()));
+    List<Run> notRun =
+        runs.stream().filter(Runs.LoadedRun::isStandIn).map(Runs.LoadedRun::result).toList();
+    files.put(StoredFolder.STATUS, StudyStatus.json(state, notRun));
     Report report = new Report(runs, Map.of());
     files.put("study.md", report.studyAsMarkdown());
     files.put("study.csv", report.studyAsCsv());
