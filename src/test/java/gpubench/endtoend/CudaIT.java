@@ -31,6 +31,7 @@ class CudaIT {
   void theWholeRunPassesWithNoRefusedCallAndNoLeak() throws Exception {
     Cli.Result result =
         Cli.onCudaSim(folder, "--leaks", "--memory-mib", "256", "--devices", "2")
+            .withLongLaunches()
             .run(
                 "--quick --minutes 0.06 --pack tiny-mh --sweep 1,8,512 --pack2",
                 TestPacks.closedForm(folder.resolve("second")))

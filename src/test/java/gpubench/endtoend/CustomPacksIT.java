@@ -204,6 +204,7 @@ class CustomPacksIT {
 
   private SavedRun runWithTuning() throws Exception {
     Cli.onPocl(folder)
+        .withUsualLaunches()
         .run(SHORT.replace("--tune none", "--tune auto") + "--tune-seconds 600 --sweep none")
         .expect(0);
     return SavedRun.in(folder);

@@ -102,12 +102,14 @@ class EpochPacksIT {
     TestPacks.make(folder.resolve("small"), "kawpow", SMALL);
     assertThat(
             Cli.gpubench(folder)
+                .withSlowReference()
                 .run("hash --pack small --on reference --nonce 1 --header " + "c3".repeat(32))
                 .expect(0)
                 .out())
         .as("the nonce, the hash and the mix digest")
         .matches("0{15}1( \\p{XDigit}{64}){2}\n");
     Cli.onPocl(folder)
+        .withSlowReference()
         .run(
             "run --quick --pack small --minutes 0.001 --batches 1 --no-compile-times --tune none"
                 + " --sweep 2,131072 --pack2 none")

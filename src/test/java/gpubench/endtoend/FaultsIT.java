@@ -28,7 +28,8 @@ class FaultsIT {
   @Test
   void ctrlCEndsInTimeWithTheFiguresSoFarAndNoChild() throws Exception {
     Cli.Running running =
-        asATerminalsJob(Cli.onPocl(folder)).start(RUN + "10 --json --shape local");
+        asATerminalsJob(Cli.onPocl(folder).withLongLaunches())
+            .start(RUN + "10 --json --shape local");
     running.awaitSaved(folder, "result.json", "\"partial\": true");
     List<ProcessHandle> children = running.process().descendants().toList();
     assertThat(Path.of("/proc/" + children.getFirst().pid() + "/maps"))
@@ -79,6 +80,10 @@ class FaultsIT {
                 .get("status")
                 .asText())
         .isIn("running", "interrupted");
+    // A child that was just starting is not among those that were awaited.
+    for (int tries = 0; tries < 300 && !Folders.list(scratch, "gpubench-*").isEmpty(); tries++) {
+      Thread.sleep(100);
+    }
     assertThat(Folders.list(scratch, "gpubench-*")).isEmpty();
   }
 

@@ -51,7 +51,7 @@ class FoundListsIT {
   @EnumSource(names = {"COUNT_LAST", "WRAPS", "ONE_SLOT", "STOPS", "FIXED_TARGET"})
   void aListThatCannotTakeEveryTargetGetsACheckedRate(Kind kind) throws Exception {
     pack(kind);
-    Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(0);
+    onPocl().run(AnyLaunchIT.SHORT + "--sweep none").expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.text("/raw/checked_by")).isEqualTo("reference");
     assertThat(run.number("/raw/checked_hashes")).isPositive();
@@ -63,7 +63,7 @@ class FoundListsIT {
   @EnumSource(names = {"UNBOUNDED", "STOPS"})
   void theGateKeepsWithinTheListOnCuda(Kind kind) throws Exception {
     pack(kind);
-    assertThat(Cli.onCudaSim(folder).run("gate --pack pack").expect(0).out())
+    assertThat(Cli.onCudaSim(folder).withUsualLaunches().run("gate --pack pack").expect(0).out())
         .contains("low hashes: PASS");
   }
 
@@ -71,7 +71,7 @@ class FoundListsIT {
   @EnumSource(names = {"UNBOUNDED", "COUNT_LAST"})
   void aListWithNoBoundIsNamedAndDoesNoHarm(Kind kind) throws Exception {
     TestPacks.edit(pack(kind), "pack.json", ", \"when_full\": \"overflow\"", "");
-    assertThat(Cli.onCudaSim(folder).run("gate --pack pack").expect(1).out())
+    assertThat(Cli.onCudaSim(folder).withUsualLaunches().run("gate --pack pack").expect(1).out())
         .contains("list bound: FAIL (the list overflowed", "when_full");
   }
 
@@ -89,7 +89,7 @@ class FoundListsIT {
           """)
   void aWrongListFailsTheGate(Kind kind, String test, String line) throws Exception {
     TestPacks.edit(pack(kind), "list.c", "state > target", test);
-    assertThat(Cli.onPocl(folder).run("gate --pack pack").expect(1).out()).contains(line);
+    assertThat(onPocl().run("gate --pack pack").expect(1).out()).contains(line);
   }
 
   // Moved hits cannot find this, since the kernel never lists a nonce that it skips.
@@ -101,7 +101,7 @@ class FoundListsIT {
         "list.c",
         "state > target",
         "state > target || (first_nonce + THREAD) % 20 == 7");
-    assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(1).err())
+    assertThat(onPocl().run(AnyLaunchIT.SHORT + "--sweep none").expect(1).err())
         .containsAnyOf("7 modulo 20", "but it is not found", "skips nonces");
   }
 
@@ -109,7 +109,7 @@ class FoundListsIT {
   void aKernelThatStopsIsTimedOnlyAtTargetsAtWhichItIsChecked() throws Exception {
     // At a target that no launch is likely to meet, this kernel would list a false hit.
     TestPacks.edit(pack(Kind.STOPS), "list.c", "state > target", "state > target && target >> 36");
-    Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(0);
+    onPocl().run(AnyLaunchIT.SHORT + "--sweep none").expect(0);
     assertThat(SavedRun.in(folder).text("/raw/checked_by")).isEqualTo("reference");
   }
 
@@ -125,11 +125,7 @@ class FoundListsIT {
     TestPacks.edit(pack, "list.c", "u64 target)", "u64 target, u32 mib)");
     TestPacks.edit(
         pack, "list.c", "state > target", "state > target || mib == 2 && THREAD / 80 == 30");
-    assertThat(
-            Cli.onPocl(folder)
-                .run(AnyLaunchIT.SHORT + "--sweep none --dataset-mib 2")
-                .expect(1)
-                .err())
+    assertThat(onPocl().run(AnyLaunchIT.SHORT + "--sweep none --dataset-mib 2").expect(1).err())
         .contains("OVERALL: PASS", "spot check: FAIL", "the kernel must hash every nonce");
   }
 
@@ -138,7 +134,7 @@ class FoundListsIT {
     Path pack = pack(Kind.STOPS);
     Cli.gpubench(folder).run("pack vectors pack --sweep none").expect(0);
     Files.delete(pack.resolve("reference.py"));
-    assertThat(Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep none").expect(0).err())
+    assertThat(onPocl().run(AnyLaunchIT.SHORT + "--sweep none").expect(0).err())
         .contains("warning: the rate is unverified in: raw.", "could hide skipped nonces");
     assertThat(SavedRun.in(folder).cells().get(3)).contains("(unverified)");
   }
@@ -148,7 +144,7 @@ class FoundListsIT {
     Path pack = pack(Kind.ONE_SLOT);
     Cli.gpubench(folder).run("pack vectors pack --sweep none").expect(0);
     Files.delete(pack.resolve("reference.py"));
-    Cli.onPocl(folder).run(AnyLaunchIT.SHORT + "--sweep 2").expect(0);
+    onPocl().run(AnyLaunchIT.SHORT + "--sweep 2").expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.text("/raw/checked_by")).isEqualTo("vectors");
     assertThat(run.text("/gate/not_checked/CPU reference")).contains("reference.py");
@@ -164,10 +160,15 @@ class FoundListsIT {
         "{\"u64\": \"target\"}",
         "{\"bytes\": \"target + 1\", \"order\": \"little\"}");
     String hash = "hash --pack pack --count 3 --nonce 00000001000000fe --header " + HEADER;
-    assertThat(Cli.onPocl(folder).run(hash).expect(0).out())
+    assertThat(onPocl().run(hash).expect(0).out())
         .startsWith("00000001000000fe ")
         .hasLineCount(3)
         .isEqualTo(Cli.gpubench(folder).run(hash + " --on reference").expect(0).out());
+  }
+
+  /** The faults lie at given places of a full launch, so a busy host must not shrink it. */
+  private Cli onPocl() {
+    return Cli.onPocl(folder).withUsualLaunches();
   }
 
   private Path pack(Kind kind) throws IOException {

@@ -36,7 +36,7 @@ class WrongRatesIT {
         "u64 warp = (first_nonce + LANE_NUMBER(0)) >> 5;\n"
             + "if (warp >> 40 != 0 && target <= 1ul << 62 && warp % 10 == 3) return;"
             + FIRST);
-    assertThat(Cli.onPocl(folder).run(RUN.replace("0.01", "0.03") + "--no-ceiling").expect(1).err())
+    assertThat(onPocl().run(RUN.replace("0.01", "0.03") + "--no-ceiling").expect(1).err())
         .contains("where the target predicts", "skips nonces");
     assertThat(SavedRun.in(folder).json().get("raw").has("mhash_per_s")).isFalse();
 
@@ -44,8 +44,7 @@ class WrongRatesIT {
     TestPacks.edit(
         pack, "hash.c", "<= 1ul << 62 && warp % 10 == 3", "< 1ul << 57 && warp % 2 == 1");
     String job = "job 1 " + "c3".repeat(32) + " 00ffffffffffffff 1000000000000 4000000\n";
-    assertThat(
-            Cli.onPocl(folder).withInput(job).run("serve --tune none --pack pack").expect(1).out())
+    assertThat(onPocl().withInput(job).run("serve --tune none --pack pack").expect(1).out())
         .contains("error the worker stops")
         .doesNotContain("done 1");
   }
@@ -66,7 +65,7 @@ class WrongRatesIT {
         "if (((first_nonce + (1ul << 44)) >> 45 == 0 || ("
             + condition
             + " 1)) && LANE_NUMBER(v) < count)");
-    assertThat(Cli.onPocl(folder).run(RUN + "--no-ceiling --shape cpu").expect(1).err())
+    assertThat(onPocl().run(RUN + "--no-ceiling --shape cpu").expect(1).err())
         .contains("FAIL", words);
     assertThat(SavedRun.in(folder).json().get("raw").has("mhash_per_s")).isFalse();
   }
@@ -74,7 +73,7 @@ class WrongRatesIT {
   @Test
   void aKernelThatIsLazyAtAnotherSizeGivesNoRate() throws Exception {
     starterWith("if (words != 1 << 18 && THREAD >= 256) return;");
-    assertThat(Cli.onPocl(folder).run(RUN + "--no-ceiling --dataset-mib 2").expect(1).err())
+    assertThat(onPocl().run(RUN + "--no-ceiling --dataset-mib 2").expect(1).err())
         .contains("at 2 MiB", "wrote no digest");
   }
 
@@ -90,15 +89,14 @@ class WrongRatesIT {
         "kernel.c",
         "  u32 a = ",
         "if (" + near + ") { digests[THREAD] = nonce * 3; return; }\n  u32 a = ");
-    assertThat(Cli.onPocl(folder).run(RUN).expect(0).err())
-        .contains("times the ceiling", "vectors alone");
+    assertThat(onPocl().run(RUN).expect(0).err()).contains("times the ceiling", "vectors alone");
     SavedRun run = SavedRun.in(folder);
     assertThat(run.cells().get(3)).endsWith("(doubtful)");
     assertThat(run.text("/raw/checked_by")).isEqualTo("vectors");
     assertThat(run.json().get("doubts").findValuesAsText("kind")).contains("doubtful");
 
     Path cut = folder.resolve("cut short");
-    Cli.Running endless = Cli.onPocl(folder).start(RUN.replace("0.01", "10") + "--out", cut);
+    Cli.Running endless = onPocl().start(RUN.replace("0.01", "10") + "--out", cut);
     endless.awaitSaved(cut, "result.json", "\"partial\": true");
     endless.process().destroy();
     endless.await().expect(143);
@@ -109,6 +107,7 @@ class WrongRatesIT {
   void aShortTimerAndAShortEnergyCounterAreNamed() throws Exception {
     TestPacks.copyOfTiny(folder.resolve("pack"));
     Cli.onCudaSim(folder, "--timer-divisor", "4", "--energy-divisor", "2")
+        .withLongLaunches()
         .run(RUN.replace("0.01", "0.07") + "--no-ceiling")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
@@ -120,7 +119,7 @@ class WrongRatesIT {
   @Test
   void aPauseIsLeftOutAndASecondRunOnTheDeviceIsADoubtOfBoth(@TempDir Path other) throws Exception {
     starterWith("");
-    Cli cli = Cli.onPocl(folder).with("GPUBENCH_LOCK_DIR", folder.toString());
+    Cli cli = onPocl().with("GPUBENCH_LOCK_DIR", folder.toString());
     Cli.Running first = cli.start(RUN.replace("0.01", "10") + "--no-ceiling");
     first.awaitSaved(folder, "result.json", "\"partial\": true");
     String children =
@@ -137,6 +136,10 @@ class WrongRatesIT {
     SavedRun paused = SavedRun.in(folder);
     assertThat(paused.json().get("doubts").findValuesAsText("kind")).contains("shared", "paused");
     assertThat(paused.number("/raw/left_out/paused")).isPositive();
+  }
+
+  private Cli onPocl() {
+    return Cli.onPocl(folder).withLongLaunches();
   }
 
   private Path starterWith(String beforeStoring) throws Exception {

@@ -62,6 +62,8 @@ public final class Cli {
           "POCL_WORK_GROUP_SPECIALIZATION",
           "0");
 
+  static final String LONG_LAUNCH_MS = "40";
+
   // Several tests share the cores, so this is many times what any command needs alone.
   private static final Duration TIME_LIMIT = Duration.ofMinutes(10);
 
@@ -69,6 +71,7 @@ public final class Cli {
   private final List<String> command;
   private final Map<String, String> environment = new HashMap<>(HASTE);
   private List<String> deviceOptions = List.of();
+  private boolean optimizing;
   private Optional<String> input = Optional.of("");
 
   public Cli(Path folder, String... command) {
@@ -110,7 +113,24 @@ public final class Cli {
             "--enable-native-access=ALL-UNNAMED",
             main.getName()));
     deviceOptions = List.of();
+    return withSlowReference();
+  }
+
+  /**
+   * Turns on Java's optimizing compiler, which costs most commands more than it saves. It does pay
+   * where a CPU reference builds a large table, as Ethash's does.
+   */
+  public Cli withSlowReference() {
+    optimizing = true;
     return this;
+  }
+
+  /**
+   * Uses launches that outlast the stalls of a busy host. A test that times for more than a moment
+   * needs them, or the idle gaps would make its rate doubtful.
+   */
+  public Cli withLongLaunches() {
+    return with("GPUBENCH_LAUNCH_MS", LONG_LAUNCH_MS);
   }
 
   /** Runs another way of starting gpubench in the place of Java and the jar. */
@@ -133,6 +153,12 @@ public final class Cli {
 
   public Cli with(String variable, String value) {
     environment.put(variable, value);
+    return this;
+  }
+
+  /** Uses launches of the usual length, which costs nothing where a pack's max_batch is small. */
+  public Cli withUsualLaunches() {
+    environment.remove("GPUBENCH_LAUNCH_MS");
     return this;
   }
 
@@ -160,7 +186,7 @@ public final class Cli {
 
   /** Like {@link #run}, but returns as soon as the program has started. */
   public Running start(String line, Object... more) throws IOException {
-    List<String> arguments = withQuickStart(command);
+    List<String> arguments = commandWithQuickStart();
     arguments.addAll(words(line));
     for (Object argument : more) {
       arguments.add(String.valueOf(argument));
@@ -192,11 +218,11 @@ public final class Cli {
   }
 
   /** Adds the quick-start options where a command starts Java on the jar with no options. */
-  private static List<String> withQuickStart(List<String> command) {
+  private List<String> commandWithQuickStart() {
     List<String> quick = new ArrayList<>(command);
     int java = command.indexOf(JAVA);
     if (java >= 0 && java + 2 < command.size() && command.get(java + 2).startsWith(JAR)) {
-      quick.add(java + 1, QuickStart.OPTIONS);
+      quick.add(java + 1, optimizing ? QuickStart.OPTIMIZING_OPTIONS : QuickStart.OPTIONS);
     }
     return quick;
   }

@@ -13,42 +13,40 @@ import org.apache.commons.io.function.Uncheck;
  * and with Java's defaults most of their time would go into loading and compiling classes.
  */
 final class QuickStart {
-  /**
-   * Only very hot code, such as a CPU reference's inner loop, repays the optimizing compiler. The
-   * quick compiler alone would leave the references several times slower.
-   */
-  private static final List<String> LATE_COMPILATION =
+  private static final List<String> LATE_OPTIMIZATION =
       List.of(
-          "-XX:Tier3InvocationThreshold=1000",
-          "-XX:Tier3MinInvocationThreshold=500",
-          "-XX:Tier3CompileThreshold=5000",
           "-XX:Tier4InvocationThreshold=100000",
           "-XX:Tier4MinInvocationThreshold=20000",
           "-XX:Tier4CompileThreshold=300000",
           "-XX:Tier4BackEdgeThreshold=400000");
 
+  private static final Path ARCHIVE = Uncheck.get(QuickStart::writeClassArchive);
+
   /**
    * One argument for {@code java} that names a file with all the options, for gpubench's first
    * process and for its children. The class path must start with gpubench's jar.
    */
-  static final String OPTIONS = "@" + Uncheck.get(QuickStart::writeOptions);
+  static final String OPTIONS = writeOptions("quick", List.of("-XX:TieredStopAtLevel=1"));
+
+  /** Like {@link #OPTIONS}, but the hottest code still reaches Java's optimizing compiler. */
+  static final String OPTIMIZING_OPTIONS = writeOptions("optimizing", LATE_OPTIMIZATION);
 
   private QuickStart() {}
 
-  private static Path writeOptions() throws IOException {
-    Path folder = Files.createTempDirectory(Path.of("target"), "classes-").toAbsolutePath();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.discard(folder)));
-    List<String> options = new ArrayList<>(LATE_COMPILATION);
+  private static String writeOptions(String name, List<String> compilerOptions) {
+    List<String> options = new ArrayList<>(compilerOptions);
     options.add("-XX:+UseSerialGC");
-    options.add("-XX:SharedArchiveFile=" + writeClassArchive(folder));
+    options.add("-XX:SharedArchiveFile=" + ARCHIVE);
     options.add("-Xlog:disable");
     options.add("-Dgpubench.childOptions=" + String.join("\\n", options));
-    return Files.write(
-        folder.resolve("options"), options.stream().map(option -> '"' + option + '"').toList());
+    List<String> lines = options.stream().map(option -> '"' + option + '"').toList();
+    return "@" + Uncheck.get(() -> Files.write(ARCHIVE.resolveSibling(name), lines));
   }
 
   /** Archives the classes that a short run loads, in either of its two processes. */
-  private static Path writeClassArchive(Path folder) throws IOException {
+  private static Path writeClassArchive() throws IOException {
+    Path folder = Files.createTempDirectory(Path.of("target"), "classes-").toAbsolutePath();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.discard(folder)));
     java(
         folder,
         "-XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList=parent"

@@ -94,7 +94,9 @@ public final class Sshd implements AutoCloseable {
 
   private static String haste() {
     StringBuilder variables = new StringBuilder();
-    Cli.HASTE.forEach((name, value) -> variables.append(" " + name + "=" + value));
+    Map<String, String> haste = new HashMap<>(Cli.HASTE);
+    haste.put("GPUBENCH_LAUNCH_MS", Cli.LONG_LAUNCH_MS);
+    haste.forEach((name, value) -> variables.append(" " + name + "=" + value));
     return variables.toString();
   }
 
