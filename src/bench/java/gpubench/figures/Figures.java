@@ -3,10 +3,10 @@ package gpubench.figures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.task.ComparisonTasks.TimeInline;
 import gpubench.child.task.GateTasks.GateKernel;
-import gpubench.child.task.HashNonces;
+import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.SampleSize;
-import gpubench.child.task.TimeInline;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;

@@ -55,7 +55,7 @@ record GatedPack(Bench bench, DeviceInfo device, Pack pack, PackHandle handle) i
   }
 
   void searchForTheProbe(int mib) {
-    bench.call(new Probes.Search(handle, mib, Probes.MOST_TRIALS));
+    bench.call(new Probes.SearchProbe(handle, mib, Probes.MOST_TRIALS));
   }
 
   Rate timeWithTheProbe(int mib) {
@@ -78,17 +78,12 @@ record GatedPack(Bench bench, DeviceInfo device, Pack pack, PackHandle handle) i
 
     @Override
     public Rate run(DeviceContext context) {
+      long launchNanos = LaunchLength.targetNanos();
       try (Measurement turn =
-          new Measurement(
-              context,
-              pack,
-              datasetMib,
-              new Measurement.Plan(
-                  SampleSize.LEAST,
-                  probed
-                      ? new Measurement.Probing(
-                          1, LaunchLength.targetNanos() / 2, Probes.MOST_TRIALS)
-                      : null))) {
+          new Measurement(context, pack, datasetMib, SampleSize.LEAST, launchNanos)) {
+        if (probed) {
+          turn.addProbe(new Measurement.Probing(1, launchNanos / 2, Probes.MOST_TRIALS));
+        }
         turn.time(
             timed -> KernelTimer.forBatches("turn", List.of(timed), batches, context.progress));
         return turn.checkedRate();

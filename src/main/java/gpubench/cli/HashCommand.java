@@ -1,7 +1,7 @@
 package gpubench.cli;
 
 import gpubench.child.Bench;
-import gpubench.child.task.HashNonces;
+import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.Build;
 import gpubench.child.task.PackTasks.StorePart;

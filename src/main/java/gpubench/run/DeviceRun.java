@@ -3,7 +3,7 @@ package gpubench.run;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.child.Bench;
-import gpubench.child.task.CollectAnswers;
+import gpubench.child.task.GateTasks.CollectAnswers;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Doubt;
 import gpubench.results.Doubts;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.child.Bench;
-import gpubench.child.task.HashNonces;
+import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.device.BindingName;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import gpubench.child.Bench;
-import gpubench.child.task.HashNonces;
+import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.FreeTables;
 import gpubench.device.BindingName;

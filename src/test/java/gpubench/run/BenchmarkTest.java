@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.child.Target;
+import gpubench.child.task.ComparisonTasks.TimeInline;
 import gpubench.child.task.DeviceTasks.Open;
 import gpubench.child.task.GateTasks.GateKernel;
-import gpubench.child.task.MapMemory;
-import gpubench.child.task.TimeInline;
-import gpubench.child.task.TimeLength;
-import gpubench.child.task.TimeSizes;
+import gpubench.child.task.Probes.MapMemory;
+import gpubench.child.task.TimingTasks.TimeLength;
+import gpubench.child.task.TimingTasks.TimeSizes;
 import gpubench.device.BindingName;
 import gpubench.results.Run;
 import gpubench.results.stored.FolderKind;

@@ -3,7 +3,7 @@ package gpubench.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.child.Bench;
-import gpubench.child.task.HashNonces;
+import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.Build;
 import gpubench.child.task.PackTasks.StorePart;

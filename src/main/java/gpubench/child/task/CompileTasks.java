@@ -50,17 +50,14 @@ public final class CompileTasks implements DeviceContext.Kept {
   public record CompilerInfo(
       String title, CudaVersion version, String path, @Nullable String binding) {}
 
-  /**
-   * One program in one shape, made unlike any other by the salt. Each wait for a compiler may take
-   * that many seconds.
-   */
+  /** One program in one shape, with its salt and the timeout of each wait for a compiler. */
   public record Attempt(Pack pack, Shape shape, long salt, int patienceSeconds) {}
 
   /** The image is in Base64. An OpenCL program has none, and stays in the process. */
   public record Compiled(
       double millis, String image, @Nullable Integer bytes, @Nullable Integer registers) {}
 
-  /** What followed the compile. The hash was right. */
+  /** The times of the stages after the compile, of a kernel whose first hash was right. */
   public record Launched(double loadMs, double firstHashMs, Device.@Nullable Binary binary) {}
 
   /** Times cold compiles of the honest kernel, for a card that either lane has listed. */
@@ -69,11 +66,8 @@ public final class CompileTasks implements DeviceContext.Kept {
     @Override
     public CompileTiming run(DeviceContext context) {
       Lane.Name lane = compiler == TimedCompiler.OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
-      DeviceInfo card =
-          context
-              .lane(lane)
-              .find(measured)
-              .orElseThrow(() -> new UnavailableException(notListed(lane)));
+      Optional<DeviceInfo> listed = context.lane(lane).find(measured);
+      DeviceInfo card = listed.orElseThrow(() -> new UnavailableException(notListed(lane)));
       Shape shape =
           pack.shapeFor(card.features(), lane == measured.lane() ? context.target.shape() : null);
       if (compiler == TimedCompiler.OPENCL) {
@@ -116,10 +110,10 @@ public final class CompileTasks implements DeviceContext.Kept {
             try (HashKernel kernel =
                 new HashKernel(
                     loaded, Role.HONEST, shape, source -> device.compile(source.salted(salt)))) {
-              if (buildLaunches) {
-                return kernel.program.buildMs();
-              }
               double buildMs = kernel.program.buildMs();
+              if (buildLaunches) {
+                return buildMs;
+              }
               long start = context.clock.nanos();
               kernel.batches.runTheLeast(pack.datasetMib());
               return buildMs + context.clock.millisSince(start);
@@ -175,21 +169,17 @@ public final class CompileTasks implements DeviceContext.Kept {
 
     @Override
     public Compiled run(DeviceContext context) {
-      Source source =
-          CudaCard.isPtx(target)
-              ? source(attempt)
-              : source(attempt).withOption(CudaCompiler.VERBOSE);
+      Source plain = source(attempt);
+      Source source = CudaCard.isPtx(target) ? plain : plain.withOption(CudaCompiler.VERBOSE);
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = context.clock.nanos();
       CudaCompiler.Output output =
           requireNonNull(of(context).compiler).compileWithLog(source, target);
+      double millis = context.clock.millisSince(start);
+      String entry = attempt.pack().mainKernel(Role.HONEST, Lane.Name.CUDA).plainEntry();
+      String image = Base64.getEncoder().encodeToString(output.image());
       return new Compiled(
-          context.clock.millisSince(start),
-          Base64.getEncoder().encodeToString(output.image()),
-          output.image().length,
-          output
-              .registers(attempt.pack().mainKernel(Role.HONEST, Lane.Name.CUDA).plainEntry())
-              .orElse(null));
+          millis, image, output.image().length, output.registers(entry).orElse(null));
     }
   }
 
@@ -255,18 +245,14 @@ public final class CompileTasks implements DeviceContext.Kept {
               known.header(), known.start(), 0, kernel.wholeGroups(known.span(kernel.warp())));
       KernelOutput.FirstHash hashed =
           KernelOutput.of(kernel, known.datasetMib()).timeFirstHash(job, known);
-      Optional<String> difference = hashed.fault();
-      Launched launched =
-          new Launched(
-              kernel.program.mainBuildMs(),
-              hashed.millis(),
-              withBinary ? kernel.program.binary() : null);
+      Device.Binary binary = withBinary ? kernel.program.binary() : null;
+      double loadMs = kernel.program.mainBuildMs();
       loaded.close();
-      if (difference.isPresent()) {
+      if (hashed.fault().isPresent()) {
         throw new WrongResultsException(
-            attempt.pack().title(Role.HONEST) + " is wrong at " + difference.get());
+            attempt.pack().title(Role.HONEST) + " is wrong at " + hashed.fault().get());
       }
-      return launched;
+      return new Launched(loadMs, hashed.millis(), binary);
     }
   }
 

@@ -17,7 +17,7 @@ import java.util.List;
 public final class CostTasks {
   private CostTasks() {}
 
-  /** Gives the costs that need no reference. */
+  /** Returns the costs that need no reference. */
   public record DescribeCosts(PackHandle pack, int datasetMib) implements Task<CostsResult.Costs> {
     @Override
     public CostsResult.Costs run(DeviceContext context) {

@@ -2,16 +2,20 @@ package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.kernel.Watchdog;
+import gpubench.device.CudaCard;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.GpuHardware;
 import gpubench.device.Lane;
 import gpubench.system.Awaited;
 import gpubench.system.OptionalParts;
+import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +98,58 @@ public final class DeviceTasks {
       }
       return new Survey(
           devices, problems, tools, GpuHardware.ofThisMachine().evidence().orElse(null));
+    }
+  }
+
+  /**
+   * The device on which {@code recompile} launches for each lane, or the reason why it has none.
+   */
+  public record Places(
+      @Nullable DeviceInfo cuda,
+      @Nullable CudaCard card,
+      @Nullable DeviceInfo openCl,
+      Map<Lane.Name, String> problems) {
+    public record Find(DeviceChoice choice) implements Task<Places> {
+
+      @Override
+      public Places run(DeviceContext context) {
+        Lane.Listing cards = context.cuda.list();
+        Lane.Listing others = context.openCl.list();
+        Optional<DeviceInfo> chosen = choose(context, others);
+        DeviceInfo card = chosen.flatMap(context.cuda::find).orElse(null);
+        DeviceInfo twin = chosen.flatMap(context.openCl::find).orElse(null);
+        if (twin == null && choice.lane() == null) {
+          twin = others.preferred().orElse(null);
+        }
+        String elsewhere = "the chosen device is not on that lane";
+        String noCard =
+            "there is no NVIDIA card" + (cards.broken() ? " that works: " + cards.problem() : "");
+        return new Places(
+            card,
+            card == null ? null : new CudaCard(card.architecture(), context.cuda.driverVersion()),
+            twin,
+            Map.of(
+                Lane.Name.CUDA,
+                cards.problem() == null ? elsewhere : noCard,
+                Lane.Name.OPENCL,
+                Objects.requireNonNullElse(others.problem(), elsewhere)));
+      }
+
+      /**
+       * Chooses as a run does. Unlike a run, this goes on where no card works, to time the
+       * compilers.
+       */
+      private Optional<DeviceInfo> choose(DeviceContext context, Lane.Listing openCl) {
+        try {
+          return Optional.of(
+              choice.resolve(context.cuda, context.openCl, Optional.empty()).getFirst());
+        } catch (UnavailableException e) {
+          if (choice.index() != null) {
+            throw e;
+          }
+          return choice.lane() == Lane.Name.CUDA ? Optional.empty() : openCl.preferred();
+        }
+      }
     }
   }
 }

@@ -3,7 +3,6 @@ package gpubench.child.task;
 import gpubench.child.DeviceContext;
 import gpubench.child.sensors.Recording;
 import gpubench.child.timing.TimedKernel;
-import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
@@ -12,16 +11,16 @@ import gpubench.system.error.StoppedException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One rate of the honest kernel in the making: its launches, its sensors and its probe. */
+/**
+ * Measures one rate of the honest kernel, with the card's sensors and, if one is added, the probe
+ * that gives its ceiling. Call {@link #time} once or several times, and then {@link #checkedRate}.
+ */
 public final class Measurement implements AutoCloseable {
   /**
    * The probe runs for {@code share} of the kernel's time, in launches of up to {@code
    * launchNanos}, after a search of so many trials.
    */
   public record Probing(double share, long launchNanos, int trials) {}
-
-  /** Without {@code probing} no probe takes turns with the kernel. */
-  public record Plan(SampleSize sample, @Nullable Probing probing) {}
 
   public final Recording recording;
   private final DeviceContext context;
@@ -31,30 +30,21 @@ public final class Measurement implements AutoCloseable {
   private final TimedKernel timed;
   private @Nullable String whyNoCeiling;
 
-  public Measurement(DeviceContext context, PackHandle pack, int datasetMib, Plan plan) {
-    this(context, pack, datasetMib, plan, LaunchLength.targetNanos());
-  }
-
-  /** Launches last up to that long, which may be less than usual. */
+  /** Each launch lasts up to {@code launchNanos}. */
   public Measurement(
-      DeviceContext context, PackHandle pack, int datasetMib, Plan plan, long launchNanos) {
+      DeviceContext context, PackHandle pack, int datasetMib, SampleSize sample, long launchNanos) {
     this.context = context;
     this.pack = pack;
     this.datasetMib = datasetMib;
     this.launchNanos = launchNanos;
     recording = context.startRecording();
     timed =
-        TimedKernel.lasting(
-            launchNanos, context.verified(pack, Role.HONEST), datasetMib, plan.sample());
+        TimedKernel.lasting(launchNanos, context.verified(pack, Role.HONEST), datasetMib, sample);
     timed.setTelemetry(recording::summary);
-    Probing probing = plan.probing();
-    if (probing != null) {
-      addProbe(probing);
-    }
   }
 
   /** Finds and proves the probe for this size, which then takes turns with the kernel. */
-  void addProbe(Probing probing) {
+  public void addProbe(Probing probing) {
     try {
       timed.alternateWith(
           Probes.probeFor(pack, context)
@@ -67,7 +57,7 @@ public final class Measurement implements AutoCloseable {
     } catch (StoppedException e) {
       throw e;
     } catch (BenchException e) {
-      // The probe is gpubench's own kernel, so a failure of it costs only the fraction.
+      // The probe is gpubench's own kernel, so a failure of it costs only the ceiling.
       whyNoCeiling = e.getMessage();
     }
   }
@@ -78,7 +68,7 @@ public final class Measurement implements AutoCloseable {
     recording.during(() -> timing.accept(timed));
   }
 
-  /** Checks the hashes and the memory. */
+  /** Checks a sample of the timed hashes and the device's tables, and returns the rate. */
   public Rate checkedRate() {
     Rate rate = timed.checkedRate();
     return whyNoCeiling == null

@@ -8,8 +8,13 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.MemoryKind;
+import gpubench.results.MemoryMap;
+import gpubench.results.Outcome;
+import gpubench.system.error.OutOfMemoryException;
 import gpubench.system.error.UnavailableException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -20,8 +25,8 @@ public final class Probes implements DeviceContext.Kept {
 
   private final Map<Integer, Probe> byReadBytes = new HashMap<>();
 
-  /** Searches afresh for the best way at one size, and measures the streaming bandwidth. */
-  public record Search(PackHandle pack, int datasetMib, int trials)
+  /** Searches for the probe's fastest kernel at one size, and measures the streaming bandwidth. */
+  public record SearchProbe(PackHandle pack, int datasetMib, int trials)
       implements Task.Action, Task.PackSetup {
     @Override
     public void perform(DeviceContext context) {
@@ -29,7 +34,7 @@ public final class Probes implements DeviceContext.Kept {
     }
   }
 
-  /** Says why the pack's hash has no ceiling, if so. */
+  /** Returns the reason if the pack's hash can have no ceiling. The parent may call this too. */
   public static Optional<String> whyNone(Pack pack, Lane.Name lane) {
     if (pack.spec().reads() == null) {
       return Optional.of("the pack does not say what a hash reads");
@@ -47,9 +52,8 @@ public final class Probes implements DeviceContext.Kept {
       throw new UnavailableException(whyNone.get());
     }
     Algorithm.Reads reads = requireNonNull(pack.spec().reads());
-    return of(context)
-        .byReadBytes
-        .computeIfAbsent(reads.bytes(), bytes -> new Probe(context.device(), bytes));
+    Map<Integer, Probe> probes = of(context).byReadBytes;
+    return probes.computeIfAbsent(reads.bytes(), bytes -> new Probe(context.device(), bytes));
   }
 
   /**
@@ -67,5 +71,38 @@ public final class Probes implements DeviceContext.Kept {
 
   private static Probes of(DeviceContext context) {
     return context.kept(Probes.class, Probes::new);
+  }
+
+  /**
+   * Runs the probe alone at each of the {@code pending} points, and reports those measured so far.
+   */
+  public record MapMemory(List<MemoryMap.Point> pending, boolean quick) implements Task<MemoryMap> {
+    @Override
+    public MemoryMap run(DeviceContext context) {
+      List<MemoryMap.Point> points = new ArrayList<>();
+      for (int width : MemoryMap.WIDTHS) {
+        try (Probe probe = new Probe(context.device(), width)) {
+          for (MemoryMap.Point point : pending) {
+            if (point.readBytes() == width) {
+              int mib = point.datasetMib();
+              points.add(new MemoryMap.Point(mib, width, measure(probe, mib)));
+              context.report(new MemoryMap(points));
+            }
+          }
+        }
+      }
+      return new MemoryMap(points);
+    }
+
+    private Outcome<MemoryMap.Figures> measure(Probe probe, int mib) {
+      if (mib > Probe.MAX_TABLE_MIB) {
+        return Outcome.ofSkipped("the probe reads at most " + Probe.MAX_TABLE_MIB + " MiB");
+      }
+      try {
+        return Outcome.of(probe.alone(mib, quick ? 1 : 24));
+      } catch (OutOfMemoryException e) {
+        return Outcome.ofSkipped(e.getMessage());
+      }
+    }
   }
 }

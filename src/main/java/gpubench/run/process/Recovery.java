@@ -42,7 +42,8 @@ public final class Recovery {
     if (endsTheRun(error)) {
       throw error;
     }
-    if ((error instanceof RefusalException)) {
+    // A refusal, such as a compile error or a lack of memory, leaves the child usable.
+    if (error instanceof RefusalException) {
       return;
     }
     progress.detail("starting a new process for the device after: " + error.getMessage());

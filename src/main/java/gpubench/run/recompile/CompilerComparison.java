@@ -3,9 +3,11 @@ package gpubench.run.recompile;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.child.task.CompileTasks;
+import gpubench.child.task.CompileTasks.ChooseCompiler;
+import gpubench.child.task.CompileTasks.FirstHash;
 import gpubench.child.task.DeviceTasks.Open;
+import gpubench.child.task.DeviceTasks.Places;
 import gpubench.child.task.PackHandle;
-import gpubench.child.task.Places;
 import gpubench.device.BindingName;
 import gpubench.device.Feature;
 import gpubench.pack.Shape;
@@ -20,13 +22,14 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one pack and architecture, taking turns. Each compiler has a process of its own, so
- * that it has a first compile and its failure costs no other. The CUDA ones need no context: one
- * more process for each binding loads their code.
+ * Times the compilers of one pack and architecture in turns. Each compiler has a child process of
+ * its own, so that its first compile is really a first, and its failure costs no other compiler. A
+ * CUDA compiler's process opens no card. One more process for each binding loads and launches their
+ * code.
  */
 final class CompilerComparison implements AutoCloseable {
   private final RecompilePlan plan;
@@ -55,12 +58,12 @@ final class CompilerComparison implements AutoCloseable {
   }
 
   void run() {
-    forEachEntry(this::startCompiler);
+    forEachRow(this::startCompiler);
     Rounds.Round round = null;
     for (int number = 0; number <= plan.samples() && !rows.isEmpty(); number++) {
       round = round != null && cached ? round : rounds.round(number);
       runRound(round, number);
-      // So that no compiler always follows the same one's leftovers in the CPU's caches.
+      // The order changes, so that no compiler always finds the CPU's caches in the same state.
       Collections.rotate(rows, -1);
     }
   }
@@ -72,17 +75,12 @@ final class CompilerComparison implements AutoCloseable {
   }
 
   private void runRound(Rounds.Round round, int number) {
-    forEachEntry(
+    forEachRow(
         row -> {
+          String turn =
+              (cached ? "cached " : "cold ") + (number + 1) + " of " + (plan.samples() + 1);
           progress.working(
-              Progress.Activity.of(
-                  row.pack.name()
-                      + ", "
-                      + row.title()
-                      + (cached ? ", cached " : ", cold ")
-                      + (number + 1)
-                      + " of "
-                      + (plan.samples() + 1)));
+              Progress.Activity.of(row.pack.name() + ", " + row.title() + ", " + turn));
           CompilerRow.Sample sample = sample(row, round, !cached && number == plan.samples());
           if (number > 0) {
             (cached ? row.cached : row.cold).add(sample);
@@ -92,7 +90,8 @@ final class CompilerComparison implements AutoCloseable {
         });
   }
 
-  private void forEachEntry(Consumer<CompilerRow> step) {
+  /** A row whose step fails drops out of the comparison. */
+  private void forEachRow(Consumer<CompilerRow> step) {
     for (CompilerRow row : List.copyOf(rows)) {
       try {
         step.accept(row);
@@ -105,12 +104,11 @@ final class CompilerComparison implements AutoCloseable {
 
   private void drop(CompilerRow row, BenchException cause) {
     List<String> log = new ArrayList<>(row.log);
-    Optional.ofNullable(compilers.remove(row))
-        .ifPresent(
-            process -> {
-              process.close();
-              log.addAll(process.takePrinted());
-            });
+    CompilerProcess process = compilers.remove(row);
+    if (process != null) {
+      process.close();
+      log.addAll(process.takePrinted());
+    }
     row.log = log.stream().filter(line -> !cause.getMessage().contains(line.strip())).toList();
     row.problem = cause;
   }
@@ -122,13 +120,9 @@ final class CompilerComparison implements AutoCloseable {
       process.call(new Open(requireNonNull(row.device)));
       return;
     }
+    TimedCompiler kind = row.route == Route.NVCC ? TimedCompiler.NVCC : TimedCompiler.NVRTC;
     CompileTasks.CompilerInfo tool =
-        process.call(
-            new CompileTasks.ChooseCompiler(
-                row.route == Route.NVCC ? TimedCompiler.NVCC : TimedCompiler.NVRTC,
-                row.architecture,
-                cached,
-                plan.patienceSeconds()));
+        process.call(new ChooseCompiler(kind, row.architecture, cached, plan.patienceSeconds()));
     row.tool = tool;
     if (row.notLaunched == null) {
       row.notLaunched =
@@ -136,13 +130,13 @@ final class CompilerComparison implements AutoCloseable {
     }
   }
 
+  /** {@code withFacts} also records the size and the registers of the binary. */
   private CompilerRow.Sample sample(CompilerRow row, Rounds.Round round, boolean withFacts) {
     CompilerProcess compiler = requireNonNull(compilers.get(row));
     compiler.takePrinted();
     boolean openCl = row.route == Route.OPENCL;
-    Shape shape =
-        plan.shapeFor(
-            round.pack(), openCl ? requireNonNull(row.device).features() : List.of(Feature.CUDA));
+    List<Feature> features = openCl ? requireNonNull(row.device).features() : List.of(Feature.CUDA);
+    Shape shape = plan.shapeFor(round.pack(), features);
     CompileTasks.Attempt attempt =
         new CompileTasks.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
     CompileTasks.Compiled compiled =
@@ -153,16 +147,14 @@ final class CompilerComparison implements AutoCloseable {
       row.binaryBytes = compiled.bytes();
       row.registers = compiled.registers();
     }
-    CompilerProcess loader = openCl ? compiler : loaderFor(row).orElse(null);
+    CompilerProcess loader = openCl ? compiler : loaderFor(row);
     if (loader == null) {
       return new CompilerRow.Sample(round.generateMs(), compiled.millis(), null, null);
     }
     try {
       PackHandle tables = loader.tablesOf(row.pack, rounds.datasetMib());
       CompileTasks.Launched launched =
-          loader.call(
-              new CompileTasks.FirstHash(
-                  tables, attempt, compiled.image(), round.known(), withFacts));
+          loader.call(new FirstHash(tables, attempt, compiled.image(), round.known(), withFacts));
       if (launched.binary() != null) {
         row.binaryBytes = launched.binary().bytes();
         row.registers = launched.binary().registers();
@@ -179,10 +171,10 @@ final class CompilerComparison implements AutoCloseable {
     }
   }
 
-  /** Returns the process that loads the row's code, or empty if no card can take that code. */
-  private Optional<CompilerProcess> loaderFor(CompilerRow row) {
+  /** Returns the process that loads the row's code, or null if no card can take that code. */
+  private @Nullable CompilerProcess loaderFor(CompilerRow row) {
     if (row.notLaunched != null) {
-      return Optional.empty();
+      return null;
     }
     if (!loaders.containsKey(row.binding)) {
       CompilerProcess loader = new CompilerProcess(row.binding, row.library, caches(), progress);
@@ -196,12 +188,12 @@ final class CompilerComparison implements AutoCloseable {
           throw e;
         }
         row.notLaunched = e.firstLine();
-        return Optional.empty();
+        return null;
       }
       loaders.put(row.binding, loader);
     }
     row.device = places.cuda();
-    return Optional.ofNullable(loaders.get(row.binding));
+    return loaders.get(row.binding);
   }
 
   private ChildStarter.Caches caches() {

@@ -1,7 +1,7 @@
 package gpubench.run.recompile;
 
 import gpubench.child.task.CompileTasks.FindLibraries;
-import gpubench.child.task.Places;
+import gpubench.child.task.DeviceTasks.Places;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
@@ -14,10 +14,12 @@ import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the rows that a plan stands for here, and measures them one comparison at a time. */
+/**
+ * The command {@code recompile}. It makes a {@link CompilerRow} for each compiler that the plan
+ * asks for, and times the rows of each pack and architecture as one {@link CompilerComparison}.
+ */
 public final class Recompile {
   private static final String USUAL_ARCHITECTURE = "sm_90";
 
@@ -25,7 +27,7 @@ public final class Recompile {
   private final Progress progress;
   private final Places places;
   private final List<String> libraries = new ArrayList<>();
-  private final List<List<CompilerRow>> heats = new ArrayList<>();
+  private final List<List<CompilerRow>> comparisons = new ArrayList<>();
   private @Nullable BenchException noLibrary;
 
   /** Finds the devices and libraries, and refuses a faulty plan before anything is timed. */
@@ -35,7 +37,7 @@ public final class Recompile {
     try (CompilerProcess scout =
         new CompilerProcess(BindingName.PANAMA, null, ChildStarter.Caches.OFF, progress)) {
       places = scout.call(new Places.Find(plan.device()));
-      if (plan.routes().contains(Route.NVRTC) || plan.routes().contains(Route.NVRTC_PTX)) {
+      if (plan.routes().stream().anyMatch(Route::usesNvrtc)) {
         findLibraries(scout);
       }
     }
@@ -47,12 +49,14 @@ public final class Recompile {
             .toList();
     for (Pack pack : plan.packs()) {
       for (String architecture : architectures) {
-        heats.add(
-            plan.routes().stream()
-                .filter(
-                    route -> route != Route.OPENCL || architecture.equals(architectures.getFirst()))
-                .flatMap(route -> rows(pack, route, architecture))
-                .toList());
+        List<CompilerRow> rows = new ArrayList<>();
+        for (Route route : plan.routes()) {
+          // OpenCL has no architectures, so it is timed once, beside the first.
+          if (route != Route.OPENCL || architecture.equals(architectures.getFirst())) {
+            rows.addAll(rows(pack, route, architecture));
+          }
+        }
+        comparisons.add(rows);
       }
     }
   }
@@ -60,7 +64,7 @@ public final class Recompile {
   public void run() {
     Rounds rounds = null;
     Pack drawnFor = null;
-    for (List<CompilerRow> rows : heats) {
+    for (List<CompilerRow> rows : comparisons) {
       for (boolean cached : plan.cached() ? List.of(false, true) : List.of(false)) {
         List<CompilerRow> running = rows.stream().filter(row -> row.problem == null).toList();
         if (running.isEmpty()) {
@@ -78,9 +82,9 @@ public final class Recompile {
     }
   }
 
-  /** As far as it has got. */
+  /** Returns the timings so far. */
   public Timings timings() {
-    return new Timings(heats.stream().flatMap(List::stream).toList(), plan.periodSeconds());
+    return new Timings(comparisons.stream().flatMap(List::stream).toList(), plan.periodSeconds());
   }
 
   private void findLibraries(CompilerProcess scout) {
@@ -91,31 +95,25 @@ public final class Recompile {
     }
   }
 
-  private Stream<CompilerRow> rows(Pack pack, Route route, String architecture) {
-    boolean library = route == Route.NVRTC || route == Route.NVRTC_PTX;
+  private List<CompilerRow> rows(Pack pack, Route route, String architecture) {
     // With no card to load its code, no binding has a part in nvcc's time.
-    List<BindingName> bindings =
-        route == Route.NVCC && places.cuda() == null
-            ? List.of(BindingName.PANAMA)
-            : plan.bindings();
+    boolean needsNoBinding = route == Route.NVCC && places.cuda() == null;
+    boolean hasLibraries = route.usesNvrtc() && noLibrary == null;
+    String target = route == Route.OPENCL ? "" : architecture;
     List<CompilerRow> rows = new ArrayList<>();
-    for (int i = 0; i < (library ? Math.max(1, libraries.size()) : 1); i++) {
-      for (BindingName binding : bindings) {
+    for (int i = 0; i < (hasLibraries ? libraries.size() : 1); i++) {
+      for (BindingName binding : needsNoBinding ? List.of(BindingName.PANAMA) : plan.bindings()) {
         CompilerRow row =
-            new CompilerRow(
-                pack,
-                route,
-                binding,
-                library && noLibrary == null ? libraries.get(i) : null,
-                route == Route.OPENCL ? "" : architecture);
-        row.problem = library ? noLibrary : null;
+            new CompilerRow(pack, route, binding, hasLibraries ? libraries.get(i) : null, target);
+        row.problem = route.usesNvrtc() ? noLibrary : null;
         place(row);
         rows.add(row);
       }
     }
-    return rows.stream();
+    return rows;
   }
 
+  /** Gives the row its device, or the reason why it cannot be timed or launched. */
   private void place(CompilerRow row) {
     Lane.Name lane = row.route.lane();
     DeviceInfo device = lane == Lane.Name.CUDA ? places.cuda() : places.openCl();

@@ -10,6 +10,10 @@ public enum Route {
   NVRTC_PTX,
   OPENCL;
 
+  boolean usesNvrtc() {
+    return this == NVRTC || this == NVRTC_PTX;
+  }
+
   Lane.Name lane() {
     return this == OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
   }

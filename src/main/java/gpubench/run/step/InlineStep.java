@@ -1,6 +1,6 @@
 package gpubench.run.step;
 
-import gpubench.child.task.TimeInline;
+import gpubench.child.task.ComparisonTasks.TimeInline;
 import gpubench.pack.Variant;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;

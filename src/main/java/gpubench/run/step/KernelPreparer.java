@@ -67,33 +67,34 @@ public final class KernelPreparer {
     gate.requirePassed(context.pack);
   }
 
-  /** Where a smaller dataset is a prefix of a larger one, one build serves every step. */
+  /**
+   * If a smaller dataset is a prefix of a larger one, one build of the largest serves every step.
+   */
   private boolean reserveDataset() {
     Pack pack = context.pack;
     int needed = Math.max(context.plan.datasetMib(), pack.datasetMib());
-    int wanted =
-        RunPlan.STEPS.stream()
-            .map(step -> step.largestDatasetMib(context))
-            .reduce(needed, Math::max);
+    int wanted = needed;
+    for (Step step : RunPlan.STEPS) {
+      wanted = Math.max(wanted, step.largestDatasetMib(context));
+    }
     if (!pack.recipe(context.device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {
       return context.bench.call(new Reserve(context.handle, pack.datasetMib()));
     }
     // If only the larger dataset fails, the step that wants it will report that.
-    if (wanted > needed
-        && context
-            .attempt(() -> context.bench.call(new Reserve(context.handle, wanted)))
-            .isEmpty()) {
+    Reserve largest = new Reserve(context.handle, wanted);
+    if (wanted > needed && context.attempt(() -> context.bench.call(largest)).isEmpty()) {
       return true;
     }
     return context.bench.call(new Reserve(context.handle, needed));
   }
 
-  /** A variant takes the place of the one before it, in the build time too. */
+  /**
+   * Builds the kernel if the pack has it. A new variant replaces the old one, and so does its time.
+   */
   public void build(Pack pack, Role role, Variant variant) {
     if (pack.roles(context.device.lane()).contains(role)) {
-      buildMs.put(
-          pack.name() + " " + role,
-          context.timed("build", new Build(context.handleOf(pack), role, variant)));
+      double millis = context.timed("build", new Build(context.handleOf(pack), role, variant));
+      buildMs.put(pack.name() + " " + role, millis);
       Preparation before = context.result(Preparation.class);
       Preparation.BuildTimes build =
           new Preparation.BuildTimes(totalMs(), shape.name(), new LinkedHashMap<>(buildMs));
@@ -112,26 +113,19 @@ public final class KernelPreparer {
   public GateResult gate(String step, Pack pack, Role role) {
     GateResult gate = context.timed(step, new GateKernel(context.handleOf(pack), role));
     gate.lines().forEach(line -> context.log.detail(step + ": " + line));
-    context.log.note(
-        step
-            + ": vectors "
-            + gate.passed()
-            + "/"
-            + gate.total()
-            + (gate.ok() ? " PASS" : ", gate FAIL")
-            + (gate.notChecked().isEmpty()
-                ? ""
-                : "; not checked: " + String.join("; ", gate.notChecked().keySet())));
+    String verdict = gate.passed() + "/" + gate.total() + (gate.ok() ? " PASS" : ", gate FAIL");
+    if (!gate.notChecked().isEmpty()) {
+      verdict += "; not checked: " + String.join("; ", gate.notChecked().keySet());
+    }
+    context.log.note(step + ": vectors " + verdict);
     return gate;
   }
 
   /** Tunes a kernel of the run's pack that has passed the gate. */
   public void tune(Role role, TuningPlan.Choice choice) {
     if (!choice.search()) {
-      saveTuning(
-          role,
-          Outcome.ofSkipped(
-              choice.equals(TuningPlan.Choice.NONE) ? "it was turned off" : "pinned to " + choice));
+      boolean off = choice.equals(TuningPlan.Choice.NONE);
+      saveTuning(role, Outcome.ofSkipped(off ? "it was turned off" : "pinned to " + choice));
       return;
     }
     String step = "tune " + role;
@@ -174,10 +168,8 @@ public final class KernelPreparer {
         if (state.running().isEmpty() || Recovery.endsTheRun(e)) {
           throw e;
         }
-        progress.note(
-            String.format(
-                "tune %s: dropping %s: %s",
-                tune.role(), String.join(" and ", state.running()), e.firstLine()));
+        String dropped = String.join(" and ", state.running());
+        progress.note("tune " + tune.role() + ": dropping " + dropped + ": " + e.firstLine());
         recovery.recoverFrom(e);
         latest.set(state.afterFault(e.getMessage()));
       }

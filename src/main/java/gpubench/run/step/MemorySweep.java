@@ -1,7 +1,7 @@
 package gpubench.run.step;
 
 import gpubench.child.Bench;
-import gpubench.child.task.MapMemory;
+import gpubench.child.task.Probes.MapMemory;
 import gpubench.device.DeviceInfo;
 import gpubench.results.MemoryMap;
 import gpubench.results.Outcome;

@@ -1,6 +1,6 @@
 package gpubench.run.step;
 
-import gpubench.child.task.TimeProgram;
+import gpubench.child.task.ComparisonTasks.TimeProgram;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
 import gpubench.results.Outcome;

@@ -4,7 +4,7 @@ import gpubench.child.task.Measurement;
 import gpubench.child.task.Probes;
 import gpubench.child.task.RunLength;
 import gpubench.child.task.SampleSize;
-import gpubench.child.task.TimeLength;
+import gpubench.child.task.TimingTasks.TimeLength;
 import gpubench.results.Ceiling;
 import gpubench.results.MainRate;
 import gpubench.results.Outcome;
@@ -56,9 +56,8 @@ final class RawStep implements Step {
             context.handle,
             plan.datasetMib(),
             new RunLength(seconds, precision),
-            new Measurement.Plan(
-                SampleSize.ofTheMainRate(plan.tuning().quick(), seconds),
-                unprobed.isPending() ? probing : null));
+            SampleSize.ofTheMainRate(plan.tuning().quick(), seconds),
+            unprobed.isPending() ? probing : null);
     Rate rate;
     try {
       rate =
@@ -88,7 +87,8 @@ final class RawStep implements Step {
       }
       return ceiling;
     }
-    Probes.Search search = new Probes.Search(context.handle, plan.datasetMib(), probeTrials(plan));
+    Probes.SearchProbe search =
+        new Probes.SearchProbe(context.handle, plan.datasetMib(), probeTrials(plan));
     Recovery recovery = context.recovery();
     try {
       context.timed("ceiling", search);

@@ -1,6 +1,6 @@
 package gpubench.run.step;
 
-import gpubench.child.task.CollectAnswers;
+import gpubench.child.task.GateTasks.CollectAnswers;
 import gpubench.child.task.PackTasks.FreeTables;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
@@ -83,7 +83,8 @@ final class SecondPackStep implements Step {
     Map<String, String> answers =
         context.timed(step, new CollectAnswers(context.handleOf(second), second.datasetMib()));
     context.save(context.result(SecondPackResult.class).withAnswers(answers));
-    List<SizeTiming.Size> ownSize = List.of(new SizeTiming.Size(step, second.datasetMib(), false));
+    List<SizeTiming.WantedSize> ownSize =
+        List.of(new SizeTiming.WantedSize(step, second.datasetMib(), false));
     new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);
   }
 

@@ -1,7 +1,7 @@
 package gpubench.run.step;
 
 import gpubench.child.task.Measurement;
-import gpubench.child.task.TimeSizes;
+import gpubench.child.task.TimingTasks.TimeSizes;
 import gpubench.pack.Pack;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
@@ -25,18 +25,21 @@ public final class SizeTiming {
   private static final int PROBE_TRIALS = 48;
 
   /** {@code step} names the size in messages. The pack may refuse an {@code optional} size. */
-  public record Size(String step, int mib, boolean optional) {}
+  public record WantedSize(String step, int mib, boolean optional) {}
 
   private final StepContext context;
   private final Pack pack;
   private final BiConsumer<Integer, Outcome<Rate>> save;
-  private final Map<Integer, Size> unfinished = new LinkedHashMap<>();
+  private final Map<Integer, WantedSize> unfinished = new LinkedHashMap<>();
   private final Map<Integer, Outcome<Ceiling>> lostCeilings = new HashMap<>();
   private TimeSizes.State latest = new TimeSizes.State(Map.of(), 0, false);
 
   /** {@code save} gets each size's outcome once, as soon as it is known. */
   public SizeTiming(
-      StepContext context, Pack pack, List<Size> sizes, BiConsumer<Integer, Outcome<Rate>> save) {
+      StepContext context,
+      Pack pack,
+      List<WantedSize> sizes,
+      BiConsumer<Integer, Outcome<Rate>> save) {
     this.context = context;
     this.pack = pack;
     this.save = save;
@@ -64,30 +67,28 @@ public final class SizeTiming {
     Measurement.Probing probing =
         plan.probing(
             context.device, 0.2 * plan.batches(), Math.min(PROBE_TRIALS, 4 * plan.batches()));
-    List<TimeSizes.Size> sizes = new ArrayList<>();
-    for (Size size : unfinished.values()) {
+    List<TimeSizes.TimedSize> sizes = new ArrayList<>();
+    for (WantedSize size : unfinished.values()) {
       boolean probed = ceilingBeforeTiming(size).isPending();
-      sizes.add(new TimeSizes.Size(size.step, size.mib, probed ? probing : null));
+      sizes.add(new TimeSizes.TimedSize(size.step, size.mib, probed ? probing : null));
     }
     return new TimeSizes(context.handleOf(pack), sizes, plan.batches(), plan.sampleSize());
   }
 
   private void receive(TimeSizes.State state) {
     latest = state;
-    for (Size size : List.copyOf(unfinished.values())) {
+    for (WantedSize size : List.copyOf(unfinished.values())) {
       Outcome<Rate> outcome = state.rates().get(size.mib);
       if (outcome == null) {
         continue;
       }
       context.missingUnlessMeasured(size.step, outcome);
-      Outcome<Rate> complete =
-          outcome.map(
-              rate ->
-                  rate.ceiling() == null
-                      ? rate.with(rate.telemetry(), ceilingBeforeTiming(size))
-                      : rate);
       outcome.figures().ifPresent(rate -> context.announce(size.step, rate));
-      finish(size, complete);
+      Outcome<Ceiling> whyNone = ceilingBeforeTiming(size);
+      finish(
+          size,
+          outcome.map(
+              rate -> rate.ceiling() == null ? rate.with(rate.telemetry(), whyNone) : rate));
     }
   }
 
@@ -96,7 +97,8 @@ public final class SizeTiming {
    * otherwise the size's rate.
    */
   private void recordTheLoss(BenchException error) {
-    Size size = unfinished.getOrDefault(latest.currentMib(), unfinished.values().iterator().next());
+    WantedSize size =
+        unfinished.getOrDefault(latest.currentMib(), unfinished.values().iterator().next());
     if (latest.inProbe()) {
       lostCeilings.put(size.mib, context.missing(StepContext.ceilingOf(size.step), error));
     } else if (size.optional && error instanceof BadInputException) {
@@ -106,12 +108,12 @@ public final class SizeTiming {
     }
   }
 
-  private void finish(Size size, Outcome<Rate> outcome) {
+  private void finish(WantedSize size, Outcome<Rate> outcome) {
     unfinished.remove(size.mib);
     save.accept(size.mib, outcome);
   }
 
-  private Outcome<Ceiling> ceilingBeforeTiming(Size size) {
+  private Outcome<Ceiling> ceilingBeforeTiming(WantedSize size) {
     return lostCeilings.getOrDefault(size.mib, context.ceilingBeforeTiming(pack));
   }
 }

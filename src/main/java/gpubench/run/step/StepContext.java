@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * What the steps of one device's run work with: the plan, the child process, the run's results so
@@ -154,12 +155,8 @@ public final class StepContext {
     if (lines.size() < 2) {
       return reason;
     }
-    String firstError =
-        lines.stream()
-            .skip(1)
-            .filter(line -> line.contains("error"))
-            .findFirst()
-            .orElse(lines.get(1));
+    Stream<String> errors = lines.stream().skip(1).filter(line -> line.contains("error"));
+    String firstError = errors.findFirst().orElse(lines.get(1));
     return lines.getFirst() + " " + firstError.strip() + " (run.log has the rest)";
   }
 
@@ -202,8 +199,9 @@ public final class StepContext {
             rate.unit().number(rate.timing().wallMhashPerS()),
             Text.fixed(rate.timing().seconds(), 1),
             rate.checksInWords()));
-    Optional.ofNullable(rate.inFlight())
-        .ifPresent(round -> log.note(step + ": " + round.inWords()));
+    if (rate.inFlight() != null) {
+      log.note(step + ": " + rate.inFlight().inWords());
+    }
     rate.probed().ifPresent(ceiling -> log.note(step + ": " + ceiling.inWords(rate)));
     if (rate.ceiling() != null) {
       missingUnlessMeasured(ceilingOf(step), rate.ceiling());
@@ -216,12 +214,12 @@ public final class StepContext {
     if (released == null) {
       return;
     }
-    attempt(
-            () -> {
-              Usage usage = timed("provenance", new ReleasePack(released));
-              recorder.update(run -> run.with(run.provenance().plus(usage)));
-            })
-        .ifPresent(error -> missing("provenance of " + done.name(), error));
+    Runnable release =
+        () -> {
+          Usage usage = timed("provenance", new ReleasePack(released));
+          recorder.update(run -> run.with(run.provenance().plus(usage)));
+        };
+    attempt(release).ifPresent(error -> missing("provenance of " + done.name(), error));
   }
 
   public void releaseAll() {

@@ -55,7 +55,7 @@ final class SweepStep implements Step {
   public void run(StepContext context) {
     Pack pack = context.pack;
     SweepResult result = context.result(SweepResult.class);
-    List<SizeTiming.Size> timed = new ArrayList<>();
+    List<SizeTiming.WantedSize> timed = new ArrayList<>();
     for (int mib : result.sizes()) {
       Optional<String> objection = pack.objectionTo(mib);
       if (objection.isPresent()) {
@@ -67,7 +67,7 @@ final class SweepStep implements Step {
                     ? context.missing(step, objection.get())
                     : context.skip(step, objection.get()));
       } else {
-        timed.add(new SizeTiming.Size(SweepResult.nameOf(mib), mib, false));
+        timed.add(new SizeTiming.WantedSize(SweepResult.nameOf(mib), mib, false));
       }
     }
     // All the sweep's sizes may exceed the device cache, so one smaller size is added. The user did
@@ -75,7 +75,7 @@ final class SweepStep implements Step {
     int inCache = SweepSizes.insideTheCache(context.device.cacheKib());
     Optional<String> whyNotInCache = reasonToSkip(pack, inCache, result.sizes());
     if (whyNotInCache.isEmpty()) {
-      timed.add(new SizeTiming.Size(SweepResult.IN_CACHE, inCache, true));
+      timed.add(new SizeTiming.WantedSize(SweepResult.IN_CACHE, inCache, true));
     }
     context.save(
         whyNotInCache.map(Outcome::<Rate>ofSkipped).map(result::withInCache).orElse(result));

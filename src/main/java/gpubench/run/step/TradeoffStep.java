@@ -1,6 +1,6 @@
 package gpubench.run.step;
 
-import gpubench.child.task.TimePartial;
+import gpubench.child.task.ComparisonTasks.TimePartial;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.step.TradeoffPoint;

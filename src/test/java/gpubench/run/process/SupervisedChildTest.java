@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.Open;
 import gpubench.child.task.GateTasks.BuildAndGate;
-import gpubench.child.task.HashNonces;
+import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.Build;
 import gpubench.child.task.PackTasks.FreeTables;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import gpubench.child.Bench;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.Task;
-import gpubench.child.task.TimeSizes;
+import gpubench.child.task.TimingTasks.TimeSizes;
 import gpubench.child.task.Tune;
 import gpubench.child.task.TuningLimit;
 import gpubench.child.task.TuningState;
@@ -100,7 +100,7 @@ class LateFaultsTest implements StepContext.Recorder, Bench {
     child =
         (task, report) -> {
           Map<Integer, Outcome<Rate>> rates = new HashMap<>();
-          for (TimeSizes.Size size : ((TimeSizes) task).sizes()) {
+          for (TimeSizes.TimedSize size : ((TimeSizes) task).sizes()) {
             if (size.mib() == badMib && (!inProbe || size.probing() != null)) {
               report.accept(new TimeSizes.State(rates, badMib, inProbe));
               throw error;

@@ -3,7 +3,7 @@ package gpubench.run.study;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.task.TimeLength;
+import gpubench.child.task.TimingTasks.TimeLength;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Run;
 import gpubench.results.stored.StoredFolder;
