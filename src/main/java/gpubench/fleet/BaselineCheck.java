@@ -10,14 +10,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Sets each complete run against its baseline, and against the other cards of its model. */
+/** Finds what to compare a fleet's run with: the other cards of its model, and its baseline. */
 final class BaselineCheck {
   private static final double FAR_BELOW = 0.85;
 
   private BaselineCheck() {}
 
+  /** Returns a sentence for each card that is far below the median of the others of its model. */
   static List<String> laggards(List<Run> complete) {
     List<Run> runs =
         complete.stream()
@@ -27,17 +27,12 @@ final class BaselineCheck {
     List<String> lines = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       Run run = runs.get(i);
-      List<Rate> others =
-          Stream.concat(runs.subList(0, i).stream(), runs.subList(i + 1, runs.size()).stream())
-              .filter(
-                  other ->
-                      other.device().title().equals(run.device().title())
-                          && other.measuresTheSameAs(run)
-                          && StudyPoint.of(other)
-                              .map(StudyPoint::point)
-                              .equals(StudyPoint.of(run).map(StudyPoint::point)))
-              .flatMap(other -> other.rate().stream())
-              .toList();
+      List<Rate> others = new ArrayList<>();
+      for (int j = 0; j < runs.size(); j++) {
+        if (j != i && areComparable(run, runs.get(j))) {
+          others.add(runs.get(j).rate().orElseThrow());
+        }
+      }
       if (others.isEmpty()) {
         continue;
       }
@@ -46,21 +41,22 @@ final class BaselineCheck {
       double share = own.mhashPerS() / median;
       long clearlyFaster = others.stream().filter(other -> other.isClearlyAbove(own)).count();
       if (share < FAR_BELOW && 2 * clearlyFaster >= others.size()) {
-        lines.add(
-            String.format(
-                    "%s is far below the %s%s: %s%% under %s.",
-                    nameOf(run),
-                    others.size() == 1 ? "other " : others.size() + " others of ",
-                    run.device().title(),
-                    Text.fixed(100 * (1 - share), 0),
-                    own.unit().rate(median))
-                + run.warnings().stream()
-                    .findFirst()
-                    .map(warning -> " It warns: " + warning)
-                    .orElse(""));
+        String whom =
+            (others.size() == 1 ? "other " : others.size() + " others of ") + run.device().title();
+        String gap = Text.fixed(100 * (1 - share), 0) + "% under " + own.unit().rate(median);
+        String warning = run.warnings().isEmpty() ? "" : " It warns: " + run.warnings().getFirst();
+        lines.add(nameOf(run) + " is far below the " + whom + ": " + gap + "." + warning);
       }
     }
     return lines;
+  }
+
+  private static boolean areComparable(Run run, Run other) {
+    return other.device().title().equals(run.device().title())
+        && other.measuresTheSameAs(run)
+        && StudyPoint.of(other)
+            .map(StudyPoint::point)
+            .equals(StudyPoint.of(run).map(StudyPoint::point));
   }
 
   /** Returns the run's label. A study's points share their label, so each also names its hash. */
@@ -71,7 +67,10 @@ final class BaselineCheck {
             .orElse("");
   }
 
-  /** The latest complete run of that label, or else of the same card. */
+  /**
+   * Returns the latest complete run that has the same label or card. A run of the same hash is
+   * preferred, and then one with the same label.
+   */
   static Optional<Runs.LoadedRun> baselineOf(Run run, List<Runs.LoadedRun> earlier) {
     Comparator<Runs.LoadedRun> best =
         Comparator.comparing((Runs.LoadedRun each) -> each.result().measuresTheSameAs(run))

@@ -15,12 +15,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** What a fleet leaves when its hosts have ended: the rows, the report and the summary. */
+/** Once all hosts have ended, writes the fleet's rows in results.md, its report and its summary. */
 final class Conclusion {
   private static final String SUMMARY = "summary.md";
+
+  private record FetchedRun(HostStatus host, String name, Runs.LoadedRun loaded) {
+    Run result() {
+      return loaded.result();
+    }
+  }
 
   private final FleetFolder folder;
   private final Progress progress;
@@ -31,84 +36,80 @@ final class Conclusion {
     this.progress = progress;
   }
 
-  /** Gives the summary's lines. */
+  /** Writes them all, and returns the summary's lines. */
   List<String> draw() {
     // The report reads from status.json which hosts did not finish.
     folder.commit(() -> {});
-    folder.members.forEach(this::addRows);
-    List<Run> runs = resultsAt(pathsOf(member -> member.runs));
+    folder.hosts.forEach(this::addRows);
+    List<FetchedRun> fetched = readRuns();
+    List<Run> runs = fetched.stream().map(FetchedRun::result).toList();
     folder.files.remove(Report.FILE);
     if (!runs.isEmpty()) {
       Runs.Contents contents = Runs.loadReadable(List.of(folder.files.path()));
       folder.files.put(Report.FILE, new Report(contents, Map.of()).as(Report.Format.HTML));
     }
-    List<Run> sound = resultsAt(pathsOf(member -> member.soundRuns));
-    for (Run run : sound) {
+    List<FetchedRun> sound =
+        fetched.stream().filter(run -> run.host.soundRuns.contains(run.name)).toList();
+    List<Run> soundResults = sound.stream().map(FetchedRun::result).toList();
+    for (Run run : soundResults) {
+      String name = BaselineCheck.nameOf(run);
       if (!run.doubts().isEmpty()) {
-        findings.add(
-            String.format(
-                "Doubts about %s: %s.",
-                BaselineCheck.nameOf(run), Doubt.kinds(run.doubts().stream())));
+        findings.add("Doubts about " + name + ": " + Doubt.kinds(run.doubts().stream()) + ".");
       }
-      run.missingFigures().forEach(why -> findings.add(BaselineCheck.nameOf(run) + ": " + why));
+      run.missingFigures().forEach(why -> findings.add(name + ": " + why));
     }
-    findings.addAll(BaselineCheck.laggards(sound));
-    compareWithBaseline();
+    findings.addAll(BaselineCheck.laggards(soundResults));
+    if (folder.plan().baseline() != null) {
+      List<Runs.LoadedRun> earlier = readable(Path.of(folder.plan().baseline()));
+      for (FetchedRun run : sound) {
+        findings.add(
+            BaselineCheck.nameOf(run.result())
+                + " against the baseline: "
+                + compared(run, earlier));
+      }
+    }
     List<String> lines = summary(runs);
     folder.files.put(SUMMARY, String.join("\n", lines) + "\n");
     return lines;
   }
 
-  private List<Path> pathsOf(Function<HostStatus, List<String>> runs) {
-    return folder.members.stream()
-        .flatMap(member -> runs.apply(member).stream().map(folder.of(member)::resolve))
-        .toList();
+  private List<FetchedRun> readRuns() {
+    List<FetchedRun> runs = new ArrayList<>();
+    for (HostStatus host : folder.hosts) {
+      for (String name : host.runs) {
+        readable(folder.of(host).resolve(name))
+            .forEach(run -> runs.add(new FetchedRun(host, name, run)));
+      }
+    }
+    return runs;
   }
 
   /** A study's rows stay in its own folder. */
-  private void addRows(HostStatus member) {
-    if (member.rowsAdded || member.soundRuns.isEmpty() || folder.plan().run().isStudy()) {
+  private void addRows(HostStatus host) {
+    if (host.rowsAdded || host.soundRuns.isEmpty() || folder.plan().run().isStudy()) {
       return;
     }
-    boolean mayBeThere = member.rowsBegun;
-    folder.commit(() -> member.rowsBegun = true);
+    boolean mayBeThere = host.rowsBegun;
+    folder.commit(() -> host.rowsBegun = true);
     ResultsFile results = new ResultsFile(folder.destination.resolve(".."));
-    for (String run : member.soundRuns) {
-      if (!results.addRowOf(folder.of(member).resolve(run), mayBeThere, progress)) {
+    for (String run : host.soundRuns) {
+      if (!results.addRowOf(folder.of(host).resolve(run), mayBeThere, progress)) {
         return;
       }
     }
-    folder.commit(() -> member.rowsAdded = true);
+    folder.commit(() -> host.rowsAdded = true);
   }
 
-  private void compareWithBaseline() {
-    String baseline = folder.plan().baseline();
-    if (baseline == null) {
-      return;
-    }
-    List<Runs.LoadedRun> earlier = readable(List.of(Path.of(baseline)));
-    for (HostStatus member : folder.members) {
-      for (String name : member.soundRuns) {
-        // The comparison goes directly into the host's folder, under a name with no slashes. Inside
-        // a study's folder, 'verify' would report it as an extra file.
-        String details = member.folder + "/" + name.replace('/', '-') + "-compare.md";
-        for (Runs.LoadedRun run : readable(List.of(folder.of(member).resolve(name)))) {
-          findings.add(
-              BaselineCheck.nameOf(run.result())
-                  + " against the baseline: "
-                  + compared(run, earlier, details));
-        }
-      }
-    }
-  }
-
-  private String compared(Runs.LoadedRun run, List<Runs.LoadedRun> earlier, String details) {
+  private String compared(FetchedRun run, List<Runs.LoadedRun> earlier) {
+    // The comparison goes directly into the host's folder, under a name with no slashes. Inside a
+    // study's folder, 'verify' would report it as an extra file.
+    String details = run.host.folder + "/" + run.name.replace('/', '-') + "-compare.md";
     Optional<Runs.LoadedRun> base = BaselineCheck.baselineOf(run.result(), earlier);
     try {
       if (base.isEmpty()) {
         return "it has no complete run with that label or card.";
       }
-      Comparison comparison = new Comparison(base.get(), run, folder.plan().rules());
+      Comparison comparison = new Comparison(base.get(), run.loaded, folder.plan().rules());
       folder.files.put(details, String.join("\n", comparison.lines()) + "\n");
       return comparison.headline() + " See " + details + ".";
     } catch (BenchException refusal) {
@@ -120,26 +121,19 @@ final class Conclusion {
     HashUnit unit = runs.isEmpty() ? HashUnit.MHASH : runs.getFirst().pack().unit();
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("host", "outcome", unit.perSecond(), "runs", "reason")));
-    folder.members.forEach(
-        member ->
-            rows.add(
-                List.of(
-                    member.label,
-                    member.state.word(),
-                    member.mhashPerS == null ? "n/a" : unit.number(member.mhashPerS),
-                    String.valueOf(member.runs.size()),
-                    member.reason)));
+    for (HostStatus host : folder.hosts) {
+      String rate = host.mhashPerS == null ? "n/a" : unit.number(host.mhashPerS);
+      rows.add(
+          List.of(
+              host.label, host.state.word(), rate, String.valueOf(host.runs.size()), host.reason));
+    }
     List<String> lines = new ArrayList<>(Markdown.table(rows));
     if (!runs.isEmpty() && !folder.plan().run().isStudy()) {
       String subjects =
           runs.stream().map(Run::subject).distinct().collect(Collectors.joining(" and "));
       lines.add("");
-      lines.add(
-          Markdown.escaped(
-              "The rates are of "
-                  + subjects
-                  + ", summed over each host's cards. Doubtful and unverified rates are left"
-                  + " out."));
+      String rest = ", summed over each host's cards. Doubtful and unverified rates are left out.";
+      lines.add(Markdown.escaped("The rates are of " + subjects + rest));
     }
     if (!findings.isEmpty()) {
       lines.add("");
@@ -149,19 +143,12 @@ final class Conclusion {
   }
 
   /** One run that cannot be read must not cost the others their report. */
-  private List<Runs.LoadedRun> readable(List<Path> paths) {
-    List<Runs.LoadedRun> runs = new ArrayList<>();
-    for (Path path : paths) {
-      try {
-        runs.addAll(Runs.load(List.of(path)));
-      } catch (BenchException e) {
-        progress.note("warning: " + e.getMessage());
-      }
+  private List<Runs.LoadedRun> readable(Path path) {
+    try {
+      return Runs.load(List.of(path));
+    } catch (BenchException e) {
+      progress.note("warning: " + e.getMessage());
+      return List.of();
     }
-    return runs;
-  }
-
-  private List<Run> resultsAt(List<Path> paths) {
-    return readable(paths).stream().map(Runs.LoadedRun::result).toList();
   }
 }

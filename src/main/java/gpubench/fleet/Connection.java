@@ -2,25 +2,27 @@ package gpubench.fleet;
 
 import java.util.List;
 
-/** A way to a POSIX shell. */
+/** Runs scripts in a POSIX shell: on another host through ssh, or on this machine for Slurm. */
 interface Connection extends AutoCloseable {
   /**
-   * Runs the first line of its input, and leaves the rest to that. No login shell, of whatever
-   * kind, ever sees a user's text.
+   * The only command that a login shell ever sees. It runs the first line of its input as a script,
+   * which gets the rest of the input. So a user's text never depends on how that shell quotes.
    */
   String BOOTSTRAP = "read -r s && eval \"$(printf %b \"$s\")\"";
 
-  /** That of this machine. */
+  /** This machine's shell. */
   Connection LOCAL = () -> List.of("sh", "-c", BOOTSTRAP);
 
+  /** Returns the local command that runs {@link #BOOTSTRAP} at the other end. */
   List<String> command();
 
-  /** Throws where the way failed, rather than the script. */
+  /** Throws if the connection failed, as opposed to the script. */
   default void requireReached(LocalProgram.Ended ended) {}
 
   @Override
   default void close() {}
 
+  /** Encodes a script as the one line that {@link #BOOTSTRAP} reads. */
   static String firstLine(String script) {
     return script.replace("\\", "\\\\").replace("\n", "\\n") + "\n";
   }

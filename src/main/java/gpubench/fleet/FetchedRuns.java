@@ -1,5 +1,8 @@
 package gpubench.fleet;
 
+import gpubench.fleet.HostStatus.Standing;
+import gpubench.fleet.HostStatus.State;
+import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderSearch;
@@ -18,21 +21,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** What came back from a host: stored in its folder, verified and judged. */
-record FetchedRuns(
-    List<String> runs, List<String> soundRuns, List<Run> results, List<String> faults) {
+/**
+ * The runs that were fetched from one host. They are stored in the fleet's folder and verified, and
+ * they decide the host's final state.
+ */
+final class FetchedRuns {
   private static final String LOG = "output.log";
   private static final int MAX_LOG_BYTES = 16 << 20;
   private static final String TIMED_OUT = "124";
 
+  /** The run folders, relative to the host's folder. */
+  final List<String> runs = new ArrayList<>();
+
+  /** Those of the run folders that are complete and verified. */
+  final List<String> soundRuns = new ArrayList<>();
+
+  private final List<Run> results = new ArrayList<>();
+  private final List<String> faults = new ArrayList<>();
+
   /** Takes nothing from the host but its log and the plain files of runs and studies. */
   static FetchedRuns fetch(RemoteJob remote, FolderWriter fleet, String hostsFolder) {
     Path incoming = Folders.temporary();
-    FetchedRuns fetched =
-        new FetchedRuns(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    FetchedRuns fetched = new FetchedRuns();
     try {
       remote.fetch(incoming);
       keepOnlyPlainFiles(incoming);
@@ -61,66 +74,71 @@ record FetchedRuns(
     }
   }
 
-  /** How the host's part ended. {@code news} is the engine's last. */
-  Ending ending(JobControl.News news, boolean stoppedFromHere, boolean study) {
+  /** Returns the host's final state. {@code news} is from the last poll. */
+  Standing ending(JobControl.News news, boolean stoppedFromHere, boolean study) {
     String exit = news.answer().one("exit");
     List<String> log = news.answer().all("log");
-    String error =
-        log.reversed().stream()
-            .filter(line -> line.startsWith("gpubench: "))
-            .findFirst()
-            .map(line -> line.substring("gpubench: ".length()))
-            .orElse("");
-    Optional<Run> wrong = results.stream().filter(Run::gaveWrongResults).findFirst();
-    if (wrong.isPresent()) {
-      return new Ending(
-          HostStatus.State.WRONG_RESULTS,
-          Objects.toString(wrong.get().error(), "").lines().findFirst().orElse(error));
+    String error = "";
+    for (String line : log) {
+      error = line.startsWith("gpubench: ") ? line.substring("gpubench: ".length()) : error;
+    }
+    for (Run run : results) {
+      if (run.gaveWrongResults()) {
+        return State.WRONG_RESULTS.because(
+            Objects.toString(run.error(), "").lines().findFirst().orElse(error));
+      }
     }
     // A run that was stopped after its last step has finished all the same.
     if (!runs.isEmpty()
         && soundRuns.size() == runs.size()
         && faults.isEmpty()
         && (exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study))) {
-      return new Ending(HostStatus.State.FINISHED, "");
+      return State.FINISHED.because("");
     }
     if (stoppedFromHere) {
-      return new Ending(
-          HostStatus.State.INTERRUPTED,
+      return State.INTERRUPTED.because(
           runs.isEmpty() ? "it had measured nothing" : "what it had measured was fetched");
     }
     if (news.state().isEnd()) {
-      return new Ending(news.state(), news.reason());
+      return news.state().because(news.reason());
     }
     if (exit.equals(TIMED_OUT)) {
-      return new Ending(
-          HostStatus.State.TIMED_OUT, "the run reached its deadline. Raise --deadline");
+      return State.TIMED_OUT.because("the run reached its deadline. Raise --deadline");
     }
-    return new Ending(
-        HostStatus.State.FAILED,
-        switch (exit) {
-          case "0" ->
-              faults.isEmpty()
-                  ? "it left no complete run"
-                  : "its results do not verify: " + faults.getFirst();
-          case "", "137" -> error.isEmpty() ? "the run was killed, or its host restarted" : error;
-          case "130", "143" -> "the run was stopped by a signal on the host";
-          default ->
-              !error.isEmpty()
-                  ? error
-                  : "status "
-                      + exit
-                      + (log.isEmpty() ? "" : ": " + log.getLast())
-                      + (runs.isEmpty()
-                          ? ". If the bundle's Java does not start there, give --bundle one that"
-                              + " was made with Temurin's JDK"
-                          : "");
-        });
+    return State.FAILED.because(whyFailed(exit, error, log));
   }
 
-  record Ending(HostStatus.State state, String reason) {}
+  private String whyFailed(String exit, String error, List<String> log) {
+    if (exit.equals("0")) {
+      return faults.isEmpty()
+          ? "it left no complete run"
+          : "its results do not verify: " + faults.getFirst();
+    }
+    if (exit.equals("130") || exit.equals("143")) {
+      return "the run was stopped by a signal on the host";
+    }
+    if (!error.isEmpty()) {
+      return error;
+    }
+    if (exit.isEmpty() || exit.equals("137")) {
+      return "the run was killed, or its host restarted";
+    }
+    String hint =
+        ". If the bundle's Java does not start there, give --bundle one that was made with"
+            + " Temurin's JDK";
+    return "status "
+        + exit
+        + (log.isEmpty() ? "" : ": " + log.getLast())
+        + (runs.isEmpty() ? hint : "");
+  }
 
-  /** Whether the host's copy is still worth having. */
+  /** Returns the sum of the rates that are neither doubtful nor unverified. */
+  double trustedMhashPerS() {
+    Stream<Rate> rates = results.stream().flatMap(run -> run.rate().stream());
+    return rates.filter(Rate::isTrusted).mapToDouble(Rate::mhashPerS).sum();
+  }
+
+  /** Whether any file failed to verify, so that the host should keep its copy. */
   boolean isDamaged() {
     return !faults.isEmpty();
   }

@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import gpubench.fleet.HostStatus.State;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.Runs;
 import gpubench.system.Folders;
@@ -7,16 +8,31 @@ import gpubench.system.Shell;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.WrongResultsException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The hosts' jobs side by side, with a heartbeat, and then the conclusion. */
+/**
+ * Runs one benchmark on many machines at once, and brings the results home.
+ *
+ * <p>A {@link FleetPlan} says what to run and where. Each host gets a {@link HostJob} on a thread
+ * of its own, while the calling thread shows their progress and saves it in the {@link
+ * FleetFolder}. When all hosts have ended, a {@link Conclusion} writes the report. The jobs outlive
+ * this process, so a fleet that was killed can be resumed from its folder.
+ *
+ * <pre>{@code
+ * try (Fleet fleet = Fleet.create(plan, bundle, packs, out, terminal)) {
+ *   fleet.run(summary -> summary.forEach(System.out::println));
+ *   fleet.requireSuccess();
+ * }
+ * }</pre>
+ */
 public final class Fleet implements AutoCloseable {
   private static final long REDRAW_MILLIS = 500;
   private static final int REDRAWS_PER_HEARTBEAT = 4;
@@ -44,13 +60,8 @@ public final class Fleet implements AutoCloseable {
       Runs.load(List.of(Path.of(plan.baseline())));
     }
     FolderWriter.requireUsableOut(out);
-    return new Fleet(
-        FleetFolder.create(
-            out,
-            plan,
-            uploadsFolder -> Payload.gather(bundle, packs, uploadsFolder, screen),
-            screen),
-        screen);
+    Function<Path, Payload> gather = into -> Payload.gather(bundle, packs, into, screen);
+    return new Fleet(FleetFolder.create(out, plan, gather, screen), screen);
   }
 
   public static Fleet resume(Path folder, StatusTable.Screen screen) {
@@ -61,15 +72,14 @@ public final class Fleet implements AutoCloseable {
   public void run(Consumer<List<String>> print) {
     screen.note("fleet folder: " + path());
     // Runs that are under way come first, since an interruption must reach them.
-    List<Integer> due =
-        IntStream.range(0, folder.members.size())
-            .boxed()
-            .filter(number -> !folder.members.get(number).hasResult())
-            .sorted(Comparator.comparing(number -> !folder.members.get(number).launched))
-            .toList();
-    folder.commit(
-        () ->
-            due.forEach(number -> folder.members.get(number).enter(HostStatus.State.WAITING, "")));
+    List<Integer> due = new ArrayList<>();
+    for (int number = 0; number < folder.hosts.size(); number++) {
+      if (!folder.hosts.get(number).hasResult()) {
+        due.add(number);
+      }
+    }
+    due.sort(Comparator.comparing(number -> !folder.hosts.get(number).launched));
+    folder.commit(() -> due.forEach(number -> folder.hosts.get(number).enter(State.WAITING, "")));
     StatusTable statusTable = new StatusTable(screen);
     try (ExecutorService threads = Executors.newFixedThreadPool(folder.plan().parallel())) {
       due.forEach(
@@ -91,7 +101,7 @@ public final class Fleet implements AutoCloseable {
     print.accept(new Conclusion(folder, screen).draw());
     folder.end(stopping ? "interrupted" : "ended");
     screen.note("fleet folder: " + path());
-    if (folder.members.stream().allMatch(HostStatus::hasResult)) {
+    if (folder.hosts.stream().allMatch(HostStatus::hasResult)) {
       Folders.discard(folder.uploadsFolder());
     }
   }
@@ -111,16 +121,11 @@ public final class Fleet implements AutoCloseable {
 
   public void requireSuccess() {
     List<HostStatus> unfinished =
-        folder.members.stream()
-            .filter(member -> member.state != HostStatus.State.FINISHED)
-            .toList();
-    long wrong =
-        unfinished.stream()
-            .filter(member -> member.state == HostStatus.State.WRONG_RESULTS)
-            .count();
+        folder.hosts.stream().filter(host -> host.state != State.FINISHED).toList();
+    long wrong = unfinished.stream().filter(host -> host.state == State.WRONG_RESULTS).count();
     if (!unfinished.isEmpty()) {
       String message =
-          String.format("%s of %s hosts did not finish", unfinished.size(), folder.members.size())
+          String.format("%s of %s hosts did not finish", unfinished.size(), folder.hosts.size())
               + (wrong > 0 ? ", and " + wrong + " of those gave wrong results." : ".")
               + (unfinished.stream().allMatch(HostStatus::hasResult)
                   ? ""

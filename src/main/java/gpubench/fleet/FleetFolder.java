@@ -23,22 +23,28 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A fleet's plan, and the status that lets it resume. One process holds the folder at a time. */
+/**
+ * A fleet's folder: its plan.json, and the status.json from which it can resume. One process holds
+ * the folder at a time. The hosts' threads change their status under this object's lock.
+ */
 final class FleetFolder implements AutoCloseable {
   private static final int FORMAT = 1;
   private static final String PLAN = FolderKind.FLEET.mainFile;
   private static final String STATUS = StoredFolder.STATUS;
   private static final int MAX_FOLDER_NAME = 60;
 
-  /** The id keeps this fleet's jobs apart from any other's on the same host. */
-  record Stored(int format, String id, FleetPlan plan, @JsonProperty("cargo") Payload uploads) {
-    Stored {
+  /**
+   * The content of plan.json. The id keeps this fleet's jobs apart from other fleets' on a host.
+   */
+  record PlanFile(int format, String id, FleetPlan plan, @JsonProperty("cargo") Payload uploads) {
+    PlanFile {
       if (format != FORMAT || !id.matches("[\\w-]+")) {
         throw new IllegalArgumentException("another format");
       }
@@ -57,21 +63,21 @@ final class FleetFolder implements AutoCloseable {
   final Path destination;
 
   final FolderWriter files;
-  final Stored stored;
-  final List<HostStatus> members;
+  final PlanFile stored;
+  final List<HostStatus> hosts;
   private final FolderLock lock;
   private String state = "running";
 
   private FleetFolder(
-      FolderWriter files, Stored stored, List<HostStatus> members, FolderLock lock) {
+      FolderWriter files, PlanFile stored, List<HostStatus> hosts, FolderLock lock) {
     this.files = files;
     destination = files.path();
     this.stored = stored;
-    this.members = members;
+    this.hosts = hosts;
     this.lock = lock;
   }
 
-  /** Leaves nothing behind where the uploads cannot be gathered. */
+  /** Makes a new fleet's folder, and removes it again if the payload cannot be gathered. */
   static FleetFolder create(
       Path out, FleetPlan plan, Function<Path, Payload> gather, Progress user) {
     Instant now = Instant.now();
@@ -80,9 +86,9 @@ final class FleetFolder implements AutoCloseable {
     try {
       String id =
           Text.stamp(now) + "-" + Text.hex(ThreadLocalRandom.current().nextLong()).substring(8);
-      Stored stored = new Stored(FORMAT, id, plan, gather.apply(uploadsIn(path)));
+      PlanFile stored = new PlanFile(FORMAT, id, plan, gather.apply(uploadsIn(path)));
       files.put(PLAN, Json.pretty(stored));
-      FleetFolder folder = new FleetFolder(files, stored, members(plan), locked(path));
+      FleetFolder folder = new FleetFolder(files, stored, hosts(plan), locked(path));
       folder.save();
       return folder;
     } catch (IOException | BenchException e) {
@@ -95,20 +101,18 @@ final class FleetFolder implements AutoCloseable {
 
   static FleetFolder open(Path path, Progress user) {
     try {
-      Stored stored = Json.value(Json.parse(Files.readString(path.resolve(PLAN))), Stored.class);
+      PlanFile stored =
+          Json.value(Json.parse(Files.readString(path.resolve(PLAN))), PlanFile.class);
       FolderLock lock = locked(path);
-      List<HostStatus> members =
+      List<HostStatus> hosts =
           Json.value(Json.parse(Files.readString(path.resolve(STATUS))), Status.class).hosts();
-      if (!members.stream()
-          .map(member -> member.folder)
-          .toList()
-          .equals(members(stored.plan()).stream().map(member -> member.folder).toList())) {
+      if (!folderNames(hosts).equals(folderNames(hosts(stored.plan())))) {
         throw new IllegalArgumentException("other hosts");
       }
       FolderWriter files = FolderWriter.reopen(FolderKind.FLEET, path, user);
       // The files directly in the folder are all written again, apart from the plan.
       files.keep(FolderSearch.at(path).getFirst(), name -> name.equals(PLAN) || name.contains("/"));
-      return new FleetFolder(files, stored, members, lock);
+      return new FleetFolder(files, stored, hosts, lock);
     } catch (JsonProcessingException | IllegalArgumentException | NullPointerException e) {
       throw new BadInputException(
           "%s has a %s or %s that is damaged, or of a newer gpubench. Resume it with the gpubench"
@@ -130,8 +134,8 @@ final class FleetFolder implements AutoCloseable {
     return uploadsIn(destination);
   }
 
-  Path of(HostStatus member) {
-    return files.path().resolve(member.folder);
+  Path of(HostStatus host) {
+    return files.path().resolve(host.folder);
   }
 
   /** Makes a change that need not outlive a crash. The next heartbeat saves it. */
@@ -170,38 +174,41 @@ final class FleetFolder implements AutoCloseable {
   private void putStatus() {
     String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     long pid = ProcessHandle.current().pid();
-    files.put(
-        STATUS, Json.pretty(new Status(state, now, pid, members, Version.current().version())));
+    files.put(STATUS, Json.pretty(new Status(state, now, pid, hosts, Version.current().version())));
+  }
+
+  private static List<String> folderNames(List<HostStatus> hosts) {
+    return hosts.stream().map(host -> host.folder).toList();
   }
 
   private static Path uploadsIn(Path path) {
     return path.resolve(".cargo");
   }
 
-  private static List<HostStatus> members(FleetPlan plan) {
+  private static List<HostStatus> hosts(FleetPlan plan) {
     Set<String> taken = new HashSet<>();
-    List<HostStatus> members = new ArrayList<>();
+    List<HostStatus> hosts = new ArrayList<>();
     for (FleetPlan.Machine target : plan.targets()) {
-      HostStatus member = new HostStatus();
-      member.label = target.label();
-      // With no dot, it cannot be hidden, lead upwards or take the name of one of the fleet's
-      // files.
+      HostStatus host = new HostStatus();
+      host.label = target.label();
+      // A name with no dot cannot be hidden, lead upwards, or clash with a file of the fleet.
       String plain = target.label().replaceAll("[^A-Za-z0-9_]+", "-").replaceAll("^-|-$", "");
       String wanted =
           plain.isEmpty() ? "host" : plain.substring(0, Math.min(MAX_FOLDER_NAME, plain.length()));
-      member.folder = Text.unused(wanted, taken);
-      members.add(member);
+      host.folder = Text.unused(wanted, taken);
+      hosts.add(host);
     }
-    return members;
+    return hosts;
   }
 
   private static FolderLock locked(Path path) throws IOException {
-    return FolderLock.take(path)
-        .orElseThrow(
-            () ->
-                new UnavailableException(
-                    "another gpubench is still driving %s. Let it finish, or kill -9 the process"
-                        + " that %s names, which leaves its runs going.",
-                    path, STATUS));
+    Optional<FolderLock> lock = FolderLock.take(path);
+    if (lock.isEmpty()) {
+      throw new UnavailableException(
+          "another gpubench is still driving %s. Let it finish, or kill -9 the process that %s"
+              + " names, which leaves its runs going.",
+          path, STATUS);
+    }
+    return lock.get();
   }
 }

@@ -1,17 +1,26 @@
 package gpubench.fleet;
 
-import gpubench.results.Rate;
+import gpubench.fleet.HostStatus.Standing;
+import gpubench.fleet.HostStatus.State;
+import gpubench.fleet.JobControl.News;
+import gpubench.fleet.JobControl.Unreachable;
+import gpubench.fleet.Payload.Archive;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One host's part from start to end, or from where an earlier process left it. */
+/**
+ * Takes one host through a fleet, on a thread of its own: sends the payload, starts the job,
+ * watches it, and fetches its results. After --resume, it takes up a job that an earlier process
+ * started.
+ */
 final class HostJob {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
   private static final int LEAST_SECONDS_TO_RECONNECT = 10;
@@ -19,8 +28,8 @@ final class HostJob {
 
   private final FleetFolder folder;
   private final FleetPlan plan;
-  private final FleetPlan.Machine target;
-  private final HostStatus member;
+  private final FleetPlan.Machine machine;
+  private final HostStatus host;
   private final int number;
   private final BooleanSupplier stopping;
   private boolean stoppedFromHere;
@@ -30,43 +39,40 @@ final class HostJob {
     this.number = number;
     this.stopping = stopping;
     plan = folder.plan();
-    target = plan.targets().get(number);
-    member = folder.members.get(number);
+    machine = plan.targets().get(number);
+    host = folder.hosts.get(number);
   }
 
-  /** Whatever goes wrong becomes the member's state. */
+  /** Throws nothing. An error becomes the host's state and reason. */
   void run() {
-    try (Connection shell =
-        target.address() == null
+    try (Connection connection =
+        machine.address() == null
             ? Connection.LOCAL
-            : new SshConnection(target.address(), plan.sshConfig())) {
+            : new SshConnection(machine.address(), plan.sshConfig())) {
       Path parent = folder.uploadsFolder().toAbsolutePath();
-      RemoteJob remote =
-          new RemoteJob(
-              shell,
-              target.address() == null ? parent.toString() : plan.remoteParent(),
-              folder.stored.id() + "-" + (number + 1) + "-" + (member.attempts + 1));
-      List<String> slurm = plan.slurmOptions();
-      JobControl engine =
-          slurm == null
-              ? new JobControl.Detached(remote)
-              : new SlurmJob(
-                  remote,
-                  parent,
-                  Stream.concat(
-                          slurm.stream(),
-                          Stream.ofNullable(target.node()).map(node -> "--nodelist=" + node))
-                      .toList(),
-                  stopping);
-      if (!member.launched
-          || patiently(() -> engine.poll(false)).state() == HostStatus.State.WAITING) {
-        folder.change(() -> member.launched = false);
-        launch(remote, engine);
+      String hostsParent = machine.address() == null ? parent.toString() : plan.remoteParent();
+      String name = folder.stored.id() + "-" + (number + 1) + "-" + (host.attempts + 1);
+      RemoteJob remote = new RemoteJob(connection, hostsParent, name);
+      JobControl control = remote;
+      if (plan.slurmOptions() != null) {
+        List<String> options = new ArrayList<>(plan.slurmOptions());
+        if (machine.node() != null) {
+          options.add("--nodelist=" + machine.node());
+        }
+        control = new SlurmJob(remote, parent, options, stopping);
       }
-      collect(remote, watch(engine));
+      drive(remote, control);
     } catch (RuntimeException e) {
       giveUp(BenchException.from(e));
     }
+  }
+
+  private void drive(RemoteJob remote, JobControl control) {
+    if (!host.launched || askWithRetries(() -> control.poll(false)).state() == State.WAITING) {
+      folder.change(() -> host.launched = false);
+      launch(remote, control);
+    }
+    collect(remote, watch(control));
   }
 
   static void pause(Duration length, BooleanSupplier cutShort) {
@@ -76,95 +82,81 @@ final class HostJob {
     }
   }
 
-  private void launch(RemoteJob remote, JobControl engine) {
-    Payload uploads = folder.stored.uploads();
+  private void launch(RemoteJob remote, JobControl control) {
+    Payload payload = folder.stored.uploads();
     requireGoingOn();
-    enter(HostStatus.State.CONNECTING, "");
-    for (Archive archive : patiently(() -> remote.probe(uploads, stopping))) {
-      enter(HostStatus.State.SENDING, archive.flag().isEmpty() ? "the bundle" : "a pack");
-      patientlyDo(() -> remote.send(archive, folder.uploadsFolder(), stopping));
+    enter(State.CONNECTING, "");
+    for (Archive archive : askWithRetries(() -> remote.probe(payload, stopping))) {
+      enter(State.SENDING, archive.flag().isEmpty() ? "the bundle" : "a pack");
+      retry(() -> remote.send(archive, folder.uploadsFolder(), stopping));
     }
     requireGoingOn();
-    List<String> work =
-        Stream.of(
-                List.of(
-                    String.valueOf(plan.run().deadlineSeconds()),
-                    uploads.bundle().sha256(),
-                    target.address() == null ? plan.run().labelPrefix() : member.label),
-                uploads.addedTo(plan.run().options()))
-            .flatMap(List::stream)
-            .toList();
-    // Recorded first, so that no run is ever started without a trace here.
+    // A Slurm job adds its node's name to the label.
+    String label = machine.address() == null ? plan.run().labelPrefix() : host.label;
+    String deadline = String.valueOf(plan.run().deadlineSeconds());
+    List<String> work = new ArrayList<>(List.of(deadline, payload.bundle().sha256(), label));
+    work.addAll(payload.addedTo(plan.run().options()));
+    // This is saved first, so that --resume knows of every job that may have started.
     folder.commit(
         () -> {
-          member.launched = true;
-          member.mhashPerS = null;
+          host.launched = true;
+          host.mhashPerS = null;
         });
     try {
-      patientlyDo(() -> engine.start(work));
+      retry(() -> control.start(work));
     } catch (BenchException e) {
-      folder.change(() -> member.launched = e instanceof Unreachable);
+      folder.change(() -> host.launched = e instanceof Unreachable);
       throw e;
     }
   }
 
-  private JobControl.News watch(JobControl engine) {
+  private News watch(JobControl control) {
     long start = System.nanoTime();
-    JobControl.News overdue = null;
+    News overdue = null;
     for (boolean first = true; ; first = false) {
       boolean waits = !first;
-      JobControl.News news = patiently(() -> engine.poll(waits));
-      if (news.state() != HostStatus.State.PENDING && news.state() != HostStatus.State.RUNNING) {
+      News news = askWithRetries(() -> control.poll(waits));
+      if (news.state() != State.PENDING && news.state() != State.RUNNING) {
         return overdue != null ? overdue : news;
       }
-      show(news);
-      if (news.state() == HostStatus.State.PENDING
+      folder.change(() -> show(news));
+      if (news.state() == State.PENDING
           && plan.waitSeconds() != null
           && System.nanoTime() - start > plan.waitSeconds() * 1e9) {
-        overdue =
-            new JobControl.News(
-                HostStatus.State.SKIPPED,
-                "still pending after --wait, and withdrawn (" + news.reason() + ")",
-                news.answer());
+        String reason = "still pending after --wait, and withdrawn (" + news.reason() + ")";
+        overdue = new News(State.SKIPPED, reason, news.answer());
       }
       stoppedFromHere |= stopping.getAsBoolean();
       if (stoppedFromHere || overdue != null) {
-        patientlyDo(engine::stop);
+        retry(control::stop);
         pause(Duration.ofMillis(500), () -> false);
       }
     }
   }
 
-  private void show(JobControl.News news) {
+  private void show(News news) {
     RemoteJob.Answer answer = news.answer();
-    folder.change(
-        () -> {
-          member.enter(news.state(), news.reason());
-          // A run has no progress.txt until its device has opened, and none once it has ended.
-          if (news.state() == HostStatus.State.RUNNING
-              && (member.step.isEmpty() || !answer.all("step").isEmpty())) {
-            member.step = answer.all("step").stream().findFirst().orElse("gate");
-            member.secondsLeft =
-                Math.round(
-                    answer.numbers("raw_seconds_left").max().orElse(plan.run().rawSeconds())
-                        + answer.numbers("share_left").max().orElse(1) * plan.run().otherSeconds());
-            double rate = answer.numbers("mhash_per_s").sum();
-            member.mhashPerS = rate > 0 ? rate : null;
-          }
-        });
+    host.enter(news.state(), news.reason());
+    // A run has no progress.txt until its device has opened, and none once it has ended.
+    if (news.state() == State.RUNNING && (host.step.isEmpty() || !answer.all("step").isEmpty())) {
+      host.step = answer.all("step").stream().findFirst().orElse("gate");
+      double rawSeconds = answer.numbers("raw_seconds_left").max().orElse(plan.run().rawSeconds());
+      double shareLeft = answer.numbers("share_left").max().orElse(1);
+      host.secondsLeft = Math.round(rawSeconds + shareLeft * plan.run().otherSeconds());
+      double rate = answer.numbers("mhash_per_s").sum();
+      host.mhashPerS = rate > 0 ? rate : null;
+    }
   }
 
-  private void collect(RemoteJob remote, JobControl.News last) {
-    if (last.state() == HostStatus.State.WAITING) {
-      finish(
-          new FetchedRuns.Ending(
-              HostStatus.State.FAILED,
-              "the job has left no trace. Its host may have been replaced"),
-          new FetchedRuns(List.of(), List.of(), List.of(), List.of()));
+  private void collect(RemoteJob remote, News last) {
+    if (last.state() == State.WAITING) {
+      String reason = "the job has left no trace. Its host may have been replaced";
+      finish(State.FAILED.because(reason), new FetchedRuns());
       return;
     }
-    enter(HostStatus.State.FETCHING, "");
-    FetchedRuns fetched = patiently(() -> FetchedRuns.fetch(remote, folder.files, member.folder));
+    enter(State.FETCHING, "");
+    FetchedRuns fetched =
+        askWithRetries(() -> FetchedRuns.fetch(remote, folder.files, host.folder));
     finish(fetched.ending(last, stoppedFromHere, plan.run().isStudy()), fetched);
     try {
       // A fleet that was rescued can be resumed from its folder under --out only while its hosts
@@ -177,98 +169,80 @@ final class HostJob {
     }
   }
 
-  private void finish(FetchedRuns.Ending ending, FetchedRuns fetched) {
-    double rate =
-        fetched.results().stream()
-            .flatMap(run -> run.rate().stream())
-            .filter(Rate::isTrusted)
-            .mapToDouble(Rate::mhashPerS)
-            .sum();
+  private void finish(Standing ending, FetchedRuns fetched) {
+    double rate = fetched.trustedMhashPerS();
+    boolean hasRate =
+        rate > 0
+            && !plan.run().isStudy()
+            && ending.state() != State.WRONG_RESULTS
+            && !fetched.isDamaged();
     folder.commit(
         () -> {
-          member.enter(ending.state(), ending.reason());
-          member.mhashPerS =
-              rate > 0
-                      && !plan.run().isStudy()
-                      && ending.state() != HostStatus.State.WRONG_RESULTS
-                      && !fetched.isDamaged()
-                  ? rate
-                  : null;
-          member.runs =
-              Stream.concat(member.runs.stream(), fetched.runs().stream()).distinct().toList();
-          member.soundRuns = fetched.soundRuns();
-          member.launched = false;
-          member.attempts++;
+          host.enter(ending.state(), ending.reason());
+          host.mhashPerS = hasRate ? rate : null;
+          host.runs = Stream.concat(host.runs.stream(), fetched.runs.stream()).distinct().toList();
+          host.soundRuns = fetched.soundRuns;
+          host.launched = false;
+          host.attempts++;
         });
   }
 
   private void giveUp(BenchException error) {
-    if (member.launched) {
-      enter(
-          HostStatus.State.LOST,
-          error.firstLine().replaceFirst("\\.$", "")
-              + ". Its run may go on, and --resume fetches it");
+    if (host.launched) {
+      String reason = error.firstLine().replaceFirst("\\.$", "");
+      enter(State.LOST, reason + ". Its run may go on, and --resume fetches it");
     } else if (stopping.getAsBoolean()) {
-      enter(HostStatus.State.INTERRUPTED, "it had not started");
+      enter(State.INTERRUPTED, "it had not started");
     } else {
       boolean portMeant =
           error instanceof Unreachable
-              && target.address() != null
-              && target.address().port() == null
-              && member.label.matches("(.*-)?\\d{2,5}( .*)?");
-      enter(
-          HostStatus.State.SKIPPED,
-          error.firstLine()
-              + (portMeant
-                  ? ". If its label was meant as a port, write ssh://user@host:port"
-                  : ""));
+              && machine.address() != null
+              && machine.address().port() == null
+              && host.label.matches("(.*-)?\\d{2,5}( .*)?");
+      String hint = ". If its label was meant as a port, write ssh://user@host:port";
+      enter(State.SKIPPED, error.firstLine() + (portMeant ? hint : ""));
     }
   }
 
-  private void patientlyDo(Runnable call) {
-    patiently(
+  private void retry(Runnable call) {
+    askWithRetries(
         () -> {
           call.run();
           return true;
         });
   }
 
-  /** Tries again while there is no answer, as a fresh pod and a dropped connection both need. */
-  private <T> T patiently(Supplier<T> call) {
+  /** Repeats the call while it gets no answer, as from a new pod or over a dropped connection. */
+  private <T> T askWithRetries(Supplier<T> call) {
     long firstFailure = 0;
     for (int tries = 1; ; tries++) {
       long start = System.nanoTime();
       try {
         return call.get();
       } catch (Unreachable e) {
-        // A call that was cut off may have worked for a long time before that.
-        firstFailure =
-            tries > 1
-                ? firstFailure
-                : member.state == HostStatus.State.CONNECTING ? start : System.nanoTime();
+        // Except while connecting, the wait counts from the first failure, since a call such as a
+        // transfer may have worked for a long time before it.
+        if (tries == 1) {
+          firstFailure = host.state == State.CONNECTING ? start : System.nanoTime();
+        }
         double left = secondsToKeepTrying() - (System.nanoTime() - firstFailure) / 1e9;
         if (tries >= e.tries || left <= 0) {
           throw e;
         }
-        folder.change(() -> member.reason = "trying again: " + e.getMessage());
-        pause(
-            Duration.ofMillis(
-                (long)
-                    Math.min(
-                        1e3 * left, (double) Math.min(LONGEST_PAUSE.toMillis(), 500L * tries))),
-            () -> stopping.getAsBoolean() && !member.launched);
+        folder.change(() -> host.reason = "trying again: " + e.getMessage());
+        long millis =
+            Math.min((long) (1e3 * left), Math.min(LONGEST_PAUSE.toMillis(), 500L * tries));
+        pause(Duration.ofMillis(millis), () -> stopping.getAsBoolean() && !host.launched);
       }
     }
   }
 
   private double secondsToKeepTrying() {
     if (stopping.getAsBoolean()) {
-      return member.launched ? LEAST_SECONDS_TO_RECONNECT : 0;
+      return host.launched ? LEAST_SECONDS_TO_RECONNECT : 0;
     }
     double wait = plan.waitSeconds() == null ? USUAL_SECONDS_TO_RECONNECT : plan.waitSeconds();
-    return member.state == HostStatus.State.CONNECTING
-        ? wait
-        : Math.max(LEAST_SECONDS_TO_RECONNECT, wait);
+    return host.state == State.CONNECTING ? wait : Math.max(LEAST_SECONDS_TO_RECONNECT, wait);
   }
 
   private void requireGoingOn() {
@@ -277,7 +251,7 @@ final class HostJob {
     }
   }
 
-  private void enter(HostStatus.State state, String reason) {
-    folder.change(() -> member.enter(state, reason));
+  private void enter(State state, String reason) {
+    folder.change(() -> host.enter(state, reason));
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import gpubench.system.Folders;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Files;
@@ -12,22 +13,20 @@ import java.util.Queue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One line of a hosts file, without its comment. An empty label is none. */
+/** One line of a hosts file, without its comment. The label is empty if the line gives none. */
 record HostLine(SshAddress address, String label) {
   private static final String DESTINATION = "((?:[^\\s:]*@)?(?:\\[[^\\]\\s]*\\]|[^\\s:/]+))";
   private static final Pattern URL =
       Pattern.compile("ssh://" + DESTINATION + "(?::([^\\s/]*))?/?(?:\\s+(.*))?");
   private static final Pattern PLAIN = Pattern.compile(DESTINATION + "(?:[:\\s](.*))?");
-  // A mark within or at the end of a word is an apostrophe, unless that word is an option such as
-  // -i.
+  // A quotation mark inside a word or at its end is an apostrophe, except after an option like -i.
   private static final String QUOTED =
       "(?:(?<![\\p{L}\\p{N}])|(?<=\\s-[a-z]|^-[a-z]))'(.*?)'(?![\\p{L}\\p{N}])|\"([^\"]*+)\"";
   private static final Pattern WORD = Pattern.compile("(?:" + QUOTED + "|\\S)++");
 
-  // Providers' pages show these. A fleet forwards nothing, and keeps its own checks of the host's
-  // key.
-  private static final Pattern IDLE_FLAGS = Pattern.compile("-[46AaCNqTtvXxY]+");
-  private static final Pattern IDLE_SETTINGS =
+  // Providers' pages show these options, but a fleet forwards nothing and checks host keys itself.
+  private static final Pattern IGNORED_FLAGS = Pattern.compile("-[46AaCNqTtvXxY]+");
+  private static final Pattern IGNORED_SETTINGS =
       Pattern.compile(
           "(?i)(StrictHostKeyChecking|UserKnownHostsFile|ServerAlive\\w+|IdentitiesOnly|ConnectTimeout)[="
               + " ].*");
@@ -69,13 +68,10 @@ record HostLine(SshAddress address, String label) {
 
   /** The command is read, never run. Words after the host make the label. */
   private static HostLine ofCommand(String arguments) {
-
-    Queue<String> words =
-        new ArrayDeque<>(
-            WORD.matcher(arguments)
-                .results()
-                .map(word -> word.group().replaceAll(QUOTED, "$1$2"))
-                .toList());
+    Queue<String> words = new ArrayDeque<>();
+    WORD.matcher(arguments)
+        .results()
+        .forEach(word -> words.add(word.group().replaceAll(QUOTED, "$1$2")));
     List<String> plain = new ArrayList<>();
     List<String> keys = new ArrayList<>();
     Integer port = null;
@@ -84,7 +80,7 @@ record HostLine(SshAddress address, String label) {
       String word = words.remove();
       if (!word.matches("-.+")) {
         plain.add(word);
-      } else if (!IDLE_FLAGS.matcher(word).matches()) {
+      } else if (!IGNORED_FLAGS.matcher(word).matches()) {
         String value = word.length() > 2 ? word.substring(2) : Objects.toString(words.poll(), "");
         String flag = word.substring(0, Math.min(2, word.length()));
         if (flag.equals("-p")) {
@@ -94,7 +90,7 @@ record HostLine(SshAddress address, String label) {
         } else if (flag.equals("-l")) {
           user = value + "@";
         } else if (!flag.matches("-[LRD]")
-            && !(flag.equals("-o") && IDLE_SETTINGS.matcher(value).matches())) {
+            && !(flag.equals("-o") && IGNORED_SETTINGS.matcher(value).matches())) {
           throw Text.invalid(
               "the option",
               flag + " " + value,
@@ -120,15 +116,10 @@ record HostLine(SshAddress address, String label) {
     return new Setting("the port", digits).integer(1, 65535);
   }
 
-  // Absolute, since the fleet may be resumed from another folder.
+  // Returns the key's absolute path, since the fleet may be resumed from another folder.
   private static String key(String name) {
-    Path key =
-        Path.of(
-                name.replaceFirst(
-                    "^(~|\\$HOME)(?=/)",
-                    Matcher.quoteReplacement(
-                        System.getenv().getOrDefault("HOME", System.getProperty("user.home")))))
-            .toAbsolutePath();
+    String home = Matcher.quoteReplacement(Folders.home().toString());
+    Path key = Path.of(name.replaceFirst("^(~|\\$HOME)(?=/)", home)).toAbsolutePath();
     if (!Files.isRegularFile(key)) {
       throw Text.invalid("the key", name, "a file on this machine");
     }

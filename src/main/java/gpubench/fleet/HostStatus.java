@@ -7,8 +7,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One host's part in a fleet, as status.json keeps it. Only its job changes it, through {@link
- * FleetFolder#change}.
+ * How far one host has got, as status.json stores it. The fields are the JSON fields. Several
+ * threads read it, so it is changed only inside {@link FleetFolder#change} or {@link
+ * FleetFolder#commit}.
  */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 final class HostStatus {
@@ -36,11 +37,18 @@ final class HostStatus {
     boolean isEnd() {
       return compareTo(FINISHED) >= 0;
     }
+
+    Standing because(String reason) {
+      return new Standing(this, reason);
+    }
   }
+
+  /** A state, and the reason to show beside it, which may be empty. */
+  record Standing(State state, String reason) {}
 
   String label = "";
 
-  /** Under the fleet's folder. */
+  /** The name of the host's folder, inside the fleet's. */
   String folder = "";
 
   State state = State.WAITING;
@@ -49,23 +57,25 @@ final class HostStatus {
   @Nullable Double mhashPerS;
   @Nullable Long secondsLeft;
 
-  /** Counts the runs that were started and seen to their end, so that each has a job of its own. */
+  /** Counts the jobs that have ended on this host. It gives each new job a name of its own. */
   int attempts;
 
   /** Whether the host may have a job of this attempt, running or waiting to be fetched. */
   boolean launched;
 
-  /** The folders that were fetched, and those of them that are complete and verified. */
+  /** The run folders that were fetched. {@link #soundRuns} are the complete and verified ones. */
   List<String> runs = List.of();
 
   List<String> soundRuns = List.of();
 
+  /** Whether some of its rows may be in results.md already, so that they must be looked for. */
   boolean rowsBegun;
+
   boolean rowsAdded;
 
   /**
-   * Whether a resumed fleet has nothing to do for it. A host on which only some cards finished is
-   * not run again either.
+   * Whether --resume leaves this host alone. That includes a host on which only some cards
+   * finished.
    */
   boolean hasResult() {
     return state == State.FINISHED || state == State.WRONG_RESULTS || !soundRuns.isEmpty();

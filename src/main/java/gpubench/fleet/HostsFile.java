@@ -3,7 +3,6 @@ package gpubench.fleet;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.SavedText;
-import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,14 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The list of hosts, as people write it. */
+/** Reads the file that --hosts names, which has one {@link HostLine} a line. */
 public final class HostsFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_LABEL = 200;
 
   private HostsFile() {}
 
-  /** Refuses with a line for every fault. {@code prefix} goes before each label. */
+  /** Throws one error that lists every faulty line. {@code prefix} goes before each label. */
   public static List<FleetPlan.Machine> read(Path file, String prefix, Consumer<String> warnings) {
     List<FleetPlan.Machine> targets = new ArrayList<>();
     List<String> faults = new ArrayList<>();
@@ -40,33 +39,28 @@ public final class HostsFile {
               .replace('\uFFFD', '_')
               .replaceFirst("(?s)(^| )#.*", "")
               .strip();
+      if (line.isEmpty()) {
+        continue;
+      }
+      String place = file + ", line " + number + ": ";
       try {
-        if (!line.isEmpty()) {
-          HostLine host = HostLine.parse(line);
-          String label =
-              new Setting(
-                      "the label",
-                      host.label().isEmpty() ? host.address().defaultLabel() : host.label())
-                  .text(MAX_LABEL);
-          Integer earlier = lineByLabel.putIfAbsent(label, number);
-          if (earlier != null) {
-            throw Text.invalid(
-                "the label",
-                label,
-                "other than that of line " + earlier + ". Give it one of its own, or remove it");
-          }
-          if (line.matches("[^\\s/]*[^:]:\\d{2,5}( .*)?") && host.address().port() == null) {
-            warnings.accept(
-                Text.oneLine(
-                    String.format(
-                        "%s, line %s: '%s' is taken as a label, and not as a port. For a port,"
-                            + " write ssh://%s",
-                        file, number, label, line)));
-          }
-          targets.add(new FleetPlan.Machine(prefix + label, host.address(), null));
+        HostLine host = HostLine.parse(line);
+        String label = host.label().isEmpty() ? host.address().defaultLabel() : host.label();
+        if (label.length() > MAX_LABEL) {
+          throw Text.invalid("the label", label, "at most " + MAX_LABEL + " characters");
         }
+        Integer earlier = lineByLabel.putIfAbsent(label, number);
+        if (earlier != null) {
+          String fix = ". Give it one of its own, or remove it";
+          throw Text.invalid("the label", label, "other than that of line " + earlier + fix);
+        }
+        if (line.matches("[^\\s/]*[^:]:\\d{2,5}( .*)?") && host.address().port() == null) {
+          String hint = "' is taken as a label, and not as a port. For a port, write ssh://";
+          warnings.accept(Text.oneLine(place + "'" + label + hint + line));
+        }
+        targets.add(new FleetPlan.Machine(prefix + label, host.address(), null));
       } catch (BenchException | InvalidPathException e) {
-        faults.add(Text.oneLine(file + ", line " + number + ": " + e.getMessage()));
+        faults.add(Text.oneLine(place + e.getMessage()));
       }
     }
     if (!faults.isEmpty() || targets.isEmpty()) {

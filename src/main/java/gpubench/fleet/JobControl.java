@@ -1,51 +1,40 @@
 package gpubench.fleet;
 
+import gpubench.fleet.HostStatus.State;
+import gpubench.system.error.StoppedException;
 import java.util.List;
 
 /**
- * What starts and stops one job: its host's shell, or Slurm. Any call may throw {@link
- * Unreachable}, and may then be repeated.
+ * Starts, watches and stops one job. A {@link RemoteJob} does that by itself on a host that ssh
+ * reaches, and a {@link SlurmJob} through Slurm.
  */
 interface JobControl {
   /**
-   * How a job stands: WAITING where there is no trace of it, PENDING, RUNNING, or once it is over
-   * FETCHING, unless the engine knows of a worse end. {@code answer} is its folder's.
+   * What a poll found.
+   *
+   * @param state WAITING if there is no trace of the job, PENDING or RUNNING while it goes on, and
+   *     FETCHING once it has ended, unless Slurm tells of a worse end
+   * @param answer what host.sh found in the job's folder
    */
-  record News(HostStatus.State state, String reason, RemoteJob.Answer answer) {}
+  record News(State state, String reason, RemoteJob.Answer answer) {}
 
-  /** Takes the arguments of host.sh's work. Does nothing where the job has been started. */
-  void start(List<String> work);
+  /** A host or Slurm's controller did not answer. The call may be repeated, up to {@code tries}. */
+  final class Unreachable extends StoppedException {
+    static final int UNTIL_THE_WAIT_ENDS = Integer.MAX_VALUE;
 
-  /** Waits a few seconds for the end first, if asked to. */
-  News poll(boolean patiently);
+    final int tries;
 
-  void stop();
-
-  /** A run that a host keeps going by itself. */
-  record Detached(RemoteJob remote) implements JobControl {
-    private static final int POLL_SECONDS = 3;
-
-    @Override
-    public void start(List<String> work) {
-      remote.start(work);
-    }
-
-    @Override
-    public News poll(boolean patiently) {
-      RemoteJob.Answer answer = remote.poll(patiently ? POLL_SECONDS : 0);
-      return new News(
-          switch (answer.one("state")) {
-            case "running" -> HostStatus.State.RUNNING;
-            case "ended" -> HostStatus.State.FETCHING;
-            default -> HostStatus.State.WAITING;
-          },
-          "",
-          answer);
-    }
-
-    @Override
-    public void stop() {
-      remote.stop();
+    Unreachable(String reason, int tries) {
+      super(reason);
+      this.tries = tries;
     }
   }
+
+  /** Takes the arguments of host.sh's verb "work". Does nothing if the job has been started. */
+  void start(List<String> work);
+
+  /** With {@code wait}, first waits a few seconds for the job to end. */
+  News poll(boolean wait);
+
+  void stop();
 }

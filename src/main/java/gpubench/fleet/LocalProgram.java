@@ -6,6 +6,7 @@ import gpubench.system.Folders;
 import gpubench.system.Secrets;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,14 +21,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A program of this machine, run to its end. Its output goes to files, so that nothing it leaves
- * behind can hold a pipe open.
+ * Runs a program such as ssh, tar or sbatch on this machine, with a timeout. The output goes to
+ * temporary files, because a background process that the program leaves behind would hold a pipe
+ * open.
  */
 final class LocalProgram {
   private static final long MAX_OUTPUT_BYTES = 512L << 20;
   private static final int MAX_TEXT_BYTES = 4 << 20;
 
-  /** What a program left. It must be closed. A status of -1 means that it was ended from here. */
+  // Slurm hands the whole environment to the job, and tar and Slurm's commands take options from
+  // it.
+  private static final String UNWANTED_VARIABLES =
+      "TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS"
+          + "|(SCANCEL|SQUEUE|SINFO)_\\w+";
+
+  /** A program's exit status and output files. The status is -1 if it was killed from here. */
   record Ended(int status, Path folder) implements AutoCloseable {
     Path output() {
       return folder.resolve("out");
@@ -41,13 +49,14 @@ final class LocalProgram {
       return start(folder.resolve("err"));
     }
 
-    /** The last lines of its standard error, as one. */
+    /** Returns the last two lines of its standard error, joined into one. */
     String complaint() {
       List<String> lines = errors().lines().filter(line -> !line.isBlank()).toList();
-      return lines.isEmpty()
-          ? status < 0 ? "no answer in time" : "status " + status
-          : Text.oneLine(
-              String.join("; ", lines.subList(Math.max(0, lines.size() - 2), lines.size())));
+      if (lines.isEmpty()) {
+        return status < 0 ? "no answer in time" : "status " + status;
+      }
+      return Text.oneLine(
+          String.join("; ", lines.subList(Math.max(0, lines.size() - 2), lines.size())));
     }
 
     @Override
@@ -73,24 +82,24 @@ final class LocalProgram {
 
   LocalProgram(List<String> command) {
     // In a session of its own, it can neither prompt on the terminal nor be cut off by its Ctrl-C.
-    builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList());
+    builder = new ProcessBuilder("setsid");
+    builder.command().addAll(command);
     builder.environment().put("SSH_ASKPASS_REQUIRE", "never");
     Secrets.removeFrom(builder.environment());
-    // Slurm hands the whole environment to the job, and tar takes options from it.
-    builder
-        .environment()
-        .keySet()
-        .removeIf(
-            name ->
-                name.matches(
-                    "TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS|SCANCEL_\\w+|SQUEUE_\\w+|SINFO_\\w+"));
+
+    builder.environment().keySet().removeIf(name -> name.matches(UNWANTED_VARIABLES));
   }
 
   static LocalProgram of(Object... command) {
     return new LocalProgram(Stream.of(command).map(String::valueOf).toList());
   }
 
-  LocalProgram with(String variable, String value) {
+  LocalProgram withArguments(List<String> more) {
+    builder.command().addAll(more);
+    return this;
+  }
+
+  LocalProgram withVariable(String variable, String value) {
     builder.environment().put(variable, value);
     return this;
   }
@@ -116,18 +125,15 @@ final class LocalProgram {
   Ended run() {
     Path folder = Folders.temporary();
     try {
-      Process process =
-          builder
-              .redirectOutput(folder.resolve("out").toFile())
-              .redirectError(folder.resolve("err").toFile())
-              .start();
+      File out = folder.resolve("out").toFile();
+      File err = folder.resolve("err").toFile();
+      Process process = builder.redirectOutput(out).redirectError(err).start();
       Thread.ofPlatform().daemon().start(() -> feed(process));
       long start = System.nanoTime();
       while (!process.waitFor(200, TimeUnit.MILLISECONDS)) {
         if (abandoned.getAsBoolean()
             || System.nanoTime() - start > patience.toNanos()
-            || Files.size(folder.resolve("out")) + Files.size(folder.resolve("err"))
-                > MAX_OUTPUT_BYTES) {
+            || out.length() + err.length() > MAX_OUTPUT_BYTES) {
           process.destroyForcibly().waitFor();
           return new Ended(-1, folder);
         }

@@ -12,7 +12,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** This very program as a bundle. */
+/**
+ * Packs the running gpubench as a bundle. If it does not run from a bundle itself, a Java runtime
+ * is first linked from its JDK.
+ */
 final class OwnBundle {
   private static final List<String> PARTS =
       List.of("gpubench/gpubench", "gpubench/gpubench.jar", "gpubench/runtime");
@@ -24,9 +27,8 @@ final class OwnBundle {
     Path stage = Folders.temporary();
     try {
       Path bundle = Files.createDirectory(stage.resolve("gpubench"));
-      Files.createSymbolicLink(
-          bundle.resolve("gpubench.jar"),
-          Path.of(System.getProperty("java.class.path")).toAbsolutePath());
+      Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+      Files.createSymbolicLink(bundle.resolve("gpubench.jar"), jar);
       script("bundle-launcher.sh", bundle.resolve("gpubench"));
       if (runtime.endsWith("runtime") && Files.exists(runtime.resolveSibling("gpubench.jar"))) {
         Files.createSymbolicLink(bundle.resolve("runtime"), runtime);
@@ -34,7 +36,7 @@ final class OwnBundle {
         progress.note("making a bundle, which --bundle would spare");
         link(runtime, stage, bundle.resolve("runtime"));
       }
-      Payload.archive(archive, stage, PARTS);
+      Payload.tar(archive, stage, PARTS);
     } finally {
       Folders.discard(stage);
     }
@@ -43,13 +45,13 @@ final class OwnBundle {
   private static void link(Path jdk, Path stage, Path runtime) throws IOException {
     if (!Stream.of("bin/javac", "bin/jlink").map(jdk::resolve).allMatch(Files::isExecutable)) {
       throw new UnavailableException(
-          "cannot make a bundle, since "
-              + jdk
-              + " is not a whole JDK. Give --bundle, or start gpubench with a JDK.");
+          "cannot make a bundle, since %s is not a whole JDK. Give --bundle, or start gpubench with"
+              + " a JDK.",
+          jdk);
     }
     script("setup.sh", stage.resolve("setup.sh"));
     LocalProgram.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
-        .with("JAVA_HOME", jdk.toString())
+        .withVariable("JAVA_HOME", jdk.toString())
         .within(Duration.ofMinutes(5), () -> false)
         .requireSuccess("cannot make a bundle", "Give --bundle.");
   }

@@ -4,18 +4,31 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.system.Progress;
+import gpubench.system.Sha256;
 import gpubench.system.error.BadInputException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.DigestInputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The bundle and the local packs. {@code system} is what the bundle runs on, as uname says it. */
+/**
+ * The files that a fleet sends to each host: the bundle, and any packs that are local folders.
+ *
+ * @param system what the bundle runs on, as {@code uname -sm} prints it
+ * @param archives the bundle's first, and then the packs'
+ */
 public record Payload(String system, @JsonProperty("parcels") List<Archive> archives) {
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final String LAUNCHER = "gpubench/gpubench";
@@ -25,7 +38,33 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
   /** A pack's folder, and the option that names it. */
   public record LocalPack(String flag, Path folder, Pack pack) {}
 
-  /** A null {@code bundle} is the one that this program runs from, or else a new one. */
+  /**
+   * A .tar.gz, which hosts keep under its checksum.
+   *
+   * @param flag the option that names the pack in it, or "" for the bundle
+   * @param neededKib the room that it takes on a host, packed and unpacked together
+   */
+  record Archive(String flag, String sha256, long neededKib) {
+    /** Renames the file after its checksum. */
+    static Archive of(String flag, Path file) throws IOException {
+      try (DigestInputStream packed =
+              new DigestInputStream(Files.newInputStream(file), Sha256.start());
+          InputStream content = new GZIPInputStream(packed, 1 << 16)) {
+        long unpacked = content.transferTo(OutputStream.nullOutputStream());
+        packed.transferTo(OutputStream.nullOutputStream());
+        String sha256 = HexFormat.of().formatHex(packed.getMessageDigest().digest());
+        Archive archive = new Archive(flag, sha256, (Files.size(file) + unpacked) >> 10);
+        Files.move(file, archive.in(file.resolveSibling("")), StandardCopyOption.REPLACE_EXISTING);
+        return archive;
+      }
+    }
+
+    Path in(Path folder) {
+      return folder.resolve(sha256 + ".tar.gz");
+    }
+  }
+
+  /** Puts the archives into the folder. Without a {@code bundle}, this gpubench itself is sent. */
   static Payload gather(
       @Nullable Path bundle, List<LocalPack> packs, Path folder, Progress progress) {
     Path archive = folder.resolve("archive");
@@ -38,18 +77,15 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
         Files.copy(bundle, archive);
       }
       String system = system(archive);
-      List<Archive> archives = new ArrayList<>(List.of(Archive.of("", archive, folder)));
+      List<Archive> archives = new ArrayList<>(List.of(Archive.of("", archive)));
       for (LocalPack pack : packs) {
-        // Only what the pack's digest covers, since its folder may hold anything, keys included.
-        archive(
-            archive,
-            pack.folder(),
-            Stream.concat(Stream.of(Packs.MANIFEST), pack.pack().fileSha256().keySet().stream())
-                .distinct()
-                // The host supplies a family's own kernels and a generated file itself.
-                .filter(name -> Files.exists(pack.folder().resolve(name)))
-                .toList());
-        archives.add(Archive.of(pack.flag(), archive, folder));
+        // Only the pack's own files are sent, since its folder may also hold keys or other secrets.
+        Set<String> names = new LinkedHashSet<>(List.of(Packs.MANIFEST));
+        names.addAll(pack.pack().fileSha256().keySet());
+        // The host supplies a family's own kernels and a generated file itself.
+        names.removeIf(name -> !Files.exists(pack.folder().resolve(name)));
+        tar(archive, pack.folder(), List.copyOf(names));
+        archives.add(Archive.of(pack.flag(), archive));
       }
       return new Payload(system, archives);
     } catch (IOException e) {
@@ -62,7 +98,10 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
     return archives.getFirst();
   }
 
-  /** Adds the packs as a job's own folder sees them. A study's take the place of their flags. */
+  /**
+   * Adds each pack's path on the host to the options. In a study's options, a pack's flag is only a
+   * placeholder, which the path replaces.
+   */
   List<String> addedTo(List<String> options) {
     List<String> words = new ArrayList<>(options);
     for (Archive pack : archives.subList(1, archives.size())) {
@@ -75,29 +114,14 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
   }
 
   /** The same files give the same bytes, so that a host that has them is spared the transfer. */
-  static void archive(Path archive, Path folder, List<String> names, String... options) {
-    new LocalProgram(
-            Stream.concat(
-                    Stream.of(
-                        "tar",
-                        "--create",
-                        "--file=" + archive.toAbsolutePath(),
-                        "--use-compress-program=gzip -1 --no-name",
-                        "--format=gnu",
-                        "--sort=name",
-                        "--mtime=@946684800",
-                        "--owner=0",
-                        "--group=0",
-                        "--numeric-owner",
-                        "--mode=u=rwX,go=rX",
-                        "--dereference",
-                        "--hard-dereference",
-                        "--no-unquote"),
-                    Stream.concat(
-                        Stream.of(options),
-                        Stream.of(
-                            "--directory=" + folder.toAbsolutePath(), "--null", "--files-from=-")))
-                .toList())
+  static void tar(Path archive, Path folder, List<String> names) {
+    LocalProgram.of("tar", "--create", "--file=" + archive.toAbsolutePath(), "--format=gnu")
+        .withArguments(List.of("--use-compress-program=gzip -1 --no-name", "--sort=name"))
+        .withArguments(List.of("--mtime=@946684800", "--mode=u=rwX,go=rX"))
+        .withArguments(List.of("--owner=0", "--group=0", "--numeric-owner"))
+        .withArguments(List.of("--dereference", "--hard-dereference", "--no-unquote"))
+        .withArguments(
+            List.of("--directory=" + folder.toAbsolutePath(), "--null", "--files-from=-"))
         .reading(String.join("\0", names))
         .within(PATIENCE, () -> false)
         .requireSuccess("cannot pack " + folder, "It takes GNU tar and gzip.");
@@ -105,23 +129,18 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
 
   private static void requireBundle(Path bundle) {
     String fix = "Give --bundle what scripts/make-bundle.sh made, or leave it out.";
-    if (!LocalProgram.of("tar", "-tzf", bundle.toAbsolutePath())
-        .output("cannot read " + bundle, fix)
-        .lines()
-        .anyMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
+    String names =
+        LocalProgram.of("tar", "-tzf", bundle.toAbsolutePath())
+            .output("cannot read " + bundle, fix);
+    if (names.lines().noneMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
       throw new BadInputException(bundle + " holds no " + LAUNCHER + ". " + fix);
     }
   }
 
   private static String system(Path archive) throws IOException {
+    String file = "gpubench/runtime/bin/java";
     try (LocalProgram.Ended java =
-        LocalProgram.of(
-                "tar",
-                "-xzOf",
-                archive.toAbsolutePath(),
-                "--occurrence",
-                "gpubench/runtime/bin/java")
-            .run()) {
+        LocalProgram.of("tar", "-xzOf", archive.toAbsolutePath(), "--occurrence", file).run()) {
       byte[] program = Files.readAllBytes(java.output());
       return program.length > ELF_MACHINE_AT
               && Byte.toUnsignedInt(program[ELF_MACHINE_AT]) == ELF_ARM64

@@ -2,6 +2,8 @@ package gpubench.fleet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import gpubench.fleet.HostStatus.State;
+import gpubench.fleet.Payload.Archive;
 import gpubench.system.Shell;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.SavedText;
@@ -11,23 +13,32 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** One job's folder on a host, through the verbs of host.sh. */
-final class RemoteJob {
+/**
+ * One job on a host. Each method sends the script host.sh over the connection, runs one of its
+ * verbs, and reads the answer. So a host needs nothing installed, and the job outlives the
+ * connection.
+ *
+ * @param parent the host's folder in which host.sh keeps its own, or "" for the home folder
+ * @param job the job's unique name
+ */
+record RemoteJob(Connection connection, String parent, String job) implements JobControl {
   private static final String SCRIPT = SavedText.ofResource(RemoteJob.class, "host.sh");
   private static final String MARKER = "\ngpubench-reply\n";
   private static final Duration FOR_A_TRANSFER = Duration.ofHours(1);
+  private static final int POLL_SECONDS = 3;
 
-  // For the run folders, and the compilers' temporary files.
+  // Room for the run folders and the compilers' temporary files.
   private static final long WORKING_KIB = 64 << 10;
 
-  /** The lines of an answer, by their first words. */
+  /** What host.sh printed. Each line is a word and a value, as in "state running". */
   record Answer(Map<String, List<String>> valuesByWord) {
     List<String> all(String word) {
       return valuesByWord.getOrDefault(word, List.of());
@@ -44,45 +55,27 @@ final class RemoteJob {
     }
   }
 
-  private final Connection shell;
-  private final String parent;
-  private final String job;
-
-  RemoteJob(Connection shell, String parent, String job) {
-    this.shell = shell;
-    this.parent = parent;
-    this.job = job;
-  }
-
-  String job() {
-    return job;
-  }
-
   /** Returns the archives that the host lacks. Refuses a host that cannot take the run. */
-  List<Archive> probe(Payload uploads, BooleanSupplier abandoned) {
+  List<Archive> probe(Payload payload, BooleanSupplier abandoned) {
+    List<String> checksums = payload.archives().stream().map(Archive::sha256).toList();
     Answer answer =
         answer(
             "look at the host",
-            tool("probe", uploads.archives().stream().map(Archive::sha256).toList())
-                .within(Duration.ofMinutes(1), abandoned));
-    if (!answer.one("system").equals(uploads.system())) {
+            command("probe", checksums).within(Duration.ofMinutes(1), abandoned));
+    if (!answer.one("system").equals(payload.system())) {
       throw new UnavailableException(
           "it is %s, and the bundle is for %s. Give --bundle one for that system",
-          answer.one("system"), uploads.system());
+          answer.one("system"), payload.system());
     }
-    if (!answer.all("lacks").isEmpty()) {
+    List<String> tools = answer.all("lacks");
+    if (!tools.isEmpty()) {
+      List<String> packages = tools.stream().map(RemoteJob::packageOf).distinct().toList();
       throw new UnavailableException(
           "it lacks %s. Install %s there",
-          String.join(", ", answer.all("lacks")),
-          answer.all("lacks").stream()
-              .map(RemoteJob::packageOf)
-              .distinct()
-              .collect(Collectors.joining(" and ")));
+          String.join(", ", tools), String.join(" and ", packages));
     }
-    List<Archive> lacking =
-        uploads.archives().stream()
-            .filter(archive -> !answer.all("has").contains(archive.sha256()))
-            .toList();
+    List<Archive> lacking = new ArrayList<>(payload.archives());
+    lacking.removeIf(archive -> answer.all("has").contains(archive.sha256()));
     long needed = WORKING_KIB + lacking.stream().mapToLong(Archive::neededKib).sum();
     long free = (long) answer.numbers("free").findFirst().orElse(Double.MAX_VALUE);
     if (free < needed) {
@@ -91,7 +84,7 @@ final class RemoteJob {
               + " disk with %s",
           free >> 10,
           Math.ceilDiv(needed, 1024),
-          shell.equals(Connection.LOCAL) ? "--out" : "--remote-dir");
+          connection.equals(Connection.LOCAL) ? "--out" : "--remote-dir");
     }
     return lacking;
   }
@@ -105,90 +98,91 @@ final class RemoteJob {
   }
 
   void send(Archive archive, Path folder, BooleanSupplier abandoned) {
+    LocalProgram receive =
+        command("receive", List.of(archive.sha256())).reading(archive.in(folder), 0);
+    answer("send a file", receive.within(FOR_A_TRANSFER, abandoned));
+  }
+
+  @Override
+  public void start(List<String> work) {
     answer(
-        "send a file",
-        tool("receive", List.of(archive.sha256()))
-            .reading(archive.in(folder), 0)
-            .within(FOR_A_TRANSFER, abandoned));
+        "start the run",
+        command("start", Stream.concat(Stream.of(SCRIPT), work.stream()).toList()));
   }
 
-  /** Does nothing where the job has been started. */
-  void start(List<String> work) {
-    answer(
-        "start the run", tool("start", Stream.concat(Stream.of(SCRIPT), work.stream()).toList()));
+  @Override
+  public News poll(boolean wait) {
+    Answer answer =
+        answer(
+            "ask after the run", command("poll", List.of(String.valueOf(wait ? POLL_SECONDS : 0))));
+    return switch (answer.one("state")) {
+      case "running" -> new News(State.RUNNING, "", answer);
+      case "ended" -> new News(State.FETCHING, "", answer);
+      default -> new News(State.WAITING, "", answer);
+    };
   }
 
-  Answer poll(int patienceSeconds) {
-    return answer("ask after the run", tool("poll", List.of(String.valueOf(patienceSeconds))));
-  }
-
-  void stop() {
-    answer("stop the run", tool("stop", List.of()));
+  @Override
+  public void stop() {
+    answer("stop the run", command("stop", List.of()));
   }
 
   /** Unpacks the job's log and its folder "out". */
   void fetch(Path into) throws IOException {
     try (LocalProgram.Ended ended =
-            tool("fetch", List.of()).within(FOR_A_TRANSFER, () -> false).run();
+            command("fetch", List.of()).within(FOR_A_TRANSFER, () -> false).run();
         InputStream output = Files.newInputStream(ended.output())) {
-      int start =
-          requireDone(
-              "fetch the results", ended, new String(output.readNBytes(1 << 20), ISO_8859_1));
-      LocalProgram.of(
-              "tar",
-              "-xf",
-              "-",
-              "--no-same-owner",
-              "--no-same-permissions",
-              "--no-unquote",
-              "-C",
-              into.toAbsolutePath())
+      String head = new String(output.readNBytes(1 << 20), ISO_8859_1);
+      int start = requireDone("fetch the results", ended, head);
+      LocalProgram.of("tar", "-xf", "-", "--no-same-owner", "--no-same-permissions", "--no-unquote")
+          .withArguments(List.of("-C", into.toAbsolutePath().toString()))
           .reading(ended.output(), start)
           .requireSuccess("cannot unpack the results", "");
     }
   }
 
   void clean() {
-    answer("remove the job's folder", tool("clean", List.of()));
+    answer("remove the job's folder", command("clean", List.of()));
   }
 
-  /** As a whole script. */
+  /** Returns host.sh, preceded by a line that sets its arguments. */
   String script(String verb, List<String> arguments) {
     return "set -- "
-        + Shell.words(Stream.concat(Stream.of(verb, parent, job), arguments.stream()).toList())
+        + Shell.words(List.of(verb, parent, job))
+        + " "
+        + Shell.words(arguments)
         + "\n"
         + SCRIPT;
   }
 
-  private LocalProgram tool(String verb, List<String> arguments) {
-    return new LocalProgram(shell.command()).reading(Connection.firstLine(script(verb, arguments)));
+  private LocalProgram command(String verb, List<String> arguments) {
+    return new LocalProgram(connection.command())
+        .reading(Connection.firstLine(script(verb, arguments)));
   }
 
   private Answer answer(String action, LocalProgram tool) {
     try (LocalProgram.Ended ended = tool.run()) {
       String text = ended.text();
-      return new Answer(
-          text.substring(requireDone(action, ended, text))
-              .lines()
-              .map(line -> Text.oneLine(line).split(" ", 2))
-              .filter(words -> words.length == 2)
-              .collect(
-                  Collectors.groupingBy(
-                      words -> words[0],
-                      Collectors.mapping(words -> words[1], Collectors.toList()))));
+      Map<String, List<String>> values = new HashMap<>();
+      for (String line : text.substring(requireDone(action, ended, text)).lines().toList()) {
+        String[] words = Text.oneLine(line).split(" ", 2);
+        if (words.length == 2) {
+          values.computeIfAbsent(words[0], _ -> new ArrayList<>()).add(words[1]);
+        }
+      }
+      return new Answer(values);
     }
   }
 
-  /** Gives where the answer starts in the output. */
+  /** Throws unless the verb succeeded. Returns where its answer starts in the output. */
   private int requireDone(String action, LocalProgram.Ended ended, String output) {
-    shell.requireReached(ended);
+    connection.requireReached(ended);
     if (!output.contains(MARKER) && ended.status() >= 0) {
+      String said = (output + ended.errors()).strip().lines().findFirst().orElse("no answer");
       throw new UnavailableException(
-          "it does not run commands ('"
-              + Text.oneLine(
-                  (output + ended.errors()).strip().lines().findFirst().orElse("no answer"))
-              + "'). Check the user's name, and use a direct SSH address rather than a provider's"
-              + " proxy");
+          "it does not run commands ('%s'). Check the user's name, and use a direct SSH address"
+              + " rather than a provider's proxy",
+          Text.oneLine(said));
     }
     if (ended.status() != 0) {
       throw new UnavailableException("cannot " + action + ": " + ended.complaint());

@@ -1,5 +1,7 @@
 package gpubench.fleet;
 
+import gpubench.fleet.HostStatus.Standing;
+import gpubench.fleet.HostStatus.State;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.UnavailableException;
 import java.io.IOException;
@@ -8,11 +10,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 
 /**
- * One run as a Slurm job, found by its name. It needs no accounting. Its folder lies on a disk that
- * the node shares.
+ * Runs one job through Slurm. It uses only sbatch, squeue and scancel, so the cluster needs no
+ * accounting. The job's folder lies on a disk that the node shares with this machine.
  */
 final class SlurmJob implements JobControl {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
@@ -46,27 +47,19 @@ final class SlurmJob implements JobControl {
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {
-      throw new StoppedException(
-          "cannot make " + folder, e, "Give --out a folder that is writable and has room");
+      throw new StoppedException("cannot make " + folder, e, "Give --out another folder");
     }
-    // Slurm would expand these in the log's whole path.
+    // Slurm would expand a % or a backslash anywhere in the log's path.
     String log = folder.toString().matches("(?s).*[%\\\\].*") ? "/dev/null" : "slurm.log";
+    // By default a job inherits the login node's ulimits, which are often too tight for CUDA.
     LocalProgram sbatch =
-        new LocalProgram(
-            Stream.of(
-                    // By default a job inherits the login node's ulimits, which CUDA cannot live
-                    // in.
-                    List.of("sbatch", "--propagate=NONE"),
-                    options,
-                    List.of(
-                        "--job-name=" + name(),
-                        "--chdir=" + folder,
-                        "--output=" + log,
-                        "--no-requeue"))
-                .flatMap(List::stream)
-                .toList());
-    try (LocalProgram.Ended ended =
-        sbatch.reading("#!/bin/sh\n" + remote.script("granted", work)).run()) {
+        LocalProgram.of("sbatch", "--propagate=NONE")
+            .withArguments(options)
+            .withArguments(
+                List.of(
+                    "--job-name=" + name(), "--chdir=" + folder, "--output=" + log, "--no-requeue"))
+            .reading("#!/bin/sh\n" + remote.script("granted", work));
+    try (LocalProgram.Ended ended = sbatch.run()) {
       // A busy controller may take the job and still fail to say so.
       if (ended.status() != 0 && queued().isEmpty()) {
         throw ended.status() < 0
@@ -78,17 +71,16 @@ final class SlurmJob implements JobControl {
   }
 
   @Override
-  public News poll(boolean patiently) {
-    if (patiently) {
+  public News poll(boolean wait) {
+    if (wait) {
       // A controller serves many users, so a long job is asked after less often.
-      HostJob.pause(
-          FIRST_PAUSE.plusNanos(Math.min(LONGEST_PAUSE.toNanos(), (System.nanoTime() - born) / 30)),
-          stopping);
+      long extraNanos = Math.min(LONGEST_PAUSE.toNanos(), (System.nanoTime() - born) / 30);
+      HostJob.pause(FIRST_PAUSE.plusNanos(extraNanos), stopping);
     }
     String queued = queued();
-    RemoteJob.Answer answer = remote.poll(0);
-    // An epilogue can hang for good, as on a card that is stuck. Only a job that was signalled is
-    // worth a wait, for Slurm's reason.
+    RemoteJob.Answer answer = remote.poll(false).answer();
+    // Slurm's epilogue can hang for good, as on a card that is stuck, so COMPLETING counts as
+    // ended. Only a job that was killed by a signal is waited for, to learn Slurm's reason.
     if (queued.contains("|COMPLETING|")
         && (!answer.one("exit").matches("|137|143")
             || ++completingPolls > POLLS_WHILE_COMPLETING)) {
@@ -99,82 +91,73 @@ final class SlurmJob implements JobControl {
         queued.contains("|COMPLETED|")
             && answer.one("exit").isEmpty()
             && ++latePolls <= POLLS_FOR_LATE_FILES;
-    return late ? new News(HostStatus.State.RUNNING, "", answer) : news;
+    return late ? new News(State.RUNNING, "", answer) : news;
   }
 
   @Override
   public void stop() {
-    ask("scancel", "--name=" + name());
+    ask("scancel");
   }
 
   /** Parses squeue's "id|state|reason", or reads the folder of a job that Slurm has forgotten. */
   static News news(String queued, RemoteJob.Answer answer) {
+    String[] fields = (queued.isEmpty() ? "|" + stateByLog(answer) + "|" : queued).split("\\|", 3);
+    String job = ("Slurm job " + fields[0]).strip();
+    String reason = fields[2];
+    String unseen = job + " failed (" + reason + "). Check that the node sees the fleet's folder";
+    Standing standing =
+        switch (fields[1]) {
+          case "" -> State.WAITING.because("");
+          case "PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD" ->
+              State.PENDING.because(job + ": " + reason);
+          case "COMPLETED" -> State.FETCHING.because("");
+          case "FAILED" ->
+              answer.one("exit").isEmpty()
+                  ? State.FAILED.because(unseen)
+                  : State.FETCHING.because("");
+          case "TIMEOUT", "DEADLINE" ->
+              State.TIMED_OUT.because(job + " reached its time limit. Raise --deadline");
+          case "CANCELLED" -> State.CANCELLED.because(job + " was cancelled");
+          case "OUT_OF_MEMORY" ->
+              State.FAILED.because(
+                  job + " ended as OUT_OF_MEMORY. Ask for more, as in --sbatch=--mem=32G");
+          case "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED" ->
+              State.FAILED.because(job + " ended as " + fields[1]);
+          default -> State.RUNNING.because("");
+        };
+    return new News(standing.state(), standing.reason(), answer);
+  }
+
+  /** Returns the state that squeue would have shown, or "" if the job has left no trace. */
+  private static String stateByLog(RemoteJob.Answer answer) {
     String log = String.join("\n", answer.all("log"));
-    List<String> fields =
-        queued.isEmpty()
-            ? List.of(
-                "",
-                log.contains("DUE TO TIME LIMIT")
-                    ? "TIMEOUT"
-                    : log.contains(" CANCELLED AT ")
-                        ? "CANCELLED"
-                        : log.isEmpty() && answer.one("exit").isEmpty() ? "" : "COMPLETED",
-                "")
-            : List.of(queued.split("\\|", 3));
-    String job = ("Slurm job " + fields.getFirst()).strip();
-    return switch (fields.get(1)) {
-      case "" -> new News(HostStatus.State.WAITING, "", answer);
-      case "PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD" ->
-          new News(HostStatus.State.PENDING, job + ": " + fields.getLast(), answer);
-      case "COMPLETED" -> new News(HostStatus.State.FETCHING, "", answer);
-      case "FAILED" ->
-          answer.one("exit").isEmpty()
-              ? new News(
-                  HostStatus.State.FAILED,
-                  String.format(
-                      "%s failed (%s). Check that the node sees the fleet's folder",
-                      job, fields.getLast()),
-                  answer)
-              : new News(HostStatus.State.FETCHING, "", answer);
-      case "TIMEOUT", "DEADLINE" ->
-          new News(
-              HostStatus.State.TIMED_OUT,
-              job + " reached its time limit. Raise --deadline",
-              answer);
-      case "CANCELLED" -> new News(HostStatus.State.CANCELLED, job + " was cancelled", answer);
-      case "OUT_OF_MEMORY" ->
-          new News(
-              HostStatus.State.FAILED,
-              job + " ended as OUT_OF_MEMORY. Ask for more, as in --sbatch=--mem=32G",
-              answer);
-      case "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED" ->
-          new News(HostStatus.State.FAILED, job + " ended as " + fields.get(1), answer);
-      default -> new News(HostStatus.State.RUNNING, "", answer);
-    };
+    if (log.contains("DUE TO TIME LIMIT")) {
+      return "TIMEOUT";
+    }
+    if (log.contains(" CANCELLED AT ")) {
+      return "CANCELLED";
+    }
+    return log.isEmpty() && answer.one("exit").isEmpty() ? "" : "COMPLETED";
   }
 
   private String name() {
     return "gpubench-" + remote.job();
   }
 
-  // By name, since asking by number is an error once the job is forgotten.
+  /** Returns the job's line from squeue, or "" if it is not listed. */
   private String queued() {
-    return ask(
-            "squeue",
-            "--noheader",
-            "--all",
-            "--states=all",
-            "--name=" + name(),
-            "--sort=i",
-            "--format=%i|%T|%r")
-        .lines()
-        .filter(line -> line.matches("\\d+\\|.*\\|.*"))
-        .findFirst()
-        .orElse("");
+    String lines =
+        ask("squeue", "--noheader", "--all", "--states=all", "--sort=i", "--format=%i|%T|%r");
+    return lines.lines().filter(line -> line.matches("\\d+\\|.*\\|.*")).findFirst().orElse("");
   }
 
+  /**
+   * Selects the job by its name, since asking by number is an error once Slurm has forgotten it.
+   */
   private String ask(String... command) {
-    try (LocalProgram.Ended ended = SlurmCluster.tool(options, command).run()) {
+    LocalProgram program =
+        SlurmCluster.command(options, command).withArguments(List.of("--name=" + name()));
+    try (LocalProgram.Ended ended = program.run()) {
       if (ended.status() != 0) {
         throw new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS);
       }

@@ -6,13 +6,16 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user asks of a cluster, completed from what its nodes have. {@code nodes} is a count or
- * a list of names, and null {@code gpus} is 1 where there are any.
+ * The user's Slurm options. {@link #resolve} compares them with what sinfo says the nodes have, and
+ * turns them into jobs.
+ *
+ * @param nodes a count, or names such as gpu[01-04]
+ * @param gpus the GPUs on each node, or null for one if the nodes have any
  */
 public record SlurmRequest(
     @Nullable String partition,
@@ -30,6 +33,19 @@ public record SlurmRequest(
   public record Jobs(List<FleetPlan.Machine> targets, List<String> options, int gpus) {}
 
   record Node(String name, String partition, String state, int cpus, long memoryMib, String gres) {
+    static Node parse(String line) {
+      String[] fields = line.split("\\|", -1);
+      int cpus = Integer.parseInt(fields[3]);
+      return new Node(fields[0], fields[1], fields[2], cpus, Long.parseLong(fields[4]), fields[5]);
+    }
+
+    /** Takes a list with commas, or null for the default partition, which sinfo marks with *. */
+    boolean isIn(@Nullable String partitions) {
+      return partitions == null
+          ? partition.endsWith("*")
+          : List.of(partitions.split(",", -1)).contains(partition.replace("*", ""));
+    }
+
     int gpus(@Nullable String type) {
       return Pattern.compile("(?:^|,)gpu:(?:([^:,(]+):)?(\\d{1,4})(?=$|[,(])")
           .matcher(gres)
@@ -41,23 +57,17 @@ public record SlurmRequest(
   }
 
   public Jobs resolve(String labelPrefix, long deadlineSeconds) {
+    String format = "--format=%N|%P|%t|%c|%m|%G";
     String listing =
-        SlurmCluster.tool(
-                extraOptions,
-                "sinfo",
-                "--noheader",
-                "--all",
-                "--Node",
-                "--format=%N|%P|%t|%c|%m|%G")
+        SlurmCluster.command(extraOptions, "sinfo", "--noheader", "--all", "--Node", format)
             .output("Slurm does not answer", "Start the fleet where sbatch works.");
-    List<String> named =
-        nodes.matches("\\d+")
-            ? List.of()
-            : LocalProgram.of("scontrol", "show", "hostnames", nodes)
-                .output("--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].")
-                .lines()
-                .distinct()
-                .toList();
+    List<String> named = List.of();
+    if (!nodes.matches("\\d+")) {
+      String names =
+          LocalProgram.of("scontrol", "show", "hostnames", nodes)
+              .output("--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].");
+      named = names.lines().distinct().toList();
+    }
     return resolve(listing, named, labelPrefix, deadlineSeconds);
   }
 
@@ -66,28 +76,12 @@ public record SlurmRequest(
         listing
             .lines()
             .filter(line -> line.matches("([^|]*\\|){3}\\d{1,9}\\|\\d{1,18}\\|[^|]*"))
-            .map(line -> line.split("\\|", -1))
-            .map(
-                fields ->
-                    new Node(
-                        fields[0],
-                        fields[1],
-                        fields[2],
-                        Integer.parseInt(fields[3]),
-                        Long.parseLong(fields[4]),
-                        fields[5]))
-            .filter(
-                node ->
-                    partition == null
-                        ? node.partition().endsWith("*")
-                        : List.of(partition.split(",", -1))
-                            .contains(node.partition().replace("*", "")))
+            .map(Node::parse)
+            .filter(node -> node.isIn(partition))
             .filter(node -> named.isEmpty() || named.contains(node.name()))
             .toList();
-    int cards =
-        gpus != null
-            ? gpus
-            : gpuType != null || offered.stream().anyMatch(node -> node.gpus(null) > 0) ? 1 : 0;
+    boolean anyGpu = gpuType != null || offered.stream().anyMatch(node -> node.gpus(null) > 0);
+    int cards = Objects.requireNonNullElse(gpus, anyGpu ? 1 : 0);
     List<Node> suitable =
         offered.stream()
             .filter(node -> node.gpus(gpuType) >= cards)
@@ -114,35 +108,34 @@ public record SlurmRequest(
     }
     // Separate jobs might all land on one node, so several are tied to theirs.
     List<FleetPlan.Machine> targets =
-        named.isEmpty() && count == 1
-            ? List.of(new FleetPlan.Machine(labelPrefix + "slurm", null, null))
-            : (named.isEmpty() ? working.subList(0, count) : named)
-                .stream()
-                    .map(node -> new FleetPlan.Machine(labelPrefix + node, null, node))
-                    .toList();
+        List.of(new FleetPlan.Machine(labelPrefix + "slurm", null, null));
+    if (!named.isEmpty() || count > 1) {
+      List<String> chosen = named.isEmpty() ? working.subList(0, count) : named;
+      targets =
+          chosen.stream()
+              .map(node -> new FleetPlan.Machine(labelPrefix + node, null, node))
+              .toList();
+    }
     return new Jobs(targets, options(suitable, cards, deadlineSeconds), cards);
   }
 
   private List<String> options(List<Node> suitable, int cards, long deadlineSeconds) {
-    List<String> options =
-        new ArrayList<>(
-            List.of(
-                "--nodes=1",
-                "--ntasks=1",
-                "--time=" + (Math.ceilDiv(deadlineSeconds, 60) + 1),
-                "--cpus-per-task="
-                    + suitable.stream()
-                        .mapToInt(Node::cpus)
-                        .reduce(Math.max(WANTED_CPUS, 2 * cards), Math::min)));
-    long memory =
-        suitable.stream()
-            .mapToLong(node -> node.memoryMib() / 2)
-            .reduce((long) WANTED_MIB_PER_CARD * Math.max(1, cards), Math::min);
+    int cpus = Math.max(WANTED_CPUS, 2 * cards);
+    long memory = (long) WANTED_MIB_PER_CARD * Math.max(1, cards);
+    for (Node node : suitable) {
+      cpus = Math.min(cpus, node.cpus());
+      memory = Math.min(memory, node.memoryMib() / 2);
+    }
+    List<String> options = new ArrayList<>(List.of("--nodes=1", "--ntasks=1"));
+    options.add("--time=" + (Math.ceilDiv(deadlineSeconds, 60) + 1));
+    options.add("--cpus-per-task=" + cpus);
     if (memory >= LEAST_MANAGED_MIB
         && extraOptions.stream().noneMatch(option -> option.startsWith("--mem"))) {
       options.add("--mem=" + memory + "M");
     }
-    Optional.ofNullable(partition).ifPresent(name -> options.add("--partition=" + name));
+    if (partition != null) {
+      options.add("--partition=" + partition);
+    }
     if (cards > 0) {
       options.add("--gres=" + gres(cards));
     }

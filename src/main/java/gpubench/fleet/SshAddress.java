@@ -3,14 +3,13 @@ package gpubench.fleet;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How ssh reaches a host. What is null is left to the SSH configuration. */
 public record SshAddress(
     @Nullable String user, String host, @Nullable Integer port, List<String> keys) {
-  // Neither can pass for an option, nor break out of a ProxyCommand that names it.
+  // A user or host that matches these cannot pass for an option, or break out of a ProxyCommand.
   private static final Pattern USER = Pattern.compile("\\w[\\w.@+-]*");
   private static final Pattern HOST =
       Pattern.compile("\\w[\\w.-]*|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*");
@@ -38,9 +37,12 @@ public record SshAddress(
   /** Returns ssh's arguments, with the host last. */
   List<String> arguments() {
     List<String> arguments = new ArrayList<>();
-    Optional.ofNullable(user).ifPresent(name -> arguments.addAll(List.of("-l", name)));
-    Optional.ofNullable(port)
-        .ifPresent(number -> arguments.addAll(List.of("-p", number.toString())));
+    if (user != null) {
+      arguments.addAll(List.of("-l", user));
+    }
+    if (port != null) {
+      arguments.addAll(List.of("-p", port.toString()));
+    }
     keys.forEach(key -> arguments.addAll(List.of("-i", key)));
     arguments.addAll(List.of("--", host));
     return arguments;

@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import gpubench.fleet.JobControl.Unreachable;
 import gpubench.system.Folders;
 import gpubench.system.error.UnavailableException;
 import java.io.IOException;
@@ -8,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,7 @@ final class SshConnection implements Connection {
   private static final int SSH_FAILED = 255;
   private static final int MAX_SOCKET_FOLDER = 60;
 
-  // A fresh pod may get its keys a moment after its sshd, but many tries would get this machine
-  // banned.
+  // A new pod may get its keys just after sshd starts, but many failed logins would earn a ban.
   private static final int LOGIN_TRIES = 4;
 
   private static final List<String> SETTINGS =
@@ -114,7 +113,9 @@ final class SshConnection implements Connection {
   private List<String> ssh(String mode) {
     List<String> command =
         new ArrayList<>(List.of("ssh", mode, "-S", sockets.resolve("s").toString()));
-    Optional.ofNullable(config).ifPresent(file -> command.addAll(List.of("-F", file)));
+    if (config != null) {
+      command.addAll(List.of("-F", config));
+    }
     SETTINGS.forEach(setting -> command.addAll(List.of("-o", setting)));
     command.addAll(address.arguments());
     return command;

@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import gpubench.fleet.HostStatus.State;
 import gpubench.system.Progress;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
@@ -8,18 +9,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /** Shows the hosts as a live table on a terminal, and elsewhere as a line for each change. */
 public final class StatusTable {
-  // The heading, the count and the cursor.
+  // The rows that the table's heading, its last line and the cursor take.
   private static final int OTHER_ROWS = 3;
   private static final long REPEAT_NANOS = Duration.ofSeconds(30).toNanos();
 
-  /** Where it goes. */
+  /** The terminal, or whatever stands in for it. */
   public interface Screen extends Progress {
     /** Puts the lines in the place of the last ones. */
     void redraw(List<String> lines);
@@ -28,29 +27,11 @@ public final class StatusTable {
     int height();
   }
 
-  private record Said(String about, long nanoTime) {}
-
-  private record Row(
-      HostStatus.State state,
-      String host,
-      String step,
-      @Nullable Double mhashPerS,
-      String left,
-      String reason) {
-    static Row of(HostStatus member) {
-      return new Row(
-          member.state,
-          Text.oneLine(member.label),
-          member.step.isEmpty() ? member.state.word() : member.step,
-          member.mhashPerS,
-          member.secondsLeft == null ? "" : Text.duration(member.secondsLeft),
-          member.reason);
-    }
-  }
+  private record LastLine(String about, long nanoTime) {}
 
   private final Screen screen;
   private final int height;
-  private final Map<String, Said> saidByHost = new HashMap<>();
+  private final Map<String, LastLine> lastByHost = new HashMap<>();
 
   StatusTable(Screen screen) {
     this.screen = screen;
@@ -58,73 +39,66 @@ public final class StatusTable {
   }
 
   void show(FleetFolder folder) {
-    List<Row> rows = folder.read(() -> folder.members.stream().map(Row::of).toList());
     if (height > 0) {
-      screen.redraw(table(rows, Math.max(1, height - OTHER_ROWS)));
+      screen.redraw(folder.read(() -> table(folder.hosts, Math.max(1, height - OTHER_ROWS))));
     } else {
-      rows.stream().filter(row -> row.state() != HostStatus.State.WAITING).forEach(this::say);
+      folder.read(() -> changes(folder.hosts)).forEach(screen::note);
     }
   }
 
   // A table taller than the terminal could not be erased, so the busy hosts come first.
-  private static List<String> table(List<Row> rows, int most) {
-    List<Row> shown =
-        rows.size() <= most
-            ? rows
-            : rows.stream()
-                .sorted(
-                    Comparator.comparing(
-                        row -> row.state().isEnd() || row.state() == HostStatus.State.WAITING))
-                .limit(most)
-                .toList();
-    HashUnit unit =
-        HashUnit.ofAnyPack(
-            rows.stream()
-                .flatMap(row -> Stream.ofNullable(row.mhashPerS()))
-                .reduce(0.0, Math::max));
-    String format =
-        "%-"
-            + Math.clamp(shown.stream().mapToInt(row -> row.host().length()).max().orElse(0), 4, 30)
-            + ".30s  %-13s  %9s  %11s  %s";
-    List<String> lines =
-        new ArrayList<>(
-            List.of(
-                String.format(
-                    Locale.ROOT, format, "host", "step", unit.perSecond(), "time left", "")));
-    shown.forEach(
-        row ->
-            lines.add(
-                String.format(
-                    Locale.ROOT,
-                    format,
-                    row.host(),
-                    row.step(),
-                    row.mhashPerS() == null ? "" : unit.number(row.mhashPerS()),
-                    row.left(),
-                    row.reason())));
-    lines.add(
-        String.format(
-            "%s of %s hosts have ended",
-            rows.stream().filter(row -> row.state().isEnd()).count(), rows.size()));
+  private static List<String> table(List<HostStatus> hosts, int most) {
+    List<HostStatus> shown = new ArrayList<>(hosts);
+    if (hosts.size() > most) {
+      shown.sort(Comparator.comparing(host -> host.state.isEnd() || host.state == State.WAITING));
+      shown = shown.subList(0, most);
+    }
+    double fastest =
+        hosts.stream().map(host -> host.mhashPerS).filter(Objects::nonNull).reduce(0.0, Math::max);
+    HashUnit unit = HashUnit.ofAnyPack(fastest);
+    int longest =
+        shown.stream().mapToInt(host -> Text.oneLine(host.label).length()).max().orElse(0);
+    String format = "%-" + Math.clamp(longest, 4, 30) + ".30s  %-13s  %9s  %11s  %s";
+    List<String> lines = new ArrayList<>();
+    lines.add(format.formatted("host", "step", unit.perSecond(), "time left", ""));
+    for (HostStatus host : shown) {
+      String rate = host.mhashPerS == null ? "" : unit.number(host.mhashPerS);
+      String left = host.secondsLeft == null ? "" : Text.duration(host.secondsLeft);
+      lines.add(format.formatted(Text.oneLine(host.label), step(host), rate, left, host.reason));
+    }
+    long ended = hosts.stream().filter(host -> host.state.isEnd()).count();
+    lines.add(ended + " of " + hosts.size() + " hosts have ended");
     return lines;
   }
 
-  private void say(Row row) {
-    Said last = saidByHost.get(row.host());
-    String about = row.step() + (row.reason().isEmpty() ? "" : ": " + row.reason());
-    if (last == null
-        || !last.about().equals(about)
-        || (!row.state().isEnd() && System.nanoTime() - last.nanoTime() > REPEAT_NANOS)) {
-      saidByHost.put(row.host(), new Said(about, System.nanoTime()));
-      screen.note(
-          "["
-              + row.host()
-              + "] "
-              + about
-              + (row.mhashPerS() == null
-                  ? ""
-                  : ", " + HashUnit.ofAnyPack(row.mhashPerS()).rate(row.mhashPerS()))
-              + (row.left().isEmpty() ? "" : ", about " + row.left() + " left"));
+  /**
+   * Returns a line for each host that has news, or that is busy and has had no line for a while.
+   */
+  private List<String> changes(List<HostStatus> hosts) {
+    List<String> lines = new ArrayList<>();
+    for (HostStatus host : hosts) {
+      String label = Text.oneLine(host.label);
+      String about = step(host) + (host.reason.isEmpty() ? "" : ": " + host.reason);
+      LastLine last = lastByHost.get(label);
+      boolean due =
+          last == null
+              || !last.about().equals(about)
+              || (!host.state.isEnd() && System.nanoTime() - last.nanoTime() > REPEAT_NANOS);
+      if (due && host.state != State.WAITING) {
+        lastByHost.put(label, new LastLine(about, System.nanoTime()));
+        String rate =
+            host.mhashPerS == null
+                ? ""
+                : ", " + HashUnit.ofAnyPack(host.mhashPerS).rate(host.mhashPerS);
+        String left =
+            host.secondsLeft == null ? "" : ", about " + Text.duration(host.secondsLeft) + " left";
+        lines.add("[" + label + "] " + about + rate + left);
+      }
     }
+    return lines;
+  }
+
+  private static String step(HostStatus host) {
+    return host.step.isEmpty() ? host.state.word() : host.step;
   }
 }

@@ -46,10 +46,9 @@ class ConclusionTest {
     try (FleetFolder folder =
         FleetFolder.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
       for (int i = 0; i < runs.size(); i++) {
-        HostStatus member = folder.members.get(i);
-        member.runs =
-            member.soundRuns =
-                List.of(store(folder.of(member), runs.get(i)).getFileName().toString());
+        HostStatus host = folder.hosts.get(i);
+        host.runs =
+            host.soundRuns = List.of(store(folder.of(host), runs.get(i)).getFileName().toString());
       }
       assertThat(new Conclusion(folder, TestDevices.silent()).draw())
           .contains(
@@ -66,7 +65,7 @@ class ConclusionTest {
               line -> assertThat(line).contains("c against", "no complete run"),
               line -> assertThat(line).contains("d against", "no complete run"));
       // A study's folder has its checksums, so no comparison may be written into it.
-      HostStatus last = folder.members.get(1);
+      HostStatus last = folder.hosts.get(1);
       Path study = Files.createDirectory(folder.of(last).resolve("study-20300102-030405"));
       String run = last.runs.getFirst();
       Files.move(folder.of(last).resolve(run), study.resolve(run));
@@ -74,7 +73,7 @@ class ConclusionTest {
       assertThat(new Conclusion(folder, TestDevices.silent()).draw())
           .anyMatch(line -> line.contains("See b/study-20300102-030405-" + run + "-compare.md"));
       // As after a crash between adding a row and recording that.
-      folder.members.getFirst().rowsAdded = false;
+      folder.hosts.getFirst().rowsAdded = false;
       new Conclusion(folder, TestDevices.silent()).draw();
       assertThat(out.resolve("results.md")).content().hasLineCount(2 + runs.size());
     }

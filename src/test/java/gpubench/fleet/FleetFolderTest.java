@@ -20,7 +20,7 @@ class FleetFolderTest {
         FleetFolder.open(TestPacks.copy(RELEASED, copy.resolve("fleet")), TestDevices.silent())) {
       assertThat(Json.pretty(folder.stored))
           .isEqualTo(Files.readString(RELEASED.resolve("plan.json")));
-      assertThat(Json.parse(Json.pretty(folder.members)))
+      assertThat(Json.parse(Json.pretty(folder.hosts)))
           .isEqualTo(Json.parse(Files.readString(RELEASED.resolve("status.json"))).get("hosts"));
     }
   }

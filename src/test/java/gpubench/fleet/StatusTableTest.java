@@ -42,7 +42,7 @@ class StatusTableTest {
             false);
     try (FleetFolder folder =
         FleetFolder.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
-      HostStatus busy = folder.members.getLast();
+      HostStatus busy = folder.hosts.getLast();
       busy.enter(HostStatus.State.RUNNING, "");
       busy.step = "raw";
       busy.mhashPerS = 812.44;

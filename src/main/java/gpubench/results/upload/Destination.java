@@ -5,7 +5,10 @@ import gpubench.text.Setting;
 import java.net.URI;
 import java.util.Optional;
 
-/** Where runs go, and with what authority. It never prints its token, password or query. */
+/**
+ * The URL to which results are uploaded, and the token or password for it. No message ever shows
+ * the token, the password or the URL's query.
+ */
 public final class Destination {
   public static final String URL_VARIABLE = "UPLOAD_URL";
   public static final String TOKEN_VARIABLE = "UPLOAD_TOKEN";
@@ -45,7 +48,9 @@ public final class Destination {
     return url.getRawPath().isEmpty() || url.getRawPath().endsWith("/");
   }
 
-  /** The name is for a folder alone, and must be escaped already. */
+  /**
+   * Returns the URL for one zip. The name is used only if the URL is a folder, and must be escaped.
+   */
   URI target(String name) {
     return URI.create(
         origin(url)
@@ -54,7 +59,9 @@ public final class Destination {
             + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()));
   }
 
-  /** Returns the login, but never for another scheme, host or port. */
+  /**
+   * Returns the Authorization header, or nothing for another scheme, host or port than the user's.
+   */
   Optional<String> authorizationFor(URI target) {
     return origin(target).equalsIgnoreCase(origin(url)) ? authorization : Optional.empty();
   }

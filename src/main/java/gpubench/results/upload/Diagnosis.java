@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /**
- * Words the likeliest cause of a failed PUT to {@code target}, with its cure in brackets. It
- * repeats nothing that the server sent, since that may hold the secrets.
+ * Explains a failed PUT to {@code target}, with the cure in brackets. It repeats nothing that the
+ * server sent, since that may contain the token or the signature.
  */
 record Diagnosis(Destination destination, URI target) {
   private static final String TOKEN = Destination.TOKEN_VARIABLE;

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What the query of a presigned URL of S3, Google Cloud Storage or Azure says about itself. */
+/** Reads the signature and the expiry from a presigned URL of S3, Google Cloud Storage or Azure. */
 record PresignedQuery(Map<String, String> fields) {
   private static final List<String> VERSION_4_PREFIXES = List.of("x-amz-", "x-goog-");
   private static final DateTimeFormatter VERSION_4_DATE =

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One file's way to a server, with retries and redirects. */
+/** Sends one file by HTTP PUT, with retries and redirects. */
 final class Put {
   private static final int ATTEMPTS = 4;
   private static final int MAX_REDIRECTS = 5;
@@ -33,25 +33,27 @@ final class Put {
     System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
   }
 
-  /** The pause doubles after each attempt. */
-  record Patience(Duration attempt, Duration firstPause) {
-    static final Patience USUAL = new Patience(Duration.ofSeconds(30), Duration.ofSeconds(1));
+  /** The time that one attempt may take, and the pause after it, which doubles each time. */
+  record Timeouts(Duration attempt, Duration firstPause) {
+    static final Timeouts USUAL = new Timeouts(Duration.ofSeconds(30), Duration.ofSeconds(1));
   }
 
-  /** Why an attempt failed, and the server's least pause, or null if a retry is pointless. */
+  /**
+   * A failed attempt. {@code pause} is what the server asked for, or null if a retry is pointless.
+   */
   private record Setback(String reason, @Nullable Duration pause) {}
 
   private final Destination destination;
-  private final Patience patience;
+  private final Timeouts timeouts;
   private final Progress progress;
 
-  Put(Destination destination, Patience patience, Progress progress) {
+  Put(Destination destination, Timeouts timeouts, Progress progress) {
     this.destination = destination;
-    this.patience = patience;
+    this.timeouts = timeouts;
     this.progress = progress;
   }
 
-  /** Gives the reason where it fails. */
+  /** Returns why the upload failed, or nothing if it succeeded. */
   Optional<String> send(URI target, byte[] zip) {
     HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     try {
@@ -61,9 +63,8 @@ final class Put {
           return Optional.ofNullable(setback).map(Setback::reason);
         }
         progress.note("upload: " + setback.reason() + "; trying again");
-        Thread.sleep(
-            Collections.max(
-                List.of(setback.pause(), patience.firstPause().multipliedBy(1L << (attempt - 1)))));
+        Duration backoff = timeouts.firstPause().multipliedBy(1L << (attempt - 1));
+        Thread.sleep(Collections.max(List.of(setback.pause(), backoff)));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -105,7 +106,7 @@ final class Put {
     // The time covers the sending too, so a large file gets a second more for each 64 KiB.
     HttpRequest.Builder request =
         addressedTo(target)
-            .timeout(patience.attempt().plusSeconds(zip.length >> 16))
+            .timeout(timeouts.attempt().plusSeconds(zip.length >> 16))
             .header("User-Agent", "gpubench/" + Version.current().version())
             .PUT(HttpRequest.BodyPublishers.ofByteArray(zip));
     destination.authorizationFor(target).ifPresent(value -> request.header("Authorization", value));
@@ -124,9 +125,8 @@ final class Put {
     String name = server.split(":", 2)[0];
     String address = InetAddress.getByName(name).getHostAddress();
     String afterTheName = target.toString().substring(("http://" + name).length());
-    return HttpRequest.newBuilder(
-            URI.create(
-                "http://" + (address.contains(":") ? "[" + address + "]" : address) + afterTheName))
+    String literal = address.contains(":") ? "[" + address + "]" : address;
+    return HttpRequest.newBuilder(URI.create("http://" + literal + afterTheName))
         .header("Host", server);
   }
 
@@ -160,13 +160,8 @@ final class Put {
     if (status != 408 && status != 429 && status / 100 != 5) {
       return new Setback(reason, null);
     }
-    int retryAfter =
-        response
-            .headers()
-            .firstValue("Retry-After")
-            .filter(text -> text.matches("\\d{1,9}"))
-            .map(Integer::valueOf)
-            .orElse(0);
+    String header = response.headers().firstValue("Retry-After").orElse("");
+    int retryAfter = header.matches("\\d{1,9}") ? Integer.parseInt(header) : 0;
     return new Setback(reason, Duration.ofSeconds(Math.min(MAX_RETRY_AFTER_SECONDS, retryAfter)));
   }
 }

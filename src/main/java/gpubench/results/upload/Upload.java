@@ -44,7 +44,19 @@ public final class Upload {
     } catch (BenchException e) {
       failures.add(e);
     } finally {
-      destination.flatMap(to -> sendOwn(folders.get(), to, progress)).ifPresent(failures::add);
+      try {
+        if (destination.isPresent()) {
+          List<StoredFolder> found =
+              folders.get().stream().flatMap(path -> FolderSearch.at(path).stream()).toList();
+          send(found, destination.get(), progress);
+        }
+      } catch (StoppedException e) {
+        failures.add(e);
+      } catch (RuntimeException e) {
+        // Whatever keeps a command's own folders from being sent gives status 3.
+        BenchException error = BenchException.from(e);
+        failures.add(new StoppedException("the upload failed: " + error.getMessage()));
+      }
     }
     BenchException.throwTogether(failures);
   }
@@ -83,7 +95,7 @@ public final class Upload {
   private static void put(
       List<StoredFolder> together, URI target, Destination destination, Progress progress) {
     Optional<String> refusal =
-        new Put(destination, Put.Patience.USUAL, progress).send(target, FolderZip.of(together));
+        new Put(destination, Put.Timeouts.USUAL, progress).send(target, FolderZip.of(together));
     if (refusal.isPresent()) {
       throw new StoppedException(
           "the upload to %s failed: %s. The %s is kept in %s, and 'gpubench upload' sends it"
@@ -94,24 +106,6 @@ public final class Upload {
           together.stream().map(StoredFolder::title).collect(Collectors.joining(", ")));
     }
     progress.note("uploaded: " + Destination.shown(target));
-  }
-
-  /** Whatever keeps a command's own folders from being sent gives status 3. */
-  private static Optional<BenchException> sendOwn(
-      List<Path> paths, Destination destination, Progress progress) {
-    try {
-      send(
-          paths.stream().flatMap(path -> FolderSearch.at(path).stream()).toList(),
-          destination,
-          progress);
-      return Optional.empty();
-    } catch (RuntimeException e) {
-      BenchException error = BenchException.from(e);
-      return Optional.of(
-          error instanceof StoppedException
-              ? error
-              : new StoppedException("the upload failed: " + error.getMessage()));
-    }
   }
 
   private static String zipName(StoredFolder folder) {
