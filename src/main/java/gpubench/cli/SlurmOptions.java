@@ -1,6 +1,5 @@
 package gpubench.cli;
 
-import gpubench.fleet.SlurmCluster;
 import gpubench.fleet.SlurmRequest;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -71,6 +70,6 @@ final class SlurmOptions {
         Objects.toString(nodes, "1"),
         gpuType,
         gpus,
-        SlurmCluster.spelledOut(extraOptions, System.getenv()));
+        SlurmRequest.withClusterSpelledOut(extraOptions, System.getenv()));
   }
 }

@@ -14,7 +14,9 @@ public record Declarations(Map<String, EntryPoint> entries, Map<String, Symbol> 
 
   public static final Declarations NONE = new Declarations(Map.of(), Map.of());
 
-  /** Kernels may write a symbol that is not constant. A blank symbol has no initializer. */
+  /**
+   * A global variable. Kernels may write it unless it is constant. A blank one has no initializer.
+   */
   public record Symbol(int bytes, boolean constant, boolean blank) {}
 
   /**

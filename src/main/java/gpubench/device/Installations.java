@@ -126,11 +126,8 @@ public record Installations(Map<String, String> environment, Path root) {
   }
 
   @SafeVarargs
+  @SuppressWarnings("varargs")
   private static Stream<Path> concat(Stream<Path>... parts) {
-    Stream<Path> all = Stream.empty();
-    for (Stream<Path> part : parts) {
-      all = Stream.concat(all, part);
-    }
-    return all;
+    return Stream.of(parts).flatMap(part -> part);
   }
 }

@@ -7,7 +7,7 @@ public interface LibcApi {
   /** Maps anonymous memory. Returns its address, or nothing if Linux refuses. */
   OptionalLong mmap(long bytes);
 
-  /** Ignores a refusal, since this is only advice. */
+  /** Ignores an error, since this call is only a hint. */
   void madvise(long address, long bytes, int advice);
 
   void munmap(long address, long bytes);
@@ -15,6 +15,6 @@ public interface LibcApi {
   /** Native code sees the new value; {@code System.getenv} does not. */
   void setenv(String name, String value);
 
-  /** A refusal is ignored: it means that the process leads a group already. */
+  /** Ignores an error, which means that the process already leads a process group. */
   void setsid();
 }

@@ -46,7 +46,7 @@ public final class Fleet implements AutoCloseable {
     this.screen = screen;
   }
 
-  /** Checks all that can be checked here, and makes the fleet's folder under {@code out}. */
+  /** Checks whatever needs no host, and makes the fleet's folder under {@code out}. */
   public static Fleet create(
       FleetPlan plan,
       @Nullable Path bundle,

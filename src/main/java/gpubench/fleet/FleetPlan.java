@@ -21,7 +21,7 @@ public record FleetPlan(
     @Nullable String baseline,
     Comparison.Rules rules,
     boolean uploads) {
-  /** The first of the options where the hosts run a study. */
+  /** The first of the options, if the hosts run a study. */
   public static final String STUDY = "study";
 
   /** A host, or a Slurm job, which may be tied to a node. */
@@ -37,7 +37,10 @@ public record FleetPlan(
     private static final int SPARE_SECONDS = 600;
     private static final int SPARE_SECONDS_FOR_A_POINT = 120;
 
-    /** The deadline gives the other steps three times their usual length, and ten minutes more. */
+    /**
+     * The default deadline allows the raw runs a tenth more than their length, the other steps
+     * three times their estimate, and ten minutes on top.
+     */
     public static Workload of(
         List<RunPlan> plans,
         List<String> options,

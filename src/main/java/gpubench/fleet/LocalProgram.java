@@ -3,7 +3,7 @@ package gpubench.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.system.Folders;
-import gpubench.system.Secrets;
+import gpubench.system.Shell;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
 import java.io.File;
@@ -85,7 +85,7 @@ final class LocalProgram {
     builder = new ProcessBuilder("setsid");
     builder.command().addAll(command);
     builder.environment().put("SSH_ASKPASS_REQUIRE", "never");
-    Secrets.removeFrom(builder.environment());
+    Shell.removeSecrets(builder.environment());
 
     builder.environment().keySet().removeIf(name -> name.matches(UNWANTED_VARIABLES));
   }
@@ -109,7 +109,7 @@ final class LocalProgram {
     return this;
   }
 
-  /** Feeds it the file from that byte on, after any text. */
+  /** Sends the file to its standard input from offset {@code from}, after any text. */
   LocalProgram reading(Path input, long from) {
     file = input;
     offset = from;

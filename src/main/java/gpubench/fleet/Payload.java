@@ -3,15 +3,19 @@ package gpubench.fleet;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.system.Folders;
 import gpubench.system.Progress;
 import gpubench.system.Sha256;
 import gpubench.system.error.BadInputException;
+import gpubench.system.error.UnavailableException;
+import gpubench.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.DigestInputStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +24,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +76,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
     try {
       Files.createDirectories(folder);
       if (bundle == null) {
-        OwnBundle.write(archive, progress);
+        writeOwnBundle(archive, progress);
       } else {
         requireBundle(bundle);
         Files.copy(bundle, archive);
@@ -113,8 +118,8 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
     return words;
   }
 
-  /** The same files give the same bytes, so that a host that has them is spared the transfer. */
-  static void tar(Path archive, Path folder, List<String> names) {
+  /** Packs the files reproducibly, so that a host that has them already is spared the transfer. */
+  private static void tar(Path archive, Path folder, List<String> names) {
     LocalProgram.of("tar", "--create", "--file=" + archive.toAbsolutePath(), "--format=gnu")
         .withArguments(List.of("--use-compress-program=gzip -1 --no-name", "--sort=name"))
         .withArguments(List.of("--mtime=@946684800", "--mode=u=rwX,go=rX"))
@@ -147,5 +152,46 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
           ? "Linux aarch64"
           : "Linux x86_64";
     }
+  }
+
+  /** Packs this gpubench. Unless it runs from a bundle, a runtime is first linked from its JDK. */
+  private static void writeOwnBundle(Path archive, Progress progress) throws IOException {
+    Path runtime = Path.of(System.getProperty("java.home"));
+    Path stage = Folders.temporary();
+    try {
+      Path bundle = Files.createDirectory(stage.resolve("gpubench"));
+      Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+      Files.createSymbolicLink(bundle.resolve("gpubench.jar"), jar);
+      script("bundle-launcher.sh", bundle.resolve("gpubench"));
+      if (runtime.endsWith("runtime") && Files.exists(runtime.resolveSibling("gpubench.jar"))) {
+        Files.createSymbolicLink(bundle.resolve("runtime"), runtime);
+      } else {
+        progress.note("making a bundle, which --bundle would spare");
+        linkRuntime(runtime, stage, bundle.resolve("runtime"));
+      }
+      tar(archive, stage, List.of(LAUNCHER, "gpubench/gpubench.jar", "gpubench/runtime"));
+    } finally {
+      Folders.discard(stage);
+    }
+  }
+
+  private static void linkRuntime(Path jdk, Path stage, Path runtime) throws IOException {
+    if (!Stream.of("bin/javac", "bin/jlink").map(jdk::resolve).allMatch(Files::isExecutable)) {
+      throw new UnavailableException(
+          "cannot make a bundle, since %s is not a whole JDK. Give --bundle, or start gpubench with"
+              + " a JDK.",
+          jdk);
+    }
+    script("setup.sh", stage.resolve("setup.sh"));
+    LocalProgram.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
+        .withVariable("JAVA_HOME", jdk.toString())
+        .within(Duration.ofMinutes(5), () -> false)
+        .requireSuccess("cannot make a bundle", "Give --bundle.");
+  }
+
+  private static Path script(String name, Path copy) throws IOException {
+    return Files.setPosixFilePermissions(
+        Files.writeString(copy, SavedText.ofResource(Payload.class, name)),
+        PosixFilePermissions.fromString("rwxr-xr-x"));
   }
 }

@@ -156,7 +156,7 @@ final class SlurmJob implements JobControl {
    */
   private String ask(String... command) {
     LocalProgram program =
-        SlurmCluster.command(options, command).withArguments(List.of("--name=" + name()));
+        SlurmRequest.command(options, command).withArguments(List.of("--name=" + name()));
     try (LocalProgram.Ended ended = program.run()) {
       if (ended.status() != 0) {
         throw new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS);

@@ -6,7 +6,9 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ public record SlurmRequest(
     List<String> extraOptions) {
   private static final int WANTED_CPUS = 4;
   private static final int WANTED_MIB_PER_CARD = 8192;
+  private static final Pattern CLUSTER_OPTION =
+      Pattern.compile("(?s)(?:-M|--clusters?(?:=|\\s|$))\\s*(.*)");
 
   // Slurm reports 1 MiB for a node whose memory it does not manage.
   private static final int LEAST_MANAGED_MIB = 1024;
@@ -56,10 +60,48 @@ public record SlurmRequest(
     }
   }
 
+  /**
+   * Returns sbatch's options, with the cluster as a final --clusters=NAME. The last option that
+   * names a cluster counts, or else a variable.
+   */
+  public static List<String> withClusterSpelledOut(
+      List<String> options, Map<String, String> environment) {
+    String cluster = null;
+    for (String variable : List.of("SLURM_CLUSTERS", "SBATCH_CLUSTERS")) {
+      if (!environment.getOrDefault(variable, "").isBlank()) {
+        cluster = environment.get(variable);
+      }
+    }
+    List<String> result = new ArrayList<>();
+    for (String option : options) {
+      Matcher named = CLUSTER_OPTION.matcher(option);
+      if (named.matches()) {
+        cluster = named.group(1);
+      } else {
+        result.add(option);
+      }
+    }
+    if (cluster != null) {
+      if (cluster.equals("all") || !cluster.matches("[\\w.-]+")) {
+        throw Text.invalid(
+            "Slurm's cluster", cluster, "one cluster's name, as in --sbatch=--clusters=NAME");
+      }
+      result.add("--clusters=" + cluster);
+    }
+    return result;
+  }
+
+  /** Returns a Slurm command for the cluster that sbatch's options name, if they name one. */
+  static LocalProgram command(List<String> sbatchOptions, String... command) {
+    return new LocalProgram(List.of(command))
+        .withArguments(
+            sbatchOptions.stream().filter(option -> option.startsWith("--clusters=")).toList());
+  }
+
   public Jobs resolve(String labelPrefix, long deadlineSeconds) {
     String format = "--format=%N|%P|%t|%c|%m|%G";
     String listing =
-        SlurmCluster.command(extraOptions, "sinfo", "--noheader", "--all", "--Node", format)
+        command(extraOptions, "sinfo", "--noheader", "--all", "--Node", format)
             .output("Slurm does not answer", "Start the fleet where sbatch works.");
     List<String> named = List.of();
     if (!nodes.matches("\\d+")) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** How ssh reaches a host. What is null is left to the SSH configuration. */
+/** How ssh reaches a host. A null user or port is left to ssh's configuration. */
 public record SshAddress(
     @Nullable String user, String host, @Nullable Integer port, List<String> keys) {
   // A user or host that matches these cannot pass for an option, or break out of a ProxyCommand.

@@ -1,9 +1,10 @@
 package gpubench.system;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Writes commands for a POSIX shell, so that a user's text stays text. */
+/** Prepares the command lines and environments of other programs. A user's text stays text. */
 public final class Shell {
   private Shell() {}
 
@@ -14,5 +15,10 @@ public final class Shell {
 
   public static String words(List<String> words) {
     return words.stream().map(Shell::word).collect(Collectors.joining(" "));
+  }
+
+  /** Removes the variables that may hold an upload's URL or token from a program's environment. */
+  public static void removeSecrets(Map<String, String> environment) {
+    environment.keySet().removeIf(name -> name.matches("UPLOAD_(URL|TOKEN)"));
   }
 }

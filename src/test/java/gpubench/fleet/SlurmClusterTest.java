@@ -14,16 +14,17 @@ class SlurmClusterTest {
   @ValueSource(strings = {"--clusters=gpu", "--cluster=gpu", "-Mgpu", "-M gpu"})
   void everySpellingBecomesOneThatLaterCommandsGet(String option) {
     assertThat(
-            SlurmCluster.spelledOut(
+            SlurmRequest.withClusterSpelledOut(
                 List.of(option, "--cluster-constraint=x"), Map.of("SLURM_CLUSTERS", "other")))
         .containsExactly("--cluster-constraint=x", "--clusters=gpu");
   }
 
   @Test
   void aVariableCountsAndSeveralClustersAreRefused() {
-    assertThat(SlurmCluster.spelledOut(List.of(), Map.of("SBATCH_CLUSTERS", "gpu")))
+    assertThat(SlurmRequest.withClusterSpelledOut(List.of(), Map.of("SBATCH_CLUSTERS", "gpu")))
         .containsExactly("--clusters=gpu");
-    assertThatThrownBy(() -> SlurmCluster.spelledOut(List.of("--clusters=a,b"), Map.of()))
+    assertThatThrownBy(
+            () -> SlurmRequest.withClusterSpelledOut(List.of("--clusters=a,b"), Map.of()))
         .hasMessageContaining("one cluster's name");
   }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** A directory on a disk. */
 record DiskDirectory(Path path, String name) implements Directory {
-  /** The name is the real one, since the path may be "." or a link. */
+  /** Takes the name from the real path, since the given one may be "." or a link. */
   static DiskDirectory at(Path path) throws IOException {
     return new DiskDirectory(path, String.valueOf(path.toRealPath().getFileName()));
   }

@@ -244,7 +244,10 @@ final class FileKeeper {
     }
   }
 
-  /** A folder that is away is not made anew. That would write to the disk under its mount point. */
+  /**
+   * Makes only subfolders. If the folder itself is missing, its disk may be unmounted, and making
+   * it again would write to the disk under the mount point.
+   */
   private static void createBelow(Path folder, @Nullable Path subfolder) throws IOException {
     if (subfolder != null && !Files.isDirectory(folder.resolve(subfolder))) {
       createBelow(folder, subfolder.getParent());

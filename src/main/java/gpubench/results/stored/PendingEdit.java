@@ -69,9 +69,8 @@ record PendingEdit(Path copy, int at, int length) {
     for (Path copy : Folders.list(folder, PREFIX + "*")) {
       Matcher name = NAME.matcher(copy.getFileName().toString());
       if (name.matches() && Files.isRegularFile(copy)) {
-        edits.add(
-            new PendingEdit(
-                copy, Integer.parseInt(name.group(1)), Integer.parseInt(name.group(2))));
+        int at = Integer.parseInt(name.group(1));
+        edits.add(new PendingEdit(copy, at, Integer.parseInt(name.group(2))));
       }
     }
     return edits;

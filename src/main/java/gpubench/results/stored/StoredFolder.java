@@ -102,7 +102,7 @@ public final class StoredFolder {
 
   /** Returns the name that gpubench gave it, or empty if it has been renamed. */
   public Optional<String> originalName() {
-    return FolderKind.named(folderName).map(_ -> folderName);
+    return FolderKind.named(folderName).isPresent() ? Optional.of(folderName) : Optional.empty();
   }
 
   /** Returns the names of its files and those of its inner folders, without litter. */

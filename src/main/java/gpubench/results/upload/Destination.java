@@ -17,7 +17,7 @@ public final class Destination {
   private final boolean hasToken;
   private final Optional<String> authorization;
 
-  /** Takes an empty token for none. */
+  /** The token is empty if there is none. */
   public Destination(Setting address, String token) {
     TypedUrl typed = TypedUrl.read(address);
     url = typed.url();

@@ -3,7 +3,7 @@ package gpubench.run.process;
 import gpubench.child.ChildMain;
 import gpubench.device.Installations;
 import gpubench.system.Folders;
-import gpubench.system.Secrets;
+import gpubench.system.Shell;
 import gpubench.system.error.Heap;
 import gpubench.system.error.Limits;
 import java.io.IOException;
@@ -86,7 +86,7 @@ final class ChildCommand {
         ChildMain.class.getName());
 
     JAVA_OPTIONS.forEach(environment::remove);
-    Secrets.removeFrom(environment);
+    Shell.removeSecrets(environment);
     // A decimal comma in the locale has made drivers' compilers misread numbers.
     environment.put("LC_ALL", "C.UTF-8");
     environment.put("TMPDIR", scratch.toString());

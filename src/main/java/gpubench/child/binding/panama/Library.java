@@ -39,6 +39,13 @@ final class Library {
 
   private static final int RTLD_LAZY = 1;
 
+  /** A C pointer, or a CUDA device pointer. */
+  record Address(long value) implements Handle {
+    static long of(Handle handle) {
+      return ((Address) handle).value();
+    }
+  }
+
   /** Turns a call's error code into an exception. */
   interface StatusCheck {
     void check(String call, int status);

@@ -3,6 +3,7 @@ package gpubench.child.binding.panama;
 import static gpubench.child.binding.panama.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 
+import gpubench.child.binding.panama.Library.Address;
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.CudaStatus;
 import gpubench.device.Argument;

@@ -1,5 +1,6 @@
 package gpubench.child.binding.panama;
 
+import gpubench.child.binding.panama.Library.Address;
 import gpubench.device.LibcApi;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalLong;

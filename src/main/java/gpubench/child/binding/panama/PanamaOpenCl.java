@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import gpubench.child.binding.panama.Library.Address;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.child.opencl.OpenClStatus;
 import gpubench.device.Argument;

@@ -3,6 +3,7 @@ package gpubench.child.binding.panama;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.child.binding.panama.Library.Address;
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.NvmlApi;
 import gpubench.device.Argument;
