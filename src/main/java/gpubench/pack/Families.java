@@ -4,9 +4,8 @@ import gpubench.pack.recipe.BuiltInAlgorithm;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.ServiceLoader;
-import java.util.stream.Collectors;
 
-/** The families, as META-INF/services lists them. */
+/** The families that META-INF/services/gpubench.pack.Family lists. */
 public final class Families {
   private static final List<Family> ALL =
       ServiceLoader.load(Family.class, Family.class.getClassLoader()).stream()
@@ -26,25 +25,18 @@ public final class Families {
 
   /** Reads an object that holds a built-in family's name and its parameters. */
   public static BuiltInAlgorithm algorithm(Field field) {
-    List<BuiltInFamily> builtIn =
-        ALL.stream()
-            .filter(BuiltInFamily.class::isInstance)
-            .map(BuiltInFamily.class::cast)
-            .toList();
-    return among(builtIn, field.get("family").text(), field.get("family").origin())
-        .readAlgorithm(field.without("family"));
+    List<Family> builtIn = ALL.stream().filter(BuiltInFamily.class::isInstance).toList();
+    Family family = among(builtIn, field.get("family").text(), field.get("family").origin());
+    return ((BuiltInFamily) family).readAlgorithm(field.without("family"));
   }
 
-  private static <F extends Family> F among(List<F> families, String name, String origin) {
-    return families.stream()
-        .filter(family -> family.name().equalsIgnoreCase(name.strip()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Text.invalid(
-                    origin,
-                    name,
-                    "one of "
-                        + families.stream().map(Family::name).collect(Collectors.joining(", "))));
+  private static Family among(List<Family> families, String name, String origin) {
+    for (Family family : families) {
+      if (family.name().equalsIgnoreCase(name.strip())) {
+        return family;
+      }
+    }
+    List<String> names = families.stream().map(Family::name).toList();
+    throw Text.invalid(origin, name, "one of " + String.join(", ", names));
   }
 }

@@ -13,7 +13,6 @@ import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -186,10 +185,6 @@ public record Field(String file, String path, JsonNode node, @Nullable Field inh
 
   public String hex(int bytes) {
     return Text.hexBytes(text(), bytes, origin());
-  }
-
-  public long hexLong() {
-    return HexFormat.fromHexDigitsToLong(hex(Long.BYTES));
   }
 
   /** Fails with "FIELD is VALUE, but must be WANTED." unless the condition holds. */

@@ -19,6 +19,7 @@ import gpubench.pack.recipe.Role;
 import gpubench.system.Sha256;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -29,7 +30,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A validated pack, held in memory, so that what runs is what the digest covers. */
+/**
+ * A pack is the unit that gpubench measures: a folder with a manifest (pack.json), the source of
+ * GPU kernels, and test vectors. This class is a pack that has been read and validated. It holds
+ * the text of every file, so the kernels that run are exactly those that its {@link #sha256}
+ * covers.
+ *
+ * <p>A pack has a program for each {@link Role}: one that fills the dataset, the honest hash, and
+ * any shortcuts. Each can be compiled in several {@link Shape}s, and a {@link Recipe} says how to
+ * launch it:
+ *
+ * <pre>{@code
+ * Pack pack = Packs.find("ethash", "--pack");
+ * Shape shape = pack.shapeFor(deviceFeatures, null);
+ * Source source = pack.source(Role.HONEST, shape);
+ * Recipe recipe = pack.recipe(Lane.Name.CUDA);
+ * }</pre>
+ *
+ * <p>In JSON a pack is a {@link Snapshot} of its files, from which the child JVM reads it again.
+ */
 public final class Pack {
 
   /** The newest format of pack.json that this gpubench reads and writes. */
@@ -98,7 +117,7 @@ public final class Pack {
     return name;
   }
 
-  /** Returns the parameters that --set has changed, or "". */
+  /** Returns the values that --set has changed, such as "passes=1", or else "". */
   public String changes() {
     return snapshot.changes();
   }
@@ -108,19 +127,17 @@ public final class Pack {
   }
 
   /**
-   * Returns a digest of how the pack describes its hash, whatever its kernels: of its reference, or
-   * else of its first vector. A run also stores a custom pack's answers, which tell more.
+   * Returns a digest that identifies the hash function, whichever kernels compute it. It comes from
+   * the pack's reference, or else from its first vector. Stored runs hold it, so it must not
+   * change.
    */
   public String hashId() {
     Vectors.Warp first = vectors().warps().getFirst();
-    return Sha256.hex(
-        algorithm()
-            .map(Algorithm::identity)
-            .orElseGet(
-                () ->
-                    String.join(
-                        " ", first.header(), Text.hex(first.nonce()), first.hashes().getFirst()))
-            .getBytes(UTF_8));
+    String identity =
+        spec.algorithm() != null
+            ? spec.algorithm().identity()
+            : String.join(" ", first.header(), Text.hex(first.nonce()), vectors().firstHash());
+    return Sha256.hex(identity.getBytes(UTF_8));
   }
 
   public Map<String, String> fileSha256() {
@@ -143,7 +160,7 @@ public final class Pack {
     return spec.shapes();
   }
 
-  /** The size at which it is gated. */
+  /** Returns the dataset size at which the pack is gated. */
   public int datasetMib() {
     return spec.datasetMib();
   }
@@ -152,29 +169,26 @@ public final class Pack {
     return algorithm().map(algorithm -> algorithm.datasetBytes(mib)).orElse((long) mib << 20);
   }
 
-  /** Why it cannot run at that size. */
+  /** Returns the reason why the pack cannot run at that size, if there is one. */
   public Optional<String> objectionTo(int mib) {
+    int most = spec.maxDatasetMib();
     if (mib == datasetMib()) {
       return Optional.empty();
     }
-    if (mib <= spec.maxDatasetMib()) {
+    if (mib <= most) {
       return algorithm().flatMap(algorithm -> algorithm.objectionTo(mib));
     }
+    String limit = "pack " + name + " has at most " + most + " MiB";
     if (usesPerHashMemory()) {
-      return Optional.of(
-          "a hash of pack "
-              + name
-              + " has at most "
-              + spec.maxDatasetMib()
-              + " MiB, which is three quarters of Java's heap");
+      return Optional.of("a hash of " + limit + ", which is three quarters of Java's heap");
     }
-    return Optional.of(
-        datasetMib() == 0
-            ? "pack " + name + " has no dataset"
-            : spec.maxDatasetMib() == 0
-                ? "the hash kernel of pack " + name + " is not given the dataset's size"
-                : String.format(
-                    "the dataset of pack %s has at most %s MiB", name, spec.maxDatasetMib()));
+    if (datasetMib() == 0) {
+      return Optional.of("pack " + name + " has no dataset");
+    }
+    if (most == 0) {
+      return Optional.of("the hash kernel of pack " + name + " is not given the dataset's size");
+    }
+    return Optional.of("the dataset of " + limit);
   }
 
   public Recipe recipe(Lane.Name lane) {
@@ -191,27 +205,29 @@ public final class Pack {
     }
   }
 
-  /** The bytes of a hash that meet a target, which leaves out a mix digest. */
+  /** Returns the length of a hash without any mix digest, which is also the length of a target. */
   public int hashBytes() {
     return algorithm()
         .map(Algorithm::hashBytes)
-        .orElseGet(() -> vectors().warps().getFirst().hashes().getFirst().length() / 2);
+        .orElseGet(() -> vectors().firstHash().length() / 2);
   }
 
-  /** Whether one stored dataset can serve both. */
+  /** Whether a dataset that was built for this pack can also serve the other. */
   public boolean sharesDatasetWith(Pack other) {
     return guarantees(Guarantee.SEPARATE_DATASET)
         && other.guarantees(Guarantee.SEPARATE_DATASET)
-        && algorithm()
-            .map(Algorithm::datasetKey)
-            .equals(other.algorithm().map(Algorithm::datasetKey))
+        && datasetKey().equals(other.datasetKey())
         && fillSource().equals(other.fillSource());
+  }
+
+  private Object datasetKey() {
+    return algorithm().orElseThrow().datasetKey();
   }
 
   private Source fillSource() {
     Shape shape = shapes().getFirst();
-    return spec.sources()
-        .of("", Role.FILL, mainKernel(Role.FILL, shape.requires().lane()), shape, datasetMib());
+    Invocation kernel = mainKernel(Role.FILL, shape.requires().lane());
+    return spec.sources().of("", Role.FILL, kernel, shape, datasetMib());
   }
 
   /** Returns where the hash's memory lies, which is the same on every lane. */
@@ -234,12 +250,12 @@ public final class Pack {
     return Optional.ofNullable(spec.reads());
   }
 
-  /** Whether its kernels promise that on every lane. */
+  /** Whether the pack's kernels make that promise on every lane. */
   public boolean guarantees(Guarantee guarantee) {
     return spec.recipes().values().stream().allMatch(recipe -> recipe.guarantees(guarantee));
   }
 
-  /** Returns the programs that it has on a lane. */
+  /** Returns the programs that the pack has on a lane. */
   public List<Role> roles(Lane.Name lane) {
     return Stream.concat(Stream.of(Role.FILL), recipe(lane).hashes().keySet().stream().sorted())
         .filter(role -> !kernels(role, lane).isEmpty())
@@ -252,57 +268,52 @@ public final class Pack {
   }
 
   /**
-   * Returns the kernel that stands for a program: the last of those with the longest source, or the
-   * one that runs in steps.
+   * Returns the kernel that represents a program, for example in compile times. That is the kernel
+   * which runs in steps, or else the last of those with the longest source.
    */
   public Invocation mainKernel(Role role, Lane.Name lane) {
     List<Invocation> kernels =
         role.equals(Role.FILL) && !recipe(lane).setup().isEmpty()
             ? recipe(lane).setup().stream().map(Recipe.SetupKernel::invocation).toList()
             : kernels(role, lane);
-    Shape shape =
-        shapes().stream()
-            .filter(each -> each.requires().lane() == lane)
-            .findFirst()
-            .orElse(shapes().getFirst());
     return Collections.max(
         kernels.reversed(),
         Comparator.comparing((Invocation kernel) -> kernel.steps() != null)
-            .thenComparingInt(
-                kernel ->
-                    spec
-                        .sources()
-                        .of("", role, kernel, shape, datasetMib())
-                        .files()
-                        .values()
-                        .stream()
-                        .mapToInt(String::length)
-                        .sum()));
+            .thenComparingInt(kernel -> sourceLength(role, kernel, lane)));
   }
 
-  /** A custom pack's kernels go by the names that its manifest has for them. */
+  private int sourceLength(Role role, Invocation kernel, Lane.Name lane) {
+    List<Shape> ofTheLane =
+        shapes().stream().filter(each -> each.requires().lane() == lane).toList();
+    Shape shape = (ofTheLane.isEmpty() ? shapes() : ofTheLane).getFirst();
+    Source source = spec.sources().of("", role, kernel, shape, datasetMib());
+    return source.files().values().stream().mapToInt(String::length).sum();
+  }
+
+  /**
+   * Names a program in messages. A custom pack's programs have the names of their manifest fields.
+   */
   public String title(Role role) {
-    Map<Role, String> names =
-        guarantees(Guarantee.KNOWN_ARGUMENTS)
-            ? Map.of()
-            : Map.of(Role.FILL, "setup", Role.HONEST, "hash");
-    return "the " + names.getOrDefault(role, role.name()) + " kernel of pack " + name;
+    Map<Role, String> fields = Map.of(Role.FILL, "setup", Role.HONEST, "hash");
+    boolean custom = !guarantees(Guarantee.KNOWN_ARGUMENTS);
+    String program = custom ? fields.getOrDefault(role, role.name()) : role.name();
+    return "the " + program + " kernel of pack " + name;
   }
 
   /** Returns the source of the main kernel at the pack's own size. */
   public Source source(Role role, Shape shape) {
-    return spec.sources()
-        .of(title(role), role, mainKernel(role, shape.requires().lane()), shape, datasetMib());
+    Invocation kernel = mainKernel(role, shape.requires().lane());
+    return spec.sources().of(title(role), role, kernel, shape, datasetMib());
   }
 
-  /** Returns each source that is compiled apart, with the kernels that come from it. */
+  /** Returns each source that is compiled separately, with the kernels that come from it. */
   public Map<Source, List<Invocation>> sources(Role role, Shape shape, int datasetMib) {
-    return kernels(role, shape.requires().lane()).stream()
-        .collect(
-            Collectors.groupingBy(
-                kernel -> spec.sources().of(title(role), role, kernel, shape, datasetMib),
-                LinkedHashMap::new,
-                Collectors.toList()));
+    Map<Source, List<Invocation>> sources = new LinkedHashMap<>();
+    for (Invocation kernel : kernels(role, shape.requires().lane())) {
+      Source source = spec.sources().of(title(role), role, kernel, shape, datasetMib);
+      sources.computeIfAbsent(source, _ -> new ArrayList<>()).add(kernel);
+    }
+    return sources;
   }
 
   @Override
@@ -315,7 +326,7 @@ public final class Pack {
     return sha256.hashCode();
   }
 
-  /** The shape of that name, or with no name the first that suits the features. */
+  /** Returns the shape of that name or, without a name, the first that suits the device. */
   public Shape shapeFor(List<Feature> features, @Nullable String shapeName) {
     return suitableShape(features, shapeName, "--shape");
   }
@@ -329,18 +340,14 @@ public final class Pack {
           "pack %s has no shape for this device. Add one to its pack.json that requires %s.",
           name, features.stream().map(Text::word).collect(Collectors.joining(" or ")));
     }
-    return suitable.stream()
-        .filter(shape -> shapeName == null || shape.name().equals(shapeName))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Text.invalid(
-                    origin,
-                    String.valueOf(shapeName),
-                    String.format(
-                        "a shape of pack %s that suits this device: %s",
-                        name,
-                        suitable.stream().map(Shape::name).collect(Collectors.joining(", ")))));
+    for (Shape shape : suitable) {
+      if (shapeName == null || shape.name().equals(shapeName)) {
+        return shape;
+      }
+    }
+    String names = suitable.stream().map(Shape::name).collect(Collectors.joining(", "));
+    String wanted = "a shape of pack " + name + " that suits this device: " + names;
+    throw Text.invalid(origin, String.valueOf(shapeName), wanted);
   }
 
   /** Fails unless a device with those features can run that variant. */
@@ -349,7 +356,10 @@ public final class Pack {
     shapeFor(features, shapeName, variant, origin);
   }
 
-  /** Returns the variant's shape, the named one or the first that suits, with its settings. */
+  /**
+   * Returns a shape with the variant's settings. If the variant names no shape, {@code shapeName}
+   * chooses it. {@code origin} is the option that gave the variant.
+   */
   public Shape shapeFor(
       List<Feature> features, @Nullable String shapeName, Variant variant, String origin) {
     Shape shape =
@@ -362,13 +372,11 @@ public final class Pack {
     return shape;
   }
 
-  /** Whether this pack's own candidates include a variant that was chosen for another pack. */
+  /** Whether a variant that was tuned for another pack is among this pack's own candidates. */
   public boolean offers(List<Feature> features, Variant variant) {
     return shapes().stream()
-        .anyMatch(
-            shape ->
-                shape.name().equals(variant.shape())
-                    && features.contains(shape.requires())
-                    && shape.offers(variant.settings()));
+        .filter(
+            shape -> shape.name().equals(variant.shape()) && features.contains(shape.requires()))
+        .anyMatch(shape -> shape.offers(variant.settings()));
   }
 }

@@ -11,10 +11,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pack's files say. {@code algorithm} is the hash that its kernels must compute, where a
- * built-in family has it. A {@code datasetMib} of 0 means no dataset, and a {@code maxDatasetMib}
- * of 0 that its size cannot change. {@code commands} are the programs of its own that it may run,
- * by their purpose.
+ * What a pack's files say, in the same form for every family.
+ *
+ * @param algorithm the hash that the kernels must compute, if the pack has a CPU reference
+ * @param datasetMib the pack's own size, or 0 if it has no dataset
+ * @param maxDatasetMib the largest size that it can run, or 0 if its size cannot change
+ * @param reads the memory traffic of one hash, if that is known
+ * @param commands the user's programs that it may run, by {@link #GENERATOR} and {@link #REFERENCE}
  */
 public record PackSpec(
     String summary,
@@ -29,16 +32,16 @@ public record PackSpec(
     Sources sources,
     Map<String, List<String>> commands) {
 
-  /** The purpose of the command that writes a program's source. */
+  /** The manifest's field for the command that writes a program's source. */
   public static final String GENERATOR = "generator";
 
-  /** The purpose of the command that computes the hash. */
+  /** The manifest's field for the CPU reference, which may be a command. */
   public static final String REFERENCE = "reference";
 
   /** The parameter that holds the number of a generated program. */
   public static final String PROGRAM = "program";
 
-  /** The source that holds one kernel, in one shape and for one dataset size. */
+  /** Gives the source that holds one kernel, in one shape and for one dataset size. */
   public interface Sources {
     Source of(String title, Role role, Invocation kernel, Shape shape, int datasetMib);
   }

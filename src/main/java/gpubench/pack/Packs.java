@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the pack that a user names. */
+/** Finds the pack that a user names, on disk or in the jar, and gives packs their titles. */
 public final class Packs {
   public static final String MANIFEST = "pack.json";
   public static final String DEFAULT = "genesis-mh";
@@ -40,7 +40,10 @@ public final class Packs {
     return find(name.text(), name.origin());
   }
 
-  /** A folder, else a name under ./packs, else a built-in name. {@code origin} is the option. */
+  /**
+   * Tries the name as a folder, then under ./packs, and then as a built-in pack. {@code origin} is
+   * the option that gave it.
+   */
   public static Pack find(String name, String origin) {
     Optional<Path> local = folderOf(name);
     if (local.isPresent()) {
@@ -49,22 +52,19 @@ public final class Packs {
     if (BUILT_IN.contains(name)) {
       return embedded(name);
     }
+    Optional<Path> folder = places(name).filter(Files::isDirectory).findFirst();
     String cause =
-        places(name)
-            .filter(Files::isDirectory)
-            .findFirst()
-            .map(folder -> "the folder " + folder + " has no " + MANIFEST)
-            .orElse("there is no pack '" + name + "'");
-    String igneum =
-        name.contains("igneum-")
-            ? " gpubench does not ship the Igneum project's packs: its own are different hashes,"
-                + " and their rates are not comparable with Igneum's."
-            : "";
+        folder.isPresent()
+            ? "the folder " + folder.get() + " has no " + MANIFEST + "."
+            : "there is no pack '" + name + "'.";
+    if (name.contains("igneum-")) {
+      cause +=
+          " gpubench does not ship the Igneum project's packs: its own are different hashes, and"
+              + " their rates are not comparable with Igneum's.";
+    }
     throw new BadInputException(
-        Text.oneLine(
-            String.format(
-                "%s: %s.%s Give a pack's folder, a name under ./packs, or one of %s.",
-                origin, cause, igneum, String.join(", ", BUILT_IN))));
+        "%s: %s Give a pack's folder, a name under ./packs, or one of %s.",
+        origin, Text.oneLine(cause), String.join(", ", BUILT_IN));
   }
 
   /** Returns the pack's folder, or empty where {@link #find} would take a built-in pack. */
@@ -80,7 +80,7 @@ public final class Packs {
     return EMBEDDED.computeIfAbsent(name, _ -> new Pack(new PackFiles.Embedded("packs/" + name)));
   }
 
-  /** A file under kernels/, as the jar embeds it. */
+  /** Returns the text of a file under kernels/, from the jar. */
   public static String builtInSource(String name) {
     return new PackFiles.Embedded("kernels").read(name);
   }
@@ -109,7 +109,7 @@ public final class Packs {
         values.entrySet().stream().map(Object::toString).collect(Collectors.joining(", ")));
   }
 
-  /** Whether it computes the same hash with the same kernels. Its vectors may be others. */
+  /** Whether both compute the same hash with the same kernels. Their vectors may differ. */
   private static boolean isCopyOf(Pack builtIn, Pack pack) {
     if (!builtIn.algorithm().equals(pack.algorithm()) || !builtIn.shapes().equals(pack.shapes())) {
       return false;

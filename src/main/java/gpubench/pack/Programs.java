@@ -11,16 +11,21 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A pack's later programs, each as a whole pack with the same kernels. */
+/**
+ * The series of programs of a hash whose program changes over time, such as KawPow with its
+ * periods. Each program is a whole pack that differs from the first in its generated source and its
+ * vectors.
+ */
 public final class Programs {
+  // A name has at most 100 characters, and a later program adds "+N" to it.
   private static final int NAME_ROOM = 90;
 
   /**
-   * {@code changed} has the parameters that differ, and {@code generateMs} is the time from them to
-   * the program's source.
+   * One program. {@code changed} has the parameters that differ from the first program's, and
+   * {@code generateMs} is how long its source took to generate.
    */
   public record Drawn(Pack pack, Map<String, String> changed, double generateMs) {
-    /** As "block 3". */
+    /** Lists the changed parameters, such as "block 3". */
     public String parameters() {
       return changed.entrySet().stream()
           .map(parameter -> parameter.getKey() + " " + Text.oneLine(parameter.getValue()))
@@ -35,12 +40,12 @@ public final class Programs {
     this.first = first;
   }
 
-  /** The pack's own included. */
+  /** Returns how many programs there are, including the first. */
   public int count() {
     if (first.spec().commands().containsKey(PackSpec.GENERATOR)) {
       return Integer.MAX_VALUE;
     }
-    // A pack that has done away with a generated file would go on running its old program.
+    // If the user's pack no longer uses a generated file, a new program would change nothing.
     return first.spec().algorithm() instanceof BuiltInAlgorithm algorithm
             && first.guarantees(Guarantee.SEPARATE_DATASET)
             && first.snapshot().texts().keySet().containsAll(algorithm.generatedSource().keySet())
@@ -48,7 +53,7 @@ public final class Programs {
         : 1;
   }
 
-  /** Takes from 1 to one less than {@link #count}. */
+  /** Returns the program that many places after the first, from 1 to {@link #count} - 1. */
   public Drawn after(int places) {
     Revision draft = new Revision(first, this::reference);
     Map<String, String> changed = new LinkedHashMap<>();
@@ -56,18 +61,20 @@ public final class Programs {
         && !first.spec().commands().containsKey(PackSpec.GENERATOR)) {
       algorithm.programAfter(places).forEach((name, value) -> changed.put(name, value.toString()));
     } else {
-      changed.put(
-          PackSpec.PROGRAM,
-          String.valueOf(draft.json().path("parameters").path(PackSpec.PROGRAM).asLong() + places));
+      long number = draft.json().path("parameters").path(PackSpec.PROGRAM).asLong();
+      changed.put(PackSpec.PROGRAM, String.valueOf(number + places));
     }
-    draft.json().put("name", shortName() + "+" + places);
+    draft
+        .json()
+        .put(
+            "name", (first.name().length() <= NAME_ROOM ? first.name() : "program") + "+" + places);
     Map<String, Setting> values = new LinkedHashMap<>();
     changed.forEach((name, value) -> values.put(name, new Setting(name, value)));
     Pack pack = draft.apply(values);
     return new Drawn(pack, changed, draft.generateMs());
   }
 
-  /** Returns the reference of any of the programs. A built-in family's all share one cache. */
+  /** Returns the CPU reference for one of the programs. Built-in references share a cache table. */
   public synchronized Reference reference(Algorithm algorithm) {
     if (!(algorithm instanceof BuiltInAlgorithm)) {
       return algorithm.newReference();
@@ -76,9 +83,5 @@ public final class Programs {
       firstReference = first.algorithm().orElseThrow().newReference();
     }
     return algorithm.referenceBeside(firstReference);
-  }
-
-  private String shortName() {
-    return first.name().length() <= NAME_ROOM ? first.name() : "program";
   }
 }

@@ -11,7 +11,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A shape by name, with settings changed. A null shape is the one that the device gets anyway. */
+/**
+ * A choice of shape and tuning settings, as the tuner reports it and as --tune pins it. For
+ * example, "shape=cuda,group_size=256". A null shape stands for the device's default shape.
+ */
 public record Variant(@Nullable String shape, Map<String, Integer> settings) {
   public static final Variant DEFAULT = new Variant(null, Map.of());
   static final String SHAPE = "shape";
@@ -42,7 +45,6 @@ public record Variant(@Nullable String shape, Map<String, Integer> settings) {
     return text.isEmpty() ? DEFAULT : parse(text).orElseThrow();
   }
 
-  /** As "shape=cuda,group_size=256". */
   @JsonValue
   @Override
   public String toString() {

@@ -12,22 +12,29 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The known answers. {@code header} is the one that a run hashes where it has the choice. {@code
- * mixAt} is the byte of an answer at which its mix digest starts, or 0 if the file gives no mixes.
+ * A pack's test vectors: known hashes, against which the gate checks a kernel before it is timed.
+ * They are grouped in warps of up to 32 consecutive nonces. An answer is a hash in hex, followed by
+ * its mix digest if the algorithm has one.
+ *
+ * @param header the header that a run hashes unless the user gives another
+ * @param mixAt the byte of an answer at which its mix digest starts, or 0 if the file has no mixes
  */
 public record Vectors(String header, List<Warp> warps, int mixAt) {
   public Vectors(String header, List<Warp> warps) {
     this(header, warps, 0);
   }
 
-  /** Hashes of neighbouring nonces within one warp, each followed by any mix digest. */
+  /** The answers for consecutive nonces that lie within one aligned block of 32. */
   public record Warp(String header, int datasetMib, long nonce, List<String> hashes) {
     /** Returns the first nonce of the whole warp. */
     public long start() {
       return nonce & -Reference.WARP;
     }
 
-    /** Returns which of its hashes differ. A mix digest counts only if both sides have one. */
+    /**
+     * Returns the indexes at which the hashes differ. A mix digest counts only if both sides have
+     * one.
+     */
     public IntStream differences(List<String> actual) {
       return IntStream.range(0, hashes.size())
           .filter(
@@ -36,15 +43,13 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
                       && !actual.get(i).startsWith(hashes.get(i)));
     }
 
-    /** Names the first nonce whose hash is not this warp's, with both hashes. */
+    /** Describes the first wrong hash: its nonce, the expected value and the actual one. */
     public Optional<String> firstDifference(List<String> actual) {
-      return differences(actual)
-          .mapToObj(
-              i ->
-                  String.format(
-                      "nonce %s: expected %s, got %s",
-                      Text.hex(nonce + i), hashes.get(i), actual.get(i)))
-          .findFirst();
+      return differences(actual).mapToObj(i -> describe(i, actual.get(i))).findFirst();
+    }
+
+    private String describe(int i, String actual) {
+      return "nonce " + Text.hex(nonce + i) + ": expected " + hashes.get(i) + ", got " + actual;
     }
 
     /** Returns the whole warp at another size, without its hashes. */
@@ -52,7 +57,7 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
       return new Warp(header, mib, start(), List.of());
     }
 
-    /** The same nonces with the reference's hashes. */
+    /** Returns the same nonces with the reference's hashes. */
     public Warp computedBy(Reference reference) {
       return computedBy(reference, hashes.isEmpty() ? Reference.WARP : hashes.size());
     }
@@ -62,25 +67,23 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
           header, datasetMib, nonce, reference.hashes(header, nonce, count, datasetMib));
     }
 
-    /** Returns the nonces from its start to its end, in whole warps of that size. */
+    /**
+     * Returns how many nonces a launch from {@link #start} needs to cover these, in whole warps.
+     */
     public int span(int warp) {
       return Math.ceilDiv((int) (nonce - start()) + hashes.size(), warp) * warp;
     }
   }
 
   /**
-   * Three warps without their hashes: a plain one, the first past the carry into the upper half,
-   * and the one with {@code highNonce}.
+   * Returns three warps without their hashes: one of small nonces, the first whose nonces have a
+   * bit in their upper half, and the one that contains {@code highNonce}.
    */
   public static Vectors toBeComputed(String header, int datasetMib, long highNonce) {
+    int nonceBits = Long.SIZE - Long.numberOfLeadingZeros(highNonce);
+    Stream<Long> nonces = Stream.of(4096L, 1L << (nonceBits / 2), highNonce & -Reference.WARP);
     return new Vectors(
-        header,
-        Stream.of(
-                4096L,
-                1L << ((Long.SIZE - Long.numberOfLeadingZeros(highNonce)) / 2),
-                highNonce & -Reference.WARP)
-            .map(nonce -> new Warp(header, datasetMib, nonce, List.of()))
-            .toList());
+        header, nonces.map(nonce -> new Warp(header, datasetMib, nonce, List.of())).toList());
   }
 
   /** Returns the header of a custom pack that names none. */
@@ -97,6 +100,7 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
     return -1L >>> (Long.SIZE - nonceBits);
   }
 
+  /** Whether the pack stores no hashes, and leaves them to its reference. */
   public boolean lackHashes() {
     return warps.getFirst().hashes().isEmpty();
   }
@@ -109,7 +113,7 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
     return header.length() / 2;
   }
 
-  /** Returns the lengths in bytes of its answers, each with any mix digest. */
+  /** Returns the lengths in bytes that occur among the answers. */
   public SortedSet<Integer> answerLengths() {
     SortedSet<Integer> lengths = new TreeSet<>();
     for (Warp warp : warps) {
@@ -118,9 +122,7 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
     return lengths;
   }
 
-  /**
-   * Names what a comparison of only so many leading bytes leaves out of the answers, if anything.
-   */
+  /** Names the part of the answers that goes unchecked if only their first bytes are compared. */
   public Optional<String> partBeyond(int comparedBytes) {
     SortedSet<Integer> lengths = answerLengths();
     if (lengths.isEmpty() || lengths.last() <= comparedBytes) {
@@ -142,7 +144,7 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
         header, warps.parallelStream().map(warp -> warp.computedBy(reference)).toList());
   }
 
-  /** Gives each warp that many hashes. */
+  /** Returns these vectors with {@code count} of the reference's hashes in each warp. */
   public Vectors computedBy(Reference reference, int count) {
     return new Vectors(
         header, warps.parallelStream().map(warp -> warp.computedBy(reference, count)).toList());

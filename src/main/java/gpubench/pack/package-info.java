@@ -1,4 +1,7 @@
-/** Kernel packs: finding, reading, checking and making them. */
+/**
+ * What a pack is, and how to find, read, validate, change and write one. Start at {@link
+ * gpubench.pack.Pack}. The hashes themselves are in {@code gpubench.family}.
+ */
 @NullMarked
 package gpubench.pack;
 

@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.TreeMap;
 
 /**
- * A hash that the pack's own program computes. Where only a found list says how long a hash is, its
- * answers may be longer than {@code hashBytes}, and {@code exactLength} is false.
+ * A hash that the user's own program computes, as the manifest's {@code reference.command} names
+ * it.
+ *
+ * @param exactLength false if only a found list's target says how long a hash is. The program's
+ *     answers may then be longer than {@code hashBytes}.
  */
 record CommandAlgorithm(
     UserCommand command,
@@ -44,11 +47,7 @@ record CommandAlgorithm(
 
   @Override
   public String identity() {
-    return String.join(
-        " ",
-        "command",
-        String.join(" ", command.words()),
-        String.join(" ", fileSha256),
-        new TreeMap<>(command.parameters()).toString());
+    String files = String.join(" ", fileSha256);
+    return "command " + referenceName() + " " + files + " " + new TreeMap<>(command.parameters());
   }
 }

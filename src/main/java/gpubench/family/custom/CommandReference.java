@@ -16,7 +16,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a pack's own program for hashes, a line at a time. Another dataset size starts it afresh.
+ * Asks the user's reference program for hashes, one line at a time. The program gets the dataset's
+ * size when it starts, so it is started again for each new size.
  */
 final class CommandReference implements Reference {
   private static final int LONGEST_LINE = 200;
@@ -25,12 +26,13 @@ final class CommandReference implements Reference {
   private final CommandAlgorithm algorithm;
   private RunningCommand running;
   private int runningMib;
+  // The length of every answer, or 0 until the first answer has shown it.
   private int answerDigits;
   private long answers;
   private @Nullable BenchException failure;
   private volatile int perSecond = LEAST_PER_SECOND;
 
-  /** Asks for one hash, so that a program which cannot run shows at once. */
+  /** Asks for one hash at once, so that a program which cannot run is reported early. */
   CommandReference(CommandAlgorithm algorithm) {
     this.algorithm = algorithm;
     answerDigits = algorithm.exactLength() ? 2 * algorithm.hashBytes() : 0;
@@ -58,7 +60,7 @@ final class CommandReference implements Reference {
           (int) Math.max(LEAST_PER_SECOND, count * 1e9 / (double) (System.nanoTime() - start));
       return hashes;
     } catch (BenchException e) {
-      // Other threads may be waiting to ask, and must give the same cause.
+      // Threads that are waiting to ask should report this cause, and not the closed process.
       failure = e;
       throw e;
     }
@@ -87,49 +89,39 @@ final class CommandReference implements Reference {
       close();
       throw answers == 0 ? new Missing(message) : new BadInputException(message);
     }
-    String hash = line.get().strip().toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
-    boolean fits =
-        answerDigits == 0
-            ? hash.length() >= 2 * algorithm.hashBytes()
-                && hash.length() <= 2 * VectorsReader.MAX_HASH_BYTES
-            : hash.length() == answerDigits;
-    if (!fits || !hash.matches("(\\p{XDigit}{2})+")) {
+    String printed = line.get().strip();
+    String hash = printed.toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
+    int least = answerDigits > 0 ? answerDigits : 2 * algorithm.hashBytes();
+    int most = answerDigits > 0 ? answerDigits : 2 * VectorsReader.MAX_HASH_BYTES;
+    if (hash.length() < least || hash.length() > most || !hash.matches("(\\p{XDigit}{2})+")) {
       close();
-      throw new BadInputException(
-          algorithm
-              .command()
-              .sentence(
-                  "printed '" + line.get().strip() + "'" + asked + ", which is no hash",
-                  "It must print one line of "
-                      + (answerDigits == 0
-                          ? "at least " + 2 * algorithm.hashBytes()
-                          : String.valueOf(answerDigits))
-                      + " hex digits for each line that it reads, and nothing else."));
+      String digits = (answerDigits > 0 ? "" : "at least ") + least + " hex digits";
+      String what = "printed '" + printed + "'" + asked + ", which is no hash";
+      String fix =
+          "It must print one line of " + digits + " for each line that it reads, and nothing else.";
+      throw new BadInputException(algorithm.command().sentence(what, fix));
     }
     answerDigits = hash.length();
     answers++;
     return hash;
   }
 
-  /** Returns empty if the program has ended. */
+  /** Sends a question and returns the answer, or empty if the program has ended. */
   private static Optional<String> exchange(Process process, String question) throws IOException {
     try {
       process.getOutputStream().write(question.getBytes(UTF_8));
       process.getOutputStream().flush();
     } catch (IOException _) {
-      // It has closed its input, and its output shows why.
+      // The program has closed its input. Reading its output will show why.
     }
-    // A reader's own method would keep a line of any length.
+    // BufferedReader.readLine would keep a line of any length in memory.
     StringBuilder line = new StringBuilder();
     BufferedReader output = process.inputReader(UTF_8);
-    for (int next = output.read();
-        next != '\n' && line.length() < LONGEST_LINE;
-        next = output.read()) {
-      if (next < 0) {
-        return Optional.of(line.toString()).filter(text -> !text.isEmpty());
-      }
+    int next = output.read();
+    while (next >= 0 && next != '\n' && line.length() < LONGEST_LINE) {
       line.append((char) next);
+      next = output.read();
     }
-    return Optional.of(line.toString());
+    return next < 0 && line.isEmpty() ? Optional.empty() : Optional.of(line.toString());
   }
 }

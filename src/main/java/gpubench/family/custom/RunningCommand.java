@@ -11,8 +11,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
-/** The process of a {@link UserCommand}, whose every wait has a limit. */
+/** The process of a {@link UserCommand}. Every wait for it has a timeout, since it may hang. */
 final class RunningCommand implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(2);
 
@@ -30,16 +31,11 @@ final class RunningCommand implements AutoCloseable {
   RunningCommand(UserCommand command, Process process) {
     this.command = command;
     this.process = process;
-    lastComplaint =
-        threads.submit(
-            () ->
-                process
-                    .errorReader(UTF_8)
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .reduce("", (_, later) -> later));
+    Stream<String> errors = process.errorReader(UTF_8).lines().filter(line -> !line.isBlank());
+    lastComplaint = threads.submit(() -> errors.reduce("", (_, later) -> later));
   }
 
+  /** Runs the exchange within the command's timeout. {@code fix} is the advice if that runs out. */
   <T> T inTime(String fix, Exchange<T> exchange) {
     try {
       return threads.submit(() -> exchange.with(process)).get(command.seconds(), TimeUnit.SECONDS);
@@ -56,7 +52,7 @@ final class RunningCommand implements AutoCloseable {
     return hasEnded() && process.exitValue() == 0;
   }
 
-  /** Says how it ended, with its last line on standard error. */
+  /** Returns a message that says how the process ended, and quotes its last error line. */
   String ending(String when) {
     String how = hasEnded() ? "ended with status " + process.exitValue() : "closed its output";
     String said;

@@ -1,4 +1,7 @@
-/** Packs whose manifest describes the user's own kernel. */
+/**
+ * Packs that run the user's own kernels, reference and generator, as a manifest describes them.
+ * Start at {@link gpubench.family.custom.CustomFamily}.
+ */
 @NullMarked
 package gpubench.family.custom;
 

@@ -9,7 +9,10 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The Keccak permutations, and the sponge with Keccak's own padding, which is not SHA-3's. */
+/**
+ * The Keccak permutations, and the hashes Keccak-256 and Keccak-512. They use the original padding,
+ * and so differ from SHA-3.
+ */
 public final class Keccak {
   private static final int CELLS = 25;
   private static final long[] CONSTANTS_1600 = roundConstants();
@@ -18,10 +21,11 @@ public final class Keccak {
 
   private Keccak() {}
 
-  /** Permutes 25 words. */
+  /** Applies Keccak-f[800] to a state of 25 words. */
   public static int[] f800(int[] words) {
-    // A cell that holds the word twice rotates as the word does, so one permutation serves both
-    // widths.
+    // A 64-bit cell that holds a 32-bit word twice rotates exactly as that word does. So the code
+    // of
+    // Keccak-f[1600] also computes Keccak-f[800].
     long[] cells = IntStream.of(words).mapToLong(Keccak::doubled).toArray();
     permute(cells, CONSTANTS_800);
     return LongStream.of(cells).mapToInt(cell -> (int) cell).toArray();
@@ -63,7 +67,7 @@ public final class Keccak {
     }
   }
 
-  // Written out, since a cache takes millions of permutations in a row.
+  // The loops are unrolled, since building a cache table takes millions of permutations in a row.
   private static void round(long[] a, long[] b, long constant) {
     long d0 = column(a, 4) ^ rotateLeft(column(a, 1), 1);
     long d1 = column(a, 0) ^ rotateLeft(column(a, 2), 1);
@@ -125,7 +129,7 @@ public final class Keccak {
     b[first + 4] = z ^ (~v & w);
   }
 
-  // Each round takes seven bits of a shift register, and sets bit 2^j - 1 by the j-th.
+  // Each round takes seven bits from a shift register. Bit j becomes bit 2^j - 1 of its constant.
   private static long[] roundConstants() {
     long[] constants = new long[24];
     int register = 1;

@@ -85,7 +85,7 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
     return Map.of("algorithm.h", algorithmHeader());
   }
 
-  /** What item.h and the hash kernels need to know of the algorithm. */
+  /** Returns the macros that tell the shared kernels which algorithm they compute. */
   default String algorithmHeader() {
     return String.format(
         "// From pack.json's family.\n\n#define PARENTS %s\n#define READ_BYTES %s\n",

@@ -1,4 +1,4 @@
-/** Ethash, and the cache and dataset that KawPow shares with it. */
+/** Ethash, and the cache table and dataset that KawPow and FishHash share with it. */
 @NullMarked
 package gpubench.family.ethash;
 

@@ -3,13 +3,16 @@ package gpubench.family.kawpow;
 import gpubench.system.Words;
 import java.util.List;
 
-/** An instruction, which merges an input into {@code target} in the way {@code selector} picks. */
+/**
+ * One instruction of a KawPow program. It merges an input into the register {@code target}, with
+ * the one of four functions that {@code selector} picks.
+ */
 record Operation(Input input, int target, int selector) {
   private static final List<String> MERGES = List.of("MUL_ADD", "XOR_MUL", "ROTL_XOR", "ROTR_XOR");
 
   sealed interface Input {}
 
-  /** The word of L1 that a register points to. */
+  /** The word of ProgPoW's L1 table whose index is in a register. */
   record FromL1(int address) implements Input {}
 
   /** A function of two registers. */
@@ -18,7 +21,7 @@ record Operation(Input input, int target, int selector) {
   /** One of the thread's four dataset words. */
   record Loaded(int word) implements Input {}
 
-  /** In the order of their selectors. */
+  /** The functions, in the order in which a selector numbers them. */
   enum Arithmetic {
     ADD,
     MUL,

@@ -1,4 +1,4 @@
-/** KawPow: its program generator and CPU reference. */
+/** KawPow, with the generator of its random programs. */
 @NullMarked
 package gpubench.family.kawpow;
 

@@ -64,7 +64,7 @@ final class WarpmixReference implements Reference {
     Arrays.setAll(registers, thread -> Arrays.copyOf(absorb(header, firstNonce + thread, 2), 8));
     for (int pass = 0; pass < PASSES; pass++) {
       for (Instruction instruction : program) {
-        // In place is safe: a shuffle never writes the register that it reads.
+        // Updating in place is safe, because a shuffle never writes the register that it reads.
         for (int thread = 0; thread < WARP; thread++) {
           registers[thread][instruction.d()] =
               execute(instruction, registers, thread, datasetMib * WORDS_PER_MIB);
