@@ -116,11 +116,9 @@ public abstract class BuiltInFamily implements Family {
   public final Map<String, String> newFiles(ObjectNode manifest, NewPackRequest request) {
     ParameterValues values = request.valuesFor(this);
     BuiltInAlgorithm algorithm = algorithm(values);
+    String header = request.header(this, algorithm.headerBytes());
     Vectors vectors =
-        Vectors.toBeComputed(
-            request.header(this, algorithm.headerBytes()),
-            algorithm.datasetMib(),
-            Vectors.lastNonce(Long.SIZE));
+        Vectors.toBeComputed(header, algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
     manifest.set("parameters", values.toJson());
     manifest.put("vectors", VectorsWriter.USUAL_FILE).setAll(ownKernels());
     Map<String, String> files = kernelFiles(algorithm);

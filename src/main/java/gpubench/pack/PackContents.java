@@ -12,7 +12,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Reads a pack's files, and remembers each so that the digest covers all that runs. */
+/**
+ * A family's access to a pack's files while it reads the manifest. Every file that is read is kept,
+ * so that the pack's digest covers exactly the files that it uses.
+ */
 public final class PackContents {
   public static final int MAX_ENTRIES = Field.MAX_ENTRIES;
   private static final int MAX_SOURCE_MIB = 32;
@@ -27,6 +30,7 @@ public final class PackContents {
     texts.putAll(replaced);
   }
 
+  /** Reads a file's name, and refuses one that leads out of the pack's folder. */
   public static String fileName(Field field) {
     String name = Pack.checkName(field.text(), field.origin());
     field.require(
@@ -35,12 +39,12 @@ public final class PackContents {
     return name;
   }
 
-  /** The JSON file that the field names. */
+  /** Reads the JSON file that the field names. */
   public Field json(Field name) {
     return json(fileName(name));
   }
 
-  /** {@code list} is where the file is named. */
+  /** Reads a source file. {@code list} is the field that names it, for errors. */
   public String source(String name, Field list) {
     String text = texts.computeIfAbsent(name, files::read);
     sourceLength += text.length();
@@ -52,7 +56,7 @@ public final class PackContents {
     return text;
   }
 
-  /** The file that the field names, as bytes. */
+  /** Returns the size and digest of the binary file that the field names. */
   public Storage.DataFile data(Field name) {
     return data.computeIfAbsent(fileName(name), files::data);
   }

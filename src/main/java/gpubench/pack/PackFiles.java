@@ -22,13 +22,16 @@ import java.security.DigestInputStream;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Where a pack's files lie. Text comes back the same however an editor saved it. */
+/**
+ * Where a pack's files come from: a folder, the jar, or a {@link Snapshot} in memory. A text file
+ * reads the same whichever encoding and line ends an editor gave it.
+ */
 sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapshot {
   int MAX_BYTES = 16 << 20;
 
   InputStream open(String name) throws IOException;
 
-  /** The file as errors name it. */
+  /** Returns the file's name as errors should show it. */
   String describe(String name);
 
   boolean exists(String name);
@@ -38,6 +41,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     return Path.of("").toUri();
   }
 
+  /** Returns the values that --set has changed. */
   default String changes() {
     return "";
   }
@@ -46,12 +50,12 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     return false;
   }
 
-  /** The files directly in a folder of the pack. */
+  /** Lists the files directly in a folder of the pack. */
   default List<String> list(String folder) {
     return List.of();
   }
 
-  /** A file that is not text, which may be of any size. */
+  /** Returns the size and digest of a binary file, which may be of any size. */
   default Storage.DataFile data(String name) {
     throw new BadInputException(describe(name) + " cannot be read as data.");
   }
@@ -95,9 +99,9 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
       }
       if (!name.equals(Packs.MANIFEST) && !file.toRealPath().startsWith(folder.toRealPath())) {
         throw new BadInputException(
-            describe(name)
-                + " is a link that leads out of the pack's folder. Put a copy of the file in its"
-                + " place.");
+            "%s is a link that leads out of the pack's folder. Put a copy of the file in its"
+                + " place.",
+            describe(name));
       }
       return Files.newInputStream(file);
     }
@@ -134,21 +138,18 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     public Storage.DataFile data(String name) {
       try (DigestInputStream stream = new DigestInputStream(open(name), Sha256.start())) {
         long bytes = stream.transferTo(OutputStream.nullOutputStream());
-        return new Storage.DataFile(
-            fileNamed(name).toUri(),
-            bytes,
-            HexFormat.of().formatHex(stream.getMessageDigest().digest()));
+        String sha256 = HexFormat.of().formatHex(stream.getMessageDigest().digest());
+        return new Storage.DataFile(fileNamed(name).toUri(), bytes, sha256);
       } catch (IOException e) {
         throw unreadable(name, e);
       }
     }
 
-    // A URI gives the name's UTF-8 bytes, where a string would be encoded by the locale.
+    // The path is made from a URI, because a string would be encoded by the locale and not as
+    // UTF-8.
     private Path fileNamed(String name) {
-      return Path.of(
-          URI.create(
-              folder.toUri()
-                  + URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("%2F", "/")));
+      String encoded = URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("%2F", "/");
+      return Path.of(URI.create(folder.toUri() + encoded));
     }
   }
 

@@ -1,5 +1,6 @@
 package gpubench.pack;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
@@ -11,7 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Map;
 
-/** Makes a new pack. */
+/** Writes packs to disk: a new one for 'pack new', or a copy of one that is in memory. */
 public final class PackWriter {
   private PackWriter() {}
 
@@ -23,18 +24,12 @@ public final class PackWriter {
           folder + " is not empty. Choose a new folder, or delete this one first.");
     }
 
-    Map<String, String> files =
-        family.newFiles(
-            Json.object()
-                .put("format", Pack.FORMAT)
-                .put("name", request.name())
-                .put("family", family.name()),
-            request);
-    writeFiles(folder, files);
+    ObjectNode manifest = Json.object().put("format", Pack.FORMAT).put("name", request.name());
+    writeFiles(folder, family.newFiles(manifest.put("family", family.name()), request));
     return Packs.inFolder(folder);
   }
 
-  /** Stores a pack in a new folder under {@code parent}, and returns that. */
+  /** Stores a pack in a new folder under {@code parent}, and returns the new folder. */
   public static Path save(Pack pack, Path parent, String folderName) {
     try {
       Files.createDirectories(parent);

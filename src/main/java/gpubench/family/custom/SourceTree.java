@@ -10,15 +10,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A kernel's source files, and every file of the pack that they include. */
 final class SourceTree {
   private static final Pattern INCLUDE =
       Pattern.compile("(?m)^[ \\t]*#[ \\t]*include[ \\t]*[\"<]([^\">\\n]+)[\">]");
-  // Names go into #include lines and compilers' command lines.
+  // Only these characters are safe in #include lines and compilers' command lines.
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{M}\\p{N}_ .+@/-]*");
   private static final Pattern HEADER_NAME = Pattern.compile(".*\\.(h|hh|hpp|cuh|cl|inc|inl)");
 
@@ -33,15 +33,17 @@ final class SourceTree {
     this.contents = contents;
     this.list = list;
     sources = list.items(1, PackContents.MAX_ENTRIES).stream().map(SourceTree::name).toList();
-    includes.forEach(
-        folder -> folder.require(!contents.lacksFolder(name(folder)), "a folder of the pack"));
+
     includeFolders = includes.stream().map(SourceTree::name).toList();
     unread.addAll(sources);
-    // An include may go through a macro, which only the compiler can follow.
-    includeFolders.stream()
-        .flatMap(folder -> contents.list(folder).stream())
-        .filter(HEADER_NAME.asMatchPredicate().and(PLAIN_NAME.asMatchPredicate()))
-        .forEach(unread::add);
+    // An #include may name a macro, which we cannot follow. So every header in these folders is
+    // read.
+    for (Field folder : includes) {
+      folder.require(!contents.lacksFolder(name(folder)), "a folder of the pack");
+      contents.list(name(folder)).stream()
+          .filter(HEADER_NAME.asMatchPredicate().and(PLAIN_NAME.asMatchPredicate()))
+          .forEach(unread::add);
+    }
     while (!unread.isEmpty()) {
       files.computeIfAbsent(unread.remove(), this::read);
     }
@@ -57,19 +59,18 @@ final class SourceTree {
         needsNvcc);
   }
 
+  /** Reads a file, and queues each file of the pack that one of its #include lines could mean. */
   private String read(String name) {
     String text = contents.source(name, list);
     String folder = name.substring(0, name.lastIndexOf('/') + 1);
-    INCLUDE
-        .matcher(text)
-        .results()
-        .forEach(
-            include ->
-                Stream.concat(Stream.of(folder, ""), includeFolders.stream())
-                    .flatMap(base -> normalized(base + "/" + include.group(1)).stream())
-                    .filter(PLAIN_NAME.asMatchPredicate())
-                    .filter(contents::exists)
-                    .forEach(unread::add));
+    List<String> searched = new ArrayList<>(List.of(folder, ""));
+    searched.addAll(includeFolders);
+    for (Matcher include = INCLUDE.matcher(text); include.find(); ) {
+      for (String base : searched) {
+        Optional<String> path = normalized(base + "/" + include.group(1));
+        path.filter(PLAIN_NAME.asMatchPredicate()).filter(contents::exists).ifPresent(unread::add);
+      }
+    }
     return text;
   }
 

@@ -1,5 +1,7 @@
 package gpubench.family.custom;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.pack.Field;
@@ -12,12 +14,20 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A program that a manifest names as its reference or its generator. It runs in the pack's folder
@@ -66,7 +76,7 @@ record UserCommand(
     return files.stream().map(file -> contents.data(file).sha256()).toList();
   }
 
-  RunningCommand start(int datasetMib) {
+  Running start(int datasetMib) {
     ProcessBuilder builder = new ProcessBuilder(words).directory(Path.of(folder).toFile());
     Map<String, String> environment = builder.environment();
     environment.keySet().removeIf(PASSED_ON.asMatchPredicate().negate());
@@ -75,7 +85,7 @@ record UserCommand(
             environment.put("GPUBENCH_" + name.toUpperCase(Locale.ROOT), value.toString()));
     environment.put("GPUBENCH_DATASET_MIB", String.valueOf(datasetMib));
     try {
-      return new RunningCommand(this, builder.start());
+      return new Running(builder.start());
     } catch (IOException e) {
       String reason = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
       throw new Reference.Missing(sentence("cannot be started: " + reason, cureForStart(reason)));
@@ -104,7 +114,7 @@ record UserCommand(
 
   /** Runs a generator to its end, and returns the source that it printed. */
   String output(int datasetMib) {
-    try (RunningCommand running = start(datasetMib)) {
+    try (Running running = start(datasetMib)) {
       byte[] printed =
           running.inTime(
               "Make it faster, or raise seconds beside it.",
@@ -124,5 +134,74 @@ record UserCommand(
   String sentence(String what, String fix) {
     return Text.oneLine(
         String.format("%s (%s) %s. %s", origin, String.join(" ", words), what, fix));
+  }
+
+  /** The command's process. Every wait for it has a timeout, since it may hang. */
+  final class Running implements AutoCloseable {
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    /** Talks to the process, which may block for ever. */
+    interface Exchange<T> {
+      T with(Process process) throws IOException;
+    }
+
+    private final Process process;
+    private final ExecutorService threads =
+        Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
+    private final Future<String> lastComplaint;
+
+    private Running(Process process) {
+      this.process = process;
+      Stream<String> errors = process.errorReader(UTF_8).lines().filter(line -> !line.isBlank());
+      lastComplaint = threads.submit(() -> errors.reduce("", (_, later) -> later));
+    }
+
+    /**
+     * Runs the exchange within the command's timeout. {@code fix} is the advice if that runs out.
+     */
+    <T> T inTime(String fix, Exchange<T> exchange) {
+      try {
+        return threads.submit(() -> exchange.with(process)).get(seconds, TimeUnit.SECONDS);
+      } catch (TimeoutException e) {
+        close();
+        throw new BadInputException(
+            sentence("is too slow: it gave no answer in " + seconds + " s", fix));
+      } catch (ExecutionException | InterruptedException e) {
+        throw new BadInputException(ending(""));
+      }
+    }
+
+    boolean succeeded() {
+      return hasEnded() && process.exitValue() == 0;
+    }
+
+    /** Returns a message that says how the process ended, and quotes its last error line. */
+    String ending(String when) {
+      String how = hasEnded() ? "ended with status " + process.exitValue() : "closed its output";
+      String said;
+      try {
+        said = lastComplaint.get(GRACE.toSeconds(), TimeUnit.SECONDS);
+      } catch (ExecutionException | InterruptedException | TimeoutException _) {
+        said = "";
+      }
+      return sentence(
+          how + when + (said.isEmpty() ? "" : ", after saying '" + said.strip() + "'"),
+          "Run it in the pack's folder to find out why.");
+    }
+
+    @Override
+    public void close() {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.toHandle().destroyForcibly();
+      threads.shutdown();
+    }
+
+    private boolean hasEnded() {
+      try {
+        return process.waitFor(GRACE);
+      } catch (InterruptedException _) {
+        return false;
+      }
+    }
   }
 }

@@ -4,13 +4,25 @@ import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
 import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.MemoryKind;
+import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.ResultLayout;
+import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Storage;
+import gpubench.pack.recipe.Value;
 import gpubench.system.Sha256;
 import gpubench.system.Words;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Warpmix, this project's own hash, with its parameters fixed. docs/warpmix.md specifies it. {@code
@@ -20,6 +32,8 @@ public record Warpmix(
     DatasetKind datasetKind, String datasetSeed, String programSeed, int cacheMib, int datasetMib)
     implements BuiltInAlgorithm {
   private static final int MAX_DATASET_MIB = 16383;
+  private static final Operand RESULT = Operand.buffer(ResultLayout.BUFFER);
+  private static final Operand CACHE_LINES = Value.u32("cache_bytes / 64");
 
   /** Declares warpmix's parameters and its built-in packs. */
   public static final class Family extends BuiltInFamily {
@@ -115,9 +129,42 @@ public record Warpmix(
     return new WarpmixReference(this);
   }
 
+  /** Describes the entry points of kernels/warpmix, which docs/packs.md lists. */
   @Override
   public Recipe recipe() {
-    return WarpmixRecipe.of(this);
+    Operand cache = Operand.buffer(Recipe.CACHE);
+    Operand dataset = Operand.buffer(Recipe.DATASET);
+    Operand first = Value.u32("first");
+    List<Recipe.SetupKernel> setup = new ArrayList<>();
+    // The kernels of a closed-form dataset still take a cache table, but never read it.
+    Storage table = Storage.zeroed(Recipe.CACHE, "64");
+    if (hasCache()) {
+      table =
+          new Storage(
+              Recipe.CACHE, Expression.of("cache_bytes"), new Storage.CacheTable(this, false), 1);
+      Invocation fill = Invocation.of("fill_cache", Stream.of(cache, first));
+      setup.add(new Recipe.SetupKernel(Recipe.CACHE, fill, Expression.of("cache_bytes / 4096")));
+    }
+    Invocation fill = Invocation.of("fill_dataset", Stream.of(dataset, cache, CACHE_LINES, first));
+    setup.add(new Recipe.SetupKernel(Recipe.DATASET, fill, Expression.of("dataset_bytes / 64")));
+    Storage whole = Storage.zeroed(Recipe.DATASET, "dataset_bytes");
+    Storage part = whole.storedPart(Recipe.STORED);
+    Pipeline partial = hash(Operand.buffer(Recipe.STORED), part.countOf(Integer.BYTES), cache);
+    return Recipe.withEveryGuarantee(
+        MemoryKind.SHARED_DATASET,
+        List.of(table, whole, part),
+        setup,
+        Invocation.of("check_dataset", Stream.of(RESULT, dataset, cache, CACHE_LINES, first)),
+        Map.of(Role.HONEST, hash(dataset), Role.INLINE, hash(cache), Role.PARTIAL, partial),
+        new ResultLayout.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
+  }
+
+  private static Pipeline hash(Operand... tables) {
+    Operand header = new Value.Header(0, HEADER_BYTES, Order.BIG);
+    List<Operand> job =
+        List.of(Value.u32("dataset_bytes / 4"), CACHE_LINES, header, Value.u64("nonce"));
+    return Pipeline.of(
+        Invocation.of("hash_nonces", List.of(List.of(RESULT), List.of(tables), job)));
   }
 
   @Override
