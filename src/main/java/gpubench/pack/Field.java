@@ -174,6 +174,18 @@ public record Field(String file, String path, JsonNode node, @Nullable Field inh
     return node.intValue();
   }
 
+  /**
+   * Returns the digits of a whole number, even one written as 15.0, or null for any other value.
+   */
+  public @Nullable String digits() {
+    if (node.isIntegralNumber()) {
+      return node.asText();
+    }
+    // A larger number with a point may have lost digits when it was parsed.
+    boolean exact = node.canConvertToExactIntegral() && node.canConvertToInt();
+    return exact ? String.valueOf(node.intValue()) : null;
+  }
+
   public boolean bool() {
     require(node.isBoolean(), "true or false, without quotes");
     return node.booleanValue();

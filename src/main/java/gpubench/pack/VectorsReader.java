@@ -132,13 +132,16 @@ public final class VectorsReader {
   /** Refuses short text without 0x, because that could be meant as decimal or as hex. */
   private static long nonce(Field field, int count, int nonceBits) {
     String text = field.node().asText().strip();
-    boolean number = field.node().isIntegralNumber();
+    String digits = field.digits();
     boolean hex =
         field.node().isTextual() && text.matches("(?i)0x\\p{XDigit}{1,16}|\\p{XDigit}{16}");
     field.require(
-        number || hex, "a number without quotes, or in quotes 16 hex digits or 0x and fewer");
+        digits != null || hex,
+        "a number without quotes, or in quotes 16 hex digits or 0x and fewer");
     BigInteger nonce =
-        number ? new BigInteger(text) : new BigInteger(text.replaceFirst("(?i)^0x", ""), 16);
+        digits != null
+            ? new BigInteger(digits)
+            : new BigInteger(text.replaceFirst("(?i)^0x", ""), 16);
     field.require(
         nonce.signum() >= 0 && nonce.add(BigInteger.valueOf(count - 1L)).bitLength() <= nonceBits,
         "from 0 to 2^" + nonceBits + " - " + count);

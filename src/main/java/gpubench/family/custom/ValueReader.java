@@ -68,9 +68,11 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   }
 
   Expression expression(Field field) {
-    boolean fits = field.node().isTextual() || field.node().isIntegralNumber();
-    field.require(fits, "a whole number, or an expression in quotes");
-    return Expression.parse(field.origin(), field.node().asText(), names);
+    String text = field.node().isTextual() ? field.node().asText() : field.digits();
+    if (text == null) {
+      throw field.invalid("a whole number, or an expression in quotes");
+    }
+    return Expression.parse(field.origin(), text, names);
   }
 
   /** Returns the size that a buffer needs, or its optional field "bytes" if that is larger. */

@@ -16,6 +16,7 @@ import gpubench.pack.Packs;
 import gpubench.pack.Revision;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Order;
+import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.system.Sha256;
 import gpubench.system.Words;
@@ -182,6 +183,17 @@ class CustomFamilyTest {
       }
     }
     assertThat(refused).isGreaterThan(400);
+  }
+
+  @Test
+  void aWholeNumberMayBeWrittenWithAPoint() throws IOException {
+    Pack clean = Packs.inFolder(TestPacks.example("found-list", folder));
+    TestPacks.edit(folder, "pack.json", "\"capacity\": 15", "\"capacity\": 15.0");
+    Pack pack =
+        Packs.inFolder(TestPacks.edit(folder, "vectors.json", "\"nonce\": 0,", "\"nonce\": 0.0,"));
+
+    assertThat(pack.vectors()).isEqualTo(clean.vectors());
+    assertThat(((ResultLayout.Found) pack.recipe(Lane.Name.CUDA).result()).slots(32)).isEqualTo(15);
   }
 
   @Test
