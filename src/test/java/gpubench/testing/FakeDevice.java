@@ -10,6 +10,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.device.Source;
+import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Reference;
 import gpubench.system.Sha256;
 import gpubench.system.error.CompileException;
@@ -20,6 +21,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
@@ -36,6 +39,8 @@ public final class FakeDevice implements Device {
   private static final Reference REFERENCE =
       TestPacks.tiny().algorithm().orElseThrow().newReference();
 
+  // Seeded tests launch the same nonces again and again, and hashing them is most of their time.
+  private static final Map<Vectors.Warp, List<String>> HASHED = new ConcurrentHashMap<>();
   private static final int[] DATASET =
       IntStream.range(0, 4 << 14)
           .parallel()
@@ -236,7 +241,9 @@ public final class FakeDevice implements Device {
 
   private void hash(int[] out, HashLaunch launch, String header, int datasetMib) {
     for (int start = 0; start < launch.count(); start += 32) {
-      List<String> warp = REFERENCE.hashes(header, launch.firstNonce() + start, 32, datasetMib);
+      Vectors.Warp blank =
+          new Vectors.Warp(header, datasetMib, launch.firstNonce() + start, List.of());
+      List<String> warp = HASHED.computeIfAbsent(blank, _ -> blank.computedBy(REFERENCE).hashes());
       for (int i = start; i < start + 32; i++) {
         long hash =
             HexFormat.fromHexDigitsToLong(warp.get(i % 32))
