@@ -1,5 +1,7 @@
 package gpubench;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import gpubench.child.output.KernelOutput;
 import gpubench.child.task.Task;
+import gpubench.pack.recipe.ResultLayout;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -84,6 +88,21 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("picocli..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyOnePackageOfTheEngineKnowsFoundLists() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "gpubench.child.output.found", "gpubench.pack.recipe", "gpubench.family.custom")
+        .and()
+        .doNotBelongToAnyOf(KernelOutput.class)
+        .should()
+        .dependOnClassesThat(
+            equivalentTo(ResultLayout.Found.class)
+                .or(resideInAPackage("gpubench.child.output.found")))
         .check(PRODUCT);
   }
 

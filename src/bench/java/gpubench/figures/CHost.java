@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
 import gpubench.system.error.StoppedException;

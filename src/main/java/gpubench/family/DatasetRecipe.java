@@ -1,17 +1,17 @@
 package gpubench.family;
 
-import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,6 @@
 package gpubench.pack;
 
-import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.ServiceLoader;

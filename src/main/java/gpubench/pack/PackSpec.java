@@ -2,7 +2,7 @@ package gpubench.pack;
 
 import gpubench.device.Lane;
 import gpubench.device.Source;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;

@@ -1,9 +1,9 @@
 package gpubench.pack;
 
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.BuiltInAlgorithm;
-import gpubench.pack.recipe.Guarantee;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
+import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.OwnMemoryAlgorithm;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.OwnMemoryAlgorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Json;

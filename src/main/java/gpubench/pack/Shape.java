@@ -3,7 +3,7 @@ package gpubench.pack;
 import gpubench.device.Feature;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Variable;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;

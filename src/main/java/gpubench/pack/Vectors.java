@@ -1,6 +1,6 @@
 package gpubench.pack;
 
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Sha256;
 import gpubench.text.Text;
 import java.util.HexFormat;

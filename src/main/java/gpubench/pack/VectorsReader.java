@@ -1,7 +1,7 @@
 package gpubench.pack;
 
-import gpubench.pack.recipe.BuiltInAlgorithm;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
+import gpubench.pack.algorithm.Reference;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashSet;

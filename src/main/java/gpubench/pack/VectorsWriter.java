@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;

@@ -2,7 +2,7 @@ package gpubench.results;
 
 import gpubench.pack.Pack;
 import gpubench.pack.PackSpec;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package gpubench.results;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;

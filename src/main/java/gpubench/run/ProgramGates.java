@@ -8,7 +8,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.PackWriter;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.results.GateResult;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
-import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.TestPacks;

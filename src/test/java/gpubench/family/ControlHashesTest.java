@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.system.error.BenchException;
 import gpubench.testing.KnownHash;
 import gpubench.testing.Needs;

@@ -11,7 +11,7 @@ import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Sha256;
 import gpubench.system.error.CompileException;
 import gpubench.system.error.OutOfMemoryException;

@@ -3,7 +3,7 @@ package gpubench.testing;
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.pack.Families;
 import gpubench.pack.Field;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.text.Json;
 import java.io.IOException;
 import java.util.HexFormat;

@@ -5,8 +5,8 @@ import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;
 import gpubench.pack.Pack;
 import gpubench.pack.Vectors;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.MemoryKind;
-import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.system.error.WrongResultsException;
@@ -166,10 +166,7 @@ public final class Gate {
     return vectors;
   }
 
-  /**
-   * The spot checks trust the reference. If it computed another hash, they would fail minutes
-   * later.
-   */
+  /** Spot checks trust the reference, and would fail minutes later if it were another hash. */
   private void checkReference() {
     if (loaded.pack().vectors().lackHashes()) {
       return;
@@ -224,9 +221,7 @@ public final class Gate {
     }
   }
 
-  /**
-   * Returns the pack's vectors at that size, or else some hashes by its reference, or else none.
-   */
+  /** Returns the pack's vectors at that size, or else some hashes by its reference, if any. */
   private static List<Vectors.Warp> knownHashes(HashKernel kernel, int mib) {
     if (!kernel.vectorsAt(mib).isEmpty()) {
       return kernel.vectorsAt(mib);

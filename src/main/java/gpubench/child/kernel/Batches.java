@@ -120,9 +120,7 @@ public final class Batches {
     return withinMemory(() -> wholeWaves(count, sizeMib));
   }
 
-  /**
-   * Hashes as few nonces as the kernel can, and so finds how many of them fit in memory at once.
-   */
+  /** Launches as few nonces as the kernel can take, in smaller pieces if memory is short. */
   public void runTheLeast(int sizeMib) {
     withinMemory(() -> (int) Math.min(1, launch(sizeMib, multiple)));
   }

@@ -55,10 +55,7 @@ public final class CheckKernels implements AutoCloseable {
         Argument.u32(layout.hashBytes()));
   }
 
-  /**
-   * Copies the first {@code count} warps of the order into {@code kept}, from its warp {@code
-   * keptAt} on.
-   */
+  /** Copies the first {@code count} warps of the order, to the warp {@code keptAt} of a buffer. */
   public Device.Launch keepWarps(
       Device.Buffer kept,
       int keptAt,

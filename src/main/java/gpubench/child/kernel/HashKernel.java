@@ -5,16 +5,16 @@ import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Variable;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.system.HostClock;
 import gpubench.system.error.OutOfMemoryException;
 import java.math.BigInteger;
@@ -154,9 +154,7 @@ public final class HashKernel implements AutoCloseable {
     return loaded.buffers().get(name).part(0);
   }
 
-  /**
-   * Queues the job. Any digests go to the device's {@linkplain OpenDevice#output output buffer}.
-   */
+  /** Queues the job. Any digests go to {@link OpenDevice#output}. */
   public Device.Launch launch(int sizeMib, Job job) {
     return launch(sizeMib, job, null);
   }

@@ -5,14 +5,13 @@ import static java.util.Objects.requireNonNull;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Shape;
+import gpubench.pack.algorithm.OwnMemoryAlgorithm;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.OwnMemoryAlgorithm;
-import gpubench.pack.recipe.OwnMemoryRecipe;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Variable;
 import gpubench.results.Rate;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.text.Text;
@@ -56,9 +55,7 @@ public final class InFlight {
             * (cpu ? device.computeUnits() : FIRST_GROUPS_ON_A_GPU);
   }
 
-  /**
-   * Returns the best round. The first call for a size searches, and overwrites the device's output.
-   */
+  /** Returns the best round. The first call for a size searches, and overwrites the output. */
   public Rate.InFlight best(int mib) {
     while (!chosenByMib.containsKey(mib)) {
       search(mib);
@@ -146,7 +143,7 @@ public final class InFlight {
   }
 
   private Storage memory() {
-    return loaded.recipe().buffer(OwnMemoryRecipe.MEMORY).orElseThrow();
+    return loaded.recipe().buffer(Recipe.HASH_MEMORY).orElseThrow();
   }
 
   private Scope scope(int mib, int count) {

@@ -2,9 +2,7 @@ package gpubench.child.kernel;
 
 import java.math.BigInteger;
 
-/**
- * The consecutive nonces that one launch hashes. Only a kernel with a found list uses the target.
- */
+/** The consecutive nonces that one launch hashes. Only a found list uses the target. */
 public record Job(String header, long firstNonce, int count, BigInteger target) {
   public Job withTarget(BigInteger other) {
     return new Job(header, firstNonce, count, other);

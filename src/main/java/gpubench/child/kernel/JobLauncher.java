@@ -9,8 +9,8 @@ import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Variable;
 import gpubench.system.HostClock;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -113,10 +113,7 @@ final class JobLauncher {
     return inOrder(List.of(messages, queueStages(split, count, digests)));
   }
 
-  /**
-   * After a lack of memory, the buffers that did fit would take the room that a smaller batch
-   * needs.
-   */
+  /** Frees the buffers that grow with the batch, to make room for a smaller one. */
   void freeBuffersOfTheBatch() {
     for (Storage storage : recipe.buffers()) {
       if (storage.followsTheBatch()) {

@@ -5,10 +5,7 @@ import gpubench.pack.recipe.Recipe;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
-/**
- * Sizes launches so that they fill the device, and are otherwise short enough for a display's
- * watchdog.
- */
+/** Sizes launches to fill the device, and otherwise to stay within a display's watchdog limit. */
 public final class LaunchSize {
   public static final int SMALLEST = Recipe.MIN_BATCH;
   public static final int LARGEST = Recipe.MAX_BATCH;

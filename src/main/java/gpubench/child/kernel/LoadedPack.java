@@ -4,10 +4,10 @@ import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Recipe;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.system.error.BenchException;
 import java.util.Map;
@@ -87,10 +87,8 @@ public final class LoadedPack implements AutoCloseable {
   /** Returns the pack's vectors, with hashes from the reference where the pack lists none. */
   public Vectors vectors() {
     if (vectors == null) {
-      vectors =
-          pack.vectors().lackHashes()
-              ? withReference(pack.vectors()::computedBy).orElseThrow()
-              : pack.vectors();
+      Vectors stored = pack.vectors();
+      vectors = stored.lackHashes() ? withReference(stored::computedBy).orElseThrow() : stored;
     }
     return vectors;
   }
@@ -209,9 +207,7 @@ public final class LoadedPack implements AutoCloseable {
     }
   }
 
-  /**
-   * Zeroes a CPU device's local memory, unless the set-up kernels are sure to have left it clean.
-   */
+  /** Zeroes a CPU's local memory, unless the set-up kernels are sure to have left it clean. */
   public void clearLocalMemory() {
     if (!recipe.guarantees(Guarantee.CLEAN_SETUP) && !recipe.setup().isEmpty()) {
       openDevice.clearLocalMemory();
@@ -230,14 +226,14 @@ public final class LoadedPack implements AutoCloseable {
   }
 
   private CompletableFuture<Reference> startReference(Algorithm algorithm) {
+    if (owner.equals(this)) {
+      return references.computeIfAbsent(
+          algorithm, _ -> CompletableFuture.supplyAsync(algorithm::newReference));
+    }
+    CompletableFuture<Reference> owners =
+        owner.startReference(owner.pack.algorithm().orElseThrow());
     return references.computeIfAbsent(
-        algorithm,
-        _ ->
-            owner.equals(this)
-                ? CompletableFuture.supplyAsync(algorithm::newReference)
-                : owner
-                    .startReference(owner.pack.algorithm().orElseThrow())
-                    .thenApplyAsync(algorithm::referenceBeside));
+        algorithm, _ -> owners.thenApplyAsync(algorithm::referenceBeside));
   }
 
   private <T> T onTheHost(Supplier<T> work) {

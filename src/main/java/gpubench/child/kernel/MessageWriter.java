@@ -5,19 +5,16 @@ import gpubench.device.Device;
 import gpubench.device.Grid;
 import gpubench.pack.PackContents;
 import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Template;
-import gpubench.pack.recipe.Value;
+import gpubench.pack.recipe.Storage;
 import gpubench.system.Words;
 import java.nio.IntBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 
-/**
- * Writes the input message of each nonce on the device, since the host could not keep up with a
- * GPU.
- */
+/** Writes each nonce's input message on the device, since the host could not keep up with a GPU. */
 final class MessageWriter implements AutoCloseable {
   private static final int GROUP_SIZE = 64;
   private static final int TEMPLATES_KEPT = PackContents.MAX_ENTRIES;
@@ -35,7 +32,7 @@ final class MessageWriter implements AutoCloseable {
   }
 
   /** Queues the writing. Only a new template, as for another header, waits for the device. */
-  Device.Launch write(Device.Buffer messages, Template template, Scope scope) {
+  Device.Launch write(Device.Buffer messages, Storage.Messages template, Scope scope) {
     int[] codes = template.codes(scope);
     long words = Math.ceilDiv(COUNT.size(scope) * codes.length, Integer.BYTES);
     return program.launch(

@@ -4,7 +4,7 @@ import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Grid;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.OutOfMemoryException;
@@ -171,10 +171,7 @@ public final class OpenDevice implements AutoCloseable {
     return output;
   }
 
-  /**
-   * Returns the output buffer full of poison, so that no kernel can pass on an earlier one's
-   * results.
-   */
+  /** Returns the output buffer filled with {@link #POISON}, so that it holds no earlier results. */
   public Device.Buffer poisonedOutput(long bytes) {
     Device.Buffer buffer = output(bytes);
     buffer.fill(POISON);

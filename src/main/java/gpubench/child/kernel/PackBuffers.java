@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Argument;
 import gpubench.device.Device;
-import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Operand;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Variable;
 import gpubench.system.Words;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -105,15 +105,13 @@ public final class PackBuffers {
     for (Storage storage : recipe.buffersNamed(pipeline.buffers())) {
       if (storage.content() instanceof Storage.Messages messages) {
         Device.Buffer buffer = get(storage.name()).part(0);
-        writers.add(openDevice.messageWriter().write(buffer, messages.template(), scope));
+        writers.add(openDevice.messageWriter().write(buffer, messages, scope));
       }
     }
     return writers;
   }
 
-  /**
-   * Returns the operand's buffer. One that is not the pack's own is the launch's {@code result}.
-   */
+  /** Returns the operand's buffer, which is {@code result} unless it is one of the pack's. */
   Argument argument(Operand.Buffer operand, Device.@Nullable Buffer result) {
     SplitBuffer table = tables.get(operand.name());
     return Argument.of(table != null ? table.part(operand.part()) : requireNonNull(result));
@@ -145,9 +143,7 @@ public final class PackBuffers {
     return Optional.empty();
   }
 
-  /**
-   * Takes a checksum of the set-up kernels' buffers, and returns a test that they still have it.
-   */
+  /** Takes a checksum of the tables, and returns a test of whether they still have it. */
   public BooleanSupplier snapshotChecksum() {
     List<Invocation> setup = recipe.setup().stream().map(Recipe.SetupKernel::invocation).toList();
     List<Device.Buffer> parts = new ArrayList<>();
@@ -199,9 +195,7 @@ public final class PackBuffers {
             .allMatch(storage -> bytesOf(storage, round) <= SplitBuffer.capacity(storage, limit));
   }
 
-  /**
-   * One hash's memory must lie within one part, so each part but the last has some bytes to spare.
-   */
+  /** One hash's memory must lie within one part, so all parts but the last have spare bytes. */
   private long bytesOf(Storage storage, Scope scope) {
     long bytes = storage.bytes().size(scope);
     if (!storage.followsTheBatch() || storage.parts() == 1) {

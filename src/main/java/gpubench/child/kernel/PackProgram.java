@@ -3,22 +3,23 @@ package gpubench.child.kernel;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Argument;
+import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.Grid;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Geometry;
-import gpubench.pack.recipe.Guarantee;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Pipeline;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Value;
-import gpubench.pack.recipe.Variable;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.system.HostClock;
 import gpubench.system.error.CompileException;
 import java.util.HashMap;
@@ -48,8 +49,8 @@ public final class PackProgram implements AutoCloseable {
   private final Shape shape;
   private final Invocation main;
   private final boolean followsTheDataset;
-  private final Map<Source, CompiledSource> compiled = new HashMap<>();
-  private final Map<Integer, Map<String, CompiledSource>> byOriginBySize = new HashMap<>();
+  private final Map<Source, WatchedProgram> compiled = new HashMap<>();
+  private final Map<Integer, Map<String, WatchedProgram>> byOriginBySize = new HashMap<>();
   private final long emptyLaunchNanos;
   private int users = 1;
 
@@ -79,7 +80,7 @@ public final class PackProgram implements AutoCloseable {
       }
       emptyLaunchNanos = clock.nanos() - start;
     } catch (CompileException e) {
-      compiled.values().forEach(CompiledSource::close);
+      compiled.values().forEach(WatchedProgram::close);
       throw e;
     }
   }
@@ -97,13 +98,13 @@ public final class PackProgram implements AutoCloseable {
 
   /** Returns the time that compiling and loading took, at the pack's own size. */
   public double buildMs() {
-    Set<CompiledSource> sources = new HashSet<>(atItsOwnSize().values());
-    return (emptyLaunchNanos + sources.stream().mapToLong(CompiledSource::buildNanos).sum()) / 1e6;
+    Set<WatchedProgram> sources = new HashSet<>(atItsOwnSize().values());
+    return (emptyLaunchNanos + sources.stream().mapToLong(source -> source.buildNanos).sum()) / 1e6;
   }
 
   /** Returns {@link #buildMs} for the main kernel's source alone. */
   public double mainBuildMs() {
-    return (emptyLaunchNanos + mainSource().buildNanos()) / 1e6;
+    return (emptyLaunchNanos + mainSource().buildNanos) / 1e6;
   }
 
   /** Returns the facts of the main kernel's binary. */
@@ -153,7 +154,7 @@ public final class PackProgram implements AutoCloseable {
                   new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
               case Value value -> new Argument.ByValue(value.bytes(all));
             };
-    CompiledSource source = requireNonNull(at(scope).get(kernel.origin()));
+    WatchedProgram source = requireNonNull(at(scope).get(kernel.origin()));
     kernel.symbols().forEach((name, operand) -> source.setSymbol(name, argument.apply(operand)));
     Expression shared = geometry.sharedBytes();
     return source.launch(
@@ -168,7 +169,7 @@ public final class PackProgram implements AutoCloseable {
 
   /** Copies the globals that set-up kernels may have written, since each program has its own. */
   void takeVariablesOf(PackProgram fill, Scope scope) {
-    for (CompiledSource own : new LinkedHashSet<>(at(scope).values())) {
+    for (WatchedProgram own : new LinkedHashSet<>(at(scope).values())) {
       new LinkedHashSet<>(fill.at(scope).values()).forEach(own::takeVariablesOf);
     }
   }
@@ -194,38 +195,49 @@ public final class PackProgram implements AutoCloseable {
   @Override
   public void close() {
     if (--users == 0) {
-      compiled.values().forEach(CompiledSource::close);
+      compiled.values().forEach(WatchedProgram::close);
     }
   }
 
   /** Returns the compiled source of each kernel, by the kernel's origin, at the scope's size. */
-  private Map<String, CompiledSource> at(Scope scope) {
+  private Map<String, WatchedProgram> at(Scope scope) {
     return followsTheDataset
         ? byOriginBySize.computeIfAbsent(
             (int) DATASET_MIB.size(scope), mib -> compile(mib, device::compile))
         : atItsOwnSize();
   }
 
-  private Map<String, CompiledSource> atItsOwnSize() {
+  private Map<String, WatchedProgram> atItsOwnSize() {
     return requireNonNull(byOriginBySize.get(loaded.pack().datasetMib()));
   }
 
-  private CompiledSource mainSource() {
+  private WatchedProgram mainSource() {
     return requireNonNull(atItsOwnSize().get(main.origin()));
   }
 
-  private Map<String, CompiledSource> compile(int mib, Function<Source, Device.Program> ofTheMain) {
-    Map<String, CompiledSource> byOrigin = new LinkedHashMap<>();
+  private Map<String, WatchedProgram> compile(int mib, Function<Source, Device.Program> ofTheMain) {
+    Map<String, WatchedProgram> byOrigin = new LinkedHashMap<>();
     for (var each : loaded.pack().sources(role, shape, mib).entrySet()) {
       List<Invocation> kernels = each.getValue();
       Function<Source, Device.Program> compiler =
           kernels.contains(main) ? ofTheMain : device::compile;
-      CompiledSource program =
-          compiled.computeIfAbsent(
-              each.getKey(),
-              source -> new CompiledSource(loaded, source, kernels, shape, compiler));
+      WatchedProgram program =
+          compiled.computeIfAbsent(each.getKey(), source -> build(source, kernels, compiler));
       kernels.forEach(kernel -> byOrigin.put(kernel.origin(), program));
     }
     return byOrigin;
+  }
+
+  private WatchedProgram build(
+      Source source, List<Invocation> kernels, Function<Source, Device.Program> compiler) {
+    OpenDevice openDevice = loaded.openDevice();
+    Declarations declared = Declarations.NONE;
+    Map<String, String> driverNames = Map.of();
+    // CUDA does not check arguments, so a wrong list in a manifest would crash the process.
+    if (!loaded.recipe().guarantees(Guarantee.KNOWN_ARGUMENTS)) {
+      declared = openDevice.watchdog().compiling(() -> device.inspect(source));
+      driverNames = Signatures.match(source, declared, kernels, shape);
+    }
+    return new WatchedProgram(openDevice, () -> compiler.apply(source), declared, driverNames);
   }
 }

@@ -1,15 +1,15 @@
 package gpubench.child.kernel;
 
 import gpubench.device.Device;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Variable;
 import gpubench.results.step.CostsResult;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -88,9 +88,7 @@ public final class SetupRunner implements AutoCloseable {
     return prepare(kernel, mib, builtHeader);
   }
 
-  /**
-   * Builds the tables that the kernel reads, and returns the variables that all its launches share.
-   */
+  /** Builds the tables that the kernel reads, and returns the variables of its launches. */
   public Scope prepare(Pipeline kernel, int mib, String header) {
     if (recipe.memory() == MemoryKind.PER_HASH) {
       // The hashes share no tables.

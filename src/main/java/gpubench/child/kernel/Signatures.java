@@ -7,7 +7,7 @@ import gpubench.device.Source;
 import gpubench.pack.Shape;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Operand;
-import gpubench.pack.recipe.Value;
+import gpubench.pack.recipe.Operand.Value;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
 import java.util.HashMap;
@@ -16,10 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/**
- * Checks a manifest's entry points, arguments and symbols against what the kernels' source
- * declares.
- */
+/** Checks a manifest's entry points, arguments and symbols against the kernels' source. */
 public final class Signatures {
   private Signatures() {}
 

@@ -1,7 +1,7 @@
 package gpubench.child.kernel;
 
 import gpubench.device.Device;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Sha256;
 import gpubench.system.Words;
@@ -17,9 +17,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
-/**
- * One of a pack's buffers on a device. It has several parts if it exceeds the limit for one buffer.
- */
+/** One of a pack's buffers. It has several parts if it exceeds the device's limit for a buffer. */
 public final class SplitBuffer implements AutoCloseable {
   public static final int ITEM_BYTES = Reference.ITEM_WORDS * Integer.BYTES;
   static final int UNSPLIT_SHIFT = 31;
@@ -50,10 +48,7 @@ public final class SplitBuffer implements AutoCloseable {
     }
   }
 
-  /**
-   * Copies its first bytes. A kernel is told only one size of part, so the copy is split the same
-   * way.
-   */
+  /** Copies its first bytes into parts of the same size, since a kernel is told only one size. */
   SplitBuffer copyOfStart(OpenDevice openDevice, Storage storage, long wantedBytes) {
     SplitBuffer copy = new SplitBuffer(openDevice, storage, wantedBytes, partBytes);
     for (int i = 0; i < copy.parts.size(); i++) {
@@ -71,9 +66,7 @@ public final class SplitBuffer implements AutoCloseable {
     return bytes;
   }
 
-  /**
-   * Kernels have an argument for every possible part, so a part that does not exist is the first.
-   */
+  /** Kernels take every possible part, so this returns the first for one that does not exist. */
   Device.Buffer part(int index) {
     return parts.get(index < parts.size() ? index : 0);
   }

@@ -4,7 +4,7 @@ import gpubench.device.Device;
 import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Variable;
+import gpubench.pack.recipe.Scope.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,10 +3,7 @@ package gpubench.child.kernel;
 import java.math.BigInteger;
 import java.util.random.RandomGenerator;
 
-/**
- * A random order of a launch's warps, in which the first n are spread evenly over the launch for
- * any n.
- */
+/** A random order of a launch's warps. For any n, the first n are spread evenly over the launch. */
 public record WarpOrder(int first, int step, int warps) {
   private static final double GOLDEN_SHARE = 0.6180339887;
 

@@ -45,9 +45,7 @@ public final class Watchdog {
     return turns.onTheHost(compile);
   }
 
-  /**
-   * Runs or awaits work of the CPU reference, which does not count against the device's deadline.
-   */
+  /** Runs or awaits work of the CPU reference, under its own long deadline. */
   public <T> T awaitReference(Supplier<T> work) {
     return awaiting(Awaited.REFERENCE, REFERENCE_SECONDS, work);
   }
@@ -56,9 +54,7 @@ public final class Watchdog {
     return awaiting(Awaited.SENSORS, COMPILE_SECONDS, work);
   }
 
-  /**
-   * Queues a launch under a deadline. {@code compileNanos} is 0 unless it is the kernel's first.
-   */
+  /** Queues a launch under a deadline. {@code compileNanos} is 0 except for a first launch. */
   public Device.Launch watch(Supplier<Device.Launch> launcher, Awaited kind, long compileNanos) {
     expectLaunch(kind, compileNanos);
     long start = clock.nanos();

@@ -69,9 +69,7 @@ public interface KernelOutput {
    */
   WarpResult compare(Job job, Vectors.Warp known, boolean everyHash);
 
-  /**
-   * Runs one batch of new nonces, and describes any sign that the kernel leaves some of them out.
-   */
+  /** Runs one batch of new nonces, and describes any sign that the kernel skips some. */
   Optional<String> findSkippedNonces(int batch);
 
   /** Says why the gate can compare only the leading bytes of a longer known answer. */
@@ -92,9 +90,7 @@ public interface KernelOutput {
    */
   RangeSearch search(NonceRange range, HitSelector selector, boolean deviceIsShared);
 
-  /**
-   * Fails unless searches pick the right hits from the vectors. It may overlap a running search.
-   */
+  /** Fails unless searches pick the right hits from the vectors. Another may be running. */
   default void checkSearch(HitSelector selector) {}
 
   /** Does the allocating and code generation that would otherwise slow the first search. */

@@ -38,9 +38,7 @@ public interface RangeSearch {
     }
   }
 
-  /**
-   * Waits for the device, and returns the next hits. A launch with very many takes several pages.
-   */
+  /** Waits for the device, and returns the next hits. One launch may fill several pages. */
   Page nextPage();
 
   /** Whether the latest page was the last one. */

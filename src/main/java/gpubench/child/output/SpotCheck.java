@@ -17,11 +17,7 @@ public interface SpotCheck extends AutoCloseable {
    */
   record QueuedBatch(Job job, Device.Launch hashing, Device.Launch checking) {}
 
-  /**
-   * A part of the sample that has been read back.
-   *
-   * @param difference judges it, which may be slow but needs no device
-   */
+  /** A part of the sample, and a test of it that may be slow but needs no device. */
   record Evidence(int newHashes, Supplier<Optional<String>> difference) {}
 
   /** Returns the device's time for the untimed batch that warmed it up. */

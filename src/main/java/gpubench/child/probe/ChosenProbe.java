@@ -1,7 +1,7 @@
 package gpubench.child.probe;
 
 import gpubench.device.Device;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +18,7 @@ public record ChosenProbe(
     long reads,
     int l2FetchBytes,
     Supplier<Device.Launch> launcher) {
-  /**
-   * What the search for that way found. {@code bestReadsPerS} is the fastest of all its launches.
-   */
+  /** What the search found. {@code bestReadsPerS} is the rate of its fastest launch. */
   public record SearchResult(
       int mib, String way, int waysTried, double bestReadsPerS, @Nullable Double streamingGbPerS) {}
 }

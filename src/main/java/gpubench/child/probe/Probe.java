@@ -5,10 +5,10 @@ import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.Wave;
+import gpubench.child.probe.ProbeProgram.Table;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
-import gpubench.pack.recipe.Algorithm;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Role;
 import gpubench.results.MemoryMap;
@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoubleSupplier;
+import java.util.function.IntToLongFunction;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,28 +79,25 @@ public final class Probe implements AutoCloseable {
     device = openDevice.info();
   }
 
-  /**
-   * Searches again, and measures the streaming bandwidth. On a CPU each round has that many trials.
-   */
+  /** Searches again, with that many trials a round on a CPU, and measures streaming too. */
   public void search(LoadedPack loaded, int mib, int trials) {
-    ProbeProgram.Table table = table(loaded, mib);
+    Table table = table(loaded, mib);
     openDevice.watchdog().suspect(FAULT_HINT);
     winnerByBytes.put(table.bytes(), new WaySearch(table, trials).run(true));
   }
 
   /** Returns the best way, after checking one launch of it. It searches only once for each size. */
   public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
-    ProbeProgram.Table table = table(loaded, mib);
+    Table table = table(loaded, mib);
     openDevice.watchdog().suspect(FAULT_HINT);
     Winner winner =
         winnerByBytes.computeIfAbsent(table.bytes(), _ -> new WaySearch(table, trials).run(false));
     ProbeProgram program = program(winner.how());
     int chains = winner.chainsLasting(launchNanos);
     program.prove(table, winner.how(), chains);
-    Algorithm.Reads readsOfAHash = loaded.reads(mib).orElseThrow();
     return new ChosenProbe(
         winner.found(),
-        readsOfAHash,
+        loaded.reads(mib).orElseThrow(),
         (long) chains * ProbeProgram.STEPS,
         winner.how().l2FetchBytes(),
         () -> program.launch(table(loaded, mib), winner.how(), chains));
@@ -108,7 +106,7 @@ public final class Probe implements AutoCloseable {
   /** Measures a table of its own, with no hash beside it. Each figure is a median of launches. */
   public MemoryMap.Figures alone(int mib, int trials) {
     long bytes = (long) mib << 20;
-    ProbeProgram.Table table = new ProbeProgram.Table(ownTable(bytes), bytes);
+    Table table = new Table(ownTable(bytes), bytes);
     openDevice.watchdog().suspect(FAULT_HINT);
     program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(table);
     Winner winner = new WaySearch(table, trials).run(false);
@@ -153,21 +151,18 @@ public final class Probe implements AutoCloseable {
   }
 
   /** Returns the dataset, or else the memory of the hashes in flight. */
-  private ProbeProgram.Table table(LoadedPack loaded, int mib) {
+  private Table table(LoadedPack loaded, int mib) {
     if (loaded.recipe().memory() == MemoryKind.PER_HASH) {
       InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
       Rate.InFlight round = rounds.best(mib);
       long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());
       return used < MIN_TABLE_BYTES
-          ? new ProbeProgram.Table(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
-          : new ProbeProgram.Table(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
+          ? new Table(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
+          : new Table(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
     }
-    long bytes =
-        Math.min(
-            loaded.pack().datasetBytes(mib),
-            Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes()));
-    return new ProbeProgram.Table(
-        loaded.setup().unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
+    long limit = Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes());
+    long bytes = Math.min(loaded.pack().datasetBytes(mib), limit);
+    return new Table(loaded.setup().unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
   }
 
   private Device.Buffer ownTable(long bytes) {
@@ -181,7 +176,7 @@ public final class Probe implements AutoCloseable {
 
   /** The search for the fastest way at one size. Every launch that it compares fills the device. */
   private final class WaySearch {
-    private final ProbeProgram.Table table;
+    private final Table table;
     private final int trials;
     private final List<Chase> ways = Chase.waysToRead(device.features(), readBytes);
 
@@ -190,7 +185,7 @@ public final class Probe implements AutoCloseable {
     private final int trialChains;
     private double bestReadsPerS;
 
-    WaySearch(ProbeProgram.Table table, int trials) {
+    WaySearch(Table table, int trials) {
       this.table = table;
       // A GPU's timings are steady, whereas a CPU shares its cores and memory.
       boolean cpu = device.kind() == DeviceInfo.Kind.CPU;
@@ -199,25 +194,21 @@ public final class Probe implements AutoCloseable {
       Chase shallowest = ways.getFirst();
       Wave wave = wave(shallowest);
       fullThreads = wave.size() / shallowest.depth();
+      long nanos = Math.min(cpu ? CPU_TRIAL_NANOS : TRIAL_NANOS, LaunchLength.targetNanos());
+      int most = Math.max(1, LaunchSize.LARGEST / wave.size()) * wave.size();
       trialChains =
-          chainsLasting(
-              Math.min(cpu ? CPU_TRIAL_NANOS : TRIAL_NANOS, LaunchLength.targetNanos()),
-              shallowest,
-              wave);
+          LaunchSize.settle(nanos, wave, chains -> Math.min(chains, most), launcher(shallowest));
     }
 
     Winner run(boolean withStreaming) {
       Chase how = fastest(fastest(ways).waysToLaunch(device.features()));
-      return new Winner(
-          how,
-          wave(how).size(),
-          latestRates.getOrDefault(how, 0.0),
+      int wave = wave(how).size();
+      int mib = (int) Math.ceilDiv(table.bytes(), 1 << 20);
+      Double streaming = withStreaming ? streamingGbPerS(table, program(ways.getFirst())) : null;
+      var found =
           new ChosenProbe.SearchResult(
-              (int) Math.ceilDiv(table.bytes(), 1 << 20),
-              how.toString(),
-              latestRates.size(),
-              bestReadsPerS,
-              withStreaming ? streamingGbPerS(table, program(ways.getFirst())) : null));
+              mib, how.toString(), latestRates.size(), bestReadsPerS, streaming);
+      return new Winner(how, wave, latestRates.getOrDefault(how, 0.0), found);
     }
 
     private Chase fastest(List<Chase> candidates) {
@@ -245,20 +236,11 @@ public final class Probe implements AutoCloseable {
     }
 
     private Wave wave(Chase how) {
-      return Wave.of(
-          device,
-          program(how).chainsPerGroup(how),
-          LaunchSize.LARGEST,
-          chains -> program(how).trial(table, how, chains));
+      return Wave.of(device, program(how).chainsPerGroup(how), LaunchSize.LARGEST, launcher(how));
     }
 
-    private int chainsLasting(long nanos, Chase how, Wave wave) {
-      int most = Math.max(1, LaunchSize.LARGEST / wave.size()) * wave.size();
-      return LaunchSize.settle(
-          nanos,
-          wave,
-          chains -> Math.min(chains, most),
-          chains -> program(how).trial(table, how, chains));
+    private IntToLongFunction launcher(Chase how) {
+      return chains -> program(how).trial(table, how, chains);
     }
   }
 
@@ -267,18 +249,13 @@ public final class Probe implements AutoCloseable {
         how.groupSize(), size -> new ProbeProgram(openDevice, size, readBytes));
   }
 
-  /**
-   * Measures sequential reads. The sums that the threads write cross the same bus, so they count.
-   */
-  private double streamingGbPerS(ProbeProgram.Table table, ProbeProgram program) {
+  /** Measures sequential reads. The sums that are written use the same bus, so they count too. */
+  private double streamingGbPerS(Table table, ProbeProgram program) {
     int most = (int) (MAX_STREAM_THREADS / program.groupSize());
     // A wave of chunks takes under a millisecond, so a launch of this length has very many.
-    int chunks =
-        LaunchSize.settle(
-            4 * TRIAL_NANOS,
-            new Wave(LaunchSize.SMALLEST, false),
-            count -> Math.min(count, most),
-            count -> program.stream(table, count));
+    Wave least = new Wave(LaunchSize.SMALLEST, false);
+    IntToLongFunction stream = count -> program.stream(table, count);
+    int chunks = LaunchSize.settle(4 * TRIAL_NANOS, least, count -> Math.min(count, most), stream);
     double bytes =
         (double) chunks * (ProbeProgram.CHUNK_WORDS + program.groupSize()) * Integer.BYTES;
     return Quantiles.median(repeat(3, () -> bytes / program.stream(table, chunks)));

@@ -9,7 +9,7 @@ import gpubench.device.Grid;
 import gpubench.device.Source;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import gpubench.system.error.WrongResultsException;
 import java.util.ArrayList;
@@ -20,9 +20,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
 
-/**
- * Launches the kernels of kernels/probe, and checks their results. All times are by device events.
- */
+/** Launches the kernels of kernels/probe and checks their results. Times are by device events. */
 final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
@@ -101,9 +99,7 @@ final class ProbeProgram implements AutoCloseable {
     return Math.max(1, openDevice.awaitForSizing(launch(table, how, chains)));
   }
 
-  /**
-   * Throws a {@link WrongResultsException} unless two chains end where the host's own reads lead.
-   */
+  /** Runs one launch, and fails unless two chains end where the host's own reads lead. */
   void prove(Table table, Chase how, int chains) {
     report();
     int firstChain = openDevice.random().nextInt();
@@ -124,14 +120,15 @@ final class ProbeProgram implements AutoCloseable {
       Table table, Chase how, int chains, int firstChain, Device.Buffer out) {
     openDevice.device().setL2FetchBytes(how.l2FetchBytes());
     String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
-    return launch(
-        "chase_" + form + "_" + how.flavour(),
-        chains / chainsPerGroup(how),
-        out,
-        table.buffer(),
-        (int) (table.bytes() / readBytes),
-        firstChain,
-        cpu ? how.depth() : addressMask());
+    int groups = chains / chainsPerGroup(how);
+    int setting = cpu ? how.depth() : addressMask();
+    String entry = "chase_" + form + "_" + how.flavour();
+    return launch(entry, groups, out, table.buffer(), places(table), firstChain, setting);
+  }
+
+  /** Returns how many different reads the table offers. */
+  private int places(Table table) {
+    return (int) (table.bytes() / readBytes);
   }
 
   /** Returns the bits of a word that go into the next address. chase-gpu.c says why. */
@@ -146,15 +143,12 @@ final class ProbeProgram implements AutoCloseable {
     openDevice.device().setL2FetchBytes(0);
     Device.Buffer out = openDevice.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
     report();
-    long nanos =
-        Math.max(
-            1, launch("stream", chunks, out, table.buffer(), inTable, firstChunk).awaitNanos());
+    long nanos = launch("stream", chunks, out, table.buffer(), inTable, firstChunk).awaitNanos();
     int group = openDevice.random().nextInt(chunks);
-    require(
-        sum(out, (long) group * groupSize, groupSize),
-        sum(table.buffer(), (long) ((firstChunk + group) % inTable) * CHUNK_WORDS, CHUNK_WORDS),
-        "the sum of chunk " + group);
-    return nanos;
+    long firstWord = (long) ((firstChunk + group) % inTable) * CHUNK_WORDS;
+    int expected = sum(table.buffer(), firstWord, CHUNK_WORDS);
+    require(sum(out, (long) group * groupSize, groupSize), expected, "the sum of chunk " + group);
+    return Math.max(1, nanos);
   }
 
   /** Fills a table of whole MiB, so that {@link #alone} can be checked without reading it back. */
@@ -170,9 +164,9 @@ final class ProbeProgram implements AutoCloseable {
     int chain = openDevice.random().nextInt();
     openDevice.device().setL2FetchBytes(l2FetchBytes);
     Device.Buffer out = openDevice.poisonedOutput((long) team * Integer.BYTES);
-    int places = (int) (table.bytes() / readBytes);
+
     long nanos =
-        launch("chase_alone", 1, out, table.buffer(), places, chain, addressMask(), steps)
+        launch("chase_alone", 1, out, table.buffer(), places(table), chain, addressMask(), steps)
             .awaitNanos();
     LongToIntFunction asFilled =
         offset -> sumOfPieces(word -> Words.scramble((int) (offset / Integer.BYTES) + word));
@@ -205,8 +199,7 @@ final class ProbeProgram implements AutoCloseable {
     int at = Words.scramble(chain);
     int sum = 0;
     for (int step = 0; step < steps; step++) {
-      long offset =
-          Integer.toUnsignedLong(Words.mulhi(at, (int) (table.bytes() / readBytes))) * readBytes;
+      long offset = Integer.toUnsignedLong(Words.mulhi(at, places(table))) * readBytes;
       int words = piecesAt.applyAsInt(offset);
       at = next(at, step, words & addressMask());
       sum += words & ~addressMask();

@@ -18,7 +18,7 @@ import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.results.step.CompileTiming;
 import gpubench.results.step.TimedCompiler;

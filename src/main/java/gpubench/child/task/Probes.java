@@ -6,7 +6,7 @@ import gpubench.child.DeviceContext;
 import gpubench.child.probe.Probe;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.results.MemoryMap;
 import gpubench.results.Outcome;

@@ -6,7 +6,7 @@ import gpubench.child.kernel.LoadedPack;
 import gpubench.child.timing.KernelTimer;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.system.error.OutOfMemoryException;

@@ -4,9 +4,7 @@ import gpubench.child.kernel.OpenDevice;
 import gpubench.text.Text;
 import java.util.Optional;
 
-/**
- * Compares the device's event times with the wall clock, to catch a driver whose timer is wrong.
- */
+/** Compares the device's event times with the wall clock, to catch a faulty timer. */
 final class ClockCheck {
   private static final double TOLERANCE = 1.1;
   // A busy host can leave a gap between any two launches, and can stall once in a step.

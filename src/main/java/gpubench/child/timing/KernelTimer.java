@@ -160,6 +160,6 @@ public final class KernelTimer {
     pausedAtPrevious = paused;
     TimedKernel first = timed.getFirst();
     double secondsLeft = timed.size() * first.secondsUntil(plannedEach.getAsDouble());
-    progress.working(new Progress.Activity(step, first.provisionalMhashPerS(), secondsLeft));
+    progress.working(new Progress.Activity(step, first.mhashPerS(), secondsLeft));
   }
 }

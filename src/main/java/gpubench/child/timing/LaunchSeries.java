@@ -9,9 +9,7 @@ abstract class LaunchSeries {
   private static final int MOST_IMPOSSIBLE_IN_A_ROW = 8;
   private static final int MOST_PAUSED_IN_A_ROW = 30;
 
-  /**
-   * The event times of one launch: the kernel's own, the writing of its messages, and its checks.
-   */
+  /** The event times of a launch: for the kernel, for writing its messages, and for its checks. */
   record Elapsed(long nanos, long messageNanos, long checkNanos) {
     long all() {
       return nanos + messageNanos + checkNanos;

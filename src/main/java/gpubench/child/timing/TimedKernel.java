@@ -10,18 +10,18 @@ import gpubench.child.output.SpotCheck;
 import gpubench.child.probe.ChosenProbe;
 import gpubench.child.task.SampleSize;
 import gpubench.device.LaunchLength;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Invocation;
-import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Telemetry;
 import gpubench.stats.Chance;
+import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
-import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -107,9 +107,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     return new TimedKernel(other, sizeMib, batch, sample);
   }
 
-  /**
-   * Sets the source of the rate's telemetry, which is given the number of hashes that it covers.
-   */
+  /** Sets the source of the rate's telemetry, which is told how many hashes it covers. */
   public void setTelemetry(LongFunction<@Nullable Telemetry> summary) {
     telemetry = summary;
   }
@@ -171,7 +169,8 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     wallNanos += launchWallNanos;
   }
 
-  double provisionalMhashPerS() {
+  /** Returns the rate by device events so far, whose hashes have not been checked yet. */
+  double mhashPerS() {
     return mhashPerS(eventNanos);
   }
 
@@ -206,10 +205,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
         && reference.hashesPerSecond(sizeMib) < LaunchSize.SMALLEST;
   }
 
-  /**
-   * Checks the sample and the tables, and returns the rate or throws a {@link
-   * WrongResultsException}.
-   */
+  /** Returns the rate after checking the sample and the tables. Throws if either is wrong. */
   public Rate checkedRate() {
     checkTheSample();
     // A shortcut kernel is timed beside the honest one, whose check covers the tables of both.
@@ -254,16 +250,10 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
 
   private void awaitInterimCheck() {
     try {
-      loaded.openDevice().watchdog().awaitReference(interimCheck::join);
+      kernel.openDevice.watchdog().awaitReference(interimCheck::join);
     } catch (CompletionException e) {
       throw BenchException.from(e);
     }
-  }
-
-  private @Nullable Ceiling ceiling() {
-    return probe == null || probe.counted == 0
-        ? null
-        : probe.ceiling(mhashPerS(eventNanos), times.statistics().orElse(null));
   }
 
   private Rate rate(long checkedWords) {
@@ -272,17 +262,22 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
           "the device's events report no time, so there is no rate. Try a newer driver, or on an"
               + " NVIDIA card the other --lane.");
     }
-    Ceiling ceiling = ceiling();
+    Statistics statistics = times.statistics().orElse(null);
+    Ceiling ceiling =
+        probe != null && probe.counted > 0 ? probe.ceiling(mhashPerS(), statistics) : null;
     boolean byReference = loaded.reference().isPresent();
-    Optional<String> gap =
-        byReference || !loaded.vectors().at(sizeMib).isEmpty()
-            ? spotCheck.whyUnverified()
-            : Optional.of(
-                loaded.whyNoReference().isPresent()
-                    ? Rate.REFERENCE_DOES_NOT_RUN
-                    : Rate.NO_REFERENCE);
-    // The sensors cover the message writer and the probe too, which are charged their share of the
-    // time.
+    Optional<String> unverified = spotCheck.whyUnverified();
+    if (!byReference && kernel.vectorsAt(sizeMib).isEmpty()) {
+      boolean hasOne = loaded.whyNoReference().isPresent();
+      unverified = Optional.of(hasOne ? Rate.REFERENCE_DOES_NOT_RUN : Rate.NO_REFERENCE);
+    }
+    String checkedBy = byReference ? Rate.BY_REFERENCE : Rate.BY_VECTORS;
+    boolean hasABound = byReference && unverified.isEmpty() && checkedHashes > 0;
+    Optional<String> doubt = clocks.disagreement();
+    if (doubt.isEmpty() && ceiling != null) {
+      doubt = ceiling.contradiction();
+    }
+    // The sensors also cover the message writer and the probe, which are charged by their time.
     double otherShare =
         (double) (messageNanos + (probe == null ? 0 : probe.eventNanos)) / eventNanos;
     return new Rate(
@@ -297,24 +292,19 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
         new Rate.Checks(
             checkedHashes,
             checkedWords,
-            gap.isPresent() ? null : byReference ? Rate.BY_REFERENCE : Rate.BY_VECTORS,
-            byReference && gap.isEmpty() && checkedHashes > 0
-                ? Chance.errorBound(checkedHashes)
-                : null),
+            unverified.isPresent() ? null : checkedBy,
+            hasABound ? Chance.errorBound(checkedHashes) : null),
         new Rate.Launches(
             counted,
             batch,
             kernel.inFlight.map(rounds -> rounds.best(sizeMib)).orElse(null),
             Text.hex(firstNonce.orElseThrow())),
-        times.statistics().orElse(null),
+        statistics,
         times.points(),
         telemetry.apply(Math.round((counted + impossible) * batch * (1 + otherShare))),
         new Rate.Caveats(
-            gap.orElse(null),
-            clocks
-                .disagreement()
-                .or(() -> Optional.ofNullable(ceiling).flatMap(Ceiling::contradiction))
-                .orElse(null),
+            unverified.orElse(null),
+            doubt.orElse(null),
             leftOut(),
             loaded.pack().algorithm().flatMap(algorithm -> algorithm.caveat(sizeMib)).orElse(null),
             kernel.batches.whyIdle(batch).orElse(null)),

@@ -3,7 +3,7 @@ package gpubench.child.timing;
 import gpubench.child.kernel.SplitBuffer;
 import gpubench.child.probe.ChosenProbe;
 import gpubench.device.Device;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.results.Ceiling;
 import gpubench.results.Rate;
 import gpubench.stats.Quantiles;

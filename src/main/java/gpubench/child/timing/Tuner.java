@@ -141,9 +141,7 @@ public final class Tuner {
     return moves;
   }
 
-  /**
-   * Takes over an earlier process's results, and builds its best variant again outside the budget.
-   */
+  /** Takes over an earlier process's results. Rebuilding its best variant is not charged. */
   private void takeOver(TuningState earlier) {
     Tuning soFar = earlier.soFar();
     candidates.clear();
@@ -180,9 +178,7 @@ public final class Tuner {
     reports.accept(new TuningState(soFar, movesMade, allCompileSeconds, running));
   }
 
-  /**
-   * Returns the kernel that {@link #resume} left in use, unless the winner failed its last gate.
-   */
+  /** Returns the winner, unless it failed its last gate and is not in use. */
   public Optional<Gate.Verified> replacement() {
     return best.kernel.equals(loaded.kernel(original.role)) ? Optional.of(best) : Optional.empty();
   }

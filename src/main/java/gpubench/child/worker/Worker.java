@@ -163,11 +163,11 @@ public final class Worker implements DeviceContext.Kept {
     // The new kernel may run on the tables that jobs are reading, so no job gets its turn back
     // until the tables have proved untouched.
     turns.endEachTurnWith(() -> requireIntact(program::tablesUntouched));
-    Gate.Decision verdict = program.gate(pack.datasetMib(), () -> true);
-    if (program.sharesTables() && !verdict.result().ok()) {
-      requireIntact(() -> verdict.result().tablesIntact() && program.tablesUntouched());
+    Gate.Decision decision = program.gate(pack.datasetMib(), () -> true);
+    if (program.sharesTables() && !decision.result().ok()) {
+      requireIntact(() -> decision.result().tablesIntact() && program.tablesUntouched());
     }
-    Gate.Verified verified = verdict.kernel().orElseThrow(() -> verdict.result().refusal(pack));
+    Gate.Verified verified = decision.kernel().orElseThrow(() -> decision.result().refusal(pack));
     KernelOutput.of(kernel, pack.datasetMib()).checkSearch(selector);
     requireIntact(program::tablesUntouched);
     return verified;
@@ -211,9 +211,7 @@ public final class Worker implements DeviceContext.Kept {
     return latestOutput.search(range, selector, preparation != null);
   }
 
-  /**
-   * Starts the next search. Returns null at the range's end, or if it is the other thread's turn.
-   */
+  /** Starts the next search, unless the range has ended or it is the other thread's turn. */
   private @Nullable RangeSearch searchAfter(HashKernel kernel, NonceRange range, Page page) {
     turns.give();
     return page.last() != range.last() && turns.tryToTake()

@@ -3,16 +3,15 @@ package gpubench.family.custom;
 import gpubench.pack.Families;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.recipe.Expression;
+import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Template;
-import gpubench.pack.recipe.Value;
-import gpubench.pack.recipe.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,8 +60,8 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
       content = new Storage.Data(value);
       bytes = Expression.of(value.length());
     } else if (field.has("per_nonce")) {
-      Template message = message(field.get("per_nonce"), ofALaunch);
-      content = new Storage.Messages(message);
+      Storage.Messages message = message(field.get("per_nonce"), ofALaunch);
+      content = message;
       bytes = Expression.of("count * " + message.message().length());
     } else if (field.has("cache")) {
       Algorithm algorithm = ownerOfCacheTable(field.get("cache"));
@@ -87,8 +86,8 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
     throw name.invalid("an earlier buffer whose size follows the dataset's");
   }
 
-  private Template message(Field field, ValueReader values) {
-    Template template = new Template(values.value(field), hash.nonceBits);
+  private Storage.Messages message(Field field, ValueReader values) {
+    Storage.Messages template = new Storage.Messages(values.value(field), hash.nonceBits);
     Scope launch = hash.largestLaunch(hash.datasetMib, Recipe.MIN_BATCH, sizes.targetBytes());
     field.require(
         template.onlyCopiesTheNonce(launch),

@@ -3,8 +3,8 @@ package gpubench.family.custom;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.pack.VectorsReader;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;

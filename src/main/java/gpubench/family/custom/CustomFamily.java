@@ -15,7 +15,7 @@ import gpubench.pack.PackSpec;
 import gpubench.pack.Parameter;
 import gpubench.pack.Revision;
 import gpubench.pack.VectorsWriter;
-import gpubench.pack.recipe.Algorithm;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;

@@ -8,7 +8,7 @@ import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Scope;
-import gpubench.pack.recipe.Variable;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.text.Text;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

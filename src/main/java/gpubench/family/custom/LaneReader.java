@@ -1,15 +1,15 @@
 package gpubench.family.custom;
 
-import static gpubench.pack.recipe.Variable.COUNT;
-import static gpubench.pack.recipe.Variable.DATASET_BYTES;
-import static gpubench.pack.recipe.Variable.DATASET_MIB;
-import static gpubench.pack.recipe.Variable.FIRST;
-import static gpubench.pack.recipe.Variable.GROUP_SIZE;
-import static gpubench.pack.recipe.Variable.LOOP;
-import static gpubench.pack.recipe.Variable.NONCE;
-import static gpubench.pack.recipe.Variable.NONCES_PER_THREAD;
-import static gpubench.pack.recipe.Variable.STORED_PPM;
-import static gpubench.pack.recipe.Variable.TARGET;
+import static gpubench.pack.recipe.Scope.Variable.COUNT;
+import static gpubench.pack.recipe.Scope.Variable.DATASET_BYTES;
+import static gpubench.pack.recipe.Scope.Variable.DATASET_MIB;
+import static gpubench.pack.recipe.Scope.Variable.FIRST;
+import static gpubench.pack.recipe.Scope.Variable.GROUP_SIZE;
+import static gpubench.pack.recipe.Scope.Variable.LOOP;
+import static gpubench.pack.recipe.Scope.Variable.NONCE;
+import static gpubench.pack.recipe.Scope.Variable.NONCES_PER_THREAD;
+import static gpubench.pack.recipe.Scope.Variable.STORED_PPM;
+import static gpubench.pack.recipe.Scope.Variable.TARGET;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Feature;
@@ -28,8 +28,8 @@ import gpubench.pack.recipe.Pipeline;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Variable;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;

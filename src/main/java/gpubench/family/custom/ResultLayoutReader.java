@@ -2,15 +2,15 @@ package gpubench.family.custom;
 
 import gpubench.pack.Field;
 import gpubench.pack.VectorsReader;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Order;
-import gpubench.pack.recipe.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.ResultLayout.NonceFormat;
 import gpubench.pack.recipe.ResultLayout.WhenFull;
 import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.pack.recipe.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.error.BadInputException;
 import gpubench.text.SavedText;
 import gpubench.text.Text;

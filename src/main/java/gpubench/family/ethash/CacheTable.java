@@ -1,6 +1,6 @@
 package gpubench.family.ethash;
 
-import static gpubench.pack.recipe.Reference.ITEM_WORDS;
+import static gpubench.pack.algorithm.Reference.ITEM_WORDS;
 
 import gpubench.system.Words;
 import gpubench.system.error.Heap;

@@ -3,7 +3,7 @@ package gpubench.family.ethash;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,6 @@
 package gpubench.family.ethash;
 
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import java.nio.IntBuffer;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package gpubench.family.ethash;
 
 import gpubench.family.DatasetRecipe;
-import gpubench.pack.recipe.BuiltInAlgorithm;
+import gpubench.pack.algorithm.BuiltInAlgorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Operand;
+import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Recipe;
-import gpubench.pack.recipe.Reference;
-import gpubench.pack.recipe.Value;
 import gpubench.stats.Primes;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,7 @@ import gpubench.family.ethash.LightReference;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,6 @@
 package gpubench.family.warpmix;
 
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import gpubench.text.Text;
 import java.nio.IntBuffer;

@@ -1,18 +1,24 @@
 package gpubench.pack.recipe;
 
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Exact arithmetic on whole numbers. {@code origin} is where it was written. */
+/**
+ * A formula for a size or a kernel argument, such as {@code "round_up(count, 64) * 32"}. It
+ * computes exactly, with whole numbers of any length. {@code origin} says where it was written, for
+ * messages.
+ */
 public record Expression(
     String origin, String text, Set<Variable> variables, Function<Scope, BigInteger> function) {
   public static final int SIZE_BITS = 48;
@@ -24,21 +30,18 @@ public record Expression(
 
   /** Parses one of gpubench's own expressions, which may use every variable. */
   public static Expression of(String text) {
-    return parse("a kernel argument", text, names(EnumSet.allOf(Variable.class)));
+    return of(text, Map.of());
   }
 
-  /** Parses one that also uses macros of the shape, each with its value where a shape lacks it. */
+  /** Parses an expression that also uses these macros of a shape, which have these defaults. */
   public static Expression of(String text, Map<String, Integer> macros) {
     Map<String, Expression> names = names(EnumSet.allOf(Variable.class));
-    macros.forEach(
-        (macro, usual) ->
-            names.put(
-                macro,
-                new Expression(
-                    "a macro",
-                    macro,
-                    Set.of(),
-                    scope -> BigInteger.valueOf(scope.macros().getOrDefault(macro, usual)))));
+    for (var macro : macros.entrySet()) {
+      Function<Scope, BigInteger> value =
+          scope ->
+              BigInteger.valueOf(scope.macros().getOrDefault(macro.getKey(), macro.getValue()));
+      names.put(macro.getKey(), new Expression("a macro", macro.getKey(), Set.of(), value));
+    }
     return parse("a kernel argument", text, names);
   }
 
@@ -46,20 +49,15 @@ public record Expression(
     return new ExpressionParser(origin, text, names).whole();
   }
 
-  /** The variables by their names, for {@link #parse}. */
+  /** Returns the variables by their names, for {@link #parse}. */
   public static Map<String, Expression> names(Set<Variable> variables) {
     Map<String, Expression> names = new TreeMap<>();
-    variables.stream()
-        .filter(variable -> variable != Variable.HEADER)
-        .forEach(
-            variable ->
-                names.put(
-                    variable.identifier(),
-                    new Expression(
-                        "a variable",
-                        variable.identifier(),
-                        Set.of(variable),
-                        scope -> scope.get(variable))));
+    for (Variable each : variables) {
+      if (each != Variable.HEADER) {
+        String name = each.identifier();
+        names.put(name, new Expression("a variable", name, Set.of(each), scope -> scope.get(each)));
+      }
+    }
     return names;
   }
 
@@ -67,28 +65,29 @@ public record Expression(
     return joined(other, BigInteger::max);
   }
 
-  Expression times(Expression other) {
+  public Expression times(Expression other) {
     return joined(other, BigInteger::multiply);
   }
 
   private Expression joined(Expression other, BinaryOperator<BigInteger> operator) {
+    Set<Variable> both = new HashSet<>(variables);
+    both.addAll(other.variables);
     return new Expression(
         origin,
         text,
-        Stream.concat(variables.stream(), other.variables.stream()).collect(Collectors.toSet()),
+        both,
         scope -> operator.apply(function.apply(scope), other.function.apply(scope)));
   }
 
-  /** Fails unless the value is an unsigned number of at most that many bits. */
+  /** Evaluates it, and fails unless the value is an unsigned number of at most that many bits. */
   public BigInteger value(Scope scope, int bits) {
     BigInteger value = function.apply(scope);
     if (value.signum() < 0 || value.bitLength() > bits) {
-      String hint =
-          !variables.contains(Variable.NONCE)
-                  || bits != Integer.SIZE
-                  || value.bitLength() < Long.SIZE
-              ? ""
-              : " For a kernel with 32-bit nonces, set nonce_bits to 32.";
+      boolean isALongNonce =
+          variables.contains(Variable.NONCE)
+              && bits == Integer.SIZE
+              && value.bitLength() >= Long.SIZE;
+      String hint = isALongNonce ? " For a kernel with 32-bit nonces, set nonce_bits to 32." : "";
       throw new BadInputException(
           "%s is '%s' and comes to %s, but must be from 0 to 2^%s - 1.%s",
           origin, Text.oneLine(text), value + where(scope), bits, hint);
@@ -112,14 +111,12 @@ public record Expression(
     return value.longValue();
   }
 
-  /** Gives the values that gpubench chose, since the user cannot see them in the manifest. */
+  /** Lists the values of its variables, since the user cannot see them in the manifest. */
   private String where(Scope scope) {
-    return variables.isEmpty()
-        ? ""
-        : variables.stream()
-            .sorted()
-            .map(variable -> variable.identifier() + " is " + scope.get(variable))
-            .collect(Collectors.joining(" and ", " when ", ""));
+    StringJoiner values = new StringJoiner(" and ", " when ", "").setEmptyValue("");
+    new TreeSet<>(variables)
+        .forEach(each -> values.add(each.identifier() + " is " + scope.get(each)));
+    return values.toString();
   }
 
   /** Evaluates a size or a count. */

@@ -1,5 +1,6 @@
 package gpubench.pack.recipe;
 
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.stats.Primes;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
@@ -14,7 +15,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads numbers, names, brackets, C's binary operators with C's precedence, and two functions. */
+/** Parses numbers, names, brackets, C's binary operators, and the functions round_up and prime. */
 final class ExpressionParser {
   private static final int MAX_LENGTH = 300;
   private static final int MAX_SHIFT = 512;
@@ -72,23 +73,15 @@ final class ExpressionParser {
     }
     if (token.equals("prime")) {
       expect("(");
-      return upTo(")")
-          .andThen(
-              limit -> {
-                require(
-                    limit.compareTo(BigInteger.TWO) >= 0 && limit.bitLength() <= MAX_PRIME_BITS,
-                    "the prime of a number from 2 to 2^" + MAX_PRIME_BITS);
-                return BigInteger.valueOf(Primes.largestUpTo(limit.longValue()));
-              });
+      return upTo(")").andThen(this::largestPrimeUpTo);
     }
     requireWellFormed(token.matches("[A-Za-z_][\\w.]*"));
     Expression named = names.get(token);
     if (named == null) {
+      List<String> choices = Stream.concat(Stream.of("numbers"), names.keySet().stream()).toList();
       throw new BadInputException(
-          String.format("%s uses '%s', which has no value there. Use ", origin, token)
-              + String.join(
-                  ", ", Stream.concat(Stream.of("numbers"), names.keySet().stream()).toList())
-              + ".");
+          "%s uses '%s', which has no value there. Use %s.",
+          origin, token, String.join(", ", choices));
     }
     variables.addAll(named.variables());
     return named.function();
@@ -117,6 +110,12 @@ final class ExpressionParser {
         default -> a.add(a.negate().mod(divisor(b)));
       };
     };
+  }
+
+  private BigInteger largestPrimeUpTo(BigInteger limit) {
+    boolean inRange = limit.compareTo(BigInteger.TWO) >= 0 && limit.bitLength() <= MAX_PRIME_BITS;
+    require(inRange, "the prime of a number from 2 to 2^" + MAX_PRIME_BITS);
+    return BigInteger.valueOf(Primes.largestUpTo(limit.longValue()));
   }
 
   private int shift(BigInteger bits) {

@@ -1,15 +1,18 @@
 package gpubench.pack.recipe;
 
+import gpubench.pack.recipe.Scope.Variable;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a launch's threads are laid out: in all, in a group, and from where they are numbered. The
- * three lists have an entry for each axis.
+ * How the threads of a launch are laid out. Each list has an entry for each axis.
+ *
+ * @param threads the threads of the whole launch
+ * @param group the threads of one group
+ * @param offset the number of the first thread
  */
 public record Geometry(
     List<Expression> threads,
@@ -21,7 +24,7 @@ public record Geometry(
 
   private static final int MOST_IN_A_GROUP = 1024;
 
-  // It has so many divisors that the divisions in an expression come out even.
+  // This count has so many divisors that any division in an expression comes out even.
   private static final Expression MANY = Expression.of("720720 * 1024 * nonces_per_thread");
 
   /** Returns that many threads along one axis, in the shape's groups. */
@@ -30,7 +33,7 @@ public record Geometry(
         List.of(threads), List.of(Expression.of("group_size")), List.of(Expression.of(0)), null);
   }
 
-  /** Takes a scope with the shape's settings. */
+  /** Returns the threads of a group along each axis. The scope has the shape's settings. */
   public List<Long> groupSizes(Scope shape) {
     return group.stream().map(axis -> axis.between(shape, 1, MOST_IN_A_GROUP)).toList();
   }
@@ -54,7 +57,7 @@ public record Geometry(
         .toList();
   }
 
-  /** Returns the least count that makes whole groups. */
+  /** Returns the least count that makes whole groups, from how the threads grow with the count. */
   public BigInteger unit(Scope shape) {
     BigInteger many = BigInteger.valueOf(MANY.size(shape));
     BigInteger unit = BigInteger.ONE;
@@ -68,10 +71,6 @@ public record Geometry(
       unit = leastCommonMultiple(unit, whole.divide(whole.gcd(more)));
     }
     return unit;
-  }
-
-  Stream<Variable> variables() {
-    return offset.stream().flatMap(axis -> axis.variables().stream());
   }
 
   static BigInteger leastCommonMultiple(BigInteger a, BigInteger b) {

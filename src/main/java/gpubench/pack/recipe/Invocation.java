@@ -1,19 +1,25 @@
 package gpubench.pack.recipe;
 
+import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Operand.Value;
+import gpubench.pack.recipe.Scope.Variable;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one entry point is launched. {@code origin} is where that was written. It runs {@code repeat}
- * times, each after the {@code cleared} buffers have been zeroed, and its macros hold the variables
- * that are {@code compiledIn}. One with {@code steps} can stop after any of them, so each of its
- * runs may take several launches.
+ * How one entry point of a kernel is launched.
+ *
+ * @param origin where it was declared, for messages
+ * @param repeat how many times it runs for a batch, with the {@code cleared} buffers zeroed each
+ *     time
+ * @param compiledIn the variables that its macros hold
+ * @param steps the steps of one run, if a run may be cut into several launches between any two
  */
 public record Invocation(
     String origin,
@@ -45,7 +51,7 @@ public record Invocation(
         origin, entry, arguments, symbols, threads, repeat, cleared, compiledIn, steps);
   }
 
-  /** Returns it as a kernel that takes those steps, that many times over. */
+  /** Returns it as a kernel that runs that many times, each in that many steps. */
   public Invocation inSteps(int times, Expression stepsEach) {
     return new Invocation(
         origin, entry, arguments, symbols, geometry, times, cleared, compiledIn, stepsEach);
@@ -60,14 +66,12 @@ public record Invocation(
     return entry.replaceFirst("\\s*<.*", "");
   }
 
-  /**
-   * Returns the name of the kernel that makes the compiler build and name a template's instance.
-   */
+  /** Names the extra kernel that makes the compiler instantiate an entry that is a template. */
   public Optional<String> instanceMarker() {
-    return Optional.of("gpubench_instance").filter(_ -> entry.contains("<"));
+    return entry.contains("<") ? Optional.of("gpubench_instance") : Optional.empty();
   }
 
-  /** The least number of nonces that is both whole warps and whole groups. */
+  /** Returns the fewest nonces that are both whole warps and whole groups. */
   public static int wholeWarps(int noncesPerGroup) {
     return noncesPerGroup * Math.max(1, Reference.WARP / Integer.lowestOneBit(noncesPerGroup));
   }
@@ -77,15 +81,15 @@ public record Invocation(
   }
 
   public Set<String> buffers() {
-    return operands()
-        .flatMap(
-            operand ->
-                switch (operand) {
-                  case Operand.Buffer buffer -> Stream.of(buffer.name());
-                  case Operand.Contents contents -> Stream.of(contents.name());
-                  default -> Stream.<String>empty();
-                })
-        .collect(Collectors.toCollection(LinkedHashSet::new));
+    Set<String> names = new LinkedHashSet<>();
+    for (Operand operand : operands().toList()) {
+      if (operand instanceof Operand.Buffer buffer) {
+        names.add(buffer.name());
+      } else if (operand instanceof Operand.Contents contents) {
+        names.add(contents.name());
+      }
+    }
+    return names;
   }
 
   /** Names each buffer that one of the kernels takes or clears. */
@@ -100,11 +104,13 @@ public record Invocation(
 
   /** Returns the variables of its own arguments, without those that its buffers depend on. */
   public Stream<Variable> variables() {
-    return Stream.concat(
-        Stream.concat(geometry.variables(), compiledIn.stream()),
-        operands()
-            .flatMap(
-                operand ->
-                    operand instanceof Value value ? value.variables().stream() : Stream.empty()));
+    Set<Variable> used = new HashSet<>(compiledIn);
+    geometry.offset().forEach(axis -> used.addAll(axis.variables()));
+    for (Operand operand : operands().toList()) {
+      if (operand instanceof Value value) {
+        used.addAll(value.variables());
+      }
+    }
+    return used.stream();
   }
 }

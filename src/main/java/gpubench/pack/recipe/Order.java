@@ -1,6 +1,6 @@
 package gpubench.pack.recipe;
 
-/** How bytes that are written most significant first lie in a device's memory. */
+/** The order in a device's memory of bytes that, as hex, are written most significant first. */
 public enum Order {
   BIG,
   LITTLE,
@@ -11,13 +11,13 @@ public enum Order {
   public byte[] arrange(byte[] bytes) {
     byte[] arranged = new byte[bytes.length];
     for (int i = 0; i < bytes.length; i++) {
-      arranged[i] =
-          bytes[
-              switch (this) {
-                case BIG -> i;
-                case LITTLE -> bytes.length - 1 - i;
-                case WORDS -> i ^ 3;
-              }];
+      int from =
+          switch (this) {
+            case BIG -> i;
+            case LITTLE -> bytes.length - 1 - i;
+            case WORDS -> i ^ 3;
+          };
+      arranged[i] = bytes[from];
     }
     return arranged;
   }

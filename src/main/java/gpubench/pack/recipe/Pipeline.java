@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The kernels that are queued in order to hash one batch. Unless {@code fixedBatch} is 0, they can
- * hash no other number of nonces.
+ * The kernels, or stages, that run one after another to hash a batch. If {@code fixedBatch} is not
+ * 0, every batch must have exactly that many nonces.
  */
 public record Pipeline(List<Invocation> stages, int fixedBatch) {
 

@@ -2,8 +2,11 @@ package gpubench.pack.recipe;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.system.error.BadInputException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +18,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that a host must do to run a pack's kernels on one lane.
+ * Everything that the host must do to run a pack's kernels on one lane: which buffers to allocate,
+ * which kernels fill them, and how to launch a batch of hashes and read its results. A built-in
+ * family makes its recipe in Java, and a custom pack's is read from its pack.json. The engine knows
+ * nothing else about a hash.
  *
- * <p>{@code check} recomputes the dataset on the device, where the pack has such a kernel. {@code
- * hashes} has the honest way to compute the hash, and any others.
+ * <p>For example, Ethash has the buffers "cache" and "dataset". One set-up kernel fills the dataset
+ * from the cache table, and one hash kernel reads it and writes a digest for each nonce.
+ *
+ * @param setup the kernels that build the tables, in order
+ * @param check recomputes the dataset on the device, if the pack has such a kernel
+ * @param hashes the honest way to compute the hash, and any shortcuts
  */
 public record Recipe(
     MemoryKind memory,
@@ -34,6 +44,10 @@ public record Recipe(
   public static final String CACHE = "cache";
   public static final String DATASET = "dataset";
   public static final String STORED = "stored";
+
+  /** The buffer that holds the memory of every hash in flight, for {@link Batching#ROUNDS}. */
+  public static final String HASH_MEMORY = "memory of the hashes";
+
   public static final int WHOLE_PPM = 1_000_000;
   public static final int MIN_BATCH = 512;
 
@@ -41,6 +55,27 @@ public record Recipe(
   public static final int MAX_BATCH = 1 << 24;
 
   public static final int HIGHEST_MAX_BATCH = 1 << 30;
+
+  /** A promise of a pack's kernels, which saves the host a check or some work. */
+  public enum Guarantee {
+    /** The kernels take the recipe's arguments, so their parameters need not be inspected. */
+    KNOWN_ARGUMENTS,
+
+    /** The kernels hash exactly {@code count} nonces, which may be any whole warps or none. */
+    STOPS_AT_COUNT,
+
+    /** The set-up kernels write every word of their buffers, and leave nothing in local memory. */
+    CLEAN_SETUP,
+
+    /**
+     * The dataset is one buffer that depends only on the algorithm's {@code datasetKey} and its
+     * size. So it can be rebuilt alone, and other programs can share it.
+     */
+    SEPARATE_DATASET,
+
+    /** A smaller dataset is a prefix of a larger one, so one build serves all smaller sizes. */
+    PREFIX_DATASET
+  }
 
   /** How the nonces of a batch are handed to the device. */
   public enum Batching {
@@ -87,10 +122,7 @@ public record Recipe(
     return hash(Role.HONEST);
   }
 
-  /**
-   * Returns the nonces that are hashed and checked together. Every launch starts at a multiple of
-   * it.
-   */
+  /** Returns how many nonces are hashed together. Every launch starts at a multiple of it. */
   public int warp() {
     return batching == Batching.ROUNDS ? 1 : Reference.WARP;
   }
@@ -107,7 +139,7 @@ public record Recipe(
         memory, batching, buffers, setup, check, others, result, minBatch, maxBatch, guarantees);
   }
 
-  /** The set-up kernels and the check. */
+  /** Returns the set-up kernels and the check. */
   public List<Invocation> fillKernels() {
     return Stream.concat(setup.stream().map(SetupKernel::invocation), Stream.ofNullable(check))
         .toList();
@@ -117,30 +149,21 @@ public record Recipe(
   public void requireABatch(Pipeline kernels, Scope shape) {
     int unit = batching == Batching.ROUNDS ? 1 : kernels.noncesPerGroup(shape);
     // A warp's digests can be gathered from several launches, but its hits cannot.
-    int multiple =
-        result instanceof ResultLayout.Digest
-                && (kernels.fixedBatch() > 0 || maxBatch < Invocation.wholeWarps(unit))
-            ? unit
-            : Invocation.wholeWarps(unit);
-    if (maxBatch / multiple * multiple < minBatch) {
-      throw new BadInputException(
-          kernels.last().origin()
-              + " needs batches that are a multiple of "
-              + multiple
-              + (kernels.fixedBatch() > 0
-                  ? ", but batch is "
-                      + maxBatch
-                      + ". Make it "
-                      + Math.ceilDiv(maxBatch, multiple) * multiple
-                      + "."
-                  : ", but there is none from min_batch "
-                      + minBatch
-                      + " to max_batch "
-                      + maxBatch
-                      + ". Raise max_batch to "
-                      + Math.ceilDiv(minBatch, multiple) * multiple
-                      + "."));
+    boolean mayGather =
+        result.writesHashes()
+            && (kernels.fixedBatch() > 0 || maxBatch < Invocation.wholeWarps(unit));
+    int multiple = mayGather ? unit : Invocation.wholeWarps(unit);
+    if (maxBatch / multiple * multiple >= minBatch) {
+      return;
     }
+    String need = kernels.last().origin() + " needs batches that are a multiple of " + multiple;
+    if (kernels.fixedBatch() > 0) {
+      int better = Math.ceilDiv(maxBatch, multiple) * multiple;
+      throw new BadInputException("%s, but batch is %s. Make it %s.", need, maxBatch, better);
+    }
+    throw new BadInputException(
+        "%s, but there is none from min_batch %s to max_batch %s. Raise max_batch to %s.",
+        need, minBatch, maxBatch, Math.ceilDiv(minBatch, multiple) * multiple);
   }
 
   public boolean guarantees(Guarantee guarantee) {
@@ -151,9 +174,7 @@ public record Recipe(
     return buffers.stream().filter(buffer -> buffer.name().equals(name)).findFirst();
   }
 
-  /**
-   * Returns the buffers of those names. A buffer of digests is the host's, and is not among them.
-   */
+  /** Returns the buffers of those names, except the one for digests, which the host supplies. */
   public List<Storage> buffersNamed(Collection<String> names) {
     return names.stream().flatMap(name -> buffer(name).stream()).toList();
   }
@@ -164,26 +185,20 @@ public record Recipe(
 
   /** Returns every variable that the launch depends on, directly or through one of its buffers. */
   public Set<Variable> variables(Invocation invocation) {
-    return Stream.concat(
-            invocation.variables(),
-            invocation.buffers().stream()
-                .flatMap(name -> buffer(name).stream())
-                .flatMap(Storage::variables))
-        .collect(Collectors.toSet());
+    Stream<Variable> ofBuffers =
+        buffersNamed(invocation.buffers()).stream().flatMap(Storage::variables);
+    return Stream.concat(invocation.variables(), ofBuffers).collect(Collectors.toSet());
   }
 
-  /** How many set-up kernels come before the first that depends on one of the variables. */
+  /** Counts the set-up kernels before the first that depends on one of the variables. */
   public int setupFreeOf(Variable... changing) {
-    return (int)
-        setup.stream()
-            .takeWhile(
-                each ->
-                    Stream.of(changing)
-                        .noneMatch(
-                            variable ->
-                                each.items().variables().contains(variable)
-                                    || variables(each.invocation()).contains(variable)))
-            .count();
+    for (int i = 0; i < setup.size(); i++) {
+      if (!Collections.disjoint(setup.get(i).items().variables(), List.of(changing))
+          || !Collections.disjoint(variables(setup.get(i).invocation()), List.of(changing))) {
+        return i;
+      }
+    }
+    return setup.size();
   }
 
   public int setupFreeOfTheDataset() {
@@ -193,16 +208,18 @@ public record Recipe(
   /** Counts the set-up kernels that must run first. An inline kernel needs no dataset. */
   public int setupBefore(Pipeline kernel) {
     int early = setupFreeOfTheDataset();
-    boolean needsLater =
-        guarantees(Guarantee.SEPARATE_DATASET)
-            ? kernel.buffers().contains(DATASET)
-            : kernel.equals(honest())
-                || setup.stream()
-                    .skip(early)
-                    .flatMap(each -> each.invocation().buffers().stream())
-                    .filter(kernel.buffers()::contains)
-                    .flatMap(name -> buffer(name).stream())
-                    .anyMatch(shared -> shared.content() instanceof Storage.Zeroed);
-    return needsLater ? setup.size() : early;
+    if (guarantees(Guarantee.SEPARATE_DATASET)) {
+      return kernel.buffers().contains(DATASET) ? setup.size() : early;
+    }
+    // A user's shortcut needs the later kernels only if it shares a buffer that they may write.
+    for (SetupKernel later : setup.subList(early, setup.size())) {
+      for (Storage buffer : buffersNamed(later.invocation().buffers())) {
+        if (buffer.content() instanceof Storage.Zeroed
+            && kernel.buffers().contains(buffer.name())) {
+          return setup.size();
+        }
+      }
+    }
+    return kernel.equals(honest()) ? setup.size() : early;
   }
 }

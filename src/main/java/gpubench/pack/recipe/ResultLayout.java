@@ -1,18 +1,22 @@
 package gpubench.pack.recipe;
 
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.stats.Chance;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** How a hash kernel reports, in the buffer named {@link #BUFFER}. */
+/**
+ * How a hash kernel lays out its results in the buffer named {@link #BUFFER}. This is only the
+ * description. The engine reads and checks the results through {@code KernelOutput}.
+ */
 public sealed interface ResultLayout {
   String BUFFER = "result";
 
-  /** How many leading bytes of a hash the result depends on. */
+  /** Returns how many leading bytes of a hash the result depends on. */
   int hashBytes();
 
   /** Whether the kernel gives out its hashes, and does not just compare them with a target. */
@@ -35,10 +39,7 @@ public sealed interface ResultLayout {
     return false;
   }
 
-  /**
-   * Where a kernel's own digests lie, if they are too far apart or too far in to be read where they
-   * are.
-   */
+  /** Where a kernel puts its digests, if that differs from the packed form that checks read. */
   record Placement(long firstAt, long stride) {}
 
   /** The hash of every nonce, {@code stride} bytes apart. */
@@ -49,23 +50,21 @@ public sealed interface ResultLayout {
       this(hashBytes, stride, order, null);
     }
 
-    /** As hex. */
+    /** Returns the digests that those bytes hold, as hex. */
     public List<String> hashes(byte[] stored) {
-      return IntStream.range(0, stored.length / stride)
-          .mapToObj(
-              i ->
-                  HexFormat.of()
-                      .formatHex(
-                          order.arrange(
-                              Arrays.copyOfRange(stored, i * stride, i * stride + hashBytes))))
-          .toList();
+      List<String> hashes = new ArrayList<>();
+      for (int at = 0; at + stride <= stored.length; at += stride) {
+        byte[] hash = order.arrange(Arrays.copyOfRange(stored, at, at + hashBytes));
+        hashes.add(HexFormat.of().formatHex(hash));
+      }
+      return hashes;
     }
   }
 
   /**
-   * The nonces whose hashes' leading bytes are at most the target, which is the launch's own unless
-   * it is fixed. A 32-bit count lies at {@code countAt} in {@code countBuffer}, except in a list
-   * whose unused slots hold the word {@code empty}.
+   * A found list: the nonces whose hashes, in their leading bytes, are at most the target. Its
+   * entries start at {@code firstAt}, and its 32-bit count lies at {@code countAt} in {@code
+   * countBuffer}. A list whose unused slots hold the word {@code empty} has no count.
    */
   record Found(
       int hashBytes,
@@ -79,7 +78,7 @@ public sealed interface ResultLayout {
       WhenFull whenFull,
       @Nullable BigInteger fixedTarget)
       implements ResultLayout {
-    /** The most entries that are read of a list. */
+    /** The most entries of a list that are read. */
     public static final int MOST_READ = 1024;
 
     @Override
@@ -100,6 +99,7 @@ public sealed interface ResultLayout {
       return BigInteger.ONE.shiftLeft(Byte.SIZE * hashBytes).subtract(BigInteger.TWO);
     }
 
+    /** Returns the target that the hash just meets. */
     public BigInteger target(String hash) {
       return new BigInteger(hash.substring(0, 2 * hashBytes), 16);
     }
@@ -108,7 +108,7 @@ public sealed interface ResultLayout {
       return Math.scalb(target.doubleValue() + 1, -Byte.SIZE * hashBytes);
     }
 
-    /** Whether it can be given any target, and counts all that meets it. */
+    /** Whether it can be given any target, and counts every hit. */
     public boolean takesAnyTarget() {
       return whenFull == WhenFull.COUNT && fixedTarget == null;
     }
@@ -117,14 +117,14 @@ public sealed interface ResultLayout {
       return capacity.size(Scope.of("").with(Variable.COUNT, count));
     }
 
-    /** Returns the most hits of one launch that the list can tell apart from more. */
+    /** Returns the number of hits above which a launch of that size shows no difference. */
     public long mostSeen(int count) {
       return whenFull == WhenFull.STOP || empty != null
           ? 1
           : whenFull == WhenFull.WRAP ? Math.min(MOST_READ, slots(count)) : count;
     }
 
-    /** Returns the most hits that a launch may be expected to have. */
+    /** Returns the most hits that a target may aim for in a launch of that size. */
     public double mostHits(int count) {
       double hits = Math.max(1, whenFull == WhenFull.COUNT ? count : mostSeen(count) / 2.0);
       if (whenFull == WhenFull.OVERFLOW && slots(count) < count) {
@@ -149,14 +149,13 @@ public sealed interface ResultLayout {
     STOP
   }
 
-  /** How a list names a nonce: in that order of bytes, and with the bias added. */
+  /** How a list stores a nonce: as that kind of number, in that byte order, plus the bias. */
   record NonceFormat(Kind kind, Order order, long bias) {
 
-    /** What the number is. */
     public enum Kind {
       /** The nonce's 32-bit place in the launch. */
       INDEX,
-      /** Its low 32 bits. */
+      /** The nonce's low 32 bits. */
       U32,
       U64
     }

@@ -1,5 +1,8 @@
 package gpubench.pack.recipe;
 
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.recipe.Operand.Value;
+import gpubench.pack.recipe.Scope.Variable;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -7,27 +10,63 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A buffer. One with several {@code parts} is split where a device limits a buffer's size. */
+/**
+ * A buffer that a recipe needs on the device.
+ *
+ * @param parts the most pieces into which it may be split, if the device limits a buffer's size
+ */
 public record Storage(String name, Expression bytes, Content content, int parts) {
   /** What a buffer holds before any kernel has run. */
   public sealed interface Content {}
 
-  /** Zeros, once. */
+  /** Zeros, written when the buffer is allocated. */
   public record Zeroed() implements Content {}
 
-  /** That word all over, before every launch. */
+  /** Copies of one word, written before every launch. */
   public record Cleared(int word) implements Content {}
 
   /** A file of the pack. It is read only when needed, and must then still have this digest. */
   public record DataFile(URI file, long bytes, String sha256) implements Content {}
 
-  /** Written again whenever it changes. */
+  /** A value that the host writes again whenever it changes. */
   public record Data(Value value) implements Content {}
 
-  /** One message for each nonce of the launch. */
-  public record Messages(Template template) implements Content {}
+  /** An input message for each nonce of the launch. Each byte is fixed, or a byte of the nonce. */
+  public record Messages(Value message, int nonceBits) implements Content {
+    private static final int FIRST_NONCE_CODE = 256;
 
-  /** An algorithm's cache: copied from the host, or else built by a set-up kernel. */
+    /** Returns each byte's value, or 256 + k for the nonce's byte k, for the device to expand. */
+    public int[] codes(Scope scope) {
+      byte[] blank = bytes(scope, 0);
+      byte[] numbered = bytes(scope, 0x0807060504030201L);
+      int[] codes = new int[blank.length];
+      for (int i = 0; i < codes.length; i++) {
+        codes[i] = blank[i] == numbered[i] ? blank[i] & 0xff : FIRST_NONCE_CODE + numbered[i] - 1;
+      }
+      return codes;
+    }
+
+    /** Whether the message only copies the nonce's bytes, so that the codes describe it. */
+    public boolean onlyCopiesTheNonce(Scope scope) {
+      int[] codes = codes(scope);
+      for (long nonce : List.of(-1L, 0x9e3779b97f4a7c15L)) {
+        byte[] actual = bytes(scope, nonce);
+        for (int i = 0; i < codes.length; i++) {
+          int nonceByte = codes[i] - FIRST_NONCE_CODE;
+          if (actual[i] != (byte) (nonceByte < 0 ? codes[i] : nonce >>> (Byte.SIZE * nonceByte))) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+
+    private byte[] bytes(Scope scope, long nonce) {
+      return message.bytes(scope.with(Variable.NONCE, nonce & (-1L >>> (Long.SIZE - nonceBits))));
+    }
+  }
+
+  /** The pack's cache table, which is copied from the host or else built by a set-up kernel. */
   public record CacheTable(Algorithm algorithm, boolean copied) implements Content {}
 
   /** A copy of the start of another buffer, which is all that the partial kernel has of it. */
@@ -37,19 +76,14 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   public Storage storedPart(String partName) {
     Map<String, Expression> names = Expression.names(Set.of(Variable.STORED_PPM));
     names.put("whole", bytes);
-    return new Storage(
-        partName,
-        Expression.parse(bytes.origin(), "whole * stored_ppm / 4000000 * 4", names),
-        new StartOf(this),
-        parts);
+    Expression share = Expression.parse(bytes.origin(), "whole * stored_ppm / 4000000 * 4", names);
+    return new Storage(partName, share, new StartOf(this), parts);
   }
 
   /** Returns how many pieces of that size it holds, as a kernel argument. */
   public Operand countOf(int pieceBytes) {
-    return new Value.Numeric(
-        Expression.parse(bytes.origin(), "bytes / " + pieceBytes, Map.of("bytes", bytes)),
-        Integer.BYTES,
-        Order.LITTLE);
+    var count = Expression.parse(bytes.origin(), "bytes / " + pieceBytes, Map.of("bytes", bytes));
+    return new Value.Numeric(count, Integer.BYTES, Order.LITTLE);
   }
 
   public static Storage zeroed(String name, String bytes) {
@@ -83,13 +117,11 @@ public record Storage(String name, Expression bytes, Content content, int parts)
   }
 
   public Stream<Variable> contentVariables() {
-    Set<Variable> ofContent =
-        switch (content) {
-          case Data(Value value) -> value.variables();
-          case Messages(Template template) -> template.message().variables();
-          default -> Set.of();
-        };
-    return ofContent.stream();
+    return switch (content) {
+      case Data data -> data.value().variables().stream();
+      case Messages messages -> messages.message().variables().stream();
+      default -> Stream.empty();
+    };
   }
 
   /** Returns a kernel argument for each part, and one for their size. */

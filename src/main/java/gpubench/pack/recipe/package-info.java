@@ -1,4 +1,7 @@
-/** How a host drives a set of kernels: their buffers, arguments and results, as plain data. */
+/**
+ * How the host drives a pack's kernels, as plain data. Start at {@link
+ * gpubench.pack.recipe.Recipe}.
+ */
 @NullMarked
 package gpubench.pack.recipe;
 

@@ -3,8 +3,8 @@ package gpubench.run.recompile;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Guarantee;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 

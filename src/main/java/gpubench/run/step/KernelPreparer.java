@@ -10,7 +10,7 @@ import gpubench.child.task.TuningState;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.results.Outcome;

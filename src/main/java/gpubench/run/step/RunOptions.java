@@ -6,7 +6,7 @@ import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Revision;
 import gpubench.pack.Variant;
-import gpubench.pack.recipe.OwnMemoryAlgorithm;
+import gpubench.pack.algorithm.OwnMemoryAlgorithm;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;

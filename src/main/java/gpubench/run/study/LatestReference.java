@@ -1,7 +1,7 @@
 package gpubench.run.study;
 
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

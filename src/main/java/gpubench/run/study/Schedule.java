@@ -4,7 +4,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Revision;
 import gpubench.pack.Variant;
-import gpubench.pack.recipe.Guarantee;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.run.step.RunOptions;
 import gpubench.run.step.RunPlan;
 import java.util.ArrayList;

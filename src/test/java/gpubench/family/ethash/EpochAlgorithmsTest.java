@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.family.ethash.EpochAlgorithm.Epoch;
-import gpubench.pack.recipe.Algorithm;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import gpubench.testing.Needs;
 import gpubench.testing.PublicCase;

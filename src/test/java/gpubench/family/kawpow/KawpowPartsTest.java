@@ -3,7 +3,7 @@ package gpubench.family.kawpow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.testing.Needs;
 import gpubench.text.Text;
 import java.io.IOException;

@@ -3,6 +3,8 @@ package gpubench.pack.recipe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.pack.recipe.Operand.Value;
+import gpubench.pack.recipe.Scope.Variable;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import java.util.List;
@@ -106,9 +108,10 @@ class ExpressionTest {
                 new Value.Numeric(Expression.of("nonce >> 32"), 4, Order.BIG),
                 Value.u32("nonce & 0xffff")),
             Order.BIG);
-    assertThat(new Template(message, 64).codes(SCOPE))
+    assertThat(new Storage.Messages(message, 64).codes(SCOPE))
         .containsExactly(1, 255, 263, 262, 261, 260, 256, 257, 0, 0);
-    assertThat(new Template(message, 64).onlyCopiesTheNonce(SCOPE)).isTrue();
-    assertThat(new Template(Value.u64("nonce + 1"), 32).onlyCopiesTheNonce(SCOPE)).isFalse();
+    assertThat(new Storage.Messages(message, 64).onlyCopiesTheNonce(SCOPE)).isTrue();
+    assertThat(new Storage.Messages(Value.u64("nonce + 1"), 32).onlyCopiesTheNonce(SCOPE))
+        .isFalse();
   }
 }

@@ -13,7 +13,7 @@ import gpubench.child.task.NonceRange.Page;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Words;

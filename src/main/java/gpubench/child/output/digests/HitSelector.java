@@ -62,9 +62,7 @@ public final class HitSelector implements AutoCloseable {
         openDevice, "the kernel that selects hits", "serve/select.c", GROUP_SIZE);
   }
 
-  /**
-   * Returns a selector that shares this one's program, and can be used during this one's search.
-   */
+  /** Returns a selector with the same program, which can be used during this one's search. */
   HitSelector withOwnBuffers() {
     return new HitSelector(openDevice, program, false);
   }
@@ -101,9 +99,7 @@ public final class HitSelector implements AutoCloseable {
     return writeCheck.launch(requireNonNull(output), job, digests());
   }
 
-  /**
-   * Queues the comparison of the slice's digests. The list counts nonces from {@code baseNonce}.
-   */
+  /** Queues the comparison of the slice's digests. Hits are listed relative to the base. */
   Device.Launch select(RangeSearch.Slice slice, long baseNonce) {
     ResultLayout.Digest layout = requireNonNull(output).layout();
     boolean reversed = layout.order() == Order.LITTLE;

@@ -7,16 +7,14 @@ import gpubench.child.kernel.WarpOrder;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/**
- * Keeps random warps of the timed batches, of which the CPU reference recomputes as many as it can.
- */
+/** Keeps random warps of the timed batches, for the CPU reference to recompute. */
 final class ReferenceSpotCheck extends DigestSpotCheck {
   private static final int WARPS_PER_INTERIM_READ = 4;
   // A step of this many launches keeps enough warps for its whole sample.

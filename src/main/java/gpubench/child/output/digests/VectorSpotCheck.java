@@ -6,7 +6,7 @@ import gpubench.child.output.RecentLaunches;
 import gpubench.child.output.VectorCheck;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import java.util.List;
 import java.util.Optional;
 

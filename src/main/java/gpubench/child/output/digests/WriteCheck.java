@@ -41,9 +41,7 @@ final class WriteCheck implements AutoCloseable {
         .awaitNanos();
   }
 
-  /**
-   * Queues the job, whose digests go to that buffer. The launch gives the hash kernel's time alone.
-   */
+  /** Queues the job, whose digests go to that buffer. Awaiting it gives only the hash's time. */
   Device.Launch launch(DigestOutput output, Job job, Device.Buffer digests) {
     if (chance < 1 && random.nextDouble() >= chance) {
       return output.kernel().launch(output.sizeMib(), job, digests);

@@ -159,9 +159,7 @@ public record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMi
             expected(nonce, job.target()), hits.count(), below.count()));
   }
 
-  /**
-   * Describes a nonce that is not found at its own hash. One more launch tests the commonest cause.
-   */
+  /** Describes a nonce that is not found at its own hash, after testing for the usual cause. */
   String describeMissing(Job job, long nonce) {
     boolean comparesStrictly =
         job.target().compareTo(layout.easiestTarget()) < 0 && runWithTargetMoved(job, 1).has(nonce);

@@ -9,7 +9,7 @@ import gpubench.child.output.VectorCheck;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.text.Text;
 import java.math.BigInteger;

@@ -31,9 +31,7 @@ final class ListSearch implements RangeSearch {
       this.list = list;
     }
 
-    /**
-     * A client may send the same nonces many times, so only nonces beyond all earlier ones count.
-     */
+    /** A client may repeat nonces, so only those beyond all earlier ones count. */
     private Optional<String> add(Job job, FoundList.Hits hits) {
       if (tally == null || !job.header().equals(header)) {
         header = job.header();

@@ -5,7 +5,7 @@ import gpubench.child.kernel.Job;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.output.VectorCheck;
 import gpubench.pack.Vectors;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.results.GateResult;
 import java.math.BigInteger;

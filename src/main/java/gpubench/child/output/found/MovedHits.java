@@ -2,7 +2,7 @@ package gpubench.child.output.found;
 
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
-import gpubench.pack.recipe.Reference;
+import gpubench.pack.algorithm.Reference;
 import gpubench.text.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
-package gpubench.pack.recipe;
+package gpubench.pack.algorithm;
 
+import gpubench.pack.recipe.Recipe;
 import java.util.Map;
 
 /** An algorithm of a built-in family, which has kernels of gpubench's own. */
@@ -19,18 +20,18 @@ public interface BuiltInAlgorithm extends Algorithm {
     return Reference.WARP;
   }
 
-  /** How its family's own kernels are driven. */
+  /** Returns how its family's own kernels are driven. */
   Recipe recipe();
 
-  /** The kernel files that depend on the parameters, by name. */
+  /** Returns the kernel files that depend on the parameters, by name. */
   Map<String, String> generatedSource();
 
-  /** How many programs there are over its dataset: 1 where the family has no generator. */
+  /** Returns how many programs share its dataset, which is 1 if the family has no generator. */
   default int programs() {
     return 1;
   }
 
-  /** The manifest's parameters that change for a later one of those programs. */
+  /** Returns the manifest's parameters that differ for the program that many places later. */
   default Map<String, Object> programAfter(int places) {
     return Map.of();
   }

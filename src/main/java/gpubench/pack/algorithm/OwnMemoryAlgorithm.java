@@ -1,18 +1,20 @@
-package gpubench.pack.recipe;
+package gpubench.pack.algorithm;
 
+import gpubench.pack.recipe.MemoryKind;
 import gpubench.system.error.Heap;
 import gpubench.text.Text;
 import java.util.Map;
 
 /**
- * A hash that fills memory of its own. Wherever another pack has a dataset's size, this has the
- * memory of one hash. A size of 0 is the pack's own, which need not be whole MiB.
+ * A hash that fills its own memory, such as Argon2. It has no dataset, so its size is the memory of
+ * one hash (see {@link MemoryKind#PER_HASH}). The size 0 stands for the memory that its parameters
+ * give, which need not be whole MiB.
  */
 public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
   /** The most times that a hash may go through its memory, since each takes launches of its own. */
   int MOST_PASSES = 1 << 16;
 
-  /** Returns the memory of one hash, as its parameters have it. */
+  /** Returns the memory of one hash, as its parameters set it. */
   long ownBytes();
 
   /** Returns how many times one hash fills that memory. */
@@ -21,7 +23,7 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
   /** Names the parameters that set that memory. */
   String sizeParameters();
 
-  /** Names the parameter that another size, as given by --dataset-mib, takes the place of. */
+  /** Names the parameter that --dataset-mib overrides. */
   default String sizeParameter() {
     return sizeParameters();
   }
@@ -34,22 +36,18 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
     long bytes = datasetBytes(mib);
     long room = (long) maxDatasetMib() << 20;
     if (bytes > room) {
+      String what =
+          "one hash takes "
+              + Text.bytes(bytes)
+              + ", but the CPU reference may use only three quarters of the heap";
+      String smaller = "choose a size of at most " + sizeNear(maxDatasetMib()) + " MiB";
+      long neededMib = Math.ceilDiv(bytes, 1 << 20) * 4 / 3 + 1;
       throw Heap.ofThisProcess()
-          .tooSmall(
-              "one hash takes "
-                  + Text.bytes(bytes)
-                  + ", but the CPU reference may use only three quarters of the heap",
-              Math.ceilDiv(bytes, 1 << 20) * 4 / 3 + 1,
-              bytes == ownBytes()
-                  ? howToFit(room)
-                  : "choose a size of at most " + sizeNear(maxDatasetMib()) + " MiB");
+          .tooSmall(what, neededMib, bytes == ownBytes() ? howToFit(room) : smaller);
     }
   }
 
-  /**
-   * Computes one hash in that much memory, with the nonce as its password and the header as its
-   * salt.
-   */
+  /** Computes one hash in that much memory. The nonce is the password, and the header the salt. */
   byte[] hash(byte[] password, byte[] salt, long bytes);
 
   @Override

@@ -1,28 +1,32 @@
-package gpubench.pack.recipe;
+package gpubench.pack.algorithm;
 
 import static java.util.Objects.requireNonNull;
 
 import gpubench.system.error.BadInputException;
 import java.nio.IntBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** A hash on the CPU, by which a device's results are judged. Headers and hashes are hex. */
+/**
+ * The CPU's implementation of a hash, by which a device's results are judged. It needs no dataset,
+ * because it computes each item that it reads. Headers and hashes are hex.
+ */
 public interface Reference extends AutoCloseable {
-  /** A pack's own reference program that ends, or cannot start, before its first answer. */
+  /** Thrown if a pack's own reference program cannot start, or ends before its first answer. */
   final class Missing extends BadInputException {
     public Missing(String message) {
       super(message);
     }
   }
 
-  /** Nonces in a warp. Most kernels' launches start at a multiple of it. */
+  /** The number of nonces in a warp. Most kernels' launches start at a multiple of it. */
   int WARP = 32;
 
   int ITEM_WORDS = 16;
 
-  /** Returns the cache, which is empty for a hash that has none. */
+  /** Returns the pack's cache table, which is empty for a hash that has none. */
   default IntBuffer cache() {
     return IntBuffer.allocate(0);
   }
@@ -43,22 +47,19 @@ public interface Reference extends AutoCloseable {
   /** Returns the hashes of any nonces, in their order, and uses every core. */
   default List<String> hashesOf(String header, List<Long> nonces, int datasetMib) {
     int together = hashedTogether();
-    Map<Long, List<String>> byFirst =
-        nonces.stream().map(nonce -> nonce & -together).distinct().toList().parallelStream()
-            .collect(
-                Collectors.toMap(
-                    first -> first, first -> hashes(header, first, together, datasetMib)));
-    return nonces.stream()
-        .map(
-            nonce ->
-                requireNonNull(byFirst.get(nonce & -together)).get((int) (nonce & (together - 1))))
-        .toList();
+    List<Long> firsts = nonces.stream().map(nonce -> nonce & -together).distinct().toList();
+    Map<Long, List<String>> byFirst = new ConcurrentHashMap<>();
+    firsts.parallelStream()
+        .forEach(first -> byFirst.put(first, hashes(header, first, together, datasetMib)));
+    List<String> hashes = new ArrayList<>();
+    for (long nonce : nonces) {
+      hashes.add(
+          requireNonNull(byFirst.get(nonce & -together)).get((int) (nonce & (together - 1))));
+    }
+    return hashes;
   }
 
-  /**
-   * Returns about how many hashes it gives in a second, where that may be too few for the usual
-   * samples.
-   */
+  /** Estimates its hashes in a second. Only a reference too slow for the usual samples needs to. */
   default int hashesPerSecond(int datasetMib) {
     return Integer.MAX_VALUE;
   }

@@ -1,4 +1,4 @@
-package gpubench.pack.recipe;
+package gpubench.pack.algorithm;
 
 import gpubench.system.Words;
 import gpubench.system.error.BadInputException;
@@ -14,7 +14,7 @@ record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
   private static final long BYTES_PER_SECOND = 400 << 20;
   private static final Semaphore FREE_MIB = new Semaphore(mostMib(), true);
 
-  /** The rest of the heap is for the blocks' headers, and for another pack's cache. */
+  /** A quarter of the heap is left for the blocks' headers, and for another pack's cache table. */
   static int mostMib() {
     return (int) Math.min(1 << 20, (Runtime.getRuntime().maxMemory() >> 20) * 3 / 4);
   }
@@ -44,12 +44,9 @@ record OwnMemoryReference(OwnMemoryAlgorithm algorithm) implements Reference {
     int mib = (int) (bytes >> 20);
     FREE_MIB.acquireUninterruptibly(mib);
     try {
+      byte[] password = Words.bytes((int) nonce, (int) (nonce >>> 32));
       return HexFormat.of()
-          .formatHex(
-              algorithm.hash(
-                  Words.bytes((int) nonce, (int) (nonce >>> 32)),
-                  HexFormat.of().parseHex(header),
-                  bytes));
+          .formatHex(algorithm.hash(password, HexFormat.of().parseHex(header), bytes));
     } finally {
       FREE_MIB.release(mib);
     }

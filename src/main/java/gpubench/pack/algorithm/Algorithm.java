@@ -1,9 +1,11 @@
-package gpubench.pack.recipe;
+package gpubench.pack.algorithm;
 
 import java.util.Optional;
 
 /**
- * One hash that has a CPU reference, with its parameters fixed. Equal algorithms give equal hashes.
+ * A hash function with its parameters fixed, such as Ethash at block 30,000. It knows the sizes of
+ * its tables and makes the CPU {@link Reference} that a device is judged by. Equal algorithms give
+ * equal hashes. A custom pack that names no reference has no algorithm.
  */
 public interface Algorithm {
   /** The length of most families' headers. */
@@ -23,7 +25,7 @@ public interface Algorithm {
     }
   }
 
-  /** The family and the parameters, in a few words. */
+  /** Names the family and the parameters in a few words. */
   String summary();
 
   /** Returns the size at which it is defined, or 0 if it has no dataset. */
@@ -35,22 +37,22 @@ public interface Algorithm {
     return 0;
   }
 
-  /** The family's rule for a dataset of about that size. */
+  /** Returns the exact bytes at that size, which a family may round, as to a prime count. */
   default long datasetBytes(int mib) {
     return (long) mib << 20;
   }
 
-  /** Says why the hash is not defined at a size up to its largest, if so. */
+  /** Says why the hash cannot be computed at a size that is within its limit, if it cannot. */
   default Optional<String> objectionTo(int mib) {
     return Optional.empty();
   }
 
-  /** Returns the size that a sweep takes in place of that one. */
+  /** Returns the nearest size at which it can be computed. */
   default int sizeNear(int mib) {
     return mib;
   }
 
-  /** Returns 0 for a hash with no cache. */
+  /** Returns the size of the pack's cache table, or 0 if it has none. */
   default long cacheBytes() {
     return 0;
   }
@@ -61,20 +63,20 @@ public interface Algorithm {
 
   int hashBytes();
 
-  /** The bytes of the mix digest, which follow the hash's. */
+  /** Returns the bytes of the mix digest, which follows the hash. */
   int mixBytes();
 
-  /** Why its hashes at that size should not go by the algorithm's name. */
+  /** Says how its hashes at that size differ from those of the published algorithm, if they do. */
   default Optional<String> caveat(int mib) {
     return Optional.empty();
   }
 
-  /** Names what {@link #newReference} runs, for a reader of its time. */
+  /** Names the code that the reference runs, for the report of its speed. */
   default String referenceName() {
     return "gpubench's Java" + (cacheBytes() > 0 ? ", from the cache" : "");
   }
 
-  /** Builds the cache, which can take seconds. */
+  /** Makes the reference. That builds the cache table, which can take seconds. */
   Reference newReference();
 
   /**
@@ -83,12 +85,12 @@ public interface Algorithm {
    */
   String identity();
 
-  /** Equal for two algorithms whose caches and datasets are the same. */
+  /** Returns a key that is equal for algorithms with the same cache table and dataset. */
   default Object datasetKey() {
     return this;
   }
 
-  /** Makes a reference that shares the cache of one with the same {@link #datasetKey}. */
+  /** Makes a reference that shares the cache table of one with the same {@link #datasetKey}. */
   default Reference referenceBeside(Reference other) {
     return newReference();
   }

@@ -1,0 +1,5 @@
+/** A hash function as the host knows it: its parameters, its sizes and its CPU reference. */
+@NullMarked
+package gpubench.pack.algorithm;
+
+import org.jspecify.annotations.NullMarked;
