@@ -39,8 +39,7 @@ final class CHost implements AutoCloseable {
     List<Object> command = new ArrayList<>(List.of(program, fillSource, hashSource));
     Collections.addAll(command, fill.groupSize(), fill.noncesPerThread());
     Collections.addAll(command, shape.groupSize(), shape.noncesPerThread());
-    Collections.addAll(
-        command, pack.algorithm().orElseThrow().cacheBytes() >> 20, pack.datasetMib());
+    Collections.addAll(command, pack.algorithm().orElseThrow().cacheBytes() >> 20, pack.sizeMib());
     ProcessBuilder builder = new ProcessBuilder().redirectError(ProcessBuilder.Redirect.INHERIT);
     DeviceInfo.CompilerInfo nvrtc = device.compiler();
     if (nvrtc == null) {

@@ -144,7 +144,7 @@ final class Figures implements Callable<Integer> {
   private void measureTheWorker(Pack pack) throws IOException {
     try (GatedPack gated = start(BindingName.PANAMA, pack, Variant.DEFAULT)) {
       DeviceInfo device = gated.device();
-      Variant tuned = gated.tune(Role.HONEST, pack.datasetMib());
+      Variant tuned = gated.tune(Role.HONEST, pack.sizeMib());
       System.out.println(device.summary() + "; " + pack.name() + " as " + tuned);
       Rate one = gated.time(1);
       if (serve) {
@@ -195,7 +195,7 @@ final class Figures implements Callable<Integer> {
   private void measureTheKernel(Pack pack) throws IOException {
     try (Rival rival = startRival(pack);
         GatedPack panama = start(BindingName.PANAMA, pack, Variant.DEFAULT)) {
-      Variant tuned = panama.tune(Role.HONEST, pack.datasetMib());
+      Variant tuned = panama.tune(Role.HONEST, pack.sizeMib());
       System.out.println(
           panama.device().summary()
               + "; "
@@ -220,7 +220,7 @@ final class Figures implements Callable<Integer> {
 
   private void againstTheMemory(GatedPack gated, @Nullable Rival rival) throws IOException {
     Pack pack = gated.pack();
-    int mib = pack.datasetMib();
+    int mib = pack.sizeMib();
     gated.searchForTheProbe(mib);
     Optional<Double> gathered = pack.usesPerHashMemory() ? Optional.empty() : gatherReadsPerS(mib);
     Rate rate = gated.timeWithTheProbe(mib);
@@ -278,7 +278,7 @@ final class Figures implements Callable<Integer> {
         new HashNonces(
             gated.handle(),
             Role.HONEST,
-            gated.pack().datasetMib(),
+            gated.pack().sizeMib(),
             CHost.HEADER,
             inC.nonce(),
             Reference.WARP);
@@ -305,12 +305,11 @@ final class Figures implements Callable<Integer> {
     }
     Pack pack = Packs.find(rivalPath.toString(), "--rival");
     if (!pack.algorithm().equals(ours.algorithm())
-        || (!ours.usesPerHashMemory() && pack.datasetMib() != ours.datasetMib())) {
+        || (!ours.usesPerHashMemory() && pack.sizeMib() != ours.sizeMib())) {
       throw Text.invalid("--rival", rivalPath.toString(), "a pack of " + ours.spec().summary());
     }
     GatedPack rival = start(BindingName.PANAMA, pack, Variant.DEFAULT);
-    System.out.println(
-        "rival: " + pack.name() + " as " + rival.tune(Role.HONEST, pack.datasetMib()));
+    System.out.println("rival: " + pack.name() + " as " + rival.tune(Role.HONEST, pack.sizeMib()));
     return rival;
   }
 

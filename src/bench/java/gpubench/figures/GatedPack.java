@@ -51,7 +51,7 @@ record GatedPack(Bench bench, DeviceInfo device, Pack pack, PackHandle handle) i
   }
 
   Rate time(int batches) {
-    return bench.call(new TimeTurn(handle, pack.datasetMib(), batches, false));
+    return bench.call(new TimeTurn(handle, pack.sizeMib(), batches, false));
   }
 
   void searchForTheProbe(int mib) {
@@ -98,7 +98,7 @@ record GatedPack(Bench bench, DeviceInfo device, Pack pack, PackHandle handle) i
     public Double run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
       List<Invocation> entries =
-          Collections.nCopies(launches, loaded.recipe().fillKernels().getFirst());
+          Collections.nCopies(launches, loaded.recipe.fillKernels().getFirst());
       PackProgram fill = loaded.fill();
       long start = System.nanoTime();
       fill.launchEmpty(entries);

@@ -86,7 +86,7 @@ public final class DeviceContext {
   }
 
   public DeviceInfo deviceInfo() {
-    return device().device().info();
+    return device().device.info();
   }
 
   boolean isOpen() {
@@ -106,7 +106,7 @@ public final class DeviceContext {
   /** Loads a pack. It shares the tables of the sibling, if that is loaded and has its dataset. */
   public void load(PackHandle handle, Pack pack, @Nullable PackHandle sibling) {
     LoadedPack other = packs.get(sibling);
-    boolean shares = other != null && other.pack().sharesDatasetWith(pack);
+    boolean shares = other != null && other.pack.sharesDatasetWith(pack);
     packs.put(
         handle,
         shares
@@ -130,7 +130,7 @@ public final class DeviceContext {
     LoadedPack loaded = loaded(handle);
     return requireNonNull(
         verified.get(loaded.kernel(role)),
-        () -> loaded.pack().title(role) + " has not passed the gate");
+        () -> loaded.pack.title(role) + " has not passed the gate");
   }
 
   /** Returns the pack's kernel for that role, if it has been built and has passed the gate. */
@@ -148,7 +148,7 @@ public final class DeviceContext {
 
   /** Returns a new recording of the open device's sensors. */
   public Recording startRecording() {
-    Watchdog watchdog = device().watchdog();
+    Watchdog watchdog = device().watchdog;
     return new Recording(
         watchdog.awaitSensors(() -> monitor(deviceInfo())),
         card -> watchdog.awaitSensors(card::read));
@@ -163,7 +163,7 @@ public final class DeviceContext {
       kept.values().forEach(Kept::close);
       packs.values().forEach(LoadedPack::close);
       device.close();
-      device.device().close();
+      device.device.close();
     }
   }
 }

@@ -39,7 +39,7 @@ final class ServeCommand extends SharedOptionsCommand {
   void execute() {
     Pack pack = loadPack();
     Integer mib = options().datasetMib();
-    if (mib != null && mib != pack.datasetMib()) {
+    if (mib != null && mib != pack.sizeMib()) {
       throw Text.invalid(
           "--dataset-mib",
           mib.toString(),
@@ -53,7 +53,7 @@ final class ServeCommand extends SharedOptionsCommand {
       bench.call(new BuildAndGate(handle, variant)).requirePassed(pack);
       if (tuning.honest().search()) {
         TuningLimit limit = tuning.limit(tuning.honestSeconds(device, pack));
-        Tune tune = new Tune(handle, Role.HONEST, pack.datasetMib(), limit);
+        Tune tune = new Tune(handle, Role.HONEST, pack.sizeMib(), limit);
         variant = KernelPreparer.search(tune, bench, terminal).winner();
         terminal.note("tune: " + variant);
       }

@@ -160,19 +160,19 @@ public final class Pack {
     return spec.shapes();
   }
 
-  /** Returns the dataset size at which the pack is gated. */
-  public int datasetMib() {
+  /** Returns the size at which it is gated. {@link MemoryKind} says what a size measures. */
+  public int sizeMib() {
     return spec.datasetMib();
   }
 
-  public long datasetBytes(int mib) {
+  public long sizeBytes(int mib) {
     return algorithm().map(algorithm -> algorithm.datasetBytes(mib)).orElse((long) mib << 20);
   }
 
   /** Returns the reason why the pack cannot run at that size, if there is one. */
   public Optional<String> objectionTo(int mib) {
     int most = spec.maxDatasetMib();
-    if (mib == datasetMib()) {
+    if (mib == sizeMib()) {
       return Optional.empty();
     }
     if (mib <= most) {
@@ -182,7 +182,7 @@ public final class Pack {
     if (usesPerHashMemory()) {
       return Optional.of("a hash of " + limit + ", which is three quarters of Java's heap");
     }
-    if (datasetMib() == 0) {
+    if (sizeMib() == 0) {
       return Optional.of("pack " + name + " has no dataset");
     }
     if (most == 0) {
@@ -227,7 +227,7 @@ public final class Pack {
   private Source fillSource() {
     Shape shape = shapes().getFirst();
     Invocation kernel = mainKernel(Role.FILL, shape.requires().lane());
-    return spec.sources().of("", Role.FILL, kernel, shape, datasetMib());
+    return spec.sources().of("", Role.FILL, kernel, shape, sizeMib());
   }
 
   /** Returns where the hash's memory lies, which is the same on every lane. */
@@ -286,7 +286,7 @@ public final class Pack {
     List<Shape> ofTheLane =
         shapes().stream().filter(each -> each.requires().lane() == lane).toList();
     Shape shape = (ofTheLane.isEmpty() ? shapes() : ofTheLane).getFirst();
-    Source source = spec.sources().of("", role, kernel, shape, datasetMib());
+    Source source = spec.sources().of("", role, kernel, shape, sizeMib());
     return source.files().values().stream().mapToInt(String::length).sum();
   }
 
@@ -303,7 +303,7 @@ public final class Pack {
   /** Returns the source of the main kernel at the pack's own size. */
   public Source source(Role role, Shape shape) {
     Invocation kernel = mainKernel(role, shape.requires().lane());
-    return spec.sources().of(title(role), role, kernel, shape, datasetMib());
+    return spec.sources().of(title(role), role, kernel, shape, sizeMib());
   }
 
   /** Returns each source that is compiled separately, with the kernels that come from it. */

@@ -101,7 +101,7 @@ public final class VectorsWriter {
           "header", (old.has("header") ? old.get("header") : old.findPath("header")).asText());
     }
     Pack pack = new Pack(files, Map.of(name, Json.pretty(headerAlone)), null);
-    Set<Integer> mibs = new LinkedHashSet<>(List.of(pack.datasetMib()));
+    Set<Integer> mibs = new LinkedHashSet<>(List.of(pack.sizeMib()));
     for (int mib : sizes) {
       Optional<String> objection = pack.objectionTo(mib);
       if (objection.isEmpty()) {
@@ -118,8 +118,7 @@ public final class VectorsWriter {
       keepThoseThatStillHold(old, warps, reference);
     }
     replaceFile(
-        name,
-        text("cases", pack.vectors().header(), warps, pack.datasetMib(), algorithm.mixBytes()));
+        name, text("cases", pack.vectors().header(), warps, pack.sizeMib(), algorithm.mixBytes()));
 
     int hashes = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
     List<String> stored =
@@ -129,7 +128,7 @@ public final class VectorsWriter {
             .sorted()
             .map(String::valueOf)
             .toList();
-    String atSizes = pack.datasetMib() == 0 ? "" : ", at " + String.join(", ", stored) + " MiB";
+    String atSizes = pack.sizeMib() == 0 ? "" : ", at " + String.join(", ", stored) + " MiB";
     report.add("stored " + hashes + " hashes in " + files.describe(name) + atSizes);
     if (!manifest.has("vectors") && !pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
       report.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
@@ -173,7 +172,7 @@ public final class VectorsWriter {
     List<Vectors.Warp> warps = new ArrayList<>();
     for (int mib : mibs) {
       List<Vectors.Warp> wanted =
-          mib == pack.datasetMib() ? own : List.of(own.getLast().toBeComputedAt(mib));
+          mib == pack.sizeMib() ? own : List.of(own.getLast().toBeComputedAt(mib));
       wanted.forEach(warp -> warps.add(warp.computedBy(reference)));
       if (needsLowHashes) {
         warps.addAll(lowestHashes(reference, pack.vectors().header(), mib));

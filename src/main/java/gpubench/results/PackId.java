@@ -45,7 +45,7 @@ public record PackId(
     boolean resized =
         pack.algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).isPresent();
     String otherSize =
-        datasetMib == pack.datasetMib()
+        datasetMib == pack.sizeMib()
             ? ""
             : "; --dataset-mib changed its size to " + Text.size(datasetMib);
     return new PackId(
@@ -54,7 +54,7 @@ public record PackId(
         pack.sha256(),
         pack.hashId(),
         pack.spec().summary() + otherSize,
-        pack.usesPerHashMemory() ? pack.datasetBytes(datasetMib) : null,
+        pack.usesPerHashMemory() ? pack.sizeBytes(datasetMib) : null,
         pack.fileSha256(),
         null);
   }

@@ -52,9 +52,7 @@ class UsageErrorsTest {
         .containsEntry("dataset_mib", 2048)
         .containsEntry("sweep", List.of(64, 512));
     assertThat(
-            TestPlans.of(Map.of(), "--pack", "argon2", "--set", "memory_kib=1MiB")
-                .pack()
-                .datasetMib())
+            TestPlans.of(Map.of(), "--pack", "argon2", "--set", "memory_kib=1MiB").pack().sizeMib())
         .isOne();
     assertThat(EveryOptionTest.refusal("--dataset-mib 1500KiB")).contains("a whole number");
   }

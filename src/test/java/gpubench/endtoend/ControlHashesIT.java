@@ -147,8 +147,7 @@ class ControlHashesIT {
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, BindingName.PANAMA)) {
         for (int i = 0; i < cases.length; i++) {
           Pack pack = Packs.inFolder(Path.of("pack" + i));
-          Role role =
-              pack.usesPerHashMemory() || pack.datasetMib() <= 16 ? Role.HONEST : Role.INLINE;
+          Role role = pack.usesPerHashMemory() || pack.sizeMib() <= 16 ? Role.HONEST : Role.INLINE;
           PackHandle handle = bench.load(pack);
           int warp = pack.recipe(Lane.Name.OPENCL).warp();
           long nonce = cases[i].nonceNumber();
@@ -156,7 +155,7 @@ class ControlHashesIT {
               bench
                   .call(
                       new HashNonces(
-                          handle, role, pack.datasetMib(), cases[i].header(), nonce & -warp, warp))
+                          handle, role, pack.sizeMib(), cases[i].header(), nonce & -warp, warp))
                   .get((int) (nonce & (warp - 1))));
           bench.call(new ReleasePack(handle));
         }

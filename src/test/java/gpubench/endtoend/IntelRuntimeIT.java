@@ -104,7 +104,7 @@ class IntelRuntimeIT {
   void theWorkerFindsTheReferencesHits() throws Exception {
     List<String> hashes;
     try (var reference = TestPacks.tiny().algorithm().orElseThrow().newReference()) {
-      hashes = reference.hashes(HEADER, 0, 32, TestPacks.tiny().datasetMib());
+      hashes = reference.hashes(HEADER, 0, 32, TestPacks.tiny().sizeMib());
     }
     String lowest = hashes.stream().sorted().findFirst().orElseThrow();
     Cli.Running worker = onIntel(folder).listening().start("serve --tune none --pack tiny-mh");

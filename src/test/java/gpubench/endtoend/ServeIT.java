@@ -324,7 +324,7 @@ class ServeIT {
     return IntStream.range(0, Math.ceilDiv(skipped + count, 32))
         .parallel()
         .mapToObj(
-            warp -> reference.hashes(header, first - skipped + 32L * warp, 32, pack.datasetMib()))
+            warp -> reference.hashes(header, first - skipped + 32L * warp, 32, pack.sizeMib()))
         .flatMap(List::stream)
         .toList()
         .subList(skipped, skipped + count);

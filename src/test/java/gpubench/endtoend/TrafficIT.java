@@ -128,7 +128,7 @@ class TrafficIT {
     Pack pack = Packs.inFolder(folder.resolve("pack"));
     Shape shape =
         pack.shapeFor(List.of(Feature.OPENCL), null, Variant.parse(variant).orElseThrow(), "test");
-    long stated = pack.reads(pack.datasetMib(), shape).orElseThrow().bytesPerHash();
+    long stated = pack.reads(pack.sizeMib(), shape).orElseThrow().bytesPerHash();
     List<Long> launches = bytesOfEachLaunch(pack, variant, hashes);
     assertThat(launches.stream().mapToLong(Long::longValue).sum())
         .isEqualTo(hashes * (stated + otherBytes.applyAsLong(launches.size())));
@@ -180,8 +180,7 @@ class TrafficIT {
         System.out.println(BUILT);
         int count = Integer.parseInt(args[1]);
         bench.call(
-            new HashNonces(
-                handle, Role.HONEST, pack.datasetMib(), pack.vectors().header(), 0, count));
+            new HashNonces(handle, Role.HONEST, pack.sizeMib(), pack.vectors().header(), 0, count));
       }
     }
   }

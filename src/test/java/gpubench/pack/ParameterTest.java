@@ -44,7 +44,7 @@ class ParameterTest {
     Pack later =
         Revision.previewWithoutVectors(pack, List.of(new Setting("--set", "block=614400")));
 
-    assertThat(pack.datasetMib()).isEqualTo(2048);
-    assertThat(later.datasetMib()).isEqualTo(2151);
+    assertThat(pack.sizeMib()).isEqualTo(2048);
+    assertThat(later.sizeMib()).isEqualTo(2151);
   }
 }

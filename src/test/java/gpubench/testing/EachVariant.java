@@ -76,12 +76,7 @@ public final class EachVariant {
     List<String> hashes =
         bench.call(
             new HashNonces(
-                handle,
-                role,
-                pack.datasetMib(),
-                warp.header(),
-                warp.nonce(),
-                warp.hashes().size()));
+                handle, role, pack.sizeMib(), warp.header(), warp.nonce(), warp.hashes().size()));
     return warp.firstDifference(hashes).orElse("right");
   }
 }

@@ -111,7 +111,7 @@ public final class EveryKernel {
   private static void addPrograms(Map<String, Source> sources, Pack pack, Shape shape) {
     for (Role role : pack.roles(shape.requires().lane())) {
       for (Shape variant : variants(shape, role)) {
-        pack.sources(role, variant, pack.datasetMib())
+        pack.sources(role, variant, pack.sizeMib())
             .forEach(
                 (source, kernels) ->
                     sources.put(

@@ -48,7 +48,7 @@ public final class Gate {
 
     private Verified(HashKernel kernel) {
       this.kernel = kernel;
-      gatedSizes.add(kernel.pack().datasetMib());
+      gatedSizes.add(kernel.pack().sizeMib());
     }
 
     /**
@@ -94,12 +94,12 @@ public final class Gate {
 
   /** Runs the whole gate at the pack's own size, on the kernel that is in use for that role. */
   public static Decision check(LoadedPack loaded, Role role) {
-    return check(loaded, role, loaded.pack().datasetMib());
+    return check(loaded, role, loaded.pack.sizeMib());
   }
 
   /** Runs the whole gate at the pack's own size, and again at the size that the user asked for. */
   public static Decision check(LoadedPack loaded, Role role, int askedMib) {
-    Gate gate = new Gate(loaded.kernel(role), loaded.pack().datasetMib());
+    Gate gate = new Gate(loaded.kernel(role), loaded.pack.sizeMib());
     List<Vectors.Warp> vectors = gate.kernel.vectorsAt(gate.sizeMib);
     gate.checkTables();
     loaded.clearLocalMemory();
@@ -112,7 +112,7 @@ public final class Gate {
 
   /** Checks only the vectors of another variant, on tables that have passed. */
   public static Decision checkVariant(HashKernel kernel, int batch) {
-    int mib = kernel.pack().datasetMib();
+    int mib = kernel.pack().sizeMib();
     GateResult result =
         KernelOutput.of(kernel, mib).checkVectors(kernel.vectorsAt(mib), batch).result();
     return decide(kernel, result);
@@ -125,7 +125,7 @@ public final class Gate {
    */
   static Decision checkProgram(
       HashKernel kernel, HashKernel sibling, BooleanSupplier untouched, int askedMib) {
-    Gate gate = new Gate(kernel, kernel.pack().datasetMib());
+    Gate gate = new Gate(kernel, kernel.pack().sizeMib());
     kernel.takeBatchOf(sibling, gate.sizeMib);
     gate.checkVectors(kernel.vectorsAt(gate.sizeMib));
     gate.checkReference();
@@ -146,10 +146,10 @@ public final class Gate {
     if (!kernel.role.equals(Role.HONEST)) {
       return;
     }
-    if (loaded.recipe().check() != null) {
+    if (loaded.recipe.check() != null) {
       String all = "all " + memory.datasetWords() + " words";
       checks.add(GateResult.Check.of(GateResult.DATASET_CHECK, memory.datasetDifference(), all));
-    } else if (loaded.recipe().memory() == MemoryKind.SHARED_DATASET) {
+    } else if (loaded.recipe.memory() == MemoryKind.SHARED_DATASET) {
       String why = "only the pack's own kernels know how its dataset is laid out";
       notChecked.put(GateResult.DATASET_CHECK, why);
     } else {
@@ -168,7 +168,7 @@ public final class Gate {
 
   /** Spot checks trust the reference, and would fail minutes later if it were another hash. */
   private void checkReference() {
-    if (loaded.pack().vectors().lackHashes()) {
+    if (loaded.pack.vectors().lackHashes()) {
       return;
     }
     loaded.whyNoReference().ifPresent(why -> notChecked.put("CPU reference", why));
@@ -226,7 +226,7 @@ public final class Gate {
     if (!kernel.vectorsAt(mib).isEmpty()) {
       return kernel.vectorsAt(mib);
     }
-    List<Vectors.Warp> own = kernel.vectorsAt(kernel.pack().datasetMib());
+    List<Vectors.Warp> own = kernel.vectorsAt(kernel.pack().sizeMib());
     List<Vectors.Warp> last =
         own.subList(Math.max(0, own.size() - WARPS_AT_ANOTHER_SIZE), own.size());
     Vectors wanted =
@@ -240,14 +240,14 @@ public final class Gate {
 
   /** Names each part of the pack's vectors file that the kernel was not compared with. */
   private void nameUncomparedVectors(int askedMib) {
-    Pack pack = loaded.pack();
+    Pack pack = loaded.pack;
     if (!pack.changes().isEmpty() && pack.algorithm().isPresent()) {
       notChecked.put(
           "stored vectors",
           "they hold only for the pack's own parameters, so the CPU reference made new ones for "
               + pack.changes());
     }
-    Optional<String> unseenPart = pack.vectors().partBeyond(loaded.recipe().result().hashBytes());
+    Optional<String> unseenPart = pack.vectors().partBeyond(loaded.recipe.result().hashBytes());
     if (unseenPart.isPresent()) {
       notChecked.put(unseenPart.get(), KernelOutput.of(kernel, sizeMib).whyOnlyLeadingBytes());
     }

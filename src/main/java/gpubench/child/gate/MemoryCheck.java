@@ -42,12 +42,12 @@ public final class MemoryCheck {
   /** Builds the tables that the kernel reads, if they are not there yet. */
   public MemoryCheck(LoadedPack loaded, Pipeline kernel, int sizeMib) {
     this.loaded = loaded;
-    scope = loaded.setup().prepare(kernel, sizeMib);
+    scope = loaded.setup.prepare(kernel, sizeMib);
     items =
-        loaded.recipe().check() != null
-            ? Math.ceilDiv(loaded.pack().datasetBytes(sizeMib), SplitBuffer.ITEM_BYTES)
+        loaded.recipe.check() != null
+            ? Math.ceilDiv(loaded.pack.sizeBytes(sizeMib), SplitBuffer.ITEM_BYTES)
             : 0;
-    for (Storage storage : loaded.recipe().buffers()) {
+    for (Storage storage : loaded.recipe.buffers()) {
       if (storage.content() instanceof Storage.CacheTable cache) {
         caches.put(storage, loaded.reference(cache.algorithm()).cache());
       }
@@ -67,7 +67,7 @@ public final class MemoryCheck {
               + " size, and that no kernel or tuning candidate writes to the tables. If not, %s.",
           when,
           difference.get(),
-          loaded.openDevice().isCpu()
+          loaded.openDevice.isCpu()
               ? "try another OpenCL runtime, and test the host's memory"
               : "undo any overclock, or use another card");
     }
@@ -85,12 +85,11 @@ public final class MemoryCheck {
 
   Optional<String> cacheDifference() {
     for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
-      SplitBuffer table = loaded.buffers().table(cache.getKey(), scope);
+      SplitBuffer table = loaded.buffers.table(cache.getKey(), scope);
       IntBuffer words = cache.getValue();
       Optional<String> difference =
-          loaded
-              .buffers()
-              .proveOnce(cache.getKey().name(), words.capacity(), () -> proveCache(table, words));
+          loaded.buffers.proveOnce(
+              cache.getKey().name(), words.capacity(), () -> proveCache(table, words));
       if (difference.isPresent()) {
         return difference;
       }
@@ -101,7 +100,7 @@ public final class MemoryCheck {
   Optional<String> datasetDifference() {
     return items == 0
         ? Optional.empty()
-        : loaded.buffers().proveOnce(Recipe.DATASET, datasetWords(), this::proveDataset);
+        : loaded.buffers.proveOnce(Recipe.DATASET, datasetWords(), this::proveDataset);
   }
 
   /** Compares every word of the pack's cache table with the CPU reference's. */
@@ -120,7 +119,7 @@ public final class MemoryCheck {
   /** Compares a sample with the CPU reference, and then has the device recompute every word. */
   private Optional<String> proveDataset() {
     long lastStart = items - ITEMS_PER_PLACE;
-    LongStream atRandom = loaded.openDevice().random().longs(DATASET_PLACES - 2, 0, lastStart);
+    LongStream atRandom = loaded.openDevice.random.longs(DATASET_PLACES - 2, 0, lastStart);
     for (long start : LongStream.concat(LongStream.of(0, lastStart), atRandom).toArray()) {
       Optional<String> difference = itemsDifference(start, ITEMS_PER_PLACE);
       if (difference.isPresent()) {
@@ -136,10 +135,10 @@ public final class MemoryCheck {
       return 0;
     }
     report();
-    Invocation check = requireNonNull(loaded.recipe().check());
+    Invocation check = requireNonNull(loaded.recipe.check());
     Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
-    Device.Buffer out = loaded.openDevice().poisonedOutput((long) count * Long.BYTES);
-    loaded.buffers().refresh(check.buffers(), slice);
+    Device.Buffer out = loaded.openDevice.poisonedOutput((long) count * Long.BYTES);
+    loaded.buffers.refresh(check.buffers(), slice);
     long nanos = loaded.fill().launch(check, count, slice, out).awaitNanos();
     // For each item the kernel writes the bits that differ, and then the item's own index.
     int[] results = out.read(0, 2 * count);
@@ -163,7 +162,7 @@ public final class MemoryCheck {
         IntStream.range(0, count)
             .flatMap(i -> IntStream.of(reference.item((int) first + i)))
             .toArray();
-    return difference(loaded.buffers().get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
+    return difference(loaded.buffers.get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
   }
 
   private Optional<String> difference(SplitBuffer table, long firstWord, int[] expected) {
@@ -178,6 +177,6 @@ public final class MemoryCheck {
   }
 
   private void report() {
-    loaded.openDevice().working("checking the memory");
+    loaded.openDevice.working("checking the memory");
   }
 }

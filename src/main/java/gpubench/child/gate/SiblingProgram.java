@@ -27,7 +27,7 @@ public final class SiblingProgram {
   public SiblingProgram(DeviceContext context, Pack program, List<HashKernel> gated) {
     sibling =
         gated.stream()
-            .filter(kernel -> kernel.loaded.pack().sharesDatasetWith(program))
+            .filter(kernel -> kernel.loaded.pack.sharesDatasetWith(program))
             .findFirst()
             .orElse(null);
     loaded =
@@ -43,7 +43,7 @@ public final class SiblingProgram {
   /** Takes the checksum of any shared tables, and compiles the honest kernel. */
   public HashKernel build(Variant variant) {
     if (sharesTables()) {
-      untouched = loaded.buffers().snapshotChecksum();
+      untouched = loaded.buffers.snapshotChecksum();
     }
     return loaded.build(Role.HONEST, variant);
   }

@@ -58,7 +58,7 @@ public final class HashKernel implements AutoCloseable {
   private long tablesVersion;
 
   HashKernel(LoadedPack loaded, Role role, Shape shape) {
-    this(loaded, role, shape, loaded.openDevice().device()::compile);
+    this(loaded, role, shape, loaded.openDevice.device::compile);
   }
 
   /** Builds the main kernel's source with the given compiler. */
@@ -72,8 +72,8 @@ public final class HashKernel implements AutoCloseable {
     this.role = role;
     this.shape = shape;
     this.program = program;
-    openDevice = loaded.openDevice();
-    recipe = loaded.recipe();
+    openDevice = loaded.openDevice;
+    recipe = loaded.recipe;
     pipeline = recipe.hash(role);
     launcher = new JobLauncher(loaded, program, pipeline, shape);
     int noncesPerGroup = pipeline.noncesPerGroup(shape.settings());
@@ -97,7 +97,7 @@ public final class HashKernel implements AutoCloseable {
   }
 
   public Pack pack() {
-    return loaded.pack();
+    return loaded.pack;
   }
 
   /** Returns its name in messages, such as "the honest kernel of pack ethash". */
@@ -106,7 +106,7 @@ public final class HashKernel implements AutoCloseable {
   }
 
   public HostClock clock() {
-    return openDevice.clock();
+    return openDevice.clock;
   }
 
   /** Returns the pack's known hashes at that size, of which there may be none. */
@@ -139,19 +139,19 @@ public final class HashKernel implements AutoCloseable {
     if (!shape.defines().containsKey(setting)) {
       return false;
     }
-    Set<Source> sources = pack().sources(role, changed, pack().datasetMib()).keySet();
-    return sources.equals(pack().sources(role, shape, pack().datasetMib()).keySet())
+    Set<Source> sources = pack().sources(role, changed, pack().sizeMib()).keySet();
+    return sources.equals(pack().sources(role, shape, pack().sizeMib()).keySet())
         || sources.stream().noneMatch(source -> source.uses(setting));
   }
 
   /** Builds the tables that it reads at that size, and returns the variables of its launches. */
   public Scope prepare(int sizeMib) {
-    return loaded.setup().prepare(pipeline, sizeMib);
+    return loaded.setup.prepare(pipeline, sizeMib);
   }
 
   /** Returns one of the pack's buffers, which a launch must have used. */
   public Device.Buffer buffer(String name) {
-    return loaded.buffers().get(name).part(0);
+    return loaded.buffers.get(name).part(0);
   }
 
   /** Queues the job. Any digests go to {@link OpenDevice#output}. */
@@ -161,7 +161,7 @@ public final class HashKernel implements AutoCloseable {
 
   /** Queues the job. The gate, the timed steps and the worker all launch through here. */
   public Device.Launch launch(int sizeMib, Job job, Device.@Nullable Buffer digests) {
-    SetupRunner setup = loaded.setup();
+    SetupRunner setup = loaded.setup;
     Scope scope =
         setup.prepare(pipeline, sizeMib, job.header()).with(Variable.TARGET, job.target());
     if (tablesVersion != setup.version()) {
@@ -195,7 +195,7 @@ public final class HashKernel implements AutoCloseable {
 
   /** Returns the place at which a random warp of a batch starts. */
   public int randomWarpIn(int batch) {
-    return openDevice.random().nextInt(batch / Reference.WARP) * Reference.WARP;
+    return openDevice.random.nextInt(batch / Reference.WARP) * Reference.WARP;
   }
 
   /** Returns a job of nonces that this process has not hashed, if the pack has enough nonces. */

@@ -46,7 +46,7 @@ public final class InFlight {
     this.loaded = loaded;
     this.shape = shape;
     this.launcher = launcher;
-    DeviceInfo device = loaded.openDevice().info();
+    DeviceInfo device = loaded.openDevice.info();
     cpu = device.kind() == DeviceInfo.Kind.CPU;
     Invocation mixer = pipeline.stepped().orElse(pipeline.last());
     loops = mixer.repeat();
@@ -71,7 +71,7 @@ public final class InFlight {
 
   /** Returns the buffer in which a round's memory starts. */
   public Device.Buffer buffer(int mib) {
-    return loaded.buffers().table(memory(), scope(mib, best(mib).hashes())).part(0);
+    return loaded.buffers.table(memory(), scope(mib, best(mib).hashes())).part(0);
   }
 
   private void search(int mib) {
@@ -112,14 +112,14 @@ public final class InFlight {
   }
 
   private int most(int mib) {
-    return Math.min(fitting(mib), loaded.recipe().maxBatch());
+    return Math.min(fitting(mib), loaded.recipe.maxBatch());
   }
 
   private int fitting(int mib) {
     int fitting = fittingByMib.computeIfAbsent(mib, _ -> mostThatFit(mib));
     if (fitting == 0) {
-      OwnMemoryAlgorithm algorithm = (OwnMemoryAlgorithm) loaded.pack().algorithm().orElseThrow();
-      Device device = loaded.openDevice().device();
+      OwnMemoryAlgorithm algorithm = (OwnMemoryAlgorithm) loaded.pack.algorithm().orElseThrow();
+      Device device = loaded.openDevice.device;
       long bytes = algorithm.datasetBytes(mib);
       // Other work is no cause if the hash would not fit on an idle device either.
       boolean fitsWhenIdle =
@@ -137,18 +137,16 @@ public final class InFlight {
   private int mostThatFit(int mib) {
     int count = 0;
     for (int bit = Recipe.MAX_BATCH; bit > 0; bit /= 2) {
-      count += loaded.buffers().haveRoomFor(scope(mib, count + bit)) ? bit : 0;
+      count += loaded.buffers.haveRoomFor(scope(mib, count + bit)) ? bit : 0;
     }
     return count;
   }
 
   private Storage memory() {
-    return loaded.recipe().buffer(Recipe.HASH_MEMORY).orElseThrow();
+    return loaded.recipe.buffer(Recipe.HASH_MEMORY).orElseThrow();
   }
 
   private Scope scope(int mib, int count) {
-    return shape
-        .in(loaded.setup().prepare(loaded.recipe().honest(), mib))
-        .with(Variable.COUNT, count);
+    return shape.in(loaded.setup.prepare(loaded.recipe.honest(), mib)).with(Variable.COUNT, count);
   }
 }

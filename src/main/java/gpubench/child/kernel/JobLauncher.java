@@ -48,9 +48,9 @@ final class JobLauncher {
     this.program = program;
     this.pipeline = pipeline;
     this.shape = shape;
-    openDevice = loaded.openDevice();
-    recipe = loaded.recipe();
-    buffers = loaded.buffers();
+    openDevice = loaded.openDevice;
+    recipe = loaded.recipe;
+    buffers = loaded.buffers;
     faultHint = faultHint(pipeline.stages());
     stageNanos = new long[pipeline.stages().size()];
     slices = pipeline.stepped().map(Invocation::steps).map(StepSlices::new).orElse(null);
@@ -107,7 +107,7 @@ final class JobLauncher {
   Device.Launch queue(Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
     Scope scope = shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
     buffers.refresh(pipeline.buffers(), scope);
-    openDevice.device().setL2FetchBytes(shape.l2FetchBytes());
+    openDevice.device.setL2FetchBytes(shape.l2FetchBytes());
     Device.Launch messages = untimed(inOrder(buffers.writeMessages(pipeline, scope)));
     Scope split = scope.with(Variable.PART_SHIFT, buffers.partShift());
     return inOrder(List.of(messages, queueStages(split, count, digests)));
@@ -129,14 +129,14 @@ final class JobLauncher {
       // The first time, each stage runs alone, so that a fault is blamed on the right one.
       long nanos = 0;
       for (int stage = 0; stage < stageNanos.length; stage++) {
-        openDevice.watchdog().suspect(faultHint(List.of(pipeline.stages().get(stage))));
+        openDevice.watchdog.suspect(faultHint(List.of(pipeline.stages().get(stage))));
         nanos += queueStage(stage, scope, count, digests).awaitNanos();
       }
       hasRun = true;
       long total = nanos;
       return () -> total;
     }
-    openDevice.watchdog().suspect(faultHint);
+    openDevice.watchdog.suspect(faultHint);
     Supplier<Device.Launch> queueAll =
         () -> {
           List<Device.Launch> launches = new ArrayList<>();
@@ -145,7 +145,7 @@ final class JobLauncher {
           }
           return inOrder(launches);
         };
-    return pipeline.isOneLaunch() ? queueAll.get() : openDevice.device().asOne(queueAll);
+    return pipeline.isOneLaunch() ? queueAll.get() : openDevice.device.asOne(queueAll);
   }
 
   private Device.Launch queueStage(
@@ -171,7 +171,7 @@ final class JobLauncher {
   /** Joins launches into one. It reports progress, since together they may outlast the deadline. */
   private Device.Launch inOrder(List<Device.Launch> launches) {
     return () -> {
-      HostClock clock = openDevice.clock();
+      HostClock clock = openDevice.clock;
       long lastReport = clock.nanos();
       long nanos = 0;
       for (Device.Launch launch : launches) {

@@ -35,12 +35,13 @@ import org.jspecify.annotations.Nullable;
  * tables. The first of them is the <em>owner</em>, whose set-up kernels build the tables for all.
  */
 public final class LoadedPack implements AutoCloseable {
-  private final OpenDevice openDevice;
-  private final Pack pack;
+  public final OpenDevice openDevice;
+  public final Pack pack;
+  public final Recipe recipe;
+  public final PackBuffers buffers;
+  public final SetupRunner setup;
+
   private final @Nullable String shapeName;
-  private final Recipe recipe;
-  private final PackBuffers buffers;
-  private final SetupRunner setup;
   private final Map<Role, HashKernel> kernels = new TreeMap<>();
   private final Map<Algorithm, CompletableFuture<Reference>> references = new ConcurrentHashMap<>();
   private final LoadedPack owner;
@@ -72,18 +73,6 @@ public final class LoadedPack implements AutoCloseable {
     owner.usersOfTables++;
   }
 
-  public OpenDevice openDevice() {
-    return openDevice;
-  }
-
-  public Pack pack() {
-    return pack;
-  }
-
-  public Recipe recipe() {
-    return recipe;
-  }
-
   /** Returns the pack's vectors, with hashes from the reference where the pack lists none. */
   public Vectors vectors() {
     if (vectors == null) {
@@ -91,14 +80,6 @@ public final class LoadedPack implements AutoCloseable {
       vectors = stored.lackHashes() ? withReference(stored::computedBy).orElseThrow() : stored;
     }
     return vectors;
-  }
-
-  public PackBuffers buffers() {
-    return buffers;
-  }
-
-  public SetupRunner setup() {
-    return setup;
   }
 
   public Shape shape(Role role, Variant variant) {
@@ -113,7 +94,7 @@ public final class LoadedPack implements AutoCloseable {
     }
     if (fill == null) {
       Shape shape = shape(Role.FILL, Variant.DEFAULT);
-      fill = new PackProgram(this, Role.FILL, shape, openDevice.device()::compile);
+      fill = new PackProgram(this, Role.FILL, shape, openDevice.device::compile);
     }
     return fill;
   }
@@ -170,7 +151,7 @@ public final class LoadedPack implements AutoCloseable {
       }
       missingReference = missing.getMessage();
       String warning = "warning: only the stored vectors check this pack, since ";
-      openDevice.progress().note(warning + missingReference);
+      openDevice.progress.note(warning + missingReference);
       return Optional.empty();
     }
   }
@@ -237,6 +218,6 @@ public final class LoadedPack implements AutoCloseable {
   }
 
   private <T> T onTheHost(Supplier<T> work) {
-    return openDevice.turns().onTheHost(() -> openDevice.watchdog().awaitReference(work));
+    return openDevice.turns.onTheHost(() -> openDevice.watchdog.awaitReference(work));
   }
 }

@@ -26,12 +26,13 @@ public final class OpenDevice implements AutoCloseable {
   // This is enough for every worker thread to get some groups, even on a busy host.
   private static final int CLEARING_GROUPS_PER_CORE = 8192;
 
-  private final Device device;
-  private final Progress progress;
-  private final RandomGenerator random;
-  private final HostClock clock;
-  private final Watchdog watchdog;
-  private final DeviceTurnLock turns;
+  public final Device device;
+  public final Progress progress;
+  public final RandomGenerator random;
+  public final HostClock clock;
+  public final Watchdog watchdog;
+  public final DeviceTurnLock turns;
+
   private Device.@Nullable Buffer output;
   private @Nullable MessageWriter messageWriter;
   private @Nullable CheckKernels checks;
@@ -65,10 +66,6 @@ public final class OpenDevice implements AutoCloseable {
     nextNonce = (random.nextLong() >>> 1) & -Reference.WARP;
   }
 
-  public Device device() {
-    return device;
-  }
-
   public DeviceInfo info() {
     return device.info();
   }
@@ -80,22 +77,6 @@ public final class OpenDevice implements AutoCloseable {
   /** Reports what is being done, which also shows the parent that this process has not hung. */
   public void working(String activity) {
     progress.working(Progress.Activity.of(activity));
-  }
-
-  public Progress progress() {
-    return progress;
-  }
-
-  public Watchdog watchdog() {
-    return watchdog;
-  }
-
-  public DeviceTurnLock turns() {
-    return turns;
-  }
-
-  public HostClock clock() {
-    return clock;
   }
 
   /** Whether the wall clock has contradicted the device's events in some step. */
@@ -116,10 +97,6 @@ public final class OpenDevice implements AutoCloseable {
     long event = launch.awaitNanos();
     long wall = clock.nanos() - start;
     return wall > Math.max(LONG_LAUNCH_NANOS, FAR_TOO_SHORT * event) ? wall : event;
-  }
-
-  public RandomGenerator random() {
-    return random;
   }
 
   public <T> T pickAtRandom(List<T> choices) {

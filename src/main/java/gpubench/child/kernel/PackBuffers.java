@@ -40,8 +40,8 @@ public final class PackBuffers {
 
   PackBuffers(LoadedPack loaded) {
     this.loaded = loaded;
-    openDevice = loaded.openDevice();
-    recipe = loaded.recipe();
+    openDevice = loaded.openDevice;
+    recipe = loaded.recipe;
   }
 
   /** Returns a buffer that a launch has used. */
@@ -182,14 +182,14 @@ public final class PackBuffers {
   boolean haveRoomFor(Scope round) {
     if (tables.isEmpty()) {
       // The driver, the digests and the probe need some memory too.
-      long room = openDevice.device().roomBytes();
+      long room = openDevice.device.roomBytes();
       roomForRounds = room - Math.min(room / 8, (512 << 20) + room / 64);
     }
     double total = 0;
     for (Storage storage : recipe.buffers()) {
       total += storage.bytes().function().apply(round).doubleValue();
     }
-    long limit = openDevice.device().largestBufferBytes();
+    long limit = openDevice.device.largestBufferBytes();
     return total <= roomForRounds
         && recipe.buffers().stream()
             .allMatch(storage -> bytesOf(storage, round) <= SplitBuffer.capacity(storage, limit));
@@ -201,7 +201,7 @@ public final class PackBuffers {
     if (!storage.followsTheBatch() || storage.parts() == 1) {
       return bytes;
     }
-    long part = Long.highestOneBit(openDevice.device().largestBufferBytes());
+    long part = Long.highestOneBit(openDevice.device.largestBufferBytes());
     if (bytes <= part) {
       return bytes;
     }

@@ -60,22 +60,22 @@ public final class PackProgram implements AutoCloseable {
     this.loaded = loaded;
     this.role = role;
     this.shape = shape;
-    device = loaded.openDevice().device();
-    Pack pack = loaded.pack();
+    device = loaded.openDevice.device;
+    Pack pack = loaded.pack;
     if (!role.equals(Role.FILL)) {
-      loaded.recipe().requireABatch(loaded.recipe().hash(role), shape.settings());
+      loaded.recipe.requireABatch(loaded.recipe.hash(role), shape.settings());
     }
-    loaded.openDevice().working("compiling " + pack.title(role));
-    HostClock clock = loaded.openDevice().clock();
+    loaded.openDevice.working("compiling " + pack.title(role));
+    HostClock clock = loaded.openDevice.clock;
     List<Invocation> kernels = pack.kernels(role, device.info().lane());
     main = pack.mainKernel(role, device.info().lane());
     followsTheDataset =
         kernels.stream().anyMatch(kernel -> Variable.anyIsTheDatasetSize(kernel.compiledIn()));
     try {
-      byOriginBySize.put(pack.datasetMib(), compile(pack.datasetMib(), compiler));
+      byOriginBySize.put(pack.sizeMib(), compile(pack.sizeMib(), compiler));
       long start = clock.nanos();
       // Drivers put off part of the compiling and loading until the first launch.
-      if (loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
+      if (loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
         launchEmpty(kernels);
       }
       emptyLaunchNanos = clock.nanos() - start;
@@ -114,14 +114,14 @@ public final class PackProgram implements AutoCloseable {
 
   /** Returns the fewest items, in whole warps, at which a set-up kernel can stop. */
   int leastSlice(Invocation kernel) {
-    return loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)
+    return loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT)
         ? Reference.WARP
         : Invocation.wholeWarps(Pipeline.of(kernel).noncesPerGroup(shape.settings()));
   }
 
   /** Builds the hint to show if these kernels crash. gpubench's own kernels get none. */
   String faultHint(List<Invocation> kernels, String advice) {
-    if (loaded.recipe().guarantees(Guarantee.KNOWN_ARGUMENTS)) {
+    if (loaded.recipe.guarantees(Guarantee.KNOWN_ARGUMENTS)) {
       return "";
     }
     List<String> names =
@@ -137,7 +137,7 @@ public final class PackProgram implements AutoCloseable {
   /** Queues one entry point for that many nonces or items. Its buffers must have been refreshed. */
   public Device.Launch launch(
       Invocation kernel, int count, Scope scope, Device.@Nullable Buffer result) {
-    return launchWith(kernel, count, scope, buffer -> loaded.buffers().argument(buffer, result));
+    return launchWith(kernel, count, scope, buffer -> loaded.buffers.argument(buffer, result));
   }
 
   private Device.Launch launchWith(
@@ -149,7 +149,7 @@ public final class PackProgram implements AutoCloseable {
         operand ->
             switch (operand) {
               case Operand.Buffer buffer -> buffers.apply(buffer);
-              case Operand.Contents contents -> loaded.buffers().argument(contents);
+              case Operand.Contents contents -> loaded.buffers.argument(contents);
               case Operand.Local local ->
                   new Argument.Local(Math.max(1, local.bytes().value(all, MEMORY_BITS).intValue()));
               case Value value -> new Argument.ByValue(value.bytes(all));
@@ -176,7 +176,7 @@ public final class PackProgram implements AutoCloseable {
 
   /** Launches each with a count of 0, and waits. Only a built-in family's kernels can take that. */
   public void launchEmpty(List<Invocation> entries) {
-    Scope scope = Scope.of(loaded.pack().vectors().header());
+    Scope scope = Scope.of(loaded.pack.vectors().header());
     for (Variable variable : Variable.values()) {
       scope = scope.with(variable, 0);
     }
@@ -208,7 +208,7 @@ public final class PackProgram implements AutoCloseable {
   }
 
   private Map<String, WatchedProgram> atItsOwnSize() {
-    return requireNonNull(byOriginBySize.get(loaded.pack().datasetMib()));
+    return requireNonNull(byOriginBySize.get(loaded.pack.sizeMib()));
   }
 
   private WatchedProgram mainSource() {
@@ -217,7 +217,7 @@ public final class PackProgram implements AutoCloseable {
 
   private Map<String, WatchedProgram> compile(int mib, Function<Source, Device.Program> ofTheMain) {
     Map<String, WatchedProgram> byOrigin = new LinkedHashMap<>();
-    for (var each : loaded.pack().sources(role, shape, mib).entrySet()) {
+    for (var each : loaded.pack.sources(role, shape, mib).entrySet()) {
       List<Invocation> kernels = each.getValue();
       Function<Source, Device.Program> compiler =
           kernels.contains(main) ? ofTheMain : device::compile;
@@ -230,12 +230,12 @@ public final class PackProgram implements AutoCloseable {
 
   private WatchedProgram build(
       Source source, List<Invocation> kernels, Function<Source, Device.Program> compiler) {
-    OpenDevice openDevice = loaded.openDevice();
+    OpenDevice openDevice = loaded.openDevice;
     Declarations declared = Declarations.NONE;
     Map<String, String> driverNames = Map.of();
     // CUDA does not check arguments, so a wrong list in a manifest would crash the process.
-    if (!loaded.recipe().guarantees(Guarantee.KNOWN_ARGUMENTS)) {
-      declared = openDevice.watchdog().compiling(() -> device.inspect(source));
+    if (!loaded.recipe.guarantees(Guarantee.KNOWN_ARGUMENTS)) {
+      declared = openDevice.watchdog.compiling(() -> device.inspect(source));
       driverNames = Signatures.match(source, declared, kernels, shape);
     }
     return new WatchedProgram(openDevice, () -> compiler.apply(source), declared, driverNames);

@@ -41,10 +41,10 @@ public final class SetupRunner implements AutoCloseable {
 
   SetupRunner(LoadedPack loaded) {
     this.loaded = loaded;
-    recipe = loaded.recipe();
-    buffers = loaded.buffers();
-    builtHeader = loaded.pack().vectors().header();
-    cacheBytes = loaded.pack().algorithm().map(Algorithm::cacheBytes).orElse(0L);
+    recipe = loaded.recipe;
+    buffers = loaded.buffers;
+    builtHeader = loaded.pack.vectors().header();
+    cacheBytes = loaded.pack.algorithm().map(Algorithm::cacheBytes).orElse(0L);
   }
 
   /** Returns a number that changes whenever a set-up kernel has run. */
@@ -80,7 +80,7 @@ public final class SetupRunner implements AutoCloseable {
 
   /** Builds the tables that do not depend on the size, such as the pack's cache table. */
   public void prepareCache() {
-    runKernels(recipe.setupFreeOfTheDataset(), loaded.pack().datasetMib());
+    runKernels(recipe.setupFreeOfTheDataset(), loaded.pack.sizeMib());
   }
 
   /** Builds the tables that the kernel reads, for the header that was used last. */
@@ -138,7 +138,7 @@ public final class SetupRunner implements AutoCloseable {
 
   /** Returns the largest dataset that the device's limit for one buffer allows. */
   public long capacityBytes() {
-    long limit = Math.min(loaded.openDevice().device().largestBufferBytes(), 1L << 48);
+    long limit = Math.min(loaded.openDevice.device.largestBufferBytes(), 1L << 48);
     return datasetBuffers().mapToLong(storage -> SplitBuffer.capacity(storage, limit)).sum();
   }
 
@@ -148,7 +148,7 @@ public final class SetupRunner implements AutoCloseable {
     return datasetBuffers()
         .filter(storage -> !storage.followsTheBatch())
         .map(storage -> buffers.table(storage, scope).part(0))
-        .filter(buffer -> buffer.bytes() >= loaded.pack().datasetBytes(mib))
+        .filter(buffer -> buffer.bytes() >= loaded.pack.sizeBytes(mib))
         .findFirst();
   }
 
@@ -163,7 +163,7 @@ public final class SetupRunner implements AutoCloseable {
   private Scope scope(int mib) {
     return Scope.of(builtHeader)
         .with(Variable.DATASET_MIB, mib)
-        .with(Variable.DATASET_BYTES, bytesByMib.computeIfAbsent(mib, loaded.pack()::datasetBytes))
+        .with(Variable.DATASET_BYTES, bytesByMib.computeIfAbsent(mib, loaded.pack::sizeBytes))
         .with(Variable.CACHE_BYTES, cacheBytes)
         .with(Variable.STORED_PPM, storedPpm)
         .with(Variable.PART_SHIFT, buffers.partShift());
@@ -200,7 +200,7 @@ public final class SetupRunner implements AutoCloseable {
     PackProgram fill = loaded.fill();
     long total = kernel.items().size(sizes);
     Invocation invocation = kernel.invocation();
-    OpenDevice openDevice = loaded.openDevice();
+    OpenDevice openDevice = loaded.openDevice;
     LaunchSize.Slice slice =
         (first, count) -> {
           long percent = 100 * first / Math.max(1, total);
@@ -214,12 +214,12 @@ public final class SetupRunner implements AutoCloseable {
     String advice =
         "Its launches are rounded up to whole groups, so it must stop at count, or its buffers be"
             + " padded with round_up.";
-    openDevice.watchdog().suspect(fill.faultHint(List.of(invocation), advice));
+    openDevice.watchdog.suspect(fill.faultHint(List.of(invocation), advice));
     if (kernel.takesSlices()) {
       LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.leastSlice(invocation), slice);
     } else {
       slice.runNanos(0, kernel.items().value(sizes, Integer.SIZE - 1).intValue());
     }
-    openDevice.watchdog().suspect("");
+    openDevice.watchdog.suspect("");
   }
 }

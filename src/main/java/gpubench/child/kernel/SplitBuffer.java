@@ -29,7 +29,7 @@ public final class SplitBuffer implements AutoCloseable {
   private final long partBytes;
 
   SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes) {
-    this(openDevice, storage, wantedBytes, openDevice.device().largestBufferBytes());
+    this(openDevice, storage, wantedBytes, openDevice.device.largestBufferBytes());
   }
 
   private SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes, long limit) {

@@ -39,7 +39,7 @@ public final class WatchedProgram implements AutoCloseable {
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
 
   public WatchedProgram(OpenDevice openDevice, Source source) {
-    this(openDevice, () -> openDevice.device().compile(source), Declarations.NONE, Map.of());
+    this(openDevice, () -> openDevice.device.compile(source), Declarations.NONE, Map.of());
   }
 
   WatchedProgram(
@@ -49,11 +49,11 @@ public final class WatchedProgram implements AutoCloseable {
       Map<String, String> driverNames) {
     this.declared = declared;
     this.driverNames = driverNames;
-    watchdog = openDevice.watchdog();
+    watchdog = openDevice.watchdog;
     cpu = openDevice.isCpu();
-    long start = openDevice.clock().nanos();
+    long start = openDevice.clock.nanos();
     program = watchdog.compiling(compile);
-    buildNanos = openDevice.clock().nanos() - start;
+    buildNanos = openDevice.clock.nanos() - start;
   }
 
   /** A file under kernels/ that needs nothing but platform.h. */

@@ -48,7 +48,7 @@ public interface KernelOutput {
   record FirstHash(double millis, Optional<String> fault) {}
 
   static KernelOutput of(HashKernel kernel, int sizeMib) {
-    return switch (kernel.loaded.recipe().result()) {
+    return switch (kernel.loaded.recipe.result()) {
       case ResultLayout.Digest layout -> new DigestOutput(kernel, layout, sizeMib);
       case ResultLayout.Found layout -> new FoundListOutput(new FoundList(kernel, layout, sizeMib));
     };
@@ -104,9 +104,9 @@ public interface KernelOutput {
             ? "the kernel or its reference"
             : "the kernel";
     String suspect =
-        sizeMib() == pack.datasetMib()
+        sizeMib() == pack.sizeMib()
             ? ", so suspect an edit to " + code
-            : " at " + pack.datasetMib() + " MiB, so suspect how " + code + " handles this size";
+            : " at " + pack.sizeMib() + " MiB, so suspect how " + code + " handles this size";
     return new WrongResultsException(
         "spot check: FAIL for %s%s (%s). It passed the vectors%s, or %s.",
         kernel().title(),

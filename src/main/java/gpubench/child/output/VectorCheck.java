@@ -40,7 +40,7 @@ public final class VectorCheck {
    * one. It does nothing at the pack's own size, which the gate has covered.
    */
   public static Optional<String> firstWrongAtUngatedSize(KernelOutput output) {
-    if (output.sizeMib() == output.kernel().pack().datasetMib()) {
+    if (output.sizeMib() == output.kernel().pack().sizeMib()) {
       return Optional.empty();
     }
     VectorCheck check = new VectorCheck(output, output.kernel().vectorsAt(output.sizeMib()));
@@ -68,7 +68,7 @@ public final class VectorCheck {
       }
     }
     // Vectors with low nonces cannot lie late in a batch, so a user's kernel needs one more check.
-    if (!kernel.loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT)) {
+    if (!kernel.loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
       checks.add(
           GateResult.Check.of("whole batch", output.findSkippedNonces(batch), batch + " nonces"));
     }

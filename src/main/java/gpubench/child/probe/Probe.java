@@ -82,14 +82,14 @@ public final class Probe implements AutoCloseable {
   /** Searches again, with that many trials a round on a CPU, and measures streaming too. */
   public void search(LoadedPack loaded, int mib, int trials) {
     Table table = table(loaded, mib);
-    openDevice.watchdog().suspect(FAULT_HINT);
+    openDevice.watchdog.suspect(FAULT_HINT);
     winnerByBytes.put(table.bytes(), new WaySearch(table, trials).run(true));
   }
 
   /** Returns the best way, after checking one launch of it. It searches only once for each size. */
   public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
     Table table = table(loaded, mib);
-    openDevice.watchdog().suspect(FAULT_HINT);
+    openDevice.watchdog.suspect(FAULT_HINT);
     Winner winner =
         winnerByBytes.computeIfAbsent(table.bytes(), _ -> new WaySearch(table, trials).run(false));
     ProbeProgram program = program(winner.how());
@@ -107,17 +107,17 @@ public final class Probe implements AutoCloseable {
   public MemoryMap.Figures alone(int mib, int trials) {
     long bytes = (long) mib << 20;
     Table table = new Table(ownTable(bytes), bytes);
-    openDevice.watchdog().suspect(FAULT_HINT);
+    openDevice.watchdog.suspect(FAULT_HINT);
     program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(table);
     Winner winner = new WaySearch(table, trials).run(false);
     ProbeProgram program = program(winner.how());
     long launchNanos = Math.min(TRIAL_NANOS, LaunchLength.targetNanos());
     int chains = winner.chainsLasting(launchNanos);
     program.prove(table, winner.how(), chains);
-    long start = openDevice.clock().nanos();
+    long start = openDevice.clock.nanos();
     List<Double> nanos =
         repeat(LAUNCHES_ALONE, () -> program.launch(table, winner.how(), chains).awaitNanos());
-    double wallNanos = (double) (openDevice.clock().nanos() - start);
+    double wallNanos = (double) (openDevice.clock.nanos() - start);
     double eventNanos = nanos.stream().mapToDouble(Double::doubleValue).sum();
     // The latency comes from one chain, long enough to hide the launch's overhead and a cold start.
     int fetch = winner.how().l2FetchBytes();
@@ -152,7 +152,7 @@ public final class Probe implements AutoCloseable {
 
   /** Returns the dataset, or else the memory of the hashes in flight. */
   private Table table(LoadedPack loaded, int mib) {
-    if (loaded.recipe().memory() == MemoryKind.PER_HASH) {
+    if (loaded.recipe.memory() == MemoryKind.PER_HASH) {
       InFlight rounds = loaded.kernel(Role.HONEST).inFlight.orElseThrow();
       Rate.InFlight round = rounds.best(mib);
       long used = Math.min(MAX_TABLE_BYTES, round.hashes() * round.bytesEach());
@@ -160,9 +160,9 @@ public final class Probe implements AutoCloseable {
           ? new Table(ownTable(MIN_TABLE_BYTES), MIN_TABLE_BYTES)
           : new Table(rounds.buffer(mib), Math.min(used, rounds.buffer(mib).bytes()));
     }
-    long limit = Math.min(MAX_TABLE_BYTES, openDevice.device().largestBufferBytes());
-    long bytes = Math.min(loaded.pack().datasetBytes(mib), limit);
-    return new Table(loaded.setup().unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
+    long limit = Math.min(MAX_TABLE_BYTES, openDevice.device.largestBufferBytes());
+    long bytes = Math.min(loaded.pack.sizeBytes(mib), limit);
+    return new Table(loaded.setup.unsplitDataset(mib).orElseGet(() -> ownTable(bytes)), bytes);
   }
 
   private Device.Buffer ownTable(long bytes) {

@@ -91,7 +91,7 @@ final class ProbeProgram implements AutoCloseable {
   /** Queues new chains, which must be whole groups. */
   Device.Launch launch(Table table, Chase how, int chains) {
     Device.Buffer out = openDevice.output((long) chains * team * Integer.BYTES);
-    return follow(table, how, chains, openDevice.random().nextInt(), out);
+    return follow(table, how, chains, openDevice.random.nextInt(), out);
   }
 
   long trial(Table table, Chase how, int chains) {
@@ -102,7 +102,7 @@ final class ProbeProgram implements AutoCloseable {
   /** Runs one launch, and fails unless two chains end where the host's own reads lead. */
   void prove(Table table, Chase how, int chains) {
     report();
-    int firstChain = openDevice.random().nextInt();
+    int firstChain = openDevice.random.nextInt();
     Device.Buffer out = openDevice.poisonedOutput((long) chains * team * Integer.BYTES);
     follow(table, how, chains, firstChain, out).awaitNanos();
     LongToIntFunction readBack =
@@ -110,7 +110,7 @@ final class ProbeProgram implements AutoCloseable {
           int[] read = table.buffer().read(offset, readBytes / Integer.BYTES);
           return sumOfPieces(word -> read[word]);
         };
-    for (int chain : List.of(chains - 1, openDevice.random().nextInt(chains))) {
+    for (int chain : List.of(chains - 1, openDevice.random.nextInt(chains))) {
       int expected = endOfChain(table, firstChain + chain, STEPS, readBack);
       require(sum(out, (long) chain * team, team), expected, "chain " + chain + " of " + how);
     }
@@ -118,7 +118,7 @@ final class ProbeProgram implements AutoCloseable {
 
   private Device.Launch follow(
       Table table, Chase how, int chains, int firstChain, Device.Buffer out) {
-    openDevice.device().setL2FetchBytes(how.l2FetchBytes());
+    openDevice.device.setL2FetchBytes(how.l2FetchBytes());
     String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
     int groups = chains / chainsPerGroup(how);
     int setting = cpu ? how.depth() : addressMask();
@@ -139,12 +139,12 @@ final class ProbeProgram implements AutoCloseable {
   /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
   long stream(Table table, int chunks) {
     int inTable = (int) (table.bytes() / Integer.BYTES / CHUNK_WORDS);
-    int firstChunk = openDevice.random().nextInt(inTable);
-    openDevice.device().setL2FetchBytes(0);
+    int firstChunk = openDevice.random.nextInt(inTable);
+    openDevice.device.setL2FetchBytes(0);
     Device.Buffer out = openDevice.poisonedOutput((long) chunks * groupSize * Integer.BYTES);
     report();
     long nanos = launch("stream", chunks, out, table.buffer(), inTable, firstChunk).awaitNanos();
-    int group = openDevice.random().nextInt(chunks);
+    int group = openDevice.random.nextInt(chunks);
     long firstWord = (long) ((firstChunk + group) % inTable) * CHUNK_WORDS;
     int expected = sum(table.buffer(), firstWord, CHUNK_WORDS);
     require(sum(out, (long) group * groupSize, groupSize), expected, "the sum of chunk " + group);
@@ -161,8 +161,8 @@ final class ProbeProgram implements AutoCloseable {
   /** Follows one chain through a table that {@link #fill} has made, and checks where it ends. */
   long alone(Table table, int steps, int l2FetchBytes) {
     report();
-    int chain = openDevice.random().nextInt();
-    openDevice.device().setL2FetchBytes(l2FetchBytes);
+    int chain = openDevice.random.nextInt();
+    openDevice.device.setL2FetchBytes(l2FetchBytes);
     Device.Buffer out = openDevice.poisonedOutput((long) team * Integer.BYTES);
 
     long nanos =

@@ -73,10 +73,9 @@ public final class ComparisonTasks {
       // Each share has a speed of its own, and so needs its own batch.
       HashKernel partial = built.variant(built.shape);
       loaded.use(partial);
-      loaded.setup().store(storedPpm);
+      loaded.setup.store(storedPpm);
       try {
-        Gate.Decision gate =
-            Gate.checkVariant(partial, partial.batchSize(loaded.pack().datasetMib()));
+        Gate.Decision gate = Gate.checkVariant(partial, partial.batchSize(loaded.pack.sizeMib()));
         Outcome<TradeoffPoint> point =
             gate.kernel().isPresent()
                 ? time(gate.kernel().get(), honest, inline, context)
@@ -85,7 +84,7 @@ public final class ComparisonTasks {
                         + gate.result().firstFailure().orElseThrow());
         return TradeoffResult.StoredShare.of(storedPpm, point, gate.result());
       } finally {
-        loaded.setup().store(0);
+        loaded.setup.store(0);
       }
     }
 
@@ -111,14 +110,14 @@ public final class ComparisonTasks {
         Rate honestRate = honest.checkedRate();
         try {
           Rate rate = partial.checkedRate();
-          Optional<String> changed = loaded.buffers().changedPart(passed.kernel.pipeline);
+          Optional<String> changed = loaded.buffers.changedPart(passed.kernel.pipeline);
           if (changed.isPresent()) {
             return Outcome.ofWrong(
                 "the buffer " + changed.get() + " changed while the partial kernel ran");
           }
           double share = (double) storedPpm / Recipe.WHOLE_PPM;
-          double heldMib = loaded.setup().heldBytes(passed.kernel.pipeline, datasetMib) / MIB;
-          double wholeMib = loaded.setup().heldBytes(whole.kernel.pipeline, datasetMib) / MIB;
+          double heldMib = loaded.setup.heldBytes(passed.kernel.pipeline, datasetMib) / MIB;
+          double wholeMib = loaded.setup.heldBytes(whole.kernel.pipeline, datasetMib) / MIB;
           Rate inlineRate = inline == null ? null : inline.checkedRate();
           return Outcome.of(
               TradeoffPoint.of(share, heldMib, wholeMib, rate, honestRate, inlineRate));
@@ -140,14 +139,14 @@ public final class ComparisonTasks {
     public Outcome<ProgramRate> run(DeviceContext context) {
       Gate.Verified gated = context.verified(first, Role.HONEST);
       HashKernel sibling = gated.kernel;
-      if (program.equals(sibling.loaded.pack())) {
+      if (program.equals(sibling.loaded.pack)) {
         return inTurns(gated, gated, context);
       }
       SiblingProgram other = new SiblingProgram(context, program, List.of(sibling));
       Outcome<ProgramRate> outcome;
       try {
         other.build(sibling.shape.variant());
-        Gate.Decision gate = other.gate(program.datasetMib());
+        Gate.Decision gate = other.gate(program.sizeMib());
         outcome =
             gate.kernel().isPresent()
                 ? inTurns(gate.kernel().get(), gated, context)

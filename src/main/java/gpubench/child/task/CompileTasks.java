@@ -81,7 +81,7 @@ public final class CompileTasks implements DeviceContext.Kept {
               ? context.cuda.nvccFor(card.architecture())
               : context.cuda.nvrtc(card);
       context.supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
-      Set<Source> sources = pack.sources(Role.HONEST, shape, pack.datasetMib()).keySet();
+      Set<Source> sources = pack.sources(Role.HONEST, shape, pack.sizeMib()).keySet();
       return time(
           salt -> {
             long start = context.clock.nanos();
@@ -100,11 +100,11 @@ public final class CompileTasks implements DeviceContext.Kept {
      * An OpenCL driver may generate the code only at the first launch, so the time includes one.
      */
     private CompileTiming toFirstLaunch(DeviceContext context, LoadedPack loaded, Shape shape) {
-      boolean buildLaunches = loaded.recipe().guarantees(Guarantee.STOPS_AT_COUNT);
+      boolean buildLaunches = loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT);
       if (!buildLaunches) {
-        loaded.setup().prepare(loaded.recipe().honest(), pack.datasetMib());
+        loaded.setup.prepare(loaded.recipe.honest(), pack.sizeMib());
       }
-      Device device = context.device().device();
+      Device device = context.device().device;
       return time(
           salt -> {
             try (HashKernel kernel =
@@ -115,7 +115,7 @@ public final class CompileTasks implements DeviceContext.Kept {
                 return buildMs;
               }
               long start = context.clock.nanos();
-              kernel.batches.runTheLeast(pack.datasetMib());
+              kernel.batches.runTheLeast(pack.sizeMib());
               return buildMs + context.clock.millisSince(start);
             }
           },
@@ -190,7 +190,7 @@ public final class CompileTasks implements DeviceContext.Kept {
       Source source = source(attempt);
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = context.clock.nanos();
-      of(context).built = context.device().device().compile(source);
+      of(context).built = context.device().device.compile(source);
       return new Compiled(context.clock.millisSince(start), "", null, null);
     }
   }
@@ -201,7 +201,7 @@ public final class CompileTasks implements DeviceContext.Kept {
     @Override
     public void perform(DeviceContext context) {
       LoadedPack loaded = context.loaded(first);
-      loaded.setup().prepare(loaded.recipe().honest(), datasetMib);
+      loaded.setup.prepare(loaded.recipe.honest(), datasetMib);
       loaded.clearLocalMemory();
     }
   }
@@ -215,9 +215,9 @@ public final class CompileTasks implements DeviceContext.Kept {
     public Launched run(DeviceContext context) {
       LoadedPack owner = context.loaded(first);
       boolean shares =
-          owner.pack().equals(attempt.pack()) || owner.pack().sharesDatasetWith(attempt.pack());
+          owner.pack.equals(attempt.pack()) || owner.pack.sharesDatasetWith(attempt.pack());
       if (!shares) {
-        owner.setup().close();
+        owner.setup.close();
       }
       LoadedPack loaded =
           shares
@@ -233,12 +233,12 @@ public final class CompileTasks implements DeviceContext.Kept {
                 context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
                 return code.length == 0
                     ? requireNonNull(of(context).built)
-                    : context.device().device().load(source, code);
+                    : context.device().device.load(source, code);
               });
       loaded.use(kernel);
-      loaded.setup().prepare(kernel.pipeline, known.datasetMib(), known.header());
+      loaded.setup.prepare(kernel.pipeline, known.datasetMib(), known.header());
       if (!shares) {
-        loaded.openDevice().clearLocalMemory();
+        loaded.openDevice.clearLocalMemory();
       }
       Job job =
           kernel.jobAround(

@@ -24,7 +24,7 @@ public final class CostTasks {
       LoadedPack loaded = context.loaded(pack);
       return new CostsResult.Costs(
           loaded.reads(datasetMib).map(Algorithm.Reads::bytesPerHash).orElse(null),
-          loaded.setup().latestBuild().orElse(null),
+          loaded.setup.latestBuild().orElse(null),
           null);
     }
   }
@@ -41,7 +41,7 @@ public final class CostTasks {
       context.progress.working(Progress.Activity.of("timing the CPU reference"));
       CostsResult.Verification verification =
           loaded
-              .withReference(reference -> time(reference, loaded.pack(), context.clock))
+              .withReference(reference -> time(reference, loaded.pack, context.clock))
               .orElseThrow(() -> new UnavailableException(loaded.whyNoReference().orElseThrow()));
       return new CostsResult.Costs(soFar.bytesPerHash(), soFar.datasetBuild(), verification);
     }

@@ -44,7 +44,7 @@ public final class GateTasks {
     public GateResult run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
       Gate.Decision verdict =
-          Gate.check(loaded, role, datasetMib != null ? datasetMib : loaded.pack().datasetMib());
+          Gate.check(loaded, role, datasetMib != null ? datasetMib : loaded.pack.sizeMib());
       context.noteVerdict(loaded.kernel(role), verdict.kernel());
       return verdict.result();
     }
@@ -115,7 +115,7 @@ public final class GateTasks {
     @Override
     public Map<String, String> run(DeviceContext context) {
       LoadedPack loaded = context.loaded(handle);
-      Pack pack = loaded.pack();
+      Pack pack = loaded.pack;
       Map<String, String> answers = new TreeMap<>();
       if (pack.guarantees(Guarantee.KNOWN_ARGUMENTS)) {
         return answers;

@@ -44,7 +44,7 @@ public final class PackTasks {
     @Override
     public Double run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
-      boolean exists = loaded.pack().roles(context.deviceInfo().lane()).contains(role);
+      boolean exists = loaded.pack.roles(context.deviceInfo().lane()).contains(role);
       if (role.equals(Role.FILL)) {
         return exists ? loaded.fill().buildMs() : 0.0;
       }
@@ -53,9 +53,9 @@ public final class PackTasks {
       }
       throw new BadInputException(
           "pack %s has no %s kernel%s",
-          loaded.pack().name(),
+          loaded.pack.name(),
           role,
-          loaded.pack().usesPerHashMemory()
+          loaded.pack.usesPerHashMemory()
               ? ", because each hash fills its own memory and there is no dataset to recompute. Use"
                   + " the honest kernel."
               : ". Add one to its pack.json.");
@@ -71,9 +71,9 @@ public final class PackTasks {
 
     @Override
     public Integer run(DeviceContext context) {
-      SetupRunner setup = context.loaded(pack).setup();
+      SetupRunner setup = context.loaded(pack).setup;
       setup.prepareCache();
-      long bytes = Math.min(context.device().device().roomBytes(), setup.capacityBytes());
+      long bytes = Math.min(context.device().device.roomBytes(), setup.capacityBytes());
       return (int) (Math.max(0, bytes - ROOM_FOR_OUTPUT_BYTES) >> 20);
     }
   }
@@ -90,7 +90,7 @@ public final class PackTasks {
   public record StorePart(PackHandle pack, int ppm) implements Task.Action {
     @Override
     public void perform(DeviceContext context) {
-      context.loaded(pack).setup().store(ppm);
+      context.loaded(pack).setup.store(ppm);
     }
   }
 
@@ -98,7 +98,7 @@ public final class PackTasks {
   public record FreeTables(PackHandle pack) implements Task.Action, Task.PackSetup {
     @Override
     public void perform(DeviceContext context) {
-      context.loaded(pack).setup().close();
+      context.loaded(pack).setup.close();
     }
   }
 
@@ -114,7 +114,7 @@ public final class PackTasks {
       Long peakHostMib = Host.peakResidentMib().orElse(null);
       loaded.freeTablesUnlessShared();
       Map<String, Device.Binary> binaries = new TreeMap<>();
-      String name = loaded.pack().name();
+      String name = loaded.pack.name();
       loaded
           .programs()
           .forEach((role, program) -> binaries.put(name + " " + role, program.binary()));

@@ -46,7 +46,7 @@ public final class Probes implements DeviceContext.Kept {
   }
 
   static Probe probeFor(PackHandle handle, DeviceContext context) {
-    Pack pack = context.loaded(handle).pack();
+    Pack pack = context.loaded(handle).pack;
     Optional<String> whyNone = whyNone(pack, context.deviceInfo().lane());
     if (whyNone.isPresent()) {
       throw new UnavailableException(whyNone.get());
@@ -60,7 +60,7 @@ public final class Probes implements DeviceContext.Kept {
    * Frees the probes' own tables and the memory of the pack's rounds, once no step is using them.
    */
   public static void freeTables(DeviceContext context, PackHandle pack) {
-    context.loaded(pack).buffers().freeRounds();
+    context.loaded(pack).buffers.freeRounds();
     of(context).byReadBytes.values().forEach(Probe::freeOwnTable);
   }
 

@@ -42,7 +42,7 @@ public final class TimingTasks {
     public Rate run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
       long words =
-          new MemoryCheck(loaded, loaded.recipe().honest(), datasetMib)
+          new MemoryCheck(loaded, loaded.recipe.honest(), datasetMib)
               .requireIntact("before timing");
       context.progress.note("memory check before timing: " + memoryVerdict(loaded, words));
       try (Measurement measurement =
@@ -62,13 +62,13 @@ public final class TimingTasks {
     }
 
     private static String memoryVerdict(LoadedPack loaded, long checkedWords) {
-      if (loaded.recipe().check() != null) {
+      if (loaded.recipe.check() != null) {
         return "PASS (all " + checkedWords + " words)";
       }
       if (checkedWords > 0) {
         return "PASS (the cache's " + checkedWords + " words)";
       }
-      return loaded.pack().usesPerHashMemory()
+      return loaded.pack.usesPerHashMemory()
           ? "n/a (each hash fills its own memory)"
           : "n/a (a custom pack's buffers cannot be recomputed)";
     }
@@ -105,7 +105,7 @@ public final class TimingTasks {
 
     @Override
     public State run(DeviceContext context) {
-      boolean oneDataset = context.loaded(pack).recipe().guarantees(Guarantee.PREFIX_DATASET);
+      boolean oneDataset = context.loaded(pack).recipe.guarantees(Guarantee.PREFIX_DATASET);
       int rounds =
           sizes.size() == 1 ? 1 : Math.min(batches, oneDataset ? ROUNDS : ROUNDS_THAT_REBUILD);
       // The hashes are checked in an extra round, because saving a finished size would slow a CPU

@@ -250,7 +250,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
 
   private void awaitInterimCheck() {
     try {
-      kernel.openDevice.watchdog().awaitReference(interimCheck::join);
+      kernel.openDevice.watchdog.awaitReference(interimCheck::join);
     } catch (CompletionException e) {
       throw BenchException.from(e);
     }
@@ -306,7 +306,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
             unverified.orElse(null),
             doubt.orElse(null),
             leftOut(),
-            loaded.pack().algorithm().flatMap(algorithm -> algorithm.caveat(sizeMib)).orElse(null),
+            loaded.pack.algorithm().flatMap(algorithm -> algorithm.caveat(sizeMib)).orElse(null),
             kernel.batches.whyIdle(batch).orElse(null)),
         ceiling == null ? null : Outcome.of(ceiling));
   }

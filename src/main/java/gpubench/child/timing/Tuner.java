@@ -70,13 +70,13 @@ public final class Tuner {
     best = gated;
     original = gated.kernel;
     loaded = original.loaded;
-    progress = loaded.openDevice().progress();
+    progress = loaded.openDevice.progress;
     start = original.clock().nanos();
     this.sizeMib = sizeMib;
     this.limit = limit;
     this.shapeIsPinned = shapeIsPinned;
     // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
-    gpu = loaded.openDevice().info().kind() == DeviceInfo.Kind.GPU;
+    gpu = loaded.openDevice.info().kind() == DeviceInfo.Kind.GPU;
     pairs = gpu ? LEAST_PAIRS : 16;
   }
 
@@ -130,8 +130,8 @@ public final class Tuner {
     }
     List<Runnable> moves = new ArrayList<>();
     movesByTurn.values().forEach(moves::addAll);
-    List<Feature> features = loaded.openDevice().info().features();
-    for (Shape shape : loaded.pack().shapes()) {
+    List<Feature> features = loaded.openDevice.info().features();
+    for (Shape shape : loaded.pack.shapes()) {
       if (!shapeIsPinned
           && original.shape.tuning().rivals().contains(shape.name())
           && features.contains(shape.requires())) {
@@ -291,7 +291,7 @@ public final class Tuner {
     HashKernel winner = best.kernel;
     reportRunning(winner.shape);
     try {
-      best = pass(winner, winner.batchSize(loaded.pack().datasetMib()));
+      best = pass(winner, winner.batchSize(loaded.pack.sizeMib()));
       loaded.use(winner);
     } catch (BenchException e) {
       drop(winner.shape, e);

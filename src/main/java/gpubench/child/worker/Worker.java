@@ -61,18 +61,18 @@ public final class Worker implements DeviceContext.Kept {
   private Worker(DeviceContext context) {
     this.context = context;
     openDevice = context.device();
-    turns = openDevice.turns();
+    turns = openDevice.turns;
     selector = new HitSelector(openDevice);
   }
 
   /** Takes over a pack whose honest kernel has passed the gate. */
   public void adopt(PackHandle handle) {
-    Pack pack = context.loaded(handle).pack();
+    Pack pack = context.loaded(handle).pack;
     requireServable(pack);
     Gate.Verified verified = context.verified(handle, Role.HONEST);
     context.take(handle);
     readyBySha256.put(pack.sha256(), verified);
-    KernelOutput output = KernelOutput.of(verified.kernel, pack.datasetMib());
+    KernelOutput output = KernelOutput.of(verified.kernel, pack.sizeMib());
     output.checkSearch(selector);
     output.warmUpSearch(selector);
   }
@@ -95,7 +95,7 @@ public final class Worker implements DeviceContext.Kept {
     }
     preparation = null;
     try {
-      readyBySha256.put(ended.loaded().pack().sha256(), ended.kernel().join());
+      readyBySha256.put(ended.loaded().pack.sha256(), ended.kernel().join());
       return true;
     } catch (CompletionException e) {
       BenchException error = BenchException.from(e);
@@ -156,19 +156,19 @@ public final class Worker implements DeviceContext.Kept {
   }
 
   private Gate.Verified compileAndGate(SiblingProgram program, Variant variant) {
-    openDevice.device().attachThread();
-    Pack pack = program.loaded.pack();
+    openDevice.device.attachThread();
+    Pack pack = program.loaded.pack;
     program.loaded.startReference();
     HashKernel kernel = program.build(variant);
     // The new kernel may run on the tables that jobs are reading, so no job gets its turn back
     // until the tables have proved untouched.
     turns.endEachTurnWith(() -> requireIntact(program::tablesUntouched));
-    Gate.Decision decision = program.gate(pack.datasetMib(), () -> true);
+    Gate.Decision decision = program.gate(pack.sizeMib(), () -> true);
     if (program.sharesTables() && !decision.result().ok()) {
       requireIntact(() -> decision.result().tablesIntact() && program.tablesUntouched());
     }
     Gate.Verified verified = decision.kernel().orElseThrow(() -> decision.result().refusal(pack));
-    KernelOutput.of(kernel, pack.datasetMib()).checkSearch(selector);
+    KernelOutput.of(kernel, pack.sizeMib()).checkSearch(selector);
     requireIntact(program::tablesUntouched);
     return verified;
   }
@@ -206,7 +206,7 @@ public final class Worker implements DeviceContext.Kept {
     requireUndamaged();
     // An output may gather evidence over many searches, so it is kept until the kernel changes.
     if (latestOutput == null || !latestOutput.kernel().equals(kernel)) {
-      latestOutput = KernelOutput.of(kernel, kernel.pack().datasetMib());
+      latestOutput = KernelOutput.of(kernel, kernel.pack().sizeMib());
     }
     return latestOutput.search(range, selector, preparation != null);
   }

@@ -31,7 +31,7 @@ public record SecondPackResult(SecondPack pack2) implements StepResult {
   }
 
   public static SecondPackResult of(Pack pack, Outcome<Rate> rate, @Nullable GateResult gate) {
-    return new SecondPackResult(new SecondPack(PackId.of(pack, pack.datasetMib()), rate, gate));
+    return new SecondPackResult(new SecondPack(PackId.of(pack, pack.sizeMib()), rate, gate));
   }
 
   public SecondPackResult withRate(Outcome<Rate> rate) {

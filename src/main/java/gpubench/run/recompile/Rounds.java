@@ -26,8 +26,8 @@ final class Rounds {
 
   int datasetMib() {
     return first.guarantees(Guarantee.SEPARATE_DATASET)
-        ? Math.min(DATASET_MIB, first.datasetMib())
-        : first.datasetMib();
+        ? Math.min(DATASET_MIB, first.sizeMib())
+        : first.sizeMib();
   }
 
   /** Rounds are numbered from 0. */
@@ -42,7 +42,7 @@ final class Rounds {
 
   /** Returns the hashes that the first launch must give. */
   private Vectors.Warp known(Pack pack) {
-    Vectors.Warp warp = pack.vectors().at(pack.datasetMib()).getFirst();
+    Vectors.Warp warp = pack.vectors().at(pack.sizeMib()).getFirst();
     if (warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()) {
       return warp;
     }

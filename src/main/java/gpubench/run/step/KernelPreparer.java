@@ -72,13 +72,13 @@ public final class KernelPreparer {
    */
   private boolean reserveDataset() {
     Pack pack = context.pack;
-    int needed = Math.max(context.plan.datasetMib(), pack.datasetMib());
+    int needed = Math.max(context.plan.datasetMib(), pack.sizeMib());
     int wanted = needed;
     for (Step step : RunPlan.STEPS) {
       wanted = Math.max(wanted, step.largestDatasetMib(context));
     }
     if (!pack.recipe(context.device.lane()).guarantees(Guarantee.PREFIX_DATASET)) {
-      return context.bench.call(new Reserve(context.handle, pack.datasetMib()));
+      return context.bench.call(new Reserve(context.handle, pack.sizeMib()));
     }
     // If only the larger dataset fails, the step that wants it will report that.
     Reserve largest = new Reserve(context.handle, wanted);

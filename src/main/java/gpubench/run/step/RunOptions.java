@@ -87,7 +87,7 @@ public record RunOptions(
   /** Returns the size at which to measure a pack. Refuses a size at which it is not defined. */
   public int datasetMibFor(Pack pack) {
     if (datasetMib == null) {
-      return pack.datasetMib();
+      return pack.sizeMib();
     }
     Setting size = new Setting("--dataset-mib", datasetMib.toString());
     if (pack.spec().algorithm() instanceof OwnMemoryAlgorithm algorithm
@@ -110,7 +110,7 @@ public record RunOptions(
   /** Refuses a --dataset-mib that contradicts a --set or --vary with which the pack was made. */
   public void requireNoOtherSize(Pack pack, List<Setting> assignments) {
     for (Setting assignment : assignments) {
-      if (datasetMibFor(pack) != pack.datasetMib()
+      if (datasetMibFor(pack) != pack.sizeMib()
           && Revision.setsTheSize(pack, Revision.nameIn(assignment))) {
         throw Text.invalid(
             "--dataset-mib",

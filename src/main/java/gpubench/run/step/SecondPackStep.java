@@ -81,10 +81,10 @@ final class SecondPackStep implements Step {
     context.save(SecondPackResult.of(second, Outcome.pending(), gate));
     gate.requirePassed(second);
     Map<String, String> answers =
-        context.timed(step, new CollectAnswers(context.handleOf(second), second.datasetMib()));
+        context.timed(step, new CollectAnswers(context.handleOf(second), second.sizeMib()));
     context.save(context.result(SecondPackResult.class).withAnswers(answers));
     List<SizeTiming.WantedSize> ownSize =
-        List.of(new SizeTiming.WantedSize(step, second.datasetMib(), false));
+        List.of(new SizeTiming.WantedSize(step, second.sizeMib(), false));
     new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);
   }
 

@@ -51,9 +51,9 @@ class MessageQueueIT {
       try (LoadedPack loaded = new LoadedPack(openDevice, Packs.inFolder(Path.of("pack")), null)) {
         HashKernel kernel = loaded.kernel(Role.HONEST);
         Job first = kernel.newJob(1024);
-        kernel.launch(loaded.pack().datasetMib(), first).awaitNanos();
+        kernel.launch(loaded.pack.sizeMib(), first).awaitNanos();
         calls.clear();
-        var second = kernel.launch(loaded.pack().datasetMib(), kernel.newJob(1024));
+        var second = kernel.launch(loaded.pack.sizeMib(), kernel.newJob(1024));
         calls.forEach(System.out::println);
         second.awaitNanos();
       }

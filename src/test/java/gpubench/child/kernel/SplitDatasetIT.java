@@ -82,11 +82,11 @@ class SplitDatasetIT {
                   + ": "
                   + Gate.check(loaded, Role.HONEST).result().lines().getLast()
                   + ", parts of 2^"
-                  + loaded.buffers().partShift()
+                  + loaded.buffers.partShift()
                   + " items");
-          if (loaded.recipe().hashes().containsKey(Role.PARTIAL)) {
+          if (loaded.recipe.hashes().containsKey(Role.PARTIAL)) {
             // That share would fit in one buffer, but must be split as the whole is.
-            loaded.setup().store(loaded.pack().datasetMib() == 3 ? 450_000 : 700_000);
+            loaded.setup.store(loaded.pack.sizeMib() == 3 ? 450_000 : 700_000);
             System.out.println(
                 "partial: "
                     + Gate.checkVariant(loaded.kernel(Role.PARTIAL), 512)
@@ -94,7 +94,7 @@ class SplitDatasetIT {
                         .lines()
                         .getLast());
           }
-          System.out.println("capacity: " + (loaded.setup().capacityBytes() >> 20) + " MiB");
+          System.out.println("capacity: " + (loaded.setup.capacityBytes() >> 20) + " MiB");
         }
       }
     }

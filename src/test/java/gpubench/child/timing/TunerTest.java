@@ -58,7 +58,7 @@ class TunerTest {
     JsonNode manifest = Json.parse(Files.readString(file));
     changeTheShape.accept((ObjectNode) manifest.at("/shapes/0"));
     Files.writeString(file, manifest.toString());
-    return new LoadedPack(loaded.openDevice(), Packs.inFolder(folder), null);
+    return new LoadedPack(loaded.openDevice, Packs.inFolder(folder), null);
   }
 
   @Test
@@ -135,7 +135,7 @@ class TunerTest {
                   tuning.putArray("lanes_per_thread").add(2);
                   tuning.putArray("group_size").add(64).add(512).add(256);
                 })
-            .pack();
+            .pack;
     device.launchNanos =
         source -> {
           if (source.contains("#define GROUP_SIZE 64")
@@ -149,7 +149,7 @@ class TunerTest {
     List<TuningState> states = new ArrayList<>(List.of(TuningState.START));
     Supplier<Tuning> inANewProcess =
         () -> {
-          LoadedPack fresh = new LoadedPack(loaded.openDevice(), pack, null);
+          LoadedPack fresh = new LoadedPack(loaded.openDevice, pack, null);
           Gate.Verified gated = Gate.check(fresh, Role.HONEST).kernel().orElseThrow();
           return new Tuner(gated, 4, new TuningLimit(1000, true), false)
               .resume(states.getLast().afterFault("it crashed"), states::add);

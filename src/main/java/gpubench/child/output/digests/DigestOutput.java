@@ -119,7 +119,7 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
     }
     boolean memoryLimitsTheBatch =
         layout.placement() != null
-            || kernel.loaded.recipe().buffers().stream().anyMatch(Storage::followsTheBatch);
+            || kernel.loaded.recipe.buffers().stream().anyMatch(Storage::followsTheBatch);
     return memoryLimitsTheBatch
         ? kernel.batchSize(sizeMib)
         : kernel.batches.allowed(LaunchSize.LARGEST);

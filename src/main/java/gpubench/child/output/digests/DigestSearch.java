@@ -121,8 +121,8 @@ final class DigestSearch implements RangeSearch {
     OpenDevice openDevice = output.kernel().openDevice;
     List<Hit> hits = page.hits().stream().filter(hit -> part.contains(hit.nonce())).toList();
     long nonce =
-        hits.isEmpty() || openDevice.random().nextBoolean()
-            ? part.first() + openDevice.random().nextInt(part.count())
+        hits.isEmpty() || openDevice.random.nextBoolean()
+            ? part.first() + openDevice.random.nextInt(part.count())
             : openDevice.pickAtRandom(hits).nonce();
     int place = part.job().placeOf(nonce);
     int warp = output.kernel().warp();

@@ -49,7 +49,7 @@ final class ReferenceSpotCheck extends DigestSpotCheck {
     warpsPerSlot =
         Math.min(Math.max(Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), warpsPerRead), batch / warp);
     slots = Math.max(LEAST_SLOTS, wanted / warpsPerSlot);
-    random = kernel.openDevice.random();
+    random = kernel.openDevice.random;
     checks = kernel.openDevice.checks();
     long bytes = ((long) slots * warpsPerSlot + warpsPerRead) * warpBytes;
     buffer = kernel.openDevice.allocate("sample buffer", bytes);

@@ -30,7 +30,7 @@ final class WriteCheck implements AutoCloseable {
   private double expectedByChance;
 
   WriteCheck(OpenDevice openDevice) {
-    random = openDevice.random();
+    random = openDevice.random;
     checks = openDevice.checks();
     poison = random.nextInt();
     counter = openDevice.allocate("sample buffer", Integer.BYTES);

@@ -87,18 +87,18 @@ public final class FoundListOutput implements KernelOutput {
     if (slots >= count) {
       return Optional.empty();
     }
-    Storage declared = kernel.loaded.recipe().buffer(ResultLayout.BUFFER).orElseThrow();
+    Storage declared = kernel.loaded.recipe.buffer(ResultLayout.BUFFER).orElseThrow();
     Scope scope = kernel.prepare(sizeMib()).with(Variable.COUNT, count);
     long end = Math.ceilDiv(declared.bytes().size(scope), Integer.BYTES) * Integer.BYTES;
     // An overflow may overwrite the count with a nonce. So the nonces start at 0, and there is room
     // for twice as many entries.
     long room = 2L * count * layout.stride();
     Storage roomy = new Storage(declared.name(), Expression.of(end + room), declared.content(), 1);
-    kernel.loaded.buffers().table(roomy, scope);
+    kernel.loaded.buffers.table(roomy, scope);
     Job job = new Job(kernel.pack().vectors().header(), 0, count, layout.easiestTarget());
     long counted = list.run(job).count();
     int[] pastTheEnd = list.list().read(end, (int) Math.min(room, 1 << 24) / Integer.BYTES);
-    kernel.loaded.buffers().free(declared.name());
+    kernel.loaded.buffers.free(declared.name());
     boolean hitTheCount =
         layout.countAt() > layout.firstAt() && counted != count && counted >= slots;
     if (!hitTheCount && IntStream.of(pastTheEnd).allMatch(word -> word == 0)) {

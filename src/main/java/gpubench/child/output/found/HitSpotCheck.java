@@ -192,7 +192,7 @@ final class HitSpotCheck implements SpotCheck {
       }
       toRecompute.addAll(hits.nonces());
     }
-    Collections.shuffle(toRecompute, kernel.openDevice.random());
+    Collections.shuffle(toRecompute, kernel.openDevice.random);
     return Optional.empty();
   }
 

@@ -235,7 +235,7 @@ final class LowHashes {
     if (!faults.isEmpty() || kernel.loaded.reference().isEmpty()) {
       return;
     }
-    Collections.shuffle(hits, kernel.openDevice.random());
+    Collections.shuffle(hits, kernel.openDevice.random);
     int count = Math.min(hits.size(), Math.min(effort.hashes(), Reference.WARP));
     for (MovedHits.KnownHit hit : hits.subList(0, count)) {
       String header = hit.job().header();

@@ -74,7 +74,7 @@ final class MovedHits {
   }
 
   private List<Integer> places(int count) {
-    RandomGenerator random = kernel.openDevice.random();
+    RandomGenerator random = kernel.openDevice.random;
     int warps = batch / Reference.WARP;
     int segments = count - 2;
     List<Integer> places = new ArrayList<>();
