@@ -4,6 +4,9 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench
+# Each version of clang-format lays code out a little differently, so everyone must use this one.
+# shellcheck disable=SC2034
+clang_format_package=clang-format=21.1.8 clang_format=$tools/clang-format/bin/clang-format
 jar=$root/target/gpubench.jar
 
 # Java reads arguments and file names in the locale's encoding, and a bare pod's is ASCII.

@@ -20,6 +20,7 @@ install_linters() {
   apt_install shellcheck gcc libc6-dev python3 mypy
   optional deno 'deno=2.8'
   optional ruff 'ruff=0.14'
+  optional clang-format "$clang_format_package"
 }
 
 install_integration_tools() {
@@ -50,6 +51,11 @@ lint() {
     "$tools/ruff/bin/ruff" check --quiet --no-cache examples src/test/cuda-sim{,/run,/selftest}
   else
     say "the Python is not linted without ruff"
+  fi
+  if [[ -x $clang_format || ${CI:-} == true ]]; then
+    "$clang_format" --dry-run --Werror kernels/*/*.[ch]
+  else
+    say "the kernels' layout is not checked without clang-format"
   fi
   local deno=$tools/deno/bin/deno
   if [[ -x $deno || ${CI:-} == true ]]; then

@@ -1,99 +1,126 @@
-// Argon2's steps on a CPU. A vector holds the same word of WIDTH rows, so the permutation moves no word within it.
-// A thread takes the lanes of its hashes CHAINS at a time and in turn, and fetches for one while it computes the next.
-
-#ifdef SHAPE_CPU
-
-#if WIDTH == 8
-typedef ulong8 vector;
-#elif WIDTH == 4
-typedef ulong4 vector;
-#else
-#error "WIDTH must be 8 or 4"
-#endif
-DEFINE_TRANSPOSE(transpose, vector, WIDTH)
+// Argon2 on a CPU. A vector holds the same word of WIDTH rows of a block, so the permutation moves no word within it.
+//
+// Within a lane, each step waits for the one before. So a thread works on up to CHAINS lanes of its hashes in turn, and
+// prefetches for one while it computes the next.
+#include "ends.h"
+#include "layout.h"
+#include "loads.h"
+#include "parts.h"
+#include "permutation.h"
+#include "threads.h"
+#include "transpose.h"
 
 #define CHAINS 4
-#define GROUPS (8 / WIDTH)
-#define PRODUCT(a, b) (((a) & 0xffffffffu) * ((b) & 0xffffffffu))
+// The vectors that hold one word of all 8 rows.
+#define VECTORS_PER_WORD (8 / WIDTH)
+#define BLOCK_VECTORS (16 * VECTORS_PER_WORD)
 
-typedef union { vector of[16][GROUPS]; vector all[16 * GROUPS]; u64 word[BLOCK_WORDS]; } Block;
-typedef struct { Block last, addresses; GLOBAL Block *memory, *referred, *written; u32 lane; } Chain;
+DEFINE_TRANSPOSE(transpose, word, WIDTH)
 
-// Permutes each row, and turns rows into columns. Meanwhile it prefetches eight lines from each of two places.
+typedef union {
+  word of[16][VECTORS_PER_WORD];
+  word all[BLOCK_VECTORS];
+  u64 words[BLOCK_WORDS];
+} Block;
+
+// A lane that is being filled.
+typedef struct {
+  // The block that was computed last, and the current block of addresses.
+  Block last, addresses;
+  // The hash's memory, and the two blocks that the next step will read, to be prefetched.
+  GLOBAL Block *memory, *reference, *overwritten;
+  u32 lane;
+} Chain;
+
+// Permutes each row, and turns rows into columns. Meanwhile it prefetches eight cache lines from each of two addresses.
 INLINE void permute(Block *out, const Block *in, size_t first, size_t second) {
-  UNROLLED(rows, GROUPS) {
-    vector v[16];
+  UNROLLED(rows, VECTORS_PER_WORD) {
+    word v[16];
     UNROLLED(i, 16) v[i] = in->of[i][rows];
     UNROLLED(g, 8) {
-      const u32 line = (8 * rows + g) / GROUPS;
-      if (g % GROUPS == 0) PREFETCH_AS(LOAD_FLAVOUR, first + 64 * line), PREFETCH_AS(LOAD_FLAVOUR, second + 64 * line);
-      MIX(v[g % 4], v[4 + (g + g / 4) % 4], v[8 + (g + g / 4 * 2) % 4], v[12 + (g + g / 4 * 3) % 4]);
+      const u32 line = (8 * rows + g) / VECTORS_PER_WORD;
+      if (g % VECTORS_PER_WORD == 0) {
+        prefetch_address(LOAD_FLAVOUR, first + 64 * line);
+        prefetch_address(LOAD_FLAVOUR, second + 64 * line);
+      }
+      mix_four(v, g % 4, 4 + (g + g / 4) % 4, 8 + (g + g / 4 * 2) % 4, 12 + (g + g / 4 * 3) % 4);
     }
-    UNROLLED(odd, 2) UNROLLED(columns, GROUPS) {
-      vector square[WIDTH];
-      UNROLLED(i, WIDTH) square[i] = v[2 * (columns * WIDTH + i) + odd];
-      transpose(square);
-      UNROLLED(i, WIDTH) out->of[2 * (rows * WIDTH + i) + odd][columns] = square[i];
+    UNROLLED(odd, 2) {
+      UNROLLED(columns, VECTORS_PER_WORD) {
+        word square[WIDTH];
+        UNROLLED(i, WIDTH) square[i] = v[2 * (columns * WIDTH + i) + odd];
+        transpose(square);
+        UNROLLED(i, WIDTH) out->of[2 * (rows * WIDTH + i) + odd][columns] = square[i];
+      }
     }
   }
 }
 
-// Turns a block into itself xor its permutation.
-INLINE void compress(Block *block, const Chain *fetched) {
+// Xors a block with its permutation, and meanwhile prefetches the blocks of another chain's next step.
+INLINE void compress(Block *block, const Chain *waiting) {
   Block columns, rows;
-  permute(&columns, block, (size_t)fetched->referred, (size_t)fetched->written);
-  permute(&rows, &columns, (size_t)fetched->referred + 512, (size_t)fetched->written + 512);
-  UNROLLED(i, 16 * GROUPS) block->all[i] ^= rows.all[i];
+  permute(&columns, block, (size_t)waiting->reference, (size_t)waiting->overwritten);
+  permute(&rows, &columns, (size_t)waiting->reference + sizeof(Block) / 2,
+          (size_t)waiting->overwritten + sizeof(Block) / 2);
+  UNROLLED(i, BLOCK_VECTORS) block->all[i] ^= rows.all[i];
 }
 
 NOINLINE void make_addresses(Chain *chain, Slice slice, u32 step) {
-  EACH(word, BLOCK_WORDS) chain->addresses.word[PLACE_OF(word)] = address_input(slice, chain->lane, step, word);
+  EACH(i, BLOCK_WORDS) chain->addresses.words[place_of(i)] = address_input(slice, chain->lane, step, i);
   EACH(i, 2) compress(&chain->addresses, chain);
 }
 
-INLINE void aim(Chain *chain, Slice slice, u32 step, bool is_first) {
+// Works out which blocks that step of the chain will read.
+INLINE void plan_step(Chain *chain, Slice slice, u32 step, bool is_first) {
   if (is_independent(slice) && (is_first || step % BLOCK_WORDS == 0)) make_addresses(chain, slice, step);
-  const u64 random = is_independent(slice) ? chain->addresses.word[PLACE_OF(step % BLOCK_WORDS)] : chain->last.word[0];
-  chain->referred = chain->memory + block_referred_to(slice, chain->lane, step, random);
-  // A block that goes past the caches must not be fetched into them.
-  chain->written = STREAM && slice.pass == 0 ? chain->referred : chain->memory + block_number(slice, chain->lane, step);
+  const u64 random =
+      is_independent(slice) ? chain->addresses.words[place_of(step % BLOCK_WORDS)] : chain->last.words[0];
+  chain->reference = chain->memory + reference_block(slice, chain->lane, step, random);
+  // With STREAM, the first pass stores its blocks past the caches, so they must not be prefetched into them.
+  chain->overwritten =
+      STREAM && slice.pass == 0 ? chain->reference : chain->memory + block_number(slice, chain->lane, step);
 }
 
-KERNEL void mix_memory(DATASET_PARAMETERS, u64 bytes_each, u32 kib, u32 loop, u32 first_step, u32 end_step, u32 count) {
+// Runs the steps from first_step to just before end_step of slice number `loop`, in every lane of `count` hashes.
+KERNEL void mix_memory(GLOBAL unit *part0, GLOBAL unit *part1, GLOBAL unit *part2, GLOBAL unit *part3,
+                       GLOBAL unit *part4, GLOBAL unit *part5, GLOBAL unit *part6, GLOBAL unit *part7, u32 part_shift,
+                       u64 bytes_each, u32 kib, u32 loop, u32 first_step, u32 end_step, u32 count) {
   const u32 first = first_to_compute(loop, first_step);
-  if (first >= end_step || FIRST_LANE >= count) return;
-  const Dataset memory = DATASET_FROM_PARAMETERS;
+  if (first >= end_step || thread_start() >= count) return;
+  const Dataset memory = {{part0, part1, part2, part3, part4, part5, part6, part7}, part_shift};
   const Slice slice = slice_of(kib, loop);
-  const u64 all = (u64)min(count - FIRST_LANE, (u32)LANES_PER_THREAD) * LANES;
+  const u64 own_lanes = (u64)min(count - thread_start(), (u32)NONCES_PER_THREAD) * LANES;
 
-  for (u64 done = 0; done < all; done += CHAINS) {
-    const u32 taken = min(all - done, (u64)CHAINS);
+  for (u64 done = 0; done < own_lanes; done += CHAINS) {
+    const u32 taken = min(own_lanes - done, (u64)CHAINS);
     Chain chains[CHAINS];
     EACH(c, taken) {
       Chain *chain = chains + c;
-      chain->referred = chain->written = chain->memory = (GLOBAL Block *)memory_of(&memory, bytes_each, FIRST_LANE + (done + c) / LANES);
+      chain->memory = (GLOBAL Block *)memory_of(&memory, bytes_each, thread_start() + (done + c) / LANES);
+      chain->reference = chain->overwritten = chain->memory;
       chain->lane = (done + c) % LANES;
       chain->last = chain->memory[block_before(slice, chain->lane, first)];
-      aim(chain, slice, first, true);
+      plan_step(chain, slice, first, true);
     }
 
-    const Chain *fetched = chains + taken - 1;
-    NO_UNROLL for (u32 step = first; step < end_step; step++) EACH(c, taken) {
-      Chain *chain = chains + c;
-      GLOBAL Block *written = chain->memory + block_number(slice, chain->lane, step);
-      Block x;
-      UNROLLED(i, 16 * GROUPS) x.all[i] = chain->last.all[i] ^ chain->referred->all[i];
-      compress(&x, fetched);
-      if (slice.pass > 0) {
-        UNROLLED(i, 16 * GROUPS) written->all[i] = x.all[i] ^= written->all[i];
-      } else {
-        UNROLLED(i, 16 * GROUPS) STORE_AS(STREAM, x.all[i], written->all + i);
+    const Chain *waiting = chains + taken - 1;
+    NO_UNROLL
+    for (u32 step = first; step < end_step; step++) {
+      EACH(c, taken) {
+        Chain *chain = chains + c;
+        GLOBAL Block *written = chain->memory + block_number(slice, chain->lane, step);
+        Block x;
+        UNROLLED(i, BLOCK_VECTORS) x.all[i] = chain->last.all[i] ^ chain->reference->all[i];
+        compress(&x, waiting);
+        if (slice.pass > 0) {
+          UNROLLED(i, BLOCK_VECTORS) written->all[i] = x.all[i] ^= written->all[i];
+        } else {
+          UNROLLED(i, BLOCK_VECTORS) STORE_AS(STREAM, x.all[i], written->all + i);
+        }
+        UNROLLED(i, BLOCK_VECTORS) chain->last.all[i] = x.all[i];
+        if (step + 1 < end_step) plan_step(chain, slice, step + 1, false);
+        waiting = chain;
       }
-      UNROLLED(i, 16 * GROUPS) chain->last.all[i] = x.all[i];
-      if (step + 1 < end_step) aim(chain, slice, step + 1, false);
-      fetched = chain;
     }
   }
 }
-
-#endif

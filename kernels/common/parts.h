@@ -1,27 +1,42 @@
-// Memory that may be larger than a driver allows one buffer to be. It then comes in parts of 2^shift items of 64 bytes.
+// Memory that may be larger than a driver allows one buffer to be.
+//
+// The host splits it into up to eight parts of 2^part_shift items, where an item is 64 bytes. OpenCL cannot pass
+// pointers in a struct, so a kernel takes part0 to part7 and part_shift as nine parameters, and makes a Dataset of
+// them.
+#pragma once
 
-typedef struct { GLOBAL unit *part[8]; u32 shift; } Dataset;
-#define DATASET_PARAMETERS \
-  GLOBAL unit *part0, GLOBAL unit *part1, GLOBAL unit *part2, GLOBAL unit *part3, GLOBAL unit *part4, GLOBAL unit *part5, \
-      GLOBAL unit *part6, GLOBAL unit *part7, u32 part_shift
-#define DATASET_FROM_PARAMETERS {{part0, part1, part2, part3, part4, part5, part6, part7}, part_shift}
-#define UNITS_PER_ITEM (64 / (int)sizeof(unit))
+#include "platform.h"
+#include "words.h"
 
-// CUDA has no such limit.
+#define ITEM_BYTES 64
+#define UNITS_PER_ITEM (ITEM_BYTES / (int)sizeof(unit))
+#define MOST_PARTS 8
+// The part_shift that the host passes when part0 holds everything.
+#define SHIFT_OF_ONE_BUFFER 31
+
+typedef struct {
+  GLOBAL unit *part[MOST_PARTS];
+  u32 shift;
+} Dataset;
+
+INLINE bool is_in_one_buffer(const Dataset *dataset) {
 #ifdef __CUDACC__
-#define IS_IN_ONE_BUFFER(dataset) 1
+  // CUDA has no limit for one buffer.
+  return true;
 #else
-#define IS_IN_ONE_BUFFER(dataset) ((dataset)->shift == 31)
+  return dataset->shift == SHIFT_OF_ONE_BUFFER;
 #endif
+}
 
 INLINE GLOBAL unit *part_of(const Dataset *dataset, u32 number) {
 #ifdef SHAPE_CPU
   return dataset->part[number];
 #else
-  // Indexing would move the pointers out of the registers.
+  // Indexing with a variable would move the pointers out of the registers.
   GLOBAL unit *part = dataset->part[0];
   if (number != 0) {
-    UNROLL for (u32 i = 1; i < 8; i++) part = number == i ? dataset->part[i] : part;
+    UNROLL
+    for (u32 i = 1; i < MOST_PARTS; i++) part = number == i ? dataset->part[i] : part;
   }
   return part;
 #endif
@@ -35,28 +50,9 @@ INLINE GLOBAL unit *item_at(const Dataset *dataset, u32 item) {
 #endif
 }
 
-// Where each hash has memory of its own, a part holds a whole number of hashes.
+// Returns the memory of one hash, in a family where each hash fills its own. No hash spans two parts.
 INLINE GLOBAL unit *memory_of(const Dataset *dataset, u64 bytes_each, u32 hash) {
-  if (IS_IN_ONE_BUFFER(dataset)) return dataset->part[0] + bytes_each / sizeof(unit) * hash;
-  const u32 in_a_part = ((u64)64 << dataset->shift) / bytes_each;
-  return part_of(dataset, hash / in_a_part) + bytes_each / sizeof(unit) * (hash % in_a_part);
+  if (is_in_one_buffer(dataset)) return dataset->part[0] + bytes_each / sizeof(unit) * hash;
+  const u32 hashes_in_a_part = ((u64)ITEM_BYTES << dataset->shift) / bytes_each;
+  return part_of(dataset, hash / hashes_in_a_part) + bytes_each / sizeof(unit) * (hash % hashes_in_a_part);
 }
-
-#ifndef SHAPE_CPU
-
-// LOAD_FLAVOUR: 0 is the read-only path, 1 takes no line of the first-level cache, and 2 is a plain load.
-INLINE unit read_quad(GLOBAL const unit *address) {
-#if LOAD_FLAVOUR == 2
-  return *address;
-#elif LOAD_FLAVOUR == 1 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  unit quad;
-  ASM("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(quad.x), "=r"(quad.y), "=r"(quad.z), "=r"(quad.w) : "l"(address));
-  return quad;
-#elif LOAD_FLAVOUR == 1 && defined(SHAPE_AMD)
-  return __builtin_nontemporal_load(address);
-#else
-  return READ_ONLY(address);
-#endif
-}
-
-#endif

@@ -1,22 +1,29 @@
-// What CUDA and OpenCL spell differently. The other files compile as either language.
-// The host defines GROUP_SIZE, LANES_PER_THREAD and the defines of the shape it chose in pack.json.
+// Hides what CUDA and OpenCL spell differently, so that every other file compiles as either language.
 //
-// The host builds OpenCL as version 1.2, 2.0 or 3.0. From 2.0 on, a plain pointer is generic, but an array parameter is
-// still private. So a pointer that leads to an array argument must be declared __private.
+// Ahead of the first file, the host defines GROUP_SIZE, LANES_PER_THREAD and the `defines` of the shape that it chose
+// in pack.json, such as SHAPE_CPU or LOAD_FLAVOUR.
+//
+// The host builds OpenCL C as version 1.2, 2.0 or 3.0. From 2.0 on, a plain pointer is generic, but an array parameter
+// is still private. So a pointer to a struct must be declared PRIVATE if an array in that struct is passed on.
+#pragma once
 
 #ifdef __CUDACC__
 
 typedef unsigned int u32;
 typedef unsigned long long u64;
 #define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE)
-// Left to itself, the assembler would spill a kernel with many registers to fit more groups.
+// Marks a kernel that needs many registers. Otherwise the assembler would spill some, to fit more groups on the device.
 #define LARGE_KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1)
 #define INLINE __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__
 #define GLOBAL
+#define PRIVATE
+#define CONSTANT __constant__ const
 #define GROUP_ID blockIdx.x
 #define LOCAL_ID threadIdx.x
+// Loads memory that the kernel never writes.
 #define READ_ONLY(address) __ldg(address)
+#define ATOMIC_ADD atomicAdd
 #define ASM asm
 
 #else
@@ -27,52 +34,45 @@ typedef ulong u64;
 #ifdef cl_intel_vec_len_hint
 #define INTEL_CPU_RUNTIME
 #endif
-// That runtime vectorizes a kernel across its threads, unless the kernel has a vec_type_hint. The CPU shape's groups
+// Intel's runtime vectorizes a kernel across its threads, unless the kernel has a vec_type_hint. The CPU shape's groups
 // have one thread, so vectorizing them gains nothing, and can take minutes to compile. Never give the hint to a kernel
-// with sub-groups: the runtime then compiles it wrongly.
+// that uses sub-groups: the runtime then compiles it wrongly.
 #if defined(INTEL_CPU_RUNTIME) && defined(SHAPE_CPU)
-#define OWN_VECTORS __attribute__((vec_type_hint(uint16)))
+#define ALREADY_VECTORIZED __attribute__((vec_type_hint(uint16)))
 #else
-#define OWN_VECTORS
+#define ALREADY_VECTORIZED
 #endif
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) OWN_VECTORS
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) ALREADY_VECTORIZED
 #define LARGE_KERNEL KERNEL
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #define GLOBAL __global
+#define PRIVATE __private
+#define CONSTANT __constant
 #define GROUP_ID ((u32)get_group_id(0))
 #define LOCAL_ID ((u32)get_local_id(0))
 #define READ_ONLY(address) (*(address))
+#define ATOMIC_ADD atomic_add
 #define ASM __asm__
 
 #endif
 
+// These stand before a loop. An array stays in registers only if every loop that indexes it is unrolled.
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
-// A read that takes no line of the first-level cache, which a random read would never use again.
-INLINE u32 read_past_l1(GLOBAL const u32 *address) {
-#if defined(__CUDACC__) || defined(SHAPE_NVIDIA)
-  u32 word;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  ASM("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(word) : "l"(address));
+// Loops that count i from 0 to count - 1. UNROLLED is always unrolled, and ROLLED never.
+#define UNROLLED(i, count) \
+  UNROLL \
+  for (u32 i = 0; i < (count); i++)
+#define ROLLED(i, count) \
+  NO_UNROLL \
+  for (u32 i = 0; i < (count); i++)
+
+// EACH is the loop over a thread's nonces or items. A GPU unrolls it, to keep their state in registers. A CPU runs it
+// as written: if the compiler vectorized it, it would use gather instructions, which are slower.
+#ifdef SHAPE_CPU
+#define EACH(i, count) _Pragma("clang loop vectorize(disable) unroll(disable)") for (u32 i = 0; i < (count); i++)
 #else
-  ASM("ld.global.cg.u32 %0, [%1];" : "=r"(word) : "l"(address));
+#define EACH UNROLLED
 #endif
-  return word;
-#elif defined(SHAPE_AMD)
-  return __builtin_nontemporal_load(address);
-#else
-  return *address;
-#endif
-}
-
-// On a GPU, flavour 0 is the read-only path, 1 bypasses the first-level cache, and 2 is a plain load.
-#define READ_AS(flavour, word) (flavour == 0 ? READ_ONLY(word) : flavour == 1 ? read_past_l1(word) : *(word))
-
-// OpenCL's own prefetch() does nothing on PoCL. Flavour 0 fetches into the second-level cache, which can wait for
-// more lines at once than the first; 1 fetches into the first; 2 asks that the outer caches not keep the line.
-#define PREFETCH_AS(flavour, word) __builtin_prefetch((const void *)(size_t)(word), 0, flavour == 0 ? 2 : flavour == 1 ? 3 : 0)
-
-// A CPU's streaming store goes past the caches, and saves reading the line that it overwrites.
-#define STORE_AS(streaming, value, address) (streaming ? __builtin_nontemporal_store(value, address) : (void)(*(address) = (value)))

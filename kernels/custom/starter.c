@@ -16,7 +16,9 @@ typedef ulong u64;
 #define THREAD ((u32)get_global_id(0))
 #endif
 
-typedef struct { u32 word[8]; } Header;
+typedef struct {
+  u32 word[8];
+} Header;
 
 FUNCTION u32 scramble(u32 x) {
   x = (x ^ x >> 16) * 0x85ebca6bu;

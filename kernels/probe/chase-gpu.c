@@ -1,23 +1,52 @@
-// Random reads on a GPU. A TEAM of neighbouring threads follows the same chains and shares out the pieces, so that
-// their requests merge. Each thread writes, for each of its chains, where it ended plus the words that it loaded.
+// The probe's random reads on a GPU. The threads of a team follow the same chains and share out the pieces of each
+// read, so that their requests merge into one.
+#include "loads.h"
+#include "platform.h"
+#include "probe.h"
 
-#define EACH_CHAIN(depth) UNROLL for (u32 c = 0; c < depth; c++)
+#define MOST_CHAINS 8
 
-// A team's threads load different words, yet must agree on the next address. The host therefore gives a team a `mask`
-// of 0, which the compiler cannot know: the address still waits for the load, and no word has to be exchanged.
-#define CHASE(depth, flavour) \
-  KERNEL void chase_##depth##_##flavour(GLOBAL u32 *out, GLOBAL const u32 *table, u32 reads, u32 first_chain, u32 mask) { \
-    const u32 mine = THREAD / TEAM * depth, member = THREAD % TEAM; \
-    u32 at[depth], sum[depth]; \
-    EACH_CHAIN(depth) at[c] = start_of(first_chain + mine + c), sum[c] = 0; \
-    NO_UNROLL for (u32 step = 0; step < STEPS; step++) { \
-      u32 word[depth] = {0}; \
-      UNROLL for (u32 piece = 0; piece < PIECES; piece += TEAM) \
-        EACH_CHAIN(depth) word[c] += READ_AS(flavour, PIECE_AT(READ_FOR(at[c]), piece + member)); \
-      EACH_CHAIN(depth) at[c] = NEXT(at[c], word[c] & mask), sum[c] += word[c] & ~mask; \
-    } \
-    EACH_CHAIN(depth) out[(mine + c) * TEAM + member] = at[c] + sum[c]; \
+// Follows `depth` chains at once. For each chain, each thread writes the last state plus the words that it loaded.
+//
+// A team's threads load different words, yet must agree on the next address. So for a team the host passes a `mask` of
+// 0, which the compiler cannot know: the address still waits for the load, and no word has to be exchanged.
+INLINE void chase(u32 depth, u32 flavour, GLOBAL u32 *out, GLOBAL const u32 *table, u32 reads, u32 first_chain,
+                  u32 mask) {
+  const u32 own_chains = THREAD / TEAM * depth, member = THREAD % TEAM;
+  u32 state[MOST_CHAINS], sum[MOST_CHAINS];
+  UNROLLED(c, depth) {
+    state[c] = start_of(first_chain + own_chains + c);
+    sum[c] = 0;
   }
-#define EVERY_FLAVOUR(depth) CHASE(depth, 0) CHASE(depth, 1) CHASE(depth, 2)
+  ROLLED(step, STEPS) {
+    u32 word[MOST_CHAINS] = {0};
+    UNROLL
+    for (u32 piece = 0; piece < PIECES; piece += TEAM) {
+      UNROLLED(c, depth) word[c] += load_word(flavour, piece_at(table, read_for(state[c], reads), piece + member));
+    }
+    UNROLLED(c, depth) {
+      state[c] = NEXT_STATE(state[c], step, word[c] & mask);
+      sum[c] += word[c] & ~mask;
+    }
+  }
+  UNROLLED(c, depth) out[(own_chains + c) * TEAM + member] = state[c] + sum[c];
+}
 
-EVERY_FLAVOUR(1) EVERY_FLAVOUR(2) EVERY_FLAVOUR(4) EVERY_FLAVOUR(8)
+// The host tries every depth and load flavour, in kernels named chase_DEPTH_FLAVOUR.
+#define DEFINE_CHASE(name, depth, flavour) \
+  KERNEL void name(GLOBAL u32 *out, GLOBAL const u32 *table, u32 reads, u32 first_chain, u32 mask) { \
+    chase(depth, flavour, out, table, reads, first_chain, mask); \
+  }
+
+DEFINE_CHASE(chase_1_0, 1, LOAD_READ_ONLY)
+DEFINE_CHASE(chase_1_1, 1, LOAD_PAST_L1)
+DEFINE_CHASE(chase_1_2, 1, LOAD_PLAIN)
+DEFINE_CHASE(chase_2_0, 2, LOAD_READ_ONLY)
+DEFINE_CHASE(chase_2_1, 2, LOAD_PAST_L1)
+DEFINE_CHASE(chase_2_2, 2, LOAD_PLAIN)
+DEFINE_CHASE(chase_4_0, 4, LOAD_READ_ONLY)
+DEFINE_CHASE(chase_4_1, 4, LOAD_PAST_L1)
+DEFINE_CHASE(chase_4_2, 4, LOAD_PLAIN)
+DEFINE_CHASE(chase_8_0, 8, LOAD_READ_ONLY)
+DEFINE_CHASE(chase_8_1, 8, LOAD_PAST_L1)
+DEFINE_CHASE(chase_8_2, 8, LOAD_PLAIN)

@@ -14,9 +14,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What a compiler is given. {@code text} reaches {@code files} by {@link #include}, and they reach
- * each other as usual, also through {@code includeFolders}. {@code title} names the source in
- * errors.
+ * Everything that a compiler needs to build one program.
+ *
+ * <p>A built-in kernel is a single text, as in {@code Source.of("the probe", text)}. A custom
+ * pack's kernel stays in its own files: the text then only defines macros and {@link #include}s
+ * them, and {@link #withFilesOnDisk} writes them to a temporary folder while the compiler runs.
+ *
+ * @param title names the program in errors, as in "the honest kernel of pack ethash"
+ * @param files the text of each file, by its path within the pack
+ * @param includeFolders the pack's folders in which the compiler also looks for includes
+ * @param needsNvcc whether NVRTC cannot compile it
  */
 public record Source(
     String title,
@@ -27,10 +34,10 @@ public record Source(
     boolean needsNvcc) {
   private static final String ROOT = "<pack>";
 
-  /** The text and the folders to search, while the files lie on disk. */
+  /** The text to compile and the folders to search, with real paths in both. */
   public record OnDisk(String text, List<String> includeFolders) {}
 
-  /** By its full path, since compilers would look in the working folder first. */
+  /** Includes a file by its full path, since compilers would look in the working folder first. */
   public static String include(String file) {
     return "#include \"" + ROOT + "/" + file + "\"\n";
   }
@@ -44,8 +51,9 @@ public record Source(
   }
 
   /**
-   * Whether a macro that the text defines is named anywhere else. Pasting tokens could spell any
-   * name, so that counts too, unless it adds a digit and the name has none.
+   * Whether the program may depend on a macro that the text defines. It does if the name appears a
+   * second time. It also may if the program pastes tokens with ##, which can spell any name, unless
+   * every paste appends a digit and the name has none.
    */
   public boolean uses(String macro) {
     String all =
@@ -65,8 +73,8 @@ public record Source(
   }
 
   /**
-   * Adds a variable named after the salt. It survives preprocessing, so even a compiler's cache
-   * that cannot be turned off misses.
+   * Makes the program unique, so that a compile cannot be answered from a compiler's cache. The
+   * salt goes into a variable's name, because a comment or macro would not survive preprocessing.
    */
   public Source salted(long salt) {
     return followedBy(
@@ -75,6 +83,7 @@ public record Source(
             + " = 1;");
   }
 
+  /** Runs a compiler while the files lie in a temporary folder. */
   public <T> T withFilesOnDisk(Function<OnDisk, T> compile) {
     if (files.isEmpty()) {
       return compile.apply(new OnDisk(text, List.of()));

@@ -1,11 +1,7 @@
 package gpubench.pack;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.device.Lane;
-import gpubench.device.Source;
 import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Recipe;
@@ -14,9 +10,6 @@ import gpubench.text.Json;
 import gpubench.text.Setting;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * A hash for which gpubench has both a CPU reference and kernels. docs/packs.md describes the
@@ -41,7 +34,6 @@ public abstract class BuiltInFamily implements Family {
   private static final List<String> FIELDS =
       List.of(
           "$schema format name family vectors parameters sources shapes max_batch".split(" ", -1));
-  private static final String KERNELS = "kernels.json";
 
   private final String name;
   private final List<String> kernelFolders;
@@ -83,10 +75,9 @@ public abstract class BuiltInFamily implements Family {
     manifest.allowing(FIELDS);
     BuiltInAlgorithm algorithm = readAlgorithm(manifest.get("parameters"));
     Vectors vectors = VectorsReader.threeWarps(contents.json(manifest.get("vectors")), algorithm);
-    Field kernels =
-        manifest.has("sources") || manifest.has("shapes")
-            ? manifest
-            : suppliedKernels(algorithm, contents);
+    boolean listsKernels = manifest.has("sources") || manifest.has("shapes");
+    FamilyKernels supplied = new FamilyKernels(kernelFolders, algorithm);
+    Field kernels = listsKernels ? manifest : supplied.manifestFor(contents);
 
     // The first release's packs list no partial kernel.
     Recipe usual =
@@ -96,7 +87,8 @@ public abstract class BuiltInFamily implements Family {
     Field maxBatch = manifest.get("max_batch", Recipe.MAX_BATCH);
     Recipe recipe =
         usual.withMaxBatch(maxBatch.integer(usual.minBatch(), Recipe.HIGHEST_MAX_BATCH));
-    Map<Role, String> sources = sources(kernels.get("sources"), recipe, contents);
+    List<Shape> shapes = ShapeReader.shapes(kernels.get("shapes"));
+    PackSpec.Sources sources = supplied.programs(kernels, recipe, contents, !listsKernels);
     return new PackSpec(
         algorithm.summary(),
         algorithm,
@@ -105,10 +97,9 @@ public abstract class BuiltInFamily implements Family {
         Long.SIZE,
         algorithm.reads(),
         vectors,
-        ShapeReader.shapes(kernels.get("shapes")),
+        shapes,
         Map.of(Lane.Name.CUDA, recipe, Lane.Name.OPENCL, recipe),
-        (title, role, _, shape, _) ->
-            Source.of(title, shape.prelude() + requireNonNull(sources.get(role))),
+        sources,
         Map.of());
   }
 
@@ -120,8 +111,9 @@ public abstract class BuiltInFamily implements Family {
     Vectors vectors =
         Vectors.toBeComputed(header, algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
     manifest.set("parameters", values.toJson());
-    manifest.put("vectors", VectorsWriter.USUAL_FILE).setAll(ownKernels());
-    Map<String, String> files = kernelFiles(algorithm);
+    FamilyKernels kernels = new FamilyKernels(kernelFolders, algorithm);
+    manifest.put("vectors", VectorsWriter.USUAL_FILE).setAll(kernels.manifest());
+    Map<String, String> files = kernels.files();
     files.put(VectorsWriter.USUAL_FILE, vectorsFile(vectors, algorithm.newReference(), algorithm));
     files.put(Packs.MANIFEST, Json.pretty(manifest));
     return files;
@@ -153,65 +145,10 @@ public abstract class BuiltInFamily implements Family {
         vectorsFile(resized, draft.reference(algorithm), algorithm));
   }
 
-  /** Gives the family's own kernels to a manifest that lists none. A file in its folder wins. */
-  private Field suppliedKernels(BuiltInAlgorithm algorithm, PackContents contents) {
-    kernelFiles(algorithm).forEach((name, text) -> contents.supply(name, () -> text));
-    contents.supply(KERNELS, () -> template(KERNELS));
-    return contents.json(KERNELS).allowing("sources", "shapes");
-  }
-
-  private ObjectNode ownKernels() {
-    return (ObjectNode) Field.root(KERNELS, template(KERNELS)).node();
-  }
-
-  private Map<String, String> kernelFiles(BuiltInAlgorithm algorithm) {
-    Map<String, String> files = new TreeMap<>(algorithm.generatedSource());
-    for (JsonNode role : ownKernels().path("sources")) {
-      role.forEach(file -> files.computeIfAbsent(file.textValue(), this::template));
-    }
-    return files;
-  }
-
-  private String template(String name) {
-    return kernelFolders.stream()
-        .map(folder -> new PackFiles.Embedded("kernels/" + folder))
-        .filter(folder -> folder.exists(name))
-        .findFirst()
-        .orElseThrow()
-        .read(name);
-  }
-
   private static String vectorsFile(
       Vectors vectors, Reference reference, BuiltInAlgorithm algorithm) {
     List<Vectors.Warp> warps = vectors.computedBy(reference, algorithm.vectorsPerWarp()).warps();
     return VectorsWriter.text(
         "warps", vectors.header(), warps, algorithm.datasetMib(), algorithm.mixBytes());
-  }
-
-  private static Map<Role, String> sources(Field field, Recipe recipe, PackContents contents) {
-    List<Role> roles =
-        Stream.concat(
-                Stream.of(Role.FILL).filter(_ -> !recipe.fillKernels().isEmpty()),
-                recipe.hashes().keySet().stream().sorted())
-            .toList();
-    field.allowing(Stream.concat(Stream.of("common"), roles.stream().map(Role::name)).toList());
-    String common = joined(field.get("common"), contents);
-    return roles.stream()
-        .collect(
-            Collectors.toMap(
-                role -> role, role -> common + joined(field.get(role.name()), contents)));
-  }
-
-  // The #line marks make a compiler's log point into the user's own files.
-  private static String joined(Field names, PackContents contents) {
-    return names.items(0, PackContents.MAX_ENTRIES).stream()
-        .map(PackContents::fileName)
-        .map(
-            name ->
-                "#line 1 \""
-                    + name.replaceAll("[^\\w. /+-]", "_")
-                    + "\"\n"
-                    + contents.source(name, names))
-        .collect(Collectors.joining());
   }
 }

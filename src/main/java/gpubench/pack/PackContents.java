@@ -18,7 +18,7 @@ import java.util.function.Supplier;
  */
 public final class PackContents {
   public static final int MAX_ENTRIES = Field.MAX_ENTRIES;
-  private static final int MAX_SOURCE_MIB = 32;
+  static final int MAX_SOURCE_MIB = 32;
 
   private final PackFiles files;
   private final SortedMap<String, String> texts = new TreeMap<>();

@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -85,6 +87,13 @@ public final class Packs {
     return new PackFiles.Embedded("kernels").read(name);
   }
 
+  /** Returns one of gpubench's own kernels under kernels/, with the files that it includes. */
+  public static String builtInProgram(String entryFile) {
+    PackFiles folder = new PackFiles.Embedded("kernels");
+    return new SourceFiles(folder::exists, folder::read, List.of("common"))
+        .joined(List.of(entryFile), entryFile);
+  }
+
   /**
    * Returns the pack's name, followed by its digest if it differs from the built-in pack of that
    * name, and by the values that --set has changed.
@@ -98,9 +107,27 @@ public final class Packs {
         + (pack.changes().isEmpty() ? "" : " (" + pack.changes() + ")");
   }
 
-  /** Whether the pack is one of this gpubench's own, file for file. */
-  public static boolean isBuiltIn(Pack pack) {
-    return BUILT_IN.contains(pack.name()) && embedded(pack.name()).equals(pack);
+  /**
+   * Whether all of the pack's kernels come from gpubench, and so change with it. That holds for the
+   * built-in packs, and for a folder that has only a manifest and vectors.
+   */
+  public static boolean hasBuiltInKernels(Pack pack) {
+    if (BUILT_IN.contains(pack.name()) && embedded(pack.name()).equals(pack)) {
+      return true;
+    }
+    PackFiles folder = new PackFiles.Folder(Path.of(pack.snapshot().location()));
+    Set<String> kernelFiles = kernelFiles(pack.fileSha256()).keySet();
+    return kernelFiles.contains(FamilyKernels.MANIFEST)
+        && kernelFiles.stream().noneMatch(folder::exists);
+  }
+
+  /** Leaves out a pack's manifest and vectors from a map whose keys are its files. */
+  public static Map<String, String> kernelFiles(Map<String, String> byFile) {
+    Map<String, String> kernels = new TreeMap<>(byFile);
+    kernels
+        .keySet()
+        .removeIf(name -> name.endsWith(".json") && !name.equals(FamilyKernels.MANIFEST));
+    return kernels;
   }
 
   /** Lists parameter values as titles do: "memory_kib=72, passes=1". */

@@ -5,19 +5,30 @@ import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One way to lay the nonces out on a device. It suits any device that has the feature. {@code
- * tuning} is what the search tries, and {@code inlineTuning} what it tries for the inline kernel.
- * {@code partial} has the settings in which the partial kernel differs from that one. An {@code
- * l2FetchBytes} of 0 leaves that to the driver.
+ * One way to lay a pack's nonces out on a device's threads, with a value for each of its settings.
+ *
+ * <p>A pack lists several shapes, such as "cuda", "cpu" and "local", and the first that suits the
+ * device is used. A kernel sees the settings as macros, through {@link #prelude}. The tuner makes
+ * variants of a shape by changing one setting at a time:
+ *
+ * <pre>{@code
+ * Shape wider = shape.with("group_size", 256, "--tune");
+ * }</pre>
+ *
+ * @param requires the feature that a device must have to run it
+ * @param l2FetchBytes what a miss in CUDA's L2 cache fetches, or 0 to leave that to the driver
+ * @param tuning the values that the tuner tries for the honest kernel
+ * @param inlineTuning the values that it tries for the inline kernel
+ * @param partial the settings in which the partial kernel differs from the inline kernel
  */
 public record Shape(
     String name,
@@ -40,7 +51,7 @@ public record Shape(
     public static final Candidates NONE = new Candidates(Map.of(), List.of());
   }
 
-  /** A shape with one variant. */
+  /** Returns a shape that offers the tuner nothing to try. */
   public static Shape untuned(
       String name,
       Feature requires,
@@ -96,7 +107,7 @@ public record Shape(
     return in(Scope.of(""));
   }
 
-  /** The macros that stand ahead of the source. */
+  /** Returns the #define lines that go ahead of the source. */
   public String prelude() {
     Map<String, Integer> macros = new TreeMap<>(defines);
     macros.put("GROUP_SIZE", groupSize);
@@ -110,7 +121,7 @@ public record Shape(
         .collect(Collectors.joining());
   }
 
-  /** The name and every tunable setting, in the form that pins them. */
+  /** Returns the name and every tunable setting, in the form that --tune accepts. */
   public Variant variant() {
     Map<String, Integer> settings = new LinkedHashMap<>();
     settings.put(GROUP_SIZE, groupSize);
@@ -127,16 +138,12 @@ public record Shape(
     return new Variant(name, settings);
   }
 
-  void requireSettable(String spelling, int value, String origin) {
-    with(spelling, value, origin);
-  }
-
-  /** {@code origin} is where the setting was written. */
+  /** Changes one setting. {@code origin} says where it was written, for the error if it is bad. */
   public Shape with(String spelling, int value, String origin) {
     String setting = canonical(spelling);
-    Optional<String> wanted = objection(setting, value);
-    if (wanted.isPresent()) {
-      throw Text.invalid(origin, spelling + "=" + value, wanted.get());
+    String wanted = expectedIfInvalid(setting, value);
+    if (wanted != null) {
+      throw Text.invalid(origin, spelling + "=" + value, wanted);
     }
     Map<String, Integer> macros = new TreeMap<>(defines);
     macros.replace(setting, value);
@@ -159,30 +166,32 @@ public record Shape(
 
   /** Whether the pack itself offers every one of these settings. */
   boolean offers(Map<String, Integer> settings) {
-    return settings.entrySet().stream()
-        .allMatch(
-            setting ->
-                setting.getValue().equals(variant().settings().get(setting.getKey()))
-                    || tuning
-                        .settings()
-                        .getOrDefault(setting.getKey(), List.of())
-                        .contains(setting.getValue()));
+    Map<String, Integer> usual = variant().settings();
+    for (Map.Entry<String, Integer> setting : settings.entrySet()) {
+      List<Integer> candidates = tuning.settings().getOrDefault(setting.getKey(), List.of());
+      Integer value = setting.getValue();
+      if (!value.equals(usual.get(setting.getKey())) && !candidates.contains(value)) {
+        return false;
+      }
+    }
+    return true;
   }
 
-  private Optional<String> objection(String setting, int value) {
-    boolean cuda = requires == Feature.CUDA;
-    if (setting.equals(GROUP_SIZE) || setting.equals(LANES_PER_THREAD)) {
-      return Optional.of("a size from 1 to " + MAX_SIZE).filter(_ -> value < 1 || value > MAX_SIZE);
+  /** Returns what the setting must be, or null if it may have that value. */
+  private @Nullable String expectedIfInvalid(String setting, int value) {
+    List<String> known = new ArrayList<>(List.of(GROUP_SIZE, LANES_PER_THREAD));
+    if (known.contains(setting)) {
+      return value >= 1 && value <= MAX_SIZE ? null : "a size from 1 to " + MAX_SIZE;
     }
-    if (setting.equals(L2_FETCH_BYTES) && cuda) {
-      return Optional.of("32, 64 or 128 bytes").filter(_ -> !List.of(32, 64, 128).contains(value));
+    if (requires == Feature.CUDA) {
+      if (setting.equals(L2_FETCH_BYTES)) {
+        return List.of(32, 64, 128).contains(value) ? null : "32, 64 or 128 bytes";
+      }
+      known.add(L2_FETCH_BYTES);
     }
-    Stream<String> known =
-        Stream.concat(
-            Stream.of(GROUP_SIZE, LANES_PER_THREAD, L2_FETCH_BYTES).limit(cuda ? 3 : 2),
-            defines.keySet().stream());
-    return Optional.of(
-            "a setting of the shape " + name + ": " + known.collect(Collectors.joining(", ")))
-        .filter(_ -> !defines.containsKey(setting));
+    known.addAll(defines.keySet());
+    return known.contains(setting)
+        ? null
+        : "a setting of the shape " + name + ": " + String.join(", ", known);
   }
 }

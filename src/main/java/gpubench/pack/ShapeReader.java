@@ -26,36 +26,32 @@ public final class ShapeReader {
     field.allowing(
         "name",
         "requires",
+        "sources",
         Shape.GROUP_SIZE,
         Shape.LANES_PER_THREAD,
         "defines",
         "tuning",
         "inline_tuning",
         "partial");
-    field
-        .get("name")
-        .require(
-            !field.get("name").text().contains(",")
-                && field.get("name").text().equals(field.get("name").text().strip()),
-            "a name with no comma, and no space at either end");
+    Field name = field.get("name");
+    name.require(
+        !name.text().contains(",") && name.text().equals(name.text().strip()),
+        "a name with no comma, and no space at either end");
     Shape shape =
         Shape.untuned(
-            Pack.checkName(field.get("name").text(), field.get("name").origin()),
+            Pack.checkName(name.text(), name.origin()),
             field.get("requires").constant(Feature.class),
             field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
             field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
             defines(field.get("defines")));
     Shape tuned = withTuning(shape, field::find, names);
     Map<String, Integer> partial = new TreeMap<>();
-    field
-        .find("partial")
-        .map(Field::members)
-        .orElse(Map.of())
-        .forEach(
-            (setting, value) -> {
-              shape.requireSettable(setting, anyInteger(value), value.origin());
-              partial.put(setting, anyInteger(value));
-            });
+    if (field.has("partial")) {
+      field
+          .get("partial")
+          .members()
+          .forEach((setting, value) -> partial.put(setting, valueOf(setting, value, shape)));
+    }
     return tuned.withTuning(tuned.tuning(), tuned.inlineTuning(), partial);
   }
 
@@ -71,24 +67,25 @@ public final class ShapeReader {
   private static Shape.Candidates candidates(Shape shape, Field settings, List<String> names) {
     Map<String, List<Integer>> tuning = new LinkedHashMap<>();
     List<String> rivals = new ArrayList<>();
-    settings
-        .members()
-        .forEach(
-            (setting, values) -> {
-              for (Field value : values.items(1, PackContents.MAX_ENTRIES)) {
-                if (setting.equals(Variant.SHAPE)) {
-                  value.require(
-                      names.contains(value.text()), "the name of one of the pack's shapes");
-                  rivals.add(value.text());
-                } else {
-                  shape.requireSettable(setting, anyInteger(value), value.origin());
-                  tuning
-                      .computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>())
-                      .add(anyInteger(value));
-                }
-              }
-            });
+    for (String setting : settings.members().keySet()) {
+      for (Field value : settings.get(setting).items(1, Field.MAX_ENTRIES)) {
+        if (setting.equals(Variant.SHAPE)) {
+          value.require(names.contains(value.text()), "the name of one of the pack's shapes");
+          rivals.add(value.text());
+        } else {
+          tuning
+              .computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>())
+              .add(valueOf(setting, value, shape));
+        }
+      }
+    }
     return new Shape.Candidates(tuning, rivals);
+  }
+
+  /** Reads a setting's value, and refuses one that the shape cannot take. */
+  private static int valueOf(String setting, Field value, Shape shape) {
+    Shape _ = shape.with(setting, anyInteger(value), value.origin());
+    return anyInteger(value);
   }
 
   public static Map<String, Field> macros(Field defines) {

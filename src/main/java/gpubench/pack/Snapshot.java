@@ -13,8 +13,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A pack's files as they were read, from which another process makes the same pack. {@code changes}
- * says how --set has made it differ from its folder.
+ * A pack's files as they were read. It is sent to the child JVM, which makes the same pack from it
+ * even if the folder has been edited since.
+ *
+ * @param prefix what errors put before a file's name
+ * @param changes the parameters that --set has changed, or ""
  */
 record Snapshot(
     String prefix,

@@ -231,7 +231,7 @@ class CudaIT {
   @Test
   void anInlineKernelThatDoesNotCompileCostsOnlyTheRatio() throws Exception {
     Files.writeString(
-        TestPacks.copyOfTiny(folder.resolve("pack")).resolve("load-inline.h"), "not_a_type x;\n");
+        TestPacks.copyOfTiny(folder.resolve("pack")).resolve("recompute.h"), "not_a_type x;\n");
     assertThat(
             Cli.onCudaSim(folder, "--throttle", "--other-process")
                 .run(
@@ -240,7 +240,7 @@ class CudaIT {
                 .expect(0)
                 .err())
         .contains(
-            "load-inline.h(1)",
+            "recompute.h(1)",
             "not_a_type",
             "the card was throttled (power cap, temperature)",
             "the card was shared",
@@ -254,8 +254,8 @@ class CudaIT {
     TestPacks.edit(
         TestPacks.copyOfTiny(folder.resolve("pack")),
         "hash.c",
-        "typedef struct",
-        "#ifndef __CUDACC_RTC__\n#error only NVRTC\n#endif\ntypedef struct");
+        "// Writes",
+        "#ifndef __CUDACC_RTC__\n#error only NVRTC\n#endif\n// Writes");
     Cli.onCudaSim(folder, "--nvml-unsupported", "--memory-mib", "262")
         .run(SHORT.replace("tiny-mh", "pack") + "--pack2 none --batches 1 --sweep auto")
         .expect(0);

@@ -12,6 +12,7 @@ import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.Pack;
 import gpubench.pack.recipe.Role;
+import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.EveryKernel;
 import gpubench.testing.Needs;
@@ -78,6 +79,24 @@ class EveryCompilerIT {
     }
   }
 
+  /** So an editor can follow every name, whichever file is open. */
+  @ParameterizedTest
+  @CsvSource({"OPENCL, -cpu., spir64", "OPENCL_CPU, -gpu., x86_64-linux-gnu"})
+  void everyFileIncludesWhatItUses(Feature feature, String otherShapes, String target)
+      throws Exception {
+    for (Pack pack : PACKS) {
+      Path own = packFolders.resolve(pack.name());
+      if (Files.exists(own.resolve("threads.h"))) {
+        Files.writeString(
+            folder.resolve("shape.h"), pack.shapeFor(List.of(feature), null).prelude());
+        List<Path> files = new ArrayList<>(Folders.list(own, "*.[ch]"));
+        files.removeIf(file -> file.getFileName().toString().contains(otherShapes));
+        assertThat(files).hasSizeGreaterThan(8);
+        assertThat(checkSyntax("CL1.2", target + " -x cl -include shape.h", files).err()).isEmpty();
+      }
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({"CL1.2, false", "CL2.0, true", "CL3.0, true"})
   void aGenericPointerAsAnArrayArgumentWouldBeFound(String language, boolean refused)
@@ -85,7 +104,7 @@ class EveryCompilerIT {
     Pack tiny = TestPacks.tiny();
     String text =
         tiny.source(Role.PARTIAL, tiny.shapeFor(List.of(Feature.OPENCL_CPU), null)).text();
-    Path file = Files.writeString(folder.resolve("generic.cl"), text.replace("__private ", ""));
+    Path file = Files.writeString(folder.resolve("generic.cl"), text.replace(" __private\n", "\n"));
     String errors = checkSyntax(language, "x86_64-linux-gnu", List.of(file)).err();
     assertThat(errors.contains("changes address space of pointer")).as(errors).isEqualTo(refused);
   }

@@ -50,8 +50,8 @@ class FleetIT {
         TestPacks.edit(
             TestPacks.copyOfTiny(folder.resolve("my 'pack'")),
             "hash.c",
-            "NO_UNROLL for",
-            "\n#ifdef FAULTY\nr[0].of[0] += 1;\n#endif\nNO_UNROLL for");
+            "NO_UNROLL",
+            "\n#ifdef FAULTY\nr[0].of[0] += 1;\n#endif\nNO_UNROLL");
     Files.writeString(pack.resolve("id_ed25519"), "private");
     int late = Server.freePort();
     int full =

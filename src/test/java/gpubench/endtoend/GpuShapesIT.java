@@ -61,8 +61,8 @@ class GpuShapesIT {
     TestPacks.edit(
         pack,
         "exchange.h",
-        width < 32 ? "? sub_group_shuffle_xor" : ": through_memory",
-        width < 32 ? "? 1 + sub_group_shuffle_xor" : ": 1 + through_memory");
+        width < 32 ? "return sub_group_shuffle_xor" : "return through_memory",
+        width < 32 ? "return 1 + sub_group_shuffle_xor" : "return 1 + through_memory");
     assertRight(Cli.onOpenCl(folder, Needs.poclWithSubGroups()), "sub-group");
   }
 
@@ -99,7 +99,7 @@ class GpuShapesIT {
   @Test
   void oclgrindWouldFindAMissingBarrier() throws Exception {
     Folders.discard(pack);
-    TestPacks.edit(TestPacks.closedForm(pack), "exchange.h", "SYNC();\n  return", "return");
+    TestPacks.edit(TestPacks.closedForm(pack), "exchange.h", "sync_group();\n  return", "return");
     underOclgrind().run(HASH + "inline").expect(0);
     assertThat(folder.resolve("oclgrind.log")).content().contains("data race");
   }
@@ -191,7 +191,7 @@ class GpuShapesIT {
     String source =
         ethash.source(Role.HONEST, ethash.shapeFor(List.of(Feature.OPENCL_AMD), null)).text();
     String target = "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx940";
-    String inParts = source.replace("((dataset)->shift == 31)", "0");
+    String inParts = source.replace("dataset->shift == SHIFT_OF_ONE_BUFFER", "0");
     assertThat(3 * stepsBetweenReads(assembly(source, target)))
         .isLessThan(2 * stepsBetweenReads(assembly(inParts, target)));
   }
@@ -249,9 +249,7 @@ class GpuShapesIT {
                 1,
                 "TEAM",
                 1))
-        + Packs.builtInSource("common/platform.h")
-        + Packs.builtInSource("probe/probe.c")
-        + Packs.builtInSource("probe/chase-gpu.c");
+        + Packs.builtInProgram("probe/chase-gpu.c");
   }
 
   private void assertRight(Cli cli, String shape) throws Exception {

@@ -120,7 +120,7 @@ class IntelRuntimeIT {
   @Test
   void aKernelThatOnlyOpenCl12AcceptsIsBuiltAsThat() throws Exception {
     Path pack = TestPacks.copyOfTiny(folder.resolve("pack"));
-    TestPacks.edit(pack, "load-partial.h", "__private ", "");
+    TestPacks.edit(pack, "partial-cpu.c", "PRIVATE ", "");
     String hash = "hash --pack pack --nonce 0 --count 32 --header " + HEADER + " --on ";
     assertThat(onIntel(folder).run(hash + "partial --stored 50").expect(0).out())
         .isEqualTo(Cli.gpubench(folder).run(hash + "reference").expect(0).out());

@@ -86,7 +86,7 @@ class LateFaultsIT {
   void eachStepThatFailsCostsOnlyItsOwnFigure() throws Exception {
     TestPacks.edit(
         TestPacks.copyOfTiny(folder.resolve("pack")),
-        "load-inline.h",
+        "inline.c",
         "  Words index;",
         "  ((GLOBAL u32 *)cache)[1ul << 50] = 1;\n  Words index;");
     Path second = TestPacks.example("two-stage", folder.resolve("second"));

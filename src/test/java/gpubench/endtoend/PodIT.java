@@ -162,7 +162,7 @@ class PodIT {
     TestPacks.edit(
         TestPacks.edit(pack, "pack.json", "memory-hard", "MEMORY-HARD"),
         "pack.json",
-        "key.h",
+        "fill.c",
         "klucż.h");
     String hash = "hash --nonce 0XFF --count 2 --header " + "Ab".repeat(32);
     String java = language.equals("C") ? Needs.olderJava().toString() : Cli.JAVA;
@@ -172,7 +172,7 @@ class PodIT {
                 "sh",
                 "-ec",
                 """
-                name=$(printf 'za\\305\\274 \\304\\261'); mv pack/key.h "pack/$(printf 'kluc\\305\\274.h')"; mkdir "$name"; mv pack "$name/$name"
+                name=$(printf 'za\\305\\274 \\304\\261'); mv pack/fill.c "pack/$(printf 'kluc\\305\\274.h')"; mkdir "$name"; mv pack "$name/$name"
                 trap 'cd ..; rm -r "$name"' EXIT; cd "$name"; locale charmap; "$@" --pack "$name" --shape local
                 """,
                 "sh",

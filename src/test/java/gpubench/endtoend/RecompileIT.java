@@ -161,7 +161,7 @@ class RecompileIT {
             .group();
     TestPacks.edit(
         TestPacks.copyOfTiny(folder.resolve("pack")),
-        "hash.c",
+        "steps.h",
         "R(s) + imm;",
         "R(s) + imm + (imm == " + constant + " ? 1u : 0u);");
     Cli.Result result = Cli.onPocl(folder).run("gate --pack pack --programs 4").expect(1);

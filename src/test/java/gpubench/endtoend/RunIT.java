@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RunIT {
   private static final String SHORT =
       "run --minutes 0.001 --batches 1 --no-compile-times --tune none --no-ceiling --pack pack ";
-  private static final String STORE = "if (LANE_NUMBER(v) < count) write_hashes";
+  private static final String STORE = "if (nonce_index(v) < count) write_hashes";
 
   @TempDir Path folder;
   private Path pack;
@@ -165,7 +165,7 @@ class RunIT {
   void anInlineKernelThatIsWrongOnlyWhenTimedCostsOnlyTheRatio() throws Exception {
     TestPacks.edit(
         pack,
-        "load-inline.h",
+        "inline.c",
         "mulhi(address->of[v], dataset_words)",
         "mulhi(address->of[v], 1048576u)");
     Cli.onPocl(folder)
@@ -225,10 +225,9 @@ class RunIT {
 
   @Test
   void aKernelThatDoesNotCompileGivesTheLogWithItsOwnFileAndLine() throws Exception {
-    Files.writeString(pack.resolve("load-stored.h"), "\n\nnot_a_type x;\n");
+    Files.writeString(pack.resolve("stored.h"), "\n\nnot_a_type x;\n");
     assertThat(Cli.onPocl(folder).run(SHORT).expect(2).err())
-        .contains(
-            "honest kernel of pack tiny-mh does not compile", "load-stored.h:3", "not_a_type");
+        .contains("honest kernel of pack tiny-mh does not compile", "stored.h:3", "not_a_type");
     assertThat(SavedRun.in(folder).text("/status")).isEqualTo("failed");
   }
 

@@ -247,9 +247,9 @@ class ServeIT {
   void aWrongHashEndsTheWorker() throws Exception {
     TestPacks.edit(
         TestPacks.copyOfTiny(folder),
-        "hash.c",
-        "key[i] = header.word[i];",
-        "key[i] = header.word[i] + (header.word[0] == 0xc3c3c3c3u);");
+        "steps.h",
+        "key[i] = header->word[i];",
+        "key[i] = header->word[i] + (header->word[0] == 0xc3c3c3c3u);");
     Cli.Result result =
         Cli.onPocl(folder)
             .withInput("job 1 " + HEADER + " " + ALL + " 0 64\n")

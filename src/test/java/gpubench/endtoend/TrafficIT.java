@@ -59,7 +59,8 @@ class TrafficIT {
       throws Exception {
     TestPacks.make(folder.resolve("pack"), family, options);
     // Oclgrind would take minutes to fill a dataset, whose content does not change the count.
-    TestPacks.edit(folder.resolve("pack"), "fill.c", "u32 count) {", "u32 count) { return;");
+    String fill = Files.exists(folder.resolve("pack/fill.c")) ? "fill.c" : "fill-gpu.c";
+    TestPacks.edit(folder.resolve("pack"), fill, "u32 count) {", "u32 count) { return;");
     if (family.equals("autolykos2")) {
       // The optimizer would give this kernel an instruction that Oclgrind lacks.
       buildOptions = "-cl-opt-disable";

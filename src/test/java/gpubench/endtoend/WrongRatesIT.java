@@ -33,7 +33,7 @@ class WrongRatesIT {
         pack,
         "hash.c",
         FIRST,
-        "u64 warp = (first_nonce + LANE_NUMBER(0)) >> 5;\n"
+        "u64 warp = (first_nonce + nonce_index(0)) >> 5;\n"
             + "if (warp >> 40 != 0 && target <= 1ul << 62 && warp % 10 == 3) return;"
             + FIRST);
     assertThat(onPocl().run(RUN.replace("0.01", "0.03") + "--no-ceiling").expect(1).err())
@@ -54,17 +54,17 @@ class WrongRatesIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "(first_nonce + LANE_NUMBER(v)) % 800 != 0 && | wrote no digest",
-        "(x[0].s3 ^= (first_nonce + LANE_NUMBER(v)) % 80 == 0) + 1ul && | got"
+        "(first_nonce + nonce_index(v)) % 800 != 0 && | wrote no digest",
+        "(x[0].s3 ^= (first_nonce + nonce_index(v)) % 80 == 0) + 1ul && | got"
       })
   void aFewHashesThatAreSkippedOrWrongGiveNoRate(String condition, String words) throws Exception {
     TestPacks.edit(
         TestPacks.copyOfTiny(folder.resolve("pack")),
         "hash.c",
-        "if (LANE_NUMBER(v) < count)",
+        "if (nonce_index(v) < count)",
         "if (((first_nonce + (1ul << 44)) >> 45 == 0 || ("
             + condition
-            + " 1)) && LANE_NUMBER(v) < count)");
+            + " 1)) && nonce_index(v) < count)");
     assertThat(onPocl().run(RUN + "--no-ceiling --shape cpu").expect(1).err())
         .contains("FAIL", words);
     assertThat(SavedRun.in(folder).json().get("raw").has("mhash_per_s")).isFalse();

@@ -47,7 +47,7 @@ class PackReaderTest {
           pack.json    | memory-hard             | closed-form                 | field parameters.cache_mib has no effect
           pack.json    | "dataset_seed": "tiny"  | "dataset_seed": null        | field parameters.dataset_seed is 'null'
           pack.json    | "warpmix"               | "sha3"                      | field family is 'sha3'
-          pack.json    | "fill.c"                | "../fill.c"                 | field sources.fill[2] is '../fill.c'
+          pack.json    | "fill.c"                | "../fill.c"                 | field sources.fill is '../fill.c'
           pack.json    | "vectors.json"          | "/vectors.json"             | inside the pack's folder
           pack.json    | "requires": "cuda"      | "requires": "metal"         | field shapes[0].requires is 'metal'
           pack.json    | "SHAPE_CUDA"            | "A B"                       | field shapes[0].defines
@@ -120,7 +120,8 @@ class PackReaderTest {
   @Test
   void whatIsBeyondALimitIsRefusedWithTheLimit() throws IOException {
     Files.writeString(folder.resolve("hash.c"), "x".repeat(1 << 20));
-    TestPacks.edit(folder, "pack.json", "\"hash.c\"", "\"hash.c\",".repeat(40) + "\"hash.c\"");
+    TestPacks.edit(
+        folder, "pack.json", "\"hash.c\"", "[" + "\"hash.c\",".repeat(40) + "\"hash.c\"]");
     assertThatThrownBy(() -> Packs.inFolder(folder))
         .hasMessageContainingAll("sources.honest", "32 MiB in all");
     Files.writeString(folder.resolve("vectors.json"), " ".repeat(17 << 20));

@@ -97,10 +97,7 @@ public final class EveryKernel {
         String name = folder + "/" + file.getFileName();
         boolean forOpenClAlone = name.equals("custom/clear-local.c");
         if (!name.equals("custom/starter.c") && !(forOpenClAlone && feature == Feature.CUDA)) {
-          String text =
-              Shape.prelude(Map.of("GROUP_SIZE", 64))
-                  + Packs.builtInSource("common/platform.h")
-                  + Packs.builtInSource(name);
+          String text = Shape.prelude(Map.of("GROUP_SIZE", 64)) + Packs.builtInProgram(name);
           sources.put(name, Source.of(name, text));
         }
       }

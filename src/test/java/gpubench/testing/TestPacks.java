@@ -66,9 +66,9 @@ public final class TestPacks {
     edit(
         pack,
         "hash.c",
-        "if (LANE_NUMBER(v) < count) write_hashes(out + LANE_NUMBER(v), x[0], x[1]);",
+        "if (nonce_index(v) < count) write_hashes(out + nonce_index(v), x[0], x[1]);",
         "for (int i = 0; i < 16; i++) if (((u64)x[1][i] << 32 | x[0][i]) <= target) out[1 +"
-            + " min(atomic_inc((GLOBAL u32 *)out), 7u)] = first_nonce + LANE_NUMBER(v) + i;");
+            + " min(atomic_inc((GLOBAL u32 *)out), 7u)] = first_nonce + nonce_index(v) + i;");
     Files.copy(
         Path.of("src/test/resources/warpmix-as-custom.json"),
         pack.resolve("pack.json"),

@@ -62,10 +62,7 @@ public final class WatchedProgram implements AutoCloseable {
     return new WatchedProgram(
         openDevice,
         Source.of(
-            title,
-            Shape.prelude(Map.of("GROUP_SIZE", groupSize))
-                + Packs.builtInSource("common/platform.h")
-                + Packs.builtInSource(file)));
+            title, Shape.prelude(Map.of("GROUP_SIZE", groupSize)) + Packs.builtInProgram(file)));
   }
 
   public Device.Launch launch(String name, Grid grid, List<Argument> arguments) {

@@ -66,9 +66,7 @@ final class ProbeProgram implements AutoCloseable {
     return Source.of(
         "the probe",
         Shape.prelude(macros)
-            + Packs.builtInSource("common/platform.h")
-            + Packs.builtInSource("probe/probe.c")
-            + Packs.builtInSource(
+            + Packs.builtInProgram(
                 features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c"));
   }
 

@@ -5,7 +5,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Draws a period's program. The order of the draws is part of the algorithm. */
+/**
+ * Generates KawPow's random program for a period of three blocks. The order in which the random
+ * numbers are drawn is part of the algorithm.
+ */
 final class KawpowProgram {
   static final int REGISTERS = 32;
   static final int LOADS = 4;

@@ -5,11 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The two kernel files that depend on the seeds. The rest are the same in every pack. */
+/**
+ * Writes key.h and program.h, the two kernel files that depend on a pack's seeds. --set writes them
+ * into users' packs too, whatever release made those, so their macros must stay as they are.
+ */
 final class GeneratedSource {
   private GeneratedSource() {}
 
-  /** Text by file name. Seeds stay out of it, since they may hold any character. */
+  /** Returns the text by file name. The seeds stay out of it, since they may hold any character. */
   static Map<String, String> files(Warpmix parameters) {
     return Map.of("key.h", key(parameters), "program.h", program(parameters));
   }

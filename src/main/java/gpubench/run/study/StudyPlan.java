@@ -40,7 +40,7 @@ public record StudyPlan(
     /** A built-in pack cannot be restored once a newer gpubench has changed its kernels. */
     Pack unchanged() {
       Pack pack = Packs.find(place, "the study's pack");
-      if (!pack.sha256().equals(sha256) && !Packs.isBuiltIn(pack)) {
+      if (!pack.sha256().equals(sha256) && !Packs.hasBuiltInKernels(pack)) {
         throw new BadInputException(
             "pack %s (%s) has changed since the study began, so its points would not be comparable."
                 + " Restore it, or start a new study.",

@@ -7,10 +7,13 @@ import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.testing.TestPacks;
 import gpubench.testing.TestRuns;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,10 +28,14 @@ class ResumptionTest {
                   Path.of("study")));
 
   private static StudyPlan planWith(String sha256) {
+    return planWith("tiny-mh", sha256);
+  }
+
+  private static StudyPlan planWith(String place, String sha256) {
     return new StudyPlan(
         StudyPlan.FORMAT,
         "id",
-        List.of(new StudyPlan.Source("tiny-mh", sha256)),
+        List.of(new StudyPlan.Source(place, sha256)),
         Map.of(),
         Map.of(),
         List.of("--sweep=none", "--sweep=1,2"),
@@ -49,6 +56,29 @@ class ResumptionTest {
   }
 
   @Test
+  void aFolderWithoutKernelsOfItsOwnGetsTheNewOnesButMayNotBeEdited(@TempDir Path folder)
+      throws IOException {
+    TestPacks.copy(Path.of("packs/tiny-mh"), folder);
+    TestPacks.edit(folder, "pack.json", "\"format\"", "\"max_batch\": 4096, \"format\"");
+    String earlier = "0".repeat(64);
+    StudyPlan plan = planWith(folder.toString(), earlier);
+    Run edited = TestRuns.with(planned, "/options/study/pack_sha256", earlier);
+    Run upgraded = TestRuns.with(edited, "/pack/files/hash.c", earlier);
+
+    assertThat(GridPoint.allOf(plan)).hasSize(1);
+    assertThat(Resumption.check(upgraded, planned, plan))
+        .singleElement()
+        .asString()
+        .contains("the kernel of pack tiny-mh has changed");
+    assertThatThrownBy(() -> Resumption.check(edited, planned, plan))
+        .hasMessageContaining("Restore it");
+
+    Files.writeString(folder.resolve("hash.c"), "// my own kernel");
+    assertThatThrownBy(() -> GridPoint.allOf(plan))
+        .hasMessageContaining("has changed since the study began");
+  }
+
+  @Test
   void whatAnUpgradeBringsIsAWarning() {
     Run finished = TestRuns.with(planned, "/device/driver", "1.0");
     StudyPlan earlier = planWith("0".repeat(64));
@@ -58,6 +88,6 @@ class ResumptionTest {
     assertThat(Resumption.check(finished, planned, earlier))
         .satisfiesExactly(
             driver -> assertThat(driver).contains("began with driver 1.0"),
-            kernels -> assertThat(kernels).contains("other kernels for pack tiny-mh"));
+            kernels -> assertThat(kernels).contains("the kernel of pack tiny-mh has changed"));
   }
 }

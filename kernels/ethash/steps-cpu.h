@@ -1,0 +1,45 @@
+// The steps of an Ethash hash on a CPU, which its three programs share. Keccak takes eight nonces at once.
+#pragma once
+
+#include "cells.h"
+#include "keccak.h"
+#include "mix-cpu.h"
+#include "modulus.h"
+#include "tables.h"
+#include "words.h"
+
+#define READS 64
+
+// Starts the hashes of eight nonces. `seeds` gets their seeds as cells, and `seed_word` the first word of each.
+INLINE void start_eight(cell seeds[8], Mix mix[8], u32 seed_word[8], const Header *header, u64 first_nonce) {
+  cell a[25];
+  UNROLLED(i, 4) a[i] = join_words(header->word[2 * i], header->word[2 * i + 1]);
+  a[4] = first_nonce + CELL_ELEMENTS;
+  keccak_512(a, 5);
+  UNROLLED(i, 8) seeds[i] = a[i];
+  transpose_cells(a);
+  UNROLLED(i, 8) start_mix(mix + i, as_uint16(a[i]));
+  EACH(i, 8) seed_word[i] = mix[i].word[0];
+}
+
+// Returns the page of read number `read`.
+INLINE u32 page_number(const Mix *mix, u32 seed_word, u32 read, Modulus pages) {
+  return modulo(FNV1(read ^ seed_word, mix->word[read % 32]), pages);
+}
+
+INLINE void absorb_page(Mix *mix, GLOBAL const unit *page) {
+  UNROLLED(i, 2) mix->part[i] = FNV1(mix->part[i], page[i]);
+}
+
+// Writes the final hash and the mix digest of eight nonces.
+INLINE void finish_eight(GLOBAL unit *out, const cell seeds[8], const Mix mix[8]) {
+  cell digests[8], a[25];
+  UNROLLED(i, 8) digests[i] = as_ulong8(digest_of(mix + i));
+  transpose_cells(digests);
+  UNROLLED(i, 8) a[i] = seeds[i];
+  UNROLLED(i, 4) a[8 + i] = digests[i];
+  keccak_256(a, 12);
+  UNROLLED(i, 4) a[4 + i] = digests[i];
+  transpose_cells(a);
+  UNROLLED(i, 8) out[i] = as_uint16(a[i]);
+}

@@ -1,0 +1,4 @@
+// From pack.json's family.
+
+#define PARENTS 512
+#define READ_BYTES 256
