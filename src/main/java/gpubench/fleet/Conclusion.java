@@ -1,6 +1,5 @@
 package gpubench.fleet;
 
-import gpubench.results.Doubt;
 import gpubench.results.Run;
 import gpubench.results.compare.Comparison;
 import gpubench.results.report.Report;
@@ -54,7 +53,7 @@ final class Conclusion {
     for (Run run : soundResults) {
       String name = BaselineCheck.nameOf(run);
       if (!run.doubts().isEmpty()) {
-        findings.add("Doubts about " + name + ": " + Doubt.kinds(run.doubts().stream()) + ".");
+        findings.add("Doubts about " + name + ": " + run.doubtKinds(_ -> true) + ".");
       }
       run.missingFigures().forEach(why -> findings.add(name + ": " + why));
     }

@@ -7,9 +7,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The device's best rate of dependent random reads at one size, and a hash rate as a fraction of
- * it. {@code beaten} means that the hash was faster by more than noise. Only a hash that reads
- * whole cache lines has a {@code streamingFraction}.
+ * The memory's limit for a hash. The <i>probe</i>, a kernel that does nothing but dependent random
+ * reads, measures the device's best rate of such reads at one dataset size.
+ *
+ * @param fraction the hash's own rate of reads as a fraction of {@code readsPerS}
+ * @param beaten whether the hash was faster than the probe by more than noise
+ * @param streamingFraction the hash's traffic as a fraction of the sequential bandwidth. Only a
+ *     hash that reads whole cache lines has it.
  */
 public record Ceiling(
     int datasetMib,
@@ -22,17 +26,17 @@ public record Ceiling(
     int probesTried,
     @Nullable Double streamingGbPerS,
     @Nullable Double streamingFraction) {
+  /** From this fraction upwards, the memory counts as the limit. */
   private static final double NEAR = 0.8;
+
   private static final double BEYOND = 1.1;
 
-  /** Whether no kernel that makes its reads could reach that fraction. */
+  /** Whether the fraction is impossible for a kernel that really makes its stated reads. */
   public static boolean isFarBeyond(double fraction) {
     return fraction > 2;
   }
 
-  /**
-   * Whether the kernel reaches so little of the ceiling that the memory is plainly not its limit.
-   */
+  /** Whether the kernel is so far below the ceiling that the memory is plainly not its limit. */
   public boolean isFarAboveTheKernel() {
     return fraction < 0.5;
   }
@@ -53,16 +57,25 @@ public record Ceiling(
             + " states");
   }
 
-  /** Whether the hash was so much faster than the probe that this is no ceiling. */
-  boolean missedTheLimit() {
+  /** Whether the hash was so much faster than the probe that the probe missed the limit. */
+  public boolean missedTheLimit() {
     return fraction / Math.exp(noise()) > BEYOND;
+  }
+
+  double bytesPerSecond() {
+    return readsPerS * readBytes;
+  }
+
+  /** Returns the traffic of one hash that the fraction implies at that rate. */
+  public double bytesPerHash(double hashesPerSecond) {
+    return fraction * bytesPerSecond() / hashesPerSecond;
   }
 
   private double noise() {
     return Objects.requireNonNullElse(fractionCi95Relative, Math.log(Rate.ERROR_OF_ONE_BATCH));
   }
 
-  /** Says in a sentence what limits the rate, if the noise lets that be told. */
+  /** Says in a sentence what limits the rate, or that the noise is too large to tell. */
   public String verdict() {
     String share = "That is " + percent(fraction) + " of the ceiling";
     double noise = noise();

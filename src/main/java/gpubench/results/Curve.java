@@ -2,23 +2,28 @@ package gpubench.results;
 
 import java.util.List;
 
-/** One run's line in a chart. {@code suffix} follows the run's name in the legend. */
-public record Curve(Chart chart, Style style, String suffix, List<Point> points) {
-  /** With {@code categories}, a point's x is its place among them. */
+/** One run's line in a chart. In the legend, {@code suffix} follows the run's name. */
+public record Curve(Chart chart, Style style, String suffix, List<Point> points)
+    implements Description.Part {
+  /** Curves with equal charts are drawn together. For bars, x is an index into the categories. */
   public record Chart(
-      Kind kind, String title, String caption, String across, String up, List<String> categories) {}
+      Kind kind, String title, String caption, String across, String up, List<String> categories) {
+    public Chart(Kind kind, String title, String caption, String across, String up) {
+      this(kind, title, caption, across, up, List.of());
+    }
+  }
 
-  /** In the order in which the page shows the charts. */
+  /** The kinds of chart, in the order in which a page shows them. */
   public enum Kind {
     LOGARITHMIC,
-    /** Logarithmic too, with a colour for each curve and not for each run. */
+    /** Like {@code LOGARITHMIC}, but with a colour for each curve instead of each run. */
     LOGARITHMIC_BY_CURVE,
     LINEAR,
     OVER_TIME,
     BARS
   }
 
-  /** A {@code CACHE} is an upright line at its one point's x. */
+  /** A solid line, a dashed one, or a dotted vertical line at the size of the device's cache. */
   public enum Style {
     MEASURED,
     CEILING,

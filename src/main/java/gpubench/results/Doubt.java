@@ -1,18 +1,17 @@
 package gpubench.results;
 
 import gpubench.text.Text;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A reason to trust a step's figures less. {@code kind} is one of {@link Kind}'s words, or one of a
- * later release.
+ * A reason to trust a step's figures less, which is printed as a warning. {@code kind} is a string
+ * and not a {@link Kind}, so that the kinds of a later release can be read.
  */
-public record Doubt(String kind, String step, String message) {
-  /** The step of a doubt about every figure. */
+public record Doubt(String kind, String step, String message) implements Description.Part {
+  /** The {@code step} of a doubt that affects every figure. */
   public static final String ALL = "all";
 
-  /** What a doubt is about. */
+  /** What a doubt is about. docs/results.md explains each kind. */
   public enum Kind {
     DOUBTFUL,
     UNVERIFIED,
@@ -41,13 +40,12 @@ public record Doubt(String kind, String step, String message) {
     return kind.equals(Text.word(other));
   }
 
-  /** Whether the rates are real, but less than the card could give. The row names such doubts. */
+  /** Whether the rates are real, but lower than the card could reach. */
   public boolean lowersRates() {
     return Stream.of(Kind.SHARED, Kind.THROTTLED, Kind.UNDERFILLED).anyMatch(this::is);
   }
 
-  /** Returns each kind once, as "shared, drift". */
-  public static String kinds(Stream<Doubt> doubts) {
-    return doubts.map(Doubt::kind).distinct().collect(Collectors.joining(", "));
+  public boolean affectsTheRawRate() {
+    return step.equals(MainRate.NAME) || step.equals(ALL);
   }
 }

@@ -1,165 +1,142 @@
 package gpubench.results;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.SequencedMap;
-import java.util.function.BiFunction;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the doubts that follow from a run's figures. */
 public final class Doubts {
-  private final Description description;
+  private final List<Description.TimedRate> rates;
+  private final List<Doubt> found;
 
-  private Doubts(Run run) {
-    description = new Description(run);
+  private Doubts(Description description) {
+    rates = description.all(Description.TimedRate.class);
+    found = new ArrayList<>(description.all(Doubt.class));
   }
 
+  /** Returns the doubts that the steps declare, followed by those that any rate may get. */
   public static List<Doubt> of(Run run) {
-    Doubts doubts = new Doubts(run);
-    doubts.addThoseOfTheChecks(run);
-    doubts.addThoseOfTheClocks();
-    doubts.addThoseOfTheSensors();
-    return List.copyOf(doubts.description.doubts);
+    Doubts doubts = new Doubts(Description.of(run));
+    doubts.examineChecks(run);
+    doubts.examineClocks();
+    doubts.examineSensors();
+    return List.copyOf(doubts.found);
   }
 
-  private void addThoseOfTheChecks(Run run) {
+  private void examineChecks(Run run) {
     add(
         Doubt.Kind.DOUBTFUL,
-        rate -> Optional.ofNullable(rate.caveats().doubtful()),
-        (steps, why) -> "the rate is doubtful, since " + why + ". Do not publish: " + steps + ".");
+        rate -> rate.caveats().doubtful(),
+        "the rate is doubtful, since %2$s. Do not publish: %1$s.");
     add(
         Doubt.Kind.UNVERIFIED,
-        rate ->
-            rate.checks().checkedHashes() > 0
-                ? Optional.ofNullable(rate.caveats().unverified())
-                : Optional.empty(),
-        (steps, why) ->
-            "the rate is unverified in: " + steps + ". The reason is that " + why + ".");
-    add(
-        Doubt.Kind.UNVERIFIED,
-        rate ->
-            rate.checks().checkedHashes() == 0
-                ? Optional.ofNullable(rate.caveats().unverified())
-                : Optional.empty(),
-        (steps, why) ->
-            "no hash could be checked in: "
-                + steps
-                + switch (why) {
-                  case Rate.NO_REFERENCE ->
-                      ". Give the pack vectors at those sizes, or a reference.";
-                  case Rate.REFERENCE_DOES_NOT_RUN ->
-                      ". Make the pack's reference run on this machine; 'gpubench pack check' says"
-                          + " why it does not.";
-                  default -> ". The reason is that " + why + ".";
-                });
-    run.rate()
-        .map(rate -> rate.caveats().caveat())
-        .ifPresent(
-            caveat ->
-                description.doubts.add(
-                    Doubt.Kind.RESIZED.about(MainRate.NAME, "the raw run: " + caveat + ".")));
+        rate -> rate.checks().checkedHashes() > 0 ? rate.caveats().unverified() : null,
+        "the rate is unverified in: %s. The reason is that %s.");
+    add(Doubt.Kind.UNVERIFIED, Doubts::adviceIfUnchecked, "no hash could be checked in: %s. %s");
+    String caveat = run.rate().map(rate -> rate.caveats().caveat()).orElse(null);
+    if (caveat != null) {
+      found.add(Doubt.Kind.RESIZED.about(MainRate.NAME, "the raw run: " + caveat + "."));
+    }
     add(
         Doubt.Kind.UNDERFILLED,
-        rate -> Optional.ofNullable(rate.caveats().partlyIdle()),
-        (steps, why) ->
-            "part of the device was idle in: "
-                + steps
-                + ". Those rates may be too low, since "
-                + why
-                + ".");
-    add(
+        rate -> rate.caveats().partlyIdle(),
+        "part of the device was idle in: %s. Those rates may be too low, since %s.");
+    addWhere(
         Doubt.Kind.CEILING,
-        rate ->
-            rate.probed().filter(ceiling -> ceiling.beaten() && ceiling.contradiction().isEmpty()),
-        (steps, _) ->
-            "the pack beat the measured ceiling by more than noise in: "
-                + steps
-                + ". Either its reads are not all random, or the probe did not find the memory's"
-                + " limit.");
+        rate -> rate.probed().orElse(null),
+        ceiling -> ceiling.beaten() && ceiling.contradiction().isEmpty(),
+        "the pack beat the measured ceiling by more than noise in: %s. Either its reads are not"
+            + " all random, or the probe did not find the memory's limit.");
   }
 
-  private void addThoseOfTheClocks() {
-    add(
+  private static @Nullable String adviceIfUnchecked(Rate rate) {
+    String why = rate.caveats().unverified();
+    if (why == null || rate.checks().checkedHashes() != 0) {
+      return null;
+    }
+    return switch (why) {
+      case Rate.NO_REFERENCE -> "Give the pack vectors at those sizes, or a reference.";
+      case Rate.REFERENCE_DOES_NOT_RUN ->
+          "Make the pack's reference run on this machine; 'gpubench pack check' says why it does"
+              + " not.";
+      default -> "The reason is that " + why + ".";
+    };
+  }
+
+  private void examineClocks() {
+    addWhere(
         Doubt.Kind.PAUSED,
-        rate -> Optional.ofNullable(rate.caveats().leftOut()).filter(left -> left.paused() > 0),
-        (steps, _) ->
-            "the process was paused during: "
-                + steps
-                + ". The launches that the pause took in are left out.");
-    add(
+        rate -> rate.caveats().leftOut(),
+        launches -> launches.paused() > 0,
+        "the process was paused during: %s. The launches that overlap the pause are left out.");
+    addWhere(
         Doubt.Kind.TIMER,
-        rate -> Optional.ofNullable(rate.caveats().leftOut()).filter(left -> left.impossible() > 0),
-        (steps, _) ->
-            "the device's event timer gave times that the wall clock rules out in: "
-                + steps
-                + ". Those launches are left out.");
+        rate -> rate.caveats().leftOut(),
+        launches -> launches.impossible() > 0,
+        "the device's event timer gave times that the wall clock rules out in: %s. Those launches"
+            + " are left out.");
   }
 
-  private void addThoseOfTheSensors() {
-    List<Telemetry> throttledSteps =
-        description.rates.values().stream().flatMap(rate -> throttling(rate).stream()).toList();
-    String causes =
-        throttledSteps.stream()
-            .flatMap(step -> step.throttleReasons().stream())
-            .distinct()
-            .collect(Collectors.joining(", "));
-    String loweredLimit =
-        throttledSteps.stream()
-            .flatMap(step -> step.limitThatSlowedIt().stream())
-            .findFirst()
-            .map(" "::concat)
-            .orElse("");
+  private void examineSensors() {
+    Set<String> causes = new LinkedHashSet<>();
+    List<String> loweredLimits = new ArrayList<>();
+    for (Description.TimedRate timed : rates) {
+      Telemetry sensors = timed.rate().telemetry();
+      if (sensors != null && isThrottled(sensors)) {
+        causes.addAll(sensors.throttleReasons());
+        sensors.limitThatSlowedIt().ifPresent(loweredLimits::add);
+      }
+    }
     add(
         Doubt.Kind.THROTTLED,
-        Doubts::throttling,
-        (steps, _) ->
-            "the card was throttled ("
-                + causes
-                + ") during: "
-                + steps
-                + ". These rates are probably lower than this model's normal rates."
-                + loweredLimit);
-    add(
+        rate -> isThrottled(rate.telemetry()) ? String.join(", ", causes) : null,
+        "the card was throttled (%2$s) during: %1$s. These rates are probably lower than this"
+            + " model's normal rates."
+            + (loweredLimits.isEmpty() ? "" : " " + loweredLimits.getFirst()));
+    addWhere(
         Doubt.Kind.SHARED,
-        rate -> sensors(rate).map(Telemetry::otherProcesses).filter(others -> others > 0),
-        (steps, _) ->
-            "the card was shared with another process during: "
-                + steps
-                + ". Those rates may be too low, and the energy too high.");
+        rate -> rate.telemetry() == null ? null : rate.telemetry().otherProcesses(),
+        otherProcesses -> otherProcesses > 0,
+        "the card was shared with another process during: %s. Those rates may be too low, and the"
+            + " energy too high.");
     add(
         Doubt.Kind.SENSORS,
-        rate -> sensors(rate).map(Telemetry::contradiction),
-        (steps, why) ->
-            "the sensors contradict each other: "
-                + why
-                + ". Do not rely on the watts of: "
-                + steps
-                + ".");
+        rate -> rate.telemetry() == null ? null : rate.telemetry().contradiction(),
+        "the sensors contradict each other: %2$s. Do not rely on the watts of: %1$s.");
   }
 
-  /** Adds one warning that lists all affected steps, worded from the first step's evidence. */
-  private <T> void add(
-      Doubt.Kind kind,
-      Function<Rate, Optional<T>> evidence,
-      BiFunction<String, T, String> wording) {
-    SequencedMap<String, T> found = new LinkedHashMap<>();
-    description.rates.forEach(
-        (step, rate) -> evidence.apply(rate).ifPresent(each -> found.put(step, each)));
-    if (!found.isEmpty()) {
-      String message =
-          wording.apply(String.join(", ", found.keySet()), found.firstEntry().getValue());
-      found.keySet().forEach(step -> description.doubts.add(kind.about(step, message)));
+  private static boolean isThrottled(@Nullable Telemetry sensors) {
+    return sensors != null && Objects.equals(sensors.throttled(), true);
+  }
+
+  private void add(Doubt.Kind kind, Function<Rate, @Nullable String> reason, String format) {
+    addWhere(kind, reason, _ -> true, format);
+  }
+
+  /**
+   * Adds a doubt for each rate whose evidence exists and passes the test. These doubts share one
+   * message, whose format takes the list of the affected steps and the first step's evidence.
+   */
+  private <T> void addWhere(
+      Doubt.Kind kind, Function<Rate, @Nullable T> evidenceOf, Predicate<T> test, String format) {
+    SequencedMap<String, T> byStep = new LinkedHashMap<>();
+    for (Description.TimedRate timed : rates) {
+      T evidence = evidenceOf.apply(timed.rate());
+      if (evidence != null && test.test(evidence)) {
+        byStep.put(timed.step(), evidence);
+      }
     }
-  }
-
-  private static Optional<Telemetry> throttling(Rate rate) {
-    return sensors(rate).filter(read -> Objects.equals(read.throttled(), true));
-  }
-
-  private static Optional<Telemetry> sensors(Rate rate) {
-    return Optional.ofNullable(rate.telemetry());
+    if (!byStep.isEmpty()) {
+      String steps = String.join(", ", byStep.keySet());
+      String message = format.formatted(steps, byStep.firstEntry().getValue());
+      byStep.keySet().forEach(step -> found.add(kind.about(step, message)));
+    }
   }
 }

@@ -2,6 +2,7 @@ package gpubench.results;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.stats.Chance;
+import gpubench.stats.Quantiles;
 import gpubench.stats.TimeSeries;
 import gpubench.text.Json;
 import java.math.BigDecimal;
@@ -10,11 +11,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Works a result's summary figures out again from its samples. */
+/** Recomputes a run's figures from its stored samples, and lists those that do not agree. */
 public final class FigureCheck {
-  // Sums in another order differ in their last digits.
+  // Sums that are added in another order differ in their last digits.
   private static final double TOLERANCE = 1e-6;
   // Every read that is wider than this, and every block of a hash, is a multiple of it.
   private static final int CHUNK_BYTES = 128;
@@ -33,96 +34,70 @@ public final class FigureCheck {
     faults.add(line);
   }
 
-  public void rate(String step, Outcome<Rate> outcome) {
-    Rate rate = outcome.value();
+  /** Checks a rate's totals, statistics and ceiling. A step that has no rate passes. */
+  public void rate(String step, @Nullable Rate rate) {
     if (rate == null) {
       return;
     }
-    double hashes = (double) rate.launches().batches() * rate.launches().batchNonces();
+    Rate.Launches launches = rate.launches();
+    double hashes = (double) launches.batches() * launches.batchNonces();
     double seconds = sum(rate.series().seconds());
     same(step + ".hashes", (double) rate.timing().hashes(), hashes);
     same(step + ".seconds", rate.timing().seconds(), seconds);
     same(step + ".mhash_per_s", rate.mhashPerS(), hashes / 1e6 / seconds);
-    if (rate.checks().errorBound() != null) {
-      same(
-          step + ".error_bound",
-          rate.checks().errorBound(),
-          Chance.errorBound(rate.checks().checkedHashes()));
+    Double errorBound = rate.checks().errorBound();
+    if (errorBound != null) {
+      same(step + ".error_bound", errorBound, Chance.errorBound(rate.checks().checkedHashes()));
     }
-    TimeSeries.restored(rate.series(), rate.launches().batches(), rate.launches().batchNonces())
-        .filter(series -> series.points().mhashPerS().size() == rate.series().mhashPerS().size())
-        .ifPresentOrElse(
-            series -> samples(step, rate, series),
-            () ->
-                faults.add(
-                    step + ".series does not hold its " + rate.launches().batches() + " batches"));
-    Ceiling ceiling = rate.probed().orElse(null);
-    if (ceiling != null && ceiling.fraction() != 0) {
-      // The traffic of one hash is not stored here, but it is a whole number of reads or chunks.
-      int unit = Math.min(ceiling.readBytes(), CHUNK_BYTES);
-      double bytes = ceiling.fraction() * bytesPerSecond(ceiling) / (hashes / seconds);
-      shares(step, ceiling, hashes / seconds * unit * Math.max(1, Math.rint(bytes / unit)));
+    TimeSeries series =
+        TimeSeries.restored(rate.series(), launches.batches(), launches.batchNonces()).orElse(null);
+    if (series == null || series.points().mhashPerS().size() != rate.series().mhashPerS().size()) {
+      fault(step + ".series does not hold its " + launches.batches() + " batches");
+    } else {
+      samples(step, rate, series);
     }
+    rate.probed().ifPresent(ceiling -> fractions(step + "'s ceiling.", ceiling, hashes / seconds));
   }
 
-  /** Checks that the rate's share of its ceiling was worked out from that traffic. */
-  public void bytesPerHash(String figure, long bytes, Rate rate) {
-    Ceiling ceiling = rate.probed().orElse(null);
-    if (ceiling != null && ceiling.fraction() != 0) {
-      same(
-          figure,
-          (double) bytes,
-          ceiling.fraction() * bytesPerSecond(ceiling) / (rate.mhashPerS() * 1e6));
+  private void fractions(String prefix, Ceiling ceiling, double hashesPerSecond) {
+    if (ceiling.fraction() == 0) {
+      return;
     }
-  }
-
-  private void shares(String step, Ceiling ceiling, double hashBytesPerSecond) {
-    same(
-        step + "'s ceiling.fraction",
-        ceiling.fraction(),
-        hashBytesPerSecond / bytesPerSecond(ceiling));
+    // A rate does not store the traffic of one hash, but that is a whole number of reads or chunks.
+    int unit = Math.min(ceiling.readBytes(), CHUNK_BYTES);
+    double units = Math.max(1, Math.rint(ceiling.bytesPerHash(hashesPerSecond) / unit));
+    double bytesPerSecond = hashesPerSecond * unit * units;
+    same(prefix + "fraction", ceiling.fraction(), bytesPerSecond / ceiling.bytesPerSecond());
     if (ceiling.streamingFraction() != null) {
-      same(
-          step + "'s ceiling.streaming_fraction",
-          ceiling.streamingFraction(),
-          hashBytesPerSecond / 1e9 / Objects.requireNonNullElse(ceiling.streamingGbPerS(), 0.0));
+      double streaming = 1e9 * Objects.requireNonNullElse(ceiling.streamingGbPerS(), Double.NaN);
+      same(prefix + "streaming_fraction", ceiling.streamingFraction(), bytesPerSecond / streaming);
     }
-  }
-
-  private static double bytesPerSecond(Ceiling ceiling) {
-    return ceiling.readsPerS() * ceiling.readBytes();
   }
 
   private void samples(String step, Rate rate, TimeSeries series) {
-    List<Double> rates = series.points().mhashPerS();
-    IntStream.range(0, rates.size())
-        .filter(i -> differ(rate.series().mhashPerS().get(i), rates.get(i)))
-        .limit(1)
-        .forEach(
-            i ->
-                same(
-                    step + ".series.mhash_per_s." + i,
-                    rate.series().mhashPerS().get(i),
-                    rates.get(i)));
-    JsonNode stored = Json.tree(rate.statistics());
-    series
-        .statistics()
-        .map(Json::tree)
-        .ifPresent(
-            derived ->
-                derived
-                    .propertyStream()
-                    .forEach(
-                        figure ->
-                            same(
-                                step + ".statistics." + figure.getKey(),
-                                stored.path(figure.getKey()).asDouble(),
-                                figure.getValue().asDouble())));
+    List<Double> stored = rate.series().mhashPerS();
+    List<Double> derived = series.points().mhashPerS();
+    for (int i = 0; i < derived.size(); i++) {
+      if (differ(stored.get(i), derived.get(i))) {
+        same(step + ".series.mhash_per_s." + i, stored.get(i), derived.get(i));
+        break;
+      }
+    }
+    JsonNode statistics = Json.tree(rate.statistics());
+    for (var field : Json.tree(series.statistics().orElse(null)).properties()) {
+      double value = statistics.path(field.getKey()).asDouble();
+      same(step + ".statistics." + field.getKey(), value, field.getValue().asDouble());
+    }
   }
 
+  public void median(String figure, double stored, List<Double> samples) {
+    same(figure, stored, samples.isEmpty() ? Double.NaN : Quantiles.median(samples));
+  }
+
+  /** Adds a fault unless the two agree. {@code derived} is NaN if there are no samples. */
   public void same(String figure, double stored, double derived) {
     if (differ(stored, derived)) {
-      faults.add(figure + " is " + shown(stored) + ", but the samples give " + shown(derived));
+      fault(figure + " is " + shown(stored) + ", but the samples give " + shown(derived));
     }
   }
 

@@ -1,9 +1,9 @@
 package gpubench.results;
 
 import gpubench.device.DeviceInfo;
-import gpubench.pack.Packs;
 import gpubench.stats.Statistics;
 import gpubench.stats.TimeSeries;
+import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,318 +11,272 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The raw run. Its rate is the run's own, so its ceiling and sensors stand at the top level. */
+/**
+ * The result of the raw run, the long timing that gives a run its headline rate. result.json keeps
+ * this rate's ceiling and telemetry at its top level, and {@link #rate} puts them together again.
+ */
 public record MainRate(
     Outcome<Rate> raw, Outcome<Ceiling> ceiling, Outcome<Telemetry> telemetry, @Nullable Cost cost)
     implements StepResult {
   public static final String NAME = "raw";
 
+  /** The rent, and the cost of 10^12 hashes if the rate is trusted. */
   public record Cost(double pricePerHour, @Nullable Double perTerahash) {}
 
+  /** {@code pricePerHour} is 0 if the user gave none. */
   public static MainRate of(Outcome<Rate> raw, Outcome<Ceiling> ceiling, double pricePerHour) {
-    Outcome<Telemetry> sensors =
-        raw.figures()
-            .map(Rate::telemetry)
-            .map(Outcome::of)
-            .orElse(
-                Outcome.ofSkipped(
-                    raw.value() != null
-                        ? "neither NVML nor amdgpu has sensors for this device"
-                        : "the raw run has no figures"));
-    return new MainRate(raw.map(rate -> rate.with(null, null)), ceiling, sensors, null)
-        .at(pricePerHour);
+    Rate rate = raw.value();
+    Outcome<Telemetry> sensors;
+    if (rate == null) {
+      sensors = Outcome.ofSkipped("the raw run has no figures");
+    } else if (rate.telemetry() == null) {
+      sensors = Outcome.ofSkipped("neither NVML nor amdgpu has sensors for this device");
+    } else {
+      sensors = Outcome.of(rate.telemetry());
+    }
+    Outcome<Rate> alone = raw.map(whole -> whole.with(null, null));
+    return new MainRate(alone, ceiling, sensors, null).at(pricePerHour);
   }
 
-  /** A price of 0 is unknown. A marked rate has no cost. */
+  /** Returns the result with its cost worked out for another rent. */
   public MainRate at(double pricePerHour) {
-    Double perTerahash = trustedRate().map(rate -> perTerahash(pricePerHour, rate)).orElse(null);
-    return new MainRate(
-        raw, ceiling, telemetry, pricePerHour > 0 ? new Cost(pricePerHour, perTerahash) : null);
+    Cost other = pricePerHour > 0 ? new Cost(pricePerHour, perTerahash(pricePerHour)) : null;
+    return new MainRate(raw, ceiling, telemetry, other);
   }
 
   public Optional<Rate> rate() {
-    return Rate.of(raw).map(rate -> rate.with(telemetry.value(), ceiling));
+    return Rate.of(wholeRate());
   }
 
-  public double pricePerHour() {
-    return cost == null ? 0 : cost.pricePerHour();
+  /** Returns "1.20 J per Mhash". */
+  public static String energyInWords(Rate rate, double joulesPerMhash) {
+    String joules = Text.figure(joulesPerMhash / rate.unit().of(1), 2);
+    return joules + Rate.mark(rate) + " J per " + rate.unit().word();
   }
 
-  /** Returns the price of 10^12 hashes, or 0 if that is unknown. */
-  public double perTerahash() {
-    return Optional.ofNullable(at(pricePerHour()).cost).map(Cost::perTerahash).orElse(0.0);
-  }
-
-  /** As "1.20 J per Mhash". */
-  public String energyInWords(Rate rate) {
-    return Text.figure(joulesPerMhash() / rate.unit().of(1), 2)
-        + Rate.mark(rate)
-        + " J per "
-        + rate.unit().word();
-  }
-
-  /** Says what 10^12 hashes cost, or 10^6 of those with memory of their own. */
-  public String costInWords() {
-    boolean slow = rate().map(Rate::inFlight).isPresent();
-    return String.format(
-        "10^%s hashes cost %s at %s an hour",
-        slow ? 6 : 12,
-        Text.figure(perTerahash() / (slow ? 1e6 : 1), 2),
-        Text.figure(pricePerHour(), 2));
-  }
-
-  /** Returns 0 if the energy is unknown. */
-  public double mhashPerJoule() {
-    return joulesPerMhash() > 0 ? 1 / joulesPerMhash() : 0;
-  }
-
-  @Override
-  public void describe(Run run, Description out) {
-    rate()
-        .ifPresent(
-            rate -> {
-              out.rate(NAME, rate);
-              addDoubts(rate, run.option("precision"), out.doubts);
-              addCurves(rate, out.curves);
-              Optional.ofNullable(rate.caveats().doubtful())
-                  .ifPresent(why -> out.findings.add("The rate is doubtful, since " + why + "."));
-              Optional.ofNullable(rate.caveats().unverified())
-                  .ifPresent(why -> out.findings.add("The rate is unverified, since " + why + "."));
-            });
-    Optional<Ceiling> probed =
-        trustedRate().flatMap(Rate::probed).filter(found -> found.fraction() > 0);
-    probed.map(Ceiling::verdict).ifPresent(out.findings::add);
-    trustedRate()
-        .filter(Rate::usesPerHashMemory)
-        .ifPresent(
-            rate ->
-                out.findings.add(
-                    "One hash comes to "
-                        + Text.figure(1e-3 / rate.mhashPerS(), 1)
-                        + " ms of the whole device's time."));
-    rate().map(Rate::inFlight).ifPresent(round -> out.findings.add(round.inWords() + "."));
-    rate().ifPresent(rate -> describeTheChecks(rate, out.findings));
-    out.column("watts", watts(), 0);
-    out.column("of ceiling", probed.map(Ceiling::fraction).orElse(0.0), 2);
-    trustedRate()
-        .ifPresent(
-            rate -> {
-              out.trait(
-                  Trait.CEILING_FRACTION,
-                  probed.map(Ceiling::fraction).orElse(0.0),
-                  share -> Text.figure(share, 2),
-                  "");
-              out.trait(Trait.WATTS, watts(), watts -> Text.fixed(watts, 0), "");
-              out.trait(Trait.JOULES_PER_HASH, joulesPerMhash() / 1e6, Text::scientific, "");
-              out.trait(Trait.COST_PER_HASH, perTerahash() / 1e12, Text::scientific, "");
-            });
-    out.cell(3, heading(run), withEverything().cell(Rate::text));
-    out.cell(4, "s", raw.cell(rate -> Text.fixed(rate.timing().seconds(), 1)));
-  }
-
-  @Override
-  public void conclude(Run run, Description out) {
-    rate()
-        .ifPresent(
-            rate -> {
-              out.besideTheRawRate(
-                  rate,
-                  "ceiling",
-                  "million reads/s",
-                  ceiling.figures().map(Ceiling::readsPerS).orElse(0.0) / 1e6);
-              out.besideTheRawRate(
-                  rate,
-                  "efficiency",
-                  rate.commonUnit().word() + "/J",
-                  rate.commonUnit().of(mhashPerJoule()));
-              out.besideTheRawRate(rate, "joules per hash", Figure.MICROJOULES, joulesPerMhash());
-              if (joulesPerMhash() > 0) {
-                out.findings.add(
-                    String.format(
-                        "It draws %s W, or %s.", Text.fixed(watts(), 0), energyInWords(rate)));
-              }
-              telemetry.figures().flatMap(Telemetry::harmlessLimit).ifPresent(out.findings::add);
-              if (run.device().kind() == DeviceInfo.Kind.GPU) {
-                List<String> unknown =
-                    telemetry
-                        .figures()
-                        .map(Telemetry::unknown)
-                        .orElse(List.of("power", "throttling", "other processes"));
-                if (!unknown.isEmpty()) {
-                  out.findings.add(
-                      "Unknown for want of sensors: " + String.join(", ", unknown) + ".");
-                }
-              }
-            });
-    out.setUp.put("price per hour", pricePerHour() > 0 ? Text.plain(pricePerHour(), 4) : "");
-    if (perTerahash() > 0) {
-      out.findings.add(costInWords() + ".");
+  /** Says what 10^12 hashes cost, or 10^6 of the slow hashes that fill their own memory. */
+  public Optional<String> costInWords() {
+    Double perTerahash = cost == null ? null : perTerahash(cost.pricePerHour);
+    if (cost == null || perTerahash == null || perTerahash <= 0) {
+      return Optional.empty();
     }
-    out.column("s", raw.figures().map(rate -> rate.timing().seconds()).orElse(0.0), 1);
+    boolean slow = rate().orElseThrow().usesPerHashMemory();
+    String amount = Text.figure(slow ? perTerahash / 1e6 : perTerahash, 2);
+    String rent = Text.figure(cost.pricePerHour, 2);
+    return Optional.of(
+        String.format("10^%s hashes cost %s at %s an hour", slow ? 6 : 12, amount, rent));
+  }
+
+  @Override
+  public void describe(Run run, List<Description.Part> out) {
+    out.add(Metric.ofRate(Tag.RAW_RATE, wholeRate()));
+    if (raw.value() != null) {
+      double seconds = raw.value().timing().seconds();
+      out.add(Metric.of(Tag.RAW_SECONDS, seconds).shownAs(Text.fixed(seconds, 1)));
+    } else {
+      out.add(Metric.of(Tag.RAW_SECONDS, null).shownAs(raw.cell(Rate::text)));
+    }
+    if (cost != null && cost.pricePerHour > 0) {
+      double price = cost.pricePerHour;
+      out.add(Metric.of(Tag.PRICE_PER_HOUR, price).shownAs(Text.plain(price, 4)));
+      costInWords()
+          .ifPresent(words -> out.add(Metric.of(Tag.COST, perTerahash(price)).saying(words + ".")));
+    }
+    Rate rate = rate().orElse(null);
+    if (rate == null) {
+      return;
+    }
+    out.add(new Description.TimedRate(NAME, rate, false));
+    describeTheMarksAndTheCeiling(rate, out);
+    details(rate).forEach(sentence -> out.add(Metric.remark(Tag.RAW_DETAIL, sentence)));
+    describeTheSensors(run, rate, out);
+    addDoubts(rate, run.option("precision"), out);
+    addCurves(rate, out);
   }
 
   @Override
   public void check(Run run, FigureCheck check) {
-    check.rate(NAME, withEverything());
-    if (cost != null && cost.perTerahash() != null) {
-      check.same(
-          "cost.per_terahash",
-          cost.perTerahash(),
-          raw.figures().map(rate -> perTerahash(cost.pricePerHour(), rate)).orElse(0.0));
+    Rate rate = wholeRate().value();
+    check.rate(NAME, rate);
+    if (cost != null && cost.perTerahash != null) {
+      double derived = rate == null ? Double.NaN : perTerahash(cost.pricePerHour, rate);
+      check.same("cost.per_terahash", cost.perTerahash, derived);
     }
-    // The sensors' own stretch of time is not stored, and is only about that of the wall rate.
-    double derived =
-        watts()
-            / raw.figures()
-                .map(
-                    rate ->
-                        rate.timing().wallMhashPerS()
-                            * (1
-                                + Objects.requireNonNullElse(rate.timing().messageSeconds(), 0.0)
-                                    / rate.timing().seconds()))
-                .orElse(Double.NaN);
-    if (joulesPerMhash() != 0
-        && !(joulesPerMhash() > derived / 2 && joulesPerMhash() < derived * 2)) {
-      check.same("telemetry.joules_per_mhash", joulesPerMhash(), derived);
+    Double joules = sensor(Telemetry::joulesPerMhash);
+    if (joules != null) {
+      // The sensors' own span of time is not stored, so a factor of 2 is allowed.
+      double derived = rate == null ? Double.NaN : roughJoulesPerMhash(rate.timing());
+      if (!(joules > derived / 2 && joules < derived * 2)) {
+        check.same("telemetry.joules_per_mhash", joules, derived);
+      }
     }
   }
 
   @Override
   public void write(StepFiles files) {
-    files.addFigures("raw.txt", withEverything());
+    files.addFigures("raw.txt", wholeRate());
   }
 
-  private static void describeTheChecks(Rate rate, List<String> findings) {
-    List<Rate.Stage> stages = rate.timing().stages();
-    if (stages != null) {
-      findings.add(
-          stages.stream()
-              .map(stage -> stage.entry() + " " + Text.fixed(100 * stage.share(), 1) + "%")
-              .collect(Collectors.joining(", ", "Its time goes to ", ".")));
-    }
-    Rate.Checks checks = rate.checks();
-    if (checks.checkedBy() != null) {
-      findings.add(
-          checks.errorBound() == null
-              ? "It rests on the pack's vectors alone, since there is no reference: a kernel"
-                  + " that is right only near them would pass."
-              : String.format(
-                  "The CPU reference recomputed %s of its hashes, which would catch an error"
-                      + " in %s%% of them.",
-                  checks.checkedHashes(), Text.figure(100 * checks.errorBound(), 0)));
-    }
+  private Outcome<Rate> wholeRate() {
+    return raw.map(rate -> rate.with(telemetry.value(), ceiling));
   }
 
-  private Optional<Rate> trustedRate() {
-    return rate().filter(Rate::isTrusted);
+  private @Nullable Double perTerahash(double pricePerHour) {
+    return rate().filter(Rate::isTrusted).map(rate -> perTerahash(pricePerHour, rate)).orElse(null);
   }
 
   private static double perTerahash(double pricePerHour, Rate rate) {
     return pricePerHour / 3600 * 1e6 / rate.mhashPerS();
   }
 
-  private Outcome<Rate> withEverything() {
-    return raw.map(rate -> rate.with(telemetry.value(), ceiling));
+  private @Nullable Double sensor(Function<Telemetry, @Nullable Double> figure) {
+    Double value = telemetry.value() == null ? null : figure.apply(telemetry.value());
+    return value == null || value == 0 ? null : value;
   }
 
-  private double watts() {
-    return telemetry.figures().map(Telemetry::meanWatts).orElse(0.0);
+  private double roughJoulesPerMhash(Rate.Timing timing) {
+    double watts = Objects.requireNonNullElse(sensor(Telemetry::meanWatts), Double.NaN);
+    double messageSeconds = Objects.requireNonNullElse(timing.messageSeconds(), 0.0);
+    return watts / (timing.wallMhashPerS() * (1 + messageSeconds / timing.seconds()));
   }
 
-  private double joulesPerMhash() {
-    return telemetry.figures().map(Telemetry::joulesPerMhash).orElse(0.0);
+  private static void describeTheMarksAndTheCeiling(Rate rate, List<Description.Part> out) {
+    String doubtful = rate.caveats().doubtful();
+    if (doubtful != null) {
+      out.add(Metric.remark(Tag.RAW_MARK, "The rate is doubtful, since " + doubtful + "."));
+    }
+    String unverified = rate.caveats().unverified();
+    if (unverified != null) {
+      out.add(Metric.remark(Tag.RAW_MARK, "The rate is unverified, since " + unverified + "."));
+    }
+    Ceiling probed = rate.probed().orElse(null);
+    if (probed != null) {
+      out.add(Metric.of(Tag.CEILING, probed.readsPerS() / 1e6).from(rate));
+      if (rate.isTrusted() && probed.fraction() > 0) {
+        out.add(Metric.of(Tag.CEILING_FRACTION, probed.fraction()).saying(probed.verdict()));
+      }
+    }
   }
 
-  private static String heading(Run run) {
-    String title = run.pack().title();
-    long bytes =
-        Objects.requireNonNullElse(
-            run.pack().bytesPerHash(), (long) run.option("dataset_mib") << 20);
-    String length = Text.plain(run.option("minutes"), 4) + " min";
-    double precision = run.option("precision");
-    return (title.equals(Packs.DEFAULT) ? "" : title + " ")
-        + "Mhash/s"
-        + (bytes == 0 ? "" : " at " + Text.bytes(bytes))
-        + " ("
-        + (precision == 0
-            ? length
-            : "up to " + length + ", to " + Text.plain(100 * precision, 4) + "%")
-        + ")";
+  private static List<String> details(Rate rate) {
+    List<String> sentences = new ArrayList<>();
+    if (rate.inFlight() != null) {
+      if (rate.isTrusted()) {
+        String millis = Text.figure(1e-3 / rate.mhashPerS(), 1);
+        sentences.add("On average, the device finishes one hash every " + millis + " ms.");
+      }
+      sentences.add(rate.inFlight().inWords() + ".");
+    }
+    if (rate.timing().stages() != null) {
+      sentences.add(
+          rate.timing().stages().stream()
+              .map(stage -> stage.entry() + " " + Text.fixed(100 * stage.share(), 1) + "%")
+              .collect(Collectors.joining(", ", "Its time goes to ", ".")));
+    }
+    Rate.Checks checks = rate.checks();
+    if (checks.checkedBy() != null && checks.errorBound() != null) {
+      sentences.add(
+          String.format(
+              "The CPU reference recomputed %s of the hashes. If %s%% of all hashes were wrong,"
+                  + " this sample would have shown it with a probability of 95%%.",
+              checks.checkedHashes(), Text.figure(100 * checks.errorBound(), 0)));
+    } else if (checks.checkedBy() != null) {
+      sentences.add(
+          "The hashes were checked against the pack's vectors alone, since there is no reference."
+              + " A kernel that is wrong only for other nonces would pass.");
+    }
+    return sentences;
   }
 
-  private void addDoubts(Rate rate, double precision, List<Doubt> doubts) {
-    rate.spread()
-        .filter(Statistics::drifted)
-        .ifPresent(
-            spread ->
-                doubts.add(
-                    Doubt.Kind.DRIFT.about(
-                        NAME,
-                        "the rate drifted: it was "
-                            + Text.percent(Math.abs(spread.drift()))
-                            + (spread.drift() < 0 ? " lower" : " higher")
-                            + " in the raw run's last tenth than in its first.")));
+  private void describeTheSensors(Run run, Rate rate, List<Description.Part> out) {
+    Double watts = sensor(Telemetry::meanWatts);
+    Double joules = sensor(Telemetry::joulesPerMhash);
+    Metric power = Metric.of(Tag.WATTS, watts);
+    if (watts != null && joules != null) {
+      String energy = energyInWords(rate, joules);
+      power = power.saying("It draws " + Text.fixed(watts, 0) + " W, or " + energy + ".");
+    }
+    out.add(power);
+    if (joules != null) {
+      HashUnit unit = rate.commonUnit();
+      out.add(Metric.of(Tag.EFFICIENCY, unit.of(1 / joules)).in(unit.word() + "/J").from(rate));
+      out.add(Metric.of(Tag.ENERGY, joules).from(rate));
+    }
+    Telemetry sensors = telemetry.value();
+    if (sensors != null) {
+      sensors.harmlessLimit().ifPresent(limit -> out.add(Metric.remark(Tag.SENSORS, limit)));
+    }
+    String unknown =
+        sensors == null
+            ? "power, throttling, other processes"
+            : String.join(", ", sensors.unknown());
+    if (run.device().kind() == DeviceInfo.Kind.GPU && !unknown.isEmpty()) {
+      out.add(Metric.remark(Tag.SENSORS, "Unknown for want of sensors: " + unknown + "."));
+    }
+  }
+
+  private void addDoubts(Rate rate, double precision, List<Description.Part> out) {
+    Statistics spread = rate.spread().orElse(null);
+    if (spread != null && spread.drifted()) {
+      String message =
+          String.format(
+              "the rate drifted: it was %s %s in the raw run's last tenth than in its first.",
+              Text.percent(Math.abs(spread.drift())), spread.drift() < 0 ? "lower" : "higher");
+      out.add(Doubt.Kind.DRIFT.about(NAME, message));
+    }
     if (rate.interval().isEmpty()) {
-      doubts.add(
-          Doubt.Kind.INTERVAL.about(
-              NAME,
-              "the raw run has "
-                  + (rate.spread().isEmpty() ? "only one batch" : "too few steady batches")
-                  + ", so its rate has no useful 95% interval. Raise --minutes, or stop other work"
-                  + " on this machine."));
+      String message =
+          String.format(
+              "the raw run has %s, so its rate has no useful 95%% interval. Raise --minutes, or"
+                  + " stop other work on this machine.",
+              spread == null ? "only one batch" : "too few steady batches");
+      out.add(Doubt.Kind.INTERVAL.about(NAME, message));
     }
     if (precision == 0 || raw.isPartial()) {
       return;
     }
-    if (rate.spread().filter(spread -> spread.reaches(precision)).isEmpty()) {
-      doubts.add(
-          Doubt.Kind.PRECISION.about(
-              NAME,
-              "the raw run reached its cap of minutes before the rate was steady and known to"
-                  + " within "
-                  + Text.percent(precision)
-                  + "."));
+    String tooSoon = "the raw run reached its cap of minutes before ";
+    if (spread == null || !spread.reaches(precision)) {
+      String goal = "the rate was steady and known to within " + Text.percent(precision) + ".";
+      out.add(Doubt.Kind.PRECISION.about(NAME, tooSoon + goal));
     }
-    if (!telemetry.figures().map(Telemetry::hasSettled).orElse(true)) {
-      doubts.add(
-          Doubt.Kind.WARMING.about(
-              NAME,
-              "the raw run reached its cap of minutes before the card's temperature had settled, so"
-                  + " a sustained rate may be lower."));
+    if (telemetry.value() != null && !telemetry.value().hasSettled()) {
+      String goal = "the card's temperature had settled, so a sustained rate may be lower.";
+      out.add(Doubt.Kind.WARMING.about(NAME, tooSoon + goal));
     }
   }
 
-  private void addCurves(Rate rate, List<Curve> curves) {
+  private void addCurves(Rate rate, List<Description.Part> out) {
     TimeSeries.Points series = rate.series();
+    HashUnit unit = rate.commonUnit();
     List<Curve.Point> points = new ArrayList<>();
     double elapsed = 0;
     for (int i = 0; i < Math.min(series.seconds().size(), series.mhashPerS().size()); i++) {
       elapsed += series.seconds().get(i);
-      points.add(new Curve.Point(elapsed, rate.commonUnit().of(series.mhashPerS().get(i))));
+      points.add(new Curve.Point(elapsed, unit.of(series.mhashPerS().get(i))));
     }
-    curves.add(
-        overTime("Rate over time", rate.commonUnit().perSecond(), points).marked(Rate.mark(rate)));
-    curves.add(
-        overTime("Power", "watts", watts() > 0 ? sensor(Telemetry.Sample::watts) : List.of()));
-    curves.add(overTime("Core clock", "MHz", sensor(Telemetry.Sample::coreMhz)));
-    curves.add(overTime("Memory clock", "MHz", sensor(Telemetry.Sample::memoryMhz)));
+    out.add(overTime("Rate over time", unit.perSecond(), points).marked(Rate.mark(rate)));
+    boolean hasPower = sensor(Telemetry::meanWatts) != null;
+    out.add(overTime("Power", "watts", hasPower ? samples(Telemetry.Sample::watts) : List.of()));
+    out.add(overTime("Core clock", "MHz", samples(Telemetry.Sample::coreMhz)));
+    out.add(overTime("Memory clock", "MHz", samples(Telemetry.Sample::memoryMhz)));
   }
 
   private static Curve overTime(String title, String unit, List<Curve.Point> points) {
-    return new Curve(
-        new Curve.Chart(Curve.Kind.OVER_TIME, title, "", "seconds of the raw run", unit, List.of()),
-        points);
+    String across = "seconds of the raw run";
+    return new Curve(new Curve.Chart(Curve.Kind.OVER_TIME, title, "", across, unit), points);
   }
 
-  private List<Curve.Point> sensor(Function<Telemetry.Sample, @Nullable Double> reading) {
-    return telemetry.figures().map(Telemetry::series).orElse(List.of()).stream()
-        .flatMap(
-            sample ->
-                Stream.ofNullable(reading.apply(sample))
-                    .map(value -> new Curve.Point(sample.seconds(), value)))
-        .toList();
+  private List<Curve.Point> samples(Function<Telemetry.Sample, @Nullable Double> sensor) {
+    List<Curve.Point> points = new ArrayList<>();
+    for (Telemetry.Sample sample : telemetry.figures().map(Telemetry::series).orElse(List.of())) {
+      Double value = sensor.apply(sample);
+      if (value != null) {
+        points.add(new Curve.Point(sample.seconds(), value));
+      }
+    }
+    return points;
   }
 }

@@ -4,30 +4,29 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the probe finds with no hash: random reads of each width in tables of each size. */
+/** The speed of the memory alone: the probe's random reads, by table size and width of read. */
 public record MemoryMap(List<Point> points) {
   public static final List<Integer> WIDTHS =
       IntStream.iterate(Integer.BYTES, bytes -> bytes <= Algorithm.Reads.WIDEST, bytes -> 2 * bytes)
           .boxed()
           .toList();
-  // Reads that keep this share of the narrowest one's rate count as no dearer.
-  private static final double AS_CHEAP = 0.8;
-  private static final Curve.Chart READS =
-      chart("Random reads by their width", "bytes in a read", "million reads/s");
-  private static final Curve.Chart BYTES =
-      chart("Bandwidth by the width of a read", "bytes in a read", "GB/s");
-  private static final Curve.Chart LATENCY =
-      chart("Latency of one chain", "bytes in a read", "ns for a read");
 
-  /** {@code doubtful} says why the device's timer cannot be believed, if so. */
+  /** A wider read counts as free if it keeps this share of the narrowest read's rate. */
+  private static final double AS_CHEAP = 0.8;
+
+  /** {@code doubtful} says why the device's timer cannot be believed, if that is so. */
   public record Figures(
       double readsPerS, double latencyNs, String probe, @Nullable String doubtful) {}
 
@@ -36,48 +35,43 @@ public record MemoryMap(List<Point> points) {
       return outcome.figures().filter(found -> found.doubtful == null && found.readsPerS > 0);
     }
 
-    double millions() {
-      return outcome.figures().map(Figures::readsPerS).orElse(0.0) / 1e6;
+    /** Says why the point is missing or doubtful, if it is. */
+    public Optional<String> warning() {
+      String why = outcome.value() == null ? outcome.skipped() : outcome.value().doubtful;
+      return Optional.ofNullable(why).map(reason -> "at " + Text.size(datasetMib) + ", " + reason);
     }
 
-    double gbPerS() {
-      return millions() * readBytes / 1e3;
+    // These two are only for points that have figures.
+    private double millions() {
+      return outcome.figures().orElseThrow().readsPerS / 1e6;
     }
 
-    double latencyNs() {
-      return outcome.figures().map(Figures::latencyNs).orElse(0.0);
+    private double latencyNs() {
+      return outcome.figures().orElseThrow().latencyNs;
     }
   }
 
+  /** Returns a sentence, and a table and a chart each for the rate, bandwidth and latency. */
   public Answer answer() {
-    return new Answer(
-        inWords(),
-        List.of(
-            table(READS, Point::millions),
-            table(BYTES, Point::gbPerS),
-            table(LATENCY, Point::latencyNs)),
-        Stream.of(
-                curves(READS, Point::millions),
-                curves(BYTES, Point::gbPerS),
-                curves(LATENCY, Point::latencyNs))
-            .flatMap(List::stream)
-            .toList());
+    Map<Curve.Chart, ToDoubleFunction<Point>> charts = new LinkedHashMap<>();
+    charts.put(chart("Random reads by their width", "million reads/s"), Point::millions);
+    charts.put(
+        chart("Bandwidth by the width of a read", "GB/s"),
+        point -> point.millions() * point.readBytes / 1e3);
+    charts.put(chart("Latency of one chain", "ns for a read"), Point::latencyNs);
+    List<List<List<String>>> tables = new ArrayList<>();
+    List<Curve> curves = new ArrayList<>();
+    charts.forEach(
+        (chart, figure) -> {
+          tables.add(table(chart.up(), figure));
+          sizes().forEach(mib -> curves.add(curve(chart, mib, figure)));
+        });
+    return new Answer(Answer.Question.MEMORY, inWords(), tables, curves);
   }
 
-  /** Says why each point is missing or marked, once for each reason. */
+  /** Says why points are missing or doubtful, once for each size and reason. */
   public List<String> warnings() {
-    return points.stream()
-        .flatMap(
-            point ->
-                Stream.ofNullable(
-                        point
-                            .outcome
-                            .figures()
-                            .map(Figures::doubtful)
-                            .orElse(point.outcome.skipped()))
-                    .map(why -> "at " + Text.size(point.datasetMib) + ", " + why))
-        .distinct()
-        .toList();
+    return points.stream().flatMap(point -> point.warning().stream()).distinct().toList();
   }
 
   private String inWords() {
@@ -87,14 +81,15 @@ public record MemoryMap(List<Point> points) {
     }
     List<Point> largest = trustedAt(sizes.getLast());
     Point narrow = largest.getFirst();
-    // A wider read is never cheaper, so a low point below this width is noise and does not count.
-    Point free =
-        largest.stream()
-            .filter(point -> point.millions() >= AS_CHEAP * narrow.millions())
-            .toList()
-            .getLast();
-    Point small = trustedAt(sizes.getFirst()).getFirst();
-    return String.format(
+    // A wider read is never cheaper, so a slow point below the widest free one is only noise.
+    Point free = narrow;
+    for (Point point : largest) {
+      if (point.millions() >= AS_CHEAP * narrow.millions()) {
+        free = point;
+      }
+    }
+    String sentences =
+        String.format(
             "In %s, a read of %s bytes takes %s ns alone, and the device makes %s million a second."
                 + " Reads of %s bytes are the widest that keep %s%% of that rate, and one of %s"
                 + " bytes costs %s times as much.",
@@ -105,52 +100,45 @@ public record MemoryMap(List<Point> points) {
             free.readBytes,
             Text.fixed(100 * AS_CHEAP, 0),
             largest.getLast().readBytes,
-            Text.figure(narrow.millions() / largest.getLast().millions(), 1))
-        + (small.equals(narrow) || small.readBytes != narrow.readBytes
-            ? ""
-            : String.format(
-                " A narrow read costs %s times as much there as in %s.",
-                Text.figure(small.millions() / narrow.millions(), 1), Text.size(small.datasetMib)));
+            Text.figure(narrow.millions() / largest.getLast().millions(), 1));
+    Point small = trustedAt(sizes.getFirst()).getFirst();
+    if (small.equals(narrow) || small.readBytes != narrow.readBytes) {
+      return sentences;
+    }
+    return String.format(
+        "%s A narrow read costs %s times as much there as in %s.",
+        sentences,
+        Text.figure(small.millions() / narrow.millions(), 1),
+        Text.size(small.datasetMib));
   }
 
-  private List<List<String>> table(Curve.Chart chart, ToDoubleFunction<Point> figure) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(Stream.concat(Stream.of(chart.up()), sizes().stream().map(Text::size)).toList());
-    for (int width : points.stream().map(Point::readBytes).distinct().sorted().toList()) {
-      rows.add(
-          Stream.concat(
-                  Stream.of(width + " bytes"),
-                  sizes().stream().map(mib -> cell(mib, width, figure)))
-              .toList());
+  /** Returns a table with a column for each size and a row for each width. */
+  private List<List<String>> table(String unit, ToDoubleFunction<Point> figure) {
+    List<Integer> sizes = sizes();
+    Map<Integer, List<String>> rowByWidth = new TreeMap<>();
+    for (Point point : points) {
+      List<String> row =
+          rowByWidth.computeIfAbsent(
+              point.readBytes, _ -> new ArrayList<>(Collections.nCopies(1 + sizes.size(), "n/a")));
+      row.set(0, point.readBytes + " bytes");
+      row.set(1 + sizes.indexOf(point.datasetMib), cell(point, figure));
     }
+    List<List<String>> rows = new ArrayList<>(rowByWidth.values());
+    rows.addFirst(Stream.concat(Stream.of(unit), sizes.stream().map(Text::size)).toList());
     return rows;
   }
 
-  private String cell(int mib, int width, ToDoubleFunction<Point> figure) {
-    return points.stream()
-        .filter(point -> point.datasetMib == mib && point.readBytes == width)
-        .map(
-            point ->
-                point.outcome.cell(
-                    found ->
-                        Text.figure(figure.applyAsDouble(point), 0)
-                            + (found.doubtful == null ? "" : Rate.DOUBTFUL)))
-        .findFirst()
-        .orElse("n/a");
+  private static String cell(Point point, ToDoubleFunction<Point> figure) {
+    String mark = point.warning().isPresent() ? Rate.DOUBTFUL : "";
+    return point.outcome.cell(_ -> Text.figure(figure.applyAsDouble(point), 0) + mark);
   }
 
-  private List<Curve> curves(Curve.Chart chart, ToDoubleFunction<Point> figure) {
-    return sizes().stream()
-        .map(
-            mib ->
-                new Curve(
-                    chart,
-                    Curve.Style.MEASURED,
-                    " " + Text.size(mib),
-                    trustedAt(mib).stream()
-                        .map(point -> new Curve.Point(point.readBytes, figure.applyAsDouble(point)))
-                        .toList()))
-        .toList();
+  private Curve curve(Curve.Chart chart, int mib, ToDoubleFunction<Point> figure) {
+    List<Curve.Point> line = new ArrayList<>();
+    for (Point point : trustedAt(mib)) {
+      line.add(new Curve.Point(point.readBytes, figure.applyAsDouble(point)));
+    }
+    return new Curve(chart, Curve.Style.MEASURED, " " + Text.size(mib), line);
   }
 
   private List<Point> trustedAt(int mib) {
@@ -164,7 +152,7 @@ public record MemoryMap(List<Point> points) {
     return points.stream().map(Point::datasetMib).distinct().sorted().toList();
   }
 
-  private static Curve.Chart chart(String title, String across, String up) {
-    return new Curve.Chart(Curve.Kind.LOGARITHMIC_BY_CURVE, title, "", across, up, List.of());
+  private static Curve.Chart chart(String title, String up) {
+    return new Curve.Chart(Curve.Kind.LOGARITHMIC_BY_CURVE, title, "", "bytes in a read", up);
   }
 }

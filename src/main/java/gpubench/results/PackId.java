@@ -5,6 +5,8 @@ import gpubench.pack.Packs;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -22,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * user's own reference program depends on, so a custom pack that has passed the gate also has
  * {@code answers}, which map a digest of each known input to a digest of its hash.
  *
- * <p>Early files lack {@code title}, {@code hashId} and {@code answers}. Only a hash with memory of
- * its own has {@code bytesPerHash}.
+ * <p>Early files lack {@code hashId} and {@code answers}, and their packs are matched by the digest
+ * of their vectors. Only a hash with memory of its own has {@code bytesPerHash}.
  */
 public record PackId(
     String name,
@@ -37,8 +39,7 @@ public record PackId(
   private static final String RESIZED = " (resized)";
   private static final Pattern MARKS =
       Pattern.compile(
-          "(?<digest> \\(\\p{XDigit}{8}\\))?(?: \\((?<set>\\w+=.*?)\\))?(?<resized>"
-              + " \\(resized\\))?");
+          "(?<digest> \\(\\p{XDigit}{8}\\))?(?: \\(\\w+=.*?\\))?(?<resized>" + " \\(resized\\))?");
 
   /** Describes the pack as it is measured at that size. */
   public static PackId of(Pack pack, int datasetMib) {
@@ -62,6 +63,18 @@ public record PackId(
   public PackId withAnswers(Map<String, String> known) {
     return new PackId(
         name, title, sha256, hashId, summary, bytesPerHash, files, known.isEmpty() ? null : known);
+  }
+
+  /** Returns enough of the pack's digest to tell it from other packs in a label. */
+  public String shortDigest() {
+    return "%.8s".formatted(sha256);
+  }
+
+  /** Returns a metric for the digest of each of the pack's files. */
+  public List<Metric> sourceMetrics(Tag tag, String prefix) {
+    List<Metric> metrics = new ArrayList<>();
+    files.forEach((file, sha) -> metrics.add(Metric.ofText(tag, prefix + file, Text.brief(sha))));
+    return metrics;
   }
 
   /** Returns the unit of its rates in tables and charts. */
@@ -127,8 +140,7 @@ public record PackId(
 
   /** Returns a matcher that has matched. A title of an unknown form counts as having no marks. */
   private Matcher marks() {
-    String whole = title();
-    Matcher marks = MARKS.matcher(whole.startsWith(name) ? whole.substring(name.length()) : "");
+    Matcher marks = MARKS.matcher(title.startsWith(name) ? title.substring(name.length()) : "");
     if (!marks.matches() && !marks.reset("").matches()) {
       throw new AssertionError("every mark is optional");
     }

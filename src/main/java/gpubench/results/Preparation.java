@@ -1,5 +1,6 @@
 package gpubench.results;
 
+import gpubench.device.Device;
 import gpubench.pack.recipe.Role;
 import gpubench.text.Text;
 import java.util.LinkedHashMap;
@@ -8,14 +9,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** What every run does before it times anything. The searches are by the role of their kernel. */
+/**
+ * The result of what every run does before it times anything: building, gating and tuning.
+ *
+ * @param tuning the tuner's search for each kernel, by the name of the kernel's {@link Role}
+ */
 public record Preparation(
     Outcome<BuildTimes> build, Outcome<GateResult> gate, Map<String, Outcome<Tuning>> tuning)
     implements StepResult {
-  /** The option of a run whose build may have come from a driver's cache. */
+  /** The option of a run whose kernels may have come from the driver's cache of compiled code. */
   public static final String CACHED = "kernel_cache";
 
-  /** Compiling and loading, by kernel and in all. */
+  /** The time to compile and load the kernels, in total and for each. */
   public record BuildTimes(double totalMs, String shape, Map<String, Double> kernelsMs) {}
 
   public static Preparation pending() {
@@ -31,75 +36,57 @@ public record Preparation(
   }
 
   @Override
-  public void describe(Run run, Description out) {
-    build.figures().ifPresent(built -> out.setUp.put("shape", built.shape()));
-    tuning.forEach(
-        (role, search) -> {
-          out.setUp.put("tuning of the " + role + " kernel", choice(role));
-          for (Tuning.Candidate candidate :
-              search.figures().map(Tuning::candidates).orElse(List.of())) {
-            if (candidate.dropped() != null) {
-              out.doubts.add(
-                  Doubt.Kind.TUNING.about(
-                      "tuning",
-                      String.format(
-                          "the %s kernel's candidate %s was dropped: %s",
-                          role,
-                          candidate.variant(),
-                          candidate.dropped().lines().findFirst().orElse(""))));
-            }
-          }
-        });
-    out.sources("source ", run.pack());
+  public void describe(Run run, List<Description.Part> out) {
+    BuildTimes built = build.value();
+    if (built != null) {
+      boolean cached = run.options().containsKey(CACHED);
+      String cell = Text.fixed(built.totalMs, 0) + (cached ? "(cached)" : "");
+      out.add(Metric.of(Tag.BUILD_MS, cached ? null : built.totalMs).shownAs(cell));
+      out.add(Metric.ofText(Tag.KERNEL, "shape", built.shape));
+    }
+    tuning.keySet().forEach(role -> describeKernel(run, role, out));
+    out.add(Metric.of(Tag.TUNING, null).shownAs(choice(Role.HONEST.name())));
+    out.addAll(run.pack().sourceMetrics(Tag.KERNEL, "source "));
+    if (!run.pack().summary().isEmpty()) {
+      out.add(Metric.remark(Tag.PACK, "The pack: " + run.pack().summary() + "."));
+    }
+    GateResult verdict = gate.value();
+    if (verdict != null) {
+      String cell = verdict.passed() + "/" + verdict.total() + (verdict.ok() ? " PASS" : " FAIL");
+      out.add(Metric.remark(Tag.VECTORS, verdict.inWords()).shownAs(cell));
+    }
   }
 
-  @Override
-  public void conclude(Run run, Description out) {
-    boolean cached = run.options().containsKey(CACHED);
-    out.figures.add(
-        Figure.ofTime(
-            "build", cached ? 0 : build.figures().map(BuildTimes::totalMs).orElse(0.0), null));
-    if (!run.pack().summary().isEmpty()) {
-      out.findings.add("The pack: " + run.pack().summary() + ".");
+  private void describeKernel(Run run, String role, List<Description.Part> out) {
+    out.add(Metric.ofText(Tag.KERNEL, "tuning of the " + role + " kernel", choice(role)));
+    for (Tuning.Candidate candidate : search(role).map(Tuning::candidates).orElse(List.of())) {
+      if (candidate.dropped() != null) {
+        String message =
+            String.format(
+                "the %s kernel's candidate %s was dropped: %s",
+                role, candidate.variant(), candidate.dropped().lines().findFirst().orElse(""));
+        out.add(Doubt.Kind.TUNING.about("tuning", message));
+      }
     }
-    gate.figures().map(GateResult::inWords).ifPresent(out.findings::add);
-    out.cell(
-        13,
-        "vectors",
-        gate.cell(
-            verdict ->
-                verdict.passed() + "/" + verdict.total() + (verdict.ok() ? " PASS" : " FAIL")));
-    out.cell(
-        14,
-        "build ms",
-        build.cell(built -> Text.fixed(built.totalMs(), 0) + (cached ? "(cached)" : "")));
-    out.details.put("tuning", choice(Role.HONEST.name()));
-    for (String role : tuning.keySet()) {
-      run.binary(role)
-          .ifPresent(
-              binary -> {
-                out.setUp.put(role + " kernel's compiler", binary.compiler());
-                out.setUp.put(role + " kernel's flags", String.join(" ", binary.flags()));
-                out.setUp.put(
-                    role + " kernel's registers", Objects.toString(binary.registers(), ""));
-              });
+    Device.Binary binary = run.binary(role).orElse(null);
+    if (binary != null) {
+      String registers = Objects.toString(binary.registers(), "");
+      out.add(Metric.ofText(Tag.BINARY, role + " kernel's compiler", binary.compiler()));
+      out.add(
+          Metric.ofText(Tag.BINARY, role + " kernel's flags", String.join(" ", binary.flags())));
+      out.add(Metric.ofText(Tag.BINARY, role + " kernel's registers", registers));
     }
   }
 
   @Override
   public void check(Run run, FigureCheck check) {
-    build
-        .figures()
-        .ifPresent(
-            built ->
-                check.same(
-                    "build.total_ms",
-                    built.totalMs(),
-                    FigureCheck.sum(built.kernelsMs().values())));
-    boolean passed =
-        gate.figures().filter(verdict -> verdict.ok() && verdict.total() > 0).isPresent();
-    if (run.isComplete()
-        && (!passed || run.rate().isEmpty() || run.result(MainRate.class).raw().isPartial())) {
+    BuildTimes built = build.value();
+    if (built != null) {
+      check.same("build.total_ms", built.totalMs, FigureCheck.sum(built.kernelsMs.values()));
+    }
+    boolean passed = gate.value() != null && gate.value().ok() && gate.value().total() > 0;
+    boolean ended = run.rate().isPresent() && !run.result(MainRate.class).raw().isPartial();
+    if (run.isComplete() && !(passed && ended)) {
       check.fault(
           "the status is complete, but the gate has not passed or the raw run has not ended");
     }
@@ -108,40 +95,34 @@ public record Preparation(
   @Override
   public void write(StepFiles files) {
     files.addGate("gate.txt", gate.value());
-    tuning.forEach(
-        (role, search) ->
-            search
-                .figures()
-                .ifPresent(
-                    done -> {
-                      done.candidates()
-                          .forEach(
-                              candidate ->
-                                  files.add(
-                                      "tuning.txt",
-                                      List.of(
-                                          role
-                                              + " "
-                                              + String.join("; ", StepFiles.fields(candidate)))));
-                      files.add("tuning.txt", List.of(role + " chosen: " + done.chosen()));
-                    }));
+    for (String role : tuning.keySet()) {
+      Tuning done = search(role).orElse(null);
+      if (done != null) {
+        for (Tuning.Candidate candidate : done.candidates()) {
+          files.add("tuning.txt", role + " " + String.join("; ", StepFiles.fields(candidate)));
+        }
+        files.add("tuning.txt", role + " chosen: " + done.chosen());
+      }
+    }
   }
 
   @Override
   public boolean failedItsGate() {
-    return gate.figures().filter(verdict -> !verdict.ok()).isPresent();
+    return gate.value() != null && !gate.value().ok();
   }
 
-  /** Returns the variant of the honest kernel that a search chose, if there was one. */
+  /** Returns the variant of the honest kernel that the tuner chose, if it searched. */
   public Optional<String> chosenVariant() {
-    return Optional.ofNullable(tuning.get(Role.HONEST.name()))
-        .flatMap(Outcome::figures)
-        .map(Tuning::chosen);
+    return search(Role.HONEST.name()).map(Tuning::chosen);
   }
 
-  /** Returns the variant that the tuner chose for that role, or why there was no search. */
+  /** Returns the variant that the tuner chose for that role, or why it did not search. */
   public String choice(String role) {
     Outcome<Tuning> search = tuning.getOrDefault(role, Outcome.ofSkipped(""));
     return search.figures().map(Tuning::chosen).orElse(Objects.toString(search.skipped()));
+  }
+
+  private Optional<Tuning> search(String role) {
+    return Optional.ofNullable(tuning.get(role)).flatMap(Outcome::figures);
   }
 }

@@ -184,9 +184,17 @@ public record Rate(
     return unit().number(lowMhashPerS) + " to " + unit().number(highMhashPerS);
   }
 
-  /** Whether this rate is higher than the other, and their confidence intervals do not overlap. */
+  /**
+   * Whether this rate is higher than the other, and their confidence intervals do not overlap. This
+   * strict test is used where one pair is picked from many rates, or a conclusion is drawn.
+   */
   public boolean isClearlyAbove(Rate other) {
     return Math.log(mhashPerS() / other.mhashPerS()) > noise() + other.noise();
+  }
+
+  /** Whether a ratio between figures of two rates is significant at 95%. This is less strict. */
+  public boolean exceedsTheNoise(double ratio, Rate other) {
+    return Math.abs(Math.log(ratio)) > Math.hypot(noise(), other.noise());
   }
 
   /**

@@ -15,11 +15,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run as far as it has got. It is written to result.json and read back unchanged, and all its
- * other files follow from it. {@code results} has one entry for each step, in their order.
+ * Everything that is known about one run of one pack on one device, finished or not.
+ *
+ * <p>A run is immutable. It starts with a pending {@link StepResult} for each step, and a step
+ * replaces its own as it measures: {@code run = run.with(result)}. {@link #json} is the content of
+ * result.json, and {@code ResultReader} reads that back to an equal run. The summary, the row and
+ * the page are all derived from a run, through its {@link Description}.
+ *
+ * @param warnings the messages of the doubts, each once
+ * @param options the options as the run used them, by their names in result.json
+ * @param results one for each step, in the order of the steps
  */
 public record Run(
     String status,
@@ -162,11 +171,22 @@ public record Run(
         .toList();
   }
 
+  /** Names the kinds of the chosen doubts, each once, as "shared, drift". */
+  public String doubtKinds(Predicate<Doubt> chosen) {
+    return String.join(", ", doubts.stream().filter(chosen).map(Doubt::kind).distinct().toList());
+  }
+
+  /** Names the doubts that lowered the rates, as " (throttled)". Returns "" if there are none. */
+  public String loweredRatesInBrief() {
+    String kinds = doubtKinds(Doubt::lowersRates);
+    return kinds.isEmpty() ? "" : " (" + kinds + ")";
+  }
+
   public boolean gaveWrongResults() {
     return status.equals(GATE_FAILED) || status.equals(WRONG_RESULTS);
   }
 
-  /** Returns the size of its rate, even where that was not reached. */
+  /** Returns the dataset size of the raw run, even if the run did not get that far. */
   public int datasetMib() {
     return rate().map(Rate::datasetMib).orElse((int) option("dataset_mib"));
   }
@@ -187,10 +207,10 @@ public record Run(
   }
 
   /**
-   * Returns how far the speed of two steady runs may differ by chance, on a logarithmic scale. No
-   * interval within a run shows this noise.
+   * Returns how much the machine's speed may differ by chance between two steady runs, on a
+   * logarithmic scale. The confidence interval of a single run cannot show this noise.
    */
-  public double noiseBetweenRuns(Run other) {
+  public double speedNoiseBetweenRuns(Run other) {
     return eitherIsOnACpu(other) ? NOISE_BETWEEN_RUNS_ON_A_CPU : 0;
   }
 
@@ -203,15 +223,15 @@ public record Run(
     return Optional.ofNullable(provenance.binaries()).map(all -> all.get(pack.name() + " " + role));
   }
 
-  /** As "580.65 / 12.8 (jni)". The toolkit is the honest kernel's, since a pack may choose it. */
+  /** Returns "580.65 / 12.8 (jni)". On CUDA, the toolkit is the honest kernel's compiler. */
   public String driverAndToolkit() {
-    return device.driver()
-        + " / "
-        + binary(Role.HONEST.name())
-            .filter(_ -> device.lane() == Lane.Name.CUDA)
-            .map(honest -> honest.compiler().replaceFirst(".* ", ""))
-            .orElse(device.toolkit())
-        + (Objects.equals(options.get("binding"), "jni") ? " (jni)" : "");
+    Device.Binary honest = binary(Role.HONEST.name()).orElse(null);
+    String toolkit = device.toolkit();
+    if (honest != null && device.lane() == Lane.Name.CUDA) {
+      toolkit = honest.compiler().replaceFirst(".* ", "");
+    }
+    boolean jni = Objects.equals(options.get("binding"), "jni");
+    return device.driver() + " / " + toolkit + (jni ? " (jni)" : "");
   }
 
   public String date() {

@@ -1,20 +1,25 @@
 package gpubench.results;
 
-/** One step's part of a run: a record whose components are top-level fields of result.json. */
+import java.util.List;
+
+/**
+ * One step's part of a {@link Run}: a record whose components are top-level fields of result.json.
+ *
+ * <p>A result holds only what was measured. The sentences, cells and charts about it are derived in
+ * {@link #describe}, so a stored run prints just as a new one does. {@code CostsResult} is a small
+ * example. {@code ResultReader} lists the implementations.
+ */
 public interface StepResult {
-  /** Declares what the summary, the row, the report and {@code compare} show of it. */
-  void describe(Run run, Description out);
+  /** Adds the step's metrics, curves and doubts to {@code out}. */
+  void describe(Run run, List<Description.Part> out);
 
-  /** Declares what belongs after the entries of the later steps. */
-  default void conclude(Run run, Description out) {}
+  /** Recomputes the step's figures from any samples that it stores, for {@code verify}. */
+  default void check(Run run, FigureCheck check) {}
 
-  /** Works its figures out again from its samples, for {@code verify}. */
-  void check(Run run, FigureCheck check);
-
-  /** Adds its text files to the run folder. */
+  /** Adds the step's text files to the run folder. */
   default void write(StepFiles files) {}
 
-  /** Whether it stopped the run because a pack failed the vectors. */
+  /** Whether the step stopped the run because a pack failed its test vectors. */
   default boolean failedItsGate() {
     return false;
   }

@@ -113,7 +113,7 @@ public final class Benchmark {
     for (DeviceRun each : runs.all()) {
       if (each.row().isPresent()) {
         lines.add("");
-        lines.addAll(Summary.summary(each.run()));
+        lines.addAll(Summary.lines(each.run()));
         lines.addAll(List.of("  Plots: " + each.folder().path().resolve(Report.FILE), ""));
       }
     }

@@ -115,7 +115,7 @@ class EpochPacksIT {
                 + " --sweep 2,131072 --pack2 none")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
-    assertThat(Summary.summary(Runs.loadOne(run.folder()).result()))
+    assertThat(Summary.lines(Runs.loadOne(run.folder()).result()))
         .anyMatch(line -> line.matches("  The pack: .*, block \\d+, epoch \\d+, .*"));
     assertThat(run.text("/raw/caveat"))
         .isEqualTo("not KawPow proper, whose dataset has 1024 MiB at this block");

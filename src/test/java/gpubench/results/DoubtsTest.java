@@ -72,7 +72,7 @@ class DoubtsTest {
     ObjectNode json =
         StoredRuns.with(
             StoredRuns.steady("a", 100), "/cost/price_per_hour", 2, "/sweep/0/mhash_per_s", 900);
-    assertThat(String.join("\n", Summary.summary(read(json))))
+    assertThat(String.join("\n", Summary.lines(read(json))))
         .contains("the limit is", "The cliff", "hashes cost", "pays");
 
     Run run =
@@ -85,7 +85,7 @@ class DoubtsTest {
                 "so",
                 "/inline/honest_batches/" + field,
                 "so"));
-    assertThat(String.join("\n", Summary.summary(run)))
+    assertThat(String.join("\n", Summary.lines(run)))
         .contains("100.0" + mark, "Doubts: " + field)
         .doesNotContain("the limit is", "cliff", "hashes cost", "pay");
     List<String> cells = Markdown.cells(ResultsRow.of(run, "card").line());

@@ -1,9 +1,7 @@
 package gpubench.results.compare;
 
 import gpubench.results.Doubt;
-import gpubench.results.MainRate;
 import gpubench.results.Run;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Why the raw rate is slower. {@code kind} is "kernel", "machine", "both" or "unknown". */
@@ -15,15 +13,15 @@ record Cause(String kind, String sentence) {
       "both runs have the same kernel source, tuning and compiler";
 
   /**
-   * {@code raw} is the raw rate's change, and {@code kernel} its change against the probe. Either
-   * one is slower.
+   * {@code raw} is the raw rate's change, and {@code kernel} its change against the probe. At least
+   * one of them is slower.
    */
   static Cause of(
       Change raw, @Nullable Change kernel, @Nullable Control control, Run base, Run later) {
     boolean sameKernel = SetUp.sameKernel(base, later);
     String marks = cardMarks(later);
     if (!marks.isEmpty() && !marks.equals(cardMarks(base))) {
-      // A lower core clock slows a kernel more than the probe, so the probe cannot clear the card.
+      // A lower core clock slows a kernel more than the probe, so the probe cannot rule that out.
       String marked = "the new run is marked " + marks;
       return SetUp.sameSource(base, later)
           ? new Cause("machine", "The machine is slower: " + marked + ".")
@@ -58,7 +56,7 @@ record Cause(String kind, String sentence) {
     if (!kernelIsSlower) {
       return unknown("the timings against the probe are too noisy", evidence);
     }
-    // A slow spell may have added to the kernel's fall. It is no cause unless it exceeds the noise.
+    // The machine counts as a second cause only if its own slowdown exceeds the noise.
     return machineIsSlower && machineFall > raw.noiseAbove()
         ? new Cause("both", "Both the kernel and the machine are slower." + evidence)
         : new Cause("kernel", "The kernel is slower." + evidence);
@@ -66,10 +64,10 @@ record Cause(String kind, String sentence) {
 
   /** Returns "shared", "throttled" or both, if the raw run has those doubts. */
   private static String cardMarks(Run run) {
-    return Doubt.kinds(
-        run.doubts().stream()
-            .filter(doubt -> List.of(MainRate.NAME, Doubt.ALL).contains(doubt.step()))
-            .filter(doubt -> doubt.is(Doubt.Kind.SHARED) || doubt.is(Doubt.Kind.THROTTLED)));
+    return run.doubtKinds(
+        doubt ->
+            doubt.affectsTheRawRate()
+                && (doubt.is(Doubt.Kind.SHARED) || doubt.is(Doubt.Kind.THROTTLED)));
   }
 
   private static Cause unknown(String reason, String evidence) {

@@ -1,16 +1,21 @@
 package gpubench.results.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
-import gpubench.results.Figure;
+import gpubench.results.Metric;
+import gpubench.results.Tag;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One figure in both runs. {@code change}, {@code low} and {@code high} are shares of the base, and
- * the last two, its 95% interval, are null where the noise is unknown. A figure that {@code guards}
- * makes a regression of being slower. A side has a mark where it is unverified or doubtful.
+ * The change of one metric between two runs, as {@code compare --json} prints it.
+ *
+ * @param change the change as a share of the base. {@code low} and {@code high} are the ends of its
+ *     95% confidence interval, or null if the noise is unknown.
+ * @param guards whether the verdict "slower" counts as a regression
  */
 public record Change(
     String figure,
@@ -27,32 +32,37 @@ public record Change(
   private static final double MOST_NOISE = 10;
 
   /**
-   * The interval is that of the two figures' own noise, or the {@code least} one where that is
-   * wider. {@code threshold} is a share. A marked figure has no interval, and so gives no verdict.
+   * The interval comes from the two metrics' own intervals, but is at least as wide as {@code
+   * least}. A marked metric gets no interval, and so no verdict.
    */
-  static Change of(Figure base, Figure later, Swing least, double threshold, boolean guards) {
-    double ratio = later.value() / base.value();
+  static Change of(
+      Metric base, Metric later, MachineNoise.Margin least, double threshold, boolean guards) {
+    double before = requireNonNull(base.value());
+    double after = requireNonNull(later.value());
+    double ratio = after / before;
+    boolean lowerIsBetter = base.tag().is(Tag.Use.LOWER_IS_BETTER);
     Double low = null;
     Double high = null;
     String verdict = "unclear";
-    if (base.noise() != null && later.noise() != null && (base.mark() + later.mark()).isEmpty()) {
-      double noise = Math.min(MOST_NOISE, Math.hypot(base.noise(), later.noise()));
+    boolean unmarked = base.mark().isEmpty() && later.mark().isEmpty();
+    if (base.interval() != null && later.interval() != null && unmarked) {
+      double noise = Math.min(MOST_NOISE, Math.hypot(base.interval(), later.interval()));
       // A cost rises when the machine's speed falls.
-      double below = base.isBetterLow() ? least.above() : least.below();
-      double above = base.isBetterLow() ? least.below() : least.above();
+      double below = lowerIsBetter ? least.above() : least.below();
+      double above = lowerIsBetter ? least.below() : least.above();
       low = ratio / Math.exp(Math.max(noise, below)) - 1;
       high = ratio * Math.exp(Math.max(noise, above)) - 1;
       if (Math.abs(ratio - 1) > threshold && (low > 0 || high < 0)) {
-        verdict = (ratio < 1) == base.isBetterLow() ? "faster" : "slower";
+        verdict = (ratio < 1) == lowerIsBetter ? "faster" : "slower";
       } else if (ratio == 1 || (low >= -threshold && high <= threshold)) {
         verdict = "same";
       }
     }
     return new Change(
-        base.name(),
+        base.label(),
         base.unit(),
-        base.value(),
-        later.value(),
+        before,
+        after,
         ratio - 1,
         low,
         high,

@@ -2,10 +2,11 @@ package gpubench.results.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.Description;
-import gpubench.results.Doubt;
-import gpubench.results.Figure;
+import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
+import gpubench.results.Tag;
+import gpubench.results.step.SecondPackResult;
 import gpubench.results.stored.Runs;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
@@ -15,15 +16,19 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Two runs of one hash at one size, figure by figure. */
+/**
+ * Compares two runs of one hash at one size, for {@code compare} and for a fleet's baseline.
+ *
+ * <p>Each metric that both runs have becomes a {@link Change}, whose interval covers the metric's
+ * own noise and the {@link MachineNoise}. If the raw rate is slower, the probe serves as a {@link
+ * Control} to find the {@link Cause}.
+ */
 public final class Comparison {
-  /** {@code threshold} is a share of the base's figure. */
+  /** A change must exceed {@code threshold}, a share of the base's figure, to get a verdict. */
   public record Rules(double threshold, boolean guardsCompiles) {
     public static final Rules DEFAULT = new Rules(0.03, false);
   }
@@ -45,18 +50,16 @@ public final class Comparison {
     base = baseRun.result();
     later = laterRun.result();
     requireComparable();
-    Description ofBase = new Description(base);
-    Description ofLater = new Description(later);
     Control control = Control.of(base, later).orElse(null);
-    MachineNoise noise = new MachineNoise(base, ofBase, later, ofLater, control);
-    Map<String, Figure> before = figures(ofBase);
-    Map<String, Figure> after = figures(ofLater);
-    Map<String, Figure> either = new LinkedHashMap<>(before);
+    MachineNoise noise = new MachineNoise(base, later, control);
+    Map<String, Metric> before = comparedMetrics(base);
+    Map<String, Metric> after = comparedMetrics(later);
+    Map<String, Metric> either = new LinkedHashMap<>(before);
     either.putAll(after);
     either.values().stream()
-        .sorted(Comparator.comparing(Figure::isTime))
-        .map(Figure::name)
-        .forEach(name -> add(name, before.get(name), after.get(name), noise));
+        .sorted(Comparator.comparing(Metric::isTime))
+        .map(Metric::label)
+        .forEach(label -> add(label, before.get(label), after.get(label), noise));
     cause = checkAgainstTheProbe(control);
     noteDoubts("base", base);
     noteDoubts("new", later);
@@ -66,20 +69,17 @@ public final class Comparison {
     return changes;
   }
 
-  /** Returns the main rate's verdict, any regressions and any doubts. */
+  /** Returns one line with the raw rate's verdict, any regressions and any doubts. */
   public String headline() {
     Change main = changes.getFirst();
-    return main.verdict()
-        + " ("
-        + Change.percent(main.change())
-        + ")"
+    return String.format("%s (%s)", main.verdict(), Change.percent(main.change()))
         + (regressions().isEmpty() ? "." : "; slower in " + String.join(", ", regressions()) + ".")
-        + cause().map(" "::concat).orElse("")
+        + (cause == null ? "" : " " + cause.sentence())
         + doubtsInBrief("base", base)
         + doubtsInBrief("new", later);
   }
 
-  /** As "raw -12.0%". */
+  /** Returns each guarded figure that got worse, as "raw -12.0%". */
   public List<String> regressions() {
     return changes.stream()
         .filter(Change::regresses)
@@ -92,32 +92,23 @@ public final class Comparison {
     return Optional.ofNullable(cause).map(Cause::sentence);
   }
 
+  /** Returns the whole comparison as Markdown. */
   public List<String> lines() {
     List<String> lines =
-        new ArrayList<>(
-            List.of(
-                "base: " + Markdown.escaped(title(baseRun)),
-                "new: " + Markdown.escaped(title(laterRun)),
-                ""));
-    lines.addAll(
-        Markdown.table(
-            Stream.concat(
-                    Stream.of(
-                        List.of("figure", "base", "new", "change", "95% interval", "verdict")),
-                    changes.stream().map(Change::cells))
-                .toList()));
+        new ArrayList<>(List.of(title("base", baseRun), title("new", laterRun), ""));
+    List<List<String>> figures = new ArrayList<>();
+    figures.add(List.of("figure", "base", "new", "change", "95% interval", "verdict"));
+    changes.forEach(change -> figures.add(change.cells()));
+    lines.addAll(Markdown.table(figures));
     lines.add("");
-    cause().ifPresent(sentence -> lines.addAll(List.of(sentence, "")));
-    List<SetUp.Difference> differences = SetUp.differences(base, later);
-    lines.addAll(
-        differences.isEmpty()
-            ? List.of("The set-up is the same.")
-            : Markdown.table(
-                Stream.concat(
-                        Stream.of(List.of("set-up", "base", "new")),
-                        differences.stream()
-                            .map(each -> List.of(each.what(), each.base(), each.later())))
-                    .toList()));
+    if (cause != null) {
+      lines.addAll(List.of(cause.sentence(), ""));
+    }
+    List<List<String>> setUp = new ArrayList<>(List.of(List.of("set-up", "base", "new")));
+    for (SetUp.Difference each : SetUp.differences(base, later)) {
+      setUp.add(List.of(each.what(), each.base(), each.later()));
+    }
+    lines.addAll(setUp.size() == 1 ? List.of("The set-up is the same.") : Markdown.table(setUp));
     if (!notes.isEmpty()) {
       lines.add("");
       notes.forEach(note -> lines.add("- " + Markdown.escaped(note)));
@@ -126,12 +117,8 @@ public final class Comparison {
   }
 
   public ObjectNode json() {
-    ObjectNode json =
-        Json.object()
-            .put("base", baseRun.origin())
-            .put("new", laterRun.origin())
-            .put("threshold", rules.threshold())
-            .put("regression", !regressions().isEmpty());
+    ObjectNode json = Json.object().put("base", baseRun.origin()).put("new", laterRun.origin());
+    json.put("threshold", rules.threshold()).put("regression", !regressions().isEmpty());
     if (cause != null) {
       json.set("cause", Json.tree(cause));
     }
@@ -144,70 +131,69 @@ public final class Comparison {
     for (Runs.LoadedRun each : List.of(baseRun, laterRun)) {
       if (each.result().gaveWrongResults() || each.result().rate().isEmpty()) {
         throw new BadInputException(
-            Text.oneLine(
-                String.format(
-                    "%s has no rate to compare: its status is %s. Run it again.",
-                    each.origin(), each.result().status())));
+            "%s has no rate to compare: its status is %s. Run it again.",
+            Text.oneLine(each.origin()), Text.oneLine(each.result().status()));
       }
     }
     if (!base.measuresTheSameAs(later)) {
       throw new BadInputException(
-          Text.oneLine(
-              String.format(
-                  "the runs are of different %s%s, and %s. Repeat one with the other's --pack,"
-                      + " --set and --dataset-mib, or see both in a report.",
-                  base.pack().isSameHashAs(later.pack()) ? "dataset sizes: " : "hashes: ",
-                  subject(baseRun),
-                  subject(laterRun))));
+          "the runs are of different %s: %s, and %s. Repeat one with the other's --pack, --set and"
+              + " --dataset-mib, or see both in a report.",
+          base.pack().isSameHashAs(later.pack()) ? "dataset sizes" : "hashes",
+          subject(baseRun),
+          subject(laterRun));
     }
   }
 
-  private static Map<String, Figure> figures(Description description) {
-    Map<String, Figure> byName = new LinkedHashMap<>();
-    description.figures.forEach(figure -> byName.putIfAbsent(figure.name(), figure));
-    return byName;
+  private static Map<String, Metric> comparedMetrics(Run run) {
+    Map<String, Metric> byLabel = new LinkedHashMap<>();
+    for (Metric metric : Description.of(run).metrics()) {
+      Tag tag = metric.tag();
+      if (metric.value() != null && (tag.is(Tag.Use.COMPARED) || tag.is(Tag.Use.GUARDED))) {
+        byLabel.putIfAbsent(metric.label(), metric);
+      }
+    }
+    return byLabel;
   }
 
   private void add(
-      String name, @Nullable Figure before, @Nullable Figure after, MachineNoise noise) {
+      String label, @Nullable Metric before, @Nullable Metric after, MachineNoise noise) {
+    SecondPackResult second = base.result(SecondPackResult.class);
+    SecondPackResult laterSecond = later.result(SecondPackResult.class);
     if (before == null || after == null) {
-      notes.add("Only the " + (before != null ? "base" : "new") + " run has: " + name + ".");
-    } else if (before.subject() != null
-        && after.subject() != null
-        && !before.subject().isSameAs(after.subject())) {
+      notes.add("Only the " + (before != null ? "base" : "new") + " run has: " + label + ".");
+    } else if (before.tag() == Tag.SECOND_PACK_RATE && !second.measuresTheSameAs(laterSecond)) {
       notes.add(
           String.format(
-              "The %ss, %s and %s, differ in hash or size, and are not compared.",
-              name, before.subject().pack().title(), after.subject().pack().title()));
+              "The second packs, %s and %s, differ in hash or size, and are not compared.",
+              second.title(), laterSecond.title()));
     } else {
-      boolean guards = before.guards() && (rules.guardsCompiles() || !before.isTime());
+      boolean guards =
+          before.tag().is(Tag.Use.GUARDED) && (rules.guardsCompiles() || !before.isTime());
       changes.add(Change.of(before, after, noise.of(before, after), rules.threshold(), guards));
     }
   }
 
   private static String doubtsInBrief(String side, Run run) {
-    String kinds =
-        run.doubts().isEmpty()
-            ? run.rate().map(rate -> Rate.mark(rate).replaceAll("[()]", "")).orElse("")
-            : Doubt.kinds(run.doubts().stream());
+    // A run may have a marked rate without stored doubts.
+    String marks = Rate.mark(run.rate().orElseThrow()).replaceAll("[()]", "");
+    String kinds = run.doubts().isEmpty() ? marks : run.doubtKinds(_ -> true);
     return kinds.isEmpty() ? "" : " Doubts about the " + side + " run: " + kinds + ".";
   }
 
   private void noteDoubts(String side, Run run) {
+    String theRun = "The " + side + " run";
     if (!run.isComplete()) {
-      notes.add(
-          "The " + side + " run is compared as far as it got: its status is " + run.status() + ".");
+      notes.add(theRun + " is compared as far as it got: its status is " + run.status() + ".");
     }
     Rate raw = run.rate().orElseThrow();
     if (!raw.isTrusted()) {
       notes.add("No verdict is drawn from the " + side + " run's raw rate " + Rate.mark(raw) + ".");
     } else if (raw.interval().isEmpty()) {
       notes.add(
-          "The "
-              + side
-              + " run's raw rate has no useful interval, so a real change may read as unclear.");
+          theRun + "'s raw rate has no useful interval, so a real change may read as unclear.");
     }
-    run.warnings().forEach(warning -> notes.add("The " + side + " run warns: " + warning));
+    run.warnings().forEach(warning -> notes.add(theRun + " warns: " + warning));
   }
 
   /** Adds the raw rate's change against the probe, and returns the cause of a slower raw rate. */
@@ -222,17 +208,13 @@ public final class Comparison {
     return slower ? Cause.of(raw, kernel, control, base, later) : null;
   }
 
-  private static String title(Runs.LoadedRun run) {
-    return run.origin() + " (" + run.result().label() + ", " + run.result().started() + ")";
+  private static String title(String side, Runs.LoadedRun run) {
+    String when = " (" + run.result().label() + ", " + run.result().started() + ")";
+    return side + ": " + Markdown.escaped(run.origin() + when);
   }
 
   private static String subject(Runs.LoadedRun run) {
-    Run result = run.result();
-    return String.format(
-        Locale.ROOT,
-        "%s has %s (pack %.8s)",
-        run.origin(),
-        result.subject(),
-        result.pack().sha256());
+    String digest = " (pack " + run.result().pack().shortDigest() + ")";
+    return Text.oneLine(run.origin() + " has " + run.result().subject() + digest);
   }
 }

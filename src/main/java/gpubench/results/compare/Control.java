@@ -1,9 +1,10 @@
 package gpubench.results.compare;
 
 import gpubench.results.Ceiling;
-import gpubench.results.Figure;
+import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
+import gpubench.results.Tag;
 import java.util.Optional;
 
 /**
@@ -11,13 +12,11 @@ import java.util.Optional;
  * machine slows both, while a slower kernel loses against the probe.
  */
 record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
-  private static final String FIGURE = "raw against the probe";
-
   /**
-   * The tuner and the probe's search choose anew in each run, and the dataset lands on other pages.
-   * No interval within a run shows that noise. docs/performance.md has the measured range.
+   * How much the kernel's rate against the probe varies between runs, on any device: the tuner and
+   * the probe choose anew, and the dataset lands on other pages. See docs/performance.md.
    */
-  private static final double NOISE_BETWEEN_RUNS = 0.15;
+  private static final double KERNEL_NOISE_BETWEEN_RUNS = 0.15;
 
   /** One run's raw rate and its ceiling. {@code noise} is that of their ratio. */
   record Side(Rate rate, Ceiling ceiling, double noise) {
@@ -32,12 +31,11 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
       return Optional.of(new Side(rate, ceiling, noise != null ? noise : rate.noise()));
     }
 
-    /**
-     * This is not the share of the ceiling, since two kernels of a hash may differ in their reads.
-     */
-    Figure hashesPerMillionReads() {
+    /** Unlike the share of the ceiling, this does not depend on how many reads a kernel makes. */
+    Metric hashesPerMillionReads() {
       double value = 1e12 * rate.mhashPerS() / ceiling.readsPerS();
-      return new Figure(FIGURE, "hashes per million reads", value, noise, null, true, null, "");
+      Metric metric = Metric.of(Tag.RAW_RATE, value).labelled("raw against the probe");
+      return metric.in("hashes per million reads").within(noise);
     }
   }
 
@@ -50,12 +48,8 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
         || before.ceiling.readBytes() != after.ceiling.readBytes()) {
       return Optional.empty();
     }
-    return Optional.of(
-        new Control(
-            before,
-            after,
-            base.device().title().equals(later.device().title()),
-            SetUp.sameSource(base, later)));
+    boolean sameDevice = base.device().title().equals(later.device().title());
+    return Optional.of(new Control(before, after, sameDevice, SetUp.sameSource(base, later)));
   }
 
   /** Returns the new probe's rate over the base's. */
@@ -70,7 +64,7 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
 
   /** Returns the change of the kernel's rate, with the change of the probe's divided out. */
   Change kernelChange(double threshold) {
-    double noise = Math.hypot(noiseWithinTheRuns(), NOISE_BETWEEN_RUNS);
+    double noise = Math.hypot(noiseWithinTheRuns(), KERNEL_NOISE_BETWEEN_RUNS);
     // The probe is a poor control for a compute-bound kernel, and across devices. And where the
     // source has not changed, the probe may simply have found a faster way. In those cases the raw
     // rate must also have fallen by more than the noise.
@@ -79,7 +73,7 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
     return Change.of(
         base.hashesPerMillionReads(),
         later.hashesPerMillionReads(),
-        Swing.eitherWay(noise),
+        MachineNoise.Margin.eitherWay(noise),
         threshold,
         probeDecides || rateFell);
   }

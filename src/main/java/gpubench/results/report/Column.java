@@ -1,73 +1,62 @@
 package gpubench.results.report;
 
-import static java.util.Objects.requireNonNull;
-
-import gpubench.results.Doubt;
+import gpubench.results.Tag;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A column of the table of cards, the same on the page and in Markdown and CSV. A figure of 0 is
- * unknown, and its cell empty.
- */
-record Column(
-    String heading,
-    Function<ReportedRun, String> text,
-    @Nullable ToDoubleFunction<ReportedRun> figure) {
-  /** Returns the first release's columns. All runs declare the same ones, so any will do. */
-  static List<Column> first(ReportedRun any, HashUnit unit) {
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                words("run", ReportedRun::name),
-                figure(unit.perSecond(), reported -> unit.of(reported.rate()), 1),
-                figure(
-                    "± %",
-                    reported -> reported.isRanked() ? 100 * reported.intervalHalfWidth() : 0, 1),
-                figure(unit.word() + "/J", reported -> unit.of(reported.mhashPerJoule()), 2),
-                figure(
-                    thousand(unit) + " per unit of money",
-                    reported -> unit.of(reported.ghashPerUnitOfMoney()),
-                    1),
-                words("card", reported -> reported.run().device().title()),
-                figure("price per hour", ReportedRun::pricePerHour, 2)));
-    any.description()
-        .columns
-        .forEach(
-            (heading, declared) ->
-                columns.add(
-                    figure(
-                        heading,
-                        reported ->
-                            requireNonNull(reported.description().columns.get(heading)).value(),
-                        declared.decimals())));
-    columns.add(words("driver / toolkit", reported -> reported.run().driverAndToolkit()));
-    columns.add(words("date", reported -> reported.run().date()));
-    columns.add(words("notes", ReportedRun::note));
+/** A column of the table that ranks runs. It is the same on the page, in Markdown and in CSV. */
+record Column(String heading, Function<ReportedRun, Table.Cell> cell) {
+  /** Returns the columns of a group's table, leaving out those that are empty for all its runs. */
+  static List<Column> usedBy(Group group) {
+    List<Column> columns = leading(group.unit());
+    columns.addAll(packAndDoubts());
+    columns.removeIf(
+        column -> group.members().stream().allMatch(run -> column.text(run).isEmpty()));
     return columns;
   }
 
-  /** Returns the columns that were added since. In CSV they come last, so that no other moves. */
-  static List<Column> added() {
-    return List.of(
-        words("pack", reported -> reported.run().pack().title()),
-        words("doubts", reported -> Doubt.kinds(reported.run().doubts().stream())));
+  /** Scripts may read the CSV file by position, so a new column must come last here. */
+  static List<Column> ofCsv() {
+    List<Column> columns = leading(HashUnit.MHASH);
+    columns.add(words("source", ReportedRun::origin));
+    columns.addAll(packAndDoubts());
+    columns.add(words("pack summary", each -> each.run().pack().summary()));
+    columns.add(words("warnings", each -> String.join(" ", Summary.warnings(each.run()))));
+    return columns;
   }
 
-  /** Returns those that any of the runs has something in. */
-  static List<Column> usedBy(Group group) {
-    return Stream.concat(first(group.members().getFirst(), group.unit()).stream(), added().stream())
-        .filter(
-            column ->
-                group.members().stream()
-                    .anyMatch(reported -> !column.text().apply(reported).isEmpty()))
-        .toList();
+  private static List<Column> leading(HashUnit unit) {
+    String forTheMoney = thousand(unit) + " per unit of money";
+    return new ArrayList<>(
+        List.of(
+            words("run", ReportedRun::name),
+            figure(unit.perSecond(), 1, each -> each.rankedRate().map(unit::of)),
+            figure("± %", 1, Column::intervalPercent),
+            figure(unit.word() + "/J", 2, each -> each.mhashPerJoule().map(unit::of)),
+            figure(forTheMoney, 1, each -> each.ghashPerUnitOfMoney().map(unit::of)),
+            words("card", each -> each.run().device().title()),
+            metric(Tag.PRICE_PER_HOUR, 2),
+            metric(Tag.WATTS, 0),
+            metric(Tag.CEILING_FRACTION, 2),
+            metric(Tag.INLINE_RATIO, 3),
+            metric(Tag.RAW_SECONDS, 1),
+            words("driver / toolkit", each -> each.run().driverAndToolkit()),
+            words("date", each -> each.run().date()),
+            words("notes", ReportedRun::note)));
+  }
+
+  private static List<Column> packAndDoubts() {
+    return List.of(
+        words("pack", each -> each.run().pack().title()),
+        words("doubts", each -> each.run().doubtKinds(_ -> true)));
+  }
+
+  String text(ReportedRun run) {
+    return cell.apply(run).text();
   }
 
   /** Names a thousand of the unit. */
@@ -79,17 +68,25 @@ record Column(
     };
   }
 
-  static Column words(String heading, Function<ReportedRun, String> text) {
-    return new Column(heading, text.andThen(Text::oneLine), null);
+  private static Optional<Double> intervalPercent(ReportedRun run) {
+    return run.isRanked() ? run.intervalHalfWidth().map(share -> 100 * share) : Optional.empty();
   }
 
-  private static Column figure(String heading, ToDoubleFunction<ReportedRun> figure, int decimals) {
+  private static Column words(String heading, Function<ReportedRun, String> text) {
+    return new Column(heading, run -> Table.Cell.of(text.apply(run)));
+  }
+
+  private static Column metric(Tag tag, int decimals) {
+    return figure(tag.label, decimals, run -> run.metric(tag).trustedValue());
+  }
+
+  private static Column figure(
+      String heading, int decimals, Function<ReportedRun, Optional<Double>> figure) {
     return new Column(
         heading,
-        reported ->
-            figure.applyAsDouble(reported) > 0
-                ? Text.figure(figure.applyAsDouble(reported), decimals)
-                : "",
-        figure);
+        run -> {
+          Optional<Double> value = figure.apply(run);
+          return Table.Cell.of(value.map(known -> Text.figure(known, decimals)).orElse(""), value);
+        });
   }
 }

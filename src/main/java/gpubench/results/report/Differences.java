@@ -1,12 +1,10 @@
 package gpubench.results.report;
 
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Builds the end of a label, which lists the conditions in which an item differs from its peers.
@@ -19,27 +17,19 @@ final class Differences<T> {
 
   /** Items are peers if {@code peerKey} gives equal values for them. */
   Differences(List<T> items, Function<T, ?> peerKey, Function<T, Map<String, String>> conditions) {
-    Map<List<?>, Set<String>> valuesAmongPeers = new HashMap<>();
-    for (T item : items) {
-      Object peers = peerKey.apply(item);
-      conditions
-          .apply(item)
-          .forEach(
-              (name, value) ->
-                  valuesAmongPeers
-                      .computeIfAbsent(List.of(peers, name), _ -> new HashSet<>())
-                      .add(value));
-    }
-    for (T item : items) {
-      Object peers = peerKey.apply(item);
-      StringBuilder text = new StringBuilder();
-      for (Map.Entry<String, String> condition : conditions.apply(item).entrySet()) {
-        if (valuesAmongPeers.getOrDefault(List.of(peers, condition.getKey()), Set.of()).size()
-            > 1) {
-          text.append(", ").append(condition.getKey()).append(' ').append(condition.getValue());
+    for (List<T> peers : items.stream().collect(Collectors.groupingBy(peerKey)).values()) {
+      List<Map<String, String>> all = peers.stream().map(conditions).toList();
+      for (int i = 0; i < peers.size(); i++) {
+        StringBuilder text = new StringBuilder();
+        for (Map.Entry<String, String> own : all.get(i).entrySet()) {
+          String name = own.getKey();
+          String value = own.getValue();
+          if (all.stream().anyMatch(peer -> !peer.getOrDefault(name, value).equals(value))) {
+            text.append(", ").append(name).append(' ').append(value);
+          }
         }
+        words.put(peers.get(i), text.toString());
       }
-      words.put(item, text.toString());
     }
   }
 

@@ -8,14 +8,13 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs of one hash at one size, fastest first. Only these may be ranked together. */
+/** The runs of one hash at one size, fastest first. Only these may be ranked together. */
 record Group(String title, List<ReportedRun> members) {
   static List<Group> of(List<ReportedRun> all) {
     List<List<ReportedRun>> groups = new ArrayList<>();
@@ -37,13 +36,19 @@ record Group(String title, List<ReportedRun> members) {
     for (List<ReportedRun> group : groups) {
       String title = subject(group);
       if (Collections.frequency(subjects, title) > 1) {
-        String sha256 = group.getFirst().run().pack().sha256();
-        title = Text.unused(String.format(Locale.ROOT, "%s (pack %.8s)", title, sha256), taken);
+        String digest = group.getFirst().run().pack().shortDigest();
+        title = Text.unused(title + " (pack " + digest + ")", taken);
       }
-      group.sort(Comparator.comparingDouble(ReportedRun::rate).reversed());
+      group.sort(descending(ReportedRun::rankedRate));
       titled.add(new Group(Text.oneLine(title), List.copyOf(group)));
     }
     return titled;
+  }
+
+  /** Puts the run with the highest figure first, and those without the figure last. */
+  private static Comparator<ReportedRun> descending(
+      Function<ReportedRun, Optional<Double>> figure) {
+    return Comparator.comparingDouble(run -> -figure.apply(run).orElse(0.0));
   }
 
   private static boolean admits(List<ReportedRun> group, ReportedRun reported) {
@@ -55,7 +60,7 @@ record Group(String title, List<ReportedRun> members) {
         && group.stream().noneMatch(member -> member.run().pack().contradicts(run.pack()));
   }
 
-  /** One hash may go by several titles. Those that only add marks to another are left out. */
+  /** One hash may have several titles. A title that only adds marks to another is left out. */
   private static String subject(List<ReportedRun> group) {
     List<String> titles = group.stream().map(each -> each.run().title()).distinct().toList();
     Run first = group.getFirst().run();
@@ -79,61 +84,43 @@ record Group(String title, List<ReportedRun> members) {
     return members.getFirst().run().pack().unit();
   }
 
-  /** Who leads by each measure that any run has. */
+  /** Says which run leads in speed, in energy and in cost, where any run has that figure. */
   List<String> leaders() {
+    String perMoney = Column.thousand(unit()) + " per unit";
     return Stream.of(
-            leader("Fastest", ReportedRun::rate, unit().perSecond()),
+            leader("Fastest", ReportedRun::rankedRate, unit().perSecond()),
             leader("Most per joule", ReportedRun::mhashPerJoule, unit().word() + "/J"),
-            leader(
-                "Most for the money",
-                ReportedRun::ghashPerUnitOfMoney,
-                Column.thousand(unit()) + " per unit"))
+            leader("Most for the money", ReportedRun::ghashPerUnitOfMoney, perMoney))
         .flatMap(Optional::stream)
         .toList();
   }
 
   private Optional<String> leader(
-      String title, ToDoubleFunction<ReportedRun> measure, String unit) {
-    List<ReportedRun> ranked =
-        members.stream()
-            .filter(each -> measure.applyAsDouble(each) > 0)
-            .sorted(Comparator.comparingDouble(measure).reversed())
-            .toList();
+      String title, Function<ReportedRun, Optional<Double>> figure, String unit) {
+    List<ReportedRun> ranked = new ArrayList<>(members);
+    ranked.removeIf(each -> figure.apply(each).isEmpty());
+    ranked.sort(descending(figure));
     if (ranked.isEmpty()) {
       return Optional.empty();
     }
     ReportedRun best = ranked.getFirst();
-    String line =
-        title
-            + ": "
-            + nameOf(best)
-            + best.doubtsInBrief()
-            + ", with "
-            + unit().number(measure.applyAsDouble(best))
-            + " "
-            + unit;
+    double top = figure.apply(best).orElseThrow();
+    String line = title + ": " + nameAndDoubts(best) + ", with " + unit().number(top) + " " + unit;
     if (ranked.size() == 1) {
       return Optional.of(line + ". No other run has this figure.");
     }
     ReportedRun second = ranked.get(1);
-    double lead = measure.applyAsDouble(best) / measure.applyAsDouble(second);
-    return Optional.of(
-        line
-            + ", "
-            + Text.fixed(100 * (lead - 1), 1)
-            + "% ahead of "
-            + nameOf(second)
-            + second.doubtsInBrief()
-            + noiseInWords(best, second, lead));
+    double lead = top / figure.apply(second).orElseThrow();
+    line += ", " + Text.fixed(100 * (lead - 1), 1) + "% ahead of " + nameAndDoubts(second);
+    if (!best.shownRate().orElseThrow().exceedsTheNoise(lead, second.shownRate().orElseThrow())) {
+      line += ", which is within the noise";
+    } else if (Math.log(lead) < best.run().speedNoiseBetweenRuns(second.run())) {
+      line += ". Separate runs on a CPU can differ that much by chance";
+    }
+    return Optional.of(line + ".");
   }
 
-  /** Ends a sentence about a lead. */
-  private static String noiseInWords(ReportedRun best, ReportedRun second, double lead) {
-    if (!best.differsBeyondNoise(second, lead)) {
-      return ", which is within the noise.";
-    }
-    return Math.log(lead) < best.run().noiseBetweenRuns(second.run())
-        ? ". Separate runs on a CPU can differ that much by chance."
-        : ".";
+  private String nameAndDoubts(ReportedRun member) {
+    return nameOf(member) + member.doubtsInBrief();
   }
 }

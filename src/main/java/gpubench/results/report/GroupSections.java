@@ -1,102 +1,102 @@
 package gpubench.results.report;
 
+import gpubench.results.Answer;
+import gpubench.results.Curve;
 import gpubench.results.Run;
+import gpubench.results.Tag;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The section of one hash: its runs ranked in a table, their plots, and each one's story. */
+/** Builds the section about one hash: a ranking of its runs, their plots and their summaries. */
 final class GroupSections {
   private GroupSections() {}
 
-  /** Returns the page of a lone run, which leads with its verdict. */
+  /** Returns the page of a single run, which starts with its summary. */
   static Section alone(Group group) {
     ReportedRun only = group.members().getFirst();
     Run run = only.run();
+    List<String> findings = Summary.findings(run, only.description());
     return new Section(
         Summary.headline(run),
         false,
         List.of(
-            new Section.Block(
-                "",
-                Summary.findings(run, only.description()),
-                Summary.warnings(run),
-                List.of(),
-                Plot.of(group, true))),
+            new Section.Block("", findings, Summary.warnings(run), List.of(), plots(group, true))),
         List.of(new Section.Story("Set-up", true, List.of(), List.of(), facts(only))));
   }
 
-  /** In a study it is folded, and leaves the answers' plots to their own sections. */
+  /** On a study's page the section is folded, and the answers' plots are shown elsewhere. */
   static Section among(Group group, boolean inAStudy) {
+    List<Section.Story> stories = new ArrayList<>();
+    for (ReportedRun member : group.members()) {
+      Run run = member.run();
+      String line = member.name() + ": " + Summary.headline(run);
+      List<String> findings = Summary.findings(run, member.description());
+      stories.add(new Section.Story(line, false, findings, Summary.warnings(run), facts(member)));
+    }
     List<String> leaders =
         group.members().size() > 1
             ? group.leaders()
             : List.of(Summary.headline(group.members().getFirst().run()));
-    return new Section(
-        group.title(),
-        inAStudy,
-        List.of(
-            new Section.Block(
-                "",
-                leaders,
-                missingFigures(group),
-                List.of(table(group)),
-                Plot.of(group, !inAStudy))),
-        group.members().stream()
-            .map(
-                reported ->
-                    new Section.Story(
-                        reported.name() + ": " + Summary.headline(reported.run()),
-                        false,
-                        Summary.findings(reported.run(), reported.description()),
-                        Summary.warnings(reported.run()),
-                        facts(reported)))
-            .toList());
+    List<Plot> plots = plots(group, !inAStudy);
+    Section.Block block =
+        new Section.Block("", leaders, missingFigures(group), table(group), plots);
+    return new Section(group.title(), inAStudy, List.of(block), stories);
+  }
+
+  /** Returns the ranking alone. In a study, the study's own table has the warnings. */
+  static Section tableOnly(Group group, boolean inAStudy) {
+    List<String> warnings = inAStudy ? List.of() : missingFigures(group);
+    Section.Block block = new Section.Block("", List.of(), warnings, table(group), List.of());
+    return new Section(group.title(), List.of(block));
   }
 
   /** Says for each run why a figure that was asked for has an empty cell. */
-  static List<String> missingFigures(Group group) {
-    return group.members().stream()
-        .flatMap(
-            member ->
-                member.run().missingFigures().stream()
-                    .map(why -> Text.oneLine(member.name() + ": " + why)))
-        .toList();
+  private static List<String> missingFigures(Group group) {
+    List<String> lines = new ArrayList<>();
+    for (ReportedRun each : group.members()) {
+      each.run().missingFigures().forEach(why -> lines.add(Text.oneLine(each.name() + ": " + why)));
+    }
+    return lines;
   }
 
-  static Table table(Group group) {
-    List<Column> columns = Column.usedBy(group);
-    return Table.of(
-        columns.stream().map(Column::heading).toList(),
-        group.members().stream()
-            .map(reported -> columns.stream().map(column -> cell(column, reported)).toList())
-            .toList());
+  private static List<Table> table(Group group) {
+    Map<String, Function<ReportedRun, Table.Cell>> columns = new LinkedHashMap<>();
+    Column.usedBy(group).forEach(column -> columns.put(column.heading(), column.cell()));
+    return List.of(Table.of(columns, group.members()));
   }
 
-  private static Table.Cell cell(Column column, ReportedRun reported) {
-    ToDoubleFunction<ReportedRun> figure = column.figure();
-    String text = column.text().apply(reported);
-    return figure == null
-        ? new Table.Cell(text, "")
-        : Table.Cell.of(text, figure.applyAsDouble(reported));
+  private static List<Plot> plots(Group group, boolean withAnswers) {
+    List<Plot.Series> series = new ArrayList<>();
+    for (ReportedRun member : group.members()) {
+      List<Curve> curves = new ArrayList<>(member.description().all(Curve.class));
+      if (withAnswers) {
+        member.description().all(Answer.class).forEach(answer -> curves.addAll(answer.curves()));
+      }
+      if (!member.run().gaveWrongResults()) {
+        series.add(new Plot.Series(group.nameOf(member), curves));
+      }
+    }
+    return Plot.of(series);
   }
 
   private static List<Section.Fact> facts(ReportedRun reported) {
     Run run = reported.run();
-    Map<String, String> facts = new LinkedHashMap<>(Map.of("pack", run.pack().summary()));
-    facts.putAll(reported.description().details);
-    facts.put("lane", Text.word(run.device().lane()));
-    facts.put("driver / toolkit", run.driverAndToolkit());
-    facts.put("host", Objects.toString(run.provenance().host().cpu(), ""));
-    facts.put("started", run.started());
-    facts.put("gpubench", run.provenance().gpubench().version());
-    facts.put("read from", reported.origin());
-    return facts.entrySet().stream()
-        .filter(fact -> !fact.getValue().isEmpty())
-        .map(fact -> new Section.Fact(fact.getKey(), fact.getValue()))
+    return Stream.of(
+            new Section.Fact("pack", run.pack().summary()),
+            new Section.Fact("tuning", reported.metric(Tag.TUNING).text()),
+            new Section.Fact("lane", Text.word(run.device().lane())),
+            new Section.Fact("driver / toolkit", run.driverAndToolkit()),
+            new Section.Fact("host", Objects.toString(run.provenance().host().cpu(), "")),
+            new Section.Fact("started", run.started()),
+            new Section.Fact("gpubench", run.provenance().gpubench().version()),
+            new Section.Fact("read from", reported.origin()))
+        .filter(fact -> !fact.value().isEmpty())
         .toList();
   }
 }

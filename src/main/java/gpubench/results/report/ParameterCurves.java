@@ -2,70 +2,63 @@ package gpubench.results.report;
 
 import gpubench.results.Conditions;
 import gpubench.results.Curve;
+import gpubench.results.Tag;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
+import java.util.Set;
+import java.util.function.Function;
 
 /**
- * A study's second answer: for each pack and each varied parameter, which is the axis, a plot and a
- * sentence about each of its curves. A curve joins only points that differ in the axis alone.
+ * Answers a study's second question, how the rate depends on a parameter. Each varied parameter of
+ * each pack is the <i>axis</i> of a plot. A curve joins only points that differ in the axis alone,
+ * and each curve gets a sentence.
  */
 final class ParameterCurves {
-  // Values that span this factor are spaced by their logarithms.
+  /** An axis whose values span this factor is logarithmic. */
   private static final int WIDE = 8;
 
   private final String axis;
   private final List<StudyRun> runs;
   private final List<String> values;
   private final boolean numeric;
-  private final List<Comparisons.Drift> drifts;
+  private final List<Drift> drifts;
 
-  private ParameterCurves(String axis, List<StudyRun> runs, List<Comparisons.Drift> drifts) {
+  private ParameterCurves(String axis, List<StudyRun> ofThePack, List<Drift> drifts) {
     this.drifts = drifts;
     this.axis = axis;
-    this.runs = runs;
+    runs = ofThePack.stream().filter(run -> run.place().parameters().containsKey(axis)).toList();
     values = runs.stream().map(this::value).distinct().toList();
     numeric = values.stream().allMatch(value -> value.matches("\\d{1,15}"));
   }
 
-  static List<Section.Block> of(List<StudyRun> points, List<Comparisons.Drift> drifts) {
+  static List<Section.Block> of(List<StudyRun> points, List<Drift> drifts) {
+    List<StudyRun> ranked =
+        points.stream().filter(run -> run.isOfAStudy() && run.reported().isRanked()).toList();
     List<Section.Block> blocks = new ArrayList<>();
-    StudyRun.by(
-            run -> run.point().orElseThrow().pack(),
-            points.stream()
-                .filter(run -> run.point().isPresent() && run.reported().isRanked())
-                .toList())
-        .forEach(
-            (pack, own) ->
-                own.stream()
-                    .flatMap(run -> parameters(run).keySet().stream())
-                    .distinct()
-                    .map(
-                        axis ->
-                            new ParameterCurves(
-                                axis,
-                                own.stream()
-                                    .filter(run -> parameters(run).containsKey(axis))
-                                    .toList(),
-                                drifts))
-                    .filter(curves -> curves.values.size() > 1)
-                    .forEach(curves -> blocks.add(curves.block(pack))));
+    for (List<StudyRun> ofThePack : StudyRun.by(run -> run.place().pack(), ranked).values()) {
+      Set<String> axes = new LinkedHashSet<>();
+      ofThePack.forEach(run -> axes.addAll(run.place().parameters().keySet()));
+      for (String axis : axes) {
+        ParameterCurves curves = new ParameterCurves(axis, ofThePack, drifts);
+        if (curves.values.size() > 1) {
+          blocks.add(curves.block(ofThePack.getFirst().place().pack()));
+        }
+      }
+    }
     return blocks;
   }
 
   private Section.Block block(String pack) {
-    HashUnit unit = runs.getFirst().run().pack().unit();
-    Curve.Chart rate = chart("Rate by " + axis, unit.perSecond());
-    Curve.Chart cost = chart("Money by " + axis, "for a million hashes");
-    Curve.Chart energy = chart("Energy by " + axis, "joules for a million hashes");
     List<List<StudyRun>> lines =
         StudyRun.by(this::allButTheAxis, runs).values().stream()
             .map(this::latestAtEachValue)
@@ -77,41 +70,25 @@ final class ParameterCurves {
     List<Plot.Series> series = new ArrayList<>();
     List<String> sentences = new ArrayList<>();
     for (List<StudyRun> line : lines) {
-      String name =
-          Text.oneLine(
-              (severalCards ? line.getFirst().card() + ", " : "")
-                  + subject(line)
-                  + differences.of(line));
-      series.add(
-          new Plot.Series(
-              name,
-              List.of(
-                  curve(rate, line, run -> unit.of(run.rate())),
-                  curve(cost, line, run -> run.pricePerHour() / 3600 / run.rate()),
-                  curve(
-                      energy,
-                      line,
-                      run -> run.mhashPerJoule() > 0 ? 1 / run.mhashPerJoule() : 0))));
+      String card = severalCards ? line.getFirst().card() + ", " : "";
+      String name = Text.oneLine(card + subject(line) + differences.of(line));
+      series.add(new Plot.Series(name, curves(line)));
       if (line.size() > 1) {
-        sentences.add(
-            Text.oneLine((name.equals(pack) ? "The" : name + ": the") + " rate " + inWords(line)));
+        sentences.add((name.equals(pack) ? "The" : name + ": the") + " rate " + inWords(line));
       }
     }
     if (sentences.isEmpty()) {
-      sentences.add(
-          Text.oneLine("No two points differ in " + axis + " alone, so none are compared."));
+      sentences.add("No two points differ in " + axis + " alone, so none are compared.");
     }
+    sentences.replaceAll(Text::oneLine);
     return new Section.Block(
         Text.oneLine(pack + " by " + axis), sentences, List.of(), List.of(), Plot.of(series));
   }
 
-  /** Points lie on one curve if this is equal for them. A size may follow from the axis. */
+  /** Returns a key that is equal for the points of one curve. The axis may change their size. */
   private List<Object> allButTheAxis(StudyRun run) {
-    return List.of(
-        run.card(),
-        others(run),
-        Optional.ofNullable(run.point().orElseThrow().datasetMib()),
-        conditions(run));
+    Optional<Integer> givenSize = Optional.ofNullable(run.place().datasetMib());
+    return List.of(run.card(), otherValues(run), givenSize, conditions(run));
   }
 
   private static Map<String, String> conditions(StudyRun run) {
@@ -124,29 +101,26 @@ final class ParameterCurves {
   private List<StudyRun> latestAtEachValue(List<StudyRun> line) {
     return StudyRun.by(this::value, line).values().stream()
         .map(same -> Collections.max(same, Comparator.comparing(run -> run.run().started())))
-        .sorted(Comparator.comparingDouble(this::place))
+        .sorted(Comparator.comparingDouble(this::position))
         .toList();
   }
 
   /** Names what the points of a curve share: the pack, its other parameters and any one size. */
   private String subject(List<StudyRun> line) {
+    List<String> titles = new ArrayList<>();
+    Set<String> sizes = new HashSet<>();
+    for (StudyRun run : line) {
+      titles.add(run.run().pack().titleWith(run.place().pack(), otherValues(run)));
+      sizes.add(run.run().pack().sizeInWords(run.run().datasetMib()));
+    }
     // The longest title has the mark "(resized)" if any point has it.
-    String title =
-        line.stream()
-            .map(run -> run.run().pack().titleWith(run.point().orElseThrow().pack(), others(run)))
-            .max(Comparator.comparingInt(String::length))
-            .orElseThrow();
-    List<String> sizes =
-        line.stream()
-            .map(run -> run.run().pack().sizeInWords(run.run().datasetMib()))
-            .distinct()
-            .toList();
-    return title + (sizes.size() == 1 ? sizes.getFirst() : "");
+    String title = Collections.max(titles, Comparator.comparingInt(String::length));
+    return title + (sizes.size() == 1 ? sizes.iterator().next() : "");
   }
 
   /** Finishes a sentence that starts with "The rate". */
   private String inWords(List<StudyRun> line) {
-    Comparator<StudyRun> byRate = Comparator.comparingDouble(run -> run.reported().rate());
+    Comparator<StudyRun> byRate = Comparator.comparingDouble(run -> run.rate().mhashPerS());
     StudyRun fast = Collections.max(line, byRate);
     StudyRun slow = Collections.min(line, byRate);
     if (!isClearlyFaster(fast, slow)) {
@@ -155,20 +129,16 @@ final class ParameterCurves {
               + " tell whether %s matters.",
           rateInWords(slow), rateInWords(fast), axis);
     }
+    String factor = Text.figure(fast.rate().mhashPerS() / slow.rate().mhashPerS(), 1);
     return String.format(
             "is highest at %s=%s, with %s, and lowest at %s, with %s. A hash costs %s times as much"
                 + " there.",
-            axis,
-            value(fast),
-            rateInWords(fast),
-            value(slow),
-            rateInWords(slow),
-            Text.figure(fast.reported().rate() / slow.reported().rate(), 1))
+            axis, value(fast), rateInWords(fast), value(slow), rateInWords(slow), factor)
         + ties(line, fast, "highest")
         + ties(line, slow, "lowest");
   }
 
-  /** Names the other values whose rates cannot be told from the highest or the lowest. */
+  /** Names the other values whose rates do not differ clearly from the highest or the lowest. */
   private String ties(List<StudyRun> line, StudyRun extreme, String which) {
     List<String> tied =
         line.stream()
@@ -182,52 +152,67 @@ final class ParameterCurves {
   }
 
   private boolean isClearlyFaster(StudyRun fast, StudyRun slow) {
-    double ratio = fast.reported().rate() / slow.reported().rate();
-    return fast.shownRate().orElseThrow().isClearlyAbove(slow.shownRate().orElseThrow())
+    double ratio = fast.rate().mhashPerS() / slow.rate().mhashPerS();
+    return fast.rate().isClearlyAbove(slow.rate())
         && drifts.stream()
             .noneMatch(drift -> drift.mayExplain(fast, ratio) || drift.mayExplain(slow, ratio));
   }
 
   private static String rateInWords(StudyRun run) {
-    return run.shownRate().orElseThrow().inWords() + run.lowered();
+    return run.rate().inWords() + run.run().loweredRatesInBrief();
+  }
+
+  /** Returns a line's curves of rate, money and energy. */
+  private List<Curve> curves(List<StudyRun> line) {
+    HashUnit unit = runs.getFirst().run().pack().unit();
+    return List.of(
+        curve("Rate", unit.perSecond(), line, run -> run.rankedRate().map(unit::of)),
+        curve(
+            "Money",
+            "for a million hashes",
+            line,
+            run -> run.metric(Tag.COST).trustedValue().map(perTerahash -> perTerahash / 1e6)),
+        curve(
+            "Energy",
+            "joules for a million hashes",
+            line,
+            run -> run.metric(Tag.ENERGY).trustedValue()));
   }
 
   private Curve curve(
-      Curve.Chart chart, List<StudyRun> sorted, ToDoubleFunction<ReportedRun> figure) {
+      String title,
+      String up,
+      List<StudyRun> line,
+      Function<ReportedRun, Optional<Double>> figure) {
+    List<Curve.Point> points = new ArrayList<>();
+    for (StudyRun run : line) {
+      figure.apply(run.reported()).ifPresent(y -> points.add(new Curve.Point(position(run), y)));
+    }
+    List<String> categories = numeric ? List.of() : values;
     return new Curve(
-        chart,
-        sorted.stream()
-            .map(run -> new Curve.Point(place(run), figure.applyAsDouble(run.reported())))
-            .filter(point -> point.y() > 0)
-            .toList());
+        new Curve.Chart(kind(), title + " by " + axis, "", axis, up, categories), points);
   }
 
-  private Curve.Chart chart(String title, String up) {
-    DoubleSummaryStatistics range = runs.stream().mapToDouble(this::place).summaryStatistics();
-    Curve.Kind kind =
-        !numeric
-            ? Curve.Kind.BARS
-            : range.getMin() > 0 && range.getMax() >= WIDE * range.getMin()
-                ? Curve.Kind.LOGARITHMIC
-                : Curve.Kind.LINEAR;
-    return new Curve.Chart(kind, title, "", axis, up, numeric ? List.of() : values);
+  private Curve.Kind kind() {
+    if (!numeric) {
+      return Curve.Kind.BARS;
+    }
+    DoubleSummaryStatistics range = runs.stream().mapToDouble(this::position).summaryStatistics();
+    boolean wide = range.getMin() > 0 && range.getMax() >= WIDE * range.getMin();
+    return wide ? Curve.Kind.LOGARITHMIC : Curve.Kind.LINEAR;
   }
 
-  private double place(StudyRun run) {
+  private double position(StudyRun run) {
     return numeric ? Double.parseDouble(value(run)) : values.indexOf(value(run));
   }
 
   private String value(StudyRun run) {
-    return parameters(run).getOrDefault(axis, "");
+    return run.place().parameters().getOrDefault(axis, "");
   }
 
-  private Map<String, String> others(StudyRun run) {
-    Map<String, String> others = run.point().orElseThrow().allValues();
+  private Map<String, String> otherValues(StudyRun run) {
+    Map<String, String> others = run.place().allValues();
     others.remove(axis);
     return others;
-  }
-
-  private static Map<String, String> parameters(StudyRun run) {
-    return run.point().orElseThrow().parameters();
   }
 }

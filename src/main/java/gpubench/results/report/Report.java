@@ -2,11 +2,10 @@ package gpubench.results.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
+import gpubench.results.MemoryMap;
 import gpubench.results.MemoryMapFile;
-import gpubench.results.Question;
 import gpubench.results.StudyPoint;
 import gpubench.results.stored.Runs;
-import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -15,14 +14,20 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs as a page, or as the page's table in Markdown or CSV. */
+/**
+ * Presents any mix of runs, studies and memory maps as a page, or as tables in Markdown or CSV.
+ *
+ * <p>One run gets a page that starts with its summary. Several runs are sorted into a {@link Group}
+ * for each hash, and ranked within it. If some are points of a study, the page starts with the
+ * answers to the study's questions. Each format is rendered from the same {@link Section}s and
+ * {@link Column}s, as in {@code new Report(runs, Map.of()).as(Format.HTML)}.
+ */
 public final class Report {
   public static final String FILE = "report.html";
 
-  /** By the ending of the file's name. */
+  /** The formats, named as the endings of their files. */
   public enum Format {
     HTML,
     MD,
@@ -30,8 +35,7 @@ public final class Report {
   }
 
   private final List<Group> groups;
-  private final List<StudyRun> placed;
-
+  private final List<StudyRun> runs;
   private final List<MemoryMapFile> memoryMaps;
   private final List<String> missing;
 
@@ -39,19 +43,15 @@ public final class Report {
     this(new Runs.Contents(runs, List.of(), List.of()), priceByLabel);
   }
 
-  /** A price here beats the one that a run recorded. */
+  /** A price in {@code priceByLabel} overrides the one that a run recorded. */
   public Report(Runs.Contents contents, Map<String, Double> priceByLabel) {
     memoryMaps = contents.memoryMaps();
     missing = contents.missing();
-    List<ReportedRun> reported = ReportedRun.of(contents.runs(), priceByLabel);
+    List<ReportedRun> reported = new ArrayList<>(ReportedRun.of(contents.runs(), priceByLabel));
     groups = Group.of(reported);
-    // Points over one dataset are measured together, which may not be the order of their grid.
-    placed =
-        StudyRun.of(
-            reported.stream()
-                .sorted(Comparator.comparing(ReportedRun::run, StudyPoint.GRID_ORDER))
-                .toList(),
-            groups);
+    // Points that share a dataset are measured together, which may not be the order of their grid.
+    reported.sort(Comparator.comparing(ReportedRun::run, StudyPoint.GRID_ORDER));
+    runs = StudyRun.of(reported, groups);
   }
 
   public static Report of(MemoryMapFile map) {
@@ -60,146 +60,114 @@ public final class Report {
 
   public String as(Format format) {
     return switch (format) {
-      case HTML -> Page.of(title(), framed(sectionsOfThePage()).toList());
-      case MD -> markdown(framed(Stream.concat(tablesOfTheGroups(), overview())));
-      case CSV -> groups.isEmpty() ? csv(MemorySections.rows(memoryMaps)) : csv();
+      case HTML -> Section.html(title(), withTheOtherResults(sectionsOfThePage()));
+      case MD -> Section.markdown(withTheOtherResults(tables()));
+      case CSV -> csv(groups.isEmpty() ? rowsOfTheMemoryMaps() : rowsOfTheRuns());
     };
   }
 
-  /** Returns the sections of the questions that the study measured. */
+  /** Returns the sections of the questions that the study answered. */
   public String studyAsMarkdown() {
-    return markdown(questions());
+    return Section.markdown(StudySections.answered(runs));
   }
 
   public String studyAsCsv() {
-    return csv(StudyData.rows(placed));
+    return csv(StudyData.rows(runs));
   }
 
   public ObjectNode studyAsJson() {
-    return StudyData.json(placed);
+    return StudyData.json(runs);
   }
 
   private String title() {
-    if (placed.isEmpty()) {
-      return memoryMaps.stream()
-          .map(map -> map.device().title())
-          .distinct()
-          .collect(Collectors.joining(", "));
+    if (runs.isEmpty()) {
+      return String.join(
+          ", ", memoryMaps.stream().map(map -> map.device().title()).distinct().toList());
     }
-    if (placed.size() == 1) {
-      return placed.getFirst().reported().name();
+    if (runs.size() == 1) {
+      return runs.getFirst().reported().name();
     }
-    return isStudy()
-        ? "a study of "
-            + Text.count(groups.size(), "hash", "hashes")
-            + " on "
-            + Text.count(StudyRun.by(StudyRun::card, placed).size(), "card", "cards")
-        : placed.size() + " runs";
+    String hashes = Text.count(groups.size(), "hash", "hashes");
+    String cards = Text.count(StudyRun.by(StudyRun::card, runs).size(), "card", "cards");
+    return isStudy() ? "a study of " + hashes + " on " + cards : runs.size() + " runs";
   }
 
-  /**
-   * Puts what is missing before the runs' sections, so that it is read, and the memory maps after.
-   */
-  private Stream<Section> framed(Stream<Section> ofTheRuns) {
-    List<Section> sections = new ArrayList<>();
+  /** Adds what is missing before the runs, so that it is read, and the memory maps after them. */
+  private List<Section> withTheOtherResults(List<Section> ofTheRuns) {
+    List<Section> sections = new ArrayList<>(ofTheRuns);
     if (!missing.isEmpty()) {
-      sections.add(
-          new Section(
-              "Unreadable or unfinished results",
-              List.of(new Section.Block("", List.of(), missing, List.of(), List.of()))));
+      Section.Block warnings = new Section.Block("", List.of(), missing, List.of(), List.of());
+      sections.addFirst(new Section("Unreadable or unfinished results", List.of(warnings)));
     }
-    ofTheRuns.forEach(sections::add);
     if (!memoryMaps.isEmpty()) {
-      sections.add(MemorySections.of(memoryMaps));
+      sections.add(StudySections.ofMemoryMaps(memoryMaps));
     }
-    return sections.stream();
+    return sections;
   }
 
-  private Stream<Section> sectionsOfThePage() {
-    if (placed.size() == 1) {
-      return Stream.of(GroupSections.alone(groups.getFirst()));
+  private List<Section> sectionsOfThePage() {
+    if (runs.size() == 1) {
+      return List.of(GroupSections.alone(groups.getFirst()));
     }
-    return Stream.concat(
-        isStudy() ? Stream.of(Question.values()).map(this::answerOrWhyNot) : overview(),
-        groupsOfRuns().map(group -> GroupSections.among(group, isStudy())));
+    boolean study = isStudy();
+    List<Section> sections = new ArrayList<>(study ? StudySections.all(runs) : matrices());
+    groupsWithRuns().forEach(group -> sections.add(GroupSections.among(group, study)));
+    return sections;
   }
 
-  private Section answerOrWhyNot(Question question) {
-    Section section = StudySections.of(question, placed);
-    if (!section.blocks().isEmpty()) {
-      return section;
-    }
-    return new Section(
-        section.title(),
-        List.of(
-            Section.Block.ofWords(
-                "This study has no answer. It takes "
-                    + question.option
-                    + ", and packs that it suits. If that was asked for, a warning under the first"
-                    + " table says why it is missing.")));
+  private List<Section> tables() {
+    boolean study = isStudy();
+    List<Section> sections = new ArrayList<>();
+    groupsWithRuns().forEach(group -> sections.add(GroupSections.tableOnly(group, study)));
+    sections.addAll(study ? StudySections.answered(runs) : matrices());
+    return sections;
   }
 
-  /** A point that has no run is shown in its study's table alone. */
-  private Stream<Group> groupsOfRuns() {
-    return groups.stream().filter(group -> !group.members().getFirst().isStandIn());
-  }
-
-  private Stream<Section> tablesOfTheGroups() {
-    return groupsOfRuns()
-        .map(
-            group ->
-                new Section(
-                    group.title(),
-                    List.of(
-                        new Section.Block(
-                            "",
-                            List.of(),
-                            // A study's own table has these warnings.
-                            isStudy() ? List.of() : GroupSections.missingFigures(group),
-                            List.of(GroupSections.table(group)),
-                            List.of()))));
+  /** A point that was never run is shown only in its study's table. */
+  private List<Group> groupsWithRuns() {
+    return groups.stream().filter(group -> !group.members().getFirst().isStandIn()).toList();
   }
 
   private boolean isStudy() {
-    return placed.stream().anyMatch(run -> run.point().isPresent());
+    return runs.stream().anyMatch(StudyRun::isOfAStudy);
   }
 
-  private Stream<Section> questions() {
-    return Stream.of(Question.values())
-        .map(question -> StudySections.of(question, placed))
-        .filter(section -> !section.blocks().isEmpty());
+  private List<Section> matrices() {
+    List<Section.Block> blocks = Matrices.of(runs);
+    return blocks.isEmpty() ? List.of() : List.of(new Section(Matrices.TITLE, blocks));
   }
 
-  private Stream<Section> overview() {
-    return isStudy()
-        ? questions()
-        : Stream.of(new Section(Matrices.TITLE, Matrices.of(placed)))
-            .filter(section -> !section.blocks().isEmpty());
-  }
-
-  private static String markdown(Stream<Section> sections) {
-    return sections.map(Section::markdown).collect(Collectors.joining("\n"));
-  }
-
-  private String csv() {
-    List<Column> columns =
-        new ArrayList<>(Column.first(groups.getFirst().members().getFirst(), HashUnit.MHASH));
-    columns.add(Column.words("source", ReportedRun::origin));
-    columns.addAll(Column.added());
-    columns.add(Column.words("pack summary", reported -> reported.run().pack().summary()));
-    columns.add(
-        Column.words("warnings", reported -> String.join(" ", Summary.warnings(reported.run()))));
+  private List<List<String>> rowsOfTheRuns() {
+    List<Column> columns = Column.ofCsv();
     List<List<String>> rows = new ArrayList<>();
     rows.add(Stream.concat(Stream.of("group"), columns.stream().map(Column::heading)).toList());
     for (Group group : groups) {
-      group
-          .members()
-          .forEach(
-              reported ->
-                  rows.add(
-                      Stream.concat(Stream.of(group.title()), cells(columns, reported)).toList()));
+      for (ReportedRun run : group.members()) {
+        Stream<String> cells = columns.stream().map(column -> column.text(run));
+        rows.add(Stream.concat(Stream.of(group.title()), cells).toList());
+      }
     }
-    return csv(rows);
+    return rows;
+  }
+
+  /** A point that has no trusted figures leaves their cells empty, and says why. */
+  private List<List<String>> rowsOfTheMemoryMaps() {
+    String headings = "card status dataset_mib read_bytes reads_per_s latency_ns warnings";
+    List<List<String>> rows = new ArrayList<>(List.of(List.of(headings.split(" ", -1))));
+    for (MemoryMapFile map : memoryMaps) {
+      for (MemoryMap.Point point : map.points()) {
+        rows.add(
+            List.of(
+                Text.oneLine(map.device().title()),
+                map.status(),
+                String.valueOf(point.datasetMib()),
+                String.valueOf(point.readBytes()),
+                point.trusted().map(figures -> Text.exact(figures.readsPerS())).orElse(""),
+                point.trusted().map(figures -> Text.exact(figures.latencyNs())).orElse(""),
+                Text.oneLine(point.warning().orElse(""))));
+      }
+    }
+    return rows;
   }
 
   private static String csv(List<List<String>> rows) {
@@ -212,11 +180,7 @@ public final class Report {
     return text.toString();
   }
 
-  private static Stream<String> cells(List<Column> columns, ReportedRun reported) {
-    return columns.stream().map(column -> column.text().apply(reported));
-  }
-
-  // A spreadsheet that splits at semicolons starts a cell there too.
+  /** Stops a spreadsheet from running the cell as a formula, even if it splits at semicolons. */
   private static String noFormula(String cell) {
     return cell.replaceAll("(^|;)(?=[\\s\"]*[=+\\-@＝＋－＠])", "$1'");
   }

@@ -3,9 +3,11 @@ package gpubench.results.report;
 import gpubench.results.Description;
 import gpubench.results.Doubt;
 import gpubench.results.MainRate;
+import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.results.Tag;
 import gpubench.results.stored.Runs;
 import gpubench.stats.Statistics;
 import gpubench.text.Text;
@@ -13,10 +15,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A run in a report, under a name that no other of its hash has. */
+/** A run in a report, with its metrics and a name that no other run of its hash has. */
 record ReportedRun(String name, String origin, Run run, Description description) {
   static List<ReportedRun> of(List<Runs.LoadedRun> runs, Map<String, Double> priceByLabel) {
     Map<String, List<Run>> earlierByLabel = new HashMap<>();
@@ -26,32 +29,27 @@ record ReportedRun(String name, String origin, Run run, Description description)
             .collect(Collectors.groupingBy(ReportedRun::label));
     List<ReportedRun> members = new ArrayList<>();
     for (Runs.LoadedRun each : runs) {
-      MainRate main = each.result().result(MainRate.class);
-      double price = priceByLabel.getOrDefault(each.result().label(), main.pricePerHour());
-      Run run = each.result().with(main.at(price));
+      Run run = each.result();
+      Double price = priceByLabel.get(run.label());
+      if (price != null) {
+        run = run.with(run.result(MainRate.class).at(price));
+      }
       String label = label(run);
       List<Run> earlier = earlierByLabel.computeIfAbsent(label, _ -> new ArrayList<>());
       earlier.add(run);
       boolean numbered = namesakes(run, allByLabel.getOrDefault(label, List.of())) > 1;
-      members.add(
-          new ReportedRun(
-              Text.oneLine(label) + (numbered ? " #" + namesakes(run, earlier) : ""),
-              each.origin(),
-              run,
-              new Description(run)));
+      String name = Text.oneLine(label) + (numbered ? " #" + namesakes(run, earlier) : "");
+      members.add(new ReportedRun(name, each.origin(), run, Description.of(run)));
     }
     return members;
   }
 
   private static String label(Run run) {
-    return run.label()
-        + (StudyPoint.of(run).filter(StudyPoint::repeat).isPresent() ? ", again" : "");
+    boolean repeat = StudyPoint.of(run).filter(StudyPoint::repeat).isPresent();
+    return run.label() + (repeat ? ", again" : "");
   }
 
-  /**
-   * A study's points share their label, and those of unlike hashes are told apart by their
-   * sections.
-   */
+  /** All points of a study share a label, so there only the runs of one hash need numbers. */
   private static long namesakes(Run run, List<Run> withItsLabel) {
     return run.options().containsKey(StudyPoint.OPTION)
         ? withItsLabel.stream().filter(run::measuresTheSameAs).count()
@@ -63,65 +61,78 @@ record ReportedRun(String name, String origin, Run run, Description description)
     return new Runs.LoadedRun(origin, run).isStandIn();
   }
 
-  /** A rate is ranked only if it has no mark, and its run neither failed nor gave wrong results. */
-  boolean isRanked() {
-    return run.rate().filter(Rate::isTrusted).isPresent()
-        && !run.gaveWrongResults()
-        && !run.status().equals(Run.FAILED);
+  Metric metric(Tag tag) {
+    return description.get(tag);
   }
 
-  /** Returns what a reader of a ranking should know about its rate, as " (throttled)". */
+  boolean has(Tag tag) {
+    return metric(tag).value() != null;
+  }
+
+  /** Returns the raw rate, marked or not, unless the run failed or gave wrong results. */
+  Optional<Rate> shownRate() {
+    boolean failed = run.gaveWrongResults() || run.status().equals(Run.FAILED);
+    return failed ? Optional.empty() : run.rate();
+  }
+
+  /** A run is ranked if its rate is shown and has no mark. */
+  boolean isRanked() {
+    return rankedRate().isPresent();
+  }
+
+  /** Returns the Mhash/s of a ranked run. */
+  Optional<Double> rankedRate() {
+    return shownRate().filter(Rate::isTrusted).map(Rate::mhashPerS);
+  }
+
+  Optional<Statistics> rankedInterval() {
+    return shownRate().filter(Rate::isTrusted).flatMap(Rate::interval);
+  }
+
+  Optional<Double> mhashPerJoule() {
+    return rankedValue(Tag.ENERGY).map(joulesPerMhash -> 1 / joulesPerMhash);
+  }
+
+  Optional<Double> ghashPerUnitOfMoney() {
+    return rankedValue(Tag.COST).map(perTerahash -> 1000 / perTerahash);
+  }
+
+  private Optional<Double> rankedValue(Tag tag) {
+    return isRanked() ? metric(tag).trustedValue() : Optional.empty();
+  }
+
+  /** Returns the half-width of the rate's 95% interval as a share of the rate, if it is useful. */
+  Optional<Double> intervalHalfWidth() {
+    return run.rate()
+        .flatMap(Rate::interval)
+        .map(Statistics::ci95Relative)
+        .filter(half -> half > 0);
+  }
+
+  /** Returns what a reader of a ranking should know about the rate, as " (throttled)". */
   String doubtsInBrief() {
-    String kinds =
-        Doubt.kinds(
-            run.doubts().stream()
-                .filter(doubt -> List.of(MainRate.NAME, Doubt.ALL).contains(doubt.step())));
-    String words =
-        joined(run.isComplete() ? "" : run.status(), run.doubts().isEmpty() ? warnings() : kinds);
+    String doubts = run.doubts().isEmpty() ? warnings() : run.doubtKinds(Doubt::affectsTheRawRate);
+    String words = afterTheStatus(doubts);
     return words.isEmpty() ? "" : " (" + Text.oneLine(words) + ")";
   }
 
-  double rate() {
-    return isRanked() ? run.rate().orElseThrow().mhashPerS() : 0;
-  }
-
-  double mhashPerJoule() {
-    return isRanked() ? run.result(MainRate.class).mhashPerJoule() : 0;
-  }
-
-  double pricePerHour() {
-    return run.result(MainRate.class).pricePerHour();
-  }
-
-  double ghashPerUnitOfMoney() {
-    return isRanked() && pricePerHour() > 0 ? 1000 / run.result(MainRate.class).perTerahash() : 0;
-  }
-
-  /** Returns the half-width of the rate's 95% interval, or 0 if it has no useful one. */
-  double intervalHalfWidth() {
-    return run.rate().flatMap(Rate::interval).map(Statistics::ci95Relative).orElse(0.0);
-  }
-
-  /** Whether a ratio between a figure of this run and one of the other is more than their noise. */
-  boolean differsBeyondNoise(ReportedRun other, double ratio) {
-    return Math.abs(Math.log(ratio))
-        > Math.hypot(run.rate().orElseThrow().noise(), other.run.rate().orElseThrow().noise());
-  }
-
+  /** Returns the cell "notes" of a ranking, as "interrupted, doubtful, 2 warnings". */
   String note() {
-    return joined(
-        run.isComplete() ? "" : run.status(),
-        run.rate().map(rate -> rate.caveats().unverified()).isEmpty() ? "" : "unverified",
-        run.rate().map(rate -> rate.caveats().doubtful()).isEmpty() ? "" : "doubtful",
+    Optional<Rate.Caveats> caveats = run.rate().map(Rate::caveats);
+    return afterTheStatus(
+        caveats.map(Rate.Caveats::unverified).isEmpty() ? "" : "unverified",
+        caveats.map(Rate.Caveats::doubtful).isEmpty() ? "" : "doubtful",
         warnings());
   }
 
-  private String warnings() {
-    int count = run.warnings().size();
-    return count == 0 ? "" : count + (count == 1 ? " warning" : " warnings");
+  /** Joins the status of an incomplete run and those parts that are not empty. */
+  String afterTheStatus(String... parts) {
+    return Stream.concat(Stream.of(run.isComplete() ? "" : run.status()), Stream.of(parts))
+        .filter(part -> !part.isEmpty())
+        .collect(Collectors.joining(", "));
   }
 
-  private static String joined(String... parts) {
-    return Stream.of(parts).filter(part -> !part.isEmpty()).collect(Collectors.joining(", "));
+  private String warnings() {
+    return run.warnings().isEmpty() ? "" : Text.count(run.warnings().size(), "warning", "warnings");
   }
 }

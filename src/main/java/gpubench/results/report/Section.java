@@ -1,28 +1,38 @@
 package gpubench.results.report;
 
+import com.samskivert.mustache.Mustache;
+import gpubench.text.Json;
 import gpubench.text.Markdown;
+import gpubench.text.SavedText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A part of a page or of a Markdown report. A {@code folded} one opens on a click. */
+/**
+ * A part of a report, which can be rendered as HTML or as Markdown. The names of the components are
+ * those that report.mustache uses. A {@code folded} section opens on a click.
+ */
 record Section(String title, boolean folded, List<Block> blocks, List<Story> stories) {
-  /** Any part may be empty. */
+  private static final String CHART_LIBRARY =
+      "/META-INF/resources/webjars/chart.js/4.5.1/dist/chart.umd.min.js";
+
+  /** What stands under one subheading. Any part may be empty. */
   record Block(
       String heading,
       List<String> sentences,
       List<String> warnings,
       List<Table> tables,
       List<Plot> plots) {
-    static Block ofWords(String... sentences) {
-      return new Block("", List.of(sentences), List.of(), List.of(), List.of());
+    static Block of(String heading, List<String> sentences, List<Table> tables) {
+      return new Block(heading, sentences, List.of(), tables, List.of());
     }
   }
 
   record Fact(String name, String value) {}
 
-  /** One run's verdict and set-up, under a line that opens them. */
+  /** One run's findings and set-up, which a click on the {@code summary} line opens. */
   record Story(
       String summary,
       boolean open,
@@ -34,8 +44,30 @@ record Section(String title, boolean folded, List<Block> blocks, List<Story> sto
     this(title, false, blocks, List.of());
   }
 
-  /** Leaves out the plots and the stories. */
-  String markdown() {
+  /** Renders a self-contained page. The template escapes all text that came from a run. */
+  static String html(String title, List<Section> sections) {
+    // The script pairs the plots with the canvases by their order.
+    List<Plot> plots = new ArrayList<>();
+    sections.forEach(section -> section.blocks.forEach(block -> plots.addAll(block.plots)));
+    Map<String, Object> page =
+        Map.of(
+            "title", title,
+            "sections", Json.value(Json.tree(sections), Object.class),
+            // No text in a script element may look like a tag.
+            "data", Json.tree(plots).toString().replace("<", "\\u003c"),
+            "style", resource("report.css"),
+            "library", resource(CHART_LIBRARY).replaceAll("(?m)^//# sourceMappingURL=.*", ""),
+            "script", resource("report.js"));
+    String template = resource("report.mustache");
+    return Mustache.compiler().emptyStringIsFalse(true).compile(template).execute(page);
+  }
+
+  /** Renders the sections without their plots and stories. */
+  static String markdown(List<Section> sections) {
+    return sections.stream().map(Section::markdown).collect(Collectors.joining("\n"));
+  }
+
+  private String markdown() {
     List<String> parts = new ArrayList<>(List.of("## " + Markdown.escaped(title)));
     for (Block block : blocks) {
       if (!block.heading.isEmpty()) {
@@ -49,5 +81,9 @@ record Section(String title, boolean folded, List<Block> blocks, List<Story> sto
     }
     parts.removeIf(String::isEmpty);
     return String.join("\n\n", parts) + "\n";
+  }
+
+  private static String resource(String name) {
+    return SavedText.ofResource(Section.class, name);
   }
 }

@@ -1,28 +1,32 @@
 package gpubench.results.report;
 
 import gpubench.results.Description;
-import gpubench.results.Doubt;
 import gpubench.results.MainRate;
+import gpubench.results.Metric;
+import gpubench.results.Rate;
 import gpubench.results.Run;
+import gpubench.results.Tag;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** What one run found, in plain words. */
+/** Says in plain words what one run found, for the terminal and for the page. */
 public final class Summary {
   private Summary() {}
 
-  /** Returns the verdict for the terminal, with the steps' drawings. */
-  public static List<String> summary(Run run) {
-    Description description = new Description(run);
+  /** Returns the lines for the terminal: the headline, the findings and the sweep's bar chart. */
+  public static List<String> lines(Run run) {
+    Description description = Description.of(run);
     List<String> lines = new ArrayList<>(List.of(headline(run)));
     findings(run, description).forEach(finding -> lines.add("  " + finding));
     if (!run.doubts().isEmpty()) {
-      lines.add(
-          "  Doubts: " + Doubt.kinds(run.doubts().stream()) + ". The warnings above explain them.");
+      lines.add("  Doubts: " + run.doubtKinds(_ -> true) + ". The warnings above explain them.");
     }
-    lines.addAll(description.drawing);
+    for (Metric metric : description.metrics()) {
+      if (metric.tag() == Tag.SWEEP_BAR) {
+        lines.add("%11s %s".formatted(metric.label(), metric.text()));
+      }
+    }
     return lines.stream().map(Text::oneLine).toList();
   }
 
@@ -31,35 +35,28 @@ public final class Summary {
     if (run.gaveWrongResults()) {
       return card + " gave wrong results, so it has no rate for " + run.subject() + ".";
     }
-    return run.rate()
-        .map(
-            rate ->
-                card
-                    + " runs "
-                    + run.subject()
-                    + " at "
-                    + rate.inWords()
-                    + " ("
-                    + rate.intervalInWords()
-                    + ").")
-        .orElse(card + " has no rate for " + run.subject() + ".");
+    Rate rate = run.rate().orElse(null);
+    if (rate == null) {
+      return card + " has no rate for " + run.subject() + ".";
+    }
+    return String.format(
+        "%s runs %s at %s (%s).", card, run.subject(), rate.inWords(), rate.intervalInWords());
   }
 
+  /** Returns the sentences of the run's metrics, or none if it gave wrong results. */
   static List<String> findings(Run run, Description description) {
-    return run.gaveWrongResults() ? List.of() : description.findings;
+    return run.gaveWrongResults() ? List.of() : description.sentences();
   }
 
-  /** The run's own warnings, after one for a run that did not reach its end. */
+  /** Returns the run's warnings, after those that say how an incomplete run ended. */
   static List<String> warnings(Run run) {
-    return Stream.concat(
-            Stream.of(
-                run.endInWords(),
-                run.result(MainRate.class).raw().isPartial()
-                    ? "the raw run did not end, so its hashes were checked but not the memory after"
-                        + " it."
-                    : ""),
-            run.warnings().stream())
-        .filter(warning -> !warning.isEmpty())
-        .toList();
+    List<String> warnings = new ArrayList<>(List.of(run.endInWords()));
+    if (run.result(MainRate.class).raw().isPartial()) {
+      warnings.add(
+          "the raw run did not end, so its hashes were checked but not the memory after it.");
+    }
+    warnings.addAll(run.warnings());
+    warnings.removeIf(String::isEmpty);
+    return warnings;
   }
 }

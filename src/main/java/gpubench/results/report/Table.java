@@ -1,55 +1,65 @@
 package gpubench.results.report;
 
 import gpubench.text.Markdown;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
-/** Rows of text under headings. A cell with a {@code sortKey} is a figure. */
-record Table(List<Heading> headings, List<Line> lines) {
+/** A table of a report. The names of the components are those that report.mustache uses. */
+record Table(List<Heading> headings, List<Cells> lines) {
   record Heading(String text, boolean numeric) {}
 
+  /** The page sorts figures by their {@code sortKey}, which is "" for text. */
   record Cell(String text, String sortKey) {
-    static Cell of(String text, double figure) {
-      return new Cell(text, String.valueOf((float) figure));
+    static Cell of(String text) {
+      return new Cell(Text.oneLine(text), "");
+    }
+
+    /** A missing figure sorts below all others. */
+    static Cell of(String text, Optional<Double> figure) {
+      return new Cell(text, String.valueOf(figure.orElse(0.0).floatValue()));
     }
   }
 
-  record Line(List<Cell> cells) {}
+  record Cells(List<Cell> cells) {}
 
-  static Table of(List<String> headings, List<List<Cell>> rows) {
-    return new Table(
-        IntStream.range(0, headings.size())
-            .mapToObj(
-                i ->
-                    new Heading(
-                        headings.get(i),
-                        rows.stream().anyMatch(row -> !row.get(i).sortKey.isEmpty())))
-            .toList(),
-        rows.stream().map(Line::new).toList());
+  static Table of(List<String> names, List<List<Cell>> rows) {
+    List<Heading> headings = new ArrayList<>();
+    for (String name : names) {
+      int column = headings.size();
+      boolean numeric = rows.stream().anyMatch(row -> !row.get(column).sortKey.isEmpty());
+      headings.add(new Heading(name, numeric));
+    }
+    return new Table(headings, rows.stream().map(Cells::new).toList());
+  }
+
+  /** Makes a row for each item. {@code columns} maps each heading to the maker of its cells. */
+  static <T> Table of(Map<String, Function<T, Cell>> columns, List<T> items) {
+    return of(List.copyOf(columns.keySet()), cells(columns.values(), items));
+  }
+
+  static <T, C> List<List<C>> cells(Collection<Function<T, C>> columns, List<T> items) {
+    return items.stream()
+        .map(item -> columns.stream().map(column -> column.apply(item)).toList())
+        .toList();
   }
 
   /** Takes the first row as the headings. Every cell sorts by the number that it starts with. */
   static Table ofFigures(List<List<String>> rows) {
-    return of(
-        rows.getFirst(),
-        rows.stream()
-            .skip(1)
-            .map(
-                row ->
-                    row.stream()
-                        .map(text -> new Cell(text, "0" + text.replaceFirst("[^\\d.].*", "")))
-                        .toList())
-            .toList());
+    Function<String, Cell> cell = text -> new Cell(text, "0" + text.replaceFirst("[^\\d.].*", ""));
+    List<List<Cell>> body =
+        rows.stream().skip(1).map(row -> row.stream().map(cell).toList()).toList();
+    return of(rows.getFirst(), body);
   }
 
   String markdown() {
-    return String.join(
-        "\n",
-        Markdown.table(
-            Stream.concat(
-                    Stream.of(headings.stream().map(Heading::text).toList()),
-                    lines.stream().map(line -> line.cells.stream().map(Cell::text).toList()))
-                .toList()));
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(headings.stream().map(Heading::text).toList());
+    lines.forEach(line -> rows.add(line.cells.stream().map(Cell::text).toList()));
+    return String.join("\n", Markdown.table(rows));
   }
 }

@@ -2,27 +2,23 @@ package gpubench.results.step;
 
 import gpubench.results.Curve;
 import gpubench.results.Description;
-import gpubench.results.Figure;
 import gpubench.results.FigureCheck;
+import gpubench.results.Metric;
 import gpubench.results.Outcome;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
-import gpubench.stats.Quantiles;
+import gpubench.results.Tag;
 import gpubench.stats.Statistics;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** The cold compile times. */
+/** The time that each compiler takes for the honest kernel, with its caches off. */
 public record CompileResult(Timings recompile) implements StepResult {
   private static final List<String> NAMES =
       Stream.of(TimedCompiler.values()).map(Text::word).toList();
-  private static final List<String> HEADINGS =
-      List.of("nvcc cubin ms", "NVRTC ms", "OpenCL build ms");
-  private static final List<String> FILES = List.of("nvcc.txt", "nvrtc.txt", "clbuild.txt");
   private static final Curve.Chart CHART =
       new Curve.Chart(Curve.Kind.BARS, "Cold compile times", "", "compiler", "median ms", NAMES);
 
@@ -38,56 +34,46 @@ public record CompileResult(Timings recompile) implements StepResult {
   }
 
   @Override
-  public void describe(Run run, Description out) {
+  public void describe(Run run, List<Description.Part> out) {
     List<Curve.Point> bars = new ArrayList<>();
-    forEach(
-        (place, outcome) -> {
-          out.cell(
-              10 + place,
-              HEADINGS.get(place),
-              outcome.cell(timing -> Text.fixed(timing.medianMs(), 0)));
-          outcome
-              .figures()
-              .filter(timing -> timing.medianMs() > 0)
-              .ifPresent(
-                  timing -> {
-                    List<Double> samples =
-                        timing.samplesMs().stream().filter(millis -> millis > 0).toList();
-                    Double noise = samples.size() < 2 ? null : Statistics.relativeNoise(samples);
-                    out.figures.add(
-                        Figure.ofTime(NAMES.get(place) + " compile", timing.medianMs(), noise)
-                            .guarding());
-                    out.setUp.put(NAMES.get(place) + " version", timing.version());
-                    bars.add(new Curve.Point(place, timing.medianMs()));
-                  });
-        });
-    out.curves.add(new Curve(CHART, bars));
+    for (TimedCompiler compiler : TimedCompiler.values()) {
+      CompileTiming timing = outcome(compiler).value();
+      if (timing != null) {
+        double median = timing.medianMs();
+        List<Double> samples = timing.samplesMs().stream().filter(millis -> millis > 0).toList();
+        Double noise = samples.size() < 2 ? null : Statistics.relativeNoise(samples);
+        String name = Text.word(compiler);
+        out.add(Metric.of(compiler.tag, median).within(noise).shownAs(Text.fixed(median, 0)));
+        out.add(Metric.ofText(Tag.COMPILER_VERSION, name + " version", timing.version()));
+        bars.add(new Curve.Point(NAMES.indexOf(name), median));
+      }
+    }
+    out.add(new Curve(CHART, bars));
   }
 
   @Override
   public void check(Run run, FigureCheck check) {
-    forEach(
-        (place, outcome) ->
-            outcome
-                .figures()
-                .ifPresent(
-                    timing ->
-                        check.same(
-                            "recompile." + NAMES.get(place) + ".median_ms",
-                            timing.medianMs(),
-                            timing.samplesMs().isEmpty()
-                                ? 0
-                                : Quantiles.median(timing.samplesMs()))));
+    for (TimedCompiler compiler : TimedCompiler.values()) {
+      CompileTiming timing = outcome(compiler).value();
+      if (timing != null) {
+        String field = "recompile." + Text.word(compiler) + ".median_ms";
+        check.median(field, timing.medianMs(), timing.samplesMs());
+      }
+    }
   }
 
   @Override
   public void write(StepFiles files) {
-    forEach((place, outcome) -> files.addFigures(FILES.get(place), outcome));
+    files.addFigures("nvcc.txt", recompile.nvcc);
+    files.addFigures("nvrtc.txt", recompile.nvrtc);
+    files.addFigures("clbuild.txt", recompile.opencl);
   }
 
-  private void forEach(BiConsumer<Integer, Outcome<CompileTiming>> atItsPlace) {
-    atItsPlace.accept(0, recompile.nvcc);
-    atItsPlace.accept(1, recompile.nvrtc);
-    atItsPlace.accept(2, recompile.opencl);
+  private Outcome<CompileTiming> outcome(TimedCompiler compiler) {
+    return switch (compiler) {
+      case NVCC -> recompile.nvcc;
+      case NVRTC -> recompile.nvrtc;
+      case OPENCL -> recompile.opencl;
+    };
   }
 }

@@ -7,7 +7,6 @@ import gpubench.results.Description;
 import gpubench.results.Doubt;
 import gpubench.results.FigureCheck;
 import gpubench.results.Outcome;
-import gpubench.results.Question;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
@@ -15,162 +14,128 @@ import gpubench.stats.GroupVariation;
 import gpubench.stats.Quantiles;
 import gpubench.system.Shell;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** The programs of {@code --programs}, which a run without that option does not have. */
+/** The rates of the programs of {@code --programs}, or null for a run without that option. */
 public record ProgramsResult(@Nullable List<Program> programs) implements StepResult {
   private static final Curve.Chart CHART =
       new Curve.Chart(
           Curve.Kind.LINEAR,
           "Programs, from the slowest to the fastest",
-          "Dashed: 19 in 20 would lie between these if all were equally fast.",
+          "Dashed: if all programs were equally fast, 95% would lie between these lines.",
           "% of the programs",
-          "% faster than the first",
-          List.of());
+          "% faster than the first");
 
-  /** {@code set} has the parameters that make this program of the run's pack. */
+  /** {@code set} has the values of --set that make the run's pack generate this program. */
   public record Program(
       int program, Map<String, String> set, @JsonUnwrapped Outcome<ProgramRate> rate) {
+    /** Returns by how many percent a measured program is faster than the first. */
     double percent() {
-      return 100 * (rate.figures().map(ProgramRate::ratio).orElse(0.0) - 1);
+      return 100 * (rate.figures().orElseThrow().ratio() - 1);
     }
 
     String name() {
-      return "program "
-          + program
-          + " ("
-          + (set.isEmpty()
-              ? program == 1 ? "the pack's own" : "not generated"
-              : set.entrySet().stream()
-                  .map(each -> "--set " + Shell.word(each.toString()))
-                  .collect(Collectors.joining(" ")))
-          + ")";
+      StringJoiner options = new StringJoiner(" ");
+      options.setEmptyValue(program == 1 ? "the pack's own" : "not generated");
+      set.forEach((name, value) -> options.add("--set " + Shell.word(name + "=" + value)));
+      return "program " + program + " (" + options + ")";
+    }
+
+    String nameAndPercent() {
+      return name() + " at " + (percent() > 0 ? "+" : "") + Text.fixed(percent(), 2) + "%";
     }
   }
 
   @Override
-  public void describe(Run run, Description out) {
-    for (Program entry : entries()) {
-      if (entry.rate.isWrong()) {
-        out.doubts.add(
-            Doubt.Kind.PROGRAM.about(
-                "programs", entry.name() + " gave wrong hashes, and has no rate."));
+  public void describe(Run run, List<Description.Part> out) {
+    List<Program> usable = new ArrayList<>();
+    for (Program each : all()) {
+      ProgramRate rate = each.rate.value();
+      if (each.rate.isWrong()) {
+        String message = each.name() + " gave wrong hashes, and has no rate.";
+        out.add(Doubt.Kind.PROGRAM.about("programs", message));
+      } else if (rate != null && !rate.batches().isTrusted()) {
+        out.add(new Description.TimedRate("program " + each.program, rate.batches(), false));
+      } else if (rate != null && rate.isUsable()) {
+        usable.add(each);
       }
-      entry
-          .rate
-          .figures()
-          .filter(rate -> !rate.batches().isTrusted())
-          .ifPresent(rate -> out.rates.put("program " + entry.program, rate.batches()));
     }
-    List<Program> sorted =
-        entries().stream()
-            .filter(entry -> entry.rate.figures().filter(ProgramRate::isUsable).isPresent())
-            .sorted(Comparator.comparingDouble(Program::percent))
-            .toList();
-    if (sorted.size() > 1) {
-      GroupVariation spread =
+    if (usable.size() > 1) {
+      usable.sort(Comparator.comparingDouble(Program::percent));
+      GroupVariation variation =
           GroupVariation.of(
-              sorted.stream()
-                  .map(entry -> entry.rate.figures().orElseThrow().logRatios())
-                  .toList());
-      out.answer(
-          Question.PROGRAMS,
-          new Answer(inWords(sorted, spread), List.of(), curves(sorted, spread)));
+              usable.stream().map(each -> each.rate.figures().orElseThrow().logRatios()).toList());
+      String sentence = inWords(usable, variation);
+      List<Curve> curves = curves(usable, variation);
+      new Answer(Answer.Question.PROGRAMS, sentence, List.of(), curves).addTo(out);
     }
   }
 
   @Override
   public void check(Run run, FigureCheck check) {
-    for (Program entry : entries()) {
-      String name = "program " + entry.program + ": ";
-      entry
-          .rate
-          .figures()
-          .ifPresent(
-              stored -> {
-                ProgramRate derived = ProgramRate.of(stored.batches(), stored.firstBatches());
-                check.rate(name + "batches", Outcome.of(stored.batches()));
-                check.rate(name + "first_batches", Outcome.of(stored.firstBatches()));
-                check.same(name + "mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
-                check.same(name + "ratio", stored.ratio(), derived.ratio());
-              });
+    for (Program each : all()) {
+      ProgramRate stored = each.rate.value();
+      if (stored != null) {
+        String name = "program " + each.program + ": ";
+        ProgramRate derived = ProgramRate.of(stored.batches(), stored.firstBatches());
+        check.rate(name + "batches", stored.batches());
+        check.rate(name + "first_batches", stored.firstBatches());
+        check.same(name + "mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
+        check.same(name + "ratio", stored.ratio(), derived.ratio());
+      }
     }
   }
 
   @Override
   public void write(StepFiles files) {
-    entries()
-        .forEach(
-            entry ->
-                files.add(
-                    "programs.txt",
-                    List.of(
-                        Text.oneLine(
-                            entry.name()
-                                + ": "
-                                + entry
-                                    .rate
-                                    .figures()
-                                    .map(
-                                        rate ->
-                                            rate.batches().inWords()
-                                                + ", "
-                                                + Text.fixed(rate.ratio(), 4)
-                                                + " of the first's")
-                                    .orElse("n/a: " + entry.rate.skipped())))));
+    for (Program each : all()) {
+      ProgramRate rate = each.rate.value();
+      String figures =
+          rate == null
+              ? "n/a: " + each.rate.skipped()
+              : rate.batches().inWords() + ", " + Text.fixed(rate.ratio(), 4) + " of the first's";
+      files.add("programs.txt", Text.oneLine(each.name() + ": " + figures));
+    }
   }
 
-  private static String inWords(List<Program> sorted, GroupVariation spread) {
+  private static String inWords(List<Program> sorted, GroupVariation variation) {
+    String noise = Text.percent(variation.noise());
+    String verdict =
+        variation.isReal()
+            ? String.format(
+                "really differ in speed, with a standard deviation of %s beyond the noise of %s."
+                    + " The",
+                Text.percent(variation.real()), noise)
+            : "differ by no more than the noise of " + noise + " explains. Within that noise, the";
     return String.format(
-        "%s programs %s. %s slowest was %s at %s, and the fastest %s at %s.",
+        "%s programs %s slowest was %s, and the fastest %s.",
         sorted.size(),
-        spread.isReal()
-            ? "really differ in speed, with a standard deviation of "
-                + Text.percent(spread.real())
-                + " beyond the noise of "
-                + Text.percent(spread.noise())
-            : "differ by no more than the noise of " + Text.percent(spread.noise()) + " explains",
-        spread.isReal() ? "The" : "Within that noise, the",
-        sorted.getFirst().name(),
-        signed(sorted.getFirst()),
-        sorted.getLast().name(),
-        signed(sorted.getLast()));
+        verdict,
+        sorted.getFirst().nameAndPercent(),
+        sorted.getLast().nameAndPercent());
   }
 
-  private static String signed(Program entry) {
-    return (entry.percent() > 0 ? "+" : "") + Text.fixed(entry.percent(), 2) + "%";
+  private static List<Curve> curves(List<Program> sorted, GroupVariation variation) {
+    List<Curve.Point> points = new ArrayList<>();
+    for (int i = 0; i < sorted.size(); i++) {
+      points.add(new Curve.Point(100.0 * i / (sorted.size() - 1), sorted.get(i).percent()));
+    }
+    List<Curve> curves = new ArrayList<>(List.of(new Curve(CHART, points)));
+    double median = Quantiles.median(sorted.stream().map(Program::percent).toList());
+    double twoErrorsInPercent = 200 * variation.noise();
+    for (double edge : List.of(median - twoErrorsInPercent, median + twoErrorsInPercent)) {
+      List<Curve.Point> line = List.of(new Curve.Point(0, edge), new Curve.Point(100, edge));
+      curves.add(new Curve(CHART, Curve.Style.CEILING, ", noise", line));
+    }
+    return curves;
   }
 
-  private static List<Curve> curves(List<Program> sorted, GroupVariation spread) {
-    double middle = Quantiles.median(sorted.stream().map(Program::percent).toList());
-    return Stream.concat(
-            Stream.of(
-                new Curve(
-                    CHART,
-                    IntStream.range(0, sorted.size())
-                        .mapToObj(
-                            i ->
-                                new Curve.Point(
-                                    100.0 * i / (sorted.size() - 1), sorted.get(i).percent()))
-                        .toList())),
-            Stream.of(middle - 200 * spread.noise(), middle + 200 * spread.noise())
-                .map(
-                    edge ->
-                        new Curve(
-                            CHART,
-                            Curve.Style.CEILING,
-                            ", noise",
-                            List.of(new Curve.Point(0, edge), new Curve.Point(100, edge)))))
-        .toList();
-  }
-
-  private List<Program> entries() {
+  private List<Program> all() {
     return programs == null ? List.of() : programs;
   }
 }

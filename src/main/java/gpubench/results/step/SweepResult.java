@@ -1,75 +1,78 @@
 package gpubench.results.step;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.results.Ceiling;
 import gpubench.results.Curve;
 import gpubench.results.Description;
 import gpubench.results.FigureCheck;
+import gpubench.results.Metric;
 import gpubench.results.Outcome;
-import gpubench.results.PackId;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
+import gpubench.results.Tag;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
-/** The rates by size. */
-public record SweepResult(List<Point> sweep, Outcome<Rate> inCache, Outcome<Knee> knee)
+/**
+ * The honest kernel's rate at each dataset size of the sweep.
+ *
+ * @param inCache one more rate, at a size that fits well inside the device's last-level cache
+ */
+public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<Knee> knee)
     implements StepResult {
   public static final String IN_CACHE = "in cache";
-
   private static final int BAR_WIDTH = 40;
+  private static final String CEILING_CAPTION =
+      "Dashed: the ceiling, as the rate that the memory's random reads would allow.";
   private static final Curve.Chart BY_DATASET =
       new Curve.Chart(
           Curve.Kind.LOGARITHMIC,
           "Rate against dataset size",
-          "Dashed: the ceiling, as the rate that the memory's random reads would allow. Dotted: the"
-              + " cache size that the device reports.",
+          CEILING_CAPTION + " Dotted: the size of the device's last-level cache.",
           "dataset, MiB",
-          "Mhash/s",
-          List.of());
-
+          "Mhash/s");
   private static final Curve.Chart BY_OWN_MEMORY =
       new Curve.Chart(
           Curve.Kind.LOGARITHMIC,
           "Rate against the memory of one hash",
-          "Dashed: the ceiling, as the rate that the memory's random reads would allow.",
+          CEILING_CAPTION,
           "memory of one hash, MiB",
-          HashUnit.HASH.perSecond(),
-          List.of());
+          HashUnit.HASH.perSecond());
 
-  /** The size shares its field with the rate's, and stays where there is no rate. */
-  record Point(@JsonUnwrapped Size size, @JsonUnwrapped Outcome<Rate> rate) {
+  /** Both parts share the JSON field dataset_mib, so that a size without a rate has it too. */
+  record SizeRate(@JsonUnwrapped DatasetSize size, @JsonUnwrapped Outcome<Rate> rate) {
+    static SizeRate of(int mib, Outcome<Rate> rate) {
+      return new SizeRate(new DatasetSize(mib), rate);
+    }
+
     int mib() {
-      return size.datasetMib();
+      return size.datasetMib;
     }
   }
 
-  record Size(int datasetMib) {}
+  record DatasetSize(int datasetMib) {}
 
   public static String nameOf(int mib) {
     return "sweep " + mib + " MiB";
   }
 
   public static SweepResult pending(List<Integer> sizes) {
-    List<Point> points =
-        sizes.stream().map(mib -> new Point(new Size(mib), Outcome.pending())).toList();
+    List<SizeRate> points = sizes.stream().map(mib -> SizeRate.of(mib, Outcome.pending())).toList();
     return new SweepResult(points, Outcome.pending(), Knee.of(List.of()));
   }
 
   public SweepResult with(int mib, Outcome<Rate> rate) {
-    List<Point> points =
-        sweep.stream()
-            .map(point -> point.mib() == mib ? new Point(point.size, rate) : point)
-            .toList();
+    List<SizeRate> points =
+        sweep.stream().map(point -> point.mib() == mib ? SizeRate.of(mib, rate) : point).toList();
     return new SweepResult(points, inCache, knee);
   }
 
@@ -77,54 +80,49 @@ public record SweepResult(List<Point> sweep, Outcome<Rate> inCache, Outcome<Knee
     return new SweepResult(sweep, rate, knee);
   }
 
-  /** Draws the knee again, from the rates so far and the raw run's. */
+  /** Finds the knee again, from the rates so far and the raw run's. */
   public SweepResult withKnee(Optional<Rate> raw) {
     return new SweepResult(sweep, inCache, Knee.of(everySize(raw)));
   }
 
   public List<Integer> sizes() {
-    return sweep.stream().map(Point::mib).toList();
+    return sweep.stream().map(SizeRate::mib).toList();
   }
 
   @Override
-  public void describe(Run run, Description out) {
-    rates(sweep).forEach(rate -> out.rate(nameOf(rate.datasetMib()), rate));
-    out.honestRates.addAll(rates(sweep));
-    out.cell(
-        6,
-        "sweep MiB:Mhash/s " + joined(point -> String.valueOf(point.mib()), "none"),
-        joined(point -> point.mib() + ":" + point.rate.cell(Rate::text), "n/a"));
-    addTheRatioOfTheEnds(out);
-    describeTheCliff(run, out);
-    List<Point> bySize = new ArrayList<>(sweep);
-    Rate.of(inCache)
-        .ifPresent(
-            rate -> {
-              bySize.addFirst(new Point(new Size(rate.datasetMib()), Outcome.of(rate)));
-              out.rates.put(IN_CACHE, rate);
-            });
-    draw(bySize, out.drawing);
-    addCurves(
-        rates(bySize).stream().filter(rate -> rate.datasetMib() > 0).toList(),
-        run.pack().usesPerHashMemory() ? 0 : run.device().cacheKib(),
-        run.pack(),
-        out.curves);
+  public void describe(Run run, List<Description.Part> out) {
+    StringJoiner sizes = new StringJoiner(" / ").setEmptyValue("none");
+    StringJoiner cells = new StringJoiner(" / ").setEmptyValue("n/a");
+    for (SizeRate point : sweep) {
+      String name = nameOf(point.mib());
+      sizes.add(String.valueOf(point.mib()));
+      cells.add(point.mib() + ":" + point.rate.cell(Rate::text));
+      out.add(Metric.ofRate(Tag.SWEEP_RATE, point.rate).labelled(name));
+      Rate.of(point.rate).ifPresent(rate -> out.add(new Description.TimedRate(name, rate, true)));
+    }
+    Metric whole = Metric.ofText(Tag.SWEEP, "sweep MiB:Mhash/s " + sizes, cells.toString());
+    out.add(whole.saying(cliffInWords(run)));
+    out.add(ratioOfTheEnds());
+    List<SizeRate> bySize = new ArrayList<>(sweep);
+    Rate cached = Rate.of(inCache).orElse(null);
+    if (cached != null) {
+      bySize.addFirst(SizeRate.of(cached.datasetMib(), inCache));
+      out.add(new Description.TimedRate(IN_CACHE, cached, false));
+    }
+    addBars(bySize, out);
+    addCurves(rates(bySize).stream().filter(rate -> rate.datasetMib() > 0).toList(), run, out);
   }
 
   @Override
   public void check(Run run, FigureCheck check) {
-    sweep.forEach(point -> check.rate(nameOf(point.mib()), point.rate));
-    check.rate("in_cache", inCache);
+    sweep.forEach(point -> check.rate(nameOf(point.mib()), point.rate.value()));
+    check.rate("in_cache", inCache.value());
     Knee found = knee.value();
     if (found != null) {
-      List<Rate> drawnFrom =
-          everySize(run.rate()).stream()
-              .filter(rate -> found.sizesMib().contains(rate.datasetMib()))
-              .toList();
-      check.same(
-          "knee.fall",
-          found.fall(),
-          drawnFrom.isEmpty() ? Double.NaN : Knee.wholeFall(drawnFrom).ratio());
+      List<Rate> used = new ArrayList<>(everySize(run.rate()));
+      used.removeIf(rate -> !found.sizesMib().contains(rate.datasetMib()));
+      double fall = used.isEmpty() ? Double.NaN : Knee.wholeFall(used).ratio();
+      check.same("knee.fall", found.fall(), fall);
     }
   }
 
@@ -136,7 +134,7 @@ public record SweepResult(List<Point> sweep, Outcome<Rate> inCache, Outcome<Knee
 
   /**
    * Returns the rate at every size that the run measured, smallest first: the sweep's sizes, the
-   * one inside the cache, and the raw run's where the sweep lacks that size.
+   * size inside the device's cache, and the raw run's if the sweep lacks that size.
    */
   private List<Rate> everySize(Optional<Rate> raw) {
     Map<Integer, Rate> byMib = new TreeMap<>();
@@ -147,111 +145,89 @@ public record SweepResult(List<Point> sweep, Outcome<Rate> inCache, Outcome<Knee
     return List.copyOf(byMib.values());
   }
 
-  /** Adds the row's cell for the rate at the sweep's smallest size over that at its largest. */
-  private void addTheRatioOfTheEnds(Description out) {
-    String heading =
-        sweep.isEmpty()
-            ? "smallest over largest"
-            : Text.size(sweep.getFirst().mib()) + " over " + Text.size(sweep.getLast().mib());
-    List<Rate> ends =
-        sweep.size() < 2 ? List.of() : rates(List.of(sweep.getFirst(), sweep.getLast()));
-    String ratio =
-        ends.size() < 2
-            ? "n/a"
-            : Text.fixed(new Fall(ends.getFirst(), ends.getLast()).ratio(), 1)
-                + Rate.mark(ends.getFirst(), ends.getLast());
-    out.cell(7, heading, ratio);
+  private Metric ratioOfTheEnds() {
+    if (sweep.isEmpty()) {
+      return Metric.of(Tag.SWEEP_RATIO, null).labelled("smallest over largest");
+    }
+    String label = Text.size(sweep.getFirst().mib()) + " over " + Text.size(sweep.getLast().mib());
+    List<Rate> ends = rates(List.of(sweep.getFirst(), sweep.getLast()));
+    if (sweep.size() < 2 || ends.size() < 2) {
+      return Metric.of(Tag.SWEEP_RATIO, null).labelled(label);
+    }
+    double ratio = new Fall(ends.getFirst(), ends.getLast()).ratio();
+    String mark = Rate.mark(ends.getFirst(), ends.getLast());
+    String cell = Text.fixed(ratio, 1) + mark;
+    return Metric.of(Tag.SWEEP_RATIO, ratio).labelled(label).marked(mark).shownAs(cell);
   }
 
-  private void describeTheCliff(Run run, Description out) {
+  /** Says how the rate falls with the size. Returns "" if the run measured only one size. */
+  private String cliffInWords(Run run) {
     List<Rate> rates = everySize(run.rate());
     if (rates.size() < 2) {
-      return;
+      return "";
     }
     if (!rates.stream().allMatch(Rate::isTrusted)) {
-      out.findings.add(
-          "Nothing is concluded from the sweep, since some of its rates are unverified or"
-              + " doubtful.");
-      return;
+      return "Nothing is concluded from the sweep, since some of its rates are unverified or"
+          + " doubtful.";
     }
-    Rate smallest = rates.getFirst();
-    Rate largest = rates.getLast();
-    if (smallest.usesPerHashMemory()) {
-      out.findings.add(
-          String.format(
-              "With %s a hash it is %s times as fast as with %s.",
-              Text.size(smallest.datasetMib()),
-              Text.fixed(new Fall(smallest, largest).ratio(), 1),
-              Text.size(largest.datasetMib())));
-      return;
+    if (rates.getFirst().usesPerHashMemory()) {
+      return String.format(
+          "With %s a hash it is %s times as fast as with %s.",
+          Text.size(rates.getFirst().datasetMib()),
+          Text.fixed(new Fall(rates.getFirst(), rates.getLast()).ratio(), 1),
+          Text.size(rates.getLast().datasetMib()));
     }
-    String sentences = Fall.describe(rates);
     long cacheKib = run.device().cacheKib();
-    if (cacheKib > 0) {
-      sentences += " The device reports a cache of " + cacheSize(cacheKib);
-      List<Rate> held =
-          rates.stream().filter(rate -> rate.datasetMib() * 1024L <= cacheKib).toList();
-      sentences +=
-          held.isEmpty()
-              ? ", which holds none of these sizes."
-              : ", which holds the sizes up to " + Text.size(held.getLast().datasetMib()) + ".";
+    if (cacheKib <= 0) {
+      return Fall.describe(rates);
     }
-    out.findings.add(sentences);
+    String held = "none of these sizes";
+    for (Rate rate : rates) {
+      if (rate.datasetMib() * 1024L <= cacheKib) {
+        held = "the sizes up to " + Text.size(rate.datasetMib());
+      }
+    }
+    return String.format(
+        "%s The device reports a last-level cache of %s, which holds %s.",
+        Fall.describe(rates), cacheSize(cacheKib), held);
   }
 
-  private static void draw(List<Point> points, List<String> lines) {
-    double top = rates(points).stream().mapToDouble(Rate::mhashPerS).max().orElse(0);
-    for (Point point : top > 0 ? points : List.<Point>of()) {
-      String bar =
-          Rate.of(point.rate)
-              .map(rate -> "█".repeat((int) Math.ceil(rate.mhashPerS() / top * BAR_WIDTH)) + " ")
-              .orElse("");
-      lines.add(
-          String.format(
-              Locale.ROOT,
-              "%7d MiB %s%s",
-              point.mib(),
-              bar,
-              point.rate.cell(rate -> rate.usesPerHashMemory() ? rate.inWords() : rate.text())));
+  private static void addBars(List<SizeRate> points, List<Description.Part> out) {
+    OptionalDouble top = rates(points).stream().mapToDouble(Rate::mhashPerS).max();
+    if (top.isEmpty()) {
+      return;
+    }
+    for (SizeRate point : points) {
+      String line =
+          point.rate.cell(rate -> rate.usesPerHashMemory() ? rate.inWords() : rate.text());
+      Rate rate = Rate.of(point.rate).orElse(null);
+      if (rate != null) {
+        int length = (int) Math.ceil(rate.mhashPerS() / top.getAsDouble() * BAR_WIDTH);
+        line = "█".repeat(length) + " " + line;
+      }
+      out.add(Metric.ofText(Tag.SWEEP_BAR, point.mib() + " MiB", line));
     }
   }
 
-  private static void addCurves(List<Rate> rates, long cacheKib, PackId pack, List<Curve> curves) {
-    Curve.Chart chart = pack.usesPerHashMemory() ? BY_OWN_MEMORY : BY_DATASET;
-    curves.add(
-        new Curve(
-                chart,
-                rates.stream()
-                    .map(
-                        rate ->
-                            new Curve.Point(rate.datasetMib(), pack.unit().of(rate.mhashPerS())))
-                    .toList())
-            .marked(Rate.mark(rates.toArray(Rate[]::new))));
-    curves.add(
-        new Curve(
-            chart,
-            Curve.Style.CEILING,
-            ": ceiling",
-            rates.stream()
-                .flatMap(
-                    rate ->
-                        rate
-                            .probed()
-                            .filter(ceiling -> ceiling.fraction() > 0)
-                            .map(
-                                ceiling ->
-                                    new Curve.Point(
-                                        rate.datasetMib(),
-                                        pack.unit().of(rate.mhashPerS()) / ceiling.fraction()))
-                            .stream())
-                .toList()));
-    if (cacheKib > 0 && !rates.isEmpty()) {
-      curves.add(
-          new Curve(
-              chart,
-              Curve.Style.CACHE,
-              ": cache of " + cacheSize(cacheKib),
-              List.of(new Curve.Point(cacheKib / 1024.0, 0))));
+  private static void addCurves(List<Rate> rates, Run run, List<Description.Part> out) {
+    Curve.Chart chart = run.pack().usesPerHashMemory() ? BY_OWN_MEMORY : BY_DATASET;
+    List<Curve.Point> measured = new ArrayList<>();
+    List<Curve.Point> ceilings = new ArrayList<>();
+    for (Rate rate : rates) {
+      double height = run.pack().unit().of(rate.mhashPerS());
+      measured.add(new Curve.Point(rate.datasetMib(), height));
+      Ceiling ceiling = rate.probed().orElse(null);
+      if (ceiling != null && ceiling.fraction() > 0) {
+        ceilings.add(new Curve.Point(rate.datasetMib(), height / ceiling.fraction()));
+      }
+    }
+    out.add(new Curve(chart, measured).marked(Rate.mark(rates.toArray(Rate[]::new))));
+    out.add(new Curve(chart, Curve.Style.CEILING, ": ceiling", ceilings));
+    long cacheKib = run.device().cacheKib();
+    if (cacheKib > 0 && !rates.isEmpty() && !run.pack().usesPerHashMemory()) {
+      List<Curve.Point> size = List.of(new Curve.Point(cacheKib / 1024.0, 0));
+      out.add(
+          new Curve(chart, Curve.Style.CACHE, ": device cache of " + cacheSize(cacheKib), size));
     }
   }
 
@@ -259,11 +235,7 @@ public record SweepResult(List<Point> sweep, Outcome<Rate> inCache, Outcome<Knee
     return kib < 1024 ? kib + " KiB" : Text.fixed(kib / 1024.0, kib % 1024 == 0 ? 0 : 1) + " MiB";
   }
 
-  private String joined(Function<Point, String> text, String ifNone) {
-    return sweep.isEmpty() ? ifNone : sweep.stream().map(text).collect(Collectors.joining(" / "));
-  }
-
-  private static List<Rate> rates(List<Point> points) {
+  private static List<Rate> rates(List<SizeRate> points) {
     return points.stream().flatMap(point -> Rate.of(point.rate).stream()).toList();
   }
 }

@@ -56,8 +56,8 @@ public record TradeoffPoint(
 
   /** Returns the model's ratio, unless the inline rate that it rests on is marked. */
   Optional<Double> trustedModel() {
-    return Optional.ofNullable(modelRatio)
-        .filter(_ -> inlineBatches != null && inlineBatches.isTrusted());
+    boolean trusted = inlineBatches != null && inlineBatches.isTrusted();
+    return trusted ? Optional.ofNullable(modelRatio) : Optional.empty();
   }
 
   public String inWords() {

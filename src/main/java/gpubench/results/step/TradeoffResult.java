@@ -6,11 +6,13 @@ import gpubench.results.Curve;
 import gpubench.results.Description;
 import gpubench.results.FigureCheck;
 import gpubench.results.GateResult;
+import gpubench.results.Metric;
 import gpubench.results.Outcome;
-import gpubench.results.Question;
+import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
+import gpubench.results.Tag;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,16 +20,18 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The points of {@code --stored}, which a run without that option does not have. */
+/** The rates with only part of the dataset stored, or null for a run without {@code --stored}. */
 public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements StepResult {
+  /** Half the memory for twice the time leaves the product of the two unchanged. */
+  private static final double BREAK_EVEN = 2;
+
   private static final Curve.Chart CHART =
       new Curve.Chart(
           Curve.Kind.LINEAR,
           "Storing part of the dataset",
           "Dashed: the model, in which a hit costs an honest read and a miss an inline one.",
-          "MiB held, with the cache",
-          "share of the honest rate",
-          List.of());
+          "MiB held, with the pack's cache table",
+          "share of the honest rate");
 
   public record StoredShare(
       double storedPercent,
@@ -42,108 +46,128 @@ public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements St
     return Text.plain(percent, 4) + "% stored";
   }
 
-  public TradeoffResult with(StoredShare entry) {
-    return new TradeoffResult(
-        entries().stream()
-            .map(old -> old.storedPercent == entry.storedPercent ? entry : old)
-            .toList());
+  public TradeoffResult with(StoredShare share) {
+    List<StoredShare> all = new ArrayList<>(shares());
+    all.replaceAll(old -> old.storedPercent == share.storedPercent ? share : old);
+    return new TradeoffResult(List.copyOf(all));
   }
 
   public boolean isPending(int ppm) {
-    return entries().stream()
-        .anyMatch(entry -> entry.storedPercent == ppm / 1e4 && entry.point.isPending());
+    return shares().stream()
+        .anyMatch(share -> share.storedPercent == ppm / 1e4 && share.point.isPending());
   }
 
   @Override
-  public void describe(Run run, Description out) {
+  public void describe(Run run, List<Description.Part> out) {
     List<TradeoffPoint> trusted = new ArrayList<>();
-    for (StoredShare entry : entries()) {
-      String name = nameOf(entry.storedPercent);
-      entry
-          .point
-          .figures()
-          .filter(point -> point.ratio() > 0)
-          .ifPresent(
-              point -> {
-                out.rate(name, point.partialBatches());
-                out.rates.put("honest beside " + name, point.honestBatches());
-                out.honestRates.add(point.honestBatches());
-                if (point.ratioMark().isEmpty()) {
-                  trusted.add(point);
-                }
-              });
-      if (entry.point.isWrong()) {
-        out.findings.add(
-            "There is no rate with " + name + ", since the partial kernel gave wrong hashes.");
+    for (StoredShare share : shares()) {
+      String name = nameOf(share.storedPercent);
+      TradeoffPoint point = share.point.value();
+      if (share.point.isWrong()) {
+        String why = ", since the partial kernel gave wrong hashes.";
+        out.add(Metric.remark(Tag.STORED_RATE, "There is no rate with " + name + why));
+      } else if (point != null && point.ratio() > 0) {
+        out.add(Metric.ofRate(Tag.STORED_RATE, Outcome.of(point.partialBatches())).labelled(name));
+        out.add(new Description.TimedRate(name, point.partialBatches(), false));
+        out.add(new Description.TimedRate("honest beside " + name, point.honestBatches(), true));
+        if (point.ratioMark().isEmpty()) {
+          trusted.add(point);
+        }
       }
     }
     if (!trusted.isEmpty()) {
-      Curve measured =
-          new Curve(
-              CHART,
-              trusted.stream()
-                  .map(point -> new Curve.Point(point.heldMib(), point.ratio()))
-                  .toList());
-      Curve modelled =
-          new Curve(
-              CHART,
-              Curve.Style.CEILING,
-              ", model",
-              trusted.stream()
-                  .flatMap(
-                      point ->
-                          point
-                              .trustedModel()
-                              .map(model -> new Curve.Point(point.heldMib(), model))
-                              .stream())
-                  .toList());
-      out.answer(
-          Question.PARTIAL_STORAGE,
-          new Answer(HalfTheMemory.inWords(trusted, run), List.of(), List.of(measured, modelled)));
+      String sentence = costOfHalfTheMemory(trusted, run);
+      new Answer(Answer.Question.PARTIAL_STORAGE, sentence, List.of(), curves(trusted)).addTo(out);
     }
   }
 
   @Override
   public void check(Run run, FigureCheck check) {
-    for (StoredShare entry : entries()) {
-      String name = "tradeoff at " + nameOf(entry.storedPercent) + ": ";
-      entry
-          .point
-          .figures()
-          .ifPresent(
-              stored -> {
-                TradeoffPoint derived =
-                    TradeoffPoint.of(
-                        entry.storedPercent / 100,
-                        0,
-                        0,
-                        stored.partialBatches(),
-                        stored.honestBatches(),
-                        stored.inlineBatches());
-                check.rate(name + "partial_batches", Outcome.of(stored.partialBatches()));
-                check.rate(name + "honest_batches", Outcome.of(stored.honestBatches()));
-                Optional.ofNullable(stored.inlineBatches())
-                    .ifPresent(rate -> check.rate(name + "inline_batches", Outcome.of(rate)));
-                check.same(name + "mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
-                check.same(name + "ratio", stored.ratio(), derived.ratio());
-                check.same(
-                    name + "model_ratio",
-                    Objects.requireNonNullElse(stored.modelRatio(), 0.0),
-                    Objects.requireNonNullElse(derived.modelRatio(), 0.0));
-              });
+    for (StoredShare share : shares()) {
+      TradeoffPoint stored = share.point.value();
+      if (stored == null) {
+        continue;
+      }
+      String name = "tradeoff at " + nameOf(share.storedPercent) + ": ";
+      Rate partial = stored.partialBatches();
+      Rate honest = stored.honestBatches();
+      Rate inline = stored.inlineBatches();
+      TradeoffPoint derived =
+          TradeoffPoint.of(share.storedPercent / 100, 0, 0, partial, honest, inline);
+      check.rate(name + "partial_batches", partial);
+      check.rate(name + "honest_batches", honest);
+      check.rate(name + "inline_batches", inline);
+      check.same(name + "mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
+      check.same(name + "ratio", stored.ratio(), derived.ratio());
+      check.same(
+          name + "model_ratio",
+          Objects.requireNonNullElse(stored.modelRatio(), 0.0),
+          Objects.requireNonNullElse(derived.modelRatio(), 0.0));
     }
   }
 
   @Override
   public void write(StepFiles files) {
-    for (StoredShare entry : entries()) {
-      String file = "stored-" + Text.plain(entry.storedPercent, 4) + ".txt";
-      files.addGate(file, entry.gate);
-      files.addFigures(file, entry.point);
+    for (StoredShare share : shares()) {
+      String file = "stored-" + Text.plain(share.storedPercent, 4) + ".txt";
+      files.addGate(file, share.gate);
+      files.addFigures(file, share.point);
     }
   }
 
-  private List<StoredShare> entries() {
+  /**
+   * Says how much slower a hash is with half of the honest kernel's memory. The points are sorted
+   * by their memory. The time of a hash is linear in the memory, so times are interpolated.
+   */
+  static String costOfHalfTheMemory(List<TradeoffPoint> points, Run run) {
+    TradeoffPoint least = points.getFirst();
+    double wholeMib = least.honestHeldMib();
+    double half = wholeMib / 2;
+    TradeoffPoint low =
+        points.reversed().stream().filter(each -> each.heldMib() <= half).findFirst().orElse(null);
+    if (low == null) {
+      return String.format(
+          "No point holds as little as half of the honest kernel's %s MiB; the smallest, with %s"
+              + " MiB, keeps %s%% of the rate.",
+          Text.plain(wholeMib, 0),
+          Text.plain(least.heldMib(), 0),
+          Text.figure(100 * least.ratio(), 0));
+    }
+    // If no point holds more than half, the honest kernel is the upper end.
+    Optional<TradeoffPoint> high =
+        points.stream().filter(point -> point.heldMib() > half).findFirst();
+    double highMib = high.map(TradeoffPoint::heldMib).orElse(wholeMib);
+    double weight = half == low.heldMib() ? 0 : (half - low.heldMib()) / (highMib - low.heldMib());
+    double time = (1 - weight) / low.ratio() + weight / high.map(TradeoffPoint::ratio).orElse(1.0);
+    String cost =
+        String.format(
+            "With half the memory (%s MiB in all) a hash takes %s%s times as long",
+            Text.plain(half, 0), weight == 0 ? "" : "about ", Text.figure(time, 0));
+    double noise = Math.max(low.noise(), high.map(TradeoffPoint::noise).orElse(0.0));
+    if (Math.abs(Math.log(time / BREAK_EVEN)) <= noise) {
+      return cost + ". The timings cannot tell whether that exceeds the break-even of 2 times.";
+    }
+    String verdict =
+        time > BREAK_EVEN
+            ? "costs more time than it saves memory"
+            : "saves more memory than it costs time";
+    return Shortcut.whyNoVerdict(run, time, BREAK_EVEN)
+        .map(why -> cost + ". This does not show whether that shortcut pays, because " + why + ".")
+        .orElse(cost + ", so that shortcut " + verdict + ".");
+  }
+
+  private static List<Curve> curves(List<TradeoffPoint> points) {
+    List<Curve.Point> measured = new ArrayList<>();
+    List<Curve.Point> model = new ArrayList<>();
+    for (TradeoffPoint point : points) {
+      measured.add(new Curve.Point(point.heldMib(), point.ratio()));
+      point.trustedModel().ifPresent(ratio -> model.add(new Curve.Point(point.heldMib(), ratio)));
+    }
+    return List.of(
+        new Curve(CHART, measured), new Curve(CHART, Curve.Style.CEILING, ", model", model));
+  }
+
+  private List<StoredShare> shares() {
     return tradeoff == null ? List.of() : tradeoff;
   }
 }

@@ -4,7 +4,6 @@ import static gpubench.results.stored.StoredFolder.CHECKSUMS;
 import static gpubench.results.stored.StoredFolder.ROW;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.results.Description;
 import gpubench.results.FigureCheck;
 import gpubench.results.Run;
 import gpubench.system.Sha256;
@@ -265,7 +264,7 @@ public final class Verifier {
       }
       return;
     }
-    List<Description.Cell> cells = ResultsRow.cells(result, result.device().title());
+    List<ResultsRow.Cell> cells = ResultsRow.cells(result, result.device().title());
     for (int i = 0; i < ResultsRow.COLUMNS; i++) {
       String heading = table.getFirst().get(i);
       String cell = table.getLast().get(i);
@@ -279,7 +278,7 @@ public final class Verifier {
       }
       // A label may stand before the card.
       if (i == 0
-          ? !cell.contains(derived) || !cell.endsWith(ResultsRow.doubtsOf(result))
+          ? !cell.contains(derived) || !cell.endsWith(result.loweredRatesInBrief())
           : !Migration.isSameCell(cell, derived, result)) {
         faults.add(
             String.format(
@@ -288,7 +287,7 @@ public final class Verifier {
                 cell,
                 heading,
                 Run.FILE,
-                derived + (i == 0 ? ResultsRow.doubtsOf(result) : "")));
+                derived + (i == 0 ? result.loweredRatesInBrief() : "")));
       }
     }
   }

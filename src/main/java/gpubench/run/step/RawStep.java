@@ -128,11 +128,9 @@ final class RawStep implements Step {
     Telemetry telemetry = rate.telemetry();
     if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {
       String watts = Text.fixed(telemetry.meanWatts(), 0);
-      note.accept(
-          watts + " W and " + result.energyInWords(rate) + ", by " + telemetry.energyFrom());
+      String energy = MainRate.energyInWords(rate, telemetry.joulesPerMhash());
+      note.accept(watts + " W and " + energy + ", by " + telemetry.energyFrom());
     }
-    if (result.perTerahash() > 0) {
-      note.accept(result.costInWords());
-    }
+    result.costInWords().ifPresent(note);
   }
 }

@@ -229,7 +229,7 @@ class ReportTest {
   })
   void theShareOfTheCeilingIsPutInWords(double fraction, double noise, String words) {
     assertThat(
-            Summary.summary(
+            Summary.lines(
                     StoredRuns.loaded(
                             StoredRuns.with(
                                 StoredRuns.json(),
@@ -254,7 +254,7 @@ class ReportTest {
                         Map.of("dataset_mib", 512, "skipped", "no room"),
                         Map.of("dataset_mib", 1024, "mhash_per_s", 100))))
             .result();
-    assertThat(Summary.summary(run))
+    assertThat(Summary.lines(run))
         .anyMatch(line -> line.contains("at 64 MiB it is 8.0 times as fast as at 1 GiB"))
         .endsWith(
             "     64 MiB " + "█".repeat(40) + " 800.0",

@@ -3,7 +3,7 @@ package gpubench.results.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import gpubench.results.Question;
+import gpubench.results.Answer.Question;
 import gpubench.results.StudyPoint;
 import gpubench.results.stored.Runs;
 import gpubench.testing.StoredRuns;

@@ -13,7 +13,7 @@ class HalfTheMemoryTest {
   }
 
   private static String inWords(double ofTheCeiling, TradeoffPoint... points) {
-    return HalfTheMemory.inWords(List.of(points), TestRuns.reaching(ofTheCeiling));
+    return TradeoffResult.costOfHalfTheMemory(List.of(points), TestRuns.reaching(ofTheCeiling));
   }
 
   @Test

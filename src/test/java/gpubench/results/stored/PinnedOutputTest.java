@@ -46,7 +46,7 @@ class PinnedOutputTest {
               .as(Report.Format.HTML)
               .replaceAll("(?s)<(script|style)>.*?</\\1>", "")
               .replaceAll("(\\[(?:[\\d.]+,){6})[\\d.,]+", "$1...");
-      case "summary.txt" -> lines(run -> Summary.summary(run.result()));
+      case "summary.txt" -> lines(run -> Summary.lines(run.result()));
       case "compare.md" ->
           lines(run -> new Comparison(RUNS.get(1), run, Comparison.Rules.DEFAULT).lines());
       default -> lines(run -> FigureCheck.faults(run.result()).stream().sorted().toList());

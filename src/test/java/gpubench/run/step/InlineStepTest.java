@@ -76,7 +76,7 @@ class InlineStepTest implements StepContext.Recorder {
   void aVerdictNeedsAnHonestKernelNearItsCeiling(double fraction, double ratio, String ending) {
     Shortcut shortcut = Shortcut.of(TestRuns.steady(1024, ratio), TestRuns.steady(1024, 1));
     Run measured = TestRuns.reaching(fraction).with(InlineResult.of(Outcome.of(shortcut), null));
-    assertThat(new Description(measured).findings)
+    assertThat(Description.of(measured).sentences())
         .anyMatch(line -> line.contains("of the honest rate" + ending));
   }
 

@@ -77,7 +77,7 @@ class SweepTest {
     Run run = swept(20, 1, 1, 0.4).with(raw(512, 1));
     assertThat(run.json().get("knee").toString())
         .isEqualTo("{\"from_mib\":8,\"to_mib\":512,\"fall\":50.0,\"sizes_mib\":[8,512,1024,2048]}");
-    assertThat(new Description(run).findings)
+    assertThat(Description.of(run).sentences())
         .anyMatch(
             line -> line.startsWith("The cliff: at 8 MiB it is 50.0 times as fast as at 2 GiB."));
     assertThat(FigureCheck.faults(run)).noneMatch(fault -> fault.contains("knee"));
@@ -99,13 +99,14 @@ class SweepTest {
       })
   void theSentenceAgreesWithEverySizeThatWasMeasured(
       double inCache, double first, double second, double third, double raw, String sentence) {
-    assertThat(new Description(swept(inCache, first, second, third).with(raw(4096, raw))).findings)
+    assertThat(
+            Description.of(swept(inCache, first, second, third).with(raw(4096, raw))).sentences())
         .anyMatch(line -> line.startsWith(sentence));
   }
 
   @Test
   void aRawRunWithNoSizeInWholeMibIsNoPointOfTheSweep() {
-    assertThat(new Description(swept(1, 1, 1, 1).with(raw(0, 9))).findings)
+    assertThat(Description.of(swept(1, 1, 1, 1).with(raw(0, 9))).sentences())
         .anyMatch(line -> line.startsWith("No cliff: from 8 MiB to 2 GiB"));
   }
 
