@@ -5,26 +5,25 @@ import gpubench.pack.PackSpec;
 import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /**
- * A gate's verdict. A vector counts as passed when it was right in every launch. {@code notChecked}
- * names each check that the pack rules out and each part of its vectors that was not compared, with
- * the reason.
+ * The verdict of the <i>gate</i>, the checks that a kernel must pass before it is timed.
+ *
+ * @param passed how many test vectors were right in every launch
+ * @param notChecked the checks that the pack makes impossible, each with the reason
  */
 public record GateResult(
     int passed, int total, List<Check> checks, Map<String, String> notChecked) {
   public static final String CACHE_CHECK = "cache check";
   public static final String DATASET_CHECK = "dataset self-test";
 
-  /**
-   * Returns the name in {@code notChecked} of a size that was asked for and that nothing can check.
-   */
+  /** Returns the key in {@code notChecked} for a dataset size that nothing can check. */
   public static String nameOfSize(int datasetMib) {
     return "hashes at " + datasetMib + " MiB";
   }
@@ -36,7 +35,7 @@ public record GateResult(
     return new GateResult(passed, total, checks, all);
   }
 
-  /** One line of the gate. */
+  /** One check, which is one line of the gate's output. */
   public record Check(String name, boolean ok, String detail) {
     public static Check of(String name, Optional<String> difference, String onSuccess) {
       return new Check(name, difference.isEmpty(), difference.orElse(onSuccess));
@@ -53,33 +52,25 @@ public record GateResult(
 
   /** Returns the summary's sentences on the vectors. */
   String inWords() {
-    return "Vectors: "
-        + passed
-        + " of "
-        + total
-        + " passed."
-        + (notChecked.isEmpty()
-            ? ""
-            : " Not part of the gate: "
-                + String.join(", ", new TreeSet<>(notChecked.keySet()))
-                + ".");
+    String vectors = "Vectors: " + passed + " of " + total + " passed.";
+    String others = String.join(", ", new TreeSet<>(notChecked.keySet()));
+    return notChecked.isEmpty() ? vectors : vectors + " Not part of the gate: " + others + ".";
   }
 
   public List<String> lines() {
-    Check overall = new Check("OVERALL", ok(), passed + "/" + total);
-    return Stream.concat(
-            notChecked.entrySet().stream()
-                .map(check -> check.getKey() + ": n/a (" + check.getValue() + ")"),
-            Stream.concat(checks.stream(), Stream.of(overall)).map(Check::line))
-        .toList();
+    List<String> lines = new ArrayList<>();
+    notChecked.forEach((name, reason) -> lines.add(name + ": n/a (" + reason + ")"));
+    checks.forEach(check -> lines.add(check.line()));
+    lines.add(new Check("OVERALL", ok(), passed + "/" + total).line());
+    return lines;
   }
 
-  /** Whether the stored cache was right, which is a test of the memory and not of the kernel. */
+  /** Whether the pack's cache table was right. That tests the memory, and not the hash kernel. */
   public boolean cacheIntact() {
     return checks.stream().allMatch(check -> check.ok() || !check.name().startsWith(CACHE_CHECK));
   }
 
-  /** Whether the stored dataset was right as well. */
+  /** Whether both the pack's cache table and its dataset were right. */
   public boolean tablesIntact() {
     return cacheIntact()
         && checks.stream().allMatch(check -> check.ok() || !check.name().startsWith(DATASET_CHECK));
@@ -103,15 +94,14 @@ public record GateResult(
   }
 
   private static String hints(Pack pack) {
-    String vectors =
-        pack.spec().commands().containsKey(PackSpec.REFERENCE)
-            ? " Its reference may be what is wrong"
-                + (pack.vectors().lackHashes()
-                    ? "."
-                    : ", or its stored vectors, which 'pack vectors' renews.")
-            : pack.algorithm().isEmpty() && !pack.changes().isEmpty()
-                ? " With no reference, its vectors cannot follow --set."
-                : "";
+    String vectors = "";
+    if (pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
+      String orVectors = ", or its stored vectors, which 'pack vectors' renews.";
+      vectors =
+          " Its reference may be what is wrong" + (pack.vectors().lackHashes() ? "." : orVectors);
+    } else if (pack.algorithm().isEmpty() && !pack.changes().isEmpty()) {
+      vectors = " With no reference, its vectors cannot follow --set.";
+    }
     return vectors
         + (pack.guarantees(Guarantee.KNOWN_ARGUMENTS)
             ? ""

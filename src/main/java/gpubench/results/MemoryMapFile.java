@@ -28,14 +28,12 @@ public record MemoryMapFile(
   public List<String> missingFigures() {
     List<String> sentences = new ArrayList<>();
     if (!status.equals(Run.COMPLETE)) {
-      sentences.add(
-          String.format(
-              "the map is unfinished (%s), and is shown as far as it got.",
-              status + (error == null ? "" : ": " + error.lines().findFirst().orElse(""))));
+      String why = status + (error == null ? "" : ": " + error.lines().findFirst().orElse(""));
+      sentences.add("the map is unfinished (" + why + "), and is shown as far as it got.");
     }
-    sentences.addAll(
-        new MemoryMap(points.stream().filter(point -> point.outcome().figures().isEmpty()).toList())
-            .warnings());
+    List<MemoryMap.Point> missing = new ArrayList<>(points);
+    missing.removeIf(point -> point.outcome().value() != null);
+    sentences.addAll(new MemoryMap(missing).warnings());
     return sentences;
   }
 

@@ -10,7 +10,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a run was made with. The binaries and the peaks are known once its packs are released. */
+/**
+ * The software and host of a run. Binaries and peaks of memory are added when a pack is released.
+ */
 public record Provenance(
     @JsonUnwrapped Version gpubench,
     Host host,
@@ -35,7 +37,7 @@ public record Provenance(
         gpubench, host, all, usage.peakDeviceMib(), usage.peakHostMib(), stepSeconds);
   }
 
-  /** Adds this process's own peak to that of the one which drove the device. */
+  /** Adds the parent JVM's peak of host memory to the child's. */
   public Provenance plusOwnPeak() {
     Long both =
         Host.peakResidentMib()

@@ -7,9 +7,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A card's sensors at one moment. A sensor that is missing is null. {@code throttleReasons} holds
- * what the driver reported, which need not be a fault: {@code Slowdowns} judges that. {@code idle}
- * is the driver's own flag.
+ * A card's sensors at one moment. A sensor that is missing is null. {@code throttleReasons} and
+ * {@code idle} are the driver's raw flags, and a reported reason need not be a fault.
  */
 public record Reading(
     @Nullable Double coreMhz,

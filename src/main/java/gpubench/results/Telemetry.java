@@ -8,11 +8,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the sensors said around one timed step. Whatever rests on a missing sensor is null, and
- * {@code unknown} names it. {@code contradiction} says which readings cannot both be right. {@code
- * throttleReasons}, {@code atPowerLimitShare} and {@code otherProcesses} hold only what was
- * sustained. {@code atPowerLimitShare} is the share of the samples at a power limit that was not
- * lowered, which is no fault.
+ * What the card's sensors read around one timed step. A figure whose sensor is missing is null.
+ * Throttling, the power limit and other processes are recorded only if they lasted.
+ *
+ * @param contradiction which readings cannot both be right
+ * @param atPowerLimitShare the share of the samples at the default power limit, which is no fault
+ * @param unknown what cannot be known because a sensor is missing
  */
 public record Telemetry(
     String source,
@@ -40,7 +41,7 @@ public record Telemetry(
   /** One sensor over a step. */
   public record Range(double min, double mean, double max) {}
 
-  /** One moment, in seconds since the timing began. */
+  /** The sensors at one moment, given in seconds since the timing began. */
   public record Sample(
       double seconds,
       @Nullable Double watts,
@@ -84,7 +85,7 @@ public record Telemetry(
             Text.fixed(limit, 0), Text.fixed(usual, 0)));
   }
 
-  /** Whether the temperature has set no new high lately, or is unknown. */
+  /** Whether the temperature has stopped rising. An unknown temperature counts as settled. */
   public boolean hasSettled() {
     double end = series.isEmpty() ? 0 : series.getLast().seconds();
     return highestCelsiusUntil(end)

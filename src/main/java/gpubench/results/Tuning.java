@@ -5,11 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A search for one kernel's fastest variant. */
+/** The result of the tuner's search for the fastest variant of one kernel. */
 public record Tuning(String chosen, double seconds, List<Candidate> candidates) {
   /**
-   * One variant: its rate and its median ratio to the best before it, or else why it has none. The
-   * first is the default, which has no ratio.
+   * One variant that was tried. {@code overBest} is its median ratio to the best variant so far,
+   * which the first candidate lacks. A variant without a rate was {@code dropped} or {@code
+   * skipped}.
    */
   public record Candidate(
       String variant,

@@ -4,6 +4,6 @@ import gpubench.device.Device;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The binaries in use by pack and program, and the peaks of the process that drives the device. */
+/** The compiled kernels, by pack and role, and the child JVM's peak use of memory. */
 public record Usage(
     Map<String, Device.Binary> binaries, long peakDeviceMib, @Nullable Long peakHostMib) {}

@@ -1,15 +1,15 @@
 package gpubench.stats;
 
-/** What chance can explain. */
+/** Probabilities for checks that count random events, such as hashes below a target. */
 public final class Chance {
-  // This leaves a step of hundreds of looks with less than one false alarm in a million.
+  // A step that tests hundreds of times then has a false alarm less than once in a million.
   private static final double FALSE_ALARM = 1e-9;
   private static final double MISS = 0.05;
 
   private Chance() {}
 
   /**
-   * Whether independent events, of which {@code expected} were due, could have come to that count.
+   * Whether {@code count} independent events are plausible where {@code expected} were expected.
    * The test is Chernoff's bound, which holds for binomial and Poisson counts of any size.
    */
   public static boolean explains(double count, double expected) {
@@ -17,12 +17,12 @@ public final class Chance {
     return exponent < -Math.log(FALSE_ALARM);
   }
 
-  /** Returns the share of wrong items that so many random checks would catch 19 times in 20. */
+  /** Returns the share of wrong items that this many random checks detect with 95% probability. */
   public static double errorBound(long checks) {
     return -Math.expm1(Math.log(MISS) / checks);
   }
 
-  /** Returns the mean of a Poisson count that stops at {@code cap}. */
+  /** Returns the mean of a Poisson count that is capped at {@code cap}. */
   public static double meanUpTo(long cap, double expected) {
     double shortfall = 0;
     double logChance = -expected;

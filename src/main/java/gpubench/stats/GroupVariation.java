@@ -7,9 +7,12 @@ import java.util.Random;
 import java.util.stream.Collectors;
 
 /**
- * How far the means of several groups of samples lie apart. {@code noise} is the standard error of
- * one mean, {@code real} the standard deviation that is left beyond it, and {@code chance} how
- * often the same samples, dealt out at random, lie as far apart.
+ * How much the means of several groups of samples differ. A permutation test decides whether they
+ * really do (at a significance level of 1%).
+ *
+ * @param real the standard deviation of the means that is left after subtracting the noise
+ * @param noise the standard error of one mean
+ * @param chance the p-value: how often the shuffled samples give means that differ as much
  */
 public record GroupVariation(double real, double noise, double chance) {
   private static final int SHUFFLES = 999;

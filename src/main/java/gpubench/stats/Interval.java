@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** A 95% interval for the mean of a series whose neighbouring values are alike. */
+/** A 95% confidence interval for the mean of an autocorrelated time series. */
 final class Interval {
   private static final int BLOCKS = 16;
   // The correlation is itself an estimate, so it is taken this many standard errors higher.
@@ -18,8 +18,8 @@ final class Interval {
   private Interval() {}
 
   /**
-   * The wider of the two from the values themselves and from their means in blocks. The first sees
-   * strong correlation from one to the next, and the second slow swings under the noise.
+   * Returns the wider of two estimates. The one from the values themselves allows for correlation
+   * between neighbours, and the one from the means of blocks for slow changes under the noise.
    */
   static double halfWidth(double[] values) {
     if (values.length < 2 * BLOCKS) {
@@ -39,7 +39,7 @@ final class Interval {
     return DoubleStream.of(values).average().orElseThrow();
   }
 
-  // Correlated values are worth fewer independent ones.
+  // Treats the series as an AR(1) process, whose effective sample size is smaller than its length.
   private static double asAutoregression(double[] values, double caution) {
     int n = values.length;
     double mean = mean(values);

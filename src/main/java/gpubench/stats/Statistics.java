@@ -6,8 +6,10 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * The spread of a step's rate. {@code drift} is the last tenth's rate over the first's, less 1, and
- * {@code ci95Relative} the interval's half-width as a share of the rate.
+ * How a rate varied during its step, and its 95% confidence interval.
+ *
+ * @param drift the rate of the last tenth over that of the first tenth, less 1
+ * @param ci95Relative the interval's half-width as a share of the rate
  */
 public record Statistics(
     double medianMhashPerS,
@@ -25,7 +27,7 @@ public record Statistics(
   private static final double NOTABLE_DRIFT = 0.02;
   private static final int ENOUGH_POINTS = 20;
 
-  /** Works them out from the seconds of points of equal work. */
+  /** Computes the statistics from the durations of equal amounts of work. */
   static Statistics of(double[] seconds, double mhashPerPoint, double rate) {
     int n = seconds.length;
     List<Double> rates = DoubleStream.of(seconds).mapToObj(each -> mhashPerPoint / each).toList();

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** The times of equal batches. Neighbouring points merge when it is full, to bound its size. */
+/** The durations of equal batches. At 512 points, neighbours are merged to bound its size. */
 public final class TimeSeries {
   private static final int MAX_POINTS = 512;
 
@@ -22,7 +22,7 @@ public final class TimeSeries {
     mhashPerBatch = hashesPerBatch / 1e6;
   }
 
-  /** Takes up a stored series again, unless it is not one of that many batches. */
+  /** Rebuilds a stored series. Returns empty if its points do not hold that many batches. */
   public static Optional<TimeSeries> restored(Points points, long batches, long hashesPerBatch) {
     if (points.batchesPerPoint() < 1
         || points.seconds().size() > MAX_POINTS

@@ -1,4 +1,4 @@
-/** A step's bounded time series, and what follows from it. */
+/** Statistics for timings: time series, confidence intervals, quantiles and significance tests. */
 @NullMarked
 package gpubench.stats;
 

@@ -1,4 +1,4 @@
-/** What changed between two stored runs, and whether it is more than noise. */
+/** Finds what changed between two stored runs, and whether it is more than noise. */
 @NullMarked
 package gpubench.results.compare;
 

@@ -1,4 +1,4 @@
-/** Stored runs for people: the verdict in words, the page and the tables. */
+/** Presents runs to people: the summary in words, the HTML page, and tables in Markdown and CSV. */
 @NullMarked
 package gpubench.results.report;
 

@@ -2,6 +2,6 @@ package gpubench.results.step;
 
 import java.util.List;
 
-/** Cold compiles of the honest kernel. The first of the process is kept out of the samples. */
+/** One compiler's times for the honest kernel. Its first compile warms it up, and is discarded. */
 public record CompileTiming(
     double medianMs, List<Double> samplesMs, double discardedMs, String version) {}

@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** How much slower a hash is at a larger dataset size than at a smaller one. */
 public record Fall(Rate smaller, Rate larger) {
-  /** A fall by a fifth. Smaller falls are not worth a name. */
+  /** The ratio of a fall by a fifth. Smaller falls are not reported. */
   private static final double NOTABLE = 1.25;
 
   static final Comparator<Fall> BY_RATIO = Comparator.comparingDouble(Fall::ratio);
@@ -42,7 +42,7 @@ public record Fall(Rate smaller, Rate larger) {
     return "The cliff: " + deepest.get().inWords() + ".";
   }
 
-  /** Whether the rate clearly falls at some size, and then makes up half of that fall. */
+  /** Whether the rate clearly falls at some size, and then regains half of that fall. */
   static boolean hasADip(List<Rate> rates) {
     return notable(rates).stream().anyMatch(fall -> fall.recovery(rates).isPresent());
   }
@@ -55,10 +55,9 @@ public record Fall(Rate smaller, Rate larger) {
         falls.add(new Fall(rates.get(i), larger));
       }
     }
-    return falls.stream()
-        .filter(fall -> fall.ratio() >= NOTABLE)
-        .sorted(BY_RATIO.reversed())
-        .toList();
+    falls.removeIf(fall -> fall.ratio() < NOTABLE);
+    falls.sort(BY_RATIO.reversed());
+    return falls;
   }
 
   double ratio() {

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The neighbouring sizes between which the rate makes its first large fall. {@code fall} is the
- * whole fall, from the fastest size to the slowest larger one, over all of {@code sizesMib}.
+ * The two neighbouring dataset sizes between which the rate first falls steeply.
+ *
+ * @param fall the fastest rate over the slowest rate at a larger size, among {@code sizesMib}
  */
 public record Knee(int fromMib, int toMib, double fall, List<Integer> sizesMib) {
   private static final Comparator<Rate> BY_RATE = Comparator.comparingDouble(Rate::mhashPerS);

@@ -5,7 +5,7 @@ import gpubench.stats.GroupVariation;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** One program's batches, and those of the first program that took turns with them. */
+/** One program's rate, and its ratio to the first program, with which it was timed in turns. */
 public record ProgramRate(
     double mhashPerS, double ratio, int checkedHashes, Rate batches, Rate firstBatches) {
   public static ProgramRate of(Rate own, Rate first) {
@@ -18,14 +18,12 @@ public record ProgramRate(
         first);
   }
 
-  /** Whether its ratio may count towards the distribution. */
+  /** Whether both rates are trusted, and there are enough turns to estimate the noise. */
   boolean isUsable() {
     return Rate.mark(batches, firstBatches).isEmpty() && logRatios().size() > 1;
   }
 
-  /**
-   * Returns a sample for each turn, since a slow spell of the host falls on both batches of one.
-   */
+  /** Returns the log of each turn's ratio. A slow period affects both batches of a turn alike. */
   List<Double> logRatios() {
     return logRatios(batches, firstBatches);
   }

@@ -6,8 +6,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partial kernel at one share of the dataset, beside the batches of the other two kernels that
- * took turns with it. Without an inline kernel there is no {@code modelRatio}.
+ * The rate with one share of the dataset stored and the rest recomputed. The partial kernel is
+ * timed in turns with the honest and inline kernels, and {@code ratio} is its rate over the honest
+ * one.
+ *
+ * @param modelRatio the ratio that the honest and inline rates predict, if there is an inline
+ *     kernel
  */
 public record TradeoffPoint(
     double heldMib,
@@ -45,7 +49,7 @@ public record TradeoffPoint(
         inline);
   }
 
-  /** Returns how far off the ratio may be, on a logarithmic scale. */
+  /** Returns the half-width of the ratio's confidence interval, on a logarithmic scale. */
   double noise() {
     return partialBatches.noise() + honestBatches.noise();
   }

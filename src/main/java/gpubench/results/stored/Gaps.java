@@ -31,7 +31,10 @@ public record Gaps(String status, List<String> sentences) {
     return switch (folder.kind()) {
       case RUN -> ofRun(folder.results());
       case STUDY -> ofStudy(folder);
-      case MEMORY -> ofMemoryMap(folder.memoryMap());
+      case MEMORY -> {
+        MemoryMapFile map = folder.memoryMap();
+        yield new Gaps("status " + map.status(), map.missingFigures());
+      }
       case FLEET -> ofFleet(folder);
     };
   }
@@ -59,20 +62,14 @@ public record Gaps(String status, List<String> sentences) {
         results.stream().flatMap(run -> run.missingFigures().stream()).toList());
   }
 
-  private static Gaps ofMemoryMap(MemoryMapFile result) {
-    return new Gaps("status " + result.status(), result.missingFigures());
-  }
-
   private static Gaps ofStudy(StoredFolder study) {
     List<Runs.LoadedRun> runs = new ArrayList<>();
     List<String> sentences = new ArrayList<>();
     int points = 0;
     for (Map.Entry<String, StoredFolder> inner : study.inner().entrySet()) {
       try {
-        inner
-            .getValue()
-            .results()
-            .forEach(run -> runs.add(new Runs.LoadedRun(inner.getKey(), run)));
+        List<Run> results = inner.getValue().results();
+        results.forEach(run -> runs.add(new Runs.LoadedRun(inner.getKey(), run)));
       } catch (BenchException _) {
         sentences.add("the run in " + inner.getKey() + " cannot be read.");
         points += inner.getKey().startsWith(StudyStatus.REPEAT) ? 0 : 1;
@@ -119,10 +116,8 @@ public record Gaps(String status, List<String> sentences) {
       if (state.equals("finished")) {
         finished++;
       } else {
-        sentences.add(
-            String.format(
-                "host %s did not finish (%s).",
-                host.path("label").asText(), state + (reason.isEmpty() ? "" : ": " + reason)));
+        String why = state + (reason.isEmpty() ? "" : ": " + reason);
+        sentences.add("host " + host.path("label").asText() + " did not finish (" + why + ").");
       }
     }
     return new Gaps(

@@ -22,11 +22,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes records of stored files, which may lack fields or have unknown ones. A component that is
- * absent and not nullable becomes empty, or skipped where it is an outcome.
+ * Lets Jackson make records from stored files, which may lack fields or have unknown ones. An
+ * absent component that is not nullable becomes an empty string, list, map or record. An absent
+ * outcome becomes a skipped one.
  */
 final class LenientRecords extends ValueInstantiator.Delegating {
-  // Within this, no ratio of two figures overflows.
+  // Larger and smaller numbers are refused, so that no ratio of two figures overflows.
   private static final double EXTREME = 1e60;
 
   private static final Map<Class<?>, JsonNode> BLANKS =

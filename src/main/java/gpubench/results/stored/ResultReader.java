@@ -23,46 +23,60 @@ import gpubench.results.step.SecondPackResult;
 import gpubench.results.step.SweepResult;
 import gpubench.results.step.TradeoffResult;
 import gpubench.system.error.BadInputException;
-import gpubench.system.error.BenchException;
 import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 
-/** Reads result.json and the other stored JSON files, and refuses by name what is not one. */
+/**
+ * Reads result.json and the other stored JSON files.
+ *
+ * <p>These files may come from other people, so they are read within limits, which docs/results.md
+ * states. Whatever is damaged, foreign or too large is refused with a message that names the file.
+ */
 public final class ResultReader {
   private static final ObjectMapper MAPPER = LenientRecords.mapper();
-  // The longest sweep of the longest runs stays within these.
-  private static final long MOST_WEIGHT = 64 << 20;
+  private static final int MOST_TOKENS = 2_000_000;
   private static final JsonFactory LIMITED =
       JsonFactory.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(Json.MAX_DEPTH)
-                  .maxTokenCount(2_000_000)
+                  .maxTokenCount(MOST_TOKENS)
                   .build())
           .build();
+
+  // Two tokens, "{}", make a whole record, so the lists of large records have limits of their own.
+  private static final int MOST_RUNS = 128;
+  private static final Map<String, Integer> MOST_ENTRIES =
+      Map.of(
+          "/sweep", 256,
+          "/tradeoff", 32,
+          "/programs", 500,
+          "/tuning", 32,
+          "/memory/points", 4096,
+          "/points", 4096);
+
   private static final List<String> REQUIRED =
       List.of(
-          "/status",
-          "/label",
-          "/device/name",
-          "/device/lane",
-          "/device/kind",
-          "/pack/name",
-          "/pack/sha256");
-  private static final String TOO_LARGE = "it holds far more than any run does";
+          "status",
+          "label",
+          "device.name",
+          "device.lane",
+          "device.kind",
+          "pack.name",
+          "pack.sha256");
 
-  /** The parts of a run that its steps add, in the order in which the steps run. */
+  /** The parts of a run, in the order in which their steps run. */
   private static final List<Class<? extends StepResult>> STEP_RESULTS =
       List.of(
+          Preparation.class,
           MainRate.class,
           CostsResult.class,
           SweepResult.class,
@@ -73,32 +87,29 @@ public final class ResultReader {
           SecondPackResult.class,
           CompileResult.class);
 
-  /** The file is sound, but of a later release. */
+  /** The file may be intact, but a later release wrote it. */
   static final class NewerSchema extends BadInputException {
     NewerSchema(String file, String schema) {
       super(
-          String.format(
-              "%s has schema %s, and this gpubench reads up to %s. Use a newer gpubench.",
-              file, schema, Run.SCHEMA));
+          "%s has schema %s, and this gpubench reads up to %s. Use a newer gpubench.",
+          file, schema, Run.SCHEMA);
     }
   }
 
   private ResultReader() {}
 
   /** Reads one run's document, or the array that {@code --device all --json} prints. */
-  static List<Run> all(InputStream stream, String file, LongConsumer weights) throws IOException {
-    JsonNode tree = tree(stream, file);
-    long weight = weight(tree, false);
-    if (weight > MOST_WEIGHT) {
-      throw foreign(file, TOO_LARGE);
+  static List<Run> all(JsonNode tree, String file) {
+    if (!tree.isArray() || tree.isEmpty()) {
+      return List.of(of(tree, file));
     }
-    weights.accept(weight);
-    return (tree.isArray() && !tree.isEmpty() ? tree.valueStream() : Stream.of(tree))
-        .map(document -> of(document, file))
-        .toList();
+    if (tree.size() > MOST_RUNS) {
+      throw foreign(file, "it holds more than " + MOST_RUNS + " runs");
+    }
+    return tree.valueStream().map(document -> of(document, file)).toList();
   }
 
-  /** Reads any stored JSON file, within the limits. */
+  /** Parses any stored JSON file. */
   static JsonNode tree(InputStream stream, String file) throws IOException {
     try {
       JsonNode tree = MAPPER.readTree(LIMITED.createParser(stream));
@@ -106,16 +117,17 @@ public final class ResultReader {
         throw new JsonParseException("empty");
       }
       return tree;
-    } catch (StreamConstraintsException e) {
-      throw foreign(file, TOO_LARGE);
-    } catch (JsonProcessingException | CharConversionException e) {
+    } catch (StreamConstraintsException _) {
+      throw foreign(file, "it holds far more than any run does");
+    } catch (JsonProcessingException | CharConversionException _) {
       throw new BadInputException(
-          file
-              + " is cut short, damaged or not JSON. Name a run's folder, result.json or zip, or"
-              + " copy it again.");
+          "%s is cut short, damaged or not JSON. Name a run's folder, result.json or zip, or copy"
+              + " it again.",
+          file);
     }
   }
 
+  /** Makes a run of its document, which {@link Migration} first brings up to date in place. */
   public static Run of(JsonNode document, String file) {
     JsonNode schema = document.path("schema");
     if (schema.isIntegralNumber() && schema.doubleValue() > Run.SCHEMA) {
@@ -124,61 +136,44 @@ public final class ResultReader {
     if (!schema.isIntegralNumber() || schema.intValue() < 1) {
       throw foreign(file, "it has no schema number");
     }
-    for (String pointer : REQUIRED) {
-      if (!document.at(pointer).isTextual()) {
-        throw foreign(file, "it has no " + pointer.substring(1).replace('/', '.'));
+    for (String field : REQUIRED) {
+      if (!document.at("/" + field.replace('.', '/')).isTextual()) {
+        throw foreign(file, "it has no " + field);
       }
     }
-
-    Migration.upgrade((ObjectNode) document);
-    Run run = record(document, Run.class, file).with(record(document, Preparation.class, file));
+    Run run = record(Migration.upgrade((ObjectNode) document), Run.class, file);
     for (Class<? extends StepResult> type : STEP_RESULTS) {
       run = run.with(record(document, type, file));
     }
     return run;
   }
 
-  /** Makes a record of the fields that it knows, and names a field of the wrong type. */
+  /** Makes a record from the fields that it knows. The error for a wrong type names the field. */
   static <T> T record(JsonNode document, Class<T> type, String file) {
     if (!document.isObject()) {
       throw foreign(file, "it is not a JSON object");
     }
+    for (Map.Entry<String, Integer> limit : MOST_ENTRIES.entrySet()) {
+      if (document.at(limit.getKey()).size() > limit.getValue()) {
+        String field = limit.getKey().substring(1).replace('/', '.');
+        throw foreign(file, field + " has more than " + limit.getValue() + " entries");
+      }
+    }
     try {
       return MAPPER.treeToValue(document, type);
-    } catch (JsonProcessingException e) {
+    } catch (JsonMappingException e) {
       if (e.getCause() instanceof ArithmeticException extreme) {
         throw foreign(file, String.valueOf(extreme.getMessage()));
       }
-      throw foreign(
-          file,
-          (e instanceof JsonMappingException at
-                  ? at.getPath().stream()
-                      .map(
-                          step ->
-                              Objects.toString(
-                                  step.getFieldName(), String.valueOf(step.getIndex())))
-                      .collect(Collectors.joining("."))
-                  : "a field")
-              + " is of the wrong type");
+      StringJoiner field = new StringJoiner(".").setEmptyValue("a field");
+      e.getPath().forEach(at -> field.add(Objects.toString(at.getFieldName(), "" + at.getIndex())));
+      throw foreign(file, field + " is of the wrong type");
+    } catch (JsonProcessingException _) {
+      throw foreign(file, "a field is of the wrong type");
     }
   }
 
-  /**
-   * Returns about the bytes that a part takes as records. A sample is small, and the rest are not.
-   */
-  private static long weight(JsonNode node, boolean sample) {
-    if (node.isObject()) {
-      return (sample ? 40 : 1000)
-          + node.propertyStream()
-              .mapToLong(field -> weight(field.getValue(), field.getKey().equals("series")))
-              .sum();
-    }
-    return 24
-        + (node.isTextual() ? 2L * node.textValue().length() : 0)
-        + node.valueStream().mapToLong(item -> weight(item, sample)).sum();
-  }
-
-  private static BenchException foreign(String file, String why) {
+  private static BadInputException foreign(String file, String why) {
     return new BadInputException(
         "%s is not a result of gpubench: %s. Name a run's folder, result.json or zip.",
         file, Text.oneLine(why));

@@ -43,7 +43,6 @@ public final class Runs {
   private final Set<String> missing = new LinkedHashSet<>();
   private final Set<String> absent = new TreeSet<>();
   private final Set<String> unreadable = new TreeSet<>();
-  private long weight;
 
   private Runs(List<Path> paths) {
     for (Path path : paths) {
@@ -55,18 +54,12 @@ public final class Runs {
       }
       for (StoredFolder folder : found.stream().flatMap(StoredFolder::withInner).toList()) {
         add(folder);
-        if (weight > Runtime.getRuntime().maxMemory() / 2) {
-          Heap heap = Heap.ofThisProcess();
-          throw heap.tooSmall(
-              "the first " + runs.size() + " runs already take half of the heap",
-              2 * heap.presentMib(),
-              "name fewer runs");
-        }
+        requireRoom();
       }
     }
   }
 
-  /** Returns each run once, in the order given. Refuses with a line for every file at fault. */
+  /** Returns each run once, in the order given. Refuses with a line for each faulty file. */
   public static List<LoadedRun> load(List<Path> paths) {
     Runs read = new Runs(paths);
     read.refuse(true);
@@ -83,15 +76,13 @@ public final class Runs {
     List<LoadedRun> runs = load(List.of(path));
     if (runs.size() > 1) {
       throw new BadInputException(
-          Text.oneLine(
-              String.format(
-                  "%s holds %s runs. Name one run's own folder, such as %s.",
-                  path, runs.size(), runs.getLast().origin())));
+          "%s holds %s runs. Name one run's own folder, such as %s.",
+          Text.oneLine(path.toString()), runs.size(), runs.getLast().origin());
     }
     return runs.getFirst();
   }
 
-  /** Names what cannot be read as missing, unless nothing else is left or a path has no results. */
+  /** Lists unreadable results as missing. Refuses if none is readable, or if a path has none. */
   public static Contents loadReadable(List<Path> paths) {
     Runs read = new Runs(paths);
     read.refuse(read.runs.isEmpty() && read.memoryMaps.isEmpty());
@@ -105,7 +96,7 @@ public final class Runs {
   private void add(StoredFolder folder) {
     try {
       switch (folder.kind()) {
-        case RUN -> addRuns(folder.title(), folder.results(bytes -> weight += bytes));
+        case RUN -> addRuns(folder.title(), folder.results());
         case STUDY -> addRuns("", folder.pointsWithoutAFolder());
         case MEMORY -> memoryMaps.add(folder.memoryMap());
         case FLEET -> {}
@@ -114,6 +105,24 @@ public final class Runs {
     } catch (BenchException e) {
       unreadable.add(e.getMessage());
     }
+  }
+
+  /** Refuses more runs once they take half of the heap, since a report needs the other half. */
+  private void requireRoom() {
+    // The heap in use includes garbage, so a collection must confirm that it is full.
+    if (shareOfTheHeapInUse() > 0.75) {
+      System.gc();
+      if (shareOfTheHeapInUse() > 0.5) {
+        Heap heap = Heap.ofThisProcess();
+        String problem = "the first " + runs.size() + " runs already take half of the heap";
+        throw heap.tooSmall(problem, 2 * heap.presentMib(), "name fewer runs");
+      }
+    }
+  }
+
+  private static double shareOfTheHeapInUse() {
+    Runtime java = Runtime.getRuntime();
+    return (double) (java.totalMemory() - java.freeMemory()) / java.maxMemory();
   }
 
   private void addRuns(String origin, List<Run> results) {

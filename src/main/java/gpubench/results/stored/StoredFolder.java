@@ -8,6 +8,7 @@ import gpubench.text.Json;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.SoftReference;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
@@ -55,6 +55,8 @@ public final class StoredFolder {
   private final Reader reader;
   private final boolean lone;
   private @Nullable JsonNode status;
+  // Soft, because 'verify' may go through more runs than the heap can hold.
+  private SoftReference<List<Run>> parsedRuns = new SoftReference<>(null);
 
   StoredFolder(
       FolderKind kind,
@@ -128,12 +130,12 @@ public final class StoredFolder {
 
   /** Returns a run's result, or several from a file that {@code --device all --json} printed. */
   public List<Run> results() {
-    return results(_ -> {});
-  }
-
-  /** {@code weights} hears about how many bytes of memory the runs will take, before they do. */
-  List<Run> results(LongConsumer weights) {
-    return read(Run.FILE, stream -> ResultReader.all(stream, describe(Run.FILE), weights));
+    List<Run> runs = parsedRuns.get();
+    if (runs == null) {
+      runs = ResultReader.all(json(Run.FILE), describe(Run.FILE));
+      parsedRuns = new SoftReference<>(runs);
+    }
+    return runs;
   }
 
   /** Returns the figures of a memory map. */

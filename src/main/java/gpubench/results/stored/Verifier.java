@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -54,7 +53,7 @@ public final class Verifier {
     this.folder = folder;
   }
 
-  /** Lists every fault. It refuses a file that is no run, and an intact run of a newer schema. */
+  /** Lists every fault. Throws for a lone file that is no run, and for a run of a newer schema. */
   public static List<String> faults(StoredFolder folder) {
     Verifier verifier = new Verifier(folder);
     if (folder.kind() == FolderKind.RUN) {
@@ -126,15 +125,8 @@ public final class Verifier {
     return lost;
   }
 
-  private void checkRun() {
-    if (!folder.isLone()) {
-      checkFiles(true);
-    }
-    checkFigures();
-  }
-
   private void checkOtherKind() {
-    // Where the status cannot be read, any checksums still say what else is wrong.
+    // Even if the status cannot be read, the checksums may show what else is wrong.
     boolean full = false;
     try {
       full = folder.hasFullChecksums();
@@ -156,14 +148,11 @@ public final class Verifier {
 
   private void checkFiles(boolean extraFilesAreFaults) {
     if (!folder.names().contains(CHECKSUMS)) {
-      faults.add(
-          String.format(
-              "%s is missing. The %s may have been killed, or may still be running%s",
-              CHECKSUMS,
-              folder.kind().noun,
-              folder.kind().holdsOthers()
-                  ? ". 'gpubench " + folder.kind().noun + " --resume' finishes a killed one"
-                  : ""));
+      String noun = folder.kind().noun;
+      String fault =
+          CHECKSUMS + " is missing. The " + noun + " may have been killed, or may still be running";
+      String advice = ". 'gpubench " + noun + " --resume' finishes a killed one";
+      faults.add(folder.kind().holdsOthers() ? fault + advice : fault);
       return;
     }
     Map<String, String> listed = listedChecksums();
@@ -177,13 +166,11 @@ public final class Verifier {
     Set<String> accountedFor = new HashSet<>(listed);
     // An inner folder's files are checked when that folder is verified. Only its SHA256SUMS must be
     // listed here.
-    folder
-        .inner()
-        .forEach(
-            (path, inner) ->
-                inner.names().stream()
-                    .filter(name -> !name.equals(CHECKSUMS))
-                    .forEach(name -> accountedFor.add(path + name)));
+    for (Map.Entry<String, StoredFolder> inner : folder.inner().entrySet()) {
+      Set<String> names = new HashSet<>(inner.getValue().names());
+      names.remove(CHECKSUMS);
+      names.forEach(name -> accountedFor.add(inner.getKey() + name));
+    }
     for (String name : folder.names()) {
       boolean isTheUsers =
           folder.kind() == FolderKind.STUDY && LEFT_BY_A_STUDYS_RUNS.matcher(name).matches();
@@ -209,36 +196,36 @@ public final class Verifier {
   }
 
   private void checkFile(String name, String sha256) {
-    if (differs(name, sha256, stream -> stream).orElse(false)) {
-      if (differs(
-              name,
-              sha256,
-              stream -> new UnixLineEndingInputStream(new BufferedInputStream(stream), false))
-          .orElse(true)) {
-        faults.add(name + " differs from its checksum");
-      } else {
-        faults.add(
-            "git or an editor has changed the line endings, so the checksums do not hold. In that"
-                + " folder, undo the change with: find . -type f ! -path '*/.*' -exec sed -i"
-                + " 's/\\r$//' {} + (and for git, add '* -text' to a .gitattributes there)");
-      }
+    String actual = read(name, Verifier::sha256).orElse(null);
+    if (actual == null || actual.equalsIgnoreCase(sha256)) {
+      return;
+    }
+    if (read(name, Verifier::sha256WithUnixLines).filter(sha256::equalsIgnoreCase).isPresent()) {
+      faults.add(
+          "git or an editor has changed the line endings, so the checksums do not hold. In that"
+              + " folder, undo the change with: find . -type f ! -path '*/.*' -exec sed -i"
+              + " 's/\\r$//' {} + (and for git, add '* -text' to a .gitattributes there)");
+    } else {
+      faults.add(name + " differs from its checksum");
     }
   }
 
-  private Optional<Boolean> differs(String name, String sha256, UnaryOperator<InputStream> view) {
-    return read(
-        name,
-        stream -> {
-          MessageDigest digest = Sha256.start();
-          view.apply(stream)
-              .transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
-          return !HexFormat.of().formatHex(digest.digest()).equalsIgnoreCase(sha256);
-        });
+  private static String sha256(InputStream stream) throws IOException {
+    MessageDigest digest = Sha256.start();
+    stream.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+    return HexFormat.of().formatHex(digest.digest());
   }
 
-  private void checkFigures() {
-    if (!folder.isLone() && read(Run.FILE, InputStream::available).isEmpty()) {
-      return;
+  private static String sha256WithUnixLines(InputStream stream) throws IOException {
+    return sha256(new UnixLineEndingInputStream(new BufferedInputStream(stream), false));
+  }
+
+  private void checkRun() {
+    if (!folder.isLone()) {
+      checkFiles(true);
+      if (read(Run.FILE, InputStream::available).isEmpty()) {
+        return;
+      }
     }
     try {
       for (Run result : folder.results()) {
@@ -267,29 +254,23 @@ public final class Verifier {
     List<ResultsRow.Cell> cells = ResultsRow.cells(result, result.device().title());
     for (int i = 0; i < ResultsRow.COLUMNS; i++) {
       String heading = table.getFirst().get(i);
-      String cell = table.getLast().get(i);
-      String derived = Text.oneLine(cells.get(i).text()).strip();
       String derivedHeading = Text.oneLine(cells.get(i).heading()).strip();
       if (!Migration.isSameHeading(heading, derivedHeading, result)) {
-        faults.add(
-            String.format(
-                "%s has the heading '%s', but %s gives '%s'",
-                ROW, heading, Run.FILE, derivedHeading));
+        rowDiffers("the heading '" + heading + "'", derivedHeading);
       }
-      // A label may stand before the card.
-      if (i == 0
-          ? !cell.contains(derived) || !cell.endsWith(result.loweredRatesInBrief())
-          : !Migration.isSameCell(cell, derived, result)) {
-        faults.add(
-            String.format(
-                "%s has '%s' under '%s', but %s gives '%s'",
-                ROW,
-                cell,
-                heading,
-                Run.FILE,
-                derived + (i == 0 ? result.loweredRatesInBrief() : "")));
+      String cell = table.getLast().get(i);
+      String derived = Text.oneLine(cells.get(i).text()).strip();
+      // The first cell has the card between any label and any doubts.
+      String doubts = i == 0 ? result.loweredRatesInBrief() : "";
+      boolean isTheCard = i == 0 && cell.contains(derived) && cell.endsWith(doubts);
+      if (!isTheCard && !Migration.isSameCell(cell, derived + doubts, result)) {
+        rowDiffers("'" + cell + "' under '" + heading + "'", derived + doubts);
       }
     }
+  }
+
+  private void rowDiffers(String stored, String derived) {
+    faults.add(ROW + " has " + stored + ", but " + Run.FILE + " gives '" + derived + "'");
   }
 
   private List<String> lines(String name) {

@@ -128,6 +128,8 @@ final class SweepStep implements Step {
             knee.fromMib(), knee.toMib(), Text.fixed(knee.fall(), 1))
         + (cacheKib == 0
             ? ""
-            : "; the device reports a cache of " + Text.figure(cacheKib / 1024.0, 0) + " MiB");
+            : "; the device reports a last-level cache of "
+                + Text.figure(cacheKib / 1024.0, 0)
+                + " MiB");
   }
 }

@@ -210,12 +210,29 @@ class ReportTest {
             "/pack",
             "/pack/name",
             "/pack/sha256"));
+    Map<String, String> sentenceByField =
+        Map.of(
+            "/gate", "Vectors: 96 of 96 passed.",
+            "/sweep", "at 64 MiB it is 1.5 times as fast as at 1 GiB",
+            "/inline", "The shortcut of recomputing the dataset reaches 0.",
+            "/pack2", "The second pack, hourly, runs at");
     for (String pointer : pointers) {
       List<Runs.LoadedRun> runs = loaded(StoredRuns.with(StoredRuns.json(), pointer, null));
-      assertThat(new Report(runs, Map.of()).as(Report.Format.HTML))
+      Report report = new Report(runs, Map.of());
+      String page = report.as(Report.Format.HTML).replaceAll("(?s)<(script|style)>.*?</\\1>", "");
+      String tables = report.as(Report.Format.MD) + report.as(Report.Format.CSV);
+      assertThat(page.replaceAll("(?s)<script type=.module.*", "") + tables)
           .as(pointer)
-          .contains("<h1>")
-          .doesNotContain("NaN Mhash");
+          .doesNotContain("NaN", "Infinity", "null");
+      // A missing field may cost the figures of its own step, but no others.
+      boolean lacksTheRate = pointer.equals("/raw") || pointer.equals("/raw/mhash_per_s");
+      assertThat(page).as(pointer).contains(lacksTheRate ? "has no rate for" : "at 2.04 Mhash/s");
+      assertThat(tables.contains("| 2.04 ")).as(pointer).isEqualTo(!lacksTheRate);
+      sentenceByField.forEach(
+          (field, sentence) ->
+              assertThat(pointer.startsWith(field) || page.contains(sentence))
+                  .as("without %s, the page says '%s'", pointer, sentence)
+                  .isTrue());
     }
   }
 

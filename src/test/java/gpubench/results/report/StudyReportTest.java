@@ -1,6 +1,7 @@
 package gpubench.results.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.Answer.Question;
@@ -228,8 +229,26 @@ class StudyReportTest {
     assertThat(report.studyAsJson().get("points"))
         .map(point -> point.at("/parameters/size").intValue())
         .containsExactly(16, 64);
-    assertThat(report.as(Report.Format.HTML))
-        .contains(Stream.of(Question.values()).map(question -> question.words).toList());
+    assertThat(report.studyAsJson().get("drift"))
+        .singleElement()
+        .satisfies(
+            drift -> assertThat(drift.get("change").doubleValue()).isCloseTo(-0.1, within(1e-9)),
+            drift -> assertThat(drift.get("beyond_noise").booleanValue()).isTrue());
+    assertThat(report.studyAsCsv()).hasLineCount(3).doesNotContain(",90,");
+    // The repeat's rate is in neither the table of points nor the curve, but only in the details.
+    String page = report.as(Report.Format.HTML);
+    String answers = page.substring(page.indexOf("<body>"), page.indexOf("In detail:"));
+    assertThat(answers)
+        .containsSubsequence(
+            Question.COMPARISON.words,
+            "was 10.00% slower",
+            ">100.0 Mhash/s<",
+            ">25.0 Mhash/s<",
+            Question.PARAMETERS.words,
+            "costs 4.00 times")
+        .contains(Stream.of(Question.values()).map(question -> question.words).toList())
+        .doesNotContain("90.0");
+    assertThat(page).contains("\"x\":[16,64],\"y\":[1E+2,25]", "card, again");
   }
 
   @Test

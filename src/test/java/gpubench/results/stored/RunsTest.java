@@ -18,9 +18,11 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,6 +112,40 @@ class RunsTest {
         .isInstanceOf(BenchException.class)
         .hasMessageContainingAll(
             run + "/result.json", message, folder.resolve("absent") + ": No such file");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/sweep,256", "/tradeoff,32", "/programs,500", "/memory/points,4096"})
+  void aListMayBeAsLongAsTheOptionsAllowAndNoLonger(String list, int most) {
+    IntFunction<Run> read =
+        length ->
+            ResultReader.of(
+                StoredRuns.with(StoredRuns.json(), list, Collections.nCopies(length, Map.of())),
+                "file");
+
+    assertThat(read.apply(most).json().at(list)).hasSize(most);
+    assertThatThrownBy(() -> read.apply(most + 1))
+        .hasMessageContainingAll("file is not a result", "more than " + most + " entries");
+  }
+
+  @Test
+  void aFileOfTooManyRunsTokensOrLevelsIsRefused() throws IOException {
+    Map<String, String> messageByText =
+        Map.of(
+            "[" + "{},".repeat(128) + "{}]", "more than 128 runs",
+            "[" + "0,".repeat(2_000_000) + "0]", "far more than any run",
+            "[".repeat(65) + "]".repeat(65), "far more than any run");
+    for (Map.Entry<String, String> each : messageByText.entrySet()) {
+      Path file = Files.writeString(folder.resolve("large.json"), each.getKey());
+      assertThatThrownBy(() -> Runs.loadOne(file)).hasMessageContaining(each.getValue());
+    }
+  }
+
+  @Test
+  void aFolderParsesItsResultOnce() {
+    StoredFolder stored = FolderSearch.at(StoredRuns.REAL).getFirst();
+
+    assertThat(stored.results()).isSameAs(stored.results());
   }
 
   @Test
