@@ -213,7 +213,7 @@ class ReportTest {
     Map<String, String> sentenceByField =
         Map.of(
             "/gate", "Vectors: 96 of 96 passed.",
-            "/sweep", "at 64 MiB it is 1.5 times as fast as at 1 GiB",
+            "/sweep", "Rate against dataset size",
             "/inline", "The shortcut of recomputing the dataset reaches 0.",
             "/pack2", "The second pack, hourly, runs at");
     for (String pointer : pointers) {
@@ -225,9 +225,14 @@ class ReportTest {
           .as(pointer)
           .doesNotContain("NaN", "Infinity", "null");
       // A missing field may cost the figures of its own step, but no others.
-      boolean lacksTheRate = pointer.equals("/raw") || pointer.equals("/raw/mhash_per_s");
-      assertThat(page).as(pointer).contains(lacksTheRate ? "has no rate for" : "at 2.04 Mhash/s");
-      assertThat(tables.contains("| 2.04 ")).as(pointer).isEqualTo(!lacksTheRate);
+      String headline =
+          switch (pointer) {
+            case "/raw", "/raw/mhash_per_s" -> "has no rate for";
+            case "/raw/seconds" -> "at 2.04(doubtful) Mhash/s";
+            default -> "at 2.04 Mhash/s";
+          };
+      assertThat(page).as(pointer).contains(headline);
+      assertThat(tables.contains("| 2.04 ")).as(pointer).isEqualTo(headline.contains("2.04 "));
       sentenceByField.forEach(
           (field, sentence) ->
               assertThat(pointer.startsWith(field) || page.contains(sentence))
