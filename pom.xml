@@ -17,6 +17,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- The thresholds keep Java's optimizing compiler to the hottest code, such as the CPU references. -->
     <test.java.options>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000</test.java.options>
+    <!-- How many integration tests run at once. -->
+    <test.parallelism>3</test.parallelism>
     <errorprone.version>2.53.0</errorprone.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=gpubench -XepOpt:NullAway:JSpecifyMode=true</errorprone>
   </properties>
@@ -229,7 +231,7 @@
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.default = concurrent
               junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+              junit.jupiter.execution.parallel.config.fixed.parallelism = ${test.parallelism}
             </configurationParameters>
           </properties>
         </configuration>

@@ -49,7 +49,7 @@ class OwnReferenceIT {
         .contains("reference.command", "at 2 MiB", "AssertionError")
         .doesNotContain("card");
     SavedRun run = SavedRun.in(folder);
-    assertThat(run.cells().get(6)).matches("2:n/a / 3:[0-9.]+");
+    assertThat(run.cells().get(6)).matches("2:n/a / 3:" + SavedRun.RATE);
     assertThat(run.text("/sweep/1/checked_by")).isEqualTo("reference");
     assertThat(run.json().get("warnings"))
         .anyMatch(warning -> warning.asText().startsWith("no figure for sweep 2 MiB: "));

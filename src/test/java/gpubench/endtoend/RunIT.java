@@ -156,7 +156,7 @@ class RunIT {
     assertThat(result.out()).isEqualTo(Files.readString(folder.resolve("results.md")));
     assertThat(run.cells().subList(7, 10)).containsExactly("n/a", "n/a(vectors)", "n/a(vectors)");
     assertThat(run.cells().getLast()).matches("\\d+\\(cached\\)");
-    assertThat(run.cells().get(6)).matches("2:[0-9.]+ / 2048:n/a / 99999:n/a");
+    assertThat(run.cells().get(6)).matches("2:" + SavedRun.RATE + " / 2048:n/a / 99999:n/a");
     assertThat(run.text("/sweep/1/skipped")).contains("2048 MiB dataset does not fit");
     assertThat(run.json().get("inline").has("mhash_per_s")).isFalse();
   }
@@ -216,7 +216,7 @@ class RunIT {
         pack, "hash.c", STORE, "if (dataset_words == 524288u) out[1ul << 50] = 1;\n" + STORE);
     Cli.onPocl(folder).run(SHORT + "--pack2 none --sweep 1,2,3").expect(0);
     SavedRun run = SavedRun.in(folder);
-    assertThat(run.cells().get(6)).matches("1:[0-9.]+ / 2:n/a / 3:[0-9.]+");
+    assertThat(run.cells().get(6)).matches("1:" + SavedRun.RATE + " / 2:n/a / 3:" + SavedRun.RATE);
     assertThat(run.text("/sweep/1/skipped")).contains("crashed in native code");
     assertThat(run.number("/inline/ratio")).isPositive();
     assertThat(Folders.list(folder, "*"))

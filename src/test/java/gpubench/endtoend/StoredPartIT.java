@@ -44,7 +44,10 @@ class StoredPartIT {
   @Test
   void eachShareIsGatedTimedAndHeldToTheModel() throws Exception {
     Cli.Result result =
-        Cli.onPocl(folder).run(SHORT + "--pack tiny-mh --stored 99.5,0,50%,100").expect(0);
+        Cli.onPocl(folder)
+            .withLongLaunches()
+            .run(SHORT + "--pack tiny-mh --stored 99.5,0,50%,100")
+            .expect(0);
 
     SavedRun run = SavedRun.in(folder);
     List<JsonNode> points = run.json().get("tradeoff").valueStream().toList();

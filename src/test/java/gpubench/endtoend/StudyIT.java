@@ -28,7 +28,7 @@ class StudyIT {
     Path wrong = folder.resolve("wrong");
     TestPacks.besideTiny(wrong);
     TestPacks.edit(wrong, "hash.c", "pass < 8", "pass < 7");
-    Cli cli = Cli.onPocl(folder);
+    Cli cli = Cli.onPocl(folder).withLongLaunches();
     Cli.Running running =
         cli.start(
             "study tiny-mh wrong --vary program_seed=tiny,tiny+1 --price-per-hour 3.6" + SHORT);
@@ -144,6 +144,7 @@ class StudyIT {
   void pointsOverOneDatasetBuildItOnceAndProgramsTakeTurnsWithTheFirst() throws Exception {
     JsonNode study =
         Cli.onPocl(folder)
+            .withLongLaunches()
             .run("study tiny-mh --vary program_seed=tiny,tiny+1 --programs 2" + SHORT)
             .expect(0)
             .json();

@@ -126,8 +126,8 @@ public final class Cli {
   }
 
   /**
-   * Uses launches that outlast the stalls of a busy host. A test that times for more than a moment
-   * needs them, or the idle gaps would make its rate doubtful.
+   * Uses launches that outlast the stalls of a busy host. A test needs them if it depends on a
+   * trusted rate, since idle gaps between short launches can get the rate marked as doubtful.
    */
   public Cli withLongLaunches() {
     return with("GPUBENCH_LAUNCH_MS", LONG_LAUNCH_MS);

@@ -25,6 +25,12 @@ import java.util.Set;
  * schema, so every test that reads a run also tests how it was saved.
  */
 public record SavedRun(Path folder, JsonNode json) {
+  /**
+   * A pattern for a rate in a cell. It allows the mark that a busy host causes by stalling between
+   * two launches, so it suits tests that are not about that mark.
+   */
+  public static final String RATE = "[0-9.]+(\\(doubtful\\))?";
+
   /** Opens the only run folder inside an output folder. */
   public static SavedRun in(Path out) throws IOException, InterruptedException {
     List<Path> folders = Folders.list(out, "results-*");
