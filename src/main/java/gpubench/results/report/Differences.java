@@ -1,8 +1,12 @@
 package gpubench.results.report;
 
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -18,17 +22,22 @@ final class Differences<T> {
   /** Items are peers if {@code peerKey} gives equal values for them. */
   Differences(List<T> items, Function<T, ?> peerKey, Function<T, Map<String, String>> conditions) {
     for (List<T> peers : items.stream().collect(Collectors.groupingBy(peerKey)).values()) {
-      List<Map<String, String>> all = peers.stream().map(conditions).toList();
-      for (int i = 0; i < peers.size(); i++) {
+      Map<String, Set<String>> valuesByName = new HashMap<>();
+      for (T peer : peers) {
+        conditions
+            .apply(peer)
+            .forEach(
+                (name, value) ->
+                    valuesByName.computeIfAbsent(name, _ -> new HashSet<>()).add(value));
+      }
+      valuesByName.values().removeIf(values -> values.size() == 1);
+      for (T peer : peers) {
+        Map<String, String> differing = new LinkedHashMap<>(conditions.apply(peer));
+        differing.keySet().retainAll(valuesByName.keySet());
         StringBuilder text = new StringBuilder();
-        for (Map.Entry<String, String> own : all.get(i).entrySet()) {
-          String name = own.getKey();
-          String value = own.getValue();
-          if (all.stream().anyMatch(peer -> !peer.getOrDefault(name, value).equals(value))) {
-            text.append(", ").append(name).append(' ').append(value);
-          }
-        }
-        words.put(peers.get(i), text.toString());
+        differing.forEach(
+            (name, value) -> text.append(", ").append(name).append(' ').append(value));
+        words.put(peer, text.toString());
       }
     }
   }
