@@ -56,11 +56,10 @@ INLINE u32 load_word_past_l1(GLOBAL const u32 *address) {
 #endif
 }
 
-INLINE u32 load_word(u32 flavour, GLOBAL const u32 *address) {
-  if (flavour == LOAD_READ_ONLY) return READ_ONLY(address);
-  if (flavour == LOAD_PAST_L1) return load_word_past_l1(address);
-  return *address;
-}
+// This must be a macro. In a function, LLVM would merge the three loads before it knew the flavour, and AMD's load
+// would no longer be non-temporal.
+#define LOAD_WORD(flavour, address) \
+  (flavour == LOAD_READ_ONLY ? READ_ONLY(address) : flavour == LOAD_PAST_L1 ? load_word_past_l1(address) : *(address))
 
 // Loads 16 bytes in the shape's LOAD_FLAVOUR.
 INLINE uint4 load_quad(GLOBAL const uint4 *address) {

@@ -15,7 +15,7 @@
 INLINE u32 word_at(u32 address, GLOBAL const u32 *stored, u32 stored_words, GLOBAL const u32 *cache, u32 dataset_words,
                    u32 cache_lines) {
   const Words index = {{mulhi(address, dataset_words)}};
-  u32 word = index.of[0] < stored_words ? load_word(LOAD_FLAVOUR, stored + index.of[0]) : 0;
+  u32 word = index.of[0] < stored_words ? LOAD_WORD(LOAD_FLAVOUR, stored + index.of[0]) : 0;
   if (index.of[0] >= stored_words) word = compute_words(index, cache, cache_lines).of[0];
   return word;
 }

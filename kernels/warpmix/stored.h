@@ -67,7 +67,7 @@ INLINE void prefetch_a_few(const vector *index, u32 turn, u32 *prefetched, GLOBA
 
 INLINE void xor_words(vector *target, const vector *address, vector *index, u32 turn, u32 prefetched,
                       GLOBAL const u32 *dataset, u32 words) {
-  EACH_VECTOR(v) target[v] ^= load_word(LOAD_FLAVOUR, dataset + mulhi(address[v], words));
+  EACH_VECTOR(v) target[v] ^= LOAD_WORD(LOAD_FLAVOUR, dataset + mulhi(address[v], words));
 }
 
 #endif
