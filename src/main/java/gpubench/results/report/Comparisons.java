@@ -8,9 +8,12 @@ import gpubench.results.Tag;
 import gpubench.stats.Statistics;
 import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Answers a study's first question with a table of its points for each card. */
@@ -58,12 +61,36 @@ final class Comparisons {
           "The drift is unknown, since no point was measured alike at both the study's start and"
               + " its end.");
     }
+    sentences.addAll(changedKernels(points));
     List<ReportedRun> all = points.stream().map(StudyRun::reported).toList();
     if (all.stream().noneMatch(run -> run.shownRate().isPresent() && run.has(Tag.WATTS))) {
       sentences.add("Watts and joules need a power sensor, and a raw run of at least 3 s.");
     }
     if (all.stream().noneMatch(run -> run.has(Tag.PRICE_PER_HOUR))) {
       sentences.add("Money needs --price-per-hour.");
+    }
+    return sentences;
+  }
+
+  /** Names each pack whose points come from different versions of it, as after an upgrade. */
+  private static List<String> changedKernels(List<StudyRun> points) {
+    List<StudyRun> begun = StudyRun.begun(points).stream().filter(StudyRun::isOfAStudy).toList();
+    List<String> sentences = new ArrayList<>();
+    for (List<StudyRun> ofOnePack : StudyRun.by(run -> run.place().pack(), begun).values()) {
+      // A point may lack its pack's digest. Another set of files then still shows a change.
+      Set<Set<String>> fileNames = new HashSet<>();
+      Set<String> digests = new HashSet<>();
+      for (StudyRun run : ofOnePack) {
+        fileNames.add(run.run().pack().files().keySet());
+        Optional.ofNullable(run.place().packSha256()).ifPresent(digests::add);
+      }
+      if (fileNames.size() > 1 || digests.size() > 1) {
+        sentences.add(
+            "The kernel or the manifest of pack "
+                + Text.oneLine(ofOnePack.getFirst().place().pack())
+                + " has changed between these points, which alone may change their rates. The"
+                + " notes say which version of the pack each point had.");
+      }
     }
     return sentences;
   }

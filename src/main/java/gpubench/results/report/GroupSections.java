@@ -1,5 +1,6 @@
 package gpubench.results.report;
 
+import gpubench.pack.Packs;
 import gpubench.results.Answer;
 import gpubench.results.Curve;
 import gpubench.results.Run;
@@ -44,14 +45,31 @@ final class GroupSections {
             ? group.leaders()
             : List.of(Summary.headline(group.members().getFirst().run()));
     List<Plot> plots = plots(group, !inAStudy);
-    Section.Block block =
-        new Section.Block("", leaders, missingFigures(group), table(group), plots);
+    Section.Block block = new Section.Block("", leaders, warnings(group), table(group), plots);
     return new Section(group.title(), inAStudy, List.of(block), stories);
+  }
+
+  private static List<String> warnings(Group group) {
+    List<String> warnings = new ArrayList<>(missingFigures(group));
+    Map<Map<String, String>, List<String>> namesByKernel = new LinkedHashMap<>();
+    for (ReportedRun member : group.members()) {
+      Map<String, String> kernel = Packs.kernelFiles(member.run().pack().files());
+      namesByKernel.computeIfAbsent(kernel, _ -> new ArrayList<>()).add(member.name());
+    }
+    if (namesByKernel.size() > 1) {
+      List<String> lists =
+          namesByKernel.values().stream().map(each -> String.join(", ", each)).toList();
+      warnings.add(
+          "these runs compute the same hash, but their kernels' sources differ: "
+              + String.join(" against ", lists)
+              + ".");
+    }
+    return warnings;
   }
 
   /** Returns the ranking alone. In a study, the study's own table has the warnings. */
   static Section tableOnly(Group group, boolean inAStudy) {
-    List<String> warnings = inAStudy ? List.of() : missingFigures(group);
+    List<String> warnings = inAStudy ? List.of() : warnings(group);
     Section.Block block = new Section.Block("", List.of(), warnings, table(group), List.of());
     return new Section(group.title(), List.of(block));
   }

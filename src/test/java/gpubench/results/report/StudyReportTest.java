@@ -111,6 +111,29 @@ class StudyReportTest {
   }
 
   @Test
+  void theTableSaysWhenAPacksKernelHasChangedBetweenItsPoints() {
+    String changed = "The kernel or the manifest of pack h has changed between these points";
+    ObjectNode first = point(1, "16", 100, false);
+    ObjectNode withoutDigest = later("64", 1, "/pack/files/other.h", "0");
+    withoutDigest.withObject("/options/study").remove("pack_sha256");
+
+    assertThat(of(first, later("64", 1)).studyAsMarkdown()).doesNotContain(changed);
+    assertThat(of(first, withoutDigest).studyAsMarkdown()).contains(changed);
+    assertThat(of(first, later("64", 1, "/options/study/pack_sha256", "def")).studyAsMarkdown())
+        .contains(changed, "pack abc", "pack def");
+  }
+
+  @Test
+  void aRankingSaysWhichRunsHadAnotherKernel() {
+    ObjectNode other = StoredRuns.with(run("new", "h", 90), "/pack/files/hash.c", "0");
+
+    assertThat(of(run("a", "h", 100), run("b", "h", 95)).as(Report.Format.MD))
+        .doesNotContain("sources differ");
+    assertThat(of(run("a", "h", 100), run("b", "h", 95), other).as(Report.Format.MD))
+        .contains("sources differ: a, b against new.");
+  }
+
+  @Test
   void likeStudiesShareACurveWithTheLatestRateAtEachValue() {
     assertThat(
             curveSentences(point(1, "16", 900, false), point(2, "64", 50, false), later("16", 100)))
