@@ -90,8 +90,6 @@ LARGE_KERNEL void hash_nonces(GLOBAL uint4 *out, GLOBAL unit *part0, GLOBAL unit
   // Read 0 gets the entry from which the seed is made, as a sum of one entry. Reads 1 to 32 make the real sum.
   NO_UNROLL
   for (u32 read = 0; read <= SUMMED_ENTRIES; read++) {
-    const bool ends_a_sum = read % SUMMED_ENTRIES == 0;
-
     // Adds the entries that are stored, and queues the others.
     sync_group();
 #ifdef SHAPE_CPU
@@ -119,7 +117,7 @@ LARGE_KERNEL void hash_nonces(GLOBAL uint4 *out, GLOBAL unit *part0, GLOBAL unit
 
     // Computes the queued entries. Any that are too few to keep the whole group busy wait, unless a sum is needed now.
     sync_group();
-    const u32 all = queued, left = ends_a_sum ? 0 : all % (GROUP_SIZE * CELL_WIDTH);
+    const u32 all = queued, left = read % SUMMED_ENTRIES == 0 ? 0 : all % (GROUP_SIZE * CELL_WIDTH);
     NO_UNROLL
     for (u32 place = left + LOCAL_ID * CELL_WIDTH; place < all; place += GROUP_SIZE * CELL_WIDTH) {
       Elements wanted, words[4];
@@ -137,7 +135,7 @@ LARGE_KERNEL void hash_nonces(GLOBAL uint4 *out, GLOBAL unit *part0, GLOBAL unit
 
     // Hashes a finished sum into the seed or the final hash, and chooses the next entries.
     ROLLED(c, CELLS_PER_THREAD) {
-      if (ends_a_sum) {
+      if (read % SUMMED_ENTRIES == 0) {
         cell columns[8];
         take_sums(columns, sums, c);
         if (read == 0) {
