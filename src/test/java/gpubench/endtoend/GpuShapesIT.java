@@ -50,14 +50,11 @@ class GpuShapesIT {
   @ParameterizedTest
   @ValueSource(ints = {16, 32, 64})
   void theSubGroupShapePassesAtEveryWidth(int width) throws Exception {
-    TestPacks.edit(
-        pack,
-        "hash.c",
+    editHashKernels(
         "KERNEL SUB_GROUPS_OF(32)",
         "KERNEL __attribute__((intel_reqd_sub_group_size(" + width + ")))");
     // Makes every hash wrong unless the width is as asked, and the path is the one for that width.
-    TestPacks.edit(
-        pack, "hash.c", "pass < 8", "pass < 8 * (get_max_sub_group_size() == " + width + ")");
+    editHashKernels("pass < 8", "pass < 8 * (get_max_sub_group_size() == " + width + ")");
     TestPacks.edit(
         pack,
         "exchange.h",
@@ -70,9 +67,7 @@ class GpuShapesIT {
   @ValueSource(ints = {32, 64})
   void theAmdShapePassesWithItsInstructionsModelledOnSubGroups(int wave) throws Exception {
     TestPacks.edit(pack, "pack.json", "opencl-amd", "opencl");
-    TestPacks.edit(
-        pack,
-        "hash.c",
+    editHashKernels(
         "KERNEL SUB_GROUPS_OF(32)",
         "KERNEL __attribute__((intel_reqd_sub_group_size(" + wave + ")))");
     TestPacks.edit(
@@ -250,6 +245,11 @@ class GpuShapesIT {
                 "TEAM",
                 1))
         + Packs.builtInProgram("probe/chase-gpu.c");
+  }
+
+  private void editHashKernels(String from, String to) throws IOException {
+    TestPacks.edit(pack, "hash.c", from, to);
+    TestPacks.edit(pack, "inline.c", from, to);
   }
 
   private void assertRight(Cli cli, String shape) throws Exception {

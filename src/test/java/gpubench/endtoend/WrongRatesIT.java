@@ -21,7 +21,7 @@ class WrongRatesIT {
   private static final String RUN =
       "run --quick --no-compile-times --pack pack --pack2 none --sweep none --tune none --minutes"
           + " 0.01 ";
-  private static final String FIRST = "  DECLARE_EXCHANGE;";
+  private static final String FIRST = "  Words r[8];";
   private static final String STORE = "digests[THREAD] =";
 
   @TempDir Path folder;
