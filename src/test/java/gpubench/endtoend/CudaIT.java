@@ -234,9 +234,7 @@ class CudaIT {
         TestPacks.copyOfTiny(folder.resolve("pack")).resolve("recompute.h"), "not_a_type x;\n");
     assertThat(
             Cli.onCudaSim(folder, "--throttle", "--other-process")
-                .run(
-                    SHORT.replace("tiny-mh", "pack")
-                        + "--pack2 none --no-compile-times --sweep none")
+                .run(SHORT + "--pack pack " + "--pack2 none --no-compile-times --sweep none")
                 .expect(0)
                 .err())
         .contains(
@@ -257,7 +255,7 @@ class CudaIT {
         "// Writes",
         "#ifndef __CUDACC_RTC__\n#error only NVRTC\n#endif\n// Writes");
     Cli.onCudaSim(folder, "--nvml-unsupported", "--memory-mib", "262")
-        .run(SHORT.replace("tiny-mh", "pack") + "--pack2 none --batches 1 --sweep auto")
+        .run(SHORT + "--pack pack " + "--pack2 none --batches 1 --sweep auto")
         .expect(0);
     SavedRun run = SavedRun.in(folder);
     assertThat(run.json().get("sweep").findValuesAsText("dataset_mib"))
