@@ -16,11 +16,11 @@ import gpubench.system.HostClock;
 import gpubench.system.OptionalParts;
 import gpubench.text.Json;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -77,9 +77,7 @@ public final class ChildMain {
       ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
       String scratch = System.getProperty(SCRATCH_PROPERTY);
       // A compiler that is still at work may add a file while the folder is being emptied.
-      for (int tries = 0;
-          scratch != null && tries < 10 && Files.exists(Path.of(scratch));
-          tries++) {
+      for (int tries = 0; tries < 10 && scratch != null && new File(scratch).exists(); tries++) {
         Folders.discard(Path.of(scratch));
       }
     } finally {

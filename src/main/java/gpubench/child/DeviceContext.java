@@ -106,12 +106,11 @@ public final class DeviceContext {
   /** Loads a pack. It shares the tables of the sibling, if that is loaded and has its dataset. */
   public void load(PackHandle handle, Pack pack, @Nullable PackHandle sibling) {
     LoadedPack other = packs.get(sibling);
-    boolean shares = other != null && other.pack.sharesDatasetWith(pack);
-    packs.put(
-        handle,
-        shares
-            ? new LoadedPack(requireNonNull(other), pack)
-            : new LoadedPack(device(), pack, target.shape()));
+    if (other != null && other.pack.sharesDatasetWith(pack)) {
+      packs.put(handle, new LoadedPack(other, pack));
+    } else {
+      packs.put(handle, new LoadedPack(device(), pack, target.shape()));
+    }
   }
 
   public LoadedPack loaded(PackHandle handle) {

@@ -4,7 +4,7 @@ import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Lane;
 import gpubench.run.recompile.RecompilePlan;
-import gpubench.run.recompile.Route;
+import gpubench.run.recompile.RecompilePlan.Route;
 import gpubench.run.step.SweepSizes;
 import gpubench.run.step.TuningPlan;
 import gpubench.text.Setting;

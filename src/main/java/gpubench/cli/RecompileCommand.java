@@ -5,7 +5,7 @@ import gpubench.device.BindingName;
 import gpubench.pack.Packs;
 import gpubench.run.recompile.Recompile;
 import gpubench.run.recompile.RecompilePlan;
-import gpubench.run.recompile.Route;
+import gpubench.run.recompile.RecompilePlan.Route;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -107,12 +107,12 @@ final class RecompileCommand extends SharedOptionsCommand {
         () -> {},
         () -> {
           if (shared.json) {
-            terminal.print(Json.pretty(recompile.timings().json()));
+            terminal.print(Json.pretty(recompile.json()));
           } else {
-            recompile.timings().lines().forEach(terminal::println);
+            recompile.lines().forEach(terminal::println);
           }
         });
-    recompile.timings().requireSuccess();
+    recompile.requireSuccess();
   }
 
   private List<Route> routes() {

@@ -7,14 +7,17 @@ import gpubench.results.report.Summary;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.ResultsRow;
-import gpubench.results.stored.Runs;
+import gpubench.results.stored.Runs.LoadedRun;
 import gpubench.run.process.ChildStarter;
+import gpubench.run.process.ChildStarter.Caches;
 import gpubench.run.step.RunPlan;
 import gpubench.system.Progress;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -34,53 +37,47 @@ public final class Benchmark {
   /** Checks the output folder and chooses the devices. */
   public Benchmark(RunPlan plan, ChildStarter starter, Progress progress) {
     FolderWriter.requireUsableOut(plan.out());
-    runs =
-        DeviceGroup.of(
-            plan.devices(),
-            progress,
-            log -> startChild(plan, starter, log),
-            (device, log, bench) ->
-                new DeviceRun(
-                    plan,
-                    new DeviceSession(device, starter, _ -> bench.get()),
-                    log,
-                    started -> FolderWriter.create(FolderKind.RUN, plan.out(), started, log)));
+    DeviceGroup.Factory<DeviceRun> newRun =
+        (device, log, bench) ->
+            new DeviceRun(
+                plan,
+                new DeviceSession(device, starter, _ -> bench.get()),
+                log,
+                started -> FolderWriter.create(FolderKind.RUN, plan.out(), started, log));
+    runs = DeviceGroup.of(plan.devices(), progress, log -> startChild(plan, starter, log), newRun);
   }
 
-  /**
-   * Makes a study's point, which runs in the study's sessions and in folders inside the study's.
-   */
+  /** Makes a study's point, which uses the study's sessions and a folder inside the study's. */
   public Benchmark(
       RunPlan plan,
       List<DeviceSession> sessions,
       Function<Instant, FolderWriter> newFolder,
       Progress progress) {
     List<DeviceInfo> devices = sessions.stream().map(session -> session.device).toList();
-    runs =
-        new DeviceGroup<>(
-            devices,
-            progress,
-            (device, own) ->
-                new DeviceRun(
-                    plan, sessions.get(devices.indexOf(device)), new RunLog(own), newFolder));
+    BiFunction<DeviceInfo, Progress, DeviceRun> newRun =
+        (device, own) ->
+            new DeviceRun(plan, sessions.get(devices.indexOf(device)), new RunLog(own), newFolder);
+    runs = new DeviceGroup<>(devices, progress, newRun);
   }
 
   public static Bench startChild(RunPlan plan, ChildStarter starter, Progress log) {
-    return starter.start(
-        plan.target(),
-        plan.mayUseCachedKernels() ? ChildStarter.Caches.ON : ChildStarter.Caches.OFF,
-        log);
+    Caches caches = plan.mayUseCachedKernels() ? Caches.ON : Caches.OFF;
+    return starter.start(plan.target(), caches, log);
   }
 
   /** Throws if any device has failed. Each folder then keeps what was measured. */
   public void run() {
     // Compiles are timed, so they run in turn and get the CPU to themselves.
-    runs.inTurn(DeviceRun::openAndBuild);
-    runs.sideBySide(DeviceRun::gate);
-    runs.inTurn(DeviceRun::buildForTheSteps);
-    runs.sideBySide(DeviceRun::tuneAndMeasure);
-    runs.inTurn(DeviceRun::runAloneAndComplete);
+    runs.inTurn(phase(DeviceRun::openAndBuild));
+    runs.sideBySide(phase(DeviceRun::gate));
+    runs.inTurn(phase(DeviceRun::buildForTheSteps));
+    runs.sideBySide(phase(DeviceRun::tuneAndMeasure));
+    runs.inTurn(phase(DeviceRun::runAloneAndComplete));
     runs.requireSuccess();
+  }
+
+  private static Consumer<DeviceRun> phase(Consumer<DeviceRun> work) {
+    return run -> run.phase(() -> work.accept(run));
   }
 
   /** Ends every run that is still going on. Returns a line for the user about each. */
@@ -125,9 +122,9 @@ public final class Benchmark {
   }
 
   /** Returns each device's run and its folder, which is "" if the run ended before it had one. */
-  public List<Runs.LoadedRun> results() {
+  public List<LoadedRun> results() {
     return runs.all().stream()
-        .map(each -> new Runs.LoadedRun(each.path().map(Path::toString).orElse(""), each.run()))
+        .map(each -> new LoadedRun(each.path().map(Path::toString).orElse(""), each.run()))
         .toList();
   }
 }

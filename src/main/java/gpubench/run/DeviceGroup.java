@@ -1,16 +1,16 @@
 package gpubench.run;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.system.Progress;
+import gpubench.system.Progress.Activity;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -40,7 +40,7 @@ public final class DeviceGroup<T> {
   private final Progress user;
   private final List<Member<T>> members = new ArrayList<>();
   private final Map<DeviceInfo, BenchException> failures = new ConcurrentHashMap<>();
-  private final Map<String, Progress.Activity> activityByMark = new TreeMap<>();
+  private final Map<String, Activity> activityByMark = new TreeMap<>();
 
   /** A lone device takes over the child that chose it, since starting a driver takes a second. */
   public static <T> DeviceGroup<T> of(
@@ -102,11 +102,8 @@ public final class DeviceGroup<T> {
     if (failed.isEmpty()) {
       return;
     }
-    BenchException worst =
-        failed.stream()
-            .map(device -> requireNonNull(failures.get(device)))
-            .max(BenchException.bySeverity())
-            .orElseThrow();
+    List<BenchException> errors = failed.stream().map(failures::get).toList();
+    BenchException worst = Collections.max(errors, BenchException.bySeverity());
     if (members.size() == 1) {
       throw worst;
     }
@@ -145,20 +142,16 @@ public final class DeviceGroup<T> {
   }
 
   /** Returns all devices' activities as one: the sum of their rates, and the longest time left. */
-  private synchronized Progress.Activity combinedWith(String mark, Progress.Activity activity) {
+  private synchronized Activity combinedWith(String mark, Activity activity) {
     activityByMark.put(mark, activity);
-    Collection<Progress.Activity> all = activityByMark.values();
-    String steps =
-        all.stream().map(Progress.Activity::step).distinct().collect(Collectors.joining(", "));
-    return new Progress.Activity(
-        steps + " on " + Text.count(all.size(), "device", "devices"),
-        all.stream()
-            .flatMap(each -> Stream.ofNullable(each.mhashPerS()))
-            .reduce(Double::sum)
-            .orElse(null),
-        all.stream()
-            .flatMap(each -> Stream.ofNullable(each.secondsLeft()))
-            .reduce(Math::max)
-            .orElse(null));
+    Collection<Activity> all = activityByMark.values();
+    String steps = all.stream().map(Activity::step).distinct().collect(Collectors.joining(", "));
+    String devices = Text.count(all.size(), "device", "devices");
+    Stream<Double> rates = all.stream().flatMap(each -> Stream.ofNullable(each.mhashPerS()));
+    Stream<Double> left = all.stream().flatMap(each -> Stream.ofNullable(each.secondsLeft()));
+    return new Activity(
+        steps + " on " + devices,
+        rates.reduce(Double::sum).orElse(null),
+        left.reduce(Math::max).orElse(null));
   }
 }

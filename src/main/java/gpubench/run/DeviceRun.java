@@ -67,62 +67,46 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   }
 
   void openAndBuild() {
-    phase(
-        () -> {
-          Bench bench = open();
-          log.writeTo(folder().path().resolve(LOG));
-          enter("gate", 1);
-          session.device.announce(log);
-          log.note("run folder: " + folder().path());
-          context =
-              new StepContext(plan, session.starter, bench, session.load(plan.pack()), this, log);
-          context.kernels.buildForTheGate();
-        });
+    Bench bench = open();
+    log.writeTo(folder().path().resolve(LOG));
+    enter("gate", 1);
+    session.device.announce(log);
+    log.note("run folder: " + folder().path());
+    context = new StepContext(plan, session.starter, bench, session.load(plan.pack()), this, log);
+    context.kernels.buildForTheGate();
   }
 
   void gate() {
-    phase(
-        () -> {
-          context().kernels.gateTheHonestKernel();
-          Map<String, String> answers =
-              context().timed("gate", new CollectAnswers(context().handle, plan.datasetMib()));
-          update(before -> before.with(before.pack().withAnswers(answers)));
-          // A worker is ready as soon as its pack has passed, so one gate serves for both.
-          String ready = Serve.readyLine(session.device, run.label(), plan.pack());
-          save(() -> folder().put("serve-ready.txt", ready + "\n"));
-          log.note("worker: " + ready);
-        });
+    context().kernels.gateTheHonestKernel();
+    Map<String, String> answers =
+        context().timed("gate", new CollectAnswers(context().handle, plan.datasetMib()));
+    update(before -> before.with(before.pack().withAnswers(answers)));
+    // A worker is ready as soon as its pack has passed, so one gate serves for both.
+    String ready = Serve.readyLine(session.device, run.label(), plan.pack());
+    save(() -> folder().put("serve-ready.txt", ready + "\n"));
+    log.note("worker: " + ready);
   }
 
   void buildForTheSteps() {
-    phase(
-        () -> {
-          RunPlan.STEPS.forEach(step -> step.build(context()));
-          context().kernels.announce();
-        });
+    RunPlan.STEPS.forEach(step -> step.build(context()));
+    context().kernels.announce();
   }
 
   void tuneAndMeasure() {
-    phase(
-        () -> {
-          enter("tuning", SHARE_AFTER_THE_GATE);
-          context().kernels.tune(Role.HONEST, plan.tuning().honest());
-          RunPlan.STEPS.stream().filter(step -> !step.runsAlone()).forEach(this::runStep);
-          session.finish(context());
-        });
+    enter("tuning", SHARE_AFTER_THE_GATE);
+    context().kernels.tune(Role.HONEST, plan.tuning().honest());
+    RunPlan.STEPS.stream().filter(step -> !step.runsAlone()).forEach(this::runStep);
+    session.finish(context());
   }
 
   void runAloneAndComplete() {
-    phase(
-        () -> {
-          RunPlan.STEPS.stream().filter(Step::runsAlone).forEach(this::runStep);
-          run.warnings().forEach(warning -> log.note("warning: " + warning));
-          complete();
-          // A rescued run gets here only as a study's point, whose row is added at the study's end.
-          if (row != null && !folder().isRescued()) {
-            addToResults(row);
-          }
-        });
+    RunPlan.STEPS.stream().filter(Step::runsAlone).forEach(this::runStep);
+    run.warnings().forEach(warning -> log.note("warning: " + warning));
+    complete();
+    // A rescued run gets here only as a study's point, whose row is added at the study's end.
+    if (row != null && !folder().isRescued()) {
+      addToResults(row);
+    }
   }
 
   /** Returns the run's row of results.md, if the run is complete. */
@@ -196,11 +180,8 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   /** Returns the lines of progress.txt, from which a fleet shows how far the run has got. */
   private List<String> progressForAFleet() {
     Outcome<Rate> raw = run.result(MainRate.class).raw();
-    double left =
-        raw.isPending() || raw.isPartial()
-            ? 60 * run.option("minutes")
-                - raw.figures().map(rate -> rate.timing().seconds()).orElse(0.0)
-            : 0;
+    double timed = raw.figures().map(rate -> rate.timing().seconds()).orElse(0.0);
+    double left = raw.isPending() || raw.isPartial() ? 60 * run.option("minutes") - timed : 0;
     List<String> lines = new ArrayList<>(stepForAFleet);
     lines.add("raw_seconds_left " + Text.fixed(Math.max(0, left), 1));
     run.rate()
@@ -209,9 +190,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
     return lines;
   }
 
-  /**
-   * Returns the doubts that were observed during the run, then those that follow from its figures.
-   */
+  /** Returns the doubts seen during the run, and then those that follow from its figures. */
   private List<Doubt> doubtsAbout(Run changed) {
     List<Doubt> doubts = new ArrayList<>();
     otherUse().forEach(warning -> doubts.add(Doubt.Kind.SHARED.about(Doubt.ALL, warning)));

@@ -60,22 +60,17 @@ public final class DeviceSession implements AutoCloseable {
     return started;
   }
 
-  /**
-   * Loads a run's pack, over the tables that an earlier run has left if it has the same dataset.
-   */
+  /** Loads a run's pack, over the tables of an earlier run if that had the same dataset. */
   PackHandle load(Pack pack) {
     return requireNonNull(bench).load(pack, keptTables);
   }
 
   /** Returns a warning if the card was in use before this session opened it. */
   Optional<String> otherUse() {
-    if (signsOfUse.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        "the card was in use before the run began: "
-            + String.join(", and ", signsOfUse)
-            + ". The rates may be too low, and the energy too high.");
+    String signs = "the card was in use before the run began: " + String.join(", and ", signsOfUse);
+    return signsOfUse.isEmpty()
+        ? Optional.empty()
+        : Optional.of(signs + ". The rates may be too low, and the energy too high.");
   }
 
   /** Releases the packs of a run that went well, and ends the child unless it is to stay. */

@@ -25,9 +25,7 @@ import org.jspecify.annotations.Nullable;
  * generator makes. A program that fails is stored as a pack, so that the user can repeat it.
  */
 public final class ProgramGates {
-  /**
-   * What to gate: {@code count} programs with the first pack's own, and where failures are stored.
-   */
+  /** What to gate. {@code count} includes the first program, and failures go to {@code out}. */
   public record Series(
       Pack first, Programs programs, int count, Variant variant, int datasetMib, Path out) {}
 
@@ -41,12 +39,8 @@ public final class ProgramGates {
       @Nullable String error,
       @Nullable String folder) {
     GateResult.Check check() {
-      String detail = passed + "/" + total;
-      if (error != null) {
-        detail =
-            error.lines().findFirst().orElse("")
-                + (folder == null ? "" : "; its pack is " + folder);
-      }
+      String detail = error == null ? passed + "/" + total : error.lines().findFirst().orElse("");
+      detail += folder == null ? "" : "; its pack is " + folder;
       return new GateResult.Check("program " + program + " (" + parameters + ")", ok, detail);
     }
   }
@@ -82,9 +76,8 @@ public final class ProgramGates {
       }
       ProgramResult result = gate(number, drawn);
       results.add(result);
-      progress.note(
-          String.format(
-              "program %s of %s: %s", number, series.count(), result.ok() ? "passed" : "failed"));
+      String verdict = result.ok() ? "passed" : "failed";
+      progress.note("program " + number + " of " + series.count() + ": " + verdict);
       if (result.error() != null) {
         result.error().lines().skip(1).forEach(progress::note);
       }
@@ -101,9 +94,8 @@ public final class ProgramGates {
     results.forEach(result -> checks.add(result.check()));
     int gated = results.size() + 1;
     if (gated < series.count()) {
-      checks.add(
-          new GateResult.Check(
-              "programs", false, "only " + gated + " of " + series.count() + " were gated"));
+      String detail = "only " + gated + " of " + series.count() + " were gated";
+      checks.add(new GateResult.Check("programs", false, detail));
     }
     return new GateResult(
         own.passed() + results.stream().mapToInt(ProgramResult::passed).sum(),
@@ -138,10 +130,8 @@ public final class ProgramGates {
       if (gate.ok()) {
         return new ProgramResult(number, drawn.parameters(), true, passed, total, null, null);
       }
-      failures.add(
-          new WrongResultsException(
-              gate.firstFailure().orElseThrow()
-                  + (gate.tablesIntact() ? "" : ", and the stored tables are damaged")));
+      String damage = gate.tablesIntact() ? "" : ", and the stored tables are damaged";
+      failures.add(new WrongResultsException(gate.firstFailure().orElseThrow() + damage));
     } catch (BenchException e) {
       needsNewChild = e instanceof StoppedException;
       failures.add(e);

@@ -103,9 +103,7 @@ public abstract class StoredMeasurement {
     }
   }
 
-  /**
-   * Does part of the work. If that fails, the measurement ends and its folder keeps what it has.
-   */
+  /** Does part of the work. A failure ends the measurement, whose folder keeps what it has. */
   final void phase(Runnable work) {
     try {
       work.run();

@@ -11,6 +11,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Variant;
+import gpubench.serve.Serve.Replies;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.OutOfMemoryException;
@@ -89,9 +90,8 @@ final class PreparedPacks {
       // The client expects a new pack from this folder, so a later "use" must not get the old one.
       knownByName.replaceAll(
           (_, known) -> known.where().equals(where) ? new Known(where, null) : known);
-      replies.error(
-          "prepare " + named + ": ",
-          new BadInputException(e.getMessage().replaceFirst("^prepare: ", "")));
+      String reason = e.getMessage().replaceFirst("^prepare: ", "");
+      replies.error("prepare " + named + ": ", new BadInputException(reason));
     }
   }
 
@@ -126,13 +126,13 @@ final class PreparedPacks {
     try {
       if (!preparing) {
         preparingSince = System.nanoTime();
-      }
-      if (preparing
-          ? bench.call(new IsPrepared())
-          : readyBySha256.containsKey(order.pack().sha256())) {
+        if (readyBySha256.containsKey(order.pack().sha256())) {
+          finish(order);
+        } else {
+          start(order.pack());
+        }
+      } else if (bench.call(new IsPrepared())) {
         finish(order);
-      } else if (!preparing) {
-        start(order.pack());
       }
     } catch (BenchException e) {
       preparing = false;
@@ -143,9 +143,7 @@ final class PreparedPacks {
     }
   }
 
-  /**
-   * Blames a job's fault on the pack being prepared, and restarts. Returns false if there is none.
-   */
+  /** Blames a job's fault on the pack being prepared and restarts, or returns false if none is. */
   boolean recoversFrom(BenchException fault) {
     boolean suspect = preparing;
     if (suspect) {
@@ -201,9 +199,7 @@ final class PreparedPacks {
     }
   }
 
-  /**
-   * Frees every pack but the current one and the newest unused ones. Returns whether it freed any.
-   */
+  /** Frees all packs but the current and the newest unused ones, and says if it freed any. */
   private boolean keepUnused(int most) {
     while (unusedSha256.size() > most) {
       unusedSha256.removeLast();
@@ -235,10 +231,7 @@ final class PreparedPacks {
     return pack;
   }
 
-  /**
-   * Returns one spelling of a pack's folder, however the client spells it and even if its manifest
-   * is gone.
-   */
+  /** Returns one spelling of a pack's folder, even if its manifest is gone. */
   private static String place(String named) {
     try {
       return Packs.folderOf(named).orElse(Path.of(named)).toRealPath().toString();

@@ -7,6 +7,7 @@ import gpubench.child.task.WorkerTasks.Scan;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
+import gpubench.serve.Inbox.Command;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -15,6 +16,8 @@ import gpubench.text.Text;
 import java.io.Reader;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -166,5 +169,63 @@ public final class Serve {
       throw error;
     }
     replies.error(about, error);
+  }
+
+  /** The worker's output: replies go to the client, and notes to standard error. */
+  static final class Replies {
+    private static final int MAX_ERROR = 1000;
+
+    private final Predicate<String> client;
+    private final Progress progress;
+    private boolean heard = true;
+
+    /** {@code client} writes and flushes the text, and says whether anyone still reads it. */
+    Replies(Predicate<String> client, Progress progress) {
+      this.client = client;
+      this.progress = progress;
+    }
+
+    void send(String line) {
+      heard &= client.test(line + "\n");
+    }
+
+    void found(String id, List<NonceRange.Hit> hits) {
+      if (!hits.isEmpty()) {
+        List<String> lines = new ArrayList<>();
+        hits.forEach(
+            hit -> lines.add("found " + id + " " + Text.hex(hit.nonce()) + " " + hit.hash()));
+        send(String.join("\n", lines));
+      }
+    }
+
+    /** Replies in one line, and sends a longer error, such as a compiler's log, to the user too. */
+    void error(String about, BenchException error) {
+      String whole = about + error.getMessage();
+      String line = Text.oneLine(whole);
+      if (line.length() > MAX_ERROR || !line.equals(whole)) {
+        note(whole);
+      }
+      send("error " + (line.length() > MAX_ERROR ? line.substring(0, MAX_ERROR) + "..." : line));
+    }
+
+    void note(String line) {
+      progress.note(line);
+    }
+
+    void requireListener() {
+      if (!heard) {
+        throw new StoppedException("cannot reply: standard output is closed or its disk is full.");
+      }
+    }
+
+    /** Makes one word of a name, because a client splits a reply at its spaces. */
+    static String word(String text) {
+      return Text.oneLine(text).replaceAll("\\p{Z}", "_");
+    }
+
+    /** Rounds up, so that a client can divide by the time. */
+    static long millisSince(long nanoTime) {
+      return Math.ceilDiv(System.nanoTime() - nanoTime, 1_000_000);
+    }
   }
 }

@@ -2,6 +2,7 @@ package gpubench.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.serve.Inbox.Command;
 import java.io.StringReader;
 import java.time.Duration;
 import java.util.List;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.child.task.NonceRange;
 import gpubench.pack.Pack;
+import gpubench.serve.Inbox.Command;
 import gpubench.system.error.BenchException;
 import gpubench.testing.TestPacks;
 import java.util.Locale;

@@ -55,9 +55,7 @@ public final class ComparisonTasks {
     }
   }
 
-  /**
-   * Gates the partial kernel at one share of the dataset, and times it in turns with the others.
-   */
+  /** Gates the partial kernel at one share of the dataset, and times it beside the others. */
   public record TimePartial(
       PackHandle pack, int datasetMib, int storedPpm, int batches, SampleSize sample)
       implements Task<TradeoffResult.StoredShare> {
@@ -96,9 +94,9 @@ public final class ComparisonTasks {
       LoadedPack loaded = passed.kernel.loaded;
       try (TimedKernel honest = new TimedKernel(whole, datasetMib, sample);
           TimedKernel inline =
-              recomputing
-                  .map(kernel -> new TimedKernel(kernel, datasetMib, SampleSize.LEAST))
-                  .orElse(null);
+              recomputing.isEmpty()
+                  ? null
+                  : new TimedKernel(recomputing.get(), datasetMib, SampleSize.LEAST);
           TimedKernel partial = new TimedKernel(passed, datasetMib, sample)) {
         Recording recording = context.startRecording();
         partial.setTelemetry(_ -> recording.summary(0));

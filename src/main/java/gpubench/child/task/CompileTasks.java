@@ -44,9 +44,7 @@ import org.jspecify.annotations.Nullable;
  * tasks for each. Every source gets a random salt, so that no compiler can answer from its cache.
  */
 public final class CompileTasks implements DeviceContext.Kept {
-  /**
-   * A CUDA compiler that was found. {@code binding} is the one that calls it, if it is a library.
-   */
+  /** A CUDA compiler that was found. Only a library has a {@code binding} that calls it. */
   public record CompilerInfo(
       String title, CudaVersion version, String path, @Nullable String binding) {}
 
@@ -76,10 +74,9 @@ public final class CompileTasks implements DeviceContext.Kept {
           return toFirstLaunch(context, loaded, shape);
         }
       }
+      boolean nvcc = compiler == TimedCompiler.NVCC;
       CudaCompiler tool =
-          compiler == TimedCompiler.NVCC
-              ? context.cuda.nvccFor(card.architecture())
-              : context.cuda.nvrtc(card);
+          nvcc ? context.cuda.nvccFor(card.architecture()) : context.cuda.nvrtc(card);
       context.supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
       Set<Source> sources = pack.sources(Role.HONEST, shape, pack.sizeMib()).keySet();
       return time(
@@ -96,9 +93,7 @@ public final class CompileTasks implements DeviceContext.Kept {
       return "the " + Text.word(lane) + " lane does not list the measured device";
     }
 
-    /**
-     * An OpenCL driver may generate the code only at the first launch, so the time includes one.
-     */
+    /** An OpenCL driver may generate code only at the first launch, so the time includes one. */
     private CompileTiming toFirstLaunch(DeviceContext context, LoadedPack loaded, Shape shape) {
       boolean buildLaunches = loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT);
       if (!buildLaunches) {
@@ -136,9 +131,7 @@ public final class CompileTasks implements DeviceContext.Kept {
     }
   }
 
-  /**
-   * Returns the paths of the NVRTC libraries that were named, or else of one of each version found.
-   */
+  /** Returns the paths of the named NVRTC libraries, or else of one of each version found. */
   public record FindLibraries(List<Setting> named) implements Task<List<String>> {
     @Override
     public List<String> run(DeviceContext context) {
@@ -240,9 +233,8 @@ public final class CompileTasks implements DeviceContext.Kept {
       if (!shares) {
         loaded.openDevice.clearLocalMemory();
       }
-      Job job =
-          kernel.jobAround(
-              known.header(), known.start(), 0, kernel.wholeGroups(known.span(kernel.warp())));
+      var span = kernel.wholeGroups(known.span(kernel.warp()));
+      Job job = kernel.jobAround(known.header(), known.start(), 0, span);
       KernelOutput.FirstHash hashed =
           KernelOutput.of(kernel, known.datasetMib()).timeFirstHash(job, known);
       Device.Binary binary = withBinary ? kernel.program.binary() : null;

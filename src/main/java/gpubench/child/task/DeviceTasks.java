@@ -2,6 +2,7 @@ package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.kernel.Watchdog;
+import gpubench.child.sensors.Monitor;
 import gpubench.device.CudaCard;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
@@ -35,21 +36,16 @@ public final class DeviceTasks {
     }
   }
 
-  /**
-   * Lists the signs that somebody else is using the card. It must come before {@link Open}, which
-   * takes memory.
-   */
+  /** Lists the signs that somebody else uses the card. {@link Open} takes memory, so ask first. */
   public record FindSignsOfUse(DeviceInfo device) implements Task<List<String>> {
     @Override
     public List<String> run(DeviceContext context) {
       // Otherwise NVML would have to start the card, and it has far less time for that.
       context.lane(device.lane()).startDriver();
       context.supervisor.expect(Awaited.SENSORS, Watchdog.COMPILE_SECONDS);
+      Monitor card = context.monitor(device).orElse(null);
       List<String> signs =
-          context
-              .monitor(device)
-              .map(card -> card.signsOfUse(device.memoryMib(), context.progress::note))
-              .orElse(List.of());
+          card == null ? List.of() : card.signsOfUse(device.memoryMib(), context.progress::note);
       context.supervisor.expect(Awaited.DRIVER, Watchdog.COMPILE_SECONDS);
       return signs;
     }
@@ -101,9 +97,7 @@ public final class DeviceTasks {
     }
   }
 
-  /**
-   * The device on which {@code recompile} launches for each lane, or the reason why it has none.
-   */
+  /** The device on which {@code recompile} launches for each lane, or why the lane has none. */
   public record Places(
       @Nullable DeviceInfo cuda,
       @Nullable CudaCard card,
@@ -124,21 +118,15 @@ public final class DeviceTasks {
         String elsewhere = "the chosen device is not on that lane";
         String noCard =
             "there is no NVIDIA card" + (cards.broken() ? " that works: " + cards.problem() : "");
+        String whyNoCuda = cards.problem() == null ? elsewhere : noCard;
+        String whyNoOpenCl = Objects.requireNonNullElse(others.problem(), elsewhere);
+        CudaCard cuda =
+            card == null ? null : new CudaCard(card.architecture(), context.cuda.driverVersion());
         return new Places(
-            card,
-            card == null ? null : new CudaCard(card.architecture(), context.cuda.driverVersion()),
-            twin,
-            Map.of(
-                Lane.Name.CUDA,
-                cards.problem() == null ? elsewhere : noCard,
-                Lane.Name.OPENCL,
-                Objects.requireNonNullElse(others.problem(), elsewhere)));
+            card, cuda, twin, Map.of(Lane.Name.CUDA, whyNoCuda, Lane.Name.OPENCL, whyNoOpenCl));
       }
 
-      /**
-       * Chooses as a run does. Unlike a run, this goes on where no card works, to time the
-       * compilers.
-       */
+      /** Chooses as a run does, but goes on where no card works, to time the compilers. */
       private Optional<DeviceInfo> choose(DeviceContext context, Lane.Listing openCl) {
         try {
           return Optional.of(

@@ -50,9 +50,7 @@ public final class GateTasks {
     }
   }
 
-  /**
-   * Builds the honest kernel and the tables that it reads, and gates it like {@link GateKernel}.
-   */
+  /** Builds the honest kernel and its tables, and gates it like {@link GateKernel}. */
   public record BuildAndGate(PackHandle pack, Variant variant, @Nullable Integer datasetMib)
       implements Task<GateResult>, Task.PackSetup {
     public BuildAndGate(PackHandle pack, Variant variant) {
@@ -121,29 +119,24 @@ public final class GateTasks {
         return answers;
       }
 
-      for (Vectors.Warp warp : loaded.vectors().warps()) {
-        add(answers, pack, warp.header(), warp.datasetMib(), warp.nonce(), warp.hashes());
-      }
+      loaded.vectors().warps().forEach(warp -> add(answers, pack, warp));
       String header = Vectors.usualHeader(pack.vectors().headerBytes());
       loaded
           .withReference(
               reference -> reference.hashes(header, COMMON_NONCE, COMMON_HASHES, datasetMib))
-          .ifPresent(hashes -> add(answers, pack, COMMON_HEADER, datasetMib, COMMON_NONCE, hashes));
+          .map(hashes -> new Vectors.Warp(COMMON_HEADER, datasetMib, COMMON_NONCE, hashes))
+          .ifPresent(warp -> add(answers, pack, warp));
       return answers;
     }
 
-    private static void add(
-        Map<String, String> answers,
-        Pack pack,
-        String header,
-        int mib,
-        long firstNonce,
-        List<String> hashes) {
+    private static void add(Map<String, String> answers, Pack pack, Vectors.Warp warp) {
       // A pack may list its vectors with or without their mix digests.
       boolean mayHaveMix = pack.algorithm().map(Algorithm::mixBytes).orElse(0) > 0;
+      List<String> hashes = warp.hashes();
+      String input = warp.header() + " " + warp.datasetMib() + " ";
       for (int i = 0; i < hashes.size(); i++) {
         String hash = mayHaveMix ? hashes.get(i).substring(0, 2 * pack.hashBytes()) : hashes.get(i);
-        answers.put(digest(header + " " + mib + " " + Text.hex(firstNonce + i)), digest(hash));
+        answers.put(digest(input + Text.hex(warp.nonce() + i)), digest(hash));
       }
     }
 

@@ -1,6 +1,7 @@
 package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
+import gpubench.child.probe.Probe;
 import gpubench.child.sensors.Recording;
 import gpubench.child.timing.TimedKernel;
 import gpubench.pack.recipe.Role;
@@ -46,14 +47,10 @@ public final class Measurement implements AutoCloseable {
   /** Finds and proves the probe for this size, which then takes turns with the kernel. */
   public void addProbe(Probing probing) {
     try {
+      long nanos = Math.min(launchNanos, probing.launchNanos());
+      Probe probe = Probes.probeFor(pack, context);
       timed.alternateWith(
-          Probes.probeFor(pack, context)
-              .chosen(
-                  context.loaded(pack),
-                  datasetMib,
-                  probing.trials(),
-                  Math.min(launchNanos, probing.launchNanos())),
-          probing.share());
+          probe.chosen(context.loaded(pack), datasetMib, probing.trials(), nanos), probing.share());
     } catch (StoppedException e) {
       throw e;
     } catch (BenchException e) {

@@ -9,9 +9,7 @@ import java.util.List;
 public record NonceRange(String header, String target, long first, long last) {
   /** A nonce whose hash is at most the target. */
   public record Hit(long nonce, String hash) {
-    /**
-     * Whether the hash is at most the target. Both are hex of one length, so they compare as text.
-     */
+    /** The hash and the target are hex of one length, so they compare as text. */
     public boolean meets(String target) {
       return hash.compareTo(target) <= 0;
     }

@@ -51,20 +51,16 @@ public final class PackTasks {
       if (exists) {
         return loaded.build(role, variant).program.buildMs();
       }
-      throw new BadInputException(
-          "pack %s has no %s kernel%s",
-          loaded.pack.name(),
-          role,
+      String advice =
           loaded.pack.usesPerHashMemory()
               ? ", because each hash fills its own memory and there is no dataset to recompute. Use"
                   + " the honest kernel."
-              : ". Add one to its pack.json.");
+              : ". Add one to its pack.json.";
+      throw new BadInputException("pack %s has no %s kernel%s", loaded.pack.name(), role, advice);
     }
   }
 
-  /**
-   * Returns the size in MiB of about the largest dataset that fits beside the pack's cache table.
-   */
+  /** Returns the MiB of about the largest dataset that fits beside the pack's cache table. */
   public record FindRoom(PackHandle pack) implements Task<Integer> {
     // The largest batch's hashes, and as much again for the driver.
     private static final long ROOM_FOR_OUTPUT_BYTES = 256 << 20;
@@ -114,10 +110,8 @@ public final class PackTasks {
       Long peakHostMib = Host.peakResidentMib().orElse(null);
       loaded.freeTablesUnlessShared();
       Map<String, Device.Binary> binaries = new TreeMap<>();
-      String name = loaded.pack.name();
-      loaded
-          .programs()
-          .forEach((role, program) -> binaries.put(name + " " + role, program.binary()));
+      String prefix = loaded.pack.name() + " ";
+      loaded.programs().forEach((role, program) -> binaries.put(prefix + role, program.binary()));
       context.take(pack).close();
       return new Usage(binaries, Math.ceilDiv(context.device().peakBytes(), 1 << 20), peakHostMib);
     }

@@ -56,9 +56,7 @@ public final class Probes implements DeviceContext.Kept {
     return probes.computeIfAbsent(reads.bytes(), bytes -> new Probe(context.device(), bytes));
   }
 
-  /**
-   * Frees the probes' own tables and the memory of the pack's rounds, once no step is using them.
-   */
+  /** Frees the probes' own tables and the memory of the pack's rounds, after a step. */
   public static void freeTables(DeviceContext context, PackHandle pack) {
     context.loaded(pack).buffers.freeRounds();
     of(context).byReadBytes.values().forEach(Probe::freeOwnTable);
@@ -73,9 +71,7 @@ public final class Probes implements DeviceContext.Kept {
     return context.kept(Probes.class, Probes::new);
   }
 
-  /**
-   * Runs the probe alone at each of the {@code pending} points, and reports those measured so far.
-   */
+  /** Runs the probe alone at each {@code pending} point, and reports those measured so far. */
   public record MapMemory(List<MemoryMap.Point> pending, boolean quick) implements Task<MemoryMap> {
     @Override
     public MemoryMap run(DeviceContext context) {

@@ -6,10 +6,19 @@ import gpubench.child.kernel.LoadedPack;
 import gpubench.child.timing.KernelTimer;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
+import gpubench.pack.Pack;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
+import gpubench.results.step.CostsResult;
+import gpubench.stats.Quantiles;
+import gpubench.system.HostClock;
+import gpubench.system.Progress;
 import gpubench.system.error.OutOfMemoryException;
+import gpubench.system.error.UnavailableException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +26,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tasks that time a pack's honest kernel, in turns with the probe that gives its ceiling. */
+/** Tasks that time a pack's hash: its honest kernel beside the probe, and its CPU reference. */
 public final class TimingTasks {
   private TimingTasks() {}
 
@@ -51,10 +60,10 @@ public final class TimingTasks {
           measurement.addProbe(probing);
         }
         BooleanSupplier settled = measurement.recording::hasSettled;
+        Progress progress = context.progress;
         measurement.time(
             timed ->
-                KernelTimer.forLength(
-                    "raw", timed, length, settled, context::report, context.progress));
+                KernelTimer.forLength("raw", timed, length, settled, context::report, progress));
         Rate rate = measurement.checkedRate();
         Probes.freeTables(context, pack);
         return rate;
@@ -92,15 +101,10 @@ public final class TimingTasks {
     private static final int ROUNDS = 5;
     private static final int ROUNDS_THAT_REBUILD = 3;
 
-    /**
-     * {@code step} names the work in progress reports. Without {@code probing} there is no probe.
-     */
+    /** {@code step} names the work in progress reports. No {@code probing} means no probe. */
     public record TimedSize(String step, int mib, Measurement.@Nullable Probing probing) {}
 
-    /**
-     * The outcomes so far by size, the size whose turn it is, and whether the probe runs alone
-     * there.
-     */
+    /** The outcomes so far, the size whose turn it is, and whether only the probe runs there. */
     public record State(Map<Integer, Outcome<Rate>> rates, int currentMib, boolean inProbe) {}
 
     @Override
@@ -109,18 +113,15 @@ public final class TimingTasks {
       int rounds =
           sizes.size() == 1 ? 1 : Math.min(batches, oneDataset ? ROUNDS : ROUNDS_THAT_REBUILD);
       // The hashes are checked in an extra round, because saving a finished size would slow a CPU
-      // device
-      // at the next size. The last timed round does the checks instead if another round would build
-      // every
-      // dataset again, or if there is only one round, where a crash would lose the sizes before it.
+      // device at the next size. The last timed round does the checks instead if another round
+      // would build every dataset again, or if a crash in a lone round would lose earlier sizes.
       int checkingRound = oneDataset && rounds > 1 ? rounds : rounds - 1;
       Map<Integer, Outcome<Rate>> rates = new HashMap<>();
       Map<TimedSize, Measurement> open = new HashMap<>();
       List<TimedSize> rising =
           sizes.stream().sorted(Comparator.comparingInt(TimedSize::mib)).toList();
       for (int round = 0; round <= checkingRound; round++) {
-        int batchesThisTurn =
-            (int) ((round + 1L) * batches / rounds - (long) round * batches / rounds);
+        int turn = (int) ((round + 1L) * batches / rounds - (long) round * batches / rounds);
         List<TimedSize> order = round % 2 == 0 || round == rounds ? rising : rising.reversed();
         for (TimedSize size :
             order.stream().filter(each -> !rates.containsKey(each.mib)).toList()) {
@@ -130,8 +131,7 @@ public final class TimingTasks {
             if (round < rounds) {
               measurement.time(
                   timed ->
-                      KernelTimer.forBatches(
-                          size.step, List.of(timed), batchesThisTurn, context.progress));
+                      KernelTimer.forBatches(size.step, List.of(timed), turn, context.progress));
             }
             if (round == checkingRound) {
               rates.put(size.mib, Outcome.of(measurement.checkedRate()));
@@ -165,6 +165,50 @@ public final class TimingTasks {
       boolean brief =
           batches <= BRIEF_BATCHES && context.deviceInfo().kind() == DeviceInfo.Kind.CPU;
       return LaunchLength.targetNanos() / (brief ? 2 : 1);
+    }
+  }
+
+  /** Returns the costs that need no reference. */
+  public record DescribeCosts(PackHandle pack, int datasetMib) implements Task<CostsResult.Costs> {
+    @Override
+    public CostsResult.Costs run(DeviceContext context) {
+      LoadedPack loaded = context.loaded(pack);
+      var bytesPerHash = loaded.reads(datasetMib).map(Algorithm.Reads::bytesPerHash).orElse(null);
+      return new CostsResult.Costs(bytesPerHash, loaded.setup.latestBuild().orElse(null), null);
+    }
+  }
+
+  /** Adds the time of one hash by the CPU reference to the costs so far. */
+  public record TimeReference(PackHandle pack, int datasetMib, CostsResult.Costs soFar)
+      implements Task<CostsResult.Costs> {
+    private static final int MOST_SAMPLES = 25;
+    private static final long PATIENCE_NANOS = 400_000_000;
+
+    @Override
+    public CostsResult.Costs run(DeviceContext context) {
+      LoadedPack loaded = context.loaded(pack);
+      context.progress.working(Progress.Activity.of("timing the CPU reference"));
+      CostsResult.Verification verification =
+          loaded
+              .withReference(reference -> time(reference, loaded.pack, context.clock))
+              .orElseThrow(() -> new UnavailableException(loaded.whyNoReference().orElseThrow()));
+      return new CostsResult.Costs(soFar.bytesPerHash(), soFar.datasetBuild(), verification);
+    }
+
+    /** The raw run's checks have just warmed the reference up at this size. */
+    private CostsResult.Verification time(Reference reference, Pack pack, HostClock clock) {
+      List<Double> samples = new ArrayList<>();
+      long end = clock.nanos() + PATIENCE_NANOS;
+      do {
+        long nonce = (1L << 20) + (long) samples.size() * Reference.WARP;
+        long start = clock.nanos();
+        reference.hashes(pack.vectors().header(), nonce, 1, datasetMib);
+        samples.add(clock.millisSince(start));
+      } while (samples.size() < MOST_SAMPLES && clock.nanos() - end < 0);
+      int together = reference.hashedTogether();
+      String warp = together > 1 ? "; one hash needs its warp of " + together : "";
+      String name = pack.algorithm().orElseThrow().referenceName() + warp;
+      return new CostsResult.Verification(name, Quantiles.median(samples), samples);
     }
   }
 }

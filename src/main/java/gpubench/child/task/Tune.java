@@ -1,6 +1,7 @@
 package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
+import gpubench.child.gate.Gate;
 import gpubench.child.timing.Tuner;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Tuning;
@@ -26,9 +27,8 @@ public record Tune(
     Tuner tuner =
         new Tuner(context.verified(pack, role), datasetMib, limit, context.target.shape() != null);
     Tuning tuning = tuner.resume(earlier, context::report);
-    tuner
-        .replacement()
-        .ifPresent(winner -> context.noteVerdict(winner.kernel, Optional.of(winner)));
+    Optional<Gate.Verified> replacement = tuner.replacement();
+    replacement.ifPresent(winner -> context.noteVerdict(winner.kernel, replacement));
     return TuningState.finished(tuning);
   }
 }

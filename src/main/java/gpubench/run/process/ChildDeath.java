@@ -40,11 +40,8 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
     }
     String ended = "ended " + awaited.during() + ". ";
     if (printed(ECC_FAULT)) {
-      return new CardFault(
-          SUBJECT
-              + ended
-              + "The card's memory has a hardware fault (ECC). "
-              + DriverStatus.LEAVE_THE_CARD);
+      String fault = "The card's memory has a hardware fault (ECC). ";
+      return new CardFault(SUBJECT + ended + fault + DriverStatus.LEAVE_THE_CARD);
     }
     Optional<String> limit = limits.explain(String.join("\n", lastLines));
     if (limit.isPresent()) {
@@ -58,12 +55,8 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
           "crashed in native code " + awaited.during() + ". " + awaited.advice(faultHint));
     }
     if (signal > 0) {
-      return stopped(
-          "was ended by signal "
-              + signal
-              + " "
-              + awaited.during()
-              + ". Another process, such as a job scheduler, sent it.");
+      String sender = "Another process, such as a job scheduler, sent it.";
+      return stopped("was ended by signal " + signal + " " + awaited.during() + ". " + sender);
     }
     String reason =
         lastLines.isEmpty()
@@ -82,12 +75,11 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
       return "at " + cpuTime + ". Raise that limit, or choose a shorter run.";
     }
     OptionalLong bytes = limits.memoryBytes();
-    String advice =
-        bytes.isPresent()
-            ? ", of which this container or job may use "
-                + (bytes.getAsLong() >> 20)
-                + " MiB. Ask for more"
-            : ". Free some";
+    String advice = ". Free some";
+    if (bytes.isPresent()) {
+      long mib = bytes.getAsLong() >> 20;
+      advice = ", of which this container or job may use " + mib + " MiB. Ask for more";
+    }
     String memory = "most likely for lack of host memory" + advice + ", or choose smaller sizes.";
     // Linux sends SIGKILL and not SIGXCPU at a hard limit, which is what a plain 'ulimit -t' sets.
     return seconds.isPresent() ? "either at " + cpuTime + ", or else " + memory : memory;

@@ -2,8 +2,14 @@ package gpubench.run.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.child.ChildMain;
 import gpubench.child.Message;
+import gpubench.device.Installations;
+import gpubench.run.process.ChildStarter.Caches;
+import gpubench.run.process.ChildStarter.Child;
 import gpubench.system.Folders;
+import gpubench.system.Shell;
+import gpubench.system.error.Heap;
 import gpubench.system.error.Limits;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Json;
@@ -14,10 +20,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -25,6 +34,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A running child JVM, with its output as messages. It does not outlive this process. */
 final class ChildJvm implements Child {
@@ -32,6 +42,32 @@ final class ChildJvm implements Child {
   private static final int LINES_REMEMBERED = 20;
   private static final long ROOM_FOR_A_COMPILE = 4 << 20;
   private static final Duration GRACE = Duration.ofSeconds(2);
+
+  private static final String CRASH_REPORT = "crash.log";
+
+  // A system property with more Java options for children, one on each line.
+  private static final String OPTIONS_PROPERTY = "gpubench.childOptions";
+
+  // Options meant for the parent would override ours, and announce themselves on standard error.
+  private static final List<String> JAVA_OPTIONS =
+      List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
+  private static final int STACK_MIB = 16;
+
+  private static final Map<String, String> CACHES_OFF =
+      Map.of(
+          "POCL_KERNEL_CACHE", "0",
+          "CUDA_CACHE_DISABLE", "1",
+          "AMD_COMGR_CACHE", "0",
+          "NEO_CACHE_PERSISTENT", "0",
+          "MESA_SHADER_CACHE_DISABLE", "true");
+
+  private static final List<String> CACHE_FOLDERS =
+      List.of(
+          "POCL_CACHE_DIR",
+          "CUDA_CACHE_PATH",
+          "AMD_COMGR_CACHE_DIR",
+          "NEO_CACHE_DIR",
+          "MESA_SHADER_CACHE_DIR");
 
   private final Path scratch = Folders.temporary();
   private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
@@ -41,19 +77,16 @@ final class ChildJvm implements Child {
   private final Thread shutdownHook = new Thread(this::abandon);
   private volatile boolean abandoned;
 
-  ChildJvm(ChildStarter.Caches caches, Map<String, String> variables) {
+  ChildJvm(Caches caches, Map<String, String> variables) {
     try {
-      process = ChildCommand.build(scratch, caches, variables).start();
+      process = command(scratch, caches, variables).start();
     } catch (IOException e) {
       Folders.discard(scratch);
       // The JDK adds several lines of guesses to its reason.
       String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("").strip();
-      throw new UnavailableException(
-          "cannot start a child JVM: %s. %s",
-          reason,
-          Limits.ofThisProcess()
-              .explain(reason)
-              .orElse("Check that Java's files are whole, and that the host has memory free."));
+      String usual = "Check that Java's files are whole, and that the host has memory free.";
+      String advice = Limits.ofThisProcess().explain(reason).orElse(usual);
+      throw new UnavailableException("cannot start a child JVM: %s. %s", reason, advice);
     }
     try {
       Runtime.getRuntime().addShutdownHook(shutdownHook);
@@ -100,7 +133,7 @@ final class ChildJvm implements Child {
     }
     awaitErrorOutput();
     return new ChildDeath(
-        status, Files.exists(scratch.resolve(ChildCommand.CRASH_REPORT)), List.copyOf(lastLines));
+        status, Files.exists(scratch.resolve(CRASH_REPORT)), List.copyOf(lastLines));
   }
 
   @Override
@@ -113,16 +146,13 @@ final class ChildJvm implements Child {
   public Optional<String> faultOfTheTemporaryFolder(boolean stopped) {
     File folder = scratch.toFile();
     if (folder.getTotalSpace() > 0 && folder.getUsableSpace() < ROOM_FOR_A_COMPILE) {
-      return Optional.of(
-          "the disk that holds "
-              + scratch.getParent()
-              + " is full. Free some space, or set TMPDIR to another disk.");
+      String fix = "Free some space, or set TMPDIR to another disk.";
+      return Optional.of("the disk that holds " + scratch.getParent() + " is full. " + fix);
     }
     if (stopped && holdsALibrary(scratch) && !Folders.takesPrograms(scratch)) {
+      String fault = " is mounted noexec, and this driver runs its kernels from there. ";
       return Optional.of(
-          scratch.getParent()
-              + " is mounted noexec, and this driver runs its kernels from there. Set TMPDIR to a"
-              + " folder that allows programs.");
+          scratch.getParent() + fault + "Set TMPDIR to a folder that allows programs.");
     }
     return Optional.empty();
   }
@@ -208,6 +238,114 @@ final class ChildJvm implements Child {
       reader.lines().filter(line -> !line.isBlank()).map(parser).forEach(this::deliver);
     } catch (UncheckedIOException e) {
       messages.add(new Message.LogLine("lost the child's output: " + e.getMessage(), true));
+    }
+  }
+
+  /** Returns the child's command line and environment. */
+  private static ProcessBuilder command(
+      Path scratch, Caches caches, Map<String, String> variables) {
+    Path javaHome = Path.of(System.getProperty("java.home"));
+    OptionalLong addressSpace = Limits.ofThisProcess().addressSpaceBytes();
+    List<String> command = new ArrayList<>(List.of(javaHome.resolve("bin/java").toString()));
+    ProcessBuilder builder = new ProcessBuilder(command);
+    Map<String, String> environment = builder.environment();
+    if (addressSpace.isPresent()) {
+      // Each thread of the CPU reference reserves a stack. Together they get a sixteenth at most.
+      long threads = Math.max(1, (addressSpace.getAsLong() >> 20) / 16 / STACK_MIB);
+      if (threads < Runtime.getRuntime().availableProcessors()) {
+        command.add("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + threads);
+      }
+      // Left alone, Java and malloc reserve gigabytes that they never use.
+      command.addAll(List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=64m"));
+      environment.putIfAbsent("MALLOC_ARENA_MAX", "2");
+    }
+    command.addAll(System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
+    Collections.addAll(
+        command,
+        "--enable-native-access=ALL-UNNAMED",
+        // The small young generation keeps the memory in use flat.
+        "-XX:+UseSerialGC",
+        "-Xmx" + heapMib(Runtime.getRuntime().maxMemory(), addressSpace) + "m",
+        "-Xms48m",
+        "-Xmn16m",
+        // Compilers recurse deeply on the calling thread.
+        "-Xss" + STACK_MIB + "m",
+        "-XX:-UsePerfData",
+        "-XX:-CreateCoredumpOnCrash",
+        "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),
+        // JOCL and JCuda unpack to fixed names here, and would load whatever stood there.
+        "-Djava.io.tmpdir=" + scratch,
+        "-D" + ChildMain.SCRATCH_PROPERTY + "=" + scratch,
+        "-cp",
+        System.getProperty("java.class.path"),
+        ChildMain.class.getName());
+
+    JAVA_OPTIONS.forEach(environment::remove);
+    Shell.removeSecrets(environment);
+    // A decimal comma in the locale has made drivers' compilers misread numbers.
+    environment.put("LC_ALL", "C.UTF-8");
+    environment.put("TMPDIR", scratch.toString());
+    // PoCL's handler would make Java's division by zero return a number.
+    environment.put("POCL_SIGFPE_HANDLER", "0");
+
+    signalChaining(javaHome, scratch)
+        .ifPresent(
+            library -> environment.merge("LD_PRELOAD", library, (old, ours) -> ours + ":" + old));
+    // A login over SSH lacks the variable through which a container's image names the driver.
+    for (Path folder : Installations.ofThisMachine().driverFolders()) {
+      String theirs = environment.getOrDefault("LD_LIBRARY_PATH", "");
+      environment.put("LD_LIBRARY_PATH", (theirs.isEmpty() ? "" : theirs + ":") + folder);
+    }
+    setKernelCaches(environment, caches, scratch.toString());
+    environment.putAll(variables);
+    return builder;
+  }
+
+  private static void setKernelCaches(
+      Map<String, String> environment, Caches caches, String scratch) {
+    if (caches == Caches.ON) {
+      Optional<Path> usersFolder = Installations.ofThisMachine().cacheFolder();
+      if (usersFolder.isEmpty() || !Folders.takesPrograms(usersFolder.get().resolve("pocl"))) {
+        // PoCL offers no device if it cannot use its cache folder.
+        CACHE_FOLDERS.forEach(variable -> environment.putIfAbsent(variable, scratch));
+      }
+      return;
+    }
+    // PoCL works in its cache folder even with the cache off.
+    CACHE_FOLDERS.forEach(variable -> environment.put(variable, scratch));
+    CACHES_OFF.keySet().forEach(environment::remove);
+    if (caches == Caches.OFF) {
+      environment.putAll(CACHES_OFF);
+    }
+  }
+
+  /**
+   * The heap has room for two packs' largest cache tables, and for any hash that this process
+   * accepts. Under a limit on address space it takes at most a third, since the driver needs the
+   * rest.
+   */
+  private static long heapMib(long ownHeapBytes, OptionalLong addressSpaceBytes) {
+    long wanted = Math.max(3400, (ownHeapBytes >> 20) + 64);
+    return Math.min(
+        wanted, (addressSpaceBytes.orElse(Long.MAX_VALUE) >> 20) / Heap.PARTS_OF_THE_ADDRESS_SPACE);
+  }
+
+  /** Finds libjsig, which keeps a driver's LLVM from taking over the JVM's signal handlers. */
+  private static Optional<String> signalChaining(Path javaHome, Path scratch) {
+    Path library = javaHome.resolve("lib/libjsig.so");
+    if (!Files.exists(library)) {
+      return Optional.empty();
+    }
+    // LD_PRELOAD cannot quote a space or colon, so such a path is reached through a link.
+    Predicate<Path> plain = path -> !path.toString().matches(".*[ :].*");
+    try {
+      Path path =
+          plain.test(library)
+              ? library
+              : Files.createSymbolicLink(scratch.resolve("libjsig.so"), library);
+      return plain.test(path) ? Optional.of(path.toString()) : Optional.empty();
+    } catch (IOException noLinksHere) {
+      return Optional.empty();
     }
   }
 }

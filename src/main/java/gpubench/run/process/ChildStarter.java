@@ -1,6 +1,7 @@
 package gpubench.run.process;
 
 import gpubench.child.Bench;
+import gpubench.child.Message;
 import gpubench.child.Target;
 import gpubench.system.HostClock;
 import gpubench.system.Patience;
@@ -8,6 +9,7 @@ import gpubench.system.Progress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiFunction;
 
@@ -60,10 +62,7 @@ public final class ChildStarter {
         this, target, () -> newChild.apply(caches, variables), Duration.ofDays(1), progress);
   }
 
-  /**
-   * Starts a child whose work is all optional. It gets an optional part's deadline, plus the
-   * allowance.
-   */
+  /** Starts a child for optional work, with an optional part's deadline plus the allowance. */
   public Bench startOptional(Target target, Duration allowance, Progress progress) {
     Duration longestWait = Patience.forAnOptionalPart().plus(allowance);
     return new SupervisedChild(
@@ -73,5 +72,26 @@ public final class ChildStarter {
   /** Says of each optional part that has been left out so far what it did wrong. */
   public List<String> leftOut() {
     return List.copyOf(whyLeftOutByPart.values());
+  }
+
+  /** One life of a child: a {@link ChildJvm}, or a stand-in within a test's own JVM. */
+  interface Child extends AutoCloseable {
+    /** Sends the greeting or a call. */
+    void send(Object request);
+
+    /** Returns the next message, or empty once the time is up. */
+    Optional<Message> receive(Duration patience);
+
+    /** Returns how the child died, once its output has ended. */
+    ChildDeath awaitDeath();
+
+    /** Whether a signal has suspended the child, whose silence is then no hang. */
+    boolean isSuspended();
+
+    /** Says what is wrong with the child's temporary folder, if that may explain a failure. */
+    Optional<String> faultOfTheTemporaryFolder(boolean childStopped);
+
+    @Override
+    void close();
   }
 }

@@ -7,10 +7,20 @@ import gpubench.child.Message;
 import gpubench.child.Target;
 import gpubench.child.TaskRunner;
 import gpubench.child.task.DeviceTasks.Close;
+import gpubench.child.task.DeviceTasks.Open;
+import gpubench.child.task.GateTasks.GateKernel;
+import gpubench.child.task.PackHandle;
+import gpubench.child.task.PackTasks.Build;
+import gpubench.child.task.PackTasks.LoadPack;
+import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.child.task.Task;
+import gpubench.child.task.Tune;
+import gpubench.child.task.TuningState;
+import gpubench.child.task.WorkerTasks.Adopt;
 import gpubench.device.CardFault;
 import gpubench.device.DriverStatus;
 import gpubench.results.GateResult;
+import gpubench.run.process.ChildStarter.Child;
 import gpubench.system.Awaited;
 import gpubench.system.OptionalParts;
 import gpubench.system.Patience;
@@ -43,8 +53,7 @@ public final class SupervisedChild implements Bench {
   private static final Duration FIRST_PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(250);
   private static final int SLOW_CALL_FACTOR = 4;
-  // A place in the source, as clang ("k.cl:3:1: ") and NVIDIA's compilers ("k.cu(3): error") write
-  // it.
+  // A place in the source, as clang ("k.cl:3:1: ") and NVIDIA ("k.cu(3): error") write it.
   private static final Pattern ERROR_IN_THE_SOURCE =
       Pattern.compile("error: .*:\\d+:\\d+: |:\\d+:\\d+: error|\\(\\d+\\): error");
 
@@ -71,14 +80,15 @@ public final class SupervisedChild implements Bench {
   private final Progress progress;
   private final Duration longestWait;
   private final Duration forAnOptionalPart = Patience.forAnOptionalPart();
-  private final Restoration restoration = new Restoration();
+  // The tasks that bring a new child to this one's state. No measurement is among them.
+  private final List<Task<?>> setup = new ArrayList<>();
   private final List<String> partsEntered = new ArrayList<>();
   private Child child;
   private Duration patience = FIRST_PATIENCE;
   private Awaited awaited = Awaited.DRIVER;
   private String faultHint = "";
-  // False once the child cannot be trusted to answer, and so is not asked to close the device.
 
+  // False once the child cannot be trusted to answer, and so is not asked to close the device.
   private boolean answering = true;
 
   SupervisedChild(
@@ -99,11 +109,11 @@ public final class SupervisedChild implements Bench {
   public <T> T call(Task<T> task, Consumer<T> soFar) {
     try {
       T result = callOnce(task, soFar);
-      restoration.note(task, result);
+      rememberIfSetup(task, result);
       return result;
     } catch (LostInside lost) {
       // Once a device is open, the only part that a new child can do without is NVML.
-      boolean dispensable = lost.part.equals(OptionalParts.NVML) || restoration.tasks().isEmpty();
+      boolean dispensable = lost.part.equals(OptionalParts.NVML) || setup.isEmpty();
       if (task instanceof Close || !dispensable) {
         throw lost;
       }
@@ -117,11 +127,33 @@ public final class SupervisedChild implements Bench {
 
   @Override
   public Checkpoint checkpoint() {
-    List<Task<?>> tasks = restoration.tasks();
+    List<Task<?>> earlier = List.copyOf(setup);
     return () -> {
-      restoration.goBackTo(tasks);
+      // Packs that were loaded since then stay, so that their handles remain valid.
+      setup.removeIf(task -> !(task instanceof LoadPack) || earlier.contains(task));
+      setup.addAll(0, earlier);
       restart();
     };
+  }
+
+  private void rememberIfSetup(Task<?> task, Object result) {
+    if (result instanceof GateResult gate && !gate.ok()) {
+      return;
+    }
+    switch (task) {
+      case Open _, Task.PackSetup _ -> setup.add(task);
+      case Tune tune -> {
+        setup.add(new Build(tune.pack(), tune.role(), ((TuningState) result).soFar().winner()));
+        setup.add(new GateKernel(tune.pack(), tune.role()));
+      }
+      case ReleasePack(PackHandle pack) -> forget(pack);
+      case Adopt(PackHandle pack) -> forget(pack);
+      default -> {}
+    }
+  }
+
+  private void forget(PackHandle pack) {
+    setup.removeIf(task -> task instanceof Task.PackSetup step && step.pack().equals(pack));
   }
 
   private Child greetedChild() {
@@ -137,7 +169,7 @@ public final class SupervisedChild implements Bench {
     awaited = Awaited.DRIVER;
     faultHint = "";
     child = greetedChild();
-    for (Task<?> task : restoration.tasks()) {
+    for (Task<?> task : setup) {
       if (callOnce(task, _ -> {}) instanceof GateResult gate && !gate.ok()) {
         throw new WrongResultsException(
             "a kernel that had passed the gate fails it in a new process (%s). Suspect the card's"

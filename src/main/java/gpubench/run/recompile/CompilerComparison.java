@@ -2,26 +2,38 @@ package gpubench.run.recompile;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.Bench;
+import gpubench.child.Target;
 import gpubench.child.task.CompileTasks;
-import gpubench.child.task.CompileTasks.ChooseCompiler;
-import gpubench.child.task.CompileTasks.FirstHash;
 import gpubench.child.task.DeviceTasks.Open;
 import gpubench.child.task.DeviceTasks.Places;
 import gpubench.child.task.PackHandle;
+import gpubench.child.task.Task;
 import gpubench.device.BindingName;
 import gpubench.device.Feature;
+import gpubench.device.Installations;
+import gpubench.pack.Pack;
+import gpubench.pack.Programs;
 import gpubench.pack.Shape;
+import gpubench.pack.Vectors;
+import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.results.step.TimedCompiler;
 import gpubench.run.process.ChildStarter;
+import gpubench.run.recompile.CompilerRow.Sample;
+import gpubench.run.recompile.RecompilePlan.Route;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -75,13 +87,12 @@ final class CompilerComparison implements AutoCloseable {
   }
 
   private void runRound(Rounds.Round round, int number) {
+    String turn = (cached ? "cached " : "cold ") + (number + 1) + " of " + (plan.samples() + 1);
     forEachRow(
         row -> {
-          String turn =
-              (cached ? "cached " : "cold ") + (number + 1) + " of " + (plan.samples() + 1);
           progress.working(
               Progress.Activity.of(row.pack.name() + ", " + row.title() + ", " + turn));
-          CompilerRow.Sample sample = sample(row, round, !cached && number == plan.samples());
+          Sample sample = sample(row, round, !cached && number == plan.samples());
           if (number > 0) {
             (cached ? row.cached : row.cold).add(sample);
           } else if (!cached) {
@@ -122,7 +133,9 @@ final class CompilerComparison implements AutoCloseable {
     }
     TimedCompiler kind = row.route == Route.NVCC ? TimedCompiler.NVCC : TimedCompiler.NVRTC;
     CompileTasks.CompilerInfo tool =
-        process.call(new ChooseCompiler(kind, row.architecture, cached, plan.patienceSeconds()));
+        process.call(
+            new CompileTasks.ChooseCompiler(
+                kind, row.architecture, cached, plan.patienceSeconds()));
     row.tool = tool;
     if (row.notLaunched == null) {
       row.notLaunched =
@@ -131,7 +144,7 @@ final class CompilerComparison implements AutoCloseable {
   }
 
   /** {@code withFacts} also records the size and the registers of the binary. */
-  private CompilerRow.Sample sample(CompilerRow row, Rounds.Round round, boolean withFacts) {
+  private Sample sample(CompilerRow row, Rounds.Round round, boolean withFacts) {
     CompilerProcess compiler = requireNonNull(compilers.get(row));
     compiler.takePrinted();
     boolean openCl = row.route == Route.OPENCL;
@@ -149,17 +162,19 @@ final class CompilerComparison implements AutoCloseable {
     }
     CompilerProcess loader = openCl ? compiler : loaderFor(row);
     if (loader == null) {
-      return new CompilerRow.Sample(round.generateMs(), compiled.millis(), null, null);
+      return new Sample(round.generateMs(), compiled.millis(), null, null);
     }
     try {
       PackHandle tables = loader.tablesOf(row.pack, rounds.datasetMib());
       CompileTasks.Launched launched =
-          loader.call(new FirstHash(tables, attempt, compiled.image(), round.known(), withFacts));
+          loader.call(
+              new CompileTasks.FirstHash(
+                  tables, attempt, compiled.image(), round.known(), withFacts));
       if (launched.binary() != null) {
         row.binaryBytes = launched.binary().bytes();
         row.registers = launched.binary().registers();
       }
-      return new CompilerRow.Sample(
+      return new Sample(
           round.generateMs(), compiled.millis(), launched.loadMs(), launched.firstHashMs());
     } catch (BenchException e) {
       // The others must not inherit a ruined context, or a dataset that this kernel wrote into.
@@ -198,5 +213,106 @@ final class CompilerComparison implements AutoCloseable {
 
   private ChildStarter.Caches caches() {
     return cached ? ChildStarter.Caches.PRIVATE : ChildStarter.Caches.OFF;
+  }
+
+  /**
+   * Makes the source for each round of a comparison. Within a round, all compilers get the same.
+   */
+  static final class Rounds {
+    // The size is a kernel argument, so a small dataset proves the same binary and is built at
+    // once.
+    private static final int DATASET_MIB = 16;
+
+    /** {@code generateMs} is null where the pack has no generator. */
+    record Round(Pack pack, long salt, @Nullable Double generateMs, Vectors.Warp known) {}
+
+    private final Pack first;
+    private final Programs programs;
+
+    Rounds(Pack first) {
+      this.first = first;
+      programs = new Programs(first);
+    }
+
+    int datasetMib() {
+      return first.guarantees(Guarantee.SEPARATE_DATASET)
+          ? Math.min(DATASET_MIB, first.sizeMib())
+          : first.sizeMib();
+    }
+
+    /** Rounds are numbered from 0. */
+    Round round(int number) {
+      long salt = ThreadLocalRandom.current().nextLong();
+      if (programs.count() == 1) {
+        return new Round(first, salt, null, known(first));
+      }
+      Programs.Drawn drawn = programs.after(1 + number % (programs.count() - 1));
+      return new Round(drawn.pack(), salt, drawn.generateMs(), known(drawn.pack()));
+    }
+
+    /** Returns the hashes that the first launch must give. */
+    private Vectors.Warp known(Pack pack) {
+      Vectors.Warp warp = pack.vectors().at(pack.sizeMib()).getFirst();
+      if (warp.datasetMib() == datasetMib() && !warp.hashes().isEmpty()) {
+        return warp;
+      }
+      try (Reference reference = programs.reference(pack.algorithm().orElseThrow())) {
+        return new Vectors.Warp(warp.header(), datasetMib(), warp.nonce(), warp.hashes())
+            .computedBy(reference);
+      }
+    }
+  }
+
+  /**
+   * One child process of a comparison. It keeps its latest output, to show if its compiler fails.
+   */
+  static final class CompilerProcess implements AutoCloseable {
+    private static final int LINES_KEPT = 200;
+
+    private final Deque<String> printed = new ArrayDeque<>();
+    private final Bench bench;
+    private @Nullable PackHandle tables;
+
+    /** {@code library} is the NVRTC that it is to use. */
+    CompilerProcess(
+        BindingName binding, @Nullable String library, ChildStarter.Caches caches, Progress user) {
+      Map<String, String> variables =
+          library == null ? Map.of() : Map.of(Installations.NVRTC_VARIABLE, library);
+      Progress progress = Progress.of(this::keep, this::keep, user::working);
+      bench = ChildStarter.JVMS.start(new Target(binding, null, null), caches, variables, progress);
+    }
+
+    <T> T call(Task<T> task) {
+      return bench.call(task);
+    }
+
+    /** Builds the pack's tables at the first call, and returns their handle. */
+    PackHandle tablesOf(Pack first, int datasetMib) {
+      if (tables == null) {
+        PackHandle handle = bench.load(first);
+        call(new CompileTasks.BuildTables(handle, datasetMib));
+        tables = handle;
+      }
+      return tables;
+    }
+
+    /** Returns the lines that the process has printed since the last call. */
+    List<String> takePrinted() {
+      List<String> lines = List.copyOf(printed);
+      printed.clear();
+      return lines;
+    }
+
+    private void keep(String line) {
+      printed.add(line);
+      if (printed.size() > LINES_KEPT) {
+        printed.remove();
+      }
+    }
+
+    @Override
+    public void close() {
+      bench.close();
+    }
   }
 }

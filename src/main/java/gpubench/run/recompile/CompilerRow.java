@@ -5,6 +5,7 @@ import gpubench.device.BindingName;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.run.process.SupervisedChild;
+import gpubench.run.recompile.RecompilePlan.Route;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
 import gpubench.system.error.WrongResultsException;
@@ -64,9 +65,7 @@ final class CompilerRow {
     this.architecture = architecture;
   }
 
-  /**
-   * Returns "timed", "skipped" if the compiler or device is absent, or else the kind of failure.
-   */
+  /** Returns "timed", "skipped" if the compiler or device is absent, or the kind of failure. */
   String status() {
     return switch (problem) {
       case null -> cold.isEmpty() ? "skipped" : "timed";

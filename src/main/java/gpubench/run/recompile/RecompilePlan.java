@@ -3,6 +3,7 @@ package gpubench.run.recompile;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Feature;
+import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
@@ -35,10 +36,6 @@ public record RecompilePlan(
   /** The --cuda-arch that stands for the card's own architecture. */
   public static final String NATIVE = "native";
 
-  void requireAShapeFor(Pack pack, List<Feature> features) {
-    shapeFor(pack, features);
-  }
-
   /** Returns the shape to compile. A shape that the user named applies only on its own lane. */
   Shape shapeFor(Pack pack, List<Feature> features) {
     String named = variant.shape() != null ? variant.shape() : shape;
@@ -48,5 +45,26 @@ public record RecompilePlan(
       }
     }
     return pack.shapeFor(features, shape, variant, "--tune");
+  }
+
+  /** A way from source to loaded code. */
+  public enum Route {
+    NVCC,
+    NVRTC,
+    /** NVRTC to PTX, which the driver compiles as it loads. */
+    NVRTC_PTX,
+    OPENCL;
+
+    boolean usesNvrtc() {
+      return this == NVRTC || this == NVRTC_PTX;
+    }
+
+    Lane.Name lane() {
+      return this == OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
+    }
+
+    String target(String architecture) {
+      return this == NVRTC_PTX ? architecture.replace("sm_", "compute_") : architecture;
+    }
   }
 }

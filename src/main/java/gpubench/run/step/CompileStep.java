@@ -17,13 +17,8 @@ import java.time.Duration;
 import java.util.Collections;
 
 /** Times each compiler. Each gets a process of its own, so that a crash loses only its own time. */
-final class CompileStep implements Step {
+record CompileStep(String name) implements Step {
   private static final int TIMEOUT_FACTOR = 5;
-
-  @Override
-  public String name() {
-    return "compile times";
-  }
 
   @Override
   public CompileResult pending(RunPlan plan) {
@@ -60,22 +55,14 @@ final class CompileStep implements Step {
       return context.skip(step, TimeCompiler.notListed(Lane.Name.CUDA));
     }
     // A compiler's timeout grows with the slowest build of this run.
-    double slowestMs =
-        context
-            .result(Preparation.class)
-            .build()
-            .figures()
-            .map(build -> Collections.max(build.kernelsMs().values()))
-            .orElse(0.0);
+    Preparation.BuildTimes build = context.result(Preparation.class).build().value();
+    double slowestMs = build == null ? 0 : Collections.max(build.kernelsMs().values());
+    Duration allowance = Duration.ofMillis((long) (TIMEOUT_FACTOR * slowestMs));
+    int samples = context.plan.later().compileSamples();
+    TimeCompiler task = new TimeCompiler(compiler, context.pack, context.device, samples);
     try (Bench bench =
-        context.starter.startOptional(
-            context.plan.target(),
-            Duration.ofMillis((long) (TIMEOUT_FACTOR * slowestMs)),
-            context.log)) {
-      CompileTiming timing =
-          bench.call(
-              new TimeCompiler(
-                  compiler, context.pack, context.device, context.plan.later().compileSamples()));
+        context.starter.startOptional(context.plan.target(), allowance, context.log)) {
+      CompileTiming timing = bench.call(task);
       context.log.note(step + ": " + Text.fixed(timing.medianMs(), 0) + " ms");
       return Outcome.of(timing);
     } catch (UnavailableException | BadInputException absent) {

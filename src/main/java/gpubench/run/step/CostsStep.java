@@ -1,19 +1,12 @@
 package gpubench.run.step;
 
-import gpubench.child.task.CostTasks.DescribeCosts;
-import gpubench.child.task.CostTasks.TimeReference;
 import gpubench.child.task.Task;
+import gpubench.child.task.TimingTasks.DescribeCosts;
+import gpubench.child.task.TimingTasks.TimeReference;
 import gpubench.results.step.CostsResult;
 
-/**
- * Records what a verifier pays: the time to build the dataset, and for one hash on one CPU core.
- */
-final class CostsStep implements Step {
-
-  @Override
-  public String name() {
-    return "costs";
-  }
+/** Records what a verifier pays: the time to build the dataset, and for one hash on a CPU. */
+record CostsStep(String name) implements Step {
 
   @Override
   public CostsResult pending(RunPlan plan) {
@@ -31,7 +24,7 @@ final class CostsStep implements Step {
       return;
     }
     int mib = context.plan.datasetMib();
-    measure(context, name(), new DescribeCosts(context.handle, mib));
+    measure(context, name, new DescribeCosts(context.handle, mib));
     CostsResult.Costs soFar = context.result(CostsResult.class).costs();
     if (soFar != null && context.pack.algorithm().isPresent()) {
       measure(context, "verification time", new TimeReference(context.handle, mib, soFar));
@@ -40,7 +33,7 @@ final class CostsStep implements Step {
 
   private void measure(StepContext context, String figure, Task<CostsResult.Costs> task) {
     context
-        .attempt(() -> context.save(new CostsResult(context.timed(name(), task))))
+        .attempt(() -> context.save(new CostsResult(context.timed(name, task))))
         .ifPresent(error -> context.missing(figure, error));
   }
 }

@@ -14,12 +14,7 @@ import gpubench.text.Text;
  * Gates, tunes and times the inline kernel, which recomputes each item of the dataset and stores
  * none. Its rate over the honest rate shows whether storing the dataset pays.
  */
-final class InlineStep implements Step {
-
-  @Override
-  public String name() {
-    return InlineResult.NAME;
-  }
+record InlineStep(String name) implements Step {
 
   @Override
   public InlineResult pending(RunPlan plan) {
@@ -34,39 +29,30 @@ final class InlineStep implements Step {
   @Override
   public void build(StepContext context) {
     if (!context.pack.roles(context.device.lane()).contains(Role.INLINE)) {
-      save(
-          context,
-          context.skip(
-              name(),
-              context.pack.usesPerHashMemory()
-                  ? "each hash fills its own memory, so there is no dataset to recompute"
-                  : "the pack has no inline kernel"));
+      String reason =
+          context.pack.usesPerHashMemory()
+              ? "each hash fills its own memory, so there is no dataset to recompute"
+              : "the pack has no inline kernel";
+      save(context, context.skip(name, reason));
       return;
     }
     Variant variant = context.plan.tuning().inline().variant();
     context
         .attempt(() -> context.kernels.build(context.pack, Role.INLINE, variant))
-        .ifPresent(error -> save(context, context.missing(name(), error)));
+        .ifPresent(error -> save(context, context.missing(name, error)));
   }
 
   @Override
   public void run(StepContext context) {
-    if (!context.result(InlineResult.class).inline().shortcut().isPending()) {
-      return;
+    if (context.result(InlineResult.class).inline().shortcut().isPending()) {
+      Outcome<Shortcut> outcome = context.measure(name, () -> measure(context));
+      outcome.figures().ifPresent(shortcut -> context.log.note(inWords(shortcut)));
+      save(context, outcome);
     }
-    context
-        .attempt(
-            () -> {
-              Outcome<Shortcut> outcome = measure(context);
-              outcome.figures().ifPresent(shortcut -> context.log.note(inWords(shortcut)));
-              context.missingUnlessMeasured(name(), outcome);
-              save(context, outcome);
-            })
-        .ifPresent(error -> save(context, context.missing(name(), error)));
   }
 
   private Outcome<Shortcut> measure(StepContext context) {
-    GateResult gate = context.kernels.gate(name(), context.pack, Role.INLINE);
+    GateResult gate = context.kernels.gate(name, context.pack, Role.INLINE);
     context.save(InlineResult.of(Outcome.pending(), gate));
     if (!gate.cacheIntact()) {
       gate.requirePassed(context.pack);
@@ -81,13 +67,9 @@ final class InlineStep implements Step {
       // The timing below finds out whether the inline kernel or the memory is at fault.
       context.kernels.saveTuning(Role.INLINE, Outcome.ofWrong(e.getMessage()));
     }
+    RunPlan plan = context.plan;
     return context.timed(
-        name(),
-        new TimeInline(
-            context.handle,
-            context.plan.datasetMib(),
-            context.plan.batches(),
-            context.plan.sampleSize()));
+        name, new TimeInline(context.handle, plan.datasetMib(), plan.batches(), plan.sampleSize()));
   }
 
   private static void save(StepContext context, Outcome<Shortcut> outcome) {
@@ -95,13 +77,12 @@ final class InlineStep implements Step {
   }
 
   private static String inWords(Shortcut shortcut) {
+    boolean verified = shortcut.inlineBatches().caveats().unverified() == null;
     return String.format(
-            "inline: %s Mhash/s, %s of the honest %s; ",
-            shortcut.inlineBatches().text(),
-            Text.fixed(shortcut.ratio(), 3),
-            shortcut.honestBatches().text())
-        + (shortcut.inlineBatches().caveats().unverified() != null
-            ? "unverified"
-            : shortcut.checkedHashes() + " hashes checked");
+        "inline: %s Mhash/s, %s of the honest %s; %s",
+        shortcut.inlineBatches().text(),
+        Text.fixed(shortcut.ratio(), 3),
+        shortcut.honestBatches().text(),
+        verified ? shortcut.checkedHashes() + " hashes checked" : "unverified");
   }
 }

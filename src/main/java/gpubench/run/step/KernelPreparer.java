@@ -16,7 +16,6 @@ import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Preparation;
 import gpubench.results.Tuning;
-import gpubench.run.process.Recovery;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -37,11 +36,9 @@ public final class KernelPreparer {
     this.context = context;
     honest = context.plan.tuning().honest().variant();
     shape = honestShape();
+    Variant inline = context.plan.tuning().inline().variant();
     context.pack.requireVariant(
-        context.device.features(),
-        context.plan.target().shape(),
-        context.plan.tuning().inline().variant(),
-        "--tune-inline");
+        context.device.features(), context.plan.target().shape(), inline, "--tune-inline");
   }
 
   /** Returns the shape in which the honest kernel of the run's pack is in use. */
@@ -53,8 +50,13 @@ public final class KernelPreparer {
   /** Builds no more than the gate needs, so that its verdict comes early. */
   public void buildForTheGate() {
     context.bench.call(new StartReference(context.handle));
-    build(context.pack, Role.FILL, Variant.DEFAULT);
-    build(context.pack, Role.HONEST, honest);
+    buildWithItsSetup(context.pack, honest);
+  }
+
+  /** Builds the set-up kernels, and the honest kernel in that variant. */
+  void buildWithItsSetup(Pack pack, Variant variant) {
+    build(pack, Role.FILL, Variant.DEFAULT);
+    build(pack, Role.HONEST, variant);
   }
 
   /** Builds the dataset and gates the honest kernel of the run's pack. Throws unless it passes. */
@@ -67,9 +69,7 @@ public final class KernelPreparer {
     gate.requirePassed(context.pack);
   }
 
-  /**
-   * If a smaller dataset is a prefix of a larger one, one build of the largest serves every step.
-   */
+  /** One build of the largest dataset serves every step, if the smaller ones are its prefixes. */
   private boolean reserveDataset() {
     Pack pack = context.pack;
     int needed = Math.max(context.plan.datasetMib(), pack.sizeMib());
@@ -88,9 +88,7 @@ public final class KernelPreparer {
     return context.bench.call(new Reserve(context.handle, needed));
   }
 
-  /**
-   * Builds the kernel if the pack has it. A new variant replaces the old one, and so does its time.
-   */
+  /** Builds the kernel if the pack has it. A new variant and its time replace the old ones. */
   public void build(Pack pack, Role role, Variant variant) {
     if (pack.roles(context.device.lane()).contains(role)) {
       double millis = context.timed("build", new Build(context.handleOf(pack), role, variant));
@@ -103,10 +101,8 @@ public final class KernelPreparer {
   }
 
   public void announce() {
-    context.log.note(
-        String.format(
-            "build: %s ms for %s kernels in the shape %s",
-            Text.fixed(totalMs(), 0), buildMs.size(), shape.name()));
+    String kernels = buildMs.size() + " kernels in the shape " + shape.name();
+    context.log.note("build: " + Text.fixed(totalMs(), 0) + " ms for " + kernels);
   }
 
   /** Gates a later step's kernel, with the details in the log alone. */
@@ -144,10 +140,8 @@ public final class KernelPreparer {
             .map(Tuning.Candidate::variant)
             .distinct()
             .count();
-    context.log.note(
-        String.format(
-            "%s: %s, the best of %s in %s s",
-            step, tuning.chosen(), tried, Text.fixed(tuning.seconds(), 1)));
+    String took = Text.fixed(tuning.seconds(), 1) + " s";
+    context.log.note(step + ": " + tuning.chosen() + ", the best of " + tried + " in " + took);
     build(context.pack, role, tuning.winner());
     honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
   }
@@ -157,7 +151,7 @@ public final class KernelPreparer {
    * tries the remaining candidates.
    */
   public static Tuning search(Tune tune, Bench bench, Progress progress) {
-    Recovery recovery = new Recovery(bench, progress);
+    Bench.Checkpoint checkpoint = bench.checkpoint();
     AtomicReference<TuningState> latest = new AtomicReference<>(tune.earlier());
     while (true) {
       try {
@@ -165,12 +159,12 @@ public final class KernelPreparer {
       } catch (BenchException e) {
         TuningState state = latest.get();
         // With no candidate running, the default variant itself has failed.
-        if (state.running().isEmpty() || Recovery.endsTheRun(e)) {
+        if (state.running().isEmpty() || Bench.endsTheRun(e)) {
           throw e;
         }
         String dropped = String.join(" and ", state.running());
         progress.note("tune " + tune.role() + ": dropping " + dropped + ": " + e.firstLine());
-        recovery.recoverFrom(e);
+        checkpoint.recoverFrom(e, progress);
         latest.set(state.afterFault(e.getMessage()));
       }
     }
@@ -187,7 +181,7 @@ public final class KernelPreparer {
     if (tuning == null
         || tuning.chosen().equals(tuning.defaultVariant())
         || !(error instanceof StoppedException)
-        || Recovery.endsTheRun(error)) {
+        || Bench.endsTheRun(error)) {
       return error;
     }
     return new StoppedException(

@@ -5,15 +5,8 @@ import gpubench.results.step.MemoryResult;
 import gpubench.text.Text;
 import java.util.function.Consumer;
 
-/**
- * Makes a memory map within a run, as the command 'memory' does, so that a study's page has one.
- */
-final class MemoryStep implements Step {
-
-  @Override
-  public String name() {
-    return "memory";
-  }
+/** Makes the memory map of the command 'memory' within a run, so that a study's page has one. */
+record MemoryStep(String name) implements Step {
 
   @Override
   public MemoryResult pending(RunPlan plan) {
@@ -22,27 +15,24 @@ final class MemoryStep implements Step {
 
   @Override
   public double usualSeconds(RunPlan plan) {
-    return plan.later().memoryMap().usualCount()
-        * MemoryMap.WIDTHS.size()
-        * MemorySweep.SECONDS_FOR_A_POINT;
+    int points = plan.later().memoryMap().usualCount() * MemoryMap.WIDTHS.size();
+    return points * MemorySweep.SECONDS_FOR_A_POINT;
   }
 
   @Override
   public void run(StepContext context) {
     if (context.plan.later().memoryMap().usualCount() > 0) {
-      context.attempt(() -> measure(context)).ifPresent(error -> context.missing(name(), error));
+      context.attempt(() -> measure(context)).ifPresent(error -> context.missing(name, error));
     }
   }
 
   private void measure(StepContext context) {
     Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
-    MemorySweep task =
-        MemorySweep.of(
-            context.plan.later().memoryMap(), context.device, context.plan.tuning().quick());
-    MemoryMap map = context.timed(name(), () -> task.measureOn(context.bench, context.log, save));
+    SweepSizes sizes = context.plan.later().memoryMap();
+    MemorySweep task = MemorySweep.of(sizes, context.device, context.plan.tuning().quick());
+    MemoryMap map = context.timed(name, () -> task.measureOn(context.bench, context.log, save));
     for (MemoryMap.Point point : map.points()) {
-      context.missingUnlessMeasured(
-          name() + " at " + Text.size(point.datasetMib()), point.outcome());
+      context.missingUnlessMeasured(name + " at " + Text.size(point.datasetMib()), point.outcome());
     }
     save.accept(map);
   }

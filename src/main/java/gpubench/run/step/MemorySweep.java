@@ -5,7 +5,6 @@ import gpubench.child.task.Probes.MapMemory;
 import gpubench.device.DeviceInfo;
 import gpubench.results.MemoryMap;
 import gpubench.results.Outcome;
-import gpubench.run.process.Recovery;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import java.util.ArrayList;
@@ -22,11 +21,9 @@ public record MemorySweep(List<Integer> sizes, boolean quick) {
 
   /** An automatic sweep goes up to a quarter of the device's memory. */
   public static MemorySweep of(SweepSizes sizes, DeviceInfo device, boolean quick) {
-    return new MemorySweep(
-        sizes.isAutomatic()
-            ? SweepSizes.automatic(device.cacheKib(), (int) (device.memoryMib() / 4))
-            : sizes.mib(),
-        quick);
+    List<Integer> automatic =
+        SweepSizes.automatic(device.cacheKib(), (int) (device.memoryMib() / 4));
+    return new MemorySweep(sizes.isAutomatic() ? automatic : sizes.mib(), quick);
   }
 
   /**
@@ -39,7 +36,7 @@ public record MemorySweep(List<Integer> sizes, boolean quick) {
       // The largest size goes first, so that one table serves all.
       sizes.reversed().forEach(mib -> all.add(new MemoryMap.Point(mib, width, Outcome.pending())));
     }
-    Recovery recovery = new Recovery(bench, progress);
+    Bench.Checkpoint checkpoint = bench.checkpoint();
     List<MemoryMap.Point> done = new ArrayList<>();
     BenchException latest = null;
     int faultsInARow = 0;
@@ -55,14 +52,13 @@ public record MemorySweep(List<Integer> sizes, boolean quick) {
         keep.accept(bench.call(new MapMemory(all.subList(before, all.size()), quick), keep));
         break;
       } catch (BenchException e) {
-        recovery.recoverFrom(e);
+        checkpoint.recoverFrom(e, progress);
         latest = e;
         faultsInARow = done.size() == before ? faultsInARow + 1 : 1;
         int end = faultsInARow < MOST_FAULTS_IN_A_ROW ? done.size() + 1 : all.size();
+        Outcome<MemoryMap.Figures> skipped = Outcome.ofSkipped(e.getMessage());
         for (MemoryMap.Point lost : all.subList(done.size(), Math.min(end, all.size()))) {
-          done.add(
-              new MemoryMap.Point(
-                  lost.datasetMib(), lost.readBytes(), Outcome.ofSkipped(e.getMessage())));
+          done.add(new MemoryMap.Point(lost.datasetMib(), lost.readBytes(), skipped));
         }
       }
     }

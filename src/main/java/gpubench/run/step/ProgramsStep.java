@@ -1,15 +1,15 @@
 package gpubench.run.step;
 
 import gpubench.child.task.ComparisonTasks.TimeProgram;
+import gpubench.child.task.PackHandle;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
 import gpubench.results.Outcome;
 import gpubench.results.step.ProgramRate;
 import gpubench.results.step.ProgramsResult;
-import gpubench.run.process.Recovery;
-import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -17,12 +17,7 @@ import java.util.Map;
  * Times several programs of a pack over one dataset. Each alternates with the pack's own program,
  * so that drift cancels out of their ratio.
  */
-final class ProgramsStep implements Step {
-
-  @Override
-  public String name() {
-    return "programs";
-  }
+record ProgramsStep(String name) implements Step {
 
   @Override
   public ProgramsResult pending(RunPlan plan) {
@@ -44,7 +39,7 @@ final class ProgramsStep implements Step {
     Pack first = context.pack;
     int count = count(context.plan);
     if (count == 1) {
-      context.missing(name(), "pack " + first.name() + " has no program generator");
+      context.missing(name, "pack " + first.name() + " has no program generator");
       return;
     }
     if (count < asked) {
@@ -57,39 +52,29 @@ final class ProgramsStep implements Step {
     // The first program is also timed against itself, which measures the noise.
     for (int index = 0; index < count; index++) {
       String step = "program " + (index + 1) + " of " + count;
-      Map<String, String> changed = Map.of();
-      Outcome<ProgramRate> rate;
-      Recovery recovery = context.recovery();
-      try {
-        Programs.Drawn drawn =
-            index == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(index);
-        changed = drawn.changed();
-        rate = time(step, drawn.pack(), context);
-      } catch (BenchException e) {
-        recovery.recoverFrom(e);
-        rate = context.missing(step, e);
-      }
+      int later = index;
+      Map<String, String> changed = new LinkedHashMap<>();
+      Outcome<ProgramRate> rate =
+          context.measure(
+              step,
+              () -> {
+                Programs.Drawn drawn =
+                    later == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(later);
+                changed.putAll(drawn.changed());
+                return context.timed(name, task(drawn.pack(), context.handle, context.plan));
+              });
+      rate.figures().ifPresent(found -> context.log.note(step + ": " + inWords(found)));
       entries.add(new ProgramsResult.Program(index + 1, changed, rate));
       context.save(new ProgramsResult(List.copyOf(entries)));
     }
   }
 
-  private Outcome<ProgramRate> time(String step, Pack program, StepContext context) {
-    RunPlan plan = context.plan;
-    Outcome<ProgramRate> rate =
-        context.timed(
-            name(),
-            new TimeProgram(
-                context.handle, program, plan.datasetMib(), plan.batches(), plan.sampleSize()));
-    ProgramRate found = rate.value();
-    if (found != null) {
-      context.log.note(
-          String.format(
-              "%s: %s, %s of the first's",
-              step, found.batches().inWords(), Text.fixed(found.ratio(), 3)));
-    }
-    context.missingUnlessMeasured(step, rate);
-    return rate;
+  private static TimeProgram task(Pack program, PackHandle first, RunPlan plan) {
+    return new TimeProgram(first, program, plan.datasetMib(), plan.batches(), plan.sampleSize());
+  }
+
+  private static String inWords(ProgramRate rate) {
+    return rate.batches().inWords() + ", " + Text.fixed(rate.ratio(), 3) + " of the first's";
   }
 
   /** Returns how many programs will be timed. */

@@ -1,5 +1,6 @@
 package gpubench.run.step;
 
+import gpubench.child.Bench;
 import gpubench.child.task.Measurement;
 import gpubench.child.task.Probes;
 import gpubench.child.task.RunLength;
@@ -10,7 +11,6 @@ import gpubench.results.MainRate;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Telemetry;
-import gpubench.run.process.Recovery;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
@@ -20,15 +20,10 @@ import java.util.function.Consumer;
  * The raw run, which measures the main rate. It times the tuned honest kernel for --minutes, and
  * alternates it with the probe that measures the memory's ceiling.
  */
-final class RawStep implements Step {
+record RawStep(String name) implements Step {
 
   // The usual length of a raw run that --precision ends early.
   private static final double PRECISE_SECONDS = 60;
-
-  @Override
-  public String name() {
-    return MainRate.NAME;
-  }
 
   @Override
   public MainRate pending(RunPlan plan) {
@@ -39,31 +34,23 @@ final class RawStep implements Step {
   public void run(StepContext context) {
     RunPlan plan = context.plan;
     Double precision = plan.options().raw().precision();
-    double pricePerHour = plan.options().raw().pricePerHour();
+    double price = plan.options().raw().pricePerHour();
     Outcome<Ceiling> unprobed = tuneTheProbe(context);
     Consumer<Outcome<Rate>> save =
         raw ->
             context.save(
-                MainRate.of(raw, raw.figures().map(Rate::ceiling).orElse(unprobed), pricePerHour));
+                MainRate.of(raw, raw.figures().map(Rate::ceiling).orElse(unprobed), price));
     double seconds = plan.rawSeconds();
+    double usualSeconds = precision == null ? seconds : Math.min(seconds, PRECISE_SECONDS);
     Measurement.Probing probing =
-        plan.probing(
-            context.device,
-            precision == null ? seconds : Math.min(seconds, PRECISE_SECONDS),
-            probeTrials(plan));
-    TimeLength task =
-        new TimeLength(
-            context.handle,
-            plan.datasetMib(),
-            new RunLength(seconds, precision),
-            SampleSize.ofTheMainRate(plan.tuning().quick(), seconds),
-            unprobed.isPending() ? probing : null);
+        unprobed.isPending() ? plan.probing(context.device, usualSeconds, probeTrials(plan)) : null;
+    RunLength length = new RunLength(seconds, precision);
+    SampleSize sample = SampleSize.ofTheMainRate(plan.tuning().quick(), seconds);
+    TimeLength task = new TimeLength(context.handle, plan.datasetMib(), length, sample, probing);
+    Consumer<Rate> savePartial = soFar -> save.accept(Outcome.ofPartial(soFar));
     Rate rate;
     try {
-      rate =
-          context.timed(
-              name(),
-              () -> context.bench.call(task, soFar -> save.accept(Outcome.ofPartial(soFar))));
+      rate = context.timed(name, () -> context.bench.call(task, savePartial));
     } catch (WrongResultsException e) {
       // Nobody knows when the fault began, so the partial figures are dropped too.
       save.accept(Outcome.ofWrong(e.getMessage()));
@@ -71,15 +58,15 @@ final class RawStep implements Step {
     } catch (BenchException e) {
       throw context.kernels.namingTheTunersChoice(e);
     }
-    context.announce(name(), rate);
+    context.announce(name, rate);
     save.accept(Outcome.of(rate));
-    announce(rate, context.result(MainRate.class), line -> context.log.note(name() + ": " + line));
+    announce(rate, context.result(MainRate.class), line -> context.log.note(name + ": " + line));
   }
 
   /** Tunes the probe. Returns a pending ceiling, or the reason why there will be no ceiling. */
   private Outcome<Ceiling> tuneTheProbe(StepContext context) {
     RunPlan plan = context.plan;
-    String step = StepContext.ceilingOf(name());
+    String step = StepContext.ceilingOf(name);
     Outcome<Ceiling> ceiling = context.ceilingBeforeTiming(context.pack);
     if (!ceiling.isPending()) {
       if (plan.options().ceiling()) {
@@ -89,14 +76,14 @@ final class RawStep implements Step {
     }
     Probes.SearchProbe search =
         new Probes.SearchProbe(context.handle, plan.datasetMib(), probeTrials(plan));
-    Recovery recovery = context.recovery();
+    Bench.Checkpoint checkpoint = context.bench.checkpoint();
     try {
       context.timed("ceiling", search);
     } catch (WrongResultsException e) {
       // Wrong sums of the probe say nothing about the hashes, which have checks of their own.
       return context.missing(step, e);
     } catch (BenchException e) {
-      recovery.recoverFrom(e);
+      checkpoint.recoverFrom(e, context.log);
       return context.missing(step, e);
     }
     return ceiling;
@@ -109,13 +96,11 @@ final class RawStep implements Step {
   private void announce(Rate rate, MainRate result, Consumer<String> note) {
     if (rate.spread().isPresent()) {
       var spread = rate.spread().get();
-      String interval =
-          rate.interval().isEmpty()
-              ? "no useful interval"
-              : rate.intervalInWords()
-                  + " ("
-                  + Text.percent(spread.ci95Relative())
-                  + " either way)";
+      String interval = "no useful interval";
+      if (rate.interval().isPresent()) {
+        interval =
+            rate.intervalInWords() + " (" + Text.percent(spread.ci95Relative()) + " either way)";
+      }
       note.accept(
           String.format(
               "%s; median %s, 5th to 95th percentile %s to %s; drift %s",

@@ -112,12 +112,9 @@ public record RunOptions(
     for (Setting assignment : assignments) {
       if (datasetMibFor(pack) != pack.sizeMib()
           && Revision.setsTheSize(pack, Revision.nameIn(assignment))) {
-        throw Text.invalid(
-            "--dataset-mib",
-            String.valueOf(datasetMib),
-            String.format(
-                "left out, since %s %s gives pack %s another size",
-                assignment.origin(), Text.oneLine(assignment.text()), pack.name()));
+        String given = assignment.origin() + " " + Text.oneLine(assignment.text());
+        String wanted = "left out, since " + given + " gives pack " + pack.name() + " another size";
+        throw Text.invalid("--dataset-mib", String.valueOf(datasetMib), wanted);
       }
     }
   }
@@ -145,17 +142,10 @@ public record RunOptions(
   public RunOptions forTheRepeat(@Nullable Variant variant) {
     TuningPlan.Choice honest =
         variant == null ? tuning.honest() : new TuningPlan.Choice(false, variant);
+    SweepSizes none = SweepSizes.NONE;
     return with(
         new TuningPlan(honest, TuningPlan.Choice.NONE, tuning.quick(), tuning.givenSeconds()),
-        new LaterSteps(
-            later.costs,
-            SweepSizes.NONE,
-            List.of(),
-            1,
-            SweepSizes.NONE,
-            null,
-            false,
-            later.compileSamples));
+        new LaterSteps(later.costs, none, List.of(), 1, none, null, false, later.compileSamples));
   }
 
   private RunOptions with(TuningPlan newTuning, LaterSteps newSteps) {

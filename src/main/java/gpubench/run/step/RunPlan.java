@@ -8,6 +8,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.results.Ceiling;
+import gpubench.results.MainRate;
 import gpubench.results.Outcome;
 import gpubench.results.PackId;
 import gpubench.results.Preparation;
@@ -15,6 +16,7 @@ import gpubench.results.Provenance;
 import gpubench.results.Run;
 import gpubench.results.StepResult;
 import gpubench.results.StudyPoint;
+import gpubench.results.step.InlineResult;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -47,15 +49,15 @@ public record RunPlan(
   /** Every step, in the order in which they run. */
   public static final List<Step> STEPS =
       List.of(
-          new RawStep(),
-          new CostsStep(),
-          new SweepStep(),
-          new InlineStep(),
-          new TradeoffStep(),
-          new ProgramsStep(),
-          new MemoryStep(),
-          new SecondPackStep(),
-          new CompileStep());
+          new RawStep(MainRate.NAME),
+          new CostsStep("costs"),
+          new SweepStep("sweep"),
+          new InlineStep(InlineResult.NAME),
+          new TradeoffStep("stored part"),
+          new ProgramsStep("programs"),
+          new MemoryStep("memory"),
+          new SecondPackStep("second pack"),
+          new CompileStep("compile times"));
 
   private static final double PROBED_SECONDS = 10;
   private static final double PROBED_SHARE_ON_A_GPU = 0.03;
@@ -82,9 +84,7 @@ public record RunPlan(
     return options.later();
   }
 
-  /**
-   * Returns the sizes of the sweep, each moved to the nearest size at which the hash is defined.
-   */
+  /** Returns the sweep's sizes, each moved to the nearest size at which the hash is defined. */
   SweepSizes sweep() {
     SweepSizes usual = pack.usesPerHashMemory() ? SweepSizes.OF_ONE_HASH : SweepSizes.OF_A_DATASET;
     return Objects.requireNonNullElse(later().sweep(), usual).suiting(pack);
@@ -126,10 +126,7 @@ public record RunPlan(
     return stored;
   }
 
-  /**
-   * The drivers' caches are off unless asked for, so that "build ms" does not depend on what ran
-   * before.
-   */
+  /** Kernel caches are off by default, so that "build ms" does not depend on what ran before. */
   public boolean mayUseCachedKernels() {
     return Setting.ofVariable("GPUBENCH_KERNEL_CACHE", System.getenv())
         .map(set -> set.integer(0, 1) == 1)
@@ -180,10 +177,9 @@ public record RunPlan(
     }
     boolean gpu = device.kind() == DeviceInfo.Kind.GPU;
     double share = Math.min(gpu ? PROBED_SHARE_ON_A_GPU : 1, PROBED_SECONDS / seconds);
-    long launchNanos =
-        Math.min(
-            gpu ? PROBE_LAUNCH_NANOS_ON_A_GPU : Long.MAX_VALUE, LaunchLength.targetNanos() / 2);
-    return new Measurement.Probing(share, launchNanos, trials);
+    long longest = gpu ? PROBE_LAUNCH_NANOS_ON_A_GPU : Long.MAX_VALUE;
+    return new Measurement.Probing(
+        share, Math.min(longest, LaunchLength.targetNanos() / 2), trials);
   }
 
   /** Returns what stands for a ceiling before the probe has run. */

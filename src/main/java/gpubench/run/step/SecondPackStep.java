@@ -9,16 +9,12 @@ import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.step.SecondPackResult;
+import gpubench.run.step.SizeTiming.WantedSize;
 import java.util.List;
 import java.util.Map;
 
 /** Times the pack of --pack2 with the first pack's tuning, so that only the hash differs. */
-final class SecondPackStep implements Step {
-
-  @Override
-  public String name() {
-    return "second pack";
-  }
+record SecondPackStep(String name) implements Step {
 
   @Override
   public SecondPackResult pending(RunPlan plan) {
@@ -40,13 +36,7 @@ final class SecondPackStep implements Step {
   public void build(StepContext context) {
     Pack second = context.plan.later().secondPack();
     if (second != null && !second.equals(context.pack)) {
-      attempt(
-          second,
-          context,
-          () -> {
-            context.kernels.build(second, Role.FILL, Variant.DEFAULT);
-            context.kernels.build(second, Role.HONEST, Variant.DEFAULT);
-          });
+      attempt(second, context, () -> context.kernels.buildWithItsSetup(second, Variant.DEFAULT));
     }
   }
 
@@ -83,8 +73,7 @@ final class SecondPackStep implements Step {
     Map<String, String> answers =
         context.timed(step, new CollectAnswers(context.handleOf(second), second.sizeMib()));
     context.save(context.result(SecondPackResult.class).withAnswers(answers));
-    List<SizeTiming.WantedSize> ownSize =
-        List.of(new SizeTiming.WantedSize(step, second.sizeMib(), false));
+    List<WantedSize> ownSize = List.of(new WantedSize(step, second.sizeMib(), false));
     new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);
   }
 

@@ -1,12 +1,12 @@
 package gpubench.run.step;
 
+import gpubench.child.Bench;
 import gpubench.child.task.Measurement;
 import gpubench.child.task.TimingTasks.TimeSizes;
 import gpubench.pack.Pack;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
-import gpubench.run.process.Recovery;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import java.util.ArrayList;
@@ -48,13 +48,13 @@ public final class SizeTiming {
 
   /** The time goes into the provenance under the name {@code step}. */
   public void run(String step) {
-    Recovery recovery = context.recovery();
+    Bench.Checkpoint checkpoint = context.bench.checkpoint();
     while (!unfinished.isEmpty()) {
       latest = new TimeSizes.State(Map.of(), 0, false);
       try {
         receive(context.timed(step, () -> context.bench.call(task(), this::receive)));
       } catch (BenchException e) {
-        recovery.recoverFrom(e);
+        checkpoint.recoverFrom(e, context.log);
         if (!unfinished.isEmpty()) {
           recordTheLoss(e);
         }
@@ -64,9 +64,8 @@ public final class SizeTiming {
 
   private TimeSizes task() {
     RunPlan plan = context.plan;
-    Measurement.Probing probing =
-        plan.probing(
-            context.device, 0.2 * plan.batches(), Math.min(PROBE_TRIALS, 4 * plan.batches()));
+    int trials = Math.min(PROBE_TRIALS, 4 * plan.batches());
+    Measurement.Probing probing = plan.probing(context.device, 0.2 * plan.batches(), trials);
     List<TimeSizes.TimedSize> sizes = new ArrayList<>();
     for (WantedSize size : unfinished.values()) {
       boolean probed = ceilingBeforeTiming(size).isPending();
@@ -85,17 +84,12 @@ public final class SizeTiming {
       context.missingUnlessMeasured(size.step, outcome);
       outcome.figures().ifPresent(rate -> context.announce(size.step, rate));
       Outcome<Ceiling> whyNone = ceilingBeforeTiming(size);
-      finish(
-          size,
-          outcome.map(
-              rate -> rate.ceiling() == null ? rate.with(rate.telemetry(), whyNone) : rate));
+      boolean unprobed = outcome.figures().map(Rate::ceiling).isEmpty();
+      finish(size, unprobed ? outcome.map(rate -> rate.with(rate.telemetry(), whyNone)) : outcome);
     }
   }
 
-  /**
-   * Records which figure the error has cost: the size's ceiling if the probe was running, and
-   * otherwise the size's rate.
-   */
+  /** The error costs a size's ceiling if the probe was running, and otherwise its rate. */
   private void recordTheLoss(BenchException error) {
     WantedSize size =
         unfinished.getOrDefault(latest.currentMib(), unfinished.values().iterator().next());

@@ -16,7 +16,7 @@ public interface Step {
   /** The rough time for one compile, and for measuring one rate apart from its batches. */
   double USUAL_SECONDS = 5;
 
-  /** Returns the name that a fleet shows while the step runs. */
+  /** Returns the name under which the step appears in messages, and in a fleet's display. */
   String name();
 
   /** Returns what result.json holds for the step until it has run. */

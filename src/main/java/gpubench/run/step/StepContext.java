@@ -15,7 +15,6 @@ import gpubench.results.Run;
 import gpubench.results.StepResult;
 import gpubench.results.Usage;
 import gpubench.run.process.ChildStarter;
-import gpubench.run.process.Recovery;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
@@ -32,12 +31,11 @@ import java.util.stream.Stream;
 /**
  * What the steps of one device's run work with: the plan, the child process, the run's results so
  * far, and the log. A step sends tasks with {@link #timed} and stores its result with {@link
- * #save}. It wraps work that the run can do without in {@link #attempt}:
+ * #save}. It wraps work that the run can do without in {@link #attempt} or {@link #measure}:
  *
  * <pre>{@code
- * context
- *     .attempt(() -> context.save(new MyResult(context.timed(name(), new MyTask(context.handle)))))
- *     .ifPresent(error -> context.missing(name(), error));
+ * Outcome<Figure> figure = context.measure(name, () -> context.timed(name, new MyTask(handle)));
+ * context.save(new MyResult(figure));
  * }</pre>
  */
 public final class StepContext {
@@ -109,23 +107,31 @@ public final class StepContext {
     return timed(step, () -> bench.call(task));
   }
 
-  /** Remembers the child's present state, to return to after a failure. */
-  public Recovery recovery() {
-    return new Recovery(bench, log);
-  }
-
   /**
    * Does work that the run can do without, and returns its failure if it has one. Wrong hashes and
    * a fault of the card are thrown, since they end the run.
    */
   public Optional<BenchException> attempt(Runnable work) {
-    Recovery recovery = recovery();
+    Bench.Checkpoint checkpoint = bench.checkpoint();
     try {
       work.run();
       return Optional.empty();
     } catch (BenchException e) {
-      recovery.recoverFrom(e);
+      checkpoint.recoverFrom(e, log);
       return Optional.of(e);
+    }
+  }
+
+  /** Attempts the work for one figure, which is {@link #missing} unless the work gives it. */
+  public <T> Outcome<T> measure(String step, Supplier<Outcome<T>> work) {
+    Bench.Checkpoint checkpoint = bench.checkpoint();
+    try {
+      Outcome<T> outcome = work.get();
+      missingUnlessMeasured(step, outcome);
+      return outcome;
+    } catch (BenchException e) {
+      checkpoint.recoverFrom(e, log);
+      return missing(step, e);
     }
   }
 
@@ -191,14 +197,10 @@ public final class StepContext {
 
   /** Logs a rate and its ceiling, which is missing if the probe was tried and failed. */
   public void announce(String step, Rate rate) {
-    log.note(
-        String.format(
-            "%s: %s (wall clock %s) over %s s; %s",
-            step,
-            rate.inWords(),
-            rate.unit().number(rate.timing().wallMhashPerS()),
-            Text.fixed(rate.timing().seconds(), 1),
-            rate.checksInWords()));
+    String wall = rate.unit().number(rate.timing().wallMhashPerS());
+    String seconds = Text.fixed(rate.timing().seconds(), 1);
+    String timing = rate.inWords() + " (wall clock " + wall + ") over " + seconds + " s";
+    log.note(step + ": " + timing + "; " + rate.checksInWords());
     if (rate.inFlight() != null) {
       log.note(step + ": " + rate.inFlight().inWords());
     }
@@ -211,15 +213,14 @@ public final class StepContext {
   /** Frees a pack that no later step needs, and keeps the facts of its binaries. */
   public void release(Pack done) {
     PackHandle released = handles.remove(done);
-    if (released == null) {
-      return;
+    if (released != null) {
+      attempt(() -> addToTheProvenance(timed("provenance", new ReleasePack(released))))
+          .ifPresent(error -> missing("provenance of " + done.name(), error));
     }
-    Runnable release =
-        () -> {
-          Usage usage = timed("provenance", new ReleasePack(released));
-          recorder.update(run -> run.with(run.provenance().plus(usage)));
-        };
-    attempt(release).ifPresent(error -> missing("provenance of " + done.name(), error));
+  }
+
+  private void addToTheProvenance(Usage usage) {
+    recorder.update(run -> run.with(run.provenance().plus(usage)));
   }
 
   public void releaseAll() {

@@ -1,6 +1,7 @@
 package gpubench.run.step;
 
 import gpubench.pack.Pack;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import java.util.List;
@@ -37,7 +38,11 @@ public record SweepSizes(boolean isAutomatic, List<Integer> mib) {
    * data-centre cards split their L2 cache in halves. It is 1 MiB if the cache's size is unknown.
    */
   public static int insideTheCache(long cacheKib) {
-    return Integer.highestOneBit(Math.max(1, (int) (cacheKib / 1024 / 4)));
+    return powerOfTwoWithin(cacheKib / 1024.0 / 4);
+  }
+
+  private static int powerOfTwoWithin(double mib) {
+    return Integer.highestOneBit(Math.max(1, (int) mib));
   }
 
   /**
@@ -46,16 +51,10 @@ public record SweepSizes(boolean isAutomatic, List<Integer> mib) {
    */
   public static List<Integer> automatic(long cacheKib, int roomMib) {
     double cacheMib = cacheKib / 1024.0;
-    int largest =
-        Math.min(
-            LARGEST_MIB,
-            roomMib >= LAST_STEP_MIB
-                ? roomMib / LAST_STEP_MIB * LAST_STEP_MIB
-                : Integer.highestOneBit(Math.max(1, roomMib)));
+    int wholeSteps = roomMib / LAST_STEP_MIB * LAST_STEP_MIB;
+    int largest = Math.min(LARGEST_MIB, wholeSteps > 0 ? wholeSteps : powerOfTwoWithin(roomMib));
     SortedSet<Integer> sizes = new TreeSet<>(Set.of(largest));
-    for (int mib = Integer.highestOneBit(Math.max(1, (int) (cacheMib / 8)));
-        mib < largest;
-        mib *= 2) {
+    for (int mib = powerOfTwoWithin(cacheMib / 8); mib < largest; mib *= 2) {
       sizes.add(mib);
       if (mib >= cacheMib / 2 && mib <= 2 * cacheMib) {
         sizes.add(Math.min(largest, mib * 3 / 2));
@@ -71,11 +70,10 @@ public record SweepSizes(boolean isAutomatic, List<Integer> mib) {
 
   /** Returns the nearest sizes at which the pack's hash is defined. */
   public SweepSizes suiting(Pack pack) {
-    return pack.algorithm()
-        .map(
-            hash ->
-                new SweepSizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList()))
-        .orElse(this);
+    Algorithm hash = pack.algorithm().orElse(null);
+    return hash == null
+        ? this
+        : new SweepSizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList());
   }
 
   /** Reads "auto", "none", or sizes between commas. */
@@ -87,9 +85,8 @@ public record SweepSizes(boolean isAutomatic, List<Integer> mib) {
       throw value.invalid("without a comma inside a number, such as 1024 for 1,024");
     }
     String wanted =
-        "auto, none, or up to "
-            + MOST
-            + " sizes in MiB between commas, such as 64,256,1024 or 512,2GiB";
+        "auto, none, or up to %s sizes in MiB between commas, such as 64,256,1024 or 512,2GiB"
+            .formatted(MOST);
     if (value.items().size() > MOST) {
       throw value.invalid(wanted);
     }

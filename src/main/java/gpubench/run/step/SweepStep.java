@@ -7,6 +7,7 @@ import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.step.Knee;
 import gpubench.results.step.SweepResult;
+import gpubench.run.step.SizeTiming.WantedSize;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,12 +17,7 @@ import java.util.Optional;
  * Times the honest kernel at each dataset size of the sweep, and at one size that fits in the
  * device cache. The fall between them shows how much the hash depends on the memory.
  */
-final class SweepStep implements Step {
-
-  @Override
-  public String name() {
-    return "sweep";
-  }
+record SweepStep(String name) implements Step {
 
   @Override
   public SweepResult pending(RunPlan plan) {
@@ -55,19 +51,17 @@ final class SweepStep implements Step {
   public void run(StepContext context) {
     Pack pack = context.pack;
     SweepResult result = context.result(SweepResult.class);
-    List<SizeTiming.WantedSize> timed = new ArrayList<>();
+    List<WantedSize> timed = new ArrayList<>();
+    boolean asked = wasAskedFor(context.plan, result.sizes());
     for (int mib : result.sizes()) {
-      Optional<String> objection = pack.objectionTo(mib);
-      if (objection.isPresent()) {
-        String step = SweepResult.nameOf(mib);
+      String step = SweepResult.nameOf(mib);
+      String objection = pack.objectionTo(mib).orElse(null);
+      if (objection == null) {
+        timed.add(new WantedSize(step, mib, false));
+      } else {
         result =
             result.with(
-                mib,
-                wasAskedFor(context.plan, result.sizes())
-                    ? context.missing(step, objection.get())
-                    : context.skip(step, objection.get()));
-      } else {
-        timed.add(new SizeTiming.WantedSize(SweepResult.nameOf(mib), mib, false));
+                mib, asked ? context.missing(step, objection) : context.skip(step, objection));
       }
     }
     // All the sweep's sizes may exceed the device cache, so one smaller size is added. The user did
@@ -75,16 +69,14 @@ final class SweepStep implements Step {
     int inCache = SweepSizes.insideTheCache(context.device.cacheKib());
     Optional<String> whyNotInCache = reasonToSkip(pack, inCache, result.sizes());
     if (whyNotInCache.isEmpty()) {
-      timed.add(new SizeTiming.WantedSize(SweepResult.IN_CACHE, inCache, true));
+      timed.add(new WantedSize(SweepResult.IN_CACHE, inCache, true));
+    } else {
+      result = result.withInCache(Outcome.ofSkipped(whyNotInCache.get()));
     }
-    context.save(
-        whyNotInCache.map(Outcome::<Rate>ofSkipped).map(result::withInCache).orElse(result));
-    new SizeTiming(context, pack, timed, (mib, rate) -> save(context, mib, rate)).run(name());
-    context
-        .result(SweepResult.class)
-        .knee()
-        .figures()
-        .ifPresent(knee -> context.log.note(inWords(knee, context.device.cacheKib())));
+    context.save(result);
+    new SizeTiming(context, pack, timed, (mib, rate) -> save(context, mib, rate)).run(name);
+    Optional<Knee> knee = context.result(SweepResult.class).knee().figures();
+    knee.ifPresent(found -> context.log.note(inWords(found, context.device.cacheKib())));
   }
 
   private static void save(StepContext context, int mib, Outcome<Rate> rate) {
@@ -94,9 +86,7 @@ final class SweepStep implements Step {
     context.save(after.withKnee(context.result(MainRate.class).rate()));
   }
 
-  /**
-   * Whether the user named these sizes, or asked for an automatic sweep that the pack rules out.
-   */
+  /** Whether the user named these sizes, or asked for automatic ones that are all ruled out. */
   private static boolean wasAskedFor(RunPlan plan, List<Integer> sizes) {
     SweepSizes asked = plan.later().sweep();
     return asked != null
@@ -123,13 +113,10 @@ final class SweepStep implements Step {
   }
 
   private static String inWords(Knee knee, long cacheKib) {
+    String cache =
+        "; the device reports a last-level cache of " + Text.figure(cacheKib / 1024.0, 0) + " MiB";
     return String.format(
-            "sweep: the knee is between %s and %s MiB, and the rate falls %s times in all",
-            knee.fromMib(), knee.toMib(), Text.fixed(knee.fall(), 1))
-        + (cacheKib == 0
-            ? ""
-            : "; the device reports a last-level cache of "
-                + Text.figure(cacheKib / 1024.0, 0)
-                + " MiB");
+        "sweep: the knee is between %s and %s MiB, and the rate falls %s times in all%s",
+        knee.fromMib(), knee.toMib(), Text.fixed(knee.fall(), 1), cacheKib == 0 ? "" : cache);
   }
 }

@@ -5,30 +5,25 @@ import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.step.TradeoffPoint;
 import gpubench.results.step.TradeoffResult;
+import gpubench.results.step.TradeoffResult.StoredShare;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Measures the time-memory trade-off. For each share of --stored, it times the partial kernel,
  * which stores that share of the dataset and recomputes the remainder.
  */
-final class TradeoffStep implements Step {
-
-  @Override
-  public String name() {
-    return "stored part";
-  }
+record TradeoffStep(String name) implements Step {
 
   @Override
   public TradeoffResult pending(RunPlan plan) {
-    List<Integer> shares = plan.later().storedPpm();
-    return shares.isEmpty()
-        ? new TradeoffResult(null)
-        : new TradeoffResult(
-            shares.stream()
-                .map(ppm -> TradeoffResult.StoredShare.of(ppm, Outcome.pending(), null))
-                .toList());
+    List<StoredShare> shares = new ArrayList<>();
+    plan.later()
+        .storedPpm()
+        .forEach(ppm -> shares.add(StoredShare.of(ppm, Outcome.pending(), null)));
+    return new TradeoffResult(shares.isEmpty() ? null : shares);
   }
 
   @Override
@@ -60,18 +55,16 @@ final class TradeoffStep implements Step {
         // Every share uses the same kernel, so the other shares would fail too.
         giveUp(context, error.getMessage());
       } else if (error != null) {
-        save(context, TradeoffResult.StoredShare.of(ppm, context.missing(step, error), null));
+        save(context, StoredShare.of(ppm, context.missing(step, error), null));
       }
     }
   }
 
   private void measure(String step, int ppm, StepContext context) {
     RunPlan plan = context.plan;
-    TradeoffResult.StoredShare entry =
-        context.timed(
-            name(),
-            new TimePartial(
-                context.handle, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize()));
+    TimePartial task =
+        new TimePartial(context.handle, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize());
+    StoredShare entry = context.timed(name, task);
     entry.point().figures().ifPresent(point -> context.log.note(step + ": " + point.inWords()));
     context.missingUnlessMeasured(step, entry.point());
     save(context, entry);
@@ -79,15 +72,15 @@ final class TradeoffStep implements Step {
 
   /** Marks every share that has not been measured yet as missing. */
   private void giveUp(StepContext context, String reason) {
-    Outcome<TradeoffPoint> missing = context.missing(name(), reason);
+    Outcome<TradeoffPoint> missing = context.missing(name, reason);
     for (int ppm : context.plan.later().storedPpm()) {
       if (context.result(TradeoffResult.class).isPending(ppm)) {
-        save(context, TradeoffResult.StoredShare.of(ppm, missing, null));
+        save(context, StoredShare.of(ppm, missing, null));
       }
     }
   }
 
-  private static void save(StepContext context, TradeoffResult.StoredShare entry) {
+  private static void save(StepContext context, StoredShare entry) {
     context.save(context.result(TradeoffResult.class).with(entry));
   }
 }

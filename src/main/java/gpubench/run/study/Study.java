@@ -3,12 +3,15 @@ package gpubench.run.study;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Revision;
+import gpubench.pack.algorithm.Algorithm;
+import gpubench.pack.algorithm.Reference;
 import gpubench.results.PackId;
 import gpubench.results.Preparation;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
-import gpubench.results.stored.Runs;
+import gpubench.results.stored.Runs.LoadedRun;
 import gpubench.results.stored.StudyStatus;
 import gpubench.run.Benchmark;
 import gpubench.run.DeviceLock;
@@ -16,15 +19,16 @@ import gpubench.run.DeviceSession;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
 import gpubench.run.study.Schedule.ScheduledPoint;
-import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Json;
 import gpubench.text.Text;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -52,55 +56,51 @@ public final class Study implements AutoCloseable {
   private final Schedule schedule;
   private final StudyFolder folder;
   private final StudyDevices devices;
-  private final StudyRuns runs;
-  private final HostClock clock;
   private final Progress user;
   private final List<BenchException> failures = new ArrayList<>();
-  private final LatestReference references = new LatestReference();
+  private @Nullable Object latestDatasetKey;
+  private @Nullable Reference latestReference;
   private @Nullable Benchmark current;
   private boolean ended;
   private boolean everRescued;
   private int keptDataset;
 
-  private Study(
-      Schedule schedule, StudyFolder folder, StudyDevices devices, HostClock clock, Progress user) {
-    this.schedule = schedule;
-    this.folder = folder;
+  private Study(StudyPlan plan, StudyDevices devices, FolderWriter files, Progress user) {
     this.devices = devices;
-    this.clock = clock;
     this.user = user;
-    runs = new StudyRuns(schedule, devices, folder, clock);
+    schedule = devices.schedule;
+    folder = new StudyFolder(files, plan, devices);
   }
 
   public static Study create(
       StudyPlan plan, Schedule schedule, Path out, ChildStarter starter, Progress user) {
     FolderWriter.requireUsableOut(out);
     StudyDevices devices = new StudyDevices(schedule, List.of(), starter, user);
-    StudyFolder folder = StudyFolder.create(out, plan.on(devices.storedCards()), user);
-    return new Study(schedule, folder, devices, starter.clock, user);
+    StudyPlan begun = plan.on(devices.storedCards());
+    FolderWriter files = FolderWriter.create(FolderKind.STUDY, out, Instant.now(), user);
+    files.put(FolderKind.STUDY.mainFile, Json.pretty(begun));
+    return new Study(begun, devices, files, user);
   }
 
   /** Refuses a changed pack, another card, and conditions unlike those of the finished points. */
   public static Study resume(
       Path path, Function<StudyPlan, Schedule> scheduler, ChildStarter starter, Progress user) {
     StudyPlan plan = StudyFolder.planIn(path);
-    Schedule schedule = scheduler.apply(plan);
-    StudyDevices devices = new StudyDevices(schedule, plan.cards(), starter, user);
+    StudyDevices devices = new StudyDevices(scheduler.apply(plan), plan.cards(), starter, user);
     if (!devices.storedCards().equals(plan.cards())) {
       throw new BadInputException(
           "the study began on another card, %s, and this is %s. Resume it there, or start a new"
               + " study.",
           named(plan.cards()), named(devices.storedCards()));
     }
-    Study study =
-        new Study(schedule, StudyFolder.open(path, plan, user), devices, starter.clock, user);
+    Study study = new Study(plan, devices, FolderWriter.reopen(FolderKind.STUDY, path, user), user);
     try {
-      study.runs.resume().forEach(warning -> user.note("warning: " + Text.oneLine(warning)));
+      study.folder.resume().forEach(warning -> user.note("warning: " + Text.oneLine(warning)));
     } catch (BenchException e) {
       study.close();
       throw e;
     }
-    for (Runs.LoadedRun earlier : study.runs.ended()) {
+    for (LoadedRun earlier : study.folder.endedRuns()) {
       Run run = earlier.result();
       if (run.gaveWrongResults()) {
         study.failures.add(new WrongResultsException(Objects.toString(run.error(), run.status())));
@@ -122,11 +122,9 @@ public final class Study implements AutoCloseable {
     }
     if (!failures.isEmpty()) {
       BenchException worst = Collections.max(failures, BenchException.bySeverity());
-      long failed = runs.ended().stream().filter(run -> !run.result().isComplete()).count();
-      errors.addFirst(
-          worst.withMessage(
-              "%s of the study's %s runs failed: %s",
-              failed, runs.ended().size(), worst.firstLine()));
+      long failed = folder.endedRuns().stream().filter(run -> !run.result().isComplete()).count();
+      String count = failed + " of the study's " + folder.endedRuns().size();
+      errors.addFirst(worst.withMessage(count + " runs failed: " + worst.firstLine()));
     }
     BenchException.throwTogether(errors);
   }
@@ -153,13 +151,13 @@ public final class Study implements AutoCloseable {
   }
 
   /** Returns the runs, the repeat included, and a stand-in for each point that has none. */
-  public List<Runs.LoadedRun> runs() {
-    List<Runs.LoadedRun> all = runs.withStandIns();
+  public List<LoadedRun> runs() {
+    List<LoadedRun> all = folder.withStandIns();
     all.replaceAll(
         run ->
             run.isStandIn()
                 ? run
-                : new Runs.LoadedRun(path().resolve(run.origin()).toString(), run.result()));
+                : new LoadedRun(path().resolve(run.origin()).toString(), run.result()));
     return all;
   }
 
@@ -171,38 +169,37 @@ public final class Study implements AutoCloseable {
 
   private void measureAll() {
     List<ScheduledPoint> due =
-        schedule.entries.stream().filter(entry -> !runs.dueOn(entry, false).isEmpty()).toList();
+        schedule.entries.stream().filter(entry -> !folder.dueOn(entry, false).isEmpty()).toList();
     DeviceInfo device = devices.cards().getFirst();
     double repeatSeconds =
-        runs.hasARepeat() ? 0 : Schedule.seconds(schedule.repeatPreview(), device);
+        folder.hasARepeat() ? 0 : Schedule.seconds(schedule.repeatPreview(), device);
     double seconds =
         repeatSeconds
             + due.stream().mapToDouble(entry -> Schedule.seconds(entry.preview(), device)).sum();
     int all = schedule.entries.size();
     devices.cards().forEach(card -> card.announce(user));
     user.note("study folder: " + folder.destination);
+    String points =
+        Text.count(due.size(), "point", "points") + (due.size() == all ? "" : " left of " + all);
+    String time = Text.duration(Math.round(seconds));
     user.note(
-        String.format(
-            "study: %s%s, and the first again for the drift; about %s in all",
-            Text.count(due.size(), "point", "points"),
-            due.size() == all ? "" : " left of " + all,
-            Text.duration(Math.round(seconds))));
+        "study: " + points + ", and the first again for the drift; about " + time + " in all");
 
-    StudyProgress progress = new StudyProgress(user, clock, seconds);
+    StudyProgress progress = new StudyProgress(user, devices.clock, seconds);
     for (int i = 0; i < due.size(); i++) {
       ScheduledPoint entry = due.get(i);
       ScheduledPoint next = i + 1 < due.size() ? due.get(i + 1) : schedule.entries.getFirst();
       int number = all - due.size() + i + 1;
       progress.begin(
           number + "/" + all + " " + title(entry), Schedule.seconds(entry.preview(), device));
-      measure(entry, runs.place(entry), next.dataset() == entry.dataset(), progress);
+      measure(entry, folder.place(entry), next.dataset() == entry.dataset(), progress);
     }
     // The repeat is of the first point that has a rate.
     for (ScheduledPoint entry : schedule.entries) {
-      if (runs.of(entry, false).stream().anyMatch(Run::isComplete)) {
-        if (!runs.dueOn(entry, true).isEmpty()) {
+      if (folder.runsOf(entry, false).stream().anyMatch(Run::isComplete)) {
+        if (!folder.dueOn(entry, true).isEmpty()) {
           progress.begin("again " + title(entry), Math.max(1, repeatSeconds));
-          measure(entry, runs.place(entry).repeated(), false, progress);
+          measure(entry, folder.place(entry).repeated(), false, progress);
         }
         return;
       }
@@ -211,7 +208,7 @@ public final class Study implements AutoCloseable {
 
   private void measure(
       ScheduledPoint entry, StudyPoint place, boolean keepTheDataset, StudyProgress progress) {
-    List<DeviceSession> due = runs.dueOn(entry, place.repeat());
+    List<DeviceSession> due = folder.dueOn(entry, place.repeat());
     // A child that has stayed holds memory, and may hold another dataset.
     devices.closeAllBut(entry.dataset() == keptDataset ? due : List.of());
     keptDataset = entry.dataset();
@@ -219,21 +216,20 @@ public final class Study implements AutoCloseable {
     due.forEach(session -> session.stayAfterTheRun(stay));
 
     Benchmark benchmark = null;
-    List<Runs.LoadedRun> made = new ArrayList<>();
+    List<LoadedRun> made = new ArrayList<>();
     try {
       folder.showProgress(progress.forAFleet());
       progress.working(Progress.Activity.of("computing the vectors"));
-      benchmark =
-          new Benchmark(
-              plan(entry, place), due, started -> folder.newRun(place, started), progress);
+      RunPlan plan = plan(entry, place);
+      benchmark = new Benchmark(plan, due, started -> folder.newRun(place, started), progress);
       begin(benchmark);
       benchmark.run();
     } catch (RuntimeException e) {
       BenchException error = BenchException.from(e);
       failures.add(error);
       for (DeviceSession session : due) {
-        Run failed = runs.planned(entry, place, session).endedAs(Run.FAILED, error.getMessage());
-        made.add(new Runs.LoadedRun("", failed));
+        Run failed = folder.planned(entry, place, session).endedAs(Run.FAILED, error.getMessage());
+        made.add(new LoadedRun("", failed));
       }
     }
     // The stand-ins count only if the point failed before its runs began.
@@ -249,18 +245,31 @@ public final class Study implements AutoCloseable {
   }
 
   private RunPlan plan(ScheduledPoint entry, StudyPoint place) {
-    Pack pack = Revision.of(entry.point().base(), entry.point().assignments(), references);
+    Pack pack = Revision.of(entry.point().base(), entry.point().assignments(), this::referenceFor);
     RunPlan plan =
         place.repeat()
             ? schedule.repeat(pack, tunedVariant(entry))
-            : schedule.point(pack, entry.first());
+            : schedule.point(pack, entry.point().number() == 1);
     return plan.as(place, folder.destination.resolve(StudyFolder.parentOf(place)));
+  }
+
+  /** Makes the CPU reference for a point's vectors. Points over one dataset share a cache table. */
+  private Reference referenceFor(Algorithm algorithm) {
+    if (!algorithm.datasetKey().equals(latestDatasetKey)) {
+      latestReference = null;
+    }
+    latestReference =
+        latestReference == null
+            ? algorithm.newReference()
+            : algorithm.referenceBeside(latestReference);
+    latestDatasetKey = algorithm.datasetKey();
+    return latestReference;
   }
 
   /** The repeat runs the variant that was tuned before, so that the rates differ by drift alone. */
   private Optional<String> tunedVariant(ScheduledPoint entry) {
     Set<String> variants = new HashSet<>();
-    for (Run run : runs.of(entry, false)) {
+    for (Run run : folder.runsOf(entry, false)) {
       run.result(Preparation.class).chosenVariant().ifPresent(variants::add);
     }
     return variants.size() == 1 ? variants.stream().findFirst() : Optional.empty();
@@ -274,19 +283,19 @@ public final class Study implements AutoCloseable {
   }
 
   /** Adds the present point's runs. Returns false if an interruption has ended the study. */
-  private synchronized boolean record(List<Runs.LoadedRun> made) {
+  private synchronized boolean record(List<LoadedRun> made) {
     current = null;
     if (ended) {
       return false;
     }
-    made.forEach(runs::add);
+    made.forEach(folder::add);
     everRescued |= folder.isRescued();
     return true;
   }
 
   private synchronized void save() {
     if (!ended) {
-      folder.save(runs.withStandIns());
+      folder.save();
     }
   }
 
@@ -297,13 +306,13 @@ public final class Study implements AutoCloseable {
     }
     ended = true;
     try {
-      folder.finish(state, runs.withStandIns());
+      folder.finish(state);
       return Optional.empty();
     } catch (BenchException notInPlace) {
       return Optional.of(notInPlace);
     } finally {
       if (everRescued || folder.isRescued()) {
-        folder.addLackingRows(runs.ended(), user);
+        folder.addLackingRows(user);
       }
     }
   }
@@ -311,7 +320,7 @@ public final class Study implements AutoCloseable {
   private String title(ScheduledPoint entry) {
     int mib = entry.preview().datasetMib();
     PackId pack = PackId.of(entry.preview().pack(), mib);
-    return runs.place(entry).title(pack) + (entry.refused() ? "" : pack.sizeInWords(mib));
+    return folder.place(entry).title(pack) + (entry.refused() ? "" : pack.sizeInWords(mib));
   }
 
   private static String outcome(Run run, boolean withLabel) {
@@ -319,10 +328,8 @@ public final class Study implements AutoCloseable {
     if (run.isComplete() && run.rate().isPresent()) {
       return label + run.rate().get().inWords();
     }
-    return label
-        + run.status()
-        + ": "
-        + Objects.toString(run.error(), "").lines().findFirst().orElse("");
+    String error = Objects.toString(run.error(), "").lines().findFirst().orElse("");
+    return label + run.status() + ": " + error;
   }
 
   private static String named(List<StudyPlan.Card> cards) {

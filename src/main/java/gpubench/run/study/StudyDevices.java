@@ -11,6 +11,7 @@ import gpubench.run.DeviceSession;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
 import gpubench.run.study.Schedule.ScheduledPoint;
+import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
 import java.util.ArrayList;
@@ -25,6 +26,8 @@ import java.util.function.Function;
  * reaches the same cards through that lane, and so has sessions of its own.
  */
 final class StudyDevices {
+  final Schedule schedule;
+  final HostClock clock;
   private final Map<DeviceChoice, List<DeviceSession>> byChoice = new LinkedHashMap<>();
 
   /**
@@ -33,6 +36,8 @@ final class StudyDevices {
    */
   StudyDevices(
       Schedule schedule, List<StudyPlan.Card> begunOn, ChildStarter starter, Progress user) {
+    this.schedule = schedule;
+    clock = starter.clock;
     RunPlan first = schedule.entries.getFirst().preview();
     Function<Progress, Bench> newBench = log -> Benchmark.startChild(first, starter, log);
     Map<DeviceInfo, DeviceSession> byDevice = new HashMap<>();

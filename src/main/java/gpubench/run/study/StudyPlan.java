@@ -3,14 +3,22 @@ package gpubench.run.study;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
+import gpubench.results.Conditions;
+import gpubench.results.Run;
+import gpubench.results.StudyPoint;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user asked a study to do. It is stored as study.json, from which --resume reads it.
+ * What the user asked a study to do. It is stored as study.json, from which --resume reads it and
+ * checks that the rest of the study would be measured as its finished points were.
  *
  * @param set the values of --set, which apply to each pack that has the parameter
  * @param vary the values of --vary, likewise
@@ -27,14 +35,13 @@ public record StudyPlan(
     List<Card> cards) {
   public static final int FORMAT = 1;
 
+  private static final String KEPT_APART = " Points from before and after lie on separate curves.";
+
   /** {@code place} is a folder's absolute path, or else the name of a built-in pack. */
   public record Source(String place, String sha256) {
     public static Source of(String name, Pack pack) {
-      return new Source(
-          Packs.folderOf(name)
-              .map(folder -> folder.toAbsolutePath().normalize().toString())
-              .orElse(name),
-          pack.sha256());
+      Optional<Path> folder = Packs.folderOf(name).map(path -> path.toAbsolutePath().normalize());
+      return new Source(folder.map(Path::toString).orElse(name), pack.sha256());
     }
 
     /** A built-in pack cannot be restored once a newer gpubench has changed its kernels. */
@@ -68,5 +75,61 @@ public record StudyPlan(
 
   StudyPlan on(List<Card> devices) {
     return new StudyPlan(format, id, packs, set, vary, options, devices);
+  }
+
+  /**
+   * Compares a finished point with the run that would be made for it now. A difference that the
+   * user can undo is refused. A difference that an upgrade has brought is returned as a warning.
+   *
+   * <p>A newer gpubench may have changed a built-in pack's kernels, and with them its digest. Such
+   * a pack is therefore matched by its name and parameters, which decide the hash that it computes.
+   */
+  List<String> compare(Run finished, Run planned) {
+    if (!finished.measuresTheSameAs(planned) || manifestWasEdited(finished, planned)) {
+      throw new BadInputException(
+          "pack %s has changed since the study measured %s. Restore it, or start a new study.",
+          planned.pack().name(), finished.subject());
+    }
+    Map<String, String> then = Conditions.all(finished);
+    Map<String, String> now = Conditions.all(planned);
+    requireSame(then, now, Conditions.LANE, "--lane ");
+    requireSame(then, now, Conditions.LAUNCH_MS, "GPUBENCH_LAUNCH_MS=");
+
+    List<String> warnings = new ArrayList<>();
+    for (String name : then.keySet()) {
+      if (!Objects.equals(then.get(name), now.get(name))) {
+        String began = "the study began with " + name + " " + then.get(name);
+        warnings.add(began + ", and goes on with " + now.get(name) + "." + KEPT_APART);
+      }
+    }
+    String packNow = StudyPoint.of(planned).orElseThrow().packSha256();
+    if (packNow != null && !beganWith(packNow)) {
+      String change = " has changed with gpubench since the study began, but its hash is the same.";
+      warnings.add("the kernel of pack " + planned.pack().name() + change + KEPT_APART);
+    }
+    return warnings;
+  }
+
+  /** Whether a pack in a user's folder has another digest, although its kernels are the same. */
+  private boolean manifestWasEdited(Run finished, Run planned) {
+    String then = StudyPoint.of(finished).orElseThrow().packSha256();
+    String now = StudyPoint.of(planned).orElseThrow().packSha256();
+    boolean isBuiltIn = packs.stream().anyMatch(pack -> pack.place().equals(planned.pack().name()));
+    return !isBuiltIn
+        && now != null
+        && (then == null ? !beganWith(now) : !then.equals(now))
+        && Packs.kernelFiles(finished.pack().files())
+            .equals(Packs.kernelFiles(planned.pack().files()));
+  }
+
+  private static void requireSame(
+      Map<String, String> then, Map<String, String> now, String name, String setting) {
+    if (!Objects.equals(then.get(name), now.get(name))) {
+      String change = setting + then.get(name) + ", and would go on with " + now.get(name);
+      throw new BadInputException(
+          "the study began with %s, so its points would not be comparable. Resume it as it began,"
+              + " or start a new study.",
+          Text.oneLine(change));
+    }
   }
 }

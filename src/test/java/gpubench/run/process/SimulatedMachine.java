@@ -18,6 +18,7 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.Source;
+import gpubench.run.process.ChildStarter.Child;
 import gpubench.system.Awaited;
 import gpubench.system.OptionalParts;
 import gpubench.system.Progress;

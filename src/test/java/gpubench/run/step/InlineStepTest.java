@@ -39,7 +39,7 @@ class InlineStepTest implements StepContext.Recorder {
   private void runWithAFailing(String check) {
     GateResult gate =
         new GateResult(96, 96, List.of(new GateResult.Check(check, false, "differs")), Map.of());
-    new InlineStep()
+    new InlineStep(InlineResult.NAME)
         .run(
             new StepContext(
                 plan,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.run.study.Schedule.GridPoint;
 import gpubench.testing.TestPacks;
 import gpubench.testing.TestRuns;
 import java.io.IOException;
@@ -51,7 +52,7 @@ class ResumptionTest {
   void whatTheUserCanUndoIsRefused(String pointer, String value, String message) {
     Run finished = TestRuns.with(planned, pointer, value);
 
-    assertThatThrownBy(() -> Resumption.check(finished, planned, planWith(SHA256)))
+    assertThatThrownBy(() -> planWith(SHA256).compare(finished, planned))
         .hasMessageContaining(message);
   }
 
@@ -66,12 +67,11 @@ class ResumptionTest {
     Run upgraded = TestRuns.with(edited, "/pack/files/hash.c", earlier);
 
     assertThat(GridPoint.allOf(plan)).hasSize(1);
-    assertThat(Resumption.check(upgraded, planned, plan))
+    assertThat(plan.compare(upgraded, planned))
         .singleElement()
         .asString()
         .contains("the kernel of pack tiny-mh has changed");
-    assertThatThrownBy(() -> Resumption.check(edited, planned, plan))
-        .hasMessageContaining("Restore it");
+    assertThatThrownBy(() -> plan.compare(edited, planned)).hasMessageContaining("Restore it");
 
     Files.writeString(folder.resolve("hash.c"), "// my own kernel");
     assertThatThrownBy(() -> GridPoint.allOf(plan))
@@ -83,9 +83,9 @@ class ResumptionTest {
     Run finished = TestRuns.with(planned, "/device/driver", "1.0");
     StudyPlan earlier = planWith("0".repeat(64));
 
-    assertThat(Resumption.check(planned, planned, planWith(SHA256))).isEmpty();
+    assertThat(planWith(SHA256).compare(planned, planned)).isEmpty();
     assertThat(GridPoint.allOf(earlier)).hasSize(1);
-    assertThat(Resumption.check(finished, planned, earlier))
+    assertThat(earlier.compare(finished, planned))
         .satisfiesExactly(
             driver -> assertThat(driver).contains("began with driver 1.0"),
             kernels -> assertThat(kernels).contains("the kernel of pack tiny-mh has changed"));
