@@ -21,7 +21,7 @@ import gpubench.pack.recipe.Role;
 import gpubench.results.Ceiling;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
-import gpubench.results.step.Shortcut;
+import gpubench.results.step.InlineResult.Shortcut;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;

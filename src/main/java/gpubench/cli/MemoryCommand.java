@@ -5,7 +5,7 @@ import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Answer;
 import gpubench.results.MemoryMap;
-import gpubench.results.MemoryMapFile;
+import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.report.Report;
 import gpubench.results.stored.FolderWriter;
 import gpubench.run.DeviceSession;

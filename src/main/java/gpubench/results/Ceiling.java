@@ -50,11 +50,8 @@ public record Ceiling(
     if (!beaten || !isFarBeyond(fraction)) {
       return Optional.empty();
     }
-    return Optional.of(
-        "it is "
-            + Text.fixed(fraction, 1)
-            + " times the ceiling, so the kernel cannot be making the random reads that its pack"
-            + " states");
+    String impossible = "the kernel cannot be making the random reads that its pack states";
+    return Optional.of("it is " + Text.fixed(fraction, 1) + " times the ceiling, so " + impossible);
   }
 
   /** Whether the hash was so much faster than the probe that the probe missed the limit. */
@@ -104,13 +101,12 @@ public record Ceiling(
 
   public String inWords(Rate rate) {
     String share = streamingFraction == null ? "" : Text.fixed(streamingFraction, 2) + " of ";
-    return String.format(
-            "%s of the ceiling of %s million random reads/s",
-            Text.fixed(fraction, 2), Text.figure(readsPerS / 1e6, 0))
-        + (readBytes == Integer.BYTES ? "" : " of " + readBytes + " bytes")
-        + (datasetMib == rate.datasetMib() ? "" : ", probed at " + datasetMib + " MiB")
-        + (streamingGbPerS == null
-            ? ""
-            : "; " + share + "streaming " + Text.figure(streamingGbPerS, 0) + " GB/s");
+    String reads = Text.figure(readsPerS / 1e6, 0) + " million random reads/s";
+    String words = Text.fixed(fraction, 2) + " of the ceiling of " + reads;
+    words += readBytes == Integer.BYTES ? "" : " of " + readBytes + " bytes";
+    words += datasetMib == rate.datasetMib() ? "" : ", probed at " + datasetMib + " MiB";
+    return streamingGbPerS == null
+        ? words
+        : words + "; " + share + "streaming " + Text.figure(streamingGbPerS, 0) + " GB/s";
   }
 }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Function;
@@ -113,7 +112,7 @@ public final class Doubts {
   }
 
   private static boolean isThrottled(@Nullable Telemetry sensors) {
-    return sensors != null && Objects.equals(sensors.throttled(), true);
+    return sensors != null && Boolean.TRUE.equals(sensors.throttled());
   }
 
   private void add(Doubt.Kind kind, Function<Rate, @Nullable String> reason, String format) {

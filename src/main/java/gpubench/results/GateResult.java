@@ -28,7 +28,6 @@ public record GateResult(
     return "hashes at " + datasetMib + " MiB";
   }
 
-  /** Returns the same verdict, with one more thing named as not checked. */
   public GateResult withNotChecked(String name, String reason) {
     Map<String, String> all = new LinkedHashMap<>(notChecked);
     all.put(name, reason);
@@ -87,13 +86,6 @@ public record GateResult(
   }
 
   public BenchException refusal(Pack pack) {
-    return new WrongResultsException(
-        "pack %s fails the gate: %s. If the pack is your own or was edited, check its kernel,"
-            + " manifest and vectors; if not, the device or its compiler is at fault.%s",
-        pack.name(), firstFailure().orElseThrow(), hints(pack));
-  }
-
-  private static String hints(Pack pack) {
     String vectors = "";
     if (pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
       String orVectors = ", or its stored vectors, which 'pack vectors' renews.";
@@ -102,10 +94,13 @@ public record GateResult(
     } else if (pack.algorithm().isEmpty() && !pack.changes().isEmpty()) {
       vectors = " With no reference, its vectors cannot follow --set.";
     }
-    return vectors
-        + (pack.guarantees(Guarantee.KNOWN_ARGUMENTS)
-            ? ""
-            : " Threads that share memory with no barrier are right only where they run in"
-                + " lockstep, and never on a CPU.");
+    String lockstep =
+        " Threads that share memory with no barrier are right only where they run in lockstep, and"
+            + " never on a CPU.";
+    String hints = pack.guarantees(Guarantee.KNOWN_ARGUMENTS) ? vectors : vectors + lockstep;
+    return new WrongResultsException(
+        "pack %s fails the gate: %s. If the pack is your own or was edited, check its kernel,"
+            + " manifest and vectors; if not, the device or its compiler is at fault.%s",
+        pack.name(), firstFailure().orElseThrow(), hints);
   }
 }

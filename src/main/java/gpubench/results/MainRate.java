@@ -21,6 +21,7 @@ public record MainRate(
     Outcome<Rate> raw, Outcome<Ceiling> ceiling, Outcome<Telemetry> telemetry, @Nullable Cost cost)
     implements StepResult {
   public static final String NAME = "raw";
+  private static final String NO_SENSORS = "neither NVML nor amdgpu has sensors for this device";
 
   /** The rent, and the cost of 10^12 hashes if the rate is trusted. */
   public record Cost(double pricePerHour, @Nullable Double perTerahash) {}
@@ -28,14 +29,9 @@ public record MainRate(
   /** {@code pricePerHour} is 0 if the user gave none. */
   public static MainRate of(Outcome<Rate> raw, Outcome<Ceiling> ceiling, double pricePerHour) {
     Rate rate = raw.value();
-    Outcome<Telemetry> sensors;
-    if (rate == null) {
-      sensors = Outcome.ofSkipped("the raw run has no figures");
-    } else if (rate.telemetry() == null) {
-      sensors = Outcome.ofSkipped("neither NVML nor amdgpu has sensors for this device");
-    } else {
-      sensors = Outcome.of(rate.telemetry());
-    }
+    String why = rate == null ? "the raw run has no figures" : NO_SENSORS;
+    Telemetry read = rate == null ? null : rate.telemetry();
+    Outcome<Telemetry> sensors = read == null ? Outcome.ofSkipped(why) : Outcome.of(read);
     Outcome<Rate> alone = raw.map(whole -> whole.with(null, null));
     return new MainRate(alone, ceiling, sensors, null).at(pricePerHour);
   }
@@ -65,19 +61,15 @@ public record MainRate(
     boolean slow = rate().orElseThrow().usesPerHashMemory();
     String amount = Text.figure(slow ? perTerahash / 1e6 : perTerahash, 2);
     String rent = Text.figure(cost.pricePerHour, 2);
-    return Optional.of(
-        String.format("10^%s hashes cost %s at %s an hour", slow ? 6 : 12, amount, rent));
+    return Optional.of("10^%s hashes cost %s at %s an hour".formatted(slow ? 6 : 12, amount, rent));
   }
 
   @Override
   public void describe(Run run, List<Description.Part> out) {
     out.add(Metric.ofRate(Tag.RAW_RATE, wholeRate()));
-    if (raw.value() != null) {
-      double seconds = raw.value().timing().seconds();
-      out.add(Metric.of(Tag.RAW_SECONDS, seconds).shownAs(Text.fixed(seconds, 1)));
-    } else {
-      out.add(Metric.of(Tag.RAW_SECONDS, null).shownAs(raw.cell(Rate::text)));
-    }
+    Double seconds = raw.value() == null ? null : raw.value().timing().seconds();
+    String cell = raw.cell(rate -> Text.fixed(rate.timing().seconds(), 1));
+    out.add(Metric.of(Tag.RAW_SECONDS, seconds).shownAs(cell));
     if (cost != null && cost.pricePerHour > 0) {
       double price = cost.pricePerHour;
       out.add(Metric.of(Tag.PRICE_PER_HOUR, price).shownAs(Text.plain(price, 4)));
@@ -193,12 +185,11 @@ public record MainRate(
   private void describeTheSensors(Run run, Rate rate, List<Description.Part> out) {
     Double watts = sensor(Telemetry::meanWatts);
     Double joules = sensor(Telemetry::joulesPerMhash);
-    Metric power = Metric.of(Tag.WATTS, watts);
+    String draws = "";
     if (watts != null && joules != null) {
-      String energy = energyInWords(rate, joules);
-      power = power.saying("It draws " + Text.fixed(watts, 0) + " W, or " + energy + ".");
+      draws = "It draws " + Text.fixed(watts, 0) + " W, or " + energyInWords(rate, joules) + ".";
     }
-    out.add(power);
+    out.add(Metric.of(Tag.WATTS, watts).saying(draws));
     if (joules != null) {
       HashUnit unit = rate.commonUnit();
       out.add(Metric.of(Tag.EFFICIENCY, unit.of(1 / joules)).in(unit.word() + "/J").from(rate));
@@ -208,10 +199,8 @@ public record MainRate(
     if (sensors != null) {
       sensors.harmlessLimit().ifPresent(limit -> out.add(Metric.remark(Tag.SENSORS, limit)));
     }
-    String unknown =
-        sensors == null
-            ? "power, throttling, other processes"
-            : String.join(", ", sensors.unknown());
+    List<String> all = List.of("power", "throttling", "other processes");
+    String unknown = String.join(", ", sensors == null ? all : sensors.unknown());
     if (run.device().kind() == DeviceInfo.Kind.GPU && !unknown.isEmpty()) {
       out.add(Metric.remark(Tag.SENSORS, "Unknown for want of sensors: " + unknown + "."));
     }
@@ -220,19 +209,17 @@ public record MainRate(
   private void addDoubts(Rate rate, double precision, List<Description.Part> out) {
     Statistics spread = rate.spread().orElse(null);
     if (spread != null && spread.drifted()) {
+      String size = Text.percent(Math.abs(spread.drift()));
+      String change = "it was " + size + (spread.drift() < 0 ? " lower" : " higher");
       String message =
-          String.format(
-              "the rate drifted: it was %s %s in the raw run's last tenth than in its first.",
-              Text.percent(Math.abs(spread.drift())), spread.drift() < 0 ? "lower" : "higher");
+          "the rate drifted: " + change + " in the raw run's last tenth than in its first.";
       out.add(Doubt.Kind.DRIFT.about(NAME, message));
     }
     if (rate.interval().isEmpty()) {
-      String message =
-          String.format(
-              "the raw run has %s, so its rate has no useful 95%% interval. Raise --minutes, or"
-                  + " stop other work on this machine.",
-              spread == null ? "only one batch" : "too few steady batches");
-      out.add(Doubt.Kind.INTERVAL.about(NAME, message));
+      String batches = spread == null ? "only one batch" : "too few steady batches";
+      String cause = "the raw run has " + batches + ", so its rate has no useful 95% interval.";
+      String advice = " Raise --minutes, or stop other work on this machine.";
+      out.add(Doubt.Kind.INTERVAL.about(NAME, cause + advice));
     }
     if (precision == 0 || raw.isPartial()) {
       return;

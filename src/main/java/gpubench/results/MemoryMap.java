@@ -1,6 +1,7 @@
 package gpubench.results;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import gpubench.device.DeviceInfo;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -105,11 +106,9 @@ public record MemoryMap(List<Point> points) {
     if (small.equals(narrow) || small.readBytes != narrow.readBytes) {
       return sentences;
     }
-    return String.format(
-        "%s A narrow read costs %s times as much there as in %s.",
-        sentences,
-        Text.figure(small.millions() / narrow.millions(), 1),
-        Text.size(small.datasetMib));
+    String factor = Text.figure(small.millions() / narrow.millions(), 1);
+    String there = " times as much there as in " + Text.size(small.datasetMib);
+    return sentences + " A narrow read costs " + factor + there + ".";
   }
 
   /** Returns a table with a column for each size and a row for each width. */
@@ -121,16 +120,13 @@ public record MemoryMap(List<Point> points) {
           rowByWidth.computeIfAbsent(
               point.readBytes, _ -> new ArrayList<>(Collections.nCopies(1 + sizes.size(), "n/a")));
       row.set(0, point.readBytes + " bytes");
-      row.set(1 + sizes.indexOf(point.datasetMib), cell(point, figure));
+      String mark = point.warning().isPresent() ? Rate.DOUBTFUL : "";
+      String cell = point.outcome.cell(_ -> Text.figure(figure.applyAsDouble(point), 0) + mark);
+      row.set(1 + sizes.indexOf(point.datasetMib), cell);
     }
     List<List<String>> rows = new ArrayList<>(rowByWidth.values());
     rows.addFirst(Stream.concat(Stream.of(unit), sizes.stream().map(Text::size)).toList());
     return rows;
-  }
-
-  private static String cell(Point point, ToDoubleFunction<Point> figure) {
-    String mark = point.warning().isPresent() ? Rate.DOUBTFUL : "";
-    return point.outcome.cell(_ -> Text.figure(figure.applyAsDouble(point), 0) + mark);
   }
 
   private Curve curve(Curve.Chart chart, int mib, ToDoubleFunction<Point> figure) {
@@ -154,5 +150,41 @@ public record MemoryMap(List<Point> points) {
 
   private static Curve.Chart chart(String title, String up) {
     return new Curve.Chart(Curve.Kind.LOGARITHMIC_BY_CURVE, title, "", "bytes in a read", up);
+  }
+
+  /**
+   * What the command 'memory' prints, and stores as memory.json.
+   *
+   * @param status one of {@link Run}'s statuses
+   * @param gpubench the version that measured it. Files of older versions lack it.
+   */
+  public record MemoryMapFile(
+      String status,
+      @Nullable String error,
+      DeviceInfo device,
+      List<Point> points,
+      List<String> warnings,
+      @Nullable String gpubench) {
+    public MemoryMap map() {
+      return new MemoryMap(points);
+    }
+
+    /** Says why the map is unfinished, if it is, and why each point without figures has none. */
+    public List<String> missingFigures() {
+      List<String> sentences = new ArrayList<>();
+      if (!status.equals(Run.COMPLETE)) {
+        String why = status + (error == null ? "" : ": " + error.lines().findFirst().orElse(""));
+        sentences.add("the map is unfinished (" + why + "), and is shown as far as it got.");
+      }
+      List<Point> missing = new ArrayList<>(points);
+      missing.removeIf(point -> point.outcome().value() != null);
+      sentences.addAll(new MemoryMap(missing).warnings());
+      return sentences;
+    }
+
+    /** Returns all that a reader should know, the missing figures included. */
+    public List<String> allWarnings() {
+      return Stream.concat(missingFigures().stream(), warnings.stream()).distinct().toList();
+    }
   }
 }

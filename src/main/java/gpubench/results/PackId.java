@@ -39,22 +39,19 @@ public record PackId(
   private static final String RESIZED = " (resized)";
   private static final Pattern MARKS =
       Pattern.compile(
-          "(?<digest> \\(\\p{XDigit}{8}\\))?(?: \\(\\w+=.*?\\))?(?<resized>" + " \\(resized\\))?");
+          "(?<digest> \\(\\p{XDigit}{8}\\))?(?: \\(\\w+=.*?\\))?(?<resized> \\(resized\\))?");
 
   /** Describes the pack as it is measured at that size. */
   public static PackId of(Pack pack, int datasetMib) {
     boolean resized =
         pack.algorithm().flatMap(algorithm -> algorithm.caveat(datasetMib)).isPresent();
-    String otherSize =
-        datasetMib == pack.sizeMib()
-            ? ""
-            : "; --dataset-mib changed its size to " + Text.size(datasetMib);
+    String otherSize = "; --dataset-mib changed its size to " + Text.size(datasetMib);
     return new PackId(
         pack.name(),
         Packs.title(pack) + (resized ? RESIZED : ""),
         pack.sha256(),
         pack.hashId(),
-        pack.spec().summary() + otherSize,
+        pack.spec().summary() + (datasetMib == pack.sizeMib() ? "" : otherSize),
         pack.usesPerHashMemory() ? pack.sizeBytes(datasetMib) : null,
         pack.fileSha256(),
         null);
@@ -89,12 +86,12 @@ public record PackId(
 
   /** Returns the title with another name and other parameter values, keeping its other marks. */
   public String titleWith(String otherName, Map<String, String> values) {
-    Matcher marks = marks();
-    return Text.oneLine(
-        otherName
-            + Objects.toString(marks.group("digest"), "")
-            + (values.isEmpty() ? "" : " (" + Packs.assignments(values) + ")")
-            + Objects.toString(marks.group("resized"), ""));
+    Matcher marks = MARKS.matcher(title.startsWith(name) ? title.substring(name.length()) : "");
+    boolean known = marks.matches(); // A title of an unknown form counts as having no marks.
+    String digest = known ? Objects.toString(marks.group("digest"), "") : "";
+    String resized = known ? Objects.toString(marks.group("resized"), "") : "";
+    String set = values.isEmpty() ? "" : " (" + Packs.assignments(values) + ")";
+    return Text.oneLine(otherName + digest + set + resized);
   }
 
   /** Returns " on 1 GiB", " with 64 MiB a hash", or "" for a hash that has no size. */
@@ -122,28 +119,14 @@ public record PackId(
 
   /** Whether the packs are known to give different hashes for some input. */
   public boolean contradicts(PackId other) {
-    if (answers == null || other.answers == null) {
-      return false;
-    }
-    for (Map.Entry<String, String> answer : answers.entrySet()) {
-      String others = other.answers.get(answer.getKey());
-      if (others != null && !others.equals(answer.getValue())) {
-        return true;
-      }
-    }
-    return false;
+    Map<String, String> own = Objects.requireNonNullElse(answers, Map.of());
+    Map<String, String> others = Objects.requireNonNullElse(other.answers, Map.of());
+    return own.keySet().stream()
+        .filter(others::containsKey)
+        .anyMatch(input -> !Objects.equals(own.get(input), others.get(input)));
   }
 
   private String vectorsId() {
     return files.getOrDefault("vectors.json", sha256);
-  }
-
-  /** Returns a matcher that has matched. A title of an unknown form counts as having no marks. */
-  private Matcher marks() {
-    Matcher marks = MARKS.matcher(title.startsWith(name) ? title.substring(name.length()) : "");
-    if (!marks.matches() && !marks.reset("").matches()) {
-      throw new AssertionError("every mark is optional");
-    }
-    return marks;
   }
 }

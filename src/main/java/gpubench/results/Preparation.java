@@ -58,23 +58,21 @@ public record Preparation(
   }
 
   private void describeKernel(Run run, String role, List<Description.Part> out) {
+    String kernel = role + " kernel's ";
     out.add(Metric.ofText(Tag.KERNEL, "tuning of the " + role + " kernel", choice(role)));
     for (Tuning.Candidate candidate : search(role).map(Tuning::candidates).orElse(List.of())) {
       if (candidate.dropped() != null) {
-        String message =
-            String.format(
-                "the %s kernel's candidate %s was dropped: %s",
-                role, candidate.variant(), candidate.dropped().lines().findFirst().orElse(""));
-        out.add(Doubt.Kind.TUNING.about("tuning", message));
+        String why = candidate.dropped().lines().findFirst().orElse("");
+        String message = kernel + "candidate " + candidate.variant() + " was dropped: " + why;
+        out.add(Doubt.Kind.TUNING.about("tuning", "the " + message));
       }
     }
     Device.Binary binary = run.binary(role).orElse(null);
     if (binary != null) {
       String registers = Objects.toString(binary.registers(), "");
-      out.add(Metric.ofText(Tag.BINARY, role + " kernel's compiler", binary.compiler()));
-      out.add(
-          Metric.ofText(Tag.BINARY, role + " kernel's flags", String.join(" ", binary.flags())));
-      out.add(Metric.ofText(Tag.BINARY, role + " kernel's registers", registers));
+      out.add(Metric.ofText(Tag.BINARY, kernel + "compiler", binary.compiler()));
+      out.add(Metric.ofText(Tag.BINARY, kernel + "flags", String.join(" ", binary.flags())));
+      out.add(Metric.ofText(Tag.BINARY, kernel + "registers", registers));
     }
   }
 

@@ -10,9 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The software and host of a run. Binaries and peaks of memory are added when a pack is released.
- */
+/** The software and host of a run. Releasing a pack adds its binaries and the peaks of memory. */
 public record Provenance(
     @JsonUnwrapped Version gpubench,
     Host host,
@@ -20,6 +18,10 @@ public record Provenance(
     @Nullable Long peakDeviceMib,
     @Nullable Long peakHostMib,
     Map<String, Double> stepSeconds) {
+  /** The compiled kernels, by pack and role, and the child JVM's peak use of memory. */
+  public record Usage(
+      Map<String, Device.Binary> binaries, long peakDeviceMib, @Nullable Long peakHostMib) {}
+
   public static Provenance ofThisProcess() {
     return new Provenance(Version.current(), Host.here(), null, null, null, Map.of());
   }
@@ -39,10 +41,8 @@ public record Provenance(
 
   /** Adds the parent JVM's peak of host memory to the child's. */
   public Provenance plusOwnPeak() {
-    Long both =
-        Host.peakResidentMib()
-            .flatMap(own -> Optional.ofNullable(peakHostMib).map(child -> own + child))
-            .orElse(null);
+    Long own = Host.peakResidentMib().orElse(null);
+    Long both = own == null || peakHostMib == null ? null : own + peakHostMib;
     return new Provenance(gpubench, host, binaries, peakDeviceMib, both, stepSeconds);
   }
 }

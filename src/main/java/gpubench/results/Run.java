@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,64 +62,31 @@ public record Run(
     Map<Class<?>, StepResult> byType = new LinkedHashMap<>();
     results.forEach(each -> byType.put(each.getClass(), each));
     byType.put(result.getClass(), result);
-    return changed(copy -> copy.results = List.copyOf(byType.values()));
+    List<StepResult> all = List.copyOf(byType.values());
+    return new Run(
+        status, error, label, started, warnings, doubts, options, device, pack, all, provenance);
   }
 
   public Run with(Provenance other) {
-    return changed(copy -> copy.provenance = other);
+    return new Run(
+        status, error, label, started, warnings, doubts, options, device, pack, results, other);
   }
 
-  public Run with(PackId other) {
-    return changed(copy -> copy.pack = other);
+  public Run with(PackId id) {
+    return new Run(
+        status, error, label, started, warnings, doubts, options, device, id, results, provenance);
   }
 
   /** Replaces the doubts, and makes their messages the run's warnings. */
   public Run withDoubts(List<Doubt> found) {
-    return changed(
-        copy -> {
-          copy.doubts = found;
-          copy.warnings = found.stream().map(Doubt::message).distinct().toList();
-        });
+    List<String> messages = messages(found.stream());
+    return new Run(
+        status, error, label, started, messages, found, options, device, pack, results, provenance);
   }
 
   public Run endedAs(String end, @Nullable String reason) {
-    return changed(
-        copy -> {
-          copy.status = end;
-          copy.error = reason;
-        });
-  }
-
-  /** The components that change while a run goes on. */
-  private final class Copy {
-    String status = Run.this.status;
-    @Nullable String error = Run.this.error;
-    List<String> warnings = Run.this.warnings;
-    List<Doubt> doubts = Run.this.doubts;
-    PackId pack = Run.this.pack;
-    List<StepResult> results = Run.this.results;
-    Provenance provenance = Run.this.provenance;
-
-    Run build() {
-      return new Run(
-          status,
-          error,
-          label,
-          started,
-          warnings,
-          doubts,
-          options,
-          device,
-          pack,
-          results,
-          provenance);
-    }
-  }
-
-  private Run changed(Consumer<Copy> change) {
-    Copy copy = new Copy();
-    change.accept(copy);
-    return copy.build();
+    return new Run(
+        end, reason, label, started, warnings, doubts, options, device, pack, results, provenance);
   }
 
   public ObjectNode json() {
@@ -149,26 +116,23 @@ public record Run(
 
   /** Says how a run that is not complete ended. Returns "" for a complete run. */
   public String endInWords() {
+    Optional<String> firstLine = Objects.toString(error, "").lines().findFirst();
     return switch (status) {
       case COMPLETE -> "";
       case NOT_RUN -> "this point was not measured.";
       case INTERRUPTED -> "the run was interrupted, and is shown as far as it got.";
       case RUNNING -> "the run was killed or still goes on, and is shown as far as it got.";
-      default ->
-          "the run ended as "
-              + status
-              + ": "
-              + Objects.toString(error, "").lines().findFirst().orElse("it gives no reason.");
+      default -> "the run ended as " + status + ": " + firstLine.orElse("it gives no reason.");
     };
   }
 
   /** Says which figures were asked for but failed or were skipped, and why. */
   public List<String> missingFigures() {
-    return doubts().stream()
-        .filter(doubt -> doubt.is(Doubt.Kind.MISSING))
-        .map(Doubt::message)
-        .distinct()
-        .toList();
+    return messages(doubts.stream().filter(doubt -> doubt.is(Doubt.Kind.MISSING)));
+  }
+
+  private static List<String> messages(Stream<Doubt> doubts) {
+    return doubts.map(Doubt::message).distinct().toList();
   }
 
   /** Names the kinds of the chosen doubts, each once, as "shared, drift". */

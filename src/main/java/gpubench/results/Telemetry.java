@@ -63,13 +63,12 @@ public record Telemetry(
       return loweredLimit()
           .map(lowered -> lowered + " The samples do not show it staying at that limit.");
     }
-    return Optional.of(
-        String.format(
-            "It ran at its power limit in %s%% of the samples. %s",
-            Text.fixed(100 * atPowerLimitShare, 0),
-            before.defaultLimitWatts() == null || before.powerLimitWatts() == null
-                ? "The driver does not say whether that limit is the default."
-                : "That is its default limit, at which a card is designed to run."));
+    String share = Text.fixed(100 * atPowerLimitShare, 0);
+    String whichLimit =
+        before.defaultLimitWatts() == null || before.powerLimitWatts() == null
+            ? "The driver does not say whether that limit is the default."
+            : "That is its default limit, at which a card is designed to run.";
+    return Optional.of("It ran at its power limit in " + share + "% of the samples. " + whichLimit);
   }
 
   private Optional<String> loweredLimit() {
@@ -79,10 +78,8 @@ public record Telemetry(
     if (limit == null || usual == null || !Reading.isLoweredLimit(limit, usual)) {
       return Optional.empty();
     }
-    return Optional.of(
-        String.format(
-            "Its power limit is %s W, where the default is %s.",
-            Text.fixed(limit, 0), Text.fixed(usual, 0)));
+    String lowered = "Its power limit is " + Text.fixed(limit, 0) + " W";
+    return Optional.of(lowered + ", where the default is " + Text.fixed(usual, 0) + ".");
   }
 
   /** Whether the temperature has stopped rising. An unknown temperature counts as settled. */

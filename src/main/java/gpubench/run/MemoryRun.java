@@ -2,7 +2,7 @@ package gpubench.run;
 
 import gpubench.child.Bench;
 import gpubench.results.MemoryMap;
-import gpubench.results.MemoryMapFile;
+import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
 import gpubench.results.report.Report;
 import gpubench.results.stored.FolderKind;

@@ -7,7 +7,7 @@ import gpubench.device.Device;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.recipe.Role;
-import gpubench.results.Usage;
+import gpubench.results.Provenance.Usage;
 import gpubench.system.Host;
 import gpubench.system.error.BadInputException;
 import java.util.Map;

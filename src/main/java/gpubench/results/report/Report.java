@@ -3,7 +3,7 @@ package gpubench.results.report;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import gpubench.results.MemoryMap;
-import gpubench.results.MemoryMapFile;
+import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.StudyPoint;
 import gpubench.results.stored.Runs;
 import gpubench.text.Text;

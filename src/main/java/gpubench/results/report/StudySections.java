@@ -2,7 +2,7 @@ package gpubench.results.report;
 
 import gpubench.results.Answer;
 import gpubench.results.Answer.Question;
-import gpubench.results.MemoryMapFile;
+import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

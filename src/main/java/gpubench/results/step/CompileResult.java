@@ -22,6 +22,25 @@ public record CompileResult(Timings recompile) implements StepResult {
   private static final Curve.Chart CHART =
       new Curve.Chart(Curve.Kind.BARS, "Cold compile times", "", "compiler", "median ms", NAMES);
 
+  /** The compilers that a run times. */
+  public enum TimedCompiler {
+    NVCC(Tag.NVCC_MS),
+    NVRTC(Tag.NVRTC_MS),
+    OPENCL(Tag.OPENCL_MS);
+
+    final Tag tag;
+
+    TimedCompiler(Tag tag) {
+      this.tag = tag;
+    }
+  }
+
+  /**
+   * One compiler's times for the honest kernel. Its first compile warms it up, and is discarded.
+   */
+  public record CompileTiming(
+      double medianMs, List<Double> samplesMs, double discardedMs, String version) {}
+
   public record Timings(
       Outcome<CompileTiming> nvcc, Outcome<CompileTiming> nvrtc, Outcome<CompileTiming> opencl) {}
 

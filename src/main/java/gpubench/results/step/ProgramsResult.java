@@ -7,6 +7,7 @@ import gpubench.results.Description;
 import gpubench.results.Doubt;
 import gpubench.results.FigureCheck;
 import gpubench.results.Outcome;
+import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
@@ -19,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rates of the programs of {@code --programs}, or null for a run without that option. */
@@ -30,6 +32,35 @@ public record ProgramsResult(@Nullable List<Program> programs) implements StepRe
           "Dashed: if all programs were equally fast, 95% would lie between these lines.",
           "% of the programs",
           "% faster than the first");
+
+  /** One program's rate, and its ratio to the first program, with which it was timed in turns. */
+  public record ProgramRate(
+      double mhashPerS, double ratio, int checkedHashes, Rate batches, Rate firstBatches) {
+    public static ProgramRate of(Rate own, Rate first) {
+      List<Double> logs = logRatios(own, first);
+      double ratio = logs.isEmpty() ? 0 : Math.exp(GroupVariation.mean(logs));
+      return new ProgramRate(own.mhashPerS(), ratio, own.checks().checkedHashes(), own, first);
+    }
+
+    /** Whether both rates are trusted, and there are enough turns to estimate the noise. */
+    boolean isUsable() {
+      return Rate.mark(batches, firstBatches).isEmpty() && logRatios().size() > 1;
+    }
+
+    /** Returns the log of each turn's ratio. A slow period affects both batches of a turn alike. */
+    List<Double> logRatios() {
+      return logRatios(batches, firstBatches);
+    }
+
+    private static List<Double> logRatios(Rate own, Rate first) {
+      List<Double> rates = own.series().mhashPerS();
+      List<Double> firsts = first.series().mhashPerS();
+      return IntStream.range(0, Math.min(rates.size(), firsts.size()))
+          .mapToObj(turn -> Math.log(rates.get(turn) / firsts.get(turn)))
+          .filter(Double::isFinite)
+          .toList();
+    }
+  }
 
   /** {@code set} has the values of --set that make the run's pack generate this program. */
   public record Program(
@@ -107,17 +138,12 @@ public record ProgramsResult(@Nullable List<Program> programs) implements StepRe
     String noise = Text.percent(variation.noise());
     String verdict =
         variation.isReal()
-            ? String.format(
-                "really differ in speed, with a standard deviation of %s beyond the noise of %s."
-                    + " The",
-                Text.percent(variation.real()), noise)
+            ? "really differ in speed, with a standard deviation of %s beyond the noise of %s. The"
+                .formatted(Text.percent(variation.real()), noise)
             : "differ by no more than the noise of " + noise + " explains. Within that noise, the";
-    return String.format(
-        "%s programs %s slowest was %s, and the fastest %s.",
-        sorted.size(),
-        verdict,
-        sorted.getFirst().nameAndPercent(),
-        sorted.getLast().nameAndPercent());
+    String slowest = sorted.getFirst().nameAndPercent();
+    return "%s programs %s slowest was %s, and the fastest %s."
+        .formatted(sorted.size(), verdict, slowest, sorted.getLast().nameAndPercent());
   }
 
   private static List<Curve> curves(List<Program> sorted, GroupVariation variation) {

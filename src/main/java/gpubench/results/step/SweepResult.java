@@ -12,13 +12,13 @@ import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
+import gpubench.results.step.Fall.Knee;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 
@@ -121,7 +121,7 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
     if (found != null) {
       List<Rate> used = new ArrayList<>(everySize(run.rate()));
       used.removeIf(rate -> !found.sizesMib().contains(rate.datasetMib()));
-      double fall = used.isEmpty() ? Double.NaN : Knee.wholeFall(used).ratio();
+      double fall = used.isEmpty() ? Double.NaN : Fall.whole(used).ratio();
       check.same("knee.fall", found.fall(), fall);
     }
   }
@@ -193,8 +193,8 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
   }
 
   private static void addBars(List<SizeRate> points, List<Description.Part> out) {
-    OptionalDouble top = rates(points).stream().mapToDouble(Rate::mhashPerS).max();
-    if (top.isEmpty()) {
+    double top = rates(points).stream().mapToDouble(Rate::mhashPerS).max().orElse(0);
+    if (top == 0) {
       return;
     }
     for (SizeRate point : points) {
@@ -202,7 +202,7 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
           point.rate.cell(rate -> rate.usesPerHashMemory() ? rate.inWords() : rate.text());
       Rate rate = Rate.of(point.rate).orElse(null);
       if (rate != null) {
-        int length = (int) Math.ceil(rate.mhashPerS() / top.getAsDouble() * BAR_WIDTH);
+        int length = (int) Math.ceil(rate.mhashPerS() / top * BAR_WIDTH);
         line = "█".repeat(length) + " " + line;
       }
       out.add(Metric.ofText(Tag.SWEEP_BAR, point.mib() + " MiB", line));

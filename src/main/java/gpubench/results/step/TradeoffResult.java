@@ -13,6 +13,7 @@ import gpubench.results.Run;
 import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
+import gpubench.results.step.InlineResult.Shortcut;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,79 @@ public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements St
           "Dashed: the model, in which a hit costs an honest read and a miss an inline one.",
           "MiB held, with the pack's cache table",
           "share of the honest rate");
+
+  /**
+   * The rate with one share of the dataset stored and the rest recomputed. The partial kernel is
+   * timed in turns with the honest and inline kernels, and {@code ratio} is its rate over the
+   * honest one.
+   *
+   * @param modelRatio what the honest and inline rates predict, if there is an inline kernel
+   */
+  public record TradeoffPoint(
+      double heldMib,
+      double honestHeldMib,
+      double mhashPerS,
+      double ratio,
+      @Nullable Double modelRatio,
+      int checkedHashes,
+      @Nullable String checkedBy,
+      @Nullable Double errorBound,
+      @Nullable String doubtful,
+      Rate partialBatches,
+      Rate honestBatches,
+      @Nullable Rate inlineBatches) {
+    public static TradeoffPoint of(
+        double share,
+        double heldMib,
+        double honestHeldMib,
+        Rate partial,
+        Rate honest,
+        @Nullable Rate inline) {
+      return new TradeoffPoint(
+          heldMib,
+          honestHeldMib,
+          partial.mhashPerS(),
+          partial.mhashPerS() / honest.mhashPerS(),
+          inline == null
+              ? null
+              : 1 / (share + (1 - share) * honest.mhashPerS() / inline.mhashPerS()),
+          partial.checks().checkedHashes(),
+          partial.checks().checkedBy(),
+          partial.checks().errorBound(),
+          partial.caveats().doubtful(),
+          partial,
+          honest,
+          inline);
+    }
+
+    /** Returns the half-width of the ratio's confidence interval, on a logarithmic scale. */
+    double noise() {
+      return partialBatches.noise() + honestBatches.noise();
+    }
+
+    String ratioMark() {
+      return Rate.mark(partialBatches, honestBatches);
+    }
+
+    /** Returns the model's ratio, unless the inline rate that it rests on is marked. */
+    Optional<Double> trustedModel() {
+      boolean trusted = inlineBatches != null && inlineBatches.isTrusted();
+      return trusted ? Optional.ofNullable(modelRatio) : Optional.empty();
+    }
+
+    public String inWords() {
+      return String.format(
+          "%s in %s MiB, %s%s of the honest rate%s; %s",
+          partialBatches.inWords(),
+          Text.fixed(heldMib, 0),
+          Text.figure(ratio, 3),
+          ratioMark(),
+          trustedModel()
+              .map(model -> " (the model gives " + Text.figure(model, 3) + ")")
+              .orElse(""),
+          partialBatches.checksInWords());
+    }
+  }
 
   public record StoredShare(
       double storedPercent,
@@ -99,10 +173,8 @@ public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements St
       check.rate(name + "inline_batches", inline);
       check.same(name + "mhash_per_s", stored.mhashPerS(), derived.mhashPerS());
       check.same(name + "ratio", stored.ratio(), derived.ratio());
-      check.same(
-          name + "model_ratio",
-          Objects.requireNonNullElse(stored.modelRatio(), 0.0),
-          Objects.requireNonNullElse(derived.modelRatio(), 0.0));
+      double model = Objects.requireNonNullElse(derived.modelRatio, 0.0);
+      check.same(name + "model_ratio", Objects.requireNonNullElse(stored.modelRatio, 0.0), model);
     }
   }
 

@@ -1,7 +1,7 @@
 package gpubench.results.stored;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.results.MemoryMapFile;
+import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.system.error.BenchException;

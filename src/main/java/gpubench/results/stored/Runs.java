@@ -1,6 +1,6 @@
 package gpubench.results.stored;
 
-import gpubench.results.MemoryMapFile;
+import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.system.error.BadInputException;

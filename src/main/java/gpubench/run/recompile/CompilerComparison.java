@@ -18,7 +18,7 @@ import gpubench.pack.Shape;
 import gpubench.pack.Vectors;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Recipe.Guarantee;
-import gpubench.results.step.TimedCompiler;
+import gpubench.results.step.CompileResult.TimedCompiler;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.recompile.CompilerRow.Sample;
 import gpubench.run.recompile.RecompilePlan.Route;

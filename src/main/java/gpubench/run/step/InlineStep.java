@@ -6,7 +6,7 @@ import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.step.InlineResult;
-import gpubench.results.step.Shortcut;
+import gpubench.results.step.InlineResult.Shortcut;
 import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 

@@ -5,7 +5,7 @@ import gpubench.pack.Pack;
 import gpubench.results.MainRate;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
-import gpubench.results.step.Knee;
+import gpubench.results.step.Fall.Knee;
 import gpubench.results.step.SweepResult;
 import gpubench.run.step.SizeTiming.WantedSize;
 import gpubench.text.Text;

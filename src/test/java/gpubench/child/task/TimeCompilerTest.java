@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.child.task.CompileTasks.TimeCompiler;
 import gpubench.device.Source;
-import gpubench.results.step.CompileTiming;
-import gpubench.results.step.TimedCompiler;
+import gpubench.results.step.CompileResult.CompileTiming;
+import gpubench.results.step.CompileResult.TimedCompiler;
 import gpubench.stats.Quantiles;
 import gpubench.testing.TestDevices;
 import java.util.HashSet;

@@ -2,6 +2,7 @@ package gpubench.results.step;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.results.step.TradeoffResult.TradeoffPoint;
 import gpubench.testing.TestRuns;
 import java.util.List;
 import org.junit.jupiter.api.Test;

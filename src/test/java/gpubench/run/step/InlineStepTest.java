@@ -10,7 +10,7 @@ import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Run;
 import gpubench.results.step.InlineResult;
-import gpubench.results.step.Shortcut;
+import gpubench.results.step.InlineResult.Shortcut;
 import gpubench.run.process.ChildStarter;
 import gpubench.system.error.WrongResultsException;
 import gpubench.testing.TestDevices;

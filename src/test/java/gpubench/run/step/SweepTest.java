@@ -8,7 +8,7 @@ import gpubench.results.MainRate;
 import gpubench.results.Outcome;
 import gpubench.results.Run;
 import gpubench.results.step.Fall;
-import gpubench.results.step.Knee;
+import gpubench.results.step.Fall.Knee;
 import gpubench.results.step.SweepResult;
 import gpubench.testing.TestRuns;
 import java.util.List;
