@@ -1,10 +1,10 @@
 package gpubench.stats;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /** The durations of equal batches. At 512 points, neighbours are merged to bound its size. */
 public final class TimeSeries {
@@ -48,16 +48,12 @@ public final class TimeSeries {
 
   public Points points() {
     int count = (int) Math.ceilDiv(batches, batchesPerPoint);
-    return new Points(
-        batchesPerPoint,
-        Arrays.stream(seconds, 0, count).boxed().toList(),
-        IntStream.range(0, count)
-            .mapToObj(
-                i ->
-                    Math.min(batchesPerPoint, batches - i * batchesPerPoint)
-                        * mhashPerBatch
-                        / seconds[i])
-            .toList());
+    List<Double> rates = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      long batchesInPoint = Math.min(batchesPerPoint, batches - i * batchesPerPoint);
+      rates.add(batchesInPoint * mhashPerBatch / seconds[i]);
+    }
+    return new Points(batchesPerPoint, Arrays.stream(seconds, 0, count).boxed().toList(), rates);
   }
 
   /** Returns empty for a single batch. */

@@ -2,9 +2,6 @@ package gpubench.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.Reader;
-import java.io.UncheckedIOException;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.XmlStreamReader;
@@ -19,11 +16,9 @@ public final class SavedText {
    * Every line ends in LF, and blank lines at the end are removed.
    */
   public static String decode(byte[] bytes) {
-    try (Reader reader = XmlStreamReader.builder().setByteArray(bytes).get()) {
-      return reader.readAllAsString().replaceAll("\r\n?", "\n").stripTrailing() + "\n";
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    XmlStreamReader.Builder reader = XmlStreamReader.builder().setByteArray(bytes);
+    String text = Uncheck.get(() -> reader.get().readAllAsString());
+    return text.replaceAll("\r\n?", "\n").stripTrailing() + "\n";
   }
 
   /** Reads a file in the jar. A name with no leading slash lies in the package of the class. */
