@@ -4,21 +4,20 @@ import gpubench.results.compare.Comparison;
 import gpubench.results.stored.Runs;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.RegressionException;
-import gpubench.text.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "compare",
     sortOptions = false,
     description = "What changed between two runs. The status is 4 if the new one is slower.")
-final class CompareCommand implements Runnable {
-  @CommandLine.Parameters(
+final class CompareCommand extends BaseCommand {
+  @Parameters(
       paramLabel = "BASE NEW",
       arity = "2",
       hideParamSyntax = true,
@@ -30,13 +29,10 @@ final class CompareCommand implements Runnable {
   @Option(names = "--json", description = "Prints one JSON document.")
   private boolean json;
 
-  private final Terminal terminal;
-
   /** The options that decide what counts as a regression. A fleet's --baseline has them too. */
   static final class RegressionOptions {
     @Option(
         names = "--threshold",
-        converter = Converters.Threshold.class,
         paramLabel = "PERCENT",
         description = "How much lower a rate must be to count as slower (3).")
     private double threshold = Comparison.Rules.DEFAULT.threshold();
@@ -49,10 +45,6 @@ final class CompareCommand implements Runnable {
     }
   }
 
-  CompareCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
-
   @Override
   public void run() {
     if (paths.size() != 2) {
@@ -63,16 +55,15 @@ final class CompareCommand implements Runnable {
         new Comparison(
             Runs.loadOne(paths.getFirst()), Runs.loadOne(paths.getLast()), options.rules());
     if (json) {
-      terminal.print(Json.pretty(comparison.json()));
+      terminal.printJson(comparison.json());
     } else {
       comparison.lines().forEach(terminal::println);
     }
     if (!comparison.regressions().isEmpty()) {
       throw new RegressionException(
-          "the new run is slower: "
-              + String.join(", ", comparison.regressions())
-              + "."
-              + comparison.cause().map(" "::concat).orElse(""));
+          "the new run is slower: %s.%s",
+          String.join(", ", comparison.regressions()),
+          comparison.cause().map(" "::concat).orElse(""));
     }
   }
 }

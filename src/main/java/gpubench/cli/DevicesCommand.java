@@ -4,7 +4,6 @@ import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.Survey;
 import gpubench.child.task.DeviceTasks.TakeSurvey;
 import gpubench.device.DeviceInfo;
-import gpubench.text.Json;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,18 +11,18 @@ import picocli.CommandLine.Command;
     description =
         "Lists the devices, libraries and compilers, and what to do about each that is missing.")
 final class DevicesCommand extends SharedOptionsCommand {
-  DevicesCommand(Terminal terminal) {
-    super(terminal, "--binding --cuda-arch --json");
+  DevicesCommand() {
+    super("--binding --cuda-arch --json");
   }
 
   @Override
   void execute() {
     Survey survey;
-    try (Bench bench = startBench()) {
+    try (Bench bench = startBench(terminal)) {
       survey = bench.call(new TakeSurvey());
     }
     if (shared.json) {
-      terminal.print(Json.pretty(survey));
+      terminal.printJson(survey);
       return;
     }
     terminal.println("Devices");

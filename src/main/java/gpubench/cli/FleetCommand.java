@@ -17,16 +17,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "fleet",
@@ -34,7 +33,7 @@ import picocli.CommandLine.Option;
     abbreviateSynopsis = true,
     showEndOfOptionsDelimiterInUsageHelp = true,
     description = "The benchmark on many machines at once, over SSH or through Slurm.")
-final class FleetCommand implements Runnable {
+final class FleetCommand extends BaseCommand {
   private static final Duration TO_STOP_AND_FETCH = Duration.ofMinutes(2);
   private static final double USUAL_WAIT_SECONDS = 120;
 
@@ -81,16 +80,11 @@ final class FleetCommand implements Runnable {
       description = "The bundle to send (this program's own, or a new one).")
   private @Nullable Path bundle;
 
-  @Option(
-      names = "--parallel",
-      converter = HostCount.class,
-      paramLabel = "N",
-      description = "Hosts at a time (64).")
+  @Option(names = "--parallel", paramLabel = "N", description = "Hosts at a time (64).")
   private int parallel = 64;
 
   @Option(
       names = "--wait",
-      converter = Wait.class,
       paramLabel = "T",
       description =
           "How long to wait for a host's sshd (120 seconds), or for a job to leave the queue (no"
@@ -99,7 +93,6 @@ final class FleetCommand implements Runnable {
 
   @Option(
       names = "--deadline",
-      converter = Converters.Seconds.class,
       paramLabel = "T",
       description = "When a remote run ends by itself, such as 30m (worked out from the run).")
   private @Nullable Double deadlineSeconds;
@@ -111,45 +104,54 @@ final class FleetCommand implements Runnable {
   private @Nullable Path baseline;
 
   @Mixin private final RegressionOptions regression = new RegressionOptions();
-  @Mixin private final SlurmOptions slurmOptions = new SlurmOptions();
 
-  @CommandLine.Parameters(
+  @Option(
+      names = "--partition",
+      paramLabel = "P",
+      description = "Slurm: the partition (the default one).")
+  private @Nullable String partition;
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "N|LIST",
+      description = "Slurm: how many nodes, or which, such as gpu[01-04]. Each gets a job (1).")
+  private @Nullable String nodes;
+
+  @Option(
+      names = "--gpus",
+      paramLabel = "N",
+      description =
+          "Slurm: GPUs on each node, all of which are measured (1, or 0 where it has none).")
+  private @Nullable Integer gpus;
+
+  @Option(
+      names = "--gpu-type",
+      paramLabel = "T",
+      description = "Slurm: their type, as sinfo names it (any).")
+  private @Nullable String gpuType;
+
+  @Option(
+      names = "--sbatch",
+      paramLabel = "OPTION",
+      description =
+          "Slurm: one more option for sbatch, as in --sbatch=--account=lab. Repeat it for several.")
+  private List<String> sbatchOptions = new ArrayList<>();
+
+  @Parameters(
       paramLabel = "RUN-OPTION",
       description =
           "After --: the options of each host's run, such as --quick, or 'study' with its packs and"
               + " options.")
   private List<String> runOptions = new ArrayList<>();
 
-  @CommandLine.Spec @Nullable CommandSpec spec;
-
-  private final Terminal terminal;
-  private final Map<String, String> environment;
-
-  static final class HostCount extends Converters.Converter<Integer> {
-    HostCount() {
-      super(value -> value.integer(1, 1024));
-    }
-  }
-
-  static final class Wait extends Converters.Converter<Double> {
-    Wait() {
-      super(value -> value.is("0") ? 0 : value.seconds());
-    }
-  }
-
-  FleetCommand(Terminal terminal, Map<String, String> environment) {
-    this.environment = environment;
-    this.terminal = terminal;
-  }
-
   @Override
   public void run() {
     RemoteRun run = readOptions();
-    Optional<Destination> destination = run.command.destination();
+    Optional<Destination> destination = run.command.destination;
     CompletableFuture<Boolean> concluded = new CompletableFuture<>();
     try (Fleet fleet =
         resume != null ? Fleet.resume(resume, terminal) : create(run, destination.isPresent())) {
-      GivenOptions.noteUnused(unusedOptions(run), terminal);
+      noteUnused(unusedOptions(run));
       Shutdown.atExit(() -> stopAndFetch(fleet, concluded), TO_STOP_AND_FETCH);
       Upload.after(
           () -> runToTheEnd(fleet, destination.isPresent()),
@@ -164,8 +166,8 @@ final class FleetCommand implements Runnable {
   private void runToTheEnd(Fleet fleet, boolean uploads) {
     fleet.run(summary -> summary.forEach(terminal::println));
     if (!uploads && fleet.wasToUpload()) {
-      terminal.note(
-          "warning: nothing was uploaded, since the URL is never stored. Use 'gpubench upload' on"
+      terminal.warn(
+          "nothing was uploaded, since the URL is never stored. Use 'gpubench upload' on"
               + " the fleet's folder.");
     }
     fleet.requireSuccess();
@@ -188,7 +190,6 @@ final class FleetCommand implements Runnable {
 
   /** Refuses options that do not go together, and returns what the hosts are to run. */
   RemoteRun readOptions() {
-    GivenOptions given = new GivenOptions(requireNonNull(spec), Map.of());
     if (Stream.of(hosts != null, slurm, resume != null).filter(Boolean::booleanValue).count()
         != 1) {
       throw new BadInputException(
@@ -203,17 +204,17 @@ final class FleetCommand implements Runnable {
           "--resume goes on with the options that the fleet was started with. Leave out all others"
               + " but -- --upload-url.");
     }
-    if (!slurm && given.isOnTheLine("--partition", "--nodes", "--gpus", "--gpu-type", "--sbatch")) {
+    if (!slurm && isOnTheLine("--partition", "--nodes", "--gpus", "--gpu-type", "--sbatch")) {
       throw new BadInputException(
           "--partition, --nodes, --gpus, --gpu-type and --sbatch are for --slurm. Over SSH, put"
               + " --device all after -- for every card.");
     }
-    if (slurm && given.isOnTheLine("--ssh-config", "--remote-dir")) {
+    if (slurm && isOnTheLine("--ssh-config", "--remote-dir")) {
       throw new BadInputException(
           "--ssh-config and --remote-dir are for --hosts. Slurm's jobs work under --out.");
     }
     RemoteRun run = new RemoteRun(runOptions, environment, resume != null, terminal);
-    if (out != null && run.command.given().isOnTheLine("--out")) {
+    if (out != null && run.command.isOnTheLine("--out")) {
       throw new BadInputException(
           "--out is given twice, before and after --. Keep only the first.");
     }
@@ -221,9 +222,8 @@ final class FleetCommand implements Runnable {
   }
 
   List<String> unusedOptions(RemoteRun run) {
-    GivenOptions given = new GivenOptions(requireNonNull(spec), Map.of());
-    given.ignoreIf(baseline == null, "--threshold", "--guard-compile");
-    return Stream.concat(given.unused().stream(), run.command.given().unused().stream()).toList();
+    ignoreIf(baseline == null, "--threshold", "--guard-compile");
+    return Stream.concat(unused().stream(), run.command.unused().stream()).toList();
   }
 
   private Fleet create(RemoteRun run, boolean uploads) {
@@ -234,15 +234,11 @@ final class FleetCommand implements Runnable {
         && !Files.isRegularFile(sshConfig)) {
       throw Text.invalid("--ssh-config", sshConfig.toString(), "a file");
     }
-    SlurmRequest.Jobs jobs =
-        slurm
-            ? slurmOptions
-                .request()
-                .resolve(
-                    run.labelPrefix(),
-                    FleetPlan.Workload.of(runPlans, List.of(), "", deadlineSeconds)
-                        .deadlineSeconds())
-            : null;
+    SlurmRequest.Jobs jobs = null;
+    if (slurm) {
+      FleetPlan.Workload estimate = FleetPlan.Workload.of(runPlans, List.of(), "", deadlineSeconds);
+      jobs = slurmRequest().resolve(run.labelPrefix(), estimate.deadlineSeconds());
+    }
     List<String> arguments = run.hostArguments(jobs != null && jobs.gpus() > 1);
     String config = null;
     if (sshConfig != null) {
@@ -252,10 +248,7 @@ final class FleetCommand implements Runnable {
         new FleetPlan(
             jobs != null
                 ? jobs.targets()
-                : HostsFile.read(
-                    requireNonNull(hosts),
-                    run.labelPrefix(),
-                    warning -> terminal.note("warning: " + warning)),
+                : HostsFile.read(requireNonNull(hosts), run.labelPrefix(), terminal::warn),
             FleetPlan.Workload.of(runPlans, arguments, run.labelPrefix(), deadlineSeconds),
             config,
             remoteDir,
@@ -266,6 +259,30 @@ final class FleetCommand implements Runnable {
             regression.rules(),
             uploads);
     return Fleet.create(
-        plan, bundle, run.localPacks(), out != null ? out : run.command.options().out(), terminal);
+        plan, bundle, run.localPacks(), out != null ? out : run.command.options.out(), terminal);
+  }
+
+  private SlurmRequest slurmRequest() {
+    for (String option : sbatchOptions) {
+      if (!option.matches("(?s)-.+")) {
+        throw Text.invalid(
+            "--sbatch", option, "one option with its value, such as --sbatch=--account=lab");
+      }
+      // sbatch would take the later of the two.
+      if ((partition != null && option.matches("(?s)(--partition[= ]|-p).*"))
+          || ((gpus != null || gpuType != null) && option.matches("(?s)--gres[= ].*"))) {
+        throw Text.invalid(
+            "--sbatch", option, "left out, since --partition, --gpus or --gpu-type sets the same");
+      }
+    }
+    if (nodes != null && !nodes.matches("\\w[\\w.,\\[\\]-]*")) {
+      throw Text.invalid("--nodes", nodes, "a count, or names such as gpu[01-04]");
+    }
+    return new SlurmRequest(
+        partition,
+        Objects.toString(nodes, "1"),
+        gpuType,
+        gpus,
+        SlurmRequest.withClusterSpelledOut(sbatchOptions, environment));
   }
 }

@@ -7,6 +7,7 @@ import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Programs;
+import gpubench.pack.Variant;
 import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
@@ -30,28 +31,38 @@ final class GateCommand extends SharedOptionsCommand {
 
   @Option(
       names = "--programs",
-      converter = Converters.UpToAMillion.class,
       paramLabel = "N",
       description =
           "Gates N programs, the pack's own first. One that fails is stored under --out (1).")
   private int programs = 1;
 
-  GateCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --dataset-mib --json --out");
+  GateCommand() {
+    super(TO_LOAD_A_PACK + " --dataset-mib --json --out");
   }
 
   @Override
   void readOptions() {
     super.readOptions();
-    given().ignoreIf(options().tuning().honest().search(), "--tune");
-    given().ignoreIf(programs == 1, "--out");
+    ignoreIf(options.tuning().honest().search(), "--tune");
+    ignoreIf(programs == 1, "--out");
   }
 
   @Override
   void execute() {
     Pack pack = loadPack();
-    DeviceChoice choice = options().devicesFor(pack);
-    ProgramGates.Series plan = plan(pack);
+    DeviceChoice choice = options.devicesFor(pack);
+    Programs series = new Programs(pack);
+    if (programs > series.count()) {
+      String wanted =
+          series.count() == 1
+              ? "1, since pack " + pack.name() + " has no program generator"
+              : "at most " + series.count() + ", the programs that share this dataset";
+      throw Text.invalid("--programs", String.valueOf(programs), wanted);
+    }
+    Variant variant = options.tuning().honest().variant();
+    int mib = options.datasetMibFor(pack);
+    ProgramGates.Series plan =
+        new ProgramGates.Series(pack, series, programs, variant, mib, options.out());
     DeviceGroup<DeviceGate> deviceGates =
         DeviceGroup.of(
             choice,
@@ -67,26 +78,6 @@ final class GateCommand extends SharedOptionsCommand {
       deviceGates.all().forEach(gate -> gate.print(choice.all()));
     }
     deviceGates.requireSuccess();
-  }
-
-  private ProgramGates.Series plan(Pack pack) {
-
-    Programs series = new Programs(pack);
-    if (programs > series.count()) {
-      throw Text.invalid(
-          "--programs",
-          String.valueOf(programs),
-          series.count() == 1
-              ? "1, since pack " + pack.name() + " has no program generator"
-              : "at most " + series.count() + ", the programs that share this dataset");
-    }
-    return new ProgramGates.Series(
-        pack,
-        series,
-        programs,
-        options().tuning().honest().variant(),
-        options().datasetMibFor(pack),
-        options().out());
   }
 
   /** Runs the gate on one device, and keeps its outcome for printing. */
@@ -138,9 +129,7 @@ final class GateCommand extends SharedOptionsCommand {
       }
     }
 
-    /**
-     * Lists a custom pack's inline and partial kernels as not checked, since only a run gates them.
-     */
+    /** Lists a custom pack's inline and partial kernels as not checked. Only a run gates them. */
     private GateResult withShortcutsNamed(GateResult own) {
       GateResult named = own;
       if (!pack.guarantees(Guarantee.KNOWN_ARGUMENTS)) {

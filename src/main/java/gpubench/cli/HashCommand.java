@@ -20,6 +20,7 @@ import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,10 +38,6 @@ final class HashCommand extends SharedOptionsCommand {
     REFERENCE
   }
 
-  private interface Hasher {
-    List<String> hash(long firstNonce, int count);
-  }
-
   @Option(
       names = "--header",
       required = true,
@@ -56,11 +53,7 @@ final class HashCommand extends SharedOptionsCommand {
           "The first nonce, in decimal, as 0x hex, or as 16 hex digits with a letter among them.")
   private String nonce = "";
 
-  @Option(
-      names = "--count",
-      converter = NonceCount.class,
-      paramLabel = "K",
-      description = "How many nonces (1).")
+  @Option(names = "--count", paramLabel = "K", description = "How many nonces (1).")
   private int nonces = 1;
 
   @Option(
@@ -69,14 +62,8 @@ final class HashCommand extends SharedOptionsCommand {
       description = "device, inline, partial or reference (device).")
   private ComputedBy on = ComputedBy.DEVICE;
 
-  static final class NonceCount extends Converters.Converter<Integer> {
-    NonceCount() {
-      super(value -> value.integer(1, Integer.MAX_VALUE));
-    }
-  }
-
-  HashCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --tune-inline --dataset-mib --stored");
+  HashCommand() {
+    super(TO_LOAD_A_PACK + " --tune-inline --dataset-mib --stored");
   }
 
   @Override
@@ -88,24 +75,22 @@ final class HashCommand extends SharedOptionsCommand {
     }
     requireOneDevice();
     if (on != ComputedBy.PARTIAL) {
-      given().ignore("--stored");
-    } else if (options().later().storedPpm().size() != 1) {
+      ignore("--stored");
+    } else if (options.later().storedPpm().size() != 1) {
       throw new BadInputException(
           "--on partial needs one share of the dataset to store, such as --stored 50.");
     }
     // This command runs one variant of one kernel, and never searches for the best.
     TuningPlan.Choice choice = tuningChoice();
-    given().ignoreIf(on != ComputedBy.DEVICE || choice.search(), "--tune");
-    given().ignoreIf(on == ComputedBy.DEVICE || choice.search(), "--tune-inline");
+    ignoreIf(on != ComputedBy.DEVICE || choice.search(), "--tune");
+    ignoreIf(on == ComputedBy.DEVICE || choice.search(), "--tune-inline");
     String pinnedShape = choice.variant().shape();
-    given()
-        .ignoreIf(
-            pinnedShape != null && !pinnedShape.equals(options().target().shape()), "--shape");
+    ignoreIf(pinnedShape != null && !pinnedShape.equals(options.target().shape()), "--shape");
   }
 
   /** The partial kernel takes the inline kernel's tuning. */
   private TuningPlan.Choice tuningChoice() {
-    return on == ComputedBy.DEVICE ? options().tuning().honest() : options().tuning().inline();
+    return on == ComputedBy.DEVICE ? options.tuning().honest() : options.tuning().inline();
   }
 
   @Override
@@ -114,7 +99,7 @@ final class HashCommand extends SharedOptionsCommand {
     String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
     long first = firstNonce();
     requireInRange(first, pack.spec().nonceBits());
-    int mib = options().datasetMibFor(pack);
+    int mib = options.datasetMibFor(pack);
     pack.algorithm()
         .flatMap(algorithm -> algorithm.caveat(mib))
         .ifPresent(caveat -> terminal.note("note: these hashes are " + caveat + "."));
@@ -127,10 +112,8 @@ final class HashCommand extends SharedOptionsCommand {
 
   private void printFromTheReference(Pack pack, String headerHex, long first, int mib) {
     if (pack.algorithm().isEmpty()) {
-      throw Text.invalid(
-          "--on",
-          "reference",
-          "device or inline, since pack " + pack.name() + " names no reference");
+      String wanted = "device or inline, since pack " + pack.name() + " names no reference";
+      throw Text.invalid("--on", "reference", wanted);
     }
     try (Reference reference = pack.algorithm().get().newReference()) {
       print(
@@ -145,19 +128,17 @@ final class HashCommand extends SharedOptionsCommand {
 
   private void printFromTheDevice(Pack pack, String headerHex, long first, int mib) {
     Role role = on == ComputedBy.DEVICE ? Role.HONEST : new Role(Text.word(on));
-    try (Bench bench = startBench()) {
+    try (Bench bench = startBench(terminal)) {
       Recipe recipe = pack.recipe(open(bench, pack).lane());
       if (!recipe.hashes().containsKey(role)) {
-        throw Text.invalid(
-            "--on",
-            Text.word(on),
-            "device or reference, since pack " + pack.name() + " has no " + role + " kernel");
+        String reason = "pack " + pack.name() + " has no " + role + " kernel";
+        throw Text.invalid("--on", Text.word(on), "device or reference, since " + reason);
       }
       PackHandle handle = bench.load(pack);
       bench.call(new Build(handle, Role.FILL, Variant.DEFAULT));
       bench.call(new Build(handle, role, tuningChoice().variant()));
       if (on == ComputedBy.PARTIAL) {
-        bench.call(new StorePart(handle, options().later().storedPpm().getFirst()));
+        bench.call(new StorePart(handle, options.later().storedPpm().getFirst()));
       }
       ResultLayout result = recipe.result();
       if (!result.writesHashes()) {
@@ -178,12 +159,8 @@ final class HashCommand extends SharedOptionsCommand {
   private long firstNonce() {
     String digits = nonce.strip();
     if (digits.matches("\\d{16}")) {
-      terminal.note(
-          "warning: --nonce "
-              + digits
-              + " is read as decimal. If it is hex, as the gate prints a nonce, write 0x"
-              + digits
-              + ".");
+      String advice = "If it is hex, as the gate prints a nonce, write 0x" + digits + ".";
+      terminal.warn("--nonce " + digits + " is read as decimal. " + advice);
     } else if (digits.matches("\\p{XDigit}{16}")) {
       return HexFormat.fromHexDigitsToLong(digits);
     }
@@ -196,24 +173,22 @@ final class HashCommand extends SharedOptionsCommand {
       throw Text.invalid("--nonce", nonce, "at most 2^" + bits + " - 1 for this pack");
     }
     if (Long.compareUnsigned(nonces - 1, last - first) > 0) {
-      throw Text.invalid(
-          "--count",
-          String.valueOf(nonces),
-          "at most " + (last - first + 1) + ", where the nonces end at 2^" + bits + " - 1");
+      String wanted =
+          "at most " + (last - first + 1) + ", where the nonces end at 2^" + bits + " - 1";
+      throw Text.invalid("--count", String.valueOf(nonces), wanted);
     }
   }
 
-  private void print(Pack pack, long first, int atOnce, Hasher hasher) {
+  /** {@code hasher} takes a first nonce and a count. */
+  private void print(
+      Pack pack, long first, int atOnce, BiFunction<Long, Integer, List<String>> hasher) {
     Algorithm algorithm = pack.algorithm().orElse(null);
     for (long done = 0; done < nonces; done += atOnce) {
       long next = first + done;
       StringBuilder lines = new StringBuilder();
-      for (String hash : hasher.hash(next, (int) Math.min(atOnce, nonces - done))) {
-        lines
-            .append(Text.hex(next++))
-            .append(' ')
-            .append(withMixApart(hash, algorithm))
-            .append('\n');
+      for (String hash : hasher.apply(next, (int) Math.min(atOnce, nonces - done))) {
+        lines.append(Text.hex(next++)).append(' ');
+        lines.append(withMixApart(hash, algorithm)).append('\n');
       }
       if (!terminal.print(lines.toString())) {
         throw new StoppedException(
@@ -222,9 +197,7 @@ final class HashCommand extends SharedOptionsCommand {
     }
   }
 
-  /**
-   * Some hashes, such as Ethash's, are followed by a mix digest, which gets a column of its own.
-   */
+  /** A mix digest that follows the hash, as Ethash's does, gets a column of its own. */
   private static String withMixApart(String hash, @Nullable Algorithm algorithm) {
     if (algorithm == null
         || algorithm.mixBytes() == 0

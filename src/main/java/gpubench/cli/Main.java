@@ -10,10 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParseResult;
 
 /**
@@ -46,10 +48,6 @@ public final class Main extends RunCommand {
       description = "Shows the version.")
   boolean version;
 
-  private Main(Terminal terminal) {
-    super(terminal);
-  }
-
   public static void main(String[] args) {
     Locale.setDefault(Locale.ROOT);
     Terminal terminal = Terminal.standard();
@@ -63,7 +61,6 @@ public final class Main extends RunCommand {
   /** Runs a command line, and returns its exit status. */
   static int execute(Terminal terminal, Map<String, String> environment, String... args) {
     try {
-
       ParseResult parsed = commandLine(terminal, environment).parseArgs(args);
       if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
         terminal.println(parsed.commandSpec().version()[0]);
@@ -107,28 +104,27 @@ public final class Main extends RunCommand {
   }
 
   static CommandLine commandLine(Terminal terminal, Map<String, String> environment) {
-    CommandLine line =
-        new Main(terminal)
-            .parser(environment)
-            .addSubcommand(new RunCommand(terminal).parser(environment))
-            .addSubcommand(new StudyCommand(terminal).parser(environment))
-            .addSubcommand(new MemoryCommand(terminal).parser(environment))
-            .addSubcommand(new GateCommand(terminal).parser(environment))
-            .addSubcommand(new HashCommand(terminal).parser(environment))
-            .addSubcommand(new RecompileCommand(terminal).parser(environment))
-            .addSubcommand(new DevicesCommand(terminal).parser(environment))
-            .addSubcommand(new ServeCommand(terminal).parser(environment))
-            .addSubcommand(new ReportCommand(terminal))
-            .addSubcommand(new CompareCommand(terminal))
-            .addSubcommand(new VerifyCommand(terminal))
-            .addSubcommand(new UploadCommand(terminal, environment))
-            .addSubcommand(new FleetCommand(terminal, environment))
-            .addSubcommand(
-                new CommandLine(new PackCommand(terminal))
-                    .addSubcommand(PackNewCommand.withEveryFamilysOptions(terminal))
-                    .addSubcommand(new PackCheckCommand(terminal).parser(environment))
-                    .addSubcommand(new PackCommand.Vectors(terminal)));
-    AboutCommands.addTo(line, terminal);
+    CommandLine line = new Main().parser(terminal, environment);
+    List<BaseCommand> commands =
+        List.of(
+            new RunCommand(),
+            new StudyCommand(),
+            new MemoryCommand(),
+            new GateCommand(),
+            new HashCommand(),
+            new RecompileCommand(),
+            new DevicesCommand(),
+            new ServeCommand(),
+            new ReportCommand(),
+            new CompareCommand(),
+            new VerifyCommand(),
+            new UploadCommand(),
+            new FleetCommand(),
+            new PackCommand(),
+            new Help(),
+            new ShowVersion(),
+            new Completion());
+    commands.forEach(command -> line.addSubcommand(command.parser(terminal, environment)));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     return configured(line);
   }
@@ -136,8 +132,7 @@ public final class Main extends RunCommand {
   /** Applies the rules of parsing to a command and to the subcommands that it has so far. */
   static CommandLine configured(CommandLine line) {
     // A label or seed that starts with @ is text, not the name of a file of arguments.
-    return Converters.register(line)
-        .setExpandAtFiles(false)
+    return line.setExpandAtFiles(false)
         .setAllowSubcommandsAsOptionParameters(true)
         .setUsageHelpWidth(100);
   }
@@ -156,5 +151,43 @@ public final class Main extends RunCommand {
                   : "Set LC_ALL=C.UTF-8, so that Java can write its accents.");
       default -> BenchException.from(thrown);
     };
+  }
+
+  @Command(
+      name = "help",
+      description = "Shows the help of gpubench, or of a command such as 'pack new'.")
+  private static final class Help extends BaseCommand {
+    @Parameters(paramLabel = "COMMAND", description = "The command's words.")
+    private List<String> words = new ArrayList<>();
+
+    @Override
+    public void run() {
+      CommandLine command = spec.root().commandLine();
+      for (String word : words) {
+        if (!command.getSubcommands().containsKey(word)) {
+          throw new CommandLine.UnmatchedArgumentException(command, List.of(word));
+        }
+        command = command.getSubcommands().get(word);
+      }
+      terminal.print(command.getUsageMessage());
+    }
+  }
+
+  @Command(name = "version", description = "Shows the version.")
+  private static final class ShowVersion extends BaseCommand {
+    @Override
+    public void run() {
+      terminal.println(spec.root().version()[0]);
+    }
+  }
+
+  @Command(
+      name = "completion",
+      description = "Prints completion for bash and zsh. Use it as: source <(gpubench completion)")
+  private static final class Completion extends BaseCommand {
+    @Override
+    public void run() {
+      terminal.print(AutoComplete.bash("gpubench", spec.root().commandLine()));
+    }
   }
 }

@@ -13,7 +13,6 @@ import gpubench.run.MemoryRun;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.MemorySweep;
 import gpubench.run.step.SweepSizes;
-import gpubench.text.Json;
 import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -26,41 +25,35 @@ import picocli.CommandLine.Command;
         "Random reads of 4 to 1024 bytes at each size of the sweep, with no hash: their rate and"
             + " latency.")
 final class MemoryCommand extends SharedOptionsCommand {
-  MemoryCommand(Terminal terminal) {
-    super(
-        terminal,
-        "--lane --device --binding --cuda-arch --sweep --quick --json --out --upload-url");
+  MemoryCommand() {
+    super("--lane --device --binding --cuda-arch --sweep --quick --json --out --upload-url");
   }
 
   @Override
   void readOptions() {
     super.readOptions();
     requireOneDevice();
-    if (SweepSizes.NONE.equals(options().later().sweep())) {
+    if (SweepSizes.NONE.equals(options.later().sweep())) {
       throw Text.invalid("--sweep", "none", "auto, or sizes in MiB between commas");
     }
   }
 
   @Override
   void execute() {
-    SweepSizes sizes =
-        Objects.requireNonNullElse(options().later().sweep(), SweepSizes.OF_A_DATASET);
+    SweepSizes sizes = Objects.requireNonNullElse(options.later().sweep(), SweepSizes.OF_A_DATASET);
 
-    FolderWriter.requireUsableOut(options().out());
-    try (Bench bench = startBench()) {
-      DeviceInfo device = bench.call(new ChooseDevices(options().devices())).getFirst();
+    FolderWriter.requireUsableOut(options.out());
+    try (Bench bench = startBench(terminal)) {
+      DeviceInfo device = bench.call(new ChooseDevices(options.devices())).getFirst();
       device.announce(terminal);
       ignoreCudaArchOn(device);
-      MemorySweep task = MemorySweep.of(sizes, device, options().tuning().quick());
+      MemorySweep task = MemorySweep.of(sizes, device, options.tuning().quick());
       int points = task.sizes().size() * MemoryMap.WIDTHS.size();
-      terminal.note(
-          "memory: "
-              + points
-              + " points, about "
-              + Text.duration(Math.round(points * MemorySweep.SECONDS_FOR_A_POINT)));
+      String duration = Text.duration(Math.round(points * MemorySweep.SECONDS_FOR_A_POINT));
+      terminal.note("memory: " + points + " points, about " + duration);
       MemoryRun run =
           new MemoryRun(
-              new DeviceSession(device, ChildStarter.JVMS, _ -> bench), options().out(), terminal);
+              new DeviceSession(device, ChildStarter.JVMS, _ -> bench), options.out(), terminal);
       measureAndUpload(
           () -> run.measure(task),
           () -> run.interrupt().ifPresent(terminal::note),
@@ -71,9 +64,9 @@ final class MemoryCommand extends SharedOptionsCommand {
 
   private void print(MemoryMapFile result, Path folder) {
     Answer answer = result.map().answer();
-    result.warnings().forEach(warning -> terminal.note("warning: " + warning));
+    result.warnings().forEach(terminal::warn);
     if (shared.json) {
-      terminal.print(Json.pretty(result));
+      terminal.printJson(result);
     } else {
       answer
           .tables()

@@ -1,20 +1,19 @@
 package gpubench.cli;
 
-import gpubench.cli.Converters.Several;
+import gpubench.cli.OptionValues.Several;
 import gpubench.device.BindingName;
 import gpubench.pack.Packs;
 import gpubench.run.recompile.Recompile;
 import gpubench.run.recompile.RecompilePlan;
 import gpubench.run.recompile.RecompilePlan.Route;
-import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "recompile",
@@ -25,7 +24,7 @@ import picocli.CommandLine.Option;
 final class RecompileCommand extends SharedOptionsCommand {
   private static final int MAX_TIMEOUT_SECONDS = 86_400;
 
-  @CommandLine.Parameters(paramLabel = "PACK", description = "The packs (--pack).")
+  @Parameters(paramLabel = "PACK", description = "The packs (--pack).")
   private List<String> packs = new ArrayList<>();
 
   @Option(
@@ -46,7 +45,6 @@ final class RecompileCommand extends SharedOptionsCommand {
 
   @Option(
       names = "--period",
-      converter = Converters.Seconds.class,
       paramLabel = "T",
       description =
           "How long a program lasts, such as 180, 3m or 1h, for the share of it that is lost.")
@@ -57,46 +55,41 @@ final class RecompileCommand extends SharedOptionsCommand {
 
   @Option(
       names = "--timeout",
-      converter = Converters.Seconds.class,
       paramLabel = "T",
       description = "How long a compile may take before it counts as hung (60).")
   private double timeout = 60;
 
   @Option(
       names = "--binding",
-      converter = Bindings.class,
       paramLabel = "B,...",
       description = "panama, jni for JOCL and JCuda, or both (panama).")
   private Several<BindingName> bindings = new Several<>(List.of(BindingName.PANAMA));
 
   @Option(
       names = "--cuda-arch",
-      converter = Architectures.class,
       paramLabel = "sm_NN,...",
       description = "What to compile CUDA for (CUDA_ARCH; native).")
   private Several<String> architectures = new Several<>(List.of(RecompilePlan.NATIVE));
 
-  RecompileCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --json --quick --iter");
+  RecompileCommand() {
+    super(TO_LOAD_A_PACK + " --json --quick --iter");
   }
 
   @Override
   void readOptions() {
-    if (!packs.isEmpty() && given().isOnTheLine("--pack") && !packs.contains(shared.pack)) {
+    if (!packs.isEmpty() && isOnTheLine("--pack") && !packs.contains(shared.pack)) {
       throw packName().invalid("left out, or added to the packs that follow 'recompile'");
     }
-    given().ignoreIf(!packs.isEmpty(), "--pack");
+    ignoreIf(!packs.isEmpty(), "--pack");
     super.readOptions();
     requireOneDevice();
     if (timeout > MAX_TIMEOUT_SECONDS) {
       throw Text.invalid("--timeout", Text.exact(timeout), "at most 24h");
     }
-    given().ignoreIf(options().tuning().honest().search(), "--tune");
-    given().ignoreIf(!given().arguments("--iter").isEmpty(), "--quick");
-    given()
-        .ignoreIf(
-            !routes().contains(Route.NVRTC) && !routes().contains(Route.NVRTC_PTX), "--nvrtc");
-    given().ignoreIf(routes().equals(List.of(Route.OPENCL)), "--cuda-arch");
+    ignoreIf(options.tuning().honest().search(), "--tune");
+    ignoreIf(!arguments("--iter").isEmpty(), "--quick");
+    ignoreIf(!routes().contains(Route.NVRTC) && !routes().contains(Route.NVRTC_PTX), "--nvrtc");
+    ignoreIf(routes().equals(List.of(Route.OPENCL)), "--cuda-arch");
   }
 
   @Override
@@ -107,7 +100,7 @@ final class RecompileCommand extends SharedOptionsCommand {
         () -> {},
         () -> {
           if (shared.json) {
-            terminal.print(Json.pretty(recompile.json()));
+            terminal.printJson(recompile.json());
           } else {
             recompile.lines().forEach(terminal::println);
           }
@@ -130,32 +123,12 @@ final class RecompileCommand extends SharedOptionsCommand {
         libraries.stream().map(path -> new Setting("--nvrtc", path)).toList(),
         bindings.values(),
         architectures.values(),
-        options().devices(),
-        options().target().shape(),
-        options().tuning().honest().variant(),
-        options().later().compileSamples(),
+        options.devices(),
+        options.target().shape(),
+        options.tuning().honest().variant(),
+        options.later().compileSamples(),
         !coldOnly,
         (int) Math.ceil(timeout),
         period);
-  }
-
-  static final class Bindings extends Converters.Converter<Several<BindingName>> {
-    Bindings() {
-      super(
-          value -> new Several<>(value.is("both") ? List.of(BindingName.values()) : named(value)));
-    }
-
-    private static List<BindingName> named(Setting value) {
-      return value.items().stream()
-          .map(item -> item.constant(BindingName.class))
-          .distinct()
-          .toList();
-    }
-  }
-
-  static final class Architectures extends Converters.Converter<Several<String>> {
-    Architectures() {
-      super(value -> new Several<>(value.items().stream().map(Converters::architecture).toList()));
-    }
   }
 }

@@ -28,23 +28,24 @@ final class RemoteRun {
       List<String> words, Map<String, String> environment, boolean resumed, Terminal terminal) {
     String first = words.isEmpty() ? "" : words.getFirst();
     boolean isStudy = first.equals(FleetPlan.STUDY);
-    command = isStudy ? new StudyCommand(terminal) : new RunCommand(terminal);
-    command.parse(words.subList(isStudy || first.equals("run") ? 1 : 0, words.size()), environment);
-    if (command.given().isOnTheLine("--resume")) {
+    command = isStudy ? new StudyCommand() : new RunCommand();
+    command.parse(
+        words.subList(isStudy || first.equals("run") ? 1 : 0, words.size()), terminal, environment);
+    if (command.isOnTheLine("--resume")) {
       throw new BadInputException(
           "a fleet cannot resume a host's study. Use 'gpubench fleet --resume' on the fleet's"
               + " folder.");
     }
-    command.given().ignore("--json");
+    command.ignore("--json");
     if (resumed) {
-      command.given().ignoreVariables();
+      command.ignoreVariables();
     }
     command.readOptions();
 
     if (!isStudy) {
       packNames.put("--pack", command.shared.pack);
     }
-    if (command.options().later().secondPack() != null) {
+    if (command.options.later().secondPack() != null) {
       packNames.put("--pack2", command.shared.secondPack);
     }
     if (command instanceof StudyCommand study) {
@@ -56,11 +57,11 @@ final class RemoteRun {
   List<RunPlan> plans() {
     return command instanceof StudyCommand study
         ? study.schedule(study.plan()).previews()
-        : List.of(command.options().planFor(command.loadPack()));
+        : List.of(command.options.planFor(command.loadPack()));
   }
 
   String labelPrefix() {
-    String label = command.options().label();
+    String label = command.options.label();
     return label == null ? "" : label + "-";
   }
 
@@ -90,10 +91,10 @@ final class RemoteRun {
       for (String name : study.packs) {
         arguments.add(leftOut.contains(placeholder(study, name)) ? placeholder(study, name) : name);
       }
-      arguments.addAll(study.given().arguments("--vary"));
+      arguments.addAll(study.arguments("--vary"));
     }
     arguments.addAll(command.argumentsWithout(leftOut));
-    if (everyCard && !command.given().isOnTheLine("--device")) {
+    if (everyCard && !command.isOnTheLine("--device")) {
       arguments.add("--device=all");
     }
     return arguments;

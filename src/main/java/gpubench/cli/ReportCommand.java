@@ -17,19 +17,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "report",
     sortOptions = false,
     description = "One page of tables and plots, or the table as Markdown or CSV.")
-final class ReportCommand implements Runnable {
-  @CommandLine.Parameters(
-      paramLabel = "RUN",
-      arity = "1..*",
-      description = VerifyCommand.WHAT_RUN_MAY_BE)
+final class ReportCommand extends BaseCommand {
+  @Parameters(paramLabel = "RUN", arity = "1..*", description = VerifyCommand.WHAT_RUN_MAY_BE)
   private List<Path> paths = new ArrayList<>();
 
   @Option(
@@ -46,12 +43,6 @@ final class ReportCommand implements Runnable {
               + " recorded).")
   private List<String> prices = new ArrayList<>();
 
-  private final Terminal terminal;
-
-  ReportCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
-
   @Override
   public void run() {
     Setting target = new Setting("--out", out);
@@ -66,13 +57,13 @@ final class ReportCommand implements Runnable {
     }
     FolderSearch.requireOutsideStoredFolders(target.path());
     Runs.Contents contents = Runs.loadReadable(paths);
-    contents.missing().forEach(what -> terminal.note("warning: " + what));
+    contents.missing().forEach(terminal::warn);
     List<Runs.LoadedRun> runs = contents.runs().stream().filter(run -> !run.isStandIn()).toList();
     if (format == Report.Format.CSV
         && !contents.runs().isEmpty()
         && !contents.memoryMaps().isEmpty()) {
-      terminal.note(
-          "warning: the CSV has the runs only. For a memory map's table, name that map's folder"
+      terminal.warn(
+          "the CSV has the runs only. For a memory map's table, name that map's folder"
               + " alone.");
     }
     byte[] report = new Report(contents, priceByLabel(runs)).as(format).getBytes(UTF_8);
@@ -85,12 +76,8 @@ final class ReportCommand implements Runnable {
       throw new BadInputException("cannot write " + out, e, "Give --out a file in another folder.");
     }
     int maps = contents.memoryMaps().size();
-    terminal.note(
-        String.format(
-            "report: %s, of %s%s",
-            out,
-            Text.count(runs.size(), "run", "runs"),
-            maps == 0 ? "" : " and " + Text.count(maps, "memory map", "memory maps")));
+    String andMaps = maps == 0 ? "" : " and " + Text.count(maps, "memory map", "memory maps");
+    terminal.note("report: " + out + ", of " + Text.count(runs.size(), "run", "runs") + andMaps);
   }
 
   private Map<String, Double> priceByLabel(List<Runs.LoadedRun> runs) {

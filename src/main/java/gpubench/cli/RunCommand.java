@@ -9,13 +9,9 @@ import picocli.CommandLine.Command;
     name = "run",
     description = "The whole benchmark: writes a run folder and adds a row to results.md.")
 class RunCommand extends SharedOptionsCommand {
-  RunCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
   void execute() {
-    RunPlan plan = options().planFor(loadPack());
+    RunPlan plan = options.planFor(loadPack());
 
     Benchmark benchmark = new Benchmark(plan, ChildStarter.JVMS, terminal);
     measureAndUpload(

@@ -24,29 +24,29 @@ import picocli.CommandLine.Command;
 @Command(name = "serve", description = "A worker on standard input and output.")
 final class ServeCommand extends SharedOptionsCommand {
 
-  ServeCommand(Terminal terminal) {
-    super(terminal, TO_LOAD_A_PACK + " --dataset-mib --label --quick --tune-seconds");
+  ServeCommand() {
+    super(TO_LOAD_A_PACK + " --dataset-mib --label --quick --tune-seconds");
   }
 
   @Override
   void readOptions() {
     super.readOptions();
     requireOneDevice();
-    given().ignoreIf(!options().tuning().honest().search(), "--quick", "--tune-seconds");
+    ignoreIf(!options.tuning().honest().search(), "--quick", "--tune-seconds");
   }
 
   @Override
   void execute() {
     Pack pack = loadPack();
-    Integer mib = options().datasetMib();
+    Integer mib = options.datasetMib();
     if (mib != null && mib != pack.sizeMib()) {
       throw Text.invalid(
           "--dataset-mib",
           mib.toString(),
           "left out, since a worker hashes at its pack's own size. Change that size with --set");
     }
-    TuningPlan tuning = options().tuning();
-    try (Bench bench = startBench()) {
+    TuningPlan tuning = options.tuning();
+    try (Bench bench = startBench(terminal)) {
       DeviceInfo device = open(bench, pack);
       PackHandle handle = bench.load(pack);
       Variant variant = tuning.honest().variant();
@@ -62,7 +62,7 @@ final class ServeCommand extends SharedOptionsCommand {
       Serve serve = new Serve(bench, device, first, commands, terminal::print, terminal);
       nameUnusedOptions();
       terminal.hideActivity();
-      serve.run(Objects.requireNonNullElse(options().label(), device.defaultLabel()));
+      serve.run(Objects.requireNonNullElse(options.label(), device.defaultLabel()));
     }
   }
 }

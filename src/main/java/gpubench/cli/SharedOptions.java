@@ -3,7 +3,8 @@ package gpubench.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import gpubench.child.Target;
-import gpubench.cli.Converters.Several;
+import gpubench.cli.OptionValues.Several;
+import gpubench.cli.UploadCommand.UploadOptions;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Pack;
@@ -46,23 +47,17 @@ final class SharedOptions {
 
   @Option(
       names = "--dataset-mib",
-      converter = Converters.Mebibytes.class,
       paramLabel = "N",
       description =
           "Dataset size of the raw and inline runs, gate and hash, in MiB or such as 2GiB (the"
               + " pack's).")
   private @Nullable Integer datasetMib;
 
-  @Option(
-      names = "--lane",
-      converter = Converters.LaneChoice.class,
-      paramLabel = "LANE",
-      description = "auto, cuda or opencl (auto).")
+  @Option(names = "--lane", paramLabel = "LANE", description = "auto, cuda or opencl (auto).")
   private DeviceChoice lane = new DeviceChoice(null, null, false);
 
   @Option(
       names = "--device",
-      converter = Converters.DeviceNumber.class,
       paramLabel = "N",
       description =
           "The device, as 'devices' numbers it within the lane; for run, study and gate also all"
@@ -77,7 +72,6 @@ final class SharedOptions {
 
   @Option(
       names = "--cuda-arch",
-      converter = Converters.Architecture.class,
       paramLabel = "sm_NN",
       description = "What to compile CUDA for (CUDA_ARCH; native).")
   private String architecture = RecompilePlan.NATIVE;
@@ -93,7 +87,6 @@ final class SharedOptions {
 
   @Option(
       names = "--label",
-      converter = Converters.Label.class,
       paramLabel = "L",
       description = "Names the run (LABEL; from the card's name).")
   private String label = "";
@@ -125,7 +118,6 @@ final class SharedOptions {
 
   @Option(
       names = "--tune-seconds",
-      converter = Converters.Seconds.class,
       paramLabel = "S",
       description = "The most time for both searches (10 on a GPU, else 20).")
   private @Nullable Double tuneSeconds;
@@ -135,28 +127,24 @@ final class SharedOptions {
 
   @Option(
       names = "--batches",
-      converter = Converters.UpToAMillion.class,
       paramLabel = "N",
       description = "Timed batches for each sweep point, the second pack and inline (20).")
   private @Nullable Integer batches;
 
   @Option(
       names = "--minutes",
-      converter = Converters.Minutes.class,
       paramLabel = "M",
       description = "Length of the raw run, in minutes or such as 90s (MINUTES; 10).")
   private @Nullable Double minutes;
 
   @Option(
       names = "--precision",
-      converter = Converters.Precision.class,
       paramLabel = "P",
       description = "End the raw run once its rate is steady and known to within P percent.")
   private @Nullable Double precision;
 
   @Option(
       names = "--price-per-hour",
-      converter = Converters.Price.class,
       paramLabel = "X",
       description = "The card's rent, for the cost of the hashes.")
   private double pricePerHour;
@@ -176,14 +164,12 @@ final class SharedOptions {
 
   @Option(
       names = "--stored",
-      converter = Converters.StoredShares.class,
       paramLabel = "A,B,...",
       description = "Percentages of the dataset to store while recomputing the rest (none).")
   private Several<Integer> storedPpm = new Several<>(List.of());
 
   @Option(
       names = "--programs",
-      converter = Converters.ProgramCount.class,
       paramLabel = "N",
       description = "Times N programs over the dataset, each in turns with the pack's own (1).")
   private int programs = 1;
@@ -202,7 +188,6 @@ final class SharedOptions {
 
   @Option(
       names = "--iter",
-      converter = Converters.Samples.class,
       paramLabel = "N",
       description = "Samples for each compile timing (ITER; 3).")
   private @Nullable Integer compileSamples;
@@ -212,12 +197,15 @@ final class SharedOptions {
 
   @Mixin final UploadOptions upload = new UploadOptions();
 
-  /** Fills in the defaults, and refuses options that contradict each other. */
-  RunOptions build(@Nullable Pack loadedSecondPack) {
+  void requireOneShape() {
     String pinnedShape = tune.variant().shape();
     if (shape != null && pinnedShape != null && !pinnedShape.equals(shape)) {
       throw Text.invalid("--shape", shape, "left out, since --tune pins the shape " + pinnedShape);
     }
+  }
+
+  /** Fills in the defaults. */
+  RunOptions build(@Nullable Pack loadedSecondPack) {
     TuningPlan.Choice usualInline = tune.search() ? tune : TuningPlan.Choice.NONE;
     return new RunOptions(
         new DeviceChoice(lane.lane(), device.index(), device.all()),

@@ -1,7 +1,5 @@
 package gpubench.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.child.task.DeviceTasks.Open;
@@ -24,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -36,34 +33,33 @@ import picocli.CommandLine.Model.OptionSpec;
  *
  * <p>A subclass lists the options that it can use in its constructor, and its help shows only
  * those. If it finds later that an option has no effect, such as --cuda-arch on an OpenCL device,
- * it calls {@code given().ignore("--cuda-arch")}.
+ * it calls {@code ignore("--cuda-arch")}.
  */
-abstract class SharedOptionsCommand implements Runnable {
+abstract class SharedOptionsCommand extends BaseCommand {
   /** The options that every command uses which loads a pack onto a device. */
   static final String TO_LOAD_A_PACK =
       "--pack --set --lane --device --binding --cuda-arch --shape --tune";
 
   final SharedOptions shared = new SharedOptions();
-  final Terminal terminal;
+
+  @SuppressWarnings("NullAway.Init") // readOptions() sets it.
+  RunOptions options;
+
+  /** Where the finished results are sent, or empty if they are not. */
+  Optional<Destination> destination = Optional.empty();
 
   private final List<OptionSpec> sharedSpecs =
       CommandSpec.forAnnotatedObjectLenient(shared).options();
   private final List<String> usedFlags;
-  private Map<String, String> environment = Map.of();
-  private @Nullable GivenOptions given;
-  private @Nullable RunOptions options;
-  private Optional<Destination> destination = Optional.empty();
   private boolean unusedWereNamed;
 
   /** Makes a command that uses every shared option. */
-  SharedOptionsCommand(Terminal terminal) {
-    this.terminal = terminal;
+  SharedOptionsCommand() {
     usedFlags = sharedSpecs.stream().map(OptionSpec::longestName).toList();
   }
 
   /** Makes a command that uses only these shared options, which spaces separate. */
-  SharedOptionsCommand(Terminal terminal, String usedFlags) {
-    this.terminal = terminal;
+  SharedOptionsCommand(String usedFlags) {
     this.usedFlags = List.of(usedFlags.split(" ", -1));
   }
 
@@ -71,26 +67,24 @@ abstract class SharedOptionsCommand implements Runnable {
   abstract void execute();
 
   /** Returns the command's parser, which has the command's own options and the shared ones. */
-  CommandLine parser(Map<String, String> variables) {
-    CommandLine line = new CommandLine(this);
-    CommandSpec spec = line.getCommandSpec();
-    environment = variables;
-    given = new GivenOptions(spec, variables);
+  @Override
+  CommandLine parser(Terminal terminal, Map<String, String> environment) {
+    CommandLine line = super.parser(terminal, environment);
     for (OptionSpec option : sharedSpecs) {
       String flag = option.longestName();
       // A command may give a flag a meaning of its own, as gate does with --programs.
       if (spec.findOption(flag) == null) {
         boolean unused = !usedFlags.contains(flag);
-        spec.addOption(option.toBuilder().hidden(unused).build());
-        given.ignoreIf(unused, flag);
+        add(option.toBuilder().hidden(unused).build());
+        ignoreIf(unused, flag);
       }
     }
     return line;
   }
 
   /** Parses arguments that are not this process's own: a fleet's run, or a study's stored ones. */
-  void parse(List<String> arguments, Map<String, String> variables) {
-    CommandLine line = Main.configured(parser(variables));
+  void parse(List<String> arguments, Terminal terminal, Map<String, String> environment) {
+    CommandLine line = Main.configured(parser(terminal, environment));
     line.setCommandName("gpubench " + line.getCommandName());
     line.parseArgs(arguments.toArray(String[]::new));
   }
@@ -102,40 +96,37 @@ abstract class SharedOptionsCommand implements Runnable {
   }
 
   /**
-   * Builds the {@link #options()}, and checks the values that picocli could not. It touches no
+   * Builds the {@link #options}, and checks the values that picocli could not. It touches no
    * device. A subclass adds its own refusals, and ignores what its other options make pointless.
    */
   void readOptions() {
-    given().readVariables();
+    readVariables();
     // Nothing else would check these three if the command does not use them.
     shared.assignments();
-    if (given().isIgnored("--pack") && given().isOnTheLine("--pack")) {
+    if (isIgnored("--pack") && isOnTheLine("--pack")) {
       Packs.find(packName());
     }
-    if (given().isOnTheLine("--upload-url")) {
+    if (isOnTheLine("--upload-url")) {
       shared.upload.destination(environment);
     }
-    if (!given().isIgnored("--upload-url")) {
+    if (!isIgnored("--upload-url")) {
       destination = shared.upload.afterARun(environment);
-      given().ignoreIf(destination.isEmpty(), "--upload-url");
+      ignoreIf(destination.isEmpty(), "--upload-url");
     }
 
-    Setting second = new Setting(given().origin("--pack2"), shared.secondPack);
-    boolean needed = !given().isIgnored("--pack2") || given().isOnTheLine("--pack2");
-    options = shared.build(needed && !second.is("none") ? Packs.find(second) : null);
-
+    options = buildOptions();
+    shared.requireOneShape();
     TuningPlan tuning = options.tuning();
-    given().ignoreIf(!tuning.honest().search() && !tuning.inline().search(), "--tune-seconds");
+    ignoreIf(!tuning.honest().search() && !tuning.inline().search(), "--tune-seconds");
     boolean noCompileTimes = !options.later().compileTimes();
-    given().ignoreIf(noCompileTimes && !given().isIgnored("--no-compile-times"), "--iter");
+    ignoreIf(noCompileTimes && !isIgnored("--no-compile-times"), "--iter");
   }
 
-  RunOptions options() {
-    return requireNonNull(options);
-  }
-
-  GivenOptions given() {
-    return requireNonNull(given);
+  /** Returns the options with their defaults, and with the second pack loaded if it is needed. */
+  RunOptions buildOptions() {
+    Setting second = new Setting(origin("--pack2"), shared.secondPack);
+    boolean needed = !isIgnored("--pack2") || isOnTheLine("--pack2");
+    return shared.build(needed && !second.is("none") ? Packs.find(second) : null);
   }
 
   /** Returns the shared options that the user gave, as arguments. An upload's URL is secret. */
@@ -143,14 +134,14 @@ abstract class SharedOptionsCommand implements Runnable {
     return sharedSpecs.stream()
         .map(OptionSpec::longestName)
         .filter(flag -> !leftOut.contains(flag) && !flag.equals("--upload-url"))
-        .flatMap(flag -> given().arguments(flag).stream())
+        .flatMap(flag -> arguments(flag).stream())
         .toList();
   }
 
   /** Records that the command uses no shared option but these. */
   void ignoreAllBut(String... flags) {
     for (OptionSpec option : sharedSpecs) {
-      given().ignoreIf(!List.of(flags).contains(option.longestName()), option.longestName());
+      ignoreIf(!List.of(flags).contains(option.longestName()), option.longestName());
     }
   }
 
@@ -158,19 +149,19 @@ abstract class SharedOptionsCommand implements Runnable {
   void nameUnusedOptions() {
     if (!unusedWereNamed) {
       unusedWereNamed = true;
-      GivenOptions.noteUnused(given().unused(), terminal);
+      noteUnused(unused());
     }
   }
 
   Setting packName() {
-    return new Setting(given().origin("--pack"), shared.pack);
+    return new Setting(origin("--pack"), shared.pack);
   }
 
   /** Loads the pack of --pack, with the values of --set. */
   Pack loadPack() {
     Pack pack = withAssignments(Packs.find(packName()));
-    if (!given().isIgnored("--dataset-mib")) {
-      options().requireNoOtherSize(pack, shared.assignments());
+    if (!isIgnored("--dataset-mib")) {
+      options.requireNoOtherSize(pack, shared.assignments());
     }
     return pack;
   }
@@ -178,11 +169,6 @@ abstract class SharedOptionsCommand implements Runnable {
   Pack withAssignments(Pack pack) {
     List<Setting> assignments = shared.assignments();
     return assignments.isEmpty() ? pack : Revision.of(pack, assignments);
-  }
-
-  /** Returns where the finished results are sent, or empty if they are not. */
-  Optional<Destination> destination() {
-    return destination;
   }
 
   /** Does the work, prints its results however it ends, and then uploads its folders. */
@@ -193,23 +179,19 @@ abstract class SharedOptionsCommand implements Runnable {
 
   /** Refuses {@code --device all}, for a command that drives one device. */
   void requireOneDevice() {
-    if (options().devices().all()) {
+    if (options.devices().all()) {
       throw Text.invalid(
           "--device", "all", "one device's number, since only run, study and gate take all");
     }
   }
 
-  Bench startBench() {
-    return startBench(terminal);
-  }
-
   Bench startBench(Progress progress) {
-    return ChildStarter.JVMS.start(options().target(), ChildStarter.Caches.ON, progress);
+    return ChildStarter.JVMS.start(options.target(), ChildStarter.Caches.ON, progress);
   }
 
   /** Opens the one device that the options choose. */
   DeviceInfo open(Bench bench, Pack pack) {
-    DeviceInfo device = bench.call(new ChooseDevices(options().devicesFor(pack))).getFirst();
+    DeviceInfo device = bench.call(new ChooseDevices(options.devicesFor(pack))).getFirst();
     bench.call(new Open(device));
     ignoreCudaArchOn(device);
     device.notes().forEach(note -> terminal.note("note: " + note));
@@ -217,7 +199,7 @@ abstract class SharedOptionsCommand implements Runnable {
   }
 
   void ignoreCudaArchOn(DeviceInfo device) {
-    given().ignoreIf(device.lane() != Lane.Name.CUDA, "--cuda-arch");
+    ignoreIf(device.lane() != Lane.Name.CUDA, "--cuda-arch");
   }
 
   /** A run that times the compilers uses --cuda-arch on any GPU, whichever lane it measures. */

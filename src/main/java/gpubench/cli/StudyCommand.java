@@ -4,6 +4,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Revision;
+import gpubench.pack.Variant;
 import gpubench.results.report.Report;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.study.Schedule;
@@ -12,7 +13,6 @@ import gpubench.run.study.Study;
 import gpubench.run.study.StudyPlan;
 import gpubench.system.Shell;
 import gpubench.system.error.BadInputException;
-import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -24,9 +24,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "study",
@@ -40,7 +40,7 @@ final class StudyCommand extends SharedOptionsCommand {
   /** The options that belong to the study as a whole, and not to each of its runs. */
   private static final Set<String> OF_THE_STUDY = Set.of("--pack", "--set", "--out", "--json");
 
-  @CommandLine.Parameters(
+  @Parameters(
       paramLabel = "PACK",
       description = "Packs by folder or name. The first is measured again at the end.")
   List<String> packs = new ArrayList<>();
@@ -60,24 +60,18 @@ final class StudyCommand extends SharedOptionsCommand {
       description = "Goes on with that study's folder, and repeats no finished point.")
   private @Nullable Path resume;
 
-  StudyCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
   void readOptions() {
-    if (given().isOnTheLine("--pack")) {
-      throw packName()
-          .invalid(
-              "left out, since a study takes its packs without it: gpubench study "
-                  + Shell.word(Text.oneLine(shared.pack)));
+    if (isOnTheLine("--pack")) {
+      String example = "gpubench study " + Shell.word(Text.oneLine(shared.pack));
+      throw packName().invalid("left out, since a study takes its packs without it: " + example);
     }
-    given().ignore("--pack");
+    ignore("--pack");
     // A study has no second pack by default, so none is loaded.
-    given().ignoreIf(given().arguments("--pack2").isEmpty(), "--pack2");
+    ignoreIf(arguments("--pack2").isEmpty(), "--pack2");
     if (resume != null) {
-      given().ignoreVariables();
-      given().ignore("--out");
+      ignoreVariables();
+      ignore("--out");
     }
     super.readOptions();
   }
@@ -99,7 +93,7 @@ final class StudyCommand extends SharedOptionsCommand {
 
   private Study create() {
     StudyPlan plan = plan();
-    return Study.create(plan, schedule(plan), options().out(), ChildStarter.JVMS, terminal);
+    return Study.create(plan, schedule(plan), options.out(), ChildStarter.JVMS, terminal);
   }
 
   /** Returns what study.json will keep. Refuses what no point could measure. */
@@ -116,12 +110,10 @@ final class StudyCommand extends SharedOptionsCommand {
       sources.add(StudyPlan.Source.of(name, pack));
       anyHasPrograms |= new Programs(pack).count() > 1;
     }
-    int programs = options().later().programs();
+    int programs = options.later().programs();
     if (programs > 1 && !anyHasPrograms) {
-      throw Text.invalid(
-          "--programs",
-          String.valueOf(programs),
-          "left out, since none of the packs has a program generator");
+      String wanted = "left out, since none of the packs has a program generator";
+      throw Text.invalid("--programs", String.valueOf(programs), wanted);
     }
     Map<String, String> set = new LinkedHashMap<>();
     shared.assignments().forEach(each -> set.put(Revision.nameIn(each), valueIn(each).text()));
@@ -134,9 +126,9 @@ final class StudyCommand extends SharedOptionsCommand {
             axes(set.keySet()),
             argumentsOfEachRun(),
             List.of());
-    if (options().datasetMib() != null) {
+    if (options.datasetMib() != null) {
       for (GridPoint point : GridPoint.allOf(plan)) {
-        point.preview().ifPresent(pack -> options().requireNoOtherSize(pack, point.assignments()));
+        point.preview().ifPresent(pack -> options.requireNoOtherSize(pack, point.assignments()));
       }
     }
     return plan;
@@ -147,20 +139,23 @@ final class StudyCommand extends SharedOptionsCommand {
     return schedule(plan, plan.options());
   }
 
+  /**
+   * The arguments were checked when the study began, by the rules of the gpubench that began it.
+   */
   private Schedule schedule(StudyPlan plan, List<String> arguments) {
-    RunCommand run = new RunCommand(terminal);
-    run.parse(List.copyOf(lastOfEachFlag(arguments).values()), Map.of());
-    run.readOptions();
-    return new Schedule(plan, run.options());
+    RunCommand run = new RunCommand();
+    run.parse(lastOfEachFlag(arguments), terminal, Map.of());
+    return new Schedule(plan, run.buildOptions());
   }
 
   /** The same options may be given again, as a script that adds --resume to its command would. */
   Schedule scheduleToResume(StudyPlan plan) {
     List<String> changes = new ArrayList<>(packs);
-    changes.addAll(given().arguments("--vary"));
-    Map<String, String> stored = lastOfEachFlag(plan.options());
+    changes.addAll(arguments("--vary"));
+    List<String> stored = new ArrayList<>(lastOfEachFlag(plan.options()));
+    stored.replaceAll(StudyCommand::inPlainSpelling);
     for (String argument : argumentsWithout(Set.of("--json", "--out", "--device", "--lane"))) {
-      if (given().isOnTheLine(flagIn(argument)) && !stored.containsValue(argument)) {
+      if (isOnTheLine(flagIn(argument)) && !stored.contains(inPlainSpelling(argument))) {
         changes.add(argument);
       }
     }
@@ -170,44 +165,46 @@ final class StudyCommand extends SharedOptionsCommand {
           Text.oneLine(changes.getFirst()));
     }
     // A card may have another number after a restart. It must still prove to be the same card.
-    List<String> arguments = new ArrayList<>(plan.options());
-    arguments.addAll(given().arguments("--lane"));
-    arguments.addAll(given().arguments("--device"));
-    return schedule(plan, arguments);
+    stored.addAll(arguments("--lane"));
+    stored.addAll(arguments("--device"));
+    return schedule(plan, stored);
+  }
+
+  /** A stored tuning may spell "none" as "off", or repeat a setting, whose last value counts. */
+  private static String inPlainSpelling(String argument) {
+    if (!argument.matches("(?s)--tune(-inline)?=.*")) {
+      return argument;
+    }
+    Setting value = valueIn(new Setting("--tune", argument));
+    String plain = Variant.parse(value.text()).map(Variant::toString).orElse(value.text());
+    return flagIn(argument) + "=" + (value.is("off") ? "none" : plain);
   }
 
   /** Returns the defaults that make a point short, overridden by the user's options. */
   private List<String> argumentsOfEachRun() {
     List<String> arguments =
         new ArrayList<>(List.of("--quick", "--costs", "--pack2=none", "--sweep=none"));
-    if (given().arguments("--iter").isEmpty()) {
+    if (arguments("--iter").isEmpty()) {
       arguments.add("--no-compile-times");
     }
-    if (options().raw().precision() != null) {
+    if (options.raw().precision() != null) {
       arguments.add("--minutes=10");
     }
     arguments.addAll(argumentsWithout(OF_THE_STUDY));
-    return List.copyOf(lastOfEachFlag(arguments).values());
+    return lastOfEachFlag(arguments);
   }
 
-  private static Map<String, String> lastOfEachFlag(List<String> arguments) {
+  private static List<String> lastOfEachFlag(List<String> arguments) {
     Map<String, String> byFlag = new LinkedHashMap<>();
-    for (String argument : arguments) {
-      // A stored study may spell "none" as "off".
-      byFlag.put(
-          flagIn(argument),
-          argument.replaceFirst("(?i)^(--tune(?:-inline)?=)\\s*off\\s*$", "$1none"));
-    }
-    return byFlag;
+    arguments.forEach(argument -> byFlag.put(flagIn(argument), argument));
+    return List.copyOf(byFlag.values());
   }
 
   private static String flagIn(String argument) {
     return argument.split("=", 2)[0];
   }
 
-  /**
-   * Returns the values of each --vary. {@code setNames} are the parameters that --set has fixed.
-   */
+  /** Returns the values of each --vary. {@code setNames} are the parameters that --set fixes. */
   private Map<String, List<String>> axes(Set<String> setNames) {
     Map<String, List<String>> axes = new LinkedHashMap<>();
     for (String text : vary) {
@@ -235,12 +232,12 @@ final class StudyCommand extends SharedOptionsCommand {
   private void print(Study study) {
     Report report = new Report(study.runs(), Map.of());
     if (shared.json) {
-      terminal.print(Json.pretty(report.studyAsJson().put("folder", study.path().toString())));
+      terminal.printJson(report.studyAsJson().put("folder", study.path().toString()));
     } else {
       terminal.print(report.studyAsMarkdown());
     }
     terminal.note("Plots: " + study.path().resolve(Report.FILE));
-    boolean timesCompilers = resume != null || !given().arguments("--iter").isEmpty();
+    boolean timesCompilers = resume != null || !arguments("--iter").isEmpty();
     study.runs().forEach(run -> ignoreCudaArchOn(run.result().device(), timesCompilers));
   }
 }

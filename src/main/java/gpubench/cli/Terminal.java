@@ -58,9 +58,17 @@ final class Terminal implements StatusTable.Screen {
     print(line + "\n");
   }
 
+  void printJson(Object document) {
+    print(Json.pretty(document));
+  }
+
+  void warn(String warning) {
+    note("warning: " + warning);
+  }
+
   /** Prints one JSON document for one device, and an array for {@code --device all}. */
   void printDocuments(List<ObjectNode> documents, boolean asArray) {
-    print(Json.pretty(asArray ? documents : documents.getFirst()));
+    printJson(asArray ? documents : documents.getFirst());
   }
 
   @Override
@@ -85,12 +93,8 @@ final class Terminal implements StatusTable.Screen {
     String left =
         secondsLeft == null ? "" : ", " + Text.duration(Math.round(secondsLeft)) + " left";
     if (interactive) {
-      String rate =
-          activity.mhashPerS() == null
-              ? ""
-              : ": "
-                  + HashUnit.ofAnyPack(activity.mhashPerS()).rate(activity.mhashPerS())
-                  + " so far";
+      Double mhash = activity.mhashPerS();
+      String rate = mhash == null ? "" : ": " + HashUnit.ofAnyPack(mhash).rate(mhash) + " so far";
       err.print(ERASE_LINE + WRAP_OFF + activity.step() + rate + left + WRAP_ON);
       showingActivity = true;
     } else if (System.nanoTime() - lastLine >= LOG_INTERVAL_NANOS) {

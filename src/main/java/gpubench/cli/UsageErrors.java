@@ -22,9 +22,8 @@ final class UsageErrors {
   private UsageErrors() {}
 
   static BenchException of(ParameterException error) {
-    if (error.getCause() instanceof BenchException refusal && error.getArgSpec() != null) {
-      return refusal.withMessage(
-          refusal.getMessage().replaceFirst("^" + Converters.UNNAMED, nameOf(error.getArgSpec())));
+    if (error.getCause() instanceof BenchException refusal) {
+      return refusal;
     }
     CommandSpec command = error.getCommandLine().getCommandSpec();
     String cause =
@@ -46,13 +45,10 @@ final class UsageErrors {
 
   private static String unknown(String word, CommandSpec command) {
     String name = word.split("=", 2)[0];
+    Stream<OptionSpec> shown = command.options().stream().filter(option -> !option.hidden());
     // A word processor turns two hyphens into a dash.
-    String guessedFlag =
-        guess(
-            "--" + name.replaceFirst("^\\p{Pd}+", ""),
-            command.options().stream()
-                .filter(option -> !option.hidden())
-                .map(OptionSpec::longestName));
+    String asFlag = "--" + name.replaceFirst("^\\p{Pd}+", "");
+    String guessedFlag = guess(asFlag, shown.map(OptionSpec::longestName));
     if (word.startsWith("-")) {
       return "there is no option " + name + "." + guessedFlag;
     }
@@ -60,10 +56,8 @@ final class UsageErrors {
       return "'" + word + "' stands where an option should." + guessedFlag;
     }
     String guessedCommand = guess(word, command.subcommands().keySet().stream());
-    return "there is no command '"
-        + word
-        + "'."
-        + (guessedCommand.isEmpty() ? guessedFlag : guessedCommand);
+    String suggestion = guessedCommand.isEmpty() ? guessedFlag : guessedCommand;
+    return "there is no command '" + word + "'." + suggestion;
   }
 
   private static String missing(List<ArgSpec> missing, CommandSpec command) {
@@ -79,13 +73,11 @@ final class UsageErrors {
         + (argument.arity().max() == 0 ? " takes no value." : " cannot be '" + value + "'.");
   }
 
-  private static String nameOf(ArgSpec argument) {
+  static String nameOf(ArgSpec argument) {
     return argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
   }
 
-  /**
-   * Suggests a name that starts with the word, or that is at most one typo in three letters away.
-   */
+  /** Suggests a name that starts with the word, or is at most one typo in three letters away. */
   private static String guess(String word, Stream<String> names) {
     String typed = word.toLowerCase(Locale.ROOT).replace('_', '-');
     int allowed = Math.max(1, typed.replaceFirst("^--", "").length() / 3);

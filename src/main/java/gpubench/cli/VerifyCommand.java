@@ -7,32 +7,28 @@ import gpubench.results.stored.Verifier;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "verify",
     description =
         "Checks stored results against their checksums and samples, and lists what was not"
             + " measured.")
-final class VerifyCommand implements Runnable {
+final class VerifyCommand extends BaseCommand {
   static final String WHAT_RUN_MAY_BE =
       "The folder of a run, study, memory map or fleet, a folder above it, a zip of either, or a"
           + " result.json.";
 
-  @CommandLine.Parameters(paramLabel = "RUN", arity = "1..*", description = WHAT_RUN_MAY_BE)
+  @Parameters(paramLabel = "RUN", arity = "1..*", description = WHAT_RUN_MAY_BE)
   private List<Path> paths = new ArrayList<>();
 
-  private final Terminal terminal;
   private final List<String> refusals = new ArrayList<>();
   private int damaged;
-
-  VerifyCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   @Override
   public void run() {
@@ -40,10 +36,8 @@ final class VerifyCommand implements Runnable {
       unlessRefused(() -> verifyAllAt(path));
     }
     if (damaged > 0) {
-      refusals.add(
-          damaged
-              + (damaged == 1 ? " folder has" : " folders have")
-              + " faults. Use an untouched copy, or measure again.");
+      String folders = Text.count(damaged, "folder has", "folders have");
+      refusals.add(folders + " faults. Use an untouched copy, or measure again.");
     }
     if (!refusals.isEmpty()) {
       String message = String.join("\n", refusals);

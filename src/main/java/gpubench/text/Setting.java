@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A value as the user wrote it, together with its origin, which is the flag or variable that an
@@ -22,10 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Setting(String origin, String text) {
   private static final int MAX_MINUTES = 7 * 24 * 60;
-
-  public static Optional<Setting> of(String flag, @Nullable String value) {
-    return Optional.ofNullable(value).map(text -> new Setting(flag, text));
-  }
 
   /** Returns an environment variable's value. An empty variable counts as unset. */
   public static Optional<Setting> ofVariable(String name, Map<String, String> environment) {
@@ -73,9 +68,7 @@ public record Setting(String origin, String text) {
     return size(10, min, max);
   }
 
-  /**
-   * Reads a size in units of 2^unitShift bytes. A number with no unit is in those units already.
-   */
+  /** Reads a size in units of 2^unitShift bytes, which a number with no unit is in already. */
   private int size(int unitShift, int min, int max) {
     Matcher size =
         Pattern.compile("(?i)(\\d{1,10}(?:\\.\\d{1,9})?)\\s*([KMGT])(?:iB?)?")

@@ -126,7 +126,7 @@ class EveryOptionTest {
     Object command = read(line, environment);
     return command instanceof FleetCommand fleet
         ? fleet.unusedOptions(fleet.readOptions())
-        : ((SharedOptionsCommand) command).given().unused();
+        : ((SharedOptionsCommand) command).unused();
   }
 
   /** Runs a line that must be refused, and returns the message. */
@@ -149,7 +149,7 @@ class EveryOptionTest {
 
   @Test
   void theTableHasEveryOptionOfARunAndEachChangesWhatTheRunDoes() {
-    CommandLine run = new RunCommand(Terminal.standard()).parser(Map.of());
+    CommandLine run = new RunCommand().parser(Terminal.standard(), Map.of());
     assertThat(run.getCommandSpec().options())
         .map(OptionSpec::longestName)
         .isEqualTo(sharedOptions().stream().map(Shared::flag).toList());
@@ -164,11 +164,11 @@ class EveryOptionTest {
   private static List<Object> effectOf(String line) {
     RunCommand run = (RunCommand) read(line, Map.of());
     return List.of(
-        run.options(),
+        run.options,
         run.shared.pack,
         run.shared.assignments(),
         run.shared.json,
-        run.destination().isPresent());
+        run.destination.isPresent());
   }
 
   @ParameterizedTest

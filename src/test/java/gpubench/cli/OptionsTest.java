@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.child.Target;
+import gpubench.cli.UploadCommand.UploadOptions;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.pack.Variant;

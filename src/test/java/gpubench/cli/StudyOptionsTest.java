@@ -108,12 +108,31 @@ class StudyOptionsTest {
     assertThat(study.scheduleToResume(stored).previews().getFirst().storedOptions())
         .containsAllEntriesOf(
             Map.of("minutes", 2.0, "sweep", List.of(4), "tune", "none", "device", "1", "iter", 1));
-    assertThat(study.given().unused()).containsExactly("--out", "the variable ITER");
+    assertThat(study.unused()).containsExactly("--out", "the variable ITER");
 
     StudyCommand other =
         (StudyCommand) EveryOptionTest.read("study --resume x --minutes 10", Map.of());
     assertThatThrownBy(() -> other.scheduleToResume(stored))
         .hasMessageEndingWith("Leave out --minutes=10.");
+  }
+
+  @Test
+  void aStoredStudyResumesWithATuningThatANewStudyWouldRefuse() {
+    List<String> arguments =
+        List.of(
+            "--pack2=none",
+            "--shape=local",
+            "--tune=group_size=64,shape=subgroup,group_size=128",
+            "--tune-inline= OFF");
+    List<StudyPlan.Source> packs = List.of(new StudyPlan.Source("tiny-mh", ""));
+    StudyPlan stored = new StudyPlan(1, "id", packs, Map.of(), Map.of(), arguments, List.of());
+    StudyCommand study =
+        (StudyCommand)
+            EveryOptionTest.read("study --resume x --tune group_size=128,shape=subgroup", Map.of());
+    assertThat(study.scheduleToResume(stored).previews().getFirst().storedOptions())
+        .containsEntry("shape", "local")
+        .containsEntry("tune", "shape=subgroup,group_size=128")
+        .containsEntry("tune_inline", "none");
   }
 
   @Test

@@ -8,14 +8,20 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
 
 /**
- * Knows which options the user gave to a command, as flags or as environment variables, and which
- * of them the command does not use. Options are named by their flags, such as "--minutes".
+ * What every command has: the terminal, the environment, and a record of its options. It knows
+ * which options the user gave, as flags or as environment variables, and which of them the command
+ * does not use. Options are named by their flags, such as "--minutes".
  */
-final class GivenOptions {
+@SuppressWarnings("NullAway.Init") // parser() sets the fields.
+abstract class BaseCommand implements Runnable {
   private static final Map<String, String> VARIABLE_BY_FLAG =
       Map.of(
           "--pack", "PACK",
@@ -25,13 +31,37 @@ final class GivenOptions {
           "--label", "LABEL",
           "--cuda-arch", "CUDA_ARCH");
 
-  private final CommandSpec command;
-  private final Map<String, String> environment;
+  Terminal terminal;
+  Map<String, String> environment;
+  CommandSpec spec;
+
   private final Set<String> ignored = new HashSet<>();
 
-  GivenOptions(CommandSpec command, Map<String, String> environment) {
-    this.command = command;
+  /** Readies the command for one command line, and returns the parser that fills its fields. */
+  CommandLine parser(Terminal terminal, Map<String, String> environment) {
+    CommandLine line = new CommandLine(this);
+    this.terminal = terminal;
     this.environment = environment;
+    spec = line.getCommandSpec();
+    // picocli does not tell a converter its option, so each option is added anew with its own.
+    for (ArgSpec declared : List.copyOf(spec.args())) {
+      spec.remove(declared);
+      add(declared);
+    }
+    return line;
+  }
+
+  /** Adds an option or a positional parameter, whose text {@link OptionValues} will read. */
+  void add(ArgSpec argument) {
+    String name = UsageErrors.nameOf(argument);
+    ITypeConverter<?> converter =
+        text -> OptionValues.read(spec.name(), argument, new Setting(name, text));
+    if (argument instanceof PositionalParamSpec parameter) {
+      spec.add(parameter.toBuilder().converters(converter).build());
+    } else if (argument instanceof OptionSpec option) {
+      spec.add(
+          option.arity().max() == 0 ? option : option.toBuilder().converters(converter).build());
+    }
   }
 
   /** Records that these options cannot change the command's answer. */
@@ -59,20 +89,17 @@ final class GivenOptions {
    * option is not read, since it may have been set for another program.
    */
   void readVariables() {
-    for (OptionSpec option : command.options()) {
+    for (OptionSpec option : spec.options()) {
       Optional<Setting> variable = variable(option.longestName());
       if (variable.isPresent() && !isIgnored(option.longestName())) {
-        option.setValue(
-            option.converters().length > 0
-                ? ((Converters.Converter<?>) option.converters()[0]).reader.apply(variable.get())
-                : variable.get().text());
+        option.setValue(OptionValues.read(spec.name(), option, variable.get()));
       }
     }
   }
 
   /** Whether the command line has any of these flags. */
   boolean isOnTheLine(String... flags) {
-    return Stream.of(flags).anyMatch(command.commandLine().getParseResult()::hasMatchedOption);
+    return Stream.of(flags).anyMatch(spec.commandLine().getParseResult()::hasMatchedOption);
   }
 
   /** Returns how an error names the option: by its flag, or by the variable that gave its value. */
@@ -85,7 +112,7 @@ final class GivenOptions {
    * "--minutes=2". This is how options travel to a fleet's hosts, and how a study stores them.
    */
   List<String> arguments(String flag) {
-    OptionSpec option = command.findOption(flag);
+    OptionSpec option = spec.findOption(flag);
     if (option.arity().max() == 0) {
       return Objects.equals(option.getValue(), true) ? List.of(flag) : List.of();
     }
@@ -96,14 +123,14 @@ final class GivenOptions {
 
   /** Names each flag and variable that was given but ignored. */
   List<String> unused() {
-    return command.options().stream()
+    return spec.options().stream()
         .map(OptionSpec::longestName)
         .filter(flag -> isIgnored(flag) && !arguments(flag).isEmpty())
         .map(this::origin)
         .toList();
   }
 
-  static void noteUnused(List<String> names, Terminal terminal) {
+  void noteUnused(List<String> names) {
     if (!names.isEmpty()) {
       terminal.note("note: not used by this command: " + String.join(", ", names) + ".");
     }
