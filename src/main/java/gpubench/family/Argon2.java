@@ -95,9 +95,8 @@ public record Argon2(Type type, int memoryKib, int passes, int lanes)
   public String howToFit(long bytes) {
     long kib = bytes / BLOCK_BYTES;
     long mostLanes = kib / LEAST_KIB_PER_LANE;
-    return "lower memory_kib to at most "
-        + kib
-        + (lanes > mostLanes ? " and lanes to at most " + mostLanes : "");
+    String fewerLanes = lanes > mostLanes ? " and lanes to at most " + mostLanes : "";
+    return "lower memory_kib to at most " + kib + fewerLanes;
   }
 
   @Override
@@ -141,33 +140,23 @@ public record Argon2(Type type, int memoryKib, int passes, int lanes)
    */
   @Override
   public Recipe recipe() {
-    return new OwnMemoryRecipe(
-            Expression.of("dataset_bytes"),
-            List.of(),
-            Value.u32("dataset_bytes / " + BLOCK_BYTES),
-            Expression.of("count * 2 * " + lanes),
-            Expression.of(
-                "SHAPE_CPU * round_up(count, nonces_per_thread) / nonces_per_thread + (1 -"
-                    + " SHAPE_CPU) * count * 32 * "
-                    + lanes,
-                Map.of("SHAPE_CPU", 0)),
-            SLICES * passes,
-            Expression.of("dataset_bytes / " + (long) BLOCK_BYTES * SLICES * lanes))
-        .recipe();
+    String onACpu = "round_up(count, nonces_per_thread) / nonces_per_thread";
+    String mixThreads = "SHAPE_CPU * " + onACpu + " + (1 - SHAPE_CPU) * count * 32 * " + lanes;
+    return Recipes.forOwnMemory(
+        Expression.of("dataset_bytes"),
+        List.of(),
+        Value.u32("dataset_bytes / " + BLOCK_BYTES),
+        Expression.of("count * 2 * " + lanes),
+        Expression.of(mixThreads, Map.of("SHAPE_CPU", 0)),
+        SLICES * passes,
+        Expression.of("dataset_bytes / " + (long) BLOCK_BYTES * SLICES * lanes));
   }
 
   @Override
   public Map<String, String> generatedSource() {
-    return Map.of(
-        "algorithm.h",
-        String.format(
-            """
-            // From pack.json's parameters.
-
-            #define TYPE %s
-            #define PASSES %s
-            #define LANES %s
-            """,
-            type.number, passes, lanes));
+    String macros =
+        "#define TYPE %s\n#define PASSES %s\n#define LANES %s\n"
+            .formatted(type.number, passes, lanes);
+    return Map.of("algorithm.h", "// From pack.json's parameters.\n\n" + macros);
   }
 }

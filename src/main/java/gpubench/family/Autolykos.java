@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -35,9 +34,7 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
   private static final int LAST_GROWTH = 4_198_400;
   private static final int BLOCKS_PER_GROWTH = 51_200;
 
-  /**
-   * Declares the parameters of Autolykos. A table of another size than the block's is for trials.
-   */
+  /** Declares the parameters. A table of another size than the block's is for trials. */
   public static final class Family extends BuiltInFamily {
     private static final Parameter<Integer> BLOCK =
         Parameter.number("block", "the block's height", 0, Integer.MAX_VALUE).byDefault(0);
@@ -89,16 +86,6 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
   }
 
   @Override
-  public int hashBytes() {
-    return 32;
-  }
-
-  @Override
-  public int mixBytes() {
-    return 0;
-  }
-
-  @Override
   public Optional<String> caveat(int mib) {
     int proper = properMib(block);
     return mib == proper
@@ -121,17 +108,10 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
     return new Reads(1 + SUMMED, ENTRY_BYTES);
   }
 
-  /**
-   * An item of the table is two entries, so the table may hold one entry more than is ever read.
-   */
+  /** An item is two entries, so the table may hold one entry more than is ever read. */
   @Override
   public Recipe recipe() {
-    return DatasetRecipe.of(this, List.of(Value.u32(String.valueOf(block))), 0);
-  }
-
-  @Override
-  public Map<String, String> generatedSource() {
-    return Map.of();
+    return Recipes.forDataset(this, List.of(Value.u32(String.valueOf(block))), 0);
   }
 
   /** Computes each entry as needed, so that the host holds no table. */

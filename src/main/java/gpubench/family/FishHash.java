@@ -13,16 +13,12 @@ import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.crypto.digests.Blake3Digest;
 
-/**
- * FishHash, Iron Fish's proof of work. It has Ethash's kind of dataset, but one that never changes.
- */
+/** FishHash, Iron Fish's proof of work. Its dataset is of Ethash's kind, but never changes. */
 public record FishHash(int datasetMib) implements PagedAlgorithm {
   static final int PROPER_MIB = 4608;
   private static final int STEPS = 32;
 
-  /**
-   * Declares FishHash's one parameter. A dataset of another size than the real one is for trials.
-   */
+  /** Declares the one parameter. A dataset of another size than the real one is for trials. */
   public static final class Family extends BuiltInFamily {
     private static final Parameter<Integer> DATASET_MIB =
         Parameter.mebibytes("dataset_mib", "the dataset's size", MAX_DATASET_MIB)
@@ -69,11 +65,6 @@ public record FishHash(int datasetMib) implements PagedAlgorithm {
   @Override
   public int headerBytes() {
     return 172;
-  }
-
-  @Override
-  public int mixBytes() {
-    return 0;
   }
 
   @Override

@@ -105,12 +105,8 @@ public record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   @Override
   public Optional<String> objectionTo(int mib) {
     long blocks = datasetBytes(mib) / blockBytes();
-    boolean defined =
-        blocks * blockBytes() == datasetBytes(mib)
-            && Long.bitCount(blocks) == 1
-            && blocks >= 2
-            && blocks <= mostN(r);
-    return defined
+    boolean allowed = Long.bitCount(blocks) == 1 && blocks >= 2 && blocks <= mostN(r);
+    return allowed && datasetBytes(mib) % blockBytes() == 0
         ? Optional.empty()
         : Optional.of("no N that RFC 7914 allows gives " + mib + " MiB with r = " + r);
   }
@@ -159,29 +155,22 @@ public record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
   @Override
   public Recipe recipe() {
     String blocks = "dataset_bytes / " + blockBytes();
-    return new OwnMemoryRecipe(
-            Expression.of(
-                String.format(
-                    "(%s + round_up(%s, KEEP_EVERY) / KEEP_EVERY) * %s + 128",
-                    p, blocks, blockBytes()),
-                MACROS),
-            List.of(
-                Storage.zeroed(
-                    "buffer of working blocks",
-                    "round_up(count, group_size * nonces_per_thread) * 3 * " + blockBytes())),
-            Value.u32(blocks),
-            Expression.of("count * " + p),
-            Expression.of("round_up(count, nonces_per_thread) / nonces_per_thread * TEAM", MACROS),
-            p,
-            Expression.of("2 * (" + blocks + ")"))
-        .recipe();
+    String held = p + " + round_up(" + blocks + ", KEEP_EVERY) / KEEP_EVERY";
+    String working = "round_up(count, group_size * nonces_per_thread) * 3 * " + blockBytes();
+    return Recipes.forOwnMemory(
+        Expression.of("(" + held + ") * " + blockBytes() + " + 128", MACROS),
+        List.of(Storage.zeroed("buffer of working blocks", working)),
+        Value.u32(blocks),
+        Expression.of("count * " + p),
+        Expression.of("round_up(count, nonces_per_thread) / nonces_per_thread * TEAM", MACROS),
+        p,
+        Expression.of("2 * (" + blocks + ")"));
   }
 
   @Override
   public Map<String, String> generatedSource() {
-    return Map.of(
-        "algorithm.h",
-        String.format("// From pack.json's parameters.\n\n#define R %s\n#define P %s\n", r, p));
+    String macros = "#define R " + r + "\n#define P " + p + "\n";
+    return Map.of("algorithm.h", "// From pack.json's parameters.\n\n" + macros);
   }
 
   private long blockBytes() {

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
  * so that the pack's digest covers exactly the files that it uses.
  */
 public final class PackContents {
-  public static final int MAX_ENTRIES = Field.MAX_ENTRIES;
+
   static final int MAX_SOURCE_MIB = 32;
 
   private final PackFiles files;

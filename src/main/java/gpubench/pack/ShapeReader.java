@@ -17,7 +17,7 @@ public final class ShapeReader {
   private ShapeReader() {}
 
   static List<Shape> shapes(Field list) {
-    List<Field> fields = list.items(1, PackContents.MAX_ENTRIES);
+    List<Field> fields = list.items(1, Field.MAX_ENTRIES);
     List<String> names = fields.stream().map(field -> field.get("name").text()).toList();
     return fields.stream().map(field -> shape(field, names)).toList();
   }

@@ -3,7 +3,7 @@ package gpubench.child.kernel;
 import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.Grid;
-import gpubench.pack.PackContents;
+import gpubench.pack.Field;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Scope;
@@ -17,7 +17,7 @@ import java.util.SequencedMap;
 /** Writes each nonce's input message on the device, since the host could not keep up with a GPU. */
 final class MessageWriter implements AutoCloseable {
   private static final int GROUP_SIZE = 64;
-  private static final int TEMPLATES_KEPT = PackContents.MAX_ENTRIES;
+  private static final int TEMPLATES_KEPT = Field.MAX_ENTRIES;
   private static final Value NONCE = Value.u64("nonce");
   private static final Expression COUNT = Expression.of("count");
 

@@ -43,13 +43,8 @@ record CommandAlgorithm(
   }
 
   @Override
-  public int mixBytes() {
-    return 0;
-  }
-
-  @Override
   public Reference newReference() {
-    return new CommandReference(this);
+    return new CommandReference();
   }
 
   @Override
@@ -67,11 +62,10 @@ record CommandAlgorithm(
    * Asks the user's reference program for hashes, one line at a time. The program gets the
    * dataset's size when it starts, so it is started again for each new size.
    */
-  private static final class CommandReference implements Reference {
+  private final class CommandReference implements Reference {
     private static final int LONGEST_LINE = 200;
     private static final int LEAST_PER_SECOND = 4;
 
-    private final CommandAlgorithm algorithm;
     private UserCommand.Running running;
     private int runningMib;
     // The length of every answer, or 0 until the first answer has shown it.
@@ -81,12 +75,11 @@ record CommandAlgorithm(
     private volatile int perSecond = LEAST_PER_SECOND;
 
     /** Asks for one hash at once, so that a program which cannot run is reported early. */
-    CommandReference(CommandAlgorithm algorithm) {
-      this.algorithm = algorithm;
-      answerDigits = algorithm.exactLength() ? 2 * algorithm.hashBytes() : 0;
-      runningMib = algorithm.datasetMib();
-      running = algorithm.command().start(runningMib);
-      ask(algorithm.header(), 0);
+    CommandReference() {
+      answerDigits = exactLength ? 2 * hashBytes : 0;
+      runningMib = datasetMib;
+      running = command.start(runningMib);
+      ask(header, 0);
     }
 
     @Override
@@ -99,7 +92,7 @@ record CommandAlgorithm(
         if (datasetMib != runningMib) {
           running.close();
           runningMib = datasetMib;
-          running = algorithm.command().start(datasetMib);
+          running = command.start(datasetMib);
         }
         long start = System.nanoTime();
         List<String> hashes =
@@ -126,10 +119,9 @@ record CommandAlgorithm(
 
     private String ask(String header, long nonce) {
       String question = header + " " + Text.hex(nonce) + "\n";
-      Optional<String> line =
-          running.inTime(
-              "It must flush after each line; if it needs longer, raise seconds beside it.",
-              process -> exchange(process, question));
+      Process process = running.process;
+      String ifSlow = "It must flush after each line; if it needs longer, raise seconds beside it.";
+      Optional<String> line = running.inTime(ifSlow, () -> exchange(process, question));
       String asked =
           " for nonce " + Text.hex(nonce) + (runningMib == 0 ? "" : " at " + runningMib + " MiB");
       if (line.isEmpty()) {
@@ -139,17 +131,16 @@ record CommandAlgorithm(
       }
       String printed = line.get().strip();
       String hash = printed.toLowerCase(Locale.ROOT).replaceFirst("^0x", "");
-      int least = answerDigits > 0 ? answerDigits : 2 * algorithm.hashBytes();
+      int least = answerDigits > 0 ? answerDigits : 2 * hashBytes;
       int most = answerDigits > 0 ? answerDigits : 2 * VectorsReader.MAX_HASH_BYTES;
       if (hash.length() < least || hash.length() > most || !hash.matches("(\\p{XDigit}{2})+")) {
         close();
         String digits = (answerDigits > 0 ? "" : "at least ") + least + " hex digits";
         String what = "printed '" + printed + "'" + asked + ", which is no hash";
         String fix =
-            "It must print one line of "
-                + digits
-                + " for each line that it reads, and nothing else.";
-        throw new BadInputException(algorithm.command().sentence(what, fix));
+            "It must print one line of %s for each line that it reads, and nothing else."
+                .formatted(digits);
+        throw new BadInputException(command.sentence(what, fix));
       }
       answerDigits = hash.length();
       answers++;

@@ -12,16 +12,20 @@ import gpubench.pack.Field;
 import gpubench.pack.NewPackRequest;
 import gpubench.pack.PackContents;
 import gpubench.pack.PackSpec;
+import gpubench.pack.Packs;
 import gpubench.pack.Parameter;
 import gpubench.pack.Revision;
+import gpubench.pack.Vectors;
 import gpubench.pack.VectorsWriter;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.Recipe;
+import gpubench.system.Words;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,6 +43,10 @@ import java.util.TreeMap;
 public final class CustomFamily implements Family {
   private static final String PARAMETERS = "parameters";
   private static final String DATASET_MIB = "dataset_mib";
+  private static final Parameter<Integer> STARTER_MIB =
+      Parameter.mebibytes(DATASET_MIB, "the dataset's size", 16383).byDefault(64);
+  private static final List<Integer> SWEEP_MIB = List.of(64, 128, 256, 512, 1024);
+  private static final int STARTER_READS = 64;
 
   @Override
   public String name() {
@@ -47,13 +55,47 @@ public final class CustomFamily implements Family {
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(Starter.DATASET_MIB);
+    return List.of(STARTER_MIB);
   }
 
+  /** Returns a small working pack for the user to edit. */
   @Override
   public Map<String, String> newFiles(ObjectNode manifest, NewPackRequest request) {
-    int datasetMib = request.valuesFor(this).get(Starter.DATASET_MIB);
-    return Starter.files(manifest, datasetMib, request.header(this, Algorithm.HEADER_BYTES));
+    int datasetMib = request.valuesFor(this).get(STARTER_MIB);
+    String header = request.header(this, Algorithm.HEADER_BYTES);
+    Vectors own = Vectors.toBeComputed(header, datasetMib, Vectors.lastNonce(Long.SIZE));
+    List<Vectors.Warp> warps = new ArrayList<>(own.computedBy(CustomFamily::starterHashes).warps());
+    for (int mib : SWEEP_MIB) {
+      if (mib != datasetMib) {
+        warps.add(new Vectors.Warp(header, mib, 1L << 40, starterHashes(header, 1L << 40, 4, mib)));
+      }
+    }
+    // The template is edited as text, because its layout is easier to read than a JSON printer's.
+    String text =
+        Packs.builtInSource("custom/starter.json")
+            .replace("\"dataset_mib\": 64", "\"dataset_mib\": " + datasetMib)
+            .replace("\"starter\"", manifest.path("name").toString());
+    return Map.ofEntries(
+        Map.entry(Packs.MANIFEST, text),
+        Map.entry("vectors.json", VectorsWriter.text("cases", header, warps, datasetMib, 0)),
+        Map.entry("kernel.c", Packs.builtInSource("custom/starter.c")),
+        Map.entry("pack.schema.json", ManifestSchema.TEXT));
+  }
+
+  /** Repeats starter.c's toy hash, so that vectors do not come from the kernel that they check. */
+  private static List<String> starterHashes(String header, long firstNonce, int count, int mib) {
+    int[] words = Words.ofHex(header);
+    List<String> hashes = new ArrayList<>();
+    for (int n = 0; n < count; n++) {
+      int a = (int) (firstNonce + n);
+      int b = (int) ((firstNonce + n) >>> 32);
+      for (int i = 0; i < STARTER_READS; i++) {
+        a = Words.scramble(a + words[i % words.length]) ^ b;
+        b += Words.scramble(Words.scramble(Words.mulhi(a, mib << 18)) + 1) ^ a;
+      }
+      hashes.add(Text.hex(((long) b << 32) | Integer.toUnsignedLong(a)));
+    }
+    return hashes;
   }
 
   @Override
@@ -109,10 +151,7 @@ public final class CustomFamily implements Family {
     }
   }
 
-  /**
-   * With a reference the dataset's size can be set too, and so can a built-in reference's
-   * parameters.
-   */
+  /** A reference makes the dataset's size settable, and a built-in one its parameters too. */
   @Override
   public List<String> settable(Field manifest) {
     Set<String> names = new LinkedHashSet<>(manifest.membersOf(PARAMETERS).keySet());

@@ -230,10 +230,7 @@ final class CustomHash {
         .with(Variable.STORED_PPM, Recipe.WHOLE_PPM);
   }
 
-  /**
-   * Returns a launch whose variables are as large as they can get, to test expressions for
-   * overflow.
-   */
+  /** Returns a launch with every variable at its largest, to test expressions for overflow. */
   Scope largestLaunch(int mib, int batch, int targetBytes) {
     long last = Vectors.lastNonce(nonceBits);
     boolean reachesTheEnd =

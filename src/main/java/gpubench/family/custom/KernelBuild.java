@@ -1,11 +1,16 @@
 package gpubench.family.custom;
 
+import static gpubench.pack.SourceFiles.PLAIN_NAME;
+import static gpubench.pack.SourceFiles.normalized;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.device.Declarations;
 import gpubench.device.Source;
 import gpubench.pack.Field;
+import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
+import gpubench.pack.SourceFiles;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
@@ -17,6 +22,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * How one kernel's source is compiled: its files, macros, options and compiler. The kernel's own
@@ -27,6 +35,11 @@ final class KernelBuild {
     NVRTC,
     NVCC
   }
+
+  /** The files that the compiler gets. {@code includeLines} has an #include for each source. */
+  record SourceTree(String includeLines, Map<String, String> texts, List<String> includeFolders) {}
+
+  private static final Pattern HEADER_NAME = Pattern.compile(".*\\.(h|hh|hpp|cuh|cl|inc|inl)");
 
   private final SourceTree tree;
   private final Set<Variable> compiledIn = new HashSet<>();
@@ -45,14 +58,31 @@ final class KernelBuild {
     needsNvcc = fields.get("compiler", "nvrtc").constant(CompilerName.class) == CompilerName.NVCC;
   }
 
+  /** Reads a kernel's sources, and the headers of its pack. */
+  static SourceTree readTree(Field list, List<Field> includes, PackContents contents) {
+    List<String> sources =
+        list.items(1, Field.MAX_ENTRIES).stream().map(KernelBuild::path).toList();
+    for (Field folder : includes) {
+      folder.require(!contents.lacksFolder(path(folder)), "a folder of the pack");
+    }
+    List<String> folders = includes.stream().map(KernelBuild::path).toList();
+    SourceFiles files =
+        new SourceFiles(contents::exists, name -> contents.source(name, list), folders);
+    files.read(sources);
+    // Only the compiler can follow an #include of a macro, so read every header in these folders.
+    Predicate<String> isHeader = HEADER_NAME.asMatchPredicate().and(PLAIN_NAME.asMatchPredicate());
+    files.read(
+        folders.stream().flatMap(each -> contents.list(each).stream()).filter(isHeader).toList());
+    String includeLines = sources.stream().map(Source::include).collect(Collectors.joining());
+    return new SourceTree(includeLines, files.texts(), folders);
+  }
+
   /** Returns the variables that the macros use, whose values are therefore part of the binary. */
   Set<Variable> compiledIn() {
     return compiledIn;
   }
 
-  /**
-   * Returns the #define lines. A tuned value replaces the lane's macro, but not the kernel's own.
-   */
+  /** Returns the #define lines. A tuned value replaces the lane's macro, but not the kernel's. */
   @CanIgnoreReturnValue
   String prelude(Shape variant, Scope sizes) {
     Map<String, Object> macros = new LinkedHashMap<>();
@@ -63,7 +93,8 @@ final class KernelBuild {
   }
 
   Source source(String title, Invocation kernel, Shape variant, Scope sizes) {
-    Source source = tree.source(title, prelude(variant, sizes), options, needsNvcc);
+    String text = prelude(variant, sizes) + tree.includeLines;
+    Source source = new Source(title, text, options, tree.texts, tree.includeFolders, needsNvcc);
     Optional<String> marker = kernel.instanceMarker();
     if (marker.isEmpty()) {
       return source;
@@ -100,5 +131,13 @@ final class KernelBuild {
     String text = field.text();
     field.require(Text.oneLine(text).equals(text) && !text.endsWith("\\"), "one line");
     return text;
+  }
+
+  private static String path(Field field) {
+    String name = PackContents.fileName(field).replace('\\', '/');
+    field.require(
+        PLAIN_NAME.matcher(name).matches() && normalized(name).isPresent(),
+        "a name inside the pack's folder, of letters, digits, spaces and _.+@/-");
+    return normalized(name).orElseThrow();
   }
 }

@@ -15,6 +15,7 @@ import static java.util.Objects.requireNonNull;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
+import gpubench.family.custom.KernelBuild.SourceTree;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
 import gpubench.pack.Shape;
@@ -56,6 +57,8 @@ import java.util.stream.Stream;
 final class LaneReader {
   private static final int MOST_REPEATS = 1 << 16;
   private static final int MOST_THREADS_PER_NONCE = 1 << 20;
+  private static final List<String> OPENCL_ONLY = List.of("global_offset");
+  private static final List<String> CUDA_ONLY = List.of("symbols", "shared_bytes", "compiler");
 
   final Recipe recipe;
   final Shape shape;
@@ -137,7 +140,7 @@ final class LaneReader {
         new Recipe(
             hash.datasetMib > 0 ? MemoryKind.SHARED_DATASET : MemoryKind.UNSIZED,
             Recipe.Batching.WHOLE_WARPS,
-            Stream.concat(buffers.stream(), result.buffers().stream()).toList(),
+            allBuffers().toList(),
             setup,
             null,
             hashes,
@@ -236,7 +239,7 @@ final class LaneReader {
   private boolean isUsableBy(Role role, Storage buffer) {
     return role.equals(Role.PARTIAL)
         ? buffers.stream().noneMatch(other -> other.content().equals(new Storage.StartOf(buffer)))
-        : !(buffer.content() instanceof Storage.StartOf);
+        : !buffer.isStoredPart();
   }
 
   /**
@@ -280,8 +283,7 @@ final class LaneReader {
         entryName.matches("[A-Za-z_][\\w$:]*" + (cuda ? "(\\s*<[\\w :,<>*+-]*>)?" : "")),
         "a kernel's name"
             + (cuda ? ": plain, with its namespace or template arguments, or mangled" : ""));
-    for (String name :
-        cuda ? List.of("global_offset") : List.of("symbols", "shared_bytes", "compiler")) {
+    for (String name : cuda ? OPENCL_ONLY : CUDA_ONLY) {
       if (kernel.has(name)) {
         throw notOnThisLane(kernel.get(name));
       }
@@ -295,19 +297,20 @@ final class LaneReader {
       symbols.put(Text.oneLine(symbol.getKey()), operand(symbol.getValue(), values, usable));
     }
     int repeat = constants.number(kernel.get("repeat", 1), 1, MOST_REPEATS);
-    Set<Storage.Content> zeros = Set.of(new Storage.Zeroed(), new Storage.Cleared(0));
-    List<String> clearable =
-        Stream.concat(buffers.stream(), result.buffers().stream())
-            .filter(buffer -> zeros.contains(buffer.content()))
-            .map(Storage::name)
-            .toList();
-    List<String> cleared =
-        kernel.itemsOf("clear").stream()
-            .map(name -> ValueReader.bufferName(name, clearable))
-            .toList();
+    List<String> cleared = kernel.itemsOf("clear").stream().map(this::bufferToClear).toList();
     Set<Variable> compiledIn = readBuild(kernel).compiledIn();
     return new Invocation(
         kernel.origin(), entryName, arguments, symbols, threads, repeat, cleared, compiledIn, null);
+  }
+
+  private String bufferToClear(Field name) {
+    Set<Storage.Content> zeros = Set.of(new Storage.Zeroed(), new Storage.Cleared(0));
+    Stream<Storage> clearable = allBuffers().filter(buffer -> zeros.contains(buffer.content()));
+    return ValueReader.bufferName(name, clearable.map(Storage::name).toList());
+  }
+
+  private Stream<Storage> allBuffers() {
+    return Stream.concat(buffers.stream(), result.buffers().stream());
   }
 
   private Operand operand(Field field, ValueReader values, List<String> usable) {
@@ -328,7 +331,8 @@ final class LaneReader {
     List<Field> includes = kernel.inheriting(lane).itemsOf("includes");
     // Kernels that share their files read them once, so they count once against the size limit.
     List<Object> key = List.of(sources.node(), includes.stream().map(Field::node).toList());
-    SourceTree tree = trees.computeIfAbsent(key, _ -> new SourceTree(sources, includes, contents));
+    SourceTree tree =
+        trees.computeIfAbsent(key, _ -> KernelBuild.readTree(sources, includes, contents));
     ValueReader values = sizes.with(COUNT, GROUP_SIZE, NONCES_PER_THREAD).withSizesOf(buffers);
     boolean knowsTarget = result.layout().fixedTarget() != null;
     KernelBuild build =

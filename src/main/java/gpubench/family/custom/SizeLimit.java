@@ -44,8 +44,8 @@ record SizeLimit(CustomHash hash, Shape shape) {
   int largestMib(Recipe recipe) {
     Set<Variable> given = new HashSet<>();
     recipe.honest().stages().forEach(stage -> stage.variables().forEach(given::add));
-    for (String name : recipe.honest().buffers()) {
-      recipe.buffer(name).ifPresent(buffer -> buffer.contentVariables().forEach(given::add));
+    for (Storage buffer : recipe.buffersNamed(recipe.honest().buffers())) {
+      buffer.contentVariables().forEach(given::add);
     }
     if (!Variable.anyIsTheDatasetSize(given)) {
       // A kernel that has the size written into its source would read past a smaller buffer.

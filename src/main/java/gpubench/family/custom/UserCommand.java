@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -115,13 +116,12 @@ record UserCommand(
   /** Runs a generator to its end, and returns the source that it printed. */
   String output(int datasetMib) {
     try (Running running = start(datasetMib)) {
-      byte[] printed =
-          running.inTime(
-              "Make it faster, or raise seconds beside it.",
-              process -> {
-                process.getOutputStream().close();
-                return process.getInputStream().readNBytes(MOST_SOURCE_BYTES);
-              });
+      Callable<byte[]> readAll =
+          () -> {
+            running.process.getOutputStream().close();
+            return running.process.getInputStream().readNBytes(MOST_SOURCE_BYTES);
+          };
+      byte[] printed = running.inTime("Make it faster, or raise seconds beside it.", readAll);
       if (printed.length == 0 || !running.succeeded()) {
         throw new BadInputException(
             running.ending(printed.length == 0 ? " with no source printed" : ""));
@@ -140,12 +140,7 @@ record UserCommand(
   final class Running implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(2);
 
-    /** Talks to the process, which may block for ever. */
-    interface Exchange<T> {
-      T with(Process process) throws IOException;
-    }
-
-    private final Process process;
+    final Process process;
     private final ExecutorService threads =
         Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
     private final Future<String> lastComplaint;
@@ -156,12 +151,10 @@ record UserCommand(
       lastComplaint = threads.submit(() -> errors.reduce("", (_, later) -> later));
     }
 
-    /**
-     * Runs the exchange within the command's timeout. {@code fix} is the advice if that runs out.
-     */
-    <T> T inTime(String fix, Exchange<T> exchange) {
+    /** Runs an exchange with the process. {@code fix} is the advice if it times out. */
+    <T> T inTime(String fix, Callable<T> exchange) {
       try {
-        return threads.submit(() -> exchange.with(process)).get(seconds, TimeUnit.SECONDS);
+        return threads.submit(exchange).get(seconds, TimeUnit.SECONDS);
       } catch (TimeoutException e) {
         close();
         throw new BadInputException(

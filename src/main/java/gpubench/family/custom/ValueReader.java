@@ -59,8 +59,8 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
     boolean inThePartialKernel = names.containsKey(Variable.STORED_PPM.identifier());
     Map<String, Expression> more = new TreeMap<>(names);
     for (Storage buffer : buffers) {
-      boolean isAPart = buffer.content() instanceof Storage.StartOf;
-      if ((inAHashKernel || !buffer.followsTheBatch()) && (inThePartialKernel || !isAPart)) {
+      if ((inAHashKernel || !buffer.followsTheBatch())
+          && (inThePartialKernel || !buffer.isStoredPart())) {
         more.put(buffer.name() + ".bytes", buffer.bytes());
       }
     }

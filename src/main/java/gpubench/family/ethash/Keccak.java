@@ -23,9 +23,8 @@ public final class Keccak {
 
   /** Applies Keccak-f[800] to a state of 25 words. */
   public static int[] f800(int[] words) {
-    // A 64-bit cell that holds a 32-bit word twice rotates exactly as that word does. So the code
-    // of
-    // Keccak-f[1600] also computes Keccak-f[800].
+    // A 64-bit cell that holds a 32-bit word twice rotates exactly as that word does. So the
+    // code of Keccak-f[1600] also computes Keccak-f[800].
     long[] cells = IntStream.of(words).mapToLong(Keccak::doubled).toArray();
     permute(cells, CONSTANTS_800);
     return LongStream.of(cells).mapToInt(cell -> (int) cell).toArray();
@@ -45,8 +44,8 @@ public final class Keccak {
     padded[message.length] ^= 0x01;
     padded[padded.length - 1] ^= (byte) 0x80;
     long[] cells = new long[CELLS];
-    for (ByteBuffer input = ByteBuffer.wrap(padded).order(ByteOrder.LITTLE_ENDIAN);
-        input.hasRemaining(); ) {
+    ByteBuffer input = ByteBuffer.wrap(padded).order(ByteOrder.LITTLE_ENDIAN);
+    while (input.hasRemaining()) {
       for (int i = 0; i < block / Long.BYTES; i++) {
         cells[i] ^= input.getLong();
       }

@@ -1,6 +1,6 @@
 package gpubench.family.ethash;
 
-import gpubench.family.DatasetRecipe;
+import gpubench.family.Recipes;
 import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Operand;
@@ -23,10 +23,7 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
 
   int PAGE_BYTES = 128;
 
-  /**
-   * Returns the pages of a dataset of about that size. At an epoch's own size this is Ethash's
-   * rule.
-   */
+  /** Returns the pages for about that size. At an epoch's own size this is Ethash's rule. */
   static int pages(int datasetMib) {
     return (int) Primes.largestUpTo(((long) datasetMib << 20) / PAGE_BYTES);
   }
@@ -61,11 +58,6 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
     return List.of(cache(), parents(), datasetMib());
   }
 
-  @Override
-  default int hashBytes() {
-    return 32;
-  }
-
   /** Returns the end of a summary, such as "cache 16 MiB, dataset 1024 MiB". */
   default String sizesInWords() {
     long cacheMib = Math.ceilDiv(cacheBytes(), 1 << 20);
@@ -77,7 +69,7 @@ public interface PagedAlgorithm extends BuiltInAlgorithm {
   default Recipe recipe() {
     List<Operand> cacheTable = new ArrayList<>(List.of(Operand.buffer(Recipe.CACHE)));
     cacheTable.addAll(Value.modulus("cache_bytes / 64"));
-    return DatasetRecipe.of(this, cacheTable, prefixBytes());
+    return Recipes.forDataset(this, cacheTable, prefixBytes());
   }
 
   @Override

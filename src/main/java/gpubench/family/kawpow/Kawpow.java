@@ -8,7 +8,9 @@ import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
 import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -23,6 +25,10 @@ public record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
   private static final int PERIOD_BLOCKS = 3;
   // ProgPoW's "L1" is a copy of the dataset's first 16 KiB, which the program reads at random.
   private static final int L1_WORDS = 4096;
+  private static final int REGISTERS = 32;
+  private static final int LOADS = 4;
+  private static final int L1_STEPS = 11;
+  private static final int MATH_STEPS = 18;
 
   /** Declares KawPow's parameters. */
   public static final class Family extends BuiltInFamily {
@@ -79,16 +85,11 @@ public record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
   public Map<String, String> generatedSource() {
     String program =
         program().stream().map(Operation::source).collect(Collectors.joining(" \\\n  "));
-    return Map.of(
-        "algorithm.h",
-        algorithmHeader(),
-        "program.h",
-        String.format(
-            "// The program of the period that holds pack.json's block. operations.h defines the"
-                + " steps.\n\n"
-                + "#define PROGRAM \\\n"
-                + "  %s\n",
-            program));
+    String remark =
+        "// The program of the period that holds pack.json's block. operations.h defines the"
+            + " steps.";
+    String text = remark + "\n\n#define PROGRAM \\\n  " + program + "\n";
+    return Map.of("algorithm.h", algorithmHeader(), "program.h", text);
   }
 
   @Override
@@ -98,13 +99,40 @@ public record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
 
   // After the epoch's last period comes its first, since the next epoch has another dataset.
   @Override
-  public Map<String, Object> programAfter(int places) {
-    return Map.of(
-        "block", block - block % EPOCH_BLOCKS + (block + PERIOD_BLOCKS * places) % EPOCH_BLOCKS);
+  public Map<String, String> programAfter(int places) {
+    int later = block - block % EPOCH_BLOCKS + (block + PERIOD_BLOCKS * places) % EPOCH_BLOCKS;
+    return Map.of("block", String.valueOf(later));
   }
 
-  List<Operation> program() {
-    return KawpowProgram.generate(block / PERIOD_BLOCKS);
+  /** Generates the period's program. The order of the random draws is part of the algorithm. */
+  private List<Operation> program() {
+    // The seed is the period's low and high word, twice.
+    int period = block / PERIOD_BLOCKS;
+    Kiss99 random = Kiss99.seeded(period, 0, period, 0);
+    List<Integer> targets = new ArrayList<>(IntStream.range(0, REGISTERS).boxed().toList());
+    List<Integer> addresses = new ArrayList<>(targets);
+    for (int i = REGISTERS - 1; i > 0; i--) {
+      Collections.swap(targets, i, random.below(i + 1));
+      Collections.swap(addresses, i, random.below(i + 1));
+    }
+    List<Operation> program = new ArrayList<>();
+    for (int i = 0; i < MATH_STEPS; i++) {
+      if (i < L1_STEPS) {
+        Operation.Input read = new Operation.FromL1(addresses.removeFirst());
+        program.add(new Operation(read, targets.removeFirst(), random.next()));
+      }
+      int pair = random.below(REGISTERS * (REGISTERS - 1));
+      int a = pair % REGISTERS;
+      int b = pair / REGISTERS;
+      Operation.Input input =
+          new Operation.Calculated(Operation.Arithmetic.of(random.next()), a, b < a ? b : b + 1);
+      program.add(new Operation(input, targets.removeFirst(), random.next()));
+    }
+    for (int word = 0; word < LOADS; word++) {
+      int target = word == 0 ? 0 : targets.removeFirst();
+      program.add(new Operation(new Operation.Loaded(word), target, random.next()));
+    }
+    return program;
   }
 
   private static final class CpuReference extends LightReference {
@@ -127,26 +155,20 @@ public record Kawpow(int block, int datasetMib) implements EpochAlgorithm {
     protected int[] hash(int[] headerAndNonce, int pages) {
       int[] seed = Arrays.copyOf(Keccak.f800(Words.joined(headerAndNonce, PAD)), 8);
       int[][] registers = new int[THREADS][];
-      Arrays.setAll(
-          registers,
-          thread ->
-              IntStream.generate(Kiss99.seeded(seed[0], seed[1], thread, thread)::next)
-                  .limit(KawpowProgram.REGISTERS)
-                  .toArray());
+      for (int thread = 0; thread < THREADS; thread++) {
+        Kiss99 random = Kiss99.seeded(seed[0], seed[1], thread, thread);
+        registers[thread] = IntStream.generate(random::next).limit(REGISTERS).toArray();
+      }
       for (int round = 0; round < READS_PER_HASH; round++) {
-        int[] entry =
-            items(
-                ITEMS_PER_ENTRY
-                    * Integer.remainderUnsigned(registers[round % THREADS][0], pages / 2),
-                ITEMS_PER_ENTRY);
+        int index = Integer.remainderUnsigned(registers[round % THREADS][0], pages / 2);
+        int[] entry = items(ITEMS_PER_ENTRY * index, ITEMS_PER_ENTRY);
         for (int thread = 0; thread < THREADS; thread++) {
-          run(registers[thread], entry, KawpowProgram.LOADS * ((thread ^ round) % THREADS));
+          run(registers[thread], entry, LOADS * ((thread ^ round) % THREADS));
         }
       }
-      int[] digest =
-          IntStream.range(0, 8)
-              .map(k -> Kiss99.fold(Kiss99.fold(registers[k]), Kiss99.fold(registers[k + 8])))
-              .toArray();
+      int[] digest = new int[8];
+      Arrays.setAll(
+          digest, k -> Kiss99.fold(Kiss99.fold(registers[k]), Kiss99.fold(registers[k + 8])));
       return Words.joined(
           Arrays.copyOf(Keccak.f800(Words.joined(seed, digest, Arrays.copyOf(PAD, 9))), 8), digest);
     }

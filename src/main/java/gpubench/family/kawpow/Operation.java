@@ -74,13 +74,8 @@ record Operation(Input input, int target, int selector) {
               "MATH_" + function + "(R(" + a + "), R(" + b + "))";
           case Loaded(int word) -> "LOADED(" + word + ")";
         };
-    return MERGES.get(selector & 3)
-        + "("
-        + target
-        + ", "
-        + value
-        + ((selector & 3) < 2 ? "" : ", " + rotation())
-        + ")";
+    String rotation = (selector & 3) < 2 ? "" : ", " + rotation();
+    return MERGES.get(selector & 3) + "(" + target + ", " + value + rotation + ")";
   }
 
   private int rotation() {

@@ -35,9 +35,8 @@ final class ProgramGenerator {
       int address = chain.get(m % 8);
       for (int q = 0; q < 3; q++) {
         int d = otherThan(address);
-        program.add(
-            new Instruction(
-                BY_OPCODE.get(opcodes.get(3 * m + q)), d, otherThan(d), otherThan(d), next()));
+        Instruction.Op op = BY_OPCODE.get(opcodes.get(3 * m + q));
+        program.add(new Instruction(op, d, otherThan(d), otherThan(d), next()));
       }
       program.add(new Instruction(Instruction.Op.LOAD, chain.get((m + 1) % 8), address, 0, 0));
     }

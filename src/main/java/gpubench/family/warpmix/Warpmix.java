@@ -22,7 +22,7 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 
 /**
  * Warpmix, this project's own hash, with its parameters fixed. docs/warpmix.md specifies it. {@code
@@ -52,14 +52,8 @@ public record Warpmix(
         Parameter.mebibytes("dataset_mib", "the dataset's size", MAX_DATASET_MIB).byDefault(1024);
 
     public Family() {
-      super(
-          "warpmix",
-          List.of("warpmix", "common"),
-          KIND,
-          DATASET_SEED,
-          PROGRAM_SEED,
-          CACHE_MIB,
-          DATASET_MIB);
+      List<String> folders = List.of("warpmix", "common");
+      super("warpmix", folders, KIND, DATASET_SEED, PROGRAM_SEED, CACHE_MIB, DATASET_MIB);
     }
 
     @Override
@@ -115,11 +109,6 @@ public record Warpmix(
   }
 
   @Override
-  public int mixBytes() {
-    return 0;
-  }
-
-  @Override
   public Reads reads() {
     return new Reads(128, Integer.BYTES);
   }
@@ -139,13 +128,12 @@ public record Warpmix(
     // The kernels of a closed-form dataset still take a cache table, but never read it.
     Storage table = Storage.zeroed(Recipe.CACHE, "64");
     if (hasCache()) {
-      table =
-          new Storage(
-              Recipe.CACHE, Expression.of("cache_bytes"), new Storage.CacheTable(this, false), 1);
-      Invocation fill = Invocation.of("fill_cache", Stream.of(cache, first));
+      Storage.Content built = new Storage.CacheTable(this, false);
+      table = new Storage(Recipe.CACHE, Expression.of("cache_bytes"), built, 1);
+      Invocation fill = Invocation.of("fill_cache", List.of(cache, first));
       setup.add(new Recipe.SetupKernel(Recipe.CACHE, fill, Expression.of("cache_bytes / 4096")));
     }
-    Invocation fill = Invocation.of("fill_dataset", Stream.of(dataset, cache, CACHE_LINES, first));
+    Invocation fill = Invocation.of("fill_dataset", List.of(dataset, cache, CACHE_LINES, first));
     setup.add(new Recipe.SetupKernel(Recipe.DATASET, fill, Expression.of("dataset_bytes / 64")));
     Storage whole = Storage.zeroed(Recipe.DATASET, "dataset_bytes");
     Storage part = whole.storedPart(Recipe.STORED);
@@ -154,7 +142,7 @@ public record Warpmix(
         MemoryKind.SHARED_DATASET,
         List.of(table, whole, part),
         setup,
-        Invocation.of("check_dataset", Stream.of(RESULT, dataset, cache, CACHE_LINES, first)),
+        Invocation.of("check_dataset", List.of(RESULT, dataset, cache, CACHE_LINES, first)),
         Map.of(Role.HONEST, hash(dataset), Role.INLINE, hash(cache), Role.PARTIAL, partial),
         new ResultLayout.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
   }
@@ -163,13 +151,32 @@ public record Warpmix(
     Operand header = new Value.Header(0, HEADER_BYTES, Order.BIG);
     List<Operand> job =
         List.of(Value.u32("dataset_bytes / 4"), CACHE_LINES, header, Value.u64("nonce"));
-    return Pipeline.of(
-        Invocation.of("hash_nonces", List.of(List.of(RESULT), List.of(tables), job)));
+    return Pipeline.of(Invocation.of("hash_nonces", List.of(RESULT), List.of(tables), job));
   }
 
+  /**
+   * --set writes these files into users' packs too, whatever release made those, so their macros
+   * must stay as they are. The seeds stay out of the text, since they may hold any character.
+   */
   @Override
   public Map<String, String> generatedSource() {
-    return GeneratedSource.files(this);
+    StringBuilder keyText =
+        new StringBuilder(
+            "// The dataset's kind and key, from pack.json's dataset_kind and dataset_seed.");
+    keyText.append("\n\n#define MEMORY_HARD " + (hasCache() ? 1 : 0) + "\n");
+    int[] key = key();
+    for (int i = 0; i < key.length; i++) {
+      keyText.append("#define KEY_" + i + " " + Instruction.literal(key[i]) + "\n");
+    }
+    List<Instruction> program = ProgramGenerator.generate(programSeed);
+    Instruction firstLoad =
+        program.stream().filter(each -> each.op() == Instruction.Op.LOAD).findFirst().orElseThrow();
+    StringJoiner lines = new StringJoiner(" \\\n  ", "", "\n");
+    lines.add("#define FIRST_ADDRESS " + firstLoad.s() + "\n#define PROGRAM");
+    program.forEach(instruction -> lines.add(instruction.source()));
+    String remark =
+        "// The program, from pack.json's program_seed. hash.c defines the instructions.";
+    return Map.of("key.h", keyText.toString(), "program.h", remark + "\n\n" + lines);
   }
 
   @Override
@@ -194,16 +201,12 @@ public record Warpmix(
   }
 
   @Override
-  public Map<String, Object> programAfter(int places) {
+  public Map<String, String> programAfter(int places) {
     return Map.of("program_seed", programSeed + "+" + places);
   }
 
   boolean hasCache() {
     return datasetKind == DatasetKind.MEMORY_HARD;
-  }
-
-  int cacheLines() {
-    return cacheMib * 16384;
   }
 
   int[] key() {

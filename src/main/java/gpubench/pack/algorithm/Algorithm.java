@@ -61,10 +61,14 @@ public interface Algorithm {
     return HEADER_BYTES;
   }
 
-  int hashBytes();
+  default int hashBytes() {
+    return 32;
+  }
 
   /** Returns the bytes of the mix digest, which follows the hash. */
-  int mixBytes();
+  default int mixBytes() {
+    return 0;
+  }
 
   /** Says how its hashes at that size differ from those of the published algorithm, if they do. */
   default Optional<String> caveat(int mib) {

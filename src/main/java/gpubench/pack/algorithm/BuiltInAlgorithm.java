@@ -24,7 +24,9 @@ public interface BuiltInAlgorithm extends Algorithm {
   Recipe recipe();
 
   /** Returns the kernel files that depend on the parameters, by name. */
-  Map<String, String> generatedSource();
+  default Map<String, String> generatedSource() {
+    return Map.of();
+  }
 
   /** Returns how many programs share its dataset, which is 1 if the family has no generator. */
   default int programs() {
@@ -32,7 +34,7 @@ public interface BuiltInAlgorithm extends Algorithm {
   }
 
   /** Returns the manifest's parameters that differ for the program that many places later. */
-  default Map<String, Object> programAfter(int places) {
+  default Map<String, String> programAfter(int places) {
     return Map.of();
   }
 }

@@ -1,9 +1,16 @@
 package gpubench.pack.algorithm;
 
 import gpubench.pack.recipe.MemoryKind;
+import gpubench.system.Words;
+import gpubench.system.error.BadInputException;
 import gpubench.system.error.Heap;
 import gpubench.text.Text;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 
 /**
  * A hash that fills its own memory, such as Argon2. It has no dataset, so its size is the memory of
@@ -36,10 +43,8 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
     long bytes = datasetBytes(mib);
     long room = (long) maxDatasetMib() << 20;
     if (bytes > room) {
-      String what =
-          "one hash takes "
-              + Text.bytes(bytes)
-              + ", but the CPU reference may use only three quarters of the heap";
+      String why = "the CPU reference may use only three quarters of the heap";
+      String what = "one hash takes " + Text.bytes(bytes) + ", but " + why;
       String smaller = "choose a size of at most " + sizeNear(maxDatasetMib()) + " MiB";
       long neededMib = Math.ceilDiv(bytes, 1 << 20) * 4 / 3 + 1;
       throw Heap.ofThisProcess()
@@ -58,7 +63,7 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
 
   @Override
   default int maxDatasetMib() {
-    return OwnMemoryReference.mostMib();
+    return CpuReference.MOST_MIB;
   }
 
   @Override
@@ -75,18 +80,8 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
   Reads reads(int mib, Map<String, Integer> macros);
 
   @Override
-  default int hashBytes() {
-    return 32;
-  }
-
-  @Override
-  default int mixBytes() {
-    return 0;
-  }
-
-  @Override
   default Reference newReference() {
-    return new OwnMemoryReference(this);
+    return new CpuReference(this);
   }
 
   /** Each warp takes the reference about a second at most, but has at least one hash. */
@@ -98,5 +93,48 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
   @Override
   default String referenceName() {
     return "Bouncy Castle's Java";
+  }
+
+  /** Computes hashes on every core, but no more at once than Java's heap holds. */
+  record CpuReference(OwnMemoryAlgorithm algorithm) implements Reference {
+    // This is a low estimate of the bytes that one core fills in a second of Argon2 or scrypt.
+    private static final long BYTES_PER_SECOND = 400 << 20;
+    // A quarter of the heap is left for the blocks' headers, and for another pack's cache table.
+    private static final int MOST_MIB =
+        (int) Math.min(1 << 20, (Runtime.getRuntime().maxMemory() >> 20) * 3 / 4);
+    private static final Semaphore FREE_MIB = new Semaphore(MOST_MIB, true);
+
+    @Override
+    public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
+      Optional<String> objection =
+          datasetMib == 0 ? Optional.empty() : algorithm.objectionTo(datasetMib);
+      if (objection.isPresent()) {
+        throw new BadInputException(objection.get() + ". Choose another size.");
+      }
+      algorithm.requireRoom(datasetMib);
+      long bytes = algorithm.datasetBytes(datasetMib);
+      return IntStream.range(0, count)
+          .parallel()
+          .mapToObj(i -> hash(header, firstNonce + i, bytes))
+          .toList();
+    }
+
+    @Override
+    public int hashesPerSecond(int datasetMib) {
+      long bytesFilled = algorithm.datasetBytes(datasetMib) * algorithm.passes();
+      return (int) Math.max(1, BYTES_PER_SECOND / bytesFilled);
+    }
+
+    private String hash(String header, long nonce, long bytes) {
+      int mib = (int) (bytes >> 20);
+      FREE_MIB.acquireUninterruptibly(mib);
+      try {
+        byte[] password = Words.bytes((int) nonce, (int) (nonce >>> 32));
+        return HexFormat.of()
+            .formatHex(algorithm.hash(password, HexFormat.of().parseHex(header), bytes));
+      } finally {
+        FREE_MIB.release(mib);
+      }
+    }
   }
 }

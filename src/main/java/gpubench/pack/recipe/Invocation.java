@@ -3,6 +3,7 @@ package gpubench.pack.recipe;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Operand.Value;
 import gpubench.pack.recipe.Scope.Variable;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,20 +34,19 @@ public record Invocation(
     @Nullable Expression steps) {
 
   /** Describes an entry point of gpubench's own, which all take the number of nonces last. */
-  public static Invocation of(String entry, Stream<? extends Operand> leading) {
+  @SafeVarargs
+  public static Invocation of(String entry, List<Operand>... leading) {
+    List<Operand> arguments = new ArrayList<>();
+    for (List<Operand> some : leading) {
+      arguments.addAll(some);
+    }
+    arguments.add(Value.u32("count"));
     return new Invocation(
-        "docs/packs.md",
-        entry,
-        Stream.<Operand>concat(leading, Stream.of(Value.u32("count"))).toList(),
-        Map.of(),
-        Geometry.USUAL,
-        1,
-        List.of(),
-        Set.of(),
-        null);
+        "docs/packs.md", entry, arguments, Map.of(), Geometry.USUAL, 1, List.of(), Set.of(), null);
   }
 
-  public Invocation on(Geometry threads) {
+  public Invocation on(Expression threadCount) {
+    Geometry threads = Geometry.line(threadCount);
     return new Invocation(
         origin, entry, arguments, symbols, threads, repeat, cleared, compiledIn, steps);
   }
@@ -55,10 +55,6 @@ public record Invocation(
   public Invocation inSteps(int times, Expression stepsEach) {
     return new Invocation(
         origin, entry, arguments, symbols, geometry, times, cleared, compiledIn, stepsEach);
-  }
-
-  public static Invocation of(String entry, List<List<Operand>> leading) {
-    return of(entry, leading.stream().flatMap(List::stream));
   }
 
   /** Returns the entry's name without any template arguments. */

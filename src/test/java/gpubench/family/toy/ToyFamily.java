@@ -19,7 +19,6 @@ import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** A hash unlike the built-in ones: two kernels, memory of its own, and a third role. */
 public final class ToyFamily extends BuiltInFamily {
@@ -61,11 +60,6 @@ public final class ToyFamily extends BuiltInFamily {
     }
 
     @Override
-    public int mixBytes() {
-      return 0;
-    }
-
-    @Override
     public Reads reads() {
       return new Reads(words, Long.BYTES);
     }
@@ -94,10 +88,10 @@ public final class ToyFamily extends BuiltInFamily {
           Map.of(
               Role.HONEST,
               Pipeline.of(
-                  Invocation.of("fill_pads", Stream.of(pads, seed, nonce)),
-                  Invocation.of("walk_pads", Stream.of(result, pads))),
+                  Invocation.of("fill_pads", List.of(pads, seed, nonce)),
+                  Invocation.of("walk_pads", List.of(result, pads))),
               PRIVATE,
-              Pipeline.of(Invocation.of("fill_and_walk", Stream.of(result, seed, nonce)))),
+              Pipeline.of(Invocation.of("fill_and_walk", List.of(result, seed, nonce)))),
           new ResultLayout.Digest(Long.BYTES, Long.BYTES, Order.LITTLE));
     }
 
