@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gpubench.cli.Main;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
-import gpubench.pack.PackWriter;
+import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
 import gpubench.results.Rate;
@@ -148,7 +148,7 @@ final class WorkerFigures implements AutoCloseable {
 
   private String startPreparing() throws IOException {
     Pack next = programs.after(++programsUsed).pack();
-    Path saved = PackWriter.save(next, folder, "program");
+    Path saved = Packs.save(next, folder, "program");
     prepared = false;
     send("prepare " + saved);
     return next.name();

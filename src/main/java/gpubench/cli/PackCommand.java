@@ -10,7 +10,6 @@ import gpubench.pack.Family;
 import gpubench.pack.NewPackRequest;
 import gpubench.pack.Pack;
 import gpubench.pack.PackSpec;
-import gpubench.pack.PackWriter;
 import gpubench.pack.Packs;
 import gpubench.pack.Parameter;
 import gpubench.pack.VectorsWriter;
@@ -86,7 +85,7 @@ final class PackCommand extends BaseCommand {
       if (pack.isEmpty()) {
         throw Text.invalid("pack vectors", folder, "a folder with a " + Packs.MANIFEST);
       }
-      VectorsWriter.store(pack.get(), sweep.mib()).forEach(terminal::println);
+      new VectorsWriter(pack.get()).store(sweep.mib()).forEach(terminal::println);
     }
   }
 
@@ -148,7 +147,7 @@ final class PackCommand extends BaseCommand {
       Map<String, String> given = new LinkedHashMap<>();
       forTheFamily.forEach(each -> given.compute(each.longestName(), (_, _) -> each.getValue()));
       NewPackRequest request = new NewPackRequest(packName, given, terminal::warn);
-      terminal.println(summary(PackWriter.write(path, chosen, request)));
+      terminal.println(summary(Packs.create(path, chosen, request)));
     }
 
     private void addTextOption(String flag, String label, List<String> help) {

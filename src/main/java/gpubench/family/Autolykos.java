@@ -60,9 +60,8 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
 
   private static long properBytes(int block) {
     long entries = 1 << 26;
-    for (int height = FIRST_GROWTH;
-        height <= Math.min(block, LAST_GROWTH);
-        height += BLOCKS_PER_GROWTH) {
+    int last = Math.min(block, LAST_GROWTH);
+    for (int height = FIRST_GROWTH; height <= last; height += BLOCKS_PER_GROWTH) {
       entries = entries / 100 * 105;
     }
     return entries * ENTRY_BYTES;

@@ -109,10 +109,6 @@ public record FishHash(int datasetMib) implements PagedAlgorithm {
       return blake3(Words.bytes(Words.joined(seed, digest(mix))), 8);
     }
 
-    private int[] page(int word, int pages) {
-      return items(2 * Integer.remainderUnsigned(word, pages), 2);
-    }
-
     private static long pair(int[] words, int low) {
       return (long) words[low + 1] << Integer.SIZE | Integer.toUnsignedLong(words[low]);
     }

@@ -51,7 +51,7 @@ public abstract class BuiltInFamily implements Family {
 
   /** Makes the algorithm from the object of a manifest that holds its parameters. */
   final BuiltInAlgorithm readAlgorithm(Field values) {
-    return algorithm(new ParameterValues(values.allowing(settable(values))));
+    return algorithm(new ParameterValues(values.allowing(settable(values)), Map.of(), null));
   }
 
   @Override
@@ -80,10 +80,8 @@ public abstract class BuiltInFamily implements Family {
     Field kernels = listsKernels ? manifest : supplied.manifestFor(contents);
 
     // The first release's packs list no partial kernel.
-    Recipe usual =
-        kernels.get("sources").has(Role.PARTIAL.name())
-            ? algorithm.recipe()
-            : algorithm.recipe().without(Role.PARTIAL);
+    boolean hasPartial = kernels.get("sources").has(Role.PARTIAL.name());
+    Recipe usual = hasPartial ? algorithm.recipe() : algorithm.recipe().without(Role.PARTIAL);
     Field maxBatch = manifest.get("max_batch", Recipe.MAX_BATCH);
     Recipe recipe =
         usual.withMaxBatch(maxBatch.integer(usual.minBatch(), Recipe.HIGHEST_MAX_BATCH));
@@ -110,7 +108,7 @@ public abstract class BuiltInFamily implements Family {
     String header = request.header(this, algorithm.headerBytes());
     Vectors vectors =
         Vectors.toBeComputed(header, algorithm.datasetMib(), Vectors.lastNonce(Long.SIZE));
-    manifest.set("parameters", values.toJson());
+    manifest.set("parameters", values.used());
     FamilyKernels kernels = new FamilyKernels(kernelFolders, algorithm);
     manifest.put("vectors", VectorsWriter.USUAL_FILE).setAll(kernels.manifest());
     Map<String, String> files = kernels.files();
@@ -126,29 +124,21 @@ public abstract class BuiltInFamily implements Family {
 
   @Override
   public final void revise(Revision draft, Map<String, Setting> changes) {
-    ParameterValues values =
-        new ParameterValues(
-            draft.manifest().get("parameters"),
-            changes,
-            draft.original().name(),
-            ParameterValues.REFUSE);
+    Field stored = draft.manifest().get("parameters");
+    ParameterValues values = new ParameterValues(stored, changes, draft.original().name());
     BuiltInAlgorithm algorithm = algorithm(values);
-    draft.json().set("parameters", values.toJson());
+    draft.json().set("parameters", values.used());
     draft.generate(algorithm::generatedSource);
-    Vectors old = draft.original().vectors();
-    Vectors resized =
-        new Vectors(
-            old.header(),
-            old.warps().stream().map(warp -> warp.toBeComputedAt(algorithm.datasetMib())).toList());
-    draft.put(
-        PackContents.fileName(draft.manifest().get("vectors")),
-        vectorsFile(resized, draft.reference(algorithm), algorithm));
+    Reference reference = draft.references.apply(algorithm);
+    String vectors = vectorsFile(draft.original().vectors(), reference, algorithm);
+    draft.put(VectorsWriter.fileOf(draft.manifest()), vectors);
   }
 
-  private static String vectorsFile(
-      Vectors vectors, Reference reference, BuiltInAlgorithm algorithm) {
-    List<Vectors.Warp> warps = vectors.computedBy(reference, algorithm.vectorsPerWarp()).warps();
-    return VectorsWriter.text(
-        "warps", vectors.header(), warps, algorithm.datasetMib(), algorithm.mixBytes());
+  /** Computes the same header and nonces at the algorithm's own size. */
+  private static String vectorsFile(Vectors old, Reference reference, BuiltInAlgorithm algorithm) {
+    int mib = algorithm.datasetMib();
+    List<Vectors.Warp> wanted = old.warps().stream().map(warp -> warp.toBeComputedAt(mib)).toList();
+    Vectors fresh = new Vectors("", wanted).computedBy(reference, algorithm.vectorsPerWarp());
+    return VectorsWriter.text("warps", old.header(), fresh.warps(), mib, algorithm.mixBytes());
   }
 }

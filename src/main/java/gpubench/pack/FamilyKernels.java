@@ -9,7 +9,6 @@ import gpubench.device.Source;
 import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,10 +74,7 @@ final class FamilyKernels {
    */
   PackSpec.Sources programs(
       Field kernels, Recipe recipe, PackContents contents, boolean supplying) {
-    List<Role> roles = new ArrayList<>(recipe.hashes().keySet().stream().sorted().toList());
-    if (!recipe.fillKernels().isEmpty()) {
-      roles.addFirst(Role.FILL);
-    }
+    List<Role> roles = recipe.roles();
     List<String> names = roles.stream().map(Role::name).toList();
     Field usual =
         kernels.get(SOURCES).allowing(Stream.concat(Stream.of(COMMON), names.stream()).toList());

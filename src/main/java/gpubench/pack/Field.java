@@ -106,7 +106,6 @@ public record Field(String file, String path, JsonNode node, @Nullable Field inh
     return has(name) ? child(name) : child(name).withValue(LongNode.valueOf(usual));
   }
 
-  /** Returns an optional field, which holds {@code usual} if the file leaves it out. */
   public Field get(String name, String usual) {
     return has(name) ? child(name) : child(name).withValue(TextNode.valueOf(usual));
   }
@@ -174,9 +173,7 @@ public record Field(String file, String path, JsonNode node, @Nullable Field inh
     return node.intValue();
   }
 
-  /**
-   * Returns the digits of a whole number, even one written as 15.0, or null for any other value.
-   */
+  /** Returns the digits of a whole number, even one written as 15.0, or else null. */
   public @Nullable String digits() {
     if (node.isIntegralNumber()) {
       return node.asText();

@@ -39,7 +39,7 @@ public record NewPackRequest(String name, Map<String, String> options, Consumer<
       }
     }
     Field none = new Field("the new pack", "parameters", Json.object());
-    return new ParameterValues(none, byName, name, warnings);
+    return new ParameterValues(none, byName, name, warnings, Json.object());
   }
 
   /** Returns the header that the new pack's vectors hash, in hex. */

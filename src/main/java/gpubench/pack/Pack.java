@@ -9,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import gpubench.device.Feature;
 import gpubench.device.Lane;
 import gpubench.device.Source;
+import gpubench.pack.PackFiles.Snapshot;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.recipe.Invocation;
@@ -26,8 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,22 +63,16 @@ public final class Pack {
   // The pack before --set changed it. Only titles need it, so it is not sent to a child process.
   private final @Nullable Pack unrevised;
 
-  Pack(PackFiles files) {
-    this(files, Map.of(), null);
-  }
-
-  /**
-   * Reads and validates a pack. The {@code replaced} texts stand in for the files of their names.
-   */
+  /** Reads and validates a pack. A {@code replaced} text stands in for the file of its name. */
   Pack(PackFiles files, Map<String, String> replaced, @Nullable Pack unrevised) {
     this.unrevised = unrevised;
     PackContents contents = new PackContents(files, replaced);
     Field manifest = contents.json(Packs.MANIFEST);
-    int format = manifest.get("format").integer(1, Integer.MAX_VALUE);
+    Field declared = manifest.get("format");
+    int format = declared.integer(1, Integer.MAX_VALUE);
     if (format > FORMAT) {
-      throw manifest
-          .get("format")
-          .error("is %s, and this gpubench reads up to %s. Use a newer gpubench.", format, FORMAT);
+      throw declared.error(
+          "is %s, and this gpubench reads up to %s. Use a newer gpubench.", format, FORMAT);
     }
     Field family = manifest.get("family");
     spec = Families.named(family.text(), family.origin()).read(manifest, contents);
@@ -101,7 +96,7 @@ public final class Pack {
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   static Pack from(Snapshot snapshot) {
-    return new Pack(snapshot);
+    return new Pack(snapshot, Map.of(), null);
   }
 
   @JsonValue
@@ -207,21 +202,17 @@ public final class Pack {
 
   /** Returns the length of a hash without any mix digest, which is also the length of a target. */
   public int hashBytes() {
-    return algorithm()
-        .map(Algorithm::hashBytes)
-        .orElseGet(() -> vectors().firstHash().length() / 2);
+    Algorithm algorithm = spec.algorithm();
+    return algorithm != null ? algorithm.hashBytes() : vectors().firstHash().length() / 2;
   }
 
   /** Whether a dataset that was built for this pack can also serve the other. */
   public boolean sharesDatasetWith(Pack other) {
+    Function<Pack, Object> key = pack -> pack.algorithm().orElseThrow().datasetKey();
     return guarantees(Guarantee.SEPARATE_DATASET)
         && other.guarantees(Guarantee.SEPARATE_DATASET)
-        && datasetKey().equals(other.datasetKey())
+        && key.apply(this).equals(key.apply(other))
         && fillSource().equals(other.fillSource());
-  }
-
-  private Object datasetKey() {
-    return algorithm().orElseThrow().datasetKey();
   }
 
   private Source fillSource() {
@@ -257,9 +248,7 @@ public final class Pack {
 
   /** Returns the programs that the pack has on a lane. */
   public List<Role> roles(Lane.Name lane) {
-    return Stream.concat(Stream.of(Role.FILL), recipe(lane).hashes().keySet().stream().sorted())
-        .filter(role -> !kernels(role, lane).isEmpty())
-        .toList();
+    return recipe(lane).roles();
   }
 
   /** Returns the entry points of one program. */
@@ -290,9 +279,7 @@ public final class Pack {
     return source.files().values().stream().mapToInt(String::length).sum();
   }
 
-  /**
-   * Names a program in messages. A custom pack's programs have the names of their manifest fields.
-   */
+  /** Names a program in messages. In a custom pack it has the name of its manifest field. */
   public String title(Role role) {
     Map<Role, String> fields = Map.of(Role.FILL, "setup", Role.HONEST, "hash");
     boolean custom = !guarantees(Guarantee.KNOWN_ARGUMENTS);
@@ -350,16 +337,12 @@ public final class Pack {
     throw Text.invalid(origin, String.valueOf(shapeName), wanted);
   }
 
-  /** Fails unless a device with those features can run that variant. */
-  public void requireVariant(
-      List<Feature> features, @Nullable String shapeName, Variant variant, String origin) {
-    shapeFor(features, shapeName, variant, origin);
-  }
-
   /**
-   * Returns a shape with the variant's settings. If the variant names no shape, {@code shapeName}
-   * chooses it. {@code origin} is the option that gave the variant.
+   * Returns a shape with the variant's settings, and fails if the device cannot run it. If the
+   * variant names no shape, {@code shapeName} chooses it. {@code origin} is the option that gave
+   * the variant.
    */
+  @CanIgnoreReturnValue
   public Shape shapeFor(
       List<Feature> features, @Nullable String shapeName, Variant variant, String origin) {
     Shape shape =
@@ -375,8 +358,8 @@ public final class Pack {
   /** Whether a variant that was tuned for another pack is among this pack's own candidates. */
   public boolean offers(List<Feature> features, Variant variant) {
     return shapes().stream()
-        .filter(
-            shape -> shape.name().equals(variant.shape()) && features.contains(shape.requires()))
+        .filter(shape -> features.contains(shape.requires()))
+        .filter(shape -> shape.name().equals(variant.shape()))
         .anyMatch(shape -> shape.offers(variant.settings()));
   }
 }

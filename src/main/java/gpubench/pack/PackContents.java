@@ -2,6 +2,7 @@ package gpubench.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import gpubench.pack.PackFiles.Snapshot;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Sha256;
 import gpubench.system.error.BadInputException;

@@ -1,6 +1,7 @@
 package gpubench.pack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Folders;
@@ -9,6 +10,7 @@ import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.FileTrouble;
 import gpubench.text.SavedText;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,12 +23,13 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.DigestInputStream;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where a pack's files come from: a folder, the jar, or a {@link Snapshot} in memory. A text file
  * reads the same whichever encoding and line ends an editor gave it.
  */
-sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapshot {
+sealed interface PackFiles {
   int MAX_BYTES = 16 << 20;
 
   InputStream open(String name) throws IOException;
@@ -60,22 +63,18 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     throw new BadInputException(describe(name) + " cannot be read as data.");
   }
 
-  default String read(String name) {
-    return SavedText.decode(bytes(name));
-  }
-
   default Field json(String name) {
     return Field.root(describe(name), read(name));
   }
 
-  private byte[] bytes(String name) {
+  default String read(String name) {
     try (InputStream stream = open(name)) {
       byte[] bytes = stream.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
         throw new BadInputException(
             describe(name) + " is over the limit of 16 MiB for a pack's file. Shorten it.");
       }
-      return bytes;
+      return SavedText.decode(bytes);
     } catch (IOException e) {
       throw unreadable(name, e);
     }
@@ -145,8 +144,7 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
       }
     }
 
-    // The path is made from a URI, because a string would be encoded by the locale and not as
-    // UTF-8.
+    // A path made from a string would be encoded by the locale, but one from a URI is UTF-8.
     private Path fileNamed(String name) {
       String encoded = URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("%2F", "/");
       return Path.of(URI.create(folder.toUri() + encoded));
@@ -172,6 +170,51 @@ sealed interface PackFiles permits PackFiles.Folder, PackFiles.Embedded, Snapsho
     @Override
     public boolean exists(String name) {
       return PackFiles.class.getResource("/gpubench/" + folder + "/" + name) != null;
+    }
+  }
+
+  /**
+   * A pack's files as they were read. It is sent to the child JVM, which makes the same pack from
+   * it even if the folder has been edited since.
+   *
+   * @param prefix what errors put before a file's name
+   * @param changes the parameters that --set has changed, or ""
+   */
+  record Snapshot(
+      String prefix,
+      URI location,
+      Map<String, String> texts,
+      Map<String, Storage.DataFile> dataFiles,
+      String changes)
+      implements PackFiles {
+    @Override
+    public InputStream open(String name) throws IOException {
+      if (!texts.containsKey(name)) {
+        throw new NoSuchFileException(name);
+      }
+      return new ByteArrayInputStream(requireNonNull(texts.get(name)).getBytes(UTF_8));
+    }
+
+    @Override
+    public String describe(String name) {
+      return prefix + name;
+    }
+
+    @Override
+    public boolean exists(String name) {
+      return texts.containsKey(name) || dataFiles.containsKey(name);
+    }
+
+    @Override
+    public List<String> list(String folder) {
+      return texts.keySet().stream()
+          .filter(name -> name.substring(0, Math.max(0, name.lastIndexOf('/'))).equals(folder))
+          .toList();
+    }
+
+    @Override
+    public Storage.DataFile data(String name) {
+      return requireNonNull(dataFiles.get(name));
     }
   }
 }

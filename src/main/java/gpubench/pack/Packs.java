@@ -1,10 +1,17 @@
 package gpubench.pack;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.pack.recipe.Storage;
+import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
+import gpubench.system.error.StoppedException;
+import gpubench.text.Json;
 import gpubench.text.Setting;
 import gpubench.text.Text;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the pack that a user names, on disk or in the jar, and gives packs their titles. */
+/** Finds the pack that a user names, on disk or in the jar. Also titles packs and writes them. */
 public final class Packs {
   public static final String MANIFEST = "pack.json";
   public static final String DEFAULT = "genesis-mh";
@@ -32,7 +39,7 @@ public final class Packs {
   }
 
   public static Pack inFolder(Path folder) {
-    return new Pack(new PackFiles.Folder(folder));
+    return new Pack(new PackFiles.Folder(folder), Map.of(), null);
   }
 
   public static Pack find(Setting name) {
@@ -79,7 +86,8 @@ public final class Packs {
   }
 
   private static Pack embedded(String name) {
-    return EMBEDDED.computeIfAbsent(name, _ -> new Pack(new PackFiles.Embedded("packs/" + name)));
+    PackFiles files = new PackFiles.Embedded("packs/" + name);
+    return EMBEDDED.computeIfAbsent(name, _ -> new Pack(files, Map.of(), null));
   }
 
   /** Returns the text of a file under kernels/, from the jar. */
@@ -138,15 +146,54 @@ public final class Packs {
 
   /** Whether both compute the same hash with the same kernels. Their vectors may differ. */
   private static boolean isCopyOf(Pack builtIn, Pack pack) {
-    if (!builtIn.algorithm().equals(pack.algorithm()) || !builtIn.shapes().equals(pack.shapes())) {
-      return false;
+    Map<String, String> sources = new TreeMap<>(pack.fileSha256());
+    sources.keySet().removeIf(name -> name.endsWith(".json"));
+    return builtIn.algorithm().equals(pack.algorithm())
+        && builtIn.shapes().equals(pack.shapes())
+        && builtIn.fileSha256().entrySet().containsAll(sources.entrySet());
+  }
+
+  /** Writes a new pack. The folder must be new or empty, so that nobody's edits are lost. */
+  public static Pack create(Path folder, Family family, NewPackRequest request) {
+    Pack.checkName(request.name(), "the pack's name (--name)");
+    if (!Folders.list(folder, "*").isEmpty()) {
+      throw new BadInputException(
+          folder + " is not empty. Choose a new folder, or delete this one first.");
     }
-    for (Map.Entry<String, String> file : pack.fileSha256().entrySet()) {
-      boolean isSource = !file.getKey().endsWith(".json");
-      if (isSource && !file.getValue().equals(builtIn.fileSha256().get(file.getKey()))) {
-        return false;
+
+    ObjectNode manifest = Json.object().put("format", Pack.FORMAT).put("name", request.name());
+    writeFiles(folder, family.newFiles(manifest.put("family", family.name()), request));
+    return inFolder(folder);
+  }
+
+  /** Stores a pack in a new folder under {@code parent}, and returns the new folder. */
+  public static Path save(Pack pack, Path parent, String folderName) {
+    try {
+      Files.createDirectories(parent);
+      Path folder = Folders.createNew(parent, folderName);
+      writeFiles(folder, pack.snapshot().texts());
+      for (Map.Entry<String, Storage.DataFile> file : pack.snapshot().dataFiles().entrySet()) {
+        Path copy = folder.resolve(file.getKey());
+        Files.createDirectories(copy.resolveSibling(""));
+        Files.copy(Path.of(file.getValue().file()), copy, StandardCopyOption.REPLACE_EXISTING);
       }
+      return folder;
+    } catch (IOException e) {
+      throw new StoppedException(
+          "cannot write the pack under " + parent, e, "Give --out another folder.");
     }
-    return true;
+  }
+
+  private static void writeFiles(Path folder, Map<String, String> files) {
+    try {
+      for (Map.Entry<String, String> file : files.entrySet()) {
+        Path path = folder.resolve(file.getKey());
+        Files.createDirectories(path.resolveSibling(""));
+        Files.writeString(path, file.getValue());
+      }
+    } catch (IOException e) {
+      throw new BadInputException(
+          "cannot write the pack to " + folder, e, "Choose another folder.");
+    }
   }
 }

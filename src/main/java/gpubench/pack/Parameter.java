@@ -51,14 +51,10 @@ public record Parameter<T>(
   public static <E extends Enum<E>> Parameter<E> choice(
       String name, String label, String meaning, E usual) {
     Class<E> type = usual.getDeclaringClass();
+    Function<Field, E> fromManifest = field -> field.constant(type);
+    Function<Setting, E> fromOption = option -> option.constant(type);
     return new Parameter<>(
-        name,
-        label,
-        meaning,
-        field -> field.constant(type),
-        option -> option.constant(type),
-        _ -> usual,
-        Text.word(usual));
+        name, label, meaning, fromManifest, fromOption, _ -> usual, Text.word(usual));
   }
 
   /** Any text. Its default is the pack's name. */

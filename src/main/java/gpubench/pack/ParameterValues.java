@@ -15,39 +15,28 @@ import org.jspecify.annotations.Nullable;
  * The values from which a family makes its algorithm. They come from a manifest, from the options
  * of 'pack new', or from a manifest with changes by --set. The family reads them in the same way
  * each time, and every error names the place where the user wrote the value.
+ *
+ * <p>Each value is taken from {@code options}, or else from {@code stored}, or else is its default.
+ *
+ * @param newPackName null while a manifest is only read. Then no value may be missing or left over.
+ * @param used collects the values that the family has read, in that order, for a manifest
  */
-public final class ParameterValues {
+public record ParameterValues(
+    Field stored,
+    Map<String, Setting> options,
+    @Nullable String newPackName,
+    Consumer<String> warnings,
+    ObjectNode used) {
   /** A change to one parameter that would end a clash with another. */
   public record Cure(String parameter, int value, String advice) {}
 
-  /** Treats a warning as an error. */
-  static final Consumer<String> REFUSE =
-      warning -> {
-        throw new BadInputException(warning);
-      };
-
-  private final Field stored;
-  private final Map<String, Setting> options;
-  // This is null while a manifest is only read. Then no value may be missing or left over.
-  private final @Nullable String newPackName;
-  private final Consumer<String> warnings;
-  private final ObjectNode used = Json.object();
-
-  /** Takes the values as a manifest has them. */
-  ParameterValues(Field stored) {
-    this(stored, Map.of(), null, REFUSE);
+  /** Takes the values of a pack that exists already. Every warning about those is an error. */
+  ParameterValues(Field stored, Map<String, Setting> changes, @Nullable String newPackName) {
+    this(stored, changes, newPackName, ParameterValues::refuse, Json.object());
   }
 
-  /** Takes each value from {@code options}, or else from {@code stored}, or else its default. */
-  ParameterValues(
-      Field stored,
-      Map<String, Setting> options,
-      @Nullable String newPackName,
-      Consumer<String> warnings) {
-    this.stored = stored;
-    this.options = options;
-    this.newPackName = newPackName;
-    this.warnings = warnings;
+  private static void refuse(String warning) {
+    throw new BadInputException(warning);
   }
 
   /** Returns a value that every manifest of the family must have. */
@@ -109,9 +98,7 @@ public final class ParameterValues {
         parameter.name(), get(parameter), "raise " + parameter.name() + " to at least " + least);
   }
 
-  /**
-   * Returns the error for two values that are each within their range, but break a rule together.
-   */
+  /** Returns the error for two values that are each in range, but break a rule together. */
   public BenchException clash(String rule, Cure first, Cure second) {
     if (!options.containsKey(first.parameter) && options.containsKey(second.parameter)) {
       // The message starts with the value that the user gave.
@@ -130,10 +117,5 @@ public final class ParameterValues {
 
   private String origin(String name) {
     return options.containsKey(name) ? options.get(name).origin() : "the pack's " + name;
-  }
-
-  /** Returns the values that the family has read, in that order, as a manifest holds them. */
-  ObjectNode toJson() {
-    return used;
   }
 }

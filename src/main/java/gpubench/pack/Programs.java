@@ -56,22 +56,20 @@ public final class Programs {
   /** Returns the program that many places after the first, from 1 to {@link #count} - 1. */
   public Drawn after(int places) {
     Revision draft = new Revision(first, this::reference);
-    Map<String, String> changed = new LinkedHashMap<>();
+    Map<String, String> changed;
     if (first.spec().algorithm() instanceof BuiltInAlgorithm algorithm
         && !first.spec().commands().containsKey(PackSpec.GENERATOR)) {
-      algorithm.programAfter(places).forEach((name, value) -> changed.put(name, value.toString()));
+      changed = algorithm.programAfter(places);
     } else {
       long number = draft.json().path("parameters").path(PackSpec.PROGRAM).asLong();
-      changed.put(PackSpec.PROGRAM, String.valueOf(number + places));
+      changed = Map.of(PackSpec.PROGRAM, String.valueOf(number + places));
     }
-    draft
-        .json()
-        .put(
-            "name", (first.name().length() <= NAME_ROOM ? first.name() : "program") + "+" + places);
+    String stem = first.name().length() <= NAME_ROOM ? first.name() : "program";
+    draft.json().put("name", stem + "+" + places);
     Map<String, Setting> values = new LinkedHashMap<>();
     changed.forEach((name, value) -> values.put(name, new Setting(name, value)));
     Pack pack = draft.apply(values);
-    return new Drawn(pack, changed, draft.generateMs());
+    return new Drawn(pack, changed, draft.generateMs);
   }
 
   /** Returns the CPU reference for one of the programs. Built-in references share a cache table. */

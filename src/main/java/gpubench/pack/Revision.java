@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.pack.PackFiles.Snapshot;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.algorithm.OwnMemoryAlgorithm;
 import gpubench.pack.algorithm.Reference;
@@ -38,21 +39,23 @@ public final class Revision {
   private static final String DATASET_MIB = "dataset_mib";
   private static final String NUMBER = "-?\\d{1,18}";
 
+  /** Gives the CPU reference that computes the new vectors. */
+  final Function<Algorithm, Reference> references;
+
+  /** How long the last {@link #generate} took. */
+  double generateMs;
+
   private final Pack original;
-  private final Function<Algorithm, Reference> references;
   private final Map<String, String> texts;
   private final Field manifest;
   private final Family family;
   private boolean runsGenerator = true;
-  private double generateMs;
 
-  /** {@code references} gives the CPU reference that computes the new vectors. */
   Revision(Pack original, Function<Algorithm, Reference> references) {
     this.original = original;
     this.references = references;
-    Snapshot files = original.snapshot();
-    texts = new TreeMap<>(files.texts());
-    manifest = files.json(Packs.MANIFEST);
+    texts = new TreeMap<>(original.snapshot().texts());
+    manifest = original.snapshot().json(Packs.MANIFEST);
     family = Families.named(manifest.get("family").text(), manifest.origin());
   }
 
@@ -141,9 +144,7 @@ public final class Revision {
     return values;
   }
 
-  /**
-   * Returns the revised pack, whose title lists the values that really differ from the original's.
-   */
+  /** Returns the revised pack, whose title lists the values that differ from the original's. */
   private Pack withValues(Map<String, Setting> values) {
     if (values.entrySet().stream()
         .allMatch(each -> each.getValue().text().equals(value(each.getKey())))) {
@@ -175,9 +176,7 @@ public final class Revision {
     return new Pack(revised, Map.of(), unrevised);
   }
 
-  /**
-   * Looks in all three places where a custom pack's manifest holds values that --set can change.
-   */
+  /** Looks in all three places where a custom pack's manifest holds values that --set changes. */
   private @Nullable String value(String name) {
     JsonNode value = json().path("parameters").path(name);
     if (value.isMissingNode() && name.equals(DATASET_MIB)) {
@@ -294,13 +293,5 @@ public final class Revision {
     long start = System.nanoTime();
     texts.putAll(generator.get());
     generateMs = (System.nanoTime() - start) / 1e6;
-  }
-
-  double generateMs() {
-    return generateMs;
-  }
-
-  Reference reference(Algorithm algorithm) {
-    return references.apply(algorithm);
   }
 }

@@ -58,29 +58,13 @@ public record Shape(
       int groupSize,
       int noncesPerThread,
       Map<String, Integer> defines) {
-    return new Shape(
-        name,
-        requires,
-        groupSize,
-        noncesPerThread,
-        0,
-        defines,
-        Candidates.NONE,
-        Candidates.NONE,
-        Map.of());
+    Candidates none = Candidates.NONE;
+    return new Shape(name, requires, groupSize, noncesPerThread, 0, defines, none, none, Map.of());
   }
 
-  Shape withTuning(Candidates honest, Candidates inline, Map<String, Integer> ofThePartial) {
+  Shape withTuning(Candidates honest, Candidates inline, Map<String, Integer> partial) {
     return new Shape(
-        name,
-        requires,
-        groupSize,
-        noncesPerThread,
-        l2FetchBytes,
-        defines,
-        honest,
-        inline,
-        ofThePartial);
+        name, requires, groupSize, noncesPerThread, l2FetchBytes, defines, honest, inline, partial);
   }
 
   /** Returns this shape with the candidates of that program as its {@code tuning}. */
@@ -126,12 +110,11 @@ public record Shape(
     Map<String, Integer> settings = new LinkedHashMap<>();
     settings.put(GROUP_SIZE, groupSize);
     settings.put(LANES_PER_THREAD, noncesPerThread);
-    defines.forEach(
-        (macro, value) -> {
-          if (tuning.settings().containsKey(macro)) {
-            settings.put(macro, value);
-          }
-        });
+    for (Map.Entry<String, Integer> macro : defines.entrySet()) {
+      if (tuning.settings().containsKey(macro.getKey())) {
+        settings.put(macro.getKey(), macro.getValue());
+      }
+    }
     if (l2FetchBytes != 0) {
       settings.put(L2_FETCH_BYTES, l2FetchBytes);
     }
@@ -147,16 +130,10 @@ public record Shape(
     }
     Map<String, Integer> macros = new TreeMap<>(defines);
     macros.replace(setting, value);
-    return new Shape(
-        name,
-        requires,
-        setting.equals(GROUP_SIZE) ? value : groupSize,
-        setting.equals(LANES_PER_THREAD) ? value : noncesPerThread,
-        setting.equals(L2_FETCH_BYTES) ? value : l2FetchBytes,
-        macros,
-        tuning,
-        inlineTuning,
-        partial);
+    int group = setting.equals(GROUP_SIZE) ? value : groupSize;
+    int nonces = setting.equals(LANES_PER_THREAD) ? value : noncesPerThread;
+    int fetch = setting.equals(L2_FETCH_BYTES) ? value : l2FetchBytes;
+    return new Shape(name, requires, group, nonces, fetch, macros, tuning, inlineTuning, partial);
   }
 
   /** A custom pack's manifest says nonces_per_thread for the same setting. */

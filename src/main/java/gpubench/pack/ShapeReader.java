@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -13,6 +12,8 @@ import java.util.regex.Pattern;
 /** Reads a manifest's shapes and their tuning candidates. */
 public final class ShapeReader {
   private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*");
+  private static final String FIELDS =
+      "name requires sources group_size lanes_per_thread defines tuning inline_tuning partial";
 
   private ShapeReader() {}
 
@@ -23,45 +24,29 @@ public final class ShapeReader {
   }
 
   private static Shape shape(Field field, List<String> names) {
-    field.allowing(
-        "name",
-        "requires",
-        "sources",
-        Shape.GROUP_SIZE,
-        Shape.LANES_PER_THREAD,
-        "defines",
-        "tuning",
-        "inline_tuning",
-        "partial");
-    Field name = field.get("name");
+    Field name = field.allowing(FIELDS.split(" ", -1)).get("name");
     name.require(
         !name.text().contains(",") && name.text().equals(name.text().strip()),
         "a name with no comma, and no space at either end");
+    Pack.checkName(name.text(), name.origin());
+    Feature requires = field.get("requires").constant(Feature.class);
+    int groupSize = field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE);
+    int nonces = field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE);
+    Map<String, Integer> defines = new TreeMap<>();
+    macros(field.get("defines")).forEach((macro, value) -> defines.put(macro, anyInteger(value)));
     Shape shape =
-        Shape.untuned(
-            Pack.checkName(name.text(), name.origin()),
-            field.get("requires").constant(Feature.class),
-            field.get(Shape.GROUP_SIZE).integer(1, Shape.MAX_SIZE),
-            field.get(Shape.LANES_PER_THREAD).integer(1, Shape.MAX_SIZE),
-            defines(field.get("defines")));
-    Shape tuned = withTuning(shape, field::find, names);
+        withTuning(Shape.untuned(name.text(), requires, groupSize, nonces, defines), field, names);
     Map<String, Integer> partial = new TreeMap<>();
-    if (field.has("partial")) {
-      field
-          .get("partial")
-          .members()
-          .forEach((setting, value) -> partial.put(setting, valueOf(setting, value, shape)));
-    }
-    return tuned.withTuning(tuned.tuning(), tuned.inlineTuning(), partial);
+    Map<String, Field> ofThePartial = field.membersOf("partial");
+    ofThePartial.forEach((setting, value) -> partial.put(setting, valueOf(setting, value, shape)));
+    return shape.withTuning(shape.tuning(), shape.inlineTuning(), partial);
   }
 
   /** Reads {@code tuning} and {@code inline_tuning}, given the names of the pack's shapes. */
-  public static Shape withTuning(
-      Shape shape, Function<String, Optional<Field>> fields, List<String> names) {
+  public static Shape withTuning(Shape shape, Field owner, List<String> names) {
     Function<Field, Shape.Candidates> read = field -> candidates(shape, field, names);
-    Shape.Candidates honest = fields.apply("tuning").map(read).orElse(Shape.Candidates.NONE);
-    return shape.withTuning(
-        honest, fields.apply("inline_tuning").map(read).orElse(honest), Map.of());
+    Shape.Candidates honest = owner.find("tuning").map(read).orElse(Shape.Candidates.NONE);
+    return shape.withTuning(honest, owner.find("inline_tuning").map(read).orElse(honest), Map.of());
   }
 
   private static Shape.Candidates candidates(Shape shape, Field settings, List<String> names) {
@@ -73,9 +58,8 @@ public final class ShapeReader {
           value.require(names.contains(value.text()), "the name of one of the pack's shapes");
           rivals.add(value.text());
         } else {
-          tuning
-              .computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>())
-              .add(valueOf(setting, value, shape));
+          int number = valueOf(setting, value, shape);
+          tuning.computeIfAbsent(Shape.canonical(setting), _ -> new ArrayList<>()).add(number);
         }
       }
     }
@@ -93,12 +77,6 @@ public final class ShapeReader {
         defines.members().keySet().stream().allMatch(MACRO.asMatchPredicate()),
         "an object whose keys are macro names");
     return defines.members();
-  }
-
-  private static Map<String, Integer> defines(Field field) {
-    Map<String, Integer> defines = new TreeMap<>();
-    macros(field).forEach((macro, value) -> defines.put(macro, anyInteger(value)));
-    return defines;
   }
 
   private static int anyInteger(Field value) {

@@ -31,16 +31,11 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
       return nonce & -Reference.WARP;
     }
 
-    /**
-     * Returns the indexes at which the hashes differ. A mix digest counts only if both sides have
-     * one.
-     */
+    /** Returns where the hashes differ. A mix digest counts only if both sides have one. */
     public IntStream differences(List<String> actual) {
       return IntStream.range(0, hashes.size())
-          .filter(
-              i ->
-                  !hashes.get(i).startsWith(actual.get(i))
-                      && !actual.get(i).startsWith(hashes.get(i)));
+          .filter(i -> !hashes.get(i).startsWith(actual.get(i)))
+          .filter(i -> !actual.get(i).startsWith(hashes.get(i)));
     }
 
     /** Describes the first wrong hash: its nonce, the expected value and the actual one. */
@@ -67,9 +62,7 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
           header, datasetMib, nonce, reference.hashes(header, nonce, count, datasetMib));
     }
 
-    /**
-     * Returns how many nonces a launch from {@link #start} needs to cover these, in whole warps.
-     */
+    /** Returns the nonces that a launch from {@link #start} needs for these, in whole warps. */
     public int span(int warp) {
       return Math.ceilDiv((int) (nonce - start()) + hashes.size(), warp) * warp;
     }

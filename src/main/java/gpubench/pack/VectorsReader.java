@@ -11,9 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/**
- * Reads vectors.json, in the strict form of a built-in family or in the free form of a custom pack.
- */
+/** Reads vectors.json, in a built-in family's strict form or in a custom pack's free form. */
 public final class VectorsReader {
   public static final int MAX_HASH_BYTES = 64;
 
@@ -70,10 +68,8 @@ public final class VectorsReader {
       Field shared = each.inheriting(file);
       String header =
           (headerBytes == 0 ? shared.get("header", "") : shared.get("header")).hex(headerBytes);
-      int mib =
-          each.has("dataset_mib")
-              ? each.get("dataset_mib").integer(1, Integer.MAX_VALUE)
-              : datasetMib;
+      Field size = each.get("dataset_mib", datasetMib);
+      int mib = each.has("dataset_mib") ? size.integer(1, Integer.MAX_VALUE) : datasetMib;
       boolean mixed = each.has("mix") || each.has("mixes");
       List<Field> mixes = mixed ? oneOrMany(each, "mix", "mixes") : List.of();
       if (mixed && mixBytes == 0) {
@@ -138,10 +134,8 @@ public final class VectorsReader {
     field.require(
         digits != null || hex,
         "a number without quotes, or in quotes 16 hex digits or 0x and fewer");
-    BigInteger nonce =
-        digits != null
-            ? new BigInteger(digits)
-            : new BigInteger(text.replaceFirst("(?i)^0x", ""), 16);
+    String hexDigits = text.replaceFirst("(?i)^0x", "");
+    BigInteger nonce = digits != null ? new BigInteger(digits) : new BigInteger(hexDigits, 16);
     field.require(
         nonce.signum() >= 0 && nonce.add(BigInteger.valueOf(count - 1L)).bitLength() <= nonceBits,
         "from 0 to 2^" + nonceBits + " - " + count);

@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes vectors files: for a new pack, and for 'pack vectors' from a custom pack's reference. */
 public final class VectorsWriter {
@@ -40,7 +42,7 @@ public final class VectorsWriter {
   private final Path folder;
   private final List<String> report = new ArrayList<>();
 
-  private VectorsWriter(Path folder) {
+  public VectorsWriter(Path folder) {
     this.folder = folder;
     files = new PackFiles.Folder(folder);
   }
@@ -80,11 +82,7 @@ public final class VectorsWriter {
    * Stores the reference's answers at the pack's own size, and at those of the further sizes that
    * the pack can run. Returns lines for the user that say what was done.
    */
-  public static List<String> store(Path folder, List<Integer> sizes) {
-    return new VectorsWriter(folder).store(sizes);
-  }
-
-  private List<String> store(List<Integer> sizes) {
+  public List<String> store(List<Integer> sizes) {
     Field manifest = files.json(Packs.MANIFEST);
     if (!manifest.has(PackSpec.REFERENCE)) {
       throw new BadInputException(
@@ -121,14 +119,9 @@ public final class VectorsWriter {
         name, text("cases", pack.vectors().header(), warps, pack.sizeMib(), algorithm.mixBytes()));
 
     int hashes = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
-    List<String> stored =
-        warps.stream()
-            .map(Vectors.Warp::datasetMib)
-            .distinct()
-            .sorted()
-            .map(String::valueOf)
-            .toList();
-    String atSizes = pack.sizeMib() == 0 ? "" : ", at " + String.join(", ", stored) + " MiB";
+    Stream<Integer> stored = warps.stream().map(Vectors.Warp::datasetMib).distinct().sorted();
+    String mibList = stored.map(String::valueOf).collect(Collectors.joining(", "));
+    String atSizes = pack.sizeMib() == 0 ? "" : ", at " + mibList + " MiB";
     report.add("stored " + hashes + " hashes in " + files.describe(name) + atSizes);
     if (!manifest.has("vectors") && !pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
       report.add("to use them, add \"vectors\": \"" + name + "\" to " + Packs.MANIFEST);
@@ -140,12 +133,11 @@ public final class VectorsWriter {
     try {
       Path file = folder.resolve(name);
       if (files.exists(name) && !files.read(name).equals(text)) {
-        int number = 1;
-        while (Files.exists(folder.resolve(name + ".old" + number))) {
-          number++;
+        Path backup = folder.resolve(name + ".old1");
+        for (int number = 2; Files.exists(backup); number++) {
+          backup = folder.resolve(name + ".old" + number);
         }
-        report.add(
-            "the old file is kept as " + Files.copy(file, folder.resolve(name + ".old" + number)));
+        report.add("the old file is kept as " + Files.copy(file, backup));
       }
       Folders.replaceFile(file, text.getBytes(UTF_8));
     } catch (IOException e) {
@@ -199,10 +191,8 @@ public final class VectorsWriter {
       }
     }
     if (dropped > 0) {
-      report.add(
-          dropped
-              + " old hashes are left out, since the reference contradicts their cases, first at "
-              + differences.getFirst());
+      String why = "the reference contradicts their cases, first at " + differences.getFirst();
+      report.add(dropped + " old hashes are left out, since " + why);
     }
   }
 

@@ -5,7 +5,7 @@ import gpubench.child.task.GateTasks.BuildAndGate;
 import gpubench.child.task.GateTasks.GateProgram;
 import gpubench.child.task.PackHandle;
 import gpubench.pack.Pack;
-import gpubench.pack.PackWriter;
+import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Variant;
 import gpubench.pack.algorithm.Reference;
@@ -151,7 +151,7 @@ public final class ProgramGates {
 
   private @Nullable String save(Pack pack, int program) {
     try {
-      return PackWriter.save(pack, series.out(), "failed-program-" + program).toString();
+      return Packs.save(pack, series.out(), "failed-program-" + program).toString();
     } catch (BenchException e) {
       progress.note("warning: " + e.getMessage());
       return null;

@@ -8,7 +8,6 @@ import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.NewPackRequest;
 import gpubench.pack.Pack;
-import gpubench.pack.PackWriter;
 import gpubench.pack.Packs;
 import gpubench.system.Folders;
 import gpubench.text.Json;
@@ -189,7 +188,7 @@ public final class TestPacks {
     synchronized Pack writeTo(Path folder, Family family, NewPackRequest request) {
       try {
         if (files.isEmpty()) {
-          Pack pack = PackWriter.write(folder, family, request);
+          Pack pack = Packs.create(folder, family, request);
           for (File file : FileUtils.listFiles(folder.toFile(), null, true)) {
             files.put(folder.relativize(file.toPath()), Files.readString(file.toPath()));
           }

@@ -172,16 +172,14 @@ final class CustomHash {
         datasetMib > 0 || vectors.at(0).equals(vectors.warps()),
         "a file with no dataset_mib, since the pack has none");
     if (reference instanceof BuiltInAlgorithm hash) {
-      String mixes =
-          hash.mixBytes() == 0
-              ? ", and with no mix digests"
-              : ", and mix digests of " + hash.mixBytes();
+      int mixBytes = hash.mixBytes();
+      String mixes = mixBytes == 0 ? "with no mix digests" : "mix digests of " + mixBytes;
       file.require(
           vectors.headerBytes() == hash.headerBytes()
               && hashLengths().containsAll(vectors.answerLengths()),
           String.format(
               "a file with the reference's headers of %s bytes and hashes of %s%s",
-              hash.headerBytes(), hash.hashBytes(), vectors.mixAt() == 0 ? "" : mixes));
+              hash.headerBytes(), hash.hashBytes(), vectors.mixAt() == 0 ? "" : ", and " + mixes));
       file.require(
           vectors.warps().stream().allMatch(warp -> warp.datasetMib() <= hash.maxDatasetMib()),
           "a file with no size above " + hash.maxDatasetMib() + " MiB");

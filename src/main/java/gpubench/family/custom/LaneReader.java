@@ -193,7 +193,7 @@ final class LaneReader {
     int nonces = constants.number(lane.get("nonces_per_thread", 1), 1, Shape.MAX_SIZE);
     Feature feature = cuda ? Feature.CUDA : Feature.OPENCL;
     Shape plain = Shape.untuned(name, feature, groupSize, nonces, tunable);
-    return ShapeReader.withTuning(plain, lane::find, List.of());
+    return ShapeReader.withTuning(plain, lane, List.of());
   }
 
   private Recipe.SetupKernel setupKernel(Field kernel) {

@@ -11,6 +11,7 @@ import gpubench.pack.recipe.ResultLayout.WhenFull;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -77,9 +78,8 @@ record ResultLayoutReader(ResultLayout layout, List<Storage> buffers) {
     int bits = targetBits(ManifestSchema.checkFields(found, "/$defs/found"));
     int hashBits = Byte.SIZE * hash.hashLengths().getFirst();
     if (bits % Byte.SIZE != 0 || bits > hashBits) {
-      throw found
-          .get("target_bits")
-          .invalid("a multiple of 8, and at most the " + hashBits + " bits of the pack's hashes");
+      String wanted = "a multiple of 8, and at most the " + hashBits + " bits of the pack's hashes";
+      throw found.get("target_bits").invalid(wanted);
     }
     ValueReader values = hash.constants.with(Variable.COUNT);
     Expression capacity = values.expression(found.get("capacity"));
@@ -121,18 +121,14 @@ record ResultLayoutReader(ResultLayout layout, List<Storage> buffers) {
     if (!countsInTheList && !marksSlots) {
       buffers.add(new Storage(COUNT_BUFFER, Expression.of(Long.BYTES), new Storage.Cleared(0), 1));
     }
+    int hashBytes = bits / Byte.SIZE;
+    String counter = buffers.getLast().name();
+    Integer mark = marksSlots ? empty : null;
+    BigInteger target =
+        found.has("target") ? hash.constants.unsigned(found.get("target"), bits) : null;
     ResultLayout layout =
         new ResultLayout.Found(
-            bits / Byte.SIZE,
-            capacity,
-            firstAt,
-            stride,
-            entry,
-            buffers.getLast().name(),
-            countAt,
-            marksSlots ? empty : null,
-            whenFull,
-            found.has("target") ? hash.constants.unsigned(found.get("target"), bits) : null);
+            hashBytes, capacity, firstAt, stride, entry, counter, countAt, mark, whenFull, target);
     return new ResultLayoutReader(layout, buffers);
   }
 

@@ -177,8 +177,8 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
 
   private Value bytes(Field field, Order order) {
     if (field.node().isArray()) {
-      return new Value.Joined(
-          field.items(1, Field.MAX_ENTRIES).stream().map(this::value).toList(), order);
+      List<Value> pieces = field.items(1, Field.MAX_ENTRIES).stream().map(this::value).toList();
+      return new Value.Joined(pieces, order);
     }
     String text = field.text().replaceAll("\\s", "");
     if (text.startsWith(Variable.TARGET.identifier())) {

@@ -31,11 +31,8 @@ public record CacheTable(String seed, int rows) {
   }
 
   private int[] build() {
-    int[] cache =
-        Heap.table(
-            rows * ITEM_WORDS,
-            "the CPU reference's cache",
-            "choose an earlier block if the pack has one");
+    String fix = "choose an earlier block if the pack has one";
+    int[] cache = Heap.table(rows * ITEM_WORDS, "the CPU reference's cache", fix);
     int[] row = Words.ofHex(seed);
     for (int i = 0; i < rows; i++) {
       row = Keccak.hash512(row);

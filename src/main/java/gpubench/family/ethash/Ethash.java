@@ -55,25 +55,18 @@ public record Ethash(int block, int datasetMib) implements EpochAlgorithm {
 
   @Override
   public Reference newReference() {
-    return new CpuReference(this);
-  }
-
-  private static final class CpuReference extends LightReference {
-    CpuReference(Ethash algorithm) {
-      super(algorithm);
-    }
-
-    @Override
-    protected int[] hash(int[] headerAndNonce, int pages) {
-      int[] seed = Keccak.hash512(headerAndNonce);
-      int[] mix = Words.joined(seed, seed);
-      for (int i = 0; i < READS_PER_HASH; i++) {
-        int[] page =
-            items(2 * Integer.remainderUnsigned(fnv1(i ^ seed[0], mix[i % mix.length]), pages), 2);
-        Arrays.setAll(mix, k -> fnv1(mix[k], page[k]));
+    return new LightReference(this) {
+      @Override
+      protected int[] hash(int[] headerAndNonce, int pages) {
+        int[] seed = Keccak.hash512(headerAndNonce);
+        int[] mix = Words.joined(seed, seed);
+        for (int i = 0; i < READS_PER_HASH; i++) {
+          int[] page = page(fnv1(i ^ seed[0], mix[i % mix.length]), pages);
+          Arrays.setAll(mix, k -> fnv1(mix[k], page[k]));
+        }
+        int[] digest = digest(mix);
+        return Words.joined(Keccak.hash256(Words.joined(seed, digest)), digest);
       }
-      int[] digest = digest(mix);
-      return Words.joined(Keccak.hash256(Words.joined(seed, digest)), digest);
-    }
+    };
   }
 }

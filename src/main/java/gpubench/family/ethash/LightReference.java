@@ -74,6 +74,11 @@ public abstract class LightReference implements Reference {
     return Stream.of(mixes).map(Keccak::hash512).flatMapToInt(IntStream::of).toArray();
   }
 
+  /** Returns the page that a word of the mix selects. */
+  protected final int[] page(int word, int pages) {
+    return items(2 * Integer.remainderUnsigned(word, pages), 2);
+  }
+
   /** Folds a mix of 32 words into 8. */
   protected static int[] digest(int[] mix) {
     return IntStream.range(0, 8)

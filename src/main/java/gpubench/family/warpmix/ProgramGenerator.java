@@ -7,13 +7,13 @@ import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Queue;
 import java.util.stream.IntStream;
 
 /** Draws a program from its seed. The order of the draws is part of the specification. */
 final class ProgramGenerator {
-  private static final List<Instruction.Op> BY_OPCODE = List.of(Instruction.Op.values());
 
   private final byte[] seedDigest;
   private final Queue<Integer> stream = new ArrayDeque<>();
@@ -35,7 +35,7 @@ final class ProgramGenerator {
       int address = chain.get(m % 8);
       for (int q = 0; q < 3; q++) {
         int d = otherThan(address);
-        Instruction.Op op = BY_OPCODE.get(opcodes.get(3 * m + q));
+        Instruction.Op op = Instruction.Op.values()[opcodes.get(3 * m + q)];
         program.add(new Instruction(op, d, otherThan(d), otherThan(d), next()));
       }
       program.add(new Instruction(Instruction.Op.LOAD, chain.get((m + 1) % 8), address, 0, 0));
@@ -64,5 +64,41 @@ final class ProgramGenerator {
           .forEach(stream::add);
     }
     return stream.remove();
+  }
+
+  /** One instruction of a program, in the specification's terms. A load has no t or imm. */
+  record Instruction(Op op, int d, int s, int t, int imm) {
+    /** The first eight are in the order of their opcodes. */
+    enum Op {
+      ADD,
+      SUB,
+      XROT,
+      MAD,
+      MULHI,
+      MUL,
+      ROTR,
+      SHFL,
+      LOAD
+    }
+
+    int k() {
+      return 1 + Integer.remainderUnsigned(imm, 31);
+    }
+
+    /** Returns the instruction in the macros of kernels/warpmix. */
+    String source() {
+      String last =
+          switch (op) {
+            case ADD -> ", " + literal(imm);
+            case XROT, SHFL -> ", " + k();
+            case MAD, MULHI -> ", " + t;
+            case SUB, MUL, ROTR, LOAD -> "";
+          };
+      return op + "(" + d + ", " + s + last + ")";
+    }
+
+    static String literal(int word) {
+      return "0x" + HexFormat.of().toHexDigits(word) + "u";
+    }
   }
 }

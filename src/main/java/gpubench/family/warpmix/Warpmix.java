@@ -1,5 +1,6 @@
 package gpubench.family.warpmix;
 
+import gpubench.family.warpmix.ProgramGenerator.Instruction;
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;

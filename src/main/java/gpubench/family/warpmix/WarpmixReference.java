@@ -1,5 +1,6 @@
 package gpubench.family.warpmix;
 
+import gpubench.family.warpmix.ProgramGenerator.Instruction;
 import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import gpubench.system.error.Heap;

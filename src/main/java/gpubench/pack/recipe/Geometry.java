@@ -63,12 +63,10 @@ public record Geometry(
     BigInteger unit = BigInteger.ONE;
     for (int axis = 0; axis < threads.size(); axis++) {
       Function<Scope, BigInteger> total = threads.get(axis).function();
-      BigInteger more =
-          total
-              .apply(within(shape).with(Variable.COUNT, many.add(many)))
-              .subtract(total.apply(within(shape).with(Variable.COUNT, many)));
+      BigInteger forMany = total.apply(within(shape).with(Variable.COUNT, many));
+      BigInteger forTwice = total.apply(within(shape).with(Variable.COUNT, many.add(many)));
       BigInteger whole = many.multiply(BigInteger.valueOf(groupSizes(shape).get(axis)));
-      unit = leastCommonMultiple(unit, whole.divide(whole.gcd(more)));
+      unit = leastCommonMultiple(unit, whole.divide(whole.gcd(forTwice.subtract(forMany))));
     }
     return unit;
   }

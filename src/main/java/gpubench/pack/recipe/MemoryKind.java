@@ -8,20 +8,14 @@ import gpubench.text.HashUnit;
  */
 public enum MemoryKind {
   /** All hashes read one dataset, as in Ethash. The size is that of the dataset. */
-  SHARED_DATASET(HashUnit.MHASH),
+  SHARED_DATASET,
   /** Each hash fills its own memory, as in Argon2. The size is the memory of one hash. */
-  PER_HASH(HashUnit.HASH),
+  PER_HASH,
   /** The pack has no size. Its kernels may still use buffers, which gpubench cannot resize. */
-  UNSIZED(HashUnit.MHASH);
-
-  private final HashUnit rateUnit;
-
-  MemoryKind(HashUnit rateUnit) {
-    this.rateUnit = rateUnit;
-  }
+  UNSIZED;
 
   /** Returns the unit in which tables and charts show the rates of such a hash. */
   public HashUnit rateUnit() {
-    return rateUnit;
+    return this == PER_HASH ? HashUnit.HASH : HashUnit.MHASH;
   }
 }

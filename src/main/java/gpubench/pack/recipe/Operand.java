@@ -23,7 +23,9 @@ public sealed interface Operand {
   sealed interface Value extends Operand {
     int length();
 
-    Set<Variable> variables();
+    default Set<Variable> variables() {
+      return Set.of();
+    }
 
     byte[] bytes(Scope scope);
 
@@ -85,11 +87,6 @@ public sealed interface Operand {
       @Override
       public int length() {
         return hex.length() / 2;
-      }
-
-      @Override
-      public Set<Variable> variables() {
-        return Set.of();
       }
 
       @Override

@@ -101,17 +101,9 @@ public record Recipe(
       Map<Role, Pipeline> hashes,
       ResultLayout result) {
     Set<Guarantee> all = EnumSet.allOf(Guarantee.class);
+    Batching warps = Batching.WHOLE_WARPS;
     return new Recipe(
-        memory,
-        Batching.WHOLE_WARPS,
-        buffers,
-        setup,
-        check,
-        hashes,
-        result,
-        MIN_BATCH,
-        MAX_BATCH,
-        all);
+        memory, warps, buffers, setup, check, hashes, result, MIN_BATCH, MAX_BATCH, all);
   }
 
   public Pipeline hash(Role role) {
@@ -137,6 +129,12 @@ public record Recipe(
     others.remove(role);
     return new Recipe(
         memory, batching, buffers, setup, check, others, result, minBatch, maxBatch, guarantees);
+  }
+
+  /** Returns its programs, with the one that fills the tables first. */
+  public List<Role> roles() {
+    Stream<Role> fill = fillKernels().isEmpty() ? Stream.empty() : Stream.of(Role.FILL);
+    return Stream.concat(fill, hashes.keySet().stream().sorted()).toList();
   }
 
   /** Returns the set-up kernels and the check. */

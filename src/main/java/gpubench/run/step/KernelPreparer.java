@@ -37,7 +37,7 @@ public final class KernelPreparer {
     honest = context.plan.tuning().honest().variant();
     shape = honestShape();
     Variant inline = context.plan.tuning().inline().variant();
-    context.pack.requireVariant(
+    context.pack.shapeFor(
         context.device.features(), context.plan.target().shape(), inline, "--tune-inline");
   }
 

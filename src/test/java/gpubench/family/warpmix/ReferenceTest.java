@@ -3,6 +3,7 @@ package gpubench.family.warpmix;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import gpubench.family.warpmix.ProgramGenerator.Instruction;
 import gpubench.pack.Packs;
 import gpubench.pack.algorithm.Reference;
 import gpubench.testing.TestPacks;
