@@ -171,16 +171,18 @@ public record Rate(
     if (spread == null) {
       return "too few batches for an interval";
     }
-    if (interval().isEmpty()) {
-      return String.format(
-          "no useful interval: most of its %s batches ran at %s",
-          launches.batches, range(spread.p5MhashPerS(), spread.p95MhashPerS()));
-    }
-    return "95% interval " + range(spread.ci95LowMhashPerS(), spread.ci95HighMhashPerS());
+    String usual = range(spread.p5MhashPerS(), spread.p95MhashPerS());
+    String none =
+        "no useful interval: most of its " + launches.batches + " batches ran at " + usual;
+    return intervalEnds().map("95% interval "::concat).orElse(none);
   }
 
-  /** Formats two rates in this rate's unit, as "2.57 to 2.71". */
-  public String range(double lowMhashPerS, double highMhashPerS) {
+  /** Returns "2.57 to 2.71" in this rate's unit, if it has a useful interval. */
+  public Optional<String> intervalEnds() {
+    return interval().map(spread -> range(spread.ci95LowMhashPerS(), spread.ci95HighMhashPerS()));
+  }
+
+  private String range(double lowMhashPerS, double highMhashPerS) {
     return unit().number(lowMhashPerS) + " to " + unit().number(highMhashPerS);
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import gpubench.results.Metric;
 import gpubench.results.Tag;
+import gpubench.results.compare.MachineNoise.Margin;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Objects;
@@ -35,8 +36,7 @@ public record Change(
    * The interval comes from the two metrics' own intervals, but is at least as wide as {@code
    * least}. A marked metric gets no interval, and so no verdict.
    */
-  static Change of(
-      Metric base, Metric later, MachineNoise.Margin least, double threshold, boolean guards) {
+  static Change of(Metric base, Metric later, Margin least, double threshold, boolean guards) {
     double before = requireNonNull(base.value());
     double after = requireNonNull(later.value());
     double ratio = after / before;

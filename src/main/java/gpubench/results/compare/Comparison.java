@@ -6,6 +6,7 @@ import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.Tag;
+import gpubench.results.compare.Control.Cause;
 import gpubench.results.step.SecondPackResult;
 import gpubench.results.stored.Runs;
 import gpubench.system.error.BadInputException;
@@ -50,7 +51,7 @@ public final class Comparison {
     base = baseRun.result();
     later = laterRun.result();
     requireComparable();
-    Control control = Control.of(base, later).orElse(null);
+    Control control = Control.of(base, later);
     MachineNoise noise = new MachineNoise(base, later, control);
     Map<String, Metric> before = comparedMetrics(base);
     Map<String, Metric> after = comparedMetrics(later);
@@ -163,10 +164,8 @@ public final class Comparison {
     if (before == null || after == null) {
       notes.add("Only the " + (before != null ? "base" : "new") + " run has: " + label + ".");
     } else if (before.tag() == Tag.SECOND_PACK_RATE && !second.measuresTheSameAs(laterSecond)) {
-      notes.add(
-          String.format(
-              "The second packs, %s and %s, differ in hash or size, and are not compared.",
-              second.title(), laterSecond.title()));
+      String both = second.title() + " and " + laterSecond.title();
+      notes.add("The second packs, " + both + ", differ in hash or size, and are not compared.");
     } else {
       boolean guards =
           before.tag().is(Tag.Use.GUARDED) && (rules.guardsCompiles() || !before.isTime());

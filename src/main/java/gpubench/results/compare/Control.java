@@ -1,11 +1,13 @@
 package gpubench.results.compare;
 
 import gpubench.results.Ceiling;
+import gpubench.results.Doubt;
 import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.Tag;
-import java.util.Optional;
+import gpubench.results.compare.MachineNoise.Margin;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The probe as the control of two raw runs. The probe takes turns with the kernel, so a slower
@@ -20,15 +22,15 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
 
   /** One run's raw rate and its ceiling. {@code noise} is that of their ratio. */
   record Side(Rate rate, Ceiling ceiling, double noise) {
-    static Optional<Side> of(Run run) {
+    static @Nullable Side of(Run run) {
       Rate rate = run.rate().orElseThrow();
       Ceiling ceiling = rate.probed().orElse(null);
       if (ceiling == null || ceiling.readsPerS() <= 0 || !rate.isTrusted()) {
-        return Optional.empty();
+        return null;
       }
       // With too few launches of the probe, the ratio is as uncertain as the rate.
       Double noise = ceiling.fractionCi95Relative();
-      return Optional.of(new Side(rate, ceiling, noise != null ? noise : rate.noise()));
+      return new Side(rate, ceiling, noise != null ? noise : rate.noise());
     }
 
     /** Unlike the share of the ceiling, this does not depend on how many reads a kernel makes. */
@@ -39,17 +41,17 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
     }
   }
 
-  /** Returns empty unless both runs have a trusted rate, and the same kind of probe. */
-  static Optional<Control> of(Run base, Run later) {
-    Side before = Side.of(base).orElse(null);
-    Side after = Side.of(later).orElse(null);
+  /** Returns null unless both runs have a trusted rate, and the same kind of probe. */
+  static @Nullable Control of(Run base, Run later) {
+    Side before = Side.of(base);
+    Side after = Side.of(later);
     if (before == null
         || after == null
         || before.ceiling.readBytes() != after.ceiling.readBytes()) {
-      return Optional.empty();
+      return null;
     }
     boolean sameDevice = base.device().title().equals(later.device().title());
-    return Optional.of(new Control(before, after, sameDevice, SetUp.sameSource(base, later)));
+    return new Control(before, after, sameDevice, SetUp.sameSource(base, later));
   }
 
   /** Returns the new probe's rate over the base's. */
@@ -70,11 +72,79 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
     // rate must also have fallen by more than the noise.
     boolean probeDecides = sameDevice && !sameSource && !base.ceiling.isFarAboveTheKernel();
     boolean rateFell = Math.log(later.rate.mhashPerS() / base.rate.mhashPerS()) < -noise;
-    return Change.of(
-        base.hashesPerMillionReads(),
-        later.hashesPerMillionReads(),
-        MachineNoise.Margin.eitherWay(noise),
-        threshold,
-        probeDecides || rateFell);
+    Metric before = base.hashesPerMillionReads();
+    Metric after = later.hashesPerMillionReads();
+    return Change.of(before, after, Margin.eitherWay(noise), threshold, probeDecides || rateFell);
+  }
+
+  /** Why the raw rate is slower. {@code kind} is "kernel", "machine", "both" or "unknown". */
+  record Cause(String kind, String sentence) {
+    /** A cause must explain at least this share of the slowdown. */
+    private static final double NOTABLE_PART = 1.0 / 3;
+
+    private static final String SAME_KERNEL =
+        "both runs have the same kernel source, tuning and compiler";
+
+    /**
+     * {@code raw} is the raw rate's change, and {@code kernel} its change against the probe. At
+     * least one of them is slower.
+     */
+    static Cause of(
+        Change raw, @Nullable Change kernel, @Nullable Control control, Run base, Run later) {
+      boolean sameKernel = SetUp.sameKernel(base, later);
+      String marks = cardMarks(later);
+      if (!marks.isEmpty() && !marks.equals(cardMarks(base))) {
+        // A lower core clock slows a kernel more than the probe, so the probe cannot rule that out.
+        String marked = "the new run is marked " + marks;
+        return SetUp.sameSource(base, later)
+            ? new Cause("machine", "The machine is slower: " + marked + ".")
+            : unknown("the kernel differs and " + marked, "");
+      }
+      if (kernel == null || control == null) {
+        return sameKernel
+            ? new Cause("machine", "The machine is slower, since " + SAME_KERNEL + ".")
+            : unknown("at least one run has no ceiling to compare the kernel with", "");
+      }
+      double kernelFall = -Math.log1p(kernel.change());
+      double machineFall = -Math.log(control.machineRatio());
+      double notable = NOTABLE_PART * -Math.log1p(raw.change());
+      boolean machineIsSlower = raw.regresses() && machineFall > notable;
+      boolean kernelIsSlower =
+          kernel.regresses() || kernelFall > Math.max(notable, control.noiseWithinTheRuns());
+      String evidence =
+          String.format(
+              " The probe's rate changed by %s, and the kernel's rate against the probe by %s.",
+              Change.percent(control.machineRatio() - 1), Change.percent(kernel.change()));
+      if (machineIsSlower && (sameKernel || !kernelIsSlower)) {
+        return new Cause("machine", "The machine is slower." + evidence);
+      }
+      if (sameKernel) {
+        return unknown(
+            SAME_KERNEL,
+            evidence + " Check the device's core clock, which the probe hardly depends on.");
+      }
+      if (!control.sameDevice()) {
+        return unknown("both the kernel and the device differ", evidence);
+      }
+      if (!kernelIsSlower) {
+        return unknown("the timings against the probe are too noisy", evidence);
+      }
+      // The machine counts as a second cause only if its own slowdown exceeds the noise.
+      return machineIsSlower && machineFall > raw.noiseAbove()
+          ? new Cause("both", "Both the kernel and the machine are slower." + evidence)
+          : new Cause("kernel", "The kernel is slower." + evidence);
+    }
+
+    /** Returns "shared", "throttled" or both, if the raw run has those doubts. */
+    private static String cardMarks(Run run) {
+      return run.doubtKinds(
+          doubt ->
+              doubt.affectsTheRawRate()
+                  && (doubt.is(Doubt.Kind.SHARED) || doubt.is(Doubt.Kind.THROTTLED)));
+    }
+
+    private static Cause unknown(String reason, String evidence) {
+      return new Cause("unknown", "The cause is unknown, because " + reason + "." + evidence);
+    }
   }
 }

@@ -1,20 +1,30 @@
 package gpubench.results.report;
 
+import gpubench.pack.Packs;
+import gpubench.results.Answer;
+import gpubench.results.Curve;
 import gpubench.results.Run;
+import gpubench.results.Tag;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The runs of one hash at one size, fastest first. Only these may be ranked together. */
+/**
+ * The runs of one hash at one size, fastest first. Only these may be ranked together. A group's
+ * section has that ranking, and the runs' plots and summaries.
+ */
 record Group(String title, List<ReportedRun> members) {
   static List<Group> of(List<ReportedRun> all) {
     List<List<ReportedRun>> groups = new ArrayList<>();
@@ -74,7 +84,7 @@ record Group(String title, List<ReportedRun> members) {
   }
 
   /** Returns the run's name, with its pack's title unless all runs of the group share one title. */
-  String nameOf(ReportedRun member) {
+  private String nameOf(ReportedRun member) {
     String own = member.run().pack().title();
     boolean alike = members.stream().allMatch(each -> each.run().pack().title().equals(own));
     return alike ? member.name() : member.name() + ", " + Text.oneLine(own);
@@ -86,7 +96,7 @@ record Group(String title, List<ReportedRun> members) {
 
   /** Says which run leads in speed, in energy and in cost, where any run has that figure. */
   List<String> leaders() {
-    String perMoney = Column.thousand(unit()) + " per unit";
+    String perMoney = Ranking.thousand(unit()) + " per unit";
     return Stream.of(
             leader("Fastest", ReportedRun::rankedRate, unit().perSecond()),
             leader("Most per joule", ReportedRun::mhashPerJoule, unit().word() + "/J"),
@@ -122,5 +132,85 @@ record Group(String title, List<ReportedRun> members) {
 
   private String nameAndDoubts(ReportedRun member) {
     return nameOf(member) + member.doubtsInBrief();
+  }
+
+  /** Returns the page of a single run, which starts with its summary. */
+  Section alone() {
+    ReportedRun only = members.getFirst();
+    Run run = only.run();
+    List<String> findings = Summary.findings(run, only.description());
+    var block = new Section.Block("", findings, Summary.warnings(run), List.of(), plots(true));
+    var setUp = new Section.Story("Set-up", true, List.of(), List.of(), facts(only));
+    return new Section(Summary.headline(run), false, List.of(block), List.of(setUp));
+  }
+
+  /** On a study's page the section is folded, and the answers' plots are shown elsewhere. */
+  Section among(boolean inAStudy) {
+    List<Section.Story> stories = new ArrayList<>();
+    for (ReportedRun member : members) {
+      Run run = member.run();
+      String line = member.name() + ": " + Summary.headline(run);
+      List<String> findings = Summary.findings(run, member.description());
+      stories.add(new Section.Story(line, false, findings, Summary.warnings(run), facts(member)));
+    }
+    String headline = Summary.headline(members.getFirst().run());
+    List<String> leaders = members.size() > 1 ? leaders() : List.of(headline);
+    List<Table> ranking = List.of(Ranking.table(this));
+    var block = new Section.Block("", leaders, warnings(), ranking, plots(!inAStudy));
+    return new Section(title, inAStudy, List.of(block), stories);
+  }
+
+  /** Says why figures that were asked for are missing, and whether the kernels differ. */
+  private List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    Map<Map<String, String>, String> namesByKernel = new LinkedHashMap<>();
+    for (ReportedRun member : members) {
+      for (String why : member.run().missingFigures()) {
+        warnings.add(Text.oneLine(member.name() + ": " + why));
+      }
+      Map<String, String> kernel = Packs.kernelFiles(member.run().pack().files());
+      namesByKernel.merge(kernel, member.name(), (others, name) -> others + ", " + name);
+    }
+    if (namesByKernel.size() > 1) {
+      String differ = "these runs compute the same hash, but their kernels' sources differ: ";
+      warnings.add(differ + String.join(" against ", namesByKernel.values()) + ".");
+    }
+    return warnings;
+  }
+
+  /** Returns the ranking alone. In a study, the study's own table has the warnings. */
+  Section tableOnly(boolean inAStudy) {
+    List<String> warnings = inAStudy ? List.of() : warnings();
+    var block = new Section.Block("", List.of(), warnings, List.of(Ranking.table(this)), List.of());
+    return new Section(title, List.of(block));
+  }
+
+  private List<Plot> plots(boolean withAnswers) {
+    List<Plot.Series> series = new ArrayList<>();
+    for (ReportedRun member : members) {
+      List<Curve> curves = new ArrayList<>(member.description().all(Curve.class));
+      if (withAnswers) {
+        member.description().all(Answer.class).forEach(answer -> curves.addAll(answer.curves()));
+      }
+      if (!member.run().gaveWrongResults()) {
+        series.add(new Plot.Series(nameOf(member), curves));
+      }
+    }
+    return Plot.of(series);
+  }
+
+  private static List<Section.Fact> facts(ReportedRun reported) {
+    Run run = reported.run();
+    return Stream.of(
+            new Section.Fact("pack", run.pack().summary()),
+            new Section.Fact("tuning", reported.metric(Tag.TUNING).text()),
+            new Section.Fact("lane", Text.word(run.device().lane())),
+            new Section.Fact("driver / toolkit", run.driverAndToolkit()),
+            new Section.Fact("host", Objects.toString(run.provenance().host().cpu(), "")),
+            new Section.Fact("started", run.started()),
+            new Section.Fact("gpubench", run.provenance().gpubench().version()),
+            new Section.Fact("read from", reported.origin()))
+        .filter(fact -> !fact.value().isEmpty())
+        .toList();
   }
 }

@@ -3,6 +3,7 @@ package gpubench.results.report;
 import gpubench.results.Conditions;
 import gpubench.results.Curve;
 import gpubench.results.Tag;
+import gpubench.results.report.StudyRun.Drift;
 import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -63,15 +64,14 @@ final class ParameterCurves {
         StudyRun.by(this::allButTheAxis, runs).values().stream()
             .map(this::latestAtEachValue)
             .toList();
-    Differences<List<StudyRun>> differences =
-        new Differences<>(
-            lines, line -> line.getFirst().card(), line -> conditions(line.getFirst()));
+    List<StudyRun> firsts = lines.stream().map(List::getFirst).toList();
+    var differences = StudyRun.differences(firsts, StudyRun::card, ParameterCurves::conditions);
     boolean severalCards = StudyRun.by(StudyRun::card, runs).size() > 1;
     List<Plot.Series> series = new ArrayList<>();
     List<String> sentences = new ArrayList<>();
     for (List<StudyRun> line : lines) {
       String card = severalCards ? line.getFirst().card() + ", " : "";
-      String name = Text.oneLine(card + subject(line) + differences.of(line));
+      String name = Text.oneLine(card + subject(line) + differences.apply(line.getFirst()));
       series.add(new Plot.Series(name, curves(line)));
       if (line.size() > 1) {
         sentences.add((name.equals(pack) ? "The" : name + ": the") + " rate " + inWords(line));
@@ -140,15 +140,11 @@ final class ParameterCurves {
 
   /** Names the other values whose rates do not differ clearly from the highest or the lowest. */
   private String ties(List<StudyRun> line, StudyRun extreme, String which) {
-    List<String> tied =
-        line.stream()
-            .filter(run -> !isClearlyFaster(extreme, run) && !isClearlyFaster(run, extreme))
-            .map(this::value)
-            .filter(value -> !value.equals(value(extreme)))
-            .toList();
-    return tied.isEmpty()
-        ? ""
-        : " The rate at " + String.join(" and ", tied) + " cannot be told from the " + which + ".";
+    List<StudyRun> tied = new ArrayList<>(line);
+    tied.removeIf(run -> value(run).equals(value(extreme)));
+    tied.removeIf(run -> isClearlyFaster(extreme, run) || isClearlyFaster(run, extreme));
+    String at = String.join(" and ", tied.stream().map(this::value).toList());
+    return tied.isEmpty() ? "" : " The rate at " + at + " cannot be told from the " + which + ".";
   }
 
   private boolean isClearlyFaster(StudyRun fast, StudyRun slow) {
@@ -165,41 +161,32 @@ final class ParameterCurves {
   /** Returns a line's curves of rate, money and energy. */
   private List<Curve> curves(List<StudyRun> line) {
     HashUnit unit = runs.getFirst().run().pack().unit();
+    Function<ReportedRun, Optional<Double>> money =
+        run -> run.metric(Tag.COST).trustedValue().map(perTerahash -> perTerahash / 1e6);
+    Function<ReportedRun, Optional<Double>> energy = run -> run.metric(Tag.ENERGY).trustedValue();
     return List.of(
-        curve("Rate", unit.perSecond(), line, run -> run.rankedRate().map(unit::of)),
-        curve(
-            "Money",
-            "for a million hashes",
-            line,
-            run -> run.metric(Tag.COST).trustedValue().map(perTerahash -> perTerahash / 1e6)),
-        curve(
-            "Energy",
-            "joules for a million hashes",
-            line,
-            run -> run.metric(Tag.ENERGY).trustedValue()));
+        curve(chart("Rate", unit.perSecond()), line, run -> run.rankedRate().map(unit::of)),
+        curve(chart("Money", "for a million hashes"), line, money),
+        curve(chart("Energy", "joules for a million hashes"), line, energy));
   }
 
   private Curve curve(
-      String title,
-      String up,
-      List<StudyRun> line,
-      Function<ReportedRun, Optional<Double>> figure) {
+      Curve.Chart chart, List<StudyRun> line, Function<ReportedRun, Optional<Double>> figure) {
     List<Curve.Point> points = new ArrayList<>();
     for (StudyRun run : line) {
       figure.apply(run.reported()).ifPresent(y -> points.add(new Curve.Point(position(run), y)));
     }
-    List<String> categories = numeric ? List.of() : values;
-    return new Curve(
-        new Curve.Chart(kind(), title + " by " + axis, "", axis, up, categories), points);
+    return new Curve(chart, points);
   }
 
-  private Curve.Kind kind() {
+  private Curve.Chart chart(String figure, String up) {
+    String title = figure + " by " + axis;
     if (!numeric) {
-      return Curve.Kind.BARS;
+      return new Curve.Chart(Curve.Kind.BARS, title, "", axis, up, values);
     }
     DoubleSummaryStatistics range = runs.stream().mapToDouble(this::position).summaryStatistics();
     boolean wide = range.getMin() > 0 && range.getMax() >= WIDE * range.getMin();
-    return wide ? Curve.Kind.LOGARITHMIC : Curve.Kind.LINEAR;
+    return new Curve.Chart(wide ? Curve.Kind.LOGARITHMIC : Curve.Kind.LINEAR, title, "", axis, up);
   }
 
   private double position(StudyRun run) {

@@ -98,13 +98,13 @@ record Plot(
 
   /** Averages neighbouring points, so that at most {@code most} are left. */
   private static List<Curve.Point> thinned(List<Curve.Point> points, int most) {
-    return points.stream()
-        .gather(Gatherers.windowFixed(Math.ceilDiv(points.size(), most)))
-        .map(
-            window ->
-                new Curve.Point(
-                    window.stream().mapToDouble(Curve.Point::x).average().orElseThrow(),
-                    window.stream().mapToDouble(Curve.Point::y).average().orElseThrow()))
-        .toList();
+    var windows = points.stream().gather(Gatherers.windowFixed(Math.ceilDiv(points.size(), most)));
+    return windows.map(Plot::mean).toList();
+  }
+
+  private static Curve.Point mean(List<Curve.Point> points) {
+    return new Curve.Point(
+        points.stream().mapToDouble(Curve.Point::x).average().orElseThrow(),
+        points.stream().mapToDouble(Curve.Point::y).average().orElseThrow());
   }
 }

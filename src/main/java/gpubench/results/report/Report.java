@@ -7,14 +7,12 @@ import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.StudyPoint;
 import gpubench.results.stored.Runs;
 import gpubench.text.Text;
-import java.io.IOException;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Presents any mix of runs, studies and memory maps as a page, or as tables in Markdown or CSV.
@@ -22,7 +20,7 @@ import java.util.stream.Stream;
  * <p>One run gets a page that starts with its summary. Several runs are sorted into a {@link Group}
  * for each hash, and ranked within it. If some are points of a study, the page starts with the
  * answers to the study's questions. Each format is rendered from the same {@link Section}s and
- * {@link Column}s, as in {@code new Report(runs, Map.of()).as(Format.HTML)}.
+ * {@link Ranking}, as in {@code new Report(runs, Map.of()).as(Format.HTML)}.
  */
 public final class Report {
   public static final String FILE = "report.html";
@@ -36,6 +34,8 @@ public final class Report {
 
   private final List<Group> groups;
   private final List<StudyRun> runs;
+  private final ReportedStudy study;
+  private final boolean isStudy;
   private final List<MemoryMapFile> memoryMaps;
   private final List<String> missing;
 
@@ -52,6 +52,8 @@ public final class Report {
     // Points that share a dataset are measured together, which may not be the order of their grid.
     reported.sort(Comparator.comparing(ReportedRun::run, StudyPoint.GRID_ORDER));
     runs = StudyRun.of(reported, groups);
+    study = ReportedStudy.of(runs);
+    isStudy = runs.stream().anyMatch(StudyRun::isOfAStudy);
   }
 
   public static Report of(MemoryMapFile map) {
@@ -62,21 +64,21 @@ public final class Report {
     return switch (format) {
       case HTML -> Section.html(title(), withTheOtherResults(sectionsOfThePage()));
       case MD -> Section.markdown(withTheOtherResults(tables()));
-      case CSV -> csv(groups.isEmpty() ? rowsOfTheMemoryMaps() : rowsOfTheRuns());
+      case CSV -> csv(groups.isEmpty() ? rowsOfTheMemoryMaps() : Ranking.csvRows(groups));
     };
   }
 
   /** Returns the sections of the questions that the study answered. */
   public String studyAsMarkdown() {
-    return Section.markdown(StudySections.answered(runs));
+    return Section.markdown(study.sections(false));
   }
 
   public String studyAsCsv() {
-    return csv(StudyData.rows(runs));
+    return csv(study.rows());
   }
 
   public ObjectNode studyAsJson() {
-    return StudyData.json(runs);
+    return study.json();
   }
 
   private String title() {
@@ -89,7 +91,7 @@ public final class Report {
     }
     String hashes = Text.count(groups.size(), "hash", "hashes");
     String cards = Text.count(StudyRun.by(StudyRun::card, runs).size(), "card", "cards");
-    return isStudy() ? "a study of " + hashes + " on " + cards : runs.size() + " runs";
+    return isStudy ? "a study of " + hashes + " on " + cards : runs.size() + " runs";
   }
 
   /** Adds what is missing before the runs, so that it is read, and the memory maps after them. */
@@ -100,26 +102,24 @@ public final class Report {
       sections.addFirst(new Section("Unreadable or unfinished results", List.of(warnings)));
     }
     if (!memoryMaps.isEmpty()) {
-      sections.add(StudySections.ofMemoryMaps(memoryMaps));
+      sections.add(ReportedStudy.ofMemoryMaps(memoryMaps));
     }
     return sections;
   }
 
   private List<Section> sectionsOfThePage() {
     if (runs.size() == 1) {
-      return List.of(GroupSections.alone(groups.getFirst()));
+      return List.of(groups.getFirst().alone());
     }
-    boolean study = isStudy();
-    List<Section> sections = new ArrayList<>(study ? StudySections.all(runs) : matrices());
-    groupsWithRuns().forEach(group -> sections.add(GroupSections.among(group, study)));
+    List<Section> sections = new ArrayList<>(isStudy ? study.sections(true) : matrices());
+    groupsWithRuns().forEach(group -> sections.add(group.among(isStudy)));
     return sections;
   }
 
   private List<Section> tables() {
-    boolean study = isStudy();
     List<Section> sections = new ArrayList<>();
-    groupsWithRuns().forEach(group -> sections.add(GroupSections.tableOnly(group, study)));
-    sections.addAll(study ? StudySections.answered(runs) : matrices());
+    groupsWithRuns().forEach(group -> sections.add(group.tableOnly(isStudy)));
+    sections.addAll(isStudy ? study.sections(false) : matrices());
     return sections;
   }
 
@@ -128,26 +128,9 @@ public final class Report {
     return groups.stream().filter(group -> !group.members().getFirst().isStandIn()).toList();
   }
 
-  private boolean isStudy() {
-    return runs.stream().anyMatch(StudyRun::isOfAStudy);
-  }
-
   private List<Section> matrices() {
-    List<Section.Block> blocks = Matrices.of(runs);
-    return blocks.isEmpty() ? List.of() : List.of(new Section(Matrices.TITLE, blocks));
-  }
-
-  private List<List<String>> rowsOfTheRuns() {
-    List<Column> columns = Column.ofCsv();
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(Stream.concat(Stream.of("group"), columns.stream().map(Column::heading)).toList());
-    for (Group group : groups) {
-      for (ReportedRun run : group.members()) {
-        Stream<String> cells = columns.stream().map(column -> column.text(run));
-        rows.add(Stream.concat(Stream.of(group.title()), cells).toList());
-      }
-    }
-    return rows;
+    List<Section.Block> blocks = StudyTables.matrices(runs);
+    return blocks.isEmpty() ? List.of() : List.of(new Section(StudyTables.MATRICES, blocks));
   }
 
   /** A point that has no trusted figures leaves their cells empty, and says why. */
@@ -172,11 +155,9 @@ public final class Report {
 
   private static String csv(List<List<String>> rows) {
     StringWriter text = new StringWriter();
-    try (CsvWriter csv = CsvWriter.builder().build(text)) {
-      rows.forEach(row -> csv.writeRecord(row.stream().map(Report::noFormula).toList()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    CsvWriter csv = CsvWriter.builder().build(text);
+    rows.forEach(row -> csv.writeRecord(row.stream().map(Report::noFormula).toList()));
+    Uncheck.run(csv::close);
     return text.toString();
   }
 

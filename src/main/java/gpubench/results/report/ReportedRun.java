@@ -23,10 +23,8 @@ import java.util.stream.Stream;
 record ReportedRun(String name, String origin, Run run, Description description) {
   static List<ReportedRun> of(List<Runs.LoadedRun> runs, Map<String, Double> priceByLabel) {
     Map<String, List<Run>> earlierByLabel = new HashMap<>();
-    Map<String, List<Run>> allByLabel =
-        runs.stream()
-            .map(Runs.LoadedRun::result)
-            .collect(Collectors.groupingBy(ReportedRun::label));
+    Stream<Run> all = runs.stream().map(Runs.LoadedRun::result);
+    Map<String, List<Run>> allByLabel = all.collect(Collectors.groupingBy(ReportedRun::label));
     List<ReportedRun> members = new ArrayList<>();
     for (Runs.LoadedRun each : runs) {
       Run run = each.result();
@@ -85,10 +83,6 @@ record ReportedRun(String name, String origin, Run run, Description description)
     return shownRate().filter(Rate::isTrusted).map(Rate::mhashPerS);
   }
 
-  Optional<Statistics> rankedInterval() {
-    return shownRate().filter(Rate::isTrusted).flatMap(Rate::interval);
-  }
-
   Optional<Double> mhashPerJoule() {
     return rankedValue(Tag.ENERGY).map(joulesPerMhash -> 1 / joulesPerMhash);
   }
@@ -103,10 +97,8 @@ record ReportedRun(String name, String origin, Run run, Description description)
 
   /** Returns the half-width of the rate's 95% interval as a share of the rate, if it is useful. */
   Optional<Double> intervalHalfWidth() {
-    return run.rate()
-        .flatMap(Rate::interval)
-        .map(Statistics::ci95Relative)
-        .filter(half -> half > 0);
+    Optional<Statistics> interval = run.rate().flatMap(Rate::interval);
+    return interval.map(Statistics::ci95Relative).filter(half -> half > 0);
   }
 
   /** Returns what a reader of a ranking should know about the rate, as " (throttled)". */

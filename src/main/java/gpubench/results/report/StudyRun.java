@@ -36,18 +36,16 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
     List<StudyRun> plain = withCardNames(runs);
     // A repeat pins its tuning, which must not make the first run's name longer.
     List<StudyRun> points = begun(plain).stream().filter(run -> !run.isRepeat()).toList();
-    Differences<StudyRun> packs =
-        new Differences<>(points, StudyRun::hash, run -> run.packAmong(group.apply(run)));
-    Differences<StudyRun> choices =
-        new Differences<>(points, StudyRun::hash, run -> Conditions.chosen(run.run()));
-    Differences<StudyRun> platforms =
-        new Differences<>(
-            points, run -> List.of(run.hash, run.card), run -> Conditions.platform(run.run()));
+    var packs = differences(points, StudyRun::hash, run -> run.packAmong(group.apply(run)));
+    var choices = differences(points, StudyRun::hash, run -> Conditions.chosen(run.run()));
+    Function<StudyRun, ?> hashAndCard = run -> List.of(run.hash, run.card);
+    var platforms = differences(points, hashAndCard, run -> Conditions.platform(run.run()));
     Map<List<String>, String> names = new HashMap<>();
     Set<String> taken = new HashSet<>();
     List<StudyRun> named = new ArrayList<>();
     for (StudyRun run : plain) {
-      String hash = Text.oneLine(run.hash + packs.of(run) + choices.of(run) + platforms.of(run));
+      String hash =
+          Text.oneLine(run.hash + packs.apply(run) + choices.apply(run) + platforms.apply(run));
       String unique = hash;
       if (!run.isRepeat() && !run.reported.isStandIn()) {
         List<String> identity = List.of(hash, group.apply(run).title());
@@ -90,9 +88,8 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
       return Map.of();
     }
     String digest = place().packSha256();
-    return Map.of(
-        "pack",
-        digest == null ? "of study %.8s".formatted(place().id()) : "%.8s".formatted(digest));
+    String ofStudy = "of study %.8s".formatted(place().id());
+    return Map.of("pack", digest == null ? ofStudy : "%.8s".formatted(digest));
   }
 
   /** Leaves out the stand-ins for points that have no run, whose conditions are not known. */
@@ -104,6 +101,35 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
   static <K> Map<K, List<StudyRun>> by(Function<StudyRun, K> key, List<StudyRun> runs) {
     return runs.stream()
         .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+  }
+
+  /**
+   * Builds the end of each run's label, which lists the conditions in which it differs from its
+   * peers. Runs are peers if {@code peerKey} gives equal values for them. Two peers that differ
+   * only in their lane get ", lane cuda" and ", lane opencl". A run whose peers all agree with it
+   * gets "".
+   */
+  static Function<StudyRun, String> differences(
+      List<StudyRun> runs,
+      Function<StudyRun, ?> peerKey,
+      Function<StudyRun, Map<String, String>> conditions) {
+    IdentityHashMap<StudyRun, String> words = new IdentityHashMap<>();
+    for (List<StudyRun> peers : by(peerKey, runs).values()) {
+      Map<String, Set<String>> valuesByName = new HashMap<>();
+      for (StudyRun peer : peers) {
+        for (Map.Entry<String, String> each : conditions.apply(peer).entrySet()) {
+          valuesByName.computeIfAbsent(each.getKey(), _ -> new HashSet<>()).add(each.getValue());
+        }
+      }
+      for (StudyRun peer : peers) {
+        for (Map.Entry<String, String> each : conditions.apply(peer).entrySet()) {
+          if (valuesByName.getOrDefault(each.getKey(), Set.of()).size() > 1) {
+            words.merge(peer, ", " + each.getKey() + " " + each.getValue(), String::concat);
+          }
+        }
+      }
+    }
+    return run -> words.getOrDefault(run, "");
   }
 
   Run run() {
@@ -136,5 +162,59 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
   /** Returns the status of an incomplete run, and the kinds of its doubts. */
   String notes() {
     return reported.afterTheStatus(run().doubtKinds(_ -> true));
+  }
+
+  /**
+   * How a card's speed changed during a study, which measures its first point again at its end.
+   *
+   * @param change the repeat's rate over the first rate, less 1
+   */
+  record Drift(StudyRun first, double change, boolean beyondNoise) {
+    /** Returns a drift for each repeat that has a comparable first run. */
+    static List<Drift> of(List<StudyRun> all) {
+      List<StudyRun> ranked = all.stream().filter(run -> run.reported().isRanked()).toList();
+      List<Drift> drifts = new ArrayList<>();
+      for (StudyRun repeat : ranked.stream().filter(StudyRun::isRepeat).toList()) {
+        StudyRun first =
+            ranked.stream().filter(run -> repeats(repeat, run)).findFirst().orElse(null);
+        if (first != null) {
+          double ratio = repeat.rate().mhashPerS() / first.rate().mhashPerS();
+          drifts.add(
+              new Drift(first, ratio - 1, first.rate().exceedsTheNoise(ratio, repeat.rate())));
+        }
+      }
+      return drifts;
+    }
+
+    /** If a study was resumed with other kernels or another driver, the change is not a drift. */
+    private static boolean repeats(StudyRun repeat, StudyRun first) {
+      return first.isOfAStudy()
+          && !first.isRepeat()
+          && isSameStudyAndCard(first, repeat)
+          && first.place().point() == repeat.place().point()
+          && first.run().pack().sha256().equals(repeat.run().pack().sha256())
+          && Conditions.platform(first.run()).equals(Conditions.platform(repeat.run()));
+    }
+
+    private static boolean isSameStudyAndCard(StudyRun one, StudyRun other) {
+      return one.card().equals(other.card()) && one.place().id().equals(other.place().id());
+    }
+
+    /** Whether this drift affects that point, and is at least as large as a ratio of two rates. */
+    boolean mayExplain(StudyRun point, double ratio) {
+      return isSameStudyAndCard(first, point)
+          && Math.abs(Math.log(ratio)) <= Math.abs(Math.log1p(change));
+    }
+
+    String inWords() {
+      return String.format(
+          "Drift: at the study's end, %s was %s %s than at its start, %s.",
+          first.hash(),
+          Text.percent(Math.abs(change)),
+          change < 0 ? "slower" : "faster",
+          beyondNoise
+              ? "so points that differ by less than that may be equal"
+              : "which is within the noise");
+    }
   }
 }

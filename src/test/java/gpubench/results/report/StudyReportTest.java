@@ -237,7 +237,7 @@ class StudyReportTest {
             "No card has power sensors",
             "| slow on 1 GiB | 1.00e-9 | 5.00e-10 |");
     assertThat(of(run("a", "slow", 1), run("a", "fast", 100)).as(Report.Format.MD))
-        .doesNotContain(Matrices.TITLE);
+        .doesNotContain(StudyTables.MATRICES);
   }
 
   @Test
