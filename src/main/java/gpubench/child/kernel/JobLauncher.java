@@ -90,15 +90,13 @@ final class JobLauncher {
             layout.placement(), new ResultLayout.Placement(0, layout.stride()));
     Storage storage = Storage.zeroed(OWN_DIGESTS, placement.firstAt() + piece * placement.stride());
     Device.Buffer own = buffers.table(storage, scope).part(0);
-    CheckKernels checks = openDevice.checks();
     List<Device.Launch> launches = new ArrayList<>();
     for (int place = 0; place < job.count(); place += piece) {
       // The digests move in as well as out, so that one which the kernel skips stays poisoned.
-      launches.add(
-          untimed(checks.moveDigests(digests, place, layout, own, placement, piece, false)));
-      launches.add(queue(scope, job.firstNonce() + place, piece, own));
-      launches.add(
-          untimed(checks.moveDigests(digests, place, layout, own, placement, piece, true)));
+      var in = openDevice.helpers.moveDigests(digests, place, layout, own, placement, piece, false);
+      Device.Launch hashing = queue(scope, job.firstNonce() + place, piece, own);
+      var out = openDevice.helpers.moveDigests(digests, place, layout, own, placement, piece, true);
+      launches.addAll(List.of(untimed(in), hashing, untimed(out)));
     }
     return inOrder(launches);
   }

@@ -191,7 +191,7 @@ public final class LoadedPack implements AutoCloseable {
   /** Zeroes a CPU's local memory, unless the set-up kernels are sure to have left it clean. */
   public void clearLocalMemory() {
     if (!recipe.guarantees(Guarantee.CLEAN_SETUP) && !recipe.setup().isEmpty()) {
-      openDevice.clearLocalMemory();
+      openDevice.helpers.clearLocalMemory();
     }
   }
 

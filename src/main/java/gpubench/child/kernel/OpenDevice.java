@@ -1,15 +1,12 @@
 package gpubench.child.kernel;
 
-import gpubench.device.Argument;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
-import gpubench.device.Grid;
 import gpubench.pack.algorithm.Reference;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.OutOfMemoryException;
 import java.util.List;
-import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +20,6 @@ public final class OpenDevice implements AutoCloseable {
 
   private static final long LONG_LAUNCH_NANOS = 250_000_000;
   private static final int FAR_TOO_SHORT = 4;
-  // This is enough for every worker thread to get some groups, even on a busy host.
-  private static final int CLEARING_GROUPS_PER_CORE = 8192;
 
   public final Device device;
   public final Progress progress;
@@ -32,14 +27,14 @@ public final class OpenDevice implements AutoCloseable {
   public final HostClock clock;
   public final Watchdog watchdog;
   public final DeviceTurnLock turns;
+  public final HelperKernels helpers = new HelperKernels(this);
 
   private Device.@Nullable Buffer output;
-  private @Nullable MessageWriter messageWriter;
-  private @Nullable CheckKernels checks;
   private long nextNonce;
-
   private long peakBytes;
-  private boolean timerWasWrong;
+
+  /** Whether the wall clock has contradicted the device's events in some step. */
+  public boolean timerWasWrong;
 
   public OpenDevice(
       Device device,
@@ -79,15 +74,6 @@ public final class OpenDevice implements AutoCloseable {
     progress.working(Progress.Activity.of(activity));
   }
 
-  /** Whether the wall clock has contradicted the device's events in some step. */
-  public boolean timerWasWrong() {
-    return timerWasWrong;
-  }
-
-  public void noteWrongTimer() {
-    timerWasWrong = true;
-  }
-
   /**
    * Waits for a launch whose time decides the size of later ones. If the event timer runs far too
    * short, they would grow until they looked like a hang, so the wall clock is then used instead.
@@ -108,35 +94,6 @@ public final class OpenDevice implements AutoCloseable {
     long first = nextNonce;
     nextNonce += Math.ceilDiv(count, Reference.WARP) * (long) Reference.WARP;
     return first;
-  }
-
-  MessageWriter messageWriter() {
-    if (messageWriter == null) {
-      messageWriter = new MessageWriter(this);
-    }
-    return messageWriter;
-  }
-
-  public CheckKernels checks() {
-    if (checks == null) {
-      checks = new CheckKernels(this);
-    }
-    return checks;
-  }
-
-  /**
-   * Zeroes the local memory of a CPU device. A kernel that lacks a barrier reads what an earlier
-   * kernel left there. Such a word, used as an index, would crash the process, whereas a zero gives
-   * a wrong hash that the gate can report.
-   */
-  public void clearLocalMemory() {
-    if (isCpu()) {
-      String title = "the kernel that clears local memory";
-      try (var program = WatchedProgram.helper(this, title, "custom/clear-local.c", 1)) {
-        Grid grid = Grid.line(CLEARING_GROUPS_PER_CORE * info().computeUnits(), 1);
-        program.launch("clear_local", grid, List.of(Argument.u32(0))).awaitNanos();
-      }
-    }
   }
 
   /** Returns the shared buffer for results, which is replaced if it is too small. */
@@ -177,8 +134,7 @@ public final class OpenDevice implements AutoCloseable {
   @Override
   public void close() {
     freeOutput();
-    Optional.ofNullable(messageWriter).ifPresent(MessageWriter::close);
-    Optional.ofNullable(checks).ifPresent(CheckKernels::close);
+    helpers.close();
   }
 
   private void freeOutput() {

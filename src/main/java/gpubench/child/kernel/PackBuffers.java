@@ -104,8 +104,7 @@ public final class PackBuffers {
     List<Device.Launch> writers = new ArrayList<>();
     for (Storage storage : recipe.buffersNamed(pipeline.buffers())) {
       if (storage.content() instanceof Storage.Messages messages) {
-        Device.Buffer buffer = get(storage.name()).part(0);
-        writers.add(openDevice.messageWriter().write(buffer, messages, scope));
+        writers.add(openDevice.helpers.writeMessages(get(storage.name()).part(0), messages, scope));
       }
     }
     return writers;
@@ -152,8 +151,8 @@ public final class PackBuffers {
         parts.addAll(get(name).parts());
       }
     }
-    int before = openDevice.checks().checksum(parts, Long.MAX_VALUE);
-    return () -> openDevice.checks().checksum(parts, Long.MAX_VALUE) == before;
+    int before = openDevice.helpers.checksum(parts, Long.MAX_VALUE);
+    return () -> openDevice.helpers.checksum(parts, Long.MAX_VALUE) == before;
   }
 
   /**
@@ -175,7 +174,7 @@ public final class PackBuffers {
   }
 
   private int checksum(String name, long words) {
-    return openDevice.checks().checksum(get(name).parts(), words);
+    return openDevice.helpers.checksum(get(name).parts(), words);
   }
 
   /** Whether the device could hold the buffers of a round, beside everything else that it holds. */

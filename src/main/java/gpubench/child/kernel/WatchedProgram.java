@@ -7,14 +7,14 @@ import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.Grid;
 import gpubench.device.Source;
-import gpubench.pack.Packs;
-import gpubench.pack.Shape;
 import gpubench.system.Awaited;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * One source, compiled and loaded on a device. Its compile and its launches all run under the
@@ -56,13 +56,12 @@ public final class WatchedProgram implements AutoCloseable {
     buildNanos = openDevice.clock.nanos() - start;
   }
 
-  /** A file under kernels/ that needs nothing but platform.h. */
-  public static WatchedProgram helper(
-      OpenDevice openDevice, String title, String file, int groupSize) {
-    return new WatchedProgram(
-        openDevice,
-        Source.of(
-            title, Shape.prelude(Map.of("GROUP_SIZE", groupSize)) + Packs.builtInProgram(file)));
+  /** Returns the buffers and then the 32-bit numbers, as a list that the caller may add to. */
+  public static List<Argument> arguments(List<Device.Buffer> buffers, int... numbers) {
+    List<Argument> arguments = new ArrayList<>();
+    buffers.forEach(buffer -> arguments.add(Argument.of(buffer)));
+    IntStream.of(numbers).forEach(number -> arguments.add(Argument.u32(number)));
+    return arguments;
   }
 
   public Device.Launch launch(String name, Grid grid, List<Argument> arguments) {

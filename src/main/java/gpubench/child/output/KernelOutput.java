@@ -4,18 +4,23 @@ import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.output.digests.DigestOutput;
 import gpubench.child.output.digests.HitSelector;
-import gpubench.child.output.found.FoundList;
 import gpubench.child.output.found.FoundListOutput;
 import gpubench.child.task.NonceRange;
 import gpubench.child.task.SampleSize;
 import gpubench.pack.Pack;
 import gpubench.pack.PackSpec;
 import gpubench.pack.Vectors;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.results.GateResult;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a hash kernel reports at one size, and every check and search that depends on how it
@@ -33,6 +38,9 @@ import java.util.Optional;
  * }</pre>
  */
 public interface KernelOutput {
+  /** Each launch of a whole batch takes a fifth of a second, so the gate makes only this many. */
+  int MOST_GATED_BATCHES = 12;
+
   /**
    * The part of the gate's result that comes from the vectors.
    *
@@ -50,7 +58,7 @@ public interface KernelOutput {
   static KernelOutput of(HashKernel kernel, int sizeMib) {
     return switch (kernel.loaded.recipe.result()) {
       case ResultLayout.Digest layout -> new DigestOutput(kernel, layout, sizeMib);
-      case ResultLayout.Found layout -> new FoundListOutput(new FoundList(kernel, layout, sizeMib));
+      case ResultLayout.Found layout -> new FoundListOutput(kernel, layout, sizeMib);
     };
   }
 
@@ -58,9 +66,54 @@ public interface KernelOutput {
 
   int sizeMib();
 
-  /** Checks the kernel against known hashes for the gate, in launches of up to one batch. */
+  /**
+   * Checks the kernel against known hashes for the gate. Each warp is hashed in a launch of its
+   * own, and at the start, middle or end of a full batch.
+   */
   default VectorResult checkVectors(List<Vectors.Warp> warps, int batch) {
-    return new VectorResult(new VectorCheck(this, warps).aloneAndInBatches(batch), false);
+    List<GateResult.Check> checks = new ArrayList<>();
+    int passed = 0;
+    for (int index = 0; index < warps.size(); index++) {
+      Vectors.Warp warp = warps.get(index);
+      String name = "verify warp " + index;
+      Set<Integer> wrong = new HashSet<>();
+      checks.add(verify(name + " (standalone)", jobAlone(warp), warp, true, wrong));
+      int span = warp.span(kernel().warp());
+      int count = Math.max(batch, span);
+      int[] places = {0, Math.min((count / 2) & -kernel().warp(), count - span), count - span};
+      // With fewer than three warps, the last one also takes the places that remain.
+      int lastTurn = index == warps.size() - 1 ? Math.max(index, places.length - 1) : index;
+      for (int turn = index; turn <= lastTurn && turn < MOST_GATED_BATCHES; turn++) {
+        int place = places[turn % places.length];
+        Job job = kernel().jobAround(warp.header(), warp.start(), place, count);
+        checks.add(verify(name + " (in batch)", job, warp, false, wrong));
+      }
+      passed += warp.hashes().size() - wrong.size();
+    }
+    // Vectors with low nonces cannot lie late in a batch, so a user's kernel needs one more check.
+    if (!kernel().loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
+      checks.add(GateResult.Check.of("whole batch", findSkippedNonces(batch), batch + " nonces"));
+    }
+    return new VectorResult(new GateResult(passed, countHashes(warps), checks, Map.of()), false);
+  }
+
+  /**
+   * Hashes the pack's vectors at a size that was timed but not gated, and describes the first wrong
+   * one. It does nothing at the pack's own size, which the gate has covered.
+   */
+  default Optional<String> firstWrongAtUngatedSize() {
+    Optional<String> difference = Optional.empty();
+    if (sizeMib() != kernel().pack().sizeMib()) {
+      for (Vectors.Warp warp : kernel().vectorsAt(sizeMib())) {
+        kernel().openDevice.working("checking the vectors");
+        difference = difference.or(() -> compare(jobAlone(warp), warp, true).firstDifference());
+      }
+    }
+    return difference;
+  }
+
+  static int countHashes(List<Vectors.Warp> warps) {
+    return warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
   }
 
   /**
@@ -91,7 +144,7 @@ public interface KernelOutput {
   RangeSearch search(NonceRange range, HitSelector selector, boolean deviceIsShared);
 
   /** Fails unless searches pick the right hits from the vectors. Another may be running. */
-  default void checkSearch(HitSelector selector) {}
+  default void checkSearch() {}
 
   /** Does the allocating and code generation that would otherwise slow the first search. */
   default void warmUpSearch(HitSelector selector) {}
@@ -123,5 +176,21 @@ public interface KernelOutput {
     if (difference.isPresent()) {
       throw spotCheckFailure(difference.get());
     }
+  }
+
+  private Job jobAlone(Vectors.Warp warp) {
+    int count = kernel().wholeGroups(warp.span(kernel().warp()));
+    return kernel().jobAround(warp.header(), warp.start(), 0, count);
+  }
+
+  /** Returns the gate's line for one comparison, and adds the places of any wrong hashes. */
+  private GateResult.Check verify(
+      String name, Job job, Vectors.Warp warp, boolean everyHash, Set<Integer> wrongPlaces) {
+    kernel().openDevice.working("checking the vectors");
+    WarpResult result = compare(job, warp, everyHash);
+    wrongPlaces.addAll(result.wrongPlaces());
+    String where = Text.hex(warp.nonce()) + " at " + job.placeOf(warp.nonce());
+    return GateResult.Check.of(
+        name, result.firstDifference(), "nonce " + where + " of " + job.count());
   }
 }

@@ -231,7 +231,7 @@ public final class CompileTasks implements DeviceContext.Kept {
       loaded.use(kernel);
       loaded.setup.prepare(kernel.pipeline, known.datasetMib(), known.header());
       if (!shares) {
-        loaded.openDevice.clearLocalMemory();
+        loaded.openDevice.helpers.clearLocalMemory();
       }
       var span = kernel.wholeGroups(known.span(kernel.warp()));
       Job job = kernel.jobAround(known.header(), known.start(), 0, span);

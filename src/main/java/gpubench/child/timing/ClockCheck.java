@@ -43,14 +43,14 @@ final class ClockCheck {
 
   /** Says how the clocks disagree, if they do. A host that is late now and then is allowed for. */
   Optional<String> disagreement() {
-    long slack = launches * GAP_NANOS + (openDevice.timerWasWrong() ? 0 : STALL_NANOS);
+    long slack = launches * GAP_NANOS + (openDevice.timerWasWrong ? 0 : STALL_NANOS);
     boolean tooShort =
         wallNanos > TOLERANCE * eventNanos + slack
             && (3 * launchesThatAgree < 2 * launches || wallNanos > 1.5 * eventNanos + slack);
     if (!tooShort && eventNanos <= TOLERANCE * wallNanos + slack) {
       return Optional.empty();
     }
-    openDevice.noteWrongTimer();
+    openDevice.timerWasWrong = true;
     return Optional.of(
         String.format(
             "the device's event timer gives %s s for launches that took %s s by the wall clock",

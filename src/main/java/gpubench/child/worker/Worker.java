@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * {@link DeviceTurnLock}.
  */
 public final class Worker implements DeviceContext.Kept {
-
   private static final long SPOT_CHECK_NANOS = 3_000_000_000L;
 
   private record Preparation(LoadedPack loaded, CompletableFuture<Gate.Verified> kernel) {}
@@ -73,7 +72,7 @@ public final class Worker implements DeviceContext.Kept {
     context.take(handle);
     readyBySha256.put(pack.sha256(), verified);
     KernelOutput output = KernelOutput.of(verified.kernel, pack.sizeMib());
-    output.checkSearch(selector);
+    output.checkSearch();
     output.warmUpSearch(selector);
   }
 
@@ -168,7 +167,7 @@ public final class Worker implements DeviceContext.Kept {
       requireIntact(() -> decision.result().tablesIntact() && program.tablesUntouched());
     }
     Gate.Verified verified = decision.kernel().orElseThrow(() -> decision.result().refusal(pack));
-    KernelOutput.of(kernel, pack.sizeMib()).checkSearch(selector);
+    KernelOutput.of(kernel, pack.sizeMib()).checkSearch();
     requireIntact(program::tablesUntouched);
     return verified;
   }

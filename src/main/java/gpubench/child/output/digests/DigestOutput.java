@@ -79,11 +79,11 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
   @Override
   public SpotCheck startSpotCheck(int batch, SampleSize size) {
     if (kernel.loaded.reference().isPresent()) {
-      return new ReferenceSpotCheck(this, batch, size);
+      return new DigestSpotCheck.ByReference(this, batch, size);
     }
     return kernel.vectorsAt(sizeMib).isEmpty()
         ? new DigestSpotCheck(this, batch)
-        : new VectorSpotCheck(this, batch);
+        : new DigestSpotCheck.ByVectors(this, batch);
   }
 
   @Override
@@ -136,12 +136,12 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
 
   @Override
   public RangeSearch search(NonceRange range, HitSelector selector, boolean deviceIsShared) {
-    return new DigestSearch(this, selector, range, kernel.batchSize(sizeMib), deviceIsShared);
+    return selector.new Search(this, range, kernel.batchSize(sizeMib), deviceIsShared);
   }
 
   /** With the median of a warp of vectors as the target, exactly the lower half must be hits. */
   @Override
-  public void checkSearch(HitSelector selector) {
+  public void checkSearch() {
     Vectors.Warp known = kernel.vectorsAt(sizeMib).getFirst();
     List<Hit> all = new ArrayList<>();
     for (String answer : known.hashes()) {
@@ -150,8 +150,8 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
     }
     String median = all.stream().map(Hit::hash).sorted().toList().get(all.size() / 2);
     var range = new NonceRange(known.header(), median, known.nonce(), all.getLast().nonce());
-    try (HitSelector own = selector.withOwnBuffers()) {
-      Page page = new DigestSearch(this, own, range, Reference.WARP, true).nextPage();
+    try (HitSelector own = new HitSelector(kernel.openDevice)) {
+      Page page = own.new Search(this, range, Reference.WARP, true).nextPage();
       if (!page.hits().equals(all.stream().filter(hit -> hit.meets(median)).toList())) {
         throw new WrongResultsException(
             "the device picks the wrong hits from the vectors of pack %s. Try the other lane or"

@@ -1,6 +1,6 @@
 package gpubench.child.output.digests;
 
-import gpubench.child.kernel.CheckKernels;
+import gpubench.child.kernel.HelperKernels;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.device.Device;
@@ -20,7 +20,7 @@ final class WriteCheck implements AutoCloseable {
   private static final double SHARE_OF_TIME = 0.003;
 
   private final RandomGenerator random;
-  private final CheckKernels checks;
+  private final HelperKernels helpers;
   private final Device.Buffer counter;
   private final int poison;
   private double chance = 1;
@@ -31,14 +31,13 @@ final class WriteCheck implements AutoCloseable {
 
   WriteCheck(OpenDevice openDevice) {
     random = openDevice.random;
-    checks = openDevice.checks();
+    helpers = openDevice.helpers;
     poison = random.nextInt();
     counter = openDevice.allocate("sample buffer", Integer.BYTES);
     // A driver may generate the code at a kernel's first launch, which must not be a timed one.
-    checks.poison(counter, 1, 0).awaitNanos();
-    checks
-        .countUnwritten(counter, counter, new ResultLayout.Digest(1, 1, Order.BIG), 0, 0)
-        .awaitNanos();
+    helpers.poison(counter, 1, 0).awaitNanos();
+    var anyLayout = new ResultLayout.Digest(1, 1, Order.BIG);
+    helpers.countUnwritten(counter, counter, anyLayout, 0, 0).awaitNanos();
   }
 
   /** Queues the job, whose digests go to that buffer. Awaiting it gives only the hash's time. */
@@ -48,9 +47,9 @@ final class WriteCheck implements AutoCloseable {
     }
     ResultLayout.Digest layout = output.layout();
     Device.Launch before =
-        checks.poison(digests, output.bytesOf(job.count()) / Integer.BYTES, poison);
+        helpers.poison(digests, output.bytesOf(job.count()) / Integer.BYTES, poison);
     Device.Launch hash = output.kernel().launch(output.sizeMib(), job, digests);
-    Device.Launch after = checks.countUnwritten(counter, digests, layout, job.count(), poison);
+    Device.Launch after = helpers.countUnwritten(counter, digests, layout, job.count(), poison);
     nonces += job.count();
     expectedByChance += Math.scalb((double) job.count(), -Byte.SIZE * layout.hashBytes());
     return () -> {

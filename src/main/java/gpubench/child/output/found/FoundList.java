@@ -7,6 +7,7 @@ import gpubench.pack.Vectors;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.stats.Chance;
 import gpubench.system.Words;
+import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -18,7 +19,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Launches a kernel that reports only hits, reads its list, and infers hashes from it.
@@ -26,10 +30,11 @@ import java.util.stream.IntStream;
  * <p>Such a kernel never shows a hash, so each hash is checked with two launches. With the target
  * set to the expected hash, the nonce must be found. With the target one lower, it must not.
  */
-public record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
+record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
   private static final double LARGEST_SHARE = 0.25;
   private static final double RARE_HITS = 0.25;
   private static final int MOST_TIES = 3;
+  private static final int MOST_TRIES = 4096;
   private static final int NONCES_PER_EXTRA_TIE = 1 << 27;
 
   /**
@@ -190,6 +195,91 @@ public record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMi
       }
     }
     return Optional.empty();
+  }
+
+  /** Finds the leading bits of a hash, as hex, by bisecting the target. */
+  String hashOf(String header, long nonce) {
+    String orTheReference = kernel.pack().algorithm().isPresent() ? ", or --on reference" : "";
+    if (layout.fixedTarget() != null) {
+      throw new BadInputException(
+          "the target of pack %s is fixed, so its hashes cannot be searched for. Use 'gate'%s.",
+          kernel.pack().name(), orTheReference);
+    }
+    Job job = kernel.smallestJobAround(header, nonce);
+    BigInteger hash = fromTheList(job, nonce);
+    if (hash == null && layout.takesAnyTarget()) {
+      hash = fromTheCounts(job, nonce);
+    }
+    if (hash == null) {
+      throw new BadInputException(
+          "the list of pack %s cannot show the hash of nonce %s, since too many others of its"
+              + " launch are lower. Try another nonce%s.",
+          kernel.pack().name(), Text.hex(nonce), orTheReference);
+    }
+    return hex(hash);
+  }
+
+  /** Finds the lowest target at which the nonce is listed. */
+  private @Nullable BigInteger fromTheList(Job job, long nonce) {
+    // A list that may have lost the nonce counts as having it, which leads on to lower targets.
+    Predicate<BigInteger> mayBeAHit =
+        target -> {
+          Hits hits = isSafe(job.withTarget(target)) ? run(job.withTarget(target)) : null;
+          return hits == null || !hits.complete() || hits.has(nonce);
+        };
+    Job found = job.withTarget(least(BigInteger.ZERO, layout.easiestTarget(), mayBeAHit));
+    return isSafe(found) && run(found).has(nonce) ? found.target() : null;
+  }
+
+  /**
+   * Finds the hash when the list overflows. Two launches that start one nonce apart differ in this
+   * nonce and one other, so their counts differ at exactly the targets between those two hashes.
+   */
+  private @Nullable BigInteger fromTheCounts(Job aligned, long nonce) {
+    String header = aligned.header();
+    int size = aligned.count();
+    boolean upwards = Long.compareUnsigned(nonce, size) < 0;
+    long first = upwards ? nonce : nonce - size + 1;
+    ToLongFunction<BigInteger> lead =
+        target ->
+            run(new Job(header, first, size, target)).count()
+                - run(new Job(header, upwards ? first + 1 : first - 1, size, target)).count();
+    for (int tried = 1; tried < MOST_TRIES; tried++) {
+      // The reversed bits of 1, 2, 3 and so on are a half, a quarter, three quarters and so on.
+      double share =
+          Math.scalb((double) Integer.toUnsignedLong(Integer.reverse(tried)), -Integer.SIZE);
+      BigInteger between = targetFor(share);
+      long ahead = lead.applyAsLong(between);
+      if (ahead != 0) {
+        BigInteger easiest = layout.easiestTarget();
+        BigInteger hash =
+            ahead > 0
+                ? least(BigInteger.ZERO, between, target -> lead.applyAsLong(target) > 0)
+                : least(between, easiest, target -> lead.applyAsLong(target) == 0);
+        // A kernel that needs whole warps hashes differently in a launch that is not aligned. So
+        // the aligned launch must have this hash too.
+        Job job = aligned.withTarget(hash);
+        boolean confirmed =
+            hash.signum() > 0 && run(job).count() > runWithTargetMoved(job, -1).count();
+        return confirmed ? hash : null;
+      }
+    }
+    return null;
+  }
+
+  /** Returns the least number of the range that passes, or else the range's last number. */
+  private static BigInteger least(BigInteger from, BigInteger to, Predicate<BigInteger> passes) {
+    BigInteger low = from;
+    BigInteger high = to;
+    while (low.compareTo(high) < 0) {
+      BigInteger middle = low.add(high).shiftRight(1);
+      if (passes.test(middle)) {
+        high = middle;
+      } else {
+        low = middle.add(BigInteger.ONE);
+      }
+    }
+    return low;
   }
 
   /** With a short target, this many other nonces of a large batch may have the very same hash. */

@@ -4,10 +4,12 @@ import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.output.RangeSearch;
+import gpubench.child.output.RangeSearch.Slice;
 import gpubench.child.output.SpotCheck;
-import gpubench.child.output.VectorCheck;
 import gpubench.child.output.digests.HitSelector;
 import gpubench.child.task.NonceRange;
+import gpubench.child.task.NonceRange.Hit;
+import gpubench.child.task.NonceRange.Page;
 import gpubench.child.task.SampleSize;
 import gpubench.pack.Vectors;
 import gpubench.pack.recipe.Expression;
@@ -16,7 +18,10 @@ import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
 import gpubench.results.GateResult;
+import gpubench.system.error.BadInputException;
 import gpubench.system.error.WrongResultsException;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +29,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The output of a kernel that lists only its hits. A list that takes any target and counts every
@@ -32,18 +39,22 @@ import java.util.stream.LongStream;
  */
 public final class FoundListOutput implements KernelOutput {
   private static final double SHARE_OF_HITS_TO_COUNT = 1.0 / 8;
+  private static final double LEAST_HITS_PER_SEARCH = 4;
 
   private final FoundList list;
   private final HashKernel kernel;
   private final ResultLayout.Found layout;
-  private final ListSearch.JobTally jobTally;
   private boolean anyVectorListed;
 
-  public FoundListOutput(FoundList list) {
-    this.list = list;
-    kernel = list.kernel();
-    layout = list.layout();
-    jobTally = new ListSearch.JobTally(list);
+  // The hits of the worker's searches are tallied for as long as their header stays the same.
+  private @Nullable HitTally searchTally;
+  private String talliedHeader = "";
+  private long lastTalliedNonce;
+
+  public FoundListOutput(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
+    this.kernel = kernel;
+    this.layout = layout;
+    list = new FoundList(kernel, layout, sizeMib);
   }
 
   @Override
@@ -64,8 +75,8 @@ public final class FoundListOutput implements KernelOutput {
     Optional<String> overflow = findOverflow(batch);
     if (overflow.isPresent()) {
       List<GateResult.Check> failed = List.of(GateResult.Check.of("list bound", overflow, ""));
-      return new VectorResult(
-          new GateResult(0, VectorCheck.countHashes(warps), failed, Map.of()), false);
+      int total = KernelOutput.countHashes(warps);
+      return new VectorResult(new GateResult(0, total, failed, Map.of()), false);
     }
     GateResult result = KernelOutput.super.checkVectors(warps, batch).result();
     if (!anyVectorListed) {
@@ -172,8 +183,7 @@ public final class FoundListOutput implements KernelOutput {
             "%s cannot be searched, since %s.", kernel.title(), overflow.get());
       }
     }
-    HashBisection bisection = new HashBisection(list, header);
-    return LongStream.range(0, count).mapToObj(i -> bisection.hashOf(firstNonce + i)).toList();
+    return LongStream.range(0, count).mapToObj(i -> list.hashOf(header, firstNonce + i)).toList();
   }
 
   @Override
@@ -187,15 +197,74 @@ public final class FoundListOutput implements KernelOutput {
     list.run(job.withTarget(list.targetForHits(0, job.count())));
     double millis = kernel.clock().millisSince(start);
     var low = new LowHashes(list, kernel.vectorsAt(sizeMib()), job.count(), LowHashes.Effort.BRIEF);
-    if (low.lacksLowHashes()) {
-      return new FirstHash(
-          millis, Optional.of("every vector, since none is low enough for its list"));
-    }
-    return new FirstHash(millis, low.fault());
+    String noneIsLow = "every vector, since none is low enough for its list";
+    return new FirstHash(millis, low.lacksLowHashes() ? Optional.of(noneIsLow) : low.fault());
   }
 
   @Override
   public RangeSearch search(NonceRange range, HitSelector selector, boolean deviceIsShared) {
-    return new ListSearch(this, list, range, jobTally);
+    return () -> searchPage(range);
+  }
+
+  /** Searches the beginning of the range, and takes the hits' hashes from the CPU reference. */
+  private Page searchPage(NonceRange range) {
+    int batch = kernel.batchSize(sizeMib());
+    // A hard target gives too few hits to tell whether the kernel works, so it gets an easier one.
+    double roomForHits = (double) list.capacity(batch) / RangeSearch.SAFETY_FACTOR;
+    double leastHits = Math.min(LEAST_HITS_PER_SEARCH, roomForHits);
+    BigInteger hardest = list.targetFor(leastHits / batch).subtract(BigInteger.ONE);
+    BigInteger target = layout.target(range.target()).max(hardest);
+    int group = kernel.wholeGroups(1);
+    int size = (int) Math.max(group, Math.min(batch, roomForHits / layout.shareThatMeets(target)));
+    // A target of all ones rules no nonce out, and would overflow a manifest's "target + 1".
+    while (target.compareTo(layout.easiestTarget()) <= 0) {
+      Slice slice = Slice.of(kernel, range, size);
+      Job job = slice.job().withTarget(target);
+      FoundList.Hits listed = list.run(job);
+      failOn(tally(job, listed));
+      if (listed.complete()) {
+        return page(range, slice, listed.nonces().stream(), target);
+      }
+      if (size == group) {
+        break;
+      }
+      size = Math.max(group, size / 2);
+    }
+    // Even the smallest launch has more hits than the list holds, so the reference hashes it all.
+    Slice slice = Slice.of(kernel, range, group);
+    Stream<Long> all = LongStream.range(0, slice.count()).mapToObj(i -> slice.first() + i);
+    return page(range, slice, all, null);
+  }
+
+  /** Hashes the candidates on the CPU. If the kernel listed them, each must meet its target. */
+  private Page page(
+      NonceRange range, Slice slice, Stream<Long> candidates, @Nullable BigInteger kernelsTarget) {
+    List<Long> nonces = candidates.filter(slice::contains).sorted(Long::compareUnsigned).toList();
+    Optional<List<String>> answers = kernel.referenceHashes(range.header(), nonces, sizeMib());
+    if (answers.isEmpty()) {
+      String why = kernel.loaded.whyNoReference().orElseThrow();
+      throw new BadInputException("a found list needs its reference to be served, but " + why);
+    }
+    List<String> hashes =
+        answers.get().stream().map(hash -> hash.substring(0, range.target().length())).toList();
+    if (kernelsTarget != null) {
+      failOn(list.findFalseHit(kernelsTarget, nonces, hashes));
+    }
+    List<Hit> hits = new ArrayList<>();
+    nonces.forEach(nonce -> hits.add(new Hit(nonce, hashes.get(hits.size()))));
+    hits.removeIf(hit -> !hit.meets(range.target()));
+    return new Page(hits, slice.last(), 0);
+  }
+
+  /** A client may repeat nonces, so only those beyond all earlier ones count. */
+  private Optional<String> tally(Job job, FoundList.Hits hits) {
+    if (searchTally == null || !job.header().equals(talliedHeader)) {
+      talliedHeader = job.header();
+      searchTally = new HitTally(list);
+    } else if (Long.compareUnsigned(job.firstNonce(), lastTalliedNonce) <= 0) {
+      return FoundList.findStrayNonce(job, hits);
+    }
+    lastTalliedNonce = job.firstNonce() + job.count() - 1;
+    return searchTally.add(job, hits);
   }
 }

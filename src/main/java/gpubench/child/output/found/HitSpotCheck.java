@@ -3,9 +3,7 @@ package gpubench.child.output.found;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.output.KernelOutput;
-import gpubench.child.output.RecentLaunches;
 import gpubench.child.output.SpotCheck;
-import gpubench.child.output.VectorCheck;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.Vectors;
@@ -32,9 +30,7 @@ final class HitSpotCheck implements SpotCheck {
   // were skipped.
   private static final double HITS_PER_SECOND = 20_000;
   private static final double LEAST_HITS_PER_LAUNCH = 256;
-  // A second of launches reads far more than any device cache holds, so a kernel gains no speed
-  // when
-  // they are repeated.
+  // A second of launches reads far more than a device cache holds, so repeating them gains nothing.
   private static final long NANOS_OF_HITLESS_JOBS = 1_000_000_000;
   private static final int MOST_HITLESS_JOBS = 4096;
   private static final int MOST_HITS_IN_A_ROW = 16;
@@ -127,7 +123,12 @@ final class HitSpotCheck implements SpotCheck {
       lastJob = null;
       if (list.layout().takesAnyTarget()) {
         Optional<Vectors.Warp> warp = knownWarp(last);
-        fault = warp.flatMap(this::checkInABatch).or(this::repeatTheGatesChecks);
+        fault = warp.flatMap(this::checkInABatch);
+        if (!isATrial) {
+          // The timed size and batch may not be the gated ones, so two checks are repeated.
+          fault =
+              fault.or(output::firstWrongAtUngatedSize).or(() -> output.findSkippedNonces(batch));
+        }
         proved = warp.isPresent() ? 1 : 0;
       } else {
         LowHashes low = checkLimitedList();
@@ -184,11 +185,9 @@ final class HitSpotCheck implements SpotCheck {
           return fault;
         }
       } else if (hits.count() > 0) {
-        return Optional.of(
-            "the launch from nonce "
-                + Text.hex(job.firstNonce())
-                + " has a hit that the same launch did not have before, so the kernel is not"
-                + " deterministic");
+        String launch = "the launch from nonce " + Text.hex(job.firstNonce());
+        String hit = " has a hit that the same launch did not have before";
+        return Optional.of(launch + hit + ", so the kernel is not deterministic");
       }
       toRecompute.addAll(hits.nonces());
     }
@@ -213,14 +212,6 @@ final class HitSpotCheck implements SpotCheck {
     return list.checkLowestHash(job, warp);
   }
 
-  /** Repeats two of the gate's checks, since the timed size and batch may not be the gated ones. */
-  private Optional<String> repeatTheGatesChecks() {
-    if (isATrial) {
-      return Optional.empty();
-    }
-    return VectorCheck.firstWrongAtUngatedSize(output).or(() -> output.findSkippedNonces(batch));
-  }
-
   private LowHashes checkLimitedList() {
     boolean affordable =
         launchesTimed >= LEAST_LAUNCHES_TIMED
@@ -229,9 +220,8 @@ final class HitSpotCheck implements SpotCheck {
     LowHashes.Effort effort = thorough ? LowHashes.Effort.THOROUGH : LowHashes.Effort.BRIEF;
     LowHashes low = new LowHashes(list, kernel.vectorsAt(list.sizeMib()), batch, effort);
     String tooShort =
-        "the step was too short for the full check, which needs "
-            + LEAST_LAUNCHES_TIMED
-            + " batches";
+        "the step was too short for the full check, which needs %s batches"
+            .formatted(LEAST_LAUNCHES_TIMED);
     whySkipsMayHide = thorough ? low.whyNotThorough() : Optional.of(tooShort);
     return low;
   }

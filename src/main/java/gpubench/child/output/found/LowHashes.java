@@ -3,19 +3,22 @@ package gpubench.child.output.found;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.output.KernelOutput;
-import gpubench.child.output.VectorCheck;
 import gpubench.pack.Vectors;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.results.GateResult;
+import gpubench.text.Text;
 import java.math.BigInteger;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 
 /**
@@ -56,6 +59,9 @@ final class LowHashes {
         new Effort(Integer.MAX_VALUE, 200, 200, LEAST_SMALL_LAUNCHES, 30);
   }
 
+  /** A nonce, and a job in which it is known to meet the target. */
+  private record KnownHit(Job job, long nonce) {}
+
   private final FoundList list;
   private final ResultLayout.Found layout;
   private final HashKernel kernel;
@@ -63,7 +69,7 @@ final class LowHashes {
   private final Effort effort;
   private final HitTally tally;
   private final List<String> faults = new ArrayList<>();
-  private final List<MovedHits.KnownHit> lowVectors = new ArrayList<>();
+  private final List<KnownHit> lowVectors = new ArrayList<>();
   private final int vectorCount;
   private final int vectorsProved;
   private int proved;
@@ -79,16 +85,13 @@ final class LowHashes {
     layout = list.layout();
     kernel = list.kernel();
     tally = new HitTally(list);
-    vectorCount = VectorCheck.countHashes(vectors);
+    vectorCount = KernelOutput.countHashes(vectors);
     vectors.forEach(this::proveVectors);
     vectorsProved = proved;
     proveTheLowestOfSmallLaunches();
     countHitsOfSmallLaunches();
     if (faults.isEmpty()) {
-      MovedHits moves = new MovedHits(list, batch, lowVectors);
-      placesProved = moves.test(effort.places());
-      moves.fault().ifPresent(faults::add);
-      recomputeSome(moves.discovered());
+      new MovedHits().test(effort.places());
     }
   }
 
@@ -146,12 +149,8 @@ final class LowHashes {
       failure = Optional.of("no known hash is low enough for this list; " + advice);
     }
     String onSuccess =
-        proved
-            + " proved, and "
-            + placesProved
-            + " found at chosen places among "
-            + batch
-            + " nonces";
+        "%s proved, and %s found at chosen places among %s nonces"
+            .formatted(proved, placesProved, batch);
     List<GateResult.Check> checks = List.of(GateResult.Check.of("low hashes", failure, onSuccess));
     GateResult result = new GateResult(proved, proved + wrongHashes, checks, notChecked);
     return new KernelOutput.VectorResult(result, lacksLowHashes());
@@ -165,7 +164,7 @@ final class LowHashes {
       if (prove(alone, nonce, hash)) {
         Job full = new Job(warp.header(), 0, batch, targetFor(hash));
         if (list.isSafe(full) && list.chanceOfRoom(full) > LEAST_CHANCE_OF_ROOM) {
-          lowVectors.add(new MovedHits.KnownHit(alone.withTarget(full.target()), nonce));
+          lowVectors.add(new KnownHit(alone.withTarget(full.target()), nonce));
         }
       }
     }
@@ -203,7 +202,7 @@ final class LowHashes {
     double noncesForAHit = fixed == null ? 1 : 1 / layout.shareThatMeets(fixed);
     double wanted = Math.max(NONCES_OF_A_COUNTED_LAUNCH, noncesForAHit);
     int count = kernel.wholeGroups((int) Math.min(batch, wanted));
-    List<MovedHits.KnownHit> hits = new ArrayList<>();
+    List<KnownHit> hits = new ArrayList<>();
     long start = kernel.clock().nanos();
     for (int launches = 0; faults.isEmpty() && launches < smallLaunchesWanted(); launches++) {
       if (launches >= LEAST_SMALL_LAUNCHES && isOutOfTime(start)) {
@@ -212,10 +211,8 @@ final class LowHashes {
       Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
       FoundList.Hits found = list.run(job);
       tally.add(job, found).ifPresent(faults::add);
-      for (long nonce :
-          found.nonces().subList(0, Math.min(Reference.WARP, found.nonces().size()))) {
-        hits.add(new MovedHits.KnownHit(job, nonce));
-      }
+      List<Long> some = found.nonces().stream().limit(Reference.WARP).toList();
+      some.forEach(nonce -> hits.add(new KnownHit(job, nonce)));
     }
     recomputeSome(hits);
   }
@@ -231,13 +228,13 @@ final class LowHashes {
   }
 
   /** Has the reference hash a random few of the kernel's hits, and proves each of those hashes. */
-  private void recomputeSome(List<MovedHits.KnownHit> hits) {
+  private void recomputeSome(List<KnownHit> hits) {
     if (!faults.isEmpty() || kernel.loaded.reference().isEmpty()) {
       return;
     }
     Collections.shuffle(hits, kernel.openDevice.random);
     int count = Math.min(hits.size(), Math.min(effort.hashes(), Reference.WARP));
-    for (MovedHits.KnownHit hit : hits.subList(0, count)) {
+    for (KnownHit hit : hits.subList(0, count)) {
       String header = hit.job().header();
       List<Long> nonce = List.of(hit.nonce());
       List<String> hash = kernel.referenceHashes(header, nonce, list.sizeMib()).orElseThrow();
@@ -301,5 +298,115 @@ final class LowHashes {
 
   private BigInteger targetFor(String hash) {
     return Objects.requireNonNullElse(layout.fixedTarget(), layout.target(hash));
+  }
+
+  /**
+   * Shows that a kernel with a limited list hashes every part of a full launch.
+   *
+   * <p>Each test starts a full launch so that a known hit falls at a chosen place, and the kernel
+   * must list it. If the list has room to spare and lacks the hit, the kernel skipped that place.
+   * If another hit filled the list, the place is tested again with a different hit, so a right
+   * kernel cannot fail by chance.
+   *
+   * <p>The places are the first warp, the last warp, and one random warp in each of several equal
+   * segments of the launch. So a skipped start or end is always found, as is any skipped range of
+   * two segments.
+   */
+  private final class MovedHits {
+    private static final int MOST_ATTEMPTS_AT_A_PLACE = 16;
+    private static final int MOST_LAUNCHES_OF_A_SEARCH = 96;
+
+    private final HitTally searchTally = new HitTally(list);
+    // The hits from the vectors are used if the kernel finds none of its own.
+    private final List<KnownHit> known = new ArrayList<>(lowVectors);
+    private final List<KnownHit> discovered = new ArrayList<>();
+    private final Deque<KnownHit> untested = new ArrayDeque<>();
+    private int searchLaunches;
+
+    /** Tests that many places. It ends early at a fault, or at a place that no hit can test. */
+    void test(int count) {
+      searchLaunches = Math.min(MOST_LAUNCHES_OF_A_SEARCH, count * count);
+      List<Integer> places = places(count);
+      while (placesProved < places.size() && proves(places.get(placesProved))) {
+        placesProved++;
+      }
+      recomputeSome(discovered);
+    }
+
+    private List<Integer> places(int count) {
+      RandomGenerator random = kernel.openDevice.random;
+      int warps = batch / Reference.WARP;
+      int segments = count - 2;
+      List<Integer> places = new ArrayList<>();
+      for (int segment = 0; segment < segments; segment++) {
+        long warp = ((long) segment * warps + random.nextInt(warps)) / segments;
+        places.add((int) warp * Reference.WARP);
+      }
+      Collections.shuffle(places, random);
+      places.addAll(0, List.of((warps - 1) * Reference.WARP, 0));
+      return places;
+    }
+
+    private boolean proves(int place) {
+      for (int attempt = 0; attempt < MOST_ATTEMPTS_AT_A_PLACE; attempt++) {
+        if (untested.isEmpty()) {
+          search();
+        }
+        if (!faults.isEmpty() || known.isEmpty()) {
+          return false;
+        }
+        KnownHit hit =
+            untested.isEmpty() ? kernel.openDevice.pickAtRandom(known) : untested.remove();
+        Job before = hit.job();
+        long nonce = hit.nonce();
+        long warp = nonce & -Reference.WARP;
+        Job job = kernel.jobAround(before.header(), warp, place, batch).withTarget(before.target());
+        // A nonce near either end of the nonces' range cannot be put at every place.
+        if (job.placeOf(warp) == place && !list.hides(job, nonce)) {
+          FoundList.Hits found = list.run(job);
+          if (found.has(nonce)) {
+            return true;
+          }
+          if (found.complete()) {
+            faults.add(describeSkip(nonce, before, job));
+            return false;
+          }
+        }
+        untested.removeIf(hit::equals);
+      }
+      return false;
+    }
+
+    private static String describeSkip(long nonce, Job listing, Job lacking) {
+      return String.format(
+          "nonce %s is listed at position %s of a launch of %s nonces, but not at position %s of a"
+              + " launch of %s; the kernel must hash every nonce",
+          Text.hex(nonce),
+          listing.placeOf(nonce),
+          listing.count(),
+          lacking.placeOf(nonce),
+          lacking.count());
+    }
+
+    /** Hashes new nonces until some are listed. A search that finds nothing is not repeated. */
+    private void search() {
+      for (int launches = 1; launches <= searchLaunches; launches++) {
+        Job job = kernel.newJob(batch).withTarget(list.targetForRareHits(batch));
+        FoundList.Hits found = list.run(job);
+        searchTally.add(job, found).ifPresent(faults::add);
+        if (!faults.isEmpty()) {
+          return;
+        }
+        if (!found.nonces().isEmpty()) {
+          KnownHit hit = new KnownHit(job, kernel.openDevice.pickAtRandom(found.nonces()));
+          discovered.add(hit);
+          known.add(hit);
+          // A hit that took long to find serves more places, so searching costs less than testing.
+          untested.addAll(Collections.nCopies(2 * launches, hit));
+          return;
+        }
+      }
+      searchLaunches = 0;
+    }
   }
 }
