@@ -56,12 +56,12 @@ public final class Gate {
      * size, the binary is let through, and its rate will be marked as unverified.
      */
     public void requireAt(int sizeMib) {
-      if (!kernel.program.followsTheDataset() || gatedSizes.contains(sizeMib)) {
+      if (!kernel.program.followsTheDataset || gatedSizes.contains(sizeMib)) {
         return;
       }
       List<Vectors.Warp> known = knownHashes(kernel, sizeMib);
       if (!known.isEmpty()) {
-        KernelOutput.VectorResult vectors = new Gate(kernel, sizeMib).checkVectors(known);
+        var vectors = new Gate(kernel, sizeMib).checkVectors(known, kernel.batchSize(sizeMib));
         for (GateResult.Check check : vectors.result().checks()) {
           if (!check.ok() && !vectors.lacksLowVectors()) {
             throw new WrongResultsException(
@@ -103,7 +103,7 @@ public final class Gate {
     List<Vectors.Warp> vectors = gate.kernel.vectorsAt(gate.sizeMib);
     gate.checkTables();
     loaded.clearLocalMemory();
-    gate.checkVectors(vectors);
+    gate.checkVectors(vectors, gate.kernel.batchSize(gate.sizeMib));
     gate.checkReference();
     gate.alsoCheckAt(askedMib);
     gate.nameUncomparedVectors(askedMib);
@@ -112,10 +112,9 @@ public final class Gate {
 
   /** Checks only the vectors of another variant, on tables that have passed. */
   public static Decision checkVariant(HashKernel kernel, int batch) {
-    int mib = kernel.pack().sizeMib();
-    GateResult result =
-        KernelOutput.of(kernel, mib).checkVectors(kernel.vectorsAt(mib), batch).result();
-    return decide(kernel, result);
+    Gate gate = new Gate(kernel, kernel.pack().sizeMib());
+    gate.checkVectors(kernel.vectorsAt(gate.sizeMib), batch);
+    return gate.decision();
   }
 
   /**
@@ -127,7 +126,7 @@ public final class Gate {
       HashKernel kernel, HashKernel sibling, BooleanSupplier untouched, int askedMib) {
     Gate gate = new Gate(kernel, kernel.pack().sizeMib());
     kernel.takeBatchOf(sibling, gate.sizeMib);
-    gate.checkVectors(kernel.vectorsAt(gate.sizeMib));
+    gate.checkVectors(kernel.vectorsAt(gate.sizeMib), kernel.batchSize(gate.sizeMib));
     gate.checkReference();
     if (!gate.decision().result().ok() || !untouched.getAsBoolean()) {
       gate.checkTables();
@@ -157,8 +156,8 @@ public final class Gate {
     }
   }
 
-  private KernelOutput.VectorResult checkVectors(List<Vectors.Warp> warps) {
-    var vectors = KernelOutput.of(kernel, sizeMib).checkVectors(warps, kernel.batchSize(sizeMib));
+  private KernelOutput.VectorResult checkVectors(List<Vectors.Warp> warps, int batch) {
+    var vectors = KernelOutput.of(kernel, sizeMib).checkVectors(warps, batch);
     checks.addAll(vectors.result().checks());
     notChecked.putAll(vectors.result().notChecked());
     passed += vectors.result().passed();
@@ -198,7 +197,7 @@ public final class Gate {
     Gate other = new Gate(kernel, mib);
     other.checkTables();
     loaded.clearLocalMemory();
-    KernelOutput.VectorResult vectors = other.checkVectors(known);
+    KernelOutput.VectorResult vectors = other.checkVectors(known, kernel.batchSize(mib));
     kernel.prepare(sizeMib);
     if (vectors.lacksLowVectors()) {
       other.checks.removeAll(vectors.result().checks());
@@ -213,8 +212,7 @@ public final class Gate {
         notChecked.put(omission.getKey() + suffix, omission.getValue());
       }
     }
-    // Only the pack's own vectors are counted, and not hashes that the reference made for this
-    // size.
+    // Only the pack's own vectors count, and not hashes that the reference made for this size.
     if (!kernel.vectorsAt(mib).isEmpty()) {
       passed += other.passed;
       total += other.total;
@@ -227,14 +225,13 @@ public final class Gate {
       return kernel.vectorsAt(mib);
     }
     List<Vectors.Warp> own = kernel.vectorsAt(kernel.pack().sizeMib());
-    List<Vectors.Warp> last =
-        own.subList(Math.max(0, own.size() - WARPS_AT_ANOTHER_SIZE), own.size());
-    Vectors wanted =
-        new Vectors("", last.stream().map(warp -> warp.toBeComputedAt(mib)).distinct().toList());
+    int from = Math.max(0, own.size() - WARPS_AT_ANOTHER_SIZE);
+    var blank = own.stream().skip(from).map(warp -> warp.toBeComputedAt(mib)).distinct().toList();
     Function<Reference, Vectors> compute =
-        reference ->
-            wanted.computedBy(
-                reference, Math.clamp(reference.hashesPerSecond(mib), 1, Reference.WARP));
+        reference -> {
+          int hashes = Math.clamp(reference.hashesPerSecond(mib), 1, Reference.WARP);
+          return new Vectors("", blank).computedBy(reference, hashes);
+        };
     return kernel.loaded.withReference(compute).map(Vectors::warps).orElse(List.of());
   }
 
@@ -247,10 +244,9 @@ public final class Gate {
           "they hold only for the pack's own parameters, so the CPU reference made new ones for "
               + pack.changes());
     }
-    Optional<String> unseenPart = pack.vectors().partBeyond(loaded.recipe.result().hashBytes());
-    if (unseenPart.isPresent()) {
-      notChecked.put(unseenPart.get(), KernelOutput.of(kernel, sizeMib).whyOnlyLeadingBytes());
-    }
+    String whyUnseen = KernelOutput.of(kernel, sizeMib).whyOnlyLeadingBytes();
+    int shown = loaded.recipe.result().hashBytes();
+    pack.vectors().partBeyond(shown).ifPresent(part -> notChecked.put(part, whyUnseen));
     int hashes = 0;
     Set<Integer> sizes = new TreeSet<>();
     for (Vectors.Warp warp : pack.vectors().warps()) {
@@ -260,20 +256,14 @@ public final class Gate {
       }
     }
     if (!sizes.isEmpty()) {
-      notChecked.put(
-          "vectors at other sizes",
-          String.format(
-              "%s hashes at %s MiB; 'gate --dataset-mib N' checks them, and so does a run at that"
-                  + " size",
-              hashes, sizes.stream().map(String::valueOf).collect(Collectors.joining(", "))));
+      String mibs = sizes.stream().map(String::valueOf).collect(Collectors.joining(", "));
+      String how = "'gate --dataset-mib N' checks them, and so does a run at that size";
+      notChecked.put("vectors at other sizes", hashes + " hashes at " + mibs + " MiB; " + how);
     }
   }
 
   private Decision decision() {
-    return decide(kernel, new GateResult(passed, total, List.copyOf(checks), notChecked));
-  }
-
-  private static Decision decide(HashKernel kernel, GateResult result) {
+    GateResult result = new GateResult(passed, total, List.copyOf(checks), notChecked);
     return new Decision(result, result.ok() ? Optional.of(new Verified(kernel)) : Optional.empty());
   }
 }

@@ -22,21 +22,22 @@ import gpubench.system.error.UnavailableException;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The check behind {@code pack check}. It compiles a pack's programs with whatever compilers there
- * are, compares their parameters with the manifest, and runs nothing.
+ * are, compares their parameters with the manifest, runs nothing, and returns what it checked.
  */
 public record KernelCheck(
     Pack pack, @Nullable String cudaArchitecture, Progress progress, Supervisor supervisor) {
@@ -45,7 +46,6 @@ public record KernelCheck(
   private static final Pattern PLAIN_PARAMETER =
       Pattern.compile("[\\w\\s*&:]+[\\s*&]\\w+\\s*(\\[\\w*\\])?");
 
-  /** Returns a description of what was checked. */
   public String onCuda(CudaLane lane) {
     Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
     Map<Source, CudaCompiler> compilers = new LinkedHashMap<>();
@@ -54,18 +54,16 @@ public record KernelCheck(
     } catch (UnavailableException e) {
       return byReading(shape, e.getMessage());
     }
-    return compileAll(
-        shape,
-        compilers.values().stream()
-            .map(compiler -> compiler.title() + " for " + architecture(compiler))
-            .distinct()
-            .collect(Collectors.joining(" and ")),
+    Set<String> titles = new LinkedHashSet<>();
+    compilers.values().forEach(each -> titles.add(each.title() + " for " + architecture(each)));
+    Function<Source, Declarations> inspector =
         source -> {
           CudaCompiler compiler = requireNonNull(compilers.get(source));
           // The assembler has limits of its own, such as that on shared memory.
           compiler.compile(source, architecture(compiler));
           return compiler.inspect(source, architecture(compiler));
-        });
+        };
+    return compileAll(shape, String.join(" and ", titles), inspector);
   }
 
   private String architecture(CudaCompiler compiler) {
@@ -81,7 +79,6 @@ public record KernelCheck(
     return all;
   }
 
-  /** Returns a description of what was checked. */
   public String onOpenCl(Lane lane) {
     for (DeviceInfo info : lane.list().devices()) {
       if (pack.shapes().stream().anyMatch(shape -> info.features().contains(shape.requires()))) {
@@ -97,13 +94,11 @@ public record KernelCheck(
 
   private String compileAll(
       Shape shape, String compiler, Function<Source, Declarations> inspector) {
-    sources(shape)
-        .forEach(
-            (source, kernels) -> {
-              supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
-              progress.working(Progress.Activity.of("compiling " + source.title()));
-              Signatures.match(source, inspector.apply(source), kernels, shape);
-            });
+    for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
+      supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
+      progress.working(Progress.Activity.of("compiling " + each.getKey().title()));
+      Signatures.match(each.getKey(), inspector.apply(each.getKey()), each.getValue(), shape);
+    }
     return String.format(
         "the shape %s compiles with %s, and its kernels take the arguments given",
         shape.name(), compiler);
@@ -113,11 +108,9 @@ public record KernelCheck(
   private String byReading(Shape shape, String why) {
     int counted = 0;
     for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
-      Source source = each.getKey();
+      String text = each.getKey().text() + String.join("", each.getKey().files().values());
       for (Invocation kernel : each.getValue()) {
-        OptionalInt parameters =
-            parameterCount(
-                source.text() + String.join("", source.files().values()), kernel.plainEntry());
+        OptionalInt parameters = parameterCount(text, kernel.plainEntry());
         parameters.ifPresent(count -> Signatures.requireCount(kernel, count));
         counted += parameters.isPresent() ? 1 : 0;
       }

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -27,6 +28,7 @@ import java.util.stream.LongStream;
  * bad one.
  */
 public final class MemoryCheck {
+  private static final String ACTIVITY = "checking the memory";
   private static final int CACHE_CHUNK_WORDS = 1 << 18;
   private static final int DATASET_PLACES = 64;
   private static final int ITEMS_PER_PLACE = 16;
@@ -43,10 +45,8 @@ public final class MemoryCheck {
   public MemoryCheck(LoadedPack loaded, Pipeline kernel, int sizeMib) {
     this.loaded = loaded;
     scope = loaded.setup.prepare(kernel, sizeMib);
-    items =
-        loaded.recipe.check() != null
-            ? Math.ceilDiv(loaded.pack.sizeBytes(sizeMib), SplitBuffer.ITEM_BYTES)
-            : 0;
+    long bytes = loaded.recipe.check() != null ? loaded.pack.sizeBytes(sizeMib) : 0;
+    items = Math.ceilDiv(bytes, SplitBuffer.ITEM_BYTES);
     for (Storage storage : loaded.recipe.buffers()) {
       if (storage.content() instanceof Storage.CacheTable cache) {
         caches.put(storage, loaded.reference(cache.algorithm()).cache());
@@ -84,17 +84,14 @@ public final class MemoryCheck {
   }
 
   Optional<String> cacheDifference() {
+    Optional<String> wrong = Optional.empty();
     for (Map.Entry<Storage, IntBuffer> cache : caches.entrySet()) {
       SplitBuffer table = loaded.buffers.table(cache.getKey(), scope);
-      IntBuffer words = cache.getValue();
-      Optional<String> difference =
-          loaded.buffers.proveOnce(
-              cache.getKey().name(), words.capacity(), () -> proveCache(table, words));
-      if (difference.isPresent()) {
-        return difference;
-      }
+      Supplier<Optional<String>> prove = () -> proveCache(table, cache.getValue());
+      String name = cache.getKey().name();
+      wrong = wrong.or(() -> loaded.buffers.proveOnce(name, cache.getValue().capacity(), prove));
     }
-    return Optional.empty();
+    return wrong;
   }
 
   Optional<String> datasetDifference() {
@@ -105,15 +102,13 @@ public final class MemoryCheck {
 
   /** Compares every word of the pack's cache table with the CPU reference's. */
   private Optional<String> proveCache(SplitBuffer table, IntBuffer cache) {
-    for (int start = 0; start < cache.capacity(); start += CACHE_CHUNK_WORDS) {
+    Optional<String> wrong = Optional.empty();
+    for (int start = 0; start < cache.capacity() && wrong.isEmpty(); start += CACHE_CHUNK_WORDS) {
       int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.capacity() - start)];
       cache.get(start, expected);
-      Optional<String> difference = difference(table, start, expected);
-      if (difference.isPresent()) {
-        return difference;
-      }
+      wrong = difference(table, start, expected);
     }
-    return Optional.empty();
+    return wrong;
   }
 
   /** Compares a sample with the CPU reference, and then has the device recompute every word. */
@@ -134,7 +129,7 @@ public final class MemoryCheck {
     if (firstWrongItem.isPresent()) {
       return 0;
     }
-    report();
+    loaded.openDevice.working(ACTIVITY);
     Invocation check = requireNonNull(loaded.recipe.check());
     Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
     Device.Buffer out = loaded.openDevice.poisonedOutput((long) count * Long.BYTES);
@@ -166,7 +161,7 @@ public final class MemoryCheck {
   }
 
   private Optional<String> difference(SplitBuffer table, long firstWord, int[] expected) {
-    report();
+    loaded.openDevice.working(ACTIVITY);
     int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
     int i = Arrays.mismatch(expected, actual);
     if (i < 0) {
@@ -174,9 +169,5 @@ public final class MemoryCheck {
     }
     return Optional.of(
         String.format("word %s: expected %08x, got %08x", firstWord + i, expected[i], actual[i]));
-  }
-
-  private void report() {
-    loaded.openDevice.working("checking the memory");
   }
 }

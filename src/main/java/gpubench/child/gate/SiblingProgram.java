@@ -21,15 +21,10 @@ public final class SiblingProgram {
   private final @Nullable HashKernel sibling;
   private BooleanSupplier untouched = () -> true;
 
-  /**
-   * The program shares the tables of the first of the {@code gated} kernels that has its dataset.
-   */
+  /** The program shares the tables of the first {@code gated} kernel that has its dataset. */
   public SiblingProgram(DeviceContext context, Pack program, List<HashKernel> gated) {
-    sibling =
-        gated.stream()
-            .filter(kernel -> kernel.loaded.pack.sharesDatasetWith(program))
-            .findFirst()
-            .orElse(null);
+    var sharing = gated.stream().filter(kernel -> kernel.pack().sharesDatasetWith(program));
+    sibling = sharing.findFirst().orElse(null);
     loaded =
         sibling == null
             ? new LoadedPack(context.device(), program, context.target.shape())

@@ -75,7 +75,7 @@ public final class HashKernel implements AutoCloseable {
     openDevice = loaded.openDevice;
     recipe = loaded.recipe;
     pipeline = recipe.hash(role);
-    launcher = new JobLauncher(loaded, program, pipeline, shape);
+    launcher = new JobLauncher(this);
     int noncesPerGroup = pipeline.noncesPerGroup(shape.settings());
     multiple =
         recipe.guarantees(Guarantee.STOPS_AT_COUNT)

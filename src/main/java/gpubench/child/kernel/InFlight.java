@@ -27,8 +27,7 @@ public final class InFlight {
   private static final int FIRST_GROUPS_ON_A_GPU = 4;
   private static final int GROWTH = 4;
   private static final double LEAST_GAIN = 1.02;
-  // Launches of this length hide their overhead on a CPU, and more hashes only crowd the CPU's
-  // caches.
+  // Launches of this length hide their overhead on a CPU, and more hashes only crowd its caches.
   private static final long CPU_LAUNCH_NANOS = 2_000_000;
   private static final long TRIALS_NANOS = 200_000_000;
   private static final int MOST_TRIALS = 3;

@@ -3,10 +3,8 @@ package gpubench.child.kernel;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.device.Device;
-import gpubench.pack.Shape;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Pipeline;
-import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
@@ -17,7 +15,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,23 +34,19 @@ final class JobLauncher {
   /** The time of gpubench's own kernels, which does not count as the hash's. */
   long messageNanos;
 
+  private final HashKernel kernel;
   private final OpenDevice openDevice;
-  private final Recipe recipe;
   private final PackBuffers buffers;
-  private final PackProgram program;
   private final Pipeline pipeline;
-  private final Shape shape;
   private final String faultHint;
   private final @Nullable StepSlices slices;
   private boolean hasRun;
 
-  JobLauncher(LoadedPack loaded, PackProgram program, Pipeline pipeline, Shape shape) {
-    this.program = program;
-    this.pipeline = pipeline;
-    this.shape = shape;
-    openDevice = loaded.openDevice;
-    recipe = loaded.recipe;
-    buffers = loaded.buffers;
+  JobLauncher(HashKernel kernel) {
+    this.kernel = kernel;
+    openDevice = kernel.openDevice;
+    buffers = kernel.loaded.buffers;
+    pipeline = kernel.pipeline;
     faultHint = faultHint(pipeline.stages());
     stageNanos = new long[pipeline.stages().size()];
     slices = pipeline.stepped().map(Invocation::steps).map(StepSlices::new).orElse(null);
@@ -60,7 +56,7 @@ final class JobLauncher {
   long groupsOfSlowestStage(int count) {
     List<Long> nanos = LongStream.of(stageNanos).boxed().toList();
     Invocation slowest = pipeline.stages().get(nanos.indexOf(Collections.max(nanos)));
-    return slowest.geometry().groups(shape.settings(), count).stream()
+    return slowest.geometry().groups(kernel.shape.settings(), count).stream()
         .reduce(1L, Math::multiplyExact);
   }
 
@@ -103,9 +99,10 @@ final class JobLauncher {
 
   /** Queues the messages and the stages for that many nonces at once. */
   Device.Launch queue(Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
-    Scope scope = shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
+    Scope scope =
+        kernel.shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
     buffers.refresh(pipeline.buffers(), scope);
-    openDevice.device.setL2FetchBytes(shape.l2FetchBytes());
+    openDevice.device.setL2FetchBytes(kernel.shape.l2FetchBytes());
     Device.Launch messages = untimed(inOrder(buffers.writeMessages(pipeline, scope)));
     Scope split = scope.with(Variable.PART_SHIFT, buffers.partShift());
     return inOrder(List.of(messages, queueStages(split, count, digests)));
@@ -113,7 +110,7 @@ final class JobLauncher {
 
   /** Frees the buffers that grow with the batch, to make room for a smaller one. */
   void freeBuffersOfTheBatch() {
-    for (Storage storage : recipe.buffers()) {
+    for (Storage storage : kernel.loaded.recipe.buffers()) {
       if (storage.followsTheBatch()) {
         buffers.free(storage.name());
       }
@@ -135,27 +132,23 @@ final class JobLauncher {
       return () -> total;
     }
     openDevice.watchdog.suspect(faultHint);
+    IntFunction<Device.Launch> queueOne = stage -> queueStage(stage, scope, count, digests);
     Supplier<Device.Launch> queueAll =
-        () -> {
-          List<Device.Launch> launches = new ArrayList<>();
-          for (int stage = 0; stage < stageNanos.length; stage++) {
-            launches.add(queueStage(stage, scope, count, digests));
-          }
-          return inOrder(launches);
-        };
+        () -> inOrder(IntStream.range(0, stageNanos.length).mapToObj(queueOne).toList());
     return pipeline.isOneLaunch() ? queueAll.get() : openDevice.device.asOne(queueAll);
   }
 
   private Device.Launch queueStage(
       int stage, Scope scope, int count, Device.@Nullable Buffer digests) {
-    Invocation kernel = pipeline.stages().get(stage);
-    Function<Scope, Device.Launch> launch = each -> program.launch(kernel, count, each, digests);
+    Invocation entry = pipeline.stages().get(stage);
+    Function<Scope, Device.Launch> launch =
+        each -> kernel.program.launch(entry, count, each, digests);
     List<Device.Launch> launches = new ArrayList<>();
-    if (kernel.steps() != null) {
-      launches.addAll(requireNonNull(slices).launch(scope, count, kernel.repeat(), launch));
+    if (entry.steps() != null) {
+      launches.addAll(requireNonNull(slices).launch(scope, count, entry.repeat(), launch));
     } else {
-      for (int loop = 0; loop < kernel.repeat(); loop++) {
-        kernel.cleared().forEach(name -> buffers.get(name).fill(0));
+      for (int loop = 0; loop < entry.repeat(); loop++) {
+        entry.cleared().forEach(name -> buffers.get(name).fill(0));
         launches.add(launch.apply(scope.with(Variable.LOOP, loop)));
       }
     }
@@ -192,9 +185,9 @@ final class JobLauncher {
   }
 
   private String faultHint(List<Invocation> stages) {
-    return program.faultHint(
+    return kernel.program.faultHint(
         stages,
-        recipe.result().writesHashes()
+        kernel.loaded.recipe.result().writesHashes()
             ? "Check their sizes against the threads of a launch."
             : "Check their sizes, and that the list of hits does not overflow: found.when_full says"
                 + " what it can take.");

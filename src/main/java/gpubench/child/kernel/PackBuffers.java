@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A pack's buffers on a device. Each is allocated and filled when a launch first needs it. */
@@ -56,7 +57,7 @@ public final class PackBuffers {
     }
     long bytes = bytesOf(storage, scope);
     SplitBuffer table = tables.get(storage.name());
-    if (table == null || table.bytes() < bytes) {
+    if (table == null || table.bytes < bytes) {
       free(storage.name());
       table = new SplitBuffer(openDevice, storage, bytes);
       tables.put(storage.name(), table);
@@ -76,7 +77,7 @@ public final class PackBuffers {
   /** The copy is never larger than asked for, so that the kernel cannot reach the other words. */
   private SplitBuffer storedPart(Storage part, Storage whole, Scope scope) {
     long bytes = Math.max(Integer.BYTES, part.bytes().size(scope));
-    if (!tables.containsKey(part.name()) || get(part.name()).bytes() != bytes) {
+    if (!tables.containsKey(part.name()) || get(part.name()).bytes != bytes) {
       free(part.name());
       tables.put(part.name(), table(whole, scope).copyOfStart(openDevice, part, bytes));
     }
@@ -133,7 +134,7 @@ public final class PackBuffers {
   public Optional<String> changedPart(Pipeline kernel) {
     for (Storage part : recipe.buffersNamed(kernel.buffers())) {
       if (part.content() instanceof Storage.StartOf(Storage whole)) {
-        long words = get(part.name()).bytes() / Integer.BYTES;
+        long words = get(part.name()).bytes / Integer.BYTES;
         if (checksum(part.name(), words) != checksum(whole.name(), words)) {
           return Optional.of(part.name());
         }
@@ -148,7 +149,7 @@ public final class PackBuffers {
     List<Device.Buffer> parts = new ArrayList<>();
     for (String name : Invocation.buffersOf(setup)) {
       if (tables.containsKey(name)) {
-        parts.addAll(get(name).parts());
+        parts.addAll(get(name).parts);
       }
     }
     int before = openDevice.helpers.checksum(parts, Long.MAX_VALUE);
@@ -174,7 +175,7 @@ public final class PackBuffers {
   }
 
   private int checksum(String name, long words) {
-    return openDevice.helpers.checksum(get(name).parts(), words);
+    return openDevice.helpers.checksum(get(name).parts, words);
   }
 
   /** Whether the device could hold the buffers of a round, beside everything else that it holds. */
@@ -211,10 +212,8 @@ public final class PackBuffers {
 
   /** Returns the value of {@link Variable#PART_SHIFT}. */
   int partShift() {
-    return tables.values().stream()
-        .mapToInt(SplitBuffer::partShift)
-        .min()
-        .orElse(SplitBuffer.UNSPLIT_SHIFT);
+    IntStream shifts = tables.values().stream().mapToInt(SplitBuffer::partShift);
+    return shifts.min().orElse(SplitBuffer.UNSPLIT_SHIFT);
   }
 
   public void free(String name) {

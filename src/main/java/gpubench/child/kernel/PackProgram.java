@@ -20,7 +20,6 @@ import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
-import gpubench.system.HostClock;
 import gpubench.system.error.CompileException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,12 +42,14 @@ public final class PackProgram implements AutoCloseable {
   private static final Expression DATASET_MIB = Expression.of("dataset_mib");
   private static final int MEMORY_BITS = 30;
 
+  /** Whether each dataset size has binaries of its own. */
+  public final boolean followsTheDataset;
+
   private final LoadedPack loaded;
   private final Device device;
   private final Role role;
   private final Shape shape;
   private final Invocation main;
-  private final boolean followsTheDataset;
   private final Map<Source, WatchedProgram> compiled = new HashMap<>();
   private final Map<Integer, Map<String, WatchedProgram>> byOriginBySize = new HashMap<>();
   private final long emptyLaunchNanos;
@@ -66,19 +67,18 @@ public final class PackProgram implements AutoCloseable {
       loaded.recipe.requireABatch(loaded.recipe.hash(role), shape.settings());
     }
     loaded.openDevice.working("compiling " + pack.title(role));
-    HostClock clock = loaded.openDevice.clock;
     List<Invocation> kernels = pack.kernels(role, device.info().lane());
     main = pack.mainKernel(role, device.info().lane());
     followsTheDataset =
         kernels.stream().anyMatch(kernel -> Variable.anyIsTheDatasetSize(kernel.compiledIn()));
     try {
       byOriginBySize.put(pack.sizeMib(), compile(pack.sizeMib(), compiler));
-      long start = clock.nanos();
+      long start = loaded.openDevice.clock.nanos();
       // Drivers put off part of the compiling and loading until the first launch.
       if (loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
         launchEmpty(kernels);
       }
-      emptyLaunchNanos = clock.nanos() - start;
+      emptyLaunchNanos = loaded.openDevice.clock.nanos() - start;
     } catch (CompileException e) {
       compiled.values().forEach(WatchedProgram::close);
       throw e;
@@ -89,11 +89,6 @@ public final class PackProgram implements AutoCloseable {
   PackProgram shared() {
     users++;
     return this;
-  }
-
-  /** Whether each dataset size has binaries of its own. */
-  public boolean followsTheDataset() {
-    return followsTheDataset;
   }
 
   /** Returns the time that compiling and loading took, at the pack's own size. */
@@ -157,14 +152,13 @@ public final class PackProgram implements AutoCloseable {
     WatchedProgram source = requireNonNull(at(scope).get(kernel.origin()));
     kernel.symbols().forEach((name, operand) -> source.setSymbol(name, argument.apply(operand)));
     Expression shared = geometry.sharedBytes();
-    return source.launch(
-        kernel.entry(),
+    int sharedBytes = shared == null ? 0 : shared.value(all, MEMORY_BITS).intValue();
+    var offset =
+        geometry.offset().stream().map(at -> at.value(all, Long.SIZE).longValue()).toList();
+    Grid grid =
         new Grid(
-            geometry.groups(settings, count),
-            geometry.groupSizes(settings),
-            geometry.offset().stream().map(axis -> axis.value(all, Long.SIZE).longValue()).toList(),
-            shared == null ? 0 : shared.value(all, MEMORY_BITS).intValue()),
-        kernel.arguments().stream().map(argument).toList());
+            geometry.groups(settings, count), geometry.groupSizes(settings), offset, sharedBytes);
+    return source.launch(kernel.entry(), grid, kernel.arguments().stream().map(argument).toList());
   }
 
   /** Copies the globals that set-up kernels may have written, since each program has its own. */

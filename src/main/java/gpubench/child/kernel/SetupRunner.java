@@ -55,10 +55,8 @@ public final class SetupRunner implements AutoCloseable {
   /** Sets how many millionths of the dataset the partial kernel gets, and frees its last copy. */
   public void store(int ppm) {
     storedPpm = ppm;
-    recipe.buffers().stream()
-        .filter(Storage::isStoredPart)
-        .map(Storage::name)
-        .forEach(buffers::free);
+    var parts = recipe.buffers().stream().filter(Storage::isStoredPart);
+    parts.forEach(part -> buffers.free(part.name()));
   }
 
   /** Returns the size of the kernel's buffers, without those that grow with the batch. */
@@ -92,7 +90,6 @@ public final class SetupRunner implements AutoCloseable {
   public Scope prepare(Pipeline kernel, int mib, String header) {
     if (recipe.memory() == MemoryKind.PER_HASH) {
       // The hashes share no tables.
-
       builtHeader = header;
       return scope(mib);
     }
@@ -100,8 +97,7 @@ public final class SetupRunner implements AutoCloseable {
       // The stored part is copied from the dataset.
       return prepare(recipe.honest(), mib, header);
     }
-    // A user's set-up kernel may change any buffer that it takes, so nothing of an outdated build
-    // is kept.
+    // A user's set-up kernel may change any buffer that it takes, so no outdated table is kept.
     if (!header.equals(builtHeader)
         && recipe.setupFreeOf(Variable.HEADER) < recipe.setup().size()) {
       close();
@@ -121,9 +117,7 @@ public final class SetupRunner implements AutoCloseable {
     }
     try {
       if (readsTheDataset) {
-        datasetBuffers()
-            .filter(storage -> !storage.followsTheBatch())
-            .forEach(storage -> buffers.table(storage, scope(builtMib)));
+        datasetTables().forEach(storage -> buffers.table(storage, scope(builtMib)));
       }
       runKernels(kernels, readsTheDataset ? builtMib : mib);
     } catch (StoppedException e) {
@@ -145,8 +139,7 @@ public final class SetupRunner implements AutoCloseable {
   /** Builds the dataset at that size, and returns it if it lies in one buffer. */
   public Optional<Device.Buffer> unsplitDataset(int mib) {
     Scope scope = prepare(recipe.honest(), mib);
-    return datasetBuffers()
-        .filter(storage -> !storage.followsTheBatch())
+    return datasetTables()
         .map(storage -> buffers.table(storage, scope).part(0))
         .filter(buffer -> buffer.bytes() >= loaded.pack.sizeBytes(mib))
         .findFirst();
@@ -171,6 +164,10 @@ public final class SetupRunner implements AutoCloseable {
 
   private Stream<Storage> datasetBuffers() {
     return recipe.buffers().stream().filter(Storage::followsTheDataset);
+  }
+
+  private Stream<Storage> datasetTables() {
+    return datasetBuffers().filter(storage -> !storage.followsTheBatch());
   }
 
   /** Frees the dataset, and keeps the other tables if they cannot depend on it. */

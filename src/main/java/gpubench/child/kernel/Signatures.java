@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Checks a manifest's entry points, arguments and symbols against the kernels' source. */
 public final class Signatures {
@@ -59,10 +61,8 @@ public final class Signatures {
   private static void check(Invocation kernel, Declarations.EntryPoint entry, Shape shape) {
     requireCount(kernel, entry.parameters().size());
     if (entry.sizedAtLaunch() && kernel.geometry().sharedBytes() == null) {
-      throw mismatch(
-          kernel,
-          "has no shared_bytes, but %s uses extern __shared__ memory, which is sized at launch",
-          kernel.entry());
+      String uses = "%s uses extern __shared__ memory, which is sized at launch";
+      throw mismatch(kernel, "has no shared_bytes, but " + uses, kernel.entry());
     }
     long groupSize = kernel.geometry().groupThreads(shape.settings());
     if (entry.groupSize() != 0 && entry.groupSize() != groupSize) {
@@ -111,15 +111,10 @@ public final class Signatures {
     if (declared.contains(name)) {
       return name;
     }
-    StringBuilder parts = new StringBuilder();
-    for (String part : name.split("::", -1)) {
-      parts.append(part.length()).append(part);
-    }
-    String encoded = Pattern.quote(parts.toString());
-    List<String> mangled =
-        declared.stream()
-            .filter(each -> each.matches("_ZL?" + encoded + ".*|_ZN.*" + encoded + "[EI].*"))
-            .toList();
+    Stream<String> parts = Stream.of(name.split("::", -1)).map(part -> part.length() + part);
+    String encoded = Pattern.quote(parts.collect(Collectors.joining()));
+    String mangling = "_ZL?" + encoded + ".*|_ZN.*" + encoded + "[EI].*";
+    List<String> mangled = declared.stream().filter(each -> each.matches(mangling)).toList();
     if (mangled.size() == 1) {
       return mangled.getFirst();
     }

@@ -24,8 +24,8 @@ public final class SplitBuffer implements AutoCloseable {
 
   private static final int CHUNK_WORDS = 1 << 20;
 
-  private final List<Device.Buffer> parts = new ArrayList<>();
-  private final long bytes;
+  final List<Device.Buffer> parts = new ArrayList<>();
+  final long bytes;
   private final long partBytes;
 
   SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes) {
@@ -34,8 +34,7 @@ public final class SplitBuffer implements AutoCloseable {
 
   private SplitBuffer(OpenDevice openDevice, Storage storage, long wantedBytes, long limit) {
     bytes = Math.max(1, Math.ceilDiv(wantedBytes, Integer.BYTES)) * Integer.BYTES;
-    // A buffer that is too large even in parts is asked for whole, so the driver's error explains
-    // it.
+    // A buffer too large even in parts is asked for whole, so that the driver's error explains it.
     partBytes =
         bytes <= limit || bytes > capacity(storage, limit) ? bytes : Long.highestOneBit(limit);
     try {
@@ -62,17 +61,9 @@ public final class SplitBuffer implements AutoCloseable {
     return Math.max(limit, Math.min(Long.highestOneBit(limit), 1L << 48) * storage.parts());
   }
 
-  long bytes() {
-    return bytes;
-  }
-
   /** Kernels take every possible part, so this returns the first for one that does not exist. */
   Device.Buffer part(int index) {
     return parts.get(index < parts.size() ? index : 0);
-  }
-
-  List<Device.Buffer> parts() {
-    return parts;
   }
 
   int partShift() {

@@ -35,7 +35,6 @@ public final class WatchedProgram implements AutoCloseable {
   private final Declarations declared;
   private final Map<String, String> driverNames;
   private final Map<String, Object> symbolValues = new HashMap<>();
-
   private final Map<String, Device.Kernel> kernels = new HashMap<>();
 
   public WatchedProgram(OpenDevice openDevice, Source source) {

@@ -9,6 +9,7 @@ import gpubench.child.probe.ProbeProgram.Table;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
+import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Role;
 import gpubench.results.MemoryMap;
@@ -16,6 +17,8 @@ import gpubench.results.Rate;
 import gpubench.stats.Quantiles;
 import gpubench.system.error.CompileException;
 import gpubench.text.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +27,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,13 +60,31 @@ public final class Probe implements AutoCloseable {
   private static final String FAULT_HINT =
       "The probe was running, which is gpubench's own kernel, so suspect the device or its driver.";
 
-  private record Winner(Chase how, int wave, double readsPerS, ChosenProbe.SearchResult found) {
+  /** What the search found. {@code bestReadsPerS} is the rate of its fastest launch. */
+  public record SearchResult(
+      int mib, String way, int waysTried, double bestReadsPerS, @Nullable Double streamingGbPerS) {}
+
+  /**
+   * The probe's fastest way to read at one size, ready to be timed beside a hash.
+   *
+   * @param readsOfAHash the traffic of one hash, in the variant of the kernel that is being timed
+   * @param reads the number of reads in one launch of the probe
+   * @param launcher queues a launch of new chains
+   */
+  public record Chosen(
+      SearchResult found,
+      Algorithm.Reads readsOfAHash,
+      long reads,
+      int l2FetchBytes,
+      Supplier<Device.Launch> launcher) {}
+
+  private record Winner(Chase how, int wave, double readsPerS, SearchResult found) {
 
     /** Returns the whole waves that take up to that long, and at least one. */
     int chainsLasting(long nanos) {
       double affordable = readsPerS / ProbeProgram.STEPS * nanos / 1e9;
-      return wave
-          * Math.clamp((long) (affordable / wave), 1, Math.max(1, LaunchSize.LARGEST / wave));
+      int most = Math.max(1, LaunchSize.LARGEST / wave);
+      return wave * Math.clamp((long) (affordable / wave), 1, most);
     }
   }
 
@@ -87,7 +110,7 @@ public final class Probe implements AutoCloseable {
   }
 
   /** Returns the best way, after checking one launch of it. It searches only once for each size. */
-  public ChosenProbe chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
+  public Chosen chosen(LoadedPack loaded, int mib, int trials, long launchNanos) {
     Table table = table(loaded, mib);
     openDevice.watchdog.suspect(FAULT_HINT);
     Winner winner =
@@ -95,7 +118,7 @@ public final class Probe implements AutoCloseable {
     ProbeProgram program = program(winner.how());
     int chains = winner.chainsLasting(launchNanos);
     program.prove(table, winner.how(), chains);
-    return new ChosenProbe(
+    return new Chosen(
         winner.found(),
         loaded.reads(mib).orElseThrow(),
         (long) chains * ProbeProgram.STEPS,
@@ -201,18 +224,14 @@ public final class Probe implements AutoCloseable {
     }
 
     Winner run(boolean withStreaming) {
-      Chase how = fastest(fastest(ways).waysToLaunch(device.features()));
+      Chase bestToRead = knockout(ways, trials, this::trial);
+      Chase how = knockout(bestToRead.waysToLaunch(device.features()), trials, this::trial);
       int wave = wave(how).size();
       int mib = (int) Math.ceilDiv(table.bytes(), 1 << 20);
       Double streaming = withStreaming ? streamingGbPerS(table, program(ways.getFirst())) : null;
       var found =
-          new ChosenProbe.SearchResult(
-              mib, how.toString(), latestRates.size(), bestReadsPerS, streaming);
+          new SearchResult(mib, how.toString(), latestRates.size(), bestReadsPerS, streaming);
       return new Winner(how, wave, latestRates.getOrDefault(how, 0.0), found);
-    }
-
-    private Chase fastest(List<Chase> candidates) {
-      return Knockout.winner(candidates, trials, this::trial);
     }
 
     private double trial(Chase how) {
@@ -229,7 +248,6 @@ public final class Probe implements AutoCloseable {
         return rate;
       } catch (CompileException _) {
         // A driver may refuse a group size or a fetch size, and the other ways still count.
-
         refused.add(how);
         return 0;
       }
@@ -244,6 +262,24 @@ public final class Probe implements AutoCloseable {
     }
   }
 
+  /**
+   * Picks the fastest candidate from noisy trials. Each round tries every candidate, in at least
+   * {@code trialsPerRound} trials, and drops the slower half. So close calls get most of the time.
+   */
+  static <T> T knockout(List<T> candidates, int trialsPerRound, ToDoubleFunction<T> rate) {
+    Map<T, Double> scores = new HashMap<>();
+    List<T> left = new ArrayList<>(candidates);
+    while (left.size() > 1) {
+      for (int turn = 0; turn < Math.ceilDiv(trialsPerRound, left.size()); turn++) {
+        // The candidates take turns, so a slow spell of the host costs each of them the same.
+        left.forEach(each -> scores.merge(each, rate.applyAsDouble(each), Double::sum));
+      }
+      left.sort(Comparator.comparingDouble(each -> -scores.getOrDefault(each, 0.0)));
+      left.subList(Math.ceilDiv(left.size(), 2), left.size()).clear();
+    }
+    return left.getFirst();
+  }
+
   private ProbeProgram program(Chase how) {
     return programByGroupSize.computeIfAbsent(
         how.groupSize(), size -> new ProbeProgram(openDevice, size, readBytes));
@@ -251,13 +287,12 @@ public final class Probe implements AutoCloseable {
 
   /** Measures sequential reads. The sums that are written use the same bus, so they count too. */
   private double streamingGbPerS(Table table, ProbeProgram program) {
-    int most = (int) (MAX_STREAM_THREADS / program.groupSize());
+    int most = (int) (MAX_STREAM_THREADS / program.groupSize);
     // A wave of chunks takes under a millisecond, so a launch of this length has very many.
     Wave least = new Wave(LaunchSize.SMALLEST, false);
     IntToLongFunction stream = count -> program.stream(table, count);
     int chunks = LaunchSize.settle(4 * TRIAL_NANOS, least, count -> Math.min(count, most), stream);
-    double bytes =
-        (double) chunks * (ProbeProgram.CHUNK_WORDS + program.groupSize()) * Integer.BYTES;
+    double bytes = (double) chunks * (ProbeProgram.CHUNK_WORDS + program.groupSize) * Integer.BYTES;
     return Quantiles.median(repeat(3, () -> bytes / program.stream(table, chunks)));
   }
 

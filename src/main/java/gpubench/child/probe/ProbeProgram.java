@@ -12,7 +12,6 @@ import gpubench.pack.Shape;
 import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import gpubench.system.error.WrongResultsException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,12 +33,14 @@ final class ProbeProgram implements AutoCloseable {
   /** The bytes that the probe reads, at the start of a buffer. */
   record Table(Device.Buffer buffer, long bytes) {}
 
+  final int groupSize;
   private final OpenDevice openDevice;
-  private final int groupSize;
   private final int readBytes;
   private final boolean cpu;
   private final int pieces;
   private final int team;
+  // The bits of a word that go into the next address. chase-gpu.c says why.
+  private final int addressMask;
   private final WatchedProgram program;
 
   ProbeProgram(OpenDevice openDevice, int groupSize, int readBytes) {
@@ -50,6 +51,7 @@ final class ProbeProgram implements AutoCloseable {
     cpu = features.contains(Feature.OPENCL_CPU);
     pieces = pieces(features, readBytes);
     team = team(features, readBytes);
+    addressMask = team == 1 ? -1 : 0;
     program = new WatchedProgram(openDevice, source(features, groupSize, readBytes));
   }
 
@@ -63,11 +65,8 @@ final class ProbeProgram implements AutoCloseable {
     macros.put("TEAM", team(features, readBytes));
     macros.put("VECTOR_INDEXES", readBytes <= Chase.WIDEST_WITH_VECTOR_INDEXES ? 1 : 0);
     features.stream().filter(SHAPES::containsKey).forEach(kind -> macros.put(SHAPES.get(kind), 1));
-    return Source.of(
-        "the probe",
-        Shape.prelude(macros)
-            + Packs.builtInProgram(
-                features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c"));
+    String file = features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c";
+    return Source.of("the probe", Shape.prelude(macros) + Packs.builtInProgram(file));
   }
 
   /** A CPU reads a cache line at a time, and a GPU's thread 16 bytes. */
@@ -119,7 +118,7 @@ final class ProbeProgram implements AutoCloseable {
     openDevice.device.setL2FetchBytes(how.l2FetchBytes());
     String form = cpu ? how.vectorIndexes() ? "vector" : "scalar" : String.valueOf(how.depth());
     int groups = chains / chainsPerGroup(how);
-    int setting = cpu ? how.depth() : addressMask();
+    int setting = cpu ? how.depth() : addressMask;
     String entry = "chase_" + form + "_" + how.flavour();
     return launch(entry, groups, out, table.buffer(), places(table), firstChain, setting);
   }
@@ -127,11 +126,6 @@ final class ProbeProgram implements AutoCloseable {
   /** Returns how many different reads the table offers. */
   private int places(Table table) {
     return (int) (table.bytes() / readBytes);
-  }
-
-  /** Returns the bits of a word that go into the next address. chase-gpu.c says why. */
-  private int addressMask() {
-    return team == 1 ? -1 : 0;
   }
 
   /** Reads that many chunks in order, round and round the table, and checks the sum of one. */
@@ -163,17 +157,12 @@ final class ProbeProgram implements AutoCloseable {
     openDevice.device.setL2FetchBytes(l2FetchBytes);
     Device.Buffer out = openDevice.poisonedOutput((long) team * Integer.BYTES);
 
-    long nanos =
-        launch("chase_alone", 1, out, table.buffer(), places(table), chain, addressMask(), steps)
-            .awaitNanos();
+    int[] numbers = {places(table), chain, addressMask, steps};
+    long nanos = launch("chase_alone", 1, out, table.buffer(), numbers).awaitNanos();
     LongToIntFunction asFilled =
         offset -> sumOfPieces(word -> Words.scramble((int) (offset / Integer.BYTES) + word));
     require(sum(out, 0, team), endOfChain(table, chain, steps, asFilled), "a lone chain");
     return nanos;
-  }
-
-  int groupSize() {
-    return groupSize;
   }
 
   @Override
@@ -183,8 +172,7 @@ final class ProbeProgram implements AutoCloseable {
 
   private Device.Launch launch(
       String entry, int groups, Device.Buffer out, Device.Buffer table, int... numbers) {
-    List<Argument> arguments = new ArrayList<>(List.of(Argument.of(out), Argument.of(table)));
-    IntStream.of(numbers).mapToObj(Argument::u32).forEach(arguments::add);
+    List<Argument> arguments = WatchedProgram.arguments(List.of(out, table), numbers);
     return program.launch(entry, Grid.line(groups, groupSize), arguments);
   }
 
@@ -199,8 +187,8 @@ final class ProbeProgram implements AutoCloseable {
     for (int step = 0; step < steps; step++) {
       long offset = Integer.toUnsignedLong(Words.mulhi(at, places(table))) * readBytes;
       int words = piecesAt.applyAsInt(offset);
-      at = next(at, step, words & addressMask());
-      sum += words & ~addressMask();
+      at = next(at, step, words & addressMask);
+      sum += words & ~addressMask;
     }
     return team * at + sum;
   }

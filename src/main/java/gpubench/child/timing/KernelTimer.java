@@ -55,7 +55,6 @@ public final class KernelTimer {
     this.timed = timed;
     this.plannedEach = plannedEach;
     this.progress = progress;
-
     clock = timed.getFirst().kernel.clock();
     pausedAtPrevious = clock.pausedNanos();
     previous = clock.nanos();
@@ -80,9 +79,8 @@ public final class KernelTimer {
       BooleanSupplier settled,
       Consumer<Rate> soFar,
       Progress progress) {
-    KernelTimer timer =
-        new KernelTimer(
-            step, List.of(timed), () -> length.launches(timed::launchesWithin), progress);
+    DoubleSupplier planned = () -> length.launches(timed::launchesWithin);
+    KernelTimer timer = new KernelTimer(step, List.of(timed), planned, progress);
     int preciseLooks = 0;
     while (timer.runFor(STRETCH_NANOS)) {
       if (length.seconds() >= LEAST_SECONDS_FOR_INTERIM_CHECKS) {
@@ -148,13 +146,11 @@ public final class KernelTimer {
     long paused = clock.pausedNanos();
     if (paused != Math.min(oldest.pausedBefore(), pausedAtPrevious)) {
       owner.leaveOutAsPaused();
-    } else if (ClockCheck.isImpossible(
-        elapsed.nanos(), owner.usualNanos(), now - oldest.at(), busy)) {
+    } else if (owner.isImpossible(elapsed.nanos(), now - oldest.at(), busy)) {
       owner.leaveOutAsImpossible(elapsed.nanos(), wall);
     } else {
       owner.count(elapsed, wall);
-      // A late host shifts wall time from one kernel to the next, so the clocks are compared over
-      // all.
+      // A late host shifts wall time between kernels, so the clocks are compared over all of them.
       timed.forEach(each -> each.clocks.add(elapsed.all(), busy));
     }
     pausedAtPrevious = paused;

@@ -7,10 +7,9 @@ import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.output.SpotCheck;
-import gpubench.child.probe.ChosenProbe;
+import gpubench.child.probe.Probe;
 import gpubench.child.task.SampleSize;
 import gpubench.device.LaunchLength;
-import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Ceiling;
@@ -27,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
@@ -48,8 +46,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   // After a slow interim check, the next one waits for this many times its length.
   private static final int SLOW_CHECK_SPACING = 100;
 
-  final ClockCheck clocks;
-
+  final ClockCheck clocks = new ClockCheck();
   final HashKernel kernel;
   @Nullable TimedProbe probe;
 
@@ -61,9 +58,8 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   private final SampleSize sampleSize;
   private final SpotCheck spotCheck;
 
-  private OptionalLong firstNonce = OptionalLong.empty();
-
   private final long[] stageNanos;
+  private String firstNonce = "";
   private long messageNanos;
   private long wallNanos;
   private int checkedHashes;
@@ -86,7 +82,6 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     verified.requireAt(sizeMib);
     stageNanos = new long[kernel.pipeline.stages().size()];
     times = new TimeSeries(batch);
-    clocks = new ClockCheck(kernel.openDevice);
     nextInterimCheck = kernel.clock().nanos();
     output = KernelOutput.of(kernel, sizeMib);
     spotCheck = output.startSpotCheck(batch, sampleSize);
@@ -96,10 +91,10 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   /** Uses batches that last up to that long, if that is shorter than usual. */
   public static TimedKernel lasting(
       long nanos, Gate.Verified verified, int sizeMib, SampleSize sampleSize) {
-    return nanos < LaunchLength.targetNanos()
-        ? new TimedKernel(
-            verified, sizeMib, verified.kernel.batches.lasting(nanos, sizeMib), sampleSize)
-        : new TimedKernel(verified, sizeMib, sampleSize);
+    HashKernel kernel = verified.kernel;
+    boolean shorter = nanos < LaunchLength.targetNanos();
+    int batch = shorter ? kernel.batches.lasting(nanos, sizeMib) : kernel.batchSize(sizeMib);
+    return new TimedKernel(verified, sizeMib, batch, sampleSize);
   }
 
   /** Starts to time another kernel with the same size and batch. */
@@ -113,7 +108,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   }
 
   /** Lets the probe take turns with the kernel, for that share of the kernel's time. */
-  public void alternateWith(ChosenProbe chosen, double share) {
+  public void alternateWith(Probe.Chosen chosen, double share) {
     probe = new TimedProbe(chosen, share, this);
   }
 
@@ -148,7 +143,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   Supplier<Elapsed> launch() {
     SpotCheck.QueuedBatch queued = spotCheck.launch();
     if (firstNonce.isEmpty()) {
-      firstNonce = OptionalLong.of(queued.job().firstNonce());
+      firstNonce = Text.hex(queued.job().firstNonce());
     }
     return () -> {
       long messagesBefore = kernel.messageNanos();
@@ -171,7 +166,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
 
   /** Returns the rate by device events so far, whose hashes have not been checked yet. */
   double mhashPerS() {
-    return mhashPerS(eventNanos);
+    return counted * batch * 1e3 / Math.max(1, eventNanos);
   }
 
   /**
@@ -184,9 +179,13 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
       return;
     }
     awaitInterimCheck();
-    SpotCheck.Evidence evidence = readSample(false);
+    SpotCheck.Evidence evidence = spotCheck.read(false);
+    checkedHashes += evidence.newHashes();
     Rate rate = rate(0);
-    int spacing = wouldSlowTheDevice() ? SLOW_CHECK_SPACING : 0;
+    // A slow reference takes a core from a CPU device for longer than a launch.
+    int speed =
+        loaded.reference().map(cpu -> cpu.hashesPerSecond(sizeMib)).orElse(Integer.MAX_VALUE);
+    int spacing = kernel.openDevice.isCpu() && speed < LaunchSize.SMALLEST ? SLOW_CHECK_SPACING : 0;
     interimCheck =
         CompletableFuture.runAsync(
             () -> {
@@ -197,22 +196,14 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
             });
   }
 
-  /** A slow reference takes a core from a CPU device for longer than a launch. */
-  private boolean wouldSlowTheDevice() {
-    Reference reference = loaded.reference().orElse(null);
-    return kernel.openDevice.isCpu()
-        && reference != null
-        && reference.hashesPerSecond(sizeMib) < LaunchSize.SMALLEST;
-  }
-
   /** Returns the rate after checking the sample and the tables. Throws if either is wrong. */
   public Rate checkedRate() {
     checkTheSample();
     // A shortcut kernel is timed beside the honest one, whose check covers the tables of both.
-    return rate(
-        kernel.role.equals(Role.HONEST)
-            ? new MemoryCheck(loaded, kernel.pipeline, sizeMib).requireIntact("after timing")
-            : 0);
+    if (!kernel.role.equals(Role.HONEST)) {
+      return rate(0);
+    }
+    return rate(new MemoryCheck(loaded, kernel.pipeline, sizeMib).requireIntact("after timing"));
   }
 
   /** Returns the rate after checking only the sample, and not the tables. */
@@ -226,7 +217,8 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     long start = kernel.clock().nanos();
     int enough = checkedHashes + sampleSize.hashes();
     while (true) {
-      SpotCheck.Evidence evidence = readSample(true);
+      SpotCheck.Evidence evidence = spotCheck.read(true);
+      checkedHashes += evidence.newHashes();
       Supplier<Optional<String>> judge = evidence.difference();
       // Any work of the reference must run under the reference's deadline, and not the device's.
       output.failOn(loaded.withReference(_ -> judge.get()).orElseGet(judge));
@@ -240,12 +232,6 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   @Override
   public void close() {
     spotCheck.close();
-  }
-
-  private SpotCheck.Evidence readSample(boolean isFinal) {
-    SpotCheck.Evidence evidence = spotCheck.read(isFinal);
-    checkedHashes += evidence.newHashes();
-    return evidence;
   }
 
   private void awaitInterimCheck() {
@@ -273,13 +259,14 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     }
     String checkedBy = byReference ? Rate.BY_REFERENCE : Rate.BY_VECTORS;
     boolean hasABound = byReference && unverified.isEmpty() && checkedHashes > 0;
-    Optional<String> doubt = clocks.disagreement();
+    Optional<String> doubt = clocks.disagreement(kernel.openDevice);
     if (doubt.isEmpty() && ceiling != null) {
       doubt = ceiling.contradiction();
     }
     // The sensors also cover the message writer and the probe, which are charged by their time.
     double otherShare =
         (double) (messageNanos + (probe == null ? 0 : probe.eventNanos)) / eventNanos;
+    Rate.InFlight round = kernel.inFlight.map(rounds -> rounds.best(sizeMib)).orElse(null);
     return new Rate(
         sizeMib,
         new Rate.Timing(
@@ -287,18 +274,14 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
             eventNanos / 1e9,
             messageNanos == 0 ? null : messageNanos / 1e9,
             stageNanos.length == 1 ? null : stages(),
-            mhashPerS(eventNanos),
-            mhashPerS(wallNanos)),
+            mhashPerS(),
+            counted * batch * 1e3 / Math.max(1, wallNanos)),
         new Rate.Checks(
             checkedHashes,
             checkedWords,
             unverified.isPresent() ? null : checkedBy,
             hasABound ? Chance.errorBound(checkedHashes) : null),
-        new Rate.Launches(
-            counted,
-            batch,
-            kernel.inFlight.map(rounds -> rounds.best(sizeMib)).orElse(null),
-            Text.hex(firstNonce.orElseThrow())),
+        new Rate.Launches(counted, batch, round, firstNonce),
         statistics,
         times.points(),
         telemetry.apply(Math.round((counted + impossible) * batch * (1 + otherShare))),
@@ -324,9 +307,5 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     long allPaused = paused + (probe == null ? 0 : probe.paused);
     long allImpossible = impossible + (probe == null ? 0 : probe.impossible);
     return allPaused + allImpossible == 0 ? null : new Rate.LeftOut(allPaused, allImpossible);
-  }
-
-  private double mhashPerS(long nanos) {
-    return counted * batch * 1e3 / Math.max(1, nanos);
   }
 }

@@ -1,7 +1,7 @@
 package gpubench.child.timing;
 
 import gpubench.child.kernel.SplitBuffer;
-import gpubench.child.probe.ChosenProbe;
+import gpubench.child.probe.Probe;
 import gpubench.device.Device;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.results.Ceiling;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class TimedProbe extends LaunchSeries {
   private static final double NOISE = 1.02;
 
-  private final ChosenProbe chosen;
+  private final Probe.Chosen chosen;
   private final double share;
   private final LaunchSeries hash;
   private final List<Double> probeTimeOverHashTime = new ArrayList<>();
   private double bestReadsPerS;
 
-  TimedProbe(ChosenProbe chosen, double share, LaunchSeries hash) {
+  TimedProbe(Probe.Chosen chosen, double share, LaunchSeries hash) {
     this.chosen = chosen;
     this.share = share;
     this.hash = hash;

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Searches for the fastest variant of a kernel. It changes one setting of the best variant at a
@@ -36,7 +37,6 @@ import java.util.stream.Stream;
  * one runs, and a new process can {@link #resume} from there.
  */
 public final class Tuner {
-
   // A candidate wins by this factor if it is also ahead in three quarters of the pairs.
   private static final double MARGIN = 1.003;
   // A candidate always wins by this factor. Missing such a lead costs more than a lucky win does.
@@ -48,7 +48,6 @@ public final class Tuner {
   private static final int COMPILE_ALLOWANCE = 3;
 
   private final boolean gpu;
-
   private final LoadedPack loaded;
   private final HashKernel original;
   private final int sizeMib;
@@ -110,8 +109,11 @@ public final class Tuner {
     if (!best.kernel.equals(original)) {
       adoptWinner();
     }
-    return new Tuning(
-        loaded.kernel(original.role).shape.variant().toString(), elapsedSeconds(), candidates);
+    return soFar(loaded.kernel(original.role));
+  }
+
+  private Tuning soFar(HashKernel chosen) {
+    return new Tuning(chosen.shape.variant().toString(), elapsedSeconds(), List.copyOf(candidates));
   }
 
   /** Returns a move for each value of a setting, and then one for each rival shape. */
@@ -172,10 +174,7 @@ public final class Tuner {
             .filter(variant -> !variant.equals(original.shape.variant()))
             .map(Variant::toString)
             .toList();
-    Tuning soFar =
-        new Tuning(
-            best.kernel.shape.variant().toString(), elapsedSeconds(), List.copyOf(candidates));
-    reports.accept(new TuningState(soFar, movesMade, allCompileSeconds, running));
+    reports.accept(new TuningState(soFar(best.kernel), movesMade, allCompileSeconds, running));
   }
 
   /** Returns the winner, unless it failed its last gate and is not in use. */
@@ -188,9 +187,8 @@ public final class Tuner {
     try (TimedKernel alone = timed(best)) {
       KernelTimer.forBatches("tuning", List.of(alone), 2, progress);
       Rate rate = alone.spotCheckedRate();
-      candidates.add(
-          new Tuning.Candidate(
-              original.shape.variant().toString(), rate.mhashPerS(), null, true, null, null));
+      String name = original.shape.variant().toString();
+      candidates.add(new Tuning.Candidate(name, rate.mhashPerS(), null, true, null, null));
       return rate.timing().seconds() / rate.launches().batches();
     }
   }
@@ -214,15 +212,16 @@ public final class Tuner {
   private void consider(String setting, int value, TuningBudget budget) {
     Shape shape = best.kernel.shape.with(setting, value, "tuning");
     if (!seen.contains(shape.variant()) && best.kernel.ignores(setting, shape)) {
-      skip(shape, "the kernel ignores " + setting);
+      leaveOut(shape, null, "the kernel ignores " + setting);
     } else {
       consider(shape, budget);
     }
   }
 
-  private void skip(Shape shape, String reason) {
-    candidates.add(
-        new Tuning.Candidate(shape.variant().toString(), null, null, false, null, reason));
+  /** Records a candidate that has no rate, with its error or else the reason to skip it. */
+  private void leaveOut(Shape shape, @Nullable String error, @Nullable String reason) {
+    String name = shape.variant().toString();
+    candidates.add(new Tuning.Candidate(name, null, null, false, error, reason));
   }
 
   private void consider(Shape shape, TuningBudget budget) {
@@ -231,7 +230,7 @@ public final class Tuner {
     }
     double before = elapsedSeconds();
     if (!budget.allows(before, !best.kernel.sharesProgramWith(shape))) {
-      skip(shape, "no time was left");
+      leaveOut(shape, null, "no time was left");
       return;
     }
     reportRunning(shape);
@@ -300,11 +299,9 @@ public final class Tuner {
   }
 
   private static Gate.Verified pass(HashKernel kernel, int batch) {
-    Gate.Decision decision = Gate.checkVariant(kernel, batch);
-    if (decision.kernel().isEmpty()) {
-      throw new WrongResultsException(decision.result().firstFailure().orElseThrow());
-    }
-    return decision.kernel().get();
+    Gate.Decision gate = Gate.checkVariant(kernel, batch);
+    return gate.kernel()
+        .orElseThrow(() -> new WrongResultsException(gate.result().firstFailure().orElseThrow()));
   }
 
   /** Records a candidate that has failed, unless the failure has left this process useless. */
@@ -313,22 +310,18 @@ public final class Tuner {
     if (cause instanceof StoppedException) {
       throw cause;
     }
-    if (cause instanceof WrongResultsException && !defaultStillPasses(shape)) {
-      throw new StoppedException(
-          "it gave wrong hashes, and so did the default after it, as if it had overwritten the"
-              + " dataset: %s",
-          cause.getMessage());
+    if (cause instanceof WrongResultsException) {
+      // It may have written into the tables, which only a new process builds again.
+      reportRunning(shape);
+      if (!Gate.checkVariant(original, original.batches.near(batch, sizeMib)).result().ok()) {
+        throw new StoppedException(
+            "it gave wrong hashes, and so did the default after it, as if it had overwritten the"
+                + " dataset: %s",
+            cause.getMessage());
+      }
     }
     progress.detail(cause.getMessage());
-    candidates.add(
-        new Tuning.Candidate(
-            shape.variant().toString(), null, null, false, cause.getMessage(), null));
-  }
-
-  /** A wrong candidate may have written into the tables, which only a new process builds again. */
-  private boolean defaultStillPasses(Shape suspect) {
-    reportRunning(suspect);
-    return Gate.checkVariant(original, original.batches.near(batch, sizeMib)).result().ok();
+    leaveOut(shape, cause.getMessage(), null);
   }
 
   private double elapsedSeconds() {

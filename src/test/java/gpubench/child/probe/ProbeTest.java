@@ -110,7 +110,7 @@ class ProbeTest {
     long found =
         Stream.generate(
                 () ->
-                    Knockout.winner(
+                    Probe.knockout(
                         ways, 16, way -> (way % 8 == 5 ? 1.1 : 1) + 0.1 * random.nextGaussian()))
             .limit(500)
             .filter(way -> way % 8 == 5)

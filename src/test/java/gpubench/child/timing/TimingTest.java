@@ -9,7 +9,7 @@ import gpubench.child.kernel.DeviceTurnLock;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.Watchdog;
-import gpubench.child.probe.ChosenProbe;
+import gpubench.child.probe.Probe;
 import gpubench.child.task.RunLength;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
@@ -217,9 +217,9 @@ class TimingTest {
             return PROBE_NANOS;
           };
         };
-    var found = new ChosenProbe.SearchResult(2, "fake", 1, 4e7, null);
+    var found = new Probe.SearchResult(2, "fake", 1, 4e7, null);
     timed.alternateWith(
-        new ChosenProbe(found, TestPacks.tiny().spec().reads(), 1_000_000, 0, launcher), 0.03);
+        new Probe.Chosen(found, TestPacks.tiny().spec().reads(), 1_000_000, 0, launcher), 0.03);
     runFor(5.9, timed);
     assertThat(probeLaunches.get() * PROBE_NANOS / 5.9e9).isBetween(0.02, 0.04);
     assertThat(timed.checkedRate().probed().orElseThrow().fractionCi95Relative()).isZero();
