@@ -1,7 +1,7 @@
 package gpubench.child;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import gpubench.child.kernel.Supervisor;
+import gpubench.child.kernel.Watchdog.Supervisor;
 import gpubench.child.task.Task;
 import gpubench.device.CardFault;
 import gpubench.device.DriverException;

@@ -2,7 +2,7 @@ package gpubench.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gpubench.child.kernel.WarpOrder;
+import gpubench.child.kernel.HelperKernels.WarpOrder;
 import gpubench.device.Argument;
 import gpubench.device.Declarations;
 import gpubench.device.Device;

@@ -1,6 +1,6 @@
 package gpubench.testing;
 
-import gpubench.child.kernel.Supervisor;
+import gpubench.child.kernel.Watchdog.Supervisor;
 import gpubench.system.Awaited;
 import gpubench.system.Progress;
 

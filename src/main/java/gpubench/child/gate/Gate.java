@@ -1,9 +1,11 @@
 package gpubench.child.gate;
 
+import gpubench.child.DeviceContext;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;
 import gpubench.pack.Pack;
+import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.MemoryKind;
@@ -21,6 +23,7 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a kernel may be timed. It compares the kernel's hashes with the pack's known
@@ -114,24 +117,6 @@ public final class Gate {
   public static Decision checkVariant(HashKernel kernel, int batch) {
     Gate gate = new Gate(kernel, kernel.pack().sizeMib());
     gate.checkVectors(kernel.vectorsAt(gate.sizeMib), batch);
-    return gate.decision();
-  }
-
-  /**
-   * Gates another program on the sibling's tables, at the pack's own size and at the size that the
-   * user asked for. The tables are checked again if the program fails or they have changed, so that
-   * bad memory is not blamed on the program, and a stray write is noticed.
-   */
-  static Decision checkProgram(
-      HashKernel kernel, HashKernel sibling, BooleanSupplier untouched, int askedMib) {
-    Gate gate = new Gate(kernel, kernel.pack().sizeMib());
-    kernel.takeBatchOf(sibling, gate.sizeMib);
-    gate.checkVectors(kernel.vectorsAt(gate.sizeMib), kernel.batchSize(gate.sizeMib));
-    gate.checkReference();
-    if (!gate.decision().result().ok() || !untouched.getAsBoolean()) {
-      gate.checkTables();
-    }
-    gate.alsoCheckAt(askedMib);
     return gate.decision();
   }
 
@@ -265,5 +250,70 @@ public final class Gate {
   private Decision decision() {
     GateResult result = new GateResult(passed, total, List.copyOf(checks), notChecked);
     return new Decision(result, result.ok() ? Optional.of(new Verified(kernel)) : Optional.empty());
+  }
+
+  /**
+   * Another program of a hash, which is loaded and gated beside a kernel that has already passed.
+   * If the two have the same dataset, the program runs on the tables that are there, so its gate
+   * can skip their proof as long as it leaves them untouched. Otherwise it gets its own tables and
+   * the whole gate. The caller closes {@link #loaded}.
+   */
+  public static final class SiblingProgram {
+    public final LoadedPack loaded;
+    private final @Nullable HashKernel sibling;
+    private BooleanSupplier untouched = () -> true;
+
+    /** It shares the tables of the first {@code gated} kernel that has its dataset. */
+    public SiblingProgram(DeviceContext context, Pack program, List<HashKernel> gated) {
+      var sharing = gated.stream().filter(kernel -> kernel.pack().sharesDatasetWith(program));
+      sibling = sharing.findFirst().orElse(null);
+      loaded =
+          sibling == null
+              ? new LoadedPack(context.device(), program, context.target.shape())
+              : new LoadedPack(sibling.loaded, program);
+    }
+
+    public boolean sharesTables() {
+      return sibling != null;
+    }
+
+    /** Takes the checksum of any shared tables, and compiles the honest kernel. */
+    public HashKernel build(Variant variant) {
+      if (sharesTables()) {
+        untouched = loaded.buffers.snapshotChecksum();
+      }
+      return loaded.build(Role.HONEST, variant);
+    }
+
+    /** Whether the shared tables still have the checksum that they had before the build. */
+    public boolean tablesUntouched() {
+      return untouched.getAsBoolean();
+    }
+
+    /** Gates the kernel at the pack's own size and at the size that the user asked for. */
+    public Decision gate(int askedMib) {
+      return gate(askedMib, untouched);
+    }
+
+    /**
+     * A caller that watches the tables itself passes what it knows of them. Shared tables are
+     * checked again if the program fails or they have changed, so that bad memory is not blamed on
+     * the program, and a stray write is noticed.
+     */
+    public Decision gate(int askedMib, BooleanSupplier tablesUntouched) {
+      if (sibling == null) {
+        return check(loaded, Role.HONEST, askedMib);
+      }
+      HashKernel kernel = loaded.kernel(Role.HONEST);
+      Gate gate = new Gate(kernel, kernel.pack().sizeMib());
+      kernel.takeBatchOf(sibling, gate.sizeMib);
+      gate.checkVectors(kernel.vectorsAt(gate.sizeMib), kernel.batchSize(gate.sizeMib));
+      gate.checkReference();
+      if (!gate.decision().result().ok() || !tablesUntouched.getAsBoolean()) {
+        gate.checkTables();
+      }
+      gate.alsoCheckAt(askedMib);
+      return gate.decision();
+    }
   }
 }

@@ -56,10 +56,8 @@ public final class MemoryCheck {
 
   /** Returns the number of words checked, or throws a {@link WrongResultsException}. */
   public long requireIntact(String when) {
-    Optional<String> difference =
-        cacheDifference()
-            .map(word -> "cache " + word)
-            .or(() -> datasetDifference().map(word -> "dataset " + word));
+    Optional<String> difference = cacheDifference().map(word -> "cache " + word);
+    difference = difference.or(() -> datasetDifference().map(word -> "dataset " + word));
     if (difference.isPresent()) {
       throw new WrongResultsException(
           "memory check %s: FAIL (%s). Either a kernel or the device has stored a wrong word. If"
@@ -139,16 +137,12 @@ public final class MemoryCheck {
     int[] results = out.read(0, 2 * count);
     for (int i = 0; i < count && firstWrongItem.isEmpty(); i++) {
       if (results[2 * i] != 0 || results[2 * i + 1] != first + i) {
-        firstWrongItem = Optional.of(describe(first + i));
+        String word = "word " + (first + i) * Reference.ITEM_WORDS;
+        String odd = " or one of the next 15 failed the device's own check, yet reads back right";
+        firstWrongItem = Optional.of(itemsDifference(first + i, 1).orElse(word + odd));
       }
     }
     return nanos;
-  }
-
-  private String describe(long item) {
-    String unconfirmed =
-        " or one of the next 15 failed the device's own check, yet reads back right";
-    return itemsDifference(item, 1).orElse("word " + item * Reference.ITEM_WORDS + unconfirmed);
   }
 
   private Optional<String> itemsDifference(long first, int count) {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,9 +76,8 @@ public final class Batches {
       leastAtOnce = least;
     }
     // A pack that raises the usual cap has asked for the larger buffer too.
-    if (recipe.result() instanceof ResultLayout.Digest digest
-        && !fixed
-        && most <= Recipe.MAX_BATCH) {
+    boolean hasUsualCap = !fixed && most <= Recipe.MAX_BATCH;
+    if (hasUsualCap && recipe.result() instanceof ResultLayout.Digest digest) {
       most = Math.min(most, Integer.highestOneBit(MAX_DIGESTS_BYTES / digest.stride()));
     }
   }
@@ -106,13 +106,9 @@ public final class Batches {
 
   /** Returns a batch that takes up to that long, or else one wave. */
   public int lasting(long nanos, int sizeMib) {
-    return withinMemory(
-        () ->
-            LaunchSize.settle(
-                nanos,
-                wave(sizeMib),
-                count -> wholeWaves(count, sizeMib),
-                count -> launch(sizeMib, count)));
+    IntUnaryOperator allowed = count -> wholeWaves(count, sizeMib);
+    IntToLongFunction launch = count -> launch(sizeMib, count);
+    return withinMemory(() -> LaunchSize.settle(nanos, wave(sizeMib), allowed, launch));
   }
 
   /** Returns the whole waves that fit in that count, and at least one. */

@@ -87,9 +87,8 @@ public final class DeviceTurnLock {
 
   /** Throws if the guest has let its deadline pass. */
   public void requireNewsOfGuest() {
-    if (guest != null
-        && !guestWaits
-        && clock.secondsSince(guestsLastNews) > guestsPatienceSeconds) {
+    boolean isAtWork = guest != null && !guestWaits;
+    if (isAtWork && clock.secondsSince(guestsLastNews) > guestsPatienceSeconds) {
       throw new StoppedException(guestAwaits.hung(guestsPatienceSeconds));
     }
   }

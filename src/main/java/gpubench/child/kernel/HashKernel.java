@@ -164,8 +164,8 @@ public final class HashKernel implements AutoCloseable {
     SetupRunner setup = loaded.setup;
     Scope scope =
         setup.prepare(pipeline, sizeMib, job.header()).with(Variable.TARGET, job.target());
-    if (tablesVersion != setup.version()) {
-      tablesVersion = setup.version();
+    if (tablesVersion != setup.version) {
+      tablesVersion = setup.version;
       program.takeVariablesOf(loaded.fill(), scope);
     }
     if (!(recipe.result() instanceof ResultLayout.Digest layout)) {

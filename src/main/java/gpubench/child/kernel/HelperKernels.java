@@ -13,6 +13,7 @@ import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Words;
+import java.math.BigInteger;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,25 @@ public final class HelperKernels implements AutoCloseable {
   private static final int CLEARING_GROUPS_PER_CORE = 8192;
   private static final Value NONCE = Value.u64("nonce");
   private static final Expression COUNT = Expression.of("count");
+
+  /** A random order of a launch's warps. For any n, the first n are spread evenly over it. */
+  public record WarpOrder(int first, int step, int warps) {
+    private static final double GOLDEN_SHARE = 0.6180339887;
+
+    public static WarpOrder of(int warps, RandomGenerator random) {
+      int step = (int) (warps * GOLDEN_SHARE);
+      // A step that shares no factor with the number of warps meets each of them once.
+      while (!BigInteger.valueOf(step).gcd(BigInteger.valueOf(warps)).equals(BigInteger.ONE)) {
+        step++;
+      }
+      return new WarpOrder(random.nextInt(warps), step, warps);
+    }
+
+    /** Returns the warp at that place in the order, as the kernel keep_warps computes it. */
+    public int warp(int place) {
+      return (int) ((first + (long) place * step) % warps);
+    }
+  }
 
   private final OpenDevice openDevice;
   private final Map<String, WatchedProgram> programsByFile = new HashMap<>();
@@ -83,13 +104,8 @@ public final class HelperKernels implements AutoCloseable {
       ResultLayout.Digest layout,
       int count,
       int poison) {
-    return launch(
-        "count_unwritten",
-        count,
-        List.of(counter, digests),
-        poison,
-        layout.stride(),
-        layout.hashBytes());
+    int[] numbers = {poison, layout.stride(), layout.hashBytes()};
+    return launch("count_unwritten", count, List.of(counter, digests), numbers);
   }
 
   /** Copies the first {@code count} warps of the order, to the warp {@code at} of a buffer. */

@@ -81,9 +81,8 @@ final class JobLauncher {
     if (piece == job.count() && layout.placement() == null) {
       return queue(scope, job.firstNonce(), piece, digests);
     }
-    var placement =
-        Objects.requireNonNullElse(
-            layout.placement(), new ResultLayout.Placement(0, layout.stride()));
+    var packed = new ResultLayout.Placement(0, layout.stride());
+    var placement = Objects.requireNonNullElse(layout.placement(), packed);
     Storage storage = Storage.zeroed(OWN_DIGESTS, placement.firstAt() + piece * placement.stride());
     Device.Buffer own = buffers.table(storage, scope).part(0);
     List<Device.Launch> launches = new ArrayList<>();

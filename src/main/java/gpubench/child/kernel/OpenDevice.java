@@ -1,5 +1,6 @@
 package gpubench.child.kernel;
 
+import gpubench.child.kernel.Watchdog.Supervisor;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.algorithm.Reference;
@@ -7,6 +8,7 @@ import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.OutOfMemoryException;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -138,9 +140,7 @@ public final class OpenDevice implements AutoCloseable {
   }
 
   private void freeOutput() {
-    if (output != null) {
-      output.close();
-      output = null;
-    }
+    Optional.ofNullable(output).ifPresent(Device.Buffer::close);
+    output = null;
   }
 }

@@ -174,11 +174,9 @@ public final class PackProgram implements AutoCloseable {
     for (Variable variable : Variable.values()) {
       scope = scope.with(variable, 0);
     }
-    scope =
-        scope
-            .with(Variable.DATASET_BYTES, SCRATCH_BYTES)
-            .with(Variable.CACHE_BYTES, SCRATCH_BYTES)
-            .with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT);
+    scope = scope.with(Variable.DATASET_BYTES, SCRATCH_BYTES);
+    scope = scope.with(Variable.CACHE_BYTES, SCRATCH_BYTES);
+    scope = scope.with(Variable.PART_SHIFT, SplitBuffer.UNSPLIT_SHIFT);
     try (Device.Buffer scratch = device.allocate(SCRATCH_BYTES)) {
       for (Invocation kernel : entries) {
         launchWith(kernel, 0, scope, _ -> Argument.of(scratch)).awaitNanos();

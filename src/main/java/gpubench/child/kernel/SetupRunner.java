@@ -26,6 +26,9 @@ import java.util.stream.Stream;
 public final class SetupRunner implements AutoCloseable {
   private static final int NOT_BUILT = -1;
 
+  /** This changes whenever a set-up kernel has run. */
+  long version;
+
   private final LoadedPack loaded;
   private final Recipe recipe;
   private final PackBuffers buffers;
@@ -37,7 +40,6 @@ public final class SetupRunner implements AutoCloseable {
   private final Map<Integer, Long> nanosByKernel = new HashMap<>();
   private int timedMib;
   private int kernelsDone;
-  private long kernelsEverRun;
 
   SetupRunner(LoadedPack loaded) {
     this.loaded = loaded;
@@ -45,11 +47,6 @@ public final class SetupRunner implements AutoCloseable {
     buffers = loaded.buffers;
     builtHeader = loaded.pack.vectors().header();
     cacheBytes = loaded.pack.algorithm().map(Algorithm::cacheBytes).orElse(0L);
-  }
-
-  /** Returns a number that changes whenever a set-up kernel has run. */
-  long version() {
-    return kernelsEverRun;
   }
 
   /** Sets how many millionths of the dataset the partial kernel gets, and frees its last copy. */
@@ -188,7 +185,7 @@ public final class SetupRunner implements AutoCloseable {
       nanosByKernel.put(kernelsDone, 0L);
       timedMib = mib;
       run(recipe.setup().get(kernelsDone), scope(mib));
-      kernelsEverRun++;
+      version++;
       buffers.forgetContents();
     }
   }

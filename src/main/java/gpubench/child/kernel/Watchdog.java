@@ -18,6 +18,15 @@ public final class Watchdog {
   // The reference is gpubench's own code and always ends, however starved the host is.
   private static final int REFERENCE_SECONDS = 3600;
 
+  /** The parent process as the child sees it, which ends a hung child and explains a crash. */
+  public interface Supervisor {
+    /** Sets the deadline. A longer time without a progress report then counts as a hang. */
+    void expect(Awaited awaited, int withinSeconds);
+
+    /** Sets the hint to show if the child now crashes or hangs, such as which kernel runs. */
+    void suspect(String hint);
+  }
+
   private final Supervisor supervisor;
   private final DeviceTurnLock turns;
   private final HostClock clock;
@@ -89,9 +98,8 @@ public final class Watchdog {
   private void expectLaunch(Awaited kind, long compileNanos) {
     long longest = LongStream.of(recentNanos).max().orElseThrow();
     // PoCL generates the code again when the grid has grown.
-    long allowance =
-        Math.max(
-            LAUNCH_FACTOR * longest, COMPILE_FACTOR * Math.max(compileNanos, slowestFirstNanos));
+    long forACompile = COMPILE_FACTOR * Math.max(compileNanos, slowestFirstNanos);
+    long allowance = Math.max(LAUNCH_FACTOR * longest, forACompile);
     expect(kind, LAUNCH_SECONDS + (int) Math.ceil(allowance / 1e9));
   }
 }

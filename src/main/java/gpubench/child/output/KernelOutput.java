@@ -152,23 +152,18 @@ public interface KernelOutput {
   /** Returns the error for a kernel that has passed the gate, and later gives a wrong result. */
   default WrongResultsException spotCheckFailure(String difference) {
     Pack pack = kernel().pack();
-    String code =
-        pack.spec().commands().containsKey(PackSpec.REFERENCE)
-            ? "the kernel or its reference"
-            : "the kernel";
+    boolean hasProgram = pack.spec().commands().containsKey(PackSpec.REFERENCE);
+    String code = hasProgram ? "the kernel or its reference" : "the kernel";
     String suspect =
         sizeMib() == pack.sizeMib()
             ? ", so suspect an edit to " + code
             : " at " + pack.sizeMib() + " MiB, so suspect how " + code + " handles this size";
+    boolean cpu = kernel().openDevice.isCpu();
+    String device = cpu ? "the OpenCL runtime's compiler" : "the card's memory and clocks";
+    String size = sizeMib() == 0 ? "" : " at " + sizeMib() + " MiB";
     return new WrongResultsException(
         "spot check: FAIL for %s%s (%s). It passed the vectors%s, or %s.",
-        kernel().title(),
-        sizeMib() == 0 ? "" : " at " + sizeMib() + " MiB",
-        difference,
-        suspect,
-        kernel().openDevice.isCpu()
-            ? "the OpenCL runtime's compiler"
-            : "the card's memory and clocks");
+        kernel().title(), size, difference, suspect, device);
   }
 
   /** Throws {@link #spotCheckFailure} if there is a difference. */

@@ -5,6 +5,7 @@ import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.Wave;
+import gpubench.child.probe.ProbeProgram.Chase;
 import gpubench.child.probe.ProbeProgram.Table;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;

@@ -12,6 +12,7 @@ import gpubench.pack.Shape;
 import gpubench.pack.algorithm.Reference;
 import gpubench.system.Words;
 import gpubench.system.error.WrongResultsException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,6 +24,8 @@ import java.util.stream.IntStream;
 final class ProbeProgram implements AutoCloseable {
   static final int STEPS = 256;
   static final int CHUNK_WORDS = 16384;
+  // For wider reads, computing the addresses takes too little of the time for vectors to help.
+  private static final int WIDEST_WITH_VECTOR_INDEXES = 256;
 
   private static final Map<Feature, String> SHAPES =
       Map.of(
@@ -32,6 +35,54 @@ final class ProbeProgram implements AutoCloseable {
 
   /** The bytes that the probe reads, at the start of a buffer. */
   record Table(Device.Buffer buffer, long bytes) {}
+
+  /**
+   * One way for the probe to follow its chains. The ways cover every setting that the built-in
+   * packs can tune to. {@code depth} is the chains of one thread, and {@code flavour} the kind of
+   * load or prefetch.
+   */
+  record Chase(int groupSize, int depth, int flavour, boolean vectorIndexes, int l2FetchBytes) {
+    private static final List<Integer> FLAVOURS = List.of(0, 1, 2);
+
+    /** Returns the ways for a thread to issue its reads. */
+    static List<Chase> waysToRead(List<Feature> features, int readBytes) {
+      List<Chase> ways = new ArrayList<>();
+      for (int flavour : FLAVOURS) {
+        if (features.contains(Feature.OPENCL_CPU)) {
+          for (int depth : List.of(32, 64, 128, 256)) {
+            ways.add(new Chase(1, depth, flavour, false, 0));
+            if (readBytes <= WIDEST_WITH_VECTOR_INDEXES) {
+              ways.add(new Chase(1, depth, flavour, true, 0));
+            }
+          }
+        } else {
+          List.of(1, 2, 4, 8).forEach(depth -> ways.add(new Chase(128, depth, flavour, false, 0)));
+        }
+      }
+      return ways;
+    }
+
+    /** Returns this way of reading in every group size and L2 fetch size. */
+    List<Chase> waysToLaunch(List<Feature> features) {
+      if (features.contains(Feature.OPENCL_CPU)) {
+        return List.of(this);
+      }
+      List<Chase> ways = new ArrayList<>();
+      for (int fetch : features.contains(Feature.CUDA) ? List.of(0, 32, 64, 128) : List.of(0)) {
+        for (int size : List.of(32, 64, 128, 256, 512)) {
+          ways.add(new Chase(size, depth, flavour, vectorIndexes, fetch));
+        }
+      }
+      return ways;
+    }
+
+    @Override
+    public String toString() {
+      String way = "group_size=" + groupSize + ",depth=" + depth + ",flavour=" + flavour;
+      String fetch = l2FetchBytes == 0 ? "" : ",l2_fetch_bytes=" + l2FetchBytes;
+      return way + (vectorIndexes ? ",vector_indexes=1" : "") + fetch;
+    }
+  }
 
   final int groupSize;
   private final OpenDevice openDevice;
@@ -63,7 +114,7 @@ final class ProbeProgram implements AutoCloseable {
     macros.put("READ_WORDS", readBytes / Integer.BYTES);
     macros.put("PIECES", pieces(features, readBytes));
     macros.put("TEAM", team(features, readBytes));
-    macros.put("VECTOR_INDEXES", readBytes <= Chase.WIDEST_WITH_VECTOR_INDEXES ? 1 : 0);
+    macros.put("VECTOR_INDEXES", readBytes <= WIDEST_WITH_VECTOR_INDEXES ? 1 : 0);
     features.stream().filter(SHAPES::containsKey).forEach(kind -> macros.put(SHAPES.get(kind), 1));
     String file = features.contains(Feature.OPENCL_CPU) ? "probe/chase-cpu.c" : "probe/chase-gpu.c";
     return Source.of("the probe", Shape.prelude(macros) + Packs.builtInProgram(file));

@@ -2,8 +2,8 @@ package gpubench.child.task;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
+import gpubench.child.gate.Gate.SiblingProgram;
 import gpubench.child.gate.MemoryCheck;
-import gpubench.child.gate.SiblingProgram;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.sensors.Recording;

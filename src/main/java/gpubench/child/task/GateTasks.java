@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
+import gpubench.child.gate.Gate.SiblingProgram;
 import gpubench.child.gate.KernelCheck;
-import gpubench.child.gate.SiblingProgram;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;

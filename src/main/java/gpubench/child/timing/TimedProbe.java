@@ -78,6 +78,7 @@ final class TimedProbe extends LaunchSeries {
             : Math.min(spread.p5MhashPerS(), spread.ci95LowMhashPerS());
     double fraction = mhashPerS * readsPerMhash / readsPerS;
     Double streaming = chosen.found().streamingGbPerS();
+    double gbPerS = mhashPerS * readsPerMhash * reads.bytes() / 1e9;
     return new Ceiling(
         chosen.found().mib(),
         reads.bytes(),
@@ -89,8 +90,6 @@ final class TimedProbe extends LaunchSeries {
         chosen.found().way(),
         chosen.found().waysTried(),
         streaming,
-        streaming == null || reads.bytes() < SplitBuffer.ITEM_BYTES
-            ? null
-            : mhashPerS * readsPerMhash * reads.bytes() / 1e9 / streaming);
+        streaming == null || reads.bytes() < SplitBuffer.ITEM_BYTES ? null : gbPerS / streaming);
   }
 }

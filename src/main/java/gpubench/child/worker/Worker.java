@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
-import gpubench.child.gate.SiblingProgram;
+import gpubench.child.gate.Gate.SiblingProgram;
 import gpubench.child.kernel.DeviceTurnLock;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
@@ -213,8 +213,7 @@ public final class Worker implements DeviceContext.Kept {
   /** Starts the next search, unless the range has ended or it is the other thread's turn. */
   private @Nullable RangeSearch searchAfter(HashKernel kernel, NonceRange range, Page page) {
     turns.give();
-    return page.last() != range.last() && turns.tryToTake()
-        ? search(kernel, range.after(page.last()))
-        : null;
+    boolean goesOn = page.last() != range.last() && turns.tryToTake();
+    return goesOn ? search(kernel, range.after(page.last())) : null;
   }
 }

@@ -2,6 +2,7 @@ package gpubench.child.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gpubench.child.kernel.HelperKernels.WarpOrder;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;

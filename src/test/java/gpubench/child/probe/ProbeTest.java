@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
+import gpubench.child.probe.ProbeProgram.Chase;
 import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;

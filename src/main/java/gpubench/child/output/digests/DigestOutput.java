@@ -35,8 +35,8 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
     Device.Buffer out = poisonedOutput(job);
     kernel.launch(sizeMib, job).awaitNanos();
     List<String> actual = read(out, job.placeOf(known.start()), known);
-    return new WarpResult(
-        known.differences(actual).boxed().toList(), known.firstDifference(actual));
+    List<Integer> wrongPlaces = known.differences(actual).boxed().toList();
+    return new WarpResult(wrongPlaces, known.firstDifference(actual));
   }
 
   /**
@@ -120,9 +120,8 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
     boolean memoryLimitsTheBatch =
         layout.placement() != null
             || kernel.loaded.recipe.buffers().stream().anyMatch(Storage::followsTheBatch);
-    return memoryLimitsTheBatch
-        ? kernel.batchSize(sizeMib)
-        : kernel.batches.allowed(LaunchSize.LARGEST);
+    int largest = kernel.batches.allowed(LaunchSize.LARGEST);
+    return memoryLimitsTheBatch ? kernel.batchSize(sizeMib) : largest;
   }
 
   @Override

@@ -1,10 +1,10 @@
 package gpubench.child.output.digests;
 
 import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.HelperKernels.WarpOrder;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LaunchSize;
 import gpubench.child.kernel.OpenDevice;
-import gpubench.child.kernel.WarpOrder;
 import gpubench.child.output.SpotCheck;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
@@ -107,9 +107,8 @@ class DigestSpotCheck implements SpotCheck {
     ByReference(DigestOutput output, int batch, SampleSize size) {
       super(output, batch);
       int wanted = size.hashes() / warp;
-      warpsPerSlot =
-          Math.min(
-              Math.max(Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE), warpsPerRead), batch / warp);
+      int forTheSample = Math.ceilDiv(wanted, LAUNCHES_FOR_A_SAMPLE);
+      warpsPerSlot = Math.min(Math.max(forTheSample, warpsPerRead), batch / warp);
       slots = Math.max(LEAST_SLOTS, wanted / warpsPerSlot);
       long bytes = ((long) slots * warpsPerSlot + warpsPerRead) * warpBytes;
       buffer = kernel.openDevice.allocate("sample buffer", bytes);

@@ -177,9 +177,8 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
   Optional<String> findFalseHit(BigInteger target, List<Long> nonces, List<String> hashes) {
     for (int i = 0; i < nonces.size(); i++) {
       if (layout.target(hashes.get(i)).compareTo(target) > 0) {
-        String listed = "nonce " + Text.hex(nonces.get(i)) + " is listed";
-        return Optional.of(
-            listed + ", but its hash " + hashes.get(i) + " does not meet the target");
+        String listed = "nonce " + Text.hex(nonces.get(i)) + " is listed, but its hash ";
+        return Optional.of(listed + hashes.get(i) + " does not meet the target");
       }
     }
     return Optional.empty();

@@ -124,9 +124,8 @@ final class LowHashes {
       String launches = lowestProved + " of " + needed.lowest() + " small launches";
       return Optional.of("a reference found the lowest hash of only " + launches);
     }
-    return tally.rulesOutPeriodicSkips()
-        ? Optional.empty()
-        : Optional.of("the kernel listed too few hits to count");
+    String tooFew = "the kernel listed too few hits to count";
+    return tally.rulesOutPeriodicSkips() ? Optional.empty() : Optional.of(tooFew);
   }
 
   /** Returns the outcome as the gate reports it, which is a failure unless some hash was proved. */
@@ -204,8 +203,11 @@ final class LowHashes {
     int count = kernel.wholeGroups((int) Math.min(batch, wanted));
     List<KnownHit> hits = new ArrayList<>();
     long start = kernel.clock().nanos();
-    for (int launches = 0; faults.isEmpty() && launches < smallLaunchesWanted(); launches++) {
-      if (launches >= LEAST_SMALL_LAUNCHES && isOutOfTime(start)) {
+    for (int launches = 0; faults.isEmpty(); launches++) {
+      boolean skipsWouldShow =
+          lowestProved >= Effort.THOROUGH.lowest() || tally.rulesOutPeriodicSkips();
+      int most = skipsWouldShow ? effort.smallLaunches() : MOST_SMALL_LAUNCHES;
+      if (launches >= most || (launches >= LEAST_SMALL_LAUNCHES && isOutOfTime(start))) {
         break;
       }
       Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
@@ -215,12 +217,6 @@ final class LowHashes {
       some.forEach(nonce -> hits.add(new KnownHit(job, nonce)));
     }
     recomputeSome(hits);
-  }
-
-  private int smallLaunchesWanted() {
-    return lowestProved >= Effort.THOROUGH.lowest() || tally.rulesOutPeriodicSkips()
-        ? effort.smallLaunches()
-        : MOST_SMALL_LAUNCHES;
   }
 
   private boolean isOutOfTime(long start) {
