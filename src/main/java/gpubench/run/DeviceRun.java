@@ -208,7 +208,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
     ResultsFile results = new ResultsFile(plan.out());
     try {
       results.append(complete, log::note);
-      log.note("complete: " + folder().path() + ", and a row in " + results.path());
+      log.note("complete: " + folder().path() + ", and a row in " + results.path);
     } catch (IOException e) {
       log.note("complete: " + folder().path());
       log.note(results.howToAdd(folder().path().resolve(StoredFolder.ROW), e));

@@ -3,8 +3,8 @@ package gpubench.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.results.stored.FolderSearch;
-import gpubench.results.stored.FolderZip;
 import gpubench.results.stored.Runs;
+import gpubench.results.upload.Upload;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.Fleets;
@@ -350,8 +350,7 @@ class FleetIT {
         .content()
         .contains("On pod", "Drift: ");
     Path zip =
-        Files.write(
-            folder.resolve("sent.zip"), FolderZip.of(FolderSearch.at(Fleets.latest(folder))));
+        Files.write(folder.resolve("sent.zip"), Upload.zip(FolderSearch.at(Fleets.latest(folder))));
     assertThat(Cli.gpubench(folder).run("verify", zip).expect(0).out())
         .hasLineCount(4)
         .contains("1 of 1 point measured", "the fleet's own files, 1 of 1 host finished");

@@ -33,9 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class FileKeeper {
   private static final String RESCUED = "gpubench-rescued";
 
-  // The home folder outlives a reboot and a Slurm job. But it often lies on the same disk as --out,
-  // and is then just as full. /dev/shm lies in memory. The fleet's host.sh looks in the same
-  // places.
+  // The home folder outlives a reboot and a Slurm job, but often shares its full disk with --out.
+  // /dev/shm lies in memory. The fleet's host.sh looks in the same places.
   private static final List<Path> RESCUE_PARENTS = List.of(Folders.home(), Path.of("/dev/shm"));
 
   private final Path destination;
@@ -45,8 +44,7 @@ final class FileKeeper {
   private final Duration patience;
 
   private final Map<String, byte[]> files = new LinkedHashMap<>();
-  // These are at the destination already, and are never written there again, since they may be the
-  // user's.
+  // These are never written to the destination, which has them already: they may be the user's.
   private final Set<String> foundInPlace = new HashSet<>();
   private final Set<String> changed = new HashSet<>();
   private final Set<String> removed = new HashSet<>();
@@ -68,7 +66,6 @@ final class FileKeeper {
     this.patience = patience;
   }
 
-  /** Returns the folder that has the latest files. */
   Path path() {
     return Objects.requireNonNullElse(rescued, destination);
   }
@@ -135,34 +132,33 @@ final class FileKeeper {
       String where =
           rescue()
               ? " The " + noun + " is saved in " + rescued + " instead. Copy it to a safe place."
-              : " No other folder took the "
-                  + noun
-                  + " either. Free some space in your home folder.";
+              : " No other folder took the %s either. Free some space in your home folder."
+                  .formatted(noun);
       return Optional.of(new StoppedException(cannotWrite(e) + where));
     }
   }
 
   /**
-   * Retries the destination until the timeout has passed since its first failure. Returns whether
-   * the files were saved there.
+   * Saves for the last time, and retries the destination until the timeout has passed since its
+   * first failure. Then fails with an error that says where the files are.
    */
-  synchronized boolean waitForTheDestination() {
+  synchronized void close() {
+    Optional<BenchException> notInPlace = saveSomewhere();
     try {
-      Patience.retry(patienceLeft(), this::writeInPlace);
-      return true;
+      if (notInPlace.isPresent()) {
+        Patience.retry(patienceLeft(), this::writeInPlace);
+      }
     } catch (IOException _) {
-      return false;
+      throw notInPlace.orElseThrow();
+    } finally {
+      // From now on nothing is written, so that no late thread spoils the checksums.
+      closed = true;
     }
   }
 
   /** Makes the next save compare every file under the prefix with what the disk holds. */
   synchronized void recheck(String prefix) {
     files.keySet().stream().filter(name -> name.startsWith(prefix)).forEach(changed::add);
-  }
-
-  /** From now on nothing is written, so that no late thread spoils the checksums. */
-  synchronized void close() {
-    closed = true;
   }
 
   private String cannotWrite(IOException cause) {

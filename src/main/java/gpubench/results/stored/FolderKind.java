@@ -18,7 +18,7 @@ public enum FolderKind {
   /** The file that says what was measured, or what was to be measured. */
   public final String mainFile;
 
-  final String prefix;
+  public final String prefix;
   private final Pattern name;
 
   FolderKind(String noun, String prefix, String mainFile) {
@@ -33,12 +33,7 @@ public enum FolderKind {
   }
 
   /** Whether other stored folders lie inside it: a study's runs, or a fleet's runs and studies. */
-  boolean holdsOthers() {
+  public boolean holdsOthers() {
     return this == STUDY || this == FLEET;
-  }
-
-  /** Returns the file that says how far the work got. */
-  String statusFile() {
-    return holdsOthers() ? StoredFolder.STATUS : mainFile;
   }
 }

@@ -1,6 +1,7 @@
 package gpubench.results.stored;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import gpubench.results.Run;
 import gpubench.system.Folders;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 
 /** Finds the stored folders at a path that a user names: in it, below it, or in its zips. */
 public final class FolderSearch {
@@ -42,7 +44,7 @@ public final class FolderSearch {
     FolderSearch search = new FolderSearch();
     try {
       if (Files.readAttributes(path, BasicFileAttributes.class).isDirectory()) {
-        search.visit(DiskDirectory.at(path), "", LEVELS_ON_A_DISK, ZIPS_IN_ZIPS);
+        search.visit(Directory.OnDisk.at(path), "", LEVELS_ON_A_DISK, ZIPS_IN_ZIPS);
       } else {
         search.visitFile(path);
       }
@@ -51,11 +53,8 @@ public final class FolderSearch {
     }
     if (search.foundByPath.isEmpty()) {
       List<Path> archives = Folders.list(path, "*.{tar,tar.*,tgz}");
-      String advice =
-          archives.stream()
-              .flatMap(file -> mistakeIn(file).stream())
-              .findFirst()
-              .orElse(WHAT_TO_NAME);
+      Stream<String> mistakes = archives.stream().flatMap(file -> mistakeIn(file).stream());
+      String advice = mistakes.findFirst().orElse(WHAT_TO_NAME);
       throw new BadInputException(
           Text.oneLine(path + " holds no run or other results of gpubench. " + advice));
     }
@@ -73,7 +72,7 @@ public final class FolderSearch {
         existing = requireNonNull(existing.getParent());
       }
       for (Path place = existing.toRealPath(); place != null; place = place.getParent()) {
-        Directory directory = DiskDirectory.at(place);
+        Directory directory = Directory.OnDisk.at(place);
         Optional<FolderKind> kind = kindByItsFiles(directory);
         if (kind.isPresent()) {
           throw new BadInputException(
@@ -99,31 +98,28 @@ public final class FolderSearch {
     if (mistake.isPresent()) {
       throw new BadInputException(Text.oneLine(mistake.get()));
     }
-    Directory parent = DiskDirectory.at(file.getParent() == null ? Path.of(".") : file.getParent());
-    Optional<FolderKind> kind = kindOf(parent).filter(found -> file.endsWith(found.mainFile));
-    foundByPath.put(
-        "",
-        kind.isPresent()
-            ? open(kind.get(), parent)
-            : StoredFolder.ofLoneResult(file.toString(), _ -> DiskDirectory.openPlainFile(file)));
+    Directory parent = Directory.OnDisk.at(requireNonNullElse(file.getParent(), Path.of(".")));
+    Optional<FolderKind> kind = kindOf(parent);
+    if (kind.isPresent() && file.endsWith(kind.get().mainFile)) {
+      addFolder("", kind.get(), parent);
+    } else {
+      addLoneResult("", file.toString(), _ -> Directory.OnDisk.openPlainFile(file));
+    }
   }
 
   /** {@code path} is relative to the start of the search, and empty or ends in a slash. */
   private void visit(Directory directory, String path, int levels, int zipLevels) {
     Optional<FolderKind> kind = kindOf(directory);
     if (kind.isPresent()) {
-      foundByPath.put(path, open(kind.get(), directory));
+      addFolder(path, kind.get(), directory);
       return;
     }
     int before = foundByPath.size();
     visitBelow(directory, path, levels, zipLevels);
     // A result.json beside other stored folders is output that somebody redirected there.
-    if (foundByPath.size() == before) {
-      for (FolderKind bare : List.of(FolderKind.RUN, FolderKind.MEMORY)) {
-        if (isDocumentOf(bare, directory)) {
-          foundByPath.putIfAbsent(
-              path, new StoredFolder(bare, directory, List.of(bare.mainFile), Map.of()));
-        }
+    for (FolderKind bare : List.of(FolderKind.RUN, FolderKind.MEMORY)) {
+      if (foundByPath.size() == before && isDocumentOf(bare, directory)) {
+        foundByPath.put(path, folder(bare, directory, List.of(bare.mainFile), Map.of()));
       }
     }
   }
@@ -147,43 +143,52 @@ public final class FolderSearch {
 
   /** A refused zip becomes a run that cannot be read, so that the others are still looked at. */
   private void visitZip(Directory directory, String name, String path, int zipLevels) {
-    String title = directory.title() + "/" + name;
     try {
       visit(directory.unzip(name), path, LEVELS_IN_A_ZIP, zipLevels);
     } catch (IOException | BenchException refusal) {
-      StoredFolder.Reader refusing =
+      addLoneResult(
+          path,
+          directory.title() + "/" + name,
           _ -> {
             throw refusal;
-          };
-      foundByPath.put(path, StoredFolder.ofLoneResult(title, refusing));
+          });
     }
   }
 
-  private static StoredFolder open(FolderKind kind, Directory directory) {
+  private void addLoneResult(String path, String title, IOFunction<String, InputStream> opener) {
+    foundByPath.put(
+        path, new StoredFolder(FolderKind.RUN, title, null, List.of(Run.FILE), Map.of(), opener));
+  }
+
+  private void addFolder(String path, FolderKind kind, Directory directory) {
     FolderSearch inside = new FolderSearch();
     if (kind.holdsOthers()) {
       inside.visitBelow(directory, "", LEVELS_ON_A_DISK, 0);
     }
-    List<String> names = new ArrayList<>();
-    addFileNames(directory, "", LEVELS_IN_A_FOLDER, names);
-    return new StoredFolder(kind, directory, names, inside.foundByPath);
+    List<String> names = fileNames(directory, "", LEVELS_IN_A_FOLDER);
+    foundByPath.put(path, folder(kind, directory, names, inside.foundByPath));
   }
 
-  private static void addFileNames(
-      Directory directory, String path, int levels, List<String> names) {
+  private static StoredFolder folder(
+      FolderKind kind, Directory place, List<String> names, Map<String, StoredFolder> inner) {
+    return new StoredFolder(kind, place.title(), place.name(), names, inner, place::open);
+  }
+
+  private static List<String> fileNames(Directory directory, String path, int levels) {
+    List<String> names = new ArrayList<>();
     directory.fileNames().stream()
         .filter(name -> !StoredFolder.isLitter(name))
         .forEach(name -> names.add(path + name));
     for (Directory inner : directory.subdirectories()) {
-      if (StoredFolder.isLitter(inner.name())) {
-        continue;
-      }
-      if (inner.isLink() || levels == 0) {
-        names.add(path + inner.name());
-      } else {
-        addFileNames(inner, path + inner.name() + "/", levels - 1, names);
+      if (!StoredFolder.isLitter(inner.name())) {
+        String name = path + inner.name();
+        names.addAll(
+            inner.isLink() || levels == 0
+                ? List.of(name)
+                : fileNames(inner, name + "/", levels - 1));
       }
     }
+    return names;
   }
 
   /**
@@ -196,12 +201,10 @@ public final class FolderSearch {
     if (byFiles.isPresent() || byName.isEmpty()) {
       return byFiles;
     }
-    boolean holdsStoredFolders =
-        directory.subdirectories().stream()
-            .anyMatch(inner -> FolderKind.named(inner.name()).isPresent());
-    return holdsStoredFolders && !directory.fileNames().contains(StoredFolder.STATUS)
-        ? Optional.empty()
-        : byName;
+    Stream<String> inner = directory.subdirectories().stream().map(Directory::name);
+    boolean holdsFolders = inner.anyMatch(name -> FolderKind.named(name).isPresent());
+    boolean isAnOut = holdsFolders && !directory.fileNames().contains(StoredFolder.STATUS);
+    return isAnOut ? Optional.empty() : byName;
   }
 
   /**

@@ -41,10 +41,7 @@ public final class FolderWriter {
     this.prefix = prefix;
   }
 
-  /**
-   * Makes the folder that --out names, if need be. Fails now, before anything is measured, if the
-   * results could not be stored there afterwards.
-   */
+  /** Makes the --out folder if need be. Fails now if results could not be stored there later. */
   public static void requireUsableOut(Path out) {
     FolderSearch.requireOutsideStoredFolders(out);
     new ResultsFile(out).requireWritable();
@@ -61,10 +58,7 @@ public final class FolderWriter {
     }
   }
 
-  /**
-   * Reopens a folder for --resume. The next save deletes SHA256SUMS, and {@link #finish} writes it
-   * again.
-   */
+  /** Reopens a folder for --resume. It has no SHA256SUMS from the next save until its finish. */
   public static FolderWriter reopen(FolderKind kind, Path folder, Progress user) {
     FolderWriter writer = new FolderWriter(new FileKeeper(folder, kind.noun, user), "");
     writer.remove(StoredFolder.CHECKSUMS);
@@ -81,10 +75,7 @@ public final class FolderWriter {
     return new FolderWriter(keeper, prefix + path + "/");
   }
 
-  /**
-   * Returns the folder that holds the latest files. That is the folder under --out, or its copy on
-   * another disk while --out cannot be written.
-   */
+  /** Returns the folder that has the latest files: the one under --out, or its rescued copy. */
   public Path path() {
     return keeper.path().resolve(prefix);
   }
@@ -124,10 +115,7 @@ public final class FolderWriter {
     keeper.save();
   }
 
-  /**
-   * Returns only once the files are saved, at the destination or rescued. Fails if no disk takes
-   * them.
-   */
+  /** Returns once the files are at the destination or rescued. Fails if no disk takes them. */
   public void saveSomewhere() {
     Optional<BenchException> notInPlace = keeper.saveSomewhere();
     if (notInPlace.isPresent() && !isRescued()) {
@@ -144,13 +132,10 @@ public final class FolderWriter {
     remove(StoredFolder.CHECKSUMS);
     put(StoredFolder.CHECKSUMS, checksums());
     keeper.recheck(prefix);
-    Optional<BenchException> notInPlace = keeper.saveSomewhere();
     if (prefix.isEmpty()) {
-      boolean inPlace = notInPlace.isEmpty() || keeper.waitForTheDestination();
       keeper.close();
-      if (!inPlace) {
-        throw notInPlace.orElseThrow();
-      }
+    } else {
+      keeper.saveSomewhere();
     }
   }
 

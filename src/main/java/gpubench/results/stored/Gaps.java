@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.results.stored.Runs.LoadedRun;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
 import java.util.ArrayList;
@@ -29,7 +30,11 @@ public record Gaps(String status, List<String> sentences) {
 
   public static Gaps of(StoredFolder folder) {
     return switch (folder.kind()) {
-      case RUN -> ofRun(folder.results());
+      case RUN -> {
+        List<Run> runs = folder.results();
+        List<String> missing = runs.stream().flatMap(run -> run.missingFigures().stream()).toList();
+        yield new Gaps("status " + runs.getFirst().status(), missing);
+      }
       case STUDY -> ofStudy(folder);
       case MEMORY -> {
         MemoryMapFile map = folder.memoryMap();
@@ -56,30 +61,24 @@ public record Gaps(String status, List<String> sentences) {
     return gaps;
   }
 
-  private static Gaps ofRun(List<Run> results) {
-    return new Gaps(
-        "status " + results.getFirst().status(),
-        results.stream().flatMap(run -> run.missingFigures().stream()).toList());
-  }
-
   private static Gaps ofStudy(StoredFolder study) {
-    List<Runs.LoadedRun> runs = new ArrayList<>();
+    List<LoadedRun> runs = new ArrayList<>();
     List<String> sentences = new ArrayList<>();
     int points = 0;
     for (Map.Entry<String, StoredFolder> inner : study.inner().entrySet()) {
       try {
         List<Run> results = inner.getValue().results();
-        results.forEach(run -> runs.add(new Runs.LoadedRun(inner.getKey(), run)));
+        results.forEach(run -> runs.add(new LoadedRun(inner.getKey(), run)));
       } catch (BenchException _) {
         sentences.add("the run in " + inner.getKey() + " cannot be read.");
-        points += inner.getKey().startsWith(StudyStatus.REPEAT) ? 0 : 1;
+        points += inner.getKey().startsWith(StoredFolder.REPEAT) ? 0 : 1;
       }
     }
-    study.pointsWithoutAFolder().forEach(standIn -> runs.add(new Runs.LoadedRun("", standIn)));
+    study.pointsWithoutAFolder().forEach(standIn -> runs.add(new LoadedRun("", standIn)));
     int measured = 0;
     boolean repeated = false;
     boolean severalCards = runs.stream().map(run -> run.result().label()).distinct().count() > 1;
-    for (Runs.LoadedRun loaded : StudyStatus.withoutOutdatedStandIns(runs)) {
+    for (LoadedRun loaded : Runs.withoutOutdatedStandIns(runs)) {
       Run run = loaded.result();
       if (StudyPoint.of(run).map(StudyPoint::repeat).orElse(false)) {
         repeated |= run.isComplete();

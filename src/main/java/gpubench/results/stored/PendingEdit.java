@@ -1,5 +1,8 @@
 package gpubench.results.stored;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import gpubench.system.Folders;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,7 +11,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,18 +37,14 @@ record PendingEdit(Path copy, int at, int length) {
   /** Stores the copy in that folder, with the permissions of {@code original}. */
   static PendingEdit store(Path folder, Path original, byte[] old, int at, byte[] added)
       throws IOException {
-    ByteBuffer text =
-        ByteBuffer.allocate(old.length + added.length)
-            .put(old, 0, at)
-            .put(added)
-            .put(old, at, old.length - at);
+    ByteBuffer text = ByteBuffer.allocate(old.length + added.length);
+    text.put(old, 0, at).put(added).put(old, at, old.length - at);
     Path copy = folder.resolve(PREFIX + at + "-" + added.length);
     // The name is fixed, so that the next edit removes what a kill leaves here.
     Path partial = folder.resolve("." + PREFIX + "partial");
     try {
       Files.deleteIfExists(partial);
-      try (FileChannel channel =
-          FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      try (FileChannel channel = FileChannel.open(partial, CREATE_NEW, WRITE)) {
         copyPermissions(original, partial);
         write(channel, text.array(), 0, text.capacity());
       }

@@ -9,6 +9,7 @@ import gpubench.system.error.Heap;
 import gpubench.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class Runs {
    * had a folder.
    */
   public record LoadedRun(String origin, Run result) {
-    /** Whether it stands in for a study's point that has no run. See {@link StudyStatus}. */
+    /** Whether it stands in for a point that has no run. See {@link StoredFolder#studyStatus}. */
     public boolean isStandIn() {
       return origin.isEmpty() && result.options().containsKey(StudyPoint.OPTION);
     }
@@ -88,7 +89,7 @@ public final class Runs {
     read.refuse(read.runs.isEmpty() && read.memoryMaps.isEmpty());
     read.unreadable.forEach(why -> read.missing.add("left out: " + why));
     return new Contents(
-        StudyStatus.withoutOutdatedStandIns(List.copyOf(read.runs.values())),
+        withoutOutdatedStandIns(List.copyOf(read.runs.values())),
         List.copyOf(read.memoryMaps),
         List.copyOf(read.missing));
   }
@@ -137,5 +138,23 @@ public final class Runs {
     if (!problems.isEmpty()) {
       throw new BadInputException(String.join("\n", problems));
     }
+  }
+
+  /**
+   * Leaves out each stand-in whose point has a run among the others. A study that is killed, or
+   * read both from an early copy and from a later one, has both.
+   */
+  static List<LoadedRun> withoutOutdatedStandIns(List<LoadedRun> runs) {
+    Set<List<Object>> begun = new HashSet<>();
+    runs.stream().filter(run -> !run.isStandIn()).forEach(run -> begun.add(pointOf(run.result())));
+    return runs.stream()
+        .filter(run -> !run.isStandIn() || begun.add(pointOf(run.result())))
+        .toList();
+  }
+
+  private static List<Object> pointOf(Run run) {
+    return StudyPoint.of(run)
+        .map(place -> List.<Object>of(place.id(), place.point(), place.repeat(), run.label()))
+        .orElse(List.of());
   }
 }

@@ -1,8 +1,10 @@
 package gpubench.results.stored;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
+import gpubench.system.Version;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Text;
@@ -35,6 +37,16 @@ public final class StoredFolder {
   public static final String ROW = "row.md";
   public static final String PROGRESS = "progress.txt";
 
+  /** A study's subfolder for the repeat of its first point. */
+  public static final String REPEAT = "repeat/";
+
+  // The states in the status.json of a study or a fleet.
+  public static final String RUNNING = "running";
+  public static final String INTERRUPTED = "interrupted";
+  public static final String ENDED = "ended";
+
+  private static final String WITHOUT_A_FOLDER = "points_without_a_folder";
+
   // Hidden files, and what editors, notebooks and file managers leave in a folder.
   private static final Pattern LITTER =
       Pattern.compile(
@@ -42,50 +54,30 @@ public final class StoredFolder {
               + "|(eh)?thumbs\\.db|desktop\\.ini|nohup\\.out)"
               + "|.*(~|\\.(sw[a-p]|bak|tmp|save|ipynb)|:Zone\\.Identifier)");
 
-  /** Opens one of the files. */
-  interface Reader {
-    InputStream open(String name) throws IOException;
-  }
-
   private final FolderKind kind;
   private final String title;
-  private final String folderName;
+  private final @Nullable String folderName;
   private final SortedSet<String> names;
   private final Map<String, StoredFolder> innerByPath;
-  private final Reader reader;
-  private final boolean lone;
+  private final IOFunction<String, InputStream> opener;
   private @Nullable JsonNode status;
   // Soft, because 'verify' may go through more runs than the heap can hold.
   private SoftReference<List<Run>> parsedRuns = new SoftReference<>(null);
 
+  /** {@code folderName} is null for a result.json that has no folder. It may have any name. */
   StoredFolder(
       FolderKind kind,
-      Directory directory,
-      Collection<String> names,
-      Map<String, StoredFolder> innerByPath) {
-    this(kind, directory.title(), directory.name(), names, innerByPath, directory::open, false);
-  }
-
-  private StoredFolder(
-      FolderKind kind,
       String title,
-      String folderName,
+      @Nullable String folderName,
       Collection<String> names,
       Map<String, StoredFolder> innerByPath,
-      Reader reader,
-      boolean lone) {
+      IOFunction<String, InputStream> opener) {
     this.kind = kind;
     this.title = Text.oneLine(title);
     this.folderName = folderName;
     this.names = new TreeSet<>(names);
     this.innerByPath = innerByPath;
-    this.reader = reader;
-    this.lone = lone;
-  }
-
-  /** Stands for a result.json that has no folder, under any name. */
-  static StoredFolder ofLoneResult(String title, Reader reader) {
-    return new StoredFolder(FolderKind.RUN, title, "", List.of(Run.FILE), Map.of(), reader, true);
+    this.opener = opener;
   }
 
   /** Whether readers ignore the file. Takes a name, or a relative path with slashes. */
@@ -104,7 +96,7 @@ public final class StoredFolder {
 
   /** Returns the name that gpubench gave it, or empty if it has been renamed. */
   public Optional<String> originalName() {
-    return FolderKind.named(folderName).isPresent() ? Optional.of(folderName) : Optional.empty();
+    return Optional.ofNullable(folderName).filter(name -> FolderKind.named(name).isPresent());
   }
 
   /** Returns the names of its files and those of its inner folders, without litter. */
@@ -125,7 +117,7 @@ public final class StoredFolder {
 
   /** Whether it is a result with no folder, and so with no checksums and no row. */
   public boolean isLone() {
-    return lone;
+    return folderName == null;
   }
 
   /** Returns a run's result, or several from a file that {@code --device all --json} printed. */
@@ -144,21 +136,29 @@ public final class StoredFolder {
   }
 
   /**
-   * Returns a study's stand-ins for the points that have no run folder. See {@link StudyStatus}.
+   * Returns the text of a study's status.json, which tells of the points that have no run folder.
+   * Such a point was not reached, or failed before its run began. It is stored as a
+   * <i>stand-in</i>: a result with the status "not-run" or "failed" and no figures. Reports then
+   * give it a row like any other point's.
    */
+  public static String studyStatus(String state, List<Run> standIns) {
+    ObjectNode json =
+        Json.object().put("gpubench", Version.current().version()).put("state", state);
+    json.putArray(WITHOUT_A_FOLDER).addAll(standIns.stream().map(Run::json).toList());
+    return Json.pretty(json);
+  }
+
+  /** Returns the stand-ins that {@link #studyStatus} stored. */
   List<Run> pointsWithoutAFolder() {
-    return status()
-        .path(StudyStatus.WITHOUT_A_FOLDER)
-        .valueStream()
-        .map(point -> ResultReader.of(point, describe(STATUS)))
-        .toList();
+    JsonNode points = status().path(WITHOUT_A_FOLDER);
+    return points.valueStream().map(point -> ResultReader.of(point, describe(STATUS))).toList();
   }
 
   /** Returns the document that says how far the work got. A study by an older gpubench has none. */
   JsonNode status() {
     if (status == null) {
       boolean hasNone = kind == FolderKind.STUDY && !names.contains(STATUS);
-      status = hasNone ? Json.object() : json(kind.statusFile());
+      status = hasNone ? Json.object() : json(kind.holdsOthers() ? STATUS : kind.mainFile);
     }
     return status;
   }
@@ -177,21 +177,21 @@ public final class StoredFolder {
   }
 
   /** Gives the file as a stream, since a small zip may hold large ones. */
-  <T> T read(String name, IOFunction<InputStream, T> reading) {
+  public <T> T read(String name, IOFunction<InputStream, T> reading) {
     try {
       if (!names.contains(name)) {
         throw new NoSuchFileException(name);
       }
-      try (InputStream stream = reader.open(name)) {
+      try (InputStream stream = opener.apply(name)) {
         return reading.apply(stream);
       }
     } catch (IOException e) {
-      throw new BadInputException(
-          "cannot read " + describe(name), e, "Copy the " + kind.noun + " again.");
+      String fix = "Copy the " + kind.noun + " again.";
+      throw new BadInputException("cannot read " + describe(name), e, fix);
     }
   }
 
   private String describe(String name) {
-    return lone ? title : title + "/" + Text.oneLine(name);
+    return isLone() ? title : title + "/" + Text.oneLine(name);
   }
 }

@@ -27,9 +27,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.UnixLineEndingInputStream;
 
@@ -80,24 +80,17 @@ public final class Verifier {
   /** Returns the names in a directory's SHA256SUMS, or none if it has no such file. */
   static Set<String> namesListedIn(Directory directory) {
     try (InputStream stream = directory.open(CHECKSUMS)) {
-      return SavedText.decode(stream.readNBytes(MOST_TEXT_BYTES))
-          .lines()
-          .map(CHECKSUM_LINE::matcher)
-          .filter(Matcher::matches)
-          .map(line -> line.group(2))
-          .collect(Collectors.toSet());
+      String text = SavedText.decode(stream.readNBytes(MOST_TEXT_BYTES));
+      return checksumsIn(text.lines().toList(), _ -> {}).keySet();
     } catch (IOException _) {
       return Set.of();
     }
   }
 
-  /**
-   * Returns the paths of the inner folders that are gone, although SHA256SUMS or a fleet's
-   * status.json lists them.
-   */
+  /** Returns the paths of inner folders that SHA256SUMS or status.json lists, but are gone. */
   static Set<String> lostInnerFolders(StoredFolder folder) {
     Set<String> lost = new TreeSet<>();
-    for (String name : new Verifier(folder).listedChecksums().keySet()) {
+    for (String name : checksumsIn(new Verifier(folder).lines(CHECKSUMS), _ -> {}).keySet()) {
       if (name.endsWith("/" + CHECKSUMS)) {
         lost.add(name.substring(0, name.length() - CHECKSUMS.length()));
       }
@@ -155,7 +148,7 @@ public final class Verifier {
       faults.add(folder.kind().holdsOthers() ? fault + advice : fault);
       return;
     }
-    Map<String, String> listed = listedChecksums();
+    Map<String, String> listed = checksumsIn(lines(CHECKSUMS), faults::add);
     listed.forEach(this::checkFile);
     if (extraFilesAreFaults) {
       checkForExtraFiles(listed.keySet());
@@ -181,15 +174,15 @@ public final class Verifier {
   }
 
   /** Returns the checksums by file name. A file that is listed over and over counts once. */
-  private Map<String, String> listedChecksums() {
+  private static Map<String, String> checksumsIn(List<String> lines, Consumer<String> faults) {
     Map<String, String> listed = new LinkedHashMap<>();
-    List<String> lines = lines(CHECKSUMS);
+
     for (int i = 0; i < lines.size(); i++) {
       Matcher line = CHECKSUM_LINE.matcher(lines.get(i));
       if (line.matches()) {
         listed.putIfAbsent(line.group(2), line.group(1));
       } else if (!lines.get(i).isBlank()) {
-        faults.add("line " + (i + 1) + " of " + CHECKSUMS + " is not a checksum");
+        faults.accept("line " + (i + 1) + " of " + CHECKSUMS + " is not a checksum");
       }
     }
     return listed;

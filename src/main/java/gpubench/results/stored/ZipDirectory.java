@@ -142,11 +142,9 @@ record ZipDirectory(Zip zip, String prefix) implements Directory {
     total.entries += zip.size();
     total.bytes += zip.stream().mapToDouble(ZipEntry::getSize).sum();
     if (total.entries > MAX_ENTRIES || total.bytes > MAX_TOTAL_MIB << 20) {
+      String limits = MAX_TOTAL_MIB + " MiB or " + MAX_ENTRIES + " files";
       throw refusal(
-          title,
-          String.format(
-              "it would unpack to over %s MiB or %s files. Unpack it, and name the folder",
-              MAX_TOTAL_MIB, MAX_ENTRIES));
+          title, "it would unpack to over " + limits + ". Unpack it, and name the folder");
     }
     return new ZipDirectory(new Zip(title, zip, entriesByName(zip, title), total), "");
   }
@@ -157,9 +155,8 @@ record ZipDirectory(Zip zip, String prefix) implements Directory {
       // Some of Windows's tools write backslashes.
       String name = entry.getName().replace('\\', '/').replaceFirst("^\\./", "");
       if (name.matches("(?s)/.*|\\p{Alpha}:.*|(.*/)?\\.\\.(/.*)?")) {
-        throw refusal(
-            title,
-            "its entry " + name + " leads out of the folder. Zip the folder again from its parent");
+        String fix = "Zip the folder again from its parent";
+        throw refusal(title, "its entry " + name + " leads out of the folder. " + fix);
       }
       if (entries.put(name, entry) != null && !name.endsWith("/") && !StoredFolder.isLitter(name)) {
         throw refusal(

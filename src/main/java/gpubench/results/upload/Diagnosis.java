@@ -30,6 +30,12 @@ import javax.net.ssl.SSLException;
  */
 record Diagnosis(Destination destination, URI target) {
   private static final String TOKEN = Destination.TOKEN_VARIABLE;
+  private static final List<String> SIGNATURES =
+      List.of("x-amz-signature", "x-goog-signature", "signature", "sig");
+  private static final List<String> BEFORE_A_SIGNATURE =
+      List.of("x-amz-algorithm", "x-goog-algorithm", "awsaccesskeyid", "sv", "sp");
+  private static final DateTimeFormatter SIGNING_DATE =
+      DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX", Locale.ROOT);
 
   String ofAnswer(int status) {
     String cause =
@@ -59,10 +65,9 @@ record Diagnosis(Destination destination, URI target) {
 
   String ofError(IOException error) {
     String messages = causes(error).map(Throwable::getMessage).collect(Collectors.joining("\n"));
+    String proxy = proxyHint();
     if (has(error, UnresolvedAddressException.class) || has(error, UnknownHostException.class)) {
-      return "the host name is unknown (check its spelling, and this machine's DNS"
-          + proxyHint()
-          + ")";
+      return "the host name is unknown (check its spelling, and this machine's DNS" + proxy + ")";
     }
     if (has(error, CertificateExpiredException.class)
         || has(error, CertificateNotYetValidException.class)) {
@@ -81,9 +86,8 @@ record Diagnosis(Destination destination, URI target) {
     if (error instanceof HttpConnectTimeoutException
         || has(error, NoRouteToHostException.class)
         || messages.contains("unreachable")) {
-      return "the server cannot be reached (check its address, and any firewall on the way"
-          + proxyHint()
-          + ")";
+      String fix = "check its address, and any firewall on the way" + proxy;
+      return "the server cannot be reached (" + fix + ")";
     }
     if (error instanceof HttpTimeoutException) {
       return "no answer in time (the server or the link is too slow)";
@@ -100,28 +104,51 @@ record Diagnosis(Destination destination, URI target) {
     return has(error, SSLException.class) && has(error, GeneralSecurityException.class);
   }
 
+  /** Explains the refusal of a presigned URL of S3, Google Cloud Storage or Azure. */
   private Optional<String> ofPresignedUrl() {
-    PresignedQuery query = PresignedQuery.of(target);
-    if (query.lacksItsSignature()) {
-      return Optional.of(
+    Map<String, String> query = new HashMap<>();
+    for (String field : Objects.toString(target.getQuery(), "").split("&", -1)) {
+      String[] parts = field.split("=", 2);
+      query.put(parts[0].toLowerCase(Locale.ROOT), parts[parts.length - 1]);
+    }
+    if (SIGNATURES.stream().noneMatch(query::containsKey)) {
+      String cut =
           "the presigned URL has no signature; a shell cuts it at the first & unless it is in"
-              + " quotes");
+              + " quotes";
+      return BEFORE_A_SIGNATURE.stream().anyMatch(query::containsKey)
+          ? Optional.of(cut)
+          : Optional.empty();
     }
-    if (!query.isSigned()) {
-      return Optional.empty();
-    }
-    Optional<Instant> expiry = query.expiry().filter(Instant.now()::isAfter);
-    if (expiry.isPresent()) {
-      return Optional.of("the presigned URL expired at " + expiry.get() + "; make a new one");
+    Instant expiry = expiry(query);
+    if (Instant.now().isAfter(expiry)) {
+      return Optional.of("the presigned URL expired at " + expiry + "; make a new one");
     }
     if (destination.authorizationFor(target).isPresent()) {
-      return Optional.of(
-          "a presigned URL takes no other login; "
-              + (destination.hasToken() ? "unset " + TOKEN : "remove the user and password"));
+      String fix = destination.hasToken ? "unset " + TOKEN : "remove the user and password";
+      return Optional.of("a presigned URL takes no other login; " + fix);
     }
     return Optional.of(
         "it refuses the URL's signature; sign it for a PUT with no content type, with a key that"
             + " may write there and has not expired");
+  }
+
+  /** Returns the end of time if the query names no expiry, or none that can be read. */
+  private static Instant expiry(Map<String, String> query) {
+    try {
+      for (String prefix : List.of("x-amz-", "x-goog-")) {
+        String signed = query.get(prefix + "date");
+        String seconds = query.get(prefix + "expires");
+        if (signed != null && seconds != null) {
+          return SIGNING_DATE.parse(signed, Instant::from).plusSeconds(Integer.parseInt(seconds));
+        }
+      }
+      String epochSeconds = query.get("expires");
+      return epochSeconds != null
+          ? Instant.ofEpochSecond(Long.parseLong(epochSeconds))
+          : Instant.parse(query.getOrDefault("se", ""));
+    } catch (DateTimeException | NumberFormatException _) {
+      return Instant.MAX;
+    }
   }
 
   private String ofBadRequest() {
@@ -136,12 +163,11 @@ record Diagnosis(Destination destination, URI target) {
         return "a redirect led to another server, which is not sent the login; give that server's"
             + " URL";
       }
-      return (target.getRawQuery() == null ? "it got no login" : "the URL may have expired")
-          + "; set "
-          + TOKEN
-          + ", put user:password@ before the host, or use a new presigned URL";
+      String cause = target.getRawQuery() == null ? "it got no login" : "the URL may have expired";
+      String others = ", put user:password@ before the host, or use a new presigned URL";
+      return cause + "; set " + TOKEN + others;
     }
-    String login = destination.hasToken() ? "the token in " + TOKEN : "the URL's user and password";
+    String login = destination.hasToken ? "the token in " + TOKEN : "the URL's user and password";
     return status == 401
         ? "it does not accept " + login + "; check for a typing error or an expiry"
         : "it does not let " + login + " write there; check the permissions and the path";
@@ -167,57 +193,5 @@ record Diagnosis(Destination destination, URI target) {
 
   private static Stream<Throwable> causes(Throwable error) {
     return Stream.iterate(error, Objects::nonNull, Throwable::getCause);
-  }
-
-  /**
-   * Reads the signature and the expiry from a presigned URL of S3, Google Cloud Storage or Azure.
-   */
-  private record PresignedQuery(Map<String, String> fields) {
-    private static final List<String> VERSION_4_PREFIXES = List.of("x-amz-", "x-goog-");
-    private static final DateTimeFormatter VERSION_4_DATE =
-        DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX", Locale.ROOT);
-
-    static PresignedQuery of(URI url) {
-      Map<String, String> fields = new HashMap<>();
-      for (String field : Objects.toString(url.getQuery(), "").split("&", -1)) {
-        String[] parts = field.split("=", 2);
-        fields.put(parts[0].toLowerCase(Locale.ROOT), parts[parts.length - 1]);
-      }
-      return new PresignedQuery(fields);
-    }
-
-    boolean isSigned() {
-      return hasAny("x-amz-signature", "x-goog-signature", "signature", "sig");
-    }
-
-    boolean lacksItsSignature() {
-      return !isSigned()
-          && hasAny("x-amz-algorithm", "x-goog-algorithm", "awsaccesskeyid", "sv", "sp");
-    }
-
-    /** Returns empty if the query names no time, or none that can be read. */
-    Optional<Instant> expiry() {
-      try {
-        for (String prefix : VERSION_4_PREFIXES) {
-          String signed = fields.get(prefix + "date");
-          String seconds = fields.get(prefix + "expires");
-          if (signed != null && seconds != null) {
-            return Optional.of(
-                VERSION_4_DATE.parse(signed, Instant::from).plusSeconds(Integer.parseInt(seconds)));
-          }
-        }
-        String epochSeconds = fields.get("expires");
-        if (epochSeconds != null) {
-          return Optional.of(Instant.ofEpochSecond(Long.parseLong(epochSeconds)));
-        }
-        return Optional.ofNullable(fields.get("se")).map(Instant::parse);
-      } catch (DateTimeException | NumberFormatException _) {
-        return Optional.empty();
-      }
-    }
-
-    private boolean hasAny(String... names) {
-      return Stream.of(names).anyMatch(fields::containsKey);
-    }
   }
 }

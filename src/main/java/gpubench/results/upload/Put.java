@@ -20,8 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one file by HTTP PUT, with retries and redirects. */
-final class Put {
+/**
+ * Sends one file by HTTP PUT, with retries and redirects.
+ *
+ * @param timeout the time that one attempt may take
+ * @param firstPause the pause after a failed attempt, which doubles each time
+ */
+record Put(Destination destination, Duration timeout, Duration firstPause, Progress progress) {
   private static final int ATTEMPTS = 4;
   private static final int MAX_REDIRECTS = 5;
   private static final int MAX_RETRY_AFTER_SECONDS = 30;
@@ -33,25 +38,8 @@ final class Put {
     System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
   }
 
-  /** The time that one attempt may take, and the pause after it, which doubles each time. */
-  record Timeouts(Duration attempt, Duration firstPause) {
-    static final Timeouts USUAL = new Timeouts(Duration.ofSeconds(30), Duration.ofSeconds(1));
-  }
-
-  /**
-   * A failed attempt. {@code pause} is what the server asked for, or null if a retry is pointless.
-   */
+  /** A failed attempt. {@code pause} is what the server asked for, or null if no retry helps. */
   private record Setback(String reason, @Nullable Duration pause) {}
-
-  private final Destination destination;
-  private final Timeouts timeouts;
-  private final Progress progress;
-
-  Put(Destination destination, Timeouts timeouts, Progress progress) {
-    this.destination = destination;
-    this.timeouts = timeouts;
-    this.progress = progress;
-  }
 
   /** Returns why the upload failed, or nothing if it succeeded. */
   Optional<String> send(URI target, byte[] zip) {
@@ -63,7 +51,7 @@ final class Put {
           return Optional.ofNullable(setback).map(Setback::reason);
         }
         progress.note("upload: " + setback.reason() + "; trying again");
-        Duration backoff = timeouts.firstPause().multipliedBy(1L << (attempt - 1));
+        Duration backoff = firstPause.multipliedBy(1L << (attempt - 1));
         Thread.sleep(Collections.max(List.of(setback.pause(), backoff)));
       }
     } catch (InterruptedException e) {
@@ -95,9 +83,8 @@ final class Put {
     } catch (IllegalArgumentException e) {
       return new Setback("the server's answer is malformed", Duration.ZERO);
     } catch (IOException e) {
-      return new Setback(
-          new Diagnosis(destination, target).ofError(e),
-          Diagnosis.isAboutTheCertificate(e) ? null : Duration.ZERO);
+      Duration pause = Diagnosis.isAboutTheCertificate(e) ? null : Duration.ZERO;
+      return new Setback(new Diagnosis(destination, target).ofError(e), pause);
     }
   }
 
@@ -106,7 +93,7 @@ final class Put {
     // The time covers the sending too, so a large file gets a second more for each 64 KiB.
     HttpRequest.Builder request =
         addressedTo(target)
-            .timeout(timeouts.attempt().plusSeconds(zip.length >> 16))
+            .timeout(timeout.plusSeconds(zip.length >> 16))
             .header("User-Agent", "gpubench/" + Version.current().version())
             .PUT(HttpRequest.BodyPublishers.ofByteArray(zip));
     destination.authorizationFor(target).ifPresent(value -> request.header("Authorization", value));
@@ -138,7 +125,7 @@ final class Put {
     }
     URI next;
     try {
-      next = TypedUrl.read(new Setting("Location", from.resolve(location).toString())).url();
+      next = new Destination(new Setting("Location", from.resolve(location).toString()), "").url;
     } catch (IllegalArgumentException | BenchException _) {
       throw new StoppedException(
           "the server redirects to a malformed address (give the address that takes the PUT)");

@@ -12,7 +12,7 @@ import gpubench.results.StudyPoint;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.Runs.LoadedRun;
-import gpubench.results.stored.StudyStatus;
+import gpubench.results.stored.StoredFolder;
 import gpubench.run.Benchmark;
 import gpubench.run.DeviceLock;
 import gpubench.run.DeviceSession;
@@ -118,7 +118,7 @@ public final class Study implements AutoCloseable {
       measureAll();
     } finally {
       devices.closeAllBut(List.of());
-      finish(StudyStatus.ENDED).ifPresent(errors::add);
+      finish(StoredFolder.ENDED).ifPresent(errors::add);
     }
     if (!failures.isEmpty()) {
       BenchException worst = Collections.max(failures, BenchException.bySeverity());
@@ -139,7 +139,7 @@ public final class Study implements AutoCloseable {
       record(current.results().stream().filter(run -> !run.isStandIn()).toList());
     }
     List<String> lines = new ArrayList<>();
-    finish(StudyStatus.INTERRUPTED).ifPresent(e -> lines.add("warning: " + e.getMessage()));
+    finish(StoredFolder.INTERRUPTED).ifPresent(e -> lines.add("warning: " + e.getMessage()));
     lines.add(
         "interrupted: the finished points are kept. To go on, use: gpubench study --resume "
             + Shell.word(folder.path().toString()));

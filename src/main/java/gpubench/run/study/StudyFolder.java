@@ -11,7 +11,6 @@ import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.ResultsFile;
 import gpubench.results.stored.Runs.LoadedRun;
 import gpubench.results.stored.StoredFolder;
-import gpubench.results.stored.StudyStatus;
 import gpubench.run.DeviceSession;
 import gpubench.run.study.Schedule.GridPoint;
 import gpubench.run.study.Schedule.ScheduledPoint;
@@ -122,7 +121,7 @@ final class StudyFolder implements AutoCloseable {
 
   /** Returns a point's parent folder, relative to the study's. The repeat has its own. */
   static String parentOf(StudyPoint point) {
-    return point.repeat() ? StudyStatus.REPEAT : "";
+    return point.repeat() ? StoredFolder.REPEAT : "";
   }
 
   FolderWriter newRun(StudyPoint point, Instant started) {
@@ -151,7 +150,7 @@ final class StudyFolder implements AutoCloseable {
 
   /** Saves the tables and the page. */
   void save() {
-    putReports(StudyStatus.RUNNING);
+    putReports(StoredFolder.RUNNING);
     files.save();
   }
 
@@ -285,7 +284,7 @@ final class StudyFolder implements AutoCloseable {
   private void putReports(String state) {
     List<LoadedRun> all = withStandIns();
     List<Run> notRun = all.stream().filter(LoadedRun::isStandIn).map(LoadedRun::result).toList();
-    files.put(StoredFolder.STATUS, StudyStatus.json(state, notRun));
+    files.put(StoredFolder.STATUS, StoredFolder.studyStatus(state, notRun));
     Report report = new Report(all, Map.of());
     files.put("study.md", report.studyAsMarkdown());
     files.put("study.csv", report.studyAsCsv());

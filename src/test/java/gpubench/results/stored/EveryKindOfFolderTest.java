@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.results.report.Report;
+import gpubench.results.upload.Upload;
 import gpubench.system.Folders;
 import gpubench.testing.StoredRuns;
 import gpubench.testing.TestDevices;
@@ -118,7 +119,8 @@ class EveryKindOfFolderTest {
   @Test
   void aPointThatCannotBeReadDoesNotCountAsMeasured() throws IOException {
     Path study = TestPacks.copy(RELEASED.resolve("study-1"), folder.resolve("study"));
-    Files.writeString(study.resolve("status.json"), StudyStatus.json(StudyStatus.ENDED, List.of()));
+    Files.writeString(
+        study.resolve("status.json"), StoredFolder.studyStatus(StoredFolder.ENDED, List.of()));
     Files.writeString(study.resolve("results-20261229-160611/result.json"), "");
 
     assertThat(Gaps.of(FolderSearch.at(study).getFirst()))
@@ -143,7 +145,7 @@ class EveryKindOfFolderTest {
     Path own = Files.createDirectory(study.resolve("results-20300102-030405/own"));
     Files.createFile(own.resolve("key"));
 
-    Path sent = Files.write(folder.resolve("sent.zip"), FolderZip.of(FolderSearch.at(study)));
+    Path sent = Files.write(folder.resolve("sent.zip"), Upload.zip(FolderSearch.at(study)));
 
     assertThat(FolderSearch.at(sent).getFirst().names()).isEqualTo(stored);
   }
@@ -251,7 +253,7 @@ class EveryKindOfFolderTest {
         Stream.of(1, 2)
             .map(number -> StoredRuns.loaded(point(number)).result().endedAs(Run.NOT_RUN, null))
             .toList();
-    study.put(StoredFolder.STATUS, StudyStatus.json(StudyStatus.INTERRUPTED, standIns));
+    study.put(StoredFolder.STATUS, StoredFolder.studyStatus(StoredFolder.INTERRUPTED, standIns));
     FolderWriter first = study.createInnerRun("", STARTED);
     first.putFolder("", FolderSearch.at(StoredRuns.REAL).getFirst());
     first.put(Run.FILE, Json.pretty(point(1)));
@@ -270,7 +272,7 @@ class EveryKindOfFolderTest {
     Path above = stored.getParent();
     Path renamed = TestPacks.copy(stored, folder.resolve("elsewhere/renamed"));
     Path uploads = Files.createDirectory(folder.resolve("uploads"));
-    Path sent = Files.write(uploads.resolve("sent.zip"), FolderZip.of(FolderSearch.at(stored)));
+    Path sent = Files.write(uploads.resolve("sent.zip"), Upload.zip(FolderSearch.at(stored)));
     return List.of(
         stored,
         above,

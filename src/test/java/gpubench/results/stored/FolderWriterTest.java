@@ -41,7 +41,7 @@ class FolderWriterTest {
                 home.resolve("."), "study", TestDevices.silent(), rescueParents, Duration.ZERO),
             "");
     study.put("study.json", "{}");
-    study.put(StoredFolder.STATUS, StudyStatus.json(StudyStatus.RUNNING, List.of()));
+    study.put(StoredFolder.STATUS, StoredFolder.studyStatus(StoredFolder.RUNNING, List.of()));
     study.put(StoredFolder.PROGRESS, "step 1");
     addPoint();
   }

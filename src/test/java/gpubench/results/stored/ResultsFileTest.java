@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
+import gpubench.testing.TestDevices;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -77,8 +78,9 @@ class ResultsFileTest {
     Path file =
         Files.writeString(folder.resolve("results.md"), "More.\n", StandardOpenOption.APPEND);
 
-    new ResultsFile(folder)
-        .appendStored(List.of(ROW.header(), "| 1 | 2 |"), true, Assertions::fail);
+    Files.write(folder.resolve(StoredFolder.ROW), List.of(ROW.header(), "| 1 | 2 |"));
+    assertThat(new ResultsFile(folder).addRowOf(folder, true, TestDevices.noting(Assertions::fail)))
+        .isTrue();
 
     assertThat(Files.readString(file))
         .isEqualTo(NEW_TABLE + "| 1 | 2 |\n\nMy first long note.\nMore.\n");
@@ -247,15 +249,15 @@ class ResultsFileTest {
   void aFileBeyondTheLimitOrNoFileAtAllIsRefusedBeforeTheRun() throws IOException {
     ResultsFile results = new ResultsFile(folder);
     try (FileChannel huge =
-        FileChannel.open(results.path(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        FileChannel.open(results.path, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       huge.write(ByteBuffer.allocate(1), 64 << 20);
     }
     assertThatThrownBy(results::requireWritable).hasMessageContaining("at most 64 MiB");
-    Files.delete(results.path());
-    Files.createSymbolicLink(results.path(), Path.of("/dev/zero"));
+    Files.delete(results.path);
+    Files.createSymbolicLink(results.path, Path.of("/dev/zero"));
     assertThatThrownBy(results::requireWritable).hasMessageContaining("not a plain file");
-    Files.delete(results.path());
-    Files.createSymbolicLink(results.path(), Path.of("gone.md"));
+    Files.delete(results.path);
+    Files.createSymbolicLink(results.path, Path.of("gone.md"));
     assertThatThrownBy(results::requireWritable).hasMessageContaining("a link to gone.md");
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.pack.Packs;
+import gpubench.results.upload.Upload;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
 import gpubench.testing.StoredRuns;
@@ -39,7 +40,7 @@ class RunsAsKeptTest {
     }
 
     assertThat(Verifier.faults(FolderSearch.at(run).getFirst())).isEmpty();
-    Path zip = Files.write(folder.resolve("sent.zip"), FolderZip.of(FolderSearch.at(run)));
+    Path zip = Files.write(folder.resolve("sent.zip"), Upload.zip(FolderSearch.at(run)));
     assertThat(FolderSearch.at(zip).getFirst().names())
         .isEqualTo(FolderSearch.at(StoredRuns.REAL).getFirst().names());
   }

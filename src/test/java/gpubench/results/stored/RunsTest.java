@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.results.Run;
+import gpubench.results.upload.Upload;
 import gpubench.system.Folders;
 import gpubench.system.error.BenchException;
 import gpubench.testing.SavedRun;
@@ -66,7 +67,7 @@ class RunsTest {
             StoredRuns.zip(folder.resolve("flat.zip"), StoredRuns.entries("")),
             StoredRuns.zip(folder.resolve("windows.ZIP"), StoredRuns.entries("run\\")),
             StoredRuns.zip(folder.resolve("mac"), fromAMac),
-            Files.write(folder.resolve("ours.zip"), FolderZip.of(FolderSearch.at(copy))));
+            Files.write(folder.resolve("ours.zip"), Upload.zip(FolderSearch.at(copy))));
     List<Path> lone =
         List.of(
             Files.writeString(folder.resolve("bom.json"), "\uFEFF" + text.replace("\n", "\r\n")),
@@ -154,7 +155,7 @@ class RunsTest {
     for (byte[] whole :
         List.of(
             Files.readAllBytes(StoredRuns.REAL.resolve("result.json")),
-            FolderZip.of(FolderSearch.at(StoredRuns.REAL)))) {
+            Upload.zip(FolderSearch.at(StoredRuns.REAL)))) {
       for (int i = 0; i < 40; i++) {
         Path cut =
             Files.write(
@@ -213,7 +214,7 @@ class RunsTest {
     Path run = StoredRuns.copy(folder);
     Files.createSymbolicLink(
         run.resolve("notes.txt"), Files.writeString(folder.resolve("private"), "x"));
-    assertThatThrownBy(() -> FolderZip.of(FolderSearch.at(run)))
+    assertThatThrownBy(() -> Upload.zip(FolderSearch.at(run)))
         .hasMessageContaining("leads out of the folder");
   }
 }

@@ -56,6 +56,7 @@ class DestinationTest {
     "me:p@ss, me:p@ss",
     "me:p%40s%2Fs, me:p@s/s",
     "me@b.test:50%off [é]$1, me@b.test:50%off [é]$1",
+    "me:a+b%2B%C3%A9, me:a+b+é",
     "key, key:"
   })
   void aLoginBecomesAHeader(String typed, String sent) {

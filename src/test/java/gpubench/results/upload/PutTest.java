@@ -72,7 +72,8 @@ class PutTest {
     Destination destination = new Destination(new Setting("url", url), "t0ken\n");
     return new Put(
             destination,
-            new Put.Timeouts(Duration.ofSeconds(2), Duration.ofMillis(1)),
+            Duration.ofSeconds(2),
+            Duration.ofMillis(1),
             TestDevices.noting(notes::add))
         .send(destination.target("run.zip"), "zip".getBytes(UTF_8));
   }
