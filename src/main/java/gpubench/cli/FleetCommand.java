@@ -164,8 +164,8 @@ final class FleetCommand extends BaseCommand {
   }
 
   private void runToTheEnd(Fleet fleet, boolean uploads) {
-    fleet.run(summary -> summary.forEach(terminal::println));
-    if (!uploads && fleet.wasToUpload()) {
+    fleet.run(terminal, summary -> summary.forEach(terminal::println));
+    if (!uploads && fleet.plan().uploads()) {
       terminal.warn(
           "nothing was uploaded, since the URL is never stored. Use 'gpubench upload' on"
               + " the fleet's folder.");

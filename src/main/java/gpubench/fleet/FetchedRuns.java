@@ -1,7 +1,7 @@
 package gpubench.fleet;
 
-import gpubench.fleet.HostStatus.Standing;
 import gpubench.fleet.HostStatus.State;
+import gpubench.fleet.RemoteJob.News;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.stored.FolderKind;
@@ -75,61 +75,54 @@ final class FetchedRuns {
   }
 
   /** Returns the host's final state. {@code news} is from the last poll. */
-  Standing ending(JobControl.News news, boolean stoppedFromHere, boolean study) {
-    String exit = news.answer().one("exit");
-    List<String> log = news.answer().all("log");
+  News ending(News news, boolean stoppedFromHere, boolean study) {
+    RemoteJob.Answer answer = news.answer();
+    String exit = answer.one("exit");
+    List<String> log = answer.all("log");
     String error = "";
     for (String line : log) {
       error = line.startsWith("gpubench: ") ? line.substring("gpubench: ".length()) : error;
     }
     for (Run run : results) {
       if (run.gaveWrongResults()) {
-        return State.WRONG_RESULTS.because(
-            Objects.toString(run.error(), "").lines().findFirst().orElse(error));
+        String reason = Objects.toString(run.error(), "").lines().findFirst().orElse(error);
+        return answer.means(State.WRONG_RESULTS, reason);
       }
     }
     // A run that was stopped after its last step has finished all the same.
-    if (!runs.isEmpty()
-        && soundRuns.size() == runs.size()
-        && faults.isEmpty()
-        && (exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study))) {
-      return State.FINISHED.because("");
+    boolean endedWell = exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study);
+    if (endedWell && !runs.isEmpty() && soundRuns.size() == runs.size() && !isDamaged()) {
+      return answer.means(State.FINISHED, "");
     }
     if (stoppedFromHere) {
-      return State.INTERRUPTED.because(
-          runs.isEmpty() ? "it had measured nothing" : "what it had measured was fetched");
+      String reason =
+          runs.isEmpty() ? "it had measured nothing" : "what it had measured was fetched";
+      return answer.means(State.INTERRUPTED, reason);
     }
     if (news.state().isEnd()) {
-      return news.state().because(news.reason());
+      return news;
     }
     if (exit.equals(TIMED_OUT)) {
-      return State.TIMED_OUT.because("the run reached its deadline. Raise --deadline");
+      return answer.means(State.TIMED_OUT, "the run reached its deadline. Raise --deadline");
     }
-    return State.FAILED.because(whyFailed(exit, error, log));
+    return answer.means(State.FAILED, whyFailed(exit, error, log));
   }
 
   private String whyFailed(String exit, String error, List<String> log) {
-    if (exit.equals("0")) {
-      return faults.isEmpty()
-          ? "it left no complete run"
-          : "its results do not verify: " + faults.getFirst();
-    }
-    if (exit.equals("130") || exit.equals("143")) {
-      return "the run was stopped by a signal on the host";
-    }
-    if (!error.isEmpty()) {
-      return error;
-    }
-    if (exit.isEmpty() || exit.equals("137")) {
-      return "the run was killed, or its host restarted";
-    }
+    String lastLine = log.isEmpty() ? "" : ": " + log.getLast();
     String hint =
         ". If the bundle's Java does not start there, give --bundle one that was made with"
             + " Temurin's JDK";
-    return "status "
-        + exit
-        + (log.isEmpty() ? "" : ": " + log.getLast())
-        + (runs.isEmpty() ? hint : "");
+    return switch (exit) {
+      case "0" ->
+          isDamaged()
+              ? "its results do not verify: " + faults.getFirst()
+              : "it left no complete run";
+      case "130", "143" -> "the run was stopped by a signal on the host";
+      case "", "137" -> error.isEmpty() ? "the run was killed, or its host restarted" : error;
+      default ->
+          error.isEmpty() ? "status " + exit + lastLine + (runs.isEmpty() ? hint : "") : error;
+    };
   }
 
   /** Returns the sum of the rates that are neither doubtful nor unverified. */

@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import gpubench.fleet.SshConnection.SshAddress;
 import gpubench.results.compare.Comparison;
 import gpubench.run.step.RunPlan;
 import java.util.List;
@@ -48,19 +49,9 @@ public record FleetPlan(
         @Nullable Double deadlineSeconds) {
       double raw = plans.stream().mapToDouble(RunPlan::rawSeconds).sum();
       double other = plans.stream().mapToDouble(RunPlan::otherSeconds).sum();
-      return new Workload(
-          options,
-          labelPrefix,
-          raw,
-          other,
-          (long)
-              Math.ceil(
-                  deadlineSeconds != null
-                      ? deadlineSeconds
-                      : 1.1 * raw
-                          + 3 * other
-                          + SPARE_SECONDS
-                          + SPARE_SECONDS_FOR_A_POINT * (plans.size() - 1)));
+      double spare = SPARE_SECONDS + SPARE_SECONDS_FOR_A_POINT * (plans.size() - 1);
+      double deadline = deadlineSeconds != null ? deadlineSeconds : 1.1 * raw + 3 * other + spare;
+      return new Workload(options, labelPrefix, raw, other, (long) Math.ceil(deadline));
     }
 
     boolean isStudy() {

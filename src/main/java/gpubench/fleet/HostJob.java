@@ -1,13 +1,13 @@
 package gpubench.fleet;
 
-import gpubench.fleet.HostStatus.Standing;
+import static java.util.Objects.requireNonNull;
+
 import gpubench.fleet.HostStatus.State;
-import gpubench.fleet.JobControl.News;
-import gpubench.fleet.JobControl.Unreachable;
 import gpubench.fleet.Payload.Archive;
+import gpubench.fleet.RemoteJob.News;
+import gpubench.fleet.RemoteJob.Unreachable;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,53 +26,42 @@ final class HostJob {
   private static final int LEAST_SECONDS_TO_RECONNECT = 10;
   private static final int USUAL_SECONDS_TO_RECONNECT = 300;
 
-  private final FleetFolder folder;
+  private final Fleet fleet;
   private final FleetPlan plan;
   private final FleetPlan.Machine machine;
   private final HostStatus host;
-  private final int number;
-  private final BooleanSupplier stopping;
+  private final String name;
   private boolean stoppedFromHere;
 
-  HostJob(FleetFolder folder, int number, BooleanSupplier stopping) {
-    this.folder = folder;
-    this.number = number;
-    this.stopping = stopping;
-    plan = folder.plan();
+  HostJob(Fleet fleet, int number) {
+    this.fleet = fleet;
+    plan = fleet.plan();
     machine = plan.targets().get(number);
-    host = folder.hosts.get(number);
+    host = fleet.hosts.get(number);
+    name = fleet.stored.id() + "-" + (number + 1) + "-" + (host.attempts + 1);
   }
 
   /** Throws nothing. An error becomes the host's state and reason. */
   void run() {
-    try (Connection connection =
-        machine.address() == null
-            ? Connection.LOCAL
-            : new SshConnection(machine.address(), plan.sshConfig())) {
-      Path parent = folder.uploadsFolder().toAbsolutePath();
-      String hostsParent = machine.address() == null ? parent.toString() : plan.remoteParent();
-      String name = folder.stored.id() + "-" + (number + 1) + "-" + (host.attempts + 1);
-      RemoteJob remote = new RemoteJob(connection, hostsParent, name);
-      JobControl control = remote;
-      if (plan.slurmOptions() != null) {
-        List<String> options = new ArrayList<>(plan.slurmOptions());
-        if (machine.node() != null) {
-          options.add("--nodelist=" + machine.node());
-        }
-        control = new SlurmJob(remote, parent, options, stopping);
+    try (SshConnection ssh =
+        machine.address() == null ? null : new SshConnection(machine.address(), plan.sshConfig())) {
+      RemoteJob job = ssh == null ? slurmJob() : new RemoteJob(ssh, plan.remoteParent(), name);
+      if (!host.launched || askWithRetries(() -> job.poll(false)).state() == State.WAITING) {
+        fleet.change(() -> host.launched = false);
+        launch(job);
       }
-      drive(remote, control);
+      collect(job, watch(job));
     } catch (RuntimeException e) {
       giveUp(BenchException.from(e));
     }
   }
 
-  private void drive(RemoteJob remote, JobControl control) {
-    if (!host.launched || askWithRetries(() -> control.poll(false)).state() == State.WAITING) {
-      folder.change(() -> host.launched = false);
-      launch(remote, control);
+  private SlurmJob slurmJob() {
+    List<String> options = new ArrayList<>(requireNonNull(plan.slurmOptions()));
+    if (machine.node() != null) {
+      options.add("--nodelist=" + machine.node());
     }
-    collect(remote, watch(control));
+    return new SlurmJob(fleet.uploadsFolder().toAbsolutePath(), name, options, fleet::isStopping);
   }
 
   static void pause(Duration length, BooleanSupplier cutShort) {
@@ -82,53 +71,54 @@ final class HostJob {
     }
   }
 
-  private void launch(RemoteJob remote, JobControl control) {
-    Payload payload = folder.stored.uploads();
+  private void launch(RemoteJob job) {
+    Payload payload = fleet.stored.uploads();
     requireGoingOn();
     enter(State.CONNECTING, "");
-    for (Archive archive : askWithRetries(() -> remote.probe(payload, stopping))) {
+    for (Archive archive : askWithRetries(() -> job.probe(payload, fleet::isStopping))) {
       enter(State.SENDING, archive.flag().isEmpty() ? "the bundle" : "a pack");
-      retry(() -> remote.send(archive, folder.uploadsFolder(), stopping));
+      retry(() -> job.send(archive, fleet.uploadsFolder(), fleet::isStopping));
     }
     requireGoingOn();
     // A Slurm job adds its node's name to the label.
     String label = machine.address() == null ? plan.run().labelPrefix() : host.label;
     String deadline = String.valueOf(plan.run().deadlineSeconds());
-    List<String> work = new ArrayList<>(List.of(deadline, payload.bundle().sha256(), label));
+    String bundle = payload.archives().getFirst().sha256();
+    List<String> work = new ArrayList<>(List.of(deadline, bundle, label));
     work.addAll(payload.addedTo(plan.run().options()));
     // This is saved first, so that --resume knows of every job that may have started.
-    folder.commit(
+    fleet.commit(
         () -> {
           host.launched = true;
           host.mhashPerS = null;
         });
     try {
-      retry(() -> control.start(work));
+      retry(() -> job.start(work));
     } catch (BenchException e) {
-      folder.change(() -> host.launched = e instanceof Unreachable);
+      fleet.change(() -> host.launched = e instanceof Unreachable);
       throw e;
     }
   }
 
-  private News watch(JobControl control) {
+  private News watch(RemoteJob job) {
     long start = System.nanoTime();
     News overdue = null;
     for (boolean first = true; ; first = false) {
       boolean waits = !first;
-      News news = askWithRetries(() -> control.poll(waits));
+      News news = askWithRetries(() -> job.poll(waits));
       if (news.state() != State.PENDING && news.state() != State.RUNNING) {
         return overdue != null ? overdue : news;
       }
-      folder.change(() -> show(news));
+      fleet.change(() -> show(news));
       if (news.state() == State.PENDING
           && plan.waitSeconds() != null
           && System.nanoTime() - start > plan.waitSeconds() * 1e9) {
         String reason = "still pending after --wait, and withdrawn (" + news.reason() + ")";
-        overdue = new News(State.SKIPPED, reason, news.answer());
+        overdue = news.answer().means(State.SKIPPED, reason);
       }
-      stoppedFromHere |= stopping.getAsBoolean();
+      stoppedFromHere |= fleet.isStopping();
       if (stoppedFromHere || overdue != null) {
-        retry(control::stop);
+        retry(job::stop);
         pause(Duration.ofMillis(500), () -> false);
       }
     }
@@ -148,35 +138,31 @@ final class HostJob {
     }
   }
 
-  private void collect(RemoteJob remote, News last) {
+  private void collect(RemoteJob job, News last) {
     if (last.state() == State.WAITING) {
       String reason = "the job has left no trace. Its host may have been replaced";
-      finish(State.FAILED.because(reason), new FetchedRuns());
+      finish(last.answer().means(State.FAILED, reason), new FetchedRuns());
       return;
     }
     enter(State.FETCHING, "");
-    FetchedRuns fetched =
-        askWithRetries(() -> FetchedRuns.fetch(remote, folder.files, host.folder));
+    FetchedRuns fetched = askWithRetries(() -> FetchedRuns.fetch(job, fleet.files, host.folder));
     finish(fetched.ending(last, stoppedFromHere, plan.run().isStudy()), fetched);
     try {
       // A fleet that was rescued can be resumed from its folder under --out only while its hosts
       // keep their copies.
-      if (!fetched.isDamaged() && !folder.files.isRescued()) {
-        remote.clean();
+      if (!fetched.isDamaged() && !fleet.files.isRescued()) {
+        job.clean();
       }
     } catch (BenchException _) {
       // The results are safe, and a leftover folder harms nothing.
     }
   }
 
-  private void finish(Standing ending, FetchedRuns fetched) {
+  private void finish(News ending, FetchedRuns fetched) {
     double rate = fetched.trustedMhashPerS();
-    boolean hasRate =
-        rate > 0
-            && !plan.run().isStudy()
-            && ending.state() != State.WRONG_RESULTS
-            && !fetched.isDamaged();
-    folder.commit(
+    boolean isSound = ending.state() != State.WRONG_RESULTS && !fetched.isDamaged();
+    boolean hasRate = isSound && rate > 0 && !plan.run().isStudy();
+    fleet.commit(
         () -> {
           host.enter(ending.state(), ending.reason());
           host.mhashPerS = hasRate ? rate : null;
@@ -191,14 +177,12 @@ final class HostJob {
     if (host.launched) {
       String reason = error.firstLine().replaceFirst("\\.$", "");
       enter(State.LOST, reason + ". Its run may go on, and --resume fetches it");
-    } else if (stopping.getAsBoolean()) {
+    } else if (fleet.isStopping()) {
       enter(State.INTERRUPTED, "it had not started");
     } else {
+      boolean hasNoPort = machine.address() != null && machine.address().port() == null;
       boolean portMeant =
-          error instanceof Unreachable
-              && machine.address() != null
-              && machine.address().port() == null
-              && host.label.matches("(.*-)?\\d{2,5}( .*)?");
+          error instanceof Unreachable && hasNoPort && host.label.matches("(.*-)?\\d{2,5}( .*)?");
       String hint = ". If its label was meant as a port, write ssh://user@host:port";
       enter(State.SKIPPED, error.firstLine() + (portMeant ? hint : ""));
     }
@@ -229,16 +213,16 @@ final class HostJob {
         if (tries >= e.tries || left <= 0) {
           throw e;
         }
-        folder.change(() -> host.reason = "trying again: " + e.getMessage());
+        fleet.change(() -> host.reason = "trying again: " + e.getMessage());
         long millis =
             Math.min((long) (1e3 * left), Math.min(LONGEST_PAUSE.toMillis(), 500L * tries));
-        pause(Duration.ofMillis(millis), () -> stopping.getAsBoolean() && !host.launched);
+        pause(Duration.ofMillis(millis), () -> fleet.isStopping() && !host.launched);
       }
     }
   }
 
   private double secondsToKeepTrying() {
-    if (stopping.getAsBoolean()) {
+    if (fleet.isStopping()) {
       return host.launched ? LEAST_SECONDS_TO_RECONNECT : 0;
     }
     double wait = plan.waitSeconds() == null ? USUAL_SECONDS_TO_RECONNECT : plan.waitSeconds();
@@ -246,12 +230,12 @@ final class HostJob {
   }
 
   private void requireGoingOn() {
-    if (stopping.getAsBoolean()) {
+    if (fleet.isStopping()) {
       throw new StoppedException("interrupted");
     }
   }
 
   private void enter(State state, String reason) {
-    folder.change(() -> host.enter(state, reason));
+    fleet.change(() -> host.enter(state, reason));
   }
 }

@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How far one host has got, as status.json stores it. The fields are the JSON fields. Several
- * threads read it, so it is changed only inside {@link FleetFolder#change} or {@link
- * FleetFolder#commit}.
+ * threads read it, so it is changed only inside {@link Fleet#change} or {@link Fleet#commit}.
  */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 final class HostStatus {
@@ -37,14 +36,7 @@ final class HostStatus {
     boolean isEnd() {
       return compareTo(FINISHED) >= 0;
     }
-
-    Standing because(String reason) {
-      return new Standing(this, reason);
-    }
   }
-
-  /** A state, and the reason to show beside it, which may be empty. */
-  record Standing(State state, String reason) {}
 
   String label = "";
 
@@ -73,10 +65,7 @@ final class HostStatus {
 
   boolean rowsAdded;
 
-  /**
-   * Whether --resume leaves this host alone. That includes a host on which only some cards
-   * finished.
-   */
+  /** Whether --resume leaves this host alone, as it does even if only some cards finished. */
   boolean hasResult() {
     return state == State.FINISHED || state == State.WRONG_RESULTS || !soundRuns.isEmpty();
   }

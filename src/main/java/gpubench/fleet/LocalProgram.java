@@ -29,8 +29,7 @@ final class LocalProgram {
   private static final long MAX_OUTPUT_BYTES = 512L << 20;
   private static final int MAX_TEXT_BYTES = 4 << 20;
 
-  // Slurm hands the whole environment to the job, and tar and Slurm's commands take options from
-  // it.
+  // Slurm would pass these on to the job, or tar and Slurm would take options from them.
   private static final String UNWANTED_VARIABLES =
       "TAR_OPTIONS|GZIP|(CUDA|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SLURM_JOB_GPUS"
           + "|(SCANCEL|SQUEUE|SINFO)_\\w+";
@@ -86,21 +85,15 @@ final class LocalProgram {
     builder.command().addAll(command);
     builder.environment().put("SSH_ASKPASS_REQUIRE", "never");
     Shell.removeSecrets(builder.environment());
-
     builder.environment().keySet().removeIf(name -> name.matches(UNWANTED_VARIABLES));
   }
 
   static LocalProgram of(Object... command) {
-    return new LocalProgram(Stream.of(command).map(String::valueOf).toList());
+    return new LocalProgram(List.of()).with(command);
   }
 
-  LocalProgram withArguments(List<String> more) {
-    builder.command().addAll(more);
-    return this;
-  }
-
-  LocalProgram withVariable(String variable, String value) {
-    builder.environment().put(variable, value);
+  LocalProgram with(Object... arguments) {
+    Stream.of(arguments).map(String::valueOf).forEach(builder.command()::add);
     return this;
   }
 
@@ -116,9 +109,14 @@ final class LocalProgram {
     return this;
   }
 
-  LocalProgram within(Duration limit, BooleanSupplier unless) {
+  LocalProgram within(Duration limit) {
     patience = limit;
-    abandoned = unless;
+    return this;
+  }
+
+  /** Kills the program as soon as the condition holds. */
+  LocalProgram unless(BooleanSupplier condition) {
+    abandoned = condition;
     return this;
   }
 
@@ -148,13 +146,8 @@ final class LocalProgram {
     }
   }
 
-  /** Runs it, or fails with "{@code failure}: its complaint. {@code fix}". */
-  void requireSuccess(String failure, String fix) {
-    output(failure, fix);
-  }
-
-  /** Returns its standard output, or fails as {@link #requireSuccess} does. */
-  String output(String failure, String fix) {
+  /** Returns its standard output, or fails with "{@code failure}: its complaint. {@code fix}". */
+  String runOrFail(String failure, String fix) {
     try (Ended ended = run()) {
       if (ended.status() != 0) {
         throw new UnavailableException(

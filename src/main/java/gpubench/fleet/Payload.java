@@ -19,6 +19,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.DigestInputStream;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
@@ -38,7 +39,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final String LAUNCHER = "gpubench/gpubench";
   private static final int ELF_MACHINE_AT = 18;
-  private static final int ELF_ARM64 = 0xb7;
+  private static final byte ELF_ARM64 = (byte) 0xb7;
 
   /** A pack's folder, and the option that names it. */
   public record LocalPack(String flag, Path folder, Pack pack) {}
@@ -89,7 +90,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
         names.addAll(pack.pack().fileSha256().keySet());
         // The host supplies a family's own kernels and a generated file itself.
         names.removeIf(name -> !Files.exists(pack.folder().resolve(name)));
-        tar(archive, pack.folder(), List.copyOf(names));
+        tar(archive, pack.folder(), names);
         archives.add(Archive.of(pack.flag(), archive));
       }
       return new Payload(system, archives);
@@ -97,10 +98,6 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
       throw new BadInputException(
           "cannot write to " + folder, e, "Give --out another folder with room for the bundle.");
     }
-  }
-
-  Archive bundle() {
-    return archives.getFirst();
   }
 
   /**
@@ -119,24 +116,22 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
   }
 
   /** Packs the files reproducibly, so that a host that has them already is spared the transfer. */
-  private static void tar(Path archive, Path folder, List<String> names) {
+  private static void tar(Path archive, Path folder, Collection<String> names) {
     LocalProgram.of("tar", "--create", "--file=" + archive.toAbsolutePath(), "--format=gnu")
-        .withArguments(List.of("--use-compress-program=gzip -1 --no-name", "--sort=name"))
-        .withArguments(List.of("--mtime=@946684800", "--mode=u=rwX,go=rX"))
-        .withArguments(List.of("--owner=0", "--group=0", "--numeric-owner"))
-        .withArguments(List.of("--dereference", "--hard-dereference", "--no-unquote"))
-        .withArguments(
-            List.of("--directory=" + folder.toAbsolutePath(), "--null", "--files-from=-"))
+        .with("--use-compress-program=gzip -1 --no-name", "--sort=name", "--mtime=@946684800")
+        .with("--mode=u=rwX,go=rX", "--owner=0", "--group=0", "--numeric-owner")
+        .with("--dereference", "--hard-dereference", "--no-unquote")
+        .with("--directory=" + folder.toAbsolutePath(), "--null", "--files-from=-")
         .reading(String.join("\0", names))
-        .within(PATIENCE, () -> false)
-        .requireSuccess("cannot pack " + folder, "It takes GNU tar and gzip.");
+        .within(PATIENCE)
+        .runOrFail("cannot pack " + folder, "It takes GNU tar and gzip.");
   }
 
   private static void requireBundle(Path bundle) {
     String fix = "Give --bundle what scripts/make-bundle.sh made, or leave it out.";
     String names =
         LocalProgram.of("tar", "-tzf", bundle.toAbsolutePath())
-            .output("cannot read " + bundle, fix);
+            .runOrFail("cannot read " + bundle, fix);
     if (names.lines().noneMatch(name -> name.replaceFirst("^\\./", "").equals(LAUNCHER))) {
       throw new BadInputException(bundle + " holds no " + LAUNCHER + ". " + fix);
     }
@@ -147,10 +142,8 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
     try (LocalProgram.Ended java =
         LocalProgram.of("tar", "-xzOf", archive.toAbsolutePath(), "--occurrence", file).run()) {
       byte[] program = Files.readAllBytes(java.output());
-      return program.length > ELF_MACHINE_AT
-              && Byte.toUnsignedInt(program[ELF_MACHINE_AT]) == ELF_ARM64
-          ? "Linux aarch64"
-          : "Linux x86_64";
+      boolean arm = program.length > ELF_MACHINE_AT && program[ELF_MACHINE_AT] == ELF_ARM64;
+      return arm ? "Linux aarch64" : "Linux x86_64";
     }
   }
 
@@ -183,10 +176,10 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
           jdk);
     }
     script("setup.sh", stage.resolve("setup.sh"));
-    LocalProgram.of("bash", script("make-runtime.sh", stage.resolve("make-runtime.sh")), runtime)
-        .withVariable("JAVA_HOME", jdk.toString())
-        .within(Duration.ofMinutes(5), () -> false)
-        .requireSuccess("cannot make a bundle", "Give --bundle.");
+    Path maker = script("make-runtime.sh", stage.resolve("make-runtime.sh"));
+    LocalProgram.of("env", "JAVA_HOME=" + jdk, "bash", maker, runtime)
+        .within(Duration.ofMinutes(5))
+        .runOrFail("cannot make a bundle", "Give --bundle.");
   }
 
   private static Path script(String name, Path copy) throws IOException {

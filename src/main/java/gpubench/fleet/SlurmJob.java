@@ -1,6 +1,5 @@
 package gpubench.fleet;
 
-import gpubench.fleet.HostStatus.Standing;
 import gpubench.fleet.HostStatus.State;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.UnavailableException;
@@ -15,7 +14,7 @@ import java.util.function.BooleanSupplier;
  * Runs one job through Slurm. It uses only sbatch, squeue and scancel, so the cluster needs no
  * accounting. The job's folder lies on a disk that the node shares with this machine.
  */
-final class SlurmJob implements JobControl {
+final class SlurmJob extends RemoteJob {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
@@ -24,7 +23,7 @@ final class SlurmJob implements JobControl {
 
   private static final int POLLS_WHILE_COMPLETING = 20;
 
-  private final RemoteJob remote;
+  private final String name;
   private final Path folder;
   private final List<String> options;
   private final BooleanSupplier stopping;
@@ -32,15 +31,16 @@ final class SlurmJob implements JobControl {
   private int latePolls;
   private int completingPolls;
 
-  SlurmJob(RemoteJob remote, Path parent, List<String> options, BooleanSupplier stopping) {
-    this.remote = remote;
+  SlurmJob(Path parent, String job, List<String> options, BooleanSupplier stopping) {
+    super(null, parent.toString(), job);
+    name = "gpubench-" + job;
     this.options = options;
     this.stopping = stopping;
-    folder = parent.resolve("gpubench-fleet/jobs").resolve(remote.job());
+    folder = parent.resolve("gpubench-fleet/jobs").resolve(job);
   }
 
   @Override
-  public void start(List<String> work) {
+  void start(List<String> work) {
     if (!queued().isEmpty() || Files.exists(folder.resolve("run.pid"))) {
       return;
     }
@@ -54,11 +54,9 @@ final class SlurmJob implements JobControl {
     // By default a job inherits the login node's ulimits, which are often too tight for CUDA.
     LocalProgram sbatch =
         LocalProgram.of("sbatch", "--propagate=NONE")
-            .withArguments(options)
-            .withArguments(
-                List.of(
-                    "--job-name=" + name(), "--chdir=" + folder, "--output=" + log, "--no-requeue"))
-            .reading("#!/bin/sh\n" + remote.script("granted", work));
+            .with(options.toArray())
+            .with("--job-name=" + name, "--chdir=" + folder, "--output=" + log, "--no-requeue")
+            .reading("#!/bin/sh\n" + script("granted", work));
     try (LocalProgram.Ended ended = sbatch.run()) {
       // A busy controller may take the job and still fail to say so.
       if (ended.status() != 0 && queued().isEmpty()) {
@@ -71,14 +69,14 @@ final class SlurmJob implements JobControl {
   }
 
   @Override
-  public News poll(boolean wait) {
+  News poll(boolean wait) {
     if (wait) {
       // A controller serves many users, so a long job is asked after less often.
       long extraNanos = Math.min(LONGEST_PAUSE.toNanos(), (System.nanoTime() - born) / 30);
       HostJob.pause(FIRST_PAUSE.plusNanos(extraNanos), stopping);
     }
     String queued = queued();
-    RemoteJob.Answer answer = remote.poll(false).answer();
+    Answer answer = super.poll(false).answer();
     // Slurm's epilogue can hang for good, as on a card that is stuck, so COMPLETING counts as
     // ended. Only a job that was killed by a signal is waited for, to learn Slurm's reason.
     if (queued.contains("|COMPLETING|")
@@ -86,50 +84,46 @@ final class SlurmJob implements JobControl {
             || ++completingPolls > POLLS_WHILE_COMPLETING)) {
       return news("", answer);
     }
-    News news = news(queued, answer);
     boolean late =
         queued.contains("|COMPLETED|")
             && answer.one("exit").isEmpty()
             && ++latePolls <= POLLS_FOR_LATE_FILES;
-    return late ? new News(State.RUNNING, "", answer) : news;
+    return late ? answer.means(State.RUNNING, "") : news(queued, answer);
   }
 
   @Override
-  public void stop() {
+  void stop() {
     ask("scancel");
   }
 
   /** Parses squeue's "id|state|reason", or reads the folder of a job that Slurm has forgotten. */
-  static News news(String queued, RemoteJob.Answer answer) {
+  static News news(String queued, Answer answer) {
     String[] fields = (queued.isEmpty() ? "|" + stateByLog(answer) + "|" : queued).split("\\|", 3);
     String job = ("Slurm job " + fields[0]).strip();
     String reason = fields[2];
     String unseen = job + " failed (" + reason + "). Check that the node sees the fleet's folder";
-    Standing standing =
-        switch (fields[1]) {
-          case "" -> State.WAITING.because("");
-          case "PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD" ->
-              State.PENDING.because(job + ": " + reason);
-          case "COMPLETED" -> State.FETCHING.because("");
-          case "FAILED" ->
-              answer.one("exit").isEmpty()
-                  ? State.FAILED.because(unseen)
-                  : State.FETCHING.because("");
-          case "TIMEOUT", "DEADLINE" ->
-              State.TIMED_OUT.because(job + " reached its time limit. Raise --deadline");
-          case "CANCELLED" -> State.CANCELLED.because(job + " was cancelled");
-          case "OUT_OF_MEMORY" ->
-              State.FAILED.because(
-                  job + " ended as OUT_OF_MEMORY. Ask for more, as in --sbatch=--mem=32G");
-          case "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED" ->
-              State.FAILED.because(job + " ended as " + fields[1]);
-          default -> State.RUNNING.because("");
-        };
-    return new News(standing.state(), standing.reason(), answer);
+    News ended = answer.means(State.FETCHING, "");
+    return switch (fields[1]) {
+      case "" -> answer.means(State.WAITING, "");
+      case "PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD" ->
+          answer.means(State.PENDING, job + ": " + reason);
+      case "COMPLETED" -> ended;
+      case "FAILED" -> answer.one("exit").isEmpty() ? answer.means(State.FAILED, unseen) : ended;
+      case "TIMEOUT", "DEADLINE" ->
+          answer.means(State.TIMED_OUT, job + " reached its time limit. Raise --deadline");
+      case "CANCELLED" -> answer.means(State.CANCELLED, job + " was cancelled");
+      case "OUT_OF_MEMORY" ->
+          answer.means(
+              State.FAILED,
+              job + " ended as OUT_OF_MEMORY. Ask for more, as in --sbatch=--mem=32G");
+      case "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED" ->
+          answer.means(State.FAILED, job + " ended as " + fields[1]);
+      default -> answer.means(State.RUNNING, "");
+    };
   }
 
   /** Returns the state that squeue would have shown, or "" if the job has left no trace. */
-  private static String stateByLog(RemoteJob.Answer answer) {
+  private static String stateByLog(Answer answer) {
     String log = String.join("\n", answer.all("log"));
     if (log.contains("DUE TO TIME LIMIT")) {
       return "TIMEOUT";
@@ -140,10 +134,6 @@ final class SlurmJob implements JobControl {
     return log.isEmpty() && answer.one("exit").isEmpty() ? "" : "COMPLETED";
   }
 
-  private String name() {
-    return "gpubench-" + remote.job();
-  }
-
   /** Returns the job's line from squeue, or "" if it is not listed. */
   private String queued() {
     String lines =
@@ -151,13 +141,10 @@ final class SlurmJob implements JobControl {
     return lines.lines().filter(line -> line.matches("\\d+\\|.*\\|.*")).findFirst().orElse("");
   }
 
-  /**
-   * Selects the job by its name, since asking by number is an error once Slurm has forgotten it.
-   */
+  /** Selects the job by name, since asking by number is an error once Slurm has forgotten it. */
   private String ask(String... command) {
-    LocalProgram program =
-        SlurmRequest.command(options, command).withArguments(List.of("--name=" + name()));
-    try (LocalProgram.Ended ended = program.run()) {
+    try (LocalProgram.Ended ended =
+        SlurmRequest.command(options, command).with("--name=" + name).run()) {
       if (ended.status() != 0) {
         throw new Unreachable(ended.complaint(), Unreachable.UNTIL_THE_WAIT_ENDS);
       }

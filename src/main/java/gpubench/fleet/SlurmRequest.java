@@ -1,5 +1,6 @@
 package gpubench.fleet;
 
+import gpubench.fleet.FleetPlan.Machine;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,7 @@ public record SlurmRequest(
   private static final int LEAST_MANAGED_MIB = 1024;
 
   /** One job for each target, with these options for sbatch. */
-  public record Jobs(List<FleetPlan.Machine> targets, List<String> options, int gpus) {}
+  public record Jobs(List<Machine> targets, List<String> options, int gpus) {}
 
   record Node(String name, String partition, String state, int cpus, long memoryMib, String gres) {
     static Node parse(String line) {
@@ -93,22 +95,20 @@ public record SlurmRequest(
 
   /** Returns a Slurm command for the cluster that sbatch's options name, if they name one. */
   static LocalProgram command(List<String> sbatchOptions, String... command) {
-    return new LocalProgram(List.of(command))
-        .withArguments(
-            sbatchOptions.stream().filter(option -> option.startsWith("--clusters=")).toList());
+    Stream<String> cluster = sbatchOptions.stream().filter(word -> word.startsWith("--clusters="));
+    return new LocalProgram(Stream.concat(Stream.of(command), cluster).toList());
   }
 
   public Jobs resolve(String labelPrefix, long deadlineSeconds) {
     String format = "--format=%N|%P|%t|%c|%m|%G";
     String listing =
         command(extraOptions, "sinfo", "--noheader", "--all", "--Node", format)
-            .output("Slurm does not answer", "Start the fleet where sbatch works.");
+            .runOrFail("Slurm does not answer", "Start the fleet where sbatch works.");
     List<String> named = List.of();
     if (!nodes.matches("\\d+")) {
-      String names =
-          LocalProgram.of("scontrol", "show", "hostnames", nodes)
-              .output("--nodes is no list of nodes", "Give a count, or names such as gpu[01-04].");
-      named = names.lines().distinct().toList();
+      String fix = "Give a count, or names such as gpu[01-04].";
+      LocalProgram scontrol = LocalProgram.of("scontrol", "show", "hostnames", nodes);
+      named = scontrol.runOrFail("--nodes is no list of nodes", fix).lines().distinct().toList();
     }
     return resolve(listing, named, labelPrefix, deadlineSeconds);
   }
@@ -137,26 +137,20 @@ public record SlurmRequest(
             .toList();
     int count = named.isEmpty() ? new Setting("--nodes", nodes).integer(1, 100_000) : named.size();
     if (suitable.isEmpty() || (named.isEmpty() && count > 1 && working.size() < count)) {
+      String where = partition == null ? "the default partition" : "partition " + partition;
+      String which =
+          (named.isEmpty() ? "" : " among those named")
+              + (cards == 0 ? "" : " with " + gres(cards));
       throw new UnavailableException(
-          Text.oneLine(
-              String.format(
-                  "%s has %s working nodes%s%s, and the fleet needs %s. See 'sinfo -N -o \"%%N %%P"
-                      + " %%t %%G\"', and change --partition, --nodes, --gpus or --gpu-type.",
-                  partition == null ? "the default partition" : "partition " + partition,
-                  working.size(),
-                  named.isEmpty() ? "" : " among those named",
-                  cards == 0 ? "" : " with " + gres(cards),
-                  count)));
+          "%s has %s working nodes%s, and the fleet needs %s. See 'sinfo -N -o \"%%N %%P %%t"
+              + " %%G\"', and change --partition, --nodes, --gpus or --gpu-type.",
+          Text.oneLine(where), working.size(), Text.oneLine(which), count);
     }
     // Separate jobs might all land on one node, so several are tied to theirs.
-    List<FleetPlan.Machine> targets =
-        List.of(new FleetPlan.Machine(labelPrefix + "slurm", null, null));
+    List<Machine> targets = List.of(new Machine(labelPrefix + "slurm", null, null));
     if (!named.isEmpty() || count > 1) {
       List<String> chosen = named.isEmpty() ? working.subList(0, count) : named;
-      targets =
-          chosen.stream()
-              .map(node -> new FleetPlan.Machine(labelPrefix + node, null, node))
-              .toList();
+      targets = chosen.stream().map(node -> new Machine(labelPrefix + node, null, node)).toList();
     }
     return new Jobs(targets, options(suitable, cards, deadlineSeconds), cards);
   }

@@ -1,19 +1,20 @@
 package gpubench.fleet;
 
-import gpubench.fleet.JobControl.Unreachable;
+import gpubench.fleet.RemoteJob.Unreachable;
 import gpubench.system.Folders;
 import gpubench.system.error.UnavailableException;
+import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A host's shell through the system's ssh. All calls share one connection. */
-final class SshConnection implements Connection {
+final class SshConnection implements AutoCloseable {
   private static final int SSH_FAILED = 255;
   private static final int MAX_SOCKET_FOLDER = 60;
 
@@ -36,6 +37,49 @@ final class SshConnection implements Connection {
           "ControlMaster=auto",
           "ControlPersist=10");
 
+  /** How ssh reaches a host. A null user or port is left to ssh's configuration. */
+  record SshAddress(@Nullable String user, String host, @Nullable Integer port, List<String> keys) {
+    // A user or host that matches these cannot pass for an option, or break out of a ProxyCommand.
+    private static final Pattern USER = Pattern.compile("\\w[\\w.@+-]*");
+    private static final Pattern HOST =
+        Pattern.compile("\\w[\\w.-]*|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*");
+
+    SshAddress {
+      if (user != null && !USER.matcher(user).matches()) {
+        throw Text.invalid("the user", user, "a login name");
+      }
+      if (!HOST.matcher(host).matches()) {
+        throw Text.invalid(
+            "the host", host, "a name, an address or an alias from the SSH configuration");
+      }
+    }
+
+    /** Parses {@code host} or {@code user@host}. */
+    static SshAddress of(String destination, @Nullable Integer port) {
+      int at = destination.lastIndexOf('@');
+      String host = destination.substring(at + 1).replaceFirst("^\\[(.*)]$", "$1");
+      return new SshAddress(at < 0 ? null : destination.substring(0, at), host, port, List.of());
+    }
+
+    /** Returns ssh's arguments, with the host last. */
+    List<String> arguments() {
+      List<String> arguments = new ArrayList<>();
+      if (user != null) {
+        arguments.addAll(List.of("-l", user));
+      }
+      if (port != null) {
+        arguments.addAll(List.of("-p", port.toString()));
+      }
+      keys.forEach(key -> arguments.addAll(List.of("-i", key)));
+      arguments.addAll(List.of("--", host));
+      return arguments;
+    }
+
+    String defaultLabel() {
+      return port == null || port == 22 ? host : host + "-" + port;
+    }
+  }
+
   private final SshAddress address;
   private final @Nullable String config;
   private final Path sockets = socketFolder();
@@ -47,20 +91,21 @@ final class SshConnection implements Connection {
 
   static void requireInstalled() {
     LocalProgram.of("ssh", "-V")
-        .requireSuccess("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
+        .runOrFail("ssh does not work", "Install OpenSSH's client (apt: openssh-client).");
   }
 
-  @Override
-  public List<String> command() {
-    return Stream.concat(ssh("-T").stream(), Stream.of("sh -c '" + BOOTSTRAP + "'")).toList();
+  /** Returns the local command that runs {@link RemoteJob#BOOTSTRAP} on the host. */
+  List<String> command() {
+    List<String> command = ssh("-T");
+    command.add("sh -c '" + RemoteJob.BOOTSTRAP + "'");
+    return command;
   }
 
-  @Override
-  public void requireReached(LocalProgram.Ended ended) {
-    if (ended.status() >= 0 && ended.status() != SSH_FAILED) {
-      return;
+  /** Throws if the connection failed, as opposed to the script. */
+  static void requireReached(LocalProgram.Ended ended) {
+    if (ended.status() < 0 || ended.status() == SSH_FAILED) {
+      throw diagnose(ended.errors(), ended.complaint().replaceFirst("\\.$", ""));
     }
-    throw diagnose(ended.errors(), ended.complaint().replaceFirst("\\.$", ""));
   }
 
   /** Tells the cause and its cure from what ssh printed. {@code complaint} is its last lines. */
@@ -86,18 +131,16 @@ final class SshConnection implements Connection {
       return new Unreachable(complaint, 1);
     }
     if (errors.contains("Too many authentication failures")) {
-      return new Unreachable(
-          complaint
-              + ". Your agent offers too many keys, so name one with -i and set 'IdentitiesOnly"
-              + " yes' in the ssh configuration",
-          LOGIN_TRIES);
+      String fix =
+          "Your agent offers too many keys, so name one with -i and set 'IdentitiesOnly yes' in"
+              + " the ssh configuration";
+      return new Unreachable(complaint + ". " + fix, LOGIN_TRIES);
     }
     if (errors.contains("Permission denied")) {
-      return new Unreachable(
-          complaint
-              + ". Check the user's name, that the host has your public key, and that the private"
-              + " key is in an agent or has no passphrase",
-          LOGIN_TRIES);
+      String fix =
+          "Check the user's name, that the host has your public key, and that the private key is"
+              + " in an agent or has no passphrase";
+      return new Unreachable(complaint + ". " + fix, LOGIN_TRIES);
     }
     return new Unreachable(complaint, Unreachable.UNTIL_THE_WAIT_ENDS);
   }
@@ -105,7 +148,7 @@ final class SshConnection implements Connection {
   @Override
   public void close() {
     if (Files.exists(sockets.resolve("s"))) {
-      new LocalProgram(ssh("-Oexit")).within(Duration.ofSeconds(5), () -> false).run().close();
+      new LocalProgram(ssh("-Oexit")).within(Duration.ofSeconds(5)).run().close();
     }
     Folders.discard(sockets);
   }

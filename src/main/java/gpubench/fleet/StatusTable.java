@@ -38,11 +38,17 @@ public final class StatusTable {
     height = screen.height();
   }
 
-  void show(FleetFolder folder) {
+  void show(Fleet fleet) {
+    List<String> lines;
+    // The lock is not held while printing, since a terminal can block.
+    synchronized (fleet) {
+      lines =
+          height > 0 ? table(fleet.hosts, Math.max(1, height - OTHER_ROWS)) : changes(fleet.hosts);
+    }
     if (height > 0) {
-      screen.redraw(folder.read(() -> table(folder.hosts, Math.max(1, height - OTHER_ROWS))));
+      screen.redraw(lines);
     } else {
-      folder.read(() -> changes(folder.hosts)).forEach(screen::note);
+      lines.forEach(screen::note);
     }
   }
 
@@ -71,9 +77,7 @@ public final class StatusTable {
     return lines;
   }
 
-  /**
-   * Returns a line for each host that has news, or that is busy and has had no line for a while.
-   */
+  /** Returns a line for each host that has news, or is busy and has had no line for a while. */
   private List<String> changes(List<HostStatus> hosts) {
     List<String> lines = new ArrayList<>();
     for (HostStatus host : hosts) {
@@ -86,10 +90,8 @@ public final class StatusTable {
               || (!host.state.isEnd() && System.nanoTime() - last.nanoTime() > REPEAT_NANOS);
       if (due && host.state != State.WAITING) {
         lastByHost.put(label, new LastLine(about, System.nanoTime()));
-        String rate =
-            host.mhashPerS == null
-                ? ""
-                : ", " + HashUnit.ofAnyPack(host.mhashPerS).rate(host.mhashPerS);
+        Double mhashPerS = host.mhashPerS;
+        String rate = mhashPerS == null ? "" : ", " + HashUnit.ofAnyPack(mhashPerS).rate(mhashPerS);
         String left =
             host.secondsLeft == null ? "" : ", about " + Text.duration(host.secondsLeft) + " left";
         lines.add("[" + label + "] " + about + rate + left);

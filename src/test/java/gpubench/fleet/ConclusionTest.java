@@ -43,12 +43,16 @@ class ConclusionTest {
             baseline.toString(),
             Comparison.Rules.DEFAULT,
             false);
-    try (FleetFolder folder =
-        FleetFolder.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
+    try (Fleet folder =
+        Fleet.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
       for (int i = 0; i < runs.size(); i++) {
         HostStatus host = folder.hosts.get(i);
         host.runs =
-            host.soundRuns = List.of(store(folder.of(host), runs.get(i)).getFileName().toString());
+            host.soundRuns =
+                List.of(
+                    store(folder.path().resolve(host.folder), runs.get(i))
+                        .getFileName()
+                        .toString());
       }
       assertThat(new Conclusion(folder, TestDevices.silent()).draw())
           .contains(
@@ -66,9 +70,11 @@ class ConclusionTest {
               line -> assertThat(line).contains("d against", "no complete run"));
       // A study's folder has its checksums, so no comparison may be written into it.
       HostStatus last = folder.hosts.get(1);
-      Path study = Files.createDirectory(folder.of(last).resolve("study-20300102-030405"));
+      Path study =
+          Files.createDirectory(
+              folder.path().resolve(last.folder).resolve("study-20300102-030405"));
       String run = last.runs.getFirst();
-      Files.move(folder.of(last).resolve(run), study.resolve(run));
+      Files.move(folder.path().resolve(last.folder).resolve(run), study.resolve(run));
       last.runs = last.soundRuns = List.of(study.getFileName() + "/" + run);
       assertThat(new Conclusion(folder, TestDevices.silent()).draw())
           .anyMatch(line -> line.contains("See b/study-20300102-030405-" + run + "-compare.md"));
@@ -84,9 +90,9 @@ class ConclusionTest {
     Run fast = StoredRuns.loaded(StoredRuns.steady("a", 100)).result();
     ObjectNode slow = StoredRuns.steady("b", 80);
 
-    assertThat(BaselineCheck.laggards(List.of(fast, StoredRuns.loaded(slow).result()))).hasSize(1);
+    assertThat(Conclusion.laggards(List.of(fast, StoredRuns.loaded(slow).result()))).hasSize(1);
     slow.withObject("/raw").remove("statistics");
-    assertThat(BaselineCheck.laggards(List.of(fast, StoredRuns.loaded(slow).result()))).isEmpty();
+    assertThat(Conclusion.laggards(List.of(fast, StoredRuns.loaded(slow).result()))).isEmpty();
   }
 
   private static Path store(Path parent, ObjectNode result) throws IOException {

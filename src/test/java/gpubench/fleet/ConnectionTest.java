@@ -27,10 +27,10 @@ class ConnectionTest {
             .limit(300)
             .toList();
     assertThat(
-            new LocalProgram(Connection.LOCAL.command())
+            new LocalProgram(List.of("sh", "-c", RemoteJob.BOOTSTRAP))
                 .reading(
-                    Connection.firstLine("printf '%s/' " + Shell.words(words) + "\ncat") + "rest")
-                .output("sh failed", ""))
+                    RemoteJob.firstLine("printf '%s/' " + Shell.words(words) + "\ncat") + "rest")
+                .runOrFail("sh failed", ""))
         .isEqualTo(String.join("/", words) + "/rest");
   }
 }

@@ -16,8 +16,8 @@ class FleetFolderTest {
 
   @Test
   void aReleasedFleetFolderOpensWhole(@TempDir Path copy) throws IOException {
-    try (FleetFolder folder =
-        FleetFolder.open(TestPacks.copy(RELEASED, copy.resolve("fleet")), TestDevices.silent())) {
+    try (Fleet folder =
+        Fleet.resume(TestPacks.copy(RELEASED, copy.resolve("fleet")), TestDevices.silent())) {
       assertThat(Json.pretty(folder.stored))
           .isEqualTo(Files.readString(RELEASED.resolve("plan.json")));
       assertThat(Json.parse(Json.pretty(folder.hosts)))

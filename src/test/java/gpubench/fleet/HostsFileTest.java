@@ -148,7 +148,7 @@ class HostsFileTest {
               .collect(Collectors.joining())
               .strip();
       try {
-        assertThat(String.join(" ", HostLine.parse(line).address().arguments()))
+        assertThat(String.join(" ", HostsFile.parse(line).address().arguments()))
             .matches("(-l \\w[\\w@-]* )?(-p \\d+ )?-- [\\w:][\\w:-]*");
         accepted++;
       } catch (BenchException refused) {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,7 +60,8 @@ class SlurmTest {
       String queued, String log, HostStatus.State state) {
     assertThat(
             SlurmJob.news(
-                    queued, new RemoteJob.Answer(Map.of("log", Stream.ofNullable(log).toList())))
+                    queued,
+                    new RemoteJob.Answer(Stream.ofNullable(log).map("log "::concat).toList()))
                 .state())
         .isEqualTo(state);
   }

@@ -40,8 +40,8 @@ class StatusTableTest {
             null,
             Comparison.Rules.DEFAULT,
             false);
-    try (FleetFolder folder =
-        FleetFolder.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
+    try (Fleet folder =
+        Fleet.create(out, plan, _ -> new Payload("", List.of()), TestDevices.silent())) {
       HostStatus busy = folder.hosts.getLast();
       busy.enter(HostStatus.State.RUNNING, "");
       busy.step = "raw";
