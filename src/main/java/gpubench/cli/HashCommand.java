@@ -13,7 +13,7 @@ import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
-import gpubench.run.step.TuningPlan;
+import gpubench.run.step.RunOptions.TuningPlan;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.StoppedException;
 import gpubench.text.Setting;

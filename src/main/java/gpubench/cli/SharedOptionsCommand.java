@@ -12,7 +12,7 @@ import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunOptions;
-import gpubench.run.step.TuningPlan;
+import gpubench.run.step.RunOptions.TuningPlan;
 import gpubench.system.Progress;
 import gpubench.text.Setting;
 import gpubench.text.Text;

@@ -8,6 +8,7 @@ import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.ResultsRow;
 import gpubench.results.stored.Runs.LoadedRun;
+import gpubench.run.DeviceGroup.RunLog;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.process.ChildStarter.Caches;
 import gpubench.run.step.RunPlan;

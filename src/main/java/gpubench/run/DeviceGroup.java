@@ -1,5 +1,8 @@
 package gpubench.run;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.ChooseDevices;
 import gpubench.device.DeviceChoice;
@@ -8,6 +11,11 @@ import gpubench.system.Progress;
 import gpubench.system.Progress.Activity;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -23,6 +31,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The same work on several devices, with an object of type {@code T} for each. A device that fails
@@ -108,9 +117,8 @@ public final class DeviceGroup<T> {
       throw worst;
     }
     String numbers = failed.stream().map(DeviceInfo::number).collect(Collectors.joining(", "));
-    throw worst.withMessage(
-        "%s of %s devices failed (%s): %s",
-        failed.size(), members.size(), numbers, worst.firstLine());
+    String count = failed.size() + " of " + members.size();
+    throw worst.withMessage(count + " devices failed (" + numbers + "): " + worst.firstLine());
   }
 
   private void attempt(Member<T> member, Consumer<T> step) {
@@ -153,5 +161,57 @@ public final class DeviceGroup<T> {
         steps + " on " + devices,
         rates.reduce(Double::sum).orElse(null),
         left.reduce(Math::max).orElse(null));
+  }
+
+  /** Passes progress on to the user, and writes each line with its time to run.log. */
+  public static final class RunLog implements Progress {
+    private final Progress user;
+    private final List<String> lines = new ArrayList<>();
+    private int written;
+    private @Nullable Path file;
+    private boolean closed;
+
+    RunLog(Progress user) {
+      this.user = user;
+    }
+
+    @Override
+    public void note(String line) {
+      user.note(line);
+      detail(line);
+    }
+
+    @Override
+    public synchronized void detail(String line) {
+      if (closed) {
+        return;
+      }
+      lines.add(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + line);
+      if (file == null) {
+        return;
+      }
+      try {
+        Files.write(file, lines.subList(written, lines.size()), CREATE, APPEND);
+        written = lines.size();
+      } catch (IOException _) {
+        // The lines wait for the next try, and the whole log is saved with the results.
+      }
+    }
+
+    @Override
+    public void working(Activity activity) {
+      user.working(activity);
+    }
+
+    /** Sets the file. Until the run has a folder, the lines wait in memory. */
+    synchronized void writeTo(Path logFile) {
+      file = logFile;
+    }
+
+    /** Ends the log, which must not change once the checksums are written, and returns its text. */
+    synchronized String close() {
+      closed = true;
+      return String.join("\n", lines) + "\n";
+    }
   }
 }

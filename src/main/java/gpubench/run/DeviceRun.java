@@ -19,6 +19,7 @@ import gpubench.results.stored.ResultsFile;
 import gpubench.results.stored.ResultsRow;
 import gpubench.results.stored.Runs;
 import gpubench.results.stored.StoredFolder;
+import gpubench.run.DeviceGroup.RunLog;
 import gpubench.run.step.RunPlan;
 import gpubench.run.step.Step;
 import gpubench.run.step.StepContext;
@@ -49,7 +50,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   private static final double SHARE_AFTER_THE_GATE = 0.85;
 
   private final RunPlan plan;
-  private final RunLog log;
+  private final RunLog runLog;
   private final Function<Instant, FolderWriter> newFolder;
   private volatile Run run;
   private volatile @Nullable ResultsRow row;
@@ -61,14 +62,14 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
       RunPlan plan, DeviceSession session, RunLog log, Function<Instant, FolderWriter> newFolder) {
     super(session, log);
     this.plan = plan;
-    this.log = log;
+    runLog = log;
     this.newFolder = newFolder;
     run = plan.start(session.device, session.starter.clock.now());
   }
 
   void openAndBuild() {
     Bench bench = open();
-    log.writeTo(folder().path().resolve(LOG));
+    runLog.writeTo(folder().path().resolve(LOG));
     enter("gate", 1);
     session.device.announce(log);
     log.note("run folder: " + folder().path());
@@ -141,17 +142,13 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   }
 
   @Override
-  String statusAfter(BenchException error) {
-    if (!(error instanceof WrongResultsException)) {
-      return Run.FAILED;
+  void markEnded(String ending, @Nullable BenchException failure) {
+    String status = ending;
+    if (failure instanceof WrongResultsException) {
+      boolean atAGate = run.results().stream().anyMatch(StepResult::failedItsGate);
+      status = atAGate ? Run.GATE_FAILED : Run.WRONG_RESULTS;
     }
-    return run.results().stream().anyMatch(StepResult::failedItsGate)
-        ? Run.GATE_FAILED
-        : Run.WRONG_RESULTS;
-  }
-
-  @Override
-  void markEnded(String status, @Nullable String error) {
+    String error = failure == null ? null : failure.getMessage();
     run = run.endedAs(status, error);
     row = run.isComplete() ? ResultsRow.of(run, plan.cardOf(session.device)) : null;
     log.detail("status: " + status + (error == null ? "" : ": " + error));
@@ -161,7 +158,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   void putLastFiles(FolderWriter files) {
     run = run.with(run.provenance().plusOwnPeak());
     row().ifPresent(complete -> files.put(StoredFolder.ROW, lines(complete.table())));
-    files.put(LOG, log.close());
+    files.put(LOG, runLog.close());
     Runs.LoadedRun stored = new Runs.LoadedRun(String.valueOf(files.path().getFileName()), run);
     files.put(Report.FILE, new Report(List.of(stored), Map.of()).as(Report.Format.HTML));
   }

@@ -10,6 +10,7 @@ import gpubench.results.stored.FolderWriter;
 import gpubench.run.step.MemorySweep;
 import gpubench.system.Progress;
 import gpubench.system.Version;
+import gpubench.system.error.BenchException;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.text.Json;
 import java.nio.file.Path;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** The command {@code memory}: runs the probe alone on one device, and saves after each point. */
 public final class MemoryRun extends StoredMeasurement {
   private final Path out;
-  private final Progress user;
   private MemoryMap map = new MemoryMap(List.of());
   private String status = Run.RUNNING;
   private @Nullable String error;
@@ -29,7 +29,6 @@ public final class MemoryRun extends StoredMeasurement {
   public MemoryRun(DeviceSession session, Path out, Progress user) {
     super(session, user);
     this.out = out;
-    this.user = user;
   }
 
   /** Fails if no point could be measured. The folder keeps the figures however the run ends. */
@@ -39,7 +38,7 @@ public final class MemoryRun extends StoredMeasurement {
         () -> {
           Bench bench = open();
           keep.accept(map);
-          MemoryMap measured = sweep.measureOn(bench, user, keep);
+          MemoryMap measured = sweep.measureOn(bench, log, keep);
           keep.accept(measured);
           if (measured.points().stream().allMatch(point -> point.outcome().figures().isEmpty())) {
             throw new OutOfMemoryException(
@@ -59,7 +58,7 @@ public final class MemoryRun extends StoredMeasurement {
 
   @Override
   FolderWriter createFolder() {
-    return FolderWriter.create(FolderKind.MEMORY, out, session.starter.clock.now(), user);
+    return FolderWriter.create(FolderKind.MEMORY, out, session.starter.clock.now(), log);
   }
 
   @Override
@@ -68,9 +67,9 @@ public final class MemoryRun extends StoredMeasurement {
   }
 
   @Override
-  void markEnded(String lastStatus, @Nullable String reason) {
+  void markEnded(String lastStatus, @Nullable BenchException failure) {
     status = lastStatus;
-    error = reason;
+    error = failure == null ? null : failure.getMessage();
   }
 
   @Override

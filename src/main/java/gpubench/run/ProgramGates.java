@@ -105,17 +105,13 @@ public final class ProgramGates {
   }
 
   public void requirePassed() {
-    for (ProgramResult result : results) {
-      if (!result.ok()) {
-        String advice =
-            result.folder() == null
-                ? ""
-                : " To repeat it, gate the pack " + result.folder() + " with the same options.";
-        throw Collections.max(failures, BenchException.bySeverity())
-            .withMessage(
-                "%s of the %s later programs failed, first %s.%s",
-                failures.size(), results.size(), result.check().name(), advice);
-      }
+    ProgramResult failed = results.stream().filter(each -> !each.ok()).findFirst().orElse(null);
+    if (failed != null) {
+      String repeat = " To repeat it, gate the pack " + failed.folder() + " with the same options.";
+      String count = failures.size() + " of the " + results.size() + " later programs failed";
+      String message = count + ", first " + failed.check().name() + ".";
+      BenchException worst = Collections.max(failures, BenchException.bySeverity());
+      throw worst.withMessage(failed.folder() == null ? message : message + repeat);
     }
   }
 

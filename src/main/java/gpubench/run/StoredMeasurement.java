@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class StoredMeasurement {
   final DeviceSession session;
-  private final Progress log;
+  final Progress log;
   private final DeviceLock lock;
   private volatile @Nullable FolderWriter folder;
   private boolean ended;
@@ -46,15 +46,11 @@ public abstract class StoredMeasurement {
   /** Puts the files that follow from the result so far. */
   abstract void putResults(FolderWriter files);
 
-  /** Gives the result its last status. */
-  abstract void markEnded(String status, @Nullable String error);
+  /** Gives the result its last status. Only a measurement that has failed has an error. */
+  abstract void markEnded(String status, @Nullable BenchException error);
 
   /** Puts the files that are written only once, at the end. */
   abstract void putLastFiles(FolderWriter files);
-
-  String statusAfter(BenchException error) {
-    return Run.FAILED;
-  }
 
   /** Returns the folder, or empty if the measurement ended before the device had opened. */
   public Optional<Path> path() {
@@ -111,7 +107,7 @@ public abstract class StoredMeasurement {
       BenchException error = BenchException.from(e);
       session.close();
       try {
-        end(statusAfter(error), error.getMessage());
+        end(Run.FAILED, error);
       } catch (BenchException unsaved) {
         log.note("warning: " + unsaved.getMessage());
       }
@@ -130,7 +126,7 @@ public abstract class StoredMeasurement {
     return Stream.concat(session.otherUse().stream(), lock.sharing().stream()).toList();
   }
 
-  private synchronized void end(String status, @Nullable String error) {
+  private synchronized void end(String status, @Nullable BenchException error) {
     if (ended) {
       return;
     }

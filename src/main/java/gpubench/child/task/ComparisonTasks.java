@@ -77,9 +77,7 @@ public final class ComparisonTasks {
         Outcome<TradeoffPoint> point =
             gate.kernel().isPresent()
                 ? time(gate.kernel().get(), honest, inline, context)
-                : Outcome.ofWrong(
-                    "the partial kernel fails the gate: "
-                        + gate.result().firstFailure().orElseThrow());
+                : failed("the partial kernel", gate);
         return TradeoffResult.StoredShare.of(storedPpm, point, gate.result());
       } finally {
         loaded.setup.store(0);
@@ -145,11 +143,8 @@ public final class ComparisonTasks {
       try {
         other.build(sibling.shape.variant());
         Gate.Decision gate = other.gate(program.sizeMib());
-        outcome =
-            gate.kernel().isPresent()
-                ? inTurns(gate.kernel().get(), gated, context)
-                : Outcome.ofWrong(
-                    "it fails the gate: " + gate.result().firstFailure().orElseThrow());
+        Gate.Verified passed = gate.kernel().orElse(null);
+        outcome = passed == null ? failed("it", gate) : inTurns(passed, gated, context);
       } catch (WrongResultsException e) {
         outcome = Outcome.ofWrong(e.getMessage());
       } catch (RefusalException e) {
@@ -173,5 +168,10 @@ public final class ComparisonTasks {
         return Outcome.of(ProgramRate.of(own.spotCheckedRate(), held.spotCheckedRate()));
       }
     }
+  }
+
+  private static <T> Outcome<T> failed(String kernel, Gate.Decision gate) {
+    return Outcome.ofWrong(
+        kernel + " fails the gate: " + gate.result().firstFailure().orElseThrow());
   }
 }

@@ -49,7 +49,11 @@ public final class CompileTasks implements DeviceContext.Kept {
       String title, CudaVersion version, String path, @Nullable String binding) {}
 
   /** One program in one shape, with its salt and the timeout of each wait for a compiler. */
-  public record Attempt(Pack pack, Shape shape, long salt, int patienceSeconds) {}
+  public record Attempt(Pack pack, Shape shape, long salt, int patienceSeconds) {
+    Source source() {
+      return pack.source(Role.HONEST, shape).salted(salt);
+    }
+  }
 
   /** The image is in Base64. An OpenCL program has none, and stays in the process. */
   public record Compiled(
@@ -162,7 +166,7 @@ public final class CompileTasks implements DeviceContext.Kept {
 
     @Override
     public Compiled run(DeviceContext context) {
-      Source plain = source(attempt);
+      Source plain = attempt.source();
       Source source = CudaCard.isPtx(target) ? plain : plain.withOption(CudaCompiler.VERBOSE);
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = context.clock.nanos();
@@ -180,7 +184,7 @@ public final class CompileTasks implements DeviceContext.Kept {
 
     @Override
     public Compiled run(DeviceContext context) {
-      Source source = source(attempt);
+      Source source = attempt.source();
       context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
       long start = context.clock.nanos();
       of(context).built = context.device().device.compile(source);
@@ -219,15 +223,7 @@ public final class CompileTasks implements DeviceContext.Kept {
       byte[] code = Base64.getDecoder().decode(image);
       HashKernel kernel =
           new HashKernel(
-              loaded,
-              Role.HONEST,
-              attempt.shape(),
-              source -> {
-                context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
-                return code.length == 0
-                    ? requireNonNull(of(context).built)
-                    : context.device().device.load(source, code);
-              });
+              loaded, Role.HONEST, attempt.shape(), source -> load(source, code, context));
       loaded.use(kernel);
       loaded.setup.prepare(kernel.pipeline, known.datasetMib(), known.header());
       if (!shares) {
@@ -246,6 +242,13 @@ public final class CompileTasks implements DeviceContext.Kept {
       }
       return new Launched(loadMs, hashed.millis(), binary);
     }
+
+    private Device.Program load(Source source, byte[] code, DeviceContext context) {
+      context.supervisor.expect(Awaited.COMPILER, attempt.patienceSeconds());
+      return code.length == 0
+          ? requireNonNull(of(context).built)
+          : context.device().device.load(source, code);
+    }
   }
 
   private @Nullable CudaCompiler compiler;
@@ -253,9 +256,5 @@ public final class CompileTasks implements DeviceContext.Kept {
 
   private static CompileTasks of(DeviceContext context) {
     return context.kept(CompileTasks.class, CompileTasks::new);
-  }
-
-  private static Source source(Attempt attempt) {
-    return attempt.pack().source(Role.HONEST, attempt.shape()).salted(attempt.salt());
   }
 }

@@ -3,20 +3,26 @@ package gpubench.child.task;
 import gpubench.child.DeviceContext;
 import gpubench.child.gate.MemoryCheck;
 import gpubench.child.kernel.LoadedPack;
+import gpubench.child.probe.Probe;
+import gpubench.child.sensors.Recording;
 import gpubench.child.timing.KernelTimer;
+import gpubench.child.timing.TimedKernel;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
 import gpubench.pack.Pack;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.Recipe.Guarantee;
+import gpubench.pack.recipe.Role;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.step.CostsResult;
 import gpubench.stats.Quantiles;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
 import gpubench.system.error.OutOfMemoryException;
+import gpubench.system.error.StoppedException;
 import gpubench.system.error.UnavailableException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,6 +30,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Tasks that time a pack's hash: its honest kernel beside the probe, and its CPU reference. */
@@ -209,6 +217,98 @@ public final class TimingTasks {
       String warp = together > 1 ? "; one hash needs its warp of " + together : "";
       String name = pack.algorithm().orElseThrow().referenceName() + warp;
       return new CostsResult.Verification(name, Quantiles.median(samples), samples);
+    }
+  }
+
+  /**
+   * Measures one rate of the honest kernel, with the card's sensors and, if one is added, the probe
+   * that gives its ceiling. Call {@link #time} once or several times, and then {@link
+   * #checkedRate}.
+   */
+  public static final class Measurement implements AutoCloseable {
+    /**
+     * The probe runs for {@code share} of the kernel's time, in launches of up to {@code
+     * launchNanos}, after a search of so many trials.
+     */
+    public record Probing(double share, long launchNanos, int trials) {}
+
+    public final Recording recording;
+    private final DeviceContext context;
+    private final PackHandle pack;
+    private final int datasetMib;
+    private final long launchNanos;
+    private final TimedKernel timed;
+    private @Nullable String whyNoCeiling;
+
+    /** Each launch lasts up to {@code launchNanos}. */
+    public Measurement(
+        DeviceContext context,
+        PackHandle pack,
+        int datasetMib,
+        SampleSize sample,
+        long launchNanos) {
+      this.context = context;
+      this.pack = pack;
+      this.datasetMib = datasetMib;
+      this.launchNanos = launchNanos;
+      recording = context.startRecording();
+      timed =
+          TimedKernel.lasting(launchNanos, context.verified(pack, Role.HONEST), datasetMib, sample);
+      timed.setTelemetry(recording::summary);
+    }
+
+    /** Finds and proves the probe for this size, which then takes turns with the kernel. */
+    public void addProbe(Probing probing) {
+      try {
+        long nanos = Math.min(launchNanos, probing.launchNanos());
+        Probe probe = Probes.probeFor(pack, context);
+        timed.alternateWith(
+            probe.chosen(context.loaded(pack), datasetMib, probing.trials(), nanos),
+            probing.share());
+      } catch (StoppedException e) {
+        throw e;
+      } catch (BenchException e) {
+        // The probe is gpubench's own kernel, so a failure of it costs only the ceiling.
+        whyNoCeiling = e.getMessage();
+      }
+    }
+
+    /** Times with the sensors on. Several calls add up. */
+    public void time(Consumer<TimedKernel> timing) {
+      timed.prepare();
+      recording.during(() -> timing.accept(timed));
+    }
+
+    /** Checks a sample of the timed hashes and the device's tables, and returns the rate. */
+    public Rate checkedRate() {
+      Rate rate = timed.checkedRate();
+      return whyNoCeiling == null
+          ? rate
+          : rate.with(rate.telemetry(), Outcome.ofSkipped(whyNoCeiling));
+    }
+
+    @Override
+    public void close() {
+      timed.close();
+    }
+  }
+
+  /**
+   * How long to time: that many seconds, or until the rate is known to within {@code precision}. A
+   * run that would have too few batches for an interval goes on a little longer.
+   */
+  public record RunLength(double seconds, @Nullable Double precision) {
+    private static final int LEAST_BATCHES = 3;
+    private static final int WANTED_BATCHES = 16;
+    private static final double SHORTEST_EXTENDED_SECONDS = 1.5;
+
+    /** Returns how many launches to make in all, as far as that can be told from those so far. */
+    public double launches(DoubleUnaryOperator launchesWithinSeconds) {
+      double extendedSeconds = Math.max(2 * seconds, SHORTEST_EXTENDED_SECONDS);
+      return Math.max(
+          launchesWithinSeconds.applyAsDouble(seconds),
+          Math.clamp(
+              launchesWithinSeconds.applyAsDouble(extendedSeconds), LEAST_BATCHES, WANTED_BATCHES));
     }
   }
 }

@@ -5,9 +5,7 @@ import gpubench.child.worker.Worker;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 
-/**
- * The tasks of {@code serve}. Each is one call of the child's {@link Worker}, which describes it.
- */
+/** The tasks of {@code serve}. Each calls the child's {@link Worker}, which describes it. */
 public final class WorkerTasks {
   private WorkerTasks() {}
 

@@ -1,6 +1,6 @@
 package gpubench.child.timing;
 
-import gpubench.child.task.RunLength;
+import gpubench.child.task.TimingTasks.RunLength;
 import gpubench.results.Rate;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;

@@ -15,7 +15,7 @@ import gpubench.child.task.PackTasks.LoadPack;
 import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.child.task.Task;
 import gpubench.child.task.Tune;
-import gpubench.child.task.TuningState;
+import gpubench.child.task.Tune.TuningState;
 import gpubench.child.task.WorkerTasks.Adopt;
 import gpubench.device.CardFault;
 import gpubench.device.DriverStatus;
@@ -238,9 +238,8 @@ public final class SupervisedChild implements Bench {
         }
       }
     }
-    throw new Hang(
-        awaited.hung(allowed().toSeconds())
-            + (awaited.isALaunch() ? (" " + faultHint).stripTrailing() : ""));
+    String hint = awaited.isALaunch() ? (" " + faultHint).stripTrailing() : "";
+    throw new Hang(awaited.hung(allowed().toSeconds()) + hint);
   }
 
   private Duration allowed() {

@@ -5,6 +5,14 @@ import static java.util.Objects.requireNonNull;
 import gpubench.child.Bench;
 import gpubench.child.Target;
 import gpubench.child.task.CompileTasks;
+import gpubench.child.task.CompileTasks.Attempt;
+import gpubench.child.task.CompileTasks.ChooseCompiler;
+import gpubench.child.task.CompileTasks.CompileForCuda;
+import gpubench.child.task.CompileTasks.CompileForOpenCl;
+import gpubench.child.task.CompileTasks.Compiled;
+import gpubench.child.task.CompileTasks.CompilerInfo;
+import gpubench.child.task.CompileTasks.FirstHash;
+import gpubench.child.task.CompileTasks.Launched;
 import gpubench.child.task.DeviceTasks.Open;
 import gpubench.child.task.DeviceTasks.Places;
 import gpubench.child.task.PackHandle;
@@ -128,14 +136,13 @@ final class CompilerComparison implements AutoCloseable {
     CompilerProcess process = new CompilerProcess(row.binding, row.library, caches(), progress);
     compilers.put(row, process);
     if (row.route == Route.OPENCL) {
-      process.call(new Open(requireNonNull(row.device)));
+      process.bench.call(new Open(requireNonNull(row.device)));
       return;
     }
     TimedCompiler kind = row.route == Route.NVCC ? TimedCompiler.NVCC : TimedCompiler.NVRTC;
-    CompileTasks.CompilerInfo tool =
-        process.call(
-            new CompileTasks.ChooseCompiler(
-                kind, row.architecture, cached, plan.patienceSeconds()));
+    CompilerInfo tool =
+        process.bench.call(
+            new ChooseCompiler(kind, row.architecture, cached, plan.patienceSeconds()));
     row.tool = tool;
     if (row.notLaunched == null) {
       row.notLaunched =
@@ -150,12 +157,10 @@ final class CompilerComparison implements AutoCloseable {
     boolean openCl = row.route == Route.OPENCL;
     List<Feature> features = openCl ? requireNonNull(row.device).features() : List.of(Feature.CUDA);
     Shape shape = plan.shapeFor(round.pack(), features);
-    CompileTasks.Attempt attempt =
-        new CompileTasks.Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
-    CompileTasks.Compiled compiled =
-        openCl
-            ? compiler.call(new CompileTasks.CompileForOpenCl(attempt))
-            : compiler.call(new CompileTasks.CompileForCuda(attempt, row.target()));
+    Attempt attempt = new Attempt(round.pack(), shape, round.salt(), plan.patienceSeconds());
+    Task<Compiled> compile =
+        openCl ? new CompileForOpenCl(attempt) : new CompileForCuda(attempt, row.target());
+    Compiled compiled = compiler.bench.call(compile);
     if (withFacts) {
       row.binaryBytes = compiled.bytes();
       row.registers = compiled.registers();
@@ -166,10 +171,9 @@ final class CompilerComparison implements AutoCloseable {
     }
     try {
       PackHandle tables = loader.tablesOf(row.pack, rounds.datasetMib());
-      CompileTasks.Launched launched =
-          loader.call(
-              new CompileTasks.FirstHash(
-                  tables, attempt, compiled.image(), round.known(), withFacts));
+      Launched launched =
+          loader.bench.call(
+              new FirstHash(tables, attempt, compiled.image(), round.known(), withFacts));
       if (launched.binary() != null) {
         row.binaryBytes = launched.binary().bytes();
         row.registers = launched.binary().registers();
@@ -194,7 +198,7 @@ final class CompilerComparison implements AutoCloseable {
     if (!loaders.containsKey(row.binding)) {
       CompilerProcess loader = new CompilerProcess(row.binding, row.library, caches(), progress);
       try {
-        loader.call(new Open(requireNonNull(places.cuda())));
+        loader.bench.call(new Open(requireNonNull(places.cuda())));
         loader.tablesOf(row.pack, rounds.datasetMib());
       } catch (BenchException e) {
         loader.close();
@@ -226,7 +230,7 @@ final class CompilerComparison implements AutoCloseable {
     /** {@code generateMs} is null where the pack has no generator. */
     record Round(Pack pack, long salt, @Nullable Double generateMs, Vectors.Warp known) {}
 
-    private final Pack first;
+    final Pack first;
     private final Programs programs;
 
     Rounds(Pack first) {
@@ -270,7 +274,7 @@ final class CompilerComparison implements AutoCloseable {
     private static final int LINES_KEPT = 200;
 
     private final Deque<String> printed = new ArrayDeque<>();
-    private final Bench bench;
+    final Bench bench;
     private @Nullable PackHandle tables;
 
     /** {@code library} is the NVRTC that it is to use. */
@@ -282,15 +286,11 @@ final class CompilerComparison implements AutoCloseable {
       bench = ChildStarter.JVMS.start(new Target(binding, null, null), caches, variables, progress);
     }
 
-    <T> T call(Task<T> task) {
-      return bench.call(task);
-    }
-
     /** Builds the pack's tables at the first call, and returns their handle. */
     PackHandle tablesOf(Pack first, int datasetMib) {
       if (tables == null) {
         PackHandle handle = bench.load(first);
-        call(new CompileTasks.BuildTables(handle, datasetMib));
+        bench.call(new CompileTasks.BuildTables(handle, datasetMib));
         tables = handle;
       }
       return tables;

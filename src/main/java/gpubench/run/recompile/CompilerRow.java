@@ -112,6 +112,6 @@ final class CompilerRow {
     if (route == Route.OPENCL) {
       return device == null ? "none" : device.title();
     }
-    return route.target(architecture);
+    return route == Route.NVRTC_PTX ? architecture.replace("sm_", "compute_") : architecture;
   }
 }

@@ -81,10 +81,10 @@ public final class Recompile {
     this.progress = progress;
     try (CompilerProcess scout =
         new CompilerProcess(BindingName.PANAMA, null, ChildStarter.Caches.OFF, progress)) {
-      places = scout.call(new Places.Find(plan.device()));
+      places = scout.bench.call(new Places.Find(plan.device()));
       try {
         if (plan.routes().stream().anyMatch(Route::usesNvrtc)) {
-          libraries.addAll(scout.call(new FindLibraries(plan.libraries())));
+          libraries.addAll(scout.bench.call(new FindLibraries(plan.libraries())));
         }
       } catch (UnavailableException e) {
         noLibrary = e;
@@ -112,16 +112,14 @@ public final class Recompile {
 
   public void run() {
     Rounds rounds = null;
-    Pack drawnFor = null;
     for (List<CompilerRow> rows : comparisons) {
       for (boolean cached : plan.cached() ? List.of(false, true) : List.of(false)) {
         List<CompilerRow> running = rows.stream().filter(row -> row.problem == null).toList();
         if (running.isEmpty()) {
           break;
         }
-        if (rounds == null || !running.getFirst().pack.equals(drawnFor)) {
-          drawnFor = running.getFirst().pack;
-          rounds = new Rounds(drawnFor);
+        if (rounds == null || !rounds.first.equals(running.getFirst().pack)) {
+          rounds = new Rounds(running.getFirst().pack);
         }
         try (CompilerComparison comparison =
             new CompilerComparison(plan, places, running, rounds, cached, progress)) {
@@ -155,7 +153,7 @@ public final class Recompile {
 
   /** Gives the row its device, or the reason why it has none. Refuses a shape that is unfit. */
   private void place(CompilerRow row) {
-    Lane.Name lane = row.route.lane();
+    Lane.Name lane = row.route == Route.OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
     DeviceInfo device = lane == Lane.Name.CUDA ? places.cuda() : places.openCl();
     String absent = places.problems().get(lane);
     if (!row.pack.spec().recipes().containsKey(lane)) {

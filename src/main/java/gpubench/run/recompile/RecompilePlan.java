@@ -3,7 +3,6 @@ package gpubench.run.recompile;
 import gpubench.device.BindingName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.Feature;
-import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
@@ -57,14 +56,6 @@ public record RecompilePlan(
 
     boolean usesNvrtc() {
       return this == NVRTC || this == NVRTC_PTX;
-    }
-
-    Lane.Name lane() {
-      return this == OPENCL ? Lane.Name.OPENCL : Lane.Name.CUDA;
-    }
-
-    String target(String architecture) {
-      return this == NVRTC_PTX ? architecture.replace("sm_", "compute_") : architecture;
     }
   }
 }

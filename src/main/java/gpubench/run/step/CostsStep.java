@@ -5,7 +5,7 @@ import gpubench.child.task.TimingTasks.DescribeCosts;
 import gpubench.child.task.TimingTasks.TimeReference;
 import gpubench.results.step.CostsResult;
 
-/** Records what a verifier pays: the time to build the dataset, and for one hash on a CPU. */
+/** Records what a verifier pays: the time to build the dataset, and to hash on one CPU core. */
 record CostsStep(String name) implements Step {
 
   @Override

@@ -6,7 +6,7 @@ import gpubench.child.task.PackTasks.Build;
 import gpubench.child.task.PackTasks.Reserve;
 import gpubench.child.task.PackTasks.StartReference;
 import gpubench.child.task.Tune;
-import gpubench.child.task.TuningState;
+import gpubench.child.task.Tune.TuningState;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.Variant;
@@ -16,6 +16,7 @@ import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Preparation;
 import gpubench.results.Tuning;
+import gpubench.run.step.RunOptions.TuningPlan;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
@@ -23,6 +24,7 @@ import gpubench.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
 /** Builds, gates and tunes a run's kernels, and records that in the run's {@link Preparation}. */
 public final class KernelPreparer {
@@ -134,12 +136,9 @@ public final class KernelPreparer {
     Tuning tuning = context.timed(step, () -> search(tune, context.bench, context.log));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
     saveTuning(role, Outcome.of(tuning));
-    long tried =
-        tuning.candidates().stream()
-            .filter(candidate -> candidate.skipped() == null)
-            .map(Tuning.Candidate::variant)
-            .distinct()
-            .count();
+    Stream<Tuning.Candidate> ran =
+        tuning.candidates().stream().filter(each -> each.skipped() == null);
+    long tried = ran.map(Tuning.Candidate::variant).distinct().count();
     String took = Text.fixed(tuning.seconds(), 1) + " s";
     context.log.note(step + ": " + tuning.chosen() + ", the best of " + tried + " in " + took);
     build(context.pack, role, tuning.winner());

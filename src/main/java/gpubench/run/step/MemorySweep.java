@@ -21,8 +21,8 @@ public record MemorySweep(List<Integer> sizes, boolean quick) {
 
   /** An automatic sweep goes up to a quarter of the device's memory. */
   public static MemorySweep of(SweepSizes sizes, DeviceInfo device, boolean quick) {
-    List<Integer> automatic =
-        SweepSizes.automatic(device.cacheKib(), (int) (device.memoryMib() / 4));
+    int roomMib = (int) (device.memoryMib() / 4);
+    List<Integer> automatic = SweepSizes.automatic(device.cacheKib(), roomMib);
     return new MemorySweep(sizes.isAutomatic() ? automatic : sizes.mib(), quick);
   }
 

@@ -1,10 +1,10 @@
 package gpubench.run.step;
 
 import gpubench.child.Bench;
-import gpubench.child.task.Measurement;
 import gpubench.child.task.Probes;
-import gpubench.child.task.RunLength;
 import gpubench.child.task.SampleSize;
+import gpubench.child.task.TimingTasks.Measurement;
+import gpubench.child.task.TimingTasks.RunLength;
 import gpubench.child.task.TimingTasks.TimeLength;
 import gpubench.results.Ceiling;
 import gpubench.results.MainRate;
@@ -101,14 +101,11 @@ record RawStep(String name) implements Step {
         interval =
             rate.intervalInWords() + " (" + Text.percent(spread.ci95Relative()) + " either way)";
       }
-      note.accept(
-          String.format(
-              "%s; median %s, 5th to 95th percentile %s to %s; drift %s",
-              interval,
-              rate.unit().number(spread.medianMhashPerS()),
-              rate.unit().number(spread.p5MhashPerS()),
-              rate.unit().number(spread.p95MhashPerS()),
-              Text.percent(spread.drift())));
+      String median = rate.unit().number(spread.medianMhashPerS());
+      String low = rate.unit().number(spread.p5MhashPerS());
+      String high = rate.unit().number(spread.p95MhashPerS());
+      String usual = "median " + median + ", 5th to 95th percentile " + low + " to " + high;
+      note.accept(interval + "; " + usual + "; drift " + Text.percent(spread.drift()));
     }
     Telemetry telemetry = rate.telemetry();
     if (telemetry != null && telemetry.meanWatts() != null && telemetry.joulesPerMhash() != null) {

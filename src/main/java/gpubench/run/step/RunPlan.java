@@ -1,8 +1,8 @@
 package gpubench.run.step;
 
 import gpubench.child.Target;
-import gpubench.child.task.Measurement;
 import gpubench.child.task.SampleSize;
+import gpubench.child.task.TimingTasks.Measurement;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.LaunchLength;
@@ -17,6 +17,7 @@ import gpubench.results.Run;
 import gpubench.results.StepResult;
 import gpubench.results.StudyPoint;
 import gpubench.results.step.InlineResult;
+import gpubench.run.step.RunOptions.TuningPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
@@ -177,9 +178,9 @@ public record RunPlan(
     }
     boolean gpu = device.kind() == DeviceInfo.Kind.GPU;
     double share = Math.min(gpu ? PROBED_SHARE_ON_A_GPU : 1, PROBED_SECONDS / seconds);
-    long longest = gpu ? PROBE_LAUNCH_NANOS_ON_A_GPU : Long.MAX_VALUE;
-    return new Measurement.Probing(
-        share, Math.min(longest, LaunchLength.targetNanos() / 2), trials);
+    long half = LaunchLength.targetNanos() / 2;
+    long launchNanos = gpu ? Math.min(PROBE_LAUNCH_NANOS_ON_A_GPU, half) : half;
+    return new Measurement.Probing(share, launchNanos, trials);
   }
 
   /** Returns what stands for a ceiling before the probe has run. */

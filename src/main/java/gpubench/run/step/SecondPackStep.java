@@ -22,9 +22,8 @@ record SecondPackStep(String name) implements Step {
     if (second != null) {
       return SecondPackResult.of(second, Outcome.pending(), null);
     }
-    return new SecondPackResult(
-        new SecondPackResult.SecondPack(
-            null, Outcome.ofSkipped("no second pack was asked for"), null));
+    Outcome<Rate> none = Outcome.ofSkipped("no second pack was asked for");
+    return new SecondPackResult(new SecondPackResult.SecondPack(null, none, null));
   }
 
   @Override

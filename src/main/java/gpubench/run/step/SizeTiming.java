@@ -1,7 +1,7 @@
 package gpubench.run.step;
 
 import gpubench.child.Bench;
-import gpubench.child.task.Measurement;
+import gpubench.child.task.TimingTasks.Measurement;
 import gpubench.child.task.TimingTasks.TimeSizes;
 import gpubench.pack.Pack;
 import gpubench.results.Ceiling;

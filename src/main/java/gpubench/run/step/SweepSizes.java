@@ -1,13 +1,13 @@
 package gpubench.run.step;
 
 import gpubench.pack.Pack;
-import gpubench.pack.algorithm.Algorithm;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Setting;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -70,10 +70,9 @@ public record SweepSizes(boolean isAutomatic, List<Integer> mib) {
 
   /** Returns the nearest sizes at which the pack's hash is defined. */
   public SweepSizes suiting(Pack pack) {
-    Algorithm hash = pack.algorithm().orElse(null);
-    return hash == null
-        ? this
-        : new SweepSizes(isAutomatic, mib.stream().map(hash::sizeNear).distinct().toList());
+    UnaryOperator<Integer> near =
+        size -> pack.algorithm().map(hash -> hash.sizeNear(size)).orElse(size);
+    return new SweepSizes(isAutomatic, mib.stream().map(near).distinct().toList());
   }
 
   /** Reads "auto", "none", or sizes between commas. */

@@ -4,7 +4,6 @@ import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Revision;
 import gpubench.pack.Variant;
-import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.run.step.RunOptions;
 import gpubench.run.step.RunPlan;
 import gpubench.system.error.BadInputException;
@@ -20,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -61,21 +59,21 @@ public final class Schedule {
     for (GridPoint point : GridPoint.allOf(plan)) {
       Optional<Pack> usable = point.preview();
       Pack preview = usable.orElse(point.base());
-      int dataset = datasetOf(preview, all).orElse(point.number());
+      int dataset = datasetOf(preview, all);
       all.add(new ScheduledPoint(point, point(preview, all.isEmpty()), dataset, usable.isEmpty()));
     }
     entries = all.stream().sorted(Comparator.comparingInt(ScheduledPoint::dataset)).toList();
   }
 
-  /** Returns the number of an earlier point's dataset that this pack can use too. */
-  private static OptionalInt datasetOf(Pack pack, List<ScheduledPoint> earlierPoints) {
+  /** Returns the number of an earlier point whose dataset the pack can use, or else its own. */
+  private static int datasetOf(Pack pack, List<ScheduledPoint> earlierPoints) {
     for (ScheduledPoint earlier : earlierPoints) {
       boolean buildsIt = earlier.dataset == earlier.point.number();
-      if (buildsIt && canShare(pack) && earlier.preview.pack().sharesDatasetWith(pack)) {
-        return OptionalInt.of(earlier.dataset);
+      if (buildsIt && earlier.preview.pack().sharesDatasetWith(pack)) {
+        return earlier.dataset;
       }
     }
-    return OptionalInt.empty();
+    return earlierPoints.size() + 1;
   }
 
   /** Returns the plan of a point. Only the study's {@code first} point makes the memory map. */
@@ -96,11 +94,6 @@ public final class Schedule {
 
   RunPlan repeatPreview() {
     return repeat(entries.getFirst().preview.pack(), Optional.empty());
-  }
-
-  /** Whether the pack has a dataset that another run could take over. */
-  static boolean canShare(Pack pack) {
-    return pack.guarantees(Guarantee.SEPARATE_DATASET);
   }
 
   /** Estimates the length of a run, for the study's progress bar. */

@@ -5,6 +5,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Revision;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.results.PackId;
 import gpubench.results.Preparation;
 import gpubench.results.Run;
@@ -62,7 +63,6 @@ public final class Study implements AutoCloseable {
   private @Nullable Reference latestReference;
   private @Nullable Benchmark current;
   private boolean ended;
-  private boolean everRescued;
   private int keptDataset;
 
   private Study(StudyPlan plan, StudyDevices devices, FolderWriter files, Progress user) {
@@ -212,7 +212,7 @@ public final class Study implements AutoCloseable {
     // A child that has stayed holds memory, and may hold another dataset.
     devices.closeAllBut(entry.dataset() == keptDataset ? due : List.of());
     keptDataset = entry.dataset();
-    boolean stay = keepTheDataset && Schedule.canShare(entry.preview().pack());
+    boolean stay = keepTheDataset && entry.preview().pack().guarantees(Guarantee.SEPARATE_DATASET);
     due.forEach(session -> session.stayAfterTheRun(stay));
 
     Benchmark benchmark = null;
@@ -289,7 +289,6 @@ public final class Study implements AutoCloseable {
       return false;
     }
     made.forEach(folder::add);
-    everRescued |= folder.isRescued();
     return true;
   }
 
@@ -306,14 +305,10 @@ public final class Study implements AutoCloseable {
     }
     ended = true;
     try {
-      folder.finish(state);
+      folder.finish(state, user);
       return Optional.empty();
     } catch (BenchException notInPlace) {
       return Optional.of(notInPlace);
-    } finally {
-      if (everRescued || folder.isRescued()) {
-        folder.addLackingRows(user);
-      }
     }
   }
 

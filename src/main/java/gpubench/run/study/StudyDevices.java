@@ -82,10 +82,9 @@ final class StudyDevices {
 
   /** Ends the other sessions' children, which frees their datasets. */
   void closeAllBut(List<DeviceSession> kept) {
-    byChoice.values().stream()
-        .flatMap(List::stream)
-        .filter(session -> !kept.contains(session))
-        .forEach(DeviceSession::close);
+    for (List<DeviceSession> sessions : byChoice.values()) {
+      sessions.stream().filter(session -> !kept.contains(session)).forEach(DeviceSession::close);
+    }
   }
 
   private boolean isOnOneOfTheCards(DeviceSession session) {

@@ -55,6 +55,7 @@ final class StudyFolder implements AutoCloseable {
   final Path destination;
 
   private final FolderWriter files;
+  private boolean everRescued;
   private final FolderLock lock;
   private final StudyPlan plan;
   private final StudyDevices devices;
@@ -70,12 +71,9 @@ final class StudyFolder implements AutoCloseable {
     this.devices = devices;
     destination = files.path();
     try {
-      Optional<FolderLock> taken = FolderLock.take(destination);
-      if (taken.isEmpty()) {
-        throw new UnavailableException(
-            "another gpubench is still running %s. Let it finish, or stop it.", destination);
-      }
-      lock = taken.get();
+      String busy =
+          "another gpubench is still running " + destination + ". Let it finish, or stop it.";
+      lock = FolderLock.take(destination).orElseThrow(() -> new UnavailableException(busy));
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write to " + destination, e, "Use a writable copy of it.");
@@ -115,10 +113,6 @@ final class StudyFolder implements AutoCloseable {
     return files.path();
   }
 
-  boolean isRescued() {
-    return files.isRescued();
-  }
-
   /** Returns a point's parent folder, relative to the study's. The repeat has its own. */
   static String parentOf(StudyPoint point) {
     return point.repeat() ? StoredFolder.REPEAT : "";
@@ -155,13 +149,19 @@ final class StudyFolder implements AutoCloseable {
   }
 
   /** Saves for the last time, with checksums. Fails if the study had to be rescued. */
-  void finish(String state) {
-    putReports(state);
-    files.finish();
+  void finish(String state, Progress user) {
+    try {
+      putReports(state);
+      files.finish();
+    } finally {
+      if (everRescued || files.isRescued()) {
+        addLackingRows(user);
+      }
+    }
   }
 
   /** Adds the rows that results.md lacks, since a run adds none while the study is rescued. */
-  void addLackingRows(Progress user) {
+  private void addLackingRows(Progress user) {
     for (LoadedRun run : runs) {
       Path runFolder = path().resolve(run.origin());
       ResultsFile results = new ResultsFile(runFolder.resolveSibling(""));
@@ -200,6 +200,7 @@ final class StudyFolder implements AutoCloseable {
     String parent = parentOf(StudyPoint.of(run.result()).orElseThrow());
     String origin = run.isStandIn() ? "" : parent + Path.of(run.origin()).getFileName();
     runs.add(new LoadedRun(origin, run.result()));
+    everRescued |= files.isRescued();
   }
 
   List<LoadedRun> endedRuns() {
@@ -300,9 +301,8 @@ final class StudyFolder implements AutoCloseable {
     try {
       Run result = run.results().getFirst();
       boolean ended = result.isComplete() || result.gaveWrongResults();
-      return ended && run.names().contains(StoredFolder.CHECKSUMS)
-          ? Optional.of(result)
-          : Optional.empty();
+      boolean whole = run.names().contains(StoredFolder.CHECKSUMS);
+      return ended && whole ? Optional.of(result) : Optional.empty();
     } catch (BenchException killedBeforeItSaved) {
       return Optional.empty();
     }

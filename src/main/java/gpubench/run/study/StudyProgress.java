@@ -36,9 +36,7 @@ final class StudyProgress implements Progress {
     pointStart = clock.nanos();
   }
 
-  /**
-   * Ends the run with a line for each card's outcome, and corrects the estimate of the time left.
-   */
+  /** Ends the run with a line for each card's outcome, and corrects the time left. */
   synchronized void end(List<String> outcomes) {
     doneSeconds += currentSeconds;
     currentSeconds = 0;

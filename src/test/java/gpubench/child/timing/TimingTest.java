@@ -10,7 +10,7 @@ import gpubench.child.kernel.LoadedPack;
 import gpubench.child.kernel.OpenDevice;
 import gpubench.child.kernel.Watchdog;
 import gpubench.child.probe.Probe;
-import gpubench.child.task.RunLength;
+import gpubench.child.task.TimingTasks.RunLength;
 import gpubench.child.task.SampleSize;
 import gpubench.device.Device;
 import gpubench.pack.recipe.Role;
