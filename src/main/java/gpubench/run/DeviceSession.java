@@ -79,8 +79,7 @@ public final class DeviceSession implements AutoCloseable {
       // Tables last as long as any pack shares them, so a spare copy of the pack holds them.
       keptTables = run.bench.load(run.pack, run.handle);
     }
-    run.releaseAll();
-    if (!staying) {
+    if (!run.releaseAll() || !staying) {
       close();
     }
   }

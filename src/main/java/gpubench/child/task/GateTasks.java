@@ -20,6 +20,8 @@ import gpubench.pack.recipe.Recipe.Guarantee;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.system.Sha256;
+import gpubench.system.error.BenchException;
+import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
@@ -77,9 +79,17 @@ public final class GateTasks {
         // Two datasets may not fit.
         new FreeTables(first).perform(context);
       }
-      sibling.build(gated.shape.variant());
-      GateResult result = sibling.gate(datasetMib).result();
-      // This is not in a finally block: after a fault of the device, closing would hide the cause.
+      GateResult result;
+      try {
+        sibling.build(gated.shape.variant());
+        result = sibling.gate(datasetMib).result();
+      } catch (BenchException e) {
+        // After a fault of the device the child is replaced, and closing would hide the cause.
+        if (!(e instanceof StoppedException)) {
+          sibling.loaded.close();
+        }
+        throw e;
+      }
       sibling.loaded.close();
       return result;
     }

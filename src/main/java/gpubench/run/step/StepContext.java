@@ -60,6 +60,7 @@ public final class StepContext {
   private final Recorder recorder;
   private final Map<Pack, PackHandle> handles = new LinkedHashMap<>();
   private final Set<Doubt> missingFigures = new CopyOnWriteArraySet<>();
+  private boolean releasedEach = true;
 
   /** Takes a bench on which the plan's pack is loaded under that handle. */
   public StepContext(
@@ -214,8 +215,10 @@ public final class StepContext {
   public void release(Pack done) {
     PackHandle released = handles.remove(done);
     if (released != null) {
-      attempt(() -> addToTheProvenance(timed("provenance", new ReleasePack(released))))
-          .ifPresent(error -> missing("provenance of " + done.name(), error));
+      Optional<BenchException> failure =
+          attempt(() -> addToTheProvenance(timed("provenance", new ReleasePack(released))));
+      failure.ifPresent(error -> missing("provenance of " + done.name(), error));
+      releasedEach &= failure.isEmpty();
     }
   }
 
@@ -223,7 +226,9 @@ public final class StepContext {
     recorder.update(run -> run.with(run.provenance().plus(usage)));
   }
 
-  public void releaseAll() {
+  /** Returns false if a pack of this run may still hold memory, because its release failed. */
+  public boolean releaseAll() {
     List.copyOf(handles.keySet()).forEach(this::release);
+    return releasedEach;
   }
 }

@@ -3,6 +3,8 @@ package gpubench.run.study;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import gpubench.child.task.DeviceTasks.Open;
+import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.child.task.TimingTasks.TimeLength;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Run;
@@ -80,6 +82,20 @@ class StudyTest {
     }
     assertThat(machine.children).as("one to choose the device, and one to measure").hasSize(2);
     assertThat(machine.children.getLast().allocations).containsOnlyOnce(2L << 20);
+    machine.assertNothingIsLeft();
+  }
+
+  @Test
+  void aChildInWhichAPackWasNotReleasedDoesNotStayForTheNextRun() {
+    machine.failOnceIn(ReleasePack.class, Fault.CRASH);
+    try (Study study = create("2")) {
+      study.run();
+
+      assertThat(statuses(study)).containsExactly(Run.COMPLETE, Run.COMPLETE);
+    }
+    assertThat(machine.tasks(Open.class))
+        .as("the first child, its replacement, and the repeat's")
+        .hasSize(3);
     machine.assertNothingIsLeft();
   }
 
