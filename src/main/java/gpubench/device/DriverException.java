@@ -16,7 +16,7 @@ import gpubench.system.error.UnavailableException;
  * (DriverException | NoMemory e)}.
  */
 public final class DriverException extends StoppedException implements FailedCall {
-  private final String call;
+  private final String failedCall;
   private final transient DriverStatus status;
 
   /** A driver call that failed for lack of memory. */
@@ -29,8 +29,8 @@ public final class DriverException extends StoppedException implements FailedCal
     }
 
     @Override
-    public String call() {
-      return failure.call;
+    public String failedCall() {
+      return failure.failedCall;
     }
 
     @Override
@@ -39,15 +39,15 @@ public final class DriverException extends StoppedException implements FailedCal
     }
   }
 
-  private DriverException(String call, DriverStatus status) {
-    super(message(call, status, status.advice()));
-    this.call = call;
+  private DriverException(String failedCall, DriverStatus status) {
+    super(message(failedCall, status.advice()));
+    this.failedCall = failedCall;
     this.status = status;
   }
 
   /** Returns the exception for a call that returned the status. */
   public static BenchException of(String call, DriverStatus status) {
-    DriverException failure = new DriverException(call, status);
+    DriverException failure = new DriverException(call + " failed with " + status.title(), status);
     return status.cause() == DriverStatus.Cause.MEMORY ? new NoMemory(failure) : failure;
   }
 
@@ -59,8 +59,8 @@ public final class DriverException extends StoppedException implements FailedCal
   }
 
   @Override
-  public String call() {
-    return call;
+  public String failedCall() {
+    return failedCall;
   }
 
   @Override
@@ -70,10 +70,10 @@ public final class DriverException extends StoppedException implements FailedCal
 
   /** Returns the message with other advice in place of the status's own. */
   public String messageWith(String advice) {
-    return message(call, status, advice);
+    return message(failedCall, advice);
   }
 
-  private static String message(String call, DriverStatus status, String advice) {
-    return "the device failed: " + call + " failed with " + status.title() + ". " + advice;
+  private static String message(String failedCall, String advice) {
+    return "the device failed: " + failedCall + ". " + advice;
   }
 }

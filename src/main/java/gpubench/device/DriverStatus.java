@@ -71,16 +71,10 @@ public interface DriverStatus {
 
   /** An exception for a driver call that returned an error code. */
   interface FailedCall {
-    String call();
-
     DriverStatus status();
 
-    /**
-     * Returns the call and its status without advice, for a caller that knows more of the cause.
-     */
-    default String failedCall() {
-      return call() + " failed with " + status().title();
-    }
+    /** Returns the call and its status without advice, for a caller that knows the cause better. */
+    String failedCall();
   }
 
   Meaning meaning();

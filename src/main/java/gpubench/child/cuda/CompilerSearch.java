@@ -16,7 +16,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Finds the CUDA compilers on this machine. Each is loaded only when its stream reaches it. */
+/**
+ * Finds the CUDA compilers on this machine. Each is loaded only when its stream reaches it, and as
+ * one of the {@link OptionalParts}, so that another can replace one that crashes.
+ */
 record CompilerSearch(CudaBinding binding, Installations installations) {
 
   private static final List<String> NVRTC_FILES =
@@ -43,9 +46,9 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
     return installations.programFolders().stream()
         .map(folder -> folder.resolve("nvcc"))
         .filter(Files::isExecutable)
+        .map(Path::toString)
         .flatMap(
-            program ->
-                attempt(() -> tried(program.toString(), new Nvcc(program)::working), problems));
+            path -> attempt(() -> OptionalParts.call(path, () -> Nvcc.working(path)), problems));
   }
 
   boolean isNamed() {
@@ -66,21 +69,7 @@ record CompilerSearch(CudaBinding binding, Installations installations) {
   }
 
   private CudaCompiler load(String library) {
-    return tried(library, () -> new Nvrtc(binding.nvrtc(library)));
-  }
-
-  /**
-   * Makes the first calls as an optional part, so that another compiler can replace a broken one.
-   */
-  private static CudaCompiler tried(String name, Supplier<CudaCompiler> loader) {
-    return OptionalParts.call(
-        name,
-        () -> {
-          CudaCompiler compiler = loader.get();
-          compiler.version();
-          compiler.architectures();
-          return compiler;
-        });
+    return OptionalParts.call(library, () -> new Nvrtc(binding.nvrtc(library)));
   }
 
   private static Stream<CudaCompiler> attempt(

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** NVRTC or nvcc: turns CUDA source into code that the driver can load. It needs no card. */
 public interface CudaCompiler {
@@ -42,8 +43,8 @@ public interface CudaCompiler {
   String path();
 
   /** Returns the name of the binding that calls it. A program such as nvcc has none. */
-  default Optional<String> binding() {
-    return Optional.empty();
+  default @Nullable String binding() {
+    return null;
   }
 
   /** Returns the architectures that it can compile for, as numbers: 90 is sm_90. */

@@ -21,8 +21,8 @@ import gpubench.system.error.StoppedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** A card's primary context. All work goes to its default stream, and so runs in order. */
 final class CudaDevice implements Device {
@@ -38,27 +38,20 @@ final class CudaDevice implements Device {
 
   private final CudaApi api;
   private final DeviceInfo info;
-  private final Toolchain usual;
-  private final Supplier<Toolchain> nvccSearch;
+  private final Function<Source, Toolchain> toolchainFor;
   private final HostMemory host;
   private final int device;
   private final Handle context;
-  private @Nullable Toolchain nvcc;
   private long allocatedBytes;
   private int l2FetchBytes;
   private long driversL2FetchBytes;
 
   CudaDevice(
-      CudaApi api,
-      DeviceInfo info,
-      Toolchain usual,
-      Supplier<Toolchain> nvccSearch,
-      HostMemory host) {
+      CudaApi api, DeviceInfo info, Function<Source, Toolchain> toolchainFor, HostMemory host) {
     this.host = host;
     this.api = api;
     this.info = info;
-    this.usual = usual;
-    this.nvccSearch = nvccSearch;
+    this.toolchainFor = toolchainFor;
     api.cuInit();
     device = api.cuDeviceGet(info.index());
     context = api.cuDevicePrimaryCtxRetain(device);
@@ -99,16 +92,16 @@ final class CudaDevice implements Device {
 
   @Override
   public Declarations inspect(Source source) {
-    return toolchain(source).compiler().inspect(source, toolchain(source).target());
+    Toolchain toolchain = toolchainFor.apply(source);
+    return toolchain.compiler().inspect(source, toolchain.target());
   }
 
   @Override
   public Program compile(Source source) {
-    Toolchain toolchain = toolchain(source);
-    return load(
-        source,
-        toolchain.compile(source),
-        " as " + toolchain.compiler().title() + " compiled it for " + toolchain.target());
+    Toolchain toolchain = toolchainFor.apply(source);
+    String origin =
+        " as " + toolchain.compiler().title() + " compiled it for " + toolchain.target();
+    return load(source, toolchain.compiler().compile(source, toolchain.target()), origin);
   }
 
   @Override
@@ -164,16 +157,6 @@ final class CudaDevice implements Device {
   @Override
   public void close() {
     api.cuDevicePrimaryCtxRelease(device);
-  }
-
-  private Toolchain toolchain(Source source) {
-    if (!source.needsNvcc()) {
-      return usual;
-    }
-    if (nvcc == null) {
-      nvcc = nvccSearch.get();
-    }
-    return nvcc;
   }
 
   @Override
@@ -281,7 +264,7 @@ final class CudaDevice implements Device {
 
     @Override
     public Binary binary(String entry) {
-      Toolchain toolchain = toolchain(source);
+      Toolchain toolchain = toolchainFor.apply(source);
       return new Binary(
           Sha256.hex(image),
           image.length,

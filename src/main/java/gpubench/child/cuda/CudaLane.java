@@ -31,7 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +55,7 @@ public final class CudaLane implements Lane {
   private final NvmlSession nvml;
   private final @Nullable String forcedArchitecture;
   private final Map<String, Toolchain> toolchainByArchitecture = new HashMap<>();
+  private final Map<String, Toolchain> nvccByArchitecture = new ConcurrentHashMap<>();
 
   /** {@code forcedArchitecture} is --cuda-arch, or null to compile for each card's own. */
   public CudaLane(
@@ -70,10 +71,8 @@ public final class CudaLane implements Lane {
     try {
       CudaApi api = driver();
       api.cuInit();
-      List<DeviceInfo> cards =
-          IntStream.range(0, api.cuDeviceGetCount())
-              .mapToObj(index -> describe(api, index))
-              .toList();
+      int count = api.cuDeviceGetCount();
+      List<DeviceInfo> cards = IntStream.range(0, count).mapToObj(i -> describe(api, i)).toList();
       return cards.isEmpty()
           ? Listing.absent("the driver lists no card. " + adviceAtStart(CudaStatus.NO_DEVICE))
           : Listing.of(cards);
@@ -104,22 +103,21 @@ public final class CudaLane implements Lane {
     ToolchainChoice forDefaultCard =
         list().preferred().map(card -> choice(card.architecture())).orElse(null);
     return List.of(
-        Dependency.probe(
-            "CUDA driver", () -> driver().path() + ", CUDA " + driver().cuDriverGetVersion()),
+        Dependency.probe("CUDA driver", () -> driver().path() + ", CUDA " + driverVersion()),
         Dependency.probe("NVML", this::nvmlFacts),
         Dependency.probe(
             "NVRTC",
             () -> located(forDefaultCard == null ? anyNvrtc() : forDefaultCard.nvrtc().compiler())),
-        Dependency.probe("nvcc", () -> located(nvcc(_ -> true, COMMON_ARCHITECTURE))));
+        Dependency.probe("nvcc", () -> located(nvccFor(null))));
   }
 
   @Override
   public Device open(DeviceInfo card) {
-    Toolchain toolchain = toolchain(card.architecture());
+    Toolchain usual = toolchain(card.architecture());
     HostMemory host = new HostMemory(search.installations().root());
     try {
       return new CudaDevice(
-          driver(), card, toolchain, () -> choice(card.architecture()).nvcc(), host);
+          driver(), card, source -> source.needsNvcc() ? nvccToolchain(card) : usual, host);
     } catch (DriverException | NoMemory e) {
       throw new UnavailableException(
           "cannot open " + card.name() + ": " + e.failedCall() + ". " + adviceAtStart(e.status()));
@@ -155,22 +153,17 @@ public final class CudaLane implements Lane {
 
   /** Returns an NVRTC that makes cubins for the card. */
   public CudaCompiler nvrtc(DeviceInfo card) {
-    return new ToolchainChoice(search, driver().cuDriverGetVersion(), card.architecture(), true)
+    return new ToolchainChoice(search, driverVersion(), card.architecture(), true)
         .nvrtc()
         .compiler();
   }
 
-  /** Returns an nvcc that makes cubins for the architecture, whatever the driver. */
-  public CudaCompiler nvccFor(String architecture) {
-    return nvcc(
-        found -> found.architectures().contains(CudaCard.number(architecture)), architecture);
-  }
-
-  private CudaCompiler nvcc(Predicate<CudaCompiler> knowsTheCard, String architecture) {
+  /** Returns an nvcc that knows the architecture, whatever the driver, or any nvcc for null. */
+  public CudaCompiler nvccFor(@Nullable String architecture) {
     Set<String> problems = new LinkedHashSet<>();
     for (Iterator<CudaCompiler> found = search.nvcc(problems::add).iterator(); found.hasNext(); ) {
       CudaCompiler nvcc = found.next();
-      if (knowsTheCard.test(nvcc)) {
+      if (architecture == null || nvcc.architectures().contains(CudaCard.number(architecture))) {
         return nvcc;
       }
       problems.add(nvcc.path() + " cannot compile for " + architecture);
@@ -240,9 +233,12 @@ public final class CudaLane implements Lane {
     }
   }
 
+  private Toolchain nvccToolchain(DeviceInfo card) {
+    return nvccByArchitecture.computeIfAbsent(card.architecture(), each -> choice(each).nvcc());
+  }
+
   private ToolchainChoice choice(String architecture) {
-    return new ToolchainChoice(
-        search, driver().cuDriverGetVersion(), architecture, forcedArchitecture != null);
+    return new ToolchainChoice(search, driverVersion(), architecture, forcedArchitecture != null);
   }
 
   private CudaApi driver() {

@@ -23,12 +23,31 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The toolkit's offline compiler. */
-record Nvcc(Path program) implements CudaCompiler {
+record Nvcc(String path, CudaVersion version, List<Integer> architectures) implements CudaCompiler {
   private static final Pattern RELEASE = Pattern.compile("release (\\d{1,3})\\.(\\d{1,2})");
   private static final Pattern ARCHITECTURE = Pattern.compile("sm_(\\d{2,3})");
 
   // The parent logs what this process prints, so a compile that hangs has a log too.
   private static final Consumer<String> ECHO = System.out::println;
+
+  /** Tries the program on an empty file, since nvcc needs a host compiler, which a pod may lack. */
+  static Nvcc working(String path) {
+    Function<String, BenchException> broken =
+        log -> new UnavailableException("%s does not work (%s)", path, Text.oneLine(log.strip()));
+    Matcher listed = ARCHITECTURE.matcher(run(List.of(path, "--list-gpu-code"), _ -> {}, broken));
+    List<Integer> known = listed.results().map(match -> Integer.valueOf(match.group(1))).toList();
+    if (known.isEmpty()) {
+      throw broken.apply("it lists no architecture");
+    }
+    List<String> flags = List.of("-ptx", "-arch=compute_" + known.getFirst());
+    compile(path, new Source.OnDisk("", List.of()), flags, broken);
+    Matcher release = RELEASE.matcher(run(List.of(path, "--version"), _ -> {}, broken));
+    if (!release.find()) {
+      throw new UnavailableException(path + " does not tell its version");
+    }
+    int major = Integer.parseInt(release.group(1));
+    return new Nvcc(path, CudaVersion.of(major, Integer.parseInt(release.group(2))), known);
+  }
 
   @Override
   public String name() {
@@ -36,32 +55,9 @@ record Nvcc(Path program) implements CudaCompiler {
   }
 
   @Override
-  public CudaVersion version() {
-    Matcher release = RELEASE.matcher(ask("--version"));
-    if (!release.find()) {
-      throw new UnavailableException(program + " does not tell its version");
-    }
-    return CudaVersion.of(Integer.parseInt(release.group(1)), Integer.parseInt(release.group(2)));
-  }
-
-  @Override
-  public String path() {
-    return program.toString();
-  }
-
-  @Override
-  public List<Integer> architectures() {
-    return ARCHITECTURE
-        .matcher(ask("--list-gpu-code"))
-        .results()
-        .map(match -> Integer.valueOf(match.group(1)))
-        .toList();
-  }
-
-  @Override
   public Output compileWithLog(Source source, String target) {
     Function<String, BenchException> failure = log -> CompileErrors.of(name(), source.title(), log);
-    return source.withFilesOnDisk(onDisk -> compile(onDisk, flags(source, target), failure));
+    return source.withFilesOnDisk(onDisk -> compile(path, onDisk, flags(source, target), failure));
   }
 
   @Override
@@ -72,25 +68,17 @@ record Nvcc(Path program) implements CudaCompiler {
     return flags;
   }
 
-  /** Compiles an empty file as a test. nvcc needs a host compiler, which a pod may lack. */
-  Nvcc working() {
-    List<Integer> known = architectures();
-    if (known.isEmpty()) {
-      throw broken("it lists no architecture");
-    }
-    List<String> flags = flags(Source.of("nothing", ""), "compute_" + known.getFirst());
-    compile(new Source.OnDisk("", List.of()), flags, this::broken);
-    return this;
-  }
-
-  private Output compile(
-      Source.OnDisk source, List<String> flags, Function<String, BenchException> failure) {
+  private static Output compile(
+      String path,
+      Source.OnDisk source,
+      List<String> flags,
+      Function<String, BenchException> failure) {
     boolean ptx = flags.contains("-ptx");
     Path folder = Folders.temporary();
     try {
       Path input = Files.writeString(folder.resolve("kernel.cu"), source.text());
       Path output = folder.resolve(ptx ? "kernel.ptx" : "kernel.cubin");
-      List<String> command = new ArrayList<>(List.of(path()));
+      List<String> command = new ArrayList<>(List.of(path));
       command.addAll(flags);
       source.includeFolders().forEach(included -> command.add("-I" + included));
       command.addAll(List.of("-o", output.toString(), input.toString()));
@@ -105,15 +93,7 @@ record Nvcc(Path program) implements CudaCompiler {
     }
   }
 
-  private String ask(String option) {
-    return run(List.of(path(), option), _ -> {}, this::broken);
-  }
-
-  private BenchException broken(String log) {
-    return new UnavailableException(program + " does not work (" + Text.oneLine(log.strip()) + ")");
-  }
-
-  private String run(
+  private static String run(
       List<String> command, Consumer<String> eachLine, Function<String, BenchException> failure) {
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
@@ -129,7 +109,8 @@ record Nvcc(Path program) implements CudaCompiler {
       }
       return output.toString();
     } catch (IOException e) {
-      throw new UnavailableException("cannot run " + program, e, "Repair the CUDA toolkit.");
+      throw new UnavailableException(
+          "cannot run " + command.getFirst(), e, "Repair the CUDA toolkit.");
     }
   }
 }

@@ -1,9 +1,37 @@
 package gpubench.child.cuda;
 
 import gpubench.device.Handle;
+import org.jspecify.annotations.Nullable;
 
-/** NVIDIA's management library, one method for each C call. A comment gives the result's unit. */
+/** NVIDIA's management library. A failure throws through {@link NvmlStatus}. */
 public interface NvmlApi {
+  /** The numbers that are read alike: {@code function(device, [selector,] &answer)}. */
+  enum Gauge {
+    CORE_MHZ("nvmlDeviceGetClockInfo", 1, 32),
+    MEMORY_MHZ("nvmlDeviceGetClockInfo", 2, 32),
+    HIGHEST_CORE_MHZ("nvmlDeviceGetMaxClockInfo", 1, 32),
+    HIGHEST_MEMORY_MHZ("nvmlDeviceGetMaxClockInfo", 2, 32),
+    CHIP_CELSIUS("nvmlDeviceGetTemperature", 0, 32),
+    /** The share of the last second or less in which a kernel ran. It is the first of two words. */
+    BUSY_PERCENT("nvmlDeviceGetUtilizationRates", null, 32),
+    MILLIWATTS("nvmlDeviceGetPowerUsage", null, 32),
+    LIMIT_MILLIWATTS("nvmlDeviceGetEnforcedPowerLimit", null, 32),
+    DEFAULT_LIMIT_MILLIWATTS("nvmlDeviceGetPowerManagementDefaultLimit", null, 32),
+    MILLIJOULES_SINCE_DRIVER_START("nvmlDeviceGetTotalEnergyConsumption", null, 64),
+    CLOCK_REASONS("nvmlDeviceGetCurrentClocksEventReasons", null, 64),
+    CLOCK_REASONS_BEFORE_DRIVER_535("nvmlDeviceGetCurrentClocksThrottleReasons", null, 64);
+
+    public final String function;
+    public final @Nullable Integer selector;
+    public final int bits;
+
+    Gauge(String function, @Nullable Integer selector, int bits) {
+      this.function = function;
+      this.selector = selector;
+      this.bits = bits;
+    }
+  }
+
   void nvmlInit();
 
   String nvmlSystemGetDriverVersion();
@@ -15,34 +43,7 @@ public interface NvmlApi {
 
   Handle nvmlDeviceGetHandleByUUID(String uuid);
 
-  /** Megahertz. */
-  int nvmlDeviceGetClockInfo(Handle device, int clock);
-
-  /** Megahertz. */
-  int nvmlDeviceGetMaxClockInfo(Handle device, int clock);
-
-  /** The percentage of the last second or less in which a kernel ran. */
-  int nvmlDeviceGetUtilizationRates(Handle device);
-
-  /** Milliwatts. */
-  int nvmlDeviceGetPowerManagementDefaultLimit(Handle device);
-
-  /** Degrees Celsius on the chip. */
-  int nvmlDeviceGetTemperature(Handle device);
-
-  /** Milliwatts. */
-  int nvmlDeviceGetPowerUsage(Handle device);
-
-  /** Milliwatts. */
-  int nvmlDeviceGetEnforcedPowerLimit(Handle device);
-
-  /** Millijoules since the driver was loaded. */
-  long nvmlDeviceGetTotalEnergyConsumption(Handle device);
-
-  long nvmlDeviceGetCurrentClocksEventReasons(Handle device);
-
-  /** Drivers before 535 know the previous function only by this name. */
-  long nvmlDeviceGetCurrentClocksThrottleReasons(Handle device);
+  long read(Handle device, Gauge gauge);
 
   /** The bytes in use. */
   long nvmlDeviceGetMemoryInfo(Handle device);

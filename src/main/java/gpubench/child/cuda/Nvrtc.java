@@ -13,16 +13,16 @@ import gpubench.system.error.UnavailableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** One NVRTC library. */
-record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
+record Nvrtc(
+    NvrtcApi api, String path, CudaVersion version, List<Integer> architectures, boolean mayCache)
+    implements CudaCompiler {
   private static final CudaVersion LAST_WITHOUT_CACHE = CudaVersion.of(12, 8);
   private static final Pattern HOST_CODE = Pattern.compile("open source file|host function");
   private static final String HOST_CODE_FIX =
-      "\n"
-          + "NVRTC takes neither host headers nor host code. For those, give a custom pack"
+      "\nNVRTC takes neither host headers nor host code. For those, give a custom pack"
           + " \"compiler\": \"nvcc\".";
 
   // The error codes for which the source is not to blame.
@@ -37,12 +37,12 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
           "it had an internal error. Set GPUBENCH_NVRTC to another version.");
 
   Nvrtc(NvrtcApi api) {
-    this(api, false);
+    this(api, api.path(), api.nvrtcVersion(), api.nvrtcGetSupportedArchs(), false);
   }
 
   @Override
   public CudaCompiler caching() {
-    return new Nvrtc(api, true);
+    return new Nvrtc(api, path, version, architectures, true);
   }
 
   @Override
@@ -51,23 +51,8 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
   }
 
   @Override
-  public CudaVersion version() {
-    return api.nvrtcVersion();
-  }
-
-  @Override
-  public String path() {
-    return api.path();
-  }
-
-  @Override
-  public Optional<String> binding() {
-    return Optional.of(api.binding());
-  }
-
-  @Override
-  public List<Integer> architectures() {
-    return api.nvrtcGetSupportedArchs();
+  public String binding() {
+    return api.binding();
   }
 
   @Override
@@ -75,7 +60,7 @@ record Nvrtc(NvrtcApi api, boolean mayCache) implements CudaCompiler {
     List<String> options = new ArrayList<>(List.of("--gpu-architecture=" + target));
     // A hit in NVRTC's cache of compiled code would pass for a fast compile. Older versions have no
     // such cache, and refuse the option.
-    if (!mayCache && version().isNewerThan(LAST_WITHOUT_CACHE)) {
+    if (!mayCache && version.isNewerThan(LAST_WITHOUT_CACHE)) {
       options.add("--no-cache");
     }
     options.addAll(source.options());

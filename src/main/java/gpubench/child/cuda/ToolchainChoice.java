@@ -5,7 +5,6 @@ import static gpubench.device.Installations.NVRTC_VARIABLE;
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.DeviceInfo;
-import gpubench.device.Source;
 import gpubench.system.error.UnavailableException;
 import java.util.Collection;
 import java.util.Collections;
@@ -31,9 +30,6 @@ record ToolchainChoice(
 
   /** A compiler and what it is to compile for. {@code notes} explain any fallback. */
   record Toolchain(CudaCompiler compiler, String target, List<String> notes) {
-    byte[] compile(Source source) {
-      return compiler.compile(source, target);
-    }
 
     boolean makesPtx() {
       return CudaCard.isPtx(target);
@@ -49,7 +45,7 @@ record ToolchainChoice(
           compiler.name().toLowerCase(Locale.ROOT),
           compiler.version().toString(),
           compiler.path(),
-          compiler.binding().orElse(null),
+          compiler.binding(),
           target,
           makesPtx() ? "ptx" : "cubin");
     }
@@ -64,10 +60,8 @@ record ToolchainChoice(
       if (nvcc == null) {
         throw new UnavailableException(noNvcc(problems) + ", and " + noNvrtc.getMessage());
       }
-      return nvcc.withNote(
-          nvcc.compiler().title()
-              + " compiles the kernels, since there is "
-              + noNvrtc.getMessage());
+      String since = " compiles the kernels, since there is " + noNvrtc.getMessage();
+      return nvcc.withNote(nvcc.compiler().title() + since);
     }
   }
 
@@ -96,14 +90,11 @@ record ToolchainChoice(
           found.withNote(nvrtc.path() + " takes the place of " + NVRTC_VARIABLE + ": " + why + ".");
     }
     String binding = search.binding().name();
-    String used = nvrtc.binding().orElse(binding);
-    if (used.equals(binding)) {
+    if (binding.equals(nvrtc.binding())) {
       return found;
     }
-    return found.withNote(
-        String.format(
-            "the %s binding cannot call %s, so the compiles alone go through %s.",
-            binding, nvrtc.title(), used));
+    String note = "the %s binding cannot call %s, so the compiles alone go through %s.";
+    return found.withNote(note.formatted(binding, nvrtc.title(), nvrtc.binding()));
   }
 
   static String noNvrtc(Collection<String> problems) {

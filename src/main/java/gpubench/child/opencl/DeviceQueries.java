@@ -138,6 +138,10 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return new String(nulTerminated, UTF_8).replace("\0", "").strip();
   }
 
+  static ByteBuffer numbers(byte[] answer) {
+    return ByteBuffer.wrap(answer).order(ByteOrder.nativeOrder());
+  }
+
   private boolean isIntegrated() {
     if (kind() != DeviceInfo.Kind.GPU) {
       return false;
@@ -165,10 +169,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
     return features;
   }
 
-  /**
-   * Returns the last-level cache's size. For a GPU, OpenCL reports only the first level, so it is
-   * 0.
-   */
+  /** Returns the last-level cache's size, or 0 for a GPU, of which OpenCL tells only the first. */
   private long cacheKib() {
     return kind() == DeviceInfo.Kind.GPU ? 0 : bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10;
   }
@@ -209,6 +210,6 @@ record DeviceQueries(OpenClApi api, Handle device) {
   }
 
   private ByteBuffer bytes(int query) {
-    return ByteBuffer.wrap(api.clGetDeviceInfo(device, query)).order(ByteOrder.nativeOrder());
+    return numbers(api.clGetDeviceInfo(device, query));
   }
 }

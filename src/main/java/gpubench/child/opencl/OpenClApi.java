@@ -10,6 +10,22 @@ import java.util.List;
  * through {@link OpenClStatus}.
  */
 public interface OpenClApi {
+  /** The kinds of object, each with the C call that releases it. */
+  enum Resource {
+    CONTEXT("clReleaseContext"),
+    QUEUE("clReleaseCommandQueue"),
+    BUFFER("clReleaseMemObject"),
+    PROGRAM("clReleaseProgram"),
+    KERNEL("clReleaseKernel"),
+    EVENT("clReleaseEvent");
+
+    public final String releaseCall;
+
+    Resource(String releaseCall) {
+      this.releaseCall = releaseCall;
+    }
+  }
+
   /** Returns the path of the library. */
   String path();
 
@@ -22,16 +38,10 @@ public interface OpenClApi {
 
   Handle clCreateContext(Handle device);
 
-  void clReleaseContext(Handle context);
-
   Handle clCreateCommandQueue(Handle context, Handle device, long properties);
-
-  void clReleaseCommandQueue(Handle queue);
 
   /** {@code hostAddress} is 0 unless the flags ask for the host's memory. */
   Handle clCreateBuffer(Handle context, long flags, long bytes, long hostAddress);
-
-  void clReleaseMemObject(Handle buffer);
 
   void clEnqueueFillBuffer(Handle queue, Handle buffer, int word, long offset, long bytes);
 
@@ -56,8 +66,6 @@ public interface OpenClApi {
 
   byte[] clGetProgramInfo(Handle program, int query);
 
-  void clReleaseProgram(Handle program);
-
   Handle clCreateKernel(Handle program, String name);
 
   byte[] clGetKernelInfo(Handle kernel, int query);
@@ -65,8 +73,6 @@ public interface OpenClApi {
   byte[] clGetKernelArgInfo(Handle kernel, int index, int query);
 
   byte[] clGetKernelWorkGroupInfo(Handle kernel, Handle device, int query);
-
-  void clReleaseKernel(Handle kernel);
 
   void clSetKernelArg(Handle kernel, int index, Argument argument);
 
@@ -81,5 +87,5 @@ public interface OpenClApi {
 
   long clGetEventProfilingInfo(Handle event, int query);
 
-  void clReleaseEvent(Handle event);
+  void release(Resource kind, Handle object);
 }

@@ -14,9 +14,5 @@ public interface OpenClBinding {
   /** Loads the library, and returns the system loader's reason if that fails. */
   Optional<MissingLibrary> whyNotLoaded(String library);
 
-  default boolean loads(String library) {
-    return whyNotLoaded(library).isEmpty();
-  }
-
   LibcApi libc();
 }

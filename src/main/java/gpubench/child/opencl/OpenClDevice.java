@@ -1,5 +1,6 @@
 package gpubench.child.opencl;
 
+import gpubench.child.opencl.OpenClApi.Resource;
 import gpubench.device.Argument;
 import gpubench.device.CompileErrors;
 import gpubench.device.Declarations;
@@ -7,18 +8,15 @@ import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.DriverException;
 import gpubench.device.DriverException.NoMemory;
-import gpubench.device.DriverStatus;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.device.HostMemory;
 import gpubench.device.LibcApi;
 import gpubench.device.Source;
 import gpubench.system.Sha256;
-import gpubench.system.error.CompileException;
 import gpubench.system.error.OutOfMemoryException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +25,10 @@ final class OpenClDevice implements Device {
   private static final long QUEUE_PROFILING_ENABLE = 2;
   private static final long MEM_READ_WRITE = 1;
   private static final long MEM_USE_HOST_PTR = 8;
-  private static final String OPENCL_1_2 = "-cl-std=CL1.2";
-  private static final int PROGRAM_BUILD_LOG = 0x1183;
   private static final int PROFILING_COMMAND_START = 0x1282;
   private static final int PROFILING_COMMAND_END = 0x1283;
+  private static final int MADV_HUGEPAGE = 14;
+  private static final long HUGE_PAGE = 2 << 20;
   // NVIDIA's driver has hung or failed on a fill of 2 GiB or more.
   private static final long LARGEST_FILL_BYTES = 1L << 30;
 
@@ -41,6 +39,7 @@ final class OpenClDevice implements Device {
   private final HostMemory host;
   private final Handle context;
   private final Handle queue;
+  private final OpenClCompiler compiler;
   private long allocatedBytes;
   private long earliestStart;
   private long latestEnd;
@@ -53,6 +52,7 @@ final class OpenClDevice implements Device {
     this.host = host;
     context = api.clCreateContext(queries.device());
     queue = api.clCreateCommandQueue(context, queries.device(), QUEUE_PROFILING_ENABLE);
+    compiler = new OpenClCompiler(api, queries, context);
   }
 
   @Override
@@ -62,44 +62,12 @@ final class OpenClDevice implements Device {
 
   @Override
   public Program compile(Source source) {
-    return retryingAsOpenCl12(source, tried -> new OpenClProgram(tried, build(tried)));
+    return compiler.retryingAsOpenCl12(source, tried -> asProgram(tried, compiler.build(tried)));
   }
 
   @Override
   public Declarations inspect(Source source) {
-    return retryingAsOpenCl12(source, this::declarations);
-  }
-
-  /**
-   * Most kernels are written for OpenCL C 1.2, and later versions refuse some of their pointers. A
-   * source that names no version therefore gets a second try. If both fail, the first log is shown.
-   */
-  private <T> T retryingAsOpenCl12(Source source, Function<Source, T> compiler) {
-    try {
-      return compiler.apply(source);
-    } catch (CompileException first) {
-      if (namesItsLanguage(source) || flags(source).contains(OPENCL_1_2)) {
-        throw first;
-      }
-      try {
-        return compiler.apply(source.withOption(OPENCL_1_2));
-      } catch (CompileException _) {
-        throw first;
-      }
-    }
-  }
-
-  private static boolean namesItsLanguage(Source source) {
-    return source.options().stream().anyMatch(option -> option.contains("-cl-std="));
-  }
-
-  private Declarations declarations(Source source) {
-    Handle program = build(source.withOption(KernelQueries.OPTION));
-    try {
-      return new KernelQueries(api, queries.device()).declarations(program);
-    } finally {
-      api.clReleaseProgram(program);
-    }
+    return compiler.retryingAsOpenCl12(source, compiler::declarations);
   }
 
   @Override
@@ -118,7 +86,7 @@ final class OpenClDevice implements Device {
     }
     // An earlier kernel's fault must not pass for a lack of memory below.
     api.clFinish(queue);
-    HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? new HugePages(libc, host, bytes) : null;
+    HugePages pages = info.kind() == DeviceInfo.Kind.CPU ? mapHugePages(bytes) : null;
     Handle memory = null;
     try {
       long flags = MEM_READ_WRITE | (pages == null ? 0 : MEM_USE_HOST_PTR);
@@ -173,52 +141,29 @@ final class OpenClDevice implements Device {
   @Override
   public void close() {
     api.clFinish(queue);
-    api.clReleaseCommandQueue(queue);
-    api.clReleaseContext(context);
+    api.release(Resource.QUEUE, queue);
+    api.release(Resource.CONTEXT, context);
   }
 
-  private List<String> flags(Source source) {
-    List<String> flags = new ArrayList<>(List.of("-w"));
-    if (!namesItsLanguage(source)) {
-      flags.add("-cl-std=" + queries.language());
+  private HugePages mapHugePages(long bytes) {
+    // Linux would grant more than it has, and kill the process on first touch.
+    long available = host.availableBytes();
+    if (bytes > available) {
+      throw new OutOfMemoryException("only %s MiB of the host's memory is free", available >> 20);
     }
-    flags.addAll(source.options());
-    return flags;
-  }
-
-  private Handle build(Source source) {
-    List<String> flags = flags(source);
-    return source.withFilesOnDisk(onDisk -> build(source.title(), onDisk, flags));
-  }
-
-  private Handle build(String title, Source.OnDisk source, List<String> flags) {
-    Handle program = api.clCreateProgramWithSource(context, source.text());
-    int code;
-    try (IncludeOptions includes = new IncludeOptions()) {
-      List<String> options = new ArrayList<>(flags);
-      source.includeFolders().forEach(folder -> options.add(includes.option(folder)));
-      code = api.clBuildProgram(program, queries.device(), String.join(" ", options));
-    }
-    if (code == 0) {
-      return program;
-    }
-    DriverStatus status = OpenClStatus.of(code);
-    if (status == OpenClStatus.OUT_OF_HOST_MEMORY
-        || status == OpenClStatus.COMPILER_NOT_AVAILABLE) {
-      api.clReleaseProgram(program);
-      throw DriverException.of("clBuildProgram", status);
-    }
-    byte[] log = api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG);
-    api.clReleaseProgram(program);
-    throw CompileErrors.of("OpenCL (status " + code + ")", title, DeviceQueries.string(log));
+    long mappedBytes = bytes + HUGE_PAGE;
+    String refusal = "the host refuses to map that much memory";
+    long mapping = libc.mmap(mappedBytes).orElseThrow(() -> new OutOfMemoryException(refusal));
+    libc.madvise(mapping, mappedBytes, MADV_HUGEPAGE);
+    return new HugePages(mapping, mappedBytes);
   }
 
   private void release(@Nullable Handle memory, @Nullable HugePages pages) {
     if (memory != null) {
-      api.clReleaseMemObject(memory);
+      api.release(Resource.BUFFER, memory);
     }
     if (pages != null) {
-      pages.close();
+      libc.munmap(pages.mapping(), pages.mappedBytes());
     }
   }
 
@@ -260,49 +205,43 @@ final class OpenClDevice implements Device {
       long start = api.clGetEventProfilingInfo(event, PROFILING_COMMAND_START);
       earliestStart = Math.min(earliestStart, start);
       latestEnd = api.clGetEventProfilingInfo(event, PROFILING_COMMAND_END);
-      api.clReleaseEvent(event);
+      api.release(Resource.EVENT, event);
       return latestEnd - start;
     };
   }
 
-  private final class OpenClProgram implements Program {
-    private final Source source;
-    private final Handle program;
-    private final List<Handle> kernels = new ArrayList<>();
-
-    OpenClProgram(Source source, Handle program) {
-      this.source = source;
-      this.program = program;
-    }
-
-    @Override
-    public Kernel kernel(String name) {
-      try {
-        Handle kernel = api.clCreateKernel(program, name);
-        kernels.add(kernel);
-        return (grid, arguments) -> {
-          setArguments(kernel, name, arguments);
-          return launch(kernel, grid);
-        };
-      } catch (DriverException e) {
-        throw e.status() == OpenClStatus.INVALID_KERNEL_NAME
-            ? CompileErrors.missingKernel(source.title(), name)
-            : e;
+  private Program asProgram(Source source, Handle program) {
+    List<Handle> kernels = new ArrayList<>();
+    return new Program() {
+      @Override
+      public Kernel kernel(String name) {
+        try {
+          Handle kernel = api.clCreateKernel(program, name);
+          kernels.add(kernel);
+          return (grid, arguments) -> {
+            setArguments(kernel, name, arguments);
+            return launch(kernel, grid);
+          };
+        } catch (DriverException e) {
+          throw e.status() == OpenClStatus.INVALID_KERNEL_NAME
+              ? CompileErrors.missingKernel(source.title(), name)
+              : e;
+        }
       }
-    }
 
-    @Override
-    public Binary binary(String entry) {
-      byte[] binary = api.clGetProgramInfoBinary(program);
-      return new Binary(
-          Sha256.hex(binary), binary.length, "OpenCL " + info.driver(), flags(source), null);
-    }
+      @Override
+      public Binary binary(String entry) {
+        byte[] binary = api.clGetProgramInfoBinary(program);
+        String driver = "OpenCL " + info.driver();
+        return new Binary(Sha256.hex(binary), binary.length, driver, compiler.flags(source), null);
+      }
 
-    @Override
-    public void close() {
-      kernels.forEach(api::clReleaseKernel);
-      api.clReleaseProgram(program);
-    }
+      @Override
+      public void close() {
+        kernels.forEach(kernel -> api.release(Resource.KERNEL, kernel));
+        api.release(Resource.PROGRAM, program);
+      }
+    };
   }
 
   private record OpenClBuffer(
@@ -336,6 +275,16 @@ final class OpenClDevice implements Device {
       owner.allocatedBytes -= bytes;
       owner.api.clFinish(owner.queue);
       owner.release(handle, pages);
+    }
+  }
+
+  /**
+   * The memory of a CPU device's buffer, on 2 MiB pages. On 4 KiB pages, random reads would measure
+   * TLB misses instead of the memory.
+   */
+  private record HugePages(long mapping, long mappedBytes) {
+    long address() {
+      return Math.ceilDiv(mapping, HUGE_PAGE) * HUGE_PAGE;
     }
   }
 }

@@ -106,10 +106,11 @@ public final class OpenClLane implements Lane {
     nvidia();
     // CUDA's and ROCm's toolkits bring a loader of their own.
     String library = LOADER;
-    if (!binding.loads(LOADER)) {
+    if (binding.whyNotLoaded(LOADER).isPresent()) {
       Stream<String> others =
           installations.libraryFolders().stream().map(folder -> folder.resolve(LOADER).toString());
-      library = others.filter(binding::loads).findFirst().orElse(LOADER);
+      library =
+          others.filter(each -> binding.whyNotLoaded(each).isEmpty()).findFirst().orElse(LOADER);
     }
     try {
       return binding.loader(library);

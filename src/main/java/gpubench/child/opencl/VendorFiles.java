@@ -110,9 +110,7 @@ record VendorFiles(Installations installations) {
   }
 
   private Path usualFolder() {
-    return installations
-        .variable("OPENCL_VENDOR_PATH")
-        .map(Path::of)
-        .orElse(installations.root().resolve("etc/OpenCL/vendors"));
+    Path standard = installations.root().resolve("etc/OpenCL/vendors");
+    return installations.variable("OPENCL_VENDOR_PATH").map(Path::of).orElse(standard);
   }
 }

@@ -1,11 +1,9 @@
 package gpubench.child.sensors;
 
-import gpubench.device.DeviceInfo;
 import gpubench.results.Reading;
 import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,13 +19,6 @@ record AmdSensors(Path card, boolean integrated) implements Sensors {
   // A card that is held at its temperature limit reads a little below it.
   private static final double MARGIN_CELSIUS = 2;
   private static final Pattern LEVEL = Pattern.compile("(?i)(\\d+)mhz");
-
-  static Optional<Sensors> of(DeviceInfo device, Path root) {
-    return Optional.ofNullable(device.pciAddress())
-        .map(root.resolve("sys/bus/pci/devices")::resolve)
-        .filter(card -> Folders.systemValue(card.resolve("vendor")).equals("0x1002"))
-        .map(card -> new AmdSensors(card, device.integrated()));
-  }
 
   @Override
   public String source() {

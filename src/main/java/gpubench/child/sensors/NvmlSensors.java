@@ -1,6 +1,7 @@
 package gpubench.child.sensors;
 
 import gpubench.child.cuda.NvmlApi;
+import gpubench.child.cuda.NvmlApi.Gauge;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.results.Reading;
@@ -16,12 +17,8 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An NVIDIA card's sensors. NVML numbers cards in its own way, so it is asked by address or UUID.
- */
+/** An NVIDIA card's sensors. NVML has its own numbering, so it is asked by address or UUID. */
 record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Sensors {
-  private static final int CLOCK_SM = 1;
-  private static final int CLOCK_MEMORY = 2;
   private static final long IDLE_BIT = 0x1;
   // The reasons that nvml.h explains. Newer drivers set further bits, even on a quiet card.
   private static final SortedMap<Long, String> REASON_BITS =
@@ -73,27 +70,26 @@ record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Senso
     // A module's energy counter includes its CPU, whereas its power reading is the GPU's alone.
     boolean ownCounter = !slice && !WITH_A_CPU.matcher(device.name()).find();
     Optional<Long> reasonBits =
-        attempt(() -> api.nvmlDeviceGetCurrentClocksEventReasons(card))
-            .or(() -> attempt(() -> api.nvmlDeviceGetCurrentClocksThrottleReasons(card)));
+        ask(Gauge.CLOCK_REASONS).or(() -> ask(Gauge.CLOCK_REASONS_BEFORE_DRIVER_535));
     return new Reading(
-        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_SM), 1),
-        scaled(() -> api.nvmlDeviceGetClockInfo(card, CLOCK_MEMORY), 1),
-        scaled(() -> api.nvmlDeviceGetTemperature(card), 1),
-        slice ? null : scaled(() -> api.nvmlDeviceGetPowerUsage(card), 1000),
-        slice ? null : scaled(() -> api.nvmlDeviceGetEnforcedPowerLimit(card), 1000),
-        scaled(() -> api.nvmlDeviceGetMemoryInfo(card), 1 << 20),
-        ownCounter ? scaled(() -> api.nvmlDeviceGetTotalEnergyConsumption(card), 1000) : null,
+        scaled(ask(Gauge.CORE_MHZ), 1),
+        scaled(ask(Gauge.MEMORY_MHZ), 1),
+        scaled(ask(Gauge.CHIP_CELSIUS), 1),
+        slice ? null : scaled(ask(Gauge.MILLIWATTS), 1000),
+        slice ? null : scaled(ask(Gauge.LIMIT_MILLIWATTS), 1000),
+        scaled(attempt(() -> api.nvmlDeviceGetMemoryInfo(card)), 1 << 20),
+        ownCounter ? scaled(ask(Gauge.MILLIJOULES_SINCE_DRIVER_START), 1000) : null,
         // A container sees the host's process numbers or none, so the processes are only counted.
         attempt(() -> api.nvmlDeviceGetComputeRunningProcesses(card) - ownProcesses)
             .filter(others -> others >= 0)
             .orElse(null),
         reasonBits.map(NvmlSensors::reasons).orElse(null),
-        attempt(() -> (double) api.nvmlDeviceGetUtilizationRates(card)).orElse(null),
+        ask(Gauge.BUSY_PERCENT).map(Long::doubleValue).orElse(null),
         reasonBits.map(bits -> (bits & IDLE_BIT) != 0).orElse(null),
         new Reading.Normal(
-            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_SM), 1),
-            scaled(() -> api.nvmlDeviceGetMaxClockInfo(card, CLOCK_MEMORY), 1),
-            slice ? null : scaled(() -> api.nvmlDeviceGetPowerManagementDefaultLimit(card), 1000)));
+            scaled(ask(Gauge.HIGHEST_CORE_MHZ), 1),
+            scaled(ask(Gauge.HIGHEST_MEMORY_MHZ), 1),
+            slice ? null : scaled(ask(Gauge.DEFAULT_LIMIT_MILLIWATTS), 1000)));
   }
 
   /**
@@ -125,11 +121,12 @@ record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Senso
   }
 
   // Virtual cards answer 0 for what they do not have, and no working card has 0 of any of these.
-  private static @Nullable Double scaled(Supplier<Number> query, double divisor) {
-    return attempt(query)
-        .map(value -> value.doubleValue() / divisor)
-        .filter(value -> value > 0)
-        .orElse(null);
+  private static @Nullable Double scaled(Optional<Long> answer, double divisor) {
+    return answer.filter(value -> value > 0).map(value -> value / divisor).orElse(null);
+  }
+
+  private Optional<Long> ask(Gauge gauge) {
+    return attempt(() -> api.read(card, gauge));
   }
 
   private static <T> Optional<T> attempt(Supplier<T> query) {

@@ -32,8 +32,7 @@ public final class Recording {
     this.awaited = awaited;
     if (monitor.isPresent()) {
       sensors = monitor.get().sensors;
-      Reading before = awaited.apply(sensors);
-      monitor.get().spells.add(Monitor.now(), before);
+      Reading before = monitor.get().follow(awaited.apply(sensors));
       log = new StepLog(sensors.source(), before, monitor.get().spells);
     }
   }

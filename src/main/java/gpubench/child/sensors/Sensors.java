@@ -3,6 +3,7 @@ package gpubench.child.sensors;
 import gpubench.child.cuda.NvmlApi;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Reading;
+import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -25,6 +26,12 @@ public interface Sensors {
     if (device.kind() != DeviceInfo.Kind.GPU) {
       return Optional.empty();
     }
-    return AmdSensors.of(device, root).or(() -> NvmlSensors.of(device, nvml));
+    if (device.pciAddress() != null) {
+      Path card = root.resolve("sys/bus/pci/devices").resolve(device.pciAddress());
+      if (Folders.systemValue(card.resolve("vendor")).equals("0x1002")) {
+        return Optional.of(new AmdSensors(card, device.integrated()));
+      }
+    }
+    return NvmlSensors.of(device, nvml);
   }
 }

@@ -44,7 +44,7 @@ final class Slowdowns {
   // A card that was idle may take this long to raise its clocks.
   private static final double RAMP_SECONDS = 3;
 
-  private final Tally tally = new Tally();
+  private final Spells.Tally tally = new Spells.Tally();
   // For each clock that has not yet risen in this stretch, the samples that were counted as low.
   private final Map<String, Integer> samplesOfRamp = new HashMap<>();
   private double lastExplained;
@@ -107,7 +107,7 @@ final class Slowdowns {
 
   /**
    * Returns each sustained cause of a slowdown with its share of the samples. {@code lasting} is as
-   * for {@link Tally#sustained}.
+   * for {@link Spells.Tally#sustained}.
    */
   Map<String, Double> causes(Set<String> lasting) {
     Map<String, Double> causes = new LinkedHashMap<>(tally.sustained(lasting));
@@ -115,16 +115,12 @@ final class Slowdowns {
     return causes;
   }
 
-  /**
-   * Returns the share of the samples at the default power limit, or null unless it was sustained.
-   */
+  /** Returns the share of the samples at the default power limit, if that was sustained. */
   @Nullable Double shareAtDefaultLimit(Set<String> lasting) {
     return tally.sustained(lasting).get(AT_DEFAULT_LIMIT);
   }
 
-  /**
-   * A clock that rises early in a stretch was only ramping up, so its low samples are not counted.
-   */
+  /** A clock that rises early in a stretch was only ramping up, so its low samples do not count. */
   private void followRamp(String clock, boolean low, Set<String> counted) {
     Integer samples = samplesOfRamp.get(clock);
     if (samples == null) {

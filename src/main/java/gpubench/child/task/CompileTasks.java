@@ -156,8 +156,7 @@ public final class CompileTasks implements DeviceContext.Kept {
               ? context.cuda.nvccFor(architecture)
               : context.cuda.nvrtcFor(architecture);
       of(context).compiler = caching ? found.caching() : found;
-      return new CompilerInfo(
-          found.title(), found.version(), found.path(), found.binding().orElse(null));
+      return new CompilerInfo(found.title(), found.version(), found.path(), found.binding());
     }
   }
 

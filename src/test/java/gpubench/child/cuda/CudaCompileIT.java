@@ -95,7 +95,7 @@ class CudaCompileIT {
   @Test
   void nvccMakesPtxThatEndsInNul() {
     assertThat(
-            new Nvcc(Needs.program("nvcc"))
+            Nvcc.working(Needs.program("nvcc").toString())
                 .compile(Source.of("test", "__global__ void k() {}"), "compute_80"))
         .endsWith(0)
         .asString(UTF_8)
@@ -104,7 +104,7 @@ class CudaCompileIT {
 
   @Test
   void aFailedNvccCompileGivesItsLog() {
-    Nvcc nvcc = new Nvcc(Needs.program("nvcc"));
+    Nvcc nvcc = Nvcc.working(Needs.program("nvcc").toString());
     assertThatThrownBy(() -> nvcc.compile(Source.of("my kernel", "not_a_type x;"), "sm_90"))
         .hasMessageContainingAll("my kernel does not compile", "not_a_type");
   }

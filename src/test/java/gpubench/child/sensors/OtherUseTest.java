@@ -27,8 +27,7 @@ class OtherUseTest {
   }
 
   private List<String> signs(DoubleFunction<Reading> cardAt) {
-    return new OtherUse(81_000, notes::add)
-        .watch(() -> cardAt.apply(secondsWaited()), () -> pauses++);
+    return Monitor.watch(() -> cardAt.apply(secondsWaited()), () -> pauses++, 81_000, notes::add);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.child.cuda.NvmlApi;
+import gpubench.child.cuda.NvmlApi.Gauge;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
@@ -13,6 +14,8 @@ import gpubench.system.error.UnavailableException;
 import gpubench.testing.TestDevices;
 import gpubench.text.Json;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -68,9 +71,20 @@ class SensorsTest {
   }
 
   private Reading read(DeviceInfo device) {
-    return Sensors.of(device, () -> TestDevices.answering(NvmlApi.class, nvml), root)
-        .orElseThrow()
-        .read();
+    InvocationHandler library =
+        (_, method, arguments) -> {
+          Gauge gauge = method.getName().equals("read") ? (Gauge) arguments[1] : null;
+          Object answer = nvml.get(gauge == null ? method.getName() : gauge.function);
+          if (answer instanceof RuntimeException failure) {
+            throw failure;
+          }
+          return gauge == null ? answer : Long.valueOf(((Number) answer).longValue());
+        };
+    NvmlApi api =
+        (NvmlApi)
+            Proxy.newProxyInstance(
+                NvmlApi.class.getClassLoader(), new Class<?>[] {NvmlApi.class}, library);
+    return Sensors.of(device, () -> api, root).orElseThrow().read();
   }
 
   @Test

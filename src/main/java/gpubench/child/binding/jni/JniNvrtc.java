@@ -46,38 +46,34 @@ record JniNvrtc(String path) implements NvrtcApi {
   @Override
   public int nvrtcCompileProgram(Handle program, List<String> options) {
     return JNvrtc.nvrtcCompileProgram(
-        program(program), options.size(), options.toArray(String[]::new));
+        unwrap(program), options.size(), options.toArray(String[]::new));
   }
 
   @Override
   public String nvrtcGetProgramLog(Handle program) {
     String[] log = {""};
-    requireZero("nvrtcGetProgramLog", JNvrtc.nvrtcGetProgramLog(program(program), log));
+    requireZero("nvrtcGetProgramLog", JNvrtc.nvrtcGetProgramLog(unwrap(program), log));
     return log[0];
   }
 
   @Override
   public byte[] nvrtcGetCUBIN(Handle program) {
     long[] size = new long[1];
-    requireZero("nvrtcGetCUBINSize", JNvrtc.nvrtcGetCUBINSize(program(program), size));
+    requireZero("nvrtcGetCUBINSize", JNvrtc.nvrtcGetCUBINSize(unwrap(program), size));
     byte[] cubin = new byte[Math.toIntExact(size[0])];
-    requireZero("nvrtcGetCUBIN", JNvrtc.nvrtcGetCUBIN(program(program), cubin));
+    requireZero("nvrtcGetCUBIN", JNvrtc.nvrtcGetCUBIN(unwrap(program), cubin));
     return cubin;
   }
 
   @Override
   public String nvrtcGetPTX(Handle program) {
     String[] ptx = {""};
-    requireZero("nvrtcGetPTX", JNvrtc.nvrtcGetPTX(program(program), ptx));
+    requireZero("nvrtcGetPTX", JNvrtc.nvrtcGetPTX(unwrap(program), ptx));
     return ptx[0];
   }
 
   @Override
   public void nvrtcDestroyProgram(Handle program) {
-    requireZero("nvrtcDestroyProgram", JNvrtc.nvrtcDestroyProgram(program(program)));
-  }
-
-  private static nvrtcProgram program(Handle handle) {
-    return unwrap(handle);
+    requireZero("nvrtcDestroyProgram", JNvrtc.nvrtcDestroyProgram(unwrap(program)));
   }
 }

@@ -1,5 +1,6 @@
 package gpubench.child.binding.jni;
 
+import static gpubench.child.binding.jni.Wrapped.readWords;
 import static gpubench.child.binding.jni.Wrapped.unwrap;
 import static gpubench.child.opencl.OpenClStatus.check;
 import static java.util.Objects.requireNonNull;
@@ -65,22 +66,12 @@ record JniOpenCl(String path) implements OpenClApi {
         "clCreateContext", status -> CL.clCreateContext(null, 1, devices, null, null, status));
   }
 
-  @Override
-  public void clReleaseContext(Handle context) {
-    check("clReleaseContext", CL.clReleaseContext(unwrap(context)));
-  }
-
   @SuppressWarnings("deprecation") // Its successor needs OpenCL 2.0.
   @Override
   public Handle clCreateCommandQueue(Handle context, Handle device, long properties) {
     return create(
         "clCreateCommandQueue",
         status -> CL.clCreateCommandQueue(unwrap(context), unwrap(device), properties, status));
-  }
-
-  @Override
-  public void clReleaseCommandQueue(Handle queue) {
-    check("clReleaseCommandQueue", CL.clReleaseCommandQueue(unwrap(queue)));
   }
 
   @Override
@@ -92,11 +83,6 @@ record JniOpenCl(String path) implements OpenClApi {
             : Pointer.to(MemorySegment.ofAddress(hostAddress).reinterpret(1).asByteBuffer());
     return create(
         "clCreateBuffer", status -> CL.clCreateBuffer(unwrap(context), flags, bytes, host, status));
-  }
-
-  @Override
-  public void clReleaseMemObject(Handle buffer) {
-    check("clReleaseMemObject", CL.clReleaseMemObject(unwrap(buffer)));
   }
 
   @Override
@@ -122,21 +108,10 @@ record JniOpenCl(String path) implements OpenClApi {
   @Override
   public int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words) {
     cl_mem from = unwrap(buffer);
-    return Wrapped.readWords(
-        words,
-        out ->
-            check(
-                "clEnqueueReadBuffer",
-                CL.clEnqueueReadBuffer(
-                    unwrap(queue),
-                    from,
-                    true,
-                    offset,
-                    out.capacity(),
-                    Pointer.to(out),
-                    0,
-                    null,
-                    null)));
+    long bytes = (long) words * Integer.BYTES;
+    ToIntFunction<Pointer> read =
+        to -> CL.clEnqueueReadBuffer(unwrap(queue), from, true, offset, bytes, to, 0, null, null);
+    return readWords(words, out -> check("clEnqueueReadBuffer", read.applyAsInt(Pointer.to(out))));
   }
 
   @Override
@@ -193,11 +168,6 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
-  public void clReleaseProgram(Handle program) {
-    check("clReleaseProgram", CL.clReleaseProgram(unwrap(program)));
-  }
-
-  @Override
   public Handle clCreateKernel(Handle program, String name) {
     return create("clCreateKernel", status -> CL.clCreateKernel(unwrap(program), name, status));
   }
@@ -226,11 +196,6 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
-  public void clReleaseKernel(Handle kernel) {
-    check("clReleaseKernel", CL.clReleaseKernel(unwrap(kernel)));
-  }
-
-  @Override
   public void clSetKernelArg(Handle kernel, int index, Argument argument) {
     Pointer value =
         switch (argument) {
@@ -244,18 +209,13 @@ record JniOpenCl(String path) implements OpenClApi {
   @Override
   public Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, Grid grid) {
     cl_event event = new cl_event();
+    long[] offset = grid.offsets().orElse(null);
+    long[] global = grid.globalSizes();
+    long[] local = grid.localSizes();
     check(
         "clEnqueueNDRangeKernel",
         CL.clEnqueueNDRangeKernel(
-            unwrap(queue),
-            unwrap(kernel),
-            grid.groups().size(),
-            grid.offsets().orElse(null),
-            grid.globalSizes(),
-            grid.localSizes(),
-            0,
-            null,
-            event));
+            unwrap(queue), unwrap(kernel), global.length, offset, global, local, 0, null, event));
     return new Wrapped(event);
   }
 
@@ -284,8 +244,17 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
-  public void clReleaseEvent(Handle event) {
-    check("clReleaseEvent", CL.clReleaseEvent(unwrap(event)));
+  public void release(Resource kind, Handle object) {
+    int status =
+        switch (kind) {
+          case CONTEXT -> CL.clReleaseContext(unwrap(object));
+          case QUEUE -> CL.clReleaseCommandQueue(unwrap(object));
+          case BUFFER -> CL.clReleaseMemObject(unwrap(object));
+          case PROGRAM -> CL.clReleaseProgram(unwrap(object));
+          case KERNEL -> CL.clReleaseKernel(unwrap(object));
+          case EVENT -> CL.clReleaseEvent(unwrap(object));
+        };
+    check(kind.releaseCall, status);
   }
 
   private static Handle create(String call, Function<int[], @Nullable Object> creator) {

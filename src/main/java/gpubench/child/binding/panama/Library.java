@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -46,24 +47,19 @@ final class Library {
     }
   }
 
-  /** Turns a call's error code into an exception. */
-  interface StatusCheck {
-    void check(String call, int status);
-  }
-
   private final String name;
   private final SymbolLookup symbols;
-  private final StatusCheck statusCheck;
+  private final ObjIntConsumer<String> statusCheck;
   private final Map<String, MethodHandle> functions = new ConcurrentHashMap<>();
 
-  private Library(String name, SymbolLookup symbols, StatusCheck statusCheck) {
+  private Library(String name, SymbolLookup symbols, ObjIntConsumer<String> statusCheck) {
     this.name = name;
     this.symbols = symbols;
     this.statusCheck = statusCheck;
   }
 
   /** Loads for the life of the process: drivers leave threads running in their code. */
-  static Library load(String name, StatusCheck statusCheck) {
+  static Library load(String name, ObjIntConsumer<String> statusCheck) {
     try {
       return new Library(name, SymbolLookup.libraryLookup(name, Arena.global()), statusCheck);
     } catch (IllegalArgumentException notLoaded) {
@@ -87,7 +83,7 @@ final class Library {
 
   /** Calls a function that returns a status, and checks it. */
   void call(String function, Object... arguments) {
-    statusCheck.check(function, status(function, arguments));
+    statusCheck.accept(function, status(function, arguments));
   }
 
   int status(String function, Object... arguments) {
@@ -134,10 +130,9 @@ final class Library {
   private Object invoke(String function, MemoryLayout result, Object... arguments) {
     try (Arena arena = Arena.ofConfined()) {
       Object[] values = Stream.of(arguments).map(value -> inC(value, arena)).toArray();
-      MethodHandle handle =
-          functions.computeIfAbsent(function, _ -> link(function, result, values));
+      MethodHandle call = functions.computeIfAbsent(function, _ -> link(function, result, values));
       try {
-        return handle.invokeWithArguments(values);
+        return call.invokeWithArguments(values);
       } catch (Throwable e) {
         throw new IllegalStateException("bad downcall to " + function, e);
       }
@@ -155,8 +150,7 @@ final class Library {
       case Argument.DeviceBuffer(Handle handle) -> inC(List.of(handle), arena);
       case Argument.Local _ -> MemorySegment.NULL;
       case List<?> items -> {
-        Stream<MemorySegment> pointers =
-            items.stream().map(each -> (MemorySegment) inC(each, arena));
+        var pointers = items.stream().map(each -> (MemorySegment) inC(each, arena));
         yield inC(pointers.mapToLong(MemorySegment::address).toArray(), arena);
       }
       default -> value;

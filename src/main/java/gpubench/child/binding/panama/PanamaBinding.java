@@ -1,14 +1,21 @@
 package gpubench.child.binding.panama;
 
+import static java.lang.foreign.MemorySegment.NULL;
+
 import gpubench.child.binding.Binding;
+import gpubench.child.binding.panama.Library.Address;
 import gpubench.child.cuda.CudaApi;
+import gpubench.child.cuda.CudaStatus;
 import gpubench.child.cuda.NvmlApi;
+import gpubench.child.cuda.NvmlStatus;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.child.opencl.OpenClApi;
+import gpubench.child.opencl.OpenClStatus;
 import gpubench.device.DriverException;
 import gpubench.device.LibcApi;
 import gpubench.device.MissingLibrary;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Calls the drivers through Java's foreign function API, known as Panama. */
 public class PanamaBinding implements Binding {
@@ -21,12 +28,12 @@ public class PanamaBinding implements Binding {
 
   @Override
   public CudaApi driver() {
-    return new PanamaCuda("libcuda.so.1");
+    return new PanamaCuda(Library.load("libcuda.so.1", CudaStatus::check));
   }
 
   @Override
   public NvmlApi nvml() {
-    return new PanamaNvml("libnvidia-ml.so.1");
+    return new PanamaNvml(Library.load("libnvidia-ml.so.1", NvmlStatus::check));
   }
 
   @Override
@@ -36,7 +43,7 @@ public class PanamaBinding implements Binding {
 
   @Override
   public OpenClApi loader(String library) {
-    return new PanamaOpenCl(library);
+    return new PanamaOpenCl(Library.load(library, OpenClStatus::check));
   }
 
   @Override
@@ -51,6 +58,40 @@ public class PanamaBinding implements Binding {
 
   @Override
   public LibcApi libc() {
-    return new PanamaLibc();
+    return new Libc(Library.libc());
+  }
+
+  /** The C library that the JVM itself uses. */
+  private record Libc(Library libc) implements LibcApi {
+    private static final int PROT_READ_WRITE = 0x3;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final long MAP_FAILED = -1;
+
+    @Override
+    public OptionalLong mmap(long bytes) {
+      long address =
+          libc.pointer("mmap", NULL, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0L);
+      return address == MAP_FAILED ? OptionalLong.empty() : OptionalLong.of(address);
+    }
+
+    @Override
+    public void madvise(long address, long bytes, int advice) {
+      libc.status("madvise", new Address(address), bytes, advice);
+    }
+
+    @Override
+    public void munmap(long address, long bytes) {
+      libc.call("munmap", new Address(address), bytes);
+    }
+
+    @Override
+    public void setenv(String name, String value) {
+      libc.call("setenv", name, value, 1);
+    }
+
+    @Override
+    public void setsid() {
+      libc.status("setsid");
+    }
   }
 }

@@ -5,7 +5,6 @@ import static java.lang.foreign.MemorySegment.NULL;
 
 import gpubench.child.binding.panama.Library.Address;
 import gpubench.child.cuda.CudaApi;
-import gpubench.child.cuda.CudaStatus;
 import gpubench.device.Argument;
 import gpubench.device.CudaVersion;
 import gpubench.device.Grid;
@@ -17,16 +16,10 @@ import java.util.List;
  * Calls libcuda.so.1. Where a function has a _v2 form, that is used, because the plain name takes
  * 32-bit sizes. Newer forms are avoided, since drivers that are still in use lack them.
  */
-final class PanamaCuda implements CudaApi {
+record PanamaCuda(Library cuda) implements CudaApi {
   private static final int TEXT_BYTES = 256;
   private static final int UUID_BYTES = 16;
   private static final MemorySegment DEFAULT_STREAM = NULL;
-
-  private final Library cuda;
-
-  PanamaCuda(String library) {
-    cuda = Library.load(library, CudaStatus::check);
-  }
 
   @Override
   public String path() {
@@ -136,12 +129,8 @@ final class PanamaCuda implements CudaApi {
   @Override
   public void cuMemcpyDtoDAsync(
       Handle target, long targetOffset, Handle source, long offset, long bytes) {
-    cuda.call(
-        "cuMemcpyDtoDAsync_v2",
-        Address.of(target) + targetOffset,
-        Address.of(source) + offset,
-        bytes,
-        DEFAULT_STREAM);
+    long to = Address.of(target) + targetOffset;
+    cuda.call("cuMemcpyDtoDAsync_v2", to, Address.of(source) + offset, bytes, DEFAULT_STREAM);
   }
 
   @Override

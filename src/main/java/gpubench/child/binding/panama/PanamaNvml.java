@@ -12,16 +12,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** libnvidia-ml.so.1. */
-final class PanamaNvml implements NvmlApi {
+record PanamaNvml(Library nvml) implements NvmlApi {
   private static final int VERSION_BYTES = 80;
-  private static final int TEMPERATURE_GPU = 0;
   private static final int INSUFFICIENT_SIZE = 7;
-
-  private final Library nvml;
-
-  PanamaNvml(String library) {
-    nvml = Library.load(library, NvmlStatus::check);
-  }
 
   @Override
   public void nvmlInit() {
@@ -49,54 +42,12 @@ final class PanamaNvml implements NvmlApi {
   }
 
   @Override
-  public int nvmlDeviceGetClockInfo(Handle device, int clock) {
-    return (int) nvml.output("nvmlDeviceGetClockInfo", device, clock, OUT);
-  }
-
-  @Override
-  public int nvmlDeviceGetMaxClockInfo(Handle device, int clock) {
-    return (int) nvml.output("nvmlDeviceGetMaxClockInfo", device, clock, OUT);
-  }
-
-  @Override
-  public int nvmlDeviceGetUtilizationRates(Handle device) {
-    // The answer is two 32-bit numbers, of which the low one is the chip's.
-    return (int) nvml.output("nvmlDeviceGetUtilizationRates", device, OUT);
-  }
-
-  @Override
-  public int nvmlDeviceGetPowerManagementDefaultLimit(Handle device) {
-    return (int) nvml.output("nvmlDeviceGetPowerManagementDefaultLimit", device, OUT);
-  }
-
-  @Override
-  public int nvmlDeviceGetTemperature(Handle device) {
-    return (int) nvml.output("nvmlDeviceGetTemperature", device, TEMPERATURE_GPU, OUT);
-  }
-
-  @Override
-  public int nvmlDeviceGetPowerUsage(Handle device) {
-    return (int) nvml.output("nvmlDeviceGetPowerUsage", device, OUT);
-  }
-
-  @Override
-  public int nvmlDeviceGetEnforcedPowerLimit(Handle device) {
-    return (int) nvml.output("nvmlDeviceGetEnforcedPowerLimit", device, OUT);
-  }
-
-  @Override
-  public long nvmlDeviceGetTotalEnergyConsumption(Handle device) {
-    return nvml.output("nvmlDeviceGetTotalEnergyConsumption", device, OUT);
-  }
-
-  @Override
-  public long nvmlDeviceGetCurrentClocksEventReasons(Handle device) {
-    return nvml.output("nvmlDeviceGetCurrentClocksEventReasons", device, OUT);
-  }
-
-  @Override
-  public long nvmlDeviceGetCurrentClocksThrottleReasons(Handle device) {
-    return nvml.output("nvmlDeviceGetCurrentClocksThrottleReasons", device, OUT);
+  public long read(Handle device, Gauge gauge) {
+    long answer =
+        gauge.selector == null
+            ? nvml.output(gauge.function, device, OUT)
+            : nvml.output(gauge.function, device, gauge.selector, OUT);
+    return gauge.bits == Integer.SIZE ? (int) answer : answer;
   }
 
   @Override

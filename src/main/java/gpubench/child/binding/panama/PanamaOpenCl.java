@@ -19,18 +19,12 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** libOpenCL.so.1, the ICD loader. */
-final class PanamaOpenCl implements OpenClApi {
+record PanamaOpenCl(Library cl) implements OpenClApi {
   private static final long DEVICE_TYPE_ALL = 0xFFFFFFFFL;
   private static final int BLOCKING = 1;
   private static final long WORD = Long.BYTES;
   private static final int PROGRAM_BINARY_SIZES = 0x1165;
   private static final int PROGRAM_BINARIES = 0x1166;
-
-  private final Library cl;
-
-  PanamaOpenCl(String library) {
-    cl = Library.load(library, OpenClStatus::check);
-  }
 
   @Override
   public String path() {
@@ -58,28 +52,13 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
-  public void clReleaseContext(Handle context) {
-    cl.call("clReleaseContext", context);
-  }
-
-  @Override
   public Handle clCreateCommandQueue(Handle context, Handle device, long properties) {
     return create("clCreateCommandQueue", context, device, properties);
   }
 
   @Override
-  public void clReleaseCommandQueue(Handle queue) {
-    cl.call("clReleaseCommandQueue", queue);
-  }
-
-  @Override
   public Handle clCreateBuffer(Handle context, long flags, long bytes, long hostAddress) {
     return create("clCreateBuffer", context, flags, bytes, new Address(hostAddress));
-  }
-
-  @Override
-  public void clReleaseMemObject(Handle buffer) {
-    cl.call("clReleaseMemObject", buffer);
   }
 
   @Override
@@ -139,11 +118,6 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
-  public void clReleaseProgram(Handle program) {
-    cl.call("clReleaseProgram", program);
-  }
-
-  @Override
   public Handle clCreateKernel(Handle program, String name) {
     return create("clCreateKernel", program, name);
   }
@@ -164,11 +138,6 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
-  public void clReleaseKernel(Handle kernel) {
-    cl.call("clReleaseKernel", kernel);
-  }
-
-  @Override
   public void clSetKernelArg(Handle kernel, int index, Argument argument) {
     cl.call("clSetKernelArg", kernel, index, argument.size(), argument);
   }
@@ -176,14 +145,16 @@ final class PanamaOpenCl implements OpenClApi {
   @Override
   public Handle clEnqueueNDRangeKernel(Handle queue, Handle kernel, Grid grid) {
     Object offset = grid.offsets().map(Object.class::cast).orElse(NULL);
+    long[] global = grid.globalSizes();
+    long[] local = grid.localSizes();
     return cl.handle(
         "clEnqueueNDRangeKernel",
         queue,
         kernel,
-        grid.groups().size(),
+        global.length,
         offset,
-        grid.globalSizes(),
-        grid.localSizes(),
+        global,
+        local,
         0,
         NULL,
         OUT);
@@ -210,8 +181,8 @@ final class PanamaOpenCl implements OpenClApi {
   }
 
   @Override
-  public void clReleaseEvent(Handle event) {
-    cl.call("clReleaseEvent", event);
+  public void release(Resource kind, Handle object) {
+    cl.call(kind.releaseCall, object);
   }
 
   /** The clGet calls end alike: the room for the answer, the answer, and its size. */

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.child.binding.panama.Library.Address;
 import gpubench.child.cuda.CudaApi;
+import gpubench.child.cuda.CudaStatus;
 import gpubench.child.cuda.NvmlApi;
+import gpubench.child.cuda.NvmlStatus;
 import gpubench.device.Argument;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
@@ -53,10 +55,16 @@ class DriverSymbolsIT {
     assertEveryCallFailsWith(
         "CUDA_ERROR_STUB_LIBRARY",
         CudaApi.class,
-        new PanamaCuda(stubs.resolve("libcuda.so").toString()));
+        new PanamaCuda(Library.load(stubs.resolve("libcuda.so").toString(), CudaStatus::check)));
     // NVML's stub answers with several codes.
-    assertEveryCallFailsWith(
-        "", NvmlApi.class, new PanamaNvml(stubs.resolve("libnvidia-ml.so").toString()));
+    NvmlApi nvml =
+        new PanamaNvml(
+            Library.load(stubs.resolve("libnvidia-ml.so").toString(), NvmlStatus::check));
+    assertEveryCallFailsWith("", NvmlApi.class, nvml);
+    for (NvmlApi.Gauge gauge : NvmlApi.Gauge.values()) {
+      assertThatThrownBy(() -> nvml.read(new Address(0), gauge))
+          .hasMessageStartingWith("the device failed: " + gauge.function + " failed with ");
+    }
   }
 
   @ParameterizedTest
@@ -79,7 +87,7 @@ class DriverSymbolsIT {
 
   private static <T> void assertEveryCallFailsWith(String status, Class<T> type, T api) {
     assertThat(type.getMethods())
-        .filteredOn(method -> !method.getName().equals("path"))
+        .filteredOn(method -> !List.of("path", "read").contains(method.getName()))
         .isNotEmpty()
         .allSatisfy(
             method ->
