@@ -75,8 +75,7 @@ class ArchitectureTest {
         .resideOutsideOfPackages("gpubench.child", "gpubench.child.binding..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(
-            "gpubench.child.binding.*", "java.lang.foreign", "org.jocl..", "jcuda..")
+        .resideInAnyPackage("gpubench.child.binding", "java.lang.foreign", "org.jocl..", "jcuda..")
         .check(PRODUCT);
   }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.child.binding.Binding;
-import gpubench.child.binding.jni.JniBinding;
-import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.binding.JniBinding;
+import gpubench.child.binding.PanamaBinding;
 import gpubench.child.cuda.CudaLane;
 import gpubench.child.opencl.OpenClLane;
 import gpubench.child.sensors.Sensors;

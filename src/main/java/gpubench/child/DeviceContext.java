@@ -150,7 +150,7 @@ public final class DeviceContext {
     Watchdog watchdog = device().watchdog;
     return new Recording(
         watchdog.awaitSensors(() -> monitor(deviceInfo())),
-        card -> watchdog.awaitSensors(card::read));
+        card -> watchdog.awaitSensors(() -> card.read(true)));
   }
 
   public Optional<Monitor> monitor(DeviceInfo of) {

@@ -5,7 +5,6 @@ import java.nio.ByteOrder;
 
 /** A kernel argument. */
 public sealed interface Argument {
-  /** A device buffer. */
   record DeviceBuffer(Handle handle) implements Argument {}
 
   /** Bytes passed by value. */

@@ -12,10 +12,10 @@ public final class CompileErrors {
         title + " does not compile. Correct it by this log from " + compiler + ":\n" + log.strip());
   }
 
-  public static BenchException missingKernel(String title, String kernel) {
+  public static BenchException missingKernel(Source source, String kernel) {
     return new CompileException(
         "%s has no entry point named %s. Add it; docs/packs.md lists the entry points.",
-        title, kernel);
+        source.title(), kernel);
   }
 
   public static BenchException refusedLaunch(int groupSize, DriverException cause) {

@@ -14,9 +14,7 @@ public record Declarations(Map<String, EntryPoint> entries, Map<String, Symbol> 
 
   public static final Declarations NONE = new Declarations(Map.of(), Map.of());
 
-  /**
-   * A global variable. Kernels may write it unless it is constant. A blank one has no initializer.
-   */
+  /** A global variable. Kernels cannot write a constant one. A blank one has no initializer. */
   public record Symbol(int bytes, boolean constant, boolean blank) {}
 
   /**

@@ -52,9 +52,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     if (gpuEvidence.isPresent() && noGpuListed && !explicit) {
       String noGpu = "no GPU is listed. Install the card's OpenCL driver.";
       String openClProblem =
-          listing.problem() != null
-              ? listing.problem()
-              : openCl.whyADeviceIsMissing().orElse(noGpu);
+          Optional.ofNullable(listing.problem()).or(openCl::whyADeviceIsMissing).orElse(noGpu);
       throw new UnavailableException(
           "a GPU is present (%s) but unusable.%s OpenCL: %s%s",
           gpuEvidence.get(), cudaProblem, openClProblem, CPU_ON_PURPOSE);

@@ -2,14 +2,16 @@ package gpubench.device;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.EnumNamingStrategies.KebabCaseStrategy;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import gpubench.system.Progress;
+import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,15 +55,11 @@ public record DeviceInfo(
       String output) {}
 
   /** The kinds of device, in the order in which a lane numbers them. */
+  @EnumNaming(KebabCaseStrategy.class)
   public enum Kind {
     GPU,
     CPU,
-    OTHER;
-
-    @JsonValue
-    String word() {
-      return Text.word(this);
-    }
+    OTHER
   }
 
   /** Drivers call a slice "NVIDIA A100-SXM4-40GB MIG 1g.5gb". */
@@ -112,32 +110,14 @@ public record DeviceInfo(
       return index == other.index;
     }
     // The slices of one board share its PCI address.
+    boolean whole = !migSlice && !other.migSlice;
     return (uuid != null && uuid.equals(other.uuid))
-        || (!migSlice
-            && !other.migSlice
-            && pciAddress != null
-            && pciAddress.equals(other.pciAddress));
+        || (whole && pciAddress != null && pciAddress.equals(other.pciAddress));
   }
 
   public DeviceInfo withNote(String note) {
-    return new DeviceInfo(
-        lane,
-        binding,
-        index,
-        name,
-        kind,
-        driver,
-        toolkit,
-        architecture,
-        computeUnits,
-        memoryMib,
-        cacheKib,
-        uuid,
-        pciAddress,
-        migSlice,
-        integrated,
-        features,
-        compiler,
-        Stream.concat(notes.stream(), Stream.of(note)).toList());
+    JsonNode copy = Json.tree(this);
+    copy.withArrayProperty("notes").add(note);
+    return Json.value(copy, DeviceInfo.class);
   }
 }

@@ -1,9 +1,10 @@
 package gpubench.device;
 
-import com.fasterxml.jackson.annotation.JsonValue;
-import gpubench.text.Text;
+import com.fasterxml.jackson.databind.EnumNamingStrategies.KebabCaseStrategy;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
 
 /** What a device can run. A pack's shapes each require one of these. */
+@EnumNaming(KebabCaseStrategy.class)
 public enum Feature {
   CUDA,
   OPENCL,
@@ -14,10 +15,5 @@ public enum Feature {
 
   public Lane.Name lane() {
     return this == CUDA ? Lane.Name.CUDA : Lane.Name.OPENCL;
-  }
-
-  @JsonValue
-  String word() {
-    return Text.word(this);
   }
 }

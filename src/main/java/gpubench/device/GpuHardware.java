@@ -41,11 +41,10 @@ public record GpuHardware(Path root) {
   public Optional<String> adviceIfForbidden(String glob) {
     for (Path node : Folders.list(root.resolve("dev"), glob)) {
       if (!Files.isReadable(node) || !Files.isWritable(node)) {
-        return Optional.of(
-            "This user may not open /dev/"
-                + node.getFileName()
-                + ". Join the group that owns it (often video or render) and log in again, or ask"
-                + " for a GPU when you start the job or container.");
+        String fix =
+            "Join the group that owns it (often video or render) and log in again, or ask for a"
+                + " GPU when you start the job or container.";
+        return Optional.of("This user may not open /dev/" + node.getFileName() + ". " + fix);
       }
     }
     return Optional.empty();

@@ -30,9 +30,8 @@ public record Grid(List<Long> groups, List<Long> group, List<Long> offset, int s
   }
 
   public long[] globalSizes() {
-    return IntStream.range(0, groups.size())
-        .mapToLong(axis -> groups.get(axis) * group.get(axis))
-        .toArray();
+    IntStream axes = IntStream.range(0, groups.size());
+    return axes.mapToLong(axis -> groups.get(axis) * group.get(axis)).toArray();
   }
 
   public long[] localSizes() {

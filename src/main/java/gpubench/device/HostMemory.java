@@ -14,7 +14,6 @@ import java.util.OptionalLong;
  * @param root the folder that holds proc and sys, which is "/" except in tests
  */
 public record HostMemory(Path root) {
-
   private static final int RESERVE_DIVISOR = 16;
 
   /** Returns the bytes that the machine, and any container or job, can still give. */

@@ -36,10 +36,7 @@ public record Installations(Map<String, String> environment, Path root) {
         .toList();
   }
 
-  /**
-   * Returns the folders that may hold a library, apart from those that the system's loader
-   * searches.
-   */
+  /** Returns the folders that may hold a library, other than the system loader's own. */
   public List<Path> libraryFolders() {
     return concat(
             below(concat(toolkits(), condaPrefixes()), "lib64", "lib"),

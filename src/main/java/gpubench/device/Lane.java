@@ -1,9 +1,9 @@
 package gpubench.device;
 
-import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.EnumNamingStrategies.KebabCaseStrategy;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import gpubench.system.OptionalParts;
 import gpubench.system.error.BenchException;
-import gpubench.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -20,14 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Lane {
   /** The values of --lane. */
+  @EnumNaming(KebabCaseStrategy.class)
   enum Name {
     CUDA,
-    OPENCL;
-
-    @JsonValue
-    String word() {
-      return Text.word(this);
-    }
+    OPENCL
   }
 
   /**

@@ -11,9 +11,7 @@ public final class LaunchLength {
 
   /** A user may ask for shorter launches, as for a card that also draws the desktop. */
   public static long targetNanos() {
-    return 1_000_000L
-        * Setting.ofVariable("GPUBENCH_LAUNCH_MS", System.getenv())
-            .map(set -> set.integer(1, LONGEST_MILLIS))
-            .orElse(LONGEST_MILLIS);
+    var chosen = Setting.ofVariable("GPUBENCH_LAUNCH_MS", System.getenv());
+    return 1_000_000L * chosen.map(set -> set.integer(1, LONGEST_MILLIS)).orElse(LONGEST_MILLIS);
   }
 }

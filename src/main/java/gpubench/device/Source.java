@@ -63,13 +63,8 @@ public record Source(
   }
 
   public Source withOption(String option) {
-    return new Source(
-        title,
-        text,
-        Stream.concat(options.stream(), Stream.of(option)).toList(),
-        files,
-        includeFolders,
-        needsNvcc);
+    List<String> all = Stream.concat(options.stream(), Stream.of(option)).toList();
+    return new Source(title, text, all, files, includeFolders, needsNvcc);
   }
 
   /**
@@ -77,10 +72,8 @@ public record Source(
    * salt goes into a variable's name, because a comment or macro would not survive preprocessing.
    */
   public Source salted(long salt) {
-    return followedBy(
-        "#ifdef __CUDACC__\n__device__\n#else\n__constant\n#endif\nint cold_"
-            + Text.hex(salt)
-            + " = 1;");
+    String qualifier = "#ifdef __CUDACC__\n__device__\n#else\n__constant\n#endif\n";
+    return followedBy(qualifier + "int cold_" + Text.hex(salt) + " = 1;");
   }
 
   /** Runs a compiler while the files lie in a temporary folder. */
@@ -95,13 +88,10 @@ public record Source(
         Files.createDirectories(path.resolveSibling(""));
         Files.writeString(path, file.getValue());
       }
-      return compile.apply(
-          new OnDisk(
-              text.replace(ROOT, root.toString()),
-              Stream.concat(Stream.of(root), includeFolders.stream().map(root::resolve))
-                  .map(Path::toString)
-                  .distinct()
-                  .toList()));
+      Stream<Path> folders =
+          Stream.concat(Stream.of(root), includeFolders.stream().map(root::resolve));
+      List<String> searched = folders.map(Path::toString).distinct().toList();
+      return compile.apply(new OnDisk(text.replace(ROOT, root.toString()), searched));
     } catch (IOException e) {
       throw new UnavailableException(
           "cannot copy the sources to " + root, e, "Set TMPDIR to a folder with room.");

@@ -2,7 +2,7 @@ package gpubench.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.binding.PanamaBinding;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.device.Handle;
 import gpubench.device.Source;

@@ -1,4 +1,4 @@
-/** The two ways to call native code, between which --binding chooses. */
+/** The two ways to call native code, between which --binding chooses: Panama and JNI. */
 @NullMarked
 package gpubench.child.binding;
 

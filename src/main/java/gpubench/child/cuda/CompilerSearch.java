@@ -21,7 +21,6 @@ import java.util.stream.Stream;
  * one of the {@link OptionalParts}, so that another can replace one that crashes.
  */
 record CompilerSearch(CudaBinding binding, Installations installations) {
-
   private static final List<String> NVRTC_FILES =
       List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2");
 

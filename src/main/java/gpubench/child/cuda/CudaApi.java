@@ -8,7 +8,6 @@ import java.util.List;
 
 /** The driver API, one method for each C call. A failure throws through {@link CudaStatus}. */
 public interface CudaApi {
-  /** Returns the path of the library. */
   String path();
 
   void cuInit();

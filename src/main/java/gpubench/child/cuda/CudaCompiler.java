@@ -27,7 +27,7 @@ public interface CudaCompiler {
       while (used.find()) {
         String name = used.group(1);
         // A mangled C++ name has the length of each part in front of that part.
-        if (StableNames.of(name).equals(entry) || name.contains(last.length() + last)) {
+        if (Ptx.stableName(name).equals(entry) || name.contains(last.length() + last)) {
           return Optional.of(Integer.valueOf(used.group(2)));
         }
       }

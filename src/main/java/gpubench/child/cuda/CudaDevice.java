@@ -1,5 +1,7 @@
 package gpubench.child.cuda;
 
+import static gpubench.device.CompileErrors.tooMuchMemory;
+
 import gpubench.child.cuda.ToolchainChoice.Toolchain;
 import gpubench.device.Argument;
 import gpubench.device.CompileErrors;
@@ -30,7 +32,7 @@ final class CudaDevice implements Device {
   // time that it takes to wake does not idle the device.
   private static final int EVENT_BLOCKING_SYNC = 1;
   private static final int LIMIT_MAX_L2_FETCH_GRANULARITY = 5;
-  private static final int FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
+  private static final int FUNC_ATTRIBUTE_MAX_THREADS = 0;
   private static final int FUNC_ATTRIBUTE_NUM_REGS = 4;
   private static final int FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
 
@@ -201,8 +203,7 @@ final class CudaDevice implements Device {
 
   private boolean isTooLarge(Grid grid, Handle function) {
     return grid.groupAlong(2) > MAX_BLOCK_DEPTH
-        || grid.groupSize()
-            > api.cuFuncGetAttribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+        || grid.groupSize() > api.cuFuncGetAttribute(FUNC_ATTRIBUTE_MAX_THREADS, function);
   }
 
   /** A kernel gets more than 48 KiB of shared memory only if the host asks for it. */
@@ -210,10 +211,8 @@ final class CudaDevice implements Device {
     try {
       api.cuFuncSetAttribute(function, FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
     } catch (DriverException e) {
-      throw e.status() == CudaStatus.INVALID_VALUE
-          ? CompileErrors.tooMuchMemory(
-              "shared", bytes, "with the kernel's own that is more than the card has")
-          : e;
+      String limit = "with the kernel's own that is more than the card has";
+      throw e.status() == CudaStatus.INVALID_VALUE ? tooMuchMemory("shared", bytes, limit) : e;
     }
   }
 
@@ -232,7 +231,7 @@ final class CudaDevice implements Device {
     @Override
     public Kernel kernel(String name) {
       try {
-        Handle function = api.cuModuleGetFunction(module, StableNames.in(image, name));
+        Handle function = api.cuModuleGetFunction(module, Ptx.nameIn(image, name));
         return (grid, arguments) -> {
           if (grid.sharedBytes() > 0) {
             allowSharedMemory(function, grid.sharedBytes());
@@ -240,9 +239,7 @@ final class CudaDevice implements Device {
           return asOne(() -> queue(function, grid, arguments));
         };
       } catch (DriverException e) {
-        throw e.status() == CudaStatus.NOT_FOUND
-            ? CompileErrors.missingKernel(source.title(), name)
-            : e;
+        throw e.status() == CudaStatus.NOT_FOUND ? CompileErrors.missingKernel(source, name) : e;
       }
     }
 
@@ -265,14 +262,11 @@ final class CudaDevice implements Device {
     @Override
     public Binary binary(String entry) {
       Toolchain toolchain = toolchainFor.apply(source);
-      return new Binary(
-          Sha256.hex(image),
-          image.length,
-          toolchain.compiler().title(),
-          toolchain.compiler().flags(source, toolchain.target()),
-          api.cuFuncGetAttribute(
-              FUNC_ATTRIBUTE_NUM_REGS,
-              api.cuModuleGetFunction(module, StableNames.in(image, entry))));
+      CudaCompiler compiler = toolchain.compiler();
+      List<String> flags = compiler.flags(source, toolchain.target());
+      Handle function = api.cuModuleGetFunction(module, Ptx.nameIn(image, entry));
+      int registers = api.cuFuncGetAttribute(FUNC_ATTRIBUTE_NUM_REGS, function);
+      return new Binary(Sha256.hex(image), image.length, compiler.title(), flags, registers);
     }
 
     @Override
@@ -282,13 +276,12 @@ final class CudaDevice implements Device {
 
     private Handle symbol(String name) {
       return symbols.computeIfAbsent(
-          name, _ -> api.cuModuleGetGlobal(module, StableNames.in(image, name)));
+          name, _ -> api.cuModuleGetGlobal(module, Ptx.nameIn(image, name)));
     }
   }
 
   private record CudaBuffer(CudaApi api, Handle handle, long bytes, Runnable onClose)
       implements Buffer {
-
     @Override
     public void fill(int word) {
       api.cuMemsetD32Async(handle, word, bytes / Integer.BYTES);

@@ -20,7 +20,6 @@ import gpubench.system.error.UnavailableException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -32,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,6 @@ import org.jspecify.annotations.Nullable;
  * can be used without a card.
  */
 public final class CudaLane implements Lane {
-
   private static final int MULTIPROCESSOR_COUNT = 16;
   private static final int INTEGRATED = 18;
   private static final int L2_CACHE_SIZE = 38;
@@ -153,9 +152,8 @@ public final class CudaLane implements Lane {
 
   /** Returns an NVRTC that makes cubins for the card. */
   public CudaCompiler nvrtc(DeviceInfo card) {
-    return new ToolchainChoice(search, driverVersion(), card.architecture(), true)
-        .nvrtc()
-        .compiler();
+    ToolchainChoice exact = new ToolchainChoice(search, driverVersion(), card.architecture(), true);
+    return exact.nvrtc().compiler();
   }
 
   /** Returns an nvcc that knows the architecture, whatever the driver, or any nvcc for null. */
@@ -180,10 +178,9 @@ public final class CudaLane implements Lane {
       return named.stream().map(search::named).map(CudaCompiler::path).distinct().toList();
     }
     CudaCompiler first = anyNvrtc();
-    Map<CudaVersion, String> byVersion =
-        new TreeMap<>(Comparator.comparingInt(CudaVersion::number));
+    Map<Integer, String> byVersion = new TreeMap<>();
     (search.isNamed() ? Stream.of(first) : search.nvrtc(_ -> {}))
-        .forEach(nvrtc -> byVersion.putIfAbsent(nvrtc.version(), nvrtc.path()));
+        .forEach(nvrtc -> byVersion.putIfAbsent(nvrtc.version().number(), nvrtc.path()));
     return List.copyOf(byVersion.values());
   }
 
@@ -203,13 +200,10 @@ public final class CudaLane implements Lane {
   private CudaCompiler anyNvrtc() {
     Set<String> problems = new LinkedHashSet<>();
     Optional<CudaCompiler> found = search.nvrtc(problems::add).findFirst();
-    if (found.isEmpty()) {
-      throw new UnavailableException(
-          "%s. For an NVIDIA card, install pip's nvidia-cuda-nvrtc-cu12 or conda-forge's"
-              + " cuda-nvrtc.",
-          ToolchainChoice.noNvrtc(problems));
-    }
-    return found.get();
+    String fix =
+        ". For an NVIDIA card, install pip's nvidia-cuda-nvrtc-cu12 or conda-forge's cuda-nvrtc.";
+    return found.orElseThrow(
+        () -> new UnavailableException(ToolchainChoice.noNvrtc(problems) + fix));
   }
 
   private static String located(CudaCompiler compiler) {
@@ -221,13 +215,10 @@ public final class CudaLane implements Lane {
       return toolchainByArchitecture.computeIfAbsent(
           architecture, _ -> choice(architecture).best());
     } catch (UnavailableException e) {
-      if (forcedArchitecture != null
-          && Dependency.probe("compiler", () -> choice(COMMON_ARCHITECTURE).best().target())
-              .found()) {
-        throw Text.invalid(
-            "--cuda-arch (or CUDA_ARCH)",
-            architecture,
-            "native, or an architecture that an installed compiler knows");
+      Supplier<String> forAnotherCard = () -> choice(COMMON_ARCHITECTURE).best().target();
+      if (forcedArchitecture != null && Dependency.probe("compiler", forAnotherCard).found()) {
+        String expected = "native, or an architecture that an installed compiler knows";
+        throw Text.invalid("--cuda-arch (or CUDA_ARCH)", architecture, expected);
       }
       throw e;
     }

@@ -21,14 +21,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The toolkit's offline compiler. */
 record Nvcc(String path, CudaVersion version, List<Integer> architectures) implements CudaCompiler {
   private static final Pattern RELEASE = Pattern.compile("release (\\d{1,3})\\.(\\d{1,2})");
   private static final Pattern ARCHITECTURE = Pattern.compile("sm_(\\d{2,3})");
-
-  // The parent logs what this process prints, so a compile that hangs has a log too.
-  private static final Consumer<String> ECHO = System.out::println;
 
   /** Tries the program on an empty file, since nvcc needs a host compiler, which a pod may lack. */
   static Nvcc working(String path) {
@@ -62,10 +60,8 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
 
   @Override
   public List<String> flags(Source source, String target) {
-    List<String> flags =
-        new ArrayList<>(List.of(CudaCard.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target));
-    flags.addAll(source.options());
-    return flags;
+    Stream<String> own = Stream.of(CudaCard.isPtx(target) ? "-ptx" : "-cubin", "-arch=" + target);
+    return Stream.concat(own, source.options().stream()).toList();
   }
 
   private static Output compile(
@@ -82,7 +78,8 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
       command.addAll(flags);
       source.includeFolders().forEach(included -> command.add("-I" + included));
       command.addAll(List.of("-o", output.toString(), input.toString()));
-      String log = run(command, ECHO, failure);
+      // The parent logs what this process prints, so a compile that hangs has a log too.
+      String log = run(command, System.out::println, failure);
       byte[] code = Files.readAllBytes(output);
       return new Output(ptx ? Arrays.copyOf(code, code.length + 1) : code, log);
     } catch (IOException e) {

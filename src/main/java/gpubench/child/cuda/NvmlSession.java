@@ -2,6 +2,7 @@ package gpubench.child.cuda;
 
 import static gpubench.child.cuda.NvmlApi.Gauge.CHIP_CELSIUS;
 
+import gpubench.child.cuda.NvmlApi.Status;
 import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
 import gpubench.system.OptionalParts;
@@ -55,7 +56,7 @@ record NvmlSession(CudaBinding binding) {
   /** Says what to do if the card at that PCI address has fallen off the bus or needs a reset. */
   Optional<String> adviceIfLost(String busId) {
     return failureOf(nvml -> nvml.read(nvml.nvmlDeviceGetHandleByPciBusId(busId), CHIP_CELSIUS))
-        .filter(status -> status == NvmlStatus.GPU_IS_LOST || status == NvmlStatus.RESET_REQUIRED)
+        .filter(status -> status == Status.GPU_IS_LOST || status == Status.RESET_REQUIRED)
         .map(DriverStatus::advice);
   }
 }

@@ -97,9 +97,9 @@ record Nvrtc(
   private BenchException failure(Source source, int status, String log) {
     String ownFault = OWN_FAULTS.get(status);
     if (ownFault != null) {
-      return new CompileException(
-          String.format("%s cannot compile %s: %s\n%s", title(), source.title(), ownFault, log)
-              .strip());
+      String message =
+          "%s cannot compile %s: %s\n%s".formatted(title(), source.title(), ownFault, log);
+      return new CompileException(message.strip());
     }
     return CompileErrors.of(
         title(), source.title(), HOST_CODE.matcher(log).find() ? log + HOST_CODE_FIX : log);

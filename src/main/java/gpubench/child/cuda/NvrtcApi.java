@@ -6,7 +6,6 @@ import java.util.List;
 
 /** NVRTC, one method for each C call or pair of size and content calls. */
 public interface NvrtcApi {
-  /** Returns the path of the library. */
   String path();
 
   /** Returns the name of the binding that makes the calls. */

@@ -8,9 +8,9 @@ import gpubench.system.error.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Finds out why the CUDA driver does not start or open a card. A few of its codes stand for many
@@ -19,8 +19,6 @@ import java.util.Set;
  * @param library the libcuda.so.1 that was loaded
  */
 record StartDiagnosis(Path library, NvmlSession nvml, Installations installations) {
-  private static final Set<DriverStatus> MISMATCHES =
-      Set.of(CudaStatus.SYSTEM_DRIVER_MISMATCH, CudaStatus.COMPAT_NOT_SUPPORTED_ON_DEVICE);
   private static final Set<DriverStatus> VAGUE =
       Set.of(
           CudaStatus.NOT_INITIALIZED,
@@ -32,7 +30,8 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
 
   /** Returns the likeliest cause and its cure. */
   String advice(DriverStatus status) {
-    if (MISMATCHES.contains(status)) {
+    if (status == CudaStatus.SYSTEM_DRIVER_MISMATCH
+        || status == CudaStatus.COMPAT_NOT_SUPPORTED_ON_DEVICE) {
       return forMismatch(status);
     }
     if (status.blamesAKernel()) {
@@ -49,7 +48,7 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
               .adviceIfForbidden("nvidia{ctl,-uvm,[0-9]*}")
               .or(this::fromNvml)
               .or(() -> status == CudaStatus.NO_DEVICE ? whyNoneIsListed() : Optional.empty())
-              .or(this::fromTheCards)
+              .or(() -> busIds().flatMap(busId -> nvml.adviceIfLost(busId).stream()).findFirst())
               .or(() -> fromUnifiedMemory(status));
     }
     return found.orElse(status.advice());
@@ -61,7 +60,7 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
    */
   private String forMismatch(DriverStatus status) {
     Optional<DriverStatus> failure = nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion);
-    if (failure.orElse(null) == NvmlStatus.LIB_RM_VERSION_MISMATCH) {
+    if (failure.orElse(null) == NvmlApi.Status.LIB_RM_VERSION_MISMATCH) {
       return status.advice();
     }
     Optional<String> release = nvml.ifAnswered(NvmlApi::nvmlSystemGetDriverVersion);
@@ -102,29 +101,23 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
 
   private Optional<String> fromNvml() {
     return nvml.failureOf(NvmlApi::nvmlSystemGetDriverVersion)
-        .filter(NvmlStatus.class::isInstance)
+        .filter(NvmlApi.Status.class::isInstance)
         .map(DriverStatus::advice);
   }
 
   private Optional<String> whyNoneIsListed() {
     String visible = installations.environment().get("CUDA_VISIBLE_DEVICES");
     if (visible != null) {
+      String fix = "Unset it, or take a number or UUID from 'nvidia-smi -L'.";
       return Optional.of(
-          "CUDA_VISIBLE_DEVICES is '"
-              + visible
-              + "', which names no usable card. Unset it, or take a number or UUID from"
-              + " 'nvidia-smi -L'.");
+          "CUDA_VISIBLE_DEVICES is '" + visible + "', which names no usable card. " + fix);
     }
-    if (busIds().stream().anyMatch(nvml::isSplit)) {
+    if (busIds().anyMatch(nvml::isSplit)) {
       return Optional.of(
           "The card is in MIG mode, and offers this process no slice. Have the host's owner create"
               + " one, or turn MIG off.");
     }
     return Optional.empty();
-  }
-
-  private Optional<String> fromTheCards() {
-    return busIds().stream().flatMap(busId -> nvml.adviceIfLost(busId).stream()).findFirst();
   }
 
   /** CUDA needs the module nvidia_uvm, but nvidia-smi works without it. */
@@ -146,9 +139,8 @@ record StartDiagnosis(Path library, NvmlSession nvml, Installations installation
     return Optional.empty();
   }
 
-  private List<String> busIds() {
+  private Stream<String> busIds() {
     return Folders.list(installations.root().resolve("proc/driver/nvidia/gpus"), "*").stream()
-        .map(card -> String.valueOf(card.getFileName()))
-        .toList();
+        .map(card -> String.valueOf(card.getFileName()));
   }
 }

@@ -31,13 +31,9 @@ record ToolchainChoice(
   /** A compiler and what it is to compile for. {@code notes} explain any fallback. */
   record Toolchain(CudaCompiler compiler, String target, List<String> notes) {
 
-    boolean makesPtx() {
-      return CudaCard.isPtx(target);
-    }
-
     Toolchain withNote(String note) {
-      return new Toolchain(
-          compiler, target, Stream.concat(notes.stream(), Stream.of(note)).toList());
+      List<String> all = Stream.concat(notes.stream(), Stream.of(note)).toList();
+      return new Toolchain(compiler, target, all);
     }
 
     DeviceInfo.CompilerInfo facts() {
@@ -47,7 +43,7 @@ record ToolchainChoice(
           compiler.path(),
           compiler.binding(),
           target,
-          makesPtx() ? "ptx" : "cubin");
+          CudaCard.isPtx(target) ? "ptx" : "cubin");
     }
   }
 
@@ -93,8 +89,8 @@ record ToolchainChoice(
     if (binding.equals(nvrtc.binding())) {
       return found;
     }
-    String note = "the %s binding cannot call %s, so the compiles alone go through %s.";
-    return found.withNote(note.formatted(binding, nvrtc.title(), nvrtc.binding()));
+    String note = "the " + binding + " binding cannot call " + nvrtc.title();
+    return found.withNote(note + ", so the compiles alone go through " + nvrtc.binding() + ".");
   }
 
   static String noNvrtc(Collection<String> problems) {
@@ -112,7 +108,7 @@ record ToolchainChoice(
     Toolchain firstWithPtx = null;
     for (Iterator<CudaCompiler> found = compilers.iterator(); found.hasNext(); ) {
       Toolchain offer = offer(found.next(), problems);
-      if (offer != null && !offer.makesPtx()) {
+      if (offer != null && !CudaCard.isPtx(offer.target())) {
         return offer;
       }
       firstWithPtx = firstWithPtx == null ? offer : firstWithPtx;

@@ -3,6 +3,7 @@ package gpubench.child.opencl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.device.DeviceInfo;
+import gpubench.device.DeviceInfo.Kind;
 import gpubench.device.DriverException;
 import gpubench.device.DriverException.NoMemory;
 import gpubench.device.Feature;
@@ -14,9 +15,9 @@ import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -59,19 +60,15 @@ record DeviceQueries(OpenClApi api, Handle device) {
     if (location.isEmpty()) {
       return device.describe(binding, index, device.cacheKib(), device.pciAddress());
     }
-    List<Integer> alike =
-        IntStream.range(0, all.size())
-            .filter(i -> all.get(i).amdLocation().equals(location))
-            .boxed()
-            .toList();
+    IntPredicate isThere = other -> all.get(other).amdLocation().equals(location);
+    List<Integer> alike = IntStream.range(0, all.size()).filter(isThere).boxed().toList();
     Optional<String> address = amd.pciAddress(location.get(), alike.indexOf(index), alike.size());
     DeviceInfo card =
         device.describe(binding, index, amd.lastCacheKib(location.get()), address.orElse(null));
-    return address.isPresent()
-        ? card
-        : card.withNote(
-            "its sensors are not read, since the driver does not say which whole card on the PCI"
-                + " bus it is");
+    String note =
+        "its sensors are not read, since the driver does not say which whole card on the PCI bus"
+            + " it is";
+    return address.isPresent() ? card : card.withNote(note);
   }
 
   private DeviceInfo describe(
@@ -101,11 +98,9 @@ record DeviceQueries(OpenClApi api, Handle device) {
   }
 
   /** A simulator such as Oclgrind claims to be a CPU and a GPU at once. */
-  DeviceInfo.Kind kind() {
+  Kind kind() {
     long type = bytes(TYPE).getLong() & (TYPE_CPU | TYPE_GPU);
-    return type == TYPE_GPU
-        ? DeviceInfo.Kind.GPU
-        : type == TYPE_CPU ? DeviceInfo.Kind.CPU : DeviceInfo.Kind.OTHER;
+    return type == TYPE_GPU ? Kind.GPU : type == TYPE_CPU ? Kind.CPU : Kind.OTHER;
   }
 
   /** Returns how much of the device's memory is free, which only AMD's driver tells. */
@@ -143,7 +138,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
   }
 
   private boolean isIntegrated() {
-    if (kind() != DeviceInfo.Kind.GPU) {
+    if (kind() != Kind.GPU) {
       return false;
     }
     // OpenCL 2.0 deprecated this query, so a driver may refuse it.
@@ -153,7 +148,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
 
   private List<Feature> features() {
     List<Feature> features = new ArrayList<>(List.of(Feature.OPENCL));
-    if (kind() == DeviceInfo.Kind.CPU) {
+    if (kind() == Kind.CPU) {
       features.add(Feature.OPENCL_CPU);
     }
     if (has(NVIDIA)) {
@@ -171,7 +166,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
 
   /** Returns the last-level cache's size, or 0 for a GPU, of which OpenCL tells only the first. */
   private long cacheKib() {
-    return kind() == DeviceInfo.Kind.GPU ? 0 : bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10;
+    return kind() == Kind.GPU ? 0 : bytes(GLOBAL_MEM_CACHE_SIZE).getLong() >> 10;
   }
 
   private @Nullable String pciAddress() {
@@ -179,8 +174,7 @@ record DeviceQueries(OpenClApi api, Handle device) {
       return null;
     }
     IntBuffer parts = bytes(PCI_BUS_INFO_KHR).asIntBuffer();
-    return String.format(
-        Locale.ROOT, "%04x:%02x:%02x.%x", parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+    return "%04x:%02x:%02x.%x".formatted(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
   }
 
   /** AMD's answer starts with 1 for PCIe, ends with bus, device and function, and has no domain. */

@@ -4,9 +4,9 @@ import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Reads two facts about an AMD card from its Linux driver (KFD), because ROCm's OpenCL leaves them
@@ -59,18 +59,13 @@ record KfdTopology(Map<String, String> environment, Path root) {
     if (nodes.stream().filter(card::isOnTheSameBoard).count() > 1) {
       return Optional.empty();
     }
-    return Optional.of(
-        String.format(Locale.ROOT, "%04x:", card.domain()) + withoutDomain(location));
+    return Optional.of("%04x:%s".formatted(card.domain(), withoutDomain(location)));
   }
 
   /** Returns the size of the last-level cache, or 0 if the cards at that location differ in it. */
   long lastCacheKib(int location) {
-    List<Long> sizes =
-        nodes().stream()
-            .filter(node -> node.location() == location)
-            .map(Node::lastCacheKib)
-            .distinct()
-            .toList();
+    Stream<Node> here = nodes().stream().filter(node -> node.location() == location);
+    List<Long> sizes = here.map(Node::lastCacheKib).distinct().toList();
     return sizes.size() == 1 ? sizes.getFirst() : 0;
   }
 
@@ -93,8 +88,7 @@ record KfdTopology(Map<String, String> environment, Path root) {
   }
 
   private static String withoutDomain(int location) {
-    return String.format(
-        Locale.ROOT, "%02x:%02x.%x", location >> 8, (location >> FUNCTION_BITS) & 31, location & 7);
+    return "%02x:%02x.%x".formatted(location >> 8, (location >> FUNCTION_BITS) & 31, location & 7);
   }
 
   /** Returns the folders in the order of their numbers, in which 10 comes after 9. */

@@ -26,7 +26,6 @@ public interface OpenClApi {
     }
   }
 
-  /** Returns the path of the library. */
   String path();
 
   List<Handle> clGetPlatformIDs();

@@ -79,17 +79,17 @@ record OpenClCompiler(OpenClApi api, DeviceQueries queries, Handle context) {
   }
 
   Handle build(Source source) {
-    List<String> flags = flags(source);
-    return source.withFilesOnDisk(onDisk -> build(source.title(), onDisk, flags));
+    return source.withFilesOnDisk(onDisk -> build(source, onDisk));
   }
 
-  private Handle build(String title, Source.OnDisk source, List<String> flags) {
-    Handle program = api.clCreateProgramWithSource(context, source.text());
+  private Handle build(Source source, Source.OnDisk onDisk) {
+    List<String> options = flags(source);
+    Handle program = api.clCreateProgramWithSource(context, onDisk.text());
     int code;
     List<FileChannel> heldOpen = new ArrayList<>();
     try {
-      List<String> options = new ArrayList<>(flags);
-      source.includeFolders().forEach(folder -> options.add(includeOption(folder, heldOpen)));
+
+      onDisk.includeFolders().forEach(folder -> options.add(includeOption(folder, heldOpen)));
       code = api.clBuildProgram(program, queries.device(), String.join(" ", options));
     } finally {
       heldOpen.forEach(folder -> Uncheck.run(folder::close));
@@ -105,7 +105,8 @@ record OpenClCompiler(OpenClApi api, DeviceQueries queries, Handle context) {
     }
     byte[] log = api.clGetProgramBuildInfo(program, queries.device(), PROGRAM_BUILD_LOG);
     api.release(Resource.PROGRAM, program);
-    throw CompileErrors.of("OpenCL (status " + code + ")", title, DeviceQueries.string(log));
+    throw CompileErrors.of(
+        "OpenCL (status " + code + ")", source.title(), DeviceQueries.string(log));
   }
 
   /**

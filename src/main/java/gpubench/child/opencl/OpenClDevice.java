@@ -224,7 +224,7 @@ final class OpenClDevice implements Device {
           };
         } catch (DriverException e) {
           throw e.status() == OpenClStatus.INVALID_KERNEL_NAME
-              ? CompileErrors.missingKernel(source.title(), name)
+              ? CompileErrors.missingKernel(source, name)
               : e;
         }
       }

@@ -5,6 +5,7 @@ import gpubench.system.Folders;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ record AmdSensors(Path card, boolean integrated) implements Sensors {
   }
 
   @Override
-  public Reading read() {
+  public Reading read(boolean opened) {
     OptionalLong busy = Folders.systemNumber(card.resolve("gpu_busy_percent"), "");
     return new Reading(
         hwmon(1e6, "freq1_input"),
@@ -61,28 +62,19 @@ record AmdSensors(Path card, boolean integrated) implements Sensors {
 
   /** The file has a line such as "2: 2100Mhz *" for each level. */
   private @Nullable Double highestMhz(String file) {
-    return LEVEL
-        .matcher(Folders.systemValue(card.resolve(file)))
-        .results()
-        .map(level -> Double.valueOf(level.group(1)))
-        .max(Double::compare)
-        .orElse(null);
+    Stream<MatchResult> levels = LEVEL.matcher(Folders.systemValue(card.resolve(file))).results();
+    return levels.map(level -> Double.valueOf(level.group(1))).max(Double::compare).orElse(null);
   }
 
   /** Returns the first value above 0 among the hwmon files of those names. */
   private @Nullable Double hwmon(double divisor, String... files) {
-    return first(
-        Folders.list(card.resolve("hwmon"), "hwmon*").stream()
-            .flatMap(folder -> Stream.of(files).map(folder::resolve)),
-        divisor);
+    Stream<Path> folders = Folders.list(card.resolve("hwmon"), "hwmon*").stream();
+    return first(folders.flatMap(folder -> Stream.of(files).map(folder::resolve)), divisor);
   }
 
   private static @Nullable Double first(Stream<Path> files, double divisor) {
-    return files
-        .map(Folders::systemValue)
-        .filter(text -> text.matches("[1-9]\\d*"))
-        .findFirst()
-        .map(text -> Double.parseDouble(text) / divisor)
-        .orElse(null);
+    Stream<String> values =
+        files.map(Folders::systemValue).filter(text -> text.matches("[1-9]\\d*"));
+    return values.findFirst().map(text -> Double.parseDouble(text) / divisor).orElse(null);
   }
 }

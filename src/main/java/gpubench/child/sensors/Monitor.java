@@ -39,7 +39,7 @@ public final class Monitor {
    */
   public List<String> signsOfUse(long memoryMib, Consumer<String> notes) {
     Runnable pause = () -> LockSupport.parkNanos(PERIOD.toNanos());
-    return watch(() -> follow(sensors.readBeforeOpening()), pause, memoryMib, notes);
+    return watch(() -> follow(sensors.read(false)), pause, memoryMib, notes);
   }
 
   /** Notes a reading that is taken outside the timed work, and returns it. */

@@ -55,13 +55,8 @@ record NvmlSensors(NvmlApi api, Handle card, DeviceInfo device) implements Senso
   }
 
   @Override
-  public Reading read() {
-    return OptionalParts.call(OptionalParts.NVML, () -> readAll(1));
-  }
-
-  @Override
-  public Reading readBeforeOpening() {
-    return OptionalParts.call(OptionalParts.NVML, () -> readAll(0));
+  public Reading read(boolean opened) {
+    return OptionalParts.call(OptionalParts.NVML, () -> readAll(opened ? 1 : 0));
   }
 
   private Reading readAll(int ownProcesses) {

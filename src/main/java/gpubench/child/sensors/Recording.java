@@ -50,7 +50,7 @@ public final class Recording {
     ScheduledExecutorService sampler =
         Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("telemetry").daemon().factory());
-    Runnable sample = () -> readings.add(Monitor.now(), card.read());
+    Runnable sample = () -> readings.add(Monitor.now(), card.read(true));
     long period = Monitor.PERIOD.toMillis();
     var _ = sampler.scheduleWithFixedDelay(sample, period, period, TimeUnit.MILLISECONDS);
     try {

@@ -13,13 +13,8 @@ public interface Sensors {
   /** Returns "nvml" or "amdgpu". */
   String source();
 
-  /** Reads a card that gpubench has opened. */
-  Reading read();
-
-  /** Reads a card that gpubench has not opened, so that every process on it is another's. */
-  default Reading readBeforeOpening() {
-    return read();
-  }
+  /** Reads the card. Unless gpubench has {@code opened} it, every process on it is another's. */
+  Reading read(boolean opened);
 
   /** Returns the device's sensors, if it has any. */
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> nvml, Path root) {

@@ -1,10 +1,10 @@
 package gpubench.child.sensors;
 
+import static gpubench.text.Text.fixed;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.results.Reading;
 import gpubench.results.Telemetry;
-import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashSet;
@@ -210,8 +210,8 @@ final class StepLog {
       if (sampled
           && counted != null
           && (counted > TOLERANCE * average || average > TOLERANCE * counted)) {
-        String both = "the energy counter gives %s W and the power samples %s W";
-        String contradiction = both.formatted(Text.fixed(counted, 0), Text.fixed(average, 0));
+        String counter = "the energy counter gives " + fixed(counted, 0) + " W";
+        String contradiction = counter + " and the power samples " + fixed(average, 0) + " W";
         return Optional.of(new Mean(average, "power samples", contradiction));
       }
       if (counted != null && counted > 0) {
@@ -224,9 +224,8 @@ final class StepLog {
       if (limitWatts == 0 || watts <= TOLERANCE * limitWatts) {
         return new Mean(watts, from, null);
       }
-      String both = "the card draws %s W by the %s, with a limit of %s W";
-      return new Mean(
-          watts, from, both.formatted(Text.fixed(watts, 0), from, Text.fixed(limitWatts, 0)));
+      String draw = "the card draws " + fixed(watts, 0) + " W by the " + from;
+      return new Mean(watts, from, draw + ", with a limit of " + fixed(limitWatts, 0) + " W");
     }
   }
 }

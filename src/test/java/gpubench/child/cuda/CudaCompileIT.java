@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.binding.PanamaBinding;
 import gpubench.device.Feature;
 import gpubench.device.Installations;
 import gpubench.device.Lane;

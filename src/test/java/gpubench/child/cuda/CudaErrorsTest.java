@@ -51,7 +51,7 @@ class CudaErrorsTest {
   }
 
   private void nvmlFails(String call, int code) {
-    binding.nvml.put(call, catchThrowable(() -> NvmlStatus.check(call, code)));
+    binding.nvml.put(call, catchThrowable(() -> NvmlApi.Status.check(call, code)));
   }
 
   private @Nullable String adviceWhenInitGives(int code) {

@@ -3,7 +3,7 @@ package gpubench.child.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.binding.jni.JniBinding;
+import gpubench.child.binding.JniBinding;
 import gpubench.child.cuda.ToolchainChoice.Toolchain;
 import gpubench.device.CudaVersion;
 import gpubench.device.Installations;
@@ -153,7 +153,7 @@ class ToolchainChoiceTest {
   @Test
   void ptxNewerThanTheDriverIsNeverChosen() throws IOException {
     nvrtc("opt/conda/lib", "12.8");
-    assertThat(best(DRIVER_12_4, "sm_90").makesPtx()).isFalse();
+    assertThat(best(DRIVER_12_4, "sm_90").facts().output()).isEqualTo("cubin");
     assertThatThrownBy(() -> best(DRIVER_12_4, "sm_121"))
         .hasMessageContainingAll("version 12.8", "PTX is too new for a driver of CUDA 12.4");
   }

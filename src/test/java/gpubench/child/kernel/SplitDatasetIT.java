@@ -2,7 +2,7 @@ package gpubench.child.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gpubench.child.binding.panama.PanamaBinding;
+import gpubench.child.binding.PanamaBinding;
 import gpubench.child.gate.Gate;
 import gpubench.child.opencl.OpenClLane;
 import gpubench.device.Device;

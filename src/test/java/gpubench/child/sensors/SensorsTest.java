@@ -84,7 +84,7 @@ class SensorsTest {
         (NvmlApi)
             Proxy.newProxyInstance(
                 NvmlApi.class.getClassLoader(), new Class<?>[] {NvmlApi.class}, library);
-    return Sensors.of(device, () -> api, root).orElseThrow().read();
+    return Sensors.of(device, () -> api, root).orElseThrow().read(true);
   }
 
   @Test

@@ -1,4 +1,4 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;

@@ -1,8 +1,9 @@
-package gpubench.child.binding.jni;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.jni.Wrapped.unwrap;
+import static gpubench.child.binding.JniBinding.Wrapped.unwrap;
 import static gpubench.device.DriverException.requireZero;
 
+import gpubench.child.binding.JniBinding.Wrapped;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.device.CudaVersion;
 import gpubench.device.Handle;
@@ -12,11 +13,7 @@ import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
 
 /** NVRTC 12 through JCuda. */
-record JniNvrtc(String path) implements NvrtcApi {
-  @Override
-  public String binding() {
-    return JniBinding.NAME;
-  }
+record JniNvrtc(String path, String binding) implements NvrtcApi {
 
   @Override
   public CudaVersion nvrtcVersion() {

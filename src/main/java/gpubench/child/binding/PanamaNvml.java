@@ -1,12 +1,11 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.panama.Library.OUT;
+import static gpubench.child.binding.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import gpubench.child.cuda.NvmlApi;
-import gpubench.child.cuda.NvmlStatus;
 import gpubench.device.Handle;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -64,7 +63,7 @@ record PanamaNvml(Library nvml) implements NvmlApi {
       // With no room for a list, the call only counts.
       MemorySegment count = arena.allocate(JAVA_INT);
       int status = nvml.status(function, device, count, NULL);
-      NvmlStatus.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
+      NvmlApi.Status.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
       return count.get(JAVA_INT, 0);
     }
   }

@@ -1,16 +1,22 @@
-package gpubench.child.binding.jni;
+package gpubench.child.binding;
 
-import gpubench.child.binding.panama.PanamaBinding;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.device.DriverException;
 import gpubench.device.DriverException.NoMemory;
+import gpubench.device.Handle;
 import gpubench.system.error.Limits;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import jcuda.driver.JCudaDriver;
@@ -23,20 +29,18 @@ import org.jocl.CL;
  * through Panama too, since those two libraries lack them.
  */
 public final class JniBinding extends PanamaBinding {
-  static final String NAME = "jni";
   private static final int JNVRTC_MAJOR = 12;
 
   // A library's error holds several stack traces, and the last one has the real cause.
   private static final Pattern CAUSE =
       Pattern.compile("(?m)^java\\.[\\w.]+: (?:/.*: (?=lib))?(.*)");
 
-  // The error of each library's first attempt. Later attempts do not say why a class failed to
-  // load.
+  // The error of each library's first attempt, since later attempts give no reason.
   private static final Map<String, String> FAILURES = new HashMap<>();
 
   @Override
   public String name() {
-    return NAME;
+    return "jni";
   }
 
   @Override
@@ -54,7 +58,7 @@ public final class JniBinding extends PanamaBinding {
     }
     loadNatives("JNvrtc", () -> JNvrtc.setExceptionsEnabled(false));
     // JNvrtc links to the first NVRTC 12 that the process loaded, which may be another.
-    NvrtcApi linked = new JniNvrtc(loaded.path());
+    NvrtcApi linked = new JniNvrtc(loaded.path(), name());
     return linked.nvrtcVersion().equals(loaded.nvrtcVersion()) ? linked : loaded;
   }
 
@@ -108,5 +112,25 @@ public final class JniBinding extends PanamaBinding {
     return Limits.ofThisProcess()
         .explain(message)
         .orElse("Set TMPDIR to a folder that has room and allows programs.");
+  }
+
+  /** One of the objects in which JOCL and JCuda keep a C pointer. */
+  record Wrapped(Object pointer) implements Handle {
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The C call fixes the type.
+    static <T> T unwrap(Handle handle) {
+      return (T) ((Wrapped) handle).pointer();
+    }
+
+    /**
+     * Reads words into native memory, and copies them to an array. The libraries would pin an array
+     * for the whole call, so a wait for the device would block the garbage collector.
+     */
+    static int[] readWords(int count, Consumer<ByteBuffer> reader) {
+      try (Arena arena = Arena.ofConfined()) {
+        MemorySegment words = arena.allocate(JAVA_INT, count);
+        reader.accept(words.asByteBuffer());
+        return words.toArray(JAVA_INT);
+      }
+    }
   }
 }

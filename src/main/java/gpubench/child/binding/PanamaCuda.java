@@ -1,9 +1,9 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.panama.Library.OUT;
+import static gpubench.child.binding.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 
-import gpubench.child.binding.panama.Library.Address;
+import gpubench.child.binding.Library.Address;
 import gpubench.child.cuda.CudaApi;
 import gpubench.device.Argument;
 import gpubench.device.CudaVersion;

@@ -1,38 +1,20 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.panama.Library.OUT;
+import static gpubench.child.binding.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.device.CudaVersion;
-import gpubench.device.DriverException;
 import gpubench.device.Handle;
-import gpubench.system.Folders;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** One libnvrtc. */
-final class PanamaNvrtc implements NvrtcApi {
-  private final Library nvrtc;
-
-  PanamaNvrtc(String library) {
-    nvrtc = Library.load(library, DriverException::requireZero);
-    // NVRTC opens its builtins by bare name, which fails in a folder off the loader's path.
-    Folders.list(
-            Path.of(path()).toAbsolutePath().resolveSibling(""),
-            "libnvrtc-builtins.so." + nvrtcVersion())
-        .forEach(file -> Library.load(file.toString(), DriverException::requireZero));
-  }
+record PanamaNvrtc(Library nvrtc, String binding) implements NvrtcApi {
 
   @Override
   public String path() {
     return nvrtc.pathOf("nvrtcGetSupportedArchs");
-  }
-
-  @Override
-  public String binding() {
-    return PanamaBinding.NAME;
   }
 
   @Override

@@ -1,10 +1,11 @@
-package gpubench.child.binding.jni;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.jni.Wrapped.readWords;
-import static gpubench.child.binding.jni.Wrapped.unwrap;
+import static gpubench.child.binding.JniBinding.Wrapped.readWords;
+import static gpubench.child.binding.JniBinding.Wrapped.unwrap;
 import static gpubench.child.opencl.OpenClStatus.check;
 import static java.util.Objects.requireNonNull;
 
+import gpubench.child.binding.JniBinding.Wrapped;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.device.Argument;
 import gpubench.device.Grid;
@@ -35,10 +36,8 @@ record JniOpenCl(String path) implements OpenClApi {
   public List<Handle> clGetPlatformIDs() {
     int[] count = new int[1];
     check("clGetPlatformIDs", CL.clGetPlatformIDs(0, null, count));
-    return handles(
-        "clGetPlatformIDs",
-        new cl_platform_id[count[0]],
-        out -> CL.clGetPlatformIDs(out.length, out, null));
+    cl_platform_id[] ids = new cl_platform_id[count[0]];
+    return handles("clGetPlatformIDs", ids, out -> CL.clGetPlatformIDs(out.length, out, null));
   }
 
   @Override
@@ -150,10 +149,8 @@ record JniOpenCl(String path) implements OpenClApi {
     String call = "clGetProgramInfo";
     cl_program built = unwrap(program);
     long[] size = new long[1];
-    check(
-        call,
-        CL.clGetProgramInfo(
-            built, CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, Pointer.to(size), null));
+    Pointer sizes = Pointer.to(size);
+    check(call, CL.clGetProgramInfo(built, CL.CL_PROGRAM_BINARY_SIZES, Sizeof.size_t, sizes, null));
     byte[] binary = new byte[Math.toIntExact(size[0])];
     Pointer binaries = Pointer.to(new Pointer[] {Pointer.to(binary)});
     check(call, CL.clGetProgramInfo(built, CL.CL_PROGRAM_BINARIES, Sizeof.POINTER, binaries, null));

@@ -1,8 +1,9 @@
-package gpubench.child.binding.jni;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.jni.Wrapped.unwrap;
+import static gpubench.child.binding.JniBinding.Wrapped.unwrap;
 import static gpubench.child.cuda.CudaStatus.check;
 
+import gpubench.child.binding.JniBinding.Wrapped;
 import gpubench.child.cuda.CudaApi;
 import gpubench.device.Argument;
 import gpubench.device.CudaVersion;
@@ -86,10 +87,10 @@ record JniCuda(CudaApi panama) implements CudaApi {
 
   @Override
   public Handle cuDevicePrimaryCtxRetain(int device) {
-    return create(
-        "cuDevicePrimaryCtxRetain",
-        new CUcontext(),
-        out -> JCudaDriver.cuDevicePrimaryCtxRetain(out, device(device)));
+    CUcontext context = new CUcontext();
+    check(
+        "cuDevicePrimaryCtxRetain", JCudaDriver.cuDevicePrimaryCtxRetain(context, device(device)));
+    return new Wrapped(context);
   }
 
   @Override
@@ -131,7 +132,9 @@ record JniCuda(CudaApi panama) implements CudaApi {
 
   @Override
   public Handle cuMemAlloc(long bytes) {
-    return create("cuMemAlloc", new CUdeviceptr(), out -> JCudaDriver.cuMemAlloc(out, bytes));
+    CUdeviceptr address = new CUdeviceptr();
+    check("cuMemAlloc", JCudaDriver.cuMemAlloc(address, bytes));
+    return new Wrapped(address);
   }
 
   @Override
@@ -169,24 +172,25 @@ record JniCuda(CudaApi panama) implements CudaApi {
 
   @Override
   public Handle cuModuleGetGlobal(Handle module, String name) {
-    return create(
+    CUdeviceptr address = new CUdeviceptr();
+    check(
         "cuModuleGetGlobal",
-        new CUdeviceptr(),
-        out -> JCudaDriver.cuModuleGetGlobal(out, new long[1], unwrap(module), name));
+        JCudaDriver.cuModuleGetGlobal(address, new long[1], unwrap(module), name));
+    return new Wrapped(address);
   }
 
   @Override
   public Handle cuModuleLoadData(byte[] image) {
-    return create(
-        "cuModuleLoadData", new CUmodule(), out -> JCudaDriver.cuModuleLoadData(out, image));
+    CUmodule module = new CUmodule();
+    check("cuModuleLoadData", JCudaDriver.cuModuleLoadData(module, image));
+    return new Wrapped(module);
   }
 
   @Override
   public Handle cuModuleGetFunction(Handle module, String name) {
-    return create(
-        "cuModuleGetFunction",
-        new CUfunction(),
-        out -> JCudaDriver.cuModuleGetFunction(out, unwrap(module), name));
+    CUfunction function = new CUfunction();
+    check("cuModuleGetFunction", JCudaDriver.cuModuleGetFunction(function, unwrap(module), name));
+    return new Wrapped(function);
   }
 
   @Override
@@ -221,7 +225,9 @@ record JniCuda(CudaApi panama) implements CudaApi {
 
   @Override
   public Handle cuEventCreate(int flags) {
-    return create("cuEventCreate", new CUevent(), out -> JCudaDriver.cuEventCreate(out, flags));
+    CUevent event = new CUevent();
+    check("cuEventCreate", JCudaDriver.cuEventCreate(event, flags));
+    return new Wrapped(event);
   }
 
   @Override
@@ -258,14 +264,10 @@ record JniCuda(CudaApi panama) implements CudaApi {
     return out[0];
   }
 
-  private static <T> Handle create(String call, T out, ToIntFunction<T> writer) {
-    check(call, writer.applyAsInt(out));
-    return new Wrapped(out);
-  }
-
   private static CUdevice device(int ordinal) {
-    return unwrap(
-        create("cuDeviceGet", new CUdevice(), out -> JCudaDriver.cuDeviceGet(out, ordinal)));
+    CUdevice device = new CUdevice();
+    check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, ordinal));
+    return device;
   }
 
   private static CUdeviceptr memory(Handle handle) {

@@ -1,25 +1,25 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
 import static java.lang.foreign.MemorySegment.NULL;
 
-import gpubench.child.binding.Binding;
-import gpubench.child.binding.panama.Library.Address;
+import gpubench.child.binding.Library.Address;
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.CudaStatus;
 import gpubench.child.cuda.NvmlApi;
-import gpubench.child.cuda.NvmlStatus;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.child.opencl.OpenClStatus;
 import gpubench.device.DriverException;
 import gpubench.device.LibcApi;
 import gpubench.device.MissingLibrary;
+import gpubench.system.Folders;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Calls the drivers through Java's foreign function API, known as Panama. */
 public class PanamaBinding implements Binding {
-  static final String NAME = "panama";
+  private static final String NAME = "panama";
 
   @Override
   public String name() {
@@ -33,12 +33,18 @@ public class PanamaBinding implements Binding {
 
   @Override
   public NvmlApi nvml() {
-    return new PanamaNvml(Library.load("libnvidia-ml.so.1", NvmlStatus::check));
+    return new PanamaNvml(Library.load("libnvidia-ml.so.1", NvmlApi.Status::check));
   }
 
   @Override
   public NvrtcApi nvrtc(String library) {
-    return new PanamaNvrtc(library);
+    NvrtcApi nvrtc = new PanamaNvrtc(Library.load(library, DriverException::requireZero), NAME);
+    // NVRTC opens its builtins by bare name, which fails in a folder off the loader's path.
+    Path folder = Path.of(nvrtc.path()).toAbsolutePath().resolveSibling("");
+    for (Path builtins : Folders.list(folder, "libnvrtc-builtins.so." + nvrtc.nvrtcVersion())) {
+      Library.load(builtins.toString(), DriverException::requireZero);
+    }
+    return nvrtc;
   }
 
   @Override

@@ -1,13 +1,12 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import gpubench.child.binding.panama.Library.Address;
+import gpubench.child.binding.Library.Address;
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.CudaStatus;
 import gpubench.child.cuda.NvmlApi;
-import gpubench.child.cuda.NvmlStatus;
 import gpubench.device.Argument;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
@@ -59,7 +58,7 @@ class DriverSymbolsIT {
     // NVML's stub answers with several codes.
     NvmlApi nvml =
         new PanamaNvml(
-            Library.load(stubs.resolve("libnvidia-ml.so").toString(), NvmlStatus::check));
+            Library.load(stubs.resolve("libnvidia-ml.so").toString(), NvmlApi.Status::check));
     assertEveryCallFailsWith("", NvmlApi.class, nvml);
     for (NvmlApi.Gauge gauge : NvmlApi.Gauge.values()) {
       assertThatThrownBy(() -> nvml.read(new Address(0), gauge))

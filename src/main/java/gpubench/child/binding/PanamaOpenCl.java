@@ -1,12 +1,12 @@
-package gpubench.child.binding.panama;
+package gpubench.child.binding;
 
-import static gpubench.child.binding.panama.Library.OUT;
+import static gpubench.child.binding.Library.OUT;
 import static java.lang.foreign.MemorySegment.NULL;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import gpubench.child.binding.panama.Library.Address;
+import gpubench.child.binding.Library.Address;
 import gpubench.child.opencl.OpenClApi;
 import gpubench.child.opencl.OpenClStatus;
 import gpubench.device.Argument;
