@@ -97,12 +97,10 @@ public record MainRate(
       check.same("cost.per_terahash", cost.perTerahash, derived);
     }
     Double joules = sensor(Telemetry::joulesPerMhash);
-    if (joules != null) {
-      // The sensors' own span of time is not stored, so a factor of 2 is allowed.
-      double derived = rate == null ? Double.NaN : roughJoulesPerMhash(rate.timing());
-      if (!(joules > derived / 2 && joules < derived * 2)) {
-        check.same("telemetry.joules_per_mhash", joules, derived);
-      }
+    double rough = rate == null ? Double.NaN : roughJoulesPerMhash(rate.timing());
+    // The sensors' own span of time is not stored, so a factor of 2 is allowed.
+    if (joules != null && !(joules > rough / 2 && joules < rough * 2)) {
+      check.same("telemetry.joules_per_mhash", joules, rough);
     }
   }
 
@@ -211,9 +209,8 @@ public record MainRate(
     if (spread != null && spread.drifted()) {
       String size = Text.percent(Math.abs(spread.drift()));
       String change = "it was " + size + (spread.drift() < 0 ? " lower" : " higher");
-      String message =
-          "the rate drifted: " + change + " in the raw run's last tenth than in its first.";
-      out.add(Doubt.Kind.DRIFT.about(NAME, message));
+      String when = " in the raw run's last tenth than in its first.";
+      out.add(Doubt.Kind.DRIFT.about(NAME, "the rate drifted: " + change + when));
     }
     if (rate.interval().isEmpty()) {
       String batches = spread == null ? "only one batch" : "too few steady batches";

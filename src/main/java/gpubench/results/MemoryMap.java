@@ -3,6 +3,7 @@ package gpubench.results;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.algorithm.Algorithm;
+import gpubench.text.Markdown;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -185,6 +186,29 @@ public record MemoryMap(List<Point> points) {
     /** Returns all that a reader should know, the missing figures included. */
     public List<String> allWarnings() {
       return Stream.concat(missingFigures().stream(), warnings.stream()).distinct().toList();
+    }
+  }
+
+  /** The memory map of {@code --memory}, or null for a run without that option. */
+  public record MemoryResult(@Nullable MemoryMap memory) implements StepResult {
+    @Override
+    public void describe(Run run, List<Description.Part> out) {
+      if (memory != null) {
+        memory.answer().addTo(out);
+      }
+    }
+
+    @Override
+    public void write(StepFiles files) {
+      if (memory != null) {
+        Answer answer = memory.answer();
+        for (List<List<String>> table : answer.tables()) {
+          Markdown.table(table).forEach(line -> files.add("memory.txt", line));
+          files.add("memory.txt", "");
+        }
+        memory.warnings().forEach(warning -> files.add("memory.txt", warning));
+        files.add("memory.txt", answer.sentence());
+      }
     }
   }
 }

@@ -94,13 +94,10 @@ public record Preparation(
   public void write(StepFiles files) {
     files.addGate("gate.txt", gate.value());
     for (String role : tuning.keySet()) {
-      Tuning done = search(role).orElse(null);
-      if (done != null) {
-        for (Tuning.Candidate candidate : done.candidates()) {
-          files.add("tuning.txt", role + " " + String.join("; ", StepFiles.fields(candidate)));
-        }
-        files.add("tuning.txt", role + " chosen: " + done.chosen());
+      for (Tuning.Candidate candidate : search(role).map(Tuning::candidates).orElse(List.of())) {
+        files.add("tuning.txt", role + " " + String.join("; ", StepFiles.fields(candidate)));
       }
+      search(role).ifPresent(done -> files.add("tuning.txt", role + " chosen: " + done.chosen()));
     }
   }
 

@@ -90,11 +90,9 @@ public record Rate(
    */
   public record InFlight(int hashes, long bytesEach, boolean limitedByMemory) {
     public String inWords() {
-      return String.format(
-          "%s hashes were in flight, with %s MiB each; memory %s that number",
-          hashes,
-          Text.figure(bytesEach / (double) (1 << 20), 1),
-          limitedByMemory ? "limited" : "did not limit");
+      String each = Text.figure(bytesEach / (double) (1 << 20), 1);
+      return "%s hashes were in flight, with %s MiB each; memory %s that number"
+          .formatted(hashes, each, limitedByMemory ? "limited" : "did not limit");
     }
   }
 

@@ -44,6 +44,8 @@ public record Run(
     Provenance provenance) {
   public static final int SCHEMA = 1;
   public static final String FILE = "result.json";
+  public static final String LANE_CONDITION = "lane";
+  public static final String LAUNCH_MS_CONDITION = "launch ms";
 
   public static final String RUNNING = "running";
   public static final String COMPLETE = "complete";
@@ -181,6 +183,37 @@ public record Run(
   /** Whether the rates of both runs may be compared and ranked. */
   public boolean measuresTheSameAs(Run other) {
     return datasetMib() == other.datasetMib() && pack.isSameHashAs(other.pack);
+  }
+
+  /**
+   * Returns what the rate depends on besides the hash, its size and the card, by name. A difference
+   * between two rates may be put down to a parameter only if all of these agree.
+   */
+  public Map<String, String> conditions() {
+    Map<String, String> all = chosenConditions();
+    all.putAll(platform());
+    return all;
+  }
+
+  /** Returns how the user asked for the kernel to be built and launched. */
+  public Map<String, String> chosenConditions() {
+    Map<String, String> chosen = new LinkedHashMap<>();
+    chosen.put("tuning", Objects.toString(options.get("tune"), "auto"));
+    chosen.put("shape", Objects.toString(options.get("shape"), "auto"));
+    chosen.put(LAUNCH_MS_CONDITION, Objects.toString(options.get("launch_ms")));
+    return chosen;
+  }
+
+  /** Returns how the card was driven. These conditions are expected to differ between cards. */
+  public Map<String, String> platform() {
+    Map<String, String> platform = new LinkedHashMap<>();
+    platform.put(LANE_CONDITION, Text.word(device.lane()));
+    platform.put("driver", device.driver());
+    platform.put("toolkit", device.toolkit());
+    platform.put("binding", device.binding());
+    platform.put("CUDA target", Objects.toString(options.get("cuda_arch"), "native"));
+    platform.put("compute units", String.valueOf(device.computeUnits()));
+    return platform;
   }
 
   public Optional<Device.Binary> binary(String role) {

@@ -7,7 +7,7 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import com.networknt.schema.ValidationMessage;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
+import gpubench.results.StepResult.StepFiles;
 import gpubench.results.stored.FolderSearch;
 import gpubench.results.stored.Migration;
 import gpubench.results.stored.Runs;

@@ -58,18 +58,12 @@ public record Change(
         verdict = "same";
       }
     }
+    String figure = base.label();
+    String unit = base.unit();
+    String baseMark = base.mark().isEmpty() ? null : base.mark();
+    String newMark = later.mark().isEmpty() ? null : later.mark();
     return new Change(
-        base.label(),
-        base.unit(),
-        before,
-        after,
-        ratio - 1,
-        low,
-        high,
-        verdict,
-        guards,
-        base.mark().isEmpty() ? null : base.mark(),
-        later.mark().isEmpty() ? null : later.mark());
+        figure, unit, before, after, ratio - 1, low, high, verdict, guards, baseMark, newMark);
   }
 
   /** Returns how far the interval reaches above the change, on a logarithmic scale. */

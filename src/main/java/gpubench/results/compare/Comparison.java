@@ -1,14 +1,20 @@
 package gpubench.results.compare;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import gpubench.device.DeviceInfo;
 import gpubench.results.Description;
 import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
+import gpubench.results.StudyPoint;
 import gpubench.results.Tag;
+import gpubench.results.Telemetry;
 import gpubench.results.compare.Control.Cause;
 import gpubench.results.step.SecondPackResult;
 import gpubench.results.stored.Runs;
+import gpubench.system.Host;
+import gpubench.system.Version;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
 import gpubench.text.Markdown;
@@ -16,9 +22,13 @@ import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +43,12 @@ public final class Comparison {
   public record Rules(double threshold, boolean guardsCompiles) {
     public static final Rules DEFAULT = new Rules(0.03, false);
   }
+
+  /** An item of the set-up that differs between the runs. A run that lacks it has "none". */
+  record Difference(String what, String base, @JsonProperty("new") String later) {}
+
+  // For these options, the value that the run chose is listed under the same name.
+  private static final Set<String> SETTLED = Set.of("lane", "binding", "shape");
 
   private final Runs.LoadedRun baseRun;
   private final Runs.LoadedRun laterRun;
@@ -82,10 +98,8 @@ public final class Comparison {
 
   /** Returns each guarded figure that got worse, as "raw -12.0%". */
   public List<String> regressions() {
-    return changes.stream()
-        .filter(Change::regresses)
-        .map(change -> change.figure() + " " + Change.percent(change.change()))
-        .toList();
+    Stream<Change> worse = changes.stream().filter(Change::regresses);
+    return worse.map(change -> change.figure() + " " + Change.percent(change.change())).toList();
   }
 
   /** Says in a sentence why the raw rate is slower, if it is. */
@@ -106,9 +120,7 @@ public final class Comparison {
       lines.addAll(List.of(cause.sentence(), ""));
     }
     List<List<String>> setUp = new ArrayList<>(List.of(List.of("set-up", "base", "new")));
-    for (SetUp.Difference each : SetUp.differences(base, later)) {
-      setUp.add(List.of(each.what(), each.base(), each.later()));
-    }
+    differences().forEach(each -> setUp.add(List.of(each.what, each.base, each.later)));
     lines.addAll(setUp.size() == 1 ? List.of("The set-up is the same.") : Markdown.table(setUp));
     if (!notes.isEmpty()) {
       lines.add("");
@@ -124,7 +136,7 @@ public final class Comparison {
       json.set("cause", Json.tree(cause));
     }
     json.set("figures", Json.tree(changes));
-    json.set("set_up", Json.tree(SetUp.differences(base, later)));
+    json.set("set_up", Json.tree(differences()));
     return json.set("notes", Json.tree(notes));
   }
 
@@ -215,5 +227,55 @@ public final class Comparison {
   private static String subject(Runs.LoadedRun run) {
     String digest = " (pack " + run.result().pack().shortDigest() + ")";
     return Text.oneLine(run.origin() + " has " + run.result().subject() + digest);
+  }
+
+  private List<Difference> differences() {
+    Map<String, String> before = setUp(base);
+    Map<String, String> after = setUp(later);
+    Set<String> items = new LinkedHashSet<>(before.keySet());
+    items.addAll(after.keySet());
+    List<Difference> all = new ArrayList<>();
+    for (String what : items) {
+      String was = before.getOrDefault(what, "none");
+      all.add(new Difference(what, was, after.getOrDefault(what, "none")));
+    }
+    all.removeIf(item -> item.base.equals(item.later));
+    return all;
+  }
+
+  private static Map<String, String> setUp(Run run) {
+    DeviceInfo device = run.device();
+    Host host = run.provenance().host();
+    Version version = run.provenance().gpubench();
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put("card", device.title());
+    facts.put("card's UUID", Objects.toString(device.uuid(), ""));
+    Telemetry sensors = run.rate().map(Rate::telemetry).orElse(null);
+    Double limit = sensors == null ? null : sensors.before().powerLimitWatts();
+    facts.put("power limit, W", limit == null || limit == 0 ? "" : Text.plain(limit, 2));
+    facts.put("driver", device.driver());
+    facts.put("toolkit", device.toolkit());
+    facts.put("lane", Text.word(device.lane()));
+    facts.put("binding", device.binding());
+    facts.put("pack", run.pack().name());
+    facts.put("pack's summary", run.pack().summary());
+    for (Metric metric : Description.of(run).metrics()) {
+      if (metric.tag().is(Tag.Use.SET_UP)) {
+        facts.put(metric.label(), metric.text());
+      }
+    }
+    for (Map.Entry<String, Object> option : run.options().entrySet()) {
+      String name = option.getKey() + (SETTLED.contains(option.getKey()) ? " asked for" : "");
+      Object value = option.getValue();
+      facts.put(name, value instanceof Number n ? Text.plain(n.doubleValue(), 6) : "" + value);
+    }
+    facts.remove(StudyPoint.OPTION);
+    facts.put("host CPU", Objects.toString(host.cpu(), ""));
+    facts.put("host cores", host.cores() == 0 ? "" : String.valueOf(host.cores()));
+    facts.put("system", host.os());
+    String commit = Text.brief(Objects.toString(version.commit(), ""));
+    facts.put("gpubench", (version.version() + " " + commit).strip());
+    facts.values().removeIf(String::isEmpty);
+    return facts;
   }
 }

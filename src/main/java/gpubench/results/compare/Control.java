@@ -1,12 +1,16 @@
 package gpubench.results.compare;
 
+import gpubench.pack.recipe.Role;
 import gpubench.results.Ceiling;
 import gpubench.results.Doubt;
 import gpubench.results.Metric;
+import gpubench.results.Preparation;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.Tag;
 import gpubench.results.compare.MachineNoise.Margin;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +55,7 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
       return null;
     }
     boolean sameDevice = base.device().title().equals(later.device().title());
-    return new Control(before, after, sameDevice, SetUp.sameSource(base, later));
+    return new Control(before, after, sameDevice, haveTheSameSource(base, later));
   }
 
   /** Returns the new probe's rate over the base's. */
@@ -91,12 +95,13 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
      */
     static Cause of(
         Change raw, @Nullable Change kernel, @Nullable Control control, Run base, Run later) {
-      boolean sameKernel = SetUp.sameKernel(base, later);
+      boolean sameSource = haveTheSameSource(base, later);
+      boolean sameKernel = sameSource && honestVariant(base).equals(honestVariant(later));
       String marks = cardMarks(later);
       if (!marks.isEmpty() && !marks.equals(cardMarks(base))) {
         // A lower core clock slows a kernel more than the probe, so the probe cannot rule that out.
         String marked = "the new run is marked " + marks;
-        return SetUp.sameSource(base, later)
+        return sameSource
             ? new Cause("machine", "The machine is slower: " + marked + ".")
             : unknown("the kernel differs and " + marked, "");
       }
@@ -146,5 +151,17 @@ record Control(Side base, Side later, boolean sameDevice, boolean sameSource) {
     private static Cause unknown(String reason, String evidence) {
       return new Cause("unknown", "The cause is unknown, because " + reason + "." + evidence);
     }
+  }
+
+  /** Whether both runs built the same source, with the same options and the same compiler. */
+  private static boolean haveTheSameSource(Run base, Run later) {
+    return base.pack().sha256().equals(later.pack().sha256())
+        && base.driverAndToolkit().equals(later.driverAndToolkit())
+        && Stream.of("tune", "shape", "cuda_arch")
+            .allMatch(name -> Objects.equals(base.options().get(name), later.options().get(name)));
+  }
+
+  private static String honestVariant(Run run) {
+    return run.result(Preparation.class).choice(Role.HONEST.name());
   }
 }

@@ -56,10 +56,9 @@ final class MachineNoise {
     // change to report. So on a GPU only as much variation counts as the steadier run has.
     double steadier = Math.min(before.slower + before.faster, after.slower + after.faster);
     double most = base.eitherIsOnACpu(later) ? MOST : steadier;
-    withinTheRuns =
-        new Margin(
-            Math.min(after.slower, most) + Math.min(before.faster, most),
-            Math.min(after.faster, most) + Math.min(before.slower, most));
+    double below = Math.min(after.slower, most) + Math.min(before.faster, most);
+    double above = Math.min(after.faster, most) + Math.min(before.slower, most);
+    withinTheRuns = new Margin(below, above);
     betweenRuns = base.speedNoiseBetweenRuns(later);
     rawProbeChange = control == null ? null : Math.log(control.machineRatio());
   }

@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -77,10 +76,9 @@ record Group(String title, List<ReportedRun> members) {
     if (group.getFirst().isStandIn()) {
       return first.title();
     }
-    return titles.stream()
-            .filter(title -> titles.stream().noneMatch(other -> title.startsWith(other + " (")))
-            .collect(Collectors.joining(" and "))
-        + first.pack().sizeInWords(first.datasetMib());
+    List<String> plain = new ArrayList<>(titles);
+    plain.removeIf(title -> titles.stream().anyMatch(other -> title.startsWith(other + " (")));
+    return String.join(" and ", plain) + first.pack().sizeInWords(first.datasetMib());
   }
 
   /** Returns the run's name, with its pack's title unless all runs of the group share one title. */
@@ -97,12 +95,10 @@ record Group(String title, List<ReportedRun> members) {
   /** Says which run leads in speed, in energy and in cost, where any run has that figure. */
   List<String> leaders() {
     String perMoney = Ranking.thousand(unit()) + " per unit";
-    return Stream.of(
-            leader("Fastest", ReportedRun::rankedRate, unit().perSecond()),
-            leader("Most per joule", ReportedRun::mhashPerJoule, unit().word() + "/J"),
-            leader("Most for the money", ReportedRun::ghashPerUnitOfMoney, perMoney))
-        .flatMap(Optional::stream)
-        .toList();
+    var speed = leader("Fastest", ReportedRun::rankedRate, unit().perSecond());
+    var energy = leader("Most per joule", ReportedRun::mhashPerJoule, unit().word() + "/J");
+    var money = leader("Most for the money", ReportedRun::ghashPerUnitOfMoney, perMoney);
+    return Stream.of(speed, energy, money).flatMap(Optional::stream).toList();
   }
 
   private Optional<String> leader(

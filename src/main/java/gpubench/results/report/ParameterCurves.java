@@ -1,6 +1,5 @@
 package gpubench.results.report;
 
-import gpubench.results.Conditions;
 import gpubench.results.Curve;
 import gpubench.results.Tag;
 import gpubench.results.report.StudyRun.Drift;
@@ -60,10 +59,8 @@ final class ParameterCurves {
   }
 
   private Section.Block block(String pack) {
-    List<List<StudyRun>> lines =
-        StudyRun.by(this::allButTheAxis, runs).values().stream()
-            .map(this::latestAtEachValue)
-            .toList();
+    var pointsOfEachLine = StudyRun.by(this::allButTheAxis, runs).values();
+    List<List<StudyRun>> lines = pointsOfEachLine.stream().map(this::latestAtEachValue).toList();
     List<StudyRun> firsts = lines.stream().map(List::getFirst).toList();
     var differences = StudyRun.differences(firsts, StudyRun::card, ParameterCurves::conditions);
     boolean severalCards = StudyRun.by(StudyRun::card, runs).size() > 1;
@@ -93,7 +90,7 @@ final class ParameterCurves {
 
   private static Map<String, String> conditions(StudyRun run) {
     Map<String, String> conditions = new LinkedHashMap<>(run.origin());
-    conditions.putAll(Conditions.all(run.run()));
+    conditions.putAll(run.run().conditions());
     return conditions;
   }
 

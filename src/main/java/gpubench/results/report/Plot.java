@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The data of one chart, which report.js draws: bars if it has categories, and else curves. */
@@ -44,11 +45,8 @@ record Plot(
   static List<Plot> of(List<Series> all) {
     Set<Curve.Chart> charts = new LinkedHashSet<>();
     all.forEach(series -> series.curves.forEach(curve -> charts.add(curve.chart())));
-    return charts.stream()
-        .sorted(Comparator.comparing(Curve.Chart::kind))
-        .map(chart -> of(chart, all))
-        .filter(plot -> !plot.curves.isEmpty())
-        .toList();
+    Stream<Curve.Chart> byKind = charts.stream().sorted(Comparator.comparing(Curve.Chart::kind));
+    return byKind.map(chart -> of(chart, all)).filter(plot -> !plot.curves.isEmpty()).toList();
   }
 
   private static Plot of(Curve.Chart chart, List<Series> all) {

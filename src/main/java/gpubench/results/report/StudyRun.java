@@ -3,7 +3,6 @@ package gpubench.results.report;
 import static java.util.Objects.requireNonNull;
 
 import gpubench.device.DeviceInfo;
-import gpubench.results.Conditions;
 import gpubench.results.Rate;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
@@ -37,9 +36,9 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
     // A repeat pins its tuning, which must not make the first run's name longer.
     List<StudyRun> points = begun(plain).stream().filter(run -> !run.isRepeat()).toList();
     var packs = differences(points, StudyRun::hash, run -> run.packAmong(group.apply(run)));
-    var choices = differences(points, StudyRun::hash, run -> Conditions.chosen(run.run()));
+    var choices = differences(points, StudyRun::hash, run -> run.run().chosenConditions());
     Function<StudyRun, ?> hashAndCard = run -> List.of(run.hash, run.card);
-    var platforms = differences(points, hashAndCard, run -> Conditions.platform(run.run()));
+    var platforms = differences(points, hashAndCard, run -> run.run().platform());
     Map<List<String>, String> names = new HashMap<>();
     Set<String> taken = new HashSet<>();
     List<StudyRun> named = new ArrayList<>();
@@ -193,7 +192,7 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
           && isSameStudyAndCard(first, repeat)
           && first.place().point() == repeat.place().point()
           && first.run().pack().sha256().equals(repeat.run().pack().sha256())
-          && Conditions.platform(first.run()).equals(Conditions.platform(repeat.run()));
+          && first.run().platform().equals(repeat.run().platform());
     }
 
     private static boolean isSameStudyAndCard(StudyRun one, StudyRun other) {

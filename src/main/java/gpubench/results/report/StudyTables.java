@@ -1,6 +1,5 @@
 package gpubench.results.report;
 
-import gpubench.results.Conditions;
 import gpubench.results.Metric;
 import gpubench.results.Rate;
 import gpubench.results.Run;
@@ -103,7 +102,7 @@ final class StudyTables {
     List<StudyRun> begun = StudyRun.begun(runs);
     Function<StudyRun, ?> packName = run -> run.point().map(StudyPoint::pack);
     var packs = StudyRun.differences(begun, packName, StudyRun::origin);
-    var conditions = StudyRun.differences(begun, StudyRun::card, run -> Conditions.all(run.run()));
+    var conditions = StudyRun.differences(begun, StudyRun::card, run -> run.run().conditions());
     Function<StudyRun, String> notes =
         run -> (run.notes() + packs.apply(run) + conditions.apply(run)).replaceFirst("^, ", "");
     Map<String, Function<StudyRun, Table.Cell>> columns = new LinkedHashMap<>();
@@ -169,10 +168,7 @@ final class StudyTables {
     return text.equals("n/a") ? text : text + best.get().run().loweredRatesInBrief();
   }
 
-  /**
-   * A column of a study's table, which sets unlike hashes side by side. It shows the metric with
-   * that tag, divided by {@code divisor}.
-   */
+  /** A column of a study's table. It shows the metric with that tag, over {@code divisor}. */
   record StudyColumn(
       Tag tag, String heading, String csvName, double divisor, DoubleFunction<String> format) {
     static final StudyColumn JOULES =
@@ -181,15 +177,10 @@ final class StudyTables {
         new StudyColumn(Tag.COST, "money for a hash", "cost_per_hash", 1e12, Text::scientific);
     static final List<StudyColumn> ALL =
         List.of(
-            new StudyColumn(
-                Tag.BYTES_PER_HASH,
-                "bytes read and written for a hash",
-                "bytes_per_hash",
-                1,
-                bytes -> Text.bytes((long) bytes)),
+            of(Tag.BYTES_PER_HASH, "bytes read and written for a hash", n -> Text.bytes((long) n)),
             plain(Tag.GB_PER_S, "GB/s", 0),
             plain(Tag.CEILING_FRACTION, "of ceiling", 2),
-            new StudyColumn(Tag.WATTS, "watts", "watts", 1, watts -> Text.fixed(watts, 0)),
+            of(Tag.WATTS, "watts", watts -> Text.fixed(watts, 0)),
             JOULES,
             MONEY,
             plain(Tag.INLINE_RATIO, "shortcut / honest", 3),
@@ -198,8 +189,11 @@ final class StudyTables {
             plain(Tag.REFERENCE, "verified by", 0));
 
     private static StudyColumn plain(Tag tag, String heading, int decimals) {
-      String csvName = tag.name().toLowerCase(Locale.ROOT);
-      return new StudyColumn(tag, heading, csvName, 1, value -> Text.figure(value, decimals));
+      return of(tag, heading, value -> Text.figure(value, decimals));
+    }
+
+    private static StudyColumn of(Tag tag, String heading, DoubleFunction<String> format) {
+      return new StudyColumn(tag, heading, tag.name().toLowerCase(Locale.ROOT), 1, format);
     }
 
     Table.Cell cell(StudyRun run) {
@@ -221,9 +215,7 @@ final class StudyTables {
       return metric.trustedValue().map(value -> Text.exact(value / divisor)).orElse("");
     }
 
-    /**
-     * A failed run shows no metrics, and a marked rate none that were measured together with it.
-     */
+    /** A failed run shows no metrics, and a marked rate none that were measured with it. */
     private Metric metric(StudyRun run) {
       Rate rate = run.reported().shownRate().orElse(null);
       boolean hidden = rate == null || (!rate.isTrusted() && tag.is(Tag.Use.OF_THE_RAW_RUN));

@@ -6,7 +6,6 @@ import gpubench.results.FigureCheck;
 import gpubench.results.Metric;
 import gpubench.results.Outcome;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
 import gpubench.stats.Statistics;
@@ -35,9 +34,7 @@ public record CompileResult(Timings recompile) implements StepResult {
     }
   }
 
-  /**
-   * One compiler's times for the honest kernel. Its first compile warms it up, and is discarded.
-   */
+  /** One compiler's times for the honest kernel. The first compile is a discarded warm-up. */
   public record CompileTiming(
       double medianMs, List<Double> samplesMs, double discardedMs, String version) {}
 

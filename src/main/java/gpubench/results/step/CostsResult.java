@@ -7,7 +7,6 @@ import gpubench.results.Metric;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
 import gpubench.text.Text;

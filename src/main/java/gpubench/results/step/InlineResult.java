@@ -9,7 +9,6 @@ import gpubench.results.Metric;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
 import gpubench.text.Text;
@@ -74,10 +73,6 @@ public record InlineResult(GatedShortcut inline) implements StepResult {
       return Optional.empty();
     }
 
-    String rateText() {
-      return Text.rate(mhashPerS) + Rate.mark(inlineBatches);
-    }
-
     String ratioText() {
       return Text.fixed(ratio, 3) + ratioMark();
     }
@@ -107,7 +102,8 @@ public record InlineResult(GatedShortcut inline) implements StepResult {
     } else if (outcome.isWrong()) {
       ratio = ratio.saying("The shortcut has no ratio, since its kernel gave wrong hashes.");
     }
-    out.add(rate.shownAs(outcome.cell(Shortcut::rateText)));
+    String cell = outcome.cell(each -> Text.rate(each.mhashPerS) + Rate.mark(each.inlineBatches));
+    out.add(rate.shownAs(cell));
     out.add(ratio.shownAs(outcome.cell(Shortcut::ratioText)));
   }
 

@@ -9,7 +9,6 @@ import gpubench.results.FigureCheck;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.stats.GroupVariation;
 import gpubench.stats.Quantiles;

@@ -10,7 +10,6 @@ import gpubench.results.Outcome;
 import gpubench.results.PackId;
 import gpubench.results.Rate;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
 import java.util.List;

@@ -9,11 +9,9 @@ import gpubench.results.Metric;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
 import gpubench.results.step.Fall.Knee;
-import gpubench.text.HashUnit;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,20 +31,7 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
   private static final int BAR_WIDTH = 40;
   private static final String CEILING_CAPTION =
       "Dashed: the ceiling, as the rate that the memory's random reads would allow.";
-  private static final Curve.Chart BY_DATASET =
-      new Curve.Chart(
-          Curve.Kind.LOGARITHMIC,
-          "Rate against dataset size",
-          CEILING_CAPTION + " Dotted: the size of the device's last-level cache.",
-          "dataset, MiB",
-          "Mhash/s");
-  private static final Curve.Chart BY_OWN_MEMORY =
-      new Curve.Chart(
-          Curve.Kind.LOGARITHMIC,
-          "Rate against the memory of one hash",
-          CEILING_CAPTION,
-          "memory of one hash, MiB",
-          HashUnit.HASH.perSecond());
+  private static final String CACHE_CAPTION = " Dotted: the size of the device's last-level cache.";
 
   /** Both parts share the JSON field dataset_mib, so that a size without a rate has it too. */
   record SizeRate(@JsonUnwrapped DatasetSize size, @JsonUnwrapped Outcome<Rate> rate) {
@@ -171,11 +156,10 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
           + " doubtful.";
     }
     if (rates.getFirst().usesPerHashMemory()) {
-      return String.format(
-          "With %s a hash it is %s times as fast as with %s.",
-          Text.size(rates.getFirst().datasetMib()),
-          Text.fixed(new Fall(rates.getFirst(), rates.getLast()).ratio(), 1),
-          Text.size(rates.getLast().datasetMib()));
+      String factor = Text.fixed(new Fall(rates.getFirst(), rates.getLast()).ratio(), 1);
+      String small = "With " + Text.size(rates.getFirst().datasetMib()) + " a hash";
+      String large = "with " + Text.size(rates.getLast().datasetMib());
+      return small + " it is " + factor + " times as fast as " + large + ".";
     }
     long cacheKib = run.device().cacheKib();
     if (cacheKib <= 0) {
@@ -210,7 +194,12 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
   }
 
   private static void addCurves(List<Rate> rates, Run run, List<Description.Part> out) {
-    Curve.Chart chart = run.pack().usesPerHashMemory() ? BY_OWN_MEMORY : BY_DATASET;
+    boolean perHash = run.pack().usesPerHashMemory();
+    String title = "Rate against " + (perHash ? "the memory of one hash" : "dataset size");
+    String caption = perHash ? CEILING_CAPTION : CEILING_CAPTION + CACHE_CAPTION;
+    String across = perHash ? "memory of one hash, MiB" : "dataset, MiB";
+    String up = run.pack().unit().perSecond();
+    Curve.Chart chart = new Curve.Chart(Curve.Kind.LOGARITHMIC, title, caption, across, up);
     List<Curve.Point> measured = new ArrayList<>();
     List<Curve.Point> ceilings = new ArrayList<>();
     for (Rate rate : rates) {
@@ -224,10 +213,10 @@ public record SweepResult(List<SizeRate> sweep, Outcome<Rate> inCache, Outcome<K
     out.add(new Curve(chart, measured).marked(Rate.mark(rates.toArray(Rate[]::new))));
     out.add(new Curve(chart, Curve.Style.CEILING, ": ceiling", ceilings));
     long cacheKib = run.device().cacheKib();
-    if (cacheKib > 0 && !rates.isEmpty() && !run.pack().usesPerHashMemory()) {
+    if (cacheKib > 0 && !rates.isEmpty() && !perHash) {
       List<Curve.Point> size = List.of(new Curve.Point(cacheKib / 1024.0, 0));
-      out.add(
-          new Curve(chart, Curve.Style.CACHE, ": device cache of " + cacheSize(cacheKib), size));
+      String suffix = ": device cache of " + cacheSize(cacheKib);
+      out.add(new Curve(chart, Curve.Style.CACHE, suffix, size));
     }
   }
 

@@ -10,7 +10,6 @@ import gpubench.results.Metric;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;
 import gpubench.results.Run;
-import gpubench.results.StepFiles;
 import gpubench.results.StepResult;
 import gpubench.results.Tag;
 import gpubench.results.step.InlineResult.Shortcut;
@@ -94,16 +93,10 @@ public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements St
     }
 
     public String inWords() {
-      return String.format(
-          "%s in %s MiB, %s%s of the honest rate%s; %s",
-          partialBatches.inWords(),
-          Text.fixed(heldMib, 0),
-          Text.figure(ratio, 3),
-          ratioMark(),
-          trustedModel()
-              .map(model -> " (the model gives " + Text.figure(model, 3) + ")")
-              .orElse(""),
-          partialBatches.checksInWords());
+      String held = partialBatches.inWords() + " in " + Text.fixed(heldMib, 0) + " MiB, ";
+      String share = Text.figure(ratio, 3) + ratioMark() + " of the honest rate";
+      share += trustedModel().map(by -> " (the model gives " + Text.figure(by, 3) + ")").orElse("");
+      return held + share + "; " + partialBatches.checksInWords();
     }
   }
 

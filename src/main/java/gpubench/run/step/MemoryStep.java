@@ -1,7 +1,7 @@
 package gpubench.run.step;
 
 import gpubench.results.MemoryMap;
-import gpubench.results.step.MemoryResult;
+import gpubench.results.MemoryMap.MemoryResult;
 import gpubench.text.Text;
 import java.util.function.Consumer;
 

@@ -3,7 +3,6 @@ package gpubench.run.study;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
-import gpubench.results.Conditions;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.system.error.BadInputException;
@@ -90,10 +89,10 @@ public record StudyPlan(
           "pack %s has changed since the study measured %s. Restore it, or start a new study.",
           planned.pack().name(), finished.subject());
     }
-    Map<String, String> then = Conditions.all(finished);
-    Map<String, String> now = Conditions.all(planned);
-    requireSame(then, now, Conditions.LANE, "--lane ");
-    requireSame(then, now, Conditions.LAUNCH_MS, "GPUBENCH_LAUNCH_MS=");
+    Map<String, String> then = finished.conditions();
+    Map<String, String> now = planned.conditions();
+    requireSame(then, now, Run.LANE_CONDITION, "--lane ");
+    requireSame(then, now, Run.LAUNCH_MS_CONDITION, "GPUBENCH_LAUNCH_MS=");
 
     List<String> warnings = new ArrayList<>();
     for (String name : then.keySet()) {
