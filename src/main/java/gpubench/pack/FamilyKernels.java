@@ -9,9 +9,11 @@ import gpubench.device.Source;
 import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.Role;
+import gpubench.system.error.BadInputException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -103,10 +105,29 @@ final class FamilyKernels {
             textByFiles.computeIfAbsent(all, _ -> files.joined(all, entry.origin())));
       }
     }
+    if (supplying && !contents.list("").contains(MANIFEST)) {
+      refuseUnusedKernelFiles(contents, files.texts().keySet());
+    }
     return (title, role, _, shape, _) -> {
       String text = textByProgram.get(new Program(shape.name(), shape.requires(), role));
       return Source.of(title, shape.prelude() + requireNonNull(text));
     };
+  }
+
+  /**
+   * A file in the folder replaces the family's file of that name. One that replaces none would be
+   * ignored.
+   */
+  private static void refuseUnusedKernelFiles(PackContents contents, Set<String> used) {
+    for (String name : contents.list("")) {
+      if (name.matches(".*\\.[ch]") && !used.contains(name)) {
+        throw new BadInputException(
+            "the pack's folder has the file %s, which would be ignored: pack.json has no 'sources',"
+                + " and no built-in kernel includes that file. Remove it, or make the pack again"
+                + " with 'pack new' and edit the kernels there.",
+            name);
+      }
+    }
   }
 
   private static List<String> fileNames(Field entry) {

@@ -160,4 +160,20 @@ class PackReaderTest {
     }
     assertThat(refused).isGreaterThan(300);
   }
+
+  @Test
+  void aKernelFileBesideAManifestWithoutSourcesIsUsedOrRefused(@TempDir Path bare)
+      throws IOException {
+    TestPacks.copy(Path.of("packs/tiny-mh"), bare);
+    String builtIn = Packs.inFolder(bare).sha256();
+
+    Files.writeString(
+        bare.resolve("hash.c"), Files.readString(folder.resolve("hash.c")) + "// edited\n");
+    assertThat(Packs.inFolder(bare).sha256()).isNotEqualTo(builtIn);
+
+    Files.writeString(bare.resolve("lanes-cpu.h"), "// edited\n");
+    assertThatThrownBy(() -> Packs.inFolder(bare))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContainingAll("lanes-cpu.h, which would be ignored", "pack new");
+  }
 }
