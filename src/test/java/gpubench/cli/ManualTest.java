@@ -112,6 +112,22 @@ class ManualTest {
     }
   }
 
+  @Test
+  void everyClassThatTheDevelopersPageNamesExists() throws IOException {
+    List<String> files;
+    try (Stream<Path> paths = Files.walk(Path.of("src"))) {
+      files = paths.map(Path::toString).toList();
+    }
+    // Matches `run/Benchmark`, `Gate.Verified` and `KernelTimer`, but not `NAME`.
+    Matcher named =
+        Pattern.compile("`([a-z/]*[A-Z][a-z]\\w+)[.`]")
+            .matcher(Files.readString(Path.of("docs/development.md")));
+    assertThat(named.results().map(match -> "/" + match.group(1) + ".java"))
+        .hasSizeGreaterThan(30)
+        .filteredOn(name -> files.stream().noneMatch(file -> file.endsWith(name)))
+        .isEmpty();
+  }
+
   private static String table(String name) {
     if (name.equals("commands")) {
       return commands(commandLine())
