@@ -1,7 +1,9 @@
 /**
  * The child JVM, which drives the device. {@link gpubench.child.ChildMain} is its entry point, and
- * all code below this package runs there. The parent uses only {@link gpubench.child.Bench}, the
- * messages, and the records of {@code child.task}.
+ * the code of all subpackages runs there.
+ *
+ * <p>This package itself is the border. {@link gpubench.child.Bench} is the parent's handle on a
+ * child, and the messages and the records of {@code child.task} travel between the two.
  */
 @NullMarked
 package gpubench.child;

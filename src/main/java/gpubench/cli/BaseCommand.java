@@ -16,9 +16,9 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 
 /**
- * What every command has: the terminal, the environment, and a record of its options. It knows
- * which options the user gave, as flags or as environment variables, and which of them the command
- * does not use. Options are named by their flags, such as "--minutes".
+ * What every command has: the terminal, the environment, and its options. It tracks which options
+ * the user gave, as flags or as environment variables, and which of them the command does not use.
+ * Options are named by their flags, such as "--minutes".
  */
 @SuppressWarnings("NullAway.Init") // parser() sets the fields.
 abstract class BaseCommand implements Runnable {

@@ -19,9 +19,10 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParseResult;
 
 /**
- * Where gpubench starts. This class parses the command line, runs the command that it names, and
- * turns the outcome into an exit status. With no command it is a {@link RunCommand}. A command
- * fails by throwing a {@link BenchException}, which is printed here, once and with no stack trace.
+ * Where gpubench starts, once the launcher has found a suitable Java. This class parses the command
+ * line, runs the command that it names, and turns the outcome into an exit status. With no command
+ * it is a {@link RunCommand}. A command fails by throwing a {@link BenchException}, which is
+ * printed here, once and with no stack trace.
  */
 @Command(
     name = "gpubench",

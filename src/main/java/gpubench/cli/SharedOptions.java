@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
 /**
  * The options that every command with a device accepts, in the order of the help. picocli fills the
  * fields, and {@link #build} turns them into the {@link RunOptions} that all other code reads. A
- * field is null if its default depends on another option.
+ * nullable field is null when its option was not given.
  */
 final class SharedOptions {
   private static final double QUICK_MINUTES = 5.0 / 60;

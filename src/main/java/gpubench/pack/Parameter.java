@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * One parameter of a family, such as Argon2's number of passes. A family declares it once:
  *
  * <pre>{@code
- * Parameter<Integer> PASSES = Parameter.number("passes", "the passes over it", 1, 65536).byDefault(3);
+ * Parameter<Integer> PASSES = Parameter.number("passes", "passes over the memory", 1, 65536).byDefault(3);
  * }</pre>
  *
  * <p>From that follow the field {@code parameters.passes} of pack.json, the option {@code --passes}
  * of 'pack new' with its help, and {@code --set passes=N}. All of them accept the same range.
  *
  * @param label stands for the value in the help
- * @param defaultValue takes a new pack's name, and gives null if the parameter has no default
+ * @param defaultValue computes the default from a new pack's name, or gives null if there is none
  */
 public record Parameter<T>(
     String name,

@@ -34,7 +34,7 @@ public record Metric(
     String sentence,
     @Nullable Rate source)
     implements Description.Part {
-  /** A value of 0 counts as missing, because that is how a field absent from a file is read. */
+  /** A value of 0 or less counts as missing, because a field that a file lacks is read as 0. */
   public static Metric of(Tag tag, @Nullable Double value) {
     Double known = value != null && value > 0 ? value : null;
     return new Metric(tag, tag.label, tag.unit, known, null, "", "n/a", "", null);

@@ -41,7 +41,10 @@ public sealed interface Outcome<T> {
   /** The step was left out, or could not run. */
   record Skipped<T>(String skipped) implements Outcome<T> {}
 
-  /** The kernel gave wrong hashes, so its figures were discarded. */
+  /**
+   * The kernel gave wrong hashes, so its figures were discarded. The reason is stored in the JSON
+   * field "skipped".
+   */
   record Wrong<T>(String skipped) implements Outcome<T> {
     @Override
     @JsonProperty("wrong_results")

@@ -59,7 +59,10 @@ public enum Tag {
   public enum Use {
     /** {@code compare} shows the figure's change. */
     COMPARED,
-    /** {@code compare} shows the change, and counts a change for the worse as a regression. */
+    /**
+     * {@code compare} shows the change, and counts a change for the worse as a regression. For a
+     * time in ms it does that only with --guard-compile.
+     */
     GUARDED,
     LOWER_IS_BETTER,
     /** The figure is measured during the raw run, and so shares its noise and its doubts. */

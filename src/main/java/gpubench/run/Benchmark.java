@@ -73,7 +73,7 @@ public final class Benchmark {
     runs.sideBySide(phase(DeviceRun::gate));
     runs.inTurn(phase(DeviceRun::buildForTheSteps));
     runs.sideBySide(phase(DeviceRun::tuneAndMeasure));
-    runs.inTurn(phase(DeviceRun::runAloneAndComplete));
+    runs.inTurn(phase(DeviceRun::runLastStepsAndFinish));
     runs.requireSuccess();
   }
 

@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The benchmark on one device. {@link Benchmark} calls the five phases in the order in which they
- * stand here, and a phase that fails ends the run. This class keeps the run's result and saves its
- * folder after every change. The {@link Step}s do the measuring, through tasks for the child.
+ * are declared, and a phase that fails ends the run. This class keeps the run's result and saves
+ * its folder after every change. The {@link Step}s do the measuring, through tasks for the child.
  */
 final class DeviceRun extends StoredMeasurement implements StepContext.Recorder {
   private static final String LOG = "run.log";
@@ -80,7 +80,8 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   void gate() {
     context().kernels.gateTheHonestKernel();
     Map<String, String> answers =
-        context().timed("gate", new CollectAnswers(context().handle, plan.datasetMib()));
+        context()
+            .callAndRecordTime("gate", new CollectAnswers(context().handle, plan.datasetMib()));
     update(before -> before.with(before.pack().withAnswers(answers)));
     // A worker is ready as soon as its pack has passed, so one gate serves for both.
     String ready = Serve.readyLine(session.device, run.label(), plan.pack());
@@ -100,7 +101,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
     session.finish(context());
   }
 
-  void runAloneAndComplete() {
+  void runLastStepsAndFinish() {
     RunPlan.STEPS.stream().filter(Step::runsAlone).forEach(this::runStep);
     run.warnings().forEach(warning -> log.note("warning: " + warning));
     complete();

@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a kernel may be timed. It compares the kernel's hashes with the pack's known
- * answers, the <em>vectors</em>, and the pack's tables with the CPU reference. A kernel that passes
- * gets a {@link Verified}, without which nothing can be timed:
+ * answers, the <em>vectors</em>, and checks the tables that the kernel reads (see {@link
+ * MemoryCheck}). A kernel that passes gets a {@link Verified}, without which no hash rate can be
+ * measured:
  *
  * <pre>{@code
  * Gate.Decision decision = Gate.check(loaded, Role.HONEST);

@@ -23,8 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a hash kernel reports at one size, and every check and search that depends on how it
- * reports.
+ * Reads, checks and searches the results of one hash kernel at one dataset size.
  *
  * <p>There are two kinds. A kernel that writes <em>digests</em> gives the hash of every nonce. A
  * kernel with a <em>found list</em> takes a target, and lists only the nonces whose hashes are at

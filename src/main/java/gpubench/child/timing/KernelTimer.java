@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * the device never waits for Java, and takes each launch's time from the device's events.
  *
  * <p>Kernels that are to be compared take turns launch by launch, so that they see the same clocks
- * and the same neighbours. A launch is left out and replaced if the process was paused during it,
- * or if the wall clock shows its event time to be impossible.
+ * and the same load from other processes. A launch is left out and replaced if the process was
+ * paused during it, or if the wall clock shows its event time to be impossible.
  *
  * <pre>{@code
  * try (TimedKernel timed = new TimedKernel(verified, 1024, SampleSize.LEAST)) {

@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The rate is the number of hashes over the sum of the launches' event times. Two rules keep it
  * honest. Only a {@link Gate.Verified} kernel can be timed. And no rate is handed out until a
- * sample of the timed batches' own results has passed its {@link SpotCheck}.
+ * sample of the timed batches' own results has passed its {@link SpotCheck}. A rate that cannot be
+ * checked is marked as unverified.
  */
 public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   // After a slow interim check, the next one waits for this many times its length.

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that the host must do to run a pack's kernels on one lane: which buffers to allocate,
  * which kernels fill them, and how to launch a batch of hashes and read its results. A built-in
- * family makes its recipe in Java, and a custom pack's is read from its pack.json. The engine knows
- * nothing else about a hash.
+ * family makes its recipe in Java, and a custom pack's is read from its pack.json. The child JVM
+ * needs nothing else to launch the kernels.
  *
  * <p>For example, Ethash has the buffers "cache" and "dataset". One set-up kernel fills the dataset
  * from the cache table, and one hash kernel reads it and writes a digest for each nonce.

@@ -14,9 +14,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a result.json of an early release up to date as it is read, so that no other class needs
- * to know what such files lack. All releases so far have written schema 1, so each rule recognises
- * an early file by a missing field. A current file is left as it is.
+ * Brings a result.json of an early release up to date as it is read, by filling in what can be
+ * inferred. It also recognises the rows that such a release wrote. All releases so far have written
+ * schema 1, so each rule recognises an early file by a missing field. A current file is left as it
+ * is.
  */
 public final class Migration {
   /** The length of a launch before it became an option. */

@@ -1,4 +1,4 @@
-/** Sends runs home by HTTP PUT. Nothing else in gpubench opens a connection. */
+/** Uploads stored folders by HTTP PUT. Apart from a fleet's ssh, nothing else uses the network. */
 @NullMarked
 package gpubench.results.upload;
 

@@ -41,7 +41,8 @@ record CompileStep(String name) implements Step {
   public void run(StepContext context) {
     for (TimedCompiler compiler : TimedCompiler.values()) {
       String step = "compile with " + Text.word(compiler);
-      Outcome<CompileTiming> timing = context.timed(step, () -> time(step, compiler, context));
+      Outcome<CompileTiming> timing =
+          context.callAndRecordTime(step, () -> time(step, compiler, context));
       context.save(context.result(CompileResult.class).with(compiler, timing));
     }
   }

@@ -33,7 +33,7 @@ record CostsStep(String name) implements Step {
 
   private void measure(StepContext context, String figure, Task<CostsResult.Costs> task) {
     context
-        .attempt(() -> context.save(new CostsResult(context.timed(name, task))))
+        .attempt(() -> context.save(new CostsResult(context.callAndRecordTime(name, task))))
         .ifPresent(error -> context.missing(figure, error));
   }
 }

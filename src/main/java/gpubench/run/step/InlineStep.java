@@ -68,7 +68,7 @@ record InlineStep(String name) implements Step {
       context.kernels.saveTuning(Role.INLINE, Outcome.ofWrong(e.getMessage()));
     }
     RunPlan plan = context.plan;
-    return context.timed(
+    return context.callAndRecordTime(
         name, new TimeInline(context.handle, plan.datasetMib(), plan.batches(), plan.sampleSize()));
   }
 

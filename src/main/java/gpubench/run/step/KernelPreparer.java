@@ -63,8 +63,9 @@ public final class KernelPreparer {
 
   /** Builds the dataset and gates the honest kernel of the run's pack. Throws unless it passes. */
   public void gateTheHonestKernel() {
-    context.timed("dataset", this::reserveDataset);
-    GateResult gate = context.timed("gate", new GateKernel(context.handle, Role.HONEST));
+    context.callAndRecordTime("dataset", this::reserveDataset);
+    GateResult gate =
+        context.callAndRecordTime("gate", new GateKernel(context.handle, Role.HONEST));
     Preparation before = context.result(Preparation.class);
     context.save(new Preparation(before.build(), Outcome.of(gate), before.tuning()));
     gate.lines().forEach(context.log::note);
@@ -93,7 +94,8 @@ public final class KernelPreparer {
   /** Builds the kernel if the pack has it. A new variant and its time replace the old ones. */
   public void build(Pack pack, Role role, Variant variant) {
     if (pack.roles(context.device.lane()).contains(role)) {
-      double millis = context.timed("build", new Build(context.handleOf(pack), role, variant));
+      double millis =
+          context.callAndRecordTime("build", new Build(context.handleOf(pack), role, variant));
       buildMs.put(pack.name() + " " + role, millis);
       Preparation before = context.result(Preparation.class);
       Preparation.BuildTimes build =
@@ -109,7 +111,7 @@ public final class KernelPreparer {
 
   /** Gates a later step's kernel, with the details in the log alone. */
   public GateResult gate(String step, Pack pack, Role role) {
-    GateResult gate = context.timed(step, new GateKernel(context.handleOf(pack), role));
+    GateResult gate = context.callAndRecordTime(step, new GateKernel(context.handleOf(pack), role));
     gate.lines().forEach(line -> context.log.detail(step + ": " + line));
     String verdict = gate.passed() + "/" + gate.total() + (gate.ok() ? " PASS" : ", gate FAIL");
     if (!gate.notChecked().isEmpty()) {
@@ -133,7 +135,7 @@ public final class KernelPreparer {
             ? plan.honestSeconds(context.device, context.pack)
             : plan.seconds(context.device) - tunedSeconds;
     Tune tune = new Tune(context.handle, role, context.plan.datasetMib(), plan.limit(seconds));
-    Tuning tuning = context.timed(step, () -> search(tune, context.bench, context.log));
+    Tuning tuning = context.callAndRecordTime(step, () -> search(tune, context.bench, context.log));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
     saveTuning(role, Outcome.of(tuning));
     Stream<Tuning.Candidate> ran =

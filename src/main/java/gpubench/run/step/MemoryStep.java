@@ -30,7 +30,8 @@ record MemoryStep(String name) implements Step {
     Consumer<MemoryMap> save = soFar -> context.save(new MemoryResult(soFar));
     SweepSizes sizes = context.plan.later().memoryMap();
     MemorySweep task = MemorySweep.of(sizes, context.device, context.plan.tuning().quick());
-    MemoryMap map = context.timed(name, () -> task.measureOn(context.bench, context.log, save));
+    MemoryMap map =
+        context.callAndRecordTime(name, () -> task.measureOn(context.bench, context.log, save));
     for (MemoryMap.Point point : map.points()) {
       context.missingUnlessMeasured(name + " at " + Text.size(point.datasetMib()), point.outcome());
     }

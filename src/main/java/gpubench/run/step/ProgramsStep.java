@@ -61,7 +61,8 @@ record ProgramsStep(String name) implements Step {
                 Programs.Drawn drawn =
                     later == 0 ? new Programs.Drawn(first, Map.of(), 0) : programs.after(later);
                 changed.putAll(drawn.changed());
-                return context.timed(name, task(drawn.pack(), context.handle, context.plan));
+                return context.callAndRecordTime(
+                    name, task(drawn.pack(), context.handle, context.plan));
               });
       rate.figures().ifPresent(found -> context.log.note(step + ": " + inWords(found)));
       entries.add(new ProgramsResult.Program(index + 1, changed, rate));

@@ -50,7 +50,7 @@ record RawStep(String name) implements Step {
     Consumer<Rate> savePartial = soFar -> save.accept(Outcome.ofPartial(soFar));
     Rate rate;
     try {
-      rate = context.timed(name, () -> context.bench.call(task, savePartial));
+      rate = context.callAndRecordTime(name, () -> context.bench.call(task, savePartial));
     } catch (WrongResultsException e) {
       // Nobody knows when the fault began, so the partial figures are dropped too.
       save.accept(Outcome.ofWrong(e.getMessage()));
@@ -78,7 +78,7 @@ record RawStep(String name) implements Step {
         new Probes.SearchProbe(context.handle, plan.datasetMib(), probeTrials(plan));
     Bench.Checkpoint checkpoint = context.bench.checkpoint();
     try {
-      context.timed("ceiling", search);
+      context.callAndRecordTime("ceiling", search);
     } catch (WrongResultsException e) {
       // Wrong sums of the probe say nothing about the hashes, which have checks of their own.
       return context.missing(step, e);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The options of a run, with their values checked and their defaults filled in. The command line
- * builds this record once, and nothing outside the package {@code cli} sees a flag again.
+ * builds this record once, and no code outside the package {@code cli} parses a flag.
  *
  * <p>The options do not name the pack to measure, so one record serves all the points of a study.
  * {@link #planFor} joins them with a pack:

@@ -70,7 +70,8 @@ record SecondPackStep(String name) implements Step {
     context.save(SecondPackResult.of(second, Outcome.pending(), gate));
     gate.requirePassed(second);
     Map<String, String> answers =
-        context.timed(step, new CollectAnswers(context.handleOf(second), second.sizeMib()));
+        context.callAndRecordTime(
+            step, new CollectAnswers(context.handleOf(second), second.sizeMib()));
     context.save(context.result(SecondPackResult.class).withAnswers(answers));
     List<WantedSize> ownSize = List.of(new WantedSize(step, second.sizeMib(), false));
     new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);

@@ -52,7 +52,7 @@ public final class SizeTiming {
     while (!unfinished.isEmpty()) {
       latest = new TimeSizes.State(Map.of(), 0, false);
       try {
-        receive(context.timed(step, () -> context.bench.call(task(), this::receive)));
+        receive(context.callAndRecordTime(step, () -> context.bench.call(task(), this::receive)));
       } catch (BenchException e) {
         checkpoint.recoverFrom(e, context.log);
         if (!unfinished.isEmpty()) {

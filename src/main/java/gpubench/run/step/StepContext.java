@@ -30,11 +30,11 @@ import java.util.stream.Stream;
 
 /**
  * What the steps of one device's run work with: the plan, the child process, the run's results so
- * far, and the log. A step sends tasks with {@link #timed} and stores its result with {@link
- * #save}. It wraps work that the run can do without in {@link #attempt} or {@link #measure}:
+ * far, and the log. A step sends tasks with {@link #callAndRecordTime} and stores its result with
+ * {@link #save}. It wraps work that the run can do without in {@link #attempt} or {@link #measure}:
  *
  * <pre>{@code
- * Outcome<Figure> figure = context.measure(name, () -> context.timed(name, new MyTask(handle)));
+ * Outcome<Figure> figure = context.measure(name, () -> context.callAndRecordTime(name, new MyTask(handle)));
  * context.save(new MyResult(figure));
  * }</pre>
  */
@@ -95,8 +95,8 @@ public final class StepContext {
     recorder.update(run -> run.with(result));
   }
 
-  /** Adds the work's time to the provenance. */
-  public <T> T timed(String step, Supplier<T> work) {
+  /** Does the work, and adds its wall time to the seconds that result.json lists for that step. */
+  public <T> T callAndRecordTime(String step, Supplier<T> work) {
     long start = starter.clock.nanos();
     T result = work.get();
     double seconds = starter.clock.secondsSince(start);
@@ -104,13 +104,13 @@ public final class StepContext {
     return result;
   }
 
-  public <T> T timed(String step, Task<T> task) {
-    return timed(step, () -> bench.call(task));
+  public <T> T callAndRecordTime(String step, Task<T> task) {
+    return callAndRecordTime(step, () -> bench.call(task));
   }
 
   /**
-   * Does work that the run can do without, and returns its failure if it has one. Wrong hashes and
-   * a fault of the card are thrown, since they end the run.
+   * Does work that the run can do without, and returns its failure if it has one. A {@code
+   * WrongResultsException} or {@code CardFault} is rethrown, since it ends the run.
    */
   public Optional<BenchException> attempt(Runnable work) {
     Bench.Checkpoint checkpoint = bench.checkpoint();
@@ -216,7 +216,8 @@ public final class StepContext {
     PackHandle released = handles.remove(done);
     if (released != null) {
       Optional<BenchException> failure =
-          attempt(() -> addToTheProvenance(timed("provenance", new ReleasePack(released))));
+          attempt(
+              () -> addToTheProvenance(callAndRecordTime("provenance", new ReleasePack(released))));
       failure.ifPresent(error -> missing("provenance of " + done.name(), error));
       releasedEach &= failure.isEmpty();
     }

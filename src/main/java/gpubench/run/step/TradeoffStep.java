@@ -64,7 +64,7 @@ record TradeoffStep(String name) implements Step {
     RunPlan plan = context.plan;
     TimePartial task =
         new TimePartial(context.handle, plan.datasetMib(), ppm, plan.batches(), plan.sampleSize());
-    StoredShare entry = context.timed(name, task);
+    StoredShare entry = context.callAndRecordTime(name, task);
     entry.point().figures().ifPresent(point -> context.log.note(step + ": " + point.inWords()));
     context.missingUnlessMeasured(step, entry.point());
     save(context, entry);
