@@ -17,10 +17,10 @@ typedef struct {
 INLINE Mix start_mix(const u32 seed[16], u32 owner, Exchange exchange) {
   Mix mix;
   UNROLLED(i, 4) {
-    const u32 x = from_member(seed[4 * i], owner, exchange), y = from_member(seed[4 * i + 1], owner, exchange);
-    const u32 z = from_member(seed[4 * i + 2], owner, exchange), w = from_member(seed[4 * i + 3], owner, exchange);
-    if (i == 0) mix.seed_word = x;
-    if (i == 0 || own_member() % 4 == i) mix.quad = QUAD(x, y, z, w);
+    const unit own = QUAD(seed[4 * i], seed[4 * i + 1], seed[4 * i + 2], seed[4 * i + 3]);
+    const unit quad = quad_from_owner(own, owner, exchange);
+    if (i == 0) mix.seed_word = quad.x;
+    if (i == 0 || own_member() % 4 == i) mix.quad = quad;
   }
   return mix;
 }
