@@ -48,7 +48,7 @@ public final class Benchmark {
     runs = DeviceGroup.of(plan.devices(), progress, log -> startChild(plan, starter, log), newRun);
   }
 
-  /** Makes a study's point, which uses the study's sessions and a folder inside the study's. */
+  /** Makes one run of a study, in the study's child processes and inside the study's folder. */
   public Benchmark(
       RunPlan plan,
       List<DeviceSession> sessions,
