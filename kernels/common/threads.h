@@ -6,7 +6,7 @@
 //   team     a few neighbouring threads of a GPU that work on one hash together; each is a member
 //   vector   a CPU's SIMD register; each of its places is an element
 //   quad     four 32-bit words, which a GPU's thread loads with one instruction
-//   unit     the type in which tables are loaded: a quad on a GPU, and a vector on a CPU
+//   unit     what a thread loads at once: 64 bytes on a CPU, and a quad on a GPU
 //   lane     one of Argon2's independent rows of memory, and nothing else
 // Two settings in pack.json use "lane" in other senses, so the kernels give them other names: LANES_PER_THREAD is
 // NONCES_PER_THREAD, and warpmix's VECTOR_LANES is WIDTH.

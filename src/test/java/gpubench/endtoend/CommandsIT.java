@@ -77,7 +77,7 @@ class CommandsIT {
   @CsvSource({
     "program.h,0x,1+0x,verify warp 0 (standalone): FAIL",
     "fill.c,'line, 6','line, 5',cache check: FAIL",
-    "dataset.h,'0u, 1u','0u, 2u',dataset self-test: FAIL"
+    "dataset.h,'0u, DOMAIN_ITEM','1u, DOMAIN_ITEM',dataset self-test: FAIL"
   })
   void oneChangedKernelConstantFailsTheGate(String file, String from, String to, String line)
       throws Exception {

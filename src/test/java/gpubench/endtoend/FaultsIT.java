@@ -147,7 +147,8 @@ class FaultsIT {
     assertThat(cli.run("gate --pack tiny-mh").expect(3).err()).contains("is full", "TMPDIR");
   }
 
-  // Building and gating take about 30 launches, so launch 45 falls in the raw run.
+  // With long launches, building and gating take at most about 30, so launch 45 falls in the raw
+  // run.
   @ParameterizedTest
   @CsvSource({
     "--flip-bit 5,1,gate-failed,cache check: FAIL",
@@ -160,7 +161,11 @@ class FaultsIT {
   void aFaultyCardGivesNoRate(String fault, int exitStatus, String status, String message)
       throws Exception {
     assertThat(
-            Cli.onCudaSim(folder, fault.split(" ", -1)).run(RUN + "0.15").expect(exitStatus).err())
+            Cli.onCudaSim(folder, fault.split(" ", -1))
+                .withLongLaunches()
+                .run(RUN + "0.15")
+                .expect(exitStatus)
+                .err())
         .contains(message)
         .doesNotContain("Mhash");
     SavedRun run = SavedRun.in(folder);
