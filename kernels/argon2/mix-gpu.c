@@ -127,7 +127,8 @@ KERNEL SUB_GROUPS_OF(16) void mix_memory(GLOBAL unit *part0, GLOBAL unit *part1,
         const Share input = xor_of(x, reference);
         Share old = {{0}};
         if (slice.pass > 0) old = load_share(shares, block_number(slice, lane, step));
-        // No step refers to the block just before it, so the next step's load can start now.
+        // Argon2 never picks the newest block as a reference, so the next step's reference can be loaded before this
+        // step's block has been written.
         if (step + 1 < end)
           reference =
               load_share(shares, reference_block(slice, lane, step + 1, warp->addresses[(step + 1) % BLOCK_WORDS]));

@@ -93,7 +93,8 @@ public final class Main extends RunCommand {
       new CommandLine.RunLast().execute(parsed);
     } catch (RuntimeException e) {
       // A command that refused to start prints only its error, and no list of unused options.
-      refused = explain(e) instanceof BadInputException || explain(e) instanceof RefusalException;
+      BenchException error = explain(e);
+      refused = error instanceof BadInputException || error instanceof RefusalException;
       throw e;
     } finally {
       if (!refused

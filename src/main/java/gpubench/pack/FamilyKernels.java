@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  * "shapes": [{"name": "cpu", "sources": {"honest": "honest-cpu.c"}, ...}, ...]
  * }</pre>
  *
- * A list of files may stand in place of an entry file, and {@code common} lists files that come
- * first in every program.
+ * A program may name a list of files instead of one entry file, and those files are then joined in
+ * order. The key {@code sources.common} lists files that are put at the start of every program.
  */
 final class FamilyKernels {
   static final String MANIFEST = "kernels.json";

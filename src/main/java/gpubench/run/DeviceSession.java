@@ -65,7 +65,7 @@ public final class DeviceSession implements AutoCloseable {
     return requireNonNull(bench).load(pack, keptTables);
   }
 
-  /** Returns a warning if the card was in use before this session opened it. */
+  /** Returns a warning if the card was in use before gpubench opened it. */
   Optional<String> otherUse() {
     String signs = "the card was in use before the run began: " + String.join(", and ", signsOfUse);
     return signsOfUse.isEmpty()

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Prepares the command lines and environments of other programs. A user's text stays text. */
+/**
+ * Prepares the command lines and environments of other programs. A user's text is quoted, so that a
+ * shell never runs it as a command.
+ */
 public final class Shell {
   private Shell() {}
 

@@ -72,8 +72,8 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
   }
 
   /**
-   * Returns the target that about one launch in five meets. Such a hit is quick to find, and other
-   * hits seldom crowd it out of the list.
+   * Returns a target at which about one launch of {@code count} nonces in five has a hit. A hit is
+   * then found within a few launches, and the list is seldom too full to hold it.
    */
   BigInteger targetForRareHits(int count) {
     return targetForHits(RARE_HITS, count);
