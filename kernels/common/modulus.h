@@ -23,3 +23,14 @@ INLINE u32 modulo(u32 x, Modulus m) {
   // If the quotient was right, the subtraction wraps around to a larger number.
   return min(rest, rest - m.size);
 }
+
+#ifdef SHAPE_CPU
+
+// The same for sixteen words. Multiplying the even and the odd elements apart spares widening them.
+INLINE uint16 modulo_each(uint16 x, Modulus m) {
+  const ulong8 even = (as_ulong8(x) & 0xffffffffu) * m.reciprocal, odd = (as_ulong8(x) >> 32) * m.reciprocal;
+  const uint16 rest = x - as_uint16(even >> 32 | (odd & 0xffffffff00000000ul)) * m.size;
+  return rest - m.size < rest ? rest - m.size : rest;
+}
+
+#endif

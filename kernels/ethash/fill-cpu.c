@@ -25,7 +25,7 @@ KERNEL void fill_dataset(GLOBAL unit *part0, GLOBAL unit *part1, GLOBAL unit *pa
   for (u32 start = thread_start(); start < thread_end(count); start += ITEMS_AT_ONCE) {
     Item items[ITEMS_AT_ONCE];
     compute_consecutive(items, first_item + start, cache);
-    for (u32 place = start; place < min(count, start + ITEMS_AT_ONCE); place++) {
+    for (u32 place = start; place < min(thread_end(count), start + ITEMS_AT_ONCE); place++) {
       const unit computed = items[place - start].all;
       *item_at(&dataset, first_item + place) = computed;
     }
@@ -43,7 +43,7 @@ KERNEL void check_dataset(GLOBAL u64 *out, GLOBAL unit *part0, GLOBAL unit *part
   for (u32 start = thread_start(); start < thread_end(count); start += ITEMS_AT_ONCE) {
     Item items[ITEMS_AT_ONCE];
     compute_consecutive(items, first_item + start, cache);
-    for (u32 place = start; place < min(count, start + ITEMS_AT_ONCE); place++) {
+    for (u32 place = start; place < min(thread_end(count), start + ITEMS_AT_ONCE); place++) {
       const unit computed = items[place - start].all;
       out[place] = join_words(differing_bits(*item_at(&dataset, first_item + place), computed), first_item + place);
     }

@@ -4,6 +4,10 @@
 #include "steps-cpu.h"
 #include "threads.h"
 
+#if PAGES_AT_ONCE < 16
+#error "this kernel computes one page for each of 16 nonces at once"
+#endif
+
 // Writes the final hash and the mix digest of `count` nonces, which is a multiple of 32.
 KERNEL void hash_nonces(GLOBAL u32 *out, GLOBAL const u32 *l1, GLOBAL const unit *cache_rows, u32 cache_size,
                         u32 cache_reciprocal, u32 page_count, u32 page_reciprocal, Header header, u64 first_nonce,
@@ -12,21 +16,18 @@ KERNEL void hash_nonces(GLOBAL u32 *out, GLOBAL const u32 *l1, GLOBAL const unit
   const Modulus pages = {page_count, page_reciprocal};
   for (u32 first = thread_start(); first < thread_end(count); first += 16) {
     Sixteen nonces;
+    word r[16][REGISTERS];
+    ComputedPages computed;
     start_sixteen(&nonces, &header, first_nonce + first);
+    EACH(n, 16) start_registers(r[n], &nonces, n);
 
-    NO_UNROLL
-    for (u32 done = 0; done < 16; done += PAGES_AT_ONCE) {
-      word r[PAGES_AT_ONCE][REGISTERS];
-      ComputedPages computed;
-      EACH(n, PAGES_AT_ONCE) start_registers(r[n], &nonces, done + n);
-      ROLLED(round, ROUNDS) {
-        EACH(n, PAGES_AT_ONCE) order_page(&computed, n, page_number(r[n], round, pages));
-        compute_pages(&computed, PAGES_AT_ONCE, cache);
-        EACH(n, PAGES_AT_ONCE) run_program(r[n], l1, computed_page(&computed, n), round);
-      }
-      EACH(n, PAGES_AT_ONCE) collect_digest(&nonces, done + n, r[n]);
+    ROLLED(round, ROUNDS) {
+      EACH(n, 16) order_page(&computed, n, page_number(r[n], round, pages));
+      compute_pages(&computed, 16, cache);
+      EACH(n, 16) run_program(r[n], l1, computed_page(&computed, n), round);
     }
 
+    EACH(n, 16) collect_digest(&nonces, n, r[n]);
     finish_sixteen(out + (u64)first * 16, &nonces);
   }
 }

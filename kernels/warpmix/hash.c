@@ -6,6 +6,7 @@
 #include "vectors.h"
 
 // These complete the instructions of steps.h.
+#define VECTORS_IN_TURNS VECTORS
 #define VECTORS_PER_TURN VECTORS_PER_READ
 #define BEFORE_INSTRUCTION() prefetch_a_few(next_index.of, turn, &prefetched, dataset)
 #define XOR_WORDS(d, s) \

@@ -14,6 +14,7 @@ INLINE void xor_computed_words(Words *target, const Words *address, GLOBAL const
 }
 
 // These complete the instructions of steps.h.
+#define VECTORS_IN_TURNS VECTORS
 #define VECTORS_PER_TURN VECTORS
 #define BEFORE_INSTRUCTION()
 #define XOR_WORDS(d, s) xor_computed_words(&r[d], &r[s], cache, dataset_words, cache_lines)

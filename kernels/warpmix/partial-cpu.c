@@ -1,154 +1,170 @@
 // warpmix on a CPU, with only the first `stored_words` of the dataset stored.
 //
-// A thread's nonces form two halves. While one half takes its turns, the words that the other half missed are computed,
-// a little before each turn, so that nothing waits for the memory. The misses are computed in full vectors, and a few
-// that are left over in sets (see rows-cpu.h).
+// A word that is not stored is a miss, and computing it takes eight reads in a row. To wait for none of them, a thread
+// runs eight crews of nonces, which take their turns one after another. A crew's misses are computed a read at a time
+// during the turns of the seven other crews. The more misses there are, the fewer warps a crew needs to keep the memory
+// busy. The thread then hashes its nonces a part at a time, so that the L1 cache holds what is in use.
 #include "dataset.h"
 #include "exchange.h"
 #include "key.h"
 #include "program.h"
-#include "recompute.h"
 #include "rows-cpu.h"
 #include "steps.h"
 #include "vectors.h"
 
-#if NONCES_PER_THREAD % 64 != 0
-#error "the CPU shape of the partial kernel needs a lanes_per_thread that is a multiple of 64"
+#define CREWS 8
+#define LARGEST_CREW (NONCES_PER_THREAD / CREWS)
+// A crew is as large as it can be while it reads no more than this many lines for one load.
+#define MOST_LINES_OF_A_CREW 280
+// A warp's stored words are prefetched one turn after its own, and read this many turns after its own. Left until its
+// next turn, they would have been pushed out of the L1 cache.
+#define TURNS_TO_ARRIVE 4
+
+#if LARGEST_CREW < WARP || (LARGEST_CREW & LARGEST_CREW - 1) != 0
+#error "the CPU shape of the partial kernel needs a lanes_per_thread of 256, 512 or 1024"
 #endif
 
-#define HALF_NONCES (NONCES_PER_THREAD / 2)
-#define MOST_SETS 2
-#define ONE_BY_ONE _Pragma("clang loop vectorize(disable) interleave(disable) unroll_count(4)")
-
-// The indexes that one half has missed. Once the words have been computed, they replace their indexes.
-typedef union {
-  vector vectors[HALF_NONCES / WIDTH];
-  u32 of[HALF_NONCES];
-} MissList;
+// The misses of one crew at one load: which nonces wait, for which words, and how far those have been computed.
+typedef struct {
+  u32 count;
+  u32 nonce[LARGEST_CREW], index[LARGEST_CREW + SET];
+  Rows rows[LARGEST_CREW / SET];
+} Misses;
 
 typedef struct {
-  // The lists take turns: one is being filled, one is being computed, and one is being read.
-  MissList lists[3];
-  // The state of the items that are being computed.
-  vector x[HALF_NONCES / WIDTH][16], line[HALF_NONCES / WIDTH];
-  Rows rows[MOST_SETS];
-  // The address of each nonce's next word, in the stored words or in a list.
-  size_t at[NONCES_PER_THREAD];
-  // Which list is being filled, and its length.
-  u32 filling, misses;
-  // How many vectors and sets are being computed, and how many lines each of their items has read.
-  u32 vectors, sets, lines_read;
+  GLOBAL const u32 *stored, *cache;
+  u32 stored_words, dataset_words, cache_lines;
+  // A crew has 2 to the power of this many warps.
+  u32 crew_shift;
+  // The index that each nonce reads next, until the word itself replaces it.
+  Words word;
+  // The indexes of the latest warps, with 0 in place of each miss.
+  vector stored_index[2 * TURNS_TO_ARRIVE][VECTORS_PER_READ];
+  Misses of_crew[CREWS];
 } Reads;
 
-// Does the work on the misses that is due before a turn. `nonce` is where in its half the turn starts. At the start of
-// a half, that means finishing the list that is being computed, and starting on the one that has just been filled.
-NOINLINE void work_on_misses(PRIVATE Reads *reads, u32 nonce, GLOBAL const u32 *cache, u32 cache_lines) {
-  PRIVATE MissList *list = reads->lists + (reads->filling + 2) % 3;
-  u32 vectors = reads->vectors, sets = reads->sets;
-#if MEMORY_HARD
-  const u32 lines_due = nonce == 0 ? ITEM_READS : nonce * ITEM_READS / HALF_NONCES;
-  for (u32 r = reads->lines_read; r < lines_due; reads->lines_read = ++r) {
-    advance_items(reads->x, reads->line, r, vectors, cache, cache_lines);
-    if (vectors > 0) request_lines(cache, reads->line + vectors - 1);
-    EACH_OF(set, sets) advance_rows(reads->rows + set, r, cache, cache_lines);
+INLINE u32 sets_of(PRIVATE const Misses *misses) { return (misses->count + SET - 1) / SET; }
+
+INLINE void start_misses(PRIVATE Reads *reads, PRIVATE Misses *misses) {
+  vstore4(0u, 0, misses->index + misses->count);
+  EACH_OF(set, sets_of(misses))
+    start_rows(misses->rows + set, misses->index + set * SET, reads->cache, reads->cache_lines);
+}
+
+// Makes the next read for the misses of another crew. While one crew takes its turn, this runs for eight slots. The
+// first seven go to the other crews, from the longest waiting on, and the last again to the longest waiting. That
+// spaces each crew's eight reads evenly over its wait, and ends them just before its next turn.
+INLINE void advance_misses(PRIVATE Reads *reads, u32 crew_in_turn, u32 slot) {
+  const u32 r = (6 - slot) % 8, turns_waited = min(r + 1, 7u);
+  PRIVATE Misses *misses = reads->of_crew + (crew_in_turn - turns_waited) % CREWS;
+  EACH_OF(set, sets_of(misses)) advance_rows(misses->rows + set, r, reads->cache, reads->cache_lines);
+}
+
+INLINE void finish_misses(PRIVATE Reads *reads, PRIVATE Misses *misses) {
+  EACH(n, misses->count) {
+    ((element *)reads->word.of)[misses->nonce[n]] = word_of(misses->rows + n / SET, n % SET, misses->index[n]);
   }
-  if (nonce != 0) return;
-  EACH_OF(v, vectors) list->vectors[v] = select_word(reads->x[v], list->vectors[v]);
-  EACH_OF(n, sets * SET)
-    list->of[vectors * WIDTH + n] = word_of(reads->rows + n / SET, n % SET, list->of[vectors * WIDTH + n]);
-#else
-  if (nonce != 0) return;
-  EACH_OF(v, vectors + (sets > 0)) list->vectors[v] = closed_form_word(list->vectors[v]);
-#endif
-
-  list = reads->lists + reads->filling;
-  vectors = reads->vectors = (reads->misses + WIDTH - 1 - MOST_SETS * SET) / WIDTH;
-  sets = reads->sets = (max(reads->misses, vectors * WIDTH) - vectors * WIDTH + SET - 1) / SET;
-  for (u32 idle = reads->misses; idle < vectors * WIDTH + sets * SET; idle++) list->of[idle] = 0;
-  reads->filling = (reads->filling + 1) % 3;
-  reads->misses = reads->lines_read = 0;
-#if MEMORY_HARD
-  EACH_OF(v, vectors) reads->line[v] = list->vectors[v] >> 4;
-  start_items(reads->x, reads->line, reads->line, vectors, cache, cache_lines);
-  if (vectors > 0) request_lines(cache, reads->line + vectors - 1);
-  EACH_OF(set, sets) start_rows(reads->rows + set, list->of + vectors * WIDTH + set * SET, cache, cache_lines);
-#endif
+  misses->count = 0;
 }
 
-// Xors the word that a nonce has asked for into its register, unless the hash is just starting. That register is the
-// next load's address, so this returns the index that the nonce reads next.
-INLINE u64 next_index(element *target, const size_t *at, bool started, u32 dataset_words) {
-  return (u64)(started ? *target ^= *(const element *)*at : *target) * dataset_words >> 32;
+INLINE u32 or_of_elements(vector x) {
+  const uint4 four = x.lo.lo | x.lo.hi | x.hi.lo | x.hi.hi;
+  return four.x | four.y | four.z | four.w;
 }
 
-// Completes a load for the warp that starts at vector `turn`, and asks for the words of its next load.
-INLINE void take_turn(vector *target, bool started, u32 turn, PRIVATE Reads *reads, GLOBAL const u32 *stored,
-                      u32 stored_words, GLOBAL const u32 *cache, u32 dataset_words, u32 cache_lines) {
-  work_on_misses(reads, turn * WIDTH % HALF_NONCES, cache, cache_lines);
-  element *list = reads->lists[reads->filling].of, *missed = list + reads->misses, *word = (element *)target;
-  size_t *at = reads->at + turn * WIDTH;
-  // A branch is cheaper than a conditional move only if it is nearly always predicted right, so only if misses are
-  // rare.
-  if (dataset_words - stored_words < dataset_words / 16) {
-    ONE_BY_ONE
-    for (u64 n = 0; n < WARP; n++) {
-      const u64 index = next_index(word + n, at + n, started, dataset_words);
-      if (__builtin_expect(index < stored_words, 1)) {
-        at[n] = (size_t)(stored + index);
-        prefetch_word(stored + index);
-      } else {
-        at[n] = (size_t)missed;
-        *missed++ = index;
-      }
-    }
-  } else {
-    ONE_BY_ONE
-    for (u64 n = 0; n < WARP; n++) {
-      const u64 index = *missed = next_index(word + n, at + n, started, dataset_words);
-      at[n] = __builtin_unpredictable(index < stored_words) ? (size_t)(stored + index) : (size_t)missed;
-      prefetch_word((GLOBAL const u32 *)at[n]);
-      missed += index >= stored_words;
-    }
+// Xors a warp's words into `target`. That register is the next load's address, so this also works out the next indexes.
+// Returns a bit for each nonce whose next word is a miss.
+INLINE u32 take_words(PRIVATE Reads *reads, u32 warp, vector *target) {
+  vector missed = 0u;
+  UNROLLED(i, VECTORS_PER_READ) {
+    vector *word = reads->word.of + warp * VECTORS_PER_READ + i;
+    target[i] ^= *word;
+    const vector index = *word = mulhi(target[i], reads->dataset_words);
+    reads->stored_index[warp % (2 * TURNS_TO_ARRIVE)][i] = index < reads->stored_words ? index : 0u;
+    missed |= index < reads->stored_words ? 0u : (vector)(1u << i * WIDTH) << ELEMENT_NUMBERS;
   }
-  reads->misses = missed - list;
+  return or_of_elements(missed);
 }
 
-NOINLINE void load(Words *target, u32 turn, PRIVATE Reads *reads, GLOBAL const u32 *stored, u32 stored_words,
-                   GLOBAL const u32 *cache, u32 dataset_words, u32 cache_lines) {
-  take_turn(target->of + turn, true, turn, reads, stored, stored_words, cache, dataset_words, cache_lines);
+// Prefetches the stored words of the previous warp, and reads those of an earlier one.
+INLINE void read_stored_words(PRIVATE Reads *reads, u32 warp) {
+  const vector *coming = reads->stored_index[(warp - 1) % (2 * TURNS_TO_ARRIVE)];
+  const vector *arrived = reads->stored_index[(warp - TURNS_TO_ARRIVE) % (2 * TURNS_TO_ARRIVE)];
+  const u32 earlier_warp = (warp - TURNS_TO_ARRIVE) & (CREWS << reads->crew_shift) - 1;
+  // `volatile` keeps the compiler from collecting the words in a vector, which is slower.
+  volatile element *word = (element *)(reads->word.of + earlier_warp * VECTORS_PER_READ);
+  GLOBAL const u32 *stored = reads->stored;
+  UNROLLED(n, WARP) {
+    prefetch_word(stored + element_of(coming, n));
+    word[n] = stored[element_of(arrived, n)];
+  }
+}
+
+// Completes a load for one warp, and asks for the words of its next load.
+NOINLINE void take_turn(PRIVATE Reads *reads, u32 warp, vector *target) {
+  const u32 shift = reads->crew_shift, crew = warp >> shift, place_in_crew = warp - (crew << shift);
+  PRIVATE Misses *own = reads->of_crew + crew;
+  if (place_in_crew == 0) finish_misses(reads, own);
+
+  u32 missed = take_words(reads, warp, target), count = own->count;
+  read_stored_words(reads, warp);
+  for (; missed != 0; missed &= missed - 1, count++) {
+    const u32 nonce = own->nonce[count] = warp * WARP + __builtin_ctz(missed);
+    own->index[count] = ((element *)reads->word.of)[nonce];
+  }
+  own->count = count;
+
+  if (place_in_crew + 1 == 1 << shift) start_misses(reads, own);
+  ROLLED(slot, 8 >> shift) advance_misses(reads, crew, (8 * place_in_crew >> shift) + slot);
+}
+
+INLINE u32 crew_shift_for(u32 stored_words, u32 dataset_words) {
+  const u32 lines_of_a_warp = WARP + (u64)WARP * 7 * (dataset_words - stored_words) / dataset_words;
+  u32 shift = 0;
+  while (2 * lines_of_a_warp << shift <= MOST_LINES_OF_A_CREW && 2 * WARP << shift <= LARGEST_CREW) shift++;
+  return shift;
 }
 
 // These complete the instructions of steps.h.
+#define VECTORS_IN_TURNS (CREWS * VECTORS_PER_READ << crew_shift)
 #define VECTORS_PER_TURN VECTORS_PER_READ
 #define BEFORE_INSTRUCTION()
-#define XOR_WORDS(d, s) load(&r[d], turn, &reads, stored, stored_words, cache, dataset_words, cache_lines)
+#define XOR_WORDS(d, s) take_turn(&reads, turn / VECTORS_PER_TURN, r[d].of + turn)
 
 // Writes `count` hashes. `first_nonce` and `count` are multiples of 32.
 KERNEL void hash_nonces(GLOBAL u64 *out, GLOBAL const u32 *stored, u32 stored_words, GLOBAL const u32 *cache,
                         u32 dataset_words, u32 cache_lines, Header header, u64 first_nonce, u32 count) {
   SHARED u32 exchange[EXCHANGE_WORDS];
+  const u32 crew_shift = crew_shift_for(stored_words, dataset_words);
   Reads reads;
-  reads.filling = reads.misses = reads.vectors = reads.sets = reads.lines_read = 0;
+  reads.stored = stored, reads.stored_words = stored_words, reads.dataset_words = dataset_words;
+  reads.cache = cache, reads.cache_lines = cache_lines, reads.crew_shift = crew_shift;
   Words r[8];
 
-  EACH_VECTOR(v) {
-    start_registers(r, v, &header, first_nonce);
-    // Once a whole warp has started, it asks for the words of its first load.
-    if ((v + 1) % VECTORS_PER_TURN == 0) {
-      const u32 turn = v + 1 - VECTORS_PER_TURN;
-      take_turn(&r[FIRST_ADDRESS].of[v] + 1 - VECTORS_PER_TURN, false, turn, &reads, stored, stored_words, cache,
-                dataset_words, cache_lines);
-    }
-  }
-
   NO_UNROLL
-  for (int pass = 0; pass < 8; pass++) {
-    EACH_TURN { PROGRAM }
-  }
+  for (u32 hashed = 0; thread_start() + hashed < thread_end(count); hashed += VECTORS_IN_TURNS * WIDTH) {
+    UNROLLED(crew, CREWS) reads.of_crew[crew].count = 0;
+    UNROLLED(warp, 2 * TURNS_TO_ARRIVE) {
+      UNROLLED(i, VECTORS_PER_READ) reads.stored_index[warp][i] = 0u;
+    }
+    // A first turn with words of zero changes no register, and asks for the words of the first load.
+    EACH_TURN {
+      IN_TURN(v) {
+        reads.word.of[v] = 0u;
+        start_registers(r, v, &header, first_nonce + hashed);
+      }
+      XOR_WORDS(FIRST_ADDRESS, FIRST_ADDRESS);
+    }
 
-  EACH_VECTOR(v) {
-    vector x[16];
-    hash_registers(x, r, v, first_nonce);
-    if (nonce_index(v) < count) write_hashes(out + nonce_index(v), x[0], x[1]);
+    NO_UNROLL
+    for (int pass = 0; pass < 8; pass++) {
+      EACH_TURN { PROGRAM }
+    }
+
+    EACH_OF(v, VECTORS_IN_TURNS) {
+      vector x[16];
+      hash_registers(x, r, v, first_nonce + hashed);
+      if (hashed + nonce_index(v) < count) write_hashes(out + hashed + nonce_index(v), x[0], x[1]);
+    }
   }
 }

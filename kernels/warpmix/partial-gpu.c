@@ -21,6 +21,7 @@ INLINE u32 word_at(u32 address, GLOBAL const u32 *stored, u32 stored_words, GLOB
 }
 
 // These complete the instructions of steps.h.
+#define VECTORS_IN_TURNS VECTORS
 #define VECTORS_PER_TURN 1
 #define BEFORE_INSTRUCTION()
 #define XOR_WORDS(d, s) r[d].of[0] ^= word_at(r[s].of[0], stored, stored_words, cache, dataset_words, cache_lines)

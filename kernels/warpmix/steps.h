@@ -36,11 +36,12 @@ INLINE void hash_registers(vector x[16], const Words r[8], u32 v, u64 first_nonc
 //
 // A thread's vectors run the program in turns, VECTORS_PER_TURN at a time. A turn lasts from one load to the next, so
 // that a CPU's prefetch has the other vectors' turns to arrive in. The kernel runs `EACH_TURN { PROGRAM }`, and each
-// LOAD ends one loop over the turns and starts another. Besides VECTORS_PER_TURN, the kernel defines:
+// LOAD ends one loop over the turns and starts another. The kernel also defines:
+//   VECTORS_IN_TURNS       how many of its vectors run the program together
 //   XOR_WORDS(d, s)        xors the dataset's words that register s points to into register d
 //   BEFORE_INSTRUCTION()   runs before each of the other instructions
 // clang-format off
-#define EACH_TURN UNROLL_FOR_REGISTERS for (u32 turn = 0; turn < VECTORS; turn += VECTORS_PER_TURN)
+#define EACH_TURN UNROLL_FOR_REGISTERS for (u32 turn = 0; turn < VECTORS_IN_TURNS; turn += VECTORS_PER_TURN)
 #define IN_TURN(v) BEFORE_INSTRUCTION(); UNROLL_A_TURN for (u32 done = 0, v = turn; done < VECTORS_PER_TURN; done++, v++)
 #define R(n) r[n].of[v]
 
