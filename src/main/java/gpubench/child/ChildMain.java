@@ -42,6 +42,8 @@ public final class ChildMain {
     PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     Consumer<Message> parent = message -> out.writeBytes(message.toLine().getBytes(UTF_8));
 
+    // The first use of JSON is slow, so it comes while the parent is still reading its pack.
+    Json.value(Json.tree(new Message.Ended()), Message.class);
     TaskRunner.Greeting greeting = Json.value(Json.parse(lines.take()), TaskRunner.Greeting.class);
     Target target = greeting.target();
     OptionalParts.watch(

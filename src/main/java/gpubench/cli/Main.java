@@ -1,5 +1,8 @@
 package gpubench.cli;
 
+import gpubench.run.process.ChildStarter;
+import gpubench.run.process.ChildStarter.Caches;
+import gpubench.run.process.ClassArchive;
 import gpubench.system.Version;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
@@ -7,9 +10,13 @@ import gpubench.system.error.RefusalException;
 import gpubench.text.Text;
 import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -56,13 +63,32 @@ public final class Main extends RunCommand {
     if (Boolean.getBoolean("gpubench.handedOver")) {
       Shutdown.followParent();
     }
-    System.exit(execute(terminal, System.getenv(), args));
+    cachesOfTheFirstChild(args).ifPresent(ChildStarter.JVMS::startAhead);
+    int status = execute(terminal, System.getenv(), args);
+    ChildStarter.JVMS.endUnusedChild();
+    // A designer runs the gate again and again, whereas a rented machine may see only one run.
+    if (status == 0 && args.length > 0 && args[0].equals("gate")) {
+      ClassArchive.createIfMissing();
+    }
+    System.exit(status);
+  }
+
+  /**
+   * Guesses from the first word whether the command will need a child, which can then start while
+   * the rest of the line and the pack are being read. A wrong guess costs only time.
+   */
+  private static Optional<Caches> cachesOfTheFirstChild(String[] args) {
+    return switch (args.length == 0 ? "run" : args[0]) {
+      case "gate", "devices", "serve", "memory" -> Optional.of(Caches.ON);
+      case "run", "study", "--quick", "--pack", "--minutes" -> Optional.of(Caches.OFF);
+      default -> Optional.empty();
+    };
   }
 
   /** Runs a command line, and returns its exit status. */
   static int execute(Terminal terminal, Map<String, String> environment, String... args) {
     try {
-      ParseResult parsed = commandLine(terminal, environment).parseArgs(args);
+      ParseResult parsed = commandLine(terminal, environment, args).parseArgs(args);
       if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
         terminal.println(parsed.commandSpec().version()[0]);
       } else if (!CommandLine.printHelpIfRequested(parsed)) {
@@ -105,30 +131,45 @@ public final class Main extends RunCommand {
     }
   }
 
-  static CommandLine commandLine(Terminal terminal, Map<String, String> environment) {
+  /**
+   * Returns the parser for a command line that starts with those words. If the first names a
+   * command, the parser leaves out the other commands, because each takes a while to set up.
+   */
+  static CommandLine commandLine(
+      Terminal terminal, Map<String, String> environment, String... args) {
+    Map<String, Supplier<BaseCommand>> commands = commands();
+    String first = args.length == 0 ? "" : args[0];
+    if (commands.containsKey(first) && !Set.of("help", "completion").contains(first)) {
+      commands.keySet().retainAll(Set.of(first));
+    }
     CommandLine line = new Main().parser(terminal, environment);
-    List<BaseCommand> commands =
-        List.of(
-            new RunCommand(),
-            new StudyCommand(),
-            new MemoryCommand(),
-            new GateCommand(),
-            new HashCommand(),
-            new RecompileCommand(),
-            new DevicesCommand(),
-            new ServeCommand(),
-            new ReportCommand(),
-            new CompareCommand(),
-            new VerifyCommand(),
-            new UploadCommand(),
-            new FleetCommand(),
-            new PackCommand(),
-            new Help(),
-            new ShowVersion(),
-            new Completion());
-    commands.forEach(command -> line.addSubcommand(command.parser(terminal, environment)));
+    commands.forEach(
+        (name, command) -> line.addSubcommand(name, command.get().parser(terminal, environment)));
     line.getCommandSpec().version("gpubench " + Version.current().version());
     return configured(line);
+  }
+
+  /** Returns every command by its name, in the order of the help. */
+  private static Map<String, Supplier<BaseCommand>> commands() {
+    Map<String, Supplier<BaseCommand>> commands = new LinkedHashMap<>();
+    commands.put("run", RunCommand::new);
+    commands.put("study", StudyCommand::new);
+    commands.put("memory", MemoryCommand::new);
+    commands.put("gate", GateCommand::new);
+    commands.put("hash", HashCommand::new);
+    commands.put("recompile", RecompileCommand::new);
+    commands.put("devices", DevicesCommand::new);
+    commands.put("serve", ServeCommand::new);
+    commands.put("report", ReportCommand::new);
+    commands.put("compare", CompareCommand::new);
+    commands.put("verify", VerifyCommand::new);
+    commands.put("upload", UploadCommand::new);
+    commands.put("fleet", FleetCommand::new);
+    commands.put("pack", PackCommand::new);
+    commands.put("help", Help::new);
+    commands.put("version", ShowVersion::new);
+    commands.put("completion", Completion::new);
+    return commands;
   }
 
   /** Applies the rules of parsing to a command and to the subcommands that it has so far. */

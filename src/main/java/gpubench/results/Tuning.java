@@ -1,12 +1,23 @@
 package gpubench.results;
 
 import gpubench.pack.Variant;
+import gpubench.text.Text;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The result of the tuner's search for the fastest variant of one kernel. */
-public record Tuning(String chosen, double seconds, List<Candidate> candidates) {
+/**
+ * The result of the tuner's search for the fastest variant of one kernel.
+ *
+ * @param rememberedFrom the start of the earlier run that made the search, or null if this run did
+ */
+public record Tuning(
+    String chosen, double seconds, List<Candidate> candidates, @Nullable String rememberedFrom) {
+  public Tuning(String chosen, double seconds, List<Candidate> candidates) {
+    this(chosen, seconds, candidates, null);
+  }
+
   /**
    * One variant that was tried. {@code overBest} is its median ratio to the best variant so far,
    * which the first candidate lacks. A variant without a rate was {@code dropped} or {@code
@@ -34,6 +45,26 @@ public record Tuning(String chosen, double seconds, List<Candidate> candidates) 
       }
     }
     return new Tuning(adopted.getLast(), seconds, all);
+  }
+
+  /** Returns this search as later runs get it from the run that started at that time. */
+  public Tuning madeBy(Instant runStarted) {
+    return new Tuning(chosen, seconds, candidates, runStarted.toString());
+  }
+
+  /** Says which variant won, out of how many, and when the search was made. */
+  public String inWords() {
+    long tried =
+        candidates.stream()
+            .filter(each -> each.skipped == null)
+            .map(Candidate::variant)
+            .distinct()
+            .count();
+    String when =
+        rememberedFrom == null
+            ? "in " + Text.fixed(seconds, 1) + " s"
+            : "in the run of " + rememberedFrom;
+    return chosen + ", the best of " + tried + " " + when;
   }
 
   /** Returns the variant that the search started from. */

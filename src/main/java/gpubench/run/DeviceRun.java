@@ -98,6 +98,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
     enter("tuning", SHARE_AFTER_THE_GATE);
     context().kernels.tune(Role.HONEST, plan.tuning().honest());
     RunPlan.STEPS.stream().filter(step -> !step.runsAlone()).forEach(this::runStep);
+    context().kernels.rememberTunings();
     session.finish(context());
   }
 

@@ -200,6 +200,7 @@ public final class Cli {
             .toAbsolutePath();
     // Tests run side by side on one device, so each command gets a lock folder of its own.
     builder.environment().put("GPUBENCH_LOCK_DIR", streams.toString());
+    builder.environment().put("GPUBENCH_TUNING_DIR", streams.toString());
     builder.environment().putAll(environment);
     builder.directory(folder.toFile());
     if (input.isPresent()) {

@@ -15,7 +15,6 @@ import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.error.WrongResultsException;
 import java.nio.IntBuffer;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +31,8 @@ public final class MemoryCheck {
   private static final int CACHE_CHUNK_WORDS = 1 << 18;
   private static final int DATASET_PLACES = 64;
   private static final int ITEMS_PER_PLACE = 16;
-  // This limits the results of one launch to 1 MiB of the host's memory.
-  private static final int MAX_ITEMS_PER_LAUNCH = 1 << 17;
+  // This limits the results of one launch to 4 MiB of the host's memory.
+  private static final int MAX_ITEMS_PER_LAUNCH = 1 << 19;
 
   private final LoadedPack loaded;
   private final Scope scope;
@@ -102,9 +101,8 @@ public final class MemoryCheck {
   private Optional<String> proveCache(SplitBuffer table, IntBuffer cache) {
     Optional<String> wrong = Optional.empty();
     for (int start = 0; start < cache.capacity() && wrong.isEmpty(); start += CACHE_CHUNK_WORDS) {
-      int[] expected = new int[Math.min(CACHE_CHUNK_WORDS, cache.capacity() - start)];
-      cache.get(start, expected);
-      wrong = difference(table, start, expected);
+      int words = Math.min(CACHE_CHUNK_WORDS, cache.capacity() - start);
+      wrong = difference(table, start, cache.slice(start, words));
     }
     return wrong;
   }
@@ -119,6 +117,8 @@ public final class MemoryCheck {
         return difference;
       }
     }
+    // Once is enough, since what one launch leaves has the wrong indices for any other.
+    loaded.openDevice.poisonedOutput(Math.min(items, MAX_ITEMS_PER_LAUNCH) * Long.BYTES);
     LaunchSize.inSlices(items, MAX_ITEMS_PER_LAUNCH, Reference.WARP, this::checkItems);
     return firstWrongItem;
   }
@@ -130,17 +130,21 @@ public final class MemoryCheck {
     loaded.openDevice.working(ACTIVITY);
     Invocation check = requireNonNull(loaded.recipe.check());
     Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
-    Device.Buffer out = loaded.openDevice.poisonedOutput((long) count * Long.BYTES);
+    Device.Buffer out = loaded.openDevice.output((long) count * Long.BYTES);
     loaded.buffers.refresh(check.buffers(), slice);
     long nanos = loaded.fill().launch(check, count, slice, out).awaitNanos();
     // For each item the kernel writes the bits that differ, and then the item's own index.
     int[] results = out.read(0, 2 * count);
-    for (int i = 0; i < count && firstWrongItem.isEmpty(); i++) {
-      if (results[2 * i] != 0 || results[2 * i + 1] != first + i) {
-        String word = "word " + (first + i) * Reference.ITEM_WORDS;
-        String odd = " or one of the next 15 failed the device's own check, yet reads back right";
-        firstWrongItem = Optional.of(itemsDifference(first + i, 1).orElse(word + odd));
-      }
+    int passed = 0;
+    while (passed < count
+        && results[2 * passed] == 0
+        && results[2 * passed + 1] == first + passed) {
+      passed++;
+    }
+    if (passed < count) {
+      String word = "word " + (first + passed) * Reference.ITEM_WORDS;
+      String odd = " or one of the next 15 failed the device's own check, yet reads back right";
+      firstWrongItem = Optional.of(itemsDifference(first + passed, 1).orElse(word + odd));
     }
     return nanos;
   }
@@ -151,17 +155,19 @@ public final class MemoryCheck {
         IntStream.range(0, count)
             .flatMap(i -> IntStream.of(reference.item((int) first + i)))
             .toArray();
-    return difference(loaded.buffers.get(Recipe.DATASET), first * Reference.ITEM_WORDS, expected);
+    return difference(
+        loaded.buffers.get(Recipe.DATASET), first * Reference.ITEM_WORDS, IntBuffer.wrap(expected));
   }
 
-  private Optional<String> difference(SplitBuffer table, long firstWord, int[] expected) {
+  private Optional<String> difference(SplitBuffer table, long firstWord, IntBuffer expected) {
     loaded.openDevice.working(ACTIVITY);
-    int[] actual = table.read(firstWord * Integer.BYTES, expected.length);
-    int i = Arrays.mismatch(expected, actual);
+    int[] actual = table.read(firstWord * Integer.BYTES, expected.limit());
+    int i = expected.mismatch(IntBuffer.wrap(actual));
     if (i < 0) {
       return Optional.empty();
     }
     return Optional.of(
-        String.format("word %s: expected %08x, got %08x", firstWord + i, expected[i], actual[i]));
+        String.format(
+            "word %s: expected %08x, got %08x", firstWord + i, expected.get(i), actual[i]));
   }
 }

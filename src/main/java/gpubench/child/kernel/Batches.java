@@ -14,6 +14,7 @@ import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +25,14 @@ public final class Batches {
   private static final int MAX_DIGESTS_BYTES = 512 << 20;
   private static final double NEARLY_FULL = 0.9;
 
-  /** Hashes that many new nonces, waits, and gives the time by device events. */
   interface Launcher {
+    /** Hashes that many new nonces, waits, and gives the time by device events. */
     long runNanos(int sizeMib, int count);
+
+    /** Throws unless the buffers for that many nonces fit. Returns the time of any launch. */
+    default long requireRoom(int sizeMib, int count) {
+      return runNanos(sizeMib, count);
+    }
   }
 
   private final DeviceInfo device;
@@ -101,14 +107,19 @@ public final class Batches {
 
   /** Returns the batch of the timed steps. The first call for a size also warms the device up. */
   int timed(int sizeMib) {
-    return bySizeMib.computeIfAbsent(sizeMib, _ -> lasting(LaunchLength.targetNanos(), sizeMib));
+    return bySizeMib.computeIfAbsent(sizeMib, _ -> lasting(LaunchLength.ofABatch(device), sizeMib));
   }
 
   /** Returns a batch that takes up to that long, or else one wave. */
   public int lasting(long nanos, int sizeMib) {
     IntUnaryOperator allowed = count -> wholeWaves(count, sizeMib);
     IntToLongFunction launch = count -> launch(sizeMib, count);
-    return withinMemory(() -> LaunchSize.settle(nanos, wave(sizeMib), allowed, launch));
+    return withinMemory(
+        () -> {
+          int batch = LaunchSize.settle(nanos, wave(sizeMib), allowed, launch);
+          loweringTheLimit(batch, () -> launcher.requireRoom(sizeMib, batch));
+          return batch;
+        });
   }
 
   /** Returns the whole waves that fit in that count, and at least one. */
@@ -176,8 +187,13 @@ public final class Batches {
   }
 
   private long launch(int sizeMib, int count) {
+    return loweringTheLimit(count, () -> launcher.runNanos(sizeMib, count));
+  }
+
+  /** Does work for that many nonces. If memory runs out, batches are kept smaller from then on. */
+  private long loweringTheLimit(int count, LongSupplier work) {
     try {
-      return launcher.runNanos(sizeMib, count);
+      return work.getAsLong();
     } catch (OutOfMemoryException e) {
       int atOnce = Math.min(count, mostAtOnce());
       if (atOnce > leastAtOnce) {

@@ -15,6 +15,7 @@ import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
+import gpubench.pack.recipe.Storage;
 import gpubench.system.HostClock;
 import gpubench.system.error.OutOfMemoryException;
 import java.math.BigInteger;
@@ -91,7 +92,7 @@ public final class HashKernel implements AutoCloseable {
             recipe,
             noncesPerGroup,
             multiple,
-            this::runUntimed,
+            new Sizing(),
             launcher::groupsOfSlowestStage,
             mib -> inFlight.map(rounds -> rounds.best(mib).hashes()));
   }
@@ -234,6 +235,27 @@ public final class HashKernel implements AutoCloseable {
     } catch (OutOfMemoryException e) {
       launcher.freeBuffersOfTheBatch();
       throw e;
+    }
+  }
+
+  /** The launches by which {@link Batches} finds a size. */
+  private final class Sizing implements Batches.Launcher {
+    @Override
+    public long runNanos(int sizeMib, int count) {
+      return runUntimed(sizeMib, count);
+    }
+
+    /** If only the digests grow with the batch, allocating them is enough and saves a launch. */
+    @Override
+    public long requireRoom(int sizeMib, int count) {
+      if (recipe.result() instanceof ResultLayout.Digest layout
+          && layout.placement() == null
+          && (inFlight.isPresent()
+              || recipe.buffers().stream().noneMatch(Storage::followsTheBatch))) {
+        openDevice.output((long) count * layout.stride());
+        return 0;
+      }
+      return runUntimed(sizeMib, count);
     }
   }
 

@@ -12,6 +12,8 @@ public final class LaunchSize {
 
   // A short launch says little about a long one, so growth goes in steps.
   private static final int MAX_GROWTH = 8;
+  // A launch may have stalled if it took this many times as long as the one before it predicted.
+  private static final double STALL_FACTOR = 1.2;
 
   /** Launches {@code count} items from {@code first} on, waits, and gives the time. */
   public interface Slice {
@@ -46,24 +48,25 @@ public final class LaunchSize {
   }
 
   /**
-   * Launches until the size settles at the most waves that take up to that long, or at one. {@code
-   * allowed} brings a size within the caller's bounds.
+   * Returns the most waves that take up to that long, or else one. It launches ever larger sizes,
+   * until one is long enough to predict the answer, which is then never launched. {@code allowed}
+   * brings a size within the caller's bounds.
    */
   public static int settle(
       long targetNanos, Wave wave, IntUnaryOperator allowed, IntToLongFunction launchNanos) {
-    IntUnaryOperator after =
-        size ->
-            allowed.applyAsInt(next(size, launchNanos.applyAsLong(size), targetNanos, wave.size()));
     int size = allowed.applyAsInt(wave.size());
+    long expectedNanos = 0;
     while (true) {
-      int next = after.applyAsInt(size);
-      if (next <= size) {
+      long nanos = launchNanos.applyAsLong(size);
+      if (MAX_GROWTH * nanos > targetNanos && nanos > STALL_FACTOR * expectedNanos) {
         // One stall of the host must not shrink every batch of the step.
-        next = after.applyAsInt(size);
-        if (next <= size) {
-          return next;
-        }
+        nanos = Math.min(nanos, launchNanos.applyAsLong(size));
       }
+      int next = allowed.applyAsInt(next(size, nanos, targetNanos, wave.size()));
+      if (next <= size || MAX_GROWTH * nanos > targetNanos) {
+        return next;
+      }
+      expectedNanos = nanos * next / size;
       size = next;
     }
   }

@@ -16,6 +16,6 @@ public record SampleSize(int hashes, double seconds) {
   }
 
   public static SampleSize ofOtherRates(boolean quick) {
-    return quick ? new SampleSize(1 << 11, 0.1) : new SampleSize(1 << 13, 1);
+    return quick ? new SampleSize(1 << 11, 0.5) : new SampleSize(1 << 13, 1);
   }
 }

@@ -52,7 +52,7 @@ public final class TimingTasks {
     private static final int BATCHES_ON_A_GPU = 20;
     // A CPU shares its cores and memory, so it needs more samples, and finer turns with the probe.
     private static final int BATCHES_ON_A_CPU = 64;
-    // Launches shorter than this lower the rate by more than about 2%.
+    // Much shorter launches would lower the rate.
     private static final long SHORTEST_LAUNCH_NANOS = 70_000_000;
 
     @Override
@@ -105,7 +105,6 @@ public final class TimingTasks {
    */
   public record TimeSizes(PackHandle pack, List<TimedSize> sizes, int batches, SampleSize sample)
       implements Task<TimeSizes.State> {
-    private static final int BRIEF_BATCHES = 3;
     private static final int ROUNDS = 5;
     private static final int ROUNDS_THAT_REBUILD = 3;
 
@@ -159,20 +158,14 @@ public final class TimingTasks {
     private Measurement start(
         TimedSize size, Map<Integer, Outcome<Rate>> rates, DeviceContext context) {
       Measurement measurement =
-          new Measurement(context, pack, size.mib, sample, launchNanos(context));
+          new Measurement(
+              context, pack, size.mib, sample, LaunchLength.ofABatch(context.deviceInfo()));
       if (size.probing != null) {
         context.report(new State(rates, size.mib, true));
         measurement.addProbe(size.probing);
         context.report(new State(rates, size.mib, false));
       }
       return measurement;
-    }
-
-    /** A brief step on a CPU takes shorter launches, which still fill it and are sized sooner. */
-    private long launchNanos(DeviceContext context) {
-      boolean brief =
-          batches <= BRIEF_BATCHES && context.deviceInfo().kind() == DeviceInfo.Kind.CPU;
-      return LaunchLength.targetNanos() / (brief ? 2 : 1);
     }
   }
 

@@ -31,6 +31,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +94,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
   public static TimedKernel lasting(
       long nanos, Gate.Verified verified, int sizeMib, SampleSize sampleSize) {
     HashKernel kernel = verified.kernel;
-    boolean shorter = nanos < LaunchLength.targetNanos();
+    boolean shorter = nanos < LaunchLength.ofABatch(kernel.openDevice.info());
     int batch = shorter ? kernel.batches.lasting(nanos, sizeMib) : kernel.batchSize(sizeMib);
     return new TimedKernel(verified, sizeMib, batch, sampleSize);
   }
@@ -163,6 +164,13 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     times.add(elapsed.nanos());
     messageNanos += elapsed.messageNanos();
     wallNanos += launchWallNanos;
+  }
+
+  /** Returns this kernel's rate over the other's, for each pair of batches so far. */
+  List<Double> ratiosOver(TimedKernel other) {
+    List<Double> own = times.points().mhashPerS();
+    List<Double> others = other.times.points().mhashPerS();
+    return IntStream.range(0, own.size()).mapToObj(i -> own.get(i) / others.get(i)).toList();
   }
 
   /** Returns the rate by device events so far, whose hashes have not been checked yet. */

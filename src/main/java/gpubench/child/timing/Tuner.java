@@ -18,6 +18,7 @@ import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.WrongResultsException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +75,7 @@ public final class Tuner {
     this.sizeMib = sizeMib;
     this.limit = limit;
     this.shapeIsPinned = shapeIsPinned;
-    // A GPU's timings are steady. A CPU shares its cores and memory, so it takes more turns.
+    // A GPU's timings are steady. A CPU shares its cores and memory, so it may take more turns.
     gpu = loaded.openDevice.info().kind() == DeviceInfo.Kind.GPU;
     pairs = gpu ? LEAST_PAIRS : 16;
   }
@@ -198,7 +199,7 @@ public final class Tuner {
     double trialSeconds =
         original.inFlight.isPresent()
             ? (2 * pairs + 10) * launchSeconds
-            : (2 * pairs + 5) * LAUNCH_NANOS / 1e9;
+            : (2 * Math.min(pairs, 2 * LEAST_PAIRS) + 5) * LAUNCH_NANOS / 1e9;
     // No trial is less than a wave, so a GPU kernel with long waves needs more time for its search.
     double stretch = gpu ? Math.clamp(1e9 * launchSeconds / LAUNCH_NANOS, 1, MOST_STRETCH) : 1;
     double allowance = limit.strict() ? 0 : COMPILE_ALLOWANCE * limit.seconds();
@@ -260,24 +261,36 @@ public final class Tuner {
     try (TimedKernel tried = timed(challenger)) {
       reportRunning(challenger.kernel.shape, best.kernel.shape);
       try (TimedKernel held = timed(best)) {
-        KernelTimer.forBatches("tuning", List.of(held, tried), pairs, progress);
-        return judge(challenger.kernel.shape, tried.spotCheckedRate(), held.spotCheckedRate());
+        List<Double> ratios = List.of();
+        do {
+          KernelTimer.forBatches(
+              "tuning",
+              List.of(held, tried),
+              Math.min(LEAST_PAIRS, pairs - ratios.size()),
+              progress);
+          ratios = tried.ratiosOver(held);
+        } while (ratios.size() < pairs && !isDecided(ratios));
+        double rate = tried.spotCheckedRate().mhashPerS();
+        held.spotCheckedRate();
+        String variant = challenger.kernel.shape.variant().toString();
+        double ratio = Quantiles.median(ratios);
+        candidates.add(new Tuning.Candidate(variant, rate, ratio, wins(ratios), null, null));
+        return wins(ratios);
       }
     }
   }
 
-  /** Compares the two rates pair by pair, records the candidate, and says whether it wins. */
-  private boolean judge(Shape candidate, Rate rate, Rate ofTheBest) {
-    List<Double> ratios = new ArrayList<>();
-    for (int i = 0; i < pairs; i++) {
-      ratios.add(rate.series().mhashPerS().get(i) / ofTheBest.series().mhashPerS().get(i));
-    }
+  /** Whether more pairs are unlikely to change the verdict, given the candidate's ratios so far. */
+  static boolean isDecided(List<Double> ratios) {
+    boolean clearlyAhead = Collections.min(ratios) > CLEAR_MARGIN;
+    boolean alwaysBehind = Collections.max(ratios) < 1;
+    return clearlyAhead || alwaysBehind || (ratios.size() >= 2 * LEAST_PAIRS && !wins(ratios));
+  }
+
+  private static boolean wins(List<Double> ratios) {
     double ratio = Quantiles.median(ratios);
     long ahead = ratios.stream().filter(each -> each > 1).count();
-    boolean wins = ratio > CLEAR_MARGIN || (ratio > MARGIN && ahead >= pairs * 3 / 4);
-    String variant = candidate.variant().toString();
-    candidates.add(new Tuning.Candidate(variant, rate.mhashPerS(), ratio, wins, null, null));
-    return wins;
+    return ratio > CLEAR_MARGIN || (ratio > MARGIN && ahead >= ratios.size() * 3 / 4);
   }
 
   /** Each variant gets whole waves of its own, since a half-empty wave would make it look slow. */

@@ -1,48 +1,92 @@
 package gpubench.family.warpmix;
 
-/** ChaCha's state and rounds, as in RFC 8439. */
+import java.util.Arrays;
+
+/**
+ * Many ChaCha states, as in RFC 8439, which go through their rounds side by side. Each word has an
+ * array with an element for each state, so that Java's compiler turns the rounds into vector
+ * instructions.
+ */
 final class ChaCha {
-  private ChaCha() {}
+  private static final int[] CONSTANTS = {0x61707865, 0x3320646e, 0x79622d32, 0x6b206574};
+  private static final int WORDS = 16;
 
-  /** Returns the four constants, the key's eight words, and four words of counter and nonce. */
-  static int[] state(int[] key, int a, int b, int c, int d) {
-    int[] state = {
-      0x61707865, 0x3320646e, 0x79622d32, 0x6b206574, 0, 0, 0, 0, 0, 0, 0, 0, a, b, c, d
-    };
-    System.arraycopy(key, 0, state, 4, 8);
-    return state;
+  /** Word i of state n is {@code words[i][n]}. */
+  final int[][] words;
+
+  /** Makes that many states, with every word 0. */
+  ChaCha(int states) {
+    words = new int[WORDS][states];
   }
 
-  static int[] core(int[] input, int doubleRounds) {
-    int[] x = input.clone();
-    for (int n = 0; n < doubleRounds; n++) {
-      doubleRound(x);
+  /** Gives every state the four constants, the key, three words of zeros and the domain. */
+  void reset(int[] key, int domain) {
+    for (int i = 0; i < WORDS; i++) {
+      Arrays.fill(words[i], i < 4 ? CONSTANTS[i] : i < 12 ? key[i - 4] : i < 15 ? 0 : domain);
     }
-    for (int i = 0; i < 16; i++) {
-      x[i] += input[i];
+  }
+
+  /** Sets these states to ChaCha's block function of the input: the rounds, plus the input. */
+  void setToCoreOf(ChaCha input, int doubleRounds) {
+    for (int i = 0; i < WORDS; i++) {
+      System.arraycopy(input.words[i], 0, words[i], 0, words[i].length);
     }
-    return x;
+    for (int round = 0; round < doubleRounds; round++) {
+      doubleRound();
+    }
+    for (int i = 0; i < WORDS; i++) {
+      add(words[i], input.words[i]);
+    }
   }
 
-  static void doubleRound(int[] x) {
-    quarterRound(x, 0, 4, 8, 12);
-    quarterRound(x, 1, 5, 9, 13);
-    quarterRound(x, 2, 6, 10, 14);
-    quarterRound(x, 3, 7, 11, 15);
-    quarterRound(x, 0, 5, 10, 15);
-    quarterRound(x, 1, 6, 11, 12);
-    quarterRound(x, 2, 7, 8, 13);
-    quarterRound(x, 3, 4, 9, 14);
+  void xor(ChaCha other) {
+    for (int i = 0; i < WORDS; i++) {
+      xor(words[i], other.words[i]);
+    }
   }
 
-  private static void quarterRound(int[] x, int a, int b, int c, int d) {
-    x[a] += x[b];
-    x[d] = Integer.rotateLeft(x[d] ^ x[a], 16);
-    x[c] += x[d];
-    x[b] = Integer.rotateLeft(x[b] ^ x[c], 12);
-    x[a] += x[b];
-    x[d] = Integer.rotateLeft(x[d] ^ x[a], 8);
-    x[c] += x[d];
-    x[b] = Integer.rotateLeft(x[b] ^ x[c], 7);
+  /** Mixes the four columns, and then the four diagonals. */
+  void doubleRound() {
+    for (int i = 0; i < 4; i++) {
+      quarterRound(words[i], words[4 + i], words[8 + i], words[12 + i]);
+    }
+    for (int i = 0; i < 4; i++) {
+      quarterRound(
+          words[i], words[4 + (i + 1) % 4], words[8 + (i + 2) % 4], words[12 + (i + 3) % 4]);
+    }
+  }
+
+  /** Copies state n into 16 words of a table, from {@code start} on. */
+  void copyTo(int n, int[] table, int start) {
+    for (int i = 0; i < WORDS; i++) {
+      table[start + i] = words[i][n];
+    }
+  }
+
+  private static void quarterRound(int[] a, int[] b, int[] c, int[] d) {
+    addXorRotate(a, b, d, 16);
+    addXorRotate(c, d, b, 12);
+    addXorRotate(a, b, d, 8);
+    addXorRotate(c, d, b, 7);
+  }
+
+  private static void addXorRotate(int[] sum, int[] addend, int[] rotated, int bits) {
+    for (int n = 0; n < sum.length; n++) {
+      int added = sum[n] + addend[n];
+      sum[n] = added;
+      rotated[n] = Integer.rotateLeft(rotated[n] ^ added, bits);
+    }
+  }
+
+  private static void add(int[] target, int[] source) {
+    for (int n = 0; n < target.length; n++) {
+      target[n] += source[n];
+    }
+  }
+
+  private static void xor(int[] target, int[] source) {
+    for (int n = 0; n < target.length; n++) {
+      target[n] ^= source[n];
+    }
   }
 }

@@ -18,20 +18,30 @@ final class WarpmixReference implements Reference {
   private static final int WORDS_PER_MIB = 262144;
   private static final int PASSES = 8;
   private static final int LINES_PER_CHAIN = 64;
+  // The chains of one MiB, which is the smallest cache table.
+  private static final int CHAINS_AT_ONCE = 256;
+  // The last word of a ChaCha state says what the state is for.
+  private static final int DOMAIN_CACHE = 0;
+  private static final int DOMAIN_ITEM = 1;
+  private static final int DOMAIN_START = 2;
+  private static final int DOMAIN_FINISH = 3;
 
   private final List<Instruction> program;
   private final int[] key;
   // A closed-form dataset has an empty cache table.
   private final int[] cache;
 
-  /** Builds the cache table, which takes about a second for each 256 MiB. */
+  /** Builds the cache table, on every core. */
   WarpmixReference(Warpmix parameters) {
     int words = (int) (parameters.cacheBytes() / Integer.BYTES);
     this(
         parameters.programSeed(),
         parameters.key(),
         Heap.table(words, "the CPU reference's cache", "lower cache_mib"));
-    IntStream.range(0, words / ITEM_WORDS / LINES_PER_CHAIN).parallel().forEach(this::fillChain);
+    int chains = words / ITEM_WORDS / LINES_PER_CHAIN;
+    IntStream.range(0, chains / CHAINS_AT_ONCE)
+        .parallel()
+        .forEach(i -> fillChains(i * CHAINS_AT_ONCE));
   }
 
   private WarpmixReference(String programSeed, int[] key, int[] cache) {
@@ -49,44 +59,73 @@ final class WarpmixReference implements Reference {
     return IntBuffer.wrap(cache).asReadOnlyBuffer();
   }
 
-  private void fillChain(int chain) {
+  private void fillChains(int firstChain) {
+    ChaCha input = new ChaCha(CHAINS_AT_ONCE);
+    ChaCha line = new ChaCha(CHAINS_AT_ONCE);
+    int[] chains = IntStream.range(firstChain, firstChain + CHAINS_AT_ONCE).toArray();
     for (int link = 0; link < LINES_PER_CHAIN; link++) {
-      int line = chain * LINES_PER_CHAIN + link;
-      int[] x = ChaCha.state(key, chain, link, 0, 0);
-      if (link > 0) {
-        xorLine(x, line - 1);
-      }
-      System.arraycopy(ChaCha.core(x, 6), 0, cache, line * ITEM_WORDS, ITEM_WORDS);
+      input.reset(key, DOMAIN_CACHE);
+      System.arraycopy(chains, 0, input.words[12], 0, CHAINS_AT_ONCE);
+      Arrays.fill(input.words[13], link);
+      input.xor(line);
+      line.setToCoreOf(input, 6);
+      storeLines(line, firstChain, link);
     }
   }
 
-  private void xorLine(int[] x, int line) {
-    for (int i = 0; i < ITEM_WORDS; i++) {
-      x[i] ^= cache[line * ITEM_WORDS + i];
+  private void storeLines(ChaCha line, int firstChain, int link) {
+    for (int n = 0; n < CHAINS_AT_ONCE; n++) {
+      line.copyTo(n, cache, ((firstChain + n) * LINES_PER_CHAIN + link) * ITEM_WORDS);
     }
   }
 
-  /** A memory-hard item takes eight dependent reads of the cache table. */
   @Override
   public int[] item(int index) {
     if (cache.length == 0) {
-      return IntStream.range(0, ITEM_WORDS).map(i -> word(ITEM_WORDS * index + i)).toArray();
+      return words(IntStream.range(0, ITEM_WORDS).map(i -> ITEM_WORDS * index + i).toArray());
     }
-    int[] x = ChaCha.state(key, index, 0, 0, 1);
-    ChaCha.doubleRound(x);
-    ChaCha.doubleRound(x);
-    for (int r = 0; r < 8; r++) {
-      xorLine(x, Words.mulhi(x[r], cache.length / ITEM_WORDS));
-      ChaCha.doubleRound(x);
-    }
-    return x;
+    int[] item = new int[ITEM_WORDS];
+    items(new int[] {index}).copyTo(0, item, 0);
+    return item;
   }
 
-  /** A closed-form word is a formula of its index. */
-  private int word(int index) {
-    return cache.length == 0
-        ? Words.scramble(Words.scramble(index ^ key[0]) + key[1])
-        : item(index >>> 4)[index & 15];
+  /** Returns the dataset's words at those indices. A closed-form word is a formula of its index. */
+  private int[] words(int[] indices) {
+    int[] words = new int[indices.length];
+    if (cache.length == 0) {
+      Arrays.setAll(words, n -> Words.scramble(Words.scramble(indices[n] ^ key[0]) + key[1]));
+    } else {
+      ChaCha items = items(IntStream.of(indices).map(index -> index >>> 4).toArray());
+      Arrays.setAll(words, n -> items.words[indices[n] & 15][n]);
+    }
+    return words;
+  }
+
+  /** A memory-hard item takes eight dependent reads of the cache table. */
+  private ChaCha items(int[] indices) {
+    ChaCha items = new ChaCha(indices.length);
+    items.reset(key, DOMAIN_ITEM);
+    items.words[12] = indices.clone();
+    items.doubleRound();
+    items.doubleRound();
+    for (int read = 0; read < 8; read++) {
+      xorLines(items, items.words[read].clone());
+      items.doubleRound();
+    }
+    return items;
+  }
+
+  /** Goes word by word, so that the core waits for all the items' lines at once. */
+  private void xorLines(ChaCha items, int[] choice) {
+    for (int n = 0; n < choice.length; n++) {
+      choice[n] = Words.mulhi(choice[n], cache.length / ITEM_WORDS) * ITEM_WORDS;
+    }
+    for (int i = 0; i < ITEM_WORDS; i++) {
+      int[] word = items.words[i];
+      for (int n = 0; n < word.length; n++) {
+        word[n] ^= cache[choice[n] + i];
+      }
+    }
   }
 
   // A thread's hash depends on its whole warp.
@@ -97,45 +136,65 @@ final class WarpmixReference implements Reference {
 
   @Override
   public List<String> hashes(String header, long firstNonce, int count, int datasetMib) {
-    int[] headerWords = Words.ofHex(header);
     long start = firstNonce & -WARP;
-    int[][] registers = new int[WARP][];
-    Arrays.setAll(registers, thread -> Arrays.copyOf(absorb(headerWords, start + thread, 2), 8));
+    int[] headerWords = Words.ofHex(header);
+    int[][] headers = new int[8][WARP];
+    for (int i = 0; i < headers.length; i++) {
+      Arrays.fill(headers[i], headerWords[i]);
+    }
+    // Register r of a thread is registers[r][thread].
+    int[][] registers = Arrays.copyOf(absorb(headers, start, DOMAIN_START), 8);
     for (int pass = 0; pass < PASSES; pass++) {
       for (Instruction instruction : program) {
-        // Updating in place is safe, because a shuffle never writes the register that it reads.
-        for (int thread = 0; thread < WARP; thread++) {
-          registers[thread][instruction.d()] =
-              execute(instruction, registers, thread, datasetMib * WORDS_PER_MIB);
-        }
+        registers[instruction.d()] = execute(instruction, registers, datasetMib * WORDS_PER_MIB);
       }
     }
+    int[][] y = absorb(registers, start, DOMAIN_FINISH);
     return IntStream.range(0, WARP)
         .skip(firstNonce - start)
         .limit(count)
-        .mapToObj(thread -> absorb(registers[thread], start + thread, 3))
-        .map(y -> Text.hex(((long) y[1] << 32) | Integer.toUnsignedLong(y[0])))
+        .mapToObj(n -> Text.hex(((long) y[1][n] << 32) | Integer.toUnsignedLong(y[0][n])))
         .toList();
   }
 
-  private static int[] absorb(int[] key, long nonce, int domain) {
-    return ChaCha.core(ChaCha.state(key, (int) nonce, (int) (nonce >>> 32), 0, domain), 4);
+  /** Hashes each thread's eight words of {@code keys} with its nonce. */
+  private static int[][] absorb(int[][] keys, long start, int domain) {
+    ChaCha input = new ChaCha(WARP);
+    input.reset(new int[8], domain);
+    System.arraycopy(keys, 0, input.words, 4, 8);
+    Arrays.setAll(input.words[12], thread -> (int) start + thread);
+    Arrays.fill(input.words[13], (int) (start >>> 32));
+    ChaCha output = new ChaCha(WARP);
+    output.setToCoreOf(input, 4);
+    return output.words;
   }
 
-  private int execute(Instruction instruction, int[][] registers, int thread, int datasetWords) {
-    int d = registers[thread][instruction.d()];
-    int s = registers[thread][instruction.s()];
-    int t = registers[thread][instruction.t()];
-    return switch (instruction.op()) {
-      case ADD -> d + s + instruction.imm();
-      case SUB -> d - s;
-      case XROT -> Integer.rotateLeft(d ^ s, instruction.k());
-      case MAD -> d + s * t;
-      case MULHI -> d ^ Words.mulhi(s, t);
-      case MUL -> d * (s | 1);
-      case ROTR -> Integer.rotateRight(d, s);
-      case SHFL -> d ^ registers[thread ^ instruction.k()][instruction.s()];
-      case LOAD -> d ^ word(Words.mulhi(s, datasetWords));
-    };
+  /** Returns the instruction's target register after it, for each thread of the warp. */
+  private int[] execute(Instruction instruction, int[][] registers, int datasetWords) {
+    int[] d = registers[instruction.d()];
+    int[] s = registers[instruction.s()];
+    int[] t = registers[instruction.t()];
+    int[] loaded = new int[0];
+    if (instruction.op() == Instruction.Op.LOAD) {
+      int[] indices = new int[WARP];
+      Arrays.setAll(indices, n -> Words.mulhi(s[n], datasetWords));
+      loaded = words(indices);
+    }
+    int[] result = new int[WARP];
+    for (int n = 0; n < WARP; n++) {
+      result[n] =
+          switch (instruction.op()) {
+            case ADD -> d[n] + s[n] + instruction.imm();
+            case SUB -> d[n] - s[n];
+            case XROT -> Integer.rotateLeft(d[n] ^ s[n], instruction.k());
+            case MAD -> d[n] + s[n] * t[n];
+            case MULHI -> d[n] ^ Words.mulhi(s[n], t[n]);
+            case MUL -> d[n] * (s[n] | 1);
+            case ROTR -> Integer.rotateRight(d[n], s[n]);
+            case SHFL -> d[n] ^ s[n ^ instruction.k()];
+            case LOAD -> d[n] ^ loaded[n];
+          };
+    }
+    return result;
   }
 }

@@ -38,6 +38,10 @@ import java.util.function.Predicate;
 
 /** A running child JVM, with its output as messages. It does not outlive this process. */
 final class ChildJvm implements Child {
+  static final Path JAVA = Path.of(System.getProperty("java.home"), "bin/java");
+  static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+  static final String COLLECTOR = "-XX:+UseSerialGC";
+
   private static final Set<Integer> INTERRUPT_SIGNALS = Set.of(1, 2, 15);
   private static final int LINES_REMEMBERED = 20;
   private static final long ROOM_FOR_A_COMPILE = 4 << 20;
@@ -49,7 +53,7 @@ final class ChildJvm implements Child {
   private static final String OPTIONS_PROPERTY = "gpubench.childOptions";
 
   // Options meant for the parent would override ours, and announce themselves on standard error.
-  private static final List<String> JAVA_OPTIONS =
+  static final List<String> JAVA_OPTIONS =
       List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS");
   private static final int STACK_MIB = 16;
 
@@ -168,6 +172,7 @@ final class ChildJvm implements Child {
   /** Ends the child's input, which tells it to exit, and kills it if it does not. */
   @Override
   public void close() {
+    ClassArchive.takeListFrom(scratch);
     try {
       process.getOutputStream().close();
       if (exited()) {
@@ -246,7 +251,7 @@ final class ChildJvm implements Child {
       Path scratch, Caches caches, Map<String, String> variables) {
     Path javaHome = Path.of(System.getProperty("java.home"));
     OptionalLong addressSpace = Limits.ofThisProcess().addressSpaceBytes();
-    List<String> command = new ArrayList<>(List.of(javaHome.resolve("bin/java").toString()));
+    List<String> command = new ArrayList<>(List.of(JAVA.toString()));
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
     if (addressSpace.isPresent()) {
@@ -259,17 +264,23 @@ final class ChildJvm implements Child {
       command.addAll(List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=64m"));
       environment.putIfAbsent("MALLOC_ARENA_MAX", "2");
     }
+    command.addAll(ClassArchive.optionsFor(scratch));
     command.addAll(System.getProperty(OPTIONS_PROPERTY, "").lines().toList());
     Collections.addAll(
         command,
-        "--enable-native-access=ALL-UNNAMED",
+        NATIVE_ACCESS,
         // The small young generation keeps the memory in use flat.
-        "-XX:+UseSerialGC",
+        COLLECTOR,
         "-Xmx" + heapMib(Runtime.getRuntime().maxMemory(), addressSpace) + "m",
         "-Xms48m",
         "-Xmn16m",
         // Compilers recurse deeply on the calling thread.
         "-Xss" + STACK_MIB + "m",
+        // These keep the optimizing compiler to the CPU references. Other code ends before it pays.
+        "-XX:Tier4InvocationThreshold=100000",
+        "-XX:Tier4MinInvocationThreshold=20000",
+        "-XX:Tier4CompileThreshold=300000",
+        "-XX:Tier4BackEdgeThreshold=400000",
         "-XX:-UsePerfData",
         "-XX:-CreateCoredumpOnCrash",
         "-XX:ErrorFile=" + scratch.resolve(CRASH_REPORT),

@@ -10,8 +10,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts the child processes that drive devices, each as a {@link Bench}. A command passes {@link
@@ -31,6 +35,13 @@ public final class ChildStarter {
     PRIVATE
   }
 
+  private record EarlyChild(Caches caches, CompletableFuture<Child> child) {
+    /** Returns empty if the JVM did not start. The next try then fails too, and reports why. */
+    Optional<Child> await() {
+      return child.handle((started, _) -> Optional.ofNullable(started)).join();
+    }
+  }
+
   /** The parent's clock, for deadlines and for the times of a run. */
   public final HostClock clock;
 
@@ -42,6 +53,8 @@ public final class ChildStarter {
 
   private final BiFunction<Caches, Map<String, String>, Child> newChild;
 
+  private final AtomicReference<@Nullable EarlyChild> ahead = new AtomicReference<>();
+
   ChildStarter(
       BiFunction<Caches, Map<String, String>, Child> newChild,
       HostClock clock,
@@ -51,8 +64,41 @@ public final class ChildStarter {
     this.environment = environment;
   }
 
+  /**
+   * Starts a JVM in the background, for the next {@link #start} with those caches. The caller must
+   * call {@link #endUnusedChild} before it exits.
+   */
+  public void startAhead(Caches caches) {
+    Executor newThread = Thread.ofPlatform().daemon()::start;
+    ahead.set(
+        new EarlyChild(
+            caches,
+            CompletableFuture.supplyAsync(() -> newChild.apply(caches, Map.of()), newThread)));
+  }
+
+  /** Ends the child of {@link #startAhead}, unless it has been put to use. */
+  public void endUnusedChild() {
+    EarlyChild unused = ahead.getAndSet(null);
+    if (unused != null) {
+      unused.await().ifPresent(Child::close);
+    }
+  }
+
   public Bench start(Target target, Caches caches, Progress progress) {
-    return start(target, caches, Map.of(), progress);
+    return new SupervisedChild(
+        this, target, () -> earlyOrNewChild(caches), Duration.ofDays(1), progress);
+  }
+
+  private Child earlyOrNewChild(Caches caches) {
+    EarlyChild early = ahead.getAndSet(null);
+    Child started = early == null ? null : early.await().orElse(null);
+    if (early != null && started != null) {
+      if (early.caches == caches) {
+        return started;
+      }
+      started.close();
+    }
+    return newChild.apply(caches, Map.of());
   }
 
   /** The child gets those environment variables too. */

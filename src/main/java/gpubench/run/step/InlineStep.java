@@ -36,7 +36,7 @@ record InlineStep(String name) implements Step {
       save(context, context.skip(name, reason));
       return;
     }
-    Variant variant = context.plan.tuning().inline().variant();
+    Variant variant = context.kernels.firstVariant(Role.INLINE, context.plan.tuning().inline());
     context
         .attempt(() -> context.kernels.build(context.pack, Role.INLINE, variant))
         .ifPresent(error -> save(context, context.missing(name, error)));

@@ -1,5 +1,7 @@
 package gpubench.run.step;
 
+import static java.util.Objects.requireNonNull;
+
 import gpubench.child.Bench;
 import gpubench.child.task.GateTasks.GateKernel;
 import gpubench.child.task.PackTasks.Build;
@@ -21,26 +23,52 @@ import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 
 /** Builds, gates and tunes a run's kernels, and records that in the run's {@link Preparation}. */
 public final class KernelPreparer {
   private final StepContext context;
   private final Shape shape;
   private final Map<String, Double> buildMs = new LinkedHashMap<>();
+  private final RememberedTunings remembered;
+  private final Map<Role, Tuning> recalled = new HashMap<>();
   private Variant honest;
   private double tunedSeconds;
 
-  KernelPreparer(StepContext context) {
+  KernelPreparer(StepContext context, Instant started) {
     this.context = context;
-    honest = context.plan.tuning().honest().variant();
+    RunPlan plan = context.plan;
+    remembered = new RememberedTunings(plan, context.device, started, context.starter.environment);
+    recall(Role.HONEST, plan.tuning().honest());
+    recall(Role.INLINE, plan.tuning().inline());
+    honest = firstVariant(Role.HONEST, plan.tuning().honest());
     shape = honestShape();
     Variant inline = context.plan.tuning().inline().variant();
     context.pack.shapeFor(
         context.device.features(), context.plan.target().shape(), inline, "--tune-inline");
+  }
+
+  private void recall(Role role, TuningPlan.Choice choice) {
+    if (choice.search()) {
+      remembered.take(role).ifPresent(tuning -> recalled.put(role, tuning));
+    }
+  }
+
+  /**
+   * Returns the variant to build and gate first: a remembered winner, or else the user's choice.
+   */
+  Variant firstVariant(Role role, TuningPlan.Choice choice) {
+    Tuning earlier = recalled.get(role);
+    return earlier == null ? choice.variant() : earlier.winner();
+  }
+
+  /** Keeps this run's tunings for later runs. Call it once every rate has been measured. */
+  public void rememberTunings() {
+    remembered.save();
   }
 
   /** Returns the shape in which the honest kernel of the run's pack is in use. */
@@ -129,6 +157,16 @@ public final class KernelPreparer {
       return;
     }
     String step = "tune " + role;
+    Tuning tuning =
+        recalled.containsKey(role) ? requireNonNull(recalled.get(role)) : searchNow(step, role);
+    remembered.add(role, tuning);
+    saveTuning(role, Outcome.of(tuning));
+    context.log.note(step + ": " + tuning.inWords());
+    build(context.pack, role, tuning.winner());
+    honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
+  }
+
+  private Tuning searchNow(String step, Role role) {
     TuningPlan plan = context.plan.tuning();
     double seconds =
         role.equals(Role.HONEST)
@@ -137,14 +175,7 @@ public final class KernelPreparer {
     Tune tune = new Tune(context.handle, role, context.plan.datasetMib(), plan.limit(seconds));
     Tuning tuning = context.callAndRecordTime(step, () -> search(tune, context.bench, context.log));
     tunedSeconds += Math.min(tuning.seconds(), seconds);
-    saveTuning(role, Outcome.of(tuning));
-    Stream<Tuning.Candidate> ran =
-        tuning.candidates().stream().filter(each -> each.skipped() == null);
-    long tried = ran.map(Tuning.Candidate::variant).distinct().count();
-    String took = Text.fixed(tuning.seconds(), 1) + " s";
-    context.log.note(step + ": " + tuning.chosen() + ", the best of " + tried + " in " + took);
-    build(context.pack, role, tuning.winner());
-    honest = role.equals(Role.HONEST) ? tuning.winner() : honest;
+    return tuning;
   }
 
   /**

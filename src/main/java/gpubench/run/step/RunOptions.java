@@ -158,11 +158,12 @@ public record RunOptions(
   /**
    * How the honest and the inline kernel are tuned: --tune, --tune-inline and --tune-seconds.
    *
-   * @param quick whether the run is --quick, which halves the default time for tuning
+   * @param quick whether the run is --quick, which shortens the default time for tuning
    * @param givenSeconds the value of --tune-seconds, or null for the default
    */
   public record TuningPlan(
       Choice honest, Choice inline, boolean quick, @Nullable Double givenSeconds) {
+    private static final double QUICK_SECONDS = 5;
     private static final double GPU_SECONDS = 10;
     private static final double OTHER_SECONDS = 20;
     private static final double HONEST_SHARE = 0.6;
@@ -198,7 +199,9 @@ public record RunOptions(
     public double seconds(DeviceInfo device) {
       return givenSeconds != null
           ? givenSeconds
-          : (device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS) / (quick ? 2 : 1);
+          : quick
+              ? QUICK_SECONDS
+              : device.kind() == DeviceInfo.Kind.GPU ? GPU_SECONDS : OTHER_SECONDS;
     }
 
     /** Returns the limit for a search of that length. Only --tune-seconds also limits compiles. */

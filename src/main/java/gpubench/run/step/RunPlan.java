@@ -62,6 +62,7 @@ public record RunPlan(
 
   private static final double PROBED_SECONDS = 10;
   private static final double PROBED_SHARE_ON_A_GPU = 0.03;
+  private static final double PROBED_SHARE_ON_A_CPU = 0.25;
   private static final long PROBE_LAUNCH_NANOS_ON_A_GPU = 25_000_000;
 
   /** Returns this plan as a point of a study, whose run folder goes into {@code folder}. */
@@ -177,9 +178,10 @@ public record RunPlan(
       return null;
     }
     boolean gpu = device.kind() == DeviceInfo.Kind.GPU;
-    double share = Math.min(gpu ? PROBED_SHARE_ON_A_GPU : 1, PROBED_SECONDS / seconds);
+    double share =
+        Math.min(gpu ? PROBED_SHARE_ON_A_GPU : PROBED_SHARE_ON_A_CPU, PROBED_SECONDS / seconds);
     long half = LaunchLength.targetNanos() / 2;
-    long launchNanos = gpu ? Math.min(PROBE_LAUNCH_NANOS_ON_A_GPU, half) : half;
+    long launchNanos = gpu ? Math.min(PROBE_LAUNCH_NANOS_ON_A_GPU, half) : half / 2;
     return new Measurement.Probing(share, launchNanos, trials);
   }
 

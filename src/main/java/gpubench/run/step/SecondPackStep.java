@@ -35,7 +35,10 @@ record SecondPackStep(String name) implements Step {
   public void build(StepContext context) {
     Pack second = context.plan.later().secondPack();
     if (second != null && !second.equals(context.pack)) {
-      attempt(second, context, () -> context.kernels.buildWithItsSetup(second, Variant.DEFAULT));
+      attempt(
+          second,
+          context,
+          () -> context.kernels.buildWithItsSetup(second, variantFor(second, context)));
     }
   }
 
@@ -58,10 +61,7 @@ record SecondPackStep(String name) implements Step {
 
   private static void time(Pack second, StepContext context) {
     String step = nameOf(second);
-    Variant variant = context.kernels.honestShape().variant();
-    if (second.offers(context.device.features(), variant)) {
-      context.kernels.build(second, Role.HONEST, variant);
-    }
+    context.kernels.build(second, Role.HONEST, variantFor(second, context));
     if (!second.equals(context.pack)) {
       // Two datasets may not fit.
       context.bench.call(new FreeTables(context.handle));
@@ -75,6 +75,14 @@ record SecondPackStep(String name) implements Step {
     context.save(context.result(SecondPackResult.class).withAnswers(answers));
     List<WantedSize> ownSize = List.of(new WantedSize(step, second.sizeMib(), false));
     new SizeTiming(context, second, ownSize, (_, rate) -> save(context, rate)).run(step);
+  }
+
+  /** Returns the variant that the first pack has at the moment, if the second pack offers it. */
+  private static Variant variantFor(Pack second, StepContext context) {
+    Variant variant = context.kernels.honestShape().variant();
+    boolean offered =
+        second.equals(context.pack) || second.offers(context.device.features(), variant);
+    return offered ? variant : Variant.DEFAULT;
   }
 
   private static String nameOf(Pack second) {

@@ -18,6 +18,7 @@ import gpubench.run.process.ChildStarter;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +80,7 @@ public final class StepContext {
     pack = plan.pack();
     handles.put(pack, handle);
     device = recorder.run().device();
-    kernels = new KernelPreparer(this);
+    kernels = new KernelPreparer(this, Instant.parse(recorder.run().started()));
   }
 
   /** Returns the handle of any pack, which is loaded at the first call. */
