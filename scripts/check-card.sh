@@ -133,7 +133,12 @@ target "KawPow over KAWPOW_RIVAL" "$(median figures-kawpow 'hash / rival')" "at 
 target "KawPow, Mhash/s" "$(median figures-kawpow Mhash/s)" "" "RTX 4090 65, RTX 3090 59, RX 7900 XTX 62 (the same)"
 for family in fishhash autolykos2 argon2 scrypt; do
   target "$family over the probe" "$(median "figures-$family" 'hash reads / probe')" "at least 0.90"
+done
+for family in fishhash autolykos2 argon2; do
   target "$family over ${family^^}_RIVAL" "$(median "figures-$family" 'hash / rival')" "at least 1.00"
 done
+# scrypt should reach twice the rate of hashcat, whether hashcat runs here as the rival or not.
+target "scrypt over SCRYPT_RIVAL" "$(median figures-scrypt 'hash / rival')" "at least 2.00"
+target "scrypt, hash/s" "$(median figures-scrypt Mhash/s 0.000001)" "at least $((2 * 8456))" "hashcat 6.2.6: H100 PCIe 8456, RTX 4090 7126 (dosoos/hashcat_speeds)"
 target "seconds to the gate's verdict" "$(sort -n "$out/seconds-to-verdict.txt" 2>/dev/null | awk '{ at[NR] = $1 } END { if (NR) print (at[int((NR + 1) / 2)] + at[int(NR / 2) + 1]) / 2 }')" "at most 3"
 ((${#failed[@]} + ${#unreached[@]} == 0))

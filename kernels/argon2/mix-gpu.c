@@ -1,13 +1,8 @@
 // Argon2 on a GPU. A warp fills one lane, and each of its threads holds four words of the current block.
-//
-// The permutation has four stages: the rows, their diagonals, the columns, and their diagonals. In each stage a team of
-// four threads takes one row or column. Between stages, the threads trade words through shared memory. With SHUFFLES,
-// they reach the diagonals by shuffles instead.
 #include "ends.h"
-#include "exchange.h"
 #include "layout.h"
 #include "parts.h"
-#include "permutation.h"
+#include "stages-gpu.h"
 #include "threads.h"
 #include "words.h"
 
@@ -17,31 +12,10 @@
 
 #define BLOCK_QUADS (BLOCK_WORDS / 2)
 
-// The words of a block that one thread holds.
-typedef struct {
-  u64 word[4];
-} Share;
-
-// A warp's shared memory.
+// A warp's shared memory. The variant that always shuffles never touches it, so the compiler drops it.
 typedef struct {
   u64 block[BLOCK_WORDS], addresses[BLOCK_WORDS], first_word;
 } WarpMemory;
-
-INLINE u32 own_team(void) { return thread_in_group() % WARP / 4; }
-INLINE u32 own_member(void) { return thread_in_group() % 4; }
-
-INLINE void sync_warp(void) {
-#ifdef __CUDACC__
-  __syncwarp();
-#else
-  sync_group();
-#endif
-}
-
-INLINE Share xor_of(Share a, Share b) {
-  UNROLLED(k, 4) a.word[k] ^= b.word[k];
-  return a;
-}
 
 // `shares` points to this thread's first quad of block 0. A thread reads only the words that it would write itself, so
 // a lane needs no memory fence.
@@ -62,41 +36,36 @@ INLINE void store_share(GLOBAL unit *shares, u32 block, Share share) {
   }
 }
 
-// Returns where shared memory has word k of this thread's share in that stage. The xor avoids bank conflicts.
-INLINE u32 shared_place(u32 stage, u32 k) {
-  const u32 input = 4 * k + (own_member() + stage % 2 * k) % 4;
-  const u32 row = stage < 2 ? own_team() : input / 2, column = stage < 2 ? input : 2 * own_team() + input % 2;
-  return 16 * row + (column ^ ((row * 8 + row / 2 * 4) % 16));
-}
-
-INLINE Share permuted(Share x, IN_SHARED u64 *block) {
-  UNROLLED(stage, 4) {
-    mix_four(x.word, 0, 1, 2, 3);
-#if SHUFFLES
-    if (stage % 2 == 0) {
-      UNROLL
-      for (u32 k = 1; k < 4; k++) {
-        const u32 low = shuffle_in_team((u32)x.word[k], (own_member() + k) % 4, 4);
-        const u32 high = shuffle_in_team((u32)(x.word[k] >> 32), (own_member() + k) % 4, 4);
-        x.word[k] = join_words(low, high);
-      }
-      continue;
-    }
+// Computes the block of addresses that holds the random word of that step.
+INLINE Share make_addresses(IN_SHARED WarpMemory *warp, Slice slice, u32 lane, u32 step) {
+  Share x;
+  UNROLLED(k, 4) x.word[k] = address_input(slice, lane, step, word_held(0, k));
+  ROLLED(i, 2) x = xor_of(x, permuted(x, warp->block));
+#if SHUFFLES != ALWAYS
+  UNROLLED(k, 4) warp->addresses[word_held(0, k)] = x.word[k];
+  sync_warp();
 #endif
-    UNROLLED(k, 4) block[shared_place(stage, k)] = x.word[k];
-    sync_warp();
-    UNROLLED(k, 4) x.word[k] = block[shared_place((stage + 1) % 4, k)];
-  }
   return x;
 }
 
-// Computes the block of addresses that holds the random word of that step.
-INLINE void make_addresses(IN_SHARED WarpMemory *warp, Slice slice, u32 lane, u32 step) {
-  Share x;
-  UNROLLED(k, 4) x.word[k] = address_input(slice, lane, step, 16 * own_team() + 4 * k + own_member());
-  ROLLED(i, 2) x = xor_of(x, permuted(x, warp->block));
-  UNROLLED(k, 4) warp->addresses[16 * own_team() + 4 * k + own_member()] = x.word[k];
+// Returns that step's random word from the latest block of addresses, to every thread of the warp.
+INLINE u64 address_of(u32 step, Share addresses, IN_SHARED WarpMemory *warp) {
+#if SHUFFLES == ALWAYS
+  return shuffle_word(reordered(addresses, step / 4 % 4).word[0], holder_of(0, step % BLOCK_WORDS), WARP);
+#else
+  return warp->addresses[step % BLOCK_WORDS];
+#endif
+}
+
+// Returns the block's first word to every thread of the warp.
+INLINE u64 first_word_of(Share x, IN_SHARED WarpMemory *warp) {
+#if SHUFFLES == ALWAYS
+  return shuffle_word(x.word[0], 0, WARP);
+#else
+  if (thread_in_group() % WARP == 0) warp->first_word = x.word[0];
   sync_warp();
+  return warp->first_word;
+#endif
 }
 
 // Runs the steps from first_step to just before end_step of slice number `loop`, in every lane of `count` hashes.
@@ -120,8 +89,8 @@ KERNEL SUB_GROUPS_OF(16) void mix_memory(GLOBAL unit *part0, GLOBAL unit *part1,
     NO_UNROLL
     for (u32 step = first; step < end_step;) {
       const u32 end = min(end_step, (step / BLOCK_WORDS + 1) * BLOCK_WORDS);
-      make_addresses(warp, slice, lane, step);
-      Share reference = load_share(shares, reference_block(slice, lane, step, warp->addresses[step % BLOCK_WORDS]));
+      const Share addresses = make_addresses(warp, slice, lane, step);
+      Share reference = load_share(shares, reference_block(slice, lane, step, address_of(step, addresses, warp)));
       NO_UNROLL
       for (; step < end; step++) {
         const Share input = xor_of(x, reference);
@@ -130,8 +99,7 @@ KERNEL SUB_GROUPS_OF(16) void mix_memory(GLOBAL unit *part0, GLOBAL unit *part1,
         // Argon2 never picks the newest block as a reference, so the next step's reference can be loaded before this
         // step's block has been written.
         if (step + 1 < end)
-          reference =
-              load_share(shares, reference_block(slice, lane, step + 1, warp->addresses[(step + 1) % BLOCK_WORDS]));
+          reference = load_share(shares, reference_block(slice, lane, step + 1, address_of(step + 1, addresses, warp)));
         x = xor_of(xor_of(input, old), permuted(input, warp->block));
         if (hash < count) store_share(shares, block_number(slice, lane, step), x);
       }
@@ -142,9 +110,7 @@ KERNEL SUB_GROUPS_OF(16) void mix_memory(GLOBAL unit *part0, GLOBAL unit *part1,
       Share old = {{0}};
       if (slice.pass > 0) old = load_share(shares, block_number(slice, lane, step));
       // The first word of the previous block chooses the reference block.
-      if (thread_in_group() % WARP == 0) warp->first_word = x.word[0];
-      sync_warp();
-      const Share input = xor_of(x, load_share(shares, reference_block(slice, lane, step, warp->first_word)));
+      const Share input = xor_of(x, load_share(shares, reference_block(slice, lane, step, first_word_of(x, warp))));
       x = xor_of(xor_of(input, old), permuted(input, warp->block));
       if (hash < count) store_share(shares, block_number(slice, lane, step), x);
     }

@@ -87,7 +87,9 @@ LARGE_KERNEL SUB_GROUPS_OF(16) void mix_memory(GLOBAL unit *part0, GLOBAL unit *
                                                GLOBAL unit *part6, GLOBAL unit *part7, u32 part_shift, u64 bytes_each,
                                                u32 n, GLOBAL unit *work, u32 loop, u32 first_step, u32 end_step,
                                                u32 count) {
+#if TEAM > 1
   SHARED u32 exchange[EXCHANGE_WORDS];
+#endif
   if (first_step >= end_step || (TEAM == 1 && thread_in_launch() >= count)) return;
   const Dataset memory = {{part0, part1, part2, part3, part4, part5, part6, part7}, part_shift};
   const bool writes = thread_in_launch() / TEAM < count;

@@ -29,6 +29,7 @@ class CheckCardIT {
         """
         case "$*" in *kawpow*) exit 3 ;; esac
         echo 'probe, million reads/s: median 28500, quartiles 1 and 2, from 1 to 2'
+        case "$*" in *scrypt*) echo 'Mhash/s: median 0.0168, quartiles 1 and 2, from 1 to 2' ;; esac
         echo 'hash reads / probe: median 0.940, quartiles 1 and 2, from 1 to 2'
         """);
   }
@@ -44,6 +45,7 @@ class CheckCardIT {
             "failed: figures-kawpow\n",
             "| probe, G reads/s | 28.5 | at least 28 | met | H100 28.75",
             "| genesis-mh over the probe | 0.94 | at least 0.95 | MISSED |",
+            "| scrypt, hash/s | 16800 | at least 16912 | MISSED | hashcat",
             "| KawPow, Mhash/s | not measured |");
     assertThat(out.lines().toList().getLast()).matches("\\| seconds .* at most 3 .*");
   }

@@ -52,8 +52,10 @@ class ControlHashesIT {
         Lane.Name.CUDA,
         BindingName.JNI,
         "argon2 honest SHUFFLES=0",
-        "scrypt honest KEEP_EVERY=4",
-        "wide-scrypt honest KEEP_EVERY=2",
+        "argon2 honest SHUFFLES=2",
+        "scrypt honest TEAM=4,KEEP_EVERY=4",
+        "wide-scrypt honest TEAM=4,KEEP_EVERY=2",
+        "wide-scrypt honest TEAM=1,KEEP_EVERY=32",
         "autolykos2 honest group_size=32",
         "fishhash honest group_size=32");
   }

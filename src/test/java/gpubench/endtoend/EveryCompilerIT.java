@@ -103,7 +103,10 @@ class EveryCompilerIT {
       throws Exception {
     Pack tiny = TestPacks.tiny();
     String text =
-        tiny.source(Role.PARTIAL, tiny.shapeFor(List.of(Feature.OPENCL_CPU), null)).text();
+        tiny.source(
+                Role.PARTIAL,
+                tiny.shapeFor(List.of(Feature.OPENCL_CPU), null).tunedAs(Role.PARTIAL))
+            .text();
     Path file = Files.writeString(folder.resolve("generic.cl"), text.replace(" __private\n", "\n"));
     String errors = checkSyntax(language, "x86_64-linux-gnu", List.of(file)).err();
     assertThat(errors.contains("changes address space of pointer")).as(errors).isEqualTo(refused);

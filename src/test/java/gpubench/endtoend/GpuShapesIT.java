@@ -6,6 +6,7 @@ import gpubench.device.Feature;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Shape;
+import gpubench.pack.Variant;
 import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
@@ -113,24 +114,32 @@ class GpuShapesIT {
 
   @ParameterizedTest
   @CsvSource({
-    "ethash, honest inline partial",
-    "kawpow, honest inline",
-    "fishhash, honest",
-    "autolykos2, honest",
-    "argon2, honest",
-    "scrypt, honest"
+    "ethash, honest inline partial,",
+    "kawpow, honest inline,",
+    "fishhash, honest,",
+    "autolykos2, honest,",
+    "argon2, honest,",
+    "argon2, honest, SHUFFLES=2",
+    "scrypt, honest, TEAM=4"
   })
-  void theTeamKernelsCompileForBothVendors(String name, String roles) throws Exception {
+  void theTeamKernelsCompileForBothVendors(String name, String roles, String setting)
+      throws Exception {
+    Variant variant = setting == null ? Variant.DEFAULT : Variant.parse(setting).orElseThrow();
     Pack pack = Packs.find(name, "test");
     for (Role role : Stream.of(roles.split(" ", -1)).map(Role::new).toList()) {
       assertThat(
               assembly(
-                  pack.source(role, pack.shapeFor(List.of(Feature.OPENCL_AMD), null)).text(),
+                  pack.source(
+                          role, pack.shapeFor(List.of(Feature.OPENCL_AMD), null, variant, "test"))
+                      .text(),
                   "-target amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a"))
           .contains("ds_bpermute_b32", "global_load_dwordx4");
       assertThat(
               assembly(
-                  pack.source(role, pack.shapeFor(List.of(Feature.OPENCL_NVIDIA), null)).text(),
+                  pack.source(
+                          role,
+                          pack.shapeFor(List.of(Feature.OPENCL_NVIDIA), null, variant, "test"))
+                      .text(),
                   "-target nvptx64-nvidia-nvcl -march=sm_75"))
           .contains("shfl.sync.idx.b32", "ld.global.v4.u32");
     }

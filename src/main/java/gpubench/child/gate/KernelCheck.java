@@ -75,7 +75,7 @@ public record KernelCheck(
   private Map<Source, List<Invocation>> sources(Shape shape) {
     Map<Source, List<Invocation>> all = new LinkedHashMap<>();
     pack.roles(shape.requires().lane())
-        .forEach(role -> all.putAll(pack.sources(role, shape, pack.sizeMib())));
+        .forEach(role -> all.putAll(pack.sources(role, shape.tunedAs(role), pack.sizeMib())));
     return all;
   }
 

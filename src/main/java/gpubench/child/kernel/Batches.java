@@ -116,8 +116,11 @@ public final class Batches {
     IntToLongFunction launch = count -> launch(sizeMib, count);
     return withinMemory(
         () -> {
-          int batch = LaunchSize.settle(nanos, wave(sizeMib), allowed, launch);
-          loweringTheLimit(batch, () -> launcher.requireRoom(sizeMib, batch));
+          Wave wave = wave(sizeMib);
+          int batch = LaunchSize.settle(nanos, wave, allowed, launch);
+          if (batch > wave.size()) {
+            loweringTheLimit(batch, () -> launcher.requireRoom(sizeMib, batch));
+          }
           return batch;
         });
   }

@@ -17,6 +17,9 @@ import java.util.function.Function;
 final class StepSlices {
   private static final int FIRST_STEPS = 256;
   private static final int MAX_GROWTH = 8;
+  // Launches are this short until all the steps have been timed. When scrypt keeps only every 32nd
+  // block, its later steps take 16 times as long as its first.
+  private static final long TRIAL_NANOS = 7_000_000;
 
   // Some steps of a hash take longer than others, so this aims at half the limit.
   private final long targetNanos = LaunchLength.targetNanos() / 2;
@@ -56,17 +59,20 @@ final class StepSlices {
           launch = () -> took;
           nanos += took;
           done += slice;
-          size =
-              Math.clamp(
-                  (long) ((double) targetNanos * done / Math.max(1, nanos)), 1, MAX_GROWTH * done);
+          size = stepsWithin(Math.min(TRIAL_NANOS, targetNanos), done, nanos);
         }
         launches.add(launch);
       }
     }
     if (timed == null) {
-      known(scope).put(count, size);
+      known(scope).put(count, stepsWithin(targetNanos, done, nanos));
     }
     return launches;
+  }
+
+  private static long stepsWithin(long nanos, long stepsTimed, long theirNanos) {
+    long steps = (long) ((double) nanos * stepsTimed / Math.max(1, theirNanos));
+    return Math.clamp(steps, 1, MAX_GROWTH * stepsTimed);
   }
 
   private NavigableMap<Integer, Long> known(Scope scope) {

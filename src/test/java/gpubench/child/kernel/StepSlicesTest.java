@@ -4,10 +4,36 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Scope;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Random;
+import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.Test;
 
 class StepSlicesTest {
+  @Test
+  void launchesStayShortWhenTheLaterStepsTakeSixteenTimesAsLong() {
+    long half = 16384;
+    LongUnaryOperator nanosUpTo = step -> 9000 * (step + 15 * Math.max(0, step - half));
+    StepSlices slices = new StepSlices(Expression.of((int) (2 * half)));
+    List<Long> lengths = new ArrayList<>();
+    for (int batch = 0; batch < 2; batch++) {
+      slices.launch(
+          Scope.of(""),
+          64,
+          1,
+          scope -> {
+            long nanos =
+                nanosUpTo.applyAsLong(Expression.of("end_step").size(scope))
+                    - nanosUpTo.applyAsLong(Expression.of("first_step").size(scope));
+            lengths.add(nanos);
+            return () -> nanos;
+          });
+    }
+    assertThat(Collections.max(lengths)).isBetween(110_000_000L, 220_000_000L);
+  }
+
   @Test
   void aHashOfSecondsIsCutIntoShortLaunchesThatTakeEveryStepOnce() {
     Random random = new Random(16);

@@ -11,6 +11,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
 import gpubench.pack.Shape;
+import gpubench.pack.Variant;
 import gpubench.pack.recipe.Role;
 import gpubench.system.Sha256;
 import gpubench.testing.MachineCode;
@@ -111,21 +112,35 @@ class MachineCodeIT {
 
   @ParameterizedTest
   @CsvSource({
-    "fishhash, hash_nonces, 6, 95",
-    "autolykos2, hash_nonces, 16, 225",
-    "argon2, mix_memory, 2, 235",
-    "scrypt, mix_memory, 16, 2300"
+    "fishhash, shape=cuda, hash_nonces, 6, 95",
+    "autolykos2, shape=cuda, hash_nonces, 16, 225",
+    "argon2, shape=cuda, mix_memory, 2, 235",
+    "argon2, SHUFFLES=2, mix_memory, 4, 300",
+    "scrypt, 'TEAM=4,KEEP_EVERY=1', mix_memory, 16, 2300"
   })
   void aKnownHashsLoopHasOnlyWideLoadsAndNoBarrier(
-      String name, String entry, int loads, int mostInstructions) throws Exception {
-    List<String> loop =
-        loopWith(
-            "LDG",
-            MachineCode.of(source(Packs.find(name, "test"), Role.HONEST), 13, "sm_90")
-                .instructions(entry, folder));
+      String name, String variant, String entry, int loads, int mostInstructions) throws Exception {
+    List<String> loop = loopWith("LDG", honestCode(name, variant).instructions(entry, folder));
     assertThat(List.of(count("LDG", loop), count("LDG.*128", loop))).containsOnly((long) loads);
     assertThat(count("BAR\\.", loop)).isZero();
     assertThat(loop).hasSizeLessThanOrEqualTo(mostInstructions);
+  }
+
+  @Test
+  void scryptsDefaultTakesNoMoreInstructionsForASalsaThanHashcats430() throws Exception {
+    List<String> twoSalsas =
+        loopWith("SHF.L.W", honestCode("scrypt", "shape=cuda").instructions("mix_memory", folder));
+    assertThat(count("SHF.L.W", twoSalsas)).as("the rotations").isEqualTo(2 * 128);
+    assertThat(count("SHFL", twoSalsas)).as("one thread does it all").isZero();
+    assertThat(twoSalsas).hasSizeLessThanOrEqualTo(2 * 430);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, true", "2, false"})
+  void argon2CanDoWithoutSharedMemory(int shuffles, boolean usesSharedMemory) throws Exception {
+    List<String> code =
+        honestCode("argon2", "SHUFFLES=" + shuffles).instructions("mix_memory", folder);
+    assertThat(count("LDS|STS", code) > 0).isEqualTo(usesSharedMemory);
   }
 
   @Test
@@ -187,6 +202,12 @@ class MachineCodeIT {
         "LDG",
         MachineCode.of(source(Packs.find(name, "test"), role), 13, "sm_90")
             .instructions(HASH, folder));
+  }
+
+  private static MachineCode honestCode(String name, String variant) {
+    Pack pack = Packs.find(name, "test");
+    Shape shape = pack.shapeFor(CUDA, null, Variant.parse(variant).orElseThrow(), "test");
+    return MachineCode.of(pack.source(Role.HONEST, shape), 13, "sm_90");
   }
 
   private static Source source(Pack pack, Role role) {
