@@ -19,57 +19,64 @@
 #error "Ethash on a CPU needs an IN_FLIGHT that is a multiple of 16"
 #endif
 
-// A word for each nonce of a shift.
-typedef union {
-  uint16 of_set[SETS];
-  u32 of[IN_FLIGHT];
-} Words;
-
 typedef struct {
   cell seeds[IN_FLIGHT];
   Mix mix[IN_FLIGHT];
-  Words seed_word;
+  union {
+    uint16 of_set[SETS];
+    u32 of[IN_FLIGHT];
+  } seed_word;
 } Shift;
 
-// The page that each nonce of the reading shift needs next: its number, and its address once it has been requested.
-typedef struct {
-  // `volatile` passes the numbers through memory, which is cheaper than extracting each from its vector.
-  volatile Words number;
-  GLOBAL const unit *address[IN_FLIGHT];
+// The address of the page that each nonce of the reading shift needs next.
+typedef union {
+  ulong8 of_half_set[2 * SETS];
+  u64 of[IN_FLIGHT];
 } NextPages;
 
 typedef struct {
   PRIVATE Shift *shift;
-  PRIVATE NextPages *next;
+  // `volatile` passes the addresses through memory, which is cheaper than extracting each from its vector.
+  PRIVATE volatile NextPages *next;
   const Dataset *dataset;
   Modulus pages;
   u32 turns_taken;
 } Reader;
 
+// This is item_at for eight items.
+INLINE ulong8 addresses_of(const Dataset *dataset, uint8 numbers) {
+  const ulong8 items = convert_ulong8(numbers);
+  ulong8 part = (size_t)dataset->part[0];
+  if (is_in_one_buffer(dataset)) return part + items * ITEM_BYTES;
+  ROLLED(i, MOST_PARTS) part = items >> dataset->shift == i ? (size_t)dataset->part[i] : part;
+  return part + (items & ((1u << dataset->shift) - 1)) * ITEM_BYTES;
+}
+
 INLINE void request_first_pages(Reader *reader) {
   EACH(n, IN_FLIGHT) {
     const u32 number = page_number(reader->shift->mix + n, reader->shift->seed_word.of[n], 0, reader->pages);
-    reader->next->number.of[n] = number;
-    reader->next->address[n] = request_page(reader->dataset, number);
+    reader->next->of[n] = (size_t)request_page(reader->dataset, number);
   }
 }
 
 // One set mixes its pages in, and works out its next ones. Those are requested during the following turn, because a
-// request that had to wait for its page's number would hold up the core.
+// request that had to wait for its page's address would hold up the core.
 INLINE void take_turn(Reader *reader) {
   const u64 set = reader->turns_taken % SETS, previous = (reader->turns_taken + SETS - 1) % SETS;
   const u32 next_read = reader->turns_taken++ / SETS + 1;
-  PRIVATE NextPages *next = reader->next;
+  PRIVATE volatile NextPages *next = reader->next;
+  PRIVATE Mix *mix = reader->shift->mix + set * SET;
   uint16 words;
   UNROLLED(i, SET) {
-    next->address[previous * SET + i] = request_page(reader->dataset, next->number.of[previous * SET + i]);
-    PRIVATE Mix *mix = reader->shift->mix + set * SET + i;
-    absorb_page(mix, next->address[set * SET + i]);
-    words[i] = mix->word[next_read % 32];
+    prefetch_page((GLOBAL const unit *)next->of[previous * SET + i]);
+    absorb_page(mix + i, (GLOBAL const unit *)next->of[set * SET + i]);
+    words[i] = mix[i].word[next_read % 32];
   }
-  // This is page_number for the whole set. After its last read, a set only requests the same pages again.
-  const uint16 numbers = modulo_each(FNV1(next_read ^ reader->shift->seed_word.of_set[set], words), reader->pages);
-  next->number.of_set[set] = next_read < READS ? numbers : next->number.of_set[set];
+  if (next_read == READS) return;
+  // This is page_number for the whole set.
+  const uint16 pages = modulo_each(FNV1(next_read ^ reader->shift->seed_word.of_set[set], words), reader->pages);
+  next->of_half_set[2 * set] = addresses_of(reader->dataset, pages.lo * ITEMS_PER_PAGE);
+  next->of_half_set[2 * set + 1] = addresses_of(reader->dataset, pages.hi * ITEMS_PER_PAGE);
 }
 
 // Permutes `a` if `permuting`, and takes a permutation's share of the turns if `reading`.

@@ -6,9 +6,13 @@
 #include "parts.h"
 #include "tables.h"
 
+INLINE void prefetch_page(GLOBAL const unit *page) {
+  UNROLLED(i, ITEMS_PER_PAGE) prefetch_as(LOAD_FLAVOUR, page + i);
+}
+
 // Starts to fetch a page, and returns its address.
 INLINE GLOBAL const unit *request_page(const Dataset *dataset, u32 number) {
   GLOBAL const unit *page = item_at(dataset, number * ITEMS_PER_PAGE);
-  UNROLLED(i, ITEMS_PER_PAGE) prefetch_as(LOAD_FLAVOUR, page + i);
+  prefetch_page(page);
   return page;
 }
