@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +41,19 @@ class UsageErrorsTest {
                         catchThrowable(() -> parser.parseArgs(line.split(" ", -1))))
                 .getMessage())
         .startsWith(message);
+  }
+
+  @Test
+  void aParserForOneCommandHasThatCommandUnderItsOwnName() {
+    Set<String> all = Main.commandLine(Terminal.standard(), Map.of()).getSubcommands().keySet();
+    assertThat(all).hasSizeGreaterThan(15);
+    for (String name : all) {
+      Map<String, CommandLine> offered =
+          Main.commandLine(Terminal.standard(), Map.of(), name).getSubcommands();
+      assertThat(offered.get(name).getCommandName()).isEqualTo(name);
+      assertThat(offered.keySet())
+          .isEqualTo(name.equals("help") || name.equals("completion") ? all : Set.of(name));
+    }
   }
 
   @Test

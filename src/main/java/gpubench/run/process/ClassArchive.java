@@ -43,7 +43,10 @@ public final class ClassArchive {
     if (!Files.exists(archive)) {
       return List.of("-XX:DumpLoadedClassList=" + scratch.resolve(LIST));
     }
-    return archive.toFile().length() == 0 ? List.of() : List.of("-XX:SharedArchiveFile=" + archive);
+    // Java ignores an archive whose checksum is wrong. Without that check it could crash on it.
+    return archive.toFile().length() == 0
+        ? List.of()
+        : List.of("-XX:SharedArchiveFile=" + archive, "-XX:+VerifySharedSpaces");
   }
 
   /** Keeps the list that a child has written to its temporary folder, if any. */

@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,8 +64,11 @@ final class RememberedTunings {
       Tuning tuning = Json.value(Json.parse(text), Tuning.class);
       Instant searched = Instant.parse(String.valueOf(tuning.rememberedFrom()));
       boolean recent = !searched.isAfter(started) && searched.plus(LIFETIME).isAfter(started);
+      // This throws if the file names a shape or a setting that the pack does not have.
+      plan.pack().shapeFor(device.features(), null, tuning.winner(), file.toString());
       return recent ? Optional.of(tuning) : Optional.empty();
-    } catch (IOException | IllegalArgumentException | DateTimeParseException _) {
+    } catch (IOException | RuntimeException _) {
+      // The file is missing or damaged.
       return Optional.empty();
     }
   }

@@ -16,7 +16,7 @@ class StepSlicesTest {
   void launchesStayShortWhenTheLaterStepsTakeSixteenTimesAsLong() {
     long half = 16384;
     LongUnaryOperator nanosUpTo = step -> 9000 * (step + 15 * Math.max(0, step - half));
-    StepSlices slices = new StepSlices(Expression.of((int) (2 * half)));
+    StepSlices slices = new StepSlices(Expression.of(2 * half));
     List<Long> lengths = new ArrayList<>();
     for (int batch = 0; batch < 2; batch++) {
       slices.launch(

@@ -28,8 +28,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TunerTest {
   private final FakeDevice device = new FakeDevice();
@@ -104,6 +107,20 @@ class TunerTest {
             "shape=cuda,group_size=128,lanes_per_thread=1",
             "shape=cuda,group_size=256,lanes_per_thread=1")
         .noneMatch(variant -> variant.contains("LOAD_FLAVOUR"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1.03 1.05 1.04 1.03, true",
+    "0.99 0.98 0.99 0.90, true",
+    "1.03 1.05 1.04 1.01, false",
+    "0.99 0.98 0.99 1.01, false",
+    "0.99 0.98 0.99 1.01 1.01 0.99 1.00 0.99, true",
+    "1.01 1.01 1.01 1.01 1.01 1.01 1.01 1.01, false"
+  })
+  void aTrialEndsEarlyUnlessItsVerdictIsInDoubt(String ratios, boolean ends) {
+    assertThat(Tuner.isDecided(Stream.of(ratios.split(" ", -1)).map(Double::valueOf).toList()))
+        .isEqualTo(ends);
   }
 
   @Test

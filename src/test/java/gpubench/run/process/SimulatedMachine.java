@@ -35,6 +35,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,7 +98,7 @@ public final class SimulatedMachine {
     for (int i = 0; i < deviceCount; i++) {
       devices.add(TestDevices.info(Lane.Name.OPENCL, i, "Fake", DeviceInfo.Kind.GPU));
     }
-    Map<String, String> environment = Map.of("GPUBENCH_LOCK_DIR", folder.toString());
+    Map<String, String> environment = new HashMap<>(Map.of("GPUBENCH_LOCK_DIR", folder.toString()));
     starter = new ChildStarter((_, _) -> new InProcessChild(), clock, environment);
   }
 
