@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
-# usage: scripts/bench.sh [rate] [inline] [families] [controls] [recompile] [serve] [start] [scaling] [run] [quick] [study] [report] [compare] [fleet]      (default: all)
+# usage: scripts/bench.sh [PART...]      (default: all the parts, which are listed at the end of this file)
+# BASELINE names the jar of another build of gpubench, against which the parts gate, quick and host are timed.
 # PAIRS is the number of alternating pairs, and GATHER another source for the random-read yardstick.
 # ETHASH_RIVAL, ARGON2_RIVAL and so on name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -18,16 +19,50 @@ apt_install gcc libc6-dev jq
 need_jar
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export GPUBENCH_TUNING_DIR=$work/tunings
 
 gpubench() { "$JAVA_HOME/bin/java" -jar "$jar" "$1" "${device[@]}" "${@:2}"; }
 
 # Prints the run's result.json. The variable 'into' may name a folder for it below the scratch folder.
-result() { gpubench run --json --out "$work/${into:-}" "$@" 2>"$work/log" || die "the run failed: $(tail -n 1 "$work/log")"; }
+result() {
+  forget_tunings
+  gpubench run --json --out "$work/${into:-}" "$@" 2>"$work/log" || die "the run failed: $(tail -n 1 "$work/log")"
+}
+
+forget_tunings() { rm -rf "$GPUBENCH_TUNING_DIR"; }
+
+# seconds COMMAND...: prints how long the command takes. Its standard output goes to $work/out.
+seconds() {
+  local start=$EPOCHREALTIME
+  "$@" >"$work/out" 2>"$work/log" || die "'$*' failed: $(tail -n 1 "$work/log")"
+  jq -n "$EPOCHREALTIME - $start"
+}
+
+# of_baseline COMMAND...: runs the command with BASELINE as the jar. Without a baseline, it prints null.
+of_baseline() { if [[ -n ${BASELINE:-} ]]; then jar=$BASELINE "$@"; else echo null; fi; }
 
 # summarize FILE TITLE FILTER: the median and range of a jq expression over the file's documents.
 summarize() {
   jq -rs --arg title "$2" "map($3) | sort | [(.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2, first, last]
     | map(. * 1000 | round / 1000) | \"\(\$title): median \(.[0]), from \(.[1]) to \(.[2])\"" "$work/$1"
+}
+
+# summarize_pairs FILE TITLE: for a file in which each line has the seconds of the baseline and of this build.
+summarize_pairs() {
+  summarize "$1" "$2, seconds" '.[1]'
+  [[ -z ${BASELINE:-} ]] || summarize "$1" "$2, over the baseline" '.[1] / .[0]'
+}
+
+# in_pairs TITLE MEASURE ARGUMENT...: measures that command of gpubench in turns with the baseline's.
+# The first pair is left out, since it fills the caches.
+in_pairs() {
+  local pair
+  for ((pair = 0; pair <= pairs; pair++)); do
+    of_baseline "$2" gpubench "${@:3}"
+    forget_tunings
+    "$2" gpubench "${@:3}"
+  done | jq -cs 'range(2; length; 2) as $i | .[$i:$i + 2]' >"$work/pairs"
+  summarize_pairs pairs "$1"
 }
 
 figures() {
@@ -87,26 +122,66 @@ serve() {
   figures --pack tiny-mh --serve-memory
 }
 
-# Seconds until the command prints the gate's verdict, after which it is stopped.
-seconds_to_verdict() {
-  local start=$EPOCHREALTIME
-  coproc exec "$JAVA_HOME/bin/java" -jar "$jar" "$@" "${device[@]}" 2>&1
-  local pid=$COPROC_PID
-  grep -q '^OVERALL: PASS' <&"${COPROC[0]}" || die "the gate did not pass."
-  jq -n "$EPOCHREALTIME - $start"
-  kill "$pid" 2>/dev/null || true
-  wait "$pid" || true
+gate() {
+  in_pairs gate seconds gate
+  in_pairs "gate --pack ethash" seconds gate --pack ethash
 }
 
-start() {
+# idle_seconds COMMAND...: prints for how long the device does nothing during the command, from PoCL's trace.
+idle_seconds() {
+  local took
+  # Each of the command's processes opens the trace anew, which would empty a file.
+  mkfifo "$work/trace"
+  awk -F ' [|] ' '$6 == "running" { busy -= $1 } $6 == "complete" { busy += $1 } END { print busy / 1e9 }' "$work/trace" >"$work/busy" &
+  took=$(POCL_TRACING=text POCL_TRACING_OPT=$work/trace seconds "$@" 3>"$work/trace")
+  wait $!
+  rm "$work/trace"
+  jq "$took - ." "$work/busy"
+}
+
+# The host's share of the wait, which a faster device would not shorten.
+host() {
+  in_pairs "device idle in gate" idle_seconds gate
+  in_pairs "device idle in gate --pack ethash" idle_seconds gate --pack ethash
+  in_pairs "device idle in run --quick" idle_seconds run --quick --out "$work"
+}
+
+# Times a command through the jar and through the bundle.
+through_both() {
   local pair
-  gpubench gate >/dev/null 2>&1
-  for ((pair = 0; pair < pairs; pair++)); do
-    seconds_to_verdict gate >>"$work/gate"
-    seconds_to_verdict run --out "$work" >>"$work/run"
+  for ((pair = 0; pair <= pairs; pair++)); do
+    seconds "$JAVA_HOME/bin/java" -jar "$jar" "$@"
+    seconds "$work/gpubench/gpubench" "$@"
+  done | jq -cs 'range(2; length; 2) as $i | .[$i:$i + 2]' >"$work/pairs"
+  summarize pairs "${*##*/}, seconds through the jar" '.[0]'
+  summarize pairs "${*##*/}, seconds through the bundle" '.[1]'
+}
+
+commands() {
+  local name stored=$root/src/test/resources/stored
+  "$root/scripts/make-bundle.sh" "$work/bundle.tar.gz" >/dev/null
+  tar -xzf "$work/bundle.tar.gz" -C "$work"
+  through_both version
+  through_both devices
+  through_both pack check genesis-mh
+  through_both pack check "$root/examples/two-stage"
+  through_both verify "$stored/schema-1"
+  through_both report "$stored/schema-1" --out "$work/page.html"
+  for name in ${GATED:-tiny-mh hourly genesis-mh argon2 scrypt ethash kawpow}; do
+    through_both gate --pack "$name"
   done
-  summarize gate "gate, kernels cached: seconds to the verdict" .
-  summarize run "run, which compiles cold: seconds to the verdict" .
+}
+
+# The partial kernel's rate over the model's. PARTIAL_PACK names another pack than genesis-mh.
+partial() {
+  local pair percent
+  for ((pair = 0; pair < pairs; pair++)); do
+    result --pack "${PARTIAL_PACK:-genesis-mh}" --stored 0,50,75,90,99 --quick --batches 7 --minutes 0.02 \
+      --sweep none --pack2 none --no-compile-times --no-ceiling
+  done >"$work/partial"
+  for percent in 0 50 75 90 99; do
+    summarize partial "$percent% stored, over the model" ".tradeoff[] | select(.stored_percent == $percent) | .ratio / .model_ratio"
+  done
 }
 
 # PoCL allows a quarter of the memory in one buffer, so the largest size is 4000 MiB and the base a tenth of it.
@@ -134,20 +209,25 @@ run() {
   result --minutes 0.2 | jq -r '"tuning: \(.tuning.honest.seconds + .tuning.inline.seconds) s; error bound of a full run: \(100 * .raw.error_bound)%"'
 }
 
-# Honest runs should agree on the fraction of the ceiling, and raise no alarm.
+# The first run on a machine searches for its tuning, and the next one remembers it. Honest runs should agree on the
+# fraction of the ceiling, and raise no alarm.
 quick() {
-  local start
-  for _ in {1..10}; do
-    start=$EPOCHREALTIME
-    result --quick >"$work/one"
-    jq -c --argjson start "$start" '.took = now - $start' "$work/one" >>"$work/quick"
+  local pair baseline run
+  for ((pair = 0; pair < pairs; pair++)); do
+    baseline=$(of_baseline seconds gpubench run --quick --out "$work")
+    forget_tunings
+    for run in first next; do
+      seconds gpubench run --quick --json --out "$work" | jq -c "[$baseline, .]" >>"$work/$run"
+      cat "$work/out" >>"$work/quick"
+    done
   done
-  summarize quick "run --quick, seconds" .took
+  summarize_pairs first "run --quick, the first time"
+  summarize_pairs next "run --quick, the next time"
+  summarize quick "seconds of the raw run" .raw.seconds
+  summarize quick "fewest hashes checked at a size of the sweep" '[.sweep[].checked_hashes] | min'
   summarize quick "fraction of the ceiling" .ceiling.fraction
   summarize quick "error bound, %" '100 * .raw.error_bound'
   summarize quick "wall rate over event rate" '.raw | .wall_mhash_per_s / .mhash_per_s'
-  jq -rs 'map(.ceiling.fraction) | sort | ((.[4] + .[5]) / 2) as $median
-    | "fractions within 0.05 of their median: \(map(select(. - $median | fabs <= 0.05)) | length) of 10"' "$work/quick"
   jq -rs '"runs by kind of doubt: \(map([.doubts[].kind] | unique[]) | group_by(.) | map("\(.[0]) \(length)") | join(", "))"' "$work/quick"
 }
 
@@ -260,7 +340,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(rate inline families controls recompile serve start scaling run quick study report compare fleet)
+parts=(gate quick host commands rate inline families controls partial recompile serve scaling run study report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

@@ -119,7 +119,7 @@ final class SharedOptions {
   @Option(
       names = "--tune-seconds",
       paramLabel = "S",
-      description = "The most time for both searches (10 on a GPU, else 20).")
+      description = "The most time for both searches (5 with --quick, 10 on a GPU, else 20).")
   private @Nullable Double tuneSeconds;
 
   @Option(names = "--no-ceiling", description = "Do not measure the memory's limit.")

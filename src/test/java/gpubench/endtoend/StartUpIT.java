@@ -13,25 +13,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What makes a command start sooner must never change its result, or leave anything behind. */
 class StartUpIT {
-  private static final String GATE = "gate --pack tiny-mh";
-
   @TempDir Path folder;
 
   @Test
   void aGateLeavesAClassArchiveFromWhichTheNextChildStarts() throws Exception {
-    String verdict = gpubench().run(GATE).expect(0).out();
+    assertGatePasses(gpubench());
     assertThat(archives()).singleElement().satisfies(file -> assertThat(file).isNotEmptyFile());
 
     Path log = folder.resolve("loaded.log");
-    assertThat(gpubench("-Dgpubench.childOptions=-Xlog:class+load:file=" + log).run(GATE).out())
-        .isEqualTo(verdict);
+    assertGatePasses(gpubench("-Dgpubench.childOptions=-Xlog:class+load:file=" + log));
     assertThat(log).content().contains("gpubench.child.gate.Gate source: shared objects file");
     assertThat(archives()).hasSize(1);
   }
 
   @Test
   void aDamagedArchiveOrACacheThatCannotBeWrittenChangesNothing() throws Exception {
-    Cli.Result first = gpubench().run(GATE).expect(0);
+    assertGatePasses(gpubench());
     Path archive = archives().getFirst();
     byte[] whole = Files.readAllBytes(archive);
     byte[] withAHole = whole.clone();
@@ -40,10 +37,9 @@ class StartUpIT {
     for (byte[] damaged : List.of(Arrays.copyOf(whole, whole.length / 2), withAHole)) {
       Files.delete(archive);
       Files.write(archive, damaged);
-      assertThat(gpubench().run(GATE).expect(0).out()).isEqualTo(first.out());
+      assertGatePasses(gpubench());
     }
-    Cli withoutACache = gpubench().with("XDG_CACHE_HOME", archive.toString());
-    assertThat(withoutACache.run(GATE).expect(0).out()).isEqualTo(first.out());
+    assertGatePasses(gpubench().with("XDG_CACHE_HOME", archive.toString()));
   }
 
   @Test
@@ -56,6 +52,12 @@ class StartUpIT {
 
     assertThat(temporary).isEmptyDirectory();
     assertThat(folder.resolve("cache/gpubench")).doesNotExist();
+  }
+
+  private static void assertGatePasses(Cli cli) throws Exception {
+    Cli.Result gate = cli.run("gate --pack tiny-mh").expect(0);
+    assertThat(gate.out()).startsWith("cache check: PASS").endsWith("OVERALL: PASS (96/96)\n");
+    assertThat(gate.err()).as("Java's own warnings").doesNotContain("[cds", "[aot", "archive");
   }
 
   private List<Path> archives() {
