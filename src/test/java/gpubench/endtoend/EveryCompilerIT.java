@@ -11,6 +11,7 @@ import gpubench.device.Source;
 import gpubench.pack.Families;
 import gpubench.pack.Family;
 import gpubench.pack.Pack;
+import gpubench.pack.Shape;
 import gpubench.pack.recipe.Role;
 import gpubench.system.Folders;
 import gpubench.testing.Cli;
@@ -87,8 +88,9 @@ class EveryCompilerIT {
     for (Pack pack : PACKS) {
       Path own = packFolders.resolve(pack.name());
       if (Files.exists(own.resolve("threads.h"))) {
-        Files.writeString(
-            folder.resolve("shape.h"), pack.shapeFor(List.of(feature), null).prelude());
+        // The partial kernel's settings suit every file, whereas it refuses some of the others'.
+        Shape shape = pack.shapeFor(List.of(feature), null).tunedAs(Role.PARTIAL);
+        Files.writeString(folder.resolve("shape.h"), shape.prelude());
         List<Path> files = new ArrayList<>(Folders.list(own, "*.[ch]"));
         files.removeIf(file -> file.getFileName().toString().contains(otherShapes));
         assertThat(files).hasSizeGreaterThan(8);
