@@ -37,6 +37,8 @@ typedef union {
   u32 of[ITEMS_AT_ONCE];
 } Numbers;
 
+#ifdef __AVX512F__
+
 // Keeps only the odd or only the even words of some pairs of vectors, which leaves one vector for each pair.
 INLINE void halve(unit x[SET], u32 pairs, bool odd) {
   if (odd) {
@@ -48,14 +50,25 @@ INLINE void halve(unit x[SET], u32 pairs, bool odd) {
   }
 }
 
-// Returns word w of each item of a set, and overwrites x.
-INLINE uint16 word_of_each(unit x[SET], u32 w) {
-  halve(x, 8, w & 1);
-  halve(x, 4, w & 2);
-  halve(x, 2, w & 4);
-  halve(x, 1, w & 8);
-  return x[0];
+// Returns word w of each item of a set. `copies` has the same items in registers, and is overwritten.
+INLINE uint16 word_of_each(const Item set[SET], unit copies[SET], u32 w) {
+  halve(copies, 8, w & 1);
+  halve(copies, 4, w & 2);
+  halve(copies, 2, w & 4);
+  halve(copies, 1, w & 8);
+  return copies[0];
 }
+
+#else
+
+// Narrower registers cannot hold a set, so its words are read from memory.
+INLINE uint16 word_of_each(const Item set[SET], unit copies[SET], u32 w) {
+  Item words;
+  UNROLLED(i, SET) words.word[i] = set[i].word[w];
+  return words.all;
+}
+
+#endif
 
 // Computes the `count` items whose numbers are in `index`. The rest of the last set gets item 0.
 NOINLINE void compute_items(Item items[ITEMS_AT_ONCE], const u32 index[ITEMS_AT_ONCE], u32 count, CacheTable cache) {
@@ -81,7 +94,8 @@ NOINLINE void compute_items(Item items[ITEMS_AT_ONCE], const u32 index[ITEMS_AT_
         Item *item = items + set * SET + i;
         item->all = mixed[i] = FNV1(item->all, cache.rows[parent.of[set * SET + i]]);
       }
-      parent.of_set[set] = modulo_each(FNV1(number.of_set[set] ^ next, word_of_each(mixed, next % 16)), cache.count);
+      const uint16 words = word_of_each(items + set * SET, mixed, next % 16);
+      parent.of_set[set] = modulo_each(FNV1(number.of_set[set] ^ next, words), cache.count);
     }
   }
   hash_items(items, count);
