@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures the figures in docs/performance.md on PoCL. Run it on an otherwise idle machine.
 # usage: scripts/bench.sh [PART...]      (default: all the parts, which are listed at the end of this file)
-# BASELINE names the jar of another build of gpubench, against which the parts gate, quick and host are timed.
+# BASELINE names the jar of another build of gpubench, against which the parts gate and quick are timed.
 # PAIRS is the number of alternating pairs, and GATHER another source for the random-read yardstick.
 # ETHASH_RIVAL, ARGON2_RIVAL and so on name a pack, or a program that prints its Mhash/s, to take turns with.
 set -euo pipefail
@@ -47,22 +47,26 @@ summarize() {
     | map(. * 1000 | round / 1000) | \"\(\$title): median \(.[0]), from \(.[1]) to \(.[2])\"" "$work/$1"
 }
 
-# summarize_pairs FILE TITLE: for a file in which each line has the seconds of the baseline and of this build.
-summarize_pairs() {
-  summarize "$1" "$2, seconds" '.[1]'
-  [[ -z ${BASELINE:-} ]] || summarize "$1" "$2, over the baseline" '.[1] / .[0]'
+# timed COMMAND...: prints how long the command takes, and for how much of that time the device is idle, by PoCL's trace.
+# The idle time is the host's share of the wait, which a faster device would not shorten.
+timed() {
+  local took
+  # Each of the command's processes opens the trace anew, which would empty a file.
+  mkfifo "$work/trace"
+  awk -F ' [|] ' '$6 == "running" { busy -= $1 } $6 == "complete" { busy += $1 } END { print busy / 1e9 }' "$work/trace" >"$work/busy" &
+  took=$(POCL_TRACING=text POCL_TRACING_OPT=$work/trace seconds "$@" 3>"$work/trace")
+  wait $!
+  rm "$work/trace"
+  jq -c "{all: $took, idle: ($took - .)}" "$work/busy"
 }
 
-# in_pairs TITLE MEASURE ARGUMENT...: measures that command of gpubench in turns with the baseline's.
-# The first pair is left out, since it fills the caches.
-in_pairs() {
-  local pair
-  for ((pair = 0; pair <= pairs; pair++)); do
-    of_baseline "$2" gpubench "${@:3}"
-    forget_tunings
-    "$2" gpubench "${@:3}"
-  done | jq -cs 'range(2; length; 2) as $i | .[$i:$i + 2]' >"$work/pairs"
-  summarize_pairs pairs "$1"
+# summarize_pairs FILE TITLE: for a file in which each line has the times of the baseline and of this build.
+summarize_pairs() {
+  local share
+  for share in all idle; do
+    summarize "$1" "$2, $share: seconds" ".[1].$share"
+    [[ -z ${BASELINE:-} ]] || summarize "$1" "$2, $share: over the baseline" ".[1].$share / .[0].$share"
+  done
 }
 
 figures() {
@@ -122,28 +126,16 @@ serve() {
   figures --pack tiny-mh --serve-memory
 }
 
+# The first pair is left out, since it fills the caches.
 gate() {
-  in_pairs gate seconds gate
-  in_pairs "gate --pack ethash" seconds gate --pack ethash
-}
-
-# idle_seconds COMMAND...: prints for how long the device does nothing during the command, from PoCL's trace.
-idle_seconds() {
-  local took
-  # Each of the command's processes opens the trace anew, which would empty a file.
-  mkfifo "$work/trace"
-  awk -F ' [|] ' '$6 == "running" { busy -= $1 } $6 == "complete" { busy += $1 } END { print busy / 1e9 }' "$work/trace" >"$work/busy" &
-  took=$(POCL_TRACING=text POCL_TRACING_OPT=$work/trace seconds "$@" 3>"$work/trace")
-  wait $!
-  rm "$work/trace"
-  jq "$took - ." "$work/busy"
-}
-
-# The host's share of the wait, which a faster device would not shorten.
-host() {
-  in_pairs "device idle in gate" idle_seconds gate
-  in_pairs "device idle in gate --pack ethash" idle_seconds gate --pack ethash
-  in_pairs "device idle in run --quick" idle_seconds run --quick --out "$work"
+  local pair name
+  for name in genesis-mh ethash; do
+    for ((pair = 0; pair <= pairs; pair++)); do
+      of_baseline timed gpubench gate --pack "$name"
+      timed gpubench gate --pack "$name"
+    done | jq -cs 'range(2; length; 2) as $i | .[$i:$i + 2]' >"$work/pairs"
+    summarize_pairs pairs "gate --pack $name"
+  done
 }
 
 # Times a command through the jar and through the bundle.
@@ -214,10 +206,10 @@ run() {
 quick() {
   local pair baseline run
   for ((pair = 0; pair < pairs; pair++)); do
-    baseline=$(of_baseline seconds gpubench run --quick --out "$work")
+    baseline=$(of_baseline timed gpubench run --quick --out "$work")
     forget_tunings
     for run in first next; do
-      seconds gpubench run --quick --json --out "$work" | jq -c "[$baseline, .]" >>"$work/$run"
+      timed gpubench run --quick --json --out "$work" | jq -c "[$baseline, .]" >>"$work/$run"
       cat "$work/out" >>"$work/quick"
     done
   done
@@ -340,7 +332,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(gate quick host commands rate inline families controls partial recompile serve scaling run study report compare fleet)
+parts=(gate quick commands rate inline families controls partial recompile serve scaling run study report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."
