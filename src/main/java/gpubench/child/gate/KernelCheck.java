@@ -18,9 +18,11 @@ import gpubench.pack.Shape;
 import gpubench.pack.recipe.Invocation;
 import gpubench.system.Awaited;
 import gpubench.system.Progress;
+import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +32,11 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,14 +63,29 @@ public record KernelCheck(
     }
     Set<String> titles = new LinkedHashSet<>();
     compilers.values().forEach(each -> titles.add(each.title() + " for " + architecture(each)));
-    Function<Source, Declarations> inspector =
-        source -> {
-          CudaCompiler compiler = requireNonNull(compilers.get(source));
-          // The assembler has limits of its own, such as that on shared memory.
-          compiler.compile(source, architecture(compiler));
-          return compiler.inspect(source, architecture(compiler));
-        };
-    return compileAll(shape, String.join(" and ", titles), inspector);
+    // nvcc takes about a second for each compile, so all the compiles run side by side.
+    int cores = Runtime.getRuntime().availableProcessors();
+    try (ExecutorService threads = Executors.newFixedThreadPool(cores)) {
+      Map<Source, CompletableFuture<Declarations>> inspections = new HashMap<>();
+      compilers.forEach(
+          (source, compiler) -> inspections.put(source, inspect(source, compiler, threads)));
+      return compileAll(
+          shape,
+          String.join(" and ", titles),
+          source -> requireNonNull(inspections.get(source)).join());
+    } catch (CompletionException e) {
+      throw BenchException.from(e);
+    }
+  }
+
+  /** Also compiles to a cubin, since the assembler has limits of its own, as on shared memory. */
+  private CompletableFuture<Declarations> inspect(
+      Source source, CudaCompiler compiler, Executor threads) {
+    String target = architecture(compiler);
+    return CompletableFuture.supplyAsync(() -> compiler.compile(source, target), threads)
+        .thenCombine(
+            CompletableFuture.supplyAsync(() -> compiler.inspect(source, target), threads),
+            (_, declarations) -> declarations);
   }
 
   private String architecture(CudaCompiler compiler) {
