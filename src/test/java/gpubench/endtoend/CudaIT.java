@@ -58,6 +58,7 @@ class CudaIT {
                     "/tuning/inline/candidates/0/mhash_per_s",
                     "/telemetry/joules_per_mhash",
                     "/provenance/binaries/tiny-mh honest/registers",
+                    "/provenance/binaries/tiny-mh fill/bytes",
                     "/recompile/nvcc/median_ms",
                     "/recompile/nvrtc/median_ms")
                 .map(run::number))

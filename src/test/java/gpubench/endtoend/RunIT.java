@@ -118,9 +118,10 @@ class RunIT {
                     "/provenance/peak_host_mib",
                     "/provenance/peak_device_mib",
                     "/provenance/step_seconds/raw",
-                    "/provenance/binaries/tiny-mh inline/bytes")
+                    "/provenance/binaries/tiny-mh honest/bytes")
                 .map(run::number))
         .allMatch(figure -> figure > 0);
+    assertThat(run.json().at("/provenance/binaries")).hasSize(1);
     assertThat(run.number("/cost/per_terahash") * run.number("/raw/mhash_per_s"))
         .isCloseTo(1000, withinPercentage(1e-6));
     assertThat(run.json().at("/tuning/honest/candidates")).hasSize(8);

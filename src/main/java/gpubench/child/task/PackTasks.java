@@ -10,6 +10,7 @@ import gpubench.pack.recipe.Role;
 import gpubench.results.Provenance.Usage;
 import gpubench.system.Host;
 import gpubench.system.error.BadInputException;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -100,9 +101,13 @@ public final class PackTasks {
 
   /**
    * Frees a pack's kernels, its CPU reference, and its tables unless another pack shares them.
-   * Returns the facts of its binaries and the peak use of memory.
+   * Returns the peak use of memory, and the facts of the binaries of those roles that were built.
    */
-  public record ReleasePack(PackHandle pack) implements Task<Usage> {
+  public record ReleasePack(PackHandle pack, List<Role> roles) implements Task<Usage> {
+    public ReleasePack(PackHandle pack) {
+      this(pack, List.of());
+    }
+
     @Override
     public Usage run(DeviceContext context) {
       LoadedPack loaded = context.loaded(pack);
@@ -111,7 +116,14 @@ public final class PackTasks {
       loaded.freeTablesUnlessShared();
       Map<String, Device.Binary> binaries = new TreeMap<>();
       String prefix = loaded.pack.name() + " ";
-      loaded.programs().forEach((role, program) -> binaries.put(prefix + role, program.binary()));
+      loaded
+          .programs()
+          .forEach(
+              (role, program) -> {
+                if (roles.contains(role)) {
+                  binaries.put(prefix + role, program.binary());
+                }
+              });
       context.take(pack).close();
       return new Usage(binaries, Math.ceilDiv(context.device().peakBytes(), 1 << 20), peakHostMib);
     }

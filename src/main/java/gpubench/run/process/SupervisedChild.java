@@ -146,7 +146,7 @@ public final class SupervisedChild implements Bench {
         setup.add(new Build(tune.pack(), tune.role(), ((TuningState) result).soFar().winner()));
         setup.add(new GateKernel(tune.pack(), tune.role()));
       }
-      case ReleasePack(PackHandle pack) -> forget(pack);
+      case ReleasePack(PackHandle pack, _) -> forget(pack);
       case Adopt(PackHandle pack) -> forget(pack);
       default -> {}
     }

@@ -7,6 +7,7 @@ import gpubench.child.task.Probes;
 import gpubench.child.task.Task;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
+import gpubench.pack.recipe.Role;
 import gpubench.results.Ceiling;
 import gpubench.results.Doubt;
 import gpubench.results.Outcome;
@@ -216,12 +217,23 @@ public final class StepContext {
   public void release(Pack done) {
     PackHandle released = handles.remove(done);
     if (released != null) {
+      ReleasePack task = new ReleasePack(released, rolesWithARecordedBinary(done));
       Optional<BenchException> failure =
-          attempt(
-              () -> addToTheProvenance(callAndRecordTime("provenance", new ReleasePack(released))));
+          attempt(() -> addToTheProvenance(callAndRecordTime("provenance", task)));
       failure.ifPresent(error -> missing("provenance of " + done.name(), error));
       releasedEach &= failure.isEmpty();
     }
+  }
+
+  /**
+   * PoCL compiles a program again to give out its binary, so a quick run on a CPU asks for only
+   * one.
+   */
+  private List<Role> rolesWithARecordedBinary(Pack of) {
+    if (plan.tuning().quick() && device.kind() == DeviceInfo.Kind.CPU) {
+      return of.equals(pack) ? List.of(Role.HONEST) : List.of();
+    }
+    return List.copyOf(of.roles(device.lane()));
   }
 
   private void addToTheProvenance(Usage usage) {
