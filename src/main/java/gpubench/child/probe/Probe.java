@@ -44,7 +44,8 @@ import org.jspecify.annotations.Nullable;
 public final class Probe implements AutoCloseable {
   private static final long TRIAL_NANOS = 25_000_000;
   // A shared host's slow spells outlast a trial, so many short ones tell the ways apart better.
-  private static final long CPU_TRIAL_NANOS = 4_000_000;
+  // In launches of under 2 ms, however, the winner is not the way that is fastest in long ones.
+  private static final long CPU_TRIAL_NANOS = 10_000_000;
 
   private static final long MAX_STREAM_THREADS = 1 << 25;
 

@@ -90,7 +90,7 @@ record RawStep(String name) implements Step {
   }
 
   private static int probeTrials(RunPlan plan) {
-    return Math.min(Probes.MOST_TRIALS, 16 * plan.batches());
+    return Math.min(Probes.MOST_TRIALS, 32 * plan.batches());
   }
 
   private void announce(Rate rate, MainRate result, Consumer<String> note) {
