@@ -12,6 +12,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.task.Task;
 import gpubench.pack.recipe.ResultLayout;
+import java.lang.foreign.Linker;
+import java.lang.foreign.SymbolLookup;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -75,7 +77,10 @@ class ArchitectureTest {
         .resideOutsideOfPackages("gpubench.child", "gpubench.child.binding..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("gpubench.child.binding", "java.lang.foreign", "org.jocl..", "jcuda..")
+        .resideInAnyPackage("gpubench.child.binding", "org.jocl..", "jcuda..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(Linker.class, SymbolLookup.class)
         .check(PRODUCT);
   }
 

@@ -1,5 +1,8 @@
 package gpubench.family;
 
+import static gpubench.family.Argon2Function.BLOCK_BYTES;
+import static gpubench.family.Argon2Function.SLICES;
+
 import gpubench.pack.BuiltInFamily;
 import gpubench.pack.Parameter;
 import gpubench.pack.ParameterValues;
@@ -11,8 +14,6 @@ import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.bouncycastle.crypto.generators.Argon2BytesGenerator;
-import org.bouncycastle.crypto.params.Argon2Parameters;
 
 /**
  * The password hash Argon2 (RFC 9106, version 0x13) at one cost, with no secret and no associated
@@ -21,8 +22,6 @@ import org.bouncycastle.crypto.params.Argon2Parameters;
 public record Argon2(Type type, int memoryKib, int passes, int lanes)
     implements OwnMemoryAlgorithm {
   private static final int LEAST_KIB_PER_LANE = 8;
-  private static final int BLOCK_BYTES = 1024;
-  private static final int SLICES = 4;
 
   /** Declares Argon2's parameters. */
   public static final class Family extends BuiltInFamily {
@@ -58,11 +57,11 @@ public record Argon2(Type type, int memoryKib, int passes, int lanes)
 
   /** The variant, with the number that the RFC gives it. */
   enum Type {
-    D(Argon2Parameters.ARGON2_d),
-    I(Argon2Parameters.ARGON2_i),
-    ID(Argon2Parameters.ARGON2_id);
+    D(0),
+    I(1),
+    ID(2);
 
-    private final int number;
+    final int number;
 
     Type(int number) {
       this.number = number;
@@ -120,18 +119,7 @@ public record Argon2(Type type, int memoryKib, int passes, int lanes)
 
   @Override
   public byte[] hash(byte[] password, byte[] salt, long bytes) {
-    Argon2BytesGenerator generator = new Argon2BytesGenerator();
-    generator.init(
-        new Argon2Parameters.Builder(type.number)
-            .withVersion(Argon2Parameters.ARGON2_VERSION_13)
-            .withMemoryAsKB((int) (bytes / BLOCK_BYTES))
-            .withIterations(passes)
-            .withParallelism(lanes)
-            .withSalt(salt)
-            .build());
-    byte[] hash = new byte[hashBytes()];
-    generator.generateBytes(password, hash);
-    return hash;
+    return Argon2Function.hash(this, (int) (bytes / BLOCK_BYTES), password, salt, hashBytes());
   }
 
   /**

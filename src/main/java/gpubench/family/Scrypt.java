@@ -12,7 +12,6 @@ import gpubench.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.bouncycastle.crypto.generators.SCrypt;
 
 /**
  * The password hash scrypt (RFC 7914) at one cost. The default cost is the one that its paper
@@ -137,15 +136,7 @@ public record Scrypt(int n, int r, int p) implements OwnMemoryAlgorithm {
 
   @Override
   public byte[] hash(byte[] password, byte[] salt, long bytes) {
-    int blocks = (int) (bytes / blockBytes());
-    return r < WideScrypt.LEAST_R
-        ? SCrypt.generate(password, salt, blocks, r, p, hashBytes())
-        : WideScrypt.generate(password, salt, blocks, r, p, hashBytes());
-  }
-
-  @Override
-  public String referenceName() {
-    return r < WideScrypt.LEAST_R ? OwnMemoryAlgorithm.super.referenceName() : "gpubench's Java";
+    return ScryptFunction.hash(password, salt, (int) (bytes / blockBytes()), r, p, hashBytes());
   }
 
   /**

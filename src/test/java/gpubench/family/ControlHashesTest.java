@@ -13,6 +13,11 @@ import gpubench.testing.TestPacks;
 import gpubench.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import org.bouncycastle.crypto.generators.Argon2BytesGenerator;
+import org.bouncycastle.crypto.generators.SCrypt;
+import org.bouncycastle.crypto.params.Argon2Parameters;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,5 +147,44 @@ class ControlHashesTest {
                 .newReference()
                 .hashes(known.header(), known.nonceNumber(), 1, algorithm.datasetMib()))
         .containsExactly(known.hash());
+  }
+
+  @Test
+  void argon2AndScryptAgreeWithBouncyCastleAtRandomCosts() {
+    Random random = new Random(26);
+    for (int trial = 0; trial < 40; trial++) {
+      byte[] password = new byte[random.nextInt(20)];
+      byte[] salt = new byte[8 + random.nextInt(40)];
+      random.nextBytes(password);
+      random.nextBytes(salt);
+      int lanes = 1 + random.nextInt(5);
+      int kib = 8 * lanes + random.nextInt(3000);
+      Argon2 argon2 =
+          new Argon2(
+              List.of(Argon2.Type.values()).get(trial % 3), kib, 1 + random.nextInt(3), lanes);
+      Argon2BytesGenerator generator = new Argon2BytesGenerator();
+      generator.init(
+          new Argon2Parameters.Builder(argon2.type().number)
+              .withVersion(Argon2Parameters.ARGON2_VERSION_13)
+              .withMemoryAsKB(kib)
+              .withIterations(argon2.passes())
+              .withParallelism(lanes)
+              .withSalt(salt)
+              .build());
+      byte[] expected = new byte[argon2.hashBytes()];
+      generator.generateBytes(password, expected);
+      assertThat(argon2.hash(password, salt, argon2.ownBytes()))
+          .as("%s", argon2)
+          .isEqualTo(expected);
+
+      Scrypt scrypt =
+          new Scrypt(2 << random.nextInt(9), 1 + random.nextInt(9), 1 + random.nextInt(3));
+      scrypt = trial == 0 ? new Scrypt(1 << 15, 5, 1) : scrypt;
+      assertThat(scrypt.hash(password, salt, scrypt.ownBytes()))
+          .as("%s", scrypt)
+          .isEqualTo(
+              SCrypt.generate(
+                  password, salt, scrypt.n(), scrypt.r(), scrypt.p(), scrypt.hashBytes()));
+    }
   }
 }

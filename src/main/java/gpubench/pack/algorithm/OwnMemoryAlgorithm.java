@@ -90,11 +90,6 @@ public interface OwnMemoryAlgorithm extends BuiltInAlgorithm {
     return Integer.highestOneBit(Math.min(Reference.WARP, newReference().hashesPerSecond(0)));
   }
 
-  @Override
-  default String referenceName() {
-    return "Bouncy Castle's Java";
-  }
-
   /** Computes hashes on every core, but no more at once than Java's heap holds. */
   record CpuReference(OwnMemoryAlgorithm algorithm) implements Reference {
     // This is a low estimate of the bytes that one core fills in a second of Argon2 or scrypt.
