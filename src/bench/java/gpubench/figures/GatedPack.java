@@ -37,8 +37,7 @@ record GatedPack(Bench bench, DeviceInfo device, Pack pack, PackHandle handle) i
 
   static GatedPack start(BindingName binding, DeviceChoice choice, Pack pack, Variant variant) {
     Progress progress = Progress.of(System.err::println, _ -> {}, _ -> {});
-    Bench bench =
-        ChildStarter.JVMS.start(new Target(binding, null, null), ChildStarter.Caches.ON, progress);
+    Bench bench = ChildStarter.JVMS.start(new Target(binding), ChildStarter.Caches.ON, progress);
     DeviceInfo device = bench.call(new ChooseDevices(choice)).getFirst();
     bench.call(new Open(device));
     PackHandle handle = bench.load(pack);

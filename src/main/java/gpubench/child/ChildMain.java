@@ -53,7 +53,7 @@ public final class ChildMain {
     Installations installations = Installations.ofThisMachine();
     DeviceContext.Platform platform =
         new DeviceContext.Platform(
-            new CudaLane(binding, installations, target.cudaArchitecture()),
+            new CudaLane(binding, installations, target.cudaArchitecture(), target.compiler()),
             new OpenClLane(binding, installations),
             device -> Sensors.of(device, binding::nvml, installations.root()),
             HostClock.ofThisProcess());

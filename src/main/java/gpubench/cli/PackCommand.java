@@ -18,6 +18,7 @@ import gpubench.pack.algorithm.Reference;
 import gpubench.run.step.SweepSizes;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -171,7 +172,7 @@ final class PackCommand extends BaseCommand {
 
     @Override
     void execute() {
-      Pack pack = withAssignments(Packs.find(folder, "pack check"));
+      Pack pack = load(new Setting("pack check", folder));
       Lane.Name only = options.devicesFor(pack).lane();
       List<String> lines = new ArrayList<>(List.of(summary(pack)));
       Map<String, List<String>> commands = pack.spec().commands();

@@ -2,7 +2,6 @@ package gpubench.cli;
 
 import gpubench.cli.OptionValues.Several;
 import gpubench.device.BindingName;
-import gpubench.pack.Packs;
 import gpubench.run.recompile.Recompile;
 import gpubench.run.recompile.RecompilePlan;
 import gpubench.run.recompile.RecompilePlan.Route;
@@ -118,7 +117,7 @@ final class RecompileCommand extends SharedOptionsCommand {
             ? List.of(packName())
             : packs.stream().map(name -> new Setting("PACK", name)).toList();
     return new RecompilePlan(
-        names.stream().map(name -> withAssignments(Packs.find(name))).distinct().toList(),
+        names.stream().map(this::load).distinct().toList(),
         routes(),
         libraries.stream().map(path -> new Setting("--nvrtc", path)).toList(),
         bindings.values(),

@@ -2,9 +2,11 @@ package gpubench.cli;
 
 import gpubench.fleet.FleetPlan;
 import gpubench.fleet.Payload;
+import gpubench.pack.PackName;
 import gpubench.pack.Packs;
 import gpubench.run.step.RunPlan;
 import gpubench.system.error.BadInputException;
+import gpubench.text.Setting;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -68,12 +70,15 @@ final class RemoteRun {
   /** Returns the packs that are folders on this machine, and so must be sent to the hosts. */
   List<Payload.LocalPack> localPacks() {
     List<Payload.LocalPack> local = new ArrayList<>();
-    packNames.forEach(
-        (flag, name) ->
-            Packs.folderOf(name)
-                .ifPresent(
-                    folder ->
-                        local.add(new Payload.LocalPack(flag, folder, Packs.inFolder(folder)))));
+    for (Map.Entry<String, String> each : packNames.entrySet()) {
+      PackName name = PackName.of(new Setting(each.getKey(), each.getValue()));
+      Packs.folderOf(name.place())
+          .map(
+              folder ->
+                  new Payload.LocalPack(
+                      each.getKey(), name.suffix(), folder, Packs.inFolder(folder)))
+          .ifPresent(local::add);
+    }
     return local;
   }
 
@@ -92,6 +97,7 @@ final class RemoteRun {
         arguments.add(leftOut.contains(placeholder(study, name)) ? placeholder(study, name) : name);
       }
       arguments.addAll(study.arguments("--vary"));
+      arguments.addAll(study.arguments("--require"));
     }
     arguments.addAll(command.argumentsWithout(leftOut));
     if (everyCard && !command.isOnTheLine("--device")) {

@@ -3,6 +3,7 @@ package gpubench.cli;
 import gpubench.run.Benchmark;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.step.RunPlan;
+import gpubench.text.Layout;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -25,6 +26,11 @@ class RunCommand extends SharedOptionsCommand {
     benchmark
         .results()
         .forEach(run -> ignoreCudaArchOn(run.result().device(), plan.later().compileTimes()));
+    if (terminal.printsToAScreen() && !shared.json) {
+      // The row is too wide for a screen, and results.md has it.
+      benchmark.summaries().stream().map(Layout::wrapped).forEach(terminal::println);
+      return;
+    }
     benchmark.summaries().forEach(terminal::note);
     if (shared.json) {
       terminal.printDocuments(

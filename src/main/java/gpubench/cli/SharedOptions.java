@@ -18,9 +18,7 @@ import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -36,7 +34,9 @@ final class SharedOptions {
   @Option(
       names = "--pack",
       paramLabel = "P",
-      description = "A pack's folder, a name under ./packs, or a built-in name (PACK; genesis-mh).")
+      description =
+          "A pack's folder, a name under ./packs, or a built-in name. P:NAME=VALUE,... changes its"
+              + " parameters (PACK; genesis-mh).")
   String pack = Packs.DEFAULT;
 
   @Option(
@@ -209,7 +209,8 @@ final class SharedOptions {
     TuningPlan.Choice usualInline = tune.search() ? tune : TuningPlan.Choice.NONE;
     return new RunOptions(
         new DeviceChoice(lane.lane(), device.index(), device.all()),
-        new Target(binding, architecture.equals(RecompilePlan.NATIVE) ? null : architecture, shape),
+        new Target(
+            binding, architecture.equals(RecompilePlan.NATIVE) ? null : architecture, shape, null),
         datasetMib,
         new TuningPlan(tune, requireNonNullElse(tuneInline, usualInline), quick, tuneSeconds),
         requireNonNullElse(batches, quick ? 3 : 20),
@@ -231,20 +232,11 @@ final class SharedOptions {
 
   /** Returns each NAME=VALUE of --set. Refuses a name that is set twice. */
   List<Setting> assignments() {
-    List<Setting> assignments = new ArrayList<>();
-    Set<String> names = new HashSet<>();
-    for (String option : set) {
-      // A seed may hold a comma, so only a comma before another NAME= ends a value.
-      for (String text : option.split(",(?=\\s*[\\w-]+\\s*=)", -1)) {
-        Setting assignment = new Setting("--set", text);
-        String name = Revision.nameIn(assignment);
-        if (!text.contains("=")) {
-          throw assignment.invalid("NAME=VALUE, such as dataset_mib=64");
-        }
-        if (!names.add(name)) {
-          throw assignment.invalid("the only --set of " + Text.oneLine(name));
-        }
-        assignments.add(assignment);
+    List<Setting> assignments =
+        Revision.assignmentsIn(set.stream().map(list -> new Setting("--set", list)).toList());
+    for (Setting assignment : assignments) {
+      if (!assignment.text().contains("=")) {
+        throw assignment.invalid("NAME=VALUE, such as dataset_mib=64");
       }
     }
     return assignments;

@@ -6,8 +6,8 @@ import gpubench.child.task.DeviceTasks.Open;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
+import gpubench.pack.PackName;
 import gpubench.pack.Packs;
-import gpubench.pack.Revision;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
 import gpubench.run.process.ChildStarter;
@@ -159,22 +159,29 @@ abstract class SharedOptionsCommand extends BaseCommand {
 
   /** Loads the pack of --pack, with the values of --set. */
   Pack loadPack() {
-    Pack pack = withAssignments(Packs.find(packName()));
+    Pack pack = load(packName());
     if (!isIgnored("--dataset-mib")) {
-      options.requireNoOtherSize(pack, shared.assignments());
+      options.requireNoOtherSize(
+          pack, PackName.of(packName()).assignmentsWith(shared.assignments()));
     }
     return pack;
   }
 
-  Pack withAssignments(Pack pack) {
-    List<Setting> assignments = shared.assignments();
-    return assignments.isEmpty() ? pack : Revision.of(pack, assignments);
+  /** Loads a pack with the values that its name and --set give. */
+  Pack load(Setting name) {
+    return PackName.of(name).load(shared.assignments());
   }
 
   /** Does the work, prints its results however it ends, and then uploads its folders. */
   void measureAndUpload(
       Runnable work, Runnable onSignal, Runnable print, Supplier<List<Path>> folders) {
-    Upload.after(() -> Shutdown.reportAfter(work, onSignal, print), folders, destination, terminal);
+    Runnable report =
+        () -> {
+          terminal.eraseActivity();
+          print.run();
+        };
+    Upload.after(
+        () -> Shutdown.reportAfter(work, onSignal, report), folders, destination, terminal);
   }
 
   /** Refuses {@code --device all}, for a command that drives one device. */

@@ -1,14 +1,15 @@
 package gpubench.cli;
 
 import gpubench.pack.Pack;
-import gpubench.pack.Packs;
+import gpubench.pack.PackName;
 import gpubench.pack.Programs;
 import gpubench.pack.Revision;
 import gpubench.pack.Variant;
+import gpubench.results.Requirement;
 import gpubench.results.report.Report;
 import gpubench.run.process.ChildStarter;
+import gpubench.run.study.GridPoint;
 import gpubench.run.study.Schedule;
-import gpubench.run.study.Schedule.GridPoint;
 import gpubench.run.study.Study;
 import gpubench.run.study.StudyPlan;
 import gpubench.system.Shell;
@@ -18,7 +19,6 @@ import gpubench.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,26 +33,37 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     abbreviateSynopsis = true,
     description =
-        "Several hashes or parameters on one card, as one table and one page. Each point is a"
-            + " --quick run without the sweep, the second pack or the compile times, unless options"
-            + " ask for them.")
+        "Sets hashes, parameters or kernels against each other on one card, and says which to take."
+            + " Each point is a --quick run without the sweep, the second pack or the compile"
+            + " times, unless options ask for them.")
 final class StudyCommand extends SharedOptionsCommand {
   /** The options that belong to the study as a whole, and not to each of its runs. */
   private static final Set<String> OF_THE_STUDY = Set.of("--pack", "--set", "--out", "--json");
 
   @Parameters(
       paramLabel = "PACK",
-      description = "Packs by folder or name. The first is measured again at the end.")
+      description =
+          "Packs by folder or name, or as PACK:NAME=VALUE,... The first point is the baseline, with"
+              + " which the others are timed in turns.")
   List<String> packs = new ArrayList<>();
 
   @Option(
       names = "--vary",
       paramLabel = "NAME=A,B,...",
       description =
-          "Values of a parameter, for each pack that has it. Repeat it for a grid of up to "
+          "Values of a parameter, a tuning setting, a macro or the compiler (nvrtc, nvcc, opencl),"
+              + " for each pack that has it. Repeat it for a grid of up to "
               + GridPoint.MOST_POINTS
               + " points.")
   private List<String> vary = new ArrayList<>();
+
+  @Option(
+      names = "--require",
+      paramLabel = "LIMIT",
+      description =
+          "What a point must meet to be recommended, such as 'verify_ms<=100'. The names are"
+              + " verify_ms, memory_mib and inline_ratio. It may be repeated.")
+  private List<String> require = new ArrayList<>();
 
   @Option(
       names = "--resume",
@@ -103,11 +114,21 @@ final class StudyCommand extends SharedOptionsCommand {
           "study needs one pack or more, such as: gpubench study genesis-mh kawpow. See 'gpubench"
               + " study --help'.");
     }
-    Set<StudyPlan.Source> sources = new LinkedHashSet<>();
+    Map<String, String> set = valuesIn(shared.assignments());
+    Map<String, List<String>> axes = axes(set.keySet());
+    List<StudyPlan.Source> sources = new ArrayList<>();
     boolean anyHasPrograms = false;
-    for (String name : packs) {
-      Pack pack = Packs.find(new Setting("the pack", name));
-      sources.add(StudyPlan.Source.of(name, pack));
+    for (String text : packs) {
+      PackName name = PackName.of(new Setting("the pack", text));
+      Pack pack = name.base();
+      for (Setting assignment : name.assignments()) {
+        String parameter = Revision.nameIn(assignment);
+        if (set.containsKey(parameter) || axes.containsKey(parameter)) {
+          throw assignment.invalid(
+              "left out, since --set or --vary gives " + parameter + " a value already");
+        }
+      }
+      sources.add(StudyPlan.Source.of(name.place(), pack, valuesIn(name.assignments())));
       anyHasPrograms |= new Programs(pack).count() > 1;
     }
     int programs = options.later().programs();
@@ -115,15 +136,15 @@ final class StudyCommand extends SharedOptionsCommand {
       String wanted = "left out, since none of the packs has a program generator";
       throw Text.invalid("--programs", String.valueOf(programs), wanted);
     }
-    Map<String, String> set = new LinkedHashMap<>();
-    shared.assignments().forEach(each -> set.put(Revision.nameIn(each), valueIn(each).text()));
+
     StudyPlan plan =
         new StudyPlan(
             StudyPlan.FORMAT,
             UUID.randomUUID().toString(),
             List.copyOf(sources),
             set,
-            axes(set.keySet()),
+            axes,
+            limits(),
             argumentsOfEachRun(),
             List.of());
     if (options.datasetMib() != null) {
@@ -152,6 +173,9 @@ final class StudyCommand extends SharedOptionsCommand {
   Schedule scheduleToResume(StudyPlan plan) {
     List<String> changes = new ArrayList<>(packs);
     changes.addAll(arguments("--vary"));
+    limits().stream()
+        .filter(limit -> !plan.require().contains(limit))
+        .forEach(limit -> changes.add("--require=" + limit));
     List<String> stored = new ArrayList<>(lastOfEachFlag(plan.options()));
     stored.replaceAll(StudyCommand::inPlainSpelling);
     for (String argument : argumentsWithout(Set.of("--json", "--out", "--device", "--lane"))) {
@@ -225,6 +249,23 @@ final class StudyCommand extends SharedOptionsCommand {
     return axes;
   }
 
+  /** Returns each --require in its plain spelling. */
+  private List<String> limits() {
+    return require.stream()
+        .map(limit -> Requirement.of(new Setting("--require", limit)).toString())
+        .distinct()
+        .toList();
+  }
+
+  private static Map<String, String> valuesIn(List<Setting> assignments) {
+    Map<String, String> values = new LinkedHashMap<>();
+    assignments.forEach(
+        each ->
+            values.put(
+                Revision.nameIn(each), each.text().contains("=") ? valueIn(each).text() : ""));
+    return values;
+  }
+
   private static Setting valueIn(Setting assignment) {
     return new Setting(assignment.origin(), assignment.text().split("=", 2)[1]);
   }
@@ -233,6 +274,8 @@ final class StudyCommand extends SharedOptionsCommand {
     Report report = new Report(study.runs(), Map.of());
     if (shared.json) {
       terminal.printJson(report.studyAsJson().put("folder", study.path().toString()));
+    } else if (terminal.printsToAScreen()) {
+      report.studyForAScreen().forEach(terminal::println);
     } else {
       terminal.print(report.studyAsMarkdown());
     }

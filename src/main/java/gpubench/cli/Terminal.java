@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.fleet.StatusTable;
 import gpubench.text.HashUnit;
 import gpubench.text.Json;
+import gpubench.text.Layout;
 import gpubench.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -16,8 +17,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Prints results on standard output, and notes and progress on standard error. On a terminal,
- * progress is one line that is overwritten. In a log, it is a plain line every ten seconds.
+ * Prints results on standard output, and notes and progress on standard error. On a terminal, notes
+ * are wrapped to its usual width, and progress is one line that is overwritten. In a log, notes
+ * stay whole, and progress is a plain line every ten seconds.
  */
 final class Terminal implements StatusTable.Screen {
   private static final String ERASE_LINE = "\r\u001b[K";
@@ -26,17 +28,26 @@ final class Terminal implements StatusTable.Screen {
   private static final String WRAP_OFF = "\u001b[?7l";
   private static final String WRAP_ON = "\u001b[?7h";
   private static final int USUAL_HEIGHT = 24;
+  private static final int BAR_LENGTH = 16;
   private static final long LOG_INTERVAL_NANOS = 10_000_000_000L;
 
   private final PrintStream out;
   private final PrintStream err;
   private final boolean interactive;
+  private final boolean printsToAScreen;
   private boolean showingActivity;
+  // The latest progress bar, which is drawn again under each note.
+  private String bar = "";
   private int linesToErase;
   private boolean hidingActivity;
   private long lastLine = System.nanoTime();
 
-  Terminal(PrintStream out, PrintStream err, boolean interactive) {
+  /**
+   * {@code interactive} says whether {@code err} is a terminal, and {@code printsToAScreen} whether
+   * {@code out} is.
+   */
+  Terminal(PrintStream out, PrintStream err, boolean interactive, boolean printsToAScreen) {
+    this.printsToAScreen = printsToAScreen;
     this.out = out;
     this.err = err;
     this.interactive = interactive;
@@ -44,7 +55,13 @@ final class Terminal implements StatusTable.Screen {
 
   /** Returns this process's streams. They are UTF-8 in every locale, as the stored files are. */
   static Terminal standard() {
-    return new Terminal(stream(FileDescriptor.out), stream(FileDescriptor.err), errorIsTerminal());
+    return new Terminal(
+        stream(FileDescriptor.out), stream(FileDescriptor.err), isTerminal(2), isTerminal(1));
+  }
+
+  /** Whether a person reads standard output, and not a script or a file. */
+  boolean printsToAScreen() {
+    return printsToAScreen;
   }
 
   /** Returns false once nobody reads the output any more. */
@@ -73,8 +90,13 @@ final class Terminal implements StatusTable.Screen {
 
   @Override
   public synchronized void note(String line) {
+    String earlierBar = bar;
     eraseActivity();
-    err.println(line);
+    err.println(interactive ? Layout.wrapped(line) : line);
+    if (!earlierBar.isEmpty()) {
+      show(earlierBar);
+      bar = earlierBar;
+    }
     lastLine = System.nanoTime();
   }
 
@@ -90,16 +112,33 @@ final class Terminal implements StatusTable.Screen {
       return;
     }
     Double secondsLeft = activity.secondsLeft();
-    String left =
-        secondsLeft == null ? "" : ", " + Text.duration(Math.round(secondsLeft)) + " left";
+    String left = secondsLeft == null ? "" : Text.duration(Math.round(secondsLeft)) + " left";
+    String leftAtTheEnd = left.isEmpty() ? "" : ", " + left;
     if (interactive) {
       Double mhash = activity.mhashPerS();
-      String rate = mhash == null ? "" : ": " + HashUnit.ofAnyPack(mhash).rate(mhash) + " so far";
-      err.print(ERASE_LINE + WRAP_OFF + activity.step() + rate + left + WRAP_ON);
-      showingActivity = true;
+      String work =
+          activity.step()
+              + (mhash == null ? "" : ": " + HashUnit.ofAnyPack(mhash).rate(mhash) + " so far");
+      Double share = activity.shareDone();
+      bar = share == null ? "" : barOf(share) + " " + left + ", " + work;
+      show(share == null ? work + leftAtTheEnd : bar);
     } else if (System.nanoTime() - lastLine >= LOG_INTERVAL_NANOS) {
-      note(activity.step() + ": running" + left);
+      note(activity.step() + ": running" + leftAtTheEnd);
     }
+  }
+
+  private static String barOf(double shareDone) {
+    int filled = Math.clamp(Math.round(BAR_LENGTH * shareDone), 0, BAR_LENGTH);
+    return "[" + "#".repeat(filled) + "-".repeat(BAR_LENGTH - filled) + "]";
+  }
+
+  private void show(String progress) {
+    err.print(
+        ERASE_LINE
+            + WRAP_OFF
+            + progress.substring(0, Math.min(progress.length(), Layout.WIDTH - 1))
+            + WRAP_ON);
+    showingActivity = true;
   }
 
   @Override
@@ -134,6 +173,7 @@ final class Terminal implements StatusTable.Screen {
   }
 
   synchronized void eraseActivity() {
+    bar = "";
     err.print((LINE_UP + ERASE_LINE).repeat(linesToErase));
     linesToErase = 0;
     if (showingActivity) {
@@ -147,9 +187,9 @@ final class Terminal implements StatusTable.Screen {
   }
 
   // System.console() asks about standard input and output, which are often redirected.
-  private static boolean errorIsTerminal() {
+  private static boolean isTerminal(int descriptor) {
     try {
-      String target = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
+      String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
       return target.matches("/dev/(pts/|tty|console).*") && !"dumb".equals(System.getenv("TERM"));
     } catch (IOException noProc) {
       return false;

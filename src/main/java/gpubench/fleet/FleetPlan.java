@@ -39,8 +39,8 @@ public record FleetPlan(
     private static final int SPARE_SECONDS_FOR_A_POINT = 120;
 
     /**
-     * The default deadline allows the raw runs a tenth more than their length, the other steps
-     * three times their estimate, and ten minutes on top.
+     * The default deadline allows the raw runs a tenth more than their length, the other steps six
+     * times their estimate, and ten minutes on top.
      */
     public static Workload of(
         List<RunPlan> plans,
@@ -50,7 +50,7 @@ public record FleetPlan(
       double raw = plans.stream().mapToDouble(RunPlan::rawSeconds).sum();
       double other = plans.stream().mapToDouble(RunPlan::otherSeconds).sum();
       double spare = SPARE_SECONDS + SPARE_SECONDS_FOR_A_POINT * (plans.size() - 1);
-      double deadline = deadlineSeconds != null ? deadlineSeconds : 1.1 * raw + 3 * other + spare;
+      double deadline = deadlineSeconds != null ? deadlineSeconds : 1.1 * raw + 6 * other + spare;
       return new Workload(options, labelPrefix, raw, other, (long) Math.ceil(deadline));
     }
 

@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -41,25 +42,31 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
   private static final int ELF_MACHINE_AT = 18;
   private static final byte ELF_ARM64 = (byte) 0xb7;
 
-  /** A pack's folder, and the option that names it. */
-  public record LocalPack(String flag, Path folder, Pack pack) {}
+  /** A pack's folder, the option that names it, and the suffix of its {@link PackName}. */
+  public record LocalPack(String flag, String suffix, Path folder, Pack pack) {}
 
   /**
    * A .tar.gz, which hosts keep under its checksum.
    *
    * @param flag the option that names the pack in it, or "" for the bundle
+   * @param suffix the parameters that follow the pack's name, or null if there are none
    * @param neededKib the room that it takes on a host, packed and unpacked together
    */
-  record Archive(String flag, String sha256, long neededKib) {
+  record Archive(String flag, @Nullable String suffix, String sha256, long neededKib) {
     /** Renames the file after its checksum. */
-    static Archive of(String flag, Path file) throws IOException {
+    static Archive of(String flag, String suffix, Path file) throws IOException {
       try (DigestInputStream packed =
               new DigestInputStream(Files.newInputStream(file), Sha256.start());
           InputStream content = new GZIPInputStream(packed, 1 << 16)) {
         long unpacked = content.transferTo(OutputStream.nullOutputStream());
         packed.transferTo(OutputStream.nullOutputStream());
         String sha256 = HexFormat.of().formatHex(packed.getMessageDigest().digest());
-        Archive archive = new Archive(flag, sha256, (Files.size(file) + unpacked) >> 10);
+        Archive archive =
+            new Archive(
+                flag,
+                suffix.isEmpty() ? null : suffix,
+                sha256,
+                (Files.size(file) + unpacked) >> 10);
         Files.move(file, archive.in(file.resolveSibling("")), StandardCopyOption.REPLACE_EXISTING);
         return archive;
       }
@@ -83,7 +90,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
         Files.copy(bundle, archive);
       }
       String system = system(archive);
-      List<Archive> archives = new ArrayList<>(List.of(Archive.of("", archive)));
+      List<Archive> archives = new ArrayList<>(List.of(Archive.of("", "", archive)));
       for (LocalPack pack : packs) {
         // Only the pack's own files are sent, since its folder may also hold keys or other secrets.
         Set<String> names = new LinkedHashSet<>(List.of(Packs.MANIFEST));
@@ -91,7 +98,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
         // The host supplies a family's own kernels and a generated file itself.
         names.removeIf(name -> !Files.exists(pack.folder().resolve(name)));
         tar(archive, pack.folder(), names);
-        archives.add(Archive.of(pack.flag(), archive));
+        archives.add(Archive.of(pack.flag(), pack.suffix(), archive));
       }
       return new Payload(system, archives);
     } catch (IOException e) {
@@ -107,7 +114,7 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
   List<String> addedTo(List<String> options) {
     List<String> words = new ArrayList<>(options);
     for (Archive pack : archives.subList(1, archives.size())) {
-      String place = "../../store/" + pack.sha256();
+      String place = "../../store/" + pack.sha256() + Objects.toString(pack.suffix(), "");
       if (!Collections.replaceAll(words, pack.flag(), place)) {
         words.add(pack.flag() + "=" + place);
       }

@@ -42,11 +42,13 @@ public final class Packs {
     return new Pack(new PackFiles.Folder(folder), Map.of(), null);
   }
 
+  /** Loads the pack that a user names, with any parameters that the {@link PackName} gives. */
   public static Pack find(Setting name) {
-    if (name.text().isEmpty()) {
-      throw name.invalid("a pack's folder or name");
-    }
-    return find(name.text(), name.origin());
+    return PackName.of(name).load(List.of());
+  }
+
+  static boolean exists(String name) {
+    return BUILT_IN.contains(name) || folderOf(name).isPresent();
   }
 
   /**

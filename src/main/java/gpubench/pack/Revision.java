@@ -16,6 +16,7 @@ import gpubench.text.Text;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,6 +97,31 @@ public final class Revision {
   public static List<String> settable(Pack pack) {
     Revision draft = new Revision(pack);
     return draft.family.settable(draft.manifest);
+  }
+
+  /**
+   * Splits lists of the form NAME=VALUE,NAME=VALUE into their assignments. Refuses a name that
+   * occurs twice.
+   */
+  public static List<Setting> assignmentsIn(List<Setting> lists) {
+    Map<String, Setting> byName = new LinkedHashMap<>();
+    for (Setting list : lists) {
+      // A seed may hold a comma, so only a comma before another NAME= ends a value.
+      for (String text : list.text().split(",(?=\\s*[\\w-]+\\s*=)", -1)) {
+        Setting assignment = new Setting(list.origin(), text);
+        Setting earlier = byName.put(nameIn(assignment), assignment);
+        if (earlier != null) {
+          throw assignment.invalid(
+              Text.oneLine(
+                  "left out, since "
+                      + earlier.origin()
+                      + " "
+                      + earlier.text()
+                      + " gives that parameter a value already"));
+        }
+      }
+    }
+    return List.copyOf(byName.values());
   }
 
   /** Returns the name in NAME=VALUE, in which - and _ mean the same. */

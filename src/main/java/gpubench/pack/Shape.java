@@ -45,6 +45,7 @@ public record Shape(
   static final String GROUP_SIZE = "group_size";
   static final String LANES_PER_THREAD = "lanes_per_thread";
   static final String L2_FETCH_BYTES = "l2_fetch_bytes";
+  private static final String NONCES_PER_THREAD = "nonces_per_thread";
 
   /** The values worth trying for each setting, and the other shapes worth trying. */
   public record Candidates(Map<String, List<Integer>> settings, List<String> rivals) {
@@ -121,6 +122,22 @@ public record Shape(
     return new Variant(name, settings);
   }
 
+  /** Returns every name that a {@link Variant} of this shape can give a value. */
+  public List<String> namesInAVariant() {
+    List<String> names = new ArrayList<>(List.of(Variant.SHAPE, NONCES_PER_THREAD));
+    names.addAll(settingNames());
+    return names;
+  }
+
+  private List<String> settingNames() {
+    List<String> names = new ArrayList<>(List.of(GROUP_SIZE, LANES_PER_THREAD));
+    if (requires == Feature.CUDA) {
+      names.add(L2_FETCH_BYTES);
+    }
+    names.addAll(defines.keySet());
+    return names;
+  }
+
   /** Changes one setting. {@code origin} says where it was written, for the error if it is bad. */
   public Shape with(String spelling, int value, String origin) {
     String setting = canonical(spelling);
@@ -138,7 +155,7 @@ public record Shape(
 
   /** A custom pack's manifest says nonces_per_thread for the same setting. */
   static String canonical(String setting) {
-    return setting.equals("nonces_per_thread") ? LANES_PER_THREAD : setting;
+    return setting.equals(NONCES_PER_THREAD) ? LANES_PER_THREAD : setting;
   }
 
   /** Whether the pack itself offers every one of these settings. */
@@ -156,19 +173,14 @@ public record Shape(
 
   /** Returns what the setting must be, or null if it may have that value. */
   private @Nullable String expectedIfInvalid(String setting, int value) {
-    List<String> known = new ArrayList<>(List.of(GROUP_SIZE, LANES_PER_THREAD));
-    if (known.contains(setting)) {
-      return value >= 1 && value <= MAX_SIZE ? null : "a size from 1 to " + MAX_SIZE;
+    if (!settingNames().contains(setting)) {
+      return "a setting of the shape " + name + ": " + String.join(", ", settingNames());
     }
-    if (requires == Feature.CUDA) {
-      if (setting.equals(L2_FETCH_BYTES)) {
-        return List.of(32, 64, 128).contains(value) ? null : "32, 64 or 128 bytes";
-      }
-      known.add(L2_FETCH_BYTES);
-    }
-    known.addAll(defines.keySet());
-    return known.contains(setting)
-        ? null
-        : "a setting of the shape " + name + ": " + String.join(", ", known);
+    return switch (setting) {
+      case GROUP_SIZE, LANES_PER_THREAD ->
+          value >= 1 && value <= MAX_SIZE ? null : "a size from 1 to " + MAX_SIZE;
+      case L2_FETCH_BYTES -> List.of(32, 64, 128).contains(value) ? null : "32, 64 or 128 bytes";
+      default -> null;
+    };
   }
 }

@@ -6,22 +6,18 @@ import java.util.List;
 public record Answer(
     Question question, String sentence, List<List<List<String>>> tables, List<Curve> curves)
     implements Description.Part {
-  /** The questions that a study can answer. Its page has a section for each. */
+  /** The questions that a study can answer. Its page has a section for each that was asked. */
   public enum Question {
-    COMPARISON("How do the hashes compare?", "study PACK PACK"),
-    PARAMETERS("What if a parameter changes?", "--vary NAME=A,B,C"),
-    PROGRAMS("Are some programs faster than others?", "--programs 20"),
-    PARTIAL_STORAGE("What does storing only part of the dataset gain?", "--stored 0,50,75,90,99"),
-    MEMORY("What would wider reads or a larger dataset cost?", "--memory 64,256,1024");
+    COMPARISON("How do the hashes compare?"),
+    PARAMETERS("What if a parameter changes?"),
+    PROGRAMS("Are some programs faster than others?"),
+    PARTIAL_STORAGE("What does storing only part of the dataset gain?"),
+    MEMORY("What would wider reads or a larger dataset cost?");
 
     public final String words;
 
-    /** An example of the option that makes a study answer the question. */
-    public final String option;
-
-    Question(String words, String option) {
+    Question(String words) {
       this.words = words;
-      this.option = option;
     }
   }
 

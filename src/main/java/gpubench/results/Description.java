@@ -3,6 +3,7 @@ package gpubench.results;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that the steps of one run declare about it, for the printers to choose from.
@@ -12,7 +13,17 @@ import java.util.List;
  */
 public record Description(List<Part> parts) {
   /** Something that a step can declare. */
-  public sealed interface Part permits Metric, Curve, Answer, Doubt, TimedRate {}
+  public sealed interface Part permits Metric, Curve, Answer, Doubt, TimedRate, WinningShortcut {}
+
+  /**
+   * A shortcut that was faster than the honest kernel, which a study's conclusion puts first.
+   *
+   * @param method what the shortcut does, as "recomputing the dataset"
+   * @param ratio its rate over the honest kernel's
+   * @param whyNoVerdict why that may not be a fault of the hash, or null if it is one
+   */
+  public record WinningShortcut(String method, double ratio, @Nullable String whyNoVerdict)
+      implements Part {}
 
   /**
    * A rate that {@link Doubts} should examine.

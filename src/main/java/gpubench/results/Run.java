@@ -45,6 +45,7 @@ public record Run(
   public static final int SCHEMA = 1;
   public static final String FILE = "result.json";
   public static final String LANE_CONDITION = "lane";
+  public static final String TUNING_CONDITION = "tuning";
   public static final String LAUNCH_MS_CONDITION = "launch ms";
 
   public static final String RUNNING = "running";
@@ -198,7 +199,7 @@ public record Run(
   /** Returns how the user asked for the kernel to be built and launched. */
   public Map<String, String> chosenConditions() {
     Map<String, String> chosen = new LinkedHashMap<>();
-    chosen.put("tuning", Objects.toString(options.get("tune"), "auto"));
+    chosen.put(TUNING_CONDITION, Objects.toString(options.get("tune"), "auto"));
     chosen.put("shape", Objects.toString(options.get("shape"), "auto"));
     chosen.put(LAUNCH_MS_CONDITION, Objects.toString(options.get("launch_ms")));
     return chosen;

@@ -29,6 +29,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -160,7 +161,11 @@ public final class DeviceGroup<T> {
     return new Activity(
         steps + " on " + devices,
         rates.reduce(Double::sum).orElse(null),
-        left.reduce(Math::max).orElse(null));
+        left.reduce(Math::max).orElse(null),
+        all.stream()
+            .flatMap(each -> Stream.ofNullable(each.shareDone()))
+            .reduce(Math::min)
+            .orElse(null));
   }
 
   /** Passes progress on to the user, and writes each line with its time to run.log. */
@@ -170,6 +175,7 @@ public final class DeviceGroup<T> {
     private int written;
     private @Nullable Path file;
     private boolean closed;
+    private volatile UnaryOperator<Activity> forecast = UnaryOperator.identity();
 
     RunLog(Progress user) {
       this.user = user;
@@ -200,7 +206,12 @@ public final class DeviceGroup<T> {
 
     @Override
     public void working(Activity activity) {
-      user.working(activity);
+      user.working(forecast.apply(activity));
+    }
+
+    /** Sets what adds the whole run's time left to each activity. */
+    void forecastBy(UnaryOperator<Activity> withTheTimeLeft) {
+      forecast = withTheTimeLeft;
     }
 
     /** Sets the file. Until the run has a folder, the lines wait in memory. */

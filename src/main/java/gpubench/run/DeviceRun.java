@@ -52,6 +52,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   private final RunPlan plan;
   private final RunLog runLog;
   private final Function<Instant, FolderWriter> newFolder;
+  private final Forecast forecast;
   private volatile Run run;
   private volatile @Nullable ResultsRow row;
   private @Nullable StepContext context;
@@ -65,12 +66,14 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
     runLog = log;
     this.newFolder = newFolder;
     run = plan.start(session.device, session.starter.clock.now());
+    forecast = new Forecast(session.starter.clock, plan.usualSeconds(session.device));
+    log.forecastBy(forecast::addTo);
   }
 
   void openAndBuild() {
     Bench bench = open();
     runLog.writeTo(folder().path().resolve(LOG));
-    enter("gate", 1);
+    enter("gate", 1, plan.setUpSeconds(session.device));
     session.device.announce(log);
     log.note("run folder: " + folder().path());
     context = new StepContext(plan, session.starter, bench, session.load(plan.pack()), this, log);
@@ -95,7 +98,7 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
   }
 
   void tuneAndMeasure() {
-    enter("tuning", SHARE_AFTER_THE_GATE);
+    enter("tuning", SHARE_AFTER_THE_GATE, plan.tuningSeconds(session.device));
     context().kernels.tune(Role.HONEST, plan.tuning().honest());
     RunPlan.STEPS.stream().filter(step -> !step.runsAlone()).forEach(this::runStep);
     context().kernels.rememberTunings();
@@ -167,11 +170,13 @@ final class DeviceRun extends StoredMeasurement implements StepContext.Recorder 
 
   private void runStep(Step step) {
     double done = (RunPlan.STEPS.indexOf(step) + 1.0) / (RunPlan.STEPS.size() + 1);
-    enter(step.name(), SHARE_AFTER_THE_GATE * (1 - done));
+    double rawSeconds = step.name().equals(MainRate.NAME) ? plan.rawSeconds() : 0;
+    enter(step.name(), SHARE_AFTER_THE_GATE * (1 - done), step.usualSeconds(plan) + rawSeconds);
     step.run(context());
   }
 
-  private void enter(String step, double shareLeft) {
+  private void enter(String step, double shareLeft, double usualSeconds) {
+    forecast.begin(usualSeconds);
     stepForAFleet = List.of("step " + step, "share_left " + Text.fixed(shareLeft, 2));
     update(UnaryOperator.identity());
   }

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * can stay from one run to the next, with the dataset that both use.
  */
 public final class DeviceSession implements AutoCloseable {
+  // Some drivers never unload a program, so a child that stayed for a whole study would keep
+  // growing.
+  private static final int MOST_RUNS_OF_A_CHILD = 8;
+
   public final DeviceInfo device;
   final ChildStarter starter;
   private final Function<Progress, Bench> newBench;
@@ -29,6 +33,7 @@ public final class DeviceSession implements AutoCloseable {
   private @Nullable PackHandle keptTables;
   private List<String> signsOfUse = List.of();
   private boolean staying;
+  private int runsOfTheChild;
 
   public DeviceSession(
       DeviceInfo device, ChildStarter starter, Function<Progress, Bench> newBench) {
@@ -75,6 +80,7 @@ public final class DeviceSession implements AutoCloseable {
 
   /** Releases the packs of a run that went well, and ends the child unless it is to stay. */
   void finish(StepContext run) {
+    staying &= ++runsOfTheChild < MOST_RUNS_OF_A_CHILD;
     if (staying && keptTables == null) {
       // Tables last as long as any pack shares them, so a spare copy of the pack holds them.
       keptTables = run.bench.load(run.pack, run.handle);
@@ -91,5 +97,6 @@ public final class DeviceSession implements AutoCloseable {
     }
     bench = null;
     keptTables = null;
+    runsOfTheChild = 0;
   }
 }

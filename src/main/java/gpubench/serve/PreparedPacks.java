@@ -16,6 +16,7 @@ import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.system.error.StoppedException;
+import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
@@ -242,7 +243,7 @@ final class PreparedPacks {
 
   private static Pack find(String where) {
     try {
-      return Packs.find(where, "prepare");
+      return Packs.find(new Setting("prepare", where));
     } catch (InvalidPathException e) {
       throw Text.invalid("prepare", where, "a path that this system can read");
     }

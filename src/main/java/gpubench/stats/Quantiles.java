@@ -25,11 +25,16 @@ public final class Quantiles {
       return Optional.empty();
     }
     List<Double> sorted = samples.stream().sorted().toList();
-    // The number of samples below the true median is binomial, here approximated as normal.
-    int outside = Math.max(0, (int) ((count - 1 - 1.96 * Math.sqrt(count)) / 2));
+    int outside = outsideTheMediansInterval(count);
     double median = median(sorted);
     return Optional.of(
         Math.log(Math.max(median / sorted.get(outside), sorted.get(count - 1 - outside) / median)));
+  }
+
+  /** Returns how many of the sorted samples lie on each side of a 95% interval for their median. */
+  static int outsideTheMediansInterval(int count) {
+    // The number of samples below the true median is binomial, here approximated as normal.
+    return Math.max(0, (int) ((count - 1 - 1.96 * Math.sqrt(count)) / 2));
   }
 
   public static double of(Collection<Double> values, double share) {

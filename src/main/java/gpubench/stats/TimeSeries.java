@@ -8,7 +8,7 @@ import java.util.stream.DoubleStream;
 
 /** The durations of equal batches. At 512 points, neighbours are merged to bound its size. */
 public final class TimeSeries {
-  private static final int MAX_POINTS = 512;
+  public static final int MAX_POINTS = 512;
 
   /** Each point's seconds and rate. Only the last point may have fewer batches than the others. */
   public record Points(long batchesPerPoint, List<Double> seconds, List<Double> mhashPerS) {}

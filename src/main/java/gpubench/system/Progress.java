@@ -22,10 +22,20 @@ public interface Progress {
   /** Shows the present activity. In the child, this also tells the parent that nothing has hung. */
   void working(Activity activity);
 
-  /** The rate is provisional, because its hashes are checked only when the step ends. */
-  record Activity(String step, @Nullable Double mhashPerS, @Nullable Double secondsLeft) {
+  /**
+   * What is being done now.
+   *
+   * @param mhashPerS provisional, because its hashes are checked only when the step ends
+   * @param secondsLeft of the whole command if there is a {@code shareDone}, and else of the step
+   * @param shareDone how much of the whole command is done, from 0 to 1
+   */
+  record Activity(
+      String step,
+      @Nullable Double mhashPerS,
+      @Nullable Double secondsLeft,
+      @Nullable Double shareDone) {
     public static Activity of(String step) {
-      return new Activity(step, null, null);
+      return new Activity(step, null, null, null);
     }
   }
 

@@ -133,7 +133,8 @@ class EveryOptionTest {
   static String refusal(String line) {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     PrintStream both = new PrintStream(printed, true, UTF_8);
-    int status = Main.execute(new Terminal(both, both, false), Map.of(), line.split(" +", -1));
+    int status =
+        Main.execute(new Terminal(both, both, false, false), Map.of(), line.split(" +", -1));
     assertThat(status).as(line).isEqualTo(2);
     assertThat(printed.toString(UTF_8)).as(line).hasLineCount(1).startsWith("gpubench: ");
     return printed.toString(UTF_8).substring("gpubench: ".length());
@@ -223,7 +224,7 @@ class EveryOptionTest {
     }
     assertThat(repeatable)
         .containsExactlyInAnyOrder(
-            "--set", "--vary", "--nvrtc", "--compiler", "--price", "--sbatch");
+            "--set", "--vary", "--nvrtc", "--compiler", "--price", "--sbatch", "--require");
   }
 
   @ParameterizedTest
@@ -272,8 +273,8 @@ class EveryOptionTest {
           HASH --device all                                | only run, study and gate take all
           HASH --on partial --stored 10,50                 | needs one share
           HASH --count 0                                   | --count is '0'
-          devices --set a=1 --set a=1                      | the only --set of a
-          devices --set a-b=1,a_b=2                        | the only --set of a_b
+          devices --set a=1 --set a=1                      | --set a=1 gives that parameter a value already
+          devices --set a-b=1,a_b=2                        | --set a-b=1 gives that parameter a value already
           gate --shape a --tune shape=b                    | --tune pins the shape b
           gate --pack tiny-mh --set dataset_mib=2 --dataset-mib 8 | gives pack tiny-mh another size
           serve --pack tiny-mh --dataset-mib 8             | a worker hashes at its pack's own size

@@ -93,7 +93,7 @@ class OptionsTest {
         .containsExactly(10.0, 20, 1024, List.of(64, 128, 256, 512, 1024), 3);
     assertThat(plan.options().label()).isNull();
     assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
-    assertThat(plan.target()).isEqualTo(new Target(BindingName.PANAMA, null, null));
+    assertThat(plan.target()).isEqualTo(new Target(BindingName.PANAMA));
   }
 
   @Test

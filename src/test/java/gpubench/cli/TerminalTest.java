@@ -16,8 +16,9 @@ class TerminalTest {
         new Terminal(
             new PrintStream(OutputStream.nullOutputStream(), true, UTF_8),
             new PrintStream(err, true, UTF_8),
-            interactive);
-    terminal.working(new Progress.Activity("raw", 212.34, 125.0));
+            interactive,
+            false);
+    terminal.working(new Progress.Activity("raw", 212.34, 125.0, null));
     terminal.note("done");
     return err.toString(UTF_8);
   }
@@ -32,5 +33,28 @@ class TerminalTest {
   @Test
   void aLogGetsPlainLinesAndNoUncheckedRate() {
     assertThat(shown(false)).endsWith("done\n").doesNotContain("212", "\r", "\u001b");
+  }
+
+  @Test
+  void aWholeCommandHasABarThatFitsAndComesBackUnderEachNote() {
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    PrintStream stream = new PrintStream(err, true, UTF_8);
+    Terminal terminal = new Terminal(stream, stream, true, true);
+
+    terminal.working(new Progress.Activity("step ".repeat(30), null, 61.0, 0.25));
+    terminal.note("word ".repeat(30).strip());
+
+    assertThat(
+            err.toString(UTF_8)
+                .replaceAll("\\e\\[[?\\d]*[A-Za-z]", "")
+                .lines()
+                .filter(line -> !line.isEmpty()))
+        .allMatch(line -> line.length() <= 80)
+        .map(line -> line.substring(0, 35))
+        .containsExactly(
+            "[####------------] 1 min 1 s left, ",
+            "word ".repeat(7),
+            "  " + "word ".repeat(6) + "wor",
+            "[####------------] 1 min 1 s left, ");
   }
 }

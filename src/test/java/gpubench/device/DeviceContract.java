@@ -60,7 +60,7 @@ final class DeviceContract {
     Installations installations = Installations.ofThisMachine();
     Lane lane =
         args[0].equals("cuda")
-            ? new CudaLane(binding, installations, null)
+            ? new CudaLane(binding, installations, null, null)
             : new OpenClLane(binding, installations);
     try (Device device = lane.open(lane.list().devices().getFirst())) {
       System.out.println(Json.tree(device.info()));

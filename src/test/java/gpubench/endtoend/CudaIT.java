@@ -15,6 +15,7 @@ import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,6 +101,31 @@ class CudaIT {
     assertThat(Stream.of("/options/device", "/device/index").map(run::text))
         .containsExactly("1", "1");
     assertThat(run.json().get("device").has("integrated")).isFalse();
+  }
+
+  @Test
+  void aStudyTimesTwoCompilersInTurnsThoughEachHasItsOwnProcess() throws Exception {
+    JsonNode points =
+        Cli.onCudaSim(folder)
+            .run(
+                "study tiny-mh --vary compiler=nvrtc,nvcc --minutes 0.001 --tune none --no-ceiling"
+                    + " --batches 1 --json")
+            .expect(0)
+            .json()
+            .get("points");
+
+    assertThat(points)
+        .map(point -> SavedRun.at(folder.resolve(point.get("folder").asText())).json())
+        .map(
+            run ->
+                run.at("/provenance/binaries/tiny-mh honest/compiler")
+                        .asText()
+                        .toLowerCase(Locale.ROOT)
+                        .replaceFirst(" .*", "")
+                    + " "
+                    + run.has("relative"))
+        .containsExactly("nvrtc false", "nvcc true");
+    assertThat(points.at("/1/relative/ratio").asDouble()).isPositive();
   }
 
   @Test

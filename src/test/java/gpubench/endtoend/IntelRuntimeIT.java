@@ -143,7 +143,7 @@ class IntelRuntimeIT {
     private CheckEveryPack() {}
 
     static void main(String[] args) {
-      Target target = new Target(BindingName.PANAMA, null, args[0]);
+      Target target = new Target(BindingName.PANAMA, null, args[0], null);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, TestDevices.silent())) {
         for (Path folder : Folders.list(Path.of("."), "*")) {
           Pack pack = Packs.inFolder(folder);

@@ -36,6 +36,18 @@ class ReportIT {
       </script>
       """;
 
+  private static final String STUDY_INSPECTION =
+      """
+      <script type="module">
+      const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+      const chart = Chart.getChart(document.querySelector("section canvas"));
+      const drawn = chart.getDatasetMeta(1).data.filter((point) => point.x >= chart.chartArea.left && point.x <= chart.chartArea.right);
+      const emptyColumns = all("th").filter((heading) => [...heading.closest("table").tBodies[0].rows].every((row) => ["", "n/a"].includes(row.cells[heading.cellIndex].textContent)));
+      const emptySections = all("section").filter((section) => all("li, td, canvas", section).length === 0);
+      document.title = `${document.querySelector("h1").textContent}, ${chart.scales.y.ticks.length} rows of ${drawn.length} points, ${emptyColumns.length} empty columns, ${emptySections.length} empty sections, fits: ${document.documentElement.scrollWidth <= innerWidth}`;
+      </script>
+      """;
+
   @TempDir Path folder;
 
   @Test
@@ -81,23 +93,11 @@ class ReportIT {
     Path page =
         Files.writeString(
             folder.resolve("pages/cards.html"), INSPECTION, StandardOpenOption.APPEND);
-    Cli browser = new Cli(folder, Needs.program("chromium-headless-shell", "chromium").toString());
-    assertThat(
-            browser
-                .run(
-                    "--headless --disable-gpu --no-first-run --disable-background-networking"
-                        + " --disable-component-update --dump-dom --window-size="
-                        + window
-                        + (System.getProperty("user.name").equals("root") ? " --no-sandbox" : ""),
-                    "--user-data-dir=" + folder.resolve("profile"),
-                    page.toUri())
-                .expect(0)
-                .out()
-                .lines()
-                .filter(line -> line.startsWith("<title>")))
-        .containsExactly(
-            "<title>logarithmic,linear,linear,linear,linear,category 9 lean,fast,pthr"
-                + " fast,lean,pthr fast,lean,pthr 0 true true</title>");
+
+    assertThat(titleInABrowser(page, window))
+        .isEqualTo(
+            "logarithmic,linear,linear,linear,linear,category 9 lean,fast,pthr"
+                + " fast,lean,pthr fast,lean,pthr 0 true true");
   }
 
   @Test
@@ -122,6 +122,39 @@ class ReportIT {
     assertThat(cli.run("report", damaged.resolve("gate.txt")).refusal())
         .contains("gate.txt is cut short, damaged or not JSON");
     assertThat(folder.resolve("report.html")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1280,900", "390,800"})
+  void aStudysPageOpensWithItsConclusionAndItsRatiosAndHasNothingEmpty(String window)
+      throws Exception {
+    Cli.gpubench(folder)
+        .run(
+            "report --out study.html",
+            Path.of("src/test/resources/stored/study-1").toAbsolutePath())
+        .expect(0);
+    Path page =
+        Files.writeString(
+            folder.resolve("study.html"), STUDY_INSPECTION, StandardOpenOption.APPEND);
+
+    assertThat(titleInABrowser(page, window))
+        .isEqualTo("Conclusion, 2 rows of 3 points, 0 empty columns, 0 empty sections, fits: true");
+  }
+
+  private String titleInABrowser(Path page, String window) throws Exception {
+    Cli browser = new Cli(folder, Needs.program("chromium-headless-shell", "chromium").toString());
+    String options =
+        "--headless --disable-gpu --no-first-run --disable-background-networking"
+            + " --disable-component-update --dump-dom --window-size="
+            + window
+            + (System.getProperty("user.name").equals("root") ? " --no-sandbox" : "");
+    String document =
+        browser
+            .run(options, "--user-data-dir=" + folder.resolve("profile"), page.toUri())
+            .expect(0)
+            .out();
+    return document.substring(
+        document.indexOf("<title>") + "<title>".length(), document.indexOf("</title>"));
   }
 
   private void save(String name, ObjectNode json) throws IOException {

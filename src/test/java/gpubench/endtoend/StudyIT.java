@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Studies and the command 'memory', on PoCL. */
 class StudyIT {
@@ -165,6 +167,36 @@ class StudyIT {
         .contains("--set program_seed=tiny+1", "tiny-mh by program_seed");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          study argon2:memory_kib=32,passes=1,lanes=1 argon2:memory_kib=64,passes=9,lanes=1 --require memory_mib<=0.05 | Take argon2 (memory_kib=32, passes=1, lanes=1).
+          run --quick --pack tiny-mh:program_seed=a --pack2 none --sweep 1,2 --no-compile-times | runs tiny-mh (program_seed=a)
+          """)
+  void aTerminalGetsABarAndNarrowLinesWithoutMarkdown(String command, String finding)
+      throws Exception {
+    // The program 'script' runs a command on a terminal of its own.
+    String onATerminal =
+        "exec script --quiet --return --command \"$(printf '%q ' \"$@\")\" /dev/null";
+    String screen =
+        Cli.onPocl(folder)
+            .with("TERM", "xterm")
+            .with("SHELL", "/bin/bash")
+            .under("bash", "-c", onATerminal, "bash")
+            .run(command + SHORT.replace(" --json", ""))
+            .expect(0)
+            .out()
+            .replaceAll("\\e\\[[?\\d]*[A-Za-z]", "");
+
+    assertThat(screen.lines())
+        .anyMatch(line -> line.matches("\\[#+-+] .*\\d+ s left, .*"))
+        .noneMatch(line -> line.startsWith("|") || line.startsWith("##"))
+        .allMatch(line -> line.length() <= 80);
+    assertThat(screen.replaceAll("\\s+", " ")).contains(finding);
+  }
+
   @Test
   void memoryNeedsNoPack() throws Exception {
     JsonNode memory =
@@ -188,6 +220,8 @@ class StudyIT {
     assertThat(Folders.list(folder, "memory-*").getFirst().resolve("report.html"))
         .content()
         .contains("Latency of one chain");
+    Cli.gpubench(folder).run("report . --out map.md").expect(0);
+    assertThat(folder.resolve("map.md")).content().contains("million reads/s");
   }
 
   private Path awaitSecondPoint(Cli.Running running) throws InterruptedException {

@@ -173,7 +173,7 @@ class TrafficIT {
 
     static void main(String[] args) {
       Pack pack = Packs.inFolder(Path.of("pack"));
-      Target target = new Target(BindingName.PANAMA, null, null);
+      Target target = new Target(BindingName.PANAMA);
       Progress printing = TestDevices.noting(_ -> {}, System.out::println);
       try (Bench bench = TestDevices.firstOf(Lane.Name.OPENCL, target, printing)) {
         PackHandle handle = bench.load(pack);

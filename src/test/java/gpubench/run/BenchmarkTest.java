@@ -211,8 +211,7 @@ class BenchmarkTest {
             machine.devices.getFirst(),
             machine.starter,
             log ->
-                machine.starter.start(
-                    new Target(BindingName.PANAMA, null, null), ChildStarter.Caches.ON, log));
+                machine.starter.start(new Target(BindingName.PANAMA), ChildStarter.Caches.ON, log));
     MemoryRun run = new MemoryRun(session, folder, TestDevices.silent());
 
     assertThatThrownBy(() -> run.measure(new MemorySweep(List.of(1, 2), true)))

@@ -71,6 +71,7 @@ public final class FakeDevice implements Device {
   public int[] cache;
   public int[] dataset;
   public int openBuffers;
+  public long roomBytes = 1L << 30;
 
   /** What the events report of a launch's true time. */
   public LongUnaryOperator timer = nanos -> nanos;
@@ -164,7 +165,7 @@ public final class FakeDevice implements Device {
 
   @Override
   public long roomBytes() {
-    return 1L << 30;
+    return roomBytes;
   }
 
   private void execute(String kernel, boolean inline, List<Argument> arguments) {

@@ -73,7 +73,7 @@ public final class TestDevices {
   }
 
   public static Bench firstOf(Lane.Name lane, BindingName binding) {
-    return firstOf(lane, new Target(binding, null, null), silent());
+    return firstOf(lane, new Target(binding), silent());
   }
 
   public static Bench firstOf(Lane.Name lane, Target target, Progress progress) {

@@ -1,6 +1,7 @@
 package gpubench.child.cuda;
 
 import gpubench.child.cuda.ToolchainChoice.Toolchain;
+import gpubench.device.CompilerName;
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.Device;
@@ -53,12 +54,20 @@ public final class CudaLane implements Lane {
   private final CompilerSearch search;
   private final NvmlSession nvml;
   private final @Nullable String forcedArchitecture;
+  private final @Nullable CompilerName forcedCompiler;
   private final Map<String, Toolchain> toolchainByArchitecture = new HashMap<>();
   private final Map<String, Toolchain> nvccByArchitecture = new ConcurrentHashMap<>();
 
-  /** {@code forcedArchitecture} is --cuda-arch, or null to compile for each card's own. */
+  /**
+   * @param forcedArchitecture --cuda-arch, or null to compile for each card's own
+   * @param forcedCompiler the compiler for every source, or null for the best one that is found
+   */
   public CudaLane(
-      CudaBinding binding, Installations installations, @Nullable String forcedArchitecture) {
+      CudaBinding binding,
+      Installations installations,
+      @Nullable String forcedArchitecture,
+      @Nullable CompilerName forcedCompiler) {
+    this.forcedCompiler = forcedCompiler;
     this.binding = binding;
     this.search = new CompilerSearch(binding, installations);
     this.nvml = new NvmlSession(binding);
@@ -116,7 +125,10 @@ public final class CudaLane implements Lane {
     HostMemory host = new HostMemory(search.installations().root());
     try {
       return new CudaDevice(
-          driver(), card, source -> source.needsNvcc() ? nvccToolchain(card) : usual, host);
+          driver(),
+          card,
+          source -> source.needsNvcc() && forcedCompiler == null ? nvccToolchain(card) : usual,
+          host);
     } catch (DriverException | NoMemory e) {
       throw new UnavailableException(
           "cannot open " + card.name() + ": " + e.failedCall() + ". " + adviceAtStart(e.status()));
@@ -213,7 +225,7 @@ public final class CudaLane implements Lane {
   private Toolchain toolchain(String architecture) {
     try {
       return toolchainByArchitecture.computeIfAbsent(
-          architecture, _ -> choice(architecture).best());
+          architecture, _ -> choice(architecture).named(forcedCompiler));
     } catch (UnavailableException e) {
       Supplier<String> forAnotherCard = () -> choice(COMMON_ARCHITECTURE).best().target();
       if (forcedArchitecture != null && Dependency.probe("compiler", forAnotherCard).found()) {
@@ -225,7 +237,8 @@ public final class CudaLane implements Lane {
   }
 
   private Toolchain nvccToolchain(DeviceInfo card) {
-    return nvccByArchitecture.computeIfAbsent(card.architecture(), each -> choice(each).nvcc());
+    return nvccByArchitecture.computeIfAbsent(
+        card.architecture(), each -> choice(each).nvcc("the pack"));
   }
 
   private ToolchainChoice choice(String architecture) {

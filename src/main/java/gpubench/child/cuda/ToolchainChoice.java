@@ -2,6 +2,7 @@ package gpubench.child.cuda;
 
 import static gpubench.device.Installations.NVRTC_VARIABLE;
 
+import gpubench.device.CompilerName;
 import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.DeviceInfo;
@@ -47,6 +48,15 @@ record ToolchainChoice(
     }
   }
 
+  /** Returns that compiler or, if none is named, the best. */
+  Toolchain named(@Nullable CompilerName compiler) {
+    return switch (compiler) {
+      case NVRTC -> nvrtc();
+      case NVCC -> nvcc("--vary compiler");
+      case null, default -> best();
+    };
+  }
+
   Toolchain best() {
     try {
       return nvrtc();
@@ -61,14 +71,14 @@ record ToolchainChoice(
     }
   }
 
-  /** Finds nvcc, for a source that NVRTC cannot take. */
-  Toolchain nvcc() {
+  /** Finds nvcc. {@code whoAsks} is the pack or the option that wants it in place of NVRTC. */
+  Toolchain nvcc(String whoAsks) {
     Set<String> problems = new LinkedHashSet<>();
     Toolchain found = among(search.nvcc(problems::add), problems);
     if (found == null) {
       throw new UnavailableException(
-          "the pack asks for nvcc, but there is %s. Install g++ and the toolkit of CUDA %s.",
-          noNvcc(problems), driver.major());
+          "%s asks for nvcc, but there is %s. Install g++ and the toolkit of CUDA %s.",
+          whoAsks, noNvcc(problems), driver.major());
     }
     return found;
   }

@@ -104,6 +104,7 @@ public final class PackTasks {
    * Returns the peak use of memory, and the facts of the binaries of those roles that were built.
    */
   public record ReleasePack(PackHandle pack, List<Role> roles) implements Task<Usage> {
+    /** Asks for no binary. */
     public ReleasePack(PackHandle pack) {
       this(pack, List.of());
     }

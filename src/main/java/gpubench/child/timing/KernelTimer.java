@@ -156,6 +156,6 @@ public final class KernelTimer {
     pausedAtPrevious = paused;
     TimedKernel first = timed.getFirst();
     double secondsLeft = timed.size() * first.secondsUntil(plannedEach.getAsDouble());
-    progress.working(new Progress.Activity(step, first.mhashPerS(), secondsLeft));
+    progress.working(new Progress.Activity(step, first.mhashPerS(), secondsLeft, null));
   }
 }

@@ -99,6 +99,14 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     return new TimedKernel(verified, sizeMib, batch, sampleSize);
   }
 
+  /** Uses batches of the whole waves that fit in that many nonces. */
+  public static TimedKernel ofAbout(
+      int nonces, Gate.Verified verified, int sizeMib, SampleSize sampleSize) {
+    verified.kernel.prepare(sizeMib);
+    return new TimedKernel(
+        verified, sizeMib, verified.kernel.batches.near(nonces, sizeMib), sampleSize);
+  }
+
   /** Starts to time another kernel with the same size and batch. */
   public TimedKernel alike(Gate.Verified other, SampleSize sample) {
     return new TimedKernel(other, sizeMib, batch, sample);
@@ -166,10 +174,15 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     wallNanos += launchWallNanos;
   }
 
+  /** Returns the Mhash/s of each batch so far, whose hashes have not been checked yet. */
+  public List<Double> batchRates() {
+    return times.points().mhashPerS();
+  }
+
   /** Returns this kernel's rate over the other's, for each pair of batches so far. */
   List<Double> ratiosOver(TimedKernel other) {
-    List<Double> own = times.points().mhashPerS();
-    List<Double> others = other.times.points().mhashPerS();
+    List<Double> own = batchRates();
+    List<Double> others = other.batchRates();
     return IntStream.range(0, own.size()).mapToObj(i -> own.get(i) / others.get(i)).toList();
   }
 

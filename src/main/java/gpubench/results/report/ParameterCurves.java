@@ -51,14 +51,15 @@ final class ParameterCurves {
       for (String axis : axes) {
         ParameterCurves curves = new ParameterCurves(axis, ofThePack, drifts);
         if (curves.values.size() > 1) {
-          blocks.add(curves.block(ofThePack.getFirst().place().pack()));
+          curves.block(ofThePack.getFirst().place().pack()).ifPresent(blocks::add);
         }
       }
     }
     return blocks;
   }
 
-  private Section.Block block(String pack) {
+  /** Returns empty if no two points differ in the axis alone. */
+  private Optional<Section.Block> block(String pack) {
     var pointsOfEachLine = StudyRun.by(this::allButTheAxis, runs).values();
     List<List<StudyRun>> lines = pointsOfEachLine.stream().map(this::latestAtEachValue).toList();
     List<StudyRun> firsts = lines.stream().map(List::getFirst).toList();
@@ -75,11 +76,12 @@ final class ParameterCurves {
       }
     }
     if (sentences.isEmpty()) {
-      sentences.add("No two points differ in " + axis + " alone, so none are compared.");
+      return Optional.empty();
     }
     sentences.replaceAll(Text::oneLine);
-    return new Section.Block(
-        Text.oneLine(pack + " by " + axis), sentences, List.of(), List.of(), Plot.of(series));
+    return Optional.of(
+        new Section.Block(
+            Text.oneLine(pack + " by " + axis), sentences, List.of(), List.of(), Plot.of(series)));
   }
 
   /** Returns a key that is equal for the points of one curve. The axis may change their size. */
@@ -90,7 +92,7 @@ final class ParameterCurves {
 
   private static Map<String, String> conditions(StudyRun run) {
     Map<String, String> conditions = new LinkedHashMap<>(run.origin());
-    conditions.putAll(run.run().conditions());
+    conditions.putAll(run.conditions());
     return conditions;
   }
 
@@ -117,42 +119,35 @@ final class ParameterCurves {
 
   /** Finishes a sentence that starts with "The rate". */
   private String inWords(List<StudyRun> line) {
-    Comparator<StudyRun> byRate = Comparator.comparingDouble(run -> run.rate().mhashPerS());
+    PointRatios ratios = new PointRatios(drifts, line.size());
+    Comparator<StudyRun> byRate = ratios.byRateOver(line.getFirst());
     StudyRun fast = Collections.max(line, byRate);
     StudyRun slow = Collections.min(line, byRate);
-    if (!isClearlyFaster(fast, slow)) {
+    if (!ratios.isClearlyFaster(fast, slow)) {
       return String.format(
-          "lies between %s and %s, which is within the noise or the study's drift. The study cannot"
-              + " tell whether %s matters.",
-          rateInWords(slow), rateInWords(fast), axis);
+          "differs by at most %s, which is within the noise. The study cannot tell whether %s"
+              + " matters.",
+          Text.percent(ratios.of(fast, slow).ratio() - 1), axis);
     }
-    String factor = Text.figure(fast.rate().mhashPerS() / slow.rate().mhashPerS(), 1);
+    String factor = Text.figure(ratios.of(fast, slow).ratio(), 1);
     return String.format(
-            "is highest at %s=%s, with %s, and lowest at %s, with %s. A hash costs %s times as much"
-                + " there.",
-            axis, value(fast), rateInWords(fast), value(slow), rateInWords(slow), factor)
-        + ties(line, fast, "highest")
-        + ties(line, slow, "lowest");
+            "is highest at %s=%s, and lowest at %s. A hash costs %s times as much there.",
+            axis, valueAndDoubts(fast), valueAndDoubts(slow), factor)
+        + ties(ratios, line, fast, "highest")
+        + ties(ratios, line, slow, "lowest");
   }
 
   /** Names the other values whose rates do not differ clearly from the highest or the lowest. */
-  private String ties(List<StudyRun> line, StudyRun extreme, String which) {
+  private String ties(PointRatios ratios, List<StudyRun> line, StudyRun extreme, String which) {
     List<StudyRun> tied = new ArrayList<>(line);
     tied.removeIf(run -> value(run).equals(value(extreme)));
-    tied.removeIf(run -> isClearlyFaster(extreme, run) || isClearlyFaster(run, extreme));
+    tied.removeIf(run -> !ratios.areTied(run, extreme));
     String at = String.join(" and ", tied.stream().map(this::value).toList());
     return tied.isEmpty() ? "" : " The rate at " + at + " cannot be told from the " + which + ".";
   }
 
-  private boolean isClearlyFaster(StudyRun fast, StudyRun slow) {
-    double ratio = fast.rate().mhashPerS() / slow.rate().mhashPerS();
-    return fast.rate().isClearlyAbove(slow.rate())
-        && drifts.stream()
-            .noneMatch(drift -> drift.mayExplain(fast, ratio) || drift.mayExplain(slow, ratio));
-  }
-
-  private static String rateInWords(StudyRun run) {
-    return run.rate().inWords() + run.run().loweredRatesInBrief();
+  private String valueAndDoubts(StudyRun run) {
+    return value(run) + run.run().loweredRatesInBrief();
   }
 
   /** Returns a line's curves of rate, money and energy. */

@@ -1,6 +1,9 @@
 package gpubench.results.report;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import gpubench.results.Curve;
+import gpubench.stats.Ratio;
 import gpubench.text.Text;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -14,7 +17,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The data of one chart, which report.js draws: bars if it has categories, and else curves. */
+/**
+ * The data of one chart, which report.js draws: a row for each interval if it has those, or bars if
+ * it has categories, and else curves.
+ */
 record Plot(
     String title,
     String caption,
@@ -22,7 +28,8 @@ record Plot(
     String up,
     boolean logarithmic,
     List<String> categories,
-    List<DrawnCurve> curves) {
+    List<DrawnCurve> curves,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Interval> intervals) {
   private static final int COLOURS = 10;
   private static final int POINTS_ALONE = 512;
   private static final int POINTS_AMONG_MANY = 100;
@@ -32,6 +39,9 @@ record Plot(
   record DrawnCurve(
       String name, @Nullable Integer colour, String role, List<BigDecimal> x, List<BigDecimal> y) {}
 
+  /** A named ratio with its interval. A {@code faint} one is drawn in grey. */
+  record Interval(String name, @JsonUnwrapped Ratio ratio, boolean faint) {}
+
   /** The curves of one run or card, under its name. */
   record Series(String name, List<Curve> curves) {
     List<Curve> in(Curve.Chart chart) {
@@ -39,6 +49,10 @@ record Plot(
           .filter(curve -> curve.chart().equals(chart) && !curve.points().isEmpty())
           .toList();
     }
+  }
+
+  static Plot ofIntervals(String title, String caption, List<Interval> intervals) {
+    return new Plot(title, caption, "ratio", "", false, List.of(), List.of(), intervals);
   }
 
   /** Returns a plot for each chart in which any of the series has points. */
@@ -91,7 +105,8 @@ record Plot(
         chart.up(),
         kind == Curve.Kind.LOGARITHMIC || kind == Curve.Kind.LOGARITHMIC_BY_CURVE,
         usedCategories.stream().map(chart.categories()::get).toList(),
-        drawn);
+        drawn,
+        List.of());
   }
 
   /** Averages neighbouring points, so that at most {@code most} are left. */

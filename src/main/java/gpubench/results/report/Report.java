@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -19,8 +20,8 @@ import org.apache.commons.io.function.Uncheck;
  *
  * <p>One run gets a page that starts with its summary. Several runs are sorted into a {@link Group}
  * for each hash, and ranked within it. If some are points of a study, the page starts with the
- * answers to the study's questions. Each format is rendered from the same {@link Section}s and
- * {@link Ranking}, as in {@code new Report(runs, Map.of()).as(Format.HTML)}.
+ * study's conclusion, and then the answers to its questions. Each format is rendered from the same
+ * {@link Section}s and {@link Ranking}, as in {@code new Report(runs, Map.of()).as(Format.HTML)}.
  */
 public final class Report {
   public static final String FILE = "report.html";
@@ -68,9 +69,14 @@ public final class Report {
     };
   }
 
-  /** Returns the sections of the questions that the study answered. */
+  /** Returns the answers to the study's questions, and last its conclusion. */
   public String studyAsMarkdown() {
-    return Section.markdown(study.sections(false));
+    return Section.markdown(answersAndConclusion());
+  }
+
+  /** Returns the study's findings as lines that fit a terminal. */
+  public List<String> studyForAScreen() {
+    return study.forAScreen();
   }
 
   public String studyAsCsv() {
@@ -111,7 +117,10 @@ public final class Report {
     if (runs.size() == 1) {
       return List.of(groups.getFirst().alone());
     }
-    List<Section> sections = new ArrayList<>(isStudy ? study.sections(true) : matrices());
+    List<Section> sections = new ArrayList<>(isStudy ? study.answers() : matrices());
+    if (isStudy) {
+      sections.addFirst(study.conclusion());
+    }
     groupsWithRuns().forEach(group -> sections.add(group.among(isStudy)));
     return sections;
   }
@@ -119,8 +128,12 @@ public final class Report {
   private List<Section> tables() {
     List<Section> sections = new ArrayList<>();
     groupsWithRuns().forEach(group -> sections.add(group.tableOnly(isStudy)));
-    sections.addAll(isStudy ? study.sections(false) : matrices());
+    sections.addAll(isStudy ? answersAndConclusion() : matrices());
     return sections;
+  }
+
+  private List<Section> answersAndConclusion() {
+    return Stream.concat(study.answers().stream(), Stream.of(study.conclusion())).toList();
   }
 
   /** A point that was never run is shown only in its study's table. */

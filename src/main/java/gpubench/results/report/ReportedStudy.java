@@ -1,11 +1,13 @@
 package gpubench.results.report;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.Answer;
 import gpubench.results.Answer.Question;
 import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Rate;
+import gpubench.results.Requirement;
 import gpubench.results.StudyPoint;
 import gpubench.results.report.StudyRun.Drift;
 import gpubench.results.report.StudyTables.StudyColumn;
@@ -18,35 +20,56 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The studies in a report: a section for each of the five questions, and the points as JSON or CSV.
- * {@code runs} lacks the repeats, which only show the {@code drifts}.
+ * The studies in a report: their conclusions, a section for each question that they answer, and the
+ * points as JSON or CSV. {@code runs} lacks the repeats, which only show the {@code drifts}.
  */
-record ReportedStudy(List<StudyRun> runs, List<Drift> drifts) {
+record ReportedStudy(List<StudyRun> runs, List<Drift> drifts, List<Standings> standings) {
   static ReportedStudy of(List<StudyRun> all) {
-    return new ReportedStudy(all.stream().filter(run -> !run.isRepeat()).toList(), Drift.of(all));
+    List<StudyRun> runs = all.stream().filter(run -> !run.isRepeat()).toList();
+    List<Drift> drifts = Drift.of(all);
+    return new ReportedStudy(runs, drifts, Standings.of(runs, drifts));
   }
 
-  /** With {@code unansweredToo}, a question without an answer says how to get one. */
-  List<Section> sections(boolean unansweredToo) {
-    List<Section> sections = new ArrayList<>();
-    for (Question question : Question.values()) {
-      List<Section.Block> blocks = blocks(question);
-      if (blocks.isEmpty() && unansweredToo) {
-        String advice =
-            "This study has no answer. It takes "
-                + question.option
-                + ", and packs that it suits. If that was asked for, a warning under the first"
-                + " table says why it is missing.";
-        blocks = List.of(Section.Block.of("", List.of(advice), List.of()));
-      }
-      sections.add(new Section(question.words, blocks));
+  /** Returns a section for each question that the study has answered. */
+  List<Section> answers() {
+    return Stream.of(Question.values())
+        .map(question -> new Section(question.words, blocks(question)))
+        .filter(section -> !section.blocks().isEmpty())
+        .toList();
+  }
+
+  /** Returns the conclusion for each study and card, with the ratios that it rests on. */
+  Section conclusion() {
+    List<Section.Block> blocks = new ArrayList<>();
+    for (Standings each : standings) {
+      List<Table> table = List.of(each.table());
+      blocks.add(
+          new Section.Block(
+              heading(each), StudyConclusion.of(each), List.of(), table, each.plots()));
     }
-    sections.removeIf(section -> section.blocks().isEmpty());
-    return sections;
+    return new Section("Conclusion", blocks);
+  }
+
+  /** Tells one conclusion from the others, if there are several. */
+  private String heading(Standings own) {
+    StudyRun first = own.points().getFirst();
+    boolean severalStudies = StudyRun.by(run -> run.place().id(), points()).size() > 1;
+    String study = severalStudies ? ", in the study begun at " + first.run().started() : "";
+    return standings.size() == 1 ? "" : Text.oneLine("On " + first.card() + study);
+  }
+
+  /** Returns what a terminal shows: the answers without their wide tables, and the conclusion. */
+  List<String> forAScreen() {
+    List<String> lines = new ArrayList<>();
+    answers().forEach(section -> lines.addAll(section.forAScreen(false)));
+    lines.addAll(conclusion().forAScreen(true));
+    return lines;
   }
 
   /** Returns the section for results of the command 'memory'. */
@@ -63,15 +86,15 @@ record ReportedStudy(List<StudyRun> runs, List<Drift> drifts) {
     return switch (question) {
       case COMPARISON -> StudyTables.of(runs, drifts);
       case PARAMETERS -> ParameterCurves.of(runs, drifts);
-      case PROGRAMS, PARTIAL_STORAGE -> answers(question, StudyRun::hash, StudyRun::card);
-      case MEMORY -> answers(question, StudyRun::card, _ -> "");
+      case PROGRAMS, PARTIAL_STORAGE -> answersTo(question, StudyRun::hash, StudyRun::card);
+      case MEMORY -> answersTo(question, StudyRun::card, _ -> "");
     };
   }
 
   private record NamedAnswer(String name, Answer answer) {}
 
   /** Collects the answers that the runs' steps declare, in one block for each heading. */
-  private List<Section.Block> answers(
+  private List<Section.Block> answersTo(
       Question question, Function<StudyRun, String> heading, Function<StudyRun, String> name) {
     Map<String, List<NamedAnswer>> byHeading = new LinkedHashMap<>();
     for (StudyRun run : runs) {
@@ -116,13 +139,43 @@ record ReportedStudy(List<StudyRun> runs, List<Drift> drifts) {
       point.put("folder", folder.isEmpty() ? null : folder);
       point.put("mhash_per_s", run.reported().rankedRate().orElse(null));
       point.set("warnings", Json.tree(Summary.warnings(run.run())));
+      point.set("relative", relative(run));
+      point.put("verify_ms", run.figure(Requirement.Figure.VERIFY_MS).orElse(null));
+      point.put("meets", run.meetsTheLimits());
     }
     ArrayNode entries = json.putArray("drift");
     for (Drift drift : drifts) {
       ObjectNode entry = entries.addObject().put("label", drift.first().run().label());
       entry.put("change", drift.change()).put("beyond_noise", drift.beyondNoise());
     }
-    return json;
+    StringJoiner text = new StringJoiner(" ");
+    for (Standings each : standings) {
+      String heading = heading(each).isEmpty() ? "" : heading(each) + ": ";
+      text.add(heading + String.join(" ", StudyConclusion.of(each)));
+    }
+    return json.put("conclusion", text.toString());
+  }
+
+  /** Returns the point's rate over the baseline's, or null if the point has no trusted rate. */
+  private @Nullable ObjectNode relative(StudyRun point) {
+    Standings own =
+        standings.stream()
+            .filter(each -> each.points().getFirst().isOfTheStudyAndCardOf(point))
+            .findFirst()
+            .orElseThrow();
+    return own.relative(point)
+        .map(
+            ratio ->
+                ((ObjectNode) Json.tree(ratio))
+                    .put("in_turns", own.wasInTurns(point))
+                    .put("in_blocks", own.wasInBlocks(point)))
+        .orElse(null);
+  }
+
+  private String relativeCell(StudyRun point, String field) {
+    ObjectNode relative = relative(point);
+    JsonNode value = relative == null ? Json.tree("") : relative.path(field);
+    return value.isNumber() ? Text.exact(value.doubleValue()) : value.asText();
   }
 
   List<List<String>> rows() {
@@ -142,6 +195,10 @@ record ReportedStudy(List<StudyRun> runs, List<Drift> drifts) {
     columns.putAll(valueColumns("set.", StudyPoint::set));
     columns.put("dataset_mib", run -> Objects.toString(datasetMib(run), ""));
     columns.put("own_memory_bytes", run -> Objects.toString(ownMemoryBytes(run), ""));
+    for (String field : List.of("ratio", "low", "high", "in_turns", "in_blocks")) {
+      columns.put("relative." + field, run -> relativeCell(run, field));
+    }
+    columns.put("meets", run -> String.valueOf(run.meetsTheLimits()));
     columns.replaceAll((_, column) -> column.andThen(Text::oneLine));
     List<List<String>> rows = new ArrayList<>(Table.cells(columns.values(), points()));
     rows.addFirst(List.copyOf(columns.keySet()));

@@ -2,8 +2,10 @@ package gpubench.results.report;
 
 import com.samskivert.mustache.Mustache;
 import gpubench.text.Json;
+import gpubench.text.Layout;
 import gpubench.text.Markdown;
 import gpubench.text.SavedText;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +54,10 @@ record Section(String title, boolean folded, List<Block> blocks, List<Story> sto
     Map<String, Object> page =
         Map.of(
             "title", title,
-            "sections", Json.value(Json.tree(sections), Object.class),
+            "sections",
+                Json.value(
+                    Json.tree(sections.stream().map(Section::withoutEmptyColumns).toList()),
+                    Object.class),
             // No text in a script element may look like a tag.
             "data", Json.tree(plots).toString().replace("<", "\\u003c"),
             "style", resource("report.css"),
@@ -81,6 +86,36 @@ record Section(String title, boolean folded, List<Block> blocks, List<Story> sto
     }
     parts.removeIf(String::isEmpty);
     return String.join("\n\n", parts) + "\n";
+  }
+
+  /**
+   * Renders the sentences as plain lines for a terminal, after any tables. Those must be narrow.
+   */
+  List<String> forAScreen(boolean withTables) {
+    List<String> lines = new ArrayList<>(List.of("", title));
+    for (Block block : blocks) {
+      if (!block.heading.isEmpty()) {
+        lines.add(block.heading + ":");
+      }
+      for (Table table : withTables ? block.tables : List.<Table>of()) {
+        lines.add("");
+        lines.addAll(Layout.table(table.rows()));
+        lines.add("");
+      }
+      block.sentences.forEach(sentence -> lines.add("- " + sentence));
+      block.warnings.forEach(warning -> lines.add("- Warning: " + warning));
+    }
+    return lines.stream().map(Text::oneLine).map(Layout::wrapped).toList();
+  }
+
+  /** Markdown keeps its empty columns, because scripts count them. */
+  private Section withoutEmptyColumns() {
+    List<Block> trimmed = new ArrayList<>();
+    for (Block block : blocks) {
+      List<Table> tables = block.tables.stream().map(Table::withoutEmptyColumns).toList();
+      trimmed.add(new Block(block.heading, block.sentences, block.warnings, tables, block.plots));
+    }
+    return new Section(title, folded, trimmed, stories);
   }
 
   private static String resource(String name) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.device.DeviceInfo;
 import gpubench.results.Rate;
+import gpubench.results.Requirement;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
 import gpubench.text.Text;
@@ -148,6 +149,57 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
     return isOfAStudy() && place().repeat();
   }
 
+  /** Compares by identity, since whole runs are slow to compare. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean isTheSameAs(StudyRun other) {
+    return reported == other.reported;
+  }
+
+  boolean isOfTheStudyAndCardOf(StudyRun other) {
+    return card.equals(other.card) && place().id().equals(other.place().id());
+  }
+
+  /** Names a point within its own study, where its values tell it from the others. */
+  String title() {
+    return Text.oneLine(run().title());
+  }
+
+  /**
+   * Returns the run's {@link Run#conditions}, without the kernel settings that its title shows. Two
+   * points that differ in such a setting differ in nothing else.
+   */
+  Map<String, String> conditions() {
+    Map<String, String> conditions = run().conditions();
+    Set<String> own = point.map(place -> place.parameters().keySet()).orElse(Set.of());
+    conditions.computeIfPresent(
+        Run.TUNING_CONDITION,
+        (_, tuning) -> {
+          List<String> settings = new ArrayList<>(List.of(tuning.split(",", -1)));
+          settings.removeIf(
+              setting -> setting.contains("=") && own.contains(setting.replaceFirst("=.*", "")));
+          return settings.isEmpty() ? "none" : String.join(",", settings);
+        });
+    if (own.contains(StudyPoint.COMPILER)) {
+      conditions.keySet().removeAll(Set.of(Run.LANE_CONDITION, "driver", "toolkit"));
+    }
+    return conditions;
+  }
+
+  Optional<Double> figure(Requirement.Figure figure) {
+    return reported.shownRate().flatMap(_ -> figure.of(run(), reported.description()));
+  }
+
+  /** Returns the study's limits that the point breaks, or for which it has no trusted figure. */
+  List<Requirement> unmetLimits() {
+    return place().require().stream()
+        .filter(limit -> figure(limit.figure()).filter(limit::allows).isEmpty())
+        .toList();
+  }
+
+  boolean meetsTheLimits() {
+    return unmetLimits().isEmpty();
+  }
+
   /** Returns the rate of a run that is known to be ranked. */
   Rate rate() {
     return reported.shownRate().orElseThrow();
@@ -189,20 +241,15 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
     private static boolean repeats(StudyRun repeat, StudyRun first) {
       return first.isOfAStudy()
           && !first.isRepeat()
-          && isSameStudyAndCard(first, repeat)
+          && first.isOfTheStudyAndCardOf(repeat)
           && first.place().point() == repeat.place().point()
           && first.run().pack().sha256().equals(repeat.run().pack().sha256())
           && first.run().platform().equals(repeat.run().platform());
     }
 
-    private static boolean isSameStudyAndCard(StudyRun one, StudyRun other) {
-      return one.card().equals(other.card()) && one.place().id().equals(other.place().id());
-    }
-
-    /** Whether this drift affects that point, and is at least as large as a ratio of two rates. */
-    boolean mayExplain(StudyRun point, double ratio) {
-      return isSameStudyAndCard(first, point)
-          && Math.abs(Math.log(ratio)) <= Math.abs(Math.log1p(change));
+    /** Returns the drift's size on a logarithmic scale, or 0 if it does not affect that point. */
+    double noiseOf(StudyRun point) {
+      return first.isOfTheStudyAndCardOf(point) ? Math.abs(Math.log1p(change)) : 0;
     }
 
     String inWords() {
@@ -212,7 +259,7 @@ record StudyRun(String hash, String card, Optional<StudyPoint> point, ReportedRu
           Text.percent(Math.abs(change)),
           change < 0 ? "slower" : "faster",
           beyondNoise
-              ? "so points that differ by less than that may be equal"
+              ? "so rates from separate runs that differ by less than that may be equal"
               : "which is within the noise");
     }
   }

@@ -102,7 +102,7 @@ final class StudyTables {
     List<StudyRun> begun = StudyRun.begun(runs);
     Function<StudyRun, ?> packName = run -> run.point().map(StudyPoint::pack);
     var packs = StudyRun.differences(begun, packName, StudyRun::origin);
-    var conditions = StudyRun.differences(begun, StudyRun::card, run -> run.run().conditions());
+    var conditions = StudyRun.differences(begun, StudyRun::card, StudyRun::conditions);
     Function<StudyRun, String> notes =
         run -> (run.notes() + packs.apply(run) + conditions.apply(run)).replaceFirst("^, ", "");
     Map<String, Function<StudyRun, Table.Cell>> columns = new LinkedHashMap<>();

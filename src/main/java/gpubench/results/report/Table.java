@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** A table of a report. The names of the components are those that report.mustache uses. */
 record Table(List<Heading> headings, List<Cells> lines) {
@@ -56,10 +58,30 @@ record Table(List<Heading> headings, List<Cells> lines) {
     return of(rows.getFirst(), body);
   }
 
+  /** Leaves out each column in which no row has a figure or a text. */
+  Table withoutEmptyColumns() {
+    Predicate<Cell> isEmpty = cell -> cell.text.isEmpty() || cell.text.equals("n/a");
+    List<Integer> kept =
+        IntStream.range(0, headings.size())
+            .filter(column -> !lines.stream().map(line -> line.cells.get(column)).allMatch(isEmpty))
+            .boxed()
+            .toList();
+    return new Table(
+        kept.stream().map(headings::get).toList(),
+        lines.stream()
+            .map(line -> new Cells(kept.stream().map(line.cells::get).toList()))
+            .toList());
+  }
+
   String markdown() {
+    return String.join("\n", Markdown.table(rows()));
+  }
+
+  /** Returns the texts of the headings, and then those of each row. */
+  List<List<String>> rows() {
     List<List<String>> rows = new ArrayList<>();
     rows.add(headings.stream().map(Heading::text).toList());
     lines.forEach(line -> rows.add(line.cells.stream().map(Cell::text).toList()));
-    return String.join("\n", Markdown.table(rows));
+    return rows;
   }
 }

@@ -99,6 +99,13 @@ public record InlineResult(GatedShortcut inline) implements StepResult {
       rate = Metric.of(Tag.INLINE_RATE, found.mhashPerS()).from(batches);
       ratio = Metric.of(Tag.INLINE_RATIO, found.ratio()).from(batches).marked(found.ratioMark());
       ratio = ratio.saying(verdict(found, run));
+      if (found.ratio() > 1 && found.ratioMark().isEmpty()) {
+        String doubt =
+            batches.isClearlyAbove(found.honestBatches())
+                ? Shortcut.whyNoVerdict(run, found.ratio(), 1).orElse(null)
+                : "the two timings are too close or too noisy";
+        out.add(new Description.WinningShortcut("recomputing the dataset", found.ratio(), doubt));
+      }
     } else if (outcome.isWrong()) {
       ratio = ratio.saying("The shortcut has no ratio, since its kernel gave wrong hashes.");
     }

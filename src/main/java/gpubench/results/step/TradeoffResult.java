@@ -139,6 +139,11 @@ public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements St
         out.add(new Description.TimedRate("honest beside " + name, point.honestBatches(), true));
         if (point.ratioMark().isEmpty()) {
           trusted.add(point);
+          if (point.partialBatches().isClearlyAbove(point.honestBatches())) {
+            String method = "storing " + Text.plain(share.storedPercent, 4) + "% of the dataset";
+            String doubt = Shortcut.whyNoVerdict(run, point.ratio(), 1).orElse(null);
+            out.add(new Description.WinningShortcut(method, point.ratio(), doubt));
+          }
         }
       }
     }

@@ -31,6 +31,7 @@ import gpubench.results.step.CompileResult;
 import gpubench.results.step.CostsResult;
 import gpubench.results.step.InlineResult;
 import gpubench.results.step.ProgramsResult;
+import gpubench.results.step.RelativeResult;
 import gpubench.results.step.SecondPackResult;
 import gpubench.results.step.SweepResult;
 import gpubench.results.step.TradeoffResult;
@@ -97,6 +98,7 @@ public final class ResultReader {
           InlineResult.class,
           TradeoffResult.class,
           ProgramsResult.class,
+          RelativeResult.class,
           MemoryResult.class,
           SecondPackResult.class,
           CompileResult.class);

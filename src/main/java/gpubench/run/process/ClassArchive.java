@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ClassArchive {
   private static final String LIST = "classes.txt";
-  // A child that has not loaded this class has not done enough work to stand for the others.
+  // A child that has not loaded this class has loaded too few for a useful archive.
   private static final String SIGN_OF_A_GATE = "gpubench/child/gate/Gate ";
   private static final int ARCHIVES_KEPT = 4;
   private static final int LONGEST_DUMP_SECONDS = 30;

@@ -283,7 +283,7 @@ final class CompilerComparison implements AutoCloseable {
       Map<String, String> variables =
           library == null ? Map.of() : Map.of(Installations.NVRTC_VARIABLE, library);
       Progress progress = Progress.of(this::keep, this::keep, user::working);
-      bench = ChildStarter.JVMS.start(new Target(binding, null, null), caches, variables, progress);
+      bench = ChildStarter.JVMS.start(new Target(binding), caches, variables, progress);
     }
 
     /** Builds the pack's tables at the first call, and returns their handle. */

@@ -2,6 +2,7 @@ package gpubench.run.step;
 
 import gpubench.child.Target;
 import gpubench.child.task.Tune.TuningLimit;
+import gpubench.device.CompilerName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Lane;
@@ -12,7 +13,9 @@ import gpubench.pack.algorithm.OwnMemoryAlgorithm;
 import gpubench.text.Setting;
 import gpubench.text.Text;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +75,7 @@ public record RunOptions(
 
   /** Returns the plan for measuring a pack. Refuses a lane or a size that the pack lacks. */
   public RunPlan planFor(Pack pack) {
-    return new RunPlan(this, pack, devicesFor(pack), datasetMibFor(pack), out, null);
+    return new RunPlan(this, pack, devicesFor(pack), datasetMibFor(pack), out, null, List.of());
   }
 
   /** Returns the user's choice of devices, narrowed to the pack's lane if it has only one. */
@@ -148,6 +151,29 @@ public record RunOptions(
     return with(
         new TuningPlan(honest, TuningPlan.Choice.NONE, tuning.quick(), tuning.givenSeconds()),
         new LaterSteps(later.costs, none, List.of(), 1, none, null, false, later.compileSamples));
+  }
+
+  /**
+   * Returns the options with some settings of the honest kernel pinned, beside any that --tune
+   * pins.
+   */
+  public RunOptions pinning(Variant settings) {
+    Variant pinned = tuning.honest().variant();
+    Map<String, Integer> all = new LinkedHashMap<>(pinned.settings());
+    all.putAll(settings.settings());
+    Variant both = new Variant(settings.shape() == null ? pinned.shape() : settings.shape(), all);
+    TuningPlan.Choice honest = new TuningPlan.Choice(false, both);
+    return with(
+        new TuningPlan(honest, tuning.inline(), tuning.quick(), tuning.givenSeconds()), later);
+  }
+
+  /** Returns the options for building the kernels with that compiler, and so on its lane. */
+  public RunOptions compiledBy(CompilerName compiler) {
+    DeviceChoice onItsLane = new DeviceChoice(compiler.lane, devices.index(), devices.all());
+    Target forced =
+        new Target(target.binding(), target.cudaArchitecture(), target.shape(), compiler);
+    return new RunOptions(
+        onItsLane, forced, datasetMib, tuning, batches, ceiling, raw, later, label, out);
   }
 
   private RunOptions with(TuningPlan newTuning, LaterSteps newSteps) {

@@ -17,6 +17,7 @@ import gpubench.results.Run;
 import gpubench.results.StepResult;
 import gpubench.results.StudyPoint;
 import gpubench.results.step.InlineResult;
+import gpubench.results.step.RelativeResult;
 import gpubench.run.step.RunOptions.TuningPlan;
 import gpubench.text.Setting;
 import gpubench.text.Text;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * @param datasetMib the size of the dataset, or of one hash's memory, at which the run measures
  * @param out the folder that gets the run's folder and its row
  * @param study the run's place in a study, or null for a run by itself
+ * @param baselines the study's baseline on each card, if the run is to be timed in turns with it
  */
 public record RunPlan(
     RunOptions options,
@@ -46,7 +48,8 @@ public record RunPlan(
     DeviceChoice devices,
     int datasetMib,
     Path out,
-    @Nullable StudyPoint study) {
+    @Nullable StudyPoint study,
+    List<Baseline> baselines) {
   /** Every step, in the order in which they run. */
   public static final List<Step> STEPS =
       List.of(
@@ -56,10 +59,13 @@ public record RunPlan(
           new InlineStep(InlineResult.NAME),
           new TradeoffStep("stored part"),
           new ProgramsStep("programs"),
+          new RelativeStep(RelativeResult.NAME),
           new MemoryStep("memory"),
           new SecondPackStep("second pack"),
           new CompileStep("compile times"));
 
+  private static final double SET_UP_SECONDS = 4;
+  private static final double CPU_SECONDS_FOR_A_GIB = 3;
   private static final double PROBED_SECONDS = 10;
   private static final double PROBED_SHARE_ON_A_GPU = 0.03;
   private static final double PROBED_SHARE_ON_A_CPU = 0.25;
@@ -67,7 +73,11 @@ public record RunPlan(
 
   /** Returns this plan as a point of a study, whose run folder goes into {@code folder}. */
   public RunPlan as(StudyPoint point, Path folder) {
-    return new RunPlan(options, pack, devices, datasetMib, folder, point);
+    return new RunPlan(options, pack, devices, datasetMib, folder, point, baselines);
+  }
+
+  public RunPlan inTurnsWith(List<Baseline> others) {
+    return new RunPlan(options, pack, devices, datasetMib, out, study, others);
   }
 
   public Target target() {
@@ -97,7 +107,22 @@ public record RunPlan(
     return 60 * options.raw().minutes();
   }
 
-  /** Estimates the length of everything but the raw run's minutes. */
+  /** Estimates the length of the whole run. */
+  public double usualSeconds(DeviceInfo device) {
+    return setUpSeconds(device) + tuningSeconds(device) + rawSeconds() + otherSeconds();
+  }
+
+  /** Estimates the time for building the kernels and the dataset, and for the gate. */
+  public double setUpSeconds(DeviceInfo device) {
+    boolean cpu = device.kind() == DeviceInfo.Kind.CPU;
+    return SET_UP_SECONDS + (cpu ? CPU_SECONDS_FOR_A_GIB * datasetMib / 1024 : 0);
+  }
+
+  public double tuningSeconds(DeviceInfo device) {
+    return tuning().honest().search() ? tuning().seconds(device) : 0;
+  }
+
+  /** Estimates the length of the steps, without the raw run's minutes. */
   public double otherSeconds() {
     return STEPS.stream().mapToDouble(step -> step.usualSeconds(this)).sum();
   }

@@ -14,7 +14,10 @@ import gpubench.results.StepResult;
 public interface Step {
 
   /** The rough time for one compile, and for measuring one rate apart from its batches. */
-  double USUAL_SECONDS = 5;
+  double USUAL_SECONDS = 1.5;
+
+  /** The rough time for building a study's baseline, and for timing a point in turns with it. */
+  double USUAL_SECONDS_IN_TURNS = 8;
 
   /** Returns the name under which the step appears in messages, and in a fleet's display. */
   String name();
@@ -22,9 +25,12 @@ public interface Step {
   /** Returns what result.json holds for the step until it has run. */
   StepResult pending(RunPlan plan);
 
-  /** Estimates the step's length, for a fleet's deadline. The default is the time for one rate. */
+  /**
+   * Estimates the step's length, for the progress bar and for a fleet's deadline. The default is
+   * the time for one rate.
+   */
   default double usualSeconds(RunPlan plan) {
-    return USUAL_SECONDS + 0.3 * plan.batches();
+    return USUAL_SECONDS + 0.2 * plan.batches();
   }
 
   /** Returns the largest dataset that the step reads, so that one build can serve every step. */

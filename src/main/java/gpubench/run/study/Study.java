@@ -10,6 +10,7 @@ import gpubench.results.PackId;
 import gpubench.results.Preparation;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.results.step.RelativeResult;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.Runs.LoadedRun;
@@ -18,6 +19,7 @@ import gpubench.run.Benchmark;
 import gpubench.run.DeviceLock;
 import gpubench.run.DeviceSession;
 import gpubench.run.process.ChildStarter;
+import gpubench.run.step.Baseline;
 import gpubench.run.step.RunPlan;
 import gpubench.run.study.Schedule.ScheduledPoint;
 import gpubench.system.Progress;
@@ -32,8 +34,10 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -42,10 +46,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Measures a study's points one after another, each as a {@link Benchmark} of its own. It then
- * measures the first point again, which shows how far the card has drifted. A point that fails
- * costs no other. The folder is saved after each point, so that an interrupted study can be
- * resumed.
+ * Measures a study's points one after another, each as a {@link Benchmark} of its own, which also
+ * times it in turns with the study's baseline. It then measures the first point again, which shows
+ * how far the card has drifted. A point that fails costs no other. The folder is saved after each
+ * point, so that an interrupted study can be resumed.
  *
  * <pre>{@code
  * try (Study study = Study.create(plan, schedule, out, ChildStarter.JVMS, terminal)) {
@@ -59,6 +63,7 @@ public final class Study implements AutoCloseable {
   private final StudyDevices devices;
   private final Progress user;
   private final List<BenchException> failures = new ArrayList<>();
+  private final Map<Integer, Pack> packByPoint = new HashMap<>();
   private @Nullable Object latestDatasetKey;
   private @Nullable Reference latestReference;
   private @Nullable Benchmark current;
@@ -141,7 +146,7 @@ public final class Study implements AutoCloseable {
     List<String> lines = new ArrayList<>();
     finish(StoredFolder.INTERRUPTED).ifPresent(e -> lines.add("warning: " + e.getMessage()));
     lines.add(
-        "interrupted: the finished points are kept. To go on, use: gpubench study --resume "
+        "interrupted: the finished points are kept. To go on, use:\ngpubench study --resume "
             + Shell.word(folder.path().toString()));
     return lines;
   }
@@ -171,11 +176,9 @@ public final class Study implements AutoCloseable {
     List<ScheduledPoint> due =
         schedule.entries.stream().filter(entry -> !folder.dueOn(entry, false).isEmpty()).toList();
     DeviceInfo device = devices.cards().getFirst();
-    double repeatSeconds =
-        folder.hasARepeat() ? 0 : Schedule.seconds(schedule.repeatPreview(), device);
+    double repeatSeconds = folder.hasARepeat() ? 0 : schedule.repeatPreview().usualSeconds(device);
     double seconds =
-        repeatSeconds
-            + due.stream().mapToDouble(entry -> Schedule.seconds(entry.preview(), device)).sum();
+        repeatSeconds + due.stream().mapToDouble(entry -> schedule.seconds(entry, device)).sum();
     int all = schedule.entries.size();
     devices.cards().forEach(card -> card.announce(user));
     user.note("study folder: " + folder.destination);
@@ -190,15 +193,14 @@ public final class Study implements AutoCloseable {
       ScheduledPoint entry = due.get(i);
       ScheduledPoint next = i + 1 < due.size() ? due.get(i + 1) : schedule.entries.getFirst();
       int number = all - due.size() + i + 1;
-      progress.begin(
-          number + "/" + all + " " + title(entry), Schedule.seconds(entry.preview(), device));
+      progress.begin(number + "/" + all, title(entry), schedule.seconds(entry, device));
       measure(entry, folder.place(entry), next.dataset() == entry.dataset(), progress);
     }
     // The repeat is of the first point that has a rate.
     for (ScheduledPoint entry : schedule.entries) {
       if (folder.runsOf(entry, false).stream().anyMatch(Run::isComplete)) {
         if (!folder.dueOn(entry, true).isEmpty()) {
-          progress.begin("again " + title(entry), Math.max(1, repeatSeconds));
+          progress.begin("again", title(entry), Math.max(1, repeatSeconds));
           measure(entry, folder.place(entry).repeated(), false, progress);
         }
         return;
@@ -220,7 +222,7 @@ public final class Study implements AutoCloseable {
     try {
       folder.showProgress(progress.forAFleet());
       progress.working(Progress.Activity.of("computing the vectors"));
-      RunPlan plan = plan(entry, place);
+      RunPlan plan = plan(entry, place, due);
       benchmark = new Benchmark(plan, due, started -> folder.newRun(place, started), progress);
       begin(benchmark);
       benchmark.run();
@@ -244,13 +246,22 @@ public final class Study implements AutoCloseable {
     System.gc();
   }
 
-  private RunPlan plan(ScheduledPoint entry, StudyPoint place) {
-    Pack pack = Revision.of(entry.point().base(), entry.point().assignments(), this::referenceFor);
-    RunPlan plan =
-        place.repeat()
-            ? schedule.repeat(pack, tunedVariant(entry))
-            : schedule.point(pack, entry.point().number() == 1);
-    return plan.as(place, folder.destination.resolve(StudyFolder.parentOf(place)));
+  private RunPlan plan(ScheduledPoint entry, StudyPoint place, List<DeviceSession> due) {
+    Path parent = folder.destination.resolve(StudyFolder.parentOf(place));
+    if (place.repeat()) {
+      return entry.repeat(packOf(entry), tunedVariant(entry)).as(place, parent);
+    }
+    BaselineChoice choice = new BaselineChoice(devices, folder, this::packOf);
+    List<Baseline> baselines =
+        due.stream().flatMap(session -> choice.on(session.device).stream()).toList();
+    return entry.plan(packOf(entry)).as(place, parent).inTurnsWith(baselines);
+  }
+
+  /** Returns the point's pack with its vectors, which are slow to compute. */
+  private Pack packOf(ScheduledPoint entry) {
+    GridPoint point = entry.point();
+    return packByPoint.computeIfAbsent(
+        point.number(), _ -> Revision.of(point.base(), point.assignments(), this::referenceFor));
   }
 
   /** Makes the CPU reference for a point's vectors. Points over one dataset share a cache table. */
@@ -321,7 +332,12 @@ public final class Study implements AutoCloseable {
   private static String outcome(Run run, boolean withLabel) {
     String label = withLabel ? Text.oneLine(run.label()) + ": " : "";
     if (run.isComplete() && run.rate().isPresent()) {
-      return label + run.rate().get().inWords();
+      String ratio =
+          run.result(RelativeResult.class)
+              .measured()
+              .map(found -> ", " + found.inWords())
+              .orElse("");
+      return label + run.rate().get().inWords() + ratio;
     }
     String error = Objects.toString(run.error(), "").lines().findFirst().orElse("");
     return label + run.status() + ": " + error;

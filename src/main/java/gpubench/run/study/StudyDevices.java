@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.child.Bench;
 import gpubench.child.task.DeviceTasks.ChooseDevices;
+import gpubench.device.CompilerName;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
+import gpubench.device.Lane;
+import gpubench.pack.Variant;
 import gpubench.run.Benchmark;
 import gpubench.run.DeviceSession;
 import gpubench.run.process.ChildStarter;
@@ -14,6 +17,8 @@ import gpubench.run.study.Schedule.ScheduledPoint;
 import gpubench.system.HostClock;
 import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
+import gpubench.system.error.UnavailableException;
+import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,12 +28,13 @@ import java.util.function.Function;
 
 /**
  * The cards that a study runs on, each with its session. A pack that has kernels for only one lane
- * reaches the same cards through that lane, and so has sessions of its own.
+ * reaches the same cards through that lane, and so has sessions of its own. So has a point with a
+ * compiler of its own.
  */
 final class StudyDevices {
   final Schedule schedule;
   final HostClock clock;
-  private final Map<DeviceChoice, List<DeviceSession>> byChoice = new LinkedHashMap<>();
+  private final Map<List<Object>, List<DeviceSession>> byChoice = new LinkedHashMap<>();
 
   /**
    * Refuses packs that would run on different cards. {@code begunOn} has the cards of a study that
@@ -38,30 +44,55 @@ final class StudyDevices {
       Schedule schedule, List<StudyPlan.Card> begunOn, ChildStarter starter, Progress user) {
     this.schedule = schedule;
     clock = starter.clock;
-    RunPlan first = schedule.entries.getFirst().preview();
-    Function<Progress, Bench> newBench = log -> Benchmark.startChild(first, starter, log);
-    Map<DeviceInfo, DeviceSession> byDevice = new HashMap<>();
-    try (Bench bench = newBench.apply(user)) {
-      for (ScheduledPoint entry : schedule.entries) {
-        DeviceChoice choice = entry.preview().devices();
-        if (byChoice.containsKey(choice)) {
-          continue;
+    Map<List<Object>, DeviceSession> byDeviceAndTarget = new HashMap<>();
+    for (ScheduledPoint entry : schedule.entries) {
+      RunPlan plan = entry.preview();
+      Function<Progress, Bench> newBench = log -> Benchmark.startChild(plan, starter, log);
+      if (!byChoice.containsKey(choiceOf(entry))) {
+        try (Bench bench = newBench.apply(user)) {
+          List<DeviceSession> own = new ArrayList<>();
+          for (DeviceInfo device : choose(bench, plan.devices(), begunOn)) {
+            own.add(
+                byDeviceAndTarget.computeIfAbsent(
+                    List.of(device, plan.target()),
+                    _ -> new DeviceSession(device, starter, newBench)));
+          }
+          byChoice.put(choiceOf(entry), own);
         }
-        List<DeviceSession> own = new ArrayList<>();
-        for (DeviceInfo device : choose(bench, choice, begunOn)) {
-          own.add(
-              byDevice.computeIfAbsent(device, _ -> new DeviceSession(device, starter, newBench)));
-        }
-        byChoice.put(choice, own);
-        if (own.size() != cards().size() || !own.stream().allMatch(this::isOnOneOfTheCards)) {
-          throw new BadInputException(
-              "pack %s would run on %s, and pack %s on %s. Give --lane one that all the packs"
-                  + " have.",
-              first.pack().name(),
-              cards().getFirst().summary(),
-              entry.preview().pack().name(),
-              own.getFirst().device.summary());
-        }
+      }
+      requireSuitable(entry);
+    }
+  }
+
+  /** Refuses a point that would run on another card, or whose kernel settings its card lacks. */
+  private void requireSuitable(ScheduledPoint entry) {
+    RunPlan plan = entry.preview();
+    List<DeviceSession> own = sessionsFor(entry);
+    if (own.size() != cards().size() || !own.stream().allMatch(this::isOnOneOfTheCards)) {
+      throw new BadInputException(
+          "pack %s would run on %s, and pack %s on %s. Give --lane one that all the packs"
+              + " have.",
+          schedule.entries.getFirst().preview().pack().name(),
+          cards().getFirst().summary(),
+          plan.pack().name(),
+          own.getFirst().device.summary());
+    }
+    CompilerName compiler = plan.target().compiler();
+    for (DeviceSession session : own) {
+      DeviceInfo device = session.device;
+      if (compiler != null && device.lane() == Lane.Name.CUDA && device.compiler() == null) {
+        throw new UnavailableException(
+            "the study cannot use the compiler %s: %s",
+            Text.word(compiler), String.join(" ", device.notes()));
+      }
+      if (entry.point().hasKernelSettings()) {
+        Variant pinned = plan.tuning().honest().variant();
+        plan.pack()
+            .shapeFor(
+                device.features(),
+                plan.target().shape(),
+                pinned,
+                "a setting of " + plan.pack().name());
       }
     }
   }
@@ -77,7 +108,7 @@ final class StudyDevices {
   }
 
   List<DeviceSession> sessionsFor(ScheduledPoint entry) {
-    return requireNonNull(byChoice.get(entry.preview().devices()));
+    return requireNonNull(byChoice.get(choiceOf(entry)));
   }
 
   /** Ends the other sessions' children, which frees their datasets. */
@@ -85,6 +116,10 @@ final class StudyDevices {
     for (List<DeviceSession> sessions : byChoice.values()) {
       sessions.stream().filter(session -> !kept.contains(session)).forEach(DeviceSession::close);
     }
+  }
+
+  private static List<Object> choiceOf(ScheduledPoint entry) {
+    return List.of(entry.preview().devices(), entry.preview().target());
   }
 
   private boolean isOnOneOfTheCards(DeviceSession session) {

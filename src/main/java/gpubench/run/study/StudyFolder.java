@@ -12,7 +12,6 @@ import gpubench.results.stored.ResultsFile;
 import gpubench.results.stored.Runs.LoadedRun;
 import gpubench.results.stored.StoredFolder;
 import gpubench.run.DeviceSession;
-import gpubench.run.study.Schedule.GridPoint;
 import gpubench.run.study.Schedule.ScheduledPoint;
 import gpubench.system.FolderLock;
 import gpubench.system.Folders;
@@ -251,11 +250,12 @@ final class StudyFolder implements AutoCloseable {
         plan.id(),
         point.number(),
         point.title(),
-        entry.asMeasured(point.varied()),
+        entry.asMeasured(point.ownValues()),
         false,
         entry.asMeasured(point.set()),
         sizeIsGiven ? entry.preview().datasetMib() : null,
-        packSha256(point.base()));
+        packSha256(point.base()),
+        devices.schedule.requirements);
   }
 
   /**
@@ -267,7 +267,7 @@ final class StudyFolder implements AutoCloseable {
     return begunWithout && plan.beganWith(pack.sha256()) ? null : pack.sha256();
   }
 
-  private List<Run> runsOn(DeviceSession session, ScheduledPoint entry, boolean repeat) {
+  List<Run> runsOn(DeviceSession session, ScheduledPoint entry, boolean repeat) {
     // A lone card may have had another number before the study was resumed.
     boolean onlyCard = devices.sessionsFor(entry).size() == 1;
     return runsOf(entry, repeat).stream()

@@ -1,5 +1,7 @@
 package gpubench.run.study;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import gpubench.device.DeviceInfo;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param set the values of --set, which apply to each pack that has the parameter
  * @param vary the values of --vary, likewise
+ * @param require the values of --require. The files of earlier releases have none.
  * @param options the arguments of every run, such as "--minutes=2". A flag's last value counts.
  * @param cards the devices on which the study began
  */
@@ -30,17 +33,24 @@ public record StudyPlan(
     List<Source> packs,
     Map<String, String> set,
     Map<String, List<String>> vary,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> require,
     List<String> options,
     List<Card> cards) {
   public static final int FORMAT = 1;
 
   private static final String KEPT_APART = " Points from before and after lie on separate curves.";
 
-  /** {@code place} is a folder's absolute path, or else the name of a built-in pack. */
-  public record Source(String place, String sha256) {
-    public static Source of(String name, Pack pack) {
+  /**
+   * One of the study's packs.
+   *
+   * @param place a folder's absolute path, or else the name of a built-in pack
+   * @param values the values in the suffix of its {@link PackName}
+   */
+  public record Source(
+      String place, String sha256, @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, String> values) {
+    public static Source of(String name, Pack pack, Map<String, String> values) {
       Optional<Path> folder = Packs.folderOf(name).map(path -> path.toAbsolutePath().normalize());
-      return new Source(folder.map(Path::toString).orElse(name), pack.sha256());
+      return new Source(folder.map(Path::toString).orElse(name), pack.sha256(), values);
     }
 
     /** A built-in pack cannot be restored once a newer gpubench has changed its kernels. */
@@ -73,7 +83,7 @@ public record StudyPlan(
   }
 
   StudyPlan on(List<Card> devices) {
-    return new StudyPlan(format, id, packs, set, vary, options, devices);
+    return new StudyPlan(format, id, packs, set, vary, require, options, devices);
   }
 
   /**

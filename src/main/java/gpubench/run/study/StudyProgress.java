@@ -7,7 +7,6 @@ import java.util.List;
 
 /** Shows a study as one bar. Its runs' lines go only to their logs, apart from warnings. */
 final class StudyProgress implements Progress {
-  private static final int BAR = 20;
 
   private final Progress user;
   private final HostClock clock;
@@ -20,6 +19,7 @@ final class StudyProgress implements Progress {
   private double pace = 1;
 
   private long pointStart;
+  private String number = "";
   private String point = "";
 
   StudyProgress(Progress user, HostClock clock, double plannedSeconds) {
@@ -29,9 +29,10 @@ final class StudyProgress implements Progress {
     this.plannedSeconds = Math.max(1, plannedSeconds);
   }
 
-  /** Begins a run that is expected to take that long. */
-  synchronized void begin(String title, double seconds) {
-    point = title;
+  /** Begins a run that is expected to take that long. {@code place} is such as "2/5". */
+  synchronized void begin(String place, String title, double seconds) {
+    number = place;
+    point = place + " " + title;
     currentSeconds = seconds;
     pointStart = clock.nanos();
   }
@@ -41,7 +42,7 @@ final class StudyProgress implements Progress {
     doneSeconds += currentSeconds;
     currentSeconds = 0;
     pace = clock.secondsSince(start) / doneSeconds;
-    outcomes.forEach(outcome -> user.note(bar() + " " + point + ": " + outcome));
+    outcomes.forEach(outcome -> user.note(point + ": " + outcome));
   }
 
   /** Returns the lines of a progress.txt, from which a fleet shows where the study is. */
@@ -66,7 +67,7 @@ final class StudyProgress implements Progress {
   public synchronized void working(Activity activity) {
     user.working(
         new Activity(
-            bar() + " " + point + ", " + activity.step(), activity.mhashPerS(), secondsLeft()));
+            number + " " + activity.step(), activity.mhashPerS(), secondsLeft(), shareDone()));
   }
 
   private double shareDone() {
@@ -76,10 +77,5 @@ final class StudyProgress implements Progress {
 
   private double secondsLeft() {
     return (1 - shareDone()) * plannedSeconds * pace;
-  }
-
-  private String bar() {
-    int filled = (int) Math.round(BAR * shareDone());
-    return "[" + "#".repeat(filled) + "-".repeat(BAR - filled) + "]";
   }
 }

@@ -3,12 +3,25 @@
 /// <reference lib="dom" />
 
 /** @typedef {{name: string, colour?: number, role: "measured" | "ceiling" | "cache", x: number[], y: number[]}} Curve */
-/** @typedef {{across: string, up: string, logarithmic: boolean, categories: string[], curves: Curve[]}} Plot */
+/** @typedef {{name: string, ratio: number, low: number, high: number, faint: boolean}} Interval */
+/** @typedef {{across: string, up: string, logarithmic: boolean, categories: string[], curves: Curve[], intervals?: Interval[]}} Plot */
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", "#8c564b", "#7f8c00", "#222222"];
 const GREY = "#9aa3af66";
 const DASHES = { measured: [], ceiling: [6, 4], cache: [2, 3] };
 const FEW_POINTS = 40;
+const FAINT = "#8a93a0";
+// Ratios that span this factor get a logarithmic axis.
+const WIDE = 8;
+const LINE_HEIGHT_PX = 17;
+
+const COMMON_OPTIONS = {
+  animation: false,
+  maintainAspectRatio: false,
+  locale: "en-US",
+  interaction: { mode: "nearest", intersect: false },
+  plugins: { legend: { display: false } },
+};
 
 /** @type {new (canvas: HTMLCanvasElement, settings: object) => unknown} */
 const ChartLibrary = Reflect.get(globalThis, "Chart");
@@ -61,15 +74,64 @@ function draw(canvas, plot) {
     type: plot.categories.length > 0 ? "bar" : "line",
     data: { labels: plot.categories, datasets: plot.curves.map((curve) => dataset(plot, curve)) },
     options: {
-      animation: false,
-      maintainAspectRatio: false,
-      locale: "en-US",
-      interaction: { mode: "nearest", intersect: false },
+      ...COMMON_OPTIONS,
       scales: {
         x: { ...axisAcross(plot), title: { display: true, text: plot.across } },
         y: { beginAtZero: true, title: { display: true, text: plot.up } },
       },
-      plugins: { legend: { display: false } },
+    },
+  });
+}
+
+/** Draws a row for each ratio, with a line for its interval. @param {HTMLCanvasElement} canvas @param {Interval[]} intervals */
+function drawIntervals(canvas, intervals) {
+  const figure = /** @type {HTMLElement} */ (canvas.closest("figure"));
+  figure.classList.add("wide");
+  // A name may take about two fifths of the width, and so is broken into lines.
+  const letters = Math.max(12, Math.floor(figure.clientWidth / 18));
+  const names = intervals.map(({ name }) => name.match(new RegExp(`\\S.{0,${letters - 1}}(?= |$)|\\S{1,${letters}}`, "gu")) ?? []);
+  const lines = Math.max(...names.map((name) => name.length));
+  figure.style.setProperty("--height", `${intervals.length * (lines + 0.75) * LINE_HEIGHT_PX + 70}px`);
+  const rows = intervals.map(({ name, low, ratio, high, faint }, y) => ({
+    label: name,
+    data: [low, ratio, high].map((x) => ({ x, y })),
+    borderColor: faint ? FAINT : COLOURS[0],
+    backgroundColor: faint ? FAINT : COLOURS[0],
+    pointStyle: ["line", "circle", "line"],
+    pointRotation: 90,
+    pointRadius: [7, 3.5, 7],
+    borderWidth: 2,
+    clip: false,
+  }));
+  const [top, bottom] = [-0.5, intervals.length - 0.5];
+  const baseline = { label: "baseline", data: [{ x: 1, y: top }, { x: 1, y: bottom }], borderColor: FAINT, borderDash: DASHES.ceiling, borderWidth: 1.25, pointRadius: 0 };
+  const span = Math.max(...intervals.map(({ high }) => high)) / Math.min(...intervals.map(({ low }) => low));
+  new ChartLibrary(canvas, {
+    type: "scatter",
+    data: { datasets: [...rows, baseline] },
+    options: {
+      ...COMMON_OPTIONS,
+      showLine: true,
+      scales: {
+        x: {
+          type: span >= WIDE ? "logarithmic" : "linear",
+          grace: "5%",
+          title: { display: true, text: "times the baseline's rate" },
+          afterBuildTicks: (/** @type {{ticks: {value: number}[]}} */ axis) => {
+            // On a logarithmic axis, the labels of all ten digits would overlap.
+            if (span >= WIDE) axis.ticks = axis.ticks.filter(({ value }) => /^[125]\.00/.test(value.toExponential(2)));
+          },
+        },
+        y: {
+          reverse: true,
+          min: top,
+          max: bottom,
+          ticks: { autoSkip: false, callback: (/** @type {number} */ row) => names[row] },
+          afterBuildTicks: (/** @type {{ticks: {value: number}[]}} */ axis) => {
+            axis.ticks = names.map((_, value) => ({ value }));
+          },
+        },
+      },
     },
   });
 }
@@ -114,8 +176,13 @@ function sortBy(table, heading) {
 const plots = JSON.parse(document.getElementById("plots")?.textContent ?? "[]");
 const legends = document.querySelectorAll(".legend");
 document.querySelectorAll("canvas").forEach((canvas, i) => {
-  draw(canvas, plots[i]);
-  addLegend(legends[i], plots[i]);
+  const plot = plots[i];
+  if (plot.intervals) {
+    drawIntervals(canvas, plot.intervals);
+  } else {
+    draw(canvas, plot);
+    addLegend(legends[i], plot);
+  }
 });
 for (const table of document.querySelectorAll("table")) {
   for (const heading of table.rows[0].cells) {

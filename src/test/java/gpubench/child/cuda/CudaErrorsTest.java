@@ -43,7 +43,7 @@ class CudaErrorsTest {
 
   private CudaLane lane() {
     environment.put("GPUBENCH_NVRTC", FakeRoot.write(root, "libnvrtc.so.12", "12.8").toString());
-    return new CudaLane(binding, new Installations(environment, root), "sm_90");
+    return new CudaLane(binding, new Installations(environment, root), "sm_90", null);
   }
 
   private Device open() {

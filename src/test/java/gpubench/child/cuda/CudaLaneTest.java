@@ -21,7 +21,7 @@ class CudaLaneTest {
   private final FakeBinding binding = new FakeBinding();
 
   private Lane.Listing list() {
-    return new CudaLane(binding, new Installations(Map.of(), root), null).list();
+    return new CudaLane(binding, new Installations(Map.of(), root), null, null).list();
   }
 
   private String title() {
@@ -59,14 +59,18 @@ class CudaLaneTest {
     binding.driver.put("cuMemGetInfo", 8L << 30);
     CudaLane lane =
         new CudaLane(
-            binding, new Installations(Map.of("GPUBENCH_NVRTC", nvrtc.toString()), root), "sm_90");
+            binding,
+            new Installations(Map.of("GPUBENCH_NVRTC", nvrtc.toString()), root),
+            "sm_90",
+            null);
     assertThat(lane.open(lane.list().devices().getFirst()).roomBytes()).isEqualTo(roomMib << 20);
   }
 
   @Test
   void aBadVariableIsNotHiddenByAFallback() {
     CudaLane lane =
-        new CudaLane(binding, new Installations(Map.of("GPUBENCH_NVRTC", "/typo"), root), null);
+        new CudaLane(
+            binding, new Installations(Map.of("GPUBENCH_NVRTC", "/typo"), root), null, null);
     assertThatThrownBy(() -> lane.lacksCompiler(lane.list().devices().getFirst()))
         .hasMessageContaining("GPUBENCH_NVRTC");
   }

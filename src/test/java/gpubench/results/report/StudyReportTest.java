@@ -33,7 +33,8 @@ class StudyReportTest {
         "/pack/hash_id",
         size,
         "/options/study",
-        new StudyPoint("id", number, "h", Map.of("size", size), repeat, Map.of(), null, "abc"));
+        new StudyPoint(
+            "id", number, "h", Map.of("size", size), repeat, Map.of(), null, "abc", List.of()));
   }
 
   private static Report of(ObjectNode... runs) {
@@ -52,7 +53,7 @@ class StudyReportTest {
     return of(runs)
         .studyAsMarkdown()
         .lines()
-        .filter(line -> line.matches("- .*(rate is hi|rate lies|No two).*"))
+        .filter(line -> line.matches("- .*(rate is hi|rate differs).*"))
         .toList();
   }
 
@@ -107,7 +108,7 @@ class StudyReportTest {
             first -> assertThat(first).contains("costs 2.00 times"),
             second -> assertThat(second).contains("costs 3.00 times", named));
     assertThat(curveSentences(point(1, "16", 100, false), later("64", 1, pointer, value)))
-        .containsExactly("- No two points differ in size alone, so none are compared.");
+        .isEmpty();
   }
 
   @Test
@@ -139,7 +140,7 @@ class StudyReportTest {
             curveSentences(point(1, "16", 900, false), point(2, "64", 50, false), later("16", 100)))
         .singleElement()
         .asString()
-        .contains("highest at size=16, with 100.0 Mhash/s", "costs 2.00 times");
+        .contains("highest at size=16", "costs 2.00 times");
   }
 
   @Test
@@ -263,14 +264,15 @@ class StudyReportTest {
     String answers = page.substring(page.indexOf("<body>"), page.indexOf("In detail:"));
     assertThat(answers)
         .containsSubsequence(
+            "Conclusion",
+            "Take h (size&#x3D;64)",
             Question.COMPARISON.words,
             "was 10.00% slower",
             ">100.0 Mhash/s<",
             ">25.0 Mhash/s<",
             Question.PARAMETERS.words,
             "costs 4.00 times")
-        .contains(Stream.of(Question.values()).map(question -> question.words).toList())
-        .doesNotContain("90.0");
+        .doesNotContain("90.0", Question.PROGRAMS.words, Question.MEMORY.words, ">watts<", "n/a");
     assertThat(page).contains("\"x\":[16,64],\"y\":[1E+2,25]", "card, again");
   }
 

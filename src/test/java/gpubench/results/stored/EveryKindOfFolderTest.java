@@ -265,7 +265,7 @@ class EveryKindOfFolderTest {
     return StoredRuns.with(
         StoredRuns.json(),
         "/options/study",
-        new StudyPoint("id", number, "h", varied, false, Map.of(), null, "abc"));
+        new StudyPoint("id", number, "h", varied, false, Map.of(), null, "abc", List.of()));
   }
 
   private List<Path> waysToName(Path stored) throws IOException {

@@ -147,7 +147,7 @@ class RowTest {
           """
           --pack=tiny-mh --set=dataset-mib=2 --dataset-mib=3 | --set dataset-mib=2 gives pack tiny-mh another size
           --pack=argon2 --set=memory_kib=65536 --dataset-mib=1 | --set memory_kib=65536 gives
-          --pack=tiny-mh --set=program_seed=a,program-seed=b | the only --set of program_seed
+          --pack=tiny-mh --set=program_seed=a,program-seed=b | --set program_seed=a gives that parameter a value already
           --shape=cpu --tune=shape=local | --tune pins the shape local
           """)
   void twoOptionsThatContradictEachOtherMakeNoRow(String options, String message) {

@@ -118,8 +118,7 @@ public final class SimulatedMachine {
 
   /** Starts a child and opens the first device. */
   public Bench open(Progress progress) {
-    Bench bench =
-        starter.start(new Target(BindingName.PANAMA, null, null), ChildStarter.Caches.ON, progress);
+    Bench bench = starter.start(new Target(BindingName.PANAMA), ChildStarter.Caches.ON, progress);
     bench.call(new Open(devices.getFirst()));
     return bench;
   }
@@ -315,7 +314,7 @@ public final class SimulatedMachine {
                   (_, _, _) -> {
                     throw new UnavailableException("this machine has no CUDA");
                   });
-      CudaLane cuda = new CudaLane(noCuda, Installations.ofThisMachine(), null);
+      CudaLane cuda = new CudaLane(noCuda, Installations.ofThisMachine(), null, null);
       return new DeviceContext.Platform(cuda, this, _ -> Optional.empty(), device.clock);
     }
   }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
-import gpubench.run.study.Schedule.GridPoint;
 import gpubench.testing.TestPacks;
 import gpubench.testing.TestRuns;
 import java.io.IOException;
@@ -25,7 +24,8 @@ class ResumptionTest {
       TestRuns.start(
           TestRuns.plan("--pack=tiny-mh")
               .as(
-                  new StudyPoint("id", 1, "tiny-mh", Map.of(), false, Map.of(), null, SHA256),
+                  new StudyPoint(
+                      "id", 1, "tiny-mh", Map.of(), false, Map.of(), null, SHA256, List.of()),
                   Path.of("study")));
 
   private static StudyPlan planWith(String sha256) {
@@ -36,9 +36,10 @@ class ResumptionTest {
     return new StudyPlan(
         StudyPlan.FORMAT,
         "id",
-        List.of(new StudyPlan.Source(place, sha256)),
+        List.of(new StudyPlan.Source(place, sha256, Map.of())),
         Map.of(),
         Map.of(),
+        List.of(),
         List.of("--sweep=none", "--sweep=1,2"),
         List.of());
   }
