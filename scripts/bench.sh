@@ -268,23 +268,77 @@ alarms() {
     "  causes named: \(map(.cause.kind // empty) | group_by(.) | map("\(.[0]) \(length)") | join(", "))"'
 }
 
-# slowed NAME TIMES: makes a copy of genesis-mh whose threads first hash another header TIMES times, for nothing.
+# slowed NAME TIMES: makes a copy of genesis-mh whose threads first hash other nonces TIMES times, for nothing.
 slowed() {
   "$JAVA_HOME/bin/java" -jar "$jar" pack new "$work/$1" --dataset-seed genesis --program-seed genesis >/dev/null
-  sed -i -e "s|^  lanes key.*|&\n  NO_UNROLL for (int again = $2; again >= 0; again--) {|" \
-    -e 's|= header.word\[i\]|& ^ (u32)again|' -e '$s|}|}}|' "$work/$1/hash.c"
+  sed -i -e "s|^  Words r\[8\];|&\n  NO_UNROLL for (int again = $2; again >= 0; again--) {|" \
+    -e 's|&header, first_nonce|& + ((u64)again << 40)|' -e '$s|}|}}|' "$work/$1/hash.c"
 }
 
-# With NEIGHBOUR=1, another process takes a core for nine seconds in every eighteen.
+# With NEIGHBOUR=1, another process takes a core for nine seconds in every eighteen, until stop_neighbour.
+start_neighbour() {
+  [[ ${NEIGHBOUR:-} == 1 ]] || return 0
+  touch "$work/neighbour"
+  while [[ -e $work/neighbour ]]; do
+    timeout 9 sh -c 'while :; do :; done' || sleep 9
+  done &
+}
+
+stop_neighbour() {
+  rm -f "$work/neighbour"
+  wait
+}
+
+# One study of genesis-mh, of copies of it, and of copies with a quarter more work, whose true ratios are 1 and 0.8.
+turns() {
+  local pair points=("$work/same")
+  slowed same 0
+  slowed more-work 'get_group_id(0) % 4 == 0'
+  for ((pair = 0; pair < pairs; pair++)); do points+=("$work/same" "$work/more-work"); done
+  start_neighbour
+  gpubench study "${points[@]}" --tune none --tune-inline none --no-ceiling --json --out "$work" >"$work/study" 2>"$work/log" ||
+    die "the study failed: $(tail -n 1 "$work/log")"
+  stop_neighbour
+  jq -r '.points[0].mhash_per_s as $first | .points[1:][]
+    | "\(.pack): \([.relative.ratio, .relative.low, .relative.high, .mhash_per_s / $first] | map(. * 1000 | round / 1000))"' "$work/study"
+  echo "(the ratio in turns, the ends of its interval, and the ratio of the two points' own runs)"
+}
+
+# library_ms argon2 MEMORY_KIB PASSES LANES, or library_ms scrypt N R P: the median time of libargon2 or OpenSSL on one core.
+library_ms() {
+  taskset -c 0 python3 - "$@" <<'PYTHON'
+import ctypes, hashlib, statistics, sys, timeit
+a, b, c = map(int, sys.argv[2:])
+def argon2():
+    out = ctypes.create_string_buffer(32)
+    assert ctypes.CDLL("libargon2.so.1").argon2id_hash_raw(b, a, c, bytes(40), 40, bytes(16), 16, out, 32) == 0
+def scrypt():
+    hashlib.scrypt(bytes(40), salt=bytes(16), n=a, r=b, p=c, maxmem=2**31 - 1, dklen=32)
+print(1000 * statistics.median(timeit.repeat(globals()[sys.argv[1]], number=1, repeat=7)))
+PYTHON
+}
+
+# verify_ms over the time that the system's library takes.
+verifiers() {
+  local pack pair values
+  apt_install python3 libargon2-1
+  for pack in argon2:memory_kib={1024,19456},passes=2,lanes=1 argon2:memory_kib=65536,passes=3,lanes=4 scrypt:n={1024,16384,131072},r=8,p=1; do
+    read -ra values <<<"$(tr -c 0-9 ' ' <<<"${pack#*:}")"
+    for ((pair = 0; pair < pairs; pair++)); do
+      GPUBENCH_KERNEL_CACHE=1 result --pack "$pack" --costs --quick --minutes 0.002 --batches 1 --tune none --sweep none --pack2 none \
+        --no-compile-times --no-ceiling | jq .costs.verify.median_ms
+      library_ms "${pack%%:*}" "${values[@]}"
+    done | jq -cs 'range(0; length; 2) as $i | .[$i:$i + 2]' >"$work/pairs"
+    summarize pairs "$pack, ms" '.[0]'
+    summarize pairs "$pack, over the library" '.[0] / .[1]'
+  done
+}
+
 compare() {
   local number kind options=(--quick --no-compile-times)
   slowed more-work-pack 'get_group_id(0) % 5 < 2'
   slowed third-pack 2
-  if [[ ${NEIGHBOUR:-} == 1 ]]; then
-    while [[ -d $work && ! -e $work/compared ]]; do
-      timeout 9 sh -c 'while :; do :; done' || sleep 9
-    done &
-  fi
+  start_neighbour
   for ((number = 0; number < 2 * pairs; number++)); do
     into=unchanged result "${options[@]}" >>"$work/unchanged.json"
     case $((number % 7)) in
@@ -293,7 +347,7 @@ compare() {
       5) POCL_MAX_PTHREAD_COUNT=$(($(nproc) / 2)) into=half-machine result "${options[@]}" >>"$work/half-machine.json" ;;
     esac
   done
-  touch "$work/compared"
+  stop_neighbour
   for kind in unchanged more-work third half-machine; do
     summarize "$kind.json" "$kind: Mhash/s" .raw.mhash_per_s
     summarize "$kind.json" "$kind: fraction of the ceiling" .ceiling.fraction
@@ -332,7 +386,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(gate quick commands rate inline families controls partial recompile serve scaling run study report compare fleet)
+parts=(gate quick commands rate inline families controls partial recompile serve scaling run study turns verifiers report compare fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."
