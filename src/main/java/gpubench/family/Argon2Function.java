@@ -6,7 +6,6 @@ import gpubench.system.Words;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import org.bouncycastle.crypto.digests.Blake2bDigest;
 import org.bouncycastle.util.Pack;
 
 /**
@@ -51,7 +50,7 @@ final class Argon2Function {
     byte[] parameters =
         Words.bytes(cost.lanes(), length, memoryKib, cost.passes(), VERSION, cost.type().number);
     byte[] seed =
-        blake2b(
+        Blake2b.hash(
             DIGEST_BYTES,
             parameters,
             Words.bytes(password.length),
@@ -109,7 +108,10 @@ final class Argon2Function {
     }
   }
 
-  /** Section 3.4.1.2: the random numbers of Argon2i for 128 blocks. */
+  /**
+   * Returns 128 pseudo-random numbers, each of which chooses the reference block for one new block.
+   * They do not depend on the password (RFC 9106, section 3.4.1.2).
+   */
   private long[] addressBlock(int pass, int slice, int lane, int counter) {
     long blocks = (long) laneBlocks * cost.lanes();
     long[] input = {pass, lane, slice, blocks, cost.passes(), cost.type().number, counter};
@@ -190,26 +192,17 @@ final class Argon2Function {
 
   /** Section 3.3: a hash of any length. */
   private static byte[] longHash(int length, byte[] first, byte[] second) {
-    byte[] digest = blake2b(Math.min(length, DIGEST_BYTES), Words.bytes(length), first, second);
+    byte[] digest =
+        Blake2b.hash(Math.min(length, DIGEST_BYTES), Words.bytes(length), first, second);
     byte[] hash = new byte[length];
     int done = 0;
     while (length - done > DIGEST_BYTES) {
       System.arraycopy(digest, 0, hash, done, DIGEST_BYTES / 2);
       done += DIGEST_BYTES / 2;
-      digest = blake2b(Math.min(length - done, DIGEST_BYTES), digest);
+      digest = Blake2b.hash(Math.min(length - done, DIGEST_BYTES), digest);
     }
     System.arraycopy(digest, 0, hash, done, digest.length);
     return hash;
-  }
-
-  private static byte[] blake2b(int length, byte[]... parts) {
-    Blake2bDigest blake = new Blake2bDigest(Byte.SIZE * length);
-    for (byte[] part : parts) {
-      blake.update(part, 0, part.length);
-    }
-    byte[] digest = new byte[length];
-    blake.doFinal(digest, 0);
-    return digest;
   }
 
   private void read(int block, long[] words) {

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.bouncycastle.crypto.digests.Blake2bDigest;
 import org.bouncycastle.util.BigIntegers;
 
 /**
@@ -134,15 +133,17 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
     }
 
     private byte[] hash(byte[] message, long entries) {
-      long first = ByteBuffer.wrap(blake2b(message)).getLong(DIGEST_BYTES - Long.BYTES);
-      byte[] seed = blake2b(entry((int) Long.remainderUnsigned(first, entries)), message);
+      long first =
+          ByteBuffer.wrap(Blake2b.hash(DIGEST_BYTES, message)).getLong(DIGEST_BYTES - Long.BYTES);
+      byte[] seed =
+          Blake2b.hash(DIGEST_BYTES, entry((int) Long.remainderUnsigned(first, entries)), message);
       ByteBuffer twice = ByteBuffer.allocate(2 * DIGEST_BYTES).put(seed).put(seed);
       BigInteger sum = BigInteger.ZERO;
       for (int k = 0; k < SUMMED; k++) {
         int index = (int) (Integer.toUnsignedLong(twice.getInt(k)) % entries);
         sum = sum.add(new BigInteger(1, entry(index)));
       }
-      return blake2b(BigIntegers.asUnsignedByteArray(DIGEST_BYTES, sum));
+      return Blake2b.hash(DIGEST_BYTES, BigIntegers.asUnsignedByteArray(DIGEST_BYTES, sum));
     }
 
     private int[] stored(int index) {
@@ -152,23 +153,13 @@ public record Autolykos(int block, int datasetMib) implements BuiltInAlgorithm {
     private byte[] entry(int index) {
       byte[] start =
           ByteBuffer.allocate(Long.BYTES).putInt(index).putInt(algorithm.block()).array();
-      return Arrays.copyOfRange(blake2b(start, PADDING), 1, DIGEST_BYTES);
+      return Arrays.copyOfRange(Blake2b.hash(DIGEST_BYTES, start, PADDING), 1, DIGEST_BYTES);
     }
 
     private static byte[] padding() {
       ByteBuffer numbers = ByteBuffer.allocate(1024 * Long.BYTES);
       LongStream.range(0, 1024).forEach(numbers::putLong);
       return numbers.array();
-    }
-
-    private static byte[] blake2b(byte[]... parts) {
-      Blake2bDigest digest = new Blake2bDigest(Byte.SIZE * DIGEST_BYTES);
-      for (byte[] part : parts) {
-        digest.update(part, 0, part.length);
-      }
-      byte[] hash = new byte[DIGEST_BYTES];
-      digest.doFinal(hash, 0);
-      return hash;
     }
   }
 }
