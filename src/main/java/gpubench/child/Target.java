@@ -5,8 +5,11 @@ import gpubench.device.CompilerName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options that hold for a child's whole life. A null architecture means the card's own, a null
- * shape the first that suits the device, and a null compiler the best one that is found.
+ * The options that are fixed when a child process starts.
+ *
+ * @param cudaArchitecture the architecture to compile for, or null for the card's own
+ * @param shape the version of the kernels to use, or null for the first that suits the device
+ * @param compiler the compiler to use, or null for the best one that is installed
  */
 public record Target(
     BindingName binding,

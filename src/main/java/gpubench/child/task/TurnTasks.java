@@ -23,7 +23,10 @@ import java.util.Optional;
 public final class TurnTasks {
   private TurnTasks() {}
 
-  /** The kernel of each pack that is between {@link BeginTurns} and {@link EndTurns}. */
+  /**
+   * The timings in progress, by pack. {@link BeginTurns} adds a pack's timing, and {@link EndTurns}
+   * removes it.
+   */
   private record Timings(Map<PackHandle, TimedKernel> byPack) implements DeviceContext.Kept {
     static Map<PackHandle, TimedKernel> in(DeviceContext context) {
       return context.kept(Timings.class, () -> new Timings(new HashMap<>())).byPack;
@@ -40,7 +43,8 @@ public final class TurnTasks {
     @Override
     public Long run(DeviceContext context) {
       Device device = context.device().device;
-      // Where a driver does not tell what is free, its estimate ignores our own buffers.
+      // Some drivers do not report free memory. roomBytes() is then an estimate that does not
+      // subtract gpubench's own buffers, so they are subtracted here.
       long unused = (device.info().memoryMib() << 20) - device.allocatedBytes();
       return Math.min(device.roomBytes(), unused) >> 20;
     }
@@ -72,8 +76,8 @@ public final class TurnTasks {
   }
 
   /**
-   * Times that many more batches, after building the pack's tables if they were freed. Returns
-   * their Mhash/s, whose hashes have not been checked yet.
+   * Times that many more batches, after building the pack's tables if they were freed. Returns each
+   * batch's Mhash/s. The rates are provisional until {@link CheckTurns} has checked the hashes.
    */
   public record TakeTurn(PackHandle pack, int batches) implements Task<List<Double>> {
     @Override

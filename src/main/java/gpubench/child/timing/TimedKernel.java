@@ -174,7 +174,7 @@ public final class TimedKernel extends LaunchSeries implements AutoCloseable {
     wallNanos += launchWallNanos;
   }
 
-  /** Returns the Mhash/s of each batch so far, whose hashes have not been checked yet. */
+  /** Returns each batch's Mhash/s. The rates are provisional until the hashes have been checked. */
   public List<Double> batchRates() {
     return times.points().mhashPerS();
   }

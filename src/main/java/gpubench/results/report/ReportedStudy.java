@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The studies in a report: their conclusions, a section for each question that they answer, and the
- * points as JSON or CSV. {@code runs} lacks the repeats, which only show the {@code drifts}.
+ * points as JSON or CSV. A study measures its first point again at its end. Those repeats are not
+ * in {@code runs}, and serve only to compute the {@code drifts}.
  */
 record ReportedStudy(List<StudyRun> runs, List<Drift> drifts, List<Standings> standings) {
   static ReportedStudy of(List<StudyRun> all) {
@@ -56,7 +57,10 @@ record ReportedStudy(List<StudyRun> runs, List<Drift> drifts, List<Standings> st
     return new Section("Conclusion", blocks);
   }
 
-  /** Tells one conclusion from the others, if there are several. */
+  /**
+   * Returns a heading that names a conclusion's card and study, or "" if the report has only one
+   * conclusion.
+   */
   private String heading(Standings own) {
     StudyRun first = own.points().getFirst();
     boolean severalStudies = StudyRun.by(run -> run.place().id(), points()).size() > 1;

@@ -17,7 +17,10 @@ import java.util.function.Function;
  * trusted rate. This is what the study's {@link StudyConclusion} is drawn from, and what it shows.
  */
 record Standings(List<StudyRun> points, List<StudyRun> ranked, PointRatios ratios) {
-  /** Returns the standings of each study and card among the runs, which lack the repeats. */
+  /**
+   * Groups the runs by study and card, and returns each group's standings. The caller must leave
+   * out the run that repeats a study's first point.
+   */
   static List<Standings> of(List<StudyRun> runs, List<Drift> drifts) {
     List<StudyRun> points = runs.stream().filter(StudyRun::isOfAStudy).toList();
     List<Standings> all = new ArrayList<>();

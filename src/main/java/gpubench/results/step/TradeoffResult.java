@@ -141,8 +141,9 @@ public record TradeoffResult(@Nullable List<StoredShare> tradeoff) implements St
           trusted.add(point);
           if (point.partialBatches().isClearlyAbove(point.honestBatches())) {
             String method = "storing " + Text.plain(share.storedPercent, 4) + "% of the dataset";
-            String doubt = Shortcut.whyNoVerdict(run, point.ratio(), 1).orElse(null);
-            out.add(new Description.WinningShortcut(method, point.ratio(), doubt));
+            // The shortcut may have won only because the honest kernel is slow.
+            String whyNoVerdict = Shortcut.whyNoVerdict(run, point.ratio(), 1).orElse(null);
+            out.add(new Description.WinningShortcut(method, point.ratio(), whyNoVerdict));
           }
         }
       }

@@ -104,7 +104,10 @@ final class Turns {
     }
   }
 
-  /** Returns the first side's rate over the second's. No hash behind it has been checked yet. */
+  /**
+   * Returns the first side's rate divided by the second's. The ratio is provisional until {@link
+   * #checkedRate} has checked both sides' hashes.
+   */
   Ratio ratioSoFar() {
     return Ratio.ofPairs(ratios);
   }
