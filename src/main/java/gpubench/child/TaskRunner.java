@@ -20,6 +20,7 @@ import java.util.function.Consumer;
  */
 public final class TaskRunner implements Progress, Supervisor {
   private static final long REPORT_PERIOD_NANOS = 250_000_000;
+  private static final long DEADLINE_PERIOD_NANOS = 1_000_000_000;
 
   /** The first line to a child. {@code leftOut} has the optional parts not to call, and why. */
   public record Greeting(Target target, Map<String, String> leftOut) {}
@@ -34,6 +35,7 @@ public final class TaskRunner implements Progress, Supervisor {
   private final Consumer<Message> parent;
   private final DeviceContext context;
   private long nextReport;
+  private long deadlineSentNanos;
   private Message.Deadline deadline = new Message.Deadline(Awaited.DRIVER, 0);
   private volatile String faultHint = "";
 
@@ -97,11 +99,17 @@ public final class TaskRunner implements Progress, Supervisor {
     }
   }
 
+  /**
+   * An unchanged deadline is sent again from time to time. Otherwise the parent would take a long
+   * series of short launches for one launch that hangs.
+   */
   @Override
   public void expect(Awaited awaited, int withinSeconds) {
     Message.Deadline next = new Message.Deadline(awaited, withinSeconds);
-    if (!next.equals(deadline)) {
+    long now = context.clock.nanos();
+    if (!next.equals(deadline) || now - deadlineSentNanos >= DEADLINE_PERIOD_NANOS) {
       deadline = next;
+      deadlineSentNanos = now;
       parent.accept(next);
     }
   }

@@ -9,7 +9,6 @@ import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Scope.Variable;
 import gpubench.pack.recipe.Storage;
-import gpubench.system.HostClock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * each stage of the hash. It adds up the device's time for each of them.
  */
 final class JobLauncher {
-  private static final long LONGEST_SILENCE_NANOS = 5_000_000_000L;
   private static final String OWN_DIGESTS = "buffer of digests";
 
   final long[] stageNanos;
@@ -158,21 +156,9 @@ final class JobLauncher {
     };
   }
 
-  /** Joins launches into one. It reports progress, since together they may outlast the deadline. */
-  private Device.Launch inOrder(List<Device.Launch> launches) {
-    return () -> {
-      HostClock clock = openDevice.clock;
-      long lastReport = clock.nanos();
-      long nanos = 0;
-      for (Device.Launch launch : launches) {
-        nanos += launch.awaitNanos();
-        if (launches.size() > 1 && clock.nanos() - lastReport > LONGEST_SILENCE_NANOS) {
-          lastReport = clock.nanos();
-          openDevice.working("hashing a long batch");
-        }
-      }
-      return nanos;
-    };
+  /** Joins launches into one. */
+  private static Device.Launch inOrder(List<Device.Launch> launches) {
+    return () -> launches.stream().mapToLong(Device.Launch::awaitNanos).sum();
   }
 
   /** Adds a launch's time to {@link #messageNanos} in place of the hash's time. */
