@@ -31,7 +31,7 @@ gpubench=$bundle/gpubench
 figures=("$bundle/runtime/bin/java" -jar "$bundle/gpubench-figures.jar")
 mkdir -p "$out" || exit 2
 # The table must never show what an earlier check left in this folder.
-rm -f "$out"/{figures,figures-*,seconds-to-verdict,recompile,serve}.txt
+rm -f "$out"/{health,figures,figures-*,seconds-to-verdict,recompile,serve}.txt
 
 # step NAME COMMAND...: keeps the output in OUT/NAME.txt. A step gets at most half the time, so that a hang cannot take it all.
 step() {
@@ -86,6 +86,7 @@ read -ra lanes <<<"${LANES:-$(usable_lanes | xargs)}"
 ((${#lanes[@]})) || { cat "$out/devices.txt" >&2; die "no lane has a usable GPU. Follow the advice above, or name a lane in LANES."; }
 lane=${lanes[0]}
 
+step health "$gpubench" health --lane "$lane" --seconds 20 --out "$out"
 run_step row --lane "$lane" --pack "$pack" --minutes 1 --out "$out"
 step figures "${figures[@]}" --lane "$lane" --pack "$pack" --pairs "$pairs" --hosts "$bundle/hosts"
 # shellcheck disable=SC2016 # The inner shell expands these.
@@ -98,6 +99,7 @@ done
 
 brief=(--pack "$pack" --quick --pack2 none --out "$out/brief")
 for other in "${lanes[@]:1}"; do
+  step "health-$other" "$gpubench" health --lane "$other" --seconds 1 --out "$out"
   run_step "run-$other" --lane "$other" --sweep none "${brief[@]}"
 done
 for family in "${families[@]}"; do
@@ -117,7 +119,7 @@ run_step study study "$pack" --lane "$lane" --stored 0,50,90 --memory 64 --out "
 run_step sweep --lane "$lane" --binding jni --sweep auto "${brief[@]}"
 
 echo
-cat "$out"/{figures,recompile,serve}.txt "$out/results.md" 2>/dev/null
+cat "$out"/{health,figures,recompile,serve}.txt "$out/results.md" 2>/dev/null
 echo
 ((${#unreached[@]} == 0)) || echo "no time was left for: ${unreached[*]}. Raise LIMIT_SECONDS to reach them."
 ((${#failed[@]} == 0)) || echo "failed: ${failed[*]}"

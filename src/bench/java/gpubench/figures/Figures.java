@@ -293,7 +293,11 @@ final class Figures implements Callable<Integer> {
   }
 
   private GatedPack start(BindingName binding, Pack pack, Variant variant) {
-    return GatedPack.start(binding, new DeviceChoice(lane, index, false), pack, variant);
+    return GatedPack.start(
+        binding,
+        new DeviceChoice(lane, index == null ? List.of() : List.of(index), false),
+        pack,
+        variant);
   }
 
   private @Nullable Rival startRival(Pack ours) {

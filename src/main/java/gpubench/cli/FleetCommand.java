@@ -9,7 +9,6 @@ import gpubench.fleet.HostsFile;
 import gpubench.fleet.SlurmRequest;
 import gpubench.results.upload.Destination;
 import gpubench.results.upload.Upload;
-import gpubench.run.step.RunPlan;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Text;
 import java.nio.file.Files;
@@ -140,8 +139,8 @@ final class FleetCommand extends BaseCommand {
   @Parameters(
       paramLabel = "RUN-OPTION",
       description =
-          "After --: the options of each host's run, such as --quick, or 'study' with its packs and"
-              + " options.")
+          "After --: the options of each host's run, such as --quick, or 'health' or 'study' with"
+              + " its own arguments.")
   private List<String> runOptions = new ArrayList<>();
 
   @Override
@@ -214,6 +213,9 @@ final class FleetCommand extends BaseCommand {
           "--ssh-config and --remote-dir are for --hosts. Slurm's jobs work under --out.");
     }
     RemoteRun run = new RemoteRun(runOptions, environment, resume != null, terminal);
+    if (baseline != null && run.command instanceof HealthCommand) {
+      throw new BadInputException("a health check has no rate to compare. Leave out --baseline.");
+    }
     if (out != null && run.command.isOnTheLine("--out")) {
       throw new BadInputException(
           "--out is given twice, before and after --. Keep only the first.");
@@ -227,7 +229,7 @@ final class FleetCommand extends BaseCommand {
   }
 
   private Fleet create(RemoteRun run, boolean uploads) {
-    List<RunPlan> runPlans = run.plans();
+    FleetPlan.Workload workload = run.workload(false, deadlineSeconds);
 
     if (sshConfig != null
         && !sshConfig.toString().matches("none|/dev/null")
@@ -236,10 +238,9 @@ final class FleetCommand extends BaseCommand {
     }
     SlurmRequest.Jobs jobs = null;
     if (slurm) {
-      FleetPlan.Workload estimate = FleetPlan.Workload.of(runPlans, List.of(), "", deadlineSeconds);
-      jobs = slurmRequest().resolve(run.labelPrefix(), estimate.deadlineSeconds());
+      jobs = slurmRequest().resolve(run.labelPrefix(), workload.deadlineSeconds());
+      workload = jobs.gpus() > 1 ? run.workload(true, deadlineSeconds) : workload;
     }
-    List<String> arguments = run.hostArguments(jobs != null && jobs.gpus() > 1);
     String config = null;
     if (sshConfig != null) {
       config = sshConfig.toString().equals("none") ? "none" : sshConfig.toAbsolutePath().toString();
@@ -249,7 +250,7 @@ final class FleetCommand extends BaseCommand {
             jobs != null
                 ? jobs.targets()
                 : HostsFile.read(requireNonNull(hosts), run.labelPrefix(), terminal::warn),
-            FleetPlan.Workload.of(runPlans, arguments, run.labelPrefix(), deadlineSeconds),
+            workload,
             config,
             remoteDir,
             jobs == null ? null : jobs.options(),

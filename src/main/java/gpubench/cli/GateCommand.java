@@ -73,9 +73,9 @@ final class GateCommand extends SharedOptionsCommand {
     deviceGates.sideBySide(DeviceGate::run);
     if (shared.json) {
       terminal.printDocuments(
-          deviceGates.all().stream().map(DeviceGate::document).toList(), choice.all());
+          deviceGates.all().stream().map(DeviceGate::document).toList(), choice.asksForSeveral());
     } else {
-      deviceGates.all().forEach(gate -> gate.print(choice.all()));
+      deviceGates.all().forEach(gate -> gate.print(choice.asksForSeveral()));
     }
     deviceGates.requireSuccess();
   }

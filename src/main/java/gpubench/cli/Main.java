@@ -79,7 +79,7 @@ public final class Main extends RunCommand {
    */
   private static Optional<Caches> cachesOfTheFirstChild(String[] args) {
     return switch (args.length == 0 ? "run" : args[0]) {
-      case "gate", "devices", "serve", "memory" -> Optional.of(Caches.ON);
+      case "gate", "devices", "serve", "memory", "health" -> Optional.of(Caches.ON);
       case "run", "study", "--quick", "--pack", "--minutes" -> Optional.of(Caches.OFF);
       default -> Optional.empty();
     };
@@ -153,6 +153,7 @@ public final class Main extends RunCommand {
   private static Map<String, Supplier<BaseCommand>> commands() {
     Map<String, Supplier<BaseCommand>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand::new);
+    commands.put("health", HealthCommand::new);
     commands.put("study", StudyCommand::new);
     commands.put("memory", MemoryCommand::new);
     commands.put("gate", GateCommand::new);

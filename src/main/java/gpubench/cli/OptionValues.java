@@ -30,7 +30,7 @@ final class OptionValues {
    */
   static Object read(String command, ArgSpec option, Setting value) {
     return switch (UsageErrors.nameOf(option)) {
-      case "--tune-seconds", "--period", "--timeout", "--deadline" -> value.seconds();
+      case "--seconds", "--tune-seconds", "--period", "--timeout", "--deadline" -> value.seconds();
       case "--wait" -> value.is("0") ? 0 : value.seconds();
       case "--minutes" -> value.minutes();
       case "--precision" -> value.percentAsShare();
@@ -49,9 +49,8 @@ final class OptionValues {
       case "--stored" -> new Several<>(value.is("none") ? List.of() : millionths(value));
       case "--compiler" -> value.constant(Route.class);
       case "--on" -> value.constant(HashCommand.ComputedBy.class);
-      case "--lane" -> new DeviceChoice(lane(value), null, false);
-      case "--device" ->
-          new DeviceChoice(null, value.is("all") ? null : value.integer(0, 9999), value.is("all"));
+      case "--lane" -> DeviceChoice.AUTO.onLane(lane(value));
+      case "--device" -> devices(value);
       case "--binding" -> command.equals("recompile") ? bindings(value) : binding(value);
       case "--cuda-arch" ->
           command.equals("recompile")
@@ -59,6 +58,17 @@ final class OptionValues {
               : architecture(value);
       default -> option.auxiliaryTypes()[0] == Path.class ? value.path() : value.text();
     };
+  }
+
+  private static DeviceChoice devices(Setting value) {
+    if (value.is("all")) {
+      return new DeviceChoice(null, List.of(), true);
+    }
+    List<Integer> indexes = value.items().stream().map(item -> item.integer(0, 9999)).toList();
+    if (indexes.stream().distinct().count() < indexes.size()) {
+      throw value.invalid("a list that names each device once");
+    }
+    return new DeviceChoice(null, indexes, false);
   }
 
   private static BindingName binding(Setting value) {

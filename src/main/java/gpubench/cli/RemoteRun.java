@@ -13,11 +13,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The run or study after a fleet's {@code --}. It is parsed here as the hosts will parse it, so
- * that bad options are refused before any host is contacted. This class also derives the hosts'
- * command line.
+ * The run, study or health check after a fleet's {@code --}. It is parsed here as the hosts will
+ * parse it, so that bad options are refused before any host is contacted. This class also derives
+ * the hosts' command line.
  */
 final class RemoteRun {
   final SharedOptionsCommand command;
@@ -29,10 +30,14 @@ final class RemoteRun {
   RemoteRun(
       List<String> words, Map<String, String> environment, boolean resumed, Terminal terminal) {
     String first = words.isEmpty() ? "" : words.getFirst();
-    boolean isStudy = first.equals(FleetPlan.STUDY);
-    command = isStudy ? new StudyCommand() : new RunCommand();
-    command.parse(
-        words.subList(isStudy || first.equals("run") ? 1 : 0, words.size()), terminal, environment);
+    command =
+        switch (first) {
+          case FleetPlan.STUDY -> new StudyCommand();
+          case FleetPlan.HEALTH -> new HealthCommand();
+          default -> new RunCommand();
+        };
+    boolean namesACommand = first.equals("run") || !(command instanceof RunCommand);
+    command.parse(words.subList(namesACommand ? 1 : 0, words.size()), terminal, environment);
     if (command.isOnTheLine("--resume")) {
       throw new BadInputException(
           "a fleet cannot resume a host's study. Use 'gpubench fleet --resume' on the fleet's"
@@ -44,15 +49,26 @@ final class RemoteRun {
     }
     command.readOptions();
 
-    if (!isStudy) {
+    if (command instanceof RunCommand) {
       packNames.put("--pack", command.shared.pack);
     }
-    if (command.options.later().secondPack() != null) {
+    if (command.options.later().secondPack() != null && !command.isIgnored("--pack2")) {
       packNames.put("--pack2", command.shared.secondPack);
     }
     if (command instanceof StudyCommand study) {
       study.packs.forEach(name -> packNames.put(placeholder(study, name), name));
     }
+  }
+
+  /**
+   * Returns what each host is to do. {@code everyCard} applies unless the user has chosen a device.
+   */
+  FleetPlan.Workload workload(boolean everyCard, @Nullable Double deadlineSeconds) {
+    List<String> arguments = hostArguments(everyCard);
+    return command instanceof HealthCommand health
+        ? FleetPlan.Workload.ofAHealthCheck(
+            health.loadSeconds, arguments, labelPrefix(), deadlineSeconds)
+        : FleetPlan.Workload.of(plans(), arguments, labelPrefix(), deadlineSeconds);
   }
 
   /** Returns the plan of each run that a host will make. */
@@ -84,7 +100,7 @@ final class RemoteRun {
 
   /**
    * Returns the arguments of each host's command. The fleet adds the host's label, its --out and
-   * the places of the local packs. {@code everyCard} applies unless the user has chosen a device.
+   * the places of the local packs.
    */
   List<String> hostArguments(boolean everyCard) {
     Set<String> leftOut = new HashSet<>(Set.of("--label", "--out", "--json"));
@@ -98,6 +114,12 @@ final class RemoteRun {
       }
       arguments.addAll(study.arguments("--vary"));
       arguments.addAll(study.arguments("--require"));
+    }
+    if (command instanceof HealthCommand health) {
+      arguments.add(FleetPlan.HEALTH);
+      arguments.addAll(health.arguments("--seconds"));
+      // The hosts could not check a value that names a folder on this machine.
+      leftOut.addAll(List.of("--pack", "--pack2"));
     }
     arguments.addAll(command.argumentsWithout(leftOut));
     if (everyCard && !command.isOnTheLine("--device")) {

@@ -35,7 +35,7 @@ class RunCommand extends SharedOptionsCommand {
     if (shared.json) {
       terminal.printDocuments(
           benchmark.results().stream().map(run -> run.result().json()).toList(),
-          plan.devices().all());
+          plan.devices().asksForSeveral());
     } else {
       benchmark.table().forEach(terminal::println);
     }

@@ -54,15 +54,15 @@ final class SharedOptions {
   private @Nullable Integer datasetMib;
 
   @Option(names = "--lane", paramLabel = "LANE", description = "auto, cuda or opencl (auto).")
-  private DeviceChoice lane = new DeviceChoice(null, null, false);
+  private DeviceChoice lane = DeviceChoice.AUTO;
 
   @Option(
       names = "--device",
       paramLabel = "N",
       description =
-          "The device, as 'devices' numbers it within the lane; for run, study and gate also all"
-              + " (the first plug-in card).")
-  private DeviceChoice device = new DeviceChoice(null, null, false);
+          "The device, as 'devices' numbers it within the lane. run, study, gate and health also"
+              + " take a list such as 0,2, or all (the first plug-in card).")
+  private DeviceChoice device = DeviceChoice.AUTO;
 
   @Option(
       names = "--binding",
@@ -208,7 +208,7 @@ final class SharedOptions {
   RunOptions build(@Nullable Pack loadedSecondPack) {
     TuningPlan.Choice usualInline = tune.search() ? tune : TuningPlan.Choice.NONE;
     return new RunOptions(
-        new DeviceChoice(lane.lane(), device.index(), device.all()),
+        device.onLane(lane.lane()),
         new Target(
             binding, architecture.equals(RecompilePlan.NATIVE) ? null : architecture, shape, null),
         datasetMib,

@@ -184,11 +184,13 @@ abstract class SharedOptionsCommand extends BaseCommand {
         () -> Shutdown.reportAfter(work, onSignal, report), folders, destination, terminal);
   }
 
-  /** Refuses {@code --device all}, for a command that drives one device. */
+  /** Refuses several devices, for a command that drives one. */
   void requireOneDevice() {
-    if (options.devices().all()) {
+    if (options.devices().asksForSeveral()) {
       throw Text.invalid(
-          "--device", "all", "one device's number, since only run, study and gate take all");
+          "--device",
+          options.devices().deviceOption(),
+          "one device's number, since only run, study, gate and health take several");
     }
   }
 

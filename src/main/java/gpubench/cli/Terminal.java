@@ -83,7 +83,7 @@ final class Terminal implements StatusTable.Screen {
     note("warning: " + warning);
   }
 
-  /** Prints one JSON document for one device, and an array for {@code --device all}. */
+  /** Prints one JSON document for one device, and an array for several. */
   void printDocuments(List<ObjectNode> documents, boolean asArray) {
     printJson(asArray ? documents : documents.getFirst());
   }

@@ -1,5 +1,8 @@
 package gpubench.device;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -123,11 +126,27 @@ public interface Device extends AutoCloseable {
     /** Queues a copy. */
     void copyTo(long offset, Buffer target, long targetOffset, long length);
 
+    /** Waits for everything queued, and fills {@code target}, which lies outside Java's heap. */
+    void download(long offset, MemorySegment target);
+
+    /** Waits for everything queued, and writes {@code source}, which lies outside Java's heap. */
+    void upload(long offset, MemorySegment source);
+
     /** Waits for everything queued, and reads. */
-    int[] read(long offset, int words);
+    default int[] read(long offset, int words) {
+      try (Arena arena = Arena.ofConfined()) {
+        MemorySegment target = arena.allocate(ValueLayout.JAVA_INT, words);
+        download(offset, target);
+        return target.toArray(ValueLayout.JAVA_INT);
+      }
+    }
 
     /** Waits for everything queued, and writes. */
-    void write(long offset, byte[] content);
+    default void write(long offset, byte[] content) {
+      try (Arena arena = Arena.ofConfined()) {
+        upload(offset, arena.allocateFrom(ValueLayout.JAVA_BYTE, content));
+      }
+    }
 
     @Override
     void close();

@@ -13,10 +13,13 @@ import org.jspecify.annotations.Nullable;
  * OpenCL, and a plug-in card to an integrated GPU.
  *
  * @param lane the lane, or null to let gpubench choose
- * @param index the device's number in its lane, or null to let gpubench choose
+ * @param indexes the devices' numbers in their lane, or none to let gpubench choose
  * @param all whether to use every device of the lane
  */
-public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, boolean all) {
+public record DeviceChoice(Lane.@Nullable Name lane, List<Integer> indexes, boolean all) {
+  /** The choice of a user who gave neither option. */
+  public static final DeviceChoice AUTO = new DeviceChoice(null, List.of(), false);
+
   private static final String CPU_ON_PURPOSE =
       " To measure the CPU on purpose, pass --lane opencl --device N.";
 
@@ -45,7 +48,7 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     Lane.Listing listing = openCl.list();
     boolean noGpuListed =
         listing.devices().stream().noneMatch(device -> device.kind() == DeviceInfo.Kind.GPU);
-    boolean explicit = lane != null && index != null;
+    boolean explicit = lane != null && !indexes.isEmpty();
     if (lane == Lane.Name.OPENCL && noGpuListed && !explicit) {
       requireWorking(cuda.listUnlessBroken(Lane.Name.CUDA));
     }
@@ -66,7 +69,21 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
 
   /** Whether the user gave no --device. */
   public boolean leavesTheDeviceOpen() {
-    return index == null && !all;
+    return indexes.isEmpty() && !all;
+  }
+
+  /** Whether the user asked for all devices or for a list, even if that turns out to be one. */
+  public boolean asksForSeveral() {
+    return all || indexes.size() > 1;
+  }
+
+  /** Returns the value of --device that makes this choice. */
+  public String deviceOption() {
+    return all ? "all" : indexes.stream().map(String::valueOf).collect(Collectors.joining(","));
+  }
+
+  public DeviceChoice onLane(Lane.@Nullable Name other) {
+    return new DeviceChoice(other, indexes, all);
   }
 
   /** Refuses to settle for the processor's own graphics beside a card that no driver offers. */
@@ -116,17 +133,19 @@ public record DeviceChoice(Lane.@Nullable Name lane, @Nullable Integer index, bo
     if (all) {
       return devices;
     }
-    if (index == null) {
+    if (indexes.isEmpty()) {
       return List.of(withNoteOfOtherModels(listing.preferred().orElseThrow(), devices));
     }
-    if (index >= devices.size()) {
-      List<String> choices =
-          devices.stream().map(each -> each.index() + " for " + each.title()).toList();
-      throw new UnavailableException(
-          "there is no %s device %s. Give --device one of these: %s.",
-          laneTitle, index, String.join(", ", choices));
+    for (int index : indexes) {
+      if (index >= devices.size()) {
+        List<String> choices =
+            devices.stream().map(each -> each.index() + " for " + each.title()).toList();
+        throw new UnavailableException(
+            "there is no %s device %s. Give --device one of these: %s.",
+            laneTitle, index, String.join(", ", choices));
+      }
     }
-    return List.of(devices.get(index));
+    return indexes.stream().map(devices::get).toList();
   }
 
   /** Names the GPUs that were passed over, unless they are of the chosen model. */

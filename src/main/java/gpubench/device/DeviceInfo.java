@@ -11,6 +11,7 @@ import gpubench.text.Json;
 import gpubench.text.Text;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +103,13 @@ public record DeviceInfo(
     String label =
         title().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-").replaceAll("^-|-$", "");
     return label.isEmpty() ? "device" : label;
+  }
+
+  /** Returns the UUID as nvidia-smi writes it, with "GPU-" or "MIG-" and dashes. */
+  public Optional<String> vendorsUuid() {
+    String prefix = migSlice ? "MIG-" : "GPU-";
+    return Optional.ofNullable(uuid)
+        .map(digits -> prefix + digits.replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-"));
   }
 
   /** Lanes number their cards differently, so two lanes are matched by UUID or PCI address. */

@@ -40,6 +40,13 @@ record Conclusion(Fleet fleet, Progress progress) {
   List<String> draw() {
     // The report reads from status.json which hosts did not finish.
     fleet.commit(() -> {});
+    List<String> lines =
+        fleet.plan().run().isAHealthCheck() ? new HealthTable(fleet).lines() : concludeRuns();
+    fleet.files.put(SUMMARY, String.join("\n", lines) + "\n");
+    return lines;
+  }
+
+  private List<String> concludeRuns() {
     fleet.hosts.forEach(this::addRows);
     List<FetchedRun> fetched = new ArrayList<>();
     for (HostStatus host : fleet.hosts) {
@@ -72,9 +79,7 @@ record Conclusion(Fleet fleet, Progress progress) {
         findings.add(nameOf(run.result()) + " against the baseline: " + compared(run, earlier));
       }
     }
-    List<String> lines = summary(runs, findings);
-    fleet.files.put(SUMMARY, String.join("\n", lines) + "\n");
-    return lines;
+    return summary(runs, findings);
   }
 
   /** A study's rows stay in its own folder. */

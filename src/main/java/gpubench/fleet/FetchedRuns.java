@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
 final class FetchedRuns {
   private static final String LOG = "output.log";
   private static final int MAX_LOG_BYTES = 16 << 20;
+  private static final Set<String> FAULTY_OR_DEGRADED = Set.of("1", "4");
   private static final String TIMED_OUT = "124";
 
   /** The run folders, relative to the host's folder. */
@@ -41,8 +43,9 @@ final class FetchedRuns {
 
   private final List<Run> results = new ArrayList<>();
   private final List<String> faults = new ArrayList<>();
+  private boolean hasHealthChecks;
 
-  /** Takes nothing from the host but its log and the plain files of runs and studies. */
+  /** Takes nothing from the host but its log and the plain files of its stored folders. */
   static FetchedRuns fetch(RemoteJob remote, FolderWriter fleet, String hostsFolder) {
     Path incoming = Folders.temporary();
     FetchedRuns fetched = new FetchedRuns();
@@ -59,7 +62,7 @@ final class FetchedRuns {
       Map<String, Path> latestByName = new TreeMap<>();
       for (String parents : List.of("out", "gpubench-rescued*")) {
         for (Path parent : Folders.list(incoming, parents)) {
-          for (Path run : Folders.list(parent, "{results,study}-[0-9]*")) {
+          for (Path run : Folders.list(parent, "{results,study,health}-[0-9]*")) {
             latestByName.put(String.valueOf(run.getFileName()), run);
           }
         }
@@ -91,6 +94,8 @@ final class FetchedRuns {
     }
     // A run that was stopped after its last step has finished all the same.
     boolean endedWell = exit.equals("0") || (error.isEmpty() && runs.size() == 1 && !study);
+    // So has a health check that reached a verdict, whichever it was.
+    endedWell |= hasHealthChecks && FAULTY_OR_DEGRADED.contains(exit);
     if (endedWell && !runs.isEmpty() && soundRuns.size() == runs.size() && !isDamaged()) {
       return answer.means(State.FINISHED, "");
     }
@@ -155,6 +160,10 @@ final class FetchedRuns {
         checkRun(folder, name);
         return;
       }
+      if (folder.kind() == FolderKind.HEALTH) {
+        checkHealth(folder, name);
+        return;
+      }
       folder.inner().forEach((path, run) -> checkRun(run, Path.of(name, path).toString()));
       // A killed study has no checksums, and the job's status says so already.
       if (folder.names().contains(StoredFolder.CHECKSUMS)) {
@@ -170,14 +179,24 @@ final class FetchedRuns {
     try {
       Run result = run.results().getFirst();
       results.add(result);
-      // A killed run has no checksums, and its status says so already.
-      List<String> found = result.status().equals(Run.RUNNING) ? List.of() : Verifier.faults(run);
-      faults.addAll(found);
-      if (found.isEmpty() && result.isComplete()) {
-        soundRuns.add(name);
-      }
+      verify(run, name, result.status());
     } catch (BenchException e) {
       faults.add(e.getMessage());
+    }
+  }
+
+  private void checkHealth(StoredFolder check, String name) {
+    runs.add(name);
+    verify(check, name, check.health().status());
+    hasHealthChecks = true;
+  }
+
+  private void verify(StoredFolder folder, String name, String status) {
+    // A killed run has no checksums, and its status says so already.
+    List<String> found = status.equals(Run.RUNNING) ? List.of() : Verifier.faults(folder);
+    faults.addAll(found);
+    if (found.isEmpty() && status.equals(Run.COMPLETE)) {
+      soundRuns.add(name);
     }
   }
 }

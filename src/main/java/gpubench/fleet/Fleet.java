@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import gpubench.fleet.HostStatus.State;
 import gpubench.fleet.Payload.LocalPack;
+import gpubench.results.health.Health;
 import gpubench.results.stored.FolderKind;
 import gpubench.results.stored.FolderSearch;
 import gpubench.results.stored.FolderWriter;
@@ -207,6 +208,12 @@ public final class Fleet implements AutoCloseable {
   }
 
   public void requireSuccess() {
+    boolean hasVerdicts = plan().run().isAHealthCheck();
+    Health.requireHealthy(
+        hasVerdicts ? new HealthTable(this).checks() : List.of(), this::requireFinished);
+  }
+
+  private void requireFinished() {
     List<HostStatus> unfinished =
         hosts.stream().filter(host -> host.state != State.FINISHED).toList();
     long wrong = unfinished.stream().filter(host -> host.state == State.WRONG_RESULTS).count();

@@ -87,7 +87,8 @@ public final class Packs {
     return Stream.of(Path.of(name), Path.of("packs").resolve(name));
   }
 
-  private static Pack embedded(String name) {
+  /** Returns a built-in pack, even if a folder here has the same name. */
+  public static Pack embedded(String name) {
     PackFiles files = new PackFiles.Embedded("packs/" + name);
     return EMBEDDED.computeIfAbsent(name, _ -> new Pack(files, Map.of(), null));
   }

@@ -34,6 +34,9 @@ public record Telemetry(
   /** The throttle reason of a card that its power limit holds back. */
   public static final String POWER_CAP = "power cap";
 
+  /** The throttle reason of a card that is too hot. */
+  public static final String TEMPERATURE = "temperature";
+
   private static final double SETTLING_SECONDS = 15;
   // The sensor gives whole degrees, so a steady card may still show one more.
   private static final double SETTLED_CELSIUS = 1;
@@ -71,7 +74,8 @@ public record Telemetry(
     return Optional.of("It ran at its power limit in " + share + "% of the samples. " + whichLimit);
   }
 
-  private Optional<String> loweredLimit() {
+  /** Says by how much the power limit was lowered, if it was. */
+  public Optional<String> loweredLimit() {
     Range limits = during.get(Reading.POWER_LIMIT);
     Double limit = limits != null ? Double.valueOf(limits.min()) : before.powerLimitWatts();
     Double usual = before.defaultLimitWatts();

@@ -70,12 +70,15 @@ public final class DeviceSession implements AutoCloseable {
     return requireNonNull(bench).load(pack, keptTables);
   }
 
+  /** Returns what showed that the card was in use before gpubench opened it, if anything did. */
+  Optional<String> signsOfUse() {
+    return signsOfUse.isEmpty() ? Optional.empty() : Optional.of(String.join(", and ", signsOfUse));
+  }
+
   /** Returns a warning if the card was in use before gpubench opened it. */
   Optional<String> otherUse() {
-    String signs = "the card was in use before the run began: " + String.join(", and ", signsOfUse);
-    return signsOfUse.isEmpty()
-        ? Optional.empty()
-        : Optional.of(signs + ". The rates may be too low, and the energy too high.");
+    String effect = ". The rates may be too low, and the energy too high.";
+    return signsOfUse().map(signs -> "the card was in use before the run began: " + signs + effect);
   }
 
   /** Releases the packs of a run that went well, and ends the child unless it is to stay. */

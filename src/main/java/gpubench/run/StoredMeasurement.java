@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every command that measures one device into a folder has in common. It locks and opens the
  * device, starts the folder, saves it after each change, and ends it exactly once: as complete,
- * failed or interrupted, whichever comes first. {@link DeviceRun} and {@link MemoryRun} add what is
- * measured and which files hold it:
+ * failed or interrupted, whichever comes first. {@link DeviceRun}, {@link MemoryRun} and {@link
+ * HealthRun} add what is measured and which files hold it:
  *
  * <pre>{@code
  * phase(() -> {
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class StoredMeasurement {
   final DeviceSession session;
   final Progress log;
-  private final DeviceLock lock;
+  final DeviceLock lock;
   private volatile @Nullable FolderWriter folder;
   private boolean ended;
 
@@ -73,17 +73,21 @@ public abstract class StoredMeasurement {
     }
   }
 
-  /** Locks and opens the device, and then starts the folder. */
+  /** Locks and opens the device, and then starts the folder unless that has been done. */
   final Bench open() {
     Bench bench = session.open(lock, log);
-    synchronized (this) {
-      // A folder that was started after an interruption would never get its checksums.
-      if (ended) {
-        throw new StoppedException("interrupted");
-      }
+    startFolder();
+    return bench;
+  }
+
+  final synchronized void startFolder() {
+    // A folder that was started after an interruption would never get its checksums.
+    if (ended) {
+      throw new StoppedException("interrupted");
+    }
+    if (folder == null) {
       folder = createFolder();
     }
-    return bench;
   }
 
   final FolderWriter folder() {

@@ -29,6 +29,11 @@ public final class Layout {
         .collect(Collectors.joining("\n"));
   }
 
+  /** Wraps a paragraph so that all its lines begin in the column at which the heading ends. */
+  public static String hanging(String heading, String paragraph) {
+    return filled(heading, paragraph, " ".repeat(heading.length()));
+  }
+
   /**
    * Returns a table under the first row's headings. If it is too wide, each row's first cell gets a
    * line of its own. The other columns must be narrow.
@@ -69,11 +74,14 @@ public final class Layout {
         || new File(line.replaceFirst("^.*?: ", "")).exists()) {
       return line;
     }
-    String indent = line.replaceFirst("\\S.*", "") + HANGING_INDENT;
-    List<String> lines = new ArrayList<>(List.of(""));
-    for (String word : WORD.matcher(line).results().map(MatchResult::group).toList()) {
+    return filled("", line, line.replaceFirst("\\S.*", "") + HANGING_INDENT);
+  }
+
+  private static String filled(String heading, String text, String indent) {
+    List<String> lines = new ArrayList<>(List.of(heading));
+    for (String word : WORD.matcher(text).results().map(MatchResult::group).toList()) {
       String longer = lines.getLast() + word;
-      if (longer.length() <= WIDTH || lines.getLast().isEmpty()) {
+      if (longer.length() <= WIDTH || lines.getLast().equals(heading)) {
         lines.set(lines.size() - 1, longer);
       } else {
         lines.add(indent + word.strip());

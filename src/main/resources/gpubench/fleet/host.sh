@@ -39,13 +39,13 @@ receive() {
   mv -T files "../$1" 2>/dev/null || [ -d "../$1" ]
 }
 
-# work SECONDS BUNDLE LABEL OPTION...: the run itself, or the study that the first option names, at most once for each job.
+# work SECONDS BUNDLE LABEL OPTION...: the run itself, or the study or health check that the first option names, at most once for each job.
 work() {
   cd -- "$job" && mkdir tmp || exit
   seconds=$1 bundle=$2 label=$3
   shift 3
   command=run
-  [ "${1:-}" != study ] || { command=study; shift; }
+  case ${1:-} in study | health) command=$1 && shift ;; esac
   unset PACK PACK2 MINUTES ITER LABEL CUDA_ARCH UPLOAD_URL UPLOAD_TOKEN
   export TMPDIR="$job/tmp"
   timeout -k 15 "$seconds" env "GPUBENCH_JOB=$id" "../../store/$bundle/gpubench/gpubench" "$command" --out=out "--label=$label" "$@" </dev/null >>log 2>&1 &

@@ -267,10 +267,10 @@ class EveryOptionTest {
           """
           --quick --quick                                  | --quick is given twice
           --lane opencl gate --lane opencl                 | --lane stands before the command
-          --serve --device all                             | only run, study and gate take all
-          memory --device all                              | only run, study and gate take all
-          recompile --device all                           | only run, study and gate take all
-          HASH --device all                                | only run, study and gate take all
+          --serve --device all                             | and health take several
+          memory --device all                              | and health take several
+          recompile --device all                           | and health take several
+          HASH --device all                                | and health take several
           HASH --on partial --stored 10,50                 | needs one share
           HASH --count 0                                   | --count is '0'
           devices --set a=1 --set a=1                      | --set a=1 gives that parameter a value already

@@ -92,7 +92,7 @@ class OptionsTest {
     assertThat(options(plan, "minutes", "batches", "dataset_mib", "sweep", "iter"))
         .containsExactly(10.0, 20, 1024, List.of(64, 128, 256, 512, 1024), 3);
     assertThat(plan.options().label()).isNull();
-    assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, null, false));
+    assertThat(plan.devices()).isEqualTo(new DeviceChoice(null, List.of(), false));
     assertThat(plan.target()).isEqualTo(new Target(BindingName.PANAMA));
   }
 
@@ -202,7 +202,10 @@ class OptionsTest {
   @Test
   void onlySomeCommandsTakeAllDevices() {
     DeviceChoice choice = plan(Map.of(), "--device", "ALL").devices();
-    assertThat(choice).isEqualTo(new DeviceChoice(null, null, true));
+    assertThat(choice).isEqualTo(new DeviceChoice(null, List.of(), true));
+    assertThat(plan(Map.of(), "--device", "2, 0").devices().indexes()).containsExactly(2, 0);
+    assertThatThrownBy(() -> plan(Map.of(), "--device", "0,2,0"))
+        .hasMessageContaining("names each device once");
     assertThatThrownBy(() -> EveryOptionTest.read("serve --device all", Map.of()))
         .hasMessageContaining("only run, study and gate take all");
   }

@@ -23,7 +23,7 @@ class DeviceChoiceTest {
   private static final DeviceInfo ONBOARD =
       TestDevices.with(TestDevices.with(RADEON, "name", "Onboard"), "integrated", true);
   private static final Lane NO_CUDA = new Listed(Lane.Listing.absent("no libcuda."));
-  private static final DeviceChoice AUTO = new DeviceChoice(null, null, false);
+  private static final DeviceChoice AUTO = new DeviceChoice(null, List.of(), false);
   private static final Optional<String> GPU_SEEN = Optional.of("/dev/nvidia0 exists");
 
   private record Listed(Listing list) implements Lane {
@@ -55,7 +55,7 @@ class DeviceChoiceTest {
     DeviceInfo chosen = AUTO.resolve(NO_CUDA, both, GPU_SEEN).getFirst();
     assertThat(chosen.number()).isEqualTo("opencl 1");
     assertThat(chosen.notes()).singleElement().asString().endsWith("pass --device 0 for Onboard.");
-    assertThat(new DeviceChoice(null, 0, false).resolve(NO_CUDA, both, GPU_SEEN))
+    assertThat(new DeviceChoice(null, List.of(0), false).resolve(NO_CUDA, both, GPU_SEEN))
         .containsExactly(ONBOARD);
     assertThat(AUTO.resolve(NO_CUDA, lane(ONBOARD, numbered(CPU, 1)), GPU_SEEN))
         .containsExactly(ONBOARD);
@@ -85,7 +85,8 @@ class DeviceChoiceTest {
     assertThatThrownBy(() -> AUTO.requireNoBetterCard(apu, hardware))
         .hasMessageContainingAll("NVIDIA card at PCI 0000:03:00.0", "Onboard", "--device 0");
     assertThatNoException()
-        .isThrownBy(() -> new DeviceChoice(null, 0, false).requireNoBetterCard(apu, hardware));
+        .isThrownBy(
+            () -> new DeviceChoice(null, List.of(0), false).requireNoBetterCard(apu, hardware));
   }
 
   @Test
@@ -93,7 +94,7 @@ class DeviceChoiceTest {
     Lane broken = new Listed(Lane.Listing.failing("cuInit failed."));
     assertThatThrownBy(
             () ->
-                new DeviceChoice(Lane.Name.OPENCL, null, false)
+                new DeviceChoice(Lane.Name.OPENCL, List.of(), false)
                     .resolve(broken, lane(CPU), Optional.empty()))
         .hasMessageContaining("cuInit failed");
     assertThatThrownBy(() -> AUTO.resolve(broken, lane(CPU), Optional.empty()))
@@ -105,12 +106,14 @@ class DeviceChoiceTest {
     for (DeviceChoice choice :
         List.of(
             AUTO,
-            new DeviceChoice(Lane.Name.OPENCL, null, false),
-            new DeviceChoice(null, 0, false))) {
+            new DeviceChoice(Lane.Name.OPENCL, List.of(), false),
+            new DeviceChoice(null, List.of(0), false))) {
       assertThatThrownBy(() -> choice.resolve(NO_CUDA, lane(CPU), GPU_SEEN))
           .hasMessageContainingAll("/dev/nvidia0", "--lane opencl --device");
     }
-    assertThat(new DeviceChoice(Lane.Name.OPENCL, 0, false).resolve(NO_CUDA, lane(CPU), GPU_SEEN))
+    assertThat(
+            new DeviceChoice(Lane.Name.OPENCL, List.of(0), false)
+                .resolve(NO_CUDA, lane(CPU), GPU_SEEN))
         .containsExactly(CPU);
   }
 
@@ -118,11 +121,13 @@ class DeviceChoiceTest {
   void aLaneOrNumberThatIsAskedForIsNeverSubstituted() {
     assertThatThrownBy(
             () ->
-                new DeviceChoice(Lane.Name.CUDA, null, false)
+                new DeviceChoice(Lane.Name.CUDA, List.of(), false)
                     .resolve(NO_CUDA, lane(CPU), Optional.empty()))
         .hasMessage("no CUDA device: no libcuda.");
     assertThatThrownBy(
-            () -> new DeviceChoice(null, 1, false).resolve(lane(CARD), lane(RADEON, CPU), GPU_SEEN))
+            () ->
+                new DeviceChoice(null, List.of(1), false)
+                    .resolve(lane(CARD), lane(RADEON, CPU), GPU_SEEN))
         .hasMessageContainingAll("no CUDA device 1", "0 for H100");
   }
 
@@ -155,13 +160,15 @@ class DeviceChoiceTest {
     assertThat(AUTO.resolve(lane(bare), lane(RADEON, CPU), GPU_SEEN))
         .as("never another device")
         .containsExactly(bare);
-    assertThat(new DeviceChoice(Lane.Name.CUDA, null, false).resolve(lane(bare), openCl, GPU_SEEN))
+    assertThat(
+            new DeviceChoice(Lane.Name.CUDA, List.of(), false)
+                .resolve(lane(bare), openCl, GPU_SEEN))
         .containsExactly(bare);
   }
 
   @Test
   void allIsEveryDeviceOfOneLane() {
-    DeviceChoice all = new DeviceChoice(null, null, true);
+    DeviceChoice all = new DeviceChoice(null, List.of(), true);
     DeviceInfo second = TestDevices.with(CARD, "index", 1);
     assertThat(all.resolve(lane(CARD, second), lane(CPU), GPU_SEEN)).containsExactly(CARD, second);
     assertThatThrownBy(() -> all.resolve(NO_CUDA, lane(CPU), GPU_SEEN))

@@ -39,7 +39,8 @@ class CheckCardIT {
     String out = check(CPU, AMD, "  cuda: none: no driver").expect(1).out();
     List<String> calls = Files.readAllLines(folder.resolve("calls"));
     assertThat(calls.subList(1, calls.size())).allMatch(call -> call.contains("--lane opencl"));
-    assertThat(calls.get(1)).as("the row comes first").contains("--minutes 1");
+    assertThat(calls.get(1)).startsWith("health ");
+    assertThat(calls.get(2)).as("the row comes next").contains("--minutes 1");
     assertThat(out)
         .contains(
             "failed: figures-kawpow\n",

@@ -356,6 +356,35 @@ class FleetIT {
         .contains("1 of 1 point measured", "the fleet's own files, 1 of 1 host finished");
   }
 
+  @Test
+  void healthChecksOfSeveralHostsEndInOneTable() throws Exception {
+    // On the second host, every group of threads takes itself for the first.
+    int faulty =
+        sshd.start(Server.freePort(), "POCL_EXTRA_BUILD_FLAGS=-Dget_group_id=get_local_id", "");
+    hosts(
+        Sshd.url(sshd.start()) + " sound",
+        Sshd.url(faulty) + " bad|card",
+        Sshd.url(Server.freePort()) + " down");
+    Cli.Result result =
+        start(
+                "--wait 1 --bundle",
+                Fleets.bundle(folder, Fleets.REAL),
+                "--",
+                "health",
+                "--seconds=0.1",
+                "--lane=opencl")
+            .await()
+            .expect(1);
+    assertThat(result.out().lines().skip(2).limit(3).map(Markdown::cells))
+        .extracting(cells -> cells.get(0) + " " + cells.get(2))
+        .containsExactly("sound healthy", "bad|card faulty", "down none");
+    assertThat(result.out()).contains("Connection refused", "to be faulty");
+    assertThat(Fleets.outcomes(folder).subList(0, 2)).containsOnly("finished: ");
+    assertThat(folder.resolve("results.md")).doesNotExist();
+    assertThat(Cli.gpubench(folder).run("verify", Fleets.latest(folder)).expect(0).out())
+        .contains("verdict healthy", "verdict faulty");
+  }
+
   private void hosts(String... lines) throws IOException {
     Files.writeString(folder.resolve("hosts"), String.join("\r\n", lines));
   }

@@ -15,6 +15,7 @@ import gpubench.pack.algorithm.Reference;
 import gpubench.system.Sha256;
 import gpubench.system.error.CompileException;
 import gpubench.system.error.OutOfMemoryException;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -294,13 +295,13 @@ public final class FakeDevice implements Device {
     }
 
     @Override
-    public void write(long offset, byte[] content) {
-      throw new UnsupportedOperationException();
+    public void upload(long offset, MemorySegment source) {
+      MemorySegment.ofArray(words).asSlice(offset).copyFrom(source);
     }
 
     @Override
-    public int[] read(long offset, int count) {
-      return Arrays.copyOfRange(words, (int) offset / 4, (int) offset / 4 + count);
+    public void download(long offset, MemorySegment target) {
+      target.copyFrom(MemorySegment.ofArray(words).asSlice(offset, target.byteSize()));
     }
 
     @Override

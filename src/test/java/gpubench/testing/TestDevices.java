@@ -79,7 +79,8 @@ public final class TestDevices {
   public static Bench firstOf(Lane.Name lane, Target target, Progress progress) {
     Bench bench = ChildStarter.JVMS.start(target, ChildStarter.Caches.ON, progress);
     bench.call(
-        new Open(bench.call(new ChooseDevices(new DeviceChoice(lane, 0, false))).getFirst()));
+        new Open(
+            bench.call(new ChooseDevices(new DeviceChoice(lane, List.of(0), false))).getFirst()));
     return bench;
   }
 

@@ -1,7 +1,5 @@
 package gpubench.child.binding;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import gpubench.child.cuda.CudaApi;
 import gpubench.child.cuda.NvrtcApi;
 import gpubench.child.opencl.OpenClApi;
@@ -11,12 +9,8 @@ import gpubench.device.Handle;
 import gpubench.system.error.Limits;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Text;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import jcuda.driver.JCudaDriver;
@@ -119,18 +113,6 @@ public final class JniBinding extends PanamaBinding {
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The C call fixes the type.
     static <T> T unwrap(Handle handle) {
       return (T) ((Wrapped) handle).pointer();
-    }
-
-    /**
-     * Reads words into native memory, and copies them to an array. The libraries would pin an array
-     * for the whole call, so a wait for the device would block the garbage collector.
-     */
-    static int[] readWords(int count, Consumer<ByteBuffer> reader) {
-      try (Arena arena = Arena.ofConfined()) {
-        MemorySegment words = arena.allocate(JAVA_INT, count);
-        reader.accept(words.asByteBuffer());
-        return words.toArray(JAVA_INT);
-      }
     }
   }
 }

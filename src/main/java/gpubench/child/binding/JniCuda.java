@@ -156,12 +156,17 @@ record JniCuda(CudaApi panama) implements CudaApi {
   }
 
   @Override
-  public int[] cuMemcpyDtoH(Handle source, long offset, int words) {
+  public void cuMemcpyDtoH(MemorySegment target, Handle source, long offset) {
     CUdeviceptr from = memory(source).withByteOffset(offset);
-    return Wrapped.readWords(
-        words,
-        out ->
-            check("cuMemcpyDtoH", JCudaDriver.cuMemcpyDtoH(Pointer.to(out), from, out.capacity())));
+    Pointer to = Pointer.to(target.asByteBuffer());
+    check("cuMemcpyDtoH", JCudaDriver.cuMemcpyDtoH(to, from, target.byteSize()));
+  }
+
+  @Override
+  public void cuMemcpyHtoD(Handle target, long offset, MemorySegment source) {
+    CUdeviceptr to = memory(target).withByteOffset(offset);
+    Pointer from = Pointer.to(source.asByteBuffer());
+    check("cuMemcpyHtoD", JCudaDriver.cuMemcpyHtoD(to, from, source.byteSize()));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package gpubench.child.binding;
 
-import static gpubench.child.binding.JniBinding.Wrapped.readWords;
 import static gpubench.child.binding.JniBinding.Wrapped.unwrap;
 import static gpubench.child.opencl.OpenClStatus.check;
 import static java.util.Objects.requireNonNull;
@@ -105,21 +104,21 @@ record JniOpenCl(String path) implements OpenClApi {
   }
 
   @Override
-  public int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words) {
-    cl_mem from = unwrap(buffer);
-    long bytes = (long) words * Integer.BYTES;
-    ToIntFunction<Pointer> read =
-        to -> CL.clEnqueueReadBuffer(unwrap(queue), from, true, offset, bytes, to, 0, null, null);
-    return readWords(words, out -> check("clEnqueueReadBuffer", read.applyAsInt(Pointer.to(out))));
+  public void clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, MemorySegment target) {
+    Pointer to = Pointer.to(target.asByteBuffer());
+    check(
+        "clEnqueueReadBuffer",
+        CL.clEnqueueReadBuffer(
+            unwrap(queue), unwrap(buffer), true, offset, target.byteSize(), to, 0, null, null));
   }
 
   @Override
-  public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content) {
-    Pointer from = Pointer.to(content);
+  public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, MemorySegment source) {
+    Pointer from = Pointer.to(source.asByteBuffer());
     check(
         "clEnqueueWriteBuffer",
         CL.clEnqueueWriteBuffer(
-            unwrap(queue), unwrap(buffer), true, offset, content.length, from, 0, null, null));
+            unwrap(queue), unwrap(buffer), true, offset, source.byteSize(), from, 0, null, null));
   }
 
   @Override

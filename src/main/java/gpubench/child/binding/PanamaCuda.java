@@ -134,9 +134,13 @@ record PanamaCuda(Library cuda) implements CudaApi {
   }
 
   @Override
-  public int[] cuMemcpyDtoH(Handle source, long offset, int words) {
-    long bytes = (long) words * Integer.BYTES;
-    return cuda.words("cuMemcpyDtoH_v2", bytes, OUT, Address.of(source) + offset, bytes);
+  public void cuMemcpyDtoH(MemorySegment target, Handle source, long offset) {
+    cuda.call("cuMemcpyDtoH_v2", target, Address.of(source) + offset, target.byteSize());
+  }
+
+  @Override
+  public void cuMemcpyHtoD(Handle target, long offset, MemorySegment source) {
+    cuda.call("cuMemcpyHtoD_v2", Address.of(target) + offset, source, source.byteSize());
   }
 
   @Override

@@ -7,8 +7,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import gpubench.child.cuda.NvmlApi;
 import gpubench.device.Handle;
+import gpubench.results.health.DriverRecords;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.ToIntFunction;
 
 /** libnvidia-ml.so.1. */
 record PanamaNvml(Library nvml) implements NvmlApi {
@@ -59,17 +61,47 @@ record PanamaNvml(Library nvml) implements NvmlApi {
   @Override
   public int nvmlDeviceGetComputeRunningProcesses(Handle device) {
     String function = "nvmlDeviceGetComputeRunningProcesses_v3";
+    return lengthOfList(function, count -> nvml.status(function, device, count, NULL));
+  }
+
+  @Override
+  public long nvmlDeviceGetTotalEccErrors(Handle device, int errorType, int counterType) {
+    return nvml.output("nvmlDeviceGetTotalEccErrors", device, errorType, counterType, OUT);
+  }
+
+  @Override
+  public int nvmlDeviceGetRetiredPages(Handle device, int cause) {
+    String function = "nvmlDeviceGetRetiredPages";
+    return lengthOfList(function, count -> nvml.status(function, device, cause, count, NULL));
+  }
+
+  @Override
+  public DriverRecords.Repairs nvmlDeviceGetRemappedRows(Handle device) {
     try (Arena arena = Arena.ofConfined()) {
-      // With no room for a list, the call only counts.
-      MemorySegment count = arena.allocate(JAVA_INT);
-      int status = nvml.status(function, device, count, NULL);
-      NvmlApi.Status.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
-      return count.get(JAVA_INT, 0);
+      MemorySegment correctable = arena.allocate(JAVA_INT);
+      MemorySegment uncorrectable = arena.allocate(JAVA_INT);
+      MemorySegment pending = arena.allocate(JAVA_INT);
+      MemorySegment failed = arena.allocate(JAVA_INT);
+      nvml.call("nvmlDeviceGetRemappedRows", device, correctable, uncorrectable, pending, failed);
+      return new DriverRecords.Repairs(
+          correctable.get(JAVA_INT, 0) + uncorrectable.get(JAVA_INT, 0),
+          pending.get(JAVA_INT, 0) != 0,
+          failed.get(JAVA_INT, 0) != 0);
     }
   }
 
   @Override
   public void nvmlShutdown() {
     nvml.call("nvmlShutdown");
+  }
+
+  /** Calls a function that lists things, with no room for the list, so that it only counts them. */
+  private static int lengthOfList(String function, ToIntFunction<MemorySegment> call) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment count = arena.allocate(JAVA_INT);
+      int status = call.applyAsInt(count);
+      NvmlApi.Status.check(function, status == INSUFFICIENT_SIZE ? 0 : status);
+      return count.get(JAVA_INT, 0);
+    }
   }
 }

@@ -75,16 +75,15 @@ record PanamaOpenCl(Library cl) implements OpenClApi {
   }
 
   @Override
-  public int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words) {
-    long bytes = (long) words * Integer.BYTES;
-    return cl.words(
-        "clEnqueueReadBuffer", bytes, queue, buffer, BLOCKING, offset, bytes, OUT, 0, NULL, NULL);
+  public void clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, MemorySegment target) {
+    long bytes = target.byteSize();
+    cl.call("clEnqueueReadBuffer", queue, buffer, BLOCKING, offset, bytes, target, 0, NULL, NULL);
   }
 
   @Override
-  public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content) {
-    long bytes = content.length;
-    cl.call("clEnqueueWriteBuffer", queue, buffer, BLOCKING, offset, bytes, content, 0, NULL, NULL);
+  public void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, MemorySegment source) {
+    long bytes = source.byteSize();
+    cl.call("clEnqueueWriteBuffer", queue, buffer, BLOCKING, offset, bytes, source, 0, NULL, NULL);
   }
 
   @Override

@@ -4,6 +4,7 @@ import gpubench.device.Argument;
 import gpubench.device.CudaVersion;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** The driver API, one method for each C call. A failure throws through {@link CudaStatus}. */
@@ -51,7 +52,9 @@ public interface CudaApi {
 
   void cuMemcpyDtoDAsync(Handle target, long targetOffset, Handle source, long offset, long bytes);
 
-  int[] cuMemcpyDtoH(Handle source, long offset, int words);
+  void cuMemcpyDtoH(MemorySegment target, Handle source, long offset);
+
+  void cuMemcpyHtoD(Handle target, long offset, MemorySegment source);
 
   /** Copies the bytes, or for a buffer its address. */
   void cuMemcpyHtoD(Handle target, long offset, Argument value);

@@ -20,6 +20,7 @@ import gpubench.system.error.BenchException;
 import gpubench.system.error.CompileException;
 import gpubench.system.error.OutOfMemoryException;
 import gpubench.system.error.StoppedException;
+import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -293,13 +294,13 @@ final class CudaDevice implements Device {
     }
 
     @Override
-    public void write(long offset, byte[] content) {
-      api.cuMemcpyHtoD(handle, offset, new Argument.ByValue(content));
+    public void upload(long offset, MemorySegment source) {
+      api.cuMemcpyHtoD(handle, offset, source);
     }
 
     @Override
-    public int[] read(long offset, int words) {
-      return api.cuMemcpyDtoH(handle, offset, words);
+    public void download(long offset, MemorySegment target) {
+      api.cuMemcpyDtoH(target, handle, offset);
     }
 
     @Override

@@ -44,6 +44,8 @@ import org.jspecify.annotations.Nullable;
 public final class CudaLane implements Lane {
   private static final int MULTIPROCESSOR_COUNT = 16;
   private static final int INTEGRATED = 18;
+  private static final int MEMORY_CLOCK_KHZ = 36;
+  private static final int MEMORY_BUS_BITS = 37;
   private static final int L2_CACHE_SIZE = 38;
   private static final int COMPUTE_CAPABILITY_MAJOR = 75;
   private static final int COMPUTE_CAPABILITY_MINOR = 76;
@@ -141,6 +143,27 @@ public final class CudaLane implements Lane {
    */
   public Optional<String> adviceIfLost(DeviceInfo card) {
     return Optional.ofNullable(card.pciAddress()).flatMap(nvml::adviceIfLost);
+  }
+
+  /**
+   * Returns the most that a card's memory can deliver: two transfers for each cycle of its clock,
+   * over its whole bus. The card may be of either lane. A MIG slice and an integrated GPU share
+   * their memory with others, so they have no peak of their own.
+   */
+  public Optional<Double> peakGbPerS(DeviceInfo card) {
+    boolean nvidias = card.lane() == Name.CUDA || card.features().contains(Feature.OPENCL_NVIDIA);
+    if (!nvidias || !card.isPlugInCard() || card.migSlice()) {
+      return Optional.empty();
+    }
+    Optional<DeviceInfo> inCuda = card.lane() == Name.CUDA ? Optional.of(card) : find(card);
+    return inCuda
+        .map(each -> peakGbPerS(driver().cuDeviceGet(each.index())))
+        .filter(peak -> peak > 0);
+  }
+
+  private double peakGbPerS(int device) {
+    double gigahertz = driver().cuDeviceGetAttribute(MEMORY_CLOCK_KHZ, device) / 1e6;
+    return 2 * gigahertz * driver().cuDeviceGetAttribute(MEMORY_BUS_BITS, device) / Byte.SIZE;
   }
 
   /** Throws if the user's own setting is at fault, since no fallback should hide that. */

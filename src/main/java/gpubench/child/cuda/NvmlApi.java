@@ -3,6 +3,7 @@ package gpubench.child.cuda;
 import gpubench.device.DriverException;
 import gpubench.device.DriverStatus;
 import gpubench.device.Handle;
+import gpubench.results.health.DriverRecords;
 import org.jspecify.annotations.Nullable;
 
 /** NVIDIA's management library. A failure throws through {@link Status}. */
@@ -20,6 +21,12 @@ public interface NvmlApi {
     LIMIT_MILLIWATTS("nvmlDeviceGetEnforcedPowerLimit", null, 32),
     DEFAULT_LIMIT_MILLIWATTS("nvmlDeviceGetPowerManagementDefaultLimit", null, 32),
     MILLIJOULES_SINCE_DRIVER_START("nvmlDeviceGetTotalEnergyConsumption", null, 64),
+    PAGE_RETIREMENT_PENDING("nvmlDeviceGetRetiredPagesPendingStatus", null, 32),
+    LINK_GENERATION("nvmlDeviceGetCurrPcieLinkGeneration", null, 32),
+    LINK_LANES("nvmlDeviceGetCurrPcieLinkWidth", null, 32),
+    /** This and the next are the most that both the card and its slot support. */
+    POSSIBLE_LINK_GENERATION("nvmlDeviceGetMaxPcieLinkGeneration", null, 32),
+    POSSIBLE_LINK_LANES("nvmlDeviceGetMaxPcieLinkWidth", null, 32),
     CLOCK_REASONS("nvmlDeviceGetCurrentClocksEventReasons", null, 64),
     CLOCK_REASONS_BEFORE_DRIVER_535("nvmlDeviceGetCurrentClocksThrottleReasons", null, 64);
 
@@ -52,6 +59,13 @@ public interface NvmlApi {
 
   /** The number of processes. */
   int nvmlDeviceGetComputeRunningProcesses(Handle device);
+
+  long nvmlDeviceGetTotalEccErrors(Handle device, int errorType, int counterType);
+
+  /** The number of pages. */
+  int nvmlDeviceGetRetiredPages(Handle device, int cause);
+
+  DriverRecords.Repairs nvmlDeviceGetRemappedRows(Handle device);
 
   void nvmlShutdown();
 

@@ -3,6 +3,7 @@ package gpubench.child.opencl;
 import gpubench.device.Argument;
 import gpubench.device.Grid;
 import gpubench.device.Handle;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /**
@@ -48,10 +49,10 @@ public interface OpenClApi {
       Handle queue, Handle source, Handle target, long offset, long targetOffset, long bytes);
 
   /** Blocks. */
-  int[] clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, int words);
+  void clEnqueueReadBuffer(Handle queue, Handle buffer, long offset, MemorySegment target);
 
   /** Blocks. */
-  void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, byte[] content);
+  void clEnqueueWriteBuffer(Handle queue, Handle buffer, long offset, MemorySegment source);
 
   Handle clCreateProgramWithSource(Handle context, String source);
 

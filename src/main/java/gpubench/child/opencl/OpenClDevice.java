@@ -15,6 +15,7 @@ import gpubench.device.LibcApi;
 import gpubench.device.Source;
 import gpubench.system.Sha256;
 import gpubench.system.error.OutOfMemoryException;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -261,13 +262,13 @@ final class OpenClDevice implements Device {
     }
 
     @Override
-    public void write(long offset, byte[] content) {
-      owner.api.clEnqueueWriteBuffer(owner.queue, handle, offset, content);
+    public void upload(long offset, MemorySegment source) {
+      owner.api.clEnqueueWriteBuffer(owner.queue, handle, offset, source);
     }
 
     @Override
-    public int[] read(long offset, int words) {
-      return owner.api.clEnqueueReadBuffer(owner.queue, handle, offset, words);
+    public void download(long offset, MemorySegment target) {
+      owner.api.clEnqueueReadBuffer(owner.queue, handle, offset, target);
     }
 
     @Override

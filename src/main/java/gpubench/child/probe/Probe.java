@@ -130,10 +130,7 @@ public final class Probe implements AutoCloseable {
 
   /** Measures a table of its own, with no hash beside it. Each figure is a median of launches. */
   public MemoryMap.Figures alone(int mib, int trials) {
-    long bytes = (long) mib << 20;
-    Table table = new Table(ownTable(bytes), bytes);
-    openDevice.watchdog.suspect(FAULT_HINT);
-    program(Chase.waysToRead(device.features(), readBytes).getFirst()).fill(table);
+    Table table = filledTable(mib);
     Winner winner = new WaySearch(table, trials).run(false);
     ProbeProgram program = program(winner.how());
     long launchNanos = Math.min(TRIAL_NANOS, LaunchLength.targetNanos());
@@ -161,6 +158,19 @@ public final class Probe implements AutoCloseable {
         Quantiles.median(latencies),
         winner.how().toString(),
         clocksDiffer ? difference : null);
+  }
+
+  /** Reads a table of its own in order for that long, and returns the median launch's GB/s. */
+  public double streamAlone(int mib, double seconds) {
+    return streamingGbPerS(filledTable(mib), seconds);
+  }
+
+  private Table filledTable(int mib) {
+    long bytes = (long) mib << 20;
+    Table table = new Table(ownTable(bytes), bytes);
+    openDevice.watchdog.suspect(FAULT_HINT);
+    simplestProgram().fill(table);
+    return table;
   }
 
   /** Frees the probe's own table, which it reads when the pack has no single buffer for it. */
@@ -230,7 +240,7 @@ public final class Probe implements AutoCloseable {
       Chase how = knockout(bestToRead.waysToLaunch(device.features()), trials, this::trial);
       int wave = wave(how).size();
       int mib = (int) Math.ceilDiv(table.bytes(), 1 << 20);
-      Double streaming = withStreaming ? streamingGbPerS(table, program(ways.getFirst())) : null;
+      Double streaming = withStreaming ? streamingGbPerS(table, 0) : null;
       var found =
           new SearchResult(mib, how.toString(), latestRates.size(), bestReadsPerS, streaming);
       return new Winner(how, wave, latestRates.getOrDefault(how, 0.0), found);
@@ -287,15 +297,28 @@ public final class Probe implements AutoCloseable {
         how.groupSize(), size -> new ProbeProgram(openDevice, size, readBytes));
   }
 
-  /** Measures sequential reads. The sums that are written use the same bus, so they count too. */
-  private double streamingGbPerS(Table table, ProbeProgram program) {
+  private ProbeProgram simplestProgram() {
+    return program(Chase.waysToRead(device.features(), readBytes).getFirst());
+  }
+
+  /**
+   * Measures sequential reads, in at least three launches and for at least that long. The sums that
+   * are written use the same bus, so they count too.
+   */
+  private double streamingGbPerS(Table table, double seconds) {
+    ProbeProgram program = simplestProgram();
     int most = (int) (MAX_STREAM_THREADS / program.groupSize);
     // A wave of chunks takes under a millisecond, so a launch of this length has very many.
     Wave least = new Wave(LaunchSize.SMALLEST, false);
     IntToLongFunction stream = count -> program.stream(table, count);
     int chunks = LaunchSize.settle(4 * TRIAL_NANOS, least, count -> Math.min(count, most), stream);
     double bytes = (double) chunks * (ProbeProgram.CHUNK_WORDS + program.groupSize) * Integer.BYTES;
-    return Quantiles.median(repeat(3, () -> bytes / program.stream(table, chunks)));
+    List<Double> rates = new ArrayList<>();
+    long start = openDevice.clock.nanos();
+    while (rates.size() < 3 || openDevice.clock.secondsSince(start) < seconds) {
+      rates.add(bytes / program.stream(table, chunks));
+    }
+    return Quantiles.median(rates);
   }
 
   private static List<Double> repeat(int times, DoubleSupplier measurement) {

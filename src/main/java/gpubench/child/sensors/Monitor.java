@@ -21,7 +21,7 @@ public final class Monitor {
   // The driver keeps several hundred MiB for itself, and more on a large card.
   private static final double TAKEN_MIB = 1024;
 
-  final Sensors sensors;
+  public final Sensors sensors;
   final Spells spells = new Spells();
 
   public Monitor(Sensors sensors) {

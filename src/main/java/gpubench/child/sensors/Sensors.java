@@ -3,8 +3,10 @@ package gpubench.child.sensors;
 import gpubench.child.cuda.NvmlApi;
 import gpubench.device.DeviceInfo;
 import gpubench.results.Reading;
-import gpubench.system.Folders;
+import gpubench.results.health.DriverRecords;
+import gpubench.results.health.Transfer;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -16,17 +18,20 @@ public interface Sensors {
   /** Reads the card. Unless gpubench has {@code opened} it, every process on it is another's. */
   Reading read(boolean opened);
 
+  DriverRecords faultRecords();
+
+  /** Returns the PCIe link as it is now. An idle card lowers its link's generation and width. */
+  Optional<Transfer.Link> link();
+
   /** Returns the device's sensors, if it has any. */
   static Optional<Sensors> of(DeviceInfo device, Supplier<NvmlApi> nvml, Path root) {
     if (device.kind() != DeviceInfo.Kind.GPU) {
       return Optional.empty();
     }
-    if (device.pciAddress() != null) {
-      Path card = root.resolve("sys/bus/pci/devices").resolve(device.pciAddress());
-      if (Folders.systemValue(card.resolve("vendor")).equals("0x1002")) {
-        return Optional.of(new AmdSensors(card, device.integrated()));
-      }
-    }
-    return NvmlSensors.of(device, nvml);
+    Path card =
+        root.resolve("sys/bus/pci/devices/" + Objects.toString(device.pciAddress(), "none"));
+    return AmdSensors.isAmds(card)
+        ? Optional.of(new AmdSensors(card, device.integrated()))
+        : NvmlSensors.of(device, nvml, card);
   }
 }

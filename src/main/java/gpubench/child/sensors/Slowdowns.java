@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class Slowdowns {
   // The causes, as result.json names them.
 
-  static final String TEMPERATURE = "temperature";
   static final String POWER_BRAKE = "power brake";
   static final String HARDWARE_SLOWDOWN = "hardware slowdown";
   static final String OWNERS_CLOCKS = "clocks set by the owner";
@@ -53,7 +52,7 @@ final class Slowdowns {
   static Set<String> reportedBy(Reading reading) {
     Set<String> conditions =
         new LinkedHashSet<>(Objects.requireNonNullElse(reading.throttleReasons(), Set.of()));
-    if (conditions.contains(TEMPERATURE) || conditions.contains(POWER_BRAKE)) {
+    if (conditions.contains(Telemetry.TEMPERATURE) || conditions.contains(POWER_BRAKE)) {
       // The driver sets this general flag together with the specific one.
       conditions.remove(HARDWARE_SLOWDOWN);
     }

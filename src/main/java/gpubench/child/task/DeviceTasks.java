@@ -132,7 +132,7 @@ public final class DeviceTasks {
           return Optional.of(
               choice.resolve(context.cuda, context.openCl, Optional.empty()).getFirst());
         } catch (UnavailableException e) {
-          if (choice.index() != null) {
+          if (!choice.indexes().isEmpty()) {
             throw e;
           }
           return choice.lane() == Lane.Name.CUDA ? Optional.empty() : openCl.preferred();

@@ -39,10 +39,12 @@ public final class TimingTasks {
   private TimingTasks() {}
 
   /**
-   * The raw run: times the kernel for a length of time, and reports a checked rate every few
-   * seconds. Without {@code probing} there is no probe.
+   * Times the kernel for a length of time, as the raw run does, and reports a checked rate every
+   * few seconds. {@code step} names the work in progress reports. Without {@code probing} there is
+   * no probe.
    */
   public record TimeLength(
+      String step,
       PackHandle pack,
       int datasetMib,
       RunLength length,
@@ -71,7 +73,7 @@ public final class TimingTasks {
         Progress progress = context.progress;
         measurement.time(
             timed ->
-                KernelTimer.forLength("raw", timed, length, settled, context::report, progress));
+                KernelTimer.forLength(step, timed, length, settled, context::report, progress));
         Rate rate = measurement.checkedRate();
         Probes.freeTables(context, pack);
         return rate;

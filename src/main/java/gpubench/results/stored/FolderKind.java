@@ -10,6 +10,7 @@ public enum FolderKind {
   RUN("run", "results", Run.FILE),
   STUDY("study", "study", "study.json"),
   MEMORY("memory map", "memory", "memory.json"),
+  HEALTH("health check", "health", "health.json"),
   FLEET("fleet", "fleet", "plan.json");
 
   /** What messages call it. */

@@ -233,6 +233,7 @@ public final class FolderSearch {
           case RUN -> List.of();
           case STUDY -> List.of("format", "packs", "vary");
           case MEMORY -> List.of("device", "points");
+          case HEALTH -> List.of("device", "checks");
           case FLEET -> List.of("format", "plan", "cargo");
         };
     if (fields.isEmpty()) {

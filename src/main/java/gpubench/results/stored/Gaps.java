@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
 import gpubench.results.StudyPoint;
+import gpubench.results.health.Health;
 import gpubench.results.stored.Runs.LoadedRun;
 import gpubench.system.error.BenchException;
 import gpubench.text.Text;
@@ -39,6 +40,11 @@ public record Gaps(String status, List<String> sentences) {
       case MEMORY -> {
         MemoryMapFile map = folder.memoryMap();
         yield new Gaps("status " + map.status(), map.missingFigures());
+      }
+      case HEALTH -> {
+        Health health = folder.health();
+        String status = "status " + health.status() + ", verdict " + health.verdictInWords();
+        yield new Gaps(status, health.verdict() == null ? List.of(health.conclusion()) : List.of());
       }
       case FLEET -> ofFleet(folder);
     };

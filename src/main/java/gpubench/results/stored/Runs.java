@@ -66,9 +66,7 @@ public final class Runs {
     read.refuse(true);
     List<LoadedRun> loaded = read.runs.values().stream().filter(run -> !run.isStandIn()).toList();
     if (loaded.isEmpty()) {
-      throw new BadInputException(
-          "%s holds no run of a hash. Name a run's folder, result.json or zip.",
-          Text.oneLine(paths.getFirst().toString()));
+      throw holdsNoRun(paths);
     }
     return loaded;
   }
@@ -88,10 +86,19 @@ public final class Runs {
     Runs read = new Runs(paths);
     read.refuse(read.runs.isEmpty() && read.memoryMaps.isEmpty());
     read.unreadable.forEach(why -> read.missing.add("left out: " + why));
+    if (read.runs.isEmpty() && read.memoryMaps.isEmpty() && read.missing.isEmpty()) {
+      throw holdsNoRun(paths);
+    }
     return new Contents(
         withoutOutdatedStandIns(List.copyOf(read.runs.values())),
         List.copyOf(read.memoryMaps),
         List.copyOf(read.missing));
+  }
+
+  private static BenchException holdsNoRun(List<Path> paths) {
+    return new BadInputException(
+        "%s holds no run of a hash. Name a run's folder, result.json or zip.",
+        Text.oneLine(paths.getFirst().toString()));
   }
 
   private void add(StoredFolder folder) {
@@ -100,7 +107,7 @@ public final class Runs {
         case RUN -> addRuns(folder.title(), folder.results());
         case STUDY -> addRuns("", folder.pointsWithoutAFolder());
         case MEMORY -> memoryMaps.add(folder.memoryMap());
-        case FLEET -> {}
+        case HEALTH, FLEET -> {}
       }
       Gaps.withoutARow(folder).forEach(gap -> missing.add(folder.title() + ": " + gap));
     } catch (BenchException e) {

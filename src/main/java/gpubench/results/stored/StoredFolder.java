@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import gpubench.results.MemoryMap.MemoryMapFile;
 import gpubench.results.Run;
+import gpubench.results.health.Health;
 import gpubench.system.Version;
 import gpubench.system.error.BadInputException;
 import gpubench.text.Json;
@@ -24,7 +25,7 @@ import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folder of one run, study, memory map or fleet, on a disk or inside a zip.
+ * The folder of one run, study, memory map, health check or fleet, on a disk or inside a zip.
  *
  * <p>{@link FolderWriter} writes such folders and {@link FolderSearch} finds them. A study holds
  * the folders of its runs, and a fleet those of its hosts' runs or studies. These are its
@@ -133,6 +134,10 @@ public final class StoredFolder {
   /** Returns the figures of a memory map. */
   public MemoryMapFile memoryMap() {
     return ResultReader.record(json(kind.mainFile), MemoryMapFile.class, describe(kind.mainFile));
+  }
+
+  public Health health() {
+    return ResultReader.record(json(kind.mainFile), Health.class, describe(kind.mainFile));
   }
 
   /**

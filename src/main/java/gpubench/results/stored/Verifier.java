@@ -127,6 +127,8 @@ public final class Verifier {
       folder.json(folder.kind().mainFile);
       if (folder.kind() == FolderKind.MEMORY) {
         folder.memoryMap();
+      } else if (folder.kind() == FolderKind.HEALTH) {
+        folder.health();
       } else if (folder.kind() == FolderKind.STUDY) {
         folder.pointsWithoutAFolder();
       }

@@ -2,6 +2,7 @@ package gpubench.run.process;
 
 import gpubench.device.CardFault;
 import gpubench.device.DriverStatus;
+import gpubench.device.LaunchFailure;
 import gpubench.system.Awaited;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.Limits;
@@ -51,8 +52,9 @@ record ChildDeath(int status, boolean leftACrashReport, List<String> lastLines) 
       return stopped(ended + "The host had too little memory. Free some, or choose smaller sizes.");
     }
     if (leftACrashReport || CRASH_SIGNALS.contains(signal)) {
-      return stopped(
-          "crashed in native code " + awaited.during() + ". " + awaited.advice(faultHint));
+      String crash =
+          SUBJECT + "crashed in native code " + awaited.during() + ". " + awaited.advice(faultHint);
+      return awaited == Awaited.LAUNCH ? new LaunchFailure(crash) : new StoppedException(crash);
     }
     if (signal > 0) {
       String sender = "Another process, such as a job scheduler, sent it.";

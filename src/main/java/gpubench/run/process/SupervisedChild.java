@@ -19,6 +19,7 @@ import gpubench.child.task.Tune.TuningState;
 import gpubench.child.task.WorkerTasks.Adopt;
 import gpubench.device.CardFault;
 import gpubench.device.DriverStatus;
+import gpubench.device.LaunchFailure;
 import gpubench.results.GateResult;
 import gpubench.run.process.ChildStarter.Child;
 import gpubench.system.Awaited;
@@ -59,8 +60,11 @@ public final class SupervisedChild implements Bench {
 
   /** A child that let its deadline pass. */
   public static final class Hang extends StoppedException {
-    private Hang(String message) {
+    public final Awaited awaited;
+
+    private Hang(Awaited awaited, String message) {
       super(message);
+      this.awaited = awaited;
     }
   }
 
@@ -239,7 +243,7 @@ public final class SupervisedChild implements Bench {
       }
     }
     String hint = awaited.isALaunch() ? (" " + faultHint).stripTrailing() : "";
-    throw new Hang(awaited.hung(allowed().toSeconds()) + hint);
+    throw new Hang(awaited, awaited.hung(allowed().toSeconds()) + hint);
   }
 
   private Duration allowed() {
@@ -253,9 +257,11 @@ public final class SupervisedChild implements Bench {
     if (cause != null && cause.isTheCardOrHost()) {
       return new CardFault(threw.text());
     }
+    if (cause != null && cause.isAKernel()) {
+      return new LaunchFailure(threw.text());
+    }
     if (error instanceof WrongResultsException
         || error instanceof BadInputException
-        || (cause != null && cause.isAKernel())
         || (error instanceof CompileException
             && ERROR_IN_THE_SOURCE.matcher(threw.text()).find())) {
       return error;

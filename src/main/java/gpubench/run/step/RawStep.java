@@ -46,7 +46,8 @@ record RawStep(String name) implements Step {
         unprobed.isPending() ? plan.probing(context.device, usualSeconds, probeTrials(plan)) : null;
     RunLength length = new RunLength(seconds, precision);
     SampleSize sample = SampleSize.ofTheMainRate(plan.tuning().quick(), seconds);
-    TimeLength task = new TimeLength(context.handle, plan.datasetMib(), length, sample, probing);
+    TimeLength task =
+        new TimeLength(name, context.handle, plan.datasetMib(), length, sample, probing);
     Consumer<Rate> savePartial = soFar -> save.accept(Outcome.ofPartial(soFar));
     Rate rate;
     try {

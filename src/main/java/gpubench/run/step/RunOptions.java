@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -78,15 +79,19 @@ public record RunOptions(
     return new RunPlan(this, pack, devicesFor(pack), datasetMibFor(pack), out, null, List.of());
   }
 
+  /** Returns the label of the work on one device. Several devices are told apart by number. */
+  public String labelOf(DeviceInfo device) {
+    return Objects.requireNonNullElse(label, device.defaultLabel())
+        + (devices.asksForSeveral() ? "-" + device.index() : "");
+  }
+
   /** Returns the user's choice of devices, narrowed to the pack's lane if it has only one. */
   public DeviceChoice devicesFor(Pack pack) {
     if (devices.lane() != null) {
       pack.requireKernelsFor(devices.lane());
     }
     Set<Lane.Name> lanes = pack.spec().recipes().keySet();
-    return lanes.size() == 1
-        ? new DeviceChoice(lanes.iterator().next(), devices.index(), devices.all())
-        : devices;
+    return lanes.size() == 1 ? devices.onLane(lanes.iterator().next()) : devices;
   }
 
   /** Returns the size at which to measure a pack. Refuses a size at which it is not defined. */
@@ -169,7 +174,7 @@ public record RunOptions(
 
   /** Returns the options for building the kernels with that compiler, and so on its lane. */
   public RunOptions compiledBy(CompilerName compiler) {
-    DeviceChoice onItsLane = new DeviceChoice(compiler.lane, devices.index(), devices.all());
+    DeviceChoice onItsLane = devices.onLane(compiler.lane);
     Target forced =
         new Target(target.binding(), target.cudaArchitecture(), target.shape(), compiler);
     return new RunOptions(

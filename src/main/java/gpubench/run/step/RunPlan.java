@@ -132,7 +132,7 @@ public record RunPlan(
     Map<String, Object> stored = new LinkedHashMap<>();
     // compute() leaves out a value that is null.
     stored.put("lane", devices.lane() == null ? "auto" : Text.word(devices.lane()));
-    stored.put("device", devices.all() ? "all" : Objects.toString(devices.index(), "0"));
+    stored.put("device", devices.leavesTheDeviceOpen() ? "0" : devices.deviceOption());
     stored.put("binding", Text.word(target().binding()));
     stored.put("cuda_arch", Objects.toString(target().cudaArchitecture(), "native"));
     stored.compute("shape", (_, _) -> target().shape());
@@ -171,7 +171,7 @@ public record RunPlan(
     return new Run(
         Run.RUNNING,
         null,
-        labelOf(device),
+        options.labelOf(device),
         now.truncatedTo(ChronoUnit.SECONDS).toString(),
         List.of(),
         List.of(),
@@ -184,9 +184,9 @@ public record RunPlan(
 
   /** Returns the row's first cell. Cards of one model need their numbers to be told apart. */
   public String cardOf(DeviceInfo device) {
-    return (options.label() == null ? "" : labelOf(device) + ": ")
+    return (options.label() == null ? "" : options.labelOf(device) + ": ")
         + device.title()
-        + (devices.all() ? " #" + device.index() : "");
+        + (devices.asksForSeveral() ? " #" + device.index() : "");
   }
 
   public SampleSize sampleSize() {
@@ -213,10 +213,5 @@ public record RunPlan(
   /** Returns what stands for a ceiling before the probe has run. */
   public Outcome<Ceiling> unprobed() {
     return options.ceiling() ? Outcome.pending() : Outcome.ofSkipped("it was turned off");
-  }
-
-  private String labelOf(DeviceInfo device) {
-    return Objects.requireNonNullElse(options.label(), device.defaultLabel())
-        + (devices.all() ? "-" + device.index() : "");
   }
 }

@@ -130,7 +130,7 @@ final class StudyDevices {
   private static List<DeviceInfo> choose(
       Bench bench, DeviceChoice choice, List<StudyPlan.Card> begunOn) {
     if (choice.leavesTheDeviceOpen() && !begunOn.isEmpty()) {
-      DeviceChoice wholeLane = new DeviceChoice(choice.lane(), null, true);
+      DeviceChoice wholeLane = new DeviceChoice(choice.lane(), List.of(), true);
       for (DeviceInfo device : bench.call(new ChooseDevices(wholeLane))) {
         if (begunOn.contains(StudyPlan.Card.of(device))) {
           return List.of(device);

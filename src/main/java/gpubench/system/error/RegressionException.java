@@ -2,7 +2,7 @@ package gpubench.system.error;
 
 import com.google.errorprone.annotations.FormatMethod;
 
-/** A comparison found a rate that is lower than its baseline allows. */
+/** The results are right, but a kernel or a card is slower or more limited than it should be. */
 public class RegressionException extends BenchException {
   public RegressionException(String causeAndFix) {
     super(4, causeAndFix, RegressionException::new);

@@ -12,6 +12,8 @@ import gpubench.device.Grid;
 import gpubench.device.Handle;
 import gpubench.testing.Cli;
 import gpubench.testing.Needs;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,6 +40,8 @@ class DriverSymbolsIT {
           new Address(0),
           byte[].class,
           new byte[1],
+          MemorySegment.class,
+          Arena.global().allocate(1),
           Argument.class,
           Argument.u32(0),
           Grid.class,

@@ -10,7 +10,10 @@ import gpubench.device.DeviceInfo;
 import gpubench.device.Handle;
 import gpubench.device.Lane;
 import gpubench.results.Reading;
+import gpubench.results.health.DriverRecords;
+import gpubench.results.health.Transfer;
 import gpubench.system.error.UnavailableException;
+import gpubench.testing.FakeRoot;
 import gpubench.testing.TestDevices;
 import gpubench.text.Json;
 import java.io.IOException;
@@ -204,5 +207,40 @@ class SensorsTest {
     assertThat(read(CARD).throttleReasons()).isNull();
     Files.writeString(card.resolve("hwmon/hwmon4/temp3_input"), "104000\n");
     assertThat(read(CARD).throttleReasons()).containsExactly("temperature");
+  }
+
+  @Test
+  void anAmdCardsRecordsAndItsLinkToTheHostComeFromSys() throws IOException {
+    String slot = "sys/devices/pci0000:00/0000:00:01.1/";
+    String board = slot + "0000:01:00.0/";
+    String gpu = board + "0000:02:00.0/0000:03:00.0/";
+    FakeRoot.write(root, slot + "vendor", "0x1022\n");
+    FakeRoot.write(root, slot + "max_link_speed", "8.0 GT/s PCIe\n");
+    FakeRoot.write(root, slot + "max_link_width", "8\n");
+    for (String inner : List.of(board, board + "0000:02:00.0/", gpu)) {
+      boolean edge = inner.equals(board);
+      FakeRoot.write(root, inner + "vendor", "0x1002\n");
+      FakeRoot.write(root, inner + "max_link_speed", "16.0 GT/s PCIe\n");
+      FakeRoot.write(root, inner + "max_link_width", "16\n");
+      FakeRoot.write(root, inner + "current_link_speed", edge ? "2.5 GT/s PCIe" : "16.0 GT/s PCIe");
+      FakeRoot.write(root, inner + "current_link_width", edge ? "4" : "16");
+    }
+    Path devices = Files.createDirectories(root.resolve("sys/bus/pci/devices"));
+    Files.createSymbolicLink(devices.resolve("0000:03:00.0"), root.resolve(gpu));
+    Sensors sensors = Sensors.of(CARD, () -> null, root).orElseThrow();
+    assertThat(sensors.link()).contains(new Transfer.Link(1, 4, 3, 8, 16));
+    assertThat(sensors.faultRecords()).isEqualTo(DriverRecords.NONE);
+
+    FakeRoot.write(root, gpu + "ras/umc_err_count", "ue: 1\nce: 20\nde: 0\n");
+    FakeRoot.write(
+        root,
+        gpu + "ras/gpu_vram_bad_pages",
+        "0x0000000F : 0x00001000 : R\n0x00000020 : 0x00001000 : P\n");
+    assertThat(sensors.faultRecords())
+        .isEqualTo(
+            new DriverRecords(
+                new DriverRecords.Ecc(20, 1, null),
+                new DriverRecords.Repairs(2, true, false),
+                null));
   }
 }

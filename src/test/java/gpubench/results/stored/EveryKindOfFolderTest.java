@@ -53,7 +53,11 @@ class EveryKindOfFolderTest {
             path -> {
               assertThat(FolderSearch.at(path)).map(StoredFolder::kind).containsExactly(kind);
               assertThat(faults(path)).isEmpty();
-              assertThat(reported(path)).isEqualTo(reported(stored));
+              if (kind == FolderKind.HEALTH) {
+                assertThatThrownBy(() -> reported(path)).hasMessageContaining("holds no run");
+              } else {
+                assertThat(reported(path)).isEqualTo(reported(stored));
+              }
             });
   }
 
@@ -202,6 +206,7 @@ class EveryKindOfFolderTest {
   @Test
   void aReleasedMemoryMapAndFleetVerifyWithoutChecksums() {
     assertThat(faults(RELEASED.resolve("memory-1"))).isEmpty();
+    assertThat(faults(RELEASED.resolve("health-1"))).isEmpty();
     assertThat(faults(RELEASED.resolve("fleet-1"))).isEmpty();
     assertThat(Gaps.of(FolderSearch.at(RELEASED.resolve("fleet-1")).getFirst()).sentences())
         .singleElement()
@@ -228,6 +233,10 @@ class EveryKindOfFolderTest {
       case MEMORY -> {
         JsonNode released = FolderSearch.at(RELEASED.resolve("memory-1")).getFirst().status();
         writer.put(kind.mainFile, Json.pretty(((ObjectNode) released).put("gpubench", "1")));
+      }
+      case HEALTH -> {
+        StoredFolder released = FolderSearch.at(RELEASED.resolve("health-1")).getFirst();
+        writer.put(kind.mainFile, Json.pretty(released.health()));
       }
       case FLEET -> {
         Path study = store(FolderKind.STUDY);

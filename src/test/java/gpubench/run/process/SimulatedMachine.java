@@ -243,24 +243,8 @@ public final class SimulatedMachine {
       allocations.add(bytes);
       peakBytes = Math.max(peakBytes, heldBytes.addAndGet(bytes));
       Device.Buffer buffer = device.allocate(bytes);
-      Function<Object[], Object> write =
-          values -> {
-            write(buffer, (long) values[0], Words.of((byte[]) values[1]));
-            return null;
-          };
       return overriding(
-          Device.Buffer.class,
-          buffer,
-          Map.of("close", _ -> heldBytes.addAndGet(-bytes), "write", write));
-    }
-
-    private void write(Device.Buffer buffer, long offset, int... words) {
-      try (Device.Buffer one = device.allocate(4)) {
-        for (int i = 0; i < words.length; i++) {
-          one.fill(words[i]);
-          one.copyTo(0, buffer, offset + 4L * i, 4);
-        }
-      }
+          Device.Buffer.class, buffer, Map.of("close", _ -> heldBytes.addAndGet(-bytes)));
     }
 
     private Device.Program compile(Source source) {
@@ -288,7 +272,7 @@ public final class SimulatedMachine {
             Integer.reverseBytes(halves[1]),
             Integer.reverseBytes(halves[0])
           };
-          write(buffer.apply(1), 12L * (found - 1), entry);
+          buffer.apply(1).write(12L * (found - 1), Words.bytes(entry));
         }
       }
       buffer.apply(0).fill(found);
