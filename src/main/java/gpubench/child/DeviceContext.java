@@ -153,6 +153,13 @@ public final class DeviceContext {
         card -> watchdog.awaitSensors(() -> card.read(true)));
   }
 
+  /** Puts a question to the open device's sensors, if it has any. */
+  public <T> Optional<T> askTheSensors(Function<Sensors, Optional<T>> question) {
+    return device()
+        .watchdog
+        .awaitSensors(() -> monitor(deviceInfo()).flatMap(card -> question.apply(card.sensors)));
+  }
+
   public Optional<Monitor> monitor(DeviceInfo of) {
     return monitors.computeIfAbsent(of, _ -> sensorsOf.apply(of).map(Monitor::new));
   }

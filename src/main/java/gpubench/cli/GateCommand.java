@@ -108,10 +108,14 @@ final class GateCommand extends SharedOptionsCommand {
         GateResult own = withShortcutsNamed(gates.gateTheFirst());
         requireAskedSizeChecked(own);
         gate = own;
-        if (own.tablesIntact()) {
-          gateLaterPrograms(gates, own);
+        GateResult all = gates.withOtherParameters(own);
+        gate = all;
+        if (all.tablesIntact()) {
+          gateLaterPrograms(gates, all);
         }
-        own.requirePassed(pack);
+        gates.requirePassed(own);
+        all.requirePassed(pack);
+        gates.requirePassed();
       } catch (BenchException e) {
         error = e.getMessage();
         throw e;
@@ -151,8 +155,6 @@ final class GateCommand extends SharedOptionsCommand {
         gate = gates.addedTo(own);
         later = gates.results();
       }
-      own.requirePassed(pack);
-      gates.requirePassed();
     }
 
     void print(boolean headed) {

@@ -1,6 +1,7 @@
 package gpubench.cli;
 
 import gpubench.child.Bench;
+import gpubench.child.task.GateTasks.DumpBuffers;
 import gpubench.child.task.GateTasks.HashNonces;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.Build;
@@ -14,10 +15,12 @@ import gpubench.pack.recipe.Recipe;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.run.step.RunOptions.TuningPlan;
+import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.StoppedException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -62,6 +65,13 @@ final class HashCommand extends SharedOptionsCommand {
       description = "device, inline, partial or reference (device).")
   private ComputedBy on = ComputedBy.DEVICE;
 
+  @Option(
+      names = "--dump",
+      paramLabel = "DIR",
+      description =
+          "Also writes every buffer there, after set-up and after each stage of one launch.")
+  private @Nullable Path dump;
+
   HashCommand() {
     super(TO_LOAD_A_PACK + " --tune-inline --dataset-mib --stored");
   }
@@ -69,6 +79,13 @@ final class HashCommand extends SharedOptionsCommand {
   @Override
   void readOptions() {
     super.readOptions();
+    if (dump != null) {
+      if (on == ComputedBy.REFERENCE) {
+        throw new BadInputException(
+            "a reference has no buffers to dump. Leave out --dump or --on.");
+      }
+      Folders.requireNewOrEmpty(dump, "--dump");
+    }
     if (on == ComputedBy.REFERENCE) {
       ignoreAllBut("--pack", "--set", "--dataset-mib");
       return;
@@ -139,6 +156,11 @@ final class HashCommand extends SharedOptionsCommand {
       bench.call(new Build(handle, role, tuningChoice().variant()));
       if (on == ComputedBy.PARTIAL) {
         bench.call(new StorePart(handle, options.later().storedPpm().getFirst()));
+      }
+      if (dump != null) {
+        String launch =
+            bench.call(new DumpBuffers(handle, role, mib, headerHex, first, nonces, dump.toUri()));
+        terminal.note("dump: " + dump + " has the buffers of " + launch + ".");
       }
       ResultLayout result = recipe.result();
       if (!result.writesHashes()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.child.Bench;
 import gpubench.child.task.GateTasks.CheckKernels;
+import gpubench.child.task.GateTasks.KernelReport;
 import gpubench.device.Lane;
 import gpubench.pack.Families;
 import gpubench.pack.Family;
@@ -16,6 +17,7 @@ import gpubench.pack.VectorsWriter;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.algorithm.Reference;
 import gpubench.run.step.SweepSizes;
+import gpubench.system.Folders;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.WrongResultsException;
 import gpubench.text.Setting;
@@ -166,12 +168,22 @@ final class PackCommand extends BaseCommand {
     @Parameters(paramLabel = "DIR", description = "The pack's folder.")
     private String folder = "";
 
+    @Option(
+        names = "--keep",
+        paramLabel = "DIR",
+        description =
+            "Keeps each kernel's source there, and for CUDA its PTX, cubin and disassembly.")
+    private @Nullable Path keep;
+
     Check() {
       super("--set --lane --binding --cuda-arch");
     }
 
     @Override
     void execute() {
+      if (keep != null) {
+        Folders.requireNewOrEmpty(keep, "--keep");
+      }
       Pack pack = load(new Setting("pack check", folder));
       Lane.Name only = options.devicesFor(pack).lane();
       List<String> lines = new ArrayList<>(List.of(summary(pack)));
@@ -190,7 +202,13 @@ final class PackCommand extends BaseCommand {
           boolean hasKernels =
               pack.shapes().stream().anyMatch(shape -> shape.requires().lane() == lane);
           if (hasKernels && (only == null || lane == only)) {
-            lines.add(Text.word(lane) + ": " + bench.call(new CheckKernels(pack, lane)));
+            KernelReport report =
+                bench.call(new CheckKernels(pack, lane, keep == null ? null : keep.toUri()));
+            lines.add(Text.word(lane) + ": " + report.verdict());
+            report
+                .resources()
+                .forEach((kernel, needs) -> lines.add("  " + kernel + ": " + needs.inWords()));
+            report.warnings().forEach(terminal::warn);
           }
         }
       }

@@ -76,6 +76,16 @@ public record Source(
     return followedBy(qualifier + "int cold_" + Text.hex(salt) + " = 1;");
   }
 
+  /** Writes the files into the folder, and returns the text that includes them by that path. */
+  public String writeFiles(Path folder, String includePath) throws IOException {
+    for (Map.Entry<String, String> file : files.entrySet()) {
+      Path path = folder.resolve(file.getKey());
+      Files.createDirectories(path.resolveSibling(""));
+      Files.writeString(path, file.getValue());
+    }
+    return text.replace(ROOT, includePath);
+  }
+
   /** Runs a compiler while the files lie in a temporary folder. */
   public <T> T withFilesOnDisk(Function<OnDisk, T> compile) {
     if (files.isEmpty()) {
@@ -83,15 +93,11 @@ public record Source(
     }
     Path root = Folders.temporary();
     try {
-      for (Map.Entry<String, String> file : files.entrySet()) {
-        Path path = root.resolve(file.getKey());
-        Files.createDirectories(path.resolveSibling(""));
-        Files.writeString(path, file.getValue());
-      }
+      String onDisk = writeFiles(root, root.toString());
       Stream<Path> folders =
           Stream.concat(Stream.of(root), includeFolders.stream().map(root::resolve));
       List<String> searched = folders.map(Path::toString).distinct().toList();
-      return compile.apply(new OnDisk(text.replace(ROOT, root.toString()), searched));
+      return compile.apply(new OnDisk(onDisk, searched));
     } catch (IOException e) {
       throw new UnavailableException(
           "cannot copy the sources to " + root, e, "Set TMPDIR to a folder with room.");

@@ -112,6 +112,16 @@ public final class Pack {
     return name;
   }
 
+  /** Returns its name for an error. A custom pack's folder is added if that has another name. */
+  public String nameAndFolder() {
+    String folder = snapshot.prefix().replaceFirst("/+$", "");
+    boolean isPlain =
+        guarantees(Guarantee.KNOWN_ARGUMENTS)
+            || folder.equals(".")
+            || ("/" + folder).endsWith("/" + name);
+    return isPlain ? name : name + " (in " + Text.oneLine(folder) + ")";
+  }
+
   /** Returns the values that --set has changed, such as "passes=1", or else "". */
   public String changes() {
     return snapshot.changes();
@@ -284,7 +294,7 @@ public final class Pack {
     Map<Role, String> fields = Map.of(Role.FILL, "setup", Role.HONEST, "hash");
     boolean custom = !guarantees(Guarantee.KNOWN_ARGUMENTS);
     String program = custom ? fields.getOrDefault(role, role.name()) : role.name();
-    return "the " + program + " kernel of pack " + name;
+    return "the " + program + " kernel of pack " + nameAndFolder();
   }
 
   /** Returns the source of the main kernel at the pack's own size. */

@@ -79,6 +79,11 @@ public final class PackContents {
     return files.list(folder);
   }
 
+  /** Lists the files at any depth of the pack's folder, apart from those in hidden folders. */
+  public List<String> listAll() {
+    return files.listAll();
+  }
+
   /** Makes that text the file's content, unless the pack has such a file of its own. */
   public void supply(String name, Supplier<String> text) {
     if (!files.exists(name)) {

@@ -17,10 +17,14 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.DigestInputStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +59,11 @@ sealed interface PackFiles {
 
   /** Lists the files directly in a folder of the pack. */
   default List<String> list(String folder) {
+    return List.of();
+  }
+
+  /** Lists the files at any depth of the pack's folder, apart from those in hidden folders. */
+  default List<String> listAll() {
     return List.of();
   }
 
@@ -134,6 +143,22 @@ sealed interface PackFiles {
     }
 
     @Override
+    public List<String> listAll() {
+      List<String> names = new ArrayList<>();
+      Deque<Path> unlisted = new ArrayDeque<>(List.of(folder));
+      while (!unlisted.isEmpty()) {
+        for (Path entry : Folders.list(unlisted.remove(), "[!.]*")) {
+          if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+            unlisted.add(entry);
+          } else if (Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS)) {
+            names.add(folder.toUri().relativize(entry.toUri()).getPath());
+          }
+        }
+      }
+      return names;
+    }
+
+    @Override
     public Storage.DataFile data(String name) {
       try (DigestInputStream stream = new DigestInputStream(open(name), Sha256.start())) {
         long bytes = stream.transferTo(OutputStream.nullOutputStream());
@@ -210,6 +235,11 @@ sealed interface PackFiles {
       return texts.keySet().stream()
           .filter(name -> name.substring(0, Math.max(0, name.lastIndexOf('/'))).equals(folder))
           .toList();
+    }
+
+    @Override
+    public List<String> listAll() {
+      return List.copyOf(texts.keySet());
     }
 
     @Override

@@ -43,7 +43,8 @@ public final class Programs {
   /** Returns how many programs there are, including the first. */
   public int count() {
     if (first.spec().commands().containsKey(PackSpec.GENERATOR)) {
-      return Integer.MAX_VALUE;
+      // Without that parameter, the generator only derives source from the other parameters.
+      return Revision.valueOf(first, PackSpec.PROGRAM).isPresent() ? Integer.MAX_VALUE : 1;
     }
     // If the user's pack no longer uses a generated file, a new program would change nothing.
     return first.spec().algorithm() instanceof BuiltInAlgorithm algorithm

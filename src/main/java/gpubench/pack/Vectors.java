@@ -3,6 +3,7 @@ package gpubench.pack;
 import gpubench.pack.algorithm.Reference;
 import gpubench.system.Sha256;
 import gpubench.text.Text;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -126,6 +127,18 @@ public record Vectors(String header, List<Warp> warps, int mixAt) {
       return Optional.of(restOfHashes);
     }
     return Optional.of(comparedBytes < mixAt ? restOfHashes + ", and mix digests" : "mix digests");
+  }
+
+  public Vectors withoutMixes() {
+    List<Warp> plain = new ArrayList<>();
+    for (Warp warp : warps) {
+      List<String> hashes =
+          warp.hashes().stream()
+              .map(answer -> mixAt == 0 ? answer : answer.substring(0, 2 * mixAt))
+              .toList();
+      plain.add(new Warp(warp.header(), warp.datasetMib(), warp.nonce(), hashes));
+    }
+    return new Vectors(header, plain);
   }
 
   public List<Warp> at(int datasetMib) {

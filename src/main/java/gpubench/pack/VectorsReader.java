@@ -2,11 +2,13 @@ package gpubench.pack;
 
 import gpubench.pack.algorithm.BuiltInAlgorithm;
 import gpubench.pack.algorithm.Reference;
+import gpubench.system.error.BadInputException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -50,13 +52,22 @@ public final class VectorsReader {
 
   /**
    * Reads a custom pack's file, whose cases may have any nonces, headers and dataset sizes. The
-   * first header, hash and mix digest in the file fix the lengths of all the others.
+   * first header, hash and mix digest in the file fix the lengths of all the others. Cases for
+   * other {@code parameters} are left out.
    */
-  public static Vectors anyCases(Field file, int datasetMib, int nonceBits) {
+  public static Vectors anyCases(
+      Field file, int datasetMib, int nonceBits, Map<String, Long> parameters) {
     file.allowing("header", "cases", "warps");
+    file.get(file.has("warps") ? "warps" : "cases");
     file.require(
         !file.has("warps") || !file.has("cases"), "an object with cases or warps, not both");
-    List<Field> cases = file.get(file.has("warps") ? "warps" : "cases").items(1, MAX_VECTORS);
+    List<Field> cases = OtherParameters.casesFor(parameters, casesIn(file), parameters);
+    if (cases.isEmpty()) {
+      throw new BadInputException(
+          "%s has no case for the parameters in pack.json. Add one, or give pack.json the"
+              + " parameters of one of its cases.",
+          file.file());
+    }
     Field first = cases.getFirst();
     int headerBytes = length(first.inheriting(file).get("header", ""), 0, MAX_HEADER_BYTES);
     int hashBytes = length(oneOrMany(first, "hash", "hashes").getFirst(), 1, MAX_HASH_BYTES);
@@ -64,7 +75,8 @@ public final class VectorsReader {
     List<Vectors.Warp> warps = new ArrayList<>();
     Set<Case> seen = new HashSet<>();
     for (Field each : cases) {
-      each.allowing("header", "dataset_mib", "nonce", "hash", "hashes", "mix", "mixes");
+      each.allowing(
+          "header", "dataset_mib", "parameters", "nonce", "hash", "hashes", "mix", "mixes");
       Field shared = each.inheriting(file);
       String header =
           (headerBytes == 0 ? shared.get("header", "") : shared.get("header")).hex(headerBytes);
@@ -93,6 +105,12 @@ public final class VectorsReader {
       }
     }
     return new Vectors(warps.getFirst().header(), warps, mixBytes > 0 ? hashBytes : 0);
+  }
+
+  /** Returns the cases of a custom pack's file, of which a file with only a header has none. */
+  static List<Field> casesIn(Field file) {
+    Optional<Field> list = file.find("warps").or(() -> file.find("cases"));
+    return list.map(cases -> cases.items(1, MAX_VECTORS)).orElse(List.of());
   }
 
   /** Reads a file that leaves its hashes to the pack's reference. */

@@ -115,8 +115,13 @@ public final class VectorsWriter {
       warps = newWarps(pack, mibs, reference);
       keepThoseThatStillHold(old, warps, reference);
     }
-    replaceFile(
-        name, text("cases", pack.vectors().header(), warps, pack.sizeMib(), algorithm.mixBytes()));
+    String fresh =
+        text("cases", pack.vectors().header(), warps, pack.sizeMib(), algorithm.mixBytes());
+    ObjectNode json = (ObjectNode) Field.root(name, fresh).node();
+    if (!old.isEmpty()) {
+      json.withArray("cases").addAll(OtherParameters.otherCases(files.json(name), manifest));
+    }
+    replaceFile(name, Json.pretty(json));
 
     int hashes = warps.stream().mapToInt(warp -> warp.hashes().size()).sum();
     Stream<Integer> stored = warps.stream().map(Vectors.Warp::datasetMib).distinct().sorted();

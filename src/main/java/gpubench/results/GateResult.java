@@ -3,6 +3,7 @@ package gpubench.results;
 import gpubench.pack.Pack;
 import gpubench.pack.PackSpec;
 import gpubench.pack.recipe.Recipe.Guarantee;
+import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.WrongResultsException;
 import java.util.ArrayList;
@@ -23,6 +24,16 @@ public record GateResult(
   public static final String CACHE_CHECK = "cache check";
   public static final String DATASET_CHECK = "dataset self-test";
 
+  public static final String OTHER_PARAMETERS = "vectors for other parameters";
+
+  /** Begins the detail of a check that failed only because it had nothing to compare with. */
+  public static final String NO_LOW_HASH = "no known hash is low enough for this list";
+
+  /** Returns the name of the check of a buffer whose sha256 the manifest gives. */
+  public static String nameOfPin(String buffer) {
+    return DATASET_CHECK + " of buffer " + buffer;
+  }
+
   /** Returns the key in {@code notChecked} for a dataset size that nothing can check. */
   public static String nameOfSize(int datasetMib) {
     return "hashes at " + datasetMib + " MiB";
@@ -32,6 +43,16 @@ public record GateResult(
     Map<String, String> all = new LinkedHashMap<>(notChecked);
     all.put(name, reason);
     return new GateResult(passed, total, checks, all);
+  }
+
+  /** Adds the gate of the same pack with other parameters, such as "height=5". */
+  public GateResult plus(GateResult other, String parameters) {
+    List<Check> all = new ArrayList<>(checks);
+    other.checks.forEach(
+        check -> all.add(new Check(check.name + " with " + parameters, check.ok, check.detail)));
+    Map<String, String> left = new LinkedHashMap<>(notChecked);
+    left.remove(OTHER_PARAMETERS);
+    return new GateResult(passed + other.passed, total + other.total, all, left);
   }
 
   /** One check, which is one line of the gate's output. */
@@ -85,7 +106,32 @@ public record GateResult(
     }
   }
 
+  /** Whether the gate failed only because no known hash could be shown by the kernel's list. */
+  public boolean lacksLowHashes() {
+    return !ok()
+        && checks.stream().allMatch(check -> check.ok || check.detail.startsWith(NO_LOW_HASH));
+  }
+
+  /** Returns the error for a failed gate whose cause is known. {@code cause} is whole sentences. */
+  public BenchException refusal(Pack pack, String cause) {
+    return new WrongResultsException(
+        "pack %s fails the gate: %s. %s",
+        pack.nameAndFolder(), firstFailure().orElseThrow(), cause);
+  }
+
   public BenchException refusal(Pack pack) {
+    if (lacksLowHashes()) {
+      return new BadInputException(
+          "pack %s cannot be checked: %s.", pack.nameAndFolder(), firstFailure().orElseThrow());
+    }
+    String general =
+        "If the pack is your own or was edited, check its kernel, manifest and vectors; if not, the"
+            + " device or its compiler is at fault.";
+    return refusal(pack, general + hintsAbout(pack));
+  }
+
+  /** Returns sentences on what else may be at fault in such a pack, each after a space. */
+  public static String hintsAbout(Pack pack) {
     String vectors = "";
     if (pack.spec().commands().containsKey(PackSpec.REFERENCE)) {
       String orVectors = ", or its stored vectors, which 'pack vectors' renews.";
@@ -97,10 +143,6 @@ public record GateResult(
     String lockstep =
         " Threads that share memory with no barrier are right only where they run in lockstep, and"
             + " never on a CPU.";
-    String hints = pack.guarantees(Guarantee.KNOWN_ARGUMENTS) ? vectors : vectors + lockstep;
-    return new WrongResultsException(
-        "pack %s fails the gate: %s. If the pack is your own or was edited, check its kernel,"
-            + " manifest and vectors; if not, the device or its compiler is at fault.%s",
-        pack.name(), firstFailure().orElseThrow(), hints);
+    return pack.guarantees(Guarantee.KNOWN_ARGUMENTS) ? vectors : vectors + lockstep;
   }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Tuning(
     String chosen, double seconds, List<Candidate> candidates, @Nullable String rememberedFrom) {
+  /** Why a candidate was skipped, if the search had used up its time. */
+  public static final String OUT_OF_TIME = "no time was left";
+
   public Tuning(String chosen, double seconds, List<Candidate> candidates) {
     this(chosen, seconds, candidates, null);
   }
@@ -64,7 +67,14 @@ public record Tuning(
         rememberedFrom == null
             ? "in " + Text.fixed(seconds, 1) + " s"
             : "in the run of " + rememberedFrom;
-    return chosen + ", the best of " + tried + " " + when;
+    long outOfTime = candidates.stream().filter(each -> OUT_OF_TIME.equals(each.skipped)).count();
+    String more =
+        outOfTime == 0
+            ? ""
+            : "; the time ran out before "
+                + outOfTime
+                + " more, which a larger --tune-seconds would try";
+    return chosen + ", the best of " + tried + " " + when + more;
   }
 
   /** Returns the variant that the search started from. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import gpubench.child.Bench;
 import gpubench.child.Target;
+import gpubench.child.task.DeviceTasks.FindFreeMemory;
 import gpubench.child.task.GateTasks.BuildAndGate;
-import gpubench.child.task.HealthTasks.FindFreeMemory;
 import gpubench.child.task.HealthTasks.MeasureBandwidth;
 import gpubench.child.task.HealthTasks.MeasureTransfer;
 import gpubench.child.task.HealthTasks.ReadRecords;

@@ -4,16 +4,21 @@ import gpubench.child.Bench;
 import gpubench.child.task.GateTasks.BuildAndGate;
 import gpubench.child.task.GateTasks.GateProgram;
 import gpubench.child.task.PackHandle;
+import gpubench.pack.OtherParameters;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Programs;
+import gpubench.pack.Revision;
 import gpubench.pack.Variant;
 import gpubench.pack.algorithm.Reference;
+import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
+import gpubench.run.step.FailedGate;
 import gpubench.system.Progress;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Setting;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -65,6 +70,25 @@ public final class ProgramGates {
 
   public GateResult gateTheFirst() {
     return bench.call(new BuildAndGate(first, series.variant(), series.datasetMib()));
+  }
+
+  /** Adds the checks of the vectors that name other parameters, if the pack's own have passed. */
+  public GateResult withOtherParameters(GateResult own) {
+    GateResult all = own;
+    for (List<Setting> assignments : OtherParameters.namedByTheVectors(series.first())) {
+      if (all.ok()) {
+        Pack other = Revision.of(series.first(), assignments);
+        all = all.plus(bench.call(new GateProgram(first, other, other.sizeMib())), other.changes());
+      }
+    }
+    return all;
+  }
+
+  /**
+   * Throws unless the first pack's gate has passed. The error has the cause, if one can be found.
+   */
+  public void requirePassed(GateResult own) {
+    FailedGate.requirePassed(own, series.first(), bench, first, Role.HONEST);
   }
 
   /** Goes on after a program that fails, but throws if the device's memory is bad. */

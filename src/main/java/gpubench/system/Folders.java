@@ -1,5 +1,6 @@
 package gpubench.system;
 
+import gpubench.system.error.BadInputException;
 import gpubench.system.error.UnavailableException;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -126,6 +127,15 @@ public final class Folders {
       Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(temporary);
+    }
+  }
+
+  /** Refuses a folder that holds anything, so that none of the user's files is overwritten. */
+  public static void requireNewOrEmpty(Path folder, String option) {
+    if (Files.exists(folder) && !(Files.isDirectory(folder) && list(folder, "*").isEmpty())) {
+      throw new BadInputException(
+          "%s is not an empty folder. Give %s a new folder, or delete this one first.",
+          folder, option);
     }
   }
 }

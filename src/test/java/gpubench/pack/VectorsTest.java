@@ -3,6 +3,7 @@ package gpubench.pack;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class VectorsTest {
@@ -11,7 +12,8 @@ class VectorsTest {
 
   private static Vectors read(String... cases) {
     String json = "{'header': '00', 'cases': [" + String.join(", ", cases) + "]}";
-    return VectorsReader.anyCases(Field.root("vectors.json", json.replace('\'', '"')), 0, 32);
+    return VectorsReader.anyCases(
+        Field.root("vectors.json", json.replace('\'', '"')), 0, 32, Map.of());
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.device.CudaVersion;
 import gpubench.device.Declarations;
+import gpubench.device.KernelResources;
 import gpubench.device.Source;
 import java.util.List;
 import java.util.Optional;
@@ -19,19 +20,30 @@ public interface CudaCompiler {
   /** A cubin or PTX, and the compiler's log. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Output(byte[] image, String log) {
-    /** Reads an entry point's registers from the log of a {@link #VERBOSE} compile to a cubin. */
-    public Optional<Integer> registers(String entry) {
+    /** Reads an entry point's needs from the log of a {@link #VERBOSE} compile to a cubin. */
+    public Optional<KernelResources> resources(String entry) {
       String last = entry.substring(entry.lastIndexOf(':') + 1);
       Matcher used =
-          Pattern.compile("(?s)entry function '([^']+)'.*?Used (\\d+) registers").matcher(log);
+          Pattern.compile("(?s)entry function '([^']+)'.*?Used (\\d+) registers[^\\n]*")
+              .matcher(log);
       while (used.find()) {
         String name = used.group(1);
         // A mangled C++ name has the length of each part in front of that part.
         if (Ptx.stableName(name).equals(entry) || name.contains(last.length() + last)) {
-          return Optional.of(Integer.valueOf(used.group(2)));
+          return Optional.of(
+              new KernelResources(
+                  Integer.parseInt(used.group(2)),
+                  bytesOf("spill stores", used.group()),
+                  bytesOf("smem", used.group())));
         }
       }
       return Optional.empty();
+    }
+
+    /** The assembler leaves out what a kernel does not use. */
+    private static int bytesOf(String what, String report) {
+      Matcher bytes = Pattern.compile("(\\d+) bytes " + what).matcher(report);
+      return bytes.find() ? Integer.parseInt(bytes.group(1)) : 0;
     }
   }
 

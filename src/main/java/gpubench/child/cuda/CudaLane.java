@@ -14,12 +14,12 @@ import gpubench.device.HostMemory;
 import gpubench.device.Installations;
 import gpubench.device.Lane;
 import gpubench.device.MissingLibrary;
-import gpubench.device.Source;
 import gpubench.system.OptionalParts;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.UnavailableException;
 import gpubench.text.Setting;
 import gpubench.text.Text;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -177,12 +177,22 @@ public final class CudaLane implements Lane {
     }
   }
 
-  /** Returns a compiler that can take the source, whatever the cards and the driver. */
-  public CudaCompiler anyCompiler(Source source) {
-    Stream<CudaCompiler> nvrtc = source.needsNvcc() ? Stream.empty() : search.nvrtc(_ -> {});
-    Optional<CudaCompiler> found = nvrtc.findFirst().or(() -> search.nvcc(_ -> {}).findFirst());
-    String missing = source.needsNvcc() ? "no usable nvcc" : "neither NVRTC nor nvcc";
-    return found.orElseThrow(() -> new UnavailableException("there is " + missing));
+  /** Returns the first NVRTC that loads, whatever the cards and the driver. */
+  public Optional<CudaCompiler> firstNvrtc() {
+    return search.nvrtc(_ -> {}).findFirst();
+  }
+
+  public Optional<CudaCompiler> firstNvcc() {
+    return search.nvcc(_ -> {}).findFirst();
+  }
+
+  /** Returns a cubin's machine code as text, if NVIDIA's disassembler is installed. */
+  public Optional<String> disassembly(Path cubin) {
+    return search.installations().programFolders().stream()
+        .map(folder -> folder.resolve("nvdisasm"))
+        .filter(Files::isExecutable)
+        .findFirst()
+        .map(program -> Nvcc.outputOf(program, "--print-code", cubin.toAbsolutePath().toString()));
   }
 
   /** Returns an NVRTC that makes cubins for the card. */

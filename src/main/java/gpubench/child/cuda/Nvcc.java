@@ -90,6 +90,14 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
     }
   }
 
+  /** Runs another program of the toolkit, and returns what it printed. */
+  static String outputOf(Path program, String... arguments) {
+    return run(
+        Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList(),
+        _ -> {},
+        log -> new UnavailableException("%s failed (%s)", program, Text.oneLine(log.strip())));
+  }
+
   private static String run(
       List<String> command, Consumer<String> eachLine, Function<String, BenchException> failure) {
     try {

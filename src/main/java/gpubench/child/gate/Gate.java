@@ -4,12 +4,17 @@ import gpubench.child.DeviceContext;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;
+import gpubench.pack.OtherParameters;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.MemoryKind;
+import gpubench.pack.recipe.Recipe.Guarantee;
+import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
+import gpubench.pack.recipe.Scope;
+import gpubench.pack.recipe.Storage;
 import gpubench.results.GateResult;
 import gpubench.system.error.WrongResultsException;
 import java.util.ArrayList;
@@ -22,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +71,7 @@ public final class Gate {
       }
       List<Vectors.Warp> known = knownHashes(kernel, sizeMib);
       if (!known.isEmpty()) {
-        var vectors = new Gate(kernel, sizeMib).checkVectors(known, kernel.batchSize(sizeMib));
+        var vectors = new Gate(kernel, sizeMib).checkVectors(known);
         for (GateResult.Check check : vectors.result().checks()) {
           if (!check.ok() && !vectors.lacksLowVectors()) {
             throw new WrongResultsException(
@@ -107,7 +113,7 @@ public final class Gate {
     List<Vectors.Warp> vectors = gate.kernel.vectorsAt(gate.sizeMib);
     gate.checkTables();
     loaded.clearLocalMemory();
-    gate.checkVectors(vectors, gate.kernel.batchSize(gate.sizeMib));
+    gate.checkVectors(vectors);
     gate.checkReference();
     gate.alsoCheckAt(askedMib);
     gate.nameUncomparedVectors(askedMib);
@@ -117,8 +123,14 @@ public final class Gate {
   /** Checks only the vectors of another variant, on tables that have passed. */
   public static Decision checkVariant(HashKernel kernel, int batch) {
     Gate gate = new Gate(kernel, kernel.pack().sizeMib());
-    gate.checkVectors(kernel.vectorsAt(gate.sizeMib), batch);
+    gate.checkVectors(kernel.vectorsAt(gate.sizeMib), () -> batch);
     return gate.decision();
+  }
+
+  /** Checks only the vectors, in the kernel's own batches. */
+  static boolean passesTheVectors(HashKernel kernel) {
+    Gate gate = new Gate(kernel, kernel.pack().sizeMib());
+    return gate.checkVectors(kernel.vectorsAt(gate.sizeMib)).result().ok();
   }
 
   private void checkTables() {
@@ -129,6 +141,9 @@ public final class Gate {
       checks.add(GateResult.Check.of(GateResult.CACHE_CHECK, memory.cacheDifference(), all));
     }
     if (!kernel.role.equals(Role.HONEST)) {
+      return;
+    }
+    if (checkPinnedBuffers()) {
       return;
     }
     if (loaded.recipe.check() != null) {
@@ -142,7 +157,39 @@ public final class Gate {
     }
   }
 
-  private KernelOutput.VectorResult checkVectors(List<Vectors.Warp> warps, int batch) {
+  /** Compares each buffer that has a sha256 in the manifest, and returns whether there are any. */
+  private boolean checkPinnedBuffers() {
+    List<Storage> pinned =
+        loaded.recipe.buffers().stream().filter(buffer -> buffer.sha256() != null).toList();
+    if (pinned.isEmpty() || sizeMib != loaded.pack.sizeMib() || !loaded.pack.changes().isEmpty()) {
+      if (!pinned.isEmpty()) {
+        notChecked.put(
+            "pinned buffers", "a sha256 holds only for the pack's own size and parameters");
+      }
+      return false;
+    }
+    // An earlier launch may have written to the buffers, or built them for another size or header.
+    loaded.setup.close();
+    Scope scope = loaded.setup.prepare(kernel.pipeline, sizeMib, loaded.pack.vectors().header());
+    loaded.buffers.refresh(pinned, scope);
+    for (Storage buffer : pinned) {
+      long bytes = buffer.bytes().size(scope);
+      String actual = loaded.buffers.get(buffer.name()).sha256(bytes, loaded.openDevice);
+      boolean same = actual.equals(buffer.sha256());
+      String detail =
+          same
+              ? "all " + bytes + " bytes"
+              : "its sha256 is " + actual + ", and not " + buffer.sha256();
+      checks.add(new GateResult.Check(GateResult.nameOfPin(buffer.name()), same, detail));
+    }
+    return true;
+  }
+
+  private KernelOutput.VectorResult checkVectors(List<Vectors.Warp> warps) {
+    return checkVectors(warps, () -> kernel.batchSize(sizeMib));
+  }
+
+  private KernelOutput.VectorResult checkVectors(List<Vectors.Warp> warps, IntSupplier batch) {
     var vectors = KernelOutput.of(kernel, sizeMib).checkVectors(warps, batch);
     checks.addAll(vectors.result().checks());
     notChecked.putAll(vectors.result().notChecked());
@@ -183,7 +230,7 @@ public final class Gate {
     Gate other = new Gate(kernel, mib);
     other.checkTables();
     loaded.clearLocalMemory();
-    KernelOutput.VectorResult vectors = other.checkVectors(known, kernel.batchSize(mib));
+    KernelOutput.VectorResult vectors = other.checkVectors(known);
     kernel.prepare(sizeMib);
     if (vectors.lacksLowVectors()) {
       other.checks.removeAll(vectors.result().checks());
@@ -224,7 +271,8 @@ public final class Gate {
   /** Names each part of the pack's vectors file that the kernel was not compared with. */
   private void nameUncomparedVectors(int askedMib) {
     Pack pack = loaded.pack;
-    if (!pack.changes().isEmpty() && pack.algorithm().isPresent()) {
+    boolean areMadeAnew = pack.guarantees(Guarantee.KNOWN_ARGUMENTS) || pack.vectors().lackHashes();
+    if (!pack.changes().isEmpty() && areMadeAnew) {
       notChecked.put(
           "stored vectors",
           "they hold only for the pack's own parameters, so the CPU reference made new ones for "
@@ -232,7 +280,14 @@ public final class Gate {
     }
     String whyUnseen = KernelOutput.of(kernel, sizeMib).whyOnlyLeadingBytes();
     int shown = loaded.recipe.result().hashBytes();
-    pack.vectors().partBeyond(shown).ifPresent(part -> notChecked.put(part, whyUnseen));
+    boolean showsMixes =
+        loaded.recipe.result() instanceof ResultLayout.Found found && found.mix() != null;
+    (showsMixes ? pack.vectors().withoutMixes() : pack.vectors())
+        .partBeyond(shown)
+        .ifPresent(part -> notChecked.put(part, whyUnseen));
+    if (!OtherParameters.namedByTheVectors(pack).isEmpty()) {
+      notChecked.put(GateResult.OTHER_PARAMETERS, "only the command 'gate' checks them");
+    }
     int hashes = 0;
     Set<Integer> sizes = new TreeSet<>();
     for (Vectors.Warp warp : pack.vectors().warps()) {
@@ -308,7 +363,7 @@ public final class Gate {
       HashKernel kernel = loaded.kernel(Role.HONEST);
       Gate gate = new Gate(kernel, kernel.pack().sizeMib());
       kernel.takeBatchOf(sibling, gate.sizeMib);
-      gate.checkVectors(kernel.vectorsAt(gate.sizeMib), kernel.batchSize(gate.sizeMib));
+      gate.checkVectors(kernel.vectorsAt(gate.sizeMib));
       gate.checkReference();
       if (!gate.decision().result().ok() || !tablesUntouched.getAsBoolean()) {
         gate.checkTables();

@@ -7,27 +7,37 @@ import gpubench.child.cuda.CudaLane;
 import gpubench.child.kernel.Signatures;
 import gpubench.child.kernel.Watchdog;
 import gpubench.child.kernel.Watchdog.Supervisor;
+import gpubench.child.task.GateTasks.KernelReport;
 import gpubench.device.Declarations;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
+import gpubench.device.KernelResources;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.recipe.Invocation;
+import gpubench.pack.recipe.Recipe;
 import gpubench.system.Awaited;
 import gpubench.system.Progress;
+import gpubench.system.error.BadInputException;
 import gpubench.system.error.BenchException;
-import gpubench.system.error.UnavailableException;
+import gpubench.system.error.CompileException;
+import gpubench.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedSet;
@@ -37,55 +47,237 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The check behind {@code pack check}. It compiles a pack's programs with whatever compilers there
- * are, compares their parameters with the manifest, runs nothing, and returns what it checked.
+ * are, compares their parameters with the manifest, and runs nothing.
+ *
+ * @param keep the folder for the sources and the compiled code, or null to keep nothing
  */
 public record KernelCheck(
-    Pack pack, @Nullable String cudaArchitecture, Progress progress, Supervisor supervisor) {
+    Pack pack,
+    @Nullable String cudaArchitecture,
+    @Nullable Path keep,
+    Progress progress,
+    Supervisor supervisor) {
   private static final int USUAL_ARCHITECTURE = 90;
+  private static final String KEPT_FILES = "files";
   private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
   private static final Pattern PLAIN_PARAMETER =
       Pattern.compile("[\\w\\s*&:]+[\\s*&]\\w+\\s*(\\[\\w*\\])?");
+  private static final Pattern SYSTEM_INCLUDE =
+      Pattern.compile("(?m)^[ \\t]*#[ \\t]*include[ \\t]*<([^>\\n]+)>");
 
-  public String onCuda(CudaLane lane) {
+  /** A source's cubin, and what it declares. */
+  private record Compiled(CudaCompiler.Output cubin, Declarations declared) {}
+
+  /** Compiles with the compiler that a run would take: NVRTC, unless it is missing or ruled out. */
+  public KernelReport onCuda(CudaLane lane) {
     Shape shape = pack.shapeFor(List.of(Feature.CUDA), null);
+    Map<Source, List<Invocation>> sources = sources(shape);
+    keepSources(sources, ".cu");
+    boolean isAUsers = !pack.guarantees(Recipe.Guarantee.KNOWN_ARGUMENTS);
+    Optional<CudaCompiler> nvrtc = lane.firstNvrtc();
+    Optional<CudaCompiler> nvcc = isAUsers || nvrtc.isEmpty() ? lane.firstNvcc() : Optional.empty();
+    List<String> warnings =
+        new ArrayList<>(isAUsers ? compilerWarnings(sources.keySet(), nvrtc, nvcc) : List.of());
     Map<Source, CudaCompiler> compilers = new LinkedHashMap<>();
-    try {
-      sources(shape).keySet().forEach(source -> compilers.put(source, lane.anyCompiler(source)));
-    } catch (UnavailableException e) {
-      return byReading(shape, e.getMessage());
+    for (Source source : sources.keySet()) {
+      Optional<CudaCompiler> compiler = source.needsNvcc() ? nvcc : nvrtc.or(() -> nvcc);
+      if (compiler.isEmpty()) {
+        String missing = source.needsNvcc() ? "no usable nvcc" : "neither NVRTC nor nvcc";
+        return new KernelReport(byReading(shape, "there is " + missing), Map.of(), warnings);
+      }
+      compilers.put(source, compiler.get());
     }
-    Set<String> titles = new LinkedHashSet<>();
-    compilers.values().forEach(each -> titles.add(each.title() + " for " + architecture(each)));
+    Map<String, KernelResources> resources = new LinkedHashMap<>();
     // nvcc takes about a second for each compile, so all the compiles run side by side.
-    int cores = Runtime.getRuntime().availableProcessors();
-    try (ExecutorService threads = Executors.newFixedThreadPool(cores)) {
-      Map<Source, CompletableFuture<Declarations>> inspections = new HashMap<>();
+    try (ExecutorService threads =
+        Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors())) {
+      Map<Source, CompletableFuture<Compiled>> started = new HashMap<>();
       compilers.forEach(
-          (source, compiler) -> inspections.put(source, inspect(source, compiler, threads)));
-      return compileAll(
-          shape,
-          String.join(" and ", titles),
-          source -> requireNonNull(inspections.get(source)).join());
+          (source, compiler) -> started.put(source, compile(source, compiler, threads)));
+      for (Source source : sources.keySet()) {
+        List<Invocation> kernels = requireNonNull(sources.get(source));
+        CudaCompiler compiler = requireNonNull(compilers.get(source));
+        awaitCompileOf(source);
+        Compiled compiled = requireNonNull(started.get(source)).join();
+        Map<String, String> names = Signatures.match(source, compiled.declared, kernels, shape);
+        for (Invocation kernel : kernels) {
+          compiled
+              .cubin
+              .resources(requireNonNull(names.get(kernel.entry())))
+              .ifPresent(needs -> resources.put(nameOf(source, kernel), needs));
+        }
+        keepCode(source, kernels, compiler, compiled.cubin, lane);
+        if (warnings.isEmpty() && nvcc.isPresent() && !nvcc.get().equals(compiler)) {
+          refusalBy(nvcc.get(), source).ifPresent(warnings::add);
+        }
+      }
     } catch (CompletionException e) {
       throw BenchException.from(e);
+    }
+    Stream<String> titles =
+        compilers.values().stream().map(each -> each.title() + " for " + architecture(each));
+    return new KernelReport(
+        compiles(shape, titles.distinct().collect(Collectors.joining(" and "))),
+        resources,
+        warnings);
+  }
+
+  /** Says which compiler the card's host must have, or which of the two could not be tried here. */
+  private List<String> compilerWarnings(
+      Set<Source> sources, Optional<CudaCompiler> nvrtc, Optional<CudaCompiler> nvcc) {
+    if (sources.stream().anyMatch(Source::needsNvcc)) {
+      return List.of(
+          "this pack needs nvcc and g++ on the card's host, since it asks for them. NVRTC alone,"
+              + " which is all that a PyTorch image has, will not do.");
+    }
+    if (nvrtc.isPresent()) {
+      return nvcc.isPresent()
+          ? List.of()
+          : List.of(
+              "nvcc is not installed here, so it was not tried. A card's host uses it only if it"
+                  + " has no NVRTC.");
+    }
+    String untried =
+        "NVRTC is not installed here, so it was not tried, but a card's host uses it in preference"
+            + " to nvcc.";
+    String headers = String.join(", ", systemHeadersOf(sources));
+    return List.of(
+        headers.isEmpty()
+            ? untried + " Install conda-forge's cuda-nvrtc to check the pack with it."
+            : untried
+                + " NVRTC has no host headers, and the source names "
+                + headers
+                + ". Unless those are left out under __CUDACC_RTC__, give the cuda lane"
+                + " \"compiler\": \"nvcc\".");
+  }
+
+  private static SortedSet<String> systemHeadersOf(Set<Source> sources) {
+    SortedSet<String> headers = new TreeSet<>();
+    for (Source source : sources) {
+      String text = COMMENT.matcher(String.join("\n", source.files().values())).replaceAll(" ");
+      SYSTEM_INCLUDE
+          .matcher(text)
+          .results()
+          .map(include -> include.group(1))
+          .filter(
+              name ->
+                  source.files().keySet().stream()
+                      .noneMatch(file -> ("/" + file).endsWith("/" + name)))
+          .forEach(headers::add);
+    }
+    return headers;
+  }
+
+  /** Returns a warning if nvcc refuses a source that NVRTC has compiled. */
+  private Optional<String> refusalBy(CudaCompiler nvcc, Source source) {
+    try {
+      nvcc.inspect(source, architecture(nvcc));
+      return Optional.empty();
+    } catch (CompileException e) {
+      String error =
+          e.getMessage()
+              .lines()
+              .skip(1)
+              .filter(line -> line.matches(".*(error|fatal).*"))
+              .findFirst()
+              .orElse(e.firstLine());
+      return Optional.of(
+          "this pack needs NVRTC on the card's host, since "
+              + nvcc.title()
+              + " refuses "
+              + source.title()
+              + ": "
+              + Text.oneLine(error));
     }
   }
 
   /** Also compiles to a cubin, since the assembler has limits of its own, as on shared memory. */
-  private CompletableFuture<Declarations> inspect(
+  private CompletableFuture<Compiled> compile(
       Source source, CudaCompiler compiler, Executor threads) {
     String target = architecture(compiler);
-    return CompletableFuture.supplyAsync(() -> compiler.compile(source, target), threads)
+    Source verbose = source.withOption(CudaCompiler.VERBOSE);
+    return CompletableFuture.supplyAsync(() -> compiler.compileWithLog(verbose, target), threads)
         .thenCombine(
             CompletableFuture.supplyAsync(() -> compiler.inspect(source, target), threads),
-            (_, declarations) -> declarations);
+            Compiled::new);
+  }
+
+  /** Names a kernel by its program and its entry point, as in "inline search". */
+  private static String nameOf(Source source, Invocation kernel) {
+    return source.title().split(" ", -1)[1] + " " + kernel.entry();
+  }
+
+  private void keepSources(Map<Source, List<Invocation>> sources, String suffix) {
+    sources.forEach(
+        (source, kernels) ->
+            keep(
+                source,
+                kernels,
+                suffix,
+                file -> {
+                  String options =
+                      source.options().isEmpty()
+                          ? ""
+                          : "// Compiled with: " + String.join(" ", source.options()) + "\n";
+                  Files.writeString(
+                      file,
+                      options + source.writeFiles(file.resolveSibling(KEPT_FILES), KEPT_FILES));
+                }));
+  }
+
+  private void keepCode(
+      Source source,
+      List<Invocation> kernels,
+      CudaCompiler compiler,
+      CudaCompiler.Output cubin,
+      CudaLane lane) {
+    keep(
+        source,
+        kernels,
+        ".ptx",
+        file -> {
+          byte[] ptx = compiler.compile(source, architecture(compiler).replace("sm_", "compute_"));
+          Files.write(file, Arrays.copyOf(ptx, ptx.length - 1));
+        });
+    keep(
+        source,
+        kernels,
+        ".cubin",
+        file -> {
+          Files.write(file, cubin.image());
+          lane.disassembly(file)
+              .ifPresent(
+                  text -> keep(source, kernels, ".sass", sass -> Files.writeString(sass, text)));
+        });
+  }
+
+  /**
+   * Writes one file of a source, if files are kept. It is named after the source's first kernel.
+   */
+  private void keep(
+      Source source, List<Invocation> kernels, String suffix, IOConsumer<Path> write) {
+    if (keep == null) {
+      return;
+    }
+    // Stages may have one entry point and different macros, so a name has the stage's number too.
+    Matcher number = Pattern.compile("\\[(\\d+)\\]$").matcher(kernels.getFirst().origin());
+    String name =
+        nameOf(source, kernels.getFirst())
+            .replaceFirst(" ", number.find() ? " " + number.group(1) + " " : " ");
+    try {
+      write.accept(Files.createDirectories(keep).resolve(name.replaceAll("\\W+", "-") + suffix));
+    } catch (IOException e) {
+      throw new BadInputException("cannot write to " + keep, e, "Give --keep another folder.");
+    }
   }
 
   private String architecture(CudaCompiler compiler) {
@@ -101,26 +293,33 @@ public record KernelCheck(
     return all;
   }
 
-  public String onOpenCl(Lane lane) {
+  public KernelReport onOpenCl(Lane lane) {
     for (DeviceInfo info : lane.list().devices()) {
       if (pack.shapes().stream().anyMatch(shape -> info.features().contains(shape.requires()))) {
         try (Device device = lane.open(info)) {
           Shape shape = pack.shapeFor(device.info().features(), null);
-          return compileAll(shape, "the driver of " + device.info().title(), device::inspect);
+          keepSources(sources(shape), ".cl");
+          for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
+            awaitCompileOf(each.getKey());
+            Signatures.match(each.getKey(), device.inspect(each.getKey()), each.getValue(), shape);
+          }
+          return new KernelReport(
+              compiles(shape, "the driver of " + device.info().title()), Map.of(), List.of());
         }
       }
     }
-    List<Feature> ofOpenCl = List.copyOf(EnumSet.complementOf(EnumSet.of(Feature.CUDA)));
-    return byReading(pack.shapeFor(ofOpenCl, null), "no OpenCL driver offers a device for it");
+    Shape shape = pack.shapeFor(List.copyOf(EnumSet.complementOf(EnumSet.of(Feature.CUDA))), null);
+    keepSources(sources(shape), ".cl");
+    return new KernelReport(
+        byReading(shape, "no OpenCL driver offers a device for it"), Map.of(), List.of());
   }
 
-  private String compileAll(
-      Shape shape, String compiler, Function<Source, Declarations> inspector) {
-    for (Map.Entry<Source, List<Invocation>> each : sources(shape).entrySet()) {
-      supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
-      progress.working(Progress.Activity.of("compiling " + each.getKey().title()));
-      Signatures.match(each.getKey(), inspector.apply(each.getKey()), each.getValue(), shape);
-    }
+  private void awaitCompileOf(Source source) {
+    supervisor.expect(Awaited.COMPILER, Watchdog.COMPILE_SECONDS);
+    progress.working(Progress.Activity.of("compiling " + source.title()));
+  }
+
+  private static String compiles(Shape shape, String compiler) {
     return String.format(
         "the shape %s compiles with %s, and its kernels take the arguments given",
         shape.name(), compiler);

@@ -131,7 +131,7 @@ public final class MemoryCheck {
     Invocation check = requireNonNull(loaded.recipe.check());
     Scope slice = scope.with(Variable.FIRST, first).with(Variable.COUNT, count);
     Device.Buffer out = loaded.openDevice.output((long) count * Long.BYTES);
-    loaded.buffers.refresh(check.buffers(), slice);
+    loaded.buffers.refresh(loaded.recipe.buffersNamed(check.buffers()), slice);
     long nanos = loaded.fill().launch(check, count, slice, out).awaitNanos();
     // For each item the kernel writes the bits that differ, and then the item's own index.
     int[] results = out.read(0, 2 * count);

@@ -42,6 +42,7 @@ public final class Batches {
   private final int multiple;
   private final int noncesPerGroup;
   private final boolean fixed;
+  private final boolean aligned;
   private final int group;
   private final int least;
   private final int leastAtOnce;
@@ -69,6 +70,7 @@ public final class Batches {
     this.launcher = launcher;
     this.multiple = multiple;
     this.noncesPerGroup = noncesPerGroup;
+    aligned = recipe.batching() == Recipe.Batching.ALIGNED;
     fixed = recipe.honest().fixedBatch() > 0;
     limit = fixed ? "the pack's batch" : "the pack's max_batch";
     group = fixed ? multiple : Invocation.wholeWarps(noncesPerGroup);
@@ -90,7 +92,10 @@ public final class Batches {
 
   /** Returns the batch nearest to that count which the pack and the device's memory allow. */
   public int allowed(int count) {
-    return Math.max(least, Math.min(Math.ceilDiv(count, multiple), most / multiple) * multiple);
+    int nearest = Math.min(Math.ceilDiv(count, multiple), most / multiple) * multiple;
+    return aligned
+        ? Math.max(powerOfTwoFrom(least), Integer.highestOneBit(nearest))
+        : Math.max(least, nearest);
   }
 
   /**
@@ -172,6 +177,10 @@ public final class Batches {
     return Optional.of("the bounds on a batch leave no whole number of waves: " + sizes);
   }
 
+  static int powerOfTwoFrom(int count) {
+    return count <= 1 ? count : Integer.highestOneBit(count - 1) << 1;
+  }
+
   private Wave wave(int sizeMib) {
     Optional<Integer> hashes = round.apply(sizeMib);
     if (hashes.isPresent()) {
@@ -186,7 +195,9 @@ public final class Batches {
   private int wholeWaves(int count, int sizeMib) {
     int nonces = wave(sizeMib).size();
     int waves = Math.min(Math.max(count / nonces, Math.ceilDiv(least, nonces)), most / nonces);
-    return allowed(waves * nonces >= least ? waves * nonces : most);
+    int whole = waves * nonces >= least ? waves * nonces : most;
+    // An aligned batch is rounded up, so that it still fills the device.
+    return allowed(aligned && waves <= 1 ? powerOfTwoFrom(whole) : whole);
   }
 
   private long launch(int sizeMib, int count) {

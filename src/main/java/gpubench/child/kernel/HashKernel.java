@@ -130,6 +130,39 @@ public final class HashKernel implements AutoCloseable {
     return twin;
   }
 
+  /**
+   * Returns this kernel as an edited manifest launches it. The edit must leave the sources alone.
+   * Unless it changes the set-up, the new kernel shares this one's tables and needs no compile. The
+   * caller closes the new kernel's {@link #loaded}.
+   */
+  public HashKernel launchedAs(Pack edited, boolean changesTheSetup) {
+    LoadedPack other;
+    if (changesTheSetup) {
+      // Two datasets may not fit.
+      loaded.setup.close();
+      other = new LoadedPack(openDevice, edited, null);
+      other.use(new HashKernel(other, role, shape));
+    } else {
+      other = new LoadedPack(loaded, edited);
+      other.use(new HashKernel(other, role, shape, program.shared()));
+    }
+    other.takeVectorsOf(loaded);
+    return other.kernel(role);
+  }
+
+  /**
+   * Runs the job, and calls the observer before the first stage and after each stage. It gets the
+   * number of stages that have run, and the buffer of any digests.
+   */
+  void runObserved(int sizeMib, Job job, JobLauncher.Observer observer) {
+    launcher.observer = observer;
+    try {
+      launch(sizeMib, job).awaitNanos();
+    } finally {
+      launcher.observer = null;
+    }
+  }
+
   /** Whether that variant runs this kernel's program, and so needs no compile. */
   public boolean sharesProgramWith(Shape other) {
     return other.name().equals(shape.name()) && other.prelude().equals(shape.prelude());
@@ -201,13 +234,22 @@ public final class HashKernel implements AutoCloseable {
 
   /** Returns a job of nonces that this process has not hashed, if the pack has enough nonces. */
   public Job newJob(int count) {
-    long first = openDevice.newNonces(count) & lastNonce();
+    // An aligned job may begin before the warp that it is placed around.
+    int lead = isAligned() ? Batches.powerOfTwoFrom(count) : 0;
+    openDevice.newNonces(lead);
+    long first = openDevice.newNonces(Math.max(count, lead)) & lastNonce();
     boolean fits = Long.compareUnsigned(lastNonce() - first, count) >= 0;
     return jobAround(pack().vectors().header(), fits ? first : 0, 0, count);
   }
 
-  /** Returns a job with that warp as near to {@code place} as the range of nonces allows. */
+  /**
+   * Returns a job with that warp as near to {@code place} as the range of nonces and any alignment
+   * allow.
+   */
   public Job jobAround(String header, long warpStart, int place, int count) {
+    if (isAligned()) {
+      return new Job(header, warpStart & -Batches.powerOfTwoFrom(count), count, BigInteger.ZERO);
+    }
     long first = Long.compareUnsigned(warpStart, place) < 0 ? 0 : warpStart - place;
     // A job that includes the very last nonce ends at a number that may overflow in a user's
     // kernel. So a job stays one warp short of the end, unless it is meant to cover the last warp.
@@ -224,7 +266,13 @@ public final class HashKernel implements AutoCloseable {
 
   /** Rounds a count of nonces up to one that it can launch. */
   public int wholeGroups(int count) {
-    return Math.ceilDiv(count, multiple) * multiple;
+    int whole = Math.ceilDiv(count, multiple) * multiple;
+    return isAligned() ? Batches.powerOfTwoFrom(whole) : whole;
+  }
+
+  /** Whether each launch must start at a multiple of its size, which is a power of two. */
+  public boolean isAligned() {
+    return recipe.batching() == Recipe.Batching.ALIGNED;
   }
 
   /** Hashes new nonces to size a launch, waits, and returns the time. */

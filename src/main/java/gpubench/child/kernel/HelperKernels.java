@@ -97,6 +97,11 @@ public final class HelperKernels implements AutoCloseable {
     return launch("poison_words", words, List.of(digests), poison);
   }
 
+  /** Queues a kernel that does nothing, and leaves the buffer that it must be given untouched. */
+  Device.Launch emptyLaunch(Device.Buffer any) {
+    return poison(any, 0, 0);
+  }
+
   /** Adds to the counter the first {@code count} digests that are still poison. */
   public Device.Launch countUnwritten(
       Device.Buffer counter,

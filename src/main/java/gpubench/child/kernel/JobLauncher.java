@@ -14,9 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +25,14 @@ import org.jspecify.annotations.Nullable;
 final class JobLauncher {
   private static final String OWN_DIGESTS = "buffer of digests";
 
+  /** Looks at the buffers between the stages of a launch. */
+  interface Observer {
+    /** {@code digests} is null for a kernel with a found list. */
+    void look(int stagesDone, Scope launch, Device.@Nullable Buffer digests);
+  }
+
   final long[] stageNanos;
+  @Nullable Observer observer;
 
   /** The time of gpubench's own kernels, which does not count as the hash's. */
   long messageNanos;
@@ -36,6 +41,8 @@ final class JobLauncher {
   private final OpenDevice openDevice;
   private final PackBuffers buffers;
   private final Pipeline pipeline;
+  private final List<Storage> used;
+  private final boolean clearsForTheHash;
   private final String faultHint;
   private final @Nullable StepSlices slices;
   private boolean hasRun;
@@ -45,6 +52,16 @@ final class JobLauncher {
     openDevice = kernel.openDevice;
     buffers = kernel.loaded.buffers;
     pipeline = kernel.pipeline;
+    used = kernel.loaded.recipe.buffersNamed(pipeline.buffers());
+    // A found list is cleared too, but is so small that the time does not matter.
+    clearsForTheHash =
+        pipeline.stages().stream().anyMatch(stage -> !stage.cleared().isEmpty())
+            || used.stream()
+                .filter(
+                    storage ->
+                        !List.of(ResultLayout.BUFFER, ResultLayout.COUNT_BUFFER)
+                            .contains(storage.name()))
+                .anyMatch(storage -> storage.content() instanceof Storage.Cleared);
     faultHint = faultHint(pipeline.stages());
     stageNanos = new long[pipeline.stages().size()];
     slices = pipeline.stepped().map(Invocation::steps).map(StepSlices::new).orElse(null);
@@ -98,9 +115,9 @@ final class JobLauncher {
   Device.Launch queue(Scope shared, long firstNonce, int count, Device.@Nullable Buffer digests) {
     Scope scope =
         kernel.shape.in(shared).with(Variable.NONCE, firstNonce).with(Variable.COUNT, count);
-    buffers.refresh(pipeline.buffers(), scope);
+    buffers.refresh(used, scope);
     openDevice.device.setL2FetchBytes(kernel.shape.l2FetchBytes());
-    Device.Launch messages = untimed(inOrder(buffers.writeMessages(pipeline, scope)));
+    Device.Launch messages = untimed(inOrder(buffers.writeMessages(used, scope)));
     Scope split = scope.with(Variable.PART_SHIFT, buffers.partShift());
     return inOrder(List.of(messages, queueStages(split, count, digests)));
   }
@@ -117,22 +134,43 @@ final class JobLauncher {
 
   private Device.Launch queueStages(Scope scope, int count, Device.@Nullable Buffer digests) {
     boolean mustTimeSteps = slices != null && !slices.hasTimed(scope, count);
-    if (mustTimeSteps || (!hasRun && !pipeline.isOneLaunch())) {
-      // The first time, each stage runs alone, so that a fault is blamed on the right one.
-      long nanos = 0;
-      for (int stage = 0; stage < stageNanos.length; stage++) {
-        openDevice.watchdog.suspect(faultHint(List.of(pipeline.stages().get(stage))));
-        nanos += queueStage(stage, scope, count, digests).awaitNanos();
-      }
-      hasRun = true;
-      long total = nanos;
-      return () -> total;
+    if (mustTimeSteps || observer != null || (!hasRun && !pipeline.isOneLaunch())) {
+      long nanos = runStageByStage(scope, count, digests);
+      return () -> nanos;
     }
     openDevice.watchdog.suspect(faultHint);
-    IntFunction<Device.Launch> queueOne = stage -> queueStage(stage, scope, count, digests);
     Supplier<Device.Launch> queueAll =
-        () -> inOrder(IntStream.range(0, stageNanos.length).mapToObj(queueOne).toList());
-    return pipeline.isOneLaunch() ? queueAll.get() : openDevice.device.asOne(queueAll);
+        () -> {
+          List<Device.Launch> launches = new ArrayList<>();
+          if (clearsForTheHash) {
+            // OpenCL times from the start of the first kernel, so one must precede the clearing.
+            launches.add(
+                openDevice.helpers.emptyLaunch(buffers.get(used.getFirst().name()).part(0)));
+          }
+          buffers.clear(used);
+          for (int stage = 0; stage < stageNanos.length; stage++) {
+            launches.add(queueStage(stage, scope, count, digests));
+          }
+          return inOrder(launches);
+        };
+    return pipeline.isOneLaunch() && !clearsForTheHash
+        ? queueAll.get()
+        : openDevice.device.asOne(queueAll);
+  }
+
+  /** Waits for each stage before the next. The first launch does so, to blame the right stage. */
+  private long runStageByStage(Scope scope, int count, Device.@Nullable Buffer digests) {
+    Observer watching = Objects.requireNonNullElse(observer, (_, _, _) -> {});
+    buffers.clear(used);
+    watching.look(0, scope, digests);
+    long nanos = 0;
+    for (int stage = 0; stage < stageNanos.length; stage++) {
+      openDevice.watchdog.suspect(faultHint(List.of(pipeline.stages().get(stage))));
+      nanos += queueStage(stage, scope, count, digests).awaitNanos();
+      watching.look(stage + 1, scope, digests);
+    }
+    hasRun = true;
+    return nanos;
   }
 
   private Device.Launch queueStage(

@@ -82,6 +82,11 @@ public final class LoadedPack implements AutoCloseable {
     return vectors;
   }
 
+  /** Saves computing the vectors of a pack that has the same hash as the other. */
+  void takeVectorsOf(LoadedPack other) {
+    vectors = other.vectors();
+  }
+
   public Shape shape(Role role, Variant variant) {
     String option = role.equals(Role.HONEST) ? "--tune" : "--tune-inline";
     return pack.shapeFor(openDevice.info().features(), shapeName, variant, option).tunedAs(role);

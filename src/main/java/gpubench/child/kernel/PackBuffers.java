@@ -15,7 +15,6 @@ import gpubench.pack.recipe.Storage;
 import gpubench.system.Words;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +47,10 @@ public final class PackBuffers {
   /** Returns a buffer that a launch has used. */
   public SplitBuffer get(String name) {
     return requireNonNull(tables.get(name), name);
+  }
+
+  Optional<SplitBuffer> ifAllocated(String name) {
+    return Optional.ofNullable(tables.get(name));
   }
 
   /** Returns the buffer, which is allocated and filled if it is missing or too small. */
@@ -84,13 +87,11 @@ public final class PackBuffers {
     return get(part.name());
   }
 
-  /** Gives the named buffers the size and the content that they must have before a launch. */
-  public void refresh(Collection<String> names, Scope scope) {
-    for (Storage storage : recipe.buffersNamed(names)) {
+  /** Gives the buffers the size and any data that they must have before a launch. */
+  public void refresh(List<Storage> buffers, Scope scope) {
+    for (Storage storage : buffers) {
       SplitBuffer table = table(storage, scope);
-      if (storage.content() instanceof Storage.Cleared(int word)) {
-        table.fill(word);
-      } else if (storage.content() instanceof Storage.Data data) {
+      if (storage.content() instanceof Storage.Data data) {
         // A write waits for the queue, so it is left out if it would change nothing.
         ByteBuffer content = ByteBuffer.wrap(data.value().bytes(scope));
         if (!content.equals(lastData.put(storage.name(), content))) {
@@ -100,10 +101,19 @@ public final class PackBuffers {
     }
   }
 
-  /** Queues the writing of the pipeline's messages, into buffers that have been refreshed. */
-  List<Device.Launch> writeMessages(Pipeline pipeline, Scope scope) {
+  /** Queues the clearing of those of the refreshed buffers that every launch must find clear. */
+  void clear(List<Storage> buffers) {
+    for (Storage storage : buffers) {
+      if (storage.content() instanceof Storage.Cleared(int word)) {
+        get(storage.name()).fill(word);
+      }
+    }
+  }
+
+  /** Queues the writing of any messages, into buffers that have been refreshed. */
+  List<Device.Launch> writeMessages(List<Storage> buffers, Scope scope) {
     List<Device.Launch> writers = new ArrayList<>();
-    for (Storage storage : recipe.buffersNamed(pipeline.buffers())) {
+    for (Storage storage : buffers) {
       if (storage.content() instanceof Storage.Messages messages) {
         writers.add(openDevice.helpers.writeMessages(get(storage.name()).part(0), messages, scope));
       }

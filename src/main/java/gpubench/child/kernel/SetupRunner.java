@@ -200,7 +200,9 @@ public final class SetupRunner implements AutoCloseable {
           long percent = 100 * first / Math.max(1, total);
           openDevice.working("building the " + kernel.title() + ", " + percent + "%");
           Scope scope = sizes.with(Variable.FIRST, first).with(Variable.COUNT, count);
-          buffers.refresh(invocation.buffers(), scope);
+          List<Storage> used = recipe.buffersNamed(invocation.buffers());
+          buffers.refresh(used, scope);
+          buffers.clear(used);
           long nanos = fill.launch(invocation, count, scope, null).awaitNanos();
           nanosByKernel.merge(kernelsDone, nanos, Long::sum);
           return nanos;
@@ -209,7 +211,7 @@ public final class SetupRunner implements AutoCloseable {
         "Its launches are rounded up to whole groups, so it must stop at count, or its buffers be"
             + " padded with round_up.";
     openDevice.watchdog.suspect(fill.faultHint(List.of(invocation), advice));
-    if (kernel.takesSlices()) {
+    if (recipe.takesSlices(kernel)) {
       LaunchSize.inSlices(total, LaunchSize.LARGEST, fill.leastSlice(invocation), slice);
     } else {
       slice.runNanos(0, kernel.items().value(sizes, Integer.SIZE - 1).intValue());

@@ -8,10 +8,14 @@ import gpubench.system.Words;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.OutOfMemoryException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.IntBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -76,6 +80,41 @@ public final class SplitBuffer implements AutoCloseable {
     return here == words
         ? first
         : Words.joined(first, read(offset + (long) here * Integer.BYTES, words - here));
+  }
+
+  /** Copies that many of the first bytes of a buffer's parts to the stream. */
+  static void copy(
+      List<Device.Buffer> parts, long length, OutputStream target, OpenDevice openDevice)
+      throws IOException {
+    long left = length;
+    for (Device.Buffer part : parts) {
+      for (long at = 0; at < part.bytes() && left > 0; ) {
+        openDevice.working("reading a buffer");
+        int words =
+            (int)
+                Math.min(
+                    CHUNK_WORDS, Math.ceilDiv(Math.min(left, part.bytes() - at), Integer.BYTES));
+        byte[] chunk = Words.bytes(part.read(at, words));
+        target.write(chunk, 0, (int) Math.min(left, chunk.length));
+        at += chunk.length;
+        left -= chunk.length;
+      }
+    }
+  }
+
+  /** Returns the SHA-256 of that many of its first bytes, in hex. */
+  public String sha256(long length, OpenDevice openDevice) {
+    MessageDigest digest = Sha256.start();
+    try {
+      copy(
+          parts,
+          length,
+          new DigestOutputStream(OutputStream.nullOutputStream(), digest),
+          openDevice);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return HexFormat.of().formatHex(digest.digest());
   }
 
   void fill(int word) {

@@ -15,12 +15,14 @@ import gpubench.pack.recipe.ResultLayout;
 import gpubench.results.GateResult;
 import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntSupplier;
 
 /**
  * Reads, checks and searches the results of one hash kernel at one dataset size.
@@ -32,7 +34,7 @@ import java.util.Set;
  *
  * <pre>{@code
  * KernelOutput output = KernelOutput.of(kernel, 1024);
- * boolean passes = output.checkVectors(vectors, batch).result().ok();
+ * boolean passes = output.checkVectors(vectors, () -> batch).result().ok();
  * List<String> firstTen = output.hashes(header, 0, 10);
  * }</pre>
  */
@@ -67,16 +69,46 @@ public interface KernelOutput {
 
   /**
    * Checks the kernel against known hashes for the gate. Each warp is hashed in a launch of its
-   * own, and at the start, middle or end of a full batch.
+   * own, and at the start, middle or end of a full batch. The small launches come first. A user's
+   * kernel that fails them gets no full batch, which could take long or overrun a buffer.
    */
-  default VectorResult checkVectors(List<Vectors.Warp> warps, int batch) {
+  default VectorResult checkVectors(List<Vectors.Warp> warps, IntSupplier batchSize) {
+    boolean isAUsers = !kernel().loaded.recipe.guarantees(Guarantee.KNOWN_ARGUMENTS);
+    if (isAUsers) {
+      prepareSmallLaunches();
+    } else {
+      batchSize.getAsInt();
+    }
+    List<Set<Integer>> wrong = warps.stream().<Set<Integer>>map(_ -> new HashSet<>()).toList();
     List<GateResult.Check> checks = new ArrayList<>();
-    int passed = 0;
     for (int index = 0; index < warps.size(); index++) {
       Vectors.Warp warp = warps.get(index);
-      String name = "verify warp " + index;
-      Set<Integer> wrong = new HashSet<>();
-      checks.add(verify(name + " (standalone)", jobAlone(warp), warp, true, wrong));
+      String name = "verify warp " + index + " (standalone)";
+      kernel()
+          .openDevice
+          .working("checking the vectors, warp " + (index + 1) + " of " + warps.size());
+      checks.add(verify(name, jobAlone(warp), warp, true, wrong.get(index)));
+    }
+    Map<String, String> notChecked = Map.of();
+    if (isAUsers && !checks.stream().allMatch(GateResult.Check::ok)) {
+      notChecked = Map.of("whole batch", "the kernel has failed in smaller launches");
+    } else {
+      checks.addAll(checkInBatches(warps, batchSize.getAsInt(), wrong));
+    }
+    int total = countHashes(warps);
+    int passed = total - wrong.stream().mapToInt(Set::size).sum();
+    return new VectorResult(new GateResult(passed, total, checks, notChecked), false);
+  }
+
+  /** Readies a user's kernel for launches of one group, before any batch has been sized. */
+  default void prepareSmallLaunches() {}
+
+  /** Adds the places of any wrong hashes to each warp's set. */
+  private List<GateResult.Check> checkInBatches(
+      List<Vectors.Warp> warps, int batch, List<Set<Integer>> wrong) {
+    List<GateResult.Check> checks = new ArrayList<>();
+    for (int index = 0; index < warps.size(); index++) {
+      Vectors.Warp warp = warps.get(index);
       int span = warp.span(kernel().warp());
       int count = Math.max(batch, span);
       int[] places = {0, Math.min((count / 2) & -kernel().warp(), count - span), count - span};
@@ -85,15 +117,16 @@ public interface KernelOutput {
       for (int turn = index; turn <= lastTurn && turn < MOST_GATED_BATCHES; turn++) {
         int place = places[turn % places.length];
         Job job = kernel().jobAround(warp.header(), warp.start(), place, count);
-        checks.add(verify(name + " (in batch)", job, warp, false, wrong));
+        kernel().openDevice.working("checking the vectors in a whole batch, launch " + (turn + 1));
+        checks.add(
+            verify("verify warp " + index + " (in batch)", job, warp, false, wrong.get(index)));
       }
-      passed += warp.hashes().size() - wrong.size();
     }
     // Vectors with low nonces cannot lie late in a batch, so a user's kernel needs one more check.
     if (!kernel().loaded.recipe.guarantees(Guarantee.STOPS_AT_COUNT)) {
       checks.add(GateResult.Check.of("whole batch", findSkippedNonces(batch), batch + " nonces"));
     }
-    return new VectorResult(new GateResult(passed, countHashes(warps), checks, Map.of()), false);
+    return checks;
   }
 
   /**
@@ -123,6 +156,11 @@ public interface KernelOutput {
 
   /** Runs one batch of new nonces, and describes any sign that the kernel skips some. */
   Optional<String> findSkippedNonces(int batch);
+
+  /** Returns a target at which a launch of that size has some hits, or 0 if it needs no target. */
+  default BigInteger easyTarget(int count) {
+    return BigInteger.ZERO;
+  }
 
   /** Says why the gate can compare only the leading bytes of a longer known answer. */
   String whyOnlyLeadingBytes();
@@ -172,7 +210,8 @@ public interface KernelOutput {
     }
   }
 
-  private Job jobAlone(Vectors.Warp warp) {
+  /** Returns the smallest job that has the warp. */
+  default Job jobAlone(Vectors.Warp warp) {
     int count = kernel().wholeGroups(warp.span(kernel().warp()));
     return kernel().jobAround(warp.header(), warp.start(), 0, count);
   }
@@ -180,7 +219,6 @@ public interface KernelOutput {
   /** Returns the gate's line for one comparison, and adds the places of any wrong hashes. */
   private GateResult.Check verify(
       String name, Job job, Vectors.Warp warp, boolean everyHash, Set<Integer> wrongPlaces) {
-    kernel().openDevice.working("checking the vectors");
     WarpResult result = compare(job, warp, everyHash);
     wrongPlaces.addAll(result.wrongPlaces());
     String where = Text.hex(warp.nonce()) + " at " + job.placeOf(warp.nonce());

@@ -13,6 +13,7 @@ import gpubench.device.CudaCard;
 import gpubench.device.CudaVersion;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
+import gpubench.device.KernelResources;
 import gpubench.device.Lane;
 import gpubench.device.Source;
 import gpubench.pack.Pack;
@@ -175,7 +176,10 @@ public final class CompileTasks implements DeviceContext.Kept {
       String entry = attempt.pack().mainKernel(Role.HONEST, Lane.Name.CUDA).plainEntry();
       String image = Base64.getEncoder().encodeToString(output.image());
       return new Compiled(
-          millis, image, output.image().length, output.registers(entry).orElse(null));
+          millis,
+          image,
+          output.image().length,
+          output.resources(entry).map(KernelResources::registers).orElse(null));
     }
   }
 

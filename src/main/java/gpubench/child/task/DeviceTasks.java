@@ -4,8 +4,10 @@ import gpubench.child.DeviceContext;
 import gpubench.child.kernel.Watchdog;
 import gpubench.child.sensors.Monitor;
 import gpubench.device.CudaCard;
+import gpubench.device.Device;
 import gpubench.device.DeviceChoice;
 import gpubench.device.DeviceInfo;
+import gpubench.device.Feature;
 import gpubench.device.GpuHardware;
 import gpubench.device.Lane;
 import gpubench.system.Awaited;
@@ -56,6 +58,27 @@ public final class DeviceTasks {
     @Override
     public void perform(DeviceContext context) {
       context.open(device);
+    }
+  }
+
+  /** Returns the MiB that can still be allocated on the open device. */
+  public record FindFreeMemory() implements Task<Long> {
+    @Override
+    public Long run(DeviceContext context) {
+      Device device = context.device().device;
+      DeviceInfo info = device.info();
+      // Some drivers do not report free memory. roomBytes() is then an estimate that does not
+      // subtract gpubench's own buffers, so they are subtracted here.
+      long estimate =
+          Math.min(device.roomBytes(), (info.memoryMib() << 20) - device.allocatedBytes()) >> 20;
+      if (!info.isPlugInCard() || !info.features().contains(Feature.OPENCL_NVIDIA)) {
+        return estimate;
+      }
+      // NVIDIA's OpenCL is such a driver, but NVML tells how much is in use.
+      return context
+          .askTheSensors(sensors -> Optional.ofNullable(sensors.read(true).memoryUsedMib()))
+          .map(used -> Math.max(0, info.memoryMib() - used.longValue()))
+          .orElse(estimate);
     }
   }
 

@@ -3,26 +3,33 @@ package gpubench.child.task;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gpubench.child.DeviceContext;
+import gpubench.child.gate.Diagnosis;
 import gpubench.child.gate.Gate;
 import gpubench.child.gate.Gate.SiblingProgram;
 import gpubench.child.gate.KernelCheck;
+import gpubench.child.kernel.BufferDump;
 import gpubench.child.kernel.HashKernel;
+import gpubench.child.kernel.Job;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.task.PackTasks.Build;
 import gpubench.child.task.PackTasks.FreeTables;
+import gpubench.device.KernelResources;
 import gpubench.device.Lane;
 import gpubench.pack.Pack;
 import gpubench.pack.Variant;
 import gpubench.pack.Vectors;
 import gpubench.pack.algorithm.Algorithm;
 import gpubench.pack.recipe.Recipe.Guarantee;
+import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.results.GateResult;
 import gpubench.system.Sha256;
 import gpubench.system.error.BenchException;
 import gpubench.system.error.StoppedException;
 import gpubench.text.Text;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -96,15 +103,29 @@ public final class GateTasks {
   }
 
   /** Compiles a pack's kernels for one lane without opening a device, and says what was checked. */
-  public record CheckKernels(Pack pack, Lane.Name lane) implements Task<String> {
+  public record CheckKernels(Pack pack, Lane.Name lane, @Nullable URI keep)
+      implements Task<KernelReport> {
     @Override
-    public String run(DeviceContext context) {
+    public KernelReport run(DeviceContext context) {
       KernelCheck check =
           new KernelCheck(
-              pack, context.target.cudaArchitecture(), context.progress, context.supervisor);
+              pack,
+              context.target.cudaArchitecture(),
+              keep == null ? null : Path.of(keep),
+              context.progress,
+              context.supervisor);
       return lane == Lane.Name.CUDA ? check.onCuda(context.cuda) : check.onOpenCl(context.openCl);
     }
   }
+
+  /**
+   * What {@link CheckKernels} has found on one lane.
+   *
+   * @param verdict says what was checked, and with which compiler
+   * @param resources what each kernel needs, by its program and entry point. Only CUDA tells that.
+   */
+  public record KernelReport(
+      String verdict, Map<String, KernelResources> resources, List<String> warnings) {}
 
   /**
    * Collects the known answers by which stored runs of a custom pack are told from runs of another
@@ -166,4 +187,62 @@ public final class GateTasks {
       return KernelOutput.of(kernel, datasetMib).hashes(header, firstNonce, count);
     }
   }
+
+  /** Runs one launch that starts with those nonces, dumps its buffers, and describes the launch. */
+  public record DumpBuffers(
+      PackHandle pack,
+      Role role,
+      int datasetMib,
+      String header,
+      long firstNonce,
+      int count,
+      URI folder)
+      implements Task<String> {
+    private static final int MOST_NONCES = 1 << 16;
+
+    @Override
+    public String run(DeviceContext context) {
+      HashKernel kernel = context.loaded(pack).kernel(role);
+      long start = firstNonce & -kernel.warp();
+      int wanted = kernel.wholeGroups((int) (firstNonce - start) + Math.min(count, MOST_NONCES));
+      Job job =
+          kernel.jobAround(header, start, 0, Math.min(wanted, kernel.batches.allowed(wanted)));
+      ResultLayout result = kernel.loaded.recipe.result();
+      job = job.withTarget(KernelOutput.of(kernel, datasetMib).easyTarget(job.count()));
+      context
+          .device()
+          .poisonedOutput(
+              result instanceof ResultLayout.Digest digest
+                  ? (long) job.count() * digest.stride()
+                  : Integer.BYTES);
+      Job launch = new BufferDump(kernel, Path.of(folder), firstNonce).run(datasetMib, job);
+      String target =
+          result.writesHashes() ? "" : ", with the target 0x" + launch.target().toString(16);
+      return "a launch of "
+          + launch.count()
+          + " nonces from "
+          + Text.hex(launch.firstNonce())
+          + target;
+    }
+  }
+
+  /**
+   * Looks for the cause of a custom kernel's failed gate, and reports its sentences as it finds
+   * them. It launches the kernel in ways that may crash it, so the child may be lost.
+   */
+  public record Diagnose(PackHandle pack, Role role) implements Task<Findings> {
+    @Override
+    public Findings run(DeviceContext context) {
+      return new Diagnosis(context.loaded(pack).kernel(role)).run(context::report);
+    }
+  }
+
+  /**
+   * What {@link Diagnose} has found, as whole sentences.
+   *
+   * @param symptoms what the kernel's output shows
+   * @param correction the change to the manifest with which the vectors pass, if one was found
+   * @param tried how many changes were tried
+   */
+  public record Findings(List<String> symptoms, @Nullable String correction, int tried) {}
 }

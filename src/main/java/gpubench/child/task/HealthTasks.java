@@ -8,7 +8,6 @@ import gpubench.child.probe.Probe;
 import gpubench.child.sensors.Sensors;
 import gpubench.device.Device;
 import gpubench.device.DeviceInfo;
-import gpubench.device.Feature;
 import gpubench.results.health.Bandwidth;
 import gpubench.results.health.DriverRecords;
 import gpubench.results.health.MemoryFindings;
@@ -22,8 +21,6 @@ import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The tasks of a health check, apart from the hashing, which a run's tasks do. */
@@ -125,7 +122,7 @@ public final class HealthTasks {
         toDevice = Math.max(toDevice, gbPerS(() -> buffer.upload(0, sent), buffer, context));
         fromDevice =
             Math.max(fromDevice, gbPerS(() -> buffer.download(0, received), buffer, context));
-        askTheSensors(context, Sensors::link).ifPresent(links::add);
+        context.askTheSensors(Sensors::link).ifPresent(links::add);
         intact &= sent.mismatch(received) < 0;
       }
       Comparator<Transfer.Link> bySpeed = Comparator.comparingDouble(Transfer.Link::gbPerS);
@@ -139,32 +136,8 @@ public final class HealthTasks {
     }
   }
 
-  /** Returns the MiB that can be allocated now. */
-  public record FindFreeMemory() implements Task<Long> {
-    @Override
-    public Long run(DeviceContext context) {
-      return freeMib(context);
-    }
-  }
-
   private static long freeMib(DeviceContext context) {
-    DeviceInfo device = context.deviceInfo();
-    long room = context.device().device.roomBytes() >> 20;
-    if (!device.isPlugInCard() || !device.features().contains(Feature.OPENCL_NVIDIA)) {
-      return room;
-    }
-    // NVIDIA's OpenCL does not tell how much is free, but NVML tells how much is in use.
-    return askTheSensors(
-            context, sensors -> Optional.ofNullable(sensors.read(true).memoryUsedMib()))
-        .map(used -> Math.max(0, device.memoryMib() - used.longValue()))
-        .orElse(room);
-  }
-
-  private static <T> Optional<T> askTheSensors(
-      DeviceContext context, Function<Sensors, Optional<T>> question) {
-    Supplier<Optional<T>> answer =
-        () -> context.monitor(context.deviceInfo()).flatMap(card -> question.apply(card.sensors));
-    return context.device().watchdog.awaitSensors(answer);
+    return new DeviceTasks.FindFreeMemory().run(context);
   }
 
   /**

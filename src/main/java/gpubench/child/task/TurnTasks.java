@@ -6,7 +6,6 @@ import gpubench.child.DeviceContext;
 import gpubench.child.gate.Gate;
 import gpubench.child.timing.KernelTimer;
 import gpubench.child.timing.TimedKernel;
-import gpubench.device.Device;
 import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Rate;
@@ -35,18 +34,6 @@ public final class TurnTasks {
     @Override
     public void close() {
       byPack.values().forEach(TimedKernel::close);
-    }
-  }
-
-  /** Returns the MiB that are free on the device for another pack. */
-  public record FindFreeMemory() implements Task<Long> {
-    @Override
-    public Long run(DeviceContext context) {
-      Device device = context.device().device;
-      // Some drivers do not report free memory. roomBytes() is then an estimate that does not
-      // subtract gpubench's own buffers, so they are subtracted here.
-      long unused = (device.info().memoryMib() << 20) - device.allocatedBytes();
-      return Math.min(device.roomBytes(), unused) >> 20;
     }
   }
 

@@ -231,7 +231,7 @@ public final class Tuner {
     }
     double before = elapsedSeconds();
     if (!budget.allows(before, !best.kernel.sharesProgramWith(shape))) {
-      leaveOut(shape, null, "no time was left");
+      leaveOut(shape, null, Tuning.OUT_OF_TIME);
       return;
     }
     reportRunning(shape);

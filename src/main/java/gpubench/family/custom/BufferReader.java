@@ -15,13 +15,15 @@ import gpubench.pack.recipe.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads the manifest's buffers. {@code sizes} knows the names that every buffer's size may use. */
 record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
   private static final List<String> CONTENTS =
       List.of("clear", "file", "data", "per_nonce", "cache");
+  private static final int SHA256_BYTES = 32;
   private static final List<String> RESERVED =
-      List.of(ResultLayout.BUFFER, ResultLayoutReader.COUNT_BUFFER);
+      List.of(ResultLayout.BUFFER, ResultLayout.COUNT_BUFFER);
 
   List<Storage> read(Field lane) {
     Map<String, Field> fields = lane.membersOf("buffers");
@@ -29,7 +31,7 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
       throw lane.get("buffers").invalid("at most " + Field.MAX_ENTRIES + " buffers");
     }
     List<Storage> buffers = new ArrayList<>();
-    fields.forEach((name, field) -> buffers.add(buffer(name, field, buffers)));
+    fields.forEach((name, field) -> buffers.add(withPin(buffer(name, field, buffers), field)));
     return buffers;
   }
 
@@ -47,7 +49,10 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
     field.require(
         CONTENTS.stream().filter(field::has).count() <= 1,
         "a buffer with at most one of " + String.join(", ", CONTENTS));
-    ValueReader values = sizes.withSizesOf(earlier).with(Variable.COUNT);
+    ValueReader values =
+        sizes
+            .withSizesOf(earlier)
+            .with(Variable.COUNT, Variable.GROUP_SIZE, Variable.NONCES_PER_THREAD);
     ValueReader ofALaunch = values.with(Variable.NONCE, Variable.TARGET);
     Storage.Content content;
     Expression bytes;
@@ -56,7 +61,7 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
       content = file;
       bytes = Expression.of(file.bytes());
     } else if (field.has("data")) {
-      Value value = ofALaunch.value(field.get("data"));
+      Value value = ofALaunch.with(Variable.FIRST).value(field.get("data"));
       content = new Storage.Data(value);
       bytes = Expression.of(value.length());
     } else if (field.has("per_nonce")) {
@@ -75,6 +80,21 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
     return new Storage(name, values.enlarged(bytes, field), content, 1);
   }
 
+  /** Adds the digest that the manifest pins, if any. */
+  private static Storage withPin(Storage buffer, Field field) {
+    if (!field.has("sha256")) {
+      return buffer;
+    }
+    Set<Variable> fixedBySetup =
+        Set.of(Variable.HEADER, Variable.DATASET_MIB, Variable.DATASET_BYTES);
+    field
+        .get("sha256")
+        .require(
+            buffer.variables().allMatch(fixedBySetup::contains),
+            "left out, since this buffer differs from one launch to the next");
+    return buffer.pinnedTo(field.get("sha256").hex(SHA256_BYTES));
+  }
+
   private static Storage wholeBuffer(Field name, List<Storage> earlier) {
     for (Storage buffer : earlier) {
       if (buffer.name().equals(name.text())
@@ -88,7 +108,10 @@ record BufferReader(CustomHash hash, PackContents contents, ValueReader sizes) {
 
   private Storage.Messages message(Field field, ValueReader values) {
     Storage.Messages template = new Storage.Messages(values.value(field), hash.nonceBits);
-    Scope launch = hash.largestLaunch(hash.datasetMib, Recipe.MIN_BATCH, sizes.targetBytes());
+    Scope launch =
+        hash.largestLaunch(hash.datasetMib, Recipe.MIN_BATCH, sizes.targetBytes())
+            .with(Variable.GROUP_SIZE, 1)
+            .with(Variable.NONCES_PER_THREAD, 1);
     field.require(
         template.onlyCopiesTheNonce(launch),
         "a message that holds the nonce's bytes as they are, without calculating with them");

@@ -10,6 +10,7 @@ import gpubench.device.Lane;
 import gpubench.pack.Family;
 import gpubench.pack.Field;
 import gpubench.pack.NewPackRequest;
+import gpubench.pack.OtherParameters;
 import gpubench.pack.PackContents;
 import gpubench.pack.PackSpec;
 import gpubench.pack.Packs;
@@ -168,7 +169,7 @@ public final class CustomFamily implements Family {
   public void revise(Revision draft, Map<String, Setting> values) {
     values.forEach((name, value) -> set(draft.json(), name, value));
     Field manifest = draft.manifest();
-    if (manifest.has(REFERENCE)) {
+    if (!OtherParameters.takeVectors(draft) && manifest.has(REFERENCE)) {
       // The stored hashes belong to the old values, so the reference must supply new ones.
       String file = VectorsWriter.fileOf(manifest);
       draft.json().put("vectors", file);
@@ -208,10 +209,7 @@ public final class CustomFamily implements Family {
   private static UserCommand generator(Field manifest, URI folder) {
     Field field = ManifestSchema.checkFields(manifest.get(GENERATOR), "/properties/generator");
     Map<String, Long> parameters = CustomHash.parameters(manifest);
-    if (!parameters.containsKey(PackSpec.PROGRAM)) {
-      throw field.error("needs the program's number. Add \"program\": 0 to the field parameters.");
-    }
-    if (!manifest.has(REFERENCE)) {
+    if (parameters.containsKey(PackSpec.PROGRAM) && !manifest.has(REFERENCE)) {
       throw field.error("needs a reference to check each program by. Add the field reference.");
     }
     return UserCommand.read(field, folder, parameters);

@@ -134,7 +134,7 @@ final class CustomHash {
   /** A pack with a reference may have no vectors file, or one that holds only a header. */
   private Vectors readVectors(@Nullable Field file, @Nullable BuiltInAlgorithm builtIn) {
     if (file != null && (!manifest.has(REFERENCE) || file.has("cases") || file.has("warps"))) {
-      return VectorsReader.anyCases(file, datasetMib, nonceBits);
+      return VectorsReader.anyCases(file, datasetMib, nonceBits, parameters);
     }
     String header =
         Vectors.usualHeader(builtIn == null ? Algorithm.HEADER_BYTES : builtIn.headerBytes());
@@ -217,6 +217,17 @@ final class CustomHash {
       lengths.add(vectors.mixAt());
     }
     return lengths;
+  }
+
+  /** Completes an error that a length must be one of the {@link #hashLengths}. */
+  String sourceOfHashLengths() {
+    if (vectors.lackHashes() || reference instanceof BuiltInAlgorithm) {
+      return "the length of the reference's hashes";
+    }
+    String stale =
+        "If that file is out of date, renew it"
+            + (reference == null ? "" : " with 'gpubench pack vectors'");
+    return "the length of the hashes in " + VectorsWriter.fileOf(manifest) + ". " + stale;
   }
 
   /** Returns the values of the variables that describe a dataset of that size. */

@@ -8,6 +8,7 @@ import gpubench.device.Declarations;
 import gpubench.device.Source;
 import gpubench.pack.Field;
 import gpubench.pack.PackContents;
+import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.pack.ShapeReader;
 import gpubench.pack.SourceFiles;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -40,6 +42,10 @@ final class KernelBuild {
   record SourceTree(String includeLines, Map<String, String> texts, List<String> includeFolders) {}
 
   private static final Pattern HEADER_NAME = Pattern.compile(".*\\.(h|hh|hpp|cuh|cl|inc|inl)");
+
+  private static final Pattern INCLUDE_OF_A_MACRO =
+      Pattern.compile("(?m)^[ \\t]*#[ \\t]*include[ \\t]+\\w");
+  private static final Pattern FILE_NAME = Pattern.compile("(?<![\\w.+-])[\\w+-]++(\\.\\w++)++");
 
   private final SourceTree tree;
   private final Set<Variable> compiledIn = new HashSet<>();
@@ -73,8 +79,38 @@ final class KernelBuild {
     Predicate<String> isHeader = HEADER_NAME.asMatchPredicate().and(PLAIN_NAME.asMatchPredicate());
     files.read(
         folders.stream().flatMap(each -> contents.list(each).stream()).filter(isHeader).toList());
+    readNamedHeaders(files, contents, isHeader);
     String includeLines = sources.stream().map(Source::include).collect(Collectors.joining());
     return new SourceTree(includeLines, files.texts(), folders);
+  }
+
+  /**
+   * If a macro builds an #include, reads each header in any subfolder whose file name occurs in the
+   * manifest or in a source that has been read. Reading them all could pass the limit on sources.
+   */
+  private static void readNamedHeaders(
+      SourceFiles files, PackContents contents, Predicate<String> isHeader) {
+    if (files.texts().values().stream().noneMatch(INCLUDE_OF_A_MACRO.asPredicate())) {
+      return;
+    }
+    List<String> headers = contents.listAll().stream().filter(isHeader).toList();
+    Set<String> mentioned =
+        new HashSet<>(fileNamesIn(contents.json(Packs.MANIFEST).node().toString()));
+    Set<String> searched = new HashSet<>();
+    while (searched.size() < files.texts().size()) {
+      files
+          .texts()
+          .forEach(
+              (name, text) -> mentioned.addAll(searched.add(name) ? fileNamesIn(text) : List.of()));
+      files.read(
+          headers.stream()
+              .filter(path -> mentioned.contains(path.substring(path.lastIndexOf('/') + 1)))
+              .toList());
+    }
+  }
+
+  private static List<String> fileNamesIn(String text) {
+    return FILE_NAME.matcher(text).results().map(MatchResult::group).toList();
   }
 
   /** Returns the variables that the macros use, whose values are therefore part of the binary. */

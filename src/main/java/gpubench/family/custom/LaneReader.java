@@ -136,10 +136,11 @@ final class LaneReader {
     Map<Role, Pipeline> hashes = new TreeMap<>();
     stages.forEach(
         (role, list) -> hashes.put(role, new Pipeline(list, batchIsFixed ? maxBatch : 0)));
+    boolean aligned = lane.find("aligned_launches").map(Field::bool).orElse(false);
     Recipe read =
         new Recipe(
             hash.datasetMib > 0 ? MemoryKind.SHARED_DATASET : MemoryKind.UNSIZED,
-            Recipe.Batching.WHOLE_WARPS,
+            aligned ? Recipe.Batching.ALIGNED : Recipe.Batching.WHOLE_WARPS,
             allBuffers().toList(),
             setup,
             null,
@@ -200,7 +201,11 @@ final class LaneReader {
     ManifestSchema.checkFields(kernel, "/$defs/setup/items");
     List<String> usable = new ArrayList<>();
     for (Storage buffer : buffers) {
-      boolean lasts = buffer.variables().noneMatch(Set.of(NONCE, COUNT, TARGET)::contains);
+      boolean lasts =
+          !buffer.followsTheBatch()
+              && buffer
+                  .variables()
+                  .noneMatch(Set.of(NONCE, TARGET, GROUP_SIZE, NONCES_PER_THREAD)::contains);
       if (lasts && isUsableBy(Role.FILL, buffer)) {
         usable.add(buffer.name());
       }
@@ -230,13 +235,36 @@ final class LaneReader {
       Field perNonce = kernel.inheriting(lane).get("threads_per_nonce", 1);
       int factor = constants.number(perNonce, 1, MOST_THREADS_PER_NONCE);
       String threads = Geometry.USUAL.threads().getFirst().text() + " * " + factor;
-      stages.add(invocation(kernel, values, usable, geometry(kernel, threads, settings, values)));
+      if (kernel.has("nonces_per_thread")) {
+        threads =
+            threads.replace(NONCES_PER_THREAD.identifier(), String.valueOf(ownNonces(kernel)));
+      }
+      ValueReader own = withOwnNonces(values, kernel);
+      Geometry geometry = geometry(kernel, threads, withOwnNonces(settings, kernel), own);
+      stages.add(invocation(kernel, own, usable, geometry));
     }
     return List.copyOf(stages);
   }
 
-  /** Only the partial kernel gets a stored part of a buffer, and it never gets the whole buffer. */
+  /** A kernel's own nonces_per_thread replaces the lane's, and is not tuned. */
+  private ValueReader withOwnNonces(ValueReader values, Field kernel) {
+    return kernel.has("nonces_per_thread")
+        ? values.withFixed(NONCES_PER_THREAD, ownNonces(kernel))
+        : values;
+  }
+
+  private int ownNonces(Field kernel) {
+    return constants.number(kernel.get("nonces_per_thread"), 1, Shape.MAX_SIZE);
+  }
+
+  /**
+   * Only a set-up kernel gets a buffer that holds {@code first}. Only the partial kernel gets a
+   * stored part of a buffer, and it never gets the whole buffer.
+   */
   private boolean isUsableBy(Role role, Storage buffer) {
+    if (!role.equals(Role.FILL) && buffer.variables().anyMatch(FIRST::equals)) {
+      return false;
+    }
     return role.equals(Role.PARTIAL)
         ? buffers.stream().noneMatch(other -> other.content().equals(new Storage.StartOf(buffer)))
         : !buffer.isStoredPart();
@@ -289,7 +317,10 @@ final class LaneReader {
       }
     }
     List<Operand> arguments = new ArrayList<>();
-    for (Field argument : kernel.get("arguments").items(0, Field.MAX_ENTRIES)) {
+    for (Field argument :
+        (lane.has("arguments") ? kernel.inheriting(lane) : kernel)
+            .get("arguments")
+            .items(0, Field.MAX_ENTRIES)) {
       arguments.add(operand(argument, values, usable));
     }
     Map<String, Operand> symbols = new LinkedHashMap<>();
@@ -333,7 +364,9 @@ final class LaneReader {
     List<Object> key = List.of(sources.node(), includes.stream().map(Field::node).toList());
     SourceTree tree =
         trees.computeIfAbsent(key, _ -> KernelBuild.readTree(sources, includes, contents));
-    ValueReader values = sizes.with(COUNT, GROUP_SIZE, NONCES_PER_THREAD).withSizesOf(buffers);
+    ValueReader values =
+        withOwnNonces(sizes.with(COUNT, GROUP_SIZE, NONCES_PER_THREAD), kernel)
+            .withSizesOf(buffers);
     boolean knowsTarget = result.layout().fixedTarget() != null;
     KernelBuild build =
         new KernelBuild(kernel, lane, tree, knowsTarget ? values.with(TARGET) : values);

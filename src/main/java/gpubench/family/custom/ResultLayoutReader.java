@@ -15,13 +15,13 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads how the hash kernel reports its results: as a digest for every nonce, or as a list of the
  * nonces that it found. {@code buffers} are those that gpubench makes for a found list.
  */
 record ResultLayoutReader(ResultLayout layout, List<Storage> buffers) {
-  static final String COUNT_BUFFER = "result_count";
 
   private static final int MAX_STRIDE = 4096;
   private static final long MAX_DIGEST_STRIDE = 1L << 36;
@@ -61,7 +61,7 @@ record ResultLayoutReader(ResultLayout layout, List<Storage> buffers) {
     List<String> lengths = hash.hashLengths().stream().map(String::valueOf).toList();
     length.require(
         hash.hashLengths().contains(bytes),
-        "the length of the pack's hashes: " + String.join(" or ", lengths));
+        String.join(" or ", lengths) + ", " + hash.sourceOfHashLengths());
     Order order = digest.get("order", "big").constant(Order.class);
     length.require(
         order != Order.WORDS || bytes % 4 == 0, "a multiple of 4 to have the order words");
@@ -119,7 +119,9 @@ record ResultLayoutReader(ResultLayout layout, List<Storage> buffers) {
     List<Storage> buffers = new ArrayList<>();
     buffers.add(new Storage(ResultLayout.BUFFER, bytes, new Storage.Cleared(empty), 1));
     if (!countsInTheList && !marksSlots) {
-      buffers.add(new Storage(COUNT_BUFFER, Expression.of(Long.BYTES), new Storage.Cleared(0), 1));
+      buffers.add(
+          new Storage(
+              ResultLayout.COUNT_BUFFER, Expression.of(Long.BYTES), new Storage.Cleared(0), 1));
     }
     int hashBytes = bits / Byte.SIZE;
     String counter = buffers.getLast().name();
@@ -128,8 +130,41 @@ record ResultLayoutReader(ResultLayout layout, List<Storage> buffers) {
         found.has("target") ? hash.constants.unsigned(found.get("target"), bits) : null;
     ResultLayout layout =
         new ResultLayout.Found(
-            hashBytes, capacity, firstAt, stride, entry, counter, countAt, mark, whenFull, target);
+            hashBytes,
+            capacity,
+            firstAt,
+            stride,
+            entry,
+            counter,
+            countAt,
+            mark,
+            whenFull,
+            target,
+            mix(found, hash, entry, stride));
     return new ResultLayoutReader(layout, buffers);
+  }
+
+  private static ResultLayout.@Nullable Mix mix(
+      Field found, CustomHash hash, NonceFormat entry, int stride) {
+    if (!found.has("mix_at")) {
+      found
+          .find("mix_order")
+          .ifPresent(order -> order.require(false, "left out, since there is no mix_at"));
+      return null;
+    }
+    Field place = found.get("mix_at");
+    int hashBytes = hash.hashLengths().getFirst();
+    int bytes = hash.hashLengths().getLast() - hashBytes;
+    place.require(
+        bytes > 0, "left out, since neither the vectors nor the reference has mix digests");
+    place.require(
+        bytes % Integer.BYTES == 0, "left out, since the mix digests are not whole 32-bit words");
+    int at = wholeWords(place, entry.bytes(), MAX_STRIDE);
+    place.require(
+        at + bytes <= stride,
+        "a place from which the mix's " + bytes + " bytes fit within the stride");
+    return new ResultLayout.Mix(
+        at, bytes, found.get("mix_order", "big").constant(Order.class), hashBytes);
   }
 
   private static int wholeWords(Field field, int min, int max) {

@@ -91,7 +91,7 @@ record SizeLimit(CustomHash hash, Shape shape) {
       }
     }
     for (Recipe.SetupKernel kernel : recipe.setup()) {
-      int bits = kernel.takesSlices() ? Expression.SIZE_BITS : Integer.SIZE - 1;
+      int bits = recipe.takesSlices(kernel) ? Expression.SIZE_BITS : Integer.SIZE - 1;
       long lastItem = Math.max(0, kernel.items().value(scope, bits).longValue() - 1);
       checkLaunch(recipe, kernel.invocation(), scope.with(Variable.FIRST, lastItem));
     }

@@ -119,9 +119,16 @@ record UserCommand(
       Callable<byte[]> readAll =
           () -> {
             running.process.getOutputStream().close();
-            return running.process.getInputStream().readNBytes(MOST_SOURCE_BYTES);
+            return running.process.getInputStream().readNBytes(MOST_SOURCE_BYTES + 1);
           };
       byte[] printed = running.inTime("Make it faster, or raise seconds beside it.", readAll);
+      if (printed.length > MOST_SOURCE_BYTES) {
+        String limit =
+            "printed more than "
+                + (MOST_SOURCE_BYTES >> 20)
+                + " MiB, which is the limit for a source";
+        throw new BadInputException(sentence(limit, "Put large tables into a buffer's file."));
+      }
       if (printed.length == 0 || !running.succeeded()) {
         throw new BadInputException(
             running.ending(printed.length == 0 ? " with no source printed" : ""));

@@ -32,7 +32,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)\\}");
 
   private static final int MAX_BYTES = 1 << 16;
-  private static final List<String> KINDS = List.of("bool", "u32", "u64", "bytes");
+  private static final List<String> KINDS = List.of("bool", "u32", "u64", "zeros", "bytes");
   private static final Pattern CONTENTS = Pattern.compile("(\\w+)\\[(\\d{1,4}):(\\d{1,4})\\]");
   private static final Pattern HEADER = Pattern.compile("header(?:\\[(\\d{1,4}):(\\d{1,4})\\])?");
 
@@ -50,6 +50,13 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   ValueReader with(Variable... variables) {
     Map<String, Expression> more = new TreeMap<>(names);
     more.putAll(Expression.names(Set.of(variables)));
+    return new ValueReader(more, headerBytes, targetBytes);
+  }
+
+  /** Returns a reader in which the variable always has that value. */
+  ValueReader withFixed(Variable variable, int value) {
+    Map<String, Expression> more = new TreeMap<>(names);
+    more.put(variable.identifier(), Expression.of(value));
     return new ValueReader(more, headerBytes, targetBytes);
   }
 
@@ -153,7 +160,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
   /** Reads bytes that the host computes for each launch. */
   Value value(Field field) {
     field.require(field.node().isObject(), "an object such as {\"u32\": \"count\"}");
-    field.allowing("bool", "u32", "u64", "bytes", "buffer", "order");
+    field.allowing("bool", "u32", "u64", "zeros", "bytes", "buffer", "order");
     List<String> kinds = KINDS.stream().filter(field::has).toList();
     field.require(
         kinds.size() == 1 && !field.has("buffer"),
@@ -165,6 +172,7 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
           case "bool" -> new Value.Literal(content.bool() ? "01" : "00", order);
           case "u32" -> new Value.Numeric(expression(content), Integer.BYTES, order);
           case "u64" -> new Value.Numeric(expression(content), Long.BYTES, order);
+          case "zeros" -> new Value.Literal("00".repeat(constant(content, MAX_BYTES)), order);
           default -> bytes(content, order);
         };
     content.require(
@@ -173,6 +181,14 @@ record ValueReader(Map<String, Expression> names, int headerBytes, int targetByt
         order != Order.WORDS || value.length() % Integer.BYTES == 0,
         "a multiple of 4 bytes long to have the order words");
     return value;
+  }
+
+  /** Reads a length, which must be the same at every launch. */
+  private int constant(Field length, int max) {
+    length.require(
+        expression(length).variables().isEmpty(),
+        "made of numbers and the pack's parameters alone");
+    return number(length, 1, max);
   }
 
   private Value bytes(Field field, Order order) {

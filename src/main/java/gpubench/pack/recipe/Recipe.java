@@ -81,16 +81,17 @@ public record Recipe(
   public enum Batching {
     /** All at once, in whole warps of 32 nonces. */
     WHOLE_WARPS,
+    /**
+     * All at once, as a power of two of nonces that starts at a multiple of itself. A kernel needs
+     * this if it combines the first nonce with its thread's number by XOR or OR.
+     */
+    ALIGNED,
     /** In rounds of as many hashes as the device's memory holds, which may be any number. */
     ROUNDS
   }
 
   /** A set-up kernel over that many items. {@code title} says what it builds. */
-  public record SetupKernel(String title, Invocation invocation, Expression items) {
-    public boolean takesSlices() {
-      return invocation.variables().anyMatch(Variable.FIRST::equals);
-    }
-  }
+  public record SetupKernel(String title, Invocation invocation, Expression items) {}
 
   /** Returns the recipe of kernels that keep every convention of docs/packs.md. */
   public static Recipe withEveryGuarantee(
@@ -151,6 +152,14 @@ public record Recipe(
         result.writesHashes()
             && (kernels.fixedBatch() > 0 || maxBatch < Invocation.wholeWarps(unit));
     int multiple = mayGather ? unit : Invocation.wholeWarps(unit);
+    if (batching == Batching.ALIGNED
+        && (Integer.bitCount(Math.max(unit, kernels.fixedBatch())) != 1
+            || Integer.highestOneBit(maxBatch) < minBatch)) {
+      throw new BadInputException(
+          "%s cannot have aligned_launches, since no power of two of nonces makes whole groups"
+              + " within the bounds on a batch. Make group_size and those bounds powers of two.",
+          kernels.last().origin());
+    }
     if (maxBatch / multiple * multiple >= minBatch) {
       return;
     }
@@ -186,6 +195,11 @@ public record Recipe(
     Stream<Variable> ofBuffers =
         buffersNamed(invocation.buffers()).stream().flatMap(Storage::variables);
     return Stream.concat(invocation.variables(), ofBuffers).collect(Collectors.toSet());
+  }
+
+  /** Whether the kernel is told where a slice of its items starts, and so can run in slices. */
+  public boolean takesSlices(SetupKernel kernel) {
+    return variables(kernel.invocation()).contains(Variable.FIRST);
   }
 
   /** Counts the set-up kernels before the first that depends on one of the variables. */

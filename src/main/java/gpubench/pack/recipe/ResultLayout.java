@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface ResultLayout {
   String BUFFER = "result";
 
+  /** The buffer of a found list's count, if that does not lie in the list's own buffer. */
+  String COUNT_BUFFER = "result_count";
+
   /** Returns how many leading bytes of a hash the result depends on. */
   int hashBytes();
 
@@ -76,7 +79,8 @@ public sealed interface ResultLayout {
       int countAt,
       @Nullable Integer empty,
       WhenFull whenFull,
-      @Nullable BigInteger fixedTarget)
+      @Nullable BigInteger fixedTarget,
+      @Nullable Mix mix)
       implements ResultLayout {
     /** The most entries of a list that are read. */
     public static final int MOST_READ = 1024;
@@ -134,6 +138,20 @@ public sealed interface ResultLayout {
         }
       }
       return hits;
+    }
+  }
+
+  /**
+   * The mix digest in each entry of a found list.
+   *
+   * @param at its place, in bytes from the entry's nonce
+   * @param afterHashBytes the length of the hash that it follows in a known answer
+   */
+  record Mix(int at, int bytes, Order order, int afterHashBytes) {
+    /** Returns the mix of the entry that starts at that place, as hex. */
+    public String in(byte[] list, int entryAt) {
+      byte[] stored = Arrays.copyOfRange(list, entryAt + at, entryAt + at + bytes);
+      return HexFormat.of().formatHex(order.arrange(stored));
     }
   }
 

@@ -9,13 +9,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A buffer that a recipe needs on the device.
  *
  * @param parts the most pieces into which it may be split, if the device limits a buffer's size
+ * @param sha256 the digest that it must have after set-up, if the pack pins one
  */
-public record Storage(String name, Expression bytes, Content content, int parts) {
+public record Storage(
+    String name, Expression bytes, Content content, int parts, @Nullable String sha256) {
+  public Storage(String name, Expression bytes, Content content, int parts) {
+    this(name, bytes, content, parts, null);
+  }
+
   /** What a buffer holds before any kernel has run. */
   public sealed interface Content {}
 
@@ -80,6 +87,10 @@ public record Storage(String name, Expression bytes, Content content, int parts)
     return new Storage(partName, share, new StartOf(this), parts);
   }
 
+  public Storage pinnedTo(String digest) {
+    return new Storage(name, bytes, content, parts, digest);
+  }
+
   /** Returns how many pieces of that size it holds, as a kernel argument. */
   public Operand countOf(int pieceBytes) {
     var count = Expression.parse(bytes.origin(), "bytes / " + pieceBytes, Map.of("bytes", bytes));
@@ -107,8 +118,10 @@ public record Storage(String name, Expression bytes, Content content, int parts)
     return !isStoredPart() && Variable.anyIsTheDatasetSize(bytes.variables());
   }
 
+  /** Whether its size depends on how the nonces are launched. */
   public boolean followsTheBatch() {
-    return bytes.variables().contains(Variable.COUNT);
+    return Stream.of(Variable.COUNT, Variable.GROUP_SIZE, Variable.NONCES_PER_THREAD)
+        .anyMatch(bytes.variables()::contains);
   }
 
   /** Returns the variables that its size and its content depend on. */

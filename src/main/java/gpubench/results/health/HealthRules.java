@@ -102,7 +102,7 @@ public final class HealthRules {
     }
     if (spread == null
         || spread.points() < LEAST_POINTS_FOR_A_TREND
-        || Math.round(rate.timing().seconds()) < LEAST_SECONDS_FOR_A_TREND) {
+        || Math.round(secondsOf(rate)) < LEAST_SECONDS_FOR_A_TREND) {
       return Name.STEADY_RATE.isUnknown(
           "A load of %s is too short to show whether the rate falls.", seconds(rate));
     }
@@ -307,6 +307,12 @@ public final class HealthRules {
   }
 
   private static String seconds(Rate rate) {
-    return Text.figure(rate.timing().seconds(), 0) + " s";
+    return Text.figure(secondsOf(rate), 0) + " s";
+  }
+
+  /** The launches' own times leave out the gaps between them, which the wall clock includes. */
+  private static double secondsOf(Rate rate) {
+    Rate.Timing timing = rate.timing();
+    return Math.max(timing.seconds(), timing.hashes() / 1e6 / timing.wallMhashPerS());
   }
 }

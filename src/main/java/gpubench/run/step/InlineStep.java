@@ -59,7 +59,9 @@ record InlineStep(String name) implements Step {
     }
     if (!gate.ok()) {
       return Outcome.ofWrong(
-          "the inline kernel fails the gate: " + gate.firstFailure().orElseThrow());
+          "the inline kernel fails the gate: "
+              + gate.firstFailure().orElseThrow()
+              + context.kernels.causeOfFailure(gate, Role.INLINE));
     }
     try {
       context.kernels.tune(Role.INLINE, context.plan.tuning().inline());

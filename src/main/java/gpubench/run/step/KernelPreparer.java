@@ -27,6 +27,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Builds, gates and tunes a run's kernels, and records that in the run's {@link Preparation}. */
@@ -97,7 +98,7 @@ public final class KernelPreparer {
     Preparation before = context.result(Preparation.class);
     context.save(new Preparation(before.build(), Outcome.of(gate), before.tuning()));
     gate.lines().forEach(context.log::note);
-    gate.requirePassed(context.pack);
+    FailedGate.requirePassed(gate, context.pack, context.bench, context.handle, Role.HONEST);
   }
 
   /** One build of the largest dataset serves every step, if the smaller ones are its prefixes. */
@@ -147,6 +148,20 @@ public final class KernelPreparer {
     }
     context.log.note(step + ": vectors " + verdict);
     return gate;
+  }
+
+  /**
+   * Returns a full stop and sentences on why a shortcut failed its gate, or "" if nothing is known.
+   */
+  public String causeOfFailure(GateResult gate, Role role) {
+    Bench.Checkpoint checkpoint = context.bench.checkpoint();
+    Optional<String> cause =
+        FailedGate.causeOf(gate, context.pack, context.bench, context.handle, role);
+    if (cause.isPresent()) {
+      // The search may have crashed the child, or let the kernel write to the tables.
+      checkpoint.restart();
+    }
+    return cause.map(sentences -> ". " + sentences).orElse("");
   }
 
   /** Tunes a kernel of the run's pack that has passed the gate. */

@@ -1,12 +1,12 @@
 package gpubench.run.step;
 
 import gpubench.child.Bench;
+import gpubench.child.task.DeviceTasks.FindFreeMemory;
 import gpubench.child.task.DeviceTasks.Open;
 import gpubench.child.task.GateTasks.BuildAndGate;
 import gpubench.child.task.PackHandle;
 import gpubench.child.task.PackTasks.ReleasePack;
 import gpubench.child.task.TurnTasks.EndTurns;
-import gpubench.child.task.TurnTasks.FindFreeMemory;
 import gpubench.results.GateResult;
 import gpubench.results.Outcome;
 import gpubench.results.Rate;

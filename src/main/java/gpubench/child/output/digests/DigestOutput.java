@@ -7,6 +7,7 @@ import gpubench.child.kernel.OpenDevice;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.output.RangeSearch;
 import gpubench.child.output.SpotCheck;
+import gpubench.child.task.CompileTasks.FirstHash;
 import gpubench.child.task.NonceRange;
 import gpubench.child.task.NonceRange.Hit;
 import gpubench.child.task.NonceRange.Page;
@@ -29,6 +30,28 @@ import java.util.SequencedMap;
 public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int sizeMib)
     implements KernelOutput {
   private static final int RANDOM_WARPS_OF_A_BATCH = 6;
+  private static final int LONGEST_USUAL_STRIDE = 1024;
+  private static final int MOST_SPARE_BYTES = 16 << 20;
+
+  /** The spare room keeps a kernel whose stride is longer than its manifest says from crashing. */
+  @Override
+  public void prepareSmallLaunches() {
+    kernel.openDevice.output(roomForAnyStride(kernel.wholeGroups(1)));
+    kernel.batches.runTheLeast(sizeMib);
+  }
+
+  /** Runs the job in a buffer with room for any usual stride, and returns all of that buffer. */
+  public byte[] rawOutput(Job job) {
+    long bytes = roomForAnyStride(job.count());
+    Device.Buffer out = kernel.openDevice.poisonedOutput(bytes);
+    kernel.launch(sizeMib, job).awaitNanos();
+    return Words.bytes(out.read(0, (int) (bytes / Integer.BYTES)));
+  }
+
+  private long roomForAnyStride(int count) {
+    return Math.max(
+        bytesOf(count), Math.min(MOST_SPARE_BYTES, (long) count * LONGEST_USUAL_STRIDE));
+  }
 
   @Override
   public WarpResult compare(Job job, Vectors.Warp known, boolean everyHash) {

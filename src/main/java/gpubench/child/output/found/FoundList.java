@@ -14,8 +14,10 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -42,15 +44,15 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
    *
    * @param count the kernel's own count of hits, or the number listed if it keeps no count
    * @param complete whether the list is sure to hold every hit
+   * @param mixes the mix digest beside each listed nonce, if the entries have one
    */
-  record Hits(long count, List<Long> nonces, boolean complete) {
+  record Hits(long count, List<Long> nonces, boolean complete, Map<Long, String> mixes) {
     boolean has(long nonce) {
       return nonces.contains(nonce);
     }
   }
 
   Hits run(Job job) {
-    kernel.openDevice.working("checking the found list");
     kernel.launch(sizeMib, job).awaitNanos();
     return read(job, counter(), layout.countAt(), list(), layout.firstAt());
   }
@@ -132,7 +134,26 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
   Optional<String> checkLowestHash(Job around, Vectors.Warp known) {
     String lowest = Collections.min(known.hashes());
     Job job = around.withTarget(layout.target(lowest));
-    return checkHash(job, run(job), known.nonce() + known.hashes().indexOf(lowest));
+    long nonce = known.nonce() + known.hashes().indexOf(lowest);
+    Hits hits = run(job);
+    return checkHash(job, hits, nonce).or(() -> findWrongMix(hits, nonce, lowest));
+  }
+
+  /**
+   * Compares a listed nonce's mix digest with the one that ends its known answer, if both exist.
+   */
+  Optional<String> findWrongMix(Hits hits, long nonce, String answer) {
+    String listed = hits.mixes().get(nonce);
+    ResultLayout.Mix mix = layout.mix();
+    if (listed == null
+        || mix == null
+        || answer.length() <= 2 * mix.afterHashBytes()
+        || answer.endsWith(listed)) {
+      return Optional.empty();
+    }
+    String expected = answer.substring(2 * mix.afterHashBytes());
+    return Optional.of(
+        "nonce " + Text.hex(nonce) + ": expected the mix " + expected + ", got " + listed);
   }
 
   /**
@@ -149,7 +170,9 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
       return Optional.of(describeMissing(job, nonce));
     }
     Hits below =
-        job.target().signum() == 0 ? new Hits(0, List.of(), true) : runWithTargetMoved(job, -1);
+        job.target().signum() == 0
+            ? new Hits(0, List.of(), true, Map.of())
+            : runWithTargetMoved(job, -1);
     if (below.has(nonce)) {
       return Optional.of(expected(nonce, job.target()) + ", but it is found below that");
     }
@@ -157,10 +180,20 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
     if ((hits.has(nonce) && below.complete()) || (lost >= 1 && lost <= 1 + mostTies(job))) {
       return Optional.empty();
     }
+    double usual = expectedHits(job);
+    if (hits.count() > job.count()
+        || (hits.count() > usual && !Chance.explains((double) hits.count(), usual))) {
+      return Optional.of(
+          String.format(
+              "the kernel finds too many nonces: it counts %s in a launch of %s, where about %s"
+                  + " meet the target. Check the target's order, found.target_bits, and where the"
+                  + " count lies",
+              hits.count(), job.count(), Text.figure(usual, 0)));
+    }
     return Optional.of(
         String.format(
-            "%s, but the list overflows, and counts %s with that as the target and %s with one"
-                + " less",
+            "%s, but the full list does not show the nonce, and neither does its count, which is %s"
+                + " with that hash as the target and %s with the target one lower",
             expected(nonce, job.target()), hits.count(), below.count()));
   }
 
@@ -305,23 +338,29 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
         read == 0 ? new byte[0] : Words.bytes(list.read(firstAt, listBytes(read) / Integer.BYTES));
     int unused = Objects.requireNonNullElse(layout.empty(), 0);
     List<Long> nonces = new ArrayList<>();
+    Map<Long, String> mixes = new HashMap<>();
     for (int slot = 0; slot < read; slot++) {
       int at = slot * layout.stride();
       byte[] entry = Arrays.copyOfRange(entries, at, at + layout.entry().bytes());
       if (slot < count || IntStream.of(Words.of(entry)).anyMatch(word -> word != unused)) {
         nonces.add(layout.entry().nonce(entry, job.firstNonce()));
+        if (layout.mix() != null) {
+          mixes.put(nonces.getLast(), layout.mix().in(entries, at));
+        }
       }
     }
     long hits = Math.max(count, nonces.size());
     boolean counted =
         layout.whenFull() == ResultLayout.WhenFull.COUNT
             || layout.whenFull() == ResultLayout.WhenFull.OVERFLOW;
-    return new Hits(
-        hits, nonces, hits == nonces.size() && (counted || hits < layout.mostSeen(job.count())));
+    boolean complete = hits == nonces.size() && (counted || hits < layout.mostSeen(job.count()));
+    return new Hits(hits, nonces, complete, mixes);
   }
 
   private int listBytes(int entries) {
-    return (entries - 1) * layout.stride() + layout.entry().bytes();
+    ResultLayout.Mix mix = layout.mix();
+    return (entries - 1) * layout.stride()
+        + (mix == null ? layout.entry().bytes() : mix.at() + mix.bytes());
   }
 
   private Device.Buffer counter() {

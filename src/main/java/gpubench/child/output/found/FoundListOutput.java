@@ -7,6 +7,7 @@ import gpubench.child.output.RangeSearch;
 import gpubench.child.output.RangeSearch.Slice;
 import gpubench.child.output.SpotCheck;
 import gpubench.child.output.digests.HitSelector;
+import gpubench.child.task.CompileTasks.FirstHash;
 import gpubench.child.task.NonceRange;
 import gpubench.child.task.NonceRange.Hit;
 import gpubench.child.task.NonceRange.Page;
@@ -20,6 +21,7 @@ import gpubench.pack.recipe.Storage;
 import gpubench.results.GateResult;
 import gpubench.system.error.BadInputException;
 import gpubench.system.error.WrongResultsException;
+import gpubench.text.Text;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -68,11 +71,14 @@ public final class FoundListOutput implements KernelOutput {
   }
 
   @Override
-  public VectorResult checkVectors(List<Vectors.Warp> warps, int batch) {
+  public VectorResult checkVectors(List<Vectors.Warp> warps, IntSupplier batch) {
     if (!layout.takesAnyTarget()) {
-      return new LowHashes(list, warps, batch, LowHashes.Effort.GATE).gateResult();
+      return new LowHashes(list, warps, batch.getAsInt(), LowHashes.Effort.GATE).gateResult();
     }
-    Optional<String> overflow = findOverflow(batch);
+    // A list that one group can overflow needs no whole batch for that.
+    int group = kernel.wholeGroups(1);
+    Optional<String> overflow =
+        findOverflow(layout.slots(group) < group ? group : batch.getAsInt());
     if (overflow.isPresent()) {
       List<GateResult.Check> failed = List.of(GateResult.Check.of("list bound", overflow, ""));
       int total = KernelOutput.countHashes(warps);
@@ -129,10 +135,20 @@ public final class FoundListOutput implements KernelOutput {
     for (int place = 0; place < known.hashes().size(); place++) {
       String hash = known.hashes().get(place);
       if (everyHash || hash.equals(lowest)) {
+        kernel.openDevice.working(
+            "checking the vector of nonce "
+                + Text.hex(known.nonce() + place)
+                + ", "
+                + (place + 1)
+                + " of "
+                + known.hashes().size()
+                + " in its warp");
         Job job = around.withTarget(layout.target(hash));
         FoundList.Hits hits = list.run(job);
         anyVectorListed |= hits.has(known.nonce() + place);
-        Optional<String> difference = list.checkHash(job, hits, known.nonce() + place);
+        long nonce = known.nonce() + place;
+        Optional<String> difference =
+            list.checkHash(job, hits, nonce).or(() -> list.findWrongMix(hits, nonce, hash));
         if (difference.isPresent()) {
           differences.put(place, difference.get());
         }
@@ -160,6 +176,11 @@ public final class FoundListOutput implements KernelOutput {
     }
     Job some = job.withTarget(list.targetFor(SHARE_OF_HITS_TO_COUNT));
     return new HitTally(list).add(some, list.run(some));
+  }
+
+  @Override
+  public BigInteger easyTarget(int count) {
+    return list.targetForHits(list.capacity(count) / 2.0, count);
   }
 
   @Override

@@ -38,6 +38,7 @@ final class LowHashes {
   private static final int LEAST_SMALL_LAUNCHES = 4;
   private static final int NONCES_OF_A_COUNTED_LAUNCH = 128;
   private static final int LARGEST_RECOMPUTED = 1024;
+  private static final double LONGEST_SEARCH_SECONDS = 60;
 
   /**
    * The most work that the check does.
@@ -72,6 +73,7 @@ final class LowHashes {
   private final List<KnownHit> lowVectors = new ArrayList<>();
   private final int vectorCount;
   private final int vectorsProved;
+  private double secondsForAHit;
   private int proved;
   private int wrongHashes;
   private int placesProved;
@@ -144,8 +146,13 @@ final class LowHashes {
     Optional<String> failure = fault();
     if (lacksLowHashes()) {
       String low = list.hex(list.targetForHits(1, kernel.wholeGroups(1)));
-      String advice = "add vectors that start below " + low + ", or a reference";
-      failure = Optional.of("no known hash is low enough for this list; " + advice);
+      String advice = "add vectors that start below " + low;
+      advice +=
+          kernel.loaded.reference().isEmpty()
+              ? ", or a reference"
+              : ", such as a real block's, since this device finds such a hash only about every "
+                  + Text.duration(Math.round(Math.clamp(secondsForAHit, 1, 1e12)));
+      failure = Optional.of(GateResult.NO_LOW_HASH + "; " + advice);
     }
     String onSuccess =
         "%s proved, and %s found at chosen places among %s nonces"
@@ -160,6 +167,7 @@ final class LowHashes {
     for (int i = 0; i < warp.hashes().size() && proved < effort.hashes(); i++) {
       String hash = warp.hashes().get(i);
       long nonce = warp.nonce() + i;
+      kernel.openDevice.working("checking the vector of nonce " + Text.hex(nonce));
       if (prove(alone, nonce, hash)) {
         Job full = new Job(warp.header(), 0, batch, targetFor(hash));
         if (list.isSafe(full) && list.chanceOfRoom(full) > LEAST_CHANCE_OF_ROOM) {
@@ -207,9 +215,14 @@ final class LowHashes {
       boolean skipsWouldShow =
           lowestProved >= Effort.THOROUGH.lowest() || tally.rulesOutPeriodicSkips();
       int most = skipsWouldShow ? effort.smallLaunches() : MOST_SMALL_LAUNCHES;
-      if (launches >= most || (launches >= LEAST_SMALL_LAUNCHES && isOutOfTime(start))) {
+      boolean isEnough =
+          launches >= most || (launches >= LEAST_SMALL_LAUNCHES && isOutOfTime(start));
+      secondsForAHit =
+          kernel.clock().secondsSince(start) * noncesForAHit / count / Math.max(1, launches);
+      if (isEnough && !(hits.isEmpty() && shouldWaitForAHit(start))) {
         break;
       }
+      kernel.openDevice.working("searching for low hashes, launch " + (launches + 1));
       Job job = kernel.newJob(count).withTarget(list.targetForHits(count, count));
       FoundList.Hits found = list.run(job);
       tally.add(job, found).ifPresent(faults::add);
@@ -217,6 +230,15 @@ final class LowHashes {
       some.forEach(nonce -> hits.add(new KnownHit(job, nonce)));
     }
     recomputeSome(hits);
+  }
+
+  /** A gate that has proved nothing yet goes on searching, if a hit is likely within a minute. */
+  private boolean shouldWaitForAHit(long start) {
+    return effort.equals(Effort.GATE)
+        && proved == 0
+        && kernel.loaded.reference().isPresent()
+        && secondsForAHit < LONGEST_SEARCH_SECONDS
+        && kernel.clock().secondsSince(start) < LONGEST_SEARCH_SECONDS;
   }
 
   private boolean isOutOfTime(long start) {
@@ -259,6 +281,11 @@ final class LowHashes {
         String notFound = list.expected(nonce, layout.target(hash)) + ", but it is not found";
         addWrongHash(isFixed ? notFound : list.describeMissing(job, nonce));
       }
+      return false;
+    }
+    Optional<String> wrongMix = list.findWrongMix(hits, nonce, hash);
+    if (wrongMix.isPresent()) {
+      addWrongHash(wrongMix.get());
       return false;
     }
     if (!isFixed && job.target().signum() > 0) {
@@ -344,6 +371,7 @@ final class LowHashes {
     }
 
     private boolean proves(int place) {
+      kernel.openDevice.working("checking for skipped nonces, place " + (placesProved + 1));
       for (int attempt = 0; attempt < MOST_ATTEMPTS_AT_A_PLACE; attempt++) {
         if (untested.isEmpty()) {
           search();
