@@ -355,6 +355,28 @@ compare() {
   done
 }
 
+# Counts guard's verdicts on a copy of genesis-mh, and on one with a fifth more work. PAIRS is the number of runs of each.
+guard() {
+  local kind pair
+  slowed old 0
+  slowed unchanged 0
+  slowed more-work 'get_group_id(0) % 5 == 0'
+  start_neighbour
+  for ((pair = 0; pair < pairs; pair++)); do
+    for kind in unchanged more-work; do
+      gpubench guard --json "$work/old" "$work/$kind" 2>"$work/log" >>"$work/$kind.json" || (($? > 3)) ||
+        die "guard failed: $(tail -n 1 "$work/log")"
+    done
+  done
+  stop_neighbour
+  for kind in unchanged more-work; do
+    echo "$kind: $(jq -rs 'group_by(.verdict) | map("\(length) \(.[0].verdict)") | join(", ")' "$work/$kind.json")"
+    summarize "$kind.json" "$kind: ratio" '.relative.ratio // empty'
+    summarize "$kind.json" "$kind: pairs of turns" '.relative.pairs // empty'
+    summarize "$kind.json" "$kind: hashes compared" .compared_hashes
+  done
+}
+
 # One sshd on loopback plays every host, so this machine's cores do the work of both ends. WAIT is the fixed wait in seconds.
 fleet() {
   local pair count start sshd port=${PORT:-22422} wait=${WAIT:-30}
@@ -386,7 +408,7 @@ fleet() {
   summarize fleets "32 hosts over one" '.[1] / .[0]'
 }
 
-parts=(gate quick commands rate inline families controls partial recompile serve scaling run study turns verifiers report compare fleet)
+parts=(gate quick commands rate inline families controls partial recompile serve scaling run study turns verifiers report compare guard fleet)
 (($#)) || set -- "${parts[@]}"
 for part; do
   [[ " ${parts[*]} " == *" $part "* && $part != *' '* ]] || die "no benchmark is called '$part'. Choose from: ${parts[*]}."

@@ -20,12 +20,13 @@ install_linters() {
   apt_install shellcheck gcc libc6-dev python3 mypy
   optional deno 'deno=2.8'
   optional ruff 'ruff=0.14'
+  optional actionlint 'actionlint=1.7'
   optional clang-format "$clang_format_package"
 }
 
 install_integration_tools() {
   need_pocl
-  apt_install oclgrind locales binutils g++ openssh-client chromium-headless-shell
+  apt_install git oclgrind locales binutils g++ openssh-client chromium-headless-shell
   # Debian starts a server as soon as it is installed, which nobody should get unasked.
   [[ ${CI:-} != true ]] || apt_install nginx-light openssh-server munge slurmctld slurmd slurm-client
   # conda-forge has NVRTC 11.8 only as a part of the whole toolkit.
@@ -51,6 +52,11 @@ lint() {
     "$tools/ruff/bin/ruff" check --quiet --no-cache examples src/test/cuda-sim{,/run,/selftest}
   else
     say "the Python is not linted without ruff"
+  fi
+  if [[ -x $tools/actionlint/bin/actionlint || ${CI:-} == true ]]; then
+    sed -n '/^name: /,/^```/{/^```/!p}' docs/guard.md | "$tools/actionlint/bin/actionlint" -
+  else
+    say "the manual's workflow is not checked without actionlint"
   fi
   if [[ -x $clang_format || ${CI:-} == true ]]; then
     "$clang_format" --dry-run --Werror kernels/*/*.[ch]

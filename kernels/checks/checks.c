@@ -65,3 +65,24 @@ KERNEL void move_digests(GLOBAL unsigned char *digests, u32 place, u32 stride, u
     for (u32 i = 0; i < hash_bytes; i++) (joining ? in_batch : in_own)[i] = (joining ? in_own : in_batch)[i];
   }
 }
+
+// Returns where byte i of a digest, as it is written in hex, lies in memory. `order` counts big, little and words.
+INLINE u32 stored_at(u32 i, u32 length, u32 order) { return order == 0 ? i : order == 1 ? length - 1 - i : i ^ 3; }
+
+// Compares the first `compared` bytes of two kernels' digests, each in its own layout. It counts the digests that
+// differ in differences[0], and lists the places of up to `room` of them after that.
+KERNEL void compare_digests(GLOBAL u32 *differences, GLOBAL const unsigned char *a, GLOBAL const unsigned char *b,
+                            u32 room, u32 compared, u32 a_first, u32 a_stride, u32 a_length, u32 a_order, u32 b_stride,
+                            u32 b_length, u32 b_order, u64 nonces, u32 run) {
+  const u32 count = own_items(nonces, run);
+  for (u64 n = thread_number() * run; n < thread_number() * run + count; n++) {
+    GLOBAL const unsigned char *in_a = a + (a_first + n) * a_stride, *in_b = b + n * b_stride;
+    u32 bits = 0;
+    for (u32 i = 0; i < compared; i++)
+      bits |= in_a[stored_at(i, a_length, a_order)] ^ in_b[stored_at(i, b_length, b_order)];
+    if (bits) {
+      const u32 slot = ATOMIC_ADD(differences, 1);
+      if (slot < room) differences[1 + slot] = (u32)n;
+    }
+  }
+}

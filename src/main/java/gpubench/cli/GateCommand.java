@@ -49,7 +49,7 @@ final class GateCommand extends SharedOptionsCommand {
 
   @Override
   void execute() {
-    Pack pack = loadPack();
+    Pack pack = loadPack().showingEveryLog();
     DeviceChoice choice = options.devicesFor(pack);
     Programs series = new Programs(pack);
     if (programs > series.count()) {

@@ -43,10 +43,9 @@ final class HashCommand extends SharedOptionsCommand {
 
   @Option(
       names = "--header",
-      required = true,
       paramLabel = "HEX",
-      description = "32 bytes, or as long as the pack's own headers.")
-  private String header = "";
+      description = "As many bytes as the pack's headers have (the header of its vectors).")
+  private @Nullable String header;
 
   @Option(
       names = "--nonce",
@@ -112,8 +111,11 @@ final class HashCommand extends SharedOptionsCommand {
 
   @Override
   void execute() {
-    Pack pack = loadPack();
-    String headerHex = Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
+    Pack pack = loadPack().showingEveryLog();
+    String headerHex =
+        header == null
+            ? pack.vectors().header()
+            : Text.hexBytes(header, pack.vectors().headerBytes(), "--header");
     long first = firstNonce();
     requireInRange(first, pack.spec().nonceBits());
     int mib = options.datasetMibFor(pack);

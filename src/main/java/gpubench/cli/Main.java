@@ -80,7 +80,7 @@ public final class Main extends RunCommand {
   private static Optional<Caches> cachesOfTheFirstChild(String[] args) {
     return switch (args.length == 0 ? "run" : args[0]) {
       case "gate", "devices", "serve", "memory", "health" -> Optional.of(Caches.ON);
-      case "run", "study", "--quick", "--pack", "--minutes" -> Optional.of(Caches.OFF);
+      case "run", "study", "guard", "--quick", "--pack", "--minutes" -> Optional.of(Caches.OFF);
       default -> Optional.empty();
     };
   }
@@ -157,6 +157,7 @@ public final class Main extends RunCommand {
     commands.put("study", StudyCommand::new);
     commands.put("memory", MemoryCommand::new);
     commands.put("gate", GateCommand::new);
+    commands.put("guard", GuardCommand::new);
     commands.put("hash", HashCommand::new);
     commands.put("recompile", RecompileCommand::new);
     commands.put("devices", DevicesCommand::new);

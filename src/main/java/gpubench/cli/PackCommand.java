@@ -184,7 +184,7 @@ final class PackCommand extends BaseCommand {
       if (keep != null) {
         Folders.requireNewOrEmpty(keep, "--keep");
       }
-      Pack pack = load(new Setting("pack check", folder));
+      Pack pack = load(new Setting("pack check", folder)).showingEveryLog();
       Lane.Name only = options.devicesFor(pack).lane();
       List<String> lines = new ArrayList<>(List.of(summary(pack)));
       Map<String, List<String>> commands = pack.spec().commands();

@@ -11,4 +11,12 @@ public record KernelResources(int registers, int spillBytes, int sharedBytes) {
     return "%s registers, %s bytes of spills, %s bytes of shared memory"
         .formatted(registers, spillBytes, sharedBytes);
   }
+
+  /** Returns the needs of a hash that has both kernels: the larger needs, and all the spills. */
+  public KernelResources with(KernelResources other) {
+    return new KernelResources(
+        Math.max(registers, other.registers),
+        spillBytes + other.spillBytes,
+        Math.max(sharedBytes, other.sharedBytes));
+  }
 }

@@ -1,6 +1,7 @@
 package gpubench.fleet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import gpubench.device.Source;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.system.Folders;
@@ -49,7 +50,8 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
    * A .tar.gz, which hosts keep under its checksum.
    *
    * @param flag the option that names the pack in it, or "" for the bundle
-   * @param suffix the parameters that follow the pack's name, or null if there are none
+   * @param suffix what follows the archive's folder in the pack's name, or null: the pack's own
+   *     folder within it, and any parameters
    * @param neededKib the room that it takes on a host, packed and unpacked together
    */
   record Archive(String flag, @Nullable String suffix, String sha256, long neededKib) {
@@ -97,8 +99,20 @@ public record Payload(String system, @JsonProperty("parcels") List<Archive> arch
         names.addAll(pack.pack().fileSha256().keySet());
         // The host supplies a family's own kernels and a generated file itself.
         names.removeIf(name -> !Files.exists(pack.folder().resolve(name)));
-        tar(archive, pack.folder(), names);
-        archives.add(Archive.of(pack.flag(), pack.suffix(), archive));
+        // The archive starts far enough above the pack to hold any sources outside its folder.
+        Path own = pack.folder().toRealPath();
+        Path top =
+            own.resolve("../".repeat(names.stream().mapToInt(Source::levelsUp).max().orElse(0)))
+                .normalize();
+        tar(
+            archive,
+            top,
+            names.stream()
+                .map(name -> top.relativize(own.resolve(name).normalize()).toString())
+                .distinct()
+                .toList());
+        String inner = top.equals(own) ? "" : "/" + top.relativize(own);
+        archives.add(Archive.of(pack.flag(), inner + pack.suffix(), archive));
       }
       return new Payload(system, archives);
     } catch (IOException e) {

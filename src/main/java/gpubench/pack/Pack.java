@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -300,17 +301,53 @@ public final class Pack {
   /** Returns the source of the main kernel at the pack's own size. */
   public Source source(Role role, Shape shape) {
     Invocation kernel = mainKernel(role, shape.requires().lane());
-    return spec.sources().of(title(role), role, kernel, shape, sizeMib());
+    return sourceOf(role, kernel, shape, sizeMib());
   }
 
   /** Returns each source that is compiled separately, with the kernels that come from it. */
   public Map<Source, List<Invocation>> sources(Role role, Shape shape, int datasetMib) {
     Map<Source, List<Invocation>> sources = new LinkedHashMap<>();
     for (Invocation kernel : kernels(role, shape.requires().lane())) {
-      Source source = spec.sources().of(title(role), role, kernel, shape, datasetMib);
+      Source source = sourceOf(role, kernel, shape, datasetMib);
       sources.computeIfAbsent(source, _ -> new ArrayList<>()).add(kernel);
     }
     return sources;
+  }
+
+  private Source sourceOf(Role role, Invocation kernel, Shape shape, int datasetMib) {
+    Source source = spec.sources().of(title(role), role, kernel, shape, datasetMib);
+    return outsideFiles().isEmpty() || snapshot.showsEveryLog()
+        ? source
+        : source.withholdingItsLog();
+  }
+
+  /** Whether the pattern occurs in any text file of the pack. */
+  public boolean mentions(Pattern pattern) {
+    return snapshot.texts().values().stream().anyMatch(pattern.asPredicate());
+  }
+
+  /** Returns the sources that lie outside the pack's folder, by their paths from it. */
+  public List<String> outsideFiles() {
+    return fileSha256.keySet().stream().filter(Source::isOutside).toList();
+  }
+
+  /**
+   * Returns this pack for a command that stores no log. A compiler's log can quote any source, so
+   * otherwise a pack with {@link #outsideFiles} gets only the places of its compile errors.
+   */
+  public Pack showingEveryLog() {
+    if (outsideFiles().isEmpty()) {
+      return this;
+    }
+    Snapshot open =
+        new Snapshot(
+            snapshot.prefix(),
+            snapshot.location(),
+            snapshot.texts(),
+            snapshot.dataFiles(),
+            snapshot.changes(),
+            true);
+    return new Pack(open, Map.of(), unrevised);
   }
 
   @Override

@@ -103,6 +103,7 @@ public final class PackContents {
   }
 
   Snapshot snapshot() {
-    return new Snapshot(files.describe(""), location(), texts, data, files.changes());
+    return new Snapshot(
+        files.describe(""), location(), texts, data, files.changes(), files.showsEveryLog());
   }
 }

@@ -3,6 +3,7 @@ package gpubench.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import gpubench.device.Source;
 import gpubench.pack.recipe.Storage;
 import gpubench.system.Folders;
 import gpubench.system.Sha256;
@@ -51,6 +52,10 @@ sealed interface PackFiles {
   /** Returns the values that --set has changed. */
   default String changes() {
     return "";
+  }
+
+  default boolean showsEveryLog() {
+    return false;
   }
 
   default boolean lacksFolder(String name) {
@@ -105,7 +110,15 @@ sealed interface PackFiles {
       if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
         throw new BadInputException(describe(name) + " is not a plain file. Put one in its place.");
       }
-      if (!name.equals(Packs.MANIFEST) && !file.toRealPath().startsWith(folder.toRealPath())) {
+      if (Source.isOutside(name)) {
+        if (!SourceFiles.SOURCE_NAME.matcher(file.toRealPath().toString()).matches()) {
+          throw new BadInputException(
+              "%s is a link to a file that is not named like source code. Put a copy of the source"
+                  + " in its place.",
+              describe(name));
+        }
+      } else if (!name.equals(Packs.MANIFEST)
+          && !file.toRealPath().startsWith(folder.toRealPath())) {
         throw new BadInputException(
             "%s is a link that leads out of the pack's folder. Put a copy of the file in its"
                 + " place.",
@@ -138,7 +151,8 @@ sealed interface PackFiles {
     public List<String> list(String inner) {
       return Folders.list(fileNamed(inner), "*").stream()
           .filter(Files::isRegularFile)
-          .map(file -> folder.toUri().relativize(file.toUri()).getPath())
+          .map(file -> fileNamed(inner).toUri().relativize(file.toUri()).getPath())
+          .map(name -> SourceFiles.normalized(inner + "/" + name))
           .toList();
     }
 
@@ -194,7 +208,8 @@ sealed interface PackFiles {
 
     @Override
     public boolean exists(String name) {
-      return PackFiles.class.getResource("/gpubench/" + folder + "/" + name) != null;
+      return !Source.isOutside(name)
+          && PackFiles.class.getResource("/gpubench/" + folder + "/" + name) != null;
     }
   }
 
@@ -204,13 +219,15 @@ sealed interface PackFiles {
    *
    * @param prefix what errors put before a file's name
    * @param changes the parameters that --set has changed, or ""
+   * @param showsEveryLog whether errors may quote the compiler on sources from outside the folder
    */
   record Snapshot(
       String prefix,
       URI location,
       Map<String, String> texts,
       Map<String, Storage.DataFile> dataFiles,
-      String changes)
+      String changes,
+      boolean showsEveryLog)
       implements PackFiles {
     @Override
     public InputStream open(String name) throws IOException {

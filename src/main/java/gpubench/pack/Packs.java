@@ -169,12 +169,21 @@ public final class Packs {
     return inFolder(folder);
   }
 
-  /** Stores a pack in a new folder under {@code parent}, and returns the new folder. */
+  /**
+   * Stores a pack in a new folder under {@code parent}, and returns the new folder. Sources from
+   * outside the pack's folder are only listed, since the new folder may be uploaded.
+   */
   public static Path save(Pack pack, Path parent, String folderName) {
     try {
       Files.createDirectories(parent);
       Path folder = Folders.createNew(parent, folderName);
-      writeFiles(folder, pack.snapshot().texts());
+      Map<String, String> texts = new TreeMap<>(pack.snapshot().texts());
+      if (!pack.outsideFiles().isEmpty()) {
+        pack.outsideFiles().forEach(texts::remove);
+        String list = String.join("\n", pack.outsideFiles());
+        texts.put("NOT-COPIED.txt", "These sources lie outside the pack's folder:\n" + list + "\n");
+      }
+      writeFiles(folder, texts);
       for (Map.Entry<String, Storage.DataFile> file : pack.snapshot().dataFiles().entrySet()) {
         Path copy = folder.resolve(file.getKey());
         Files.createDirectories(copy.resolveSibling(""));

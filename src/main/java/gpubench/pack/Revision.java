@@ -198,7 +198,13 @@ public final class Revision {
     texts.put(Packs.MANIFEST, Json.pretty(json()));
     Snapshot files = original.snapshot();
     Snapshot revised =
-        new Snapshot(files.prefix(), files.location(), texts, files.dataFiles(), changes);
+        new Snapshot(
+            files.prefix(),
+            files.location(),
+            texts,
+            files.dataFiles(),
+            changes,
+            files.showsEveryLog());
     return new Pack(revised, Map.of(), unrevised);
   }
 

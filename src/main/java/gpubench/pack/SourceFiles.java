@@ -2,6 +2,7 @@ package gpubench.pack;
 
 import static java.util.Objects.requireNonNull;
 
+import gpubench.device.Source;
 import gpubench.system.error.BadInputException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -37,6 +37,8 @@ public final class SourceFiles {
   /** The names that are safe in an #include line and on a compiler's command line. */
   public static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{M}\\p{N}_ .+@/-]*");
 
+  static final Pattern SOURCE_NAME = Pattern.compile(".*\\.(c|cc|cpp|cl|cu|h|hh|hpp|cuh|inc|inl)");
+  private static final Pattern HIDDEN = Pattern.compile("(^|/)\\.(?!\\./)");
   private static final int MAX_NESTING = 200;
   private static final Pattern UNSAFE_IN_A_MARK = Pattern.compile("[^\\w. /+-]");
   private static final Pattern INCLUDE =
@@ -95,20 +97,26 @@ public final class SourceFiles {
     return joiner.out.toString();
   }
 
-  /** Returns the path within the pack, or empty if it leads out of the pack. */
-  public static Optional<String> normalized(String path) {
+  /** Returns the path from the pack's folder, in which ".." can occur only at the start. */
+  public static String normalized(String path) {
     List<String> parts = new ArrayList<>();
     for (String part : path.split("/", -1)) {
-      if (part.equals("..")) {
-        if (parts.isEmpty()) {
-          return Optional.empty();
-        }
+      if (part.equals("..") && !parts.isEmpty() && !parts.getLast().equals("..")) {
         parts.removeLast();
       } else if (!part.isEmpty() && !part.equals(".")) {
         parts.add(part);
       }
     }
-    return Optional.of(String.join("/", parts));
+    return String.join("/", parts);
+  }
+
+  /**
+   * Whether a pack may read that file as a source. Outside its own folder it gets only files that
+   * are named like source code and are not hidden, which keeps it from keys and settings.
+   */
+  public static boolean isReadable(String name) {
+    return !Source.isOutside(name)
+        || (SOURCE_NAME.matcher(name).matches() && !HIDDEN.matcher(name).find());
   }
 
   /** Returns the files that an include may mean, in the order in which a compiler looks. */
@@ -120,9 +128,9 @@ public final class SourceFiles {
           List<String> folders = new ArrayList<>(List.of(ownFolder, ""));
           folders.addAll(includeFolders);
           return folders.stream()
-              .flatMap(folder -> normalized(folder + "/" + included).stream())
+              .map(folder -> normalized(folder + "/" + included))
               .distinct()
-              .filter(PLAIN_NAME.asMatchPredicate().and(exists))
+              .filter(PLAIN_NAME.asMatchPredicate().and(SourceFiles::isReadable).and(exists))
               .toList();
         });
   }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * The verdict of the <i>gate</i>, the checks that a kernel must pass before it is timed.
@@ -21,6 +22,7 @@ import java.util.TreeSet;
  */
 public record GateResult(
     int passed, int total, List<Check> checks, Map<String, String> notChecked) {
+  private static final Pattern SHARED_MEMORY = Pattern.compile("__shared__|\\b(__)?local\\b");
   public static final String CACHE_CHECK = "cache check";
   public static final String DATASET_CHECK = "dataset self-test";
 
@@ -143,6 +145,9 @@ public record GateResult(
     String lockstep =
         " Threads that share memory with no barrier are right only where they run in lockstep, and"
             + " never on a CPU.";
-    return pack.guarantees(Guarantee.KNOWN_ARGUMENTS) ? vectors : vectors + lockstep;
+    boolean sharesMemory = pack.mentions(SHARED_MEMORY);
+    return sharesMemory && !pack.guarantees(Guarantee.KNOWN_ARGUMENTS)
+        ? vectors + lockstep
+        : vectors;
   }
 }

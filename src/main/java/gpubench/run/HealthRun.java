@@ -16,7 +16,6 @@ import gpubench.child.task.TimingTasks.RunLength;
 import gpubench.child.task.TimingTasks.TimeLength;
 import gpubench.device.CardFault;
 import gpubench.device.DeviceInfo;
-import gpubench.device.LaunchFailure;
 import gpubench.pack.Pack;
 import gpubench.pack.Packs;
 import gpubench.pack.Revision;
@@ -37,7 +36,6 @@ import gpubench.results.stored.FolderWriter;
 import gpubench.results.stored.StoredFolder;
 import gpubench.run.process.ChildStarter;
 import gpubench.run.process.SupervisedChild;
-import gpubench.system.Awaited;
 import gpubench.system.Progress;
 import gpubench.system.Version;
 import gpubench.system.error.BenchException;
@@ -222,11 +220,7 @@ public final class HealthRun extends StoredMeasurement {
    * which may explain a failure. Throws the error if the device has no fault to show for it.
    */
   private void concludeAfter(BenchException failure) {
-    boolean ofTheDevice =
-        failure instanceof CardFault
-            || failure instanceof LaunchFailure
-            || (failure instanceof SupervisedChild.Hang hang && hang.awaited == Awaited.LAUNCH);
-    if (ofTheDevice) {
+    if (failure instanceof CardFault || SupervisedChild.isOfALaunch(failure)) {
       // A kernel error's advice is about editing packs, whereas a card's fault names its cause.
       String how = failure instanceof CardFault ? failure.firstLine() : firstSentence(failure);
       fail("During the check '" + Text.word(underWay) + "', " + how);

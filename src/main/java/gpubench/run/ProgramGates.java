@@ -74,11 +74,16 @@ public final class ProgramGates {
 
   /** Adds the checks of the vectors that name other parameters, if the pack's own have passed. */
   public GateResult withOtherParameters(GateResult own) {
+    return withOtherParameters(own, series.first(), bench, first);
+  }
+
+  static GateResult withOtherParameters(GateResult own, Pack pack, Bench bench, PackHandle handle) {
     GateResult all = own;
-    for (List<Setting> assignments : OtherParameters.namedByTheVectors(series.first())) {
+    for (List<Setting> assignments : OtherParameters.namedByTheVectors(pack)) {
       if (all.ok()) {
-        Pack other = Revision.of(series.first(), assignments);
-        all = all.plus(bench.call(new GateProgram(first, other, other.sizeMib())), other.changes());
+        Pack other = Revision.of(pack, assignments);
+        all =
+            all.plus(bench.call(new GateProgram(handle, other, other.sizeMib())), other.changes());
       }
     }
     return all;

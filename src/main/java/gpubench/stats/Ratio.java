@@ -2,10 +2,13 @@ package gpubench.stats;
 
 import gpubench.text.Text;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
-/** The ratio of two rates, and the ends of its 95% confidence interval. */
+/** The ratio of two rates, and the ends of its confidence interval, which is at least 95%. */
 public record Ratio(double ratio, double low, double high) {
   public static final Ratio ONE = new Ratio(1, 1, 1);
+  private static final double SEQUENTIAL_ODDS = 100;
 
   /**
    * Returns the median of the ratios of at least {@link Quantiles#LEAST_FOR_AN_INTERVAL} pairs of
@@ -15,6 +18,33 @@ public record Ratio(double ratio, double low, double high) {
     List<Double> sorted = ratios.stream().sorted().toList();
     int outside = Quantiles.outsideTheMediansInterval(sorted.size());
     return new Ratio(Quantiles.median(sorted), sorted.get(outside), sorted.reversed().get(outside));
+  }
+
+  /**
+   * Returns the median of the pairs' ratios, with an interval that may be looked at after every
+   * pair. The chance that any of those intervals ever misses the true median is at most 1%. With
+   * fewer than ten pairs there is no such interval.
+   *
+   * <p>This is a confidence sequence from the sign test (Robbins, 1970). A value is ruled out once
+   * the pairs that lie on each side of it are 100 times as likely under a coin of unknown bias,
+   * with Jeffreys' prior, as under a fair coin.
+   */
+  public static Optional<Ratio> ofPairsSoFar(List<Double> ratios) {
+    int count = ratios.size();
+    // The logarithm of that likelihood ratio, first for no pair below the value, then for one more.
+    double evidence =
+        IntStream.range(0, count).mapToDouble(i -> Math.log((2 * i + 1.0) / (i + 1))).sum();
+    int outside = -1;
+    while (evidence >= Math.log(SEQUENTIAL_ODDS)) {
+      outside++;
+      evidence += Math.log((outside + 0.5) / (count - outside - 0.5));
+    }
+    List<Double> sorted = ratios.stream().sorted().toList();
+    return outside < 0
+        ? Optional.empty()
+        : Optional.of(
+            new Ratio(
+                Quantiles.median(sorted), sorted.get(outside), sorted.reversed().get(outside)));
   }
 
   /** {@code noise} is the interval's half-width on a logarithmic scale. */

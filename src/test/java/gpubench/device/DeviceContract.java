@@ -119,6 +119,7 @@ final class DeviceContract {
                 "far away/far.h",
                 "#if FROM_OPTION\n" + SOURCE + "#endif\n"),
             List.of("far away"),
+            false,
             false);
     assertThat(device.inspect(source).entries().get("mix_in").parameters())
         .map(Declarations.Parameter::bytes)

@@ -134,7 +134,7 @@ class DiagnosisIT {
   void withoutACorrectionItSaysWhatItSees(String store, String symptom) throws Exception {
     TestPacks.edit(pack, "kernel.c", STORE, store);
     assertThat(Cli.onPocl(folder).run("gate --pack pack").expect(1).err())
-        .contains(symptom, "likely corrections", "hash --dump")
+        .contains(symptom, "likely corrections", "--dump DIR")
         .doesNotContain("then pass");
   }
 
@@ -224,10 +224,12 @@ class DiagnosisIT {
         pack,
         "kernel.c",
         "typedef struct {",
-        "#define QUOTE(x) #x\n"
-            + "#define PATH(x) QUOTE(x)\n"
-            + "#include PATH(WHERE/zero.h)\n"
-            + "typedef struct {");
+        """
+        #define QUOTE(x) #x
+        #define PATH(x) QUOTE(x)
+        #include PATH(WHERE/zero.h)
+        typedef struct {
+        """);
     TestPacks.edit(
         pack,
         "kernel.c",
@@ -282,13 +284,15 @@ class DiagnosisIT {
         pack,
         "kernel.c",
         "  u64 nonce = " + NONCE + ";",
-        "#ifndef RECOMPUTE\n"
-            + "#define EACH 2\n"
-            + "#else\n"
-            + "#define EACH 1\n"
-            + "#endif\n"
-            + "for (u32 n = THREAD * EACH; n < (THREAD + 1) * EACH; n++) {\n"
-            + "u64 nonce = first_nonce + n;");
+        """
+        #ifndef RECOMPUTE
+        #define EACH 2
+        #else
+        #define EACH 1
+        #endif
+        for (u32 n = THREAD * EACH; n < (THREAD + 1) * EACH; n++) {
+        u64 nonce = first_nonce + n;
+        """);
     TestPacks.edit(pack, "kernel.c", STORE, "digests[n] = (u64)b << 32 | a; }");
     TestPacks.edit(
         pack,
@@ -351,10 +355,13 @@ class DiagnosisIT {
         "kernel.c",
         STORE,
         "\n"
-            + "#ifdef __CUDACC__\n"
-            + "__shared__ volatile u32 words_of_all[100];\n"
-            + "words_of_all[a % 100] = b;\n"
-            + "#endif\n"
+            + """
+            #ifdef __CUDACC__
+            __shared__ volatile u32 words_of_all[100];
+            words_of_all[a % 100] = b;
+            #endif
+
+            """
             + STORE);
     String out =
         Cli.gpubench(folder)
@@ -384,10 +391,12 @@ class DiagnosisIT {
         pack,
         "kernel.c",
         "typedef struct {",
-        "#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)\n"
-            + "#error only for NVRTC\n"
-            + "#endif\n"
-            + "typedef struct {");
+        """
+        #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+        #error only for NVRTC
+        #endif
+        typedef struct {
+        """);
     assertThat(Cli.onCudaSim(folder).run("pack check pack").expect(0).err())
         .contains("this pack needs NVRTC", "only for NVRTC");
   }

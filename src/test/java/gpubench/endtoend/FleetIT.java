@@ -389,6 +389,26 @@ class FleetIT {
     Files.writeString(folder.resolve("hosts"), String.join("\r\n", lines));
   }
 
+  @Test
+  void aPackWithASourceOutsideItsFolderRunsOnAHost() throws Exception {
+    Path pack = folder.resolve("miner/bench");
+    TestPacks.make(pack, "custom", "--dataset-mib 1");
+    Files.move(pack.resolve("kernel.c"), pack.resolveSibling("kernel.c"));
+    TestPacks.edit(pack, "pack.json", "\"kernel.c\"", "\"../kernel.c\"");
+    hosts(Sshd.url(sshd.start()) + " pod");
+
+    start(
+            "--bundle " + Fleets.bundle(folder, Fleets.REAL) + " -- " + Fleets.RUN + "0.001 --pack",
+            pack)
+        .await()
+        .expect(0);
+
+    assertThat(folder.resolve("results.md")).content().contains("PASS");
+    try (Stream<Path> stored = Files.walk(Fleets.latest(folder))) {
+      assertThat(stored).noneMatch(file -> file.endsWith("kernel.c"));
+    }
+  }
+
   private Cli.Running start(String options, Object... more) throws IOException {
     return Cli.gpubench(folder)
         .start("fleet --hosts hosts --ssh-config " + sshd.config() + " " + options, more);

@@ -84,7 +84,7 @@ class FoundListsIT {
           ONE_SLOT;     state > target || THREAD >= 256;    low hashes: FAIL
           STOPS;        state > target || THREAD >= 3904;   the kernel must hash every nonce
           WRAPS;        state > target || THREAD < 64 && get_global_size(0) > 1024; the kernel must hash every nonce
-          WRAPS;        state >> 8 > target >> 8;           but it is found below that
+          WRAPS;        state >> 8 > target >> 8;           but it is listed even with a target below that
           FIXED_TARGET; state * 3 > target;                 low hashes: FAIL
           """)
   void aWrongListFailsTheGate(Kind kind, String test, String line) throws Exception {

@@ -38,7 +38,7 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
       throw broken.apply("it lists no architecture");
     }
     List<String> flags = List.of("-ptx", "-arch=compute_" + known.getFirst());
-    compile(path, new Source.OnDisk("", List.of()), flags, broken);
+    compile(path, new Source.OnDisk("", List.of()), flags, System.out::println, broken);
     Matcher release = RELEASE.matcher(run(List.of(path, "--version"), _ -> {}, broken));
     if (!release.find()) {
       throw new UnavailableException(path + " does not tell its version");
@@ -55,7 +55,10 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
   @Override
   public Output compileWithLog(Source source, String target) {
     Function<String, BenchException> failure = log -> CompileErrors.of(name(), source.title(), log);
-    return source.withFilesOnDisk(onDisk -> compile(path, onDisk, flags(source, target), failure));
+    // The parent logs what this process prints, so a compile that hangs has a log too.
+    Consumer<String> echo = source.withholdsItsLog() ? _ -> {} : System.out::println;
+    return source.withFilesOnDisk(
+        onDisk -> compile(path, onDisk, flags(source, target), echo, failure));
   }
 
   @Override
@@ -68,6 +71,7 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
       String path,
       Source.OnDisk source,
       List<String> flags,
+      Consumer<String> echo,
       Function<String, BenchException> failure) {
     boolean ptx = flags.contains("-ptx");
     Path folder = Folders.temporary();
@@ -78,8 +82,7 @@ record Nvcc(String path, CudaVersion version, List<Integer> architectures) imple
       command.addAll(flags);
       source.includeFolders().forEach(included -> command.add("-I" + included));
       command.addAll(List.of("-o", output.toString(), input.toString()));
-      // The parent logs what this process prints, so a compile that hangs has a log too.
-      String log = run(command, System.out::println, failure);
+      String log = run(command, echo, failure);
       byte[] code = Files.readAllBytes(output);
       return new Output(ptx ? Arrays.copyOf(code, code.length + 1) : code, log);
     } catch (IOException e) {

@@ -28,13 +28,15 @@ import java.util.function.Consumer;
  */
 public final class Diagnosis {
   private static final double SECONDS_FOR_SINGLE_EDITS = 90;
-  private static final double SECONDS_FOR_PAIRS = 5;
+  private static final double SECONDS_FOR_PAIRS = 20;
 
   private final HashKernel kernel;
   private final int sizeMib;
   private final Corrections corrections;
   private final Vectors.Warp known;
   private final Set<Edit> tried = new HashSet<>();
+
+  private int untried;
 
   public Diagnosis(HashKernel kernel) {
     this.kernel = kernel;
@@ -53,10 +55,14 @@ public final class Diagnosis {
             : List.of();
     // If the vectors pass as the manifest stands, the gate has failed for another reason.
     if (isAllRight(kernel)) {
-      return new Findings(symptoms, null, 0);
+      return new Findings(symptoms, null, 0, 0);
     }
-    Runnable report = () -> soFar.accept(new Findings(symptoms, null, tried.size()));
-    List<Edit> singles = corrections.ofOneMistake();
+    Runnable report = () -> soFar.accept(new Findings(symptoms, null, tried.size(), untried));
+    // An edit of the set-up needs a compile and new tables, so those edits come last.
+    List<Edit> singles =
+        corrections.ofOneMistake().stream()
+            .sorted(Comparator.comparing(corrections::changesTheSetup))
+            .toList();
     Optional<Edit> correction =
         firstThatPasses(digestLayoutsFor(kernel), SECONDS_FOR_SINGLE_EDITS, report)
             .or(() -> firstThatPasses(singles, SECONDS_FOR_SINGLE_EDITS, report))
@@ -71,16 +77,18 @@ public final class Diagnosis {
                         + edit.inWords()
                         + ". The vectors then pass.")
             .orElse(null);
-    return new Findings(symptoms, sentence, tried.size());
+    return new Findings(symptoms, sentence, tried.size(), untried);
   }
 
   private Optional<Edit> firstThatPasses(List<Edit> edits, double seconds, Runnable beforeEach) {
     long start = kernel.clock().nanos();
+    untried += edits.size();
     for (Edit edit : edits) {
       if (kernel.clock().secondsSince(start) > seconds) {
         break;
       }
       beforeEach.run();
+      untried--;
       Optional<Edit> passing = attempt(edit, true);
       if (passing.isPresent()) {
         return passing;

@@ -19,6 +19,7 @@ import gpubench.pack.Pack;
 import gpubench.pack.Shape;
 import gpubench.pack.recipe.Invocation;
 import gpubench.pack.recipe.Recipe;
+import gpubench.pack.recipe.Role;
 import gpubench.system.Awaited;
 import gpubench.system.Progress;
 import gpubench.system.error.BadInputException;
@@ -131,6 +132,28 @@ public record KernelCheck(
         warnings);
   }
 
+  /** Returns what each stage of the hash needs, or nothing if no compiler can take its source. */
+  public List<KernelResources> resourcesOfTheHash(CudaLane lane, Shape shape) {
+    List<KernelResources> stages = new ArrayList<>();
+    for (var each : pack.sources(Role.HONEST, shape, pack.sizeMib()).entrySet()) {
+      Source source = each.getKey();
+      Optional<CudaCompiler> compiler =
+          source.needsNvcc() ? lane.firstNvcc() : lane.firstNvrtc().or(lane::firstNvcc);
+      if (compiler.isEmpty()) {
+        return List.of();
+      }
+      awaitCompileOf(source);
+      CudaCompiler.Output cubin =
+          compiler
+              .get()
+              .compileWithLog(
+                  source.withOption(CudaCompiler.VERBOSE), architecture(compiler.get()));
+      each.getValue()
+          .forEach(kernel -> cubin.resources(kernel.plainEntry()).ifPresent(stages::add));
+    }
+    return stages;
+  }
+
   /** Says which compiler the card's host must have, or which of the two could not be tried here. */
   private List<String> compilerWarnings(
       Set<Source> sources, Optional<CudaCompiler> nvrtc, Optional<CudaCompiler> nvcc) {
@@ -160,8 +183,8 @@ public record KernelCheck(
                 + " \"compiler\": \"nvcc\".");
   }
 
-  private static SortedSet<String> systemHeadersOf(Set<Source> sources) {
-    SortedSet<String> headers = new TreeSet<>();
+  private static Set<String> systemHeadersOf(Set<Source> sources) {
+    Set<String> headers = new TreeSet<>();
     for (Source source : sources) {
       String text = COMMENT.matcher(String.join("\n", source.files().values())).replaceAll(" ");
       SYSTEM_INCLUDE

@@ -9,6 +9,7 @@ import gpubench.pack.Packs;
 import gpubench.pack.Shape;
 import gpubench.pack.recipe.Expression;
 import gpubench.pack.recipe.Operand.Value;
+import gpubench.pack.recipe.Order;
 import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * input messages. Each source is compiled when it is first used.
  */
 public final class HelperKernels implements AutoCloseable {
+  // The byte orders, as compare_digests numbers them.
+  private static final List<Order> ORDERS = List.of(Order.BIG, Order.LITTLE, Order.WORDS);
   private static final int GROUP_SIZE = 64;
   private static final int LEAST_RUN = 32;
   // PoCL would generate the code a second time for a larger grid, perhaps inside a timed step.
@@ -111,6 +114,32 @@ public final class HelperKernels implements AutoCloseable {
       int poison) {
     int[] numbers = {poison, layout.stride(), layout.hashBytes()};
     return launch("count_unwritten", count, List.of(counter, digests), numbers);
+  }
+
+  /**
+   * Compares {@code count} digests of {@code a}, from that place on, with the first ones of {@code
+   * b}. The buffer {@code differences} gets their number, and as many of their places as it holds.
+   */
+  public Device.Launch compareDigests(
+      Device.Buffer differences,
+      Device.Buffer a,
+      int firstOfA,
+      ResultLayout.Digest ofA,
+      Device.Buffer b,
+      ResultLayout.Digest ofB,
+      int count) {
+    int[] numbers = {
+      (int) (differences.bytes() / Integer.BYTES) - 1,
+      Math.min(ofA.hashBytes(), ofB.hashBytes()),
+      firstOfA,
+      ofA.stride(),
+      ofA.hashBytes(),
+      ORDERS.indexOf(ofA.order()),
+      ofB.stride(),
+      ofB.hashBytes(),
+      ORDERS.indexOf(ofB.order())
+    };
+    return launch("compare_digests", count, List.of(differences, a, b), numbers);
   }
 
   /** Copies the first {@code count} warps of the order, to the warp {@code at} of a buffer. */

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntSupplier;
+import java.util.function.LongPredicate;
 
 /**
  * Reads, checks and searches the results of one hash kernel at one dataset size.
@@ -53,6 +54,15 @@ public interface KernelOutput {
   /** Which of a warp's known hashes the kernel got wrong, and a description of the first. */
   record WarpResult(List<Integer> wrongPlaces, Optional<String> firstDifference) {}
 
+  /**
+   * The nonces of a job whose hashes meet a target.
+   *
+   * @param count how many there are, by the kernel's own count if it keeps one
+   * @param listed those that the kernel has shown
+   * @param surelyMisses whether the kernel has shown that a nonce does not meet the target
+   */
+  record Listing(long count, Set<Long> listed, LongPredicate surelyMisses) {}
+
   /** How long a new kernel took to give its first hash, and what was wrong with it, if anything. */
   record FirstHash(double millis, Optional<String> fault) {}
 
@@ -77,7 +87,8 @@ public interface KernelOutput {
     if (isAUsers) {
       prepareSmallLaunches();
     } else {
-      batchSize.getAsInt();
+      // Sizing the batch builds the tables and the output.
+      var _ = batchSize.getAsInt();
     }
     List<Set<Integer>> wrong = warps.stream().<Set<Integer>>map(_ -> new HashSet<>()).toList();
     List<GateResult.Check> checks = new ArrayList<>();
@@ -170,6 +181,11 @@ public interface KernelOutput {
 
   /** Returns the hashes of consecutive nonces as hex, as far as the kernel reveals them. */
   List<String> hashes(String header, long firstNonce, int count);
+
+  /**
+   * Runs the job with a target, in hex, that is at least as long as {@link ResultLayout#hashBytes}.
+   */
+  Listing hitsOf(Job job, String target);
 
   /** Times the kernel's first launch, on a job that contains the known warp, and checks it. */
   FirstHash timeFirstHash(Job job, Vectors.Warp known);

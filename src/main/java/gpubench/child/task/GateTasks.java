@@ -217,7 +217,10 @@ public final class GateTasks {
                   : Integer.BYTES);
       Job launch = new BufferDump(kernel, Path.of(folder), firstNonce).run(datasetMib, job);
       String target =
-          result.writesHashes() ? "" : ", with the target 0x" + launch.target().toString(16);
+          result.writesHashes()
+              ? ""
+              : String.format(
+                  ", with the target 0x%0" + 2 * result.hashBytes() + "x", launch.target());
       return "a launch of "
           + launch.count()
           + " nonces from "
@@ -243,6 +246,8 @@ public final class GateTasks {
    * @param symptoms what the kernel's output shows
    * @param correction the change to the manifest with which the vectors pass, if one was found
    * @param tried how many changes were tried
+   * @param untried how many more the search had no time for
    */
-  public record Findings(List<String> symptoms, @Nullable String correction, int tried) {}
+  public record Findings(
+      List<String> symptoms, @Nullable String correction, int tried, int untried) {}
 }

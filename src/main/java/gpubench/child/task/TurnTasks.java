@@ -9,7 +9,6 @@ import gpubench.child.timing.TimedKernel;
 import gpubench.device.LaunchLength;
 import gpubench.pack.recipe.Role;
 import gpubench.results.Rate;
-import gpubench.results.step.RelativeResult;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +70,7 @@ public final class TurnTasks {
     public List<Double> run(DeviceContext context) {
       TimedKernel timed = requireNonNull(Timings.in(context).get(pack));
       timed.prepare();
-      KernelTimer.forBatches(RelativeResult.NAME, List.of(timed), batches, context.progress);
+      KernelTimer.forBatches("taking turns", List.of(timed), batches, context.progress);
       List<Double> all = timed.batchRates();
       return all.subList(all.size() - batches, all.size());
     }

@@ -67,16 +67,20 @@ final class KernelBuild {
   /** Reads a kernel's sources, and the headers of its pack. */
   static SourceTree readTree(Field list, List<Field> includes, PackContents contents) {
     List<String> sources =
-        list.items(1, Field.MAX_ENTRIES).stream().map(KernelBuild::path).toList();
+        list.items(1, Field.MAX_ENTRIES).stream().map(KernelBuild::sourcePath).toList();
     for (Field folder : includes) {
-      folder.require(!contents.lacksFolder(path(folder)), "a folder of the pack");
+      folder.require(!contents.lacksFolder(path(folder)), "a folder that exists");
     }
     List<String> folders = includes.stream().map(KernelBuild::path).toList();
     SourceFiles files =
         new SourceFiles(contents::exists, name -> contents.source(name, list), folders);
     files.read(sources);
     // Only the compiler can follow an #include of a macro, so read every header in these folders.
-    Predicate<String> isHeader = HEADER_NAME.asMatchPredicate().and(PLAIN_NAME.asMatchPredicate());
+    Predicate<String> isHeader =
+        HEADER_NAME
+            .asMatchPredicate()
+            .and(PLAIN_NAME.asMatchPredicate())
+            .and(SourceFiles::isReadable);
     files.read(
         folders.stream().flatMap(each -> contents.list(each).stream()).filter(isHeader).toList());
     readNamedHeaders(files, contents, isHeader);
@@ -130,7 +134,8 @@ final class KernelBuild {
 
   Source source(String title, Invocation kernel, Shape variant, Scope sizes) {
     String text = prelude(variant, sizes) + tree.includeLines;
-    Source source = new Source(title, text, options, tree.texts, tree.includeFolders, needsNvcc);
+    Source source =
+        new Source(title, text, options, tree.texts, tree.includeFolders, needsNvcc, false);
     Optional<String> marker = kernel.instanceMarker();
     if (marker.isEmpty()) {
       return source;
@@ -170,10 +175,18 @@ final class KernelBuild {
   }
 
   private static String path(Field field) {
-    String name = PackContents.fileName(field).replace('\\', '/');
+    String name = field.text().replace('\\', '/');
     field.require(
-        PLAIN_NAME.matcher(name).matches() && normalized(name).isPresent(),
-        "a name inside the pack's folder, of letters, digits, spaces and _.+@/-");
-    return normalized(name).orElseThrow();
+        PLAIN_NAME.matcher(name).matches() && !name.isBlank() && !name.startsWith("/"),
+        "a path from the pack's folder, of letters, digits, spaces and _.+@/-");
+    return normalized(name);
+  }
+
+  private static String sourcePath(Field field) {
+    field.require(
+        SourceFiles.isReadable(path(field)),
+        "inside the pack's folder, or else named like source code (such as .cl, .cu or .h) and in"
+            + " no hidden folder");
+    return path(field);
   }
 }

@@ -373,8 +373,8 @@ final class LaneReader {
     if (build.compiledIn().contains(COUNT)) {
       if (!maxBatchIsGiven) {
         throw kernel.error(
-            "has count in a macro, so its launches must all be of one size. Give the lane a"
-                + " batch.");
+            "has count in a macro of its own or of the lane, so all its launches must be of one"
+                + " size. Give that number of nonces, as in \"batch\": 256.");
       }
       batchIsFixed = true;
     }

@@ -60,12 +60,21 @@ public final class SupervisedChild implements Bench {
 
   /** A child that let its deadline pass. */
   public static final class Hang extends StoppedException {
-    public final Awaited awaited;
+    private final Awaited awaited;
 
     private Hang(Awaited awaited, String message) {
       super(message);
       this.awaited = awaited;
     }
+  }
+
+  /**
+   * Whether the error is a crash or a hang of a launch, for which a kernel or the device is to
+   * blame.
+   */
+  public static boolean isOfALaunch(BenchException error) {
+    return error instanceof LaunchFailure
+        || (error instanceof Hang hang && hang.awaited == Awaited.LAUNCH);
   }
 
   /** A child that hung or died inside an optional part. */

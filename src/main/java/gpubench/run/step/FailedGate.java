@@ -28,7 +28,7 @@ public final class FailedGate {
   }
 
   /** Returns sentences on the cause. If there are any, the bench is of no further use. */
-  static Optional<String> causeOf(
+  public static Optional<String> causeOf(
       GateResult gate, Pack pack, Bench bench, PackHandle handle, Role role) {
     List<GateResult.Check> pins =
         gate.checks().stream()
@@ -37,14 +37,14 @@ public final class FailedGate {
     if (!pins.stream().allMatch(GateResult.Check::ok)) {
       return Optional.of(
           "So set-up builds that buffer wrongly, or its sha256 is out of date. 'gpubench hash"
-              + " --dump DIR' writes the buffer to a file.");
+              + " --pack PACK --nonce 0 --dump DIR' writes the buffer to a file.");
     }
     if (pack.guarantees(Guarantee.KNOWN_ARGUMENTS)
         || !gate.cacheIntact()
         || gate.lacksLowHashes()) {
       return Optional.empty();
     }
-    AtomicReference<Findings> latest = new AtomicReference<>(new Findings(List.of(), null, 0));
+    AtomicReference<Findings> latest = new AtomicReference<>(new Findings(List.of(), null, 0, 0));
     try {
       latest.set(bench.call(new Diagnose(handle, role), latest::set));
     } catch (BenchException _) {
@@ -62,11 +62,14 @@ public final class FailedGate {
       sentences.add(
           "None of "
               + found.tried()
-              + " likely corrections to byte orders, nonces and layouts makes the vectors pass.");
+              + " likely corrections to byte orders, nonces and layouts fixes it.");
+    }
+    if (found.untried() > 0) {
+      sentences.add("The search ended before it could try " + found.untried() + " more.");
     }
     sentences.add(
-        "To find where the kernel goes wrong, 'gpubench hash --dump DIR' writes its buffers after"
-            + " each stage."
+        "To find where the kernel goes wrong, 'gpubench hash --pack PACK --nonce 0 --dump DIR'"
+            + " writes its buffers after each stage."
             + (found.symptoms().isEmpty() ? GateResult.hintsAbout(pack) : ""));
     return Optional.of(String.join(" ", sentences));
   }

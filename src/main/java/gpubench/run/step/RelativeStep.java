@@ -22,8 +22,6 @@ import gpubench.system.error.WrongResultsException;
 record RelativeStep(String name) implements Step {
   private static final double MOST_TIMES_THE_RAW_RUN = 3;
   private static final double LONGEST_SECONDS = 60;
-  // The two fit together if this many times the baseline's peak memory is free.
-  private static final double MEMORY_MARGIN = 1.25;
 
   @Override
   public RelativeResult pending(RunPlan plan) {
@@ -78,7 +76,8 @@ record RelativeStep(String name) implements Step {
     own.begin();
     boolean fit =
         (bench.equals(context.bench) && context.pack.sharesDatasetWith(baseline.pack()))
-            || MEMORY_MARGIN * baseline.peakDeviceMib() <= context.bench.call(new FindFreeMemory());
+            || Turns.MEMORY_MARGIN * baseline.peakDeviceMib()
+                <= context.bench.call(new FindFreeMemory());
     Turns turns = new Turns(own, base, !fit);
 
     turns.makeRoomFor(base);

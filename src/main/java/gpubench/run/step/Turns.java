@@ -13,6 +13,8 @@ import gpubench.stats.TimeSeries;
 import gpubench.system.HostClock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Times two gated kernels alternately, so that a change in the machine's speed falls on both alike.
@@ -31,7 +33,10 @@ import java.util.List;
  * Rate checked = turns.checkedRate(point);
  * }</pre>
  */
-final class Turns {
+public final class Turns {
+  /** A second pack fits on the device if this many times its memory is free. */
+  public static final double MEMORY_MARGIN = 1.25;
+
   private static final int BATCHES_IN_A_BLOCK = 16;
   private static final int BATCHES_FOR_SIZING = 5;
   // The turns end early once the ratio is known to within this share.
@@ -40,9 +45,9 @@ final class Turns {
   private static final int LEAST_PAIRS_FOR_PRECISION = 30;
 
   /** A pack on a bench, and the size at which it is timed. */
-  record Side(Bench bench, PackHandle pack, int datasetMib) {
+  public record Side(Bench bench, PackHandle pack, int datasetMib) {
     /** Builds the tables and sizes the batch, before the first turn. */
-    void begin() {
+    public void begin() {
       bench.call(new BeginTurns(pack, datasetMib, 0));
     }
   }
@@ -52,14 +57,14 @@ final class Turns {
   private final Side second;
   private final List<Double> ratios = new ArrayList<>();
 
-  Turns(Side first, Side second, boolean inBlocks) {
+  public Turns(Side first, Side second, boolean inBlocks) {
     this.first = first;
     this.second = second;
     batchesPerTurn = inBlocks ? BATCHES_IN_A_BLOCK : 1;
   }
 
   /** In blocks, frees the tables of the other side. Call it before any work of this side. */
-  void makeRoomFor(Side side) {
+  public void makeRoomFor(Side side) {
     if (batchesPerTurn > 1) {
       Side other = side.equals(first) ? second : first;
       other.bench.call(new FreeTables(other.pack));
@@ -70,7 +75,7 @@ final class Turns {
    * Sizes both batches again, from trial turns that do not count. A launch has a fixed overhead, so
    * the side with the shorter batches would otherwise look slower, by up to 6% on a busy CPU.
    */
-  void makeBatchesEquallyLong() {
+  public void makeBatchesEquallyLong() {
     List<Double> firstRates = new ArrayList<>();
     List<Double> secondRates = new ArrayList<>();
     while (firstRates.size() * batchesPerTurn < BATCHES_FOR_SIZING) {
@@ -94,13 +99,34 @@ final class Turns {
     long start = clock.nanos();
     while (ratios.size() < Quantiles.LEAST_FOR_AN_INTERVAL
         || (clock.secondsSince(start) < seconds && !isPrecise() && !isFull())) {
-      // The second side starts, since it was the last to begin and so has its tables.
-      if (ratios.size() % 2 == 0) {
-        double secondRate = takeATurn(second);
-        ratios.add(takeATurn(first) / secondRate);
-      } else {
-        ratios.add(takeATurn(first) / takeATurn(second));
+      takeAPair();
+    }
+  }
+
+  /**
+   * Takes pairs until their ratios are {@code enough}, and returns the ratios. There may be any
+   * number of them, since each side's hashes are checked whenever its series is full.
+   */
+  public List<Double> takePairsUntil(Predicate<List<Double>> enough) {
+    List<Double> all = new ArrayList<>();
+    while (!enough.test(all)) {
+      if (isFull()) {
+        Stream.of(first, second).forEach(side -> beginAgain(side, checkedRate(side).mhashPerS()));
+        ratios.clear();
       }
+      takeAPair();
+      all.add(ratios.getLast());
+    }
+    return all;
+  }
+
+  private void takeAPair() {
+    // The second side starts, since it was the last to begin and so has its tables.
+    if (ratios.size() % 2 == 0) {
+      double secondRate = takeATurn(second);
+      ratios.add(takeATurn(first) / secondRate);
+    } else {
+      ratios.add(takeATurn(first) / takeATurn(second));
     }
   }
 
@@ -113,7 +139,7 @@ final class Turns {
   }
 
   /** Checks a sample of the hashes of one side's turns. Throws if one is wrong. */
-  Rate checkedRate(Side side) {
+  public Rate checkedRate(Side side) {
     makeRoomFor(side);
     return side.bench.call(new CheckTurns(side.pack));
   }

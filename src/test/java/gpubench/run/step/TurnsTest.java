@@ -9,17 +9,21 @@ import gpubench.child.task.PackTasks.FreeTables;
 import gpubench.child.task.Task;
 import gpubench.child.task.TurnTasks.BeginTurns;
 import gpubench.child.task.TurnTasks.TakeTurn;
+import gpubench.results.compare.GuardResult.Verdict;
 import gpubench.stats.Quantiles;
 import gpubench.stats.Ratio;
 import gpubench.testing.SimulatedClock;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TurnsTest {
@@ -95,6 +99,32 @@ class TurnsTest {
             .filter(found -> found.low() <= trueRatio && trueRatio <= found.high())
             .count();
     assertThat(held / STUDIES).isBetween(0.925, 0.985);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, OK, SLOWER", "0.833, SLOWER, OK"})
+  void besideANeighbourGuardsVerdictIsNearlyAlwaysRightAndNeverTheOpposite(
+      double trueRatio, Verdict right, Verdict opposite) {
+    Function<List<Double>, Verdict> verdict =
+        ratios ->
+            Ratio.ofPairsSoFar(ratios)
+                .map(ratio -> Verdict.of(ratio, 0.03))
+                .orElse(Verdict.UNCLEAR);
+    List<Verdict> verdicts = new ArrayList<>();
+    for (int seed = 0; seed < STUDIES; seed++) {
+      NoisyMachine machine = new NoisyMachine(seed, trueRatio);
+      long start = machine.clock.nanos();
+      List<Double> ratios =
+          new Turns(machine.point, machine.baseline, false)
+              .takePairsUntil(
+                  soFar ->
+                      machine.clock.secondsSince(start) > 15
+                          || (soFar.size() >= 30 && verdict.apply(soFar) != Verdict.UNCLEAR));
+      verdicts.add(verdict.apply(ratios));
+    }
+
+    assertThat(Collections.frequency(verdicts, right)).isGreaterThan(STUDIES * 19 / 20);
+    assertThat(Collections.frequency(verdicts, opposite)).isLessThanOrEqualTo(STUDIES / 100);
   }
 
   @Test

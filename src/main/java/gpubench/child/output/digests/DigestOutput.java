@@ -25,6 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The output of a kernel that writes the hash of every nonce into a buffer. */
 public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int sizeMib)
@@ -135,6 +138,19 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
     return hashes.subList(skipped, skipped + count);
   }
 
+  @Override
+  public Listing hitsOf(Job job, String target) {
+    List<String> hashes = hashes(job.header(), job.firstNonce(), job.count());
+    Set<Long> hits =
+        IntStream.range(0, job.count())
+            .filter(
+                place ->
+                    hashes.get(place).compareTo(target.substring(0, 2 * layout.hashBytes())) <= 0)
+            .mapToObj(place -> job.firstNonce() + place)
+            .collect(Collectors.toSet());
+    return new Listing(hits.size(), hits, nonce -> !hits.contains(nonce));
+  }
+
   private int largestLaunch(int count) {
     // Searching for a batch size would take longer than a few slow hashes do.
     if (kernel.inFlight.isPresent() && count <= kernel.inFlight.get().atOnce(sizeMib)) {
@@ -192,12 +208,12 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
   }
 
   /** Returns the bytes that the digests of that many nonces take. */
-  long bytesOf(int count) {
+  public long bytesOf(int count) {
     return (long) count * layout.stride();
   }
 
   /** Reads that many digests as hex, from a place in the buffer on. They must be whole warps. */
-  List<String> read(Device.Buffer buffer, int place, int count) {
+  public List<String> read(Device.Buffer buffer, int place, int count) {
     int[] words = buffer.read(bytesOf(place), (int) (bytesOf(count) / Integer.BYTES));
     return layout.hashes(Words.bytes(words));
   }

@@ -174,7 +174,8 @@ record FoundList(HashKernel kernel, ResultLayout.Found layout, int sizeMib) {
             ? new Hits(0, List.of(), true, Map.of())
             : runWithTargetMoved(job, -1);
     if (below.has(nonce)) {
-      return Optional.of(expected(nonce, job.target()) + ", but it is found below that");
+      return Optional.of(
+          expected(nonce, job.target()) + ", but it is listed even with a target below that");
     }
     long lost = hits.count() - below.count();
     if ((hits.has(nonce) && below.complete()) || (lost >= 1 && lost <= 1 + mostTies(job))) {

@@ -28,6 +28,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -205,6 +206,17 @@ public final class FoundListOutput implements KernelOutput {
       }
     }
     return LongStream.range(0, count).mapToObj(i -> list.hashOf(header, firstNonce + i)).toList();
+  }
+
+  @Override
+  public Listing hitsOf(Job around, String target) {
+    Job job = around.withTarget(layout.target(target));
+    FoundList.Hits hits = list.run(job);
+    Set<Long> listed = Set.copyOf(hits.nonces());
+    return new Listing(
+        hits.count(),
+        listed,
+        nonce -> hits.complete() && !listed.contains(nonce) && !list.hides(job, nonce));
   }
 
   @Override

@@ -141,7 +141,10 @@ final class LowHashes {
       notChecked.put("hash values", "a fixed target shows only that a hash lies below it");
     }
     if (placesProved == 0 && faults.isEmpty()) {
-      notChecked.put("whole batch", "no hit was found that could be moved about in a batch");
+      notChecked.put(
+          "whole batch",
+          "no known hit could be put at other places of a timed launch, so nothing shows that the"
+              + " kernel covers all of it");
     }
     Optional<String> failure = fault();
     if (lacksLowHashes()) {
@@ -155,8 +158,10 @@ final class LowHashes {
       failure = Optional.of(GateResult.NO_LOW_HASH + "; " + advice);
     }
     String onSuccess =
-        "%s proved, and %s found at chosen places among %s nonces"
-            .formatted(proved, placesProved, batch);
+        placesProved == 0
+            ? proved + " proved"
+            : "%s proved, and %s found at chosen places among %s nonces"
+                .formatted(proved, placesProved, batch);
     List<GateResult.Check> checks = List.of(GateResult.Check.of("low hashes", failure, onSuccess));
     GateResult result = new GateResult(proved, proved + wrongHashes, checks, notChecked);
     return new KernelOutput.VectorResult(result, lacksLowHashes());
@@ -291,7 +296,9 @@ final class LowHashes {
     if (!isFixed && job.target().signum() > 0) {
       FoundList.Hits below = list.runWithTargetMoved(job, -1);
       if (below.has(nonce)) {
-        addWrongHash(list.expected(nonce, job.target()) + ", but it is found below that");
+        addWrongHash(
+            list.expected(nonce, job.target())
+                + ", but it is listed even with a target below that");
       }
       if (below.has(nonce) || !below.complete()) {
         return false;
