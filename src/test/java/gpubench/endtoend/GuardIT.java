@@ -74,7 +74,7 @@ class GuardIT {
     JsonNode result =
         Cli.onPocl(folder).run("guard old new --seconds 0.01 --json").expect(5).json();
     assertThat(result.at("/verdict").asText()).isEqualTo("unclear");
-    assertThat(result.at("/relative").isNull()).isTrue();
+    assertThat(result.at("/relative").isMissingNode()).isTrue();
   }
 
   @ParameterizedTest
@@ -100,7 +100,14 @@ class GuardIT {
     assertThat(difference.at("/nonce").asText()).endsWith("d431");
     assertThat(difference.at("/finding").asText())
         .isEqualTo("By the reference, " + side + " is wrong.");
-    assertThat(cli.run(difference.at("/command").asText().replace("gpubench ", "")).expect(0).out())
+    assertThat(
+            cli.run(
+                    difference
+                        .at("/command")
+                        .asText()
+                        .replaceAll("gpubench |--(lane|device)[= ]\\w+ ", ""))
+                .expect(0)
+                .out())
         .contains(difference.get(faulty).asText())
         .doesNotContain(difference.get("reference").asText());
   }

@@ -178,10 +178,9 @@ public final class GuardTasks {
         if (isNew) {
           random.nextBytes(header);
         }
-        // The last span is left out, since a kernel may add its count to the first nonce.
-        long first = random.nextLong() & lastNonce & -pair.span();
-        first -= first == (lastNonce & -pair.span()) && first != 0 ? pair.span() : 0;
-        KernelPair.Outcome range = pair.compare(HexFormat.of().formatHex(header), first);
+        KernelPair.Outcome range =
+            pair.compare(
+                HexFormat.of().formatHex(header), new KernelPair.FirstNonces(random, lastNonce));
         secondsOnNewHeaders += isNew ? context.clock.secondsSince(start) - elapsed : 0;
         nonces += range.nonces();
         if (range.hitsAlone() != null) {

@@ -15,98 +15,92 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * Compares every digest of two kernels, on the device. A range is one of NEW's batches, launched as
- * when it is timed, and OLD covers that range with batches of its own.
+ * Compares every digest of two kernels, on the device. Both are launched in batches of their usual
+ * size. A range is one batch of the kernel with the longer batches, and the other covers it in
+ * several.
  */
 final class DigestPair implements KernelPair {
   private static final int MOST_LISTED = 8;
 
-  private final DigestOutput old;
-  private final DigestOutput changed;
   private final Consumer<HashKernel> makeRoomFor;
   private final OpenDevice openDevice;
-  private final int oldBatch;
-  private final int newBatch;
-  private final Device.Buffer oldDigests;
-  private final Device.Buffer newDigests;
+  private final Side old;
+  private final Side changed;
   private final Device.Buffer differences;
 
+  private record Side(DigestOutput output, int batch, Device.Buffer digests) {
+    String digestAt(int place) {
+      return output
+          .read(digests, place & -Reference.WARP, Reference.WARP)
+          .get(place % Reference.WARP);
+    }
+  }
+
   DigestPair(DigestOutput old, DigestOutput changed, Consumer<HashKernel> makeRoomFor) {
-    this.old = old;
-    this.changed = changed;
     this.makeRoomFor = makeRoomFor;
     openDevice = old.kernel().openDevice;
-    makeRoomFor.accept(old.kernel());
-    oldBatch = old.kernel().batchSize(old.sizeMib());
-    makeRoomFor.accept(changed.kernel());
-    newBatch = changed.kernel().batchSize(changed.sizeMib());
-    oldDigests =
-        openDevice.allocate("buffer of OLD's digests", old.bytesOf(oldBatch + Reference.WARP));
-    newDigests =
-        openDevice.allocate("buffer of NEW's digests", changed.bytesOf(newBatch + Reference.WARP));
+    this.old = side("OLD", old);
+    this.changed = side("NEW", changed);
     differences = openDevice.allocate("list of differences", (1L + MOST_LISTED) * Integer.BYTES);
   }
 
-  @Override
-  public long span() {
-    return 2 * Long.highestOneBit((long) oldBatch + newBatch);
+  private Side side(String name, DigestOutput output) {
+    makeRoomFor.accept(output.kernel());
+    int batch = output.kernel().batchSize(output.sizeMib());
+    long bytes = output.bytesOf(batch + Reference.WARP);
+    return new Side(output, batch, openDevice.allocate("buffer of " + name + "'s digests", bytes));
   }
 
   @Override
-  public Outcome compare(String header, long firstNonce) {
+  public Outcome compare(String header, FirstNonces firstNonces) {
+    boolean oldIsLonger = old.batch > changed.batch;
+    Side longer = oldIsLonger ? old : changed;
+    Side shorter = oldIsLonger ? changed : old;
+    int alignment = Math.max(Integer.lowestOneBit(old.batch), Integer.lowestOneBit(changed.batch));
+    long firstNonce = firstNonces.draw(alignment, (long) longer.batch + shorter.batch);
     // The two poisons differ, so a digest that neither kernel writes is a difference too.
-    newDigests.fill(OpenDevice.POISON);
-    hash(changed, new Job(header, firstNonce, newBatch, BigInteger.ZERO), newDigests);
+    hash(longer, header, firstNonce, OpenDevice.POISON);
     long differing = 0;
     List<Disagreement> first = new ArrayList<>();
-    for (int done = 0; done < newBatch; done += oldBatch) {
-      int count = Math.min(oldBatch, newBatch - done);
-      oldDigests.fill(~OpenDevice.POISON);
-      hash(
-          old,
-          new Job(
-              header,
-              firstNonce + done,
-              old.kernel().batches.allowed(old.kernel().wholeGroups(count)),
-              BigInteger.ZERO),
-          oldDigests);
+    for (int done = 0; done < longer.batch; done += shorter.batch) {
+      hash(shorter, header, firstNonce + done, ~OpenDevice.POISON);
       differences.fill(0);
       openDevice
           .helpers
           .compareDigests(
-              differences, newDigests, done, changed.layout(), oldDigests, old.layout(), count)
+              differences,
+              longer.digests,
+              done,
+              longer.output.layout(),
+              shorter.digests,
+              shorter.output.layout(),
+              Math.min(shorter.batch, longer.batch - done))
           .awaitNanos();
       int[] found = differences.read(0, 1 + MOST_LISTED);
       differing += found[0];
-      for (int place :
-          IntStream.of(found)
-              .skip(1)
-              .limit(Math.min(found[0], MOST_LISTED - first.size()))
-              .sorted()
-              .toArray()) {
-        String before = digestAt(place, old, oldDigests);
+      int listed = Math.min(found[0], MOST_LISTED - first.size());
+      for (int place : IntStream.of(found).skip(1).limit(listed).sorted().toArray()) {
         first.add(
             new Disagreement(
                 header,
                 firstNonce + done + place,
-                before,
-                digestAt(done + place, changed, newDigests)));
+                old.digestAt(oldIsLonger ? done + place : place),
+                changed.digestAt(oldIsLonger ? place : done + place)));
       }
     }
-    return new Outcome(newBatch, null, differing, first);
+    return new Outcome(longer.batch, null, differing, first);
   }
 
   @Override
   public void close() {
-    List.of(oldDigests, newDigests, differences).forEach(Device.Buffer::close);
+    List.of(old.digests, changed.digests, differences).forEach(Device.Buffer::close);
   }
 
-  private void hash(DigestOutput side, Job job, Device.Buffer digests) {
-    makeRoomFor.accept(side.kernel());
-    side.kernel().launch(side.sizeMib(), job, digests).awaitNanos();
-  }
-
-  private static String digestAt(int place, DigestOutput side, Device.Buffer digests) {
-    return side.read(digests, place & -Reference.WARP, Reference.WARP).get(place % Reference.WARP);
+  private void hash(Side side, String header, long firstNonce, int poison) {
+    HashKernel kernel = side.output.kernel();
+    makeRoomFor.accept(kernel);
+    side.digests.fill(poison);
+    Job job = new Job(header, firstNonce, side.batch, BigInteger.ZERO);
+    kernel.launch(side.output.sizeMib(), job, side.digests).awaitNanos();
   }
 }

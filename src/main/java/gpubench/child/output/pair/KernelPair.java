@@ -6,6 +6,7 @@ import gpubench.child.output.digests.DigestOutput;
 import gpubench.child.task.GuardTasks.Disagreement;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +28,21 @@ public interface KernelPair extends AutoCloseable {
         : new ListPair(old, changed, makeRoomFor);
   }
 
-  /** Returns a power of two of nonces that no range exceeds. A range starts at a multiple of it. */
-  long span();
+  /**
+   * Draws a range's first nonce. Over many ranges, every nonce is about as likely to be compared.
+   */
+  record FirstNonces(RandomGenerator random, long lastNonce) {
+    /**
+     * Returns a multiple of {@code alignment}, which is a power of two. The low 32 bits do not wrap
+     * round within {@code length} nonces of it, since many kernels count in those bits alone.
+     */
+    long draw(int alignment, long length) {
+      long low = random.nextLong((1L << Integer.SIZE) - length) & -alignment;
+      return (random.nextLong() << Integer.SIZE | low) & lastNonce;
+    }
+  }
 
-  Outcome compare(String header, long firstNonce);
+  Outcome compare(String header, FirstNonces firstNonces);
 
   @Override
   default void close() {}

@@ -66,18 +66,16 @@ final class ListPair implements KernelPair {
   }
 
   @Override
-  public long span() {
-    return 2 * Long.highestOneBit(longest);
-  }
-
-  @Override
-  public Outcome compare(String header, long firstNonce) {
+  public Outcome compare(String header, FirstNonces firstNonces) {
     // Without counts, short ranges show far more hashes, and long ones show skipped nonces.
     boolean isShort =
         !countEveryHit
             && lists.stream().allMatch(ResultLayout::needsATarget)
             && ranges++ % RANGES_FOR_A_LONG_ONE != 0;
-    Job range = new Job(header, firstNonce, isShort ? unit : longest, BigInteger.ZERO);
+    int count = isShort ? unit : longest;
+    Job range =
+        new Job(
+            header, firstNonces.draw(Integer.lowestOneBit(count), count), count, BigInteger.ZERO);
     String target = targetWithRoom(range.count());
     Listing before = hitsOf(old, range, target);
     Listing after = hitsOf(changed, range, target);
