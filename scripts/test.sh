@@ -54,7 +54,7 @@ lint() {
     say "the Python is not linted without ruff"
   fi
   if [[ -x $tools/actionlint/bin/actionlint || ${CI:-} == true ]]; then
-    sed -n '/^name: /,/^```/{/^```/!p}' docs/guard.md | "$tools/actionlint/bin/actionlint" -
+    awk '/^```/ { inside = /yaml/; next } inside' docs/guard.md | "$tools/actionlint/bin/actionlint" -
   else
     say "the manual's workflow is not checked without actionlint"
   fi

@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import gpubench.child.output.KernelOutput;
+import gpubench.child.output.KernelPair;
 import gpubench.child.task.Task;
 import gpubench.pack.recipe.ResultLayout;
 import java.lang.foreign.Linker;
@@ -102,7 +103,7 @@ class ArchitectureTest {
         .resideOutsideOfPackages(
             "gpubench.child.output.found", "gpubench.pack.recipe", "gpubench.family.custom")
         .and()
-        .doNotBelongToAnyOf(KernelOutput.class)
+        .doNotBelongToAnyOf(KernelOutput.class, KernelPair.class)
         .should()
         .dependOnClassesThat(
             equivalentTo(ResultLayout.Found.class)

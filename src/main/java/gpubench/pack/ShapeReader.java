@@ -73,9 +73,11 @@ public final class ShapeReader {
   }
 
   public static Map<String, Field> macros(Field defines) {
-    defines.require(
-        defines.members().keySet().stream().allMatch(MACRO.asMatchPredicate()),
-        "an object whose keys are macro names");
+    for (String name : defines.members().keySet()) {
+      defines.require(
+          MACRO.matcher(name).matches(),
+          "an object whose keys are macro names with no arguments, which '" + name + "' is not");
+    }
     return defines.members();
   }
 

@@ -49,8 +49,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The command {@code guard}. It gates every kernel of NEW, compares NEW's hashes with OLD's, and
- * then times the two in {@link Turns} until the verdict is sure.
+ * The command {@code guard}. It gates NEW's kernels and OLD's hash kernel, and compares their
+ * hashes. It then times the two in {@link Turns}, until the verdict is sure or the time is up.
  */
 public final class Guard {
   private static final double SHARE_FOR_COMPARING = 0.25;
@@ -60,7 +60,7 @@ public final class Guard {
   private static final int HALF_STORED_PPM = 500_000;
   private static final int DIFFERENCES_LISTED = 5;
 
-  /** A pack, and the words of the command {@code hash} that choose it and the device. */
+  /** A pack, and the options of {@code gpubench hash} that select this pack and the device. */
   public record Candidate(Pack pack, List<String> hashOptions) {}
 
   /** {@code threshold} is the share by which NEW may be slower. */
@@ -349,8 +349,10 @@ public final class Guard {
       finding +=
           alone.equals(given)
               ? ""
-              : " In a small launch, as the command below makes, it gives another hash. So the"
-                  + " fault depends on the nonce's place in a launch, or on timing.";
+              : " The command below uses a small launch, in which "
+                  + (blamesOld ? "OLD" : "NEW")
+                  + " gives a different hash from the one above. So the fault depends on the"
+                  + " nonce's place in a launch, or on timing.";
     }
     List<String> command = new ArrayList<>(List.of("gpubench", "hash"));
     command.addAll((blamesOld ? plan.old : plan.changed).hashOptions);
@@ -375,7 +377,7 @@ public final class Guard {
         conclusion,
         relative,
         compared.nonces(),
-        compared.hitsAlone(),
+        compared.comparedHits(),
         differences,
         oldCompiled,
         newCompiled,

@@ -128,7 +128,7 @@ public final class HealthRun extends StoredMeasurement {
     DeviceInfo device = session.device;
     Bench bench = open();
     recordsBefore = bench.call(new ReadRecords(device));
-    // The driver's records can show a fault already, but they cannot clear the card until the end.
+    // Faults in the driver's records are reported now. Those checks pass only at the final reading.
     keepProblems(HealthRules.records(recordsBefore, recordsBefore));
     keepProblems(List.of(HealthRules.otherUsers(signsOfOtherUse(), null)));
 
@@ -217,11 +217,13 @@ public final class HealthRun extends StoredMeasurement {
 
   /**
    * Blames the device if the error is its own, and asks a new process for the driver's records,
-   * which may explain a failure. Throws the error if the device has no fault to show for it.
+   * which may explain a failure. Rethrows the error unless the verdict is now faulty.
    */
   private void concludeAfter(BenchException failure) {
     if (failure instanceof CardFault || SupervisedChild.isOfALaunch(failure)) {
-      // A kernel error's advice is about editing packs, whereas a card's fault names its cause.
+      // After its first sentence, a kernel's error has only advice for the authors of packs. The
+      // whole
+      // first line of a card's fault is kept, since it names the cause.
       String how = failure instanceof CardFault ? failure.firstLine() : firstSentence(failure);
       fail("During the check '" + Text.word(underWay) + "', " + how);
     }

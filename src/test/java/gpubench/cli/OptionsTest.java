@@ -207,7 +207,7 @@ class OptionsTest {
     assertThatThrownBy(() -> plan(Map.of(), "--device", "0,2,0"))
         .hasMessageContaining("names each device once");
     assertThatThrownBy(() -> EveryOptionTest.read("serve --device all", Map.of()))
-        .hasMessageContaining("only run, study and gate take all");
+        .hasMessageContaining("only run, study, gate and health take several");
   }
 
   @Test

@@ -405,4 +405,25 @@ class DiagnosisIT {
     Cli.onPocl(folder).run(BRIEF).expect(0);
     return SavedRun.in(folder);
   }
+
+  @Test
+  void aGeneratorThatPrintsTooMuchIsToldTheLimit() throws Exception {
+    TestPacks.edit(
+        pack,
+        "pack.json",
+        "\"sources\": [",
+        """
+        "generator": {"command": ["yes"], "file": "long.h"},
+        "sources": ["long.h",
+        """);
+    assertThat(Cli.gpubench(folder).run("pack check pack").refusal()).contains("16 MiB");
+  }
+
+  @Test
+  void bitsOfAReferencesHashesThatTheKernelDoesNotWriteAreNamed() throws Exception {
+    Path shortened = TestPacks.example("two-stage", folder.resolve("shortened"));
+    TestPacks.edit(shortened, "reference.py", ":016x}", ":016x}00");
+    assertThat(Cli.onPocl(folder).run("gate --pack shortened").expect(0).out())
+        .contains("hash bits after the first 64: n/a");
+  }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Looks for the reason why a custom pack's kernel has failed the gate. It describes what the
@@ -64,8 +65,10 @@ public final class Diagnosis {
             .sorted(Comparator.comparing(corrections::changesTheSetup))
             .toList();
     Optional<Edit> correction =
-        firstThatPasses(digestLayoutsFor(kernel), SECONDS_FOR_SINGLE_EDITS, report)
-            .or(() -> firstThatPasses(singles, SECONDS_FOR_SINGLE_EDITS, report))
+        firstThatPasses(
+                Stream.concat(digestLayoutsFor(kernel).stream(), singles.stream()).toList(),
+                SECONDS_FOR_SINGLE_EDITS,
+                report)
             .or(() -> firstThatPasses(pairsOf(singles), SECONDS_FOR_PAIRS, report));
     String sentence =
         correction
@@ -98,7 +101,8 @@ public final class Diagnosis {
   }
 
   /**
-   * Returns the edit if the vectors pass with it, alone or beside another layout of the digests.
+   * Returns the edit if the vectors pass with it. If they also need another layout of the digests,
+   * the returned edit includes that.
    */
   private Optional<Edit> attempt(Edit edit, boolean mayMoveDigests) {
     Pack edited = tried.contains(edit) ? null : corrections.apply(edit).orElse(null);

@@ -11,7 +11,6 @@ import gpubench.pack.Vectors;
 import gpubench.pack.algorithm.Reference;
 import gpubench.pack.recipe.MemoryKind;
 import gpubench.pack.recipe.Recipe.Guarantee;
-import gpubench.pack.recipe.ResultLayout;
 import gpubench.pack.recipe.Role;
 import gpubench.pack.recipe.Scope;
 import gpubench.pack.recipe.Storage;
@@ -280,9 +279,8 @@ public final class Gate {
     }
     String whyUnseen = KernelOutput.of(kernel, sizeMib).whyOnlyLeadingBytes();
     int shown = loaded.recipe.result().hashBytes();
-    boolean showsMixes =
-        loaded.recipe.result() instanceof ResultLayout.Found found && found.mix() != null;
-    (showsMixes ? pack.vectors().withoutMixes() : pack.vectors())
+    Vectors known = pack.vectors().lackHashes() ? loaded.vectors() : pack.vectors();
+    (loaded.recipe.result().listsMixes() ? known.withoutMixes() : known)
         .partBeyond(shown)
         .ifPresent(part -> notChecked.put(part, whyUnseen));
     if (!OtherParameters.namedByTheVectors(pack).isEmpty()) {

@@ -5,7 +5,7 @@ import gpubench.child.gate.KernelCheck;
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.LoadedPack;
 import gpubench.child.output.KernelOutput;
-import gpubench.child.output.pair.KernelPair;
+import gpubench.child.output.KernelPair;
 import gpubench.device.DeviceInfo;
 import gpubench.device.Feature;
 import gpubench.device.KernelResources;
@@ -124,11 +124,11 @@ public final class GuardTasks {
   /**
    * The outcome of {@link CompareHashes}.
    *
-   * @param hitsAlone the hits that were compared, if the other hashes could not be
+   * @param comparedHits how many hits were compared, or null if the comparison covered every hash
    * @param differing how many nonces of the last range differ
    */
   public record Compared(
-      long nonces, @Nullable Long hitsAlone, long differing, List<Disagreement> first) {}
+      long nonces, @Nullable Long comparedHits, long differing, List<Disagreement> first) {}
 
   /**
    * Gives both gated kernels the same random headers and nonces, until the time is up or they
@@ -178,13 +178,13 @@ public final class GuardTasks {
         if (isNew) {
           random.nextBytes(header);
         }
-        KernelPair.Outcome range =
+        KernelPair.RangeResult range =
             pair.compare(
                 HexFormat.of().formatHex(header), new KernelPair.FirstNonces(random, lastNonce));
         secondsOnNewHeaders += isNew ? context.clock.secondsSince(start) - elapsed : 0;
         nonces += range.nonces();
-        if (range.hitsAlone() != null) {
-          hits = range.hitsAlone() + (hits == null ? 0 : hits);
+        if (range.comparedHits() != null) {
+          hits = range.comparedHits() + (hits == null ? 0 : hits);
         }
         if (range.differing() > 0 || context.clock.secondsSince(start) >= seconds) {
           return new Compared(nonces, hits, range.differing(), range.first());

@@ -42,6 +42,11 @@ public sealed interface ResultLayout {
     return false;
   }
 
+  /** Whether each hit comes with its mix digest. */
+  default boolean listsMixes() {
+    return false;
+  }
+
   /** Where a kernel puts its digests, if that differs from the packed form that checks read. */
   record Placement(long firstAt, long stride) {}
 
@@ -88,6 +93,11 @@ public sealed interface ResultLayout {
     @Override
     public boolean writesHashes() {
       return false;
+    }
+
+    @Override
+    public boolean listsMixes() {
+      return mix != null;
     }
 
     @Override

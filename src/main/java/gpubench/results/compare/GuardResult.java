@@ -133,7 +133,7 @@ public record GuardResult(
       case OK -> {}
       case WRONG ->
           throw new WrongResultsException(
-              "the verdict is 'wrong'. Correct the kernel before you merge it.");
+              "the verdict is 'wrong'. Correct the kernel that is at fault.");
       case SLOWER ->
           throw new RegressionException(
               "the verdict is 'slower'. If that is acceptable, raise --threshold.");

@@ -44,10 +44,10 @@ class GateTest {
         .map(launch -> Text.hex(launch.firstNonce()) + " x" + launch.count())
         .containsExactly(
             "0000000000001000 x32",
-            "0000000000001000 x512",
             "0000000100000000 x32",
-            "00000000ffffff00 x512",
             "ffffffffffffffe0 x32",
+            "0000000000001000 x512",
+            "00000000ffffff00 x512",
             "fffffffffffffe00 x512");
   }
 

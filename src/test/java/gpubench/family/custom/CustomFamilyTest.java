@@ -59,7 +59,7 @@ class CustomFamilyTest {
           pack.json    | "nonce_bits": 32            | "nonce_bits": 48                | nonce_bits is '48', but must be 32 or 64
           pack.json    | "group_size": 128,          | ''                              | cuda.group_size is missing
           pack.json    | "dataset_mib": 16,          | ''                              | a file with no dataset_mib, since the pack has none
-          pack.json    | ["include"]                 | ["includes"]                    | includes[0] is 'includes', but must be a folder of the pack
+          pack.json    | ["include"]                 | ["includes"]                    | includes[0] is 'includes', but must be a folder that exists
           pack.json    | "search.cl"                 | "search.c"                      | search.c: No such file
           pack.json    | "search.cl"                 | "$(x).cl"                       | opencl.sources[0] is '$(x).cl'
           pack.json    | {"buffer": "header"}        | {"buffer": "head"}              | usable there: result, result_count, table, header
@@ -69,7 +69,7 @@ class CustomFamilyTest {
           pack.json    | "global_offset": "first"    | "global_offset": "nonce"        | setup[0].global_offset uses 'nonce'
           pack.json    | "entry": "miner::search",   | "entry":"s","global_offset":1,  | cuda.hash.global_offset does not exist on the cuda lane
           pack.json    | "bytes": "header"           | "bytes": "header[4:9]"          | within the 8 bytes of the vectors' header
-          pack.json    | {"u32": "first"}            | {"u32": "first", "u64": 1}      | an object with one of bool, u32, u64, bytes
+          pack.json    | {"u32": "first"}            | {"u32": "first", "u64": 1}      | an object with one of bool, u32, u64, zeros, bytes
           pack.json    | {"u32": "first"}            | "first"                         | an object such as
           pack.json    | ${group_size}               | ${size}                         | opencl.defines.WORK_SIZE uses 'size'
           pack.json    | "first_at": 4               | "first_at": 6                   | a multiple of 4

@@ -149,7 +149,7 @@ final class LowHashes {
     Optional<String> failure = fault();
     if (lacksLowHashes()) {
       String low = list.hex(list.targetForHits(1, kernel.wholeGroups(1)));
-      String advice = "add vectors that start below " + low;
+      String advice = "add vectors whose hashes start with at most " + low;
       advice +=
           kernel.loaded.reference().isEmpty()
               ? ", or a reference"

@@ -1,13 +1,12 @@
-package gpubench.child.output.pair;
+package gpubench.child.output.digests;
 
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.kernel.OpenDevice;
-import gpubench.child.output.digests.DigestOutput;
+import gpubench.child.output.KernelPair;
 import gpubench.child.task.GuardTasks.Disagreement;
 import gpubench.device.Device;
 import gpubench.pack.algorithm.Reference;
-import gpubench.results.Outcome;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +18,7 @@ import java.util.stream.IntStream;
  * size. A range is one batch of the kernel with the longer batches, and the other covers it in
  * several.
  */
-final class DigestPair implements KernelPair {
+public final class DigestPair implements KernelPair {
   private static final int MOST_LISTED = 8;
 
   private final Consumer<HashKernel> makeRoomFor;
@@ -36,7 +35,7 @@ final class DigestPair implements KernelPair {
     }
   }
 
-  DigestPair(DigestOutput old, DigestOutput changed, Consumer<HashKernel> makeRoomFor) {
+  public DigestPair(DigestOutput old, DigestOutput changed, Consumer<HashKernel> makeRoomFor) {
     this.makeRoomFor = makeRoomFor;
     openDevice = old.kernel().openDevice;
     this.old = side("OLD", old);
@@ -52,7 +51,7 @@ final class DigestPair implements KernelPair {
   }
 
   @Override
-  public Outcome compare(String header, FirstNonces firstNonces) {
+  public RangeResult compare(String header, FirstNonces firstNonces) {
     boolean oldIsLonger = old.batch > changed.batch;
     Side longer = oldIsLonger ? old : changed;
     Side shorter = oldIsLonger ? changed : old;
@@ -88,7 +87,7 @@ final class DigestPair implements KernelPair {
                 changed.digestAt(oldIsLonger ? place : done + place)));
       }
     }
-    return new Outcome(longer.batch, null, differing, first);
+    return new RangeResult(longer.batch, null, differing, first);
   }
 
   @Override

@@ -1,4 +1,4 @@
-package gpubench.child.output.pair;
+package gpubench.child.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

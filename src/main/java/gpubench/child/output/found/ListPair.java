@@ -1,13 +1,13 @@
-package gpubench.child.output.pair;
+package gpubench.child.output.found;
 
 import gpubench.child.kernel.HashKernel;
 import gpubench.child.kernel.Job;
 import gpubench.child.output.KernelOutput;
 import gpubench.child.output.KernelOutput.Listing;
+import gpubench.child.output.KernelPair;
 import gpubench.child.task.GuardTasks.Disagreement;
 import gpubench.pack.VectorsReader;
 import gpubench.pack.recipe.ResultLayout;
-import gpubench.results.Outcome;
 import gpubench.system.error.BadInputException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
  * count every hit, their counts are also compared at a target that half of all hashes meet. A wrong
  * hash changes that count half of the time, and halving the range then leads to its nonce.
  */
-final class ListPair implements KernelPair {
+public final class ListPair implements KernelPair {
   private static final int TARGET_BYTES = VectorsReader.MAX_HASH_BYTES;
   // Reading digests as text is slow, so a range is short if one side has digests.
   private static final int MOST_NONCES_WITH_DIGESTS = 1 << 16;
@@ -44,7 +44,7 @@ final class ListPair implements KernelPair {
   private final int longest;
   private int ranges;
 
-  ListPair(KernelOutput old, KernelOutput changed, Consumer<HashKernel> makeRoomFor) {
+  public ListPair(KernelOutput old, KernelOutput changed, Consumer<HashKernel> makeRoomFor) {
     this.old = old;
     this.changed = changed;
     this.makeRoomFor = makeRoomFor;
@@ -66,8 +66,9 @@ final class ListPair implements KernelPair {
   }
 
   @Override
-  public Outcome compare(String header, FirstNonces firstNonces) {
-    // Without counts, short ranges show far more hashes, and long ones show skipped nonces.
+  public RangeResult compare(String header, FirstNonces firstNonces) {
+    // A short range allows an easier target, so more of its hashes are listed. Now and then a long
+    // range looks for nonces that only a large launch skips.
     boolean isShort =
         !countEveryHit
             && lists.stream().allMatch(ResultLayout::needsATarget)
@@ -94,7 +95,7 @@ final class ListPair implements KernelPair {
     if (found.isEmpty() && countEveryHit && countsDiffer(range)) {
       found.addAll(locate(range));
     }
-    return new Outcome(
+    return new RangeResult(
         range.count(),
         countEveryHit ? null : Long.valueOf(after.listed().size()),
         found.size(),
@@ -193,7 +194,8 @@ final class ListPair implements KernelPair {
           "OLD and NEW have different fixed targets, so their lists cannot be compared. Give both"
               + " the same found.target.");
     }
-    // Every list compares at least 32 bits, so all agree on a target whose later bits are ones.
+    // Every kernel compares at least a hash's top 32 bits. With all the target's lower bits set,
+    // both find the same hits, however many bits they compare.
     long leading = Math.max(0, (long) Math.scalb(hits / nonces, Integer.SIZE) - 1);
     return fixed.stream().findFirst().orElse(target(BigInteger.valueOf(leading), Integer.BYTES));
   }

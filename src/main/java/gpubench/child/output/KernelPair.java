@@ -1,8 +1,9 @@
-package gpubench.child.output.pair;
+package gpubench.child.output;
 
 import gpubench.child.kernel.HashKernel;
-import gpubench.child.output.KernelOutput;
 import gpubench.child.output.digests.DigestOutput;
+import gpubench.child.output.digests.DigestPair;
+import gpubench.child.output.found.ListPair;
 import gpubench.child.task.GuardTasks.Disagreement;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,9 +18,10 @@ public interface KernelPair extends AutoCloseable {
   /**
    * What one range showed.
    *
-   * @param hitsAlone the hits that were compared, if the other hashes could not be
+   * @param comparedHits how many hits were compared, or null if the comparison covered every hash
    */
-  record Outcome(int nonces, @Nullable Long hitsAlone, long differing, List<Disagreement> first) {}
+  record RangeResult(
+      int nonces, @Nullable Long comparedHits, long differing, List<Disagreement> first) {}
 
   /** {@code makeRoomFor} is called before each launch, with the kernel that is to run. */
   static KernelPair of(KernelOutput old, KernelOutput changed, Consumer<HashKernel> makeRoomFor) {
@@ -36,13 +38,13 @@ public interface KernelPair extends AutoCloseable {
      * Returns a multiple of {@code alignment}, which is a power of two. The low 32 bits do not wrap
      * round within {@code length} nonces of it, since many kernels count in those bits alone.
      */
-    long draw(int alignment, long length) {
+    public long draw(int alignment, long length) {
       long low = random.nextLong((1L << Integer.SIZE) - length) & -alignment;
       return (random.nextLong() << Integer.SIZE | low) & lastNonce;
     }
   }
 
-  Outcome compare(String header, FirstNonces firstNonces);
+  RangeResult compare(String header, FirstNonces firstNonces);
 
   @Override
   default void close() {}
