@@ -270,7 +270,7 @@ alarms() {
 
 # slowed NAME TIMES: makes a copy of genesis-mh whose threads first hash other nonces TIMES times, for nothing.
 slowed() {
-  "$JAVA_HOME/bin/java" -jar "$jar" pack new "$work/$1" --dataset-seed genesis --program-seed genesis >/dev/null
+  "$JAVA_HOME/bin/java" -jar "$jar" pack new "$work/$1" --dataset-seed genesis --program-seed genesis "${@:3}" >/dev/null
   sed -i -e "s|^  Words r\[8\];|&\n  NO_UNROLL for (int again = $2; again >= 0; again--) {|" \
     -e 's|&header, first_nonce|& + ((u64)again << 40)|' -e '$s|}|}}|' "$work/$1/hash.c"
 }
@@ -355,12 +355,12 @@ compare() {
   done
 }
 
-# Counts guard's verdicts on a copy of genesis-mh, and on one with a fifth more work. PAIRS is the number of runs of each.
+# Counts guard's verdicts on a copy of a warpmix pack, and on one with a fifth more work. PAIRS is the number of runs of each.
 guard() {
-  local kind pair
-  slowed old 0
-  slowed unchanged 0
-  slowed more-work 'get_group_id(0) % 5 == 0'
+  local kind pair size=(--dataset-mib 128 --cache-mib 32)
+  slowed old 0 "${size[@]}"
+  slowed unchanged 0 "${size[@]}"
+  slowed more-work 'get_group_id(0) % 5 == 0' "${size[@]}"
   start_neighbour
   for ((pair = 0; pair < pairs; pair++)); do
     for kind in unchanged more-work; do

@@ -420,8 +420,12 @@ class DiagnosisIT {
   }
 
   @Test
-  void bitsOfAReferencesHashesThatTheKernelDoesNotWriteAreNamed() throws Exception {
-    Path shortened = TestPacks.example("two-stage", folder.resolve("shortened"));
+  void bitsOfAReferencesHashesThatAListDoesNotCompareAreNamed() throws Exception {
+    Path shortened =
+        TestPacks.listing(
+            folder.resolve("shortened"),
+            "",
+            "\"capacity\": 4, \"entry\": \"u32\", \"order\": \"big\", \"count_at\": 0");
     TestPacks.edit(shortened, "reference.py", ":016x}", ":016x}00");
     assertThat(Cli.onPocl(folder).run("gate --pack shortened").expect(0).out())
         .contains("hash bits after the first 64: n/a");
