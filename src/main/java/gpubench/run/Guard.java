@@ -43,6 +43,7 @@ import gpubench.system.error.WrongResultsException;
 import gpubench.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -169,7 +170,7 @@ public final class Guard {
           null,
           differences);
     }
-    progress.note("hashes: OLD and NEW agree on " + compared.nonces() + " nonces");
+    progress.note("comparison: no difference among " + compared.nonces() + " nonces");
     return time(old, changed, turns, start);
   }
 
@@ -185,7 +186,7 @@ public final class Guard {
     if (ratios.isEmpty()) {
       return result(
           Verdict.UNCLEAR,
-          "The hashes agree, but the time ran out before the first turn.",
+          agreement() + ", but the time ran out before the first turn.",
           null,
           List.of());
     }
@@ -206,11 +207,19 @@ public final class Guard {
     if (doubt.isPresent()) {
       return result(
           Verdict.UNCLEAR,
-          "The hashes agree, but the rates cannot be trusted, since " + doubt.get() + ".",
+          agreement() + ", but the rates cannot be trusted, since " + doubt.get() + ".",
           null,
           List.of());
     }
     Verdict verdict = verdictOf(ratios);
+    if (verdict == Verdict.OK && comparedNoHit()) {
+      return result(
+          Verdict.UNCLEAR,
+          agreement()
+              + ". NEW is fast enough. To compare hashes, give both packs an easier target.",
+          relative,
+          List.of());
+    }
     String allowed = "the threshold of " + Text.plain(100 * plan.threshold, 2) + "%";
     String finding =
         switch (verdict) {
@@ -225,7 +234,19 @@ public final class Guard {
                   + allowed;
         };
     String pairs = "That rests on " + Text.count(ratios.size(), "pair", "pairs") + " of turns.";
-    return result(verdict, "The hashes agree, " + finding + ". " + pairs, relative, List.of());
+    return result(verdict, agreement() + ", " + finding + ". " + pairs, relative, List.of());
+  }
+
+  /** Says what the comparison has shown, as the start of a sentence. */
+  private String agreement() {
+    if (comparedNoHit()) {
+      return "NEW passes its gate; no hash was compared, since neither kernel listed a hit";
+    }
+    return compared.comparedHits() == null ? "The hashes agree" : "The hits agree";
+  }
+
+  private boolean comparedNoHit() {
+    return Objects.equals(compared.comparedHits(), 0L);
   }
 
   private Verdict verdictOf(List<Double> ratios) {

@@ -32,6 +32,13 @@ class GuardIT {
     return folder.resolve(name);
   }
 
+  private void smallTwoStage(String name) throws IOException {
+    Path pack = TestPacks.example("two-stage", folder.resolve(name));
+    TestPacks.edit(
+        pack, "pack.json", "\"words\": 32, \"rounds\": 64", "\"words\": 2, \"rounds\": 4");
+    TestPacks.edit(pack, "pack.json", "\"dataset_mib\": 16", "\"dataset_mib\": 1");
+  }
+
   /** Makes the folders "bench" and "src", of which the second has the kernel. */
   private Path repository(String name) throws IOException {
     Path pack = starter(name + "/bench");
@@ -81,12 +88,8 @@ class GuardIT {
   @CsvSource({"new, NEW", "old, OLD"})
   void aRareWrongHashIsBlamedOnItsSideAndTheCommandRepeatsIt(String faulty, String side)
       throws Exception {
-    for (String name : List.of("old", "new")) {
-      Path pack = TestPacks.example("two-stage", folder.resolve(name));
-      TestPacks.edit(
-          pack, "pack.json", "\"words\": 32, \"rounds\": 64", "\"words\": 2, \"rounds\": 4");
-      TestPacks.edit(pack, "pack.json", "\"dataset_mib\": 16", "\"dataset_mib\": 1");
-    }
+    smallTwoStage("old");
+    smallTwoStage("new");
     TestPacks.edit(
         folder.resolve(faulty),
         "kernels.c",
@@ -144,6 +147,23 @@ class GuardIT {
         "*header, nonce + (nonce % 65536 == 54321)) > target");
     JsonNode result = Cli.onPocl(folder).run("guard old new --json").expect(1).json();
     assertThat(result.at("/differences/0/nonce").asText()).endsWith("d431");
+  }
+
+  @Test
+  void aLimitedListIsComparedWithDigestsByItsHitsAlone() throws Exception {
+    smallTwoStage("old");
+    TestPacks.listing(
+        folder.resolve("new"),
+        "\"ONE_SLOT\": 1",
+        "\"capacity\": 1, \"entry\": \"index\", \"empty\": \"0xffffffff\"");
+    JsonNode result =
+        Cli.onPocl(folder)
+            .run("guard old new --seconds 30 --threshold 100 --json")
+            .expect(0)
+            .json();
+    assertThat(result.at("/conclusion").asText()).startsWith("The hits agree");
+    assertThat(result.at("/compared_hits").asLong())
+        .isBetween(1L, result.at("/compared_hashes").asLong() - 1);
   }
 
   @Test

@@ -231,4 +231,16 @@ class StudyIT {
     }
     return Folders.list(folder, "study-*").getFirst();
   }
+
+  @Test
+  void aCopyOfAPackIsNamedByItsFolder() throws Exception {
+    TestPacks.make(folder.resolve("mine"), "custom", "--dataset-mib 1");
+    TestPacks.edit(
+        TestPacks.copy(folder.resolve("mine"), folder.resolve("copy")),
+        "kernel.c",
+        "unroll 8",
+        "unroll 4");
+    assertThat(Cli.onPocl(folder).run("study mine copy" + SHORT).expect(0).out())
+        .contains(" (in copy)");
+  }
 }

@@ -139,8 +139,8 @@ public record GuardResult(
               "the verdict is 'slower'. If that is acceptable, raise --threshold.");
       case UNCLEAR ->
           throw new UnclearException(
-              "the verdict is 'unclear'. Raise --seconds or --threshold, or use a quieter"
-                  + " machine.");
+              "the verdict is 'unclear', for the reason above. More --seconds or a quieter machine"
+                  + " may settle it.");
     }
   }
 

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -130,7 +131,10 @@ public record GridPoint(
         .toList();
   }
 
-  /** Numbers packs that share a name, unless they are one pack whose values tell them apart. */
+  /**
+   * Tells packs that share a name apart by their folders, or else by numbers, unless their values
+   * do so.
+   */
   private static List<String> titles(StudyPlan plan, List<Pack> packs) {
     List<String> titles = new ArrayList<>();
     Set<String> taken = new HashSet<>();
@@ -141,9 +145,17 @@ public record GridPoint(
           first < i
               && plan.packs().get(first).place().equals(source.place())
               && plan.packs().indexOf(source) == i;
-      titles.add(hasOtherValues ? titles.get(first) : Text.unused(packs.get(i).name(), taken));
+      titles.add(hasOtherValues ? titles.get(first) : unusedTitle(packs.get(i), source, taken));
     }
     return titles;
+  }
+
+  private static String unusedTitle(Pack pack, StudyPlan.Source source, Set<String> taken) {
+    String folder = source.place().substring(source.place().lastIndexOf('/') + 1);
+    boolean needsItsFolder =
+        taken.contains(pack.name().toLowerCase(Locale.ROOT)) && !folder.equals(pack.name());
+    return Text.unused(
+        pack.name() + (needsItsFolder ? " (in " + Text.oneLine(folder) + ")" : ""), taken);
   }
 
   /**
