@@ -32,10 +32,10 @@ class CommandsIT {
             "cache check: PASS",
             "dataset self-test: PASS",
             "verify warp 0 (standalone): PASS",
-            "verify warp 0 (in batch): PASS",
             "verify warp 1 (standalone): PASS",
-            "verify warp 1 (in batch): PASS",
             "verify warp 2 (standalone): PASS",
+            "verify warp 0 (in batch): PASS",
+            "verify warp 1 (in batch): PASS",
             "verify warp 2 (in batch): PASS",
             "OVERALL: PASS");
     assertThat(folder).isEmptyDirectory();
@@ -181,7 +181,7 @@ class CommandsIT {
           gate --pack igneum-hourly   | not comparable
           --minuts 1                  | Did you mean --minutes?
           --lane opencl gate          | stands before the command
-          hash --nonce 1              | --header
+          hash --count 1              | --nonce
           pack                        | pack list
           pack new x --cache-mib 1025 | from 1 to 1024
           pack check .                | has no pack.json

@@ -113,7 +113,7 @@ class CustomPacksIT {
           """
           > target  | >= target                  | as the target; the kernel compares with <
           > target  | >> 8 > target >> 8         | but it is listed even with a target below that
-          if (walk( | if (*(volatile __global uint *)count) return; if (walk( | whole batch: FAIL
+          if (walk( | if (get_global_size(0) > 128 && *(volatile __global uint *)count) return; if (walk( | whole batch: FAIL
           = nonce;  | = get_global_offset(0);    | twice
           """)
   void aFoundListThatIsOffByOneStopsEarlyOrNamesOtherNoncesFailsTheGate(
