@@ -116,7 +116,10 @@ public final class Corrections {
     return edits.stream().filter(edit -> !edit.changes.isEmpty()).distinct().toList();
   }
 
-  /** Returns edits that add to the nonce: as a plain sum, and as a sum that wraps round. */
+  /**
+   * Returns two alternative edits that add {@code by} to the nonce which the kernel is given. The
+   * second also masks the sum to the pack's nonce_bits, so that it wraps round.
+   */
   public List<Edit> shiftingTheNonce(long by) {
     String sum = "nonce " + (by < 0 ? "- " : "+ ") + Math.abs(by);
     String mask = "0x" + Long.toHexString(Vectors.lastNonce(pack.spec().nonceBits()));

@@ -58,6 +58,7 @@ public final class VectorsReader {
   public static Vectors anyCases(
       Field file, int datasetMib, int nonceBits, Map<String, Long> parameters) {
     file.allowing("header", "cases", "warps");
+    // This refuses a file that has neither field.
     file.get(file.has("warps") ? "warps" : "cases");
     file.require(
         !file.has("warps") || !file.has("cases"), "an object with cases or warps, not both");

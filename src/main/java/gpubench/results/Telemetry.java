@@ -74,7 +74,10 @@ public record Telemetry(
     return Optional.of("It ran at its power limit in " + share + "% of the samples. " + whichLimit);
   }
 
-  /** Says by how much the power limit was lowered, if it was. */
+  /**
+   * Returns a sentence with the power limit and its default, or empty unless the limit is known to
+   * be below the default.
+   */
   public Optional<String> loweredLimit() {
     Range limits = during.get(Reading.POWER_LIMIT);
     Double limit = limits != null ? Double.valueOf(limits.min()) : before.powerLimitWatts();

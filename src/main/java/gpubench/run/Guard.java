@@ -45,7 +45,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +55,7 @@ import org.jspecify.annotations.Nullable;
 public final class Guard {
   private static final double SHARE_FOR_COMPARING = 0.25;
   private static final double LONGEST_COMPARING_SECONDS = 10;
-  // The first pairs can all fall into one odd spell of the host.
+  // One short burst of other work on the host could distort all of the first few pairs.
   private static final int LEAST_PAIRS = 30;
   private static final int HALF_STORED_PPM = 500_000;
   private static final int DIFFERENCES_LISTED = 5;
@@ -93,7 +92,7 @@ public final class Guard {
       Bench bench = session.open(lock, progress);
       PackHandle changed = bench.load(plan.changed.pack);
       PackHandle old = bench.load(plan.old.pack, changed);
-      requireTheSameHash(() -> bench.call(new FindDifferentAnswer(old, changed)));
+      requireTheSameHash(bench, new FindDifferentAnswer(old, changed));
       return judge(
           new Turns.Side(bench, old, plan.datasetMib),
           new Turns.Side(bench, changed, plan.datasetMib));
@@ -102,7 +101,7 @@ public final class Guard {
     }
   }
 
-  private void requireTheSameHash(Supplier<String> differentAnswer) {
+  private void requireTheSameHash(Bench bench, FindDifferentAnswer search) {
     Pack old = plan.old.pack;
     Pack changed = plan.changed.pack;
     String difference;
@@ -117,8 +116,8 @@ public final class Guard {
       difference = "their sizes are " + old.sizeMib() + " and " + changed.sizeMib() + " MiB";
     } else {
       difference =
-          differentAnswer
-              .get()
+          bench
+              .call(search)
               .replaceFirst(
                   "^(nonce \\w+): expected (\\w+), got",
                   "their references or vectors give different answers for $1: $2 and");

@@ -221,9 +221,8 @@ public final class HealthRun extends StoredMeasurement {
    */
   private void concludeAfter(BenchException failure) {
     if (failure instanceof CardFault || SupervisedChild.isOfALaunch(failure)) {
-      // After its first sentence, a kernel's error has only advice for the authors of packs. The
-      // whole
-      // first line of a card's fault is kept, since it names the cause.
+      // A kernel's error keeps only its first sentence, since the rest is advice for pack authors.
+      // A card's fault keeps its whole first line, which names the cause.
       String how = failure instanceof CardFault ? failure.firstLine() : firstSentence(failure);
       fail("During the check '" + Text.word(underWay) + "', " + how);
     }

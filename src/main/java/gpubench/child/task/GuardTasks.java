@@ -95,7 +95,10 @@ public final class GuardTasks {
     }
   }
 
-  /** What the two kernels gave for one nonce: a hash each, or words on their lists. */
+  /**
+   * What each kernel gave for one nonce: its hash in hex or, for a found list, a phrase such as
+   * "not listed at the target 00ff".
+   */
   public record Disagreement(String header, long nonce, String old, String changed) {
     private static final Pattern LISTING =
         Pattern.compile("(not )?listed at the target (\\p{XDigit}+)");

@@ -246,7 +246,10 @@ final class LaneReader {
     return List.copyOf(stages);
   }
 
-  /** A kernel's own nonces_per_thread replaces the lane's, and is not tuned. */
+  /**
+   * If the kernel sets nonces_per_thread itself, returns a reader in which that name always has the
+   * kernel's value. Neither the lane's setting nor the tuner then changes it.
+   */
   private ValueReader withOwnNonces(ValueReader values, Field kernel) {
     return kernel.has("nonces_per_thread")
         ? values.withFixed(NONCES_PER_THREAD, ownNonces(kernel))

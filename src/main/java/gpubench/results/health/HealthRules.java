@@ -136,7 +136,10 @@ public final class HealthRules {
         "Heat did not slow the card in a load of %s.%s", seconds(rate), reached);
   }
 
-  /** Covers each cause of a slowdown that has no check of its own. */
+  /**
+   * Warns if the driver lowered the clocks for any reason other than heat or the power limit, which
+   * have their own checks.
+   */
   private static Check clocks(Rate rate) {
     Telemetry sensors = rate.telemetry();
     List<String> causes = new ArrayList<>(sensors == null ? List.of() : sensors.throttleReasons());

@@ -59,7 +59,10 @@ record PointRatios(List<Drift> drifts, int points) {
         && baselineOf(point) == baselineOf(other);
   }
 
-  /** Returns the point's timing in turns with its baseline, if conclusions may be drawn from it. */
+  /**
+   * Returns the result of timing the point alternately with the study's baseline. It is empty if
+   * that was not done, or if either rate is doubtful or unverified.
+   */
   static Optional<Relative> turnsOf(StudyRun point) {
     return point.run().result(RelativeResult.class).trusted();
   }

@@ -79,7 +79,10 @@ public record RunOptions(
     return new RunPlan(this, pack, devicesFor(pack), datasetMibFor(pack), out, null, List.of());
   }
 
-  /** Returns the label of the work on one device. Several devices are told apart by number. */
+  /**
+   * Returns the label for one device's results: the value of --label, or else the device's default.
+   * If the user chose several devices, it ends in the device's number.
+   */
   public String labelOf(DeviceInfo device) {
     return Objects.requireNonNullElse(label, device.defaultLabel())
         + (devices.asksForSeveral() ? "-" + device.index() : "");

@@ -19,9 +19,9 @@ import java.util.function.Function;
 
 /**
  * Chooses the point with which a study's next point is timed in turns. That is the first point,
- * unless it has no trusted rate or cannot be run again as it was. Once other points have been timed
- * against a baseline, it stays for as long as it can be run again, so that all the ratios can be
- * compared.
+ * unless it has no trusted rate or cannot be run again as it was. A point that has already served
+ * as the baseline is preferred, since two ratios can be compared only if they have the same
+ * baseline.
  *
  * @param packs gives a point's pack with its vectors
  */

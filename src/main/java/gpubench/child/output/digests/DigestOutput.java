@@ -208,12 +208,12 @@ public record DigestOutput(HashKernel kernel, ResultLayout.Digest layout, int si
   }
 
   /** Returns the bytes that the digests of that many nonces take. */
-  public long bytesOf(int count) {
+  long bytesOf(int count) {
     return (long) count * layout.stride();
   }
 
   /** Reads that many digests as hex, from a place in the buffer on. They must be whole warps. */
-  public List<String> read(Device.Buffer buffer, int place, int count) {
+  List<String> read(Device.Buffer buffer, int place, int count) {
     int[] words = buffer.read(bytesOf(place), (int) (bytesOf(count) / Integer.BYTES));
     return layout.hashes(Words.bytes(words));
   }
